@@ -1,0 +1,65 @@
+import type { Json, JsonObject } from '../model/json.ts';
+import type { Row } from '../model/table.ts';
+
+type Awaitable<T> = T | Promise<T>;
+
+/** The scripts of one version of a table. A runner may cache what it compiles, by the identity of this object. */
+export interface Program {
+  script?: string;
+  rows: readonly Row[];
+}
+
+/** What the scripts of one event see. */
+export interface Scope {
+  /** Seeds `Math.random`. */
+  seed: string;
+  /** What `Date.now()` gives. */
+  now: number;
+  /** Without `text`. Only `subject`, `fields`, `readers`, `authors` and `attachments` are writable. */
+  item: JsonObject;
+  /** Without `to`, which each call gives. */
+  event: JsonObject;
+  /** The rest is fetched only if a script reads it. */
+  text(): string;
+  previous(): JsonObject | null;
+  reply(): JsonObject | null;
+  request(): JsonObject | null;
+  user(address: string): JsonObject | null;
+}
+
+export const EFFECT_NAMES = ['ask', 'remind', 'escalate', 'mail', 'audit', 'remove'] as const;
+
+/** A call that a script made. Like all that leaves the sandbox, it is unchecked. */
+export interface EffectCall {
+  row: number;
+  name: (typeof EFFECT_NAMES)[number];
+  args: Json[];
+}
+
+export interface ScriptResults {
+  /** The writable parts of the item, unchecked. */
+  item: JsonObject;
+  effects: EffectCall[];
+}
+
+/**
+ * The scripts of one event, which share a state and one allowance of time and memory.
+ * A script that throws, calls `fail()` or passes a limit makes the call throw a `Refusal` with the code
+ * `script_error`, `refused` or `script_limit`, and ends the session.
+ */
+export interface ScriptSession {
+  /** `to` is what the script sees as `event.to`. */
+  condition(row: Row, to: string | null): Awaitable<boolean>;
+  action(row: Row, to: string | null): Awaitable<void>;
+  /** The date that an `at` row gives, in milliseconds, or null. Like a condition, it can change nothing. */
+  dueAt(row: Row, to: string | null): Awaitable<number | null>;
+  /** From here on, scripts see this as `item.state`. */
+  enter(state: string): void;
+  /** What the actions have done so far. */
+  results(): Awaitable<ScriptResults>;
+}
+
+export interface ScriptRunner {
+  /** Starts from a clean state. It ends any earlier session. */
+  open(program: Program, scope: Scope): Awaitable<ScriptSession>;
+}

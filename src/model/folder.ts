@@ -1,0 +1,24 @@
+import { Type } from 'typebox';
+import { Address, Name, Nullable, Options, Principal } from './schema.ts';
+import type { WorkflowRef } from './table.ts';
+
+export const FolderSchema = Options({
+  workflow: Nullable(Name),
+  managers: Type.Array(Principal, { description: 'Read, change and delete its items.' }),
+  readers: Type.Array(Principal, { description: 'Read its items.' }),
+  submitters: Type.Array(Principal, { description: 'Create items. Default: anyone.' }),
+  from: Nullable(Address),
+  aliases: Type.Array(Address, { description: 'Other addresses at which it takes mail.' }),
+});
+
+export interface Folder {
+  name: string;
+  /** The table that new items start on: its latest version. Null in a plain store. */
+  workflow: WorkflowRef | null;
+  managers: string[];
+  readers: string[];
+  submitters: string[];
+  /** The From address of its mail, where that is not its own address. */
+  from: string | null;
+  aliases: string[];
+}

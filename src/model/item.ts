@@ -1,0 +1,76 @@
+import type { JsonObject } from './json.ts';
+import type { Request } from './request.ts';
+import type { WorkflowRef } from './table.ts';
+
+/** A file. Its bytes are the body with this hash. */
+export interface Attachment {
+  filename: string;
+  contentType: string;
+  size: number;
+  hash: string;
+}
+
+/** What an item says. A hash is the SHA-256 of a body, in hex; null stands for no such content. */
+export interface Content {
+  subject: string;
+  text: string;
+  textHash: string | null;
+  htmlHash: string | null;
+  fields: JsonObject;
+  attachments: Attachment[];
+}
+
+/** The headers of a message that arrived. They are the sender's claims. */
+export interface Origin {
+  from: string | null;
+  fromName: string | null;
+  to: string[];
+  cc: string[];
+  bcc: string[];
+  date: string | null;
+  messageId: string | null;
+  rawHash: string;
+}
+
+export interface Timer {
+  row: number;
+  /** Milliseconds since 1970, or null while it is off. */
+  dueAt: number | null;
+  /** For an `at` row: the dates it has fired for. */
+  fired?: number[];
+}
+
+export interface Item extends Content {
+  id: string;
+  folder: string;
+  workflow: WorkflowRef | null;
+  /** Null in a plain store. */
+  state: string | null;
+  /** False in a final state. */
+  open: boolean;
+  /** The version at which the item entered its state. */
+  enteredAt: number;
+  version: number;
+  createdBy: string | null;
+  createdAt: string;
+  updatedAt: string;
+  /** A deleted item stays, out of sight, so that its audit trail keeps its readers. */
+  deleted: boolean;
+  /** Null unless the item arrived as mail. */
+  origin: Origin | null;
+  readers: string[];
+  authors: string[];
+  /** Everyone who was ever asked about it. */
+  asked: string[];
+  /** Who changed which fields after its creation. */
+  editors: Record<string, string[]>;
+  request: Request | null;
+  timers: Timer[];
+}
+
+export const senderOf = (item: Item): string | null => (item.origin ? item.origin.from : item.createdBy);
+
+export function nextWake(item: Item | undefined): number | null {
+  const times = item?.timers.flatMap((timer) => timer.dueAt ?? []) ?? [];
+  return times.length ? Math.min(...times) : null;
+}

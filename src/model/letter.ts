@@ -1,0 +1,59 @@
+import type { Attachment } from './item.ts';
+import type { JsonObject } from './json.ts';
+import type { AskReason } from './request.ts';
+
+/** The first line of every mail that can be answered. In a reply, it marks the start of the quote. */
+export const REPLY_MARKER = 'Please write your answer above this line.';
+
+interface Addressed {
+  to: string[];
+  subject: string;
+  /** It responds to mail from this address, which counts against their hourly cap. */
+  respondsTo?: string;
+  /** The Message-ID, in angle brackets, of the mail that it follows. */
+  inReplyTo?: string;
+}
+
+/** Mail that asks for no answer: from `mail()`, a receipt, or an alert. */
+export interface Notice extends Addressed {
+  kind: 'notice' | 'alert';
+  cc?: string[];
+  bcc?: string[];
+  text?: string;
+  html?: string;
+  attachments?: Attachment[];
+  /** A person wrote it, so it is not marked as automatic. */
+  personal?: boolean;
+}
+
+/** What a request shows. Everything that it covers is here, and nothing else of the item. */
+export interface Sheet {
+  /** The item's subject, if covered. */
+  subject: string | null;
+  /** The item's text, if covered. */
+  text: string | null;
+  /** The covered fields, in the order of the table's schema. The label is the schema's `title`, or else the name. */
+  fields: { name: string; label: string; value: JsonObject[string] }[];
+  attachments: Attachment[];
+  /** Who submitted the item. An unverified address is only what the mail claimed. */
+  submitter: { email: string; name: string | null; verified: boolean } | null;
+  /** The `text` and `html` given to `ask`. */
+  note: { text?: string; html?: string };
+  choices: string[];
+}
+
+/** Mail to one person that can be answered. `S` is the sheet, or once stored, its hash. */
+export interface RequestLetter<S = Sheet> extends Addressed {
+  kind: 'request';
+  to: [string];
+  requestId: string;
+  reason: AskReason;
+  /** A sentence that says more about the reason, such as why their reply did not count. */
+  explanation?: string;
+  /** Whose place they answer in, where it is not their own. */
+  inPlaceOf?: string;
+  confirms: boolean;
+  sheet: S;
+}
+
+export type Letter<S = Sheet> = Notice | RequestLetter<S>;

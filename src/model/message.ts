@@ -1,0 +1,45 @@
+import type { Attachment, Origin } from './item.ts';
+
+/** Why no person wrote a message. */
+export interface Automatic {
+  kind: 'bounce' | 'autoReply' | 'receipt' | 'reaction' | 'list' | 'robot';
+  /** What gave it away, for the audit trail: `Auto-Submitted: auto-replied`. */
+  sign: string;
+}
+
+/** What the sender typed, apart from quotes, banners, greeting and signature. */
+export interface OwnWords {
+  /** At most MAX_OWN_WORDS characters. */
+  text: string;
+  /** Other text that the sender may have written, such as a signature or a footer. It can only stop an approval. */
+  margin: string;
+  /** Why the reading cannot be relied on for an approval, if it cannot: struck-out text, parts that disagree. */
+  doubt: string | null;
+}
+
+export const MAX_OWN_WORDS = 20_000;
+
+/** The choice that a reply makes, or why it makes none. */
+export type Reading = { choice: string; comment: string } | { choice: null; why: string };
+
+export interface SenderEvidence {
+  mode: 'dmarc' | 'relay' | 'token';
+  verified: boolean;
+  /** What was checked and what came of it, for the audit trail. */
+  detail: string;
+}
+
+/** The facts of a message that arrived, for the engine to judge. Addresses are in normal form. */
+export interface MailFacts {
+  /** Its `from` is null unless the message has exactly one From address. */
+  origin: Origin;
+  subject: string;
+  words: OwnWords;
+  attachments: Attachment[];
+  automatic: Automatic | null;
+  evidence: SenderEvidence;
+  /** The folder is in To or Cc. */
+  addressed: boolean;
+  /** Everyone in To and Cc who is not the folder. */
+  others: string[];
+}

@@ -1,0 +1,57 @@
+/** Every way in which Buckslip says no, with its HTTP status. The codes are stable. */
+export const STATUS_OF = {
+  bad_request: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  no_matching_row: 409,
+  no_open_request: 409,
+  conflict: 409,
+  version_conflict: 412,
+  too_large: 413,
+  invalid_workflow: 422,
+  invalid_fields: 422,
+  invalid_choice: 422,
+  key_reused: 422,
+  refused: 422,
+  script_error: 422,
+  script_limit: 422,
+  overloaded: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+export type ProblemCode = keyof typeof STATUS_OF;
+
+/** One fault in a document. `path` is a JSON Pointer, and the message ends with a likely fix. */
+export interface Finding {
+  path: string;
+  message: string;
+}
+
+export interface TriedRow {
+  row: string;
+  reason: string;
+}
+
+export interface Problem {
+  code: ProblemCode;
+  detail: string;
+  problems?: Finding[];
+  tried?: TriedRow[];
+}
+
+/** A problem on its way up the stack. Any other exception is a fault of ours. */
+export class Refusal extends Error {
+  readonly problem: Problem;
+
+  constructor(code: ProblemCode, detail: string, more: Pick<Problem, 'problems' | 'tried'> = {}) {
+    super(detail);
+    this.problem = { code, detail, ...more };
+  }
+}
+
+/** Stops the start of the server. The message is one line, for the operator. */
+export class StartError extends Error {}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,71 @@
+import type { Attachment } from './item.ts';
+
+export type Policy = 'all' | 'any' | 'most' | { quorum: number };
+
+/** What `ask` was given, with the defaults filled in. A renewed request is made from the same terms. */
+export interface Terms {
+  groups: { to: string[]; policy: Policy }[];
+  choices: string[];
+  decisive: string[];
+  inOrder: boolean;
+  /** Null: the subject, text, attachments and all fields. */
+  covers: string[] | null;
+  except: string[];
+  self: boolean;
+  receipt: boolean;
+  subject?: string;
+  text?: string;
+  html?: string;
+  attachments?: Attachment[];
+}
+
+/** One vote. A person in several groups still has one seat. */
+export interface Seat {
+  owner: string;
+  groups: number[];
+  /** Those whom `escalate` allowed to answer in the owner's place. */
+  deputies: string[];
+  /** Those who were sent mail about this seat. */
+  mailed: string[];
+}
+
+export interface Answer {
+  from: string;
+  /** The owner of the seat. */
+  for: string;
+  choice: string;
+  comment: string;
+  via: 'mail' | 'api';
+  at: string;
+}
+
+/** Why a person is sent a mail that can be answered. */
+export type AskReason = 'first' | 'renewed' | 'reminder' | 'escalated' | 'confirm' | 'unclear' | 'otherSender';
+
+export interface Request {
+  id: string;
+  terms: Terms;
+  /** The subject of its mail, which a reply must still hold. */
+  subject: string;
+  status: 'open' | 'decided' | 'closed';
+  outcome: string | null;
+  /** It replaced an open request because an edit changed what that one covered. */
+  renewed: boolean;
+  seats: Seat[];
+  answers: Answer[];
+  /** The ids of the tickets whose token was seen in other hands. */
+  exposed: string[];
+  /** Who has been asked again because of a reply, once for each time. */
+  followUps: { person: string; reason: AskReason }[];
+}
+
+/** What a reply token stands for: one mail, to one person, about one request. */
+export interface Ticket {
+  /** The id of that mail in the outbox. */
+  id: string;
+  itemId: string;
+  requestId: string;
+  person: string;
+  /** The mail asked for a confirmation, so a reply to it needs no verified sender. */
+  confirms: boolean;
+}

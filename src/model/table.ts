@@ -1,0 +1,80 @@
+import { Type, type Static } from 'typebox';
+import { AnyObject, Name, OneOrMany, Options, Principal, Strict } from './schema.ts';
+
+export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
+export type RowEvent = (typeof ROW_EVENTS)[number];
+
+export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+
+const { Optional } = Type;
+const Label = (description: string) => Type.String({ minLength: 1, maxLength: 200, description });
+const Script = (description: string) => OneOrMany(Type.String(), { description });
+
+export const RowSchema = Strict({
+  name: Optional(Label('Shown in the audit trail, in errors and on buttons.')),
+  description: Optional(Type.String()),
+  event: Type.String({ description: 'What the row answers to, in any letter case.', examples: [...ROW_EVENTS] }),
+  state: Optional(OneOrMany(Label('A state.'), { description: 'A state, a list of states, or "*" for any.' })),
+  condition: Optional(Script('A JavaScript expression that gives true or false.')),
+  action: Optional(Script('JavaScript statements.')),
+  newState: Optional(Label('The state to go to. Without it the item stays where it is.')),
+  manual: Optional(Type.Boolean({ description: 'onChange: fires only when asked for, never on a plain edit.' })),
+  outcome: Optional(Label('onReceive: fires only for the answer that decides a request this way.')),
+  by: Optional(Type.Array(Principal, { description: 'Who may fire this row.' })),
+  edits: Optional(Type.Array(Type.String(), { description: 'The fields that those in "by" may set in firing it.' })),
+  after: Optional(Type.String({ description: 'onTimer: fires this long after entry, as in "90s", "2d" or "8bh".' })),
+  every: Optional(Type.String({ description: 'onTimer: fires again at this interval.' })),
+  at: Optional(Script('onTimer: an expression that gives the date to fire at, or null.')),
+});
+
+export const CalendarSchema = Options({
+  timeZone: Type.String({ description: 'An IANA name such as "Europe/Berlin". Default: UTC.' }),
+  days: Type.Array(Type.Union([Type.String(), Type.Integer()]), { description: 'Default: Monday to Friday.' }),
+  hours: OneOrMany(Type.String(), { description: 'Default: "09:00-17:00".' }),
+  holidays: Type.Array(Type.String(), { description: 'Dates such as "2027-12-25".' }),
+});
+
+export const TableSchema = Strict({
+  $schema: Optional(Type.String()),
+  name: Optional(Name),
+  description: Optional(Type.String()),
+  mode: Optional(Type.Enum(['restricted'])),
+  fields: Optional(AnyObject),
+  script: Optional(Script('The common script: declarations that every row may use.')),
+  final: Optional(Type.Array(Label('A state in which the work is over.'))),
+  protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
+  calendar: Optional(CalendarSchema),
+  rows: Type.Array(RowSchema, { maxItems: 5000, description: 'The rules, tried from top to bottom.' }),
+});
+
+/** A table as its author wrote it. */
+export type TableSource = Static<typeof TableSchema>;
+export type RowSource = Static<typeof RowSchema>;
+export type CalendarSource = Static<typeof CalendarSchema>;
+
+/** A row with its alternative spellings resolved. */
+export interface Row {
+  index: number;
+  /** Its name, or "row N", counting from 1. */
+  label: string;
+  name?: string;
+  event: RowEvent;
+  /** Empty for onCreate. May hold "*". */
+  states: string[];
+  condition?: string;
+  action?: string;
+  newState?: string;
+  manual: boolean;
+  outcome?: string;
+  by?: string[];
+  edits: string[];
+  after?: string;
+  every?: string;
+  at?: string;
+}
+
+/** One published version of a table. */
+export interface WorkflowRef {
+  name: string;
+  version: number;
+}
