@@ -6,6 +6,8 @@ export type RowEvent = (typeof ROW_EVENTS)[number];
 
 export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 
+export const MAX_ROWS = 5000;
+
 const { Optional } = Type;
 const Label = (description: string) => Type.String({ minLength: 1, maxLength: 200, description });
 const Script = (description: string) => OneOrMany(Type.String(), { description });
@@ -27,10 +29,15 @@ export const RowSchema = Strict({
   at: Optional(Script('onTimer: an expression that gives the date to fire at, or null.')),
 });
 
+const Time = Type.String({ description: 'A time of day such as "09:00".' });
+const Hours = Type.Union([Type.String(), Options({ from: Time, to: Time, start: Time, end: Time })]);
+
 export const CalendarSchema = Options({
   timeZone: Type.String({ description: 'An IANA name such as "Europe/Berlin". Default: UTC.' }),
   days: Type.Array(Type.Union([Type.String(), Type.Integer()]), { description: 'Default: Monday to Friday.' }),
-  hours: OneOrMany(Type.String(), { description: 'Default: "09:00-17:00".' }),
+  hours: Type.Union([...Hours.anyOf, Type.Array(Hours)], {
+    description: 'One span or several. Default: "09:00-17:00".',
+  }),
   holidays: Type.Array(Type.String(), { description: 'Dates such as "2027-12-25".' }),
 });
 
@@ -44,7 +51,7 @@ export const TableSchema = Strict({
   final: Optional(Type.Array(Label('A state in which the work is over.'))),
   protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
   calendar: Optional(CalendarSchema),
-  rows: Type.Array(RowSchema, { maxItems: 5000, description: 'The rules, tried from top to bottom.' }),
+  rows: Type.Array(RowSchema, { maxItems: MAX_ROWS, description: 'The rules, tried from top to bottom.' }),
 });
 
 /** A table as its author wrote it. */

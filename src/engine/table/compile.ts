@@ -1,0 +1,37 @@
+import type { JsonObject } from '../../model/json.ts';
+import type { Finding } from '../../model/problem.ts';
+import type { Row, RowEvent, TableSource } from '../../model/table.ts';
+import type { Program } from '../scripts.ts';
+import { Calendar } from '../time/calendar.ts';
+import { fieldLabelsOf, fieldsChecker } from './fields.ts';
+import { eventNamed, indexRows, normalPrincipal, rowOf, scriptText } from './rows.ts';
+
+/** One version of a table, ready to decide events. */
+export interface Table extends Program {
+  rows: Row[];
+  final: ReadonlySet<string>;
+  protect: ReadonlyMap<string, string[]>;
+  calendar: Calendar;
+  /** The top-level properties of the fields schema, in order, each with its title or else its name. */
+  fieldLabels: ReadonlyMap<string, string>;
+  /** In table order, with the rows for "*". The state is null for onCreate. */
+  rowsFor(event: RowEvent, state: string | null): readonly Row[];
+  /** Changes nothing. Paths are like `/fields/amount`. A schema's `pattern` may never end, so it must be killable. */
+  checkFields(fields: JsonObject): Finding[];
+}
+
+/** The source must have passed `checkTable`. */
+export function compileTable(source: TableSource): Table {
+  const rows = source.rows.map((row, index) => rowOf(row, eventNamed(row.event)!, index));
+  const protect = Object.entries(source.protect ?? {});
+  return {
+    script: scriptText(source.script),
+    rows,
+    final: new Set(source.final),
+    protect: new Map(protect.map(([field, principals]) => [field, principals.map(normalPrincipal)])),
+    calendar: new Calendar(source.calendar),
+    fieldLabels: fieldLabelsOf(source.fields),
+    rowsFor: indexRows(rows),
+    checkFields: source.fields ? fieldsChecker(source.fields) : () => [],
+  };
+}

@@ -1,0 +1,66 @@
+import { normalAddress } from '../../model/address.ts';
+import { listOf } from '../../model/schema.ts';
+import { ROW_EVENTS, type Row, type RowEvent, type RowSource } from '../../model/table.ts';
+
+export const ANY_STATE = '*';
+
+export const eventNamed = (name: string): RowEvent | undefined =>
+  ROW_EVENTS.find((event) => event.toLowerCase() === name.toLowerCase());
+
+export const scriptText = (script: string | string[] | undefined): string | undefined =>
+  Array.isArray(script) ? script.join('\n') : script;
+
+/** Role names keep their case. */
+export const normalPrincipal = (principal: string): string =>
+  principal.includes('@') ? normalAddress(principal) : principal;
+
+export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: number): Row {
+  return {
+    index,
+    label: source.name ?? `row ${index + 1}`,
+    name: source.name,
+    event,
+    states: [...new Set(listOf(source.state))],
+    condition: scriptText(source.condition),
+    action: scriptText(source.action),
+    newState: source.newState,
+    manual: source.manual ?? false,
+    outcome: source.outcome,
+    by: source.by?.map(normalPrincipal),
+    edits: source.edits ?? [],
+    after: source.after,
+    every: source.every,
+    at: scriptText(source.at),
+  };
+}
+
+/** Whether firing the row can leave the item in another state than it was in. */
+export const changesState = ({ states, newState }: Row): boolean =>
+  newState !== undefined && states.some((state) => state !== newState);
+
+export type RowsFor = (event: RowEvent, state: string | null) => readonly Row[];
+
+/** Sorts rows by event and state once, keeping their order. The state is null for onCreate. */
+export function indexRows(rows: readonly Row[]): RowsFor {
+  const byEvent = new Map(ROW_EVENTS.map((event) => [event, indexByState(rows.filter((row) => row.event === event))]));
+  return (event, state) => {
+    const { named, elsewhere } = byEvent.get(event)!;
+    return (state !== null && named.get(state)) || elsewhere;
+  };
+}
+
+function indexByState(rows: readonly Row[]): { named: Map<string, Row[]>; elsewhere: Row[] } {
+  const named = new Map<string, Row[]>();
+  const elsewhere: Row[] = [];
+  for (const row of rows) {
+    if (row.event === 'onCreate' || row.states.includes(ANY_STATE)) {
+      for (const list of [elsewhere, ...named.values()]) list.push(row);
+      continue;
+    }
+    for (const state of row.states) {
+      if (!named.has(state)) named.set(state, [...elsewhere]);
+      named.get(state)!.push(row);
+    }
+  }
+  return { named, elsewhere };
+}
