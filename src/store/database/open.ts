@@ -1,0 +1,43 @@
+import type { Knex } from 'knex';
+import type { Log } from '../../runtime/log.ts';
+import { startEmbedded } from './embedded.ts';
+
+export interface Database {
+  knex: Knex;
+  embedded: boolean;
+  /** Waits for statements in flight. It may be called more than once, and after `onFatal`. */
+  close(): Promise<void>;
+}
+
+export interface DatabaseOptions {
+  /** A PostgreSQL server. Without one, the database is embedded and lives in `dataDir`. */
+  url?: string;
+  dataDir: string;
+  log: Log;
+  /** The embedded database has stopped for good. What was committed is safe, and a restart recovers it. */
+  onFatal(this: void, error: Error): void;
+}
+
+/** Opens the database and brings its schema up to date. What an operator can put right is a `StartError`. */
+export async function openDatabase({ url, dataDir, log, onFatal }: DatabaseOptions): Promise<Database> {
+  // The embedded database starts in its thread while this one loads knex and pg.
+  const [source, { connectToServer, connectToEmbedded }, { migrate }, { migrations }] = await Promise.all([
+    url ?? startEmbedded(dataDir, log, onFatal),
+    import('./connect.ts'),
+    import('./migrate.ts'),
+    import('../../../migrations/index.ts'),
+  ]);
+  const embedded = typeof source !== 'string';
+  const knex = embedded ? connectToEmbedded(source, log) : await connectToServer(source, log);
+  const close = async () => {
+    await knex.destroy();
+    if (embedded) await source.stop();
+  };
+  try {
+    await migrate(knex, migrations, log);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { knex, embedded, close };
+}
