@@ -1,0 +1,56 @@
+import { parseAddressHeader } from 'mailparser';
+import { isAddress, normalAddress } from '../../../model/address.ts';
+import { storableText } from '../../../model/json.ts';
+import type { Head } from './head.ts';
+
+const mailboxesIn = (value: string | undefined) =>
+  parseAddressHeader(value, { flatten: true, decodePunycode: false }).value.map(({ name, address = '' }) => ({
+    name,
+    address: normalAddress(address),
+  }));
+
+export const addressesIn = (value: string | undefined): string[] => [
+  ...new Set(
+    mailboxesIn(value)
+      .map(({ address }) => address)
+      .filter(isAddress),
+  ),
+];
+
+/** Who wrote the message, where that is beyond dispute. */
+export function authorOf(head: Head): { from: string | null; fromName: string | null } {
+  const value = head.complete ? head.only('from') : undefined;
+  const [mailbox, ...others] = mailboxesIn(value).filter(({ address }) => address);
+  if (!value || !mailbox || others.length > 0 || !isAddress(mailbox.address) || !namesOnly(value, mailbox.address)) {
+    return { from: null, fromName: null };
+  }
+  return { from: mailbox.address, fromName: storableText(mailbox.name) || null };
+}
+
+/**
+ * The address parser mends what it is given: it takes the first of `<a@x> <b@y>`, and decodes encoded words in an
+ * address. A relay that checked the sender may have read such a field differently, so it names nobody.
+ */
+function namesOnly(value: string, address: string): boolean {
+  const unquoted = normalAddress(value).replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
+  const candidates = unquoted.split(/[\s<>,:;]+/).filter((word) => word.includes('@') && !/^=\?.*\?=$/.test(word));
+  return candidates.length > 0 && candidates.every((candidate) => candidate === address);
+}
+
+/** The Message-IDs in a field, each in angle brackets (RFC 5322 §3.6.4), which some software leaves out. */
+export function messageIdsIn(value = ''): string[] {
+  const ids = value.match(/<[^<>]+>/g) ?? (/^[^\s<>]+$/.test(value) ? [`<${value}>`] : []);
+  return [...new Set(ids.map((id) => storableText(id.replace(/\s/g, ''))))].filter(
+    (id) => id !== '<>' && id.length <= MAX_ID_LENGTH,
+  );
+}
+
+/** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
+const MAX_ID_LENGTH = 998;
+
+/** In ISO 8601. mailparser would give the present time for a date that it cannot read. */
+export function dateIn(value = ''): string | null {
+  const date = new Date(value);
+  const year = date.getUTCFullYear();
+  return year >= 1900 && year <= 9999 ? date.toISOString() : null;
+}

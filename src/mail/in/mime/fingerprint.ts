@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { Head, valueOf } from './head.ts';
+
+/** What the author's software writes (RFC 5322 §3.6, RFC 2045). Servers on the way add fields of any other name. */
+const AUTHORED =
+  /^(?:message-id|date|from|reply-to|to|cc|subject|in-reply-to|references|content-(?:type|transfer-encoding|disposition))$/;
+
+const TRACE =
+  /^(?:(?:x-)?received|return-path|delivered-to|envelope-to|delivery-date|authentication-results|dkim-signature|arc-|x-(?:original-to|envelope-|r?spam|virus|ms-|microsoft-|forefront-|gm-|google-))/;
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** Equal for one message delivered twice, by whatever route and with whichever line ends. */
+export function fingerprint(raw: Buffer): string {
+  const head = new Head(raw);
+  // With no Message-ID, any field may be all that tells two messages apart, and a double is better than a loss.
+  const identified = Boolean(head.last('message-id'));
+  const fields = head.fields
+    .filter(({ name }) => (identified ? AUTHORED.test(name) : !TRACE.test(name)))
+    .map((field) => `${field.name}:${valueOf(field).replace(/[ \t]+/g, ' ')}\n`);
+
+  const hash = createHash('sha256').update(`${fields.sort().join('')}\n`);
+  const body = withoutLastLineBreaks(raw.subarray(head.bodyStart));
+  for (let start = 0; start < body.length; start += CHUNK_BYTES) {
+    hash.update(withoutReturns(body.subarray(start, start + CHUNK_BYTES)));
+  }
+  return hash.digest('hex');
+}
+
+/** RFC 5321 §6.3. */
+export const countHops = (raw: Buffer): number => new Head(raw).all('received').length;
+
+function withoutLastLineBreaks(body: Buffer): Buffer {
+  let end = body.length;
+  while (body[end - 1] === 0x0a || body[end - 1] === 0x0d) end--;
+  return body.subarray(0, end);
+}
+
+/** A plain loop, since it is as quick on a body of nothing but line breaks as on any other. */
+function withoutReturns(bytes: Buffer): Buffer {
+  const kept = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let i = 0; i < bytes.length; i++) {
+    const byte = bytes[i] ?? 0;
+    if (byte !== 0x0d) kept[length++] = byte;
+  }
+  return kept.subarray(0, length);
+}

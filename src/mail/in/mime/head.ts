@@ -1,0 +1,62 @@
+import { Headers } from '@zone-eu/mailsplit';
+
+/** No real header block comes near this. What lies beyond it is not read as headers. */
+const MAX_HEAD_BYTES = 256 * 1024;
+
+export interface Field {
+  /** In lower case. */
+  name: string;
+  /** As it arrived, a character for each byte, without the last line break. */
+  line: string;
+}
+
+/** The header block of a message, or of a part. Unlike mailparser's, it shows every field, repeated or not. */
+export class Head {
+  readonly fields: Field[];
+  readonly bodyStart: number;
+  /** False where the block is too long to read whole. */
+  readonly complete: boolean;
+
+  constructor(raw: Buffer) {
+    const start = raw.subarray(0, MAX_HEAD_BYTES);
+    const end = endOfHead(start);
+    this.bodyStart = end ?? start.length;
+    this.complete = end !== undefined || start.length === raw.length;
+    this.fields = new Headers(start.subarray(0, this.bodyStart))
+      .getList()
+      .map(({ key, line }) => ({ name: key, line }));
+  }
+
+  /** The values of the fields with this name, from the top. */
+  all(name: string): string[] {
+    return this.fields.filter((field) => field.name === name).map(valueOf);
+  }
+
+  has(name: string): boolean {
+    return this.fields.some((field) => field.name === name);
+  }
+
+  /** DKIM signs from the bottom up (RFC 6376 §5.4.2), so a field that was put in on the way is not the last. */
+  last(name: string): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  /** The value of a field that occurs exactly once. */
+  only(name: string): string | undefined {
+    const values = this.all(name);
+    return values.length === 1 ? values[0] : undefined;
+  }
+}
+
+/** Unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532). Encoded words stay encoded. */
+export function valueOf({ line }: Field): string {
+  const unfolded = line.slice(line.indexOf(':') + 1).replace(/[\r\n]/g, '');
+  return Buffer.from(unfolded, 'latin1').toString().trim();
+}
+
+function endOfHead(bytes: Buffer): number | undefined {
+  for (let start = 0, end; (end = bytes.indexOf('\n', start)) >= 0; start = end + 1) {
+    if (end === start || (end === start + 1 && bytes[start] === 0x0d)) return end + 1;
+  }
+  return undefined;
+}

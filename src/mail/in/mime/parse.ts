@@ -1,0 +1,55 @@
+import { storableText } from '../../../model/json.ts';
+import type { Automatic } from '../../../model/message.ts';
+import { detectAutomatic } from './automatic.ts';
+import { readContent, type AttachedFile } from './content.ts';
+import { addressesIn, authorOf, dateIn, messageIdsIn } from './fields.ts';
+import { Head } from './head.ts';
+import { decodeWords, splitParts, withDescendants } from './parts.ts';
+import { readReport, type Report } from './report.ts';
+import { unwrapSigned } from './smime.ts';
+
+/** Addresses are valid and in normal form, and every string can be stored. */
+export interface ParsedMessage {
+  /** Null unless there is exactly one From header, with exactly one address. */
+  from: string | null;
+  fromName: string | null;
+  to: string[];
+  cc: string[];
+  bcc: string[];
+  /** In ISO 8601. */
+  date: string | null;
+  /** In angle brackets, like the ids below. */
+  messageId: string | null;
+  inReplyTo: string[];
+  references: string[];
+  subject: string;
+  /** The message's own body, and nothing that is attached or enclosed. Either form is whole, or null. */
+  text: string | null;
+  html: string | null;
+  attachments: AttachedFile[];
+  automatic: Automatic | null;
+  /** Only automatic mail has one. */
+  report: Report | null;
+}
+
+/** Reads what it can of any bytes. `envelopeFrom` is '' for the null sender, and null where it is not known. */
+export async function parseMessage(raw: Buffer, envelopeFrom: string | null): Promise<ParsedMessage> {
+  const head = new Head(raw);
+  const outer = await splitParts(raw);
+  const root = outer && (await unwrapSigned(outer));
+  const parts = root ? withDescendants(root) : [];
+  const message = {
+    ...authorOf(head),
+    to: addressesIn(head.last('to')),
+    cc: addressesIn(head.last('cc')),
+    bcc: addressesIn(head.last('bcc')),
+    date: dateIn(head.last('date')),
+    messageId: messageIdsIn(head.last('message-id'))[0] ?? null,
+    inReplyTo: messageIdsIn(head.last('in-reply-to')),
+    references: messageIdsIn(head.last('references')),
+    subject: storableText(await decodeWords(head.last('subject') ?? '')),
+    ...(root ? await readContent(root) : { text: null, html: null, attachments: [] }),
+  };
+  const automatic = detectAutomatic({ ...message, head, envelopeFrom, types: parts.map(({ type }) => type) });
+  return { ...message, automatic, report: automatic && (await readReport(head, parts)) };
+}

@@ -1,0 +1,38 @@
+import type { AsnType } from 'asn1js';
+import { Head } from './head.ts';
+import { bytesOf, splitParts, type Part } from './parts.ts';
+
+const SIGNED_DATA = '1.2.840.113549.1.7.2';
+const CMS_TYPE = /^application\/(?:x-)?pkcs7-mime$/;
+
+/** A person's signature, and those of gateways on the way. */
+const MAX_LAYERS = 3;
+
+/**
+ * What an opaquely signed message holds (RFC 8551 §3.5.2); any other message as it is. The signature is not checked.
+ * Only a whole message is opened: a signed part beside others may be somebody else's mail.
+ */
+export async function unwrapSigned(root: Part, layers = MAX_LAYERS): Promise<Part> {
+  if (layers === 0 || !isCms(root)) return root;
+  const content = await signedContent(await bytesOf(root));
+  // A signed file, such as invoice.xml.p7m, holds no MIME entity and stays an attachment.
+  const inner = content && new Head(content).has('content-type') ? await splitParts(content) : undefined;
+  return inner ? unwrapSigned(inner, layers - 1) : root;
+}
+
+/** RFC 8551 §3.10. */
+const isCms = ({ type, node }: Part): boolean =>
+  CMS_TYPE.test(type) || (type === 'application/octet-stream' && node.filename === 'smime.p7m');
+
+/** ContentInfo → SignedData → EncapsulatedContentInfo → eContent (RFC 5652 §3, §5.1, §5.2). */
+async function signedContent(ber: Buffer): Promise<Buffer | undefined> {
+  const { fromBER, Constructed, ObjectIdentifier, OctetString } = await import('asn1js');
+  const child = (block: AsnType | undefined, index: number): AsnType | undefined =>
+    block instanceof Constructed ? block.valueBlock.value[index] : undefined;
+
+  const { result } = fromBER(ber);
+  const contentType = child(result, 0);
+  if (!(contentType instanceof ObjectIdentifier) || contentType.getValue() !== SIGNED_DATA) return undefined;
+  const content = [1, 0, 2, 1, 0].reduce(child, result);
+  return content instanceof OctetString ? Buffer.from(content.getValue()) : undefined;
+}

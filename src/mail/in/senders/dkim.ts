@@ -1,0 +1,72 @@
+import type { DKIMResult } from 'mailauth';
+import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
+import { valueOf, type Field, type Head } from '../mime/head.ts';
+import type { Aligned } from './alignment.ts';
+import type { DnsResolver } from './dns.ts';
+import { unverified, verified, type Verdict } from './policy.ts';
+import { parseTags } from './tags.ts';
+
+/** Each costs a look-up and a pass over the body (RFC 6376 §6.1 allows a limit). */
+const MAX_SIGNATURES = 4;
+/** RFC 8301 §3.2. */
+const MIN_KEY_BITS = 1024;
+
+/** What mailauth reports beyond its declared types. */
+interface Checked extends DKIMResult {
+  signingHeaders?: { keys: string };
+  canonBodyLengthLimited?: boolean;
+  /** The key's DNS record. */
+  rr?: string;
+}
+
+export async function checkDkim(raw: Buffer, head: Head, aligned: Aligned, resolver: DnsResolver): Promise<Verdict> {
+  const signatures = head.fields.filter(({ name }) => name === 'dkim-signature');
+  if (signatures.length === 0) return unverified('no DKIM signature');
+  const faults = signatures.map((signature) => faultOf(signature, aligned));
+  const usable = signatures.filter((_, i) => !faults[i]).slice(0, MAX_SIGNATURES);
+  if (usable.length === 0) return unverified([...new Set(faults)].slice(0, MAX_SIGNATURES).join('; '));
+
+  // mailauth is shown the fields as we read them, less the seals and signatures that could not count anyway.
+  const fields = [
+    ...usable,
+    ...head.fields.filter(({ name }) => name !== 'dkim-signature' && !name.startsWith('arc-')),
+  ];
+  const block = Buffer.from(`${fields.map(({ line }) => line).join('\r\n')}\r\n\r\n`, 'latin1');
+  const message = Buffer.concat([block, raw.subarray(head.bodyStart)]);
+  const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS });
+
+  const verdicts = results.map((result) => judge(result, head, aligned));
+  return verdicts.find((verdict) => verdict.verified) ?? unverified(verdicts.map(({ detail }) => detail).join('; '));
+}
+
+/** Why a signature would prove too little even if it were good. */
+function faultOf(signature: Field, aligned: Aligned): string | undefined {
+  const tags = parseTags(valueOf(signature));
+  const domain = tags.get('d') ?? '';
+  if (!aligned(domain)) return `DKIM by ${domain} is not aligned with From`;
+  if (tags.has('l')) return `DKIM by ${domain} signs only part of the body (l=)`; // RFC 6376 §8.2
+  if (!/^(?:rsa|ed25519)-sha256$/.test(tags.get('a') ?? '')) return `DKIM by ${domain} uses a weak algorithm`; // RFC 8301 §3.1
+  return undefined;
+}
+
+function judge(result: Checked, head: Head, aligned: Aligned): Verdict {
+  const { status, signingDomain, selector } = result;
+  const name = `DKIM by ${signingDomain}`;
+  if (status.result === 'temperror') return unverified(`${name} met a temporary ${status.comment}`);
+  if (status.result === 'policy') return unverified(`${name} has a key shorter than ${MIN_KEY_BITS} bits`);
+  if (status.result !== 'pass') return unverified(`${name} failed: ${status.comment}`);
+  // mailauth allows comments in a tag list, so it may have read other tags than `faultOf` did.
+  if (!aligned(signingDomain) || result.canonBodyLengthLimited) return unverified(`${name} is malformed`);
+  if (
+    parseTags(result.rr ?? '')
+      .get('t')
+      ?.split(':')
+      .includes('y')
+  ) {
+    return unverified(`${name} has a key that is only being tested (t=y)`); // RFC 6376 §3.6.1
+  }
+  const signed = (result.signingHeaders?.keys ?? '').toLowerCase().split(': ');
+  const unsigned = ['from', 'subject'].find((field) => head.has(field) && !signed.includes(field));
+  if (unsigned) return unverified(`${name} does not sign the ${unsigned} header`);
+  return verified(`${name} (selector ${selector}) passed, aligned with From`);
+}

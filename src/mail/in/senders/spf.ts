@@ -1,0 +1,34 @@
+import { spf } from 'mailauth/lib/spf/index.js';
+import { domainOf, isAddress } from '../../../model/address.ts';
+import type { Head } from '../mime/head.ts';
+import type { Aligned } from './alignment.ts';
+import type { DnsResolver } from './dns.ts';
+import { isWithin } from './networks.ts';
+import { unverified, verified, type Arrival, type Verdict } from './policy.ts';
+
+const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '::1', 'fc00::/7', 'fe80::/10'];
+
+export async function checkSpf(
+  head: Head,
+  arrival: Arrival,
+  aligned: Aligned,
+  resolver: DnsResolver,
+): Promise<Verdict> {
+  // A company's own mail host is in its SPF record, and would lend a pass to every forgery that it passed on.
+  if (arrival.via !== 'smtp' || isWithin(arrival.ip, LOCAL_NETWORKS) || wasReceivedBefore(head)) {
+    return unverified('SPF does not count for relayed mail');
+  }
+  const { ip, helo, envelopeFrom: sender } = arrival;
+  const domain = domainOf(sender);
+  if (!isAddress(sender) || !aligned(domain)) return unverified('the envelope sender is not aligned with From');
+
+  const { result } = (await spf({ ip, helo, sender, resolver })).status;
+  if (result === 'pass') return verified(`SPF of ${domain} passed for ${ip}, aligned with From`);
+  return unverified(
+    `SPF of ${domain} ${result === 'temperror' ? 'met a temporary DNS failure' : `gave ${result} for ${ip}`}`,
+  );
+}
+
+/** Another host has already taken the mail from its sender. A forged sign of that only harms the forger. */
+const wasReceivedBefore = (head: Head): boolean =>
+  head.has('received-spf') || head.all('authentication-results').some((value) => /\bspf\s*=/i.test(value));

@@ -1,0 +1,51 @@
+import { domainOf } from '../../../model/address.ts';
+import { storableText } from '../../../model/json.ts';
+import type { SenderEvidence } from '../../../model/message.ts';
+import { Head } from '../mime/head.ts';
+import type { DnsResolver } from './dns.ts';
+import { asciiDomain } from './domains.ts';
+import { unverified, verified, type Arrival, type SenderPolicy, type Verdict } from './policy.ts';
+import { checkRelay } from './relay.ts';
+
+export type { Arrival, DnsResolver, SenderPolicy };
+
+interface Message {
+  raw: Buffer;
+  from: string | null;
+}
+
+/** A signature covers one of each, so a second could change what the message says (RFC 6376 §8.15). */
+const SINGLE_FIELDS = ['from', 'subject', 'content-type', 'content-transfer-encoding'];
+const MAX_DETAIL_LENGTH = 500;
+
+/** Whether the message comes from its From address. Bad mail and bad DNS are unverified, and throw nothing. */
+export async function verifySender(
+  message: Message,
+  arrival: Arrival,
+  policy: SenderPolicy,
+  resolver?: DnsResolver,
+): Promise<SenderEvidence> {
+  const verdict = await check(message, arrival, policy, resolver);
+  return { mode: policy.mode, ...verdict, detail: storableText(verdict.detail.slice(0, MAX_DETAIL_LENGTH)) };
+}
+
+async function check(
+  { raw, from }: Message,
+  arrival: Arrival,
+  policy: SenderPolicy,
+  resolver: DnsResolver | undefined,
+): Promise<Verdict> {
+  if (from === null) return unverified('the mail does not have exactly one From address');
+  if (policy.mode === 'token') return verified('senders are not checked in token mode');
+
+  const head = new Head(raw);
+  if (!head.complete) return unverified('the headers are too long to check');
+  const doubled = SINGLE_FIELDS.find((name) => head.all(name).length > 1);
+  if (doubled) return unverified(`the mail has more than one ${doubled} header`);
+  const domain = asciiDomain(domainOf(from));
+  if (!domain) return unverified('the From address has no valid domain');
+
+  if (policy.mode === 'relay') return checkRelay(head, from, arrival, policy);
+  const { checkDmarc } = await import('./dmarc.ts');
+  return checkDmarc({ raw, head, domain }, arrival, resolver);
+}
