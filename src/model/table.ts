@@ -4,8 +4,6 @@ import { AnyObject, Name, OneOrMany, Options, Principal, Strict } from './schema
 export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
 export type RowEvent = (typeof ROW_EVENTS)[number];
 
-export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
-
 export const MAX_ROWS = 5000;
 
 const { Optional } = Type;

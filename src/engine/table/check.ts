@@ -1,9 +1,58 @@
+import { storageFault } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
+import type { Row } from '../../model/table.ts';
 import { readCalendar } from '../time/calendar-source.ts';
-import { readDraft } from './draft.ts';
+import { checkFieldsSchema } from './check-fields.ts';
+import { checkRow } from './check-row.ts';
+import { checkScript } from './check-scripts.ts';
+import { checkStates } from './check-states.ts';
+import { readDraft, type TableDraft } from './draft.ts';
+import { StateGraph } from './graph.ts';
+import { eventNamed, indexRows, rowOf, scriptText } from './rows.ts';
+import { editsAfterApproval, openDoors } from './warn-approvals.ts';
+import { idleRows, unreachedStates } from './warn-idle.ts';
+import { misspeltFields, unknownOutcomes } from './warn-names.ts';
 
+const MAX_DEPTH = 64;
+
+function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft): Finding[] {
+  return [
+    ...findings,
+    ...(fields ? checkFieldsSchema(fields) : []),
+    ...checkScript(script, 'common', '/script'),
+    ...(calendar ? readCalendar(calendar).findings : []),
+  ];
+}
+
+/** `rows` are those without errors. What a missing row could disprove is said only of a table with none. */
+function warningsOf(table: TableDraft, rows: readonly Row[], isWhole: boolean): Finding[] {
+  const graph = new StateGraph(rows);
+  const rowsFor = indexRows(rows);
+  const scripts = [scriptText(table.sound.script), ...rows.map((row) => row.action)].join('\n');
+  return [
+    ...openDoors(rows),
+    ...editsAfterApproval(graph, rowsFor, scripts),
+    ...idleRows(rows, graph, rowsFor),
+    ...misspeltFields(table.sound, rows),
+    ...(isWhole ? [...unreachedStates(graph), ...unknownOutcomes(rows, scripts)] : []),
+  ];
+}
+
+const rowNumber = ({ path }: Finding) => Number(/^\/rows\/(\d+)/.exec(path)?.[1] ?? -1);
+const inRowOrder = (findings: Finding[]) => findings.sort((a, b) => rowNumber(a) - rowNumber(b));
+
+/** Reports all the problems of a table at once. With no errors, `source` is a `TableSource` that compiles. */
 export function checkTable(source: unknown): { errors: Finding[]; warnings: Finding[] } {
+  const fault = storageFault(source, MAX_DEPTH);
+  if (fault) return { errors: [{ path: '', message: `the table ${fault}; remove that part` }], warnings: [] };
+
   const table = readDraft(source);
-  const errors = [table, ...table.rows].flatMap((draft) => draft.findings);
-  return { errors: [...errors, ...readCalendar(table.sound.calendar ?? {}).findings], warnings: [] };
+  const rowErrors = table.rows.map(checkRow);
+  const rows = table.rows.flatMap(({ sound }, index) => {
+    const event = eventNamed(sound.event ?? '');
+    return event ? rowOf(sound, event, index) : [];
+  });
+  const errors = [...checkHead(table), ...rowErrors.flat(), ...checkStates(table, rows)];
+  const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
+  return { errors: inRowOrder(errors), warnings: inRowOrder(warningsOf(table, soundRows, errors.length === 0)) };
 }

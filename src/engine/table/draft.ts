@@ -1,7 +1,8 @@
-import { Type } from 'typebox';
-import { isObject, type JsonObject } from '../../model/json.ts';
+import { closest } from 'fastest-levenshtein';
+import { Type, type TObject } from 'typebox';
+import { isObject, type Json, type JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
-import { checker, didYouMean, pointerStep, Strict } from '../../model/schema.ts';
+import { checker, didYouMean, Strict } from '../../model/schema.ts';
 import { MAX_ROWS, RowSchema, TableSchema, type RowSource, type TableSource } from '../../model/table.ts';
 import { under } from './fields.ts';
 
@@ -25,33 +26,47 @@ const NOT_BUILT = new Map([
 ]);
 const NO_PRIVILEGE = 'privileged mode is not supported yet; remove "mode" to run the table restricted';
 
-const checkRow = checker(RowSchema);
-const checkHead = checker(
-  Strict({ ...TableSchema.properties, rows: Type.Array(Type.Unknown(), { maxItems: MAX_ROWS }) }),
-);
+const HeadSchema = Strict({ ...TableSchema.properties, rows: Type.Array(Type.Unknown(), { maxItems: MAX_ROWS }) });
 
-function draftOf<T>(value: unknown, path: string, known: string[], shapeFindings: Finding[] = []): Draft<T> {
-  const entries = Object.entries(isObject(value) ? value : {}).filter(([, one]) => one !== undefined);
-  const faulty = new Set(shapeFindings.map((finding) => `/${finding.path.split('/')[1]}`));
-  const sound = entries.filter(([key]) => known.includes(key) && !faulty.has(pointerStep(key)));
-  const misspelt = entries.flatMap(([key, one]) => {
-    const rightKey = known.includes(key) ? undefined : known.find((name) => didYouMean(key, [name]));
-    return rightKey ? [[rightKey, one] as const] : [];
-  });
-  const meant = Object.fromEntries([...misspelt, ...entries]);
-  const findings = shapeFindings.map((finding) => {
-    const isPrivileged = finding.path === '/mode' && meant.mode === 'privileged';
-    return {
-      ...finding,
-      message: isPrivileged ? NO_PRIVILEGE : (NOT_BUILT.get(finding.path.slice(1)) ?? finding.message),
-    };
-  });
-  return { path, sound: Object.fromEntries(sound) as Partial<T>, meant, findings: under(path, findings) };
+function plainly(finding: Finding, meant: JsonObject): Finding {
+  if (finding.path === '/mode' && meant.mode === 'privileged') return { ...finding, message: NO_PRIVILEGE };
+  return { ...finding, message: NOT_BUILT.get(finding.path.slice(1)) ?? finding.message };
 }
 
+function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T> {
+  const check = checker(schema);
+  const known = Object.keys(schema.properties);
+  // Each key is tried alone, because a long list of findings is cut short.
+  const isSound = ([key, value]: [string, Json]) =>
+    known.includes(key) && !check({ [key]: value }).findings?.some(({ path }) => path.split('/')[1] === key);
+  const respelt = ([key, value]: [string, Json]): [string, Json] => {
+    const nearest = closest(key.slice(0, 100).toLowerCase(), known);
+    return [didYouMean(key, [nearest]) ? nearest : key, value];
+  };
+
+  return (value, path) => {
+    const written = isObject(value) ? value : {};
+    const { findings } = check(value);
+    if (!findings) return { path, sound: written as Partial<T>, meant: written, findings: [] };
+    const entries = Object.entries(written);
+    const meant = { ...Object.fromEntries(entries.map(respelt)), ...written };
+    const sound = Object.fromEntries(entries.filter(isSound)) as Partial<T>;
+    return {
+      path,
+      sound,
+      meant,
+      findings: under(
+        path,
+        findings.map((finding) => plainly(finding, meant)),
+      ),
+    };
+  };
+}
+
+const draftHead = drafter<TableSource>(HeadSchema);
+const draftRow = drafter<RowSource>(RowSchema);
+
 export function readDraft(source: unknown): TableDraft {
-  const head = draftOf<TableSource>(source, '', Object.keys(TableSchema.properties), checkHead(source).findings);
-  const rows: unknown[] = head.sound.rows ?? [];
-  const rowKeys = Object.keys(RowSchema.properties);
-  return { ...head, rows: rows.map((row, i) => draftOf(row, `/rows/${i}`, rowKeys, checkRow(row).findings)) };
+  const head = draftHead(source, '');
+  return { ...head, rows: (head.sound.rows ?? []).map((row, index) => draftRow(row, `/rows/${index}`)) };
 }

@@ -54,6 +54,14 @@ const MAX_BUSINESS_MS = 3000 * DAY_MS;
 /** Its usual length, for comparing durations of one kind. */
 export const roughMs = ({ months, days, ms }: Duration): number => (months * 30.4375 + days) * DAY_MS + ms;
 
+/** False where that depends on the calendar or the date. Business time passes no faster than plain time. */
+export function isAlwaysShorter(a: Duration, b: Duration): boolean {
+  if (a.business) return b.business && a.days <= b.days && a.ms <= b.ms && roughMs(a) < roughMs(b);
+  if (b.business) return roughMs(a) < b.ms;
+  const months = b.months - a.months;
+  return (months * (months > 0 ? 28 : 31) + b.days - a.days) * DAY_MS + b.ms - a.ms > 0;
+}
+
 function fromIso(text: string): string {
   const amounts: (string | undefined)[] = ISO.exec(text)?.slice(1) ?? [];
   return amounts.map((amount, i) => (amount ? amount.replace(',', '.') + ISO_UNITS[i] : '')).join('');
@@ -83,6 +91,10 @@ export function parseDuration(text: string): Duration | null {
   }
   return last && roughMs(duration) <= (duration.business ? MAX_BUSINESS_MS : MAX_MS) ? duration : null;
 }
+
+/** How long after entry a timer first fires. Null for one that has no duration. */
+export const firstDelay = ({ after, every }: { after?: string; every?: string }): Duration | null =>
+  parseDuration(after ?? every ?? '');
 
 /**
  * Days, weeks and months keep the time of day in the calendar's zone, so "1d" can be 23 or 25 hours.

@@ -1,0 +1,98 @@
+import type { Finding } from '../../model/problem.ts';
+import { suggest } from '../../model/schema.ts';
+import { ROW_EVENTS, type Row, type RowEvent, type RowSource } from '../../model/table.ts';
+import { DURATION_EXAMPLES, parseDuration, roughMs } from '../time/duration.ts';
+import { checkScript } from './check-scripts.ts';
+import type { RowDraft } from './draft.ts';
+import { ANY_STATE, changesState, eventNamed, rowOf } from './rows.ts';
+
+type Key = keyof RowSource;
+/** A key of the row, or null for the row as a whole, and what is wrong with it. */
+type Fault = [key: Key | null, message: string];
+type Has = (key: Key) => boolean;
+
+const WITH_ACTOR: RowEvent[] = ['onCreate', 'onChange', 'onDelete', 'onReceive'];
+
+/** The keys that only some kinds of row take. */
+const PLACES: [Key, RowEvent[]][] = [
+  ['manual', ['onChange']],
+  ['outcome', ['onReceive']],
+  ['after', ['onTimer']],
+  ['every', ['onTimer']],
+  ['at', ['onTimer']],
+  ['by', WITH_ACTOR],
+  ['edits', WITH_ACTOR],
+  ['newState', ['onCreate', 'onChange', 'onTimer', 'onReceive']],
+];
+
+function* misplacedKeys({ event, manual }: Row, sound: Partial<RowSource>): Generator<Fault> {
+  for (const [key, events] of PLACES) {
+    if (sound[key] === undefined || events.includes(event) || (key === 'manual' && !manual)) continue;
+    yield [key, `"${key}" has no meaning on an ${event} row; remove it, or make the row ${events.join(' or ')}`];
+  }
+}
+
+function* stateFaults(row: Row, sound: Partial<RowSource>, has: Has): Generator<Fault> {
+  if (row.newState === ANY_STATE) yield ['newState', 'cannot be "*"; name one state, or remove it to stay'];
+  if (row.event === 'onCreate') {
+    if (sound.state !== undefined) yield ['state', 'a new item has no state yet; remove it, and use "newState"'];
+    if (!has('newState')) yield ['newState', 'is required on an onCreate row; name the state that items start in'];
+  } else if (!has('state') || (sound.state !== undefined && row.states.length === 0)) {
+    yield ['state', `is required on an ${row.event} row; name a state, a list of states, or "*" for any`];
+  }
+}
+
+function* changeFaults(row: Row, has: Has, isManual: boolean): Generator<Fault> {
+  if (row.manual && !has('name') && !has('newState')) {
+    yield ['manual', 'nobody can ask for a row that has neither "name" nor "newState"; give it a name'];
+  }
+  if (changesState(row) && !isManual && !has('condition')) {
+    yield [null, `any edit would move the item to "${row.newState}"; add a "condition", or "manual": true`];
+  }
+}
+
+function* timerFaults(row: Row, has: Has): Generator<Fault> {
+  const hasDuration = has('after') || has('every');
+  if (!hasDuration && !has('at')) yield [null, 'the timer has no time; add "after", "every" or "at"'];
+  if (hasDuration && has('at')) yield ['at', 'cannot be combined with "after" or "every"; use a row for each'];
+  for (const key of ['after', 'every'] as const) {
+    const text = row[key];
+    if (text === undefined) continue;
+    const duration = parseDuration(text);
+    if (!duration) {
+      yield [key, `"${text.slice(0, 80)}" is no usable duration; write one such as ${DURATION_EXAMPLES}`];
+    } else if (key === 'every' && roughMs(duration) === 0) {
+      yield [key, 'a timer cannot repeat with no pause; give an interval such as "1h"'];
+    }
+  }
+}
+
+function* faultsOf({ sound, meant }: RowDraft): Generator<Fault> {
+  if (sound.event === undefined) return;
+  const event = eventNamed(sound.event);
+  if (!event) {
+    yield ['event', `no event "${sound.event.slice(0, 80)}"; ${suggest(sound.event, ROW_EVENTS)}`];
+    return;
+  }
+  const row = rowOf(sound, event, 0);
+  const has: Has = (key) => meant[key] !== undefined;
+  yield* misplacedKeys(row, sound);
+  yield* stateFaults(row, sound, has);
+  if (event === 'onChange') yield* changeFaults(row, has, Boolean(meant.manual));
+  if (event === 'onTimer') yield* timerFaults(row, has);
+  if (WITH_ACTOR.includes(event) && sound.edits && !has('by')) {
+    yield ['edits', 'lists what those in "by" may set, and the row has no "by"; add "by", or remove "edits"'];
+  }
+}
+
+/** What is wrong with one row, whatever the other rows say. */
+export function checkRow(draft: RowDraft): Finding[] {
+  const { path, sound } = draft;
+  return [
+    ...draft.findings,
+    ...[...faultsOf(draft)].map(([key, message]) => ({ path: key ? `${path}/${key}` : path, message })),
+    ...checkScript(sound.condition, 'expression', `${path}/condition`),
+    ...checkScript(sound.at, 'expression', `${path}/at`),
+    ...checkScript(sound.action, 'action', `${path}/action`),
+  ];
+}

@@ -1,0 +1,109 @@
+import { getLineInfo, parse, tokTypes, type Options, type Program, type Token } from 'acorn';
+import { messageOf, type Finding } from '../../model/problem.ts';
+import { scriptText } from './rows.ts';
+
+export type ScriptKind = 'expression' | 'action' | 'common';
+
+/** What every script is given. */
+const SCRIPT_NAMES = [
+  'item',
+  'previous',
+  'event',
+  'reply',
+  'request',
+  'user',
+  'hasRole',
+  'html',
+  'ask',
+  'remind',
+  'escalate',
+  'mail',
+  'audit',
+  'fail',
+  'moveTo',
+  'copyTo',
+  'remove',
+  'webhook',
+];
+
+// Parsed in front of a script. The first makes it continue an expression; the second makes a redeclaration an error.
+const PREFIXES: Record<ScriptKind, string> = {
+  expression: '0,',
+  common: `let ${SCRIPT_NAMES.join()};`,
+  action: '',
+};
+
+// The newest edition that the sandbox runs in full.
+const OPTIONS: Options = { ecmaVersion: 2024, strict: true, allowHashBang: false };
+
+const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
+
+interface Fault {
+  offset: number;
+  message: string;
+}
+
+/** As a property's name, either word is harmless. */
+function unsupportedWord(code: string, tokens: readonly Token[]): Fault | undefined {
+  for (const [i, { start, end }] of tokens.entries()) {
+    const word = code.slice(start, end);
+    if ((word !== 'await' && word !== 'import') || tokens[i]?.type === tokTypes.template) continue;
+    const before = tokens[i - 1]?.type;
+    if (before === tokTypes.dot || before === tokTypes.questionDot || tokens[i + 1]?.type === tokTypes.colon) continue;
+    return { offset: start, message: `"${word}" cannot be used; scripts wait for nothing and load no modules` };
+  }
+  return undefined;
+}
+
+function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
+  const redeclared = /^Identifier '(.+)' has already been declared/.exec(reason)?.[1];
+  if (kind === 'common' && redeclared && SCRIPT_NAMES.includes(redeclared)) {
+    return `"${redeclared}" is a name that every script is given; choose another`;
+  }
+  if (reason.startsWith("'return' outside")) return '"return" is outside a function; remove it';
+  if (isAtEnd) return 'the script ends too soon; complete it, or close its brackets';
+  return `${reason}; ${kind === 'expression' ? ONE_EXPRESSION : 'correct the JavaScript there'}`;
+}
+
+function firstFault(code: string, kind: ScriptKind): Fault | undefined {
+  const tokens: Token[] = [];
+  let program: Program;
+  try {
+    program = parse(code, { ...OPTIONS, allowReturnOutsideFunction: kind === 'action', onToken: tokens });
+  } catch (error) {
+    if (!(error instanceof SyntaxError && 'pos' in error && typeof error.pos === 'number')) throw error;
+    const offset = error.pos;
+    const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
+    const word = /^(?:await|import)\b/.exec(code.slice(offset))?.[0];
+    if (word) tokens.push({ type: tokTypes.name, start: offset, end: offset + word.length });
+    return unsupportedWord(code, tokens) ?? { offset, message: explain(reason, kind, offset >= code.length) };
+  }
+  const second = kind === 'expression' ? program.body[1] : undefined;
+  if (second) return { offset: second.start, message: `a second statement starts here; ${ONE_EXPRESSION}` };
+  return unsupportedWord(code, tokens);
+}
+
+function elementAt(lines: readonly string[], offset: number): number {
+  let end = -1;
+  return lines.findIndex((line) => (end += line.length + 1) >= offset);
+}
+
+/**
+ * A script must parse on its own, so it cannot close the function that the sandbox puts around it.
+ * The line and column count from 1, within the script.
+ */
+export function checkScript(script: string | string[] | undefined, kind: ScriptKind, path: string): Finding[] {
+  const text = scriptText(script);
+  if (text === undefined) return [];
+  if (kind === 'expression' && !text.trim()) return [{ path, message: `is empty; remove it, or ${ONE_EXPRESSION}` }];
+  const fault = firstFault(PREFIXES[kind] + text, kind);
+  if (!fault) return [];
+  const offset = Math.max(0, fault.offset - PREFIXES[kind].length);
+  const { line, column } = getLineInfo(text, offset);
+  return [
+    {
+      path: Array.isArray(script) ? `${path}/${elementAt(script, offset)}` : path,
+      message: `line ${line}, column ${column + 1}: ${fault.message}`,
+    },
+  ];
+}
