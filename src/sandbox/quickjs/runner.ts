@@ -1,0 +1,38 @@
+import { LRUCache } from 'lru-cache';
+import type { Program, Scope, ScriptRunner } from '../../engine/scripts.ts';
+import { compile, type Compiled } from './compile.ts';
+import { Machine } from './machine.ts';
+import { Session } from './session.ts';
+import { loadQuickJs } from './wasm.ts';
+
+export { OutOfTime } from './limits.ts';
+
+const CACHE_BYTES = 64 * 2 ** 20;
+
+/**
+ * Runs restricted scripts in QuickJS, each event from a snapshot. The time limit is not checked during a native call,
+ * so run this in a worker that can be terminated, with `stackSizeMb: 32`.
+ */
+export async function createQuickJsRunner({ runningMs }: { runningMs: number }): Promise<ScriptRunner> {
+  const instantiate = await loadQuickJs();
+  const cache = new LRUCache<Program, Compiled>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ snapshot }) => snapshot.statics.length + snapshot.heap.length,
+  });
+  let machine = new Machine(await instantiate());
+  let session: Session | undefined;
+
+  function open(program: Program, scope: Scope): Session | Promise<Session> {
+    session?.close();
+    if (machine.broken) return replaceMachine().then(() => open(program, scope));
+    let compiled = cache.get(program);
+    if (!compiled) cache.set(program, (compiled = compile(machine, program)));
+    return (session = new Session(machine, compiled, scope, runningMs));
+  }
+
+  async function replaceMachine(): Promise<void> {
+    machine = new Machine(await instantiate(), machine.base);
+  }
+
+  return { open };
+}
