@@ -15,12 +15,27 @@ const SESSION_SETTINGS = `
   set datestyle = 'ISO';
   set jit = off;
   -- A prepared statement keeps the plan that it got while its tables were nearly empty, when reading a whole table
-  -- looked cheapest. These leave the planner one way to join a batch to a table: an index probe for each row.
+  -- looked cheapest. These steer the planner to join a batch to a table by an index probe for each row.
   set enable_seqscan = off;
   set enable_hashjoin = off;
   set enable_mergejoin = off;
   set random_page_cost = 1.1;
 `;
+
+/** So that the server frees the locks of a node whose machine has vanished, within 20 s. */
+const SERVER_SETTINGS = `${SESSION_SETTINGS}
+  set tcp_keepalives_idle = 10;
+  set tcp_keepalives_interval = 3;
+  set tcp_keepalives_count = 3;
+`;
+
+const prepareSession = (settings: string) => (client: pg.Client, done: (error?: Error) => void) => {
+  // pg tells only the running query of a FATAL error, so the pool would lend the dying connection to the next one.
+  client.connection.on('errorMessage', (error: pg.DatabaseError) => {
+    if (error.severity === 'FATAL') client.emit('error', error);
+  });
+  client.query(settings, done);
+};
 
 function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log): Knex {
   const types = new pg.TypeOverrides();
@@ -30,10 +45,7 @@ function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log
   return createKnex({
     client: 'pg',
     connection: () => ({ ...connection, types }) as Knex.PgConnectionConfig,
-    pool: {
-      ...pool,
-      afterCreate: (client: pg.Client, done: (error?: Error) => void) => client.query(SESSION_SETTINGS, done),
-    },
+    pool,
     compileSqlOnError: false,
     log: { debug, warn: debug, error: debug, deprecate: debug, enableColors: false },
   });
@@ -43,7 +55,7 @@ function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log
 export const connectToEmbedded = (embedded: Embedded, log: Log): Knex =>
   createPool(
     { stream: () => embedded.connect(), user: 'postgres', database: 'postgres', ssl: false },
-    { min: 1, max: 1, acquireTimeoutMillis: 30_000 },
+    { min: 1, max: 1, acquireTimeoutMillis: 30_000, afterCreate: prepareSession(SESSION_SETTINGS) },
     log,
   );
 
@@ -56,7 +68,8 @@ export async function connectToServer(url: string, log: Log): Promise<Knex> {
     keepAliveInitialDelayMillis: 5000,
   };
   const place = describePlace(connection);
-  const knex = createPool(connection, { min: 8, max: 8, acquireTimeoutMillis: 5000 }, log);
+  const pool = { min: 8, max: 8, acquireTimeoutMillis: 5000, afterCreate: prepareSession(SERVER_SETTINGS) };
+  const knex = createPool(connection, pool, log);
   try {
     const { rows } = await knex.raw<{ rows: [ServerFacts] }>(`
       select current_setting('server_version_num')::int / 10000 as version,
@@ -83,7 +96,8 @@ function describePlace(connection: pg.ClientConfig): string {
     const { database, host, port } = new pg.Client(connection);
     return `the database "${database}" at ${host}:${port}`;
   } catch (error) {
-    throw error instanceof TypeError ? malformed : new StartError(`Cannot use DATABASE_URL: ${reasonOf(error)}.`);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_INVALID_URL') throw malformed;
+    throw new StartError(`Cannot use DATABASE_URL: ${reasonOf(error)}.`);
   }
 }
 

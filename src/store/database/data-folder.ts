@@ -9,7 +9,7 @@ export const CAN_SYNC_FOLDERS = process.platform !== 'win32';
 
 /** A new or empty folder becomes private. One that holds other things keeps the mode that its owner gave it. */
 export function prepareDataFolder(dataDir: string): void {
-  fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  if (fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 })) sync(dirname(dataDir));
   const isOurs = fs.statSync(dataDir).uid === process.getuid?.();
   if (isOurs && fs.readdirSync(dataDir).length === 0) fs.chmodSync(dataDir, 0o700);
 }
@@ -52,7 +52,6 @@ async function createCluster(cluster: string): Promise<void> {
   sync(draft);
   fs.renameSync(draft, cluster);
   sync(dirname(cluster));
-  sync(dirname(dirname(cluster)));
 }
 
 function sync(path: string): void {

@@ -23,6 +23,8 @@ const SETTINGS = {
   // The session's errors go to the client. The log is kept only to explain a crash.
   log_min_messages: 'fatal',
   log_min_error_statement: 'panic',
+  // All of it is touched at the start, and the operating system caches the files anyway.
+  shared_buffers: '32MB',
   // ANALYZE holds up the only session, for as long as its sample is large.
   default_statistics_target: '10',
 };

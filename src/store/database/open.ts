@@ -6,7 +6,7 @@ export interface Database {
   knex: Knex;
   embedded: boolean;
   /** Waits for statements in flight. It may be called more than once, and after `onFatal`. */
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 export interface DatabaseOptions {

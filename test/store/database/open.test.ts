@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import pg from 'pg';
+import { createLog } from '../../../src/runtime/log.ts';
+import { isConflict, isUnavailable } from '../../../src/store/database/errors.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
+import { freshDatabase } from '../../support/database.ts';
+
+let fresh, database, knex;
+const rows = async (sql: string, ...bindings) => (await knex.raw(sql, bindings)).rows;
+
+beforeAll(async () => {
+  fresh = await freshDatabase();
+  database = await openDatabase({ ...fresh, log: createLog('silent'), onFatal: console.error });
+  knex = database.knex;
+});
+afterAll(async () => {
+  await database.close();
+  await fresh.remove();
+});
+
+test('int8 is a number here, and still a string for other users of pg', async () => {
+  expect(await rows('select 9007199254740991::int8 as n')).toEqual([{ n: Number.MAX_SAFE_INTEGER }]);
+  expect(pg.types.getTypeParser(pg.types.builtins.INT8)('1')).toBe('1');
+});
+
+test('50 MB of bytes, and JSON text, make the round trip', async () => {
+  const bytes = randomBytes(50_000_000);
+  const json = { text: 'Grüße 😀'.repeat(100_000) };
+  const [row] = await rows('select ?::bytea as bytes, ?::jsonb as json', bytes, JSON.stringify(json));
+  expect(bytes.equals(row.bytes)).toBe(true);
+  expect(row.json).toEqual(json);
+});
+
+test('thousands of failed statements leave the connection usable', async () => {
+  await knex.raw(`
+    create table probe_unique as select 1 as n;
+    alter table probe_unique add primary key (n);
+    create function probe_check(n int) returns int language plpgsql as $$
+      begin if n < 0 then raise 'negative' using errcode = '40001'; end if; return n; end $$`);
+  const insert = (n) => knex.raw('insert into probe_unique values (probe_check(?))', [n]).options({ name: 'probe' });
+  let conflicts = 0;
+  for (let round = 0; round < 10_000; round++) {
+    if (await insert(round % 2 ? 1 : -1).catch(isConflict)) conflicts++;
+  }
+  expect(conflicts).toBe(10_000);
+  await insert(2);
+  expect(await rows('select n from probe_unique order by n')).toEqual([{ n: 1 }, { n: 2 }]);
+});
+
+test('a failed transaction is rolled back, and its error shows no bindings', async () => {
+  await knex.raw('create table probe_secret (word text primary key)');
+  const insertTwice = async (trx) => {
+    await trx('probe_secret').insert({ word: 'swordfish' });
+    await trx.raw('insert into probe_secret values (?)', ['swordfish']);
+  };
+  const error = await knex.transaction(insertTwice).catch((error) => error);
+  expect([isConflict(error), isUnavailable(error)]).toEqual([true, false]);
+  expect(error.message + error.stack).not.toContain('swordfish');
+  expect(await rows('select * from probe_secret')).toEqual([]);
+});
+
+test('runaway recursion is an ordinary error', async () => {
+  await knex.raw('create function probe_loop() returns int language plpgsql as $$ begin return probe_loop(); end $$');
+  await expect(rows('select probe_loop()')).rejects.toThrow('stack depth limit exceeded');
+  expect(await rows('select 1 as n')).toEqual([{ n: 1 }]);
+});
+
+test('GIN, SKIP LOCKED and pg_locks work', async () => {
+  await knex.raw(`
+    create table probe_words as select 1 as n, to_tsvector('english', 'unpaid invoices') as words;
+    create index on probe_words using gin (words)`);
+  await knex.transaction(async (trx) => {
+    const found = await trx.raw(`select n from probe_words where words @@ 'invoic' for update skip locked`);
+    const locks = await trx.raw(`select mode from pg_locks where relation = 'probe_words'::regclass`);
+    expect([found.rows, locks.rows]).toEqual([[{ n: 1 }], [{ mode: 'RowShareLock' }]]);
+  });
+});
+
+test('a batch is joined to a young table through its index', async () => {
+  await knex.raw('create table probe_young (id int primary key, n int)');
+  const plan = await rows(
+    `explain update probe_young set n = batch.n
+     from json_to_recordset(?) as batch (id int, n int) where probe_young.id = batch.id`,
+    '[]',
+  );
+  expect(JSON.stringify(plan)).toContain('Index Cond: (id = batch.id)');
+});
+
+test('a connection that was dropped in a transaction is replaced by a clean one', async () => {
+  const select = () => knex.raw('select ?::int as n', [1]).options({ name: 'probe_again' });
+  await select();
+  const connection = await knex.client.acquireConnection();
+  await connection.query('begin; create table probe_abandoned ()');
+  await connection.end();
+  await knex.client.releaseConnection(connection);
+  expect((await select()).rows).toEqual([{ n: 1 }]);
+  expect(await knex.schema.hasTable('probe_abandoned')).toBe(false);
+});
