@@ -17,7 +17,19 @@ import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot } from './snap
 import type { Wasm } from './wasm.ts';
 
 const MAX_STACK_BYTES = 256 * 1024;
-const HOST_CALLS = ['keys', 'property', 'value', 'user', 'random', 'effect', 'change', 'fail', 'threw'] as const;
+const HOST_CALLS = [
+  'keys',
+  'property',
+  'value',
+  'user',
+  'random',
+  'effect',
+  'change',
+  'changeField',
+  'removeField',
+  'fail',
+  'threw',
+] as const;
 
 export type Value = JSValuePointer | JSValueConstPointer;
 

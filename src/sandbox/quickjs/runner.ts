@@ -3,6 +3,7 @@ import type { Program, Scope, ScriptRunner } from '../../engine/scripts.ts';
 import { compile, type Compiled } from './compile.ts';
 import { Machine } from './machine.ts';
 import { Session } from './session.ts';
+import { warmUp } from './warm-up.ts';
 import { loadQuickJs } from './wasm.ts';
 
 export { OutOfTime } from './limits.ts';
@@ -21,6 +22,7 @@ export async function createQuickJsRunner({ runningMs }: { runningMs: number }):
   });
   let machine = new Machine(await instantiate());
   let session: Session | undefined;
+  warmUp(machine);
 
   function open(program: Program, scope: Scope): Session | Promise<Session> {
     session?.close();

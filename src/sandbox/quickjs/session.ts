@@ -3,6 +3,7 @@ import { own, type Json, type JsonObject } from '../../model/json.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { Refusal, type ProblemCode } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
+import { ChangedItem } from './changed-item.ts';
 import type { Compiled } from './compile.ts';
 import { capped, nameFault, nameScript } from './details.ts';
 import { dueDateOf } from './due-date.ts';
@@ -10,7 +11,6 @@ import type { RecordName, ValueName } from './guest/host.ts';
 import { limitBehind, limitNamedBy, NO_MEMORY, OutOfRoom, OutOfTime } from './limits.ts';
 import { slotOf, type RowScript, type ScriptName } from './link.ts';
 import type { Machine, Supervisor } from './machine.ts';
-import { WRITABLE_PARTS } from './prelude.ts';
 import { seededRandom } from './random.ts';
 
 /**
@@ -22,7 +22,7 @@ export class Session implements ScriptSession, Supervisor {
   readonly #compiled: Compiled;
   readonly #scope: Scope;
   readonly #runningMs: number;
-  readonly #item: JsonObject = {};
+  readonly #item: ChangedItem;
   readonly #effects: EffectCall[] = [];
   #state: Json | undefined;
   #random: (() => number) | undefined;
@@ -43,7 +43,7 @@ export class Session implements ScriptSession, Supervisor {
     this.#scope = scope;
     this.#runningMs = runningMs;
     this.#state = scope.item.state;
-    for (const part of WRITABLE_PARTS) if (scope.item[part] !== undefined) this.#item[part] = scope.item[part];
+    this.#item = new ChangedItem(scope.item);
   }
 
   condition(row: Row, to: string | null): boolean {
@@ -67,10 +67,10 @@ export class Session implements ScriptSession, Supervisor {
     this.#state = state;
   }
 
-  /** A part that no action wrote to is the very object that the scope holds. */
+  /** What no action wrote to is shared with the scope's item. */
   results(): ScriptResults {
     if (this.#failure) throw this.#failure;
-    return { item: { ...this.#item }, effects: [...this.#effects] };
+    return { item: this.#item.current(), effects: [...this.#effects] };
   }
 
   /** Gives up the machine. */
@@ -136,12 +136,11 @@ export class Session implements ScriptSession, Supervisor {
     return key === 'state' ? this.#state : own(this.#scope.item, key);
   }
 
-  value(name: ValueName): Json {
+  value(name: ValueName): JsonObject | null {
     return this.#scope[name]();
   }
 
   user(addressJson: string): Json {
-    this.poll();
     return this.#scope.user(JSON.parse(addressJson));
   }
 
@@ -151,10 +150,10 @@ export class Session implements ScriptSession, Supervisor {
 
   effect(name: EffectCall['name'], argsJson: string): boolean {
     if ((this.#effectsLength += argsJson.length) > SCRIPT_LIMITS.memoryBytes) throw new OutOfRoom(NO_MEMORY);
-    const args: Json = JSON.parse(argsJson);
+    const args = this.#fromAction(argsJson);
     if (this.#effects.length >= SCRIPT_LIMITS.effects) {
       this.#stop('script_limit', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);
-    } else if (this.#script === 'action' && Array.isArray(args)) {
+    } else if (Array.isArray(args)) {
       this.#effects.push({ row: this.#row!.index, name, args });
     } else {
       this.#stop('script_error', `the arguments of ${name}() cannot be read`);
@@ -163,7 +162,21 @@ export class Session implements ScriptSession, Supervisor {
   }
 
   change(part: string, json: string): void {
-    if (this.#script === 'action' && WRITABLE_PARTS.includes(part)) this.#item[part] = JSON.parse(json);
+    this.#item.setPart(part, this.#fromAction(json));
+  }
+
+  changeField(nameJson: string, json: string): void {
+    this.#item.setField(JSON.parse(nameJson), this.#fromAction(json));
+  }
+
+  removeField(nameJson: string): void {
+    this.#item.setField(JSON.parse(nameJson), undefined);
+  }
+
+  /** A `toJSON` of the script's own can turn a value into nothing. */
+  #fromAction(json: string): Json {
+    if (this.#script === 'action' && json !== 'undefined') return JSON.parse(json);
+    throw this.#stop('script_error', 'it gave a value that has no JSON');
   }
 
   fail(messageJson: string): void {

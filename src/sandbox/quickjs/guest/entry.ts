@@ -1,3 +1,4 @@
+import type { Guards } from './guards.ts';
 import type { Host } from './host.ts';
 import type { Values } from './values.ts';
 import type { Views } from './views.ts';
@@ -8,7 +9,7 @@ type LinkedProgram = () => (this: number) => () => unknown;
 export type Entry = ReturnType<typeof createEntry>;
 
 /** Installs the names, and makes the functions that the host calls. Each gives JSON text, or throws after `threw`. */
-export function createEntry(host: Host, views: Views, { describe }: Values, names: object) {
+export function createEntry(host: Host, { describe }: Values, guards: Guards, { item }: Views, names: object) {
   const { stringify } = JSON;
   const { apply } = Reflect;
   const toText = String;
@@ -30,9 +31,9 @@ export function createEntry(host: Host, views: Views, { describe }: Values, name
     <T>(isAction: boolean, run: (argument: T) => string) =>
     (argument: T): string => {
       try {
-        views.begin(isAction);
+        guards.beginScript(isAction);
         const json = run(argument);
-        views.end();
+        guards.endScript(item);
         return json;
       } catch (error) {
         report(error);

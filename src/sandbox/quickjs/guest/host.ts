@@ -1,5 +1,5 @@
 import type { EffectCall } from '../../../engine/scripts.ts';
-import type { Json } from '../../../model/json.ts';
+import type { Json, JsonObject } from '../../../model/json.ts';
 
 /** The names whose properties are fetched one at a time. */
 export type RecordName = 'item' | 'event';
@@ -15,13 +15,15 @@ export type ValueName = 'previous' | 'reply' | 'request';
 export interface Host {
   keys(name: RecordName): string[];
   property(name: RecordName, key: string): Json | undefined;
-  value(name: ValueName): Json;
+  value(name: ValueName): JsonObject | null;
   user(addressJson: string): Json;
   random(): number;
   /** Records a call. False once the event has had all the effects that it may. */
   effect(name: EffectCall['name'], argsJson: string): boolean;
   /** Reports the new value of a writable part of the item. */
   change(part: string, json: string): void;
+  changeField(nameJson: string, json: string): void;
+  removeField(nameJson: string): void;
   fail(messageJson: string): void;
   threw(messageJson: string, stackJson: string): void;
 }

@@ -1,16 +1,23 @@
 import type { EffectCall } from '../../../engine/scripts.ts';
+import type { Guards } from './guards.ts';
 import type { Host } from './host.ts';
 import type { Views } from './views.ts';
 
 /** The names that scripts see, as properties of one object. */
-export function createNames(host: Host, views: Views, effectNames: readonly EffectCall['name'][], html: unknown) {
+export function createNames(
+  host: Host,
+  guards: Guards,
+  views: Views,
+  effectNames: readonly EffectCall['name'][],
+  html: unknown,
+) {
   const { stringify } = JSON;
   const toText = String;
 
   const effect = (name: EffectCall['name']) => {
     const attempt = `call ${name}()`;
     return (...args: unknown[]): void => {
-      views.requireAction(attempt);
+      guards.requireAction(attempt);
       if (!host.effect(name, stringify(args))) throw new RangeError('too many effects');
     };
   };

@@ -1,18 +1,21 @@
 export type Values = ReturnType<typeof createValues>;
 
-/** Makes the functions that put a script's values into words and into JSON. */
+/** Makes the functions that look at a script's values. They hold on to the built-ins, which a script may replace. */
 export function createValues() {
   const { stringify } = JSON;
+  const { setPrototypeOf } = Object;
   const { isArray } = Array;
   const { isFinite } = Number;
   const toText = String;
   const tagOf = Function.prototype.call.bind(Reflect.get(Object.prototype, 'toString')) as (value: unknown) => string;
 
+  /** Takes away the prototype, to which a script could add traps or values. */
+  const bare = <T extends object>(object: T): T => setPrototypeOf(object, null);
+
   /** Names a value in an error. */
   function describe(value: unknown): string {
     if (typeof value === 'string') return `the text ${stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value)}`;
-    if (typeof value === 'number' || value === undefined || value === null) return toText(value);
-    if (typeof value === 'boolean') return toText(value);
+    if (typeof value === 'number' || value === undefined || isPlain(value)) return toText(value);
     if (value instanceof Date && !isFinite(value.getTime())) return 'an invalid Date';
     const kind = tagOf(value).slice('[object '.length, -1);
     return `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
@@ -23,7 +26,8 @@ export function createValues() {
 
   /** Like `JSON.stringify`, but it throws where that would lose a value. Dates and markup become text. */
   function faithfulJson(whole: unknown, name: string): string {
-    return stringify(whole ?? null, function (this: Record<string, unknown>, key: string, value: unknown) {
+    if (isPlain(whole)) return stringify(whole);
+    return stringify(whole, function (this: Record<string, unknown>, key: string, value: unknown) {
       if (typeof value === 'string' || typeof value === 'boolean' || isFinite(value)) return value;
       // An invalid Date has turned itself into null by now.
       if (value === null ? this[key] === null : isArray(value) || tagOf(value) === '[object Object]') return value;
@@ -33,5 +37,5 @@ export function createValues() {
     });
   }
 
-  return { describe, isPlain, faithfulJson };
+  return { bare, describe, isPlain, faithfulJson };
 }

@@ -1,0 +1,146 @@
+import type { Host } from './host.ts';
+import type { Values } from './values.ts';
+
+export type Guards = ReturnType<typeof createGuards>;
+
+/** The names written to. True marks one that was given an object, which may change unseen, or is not JSON. */
+type Ledger = Record<string, boolean>;
+
+/**
+ * Makes the proxies that keep data from being changed, except the item by an action. They trap writes alone, so a
+ * condition costs the same however large the item is, and only what an action wrote to is sent back.
+ */
+export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values) {
+  const { parse, stringify } = JSON;
+  const { keys, hasOwn } = Object;
+  const { defineProperty, deleteProperty } = Reflect;
+  const Guarded = Proxy;
+
+  const partWrites: Ledger = bare({});
+  const fieldWrites: Ledger = bare({});
+  const sealedObjects = new WeakSet<object>();
+  /** Objects that actions put into the item. No proxy guards them, so other scripts are checked by comparison. */
+  const inserted = new Set<unknown>();
+  let insertedJson: string | undefined;
+  let acting = false;
+  /** Kept, so that catching it does not help. */
+  let trespass: Error | undefined;
+
+  function refuse(message: string): never {
+    throw (trespass = new TypeError(message));
+  }
+
+  function requireAction(attempt: string): void {
+    if (!acting) refuse(`only an action can ${attempt}`);
+  }
+
+  function readOnly(name: string): ProxyHandler<object> {
+    const trap = () => refuse(`${name} is read-only`);
+    return bare({ defineProperty: trap, deleteProperty: trap, setPrototypeOf: trap, preventExtensions: trap });
+  }
+
+  /** Notes a write, and gives the value to store. */
+  function admit(ledger: Ledger, name: string, value: unknown): unknown {
+    requireAction('change the item');
+    ledger[name] ||= !isPlain(value);
+    if (typeof value !== 'object' || value === null) return value;
+    // A copy, so that `item.attachments = reply.attachments` leaves a list that can be added to.
+    const stored = sealedObjects.has(value) ? parse(stringify(value)) : value;
+    inserted.add(stored);
+    return stored;
+  }
+
+  /** Notes writes under `name`, or without one, under the key that is written. */
+  class WriteGuard implements ProxyHandler<object> {
+    readonly #ledger: Ledger;
+    readonly #name: string | undefined;
+
+    constructor(ledger: Ledger, name?: string) {
+      this.#ledger = ledger;
+      this.#name = name;
+    }
+
+    defineProperty(target: object, key: string, descriptor: PropertyDescriptor): boolean {
+      const value = admit(this.#ledger, this.#name ?? key, descriptor.value);
+      return defineProperty(target, key, typeof value === 'object' ? { ...descriptor, value } : descriptor);
+    }
+
+    deleteProperty(target: object, key: string): boolean {
+      admit(this.#ledger, this.#name ?? key, null);
+      return deleteProperty(target, key);
+    }
+
+    setPrototypeOf(): never {
+      return refuse('the data in an item cannot be given a prototype');
+    }
+
+    preventExtensions(): never {
+      return refuse('the data in an item cannot be frozen');
+    }
+  }
+  bare(WriteGuard.prototype);
+  const fieldsGuard = new WriteGuard(fieldWrites);
+
+  function guarded(object: object, guard: ProxyHandler<object>, register?: WeakSet<object>): object {
+    const children = object as Record<string, unknown>;
+    const names = keys(children);
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i]!;
+      const child = children[name];
+      if (typeof child !== 'object' || child === null) continue;
+      children[name] = guarded(child, guard === fieldsGuard ? new WriteGuard(fieldWrites, name) : guard, register);
+    }
+    const proxy = new Guarded(object, guard);
+    register?.add(proxy);
+    return proxy;
+  }
+
+  function reportChanges(item: Record<string, unknown>): void {
+    const fieldsReplaced = 'fields' in partWrites;
+    for (const part in partWrites) {
+      host.change(part, faithfulJson(item[part] ?? null, `item.${part}`));
+      if (!partWrites[part]) delete partWrites[part];
+    }
+    if (fieldsReplaced) return;
+    for (const name in fieldWrites) {
+      const fields = item.fields as Record<string, unknown>;
+      const value = hasOwn(fields, name) ? fields[name] : undefined;
+      if (value === undefined) host.removeField(stringify(name));
+      else host.changeField(stringify(name), faithfulJson(value, `item.fields.${name}`));
+      if (!fieldWrites[name]) delete fieldWrites[name];
+    }
+  }
+
+  function fingerprint(): string {
+    try {
+      return stringify([...inserted]);
+    } catch {
+      // What has no JSON was taken out of the item again, or its action would have failed.
+      return '';
+    }
+  }
+
+  return {
+    refuse,
+    requireAction,
+    readOnly,
+    sealed: (object: object, name: string) => guarded(object, readOnly(name), sealedObjects),
+    writable: (object: object, part: string) =>
+      guarded(object, part === 'fields' ? fieldsGuard : new WriteGuard(partWrites, part)),
+    admitPart: (part: string, value: unknown) => admit(partWrites, part, value),
+
+    beginScript(isAction: boolean): void {
+      if (isAction) insertedJson = undefined;
+      else if (inserted.size > 0) insertedJson ??= fingerprint();
+      acting = isAction;
+    },
+
+    endScript(item: Record<string, unknown>): void {
+      const wasAction = acting;
+      acting = false;
+      if (wasAction) reportChanges(item);
+      else if (insertedJson !== undefined && insertedJson !== fingerprint()) requireAction('change the item');
+      if (trespass) throw trespass;
+    },
+  };
+}
