@@ -1,5 +1,6 @@
 import type { Finding } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
+import { sameChoice } from '../requests/terms.ts';
 import type { Move, StateGraph } from './graph.ts';
 import { ANY_STATE, changesState, type RowsFor } from './rows.ts';
 
@@ -25,9 +26,9 @@ export function* openDoors(rows: readonly Row[]): Generator<Finding> {
 }
 
 /** The choices that need agreement: the default, and the first of each list that a script spells out. */
-function agreeingChoices(scripts: string): Set<string> {
+function agreeingChoices(scripts: string): string[] {
   const firsts = [...scripts.matchAll(/\bchoices["']?\s*:\s*\[\s*["'`]([^"'`]{1,200})/g)].map(([, first]) => first!);
-  return new Set(['approve', ...firsts]);
+  return [...new Set(['approve', ...firsts])];
 }
 
 /** A row that names who may fire it, or looks at what changed, is taken to be deliberate. */
@@ -48,7 +49,10 @@ function statesAfter(approval: Move, graph: StateGraph, isRejection: (move: Move
 
 export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts: string): Finding[] {
   const agreeing = agreeingChoices(scripts);
-  const isRejection = ({ outcome }: Move) => outcome !== undefined && !agreeing.has(outcome);
+  const rejections = new Set(
+    graph.moves.filter(({ outcome }) => outcome !== undefined && !agreeing.some((one) => sameChoice(one, outcome))),
+  );
+  const isRejection = (move: Move) => rejections.has(move);
   const isApproval = (move: Move) =>
     move.outcome === undefined
       ? move.event === 'onChange' && (/^approve\b/i.test(move.label) || /^approved$/i.test(move.newState))

@@ -1,5 +1,6 @@
 import type { Finding } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
+import { sameChoice } from '../requests/terms.ts';
 import { firstDelay, isAlwaysShorter } from '../time/duration.ts';
 import type { StateGraph } from './graph.ts';
 import { ANY_STATE, type RowsFor } from './rows.ts';
@@ -13,7 +14,8 @@ function admitsAllOf({ by, event }: Row, later: Row): boolean {
 }
 
 function isTriedFor(earlier: Row, later: Row): boolean {
-  if (!later.manual) return !earlier.manual && (earlier.outcome === undefined || earlier.outcome === later.outcome);
+  if (earlier.outcome !== undefined) return later.outcome !== undefined && sameChoice(earlier.outcome, later.outcome);
+  if (!later.manual) return !earlier.manual;
   return later.name === undefined ? earlier.newState === later.newState : earlier.name === later.name;
 }
 

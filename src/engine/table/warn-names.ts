@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/problem.ts';
 import { didYouMean, pointerStep, suggest } from '../../model/schema.ts';
 import type { Row, TableSource } from '../../model/table.ts';
+import { sameChoice } from '../requests/terms.ts';
 import { fieldLabelsOf } from './fields.ts';
 
 const DEFAULT_CHOICES = ['approve', 'reject'];
@@ -23,7 +24,7 @@ export function misspeltFields({ fields, protect }: Partial<TableSource>, rows: 
 export function unknownOutcomes(rows: readonly Row[], scripts: string): Finding[] {
   if (/\bchoices\b/.test(scripts)) return [];
   return rows.flatMap(({ outcome, index }) => {
-    if (outcome === undefined || DEFAULT_CHOICES.includes(outcome)) return [];
+    if (outcome === undefined || DEFAULT_CHOICES.some((choice) => sameChoice(choice, outcome))) return [];
     const message = `no request has the choice "${outcome}"; ${suggest(outcome, DEFAULT_CHOICES)}`;
     return { path: `/rows/${index}/outcome`, message };
   });

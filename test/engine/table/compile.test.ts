@@ -73,11 +73,11 @@ describe('fields', () => {
   });
 
   test('takes whole cents as multiples of 0.01', () => {
-    const { checkFields } = withFields({ properties: { sum: { multipleOf: 0.01 } } });
+    const table = withFields({ properties: { sum: { multipleOf: 0.01 } } });
     for (const base of [0, -5000, 123_456_789_000]) {
-      for (let cents = base; cents < base + 2000; cents++) expect(checkFields({ sum: cents / 100 })).toEqual([]);
+      for (let cents = base; cents < base + 2000; cents++) expect(table.checkFields({ sum: cents / 100 })).toEqual([]);
     }
-    expect(checkFields({ sum: 1_000_000.001 })).toEqual([
+    expect(table.checkFields({ sum: 1_000_000.001 })).toEqual([
       { path: '/fields/sum', message: 'must be a multiple of 0.01' },
     ]);
   });

@@ -8,7 +8,7 @@ const timer = (after, more = {}) => ({ event: 'onTimer', state: 'Review', after,
 const leave = [
   { event: 'onCreate', newState: 'Review' },
   { event: 'onEnter', state: 'Review', action: 'ask({ to: "role:lead" })' },
-  { ...receive, outcome: 'approve', newState: 'Granted' },
+  { ...receive, outcome: 'Approve', newState: 'Granted' },
   { ...receive, outcome: 'reject', newState: 'Returned' },
 ];
 
