@@ -26,7 +26,7 @@ const SCOPE: Scope = {
   user: () => null,
 };
 
-/** V8 compiles each WebAssembly function at its first call, which would take some 7 ms of the first event's time. */
+/** V8 compiles each WebAssembly function at its first call, which would take milliseconds from the first event. */
 export function warmUp(machine: Machine): void {
   new Session(machine, compile(machine, { rows: [ROW] }), SCOPE, Infinity).action(ROW, null);
 }
