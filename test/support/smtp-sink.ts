@@ -50,7 +50,7 @@ export async function startSink(options: SMTPServerOptions = {}) {
         const from = envelope.mailFrom ? envelope.mailFrom.address : '';
         const to = envelope.rcptTo.map(({ address }) => address.toLowerCase());
         buffer(stream)
-          .then(async (raw) => keep({ from, to, raw, parsed: await simpleParser(raw) }))
+          .then(async (raw) => keep({ from, to, raw, parsed: await simpleParser(raw, { skipTextToHtml: true }) }))
           .then(() => done(), done);
       },
       ...options,

@@ -42,7 +42,9 @@ export function transact(connection: SMTPConnection, mail: Composed): Promise<Ex
   const body = Readable.from(chunks(mail.raw), { objectMode: false });
   return new Promise((resolve) => {
     connection.send(envelope, body, (error, info) => {
-      const refused = new Map(envelope.rejectedErrors.map(({ recipient, response }) => [recipient, response]));
+      // Once MAIL is refused, the answers to RCPT commands that were already on their way mean nothing (RFC 2920 §3.1).
+      const errors = error?.command === 'MAIL FROM' ? [] : envelope.rejectedErrors;
+      const refused = new Map(errors.map(({ recipient, response }) => [recipient, response]));
       resolve({
         refusals: to.map((address) => refused.get(address)),
         handedOver: body.readableEnded ? 'all' : body.readableDidRead ? 'part' : 'none',

@@ -20,9 +20,11 @@ export function parseSmtpUrl(text: string): SmtpServer {
   if (url.pathname.length > 1 || url.search || url.hash) throw badUrl('has something after its host and port');
 
   const login = loginOf(url);
-  const host = url.hostname.replace(/^\[|\]$/g, '').toLowerCase();
   const secure = url.protocol === 'smtps:';
-  const local = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+  const named = url.hostname.replace(/^\[|\]$/g, '').toLowerCase();
+  // nodemailer would ask the DNS about localhost, and the DNS could send a password anywhere.
+  const host = named === 'localhost' && !secure ? '127.0.0.1' : named;
+  const local = host === '::1' || (isIPv4(host) && host.startsWith('127.'));
   const options = {
     host,
     port: Number(url.port) || (secure ? 465 : login ? 587 : 25),
