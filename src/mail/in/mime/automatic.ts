@@ -16,7 +16,7 @@ export interface Clues extends Body {
   types: string[];
 }
 
-/** Gives the sign that it found, if it found one. */
+/** Gives the sign that it found, if any: only the words that matched, since the rest may hold a live token. */
 type Test = (mail: Clues) => string | undefined;
 
 /** Signs are short and come first, so no pattern needs to see more than this. */
@@ -26,11 +26,11 @@ const MAX_SIGN_LENGTH = 120;
 const header =
   (name: string, pattern = /^/): Test =>
   ({ head }) => {
-    const value = head.all(name.toLowerCase()).find((one) => pattern.test(one.slice(0, GLANCE)));
-    return value === undefined ? undefined : `${name}: ${value}`;
+    const matches = head.all(name.toLowerCase()).map((value) => pattern.exec(value.slice(0, GLANCE)));
+    const match = matches.find((one) => one !== null);
+    return match && (match[0] ? `${name}: ${match[0]}` : `${name} header`);
   };
 
-/** Names only the words that matched, since the rest may hold a token. */
 const words =
   (place: string, read: (mail: Clues) => string) =>
   (pattern: RegExp): Test =>
@@ -41,7 +41,7 @@ const words =
 
 const subject = words('Subject', (mail) => plain(mail.subject).replace(phrases.GATEWAY_TAGS, ''));
 const opening = words('Opening', openingOf);
-const sender = words('From', ({ from, head }) => from ?? plain(head.last('from') ?? ''));
+const sender = words('From', ({ from, head }) => from ?? plain(head.get('from') ?? ''));
 
 const part =
   (pattern: RegExp): Test =>
@@ -84,6 +84,7 @@ const RULES: [Automatic['kind'], Test][] = [
   ['bounce', sender(phrases.DAEMON)],
   ['bounce', when(isOriginal, sender(phrases.POSTMASTER))],
   ['bounce', subject(phrases.BOUNCE)],
+  ['robot', subject(phrases.COMPLAINT)],
   ['reaction', part(/^text\/vnd\.google\.email-reaction\+json$/)],
   ['reaction', header('Content-Disposition', /^reaction\b/i)], // RFC 9078
   ['reaction', opening(phrases.REACTION)],
@@ -108,7 +109,7 @@ const RULES: [Automatic['kind'], Test][] = [
   ['autoReply', when(isResponse, subject(phrases.ABSENCE))],
   ['autoReply', opening(phrases.SAYS_AUTOMATIC)],
   ['autoReply', when(isResponse, opening(phrases.ABSENCE_NOTICE))],
-  ['robot', header('Auto-Submitted', /^(?!no\b|$)/i)],
+  ['robot', header('Auto-Submitted', /^(?!no\b)[\w-]+/i)],
   ['bounce', nullSender],
   ['list', when(isNoAlias, header('List-Id'))], // RFC 2919
   ['list', when(isNoAlias, header('List-Post'))], // RFC 2369

@@ -3,13 +3,16 @@ import { isAddress, normalAddress } from '../../../model/address.ts';
 import { storableText } from '../../../model/json.ts';
 import type { Head } from './head.ts';
 
-const mailboxesIn = (value: string | undefined) =>
+/** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
+const MAX_ID_LENGTH = 998;
+
+const mailboxesIn = (value: string | string[] | undefined) =>
   parseAddressHeader(value, { flatten: true, decodePunycode: false }).value.map(({ name, address = '' }) => ({
     name,
     address: normalAddress(address),
   }));
 
-export const addressesIn = (value: string | undefined): string[] => [
+export const addressesIn = (value: string | string[] | undefined): string[] => [
   ...new Set(
     mailboxesIn(value)
       .map(({ address }) => address)
@@ -33,8 +36,9 @@ export function authorOf(head: Head): { from: string | null; fromName: string | 
  */
 function namesOnly(value: string, address: string): boolean {
   const unquoted = normalAddress(value).replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
-  const candidates = unquoted.split(/[\s<>,:;]+/).filter((word) => word.includes('@') && !/^=\?.*\?=$/.test(word));
-  return candidates.length > 0 && candidates.every((candidate) => candidate === address);
+  const bracketed = unquoted.match(/(?<=<)[^<>]*/g);
+  const candidates = bracketed ?? unquoted.split(/[\s,:;]+/).filter((word) => word.includes('@'));
+  return candidates.length === 1 && candidates[0]?.trim() === address;
 }
 
 /** The Message-IDs in a field, each in angle brackets (RFC 5322 §3.6.4), which some software leaves out. */
@@ -44,9 +48,6 @@ export function messageIdsIn(value = ''): string[] {
     (id) => id !== '<>' && id.length <= MAX_ID_LENGTH,
   );
 }
-
-/** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
-const MAX_ID_LENGTH = 998;
 
 /** In ISO 8601. mailparser would give the present time for a date that it cannot read. */
 export function dateIn(value = ''): string | null {

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { Head, valueOf } from './head.ts';
+import { Head } from './head.ts';
 
 /** What the author's software writes (RFC 5322 §3.6, RFC 2045). Servers on the way add fields of any other name. */
-const AUTHORED =
-  /^(?:message-id|date|from|reply-to|to|cc|subject|in-reply-to|references|content-(?:type|transfer-encoding|disposition))$/;
+const AUTHORED = /^(?:message-id|date|from|reply-to|to|cc|subject|in-reply-to|references|content-type)$/;
 
-const TRACE =
-  /^(?:(?:x-)?received|return-path|delivered-to|envelope-to|delivery-date|authentication-results|dkim-signature|arc-|x-(?:original-to|envelope-|r?spam|virus|ms-|microsoft-|forefront-|gm-|google-))/;
+const TRACE = [
+  /^(?:(?:x-)?received|return-path|delivered-to|envelope-to|delivery-date|authentication-results|dkim-signature|arc-)/,
+  /^x-(?:original-to|envelope-|r?spam|virus|ms-|microsoft-|forefront-|gm-|google-)/,
+];
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -14,10 +15,10 @@ const CHUNK_BYTES = 64 * 1024;
 export function fingerprint(raw: Buffer): string {
   const head = new Head(raw);
   // With no Message-ID, any field may be all that tells two messages apart, and a double is better than a loss.
-  const identified = Boolean(head.last('message-id'));
+  const identified = Boolean(head.get('message-id'));
   const fields = head.fields
-    .filter(({ name }) => (identified ? AUTHORED.test(name) : !TRACE.test(name)))
-    .map((field) => `${field.name}:${valueOf(field).replace(/[ \t]+/g, ' ')}\n`);
+    .filter(({ name }) => (identified ? AUTHORED.test(name) : !TRACE.some((trace) => trace.test(name))))
+    .map(({ name, line }) => `${name}${line.slice(line.indexOf(':')).replace(/[ \t\r\n]+/g, ' ')}\n`);
 
   const hash = createHash('sha256').update(`${fields.sort().join('')}\n`);
   const body = withoutLastLineBreaks(raw.subarray(head.bodyStart));

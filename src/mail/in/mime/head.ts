@@ -36,9 +36,17 @@ export class Head {
     return this.fields.some((field) => field.name === name);
   }
 
-  /** DKIM signs from the bottom up (RFC 6376 §5.4.2), so a field that was put in on the way is not the last. */
-  last(name: string): string | undefined {
-    return this.all(name).at(-1);
+  /**
+   * As `all`, less any repeat that may have been added to signed mail on its way: DKIM signs from the bottom up
+   * (RFC 6376 §5.4.2), so there only the last counts.
+   */
+  authored(name: string): string[] {
+    return this.all(name).slice(this.has('dkim-signature') ? -1 : 0);
+  }
+
+  /** The one value to go by. Of an unsigned field that repeats, mail clients show the first. */
+  get(name: string): string | undefined {
+    return this.authored(name)[0];
   }
 
   /** The value of a field that occurs exactly once. */

@@ -40,16 +40,16 @@ export async function parseMessage(raw: Buffer, envelopeFrom: string | null): Pr
   const parts = root ? withDescendants(root) : [];
   const message = {
     ...authorOf(head),
-    to: addressesIn(head.last('to')),
-    cc: addressesIn(head.last('cc')),
-    bcc: addressesIn(head.last('bcc')),
-    date: dateIn(head.last('date')),
-    messageId: messageIdsIn(head.last('message-id'))[0] ?? null,
-    inReplyTo: messageIdsIn(head.last('in-reply-to')),
-    references: messageIdsIn(head.last('references')),
-    subject: storableText(await decodeWords(head.last('subject') ?? '')),
+    to: addressesIn(head.authored('to')),
+    cc: addressesIn(head.authored('cc')),
+    bcc: addressesIn(head.authored('bcc')),
+    date: dateIn(head.get('date')),
+    messageId: messageIdsIn(head.get('message-id'))[0] ?? null,
+    inReplyTo: messageIdsIn(head.get('in-reply-to')),
+    references: messageIdsIn(head.get('references')),
+    subject: storableText(await decodeWords(head.get('subject') ?? '')),
     ...(root ? await readContent(root) : { text: null, html: null, attachments: [] }),
   };
   const automatic = detectAutomatic({ ...message, head, envelopeFrom, types: parts.map(({ type }) => type) });
-  return { ...message, automatic, report: automatic && (await readReport(head, parts)) };
+  return { ...message, automatic, report: await readReport(head, parts, automatic) };
 }

@@ -15,8 +15,6 @@ export interface Part {
   children: Part[];
 }
 
-const MAX_PARTS = 5000;
-
 const PARSER_OPTIONS: SimpleParserOptions = {
   skipHtmlToText: true,
   skipTextToHtml: true,
@@ -31,7 +29,7 @@ const PARSER_OPTIONS: SimpleParserOptions = {
  */
 export async function splitParts(raw: Buffer): Promise<Part | undefined> {
   const parts = new Map<Node | false, Part>();
-  const splitter = new Splitter({ ignoreEmbedded: true, maxChildNodes: MAX_PARTS });
+  const splitter = new Splitter({ ignoreEmbedded: true });
   splitter.on('data', (chunk: SplitterChunk) => {
     if (chunk.type !== 'node') {
       parts.get(chunk.node)?.chunks.push(chunk.value);
@@ -42,7 +40,7 @@ export async function splitParts(raw: Buffer): Promise<Part | undefined> {
     parts.get(chunk.parentNode)?.children.push(part);
   });
   splitter.end(raw);
-  // Past the splitter's limits, the parts so far are the best there is.
+  // Past the splitter's limits (1,000 parts, 1 MB of headers), the parts so far are the best there is.
   await finished(splitter).catch(() => undefined);
   return parts.values().next().value;
 }
@@ -59,7 +57,8 @@ export async function textOf({ node, chunks }: Part): Promise<string> {
   const flowed = node.flowed ? `; format=flowed; delsp=${node.delSp ? 'yes' : 'no'}` : '';
   const charset = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'utf-8';
   const encoding = /^[\w-]+/.exec(node.encoding || '')?.[0] ?? '8bit';
-  const head = `Content-Type: text/plain; charset="${charset}"${flowed}\r\nContent-Transfer-Encoding: ${encoding}\r\n\r\n`;
+  const type = `text/plain; charset="${charset}"${flowed}`;
+  const head = `Content-Type: ${type}\r\nContent-Transfer-Encoding: ${encoding}\r\n\r\n`;
   return (await simpleParser(Buffer.concat([Buffer.from(head), ...chunks]), PARSER_OPTIONS)).text ?? '';
 }
 

@@ -26,15 +26,21 @@ export const NO_REPLY = pattern(
 export const BOUNCE = pattern(
   label(
     any(
-      'undeliver(?:able|ed)(?: mail| message)?(?: returned to sender)?|returned mail|failure notice|non[- ]?delivery report',
+      'undeliver(?:able|ed)(?: mail| message)?(?: returned to sender)?|returned mail',
+      'failure notice|non[- ]?delivery report',
       '(?:e?mail |message )?delivery (?:status notification|notification|has failed)|mail system error',
       '(?:e?mail|message) (?:delivery (?:failed|failure|status report)|not delivered|could not be delivered)',
       'delivery (?:failure|delayed)(?=:)|warning: (?:could not send message|message [\\w-]+ delayed).*',
+      'permanent delivery failure|message delivery has failed|(?:e?mail|message) (?:failure|undeliverable|bounced)',
+      'there was an error sending your mail|ndn(?=:)|ваше сообщение не доставлено|メール(?:配信)?エラー(?:通知)?',
       'unzustellbar|non remis|no se puede entregar|non recapitabile|onbestelbaar|não é possível entregar',
       'olevererbart|kan ikke leveres|nie można dostarczyć|не удается доставить|配信不能|未送达|无法投递|退信',
     ),
   ),
 );
+
+/** Feedback loops that are older than RFC 5965. */
+export const COMPLAINT = /^complaint about message from(?= [\d.:a-f]+$)/i;
 
 export const RECEIPT = pattern(
   `^(?<sign>${any(
@@ -66,17 +72,22 @@ export const AUTO_REPLY = pattern(
 
 export const ABSENCE = pattern(
   `^(?:[\\[(* ]{0,4}|[\\p{L} .'-]{1,60} (?:is|ist|est|está|è) )(?<sign>${any(
-    "(?:i am |i'm )?(?:out[- ]of[- ](?:the[- ])?office|away(?: from (?:my|the) \\p{L}+)?|on (?:annual |parental |maternity )?(?:vacation|holiday|leave))",
+    "(?:i am |i'm )?(?:out[- ]of[- ](?:the[- ])?office|away(?: from (?:my|the) \\p{L}+)?)",
+    "(?:i am |i'm )?on (?:annual |parental |maternity )?(?:vacation|holiday|leave)",
     'ooo|oof|auto(?=:)|vacation(?= ?:| re:|$)|abwesend|abwesenheit(?= ?:|$)|außer haus|nicht im büro|im urlaub',
-    "absente?|absence(?: du bureau)?(?= ?:|$)|message d'absence|en congés?|ausente|fuera de (?:la )?oficina|de vacaciones",
-    'fuori (?:sede|ufficio)|assente|afwezig(?:heid(?:sbericht)?)?|niet aanwezig|fora do escritório|ausência temporária|de férias',
+    "absente?|absence(?: du bureau)?(?= ?:|$)|message d'absence|en congés?",
+    'ausente|fuera de (?:la )?oficina|de vacaciones',
+    'fuori (?:sede|ufficio)|assente|afwezig(?:heid(?:sbericht)?)?|niet aanwezig',
+    'fora do escritório|ausência temporária|de férias',
     'frånvaro|fravær|ikke til stede|poissa|poza biurem|mimo kancelář|házon kívül|вне офиса|нет на месте|不在|부재중',
   )})${WORD_END}`,
 );
 
+const EMOJI = '(?:\\[[\\p{L} ]{1,20}\\]|\\p{Extended_Pictographic})';
+
 /** Outlook's, which no header marks, and Gmail's where a gateway has dropped its JSON part. */
 export const REACTION = pattern(
-  `^(?:\\[[\\p{L} ]{1,20}\\]|\\p{Extended_Pictographic})?[^.:!?]{0,100}?(?<sign>${any(
+  `^\\[(?:like|heart|celebrate|laugh|surprised|sad)\\] |^(?:${EMOJI}[^:!?]{0,100}?|[^.:!?]{0,100}?)(?<sign>${any(
     'reacted to your message ?:|hat auf (?:ihre|deine) nachricht reagiert ?:|reagierte auf ihre nachricht ?:',
     'a réagi à votre message ?:|(?:reaccionó|ha reaccionado) a [st]u mensaje ?:|ha reagito al (?:tuo )?messaggio ?:',
     '(?:heeft gereageerd op|reageerde op) (?:uw|je) bericht ?:|heeft op (?:uw|je) bericht gereageerd ?:',
@@ -84,30 +95,38 @@ export const REACTION = pattern(
   )})`,
 );
 
-const GREETING =
-  '(?:(?:hello|hi|dear|hallo|guten tag|sehr geehrte|bonjour|hola|buongiorno|gentile|beste|geachte|olá)\\b[^,.!]{0,40}[,.!] )?';
+const HELLO = 'hello|hi|dear|hallo|guten tag|sehr geehrte|bonjour|hola|buongiorno|gentile|beste|geachte|olá';
+const GREETING = `(?:(?:${HELLO})${WORD_END}[^,.!]{0,40}[,.!] )?`;
 const THANKS =
   '(?:(?:thanks?|many thanks|vielen dank|danke|merci|gracias|grazie|bedankt|dank|obrigad[oa])\\b[^.!]{0,60}[.!] )?';
 
+const THIS_IS = '(?:this is an?|dies ist eine|ceci est une|esta es una|questa è una|dit is een|esta é uma)';
+
 export const SAYS_AUTOMATIC = pattern(
-  `^[*\\[ -]{0,6}${GREETING}${THANKS}(?:this is an?|dies ist eine|ceci est une|esta es una|questa è una|dit is een|esta é uma) (?<sign>${any(
+  `^[*\\[ -]{0,6}${GREETING}${THANKS}${THIS_IS} (?<sign>${any(
     AUTO_REPLY_NAMES,
     'automatically generated (?:reply|response)|automatisch (?:erstellte|generierte) antwort',
   )})${WORD_END}`,
 );
 
-/** A person may be away and still answer, so it takes both: the absence first, then what to do meanwhile. */
+const NO_TURN = '(?!.*\\b(?:but|however|approved?|rejected|aber|mais|pero|ma|maar|mas)\\b)';
+
+/** A person may be away and still answer, so it takes the absence first, what to do meanwhile, and no "but". */
 export const ABSENCE_NOTICE = pattern(
-  `^${GREETING}${THANKS}(?<sign>${any(
-    "i(?: am|'m| will be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\\p{L}+ )?(?:leave|vacation|holiday))",
+  `^${NO_TURN}${GREETING}${THANKS}(?<sign>${any(
+    "i(?: am|'m| will be) (?:currently |now )?(?:out of (?:the )?office|away)",
+    "i(?: am|'m| will be) (?:currently |now )?on (?:\\p{L}+ )?(?:leave|vacation|holiday)",
     'ich bin [^!?]{0,60}?(?:abwesend|nicht im (?:büro|haus)|außer haus|im urlaub|nicht erreichbar)',
-    'je (?:suis|serai) (?:actuellement )?(?:absent|en congé)|(?:estoy|estaré) (?:fuera de la oficina|ausente|de vacaciones)',
+    'je (?:suis|serai) (?:actuellement )?(?:absent|en congé)',
+    '(?:estoy|estaré) (?:fuera de la oficina|ausente|de vacaciones)',
     '(?:sono|sarò) (?:fuori (?:ufficio|sede)|assente|in ferie)|ik ben [^!?]{0,60}?(?:afwezig|niet aanwezig)',
     '(?:estou|estarei) (?:ausente|fora do escritório|de férias)',
   )}).*${any(
-    'for (?:any(?:thing)? )?(?:urgent|immediate)|if (?:it|this|your \\p{L}+) is urgent|(?:respond|reply|get back) [^.]{0,50}(?:my|i) return',
+    'for (?:any(?:thing)? )?(?:urgent|immediate)|if (?:it|this|your \\p{L}+) is urgent',
+    '(?:respond|reply|get back) [^.]{0,50}(?:my|i) return',
     "in dringenden fällen|nicht weitergeleitet|en cas d'urgence|pour toute (?:urgence|demande urgente)",
-    'para (?:asuntos|temas|assuntos) urgentes|e[nm] caso de urg[eê]ncia|per (?:urgenze|(?:questioni|comunicazioni) urgenti)',
+    'para (?:asuntos|temas|assuntos) urgentes|e[nm] caso de urg[eê]ncia',
+    'per (?:urgenze|(?:questioni|comunicazioni) urgenti)',
     'voor (?:dringende|urgente) (?:zaken|vragen)',
   )}`,
 );

@@ -1,4 +1,5 @@
 import { storableText } from '../../../model/json.ts';
+import type { Automatic } from '../../../model/message.ts';
 import { addressesIn, messageIdsIn } from './fields.ts';
 import { Head } from './head.ts';
 import { bytesOf, type Part } from './parts.ts';
@@ -15,22 +16,25 @@ export interface Report {
 const STATUS = /^message\/(?:global-)?(?:delivery-status|disposition-notification)$/;
 const RETURNED = /^(?:message\/(?:rfc822|global)|text\/rfc822)(?:-headers)?$/;
 
-const MAX_STATUS_BYTES = 1024 * 1024;
+const MAX_STATUS_BYTES = 256 * 1024;
 const MAX_REASON_LENGTH = 1000;
 
-export async function readReport(head: Head, parts: Part[]): Promise<Report | null> {
-  const status = parts.find(({ type }) => STATUS.test(type));
+export async function readReport(head: Head, parts: Part[], automatic: Automatic | null): Promise<Report | null> {
+  // Some servers write the status fields into the text of a bounce, or break the MIME around them.
+  const text = automatic?.kind === 'bounce' ? parts.find(({ children }) => children.length === 0) : undefined;
+  const status = automatic && (parts.find(({ type }) => STATUS.test(type)) ?? text);
   if (!status) return null;
   const blocks = blocksOf(await bytesOf(status));
+  if (status === text && !blocks.some((block) => block.has('action'))) return null;
+
   const returned = parts.find(({ type }) => RETURNED.test(type));
-  const ids = [
-    returned && new Head(await bytesOf(returned)).last('message-id'),
-    ...blocks.map((block) => block.last('original-message-id')),
-  ].flatMap((value) => messageIdsIn(value));
+  const returnedHead = returned ? new Head(await bytesOf(returned)) : blocks.find((block) => block.has('message-id'));
+  const named = [returnedHead?.get('message-id'), ...blocks.map((block) => block.get('original-message-id'))];
+  const ids = [...new Set(named.flatMap((value) => messageIdsIn(value)))];
   return {
     // Not References, which names earlier mail of the thread too.
-    messageIds: [...new Set([...ids, ...(ids.length > 0 ? [] : messageIdsIn(head.last('in-reply-to')))])],
-    failures: blocks.filter((block) => /^failed\b/i.test(block.last('action') ?? '')).map(failureOf),
+    messageIds: ids.length > 0 ? ids : messageIdsIn(head.get('in-reply-to')),
+    failures: blocks.filter((block) => /^failed\b/i.test(block.get('action') ?? '')).map(failureOf),
   };
 }
 
@@ -46,9 +50,9 @@ const blocksOf = (status: Buffer): Head[] =>
 function failureOf(block: Head): Report['failures'][number] {
   // The original recipient is the address that we wrote to, before any forwarding.
   const [recipient = null] = ['original-recipient', 'final-recipient'].flatMap((name) =>
-    addressesIn(withoutType(block.last(name))),
+    addressesIn(withoutType(block.get(name))),
   );
-  const reason = withoutType(block.last('diagnostic-code')) || block.last('status') || 'no reason given';
+  const reason = withoutType(block.get('diagnostic-code')) || block.get('status') || 'no reason given';
   return { recipient, reason: storableText(reason.replace(/\s+/g, ' ').slice(0, MAX_REASON_LENGTH)) };
 }
 

@@ -14,7 +14,8 @@ const MAX_LAYERS = 3;
  */
 export async function unwrapSigned(root: Part, layers = MAX_LAYERS): Promise<Part> {
   if (layers === 0 || !isCms(root)) return root;
-  const content = await signedContent(await bytesOf(root));
+  // asn1js reports most faults in its result, but throws on some.
+  const content = await signedContent(await bytesOf(root)).catch(() => undefined);
   // A signed file, such as invoice.xml.p7m, holds no MIME entity and stays an attachment.
   const inner = content && new Head(content).has('content-type') ? await splitParts(content) : undefined;
   return inner ? unwrapSigned(inner, layers - 1) : root;
@@ -30,7 +31,9 @@ async function signedContent(ber: Buffer): Promise<Buffer | undefined> {
   const child = (block: AsnType | undefined, index: number): AsnType | undefined =>
     block instanceof Constructed ? block.valueBlock.value[index] : undefined;
 
-  const { result } = fromBER(ber);
+  // The default limits would refuse a large message, which streaming signers cut into pieces of about 1,000 bytes.
+  const limits = { maxContentLength: ber.length, maxNodes: 10_000 + Math.ceil(ber.length / 250) };
+  const { result } = fromBER(ber, { ...limits, parseEmbedded: false });
   const contentType = child(result, 0);
   if (!(contentType instanceof ObjectIdentifier) || contentType.getValue() !== SIGNED_DATA) return undefined;
   const content = [1, 0, 2, 1, 0].reduce(child, result);

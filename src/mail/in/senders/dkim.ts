@@ -8,8 +8,12 @@ import { parseTags } from './tags.ts';
 
 /** Each costs a look-up and a pass over the body (RFC 6376 §6.1 allows a limit). */
 const MAX_SIGNATURES = 4;
+/** mailauth's time grows with the square of this. Real mail has a few hundred. */
+const MAX_HEADER_LINES = 1000;
 /** RFC 8301 §3.2. */
 const MIN_KEY_BITS = 1024;
+/** RFC 8301 §3.1, RFC 8463. */
+const STRONG_ALGORITHM = /^(?:rsa|ed25519)-sha256$/;
 
 /** What mailauth reports beyond its declared types. */
 interface Checked extends DKIMResult {
@@ -31,8 +35,9 @@ export async function checkDkim(raw: Buffer, head: Head, aligned: Aligned, resol
     ...usable,
     ...head.fields.filter(({ name }) => name !== 'dkim-signature' && !name.startsWith('arc-')),
   ];
-  const block = Buffer.from(`${fields.map(({ line }) => line).join('\r\n')}\r\n\r\n`, 'latin1');
-  const message = Buffer.concat([block, raw.subarray(head.bodyStart)]);
+  const block = `${fields.map(({ line }) => line).join('\r\n')}\r\n\r\n`;
+  if (block.split('\n').length > MAX_HEADER_LINES) return unverified('the headers are too long to check DKIM');
+  const message = Buffer.concat([Buffer.from(block, 'latin1'), raw.subarray(head.bodyStart)]);
   const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS });
 
   const verdicts = results.map((result) => judge(result, head, aligned));
@@ -45,7 +50,7 @@ function faultOf(signature: Field, aligned: Aligned): string | undefined {
   const domain = tags.get('d') ?? '';
   if (!aligned(domain)) return `DKIM by ${domain} is not aligned with From`;
   if (tags.has('l')) return `DKIM by ${domain} signs only part of the body (l=)`; // RFC 6376 §8.2
-  if (!/^(?:rsa|ed25519)-sha256$/.test(tags.get('a') ?? '')) return `DKIM by ${domain} uses a weak algorithm`; // RFC 8301 §3.1
+  if (!STRONG_ALGORITHM.test(tags.get('a') ?? '')) return `DKIM by ${domain} uses a weak algorithm`;
   return undefined;
 }
 

@@ -3,7 +3,7 @@ import type { Head } from '../mime/head.ts';
 import { asciiDomain } from './domains.ts';
 import { isWithin } from './networks.ts';
 import { unverified, verified, type Arrival, type RelayPolicy, type Verdict } from './policy.ts';
-import { parseResults, type MethodResult } from './results.ts';
+import { hasSpfResult, parseResults, type MethodResult } from './results.ts';
 
 /** Takes the word of the mail host in front of us, which checked the sender. */
 export function checkRelay(head: Head, from: string, arrival: Arrival, policy: RelayPolicy): Verdict {
@@ -15,9 +15,7 @@ export function checkRelay(head: Head, from: string, arrival: Arrival, policy: R
     // Every tenant sends from the same addresses, so those alone prove nothing.
     if (exchangeStamp(head, 'id') !== tenant)
       return unverified('the mail did not come through our Microsoft 365 tenant');
-    if (exchangeStamp(head, 'authas') === 'internal' && exchangeStamp(head, 'fromentityheader') === 'hosted') {
-      return verified(`sent from a mailbox of Microsoft 365 tenant ${tenant}`);
-    }
+    if (isFromHostedMailbox(head)) return verified(`sent from a mailbox of Microsoft 365 tenant ${tenant}`);
   }
 
   // Any header further down may be the sender's own (RFC 8601 §7.1).
@@ -26,8 +24,8 @@ export function checkRelay(head: Head, from: string, arrival: Arrival, policy: R
   const parsed = parseResults(header);
   if (!parsed) return unverified('the first Authentication-Results header is malformed');
   const { authservId, results } = parsed;
-  const relay = policy.authservId?.toLowerCase();
-  if (authservId === null ? !tenant : authservId !== relay) {
+  const names = [policy.authservId?.toLowerCase(), ...(tenant ? [null, 'mx.microsoft.com'] : [])];
+  if (!names.includes(authservId)) {
     return unverified(
       `the first Authentication-Results header is from ${authservId ?? 'an unnamed server'}, not our relay`,
     );
@@ -37,6 +35,16 @@ export function checkRelay(head: Head, from: string, arrival: Arrival, policy: R
 
 const exchangeStamp = (head: Head, name: string): string | undefined =>
   head.only(`x-ms-exchange-crosstenant-${name}`)?.toLowerCase();
+
+/** Left by a rule or a forwarding address, which send from a hosted mailbox what somebody else wrote. */
+const FORWARDING_FIELDS = ['resent-from', 'x-ms-exchange-inbox-rules-loop', 'x-ms-exchange-forwardingloop'];
+
+/** Mail from a signed-in user of the tenant, which Microsoft 365 puts to no DMARC check. */
+const isFromHostedMailbox = (head: Head): boolean =>
+  exchangeStamp(head, 'authas') === 'internal' &&
+  exchangeStamp(head, 'fromentityheader') === 'hosted' &&
+  !FORWARDING_FIELDS.some((name) => head.has(name)) &&
+  !hasSpfResult(head);
 
 function judgeDmarc(results: MethodResult[], from: string, relay: string): Verdict {
   // A relay that fails to quote a sender's text can be made to write a second result, but not to drop its own.

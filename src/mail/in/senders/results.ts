@@ -1,3 +1,5 @@
+import type { Head } from '../mime/head.ts';
+
 /** An Authentication-Results header (RFC 8601 §2.2). Everything in it is in lower case. */
 export interface AuthenticationResults {
   /** Null where the header opens with a result, as Microsoft 365's does. */
@@ -29,6 +31,10 @@ export function parseResults(header: string): AuthenticationResults | undefined 
     }),
   };
 }
+
+/** Some host has taken this mail in from the Internet. Forging that can only count against the mail. */
+export const hasSpfResult = (head: Head): boolean =>
+  head.has('received-spf') || head.all('authentication-results').some((value) => /\bspf\s*=/i.test(value));
 
 function pairsOf(tokens: Token[]): [string, string][] {
   const pairs: [string, string][] = [];

@@ -5,6 +5,7 @@ import type { Aligned } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
 import { isWithin } from './networks.ts';
 import { unverified, verified, type Arrival, type Verdict } from './policy.ts';
+import { hasSpfResult } from './results.ts';
 
 const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '::1', 'fc00::/7', 'fe80::/10'];
 
@@ -15,7 +16,7 @@ export async function checkSpf(
   resolver: DnsResolver,
 ): Promise<Verdict> {
   // A company's own mail host is in its SPF record, and would lend a pass to every forgery that it passed on.
-  if (arrival.via !== 'smtp' || isWithin(arrival.ip, LOCAL_NETWORKS) || wasReceivedBefore(head)) {
+  if (arrival.via !== 'smtp' || isWithin(arrival.ip, LOCAL_NETWORKS) || hasSpfResult(head)) {
     return unverified('SPF does not count for relayed mail');
   }
   const { ip, helo, envelopeFrom: sender } = arrival;
@@ -28,7 +29,3 @@ export async function checkSpf(
     `SPF of ${domain} ${result === 'temperror' ? 'met a temporary DNS failure' : `gave ${result} for ${ip}`}`,
   );
 }
-
-/** Another host has already taken the mail from its sender. A forged sign of that only harms the forger. */
-const wasReceivedBefore = (head: Head): boolean =>
-  head.has('received-spf') || head.all('authentication-results').some((value) => /\bspf\s*=/i.test(value));
