@@ -18,13 +18,13 @@ export const attachmentPart = ({ filename, contentType, content }: File): File =
 export function safeFilename(name: string): string {
   const safe = name.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}/\\]|(?<==)\?/gu, '_').trim();
   if (/^\.*$/.test(safe)) return 'attachment';
-  const short = safe.length > MAX_NAME ? `${safe.slice(0, MAX_NAME - KEPT_ENDING)}…${safe.slice(-KEPT_ENDING)}` : safe;
-  return short.toWellFormed();
+  const short = `${safe.slice(0, MAX_NAME - KEPT_ENDING)}…${safe.slice(-KEPT_ENDING)}`;
+  return (safe.length > MAX_NAME ? short : safe).toWellFormed();
 }
 
 /**
- * The type (RFC 6838 §4.2) and its charset. A composite type may not be encoded (RFC 2045 §6.4), and clients show it as
- * part of the mail around it, so it travels as plain bytes.
+ * The type (RFC 6838 §4.2) and its charset. A composite type may not be encoded (RFC 2045 §6.4), and clients show it
+ * as part of the mail around it, so it travels as plain bytes.
  */
 function safeContentType(claimed: string): string {
   const type = /^\s*([\w!#$&^.+-]{1,127}\/[\w!#$&^.+-]{1,127})\s*(?:;|$)/.exec(claimed)?.[1]?.toLowerCase();

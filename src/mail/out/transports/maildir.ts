@@ -4,7 +4,7 @@ import { v7 as timeOrderedId } from 'uuid';
 import type { Composed } from '../compose/compose.ts';
 import type { Delivery, Transport } from './transport.ts';
 
-/** Local mode: each mail becomes one file in `dir/new`. The files hold live tokens, so only their owner can read them. */
+/** Local mode: each mail becomes one file in `dir/new`. The files hold live tokens, so they are private. */
 export function maildirTransport(dir: string): Transport {
   const root = resolve(dir);
   const running = new Set<Promise<Delivery>>();

@@ -42,7 +42,7 @@ export function transact(connection: SMTPConnection, mail: Composed): Promise<Ex
   const body = Readable.from(chunks(mail.raw), { objectMode: false });
   return new Promise((resolve) => {
     connection.send(envelope, body, (error, info) => {
-      // Once MAIL is refused, the answers to RCPT commands that were already on their way mean nothing (RFC 2920 §3.1).
+      // Once MAIL is refused, the answers to the RCPT commands sent along with it mean nothing (RFC 2920 §3.1).
       const errors = error?.command === 'MAIL FROM' ? [] : envelope.rejectedErrors;
       const refused = new Map(errors.map(({ recipient, response }) => [recipient, response]));
       resolve({

@@ -225,5 +225,11 @@ describe("the author's note", () => {
     ['<img src="https://example.com/a.png" alt="Logo">', 'Logo'],
     ['<a href="https://example.com/7">Order 7</a>', 'Order 7 (https://example.com/7)'],
     ['<a href="mailto:x@example.com?body=approve">Reject</a>', 'Reject'],
+    ['<p>cut <b', '<p>cut </p>'],
   ])('%s is contained', (source, html) => expect(containedHtml(source)).toBe(html));
+
+  test('is shown as its source if it is nested beyond reason, but not if it is merely long', () => {
+    expect(containedHtml('<div>'.repeat(100_000))).toBe('&lt;div&gt;'.repeat(100_000));
+    expect(containedHtml('<p>a<br></p>'.repeat(500))).toBe('<p>a<br></p>'.repeat(500));
+  });
 });

@@ -19,9 +19,9 @@ export function card({ subject, fields, text, files }: View): string {
     text && titled('Message', barred(block(text)), true),
     names.length && titled('Attached', names.join('') + omission(files.omitted), true),
   ].filter(Boolean);
+  const style = `${FONT};font-size:15px;padding:0 14px;${WRAP}`;
   const cells = sections.map(
-    (html, index) =>
-      `<tr><td style="${FONT};font-size:15px;padding:0 14px;${WRAP};${index ? `border-top:${RULE}` : ''}">${html}</td></tr>`,
+    (html, index) => `<tr><td style="${style};${index ? `border-top:${RULE}` : ''}">${html}</td></tr>`,
   );
   const frame = `border:${RULE};border-radius:8px;table-layout:fixed`;
   return cells.length ? table(cells.join('\n'), frame, 'class="card" role="presentation"') : '';
@@ -97,8 +97,10 @@ function list(items: Shown[]): string {
 }
 
 function grid(columns: Column[]): string {
-  const cell = (tag: string, { isNumeric }: Column, at: number, style: string, html: string): string =>
-    `<${tag} align="${isNumeric ? 'right' : 'left'}" style="padding:5px 0 5px ${at ? 10 : 0}px;${style}">${html}</${tag}>`;
+  const cell = (tag: string, { isNumeric }: Column, at: number, style: string, html: string): string => {
+    const padding = `padding:5px 0 5px ${at ? 10 : 0}px`;
+    return `<${tag} align="${isNumeric ? 'right' : 'left'}" style="${padding};${style}">${html}</${tag}>`;
+  };
   const head = columns.map((one, at) => cell('th', one, at, 'font-weight:400', labelHtml(one.label)));
   const body = (columns[0]?.values ?? []).map((_, row) =>
     columns.map((one, at) => cell('td', one, at, `border-top:${RULE}`, block(one.values[row]!))).join(''),

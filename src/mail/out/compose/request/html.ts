@@ -67,8 +67,9 @@ function buttons({ subject, sheet: { choices } }: RequestLetter, replyTo: string
 /** Outlook pads a cell but not a link; elsewhere the link is padded, so that all of the button can be tapped. */
 function button(choice: string, href: string): string {
   const colour = isApproval(choice) ? '#1a7f45' : choice.toLowerCase() === 'reject' ? '#b93a32' : '#2f5fb3';
-  const style = `${FONT};display:block;padding:13px 10px;font-size:16px;font-weight:600;color:#ffffff;text-decoration:none`;
-  const link = `<a href="${escapeHtml(href)}" style="${style}">${escapeHtml(capitalised(oneLine(choice)))}</a>`;
+  const style = `${FONT};font-size:16px;font-weight:600;color:#ffffff;text-decoration:none`;
+  const label = escapeHtml(capitalised(oneLine(choice)));
+  const link = `<a href="${escapeHtml(href)}" style="display:block;padding:13px 10px;${style}">${label}</a>`;
   return `<td align="center" bgcolor="${colour}" style="border-radius:8px;mso-padding-alt:13px 10px">${link}</td>`;
 }
 
@@ -82,5 +83,5 @@ function mailto(address: string, subject: string, body: string): string {
 function howToAnswer(choices: string[]): string {
   const named = choices.map((choice) => `<b dir="ltr">${escapeHtml(oneLine(choice))}</b>`);
   const listed = [named.slice(0, -1).join(', '), named.at(-1)].filter(Boolean).join(' or ');
-  return `A button opens a reply for you to send. Or just reply, with ${listed} as the first line and any comment below it.`;
+  return `A button opens a reply for you to send. Or just reply, with ${listed} on the first line, and comment below.`;
 }

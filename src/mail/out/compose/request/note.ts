@@ -3,6 +3,7 @@ import { escapeHtml, legible } from './characters.ts';
 
 const KEPT = /^(p|div|span|b|strong|i|em|u|s|del|small|sub|sup|code|pre|h[1-6]|[uod]l|li|d[dt]|table|t[rhd]|[bh]r)$/;
 const TABLE_PART = /^(table|t[rhd])$/;
+const MAX_DEPTH = 100;
 const VOID = /^[bh]r$/;
 const UNSEEN = /^(title|style|script|template)$/;
 const PROPERTY =
@@ -19,12 +20,17 @@ export function containedHtml(source: string): string {
   const links: { href: string; from: number }[] = [];
   let unseen = 0;
   let tables = 0;
+  let depth = 0;
   // A browser would let a stray cell, or a table misplaced in another, end the cell that the note stands in.
   const isKept = (name: string): boolean => KEPT.test(name) && (!TABLE_PART.test(name) || tables === 1);
   const write = (text: string): void => {
     if (unseen === 0) html.push(escapeHtml(legible(text)));
   };
-  new Parser({
+  const parser: Parser = new Parser({
+    // The parser's time grows with the square of the depth, so such a note is shown as its source.
+    onopentagname() {
+      if (++depth > MAX_DEPTH) parser.pause();
+    },
     onopentag(name, attributes) {
       if (name === 'table') tables++;
       if (UNSEEN.test(name)) unseen++;
@@ -33,6 +39,7 @@ export function containedHtml(source: string): string {
       else if (name === 'img') write(attributes.alt ?? '');
     },
     onclosetag(name) {
+      depth--;
       if (UNSEEN.test(name)) unseen--;
       else if (isKept(name) && !VOID.test(name)) html.push(`</${name}>`);
       else if (TABLE_PART.test(name)) write(' ');
@@ -41,8 +48,9 @@ export function containedHtml(source: string): string {
       if (link && /^https?:/i.test(link.href) && !/^https?:/i.test(html[link.from] ?? '')) write(` (${link.href})`);
     },
     ontext: write,
-  }).end(source);
-  return html.join('');
+  });
+  parser.end(source);
+  return depth > 0 ? escapeHtml(legible(source)) : html.join('');
 }
 
 function keptAttributes({ style = '', colspan, rowspan }: Record<string, string>): string {
