@@ -1,17 +1,116 @@
-import { REPLY_MARKER } from '../../../model/letter.ts';
 import { MAX_OWN_WORDS, type OwnWords } from '../../../model/message.ts';
-import { htmlToPlain } from './visible.ts';
+import { withoutFraming } from './framing.ts';
+import { footerLength, isPostscript } from './notices.ts';
+import { type Line, Page, pageOfText } from './page.ts';
+import { withoutPgpArmour } from './pgp.ts';
+import { type Layout, layoutOf, type Passage } from './quotes.ts';
+import { nameTest, type Sender } from './signature.ts';
+import { visibleLines } from './visible.ts';
 
-/** What the sender typed above the quote. */
-export function ownWords(
-  body: { text: string | null; html: string | null },
-  sender: { name: string | null; address: string | null },
-): OwnWords {
-  const lines = (body.text || htmlToPlain(body.html ?? '')).split('\n').map((line) => line.trim());
-  const end = lines.findIndex(
-    (line) => line.includes(REPLY_MARKER) || line === sender.name || /^(?:>|--|__|On .*\d|On .*:$|From:)/.test(line),
+const DOUBTS = {
+  tooLong: 'The reply is too long to be read in full.',
+  struck: 'The reply has text that is struck out or hidden.',
+  mixed: 'The reply has text that cannot be told apart from the quoted mail.',
+  partsDiffer: 'The plain and the formatted version of the reply differ.',
+};
+
+/** One version of the body, plain or HTML. */
+interface Part extends Layout {
+  overflowed: boolean;
+  /** The places whose text is surely the sender's, even if no other part bears it out. */
+  trusted: readonly Passage['place'][];
+}
+
+const ANYWHERE = ['above', 'between', 'below'] as const;
+/** What a client writes into the plain part for a link or a picture. */
+const LINK_OR_PICTURE =
+  /<(?:https?|mailto|tel):[^\s<>]{1,2000}>|\[(?:cid:|image:|https?:|mailto:)[^\]]{0,500}\]|\[[^\]]{0,200}(?:logo|icon|automatically generated|\.png|\.jpe?g|\.gif)[^\]]{0,60}\]/gi;
+
+/** What the sender typed, apart from quotes, banners, greeting and signature. */
+export function ownWords(body: { text: string | null; html: string | null }, sender: Sender): OwnWords {
+  const plain = partOf(pageOfText(body.text ?? ''), ANYWHERE);
+  if (!body.html) return wordsOf(plain, sender);
+  const html = htmlPart(body.html);
+  if (isPlaceholder(plain)) return wordsOf(html, sender);
+
+  // The HTML is what the person saw, and the plain part bears out where its quotes end.
+  if (lettersOf(unquotedText(plain)) === lettersOf(unquotedText(html))) {
+    const seen = wordsOf({ ...html, trusted: ANYWHERE }, sender);
+    return { ...seen, doubt: seen.doubt ?? wordsOf(plain, sender).doubt };
+  }
+  return reconciled(wordsOf(plain, sender), wordsOf(html, sender));
+}
+
+function partOf({ lines, overflowed }: Page, trusted: Part['trusted']): Part {
+  const bare = lines.map((line) =>
+    line.quoted ? line : { ...line, text: line.text.replace(LINK_OR_PICTURE, '').trim() },
   );
-  const text = (end < 0 ? lines : lines.slice(0, end)).join('\n').trim();
-  const doubt = text.length > MAX_OWN_WORDS ? 'The reply is too long to be read in full.' : null;
-  return { text: text.slice(0, MAX_OWN_WORDS), margin: '', doubt };
+  const layout = layoutOf(withoutPgpArmour(bare));
+  return { ...layout, trusted, overflowed: overflowed && layout.unmarkedQuote.length === 0 };
+}
+
+function htmlPart(html: string): Part {
+  const page = new Page();
+  const { sound } = visibleLines(html, (line) => page.add(line));
+  // Quoted markup can end its blockquote and start another, which looks just like an answer between two quotes.
+  return partOf(page, sound ? ['above', 'below'] : ['above']);
+}
+
+const unquotedText = ({ passages }: Part) => passages.flatMap(({ lines }) => lines.map(({ text }) => text)).join('');
+
+const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}?]+/gu, '').toLowerCase();
+
+/** A plain part that is empty, or only says that the message is in HTML. */
+function isPlaceholder(part: Part): boolean {
+  const text = unquotedText(part);
+  return (
+    part.passages.length === 1 &&
+    part.unmarkedQuote.length === 0 &&
+    (!text || (text.length < 200 && /\bHTML\b/.test(text)))
+  );
+}
+
+function wordsOf(part: Part, sender: Sender): OwnWords {
+  const isName = nameTest(sender);
+  const paragraphs: string[] = [];
+  const margin: string[] = [];
+  let doubt = endsInAfterthought(part.unmarkedQuote) ? DOUBTS.mixed : null;
+
+  for (const { place, lines } of part.passages) {
+    const sorted = withoutFraming(lines, isName, paragraphs.length === 0);
+    const words = sorted.words.join('\n').trim();
+    margin.push(...sorted.margin, ...lines.map(({ hidden }) => hidden?.slice(0, MAX_OWN_WORDS) ?? ''));
+    if (lines.some(isAltered)) doubt = DOUBTS.struck;
+    if (!words) continue;
+    if (part.trusted.includes(place)) paragraphs.push(words);
+    else if (place === 'spill') margin.push(words);
+    else doubt = DOUBTS.mixed;
+  }
+
+  const [text, aside] = [paragraphs.join('\n\n'), margin.filter(Boolean).join('\n')];
+  if (part.overflowed || Math.max(text.length, aside.length) > MAX_OWN_WORDS) doubt = DOUBTS.tooLong;
+  return { text: cut(text), margin: cut(aside), doubt };
+}
+
+const cut = (text: string) => text.slice(0, MAX_OWN_WORDS).toWellFormed();
+
+const isAltered = ({ struck, hidden, text }: Line) =>
+  struck === true || (text !== '' && /\p{L}{2}/u.test(hidden ?? ''));
+
+/** Whether the last paragraph of an unmarked quote, footers aside, opens like a remark that was typed below it. */
+function endsInAfterthought(quote: readonly Line[]): boolean {
+  const opensParagraph = (line: Line, index: number) =>
+    /\p{L}/u.test(line.text) && !/\p{L}/u.test(quote[index - 1]?.text ?? '');
+  const last = quote.findLast((line, index) => opensParagraph(line, index) && footerLength(quote, index, false) === 0);
+  return last !== undefined && isPostscript(last.text);
+}
+
+/** The words of two parts that differ, if only in their signatures. */
+function reconciled(plain: OwnWords, html: OwnWords): OwnWords {
+  const [plainLetters, htmlLetters] = [lettersOf(plain.text), lettersOf(html.text)];
+  const margin = cut([html.margin, plain.margin].filter(Boolean).join('\n'));
+  if (plainLetters === htmlLetters) return { text: html.text, margin, doubt: html.doubt ?? plain.doubt };
+  // What only the HTML has at its end may have broken out of the quote.
+  const text = htmlLetters.startsWith(plainLetters) ? plain.text : html.text;
+  return { text, margin, doubt: html.doubt ?? DOUBTS.partsDiffer };
 }

@@ -1,21 +1,139 @@
-import { Parser } from 'htmlparser2';
+import {
+  addRules,
+  type Appearance,
+  appearanceOf,
+  DEFAULT_APPEARANCE,
+  isHidden,
+  type StyleSheet,
+} from './appearance.ts';
+import { type Attributes, walkHtml } from './html-walk.ts';
+import { type Line, withoutInvisibles } from './page.ts';
 
-/** The whole text that a person sees in an HTML body, quotes included. */
+interface Context {
+  appearance: Appearance;
+  content: 'text' | 'preformatted' | 'style' | 'none';
+  quoted: boolean;
+  signature: boolean;
+}
+
+const BLOCKS = new Set(
+  `address article aside blockquote body center dd div dl dt fieldset figure footer form h1 h2 h3 h4 h5 h6 header hr li
+  main nav ol p pre section table tr ul`.split(/\s+/),
+);
+const NOT_TEXT = new Set('head script title template xml select iframe noembed noframes datalist'.split(' '));
+/** Classes and ids of what holds a quote, other than a blockquote: Yahoo, Proton, Zimbra, Outlook for Mac. */
+const QUOTE = /yahoo_quoted|protonmail_quote|__QUOTED_TEXT__|OLK_SRC_BODY_SECTION/;
+/** Classes and ids of what comes before a quote: Outlook, Gmail, Thunderbird, Zimbra, Roundcube, Zoho, Spark. */
+const QUOTE_HEADER =
+  /divRplyFwdMsg|mail-editor-reference-message|gmail_attr|moz-cite-prefix|moz-forward|zwchr|reply-intro|zmail_extra|messageReplySection/;
+const SIGNATURE =
+  /(?:gmail|moz|mobile|composer|protonmail|ymail_android)[_-]signature|AppleMailSignature|_rc_sig|^ (?:x_)*signature /i;
+
+/** The whole text that a person sees in an HTML body. Quoted lines start with "> ". */
 export function htmlToPlain(html: string): string {
-  let text = '';
-  let unseen = 0;
-  const isUnseen = (name: string) => /^(?:head|style|script|s|del|strike)$/.test(name);
-  new Parser({
-    onopentag(name) {
-      if (isUnseen(name)) unseen++;
-      if (/^(?:br|p|div|tr|li|blockquote|hr)$/.test(name)) text += '\n';
+  const lines: string[] = [];
+  visibleLines(html, ({ text, quoted }) => {
+    const plain = withoutInvisibles(text).trimEnd();
+    if (plain || lines.at(-1)) lines.push(quoted && plain ? `> ${plain}` : plain);
+  });
+  return lines.join('\n').trim();
+}
+
+/** Hands over each line of an HTML body as a person sees it. Says whether the markup of its quotes can be trusted. */
+export function visibleLines(html: string, take: (line: Line) => void): { sound: boolean } {
+  const sheet: StyleSheet = new Map();
+  const root: Context = { appearance: DEFAULT_APPEARANCE, content: 'text', quoted: false, signature: false };
+  let line: Line = { text: '', quoted: false };
+  let [spaced, strayQuoteEnd, quotesOpened] = [true, false, 0];
+
+  const endLine = (evenIfEmpty = false) => {
+    if (!evenIfEmpty && !line.text && !line.hidden && !line.struck) return;
+    take(line);
+    [line, spaced] = [{ text: '', quoted: false }, true];
+  };
+  const write = (text: string, { appearance, quoted, signature }: Context) => {
+    const visible = !isHidden(appearance) && !appearance.struck;
+    const addition = visible && spaced && text.startsWith(' ') ? text.slice(1) : text;
+    if (!addition || (!visible && !/\S/.test(addition))) return;
+    if (quoted) line.quoted = true;
+    if (signature && !line.text) line.signature = true;
+    if (visible) [line.text, spaced] = [line.text + addition, addition.endsWith(' ')];
+    else if (isHidden(appearance)) line.hidden = (line.hidden ?? '') + addition;
+    else line.struck = true;
+  };
+
+  const { tooDeep } = walkHtml<Context>(html, root, {
+    open(name, attributes, parent) {
+      const names = attributes.size > 0 ? namesOf(attributes) : '';
+      const context = contextOf(name, attributes, names, parent, sheet);
+      if (name === 'blockquote') quotesOpened++;
+      if (context.content === 'none') return context;
+      if (name === 'br') endLine(!context.appearance.removed);
+      else if (BLOCKS.has(name)) endLine();
+      else if (name === 'td' || name === 'th') write(' ', parent);
+      else if (name === 'img') write(emojiOf(attributes), context);
+
+      if (name === 'hr') take({ text: '', quoted: false });
+      if (context.quoted && !parent.quoted) take({ text: '', quoted: true });
+      if (!parent.quoted && QUOTE_HEADER.test(names)) {
+        endLine();
+        line.header = true;
+      }
+      return context;
     },
-    onclosetag(name) {
-      if (isUnseen(name)) unseen--;
+    close(name, context) {
+      if (!BLOCKS.has(name)) return;
+      endLine();
+      if (name === 'blockquote' || name === 'table' || /^h\d/.test(name)) take({ text: '', quoted: context.quoted });
     },
-    ontext(data) {
-      if (unseen === 0) text += data.replace(/\s+/g, ' ');
+    text(text, context) {
+      if (context.content === 'style') addRules(sheet, text);
+      else if (context.content === 'text') write(text.replace(/[ \t\r\n\f]{2,}|[\t\r\n\f]/g, ' '), context);
+      else if (context.content === 'preformatted') {
+        for (const [part] of text.matchAll(/\n|[^\r\n]+/g)) {
+          if (part === '\n') endLine(true);
+          else write(part, context);
+        }
+      }
     },
-  }).end(html);
-  return text.trim();
+    stray(name) {
+      if (name === 'br' || name === 'p') endLine();
+      strayQuoteEnd ||= name === 'blockquote';
+    },
+  });
+  endLine();
+  return { sound: !tooDeep && !strayQuoteEnd && !endsMoreQuotes(html, quotesOpened) };
+}
+
+const namesOf = (attributes: Attributes) =>
+  ['id', 'class', 'name', 'data-marker'].map((one) => ` ${attributes.get(one)?.slice(0, 200) ?? ''}`).join('');
+
+function contextOf(name: string, attributes: Attributes, names: string, parent: Context, sheet: StyleSheet): Context {
+  const style = attributes.get('style') ?? '';
+  // Gmail's "indent" button makes a blockquote too.
+  const isIndent = /^margin: ?0(?:px)? 0(?:px)? 0(?:px)? 40px; ?border: ?none/.test(style);
+  let { content } = parent;
+  if (name === 'style') content = 'style';
+  else if (NOT_TEXT.has(name)) content = 'none';
+  else if (content === 'text' && (name === 'pre' || /white-space: ?pre/.test(style))) content = 'preformatted';
+  return {
+    appearance: appearanceOf(name, attributes, sheet, parent.appearance),
+    content,
+    quoted: parent.quoted || (name === 'blockquote' && !isIndent) || QUOTE.test(names),
+    signature: parent.signature || SIGNATURE.test(names),
+  };
+}
+
+/** Some clients send an emoji as a picture. */
+function emojiOf(attributes: Attributes): string {
+  const alt = attributes.get('alt') ?? '';
+  return alt.length < 12 && /^\p{Extended_Pictographic}/u.test(alt) ? alt : '';
+}
+
+/** Quoted markup that ends its quote early may hide the true end tag in a comment, so they are counted in the source. */
+function endsMoreQuotes(html: string, opened: number): boolean {
+  const endTag = /<\/blockquote/gi;
+  let ended = 0;
+  while (ended <= opened && endTag.test(html)) ended++;
+  return ended > opened;
 }

@@ -1,0 +1,65 @@
+import { dutch } from './languages/dutch.ts';
+import { english } from './languages/english.ts';
+import { french } from './languages/french.ts';
+import { german } from './languages/german.ts';
+import { italian } from './languages/italian.ts';
+import { type Language, WARNING_KINDS, type WarningKind } from './languages/language.ts';
+import { otherWarnings } from './languages/others.ts';
+import { portuguese } from './languages/portuguese.ts';
+import { spanish } from './languages/spanish.ts';
+import { Phrases } from './phrases.ts';
+import { fold } from './tokens.ts';
+
+const LANGUAGES = [english, german, french, spanish, dutch, italian, portuguese];
+
+type List = Exclude<keyof Language, 'warnings' | 'endings'>;
+
+const inAnyLanguage = (...lists: List[]) =>
+  new Phrases(LANGUAGES.flatMap((language) => lists.map((list) => language[list])));
+
+export const APPROVE = inAnyLanguage('approve');
+export const YES = inAnyLanguage('yes');
+export const REJECT = inAnyLanguage('reject');
+export const NO = inAnyLanguage('no');
+export const TAILS = inAnyLanguage('tails');
+export const REASONS = inAnyLanguage('reasons');
+export const COURTESY = inAnyLanguage('courtesy');
+export const PLEASE = inAnyLanguage('please');
+export const REGRET = inAnyLanguage('regret');
+export const GO_AHEAD = inAnyLanguage('goAhead');
+export const HARMLESS = inAnyLanguage('harmless', 'courtesy', 'please');
+export const NEXT_TIME = inAnyLanguage('nextTime');
+export const HEDGES = inAnyLanguage('hedges');
+export const CORRECTIONS = inAnyLanguage('corrections');
+export const SECOND_THOUGHTS = inAnyLanguage('secondThoughts');
+export const UNDECIDED = inAnyLanguage('undecided');
+export const STOPS = inAnyLanguage('stops');
+
+export type Role = 'determiner' | 'auxiliary' | 'thing' | 'ordinary';
+
+/** What one language makes of folded words. */
+export interface Vocabulary {
+  roleOf(word: string): Role | undefined;
+  warnings: { kind: WarningKind; phrases: Phrases }[];
+}
+
+function warningsOf(lists: Partial<Language['warnings']>): Vocabulary['warnings'] {
+  return WARNING_KINDS.map((kind) => ({ kind, phrases: new Phrases([lists[kind] ?? '']) }));
+}
+
+function vocabularyOf({ determiners, auxiliaries, things, ordinary, endings, warnings }: Language): Vocabulary {
+  const wordsOf = (list: string) => fold(list).split(/\s+/);
+  const entries = (list: string, role: Role) => wordsOf(list).map((word) => [word, role] as const);
+  const inflected = [...entries(things, 'thing'), ...entries(ordinary, 'ordinary')];
+  const exact = new Map([...inflected, ...entries(determiners, 'determiner'), ...entries(auxiliaries, 'auxiliary')]);
+  const stems = new Map(inflected.map(([word, role]) => [word.replace(endings, ''), role]));
+  return {
+    roleOf: (word) => exact.get(word) ?? stems.get(word.replace(endings, '')),
+    warnings: warningsOf(warnings),
+  };
+}
+
+export const VOCABULARIES: readonly Vocabulary[] = [
+  ...LANGUAGES.map(vocabularyOf),
+  { roleOf: () => undefined, warnings: warningsOf(otherWarnings) },
+];

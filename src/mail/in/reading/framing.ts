@@ -1,0 +1,130 @@
+import { bannerLength, footerLength, isPostscript, joined } from './notices.ts';
+import type { Line } from './page.ts';
+import { afterSignOff, isContact, isDeviceLine, isTitle } from './signature.ts';
+import { anyOf, END, pattern } from './wording.ts';
+
+/** A passage, sorted into what the person says and what only frames it. */
+export interface Sorted {
+  words: string[];
+  margin: string[];
+}
+
+type Zone = 'body' | 'signOff' | 'signature' | 'fixedSignature' | 'after' | 'footer';
+
+const GREETING = pattern`^${anyOf('greeting')}${END}([^,:;!.，。–—]{0,60}?(?:\b(?:mrs?|ms|dr|sra?)\.[^,:;!.]{0,40}?)?)(?:[,:;!.，。–—]| - |$)\s*`;
+const EVERYONE = pattern`^${anyOf('everyone')}\.?$`;
+const EXTERNAL_TAG = /^\[ ?ext(?:ern(?:al|e|o)?)?(?: e-?mail| sender)? ?\]:? */i;
+const RULE = /^[-_=*~—─–+#\s]{3,}$|^[-_=]{5,} ?[^-_=]{1,30}[-_=]{5,}$/;
+
+/** Sorts a passage. `opensMessage` says that the person has said nothing before it. */
+export function withoutFraming(
+  passage: readonly Line[],
+  isName: (text: string) => boolean,
+  opensMessage: boolean,
+): Sorted {
+  const sorted: Sorted = { words: [], margin: [] };
+  const lines = opensMessage ? withoutHeading(passage, sorted.margin) : passage;
+  let zone: Zone = 'body';
+  let hasSpoken = !opensMessage;
+
+  for (let index = 0; index < lines.length; index++) {
+    const text = lines[index]?.text ?? '';
+    if (!text || RULE.test(text)) {
+      if (/\p{L}/u.test(text)) sorted.margin.push(text);
+      if (zone === 'signature' || (zone === 'fixedSignature' && lines[index - 1]?.text !== '--')) zone = 'after';
+      if (sorted.words.at(-1)) sorted.words.push('');
+      continue;
+    }
+    if (isDeviceLine(text)) continue;
+
+    const footer: number = hasSpoken || zone !== 'body' ? footerLength(lines, index, zone === 'footer') : 0;
+    if (footer > 0) {
+      sorted.margin.push(joined(lines, index, footer));
+      index += footer - 1;
+      zone = 'footer';
+      continue;
+    }
+
+    const next: Zone | null = isPostscript(text) ? null : signatureZone(lines, index, zone, isName, hasSpoken);
+    if (next) {
+      // The sender's name and a plain sign-off say nothing, and might be mistaken for a remark.
+      if (!isName(text) && afterSignOff(text) !== '') sorted.margin.push(text);
+      zone = next;
+    } else if (hasSpoken || zone === 'body') {
+      sorted.words.push(text);
+      hasSpoken = true;
+      if (zone !== 'body') zone = isPostscript(text) ? 'body' : 'after';
+    } else {
+      // Under a signature with nothing above it, "Approved." may be a slogan.
+      sorted.margin.push(text);
+    }
+  }
+  return sorted;
+}
+
+/** The lines after any banners and a greeting. */
+function withoutHeading(lines: readonly Line[], margin: string[]): readonly Line[] {
+  let index = 0;
+  while (index < lines.length) {
+    const text = lines[index]?.text ?? '';
+    const length =
+      !text ||
+      (RULE.test(text) && !/\p{L}/u.test(text) && index + 1 < lines.length && bannerLength(lines, index + 1) > 0)
+        ? 1
+        : bannerLength(lines, index);
+    if (length === 0) break;
+    margin.push(joined(lines, index, length));
+    index += length;
+  }
+
+  const [first, ...rest] = lines.slice(index);
+  if (!first) return [];
+  const text = first.text.replace(EXTERNAL_TAG, '');
+  const [greeting = '', greeted = ''] = GREETING.exec(text) ?? [];
+  const names = greeted.split(' ').filter((word) => word && !EVERYONE.test(word));
+  const isGreeting = names.length <= 1 || (names.length <= 3 && isTitle(names.join(' ')));
+  if (isGreeting) margin.push(names.join(' '));
+  return [{ ...first, text: isGreeting ? text.slice(greeting.length) : text }, ...rest];
+}
+
+/** The zone that a line starts or carries on if it belongs to a signature. Null if it is a remark. */
+function signatureZone(
+  lines: readonly Line[],
+  index: number,
+  zone: Zone,
+  isName: (text: string) => boolean,
+  hasSpoken: boolean,
+): Zone | null {
+  const { text = '', signature = false } = lines[index] ?? {};
+  // RFC 3676, section 4.3. People on phones type into the signature's element, so that alone proves less.
+  if (text === '--' || zone === 'fixedSignature') return 'fixedSignature';
+  if (isName(text)) return 'signature';
+
+  const below = lines.slice(index + 1, index + 7).map((line) => line.text);
+  const signed = afterSignOff(text);
+  if (signed !== null && (signed === '' || isName(signed))) {
+    // "Thanks!" may as well open a message.
+    const next = below.find(Boolean) ?? '';
+    if (hasSpoken || signed || isName(next)) return signed ? 'signature' : 'signOff';
+  }
+
+  if (zone === 'body') {
+    const paragraph = below.includes('') ? below.slice(0, below.indexOf('')) : below;
+    const opensParagraph = !lines[index - 1]?.text;
+    const isCard =
+      hasSpoken &&
+      opensParagraph &&
+      (isTitle(text) ? paragraph.some(isContact) : isContact(text) && paragraph.length > 0);
+    return isCard || (signature && (!hasSpoken || isTitle(text) || isContact(text))) ? 'signature' : null;
+  }
+  if (isTitle(text) || isContact(text) || !/\p{L}|[?\p{Extended_Pictographic}]/u.test(text))
+    return zone === 'footer' ? zone : 'signature';
+  if (zone === 'signOff') return /^\p{Ll}{2,12}$/u.test(text) ? 'signature' : null;
+  // A job title or a slogan may be in lower case, but a line under a bare name is more often a remark.
+  const isInCard =
+    zone === 'signature' &&
+    (signature || !isName(lines[index - 1]?.text ?? '') || below.slice(0, 3).some(isContact) || isShortLabel(text));
+  return isInCard && (signature || !/[.!?]$/.test(text)) ? 'signature' : null;
+}
+
+const isShortLabel = (text: string) => /^\p{Lu}\p{L}+(?: [\p{L}'’]+){1,3}$/u.test(text);

@@ -1,0 +1,33 @@
+/** What mail clients, gateways and people put around a message. Each is a list of patterns, with commas between. */
+export interface Language {
+  /** The word before the date in "On 4 January, Ann wrote:". */
+  on: string;
+  wrote: string;
+  /** Opens an attribution that has no date: "Quoting Ann:". */
+  quoting: string;
+  /** The title in "-----Original Message-----". */
+  original: string;
+  forwarded: string;
+  /** Labels in a block of quoted headers. */
+  from: string;
+  to: string;
+  dateOrSubject: string;
+  greeting: string;
+  /** Who is greeted, other than by name. */
+  everyone: string;
+  signOff: string;
+  /** Opens the line that a phone or an app adds. */
+  sentFrom: string;
+  /** Opens an afterthought. */
+  postscript: string;
+  /** Said by a gateway's warning above the message. */
+  banner: string;
+  /** Makes a line a notice by itself. */
+  notice: string;
+  /** Two of these make a legal footer. */
+  legal: string;
+  /** One of these carries a footer or a banner on. */
+  smallPrint: string;
+  /** The first person, which footers and banners do not use. */
+  myself: string;
+}

@@ -1,0 +1,63 @@
+import type { Line } from './page.ts';
+import { anyOf, END, pattern, START } from './wording.ts';
+
+const BANNER = pattern`${START}${anyOf('banner')}${END}`;
+const NOTICE = pattern`${START}${anyOf('notice')}${END}`;
+const LEGAL = new RegExp(`${START}${anyOf('legal')}${END}`, 'gi');
+const SMALL_PRINT = pattern`${START}${anyOf('smallPrint', 'legal', 'notice', 'banner')}${END}`;
+const MYSELF = pattern`(?:^|\s)${anyOf('myself')}(?=\s)`;
+const POSTSCRIPT = pattern`^[(*_]{0,3}${anyOf('postscript')}${END}`;
+/** A word that a gateway or a labelling tool sets above the message. */
+const LABEL =
+  /^\W{0,9}(?:ext|extern(?:al|e|o)?|caution|warning|attention|achtung|internal|confidential|public)\W{0,9}$/i;
+
+const MAX_NOTICE_LINES = 40;
+/** A line of this length may have been wrapped. */
+const FULL_LINE = 50;
+
+export const isPostscript = (text: string) => POSTSCRIPT.test(text);
+
+/** How many lines, from `index` on, are a gateway's warning about the sender. */
+export function bannerLength(lines: readonly Line[], index: number): number {
+  const text = lines[index]?.text ?? '';
+  if (LABEL.test(text)) return 1;
+  if (!SMALL_PRINT.test(firstSentence(text))) return 0;
+  const length = extent(lines, index, false);
+  const banner = joined(lines, index, length);
+  return BANNER.test(banner) && !MYSELF.test(banner) ? length : 0;
+}
+
+/** How many lines, from `index` on, are a legal footer or the like. Less proof is needed right after another. */
+export function footerLength(lines: readonly Line[], index: number, afterFooter: boolean): number {
+  const text = lines[index]?.text ?? '';
+  const opening = firstSentence(text);
+  if (isPostscript(text) || !SMALL_PRINT.test(opening)) return 0;
+  const length = extent(lines, index, true);
+  if (NOTICE.test(opening)) return length;
+  if (MYSELF.test(opening)) return 0;
+  const cues = new Set(joined(lines, index, length).toLowerCase().match(LEGAL));
+  return afterFooter || cues.size >= 2 ? length : 0;
+}
+
+/** Up to the end of the first sentence that is longer than a heading such as "Important." */
+const firstSentence = (text: string) => /^.{0,300}?(?:[.!?](?= |$)|$)/.exec(text)?.[0] ?? text.slice(0, 300);
+
+export const joined = (lines: readonly Line[], index: number, length: number) =>
+  lines
+    .slice(index, index + length)
+    .map(({ text }) => text)
+    .join(' ');
+
+/** A notice goes on while its lines are wrapped in mid-sentence, or have small print of their own. */
+function extent(lines: readonly Line[], index: number, mayEndInCapital: boolean): number {
+  let length = 1;
+  for (; length < MAX_NOTICE_LINES; length++) {
+    const [previous = '', next = ''] = [lines[index + length - 1]?.text, lines[index + length]?.text];
+    if (!next || (isPostscript(next) && /^\P{Ll}/u.test(next))) break;
+    const isWrapped = previous.length >= FULL_LINE && !/[.!?>\]*]$/.test(previous);
+    const goesOn = isWrapped && (mayEndInCapital || /^\p{Ll}/u.test(next));
+    const sentence = `${next} ${next.length >= FULL_LINE ? (lines[index + length + 1]?.text ?? '') : ''}`;
+    if (!goesOn && (!SMALL_PRINT.test(firstSentence(sentence)) || MYSELF.test(next))) break;
+  }
+  return length;
+}

@@ -1,0 +1,96 @@
+import { REPLY_MARKER } from '../../../model/letter.ts';
+import type { Line } from './page.ts';
+import { type QuoteHeader, quoteHeaderAt } from './quote-header.ts';
+
+/** A run of lines outside the quotes. */
+export interface Passage {
+  /**
+   * `between` and `below` are the person's only if the marks of the quote above can be trusted. `spill` looks like the
+   * end of a quoted line that was wrapped without its mark. `unsure` may be the person's or the quote's.
+   */
+  place: 'above' | 'between' | 'below' | 'spill' | 'unsure';
+  lines: Line[];
+}
+
+export interface Layout {
+  passages: Passage[];
+  /** A quote that has no marks, and so runs to the end. */
+  unmarkedQuote: Line[];
+}
+
+/** No client wraps narrower than this. */
+const NARROWEST_WRAP = 60;
+const MAX_SPILL_WORDS = 5;
+
+/** Tells the lines that the sender wrote from those that they quote. */
+export function layoutOf(lines: readonly Line[]): Layout {
+  const passages: Passage[] = [];
+  let place: Passage['place'] = 'above';
+  let run: Line[] = [];
+  let quoteAbove: Line | undefined;
+  let index = 0;
+
+  const endRun = (quoteFollows: boolean) => {
+    const isBetween = quoteFollows && place === 'below';
+    passages.push(...passagesOf(run, isBetween ? 'between' : place, quoteAbove, quoteFollows));
+    run = [];
+  };
+
+  for (let line = lines[0]; line; line = lines[index]) {
+    const header = line.quoted ? null : quoteHeaderAt(lines, index);
+    if (!line.quoted && !header) {
+      run.push(line);
+      index++;
+      continue;
+    }
+    if (header && /[\p{L}\p{N}]/u.test(header.before)) run.push({ ...line, text: header.before.trim() });
+    endRun(true);
+
+    const { start, kinds } = skipHeaders(lines, index, header);
+    if (kinds.has('forward') || !lines[start]?.quoted) return { passages, unmarkedQuote: lines.slice(index) };
+    for (index = start; lines[index]?.quoted;) index++;
+
+    const quote = lines.slice(start, index).filter(({ text }) => /[^>\s]/.test(text));
+    const [only] = quote.length === 1 ? quote : [];
+    // A client that marks only the first line, or markup that ends the quote right after it.
+    if (only?.text.includes(REPLY_MARKER)) return { passages, unmarkedQuote: lines.slice(start) };
+    // "> 500 needs a second signature" is no quote.
+    if (only && !header && /^>=? ?[\d€$£]/.test(only.text)) passages.push({ place: 'unsure', lines: [only] });
+
+    quoteAbove = lines[index - 1];
+    // Clients that quote under a block of fields seldom mark the quote, so its marks may be the quoted author's.
+    place = place === 'unsure' || kinds.has('fields') ? 'unsure' : 'below';
+  }
+  endRun(false);
+  return { passages, unmarkedQuote: [] };
+}
+
+/** Where the quote starts, after all the headers and blank lines from `index` on. */
+function skipHeaders(lines: readonly Line[], index: number, first: QuoteHeader | null) {
+  const kinds = new Set<QuoteHeader['kind']>();
+  let start = index;
+  for (let header = first; header && !kinds.has('forward');) {
+    kinds.add(header.kind);
+    start += header.length;
+    while (lines[start]?.text === '' && !lines[start]?.quoted) start++;
+    header = lines[start]?.quoted ? null : quoteHeaderAt(lines, start);
+  }
+  return { start, kinds };
+}
+
+/** Sets apart the lines that touch the quote above, where they may have been wrapped out of it. */
+function passagesOf(lines: Line[], place: Passage['place'], above: Line | undefined, quoteFollows: boolean): Passage[] {
+  const [first] = lines;
+  if (!first?.text || !above?.text.startsWith('>')) return [{ place, lines }];
+
+  const blank = lines.findIndex(({ text }) => !text);
+  const touching = blank < 0 ? lines : lines.slice(0, blank);
+  const words = touching.flatMap(({ text }) => text.split(' '));
+  const wasFull = above.text.length + 1 + (words[0]?.length ?? 0) >= NARROWEST_WRAP;
+  const isWedged = blank < 0 && quoteFollows;
+  if (!wasFull && !isWedged) return [{ place, lines }];
+  return [
+    { place: wasFull && quoteFollows && words.length <= MAX_SPILL_WORDS ? 'spill' : 'unsure', lines: touching },
+    { place, lines: lines.slice(touching.length) },
+  ];
+}

@@ -1,0 +1,77 @@
+import { ADDRESS, anyOf, END, pattern } from './wording.ts';
+
+export interface Sender {
+  name: string | null;
+  address: string | null;
+}
+
+const MAX_LINE = 160;
+const SIGN_OFF = pattern`^${anyOf('signOff')}(?: ?[/|,&] ?${anyOf('signOff')}){0,2}${END}[\s,.!，。、]{0,3}`;
+const SENT_FROM = pattern`^${anyOf('sentFrom')}${END}`;
+const DEVICE =
+  /phone|ipad|android|galaxy|samsung|mobil|móvil|celular|cellulare|handy|huawei|xiaomi|pixel|blackberry|outlook|mail|courrier|correo|windows|tablet|superhuman|spark|watch|boxer|\bmac\b|\bios\b|\bapp\b/i;
+const PHONE = /(?:\+|\b0|\()\d[\d ()./-]{6,20}\d|\b\d{3}[.-]\d{3}[.-]\d{4}\b/;
+const WEB = /\bwww\.|https?:\/\//i;
+const CONTACT_LABEL =
+  /^\W{0,3}(?:[tmfpewd]|t[eé]l\p{L}*|phone|mob\p{L}*|cell|fax|e-?mail|web|office|direct|电话|手机|電話)[.:： ]/iu;
+const COMPANY = /株式会社|有限公司|주식회사/;
+/** Small words that a name, a title or an address has in lower case. */
+const JOINER =
+  /^(?:of|and|the|for|at|in|de|del|della|des|du|da|do|di|la|le|van|von|der|den|und|für|et|y|e|en|she|her|he|him|they|them|plc|i\.[av]\.)$/;
+
+const wordsOf = (text: string) => text.match(/\p{L}[\p{L}\p{M}'’.]*/gu) ?? [];
+
+const plain = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/[\p{M}.]/gu, '')
+    .toLowerCase();
+
+/** Capitalised words that make no sentence: a name, a job title, a company or a street. */
+export function isTitle(text: string): boolean {
+  if (text.length > MAX_LINE || /[!?]\W{0,3}$/.test(text)) return false;
+  const words = wordsOf(text.replace(/\d\p{L}+/gu, ''));
+  const [first = ''] = words;
+  if (words.length === 1 && first.length > 4 && first.endsWith('.')) return false;
+  return /^\p{Lu}/u.test(first) && words.every((word) => /^\p{Lu}/u.test(word) || JOINER.test(word));
+}
+
+/** A line that gives a phone number, a mail address or a web site, and says nothing else. */
+export function isContact(text: string): boolean {
+  if (text.length > MAX_LINE) return false;
+  if (COMPANY.test(text)) return true;
+  if (!PHONE.test(text) && !ADDRESS.test(text) && !WEB.test(text)) return false;
+  const rest = text.replace(/\S*(?:@|www\.|\/\/)\S*/g, '').replace(CONTACT_LABEL, '');
+  return isTitle(rest) || rest.split(/[|•·]/).every((part) => wordsOf(part).length <= 1 || isTitle(part));
+}
+
+/** "Sent from my phone", with no remark after it. */
+export function isDeviceLine(text: string): boolean {
+  if (text.length > MAX_LINE || !SENT_FROM.test(text) || !DEVICE.test(text)) return false;
+  const [line = '', ...remarks] = text.split(/[,;.!] | [-–—(] ?/);
+  return wordsOf(line).length <= 12 && remarks.every((remark) => /typo|brevity|brief|excuse|smartphone/i.test(remark));
+}
+
+/** Knows the ways in which one sender signs: by any of their names, or their initials. */
+export function nameTest({ name, address }: Sender): (text: string) => boolean {
+  const fullName = wordsOf(name?.slice(0, MAX_LINE).split(',').reverse().join(' ') ?? '').map(plain);
+  const mailbox = wordsOf(address?.slice(0, MAX_LINE).split('@')[0]?.replaceAll('.', ' ') ?? '').map(plain);
+  const initials = (parts: string[]) => parts.map((part) => part[0] ?? '');
+  // A mailbox of one word is as likely to be "approved@" as a name.
+  const names = [fullName, mailbox.length > 1 ? mailbox : []];
+  const known = new Set(names.flatMap((parts) => [...parts, ...initials(parts), initials(parts).join('')]));
+  return (text) => {
+    if (text.length > MAX_LINE || /[?!]/.test(text)) return false;
+    const [signed = '', ...titles] = text.split(/ [|•·–-] |, /);
+    const words = wordsOf(signed).map(plain);
+    // Initials may spell an answer.
+    const isWord = /^(?:no|ja|si|ok|nee|non|oui|yes)$/.test(words.join(' '));
+    return words.length > 0 && !isWord && words.every((word) => known.has(word)) && titles.every(isTitle);
+  };
+}
+
+/** What follows the sign-off that a line opens with, or null if it opens with none. */
+export function afterSignOff(text: string): string | null {
+  const match = text.length <= MAX_LINE ? SIGN_OFF.exec(text) : null;
+  return match && text.slice(match[0].length);
+}
