@@ -1,5 +1,5 @@
 import type { WarningKind } from './languages/language.ts';
-import { HARMLESS, NEXT_TIME, type Role, VOCABULARIES, type Vocabulary } from './lexicon.ts';
+import { AND, HARMLESS, NEXT_TIME, type Role, VOCABULARIES, type Vocabulary } from './lexicon.ts';
 import { foldedOf, isCapitalised, type Token } from './tokens.ts';
 
 /** What the words between two marks of punctuation do to an approval. */
@@ -11,7 +11,7 @@ export interface Clause {
   bare: boolean;
 }
 
-/** A clause this long may hold one word that cannot be placed, other than its first. */
+/** A clause this long may hold one unknown word, where that is unlikely to carry its meaning. */
 const LONG_CLAUSE = 6;
 const AMOUNT = /[\p{Sc}%<>≤≥]|^[\d.,]+(?:k|eur|usd|gbp|chf)$|^(?:eur|usd|gbp|chf)\d/u;
 
@@ -27,7 +27,7 @@ export function readClause(tokens: readonly Token[]): Clause {
   const kinds = new Set(hits.filter((hit) => !isFalseFriend(hit)).map((hit) => hit.kind));
   if (words.some((word) => AMOUNT.test(word))) kinds.add('limit');
   if (tokens.some((token) => token.kind === 'question')) kinds.add('question');
-  if (NEXT_TIME.occursIn(words) && kinds.delete('reservation')) {
+  if (NEXT_TIME.occursIn(words) && !AND.occursIn(words) && kinds.delete('reservation')) {
     for (const hit of hits) excused[hit.index] = true;
   }
 
@@ -75,16 +75,22 @@ function likeliestLanguages(words: readonly string[], hits: readonly Hit[]): Voc
 /** Conditions and retractions are carried by verbs, adverbs and conjunctions, so those have to be known. */
 function isPlaced(tokens: readonly Token[], excused: readonly boolean[], language: Vocabulary): boolean {
   const roles = tokens.map((token) => language.roleOf(token.folded));
-  const shouted = tokens.every((token) => token.raw === token.raw.toUpperCase());
-  const strays = tokens.filter((token, index) => {
+  const capitalsMarkNames = !tokens.every((token) => token.kind !== 'word' || isCapitalised(token));
+  const strays = [...tokens.entries()].filter(([index, token]) => {
     if (excused[index] || roles[index] || token.kind === 'number') return false;
     if (isForeign(token) || index === 0) return !isNameBeforeVerb(token, roles[1]);
-    const isNoun = roles[index - 1] === 'determiner' || roles[index + 1] === 'thing';
-    return !isNoun && (shouted || !isCapitalised(token));
+    return !isNoun(roles, index) && !(capitalsMarkNames && isCapitalised(token));
   });
-  if (strays.some((token) => token === tokens[0] || isForeign(token))) return false;
-  return strays.length <= (tokens.length >= LONG_CLAUSE ? 1 : 0);
+  const mayBeTheVerb = ([index, token]: [number, Token]) =>
+    index === 0 || isForeign(token) || roles[index - 1] === 'auxiliary' || token.folded.endsWith('ed');
+  return !strays.some(mayBeTheVerb) && strays.length <= (tokens.length >= LONG_CLAUSE ? 1 : 0);
 }
+
+/** "The gizmo", "the new gizmo" or "gizmo budget". */
+const isNoun = (roles: readonly (Role | undefined)[], index: number) =>
+  roles[index - 1] === 'determiner' ||
+  (roles[index - 2] === 'determiner' && roles[index - 1] === 'ordinary') ||
+  roles[index + 1] === 'thing';
 
 const isForeign = (token: Token) => !/^\p{Script=Latin}+$/u.test(token.folded);
 

@@ -22,7 +22,9 @@ export const YES = inAnyLanguage('yes');
 export const REJECT = inAnyLanguage('reject');
 export const NO = inAnyLanguage('no');
 export const TAILS = inAnyLanguage('tails');
-export const REASONS = inAnyLanguage('reasons');
+export const REASONS = inAnyLanguage('reasons', 'about');
+export const ABOUT = inAnyLanguage('about');
+export const AND = inAnyLanguage('and');
 export const COURTESY = inAnyLanguage('courtesy');
 export const PLEASE = inAnyLanguage('please');
 export const REGRET = inAnyLanguage('regret');
@@ -54,7 +56,7 @@ function vocabularyOf({ determiners, auxiliaries, things, ordinary, endings, war
   const exact = new Map([...inflected, ...entries(determiners, 'determiner'), ...entries(auxiliaries, 'auxiliary')]);
   const stems = new Map(inflected.map(([word, role]) => [word.replace(endings, ''), role]));
   return {
-    roleOf: (word) => exact.get(word) ?? stems.get(word.replace(endings, '')),
+    roleOf: (word) => exact.get(word) ?? (endings.test(word) ? stems.get(word.replace(endings, '')) : undefined),
     warnings: warningsOf(warnings),
   };
 }

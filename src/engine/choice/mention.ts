@@ -68,13 +68,16 @@ export function mentionAt(
   return { ...only, weak: synonym?.weak === true && end === start + synonym.length };
 }
 
-/** Where a spelling ends if it starts at `start`, or -1. Commas and dashes between its words do not matter. */
+/** Where a spelling ends if it starts at `start`, or -1. Commas, dashes and line breaks between its words do not matter. */
 function endOf(spelling: string, tokens: readonly Token[], start: number): number {
   let [index, matched] = [start, 0];
   while (matched < spelling.length) {
     const token = tokens[index++];
     if (token && spelling.startsWith(token.folded, matched)) matched += token.folded.length;
-    else if (token?.kind !== 'pause' || tokens[index]?.kind === 'pause') return -1;
+    else if (!isJoint(token, tokens[index])) return -1;
   }
   return index;
 }
+
+const isJoint = (token: Token | undefined, next: Token | undefined) =>
+  (token?.kind === 'pause' || token?.raw === '\n') && next?.kind === 'word';

@@ -1,7 +1,8 @@
 import { readClause } from './clause.ts';
 import { WARNING_KINDS, type WarningKind } from './languages/language.ts';
-import { UNSPACED_WARNINGS } from './languages/others.ts';
 import {
+  ABOUT,
+  AND,
   APPROVE,
   CORRECTIONS,
   COURTESY,
@@ -10,25 +11,26 @@ import {
   PLEASE,
   REASONS,
   SECOND_THOUGHTS,
-  STOPS,
   TAILS,
   UNDECIDED,
+  VOCABULARIES,
   YES,
 } from './lexicon.ts';
 import { type Mention, mentionAt, type Option } from './mention.ts';
 import { consistsOf, isName } from './opening.ts';
-import { clausesOf, foldedOf, isBreak, isCapitalised, type Token, tokenize } from './tokens.ts';
+import { clausesOf, foldedOf, isBreak, type Token } from './tokens.ts';
 
 /** Why a choice that opens a reply does not count. */
 export type Objection = WarningKind | 'runsOn' | 'moreThanYes' | 'unsureNo' | 'twoChoices' | 'unplaced' | 'margin';
 
-const PLEASANTRIES = [COURTESY, PLEASE, GO_AHEAD, YES, APPROVE, TAILS];
-const AND = new Set(['and', 'und', 'et', 'y', 'en', 'e']);
-/** A longer line of the margin is a legal footer, which is full of "if" and "not". */
-const SIGNATURE_LINE_WORDS = 12;
+const PLEASANTRIES = [COURTESY, GO_AHEAD, YES, TAILS];
 
 const plainest = (kinds: readonly WarningKind[], among: readonly WarningKind[] = WARNING_KINDS) =>
   among.find((kind) => kinds.includes(kind));
+
+/** "Please approve" asks someone else to. */
+const isPleasantry = (clause: readonly Token[]) =>
+  consistsOf(clause, [...PLEASANTRIES, PLEASE]) || consistsOf(clause, [...PLEASANTRIES, APPROVE]);
 
 const warningsOf = (clauses: readonly Token[][]) => clauses.flatMap((clause) => readClause(clause).warnings);
 
@@ -39,18 +41,15 @@ export function objectionToAgreement(
   options: readonly Option[],
 ): Objection | undefined {
   const after = withoutTails(rest);
-  const clauses = clausesOf(withoutSigningName(after)).filter((clause) => !consistsOf(clause, PLEASANTRIES));
-  const [first] = clauses;
-  if (!first) return undefined;
+  if (clausesOf(after).some((clause) => namesAnother(clause, mention, options))) return 'twoChoices';
+  const clauses = clausesOf(withoutSigningName(after)).filter((clause) => !isPleasantry(clause));
+  if (clauses.length === 0) return undefined;
 
   const read = clauses.map(readClause);
   const warning = plainest(read.flatMap((clause) => clause.warnings));
   if (warning) return warning;
   if (mention.weak) return 'moreThanYes';
-  if (!standsApart(after) && !AND.has(after[0]?.folded ?? '')) return 'runsOn';
-  if (clauses.some((clause) => namesAnother(clause, mention, options))) {
-    return 'twoChoices';
-  }
+  if (!standsApart(after) && AND.lengthAt(foldedOf(after), 0) === 0) return 'runsOn';
   if (!read.every((clause) => clause.placed)) return 'unplaced';
   return read[0]?.bare ? 'limit' : undefined;
 }
@@ -69,9 +68,12 @@ export function objectionToOther(
 
   if (after[0]?.kind === 'question') return 'question';
   if (!standsApart(after)) {
-    if (mention.weak || REASONS.lengthAt(foldedOf(after), 0) === 0) return 'runsOn';
+    if (mention.weak || (sense ? REASONS : ABOUT).lengthAt(foldedOf(after), 0) === 0) return 'runsOn';
     if (sense && next.at(-1)?.kind === 'question') return 'question';
   }
+  // "Thursday, no" rules Thursday out.
+  if (!sense && next.filter(({ raw }) => raw.length > 1).length <= 2 && readClause(next).warnings.includes('negation'))
+    return 'negation';
   if (HEDGES.occursIn(foldedOf(next))) return 'condition';
   if (clauses.some((clause) => isAnotherChoice(clause, mention, options))) return 'twoChoices';
   if (clauses.some((clause) => SECOND_THOUGHTS.occursIn(foldedOf(clause)))) return 'retraction';
@@ -89,21 +91,6 @@ export function objectionToOther(
   return undefined;
 }
 
-/** Whether a signature or footer holds what may be a remark against the answer. */
-export function marginObjects(margin: string): boolean {
-  return margin.split('\n').some((line) => {
-    const tokens = tokenize(line);
-    const words = tokens.filter((token) => !isBreak(token));
-    if (STOPS.occursIn(foldedOf(words))) return true;
-    if (words.length > SIGNATURE_LINE_WORDS) return false;
-    // Titles and addresses are capitalised: "Head of Risk Review".
-    const remark = tokens.filter((token) => token === words[0] || !isCapitalised(token));
-    const kinds: WarningKind[] = ['condition', 'retraction'];
-    if (words.every((token) => token.kind === 'word') && words.length <= 3) kinds.push('negation', 'deferral', 'limit');
-    return UNSPACED_WARNINGS.test(line) || plainest(warningsOf(clausesOf(remark)), kinds) !== undefined;
-  });
-}
-
 function withoutTails(rest: readonly Token[]): readonly Token[] {
   const words = foldedOf(rest);
   let index = 0;
@@ -114,7 +101,9 @@ function withoutTails(rest: readonly Token[]): readonly Token[] {
 /** People sign with names that their From header does not give. A name ends the text, with no full stop. */
 function withoutSigningName(tokens: readonly Token[]): readonly Token[] {
   const start = tokens.findLastIndex(isBreak) + 1;
-  return start > 0 && isName(tokens.slice(start)) ? tokens.slice(0, start) : tokens;
+  const name = tokens.slice(start);
+  const isWord = name.some(({ folded }) => VOCABULARIES.some((language) => language.roleOf(folded)));
+  return start > 0 && isName(name) && !isWord ? tokens.slice(0, start) : tokens;
 }
 
 function standsApart(after: readonly Token[]): boolean {

@@ -16,6 +16,7 @@ export function openingOf(tokens: readonly Token[], options: readonly Option[]):
 
   for (let leadIns = 0; leadIns <= MAX_LEAD_INS; leadIns++) {
     const start = skipBreaks(tokens, index);
+    if (isIf(tokens, words, start)) return null;
     const mention = mentionAt(tokens, words, index, options) ?? mentionAt(tokens, words, start, options);
     const approves = mention?.option.sense === 'approve';
     if (mention && mood === (approves ? 'regretful' : 'agreeing')) break;
@@ -26,14 +27,18 @@ export function openingOf(tokens: readonly Token[], options: readonly Option[]):
     const courtesy = COURTESY.lengthAt(words, start);
     const regret = REGRET.lengthAt(words, start);
     if (courtesy > 0) index = afterName(tokens, start + courtesy);
-    // Spanish "si aprobado" is "if approved".
-    else if (agreement > 0 && (words[start] !== 'si' || isBreak(tokens[start + 1]))) {
-      [index, mood] = [start + agreement, 'agreeing'];
-    } else if (regret > 0) [index, mood] = [afterName(tokens, start + regret), 'regretful'];
+    else if (agreement > 0) [index, mood] = [start + agreement, 'agreeing'];
+    else if (regret > 0) [index, mood] = [afterName(tokens, start + regret), 'regretful'];
     else if (leadIns === 0 && isAddress(tokens, afterName(tokens, start))) index = afterName(tokens, start);
     else break;
   }
   return yes;
+}
+
+/** Without its accent, the Spanish and Italian "yes" is also the Spanish and French "if": "si aprobado". */
+function isIf(tokens: readonly Token[], words: readonly string[], index: number): boolean {
+  const isCourtesy = COURTESY.lengthAt(words, index + 1) > 0 || PLEASE.lengthAt(words, index + 1) > 0;
+  return tokens[index]?.raw.toLowerCase() === 'si' && !isBreak(tokens[index + 1]) && !isCourtesy;
 }
 
 /** A name on a line of its own, with a comma. */

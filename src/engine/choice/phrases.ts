@@ -3,10 +3,11 @@ import { fold } from './tokens.ts';
 interface Node {
   next: Map<string, Node>;
   stems: Map<string, Node>;
+  longestStem: number;
   complete: boolean;
 }
 
-const newNode = (): Node => ({ next: new Map(), stems: new Map(), complete: false });
+const newNode = (): Node => ({ next: new Map(), stems: new Map(), longestStem: 0, complete: false });
 
 /**
  * A set of phrases, written as lists with commas between them. In a phrase, `a/b` is either word, `a?` may be left out,
@@ -44,6 +45,7 @@ function child(parent: Node, word: string): Node {
   const [edges, key] = word.endsWith('*') ? [parent.stems, word.slice(0, -1)] : [parent.next, word];
   const node = edges.get(key) ?? newNode();
   edges.set(key, node);
+  if (edges === parent.stems) parent.longestStem = Math.max(parent.longestStem, key.length);
   return node;
 }
 
@@ -55,7 +57,10 @@ function furthest(node: Node | undefined, words: readonly string[], index: numbe
   if (word === undefined) return Math.max(end, furthest(node.next.get('$'), words, index));
   if (word === '^' || word === '$') return end;
 
-  const followers = [node.next.get(word), node.next.get('_'), /^\d/.test(word) ? node.next.get('#') : undefined];
-  for (const [stem, follower] of node.stems) if (word.startsWith(stem)) followers.push(follower);
-  return Math.max(end, ...followers.map((follower) => furthest(follower, words, index + 1)));
+  end = Math.max(end, furthest(node.next.get(word), words, index + 1), furthest(node.next.get('_'), words, index + 1));
+  if (node.next.has('#') && /^\d/.test(word)) end = Math.max(end, furthest(node.next.get('#'), words, index + 1));
+  for (let length = Math.min(word.length, node.longestStem); length > 0; length--) {
+    end = Math.max(end, furthest(node.stems.get(word.slice(0, length)), words, index + 1));
+  }
+  return end;
 }

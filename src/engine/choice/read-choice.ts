@@ -1,6 +1,7 @@
 import type { OwnWords, Reading } from '../../model/message.ts';
 import { optionOf } from './mention.ts';
-import { marginObjects, type Objection, objectionToAgreement, objectionToOther } from './objections.ts';
+import { marginObjects } from './margin.ts';
+import { type Objection, objectionToAgreement, objectionToOther } from './objections.ts';
 import { openingOf } from './opening.ts';
 import { tokenize } from './tokens.ts';
 

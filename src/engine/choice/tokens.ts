@@ -9,10 +9,10 @@ export interface Token {
   end: number;
 }
 
-const LINK = String.raw`https?://[^\s<>]{0,500}[\w/]|[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}`;
+const LINK = String.raw`(?:https?://|www\.)[^\s<>]{0,500}[\w/]|[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}`;
 const SMILE = String.raw`:-?[)D](?!\p{L})|<3(?!\d)`;
 const NUMBER = String.raw`\p{N}+(?:[.,:/-]\p{N}+)*[\p{L}\p{N}]*`;
-const WORD = String.raw`\p{L}[\p{L}\p{M}\p{N}]*`;
+const WORD = String.raw`\p{L}[\p{L}\p{M}\p{N}]*#?`;
 /** A hyphen inside a word parts nothing: "no-one" is no "no". */
 const INNER_HYPHEN = String.raw`(?<=[\p{L}\p{N}])[-‐‑](?=[\p{L}\p{N}])`;
 const TOKEN = new RegExp(String.raw`(${INNER_HYPHEN})|(${LINK}|${NUMBER})|(${WORD})|${SMILE}|[\[(] ?[\])]|\n|\S`, 'gu');

@@ -23,8 +23,11 @@ export interface Language {
   no: string;
   /** May follow a choice with no punctuation between, and leaves it whole: "approved for payment". */
   tails: string;
-  /** Joins a reason to a choice that is no approval: "rejected because". */
+  /** Opens the reason for a rejection with no punctuation before it: "rejected too dear". */
   reasons: string;
+  /** Carries on from any choice that is no approval: "need more info about". */
+  about: string;
+  and: string;
   courtesy: string;
   please: string;
   /** May come before a choice that is no approval. */

@@ -1,10 +1,11 @@
-import { bannerLength, footerLength, isPostscript, joined } from './notices.ts';
+import { bannerLength, footerLength, isPostscript, isPrintingPlea, joined } from './notices.ts';
 import type { Line } from './page.ts';
 import { afterSignOff, isContact, isDeviceLine, isTitle } from './signature.ts';
 import { anyOf, END, pattern } from './wording.ts';
 
 /** A passage, sorted into what the person says and what only frames it. */
 export interface Sorted {
+  greeting: string;
   words: string[];
   margin: string[];
 }
@@ -14,7 +15,8 @@ type Zone = 'body' | 'signOff' | 'signature' | 'fixedSignature' | 'after' | 'foo
 const GREETING = pattern`^${anyOf('greeting')}${END}([^,:;!.，。–—]{0,60}?(?:\b(?:mrs?|ms|dr|sra?)\.[^,:;!.]{0,40}?)?)(?:[,:;!.，。–—]| - |$)\s*`;
 const EVERYONE = pattern`^${anyOf('everyone')}\.?$`;
 const EXTERNAL_TAG = /^\[ ?ext(?:ern(?:al|e|o)?)?(?: e-?mail| sender)? ?\]:? */i;
-const RULE = /^[-_=*~—─–+#\s]{3,}$|^[-_=]{5,} ?[^-_=]{1,30}[-_=]{5,}$/;
+const PLAIN_RULE = /^[-_=*~—─–+# ]{3,}$/;
+const TITLED_RULE = /^[-_=]{5,}[^-_=]{1,30}[-_=]{5,}$/;
 
 /** Sorts a passage. `opensMessage` says that the person has said nothing before it. */
 export function withoutFraming(
@@ -22,20 +24,20 @@ export function withoutFraming(
   isName: (text: string) => boolean,
   opensMessage: boolean,
 ): Sorted {
-  const sorted: Sorted = { words: [], margin: [] };
-  const lines = opensMessage ? withoutHeading(passage, sorted.margin) : passage;
+  const sorted: Sorted = { greeting: '', words: [], margin: [] };
+  const lines = opensMessage ? withoutGreeting(withoutBanners(passage), sorted) : passage;
   let zone: Zone = 'body';
   let hasSpoken = !opensMessage;
 
   for (let index = 0; index < lines.length; index++) {
     const text = lines[index]?.text ?? '';
-    if (!text || RULE.test(text)) {
-      if (/\p{L}/u.test(text)) sorted.margin.push(text);
+    if (!text || PLAIN_RULE.test(text) || TITLED_RULE.test(text)) {
+      if (TITLED_RULE.test(text)) sorted.margin.push(text);
       if (zone === 'signature' || (zone === 'fixedSignature' && lines[index - 1]?.text !== '--')) zone = 'after';
       if (sorted.words.at(-1)) sorted.words.push('');
       continue;
     }
-    if (isDeviceLine(text)) continue;
+    if (isDeviceLine(text) || isPrintingPlea(text)) continue;
 
     const footer: number = hasSpoken || zone !== 'body' ? footerLength(lines, index, zone === 'footer') : 0;
     if (footer > 0) {
@@ -48,7 +50,7 @@ export function withoutFraming(
     const next: Zone | null = isPostscript(text) ? null : signatureZone(lines, index, zone, isName, hasSpoken);
     if (next) {
       // The sender's name and a plain sign-off say nothing, and might be mistaken for a remark.
-      if (!isName(text) && afterSignOff(text) !== '') sorted.margin.push(text);
+      if ((!isName(text) || /[,(|–-]/.test(text)) && afterSignOff(text) !== '') sorted.margin.push(text);
       zone = next;
     } else if (hasSpoken || zone === 'body') {
       sorted.words.push(text);
@@ -62,29 +64,27 @@ export function withoutFraming(
   return sorted;
 }
 
-/** The lines after any banners and a greeting. */
-function withoutHeading(lines: readonly Line[], margin: string[]): readonly Line[] {
+function withoutBanners(lines: readonly Line[]): readonly Line[] {
   let index = 0;
   while (index < lines.length) {
     const text = lines[index]?.text ?? '';
-    const length =
-      !text ||
-      (RULE.test(text) && !/\p{L}/u.test(text) && index + 1 < lines.length && bannerLength(lines, index + 1) > 0)
-        ? 1
-        : bannerLength(lines, index);
+    const length = !text || PLAIN_RULE.test(text) ? 1 : bannerLength(lines, index);
     if (length === 0) break;
-    margin.push(joined(lines, index, length));
     index += length;
   }
+  return lines.slice(index);
+}
 
-  const [first, ...rest] = lines.slice(index);
+function withoutGreeting([first, ...rest]: readonly Line[], sorted: Sorted): readonly Line[] {
   if (!first) return [];
   const text = first.text.replace(EXTERNAL_TAG, '');
   const [greeting = '', greeted = ''] = GREETING.exec(text) ?? [];
   const names = greeted.split(' ').filter((word) => word && !EVERYONE.test(word));
   const isGreeting = names.length <= 1 || (names.length <= 3 && isTitle(names.join(' ')));
-  if (isGreeting) margin.push(names.join(' '));
-  return [{ ...first, text: isGreeting ? text.slice(greeting.length) : text }, ...rest];
+  if (!isGreeting) return [{ ...first, text }, ...rest];
+  sorted.greeting = greeting.trim();
+  sorted.margin.push(names.join(' '));
+  return [{ ...first, text: text.slice(greeting.length) }, ...rest];
 }
 
 /** The zone that a line starts or carries on if it belongs to a signature. Null if it is a remark. */

@@ -2,7 +2,9 @@ import type { Line } from './page.ts';
 import { anyOf, END, pattern, START } from './wording.ts';
 
 const BANNER = pattern`${START}${anyOf('banner')}${END}`;
+const OPENS_BANNER = pattern`^[^a-z]{0,20}(?:[a-z]{1,12} )?${anyOf('banner', 'smallPrint', 'legal')}${END}`;
 const NOTICE = pattern`${START}${anyOf('notice')}${END}`;
+const PRINTING = pattern`${START}${anyOf('printing')}${END}`;
 const LEGAL = new RegExp(`${START}${anyOf('legal')}${END}`, 'gi');
 const SMALL_PRINT = pattern`${START}${anyOf('smallPrint', 'legal', 'notice', 'banner')}${END}`;
 const MYSELF = pattern`(?:^|\s)${anyOf('myself')}(?=\s)`;
@@ -17,11 +19,13 @@ const FULL_LINE = 50;
 
 export const isPostscript = (text: string) => POSTSCRIPT.test(text);
 
+export const isPrintingPlea = (text: string) => text.length < 150 && !isPostscript(text) && PRINTING.test(text);
+
 /** How many lines, from `index` on, are a gateway's warning about the sender. */
 export function bannerLength(lines: readonly Line[], index: number): number {
   const text = lines[index]?.text ?? '';
   if (LABEL.test(text)) return 1;
-  if (!SMALL_PRINT.test(firstSentence(text))) return 0;
+  if (!OPENS_BANNER.test(text)) return 0;
   const length = extent(lines, index, false);
   const banner = joined(lines, index, length);
   return BANNER.test(banner) && !MYSELF.test(banner) ? length : 0;
@@ -31,15 +35,14 @@ export function bannerLength(lines: readonly Line[], index: number): number {
 export function footerLength(lines: readonly Line[], index: number, afterFooter: boolean): number {
   const text = lines[index]?.text ?? '';
   const opening = firstSentence(text);
-  if (isPostscript(text) || !SMALL_PRINT.test(opening)) return 0;
+  if (isPostscript(text)) return 0;
+  if (NOTICE.test(opening)) return extent(lines, index, true);
+  if (opening.search(LEGAL) < 0 || MYSELF.test(opening)) return 0;
   const length = extent(lines, index, true);
-  if (NOTICE.test(opening)) return length;
-  if (MYSELF.test(opening)) return 0;
   const cues = new Set(joined(lines, index, length).toLowerCase().match(LEGAL));
   return afterFooter || cues.size >= 2 ? length : 0;
 }
 
-/** Up to the end of the first sentence that is longer than a heading such as "Important." */
 const firstSentence = (text: string) => /^.{0,300}?(?:[.!?](?= |$)|$)/.exec(text)?.[0] ?? text.slice(0, 300);
 
 export const joined = (lines: readonly Line[], index: number, length: number) =>

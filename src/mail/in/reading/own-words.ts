@@ -16,7 +16,8 @@ const DOUBTS = {
 
 /** One version of the body, plain or HTML. */
 interface Part extends Layout {
-  overflowed: boolean;
+  /** What is wrong with the part as a whole. */
+  doubt: string | null;
   /** The places whose text is surely the sender's, even if no other part bears it out. */
   trusted: readonly Passage['place'][];
 }
@@ -46,19 +47,19 @@ function partOf({ lines, overflowed }: Page, trusted: Part['trusted']): Part {
     line.quoted ? line : { ...line, text: line.text.replace(LINK_OR_PICTURE, '').trim() },
   );
   const layout = layoutOf(withoutPgpArmour(bare));
-  return { ...layout, trusted, overflowed: overflowed && layout.unmarkedQuote.length === 0 };
+  return { ...layout, trusted, doubt: overflowed && layout.unmarkedQuote.length === 0 ? DOUBTS.tooLong : null };
 }
 
 function htmlPart(html: string): Part {
   const page = new Page();
   const { sound } = visibleLines(html, (line) => page.add(line));
   // Quoted markup can end its blockquote and start another, which looks just like an answer between two quotes.
-  return partOf(page, sound ? ['above', 'below'] : ['above']);
+  return sound ? partOf(page, ['above', 'below']) : { ...partOf(page, ['above']), doubt: DOUBTS.mixed };
 }
 
 const unquotedText = ({ passages }: Part) => passages.flatMap(({ lines }) => lines.map(({ text }) => text)).join('');
 
-const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}?]+/gu, '').toLowerCase();
+const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}\p{Extended_Pictographic}?]+/gu, '').toLowerCase();
 
 /** A plain part that is empty, or only says that the message is in HTML. */
 function isPlaceholder(part: Part): boolean {
@@ -74,6 +75,7 @@ function wordsOf(part: Part, sender: Sender): OwnWords {
   const isName = nameTest(sender);
   const paragraphs: string[] = [];
   const margin: string[] = [];
+  let greeting = '';
   let doubt = endsInAfterthought(part.unmarkedQuote) ? DOUBTS.mixed : null;
 
   for (const { place, lines } of part.passages) {
@@ -81,15 +83,17 @@ function wordsOf(part: Part, sender: Sender): OwnWords {
     const words = sorted.words.join('\n').trim();
     margin.push(...sorted.margin, ...lines.map(({ hidden }) => hidden?.slice(0, MAX_OWN_WORDS) ?? ''));
     if (lines.some(isAltered)) doubt = DOUBTS.struck;
+    if (place === 'above') greeting = sorted.greeting;
     if (!words) continue;
     if (part.trusted.includes(place)) paragraphs.push(words);
     else if (place === 'spill') margin.push(words);
     else doubt = DOUBTS.mixed;
   }
 
-  const [text, aside] = [paragraphs.join('\n\n'), margin.filter(Boolean).join('\n')];
-  if (part.overflowed || Math.max(text.length, aside.length) > MAX_OWN_WORDS) doubt = DOUBTS.tooLong;
-  return { text: cut(text), margin: cut(aside), doubt };
+  // With nothing after it, a greeting is the message, and "Morning" may be a choice.
+  const [text, aside] = [paragraphs.join('\n\n') || greeting, margin.filter(Boolean).join('\n')];
+  if (Math.max(text.length, aside.length) > MAX_OWN_WORDS) doubt = DOUBTS.tooLong;
+  return { text: cut(text), margin: cut(aside), doubt: part.doubt ?? doubt };
 }
 
 const cut = (text: string) => text.slice(0, MAX_OWN_WORDS).toWellFormed();

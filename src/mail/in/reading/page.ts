@@ -16,6 +16,9 @@ export interface Line {
 }
 
 const MAX_LINES = 5000;
+const MAX_CHARACTERS = 10 * MAX_OWN_WORDS;
+const KEPT_QUOTE_LINES = 8;
+const KEPT_QUOTE_WIDTH = 200;
 const INVISIBLE = /[\p{Cf}\u{34f}\u{115f}\u{1160}\u{3164}\u{fffc}\u{ffa0}]/gu;
 /** Combining strokes, Markdown's tildes, and the right-to-left override. */
 const STRUCK = /[\u0335-\u0338\u202e]|~~\p{L}|\p{L}~~/u;
@@ -27,28 +30,43 @@ export const withoutInvisibles = (text: string) => text.replace(INVISIBLE, '');
 /** Gathers the lines of a body, and keeps of a long quote or a run of blank lines only what later steps look at. */
 export class Page {
   readonly lines: Line[] = [];
-  /** It has more lines than any reply that a person wrote, and the rest were left out. */
+  /** It holds more than any reply that a person wrote, and the rest was left out. */
   overflowed = false;
+
+  #characters = 0;
+  #quotedInARow = 0;
 
   add(line: Line): void {
     if (this.overflowed) return;
     const source = line.text.trim();
+    const isBlank = !source && !line.hidden && !line.struck && !line.header;
     const last = this.lines.at(-1);
-    if (!source && !line.hidden && !line.struck && !line.header && last?.text === '' && last.quoted === line.quoted)
-      return;
+    if (isBlank && last?.text === '' && last.quoted === line.quoted) return;
 
+    if (line.quoted || QUOTE_MARK.test(source)) {
+      if (++this.#quotedInARow > KEPT_QUOTE_LINES) this.lines.pop();
+      this.lines.push({ text: source.slice(0, KEPT_QUOTE_WIDTH), quoted: true });
+    } else {
+      this.#addUnquoted(line, source);
+    }
+    this.overflowed ||= this.lines.length >= MAX_LINES || this.#characters > MAX_CHARACTERS;
+  }
+
+  #addUnquoted(line: Line, source: string): void {
     const kept = source.slice(0, MAX_OWN_WORDS + 1);
     // Line ends other than LF become spaces, since a client that quotes puts no ">" after them.
     const text = withoutInvisibles(kept)
       .replace(/[\s\p{Cc}]/gu, ' ')
       .trim();
-    const quoted = line.quoted || QUOTE_MARK.test(text);
-    if (!quoted && source.length > kept.length && text.length <= MAX_OWN_WORDS) this.overflowed = true;
-
-    const inLongQuote = quoted && this.lines.length > 8 && this.lines.slice(-8).every((one) => one.quoted);
-    if (inLongQuote) this.lines.pop();
-    this.lines.push({ ...line, text, quoted, struck: line.struck === true || (!quoted && STRUCK.test(kept)) });
-    if (this.lines.length >= MAX_LINES) this.overflowed = true;
+    this.lines.push({
+      ...line,
+      text,
+      quoted: QUOTE_MARK.test(text),
+      struck: line.struck === true || STRUCK.test(kept),
+    });
+    this.#quotedInARow = 0;
+    this.#characters += kept.length;
+    this.overflowed = source.length > kept.length;
   }
 }
 

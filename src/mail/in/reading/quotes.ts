@@ -1,5 +1,5 @@
 import { REPLY_MARKER } from '../../../model/letter.ts';
-import type { Line } from './page.ts';
+import { type Line, withoutInvisibles } from './page.ts';
 import { type QuoteHeader, quoteHeaderAt } from './quote-header.ts';
 
 /** A run of lines outside the quotes. */
@@ -53,7 +53,8 @@ export function layoutOf(lines: readonly Line[]): Layout {
     const quote = lines.slice(start, index).filter(({ text }) => /[^>\s]/.test(text));
     const [only] = quote.length === 1 ? quote : [];
     // A client that marks only the first line, or markup that ends the quote right after it.
-    if (only?.text.includes(REPLY_MARKER)) return { passages, unmarkedQuote: lines.slice(start) };
+    if (only && withoutInvisibles(only.text).includes(REPLY_MARKER))
+      return { passages, unmarkedQuote: lines.slice(start) };
     // "> 500 needs a second signature" is no quote.
     if (only && !header && /^>=? ?[\d€$£]/.test(only.text)) passages.push({ place: 'unsure', lines: [only] });
 

@@ -14,6 +14,9 @@ const PHONE = /(?:\+|\b0|\()\d[\d ()./-]{6,20}\d|\b\d{3}[.-]\d{3}[.-]\d{4}\b/;
 const WEB = /\bwww\.|https?:\/\//i;
 const CONTACT_LABEL =
   /^\W{0,3}(?:[tmfpewd]|t[eé]l\p{L}*|phone|mob\p{L}*|cell|fax|e-?mail|web|office|direct|电话|手机|電話)[.:： ]/iu;
+const POSTCODE = /\b\d{4,5}(?:-\d{3,4}| ?[A-Z]{2})? \p{Lu}|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/u;
+/** What stands around a name: a title, a power to sign, pronouns. */
+const HONOURS = /^(?:(?:dr|prof|mrs?|ms|ing|ppa|i\. ?[av])\.? )+| \(\w+ ?\/ ?\w+(?: ?\/ ?\w+)?\)/gi;
 const COMPANY = /株式会社|有限公司|주식회사/;
 /** Small words that a name, a title or an address has in lower case. */
 const JOINER =
@@ -36,10 +39,10 @@ export function isTitle(text: string): boolean {
   return /^\p{Lu}/u.test(first) && words.every((word) => /^\p{Lu}/u.test(word) || JOINER.test(word));
 }
 
-/** A line that gives a phone number, a mail address or a web site, and says nothing else. */
+/** A line that gives a phone number, an address or a web site, and says nothing else. */
 export function isContact(text: string): boolean {
   if (text.length > MAX_LINE) return false;
-  if (COMPANY.test(text)) return true;
+  if (COMPANY.test(text) || (POSTCODE.test(text) && /^\d|[,|]/.test(text) && wordsOf(text).length <= 8)) return true;
   if (!PHONE.test(text) && !ADDRESS.test(text) && !WEB.test(text)) return false;
   const rest = text.replace(/\S*(?:@|www\.|\/\/)\S*/g, '').replace(CONTACT_LABEL, '');
   return isTitle(rest) || rest.split(/[|•·]/).every((part) => wordsOf(part).length <= 1 || isTitle(part));
@@ -62,7 +65,7 @@ export function nameTest({ name, address }: Sender): (text: string) => boolean {
   const known = new Set(names.flatMap((parts) => [...parts, ...initials(parts), initials(parts).join('')]));
   return (text) => {
     if (text.length > MAX_LINE || /[?!]/.test(text)) return false;
-    const [signed = '', ...titles] = text.split(/ [|•·–-] |, /);
+    const [signed = '', ...titles] = text.replace(HONOURS, '').split(/ [|•·–-] |, /);
     const words = wordsOf(signed).map(plain);
     // Initials may spell an answer.
     const isWord = /^(?:no|ja|si|ok|nee|non|oui|yes)$/.test(words.join(' '));

@@ -39,21 +39,24 @@ export function htmlToPlain(html: string): string {
   return lines.join('\n').trim();
 }
 
-/** Hands over each line of an HTML body as a person sees it. Says whether the markup of its quotes can be trusted. */
+/** Hands over each line of an HTML body as a person sees it. Says whether its markup could be followed. */
 export function visibleLines(html: string, take: (line: Line) => void): { sound: boolean } {
   const sheet: StyleSheet = new Map();
   const root: Context = { appearance: DEFAULT_APPEARANCE, content: 'text', quoted: false, signature: false };
   let line: Line = { text: '', quoted: false };
   let [spaced, strayQuoteEnd, quotesOpened] = [true, false, 0];
 
-  const endLine = (evenIfEmpty = false) => {
-    if (!evenIfEmpty && !line.text && !line.hidden && !line.struck) return;
+  const breakLine = (quoted: boolean) => {
+    line.quoted ||= quoted;
     take(line);
     [line, spaced] = [{ text: '', quoted: false }, true];
   };
-  const write = (text: string, { appearance, quoted, signature }: Context) => {
+  const endLine = () => {
+    if (line.text || line.hidden || line.struck) breakLine(false);
+  };
+  const write = (text: string, { appearance, content, quoted, signature }: Context) => {
     const visible = !isHidden(appearance) && !appearance.struck;
-    const addition = visible && spaced && text.startsWith(' ') ? text.slice(1) : text;
+    const addition = visible && spaced && content === 'text' && text.startsWith(' ') ? text.slice(1) : text;
     if (!addition || (!visible && !/\S/.test(addition))) return;
     if (quoted) line.quoted = true;
     if (signature && !line.text) line.signature = true;
@@ -68,12 +71,12 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
       const context = contextOf(name, attributes, names, parent, sheet);
       if (name === 'blockquote') quotesOpened++;
       if (context.content === 'none') return context;
-      if (name === 'br') endLine(!context.appearance.removed);
+      if (name === 'br' && !context.appearance.removed) breakLine(context.quoted);
       else if (BLOCKS.has(name)) endLine();
       else if (name === 'td' || name === 'th') write(' ', parent);
       else if (name === 'img') write(emojiOf(attributes), context);
 
-      if (name === 'hr') take({ text: '', quoted: false });
+      if (name === 'hr') take({ text: '', quoted: context.quoted });
       if (context.quoted && !parent.quoted) take({ text: '', quoted: true });
       if (!parent.quoted && QUOTE_HEADER.test(names)) {
         endLine();
@@ -91,7 +94,7 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
       else if (context.content === 'text') write(text.replace(/[ \t\r\n\f]{2,}|[\t\r\n\f]/g, ' '), context);
       else if (context.content === 'preformatted') {
         for (const [part] of text.matchAll(/\n|[^\r\n]+/g)) {
-          if (part === '\n') endLine(true);
+          if (part === '\n') breakLine(context.quoted);
           else write(part, context);
         }
       }

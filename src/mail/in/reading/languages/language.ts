@@ -22,6 +22,8 @@ export interface Language {
   postscript: string;
   /** Said by a gateway's warning above the message. */
   banner: string;
+  /** Asks the reader to save paper. */
+  printing: string;
   /** Makes a line a notice by itself. */
   notice: string;
   /** Two of these make a legal footer. */
