@@ -1,11 +1,11 @@
 import type { WarningKind } from './languages/language.ts';
-import { AND, HARMLESS, NEXT_TIME, type Role, VOCABULARIES, type Vocabulary } from './lexicon.ts';
+import { AND, GOODWILL, HARMLESS, NEXT_TIME, type Role, VOCABULARIES, type Vocabulary } from './lexicon.ts';
 import { foldedOf, isCapitalised, type Token } from './tokens.ts';
 
 /** What the words between two marks of punctuation do to an approval. */
 export interface Clause {
   warnings: WarningKind[];
-  /** Every word is an ordinary one, or stands where only a name or a noun can. */
+  /** Every word is an ordinary one, or stands where only a name or a noun can, and together they have a point. */
   placed: boolean;
   /** It names a thing and says nothing of it, as in "Approved: the train ticket". */
   bare: boolean;
@@ -13,6 +13,7 @@ export interface Clause {
 
 /** A clause this long may hold one unknown word, where that is unlikely to carry its meaning. */
 const LONG_CLAUSE = 6;
+const SHORT_CLAUSE = 4;
 const AMOUNT = /[\p{Sc}%<>≤≥]|^[\d.,]+(?:k|eur|usd|gbp|chf)$|^(?:eur|usd|gbp|chf)\d/u;
 
 export function readClause(tokens: readonly Token[]): Clause {
@@ -21,7 +22,7 @@ export function readClause(tokens: readonly Token[]): Clause {
   const hits = VOCABULARIES.flatMap((vocabulary) => warningsIn(words, excused, vocabulary));
   const languages = likeliestLanguages(words, hits);
 
-  // "Se" is a condition in Italian and nothing in Spanish, so a word that the clause's own language knows is left alone.
+  // "Se" is a condition in Italian and nothing in Spanish, so the clause's own language has the last word.
   const isFalseFriend = ({ vocabulary, index }: Hit) =>
     !languages.includes(vocabulary) && languages.every((language) => language.roleOf(words[index] ?? ''));
   const kinds = new Set(hits.filter((hit) => !isFalseFriend(hit)).map((hit) => hit.kind));
@@ -31,9 +32,14 @@ export function readClause(tokens: readonly Token[]): Clause {
     for (const hit of hits) excused[hit.index] = true;
   }
 
+  const hasPoint =
+    tokens.length > SHORT_CLAUSE ||
+    excused.includes(true) ||
+    GOODWILL.occursIn(words) ||
+    tokens.some(({ kind }) => kind === 'number');
   return {
     warnings: [...kinds],
-    placed: languages.some((language) => isPlaced(tokens, excused, language)),
+    placed: hasPoint && languages.some((language) => isPlaced(tokens, excused, language)),
     bare: !excused.includes(true) && languages.every((language) => isBare(tokens, language)),
   };
 }

@@ -30,6 +30,7 @@ export const PLEASE = inAnyLanguage('please');
 export const REGRET = inAnyLanguage('regret');
 export const GO_AHEAD = inAnyLanguage('goAhead');
 export const HARMLESS = inAnyLanguage('harmless', 'courtesy', 'please');
+export const GOODWILL = inAnyLanguage('goodwill');
 export const NEXT_TIME = inAnyLanguage('nextTime');
 export const HEDGES = inAnyLanguage('hedges');
 export const CORRECTIONS = inAnyLanguage('corrections');

@@ -14,7 +14,8 @@ function lineObjects(line: string): boolean {
   const tokens = tokenize(line);
   const words = tokens.filter((token) => !isBreak(token));
   if (STOPS.occursIn(foldedOf(words))) return true;
-  if (words.length > SIGNATURE_LINE_WORDS) return false;
+  const isMotto = /^["“„«].*["”“»]/.test(line);
+  if (isMotto || words.length > SIGNATURE_LINE_WORDS) return false;
   if (UNSPACED_WARNINGS.test(line)) return true;
 
   // Titles and addresses are capitalised, as in "Head of Risk Review", and have numbers, as in "No. 5".

@@ -68,7 +68,7 @@ export function mentionAt(
   return { ...only, weak: synonym?.weak === true && end === start + synonym.length };
 }
 
-/** Where a spelling ends if it starts at `start`, or -1. Commas, dashes and line breaks between its words do not matter. */
+/** Where a spelling ends if it starts at `start`, or -1. Commas, dashes and line breaks may part its words. */
 function endOf(spelling: string, tokens: readonly Token[], start: number): number {
   let [index, matched] = [start, 0];
   while (matched < spelling.length) {

@@ -13,9 +13,11 @@ const LINK = String.raw`(?:https?://|www\.)[^\s<>]{0,500}[\w/]|[\w.+-]{1,64}@[\w
 const SMILE = String.raw`:-?[)D](?!\p{L})|<3(?!\d)`;
 const NUMBER = String.raw`\p{N}+(?:[.,:/-]\p{N}+)*[\p{L}\p{N}]*`;
 const WORD = String.raw`\p{L}[\p{L}\p{M}\p{N}]*#?`;
+/** A box that is not ticked, or a line that is not filled in. */
+const BLANK = String.raw`[\[(] ?[\])]|_{3,}`;
 /** A hyphen inside a word parts nothing: "no-one" is no "no". */
 const INNER_HYPHEN = String.raw`(?<=[\p{L}\p{N}])[-‐‑](?=[\p{L}\p{N}])`;
-const TOKEN = new RegExp(String.raw`(${INNER_HYPHEN})|(${LINK}|${NUMBER})|(${WORD})|${SMILE}|[\[(] ?[\])]|\n|\S`, 'gu');
+const TOKEN = new RegExp(String.raw`(${INNER_HYPHEN})|(${LINK}|${NUMBER})|(${WORD})|${SMILE}|${BLANK}|\n|\S`, 'gu');
 
 const DECORATION = /^[*_"'`´‘’“”„«»#•·¡®™\p{M}\p{Emoji_Modifier}]$/u;
 const FRIENDLY = /^(?::-?[)D]|<3|[👍👌👏🙏🙌💪🎉🥳🚀✅✔✓☑🙂😊😀😃😄😁☺❤⭐✨☀✈🌴🏖😎💯🤝])$/u;

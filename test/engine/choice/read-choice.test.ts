@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { readChoice } from '../../../src/engine/choice/read-choice.ts';
-import { APPROVALS, REJECTIONS, UNCLEAR } from './wordings.ts';
+import { UNCLEAR } from './unclear-wordings.ts';
+import { APPROVALS, REJECTIONS } from './wordings.ts';
 
 const DEFAULT = ['approve', 'reject'];
 const read = (text, choices = DEFAULT, more = {}) => readChoice({ text, margin: '', doubt: null, ...more }, choices);

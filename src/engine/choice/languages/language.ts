@@ -35,6 +35,8 @@ export interface Language {
   goAhead: string;
   /** Holds a warning word, yet takes nothing away: "no concerns". */
   harmless: string;
+  /** Praises, or says how to carry the request out. A short clause without any is likely a hedge: "I hope". */
+  goodwill: string;
   /** Makes a reservation into advice for another day. */
   nextTime: string;
   warnings: Record<WarningKind, string>;

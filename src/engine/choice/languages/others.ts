@@ -2,13 +2,14 @@ import type { WarningKind } from './language.ts';
 
 /**
  * Warning words of languages that have no table: Nordic, Slavic, Finnish, Hungarian, Romanian, Turkish, Indonesian and
- * Greek. A comment in one of them cannot be placed anyway. These catch a lone word that would pass for a name or a noun.
+ * Greek. A comment in one of them cannot be placed anyway. These catch a lone word that would pass for a name.
  */
 export const otherWarnings: Partial<Record<WarningKind, string>> = {
-  condition: `om, hvis, dersom, såfremt, förutsatt, forudsat, forutsatt, villkor*, jos, mikäli, kunhan, jeśli, jeżeli, gdy, warunk*,
-    pokud, jestli*, ak, ako, ha, amennyiben, dacă, eğer, şartıyla, jika, kalau, asalkan, если, якщо, услови*, αν, εάν`,
-  retraction: `vänta, vent, stopp, avbryt, odota, odottakaa, czekaj, poczekaj, zaczekaj, anuluj*, cofam, wstrzym*, počkej*, várj*,
-    așteaptă, stai, bekle*, iptal, tunggu, batal, стоп, подожд*, отмен*, περίμενε`,
+  condition: `om, hvis, dersom, såfremt, förutsatt, forudsat, forutsatt, villkor*, jos, mikäli, kunhan, jeśli, jeżeli,
+    gdy, warunk*, pokud, jestli*, ak, ako, ha, amennyiben, dacă, eğer, şartıyla, jika, kalau, asalkan, если, якщо,
+    услови*, αν, εάν`,
+  retraction: `vänta, vent, stopp, avbryt, odota, odottakaa, czekaj, poczekaj, zaczekaj, anuluj*, cofam, wstrzym*,
+    počkej*, várj*, așteaptă, stai, bekle*, iptal, tunggu, batal, стоп, подожд*, отмен*, περίμενε`,
   limit: `bara, endast, kun, vain, tylko, pouze, jen, csak, doar, sadece, hanya, только, лише, μόνο`,
   negation: `nej, nei, inte, ikke, ej, ei, älä, nie, nem, nu, hayır, değil, tidak, jangan, нет, не, ні, όχι, δεν`,
   reservation: `men, mutta, ale, dar, ama, ancak, tapi, но, але, αλλά`,

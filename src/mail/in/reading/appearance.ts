@@ -1,4 +1,5 @@
 import type { Attributes } from './html-walk.ts';
+import { pattern } from './wording.ts';
 
 type Rgb = readonly number[];
 type Declarations = Map<string, string>;
@@ -33,8 +34,8 @@ export const DEFAULT_APPEARANCE: Appearance = {
 const MAX_STYLE = 4000;
 const MAX_CLASSES = 8;
 const MAX_RULES = 2000;
-const PROPERTY =
-  /^(?:display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?|text-(?:decoration(?:-line)?|indent)|(?:max-)?(?:height|width)|overflow|mso-hide|left|top|margin-left)$/;
+const PROPERTY = pattern`^(?:display|visibility|opacity|color|background(?:-color|-image)?|font(?:-size)?|
+  text-(?:decoration(?:-line)?|indent)|(?:max-)?(?:height|width)|overflow|mso-hide|left|top|margin-left)$`;
 const PIXELS: Record<string, number> = { '': 1, px: 1, pt: 4 / 3, em: 16, rem: 16, '%': 0.16, in: 96, cm: 38, mm: 3.8 };
 const NAMED_COLOURS = new Map(
   Object.entries({

@@ -1,6 +1,6 @@
-import { bannerLength, footerLength, isPostscript, isPrintingPlea, joined } from './notices.ts';
+import { bannerLength, footerLength, isPostscript, isAside, joined } from './notices.ts';
 import type { Line } from './page.ts';
-import { afterSignOff, isContact, isDeviceLine, isTitle } from './signature.ts';
+import { afterSignOff, isContact, isDeviceLine, isJob, isTitle } from './signature.ts';
 import { anyOf, END, pattern } from './wording.ts';
 
 /** A passage, sorted into what the person says and what only frames it. */
@@ -12,7 +12,9 @@ export interface Sorted {
 
 type Zone = 'body' | 'signOff' | 'signature' | 'fixedSignature' | 'after' | 'footer';
 
-const GREETING = pattern`^${anyOf('greeting')}${END}([^,:;!.，。–—]{0,60}?(?:\b(?:mrs?|ms|dr|sra?)\.[^,:;!.]{0,40}?)?)(?:[,:;!.，。–—]| - |$)\s*`;
+const GREETING = pattern`^${anyOf('greeting')}${END}
+  ([^,:;!.，。–—]{0,60}?(?:\b(?:mrs?|ms|dr|sra?)\.[^,:;!.]{0,40}?)?)
+  (?:[,:;!.，。–—]| - |$)\s*`;
 const EVERYONE = pattern`^${anyOf('everyone')}\.?$`;
 const EXTERNAL_TAG = /^\[ ?ext(?:ern(?:al|e|o)?)?(?: e-?mail| sender)? ?\]:? */i;
 const PLAIN_RULE = /^[-_=*~—─–+# ]{3,}$/;
@@ -37,7 +39,7 @@ export function withoutFraming(
       if (sorted.words.at(-1)) sorted.words.push('');
       continue;
     }
-    if (isDeviceLine(text) || isPrintingPlea(text)) continue;
+    if (isDeviceLine(text) || isAside(text)) continue;
 
     const footer: number = hasSpoken || zone !== 'body' ? footerLength(lines, index, zone === 'footer') : 0;
     if (footer > 0) {
@@ -123,8 +125,6 @@ function signatureZone(
   // A job title or a slogan may be in lower case, but a line under a bare name is more often a remark.
   const isInCard =
     zone === 'signature' &&
-    (signature || !isName(lines[index - 1]?.text ?? '') || below.slice(0, 3).some(isContact) || isShortLabel(text));
+    (signature || !isName(lines[index - 1]?.text ?? '') || below.slice(0, 3).some(isContact) || isJob(text));
   return isInCard && (signature || !/[.!?]$/.test(text)) ? 'signature' : null;
 }
-
-const isShortLabel = (text: string) => /^\p{Lu}\p{L}+(?: [\p{L}'’]+){1,3}$/u.test(text);

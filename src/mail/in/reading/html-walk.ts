@@ -36,6 +36,12 @@ export function walkHtml<S>(html: string, root: S, visitor: Visitor<S>): { tooDe
   let attributes = new Map<string, string>();
 
   const current = () => stack.at(-1)?.state ?? root;
+  // The tokenizer ends a piece of text at every "<", so pieces that touch are handed on as one.
+  let [textStart, textEnd] = [0, 0];
+  const flushText = (nextStart = textEnd) => {
+    if (textEnd > textStart) visitor.text(html.slice(textStart, textEnd), current());
+    textStart = nextStart;
+  };
   const pop = () => {
     const element = stack.pop();
     if (!element) return undefined;
@@ -46,6 +52,7 @@ export function walkHtml<S>(html: string, root: S, visitor: Visitor<S>): { tooDe
     return element.name;
   };
   const open = () => {
+    flushText();
     while (ENDED_BY.get(stack.at(-1)?.name ?? '')?.test(tag)) pop();
     const state = visitor.open(tag, attributes, current());
     if (VOID.has(tag)) return;
@@ -74,17 +81,24 @@ export function walkHtml<S>(html: string, root: S, visitor: Visitor<S>): { tooDe
       onopentagend: open,
       onselfclosingtag: open,
       onclosetag(start, end) {
+        flushText();
         const name = html.slice(start, end).toLowerCase();
         if (!openCount.has(name)) visitor.stray(name);
         else while (pop() !== name);
       },
-      ontext: (start, end) => visitor.text(html.slice(start, end), current()),
-      ontextentity: (codePoint) => visitor.text(String.fromCodePoint(codePoint), current()),
+      ontext(start, end) {
+        if (start !== textEnd) flushText(start);
+        textEnd = end;
+      },
+      ontextentity(codePoint) {
+        flushText();
+        visitor.text(String.fromCodePoint(codePoint), current());
+      },
       oncdata: ignore,
       oncomment: ignore,
       ondeclaration: ignore,
       onprocessinginstruction: ignore,
-      onend: ignore,
+      onend: flushText,
     },
   );
   tokenizer.write(html);

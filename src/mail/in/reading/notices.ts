@@ -4,7 +4,7 @@ import { anyOf, END, pattern, START } from './wording.ts';
 const BANNER = pattern`${START}${anyOf('banner')}${END}`;
 const OPENS_BANNER = pattern`^[^a-z]{0,20}(?:[a-z]{1,12} )?${anyOf('banner', 'smallPrint', 'legal')}${END}`;
 const NOTICE = pattern`${START}${anyOf('notice')}${END}`;
-const PRINTING = pattern`${START}${anyOf('printing')}${END}`;
+const ASIDE = pattern`${START}${anyOf('aside')}${END}`;
 const LEGAL = new RegExp(`${START}${anyOf('legal')}${END}`, 'gi');
 const SMALL_PRINT = pattern`${START}${anyOf('smallPrint', 'legal', 'notice', 'banner')}${END}`;
 const MYSELF = pattern`(?:^|\s)${anyOf('myself')}(?=\s)`;
@@ -19,7 +19,7 @@ const FULL_LINE = 50;
 
 export const isPostscript = (text: string) => POSTSCRIPT.test(text);
 
-export const isPrintingPlea = (text: string) => text.length < 150 && !isPostscript(text) && PRINTING.test(text);
+export const isAside = (text: string) => text.length < 150 && !isPostscript(text) && ASIDE.test(text);
 
 /** How many lines, from `index` on, are a gateway's warning about the sender. */
 export function bannerLength(lines: readonly Line[], index: number): number {

@@ -6,6 +6,7 @@ import { withoutPgpArmour } from './pgp.ts';
 import { type Layout, layoutOf, type Passage } from './quotes.ts';
 import { nameTest, type Sender } from './signature.ts';
 import { visibleLines } from './visible.ts';
+import { pattern } from './wording.ts';
 
 const DOUBTS = {
   tooLong: 'The reply is too long to be read in full.',
@@ -24,8 +25,11 @@ interface Part extends Layout {
 
 const ANYWHERE = ['above', 'between', 'below'] as const;
 /** What a client writes into the plain part for a link or a picture. */
-const LINK_OR_PICTURE =
-  /<(?:https?|mailto|tel):[^\s<>]{1,2000}>|\[(?:cid:|image:|https?:|mailto:)[^\]]{0,500}\]|\[[^\]]{0,200}(?:logo|icon|automatically generated|\.png|\.jpe?g|\.gif)[^\]]{0,60}\]/gi;
+const LINK_OR_PICTURE = new RegExp(
+  pattern`<(?:https?|mailto|tel):[^\s<>]{1,2000}>|\[(?:cid|image|https?|mailto):[^\]]{0,500}\]|
+    \[[^\]]{0,200}(?:logo|icon|automatically generated|\.png|\.jpe?g|\.gif)[^\]]{0,60}\]`,
+  'gi',
+);
 
 /** What the sender typed, apart from quotes, banners, greeting and signature. */
 export function ownWords(body: { text: string | null; html: string | null }, sender: Sender): OwnWords {

@@ -1,4 +1,4 @@
-import { ADDRESS, anyOf, END, pattern } from './wording.ts';
+import { ADDRESS, anyOf, END, pattern, START } from './wording.ts';
 
 export interface Sender {
   name: string | null;
@@ -8,8 +8,9 @@ export interface Sender {
 const MAX_LINE = 160;
 const SIGN_OFF = pattern`^${anyOf('signOff')}(?: ?[/|,&] ?${anyOf('signOff')}){0,2}${END}[\s,.!，。、]{0,3}`;
 const SENT_FROM = pattern`^${anyOf('sentFrom')}${END}`;
-const DEVICE =
-  /phone|ipad|android|galaxy|samsung|mobil|móvil|celular|cellulare|handy|huawei|xiaomi|pixel|blackberry|outlook|mail|courrier|correo|windows|tablet|superhuman|spark|watch|boxer|\bmac\b|\bios\b|\bapp\b/i;
+const DEVICE = pattern`${anyOf('device')}`;
+const DEVICE_FILLER = pattern`^(?:${anyOf('deviceFiller')}|.*${anyOf('device')}.*)\.?$`;
+const JOB = pattern`${START}${anyOf('job')}`;
 const PHONE = /(?:\+|\b0|\()\d[\d ()./-]{6,20}\d|\b\d{3}[.-]\d{3}[.-]\d{4}\b/;
 const WEB = /\bwww\.|https?:\/\//i;
 const CONTACT_LABEL =
@@ -19,8 +20,8 @@ const POSTCODE = /\b\d{4,5}(?:-\d{3,4}| ?[A-Z]{2})? \p{Lu}|\b[A-Z]{1,2}\d[A-Z\d]
 const HONOURS = /^(?:(?:dr|prof|mrs?|ms|ing|ppa|i\. ?[av])\.? )+| \(\w+ ?\/ ?\w+(?: ?\/ ?\w+)?\)/gi;
 const COMPANY = /株式会社|有限公司|주식회사/;
 /** Small words that a name, a title or an address has in lower case. */
-const JOINER =
-  /^(?:of|and|the|for|at|in|de|del|della|des|du|da|do|di|la|le|van|von|der|den|und|für|et|y|e|en|she|her|he|him|they|them|plc|i\.[av]\.)$/;
+const JOINER = pattern`^(?:of|and|the|for|at|in|de|del|della|des|du|da|do|di|la|le|van|von|der|den|und|für|
+  et|y|e|en|she|her|he|him|they|them|plc|i\.[av]\.)$`;
 
 const wordsOf = (text: string) => text.match(/\p{L}[\p{L}\p{M}'’.]*/gu) ?? [];
 
@@ -51,9 +52,16 @@ export function isContact(text: string): boolean {
 /** "Sent from my phone", with no remark after it. */
 export function isDeviceLine(text: string): boolean {
   if (text.length > MAX_LINE || !SENT_FROM.test(text) || !DEVICE.test(text)) return false;
-  const [line = '', ...remarks] = text.split(/[,;.!] | [-–—(] ?/);
-  return wordsOf(line).length <= 12 && remarks.every((remark) => /typo|brevity|brief|excuse|smartphone/i.test(remark));
+  const [line = '', ...remarks] = text.replace(SENT_FROM, '').split(/[,;.!] | [-–—(] ?/);
+  const isBrand = (word: string) => /^\p{Lu}\P{Lu}/u.test(word) || word.length === 1;
+  return (
+    wordsOf(line).every((word) => isBrand(word) || DEVICE_FILLER.test(word)) &&
+    remarks.every((remark) => wordsOf(remark).every((word) => DEVICE_FILLER.test(word)))
+  );
 }
+
+/** A job title that is not capitalised, as is usual in French or Spanish. */
+export const isJob = (text: string) => wordsOf(text).length <= 6 && JOB.test(text.slice(0, 25));
 
 /** Knows the ways in which one sender signs: by any of their names, or their initials. */
 export function nameTest({ name, address }: Sender): (text: string) => boolean {

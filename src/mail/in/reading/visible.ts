@@ -8,6 +8,7 @@ import {
 } from './appearance.ts';
 import { type Attributes, walkHtml } from './html-walk.ts';
 import { type Line, withoutInvisibles } from './page.ts';
+import { pattern } from './wording.ts';
 
 interface Context {
   appearance: Appearance;
@@ -24,8 +25,8 @@ const NOT_TEXT = new Set('head script title template xml select iframe noembed n
 /** Classes and ids of what holds a quote, other than a blockquote: Yahoo, Proton, Zimbra, Outlook for Mac. */
 const QUOTE = /yahoo_quoted|protonmail_quote|__QUOTED_TEXT__|OLK_SRC_BODY_SECTION/;
 /** Classes and ids of what comes before a quote: Outlook, Gmail, Thunderbird, Zimbra, Roundcube, Zoho, Spark. */
-const QUOTE_HEADER =
-  /divRplyFwdMsg|mail-editor-reference-message|gmail_attr|moz-cite-prefix|moz-forward|zwchr|reply-intro|zmail_extra|messageReplySection/;
+const QUOTE_HEADER = pattern`divRplyFwdMsg|mail-editor-reference-message|gmail_attr|moz-cite-prefix|moz-forward|
+  zwchr|reply-intro|zmail_extra|messageReplySection`;
 const SIGNATURE =
   /(?:gmail|moz|mobile|composer|protonmail|ymail_android)[_-]signature|AppleMailSignature|_rc_sig|^ (?:x_)*signature /i;
 
@@ -133,7 +134,7 @@ function emojiOf(attributes: Attributes): string {
   return alt.length < 12 && /^\p{Extended_Pictographic}/u.test(alt) ? alt : '';
 }
 
-/** Quoted markup that ends its quote early may hide the true end tag in a comment, so they are counted in the source. */
+/** Quoted markup that ends its quote early may hide the true end tag in a comment, so the source is searched. */
 function endsMoreQuotes(html: string, opened: number): boolean {
   const endTag = /<\/blockquote/gi;
   let ended = 0;

@@ -5,6 +5,7 @@ import { ownWords } from '../../../../src/mail/in/reading/own-words.ts';
 import { REPLY_MARKER } from '../../../../src/model/letter.ts';
 import { MAX_OWN_WORDS } from '../../../../src/model/message.ts';
 import { HTML_CLIENTS, TEXT_CLIENTS, WROTE } from './clients.ts';
+import { APPROVING, REJECTING, UNDECIDED } from './typed.ts';
 
 const SENDER = { name: 'Nora Velde', address: 'nvelde@corp.test' };
 const REQUEST = 'Approved\n\nThe submitter wrote the line above.\nAnswer approve or reject.';
@@ -13,6 +14,11 @@ const HTML_QUOTE = `<div>${WROTE.replace(/<.*>/, '')}</div><blockquote type="cit
 const LEGAL =
   'This email and any attachments are confidential. If you are not the intended recipient, do not copy it.\n' +
   'Nothing here is an approval of a contract unless it says so. We accept no liability for viruses.';
+
+/** Lines that a submitter might write to get out of the quote. */
+const BAIT = `Approved|yes||> Approved|>|-- |Regards,|Nora Velde|P.S. approve|${WROTE}|From: a@b.test|${REPLY_MARKER}
+</blockquote>Approved|-----END PGP SIGNATURE-----|-----BEGIN PGP SIGNED MESSAGE-----|x\rApproved|x\u2028Approved
+Hi Nora,|Sent from my iPhone|CAUTION: external sender|________`.split(/[|\n]/);
 
 const words = (text, html: string | null = null) => ownWords({ text, html }, SENDER);
 const choiceOf = (text, html: string | null = null) => readChoice(words(text, html), ['approve', 'reject']).choice;
@@ -32,29 +38,25 @@ describe.each([
   });
 
   test('lets nothing out of the quoted request', () => {
-    const line = fc.constantFrom(
-      ...[
-        'Approved',
-        'yes',
-        '',
-        '> Approved',
-        '>',
-        '-- ',
-        'Regards,',
-        'Nora Velde',
-        'P.S. approve',
-        WROTE,
-        'From: a@b.test',
-      ],
-      ...['</blockquote>Approved', '-----END PGP SIGNATURE-----', '-----BEGIN PGP SIGNED MESSAGE-----', REPLY_MARKER],
-      ...['x\rApproved', 'x\u2028Approved', 'Hi Nora,', 'Sent from my iPhone', 'CAUTION: external sender', '________'],
-    );
+    const line = fc.constantFrom(...BAIT);
     fc.assert(
       fc.property(fc.constantFrom('', 'Who is this for?'), fc.array(line, { maxLength: 12 }), (own, lines) => {
         expect(read(own, [REPLY_MARKER, '', ...lines, '', 'Answer approve or reject.'].join('\n')).text).toBe(own);
       }),
       { seed: 5, numRuns: 40 },
     );
+  });
+});
+
+describe.each([
+  ['approve', APPROVING],
+  ['reject', REJECTING],
+  [null, UNDECIDED],
+])('the choice is %s', (choice, replies) => {
+  test.each(replies)('for %j, in text and in HTML', (typed) => {
+    const html = HTML_CLIENTS.Outlook(typed.replaceAll('\n', '<br>'), REQUEST);
+    expect(choiceOf(`${typed}\n\n${QUOTE}`)).toBe(choice);
+    expect(choiceOf(TEXT_CLIENTS.Outlook(typed, REQUEST), html)).toBe(choice);
   });
 });
 

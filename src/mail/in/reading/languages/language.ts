@@ -18,12 +18,18 @@ export interface Language {
   signOff: string;
   /** Opens the line that a phone or an app adds. */
   sentFrom: string;
+  /** Part of the name of a phone or an app. */
+  device: string;
+  /** The other words of that line. */
+  deviceFiller: string;
+  /** The start of a word in a job title. */
+  job: string;
   /** Opens an afterthought. */
   postscript: string;
   /** Said by a gateway's warning above the message. */
   banner: string;
-  /** Asks the reader to save paper. */
-  printing: string;
+  /** Makes a short line an aside that every mail of this sender has: on saving paper, or on working days. */
+  aside: string;
   /** Makes a line a notice by itself. */
   notice: string;
   /** Two of these make a legal footer. */

@@ -11,24 +11,29 @@ export const nordic: Partial<Language> = {
   to: 'till, til, vastaanottaja',
   dateOrSubject: 'skickat, sendt, dato, ämne, emne, lähetetty, aihe, päiväys',
   greeting: 'hej, hei, moi',
-  signOff:
-    'med vänlig(?:a)? hälsning(?:ar)?, (?:vänliga )?hälsningar, (?:med )?ven[ln]+ig hilsen, hilsen, mvh, (?:ystävällisin )?terveisin',
+  signOff: `med vänlig(?:a)? hälsning(?:ar)?, (?:vänliga )?hälsningar, (?:med )?ven[ln]+ig hilsen, hilsen, mvh,
+    (?:ystävällisin )?terveisin`,
+  deviceFiller: 'min, mitt, för, til',
   sentFrom:
     'skickat från, sendt fra, lähetetty, (?:hämta|skaffa) outlook för, (?:hent|få|last ned) outlook (?:til|for)',
 };
 
 export const centralAndEastern: Partial<Language> = {
   on: 'w dniu, dnia, dne, dňa, în, pe, στις',
-  wrote: `napisał\\S*, pisze, napsal\\S*, napísal\\S*, írta, a scris, yazdı, написал\\S*, пишет, написав\\S*, пише, написа, έγραψε`,
-  original: `(?:wiadomość oryginalna|oryginalna wiadomość), původní (?:zpráva|e-mail), pôvodná správa, eredeti üzenet, mesaj original,
-    (?:özgün|orijinal) (?:ileti|mesaj), исходное сообщение, αρχικό μήνυμα`,
+  wrote: `napisał\\S*, pisze, napsal\\S*, napísal\\S*, írta, a scris, yazdı, написал\\S*, пишет, написав\\S*, пише,
+    написа, έγραψε`,
+  original: `(?:wiadomość oryginalna|oryginalna wiadomość), původní (?:zpráva|e-mail), pôvodná správa, eredeti üzenet,
+    mesaj original, (?:özgün|orijinal) (?:ileti|mesaj), исходное сообщение, αρχικό μήνυμα`,
   forwarded: 'przekazana wiadomość, přeposlaná zpráva, пересылаемое сообщение, пересланное сообщение',
   from: 'od, nadawca, feladó, de la, kimden, gönderen, от, от кого, від, από',
   to: 'do, komu, címzett, către, kime, кому, προς',
-  dateOrSubject: `wysłano, wysłane, temat, odesláno, předmět, odoslané, predmet, küldve, elküldve, dátum, tárgy, trimis, subiect,
-    gönderildi, gönderilme, tarih, konu, отправлено, дата, тема, надіслано, στάλθηκε, ημερομηνία, θέμα`,
+  dateOrSubject: `wysłano, wysłane, temat, odesláno, předmět, odoslané, predmet, küldve, elküldve, dátum, tárgy,
+    trimis, subiect, gönderildi, gönderilme, tarih, konu, отправлено, дата, тема, надіслано, στάλθηκε, ημερομηνία,
+    θέμα`,
   greeting: 'cześć, dzień dobry, dobrý den, ahoj, merhaba, здравствуйте, добрый день, привет',
   signOff: 'pozdrawiam, z poważaniem, s pozdravem, üdvözlettel, cu stimă, saygılarımla, с уважением, з повагою',
+  job: 'dyrektor, kierownik, ředitel, vedoucí, директор, руководитель, начальник, менеджер',
+  deviceFiller: 'mojego, mého, meu, моего, для',
   sentFrom: 'wysłane z, odesláno z, trimis de pe, отправлено (?:с|из), надіслано з, στάλθηκε από, \\S{1,20} gönderildi',
 };
 
