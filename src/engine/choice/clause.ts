@@ -32,14 +32,9 @@ export function readClause(tokens: readonly Token[]): Clause {
     for (const hit of hits) excused[hit.index] = true;
   }
 
-  const hasPoint =
-    tokens.length > SHORT_CLAUSE ||
-    excused.includes(true) ||
-    GOODWILL.occursIn(words) ||
-    tokens.some(({ kind }) => kind === 'number');
   return {
     warnings: [...kinds],
-    placed: hasPoint && languages.some((language) => isPlaced(tokens, excused, language)),
+    placed: languages.some((language) => hasPoint(tokens, excused, language) && isPlaced(tokens, excused, language)),
     bare: !excused.includes(true) && languages.every((language) => isBare(tokens, language)),
   };
 }
@@ -76,6 +71,13 @@ function likeliestLanguages(words: readonly string[], hits: readonly Hit[]): Voc
   });
   const best = Math.max(...scores);
   return VOCABULARIES.filter((_, index) => scores[index] === best);
+}
+
+/** Hedges are made of ordinary words too: "I hope", "I will go over it again". They praise nothing and name nothing. */
+function hasPoint(tokens: readonly Token[], excused: readonly boolean[], language: Vocabulary): boolean {
+  if (excused.includes(true) || GOODWILL.occursIn(foldedOf(tokens))) return true;
+  const isLong = tokens.length > SHORT_CLAUSE;
+  return tokens.some(({ kind, folded }) => kind === 'number' || (isLong && language.roleOf(folded) === 'thing'));
 }
 
 /** Conditions and retractions are carried by verbs, adverbs and conjunctions, so those have to be known. */

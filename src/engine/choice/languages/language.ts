@@ -35,7 +35,7 @@ export interface Language {
   goAhead: string;
   /** Holds a warning word, yet takes nothing away: "no concerns". */
   harmless: string;
-  /** Praises, or says how to carry the request out. A short clause without any is likely a hedge: "I hope". */
+  /** Praises, or says how to carry the request out. */
   goodwill: string;
   /** Makes a reservation into advice for another day. */
   nextTime: string;

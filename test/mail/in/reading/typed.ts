@@ -2,6 +2,9 @@
 import { replies } from '../../../engine/choice/wordings.ts';
 
 export const APPROVING = replies(`
+  Approve - budget is available.
+  Approved. Over to finance for payment.
+  Approved, I was there.
   Approved. Thanks for pulling this together.
   Approved - that's a sensible price.
   Approved, please reimburse with the January payroll.
@@ -134,6 +137,10 @@ export const REJECTING = replies(`
 `);
 
 export const UNDECIDED = replies(`
+  Approved. I am going to go over it again tonight.
+  Approved. It is for Dana to make the call.
+  Approved. Book it as private travel.
+  Approved, so far.
   Approved, so long as Dana is happy.
   Approved - although I want to see the invoice.
   Approved with one caveat: economy.
