@@ -150,7 +150,7 @@ CREATE TABLE outbox (
   status text NOT NULL DEFAULT 'queued',
   responds_to text,
   letter json NOT NULL,
-  attempts json NOT NULL DEFAULT '[]',
+  attempts jsonb NOT NULL DEFAULT '[]',
   -- How many of the attempts belong to earlier cycles.
   cycle_start integer NOT NULL DEFAULT 0,
   created_at timestamptz NOT NULL,

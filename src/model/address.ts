@@ -15,3 +15,7 @@ export const domainOf = (address: string): string => address.slice(address.lastI
 
 /** `ann+trips@example.com` reaches `ann@example.com` (RFC 5233). */
 export const withoutTag = (address: string): string => address.replace(/(?<=^[^+@]+)\+[^@]*/, '');
+
+/** Addresses are put in normal form, and the other kinds of principal are left alone. */
+export const normalPrincipal = (principal: string): string =>
+  principal.includes('@') ? normalAddress(principal) : principal;

@@ -1,4 +1,5 @@
-import { Type } from 'typebox';
+import { Type, type Static } from 'typebox';
+import { normalAddress, normalPrincipal } from './address.ts';
 import { Address, Name, Nullable, Options, Principal } from './schema.ts';
 import type { WorkflowRef } from './table.ts';
 
@@ -21,4 +22,20 @@ export interface Folder {
   /** The From address of its mail, where that is not its own address. */
   from: string | null;
   aliases: string[];
+}
+
+export type FolderSettings = Omit<Folder, 'workflow'> & { workflow: string | null };
+
+/** A folder's settings in normal form, with the defaults filled in. */
+export function newFolder(name: string, given: Static<typeof FolderSchema>): FolderSettings {
+  const { workflow = null, managers = [], readers = [], submitters = ['anyone'], from, aliases = [] } = given;
+  return {
+    name,
+    workflow,
+    managers: managers.map(normalPrincipal),
+    readers: readers.map(normalPrincipal),
+    submitters: submitters.map(normalPrincipal),
+    from: from ? normalAddress(from) : null,
+    aliases: [...new Set(aliases.map(normalAddress))],
+  };
 }

@@ -36,6 +36,8 @@ export interface Timer {
   row: number;
   /** Milliseconds since 1970, or null while it is off. */
   dueAt: number | null;
+  /** For an `every` row that has fired: its first turn, from which the others are counted. */
+  first?: number;
   /** For an `at` row: the dates it has fired for. */
   fired?: number[];
 }
@@ -52,12 +54,16 @@ export interface Item extends Content {
   enteredAt: number;
   version: number;
   createdBy: string | null;
+  /** Who submitted it on the creator's behalf. */
+  agent: string | null;
   createdAt: string;
   updatedAt: string;
   /** A deleted item stays, out of sight, so that its audit trail keeps its readers. */
   deleted: boolean;
   /** Null unless the item arrived as mail. */
   origin: Origin | null;
+  /** It arrived as mail that no person wrote. */
+  automatic: boolean;
   readers: string[];
   authors: string[];
   /** Everyone who was ever asked about it. */
@@ -68,7 +74,10 @@ export interface Item extends Content {
   timers: Timer[];
 }
 
-export const senderOf = (item: Item): string | null => (item.origin ? item.origin.from : item.createdBy);
+/** Without its text, which may be large. */
+export type ItemSummary = Omit<Item, 'text'>;
+
+export const senderOf = (item: ItemSummary): string | null => (item.origin ? item.origin.from : item.createdBy);
 
 export function nextWake(item: Item | undefined): number | null {
   const times = item?.timers.flatMap((timer) => timer.dueAt ?? []) ?? [];

@@ -5,6 +5,8 @@ import type { AskReason } from './request.ts';
 /** The first line of every mail that can be answered. In a reply, it marks the start of the quote. */
 export const REPLY_MARKER = 'Please write your answer above this line.';
 
+export const HOPS_HEADER = 'Buckslip-Hops';
+
 interface Addressed {
   to: string[];
   subject: string;
@@ -12,6 +14,8 @@ interface Addressed {
   respondsTo?: string;
   /** The Message-ID, in angle brackets, of the mail that it follows. */
   inReplyTo?: string;
+  /** How many of our own mails in a row, this one included, have each been caused by the one before. */
+  hops?: number;
 }
 
 /** Mail that asks for no answer: from `mail()`, a receipt, or an alert. */
@@ -57,3 +61,6 @@ export interface RequestLetter<S = Sheet> extends Addressed {
 }
 
 export type Letter<S = Sheet> = Notice | RequestLetter<S>;
+
+export const recipientsOf = (letter: Letter<unknown>): string[] =>
+  letter.kind === 'request' ? letter.to : [...new Set([...letter.to, ...(letter.cc ?? []), ...(letter.bcc ?? [])])];

@@ -6,3 +6,8 @@ export interface Limits {
 }
 
 export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000 };
+
+/** Characters. RFC 5322 allows no more in one line. */
+export const MAX_SUBJECT = 998;
+export const MAX_COMMENT = 20_000;
+export const MAX_ATTACHMENTS = 1000;

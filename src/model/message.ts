@@ -22,6 +22,9 @@ export const MAX_OWN_WORDS = 20_000;
 /** The choice that a reply makes, or why it makes none. */
 export type Reading = { choice: string; comment: string } | { choice: null; why: string };
 
+/** How a message reached us. Whoever may POST /api/mail is trusted as a relay. */
+export type Arrival = { via: 'smtp'; ip: string; helo: string; envelopeFrom: string } | { via: 'api' };
+
 export interface SenderEvidence {
   mode: 'dmarc' | 'relay' | 'token';
   verified: boolean;
@@ -42,4 +45,6 @@ export interface MailFacts {
   addressed: boolean;
   /** Everyone in To and Cc who is not the folder. */
   others: string[];
+  /** The count that it carries if Buckslip wrote it, or 0. */
+  hops: number;
 }

@@ -39,6 +39,8 @@ export interface Problem {
   detail: string;
   problems?: Finding[];
   tried?: TriedRow[];
+  /** In an atomic batch: the operation that failed, counting from 0. */
+  operation?: number;
 }
 
 /** A problem on its way up the stack. Any other exception is a fault of ours. */

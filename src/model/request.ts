@@ -1,5 +1,7 @@
 import type { Attachment } from './item.ts';
 
+export const DEFAULT_CHOICES = ['approve', 'reject'];
+
 export type Policy = 'all' | 'any' | 'most' | { quorum: number };
 
 /** What `ask` was given, with the defaults filled in. A renewed request is made from the same terms. */
@@ -13,6 +15,8 @@ export interface Terms {
   except: string[];
   self: boolean;
   receipt: boolean;
+  /** Seats that a manager gave to someone else, oldest first. */
+  reassigned: { from: string; to: string }[];
   subject?: string;
   text?: string;
   html?: string;
@@ -23,10 +27,10 @@ export interface Terms {
 export interface Seat {
   owner: string;
   groups: number[];
+  /** Who was asked: the owner or their delegate. Null until the seat's turn comes. */
+  holder: string | null;
   /** Those whom `escalate` allowed to answer in the owner's place. */
   deputies: string[];
-  /** Those who were sent mail about this seat. */
-  mailed: string[];
 }
 
 export interface Answer {
@@ -51,6 +55,8 @@ export interface Request {
   outcome: string | null;
   /** It replaced an open request because an edit changed what that one covered. */
   renewed: boolean;
+  /** What it covers was changed after it was decided. */
+  outdated: boolean;
   seats: Seat[];
   answers: Answer[];
   /** The ids of the tickets whose token was seen in other hands. */
@@ -66,6 +72,7 @@ export interface Ticket {
   itemId: string;
   requestId: string;
   person: string;
+  subject: string;
   /** The mail asked for a confirmation, so a reply to it needs no verified sender. */
   confirms: boolean;
 }

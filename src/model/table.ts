@@ -83,3 +83,5 @@ export interface WorkflowRef {
   name: string;
   version: number;
 }
+
+export const workflowKey = ({ name, version }: WorkflowRef): string => `${name}@${version}`;

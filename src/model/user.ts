@@ -1,8 +1,9 @@
-import { Type } from 'typebox';
+import { Type, type Static } from 'typebox';
+import { normalAddress } from './address.ts';
 import type { JsonObject } from './json.ts';
+import { Moment, parseMoment } from './moment.ts';
+import { Refusal } from './problem.ts';
 import { Address, AnyObject, Formed, Nullable, Options, ROLE_PATTERN, Strict } from './schema.ts';
-
-const Moment = Type.String({ description: 'An ISO 8601 date, or a date and time. UTC unless it says otherwise.' });
 
 export const UserSchema = Options({
   name: Type.String({ maxLength: 200 }),
@@ -26,6 +27,29 @@ export interface User {
   active: boolean;
 }
 
+function delegationOf(email: string, { to, from, until }: NonNullable<User['delegate']>): User['delegate'] {
+  const start = from && parseMoment('delegate.from', from).toISOString();
+  const end = until && parseMoment('delegate.until', until, 'end').toISOString();
+  if (normalAddress(to) === email) throw new Refusal('bad_request', 'Nobody can be their own delegate.');
+  if (start && end && end <= start) throw new Refusal('bad_request', 'delegate.until must come after delegate.from.');
+  return { to: normalAddress(to), from: start, until: end };
+}
+
+/** A user in normal form, with the defaults filled in. */
+export function newUser(email: string, given: Static<typeof UserSchema>): User {
+  const { name = '', roles = [], manager, aliases = [], delegate, properties = {}, active = true } = given;
+  return {
+    email,
+    name,
+    roles: [...new Set(roles)],
+    manager: manager ? normalAddress(manager) : null,
+    aliases: [...new Set(aliases.map(normalAddress))].filter((alias) => alias !== email),
+    delegate: delegate ? delegationOf(email, delegate) : null,
+    properties,
+    active,
+  };
+}
+
 /** How someone proved who they are. */
 export type Credential = { kind: 'token'; id: string; issuedBy: string } | { kind: 'setting' } | { kind: 'mail' };
 
@@ -37,7 +61,7 @@ export interface Actor {
   credential: Credential;
 }
 
-export const actorOf = ({ email, aliases, roles }: User, credential: Credential): Actor => ({
+export const actorOf = ({ email, aliases, roles }: Omit<Actor, 'credential'>, credential: Credential): Actor => ({
   email,
   aliases,
   roles,

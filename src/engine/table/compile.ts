@@ -1,10 +1,11 @@
+import { normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { Row, RowEvent, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
 import { Calendar } from '../time/calendar.ts';
 import { fieldLabelsOf, fieldsChecker } from './fields.ts';
-import { eventNamed, indexRows, normalPrincipal, rowOf, scriptText } from './rows.ts';
+import { eventNamed, indexRows, rowOf, scriptText } from './rows.ts';
 
 /** One version of a table, ready to decide events. */
 export interface Table extends Program {

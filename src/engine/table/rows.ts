@@ -1,4 +1,4 @@
-import { normalAddress } from '../../model/address.ts';
+import { normalPrincipal } from '../../model/address.ts';
 import { listOf } from '../../model/schema.ts';
 import { ROW_EVENTS, type Row, type RowEvent, type RowSource } from '../../model/table.ts';
 
@@ -11,8 +11,6 @@ export const scriptText = (script: string | string[] | undefined): string | unde
   Array.isArray(script) ? script.join('\n') : script;
 
 /** Role names keep their case. */
-export const normalPrincipal = (principal: string): string =>
-  principal.includes('@') ? normalAddress(principal) : principal;
 
 export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: number): Row {
   return {

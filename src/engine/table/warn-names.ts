@@ -1,10 +1,9 @@
+import { DEFAULT_CHOICES } from '../../model/request.ts';
 import type { Finding } from '../../model/problem.ts';
 import { didYouMean, pointerStep, suggest } from '../../model/schema.ts';
 import type { Row, TableSource } from '../../model/table.ts';
 import { sameChoice } from '../requests/terms.ts';
 import { fieldLabelsOf } from './fields.ts';
-
-const DEFAULT_CHOICES = ['approve', 'reject'];
 
 /** A slip in `protect` would leave the real field open. The schema may allow more fields, so only near misses count. */
 export function misspeltFields({ fields, protect }: Partial<TableSource>, rows: readonly Row[]): Finding[] {

@@ -1,8 +1,9 @@
+import type { Arrival } from '../../../model/message.ts';
 import type { Head } from '../mime/head.ts';
 import { alignmentFor } from './alignment.ts';
 import { checkDkim } from './dkim.ts';
 import { withinDnsBudget, type DnsResolver } from './dns.ts';
-import { unverified, type Arrival, type Verdict } from './policy.ts';
+import { unverified, type Verdict } from './policy.ts';
 import { checkSpf } from './spf.ts';
 
 /** Aligned DKIM or aligned SPF (RFC 7489 §4.2), whether or not the domain publishes a policy. */

@@ -1,6 +1,3 @@
-/** How a message reached us. Whoever may POST /api/mail is trusted as a relay. */
-export type Arrival = { via: 'smtp'; ip: string; helo: string; envelopeFrom: string } | { via: 'api' };
-
 export interface RelayPolicy {
   mode: 'relay';
   /** The name that the relay gives itself in Authentication-Results. Not needed with `microsoftTenant`. */

@@ -1,8 +1,9 @@
+import type { Arrival } from '../../../model/message.ts';
 import { domainOf } from '../../../model/address.ts';
 import type { Head } from '../mime/head.ts';
 import { asciiDomain } from './domains.ts';
 import { isWithin } from './networks.ts';
-import { unverified, verified, type Arrival, type RelayPolicy, type Verdict } from './policy.ts';
+import { unverified, verified, type RelayPolicy, type Verdict } from './policy.ts';
 import { hasSpfResult, parseResults, type MethodResult } from './results.ts';
 
 /** Takes the word of the mail host in front of us, which checked the sender. */

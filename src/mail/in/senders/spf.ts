@@ -1,10 +1,11 @@
 import { spf } from 'mailauth/lib/spf/index.js';
+import type { Arrival } from '../../../model/message.ts';
 import { domainOf, isAddress } from '../../../model/address.ts';
 import type { Head } from '../mime/head.ts';
 import type { Aligned } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
 import { isWithin } from './networks.ts';
-import { unverified, verified, type Arrival, type Verdict } from './policy.ts';
+import { unverified, verified, type Verdict } from './policy.ts';
 import { hasSpfResult } from './results.ts';
 
 const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '::1', 'fc00::/7', 'fe80::/10'];

@@ -1,5 +1,5 @@
 import { encodeWord } from 'nodemailer/lib/mime-funcs';
-import type { Letter } from '../../../model/letter.ts';
+import { HOPS_HEADER, type Letter } from '../../../model/letter.ts';
 
 const MESSAGE_ID = /^<[!-;=?-~]{1,900}>$/;
 const MAX_REFERENCES = 20;
@@ -22,6 +22,7 @@ export function automaticMarks(letter: Letter): Record<string, string> {
   return {
     'Auto-Submitted': letter.respondsTo ? 'auto-replied' : 'auto-generated',
     'X-Auto-Response-Suppress': 'DR, RN, NRN, OOF, AutoReply',
+    ...(letter.hops && { [HOPS_HEADER]: String(letter.hops) }),
   };
 }
 

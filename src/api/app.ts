@@ -1,0 +1,68 @@
+import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
+import { Refusal } from '../model/problem.ts';
+import { checker, Options } from '../model/schema.ts';
+import { problemOf, problemReply } from './errors.ts';
+import { openApiDocument } from './openapi.ts';
+import { accepted } from './params.ts';
+import { bodyReader } from './read-body.ts';
+import type { ApiParts, Reply, Route } from './route.ts';
+import { ROUTES } from './routes/index.ts';
+import { createSignIn, requireRole } from './sign-in.ts';
+
+const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
+
+/** What strangers sent is only ever downloaded: it must not run as a page of ours. */
+const FILE_HEADERS = {
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "sandbox; default-src 'none'",
+};
+
+function send(response: Response, { status = 200, headers, body, file }: Reply): void {
+  if (file) {
+    response.status(status).attachment(file.filename).set(FILE_HEADERS);
+    if (/^[\w.+-]+\/[\w.+-]+$/.test(file.contentType ?? '')) response.setHeader('content-type', file.contentType ?? '');
+    response.end(file.bytes);
+  } else if (body === undefined) {
+    response.writeHead(status, headers).end();
+  } else {
+    const text = JSON.stringify(body);
+    response.writeHead(status, { ...JSON_HEADERS, ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
+  }
+}
+
+/** The caller is known, and allowed, before a byte of the body is read. */
+function handlerFor(route: Route, parts: ApiParts, signIn: ReturnType<typeof createSignIn>): RequestHandler {
+  const readBody = route.body && bodyReader(route, parts.limits);
+  const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
+  const checkQuery = checker(route.query ?? Options({}));
+  return async (request, response) => {
+    const { method, url: path, headers, params } = request;
+    const actor = await signIn(headers.authorization);
+    if (route.roles) requireRole(actor, route.roles);
+    if (path.includes('%00')) throw new Refusal('bad_request', 'The URL holds a NUL.');
+    const query = route.query || path.includes('?') ? accepted(checkQuery(request.query), 'The query') : undefined;
+    const given = await readBody?.(request, response);
+    const body = checkBody ? accepted(checkBody(given), 'The body') : given;
+    const reply = await route.handle({ parts, actor, method, path, headers, params, query: query as never, body });
+    send(response, { status: route.status, ...reply });
+  };
+}
+
+export function createApp(parts: ApiParts): Express {
+  const app = express().disable('x-powered-by').disable('etag');
+  const signIn = createSignIn(parts);
+  for (const route of ROUTES) app[route.method](route.path, handlerFor(route, parts, signIn));
+
+  app.get('/healthz', async (_request, response) => {
+    await parts.registry.refresh();
+    send(response, { body: { ok: true } });
+  });
+  app.get('/api/openapi.json', (_request, response) => send(response, { body: openApiDocument(ROUTES, parts.url) }));
+  app.use(({ method }) => {
+    throw new Refusal('not_found', `There is no such ${method} route. /api/openapi.json lists them all.`);
+  });
+  const onError: ErrorRequestHandler = (error, _request, response, _next) =>
+    send(response, problemReply(problemOf(error, parts.log)));
+  return app.use(onError);
+}

@@ -1,0 +1,80 @@
+import { Type } from 'typebox';
+import { STATUS_OF } from '../model/problem.ts';
+import type { Route } from './route.ts';
+
+const Text = Type.String();
+
+const ProblemView = Type.Object({
+  status: Type.Integer(),
+  title: Text,
+  code: Type.Enum(Object.keys(STATUS_OF)),
+  detail: Text,
+  problems: Type.Optional(Type.Array(Type.Object({ path: Text, message: Text }))),
+  tried: Type.Optional(Type.Array(Type.Object({ row: Text, reason: Text }))),
+  operation: Type.Optional(Type.Integer({ description: 'In an atomic batch, the one that failed, from 0.' })),
+});
+
+const header = (name: string, description: string) => ({ name, in: 'header', description, schema: Text });
+
+function parametersOf({ path, query, raisesEvents }: Route) {
+  const inPath = Array.from(path.matchAll(/:(\w+)/g), ([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: Text,
+  }));
+  const inQuery = Object.entries(query?.properties ?? {}).map(([name, schema]) => {
+    return { name, in: 'query', required: query?.required?.includes(name) ?? false, schema };
+  });
+  const inHeaders = [
+    raisesEvents && header('Idempotency-Key', 'For a day, the same request with this key gets the first answer again.'),
+    raisesEvents && path.includes(':id') && header('If-Match', 'The ETag of the version that you saw.'),
+  ];
+  return [...inPath, ...inQuery, ...inHeaders.filter(Boolean)];
+}
+
+function requestBodyOf({ body: schema, takes }: Route) {
+  if (!schema) return undefined;
+  if (takes === 'message') return { content: { 'message/rfc822': { schema } } };
+  const description = 'The same keys as parts, with "fields" in JSON. Every file is an attachment.';
+  const form = takes === 'upload' && { 'multipart/form-data': { schema: { type: 'object', description } } };
+  return { content: { 'application/json': { schema }, ...form } };
+}
+
+function operationOf(route: Route) {
+  const { summary, roles, status = 200, response } = route;
+  const content = response === 'file' ? { '*/*': {} } : response && { 'application/json': { schema: response } };
+  return {
+    summary,
+    description: roles && `Needs the role ${roles.join(' or ')}.`,
+    parameters: parametersOf(route),
+    requestBody: requestBodyOf(route),
+    responses: { [status]: { description: 'Done.', content }, default: { $ref: '#/components/responses/Problem' } },
+  };
+}
+
+/** Made from the very schemas that check the requests. */
+export function openApiDocument(routes: Route[], url: string): object {
+  const paths: Record<string, Record<string, unknown>> = {
+    '/healthz': {
+      get: { summary: 'Whether the server is ready.', security: [], responses: { 200: { description: 'It is.' } } },
+    },
+  };
+  for (const route of routes) (paths[route.path.replace(/:(\w+)/g, '{$1}')] ??= {})[route.method] = operationOf(route);
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Buckslip', version: '1' },
+    servers: [{ url }],
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      responses: {
+        Problem: {
+          description: 'Refused or failed.',
+          content: { 'application/problem+json': { schema: ProblemView } },
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,131 @@
+import { Type, type Static } from 'typebox';
+import { v7 as uuid } from 'uuid';
+import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
+import type { Attachment } from '../model/item.ts';
+import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
+import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
+import type { Submitted } from '../sinks/submission.ts';
+import { Bodies } from '../store/bodies.ts';
+import type { Call } from './route.ts';
+
+const { Optional } = Type;
+const Text = Type.String();
+const Filename = Type.String({ minLength: 1, maxLength: 1000 });
+export const Comment = Type.String({ maxLength: MAX_COMMENT });
+
+const Upload = Strict({ filename: Filename, contentType: Optional(Type.String({ maxLength: 255 })), base64: Text });
+
+const UploadOrKept = Type.Object(
+  {
+    filename: Filename,
+    contentType: Optional(Type.String({ maxLength: 255 })),
+    base64: Optional(Text),
+    hash: Optional(Text),
+  },
+  { description: 'A new file has base64. One to keep is given as the item shows it, or by its hash and filename.' },
+);
+
+const Attachments = Type.Array(UploadOrKept, { maxItems: MAX_ATTACHMENTS, description: 'Replaces the whole list.' });
+
+export const CreateBody = Options({
+  subject: Text,
+  text: Text,
+  html: Text,
+  fields: AnyObject,
+  attachments: Type.Array(Upload, { maxItems: MAX_ATTACHMENTS }),
+  onBehalfOf: Address,
+});
+
+export const ChangeBody = Options({
+  subject: Nullable(Text),
+  text: Nullable(Text),
+  fields: AnyObject,
+  attachments: Nullable(Attachments),
+  comment: Comment,
+});
+
+export const TransitionBody = Options({
+  name: Type.String({ maxLength: 200 }),
+  state: Type.String({ maxLength: 200 }),
+  fields: AnyObject,
+  attachments: Attachments,
+  comment: Comment,
+});
+
+/** Who asks, and under which limits. */
+type Caller = Pick<Call, 'actor' | 'parts'>;
+
+export interface Target {
+  itemId: string;
+  ifVersion?: number[];
+}
+
+/** Node.js skips what is not base64, which would store a damaged file in silence. */
+function decode({ filename, contentType, base64 }: Static<typeof Upload>, bodies: Bodies): Attachment {
+  const data = base64.replace(/\s+/g, '').replace(/={1,2}$/, '');
+  if (/[^\w+/-]/.test(data) || data.length % 4 === 1) {
+    throw new Refusal('bad_request', `The attachment "${filename}" is not valid base64.`);
+  }
+  const bytes = Buffer.from(data, 'base64');
+  return {
+    filename,
+    contentType: contentType || 'application/octet-stream',
+    size: bytes.length,
+    hash: bodies.add(bytes),
+  };
+}
+
+function uploadOrKept(file: Static<typeof UploadOrKept>, bodies: Bodies): Attachment | KeptAttachment {
+  const { filename, base64, hash } = file;
+  if (base64 !== undefined) return decode({ ...file, base64 }, bodies);
+  if (hash !== undefined) return { filename, hash };
+  throw new Refusal('bad_request', `The attachment "${filename}" needs base64, or the hash of one that the item has.`);
+}
+
+function withinLimit(bodies: Bodies, { parts: { limits } }: Caller): Bodies {
+  if (bodies.bytes <= limits.messageBytes) return bodies;
+  throw new Refusal('too_large', `The text and attachments are larger than ${limits.messageBytes} bytes.`);
+}
+
+export function creation(caller: Caller, folder: string, body: Static<typeof CreateBody>): Submitted {
+  const { subject = '', text = '', html, fields = {}, attachments = [], onBehalfOf } = body;
+  const bodies = new Bodies();
+  const content = {
+    subject,
+    text,
+    textHash: bodies.addText(text),
+    htmlHash: bodies.addText(html),
+    fields,
+    attachments: attachments.map((file) => decode(file, bodies)),
+  };
+  const event = { type: 'create', itemId: uuid(), folder, actor: caller.actor, content, onBehalfOf } as const;
+  return { event, bodies: withinLimit(bodies, caller) };
+}
+
+/** As in any merge patch, null empties. */
+export function change(
+  caller: Caller,
+  target: Target,
+  { subject, text, fields, attachments, comment }: Static<typeof ChangeBody>,
+  transition?: ChangeEvent['transition'],
+): Submitted {
+  const bodies = new Bodies();
+  const patch: ChangeEvent['patch'] = { fields };
+  if (subject !== undefined) patch.subject = subject ?? '';
+  if (text !== undefined) Object.assign(patch, { text: text ?? '', textHash: bodies.addText(text) });
+  if (attachments !== undefined) patch.attachments = (attachments ?? []).map((file) => uploadOrKept(file, bodies));
+  const event = { type: 'change', ...target, actor: caller.actor, patch, transition, comment } as const;
+  return { event, bodies: withinLimit(bodies, caller) };
+}
+
+export function transition(caller: Caller, target: Target, body: Static<typeof TransitionBody>): Submitted {
+  const { name, state, ...patch } = body;
+  if (name === undefined && state === undefined)
+    throw new Refusal('bad_request', 'Give the name of a row, or a state.');
+  return change(caller, target, patch, { name, state });
+}
+
+export const deletion = ({ actor }: Caller, target: Target): Submitted => ({
+  event: { type: 'delete', ...target, actor },
+});

@@ -1,0 +1,55 @@
+import { Type, type TSchema } from 'typebox';
+import { isAddress, normalAddress } from '../model/address.ts';
+import { Moment, parseMoment } from '../model/moment.ts';
+import { Refusal } from '../model/problem.ts';
+import { checker, describeFindings, Formed, Name, Nullable, type Checked } from '../model/schema.ts';
+import type { PageQuery, Period } from '../store/sql.ts';
+
+const UUID = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
+const IS_ID = new RegExp(`^${UUID}$`);
+const DEFAULT_LIMIT = 100;
+
+export function accepted<T>({ value, findings }: Checked<T>, what: string): T {
+  if (!findings) return value;
+  throw new Refusal('bad_request', `${what} is not right: ${describeFindings(findings)}`, { problems: findings });
+}
+
+/** What is no id names nothing, so it is simply not found. */
+export const asId = (text: string): string | undefined => (IS_ID.test(text) ? text.toLowerCase() : undefined);
+
+export const notFound = (what: string): Refusal => new Refusal('not_found', `There is no such ${what}.`);
+
+export function idParam(text: string, what: string): string {
+  const id = asId(text);
+  if (!id) throw notFound(what);
+  return id;
+}
+
+export function addressParam(text: string): string {
+  if (!isAddress(text)) throw new Refusal('bad_request', `"${text.slice(0, 80)}" is not a mail address.`);
+  return normalAddress(text);
+}
+
+const checkName = checker(Name);
+export const nameParam = (text: string): string => accepted(checkName(text), 'The name');
+
+const Limit = Formed('a number from 1 to 1000', '[1-9][0-9]{0,2}|1000');
+const Cursor = (pattern: string) => Formed('the "next" of the page before', pattern);
+
+export const pagingById = { limit: Limit, cursor: Cursor(UUID) };
+export const pagingByNumber = { limit: Limit, cursor: Cursor('[0-9]{1,15}') };
+export const pagingByName = { limit: Limit, cursor: Cursor('.+') };
+export const period = { since: Moment, until: Moment };
+
+export const pageQuery = ({ limit, cursor }: { limit?: string; cursor?: string }): PageQuery => ({
+  limit: Number(limit ?? DEFAULT_LIMIT),
+  cursor,
+});
+
+export const periodQuery = ({ since, until }: { since?: string; until?: string }): Period => ({
+  since: since ? parseMoment('since', since) : undefined,
+  until: until ? parseMoment('until', until, 'end') : undefined,
+});
+
+export const PageOf = (key: string, row: TSchema) =>
+  Type.Object({ [key]: Type.Array(row), next: Nullable(Type.String()) });

@@ -1,0 +1,46 @@
+import express, { type Request, type RequestHandler, type Response } from 'express';
+import { storageFault } from '../model/json.ts';
+import type { Limits } from '../model/limits.ts';
+import { messageOf, Refusal } from '../model/problem.ts';
+import { readForm } from './read-form.ts';
+import type { Route } from './route.ts';
+
+const MB = 2 ** 20;
+/** A batch holds fields three levels down. */
+const WRAPPING_DEPTH = 3;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }: Limits): number {
+  if (takes === 'message') return messageBytes;
+  if (takes === 'table') return 4 * MB;
+  // Room for a whole message in base64.
+  return raisesEvents ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
+}
+
+export function parseJson(name: string, text: string | Buffer): unknown {
+  try {
+    return JSON.parse(typeof text === 'string' ? text : utf8.decode(text));
+  } catch (error) {
+    throw new Refusal('bad_request', `${name} is not JSON in UTF-8: ${messageOf(error).toWellFormed()}`);
+  }
+}
+
+/** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
+export function bodyReader(route: Route, limits: Limits): (request: Request, response: Response) => Promise<unknown> {
+  const readBytes: RequestHandler = express.raw({ type: () => true, limit: mostBytes(route, limits) });
+  return async (request, response) => {
+    await new Promise<void>((resolve, reject) => {
+      void readBytes(request, response, (error?: unknown) => (error ? reject(error) : resolve()));
+    });
+    const bytes = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+    if (route.takes === 'message') return bytes;
+    if (bytes.length === 0) return {};
+
+    const isForm = route.takes === 'upload' && /^multipart\/form-data/i.test(request.headers['content-type'] ?? '');
+    const body = isForm ? await readForm(request.headers, bytes, parseJson) : parseJson('The body', bytes);
+    const fault = storageFault(body, limits.jsonDepth, -WRAPPING_DEPTH);
+    if (fault) throw new Refusal('bad_request', `The body ${fault}.`);
+    return body;
+  };
+}

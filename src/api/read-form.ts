@@ -1,0 +1,37 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
+import busboy from 'busboy';
+import { MAX_ATTACHMENTS } from '../model/limits.ts';
+import { messageOf, Refusal } from '../model/problem.ts';
+
+/** A multipart form as the JSON body that says the same: `fields` is JSON, and every file is an attachment. */
+export async function readForm(
+  headers: IncomingHttpHeaders,
+  bytes: Buffer,
+  parseJson: (name: string, text: string) => unknown,
+): Promise<object> {
+  const values = new Map<string, string>();
+  const files: Promise<object>[] = [];
+  try {
+    const limits = { fieldSize: Infinity, fields: 100, files: MAX_ATTACHMENTS };
+    const form = busboy({ headers, defParamCharset: 'utf8', limits });
+    form.on('field', (name, value) => values.set(name, value));
+    form.on('filesLimit', () => form.destroy(new Error(`it has more than ${MAX_ATTACHMENTS} files`)));
+    form.on('file', (name, stream, { filename = name, mimeType: contentType }) => {
+      const file = buffer(stream).then((content) => ({ filename, contentType, base64: content.toString('base64') }));
+      // Whatever breaks a file breaks the form too, and is reported from there.
+      file.catch(() => {});
+      files.push(file);
+    });
+    await finished(form.end(bytes));
+  } catch (error) {
+    throw new Refusal('bad_request', `The form cannot be read: ${messageOf(error)}.`);
+  }
+  const fields = values.get('fields');
+  return {
+    ...Object.fromEntries(values),
+    ...(fields !== undefined && { fields: parseJson('The part "fields"', fields) }),
+    ...(files.length > 0 && { attachments: await Promise.all(files) }),
+  };
+}

@@ -1,0 +1,108 @@
+import { Type, type TProperties } from 'typebox';
+import { Refusal, type Problem } from '../../model/problem.ts';
+import { checker, Strict } from '../../model/schema.ts';
+import type { Outcome, Submitted } from '../../sinks/submission.ts';
+import { problemBody, problemReply } from '../errors.ts';
+import { change, ChangeBody, CreateBody, creation, deletion, transition, TransitionBody } from '../operations.ts';
+import { accepted, idParam } from '../params.ts';
+import { route, type Call } from '../route.ts';
+import { submit, successOf } from '../submit.ts';
+import { itemView, ItemView } from '../views.ts';
+
+const MOST_OPERATIONS = 1000;
+
+const target = { id: Type.String(), version: Type.Optional(Type.Integer({ description: 'As If-Match.' })) };
+const Operation = <Op extends string, P extends TProperties>(op: Op, properties: P) =>
+  Strict({ op: Type.Literal(op), ...properties });
+
+const OPERATIONS = {
+  create: Operation('create', { folder: Type.String(), ...CreateBody.properties }),
+  change: Operation('change', { ...target, ...ChangeBody.properties }),
+  transition: Operation('transition', { ...target, ...TransitionBody.properties }),
+  delete: Operation('delete', target),
+};
+const checkCreate = checker(OPERATIONS.create);
+const checkChange = checker(OPERATIONS.change);
+const checkTransition = checker(OPERATIONS.transition);
+const checkDelete = checker(OPERATIONS.delete);
+
+const targetOf = ({ id, version }: { id: string; version?: number }) => ({
+  itemId: idParam(id, 'item'),
+  ifVersion: version === undefined ? undefined : [version],
+});
+
+function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted {
+  const what = 'The operation';
+  switch (given.op) {
+    case 'create': {
+      const operation = accepted(checkCreate(given), what);
+      return creation(call, operation.folder, operation);
+    }
+    case 'change': {
+      const operation = accepted(checkChange(given), what);
+      return change(call, targetOf(operation), operation);
+    }
+    case 'transition': {
+      const operation = accepted(checkTransition(given), what);
+      return transition(call, targetOf(operation), operation);
+    }
+    case 'delete':
+      return deletion(call, targetOf(accepted(checkDelete(given), what)));
+  }
+}
+
+/** An operation that is itself wrong fails alone, like one that the table refuses. */
+function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted | Problem {
+  try {
+    return eventOf(call, given);
+  } catch (error) {
+    if (error instanceof Refusal) return error.problem;
+    throw error;
+  }
+}
+
+async function resultOf({ parts, actor }: Call, submitted: Submitted, { problem, item }: Outcome) {
+  if (problem) return problemBody(problem);
+  const status = successOf(submitted);
+  return status === 204 || !item ? { status } : { status, item: await itemView(parts.registry, actor, item) };
+}
+
+export const batchRoute = route({
+  method: 'post',
+  path: '/api/batch',
+  summary: `Make up to ${MOST_OPERATIONS} changes in one commit, in order.`,
+  raisesEvents: true,
+  body: Strict({
+    atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
+    operations: Type.Array(
+      // Each is checked by its own schema, later. These are for the reader.
+      Type.Object(
+        { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
+        { 'x-anyOf': Object.values(OPERATIONS) },
+      ),
+      { maxItems: MOST_OPERATIONS },
+    ),
+  }),
+  response: Type.Object({
+    results: Type.Array(
+      Type.Object({ status: Type.Integer(), item: Type.Optional(ItemView), code: Type.Optional(Type.String()) }),
+    ),
+  }),
+  async handle(call) {
+    const { atomic, operations } = call.body;
+    const prepared = operations.map((given) => prepare(call, given));
+    const operation = prepared.findIndex((one) => 'code' in one);
+    if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
+
+    const events = prepared.filter((one) => 'event' in one);
+    return submit(call, { events, atomic }, async (outcomes) => {
+      if (atomic && outcomes[0]?.problem) return problemReply(outcomes[0].problem);
+      const results = [];
+      let next = 0;
+      for (const one of prepared) {
+        results.push('code' in one ? problemBody(one) : await resultOf(call, one, outcomes[next++] as Outcome));
+      }
+      return { status: 200, body: { results } };
+    });
+  },
+});

@@ -1,0 +1,76 @@
+import { Type } from 'typebox';
+import { INCIDENT_STATUSES, type Incident } from '../../model/incident.ts';
+import { Nullable, Options } from '../../model/schema.ts';
+import { settleIncident } from '../../sinks/incidents.ts';
+import { readBody } from '../../store/bodies.ts';
+import { rawHashOf } from '../../store/inbox.ts';
+import { findIncident, listIncidents } from '../../store/incidents.ts';
+import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
+import { route } from '../route.ts';
+
+const Text = Type.String();
+
+const IncidentView = Type.Object({
+  id: Text,
+  kind: Type.Enum(['timer', 'answer', 'outcome', 'mail', 'delivery', 'transport']),
+  status: Type.Enum(INCIDENT_STATUSES),
+  at: Text,
+  count: Type.Integer({ description: 'How often it has happened while open.' }),
+  folder: Nullable(Text),
+  itemId: Nullable(Text),
+  detail: Text,
+});
+
+const incidentView = ({ id, kind, status, at, count, folder, itemId, detail }: Incident) => ({
+  id,
+  kind,
+  status,
+  at,
+  count,
+  folder,
+  itemId,
+  detail,
+});
+
+const settling = (verb: 'retry' | 'dismiss', status: 'retried' | 'dismissed', summary: string) =>
+  route({
+    method: 'post',
+    path: `/api/incidents/:id/${verb}`,
+    summary,
+    roles: ['admin'],
+    response: IncidentView,
+    async handle({ parts, actor, params }) {
+      return { body: incidentView(await settleIncident(parts, actor, idParam(params.id, 'incident'), status)) };
+    },
+  });
+
+export const incidentRoutes = [
+  route({
+    method: 'get',
+    path: '/api/incidents',
+    summary: 'List work that stalled, newest first. By default, what is still open.',
+    roles: ['admin'],
+    query: Options({ status: Type.Enum(INCIDENT_STATUSES), ...pagingById }),
+    response: PageOf('incidents', IncidentView),
+    async handle({ parts, query }) {
+      const { rows, next } = await listIncidents(parts.db, { status: query.status ?? 'open', ...pageQuery(query) });
+      return { body: { incidents: rows.map(incidentView), next } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/:id/raw',
+    summary: 'Download the message that an incident of the kind "mail" is about, with reply tokens masked.',
+    roles: ['admin'],
+    response: 'file',
+    async handle({ parts: { db, tokens }, params }) {
+      const incident = await findIncident(db, idParam(params.id, 'incident'));
+      const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
+      if (!hash) throw notFound('message');
+      const bytes = tokens.maskBytes(await readBody(db, hash));
+      return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
+    },
+  }),
+  settling('retry', 'retried', 'Close an incident and run its work again. If that fails too, there is a new incident.'),
+  settling('dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
+];

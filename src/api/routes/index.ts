@@ -1,0 +1,23 @@
+import type { Route } from '../route.ts';
+import { auditRoutes } from './audit.ts';
+import { batchRoute } from './batch.ts';
+import { folderRoutes } from './folders.ts';
+import { incidentRoutes } from './incidents.ts';
+import { itemReadRoutes } from './item-reads.ts';
+import { itemWriteRoutes } from './item-writes.ts';
+import { mailRoutes } from './mail.ts';
+import { userRoutes } from './users.ts';
+import { workflowRoutes } from './workflows.ts';
+
+/** express tries them in turn, so the busiest come first. */
+export const ROUTES: Route[] = [
+  ...itemWriteRoutes,
+  batchRoute,
+  ...itemReadRoutes,
+  ...auditRoutes,
+  ...mailRoutes,
+  ...workflowRoutes,
+  ...folderRoutes,
+  ...userRoutes,
+  ...incidentRoutes,
+];

@@ -1,0 +1,51 @@
+import type { Inbox } from '../mail/in/inbox.ts';
+import type { Outbox } from '../mail/out/outbox.ts';
+import type { MailParts } from '../mail/parts.ts';
+import { Duty } from '../runtime/duty.ts';
+import { forgetOldKeys } from '../sinks/idempotency.ts';
+import { alertOfIncidents } from '../sinks/incidents.ts';
+import { fireDueTimers } from '../sinks/timers.ts';
+
+/** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
+const POLL_MS = 300;
+
+interface Workers {
+  inbox: Inbox;
+  outbox: Outbox;
+  alerts: Parameters<typeof alertOfIncidents>[1];
+}
+
+/** Starts all the work that goes on in the background. */
+export function startDuties(parts: MailParts, { inbox, outbox, alerts }: Workers) {
+  const { log, sinks, registry, clock } = parts;
+  const duties = {
+    registry: new Duty('registry', POLL_MS, log, () => registry.refresh().then(() => false)),
+    inbox: new Duty('inbox', POLL_MS, log, () => inbox.work()),
+    timers: new Duty('timers', POLL_MS, log, () => fireDueTimers(parts)),
+    alerts: new Duty('alerts', 1000, log, () => alertOfIncidents(parts, alerts)),
+    outbox: new Duty('outbox', POLL_MS, log, () => outbox.work()),
+    tidying: new Duty('tidying', 60_000, log, () => forgetOldKeys(parts)),
+  };
+  sinks.on('committed', (writes) => {
+    const now = new Date(clock()).toISOString();
+    const isDue = ({ dueAt }: { dueAt: string }) => dueAt <= now;
+    if (writes.rows('arrivals').length) void duties.inbox.wake();
+    if (writes.rows('wakes').some(isDue)) void duties.timers.wake();
+    if (writes.rows('letters').some(isDue)) void duties.outbox.wake();
+  });
+  const all = Object.values(duties);
+  for (const duty of all) duty.start();
+
+  return {
+    /** Resolves once nothing that is due is left to do. */
+    async settle(): Promise<void> {
+      for (let isBusy = true; isBusy;) {
+        isBusy = false;
+        for (const duty of all) isBusy = (await duty.wake()) || isBusy;
+      }
+    },
+    async stop(): Promise<void> {
+      await Promise.all(all.map((duty) => duty.stop()));
+    },
+  };
+}

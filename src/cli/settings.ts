@@ -1,0 +1,156 @@
+import { isIP } from 'node:net';
+import { resolve } from 'node:path';
+import { parseDuration, roughMs } from '../engine/time/duration.ts';
+import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
+import type { SenderPolicy } from '../mail/in/senders/policy.ts';
+import { isAddress, normalAddress } from '../model/address.ts';
+import type { Limits } from '../model/limits.ts';
+import { StartError } from '../model/problem.ts';
+import { didYouMean } from '../model/schema.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Settings {
+  databaseUrl: string | undefined;
+  dataDir: string;
+  http: { host: string; port: number };
+  smtp: { host: string; port: number };
+  /** Undefined: the address that the server listens on. */
+  url: string | undefined;
+  domain: string;
+  /** Undefined: local mode. */
+  smtpUrl: string | undefined;
+  adminEmail: string;
+  /** Undefined: the one kept in the data folder. */
+  adminToken: string | undefined;
+  /** Undefined: the one kept in the data folder. */
+  secret: string | undefined;
+  senderPolicy: SenderPolicy;
+  retryMs: number[];
+  limits: Limits;
+  logLevel: string;
+}
+
+const PREFIX = 'BUCKSLIP_';
+const BYTES_IN: Record<string, number> = { '': 1, kb: 2 ** 10, mb: 2 ** 20 };
+/** As base64, a larger message would pass the longest string that Node.js can hold. */
+const MOST_BYTES = 200 * 2 ** 20;
+
+/** Reads settings by name, and remembers which names there are. */
+class Reader {
+  /** The commands that are clients of the API read TOKEN. */
+  readonly #known = ['TOKEN'];
+  readonly #environment: Environment;
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+  }
+
+  /** `parse` gives undefined for a wrong value. That is never shown, since it may be a secret. */
+  read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
+    this.#known.push(name);
+    const text = this.#environment[PREFIX + name]?.trim();
+    if (!text) return undefined;
+    const value = parse(text);
+    if (value === undefined) throw new StartError(`${PREFIX}${name} must be ${expected}.`);
+    return value;
+  }
+
+  text(name: string, expected = '', isRight: (text: string) => boolean = () => true): string | undefined {
+    return this.read(name, expected, (text) => (isRight(text) ? text : undefined));
+  }
+
+  oneOf<T extends string>(name: string, values: T[]): T | undefined {
+    return this.read(name, `one of ${values.join(', ')}`, (text) => values.find((one) => one === text.toLowerCase()));
+  }
+
+  integer(name: string, least: number, most: number): number | undefined {
+    const fits = (text: string) => /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most;
+    return this.read(name, `a number from ${least} to ${most}`, (text) => (fits(text) ? Number(text) : undefined));
+  }
+
+  size(name: string): number | undefined {
+    return this.read(name, 'a size from 1KB to 200MB, such as 50MB', (text) => {
+      const [, count, unit = ''] = /^(\d+) ?([km]b)?$/.exec(text.toLowerCase()) ?? [];
+      const bytes = Number(count) * (BYTES_IN[unit] ?? 1);
+      return bytes >= 1024 && bytes <= MOST_BYTES ? bytes : undefined;
+    });
+  }
+
+  /** A misspelt name would leave a default in force without a word. */
+  refuseNearMisses(): void {
+    for (const name of Object.keys(this.#environment).filter((one) => one.startsWith(PREFIX))) {
+      const stem = name.slice(PREFIX.length);
+      const advice = this.#known.includes(stem) ? undefined : didYouMean(stem, this.#known);
+      if (advice) throw new StartError(`${name} is no setting; ${advice.replace('"', `"${PREFIX}`)}`);
+    }
+  }
+}
+
+const isUrl = (schemes: string[]) => (text: string) => URL.canParse(text) && schemes.includes(new URL(text).protocol);
+const isHost = (text: string) => isIP(text) !== 0 || /^[\w-]+(\.[\w-]+)*$/.test(text);
+const isLoopback = (host: string) =>
+  host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
+const commaList = (text: string) => text.split(',').map((one) => one.trim());
+
+function retryWaits(text: string): number[] | undefined {
+  const waits = commaList(text).map((one) => parseDuration(one));
+  return waits.every((wait) => wait !== null) ? waits.map((wait) => roughMs(wait)) : undefined;
+}
+
+function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
+  const mode = settings.oneOf('SENDER_AUTH', ['dmarc', 'relay', 'token']) ?? (isTrial ? 'token' : 'dmarc');
+  const authservId = settings.text('AUTHSERV_ID');
+  const microsoftTenant = settings.text('MICROSOFT_TENANT', "the tenant's id", (text) => /^[\da-f-]{36}$/i.test(text));
+  const trustedRelays = commaList(settings.text('TRUSTED_RELAYS') ?? '127.0.0.0/8, ::1');
+  if (mode !== 'relay') return { mode };
+  if (!authservId && !microsoftTenant) {
+    throw new StartError(`${PREFIX}SENDER_AUTH=relay needs ${PREFIX}AUTHSERV_ID, or ${PREFIX}MICROSOFT_TENANT.`);
+  }
+  const fault = trustedRelaysFault(trustedRelays);
+  if (fault) throw new StartError(`${PREFIX}TRUSTED_RELAYS: ${fault}`);
+  return { mode, authservId, microsoftTenant, trustedRelays };
+}
+
+/** Checks every setting. A wrong one is a `StartError` that names it. */
+export function readSettings(environment: Environment): Settings {
+  const settings = new Reader(environment);
+  const databaseUrl = environment.DATABASE_URL?.trim() || undefined;
+  if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl)) {
+    throw new StartError('DATABASE_URL must be like postgres://user:password@host/database.');
+  }
+  const listener = (prefix: string, port: number) => ({
+    host: settings.text(`${prefix}HOST`, 'a host name or an IP address', isHost) ?? '127.0.0.1',
+    port: settings.integer(`${prefix}PORT`, 0, 65_535) ?? port,
+  });
+  const [http, smtp] = [listener('', 8025), listener('SMTP_', 2525)];
+  const isDomain = (text: string) => isHost(text) && isIP(text) === 0;
+  const domain = settings.text('DOMAIN', 'a mail domain in ASCII', isDomain)?.toLowerCase() ?? 'buckslip.localhost';
+  const smtpUrl = settings.text('SMTP_URL', 'like smtp://user:password@host:587', isUrl(['smtp:', 'smtps:']));
+  const waits = 'durations with commas between, such as 2m,30m,6h,2d';
+
+  const all: Settings = {
+    databaseUrl,
+    dataDir: resolve(settings.text('DATA') ?? 'data'),
+    http,
+    smtp,
+    url: settings.text('URL', 'like https://flow.example.com', isUrl(['http:', 'https:']))?.replace(/\/+$/, ''),
+    domain,
+    smtpUrl,
+    adminEmail: normalAddress(settings.text('ADMIN_EMAIL', 'a mail address', isAddress) ?? `admin@${domain}`),
+    adminToken: settings.text('ADMIN_TOKEN', '16 or more characters, with no spaces', (text) =>
+      /^[!-~]{16,}$/.test(text),
+    ),
+    secret: settings.text('SECRET', '32 or more random characters', (text) => text.length >= 32),
+    senderPolicy: senderPolicyOf(settings, !smtpUrl && isLoopback(http.host) && isLoopback(smtp.host)),
+    retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
+    limits: {
+      messageBytes: settings.size('MAX_MESSAGE') ?? 50 * 2 ** 20,
+      fieldsBytes: settings.size('MAX_FIELDS') ?? 2 ** 20,
+      jsonDepth: settings.integer('MAX_DEPTH', 8, 500) ?? 64,
+    },
+    logLevel: settings.oneOf('LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info',
+  };
+  settings.refuseNearMisses();
+  return all;
+}

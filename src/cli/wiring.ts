@@ -1,0 +1,94 @@
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { createApp } from '../api/app.ts';
+import { Inbox } from '../mail/in/inbox.ts';
+import { createListener } from '../mail/in/listener.ts';
+import { createParser } from '../mail/in/parser.ts';
+import { Outbox } from '../mail/out/outbox.ts';
+import { maildirTransport } from '../mail/out/transports/maildir.ts';
+import { smtpTransport } from '../mail/out/transports/smtp.ts';
+import type { Transport } from '../mail/out/transports/transport.ts';
+import { ReplyTokens } from '../mail/tokens.ts';
+import type { JsonObject } from '../model/json.ts';
+import { messageOf, StartError } from '../model/problem.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { prepareSite } from '../sinks/administration/start.ts';
+import { Registry } from '../sinks/registry.ts';
+import { Sinks } from '../sinks/sinks.ts';
+import type { Db } from '../store/sql.ts';
+import { startDuties } from './duties.ts';
+import { keptSecret } from './kept-secret.ts';
+import { httpUrl, listen } from './listen.ts';
+import type { Settings } from './settings.ts';
+
+/** How long requests under way get to finish when the server stops. */
+const GRACE_MS = 5000;
+
+export interface Foundations {
+  db: Db;
+  sandbox: Sandbox;
+  clock: Clock;
+  log: Log;
+  /** Registers something to be closed when the server stops, or fails to start. The last is closed first. */
+  onClose(this: void, close: () => Promise<unknown>): void;
+}
+
+function transportFor(smtpUrl: string | undefined, maildir: string): Transport {
+  try {
+    return smtpUrl ? smtpTransport(smtpUrl) : maildirTransport(maildir);
+  } catch (error) {
+    throw new StartError(`BUCKSLIP_SMTP_URL: ${messageOf(error)}`);
+  }
+}
+
+/** The one place where the parts are put together. */
+export async function wire(settings: Settings, { db, sandbox, clock, log, onClose }: Foundations) {
+  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl } = settings;
+  const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
+  const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
+  const registry = new Registry(db);
+  const sinks = new Sinks({ db, clock, registry, sandbox, domain });
+  const parts = { db, clock, log, sinks, registry, domain, tokens: new ReplyTokens(secret) };
+  const audited = JSON.parse(JSON.stringify({ domain, adminEmail, senderPolicy, limits })) as JsonObject;
+  const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited });
+
+  const maildir = join(dataDir, 'mail');
+  const transport = transportFor(smtpUrl, maildir);
+  onClose(() => transport.close());
+  const parser = createParser({ secret, policy: senderPolicy });
+  onClose(() => parser.close());
+
+  const smtp = createListener(parts, limits.messageBytes);
+  const smtpPort = await listen(smtp.server, settings.smtp, 'BUCKSLIP_SMTP_');
+  onClose(() => new Promise<void>((resolve) => smtp.close(resolve)));
+
+  const http = createServer();
+  const localUrl = httpUrl(settings.http.host, await listen(http, settings.http, 'BUCKSLIP_'));
+  const url = settings.url ?? localUrl;
+  http.on('request', createApp({ ...parts, sandbox, limits, url, admin }));
+
+  const duties = startDuties(parts, {
+    inbox: new Inbox(parts, parser),
+    outbox: new Outbox(parts, transport, settings.retryMs),
+    alerts: { to: adminEmail, sender: `postmaster@${domain}`, url },
+  });
+  onClose(() => duties.stop());
+  onClose(async () => {
+    const impatience = setTimeout(() => http.closeAllConnections(), GRACE_MS);
+    await new Promise((resolve) => http.close(resolve));
+    clearTimeout(impatience);
+  });
+
+  return {
+    /** Where the API answers on this machine. */
+    url: localUrl,
+    smtpPort,
+    admin,
+    isFirstStart,
+    /** Where sent mail lands, in local mode. */
+    maildir: smtpUrl ? undefined : maildir,
+    settle: () => duties.settle(),
+  };
+}

@@ -1,0 +1,93 @@
+import { normalPrincipal } from '../model/address.ts';
+import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/effect.ts';
+import { storageFault } from '../model/json.ts';
+import { Refusal } from '../model/problem.ts';
+import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
+import { resolveAttachments } from './attachments.ts';
+import { checkSize, exceedsBytes } from './content-limits.ts';
+import { sendNotice } from './notice.ts';
+import { escalate, remind } from './requests/asking.ts';
+import { openRequest } from './requests/open.ts';
+import { termsOf } from './requests/terms.ts';
+import type { EffectCall, ScriptResults } from './scripts.ts';
+import type { Table } from './table/compile.ts';
+import type { Turn } from './turn.ts';
+
+const checkWritable = checker(WritableSchema);
+const checkAsk = checker(AskSchema);
+const checkEscalate = checker(EscalateSchema);
+const checkMail = checker(MailSchema);
+
+function valid<T>({ value, findings }: Checked<T>): T {
+  if (findings) throw new Refusal('script_error', describeFindings(findings).replace(/^\//, ''));
+  return value;
+}
+
+/** Says where a script's mistake was made. */
+function within(place: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(
+      error.problem.code === 'too_large' ? 'script_limit' : 'script_error',
+      `${place}: ${error.message}`,
+    );
+  }
+}
+
+function storable<T>(turn: Turn, value: T): T {
+  // One level more, for the object or list that holds it.
+  const fault = storageFault(value, turn.situation.limits.jsonDepth + 1);
+  if (fault) throw new Refusal('script_error', `it ${fault}`);
+  return value;
+}
+
+function takeOver(turn: Turn, written: unknown): void {
+  const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(turn, written)));
+  turn.offered = turn.item.attachments;
+  Object.assign(turn.item, {
+    subject,
+    fields,
+    readers: readers.map(normalPrincipal),
+    authors: authors.map(normalPrincipal),
+    attachments: resolveAttachments(turn, attachments),
+  });
+  checkSize(turn.item, turn.situation.limits);
+}
+
+function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void {
+  const [options, data] = storable(turn, args);
+  switch (name) {
+    case 'ask':
+      if (turn.item.request?.id === turn.situation.seed) throw new Refusal('script_error', 'one event can ask once');
+      return openRequest(turn, termsOf(turn, table, valid(checkAsk(options))));
+    case 'remind':
+      return remind(turn);
+    case 'escalate':
+      return escalate(turn, listOf(valid(checkEscalate(options)).to));
+    case 'mail':
+      return sendNotice(turn, table, valid(checkMail(options)));
+    case 'audit':
+      return turn.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
+    case 'remove':
+      turn.item.deleted = true;
+  }
+}
+
+/** Checks the item as it came out of the sandbox, and takes it over. */
+export function applyItem(turn: Turn, written: ScriptResults['item']): void {
+  within(`Row "${turn.entry.row}", the item as its scripts left it`, () => takeOver(turn, written));
+}
+
+/** Checks the calls that came out of the sandbox, and carries them out in order. */
+export function applyEffects(turn: Turn, table: Table, effects: readonly EffectCall[]): void {
+  for (const effect of effects) {
+    within(`Row "${table.rows[effect.row]?.label}", ${effect.name}()`, () => applyEffect(turn, table, effect));
+  }
+  const { notes } = turn.entry.details;
+  const { fieldsBytes } = turn.situation.limits;
+  if (notes && exceedsBytes(JSON.stringify(notes), fieldsBytes)) {
+    throw new Refusal('script_limit', `The audit notes of one event are larger than ${fieldsBytes} bytes.`);
+  }
+}

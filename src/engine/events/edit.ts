@@ -1,0 +1,140 @@
+import { normalAddress } from '../../model/address.ts';
+import type { ChangeEvent, CreateEvent, DeleteEvent } from '../../model/event.ts';
+import type { Item } from '../../model/item.ts';
+import { mergePatch } from '../../model/json.ts';
+import { Refusal } from '../../model/problem.ts';
+import { suggest } from '../../model/schema.ts';
+import type { Row } from '../../model/table.ts';
+import type { Actor } from '../../model/user.ts';
+import { resolveAttachments } from '../attachments.ts';
+import { changedNames, changesBetween } from '../changes.ts';
+import { checkSize } from '../content-limits.ts';
+import { mainAddress } from '../people.ts';
+import { admits, mayChange, maySubmit, whyClosed, whyNotNamed } from '../rights.ts';
+import { Rows } from '../rows.ts';
+import type { Situation, Turn } from '../turn.ts';
+
+export function newItem({ folder, now, people }: Situation, event: CreateEvent): Item {
+  const { actor, onBehalfOf, mail } = event;
+  const at = new Date(now).toISOString();
+  return {
+    id: event.itemId,
+    folder: folder.name,
+    workflow: folder.workflow,
+    state: null,
+    open: true,
+    enteredAt: 0,
+    version: 0,
+    createdBy: onBehalfOf ? mainAddress(people, normalAddress(onBehalfOf)) : (actor?.email ?? null),
+    agent: (onBehalfOf && actor?.email) || null,
+    createdAt: at,
+    updatedAt: at,
+    deleted: false,
+    origin: mail?.origin ?? null,
+    automatic: Boolean(mail?.automatic),
+    ...event.content,
+    readers: [],
+    authors: [],
+    asked: [],
+    editors: {},
+    request: null,
+    timers: [],
+  };
+}
+
+/** Checks what the actor has changed, before any script sees it, and gives the names. */
+function checkOwnChanges({ item, actor, situation }: Turn): string[] {
+  checkSize(item, situation.limits);
+  const changed = changedNames(changesBetween(situation.item, item));
+  for (const name of changed) {
+    const allowed = situation.table?.protect.get(name);
+    if (!allowed || admits(allowed, actor, item)) continue;
+    throw new Refusal('forbidden', `Only ${allowed.join(', ') || "the table's scripts"} may set ${name}.`);
+  }
+  return changed;
+}
+
+/** Someone who may only read gets no further, unless a row names them. */
+function checkMayTry({ item, situation }: Turn, actor: Actor, rows: readonly Row[], verb: string): void {
+  if (mayChange(actor, item, situation.folder) || rows.some((row) => row.by && admits(row.by, actor, item))) return;
+  throw new Refusal('forbidden', `You may not ${verb} this item.`);
+}
+
+export async function create(turn: Turn, { actor, onBehalfOf }: CreateEvent): Promise<void> {
+  const { item, entry } = turn;
+  const { folder, table } = turn.situation;
+  if (!maySubmit(actor, folder)) {
+    throw new Refusal('forbidden', `${actor?.email ?? 'An unverified sender'} may not submit to ${folder.name}.`);
+  }
+  if (onBehalfOf && !actor?.roles.includes('agent')) throw new Refusal('forbidden', 'onBehalfOf needs the role agent.');
+  if (onBehalfOf) entry.details.onBehalfOf = item.createdBy ?? undefined;
+  const changed = checkOwnChanges(turn);
+  entry.result = 'applied';
+  if (!table) return;
+
+  const rows = new Rows(turn, table, { changed });
+  const row = await rows.choose(table.rowsFor('onCreate', null), undefined, (one) => whyNotNamed(one, actor, item));
+  if (!row) throw await rows.refusal('this item');
+  await rows.fire(row);
+}
+
+function whyNotAskedFor(row: Row, transition: ChangeEvent['transition']): string | undefined {
+  if (!transition) return row.manual ? 'it fires only when asked for' : undefined;
+  const { name, state } = transition;
+  if (name !== undefined && row.label !== name) return `it is not named "${name}"`;
+  return state !== undefined && row.newState !== state ? `it does not lead to ${state}` : undefined;
+}
+
+function describe(transition: ChangeEvent['transition'], rows: readonly Row[]): string {
+  if (transition?.name === undefined) return transition ? `a move to ${transition.state}` : 'this edit';
+  const names = rows.flatMap((row) => row.name ?? []);
+  const isKnown = names.length === 0 || names.includes(transition.name);
+  return `"${transition.name}"${isKnown ? '' : ` (${suggest(transition.name, names)})`}`;
+}
+
+export async function change(turn: Turn, { actor, patch, transition, comment }: ChangeEvent): Promise<void> {
+  const { item, entry } = turn;
+  const { folder, table } = turn.situation;
+  const candidates = table?.rowsFor('onChange', item.state) ?? [];
+  checkMayTry(turn, actor, candidates, 'change');
+  const { fields, attachments, ...replaced } = patch;
+  Object.assign(item, replaced);
+  // The old HTML would say something else than the new text.
+  if (item.textHash !== turn.situation.item?.textHash) item.htmlHash = null;
+  if (fields) item.fields = mergePatch(item.fields, fields);
+  if (attachments)
+    item.attachments = attachments.flatMap((file) => ('size' in file ? file : resolveAttachments(turn, [file])));
+  const changed = checkOwnChanges(turn);
+  entry.details.comment = comment;
+  entry.result = 'applied';
+  if (!table) {
+    if (transition) throw new Refusal('no_matching_row', 'This item has no table.', { tried: [] });
+    return;
+  }
+
+  const rows = new Rows(turn, table, { changed, comment });
+  const row = await rows.choose(
+    candidates,
+    (one) => whyNotAskedFor(one, transition),
+    (one) => whyClosed(one, actor, item, folder, changed),
+  );
+  if (!row) throw await rows.refusal(describe(transition, candidates));
+  await rows.fire(row);
+}
+
+export async function remove(turn: Turn, { actor }: DeleteEvent): Promise<void> {
+  const { item, entry } = turn;
+  const { folder, table } = turn.situation;
+  const candidates = table?.rowsFor('onDelete', item.state) ?? [];
+  checkMayTry(turn, actor, candidates, 'delete');
+  entry.result = 'applied';
+  if (!table) {
+    Object.assign(item, { deleted: true, open: false });
+    return;
+  }
+
+  const rows = new Rows(turn, table, {});
+  const row = await rows.choose(candidates, undefined, (one) => whyClosed(one, actor, item, folder, []));
+  if (!row) throw await rows.refusal('deleting');
+  await rows.fire(row);
+}

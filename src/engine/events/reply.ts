@@ -1,0 +1,142 @@
+import type { ReplyEvent } from '../../model/event.ts';
+import type { MailFacts } from '../../model/message.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Request, Seat } from '../../model/request.ts';
+import { actorOf } from '../../model/user.ts';
+import { readChoice } from '../choice/read-choice.ts';
+import { mainAddress } from '../people.ts';
+import { askThoseDue, mailRequest } from '../requests/asking.ts';
+import { standingOf } from '../requests/standing.ts';
+import { pendingOf } from '../requests/view.ts';
+import type { Turn } from '../turn.ts';
+import { countAnswer } from './answer.ts';
+import { describeAutomatic, markExposed } from './mail.ts';
+import { receiveMail } from './receive.ts';
+
+/** How often one person is asked again for each reason, in one request. A robot would go on for ever. */
+const MOST_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
+
+/** One reply, on its way through the checks. */
+interface Hearing {
+  turn: Turn;
+  event: ReplyEvent;
+  request: Request;
+  seat: Seat;
+  person: string;
+}
+
+const personOf = (turn: Turn, { ticket }: ReplyEvent) => mainAddress(turn.situation.people, ticket.person);
+
+const isPerson = (turn: Turn, event: ReplyEvent, address: string | null) =>
+  address !== null && mainAddress(turn.situation.people, address) === personOf(turn, event);
+
+/** Notices go to the address that was asked, never to whatever a reply claims to be from. */
+function tell(turn: Turn, event: ReplyEvent, text: string): void {
+  turn.send({ kind: 'notice', to: [personOf(turn, event)], subject: `Re: ${event.ticket.subject}`, text });
+}
+
+function askAgain(hearing: Hearing, reason: keyof typeof MOST_FOLLOW_UPS, explanation: string, confirms: boolean) {
+  const { turn, request, seat, person } = hearing;
+  const earlier = request.followUps.filter((one) => one.person === person && one.reason === reason);
+  if (earlier.length >= MOST_FOLLOW_UPS[reason]) {
+    return turn.note(`${person} has been asked again ${earlier.length} times for this reason, and is not asked again.`);
+  }
+  request.followUps.push({ person, reason });
+  mailRequest(turn, request, [[person, seat]], { reason, explanation, confirms });
+}
+
+/** Mail programs fold and respace subjects. */
+const squeezed = (subject: string) =>
+  subject
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s\p{C}]/gu, '');
+
+/** Why the reply might not be this person's answer to this request, though it bears their name and token. */
+function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean): string | undefined {
+  if (!mail.evidence.verified && !ticket.confirms) return 'Its sender could not be verified.';
+  if (!mail.addressed) return 'It was not addressed to this folder in To or Cc.';
+  if (!squeezed(mail.subject).includes(squeezed(ticket.subject))) return "Its subject is not the request's.";
+  if (crossed) return 'It refers to more than one request.';
+  return wasExposed ? 'Earlier mail showed the reply address in other hands.' : undefined;
+}
+
+/** Only earlier mail counts against a token, so this gives what was known before, and then notes what this mail shows. */
+function noteExposure(turn: Turn, event: ReplyEvent): boolean {
+  const { mail, ticket } = event;
+  const wasExposed = turn.item.request?.exposed.includes(ticket.id) ?? false;
+  const hands = mail.automatic?.kind === 'bounce' ? [] : [mail.origin.from, ...mail.others];
+  if (event.enclosesToken || hands.some((address) => !isPerson(turn, event, address))) markExposed(turn, ticket);
+  return wasExposed;
+}
+
+function receiptText({ request }: Hearing, choice: string): string {
+  const waiting = request.status === 'open' && pendingOf(request).length > 0;
+  const standing = request.outcome === null ? '' : ` The request is decided: ${request.outcome}.`;
+  return `Your answer "${choice}" has been recorded.${waiting ? ' Others have yet to answer.' : standing}`;
+}
+
+async function readWords(hearing: Hearing, mail: MailFacts): Promise<void> {
+  const { turn, event, request, seat, person } = hearing;
+  const { text } = mail.words;
+  const reading = readChoice(mail.words, request.terms.choices);
+  if (reading.choice !== null) {
+    await countAnswer(turn, request, seat, { from: person, ...reading, text, via: 'mail' });
+    if (request.terms.receipt) tell(turn, event, receiptText(hearing, reading.choice));
+    return;
+  }
+  turn.entry.details.reason = reading.why;
+  await receiveMail(turn, person, text);
+  if (turn.item.request !== request || request.status !== 'open') return;
+  askAgain(hearing, 'unclear', reading.why, event.ticket.confirms);
+}
+
+function turnAway(turn: Turn, event: ReplyEvent, reason: string): void {
+  turn.ignore(reason);
+  if (isPerson(turn, event, event.mail.origin.from)) tell(turn, event, `Your reply was not counted. ${reason}`);
+}
+
+/** Judges mail that bears a request's token. The checks are in the order in which the manual gives them. */
+export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
+  const { mail, ticket } = event;
+  const { request, deleted } = turn.item;
+  const person = personOf(turn, event);
+  const wasExposed = noteExposure(turn, event);
+  if (mail.automatic) return turn.ignore(describeAutomatic(mail.automatic));
+
+  if (deleted) return turnAway(turn, event, 'The item has been deleted.');
+  if (request?.id !== ticket.requestId) {
+    return turnAway(turn, event, 'It answers a request that has since been closed, or replaced by a newer one.');
+  }
+  const standing = standingOf(turn, request, person);
+  if (!standing.seat) {
+    turnAway(turn, event, standing.reason);
+    askThoseDue(turn, request);
+    return;
+  }
+
+  const hearing = { turn, event, request, seat: standing.seat, person };
+  if (!isPerson(turn, event, mail.origin.from)) {
+    const { from } = mail.origin;
+    const reason = from ? `It came from ${from}, and ${person} was asked.` : 'It does not have exactly one sender.';
+    turn.ignore(reason);
+    return wasExposed ? undefined : askAgain(hearing, 'otherSender', reason, false);
+  }
+  const doubt = whyUntrusted(event, wasExposed);
+  if (doubt) {
+    turn.ignore(`${doubt} A confirmation is needed.`);
+    return askAgain(hearing, 'confirm', doubt, true);
+  }
+
+  const user = turn.situation.people.user(person);
+  turn.actAs(actorOf(user ?? { email: person, aliases: [], roles: [] }, { kind: 'mail' }));
+  if (!mail.evidence.verified) turn.note('The sender is taken as verified, since this reply confirms an earlier one.');
+  await readWords(hearing, mail);
+}
+
+export function replyFailed(turn: Turn, event: ReplyEvent, { code, detail }: Problem): void {
+  noteExposure(turn, event);
+  // What a script says on purpose is meant for people. Its faults are not.
+  const why = code === 'refused' ? detail : 'The workflow failed on it, and an administrator has been told.';
+  if (!event.mail.automatic) tell(turn, event, `Your reply has been kept, but was not counted. ${why}`);
+}

@@ -1,0 +1,33 @@
+import { normalAddress, withoutTag } from '../model/address.ts';
+import { MAX_RECIPIENTS } from '../model/effect.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Directory } from '../model/user.ts';
+
+export const mainAddress = (people: Directory, address: string): string => people.user(address)?.email ?? address;
+
+/** Equal for two addresses that reach one human: by an alias, or by a plus tag. It is for barring, never for admitting. */
+export const humanOf = (people: Directory, address: string): string =>
+  people.user(address)?.email ?? mainAddress(people, withoutTag(address));
+
+export const isActive = (people: Directory, address: string): boolean => people.user(address)?.active ?? true;
+
+/** Addresses and `role:NAME` as a list of addresses, without repeats. */
+export function expand(people: Directory, recipients: readonly string[]): string[] {
+  const addresses = recipients.flatMap((one) =>
+    one.startsWith('role:') ? people.members(one.slice('role:'.length)) : normalAddress(one),
+  );
+  return [...new Set(addresses)];
+}
+
+export function checkHeadcount(count: number): void {
+  if (count > MAX_RECIPIENTS) throw new Refusal('too_large', `it would go to more than ${MAX_RECIPIENTS} people`);
+}
+
+/** Who stands in for this person now, if anyone. */
+export function delegateOf(people: Directory, address: string, now: number): string | null {
+  const delegate = people.user(address)?.delegate;
+  if (!delegate) return null;
+  const { to, from, until } = delegate;
+  const lasts = (!from || Date.parse(from) <= now) && (!until || now < Date.parse(until));
+  return lasts && isActive(people, to) ? mainAddress(people, to) : null;
+}

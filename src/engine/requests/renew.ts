@@ -1,0 +1,35 @@
+import { Refusal } from '../../model/problem.ts';
+import { changedNames, changesBetween } from '../changes.ts';
+import type { Cause } from '../scope.ts';
+import type { Turn } from '../turn.ts';
+import { isOutdated, openRequest } from './open.ts';
+
+/**
+ * Notes who had a hand in which fields, which bars them from requests that cover any. An edit may reach other fields
+ * through a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it.
+ */
+export function recordEditor({ item, actor, mail, situation }: Turn, { changed = [] }: Cause): void {
+  const editor = actor?.email ?? mail?.origin.from;
+  const isEdit = changed.length > 0;
+  if (!situation.item || !editor || !(isEdit || mail?.attachments.length)) return;
+  const names = changedNames(changesBetween(situation.item, item)).filter((name) => isEdit || name === 'attachments');
+  if (names.length === 0) return;
+  item.editors = { ...item.editors, [editor]: [...new Set([...(item.editors[editor] ?? []), ...names])] };
+}
+
+/** Where this event changed what the open request covers, voids its answers and asks everyone afresh. */
+export function renewIfOutdated(turn: Turn): void {
+  const { request } = turn.item;
+  if (!request || request.id === turn.situation.seed || !isOutdated(turn)) return;
+  if (request.status !== 'open') {
+    request.outdated = true;
+    return;
+  }
+  turn.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
+  try {
+    openRequest(turn, request.terms);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal('script_error', `This change means asking afresh, but ${error.message}.`);
+  }
+}

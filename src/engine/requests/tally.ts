@@ -1,0 +1,105 @@
+import type { Policy, Request, Seat } from '../../model/request.ts';
+
+type Votes = Pick<Request, 'terms' | 'seats' | 'answers'>;
+
+export function agreementsNeeded(policy: Policy, size: number): number {
+  return typeof policy === 'object' ? policy.quorum : policy === 'any' ? 1 : size;
+}
+
+/**
+ * Shares seats out among the groups, each seat to one group, so that as many places as possible are filled
+ * (a bipartite matching). This is what keeps someone in two groups from counting twice, in any order of answers.
+ */
+class Places {
+  readonly #needed: number[];
+  readonly #taken: Seat[][];
+
+  constructor({ terms, seats }: Votes, counted: readonly Seat[]) {
+    const sizeOf = (group: number) => seats.filter((seat) => seat.groups.includes(group)).length;
+    this.#needed = terms.groups.map(({ policy }, group) => agreementsNeeded(policy, sizeOf(group)));
+    this.#taken = terms.groups.map(() => []);
+    for (const seat of counted) this.#place(seat, new Set());
+  }
+
+  get filled(): boolean {
+    return this.#needed.every((_, group) => !this.#isShort(group));
+  }
+
+  /** One more agreement in this group would help: it is short, or could spare a seat for a group that is. */
+  wants(group: number, seen = new Set<number>()): boolean {
+    if (seen.has(group)) return false;
+    seen.add(group);
+    return this.#isShort(group) || this.#in(group).some((seat) => seat.groups.some((next) => this.wants(next, seen)));
+  }
+
+  #in(group: number): Seat[] {
+    return this.#taken[group] ?? [];
+  }
+
+  #isShort(group: number): boolean {
+    return this.#in(group).length < (this.#needed[group] ?? 0);
+  }
+
+  #place(seat: Seat, seen: Set<number>): boolean {
+    return seat.groups.some((group) => {
+      if (seen.has(group)) return false;
+      seen.add(group);
+      const taken = this.#in(group);
+      const place = this.#isShort(group) ? taken.length : taken.findIndex((other) => this.#place(other, seen));
+      if (place >= 0) taken[place] = seat;
+      return place >= 0;
+    });
+  }
+}
+
+function sortSeats({ terms, seats, answers }: Votes): { agreeing: Seat[]; unanswered: Seat[] } {
+  const choiceOf = new Map(answers.map((answer) => [answer.for, answer.choice]));
+  return {
+    agreeing: seats.filter((seat) => choiceOf.get(seat.owner) === terms.choices[0]),
+    unanswered: seats.filter((seat) => !choiceOf.has(seat.owner)),
+  };
+}
+
+/** Whether the first choice would win if everyone who has yet to answer picked it. */
+export function canAgree(votes: Votes): boolean {
+  const { agreeing, unanswered } = sortSeats(votes);
+  return new Places(votes, [...agreeing, ...unanswered]).filled;
+}
+
+/** The seats whose answer can still make a difference, in the order of asking. */
+export function neededSeats(request: Request): Seat[] {
+  if (request.status !== 'open') return [];
+  const { agreeing, unanswered } = sortSeats(request);
+  const places = new Places(request, agreeing);
+  const wanted = request.terms.groups.map((_, group) => places.wants(group));
+  return unanswered.filter((seat) => seat.groups.some((group) => wanted[group]));
+}
+
+/** Ties go to the later choice. */
+function commonest({ answers }: Votes, choices: readonly string[]): string | null {
+  const count = (choice: string) => answers.filter((answer) => answer.choice === choice).length;
+  return choices.toSorted((a, b) => count(a) - count(b)).at(-1) ?? null;
+}
+
+/** One voice against is enough where all must agree, or where it is the first answer and the first answer decides. */
+function isVeto({ terms, seats, answers }: Votes, owner: string): boolean {
+  const groupsOf = new Map(seats.map((seat) => [seat.owner, seat.groups]));
+  const firstIn = (group: number) => answers.find((answer) => groupsOf.get(answer.for)?.includes(group))?.for;
+  return (groupsOf.get(owner) ?? []).some((group) => {
+    const policy = terms.groups[group]?.policy;
+    return policy === 'all' || (policy === 'any' && firstIn(group) === owner);
+  });
+}
+
+/** What the latest answer decides, if anything. */
+export function outcomeOf(votes: Votes): string | null {
+  const { choices, decisive, groups } = votes.terms;
+  const latest = votes.answers.at(-1);
+  if (!latest) return null;
+  if (decisive.includes(latest.choice)) return latest.choice;
+  const { agreeing, unanswered } = sortSeats(votes);
+  if (groups[0]?.policy === 'most') return unanswered.length ? null : commonest(votes, choices);
+  if (latest.choice === choices[0]) return new Places(votes, agreeing).filled ? latest.choice : null;
+  if (isVeto(votes, latest.for)) return latest.choice;
+  return canAgree(votes) ? null : commonest(votes, choices.slice(1));
+}

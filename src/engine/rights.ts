@@ -1,0 +1,75 @@
+import type { Folder } from '../model/folder.ts';
+import type { ItemSummary } from '../model/item.ts';
+import type { Row } from '../model/table.ts';
+import type { Actor } from '../model/user.ts';
+
+const addressesOf = (actor: Actor) => [actor.email, ...actor.aliases];
+
+/** Every principal that stands for this actor, whatever the item. */
+const principalsOf = (actor: Actor) => ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)];
+
+const withCreator = (principals: readonly string[], item: ItemSummary | null) =>
+  principals.flatMap((principal) => (principal === 'creator' ? (item?.createdBy ?? []) : principal));
+
+/** An unverified sender is no actor, and is admitted by nothing. */
+export function admits(principals: readonly string[], actor: Actor | null, item: ItemSummary | null): boolean {
+  if (!actor) return false;
+  const mine = principalsOf(actor);
+  return withCreator(principals, item).some((principal) => mine.includes(principal));
+}
+
+export const isAdmin = (actor: Actor): boolean => actor.roles.includes('admin');
+export const readsEverything = (actor: Actor): boolean => isAdmin(actor) || actor.roles.includes('auditor');
+
+/** Stands for a folder's readers and managers, so that changing those needs no change to its items. */
+const folderKey = (name: string) => `folder:${name}`;
+
+/**
+ * Reading is a matter of locks and keys: whoever holds a key that is in an item's audience may read it.
+ * The audience is stored with the item, so lists apply the very same rule in SQL.
+ */
+export function audienceOf(item: ItemSummary): string[] {
+  const readers = item.readers.length ? item.readers : ['creator', folderKey(item.folder)];
+  return [...new Set(withCreator([...readers, ...item.authors, ...item.asked], item))];
+}
+
+export function keysOf(actor: Actor, folders: readonly Folder[]): string[] {
+  const readable = folders.filter((folder) => admits([...folder.readers, ...folder.managers], actor, null));
+  return [...principalsOf(actor), ...readable.map((folder) => folderKey(folder.name))];
+}
+
+export function mayRead(actor: Actor, item: ItemSummary, folder: Folder): boolean {
+  if (readsEverything(actor)) return true;
+  const keys = keysOf(actor, [folder]);
+  return audienceOf(item).some((key) => keys.includes(key));
+}
+
+export const mayChange = (actor: Actor, item: ItemSummary, folder: Folder): boolean =>
+  isAdmin(actor) || admits(item.authors.length ? item.authors : ['creator', ...folder.managers], actor, item);
+
+export const mayManage = (actor: Actor, folder: Folder): boolean =>
+  isAdmin(actor) || admits(folder.managers, actor, null);
+
+export const maySubmit = (actor: Actor | null, folder: Folder): boolean =>
+  folder.submitters.includes('anyone') || admits(folder.submitters, actor, null);
+
+export const mayList = (actor: Actor, folder: Folder): boolean =>
+  readsEverything(actor) || admits([...folder.submitters, ...folder.readers, ...folder.managers], actor, null);
+
+/** Why this actor may not fire an onChange or onDelete row while setting these fields, if they may not. */
+export function whyClosed(
+  row: Row,
+  actor: Actor,
+  item: ItemSummary,
+  folder: Folder,
+  sets: string[],
+): string | undefined {
+  if (!row.by) return mayChange(actor, item, folder) ? undefined : 'you may not change this item';
+  const unnamed = whyNotNamed(row, actor, item);
+  if (unnamed || mayChange(actor, item, folder)) return unnamed;
+  const beyond = sets.filter((field) => !row.edits.includes(field));
+  return beyond.length ? `it does not let you set ${beyond.join(', ')}` : undefined;
+}
+
+export const whyNotNamed = (row: Row, actor: Actor | null, item: ItemSummary): string | undefined =>
+  !row.by || admits(row.by, actor, item) ? undefined : `it is only for ${row.by.join(', ') || 'nobody'}`;

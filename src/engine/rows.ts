@@ -1,0 +1,130 @@
+import { Refusal, type TriedRow } from '../model/problem.ts';
+import { describeFindings } from '../model/schema.ts';
+import type { Row } from '../model/table.ts';
+import { applyEffects, applyItem } from './effects.ts';
+import { closeRequest } from './requests/open.ts';
+import { recordEditor, renewIfOutdated } from './requests/renew.ts';
+import { scopeOf, type Cause } from './scope.ts';
+import type { ScriptSession } from './scripts.ts';
+import type { Table } from './table/compile.ts';
+import { aimTimer, restartTimers } from './timers.ts';
+import type { Turn } from './turn.ts';
+
+/** Gives the reason why a row is not for this event or this actor, or nothing if it is. */
+type Objection = (row: Row) => string | undefined;
+
+/** Chooses and fires a table's rows for one event. No sandbox is opened until a row has a script to run. */
+export class Rows {
+  readonly #turn: Turn;
+  readonly #table: Table;
+  readonly #cause: Cause;
+  readonly #tried: TriedRow[] = [];
+  /** Passed over for the actor's sake alone, their conditions untried. */
+  readonly #closed: { row: Row; reason: string }[] = [];
+  #session: ScriptSession | undefined;
+  #acted = false;
+
+  constructor(turn: Turn, table: Table, cause: Cause) {
+    this.#turn = turn;
+    this.#table = table;
+    this.#cause = cause;
+  }
+
+  /** The first of these rows that fits the event, is open to the actor, and whose condition holds. */
+  async choose(rows: readonly Row[], unfit?: Objection, closed?: Objection): Promise<Row | undefined> {
+    for (const row of rows) {
+      let reason = unfit?.(row);
+      if (!reason && (reason = closed?.(row))) this.#closed.push({ row, reason });
+      if (!reason && (await this.#holds(row, this.#destination(row)))) return row;
+      this.#tried.push({ row: row.label, reason: reason ?? 'its condition is false' });
+      this.#turn.entry.details.tried = this.#tried;
+    }
+    return undefined;
+  }
+
+  /** Why `choose` found nothing. */
+  async refusal(what: string): Promise<Refusal> {
+    const tried = this.#tried;
+    for (const { row, reason } of this.#closed) {
+      if (!(await this.#holds(row, this.#destination(row)))) continue;
+      return new Refusal('forbidden', `Row "${row.label}" would allow ${what}, but ${reason}.`, { tried });
+    }
+    const { state } = this.#turn.item;
+    return new Refusal('no_matching_row', `No row allows ${what}${state ? ` in state ${state}` : ''}.`, { tried });
+  }
+
+  /** Runs the exit rows, the action and the entry rows, and applies what they did. */
+  async fire(row: Row): Promise<void> {
+    const turn = this.#turn;
+    const { item } = turn;
+    const to = this.#destination(row);
+    const leaves = row.newState !== undefined || row.event === 'onDelete';
+    turn.entry.row = row.label;
+    turn.entry.result = 'applied';
+
+    if (leaves && item.state !== null) await this.#actOnAll(this.#table.rowsFor('onExit', item.state), to);
+    await this.#act(row, to);
+    if (row.newState !== undefined) {
+      this.#session?.enter(row.newState);
+      item.state = row.newState;
+      item.open = !this.#table.final.has(row.newState);
+      item.enteredAt = item.version + 1;
+      restartTimers(turn, this.#table);
+      await this.#actOnAll(this.#table.rowsFor('onEnter', row.newState), to);
+    }
+    if (row.event === 'onDelete') item.deleted = true;
+    await this.#aimTimers(to);
+
+    const results = this.#acted ? await (await this.#scripts()).results() : undefined;
+    if (results) applyItem(turn, results.item);
+    recordEditor(turn, this.#cause);
+    if (leaves) closeRequest(turn);
+    if (results) applyEffects(turn, this.#table, results.effects);
+    if (item.deleted) return this.#putAway();
+    this.#checkFields();
+    renewIfOutdated(turn);
+  }
+
+  #destination(row: Row): string | null {
+    return row.event === 'onDelete' ? null : (row.newState ?? this.#turn.item.state);
+  }
+
+  async #scripts(): Promise<ScriptSession> {
+    this.#session ??= await this.#turn.situation.scripts.open(this.#table, scopeOf(this.#turn, this.#cause));
+    return this.#session;
+  }
+
+  async #holds(row: Row, to: string | null): Promise<boolean> {
+    return row.condition === undefined || (await this.#scripts()).condition(row, to);
+  }
+
+  async #act(row: Row, to: string | null): Promise<void> {
+    if (row.action === undefined) return;
+    this.#acted = true;
+    await (await this.#scripts()).action(row, to);
+  }
+
+  async #actOnAll(rows: readonly Row[], to: string | null): Promise<void> {
+    for (const row of rows) if (await this.#holds(row, to)) await this.#act(row, to);
+  }
+
+  async #aimTimers(to: string | null): Promise<void> {
+    const { item } = this.#turn;
+    if (item.deleted) return;
+    for (const row of this.#table.rowsFor('onTimer', item.state)) {
+      if (row.at !== undefined) aimTimer(item, row, await (await this.#scripts()).dueAt(row, to));
+    }
+  }
+
+  #putAway(): void {
+    closeRequest(this.#turn);
+    this.#turn.item.open = false;
+    this.#turn.item.timers = [];
+  }
+
+  #checkFields(): void {
+    const problems = this.#table.checkFields(this.#turn.item.fields);
+    if (problems.length === 0) return;
+    throw new Refusal('invalid_fields', `The fields do not fit: ${describeFindings(problems)}.`, { problems });
+  }
+}

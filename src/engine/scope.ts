@@ -1,0 +1,79 @@
+import { normalAddress } from '../model/address.ts';
+import { senderOf, type Item } from '../model/item.ts';
+import type { JsonObject } from '../model/json.ts';
+import { requestView } from './requests/view.ts';
+import type { Scope } from './scripts.ts';
+import type { Turn } from './turn.ts';
+
+/** An answer or other mail, as scripts see it. */
+export type Received = {
+  from: string | null;
+  text: string;
+  via: 'mail' | 'api';
+  choice: string | null;
+  comment: string | null;
+  outcome: string | null;
+};
+
+/** What sets one event apart from others of its type. */
+export interface Cause {
+  /** What the actor changed, before any script. */
+  changed?: string[];
+  comment?: string;
+  received?: Received;
+}
+
+const attachmentsView = (files: Item['attachments']) => files.map((file) => ({ ...file }));
+
+function itemView(item: Item): JsonObject {
+  const { id, folder, state, version, createdBy, origin, subject, fields, readers, authors } = item;
+  return {
+    id,
+    folder,
+    state,
+    version,
+    createdBy,
+    from: senderOf(item),
+    fromName: origin?.fromName ?? null,
+    to: origin?.to ?? [],
+    cc: origin?.cc ?? [],
+    bcc: origin?.bcc ?? [],
+    date: origin?.date ?? item.createdAt,
+    messageId: origin?.messageId ?? null,
+    subject,
+    fields,
+    readers,
+    authors,
+    attachments: attachmentsView(item.attachments),
+  };
+}
+
+export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause): Scope {
+  const { item, entry, mail, situation } = turn;
+  const before = situation.item;
+  return {
+    seed: situation.seed,
+    now: situation.now,
+    item: itemView(item),
+    event: {
+      type: entry.event,
+      actor: entry.actor,
+      verified: entry.actor !== null,
+      automatic: Boolean(mail?.automatic),
+      from: entry.from,
+      changed,
+      comment: comment ?? received?.comment ?? null,
+      at: turn.at,
+    },
+    text: () => item.text,
+    previous: () => before && { ...itemView(before), text: before.text },
+    reply: () => (received ? { ...received, attachments: attachmentsView(mail?.attachments ?? []) } : null),
+    request: () => item.request && requestView(item.request),
+    user(address) {
+      const user = situation.people.user(normalAddress(address));
+      if (!user) return null;
+      const { email, name, roles, manager, properties, active } = user;
+      return { email, name, roles: active ? roles : [], manager, properties, active };
+    },
+  };
+}

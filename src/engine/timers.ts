@@ -1,0 +1,48 @@
+import type { Item, Timer } from '../model/item.ts';
+import type { Row } from '../model/table.ts';
+import type { Table } from './table/compile.ts';
+import { addDuration, nextTurn, parseDuration, type Duration } from './time/duration.ts';
+import type { Turn } from './turn.ts';
+
+function checkedDuration(text: string): Duration {
+  const duration = parseDuration(text);
+  if (!duration) throw new Error(`a published table holds the bad duration "${text}"`);
+  return duration;
+}
+
+function setTimer(item: Item, timer: Timer): void {
+  const others = item.timers.filter(({ row }) => row !== timer.row);
+  item.timers = timer.dueAt === null && !timer.fired ? others : [...others, timer];
+}
+
+/** On entry. The dates that `at` rows have fired for are kept, or a row that re-enters its state would never rest. */
+export function restartTimers({ item, situation }: Turn, table: Table): void {
+  item.timers = item.timers.filter((timer) => timer.fired).map((timer) => ({ ...timer, dueAt: null }));
+  for (const row of table.rowsFor('onTimer', item.state)) {
+    const wait = row.after ?? row.every;
+    if (wait === undefined) continue;
+    item.timers.push({ row: row.index, dueAt: addDuration(situation.now, checkedDuration(wait), table.calendar) });
+  }
+}
+
+/** Points an `at` row's timer at a date, unless it has already fired for that one. */
+export function aimTimer(item: Item, row: Row, date: number | null): void {
+  const fired = item.timers.find((timer) => timer.row === row.index)?.fired;
+  setTimer(item, { row: row.index, dueAt: date !== null && fired?.includes(date) ? null : date, fired });
+}
+
+/** Takes the earliest timer that is due, and moves it on to its next turn. */
+export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): Row | undefined {
+  const [timer] = item.timers
+    .flatMap(({ dueAt, ...rest }) => (dueAt !== null && dueAt <= now ? { dueAt, ...rest } : []))
+    .sort((a, b) => a.dueAt - b.dueAt || a.row - b.row);
+  const row = timer && table.rows[timer.row];
+  if (!row) return undefined;
+  const { dueAt, first = dueAt, fired = [] } = timer;
+  if (row.every === undefined) {
+    setTimer(item, { row: row.index, dueAt: null, fired: row.at === undefined ? undefined : [...fired, dueAt] });
+  } else {
+    setTimer(item, { row: row.index, dueAt: nextTurn(first, now, checkedDuration(row.every), table.calendar), first });
+  }
+  return row;
+}

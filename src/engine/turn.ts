@@ -1,0 +1,125 @@
+import type { Entry } from '../model/audit.ts';
+import { actorIn, mailIn, type Event } from '../model/event.ts';
+import type { Folder } from '../model/folder.ts';
+import type { Trouble } from '../model/incident.ts';
+import type { Attachment, Item } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
+import { recipientsOf, type Letter } from '../model/letter.ts';
+import type { Limits } from '../model/limits.ts';
+import type { MailFacts } from '../model/message.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Actor, Directory } from '../model/user.ts';
+import type { ScriptRunner } from './scripts.ts';
+import type { Table } from './table/compile.ts';
+
+/** Everything that a decision depends on. The same situation always gives the same decision. */
+export interface Situation {
+  event: Event;
+  /** Unique to this event: it names a new request, and seeds `Math.random`. */
+  seed: string;
+  now: number;
+  /** Null on create. */
+  item: Item | null;
+  folder: Folder;
+  /** Null in a plain store. */
+  table: Table | null;
+  people: Directory;
+  scripts: ScriptRunner;
+  limits: Limits;
+}
+
+export interface Decision {
+  /** The item as the event leaves it. Null where a create was refused. */
+  item: Item | null;
+  entry: Entry;
+  letters: { letter: Letter; sendAt: number }[];
+  troubles: Trouble[];
+  /** Why the event did not happen, if it did not. */
+  problem?: Problem;
+}
+
+/** How the audit trail and scripts name each kind of event. */
+const EVENT_NAMES: Record<Event['type'], string> = {
+  create: 'onCreate',
+  change: 'onChange',
+  delete: 'onDelete',
+  timer: 'onTimer',
+  answer: 'onReceive',
+  reply: 'onReceive',
+  followUp: 'onReceive',
+  outcome: 'onReceive',
+  reassign: 'reassign',
+  undelivered: 'delivery',
+  exposure: 'delivery',
+};
+
+/** One event while it is being decided: a working copy of the item, and all that will commit with it. */
+export class Turn {
+  readonly situation: Situation;
+  readonly at: string;
+  actor: Actor | null;
+  readonly mail: MailFacts | undefined;
+  /** Its request may be changed in place. Every other part is replaced, never changed. */
+  readonly item: Item;
+  /** The attachments that the item had when its scripts began. */
+  offered: Attachment[] = [];
+  readonly entry: Entry;
+  readonly letters: Decision['letters'] = [];
+  readonly troubles: Trouble[] = [];
+
+  constructor(situation: Situation, item: Item) {
+    const { event, now } = situation;
+    this.situation = situation;
+    this.at = new Date(now).toISOString();
+    this.actor = actorIn(event);
+    this.mail = mailIn(event);
+    this.item = { ...item, request: item.request && structuredClone(item.request) };
+    this.entry = {
+      at: this.at,
+      itemId: item.id,
+      folder: item.folder,
+      event: EVENT_NAMES[event.type],
+      actor: this.actor?.email ?? null,
+      row: null,
+      from: item.state,
+      to: item.state,
+      result: 'recorded',
+      details: { workflow: item.workflow ?? undefined, credential: this.actor?.credential },
+    };
+    if (this.mail) {
+      const { origin, subject, evidence, automatic } = this.mail;
+      const { from, messageId, rawHash } = origin;
+      this.entry.details.mail = { from, subject, messageId, rawHash, evidence, automatic };
+    }
+  }
+
+  /** For a sender whom the engine itself comes to trust. */
+  actAs(actor: Actor): void {
+    this.actor = actor;
+    this.entry.actor = actor.email;
+    this.entry.details.credential = actor.credential;
+  }
+
+  note(text: string, data?: Json): void {
+    (this.entry.details.notes ??= []).push({ text, data });
+  }
+
+  ignore(reason: string): void {
+    this.entry.result = 'ignored';
+    this.entry.details.reason = reason;
+  }
+
+  /** Queues mail in the item's thread. Mail that goes back to the sender of this event's mail is a response. */
+  send(letter: Letter, sendAt = this.situation.now): void {
+    const sender = this.mail?.origin.from;
+    const main = sender && (this.situation.people.user(sender)?.email ?? sender);
+    const respondsTo = recipientsOf(letter).find((address) => address === sender || address === main);
+    const inReplyTo = (respondsTo ? this.mail?.origin : this.item.origin)?.messageId ?? undefined;
+    this.letters.push({ letter: { ...letter, respondsTo, inReplyTo, hops: this.mail && this.mail.hops + 1 }, sendAt });
+  }
+
+  report(kind: Trouble['kind'], cause: string | number, detail: string, remedy: Trouble['remedy']): void {
+    const { id: itemId, folder } = this.item;
+    this.troubles.push({ kind, cause: `${kind} ${itemId} ${cause}`, itemId, folder, detail, remedy });
+  }
+}

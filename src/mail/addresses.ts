@@ -1,0 +1,34 @@
+import { domainOf, withoutTag } from '../model/address.ts';
+import type { Folder } from '../model/folder.ts';
+import type { Registry } from '../sinks/registry.ts';
+
+const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+
+/** The folder that takes mail for an address, given in normal form. A "+tag" makes no difference. */
+export function folderAt(registry: Registry, domain: string, address: string): Promise<Folder | undefined> {
+  // RFC 5321 §4.5.1: postmaster needs no domain.
+  const plain = address === 'postmaster' ? `postmaster@${domain}` : withoutTag(address);
+  return registry.findFolder(
+    ({ folders, foldersByAlias }) =>
+      (domainOf(plain) === domain ? folders.get(plain.slice(0, -domain.length - 1)) : undefined) ??
+      foldersByAlias.get(address) ??
+      foldersByAlias.get(plain),
+  );
+}
+
+export function isAddressOf(folder: Folder, domain: string, address: string): boolean {
+  const own = [`${folder.name}@${domain}`, folder.from, ...folder.aliases];
+  return own.includes(address) || own.includes(withoutTag(address));
+}
+
+/** The Message-ID of outgoing mail that asks for no answer. */
+export const noticeMessageId = (id: string, domain: string): string => `<notice.${id}@${domain}>`;
+
+/** It heads the References of all that an item sends, and so ties a reply even where a host replaced the Message-ID. */
+export const threadMessageId = (itemId: string, domain: string): string => `<item.${itemId}@${domain}>`;
+
+/** The ids in those of these Message-IDs that were made here. */
+export function idsOfKind(kind: 'notice' | 'item', messageIds: readonly string[]): string[] {
+  const pattern = new RegExp(`^<${kind}\\.(${UUID})@`);
+  return messageIds.flatMap((messageId) => pattern.exec(messageId.toLowerCase())?.[1] ?? []);
+}

@@ -1,0 +1,135 @@
+import { messageOf, Refusal } from '../../model/problem.ts';
+import { addTrouble } from '../../sinks/recorder.ts';
+import type { Outcome } from '../../sinks/submission.ts';
+import { readBody } from '../../store/bodies.ts';
+import { withClaimed, type Claimed } from '../../store/claims.ts';
+import { isUnavailable } from '../../store/database/errors.ts';
+import { INBOX, type InboxMail } from '../../store/inbox.ts';
+import { loadOutgoing } from '../../store/outbox.ts';
+import { AlreadyDone, type Writes } from '../../store/writes.ts';
+import { recordBounce } from '../out/fate.ts';
+import type { MailParts } from '../parts.ts';
+import type { Parser } from './parser.ts';
+import type { ReadMail } from './read.ts';
+import { citedIds, route, type Route } from './route.ts';
+import { addToThread } from './thread.ts';
+
+type Mail = Claimed<InboxMail>;
+
+const MAIL_AT_ONCE = 100;
+const MOST_TRIES = 3;
+const RETRY_MS = 10_000;
+/** RFC 5321 §6.3 asks for at least 100. */
+const MOST_RECEIVED = 100;
+const MOST_HOPS = 20;
+
+/** Runs of small messages on their first try. Any other goes alone, so that it can take no others down with it. */
+function portionsOf(mails: Mail[]): Mail[][] {
+  const isPlain = (mail: Mail | undefined) => mail?.tries === 1 && mail.raw !== null;
+  const portions: Mail[][] = [];
+  for (const mail of mails) {
+    const last = portions.at(-1);
+    if (last && isPlain(mail) && isPlain(last[0])) last.push(mail);
+    else portions.push([mail]);
+  }
+  return portions;
+}
+
+/** Turns stored mail into events, in the order in which it came. Each leaves the inbox in the commit of its event. */
+export class Inbox {
+  readonly #parts: MailParts;
+  readonly #parser: Parser;
+
+  constructor(parts: MailParts, parser: Parser) {
+    this.#parts = parts;
+    this.#parser = parser;
+  }
+
+  /** It says whether there was any mail. */
+  work(): Promise<boolean> {
+    return withClaimed(this.#parts, INBOX, MAIL_AT_ONCE, async (mails) => {
+      for (const portion of portionsOf(mails)) await this.#handle(portion);
+    });
+  }
+
+  async #handle(mails: Mail[]): Promise<void> {
+    const [first] = mails as [Mail];
+    if (first.tries > MOST_TRIES) return this.#failed(first, 'it was interrupted each time');
+    const unread = await Promise.all(
+      mails.map(async ({ raw, rawHash, envelope: { arrival } }) => ({
+        raw: raw ?? (await readBody(this.#parts.db, rawHash)),
+        arrival,
+      })),
+    );
+    let read: ReadMail[];
+    try {
+      read = await this.#parser.call(unread);
+    } catch (error) {
+      if (mails.length === 1) return this.#failed(first, error);
+      for (const mail of mails) await this.#handle([mail]);
+      return;
+    }
+    await this.#submit(mails.map((mail, index) => [mail, read[index] as ReadMail]));
+  }
+
+  async #submit(mails: [Mail, ReadMail][]): Promise<void> {
+    const { db, registry } = this.#parts;
+    const ids = mails.flatMap(([stored, read]) => citedIds(stored, read));
+    const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
+    const commits = new Map<string, Promise<unknown>>();
+    for (const [stored, read] of mails) {
+      // A follow-up can find its thread only once the mail that it cites has committed.
+      for (const cited of [...read.references, ...read.inReplyTo]) await commits.get(cited);
+      const folder = await registry.folder(stored.folder);
+      if (!folder) throw new Error(`the folder ${stored.folder} is missing`);
+      const failed = (error: unknown) => this.#failed(stored, error);
+      const found = await route(this.#parts, { stored, read, folder, outgoing }).catch(failed);
+      const key = read.messageId && !commits.has(read.messageId) ? read.messageId : stored.id;
+      if (found) commits.set(key, this.#commit(stored, read, found).catch(failed));
+    }
+    await Promise.all(commits.values());
+  }
+
+  async #commit(mail: Mail, read: ReadMail, { events, bounced }: Route): Promise<void> {
+    const { sinks, clock } = this.#parts;
+    const about = `Mail from ${read.from ?? 'an unknown sender'} ("${read.subject}")`;
+    if (read.receivedCount > MOST_RECEIVED || read.hops > MOST_HOPS) {
+      return sinks.write((writes) => this.#keep(writes, mail, `${about} has gone round in a loop.`, null));
+    }
+    await sinks.submit({
+      events,
+      keepsBodies: true,
+      alongside: (writes, outcomes) => {
+        const [outcome] = outcomes as [Outcome];
+        const itemId = outcome.item?.id ?? null;
+        if (outcome.problem) this.#keep(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId);
+        else writes.add('handled', { id: mail.id, claim: mail.claim, dueAt: null });
+        if (bounced) recordBounce(writes, bounced, read.report?.failures ?? [], clock());
+        addToThread(writes, mail.id, events[0].event, outcome);
+      },
+    });
+  }
+
+  /** Takes mail out of the queue as an incident. Its bytes stay. */
+  #keep(writes: Writes, { id, claim, folder }: Mail, detail: string, itemId: string | null): void {
+    writes.add('handled', { id, claim, dueAt: null });
+    const trouble = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy: { inboxId: id } } as const;
+    addTrouble(writes, trouble, this.#parts.clock());
+  }
+
+  /** Where even this cannot be written, the lease runs out and the mail comes round again. */
+  async #failed(mail: Mail, error: unknown): Promise<void> {
+    if (error instanceof AlreadyDone) return;
+    const { sinks, clock, log, tokens } = this.#parts;
+    const reason = tokens.mask(messageOf(error).split('\n', 1)[0] ?? '').slice(-300);
+    log.warn({ inboxId: mail.id, tries: mail.tries, reason }, 'mail could not be handled');
+    const isPassing = isUnavailable(error) || error instanceof Refusal;
+    await sinks
+      .write((writes) => {
+        const dueAt = new Date(clock() + RETRY_MS).toISOString();
+        if (isPassing || mail.tries < MOST_TRIES) writes.add('handled', { id: mail.id, claim: mail.claim, dueAt });
+        else this.#keep(writes, mail, `A message failed ${MOST_TRIES} times: ${reason}.`, null);
+      })
+      .catch(() => {});
+  }
+}

@@ -1,0 +1,90 @@
+import { SMTPServer, type SMTPServerDataStream, type SMTPServerSession } from 'smtp-server';
+import { normalAddress } from '../../model/address.ts';
+import { storableText } from '../../model/json.ts';
+import { folderAt } from '../addresses.ts';
+import type { MailParts } from '../parts.ts';
+import { acceptMail } from './accept.ts';
+
+const MOST_CONNECTIONS = 500;
+/** RFC 5321 §4.5.3.1.8. */
+const MOST_RECIPIENTS = 100;
+/** How many messages of the largest size may be in memory at once. */
+const MOST_MESSAGES_HELD = 5;
+const LEAST_BYTES_HELD = 250 * 2 ** 20;
+
+class SmtpRefusal extends Error {
+  readonly responseCode: number;
+
+  constructor(responseCode: number, text: string) {
+    super(text);
+    this.responseCode = responseCode;
+  }
+}
+
+/** Takes mail for folders, and for nobody else. It says 250 only once the message is durable. */
+export function createListener(parts: MailParts, messageBytes: number): SMTPServer {
+  const { registry, domain, log } = parts;
+  const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MOST_MESSAGES_HELD);
+  const receiving = new Map<string, SMTPServerDataStream>();
+  let held = 0;
+
+  /** Whatever else goes wrong is temporary, so that the sender keeps the message. */
+  function answer(work: Promise<void>, done: (error?: Error) => void): void {
+    work.then(
+      () => done(),
+      (error: unknown) => {
+        if (error instanceof SmtpRefusal) return done(error);
+        log.warn({ err: error }, 'mail was deferred');
+        done(new SmtpRefusal(451, 'The message cannot be stored now; try again later'));
+      },
+    );
+  }
+
+  async function checkRecipient(address: string, { envelope }: SMTPServerSession): Promise<void> {
+    if (envelope.rcptTo.length >= MOST_RECIPIENTS) throw new SmtpRefusal(452, 'Too many recipients');
+    if (await folderAt(registry, domain, normalAddress(address))) return;
+    throw new SmtpRefusal(550, 'No such folder here, and mail is never relayed');
+  }
+
+  async function receive(stream: SMTPServerDataStream, session: SMTPServerSession): Promise<void> {
+    const { envelope, remoteAddress: ip, hostNameAppearsAs } = session;
+    const recipients = envelope.rcptTo.map(({ address }) => address);
+    const envelopeFrom = storableText(envelope.mailFrom ? envelope.mailFrom.address : '');
+    const helo = storableText(hostNameAppearsAs || '');
+    const chunks: Buffer[] = [];
+    let [size, isCrowdedOut] = [0, false];
+    receiving.set(session.id, stream);
+    try {
+      // What cannot be kept is still read to its end, since SMTP has no way to refuse in the middle.
+      for await (const chunk of stream as AsyncIterable<Buffer>) {
+        isCrowdedOut ||= held + chunk.length > budget;
+        if (isCrowdedOut || size > messageBytes) continue;
+        chunks.push(chunk);
+        size += chunk.length;
+        held += chunk.length;
+      }
+      if (size > messageBytes) throw new SmtpRefusal(552, `The message is larger than ${messageBytes} bytes`);
+      if (isCrowdedOut) throw new SmtpRefusal(452, 'Too much mail is arriving at once; try again later');
+      await acceptMail(parts, Buffer.concat(chunks), recipients, { via: 'smtp', ip, helo, envelopeFrom });
+    } finally {
+      held -= size;
+      receiving.delete(session.id);
+    }
+  }
+
+  const server = new SMTPServer({
+    name: domain,
+    banner: 'Buckslip',
+    size: messageBytes,
+    maxClients: MOST_CONNECTIONS,
+    disabledCommands: ['AUTH', 'STARTTLS'],
+    disableReverseLookup: true,
+    closeTimeout: 2000,
+    onRcptTo: ({ address }, session, done) => answer(checkRecipient(address, session), done),
+    onData: (stream, session, done) => answer(receive(stream, session), done),
+    // smtp-server leaves the stream open when a client goes away in mid-message.
+    onClose: ({ id }) => receiving.get(id)?.destroy(),
+  });
+  server.server.on('connection', (socket) => socket.setNoDelay(true));
+  return server.on('error', (error) => log.debug({ err: error }, 'an SMTP connection failed'));
+}

@@ -1,0 +1,130 @@
+import { v7 as uuid } from 'uuid';
+import type { Event } from '../../model/event.ts';
+import type { Folder } from '../../model/folder.ts';
+import type { MailFacts } from '../../model/message.ts';
+import type { Ticket } from '../../model/request.ts';
+import { actorOf, type Actor } from '../../model/user.ts';
+import type { Submitted } from '../../sinks/submission.ts';
+import { Bodies } from '../../store/bodies.ts';
+import { findThread, type InboxMail } from '../../store/inbox.ts';
+import { isLive } from '../../store/items.ts';
+import type { OutboxMessage } from '../../store/outbox.ts';
+import { idsOfKind, isAddressOf } from '../addresses.ts';
+import type { MailParts } from '../parts.ts';
+import type { ReadMail } from './read.ts';
+
+/** A message whose place is to be found. */
+export interface Incoming {
+  stored: InboxMail;
+  read: ReadMail;
+  folder: Folder;
+  /** The outgoing mail that it cites, and maybe more. */
+  outgoing: Map<string, OutboxMessage>;
+}
+
+export interface Route {
+  /** The event for the message itself comes first. */
+  events: [Submitted, ...Submitted[]];
+  /** The outgoing mail that it reports as undeliverable. */
+  bounced?: OutboxMessage;
+}
+
+/** A long thread is known by its latest messages. */
+const MOST_REFERENCES = 50;
+
+export const citedIds = ({ envelope }: InboxMail, { cited }: ReadMail): string[] => [
+  ...new Set([...envelope.ticketIds, ...cited.directly, ...cited.earlier, ...cited.inText, ...cited.inAttachments]),
+];
+
+function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
+  if (letter.kind !== 'request' || !itemId) return undefined;
+  const { requestId, to, subject, confirms } = letter;
+  return { id, itemId, requestId, person: to[0], subject, confirms };
+}
+
+function factsOf({ stored, read, folder }: Incoming, domain: string, bodies: Bodies): MailFacts {
+  const { from, fromName, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
+  const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
+  const attachments = read.attachments.map(({ filename, contentType, content }) => {
+    const hash = bodies.add(Buffer.from(content.buffer, content.byteOffset, content.length));
+    return { filename, contentType, size: content.length, hash };
+  });
+  const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
+  const addressed = others.length < to.length + cc.length;
+  return { origin, subject, words, attachments, automatic, evidence, addressed, others, hops };
+}
+
+/** The sender, with all their addresses. They are an actor only if verified. */
+async function senderOf({ registry }: MailParts, { from, evidence }: ReadMail) {
+  if (from === null) return { addresses: [], actor: null };
+  const user = (await registry.user(from)) ?? { email: from, aliases: [], roles: [], active: true };
+  const actor: Actor | null = evidence.verified && user.active ? actorOf(user, { kind: 'mail' }) : null;
+  return { addresses: [user.email, ...user.aliases], actor };
+}
+
+/** The mail from this folder that the message answers. The first is the likeliest. */
+function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: Incoming): OutboxMessage[] {
+  const ours = (ids: string[]) =>
+    ids.flatMap((id) => outgoing.get(id) ?? []).filter((sent) => (sent.folder ?? 'postmaster') === folder.name);
+  // A bounce may name what it returns nowhere but in its text.
+  const returned = automatic?.kind === 'bounce' ? [...cited.inAttachments, ...cited.inText] : [];
+  const direct = ours([...stored.envelope.ticketIds, ...cited.directly, ...returned]);
+  return direct.length ? direct : ours(cited.earlier).slice(0, 1);
+}
+
+async function threadOf({ db }: MailParts, { read, folder }: Incoming, sender: string[]): Promise<string | undefined> {
+  const all = [...read.references, ...read.inReplyTo];
+  if (all.length === 0 || sender.length === 0) return undefined;
+  const cited = { itemIds: idsOfKind('item', all).slice(0, MOST_REFERENCES), messageIds: all.slice(-MOST_REFERENCES) };
+  return findThread(db, folder.name, cited, sender);
+}
+
+/** Tokens that the message shows to others, apart from the one that it replies to, which the engine judges. */
+function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: MailFacts, sender: string[]): Submitted[] {
+  const isPrivate = (ticket: Ticket) =>
+    event.type !== 'create' &&
+    !read.cited.inAttachments.includes(ticket.id) &&
+    (mail.automatic?.kind === 'bounce' || (sender.includes(ticket.person) && mail.others.length === 0));
+  return citedIds(stored, read)
+    .flatMap((id) => outgoing.get(id) ?? [])
+    .flatMap((sent) => ticketOf(sent) ?? [])
+    .filter((ticket) => !(event.type === 'reply' && event.ticket.id === ticket.id) && !isPrivate(ticket))
+    .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
+}
+
+/** Finds what a message is: a bounce, a reply to a request, more of a thread, or a new item. It judges nothing. */
+export async function route(parts: MailParts, incoming: Incoming): Promise<Route> {
+  const { read, folder } = incoming;
+  const bodies = new Bodies();
+  const mail = factsOf(incoming, parts.domain, bodies);
+  const { addresses, actor } = await senderOf(parts, read);
+  const answered = answeredBy(incoming);
+  const [ticket, ...moreTickets] = answered.flatMap((sent) => ticketOf(sent) ?? []);
+  const failures = read.report?.failures ?? [];
+  const bounced = failures.length ? answered[0] : undefined;
+
+  async function eventFor(): Promise<Event> {
+    if (bounced?.itemId) {
+      const reasons = failures.map(
+        ({ recipient, reason }) => `${recipient ?? bounced.letter.to.join(', ')}: ${reason}`,
+      );
+      return { type: 'undelivered', itemId: bounced.itemId, mail, reason: `Mail bounced. ${reasons.join('; ')}` };
+    }
+    if (ticket) {
+      const crossed = moreTickets.some((other) => other.requestId !== ticket.requestId);
+      const enclosesToken = read.cited.inAttachments.includes(ticket.id);
+      return { type: 'reply', itemId: ticket.itemId, actor, mail, ticket, crossed, enclosesToken };
+    }
+    const noticed = answered[0]?.itemId;
+    const itemId = noticed && (await isLive(parts.db, noticed)) ? noticed : await threadOf(parts, incoming, addresses);
+    if (itemId) return { type: 'followUp', itemId, actor, mail };
+
+    const { subject, text, html } = read;
+    const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
+    const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
+    return { type: 'create', itemId: uuid(), folder: folder.name, actor, content, mail };
+  }
+
+  const event = await eventFor();
+  return { events: [{ event, bodies }, ...exposures(incoming, event, mail, addresses)], bounced };
+}

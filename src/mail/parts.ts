@@ -1,0 +1,17 @@
+import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Registry } from '../sinks/registry.ts';
+import type { Sinks } from '../sinks/sinks.ts';
+import type { Db } from '../store/sql.ts';
+import type { ReplyTokens } from './tokens.ts';
+
+/** What mail, in and out, works with. */
+export interface MailParts {
+  db: Db;
+  clock: Clock;
+  log: Log;
+  sinks: Sinks;
+  registry: Registry;
+  tokens: ReplyTokens;
+  domain: string;
+}

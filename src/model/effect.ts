@@ -1,0 +1,57 @@
+import { Type, type Static } from 'typebox';
+import { ADDRESS_PATTERN } from './address.ts';
+import { Formed, OneOrMany, Options, Principal, ROLE_PATTERN, Strict, AnyObject } from './schema.ts';
+
+const { Optional } = Type;
+
+const Recipients = OneOrMany(Formed('an address or "role:NAME"', `role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`));
+const Choice = Type.String({ minLength: 1, maxLength: 100 });
+const Policy = Type.Union([
+  Type.String({ enum: ['all', 'any', 'most'] }),
+  Strict({ quorum: Type.Integer({ minimum: 1 }) }),
+]);
+
+/** A script can pass on, and rename, only files that it was shown. */
+const AttachmentRefs = Type.Array(Type.Object({ hash: Type.String(), filename: Type.String({ maxLength: 1000 }) }));
+export type AttachmentRefs = Static<typeof AttachmentRefs>;
+
+const mailParts = { subject: Type.String(), text: Type.String(), html: Type.String(), attachments: AttachmentRefs };
+
+export const AskSchema = Options({
+  to: Recipients,
+  policy: Policy,
+  groups: Type.Array(Strict({ to: Recipients, policy: Optional(Policy) }), { minItems: 1, maxItems: 100 }),
+  choices: Type.Array(Choice, { minItems: 1, maxItems: 50 }),
+  decisive: OneOrMany(Choice),
+  inOrder: Type.Boolean(),
+  covers: OneOrMany(Type.String()),
+  except: Recipients,
+  self: Type.Boolean(),
+  receipt: Type.Boolean(),
+  ...mailParts,
+});
+export type AskOptions = Static<typeof AskSchema>;
+
+export const EscalateSchema = Strict({ to: Recipients });
+
+export const MailSchema = Options({
+  to: Recipients,
+  cc: Recipients,
+  bcc: Recipients,
+  delay: Type.String(),
+  personal: Type.Boolean(),
+  ...mailParts,
+});
+export type MailOptions = Static<typeof MailSchema>;
+
+/** The parts of an item that scripts may write. */
+export const WritableSchema = Type.Object({
+  subject: Type.String(),
+  fields: AnyObject,
+  readers: Type.Array(Principal),
+  authors: Type.Array(Principal),
+  attachments: AttachmentRefs,
+});
+
+/** The most people that one mail or one request may go to. */
+export const MAX_RECIPIENTS = 1000;

@@ -1,0 +1,120 @@
+import type { Attachment, Content } from './item.ts';
+import type { MailFacts } from './message.ts';
+import type { Ticket } from './request.ts';
+import type { Actor } from './user.ts';
+
+export interface CreateEvent {
+  type: 'create';
+  itemId: string;
+  folder: string;
+  /** Null where the sender of mail is not verified. */
+  actor: Actor | null;
+  content: Content;
+  onBehalfOf?: string;
+  mail?: MailFacts;
+}
+
+interface ByCaller {
+  itemId: string;
+  actor: Actor;
+  /** The event is refused unless the item is at one of these versions. */
+  ifVersion?: number[];
+}
+
+/** One that the item is said to have already. */
+export type KeptAttachment = Pick<Attachment, 'hash' | 'filename'>;
+
+export interface ChangeEvent extends ByCaller {
+  type: 'change';
+  /** Its `fields` are a merge patch; the other parts replace. */
+  patch: Partial<Omit<Content, 'attachments'>> & { attachments?: (Attachment | KeptAttachment)[] };
+  /** The rows that were asked for. Without it, this is a plain edit. */
+  transition?: { name?: string; state?: string };
+  comment?: string;
+}
+
+export interface DeleteEvent extends ByCaller {
+  type: 'delete';
+}
+
+export interface AnswerEvent extends ByCaller {
+  type: 'answer';
+  choice: string;
+  comment: string;
+  /** The id of the request that the person saw. */
+  request?: string;
+}
+
+export interface ReassignEvent extends ByCaller {
+  type: 'reassign';
+  from: string;
+  to: string;
+}
+
+interface ByMail {
+  itemId: string;
+  actor: Actor | null;
+  mail: MailFacts;
+}
+
+/** Mail that bears a request's token. */
+export interface ReplyEvent extends ByMail {
+  type: 'reply';
+  ticket: Ticket;
+  /** It also bears the token of another request, so it is unclear which one the sender read. */
+  crossed: boolean;
+  /** A token travels in one of its attachments, where those who read the thread could find it. */
+  enclosesToken: boolean;
+}
+
+/** Other mail in an item's thread. */
+export interface FollowUpEvent extends ByMail {
+  type: 'followUp';
+}
+
+export interface TimerEvent {
+  type: 'timer';
+  itemId: string;
+  /** Runs a row that failed once more, provided that the item has not left its state since. */
+  again?: { row: number; enteredAt: number };
+}
+
+/** Puts the outcome of a decided request to the table once more. */
+export interface OutcomeEvent {
+  type: 'outcome';
+  itemId: string;
+  request: string;
+  enteredAt: number;
+}
+
+/** Mail that the item sent did not arrive. */
+export interface UndeliveredEvent {
+  type: 'undelivered';
+  itemId: string;
+  reason: string;
+  /** The bounce that said so, if one did. */
+  mail?: MailFacts;
+}
+
+/** A ticket's token turned up in mail that was no reply to it. */
+export interface ExposureEvent {
+  type: 'exposure';
+  itemId: string;
+  ticket: Ticket;
+}
+
+export type Event =
+  | CreateEvent
+  | ChangeEvent
+  | DeleteEvent
+  | AnswerEvent
+  | ReassignEvent
+  | ReplyEvent
+  | FollowUpEvent
+  | TimerEvent
+  | OutcomeEvent
+  | UndeliveredEvent
+  | ExposureEvent;
+
+export const actorIn = (event: Event): Actor | null => ('actor' in event ? event.actor : null);
+export const mailIn = (event: Event): MailFacts | undefined => ('mail' in event ? event.mail : undefined);

@@ -1,0 +1,25 @@
+import type { AnswerEvent, OutcomeEvent, TimerEvent } from './event.ts';
+
+/** What retrying an incident does. */
+export type Remedy =
+  { event: TimerEvent | AnswerEvent | OutcomeEvent } | { inboxId: string } | { outboxId: string } | { transport: true };
+
+/** Work that stalled, and needs an administrator. */
+export interface Trouble {
+  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport';
+  /** Tells this trouble from others of its kind: while one is open, the same again only raises its count. */
+  cause: string;
+  itemId: string | null;
+  folder: string | null;
+  detail: string;
+  remedy: Remedy;
+}
+
+export const INCIDENT_STATUSES = ['open', 'retried', 'dismissed'] as const;
+
+export interface Incident extends Trouble {
+  id: string;
+  status: (typeof INCIDENT_STATUSES)[number];
+  count: number;
+  at: string;
+}

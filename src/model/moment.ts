@@ -1,0 +1,16 @@
+import { DateTime } from 'luxon';
+import { Type } from 'typebox';
+import { Refusal } from './problem.ts';
+
+export const Moment = Type.String({
+  description: 'An ISO 8601 date, or a date and time. UTC unless it says otherwise.',
+});
+
+/** Only ISO 8601, since 01/02/2027 could be either of two days. As the end of a period, a bare date includes its day. */
+export function parseMoment(name: string, text: string, side: 'start' | 'end' = 'start'): Date {
+  const moment = DateTime.fromISO(text, { zone: 'utc' });
+  if (!moment.isValid || !/^\d{4}-\d\d-\d\d/.test(text) || moment.year < 1) {
+    throw new Refusal('bad_request', `${name} must be like 2027-03-31 or 2027-03-31T09:00:00Z, not "${text}".`);
+  }
+  return moment.plus({ days: side === 'end' && text.length === 10 ? 1 : 0 }).toJSDate();
+}

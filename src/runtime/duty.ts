@@ -1,0 +1,64 @@
+import { messageOf } from '../model/problem.ts';
+import type { Log } from './log.ts';
+
+/** Background work that runs at intervals and when woken, never twice at once. */
+export class Duty {
+  readonly #name: string;
+  readonly #everyMs: number;
+  /** Does one round, and says whether it found anything to do. */
+  readonly #round: () => Promise<boolean>;
+  readonly #log: Log;
+  #timer: NodeJS.Timeout | undefined;
+  #running: Promise<boolean> | undefined;
+  #wanted = false;
+  #lastFault: string | undefined;
+
+  constructor(name: string, everyMs: number, log: Log, round: () => Promise<boolean>) {
+    this.#name = name;
+    this.#everyMs = everyMs;
+    this.#log = log;
+    this.#round = round;
+  }
+
+  start(): void {
+    this.#timer = setInterval(() => this.#running ?? void this.wake(), this.#everyMs);
+    void this.wake();
+  }
+
+  /** Resolves once a round that began after this call has found nothing to do, and says whether any round did. */
+  wake(): Promise<boolean> {
+    this.#wanted = true;
+    return (this.#running ??= this.#run());
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    await this.#running;
+  }
+
+  async #run(): Promise<boolean> {
+    let worked = false;
+    await Promise.resolve();
+    while (this.#wanted && this.#timer) {
+      this.#wanted = false;
+      if (await this.#tryRound()) worked = this.#wanted = true;
+    }
+    this.#running = undefined;
+    return worked;
+  }
+
+  /** An outage is logged once, and not at every turn. */
+  async #tryRound(): Promise<boolean> {
+    try {
+      const worked = await this.#round();
+      if (this.#lastFault) this.#log.info({ duty: this.#name }, 'working again');
+      this.#lastFault = undefined;
+      return worked;
+    } catch (error) {
+      if (messageOf(error) !== this.#lastFault) this.#log.error({ duty: this.#name, err: error }, 'a round failed');
+      this.#lastFault = messageOf(error);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { serveCalls } from '../runtime/killable-worker.ts';
+import { AtHand } from './at-hand.ts';
+import { decideGroup } from './decide-group.ts';
+import type { Answer, Call, LaneSettings } from './protocol.ts';
+import { createQuickJsRunner } from './quickjs/runner.ts';
+
+const CHECK_MS = 10_000;
+
+await serveCalls<LaneSettings, Call, Answer>(async (settings, watch) => {
+  const bench = { settings, watch, atHand: new AtHand(), scripts: await createQuickJsRunner(settings) };
+  return async (call) => {
+    if ('check' in call) {
+      const { checkTable } = await import('../engine/table/check.ts');
+      watch(0, CHECK_MS);
+      return checkTable(call.check);
+    }
+    bench.atHand.begin(call.directoryVersion, call.facts);
+    return decideGroup(bench, call);
+  };
+});

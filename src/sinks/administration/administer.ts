@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { endOf, linkTo } from '../../audit/chain.ts';
+import { ADMINISTRATION_CHAIN, type Details, type Entry } from '../../model/audit.ts';
+import type { Actor } from '../../model/user.ts';
+import type { Clock } from '../../runtime/clock.ts';
+import { lockSite, saveSiteChain, type Site } from '../../store/site.ts';
+import type { Db } from '../../store/sql.ts';
+import { Writes } from '../../store/writes.ts';
+import type { Registry } from '../registry.ts';
+
+export interface AdminParts {
+  db: Db;
+  clock: Clock;
+  registry: Registry;
+}
+
+export interface AdminWork {
+  trx: Db;
+  site: Site;
+  now: Date;
+  /** Puts a change on record. A change that is not on record would also go unnoticed by other nodes. */
+  audit(this: void, event: string, subject: string, value?: object): void;
+}
+
+/** Changes users, tokens, folders, tables or settings, and audits that in the same transaction. */
+export async function administer<T>(
+  { db, clock, registry }: AdminParts,
+  actor: Actor | null,
+  work: (work: AdminWork) => Promise<T>,
+): Promise<T> {
+  const result = await db.transaction(async (trx) => {
+    const site = await lockSite(trx);
+    const now = new Date(clock());
+    const writes = new Writes();
+    let end = site.chain;
+    const audit: AdminWork['audit'] = (event, subject, value) => {
+      const details: Details = { subject, value, credential: actor?.credential };
+      const noItem = { itemId: null, folder: null, row: null, from: null, to: null };
+      const entry: Entry = {
+        at: now.toISOString(),
+        event,
+        actor: actor?.email ?? null,
+        result: 'applied',
+        details,
+        ...noItem,
+      };
+      const link = linkTo(ADMINISTRATION_CHAIN, end, entry, randomUUID());
+      writes.add('links', link);
+      end = endOf(link);
+    };
+    const value = await work({ trx, site, now, audit });
+    await writes.commit(trx);
+    if (end !== site.chain) await saveSiteChain(trx, end);
+    return value;
+  });
+  await registry.refresh();
+  return result;
+}

@@ -1,0 +1,69 @@
+import type { Outcome } from '../engine/job.ts';
+import type { Folder } from '../model/folder.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Verdict } from '../sandbox/protocol.ts';
+import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
+import { loadItems, type StoredItem } from '../store/items.ts';
+import type { Db } from '../store/sql.ts';
+import { Writes } from '../store/writes.ts';
+import { Recorder } from './recorder.ts';
+import type { Registry } from './registry.ts';
+import type { Waiting } from './waiting-line.ts';
+
+export interface CommitParts {
+  db: Db;
+  clock: Clock;
+  registry: Registry;
+  sandbox: Sandbox;
+  domain: string;
+}
+
+async function foldersFor(registry: Registry, group: Waiting[], loaded: StoredItem[]): Promise<Map<string, Folder>> {
+  const names = new Set(loaded.map(({ item }) => item.folder));
+  for (const { job } of group) for (const event of job.events) if (event.type === 'create') names.add(event.folder);
+  const folders = new Map<string, Folder>();
+  for (const name of names) {
+    const folder = await registry.folder(name);
+    if (folder) folders.set(name, folder);
+  }
+  return folders;
+}
+
+function recordJob(recorder: Recorder, { submission, job }: Waiting, outcomes: Outcome[]): void {
+  outcomes.forEach((outcome, place) => {
+    const index = outcome.problem?.operation ?? place;
+    const [submitted, seed] = [submission.events[index], job.seeds[index]];
+    if (!outcome.entry || !submitted || !seed) return;
+    recorder.record(submitted.event, seed, outcome);
+    const { item, problem } = outcome;
+    if (item && submitted.bodies && (!problem || submission.keepsBodies)) recorder.hold(item.id, submitted.bodies);
+  });
+}
+
+/** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
+export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
+  const { db, clock, registry, sandbox, domain } = parts;
+  const jobs = group.map(({ job }) => job);
+  const events = jobs.flatMap((job) => job.events);
+  const ids = new Set(events.filter((event) => event.type !== 'create').map((event) => event.itemId));
+  const loaded = await loadItems(db, [...ids]);
+  const folders = await foldersFor(registry, group, loaded);
+
+  const now = clock();
+  const items = loaded.map(({ item }) => item);
+  const verdicts: Verdict[] = events.length
+    ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now }, registry)
+    : jobs.map(() => []);
+
+  const writes = new Writes();
+  const recorder = new Recorder(writes, loaded, now, (name) => folders.get(name)?.from ?? `${name}@${domain}`);
+  for (const [index, waiting] of group.entries()) {
+    const verdict = verdicts[index];
+    if (!Array.isArray(verdict)) continue;
+    recordJob(recorder, waiting, verdict);
+    if (waiting.submission.alongside) await waiting.submission.alongside(writes, verdict);
+  }
+  recorder.finish();
+  await writes.commit(db);
+  return [verdicts, writes];
+}

@@ -1,0 +1,56 @@
+import { Refusal } from '../model/problem.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { findResponse, forgetResponses, type KeptResponse } from '../store/idempotency.ts';
+import type { Db } from '../store/sql.ts';
+import { AlreadyDone } from '../store/writes.ts';
+import type { Sinks } from './sinks.ts';
+import type { Outcome, Submission } from './submission.ts';
+
+const KEPT_MS = 24 * 3600_000;
+
+interface Parts {
+  db: Db;
+  clock: Clock;
+  sinks: Sinks;
+}
+
+export interface IdempotencyKey {
+  email: string;
+  key: string;
+  /** Of the method, path and body. */
+  fingerprint: string;
+}
+
+/**
+ * Submits unless this key was used before, and gives the first response either way. The response commits with the
+ * write, under a unique key: of twins that race, one commits, and the others then find what it left.
+ */
+export async function submitOnce(
+  { db, clock, sinks }: Parts,
+  key: IdempotencyKey,
+  submission: Submission,
+  respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
+): Promise<KeptResponse> {
+  for (;;) {
+    const kept = await findResponse(db, key.email, key.key);
+    if (kept?.fingerprint === key.fingerprint) return kept.response;
+    if (kept) throw new Refusal('key_reused', 'This Idempotency-Key was used for a different request.');
+    let response: KeptResponse | undefined;
+    try {
+      await sinks.submit({
+        ...submission,
+        async alongside(writes, outcomes) {
+          response = await respond(outcomes);
+          writes.add('responses', { ...key, response, at: new Date(clock()).toISOString() });
+        },
+      });
+    } catch (error) {
+      if (error instanceof AlreadyDone) continue;
+      throw error;
+    }
+    if (response) return response;
+  }
+}
+
+export const forgetOldKeys = ({ db, clock }: Parts): Promise<boolean> =>
+  forgetResponses(db, new Date(clock() - KEPT_MS));

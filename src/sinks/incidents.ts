@@ -1,0 +1,74 @@
+import { v7 as uuid } from 'uuid';
+import type { Incident } from '../model/incident.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Actor } from '../model/user.ts';
+import { requeueMail } from '../store/inbox.ts';
+import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/incidents.ts';
+import { requeueOutgoing } from '../store/outbox.ts';
+import { Writes } from '../store/writes.ts';
+import { administer, type AdminParts } from './administration/administer.ts';
+import { addTrouble } from './recorder.ts';
+import type { Sinks } from './sinks.ts';
+
+/** Incidents that come this soon after an alert wait, and go out together in the next. */
+const GATHER_MS = 60_000;
+const MOST_IN_ALERT = 50;
+
+/**
+ * Closes an incident, and on a retry sets its work going again. Work that fails again becomes a new incident.
+ * It is closed first, so that two administrators cannot run the same work twice.
+ */
+export async function settleIncident(
+  parts: AdminParts & { sinks: Sinks },
+  actor: Actor,
+  id: string,
+  status: 'retried' | 'dismissed',
+): Promise<Incident> {
+  const incident = await administer(parts, actor, async ({ trx, now, audit }) => {
+    const found = await findIncident(trx, id);
+    if (!found) throw new Refusal('not_found', 'There is no such incident.');
+    if (!(await closeIncident(trx, { id }, status))) throw new Refusal('conflict', `It was already ${found.status}.`);
+    const { remedy, kind, itemId } = found;
+    if (status === 'retried' && 'inboxId' in remedy) await requeueMail(trx, remedy.inboxId, now);
+    if (status === 'retried' && 'outboxId' in remedy) await requeueOutgoing(trx, remedy.outboxId, now);
+    audit('incident', id, { status, kind, itemId });
+    return found;
+  });
+  const { remedy } = incident;
+  if (status === 'retried' && 'event' in remedy) {
+    await parts.sinks.submit({ events: [{ event: remedy.event }] }).catch(async (error: unknown) => {
+      await parts.sinks.write((writes) => addTrouble(writes, incident, parts.clock()));
+      throw error;
+    });
+  }
+  return { ...incident, status };
+}
+
+function alertText(incidents: Incident[], url: string): string {
+  const lines = incidents.slice(0, MOST_IN_ALERT).map(({ id, kind, at, folder, itemId, detail }) => {
+    const place = [folder && `folder ${folder}`, itemId && `item ${itemId}`].filter(Boolean).join(', ');
+    return `${at}  ${kind}${place && ` (${place})`}\n${detail}\nTo retry: POST ${url}/api/incidents/${id}/retry`;
+  });
+  if (incidents.length > MOST_IN_ALERT) lines.push(`There are ${incidents.length - MOST_IN_ALERT} more.`);
+  return [...lines, `All open incidents: GET ${url}/api/incidents`].join('\n\n');
+}
+
+/** Mails the administrator about new incidents, and says whether there were any. */
+export async function alertOfIncidents(
+  { db, clock }: AdminParts,
+  { to, sender, url }: { to: string; sender: string; url: string },
+): Promise<boolean> {
+  if (!(await anyUnalerted(db))) return false;
+  return db.transaction(async (trx) => {
+    const now = new Date(clock());
+    const incidents = await takeUnalerted(trx, now, new Date(now.getTime() - GATHER_MS));
+    if (incidents.length === 0) return false;
+    const subject = `Buckslip: ${incidents.length} new incident${incidents.length > 1 ? 's' : ''}`;
+    const letter = { kind: 'alert' as const, to: [to], subject, text: alertText(incidents, url) };
+    const at = now.toISOString();
+    const writes = new Writes();
+    writes.add('letters', { id: uuid(), itemId: null, folder: null, sender, letter, at, dueAt: at });
+    await writes.commit(trx);
+    return true;
+  });
+}

@@ -1,0 +1,99 @@
+import { v7 as uuid } from 'uuid';
+import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
+import { audienceOf } from '../engine/rights.ts';
+import type { Decision } from '../engine/turn.ts';
+import type { ChainEnd } from '../model/audit.ts';
+import type { Event } from '../model/event.ts';
+import type { Trouble } from '../model/incident.ts';
+import { nextWake, type Item } from '../model/item.ts';
+import type { Letter, Sheet } from '../model/letter.ts';
+import { Bodies } from '../store/bodies.ts';
+import type { StoredItem } from '../store/items.ts';
+import type { Writes } from '../store/writes.ts';
+
+export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
+  writes.add('troubles', { ...trouble, id: uuid(), at: new Date(now).toISOString() });
+}
+
+interface Touched {
+  item: Item;
+  chain: ChainEnd;
+  /** The time in its row of the timers table. Undefined once a timer has claimed that row, which must be set again. */
+  wake: number | null | undefined;
+}
+
+/** Turns the decisions of a group into rows. */
+export class Recorder {
+  readonly #writes: Writes;
+  readonly #loaded: Map<string, StoredItem>;
+  readonly #touched = new Map<string, Touched>();
+  readonly #senderOf: (folder: string) => string;
+  readonly #now: number;
+
+  constructor(writes: Writes, loaded: StoredItem[], now: number, senderOf: (folder: string) => string) {
+    this.#writes = writes;
+    this.#loaded = new Map(loaded.map((stored) => [stored.item.id, stored]));
+    this.#now = now;
+    this.#senderOf = senderOf;
+  }
+
+  record(event: Event, seed: string, { item, entry, letters, troubles }: Decision): void {
+    const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
+    if (item) entry.details.contentHash = contentHash(item);
+    const link = linkTo(event.itemId, before.chain, entry, seed);
+    this.#writes.add('links', link);
+    for (const trouble of troubles) addTrouble(this.#writes, trouble, this.#now);
+    if (!item) return;
+    this.#touched.set(item.id, { item, chain: endOf(link), wake: event.type === 'timer' ? undefined : before.wake });
+
+    const sheets = new Map<Sheet, string>();
+    for (const { letter, sendAt } of letters) {
+      this.#writes.add('letters', {
+        id: uuid(),
+        itemId: item.id,
+        folder: item.folder,
+        sender: this.#senderOf(item.folder),
+        respondsTo: letter.respondsTo,
+        letter: this.#withSheetStored(item, letter, sheets),
+        at: entry.at,
+        dueAt: new Date(sendAt).toISOString(),
+      });
+    }
+  }
+
+  /** Stores bodies, and ties them to an item for as long as it or its audit trail lasts. */
+  hold(itemId: string, bodies: Bodies): void {
+    this.#writes.addBodies(bodies);
+    for (const hash of bodies.keys()) this.#writes.add('holds', { itemId, hash });
+  }
+
+  /** Each item is written once, as the last of its events left it. */
+  finish(): void {
+    for (const { item, chain, wake } of this.#touched.values()) {
+      const { id, folder, state, open, deleted, createdAt, textHash } = item;
+      const [audience, doc] = [audienceOf(item), { ...item, text: undefined }];
+      this.#writes.add('items', { id, folder, state, open, deleted, createdAt, textHash, audience, ...chain, doc });
+      const next = nextWake(item);
+      if (next === wake) continue;
+      if (next === null) this.#writes.add('rests', { id });
+      else this.#writes.add('wakes', { id, folder, dueAt: new Date(next).toISOString() });
+    }
+  }
+
+  #untouched(id: string): Omit<Touched, 'item'> {
+    const stored = this.#loaded.get(id);
+    return { chain: stored?.chain ?? EMPTY_CHAIN, wake: nextWake(stored?.item) };
+  }
+
+  /** Everyone who is asked sees the same sheet, which may be large, so it is stored once. */
+  #withSheetStored(item: Item, letter: Letter, sheets: Map<Sheet, string>): Letter<string> {
+    if (letter.kind !== 'request') return letter;
+    let hash = sheets.get(letter.sheet);
+    if (!hash) {
+      const bodies = new Bodies();
+      sheets.set(letter.sheet, (hash = bodies.add(JSON.stringify(letter.sheet))));
+      this.hold(item.id, bodies);
+    }
+    return { ...letter, sheet: hash };
+  }
+}

@@ -1,0 +1,112 @@
+import { LRUCache } from 'lru-cache';
+import { compileTable, type Table } from '../engine/table/compile.ts';
+import type { Folder } from '../model/folder.ts';
+import { workflowKey, type TableSource, type WorkflowRef } from '../model/table.ts';
+import type { User } from '../model/user.ts';
+import type { Facts, Wants } from '../sandbox/protocol.ts';
+import type { Supplier } from '../sandbox/sandbox.ts';
+import { loadFolders } from '../store/folders.ts';
+import { siteVersion } from '../store/site.ts';
+import type { Db } from '../store/sql.ts';
+import { findToken, type Token } from '../store/tokens.ts';
+import { findUsers, membersOf } from '../store/users.ts';
+import { findWorkflow } from '../store/workflows.ts';
+
+/** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
+class Snapshot {
+  readonly users = new LRUCache<string, { user: User | null }>({ max: 20_000 });
+  readonly tokens = new LRUCache<string, Token>({ max: 20_000 });
+  readonly version: number;
+  readonly folders: Map<string, Folder>;
+  readonly foldersByAlias: Map<string, Folder>;
+
+  constructor(version: number, folders: Folder[]) {
+    this.version = version;
+    this.folders = new Map(folders.map((folder) => [folder.name, folder]));
+    this.foldersByAlias = new Map(folders.flatMap((folder) => folder.aliases.map((alias) => [alias, folder])));
+  }
+}
+
+/** Users, tokens, folders and tables, remembered until the site's version moves. */
+export class Registry implements Supplier {
+  readonly #db: Db;
+  readonly #tables = new LRUCache<string, { source: TableSource; table?: Table }>({ max: 5000 });
+  #known = new Snapshot(-1, []);
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  get version(): number {
+    return this.#known.version;
+  }
+
+  /** Learns of changes, by this node or another. */
+  async refresh(): Promise<void> {
+    const version = await siteVersion(this.#db);
+    if (version === this.#known.version) return;
+    const folders = await loadFolders(this.#db);
+    if (version > this.#known.version) this.#known = new Snapshot(version, folders);
+  }
+
+  folders(): Folder[] {
+    return [...this.#known.folders.values()];
+  }
+
+  folder(name: string): Promise<Folder | undefined> {
+    return this.findFolder((known) => known.folders.get(name));
+  }
+
+  /** Before saying that there is none, it looks whether another node has just made one. */
+  async findFolder(pick: (known: Pick<Snapshot, 'folders' | 'foldersByAlias'>) => Folder | undefined) {
+    if (!pick(this.#known)) await this.refresh();
+    return pick(this.#known);
+  }
+
+  /** By main address or alias, in normal form. */
+  async user(address: string): Promise<User | null> {
+    const { users } = this.#known;
+    const known = users.get(address) ?? { user: (await findUsers(this.#db, [address])).get(address) ?? null };
+    users.set(address, known);
+    return known.user;
+  }
+
+  async token(hash: string): Promise<Token | undefined> {
+    const { tokens } = this.#known;
+    const known = tokens.get(hash);
+    if (known) return known;
+    const token = await findToken(this.#db, hash);
+    if (!token) return undefined;
+    // Its user may be newer than what is known here.
+    await this.refresh();
+    tokens.set(hash, token);
+    return token;
+  }
+
+  /** For reading its rows. Its scripts and its schema run only in the sandbox. */
+  async table(ref: WorkflowRef): Promise<Table> {
+    const published = await this.#published(ref);
+    return (published.table ??= compileTable({ ...published.source, fields: undefined }));
+  }
+
+  async supply(wants: Wants): Promise<Facts> {
+    const addresses = [...new Set(wants.users)];
+    const users = addresses.length ? await findUsers(this.#db, addresses) : undefined;
+    const facts: Facts = { users: addresses.map((one) => [one, users?.get(one) ?? null]), roles: [], tables: [] };
+    for (const role of new Set(wants.roles)) facts.roles.push([role, await membersOf(this.#db, role)]);
+    for (const ref of new Map(wants.tables.map((one) => [workflowKey(one), one])).values()) {
+      facts.tables.push([ref, (await this.#published(ref)).source]);
+    }
+    return facts;
+  }
+
+  async #published(ref: WorkflowRef) {
+    const key = workflowKey(ref);
+    let published = this.#tables.get(key);
+    if (published) return published;
+    const workflow = await findWorkflow(this.#db, ref.name, ref.version);
+    if (!workflow) throw new Error(`the table ${key} is missing`);
+    this.#tables.set(key, (published = { source: workflow.source }));
+    return published;
+  }
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../model/problem.ts';
+import type { Verdict } from '../sandbox/protocol.ts';
+import type { Lane } from '../sandbox/sandbox.ts';
+import { isConflict, isUnavailable } from '../store/database/errors.ts';
+import type { Writes } from '../store/writes.ts';
+import { commitGroup, type CommitParts } from './commit-group.ts';
+import type { Outcome, Submission } from './submission.ts';
+import { WaitingLine, type Waiting } from './waiting-line.ts';
+
+/** With two groups under way, one is decided while the other commits. More would only make the groups smaller. */
+const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 2, slow: 1 };
+const MOST_WAITING_EVENTS = 20_000;
+const MOST_RACES = 50;
+
+const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
+  events.reduce((total, { bodies }) => total + (bodies?.bytes ?? 0), extraBytes);
+
+/**
+ * The one way in which items change. Whatever arrives while a commit is under way goes into the next one together,
+ * so nothing waits when all is idle, and under load one flush of the disk serves many events.
+ */
+export class Sinks extends EventEmitter<{ committed: [Writes] }> {
+  readonly #parts: CommitParts;
+  readonly #line = new WaitingLine();
+  readonly #underWay: Record<Lane, number> = { quick: 0, slow: 0 };
+  #isScheduled = false;
+
+  constructor(parts: CommitParts) {
+    super();
+    this.#parts = parts;
+  }
+
+  /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */
+  submit(submission: Submission): Promise<Outcome[]> {
+    if (this.#line.weight >= MOST_WAITING_EVENTS) {
+      return Promise.reject(new Refusal('overloaded', 'Too much work is waiting. Try again shortly.'));
+    }
+    const events = submission.events.map(({ event }) => event);
+    const job = { events, seeds: events.map(() => randomUUID()), atomic: submission.atomic ?? false };
+    return new Promise((resolve, reject) => {
+      const bytes = bytesOf(submission);
+      const place = { lane: 'quick', company: Infinity, races: 0, taken: false } as const;
+      this.#line.join({ submission, job, bytes, ...place, resolve, reject });
+      this.#schedule();
+    });
+  }
+
+  /** Commits rows that are no event of any item. */
+  async write(add: (writes: Writes) => void, extraBytes?: number): Promise<void> {
+    await this.submit({ events: [], alongside: add, extraBytes });
+  }
+
+  /** After the current turn of the event loop, so that requests that were read together go together. */
+  #schedule(): void {
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    setImmediate(() => {
+      this.#isScheduled = false;
+      for (const lane of ['quick', 'slow'] as const) {
+        while (this.#underWay[lane] < GROUPS_AT_ONCE[lane]) {
+          const group = this.#line.takeGroup(lane);
+          if (group.length === 0) break;
+          void this.#run(lane, group);
+        }
+      }
+    });
+  }
+
+  async #run(lane: Lane, group: Waiting[]): Promise<void> {
+    this.#underWay[lane]++;
+    try {
+      const [verdicts, writes] = await commitGroup(this.#parts, lane, group);
+      group.forEach((waiting, index) => this.#settle(waiting, verdicts[index] ?? 'later'));
+      this.emit('committed', writes);
+    } catch (error) {
+      await this.#recover(group, error);
+    }
+    for (const waiting of group) waiting.taken = false;
+    this.#underWay[lane]--;
+    this.#schedule();
+  }
+
+  #settle(waiting: Waiting, verdict: Verdict): void {
+    if (verdict === 'slow') waiting.lane = 'slow';
+    if (typeof verdict === 'string') return;
+    this.#line.leave(waiting);
+    if (Array.isArray(verdict)) waiting.resolve(verdict);
+    else waiting.reject(new Error(verdict.fault));
+  }
+
+  /** Whatever is not failed here is decided again, from the items as they are then. */
+  async #recover(group: Waiting[], error: unknown): Promise<void> {
+    const fail = (waiting: Waiting, cause: unknown) => {
+      this.#line.leave(waiting);
+      waiting.reject(cause);
+    };
+    for (const waiting of group) {
+      if (isUnavailable(error)) fail(waiting, error);
+      else if (isConflict(error)) {
+        if (++waiting.races > MOST_RACES) fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
+      } else if (group.length === 1) fail(waiting, error);
+      waiting.company = Math.ceil(group.length / 2);
+    }
+    // Two nodes that tried again in step would collide again.
+    if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));
+  }
+}

@@ -1,0 +1,25 @@
+import type { Outcome } from '../engine/job.ts';
+import type { Event } from '../model/event.ts';
+import type { Bodies } from '../store/bodies.ts';
+import type { Writes } from '../store/writes.ts';
+
+export type { Outcome };
+
+/** An event, and the bytes that it brings. They are stored if the event reaches an item and is not refused. */
+export interface Submitted {
+  event: Event;
+  bodies?: Bodies;
+}
+
+/** What is handed to the sinks. All of it commits at once, or none. */
+export interface Submission {
+  events: Submitted[];
+  /** The first event that is refused undoes the others, and is the only outcome. */
+  atomic?: boolean;
+  /** The bodies are stored even so, as those of mail must be. */
+  keepsBodies?: boolean;
+  /** How many bytes `alongside` will add. */
+  extraBytes?: number;
+  /** Adds the submitter's own rows to the commit. It is called again whenever the events are decided again. */
+  alongside?(writes: Writes, outcomes: Outcome[]): Promise<void> | void;
+}

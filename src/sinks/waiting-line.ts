@@ -1,0 +1,64 @@
+import type { Job } from '../engine/job.ts';
+import type { Lane } from '../sandbox/sandbox.ts';
+import type { Outcome, Submission } from './submission.ts';
+
+const GROUP_EVENTS = 1000;
+const GROUP_BYTES = 16 * 2 ** 20;
+
+/** A submission that has yet to commit. */
+export interface Waiting {
+  submission: Submission;
+  job: Job;
+  bytes: number;
+  lane: Lane;
+  /** The most jobs that it may share a group with. It is halved whenever its group fails, until the cause is alone. */
+  company: number;
+  /** How often it has lost a race with another node. */
+  races: number;
+  taken: boolean;
+  resolve(outcomes: Outcome[]): void;
+  reject(error: unknown): void;
+}
+
+const weightOf = ({ job }: Waiting) => Math.max(1, job.events.length);
+
+/** Keeps submissions in order of arrival, and makes groups of those that wait for no earlier one on the same item. */
+export class WaitingLine {
+  readonly #line = new Set<Waiting>();
+  #weight = 0;
+
+  /** How many events are waiting or under way. */
+  get weight(): number {
+    return this.#weight;
+  }
+
+  join(waiting: Waiting): void {
+    this.#line.add(waiting);
+    this.#weight += weightOf(waiting);
+  }
+
+  leave(waiting: Waiting): void {
+    if (this.#line.delete(waiting)) this.#weight -= weightOf(waiting);
+  }
+
+  /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */
+  takeGroup(lane: Lane): Waiting[] {
+    const group: Waiting[] = [];
+    const held = new Set<string>();
+    let [events, bytes, company] = [0, 0, Infinity];
+    for (const waiting of this.#line) {
+      const ids = waiting.job.events.map((event) => event.itemId);
+      if (waiting.taken || waiting.lane !== lane || ids.some((id) => held.has(id))) {
+        for (const id of ids) held.add(id);
+        continue;
+      }
+      events += weightOf(waiting);
+      bytes += waiting.bytes;
+      company = Math.min(company, waiting.company);
+      if (group.length > 0 && (events > GROUP_EVENTS || bytes > GROUP_BYTES || group.length >= company)) break;
+      group.push(waiting);
+    }
+    for (const waiting of group) waiting.taken = true;
+    return group;
+  }
+}

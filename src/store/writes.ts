@@ -1,0 +1,179 @@
+import type { Link } from '../model/audit.ts';
+import type { Trouble } from '../model/incident.ts';
+import type { Item } from '../model/item.ts';
+import type { Letter } from '../model/letter.ts';
+import type { Bodies } from './bodies.ts';
+import { isConflict } from './database/errors.ts';
+import type { KeptResponse } from './idempotency.ts';
+import type { Envelope, ThreadMessage } from './inbox.ts';
+import type { Attempt, OutboxStatus } from './outbox.ts';
+import { query, type Db } from './sql.ts';
+
+/** The rows of each kind of write. Times are ISO strings. */
+export interface WriteRows {
+  items: Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
+    audience: string[];
+    length: number;
+    hash: string | null;
+    doc: Omit<Item, 'text'> & { text: undefined };
+  };
+  holds: { itemId: string; hash: string };
+  links: Link;
+  wakes: { id: string; folder: string; dueAt: string };
+  rests: { id: string };
+  letters: {
+    id: string;
+    itemId: string | null;
+    folder: string | null;
+    sender: string;
+    respondsTo?: string;
+    letter: Letter<string>;
+    at: string;
+    dueAt: string;
+  };
+  /** With `claim` null, it holds whoever has the row. */
+  deliveries: {
+    id: string;
+    claim: string | null;
+    status: OutboxStatus;
+    attempts: Attempt[];
+    triedAt: string | null;
+    dueAt: string | null;
+  };
+  arrivals: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
+  /** Inbox rows that are done with, or that wait for another try. */
+  handled: { id: string; claim: string; dueAt: string | null };
+  messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
+  troubles: Trouble & { id: string; at: string };
+  responses: { email: string; key: string; fingerprint: string; response: KeptResponse; at: string };
+}
+
+type Kind = keyof WriteRows;
+
+/** For each kind, the columns of its rows and a statement that reads them as `r`. */
+const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
+  items: [
+    `id uuid, folder text, state text, open boolean, deleted boolean, "createdAt" timestamptz, audience text[],
+     "textHash" text, length integer, hash text, doc json`,
+    `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc)
+     SELECT * FROM r
+     ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc) = (
+       excluded.state, excluded.open, excluded.deleted, excluded.audience, excluded.text_hash,
+       excluded.audit_length, excluded.audit_hash, excluded.doc)`,
+  ],
+  holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
+  links: [
+    `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
+     "from" text, "to" text, result text, details text, "detailsHash" text, hash text`,
+    `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
+       details, details_hash, hash) SELECT * FROM r`,
+  ],
+  wakes: [
+    'id uuid, folder text, "dueAt" timestamptz',
+    `INSERT INTO timers (id, folder, due_at) SELECT * FROM r
+     ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
+  ],
+  rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  letters: [
+    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
+     "dueAt" timestamptz`,
+    'INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, due_at) SELECT * FROM r',
+  ],
+  // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
+  deliveries: [
+    'id uuid, claim uuid, status text, attempts jsonb, "triedAt" timestamptz, "dueAt" timestamptz',
+    `UPDATE outbox o SET status = r.status, attempts = r.attempts, tried_at = coalesce(r."triedAt", o.tried_at),
+       due_at = r."dueAt", claim = NULL, leased_until = NULL
+     FROM r WHERE o.id = ANY (ARRAY[r.id]) AND (r.claim IS NULL OR o.claim = r.claim)`,
+  ],
+  arrivals: [
+    'id uuid, folder text, fingerprint text, "rawHash" text, envelope json, at timestamptz',
+    `INSERT INTO inbox (id, folder, fingerprint, raw_hash, envelope, received_at, due_at) SELECT *, at FROM r
+     ON CONFLICT (folder, fingerprint) DO NOTHING`,
+  ],
+  handled: [
+    'id uuid, claim uuid, "dueAt" timestamptz',
+    `UPDATE inbox i SET due_at = r."dueAt", claim = NULL, leased_until = NULL
+     FROM r WHERE i.id = ANY (ARRAY[r.id]) AND i.claim = r.claim RETURNING 1`,
+  ],
+  messages: [
+    'id uuid, "itemId" uuid, "messageId" text, participants text[], doc json',
+    `INSERT INTO messages (id, item_id, message_id, participants, doc) SELECT * FROM r
+     ON CONFLICT (id) DO UPDATE SET (item_id, participants, doc) = (excluded.item_id, excluded.participants, excluded.doc)`,
+  ],
+  troubles: [
+    'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',
+    `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at) SELECT DISTINCT ON (cause) * FROM r
+     ON CONFLICT (cause) WHERE status = 'open' DO UPDATE
+     SET count = incidents.count + 1, detail = excluded.detail, remedy = excluded.remedy`,
+  ],
+  responses: [
+    'email text, key text, fingerprint text, response json, at timestamptz',
+    'INSERT INTO idempotency (email, key, fingerprint, response, created_at) SELECT * FROM r',
+  ],
+};
+
+const KINDS = Object.keys(STATEMENTS) as Kind[];
+
+/** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
+const EXCLUSIVE: Kind[] = ['handled'];
+
+/** All bodies travel as one binary parameter, since an array of them would be sent as hex. */
+const STORE_BODIES = `bodies_written AS (
+  INSERT INTO bodies SELECT hash, substring(?::bytea FROM start FOR size)
+  FROM json_to_recordset(?) AS r(hash text, start integer, size integer) ON CONFLICT DO NOTHING)`;
+
+/** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
+export class AlreadyDone extends Error {}
+
+/** Everything that a group of events changes. It commits as one statement, and so in one round trip. */
+export class Writes {
+  readonly #rows: { [K in Kind]?: WriteRows[K][] } = {};
+  readonly #bodies = new Map<string, Buffer>();
+
+  add<K extends Kind>(kind: K, row: WriteRows[K]): void {
+    ((this.#rows[kind] ??= []) as WriteRows[K][]).push(row);
+  }
+
+  addBodies(bodies: Bodies): void {
+    for (const [hash, bytes] of bodies) this.#bodies.set(hash, bytes);
+  }
+
+  rows<K extends Kind>(kind: K): readonly WriteRows[K][] {
+    return this.#rows[kind] ?? [];
+  }
+
+  async commit(db: Db): Promise<void> {
+    const kinds = KINDS.filter((kind) => this.#rows[kind]);
+    const exclusive = kinds.filter((kind) => EXCLUSIVE.includes(kind));
+    const parts = kinds.map((kind) => {
+      const [columns, sql] = STATEMENTS[kind];
+      return `${kind}_written AS (WITH r AS (SELECT * FROM json_to_recordset(?) AS r(${columns})) ${sql})`;
+    });
+    const bindings: unknown[] = kinds.map((kind) => JSON.stringify(this.#rows[kind]));
+    if (this.#bodies.size) {
+      parts.push(STORE_BODIES);
+      bindings.push(...this.#packBodies());
+    }
+    if (parts.length === 0) return;
+
+    const checks = exclusive.map((kind) => `require_claims((SELECT count(*) FROM ${kind}_written), ?)`);
+    bindings.push(...exclusive.map((kind) => this.rows(kind).length));
+    const shape = `${KINDS.map((kind) => Number(kinds.includes(kind))).join('')}${Math.sign(this.#bodies.size)}`;
+    try {
+      await query(db, `WITH ${parts.join(', ')} SELECT ${checks.join(', ')}`, bindings, `commit-${shape}`);
+    } catch (error) {
+      const { code, table } = error as { code?: string; table?: string };
+      if (isConflict(error) && (code === '40001' || table === 'idempotency')) throw new AlreadyDone();
+      throw error;
+    }
+  }
+
+  /** In order of hash, so that two commits that share bodies cannot deadlock. */
+  #packBodies(): [Buffer, string] {
+    const bodies = [...this.#bodies].sort(([a], [b]) => (a < b ? -1 : 1));
+    let end = 1;
+    const places = bodies.map(([hash, { length: size }]) => ({ hash, size, start: (end += size) - size }));
+    return [Buffer.concat(bodies.map(([, bytes]) => bytes)), JSON.stringify(places)];
+  }
+}
