@@ -3,11 +3,10 @@ import type { Static, TObject, TSchema } from 'typebox';
 import type { MailParts } from '../mail/parts.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Actor } from '../model/user.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { CommitParts } from '../sinks/commit-group.ts';
 
 /** What the API works with. */
-export interface ApiParts extends MailParts {
-  sandbox: Sandbox;
+export interface ApiParts extends MailParts, CommitParts {
   limits: Limits;
   /** The public address, with no slash at the end. */
   url: string;

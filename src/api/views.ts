@@ -109,7 +109,7 @@ export const EntryView = Type.Object(
 );
 export type EntryView = Static<typeof EntryView> & Details;
 
-export function entryView({ details, detailsHash: _, chain: __, ...facts }: StoredLink): EntryView {
+export function entryView({ details, detailsHash: _hash, chain: _chain, ...facts }: StoredLink): EntryView {
   const { salt: _salt, ...more } = JSON.parse(details ?? '{}') as Details & { salt?: string };
   return { ...facts, notes: [], ...more };
 }

@@ -21,7 +21,9 @@ export class Duty {
   }
 
   start(): void {
-    this.#timer = setInterval(() => this.#running ?? void this.wake(), this.#everyMs);
+    this.#timer = setInterval(() => {
+      if (!this.#running) void this.wake();
+    }, this.#everyMs);
     void this.wake();
   }
 

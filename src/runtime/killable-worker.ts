@@ -45,7 +45,9 @@ export class KillableWorker<In, Out> {
       workerData: { settings: this.#settings, cell },
       resourceLimits: this.#limits,
     });
-    const forget = () => void (this.#thread?.worker === worker && (this.#thread = undefined));
+    const forget = () => {
+      if (this.#thread?.worker === worker) this.#thread = undefined;
+    };
     worker.on('error', forget).on('exit', forget);
     return (this.#thread = { worker, cell });
   }

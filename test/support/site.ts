@@ -5,6 +5,10 @@ import { startServer } from '../../src/cli/server.ts';
 import { readSettings } from '../../src/cli/settings.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
+// The server loads these side by side, which jest cannot do with modules that share imports.
+import '../../src/cli/wiring.ts';
+import '../../src/store/database/connect.ts';
+import '../../src/store/database/migrate.ts';
 import { freshDatabase } from './database.ts';
 import { startSink } from './smtp-sink.ts';
 
@@ -46,13 +50,13 @@ function clientOf(url: () => string, email: string, token?: string) {
       status: response.status,
       headers: response.headers,
       bytes,
-      body: isJson ? JSON.parse(`${bytes}`) : undefined,
+      body: isJson ? JSON.parse(bytes.toString()) : undefined,
     };
   }
   /** Gives the body, and throws unless the call succeeds. */
   async function ok(method: string, path: string, body?: any) {
     const answer = await call(method, path, body);
-    if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.status} ${answer.bytes}`);
+    if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.status} ${answer.bytes.toString()}`);
     return answer.body;
   }
   return {
