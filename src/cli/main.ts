@@ -1,6 +1,15 @@
 #!/usr/bin/env node
-import { startServer } from './server.ts';
-import { readSettings } from './settings.ts';
+import { Command } from 'commander';
+import { StartError } from '../model/problem.ts';
+import { Failure } from './client/failure.ts';
+import { serveCommand } from './commands/serve.ts';
 
-const server = await startServer(readSettings(process.env), { onFatal: () => process.exit(1) });
-console.log(`Buckslip is ready at ${server.url}`);
+const program = new Command('buckslip').addCommand(serveCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof Failure || error instanceof StartError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
