@@ -215,5 +215,5 @@ export async function up(knex: Knex): Promise<void> {
 }
 
 export async function down(): Promise<void> {
-  throw new Error('The first migration cannot be undone. Drop the database instead.');
+  throw new Error('Migrations cannot be undone. Restore a backup instead.');
 }

@@ -1,13 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Static, TObject, TSchema } from 'typebox';
+import type { Sealer } from '../audit/sealer.ts';
 import type { MailParts } from '../mail/parts.ts';
-import type { Limits } from '../model/limits.ts';
 import type { Actor } from '../model/user.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
-  limits: Limits;
+  sealer: Sealer;
   /** The public address, with no slash at the end. */
   url: string;
   admin: { email: string; token: string };

@@ -4,7 +4,7 @@ import { parseDuration, roughMs } from '../engine/time/duration.ts';
 import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
-import type { Limits } from '../model/limits.ts';
+import { SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 
@@ -26,6 +26,7 @@ export interface Settings {
   /** Undefined: the one kept in the data folder. */
   secret: string | undefined;
   senderPolicy: SenderPolicy;
+  privilegedAuthors: string[];
   retryMs: number[];
   limits: Limits;
   logLevel: string;
@@ -81,7 +82,8 @@ class Reader {
   refuseNearMisses(): void {
     for (const name of Object.keys(this.#environment).filter((one) => one.startsWith(PREFIX))) {
       const stem = name.slice(PREFIX.length);
-      const advice = this.#known.includes(stem) ? undefined : didYouMean(stem, this.#known);
+      const advice =
+        this.#known.includes(stem) || name.startsWith(SCRIPT_SETTINGS) ? undefined : didYouMean(stem, this.#known);
       if (advice) throw new StartError(`${name} is no setting; ${advice.replace('"', `"${PREFIX}`)}`);
     }
   }
@@ -92,6 +94,11 @@ const isHost = (text: string) => isIP(text) !== 0 || /^[\w-]+(\.[\w-]+)*$/.test(
 const isLoopback = (host: string) =>
   host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
 const commaList = (text: string) => text.split(',').map((one) => one.trim());
+
+function addressList(text: string): string[] | undefined {
+  const addresses = commaList(text).filter(Boolean);
+  return addresses.every(isAddress) ? addresses.map(normalAddress) : undefined;
+}
 
 function retryWaits(text: string): number[] | undefined {
   const waits = commaList(text).map((one) => parseDuration(one));
@@ -143,6 +150,7 @@ export function readSettings(environment: Environment): Settings {
     ),
     secret: settings.text('SECRET', '32 or more random characters', (text) => text.length >= 32),
     senderPolicy: senderPolicyOf(settings, !smtpUrl && isLoopback(http.host) && isLoopback(smtp.host)),
+    privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
     limits: {
       messageBytes: settings.size('MAX_MESSAGE') ?? 50 * 2 ** 20,

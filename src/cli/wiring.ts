@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
+import { Sealer } from '../audit/sealer.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { createListener } from '../mail/in/listener.ts';
 import { createParser } from '../mail/in/parser.ts';
@@ -13,6 +14,7 @@ import type { JsonObject } from '../model/json.ts';
 import { messageOf, StartError } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
+import { Processes } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { prepareSite } from '../sinks/administration/start.ts';
 import { Registry } from '../sinks/registry.ts';
@@ -45,13 +47,17 @@ function transportFor(smtpUrl: string | undefined, maildir: string): Transport {
 
 /** The one place where the parts are put together. */
 export async function wire(settings: Settings, { db, sandbox, clock, log, onClose }: Foundations) {
-  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl } = settings;
+  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl, privilegedAuthors } = settings;
   const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
   const registry = new Registry(db);
-  const sinks = new Sinks({ db, clock, registry, sandbox, domain });
-  const parts = { db, clock, log, sinks, registry, domain, tokens: new ReplyTokens(secret) };
-  const audited = JSON.parse(JSON.stringify({ domain, adminEmail, senderPolicy, limits })) as JsonObject;
+  const processes = new Processes();
+  onClose(() => processes.close());
+  const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
+  const parts = { ...core, sinks: new Sinks(core), tokens: new ReplyTokens(secret), sealer: new Sealer(secret) };
+  const audited = JSON.parse(
+    JSON.stringify({ domain, adminEmail, senderPolicy, limits, privilegedAuthors }),
+  ) as JsonObject;
   const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited });
 
   const maildir = join(dataDir, 'mail');
@@ -67,7 +73,7 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   const http = createServer();
   const localUrl = httpUrl(settings.http.host, await listen(http, settings.http, 'BUCKSLIP_'));
   const url = settings.url ?? localUrl;
-  http.on('request', createApp({ ...parts, sandbox, limits, url, admin }));
+  http.on('request', createApp({ ...parts, url, admin }));
 
   const duties = startDuties(parts, {
     inbox: new Inbox(parts, parser),

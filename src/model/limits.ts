@@ -7,6 +7,11 @@ export interface Limits {
 
 export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000 };
 
+export const PRIVILEGED_LIMITS = { runningMs: 30_000, eventsInJob: 100 };
+
+/** Of the server's environment, privileged scripts are handed only the settings whose names begin so. */
+export const SCRIPT_SETTINGS = 'BUCKSLIP_SCRIPT_';
+
 /** Characters. RFC 5322 allows no more in one line. */
 export const MAX_SUBJECT = 998;
 export const MAX_COMMENT = 20_000;

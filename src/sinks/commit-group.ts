@@ -1,6 +1,9 @@
 import type { Outcome } from '../engine/job.ts';
 import type { Folder } from '../model/folder.ts';
+import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Processes } from '../sandbox/privileged/processes.ts';
 import type { Verdict } from '../sandbox/protocol.ts';
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
 import { loadItems, type StoredItem } from '../store/items.ts';
@@ -15,7 +18,11 @@ export interface CommitParts {
   clock: Clock;
   registry: Registry;
   sandbox: Sandbox;
+  processes: Processes;
+  log: Log;
   domain: string;
+  limits: Limits;
+  privilegedAuthors: string[];
 }
 
 async function foldersFor(registry: Registry, group: Waiting[], loaded: StoredItem[]): Promise<Map<string, Folder>> {

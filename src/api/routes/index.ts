@@ -1,6 +1,7 @@
 import type { Route } from '../route.ts';
 import { auditRoutes } from './audit.ts';
 import { batchRoute } from './batch.ts';
+import { evidenceRoutes } from './evidence.ts';
 import { folderRoutes } from './folders.ts';
 import { incidentRoutes } from './incidents.ts';
 import { itemReadRoutes } from './item-reads.ts';
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   batchRoute,
   ...itemReadRoutes,
   ...auditRoutes,
+  ...evidenceRoutes,
   ...mailRoutes,
   ...workflowRoutes,
   ...folderRoutes,

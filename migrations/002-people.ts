@@ -1,0 +1,3 @@
+export async function up(): Promise<void> {}
+
+export { down } from './001-initial.ts';

@@ -1,0 +1,3 @@
+export class Processes {
+  async close(): Promise<void> {}
+}
