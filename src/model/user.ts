@@ -51,7 +51,11 @@ export function newUser(email: string, given: Static<typeof UserSchema>): User {
 }
 
 /** How someone proved who they are. */
-export type Credential = { kind: 'token'; id: string; issuedBy: string } | { kind: 'setting' } | { kind: 'mail' };
+export type Credential =
+  | { kind: 'token'; id: string; issuedBy: string }
+  | { kind: 'setting' }
+  | { kind: 'mail' }
+  | { kind: 'script'; itemId: string };
 
 /** Someone whose identity is established. They need no account: a verified sender is an actor too. */
 export interface Actor {
