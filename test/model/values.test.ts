@@ -1,0 +1,36 @@
+import { Type } from 'typebox';
+import { mergePatch, sameJson } from '../../src/model/json.ts';
+import { parseMoment } from '../../src/model/moment.ts';
+import { checker } from '../../src/model/schema.ts';
+import { newUser } from '../../src/model/user.ts';
+
+test.each([
+  ['{"a":{"b":1,"c":2}}', '{"a":{"b":null,"d":3}}', '{"a":{"c":2,"d":3}}'],
+  ['{"a":[1,2]}', '{"a":[null]}', '{"a":[null]}'],
+  ['{"a":[1]}', '{"a":{"b":null}}', '{"a":{}}'],
+  ['{"a":null}', '{"__proto__":{"b":1}}', '{"a":null,"__proto__":{"b":1}}'],
+])('%s patched with %s is %s', (target, patch, result) => {
+  expect(JSON.stringify(mergePatch(JSON.parse(target), JSON.parse(patch)))).toBe(result);
+});
+
+test('equality is blind to the order of keys, and to nothing else', () => {
+  expect(sameJson({ a: 1, b: [2] }, { b: [2], a: 1 })).toBe(true);
+  expect([sameJson([], {}), sameJson({ a: null }, { b: null }), sameJson([1, 2], [2, 1])]).not.toContain(true);
+});
+
+test('a bare date includes its day as the end of a period', () => {
+  expect(parseMoment('until', '2030-02-28', 'end').toISOString()).toBe('2030-03-01T00:00:00.000Z');
+  expect(() => parseMoment('until', '2030-02-29')).toThrow('until must be like');
+});
+
+test('a delegation may last until the last date there is', () => {
+  const delegate = { to: 'bob@example.com', from: '2030-01-01', until: '9999-12-31' };
+  expect(newUser('ann@example.com', { delegate }).delegate).toMatchObject({ to: 'bob@example.com' });
+});
+
+test('a check stops collecting errors, since each takes far more memory than its cause', () => {
+  let reads = 0;
+  const list = new Proxy(Array(50_000).fill(0), { get: (all, key) => (reads++, Reflect.get(all, key)) });
+  expect(checker(Type.Array(Type.String(), { maxItems: 1000 }))(list).findings).toBeDefined();
+  expect(reads).toBeLessThan(10_000);
+});

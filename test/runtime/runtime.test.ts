@@ -1,0 +1,48 @@
+import { fileURLToPath } from 'node:url';
+import { jest } from '@jest/globals';
+import { Duty } from '../../src/runtime/duty.ts';
+import { KillableWorker } from '../../src/runtime/killable-worker.ts';
+
+test('a worker outlives an error, and is replaced after an overrun or an exit', async () => {
+  const worker = new KillableWorker(fileURLToPath(new URL('fixtures/worker.js', import.meta.url)), {}, {});
+  const orders = ['count', 'throw', 'count', 'spin', 'count', 'exit', 'count'];
+  const results = await Promise.allSettled(orders.map((order) => worker.call(order)));
+  await worker.close();
+  expect(results).toMatchObject([
+    { value: 1 },
+    { reason: { message: expect.stringContaining('as ordered') } },
+    { value: 2 },
+    { reason: { step: 7 } },
+    { value: 1 },
+    { status: 'rejected' },
+    { value: 1 },
+  ]);
+});
+
+describe('a duty', () => {
+  const log: any = { info: jest.fn(), error: jest.fn() };
+
+  test('that is woken during a round runs another, and none once stopped', async () => {
+    let rounds = 0;
+    const duty: Duty = new Duty('test', 3600_000, log, async () => {
+      if (++rounds === 1) void duty.wake();
+      return false;
+    });
+    duty.start();
+    await duty.wake();
+    await duty.stop();
+    await duty.wake();
+    expect(rounds).toBe(2);
+  });
+
+  test('logs an outage once, and its end', async () => {
+    let isDown = true;
+    const duty = new Duty('test', 3600_000, log, () =>
+      isDown ? Promise.reject(new Error('down')) : Promise.resolve(false),
+    );
+    duty.start();
+    for (isDown of [true, true, true, false, false]) await duty.wake();
+    await duty.stop();
+    expect([log.error.mock.calls.length, log.info.mock.calls.length]).toEqual([1, 1]);
+  });
+});
