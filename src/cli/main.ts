@@ -1,15 +1,50 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { StartError } from '../model/problem.ts';
 import { Failure } from './client/failure.ts';
+import { warn } from './client/terminal.ts';
+import { answerCommand } from './commands/answer.ts';
+import { auditCommand } from './commands/audit.ts';
+import { demoCommand } from './commands/demo.ts';
+import { listCommand } from './commands/list.ts';
+import { mailboxCommand } from './commands/mailbox.ts';
+import { publishCommand } from './commands/publish.ts';
+import { replyCommand } from './commands/reply.ts';
 import { serveCommand } from './commands/serve.ts';
+import { showCommand } from './commands/show.ts';
+import { submitCommand } from './commands/submit.ts';
+import { tokenCommand } from './commands/token.ts';
+import { transitionCommand } from './commands/transition.ts';
 
-const program = new Command('buckslip').addCommand(serveCommand());
+const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+
+// Every command's file is loaded at every start, so each imports what is heavy only when it runs.
+const program = new Command('buckslip')
+  .description('A workflow engine over stored messages: write an action table, approve by mail, read the audit log.')
+  .version(version)
+  .helpCommand(false)
+  .commandsGroup('Run:')
+  .addCommand(serveCommand())
+  .addCommand(demoCommand())
+  .commandsGroup('Work with a server:')
+  .addCommand(publishCommand())
+  .addCommand(submitCommand())
+  .addCommand(listCommand())
+  .addCommand(showCommand())
+  .addCommand(answerCommand())
+  .addCommand(transitionCommand())
+  .addCommand(auditCommand())
+  .addCommand(tokenCommand())
+  .commandsGroup('Try mail in local mode:')
+  .addCommand(mailboxCommand())
+  .addCommand(replyCommand());
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof Failure || error instanceof StartError)) throw error;
-  console.error(error.message);
+  if (error instanceof Failure) warn(error.lines);
+  else if (error instanceof StartError) warn([error.message]);
+  else throw error;
   process.exitCode = 1;
 }

@@ -1,0 +1,43 @@
+// Compiles into dist/, unless what is there was made from these very sources.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+
+const COMPILER = 'node_modules/typescript/bin/tsc';
+const STAMP = 'dist/.sources';
+
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+
+const sources = readJson('tsconfig.json')
+  .include.flatMap(filesIn)
+  .filter((file) => file.endsWith('.ts'))
+  .sort((a, b) => a.localeCompare(b));
+const outputs = sources
+  .filter((file) => !file.endsWith('.d.ts'))
+  .map((file) => join('dist', `${file.slice(0, -3)}.js`));
+
+// By content, since a checkout or a copy sets file times at will.
+const hash = createHash('sha256');
+for (const file of ['tsconfig.json', 'package.json', ...sources]) hash.update(file).update(readFileSync(file));
+const fingerprint = hash.digest('hex');
+
+function build() {
+  if (!existsSync(COMPILER)) {
+    console.error('Buckslip must be built first, which needs TypeScript. Run: npm ci --include=dev');
+    process.exit(1);
+  }
+  console.error('Building Buckslip...');
+  rmSync(STAMP, { force: true });
+  if (spawnSync(process.execPath, [COMPILER], { stdio: 'inherit' }).status !== 0) process.exit(1);
+
+  // The compiler leaves behind what it made of files that are gone.
+  for (const file of filesIn('dist').filter((name) => /\.js(\.map)?$/.test(name))) {
+    if (!existsSync(relative('dist', file).replace(/\.js(\.map)?$/, '.ts'))) rmSync(file);
+  }
+  chmodSync(readJson('package.json').bin.buckslip, 0o755);
+  writeFileSync(STAMP, fingerprint);
+}
+
+if (![STAMP, ...outputs].every((file) => existsSync(file)) || readFileSync(STAMP, 'utf8') !== fingerprint) build();

@@ -1,0 +1,34 @@
+import { Command } from 'commander';
+import { ApiFailure, type Api } from './api.ts';
+import { connect } from './connect.ts';
+import { readEnvironment } from './environment.ts';
+import { print, printJson } from './terminal.ts';
+
+export interface ClientOptions {
+  url?: string;
+  json?: boolean;
+}
+
+/** What a command has to say, for programs and for people. */
+export interface Output {
+  value: unknown;
+  lines: string[];
+}
+
+export const clientCommand = (name: string): Command =>
+  new Command(name)
+    .option('--url <url>', "the server's address (default: BUCKSLIP_URL, or the server on this machine)")
+    .option('--json', 'print JSON');
+
+export const show = ({ json }: ClientOptions, { value, lines }: Output): void =>
+  json ? printJson(value) : print(lines);
+
+/** Runs a command against the API, and prints what it gives. With --json, a refusal is printed as JSON too. */
+export async function withApi(options: ClientOptions, run: (api: Api) => Promise<Output>): Promise<void> {
+  try {
+    show(options, await run(await connect(await readEnvironment(), options.url)));
+  } catch (error) {
+    if (options.json && error instanceof ApiFailure) printJson(error.problem);
+    throw error;
+  }
+}

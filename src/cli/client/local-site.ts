@@ -1,0 +1,33 @@
+import { networkInterfaces } from 'node:os';
+import { resolve } from 'node:path';
+import { httpUrl } from '../listen.ts';
+import type { Environment } from '../settings.ts';
+
+export const settingIn = (environment: Environment, name: string): string | undefined =>
+  environment[`BUCKSLIP_${name}`]?.trim() || undefined;
+
+/** Where a server with these settings is found. `readSettings` checks them all, but is slow to load for a client. */
+export function localSite(environment: Environment) {
+  const address = (prefix: string, port: number) =>
+    httpUrl(
+      settingIn(environment, `${prefix}HOST`) ?? '127.0.0.1',
+      Number(settingIn(environment, `${prefix}PORT`) ?? port),
+    );
+  return {
+    url: address('', 8025),
+    smtpUrl: address('SMTP_', 2525).replace('http:', 'smtp:'),
+    dataDir: resolve(settingIn(environment, 'DATA') ?? 'data'),
+  };
+}
+
+function isThisMachine({ hostname }: URL): boolean {
+  const addresses = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+  return hostname === 'localhost' || addresses.includes(hostname.replace(/^\[|\]$/g, ''));
+}
+
+/** Another port on this machine may be another user's program, so the whole address must be the server's. */
+export function isOwnServer(url: string, environment: Environment): boolean {
+  const own = localSite(environment).url;
+  const plain = (address: string) => new URL(address).href.replace('//localhost:', '//127.0.0.1:');
+  return URL.canParse(own) && plain(url) === plain(own) && isThisMachine(new URL(url));
+}

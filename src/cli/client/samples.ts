@@ -1,0 +1,32 @@
+import { fileURLToPath } from 'node:url';
+import { path, type Api } from './api.ts';
+import { readText } from './files.ts';
+import { publishFile } from './table-file.ts';
+
+interface Samples {
+  users: Record<string, object>;
+  folders: Record<string, { workflow?: string }>;
+}
+
+/** The path is that from the compiled file, in dist/. */
+const sampleFile = (name: string) => fileURLToPath(new URL(`../../../../workflows/${name}.json`, import.meta.url));
+
+/** Nobody has put anything here, so the samples can overwrite nothing. A start that failed leaves a site so. */
+export async function isUntouched(api: Api): Promise<boolean> {
+  const { workflows } = await api.get<{ workflows: unknown[] }>('/workflows');
+  if (workflows.length > 0) return false;
+  const { users } = await api.get<{ users: unknown[] }>('/users');
+  const { folders } = await api.get<{ folders: { name: string }[] }>('/folders');
+  return users.length === 1 && folders.every(({ name }) => name === 'postmaster');
+}
+
+/** Gives the names of the folders. */
+export async function loadSamples(api: Api): Promise<string[]> {
+  const { users, folders } = JSON.parse(await readText(sampleFile('samples'))) as Samples;
+  for (const [email, user] of Object.entries(users)) await api.put(path`/users/${email}`, user);
+  for (const [name, folder] of Object.entries(folders)) {
+    if (folder.workflow) await publishFile(api, sampleFile(folder.workflow));
+    await api.put(path`/folders/${name}`, folder);
+  }
+  return Object.keys(folders);
+}

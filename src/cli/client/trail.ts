@@ -1,0 +1,57 @@
+import type { EntryView } from '../../api/views.ts';
+import { path, type Api } from './api.ts';
+import { momentText } from './item-lines.ts';
+
+export type TrailFilter = Partial<Record<'folder' | 'actor' | 'result' | 'since' | 'until', string>>;
+
+/** Every page of an item's trail or, without an item, of the whole log. */
+export async function readTrail(api: Api, item: string | undefined, filter: TrailFilter = {}): Promise<EntryView[]> {
+  const route = item === undefined ? '/audit' : path`/items/${item}/audit`;
+  const entries: EntryView[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await api.get<{ entries: EntryView[]; next: string | null }>(route, {
+      ...filter,
+      limit: '1000',
+      cursor,
+    });
+    entries.push(...page.entries);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return entries;
+}
+
+const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringify(value));
+
+function changeLines({ changes: { fields = {}, ...parts } = {} }: EntryView): string[] {
+  const values = Object.entries(fields).map(([name, { from, to }]) =>
+    from === undefined ? `field ${name} = ${json(to)}` : `field ${name} = ${json(to)}, was ${json(from)}`,
+  );
+  const names = Object.keys(parts);
+  return names.length ? [`set: ${names.join(', ')}`, ...values] : values;
+}
+
+function detailsOf(entry: EntryView): (string | undefined)[] {
+  const { answer, mail, asked = [], tried = [], notes, comment, reason, onBehalfOf, subject } = entry;
+  const seat = answer && answer.for !== answer.from ? ` for ${answer.for}` : '';
+  return [
+    subject && `about: ${subject}`,
+    onBehalfOf && `on behalf of: ${onBehalfOf}`,
+    ...changeLines(entry),
+    mail && `mail from ${mail.from}, ${mail.evidence.verified ? 'verified' : 'not verified'}: ${mail.evidence.detail}`,
+    answer && `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${json(answer.comment)}`}`,
+    comment && `comment: ${json(comment)}`,
+    reason && `reason: ${reason}`,
+    ...(entry.row ? [] : tried.map((one) => `tried ${one.row}: ${one.reason}`)),
+    ...asked.map(({ person }) => `asked: ${person}`),
+    ...notes.map(({ text }) => `note: ${text}`),
+  ];
+}
+
+export function entryLines(entry: EntryView, { namesItem = false } = {}): string[] {
+  const { at, event, actor, result, row, from, to, itemId, folder } = entry;
+  const move = to !== null && to !== from && `${from ?? '(new)'} -> ${to}`;
+  const head = [momentText(at), actor ? `${event} by ${actor}` : event, row ? `${result} "${row}"` : result, move];
+  const details = [namesItem && itemId && `item: ${itemId} in ${folder}`, ...detailsOf(entry)];
+  return [head.filter(Boolean).join('  '), ...details.flatMap((detail) => (detail ? `    ${detail}` : []))];
+}

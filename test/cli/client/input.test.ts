@@ -1,0 +1,87 @@
+import { path } from '../../../src/cli/client/api.ts';
+import { connect } from '../../../src/cli/client/connect.ts';
+import { fieldsOf } from '../../../src/cli/client/content.ts';
+import { parseEnvFile } from '../../../src/cli/client/environment.ts';
+import { JsonDocument } from '../../../src/cli/client/json-document.ts';
+import { isOwnServer, localSite } from '../../../src/cli/client/local-site.ts';
+import { readSettings } from '../../../src/cli/settings.ts';
+
+describe('fields', () => {
+  test.each([
+    ['42', 42],
+    ['-84.50', -84.5],
+    ['true', true],
+    ...['007', '1,200', '1e3', '0x10', '+44', '', 'a=b', 'null', '1234567890123456'].map((text) => [text, text]),
+  ])('n=%s is %j', async (text, value) => {
+    expect(await fieldsOf({ field: [`n=${text}`] })).toEqual({ n: value });
+  });
+
+  test.each([
+    [{ field: ['n'] }, 'must be name=value'],
+    [{ field: ['n=1'], fields: '{"n": 2}' }, 'given twice'],
+    [{ fields: '[]' }, 'must be a JSON object'],
+    [{ fields: '{"n": 12345678901234567890}' }, 'too large to keep exactly'],
+  ])('%j is refused', (options, message) => expect(fieldsOf(options)).rejects.toThrow(message));
+});
+
+describe('a JSON document', () => {
+  test.each([
+    ['{\n  "a": 1\n  "b": 2\n}', 't:3:3: comma expected'],
+    ['[{ "a": 1,\r\n   "a": 2 }]', 't:2:4: "a" is given twice'],
+    ['{ “a”: 1 }', 't:1:3: this is not JSON'],
+    ['// nothing', 't:1:1: it is empty'],
+  ])('%j is refused at its place', (text, message) => expect(() => new JsonDocument('t', text)).toThrow(message));
+
+  test('that is nested without end is refused', () => {
+    expect(() => new JsonDocument('t', '['.repeat(100_000))).toThrow('nested too deeply');
+  });
+
+  test.each([
+    ['', 't:1:1'],
+    ['/a~1b', 't:2:2'],
+    ['/a~1b/1/c', 't:3:4'],
+    ['/a~1b/1/missing', 't:3:2'],
+  ])('places %j at %s', (pointer, place) => {
+    expect(new JsonDocument('t', '{\n "a/b": [0,\n { "c": 1 }] }').placeOf(pointer)).toBe(place);
+  });
+});
+
+describe('.env', () => {
+  test('may have comments, indents, quotes, export and any line ending', () => {
+    const text = '# a\r\n  # b\r\n \r\n\tBUCKSLIP_PORT = 1 # c\rexport BUCKSLIP_DATA="a # b"\nBUCKSLIP_HOST=h';
+    expect(parseEnvFile(text)).toEqual({ BUCKSLIP_PORT: '1', BUCKSLIP_DATA: 'a # b', BUCKSLIP_HOST: 'h' });
+  });
+
+  test('loses no setting in silence', () => {
+    expect(() => parseEnvFile('A=1\nBUCKSLIP_PORT: 1\n')).toThrow('.env:2: BUCKSLIP_PORT');
+  });
+});
+
+describe('finding the server', () => {
+  test("a client's defaults are the server's", () => {
+    const { http, smtp, dataDir } = readSettings({});
+    const [url, smtpUrl] = [`http://${http.host}:${http.port}`, `smtp://${smtp.host}:${smtp.port}`];
+    expect(localSite({})).toEqual({ url, smtpUrl, dataDir });
+  });
+
+  test.each([
+    ['http://127.0.0.1:8025', {}, true],
+    ['http://localhost:8025/', { BUCKSLIP_HOST: '0.0.0.0' }, true],
+    ['http://127.0.0.1:8026', {}, false],
+    ['https://flow.example.com', { BUCKSLIP_URL: 'https://flow.example.com' }, false],
+    ['http://flow.example.com:8025', { BUCKSLIP_HOST: 'flow.example.com' }, false],
+  ])("%s with %j is this machine's own server: %s", (url, environment, isOwn) => {
+    expect(isOwnServer(url, environment)).toBe(isOwn);
+  });
+
+  test('the kept token is for no other server', () =>
+    expect(connect({}, 'https://flow.example.com')).rejects.toThrow('Set BUCKSLIP_TOKEN to a token for'));
+
+  test("an empty token does not fall back to the administrator's", () =>
+    expect(connect({ BUCKSLIP_TOKEN: '', BUCKSLIP_ADMIN_TOKEN: 'admin' })).rejects.toThrow('is empty'));
+});
+
+test('a name stays one segment of a path', () => {
+  expect(path`/items/${'a/b?c'}/audit`).toBe('/items/a%2Fb%3Fc/audit');
+  for (const name of ['', '.', '..']) expect(() => path`/items/${name}/audit`).toThrow('is no name or id');
+});
