@@ -3,7 +3,7 @@ import { MAX_SUBJECT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { listOf } from '../model/schema.ts';
 import { resolveAttachments } from './attachments.ts';
-import { checkHeadcount, expand } from './people.ts';
+import { checkHeadcount, expand, mainAddress } from './people.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, parseDuration } from './time/duration.ts';
 import type { Turn } from './turn.ts';
@@ -23,8 +23,9 @@ function sendTime({ situation: { now } }: Turn, table: Table, delay: string | un
 }
 
 /** Answering a robot is how mail loops begin. */
-function robotsOf({ item, mail }: Turn): (string | null | undefined)[] {
-  return [item.automatic ? item.origin?.from : null, mail?.automatic ? mail.origin.from : null];
+function robotsOf({ item, mail, situation: { people } }: Turn): string[] {
+  const senders = [item.automatic ? item.origin?.from : null, mail?.automatic ? mail.origin.from : null];
+  return senders.flatMap((sender) => (sender ? [sender, mainAddress(people, sender)] : []));
 }
 
 /** Carries out `mail()`. */

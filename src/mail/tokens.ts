@@ -5,9 +5,17 @@ import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
 const TOKEN_LENGTH = 26;
 const MESSAGE_ID_PREFIX = 'ask.';
 
-/** As it stands in an address, a Message-ID or a mailto: link, even where a quote or quoted-printable has wrapped it. */
+/** What comes before a token: in a Message-ID, or as the "+" of an address in text, a link, HTML or quoted-printable. */
+const LEADS = [MESSAGE_ID_PREFIX, '+', '%2b', '%252b', '&#43;', '&#x2b;', '=2b'];
+/** A quote or quoted-printable may wrap it anywhere. */
 const LINE_BREAK = '(?:=?\\r?\\n[> ]{0,20})?';
-const TOKEN = new RegExp(`(\\+|%2b|ask\\.)((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})`, 'gi');
+const LEAD = LEADS.map((lead) => lead.replace(/./g, '[$&]').replaceAll('][', `]${LINE_BREAK}[`)).join('|');
+/** The lookahead keeps out base64, in which every few megabytes something would pass for a token by chance. */
+const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
+/** The body of a MIME part that may be in base64 (RFC 2045 §6.8). */
+const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
+/** Each level of enclosed mail may add one of base64. */
+const MOST_LEVELS = 4;
 
 class Key {
   readonly #cipher: Cipher;
@@ -27,12 +35,12 @@ class Key {
       .padStart(TOKEN_LENGTH, '0');
   }
 
-  /** Nearly everything that is no token of ours fails to come out as a version 7 UUID of this millennium. */
+  /** Nearly everything that is no token of ours fails to come out as a version 7 UUID from before the year 2109. */
   open(token: string): string | undefined {
     const value = token.split('').reduce((sum, digit) => sum * 32n + BigInt(parseInt(digit, 32)), 0n);
     if (value >> 128n) return undefined;
     const bytes = this.#decipher.update(Buffer.from(value.toString(16).padStart(32, '0'), 'hex'));
-    const isId = bytes.readUInt8(0) < 0x20 && bytes.readUInt8(6) >> 4 === 7 && bytes.readUInt8(8) >> 6 === 2;
+    const isId = bytes.readUInt8(0) < 0x04 && bytes.readUInt8(6) >> 4 === 7 && bytes.readUInt8(8) >> 6 === 2;
     return isId ? idOfBytes(bytes) : undefined;
   }
 }
@@ -60,22 +68,52 @@ export class ReplyTokens {
 
   /** The ids of the outgoing mail whose tokens may be in this text. */
   idsIn(text: string): string[] {
-    return Array.from(text.matchAll(TOKEN), ([, lead = '', token = '']) => this.#open(lead, token) ?? []).flat();
+    const ids: string[] = [];
+    this.#mask(text, ids);
+    return ids;
+  }
+
+  idsInBytes(bytes: Buffer): string[] {
+    const ids: string[] = [];
+    this.#maskBytes(bytes, ids, MOST_LEVELS);
+    return ids;
   }
 
   mask(text: string): string {
-    return text.replace(TOKEN, (whole, lead: string, token: string) =>
-      this.#open(lead, token) ? lead + token.replace(/[0-9a-v]/gi, 'x') : whole,
-    );
+    return this.#mask(text, []);
   }
 
   /** Byte for byte the same, but for the tokens. */
   maskBytes(bytes: Buffer): Buffer {
-    return Buffer.from(this.mask(bytes.toString('latin1')), 'latin1');
+    return this.#maskBytes(bytes, [], MOST_LEVELS);
   }
 
-  #open(lead: string, token: string): string | undefined {
-    const key = lead.toLowerCase() === MESSAGE_ID_PREFIX ? this.#forMessageId : this.#forAddress;
-    return key.open(token.replace(/[^0-9a-v]/gi, ''));
+  #mask(text: string, found: string[]): string {
+    return text.replace(TOKEN, (whole, lead: string, token: string) => {
+      const key = lead.endsWith('.') ? this.#forMessageId : this.#forAddress;
+      const id = key.open(token.replace(/[^0-9a-v]/gi, ''));
+      if (!id) return whole;
+      found.push(id);
+      return lead + token.replace(/[0-9a-v]/gi, 'x');
+    });
+  }
+
+  #maskBytes(bytes: Buffer, found: string[], levels: number): Buffer {
+    const text = this.#mask(bytes.toString('latin1'), found);
+    const inDepth = levels ? text.replace(BASE64_BODY, (body) => this.#maskBase64(body, found, levels - 1)) : text;
+    const masked = Buffer.from(inDepth, 'latin1');
+    // Outlook's .msg files hold their headers in UTF-16.
+    masked.write(this.#mask(masked.toString('utf16le'), found), 'utf16le');
+    return masked;
+  }
+
+  /** The lines keep their lengths. */
+  #maskBase64(body: string, found: string[], levels: number): string {
+    const foundBefore = found.length;
+    const masked = this.#maskBytes(Buffer.from(body, 'base64'), found, levels);
+    if (found.length === foundBefore) return body;
+    const encoded = masked.toString('base64');
+    let end = 0;
+    return body.replace(/[^\r\n]+/g, ({ length }) => encoded.slice(end, (end += length)).padEnd(length, '='));
   }
 }

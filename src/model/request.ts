@@ -31,6 +31,8 @@ export interface Seat {
   holder: string | null;
   /** Those whom `escalate` allowed to answer in the owner's place. */
   deputies: string[];
+  /** While a delegate holds it: when the mail that is queued for the owner's return goes out. */
+  returnsAt?: number;
 }
 
 export interface Answer {
@@ -63,6 +65,15 @@ export interface Request {
   exposed: string[];
   /** Who has been asked again because of a reply, once for each time. */
   followUps: { person: string; reason: AskReason }[];
+}
+
+/** The request is open, and this person has a part in it that nobody has answered for. */
+export function awaits({ status, seats, answers }: Request, person: string): boolean {
+  const answered = new Set(answers.flatMap((answer) => [answer.from, answer.for]));
+  const isTheirs = ({ owner, holder, deputies }: Seat) => [owner, holder, ...deputies].includes(person);
+  return (
+    status === 'open' && !answered.has(person) && seats.some((seat) => !answered.has(seat.owner) && isTheirs(seat))
+  );
 }
 
 /** What a reply token stands for: one mail, to one person, about one request. */

@@ -2,7 +2,7 @@ import type { AnswerEvent, OutcomeEvent } from '../../model/event.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { Answer, Request, Seat } from '../../model/request.ts';
 import { suggest } from '../../model/schema.ts';
-import { askThoseDue } from '../requests/asking.ts';
+import { askThoseDue } from '../requests/mailing.ts';
 import { standingOf } from '../requests/standing.ts';
 import { outcomeOf } from '../requests/tally.ts';
 import { sameChoice } from '../requests/terms.ts';

@@ -1,7 +1,10 @@
 import type { ExposureEvent, FollowUpEvent, UndeliveredEvent } from '../../model/event.ts';
-import type { Automatic } from '../../model/message.ts';
+import type { Automatic, MailFacts } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Ticket } from '../../model/request.ts';
+import { readChoice } from '../choice/read-choice.ts';
+import { askAgain } from '../requests/mailing.ts';
+import { standingOf } from '../requests/standing.ts';
 import type { Turn } from '../turn.ts';
 import { receiveMail } from './receive.ts';
 
@@ -20,6 +23,17 @@ export function markExposed({ item: { request } }: Turn, { id, requestId }: Tick
   if (request?.id === requestId && !request.exposed.includes(id)) request.exposed.push(id);
 }
 
+/** Someone whose answer is awaited, and who gives it in reply to other mail, would believe that it had counted. */
+function redirectAnswer(turn: Turn, person: string, { words }: MailFacts): void {
+  const { request } = turn.item;
+  if (!request || request.id === turn.situation.seed) return;
+  const { seat } = standingOf(turn, request, person);
+  if (!seat || readChoice(words, request.terms.choices).choice === null) return;
+  const reason = 'It replied to other mail about the item, and only a reply to the request can answer it.';
+  turn.entry.details.reason = reason;
+  askAgain({ turn, request, seat, person }, 'unclear', reason, false);
+}
+
 /** A program's mail may be the very thing that the item waits for, such as a corrected invoice. An echo never is. */
 export async function followUp(turn: Turn, { mail, actor }: FollowUpEvent): Promise<void> {
   if (turn.item.deleted) throw new Refusal('not_found', 'The item has been deleted.');
@@ -28,6 +42,7 @@ export async function followUp(turn: Turn, { mail, actor }: FollowUpEvent): Prom
     return turn.ignore(describeAutomatic(automatic));
   }
   await receiveMail(turn, actor?.email ?? mail.origin.from, mail.words.text);
+  if (actor && !automatic) redirectAnswer(turn, actor.email, mail);
 }
 
 export function undelivered(turn: Turn, { reason }: UndeliveredEvent): void {

@@ -2,7 +2,7 @@ import { normalAddress } from '../../model/address.ts';
 import type { ReassignEvent } from '../../model/event.ts';
 import { Refusal } from '../../model/problem.ts';
 import { humanOf, isActive, mainAddress } from '../people.ts';
-import { askThoseDue } from '../requests/asking.ts';
+import { askThoseDue } from '../requests/mailing.ts';
 import { barredHumans, seatedHumans } from '../requests/standing.ts';
 import { neededSeats } from '../requests/tally.ts';
 import { mayManage } from '../rights.ts';
@@ -33,6 +33,6 @@ export function reassign(turn: Turn, event: ReassignEvent): void {
 
   turn.note(`The seat of ${seat.owner} was given to ${to}.`);
   request.terms.reassigned.push({ from: seat.owner, to });
-  Object.assign(seat, { owner: to, holder: null });
+  Object.assign(seat, { owner: to, holder: null, returnsAt: undefined });
   askThoseDue(turn, request);
 }

@@ -5,16 +5,13 @@ import type { Request, Seat } from '../../model/request.ts';
 import { actorOf } from '../../model/user.ts';
 import { readChoice } from '../choice/read-choice.ts';
 import { mainAddress } from '../people.ts';
-import { askThoseDue, mailRequest } from '../requests/asking.ts';
+import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { standingOf } from '../requests/standing.ts';
 import { pendingOf } from '../requests/view.ts';
 import type { Turn } from '../turn.ts';
 import { countAnswer } from './answer.ts';
 import { describeAutomatic, markExposed } from './mail.ts';
 import { receiveMail } from './receive.ts';
-
-/** How often one person is asked again for each reason, in one request. A robot would go on for ever. */
-const MOST_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
 
 /** One reply, on its way through the checks. */
 interface Hearing {
@@ -33,16 +30,6 @@ const isPerson = (turn: Turn, event: ReplyEvent, address: string | null) =>
 /** Notices go to the address that was asked, never to whatever a reply claims to be from. */
 function tell(turn: Turn, event: ReplyEvent, text: string): void {
   turn.send({ kind: 'notice', to: [personOf(turn, event)], subject: `Re: ${event.ticket.subject}`, text });
-}
-
-function askAgain(hearing: Hearing, reason: keyof typeof MOST_FOLLOW_UPS, explanation: string, confirms: boolean) {
-  const { turn, request, seat, person } = hearing;
-  const earlier = request.followUps.filter((one) => one.person === person && one.reason === reason);
-  if (earlier.length >= MOST_FOLLOW_UPS[reason]) {
-    return turn.note(`${person} has been asked again ${earlier.length} times for this reason, and is not asked again.`);
-  }
-  request.followUps.push({ person, reason });
-  mailRequest(turn, request, [[person, seat]], { reason, explanation, confirms });
 }
 
 /** Mail programs fold and respace subjects. */

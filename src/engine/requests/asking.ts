@@ -1,51 +1,10 @@
-import type { RequestLetter, Sheet } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { AskReason, Request, Seat } from '../../model/request.ts';
-import { checkHeadcount, delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
+import type { Request, Seat } from '../../model/request.ts';
+import { checkHeadcount, expand, humanOf, isActive, mainAddress } from '../people.ts';
 import type { Turn } from '../turn.ts';
-import { sheetOf } from './sheet.ts';
+import { askThoseDue, dueSeats, mailRequest } from './mailing.ts';
 import { barredHumans, seatedHumans } from './standing.ts';
-import { neededSeats } from './tally.ts';
 import { pendingOf } from './view.ts';
-
-type Occasion = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms'>>;
-
-/** Sends each person a mail of their own that they can answer, and lets them read the item. */
-export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][], occasion: Occasion): void {
-  if (asked.length === 0) return;
-  const sheet: Sheet = sheetOf(turn, request.terms);
-  const { id: requestId, subject } = request;
-  for (const [person, { owner }] of asked) {
-    const inPlaceOf = person === owner ? undefined : owner;
-    turn.send({ kind: 'request', to: [person], subject, requestId, inPlaceOf, sheet, confirms: false, ...occasion });
-    (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason: occasion.reason });
-  }
-  turn.item.asked = [...new Set([...turn.item.asked, ...asked.flatMap(([person, { owner }]) => [person, owner])])];
-}
-
-function dueSeats(request: Request): Seat[] {
-  const needed = neededSeats(request);
-  return request.terms.inOrder ? needed.slice(0, 1) : needed;
-}
-
-/** Asks for each seat whose turn has come, or which a delegation that began or ended has put in other hands. */
-export function askThoseDue(turn: Turn, request: Request): string[] {
-  const { people, now } = turn.situation;
-  const taken = new Set([...barredHumans(turn, request.terms), ...seatedHumans(turn, request)]);
-  const asked: [string, Seat][] = [];
-  for (const seat of dueSeats(request)) {
-    const delegate = delegateOf(people, seat.owner, now);
-    const standsIn = delegate !== null && (delegate === seat.holder || !taken.has(humanOf(people, delegate)));
-    const holder = standsIn ? delegate : seat.owner;
-    if (holder === seat.holder) continue;
-    seat.holder = holder;
-    taken.add(humanOf(people, holder));
-    asked.push([holder, seat]);
-  }
-  const reason: AskReason = request.renewed && request.answers.length === 0 ? 'renewed' : 'first';
-  mailRequest(turn, request, asked, { reason });
-  return asked.map(([person]) => person);
-}
 
 function openRequestOf(turn: Turn, purpose: string): Request | undefined {
   const { request } = turn.item;
@@ -72,26 +31,46 @@ export function remind(turn: Turn): void {
   remindThese(turn, request, () => true);
 }
 
-/** Each newcomer may answer for one of the seats that are waiting. Those with a part already are only reminded. */
+function eligibleAmong(turn: Turn, request: Request, addresses: string[]): string[] {
+  const { people } = turn.situation;
+  const barred = barredHumans(turn, request.terms);
+  const named = addresses.map((address) => mainAddress(people, address));
+  return named.filter((person) => isActive(people, person) && !barred.has(humanOf(people, person)));
+}
+
+/** Asks those who have no part yet, and gives them. Each may answer for one of the waiting seats that `fits` them. */
+function deputize(turn: Turn, request: Request, eligible: string[], fits: (person: string, seat: Seat) => boolean) {
+  const seated = seatedHumans(turn, request);
+  const waiting = dueSeats(request);
+  const asked: [string, Seat][] = [];
+  for (const person of eligible) {
+    const human = humanOf(turn.situation.people, person);
+    const seats = waiting.filter((seat) => fits(person, seat));
+    if (seated.has(human) || !seats[0]) continue;
+    checkHeadcount(seated.add(human).size);
+    for (const seat of seats) seat.deputies.push(person);
+    asked.push([person, seats[0]]);
+  }
+  mailRequest(turn, request, asked, { reason: 'escalated' });
+  return asked;
+}
+
+/** Those with a part already are only reminded. */
 export function escalate(turn: Turn, to: readonly string[]): void {
   const request = openRequestOf(turn, 'escalate');
   if (!request) return;
-  const { people } = turn.situation;
-  const barred = barredHumans(turn, request.terms);
-  const named = expand(people, to).map((address) => mainAddress(people, address));
-  const eligible = named.filter((person) => isActive(people, person) && !barred.has(humanOf(people, person)));
+  const eligible = eligibleAmong(turn, request, expand(turn.situation.people, to));
   if (eligible.length === 0) throw new Refusal('script_error', `none of ${to.join(', ') || 'nobody'} may answer`);
-
-  const seated = seatedHumans(turn, request);
-  const newcomers = eligible.filter((person) => {
-    const human = humanOf(people, person);
-    return !seated.has(human) && seated.add(human);
-  });
-  checkHeadcount(seated.size);
-  const waiting = dueSeats(request);
-  for (const seat of waiting) seat.deputies.push(...newcomers);
-  const asked = waiting.slice(0, 1).flatMap((seat) => newcomers.map((person): [string, Seat] => [person, seat]));
-  mailRequest(turn, request, asked, { reason: 'escalated' });
+  const newcomers = deputize(turn, request, eligible, () => true);
   remindThese(turn, request, (person) => eligible.includes(person));
   if (newcomers.length === 0) turn.note(`Nobody new was asked: ${eligible.join(', ')} already had a part.`);
+}
+
+/** An edit restarts no timer, so an escalation that it undid would never come again. */
+export function keepEscalation(turn: Turn, old: Request): void {
+  const renewed = turn.item.request;
+  if (!renewed) return;
+  const deputiesOf = new Map(old.seats.map(({ owner, deputies }) => [owner, new Set(deputies)]));
+  const eligible = eligibleAmong(turn, renewed, [...new Set(old.seats.flatMap((seat) => seat.deputies))]);
+  deputize(turn, renewed, eligible, (person, { owner }) => deputiesOf.get(owner)?.has(person) ?? false);
 }

@@ -4,7 +4,7 @@ import { changedNames, changesBetween } from '../changes.ts';
 import { oneLine } from '../notice.ts';
 import { checkHeadcount, expand, humanOf, isActive, mainAddress } from '../people.ts';
 import type { Turn } from '../turn.ts';
-import { askThoseDue } from './asking.ts';
+import { askThoseDue } from './mailing.ts';
 import { barredHumans } from './standing.ts';
 import { agreementsNeeded, canAgree } from './tally.ts';
 import { isCovered } from './terms.ts';

@@ -2,14 +2,16 @@ import { Refusal } from '../../model/problem.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import type { Cause } from '../scope.ts';
 import type { Turn } from '../turn.ts';
+import { keepEscalation } from './asking.ts';
 import { isOutdated, openRequest } from './open.ts';
 
 /**
  * Notes who had a hand in which fields, which bars them from requests that cover any. An edit may reach other fields
  * through a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it.
+ * An unverified From does not count, or a forged one would take a strict approver off the request.
  */
 export function recordEditor({ item, actor, mail, situation }: Turn, { changed = [] }: Cause): void {
-  const editor = actor?.email ?? mail?.origin.from;
+  const editor = actor?.email;
   const isEdit = changed.length > 0;
   if (!situation.item || !editor || !(isEdit || mail?.attachments.length)) return;
   const names = changedNames(changesBetween(situation.item, item)).filter((name) => isEdit || name === 'attachments');
@@ -28,6 +30,7 @@ export function renewIfOutdated(turn: Turn): void {
   turn.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
   try {
     openRequest(turn, request.terms);
+    keepEscalation(turn, request);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal('script_error', `This change means asking afresh, but ${error.message}.`);

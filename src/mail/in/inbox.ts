@@ -11,7 +11,7 @@ import { recordBounce } from '../out/fate.ts';
 import type { MailParts } from '../parts.ts';
 import type { Parser } from './parser.ts';
 import type { ReadMail } from './read.ts';
-import { citedIds, route, type Route } from './route.ts';
+import { citationsOf, route, type Route } from './route.ts';
 import { addToThread } from './thread.ts';
 
 type Mail = Claimed<InboxMail>;
@@ -74,7 +74,7 @@ export class Inbox {
 
   async #submit(mails: [Mail, ReadMail][]): Promise<void> {
     const { db, registry } = this.#parts;
-    const ids = mails.flatMap(([stored, read]) => citedIds(stored, read));
+    const ids = mails.flatMap(([stored, read]) => citationsOf(stored, read).map(({ id }) => id));
     const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
     const commits = new Map<string, Promise<unknown>>();
     for (const [stored, read] of mails) {

@@ -11,6 +11,7 @@ import { isLive } from '../../store/items.ts';
 import type { OutboxMessage } from '../../store/outbox.ts';
 import { idsOfKind, isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
+import { citing, mailCited, type Citation } from './citations.ts';
 import type { ReadMail } from './read.ts';
 
 /** A message whose place is to be found. */
@@ -32,9 +33,12 @@ export interface Route {
 /** A long thread is known by its latest messages. */
 const MOST_REFERENCES = 50;
 
-export const citedIds = ({ envelope }: InboxMail, { cited }: ReadMail): string[] => [
-  ...new Set([...envelope.ticketIds, ...cited.directly, ...cited.earlier, ...cited.inText, ...cited.inAttachments]),
+export const citationsOf = ({ envelope }: InboxMail, { cited }: ReadMail): Citation[] => [
+  ...citing(envelope.ticketIds, true),
+  ...Object.values(cited).flat(),
 ];
+
+const encloses = ({ cited }: ReadMail, ticket: Ticket) => cited.inAttachments.some(({ id }) => id === ticket.id);
 
 function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
   if (letter.kind !== 'request' || !itemId) return undefined;
@@ -42,11 +46,18 @@ function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
   return { id, itemId, requestId, person: to[0], subject, confirms };
 }
 
-function factsOf({ stored, read, folder }: Incoming, domain: string, bodies: Bodies): MailFacts {
+function factsOf(
+  { domain, tokens }: MailParts,
+  { stored, read, folder, outgoing }: Incoming,
+  bodies: Bodies,
+): MailFacts {
   const { from, fromName, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
+  // Files can be downloaded. They are left exactly as they came unless a real token is among them.
+  const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
   const attachments = read.attachments.map(({ filename, contentType, content }) => {
-    const hash = bodies.add(Buffer.from(content.buffer, content.byteOffset, content.length));
+    const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
+    const hash = bodies.add(holdToken ? tokens.maskBytes(bytes) : bytes);
     return { filename, contentType, size: content.length, hash };
   });
   const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
@@ -64,11 +75,11 @@ async function senderOf({ registry }: MailParts, { from, evidence }: ReadMail) {
 
 /** The mail from this folder that the message answers. The first is the likeliest. */
 function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: Incoming): OutboxMessage[] {
-  const ours = (ids: string[]) =>
-    ids.flatMap((id) => outgoing.get(id) ?? []).filter((sent) => (sent.folder ?? 'postmaster') === folder.name);
+  const ours = (citations: Citation[]) =>
+    mailCited(outgoing, citations).filter((sent) => (sent.folder ?? 'postmaster') === folder.name);
   // A bounce may name what it returns nowhere but in its text.
   const returned = automatic?.kind === 'bounce' ? [...cited.inAttachments, ...cited.inText] : [];
-  const direct = ours([...stored.envelope.ticketIds, ...cited.directly, ...returned]);
+  const direct = ours([...citing(stored.envelope.ticketIds, true), ...cited.directly, ...returned]);
   return direct.length ? direct : ours(cited.earlier).slice(0, 1);
 }
 
@@ -83,10 +94,9 @@ async function threadOf({ db }: MailParts, { read, folder }: Incoming, sender: s
 function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: MailFacts, sender: string[]): Submitted[] {
   const isPrivate = (ticket: Ticket) =>
     event.type !== 'create' &&
-    !read.cited.inAttachments.includes(ticket.id) &&
+    !encloses(read, ticket) &&
     (mail.automatic?.kind === 'bounce' || (sender.includes(ticket.person) && mail.others.length === 0));
-  return citedIds(stored, read)
-    .flatMap((id) => outgoing.get(id) ?? [])
+  return [...new Set(mailCited(outgoing, citationsOf(stored, read)))]
     .flatMap((sent) => ticketOf(sent) ?? [])
     .filter((ticket) => !(event.type === 'reply' && event.ticket.id === ticket.id) && !isPrivate(ticket))
     .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
@@ -96,12 +106,13 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
 export async function route(parts: MailParts, incoming: Incoming): Promise<Route> {
   const { read, folder } = incoming;
   const bodies = new Bodies();
-  const mail = factsOf(incoming, parts.domain, bodies);
+  const mail = factsOf(parts, incoming, bodies);
   const { addresses, actor } = await senderOf(parts, read);
   const answered = answeredBy(incoming);
   const [ticket, ...moreTickets] = answered.flatMap((sent) => ticketOf(sent) ?? []);
   const failures = read.report?.failures ?? [];
-  const bounced = failures.length ? answered[0] : undefined;
+  // Mail that has yet to go cannot have bounced, and a report that says so must not stop it.
+  const bounced = failures.length && answered[0]?.attempts.length ? answered[0] : undefined;
 
   async function eventFor(): Promise<Event> {
     if (bounced?.itemId) {
@@ -112,7 +123,7 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
     }
     if (ticket) {
       const crossed = moreTickets.some((other) => other.requestId !== ticket.requestId);
-      const enclosesToken = read.cited.inAttachments.includes(ticket.id);
+      const enclosesToken = encloses(read, ticket);
       return { type: 'reply', itemId: ticket.itemId, actor, mail, ticket, crossed, enclosesToken };
     }
     const noticed = answered[0]?.itemId;

@@ -8,6 +8,7 @@ import { OUTBOX, responsesSince, type Attempt, type OutboxMessage } from '../../
 import type { MailParts } from '../parts.ts';
 import { composeStored } from './compose-stored.ts';
 import { recipientsLeft, reportFailure, whyFailed } from './fate.ts';
+import { overtakenAmong } from './overtaken.ts';
 import type { Delivery, Transport } from './transports/transport.ts';
 
 type Message = Claimed<OutboxMessage>;
@@ -41,7 +42,7 @@ export class Outbox {
     if (this.#pause && this.#parts.clock() < this.#pause.until) return false;
     return withClaimed(this.#parts, OUTBOX, MAIL_AT_ONCE, async (claimed) => {
       const settling: Promise<unknown>[] = [];
-      const waiting = (await this.#withinCap(claimed, settling)).values();
+      const waiting = (await this.#withinCap(await this.#stillWanted(claimed), settling)).values();
       // A fault may be that of one sender alone, whom the relay does not allow.
       const faults = new Map<string, Delivery>();
       let anyTaken = false;
@@ -57,6 +58,19 @@ export class Outbox {
       this.#pause = faults.size > 0 && !anyTaken ? this.#nextPause() : undefined;
       await Promise.all(settling);
     });
+  }
+
+  /** Cancels request mail that events have overtaken, and gives the rest. */
+  async #stillWanted(messages: Message[]): Promise<Message[]> {
+    const overtaken = await overtakenAmong(this.#parts, messages);
+    if (overtaken.size === 0) return messages;
+    await this.#parts.sinks.write((writes) => {
+      for (const { id, claim, attempts } of messages.filter((message) => overtaken.has(message.id))) {
+        const made = attempts.slice(0, -1);
+        writes.add('deliveries', { id, claim, status: 'cancelled', attempts: made, triedAt: null, dueAt: null });
+      }
+    });
+    return messages.filter(({ id }) => !overtaken.has(id));
   }
 
   /** Puts off responses to anyone who has had their fill for the hour, as a robot that answers everything would. */

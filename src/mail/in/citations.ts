@@ -1,0 +1,48 @@
+import type { OutboxMessage } from '../../store/outbox.ts';
+import { idsOfKind } from '../addresses.ts';
+import type { ReplyTokens } from '../tokens.ts';
+import type { ParsedMessage } from './mime/parse.ts';
+
+/** No honest message cites more of our mail than this. */
+const MOST_CITED = 100;
+
+/** Outgoing mail that a message names: by a token, or by the Message-ID of a notice, which holds its id openly. */
+export interface Citation {
+  id: string;
+  byToken: boolean;
+}
+
+/** By where the message names them. */
+export interface Cited {
+  /** In To, Cc or In-Reply-To, or as the subject of a report. */
+  directly: Citation[];
+  /** In References, the nearest first. */
+  earlier: Citation[];
+  inText: Citation[];
+  inAttachments: Citation[];
+}
+
+export const citing = (ids: string[], byToken: boolean): Citation[] =>
+  [...new Set(ids)].slice(0, MOST_CITED).map((id) => ({ id, byToken }));
+
+export function citedIn(parsed: ParsedMessage, tokens: ReplyTokens): Cited {
+  const { to, cc, inReplyTo, references, report, subject, text, html, attachments } = parsed;
+  const inHeaders = (values: string[]) =>
+    values
+      .flatMap((one) => [...citing(tokens.idsIn(one), true), ...citing(idsOfKind('notice', [one]), false)])
+      .slice(0, MOST_CITED);
+  const enclosed = attachments.flatMap(({ content }) => tokens.idsInBytes(content));
+  return {
+    directly: inHeaders([...(report?.messageIds ?? []), ...to, ...cc, ...inReplyTo]),
+    earlier: inHeaders(references.toReversed()),
+    inText: citing(tokens.idsIn([subject, text, html].join(' ')), true),
+    inAttachments: citing(enclosed, true),
+  };
+}
+
+/** Whoever may read an item sees the ids of its mail, so nothing but a token stands for a request. */
+export const mailCited = (outgoing: Map<string, OutboxMessage>, citations: Citation[]): OutboxMessage[] =>
+  citations.flatMap(({ id, byToken }) => {
+    const sent = outgoing.get(id);
+    return sent && byToken === (sent.letter.kind === 'request') ? sent : [];
+  });

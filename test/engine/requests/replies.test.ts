@@ -1,0 +1,78 @@
+import { at, openCase } from '../../support/engine.ts';
+
+const asking = (more = {}) => openCase({ to: at('a'), ...more }, { a: { aliases: [at('ann')] } });
+
+test('a reply counts from an alias too, and its receipt goes to the main address', async () => {
+  const claim = await asking();
+  const { entry, mailed } = await claim.reply('ann', 'Approved. Have a good trip.', { ticket: claim.ticket('a') });
+  expect(entry).toMatchObject({ to: 'Done', actor: at('a'), details: { answer: { from: at('a'), via: 'mail' } } });
+  expect(mailed).toEqual(['a notice']);
+});
+
+test('receipt: false sends none, and nor does an answer by the API', async () => {
+  expect((await (await asking({ receipt: false })).reply('a', 'approve')).mailed).toEqual([]);
+  expect((await (await asking()).answer('a', 'approve')).mailed).toEqual([]);
+});
+
+test.each<[string, string | null, object, string[]]>([
+  ['1: automatic', 'a', { automatic: { kind: 'autoReply', sign: 'Auto-Submitted' } }, []],
+  ['1 before 3', 'x', { automatic: { kind: 'list', sign: 'List-Id' } }, []],
+  ['3: another sender', 'clerk', {}, ['a otherSender']],
+  ['3: a plus tag', 'a+x', {}, ['a otherSender']],
+  ['3: no single From', null, {}, ['a otherSender']],
+  ['4: not verified', 'a', { verified: false }, ['a confirm']],
+  ['4: the folder in Bcc', 'a', { addressed: false }, ['a confirm']],
+  ['4: another subject', 'a', { subject: 'Re: Lunch?' }, ['a confirm']],
+  ['4: two requests', 'a', { crossed: true }, ['a confirm']],
+])('check %s raises no event', async (_name, from, facts, mailed) => {
+  const claim = await asking();
+  const decision = await claim.reply(from, 'approve', { ticket: claim.ticket('a'), ...facts });
+  expect(decision).toMatchObject({ mailed, entry: { result: 'ignored', details: { reason: expect.any(String) } } });
+  expect(claim.request().answers).toEqual([]);
+});
+
+test('check 2: a second or late reply is told what became of the request', async () => {
+  const claim = await openCase({ to: [at('a'), at('b')] });
+  const told = async (name: string) =>
+    (await claim.reply(name, 'reject')).letters.map(({ letter }: any) => letter.text);
+  await claim.reply('a', 'approve');
+  expect(await told('a')).toEqual([expect.stringContaining('already answered "approve"')]);
+  await claim.move('Withdraw');
+  expect(await told('b')).toEqual([expect.stringContaining('closed')]);
+});
+
+test('check 4: a copy to someone else counts against later replies only', async () => {
+  const others = [at('clerk')];
+  expect((await (await asking()).reply('a', 'approve', { others })).entry.to).toBe('Done');
+  const claim = await asking();
+  const ticket = claim.ticket('a');
+  await claim.reply('a', 'What was this for?', { others });
+  expect((await claim.reply('a', 'approve', { ticket })).mailed).toEqual(['a confirm']);
+});
+
+test('a confirmation needs no verified sender, but passes every other check', async () => {
+  const claim = await asking();
+  const [first, verified] = [claim.ticket('a'), false];
+  await claim.reply('a', 'approve', { verified });
+  expect((await claim.reply('a', 'approve', { verified, ticket: first })).entry.result).toBe('ignored');
+  const shown = claim.ticket('a');
+  await claim.reply('clerk', 'approve', { ticket: shown });
+  expect((await claim.reply('a', 'approve', { verified, ticket: shown })).mailed).toEqual(['a confirm']);
+  expect((await claim.reply('a', 'approve', { verified })).entry).toMatchObject({ to: 'Done', actor: at('a') });
+});
+
+test('check 5: an unclear reply raises onReceive and is asked again twice, and a plain one still counts', async () => {
+  const claim = await asking();
+  for (const mailed of [['a unclear'], ['a unclear'], []]) {
+    expect(await claim.reply('a', 'Approved if it is in budget')).toMatchObject({ mailed, entry: { to: 'Pending' } });
+  }
+  expect((await claim.reply('a', 'approve')).entry.to).toBe('Done');
+});
+
+test('an answer in reply to other mail does not count, and whoever was asked is told', async () => {
+  const claim = await asking();
+  expect((await claim.followUp('a', 'Thanks for the note')).mailed).toEqual([]);
+  expect((await claim.followUp('clerk', 'approve')).mailed).toEqual([]);
+  expect((await claim.followUp('a', 'approve')).mailed).toEqual(['a unclear']);
+  expect(claim.request().answers).toEqual([]);
+});
