@@ -1,15 +1,17 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
-import { problemOf, problemReply } from './errors.ts';
+import { problemOf, problemReply, Throttled } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
 import { accepted } from './params.ts';
+import { requireOwnOrigin } from './people/browser.ts';
+import { createIdentify, requireRole, type Identify } from './people/caller.ts';
 import { bodyReader } from './read-body.ts';
 import type { ApiParts, Reply, Route } from './route.ts';
 import { ROUTES } from './routes/index.ts';
-import { createSignIn, requireRole } from './sign-in.ts';
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
+const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };
 
 /** What strangers sent is only ever downloaded: it must not run as a page of ours. */
 const FILE_HEADERS = {
@@ -18,11 +20,13 @@ const FILE_HEADERS = {
   'content-security-policy': "sandbox; default-src 'none'",
 };
 
-function send(response: Response, { status = 200, headers, body, file }: Reply): void {
+function send(response: Response, { status = 200, headers, body, file, html }: Reply): void {
   if (file) {
     response.status(status).attachment(file.filename).set(FILE_HEADERS);
     if (/^[\w.+-]+\/[\w.+-]+$/.test(file.contentType ?? '')) response.setHeader('content-type', file.contentType ?? '');
     response.end(file.bytes);
+  } else if (html !== undefined) {
+    response.writeHead(status, { ...PAGE_HEADERS, ...headers }).end(html);
   } else if (body === undefined) {
     response.writeHead(status, headers).end();
   } else {
@@ -32,27 +36,31 @@ function send(response: Response, { status = 200, headers, body, file }: Reply):
 }
 
 /** The caller is known, and allowed, before a byte of the body is read. */
-function handlerFor(route: Route, parts: ApiParts, signIn: ReturnType<typeof createSignIn>): RequestHandler {
+function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestHandler {
   const readBody = route.body && bodyReader(route, parts.limits);
   const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
+  const isWrite = route.method !== 'get';
   return async (request, response) => {
     const { method, url: path, headers, params } = request;
-    const actor = await signIn(headers.authorization);
-    if (route.roles) requireRole(actor, route.roles);
+    if (route.public && isWrite) requireOwnOrigin(parts.url, headers);
+    const actor = route.public ? undefined : await identify(headers, isWrite);
+    if (actor && route.roles) requireRole(actor, route.roles);
     if (path.includes('%00')) throw new Refusal('bad_request', 'The URL holds a NUL.');
     const query = route.query || path.includes('?') ? accepted(checkQuery(request.query), 'The query') : undefined;
     const given = await readBody?.(request, response);
     const body = checkBody ? accepted(checkBody(given), 'The body') : given;
-    const reply = await route.handle({ parts, actor, method, path, headers, params, query: query as never, body });
+    const ip = () => request.ip ?? '';
+    const call = { parts, actor, ip, method, path, headers, params, query: query as never, body };
+    const reply = await route.handle(call);
     send(response, { status: route.status, ...reply });
   };
 }
 
 export function createApp(parts: ApiParts): Express {
-  const app = express().disable('x-powered-by').disable('etag');
-  const signIn = createSignIn(parts);
-  for (const route of ROUTES) app[route.method](route.path, handlerFor(route, parts, signIn));
+  const app = express().disable('x-powered-by').disable('etag').set('trust proxy', parts.signIn.trustedProxies);
+  const identify = createIdentify(parts);
+  for (const route of ROUTES) app[route.method](route.path, handlerFor(route, parts, identify));
 
   app.get('/healthz', async (_request, response) => {
     await parts.registry.refresh();
@@ -63,6 +71,6 @@ export function createApp(parts: ApiParts): Express {
     throw new Refusal('not_found', `There is no such ${method} route. /api/openapi.json lists them all.`);
   });
   const onError: ErrorRequestHandler = (error, _request, response, _next) =>
-    send(response, problemReply(problemOf(error, parts.log)));
+    send(response, problemReply(problemOf(error, parts.log), error instanceof Throttled ? error.seconds : undefined));
   return app.use(onError);
 }

@@ -4,17 +4,27 @@ import type { Log } from '../runtime/log.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
 
+/** Too many attempts. */
+export class Throttled extends Refusal {
+  readonly seconds: number;
+
+  constructor(waitMs: number) {
+    super('overloaded', `There were too many attempts. Try again in ${Math.ceil(waitMs / 60_000)} min.`);
+    this.seconds = Math.ceil(waitMs / 1000);
+  }
+}
+
 /** RFC 9457. */
 export const problemBody = (problem: Problem) => {
   const status = STATUS_OF[problem.code];
   return { status, title: STATUS_CODES[status], ...problem };
 };
 
-export function problemReply(problem: Problem): KeptResponse {
+export function problemReply(problem: Problem, retrySeconds = 1): KeptResponse {
   const body = problemBody(problem);
   const headers: Record<string, string> = { 'content-type': 'application/problem+json' };
   if (body.status === 401) headers['www-authenticate'] = 'Bearer';
-  if (body.status === 429 || body.status === 503) headers['retry-after'] = '1';
+  if (body.status === 429 || body.status === 503) headers['retry-after'] = String(retrySeconds);
   return { status: body.status, headers, body };
 }
 

@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
 import { STATUS_OF } from '../model/problem.ts';
+import { cookieName, CSRF_HEADER } from './people/browser.ts';
 import type { Route } from './route.ts';
 
 const Text = Type.String();
@@ -35,18 +36,26 @@ function parametersOf({ path, query, raisesEvents }: Route) {
 
 function requestBodyOf({ body: schema, takes }: Route) {
   if (!schema) return undefined;
-  if (takes === 'message') return { content: { 'message/rfc822': { schema } } };
+  if (takes === 'message')
+    return { content: { [(schema as { contentMediaType: string }).contentMediaType]: { schema } } };
   const description = 'The same keys as parts, with "fields" in JSON. Every file is an attachment.';
   const form = takes === 'upload' && { 'multipart/form-data': { schema: { type: 'object', description } } };
   return { content: { 'application/json': { schema }, ...form } };
 }
 
+function contentOf(response: Route['response']) {
+  if (response === 'file') return { '*/*': {} };
+  if (response === 'page') return { 'text/html': {} };
+  return response && { 'application/json': { schema: response } };
+}
+
 function operationOf(route: Route) {
   const { summary, roles, status = 200, response } = route;
-  const content = response === 'file' ? { '*/*': {} } : response && { 'application/json': { schema: response } };
+  const content = contentOf(response);
   return {
     summary,
     description: roles && `Needs the role ${roles.join(' or ')}.`,
+    security: route.public ? [] : undefined,
     parameters: parametersOf(route),
     requestBody: requestBodyOf(route),
     responses: { [status]: { description: 'Done.', content }, default: { $ref: '#/components/responses/Problem' } },
@@ -65,10 +74,18 @@ export function openApiDocument(routes: Route[], url: string): object {
     openapi: '3.1.0',
     info: { title: 'Buckslip', version: '1' },
     servers: [{ url }],
-    security: [{ token: [] }],
+    security: [{ token: [] }, { session: [] }],
     paths,
     components: {
-      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      securitySchemes: {
+        token: { type: 'http', scheme: 'bearer' },
+        session: {
+          type: 'apiKey',
+          in: 'cookie',
+          name: cookieName(url, 'session'),
+          description: `All but a GET also need the header ${CSRF_HEADER}.`,
+        },
+      },
       responses: {
         Problem: {
           description: 'Refused or failed.',

@@ -1,9 +1,12 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { Static, TObject, TSchema } from 'typebox';
 import type { Sealer } from '../audit/sealer.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { Actor } from '../model/user.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
+import type { LinkMailer } from './people/links.ts';
+import type { Provider } from './people/provider.ts';
+import type { SignInSettings } from './people/settings.ts';
 
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
@@ -11,6 +14,10 @@ export interface ApiParts extends MailParts, CommitParts {
   /** The public address, with no slash at the end. */
   url: string;
   admin: { email: string; token: string };
+  signIn: SignInSettings;
+  linkMailer: LinkMailer;
+  /** Undefined where sign-in through a provider is off. */
+  provider: Provider | undefined;
 }
 
 /** The names of a path's parameters: `id` in `/items/:id/audit`. */
@@ -20,9 +27,10 @@ type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
     ? Name
     : never;
 
-export interface Call<Params extends string = never, Body = unknown, Query = unknown> {
+export interface PublicCall<Params extends string = never, Body = unknown, Query = unknown> {
   parts: ApiParts;
-  actor: Actor;
+  /** The client's IP address. It is worked out only when asked for. */
+  ip(this: void): string;
   method: string;
   path: string;
   headers: IncomingHttpHeaders;
@@ -31,40 +39,62 @@ export interface Call<Params extends string = never, Body = unknown, Query = unk
   query: Query;
 }
 
+export interface Call<Params extends string = never, Body = unknown, Query = unknown> extends PublicCall<
+  Params,
+  Body,
+  Query
+> {
+  actor: Actor;
+}
+
 export interface Reply {
   /** Default: the route's. */
   status?: number;
-  headers?: Record<string, string>;
+  headers?: OutgoingHttpHeaders;
   body?: unknown;
   /** In place of a JSON body. */
   file?: { bytes: Buffer; filename: string; contentType?: string };
+  /** In place of a JSON body. Its headers must hold a Content-Security-Policy. */
+  html?: string;
 }
 
 type Given<Schema> = Schema extends TSchema ? Static<Schema> : undefined;
 
 /** One description gives a route its handler, its checks and its place in the OpenAPI document. */
-export interface Route<Path extends string = string, Body = TSchema | undefined, Query = TObject | undefined> {
+export interface Route<
+  Path extends string = string,
+  Body = TSchema | undefined,
+  Query = TObject | undefined,
+  Public = boolean,
+> {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   path: Path;
   summary: string;
+  /** It needs no sign-in, and its handler gets no actor. */
+  public?: Public;
   /** One of these is needed. Without it, any signed-in user may call, and the handler goes by their rights. */
   roles?: string[];
   query?: Query;
   body?: Body;
-  /** `upload`: JSON or multipart. `message`: raw mail. `table`: JSON that the handler checks itself. Default: JSON. */
+  /** `upload`: JSON or multipart. `message`: raw bytes. `table`: JSON that the handler checks itself. Default: JSON. */
   takes?: 'upload' | 'message' | 'table';
   /** It honours Idempotency-Key and If-Match. */
   raisesEvents?: boolean;
   /** Default: 200. */
   status?: number;
-  response?: TSchema | 'file';
-  handle(call: Call<ParamsIn<Path>, Given<Body>, Given<Query>>): Promise<Reply>;
+  response?: TSchema | 'file' | 'page';
+  handle(
+    call: Public extends true
+      ? PublicCall<ParamsIn<Path>, Given<Body>, Given<Query>>
+      : Call<ParamsIn<Path>, Given<Body>, Given<Query>>,
+  ): Promise<Reply>;
 }
 
 export const route = <
   Path extends string,
   Body extends TSchema | undefined = undefined,
   Query extends TObject | undefined = undefined,
+  Public extends boolean = false,
 >(
-  description: Route<Path, Body, Query>,
+  description: Route<Path, Body, Query, Public>,
 ): Route => description as Route;

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
+import type { ProviderSettings, SignInSettings } from '../api/people/settings.ts';
 import { parseDuration, roughMs } from '../engine/time/duration.ts';
 import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
@@ -7,6 +8,7 @@ import { isAddress, normalAddress } from '../model/address.ts';
 import { SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
+import { SIGN_IN_METHODS, type SignInMethod } from '../model/user.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -26,6 +28,7 @@ export interface Settings {
   /** Undefined: the one kept in the data folder. */
   secret: string | undefined;
   senderPolicy: SenderPolicy;
+  signIn: SignInSettings;
   privilegedAuthors: string[];
   retryMs: number[];
   limits: Limits;
@@ -33,6 +36,7 @@ export interface Settings {
 }
 
 const PREFIX = 'BUCKSLIP_';
+const LOOPBACK = '127.0.0.0/8, ::1';
 const BYTES_IN: Record<string, number> = { '': 1, kb: 2 ** 10, mb: 2 ** 20 };
 /** As base64, a larger message would pass the longest string that Node.js can hold. */
 const MOST_BYTES = 200 * 2 ** 20;
@@ -109,7 +113,7 @@ function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
   const mode = settings.oneOf('SENDER_AUTH', ['dmarc', 'relay', 'token']) ?? (isTrial ? 'token' : 'dmarc');
   const authservId = settings.text('AUTHSERV_ID');
   const microsoftTenant = settings.text('MICROSOFT_TENANT', "the tenant's id", (text) => /^[\da-f-]{36}$/i.test(text));
-  const trustedRelays = commaList(settings.text('TRUSTED_RELAYS') ?? '127.0.0.0/8, ::1');
+  const trustedRelays = commaList(settings.text('TRUSTED_RELAYS') ?? LOOPBACK);
   if (mode !== 'relay') return { mode };
   if (!authservId && !microsoftTenant) {
     throw new StartError(`${PREFIX}SENDER_AUTH=relay needs ${PREFIX}AUTHSERV_ID, or ${PREFIX}MICROSOFT_TENANT.`);
@@ -117,6 +121,41 @@ function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
   const fault = trustedRelaysFault(trustedRelays);
   if (fault) throw new StartError(`${PREFIX}TRUSTED_RELAYS: ${fault}`);
   return { mode, authservId, microsoftTenant, trustedRelays };
+}
+
+/** Over plain http, anyone on the way could pose as the provider. */
+function isIssuer(text: string): boolean {
+  return isUrl(['https:'])(text) || (isUrl(['http:'])(text) && isLoopback(new URL(text).hostname));
+}
+
+function providerOf(settings: Reader): ProviderSettings | undefined {
+  const issuer = settings.text('OIDC_ISSUER', 'like https://login.example.com', isIssuer);
+  const [clientId, clientSecret] = [settings.text('OIDC_CLIENT_ID'), settings.text('OIDC_CLIENT_SECRET')];
+  if (issuer && clientId) return { issuer, clientId, clientSecret };
+  if (!issuer && !clientId && !clientSecret) return undefined;
+  throw new StartError(`OpenID Connect needs both ${PREFIX}OIDC_ISSUER and ${PREFIX}OIDC_CLIENT_ID.`);
+}
+
+function methodList(text: string): SignInMethod[] | undefined {
+  const named = new Set(commaList(text.toLowerCase()));
+  const methods = SIGN_IN_METHODS.filter((method) => named.has(method));
+  return methods.length === named.size ? methods : undefined;
+}
+
+function signInOf(settings: Reader): SignInSettings {
+  const provider = providerOf(settings);
+  const chosen = settings.read('SIGN_IN', `some of ${SIGN_IN_METHODS.join(', ')}, with commas between`, methodList);
+  // Other ways in would get round the provider's second factor, so beside it they must be asked for.
+  const methods = chosen ?? (provider ? ['oidc'] : ['password', 'mail']);
+  if (methods.includes('oidc') && !provider) throw new StartError(`${PREFIX}SIGN_IN=oidc needs ${PREFIX}OIDC_ISSUER.`);
+  const networks = 'IP addresses or ranges such as 192.0.2.0/24, with commas between';
+  const proxies = settings.text('TRUSTED_PROXIES', networks, (text) => !trustedRelaysFault(commaList(text)));
+  return {
+    methods,
+    sessionMs: (settings.integer('SESSION_HOURS', 1, 720) ?? 12) * 3600_000,
+    trustedProxies: commaList(proxies ?? LOOPBACK),
+    provider: methods.includes('oidc') ? provider : undefined,
+  };
 }
 
 /** Checks every setting. A wrong one is a `StartError` that names it. */
@@ -150,6 +189,7 @@ export function readSettings(environment: Environment): Settings {
     ),
     secret: settings.text('SECRET', '32 or more random characters', (text) => text.length >= 32),
     senderPolicy: senderPolicyOf(settings, !smtpUrl && isLoopback(http.host) && isLoopback(smtp.host)),
+    signIn: signInOf(settings),
     privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
     limits: {

@@ -1,6 +1,8 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
+import { LinkMailer } from '../api/people/links.ts';
+import { Provider } from '../api/people/provider.ts';
 import { Sealer } from '../audit/sealer.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { createListener } from '../mail/in/listener.ts';
@@ -13,9 +15,11 @@ import { ReplyTokens } from '../mail/tokens.ts';
 import type { JsonObject } from '../model/json.ts';
 import { messageOf, StartError } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
+import { Duty } from '../runtime/duty.ts';
 import type { Log } from '../runtime/log.ts';
 import { Processes } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
 import { prepareSite } from '../sinks/administration/start.ts';
 import { Registry } from '../sinks/registry.ts';
 import { Sinks } from '../sinks/sinks.ts';
@@ -47,7 +51,7 @@ function transportFor(smtpUrl: string | undefined, maildir: string): Transport {
 
 /** The one place where the parts are put together. */
 export async function wire(settings: Settings, { db, sandbox, clock, log, onClose }: Foundations) {
-  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl, privilegedAuthors } = settings;
+  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl, privilegedAuthors, signIn } = settings;
   const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
   const registry = new Registry(db);
@@ -55,8 +59,16 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   onClose(() => processes.close());
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
   const parts = { ...core, sinks: new Sinks(core), tokens: new ReplyTokens(secret), sealer: new Sealer(secret) };
+  const provided = signIn.provider && { ...signIn.provider, clientSecret: undefined };
   const audited = JSON.parse(
-    JSON.stringify({ domain, adminEmail, senderPolicy, limits, privilegedAuthors }),
+    JSON.stringify({
+      domain,
+      adminEmail,
+      senderPolicy,
+      limits,
+      privilegedAuthors,
+      signIn: { ...signIn, provider: provided },
+    }),
   ) as JsonObject;
   const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited });
 
@@ -73,7 +85,13 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   const http = createServer();
   const localUrl = httpUrl(settings.http.host, await listen(http, settings.http, 'BUCKSLIP_'));
   const url = settings.url ?? localUrl;
-  http.on('request', createApp({ ...parts, url, admin }));
+  const linkMailer = new LinkMailer({ ...parts, url }, transport, !smtpUrl);
+  onClose(() => linkMailer.idle());
+  const provider = signIn.provider && new Provider(signIn.provider, url, log);
+  http.on('request', createApp({ ...parts, url, admin, signIn, linkMailer, provider }));
+  const tidying = new Duty('sign-ins', 60_000, log, () => forgetOldSignIns(parts).then(() => false));
+  tidying.start();
+  onClose(() => tidying.stop());
 
   const duties = startDuties(parts, {
     inbox: new Inbox(parts, parser),
@@ -95,6 +113,6 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
     isFirstStart,
     /** Where sent mail lands, in local mode. */
     maildir: smtpUrl ? undefined : maildir,
-    settle: () => duties.settle(),
+    settle: () => linkMailer.idle().then(() => duties.settle()),
   };
 }

@@ -50,9 +50,16 @@ export function newUser(email: string, given: Static<typeof UserSchema>): User {
   };
 }
 
-/** How someone proved who they are. */
+export const SIGN_IN_METHODS = ['password', 'mail', 'oidc'] as const;
+export type SignInMethod = (typeof SIGN_IN_METHODS)[number];
+
+/** In `issuedBy`: whoever holds the server's own token, or can read its data folder. */
+export const OPERATOR = 'operator';
+
+/** How someone proved who they are. Where `issuedBy` is not their own address, someone else could have used it too. */
 export type Credential =
   | { kind: 'token'; id: string; issuedBy: string }
+  | { kind: 'session'; id: string; method: SignInMethod; issuedBy: string }
   | { kind: 'setting' }
   | { kind: 'mail' }
   | { kind: 'script'; itemId: string };
@@ -71,6 +78,15 @@ export const actorOf = ({ email, aliases, roles }: Omit<Actor, 'credential'>, cr
   roles,
   credential,
 });
+
+export const sessionIdOf = ({ credential }: Actor): string | undefined =>
+  credential.kind === 'session' ? credential.id : undefined;
+
+/** The `issuedBy` of a credential that the actor makes for this account. One's own keeps the mark of the one in use. */
+export function issuerFor(email: string, actor: Actor): string {
+  if (actor.email !== email) return actor.email;
+  return 'issuedBy' in actor.credential ? actor.credential.issuedBy : OPERATOR;
+}
 
 /** The people, as a decision sees them. */
 export interface Directory {

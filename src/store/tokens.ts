@@ -35,3 +35,7 @@ export async function saveToken(trx: Db, token: Token, hash: string): Promise<vo
 /** It says whether there was such a token. */
 export const revokeToken = async (trx: Db, email: string, id: string, now: Date): Promise<boolean> =>
   (await trx('tokens').where({ id, email, revoked_at: null }).update({ revoked_at: now })) > 0;
+
+export async function revokeTokensOf(trx: Db, emails: string[], now: Date): Promise<void> {
+  await trx('tokens').whereRaw('email = ANY (?::text[])', [emails]).whereNull('revoked_at').update({ revoked_at: now });
+}

@@ -20,12 +20,16 @@ export async function listUsers(db: Db, paging: PageQuery): Promise<Page<User>> 
   return { ...found, rows: found.rows.map((row) => row.doc) };
 }
 
-export async function saveUser(trx: Db, user: User): Promise<void> {
-  const { email, active, roles, aliases } = user;
-  await trx('users')
-    .insert({ email, active, roles, doc: JSON.stringify(user) })
-    .onConflict('email')
-    .merge();
-  await trx('user_addresses').where({ email }).delete();
-  await query(trx, 'INSERT INTO user_addresses SELECT unnest(?::text[]), ?', [[email, ...aliases], email]);
+export async function saveUsers(trx: Db, users: User[]): Promise<void> {
+  await query(
+    trx,
+    `INSERT INTO users SELECT * FROM json_to_recordset(?) AS r(email text, active boolean, roles text[], doc json)
+     ON CONFLICT (email) DO UPDATE SET (active, roles, doc) = (excluded.active, excluded.roles, excluded.doc)`,
+    [JSON.stringify(users.map((doc) => ({ email: doc.email, active: doc.active, roles: doc.roles, doc })))],
+  );
+  await query(trx, 'DELETE FROM user_addresses WHERE email = ANY (?::text[])', [users.map((user) => user.email)]);
+  const addresses = users.flatMap(({ email, aliases }) => [email, ...aliases].map((address) => ({ address, email })));
+  await query(trx, 'INSERT INTO user_addresses SELECT * FROM json_to_recordset(?) AS r(address text, email text)', [
+    JSON.stringify(addresses),
+  ]);
 }

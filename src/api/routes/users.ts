@@ -1,21 +1,20 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
-import { Moment, parseMoment } from '../../model/moment.ts';
 import { Refusal } from '../../model/problem.ts';
-import { Nullable, Options } from '../../model/schema.ts';
+import { Options } from '../../model/schema.ts';
 import { newUser, UserSchema, type User } from '../../model/user.ts';
-import { issueToken, putUser, withdrawToken } from '../../sinks/administration/users.ts';
-import { listTokens } from '../../store/tokens.ts';
+import { importUsers } from '../../sinks/administration/import-users.ts';
+import { putUser } from '../../sinks/administration/users.ts';
 import { listUsers } from '../../store/users.ts';
-import { addressParam, idParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
+import { addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
 
 const Text = Type.String();
 const UserView = Type.Object({ email: Text, ...UserSchema.properties });
-const tokenFacts = { id: Text, email: Text, name: Text, issuedBy: Text, createdAt: Text, expiresAt: Nullable(Text) };
+const MOST_CSV_BYTES = 8 * 2 ** 20;
 
 /** The user in the path, who must be the caller unless that is an administrator. */
-async function ownAccount({ parts, actor, params }: Call<'email'>): Promise<User> {
+export async function ownAccount({ parts, actor, params }: Call<'email'>): Promise<User> {
   const user = await parts.registry.user(addressParam(params.email));
   if (!isAdmin(actor) && user?.email !== actor.email) throw new Refusal('forbidden', 'This needs the role admin.');
   if (!user) throw notFound('user');
@@ -26,7 +25,7 @@ export const userRoutes = [
   route({
     method: 'get',
     path: '/api/me',
-    summary: 'Who your token stands for.',
+    summary: 'Who your token or session stands for.',
     response: Type.Object({ email: Text, aliases: Type.Array(Text), roles: Type.Array(Text) }),
     handle: async ({ actor }) => ({ body: actor }),
   }),
@@ -67,35 +66,27 @@ export const userRoutes = [
   }),
   route({
     method: 'post',
-    path: '/api/users/:email/tokens',
-    summary: 'Issue an API token. It is shown only here.',
-    // A token that could issue another would outlive its own expiry, and hide who issued it.
+    path: '/api/users/import',
+    summary: 'Add and change users from CSV, all or none. What the file leaves out stays as it is.',
     roles: ['admin'],
-    body: Options({ name: Type.String({ maxLength: 200 }), expiresAt: Moment }),
-    status: 201,
-    response: Type.Object({ token: Text, ...tokenFacts }),
-    async handle(call) {
-      const { email } = await ownAccount(call);
-      const { name = '', expiresAt } = call.body;
-      const wanted = { email, name, expiresAt: expiresAt ? parseMoment('expiresAt', expiresAt, 'end') : null };
-      return { body: await issueToken(call.parts, call.actor, wanted) };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/users/:email/tokens',
-    summary: "List a user's tokens, without their secrets.",
-    response: Type.Object({ tokens: Type.Array(Type.Object(tokenFacts)) }),
-    handle: async (call) => ({ body: { tokens: await listTokens(call.parts.db, (await ownAccount(call)).email) } }),
-  }),
-  route({
-    method: 'delete',
-    path: '/api/users/:email/tokens/:id',
-    summary: 'Revoke a token.',
-    status: 204,
-    async handle(call) {
-      await withdrawToken(call.parts, call.actor, (await ownAccount(call)).email, idParam(call.params.id, 'token'));
-      return {};
+    query: Options({
+      dryRun: Type.Enum(['true', 'false']),
+      dates: Type.Enum(['dmy', 'mdy'], { description: 'How to read a date such as 01/02/2027.' }),
+    }),
+    takes: 'message',
+    body: Type.Unsafe<Buffer>({ type: 'string', contentMediaType: 'text/csv' }),
+    response: Type.Object({
+      created: Type.Array(UserView),
+      updated: Type.Array(UserView),
+      unchanged: Type.Integer(),
+      warnings: Type.Array(Text),
+    }),
+    async handle({ parts, actor, query, body }) {
+      if (body.length > MOST_CSV_BYTES) throw new Refusal('too_large', 'The file is larger than 8 MB; split it.');
+      const { readUsers } = await import('../people/csv/read-users.ts');
+      const file = readUsers(body, query.dates);
+      const report = await importUsers(parts, actor, file, query.dryRun === 'true');
+      return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };
     },
   }),
 ];

@@ -1,0 +1,93 @@
+import { v7 as uuid } from 'uuid';
+import { compose } from '../../mail/out/compose/compose.ts';
+import type { Transport } from '../../mail/out/transports/transport.ts';
+import { messageOf, Refusal } from '../../model/problem.ts';
+import { OPERATOR } from '../../model/user.ts';
+import { sha256 } from '../../runtime/hash.ts';
+import { newSecret } from '../../sinks/administration/credentials.ts';
+import type { Proof } from '../../sinks/administration/sessions.ts';
+import { readBody } from '../../store/bodies.ts';
+import { deleteLinksOf, findLink, saveLink } from '../../store/sign-in-links.ts';
+import { findUsers } from '../../store/users.ts';
+import type { ApiParts } from '../route.ts';
+import { WINDOW_MS } from './throttle.ts';
+
+export const LINK_PATH = '/api/sign-in/link';
+const LIFE_MS = WINDOW_MS;
+
+type LinkParts = Pick<ApiParts, 'db' | 'clock' | 'log' | 'domain' | 'url'>;
+
+const mailText = (email: string, link: string) =>
+  [
+    `To sign in to Buckslip as ${email}, open this link:`,
+    link,
+    `It works once, within ${LIFE_MS / 60_000} minutes. Do not forward it: whoever has it can act in your name.`,
+    'If you did not ask for it, you need do nothing.',
+  ].join('\n\n');
+
+/** Mails sign-in links. They go straight to the transport, since the outbox would keep the secret in the database. */
+export class LinkMailer {
+  readonly #parts: LinkParts;
+  readonly #transport: Transport;
+  /** The mail lands in the data folder, so a link shows no more than that its holder can read it there. */
+  readonly #isLocal: boolean;
+  readonly #sending = new Set<Promise<unknown>>();
+
+  constructor(parts: LinkParts, transport: Transport, isLocal: boolean) {
+    this.#parts = parts;
+    this.#transport = transport;
+    this.#isLocal = isLocal;
+  }
+
+  /** It returns at once, so that the time of the answer does not show whether there is such a user. */
+  send(email: string, next: string): void {
+    const secret = newSecret();
+    const sending = this.#send(email, next, secret)
+      .catch((error: unknown) => {
+        // A server that refuses a message may quote the link in it.
+        const reason = messageOf(error).replaceAll(secret, '…');
+        this.#parts.log.error({ email, reason }, 'a sign-in link was not sent');
+      })
+      .finally(() => this.#sending.delete(sending));
+    this.#sending.add(sending);
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.#sending);
+  }
+
+  async #send(email: string, next: string, secret: string): Promise<void> {
+    const { db, clock, domain, url } = this.#parts;
+    const user = (await findUsers(db, [email])).get(email);
+    // Not to an alias: an administrator could add their own, and sign in with no mark on the session.
+    if (user?.email !== email || !user.active) return;
+    const issuedBy = this.#isLocal ? OPERATOR : email;
+    await saveLink(db, { email, next, issuedBy, expiresAt: new Date(clock() + LIFE_MS) }, sha256(secret));
+    const text = mailText(email, `${url}${LINK_PATH}?secret=${secret}`);
+    const mail = await compose({
+      letter: { kind: 'notice', to: [email], subject: 'Sign in to Buckslip', text },
+      // No folder's name has a dot, so a bounce or a reply that quotes the link is refused, and never stored.
+      from: `no.reply@${domain}`,
+      messageId: `<sign-in.${uuid()}@${domain}>`,
+      date: new Date(clock()),
+      references: [],
+      readBody: (hash) => readBody(db, hash),
+    });
+    const delivery = await this.#transport.send(mail);
+    const fault =
+      'fault' in delivery ? delivery.fault : delivery.recipients.find((one) => one.status !== 'sent')?.reply;
+    if (fault !== undefined) throw new Error(fault);
+  }
+}
+
+/** Undefined where the link is unknown, used or too old. Looking uses nothing up. */
+export async function linkProof({ db, clock }: LinkParts, secret: string) {
+  const link = await findLink(db, sha256(secret), new Date(clock()));
+  const user = link && (await findUsers(db, [link.email])).get(link.email);
+  if (!link || !user) return undefined;
+  const redeem: Proof['redeem'] = async ({ trx, now }) => {
+    if (!(await findLink(trx, sha256(secret), now))) throw new Refusal('unauthorized', 'The link has been used.');
+    await deleteLinksOf(trx, [user.email]);
+  };
+  return { user, method: 'mail', issuedBy: link.issuedBy, redeem, next: link.next } as const;
+}

@@ -1,0 +1,133 @@
+import { Type } from 'typebox';
+import { normalAddress } from '../../model/address.ts';
+import { Refusal } from '../../model/problem.ts';
+import { Address, Formed, Options, Strict } from '../../model/schema.ts';
+import { SIGN_IN_METHODS, type SignInMethod } from '../../model/user.ts';
+import { newSecret } from '../../sinks/administration/credentials.ts';
+import { clearCookie, readCookie, setCookie } from '../people/browser.ts';
+import { confirmationPage, lapsedPage } from '../people/link-page.ts';
+import { LINK_PATH, linkProof } from '../people/links.ts';
+import { passwordProof, PasswordText } from '../people/passwords.ts';
+import { CALLBACK_PATH, providerProof, type Provider } from '../people/provider.ts';
+import { OwnSessionView, startSession } from '../people/sessions.ts';
+import { throttle, WINDOW_MS } from '../people/throttle.ts';
+import { route, type PublicCall, type Reply } from '../route.ts';
+
+const Text = Type.String();
+const DEFAULT_NEXT = '/api/me';
+const Next = Type.Optional(Formed('a path on this site, in ASCII, such as /items/1', '/[!-~]*', 1000));
+/** Mail filters add keys of their own to a link. */
+const LinkQuery = Type.Object({ secret: Text });
+
+const switchedOff = (method: SignInMethod) =>
+  new Refusal('not_found', `Sign-in by ${method} is off here. GET /api/sign-in lists the ways that are on.`);
+
+function requireMethod({ parts }: PublicCall, method: SignInMethod): void {
+  if (!parts.signIn.methods.includes(method)) throw switchedOff(method);
+}
+
+function providerOf({ parts }: PublicCall): Provider {
+  if (!parts.provider) throw switchedOff('oidc');
+  return parts.provider;
+}
+
+/** The path goes after our own address, so that it cannot lead to another site. */
+const onwards = ({ parts }: PublicCall, next: string, cookies: string[]): Reply => ({
+  headers: { location: new URL(parts.url + next).href, 'set-cookie': cookies, 'cache-control': 'no-store' },
+});
+
+export const signInRoutes = [
+  route({
+    method: 'get',
+    path: '/api/sign-in',
+    summary: 'The ways to sign in that are on.',
+    public: true,
+    response: Type.Object({ methods: Type.Array(Type.Enum(SIGN_IN_METHODS)) }),
+    handle: async ({ parts }) => ({ body: { methods: parts.signIn.methods } }),
+  }),
+  route({
+    method: 'post',
+    path: '/api/sign-in/password',
+    summary: 'Sign in with a password. It sets the session cookie.',
+    public: true,
+    body: Strict({ email: Address, password: PasswordText }),
+    response: OwnSessionView,
+    async handle(call) {
+      requireMethod(call, 'password');
+      const proof = await passwordProof(call, normalAddress(call.body.email), call.body.password);
+      const { cookie, view } = await startSession(call, proof);
+      return { headers: { 'set-cookie': cookie }, body: view };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/sign-in/mail',
+    summary: 'Ask for a sign-in link by mail. The answer is the same whether or not there is such a user.',
+    public: true,
+    body: Strict({ email: Address, next: Next }),
+    status: 202,
+    async handle(call) {
+      requireMethod(call, 'mail');
+      const email = normalAddress(call.body.email);
+      await throttle(call.parts, 'mail', email, call.ip());
+      call.parts.linkMailer.send(email, call.body.next ?? DEFAULT_NEXT);
+      return {};
+    },
+  }),
+  route({
+    method: 'get',
+    path: LINK_PATH,
+    summary: 'The page that a sign-in link opens. It signs nobody in, so a mail scanner may fetch it.',
+    public: true,
+    query: LinkQuery,
+    response: 'page',
+    async handle(call) {
+      requireMethod(call, 'mail');
+      const proof = await linkProof(call.parts, call.query.secret);
+      return proof ? confirmationPage(proof.user.email) : lapsedPage();
+    },
+  }),
+  route({
+    method: 'post',
+    path: LINK_PATH,
+    summary: 'Use a sign-in link. It sets the session cookie, and redirects.',
+    public: true,
+    query: LinkQuery,
+    status: 303,
+    async handle(call) {
+      requireMethod(call, 'mail');
+      const proof = await linkProof(call.parts, call.query.secret);
+      return proof ? onwards(call, proof.next, [(await startSession(call, proof)).cookie]) : lapsedPage();
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/sign-in/oidc',
+    summary: 'Begin a sign-in through the OpenID provider. Send the browser to the URL.',
+    public: true,
+    body: Options({ next: Next }),
+    response: Type.Object({ url: Text }),
+    async handle(call) {
+      const secret = newSecret();
+      const url = await providerOf(call).authorizationUrl(secret);
+      const cookie = setCookie(call.parts.url, 'oidc', secret + (call.body.next ?? DEFAULT_NEXT), WINDOW_MS);
+      return { headers: { 'set-cookie': cookie }, body: { url } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: CALLBACK_PATH,
+    summary: 'Where the provider sends the browser back. It finishes the sign-in that this browser began.',
+    public: true,
+    query: Type.Object({ state: Text }),
+    status: 303,
+    async handle(call) {
+      const [provider, { db, url }] = [providerOf(call), call.parts];
+      const [, secret, next] = /^([\w-]+)(\/.*)$/.exec(readCookie(url, 'oidc', call.headers) ?? '') ?? [];
+      if (!secret || !next) throw new Refusal('unauthorized', 'This browser has no sign-in under way. Start again.');
+      const identity = await provider.identify(secret, new URL(call.path, url).search);
+      const { cookie } = await startSession(call, await providerProof(db, identity));
+      return onwards(call, next, [cookie, clearCookie(url, 'oidc')]);
+    },
+  }),
+];
