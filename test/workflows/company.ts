@@ -56,14 +56,14 @@ export async function startCompany() {
       site.reply(await lastRequest(email, subject), email, text, more),
 
     /** Gives the item that the mail became, if any. */
-    async mailIn(folder: string, mail: Omit<Mail, 'to'>) {
+    mailIn: async (folder: string, mail: Omit<Mail, 'to'>) => {
       await site.deliver({ text: 'Hello', ...mail, to: `${folder}@${DOMAIN}` });
       const { items } = await site.admin.get(`/api/items?folder=${folder}`);
       return items.find((item) => item.subject === mail.subject);
     },
 
     /** Runs `work` while one of the sample people has another profile. */
-    async withProfile({ email }: Client, changes: object, work: () => Promise<void>) {
+    withProfile: async ({ email }: Client, changes: object, work: () => Promise<void>) => {
       await site.admin.ok('PUT', `/api/users/${email}`, { ...samples.users[email], ...changes });
       await work().finally(() => site.admin.ok('PUT', `/api/users/${email}`, samples.users[email]));
     },

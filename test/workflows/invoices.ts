@@ -98,6 +98,18 @@ export function invoices(company: () => Company) {
     expect(await carl.move(id, 'Discard')).toMatchObject({ state: 'Discarded' });
   });
 
+  test('a question about an invoice from a robot goes to the clerks', async () => {
+    const { people, mailAbout, lastMail, answerByMail } = company();
+    const { carl, max } = people;
+    const id = await keyed('Hosting', 40, { headers: { 'Auto-Submitted': 'auto-generated' } });
+    await answerByMail(max, 'Hosting', 'Need more info\nWhich month is it for?');
+    expect(await mailAbout(SUPPLIER, 'Hosting')).toEqual([]);
+    expect((await lastMail(carl.email, 'Hosting')).text).toContain('Which month is it for?');
+    expect(await carl.move(id, 'Correct', { comment: 'It is for May.' })).toMatchObject({ state: 'With manager' });
+    await answerByMail(max, 'Hosting', 'Approve');
+    expect(await company().stateOf(id)).toBe('Approved');
+  });
+
   test('only a clerk who has a manager keys, and nobody sets what the table records', async () => {
     const { people, refused, withProfile } = company();
     const { ann, carl, max } = people;
