@@ -52,7 +52,7 @@ export async function publishFile(api: Api, file: string): Promise<Published> {
     );
     return { name, version, warnings: warnings.map((warning) => described(warning, 'warning: ')) };
   } catch (error) {
-    if (isRefusal(error, 'bad_request')) throw new Failure(`${document.placeOf('/name')}: ${error.problem.detail}`);
+    if (isRefusal(error, 'bad_request')) throw new Failure(`${file}: ${error.problem.detail}`);
     if (!isRefusal(error, 'invalid_workflow') || !error.problem.problems) throw error;
     throw new Failure(error.problem.problems.map((problem) => described(problem)));
   }
