@@ -48,6 +48,16 @@ CREATE TABLE workflows (
   name text COLLATE "C",
   version integer,
   source json NOT NULL,
+  uses json NOT NULL,
+  published_by text NOT NULL,
+  published_at timestamptz NOT NULL,
+  PRIMARY KEY (name, version)
+);
+
+CREATE TABLE scripts (
+  name text COLLATE "C",
+  version integer,
+  source text NOT NULL,
   published_by text NOT NULL,
   published_at timestamptz NOT NULL,
   PRIMARY KEY (name, version)
@@ -194,9 +204,12 @@ CREATE TABLE incidents (
   status text NOT NULL DEFAULT 'open',
   count integer NOT NULL DEFAULT 1,
   at timestamptz NOT NULL,
-  alerted boolean NOT NULL DEFAULT false
+  alerted boolean NOT NULL DEFAULT false,
+  -- For the status "running": the mark of a privileged action, which opens when this has passed.
+  leased_until timestamptz
 );
-CREATE UNIQUE INDEX ON incidents (cause) WHERE status = 'open';
+CREATE UNIQUE INDEX ON incidents (cause) WHERE status IN ('open', 'running');
+CREATE INDEX ON incidents (leased_until) WHERE status = 'running';
 CREATE INDEX ON incidents (id) WHERE NOT alerted;
 
 CREATE TABLE idempotency (

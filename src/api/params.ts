@@ -2,11 +2,10 @@ import { Type, type TSchema } from 'typebox';
 import { isAddress, normalAddress } from '../model/address.ts';
 import { Moment, parseMoment } from '../model/moment.ts';
 import { Refusal } from '../model/problem.ts';
-import { checker, describeFindings, Formed, Name, Nullable, type Checked } from '../model/schema.ts';
+import { checker, describeFindings, Formed, ID_PATTERN, Name, Nullable, type Checked } from '../model/schema.ts';
 import type { PageQuery, Period } from '../store/sql.ts';
 
-const UUID = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
-const IS_ID = new RegExp(`^${UUID}$`);
+const IS_ID = new RegExp(`^${ID_PATTERN}$`);
 const DEFAULT_LIMIT = 100;
 
 export function accepted<T>({ value, findings }: Checked<T>, what: string): T {
@@ -36,7 +35,7 @@ export const nameParam = (text: string): string => accepted(checkName(text), 'Th
 const Limit = Formed('a number from 1 to 1000', '[1-9][0-9]{0,2}|1000');
 const Cursor = (pattern: string) => Formed('the "next" of the page before', pattern);
 
-export const pagingById = { limit: Limit, cursor: Cursor(UUID) };
+export const pagingById = { limit: Limit, cursor: Cursor(ID_PATTERN) };
 export const pagingByNumber = { limit: Limit, cursor: Cursor('[0-9]{1,15}') };
 export const pagingByName = { limit: Limit, cursor: Cursor('.+') };
 export const period = { since: Moment, until: Moment };

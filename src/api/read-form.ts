@@ -5,7 +5,9 @@ import busboy from 'busboy';
 import { MAX_ATTACHMENTS } from '../model/limits.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 
-/** A multipart form as the JSON body that says the same: `fields` is JSON, and every file is an attachment. */
+const JSON_PARTS = ['fields', 'workflow'];
+
+/** A multipart form as the JSON body that says the same. Every file is an attachment. */
 export async function readForm(
   headers: IncomingHttpHeaders,
   bytes: Buffer,
@@ -28,10 +30,10 @@ export async function readForm(
   } catch (error) {
     throw new Refusal('bad_request', `The form cannot be read: ${messageOf(error)}.`);
   }
-  const fields = values.get('fields');
+  const valueOf = (name: string, text: string) =>
+    JSON_PARTS.includes(name) ? parseJson(`The part "${name}"`, text) : text;
   return {
-    ...Object.fromEntries(values),
-    ...(fields !== undefined && { fields: parseJson('The part "fields"', fields) }),
+    ...Object.fromEntries(Array.from(values, ([name, text]) => [name, valueOf(name, text)])),
     ...(files.length > 0 && { attachments: await Promise.all(files) }),
   };
 }

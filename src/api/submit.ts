@@ -4,7 +4,7 @@ import { submitOnce } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
 import { problemReply } from './errors.ts';
-import type { Target } from './operations.ts';
+import type { Target } from '../sinks/operations.ts';
 import { idParam } from './params.ts';
 import type { Call } from './route.ts';
 import { etagOf, itemView } from './views.ts';

@@ -1,5 +1,6 @@
 import type { Folder } from '../model/folder.ts';
 import type { ItemSummary } from '../model/item.ts';
+import { Refusal } from '../model/problem.ts';
 import type { Row } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 
@@ -50,8 +51,15 @@ export const mayChange = (actor: Actor, item: ItemSummary, folder: Folder): bool
 export const mayManage = (actor: Actor, folder: Folder): boolean =>
   isAdmin(actor) || admits(folder.managers, actor, null);
 
-export const maySubmit = (actor: Actor | null, folder: Folder): boolean =>
-  folder.submitters.includes('anyone') || admits(folder.submitters, actor, null);
+export function checkMaySubmit(actor: Actor | null, folder: Folder, bringsTable: boolean): void {
+  const { name, submitters, adhoc } = folder;
+  if (!submitters.includes('anyone') && !admits(submitters, actor, null)) {
+    throw new Refusal('forbidden', `${actor?.email ?? 'An unverified sender'} may not submit to ${name}.`);
+  }
+  if (adhoc === (bringsTable ? 'forbid' : 'require')) {
+    throw new Refusal('forbidden', `An item in ${name} ${bringsTable ? 'may not' : 'must'} bring its own table.`);
+  }
+}
 
 export const mayList = (actor: Actor, folder: Folder): boolean =>
   readsEverything(actor) || admits([...folder.submitters, ...folder.readers, ...folder.managers], actor, null);

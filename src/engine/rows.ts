@@ -1,7 +1,8 @@
 import { Refusal, type TriedRow } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
-import type { Row } from '../model/table.ts';
+import { isAdhoc, type Row } from '../model/table.ts';
 import { applyEffects, applyItem } from './effects.ts';
+import { checkAdhocMail, checkPrivilege } from './privilege.ts';
 import { closeRequest } from './requests/open.ts';
 import { recordEditor, renewIfOutdated } from './requests/renew.ts';
 import { scopeOf, type Cause } from './scope.ts';
@@ -25,6 +26,7 @@ export class Rows {
   #acted = false;
 
   constructor(turn: Turn, table: Table, cause: Cause) {
+    checkPrivilege(turn, table);
     this.#turn = turn;
     this.#table = table;
     this.#cause = cause;
@@ -80,6 +82,7 @@ export class Rows {
     recordEditor(turn, this.#cause);
     if (leaves) closeRequest(turn);
     if (results) applyEffects(turn, this.#table, results.effects);
+    if (isAdhoc(item.workflow)) checkAdhocMail(turn);
     if (item.deleted) return this.#putAway();
     this.#checkFields();
     renewIfOutdated(turn);

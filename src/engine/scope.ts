@@ -1,6 +1,8 @@
 import { normalAddress } from '../model/address.ts';
-import { senderOf, type Item } from '../model/item.ts';
+import { senderOf, type Item, type ItemSummary } from '../model/item.ts';
 import type { JsonObject } from '../model/json.ts';
+import { isAdhoc } from '../model/table.ts';
+import type { User } from '../model/user.ts';
 import { requestView } from './requests/view.ts';
 import type { Scope } from './scripts.ts';
 import type { Turn } from './turn.ts';
@@ -25,7 +27,13 @@ export interface Cause {
 
 const attachmentsView = (files: Item['attachments']) => files.map((file) => ({ ...file }));
 
-function itemView(item: Item): JsonObject {
+export function userView(user: User | null): JsonObject | null {
+  if (!user) return null;
+  const { email, name, roles, manager, properties, active } = user;
+  return { email, name, roles: active ? roles : [], manager, properties, active };
+}
+
+export function itemView(item: ItemSummary): JsonObject {
   const { id, folder, state, version, createdBy, origin, subject, fields, readers, authors } = item;
   return {
     id,
@@ -70,10 +78,9 @@ export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause):
     reply: () => (received ? { ...received, attachments: attachmentsView(mail?.attachments ?? []) } : null),
     request: () => item.request && requestView(item.request),
     user(address) {
-      const user = situation.people.user(normalAddress(address));
-      if (!user) return null;
-      const { email, name, roles, manager, properties, active } = user;
-      return { email, name, roles: active ? roles : [], manager, properties, active };
+      const user = userView(situation.people.user(normalAddress(address)));
+      // Anyone may write an ad-hoc table, and properties may hold what not everyone should read.
+      return user && isAdhoc(item.workflow) ? { ...user, properties: {} } : user;
     },
   };
 }

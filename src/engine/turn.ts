@@ -26,6 +26,7 @@ export interface Situation {
   people: Directory;
   scripts: ScriptRunner;
   limits: Limits;
+  privilegedAuthors: readonly string[];
 }
 
 export interface Decision {

@@ -1,6 +1,7 @@
 import type { Attachment, Content } from './item.ts';
 import type { MailFacts } from './message.ts';
 import type { Ticket } from './request.ts';
+import type { WorkflowRef } from './table.ts';
 import type { Actor } from './user.ts';
 
 export interface CreateEvent {
@@ -11,6 +12,8 @@ export interface CreateEvent {
   actor: Actor | null;
   content: Content;
   onBehalfOf?: string;
+  /** The table that the item brings with it. */
+  adhoc?: WorkflowRef;
   mail?: MailFacts;
 }
 

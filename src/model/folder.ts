@@ -5,6 +5,7 @@ import type { WorkflowRef } from './table.ts';
 
 export const FolderSchema = Options({
   workflow: Nullable(Name),
+  adhoc: Type.Enum(['forbid', 'allow', 'require'], { description: 'Whether an item may bring its own table.' }),
   managers: Type.Array(Principal, { description: 'Read, change and delete its items.' }),
   readers: Type.Array(Principal, { description: 'Read its items.' }),
   submitters: Type.Array(Principal, { description: 'Create items. Default: anyone.' }),
@@ -16,6 +17,7 @@ export interface Folder {
   name: string;
   /** The table that new items start on: its latest version. Null in a plain store. */
   workflow: WorkflowRef | null;
+  adhoc: 'forbid' | 'allow' | 'require';
   managers: string[];
   readers: string[];
   submitters: string[];
@@ -32,6 +34,7 @@ export function newFolder(name: string, given: Static<typeof FolderSchema>): Fol
   return {
     name,
     workflow,
+    adhoc: given.adhoc ?? 'forbid',
     managers: managers.map(normalPrincipal),
     readers: readers.map(normalPrincipal),
     submitters: submitters.map(normalPrincipal),

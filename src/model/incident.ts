@@ -2,11 +2,15 @@ import type { AnswerEvent, OutcomeEvent, TimerEvent } from './event.ts';
 
 /** What retrying an incident does. */
 export type Remedy =
-  { event: TimerEvent | AnswerEvent | OutcomeEvent } | { inboxId: string } | { outboxId: string } | { transport: true };
+  | { event: TimerEvent | AnswerEvent | OutcomeEvent }
+  | { inboxId: string }
+  | { outboxId: string }
+  | { transport: true }
+  | { unblocks: true };
 
 /** Work that stalled, and needs an administrator. */
 export interface Trouble {
-  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport';
+  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport' | 'script';
   /** Tells this trouble from others of its kind: while one is open, the same again only raises its count. */
   cause: string;
   itemId: string | null;

@@ -33,6 +33,8 @@ export const Principal = Formed(
   `anyone|creator|role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`,
 );
 export const Name = Formed('a name of lower-case letters, digits, "-" and "_"', '[a-z0-9][a-z0-9_-]*', 37);
+export const ID_PATTERN = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
+export const Id = Formed('an id', ID_PATTERN);
 export const AnyObject = Type.Unsafe<JsonObject>({ type: 'object' });
 
 export function didYouMean(word: string, known: readonly string[]): string | undefined {

@@ -17,6 +17,7 @@ export const RowSchema = Strict({
   state: Optional(OneOrMany(Label('A state.'), { description: 'A state, a list of states, or "*" for any.' })),
   condition: Optional(Script('A JavaScript expression that gives true or false.')),
   action: Optional(Script('JavaScript statements.')),
+  compensate: Optional(Script('Privileged mode: statements that undo the action.')),
   newState: Optional(Label('The state to go to. Without it the item stays where it is.')),
   manual: Optional(Type.Boolean({ description: 'onChange: fires only when asked for, never on a plain edit.' })),
   outcome: Optional(Label('onReceive: fires only for the answer that decides a request this way.')),
@@ -43,9 +44,16 @@ export const TableSchema = Strict({
   $schema: Optional(Type.String()),
   name: Optional(Name),
   description: Optional(Type.String()),
-  mode: Optional(Type.Enum(['restricted'])),
+  mode: Optional(Type.Enum(['restricted', 'privileged'])),
   fields: Optional(AnyObject),
   script: Optional(Script('The common script: declarations that every row may use.')),
+  use: Optional(
+    Type.Array(Name, {
+      maxItems: 50,
+      uniqueItems: true,
+      description: 'Stored scripts, which run before the common script.',
+    }),
+  ),
   final: Optional(Type.Array(Label('A state in which the work is over.'))),
   protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
   calendar: Optional(CalendarSchema),
@@ -68,6 +76,7 @@ export interface Row {
   states: string[];
   condition?: string;
   action?: string;
+  compensate?: string;
   newState?: string;
   manual: boolean;
   outcome?: string;
@@ -85,3 +94,24 @@ export interface WorkflowRef {
 }
 
 export const workflowKey = ({ name, version }: WorkflowRef): string => `${name}@${version}`;
+
+/** One version of a script that several tables share. */
+export interface SharedScript {
+  name: string;
+  version: number;
+  source: string;
+  publishedBy: string;
+}
+
+/** All that one version of a table consists of. It never changes. */
+export interface Published extends WorkflowRef {
+  source: TableSource;
+  /** The scripts that it names in `use`, as they were when it was published. */
+  uses: SharedScript[];
+  publishedBy: string;
+}
+
+/** A table that came with an item is named by this and its hash. No published name can hold a colon. */
+export const ADHOC_PREFIX = 'adhoc:';
+
+export const isAdhoc = (workflow: WorkflowRef | null): boolean => workflow?.name.startsWith(ADHOC_PREFIX) ?? false;

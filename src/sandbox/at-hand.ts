@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { compileTable, type Table } from '../engine/table/compile.ts';
+import { compilePublished, type Table } from '../engine/table/compile.ts';
 import { isAddress } from '../model/address.ts';
 import { workflowKey, type WorkflowRef } from '../model/table.ts';
 import type { Directory, User } from '../model/user.ts';
@@ -32,8 +32,9 @@ export class AtHand implements Directory {
     this.wants = { users: [], roles: [], tables: [] };
     for (const [address, user] of facts?.users ?? []) this.#users.set(address, user);
     for (const [role, members] of facts?.roles ?? []) this.#roles.set(role, members);
-    for (const [ref, source] of facts?.tables ?? []) {
-      if (!this.#tables.has(workflowKey(ref))) this.#tables.set(workflowKey(ref), compileTable(source));
+    for (const published of facts?.tables ?? []) {
+      if (!this.#tables.has(workflowKey(published)))
+        this.#tables.set(workflowKey(published), compilePublished(published));
     }
   }
 

@@ -1,10 +1,12 @@
 import type { Job, Outcome } from '../engine/job.ts';
+import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Item } from '../model/item.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Finding } from '../model/problem.ts';
-import type { TableSource, WorkflowRef } from '../model/table.ts';
+import type { Published, WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
+import type { Errand, Transcript } from './privileged/transcript.ts';
 
 export interface LaneSettings {
   limits: Limits;
@@ -16,16 +18,28 @@ export interface LaneSettings {
   passesOn: boolean;
 }
 
+export interface SandboxJob extends Job {
+  /** Of its privileged events, by seed. */
+  transcripts?: Record<string, Transcript>;
+}
+
+/** A job's own events, and those that its privileged scripts have queued. */
+export const eventsOf = ({ tasks, transcripts }: SandboxJob): Event[] =>
+  (transcripts ? [...tasks, ...Object.values(transcripts).flatMap(({ followers }) => followers)] : tasks).map(
+    ({ event }) => event,
+  );
+
 /** Jobs that are decided in one crossing, with the items and folders that they name. */
 export interface Group {
-  jobs: Job[];
+  jobs: SandboxJob[];
   items: Item[];
   folders: Folder[];
   now: number;
+  privilegedAuthors: string[];
 }
 
 /** `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours. */
-export type Verdict = Outcome[] | 'slow' | 'later' | { fault: string };
+export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { fault: string };
 
 /** What the worker found that it lacks. */
 export interface Wants {
@@ -37,7 +51,7 @@ export interface Wants {
 export interface Facts {
   users: [string, User | null][];
   roles: [string, string[]][];
-  tables: [WorkflowRef, TableSource][];
+  tables: Published[];
 }
 
 export interface DecideCall {

@@ -32,7 +32,7 @@ export interface Supplier {
   supply(wants: Wants): Promise<Facts>;
 }
 
-const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.events.length) < 0);
+const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.tasks.length) < 0);
 
 /** Runs the engine, and with it every script, in threads that can be killed. */
 export class Sandbox {

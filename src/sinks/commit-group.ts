@@ -1,16 +1,18 @@
-import type { Outcome } from '../engine/job.ts';
+import { withFollowers, type Outcome } from '../engine/job.ts';
+import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Processes } from '../sandbox/privileged/processes.ts';
-import type { Verdict } from '../sandbox/protocol.ts';
+import { eventsOf, type Verdict } from '../sandbox/protocol.ts';
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
 import { loadItems, type StoredItem } from '../store/items.ts';
 import type { Db } from '../store/sql.ts';
 import { Writes } from '../store/writes.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
+import type { Submitted } from './submission.ts';
 import type { Waiting } from './waiting-line.ts';
 
 export interface CommitParts {
@@ -25,9 +27,9 @@ export interface CommitParts {
   privilegedAuthors: string[];
 }
 
-async function foldersFor(registry: Registry, group: Waiting[], loaded: StoredItem[]): Promise<Map<string, Folder>> {
+async function foldersFor(registry: Registry, events: Event[], loaded: StoredItem[]): Promise<Map<string, Folder>> {
   const names = new Set(loaded.map(({ item }) => item.folder));
-  for (const { job } of group) for (const event of job.events) if (event.type === 'create') names.add(event.folder);
+  for (const event of events) if (event.type === 'create') names.add(event.folder);
   const folders = new Map<string, Folder>();
   for (const name of names) {
     const folder = await registry.folder(name);
@@ -36,30 +38,30 @@ async function foldersFor(registry: Registry, group: Waiting[], loaded: StoredIt
   return folders;
 }
 
-function recordJob(recorder: Recorder, { submission, job }: Waiting, outcomes: Outcome[]): void {
-  outcomes.forEach((outcome, place) => {
-    const index = outcome.problem?.operation ?? place;
-    const [submitted, seed] = [submission.events[index], job.seeds[index]];
-    if (!outcome.entry || !submitted || !seed) return;
-    recorder.record(submitted.event, seed, outcome);
-    const { item, problem } = outcome;
-    if (item && submitted.bodies && (!problem || submission.keepsBodies)) recorder.hold(item.id, submitted.bodies);
-  });
+function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outcomes: Outcome[]): void {
+  for (const decided of outcomes.flatMap(withFollowers)) {
+    const { item, problem, seed } = decided;
+    const { event, bodies, table } = submitted.get(seed) as Submitted;
+    recorder.record(event, seed, decided);
+    if (!item || (problem && !submission.keepsBodies)) continue;
+    if (bodies) recorder.hold(item.id, bodies);
+    if (table) recorder.keepTable(table);
+  }
 }
 
 /** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
 export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
-  const { db, clock, registry, sandbox, domain } = parts;
+  const { db, clock, registry, sandbox, domain, privilegedAuthors } = parts;
   const jobs = group.map(({ job }) => job);
-  const events = jobs.flatMap((job) => job.events);
+  const events = jobs.flatMap(eventsOf);
   const ids = new Set(events.filter((event) => event.type !== 'create').map((event) => event.itemId));
   const loaded = await loadItems(db, [...ids]);
-  const folders = await foldersFor(registry, group, loaded);
+  const folders = await foldersFor(registry, events, loaded);
 
   const now = clock();
   const items = loaded.map(({ item }) => item);
   const verdicts: Verdict[] = events.length
-    ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now }, registry)
+    ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
     : jobs.map(() => []);
 
   const writes = new Writes();
@@ -68,6 +70,7 @@ export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting
     const verdict = verdicts[index];
     if (!Array.isArray(verdict)) continue;
     recordJob(recorder, waiting, verdict);
+    waiting.scripts?.removeMarks(writes);
     if (waiting.submission.alongside) await waiting.submission.alongside(writes, verdict);
   }
   recorder.finish();

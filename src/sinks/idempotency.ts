@@ -21,15 +21,22 @@ export interface IdempotencyKey {
   fingerprint: string;
 }
 
+type Respond = (outcomes: Outcome[]) => Promise<KeptResponse>;
+
 /**
- * Submits unless this key was used before, and gives the first response either way. The response commits with the
- * write, under a unique key: of twins that race, one commits, and the others then find what it left.
+ * Submits unless this key was used before, and gives the first response either way. Twins on one node take turns.
+ * Between nodes, the response commits with the write under a unique key, so one wins and the others find what it left.
  */
-export async function submitOnce(
+export function submitOnce(parts: Parts, key: IdempotencyKey, submission: Submission, respond: Respond) {
+  const name = `${key.email} ${key.key}`;
+  return parts.sinks.turns.take(name, () => submitUnlessKept(parts, key, { ...submission, key: name }, respond));
+}
+
+async function submitUnlessKept(
   { db, clock, sinks }: Parts,
   key: IdempotencyKey,
   submission: Submission,
-  respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
+  respond: Respond,
 ): Promise<KeptResponse> {
   for (;;) {
     const kept = await findResponse(db, key.email, key.key);

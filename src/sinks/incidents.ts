@@ -4,6 +4,7 @@ import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { requeueMail } from '../store/inbox.ts';
 import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/incidents.ts';
+import { openLapsedMarks } from '../store/marks.ts';
 import { requeueOutgoing } from '../store/outbox.ts';
 import { Writes } from '../store/writes.ts';
 import { administer, type AdminParts } from './administration/administer.ts';
@@ -58,6 +59,7 @@ export async function alertOfIncidents(
   { db, clock }: AdminParts,
   { to, sender, url }: { to: string; sender: string; url: string },
 ): Promise<boolean> {
+  await openLapsedMarks(db, new Date(clock()));
   if (!(await anyUnalerted(db))) return false;
   return db.transaction(async (trx) => {
     const now = new Date(clock());

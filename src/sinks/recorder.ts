@@ -7,6 +7,7 @@ import type { Event } from '../model/event.ts';
 import type { Trouble } from '../model/incident.ts';
 import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Sheet } from '../model/letter.ts';
+import type { Published } from '../model/table.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { StoredItem } from '../store/items.ts';
 import type { Writes } from '../store/writes.ts';
@@ -65,6 +66,10 @@ export class Recorder {
   hold(itemId: string, bodies: Bodies): void {
     this.#writes.addBodies(bodies);
     for (const hash of bodies.keys()) this.#writes.add('holds', { itemId, hash });
+  }
+
+  keepTable(table: Published): void {
+    this.#writes.add('tables', { ...table, at: new Date(this.#now).toISOString() });
   }
 
   /** Each item is written once, as the last of its events left it. */

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { compileTable, type Table } from '../engine/table/compile.ts';
+import { compilePublished, type Table } from '../engine/table/compile.ts';
 import type { Folder } from '../model/folder.ts';
-import { workflowKey, type TableSource, type WorkflowRef } from '../model/table.ts';
+import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import type { Facts, Wants } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
@@ -30,7 +30,7 @@ class Snapshot {
 /** Users, tokens, folders and tables, remembered until the site's version moves. */
 export class Registry implements Supplier {
   readonly #db: Db;
-  readonly #tables = new LRUCache<string, { source: TableSource; table?: Table }>({ max: 5000 });
+  readonly #tables = new LRUCache<string, { published: Published; table?: Table }>({ max: 5000 });
   #known = new Snapshot(-1, []);
 
   constructor(db: Db) {
@@ -85,8 +85,16 @@ export class Registry implements Supplier {
 
   /** For reading its rows. Its scripts and its schema run only in the sandbox. */
   async table(ref: WorkflowRef): Promise<Table> {
-    const published = await this.#published(ref);
-    return (published.table ??= compileTable({ ...published.source, fields: undefined }));
+    const known = await this.#version(ref);
+    const { published } = known;
+    return (known.table ??= compilePublished({ ...published, source: { ...published.source, fields: undefined } }));
+  }
+
+  /** For a table that is needed before it has been committed. */
+  remember(published: Published): { published: Published; table?: Table } {
+    const known = { published };
+    this.#tables.set(workflowKey(published), known);
+    return known;
   }
 
   async supply(wants: Wants): Promise<Facts> {
@@ -95,18 +103,16 @@ export class Registry implements Supplier {
     const facts: Facts = { users: addresses.map((one) => [one, users?.get(one) ?? null]), roles: [], tables: [] };
     for (const role of new Set(wants.roles)) facts.roles.push([role, await membersOf(this.#db, role)]);
     for (const ref of new Map(wants.tables.map((one) => [workflowKey(one), one])).values()) {
-      facts.tables.push([ref, (await this.#published(ref)).source]);
+      facts.tables.push((await this.#version(ref)).published);
     }
     return facts;
   }
 
-  async #published(ref: WorkflowRef) {
-    const key = workflowKey(ref);
-    let published = this.#tables.get(key);
-    if (published) return published;
+  async #version(ref: WorkflowRef) {
+    const known = this.#tables.get(workflowKey(ref));
+    if (known) return known;
     const workflow = await findWorkflow(this.#db, ref.name, ref.version);
-    if (!workflow) throw new Error(`the table ${key} is missing`);
-    this.#tables.set(key, (published = { source: workflow.source }));
-    return published;
+    if (!workflow) throw new Error(`the table ${workflowKey(ref)} is missing`);
+    return this.remember(workflow);
   }
 }

@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../model/problem.ts';
+import { Turns } from '../runtime/turns.ts';
+import type { Errand } from '../sandbox/privileged/transcript.ts';
 import type { Verdict } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';
 import { isConflict, isUnavailable } from '../store/database/errors.ts';
 import type { Writes } from '../store/writes.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
+import { JobScripts } from './privileged/job-scripts.ts';
 import type { Outcome, Submission } from './submission.ts';
 import { WaitingLine, type Waiting } from './waiting-line.ts';
 
@@ -23,6 +26,8 @@ const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
  * so nothing waits when all is idle, and under load one flush of the disk serves many events.
  */
 export class Sinks extends EventEmitter<{ committed: [Writes] }> {
+  /** For submitters whose twins must not run side by side. */
+  readonly turns = new Turns();
   readonly #parts: CommitParts;
   readonly #line = new WaitingLine();
   readonly #underWay: Record<Lane, number> = { quick: 0, slow: 0 };
@@ -38,12 +43,15 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     if (this.#line.weight >= MOST_WAITING_EVENTS) {
       return Promise.reject(new Refusal('overloaded', 'Too much work is waiting. Try again shortly.'));
     }
-    const events = submission.events.map(({ event }) => event);
-    const job = { events, seeds: events.map(() => randomUUID()), atomic: submission.atomic ?? false };
+    const submitted = new Map(submission.events.map((one) => [randomUUID() as string, one]));
+    const job = {
+      tasks: Array.from(submitted, ([seed, { event }]) => ({ seed, event })),
+      atomic: submission.atomic ?? false,
+    };
     return new Promise((resolve, reject) => {
       const bytes = bytesOf(submission);
       const place = { lane: 'quick', company: Infinity, races: 0, taken: false } as const;
-      this.#line.join({ submission, job, bytes, ...place, resolve, reject });
+      this.#line.join({ submission, job, submitted, bytes, ...place, resolve, reject });
       this.#schedule();
     });
   }
@@ -73,38 +81,56 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#underWay[lane]++;
     try {
       const [verdicts, writes] = await commitGroup(this.#parts, lane, group);
-      group.forEach((waiting, index) => this.#settle(waiting, verdicts[index] ?? 'later'));
+      group.forEach((waiting, index) => this.#follow(waiting, verdicts[index] ?? 'later'));
       this.emit('committed', writes);
     } catch (error) {
       await this.#recover(group, error);
     }
-    for (const waiting of group) waiting.taken = false;
     this.#underWay[lane]--;
     this.#schedule();
   }
 
-  #settle(waiting: Waiting, verdict: Verdict): void {
+  #follow(waiting: Waiting, verdict: Verdict): void {
     if (verdict === 'slow') waiting.lane = 'slow';
-    if (typeof verdict === 'string') return;
+    if (typeof verdict === 'string') waiting.taken = false;
+    else if (Array.isArray(verdict)) this.#end(waiting, () => waiting.resolve(verdict));
+    else if ('errand' in verdict) void this.#runErrand(waiting, verdict.errand);
+    else this.#fail(waiting, new Error(verdict.fault));
+  }
+
+  /** The job keeps its items meanwhile, but no place in a group, so only events on those items wait for it. */
+  async #runErrand(waiting: Waiting, errand: Errand): Promise<void> {
+    const { job, submitted, submission } = waiting;
+    try {
+      await (waiting.scripts ??= new JobScripts(this.#parts, job, submitted, submission.key)).runErrand(errand);
+      waiting.taken = false;
+    } catch (error) {
+      this.#fail(waiting, error);
+    }
+    this.#schedule();
+  }
+
+  #end(waiting: Waiting, tell: () => void, failure?: unknown): void {
     this.#line.leave(waiting);
-    if (Array.isArray(verdict)) waiting.resolve(verdict);
-    else waiting.reject(new Error(verdict.fault));
+    if (waiting.scripts) void waiting.scripts.finish(failure).then(tell);
+    else tell();
+  }
+
+  #fail(waiting: Waiting, error: unknown): void {
+    this.#end(waiting, () => waiting.reject(error), error);
   }
 
   /** Whatever is not failed here is decided again, from the items as they are then. */
   async #recover(group: Waiting[], error: unknown): Promise<void> {
-    const fail = (waiting: Waiting, cause: unknown) => {
-      this.#line.leave(waiting);
-      waiting.reject(cause);
-    };
-    for (const waiting of group) {
-      if (isUnavailable(error)) fail(waiting, error);
-      else if (isConflict(error)) {
-        if (++waiting.races > MOST_RACES) fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
-      } else if (group.length === 1) fail(waiting, error);
-      waiting.company = Math.ceil(group.length / 2);
-    }
     // Two nodes that tried again in step would collide again.
     if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));
+    for (const waiting of group) {
+      if (isUnavailable(error) || (group.length === 1 && !isConflict(error))) this.#fail(waiting, error);
+      else if (isConflict(error) && ++waiting.races > MOST_RACES) {
+        this.#fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
+      }
+      waiting.company = Math.ceil(group.length / 2);
+      waiting.taken = false;
+    }
   }
 }

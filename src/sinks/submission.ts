@@ -1,5 +1,6 @@
 import type { Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
+import type { Published } from '../model/table.ts';
 import type { Bodies } from '../store/bodies.ts';
 import type { Writes } from '../store/writes.ts';
 
@@ -9,6 +10,8 @@ export type { Outcome };
 export interface Submitted {
   event: Event;
   bodies?: Bodies;
+  /** An ad-hoc table, which is stored likewise. */
+  table?: Published;
 }
 
 /** What is handed to the sinks. All of it commits at once, or none. */
@@ -18,6 +21,8 @@ export interface Submission {
   atomic?: boolean;
   /** The bodies are stored even so, as those of mail must be. */
   keepsBodies?: boolean;
+  /** The same whenever its submitter repeats it. */
+  key?: string;
   /** How many bytes `alongside` will add. */
   extraBytes?: number;
   /** Adds the submitter's own rows to the commit. It is called again whenever the events are decided again. */

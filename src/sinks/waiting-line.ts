@@ -1,6 +1,7 @@
-import type { Job } from '../engine/job.ts';
+import type { SandboxJob } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';
-import type { Outcome, Submission } from './submission.ts';
+import type { JobScripts } from './privileged/job-scripts.ts';
+import type { Outcome, Submission, Submitted } from './submission.ts';
 
 const GROUP_EVENTS = 1000;
 const GROUP_BYTES = 16 * 2 ** 20;
@@ -8,7 +9,11 @@ const GROUP_BYTES = 16 * 2 ** 20;
 /** A submission that has yet to commit. */
 export interface Waiting {
   submission: Submission;
-  job: Job;
+  job: SandboxJob;
+  /** Its events by seed, with those that its scripts have queued. */
+  submitted: Map<string, Submitted>;
+  /** Once it has met a privileged script. */
+  scripts?: JobScripts;
   bytes: number;
   lane: Lane;
   /** The most jobs that it may share a group with. It is halved whenever its group fails, until the cause is alone. */
@@ -20,7 +25,7 @@ export interface Waiting {
   reject(error: unknown): void;
 }
 
-const weightOf = ({ job }: Waiting) => Math.max(1, job.events.length);
+const weightOf = ({ job }: Waiting) => Math.max(1, job.tasks.length);
 
 /** Keeps submissions in order of arrival, and makes groups of those that wait for no earlier one on the same item. */
 export class WaitingLine {
@@ -47,7 +52,7 @@ export class WaitingLine {
     const held = new Set<string>();
     let [events, bytes, company] = [0, 0, Infinity];
     for (const waiting of this.#line) {
-      const ids = waiting.job.events.map((event) => event.itemId);
+      const ids = waiting.job.tasks.map(({ event }) => event.itemId);
       if (waiting.taken || waiting.lane !== lane || ids.some((id) => held.has(id))) {
         for (const id of ids) held.add(id);
         continue;

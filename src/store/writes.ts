@@ -2,6 +2,7 @@ import type { Link } from '../model/audit.ts';
 import type { Trouble } from '../model/incident.ts';
 import type { Item } from '../model/item.ts';
 import type { Letter } from '../model/letter.ts';
+import type { Published } from '../model/table.ts';
 import type { Bodies } from './bodies.ts';
 import { isConflict } from './database/errors.ts';
 import type { KeptResponse } from './idempotency.ts';
@@ -45,6 +46,8 @@ export interface WriteRows {
   handled: { id: string; claim: string; dueAt: string | null };
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
   troubles: Trouble & { id: string; at: string };
+  unmarks: { id: string };
+  tables: Published & { at: string };
   responses: { email: string; key: string; fingerprint: string; response: KeptResponse; at: string };
 }
 
@@ -104,8 +107,13 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   troubles: [
     'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',
     `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at) SELECT DISTINCT ON (cause) * FROM r
-     ON CONFLICT (cause) WHERE status = 'open' DO UPDATE
+     ON CONFLICT (cause) WHERE status IN ('open', 'running') DO UPDATE
      SET count = incidents.count + 1, detail = excluded.detail, remedy = excluded.remedy`,
+  ],
+  unmarks: ['id uuid', 'DELETE FROM incidents WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  tables: [
+    'name text, version integer, source json, uses json, "publishedBy" text, at timestamptz',
+    'INSERT INTO workflows (name, version, source, uses, published_by, published_at) SELECT * FROM r ON CONFLICT DO NOTHING',
   ],
   responses: [
     'email text, key text, fingerprint text, response json, at timestamptz',

@@ -3,7 +3,15 @@ import { Refusal, type Problem } from '../../model/problem.ts';
 import { checker, Strict } from '../../model/schema.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { problemBody, problemReply } from '../errors.ts';
-import { change, ChangeBody, CreateBody, creation, deletion, transition, TransitionBody } from '../operations.ts';
+import {
+  change,
+  ChangeBody,
+  CreateBody,
+  creation,
+  deletion,
+  transition,
+  TransitionBody,
+} from '../../sinks/operations.ts';
 import { accepted, idParam } from '../params.ts';
 import { route, type Call } from '../route.ts';
 import { submit, successOf } from '../submit.ts';
@@ -31,7 +39,7 @@ const targetOf = ({ id, version }: { id: string; version?: number }) => ({
   ifVersion: version === undefined ? undefined : [version],
 });
 
-function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted {
+function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted | Promise<Submitted> {
   const what = 'The operation';
   switch (given.op) {
     case 'create': {
@@ -52,9 +60,9 @@ function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted 
 }
 
 /** An operation that is itself wrong fails alone, like one that the table refuses. */
-function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted | Problem {
+async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Promise<Submitted | Problem> {
   try {
-    return eventOf(call, given);
+    return await eventOf(call, given);
   } catch (error) {
     if (error instanceof Refusal) return error.problem;
     throw error;
@@ -90,7 +98,8 @@ export const batchRoute = route({
   }),
   async handle(call) {
     const { atomic, operations } = call.body;
-    const prepared = operations.map((given) => prepare(call, given));
+    const prepared: (Submitted | Problem)[] = [];
+    for (const given of operations) prepared.push(await prepare(call, given));
     const operation = prepared.findIndex((one) => 'code' in one);
     if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
 

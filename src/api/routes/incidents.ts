@@ -12,7 +12,7 @@ const Text = Type.String();
 
 const IncidentView = Type.Object({
   id: Text,
-  kind: Type.Enum(['timer', 'answer', 'outcome', 'mail', 'delivery', 'transport']),
+  kind: Type.Enum(['timer', 'answer', 'outcome', 'mail', 'delivery', 'transport', 'script']),
   status: Type.Enum(INCIDENT_STATUSES),
   at: Text,
   count: Type.Integer({ description: 'How often it has happened while open.' }),

@@ -9,7 +9,7 @@ import {
   deletion,
   transition,
   TransitionBody,
-} from '../operations.ts';
+} from '../../sinks/operations.ts';
 import { route } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';
 import { ItemView } from '../views.ts';
@@ -25,7 +25,7 @@ export const itemWriteRoutes = [
     takes: 'upload',
     body: CreateBody,
     status: 201,
-    handle: (call) => submitOne(call, creation(call, call.params.name, call.body)),
+    handle: async (call) => submitOne(call, await creation(call, call.params.name, call.body)),
   }),
   route({
     method: 'patch',

@@ -1,22 +1,23 @@
 import { Type } from 'typebox';
+import { readsEverything } from '../../engine/rights.ts';
 import { Formed, Options } from '../../model/schema.ts';
-import { TableSchema } from '../../model/table.ts';
+import { isAdhoc, TableSchema } from '../../model/table.ts';
 import { publish } from '../../sinks/administration/workflows.ts';
 import { findWorkflow, listWorkflows } from '../../store/workflows.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
+import { scriptRoutes, TABLE_AUTHORS, TABLE_READERS } from './scripts.ts';
 
 const Text = Type.String();
 const version = { name: Text, version: Type.Integer() };
 const published = { ...version, publishedBy: Text, publishedAt: Text };
-const READERS = ['admin', 'author', 'auditor'];
 
 export const workflowRoutes = [
   route({
     method: 'put',
     path: '/api/workflows/:name',
     summary: 'Publish a table. Changed text makes a new version; items stay on the version that they began with.',
-    roles: ['admin', 'author'],
+    roles: TABLE_AUTHORS,
     takes: 'table',
     body: TableSchema,
     response: Type.Object({ ...version, warnings: Type.Array(Type.Object({ path: Text, message: Text })) }),
@@ -28,7 +29,7 @@ export const workflowRoutes = [
     method: 'get',
     path: '/api/workflows',
     summary: 'List the latest version of each table.',
-    roles: READERS,
+    roles: TABLE_READERS,
     response: Type.Object({ workflows: Type.Array(Type.Object(published)) }),
     handle: async ({ parts }) => ({ body: { workflows: await listWorkflows(parts.db) } }),
   }),
@@ -36,13 +37,15 @@ export const workflowRoutes = [
     method: 'get',
     path: '/api/workflows/:name',
     summary: 'Read a table: its latest version, unless you name one.',
-    roles: READERS,
+    roles: TABLE_READERS,
     query: Options({ version: Formed('a version number', '[1-9][0-9]{0,8}') }),
     response: Type.Object({ ...published, source: TableSchema }),
-    async handle({ parts, params, query }) {
+    async handle({ parts, actor, params, query }) {
       const workflow = await findWorkflow(parts.db, params.name, query.version ? Number(query.version) : undefined);
-      if (!workflow) throw notFound('table');
+      // An ad-hoc table is part of its item.
+      if (!workflow || (isAdhoc(workflow) && !readsEverything(actor))) throw notFound('table');
       return { body: workflow };
     },
   }),
+  ...scriptRoutes,
 ];

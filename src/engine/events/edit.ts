@@ -1,18 +1,22 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ChangeEvent, CreateEvent, DeleteEvent } from '../../model/event.ts';
+import type { Folder } from '../../model/folder.ts';
 import type { Item } from '../../model/item.ts';
 import { mergePatch } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import { suggest } from '../../model/schema.ts';
-import type { Row } from '../../model/table.ts';
+import type { Row, WorkflowRef } from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
 import { resolveAttachments } from '../attachments.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import { checkSize } from '../content-limits.ts';
 import { mainAddress } from '../people.ts';
-import { admits, mayChange, maySubmit, whyClosed, whyNotNamed } from '../rights.ts';
+import { admits, checkMaySubmit, mayChange, whyClosed, whyNotNamed } from '../rights.ts';
 import { Rows } from '../rows.ts';
 import type { Situation, Turn } from '../turn.ts';
+
+export const workflowOf = (event: CreateEvent, folder: Folder | undefined): WorkflowRef | null =>
+  event.adhoc ?? folder?.workflow ?? null;
 
 export function newItem({ folder, now, people }: Situation, event: CreateEvent): Item {
   const { actor, onBehalfOf, mail } = event;
@@ -20,7 +24,7 @@ export function newItem({ folder, now, people }: Situation, event: CreateEvent):
   return {
     id: event.itemId,
     folder: folder.name,
-    workflow: folder.workflow,
+    workflow: workflowOf(event, folder),
     state: null,
     open: true,
     enteredAt: 0,
@@ -60,12 +64,10 @@ function checkMayTry({ item, situation }: Turn, actor: Actor, rows: readonly Row
   throw new Refusal('forbidden', `You may not ${verb} this item.`);
 }
 
-export async function create(turn: Turn, { actor, onBehalfOf }: CreateEvent): Promise<void> {
+export async function create(turn: Turn, { actor, onBehalfOf, adhoc }: CreateEvent): Promise<void> {
   const { item, entry } = turn;
   const { folder, table } = turn.situation;
-  if (!maySubmit(actor, folder)) {
-    throw new Refusal('forbidden', `${actor?.email ?? 'An unverified sender'} may not submit to ${folder.name}.`);
-  }
+  checkMaySubmit(actor, folder, adhoc !== undefined);
   if (onBehalfOf && !actor?.roles.includes('agent')) throw new Refusal('forbidden', 'onBehalfOf needs the role agent.');
   if (onBehalfOf) entry.details.onBehalfOf = item.createdBy ?? undefined;
   const changed = checkOwnChanges(turn);

@@ -67,6 +67,12 @@ function* timerFaults(row: Row, has: Has): Generator<Fault> {
   }
 }
 
+function* compensationFaults({ compensate, action }: Partial<RowSource>, isPrivileged: boolean): Generator<Fault> {
+  if (compensate === undefined) return;
+  if (!isPrivileged) yield ['compensate', 'needs "mode": "privileged"; a restricted event undoes itself, so remove it'];
+  else if (action === undefined) yield ['compensate', 'has no action to undo; add "action", or remove it'];
+}
+
 function* faultsOf({ sound, meant }: RowDraft): Generator<Fault> {
   if (sound.event === undefined) return;
   const event = eventNamed(sound.event);
@@ -86,13 +92,17 @@ function* faultsOf({ sound, meant }: RowDraft): Generator<Fault> {
 }
 
 /** What is wrong with one row, whatever the other rows say. */
-export function checkRow(draft: RowDraft): Finding[] {
+export function checkRow(draft: RowDraft, isPrivileged: boolean): Finding[] {
   const { path, sound } = draft;
   return [
     ...draft.findings,
-    ...[...faultsOf(draft)].map(([key, message]) => ({ path: key ? `${path}/${key}` : path, message })),
-    ...checkScript(sound.condition, 'expression', `${path}/condition`),
-    ...checkScript(sound.at, 'expression', `${path}/at`),
-    ...checkScript(sound.action, 'action', `${path}/action`),
+    ...[...faultsOf(draft), ...compensationFaults(sound, isPrivileged)].map(([key, message]) => ({
+      path: key ? `${path}/${key}` : path,
+      message,
+    })),
+    ...checkScript(sound.condition, 'expression', `${path}/condition`, isPrivileged),
+    ...checkScript(sound.at, 'expression', `${path}/at`, isPrivileged),
+    ...checkScript(sound.action, 'action', `${path}/action`, isPrivileged),
+    ...checkScript(sound.compensate, 'action', `${path}/compensate`, isPrivileged),
   ];
 }

@@ -44,13 +44,14 @@ interface Fault {
 }
 
 /** As a property's name, either word is harmless. */
-function unsupportedWord(code: string, tokens: readonly Token[]): Fault | undefined {
+function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: boolean): Fault | undefined {
   for (const [i, { start, end }] of tokens.entries()) {
     const word = code.slice(start, end);
-    if ((word !== 'await' && word !== 'import') || tokens[i]?.type === tokTypes.template) continue;
+    if ((word !== 'import' && (word !== 'await' || isPrivileged)) || tokens[i]?.type === tokTypes.template) continue;
     const before = tokens[i - 1]?.type;
     if (before === tokTypes.dot || before === tokTypes.questionDot || tokens[i + 1]?.type === tokTypes.colon) continue;
-    return { offset: start, message: `"${word}" cannot be used; scripts wait for nothing and load no modules` };
+    const why = isPrivileged ? 'use require()' : 'restricted scripts wait for nothing and load no modules';
+    return { offset: start, message: `"${word}" cannot be used; ${why}` };
   }
   return undefined;
 }
@@ -65,22 +66,29 @@ function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
   return `${reason}; ${kind === 'expression' ? ONE_EXPRESSION : 'correct the JavaScript there'}`;
 }
 
-function firstFault(code: string, kind: ScriptKind): Fault | undefined {
+function firstFault(code: string, kind: ScriptKind, isPrivileged: boolean): Fault | undefined {
   const tokens: Token[] = [];
   let program: Program;
   try {
-    program = parse(code, { ...OPTIONS, allowReturnOutsideFunction: kind === 'action', onToken: tokens });
+    program = parse(code, {
+      ...OPTIONS,
+      allowReturnOutsideFunction: kind === 'action',
+      allowAwaitOutsideFunction: isPrivileged,
+      onToken: tokens,
+    });
   } catch (error) {
     if (!(error instanceof SyntaxError && 'pos' in error && typeof error.pos === 'number')) throw error;
     const offset = error.pos;
     const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
     const word = /^(?:await|import)\b/.exec(code.slice(offset))?.[0];
     if (word) tokens.push({ type: tokTypes.name, start: offset, end: offset + word.length });
-    return unsupportedWord(code, tokens) ?? { offset, message: explain(reason, kind, offset >= code.length) };
+    return (
+      unsupportedWord(code, tokens, isPrivileged) ?? { offset, message: explain(reason, kind, offset >= code.length) }
+    );
   }
   const second = kind === 'expression' ? program.body[1] : undefined;
   if (second) return { offset: second.start, message: `a second statement starts here; ${ONE_EXPRESSION}` };
-  return unsupportedWord(code, tokens);
+  return unsupportedWord(code, tokens, isPrivileged);
 }
 
 function elementAt(lines: readonly string[], offset: number): number {
@@ -92,11 +100,16 @@ function elementAt(lines: readonly string[], offset: number): number {
  * A script must parse on its own, so it cannot close the function that the sandbox puts around it.
  * The line and column count from 1, within the script.
  */
-export function checkScript(script: string | string[] | undefined, kind: ScriptKind, path: string): Finding[] {
+export function checkScript(
+  script: string | string[] | undefined,
+  kind: ScriptKind,
+  path: string,
+  isPrivileged: boolean,
+): Finding[] {
   const text = scriptText(script);
   if (text === undefined) return [];
   if (kind === 'expression' && !text.trim()) return [{ path, message: `is empty; remove it, or ${ONE_EXPRESSION}` }];
-  const fault = firstFault(PREFIXES[kind] + text, kind);
+  const fault = firstFault(PREFIXES[kind] + text, kind, isPrivileged);
   if (!fault) return [];
   const offset = Math.max(0, fault.offset - PREFIXES[kind].length);
   const { line, column } = getLineInfo(text, offset);

@@ -15,11 +15,11 @@ import { misspeltFields, unknownOutcomes } from './warn-names.ts';
 
 const MAX_DEPTH = 64;
 
-function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft): Finding[] {
+function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft, isPrivileged: boolean): Finding[] {
   return [
     ...findings,
     ...(fields ? checkFieldsSchema(fields) : []),
-    ...checkScript(script, 'common', '/script'),
+    ...checkScript(script, 'common', '/script', isPrivileged),
     ...(calendar ? readCalendar(calendar).findings : []),
   ];
 }
@@ -47,12 +47,13 @@ export function checkTable(source: unknown): { errors: Finding[]; warnings: Find
   if (fault) return { errors: [{ path: '', message: `the table ${fault}; remove that part` }], warnings: [] };
 
   const table = readDraft(source);
-  const rowErrors = table.rows.map(checkRow);
+  const isPrivileged = table.sound.mode === 'privileged';
+  const rowErrors = table.rows.map((row) => checkRow(row, isPrivileged));
   const rows = table.rows.flatMap(({ sound }, index) => {
     const event = eventNamed(sound.event ?? '');
     return event ? rowOf(sound, event, index) : [];
   });
-  const errors = [...checkHead(table), ...rowErrors.flat(), ...checkStates(table, rows)];
+  const errors = [...checkHead(table, isPrivileged), ...rowErrors.flat(), ...checkStates(table, rows)];
   const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
   return { errors: inRowOrder(errors), warnings: inRowOrder(warningsOf(table, soundRows, errors.length === 0)) };
 }

@@ -1,15 +1,17 @@
 import { normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
-import type { Row, RowEvent, TableSource } from '../../model/table.ts';
+import type { Published, Row, RowEvent, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
 import { Calendar } from '../time/calendar.ts';
 import { fieldLabelsOf, fieldsChecker } from './fields.ts';
-import { eventNamed, indexRows, rowOf, scriptText } from './rows.ts';
+import { eventNamed, indexRows, joinScripts, rowOf, scriptText } from './rows.ts';
 
 /** One version of a table, ready to decide events. */
 export interface Table extends Program {
   rows: Row[];
+  /** Its scripts run on the host, for as long as all of these people have the right to put them there. */
+  privileged?: { authors: string[] };
   final: ReadonlySet<string>;
   protect: ReadonlyMap<string, string[]>;
   calendar: Calendar;
@@ -35,4 +37,10 @@ export function compileTable(source: TableSource): Table {
     rowsFor: indexRows(rows),
     checkFields: source.fields ? fieldsChecker(source.fields) : () => [],
   };
+}
+
+export function compilePublished({ source, uses, publishedBy }: Published): Table {
+  const authors = [...new Set([publishedBy, ...uses.map((script) => script.publishedBy)])];
+  const table = compileTable({ ...source, script: joinScripts(uses, source.script) });
+  return source.mode === 'privileged' ? { ...table, privileged: { authors } } : table;
 }

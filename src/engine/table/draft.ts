@@ -19,19 +19,12 @@ export interface Draft<T> {
 export type RowDraft = Draft<RowSource>;
 export type TableDraft = Draft<Omit<TableSource, 'rows'>> & { rows: RowDraft[] };
 
-const NOT_BUILT = new Map([
-  ['use', 'shared scripts are not supported yet; put their code in "script"'],
-  ['scriptFile', 'is read only by the command line, which inlines the file; put its code in "script"'],
-  ['compensate', 'needs privileged mode, which is not supported yet; remove it'],
-]);
-const NO_PRIVILEGE = 'privileged mode is not supported yet; remove "mode" to run the table restricted';
+const INLINED = 'is read only by the command line, which inlines the file; put its code in "script"';
 
 const HeadSchema = Strict({ ...TableSchema.properties, rows: Type.Array(Type.Unknown(), { maxItems: MAX_ROWS }) });
 
-function plainly(finding: Finding, meant: JsonObject): Finding {
-  if (finding.path === '/mode' && meant.mode === 'privileged') return { ...finding, message: NO_PRIVILEGE };
-  return { ...finding, message: NOT_BUILT.get(finding.path.slice(1)) ?? finding.message };
-}
+const plainly = (finding: Finding): Finding =>
+  finding.path === '/scriptFile' ? { ...finding, message: INLINED } : finding;
 
 function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T> {
   const check = checker(schema);
@@ -55,10 +48,7 @@ function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T>
       path,
       sound,
       meant,
-      findings: under(
-        path,
-        findings.map((finding) => plainly(finding, meant)),
-      ),
+      findings: under(path, findings.map(plainly)),
     };
   };
 }

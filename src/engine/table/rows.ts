@@ -1,6 +1,13 @@
 import { normalPrincipal } from '../../model/address.ts';
 import { listOf } from '../../model/schema.ts';
-import { ROW_EVENTS, type Row, type RowEvent, type RowSource } from '../../model/table.ts';
+import {
+  ROW_EVENTS,
+  type Row,
+  type RowEvent,
+  type RowSource,
+  type SharedScript,
+  type TableSource,
+} from '../../model/table.ts';
 
 export const ANY_STATE = '*';
 
@@ -10,7 +17,9 @@ export const eventNamed = (name: string): RowEvent | undefined =>
 export const scriptText = (script: string | string[] | undefined): string | undefined =>
   Array.isArray(script) ? script.join('\n') : script;
 
-/** Role names keep their case. */
+/** The common script, with the stored scripts that it builds on in front. */
+export const joinScripts = (uses: readonly SharedScript[], own: TableSource['script']): string | undefined =>
+  uses.length ? [...uses.map(({ source }) => source), scriptText(own) ?? ''].join('\n;') : scriptText(own);
 
 export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: number): Row {
   return {
@@ -21,6 +30,7 @@ export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: 
     states: [...new Set(listOf(source.state))],
     condition: scriptText(source.condition),
     action: scriptText(source.action),
+    compensate: scriptText(source.compensate),
     newState: source.newState,
     manual: source.manual ?? false,
     outcome: source.outcome,

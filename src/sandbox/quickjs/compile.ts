@@ -1,8 +1,8 @@
 import type { Program } from '../../engine/scripts.ts';
 import { Refusal } from '../../model/problem.ts';
-import { capped, nameFault } from './details.ts';
+import { capped, nameFault } from '../scripts/details.ts';
 import { limitBehind } from './limits.ts';
-import { FILENAME, link, placesIn, type Span } from './link.ts';
+import { FILENAME, link, placesIn, type Span } from '../scripts/link.ts';
 import type { Machine, Value } from './machine.ts';
 import type { Snapshot } from './snapshot.ts';
 

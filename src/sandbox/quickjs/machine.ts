@@ -10,8 +10,8 @@ import {
   type OwnedHeapCharPointer,
 } from 'quickjs-emscripten';
 import type { Json } from '../../model/json.ts';
-import type { Entry } from './guest/entry.ts';
-import type { Host } from './guest/host.ts';
+import type { Entry } from './entry.ts';
+import type { Host } from '../scripts/guest/host.ts';
 import { PRELUDE } from './prelude.ts';
 import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot } from './snapshot.ts';
 import type { Wasm } from './wasm.ts';

@@ -1,36 +1,119 @@
+import { holdsPrivilege } from '../../engine/privilege.ts';
+import { joinScripts } from '../../engine/table/rows.ts';
 import { isObject } from '../../model/json.ts';
 import { Refusal, type Finding } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
-import type { TableSource, WorkflowRef } from '../../model/table.ts';
+import {
+  ADHOC_PREFIX,
+  type Published,
+  type SharedScript,
+  type TableSource,
+  type WorkflowRef,
+} from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { findWorkflow, saveWorkflow } from '../../store/workflows.ts';
-import { administer, type AdminParts } from './administer.ts';
+import { latestScripts, saveScript } from '../../store/scripts.ts';
+import { findWorkflow } from '../../store/workflows.ts';
+import { Writes } from '../../store/writes.ts';
+import type { CommitParts } from '../commit-group.ts';
+import { administer } from './administer.ts';
 
-/** Checks a table whole, and stores it as a new version unless the latest has the same text. */
-export async function publish(
-  parts: AdminParts & { sandbox: Sandbox },
-  actor: Actor,
-  name: string,
-  source: unknown,
-): Promise<WorkflowRef & { warnings: Finding[] }> {
-  const { errors: problems, warnings } = await parts.sandbox.checkTable(source);
-  if (isObject(source) && typeof source.name === 'string' && source.name !== name) {
-    problems.unshift({ path: '/name', message: `is "${source.name}", but it is published as "${name}"; remove it` });
-  }
-  if (problems.length) {
-    throw new Refusal('invalid_workflow', `The table was not published: ${describeFindings(problems)}`, { problems });
-  }
+function refuseAny(problems: Finding[], what: string): void {
+  if (problems.length) throw new Refusal('invalid_workflow', `${what}: ${describeFindings(problems)}`, { problems });
+}
 
-  const text = JSON.stringify(source);
+const isPrivileged = (source: unknown) => isObject(source) && source.mode === 'privileged';
+
+async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, author: string, what: string) {
+  if (holdsPrivilege(await registry.user(author), privilegedAuthors)) return;
+  throw new Refusal('forbidden', `${what} needs an author in BUCKSLIP_PRIVILEGED_AUTHORS, and ${author} is none.`);
+}
+
+/** The stored scripts that a table names, as they are now, once they are known to fit together with its own. */
+async function pinScripts(parts: CommitParts, source: TableSource): Promise<SharedScript[]> {
+  const { use = [] } = source;
+  if (use.length === 0) return [];
+  const stored = await latestScripts(parts.db, use);
+  const uses = use.flatMap((name) => stored.find((script) => script.name === name) ?? []);
+  const missing = use.flatMap((name, index) =>
+    uses.some((script) => script.name === name)
+      ? []
+      : { path: `/use/${index}`, message: `no script "${name}"; store it first` },
+  );
+  const { errors } = await parts.sandbox.checkTable({ ...source, script: joinScripts(uses, source.script) });
+  const clashes = errors.map(({ message }) => ({ path: '/use', message: `joined to the common script, ${message}` }));
+  refuseAny([...missing, ...clashes], 'The table was not published');
+  if (!isPrivileged(source)) return uses;
+  for (const { name, publishedBy } of uses)
+    await requirePrivilege(parts, publishedBy, `In a privileged table, "${name}"`);
+  return uses;
+}
+
+/** Who published a privileged table is part of what it is, since it runs on their right. */
+const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof WorkflowRef>) =>
+  sha256(JSON.stringify([source, uses, isPrivileged(source) && publishedBy]));
+
+/** Checks a table whole, and stores it as a new version unless the latest is the same. */
+export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown) {
+  if (isPrivileged(given)) await requirePrivilege(parts, actor.email, 'A privileged table');
+  const { errors, warnings } = await parts.sandbox.checkTable(given);
+  if (isObject(given) && typeof given.name === 'string' && given.name !== name) {
+    errors.unshift({ path: '/name', message: `is "${given.name}", but it is published as "${name}"; remove it` });
+  }
+  refuseAny(errors, 'The table was not published');
+
+  const source = given as TableSource;
+  const table = { source, uses: await pinScripts(parts, source), publishedBy: actor.email };
   const version = await administer(parts, actor, async ({ trx, now, audit }) => {
     const latest = await findWorkflow(trx, name);
-    if (latest && JSON.stringify(latest.source) === text) return latest.version;
-    const next = { name, version: (latest?.version ?? 0) + 1 };
-    await saveWorkflow(trx, { ...next, source: source as TableSource, publishedBy: actor.email, publishedAt: now });
-    audit('workflow', name, { version: next.version, hash: sha256(text) });
+    if (latest && identityOf(latest) === identityOf(table)) return latest.version;
+    const next = { ...table, name, version: (latest?.version ?? 0) + 1, at: now.toISOString() };
+    const writes = new Writes();
+    writes.add('tables', next);
+    await writes.commit(trx);
+    const uses = table.uses.map((script) => ({ ...script, source: undefined, hash: sha256(script.source) }));
+    audit('workflow', name, { version: next.version, hash: sha256(JSON.stringify(source)), uses });
     return next.version;
   });
   return { name, version, warnings };
+}
+
+/** Stores a script for tables to `use`. Those already published keep the version that they were published with. */
+export async function storeScript(
+  parts: CommitParts,
+  actor: Actor,
+  name: string,
+  source: string,
+): Promise<SharedScript> {
+  // Whether it may use `await` depends on the table, and is checked with that.
+  const holder = { mode: 'privileged', script: source, rows: [{ event: 'onCreate', newState: 'Any' }] };
+  const { errors } = await parts.sandbox.checkTable(holder);
+  refuseAny(
+    errors.map(({ message }) => ({ path: '/source', message })),
+    'The script was not stored',
+  );
+
+  return administer(parts, actor, async ({ trx, now, audit }) => {
+    const [latest] = await latestScripts(trx, [name]);
+    if (latest?.source === source && latest.publishedBy === actor.email) return latest;
+    const script = { name, version: (latest?.version ?? 0) + 1, source, publishedBy: actor.email };
+    await saveScript(trx, script, now);
+    audit('script', name, { version: script.version, hash: sha256(source) });
+    return script;
+  });
+}
+
+/** Checks a table that comes with an item. It is stored only by that item's commit. */
+export async function adhocTable(parts: CommitParts, actor: Actor, given: unknown): Promise<Published> {
+  if (isPrivileged(given)) throw new Refusal('forbidden', 'An ad-hoc table is always restricted.');
+  const { errors } = await parts.sandbox.checkTable(given);
+  if (isObject(given) && given.use) errors.push({ path: '/use', message: 'an ad-hoc table stands alone; remove it' });
+  refuseAny(
+    errors.map(({ path, message }) => ({ path: `/workflow${path}`, message })),
+    "The item's table is not right",
+  );
+  const name = ADHOC_PREFIX + sha256(JSON.stringify([actor.email, given]));
+  const published = { name, version: 1, source: given as TableSource, uses: [], publishedBy: actor.email };
+  parts.registry.remember(published);
+  return published;
 }

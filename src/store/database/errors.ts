@@ -2,6 +2,7 @@ import { messageOf } from '../../model/problem.ts';
 
 // The five-character codes are from appendix A of the PostgreSQL manual.
 const CONFLICTS = new Set([
+  '23503', // foreign_key_violation: a body was swept away just as it was being stored again
   '23505', // unique_violation
   '40001', // serialization_failure
   '40P01', // deadlock_detected

@@ -17,7 +17,7 @@ describe('a faulty row is reported once', () => {
     [{ ...edit, manual: 'yes', newState: 'Done' }, '/manual', 'must be boolean'],
     [{ ...edit, by: ['finance'] }, '/by/0', 'role:NAME'],
     [{ ...edit, action: Array(300).fill('').concat(1) }, '/action/300', 'must be string'],
-    [{ ...edit, compensate: 'undo()' }, '/compensate', 'not supported yet'],
+    [{ ...edit, compensate: 'undo()' }, '/compensate', 'needs "mode": "privileged"'],
     [{ ...edit, state: 'Opne' }, '/state', 'did you mean "Open"?'],
     [{ ...edit, state: ['Open', 'Archived'] }, '/state/1', 'no row leads to "Archived"'],
     [{ ...edit, state: [] }, '/state', 'is required'],
@@ -70,8 +70,8 @@ test.each([
 });
 
 test.each([
-  [{ mode: 'privileged' }, '/mode', 'not supported yet'],
-  [{ use: ['shared'] }, '/use', 'not supported yet'],
+  [{ mode: 'priviledged' }, '/mode', 'did you mean "privileged"'],
+  [{ use: ['Shared Code'] }, '/use/0', 'must be a name'],
   [{ scriptFile: 'a.js' }, '/scriptFile', 'command line'],
   [{ finals: [] }, '/finals', 'did you mean "final"?'],
   [{ final: ['open'] }, '/final/0', 'did you mean "Open"?'],

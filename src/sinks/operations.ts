@@ -1,13 +1,16 @@
 import { Type, type Static } from 'typebox';
 import { v7 as uuid } from 'uuid';
+import { checkMaySubmit } from '../engine/rights.ts';
 import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
 import type { Attachment } from '../model/item.ts';
 import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
-import type { Submitted } from '../sinks/submission.ts';
+import type { Actor } from '../model/user.ts';
 import { Bodies } from '../store/bodies.ts';
-import type { Call } from './route.ts';
+import { adhocTable } from './administration/workflows.ts';
+import type { CommitParts } from './commit-group.ts';
+import type { Submitted } from './submission.ts';
 
 const { Optional } = Type;
 const Text = Type.String();
@@ -35,6 +38,7 @@ export const CreateBody = Options({
   fields: AnyObject,
   attachments: Type.Array(Upload, { maxItems: MAX_ATTACHMENTS }),
   onBehalfOf: Address,
+  workflow: Type.Object({}, { description: 'A table for this item alone, where the folder allows that.' }),
 });
 
 export const ChangeBody = Options({
@@ -53,8 +57,10 @@ export const TransitionBody = Options({
   comment: Comment,
 });
 
-/** Who asks, and under which limits. */
-type Caller = Pick<Call, 'actor' | 'parts'>;
+interface Caller {
+  actor: Actor;
+  parts: CommitParts;
+}
 
 export interface Target {
   itemId: string;
@@ -88,7 +94,17 @@ function withinLimit(bodies: Bodies, { parts: { limits } }: Caller): Bodies {
   throw new Refusal('too_large', `The text and attachments are larger than ${limits.messageBytes} bytes.`);
 }
 
-export function creation(caller: Caller, folder: string, body: Static<typeof CreateBody>): Submitted {
+/** The right to bring a table is checked first, so that only those who have it can spend the checker's time. */
+async function tableFor({ actor, parts }: Caller, name: string, source: object) {
+  const folder = await parts.registry.folder(name);
+  if (!folder) throw new Refusal('not_found', `There is no folder "${name}".`);
+  checkMaySubmit(actor, folder, true);
+  return adhocTable(parts, actor, source);
+}
+
+export async function creation(caller: Caller, folder: string, body: Static<typeof CreateBody>): Promise<Submitted> {
+  const table = body.workflow && (await tableFor(caller, folder, body.workflow));
+  const adhoc = table && { name: table.name, version: table.version };
   const { subject = '', text = '', html, fields = {}, attachments = [], onBehalfOf } = body;
   const bodies = new Bodies();
   const content = {
@@ -99,8 +115,8 @@ export function creation(caller: Caller, folder: string, body: Static<typeof Cre
     fields,
     attachments: attachments.map((file) => decode(file, bodies)),
   };
-  const event = { type: 'create', itemId: uuid(), folder, actor: caller.actor, content, onBehalfOf } as const;
-  return { event, bodies: withinLimit(bodies, caller) };
+  const event = { type: 'create', itemId: uuid(), folder, actor: caller.actor, content, onBehalfOf, adhoc } as const;
+  return { event, table, bodies: withinLimit(bodies, caller) };
 }
 
 /** As in any merge patch, null empties. */

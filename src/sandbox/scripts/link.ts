@@ -1,9 +1,14 @@
 import type { Program } from '../../engine/scripts.ts';
 import type { Row } from '../../model/table.ts';
 
-const ROW_SCRIPTS = ['condition', 'action', 'at'] as const;
+const ROW_SCRIPTS = ['condition', 'action', 'at', 'compensate'] as const;
 export type RowScript = (typeof ROW_SCRIPTS)[number];
 export type ScriptName = RowScript | 'common';
+
+export const isStatements = (name: ScriptName): boolean => name === 'action' || name === 'compensate';
+
+/** Finds a row's script by the slot that is passed as `this`. */
+export type RowScripts = (this: number) => () => unknown;
 
 /** The name under which the linked source shows in a stack. */
 export const FILENAME = 'table';
@@ -23,12 +28,15 @@ export const slotOf = (row: Row, name: RowScript): number => row.index * ROW_SCR
  * Joins a table's scripts into one function, which runs the common script and gives a binary search for the others.
  * So an event makes closures only for the rows that it runs. The slot is passed as `this`, which hides no name.
  */
-export function link({ script = '', rows }: Program): { source: string; spans: Span[] } {
+export function link(
+  { script = '', rows }: Program,
+  kind: 'function' | 'async function' = 'function',
+): { source: string; spans: Span[] } {
   const scripts = rows.flatMap((row) =>
     ROW_SCRIPTS.flatMap((name) => (row[name] === undefined ? [] : [{ row, name, text: row[name] }])),
   );
   const spans: Span[] = [];
-  let source = '(function () {';
+  let source = `(${kind} () {`;
   let line = 1;
 
   function add(text: string, name: ScriptName, row?: Row): void {
@@ -43,7 +51,7 @@ export function link({ script = '', rows }: Program): { source: string; spans: S
     const { row, name, text } = some[half]!;
     if (half === 0) {
       // Unlike brackets, the comma lets an expression both start on a new line and end in a semicolon.
-      source += name === 'action' ? 'function () {' : 'function () { return 0,';
+      source += isStatements(name) ? `${kind} () {` : `${kind} () { return 0,`;
       add(text, name, row);
       source += '}';
       return;

@@ -1,0 +1,72 @@
+import { withFollowers, type Outcome } from '../../engine/job.ts';
+import type { Scope, ScriptRunner } from '../../engine/scripts.ts';
+import type { Situation } from '../../engine/turn.ts';
+import { Refusal } from '../../model/problem.ts';
+import type { Row, WorkflowRef } from '../../model/table.ts';
+import { hasActed, type Errand, type ScriptCall, type Transcript } from './transcript.ts';
+
+/** Stops the decision of a job until an errand has been run. */
+export class Interruption extends Error {
+  readonly errand: Errand;
+
+  constructor(errand: Errand) {
+    super();
+    this.errand = errand;
+  }
+}
+
+function plain({ seed, now, item, event, ...lazy }: Scope) {
+  return {
+    seed,
+    now,
+    item,
+    event,
+    text: lazy.text(),
+    previous: lazy.previous(),
+    reply: lazy.reply(),
+    request: lazy.request(),
+  };
+}
+
+/** Answers the engine from a transcript, and asks for the first script that is not in it. */
+export function replay(
+  { event, item, seed }: Pick<Situation, 'event' | 'item' | 'seed'>,
+  workflow: WorkflowRef,
+  transcript: Transcript | undefined,
+): ScriptRunner {
+  const version = item?.version ?? 0;
+  if (transcript && transcript.version !== version) throw new Interruption({ diverged: seed });
+  return {
+    open(_program, scope) {
+      const steps = (transcript?.steps ?? []).values();
+      let state = item?.state ?? null;
+      function answer(script: ScriptCall['script'], { index: row }: Row, to: string | null) {
+        const step = steps.next().value;
+        if (!step)
+          throw new Interruption({ run: { script, row, to, state }, scope: plain(scope), event, workflow, version });
+        if (step.script !== script || step.row !== row) throw new Interruption({ diverged: seed });
+        if (step.problem) throw new Refusal(step.problem.code, step.problem.detail);
+        return step.value;
+      }
+      return {
+        condition: (row, to) => answer('condition', row, to) === true,
+        action: (row, to) => void answer('action', row, to),
+        dueAt: (row, to) => answer('at', row, to) as number | null,
+        enter: (entered) => void (state = entered),
+        results: () => transcript?.results ?? { item: scope.item, effects: [] },
+      };
+    },
+  };
+}
+
+/** A job may commit only if each action that ran belongs to an event that is applied, or has been compensated. */
+export function checkSettled(transcripts: Record<string, Transcript>, outcomes: Outcome[]): void {
+  const decided = outcomes.flatMap(withFollowers);
+  const applied = new Set(decided.filter(({ entry }) => entry.result === 'applied').map(({ seed }) => seed));
+  const undo: string[] = [];
+  for (const [seed, transcript] of Object.entries(transcripts)) {
+    if (transcript.undone && applied.has(seed)) throw new Interruption({ diverged: seed });
+    if (!transcript.undone && !applied.has(seed) && hasActed(transcript)) undo.push(seed);
+  }
+  if (undo.length) throw new Interruption({ undo });
+}

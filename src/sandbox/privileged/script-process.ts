@@ -1,0 +1,129 @@
+// The process in which the privileged scripts of one event run. It ends with the event.
+import { readSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { runInThisContext } from 'node:vm';
+import { EFFECT_NAMES, type Scope } from '../../engine/scripts.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
+import { Refusal } from '../../model/problem.ts';
+import type { Row } from '../../model/table.ts';
+import { WRITABLE_PARTS } from '../scripts/changed-item.ts';
+import { createGuards } from '../scripts/guest/guards.ts';
+import { createHtmlTag } from '../scripts/guest/html.ts';
+import { createNames } from '../scripts/guest/names.ts';
+import { createOutputs } from '../scripts/guest/outputs.ts';
+import { createValues } from '../scripts/guest/values.ts';
+import { createViews } from '../scripts/guest/views.ts';
+import { FILENAME, isStatements, link, slotOf, type RowScripts } from '../scripts/link.ts';
+import { ScriptHost } from '../scripts/script-host.ts';
+import { QUESTIONS_FD, type Order, type Question, type Report, type Setup } from './messages.ts';
+import type { PlainScope, ScriptCall } from './transcript.ts';
+
+/** Blocks until the server answers, since `user()` gives its result at once in both modes. */
+function askServer(question: Question): Json {
+  const line = Buffer.from(`${JSON.stringify(question)}\n`);
+  for (let sent = 0; sent < line.length;) sent += writeSync(QUESTIONS_FD, line, sent);
+  const chunks: Buffer[] = [];
+  while (chunks.at(-1)?.at(-1) !== 0x0a) {
+    const chunk = Buffer.allocUnsafe(65_536);
+    const length = readSync(QUESTIONS_FD, chunk);
+    if (length === 0) process.exit(1);
+    chunks.push(chunk.subarray(0, length));
+  }
+  const { value = null, error } = JSON.parse(Buffer.concat(chunks).toString()) as { value?: Json; error?: string };
+  if (error !== undefined) throw new Error(error);
+  return value;
+}
+
+const scopeOf = ({ text, previous, reply, request, ...rest }: PlainScope): Scope => ({
+  ...rest,
+  text: () => text,
+  previous: () => previous,
+  reply: () => reply,
+  request: () => request,
+  user: (address) => askServer({ name: 'user', args: [address] }) as JsonObject | null,
+});
+
+class Session extends ScriptHost {
+  readonly #rows: readonly Row[];
+  readonly #source: string;
+  readonly #values = createValues();
+  readonly #guards = createGuards(this, this.#values);
+  readonly #views = createViews(this, this.#values, this.#guards, WRITABLE_PARTS);
+  readonly #outputs;
+  #scriptAt: RowScripts | undefined;
+
+  constructor({ program, scope }: Setup) {
+    const { source, spans } = link(program, 'async function');
+    super(scopeOf(scope), spans);
+    this.#rows = program.rows;
+    this.#source = source;
+    const names = createNames(this, this.#guards, this.#views, EFFECT_NAMES, createHtmlTag());
+    const more = { store: this.#store(), require: createRequire(join(process.cwd(), 'script.js')) };
+    this.#outputs = createOutputs(this, this.#values, Object.assign(names, more));
+  }
+
+  async run(call: ScriptCall): Promise<Report> {
+    const row = this.#rows[call.row] as Row;
+    Object.assign(this, { row, to: call.to });
+    if (call.state !== null) this.enter(call.state);
+    let value: Report['value'];
+    try {
+      this.#scriptAt ??= await (
+        runInThisContext(`'use strict';${this.#source}`, FILENAME) as () => Promise<RowScripts>
+      )();
+      this.script = call.script;
+      value = await this.#evaluate(this.#scriptAt.call(slotOf(row, call.script)));
+    } catch (error) {
+      this.#outputs.report(error);
+    }
+    const problem = this.failure instanceof Refusal ? this.failure.problem : undefined;
+    return { value, problem, results: isStatements(call.script) ? this.soFar() : undefined };
+  }
+
+  random(): number {
+    return Math.random();
+  }
+
+  protected limitNamedBy(): undefined {}
+
+  async #evaluate(script: () => unknown): Promise<Report['value']> {
+    this.#guards.beginScript(isStatements(this.script));
+    try {
+      const value = await script();
+      if (this.script === 'condition') return this.#outputs.condition(value) === 'true';
+      return this.script === 'at' ? this.dateIn(this.#outputs.at(value)) : undefined;
+    } finally {
+      // Even after a throw, since compensation needs what the action had noted in the item.
+      this.#guards.endScript(this.#views.item);
+    }
+  }
+
+  #store() {
+    const read =
+      (name: Question['name']) =>
+      (...args: Json[]) =>
+        askServer({ name, args });
+    const queue =
+      (name: Question['name']) =>
+      (...args: Json[]) => {
+        if (this.script !== 'action') this.#guards.refuse(`only an action can call store.${name}()`);
+        return askServer({ name, args });
+      };
+    return {
+      get: read('get'),
+      list: read('list'),
+      create: queue('create'),
+      change: queue('change'),
+      transition: queue('transition'),
+      delete: queue('delete'),
+    };
+  }
+}
+
+let session: Session | undefined;
+process.on('disconnect', () => process.exit(1));
+process.on('message', ({ setup, call }: Order) => {
+  if (setup) session = new Session(setup);
+  void session?.run(call).then((report) => process.send?.({ report }));
+});

@@ -1,0 +1,150 @@
+import { randomUUID } from 'node:crypto';
+import { v7 as uuid } from 'uuid';
+import type { Table } from '../../engine/table/compile.ts';
+import { mailIn } from '../../model/event.ts';
+import { SCRIPT_LIMITS } from '../../model/limits.ts';
+import { messageOf, type Problem } from '../../model/problem.ts';
+import type { Row } from '../../model/table.ts';
+import type { Actor } from '../../model/user.ts';
+import type { Question, Report } from '../../sandbox/privileged/messages.ts';
+import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
+import type { Errand, PlainScope, ScriptCall, Transcript } from '../../sandbox/privileged/transcript.ts';
+import { LEASE_MS } from '../../store/claims.ts';
+import { setMark } from '../../store/marks.ts';
+import type { CommitParts } from '../commit-group.ts';
+import type { Submitted } from '../submission.ts';
+import { answerScript } from './script-store.ts';
+
+export type RunErrand = Extract<Errand, { run: ScriptCall }>;
+
+const BLOCKED: Problem = {
+  code: 'conflict',
+  detail:
+    'An earlier run of this privileged action was interrupted. It is not run again until that incident is closed.',
+};
+
+/** The privileged scripts of one event: their process, their mark, and what they have answered. */
+export class Run {
+  readonly transcript: Transcript;
+  /** Set before the first action starts. */
+  markId: string | undefined;
+  /** Why an administrator must look at what the actions did, if they must. */
+  trouble: string | undefined;
+  readonly #parts: CommitParts;
+  readonly #first: RunErrand;
+  readonly #table: Table;
+  readonly #submitted: Map<string, Submitted>;
+  #process: ScriptProcess | undefined;
+
+  constructor(parts: CommitParts, first: RunErrand, table: Table, submitted: Map<string, Submitted>) {
+    this.transcript = { version: first.version, steps: [], followers: [] };
+    this.#parts = parts;
+    this.#first = first;
+    this.#table = table;
+    this.#submitted = submitted;
+  }
+
+  /** `key` tells this event from others, where the event itself does not. */
+  async step(call: ScriptCall, key: string): Promise<void> {
+    if (call.script === 'action' && !this.markId && !(await this.#mark(call, key))) {
+      this.transcript.failure = BLOCKED;
+      return;
+    }
+    this.#process ??= await this.#open(this.#first.scope);
+    const { value, problem, results } = await this.#process.call(call);
+    this.transcript.steps.push({ ...call, value, problem });
+    this.transcript.results = results ?? this.transcript.results;
+  }
+
+  /** Runs `compensate` for each action that started, last first. One that fails does not stop the others. */
+  async undo(): Promise<void> {
+    this.end();
+    if (this.transcript.undone) return;
+    const notes: NonNullable<Transcript['undone']> = (this.transcript.undone = []);
+    for (const { script, row: index, to, state } of this.transcript.steps.toReversed()) {
+      const row = this.#row(index);
+      if (script !== 'action' || row.compensate === undefined) continue;
+      const { problem } = await this.#compensate({ script: 'compensate', row: index, to, state });
+      notes.push({ text: problem ? `Compensation failed. ${problem.detail}` : `Row "${row.label}" was compensated.` });
+      if (problem) this.trouble ??= `A privileged action failed, and so did its compensation. ${problem.detail}`;
+    }
+  }
+
+  end(): void {
+    this.#process?.end();
+  }
+
+  #row(index: number): Row {
+    return this.#table.rows[index] as Row;
+  }
+
+  /** In a new process, since the action may have ended or wrecked its own. It sees the item as the actions left it. */
+  async #compensate(call: ScriptCall): Promise<Report> {
+    const { scope } = this.#first;
+    try {
+      this.#process = await this.#open({ ...scope, item: { ...scope.item, ...this.transcript.results?.item } });
+      return await this.#process.call(call);
+    } catch (error) {
+      return { problem: { code: 'script_error', detail: messageOf(error) } };
+    } finally {
+      this.end();
+    }
+  }
+
+  #open(scope: PlainScope): Promise<ScriptProcess> {
+    const { processes, log } = this.#parts;
+    const { script, rows } = this.#table;
+    const { event, workflow } = this.#first;
+    return processes.open(
+      { program: { script, rows }, scope },
+      { answer: (question) => this.#answer(question), log: log.child({ table: workflow.name, itemId: event.itemId }) },
+    );
+  }
+
+  /** What a script queues is done in its author's name, with an administrator's rights. */
+  async #answer(question: Question): Promise<unknown> {
+    const email = this.#table.privileged?.authors[0] ?? '';
+    const roles = [...((await this.#parts.registry.user(email))?.roles ?? []), 'admin'];
+    const actor: Actor = {
+      email,
+      aliases: [],
+      roles,
+      credential: { kind: 'script', itemId: this.#first.event.itemId },
+    };
+    const { followers } = this.transcript;
+    const queue = (submitted: Submitted) => {
+      if (followers.length >= SCRIPT_LIMITS.effects)
+        throw new Error(`an event can queue ${SCRIPT_LIMITS.effects} changes`);
+      const seed = randomUUID();
+      followers.push({ event: submitted.event, seed });
+      this.#submitted.set(seed, submitted);
+    };
+    return answerScript(this.#parts, actor, queue, question);
+  }
+
+  /** A timer or a message that comes round again after a crash must find the mark of its first run. */
+  #identity(call: ScriptCall, key: string): string {
+    const { event, scope } = this.#first;
+    const mail = mailIn(event);
+    if (mail) return `${scope.item.folder as string} ${mail.origin.rawHash}`;
+    return event.type === 'timer' ? `${event.itemId} ${call.row}` : key;
+  }
+
+  async #mark(call: ScriptCall, key: string): Promise<boolean> {
+    const { db, clock } = this.#parts;
+    const { event, scope, workflow } = this.#first;
+    const [id, now] = [uuid(), clock()];
+    const trouble = {
+      kind: 'script',
+      cause: `script ${this.#identity(call, key)}`,
+      itemId: event.itemId,
+      folder: scope.item.folder as string,
+      detail:
+        `An event was interrupted after the privileged action of row "${this.#row(call.row).label}" in ` +
+        `${workflow.name} had started. Check what it did outside Buckslip, then close this incident.`,
+      remedy: { unblocks: true },
+    } as const;
+    if (await setMark(db, id, trouble, new Date(now), new Date(now + LEASE_MS))) this.markId = id;
+    return this.markId !== undefined;
+  }
+}
