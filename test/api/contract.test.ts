@@ -76,7 +76,9 @@ async function faultsOf({ method, spec }, url: string, body?: any, headers = {})
   const answer = await site.admin.call(method, url, body, headers);
   const response = answer.status >= 400 ? document.components.responses.Problem : spec.responses[answer.status];
   const schema = response?.content?.[answer.headers.get('content-type')?.split(';')[0] ?? '']?.schema;
-  const fits = schema ? ajv.validate(schema, answer.body) : response && answer.status < 400;
+  // The links that a browser follows are refused with a page.
+  const isPage = answer.headers.get('content-type')?.startsWith('text/html');
+  const fits = schema ? ajv.validate(schema, answer.body) : response && (answer.status < 400 || isPage);
   if (fits && answer.status < 500) return [];
   return [
     `${method} ${url} ${String(body).slice(0, 120)}: ${answer.status} ${schema && !fits ? ajv.errorsText() : ''}`,

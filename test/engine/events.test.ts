@@ -238,7 +238,7 @@ describe('incidents', () => {
       (await site.mailTo(ADMIN)).slice(seen).map(({ text }) => text!.match(/(?<=item )[\w-]{36}/g));
     const ids: string[] = [];
     for (const after of ['1s', '2s', '3s']) ids.push(await begin([START, { ...fragile, after }]));
-    for (const _ of ids) await site.wait('1s');
+    for (let second = 0; second < 3; second++) await site.wait('1s');
     expect(await alerts()).toEqual([[ids[0]]]);
     await site.wait('1m');
     expect(await alerts()).toEqual([[ids[0]], expect.arrayContaining(ids.slice(1))]);

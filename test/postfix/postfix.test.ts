@@ -39,7 +39,7 @@ const obstacle = whyNoPostfix();
   test('a request goes out, its reply decides, and a receipt follows', async () => {
     const id = await submitFor('boss@example.com');
     const request = await site.sink.next('boss@example.com');
-    expect(String(request.headers.get('received'))).toContain('mx.example.com (Postfix)');
+    expect(JSON.stringify(request.headers.get('received'))).toContain('mx.example.com (Postfix)');
 
     const to = request.replyTo!.value[0].address;
     await fromOutside({ to, subject: `Re: ${request.subject}`, inReplyTo: request.messageId, text: 'Approve' });
