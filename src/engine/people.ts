@@ -1,7 +1,7 @@
 import { normalAddress, withoutTag } from '../model/address.ts';
 import { MAX_RECIPIENTS } from '../model/effect.ts';
 import { Refusal } from '../model/problem.ts';
-import type { Directory } from '../model/user.ts';
+import { actorOf, type Actor, type Directory } from '../model/user.ts';
 
 export const mainAddress = (people: Directory, address: string): string => people.user(address)?.email ?? address;
 
@@ -10,6 +10,12 @@ export const humanOf = (people: Directory, address: string): string =>
   people.user(address)?.email ?? mainAddress(people, withoutTag(address));
 
 export const isActive = (people: Directory, address: string): boolean => people.user(address)?.active ?? true;
+
+/** Someone who was asked, as an actor. They need no account, and a closed one holds no role. */
+export function actorFor(people: Directory, email: string): Actor {
+  const user = people.user(email);
+  return actorOf(user?.active ? user : { email, aliases: [], roles: [] }, { kind: 'mail' });
+}
 
 /** Addresses and `role:NAME` as a list of addresses, without repeats. */
 export function expand(people: Directory, recipients: readonly string[]): string[] {

@@ -37,7 +37,9 @@ class Key {
 
   /** Nearly everything that is no token of ours fails to come out as a version 7 UUID from before the year 2109. */
   open(token: string): string | undefined {
-    const value = token.split('').reduce((sum, digit) => sum * 32n + BigInt(parseInt(digit, 32)), 0n);
+    // Ten digits are 50 bits, which a number holds exactly.
+    const digits = (start: number, end: number) => BigInt(parseInt(token.slice(start, end), 32));
+    const value = (digits(0, 6) << 100n) | (digits(6, 16) << 50n) | digits(16, 26);
     if (value >> 128n) return undefined;
     const bytes = this.#decipher.update(Buffer.from(value.toString(16).padStart(32, '0'), 'hex'));
     const isId = bytes.readUInt8(0) < 0x04 && bytes.readUInt8(6) >> 4 === 7 && bytes.readUInt8(8) >> 6 === 2;

@@ -32,7 +32,7 @@ const COLUMNS = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.letter, 
 export const OUTBOX: Queue<OutboxMessage> = {
   table: 'outbox',
   set: `status = 'sending', attempts = q.attempts || jsonb_build_object(
-    'at', to_char(now, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'recipients', '[]'::jsonb)`,
+    'at', to_char(now AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'recipients', '[]'::jsonb)`,
   returning: COLUMNS,
 };
 

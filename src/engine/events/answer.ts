@@ -2,6 +2,7 @@ import type { AnswerEvent, OutcomeEvent } from '../../model/event.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { Answer, Request, Seat } from '../../model/request.ts';
 import { suggest } from '../../model/schema.ts';
+import { actorFor } from '../people.ts';
 import { askThoseDue } from '../requests/mailing.ts';
 import { standingOf } from '../requests/standing.ts';
 import { outcomeOf } from '../requests/tally.ts';
@@ -46,6 +47,9 @@ export async function retryOutcome(turn: Turn, event: OutcomeEvent): Promise<voi
   }
   if (request.outdated) return turn.ignore('What the request covered has changed since it was decided.');
   const { from, choice, comment, via } = last;
+  // Rows and scripts must see whose answer it was. How they proved it is in the answer's own audit entry.
+  turn.actAs(actorFor(turn.situation.people, from));
+  turn.entry.details.credential = undefined;
   await receive(turn, { from, choice, comment, via, text: comment, outcome: request.outcome });
 }
 

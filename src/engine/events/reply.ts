@@ -2,9 +2,8 @@ import type { ReplyEvent } from '../../model/event.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Request, Seat } from '../../model/request.ts';
-import { actorOf } from '../../model/user.ts';
 import { readChoice } from '../choice/read-choice.ts';
-import { mainAddress } from '../people.ts';
+import { actorFor, mainAddress } from '../people.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { standingOf } from '../requests/standing.ts';
 import { pendingOf } from '../requests/view.ts';
@@ -115,8 +114,7 @@ export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
     return askAgain(hearing, 'confirm', doubt, true);
   }
 
-  const user = turn.situation.people.user(person);
-  turn.actAs(actorOf(user ?? { email: person, aliases: [], roles: [] }, { kind: 'mail' }));
+  turn.actAs(actorFor(turn.situation.people, person));
   if (!mail.evidence.verified) turn.note('The sender is taken as verified, since this reply confirms an earlier one.');
   await readWords(hearing, mail);
 }

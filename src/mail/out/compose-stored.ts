@@ -7,7 +7,7 @@ import { compose, type Composed } from './compose/compose.ts';
 
 /** Builds a message from what was fixed at commit, so that every attempt sends the same one. */
 export async function composeStored({ db, tokens, domain }: MailParts, message: OutboxMessage): Promise<Composed> {
-  const { id, itemId, folder, sender, letter: stored, createdAt } = message;
+  const { id, itemId, folder, sender, letter: stored, createdAt, attempts } = message;
   const read = (hash: string) => readBody(db, hash);
   const isRequest = stored.kind === 'request';
   const letter: Letter = isRequest
@@ -16,7 +16,8 @@ export async function composeStored({ db, tokens, domain }: MailParts, message: 
   return compose({
     letter,
     from: sender,
-    date: createdAt,
+    // Mail that was delayed would otherwise be sorted in among the old.
+    date: new Date(attempts[0]?.at ?? createdAt),
     messageId: isRequest ? tokens.messageId(id, domain) : noticeMessageId(id, domain),
     replyTo: isRequest && folder ? tokens.replyAddress(id, folder, domain) : undefined,
     references: itemId ? [threadMessageId(itemId, domain)] : [],

@@ -4,7 +4,7 @@ import { addTrouble } from '../../sinks/recorder.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { closeIncident } from '../../store/incidents.ts';
-import { OUTBOX, responsesSince, type Attempt, type OutboxMessage } from '../../store/outbox.ts';
+import { OUTBOX, responsesSince, type OutboxMessage } from '../../store/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import { composeStored } from './compose-stored.ts';
 import { recipientsLeft, reportFailure, whyFailed } from './fate.ts';
@@ -114,7 +114,7 @@ export class Outbox {
     const [{ id, claim, itemId, sender }, now] = [claimed, clock()];
     const triedAt = new Date(now).toISOString();
     const recipients = delivery.recipients.map((fate) => ({ ...fate, reply: this.#words(fate.reply) }));
-    const attempts: Attempt[] = [...claimed.attempts.slice(0, -1), { at: triedAt, recipients }];
+    const attempts = claimed.attempts.with(-1, { at: claimed.attempts.at(-1)?.at ?? triedAt, recipients });
     const message = { ...claimed, attempts };
 
     const wait = recipientsLeft(message).length ? this.#retryMs[attempts.length - message.cycleStart - 1] : undefined;

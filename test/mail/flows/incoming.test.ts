@@ -1,0 +1,234 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { createInterface } from 'node:readline';
+import type { ParsedMail } from 'mailparser';
+import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
+
+let site: Site;
+beforeAll(async () => void (site = await startSite({ BUCKSLIP_MAX_MESSAGE: '200kb' })), 60_000);
+afterAll(() => site.close());
+
+const itemsIn = async (folder: string) => (await site.admin.get(`/api/items?folder=${folder}`)).items;
+const incidentsIn = async (folder: string) =>
+  (await site.admin.get('/api/incidents')).incidents.filter((one) => one.folder === folder);
+const stateOf = async (id: string) => (await site.admin.item(id)).state;
+const replyAddress = (mail: ParsedMail) => mail.replyTo!.value[0].address!;
+
+async function ask(...moreRows: object[]) {
+  const boss = site.address('boss');
+  const folder = await site.folder(approvalTable(`{ to: '${boss}' }`, ...moreRows));
+  const { id } = await site.admin.submit(folder, { subject: 'Hotel' });
+  return { id, boss, folder, request: (await site.mailTo(boss))[0] };
+}
+
+const DESK = {
+  final: ['Closed'],
+  rows: [
+    { event: 'onCreate', newState: 'Closed', action: "mail({ to: item.createdBy, text: 'Noted.' })" },
+    { event: 'onReceive', state: '*', action: 'item.attachments.push(...reply.attachments)' },
+  ],
+};
+
+async function writeToDesk(more = {}) {
+  const [folder, from] = [await site.folder(DESK), site.address('customer')];
+  const to = `${folder}@${DOMAIN}`;
+  const messageId = await site.deliver({ from, to, subject: 'Printer', text: 'It is on fire.', ...more });
+  return { folder, from, to, messageId, id: (await itemsIn(folder))[0].id, notice: (await site.mailTo(from))[0] };
+}
+
+describe('tokens', () => {
+  test('either token ties a reply, in any letter case', async () => {
+    const first = await ask();
+    const to = replyAddress(first.request).toUpperCase();
+    await site.deliver({ from: first.boss, to, subject: first.request.subject, text: 'approve' });
+    const second = await ask();
+    await site.reply(second.request, second.boss, 'reject', { to: `${second.folder}@${DOMAIN}` });
+    expect([await stateOf(first.id), await stateOf(second.id)]).toEqual(['Approved', 'Rejected']);
+  });
+
+  test('the id that the thread shows for a request mail is no token', async () => {
+    const { id, boss, folder, request } = await ask();
+    await site.reply(request, boss, 'approve', { dmarc: 'fail' });
+    const { messages } = await site.admin.get(`/api/items/${id}/messages`);
+    const requests = messages.filter(({ kind }) => kind === 'request');
+    expect(requests).toHaveLength(2);
+    for (const sent of requests) {
+      const headers = { 'In-Reply-To': `<notice.${sent.id}@${DOMAIN}>` };
+      const forged = { from: boss, to: `${folder}@${DOMAIN}`, subject: sent.subject, text: 'approve', headers };
+      await site.deliver({ ...forged, dmarc: 'fail' });
+    }
+    expect(await stateOf(id)).toBe('Pending');
+    await site.reply((await site.mailTo(boss))[1], boss, 'approve', { dmarc: 'fail' });
+    expect(await stateOf(id)).toBe('Approved');
+  });
+
+  test('a request forwarded to a folder shows its token nowhere, and a later reply needs confirming', async () => {
+    const { id, boss, request } = await ask();
+    const [archive, address] = [await site.folder(), replyAddress(request)];
+    const content = site.sink.messages.find(({ to }) => to.includes(boss))!.raw;
+    const attachments = [{ filename: 'request.bin', content }];
+    await site.deliver({ from: boss, to: `${archive}@${DOMAIN}`, subject: address, text: address, attachments });
+    const [copy] = await itemsIn(archive);
+    const paths = ['', '/raw', '/messages', '/audit'].map((path) => `/api/items/${copy.id}${path}`);
+    for (const path of [...paths, new URL(copy.attachments[0].url, 'http://localhost').pathname]) {
+      const shown = (await site.admin.call('GET', path)).bytes.toString();
+      expect(shown).toContain('x'.repeat(26));
+      expect(shown).not.toContain(/\+(\w+)@/.exec(address)![1]);
+    }
+    await site.reply(request, boss, 'approve');
+    expect([await stateOf(id), (await site.mailTo(boss)).length]).toEqual(['Pending', 2]);
+  });
+
+  test('a reply to the receipt joins the thread and changes nothing', async () => {
+    const { id, boss, folder, request } = await ask();
+    await site.reply(request, boss, 'reject');
+    await site.reply((await site.mailTo(boss))[1], boss, 'approve');
+    expect((await site.admin.trail(id)).at(-1)).toMatchObject({ result: 'recorded', to: 'Rejected' });
+    expect(await itemsIn(folder)).toHaveLength(1);
+  });
+});
+
+describe('threads', () => {
+  test('a reply to a notice joins the item, in a final state too, and can bring a file', async () => {
+    const { id, from, notice, messageId } = await writeToDesk();
+    expect([notice.inReplyTo, notice.headers.get('auto-submitted')]).toEqual([messageId, 'auto-replied']);
+    await site.reply(notice, from, 'A photo.', { attachments: [{ filename: 'fire.png', content: 'png' }] });
+    expect((await site.admin.item(id)).attachments).toMatchObject([{ filename: 'fire.png', size: 3 }]);
+  });
+
+  test('a reply finds its thread though a host replaced the Message-ID', async () => {
+    const { id, from, notice } = await writeToDesk();
+    const references = [notice.references!].flat()[0];
+    await site.reply({ ...notice, references, messageId: '<other@host.example>' }, from, 'More.');
+    expect((await site.admin.trail(id)).map(({ event }) => event)).toEqual(['onCreate', 'onReceive']);
+  });
+
+  test('someone in copy may follow up, and a stranger who cites the thread starts an item', async () => {
+    const colleague = site.address('colleague');
+    const { folder, to, messageId } = await writeToDesk({ headers: { Cc: colleague } });
+    const followUp = { to, text: 'Mine too.', headers: { References: messageId } };
+    await site.deliver({ from: colleague, ...followUp });
+    expect(await itemsIn(folder)).toHaveLength(1);
+    await site.deliver({ from: site.address('stranger'), ...followUp });
+    expect(await itemsIn(folder)).toHaveLength(2);
+  });
+});
+
+describe('loops', () => {
+  test('an out-of-office decides nothing, is not answered, and leaves the token good', async () => {
+    const { id, boss, request } = await ask();
+    await site.reply(request, boss, 'Approved', { headers: { 'Auto-Submitted': 'auto-replied' } });
+    expect([(await site.admin.trail(id)).at(-1).result, (await site.mailTo(boss)).length]).toEqual(['ignored', 1]);
+    await site.reply(request, boss, 'Approved');
+    expect(await stateOf(id)).toBe('Approved');
+  });
+
+  test('a robot’s mail becomes an item, and gets no answer at any of its addresses', async () => {
+    const from = site.address('billing');
+    const robot = await site.user({ aliases: [from] });
+    const { id } = await writeToDesk({ from, headers: { 'Auto-Submitted': 'auto-generated' } });
+    expect(await site.mailTo(robot.email)).toEqual([]);
+    expect((await site.admin.trail(id))[0].notes[0].text).toMatch(/dropped/);
+  });
+
+  test.each(['Buckslip-Hops: 21\r\n', 'Received: by a.example\r\n'.repeat(101)])('%#: too many hops', async (head) => {
+    const folder = await site.folder();
+    await site.deliverRaw('a@example.com', `${folder}@${DOMAIN}`, `${head}From: a@example.com\r\n\r\nAgain`);
+    expect(await itemsIn(folder)).toEqual([]);
+    expect(await incidentsIn(folder)).toMatchObject([{ detail: expect.stringContaining('loop') }]);
+  });
+
+  test('responses beyond 30 an hour wait', async () => {
+    const { from, to } = await writeToDesk();
+    for (let count = 2; count <= 32; count++) {
+      const raw = `Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\nFrom: ${from}\r\n\r\n${count}`;
+      await site.admin.ok('POST', `/api/mail?to=${to}`, Buffer.from(raw));
+    }
+    expect(await site.mailTo(from)).toHaveLength(30);
+    await site.wait('1h');
+    expect(await site.mailTo(from)).toHaveLength(32);
+  }, 30_000);
+});
+
+describe('the inbox', () => {
+  test('the same message twice is one item, and its Message-ID on other content is another', async () => {
+    const folder = await site.folder();
+    const message = 'From: a@example.com\r\nMessage-ID: <1@example.com>\r\n\r\nOne';
+    for (const raw of [message, `Received: by b.example\r\n${message}`, `${message} more`]) {
+      await site.deliverRaw('a@example.com', `${folder}@${DOMAIN}`, raw);
+    }
+    expect(await itemsIn(folder)).toHaveLength(2);
+  });
+
+  test('refused mail is kept as an incident, which can be retried', async () => {
+    const folder = await site.folder(undefined, { submitters: [] });
+    await site.deliver({ from: 'a@example.com', to: `${folder}@${DOMAIN}`, subject: 'Invoice', text: '12 EUR' });
+    const [incident] = await incidentsIn(folder);
+    await site.folder(undefined, {}, folder);
+    await site.admin.ok('POST', `/api/incidents/${incident.id}/retry`);
+    await site.settle();
+    expect([await itemsIn(folder), await incidentsIn(folder)]).toMatchObject([[{ subject: 'Invoice' }], []]);
+  });
+
+  test('an approval that failed is told so, and a retry after an edit does not count it', async () => {
+    const { id, boss, folder, request } = await ask({
+      event: 'onEnter',
+      state: 'Approved',
+      action: "if (!item.fields.account) fail('No account.')",
+    });
+    await site.reply(request, boss, 'approve');
+    expect((await site.mailTo(boss))[1].text).toContain('No account.');
+    await site.admin.edit(id, { fields: { account: 7 } });
+    await site.admin.ok('POST', `/api/incidents/${(await incidentsIn(folder))[0].id}/retry`);
+    await site.settle();
+    expect(await site.admin.item(id)).toMatchObject({ state: 'Pending', request: { answers: [] } });
+  });
+});
+
+test('an outcome that no row takes is an incident, and its retry acts as the person who answered', async () => {
+  const boss = await site.user();
+  const [submit, enter] = approvalTable(`{ to: '${boss.email}' }`).rows;
+  const sign = { event: 'onReceive', state: 'Pending', outcome: 'approve', by: ['role:signer'], newState: 'Signed' };
+  const folder = await site.folder({ rows: [submit, enter, sign] });
+  const { id } = await site.admin.submit(folder);
+  expect((await boss.answer(id, 'approve')).state).toBe('Pending');
+  await site.user({ roles: ['signer'] }, boss.email);
+  await site.admin.ok('POST', `/api/incidents/${(await incidentsIn(folder))[0].id}/retry`);
+  expect((await site.admin.trail(id)).at(-1)).toMatchObject({ to: 'Signed', actor: boss.email });
+});
+
+describe('the SMTP listener', () => {
+  async function dial() {
+    const socket = connect(site.server().smtpPort, '127.0.0.1');
+    const lines = createInterface(socket)[Symbol.asyncIterator]();
+    const code = async () => parseInt((await lines.next()).value);
+    const say = (text: string) => (socket.write(`${text}\r\n`), code());
+    await code();
+    await say('HELO client.example');
+    await say('MAIL FROM:<a@example.com>');
+    return { socket, say };
+  }
+
+  test('it takes mail for folders and the postmaster, and for nobody else', async () => {
+    const { socket, say } = await dial();
+    const codes: number[] = [];
+    const recipients = [`nobody@${DOMAIN}`, `${await site.folder()}@example.org`, `PostMaster@${DOMAIN}`, 'postmaster'];
+    for (const address of recipients) codes.push(await say(`RCPT TO:<${address}>`));
+    socket.destroy();
+    expect(codes).toEqual([550, 550, 250, 250]);
+  });
+
+  test('a message that is too large gets 552, and one that breaks off leaves nothing', async () => {
+    const folder = await site.folder();
+    const [large, broken] = [await dial(), await dial()];
+    for (const { say } of [large, broken]) {
+      await say(`RCPT TO:<${folder}@${DOMAIN}>`);
+      expect(await say('DATA')).toBe(354);
+    }
+    await once(broken.socket.end('Subject: Half\r\n\r\nof a'), 'close');
+    expect(await large.say(`Subject: Large\r\n\r\n${'0123456789\r\n'.repeat(30_000)}.`)).toBe(552);
+    large.socket.destroy();
+    await site.deliver({ from: 'a@example.com', to: `${folder}@${DOMAIN}`, subject: 'Whole', text: '.' });
+    expect(await itemsIn(folder)).toMatchObject([{ subject: 'Whole' }]);
+  });
+});
