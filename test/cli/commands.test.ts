@@ -17,7 +17,7 @@ const claim = async (...more: string[]) =>
 
 /** Runs pasted commands, with `npx buckslip` standing for the built command. */
 const paste = (script: string) =>
-  run('bash', ['-euc', `npx() { shift; "$NODE" "$MAIN" "$@"; }\n${script}`], {
+  run('bash', ['--norc', '-euc', `npx() { shift; "$NODE" "$MAIN" "$@"; }\n${script}`], {
     cwd: folder.dataDir,
     env: { NODE: process.execPath, MAIN },
   });

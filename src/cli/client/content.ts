@@ -1,4 +1,4 @@
-import { basename, extname } from 'node:path';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { isObject, type Json, type JsonObject } from '../../model/json.ts';
 import { Failure } from './failure.ts';
@@ -49,7 +49,7 @@ export async function fieldsOf({ field = [], fields = '{}' }: ContentOptions): P
 async function upload(file: string) {
   const { detectMimeType } = await import('nodemailer/lib/mime-funcs');
   const base64 = (await readBytes(file)).toString('base64');
-  return { filename: basename(file), contentType: detectMimeType(extname(file)), base64 };
+  return { filename: basename(file), contentType: detectMimeType(basename(file)), base64 };
 }
 
 export const attachmentsOf = ({ attach = [] }: ContentOptions) => Promise.all(attach.map(upload));

@@ -1,24 +1,37 @@
 import type { EntryView } from '../../api/views.ts';
+import type { Details } from '../../model/audit.ts';
 import { path, type Api } from './api.ts';
 import { momentText } from './item-lines.ts';
 
 export type TrailFilter = Partial<Record<'folder' | 'actor' | 'result' | 'since' | 'until', string>>;
 
-/** Every page of an item's trail or, without an item, of the whole log. */
-export async function readTrail(api: Api, item: string | undefined, filter: TrailFilter = {}): Promise<EntryView[]> {
-  const route = item === undefined ? '/audit' : path`/items/${item}/audit`;
-  const entries: EntryView[] = [];
-  let cursor: string | undefined;
+/** An item's trail or, without an item, the whole log, a page at a time. `after` is a seq. */
+export async function* trailPages(api: Api, item: string | undefined, filter: TrailFilter, after?: number) {
+  // Only the item's own route says that there is no such item.
+  const isWholeTrail = item !== undefined && Object.keys(filter).length === 0;
+  const [route, query] = isWholeTrail ? [path`/items/${item}/audit`, {}] : ['/audit', { ...filter, item }];
+  let cursor = after?.toString();
   do {
     const page = await api.get<{ entries: EntryView[]; next: string | null }>(route, {
-      ...filter,
+      ...query,
       limit: '1000',
       cursor,
     });
-    entries.push(...page.entries);
+    yield page.entries;
     cursor = page.next ?? undefined;
   } while (cursor);
+}
+
+export async function readTrail(api: Api, item: string | undefined, filter: TrailFilter = {}): Promise<EntryView[]> {
+  const entries: EntryView[] = [];
+  for await (const page of trailPages(api, item, filter)) entries.push(...page);
   return entries;
+}
+
+/** Whoever issues a credential for someone else could have used it themselves. */
+export function issuerText(actor: string | null, credential: Details['credential']): string | undefined {
+  if (!credential || !('issuedBy' in credential) || credential.issuedBy === actor) return undefined;
+  return `with a ${credential.kind} that ${credential.issuedBy} issued`;
 }
 
 const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringify(value));
@@ -35,6 +48,7 @@ function detailsOf(entry: EntryView): (string | undefined)[] {
   const { answer, mail, asked = [], tried = [], notes, comment, reason, onBehalfOf, subject } = entry;
   const seat = answer && answer.for !== answer.from ? ` for ${answer.for}` : '';
   return [
+    'erased' in entry ? 'its details have been erased' : issuerText(entry.actor, entry.credential),
     subject && `about: ${subject}`,
     onBehalfOf && `on behalf of: ${onBehalfOf}`,
     ...changeLines(entry),
