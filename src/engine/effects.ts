@@ -3,6 +3,7 @@ import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/
 import { storageFault } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
+import { nameRow, type Row } from '../model/table.ts';
 import { resolveAttachments } from './attachments.ts';
 import { checkSize, exceedsBytes } from './content-limits.ts';
 import { sendNotice } from './notice.ts';
@@ -76,14 +77,14 @@ function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void
 }
 
 /** Checks the item as it came out of the sandbox, and takes it over. */
-export function applyItem(turn: Turn, written: ScriptResults['item']): void {
-  within(`Row "${turn.entry.row}", the item as its scripts left it`, () => takeOver(turn, written));
+export function applyItem(turn: Turn, row: Row, written: ScriptResults['item']): void {
+  within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(turn, written));
 }
 
 /** Checks the calls that came out of the sandbox, and carries them out in order. */
 export function applyEffects(turn: Turn, table: Table, effects: readonly EffectCall[]): void {
   for (const effect of effects) {
-    within(`Row "${table.rows[effect.row]?.label}", ${effect.name}()`, () => applyEffect(turn, table, effect));
+    within(`${nameRow(table.rows[effect.row] as Row)}, ${effect.name}()`, () => applyEffect(turn, table, effect));
   }
   const { notes } = turn.entry.details;
   const { fieldsBytes } = turn.situation.limits;

@@ -1,6 +1,6 @@
 import { Refusal, type TriedRow } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
-import { isAdhoc, type Row } from '../model/table.ts';
+import { isAdhoc, nameRow, type Row } from '../model/table.ts';
 import { applyEffects, applyItem } from './effects.ts';
 import { checkAdhocMail, checkPrivilege } from './privilege.ts';
 import { closeRequest } from './requests/open.ts';
@@ -49,7 +49,7 @@ export class Rows {
     const tried = this.#tried;
     for (const { row, reason } of this.#closed) {
       if (!(await this.#holds(row, this.#destination(row)))) continue;
-      return new Refusal('forbidden', `Row "${row.label}" would allow ${what}, but ${reason}.`, { tried });
+      return new Refusal('forbidden', `${nameRow(row)} would allow ${what}, but ${reason}.`, { tried });
     }
     const { state } = this.#turn.item;
     return new Refusal('no_matching_row', `No row allows ${what}${state ? ` in state ${state}` : ''}.`, { tried });
@@ -75,17 +75,18 @@ export class Rows {
       await this.#actOnAll(this.#table.rowsFor('onEnter', row.newState), to);
     }
     if (row.event === 'onDelete') item.deleted = true;
-    await this.#aimTimers(to);
 
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
-    if (results) applyItem(turn, results.item);
+    if (results) applyItem(turn, row, results.item);
+    // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
+    if (!item.deleted) this.#checkFields();
+    await this.#aimTimers(to);
     recordEditor(turn, this.#cause);
     if (leaves) closeRequest(turn);
     if (results) applyEffects(turn, this.#table, results.effects);
     if (isAdhoc(item.workflow)) checkAdhocMail(turn);
-    if (item.deleted) return this.#putAway();
-    this.#checkFields();
-    renewIfOutdated(turn);
+    if (item.deleted) this.#putAway();
+    else renewIfOutdated(turn);
   }
 
   #destination(row: Row): string | null {

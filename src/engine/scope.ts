@@ -41,6 +41,8 @@ export function itemView(item: ItemSummary): JsonObject {
     state,
     version,
     createdBy,
+    agent: item.agent,
+    automatic: item.automatic,
     from: senderOf(item),
     fromName: origin?.fromName ?? null,
     to: origin?.to ?? [],

@@ -7,6 +7,7 @@ const read = (name: string) => JSON.parse(readFileSync(new URL(`${name}.json`, F
 export const samples = read('samples');
 export const tables = Object.fromEntries(
   readdirSync(FOLDER)
+    .filter((file) => file.endsWith('.json'))
     .map((file) => file.replace(/\.json$/, ''))
     .filter((name) => name !== 'samples')
     .map((name) => [name, read(name)]),

@@ -6,6 +6,10 @@ import { publish } from '../../sinks/administration/workflows.ts';
 import { findWorkflow, listWorkflows } from '../../store/workflows.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
+import { checkRoutes } from './authoring/check.ts';
+import { drawingRoutes } from './authoring/drawing.ts';
+import { historyRoutes } from './authoring/history.ts';
+import { scenariosRoutes } from './authoring/scenarios.ts';
 import { scriptRoutes, TABLE_AUTHORS, TABLE_READERS } from './scripts.ts';
 
 const Text = Type.String();
@@ -48,4 +52,8 @@ export const workflowRoutes = [
     },
   }),
   ...scriptRoutes,
+  ...checkRoutes,
+  ...drawingRoutes,
+  ...historyRoutes,
+  ...scenariosRoutes,
 ];

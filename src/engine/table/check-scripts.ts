@@ -4,7 +4,7 @@ import { scriptText } from './rows.ts';
 
 export type ScriptKind = 'expression' | 'action' | 'common';
 
-/** What every script is given. */
+/** What every script is given, and the names that are kept for routing and webhooks. */
 const SCRIPT_NAMES = [
   'item',
   'previous',
@@ -59,7 +59,7 @@ function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: b
 function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
   const redeclared = /^Identifier '(.+)' has already been declared/.exec(reason)?.[1];
   if (kind === 'common' && redeclared && SCRIPT_NAMES.includes(redeclared)) {
-    return `"${redeclared}" is a name that every script is given; choose another`;
+    return `"${redeclared}" is a name of Buckslip's own; choose another`;
   }
   if (reason.startsWith("'return' outside")) return '"return" is outside a function; remove it';
   if (isAtEnd) return 'the script ends too soon; complete it, or close its brackets';

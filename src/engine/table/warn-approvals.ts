@@ -31,13 +31,21 @@ function agreeingChoices(scripts: string): string[] {
   return [...new Set(['approve', ...firsts])];
 }
 
-/** A row that names who may fire it, or looks at what changed, is taken to be deliberate. */
+/** `edits` binds only those who may not change the item anyway, so it does not hold back a creator. */
+const isForOthers = ({ by }: Row): boolean => by !== undefined && !by.includes('creator') && !by.includes('anyone');
+
+/** A row that is for others than the creator, or looks at what changed, is taken to be deliberate. */
 const isFreeEdit = (row: Row): boolean =>
   !row.manual &&
-  !row.by &&
+  !isForOthers(row) &&
   row.newState === undefined &&
   !reads(row, /\b(?:changed|previous)\b/) &&
   !/\bfail\(/.test(row.action ?? '');
+
+const takesFiles = (row: Row): boolean =>
+  !isForOthers(row) &&
+  row.newState === undefined &&
+  /\bitem\.attachments\s*(?:=[^=]|\.(?:push|unshift|splice)\b)/.test(row.action ?? '');
 
 /** The states in which an approval stands: not those after a rejection, nor those from which it is sought again. */
 function statesAfter(approval: Move, graph: StateGraph, isRejection: (move: Move) => boolean): Set<string> {
@@ -69,8 +77,12 @@ export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts:
   const warnings = new Map<Row, Finding>();
   for (const [state, { label }] of approvedBy) {
     for (const row of rowsFor('onChange', state).filter((one) => !warnings.has(one) && isFreeEdit(one))) {
-      const fix = 'leave that state out, add "by", or test event.changed in a condition';
+      const fix = 'leave that state out, add "by" without "creator", or test event.changed in a condition';
       const message = `an item can be edited in "${state}", after it was approved (${label}); ${fix}`;
+      warnings.set(row, { path: `/rows/${row.index}`, message });
+    }
+    for (const row of rowsFor('onReceive', state).filter((one) => !warnings.has(one) && takesFiles(one))) {
+      const message = `mail can change the attachments in "${state}", after they were approved (${label}); leave that state out`;
       warnings.set(row, { path: `/rows/${row.index}`, message });
     }
   }

@@ -1,5 +1,5 @@
 import { storableText } from '../../model/json.ts';
-import type { Row } from '../../model/table.ts';
+import { nameRow, type Row } from '../../model/table.ts';
 import { placesIn, type ScriptName, type Span } from './link.ts';
 
 const MAX_MESSAGE_LENGTH = 2000;
@@ -10,7 +10,7 @@ export const capped = (message: string): string =>
 
 export function nameScript(row: Row | undefined, name: ScriptName): string {
   if (!row) return 'Common script';
-  return `Row "${row.label}", ${name === 'common' ? 'common script' : name}`;
+  return `${nameRow(row)}, ${name === 'common' ? 'common script' : name}`;
 }
 
 /** Names a script and the line at which it threw, and then the line in the common script, if it had called that. */

@@ -4,7 +4,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import { mailIn } from '../../model/event.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { messageOf, type Problem } from '../../model/problem.ts';
-import type { Row } from '../../model/table.ts';
+import { nameRow, type Row } from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
 import type { Question, Report } from '../../sandbox/privileged/messages.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
@@ -65,7 +65,7 @@ export class Run {
       const row = this.#row(index);
       if (script !== 'action' || row.compensate === undefined) continue;
       const { problem } = await this.#compensate({ script: 'compensate', row: index, to, state });
-      notes.push({ text: problem ? `Compensation failed. ${problem.detail}` : `Row "${row.label}" was compensated.` });
+      notes.push({ text: problem ? `Compensation failed. ${problem.detail}` : `${nameRow(row)} was compensated.` });
       if (problem) this.trouble ??= `A privileged action failed, and so did its compensation. ${problem.detail}`;
     }
   }

@@ -188,7 +188,7 @@ describe('compensation', () => {
     expect(calls).toEqual(['exit', 'go', 'undo go', 'undo exit']);
     expect((await site.admin.trail(id))[1].notes).toEqual([
       { text: 'Row "Go" was compensated.' },
-      { text: 'Row "row 2" was compensated.' },
+      { text: 'Row 2 was compensated.' },
     ]);
     expect(await incidentsIn(folder)).toEqual([]);
   });
