@@ -29,13 +29,13 @@ export const COURTESY = inAnyLanguage('courtesy');
 export const PLEASE = inAnyLanguage('please');
 export const REGRET = inAnyLanguage('regret');
 export const GO_AHEAD = inAnyLanguage('goAhead');
-export const HARMLESS = inAnyLanguage('harmless', 'courtesy', 'please');
-export const GOODWILL = inAnyLanguage('goodwill');
+export const HARMLESS = inAnyLanguage('harmless', 'courtesy', 'please', 'nextTime');
 export const NEXT_TIME = inAnyLanguage('nextTime');
 export const HEDGES = inAnyLanguage('hedges');
 export const CORRECTIONS = inAnyLanguage('corrections');
 export const SECOND_THOUGHTS = inAnyLanguage('secondThoughts');
 export const UNDECIDED = inAnyLanguage('undecided');
+export const MATTER = inAnyLanguage('matter');
 export const STOPS = inAnyLanguage('stops');
 
 export type Role = 'determiner' | 'auxiliary' | 'thing' | 'ordinary';
@@ -46,11 +46,16 @@ export interface Vocabulary {
   warnings: { kind: WarningKind; phrases: Phrases }[];
 }
 
+/** The kinds of comment that leave an approval whole, in one language. */
+export type Grammar = Vocabulary &
+  Record<'and' | 'wishes' | 'actions' | 'verdicts' | 'filler' | 'timing' | 'facts' | 'general' | 'narrowing', Phrases>;
+
 function warningsOf(lists: Partial<Language['warnings']>): Vocabulary['warnings'] {
   return WARNING_KINDS.map((kind) => ({ kind, phrases: new Phrases([lists[kind] ?? '']) }));
 }
 
-function vocabularyOf({ determiners, auxiliaries, things, ordinary, endings, warnings }: Language): Vocabulary {
+function grammarOf(language: Language): Grammar {
+  const { determiners, auxiliaries, things, ordinary, endings } = language;
   const wordsOf = (list: string) => fold(list).split(/\s+/);
   const entries = (list: string, role: Role) => wordsOf(list).map((word) => [word, role] as const);
   const inflected = [...entries(things, 'thing'), ...entries(ordinary, 'ordinary')];
@@ -58,11 +63,24 @@ function vocabularyOf({ determiners, auxiliaries, things, ordinary, endings, war
   const stems = new Map(inflected.map(([word, role]) => [word.replace(endings, ''), role]));
   return {
     roleOf: (word) => exact.get(word) ?? (endings.test(word) ? stems.get(word.replace(endings, '')) : undefined),
-    warnings: warningsOf(warnings),
+    warnings: warningsOf(language.warnings),
+    and: new Phrases([language.and]),
+    wishes: new Phrases([language.wishes]),
+    actions: new Phrases([language.actions]),
+    verdicts: new Phrases([language.verdicts, language.harmless, language.goAhead]),
+    filler: new Phrases([language.filler, language.courtesy, language.please]),
+    timing: new Phrases([language.timing]),
+    facts: new Phrases([language.facts]),
+    general: new Phrases([language.general]),
+    narrowing: new Phrases([language.narrowing]),
   };
 }
 
+export const GRAMMARS: readonly Grammar[] = LANGUAGES.map(grammarOf);
+
 export const VOCABULARIES: readonly Vocabulary[] = [
-  ...LANGUAGES.map(vocabularyOf),
+  ...GRAMMARS,
   { roleOf: () => undefined, warnings: warningsOf(otherWarnings) },
 ];
+
+export const isKnownWord = (word: string) => GRAMMARS.some((language) => language.roleOf(word));

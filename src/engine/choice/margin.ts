@@ -1,14 +1,20 @@
-import { readClause } from './clause.ts';
 import type { WarningKind } from './languages/language.ts';
 import { UNSPACED_WARNINGS } from './languages/others.ts';
-import { STOPS } from './lexicon.ts';
-import { clausesOf, foldedOf, isBreak, isCapitalised, tokenize } from './tokens.ts';
+import { MATTER, STOPS } from './lexicon.ts';
+import { clausesOf, foldedOf, isBreak, isCapitalised, type Token, tokenize } from './tokens.ts';
+import { warningsIn } from './warnings.ts';
 
 /** A longer line is a legal footer, which is full of "if" and "not". */
 const SIGNATURE_LINE_WORDS = 12;
+/** More than any signature and footer have. It bounds the time. */
+const MAX_LINES = 60;
+const MAX_CHARACTERS = 8000;
 
 /** Whether a signature or footer holds what may be a remark against the answer. */
-export const marginObjects = (margin: string) => [...new Set(margin.split('\n'))].some(lineObjects);
+export function marginObjects(margin: string): boolean {
+  const lines = [...new Set(margin.split('\n'))];
+  return lines.length > MAX_LINES || lines.join('').length > MAX_CHARACTERS || lines.some(lineObjects);
+}
 
 function lineObjects(line: string): boolean {
   const tokens = tokenize(line);
@@ -17,17 +23,24 @@ function lineObjects(line: string): boolean {
   const isMotto = /^["“„«].*["”“»]/.test(line);
   if (isMotto || words.length > SIGNATURE_LINE_WORDS) return false;
   if (UNSPACED_WARNINGS.test(line)) return true;
+  if (words.at(-1)?.kind === 'question' && MATTER.occursIn(foldedOf(words))) return true;
 
-  // Titles and addresses are capitalised, as in "Head of Risk Review", and have numbers, as in "No. 5".
+  // Titles and addresses are capitalised, as in "Head of Risk Review", and have numbers, as in "No. 5" or "D: 555".
   const isShouted = line === line.toUpperCase();
-  const remark = tokens.filter((token) => isShouted || token === words[0] || !isCapitalised(token));
+  const isLabel = (token: Token, index: number) => token.raw.length === 1 && tokens[index + 1]?.raw === ':';
+  const remark = tokens.filter(
+    (token, index) => !isLabel(token, index) && (isShouted || token === words[0] || !isCapitalised(token)),
+  );
   const isTitle =
     !isShouted && words.length > 1 && words.every((token) => token.kind !== 'word' || isCapitalised(token));
   const hasNumber = words.some((token) => token.kind !== 'word');
 
+  // "Budget Permitting" is no title. Short words are left out, since they are names and initials too.
+  if (words.length === 2 && warningsIn(words.filter(({ raw }) => raw.length > 4)).includes('condition')) return true;
+
   const kinds = new Set<WarningKind>(['condition', 'retraction']);
   if (!isTitle) kinds.add('deferral').add('reservation');
   if (!hasNumber) kinds.add('negation');
-  if (!isTitle && (!hasNumber || /^\p{Ll}{2,} /u.test(line))) kinds.add('limit');
-  return clausesOf(remark).some((clause) => readClause(clause).warnings.some((kind) => kinds.has(kind)));
+  if (!isTitle && (!hasNumber || /^(?:[\d.,]+ )?\p{Ll}{2,}(?: |$)/u.test(line))) kinds.add('limit');
+  return clausesOf(remark).some((clause) => warningsIn(clause).some((kind) => kinds.has(kind)));
 }

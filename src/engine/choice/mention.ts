@@ -9,6 +9,8 @@ export interface Option {
   choice: string;
   /** Its words run together, so that "need more info", "need-more-info" and "needMoreInfo" are alike. */
   spelling: string;
+  /** The same with its punctuation, as in "Dr. Lee". */
+  verbatim: string;
   /** What it means, if it is or opens with a word for approving or rejecting. */
   sense: Sense | null;
   /** The spelling of what follows that word, as in "approve with changes". */
@@ -40,7 +42,7 @@ export function optionOf(choice: string): Option {
   const qualifier = spell(tokens.slice(synonym?.length));
   // "No preference" is no kind of rejection.
   const sense = synonym && !(synonym.sense === 'reject' && synonym.weak && qualifier) ? synonym.sense : null;
-  return { choice, spelling: spell(tokens), sense, qualifier };
+  return { choice, spelling: spell(tokens), verbatim: spell(all), sense, qualifier };
 }
 
 function synonymAt(words: readonly string[], start: number) {
@@ -56,7 +58,10 @@ export function mentionAt(
   options: readonly Option[],
 ): Mention | null {
   const synonym = synonymAt(words, start);
-  const named = options.map((option) => ({ option, end: endOf(option.spelling, tokens, start) }));
+  const named = options.map((option) => ({
+    option,
+    end: Math.max(endOf(option.spelling, tokens, start), endOf(option.verbatim, tokens, start)),
+  }));
   const meant = options
     .filter((option) => synonym && option.sense === synonym.sense)
     .map((option) => ({ option, end: endOf(option.qualifier, tokens, start + (synonym?.length ?? 0)) }));

@@ -1,4 +1,4 @@
-import { readClause } from './clause.ts';
+import { isHarmless } from './harmless.ts';
 import { WARNING_KINDS, type WarningKind } from './languages/language.ts';
 import {
   ABOUT,
@@ -8,17 +8,18 @@ import {
   COURTESY,
   GO_AHEAD,
   HEDGES,
+  isKnownWord,
   PLEASE,
   REASONS,
   SECOND_THOUGHTS,
   TAILS,
   UNDECIDED,
-  VOCABULARIES,
   YES,
 } from './lexicon.ts';
 import { type Mention, mentionAt, type Option } from './mention.ts';
 import { consistsOf, isName } from './opening.ts';
 import { clausesOf, foldedOf, isBreak, type Token } from './tokens.ts';
+import { warningsIn } from './warnings.ts';
 
 /** Why a choice that opens a reply does not count. */
 export type Objection = WarningKind | 'runsOn' | 'moreThanYes' | 'unsureNo' | 'twoChoices' | 'unplaced' | 'margin';
@@ -32,7 +33,7 @@ const plainest = (kinds: readonly WarningKind[], among: readonly WarningKind[] =
 const isPleasantry = (clause: readonly Token[]) =>
   consistsOf(clause, [...PLEASANTRIES, PLEASE]) || consistsOf(clause, [...PLEASANTRIES, APPROVE]);
 
-const warningsOf = (clauses: readonly Token[][]) => clauses.flatMap((clause) => readClause(clause).warnings);
+const warningsOf = (clauses: readonly Token[][]) => clauses.flatMap((clause) => warningsIn(clause));
 
 /** What stands against a choice that needs agreement, given the tokens after it. Every clause has to be harmless. */
 export function objectionToAgreement(
@@ -40,18 +41,19 @@ export function objectionToAgreement(
   rest: readonly Token[],
   options: readonly Option[],
 ): Objection | undefined {
-  const after = withoutTails(rest);
+  const tailless = withoutTails(rest);
+  // In "approved as discussed on the phone", the tail opens a clause of its own.
+  const after = standsApart(tailless) || !carriesOn(rest) ? tailless : rest;
   if (clausesOf(after).some((clause) => namesAnother(clause, mention, options))) return 'twoChoices';
-  const clauses = clausesOf(withoutSigningName(after)).filter((clause) => !isPleasantry(clause));
+  const clauses = commentOf(after).filter((clause) => !isPleasantry(clause));
   if (clauses.length === 0) return undefined;
 
-  const read = clauses.map(readClause);
-  const warning = plainest(read.flatMap((clause) => clause.warnings));
+  const doubtful = clauses.findIndex((clause) => !isHarmless(clause));
+  const warning = doubtful < 0 ? undefined : plainest(warningsOf(clauses.slice(doubtful)));
   if (warning) return warning;
   if (mention.weak) return 'moreThanYes';
-  if (!standsApart(after) && AND.lengthAt(foldedOf(after), 0) === 0) return 'runsOn';
-  if (!read.every((clause) => clause.placed)) return 'unplaced';
-  return read[0]?.bare ? 'limit' : undefined;
+  if (!standsApart(after) && !carriesOn(after)) return 'runsOn';
+  return doubtful < 0 ? undefined : 'unplaced';
 }
 
 /** What stands against any other choice. Its reasons may say anything, but it has to be meant, and meant now. */
@@ -72,7 +74,7 @@ export function objectionToOther(
     if (sense && next.at(-1)?.kind === 'question') return 'question';
   }
   // "Thursday, no" rules Thursday out.
-  if (!sense && next.filter(({ raw }) => raw.length > 1).length <= 2 && readClause(next).warnings.includes('negation'))
+  if (!sense && next.filter(({ raw }) => raw.length > 1).length <= 2 && warningsIn(next).includes('negation'))
     return 'negation';
   if (HEDGES.occursIn(foldedOf(next))) return 'condition';
   if (clauses.some((clause) => isAnotherChoice(clause, mention, options))) return 'twoChoices';
@@ -98,18 +100,32 @@ function withoutTails(rest: readonly Token[]): readonly Token[] {
   return rest.slice(index);
 }
 
+/** The clauses of a comment, less the names that address it or sign it. "Cost centre: 7" is one clause. */
+function commentOf(after: readonly Token[]): Token[][] {
+  const isJoint = ({ raw }: Token, index: number) => raw === ':' && after[index + 1]?.kind === 'number';
+  const clauses = clausesOf(withoutSigningName(after).filter((token, index) => !isJoint(token, index)));
+  const isRequest = (clause: Token[] = []) => clause.length > 1 && PLEASE.lengthAt(foldedOf(clause), 0) > 0;
+  const followsComma = (clause: Token[], index: number) =>
+    index > 0 && after[after.indexOf(clause[0]!) - 1]?.raw === ',';
+  const addresses = (clause: Token[], index: number) =>
+    isRequest(clauses[index + 1]) ? isName(clause) : followsComma(clause, index) && isStrangersName(clause);
+  return clauses.filter((clause, index) => !addresses(clause, index));
+}
+
 /** People sign with names that their From header does not give. A name ends the text, with no full stop. */
 function withoutSigningName(tokens: readonly Token[]): readonly Token[] {
   const start = tokens.findLastIndex(isBreak) + 1;
-  const name = tokens.slice(start);
-  const isWord = name.some(({ folded }) => VOCABULARIES.some((language) => language.roleOf(folded)));
-  return start > 0 && isName(name) && !isWord ? tokens.slice(0, start) : tokens;
+  return start > 0 && isStrangersName(tokens.slice(start)) ? tokens.slice(0, start) : tokens;
 }
+
+const isStrangersName = (name: readonly Token[]) => isName(name) && !name.some(({ folded }) => isKnownWord(folded));
 
 function standsApart(after: readonly Token[]): boolean {
   const words = foldedOf(after);
   return isBreak(after[0]) || COURTESY.lengthAt(words, 0) > 0 || PLEASE.lengthAt(words, 0) > 0;
 }
+
+const carriesOn = (after: readonly Token[]) => AND.lengthAt(foldedOf(after), 0) > 0;
 
 function namesAnother(clause: readonly Token[], { option }: Mention, options: readonly Option[]): boolean {
   const words = foldedOf(clause);

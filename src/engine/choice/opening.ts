@@ -1,8 +1,8 @@
-import { readClause } from './clause.ts';
 import { COURTESY, GO_AHEAD, PLEASE, REGRET, YES } from './lexicon.ts';
 import { type Mention, mentionAt, type Option } from './mention.ts';
 import type { Phrases } from './phrases.ts';
-import { foldedOf, isBreak, isCapitalised, skipBreaks, type Token } from './tokens.ts';
+import { foldedOf, isBreak, isCapitalised, isLatin, skipBreaks, type Token } from './tokens.ts';
+import { warningsIn } from './warnings.ts';
 
 const MAX_LEAD_INS = 4;
 const MAX_NAME_WORDS = 3;
@@ -13,6 +13,8 @@ export function openingOf(tokens: readonly Token[], options: readonly Option[]):
   let yes: Mention | null = null;
   let mood: 'neutral' | 'agreeing' | 'regretful' = 'neutral';
   let index = 0;
+  // In our own mail, other people's text stands behind a bar.
+  if (words[0] === '|') return mentionAt(tokens, words, 0, options);
 
   for (let leadIns = 0; leadIns <= MAX_LEAD_INS; leadIns++) {
     const start = skipBreaks(tokens, index);
@@ -41,7 +43,7 @@ function isIf(tokens: readonly Token[], words: readonly string[], index: number)
   return tokens[index]?.raw.toLowerCase() === 'si' && !isBreak(tokens[index + 1]) && !isCourtesy;
 }
 
-/** A name on a line of its own, with a comma. */
+/** A name on a line of its own, with a comma. "Dana: approved" may as well report her answer. */
 const isAddress = (tokens: readonly Token[], end: number) => tokens[end]?.raw === ',' && tokens[end + 1]?.raw === '\n';
 
 /** The index after a name that starts at `start` and ends at punctuation, or else `start`. */
@@ -56,14 +58,14 @@ export function isName(tokens: readonly Token[]): boolean {
   const isNameWord = (token: Token) =>
     token.kind === 'word' &&
     isCapitalised(token) &&
-    /^\p{Script=Latin}+$/u.test(token.folded) &&
+    isLatin(token) &&
     !/^.{5,}(?:ly|ed|ing|mente?)$/.test(token.folded);
   return (
     tokens.length > 0 &&
     tokens.length <= MAX_NAME_WORDS &&
     tokens.every(isNameWord) &&
     !PLEASE.occursIn(foldedOf(tokens)) &&
-    readClause(tokens).warnings.length === 0
+    warningsIn(tokens).length === 0
   );
 }
 

@@ -1,66 +1,110 @@
 import { fold } from './tokens.ts';
 
-interface Node {
-  next: Map<string, Node>;
-  stems: Map<string, Node>;
-  longestStem: number;
-  complete: boolean;
+/** One place in a phrase: any of some runs of words, and perhaps none. */
+interface Slot {
+  runs: string[][];
+  optional: boolean;
 }
 
-const newNode = (): Node => ({ next: new Map(), stems: new Map(), longestStem: 0, complete: false });
+/** Phrases are filed under this many letters of their first word, so no stem may be shorter. */
+const KEY_LENGTH = 3;
+const ANY_KEY = '_';
+const NONE: readonly Slot[][] = [];
 
 /**
  * A set of phrases, written as lists with commas between them. In a phrase, `a/b` is either word, `a?` may be left out,
  * `a*` is any word that starts so, `_` is any word, `#` is a number, and `^` and `$` are the ends of the clause.
  */
 export class Phrases {
-  readonly #root = newNode();
+  readonly #byKey = new Map<string, Slot[][]>();
 
   constructor(lists: readonly string[]) {
     for (const phrase of fold(lists.join(',')).split(',')) {
-      const slots = phrase.split(/\s+/).filter(Boolean);
-      if (slots.length > 0) for (const node of slots.reduce(grow, [this.#root])) node.complete = true;
+      const slots = phrase.match(/\S+/g)?.map(slotOf) ?? [];
+      for (const key of keysOf(slots)) {
+        const filed = this.#byKey.get(key);
+        if (filed) filed.push(slots);
+        else this.#byKey.set(key, [slots]);
+      }
     }
   }
 
-  /** How many of the folded words, from `start` on, make up the longest phrase there. 0 if there is none. */
+  /** Where each phrase ends that starts at `start` in the folded words. */
+  endsAt(words: readonly string[], start: number, wildcards = true): number[] {
+    const ends: number[] = [];
+    const word = words[start];
+    if (word === undefined) return ends;
+    const filed = this.#byKey.get(word.slice(0, KEY_LENGTH)) ?? NONE;
+    for (const slots of filed) follow(slots, 0, start, { words, wildcards, ends });
+    for (const slots of this.#byKey.get(ANY_KEY) ?? NONE) follow(slots, 0, start, { words, wildcards, ends });
+    return ends;
+  }
+
+  /** How many words make up the longest phrase at `start`. 0 if there is none. */
   lengthAt(words: readonly string[], start: number): number {
-    return Math.max(0, furthest(this.#root, words, start) - start);
+    const ends = this.endsAt(words, start);
+    return ends.length > 0 ? Math.max(...ends) - start : 0;
+  }
+
+  /** The same, of the phrases that name each of their words. */
+  fixedLengthAt(words: readonly string[], start: number): number {
+    return Math.max(start, ...this.endsAt(words, start, false)) - start;
   }
 
   occursIn(words: readonly string[]): boolean {
-    return words.some((_, index) => this.lengthAt(words, index) > 0);
+    return words.some((_, index) => this.endsAt(words, index).length > 0);
   }
 }
 
-function grow(nodes: Node[], slot: string): Node[] {
-  const alternatives = slot.replace(/\?$/, '').split('/');
-  const grown = nodes.flatMap((node) =>
-    alternatives.map((word) => word.split(/['-]/).filter(Boolean).reduce(child, node)),
-  );
-  return slot.endsWith('?') ? [...nodes, ...grown] : grown;
+function slotOf(source: string): Slot {
+  const optional = source.endsWith('?');
+  const runs = (optional ? source.slice(0, -1) : source).split('/').map((run) => run.match(/[^'-]+/g) ?? []);
+  return { runs, optional };
 }
 
-function child(parent: Node, word: string): Node {
-  const [edges, key] = word.endsWith('*') ? [parent.stems, word.slice(0, -1)] : [parent.next, word];
-  const node = edges.get(key) ?? newNode();
-  edges.set(key, node);
-  if (edges === parent.stems) parent.longestStem = Math.max(parent.longestStem, key.length);
-  return node;
-}
-
-function furthest(node: Node | undefined, words: readonly string[], index: number): number {
-  if (!node) return -1;
-  const word = words[index];
-  let end = node.complete ? index : -1;
-  if (index === 0) end = Math.max(end, furthest(node.next.get('^'), words, index));
-  if (word === undefined) return Math.max(end, furthest(node.next.get('$'), words, index));
-  if (word === '^' || word === '$') return end;
-
-  end = Math.max(end, furthest(node.next.get(word), words, index + 1), furthest(node.next.get('_'), words, index + 1));
-  if (node.next.has('#') && /^\d/.test(word)) end = Math.max(end, furthest(node.next.get('#'), words, index + 1));
-  for (let length = Math.min(word.length, node.longestStem); length > 0; length--) {
-    end = Math.max(end, furthest(node.stems.get(word.slice(0, length)), words, index + 1));
+function keysOf(slots: readonly Slot[]): Set<string> {
+  const keys = new Set<string>();
+  for (const { runs, optional } of slots) {
+    if (runs[0]?.[0] === '^') continue;
+    for (const [word = ''] of runs) keys.add(word === '#' ? ANY_KEY : word.slice(0, KEY_LENGTH));
+    if (!optional) break;
   }
-  return end;
+  return keys;
+}
+
+interface Search {
+  words: readonly string[];
+  wildcards: boolean;
+  ends: number[];
+}
+
+/** Notes each end that the slots from the `nth` on can reach from `index`. */
+function follow(slots: readonly Slot[], nth: number, index: number, search: Search): void {
+  const slot = slots[nth];
+  if (!slot) {
+    search.ends.push(index);
+    return;
+  }
+  if (slot.optional) follow(slots, nth + 1, index, search);
+  for (const run of slot.runs) {
+    const end = endOfRun(run, index, search);
+    if (end >= 0) follow(slots, nth + 1, end, search);
+  }
+}
+
+/** Where a run of patterns ends if it starts at `start`, or -1. */
+function endOfRun(run: readonly string[], start: number, { words, wildcards }: Search): number {
+  if (run[0] === '^') return start === 0 ? start : -1;
+  if (run[0] === '$') return start === words.length ? start : -1;
+  let index = start;
+  for (const pattern of run) {
+    const word = words[index++];
+    if (word === undefined || !(pattern === '_' ? wildcards : matches(pattern, word))) return -1;
+  }
+  return index;
+}
+
+function matches(pattern: string, word: string): boolean {
+  if (pattern === '#') return /^\d/.test(word);
+  return pattern === word || (pattern.endsWith('*') && word.startsWith(pattern.slice(0, -1)));
 }

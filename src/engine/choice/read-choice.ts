@@ -5,9 +5,10 @@ import { type Objection, objectionToAgreement, objectionToOther } from './object
 import { openingOf } from './opening.ts';
 import { tokenize } from './tokens.ts';
 
-const WHY: Record<Objection | 'empty' | 'noChoice', string> = {
+const WHY: Record<Objection | 'empty' | 'noChoice' | 'tooLong', string> = {
   empty: 'The reply has no words apart from quoted text and a signature.',
   noChoice: 'The reply does not open with one of the choices.',
+  tooLong: 'The reply has a long comment, which may qualify its answer.',
   runsOn: 'The first word of the reply is part of a longer sentence, which may mean something else.',
   question: 'The reply reads as a question.',
   condition: 'The reply seems to set a condition.',
@@ -24,9 +25,14 @@ const WHY: Record<Objection | 'empty' | 'noChoice', string> = {
   margin: 'Text in or near the signature may qualify the answer.',
 };
 
+/** No more is read, which bounds the time. A longer comment cannot be vouched for. */
+const MAX_READ = 1000;
+const MAX_COMMENT_TOKENS = 100;
+
 /** The choice that a person's own words open with. `choices[0]` is the one that needs agreement. */
 export function readChoice(words: OwnWords, choices: readonly string[]): Reading {
-  const tokens = tokenize(words.text);
+  const longest = Math.max(...choices.map(({ length }) => length));
+  const tokens = tokenize(words.text.slice(0, longest + MAX_READ));
   if (tokens.length === 0) return { choice: null, why: words.doubt ?? WHY.empty };
 
   const options = choices.map(optionOf);
@@ -37,9 +43,13 @@ export function readChoice(words: OwnWords, choices: readonly string[]): Reading
   const approves = option === options[0] || option.sense === 'approve';
   if (approves && words.doubt) return { choice: null, why: words.doubt };
 
+  const rest = tokens.slice(end, end + MAX_COMMENT_TOKENS);
+  const isCut = words.text.length > longest + MAX_READ || end + rest.length < tokens.length;
+  if (approves && isCut) return { choice: null, why: WHY.tooLong };
+
   // The comment on "approve with changes" is bound to name changes.
   const needsAgreement = option === options[0] || (approves && !option.qualifier);
-  const objection = (needsAgreement ? objectionToAgreement : objectionToOther)(mention, tokens.slice(end), options);
+  const objection = (needsAgreement ? objectionToAgreement : objectionToOther)(mention, rest, options);
   if (objection) return { choice: null, why: WHY[objection] };
   if (approves && marginObjects(words.margin)) return { choice: null, why: WHY.margin };
 

@@ -10,6 +10,7 @@ export interface Token {
 }
 
 const LINK = String.raw`(?:https?://|www\.)[^\s<>]{0,500}[\w/]|[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}`;
+const DOMAIN = String.raw`[a-z\d-]{2,63}\.(?:com|org|net|io|eu)\b`;
 const SMILE = String.raw`:-?[)D](?!\p{L})|<3(?!\d)`;
 const NUMBER = String.raw`\p{N}+(?:[.,:/-]\p{N}+)*[\p{L}\p{N}]*`;
 const WORD = String.raw`\p{L}[\p{L}\p{M}\p{N}]*#?`;
@@ -17,12 +18,16 @@ const WORD = String.raw`\p{L}[\p{L}\p{M}\p{N}]*#?`;
 const BLANK = String.raw`[\[(] ?[\])]|_{3,}`;
 /** A hyphen inside a word parts nothing: "no-one" is no "no". */
 const INNER_HYPHEN = String.raw`(?<=[\p{L}\p{N}])[-‐‑](?=[\p{L}\p{N}])`;
-const TOKEN = new RegExp(String.raw`(${INNER_HYPHEN})|(${LINK}|${NUMBER})|(${WORD})|${SMILE}|${BLANK}|\n|\S`, 'gu');
+const TOKEN = new RegExp(
+  String.raw`(${INNER_HYPHEN})|(${LINK}|${DOMAIN}|${NUMBER})|(${WORD})|${SMILE}|${BLANK}|\n|\S`,
+  'gu',
+);
 
 const DECORATION = /^[*_"'`´‘’“”„«»#•·¡®™\p{M}\p{Emoji_Modifier}]$/u;
 const FRIENDLY = /^(?::-?[)D]|<3|[👍👌👏🙏🙌💪🎉🥳🚀✅✔✓☑🙂😊😀😃😄😁☺❤⭐✨☀✈🌴🏖😎💯🤝])$/u;
 
 export function fold(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
   return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().replaceAll('ß', 'ss');
 }
 
@@ -49,6 +54,8 @@ export const isBreak = (token: Token | undefined) =>
   token === undefined || token.kind === 'stop' || token.kind === 'pause';
 
 export const isCapitalised = (token: Token) => /^\p{Lu}/u.test(token.raw);
+
+export const isLatin = (token: Token) => /^\p{Script=Latin}+$/u.test(token.folded);
 
 export const foldedOf = (tokens: readonly Token[]) => tokens.map((token) => token.folded);
 

@@ -1,3 +1,5 @@
+import { englishWarnings } from './english-warnings.ts';
+import { englishWords } from './english-words.ts';
 import type { Language } from './language.ts';
 
 const ITEM = 'request/claim/invoice/expense/expenses/order/purchase/payment/leave/contract/renewal/one';
@@ -22,7 +24,7 @@ export const english: Language = {
     works/is-fine/is-good/is-best/suits-me, works/is-fine/is-good/is-best for me`,
   reasons: `as, for, this, it, the, sorry, too, not, no, wrong, missing, duplicate, over, and, i, we, per`,
   about: `because, since, due, on, about, regarding, re, from, before`,
-  and: `and`,
+  and: `and, as, because, since, so i/we/it/this/that/he/she/they/you/please/we'll/@`,
   courtesy: `many/big? thanks, thank you/u, thanks/thank-you so/very much, thanks a lot, thanks again/all/both/team,
     thx, tks, ty, ta, cheers, much appreciated, kind/best/warm? regards, best, br, all the best, of course, gladly,
     with pleasure, sorry/apologies for/about the delay/wait, sorry/apologies for the late/slow reply/response/answer,
@@ -30,7 +32,7 @@ export const english: Language = {
     thanks/thank-you for checking/asking/sending/waiting/sorting/preparing this/it? over/out?,
     thanks/thank-you for the/your reminder/patience/help/note/update/details, sorry it/this took so long,
     sorry to keep you waiting, safe travels/trip/journey, ps, pps, ^ p/s $, talk/speak soon,
-    seems fine/good/reasonable/fair`,
+    seems fine/good/reasonable/fair, apologies $`,
   please: `please, pls, plz, kindly`,
   regret: `i'm/i-am? sorry but?, unfortunately, i'm afraid, regretfully, sadly`,
   goAhead: `you-can/you-may? go ahead, go ahead with it/this, go ahead with the ${ITEM}/booking,
@@ -39,13 +41,14 @@ export const english: Language = {
     pay/book/order/buy/process/send/ship it, pay $, ok, okay, sure, absolutely, certainly, definitely, by all means,
     that's/that-is/it's/this-is/all? fine/ok/okay/good, fine/ok/okay/good by/with/for me, carry on,
     that's/that-is fine/ok by/with me, all/this/that/it? looks/sounds good/fine/great/ok/right to-me?, lgtm,
-    good/ok/fine to go/pay/proceed, all in order, perfect, great, no problem/problems/objection/objections/concerns`,
+    good/ok/fine to go/pay/proceed, all in order, perfect, great, no problem/problems/objection/objections/concerns,
+    that/this/it works for-me?, works for me, i'm/i-am? happy with it/this/that, happy to proceed,
+    go right/straight ahead`,
   harmless: `i-have/i-see/there-are? no further/other/more/major/real? ${WORRY} needed/required?, not a problem,
     not an issue, without/with-no any/further? ${WORRY}/delay/hesitation/reservation, no rush/hurry/brainer,
     nothing further, no ${WORRY} or ${WORRY}, nothing else/more? to add/flag,
     no need to ask/check/wait/reply/call/come-back me/with-me? again?,
-    no further/other/more? action/approval/approvals/sign-off is? needed/required/necessary,
-    don't/do-not forget/worry,
+    no further/other/more? action/approval/approvals/sign-off is? needed/required/necessary, don't/do-not forget/worry,
     let me know if/when/should you need/have anything/any/more else/more/questions/help/further?, can't wait,
     let me know if there's/there-is/there-are anything/any else/questions/problems/issues?,
     let me know how it goes/went, let me know if anything else is needed, if you have any? questions/queries,
@@ -54,156 +57,118 @@ export const english: Language = {
     just in time, just let me know, just ask/call/shout, i/i've/i-have? checked/reviewed/verified/confirmed $,
     i/i've/i-have checked/reviewed/verified/seen/read, ^ checked/reviewed/verified,
     all/been/and/receipts/figures/numbers checked/reviewed/verified, look/looking forward, checks/check out $,
-    well/just under/below/within the? budget/limit, under/within the/our? budget/limit/policy, thanks/thank-you for _,
-    take care, will do, first class work/job, the first time, long overdue, not bad, couldn't agree more,
-    as we agreed, in the next payment/pay? run, with the next payment/pay? run,
-    by/before the? end of the? month/week/quarter/year, cost centre/center/code, ^ project/po/ref/account,
+    well/just under/below/within the? budget/limit, under/within the/our? budget/limit/policy, take care, will do,
+    first class work/job, the first time, long overdue, not bad, couldn't agree more, as we agreed,
+    in the next payment/pay? run, with the next payment/pay? run, by/before the? end of the? month/week/quarter/year,
     we/they need this/it/them for/urgently, much needed, say hi/hello/thanks, same as last, as expected, as promised,
     good/glad/great/nice/happy/pleased to see/read, pay/reimburse the ${ITEM}/supplier/vendor/bill/full, is/are being,
     before month/year/quarter end, over to finance/accounts/payroll/procurement/purchasing/hr,
-    i've/i-have told finance/accounts/payroll/hr`,
-  goodwill: `good, great, nice*, fine, excellent, perfect*, lovely, wonderful, fantastic, brilliant, awesome, amazing,
-    super*, solid, clear, tidy, thorough, fair, reasonable, sensible, correct, accurate, complete, valid, justified,
-    worth*, useful, helpful, happy, glad, pleased, delighted, proud, safe, well, best, legitimate, straightforward,
-    impressive, congrat*, welcome, fun, luck, sense, enjoy*, relax, deserv*, earned, appreciat*, thank*, love, agreed,
-    discussed, planned, budgeted, match*, add/adds up, in order, pay, paid, book*, charg*, process*, proceed, order,
-    buy, send, forward, file, code, allocate, post, reimburse, release, ship, submit, attach*, upload, inform, notify,
-    know, copied, use, put, see you, urgent, asap, all there, fyi, available, cheap, copying, cc, was there, bargain,
-    important, essential, smooth*, easy, success*, better, within, overdue, covered, ready, confirmed, raise, close,
-    arrange, schedule, transfer`,
+    i've/i-have told finance/accounts/payroll/hr, i? don't/do-not have/see any ${WORRY}, in good condition,
+    while you are/re away/out/off, as discussed/agreed on, any questions just? ask,
+    no need to check/ask with? me on these/this, if you have any? questions/queries let me know,
+    pay/reimburse the amount/total/receipts, nothing else/more/further? is? needed/required, don't/do-not hesitate to,
+    no doubt, give me a call/ring/shout $,
+    let me know when/once it/this is/s/has-been paid/done/booked/ordered/processed, has/have confirmed,
+    got/was buried/lost/stuck in my inbox, nothing to query/add/flag/object, is/s part of the/our,
+    can't/cannot/don't see anything wrong, by the way, ^ finally $, at last`,
+  wishes: `thanks/thank-you/thx again/so-much/very-much/a-lot? for, many thanks for, sorry/apologies for/about,
+    i/we? really/much? appreciate, enjoy, have fun,
+    have a/an good/nice/great/lovely/safe/wonderful/fantastic/restful/relaxing/productive/well, good luck in/at/on/for,
+    good luck with the/your, best of luck, congratulations, congrats, well done, welcome, get well,
+    happy holidays/birthday/new/travels, merry,
+    good/great/nice/excellent/brilliant/fantastic work/job/find/catch/call/idea/effort/stuff/news/choice/result/initiative/negotiating/one,
+    glad, i'm/i-am glad, good/great/nice/happy/pleased to see/hear/have, say hi/hello, give my regards/best,
+    i'm/i-am? looking forward, i? look forward, i? hope you enjoy/enjoyed/have/had/feel/are,
+    i? hope the/your/it/all _? _? went/goes/was, you've/you-have? earned/deserve it, well deserved/earned, keep up the,
+    see you on/at/next/soon/there/then/tomorrow, see you in @, feel better`,
+  actions: `pay, paid, reimburse, reimbursed, refund, settle, process, processed, proceed, book, booked,
+    order it/them/this, ordered, buy, charge, charged, code, coded, allocate, allocated, post, posted, file, filed,
+    expense it/this, bill it/this, billed, rebill, rebilled, recharge, recharged, renew, sign it, expedite, action,
+    submit, schedule, arrange, release, transfer, go ahead, move forward,
+    place/raise/issue/send the/an/a order/po/purchase-order, make/get the booking/payment/arrangements,
+    take care of it/this, get it/this paid/ordered/booked/done, put it/this through,
+    send/forward/pass it/this? on/along? to finance/accounts/accounting/payroll/procurement/purchasing/hr/ap/accounts-payable,
+    over to finance/accounts/payroll/procurement/purchasing/hr,
+    let @/me/finance/hr/them/him/her/the-team/the-supplier know, inform/notify/copying/cc, send me/@/finance a copy,
+    make sure @/finance/hr gets a copy, keep/file/upload the/your receipt/receipts/paperwork,
+    add/put/enter/log/record it/this/them/the-dates, update the calendar/tracker/forecast/system/records,
+    set your out of office,
+    use? cost-centre/cost-center/cost-code/cc/account/project/code/po/gl/ref/reference/purchase-order number/code? #/@,
+    use? the/our/my _? _? cost-centre/cost-center/budget/account/project/code/po, budget, cost centre/center,
+    send/forward/pass/give the/your original? receipts/invoice/paperwork to finance/accounts/accounting/payroll/hr,
+    use the company/corporate card, go out, reimburse/pay/refund @,
+    let me know when/once it/this is/s/has-been paid/done/booked/ordered/processed, contact me, get in touch,
+    reach out, give me a call/ring/shout, go through, take it/this from here/there, sort it/this out, set it/this up,
+    get started, move ahead, roll it out, get going, carry on, close it/this, mark it/this as paid/done,
+    take the day/days/time/week off, will do, action it, put it/this on/against/under, take it/this from/out-of,
+    goes/comes on/under/from/out-of, go ahead and book/order/buy the/your _, book your _,
+    code/charge/book/post/allocate it/this? to/against #, let me know if there's/there-is anything else i can do`,
+  verdicts: `fine, good, ok, okay, great, right to me, correct, accurate, complete, valid, justified, reasonable,
+    sensible, fair, clear, legitimate, acceptable, excellent, perfect, in order, in line with, match, matches, tally,
+    tallies, add/adds up, check/checks out, makes sense, happy, satisfied, comfortable, are/is/all attached,
+    ^ receipt/receipts attached, all there, budgeted, planned, covered, available, billable, urgent, well spent,
+    worth it, worthwhile, good/great/fair value/price/deal/investment, value for money,
+    as discussed/agreed/requested/planned/promised, nothing further, discussed, agreed, ^ ref $, in good condition,
+    cost centre/center/code is #/@, agree/agrees with, works, brilliant, lovely, nice, sound, no doubt about-it?`,
+  filler: `it, this, that, these, them, everything, all, i, we, you, me, ^ @, with/for @, m, s, ve, re, is, are, am,
+    been, being, has, have, and, a, an, the, our, your, with, for, in, on, of, from, under, against, into, out of,
+    by me, so, also, very, really, quite, well, now, here, look/looks/sounds, anyway, fyi, from/on my side/end,
+    as usual/normal/always, in full, in the usual way, accordingly, directly, request, claim, invoice, bill, expense,
+    expenses, order, purchase, payment, reimbursement, leave, contract, renewal, booking, supplier, vendor, amount,
+    amounts, total, price, cost, costs, money, figures, numbers, receipts, paperwork, documents, documentation,
+    details, quote, dates, policy, travel policy, business, finance, accounts, accounting, ap, payroll, procurement,
+    purchasing, hr, marketing, sales, engineering, operations, client, customer, team, auditors, records, calendar,
+    system, portal, shared drive, to me, can confirm, note, new, as far as i can see/tell, again, as well, as always,
+    absolutely, totally, perfectly, entirely, completely, more than happy, on the phone/call, in our call/meeting,
+    earlier, yesterday, last week, they, he, she, him, her, his, their, my, at all, quickly, nicely, both, for me,
+    time off, holiday, vacation, @? forecast, this morning/afternoon`,
+  timing: `to, be, can, may, will, ll, feel free, go, today, asap, promptly, immediately, right/straight away,
+    this week/month/morning/afternoon, by/on/before/this monday/tuesday/wednesday/thursday/friday,
+    by/before tomorrow/next-week, by/before/on the due date, on time, by/before the #,
+    by # january/february/march/april/may/june/july/august/september/october/november/december,
+    with/in the next/usual/january/february/march/april/may/june payroll/run/batch,
+    with/in the july/august/september/october/november/december payroll/run/batch, next payment/pay run,
+    this/next month's payroll, within # days, in the next few days, when convenient, as soon as convenient,
+    by the weekend, tomorrow, next week, on/per the usual/standard/normal/agreed terms, by bank transfer, for you,
+    to/under travel/training`,
+  facts: `was, were, did, went, got, arrived, spoke, talked, been, pre-agreed, we/they need this/it/them, will cover,
+    is covering, i am/m on leave, it matches, within the? _? policy/budget,
+    has/have/ve/i/we already? spoken/discussed/agreed/checked/reviewed/verified/copied/told/informed/added/updated,
+    has/have/ve/i/we already? confirmed/delivered/signed/booked/seen, is/s part of the/our`,
+  general: `is, are, it's, that's, matches, agree/agrees with, sounds/looks like, saves, will save/help, helps, fits,
+    covers, send, forward, copy, cc, inform, notify, add, update, file, attach, upload, keeps, well, best, thank*,
+    appreciat*, love, enjoy*, helpful, useful, impressive, thorough, tidy, fantastic, wonderful, amazing, awesome,
+    super, solid, pleased, glad, delighted, proud, deserv*, important, essential, ready, success*, smooth*, paying,
+    booking`,
+  narrowing: `accommodation, airfare, breakfast, cab, car, catering, chair, class, coffee, day*, deposit, dinner*,
+    drink*, equipment, fare*, fee*, flight*, food, fuel, gift*, hardware, hotel*, hour*, item*, laptop*, line*, lunch*,
+    meal*, mileage, monitor*, night*, parking, phone*, rail, rental, room*, seat*, shipping, taxi*, ticket*, train,
+    travel, upgrade*, monday, tuesday, wednesday, thursday, friday, week*, month*, morning*, afternoon*, yours, his,
+    hers, call, with legal/finance/@, receipt*, paperwork, document*, goods, delivery, quote*, legal, board, money,
+    year*, quarter*, next, future, january, february, march, april, may, june, july, august, september, october,
+    november, december, today, tomorrow, send/give/show/bring/get/tell me/us, to/will/ll be/have, to @, to him/her/you,
+    ^ you/he/she/they, your/his/her/their _? account/budget/card/cost, pays,
+    pay/order/book/buy/use/reimburse/take the/a/an _ _, ^ pay/order/book/buy/use/reimburse/take the/a/an, for it, try,
+    luck, hope, own, small, cheap, low, one, two, three, few, some, bit, little, is/are to/for,
+    ^ finance/accounts/@ to, with the, look at, is with`,
   nextTime: `next time, in the? future, going forward, from now on, for future`,
-  warnings: {
-    question: `^ who/what/why/how/where/which/whose,
-      ^ is/are/was/were/does/did/has/can/could/would/shall/should/will
-        it/this/that/you/we/i/he/she/they/there/the/these/those/anyone/someone,
-      ^ do/have you/we/i/they, ^ right/correct $, wonder*, whether, question*, query, explain, clarif*, ^ or,
-      or what/not, tell me what/why/who/how`,
-    condition: `if, iff, unless, provided, providing, proviso, provision*, condition*, contingent, subject to, subj,
-      assum*, presum*, suppos*, as/so long as, as soon as, once, when, whenever, until, till, til, after, afterwards,
-      upon, pending, depend*, in case, in the event, on the basis/understanding, on/with the _ that,
-      on receipt/delivery/completion, in principle/theory, tentative*, prelim*, permitting, otherwise, or else,
-      barring, insofar, to the extent, caveat*, stipulat*, prerequisite, in return/exchange, ^ should/had/were, would,
-      'd, against a/an, with a/an/one, ^ with, then, where, following, ^ given, the moment/minute/day/second, ^ on,
-      and i/we will/ll/can, and it/this/that is/s/will/can, while, ^ as a/an, being`,
-    retraction: `actually, wait, hold, holding off/it/this/back, hang on, stop*, cancel*, retract*, withdr*, revok*,
-      rescind*, revers*, undo, void, ignore, disregard, scratch, scrap, strike, forget, nevermind, second thought*,
-      on reflection, my mind, take/taking it/that/this? back, kidding, joke*, joking, jk, sarcas*, lol, haha*, oops,
-      whoops, mistak*, error, accident*, wrong*, typo, meant, i mean, correction, sorry, apolog*, reject*, declin*,
-      deny, denied, refus*, veto*, disapprov*, unapprov*, abort*, recall*, too soon/early/fast,
-      other/another/different, as if, yeah right, dreams, dead body, opposite, contrary, autocorrect, test, testing,
-      that was for, was for, send/go/put/push/hand it/this/that back, against it/this/that, is/are/s off/out/over $,
-      i/you wish`,
-    deferral: `yet, later, still, tbc, tbd, maybe, perhaps, probably, possibly, likely, might, unsure,
-      i think/guess/believe, for now, for the moment/time, meantime, postpon*, defer*, delay*, paus*, suspend*,
-      freez*, frozen, park/parked it/this, parked, shelv*, on ice, abeyance, decid*, decision, consider*, reconsider*,
-      think about/it, get/come/getting back, revert, let me, sleep on,
-      will/ll/to/must/shall look/see/check/review/confirm/read,
-      will/ll/to/must/shall ask/answer/reply/respond/sign/call/tell,
-      will/ll let you, a/closer/proper look, looking/checking/reviewing, await*, waiting, give me, stand by, draft,
-      unofficial*, informal*, formal*, official*, final say/word/answer/ok, back burner, sit on, leave it/this,
-      to follow, call/see/ring me, out of the? office, ^ tomorrow/soon/shortly/eventually, ^ next _ $, automatic*,
-      discuss, talk, speak, chat, revisit, run it/this past/by, come back, let's, lets, let us, pick it/this/that up,
-      seem*, appear*, kind/sort of, go/going/look/read over/through/into, make the call`,
-    limit: `only, just, except*, exclu*, apart/aside from, save for, other than, bar, minus, less, without, w o,
-      partial*, partly, part, portion, half, rest, remainder, remaining, up to, max #/of, # max, maximum, maximal*,
-      at most, cap, capped, ceiling, limit*, exceed*, more than,
-      under/below/over/above/for/at/pay/reimburse/refund/make-it #, # of, # k, instead, rather, reduc*, lower*,
-      deduct*, remov*, drop*, cut, omit*, leave/take/leaving out/off, leave/take the _ out/off,
-      change/changes/changed/changing, amend*, adjust*, modif*, revis*, eur, euro*, usd, gbp, chf, dollar*, pound*,
-      percent, hundred, thousand, second, third, first/last _? item*/line*/one/two/three/night*/day*/instal*, ^ for,
-      #/one/two/three/four/five day/days/night/nights/week/weeks/month/months/unit*/licen*/seat*/item*/of,
-      item/items/line/lines #, mostly, most, ish, almost, nearly, cheaper, economy, yourself, own pocket/expense/cost,
-      on you, separate*, alone, that is $, i e, namely, that/this/which covers/applies, some of,
-      the _ _? we/i/you can/will/ll/pay, himself, herself, themselves, pay/reimburse/refund/cover the/his/her/their _,
-      old/standard/original/usual/normal/previous rate/price/amount/fare, ^ at, keep the _ open/back/aside, private*,
-      personal, unpaid`,
-    report: `approv*, authoris*, authoriz*, sign/signs/signed off, signoff, countersign*, signature, says, said,
-      they/people say, told, wrote, writes, according, apparently, alleg*, reportedly, heard, ^ by/per/from, behalf,
-      pp, to quote, quoting, his/her/their call/answer/reply/word*/ok, your call, up to _, agrees, consent,
-      permission, green light, blessing, over to, has/have the last/final, was/is the answer/word/reply, ask _ $,
-      to agree, agreeing, get _ to, i hear/understand/gather`,
-    negation: `no, not,
-      don't/doesn't/didn't/can't/couldn't/won't/wouldn't/shouldn't/mustn't/isn't/aren't/wasn't/weren't,
-      haven't/hasn't/hadn't/needn't/ain't/shan't, never, nope, nah, none, nothing, neither, nor, nobody, cannot, cant,
-      dont, wont, isnt, doesnt, didnt, havent, shouldnt, unable, hardly, non`,
-    reservation: `but, however, though, although, albeit, whereas, nevertheless, that said, need*, must, should,
-      has/have/got to, requir*, make sure, ensure, before, beforehand, prior, check, verify, confirm, review, missing,
-      lack*, outstanding, too _, below, inline, see my/the? comment*/note*/remark*/attach*, reserv*, concern*, doubt*,
-      problem*, issue*, unclear, fix, resubmit*, redo, expect*, want*, insist*, reluctant*, protest, duplicate, twice,
-      already paid, over the? budget, ask, keep it/this/costs under/within/below/to, stay under/within/below, first,
-      get a/an/two _? quote*, get/have it/this/them/the _? checked/reviewed/verified/signed`,
-  },
-  hedges: `^ if/unless/maybe/perhaps/probably/or/until/yet, unless, for now $, i think/guess $`,
+  warnings: englishWarnings,
+  hedges: `unless, for now $, i think/guess $, ^ maybe/perhaps/probably/or/until/yet,
+    ^ if it/this/that/the/there/he/she/they/over/more`,
   corrections: `actually, or, i mean/meant, make that, rather, no wait, then, otherwise`,
   secondThoughts: `just/only kidding/joking, scratch/ignore/disregard that, never mind, changed my mind,
     second thought*, take that back`,
   undecided: `yet, not sure, no idea, will/ll look/check/review/decide/see/get-back, let me look/check/think/see,
-    haven't/have-not/didn't/did-not seen/see/looked/read/had/received/get/got, not mine/me/for-me, wait,
-    not the approver/right, ^ try/ask _ $`,
+    haven't/have-not/didn't/did-not seen/see/looked/read/had/received/get/got, not mine/me/for-me,
+    not the approver/right, ^ try/ask _ $, wait $, wait a/for`,
+  matter: `this, that, it, these, dates, amount, invoice, receipt*, claim, price`,
   stops: `only if/when/once/after/for-the/up-to, if under/below/it's-under/it-is-under, provided that, on condition,
     do-not/don't/never pay/approve/process/book/order/proceed/release/go-ahead,
     hold this/it/off/on/payment/the-payment/that, on hold, not approved/yet, second thought*, take it/that/this back,
     changed my mind, scratch that, just kidding, ignore/disregard/cancel/withdraw/retract/revoke my/that/the-approval,
     i withdraw/retract/reject/meant, wait until/for, approval is? withdrawn/revoked/cancelled/conditional,
     this approval, my approval, stop the payment/order, was sent in-error/by-mistake, ignore/disregard the above,
-    before paying/ordering/booking, before you/we pay/order/book, please/kindly wait/hold/stop`,
-  determiners: `the a an my your our his her their its of for these those each every`,
-  auxiliaries: `will can is has may`,
-  things: `account accounting admin agency agenda airfare allowance amount analysis application attachment audit
-    balance bank bill board bonus booking books break budget business calendar campaign capex car card case cash
-    catering category center centre cc claim client code colleague company conference contract copy cost course cover
-    coverage credit customer data date day deadline deal delivery department dept desk detail dinner discount doc
-    document documentation email end engineering equipment estimate event expense facilities family fare fee figure
-    file finance flight folder form fund gl goods hardware holiday hotel hour hr id info information insurance invoice
-    item january february march april may june july august september october november december jan feb mar apr jun jul
-    aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday journey kit laptop leave ledger
-    legal licence license line list lunch mail manager marketing material meal meeting mileage money monitor month
-    morning afternoon evening night note number nr offer office offsite operations opex ops order overtime paperwork
-    payable payment payroll people period plan po policy portal price pricing procurement product programme project
-    proposal purchase purchasing quarter rate receipt record ref reference refund reimbursement renewal rent report
-    request research result run salary sales schedule scope seminar service sheet shipment side site software spend
-    staff stock subscription summary supplier support system tax taxi team term thing ticket time timesheet tool total
-    train training travel trip vacation value vat vendor venue version visit week weekend work workshop year
-    accommodation agreement auditor award baby birthday breakdown cab candidate certification chair class consultant
-    contractor coffee demo deposit drink exam exhibition fair feedback food forecast fuel gift guest hire home
-    honeymoon house idea import job kickoff kid launch lease lesson maintenance membership migration move name
-    onboarding option overview parking partner party phone photo pilot presentation printer process progress purpose
-    quote quotation rail rental repair replacement role rollout room saving server session setup shipping show slide
-    sponsorship spreadsheet stay story summer summit sun talk travels upgrade visa warehouse weather wedding winter
-    writeup`,
-  ordinary: `i me we us you he she him they them it this that there here m s re ve ll am is are was were be been being
-    have has had do does done doing will can could may and also as at by from in into on onto to with within via per
-    about across against around back off out over through under up down along away so too very much many more really
-    quite well all both any anything everything everyone everybody again always already now today tomorrow tonight
-    yesterday soon asap early earlier ahead advance next new usual normal standard same such like than because since
-    which who what how one two three further straight right directly promptly immediately quick fast swift timely
-    together fully totally entirely enough good great nice fine ok okay excellent perfect lovely wonderful fantastic
-    brilliant awesome amazing super solid clear clean tidy neat thorough fair reasonable sensible sound correct
-    accurate complete valid justified worth worthwhile useful helpful important urgent happy glad pleased delighted
-    proud safe smooth easy best better big hard long full ready due annual monthly internal general relevant
-    appropriate legitimate acceptable straightforward necessary satisfied comfortable impressive productive successful
-    restful exciting overdue competitive cheap current latest original thanks thank please congratulations congrats
-    welcome luck fun job effort idea choice catch stuff news sense success help patience pleasure rest investment
-    initiative deserve earn spent paid sent made got went gone kept took taken saw seen add agree align allocate
-    appreciate arrange assign attach attend book bring buy carry celebrate charge chase close come continue copy
-    discuss enjoy enter explanation feel find finish fit flag follow forward free get give go going handle hear hope
-    include inform issue keep know learn let log look love make manage mark match meet mention move negotiate notify
-    organise organize pass pay place post prepare proceed process provide put raise reach receive reimburse relax
-    release remember remind reminder renew save see seem send set settle share ship sign sort speak spoke start submit
-    supply take talk tell transfer try turn turnaround update upload use wish write x j fyi cheers regards yes sure
-    thx etc anyway finally indeed certainly definitely obviously clearly exactly especially particularly personally
-    accordingly overall ever often lot lots plenty bit little few several whole entire own last previous recent
-    upcoming coming future quarterly weekly yearly daily regular routine modest small large huge strong high low late
-    busy open available able key essential vital critical valuable beneficial efficient effective economical
-    affordable smart wise decent detailed organised transparent consistent compliant eligible attached enclosed
-    interesting fab fabulous terrific splendid superb spot top warm cool kind lucky keen grateful thankful excited
-    hello hi during between among towards someone somebody something ourselves mine yours ours heads bought brought
-    built came caught found gave given heard knew known led left met ran read shown sold taught thought understood won
-    written flew flown drove accept achieve act advise allow answer apply archive ask assist benefit call capture
-    collect communicate contact coordinate create deliver demonstrate describe develop drive earmark enable encourage
-    execute expedite explain finalise finalize fly grab grow happen highlight host implement improve invite join kick
-    lead live perform pick present print prioritise push rebill recharge recommend reconcile recover reflect register
-    represent resolve return route secure serve show stay tag tally thrill track trust understand watch win wrap
-    copied applied supplied tallies noted some`,
-  endings: /(?<=...)(?:ing|ed|ly|es|s|e)$/,
+    before paying/ordering/booking, before you/we pay/order/book, please/kindly wait/hold/stop, otherwise no,
+    ^ is/was this/that/it, ^ _ only $`,
+  ...englishWords,
 };

@@ -27,6 +27,7 @@ export interface Language {
   reasons: string;
   /** Carries on from any choice that is no approval: "need more info about". */
   about: string;
+  /** Joins two statements. */
   and: string;
   courtesy: string;
   please: string;
@@ -35,8 +36,25 @@ export interface Language {
   goAhead: string;
   /** Holds a warning word, yet takes nothing away: "no concerns". */
   harmless: string;
-  /** Praises, or says how to carry the request out. */
-  goodwill: string;
+  /** Opens thanks, praise or a good wish, which may go on about anything: "thanks for". */
+  wishes: string;
+  /** Says how to carry the request out: "pay", "cost centre 7". */
+  actions: string;
+  /** Finds it in order. */
+  verdicts: string;
+  /**
+   * May stand beside those: small words, and names for the request as a whole. `@` is a name. Nothing here
+   * may name a part ("the hotel"), a sum, or something that has yet to happen ("on delivery").
+   */
+  filler: string;
+  /** May stand beside an action, but would put a verdict off: "will", "by Friday". */
+  timing: string;
+  /** Shows that a clause tells of the past: "I spoke to". */
+  facts: string;
+  /** Gives a freely worded clause a point, as an action or a verdict does. */
+  general: string;
+  /** Bars free wording: a part of the request, a time, something to wait for, or someone else to pay or decide. */
+  narrowing: string;
   /** Makes a reservation into advice for another day. */
   nextTime: string;
   warnings: Record<WarningKind, string>;
@@ -48,6 +66,8 @@ export interface Language {
   secondThoughts: string;
   /** Shows that a "no" only means "not yet". */
   undecided: string;
+  /** Shows that a question in a signature is about the request, and no slogan. */
+  matter: string;
   /** Calls a decision off in words that no signature or legal footer uses. */
   stops: string;
   /** Single words, with spaces between, that a noun follows. */

@@ -22,8 +22,25 @@ export const spanish: Language = {
     no hay/tengo problema*/objeci*/prisa, cuanto antes, lo antes posible, cuando puedas/pueda/puedan $,
     nada que objetar/añadir, no olvides, cualquier duda, si tienes/tiene alguna? duda/dudas/preguntas,
     si necesitas algo más?`,
-  goodwill: `buen*, bien, excelente, genial, correcto, completo, en orden, acordado, carg*, imput*, pag*, proced*,
-    tramit*, envi*, disfrut*, descansa, suerte, enhorabuena, felicidades`,
+  wishes: `muchas/mil? gracias por, buen trabajo/viaje, buena suerte/idea, buenas/felices vacaciones, que? disfrut*,
+    que tengas/tenga/descanses, que te/le vaya, enhorabuena, felicidades, perdón/disculpa por`,
+  actions: `pagar, pagarlo, pagarla, págalo, pague, paguen, abonar, proceder, procede, proceda, procedan, cargar,
+    cargarlo, cárgalo, cárguelo, imputar, imputarlo, impútalo, tramitar, tramitarlo, procesar, reembolsar, reservar,
+    comprar, gestionar, contabilizar, realizar/hacer el pago/pedido, centro de coste/costo/costes/costos #/@?,
+    cuenta/proyecto/código #/@, presupuesto de-@?, seguir adelante, continuar, procesen, tramiten,
+    pasar/pásalo/enviar/envíalo a contabilidad`,
+  verdicts: `bien, ok, correcto/correcta/correctos, completo/completa, claro, razonable, en orden/regla, cuadra,
+    acordado, hablado, revisado, perfecto, justificado, conforme`,
+  filler: `todo, lo, la, el, los, las, se, me, mí, es, son, está, están, parece, y, a, al, de, del,
+    con el pago/pedido/reembolso, con la compra, para, en, dentro, muy, ya, como, @, por mi parte, factura, solicitud,
+    importe, pago, pedido, compra, gasto, gastos, recibos, justificantes, documentación, proveedor, contabilidad,
+    reembolso, transferencia`,
+  timing: `favor de?, puede, puedes, pueden, hoy mismo?, esta semana, antes del lunes/martes/miércoles/jueves/viernes,
+    antes de fin de mes, lo antes posible, cuanto antes, en # días`,
+  facts: `ya? lo? he revisado/hablado/comprobado, ya lo hablamos`,
+  general: `agradezco, excelente, genial, buen*`,
+  narrowing: `hotel*, viaje*, día*, semana*, mes, año, lunes, martes, miércoles, jueves, viernes, mañana, próxim*,
+    recibo*, con, me, va, parte, a la`,
   nextTime: `la? próxima vez, en el futuro, para la próxima`,
   warnings: {
     question: `^ quién/cuál/cuánto/dónde, por qué, ^ verdad $, o, pregunta*`,
@@ -45,12 +62,13 @@ export const spanish: Language = {
   corrections: `mejor, o, digo, en realidad`,
   secondThoughts: `es broma, olvídalo`,
   undecided: `todavía/aún no, ni idea, no sé, lo miro/reviso, espera`,
+  matter: `esto, eso, factura, importe`,
   stops: `solo si, siempre y cuando, no pagar/pagues/pague/paguen/aprobado, todavía/aún no, retiro mi/lo`,
   determiners: `el la los las un una unos unas del al mi mis tu tus su sus nuestro nuestra este esta`,
   auxiliaries: `puede va es está`,
   things: `centro coste costo cuenta proyecto factura presupuesto viaje pago importe pedido solicitud contabilidad
     vacaciones gasto recibo hotel semana mes año día lunes martes miércoles jueves viernes equipo código compra
-    proveedor`,
+    proveedor marketing formación departamento venta cliente contrato precio información`,
   ordinary: `yo me te se le lo nos es son está están ha he has sido ser y e también a de en con por para como que muy
     todo bien buen bueno excelente genial correcto claro completo rápido hoy mañana ahora ya próximo habitual gracias
     favor puede puedes pueden cargar cárgalo cárguelo imputar impútalo pagar págalo pague proceder procede tramitar

@@ -1,6 +1,15 @@
-import { bannerLength, footerLength, isPostscript, isAside, joined } from './notices.ts';
+import { bannerLength, footerLength, isAside, isPersonal, isPostscript, joined } from './notices.ts';
 import type { Line } from './page.ts';
-import { afterSignOff, isContact, isDeviceLine, isJob, isTitle } from './signature.ts';
+import {
+  afterSignOff,
+  isAboutCompany,
+  isContact,
+  isDeviceLine,
+  isJob,
+  isTitle,
+  nameTest,
+  type Sender,
+} from './signature.ts';
 import { anyOf, END, pattern } from './wording.ts';
 
 /** A passage, sorted into what the person says and what only frames it. */
@@ -19,13 +28,11 @@ const EVERYONE = pattern`^${anyOf('everyone')}\.?$`;
 const EXTERNAL_TAG = /^\[ ?ext(?:ern(?:al|e|o)?)?(?: e-?mail| sender)? ?\]:? */i;
 const PLAIN_RULE = /^[-_=*~—─–+# ]{3,}$/;
 const TITLED_RULE = /^[-_=]{5,}[^-_=]{1,30}[-_=]{5,}$/;
+const MAX_SLOGAN_WORDS = 12;
 
 /** Sorts a passage. `opensMessage` says that the person has said nothing before it. */
-export function withoutFraming(
-  passage: readonly Line[],
-  isName: (text: string) => boolean,
-  opensMessage: boolean,
-): Sorted {
+export function withoutFraming(passage: readonly Line[], sender: Sender, opensMessage: boolean): Sorted {
+  const isName = nameTest(sender);
   const sorted: Sorted = { greeting: '', words: [], margin: [] };
   const lines = opensMessage ? withoutGreeting(withoutBanners(passage), sorted) : passage;
   let zone: Zone = 'body';
@@ -46,6 +53,11 @@ export function withoutFraming(
       sorted.margin.push(joined(lines, index, footer));
       index += footer - 1;
       zone = 'footer';
+      continue;
+    }
+
+    if (zone !== 'body' && isAboutCompany(text, sender) && !isTyped(text)) {
+      sorted.margin.push(text);
       continue;
     }
 
@@ -89,6 +101,14 @@ function withoutGreeting([first, ...rest]: readonly Line[], sorted: Sorted): rea
   return [{ ...first, text: text.slice(greeting.length) }, ...rest];
 }
 
+/** Prose that is unlike a job title or a slogan: personal, long, without a capital, or in a script that is not read. */
+function isTyped(text: string): boolean {
+  if (isTitle(text) || isContact(text) || isJob(text) || /^["“„«]/.test(text)) return false;
+  const words = text.split(' ').filter((word) => /\p{L}/u.test(word)).length;
+  if (isPersonal(text) || words > MAX_SLOGAN_WORDS) return true;
+  return !/[\d@|]/.test(text) && (/^\p{Ll}+ \p{L}/u.test(text) || (words > 2 && /(?![\0-ÿ])\p{Ll}/u.test(text)));
+}
+
 /** The zone that a line starts or carries on if it belongs to a signature. Null if it is a remark. */
 function signatureZone(
   lines: readonly Line[],
@@ -99,7 +119,8 @@ function signatureZone(
 ): Zone | null {
   const { text = '', signature = false } = lines[index] ?? {};
   // RFC 3676, section 4.3. People on phones type into the signature's element, so that alone proves less.
-  if (text === '--' || zone === 'fixedSignature') return 'fixedSignature';
+  if (text === '--') return 'fixedSignature';
+  if (zone === 'fixedSignature') return isTyped(text) ? null : zone;
   if (isName(text)) return 'signature';
 
   const below = lines.slice(index + 1, index + 7).map((line) => line.text);
@@ -121,6 +142,7 @@ function signatureZone(
   }
   if (isTitle(text) || isContact(text) || !/\p{L}|[?\p{Extended_Pictographic}]/u.test(text))
     return zone === 'footer' ? zone : 'signature';
+  if (isTyped(text)) return null;
   if (zone === 'signOff') return /^\p{Ll}{2,12}$/u.test(text) ? 'signature' : null;
   // A job title or a slogan may be in lower case, but a line under a bare name is more often a remark.
   const isInCard =

@@ -8,10 +8,12 @@ const ASIDE = pattern`${START}${anyOf('aside')}${END}`;
 const LEGAL = new RegExp(`${START}${anyOf('legal')}${END}`, 'gi');
 const SMALL_PRINT = pattern`${START}${anyOf('smallPrint', 'legal', 'notice', 'banner')}${END}`;
 const MYSELF = pattern`(?:^|\s)${anyOf('myself')}(?=\s)`;
+const TURN = pattern`[,;.] ${anyOf('postscript')}${END}`;
 const POSTSCRIPT = pattern`^[(*_]{0,3}${anyOf('postscript')}${END}`;
 /** A word that a gateway or a labelling tool sets above the message. */
 const LABEL =
   /^\W{0,9}(?:ext|extern(?:al|e|o)?|caution|warning|attention|achtung|internal|confidential|public)\W{0,9}$/i;
+const CLASSIFICATION = /^\W{0,3}(?:classification|sensitivity|classified as):? [\w -]{1,30}\W{0,3}$/i;
 
 const MAX_NOTICE_LINES = 40;
 /** A line of this length may have been wrapped. */
@@ -19,12 +21,15 @@ const FULL_LINE = 50;
 
 export const isPostscript = (text: string) => POSTSCRIPT.test(text);
 
-export const isAside = (text: string) => text.length < 150 && !isPostscript(text) && ASIDE.test(text);
+export const isAside = (text: string) =>
+  text.length < 150 && !isPostscript(text) && !TURN.test(text) && ASIDE.test(text);
+
+export const isPersonal = (text: string) => MYSELF.test(text);
 
 /** How many lines, from `index` on, are a gateway's warning about the sender. */
 export function bannerLength(lines: readonly Line[], index: number): number {
   const text = lines[index]?.text ?? '';
-  if (LABEL.test(text)) return 1;
+  if (LABEL.test(text) || CLASSIFICATION.test(text)) return 1;
   if (!OPENS_BANNER.test(text)) return 0;
   const length = extent(lines, index, false);
   const banner = joined(lines, index, length);

@@ -4,7 +4,8 @@ import { footerLength, isPostscript } from './notices.ts';
 import { type Line, Page, pageOfText } from './page.ts';
 import { withoutPgpArmour } from './pgp.ts';
 import { type Layout, layoutOf, type Passage } from './quotes.ts';
-import { nameTest, type Sender } from './signature.ts';
+import { belowRequest, quotesRequest } from './request-end.ts';
+import type { Sender } from './signature.ts';
 import { visibleLines } from './visible.ts';
 import { pattern } from './wording.ts';
 
@@ -12,11 +13,14 @@ const DOUBTS = {
   tooLong: 'The reply is too long to be read in full.',
   struck: 'The reply has text that is struck out or hidden.',
   mixed: 'The reply has text that cannot be told apart from the quoted mail.',
+  belowQuote: 'The reply has text below the quoted mail, which may qualify its answer.',
   partsDiffer: 'The plain and the formatted version of the reply differ.',
 };
 
 /** One version of the body, plain or HTML. */
 interface Part extends Layout {
+  /** What stands below an unmarked quote, if its end is known. */
+  afterword: Line[] | null;
   /** What is wrong with the part as a whole. */
   doubt: string | null;
   /** The places whose text is surely the sender's, even if no other part bears it out. */
@@ -51,7 +55,10 @@ function partOf({ lines, overflowed }: Page, trusted: Part['trusted']): Part {
     line.quoted ? line : { ...line, text: line.text.replace(LINK_OR_PICTURE, '').trim() },
   );
   const layout = layoutOf(withoutPgpArmour(bare));
-  return { ...layout, trusted, doubt: overflowed && layout.unmarkedQuote.length === 0 ? DOUBTS.tooLong : null };
+  const { unmarkedQuote } = layout;
+  // A submitter must not be able to push a remark out of sight by making the request long.
+  const isCut = overflowed && (unmarkedQuote.length === 0 || quotesRequest(unmarkedQuote));
+  return { ...layout, afterword: belowRequest(unmarkedQuote), trusted, doubt: isCut ? DOUBTS.tooLong : null };
 }
 
 function htmlPart(html: string): Part {
@@ -76,14 +83,13 @@ function isPlaceholder(part: Part): boolean {
 }
 
 function wordsOf(part: Part, sender: Sender): OwnWords {
-  const isName = nameTest(sender);
   const paragraphs: string[] = [];
   const margin: string[] = [];
   let greeting = '';
-  let doubt = endsInAfterthought(part.unmarkedQuote) ? DOUBTS.mixed : null;
+  let doubt = !part.afterword && endsInAfterthought(part.unmarkedQuote) ? DOUBTS.mixed : null;
 
   for (const { place, lines } of part.passages) {
-    const sorted = withoutFraming(lines, isName, paragraphs.length === 0);
+    const sorted = withoutFraming(lines, sender, paragraphs.length === 0);
     const words = sorted.words.join('\n').trim();
     margin.push(...sorted.margin, ...lines.map(({ hidden }) => hidden?.slice(0, MAX_OWN_WORDS) ?? ''));
     if (lines.some(isAltered)) doubt = DOUBTS.struck;
@@ -94,10 +100,21 @@ function wordsOf(part: Part, sender: Sender): OwnWords {
     else doubt = DOUBTS.mixed;
   }
 
+  // If the true end of the request was cut off, these are the submitter's words. So they can only stop an approval.
+  const afterword = withoutFraming(part.afterword ?? [], sender, false);
+  margin.push(...afterword.margin);
+  if (afterword.words.length > 0) doubt = DOUBTS.belowQuote;
+
   // With nothing after it, a greeting is the message, and "Morning" may be a choice.
-  const [text, aside] = [paragraphs.join('\n\n') || greeting, margin.filter(Boolean).join('\n')];
+  const [text, aside] = [paragraphs.join('\n\n') || greeting || buttonLine(part), margin.filter(Boolean).join('\n')];
   if (Math.max(text.length, aside.length) > MAX_OWN_WORDS) doubt = DOUBTS.tooLong;
   return { text: cut(text), margin: cut(aside), doubt: part.doubt ?? doubt };
+}
+
+/** A button writes its choice on the first line and quotes nothing. The choice may look like a label or a name. */
+function buttonLine({ passages: [only, ...others], unmarkedQuote }: Part): string {
+  const first = others.length + unmarkedQuote.length === 0 ? only?.lines.find(({ text }) => text) : undefined;
+  return first && !first.signature ? first.text : '';
 }
 
 const cut = (text: string) => text.slice(0, MAX_OWN_WORDS).toWellFormed();

@@ -25,6 +25,8 @@ const STRUCK = /[\u0335-\u0338\u202e]|~~\p{L}|\p{L}~~/u;
 /** GroupWise heads an unmarked quote with ">>> Name date >>>". */
 const QUOTE_MARK = /^>(?!>> .{5,200} >>>$)/;
 
+export const COMPARISON = /^>=? ?[\d€$£]/;
+
 export const withoutInvisibles = (text: string) => text.replace(INVISIBLE, '');
 
 /** Gathers the lines of a body, and keeps of a long quote or a run of blank lines only what later steps look at. */
@@ -43,13 +45,18 @@ export class Page {
     const last = this.lines.at(-1);
     if (isBlank && last?.text === '' && last.quoted === line.quoted) return;
 
-    if (line.quoted || QUOTE_MARK.test(source)) {
+    if (line.quoted || this.#isMarked(source)) {
       if (++this.#quotedInARow > KEPT_QUOTE_LINES) this.lines.pop();
       this.lines.push({ text: source.slice(0, KEPT_QUOTE_WIDTH), quoted: true });
     } else {
       this.#addUnquoted(line, source);
     }
     this.overflowed ||= this.lines.length >= MAX_LINES || this.#characters > MAX_CHARACTERS;
+  }
+
+  /** A message that opens with "> 500" gives a choice, not a quote. */
+  #isMarked(text: string): boolean {
+    return QUOTE_MARK.test(text) && !(this.lines.length === 0 && COMPARISON.test(text));
   }
 
   #addUnquoted(line: Line, source: string): void {
@@ -61,7 +68,7 @@ export class Page {
     this.lines.push({
       ...line,
       text,
-      quoted: QUOTE_MARK.test(text),
+      quoted: this.#isMarked(text),
       struck: line.struck === true || STRUCK.test(kept),
     });
     this.#quotedInARow = 0;

@@ -1,7 +1,7 @@
 import { REPLY_MARKER } from '../../../model/letter.ts';
 import type { Line } from './page.ts';
 import { isTitle } from './signature.ts';
-import { ADDRESS, anyOf, END, pattern, START } from './wording.ts';
+import { ADDRESS, anyOf, END, pattern, START, wrapped } from './wording.ts';
 
 /** What a client writes between the person's words and a quote. */
 export interface QuoteHeader {
@@ -19,7 +19,7 @@ const DATE = String.raw`(?:(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d\d)`;
 const HAS_TIME = pattern`${TIME}`;
 const HAS_DATE = pattern`${DATE}`;
 
-const MARKER = pattern`${(REPLY_MARKER.match(/\w+/g) ?? []).join(String.raw`[\s>|*_]{0,8}`)}`;
+const MARKER = wrapped(REPLY_MARKER);
 const TITLE = pattern`[-‐—_=]{2,40} ?${anyOf('original')} ?[-‐—_=]{2}|^${anyOf('original')}:?$`;
 const FORWARD = pattern`[-—_=]{2,40} ?${anyOf('forwarded')} ?[-—_=]{2}|^${anyOf('forwarded')} ?:?$`;
 /** GroupWise, and the collapsed section of Notes. */
@@ -64,8 +64,8 @@ function matchIn({ text }: Line, regex: RegExp, kind: QuoteHeader['kind']): Quot
 }
 
 function markerIn(line: Line, following: readonly Line[]): QuoteHeader | null {
-  const wrapped = following.slice(0, 8).map(({ text }) => text.slice(0, REPLY_MARKER.length));
-  const match = MARKER.exec([line.text, ...wrapped].join(' '));
+  const next = following.slice(0, 8).map(({ text }) => text.slice(0, REPLY_MARKER.length));
+  const match = MARKER.exec([line.text, ...next].join(' '));
   if (!match || match.index >= line.text.length) return null;
   return { kind: 'forward', length: 1, before: line.text.slice(0, match.index) };
 }

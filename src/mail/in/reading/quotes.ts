@@ -1,5 +1,5 @@
 import { REPLY_MARKER } from '../../../model/letter.ts';
-import { type Line, withoutInvisibles } from './page.ts';
+import { COMPARISON, type Line, withoutInvisibles } from './page.ts';
 import { type QuoteHeader, quoteHeaderAt } from './quote-header.ts';
 
 /** A run of lines outside the quotes. */
@@ -56,7 +56,7 @@ export function layoutOf(lines: readonly Line[]): Layout {
     if (only && withoutInvisibles(only.text).includes(REPLY_MARKER))
       return { passages, unmarkedQuote: lines.slice(start) };
     // "> 500 needs a second signature" is no quote.
-    if (only && !header && /^>=? ?[\d€$£]/.test(only.text)) passages.push({ place: 'unsure', lines: [only] });
+    if (only && !header && COMPARISON.test(only.text)) passages.push({ place: 'unsure', lines: [only] });
 
     quoteAbove = lines[index - 1];
     // Clients that quote under a block of fields seldom mark the quote, so its marks may be the quoted author's.

@@ -81,6 +81,13 @@ export function nameTest({ name, address }: Sender): (text: string) => boolean {
   };
 }
 
+/** Whether a line opens with the name of the sender's organisation, as its slogans and notices do. */
+export function isAboutCompany(text: string, { address }: Sender): boolean {
+  const labels = address?.split('@')[1]?.split('.').slice(0, -1) ?? [];
+  const [first = ''] = wordsOf(text.slice(0, MAX_LINE));
+  return /^\p{Lu}/u.test(first) && first.length > 2 && labels.includes(plain(first));
+}
+
 /** What follows the sign-off that a line opens with, or null if it opens with none. */
 export function afterSignOff(text: string): string | null {
   const match = text.length <= MAX_LINE ? SIGN_OFF.exec(text) : null;

@@ -15,12 +15,15 @@ interface Context {
   content: 'text' | 'preformatted' | 'style' | 'none';
   quoted: boolean;
   signature: boolean;
+  /** The address of the link that this element is. */
+  href?: string;
 }
 
 const BLOCKS = new Set(
   `address article aside blockquote body center dd div dl dt fieldset figure footer form h1 h2 h3 h4 h5 h6 header hr li
   main nav ol p pre section table tr ul`.split(/\s+/),
 );
+const MAX_LINK = 2000;
 const NOT_TEXT = new Set('head script title template xml select iframe noembed noframes datalist'.split(' '));
 /** Classes and ids of what holds a quote, other than a blockquote: Yahoo, Proton, Zimbra, Outlook for Mac. */
 const QUOTE = /yahoo_quoted|protonmail_quote|__QUOTED_TEXT__|OLK_SRC_BODY_SECTION/;
@@ -30,22 +33,23 @@ const QUOTE_HEADER = pattern`divRplyFwdMsg|mail-editor-reference-message|gmail_a
 const SIGNATURE =
   /(?:gmail|moz|mobile|composer|protonmail|ymail_android)[_-]signature|AppleMailSignature|_rc_sig|^ (?:x_)*signature /i;
 
-/** The whole text that a person sees in an HTML body. Quoted lines start with "> ". */
+/** The whole text that a person sees in an HTML body, and where its links lead. Quoted lines start with "> ". */
 export function htmlToPlain(html: string): string {
   const lines: string[] = [];
-  visibleLines(html, ({ text, quoted }) => {
+  const take = ({ text, quoted }: Line) => {
     const plain = withoutInvisibles(text).trimEnd();
     if (plain || lines.at(-1)) lines.push(quoted && plain ? `> ${plain}` : plain);
-  });
+  };
+  visibleLines(html, take, { links: true });
   return lines.join('\n').trim();
 }
 
 /** Hands over each line of an HTML body as a person sees it. Says whether its markup could be followed. */
-export function visibleLines(html: string, take: (line: Line) => void): { sound: boolean } {
+export function visibleLines(html: string, take: (line: Line) => void, { links = false } = {}): { sound: boolean } {
   const sheet: StyleSheet = new Map();
   const root: Context = { appearance: DEFAULT_APPEARANCE, content: 'text', quoted: false, signature: false };
   let line: Line = { text: '', quoted: false };
-  let [spaced, strayQuoteEnd, quotesOpened] = [true, false, 0];
+  let [spaced, strayQuoteEnd, quotesOpened, linkText] = [true, false, 0, ''];
 
   const breakLine = (quoted: boolean) => {
     line.quoted ||= quoted;
@@ -60,6 +64,7 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
     const addition = visible && spaced && content === 'text' && text.startsWith(' ') ? text.slice(1) : text;
     if (!addition || (!visible && !/\S/.test(addition))) return;
     if (quoted) line.quoted = true;
+    if (visible && linkText.length < MAX_LINK) linkText += addition;
     if (signature && !line.text) line.signature = true;
     if (visible) [line.text, spaced] = [line.text + addition, addition.endsWith(' ')];
     else if (isHidden(appearance)) line.hidden = (line.hidden ?? '') + addition;
@@ -71,6 +76,7 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
       const names = attributes.size > 0 ? namesOf(attributes) : '';
       const context = contextOf(name, attributes, names, parent, sheet);
       if (name === 'blockquote') quotesOpened++;
+      if (name === 'a' && links) [context.href, linkText] = [attributes.get('href')?.trim(), ''];
       if (context.content === 'none') return context;
       if (name === 'br' && !context.appearance.removed) breakLine(context.quoted);
       else if (BLOCKS.has(name)) endLine();
@@ -86,6 +92,7 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
       return context;
     },
     close(name, context) {
+      if (context.href && addsToText(context.href, linkText.trim())) write(` (${context.href})`, context);
       if (!BLOCKS.has(name)) return;
       endLine();
       if (name === 'blockquote' || name === 'table' || /^h\d/.test(name)) take({ text: '', quoted: context.quoted });
@@ -108,6 +115,12 @@ export function visibleLines(html: string, take: (line: Line) => void): { sound:
   endLine();
   return { sound: !tooDeep && !strayQuoteEnd && !endsMoreQuotes(html, quotesOpened) };
 }
+
+/** A link that shows its own address, or shows nothing, is left as it is. */
+const addsToText = (href: string, text: string) =>
+  /^(?:https?|mailto):\S+$/i.test(href) && text !== '' && bare(href) !== bare(text);
+
+const bare = (address: string) => address.replace(/^(?:https?:\/\/|mailto:)|\/$/gi, '');
 
 const namesOf = (attributes: Attributes) =>
   ['id', 'class', 'name', 'data-marker'].map((one) => ` ${attributes.get(one)?.slice(0, 200) ?? ''}`).join('');

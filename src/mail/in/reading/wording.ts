@@ -21,3 +21,6 @@ export const ADDRESS = /[\w.+=-]@[\w-]{1,63}\.\w/;
 export function pattern(strings: TemplateStringsArray, ...parts: string[]): RegExp {
   return new RegExp(String.raw(strings, ...parts).replace(/\n */g, ''), 'i');
 }
+
+/** A pattern for a sentence of ours, however a client has wrapped and marked it. */
+export const wrapped = (sentence: string) => pattern`${(sentence.match(/\w+/g) ?? []).join(String.raw`[\s>|*_]{0,8}`)}`;

@@ -195,7 +195,7 @@ describe("the submitter's text", () => {
     fc.assert(
       fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (words) => {
         const { text } = body({ ...everywhere(words), choices }, { explanation: words });
-        expect(text).not.toMatch(/^[^\p{L}\n]*(approve|yes|reject|later)|^[\s|*-]*👍/imu);
+        expect(text).not.toMatch(/^[^\p{L}\n]*(approve|reject|later)|^[\s|*-]*👍/imu);
       }),
       { seed: 1 },
     );

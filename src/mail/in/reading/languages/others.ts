@@ -13,6 +13,9 @@ export const nordic: Partial<Language> = {
   greeting: 'hej, hei, moi',
   signOff: `med vänlig(?:a)? hälsning(?:ar)?, (?:vänliga )?hälsningar, (?:med )?ven[ln]+ig hilsen, hilsen, mvh,
     (?:ystävällisin )?terveisin`,
+  legal: `denna e-post\\S*, detta (?:meddelande|e-post\\S*), denne (?:e-?mail|e-post\\S*), tämä (?:viesti|sähköposti\\S*),
+    konfiden[st]iel\\S*, fortrolig\\S*, luottamuksel\\S*, mottagare\\S*, modtager\\S*, mottaker\\S*, avs[äe]nd[ae]ren,
+    afsenderen, vastaanottaja\\S*, personuppgifter`,
   deviceFiller: 'min, mitt, för, til',
   sentFrom:
     'skickat från, sendt fra, lähetetty, (?:hämta|skaffa) outlook för, (?:hent|få|last ned) outlook (?:til|for)',
@@ -32,7 +35,10 @@ export const centralAndEastern: Partial<Language> = {
     θέμα`,
   greeting: 'cześć, dzień dobry, dobrý den, ahoj, merhaba, здравствуйте, добрый день, привет',
   signOff: 'pozdrawiam, z poważaniem, s pozdravem, üdvözlettel, cu stimă, saygılarımla, с уважением, з повагою',
-  job: 'dyrektor, kierownik, ředitel, vedoucí, директор, руководитель, начальник, менеджер',
+  notice: `(?:nip|krs|regon|ičo|инн)\\W{1,3}\\d+, sp\\. z o\\. ?o, sąd rejonowy`,
+  legal: `(?:ta|niniejsza) wiadomość, poufn\\S*, adresat\\S*, nadawc\\S*, tato zpráva, důvěrn\\S*, bu e-posta\\S*,
+    gizli\\S*, gönderen\\S*, (?:это|данное|настоящее) (?:сообщение|письмо), конфиденциальн\\S*, отправител\\S*`,
+  job: 'dyrektor, kierownik, główn, specjalist, ředitel, vedoucí, директор, руководитель, начальник, менеджер',
   deviceFiller: 'mojego, mého, meu, моего, для',
   sentFrom: 'wysłane z, odesláno z, trimis de pe, отправлено (?:с|из), надіслано з, στάλθηκε από, \\S{1,20} gönderildi',
 };
@@ -49,6 +55,7 @@ export const asian: Partial<Language> = {
   dateOrSubject: `发送时间, 发送日期, 时间, 日期, 寄件日期, 主题, 主旨, 送信日時, 日時, 日付, 件名, 보낸 ?날짜, 날짜, 제목, đã gửi, chủ đề, dikirim,
     subjek, נשלח, נושא, تاريخ الإرسال, الموضوع, ส่ง, เรื่อง`,
   greeting: '你好, 您好, お疲れ様です, お世話になっております, 안녕하세요',
+  legal: '本邮件, 此邮件, 保密, 机密, 本メール, このメール, 機密, 送信者, 본 메일, 기밀',
   signOff: '谢谢, 謝謝, 此致, よろしくお願い(?:いた)?します, 감사합니다',
   sentFrom:
     '发自我的\\S*, 从我的\\S*, 從我的\\S*, 获取 ?outlook, \\S{1,12}から送信, 나의 .{1,20}에서 보냄, 내 .{1,20}에서 보냄, נשלח מה\\S*',

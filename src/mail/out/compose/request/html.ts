@@ -1,4 +1,5 @@
 import { REPLY_MARKER, type RequestLetter, type Sheet } from '../../../../model/letter.ts';
+import { REQUEST_END } from '../../../../model/reply-marks.ts';
 import { oneLineSubject } from '../headers.ts';
 import { capitalised, escapeHtml, legible, oneLine } from './characters.ts';
 import { card, textHtml } from './html-card.ts';
@@ -27,7 +28,8 @@ export function htmlRequest(letter: RequestLetter, words: Wording, view: View, r
     part(warning(words.shortened), 16),
     part(buttons(letter, replyTo), 6),
     part(`<div style="font-size:14px">${howToAnswer(sheet.choices)}</div>`, 10),
-    part(`<div ${quiet('font-size:13px')}>${UNSHARED}</div>`, 0),
+    part(`<div ${quiet('font-size:13px')}>${UNSHARED}</div>`, 10),
+    part(`<div ${quiet('font-size:12px')}>${REQUEST_END}</div>`, 0),
   ];
   return `<!DOCTYPE html>
 <html lang="en" dir="ltr"><head><meta charset="utf-8">

@@ -1,4 +1,5 @@
 import { REPLY_MARKER, type Sheet } from '../../../../model/letter.ts';
+import { REQUEST_END } from '../../../../model/reply-marks.ts';
 import { htmlToPlain } from '../../../in/reading/visible.ts';
 import { legible, oneLine } from './characters.ts';
 import { choiceDetector } from './choice-words.ts';
@@ -25,7 +26,7 @@ export function plainRequest({ note, choices }: Sheet, words: Wording, view: Vie
   choices.forEach((choice, index) => lines.add(`${index ? 'or write' : 'write'} "${oneLine(choice)}"`, '  '));
   lines.add('Any comment goes on the lines below that.');
   paragraph(UNSHARED);
-  return `${REPLY_MARKER}\n\n${lines.toString()}`;
+  return `${REPLY_MARKER}\n\n${lines.toString()}\n${REQUEST_END}\n`;
 }
 
 /** Everything that is covered, as a file. The text comes last and as it is, since it can run to many megabytes. */
