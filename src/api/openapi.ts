@@ -36,8 +36,7 @@ function parametersOf({ path, query, raisesEvents }: Route) {
 
 function requestBodyOf({ body: schema, takes }: Route) {
   if (!schema) return undefined;
-  if (takes === 'message')
-    return { content: { [(schema as { contentMediaType: string }).contentMediaType]: { schema } } };
+  if (takes === 'message') return { content: { 'message/rfc822': { schema } } };
   const description = 'The same keys as parts, with "fields" in JSON. Every file is an attachment.';
   const form = takes === 'upload' && { 'multipart/form-data': { schema: { type: 'object', description } } };
   return { content: { 'application/json': { schema }, ...form } };

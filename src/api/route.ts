@@ -76,7 +76,7 @@ export interface Route<
   roles?: string[];
   query?: Query;
   body?: Body;
-  /** `upload`: JSON or multipart. `message`: raw bytes. `table`: JSON that the handler checks itself. Default: JSON. */
+  /** `upload`: JSON or multipart. `message`: raw mail. `table`: JSON that the handler checks itself. Default: JSON. */
   takes?: 'upload' | 'message' | 'table';
   /** It honours Idempotency-Key and If-Match. */
   raisesEvents?: boolean;

@@ -28,8 +28,8 @@ export interface User {
 }
 
 function delegationOf(email: string, { to, from, until }: NonNullable<User['delegate']>): User['delegate'] {
-  const start = from && parseMoment('delegate.from', from).toISOString();
-  const end = until && parseMoment('delegate.until', until, 'end').toISOString();
+  const start = from === undefined ? from : parseMoment('delegate.from', from).toISOString();
+  const end = until === undefined ? until : parseMoment('delegate.until', until, 'end').toISOString();
   if (normalAddress(to) === email) throw new Refusal('bad_request', 'Nobody can be their own delegate.');
   if (start && end && end <= start) throw new Refusal('bad_request', 'delegate.until must come after delegate.from.');
   return { to: normalAddress(to), from: start, until: end };

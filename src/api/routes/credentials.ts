@@ -4,7 +4,7 @@ import { Moment, parseMoment } from '../../model/moment.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { normalAddress } from '../../model/address.ts';
-import { sessionIdOf } from '../../model/user.ts';
+import { issuerFor, sessionIdOf } from '../../model/user.ts';
 import {
   issueToken,
   newSecret,
@@ -76,12 +76,12 @@ export const credentialRoutes = [
     path: '/api/users/:email/password',
     summary: "Change your own password or, as an administrator, set anyone's. It ends their other sessions.",
     body: Strict({ password: PasswordText, current: Type.Optional(PasswordText) }),
-    status: 204,
+    response: Type.Object({ email: Text, issuedBy: Text }),
     async handle(call) {
       const { email } = await ownAccount(call);
       await requireRightToSetPassword(call, email, call.body.current);
       await setPassword(call.parts, call.actor, email, await hashNewPassword(email, call.body.password));
-      return {};
+      return { body: { email, issuedBy: issuerFor(email, call.actor) } };
     },
   }),
   route({
@@ -109,7 +109,11 @@ export const credentialRoutes = [
         throw new Refusal('forbidden', 'A token cannot issue another. Sign in, or ask an administrator.');
       }
       const { name = '', expiresAt } = call.body;
-      const wanted = { email, name, expiresAt: expiresAt ? parseMoment('expiresAt', expiresAt, 'end') : null };
+      const wanted = {
+        email,
+        name,
+        expiresAt: expiresAt === undefined ? null : parseMoment('expiresAt', expiresAt, 'end'),
+      };
       return { body: await issueToken(call.parts, call.actor, wanted) };
     },
   }),
@@ -133,8 +137,7 @@ export const credentialRoutes = [
   route({
     method: 'post',
     path: '/api/recovery',
-    summary:
-      "With the server's own token: make an account an active administrator, with a new password and no other access.",
+    summary: "With the server's own token: restore an administrator, with a new password and no other access.",
     roles: ['admin'],
     body: Options({ email: Address }),
     response: Type.Object({ email: Text, password: Text }),

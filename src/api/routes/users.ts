@@ -1,17 +1,23 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
-import { Options } from '../../model/schema.ts';
+import { checker, Options, Strict } from '../../model/schema.ts';
 import { newUser, UserSchema, type User } from '../../model/user.ts';
 import { importUsers } from '../../sinks/administration/import-users.ts';
 import { putUser } from '../../sinks/administration/users.ts';
 import { listUsers } from '../../store/users.ts';
-import { addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
+import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
 
 const Text = Type.String();
 const UserView = Type.Object({ email: Text, ...UserSchema.properties });
-const MOST_CSV_BYTES = 8 * 2 ** 20;
+
+const ImportBody = Strict({
+  csv: Type.String({ description: 'The text of the file.' }),
+  dryRun: Type.Optional(Type.Boolean()),
+  dates: Type.Optional(Type.Enum(['dmy', 'mdy'], { description: 'How to read a date such as 01/02/2027.' })),
+});
+const checkImport = checker(ImportBody);
 
 /** The user in the path, who must be the caller unless that is an administrator. */
 export async function ownAccount({ parts, actor, params }: Call<'email'>): Promise<User> {
@@ -69,23 +75,19 @@ export const userRoutes = [
     path: '/api/users/import',
     summary: 'Add and change users from CSV, all or none. What the file leaves out stays as it is.',
     roles: ['admin'],
-    query: Options({
-      dryRun: Type.Enum(['true', 'false']),
-      dates: Type.Enum(['dmy', 'mdy'], { description: 'How to read a date such as 01/02/2027.' }),
-    }),
-    takes: 'message',
-    body: Type.Unsafe<Buffer>({ type: 'string', contentMediaType: 'text/csv' }),
+    takes: 'table',
+    body: ImportBody,
     response: Type.Object({
       created: Type.Array(UserView),
       updated: Type.Array(UserView),
       unchanged: Type.Integer(),
       warnings: Type.Array(Text),
     }),
-    async handle({ parts, actor, query, body }) {
-      if (body.length > MOST_CSV_BYTES) throw new Refusal('too_large', 'The file is larger than 8 MB; split it.');
+    async handle({ parts, actor, body }) {
+      const { csv, dryRun = false, dates } = accepted(checkImport(body), 'The body');
       const { readUsers } = await import('../people/csv/read-users.ts');
-      const file = readUsers(body, query.dates);
-      const report = await importUsers(parts, actor, file, query.dryRun === 'true');
+      const file = readUsers(csv, dates);
+      const report = await importUsers(parts, actor, file, dryRun);
       return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };
     },
   }),

@@ -1,5 +1,5 @@
 import type { Static } from 'typebox';
-import { sameJson } from '../../model/json.ts';
+import { sameJson, type JsonObject } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, describeFindings } from '../../model/schema.ts';
 import { newUser, UserSchema, type Actor, type User } from '../../model/user.ts';
@@ -28,9 +28,9 @@ const checkUser = checker(UserSchema);
 
 export function refuseFile(faults: LineFault[]): never {
   const first = faults.toSorted((a, b) => a.line - b.line).slice(0, MOST_FAULTS_SHOWN);
-  const problems = first.map(({ line, message }) => ({ path: `line ${line}`, message }));
-  const count = faults.length === 1 ? 'a problem' : `${faults.length} problems`;
-  throw new Refusal('bad_request', `Nothing was imported: the file has ${count}.`, { problems });
+  const problems = first.map(({ line, message }) => ({ path: '/csv', message: `line ${line}: ${message}` }));
+  const summary = faults.length === 1 ? problems[0]?.message : `the file has ${faults.length} problems.`;
+  throw new Refusal('bad_request', `Nothing was imported: ${summary}`, { problems });
 }
 
 function delegationAfter({ delegate }: UserLine, stored: User | undefined): User['delegate'] {
@@ -42,10 +42,21 @@ function delegationAfter({ delegate }: UserLine, stored: User | undefined): User
   return null;
 }
 
+/** A heading in another letter case means the stored property, which would otherwise go stale beside it. */
+function propertiesAfter({ given }: UserLine, stored: JsonObject): JsonObject {
+  const properties = new Map(Object.entries(stored));
+  const spellings = new Map([...properties.keys()].map((name) => [name.toLowerCase(), name]));
+  for (const [heading, value] of Object.entries(given.properties ?? {})) {
+    const name = properties.has(heading) ? heading : (spellings.get(heading.toLowerCase()) ?? heading);
+    if (value === null) properties.delete(name);
+    else properties.set(name, value);
+  }
+  return Object.fromEntries(properties);
+}
+
 function userAfter(line: UserLine, stored: User | undefined): User {
   const { email, ...before } = stored ?? newUser(line.email, {});
-  const properties = { ...before.properties, ...line.given.properties };
-  for (const [name, value] of Object.entries(line.given.properties ?? {})) if (value === null) delete properties[name];
+  const properties = propertiesAfter(line, before.properties);
   const delegate = delegationAfter(line, stored);
   const { value, findings } = checkUser({ ...before, ...line.given, properties, delegate });
   if (findings) throw new Refusal('bad_request', describeFindings(findings));

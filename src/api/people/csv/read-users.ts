@@ -8,6 +8,7 @@ import { readRows, type Row } from './rows.ts';
 const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
 const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
 
+const oneLine = (cell: string) => cell.replace(/\s+/g, ' ').trim();
 const listIn = (cell: string) => cell.split(/[,;|\n]/).flatMap((one) => one.trim() || []);
 
 function address(cell: string): string {
@@ -26,9 +27,9 @@ type Read = (cell: string, user: UserLine, order: DateOrder | undefined) => unkn
 /** An empty cell empties its part, except that it activates and deactivates nobody. */
 const READERS: Record<Known, Read> = {
   email: (cell, user) => (user.email = address(cell)),
-  name: (cell, { given }) => (given.name = cell),
-  firstName: (cell, { given }) => (given.name = `${cell} ${given.name ?? ''}`.trim()),
-  lastName: (cell, { given }) => (given.name = `${given.name ?? ''} ${cell}`.trim()),
+  name: (cell, { given }) => (given.name = oneLine(cell)),
+  firstName: (cell, { given }) => (given.name = oneLine(`${cell} ${given.name ?? ''}`)),
+  lastName: (cell, { given }) => (given.name = oneLine(`${given.name ?? ''} ${cell}`)),
   roles: (cell, { given }) => (given.roles = listIn(cell)),
   manager: (cell, { given }) => (given.manager = cell ? address(cell) : null),
   aliases: (cell, { given }) => (given.aliases = listIn(cell.replace(/\s/g, ',')).map(address)),
@@ -60,8 +61,8 @@ function readersOf({ line, cells }: Row): (Read | undefined)[] {
 }
 
 /** Reads every line, and every fault, of a list of users as a spreadsheet saves it. */
-export function readUsers(bytes: Buffer, order: DateOrder | undefined) {
-  const { header, rows } = readRows(bytes);
+export function readUsers(csv: string, order: DateOrder | undefined) {
+  const { header, rows } = readRows(csv);
   const readers = readersOf(header);
   const [lines, faults]: [UserLine[], LineFault[]] = [[], []];
   for (const { line, cells } of rows) {

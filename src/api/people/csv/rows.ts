@@ -16,6 +16,7 @@ function rowsOf(text: string, options: Options): Row[] {
   const rows: Row[] = [];
   parse(text, {
     ...options,
+    bom: true,
     relax_column_count: true,
     relax_quotes: true,
     ltrim: true,
@@ -44,18 +45,9 @@ function findHeader(text: string): { header: Row; delimiter: string } {
   );
 }
 
-function textOf(bytes: Buffer): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Refusal('bad_request', 'The file is not UTF-8 text. Save it as "CSV UTF-8".');
-  }
-}
-
-export function readRows(bytes: Buffer): { header: Row; rows: Row[] } {
+export function readRows(csv: string): { header: Row; rows: Row[] } {
   // The parser would count a CRLF inside quotes as two lines.
-  const text = textOf(bytes).replace(/\r\n?/g, '\n');
-  if (text.includes('\0')) throw new Refusal('bad_request', 'The file holds a NUL. Save it as "CSV UTF-8".');
+  const text = csv.replace(/\r\n?/g, '\n');
   const { header, delimiter } = findHeader(text);
   try {
     return { header, rows: rowsOf(text, { delimiter }).filter((row) => row.line > header.line) };

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import { Command, Option } from 'commander';
+import type { User } from '../../model/user.ts';
+import { path } from '../client/api.ts';
+import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
+import { readEnvironment } from '../client/environment.ts';
+import { readText } from '../client/files.ts';
+import { localSite } from '../client/local-site.ts';
+
+interface ImportOptions extends ClientOptions {
+  dryRun?: boolean;
+  dates?: string;
+}
+
+interface Report {
+  created: User[];
+  updated: User[];
+  unchanged: number;
+  warnings: string[];
+}
+
+function userLine(verb: string, { email, name, roles, manager, aliases, delegate, properties, active }: User): string {
+  const facts = [
+    name,
+    roles.length && `roles ${roles.join(', ')}`,
+    manager && `manager ${manager}`,
+    aliases.length && `aliases ${aliases.join(', ')}`,
+    delegate && `delegate ${delegate.to} from ${delegate.from ?? 'now'} until ${delegate.until ?? 'further notice'}`,
+    Object.keys(properties).length && JSON.stringify(properties),
+    !active && 'deactivated',
+  ];
+  return [`${verb} ${email}`, ...facts].filter(Boolean).join('; ');
+}
+
+const importUsers = (file: string, { dryRun, dates, ...options }: ImportOptions) =>
+  withApi(options, async (api) => {
+    const report = await api.post<Report>('/users/import', { csv: await readText(file), dryRun, dates });
+    const { created, updated, unchanged, warnings } = report;
+    const counts = `${created.length} added, ${updated.length} changed, ${unchanged} unchanged.`;
+    const lines = [
+      ...(dryRun
+        ? [...created.map((one) => userLine('add', one)), ...updated.map((one) => userLine('change', one))]
+        : []),
+      ...warnings,
+      dryRun ? `Nothing was stored. There would be ${counts}` : counts,
+    ];
+    return { value: report, lines };
+  });
+
+const setPassword = (email: string, options: ClientOptions) =>
+  withApi(options, async (api) => {
+    const password = randomBytes(15).toString('base64url');
+    const set = await api.put<object>(path`/users/${email}/password`, { password });
+    return { value: { ...set, password }, lines: [password] };
+  });
+
+/** It goes to this machine's server, since the token in the data folder is never sent to the public address. */
+async function recover(email: string | undefined, options: ClientOptions): Promise<void> {
+  const url = options.url ?? localSite(await readEnvironment()).url;
+  await withApi({ ...options, url }, async (api) => {
+    const account = await api.post<{ email: string; password: string }>('/recovery', { email });
+    const lines = [
+      `${account.email} is an active administrator. Its earlier sessions and tokens have ended.`,
+      `Password: ${account.password}`,
+    ];
+    return { value: account, lines };
+  });
+}
+
+export const usersCommand = () =>
+  new Command('users')
+    .description('import users, set a password, or recover the admin account')
+    .addCommand(
+      clientCommand('import')
+        .description('add and change users from a CSV file, all or none')
+        .argument('<file>', 'CSV with a column "email"')
+        .option('--dry-run', 'show what would change, and store nothing')
+        .addOption(new Option('--dates <order>', 'how to read a date such as 01/02/2027').choices(['dmy', 'mdy']))
+        .action(importUsers),
+    )
+    .addCommand(
+      clientCommand('password')
+        .description('give a user a new random password, as an administrator')
+        .argument('<email>', "the user's address")
+        .action(setPassword),
+    )
+    .addCommand(
+      clientCommand('recover')
+        .description("restore an administrator's account, on the server's machine")
+        .argument('[email]', 'default: BUCKSLIP_ADMIN_EMAIL')
+        .action(recover),
+    );
