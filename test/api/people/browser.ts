@@ -1,6 +1,7 @@
 import type { Site } from '../../support/site.ts';
 
 export const PASSWORD = 'plum kettle orbit';
+export const OTHER = 'walnut ferry canvas';
 
 let serial = 0;
 
@@ -34,3 +35,32 @@ export const linkIn = (text?: string) => /\/api\/sign-in\/link\S+/.exec(text!)![
 
 export const entriesBy = async (site: Site, email: string) =>
   (await site.admin.get(`/api/audit?actor=${email}&limit=1000`)).entries;
+
+export const passwordPath = (email: string) => `/api/users/${email}/password`;
+export const statuses = async (calls: Promise<{ status: number }>[]) =>
+  (await Promise.all(calls)).map((one) => one.status).sort();
+export const times = <T>(count: number, make: () => T) => Array.from({ length: count }, make);
+
+/** `site` is a function, since a site starts after its tests are declared. */
+export function peopleOf(site: () => Site) {
+  const browser = () => browserOf(site());
+
+  async function withPassword(profile = {}) {
+    const user = await site().user(profile);
+    await site().admin.ok('PUT', passwordPath(user.email), { password: PASSWORD });
+    return user;
+  }
+
+  async function newLink(email: string, next?: string) {
+    expect((await browser().askForLink(email, next)).status).toBe(202);
+    return linkIn((await site().mailTo(email)).at(-1)!.text);
+  }
+
+  async function signedInByMail(email: string) {
+    const tab = browser();
+    await tab.call('POST', await newLink(email));
+    return Object.assign(tab, { session: (await tab.call('GET', '/api/session')).body });
+  }
+
+  return { browser, withPassword, newLink, signedInByMail };
+}

@@ -5,38 +5,14 @@ import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { simpleParser } from 'mailparser';
 import pg from 'pg';
-import { networkOf } from '../../../src/api/people/throttle.ts';
 import { ADMIN, approvalTable, startSite, type Site } from '../../support/site.ts';
-import { browserOf, entriesBy, linkIn, PASSWORD } from './browser.ts';
-
-const OTHER = 'walnut ferry canvas';
+import { entriesBy, linkIn, OTHER, PASSWORD, passwordPath, peopleOf, statuses, times } from './browser.ts';
 
 let site: Site;
 beforeAll(async () => void (site = await startSite()));
 afterAll(() => site.close());
 
-const browser = (ip?: string) => browserOf(site, ip);
-const passwordPath = (email: string) => `/api/users/${email}/password`;
-const statuses = async (calls: Promise<{ status: number }>[]) =>
-  (await Promise.all(calls)).map((one) => one.status).sort();
-const times = <T>(count: number, make: () => T) => Array.from({ length: count }, make);
-
-async function withPassword(profile = {}) {
-  const user = await site.user(profile);
-  await site.admin.ok('PUT', passwordPath(user.email), { password: PASSWORD });
-  return user;
-}
-
-async function newLink(email: string, next?: string) {
-  expect((await browser().askForLink(email, next)).status).toBe(202);
-  return linkIn((await site.mailTo(email)).at(-1)!.text);
-}
-
-async function signedInByMail(email: string) {
-  const tab = browser();
-  await tab.call('POST', await newLink(email));
-  return Object.assign(tab, { session: (await tab.call('GET', '/api/session')).body });
-}
+const { browser, withPassword, newLink, signedInByMail } = peopleOf(() => site);
 
 describe('passwords', () => {
   test('one signs in, outlasts a PUT of the user, and stays out of the trail', async () => {
@@ -249,40 +225,6 @@ describe('links', () => {
     await newLink(email);
     await expect(site.reply((await site.mailTo(email))[0], email, 'I am away')).rejects.toThrow(/550/);
   });
-});
-
-describe('throttling', () => {
-  test('a network gets five guesses at an account, at once or not, until the window ends', async () => {
-    const [{ email }, guesser] = [await withPassword(), browser()];
-    expect(await statuses(times(7, () => guesser.signIn(email, OTHER)))).toEqual([401, 401, 401, 401, 401, 429, 429]);
-    await site.wait('5m');
-    const { status, headers } = await guesser.signIn(email);
-    expect([status, headers.get('retry-after')]).toEqual([429, '600']);
-    expect((await browser().signIn(email)).status).toBe(200);
-    await site.wait('10m');
-    expect((await guesser.signIn(email)).status).toBe(200);
-  });
-
-  test('strangers on many networks are stopped, and lock nobody out at home or by mail', async () => {
-    const [{ email }, home] = [await withPassword(), browser()];
-    await home.signIn(email);
-    const guesses = await statuses(times(21, () => browser().signIn(email, OTHER)));
-    expect(guesses.filter((status) => status === 429)).toHaveLength(1);
-    expect((await home.signIn(email)).status).toBe(200);
-    expect((await signedInByMail(email)).session.email).toBe(email);
-  });
-
-  test('a network cannot go through many accounts', async () => {
-    const tab = browser();
-    expect((await statuses(times(101, () => tab.askForLink(site.address('nobody'))))).slice(-2)).toEqual([202, 429]);
-  });
-
-  test.each([
-    ['192.0.2.7', '192.0.2.7'],
-    ['::ffff:192.0.2.7', '192.0.2.7'],
-    ['2001:db8:1:2:3:4:5:6', '2001:db8:1:2::/64'],
-    ['nonsense', 'unknown'],
-  ])('%s counts as %s', (ip, network) => expect(networkOf(ip)).toBe(network));
 });
 
 /** Every row of the server database, or every byte of the embedded one's log. */
