@@ -80,7 +80,7 @@ function fixedPhraseAt(words: readonly string[], index: number, language: Gramma
 
 const isCourtesy = (words: readonly string[]) => COURTESY.endsAt(words, 0).includes(words.length);
 
-/** "Thanks for chasing the supplier", "enjoy Lisbon". It can set no condition without a warning word. */
+/** "Thanks for chasing the supplier", "enjoy Lisbon". One unknown word does no harm here. */
 function isWish(words: readonly string[], language: Grammar): boolean {
   const opener = language.wishes.lengthAt(words, 0);
   return (
@@ -94,11 +94,13 @@ function isWish(words: readonly string[], language: Grammar): boolean {
 function isBackground(words: readonly string[], language: Grammar): boolean {
   if (words.length < 3 || words.includes('0') || straysIn(words, language).length > 0) return false;
   if (isAdvice(words)) return !words.some((word) => language.roleOf(word) === 'auxiliary');
-  const isOrder = language.actions.lengthAt(words, PLEASE.lengthAt(words, 0)) > 0 && !isDeterminer(words[0], language);
+  // In "that was a slip", the noun is the point.
+  const [verb, , noun] = words.slice(-3).map((word) => language.roleOf(word));
+  if (verb === 'auxiliary' && !noun) return false;
+  const opensWithNoun = language.roleOf(words[0] ?? '') === 'determiner';
+  const isOrder = !opensWithNoun && language.actions.lengthAt(words, PLEASE.lengthAt(words, 0)) > 0;
   return !isOrder && language.facts.occursIn(words);
 }
-
-const isDeterminer = (word: string | undefined, language: Grammar) => language.roleOf(word ?? '') === 'determiner';
 
 /** Free wording, where every word is known and none could narrow the approval: "it is a standard renewal". */
 function isGeneral(words: readonly string[], language: Grammar): boolean {

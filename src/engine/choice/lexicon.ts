@@ -35,7 +35,7 @@ export const HEDGES = inAnyLanguage('hedges');
 export const CORRECTIONS = inAnyLanguage('corrections');
 export const SECOND_THOUGHTS = inAnyLanguage('secondThoughts');
 export const UNDECIDED = inAnyLanguage('undecided');
-export const MATTER = inAnyLanguage('matter');
+export const SLOGANS = inAnyLanguage('slogans');
 export const STOPS = inAnyLanguage('stops');
 
 export type Role = 'determiner' | 'auxiliary' | 'thing' | 'ordinary';
@@ -60,7 +60,9 @@ function grammarOf(language: Language): Grammar {
   const entries = (list: string, role: Role) => wordsOf(list).map((word) => [word, role] as const);
   const inflected = [...entries(things, 'thing'), ...entries(ordinary, 'ordinary')];
   const exact = new Map([...inflected, ...entries(determiners, 'determiner'), ...entries(auxiliaries, 'auxiliary')]);
-  const stems = new Map(inflected.map(([word, role]) => [word.replace(endings, ''), role]));
+  const stems = new Map(
+    inflected.flatMap(([word, role]) => [word, word.replace(endings, '')].map((stem) => [stem, role] as const)),
+  );
   return {
     roleOf: (word) => exact.get(word) ?? (endings.test(word) ? stems.get(word.replace(endings, '')) : undefined),
     warnings: warningsOf(language.warnings),

@@ -1,11 +1,12 @@
 import type { WarningKind } from './languages/language.ts';
 import { UNSPACED_WARNINGS } from './languages/others.ts';
-import { MATTER, STOPS } from './lexicon.ts';
+import { SLOGANS, STOPS } from './lexicon.ts';
 import { clausesOf, foldedOf, isBreak, isCapitalised, type Token, tokenize } from './tokens.ts';
 import { warningsIn } from './warnings.ts';
 
 /** A longer line is a legal footer, which is full of "if" and "not". */
 const SIGNATURE_LINE_WORDS = 12;
+const UNSPACED_LINE = 40;
 /** More than any signature and footer have. It bounds the time. */
 const MAX_LINES = 60;
 const MAX_CHARACTERS = 8000;
@@ -22,14 +23,15 @@ function lineObjects(line: string): boolean {
   if (STOPS.occursIn(foldedOf(words))) return true;
   const isMotto = /^["“„«].*["”“»]/.test(line);
   if (isMotto || words.length > SIGNATURE_LINE_WORDS) return false;
-  if (UNSPACED_WARNINGS.test(line)) return true;
-  if (words.at(-1)?.kind === 'question' && MATTER.occursIn(foldedOf(words))) return true;
+  if (line.length <= UNSPACED_LINE && UNSPACED_WARNINGS.test(line)) return true;
+  if (words.at(-1)?.kind === 'question' && !SLOGANS.occursIn(foldedOf(words))) return true;
 
   // Titles and addresses are capitalised, as in "Head of Risk Review", and have numbers, as in "No. 5" or "D: 555".
   const isShouted = line === line.toUpperCase();
   const isLabel = (token: Token, index: number) => token.raw.length === 1 && tokens[index + 1]?.raw === ':';
-  const remark = tokens.filter(
-    (token, index) => !isLabel(token, index) && (isShouted || token === words[0] || !isCapitalised(token)),
+  const isNamePart = (token: Token) => !isShouted && token !== words[0] && isCapitalised(token);
+  const remark = tokens.map((token, index) =>
+    isLabel(token, index) || isNamePart(token) ? { ...token, folded: '@' } : token,
   );
   const isTitle =
     !isShouted && words.length > 1 && words.every((token) => token.kind !== 'word' || isCapitalised(token));

@@ -105,10 +105,9 @@ function commentOf(after: readonly Token[]): Token[][] {
   const isJoint = ({ raw }: Token, index: number) => raw === ':' && after[index + 1]?.kind === 'number';
   const clauses = clausesOf(withoutSigningName(after).filter((token, index) => !isJoint(token, index)));
   const isRequest = (clause: Token[] = []) => clause.length > 1 && PLEASE.lengthAt(foldedOf(clause), 0) > 0;
-  const followsComma = (clause: Token[], index: number) =>
-    index > 0 && after[after.indexOf(clause[0]!) - 1]?.raw === ',';
+  const followsComma = ([first]: Token[]) => after[after.findIndex((token) => token === first) - 1]?.raw === ',';
   const addresses = (clause: Token[], index: number) =>
-    isRequest(clauses[index + 1]) ? isName(clause) : followsComma(clause, index) && isStrangersName(clause);
+    isRequest(clauses[index + 1]) ? isName(clause) : index > 0 && followsComma(clause) && isStrangersName(clause);
   return clauses.filter((clause, index) => !addresses(clause, index));
 }
 

@@ -98,6 +98,8 @@ test.each([
   ['Approved. Scratch that.', 'back'],
   ['Yes, seen', 'plain yes'],
   ['Approved, zzyzx', 'not be understood'],
+  [`Approved. ${'Thanks. '.repeat(60)}`, 'long comment'],
+  ['| Approved', 'does not open'],
 ])('says why %j does not count', (text, why) =>
   expect(read(text)).toEqual({ choice: null, why: expect.stringContaining(why) }),
 );

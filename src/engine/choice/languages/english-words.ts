@@ -64,6 +64,11 @@ export const englishWords: Pick<Language, 'determiners' | 'auxiliaries' | 'thing
     lead live perform pick present print prioritise push rebill recharge recommend reconcile recover reflect register
     represent resolve return route secure serve show stay tag tally thrill track trust understand watch win wrap
     copied applied supplied tallies noted some pre arrive condition away ill sick offline swamped travelling slow
-    trade confirm buried stuck lost check verified review`,
+    trade confirm buried stuck lost check verified review reliable trusted established experienced professional friendly
+    responsive strategic sustainable mandatory compulsory statutory legit proper genuine worthy deserving
+    superb terrific positive pleasant enjoyable informative constructive prompt speedy diligent careful responsible
+    recurring ongoing existing preferred local remote overseas international senior junior external shared joint main
+    core basic simple typical expected scheduled negotiated hosted arrived visit train learn study teach sell build
+    run fund sponsor replace repair install maintain upgrade launch grow hire employ celebrate thank`,
   endings: /(?<=...)(?:(?<=([gnpt]))\1(?:ing|ed)|ing|ed|ly|es|s|e)$/,
 };

@@ -66,8 +66,8 @@ export interface Language {
   secondThoughts: string;
   /** Shows that a "no" only means "not yet". */
   undecided: string;
-  /** Shows that a question in a signature is about the request, and no slogan. */
-  matter: string;
+  /** Shows that a question in a signature is a slogan. */
+  slogans: string;
   /** Calls a decision off in words that no signature or legal footer uses. */
   stops: string;
   /** Single words, with spaces between, that a noun follows. */

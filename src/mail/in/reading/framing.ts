@@ -56,7 +56,7 @@ export function withoutFraming(passage: readonly Line[], sender: Sender, opensMe
       continue;
     }
 
-    if (zone !== 'body' && isAboutCompany(text, sender) && !isTyped(text)) {
+    if (zone !== 'body' && isAboutCompany(text, sender) && !isTyped(text) && !text.endsWith('.')) {
       sorted.margin.push(text);
       continue;
     }
@@ -120,7 +120,7 @@ function signatureZone(
   const { text = '', signature = false } = lines[index] ?? {};
   // RFC 3676, section 4.3. People on phones type into the signature's element, so that alone proves less.
   if (text === '--') return 'fixedSignature';
-  if (zone === 'fixedSignature') return isTyped(text) ? null : zone;
+  if (zone === 'fixedSignature') return isTyped(text) && !isName(text) ? null : zone;
   if (isName(text)) return 'signature';
 
   const below = lines.slice(index + 1, index + 7).map((line) => line.text);

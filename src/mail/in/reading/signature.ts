@@ -12,7 +12,9 @@ const DEVICE = pattern`${anyOf('device')}`;
 const DEVICE_FILLER = pattern`^(?:${anyOf('deviceFiller')}|.*${anyOf('device')}.*)\.?$`;
 const JOB = pattern`${START}${anyOf('job')}`;
 const PHONE = /(?:\+|\b0|\()\d[\d ()./-]{6,20}\d|\b\d{3}[.-]\d{3}[.-]\d{4}\b/;
-const WEB = /\bwww\.|https?:\/\//i;
+const WEB = /\bwww\.|https?:\/\/|\w\.(?:com|org|net|io)\b/i;
+/** "Book a call: …" */
+const LINK_LABEL = /^\p{Lu}\S*(?: \S+){0,4}: \S+$/u;
 const CONTACT_LABEL =
   /^\W{0,3}(?:[tmfpewd]|t[eé]l\p{L}*|phone|mob\p{L}*|cell|fax|e-?mail|web|office|direct|电话|手机|電話)[.:： ]/iu;
 const POSTCODE = /\b\d{4,5}(?:-\d{3,4}| ?[A-Z]{2})? \p{Lu}|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/u;
@@ -34,7 +36,7 @@ const plain = (text: string) =>
 /** Capitalised words that make no sentence: a name, a job title, a company or a street. */
 export function isTitle(text: string): boolean {
   if (text.length > MAX_LINE || /[!?]\W{0,3}$/.test(text)) return false;
-  const words = wordsOf(text.replace(/\d\p{L}+/gu, ''));
+  const words = wordsOf(text.replace(/\d\p{L}+|(?<=\p{L})-\p{Ll}+/gu, ''));
   const [first = ''] = words;
   if (words.length === 1 && first.length > 4 && first.endsWith('.')) return false;
   return /^\p{Lu}/u.test(first) && words.every((word) => /^\p{Lu}/u.test(word) || JOINER.test(word));
@@ -45,6 +47,7 @@ export function isContact(text: string): boolean {
   if (text.length > MAX_LINE) return false;
   if (COMPANY.test(text) || (POSTCODE.test(text) && /^\d|[,|]/.test(text) && wordsOf(text).length <= 8)) return true;
   if (!PHONE.test(text) && !ADDRESS.test(text) && !WEB.test(text)) return false;
+  if (LINK_LABEL.test(text)) return true;
   const rest = text.replace(/\S*(?:@|www\.|\/\/)\S*/g, '').replace(CONTACT_LABEL, '');
   return isTitle(rest) || rest.split(/[|•·]/).every((part) => wordsOf(part).length <= 1 || isTitle(part));
 }
@@ -81,7 +84,7 @@ export function nameTest({ name, address }: Sender): (text: string) => boolean {
   };
 }
 
-/** Whether a line opens with the name of the sender's organisation, as its slogans and notices do. */
+/** Whether a line opens with the name of the sender's organisation, as its slogans do. */
 export function isAboutCompany(text: string, { address }: Sender): boolean {
   const labels = address?.split('@')[1]?.split('.').slice(0, -1) ?? [];
   const [first = ''] = wordsOf(text.slice(0, MAX_LINE));

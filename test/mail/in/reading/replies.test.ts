@@ -5,6 +5,7 @@ import { ownWords } from '../../../../src/mail/in/reading/own-words.ts';
 import { REPLY_MARKER } from '../../../../src/model/letter.ts';
 import { MAX_OWN_WORDS } from '../../../../src/model/message.ts';
 import { HTML_CLIENTS, TEXT_CLIENTS, WROTE } from './clients.ts';
+import { HARMLESS_COMMENTS, HEDGED } from './comments.ts';
 import { APPROVING, REJECTING, UNDECIDED } from './typed.ts';
 
 const SENDER = { name: 'Nora Velde', address: 'nvelde@corp.test' };
@@ -49,9 +50,9 @@ describe.each([
 });
 
 describe.each([
-  ['approve', APPROVING],
+  ['approve', [...APPROVING, ...HARMLESS_COMMENTS]],
   ['reject', REJECTING],
-  [null, UNDECIDED],
+  [null, [...UNDECIDED, ...HEDGED]],
 ])('the choice is %s', (choice, replies) => {
   test.each(replies)('for %j, in text and in HTML', (typed) => {
     const html = HTML_CLIENTS.Outlook(typed.replaceAll('\n', '<br>'), REQUEST);

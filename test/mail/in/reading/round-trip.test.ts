@@ -62,7 +62,10 @@ const ways = fc.oneof(
   })),
 );
 
-const always = (...args) => fc.assert((fc.property as any)(requests, ...args), { seed: 11, numRuns: 150 });
+function always(...args) {
+  const property: fc.IProperty<unknown> = (fc.property as any)(requests, ...args);
+  fc.assert(property, { seed: 11, numRuns: 150 });
+}
 
 test('both twins end with the last line', () => {
   const { text, html } = requestBody(request(), REPLY_TO);
@@ -82,7 +85,7 @@ test('nothing decides where the end of the quote was cut off', () => {
 
 test("an answer decides, at the client's usual place above or below the quote", () => {
   always(ways, fc.constantFrom(...CHOICES), fc.constantFrom('', LEGAL), (mail, way, choice, footer) => {
-    // Text that a client has wrapped out of its quote may be taken for a remark. The plain twin is too narrow for that.
+    // Text that a client has wrapped out of its quote may pass for a remark. The plain twin is too narrow to wrap.
     const maySpill = way.twin === 'converted' && way.wrap === 'after quoting';
     return [choice, maySpill ? null : choice].includes(choiceOf(way.reply(choice, mail, footer)));
   });

@@ -21,7 +21,7 @@ export const german: Language = {
   postscript: 'nachtrag, korrektur, moment, halt, aber, ach',
   banner: `externe[nmr]? (?:e-?mail|absender|quelle), (?:von )?au(?:ß|ss)erhalb (?:der|des|ihrer|unserer|ihres),
     erhalten nicht (?:oft|häufig) e-?mails, klicken sie nicht, warum dies wichtig ist`,
-  aside: 'an die umwelt',
+  aside: `an die umwelt, ^(?:besuchen|folgen) sie uns`,
   notice: `sitz der gesellschaft, amtsgericht, registergericht, handelsregister, ust-?id\\D{0,14}\\d+,
     geschäftsführ\\w+:, vorstand:, aufsichtsrat\\w*`,
   legal: `diese (?:e-?mail|nachricht), vertraulich\\w*, rechtlich geschützt\\w*, adressat\\w*, irrtümlich,
