@@ -89,7 +89,7 @@ CREATE TABLE items (
 );
 CREATE INDEX ON items (folder, id);
 
--- Every body that an item has had, or that its audit trail names.
+-- Every body that an item has had, or that its audit trail names. Mail without an item holds its own by its id.
 CREATE TABLE item_bodies (
   item_id uuid,
   hash sha256 REFERENCES bodies,
@@ -157,6 +157,7 @@ CREATE TABLE outbox (
   item_id uuid,
   folder text COLLATE "C",
   sender text NOT NULL,
+  queued_by text,
   status text NOT NULL DEFAULT 'queued',
   responds_to text,
   letter json NOT NULL,
@@ -170,6 +171,7 @@ CREATE TABLE outbox (
   leased_until timestamptz
 );
 CREATE INDEX ON outbox (item_id);
+CREATE INDEX ON outbox (queued_by, id) WHERE queued_by IS NOT NULL;
 CREATE INDEX ON outbox (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX ON outbox (status, id) WHERE status NOT IN ('queued', 'sent');
 CREATE INDEX ON outbox (responds_to, tried_at) WHERE responds_to IS NOT NULL AND tried_at IS NOT NULL;

@@ -27,6 +27,7 @@ export async function submit(
   submission: Submission,
   respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
 ): Promise<KeptResponse> {
+  submission.extraBytes = Number(headers['content-length'] ?? 0);
   const key = headers['idempotency-key'];
   if (typeof key !== 'string') return respond(await parts.sinks.submit(submission));
   if (key === '' || key.length > MAX_KEY_LENGTH) {

@@ -36,7 +36,7 @@ export const ItemView = Type.Object({
   open: Type.Boolean({ description: 'False in a final state.' }),
   version: Type.Integer(),
   subject: Text,
-  text: Type.Optional(Type.String({ description: 'Left out of lists.' })),
+  text: Type.Optional(Type.String({ description: 'Left out of lists and batches.' })),
   from: Nullable(Text),
   createdBy: Nullable(Text),
   createdAt: Text,

@@ -12,6 +12,9 @@ export function checkSize({ subject, fields, attachments }: Content, limits: Lim
   const refuse = (detail: string) => new Refusal('too_large', detail);
   if (subject.length > MAX_SUBJECT) throw refuse(`The subject is longer than ${MAX_SUBJECT} characters.`);
   if (attachments.length > MAX_ATTACHMENTS) throw refuse(`An item can have ${MAX_ATTACHMENTS} attachments at most.`);
+  if (attachments.reduce((total, file) => total + file.size, 0) > limits.messageBytes) {
+    throw refuse(`The attachments are larger than ${limits.messageBytes} bytes in all.`);
+  }
   const fault = storageFault(fields, limits.jsonDepth);
   if (fault) throw refuse(`The object "fields" ${fault}.`);
   if (exceedsBytes(JSON.stringify(fields), limits.fieldsBytes)) {

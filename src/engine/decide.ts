@@ -1,4 +1,5 @@
 import type { Item } from '../model/item.ts';
+import { sameJson } from '../model/json.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
 import { changesBetween } from './changes.ts';
 import { answer, answerFailed, retryOutcome } from './events/answer.ts';
@@ -61,6 +62,7 @@ export async function decide(situation: Situation): Promise<Decision> {
     item.version += 1;
     item.updatedAt = turn.at;
     entry.details.changes = changesBetween(situation.item, item);
+    if (!sameJson(turn.ownChanges, entry.details.changes)) entry.details.ownChanges = turn.ownChanges;
   }
   entry.to = item.deleted ? null : item.state;
   entry.details.version = item.version;
@@ -77,6 +79,7 @@ export function refuse(situation: Situation, problem: Problem, attempt?: Turn): 
   entry.row = attempt?.entry.row ?? null;
   entry.details.code = problem.code;
   entry.details.reason = problem.detail;
+  entry.details.ran = attempt?.entry.details.ran;
   entry.details.tried = problem.tried ?? attempt?.entry.details.tried;
 
   if (event.type === 'timer') timerFailed(turn, event, problem);

@@ -120,5 +120,7 @@ export async function decideJob(job: Job, shelf: Shelf, judge: Judge): Promise<O
 
 function alone(outcome: Outcome, problem: Problem, shelf: Shelf): Outcome {
   if (!outcome.entry) return { problem };
-  return { ...outcome, problem, item: (outcome.item && shelf.item(outcome.item.id)) ?? null };
+  const item = (outcome.item && shelf.item(outcome.item.id)) ?? null;
+  const state = item?.state ?? null;
+  return { ...outcome, problem, item, entry: { ...outcome.entry, from: state, to: state } };
 }

@@ -109,14 +109,18 @@ export class Rows {
   }
 
   async #actOnAll(rows: readonly Row[], to: string | null): Promise<void> {
-    for (const row of rows) if (await this.#holds(row, to)) await this.#act(row, to);
+    for (const row of rows) {
+      if (!(await this.#holds(row, to))) continue;
+      (this.#turn.entry.details.ran ??= []).push(row.label);
+      await this.#act(row, to);
+    }
   }
 
   async #aimTimers(to: string | null): Promise<void> {
     const { item } = this.#turn;
     if (item.deleted) return;
     for (const row of this.#table.rowsFor('onTimer', item.state)) {
-      if (row.at !== undefined) aimTimer(item, row, await (await this.#scripts()).dueAt(row, to));
+      if (row.at !== undefined) aimTimer(this.#turn, row, await (await this.#scripts()).dueAt(row, to));
     }
   }
 

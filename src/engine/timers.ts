@@ -1,8 +1,12 @@
 import type { Item, Timer } from '../model/item.ts';
-import type { Row } from '../model/table.ts';
+import { Refusal } from '../model/problem.ts';
+import { nameRow, type Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, nextTurn, parseDuration, type Duration } from './time/duration.ts';
 import type { Turn } from './turn.ts';
+
+/** How many dates an `at` row remembers, and how many it may catch up on at once. */
+const MOST_FIRED = 1000;
 
 function checkedDuration(text: string): Duration {
   const duration = parseDuration(text);
@@ -26,9 +30,18 @@ export function restartTimers({ item, situation }: Turn, table: Table): void {
 }
 
 /** Points an `at` row's timer at a date, unless it has already fired for that one. */
-export function aimTimer(item: Item, row: Row, date: number | null): void {
-  const fired = item.timers.find((timer) => timer.row === row.index)?.fired;
-  setTimer(item, { row: row.index, dueAt: date !== null && fired?.includes(date) ? null : date, fired });
+export function aimTimer({ item, situation }: Turn, row: Row, date: number | null): void {
+  const { fired, restless: earlier = 0 } = item.timers.find((timer) => timer.row === row.index) ?? {};
+  const dueAt = date !== null && fired?.includes(date) ? null : date;
+  const restless =
+    situation.event.type === 'timer' && dueAt !== null && dueAt <= situation.now ? earlier + 1 : undefined;
+  if (restless && restless > MOST_FIRED) {
+    throw new Refusal(
+      'script_limit',
+      `${nameRow(row)}, at: it gave a new date in the past ${MOST_FIRED} times running.`,
+    );
+  }
+  setTimer(item, { row: row.index, dueAt, fired, restless });
 }
 
 /** Takes the earliest timer that is due, and moves it on to its next turn. */
@@ -38,9 +51,14 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
     .sort((a, b) => a.dueAt - b.dueAt || a.row - b.row);
   const row = timer && table.rows[timer.row];
   if (!row) return undefined;
-  const { dueAt, first = dueAt, fired = [] } = timer;
+  const { dueAt, first = dueAt, fired = [], restless } = timer;
   if (row.every === undefined) {
-    setTimer(item, { row: row.index, dueAt: null, fired: row.at === undefined ? undefined : [...fired, dueAt] });
+    setTimer(item, {
+      row: row.index,
+      dueAt: null,
+      fired: row.at === undefined ? undefined : [...fired, dueAt].slice(-MOST_FIRED),
+      restless,
+    });
   } else {
     setTimer(item, { row: row.index, dueAt: nextTurn(first, now, checkedDuration(row.every), table.calendar), first });
   }

@@ -1,4 +1,4 @@
-import type { Entry } from '../model/audit.ts';
+import type { Changes, Entry } from '../model/audit.ts';
 import { actorIn, mailIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Trouble } from '../model/incident.ts';
@@ -64,6 +64,8 @@ export class Turn {
   readonly item: Item;
   /** The attachments that the item had when its scripts began. */
   offered: Attachment[] = [];
+  /** What the actor changed, before any script. */
+  ownChanges: Changes | undefined;
   readonly entry: Entry;
   readonly letters: Decision['letters'] = [];
   readonly troubles: Trouble[] = [];

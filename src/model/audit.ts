@@ -26,8 +26,15 @@ export interface Details {
   code?: ProblemCode;
   /** The rows that were passed over. */
   tried?: TriedRow[];
+  /** The onExit and onEnter rows whose condition held. */
+  ran?: string[];
   comment?: string;
   changes?: Changes;
+  /** The actor's own part in the changes, where scripts made them differ from that. */
+  ownChanges?: Changes;
+  /** The rows that were asked for. */
+  transition?: { name?: string; state?: string };
+  reassigned?: { from: string; to: string };
   workflow?: WorkflowRef;
   version?: number;
   contentHash?: string;
@@ -47,6 +54,8 @@ export interface Details {
   /** For administration: what was changed, and into what. */
   subject?: string;
   value?: object;
+  /** For an erasure: the server's own word for it, which write access to the database cannot forge. */
+  signature?: string;
 }
 
 /** What happened, before it is given its place in a chain. */
@@ -74,10 +83,28 @@ export interface Link extends Omit<Entry, 'details'> {
   /** An item's chain bears its id. */
   chain: string;
   position: number;
-  /** JSON. */
+  /** JSON. Null once erased. */
   details: string | null;
   detailsHash: string;
   hash: string;
 }
 
 export const ADMINISTRATION_CHAIN = '00000000-0000-0000-0000-000000000000';
+
+/** The event of an entry that erases the details of those before it in its chain. Its own details stay. */
+export const ERASE = 'erase';
+
+/** A signed statement of exactly which entries have a seq above `after`, up to and including `through`. */
+export interface Checkpoint {
+  /** From 1, with no gaps. */
+  number: number;
+  at: string;
+  after: number;
+  through: number;
+  entries: number;
+  /** Of the Merkle tree over those entries. */
+  root: string;
+  /** The hash of the checkpoint before. */
+  previous: string | null;
+  signature: string;
+}

@@ -40,6 +40,8 @@ export interface Timer {
   first?: number;
   /** For an `at` row: the dates it has fired for. */
   fired?: number[];
+  /** For an `at` row: how often in a row a timer has left it due at once. */
+  restless?: number;
 }
 
 export interface Item extends Content {

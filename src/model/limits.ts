@@ -5,7 +5,7 @@ export interface Limits {
   jsonDepth: number;
 }
 
-export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000 };
+export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000, lookUps: 5000 };
 
 export const PRIVILEGED_LIMITS = { runningMs: 30_000, eventsInJob: 100 };
 

@@ -1,3 +1,5 @@
+import { storableText } from './json.ts';
+
 /** Every way in which Buckslip says no, with its HTTP status. The codes are stable. */
 export const STATUS_OF = {
   bad_request: 400,
@@ -49,7 +51,8 @@ export class Refusal extends Error {
 
   constructor(code: ProblemCode, detail: string, more: Pick<Problem, 'problems' | 'tried'> = {}) {
     super(detail);
-    this.problem = { code, detail, ...more };
+    // It may quote text that was cut in the middle of a character.
+    this.problem = { code, detail: storableText(detail), ...more };
   }
 }
 

@@ -2,7 +2,7 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { closest, distance } from 'fastest-levenshtein';
 import { Type, type Static, type TObjectOptions, type TProperties, type TSchema } from 'typebox';
 import { ADDRESS_PATTERN, MAX_ADDRESS_LENGTH } from './address.ts';
-import type { JsonObject } from './json.ts';
+import { storableText, type JsonObject } from './json.ts';
 import type { Finding } from './problem.ts';
 
 /** An object in which an unknown key is an error. */
@@ -52,8 +52,10 @@ export const suggest = (word: string, known: readonly string[]): string =>
 export const pointerStep = (key: string | number): string =>
   `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 
+const wordFor = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
 function findingOf({ keyword, instancePath: path, params, parentSchema, data, message }: ErrorObject): Finding {
-  const shown = () => JSON.stringify(data)?.slice(0, 80);
+  const shown = () => storableText(JSON.stringify(data)?.slice(0, 80) ?? '');
   if (keyword === 'additionalProperties') {
     const key = String(params.additionalProperty);
     const known = Object.keys(parentSchema?.properties ?? {});
@@ -61,7 +63,7 @@ function findingOf({ keyword, instancePath: path, params, parentSchema, data, me
   }
   if (keyword === 'required') return { path: path + pointerStep(params.missingProperty), message: 'is required' };
   if (keyword === 'enum') {
-    return { path, message: `cannot be ${shown()}; ${suggest(String(data), params.allowedValues.map(String))}` };
+    return { path, message: `cannot be ${shown()}; ${suggest(wordFor(data), params.allowedValues.map(wordFor))}` };
   }
   if (keyword === 'pattern' && parentSchema?.title) {
     return { path, message: `must be ${parentSchema.title}, not ${shown()}` };
@@ -88,7 +90,23 @@ export const describeFindings = (findings: readonly Finding[]): string =>
     .map(({ path, message }) => `${path} ${message}`.trim())
     .join('; ');
 
-const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateSchema: false, validateFormats: false });
+const AJV_OPTIONS = { verbose: true, strict: false, validateSchema: false, validateFormats: false };
+const untilFirstError = new Ajv(AJV_OPTIONS);
+const forAllErrors = new Ajv({ ...AJV_OPTIONS, allErrors: true });
+
+/** An error takes a hundred times the memory of its cause, so only a small value is searched for all of them. */
+const MOST_PARTS_SEARCHED = 4000;
+
+function hasFewParts(whole: unknown): boolean {
+  const parts = [whole];
+  for (const part of parts) {
+    if (typeof part !== 'object' || part === null) continue;
+    for (const inner of Array.isArray(part) ? part : Object.values(part)) {
+      if (parts.push(inner) > MOST_PARTS_SEARCHED) return false;
+    }
+  }
+  return true;
+}
 
 export type Checked<T> = { value: T; findings?: undefined } | { value?: undefined; findings: Finding[] };
 
@@ -96,7 +114,10 @@ export type Checked<T> = { value: T; findings?: undefined } | { value?: undefine
 export function checker<T extends TSchema>(schema: T): (value: unknown) => Checked<Static<T>> {
   let validate: ValidateFunction | undefined;
   return (value) => {
-    validate ??= ajv.compile(schema);
-    return validate(value) ? { value: value as Static<T> } : { findings: findingsOf(validate.errors ?? []) };
+    validate ??= untilFirstError.compile(schema);
+    if (validate(value)) return { value: value as Static<T> };
+    const explain = hasFewParts(value) ? forAllErrors.compile(schema) : validate;
+    explain(value);
+    return { findings: findingsOf(explain.errors ?? []) };
   };
 }

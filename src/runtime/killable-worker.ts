@@ -1,4 +1,12 @@
-import { parentPort, Worker, workerData, type ResourceLimits } from 'node:worker_threads';
+import {
+  MessageChannel,
+  parentPort,
+  receiveMessageOnPort,
+  Worker,
+  workerData,
+  type MessagePort,
+  type ResourceLimits,
+} from 'node:worker_threads';
 import { messageOf } from '../model/problem.ts';
 
 const WATCH_EVERY_MS = 25;
@@ -18,10 +26,19 @@ export class Overrun extends Error {
 
 type Answer<Out> = { value: Out } | { error: string };
 
-interface Thread {
-  worker: Worker;
+/** What both ends hold. Each has its own end of the port. */
+interface Link {
+  /** The worker's deadline and step. */
   cell: BigInt64Array;
+  /** For the worker's questions, and rung when an answer is waiting there. */
+  port: MessagePort;
+  bell: Int32Array;
 }
+
+type Thread = Link & { worker: Worker };
+
+/** Answers what a worker asks in the middle of a call. */
+export type Informant = (question: never) => Promise<unknown>;
 
 /** A thread for work that may never end. It takes one call at a time, and is replaced whenever it has to be killed. */
 export class KillableWorker<In, Out> {
@@ -41,19 +58,22 @@ export class KillableWorker<In, Out> {
   start(): Thread {
     if (this.#thread) return this.#thread;
     const cell = new BigInt64Array(new SharedArrayBuffer(8));
+    const bell = new Int32Array(new SharedArrayBuffer(4));
+    const { port1: port, port2 } = new MessageChannel();
     const worker = new Worker(this.#file, {
-      workerData: { settings: this.#settings, cell },
+      workerData: { settings: this.#settings, cell, bell, port: port2 },
+      transferList: [port2],
       resourceLimits: this.#limits,
     });
     const forget = () => {
       if (this.#thread?.worker === worker) this.#thread = undefined;
     };
     worker.on('error', forget).on('exit', forget);
-    return (this.#thread = { worker, cell });
+    return (this.#thread = { worker, cell, port, bell });
   }
 
-  call(input: In): Promise<Out> {
-    const answer = this.#last.then(() => this.#exchange(input));
+  call(input: In, informant?: Informant): Promise<Out> {
+    const answer = this.#last.then(() => this.#exchange(input, informant));
     this.#last = answer.catch(() => {});
     return answer;
   }
@@ -63,14 +83,27 @@ export class KillableWorker<In, Out> {
     await this.#thread?.worker.terminate();
   }
 
-  #exchange(input: In): Promise<Out> {
-    const { worker, cell } = this.start();
+  #exchange(input: In, informant: Informant | undefined): Promise<Out> {
+    const { worker, cell, port, bell } = this.start();
     worker.postMessage(input);
     return new Promise((resolve, reject) => {
       const overrun = (mark: bigint) => new Overrun(Number(BigInt.asUintN(Number(STEP_BITS), mark)));
+      let unanswered: unknown;
+      const onQuestion = (question: unknown) => {
+        void informant?.(question as never)
+          .then(
+            (value) => port.postMessage({ value }),
+            (error: unknown) => port.postMessage({ error: messageOf((unanswered = error)) }),
+          )
+          .then(() => {
+            Atomics.store(bell, 0, 1);
+            Atomics.notify(bell, 0);
+          });
+      };
       const onMessage = (answer: Answer<Out>) => {
         stopWatching();
-        if ('value' in answer) resolve(answer.value);
+        if (unanswered) reject(unanswered);
+        else if ('value' in answer) resolve(answer.value);
         else reject(new Error(answer.error));
       };
       const onError = (error: Error) => {
@@ -88,8 +121,10 @@ export class KillableWorker<In, Out> {
       }, WATCH_EVERY_MS);
       function stopWatching() {
         clearInterval(watchdog);
+        port.off('message', onQuestion);
         worker.off('message', onMessage).off('error', onError).off('exit', onExit);
       }
+      if (informant) port.on('message', onQuestion);
       worker.on('message', onMessage).on('error', onError).on('exit', onExit);
     });
   }
@@ -100,14 +135,43 @@ const monotonicMs = () => process.hrtime.bigint() / 1_000_000n;
 /** Announces a step, and asks to be killed unless the next step or the end of the call comes within this time. */
 export type Watch = (step: number, ms: number) => void;
 
+/** The thread that called, as its worker sees it. */
+export interface Caller {
+  /** Blocks until the call's informant has answered. If that fails, so does the call. */
+  ask(this: void, question: unknown): unknown;
+  /** A stopwatch that stands still during `ask`, as the deadline does. */
+  ownMs(this: void): number;
+}
+
+function callerOn({ cell, port, bell }: Link): Caller {
+  let waitedMs = 0;
+  return {
+    ownMs: () => performance.now() - waitedMs,
+    ask(question) {
+      const [start, mark] = [performance.now(), Atomics.exchange(cell, 0, 0n)];
+      Atomics.store(bell, 0, 0);
+      port.postMessage(question);
+      while (Atomics.load(bell, 0) === 0) Atomics.wait(bell, 0, 0);
+      const answer = receiveMessageOnPort(port)?.message as Answer<unknown>;
+      const waited = performance.now() - start;
+      waitedMs += waited;
+      if (mark) Atomics.store(cell, 0, mark + (BigInt(Math.ceil(waited)) << STEP_BITS));
+      if ('error' in answer) throw new Error(answer.error);
+      return answer.value;
+    },
+  };
+}
+
 /** The other end of a KillableWorker. Call it in the worker's own file. */
 export async function serveCalls<Settings, In, Out>(
-  prepare: (settings: Settings, watch: Watch) => Promise<(input: In) => Promise<Out>>,
+  prepare: (settings: Settings, watch: Watch, caller: Caller) => Promise<(input: In) => Promise<Out>>,
 ): Promise<void> {
-  const { settings, cell } = workerData as { settings: Settings; cell: BigInt64Array };
-  const handle = await prepare(settings, (step, ms) => {
+  const { settings, ...link } = workerData as Link & { settings: Settings };
+  const { cell } = link;
+  const watch: Watch = (step, ms) => {
     Atomics.store(cell, 0, ((monotonicMs() + BigInt(Math.ceil(ms))) << STEP_BITS) | BigInt(step));
-  });
+  };
+  const handle = await prepare(settings, watch, callerOn(link));
   parentPort?.on('message', (input: In) => {
     void handle(input)
       .then(

@@ -1,58 +1,56 @@
 import { LRUCache } from 'lru-cache';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
 import { isAddress } from '../model/address.ts';
-import { workflowKey, type WorkflowRef } from '../model/table.ts';
+import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { Directory, User } from '../model/user.ts';
-import type { Facts, Wants } from './protocol.ts';
+import type { Want } from './protocol.ts';
 
-const MOST_PEOPLE = 100_000;
-const MOST_TABLES = 5000;
-
-/**
- * What the worker knows of people and tables. Asked for something else, it answers "nothing" and notes the want:
- * the decision is then thrown away, and made again once the answer is at hand.
- */
+/** What the worker knows of people and tables. For anything else it asks the main thread, and waits. */
 export class AtHand implements Directory {
-  readonly #users = new Map<string, User | null>();
-  readonly #roles = new Map<string, string[]>();
-  readonly #tables = new LRUCache<string, Table>({ max: MOST_TABLES });
+  readonly #users = new LRUCache<string, { user: User | null }>({ max: 50_000 });
+  readonly #roles = new LRUCache<string, string[]>({ max: 1000 });
+  readonly #tables = new LRUCache<string, Table>({ max: 5000 });
+  readonly #ask: (want: Want) => unknown;
   #version = -1;
-  wants: Wants = { users: [], roles: [], tables: [] };
+  /** Called before each look-up of people. It may throw, to limit them. */
+  onLookUp = (): void => {};
 
-  get wantCount(): number {
-    return this.wants.users.length + this.wants.roles.length + this.wants.tables.length;
+  constructor(ask: (want: Want) => unknown) {
+    this.#ask = ask;
   }
 
-  begin(version: number, facts: Facts | undefined): void {
-    if (version !== this.#version || (!facts && this.#users.size + this.#roles.size > MOST_PEOPLE)) {
-      this.#users.clear();
-      this.#roles.clear();
-    }
+  /** What is known of people holds only for one version of the site. */
+  moveTo(version: number): void {
+    if (version === this.#version) return;
     this.#version = version;
-    this.wants = { users: [], roles: [], tables: [] };
-    for (const [address, user] of facts?.users ?? []) this.#users.set(address, user);
-    for (const [role, members] of facts?.roles ?? []) this.#roles.set(role, members);
-    for (const published of facts?.tables ?? []) {
-      if (!this.#tables.has(workflowKey(published)))
-        this.#tables.set(workflowKey(published), compilePublished(published));
-    }
+    this.#users.clear();
+    this.#roles.clear();
   }
 
   user(address: string): User | null {
-    const user = this.#users.get(address);
-    if (user === undefined && isAddress(address)) this.wants.users.push(address);
-    return user ?? null;
+    const known = this.#users.get(address);
+    if (known || !isAddress(address)) return known?.user ?? null;
+    this.onLookUp();
+    const user = this.#ask({ user: address }) as User | null;
+    this.#users.set(address, { user });
+    return user;
   }
 
   members(role: string): string[] {
-    const members = this.#roles.get(role);
-    if (!members) this.wants.roles.push(role);
-    return members ?? [];
+    const known = this.#roles.get(role);
+    if (known) return known;
+    this.onLookUp();
+    const users = this.#ask({ role }) as User[];
+    for (const user of users) this.#users.set(user.email, { user });
+    const members = users.map((user) => user.email);
+    this.#roles.set(role, members);
+    return members;
   }
 
-  table(ref: WorkflowRef): Table | undefined {
-    const table = this.#tables.get(workflowKey(ref));
-    if (!table) this.wants.tables.push(ref);
+  table(workflow: WorkflowRef): Table {
+    const key = workflowKey(workflow);
+    let table = this.#tables.get(key);
+    if (!table) this.#tables.set(key, (table = compilePublished(this.#ask({ workflow }) as Published)));
     return table;
   }
 }

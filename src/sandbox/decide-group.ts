@@ -1,8 +1,7 @@
 import { decideJob, Draft, type Shelf } from '../engine/job.ts';
-import { workflowOf } from '../engine/events/edit.ts';
 import { JobJudge, TooSlow, type Bench } from './job-judge.ts';
 import { checkSettled, Interruption } from './privileged/replay.ts';
-import { eventsOf, type DecideAnswer, type DecideCall, type SandboxJob, type Verdict } from './protocol.ts';
+import type { DecideCall, SandboxJob, Verdict } from './protocol.ts';
 
 /** After this long, what has been decided goes off to commit, and the rest waits for the next group. */
 const SLICE_MS = 100;
@@ -19,18 +18,10 @@ async function verdictOn(job: SandboxJob, shelf: Shelf, judge: JobJudge): Promis
 }
 
 /** Decides jobs in order. One that is put off takes with it the later ones on the same items. */
-export async function decideGroup(bench: Bench, call: DecideCall): Promise<DecideAnswer> {
-  const { atHand } = bench;
+export async function decideGroup(bench: Bench, call: DecideCall): Promise<Verdict[]> {
   const { group } = call;
   const items = new Map(group.items.map((item) => [item.id, item]));
   const folders = new Map(group.folders.map((folder) => [folder.name, folder]));
-  for (const { workflow } of group.items) if (workflow) atHand.table(workflow);
-  for (const event of group.jobs.flatMap(eventsOf)) {
-    const workflow = event.type === 'create' && workflowOf(event, folders.get(event.folder));
-    if (workflow) atHand.table(workflow);
-  }
-  if (atHand.wantCount) return { wants: atHand.wants };
-
   const shelf = new Draft({ item: (id) => items.get(id), folder: (name) => folders.get(name) });
   const putOff = new Set<string>();
   const verdicts: Verdict[] = [];
@@ -45,5 +36,5 @@ export async function decideGroup(bench: Bench, call: DecideCall): Promise<Decid
     verdicts.push(verdict);
     step += job.tasks.length;
   }
-  return atHand.wantCount && !call.lastRound ? { wants: atHand.wants } : { verdicts };
+  return verdicts;
 }

@@ -3,7 +3,7 @@ import { workflowOf } from '../engine/events/edit.ts';
 import type { Case, Judge, Task } from '../engine/job.ts';
 import type { ScriptRunner } from '../engine/scripts.ts';
 import type { Decision, Situation } from '../engine/turn.ts';
-import type { Problem } from '../model/problem.ts';
+import { Refusal, type Problem } from '../model/problem.ts';
 import type { Watch } from '../runtime/killable-worker.ts';
 import type { AtHand } from './at-hand.ts';
 import { replay } from './privileged/replay.ts';
@@ -15,13 +15,17 @@ export interface Bench {
   atHand: AtHand;
   scripts: ScriptRunner;
   watch: Watch;
+  stopwatch(this: void): number;
 }
 
 /** The job belongs in the slow lane. */
 export class TooSlow extends Error {}
 
 const OVERRAN: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
-const TOO_CURIOUS: Problem = { code: 'script_limit', detail: 'The scripts look up too long a chain of people.' };
+/** A batch whose events are each quick enough may still be slow as a whole. */
+const QUICK_JOB_MS = 400;
+/** For compiling a table, which its first event should not pay for. */
+const COMPILE_MS = 10_000;
 
 /** Puts the events of one job to the engine, each with its table and the right kind of script runner. */
 export class JobJudge implements Judge {
@@ -30,6 +34,7 @@ export class JobJudge implements Judge {
   readonly #call: DecideCall;
   readonly #job: SandboxJob;
   readonly #firstStep: number;
+  readonly #start = performance.now();
   #step = 0;
 
   constructor(bench: Bench, call: DecideCall, job: SandboxJob, firstStep: number) {
@@ -42,23 +47,24 @@ export class JobJudge implements Judge {
 
   begin(index: number): void {
     this.#step = this.#firstStep + index;
+    const isLong = index > 0 && performance.now() - this.#start > QUICK_JOB_MS;
+    if (isLong && this.#bench.settings.passesOn) throw new TooSlow();
   }
 
   async decide(one: Case): Promise<Decision> {
-    const { settings, atHand, watch } = this.#bench;
+    const { settings, watch, stopwatch } = this.#bench;
     const transcript = this.#job.transcripts?.[one.seed];
-    watch(this.#step, settings.killMs);
     if (transcript?.failure) return this.refuse(one, transcript.failure);
     if (this.#call.overran.includes(this.#step)) return this.refuse(one, OVERRAN);
 
-    const [start, wantsBefore] = [performance.now(), atHand.wantCount];
     const situation = this.#situationOf(one);
     const workflow = situation.table?.privileged && this.#workflowOf(one);
     if (workflow) situation.scripts = replay(one, workflow, transcript);
+    watch(this.#step, settings.killMs);
+    const start = stopwatch();
     const decision = await decide(situation);
-    const ranOut = decision.problem?.code === 'script_limit' && performance.now() - start >= settings.runningMs;
+    const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
     if (ranOut && settings.passesOn) throw new TooSlow();
-    if (this.#call.lastRound && atHand.wantCount > wantsBefore) return this.refuse(one, TOO_CURIOUS);
     return this.#withCompensation(one, decision);
   }
 
@@ -75,7 +81,14 @@ export class JobJudge implements Judge {
   }
 
   #situationOf(one: Case): Situation {
-    const { settings, atHand, scripts } = this.#bench;
+    const { settings, atHand, scripts, watch } = this.#bench;
+    let lookUps = 0;
+    atHand.onLookUp = () => {
+      if (++lookUps !== settings.lookUps + 1) return;
+      if (settings.passesOn) throw new TooSlow();
+      throw new Refusal('script_limit', `An event can look up at most ${settings.lookUps} people.`);
+    };
+    watch(this.#step, COMPILE_MS);
     const { event, seed, item, folder } = one;
     const workflow = this.#workflowOf(one);
     const table = (workflow && atHand.table(workflow)) ?? null;

@@ -4,8 +4,7 @@ import type { Folder } from '../model/folder.ts';
 import type { Item } from '../model/item.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Finding } from '../model/problem.ts';
-import type { Published, WorkflowRef } from '../model/table.ts';
-import type { User } from '../model/user.ts';
+import type { WorkflowRef } from '../model/table.ts';
 import type { Errand, Transcript } from './privileged/transcript.ts';
 
 export interface LaneSettings {
@@ -14,7 +13,9 @@ export interface LaneSettings {
   runningMs: number;
   /** When the watchdog steps in, for work that cannot be interrupted. */
   killMs: number;
-  /** An event that needs more time than that is passed on, and not failed. */
+  /** How many people one event may look up who are not at hand. */
+  lookUps: number;
+  /** An event that needs more than that is passed on, and not failed. */
   passesOn: boolean;
 }
 
@@ -41,31 +42,16 @@ export interface Group {
 /** `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours. */
 export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { fault: string };
 
-/** What the worker found that it lacks. */
-export interface Wants {
-  users: string[];
-  roles: string[];
-  tables: WorkflowRef[];
-}
-
-export interface Facts {
-  users: [string, User | null][];
-  roles: [string, string[]][];
-  tables: Published[];
-}
+/** What the worker lacks: a user by address, the members of a role, or a published table. */
+export type Want = { user: string } | { role: string } | { workflow: WorkflowRef };
 
 export interface DecideCall {
   group: Group;
   /** What the worker knows of people holds only while this stays the same. */
   directoryVersion: number;
-  facts?: Facts;
   /** Events, counted through the whole group, that had to be killed. */
   overran: number[];
-  /** An event that still lacks people has passed a limit. */
-  lastRound: boolean;
 }
-
-export type DecideAnswer = { verdicts: Verdict[] } | { wants: Wants };
 
 export interface TableReport {
   errors: Finding[];
@@ -73,4 +59,4 @@ export interface TableReport {
 }
 
 export type Call = DecideCall | { check: unknown };
-export type Answer = DecideAnswer | TableReport;
+export type Answer = Verdict[] | TableReport;

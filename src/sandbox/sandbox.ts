@@ -1,35 +1,27 @@
 import { createRequire } from 'node:module';
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import { KillableWorker, Overrun } from '../runtime/killable-worker.ts';
-import type {
-  Answer,
-  Call,
-  DecideAnswer,
-  Facts,
-  Group,
-  LaneSettings,
-  TableReport,
-  Verdict,
-  Wants,
-} from './protocol.ts';
+import type { Answer, Call, Group, LaneSettings, TableReport, Verdict, Want } from './protocol.ts';
 
 /**
  * Every event starts in the quick lane, with a fraction of its time. One that needs more is decided again in the
  * slow lane, which is safe because restricted scripts are pure. So a slow script holds up only other slow scripts.
  */
 const LANES = {
-  quick: { runningMs: 50, killMs: 250, passesOn: true },
-  slow: { runningMs: SCRIPT_LIMITS.runningMs, killMs: SCRIPT_LIMITS.runningMs * 3, passesOn: false },
+  quick: { runningMs: 50, killMs: 250, lookUps: 100, passesOn: true },
+  slow: {
+    runningMs: SCRIPT_LIMITS.runningMs,
+    killMs: SCRIPT_LIMITS.runningMs * 3,
+    lookUps: SCRIPT_LIMITS.lookUps,
+    passesOn: false,
+  },
 };
 export type Lane = keyof typeof LANES;
-
-/** Each link in a chain of `user(…).manager` may take a round. */
-const MOST_ROUNDS = 40;
 
 /** What the sandbox may reach. */
 export interface Supplier {
   readonly version: number;
-  supply(wants: Wants): Promise<Facts>;
+  supply(want: Want): Promise<unknown>;
 }
 
 const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.tasks.length) < 0);
@@ -53,14 +45,10 @@ export class Sandbox {
   /** Gives a verdict for each job. */
   async decide(lane: Lane, group: Group, supplier: Supplier): Promise<Verdict[]> {
     const overran: number[] = [];
-    let facts: Facts | undefined;
-    for (let round = 1; ; round++) {
-      const call = { group, facts, overran, directoryVersion: supplier.version, lastRound: false };
+    for (;;) {
       try {
-        call.lastRound = round - overran.length * 2 > MOST_ROUNDS;
-        const answer = (await this.#workers[lane].call(call)) as DecideAnswer;
-        if ('verdicts' in answer) return answer.verdicts;
-        facts = joinFacts(facts, await supplier.supply(answer.wants));
+        const call = { group, overran, directoryVersion: supplier.version };
+        return (await this.#workers[lane].call(call, (want: Want) => supplier.supply(want))) as Verdict[];
       } catch (error) {
         if (!(error instanceof Overrun) || overran.includes(error.step)) throw error;
         this.#workers[lane].start();
@@ -83,14 +71,4 @@ export class Sandbox {
   async close(): Promise<void> {
     await Promise.all(Object.values(this.#workers).map((worker) => worker.close()));
   }
-}
-
-/** Every round brings all facts so far, since a call for another group, or a kill, may come between two rounds. */
-function joinFacts(known: Facts | undefined, more: Facts): Facts {
-  if (!known) return more;
-  return {
-    users: [...known.users, ...more.users],
-    roles: [...known.roles, ...more.roles],
-    tables: [...known.tables, ...more.tables],
-  };
 }

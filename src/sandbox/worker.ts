@@ -6,15 +6,16 @@ import { createQuickJsRunner } from './quickjs/runner.ts';
 
 const CHECK_MS = 10_000;
 
-await serveCalls<LaneSettings, Call, Answer>(async (settings, watch) => {
-  const bench = { settings, watch, atHand: new AtHand(), scripts: await createQuickJsRunner(settings) };
+await serveCalls<LaneSettings, Call, Answer>(async (settings, watch, caller) => {
+  const scripts = await createQuickJsRunner({ runningMs: settings.runningMs, stopwatch: caller.ownMs });
+  const bench = { settings, watch, scripts, stopwatch: caller.ownMs, atHand: new AtHand(caller.ask) };
   return async (call) => {
     if ('check' in call) {
       const { checkTable } = await import('../engine/table/check.ts');
       watch(0, CHECK_MS);
       return checkTable(call.check);
     }
-    bench.atHand.begin(call.directoryVersion, call.facts);
+    bench.atHand.moveTo(call.directoryVersion);
     return decideGroup(bench, call);
   };
 });

@@ -2,13 +2,13 @@ import { v7 as uuid } from 'uuid';
 import type { Incident } from '../model/incident.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
+import { LEASE_MS } from '../store/claims.ts';
 import { requeueMail } from '../store/inbox.ts';
 import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/incidents.ts';
-import { openLapsedMarks } from '../store/marks.ts';
+import { closeMark, openLapsedMarks, turnIntoMark } from '../store/marks.ts';
 import { requeueOutgoing } from '../store/outbox.ts';
 import { Writes } from '../store/writes.ts';
 import { administer, type AdminParts } from './administration/administer.ts';
-import { addTrouble } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 
 /** Incidents that come this soon after an alert wait, and go out together in the next. */
@@ -17,7 +17,7 @@ const MOST_IN_ALERT = 50;
 
 /**
  * Closes an incident, and on a retry sets its work going again. Work that fails again becomes a new incident.
- * It is closed first, so that two administrators cannot run the same work twice.
+ * While an event is run again its incident is a mark, so two administrators cannot both run it, and a crash reopens it.
  */
 export async function settleIncident(
   parts: AdminParts & { sinks: Sinks },
@@ -30,6 +30,7 @@ export async function settleIncident(
     if (!found) throw new Refusal('not_found', 'There is no such incident.');
     if (!(await closeIncident(trx, { id }, status))) throw new Refusal('conflict', `It was already ${found.status}.`);
     const { remedy, kind, itemId } = found;
+    if (status === 'retried' && 'event' in remedy) await turnIntoMark(trx, id, new Date(now.getTime() + LEASE_MS));
     if (status === 'retried' && 'inboxId' in remedy) await requeueMail(trx, remedy.inboxId, now);
     if (status === 'retried' && 'outboxId' in remedy) await requeueOutgoing(trx, remedy.outboxId, now);
     audit('incident', id, { status, kind, itemId });
@@ -37,10 +38,8 @@ export async function settleIncident(
   });
   const { remedy } = incident;
   if (status === 'retried' && 'event' in remedy) {
-    await parts.sinks.submit({ events: [{ event: remedy.event }] }).catch(async (error: unknown) => {
-      await parts.sinks.write((writes) => addTrouble(writes, incident, parts.clock()));
-      throw error;
-    });
+    await parts.sinks.submit({ events: [{ event: remedy.event }] });
+    await closeMark(parts.db, id);
   }
   return { ...incident, status };
 }

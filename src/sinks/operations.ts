@@ -17,7 +17,11 @@ const Text = Type.String();
 const Filename = Type.String({ minLength: 1, maxLength: 1000 });
 export const Comment = Type.String({ maxLength: MAX_COMMENT });
 
-const Upload = Strict({ filename: Filename, contentType: Optional(Type.String({ maxLength: 255 })), base64: Text });
+export const Upload = Strict({
+  filename: Filename,
+  contentType: Optional(Type.String({ maxLength: 255 })),
+  base64: Text,
+});
 
 const UploadOrKept = Type.Object(
   {
@@ -57,7 +61,7 @@ export const TransitionBody = Options({
   comment: Comment,
 });
 
-interface Caller {
+export interface Caller {
   actor: Actor;
   parts: CommitParts;
 }
@@ -68,7 +72,7 @@ export interface Target {
 }
 
 /** Node.js skips what is not base64, which would store a damaged file in silence. */
-function decode({ filename, contentType, base64 }: Static<typeof Upload>, bodies: Bodies): Attachment {
+export function decode({ filename, contentType, base64 }: Static<typeof Upload>, bodies: Bodies): Attachment {
   const data = base64.replace(/\s+/g, '').replace(/={1,2}$/, '');
   if (/[^\w+/-]/.test(data) || data.length % 4 === 1) {
     throw new Refusal('bad_request', `The attachment "${filename}" is not valid base64.`);
@@ -89,7 +93,7 @@ function uploadOrKept(file: Static<typeof UploadOrKept>, bodies: Bodies): Attach
   throw new Refusal('bad_request', `The attachment "${filename}" needs base64, or the hash of one that the item has.`);
 }
 
-function withinLimit(bodies: Bodies, { parts: { limits } }: Caller): Bodies {
+export function withinLimit(bodies: Bodies, { parts: { limits } }: Caller): Bodies {
   if (bodies.bytes <= limits.messageBytes) return bodies;
   throw new Refusal('too_large', `The text and attachments are larger than ${limits.messageBytes} bytes.`);
 }

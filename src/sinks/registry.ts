@@ -3,13 +3,14 @@ import { compilePublished, type Table } from '../engine/table/compile.ts';
 import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
-import type { Facts, Wants } from '../sandbox/protocol.ts';
+import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
 import { loadFolders } from '../store/folders.ts';
 import { siteVersion } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { findToken, type Token } from '../store/tokens.ts';
-import { findUsers, membersOf } from '../store/users.ts';
+import { membersOf } from '../store/roles.ts';
+import { findUsers } from '../store/users.ts';
 import { findWorkflow } from '../store/workflows.ts';
 
 /** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
@@ -97,15 +98,9 @@ export class Registry implements Supplier {
     return known;
   }
 
-  async supply(wants: Wants): Promise<Facts> {
-    const addresses = [...new Set(wants.users)];
-    const users = addresses.length ? await findUsers(this.#db, addresses) : undefined;
-    const facts: Facts = { users: addresses.map((one) => [one, users?.get(one) ?? null]), roles: [], tables: [] };
-    for (const role of new Set(wants.roles)) facts.roles.push([role, await membersOf(this.#db, role)]);
-    for (const ref of new Map(wants.tables.map((one) => [workflowKey(one), one])).values()) {
-      facts.tables.push((await this.#version(ref)).published);
-    }
-    return facts;
+  async supply(want: Want): Promise<unknown> {
+    if ('user' in want) return this.user(want.user);
+    return 'role' in want ? membersOf(this.#db, want.role) : (await this.#version(want.workflow)).published;
   }
 
   async #version(ref: WorkflowRef) {

@@ -16,6 +16,7 @@ import { WaitingLine, type Waiting } from './waiting-line.ts';
 /** With two groups under way, one is decided while the other commits. More would only make the groups smaller. */
 const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 2, slow: 1 };
 const MOST_WAITING_EVENTS = 20_000;
+const MOST_WAITING_BYTES = 512 * 2 ** 20;
 const MOST_RACES = 50;
 
 const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
@@ -40,7 +41,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
 
   /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */
   submit(submission: Submission): Promise<Outcome[]> {
-    if (this.#line.weight >= MOST_WAITING_EVENTS) {
+    if (this.#line.weight >= MOST_WAITING_EVENTS || this.#line.bytes >= MOST_WAITING_BYTES) {
       return Promise.reject(new Refusal('overloaded', 'Too much work is waiting. Try again shortly.'));
     }
     const submitted = new Map(submission.events.map((one) => [randomUUID() as string, one]));

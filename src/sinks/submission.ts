@@ -23,7 +23,7 @@ export interface Submission {
   keepsBodies?: boolean;
   /** The same whenever its submitter repeats it. */
   key?: string;
-  /** How many bytes `alongside` will add. */
+  /** How many bytes it holds in memory besides its bodies. */
   extraBytes?: number;
   /** Adds the submitter's own rows to the commit. It is called again whenever the events are decided again. */
   alongside?(writes: Writes, outcomes: Outcome[]): Promise<void> | void;

@@ -1,15 +1,38 @@
+import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { withClaimed } from '../store/claims.ts';
+import { isUnavailable, reasonOf } from '../store/database/errors.ts';
 import type { Db } from '../store/sql.ts';
 import { TIMERS } from '../store/timers.ts';
+import { addTrouble } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 
 /** A backlog comes in portions, and live events join the line between them. */
 const TIMERS_AT_ONCE = 200;
 
+interface Parts {
+  db: Db;
+  clock: Clock;
+  sinks: Sinks;
+}
+
+/** A timer that cannot be committed comes round again when its lease ends. If the fault is ours, someone is told. */
+async function fire({ sinks, clock }: Parts, itemId: string, folder: string): Promise<void> {
+  const event = { type: 'timer', itemId } as const;
+  try {
+    await sinks.submit({ events: [{ event }] });
+  } catch (error) {
+    if (isUnavailable(error) || error instanceof Refusal) throw error;
+    const detail = `A timer cannot be fired, and is tried again meanwhile: ${reasonOf(error).slice(0, 300).toWellFormed()}`;
+    const trouble = { kind: 'timer', cause: `timer ${itemId}`, itemId, folder, detail, remedy: { event } } as const;
+    await sinks.write((writes) => addTrouble(writes, trouble, clock()));
+  }
+}
+
 /** Wakes the items whose time has come, and says whether there were any. */
-export function fireDueTimers(parts: { db: Db; clock: Clock; sinks: Sinks }): Promise<boolean> {
-  return withClaimed(parts, TIMERS, TIMERS_AT_ONCE, (due) =>
-    Promise.all(due.map(({ id }) => parts.sinks.submit({ events: [{ event: { type: 'timer', itemId: id } }] }))),
-  );
+export function fireDueTimers(parts: Parts, letGo: () => void): Promise<boolean> {
+  return withClaimed(parts, TIMERS, TIMERS_AT_ONCE, (due) => {
+    letGo();
+    return Promise.all(due.map(({ id, folder }) => fire(parts, id, folder)));
+  });
 }

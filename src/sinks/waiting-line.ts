@@ -31,19 +31,27 @@ const weightOf = ({ job }: Waiting) => Math.max(1, job.tasks.length);
 export class WaitingLine {
   readonly #line = new Set<Waiting>();
   #weight = 0;
+  #bytes = 0;
 
   /** How many events are waiting or under way. */
   get weight(): number {
     return this.#weight;
   }
 
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   join(waiting: Waiting): void {
     this.#line.add(waiting);
     this.#weight += weightOf(waiting);
+    this.#bytes += waiting.bytes;
   }
 
   leave(waiting: Waiting): void {
-    if (this.#line.delete(waiting)) this.#weight -= weightOf(waiting);
+    if (!this.#line.delete(waiting)) return;
+    this.#weight -= weightOf(waiting);
+    this.#bytes -= waiting.bytes;
   }
 
   /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */

@@ -16,6 +16,8 @@ export interface OutboxMessage {
   itemId: string | null;
   folder: string | null;
   sender: string;
+  /** Who handed it over, if no table or incident made it. */
+  queuedBy: string | null;
   status: OutboxStatus;
   letter: Letter<string>;
   attempts: Attempt[];
@@ -26,7 +28,7 @@ export interface OutboxMessage {
 }
 
 const COLUMNS = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.letter, q.attempts, q.cycle_start AS "cycleStart",
-  q.created_at AS "createdAt", q.due_at AS "dueAt"`;
+  q.created_at AS "createdAt", q.due_at AS "dueAt", q.queued_by AS "queuedBy"`;
 
 /** The attempt is on record before it starts. */
 export const OUTBOX: Queue<OutboxMessage> = {
@@ -45,8 +47,11 @@ export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<Outb
 
 export const outgoingOf = (db: Db, itemId: string): Promise<OutboxMessage[]> => messages(db).where({ item_id: itemId });
 
-export function listOutgoing(db: Db, filter: { status?: OutboxStatus } & PageQuery): Promise<Page<OutboxMessage>> {
-  const rows = messages(db).where(given({ status: filter.status }));
+export function listOutgoing(
+  db: Db,
+  filter: { status?: OutboxStatus; queuedBy?: string } & PageQuery,
+): Promise<Page<OutboxMessage>> {
+  const rows = messages(db).where(given({ status: filter.status, queued_by: filter.queuedBy }));
   return page(rows, filter, ['id', 'desc'], (message: OutboxMessage) => message.id);
 }
 

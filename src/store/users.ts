@@ -12,9 +12,6 @@ export async function findUsers(db: Db, addresses: readonly string[]): Promise<M
   return new Map(rows.map(({ address, doc }) => [address, doc]));
 }
 
-export const membersOf = (db: Db, role: string): Promise<string[]> =>
-  db('users').whereRaw('roles @> ARRAY[?::text]', [role]).where({ active: true }).orderBy('email').pluck('email');
-
 export async function listUsers(db: Db, paging: PageQuery): Promise<Page<User>> {
   const found = await page<{ doc: User }>(db('users').select('doc'), paging, ['email', 'asc'], (r) => r.doc.email);
   return { ...found, rows: found.rows.map((row) => row.doc) };

@@ -28,6 +28,7 @@ export interface WriteRows {
     folder: string | null;
     sender: string;
     respondsTo?: string;
+    queuedBy?: string;
     letter: Letter<string>;
     at: string;
     dueAt: string;
@@ -79,8 +80,8 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   letters: [
     `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
-     "dueAt" timestamptz`,
-    'INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, due_at) SELECT * FROM r',
+     "dueAt" timestamptz, "queuedBy" text`,
+    'INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, due_at, queued_by) SELECT * FROM r',
   ],
   // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
   deliveries: [

@@ -130,7 +130,7 @@ describe('user()', () => {
     const supply = registry.supply;
     registry.supply = async (wants: any) => {
       const facts = await supply.call(registry, wants);
-      if (wants.users.length === 0) return facts;
+      if (!wants.user) return facts;
       delete registry.supply;
       await putUser(parts, actor, newUser('moved0@example.com', { manager: 'new@example.com' }));
       return facts;

@@ -72,7 +72,9 @@ async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Prom
 async function resultOf({ parts, actor }: Call, submitted: Submitted, { problem, item }: Outcome) {
   if (problem) return problemBody(problem);
   const status = successOf(submitted);
-  return status === 204 || !item ? { status } : { status, item: await itemView(parts.registry, actor, item) };
+  return status === 204 || !item
+    ? { status }
+    : { status, item: await itemView(parts.registry, actor, { ...item, text: undefined }) };
 }
 
 export const batchRoute = route({

@@ -47,9 +47,11 @@ export function newItem({ folder, now, people }: Situation, event: CreateEvent):
 }
 
 /** Checks what the actor has changed, before any script sees it, and gives the names. */
-function checkOwnChanges({ item, actor, situation }: Turn): string[] {
+function checkOwnChanges(turn: Turn): string[] {
+  const { item, actor, situation } = turn;
   checkSize(item, situation.limits);
-  const changed = changedNames(changesBetween(situation.item, item));
+  turn.ownChanges = changesBetween(situation.item, item);
+  const changed = changedNames(turn.ownChanges);
   for (const name of changed) {
     const allowed = situation.table?.protect.get(name);
     if (!allowed || admits(allowed, actor, item)) continue;
@@ -104,10 +106,13 @@ export async function change(turn: Turn, { actor, patch, transition, comment }: 
   // The old HTML would say something else than the new text.
   if (item.textHash !== turn.situation.item?.textHash) item.htmlHash = null;
   if (fields) item.fields = mergePatch(item.fields, fields);
-  if (attachments)
-    item.attachments = attachments.flatMap((file) => ('size' in file ? file : resolveAttachments(turn, [file])));
+  if (attachments) {
+    turn.offered = attachments.filter((file) => 'size' in file);
+    item.attachments = resolveAttachments(turn, attachments);
+  }
   const changed = checkOwnChanges(turn);
   entry.details.comment = comment;
+  entry.details.transition = transition;
   entry.result = 'applied';
   if (!table) {
     if (transition) throw new Refusal('no_matching_row', 'This item has no table.', { tried: [] });

@@ -32,6 +32,7 @@ export function reassign(turn: Turn, event: ReassignEvent): void {
   }
 
   turn.note(`The seat of ${seat.owner} was given to ${to}.`);
+  turn.entry.details.reassigned = { from: seat.owner, to };
   request.terms.reassigned.push({ from: seat.owner, to });
   Object.assign(seat, { owner: to, holder: null, returnsAt: undefined });
   askThoseDue(turn, request);

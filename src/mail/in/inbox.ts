@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from '../../model/problem.ts';
+import { briefly } from '../../runtime/overlapping.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { readBody } from '../../store/bodies.ts';
@@ -15,6 +16,8 @@ import { citationsOf, route, type Route } from './route.ts';
 import { addToThread } from './thread.ts';
 
 type Mail = Claimed<InboxMail>;
+/** By Message-ID. None of them fails. */
+type Commits = Map<string, Promise<unknown>>;
 
 const MAIL_AT_ONCE = 100;
 const MOST_TRIES = 3;
@@ -45,14 +48,17 @@ export class Inbox {
     this.#parser = parser;
   }
 
-  /** It says whether there was any mail. */
-  work(): Promise<boolean> {
+  /** It says whether there was any mail, and calls `letGo` once all of that has its place in line. */
+  work(letGo: () => void): Promise<boolean> {
     return withClaimed(this.#parts, INBOX, MAIL_AT_ONCE, async (mails) => {
-      for (const portion of portionsOf(mails)) await this.#handle(portion);
+      const commits: Commits = new Map();
+      for (const portion of portionsOf(mails)) await this.#handle(portion, commits);
+      letGo();
+      await Promise.all(commits.values());
     });
   }
 
-  async #handle(mails: Mail[]): Promise<void> {
+  async #handle(mails: Mail[], commits: Commits): Promise<void> {
     const [first] = mails as [Mail];
     if (first.tries > MOST_TRIES) return this.#failed(first, 'it was interrupted each time');
     const unread = await Promise.all(
@@ -66,17 +72,21 @@ export class Inbox {
       read = await this.#parser.call(unread);
     } catch (error) {
       if (mails.length === 1) return this.#failed(first, error);
-      for (const mail of mails) await this.#handle([mail]);
+      for (const mail of mails) await this.#handle([mail], commits);
       return;
     }
-    await this.#submit(mails.map((mail, index) => [mail, read[index] as ReadMail]));
+    await this.#submit(
+      mails.map((mail, index) => [mail, read[index] as ReadMail]),
+      commits,
+    );
+    // A large message should be out of memory before the next is read.
+    if (first.raw === null) await briefly(Promise.all(commits.values()));
   }
 
-  async #submit(mails: [Mail, ReadMail][]): Promise<void> {
+  async #submit(mails: [Mail, ReadMail][], commits: Commits): Promise<void> {
     const { db, registry } = this.#parts;
     const ids = mails.flatMap(([stored, read]) => citationsOf(stored, read).map(({ id }) => id));
     const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
-    const commits = new Map<string, Promise<unknown>>();
     for (const [stored, read] of mails) {
       // A follow-up can find its thread only once the mail that it cites has committed.
       for (const cited of [...read.references, ...read.inReplyTo]) await commits.get(cited);
@@ -87,7 +97,6 @@ export class Inbox {
       const key = read.messageId && !commits.has(read.messageId) ? read.messageId : stored.id;
       if (found) commits.set(key, this.#commit(stored, read, found).catch(failed));
     }
-    await Promise.all(commits.values());
   }
 
   async #commit(mail: Mail, read: ReadMail, { events, bounced }: Route): Promise<void> {

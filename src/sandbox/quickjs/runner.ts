@@ -14,7 +14,13 @@ const CACHE_BYTES = 64 * 2 ** 20;
  * Runs restricted scripts in QuickJS, each event from a snapshot. The time limit is not checked during a native call,
  * so run this in a worker that can be terminated, with `stackSizeMb: 32`.
  */
-export async function createQuickJsRunner({ runningMs }: { runningMs: number }): Promise<ScriptRunner> {
+export async function createQuickJsRunner({
+  runningMs,
+  stopwatch = () => performance.now(),
+}: {
+  runningMs: number;
+  stopwatch?: () => number;
+}): Promise<ScriptRunner> {
   const instantiate = await loadQuickJs();
   const cache = new LRUCache<Program, Compiled>({
     maxSize: CACHE_BYTES,
@@ -29,7 +35,7 @@ export async function createQuickJsRunner({ runningMs }: { runningMs: number }):
     if (machine.broken) return replaceMachine().then(() => open(program, scope));
     let compiled = cache.get(program);
     if (!compiled) cache.set(program, (compiled = compile(machine, program)));
-    return (session = new Session(machine, compiled, scope, runningMs));
+    return (session = new Session(machine, compiled, scope, runningMs, stopwatch));
   }
 
   async function replaceMachine(): Promise<void> {

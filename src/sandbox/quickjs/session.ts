@@ -15,6 +15,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
   readonly #machine: Machine;
   readonly #compiled: Compiled;
   readonly #runningMs: number;
+  readonly #stopwatch: () => number;
   #random: (() => number) | undefined;
   #started = false;
   #closed = false;
@@ -22,11 +23,12 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
   #deadline = 0;
   #effectsLength = 0;
 
-  constructor(machine: Machine, compiled: Compiled, scope: Scope, runningMs: number) {
+  constructor(machine: Machine, compiled: Compiled, scope: Scope, runningMs: number, stopwatch: () => number) {
     super(scope, compiled.spans);
     this.#machine = machine;
     this.#compiled = compiled;
     this.#runningMs = runningMs;
+    this.#stopwatch = stopwatch;
   }
 
   condition(row: Row, to: string | null): boolean {
@@ -52,7 +54,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
   }
 
   poll(): void {
-    this.#check(performance.now());
+    this.#check(this.#stopwatch());
   }
 
   random(): number {
@@ -83,7 +85,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
 
   #enterMachine(row: Row, script: keyof Entry): string {
     const machine = this.#machine;
-    const start = performance.now();
+    const start = this.#stopwatch();
     this.script = script;
     this.#deadline = start + this.#runningMs - this.#usedMs;
     let json;
@@ -94,7 +96,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
       const limit = limitBehind(error);
       throw limit ? this.stop('script_limit', limit) : (this.failure ??= error);
     }
-    const end = performance.now();
+    const end = this.#stopwatch();
     this.#usedMs += end - start;
     this.#check(end);
     if (json === undefined) throw this.stop('script_error', 'it threw something that cannot be shown');
