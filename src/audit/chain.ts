@@ -1,5 +1,4 @@
 import type { ChainEnd, Entry, Link } from '../model/audit.ts';
-import type { Content } from '../model/item.ts';
 import { sha256 } from '../runtime/hash.ts';
 
 export const EMPTY_CHAIN: ChainEnd = { length: 0, hash: null };
@@ -21,5 +20,4 @@ export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string)
 
 export const endOf = ({ position, hash }: Link): ChainEnd => ({ length: position, hash });
 
-export const contentHash = ({ subject, textHash, htmlHash, fields, attachments }: Omit<Content, 'text'>): string =>
-  sha256(JSON.stringify([subject, textHash, htmlHash, fields, attachments]));
+export { contentHash } from './content.ts';

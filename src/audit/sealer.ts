@@ -1,12 +1,29 @@
 import { createPrivateKey, createPublicKey, hkdfSync, sign, type KeyObject } from 'node:crypto';
+import type { Checkpoint } from '../model/audit.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { newestSeq, settledSeq } from '../store/audit.ts';
+import { addCheckpoint, findCheckpoint, latestCheckpoint, leavesToSeal } from '../store/checkpoints.ts';
+import type { Db } from '../store/sql.ts';
+import { MerkleTree } from './merkle.ts';
+import { checkpointHash, checkpointStatement, isGenuine } from './statements.ts';
 
 /** RFC 8410 §7: what stands before the 32 bytes of an Ed25519 private key in PKCS #8. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+/** Building the tree of so many takes a few milliseconds. */
+const MOST_ENTRIES = 2000;
+
+interface Parts {
+  db: Db;
+  clock: Clock;
+}
 
 /** Signs with a key that comes from the server's secret, and so is not in the database. */
 export class Sealer {
   readonly #key: KeyObject;
   readonly publicKey: KeyObject;
+  #witnessed: Checkpoint | undefined;
 
   constructor(secret: string) {
     const seed = Buffer.from(hkdfSync('sha256', secret, '', 'buckslip audit seal', 32));
@@ -14,7 +31,68 @@ export class Sealer {
     this.publicKey = createPublicKey(this.#key);
   }
 
-  sign(text: string): string {
-    return sign(null, Buffer.from(text), this.#key).toString('base64');
+  /** The newest checkpoint that this node has seen. Nobody can take it back by writing to the database. */
+  get witnessed(): Checkpoint | undefined {
+    return this.#witnessed;
+  }
+
+  sign(statement: string): string {
+    return sign(null, Buffer.from(statement), this.#key).toString('hex');
+  }
+
+  /** Makes one checkpoint if anything is new, and says whether a backlog is left. */
+  async seal(parts: Parts): Promise<boolean> {
+    if ((await newestSeq(parts.db)) === this.#witnessed?.through) return false;
+    return this.#extend(parts, await settledSeq(parts.db));
+  }
+
+  /** Seals all that has been committed so far, and gives the newest checkpoint. */
+  async catchUp(parts: Parts): Promise<Checkpoint | undefined> {
+    const settled = await settledSeq(parts.db);
+    while (await this.#extend(parts, settled));
+    return this.#witnessed;
+  }
+
+  /** It says whether entries up to `settled` may be left. Nodes need no lock: one of them gets each number. */
+  async #extend({ db, clock }: Parts, settled: number): Promise<boolean> {
+    const last = await this.#latest(db);
+    const after = last?.through ?? 0;
+    const found = await leavesToSeal(db, after, settled, MOST_ENTRIES);
+    if (!found) return false;
+    const leaves = found.leaves.split('\n');
+    const unsigned = {
+      number: (last?.number ?? 0) + 1,
+      at: new Date(clock()).toISOString(),
+      after,
+      through: found.through,
+      entries: leaves.length,
+      root: new MerkleTree(leaves).root,
+      previous: last ? checkpointHash(last) : null,
+    };
+    const checkpoint = { ...unsigned, signature: this.sign(checkpointStatement(unsigned)) };
+    if (await addCheckpoint(db, { ...checkpoint, leaves: found.leaves })) this.#witness(checkpoint);
+    return (this.#witnessed?.through ?? 0) < settled;
+  }
+
+  /** To build on a forged checkpoint, or to seal again what was sealed before, would be to vouch for a forgery. */
+  async #latest(db: Db): Promise<Checkpoint | undefined> {
+    const known = this.#witnessed;
+    const latest = await latestCheckpoint(db);
+    const stop = (why: string) => new Refusal('conflict', `Sealing has stopped: ${why}. Run "buckslip audit verify".`);
+    if (known) {
+      const stored = latest?.number === known.number ? latest : await findCheckpoint(db, known.number);
+      if (!stored || checkpointHash(stored) !== checkpointHash(known)) {
+        throw stop(`checkpoint ${known.number} has been removed or replaced`);
+      }
+    }
+    if (latest && latest.number !== known?.number) {
+      if (!isGenuine(latest, this.publicKey)) throw stop(`checkpoint ${latest.number} is not signed by this server`);
+      this.#witness(latest);
+    }
+    return latest;
+  }
+
+  #witness(checkpoint: Checkpoint): void {
+    if (checkpoint.number > (this.#witnessed?.number ?? 0)) this.#witnessed = checkpoint;
   }
 }

@@ -1,9 +1,12 @@
+import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
 import type { Outbox } from '../mail/out/outbox.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { Duty } from '../runtime/duty.ts';
+import { overlapping } from '../runtime/overlapping.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
 import { alertOfIncidents } from '../sinks/incidents.ts';
+import { Expiry } from '../sinks/retention/expiry.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
@@ -16,15 +19,28 @@ interface Workers {
 }
 
 /** Starts all the work that goes on in the background. */
-export function startDuties(parts: MailParts, { inbox, outbox, alerts }: Workers) {
-  const { log, sinks, registry, clock } = parts;
+export function startDuties(parts: MailParts & { sealer: Sealer }, { inbox, outbox, alerts }: Workers) {
+  const { log, sinks, registry, clock, sealer } = parts;
+  const expiry = new Expiry(parts);
   const duties = {
     registry: new Duty('registry', POLL_MS, log, () => registry.refresh().then(() => false)),
-    inbox: new Duty('inbox', POLL_MS, log, () => inbox.work()),
-    timers: new Duty('timers', POLL_MS, log, () => fireDueTimers(parts)),
+    inbox: new Duty(
+      'inbox',
+      POLL_MS,
+      log,
+      overlapping((letGo) => inbox.work(letGo)),
+    ),
+    timers: new Duty(
+      'timers',
+      POLL_MS,
+      log,
+      overlapping((letGo) => fireDueTimers(parts, letGo)),
+    ),
     alerts: new Duty('alerts', 1000, log, () => alertOfIncidents(parts, alerts)),
     outbox: new Duty('outbox', POLL_MS, log, () => outbox.work()),
     tidying: new Duty('tidying', 60_000, log, () => forgetOldKeys(parts)),
+    retention: new Duty('retention', 60_000, log, () => expiry.work()),
+    sealing: new Duty('sealing', 1000, log, () => sealer.seal(parts)),
   };
   sinks.on('committed', (writes) => {
     const now = new Date(clock()).toISOString();
@@ -46,6 +62,8 @@ export function startDuties(parts: MailParts, { inbox, outbox, alerts }: Workers
     },
     async stop(): Promise<void> {
       await Promise.all(all.map((duty) => duty.stop()));
+      // What is left unsealed could be rewritten unseen for as long as the server is down.
+      await sealer.catchUp(parts).catch((error: unknown) => log.warn({ err: error }, 'the last entries are unsealed'));
     },
   };
 }

@@ -6,16 +6,20 @@ import { Failure } from './client/failure.ts';
 import { warn } from './client/terminal.ts';
 import { answerCommand } from './commands/answer.ts';
 import { auditCommand } from './commands/audit.ts';
+import { authoringCommands } from './commands/authoring/index.ts';
 import { demoCommand } from './commands/demo.ts';
+import { eraseCommand } from './commands/erase.ts';
 import { listCommand } from './commands/list.ts';
 import { mailboxCommand } from './commands/mailbox.ts';
 import { publishCommand } from './commands/publish.ts';
+import { receiptCommand } from './commands/receipt.ts';
 import { replyCommand } from './commands/reply.ts';
 import { serveCommand } from './commands/serve.ts';
 import { showCommand } from './commands/show.ts';
 import { submitCommand } from './commands/submit.ts';
 import { tokenCommand } from './commands/token.ts';
 import { transitionCommand } from './commands/transition.ts';
+import { usersCommand } from './commands/users.ts';
 
 const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
 
@@ -35,10 +39,15 @@ const program = new Command('buckslip')
   .addCommand(answerCommand())
   .addCommand(transitionCommand())
   .addCommand(auditCommand())
+  .addCommand(receiptCommand())
+  .addCommand(eraseCommand())
   .addCommand(tokenCommand())
+  .addCommand(usersCommand())
   .commandsGroup('Try mail in local mode:')
   .addCommand(mailboxCommand())
-  .addCommand(replyCommand());
+  .addCommand(replyCommand())
+  .commandsGroup('Write and change tables:');
+for (const command of authoringCommands()) program.addCommand(command);
 
 try {
   await program.parseAsync();

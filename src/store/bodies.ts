@@ -33,3 +33,20 @@ export async function readItemBody(db: Db, itemId: string, hash: string): Promis
   const held: unknown = await db('item_bodies').where({ item_id: itemId, hash }).first('hash');
   return held ? readBody(db, hash) : undefined;
 }
+
+/** The sizes of those that are stored. */
+export async function sizesOfBodies(db: Db, hashes: string[]): Promise<Map<string, number>> {
+  const sql = 'SELECT hash, octet_length(bytes) AS size FROM bodies WHERE hash = ANY (?::text[])';
+  const found = await query<{ hash: string; size: number }>(db, sql, [hashes]);
+  return new Map(found.map(({ hash, size }) => [hash, size]));
+}
+
+/**
+ * Runs `letGo`, and removes those of these bodies that nothing holds after it. They are locked first, so a commit that
+ * takes hold of the same bytes either is seen, or fails on its foreign key and then stores them afresh.
+ */
+export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Promise<void>): Promise<void> {
+  await query(trx, 'SELECT FROM bodies WHERE hash = ANY (?::text[]) ORDER BY hash FOR UPDATE', [hashes]);
+  await letGo();
+  await query(trx, 'SELECT sweep_bodies(?::text[])', [hashes]);
+}

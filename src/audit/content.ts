@@ -1,0 +1,49 @@
+import type { Change, Changes } from '../model/audit.ts';
+import type { Content } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
+import { sha256 } from '../runtime/hash.ts';
+
+/** What an item says, with its text named by hash. */
+export type NamedContent = Omit<Content, 'text'>;
+
+export const NO_CONTENT: NamedContent = { subject: '', textHash: null, htmlHash: null, fields: {}, attachments: [] };
+
+/** RFC 8785. Entries do not record the order of keys, so the hash must not depend on it. */
+function canonical(value: Json | undefined): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  let members = '';
+  for (const key of Object.keys(value).sort())
+    members += `${members && ','}${JSON.stringify(key)}:${canonical(value[key])}`;
+  return `{${members}}`;
+}
+
+export function contentHash({ subject, textHash, htmlHash, fields, attachments }: NamedContent): string {
+  const files = attachments.map(({ filename, contentType, size, hash }) => [filename, contentType, size, hash]);
+  return sha256(canonical([subject, textHash, htmlHash, fields, files]));
+}
+
+const after = <T>(change: Change | undefined, before: T): T => (change ? (change.to as T) : before);
+
+/** The very same object, where nothing that it says has changed. */
+export function withChanges(
+  content: NamedContent,
+  { subject, text, html, attachments, fields }: Changes,
+): NamedContent {
+  if (!(subject ?? text ?? html ?? attachments ?? fields)) return content;
+  const values = new Map(Object.entries(content.fields));
+  for (const [name, { to }] of Object.entries(fields ?? {})) {
+    if (to === undefined) values.delete(name);
+    else values.set(name, to as Json);
+  }
+  return {
+    subject: after(subject, content.subject),
+    textHash: after(text, content.textHash),
+    htmlHash: after(html, content.htmlHash),
+    fields: Object.fromEntries(values),
+    attachments: after(attachments, content.attachments),
+  };
+}
+
+export const bodiesOf = ({ textHash, htmlHash, attachments }: NamedContent): string[] =>
+  [textHash, htmlHash, ...attachments.map((file) => file.hash)].filter((hash) => hash !== null);

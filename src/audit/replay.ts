@@ -1,0 +1,89 @@
+import type { KeyObject } from 'node:crypto';
+import { ERASE, type Details, type Link } from '../model/audit.ts';
+import { sha256 } from '../runtime/hash.ts';
+import type { StoredLink } from '../store/audit.ts';
+import { hashOf } from './chain.ts';
+import { contentHash, NO_CONTENT, withChanges, type NamedContent } from './content.ts';
+import { erasureStatement, isSigned } from './statements.ts';
+
+/** A refused entry may tell of a state that an atomic batch reached, and then undid. */
+export const tookPlace = (result: Link['result'] | null): boolean => result !== 'refused' && result !== 'failed';
+
+/**
+ * Follows one chain from its first entry. It checks the hashes, and rebuilds the item from the changes on record: so
+ * an item that was altered in the database still shows after later events have carried the alteration along.
+ */
+export class Replay {
+  readonly #key: KeyObject;
+  readonly #report: (link: StoredLink, fault: string) => void;
+  #last: StoredLink | undefined;
+  /** Undefined where a fault or an erasure has left it unknown. */
+  #content: NamedContent | undefined = NO_CONTENT;
+  #contentHash: string | undefined;
+  #state: string | null = null;
+  /** The first entry that has no details, and no erasure after it yet. */
+  #stripped: StoredLink | undefined;
+
+  constructor(key: KeyObject, report: (link: StoredLink, fault: string) => void) {
+    this.#key = key;
+    this.#report = report;
+  }
+
+  /** What the item says after the entries so far. */
+  get content(): NamedContent | undefined {
+    return this.#content;
+  }
+
+  /** It gives the entry's details, if they are there and all is well. */
+  take(link: StoredLink): Details | undefined {
+    let details: Details | undefined;
+    let fault = this.#faultInLink(link);
+    if (link.details === null) this.#stripped ??= link;
+    else if (!fault) {
+      try {
+        details = JSON.parse(link.details) as Details;
+        fault = this.#follow(link, details);
+      } catch {
+        fault = 'Its details are not as Buckslip writes them.';
+      }
+    }
+    this.#last = link;
+    if (fault) this.#report(link, fault);
+    if (details && !fault) return details;
+    [this.#content, this.#state] = [undefined, null];
+    return undefined;
+  }
+
+  finish(): void {
+    if (this.#stripped) this.#report(this.#stripped, 'Its details were removed, and no signed erasure follows.');
+  }
+
+  #faultInLink(link: StoredLink): string | undefined {
+    const before = this.#last;
+    if (link.position !== (before?.position ?? 0) + 1) return 'The entry before it in its chain is missing.';
+    if (link.hash !== hashOf(link, before?.hash ?? null)) return 'It was changed, or the entry before it was.';
+    if (link.details !== null && sha256(link.details) !== link.detailsHash) return 'Its details were changed.';
+    return link.seq > (before?.seq ?? 0) ? undefined : 'It is out of order.';
+  }
+
+  #follow(link: StoredLink, details: Details): string | undefined {
+    if (link.event === ERASE) {
+      const statement = erasureStatement(link, this.#last?.hash ?? null);
+      if (!isSigned(statement, details.signature, this.#key)) return 'It is an erasure that this server did not sign.';
+      [this.#content, this.#contentHash, this.#stripped] = [NO_CONTENT, undefined, undefined];
+    }
+    if (tookPlace(link.result)) {
+      if (this.#state !== null && link.from !== this.#state) {
+        return `The item's state went from ${this.#state} to ${link.from} before it, with no entry.`;
+      }
+      this.#state = link.to;
+    }
+    if (!this.#content || details.contentHash === undefined) return undefined;
+    const content = withChanges(this.#content, details.changes ?? {});
+    if (content !== this.#content || !this.#contentHash) this.#contentHash = contentHash(content);
+    this.#content = content;
+    return this.#contentHash === details.contentHash
+      ? undefined
+      : "The item's content changed before it, with no entry.";
+  }
+}

@@ -1,0 +1,50 @@
+import type { Details } from '../../model/audit.ts';
+import { sha256 } from '../../runtime/hash.ts';
+import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit-scans.ts';
+import type { Db } from '../../store/sql.ts';
+import { contentHash } from '../content.ts';
+import { tookPlace } from '../replay.ts';
+import type { Findings } from './findings.ts';
+
+/** Either side may have been made into anything at all. */
+function saysTheSame({ doc, textHash, details }: ScannedItem): boolean {
+  try {
+    return textHash === doc.textHash && contentHash(doc) === (JSON.parse(details ?? '') as Details).contentHash;
+  } catch {
+    return false;
+  }
+}
+
+function faultIn(item: ScannedItem): string | undefined {
+  const { doc, state, to, result } = item;
+  if (!saysTheSame(item)) return "The item's content is not what this entry, its last, records.";
+  const isAsRecorded = !tookPlace(result) || to === (doc.deleted ? null : state);
+  return isAsRecorded && state === doc.state
+    ? undefined
+    : "The item's state is not what this entry, its last, records.";
+}
+
+/** Checks that every item is as the end of its chain says. */
+export async function checkItems(db: Db, problems: Findings): Promise<void> {
+  for await (const items of scanItems(db)) {
+    for (const item of items) {
+      const { id: chain, seq, position, hash, endLength, endHash } = item;
+      if (seq === null || position !== endLength || hash !== endHash) {
+        problems.add({ chain, position: endLength, message: 'The chain should end with this entry, and does not.' });
+        continue;
+      }
+      const message = faultIn(item);
+      if (message) problems.add({ seq, chain, position, message });
+    }
+  }
+}
+
+/** Checks that every text, attachment and raw message still has the hash that names it. */
+export async function checkBodies(db: Db, problems: Findings): Promise<void> {
+  for await (const bodies of scanBodies(db)) {
+    for (const { hash, bytes } of bodies) {
+      if (sha256(bytes) === hash) continue;
+      problems.add({ chain: await holderOf(db, hash), message: `The body ${hash} was changed.` });
+    }
+  }
+}

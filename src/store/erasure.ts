@@ -1,0 +1,101 @@
+import { ERASE, type ChainEnd } from '../model/audit.ts';
+import type { Item } from '../model/item.ts';
+import { releaseBodies } from './bodies.ts';
+import { query, type Db } from './sql.ts';
+
+// Every table that can hold what people wrote about an item is dealt with here.
+
+/** The mail that reached the item. */
+const ITS_MAIL = 'ARRAY(SELECT id FROM messages WHERE item_id = :id)';
+
+const ERASED_ALERT = 'This alert told of an item that has since been erased. All open incidents: GET /api/incidents';
+
+const run = async <Row>(trx: Db, sql: string, names: Record<string, string>): Promise<Row[]> =>
+  (await trx.raw<{ rows: Row[] }>(sql, names)).rows;
+
+/** Where in its chain the item was last erased. */
+export async function erasedAt(db: Db, id: string): Promise<number | undefined> {
+  return (await query<{ position: number }>(db, 'SELECT position FROM erasures WHERE item_id = ?', [id]))[0]?.position;
+}
+
+async function eraseRecord(trx: Db, item: Item, { length, hash }: ChainEnd): Promise<void> {
+  const { id, open, deleted, textHash } = item;
+  const doc = JSON.stringify({ ...item, text: undefined });
+  const row = { open, deleted, text_hash: textHash, audit_length: length, audit_hash: hash, doc };
+  await trx('items').where({ id }).update(row);
+  await trx('timers').where({ id }).delete();
+  await trx('erasures').insert({ item_id: id, position: length }).onConflict('item_id').merge();
+  await trx('audit').where({ chain: id }).whereNot({ event: ERASE }).whereNotNull('details').update({ details: null });
+}
+
+/** A request keeps what ties a late reply to this item. Otherwise that reply, quote and all, would become a new one. */
+const ERASE_OUTGOING = `
+  UPDATE outbox SET attempts = '[]', cycle_start = 0, responds_to = NULL, due_at = NULL, claim = NULL, leased_until = NULL,
+    status = CASE WHEN status IN ('sent', 'failed') THEN status ELSE 'cancelled' END,
+    letter = CASE WHEN letter->>'kind' = 'request'
+      THEN json_build_object('kind', 'request', 'to', letter->'to', 'requestId', '',
+        'reason', letter->'reason', 'confirms', false, 'subject', '(erased)', 'sheet', '')
+      ELSE '{"kind":"notice","to":[],"subject":"(erased)"}' END
+  WHERE item_id = :id`;
+
+const ERASE_INCIDENTS = `
+  UPDATE incidents SET detail = '(erased)', cause = id::text, remedy = '{}', alerted = true,
+    status = CASE status WHEN 'retried' THEN status ELSE 'dismissed' END
+  WHERE item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[]) RETURNING id`;
+
+/** An alert quotes incidents, and names each by its id. It may tell of other items too, so it is still sent. */
+async function eraseAlerts(trx: Db, incidents: { id: string }[]): Promise<void> {
+  if (incidents.length === 0) return;
+  await query(
+    trx,
+    `UPDATE outbox SET letter = (letter::jsonb || jsonb_build_object('text', ?::text))::json
+     WHERE item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert' AND letter->>'text' LIKE ANY (?::text[])`,
+    [ERASED_ALERT, incidents.map(({ id }) => `%${id}%`)],
+  );
+}
+
+/** The key stays taken, so that a repeat of the request does not bring the content back. */
+async function eraseResponses(trx: Db, { id, createdAt }: Item, lastEntryAt: string): Promise<void> {
+  const kept = await query<{ email: string; key: string; response: unknown }>(
+    trx,
+    `SELECT email, key, response FROM idempotency
+     WHERE created_at BETWEEN ?::timestamptz - interval '1 hour' AND ?::timestamptz + interval '1 hour'
+       AND strpos(response::text, ?) > 0`,
+    [createdAt, lastEntryAt, id],
+  );
+  const blank = (_key: string, value: { id?: unknown; version?: unknown } | null) =>
+    value?.id === id && value.version !== undefined ? { id, erased: true } : value;
+  for (const { email, key, response } of kept) {
+    await trx('idempotency')
+      .where({ email, key })
+      .update({ response: JSON.stringify(response, blank) });
+  }
+}
+
+async function eraseBodies(trx: Db, id: string): Promise<void> {
+  const held = await run<{ hash: string }>(
+    trx,
+    `SELECT hash FROM item_bodies WHERE item_id = :id UNION SELECT raw_hash FROM inbox WHERE id = ANY (${ITS_MAIL})`,
+    { id },
+  );
+  await releaseBodies(
+    trx,
+    held.map(({ hash }) => hash),
+    async () => {
+      const blanks = `raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL`;
+      await run(trx, `UPDATE inbox SET ${blanks} WHERE id = ANY (${ITS_MAIL})`, { id });
+      await trx('messages').where({ item_id: id }).delete();
+      await trx('item_bodies').where({ item_id: id }).delete();
+    },
+  );
+}
+
+/** Stores an item as erased, and removes all else that it said. Its chain must already end with the erasure. */
+export async function eraseContent(trx: Db, item: Item, chain: ChainEnd, lastEntryAt: string): Promise<void> {
+  const { id } = item;
+  await eraseRecord(trx, item, chain);
+  await run(trx, ERASE_OUTGOING, { id });
+  await eraseAlerts(trx, await run(trx, ERASE_INCIDENTS, { id }));
+  await eraseResponses(trx, item, lastEntryAt);
+  await eraseBodies(trx, id);
+}
