@@ -5,9 +5,11 @@ import { parseDuration, roughMs } from '../engine/time/duration.ts';
 import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
+import type { JsonObject } from '../model/json.ts';
 import { SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
+import { DEFAULTS } from './defaults.ts';
 import { SIGN_IN_METHODS, type SignInMethod } from '../model/user.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -166,10 +168,10 @@ export function readSettings(environment: Environment): Settings {
     throw new StartError('DATABASE_URL must be like postgres://user:password@host/database.');
   }
   const listener = (prefix: string, port: number) => ({
-    host: settings.text(`${prefix}HOST`, 'a host name or an IP address', isHost) ?? '127.0.0.1',
+    host: settings.text(`${prefix}HOST`, 'a host name or an IP address', isHost) ?? DEFAULTS.host,
     port: settings.integer(`${prefix}PORT`, 0, 65_535) ?? port,
   });
-  const [http, smtp] = [listener('', 8025), listener('SMTP_', 2525)];
+  const [http, smtp] = [listener('', DEFAULTS.port), listener('SMTP_', DEFAULTS.smtpPort)];
   const isDomain = (text: string) => isHost(text) && isIP(text) === 0;
   const domain = settings.text('DOMAIN', 'a mail domain in ASCII', isDomain)?.toLowerCase() ?? 'buckslip.localhost';
   const smtpUrl = settings.text('SMTP_URL', 'like smtp://user:password@host:587', isUrl(['smtp:', 'smtps:']));
@@ -177,7 +179,7 @@ export function readSettings(environment: Environment): Settings {
 
   const all: Settings = {
     databaseUrl,
-    dataDir: resolve(settings.text('DATA') ?? 'data'),
+    dataDir: resolve(settings.text('DATA') ?? DEFAULTS.dataDir),
     http,
     smtp,
     url: settings.text('URL', 'like https://flow.example.com', isUrl(['http:', 'https:']))?.replace(/\/+$/, ''),
@@ -201,4 +203,14 @@ export function readSettings(environment: Environment): Settings {
   };
   settings.refuseNearMisses();
   return all;
+}
+
+/** The settings that bear on whom Buckslip trusts, without their secrets. A change to them goes into the audit trail. */
+export function auditedSettings(settings: Settings): JsonObject {
+  const { domain, adminEmail, senderPolicy, limits, privilegedAuthors } = settings;
+  const { provider } = settings.signIn;
+  const signIn = { ...settings.signIn, provider: provider && { ...provider, clientSecret: undefined } };
+  return JSON.parse(
+    JSON.stringify({ domain, adminEmail, senderPolicy, limits, privilegedAuthors, signIn }),
+  ) as JsonObject;
 }

@@ -12,7 +12,6 @@ import { maildirTransport } from '../mail/out/transports/maildir.ts';
 import { smtpTransport } from '../mail/out/transports/smtp.ts';
 import type { Transport } from '../mail/out/transports/transport.ts';
 import { ReplyTokens } from '../mail/tokens.ts';
-import type { JsonObject } from '../model/json.ts';
 import { messageOf, StartError } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Duty } from '../runtime/duty.ts';
@@ -27,7 +26,7 @@ import type { Db } from '../store/sql.ts';
 import { startDuties } from './duties.ts';
 import { keptSecret } from './kept-secret.ts';
 import { httpUrl, listen } from './listen.ts';
-import type { Settings } from './settings.ts';
+import { auditedSettings, type Settings } from './settings.ts';
 
 /** How long requests under way get to finish when the server stops. */
 const GRACE_MS = 5000;
@@ -59,18 +58,7 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   onClose(() => processes.close());
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
   const parts = { ...core, sinks: new Sinks(core), tokens: new ReplyTokens(secret), sealer: new Sealer(secret) };
-  const provided = signIn.provider && { ...signIn.provider, clientSecret: undefined };
-  const audited = JSON.parse(
-    JSON.stringify({
-      domain,
-      adminEmail,
-      senderPolicy,
-      limits,
-      privilegedAuthors,
-      signIn: { ...signIn, provider: provided },
-    }),
-  ) as JsonObject;
-  const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited });
+  const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited: auditedSettings(settings) });
 
   const maildir = join(dataDir, 'mail');
   const transport = transportFor(smtpUrl, maildir);

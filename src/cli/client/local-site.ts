@@ -1,5 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import { resolve } from 'node:path';
+import { DEFAULTS } from '../defaults.ts';
 import { httpUrl } from '../listen.ts';
 import type { Environment } from '../settings.ts';
 
@@ -10,13 +11,13 @@ export const settingIn = (environment: Environment, name: string): string | unde
 export function localSite(environment: Environment) {
   const address = (prefix: string, port: number) =>
     httpUrl(
-      settingIn(environment, `${prefix}HOST`) ?? '127.0.0.1',
+      settingIn(environment, `${prefix}HOST`) ?? DEFAULTS.host,
       Number(settingIn(environment, `${prefix}PORT`) ?? port),
     );
   return {
-    url: address('', 8025),
-    smtpUrl: address('SMTP_', 2525).replace('http:', 'smtp:'),
-    dataDir: resolve(settingIn(environment, 'DATA') ?? 'data'),
+    url: address('', DEFAULTS.port),
+    smtpUrl: address('SMTP_', DEFAULTS.smtpPort).replace('http:', 'smtp:'),
+    dataDir: resolve(settingIn(environment, 'DATA') ?? DEFAULTS.dataDir),
   };
 }
 

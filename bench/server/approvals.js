@@ -1,0 +1,82 @@
+// A claim is submitted and then approved: two durable events, each with a script, an audit entry and a queued mail.
+import assert from 'node:assert/strict';
+import { measure, withBuckslip, withServer } from './harness.js';
+
+const BATCH = 500;
+const notify = (to) => `mail({ to: ${to}, text: \`\${item.subject} is \${event.to}.\`, delay: '1d' })`;
+const table = {
+  rows: [
+    {
+      event: 'onCreate',
+      condition: 'item.fields.amount > 0',
+      action: notify('item.fields.approver'),
+      newState: 'Pending',
+    },
+    {
+      name: 'Approve',
+      event: 'onChange',
+      state: 'Pending',
+      by: ['role:approver'],
+      condition: 'item.fields.approved === true',
+      action: notify('item.createdBy'),
+      newState: 'Approved',
+    },
+  ],
+};
+const claim = (n) => ({
+  subject: `Claim ${n}`,
+  fields: { amount: 1 + (n % 997), approver: `boss${n % 40}@example.com` },
+});
+const approval = { name: 'Approve', fields: { approved: true } };
+
+async function singly({ call }, { clerk, approver }, loops) {
+  const result = await measure({ loops, seconds: loops > 1 ? 5 : 2 }, async (n, timed) => {
+    const { id } = await timed(() => call('POST', '/api/folders/claims/items', claim(n), clerk));
+    const { state } = await timed(() => call('POST', `/api/items/${id}/transitions`, approval, approver));
+    assert.equal(state, 'Approved');
+  });
+  return { ...result, perSecond: result.perSecond * 2 };
+}
+
+async function inBatches({ call }, { clerk, approver }) {
+  const result = await measure({ loops: 4, seconds: 4 }, async (n, timed) => {
+    const batch = async (operations, token) =>
+      (await timed(() => call('POST', '/api/batch', { operations }, token))).results;
+    const drafts = Array.from({ length: BATCH }, (_, k) => ({
+      op: 'create',
+      folder: 'claims',
+      ...claim(n * BATCH + k),
+    }));
+    const approvals = (await batch(drafts, clerk)).map(({ item }) => ({ op: 'transition', id: item.id, ...approval }));
+    assert((await batch(approvals, approver)).every(({ item }) => item.state === 'Approved'));
+  });
+  return { ...result, perSecond: result.perSecond * 2 * BATCH };
+}
+
+const onBuckslip = (options, load) =>
+  withBuckslip(options, async (server) => {
+    await server.folder('claims', table, { managers: ['role:approver'] });
+    const clerk = await server.tokenOf('clerk@example.com');
+    return load(server, { clerk, approver: await server.tokenOf('approver@example.com', ['approver']) });
+  });
+
+async function restart(server, people) {
+  await singly(server, people, 1);
+  await server.kill();
+  const start = performance.now();
+  await server.start();
+  return { p50: performance.now() - start };
+}
+
+const onBaseline = (loops) => withServer({ file: 'baseline.js' }, (server) => singly(server, {}, loops));
+
+export const approvals = {
+  baseline: () => onBaseline(64),
+  http: () => onBuckslip({}, (...given) => singly(...given, 64)),
+  batch: () => onBuckslip({}, inBatches),
+  embedded: () => onBuckslip({ embedded: true }, (...given) => singly(...given, 64)),
+  'baseline-alone': () => onBaseline(1),
+  alone: () => onBuckslip({}, (...given) => singly(...given, 1)),
+  restart: () => onBuckslip({}, restart),
+  'restart-embedded': () => onBuckslip({ embedded: true }, restart),
+};
