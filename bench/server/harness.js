@@ -45,6 +45,7 @@ export async function withServer({ file, args = [], embedded = false, settings =
   const env = {
     NODE_ENV: 'production',
     DATABASE_URL: embedded ? '' : new URL(name, process.env.TEST_DATABASE_URL).href,
+    BUCKSLIP_LOG_LEVEL: 'warn',
     BUCKSLIP_PORT: port,
     BUCKSLIP_SMTP_PORT: smtpPort,
     BUCKSLIP_DOMAIN: DOMAIN,
