@@ -12,7 +12,7 @@ const Script = (description: string) => OneOrMany(Type.String(), { description }
 
 export const RowSchema = Strict({
   name: Optional(Label('Shown in the audit trail, in errors and on buttons.')),
-  description: Optional(Type.String()),
+  description: Optional(Type.String({ description: 'A comment.' })),
   event: Type.String({ description: 'What the row answers to, in any letter case.', examples: [...ROW_EVENTS] }),
   state: Optional(OneOrMany(Label('A state.'), { description: 'A state, a list of states, or "*" for any.' })),
   condition: Optional(Script('A JavaScript expression that gives true or false.')),
@@ -40,6 +40,36 @@ export const CalendarSchema = Options({
   holidays: Type.Array(Type.String(), { description: 'Dates such as "2027-12-25".' }),
 });
 
+const States = (description: string) =>
+  Type.Union([Label('A state.'), Type.Array(Label('A state.'), { minItems: 1 })], { description });
+
+const MilestoneSchema = Options({
+  outcome: Label('A row takes this outcome of a request, in the state that "in" names.'),
+  in: States('With "outcome": the state in which the request is decided, or a list of which any will do.'),
+  state: Label('The item enters this state.'),
+  row: Label('A row of this name fires.'),
+});
+
+const Milestones = (description: string) =>
+  Type.Union([MilestoneSchema, Type.Array(MilestoneSchema, { minItems: 1, maxItems: 50 })], { description });
+
+export const RuleSchema = Strict({
+  description: Optional(Type.String({ description: 'A comment.' })),
+  state: States('The state that the rule is about, or a list.'),
+  onlyThrough: Optional(Milestones('No item reaches the state without passing this, or one of a list.')),
+  onlyAfter: Optional(Milestones('As "onlyThrough", and nothing is edited from there until the state is reached.')),
+  notByCreatorAlone: Optional(
+    Type.Literal(true, { description: 'No item reaches the state unless someone else acts.' }),
+  ),
+  frozen: Optional(Type.Literal(true, { description: 'Nothing is edited once an item has reached the state.' })),
+  covers: Optional(
+    Type.Array(Type.String(), {
+      minItems: 1,
+      description: 'What "onlyAfter" and "frozen" keep unchanged. Default: subject, text, attachments and all fields.',
+    }),
+  ),
+});
+
 export const TableSchema = Strict({
   $schema: Optional(Type.String()),
   name: Optional(Name),
@@ -57,12 +87,15 @@ export const TableSchema = Strict({
   final: Optional(Type.Array(Label('A state in which the work is over.'))),
   protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
   calendar: Optional(CalendarSchema),
-  rows: Type.Array(RowSchema, { maxItems: MAX_ROWS, description: 'The rules, tried from top to bottom.' }),
+  rules: Optional(Type.Array(RuleSchema, { maxItems: 100, description: 'What must be proved before publishing.' })),
+  rows: Type.Array(RowSchema, { maxItems: MAX_ROWS, description: 'What may happen, tried from top to bottom.' }),
 });
 
 /** A table as its author wrote it. */
 export type TableSource = Static<typeof TableSchema>;
 export type RowSource = Static<typeof RowSchema>;
+export type RuleSource = Static<typeof RuleSchema>;
+export type Milestone = Static<typeof MilestoneSchema>;
 export type CalendarSource = Static<typeof CalendarSchema>;
 
 /** A row with its alternative spellings resolved. */

@@ -1,40 +1,11 @@
-import { getLineInfo, parse, tokTypes, type Options, type Program, type Token } from 'acorn';
+import { parse, tokTypes, type Program, type Token } from 'acorn';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import { scriptText } from './rows.ts';
+import { OWN_NAMES } from './scripts/names.ts';
+import { findingIn, LEADS, parserOptions, type ScriptKind } from './scripts/syntax.ts';
 
-export type ScriptKind = 'expression' | 'action' | 'common';
-
-/** What every script is given, and the names that are kept for routing and webhooks. */
-const SCRIPT_NAMES = [
-  'item',
-  'previous',
-  'event',
-  'reply',
-  'request',
-  'user',
-  'hasRole',
-  'html',
-  'ask',
-  'remind',
-  'escalate',
-  'mail',
-  'audit',
-  'fail',
-  'moveTo',
-  'copyTo',
-  'remove',
-  'webhook',
-];
-
-// Parsed in front of a script. The first makes it continue an expression; the second makes a redeclaration an error.
-const PREFIXES: Record<ScriptKind, string> = {
-  expression: '0,',
-  common: `let ${SCRIPT_NAMES.join()};`,
-  action: '',
-};
-
-// The newest edition that the sandbox runs in full.
-const OPTIONS: Options = { ecmaVersion: 2024, strict: true, allowHashBang: false };
+// Parsed in front of a script. In the common script, it makes a redeclaration an error.
+const PREFIXES: Record<ScriptKind, string> = { ...LEADS, common: `let ${OWN_NAMES.join()};` };
 
 const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
 
@@ -58,7 +29,7 @@ function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: b
 
 function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
   const redeclared = /^Identifier '(.+)' has already been declared/.exec(reason)?.[1];
-  if (kind === 'common' && redeclared && SCRIPT_NAMES.includes(redeclared)) {
+  if (kind === 'common' && redeclared && OWN_NAMES.includes(redeclared)) {
     return `"${redeclared}" is a name of Buckslip's own; choose another`;
   }
   if (reason.startsWith("'return' outside")) return '"return" is outside a function; remove it';
@@ -70,12 +41,7 @@ function firstFault(code: string, kind: ScriptKind, isPrivileged: boolean): Faul
   const tokens: Token[] = [];
   let program: Program;
   try {
-    program = parse(code, {
-      ...OPTIONS,
-      allowReturnOutsideFunction: kind === 'action',
-      allowAwaitOutsideFunction: isPrivileged,
-      onToken: tokens,
-    });
+    program = parse(code, { ...parserOptions(kind, isPrivileged), onToken: tokens });
   } catch (error) {
     if (!(error instanceof SyntaxError && 'pos' in error && typeof error.pos === 'number')) throw error;
     const offset = error.pos;
@@ -91,15 +57,7 @@ function firstFault(code: string, kind: ScriptKind, isPrivileged: boolean): Faul
   return unsupportedWord(code, tokens, isPrivileged);
 }
 
-function elementAt(lines: readonly string[], offset: number): number {
-  let end = -1;
-  return lines.findIndex((line) => (end += line.length + 1) >= offset);
-}
-
-/**
- * A script must parse on its own, so it cannot close the function that the sandbox puts around it.
- * The line and column count from 1, within the script.
- */
+/** A script must parse on its own, so it cannot close the function that the sandbox puts around it. */
 export function checkScript(
   script: string | string[] | undefined,
   kind: ScriptKind,
@@ -112,11 +70,5 @@ export function checkScript(
   const fault = firstFault(PREFIXES[kind] + text, kind, isPrivileged);
   if (!fault) return [];
   const offset = Math.max(0, fault.offset - PREFIXES[kind].length);
-  const { line, column } = getLineInfo(text, offset);
-  return [
-    {
-      path: Array.isArray(script) ? `${path}/${elementAt(script, offset)}` : path,
-      message: `line ${line}, column ${column + 1}: ${fault.message}`,
-    },
-  ];
+  return [findingIn({ script: script ?? '', path }, offset, fault.message)];
 }

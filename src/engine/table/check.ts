@@ -1,6 +1,7 @@
 import { storageFault } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
+import { checkRules } from '../proof/check-rules.ts';
 import { readCalendar } from '../time/calendar-source.ts';
 import { checkFieldsSchema } from './check-fields.ts';
 import { checkRow } from './check-row.ts';
@@ -9,9 +10,13 @@ import { checkStates } from './check-states.ts';
 import { readDraft, type TableDraft } from './draft.ts';
 import { StateGraph } from './graph.ts';
 import { eventNamed, indexRows, rowOf, scriptText } from './rows.ts';
+import { Conduct } from './scripts/conduct.ts';
+import { readScripts } from './scripts/read.ts';
 import { editsAfterApproval, openDoors } from './warn-approvals.ts';
 import { idleRows, unreachedStates } from './warn-idle.ts';
 import { misspeltFields, unknownOutcomes } from './warn-names.ts';
+import { unknownNames } from './warn-script-names.ts';
+import { deadEnds, untakenOutcomes } from './warn-stalls.ts';
 
 const MAX_DEPTH = 64;
 
@@ -24,8 +29,8 @@ function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft
   ];
 }
 
-/** `rows` are those without errors. What a missing row could disprove is said only of a table with none. */
-function warningsOf(table: TableDraft, rows: readonly Row[], isWhole: boolean): Finding[] {
+/** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `conduct`. */
+function warningsOf(table: TableDraft, rows: readonly Row[], conduct: Conduct | undefined): Finding[] {
   const graph = new StateGraph(rows);
   const rowsFor = indexRows(rows);
   const scripts = [scriptText(table.sound.script), ...rows.map((row) => row.action)].join('\n');
@@ -34,14 +39,24 @@ function warningsOf(table: TableDraft, rows: readonly Row[], isWhole: boolean): 
     ...editsAfterApproval(graph, rowsFor, scripts),
     ...idleRows(rows, graph, rowsFor),
     ...misspeltFields(table.sound, rows),
-    ...(isWhole ? [...unreachedStates(graph), ...unknownOutcomes(rows, scripts)] : []),
+    ...(conduct
+      ? [
+          ...unreachedStates(graph),
+          ...unknownOutcomes(rows, scripts),
+          ...deadEnds(table.sound.final ?? [], graph, rowsFor, conduct),
+          ...untakenOutcomes(rows, rowsFor, conduct),
+        ]
+      : []),
   ];
 }
 
 const rowNumber = ({ path }: Finding) => Number(/^\/rows\/(\d+)/.exec(path)?.[1] ?? -1);
 const inRowOrder = (findings: Finding[]) => findings.sort((a, b) => rowNumber(a) - rowNumber(b));
 
-/** Reports all the problems of a table at once. With no errors, `source` is a `TableSource` that compiles. */
+/**
+ * Reports all the problems of a table at once. With no errors, `source` is a `TableSource` that compiles, and its rules
+ * are proved. For a table with `use`, that proof stands only if the stored scripts have been joined to its own.
+ */
 export function checkTable(source: unknown): { errors: Finding[]; warnings: Finding[] } {
   const fault = storageFault(source, MAX_DEPTH);
   if (fault) return { errors: [{ path: '', message: `the table ${fault}; remove that part` }], warnings: [] };
@@ -55,5 +70,10 @@ export function checkTable(source: unknown): { errors: Finding[]; warnings: Find
   });
   const errors = [...checkHead(table, isPrivileged), ...rowErrors.flat(), ...checkStates(table, rows)];
   const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
-  return { errors: inRowOrder(errors), warnings: inRowOrder(warningsOf(table, soundRows, errors.length === 0)) };
+  const scripts = readScripts(table, soundRows);
+  const conduct = errors.length === 0 ? new Conduct(scripts, table.sound.fields) : undefined;
+  return {
+    errors: conduct ? checkRules(table.sound, rows, scripts, conduct) : inRowOrder(errors),
+    warnings: inRowOrder([...warningsOf(table, soundRows, conduct), ...unknownNames(table, scripts)]),
+  };
 }

@@ -1,0 +1,75 @@
+import { listOf } from '../../model/schema.ts';
+import type { Milestone } from '../../model/table.ts';
+import { sameChoice } from '../requests/terms.ts';
+import type { EditIn } from './edits.ts';
+import type { Claim } from './search.ts';
+import type { Step } from './steps.ts';
+
+const enters = ({ row: { newState } }: Step, states: readonly string[]) =>
+  newState !== undefined && states.includes(newState);
+
+/** A row without `outcome` may fire on any mail, whatever its condition says, so it never counts as taking one. */
+function passes({ row, from }: Step, milestone: Milestone): boolean {
+  if (milestone.state !== undefined) return row.newState === milestone.state;
+  if (milestone.outcome === undefined) return row.label === milestone.row;
+  const isThere = from !== null && listOf(milestone.in).includes(from);
+  return isThere && row.outcome !== undefined && sameChoice(row.outcome, milestone.outcome);
+}
+
+export const onlyThrough =
+  (states: readonly string[], milestones: readonly Milestone[]): Claim =>
+  (_, step) =>
+    milestones.some((one) => passes(step, one)) ? undefined : { memory: '', broken: enters(step, states) };
+
+/** A milestone lapses with an edit, and an outcome also when it is sought again. */
+export function onlyAfter(states: readonly string[], milestones: readonly Milestone[], editIn: EditIn): Claim {
+  const deciding = milestones.flatMap((one) => listOf(one.in));
+  return (memory, step) => {
+    const passed = milestones.filter((one) => passes(step, one));
+    if (memory === '' && passed.length === 0) return { memory, broken: enters(step, states) };
+    // Scripts run after the answer that they follow, but are part of the row or the entry that runs them.
+    const isFresh = passed.some(({ outcome }) => outcome === undefined);
+    const lapse = isFresh ? undefined : (editIn(step) ?? (enters(step, deciding) ? 'it is decided again' : undefined));
+    return lapse ? { memory: '', broken: enters(step, states), note: lapse } : { memory: 'passed', broken: false };
+  };
+}
+
+export const frozen =
+  (states: readonly string[], editIn: EditIn): Claim =>
+  (memory, step) => {
+    const note = memory === 'reached' ? editIn(step) : undefined;
+    return { memory: enters(step, states) ? 'reached' : memory, broken: note !== undefined, note };
+  };
+
+const isVerified = ({ row, guards }: Step) => row.event === 'onChange' || row.by !== undefined || guards.verified;
+
+/** Why a creator can cause this step, if they can. They may hold any role, and be at any address in `by`. */
+function creatorsWay(step: Step, isNamed: boolean, mayAnswer: boolean): string | undefined {
+  const { row, guards } = step;
+  if (row.event === 'onCreate') return '';
+  if (row.event === 'onTimer') return 'it needs only time';
+  if (row.outcome !== undefined && !mayAnswer) return undefined;
+  if (guards.notByCreator) {
+    if (!isVerified(step)) return 'unverified mail has no actor, and so passes its condition';
+    return isNamed ? undefined : 'item.createdBy may not be who submitted it';
+  }
+  if (row.outcome !== undefined) return 'an ask has "self", or options that are not spelt out';
+  if (row.by) return row.by.includes('creator') ? 'it is for the creator' : `the creator may be ${row.by[0]}`;
+  return row.event === 'onChange' ? 'it has no "by"' : 'mail in the thread fires it';
+}
+
+/** `scriptsAct`: the table's scripts raise events in another name, so a test of the actor keeps nobody out. */
+export const notByCreatorAlone =
+  (states: readonly string[], scriptsAct: boolean): Claim =>
+  (memory, step) => {
+    // Unverified mail has no creator, and an agent names another, so `item.createdBy` is not always the submitter.
+    const isNamed = step.from === null ? isVerified(step) && step.guards.byCreator : memory.includes('named');
+    const isOpen = memory.includes('self');
+    const guards = scriptsAct && step.row.event === 'onChange' ? { ...step.guards, notByCreator: false } : step.guards;
+    const note = creatorsWay({ ...step, guards }, isNamed, isOpen);
+    if (note === undefined) return undefined;
+    // Leaving a state closes its request.
+    const mayAnswer =
+      (isOpen && step.row.newState === undefined) || step.deeds.some(({ asks }) => asks.some(({ self }) => self));
+    return { memory: `${isNamed ? 'named' : ''} ${mayAnswer ? 'self' : ''}`, broken: enters(step, states), note };
+  };
