@@ -1,0 +1,99 @@
+import { listOf } from '../../model/schema.ts';
+import { CellFault } from './cells.ts';
+import { hold, marked, type Entry } from './entry.ts';
+
+/** CdoWfTransitionFlags: which scripts name COM objects, and that the state entered is the last. */
+const OBJECT_FLAGS = [
+  ['action', 1],
+  ['condition', 2],
+  ['compensate', 4],
+] as const;
+const END_STATE = 8;
+
+export interface ExchangeEntry extends Entry {
+  order: number;
+  /** Zero for none. */
+  minutes: number;
+  /** The state that the row puts an item in or, for onEnter, answers to. */
+  enters: string[];
+  isEnd: boolean;
+}
+
+function wholeNumber(column: string, text: string | undefined, otherwise: number): number {
+  if (text === undefined) return otherwise;
+  const [, digits] = /^(0x[\da-f]{1,2}|\d{1,9})(?:[.,]0{1,2})?$/i.exec(text) ?? [];
+  if (!digits) throw new CellFault(`${column}: "${text.slice(0, 80)}" is no whole number; write it in digits alone`);
+  return Number(digits);
+}
+
+/** What one row of Exchange's means here, whatever the other rows say. */
+export function fromExchange(entry: Entry): ExchangeEntry {
+  const { row, cells, event, remarks } = entry;
+  const flags = wholeNumber('Flags', cells.flags, 0);
+  if (flags >= 2 * END_STATE) throw new CellFault(`Flags: ${flags} is no sum of 1, 2, 4 and 8; correct it`);
+  if (event === 'onEnter' && row.newState !== undefined && (row.state ?? row.newState) === row.newState) {
+    row.state = row.newState;
+    delete row.newState;
+  }
+  for (const [key, flag] of OBJECT_FLAGS) {
+    if (flags & flag)
+      hold(entry, key, cells[key] ?? '', 'Flags says that this is a COM object; write it as JavaScript');
+  }
+  const isIdle = (event === 'onEnter' || event === 'onExit') && row.action === undefined;
+  if (row.condition === undefined && !isIdle) {
+    hold(entry, 'condition', 'empty', 'Exchange takes an empty condition as false; write TRUE, or remove the row');
+  }
+  if (cells.acl !== undefined) {
+    row.by = [marked(cells.acl)];
+    remarks.push({ severity: 'error', key: 'by', message: 'TransitionACL limits who may fire this row; list them' });
+  }
+  const enters = listOf(event === 'onEnter' ? row.state : row.newState);
+  if (flags & END_STATE && enters.length === 0) {
+    remarks.push({ severity: 'warning', key: 'newState', message: 'Flags marks a final state, but none is entered' });
+  }
+  return {
+    ...entry,
+    order: wholeNumber('EvaluationOrder', cells.order, Number.MAX_SAFE_INTEGER),
+    minutes: wholeNumber('ExpiryInterval', cells.expiry?.replace(/ ?min(?:ute)?s?$/i, ''), 0),
+    enters,
+    isEnd: Boolean(flags & END_STATE),
+  };
+}
+
+function duration(minutes: number): string {
+  // Not days, which follow the wall clock.
+  return minutes % 60 === 0 ? `${minutes / 60}h` : `${minutes}m`;
+}
+
+/** In Exchange the row that enters a state sets its one timer. Here each timer row has its own time. */
+export function timeExpiries(entries: ExchangeEntry[]): void {
+  const timers = entries.filter(({ event }) => event === 'onTimer');
+  const setters = entries.filter(({ event, minutes }) => event !== 'onTimer' && minutes > 0);
+  const intervals = new Map<string, Set<number>>();
+  const conditional = new Set<string>();
+  const timed = new Set(timers.flatMap(({ row }) => listOf(row.state)));
+  for (const { enters, minutes, event, row, remarks } of setters) {
+    for (const state of enters) {
+      intervals.set(state, (intervals.get(state) ?? new Set<number>()).add(minutes));
+      if (event === 'onEnter' && row.condition !== undefined) conditional.add(state);
+    }
+    if (enters.some((state) => timed.has(state))) continue;
+    remarks.push({
+      severity: 'warning',
+      key: 'after',
+      message: 'ExpiryInterval times no OnExpiry row, and is dropped',
+    });
+  }
+  for (const timer of timers) {
+    const { row, minutes } = timer;
+    if ((row.after ?? row.every ?? row.at) !== undefined) continue;
+    const states = listOf(row.state);
+    const all = [minutes, ...states.flatMap((state) => [...(intervals.get(state) ?? [])].slice(0, 5))];
+    const times = [...new Set(all)].filter(Boolean).map(duration);
+    const text = times.join(' or ');
+    if (times.length > 1) hold(timer, 'after', text, `the state has several intervals (${text}); choose one`);
+    else if (states.some((state) => conditional.has(state))) {
+      hold(timer, 'after', text, "the interval is set only if the OnEnter row's condition holds; add that here");
+    } else if (text) row.after = text;
+  }
+}

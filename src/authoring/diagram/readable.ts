@@ -1,0 +1,27 @@
+import { eventNamed, rowOf } from '../../engine/table/rows.ts';
+import { storageFault } from '../../model/json.ts';
+import { Refusal, type Finding } from '../../model/problem.ts';
+import { checker, describeFindings, suggest } from '../../model/schema.ts';
+import { ROW_EVENTS, TableSchema, type Row, type TableSource } from '../../model/table.ts';
+
+const MAX_DEPTH = 64;
+const checkShape = checker(TableSchema);
+
+function refuse(problems: Finding[]): never {
+  throw new Refusal('invalid_workflow', `The table cannot be read: ${describeFindings(problems)}`, { problems });
+}
+
+/** A draft is worth drawing, comparing and exporting before it can be published, so only its shape is checked. */
+export function readableTable(given: unknown): { source: TableSource; rows: Row[] } {
+  const fault = storageFault(given, MAX_DEPTH);
+  if (fault) refuse([{ path: '', message: `the table ${fault}; remove that part` }]);
+  const { value: source, findings } = checkShape(given);
+  if (findings) refuse(findings);
+  const rows = source.rows.map((row, index) => {
+    const event = eventNamed(row.event);
+    if (event) return rowOf(row, event, index);
+    const message = `no event "${row.event.slice(0, 80)}"; ${suggest(row.event, ROW_EVENTS)}`;
+    return refuse([{ path: `/rows/${index}/event`, message }]);
+  });
+  return { source, rows };
+}

@@ -1,0 +1,81 @@
+import { structuredPatch } from 'diff';
+import { StateGraph } from '../../engine/table/graph.ts';
+import { isObject, type Json } from '../../model/json.ts';
+import type { Row, SharedScript } from '../../model/table.ts';
+import { readableTable } from '../diagram/readable.ts';
+import type { KeyChange, RowChange, TableDiff } from './changes.ts';
+import { fingerprint, rowMeaning, sortedJson, tableMeaning, type Meaning } from './meaning.ts';
+import { movedRows, pairRows } from './pair-rows.ts';
+
+/** A table and, if it is published, the stored scripts that were pinned for it. */
+export interface Version {
+  source: unknown;
+  uses?: SharedScript[];
+}
+
+const SCRIPT_KEY = /^(?:script|condition|action|compensate|at|use\/.*)$/;
+/** Past this many changed lines a text counts as replaced whole, which keeps the time linear. */
+const MOST_EDITS = 1000;
+
+function linesOf(value: Json | undefined): string[] {
+  if (value === undefined) return [];
+  return (typeof value === 'string' ? value : sortedJson(value, 2)).split('\n');
+}
+
+function changedLines(before: string[], after: string[]): string[] {
+  const [old, now] = [before, after].map((lines) => lines.map((line) => `${line}\n`).join(''));
+  const patch = structuredPatch('', '', old!, now!, '', '', { context: 2, maxEditLength: MOST_EDITS });
+  if (!patch) return [...before.map((line) => `-${line}`), ...after.map((line) => `+${line}`)];
+  return patch.hunks.flatMap(({ newStart, lines }) => (newStart > 1 ? [`@ line ${newStart}`, ...lines] : lines));
+}
+
+function keyChanges(before: Meaning = new Map(), after: Meaning = new Map()): KeyChange[] {
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
+    const [from, to] = [before.get(key), after.get(key)];
+    if (fingerprint(key, from) === fingerprint(key, to)) return [];
+    const isText = SCRIPT_KEY.test(key) || isObject(from) || isObject(to);
+    return { key, from, to, ...(isText && { lines: changedLines(linesOf(from), linesOf(to)) }) };
+  });
+}
+
+function rowChanges(before: Meaning[], after: Meaning[]): RowChange[] {
+  const pairs = pairRows(before, after);
+  const [kept, moved] = [new Set(pairs.values()), movedRows(pairs)];
+  const about = (row: Meaning) => ({
+    name: row.get('name') as string | undefined,
+    event: row.get('event') as string,
+    states: (row.get('state') ?? []) as string[],
+  });
+  const removed = before.flatMap((row, index): RowChange[] =>
+    kept.has(index) ? [] : [{ kind: 'removed', ...about(row), from: index + 1, moved: false, keys: keyChanges(row) }],
+  );
+  const others = after.flatMap((row, index): RowChange[] => {
+    const earlier = pairs.get(index);
+    const place = { ...about(row), to: index + 1 };
+    if (earlier === undefined) return [{ kind: 'added', ...place, moved: false, keys: keyChanges(undefined, row) }];
+    const keys = keyChanges(before[earlier], row);
+    if (keys.length === 0 && !moved.has(earlier)) return [];
+    return [{ kind: keys.length ? 'changed' : 'moved', ...place, from: earlier + 1, moved: moved.has(earlier), keys }];
+  });
+  return [...removed, ...others];
+}
+
+function statesOnlyIn(rows: Row[], others: Row[]): string[] {
+  const known = new Set(new StateGraph(others).states);
+  return new StateGraph(rows).states.filter((state) => !known.has(state));
+}
+
+/** What differs in meaning between two versions of a table. */
+export function diffTables(from: Version, to: Version): TableDiff {
+  const [before, after] = [readableTable(from.source), readableTable(to.source)];
+  // A file has no pinned scripts to compare.
+  const [usedBefore, usedAfter] = from.uses && to.uses ? [from.uses, to.uses] : [[], []];
+  const keys = keyChanges(tableMeaning(before.source, usedBefore), tableMeaning(after.source, usedAfter));
+  const rows = rowChanges(before.source.rows.map(rowMeaning), after.source.rows.map(rowMeaning));
+  return {
+    same: keys.length + rows.length === 0,
+    states: { gained: statesOnlyIn(after.rows, before.rows), lost: statesOnlyIn(before.rows, after.rows) },
+    keys,
+    rows,
+  };
+}
