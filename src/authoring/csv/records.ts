@@ -16,7 +16,7 @@ const EXCHANGE_COLUMNS = {
 } as const;
 
 /** They say nothing of what a row does. */
-const IDLE_COLUMN = /^(?:#.*|id|groupid|designtoolfields|notes?|comments?)$/s;
+const IDLE_COLUMN = /^(?:#.*|id|groupid|designtoolfields|notes?|comments?|remarks?)$/s;
 
 type Column = keyof RowSource | (typeof EXCHANGE_COLUMNS)[keyof typeof EXCHANGE_COLUMNS];
 

@@ -124,6 +124,7 @@ test.each<[string, (csv: string) => string]>([
   ['semicolons', (csv) => csv.replace("audit('left');", '"$&"').replace(/,(?! )/g, ';')],
   ['tabs', (csv) => csv.replace(/,(?! )/g, '\t')],
   ['a title and empty rows', (csv) => `Claims,,\n\n${csv.replace('\n', '\n,,,\n')}`],
+  ['a column of remarks', (csv) => csv.replaceAll('\n', ',Remarks\n')],
   ['other letter case', (csv) => csv.replace(/^.*|On[A-Z]\w+/g, (text) => text.toUpperCase())],
 ])('a file with %s reads the same', (_, vary) => {
   expect(importRows(vary(EXCHANGE)).table).toEqual(importRows(EXCHANGE).table);
