@@ -64,9 +64,16 @@ test('tables are the same only if their rows are, in order', () => {
 
 test('the example in diagrams.md', () => {
   const from = JSON.parse(blocksOf('docs/diagrams.md', 'json')[0].code);
-  const [submit, ask, approve, remind] = from.rows;
+  const [submit, ask, approve, reject, remind] = from.rows;
   const lapse = { name: 'Lapse', event: 'onTimer', state: 'Pending', after: '2w', newState: 'Lapsed' };
-  const rows = [submit, ask, approve, { ...remind, every: '1d', action: [remind.action, "audit('Reminded');"] }, lapse];
+  const rows = [
+    submit,
+    ask,
+    approve,
+    reject,
+    { ...remind, every: '1d', action: [remind.action, "audit('Reminded');"] },
+    lapse,
+  ];
   const lines = diffLines(diff(from, { ...from, rows }));
   expect(`${lines.join('\n')}\n`).toBe(blocksOf('docs/diagrams.md', 'text')[0].code);
 });
