@@ -1,0 +1,65 @@
+import { createRequire } from 'node:module';
+import { Refusal, type Problem } from '../../model/problem.ts';
+import { KillableWorker, Overrun, type Informant } from '../../runtime/killable-worker.ts';
+import { nameOf, type Job, type Settings } from './protocol.ts';
+import { omitted, type BacktestLine, type Summary, type Verdict } from './report.ts';
+
+export interface Source {
+  total: number;
+  pages: AsyncIterable<Job[]>;
+  informant?: Informant;
+}
+
+type Worker = KillableWorker<Job[], Verdict[] | Problem>;
+
+/** Takes the first few jobs off the list, and gives their verdicts. One that had to be killed is marked, and left. */
+async function judgeSome(worker: Worker, jobs: Job[], informant?: Informant): Promise<Verdict[]> {
+  try {
+    const answer = await worker.call(jobs, informant);
+    if (!Array.isArray(answer)) throw new Refusal(answer.code, answer.detail, { problems: answer.problems });
+    jobs.splice(0, answer.length);
+    return answer;
+  } catch (error) {
+    if (!(error instanceof Overrun)) throw error;
+    const job = jobs[error.step];
+    if (!job || 'verdict' in job) throw new Refusal('invalid_workflow', 'The table takes too long to check.');
+    const why = 'One of its events took too long, or too much memory, and was stopped.';
+    jobs[error.step] = { verdict: omitted({ type: 'failed', ...nameOf(job), why }) };
+    return [];
+  }
+}
+
+function count(summary: Summary, { line, events, notReplayed }: Verdict): void {
+  summary.items += 1;
+  summary[line?.type ?? 'same'] += 1;
+  summary.events += events;
+  summary.notReplayed += notReplayed;
+  if (line && 'misfits' in line) summary.misfits += line.misfits.length;
+}
+
+/** A bad table is refused before the first line. The worker works only while lines are taken, and ends with them. */
+export async function* runBacktest(settings: Settings, open: () => Promise<Source>): AsyncGenerator<BacktestLine> {
+  const file = createRequire(import.meta.url).resolve('#workers/backtest');
+  // QuickJS must reach its own stack limit before it overflows ours.
+  const worker: Worker = new KillableWorker(file, settings, { stackSizeMb: 32, maxOldGenerationSizeMb: 2048 });
+  const items = { items: 0, same: 0, different: 0, failed: 0, skipped: 0 };
+  const summary: Summary = { type: 'summary', ...items, events: 0, misfits: 0, notReplayed: 0 };
+  try {
+    await judgeSome(worker, []);
+    const { total, pages, informant } = await open();
+    const progress = () => ({ type: 'progress', done: summary.items, of: Math.max(total, summary.items) }) as const;
+    yield progress();
+    for await (const jobs of pages) {
+      while (jobs.length > 0) {
+        for (const verdict of await judgeSome(worker, jobs, informant)) {
+          count(summary, verdict);
+          if (verdict.line) yield verdict.line;
+        }
+        yield progress();
+      }
+    }
+    yield summary;
+  } finally {
+    await worker.close();
+  }
+}

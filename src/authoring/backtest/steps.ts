@@ -1,0 +1,91 @@
+import type { Changes, Entry } from '../../model/audit.ts';
+import { NO_CONTENT, withChanges } from '../../audit/content.ts';
+import type { ChangeEvent } from '../../model/event.ts';
+import type { Attachment, Origin } from '../../model/item.ts';
+import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
+import type { MailFacts } from '../../model/message.ts';
+import { actorOf, type Actor, type Directory } from '../../model/user.ts';
+import type { History } from '../../store/histories.ts';
+import type { Step } from './replay.ts';
+import { differingFields } from './timeline.ts';
+
+/** What an entry leaves out, or names only by its hash. */
+export interface Context {
+  message: History['messages'][number] | undefined;
+  /** Of the mail that the item arrived as. */
+  origin: Origin | null;
+  textOf(this: void, hash: string | null): string;
+}
+
+/** The merge patch (RFC 7396) that turns one value into another. */
+function patchBetween(from: unknown, to: unknown): Json {
+  if (!isObject(from) || !isObject(to)) return (to ?? null) as Json;
+  const names = differingFields(from, to);
+  return Object.fromEntries(names.map((name) => [name, patchBetween(own(from, name), own(to, name))]));
+}
+
+function patchOf({ subject, text, html, attachments, fields }: Changes, { textOf }: Context): ChangeEvent['patch'] {
+  const patch: ChangeEvent['patch'] = {};
+  if (subject) patch.subject = subject.to as string;
+  if (text) patch.text = textOf((patch.textHash = text.to as string | null));
+  if (html) patch.htmlHash = html.to as string | null;
+  if (attachments) patch.attachments = attachments.to as Attachment[];
+  const patches = Object.entries(fields ?? {}).map(([name, { from, to }]) => [name, patchBetween(from, to)]);
+  return fields ? { ...patch, fields: Object.fromEntries(patches) as JsonObject } : patch;
+}
+
+function mailOf({ details: { mail } }: Entry, { message }: Context): MailFacts | undefined {
+  if (!mail) return undefined;
+  const { from, subject, messageId, rawHash, evidence, automatic } = mail;
+  const { to = [], cc = [], text = '', attachments = [] } = message ?? {};
+  const origin = { from, fromName: null, to, cc, bcc: [], date: null, messageId, rawHash };
+  const words = { text, margin: '', doubt: null };
+  return { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops: 0 };
+}
+
+function actorAt(people: Directory, email: string, { details: { credential = { kind: 'mail' } } }: Entry): Actor {
+  const { aliases = [], roles = [] } = people.user(email) ?? {};
+  return actorOf({ email, aliases, roles: credential.kind === 'setting' ? [...roles, 'admin'] : roles }, credential);
+}
+
+/** The event behind an entry that took place, or nothing if it is of a kind that no table decides. */
+export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | undefined {
+  const { details, event: kind, actor: email } = entry;
+  const { answer, reassigned, transition, comment, onBehalfOf } = details;
+  const [itemId, folder] = [entry.itemId ?? '', entry.folder ?? ''];
+  const changes = details.ownChanges ?? details.changes ?? {};
+  const mail = mailOf(entry, context);
+  const sender = (people: Directory) => (email === null ? null : actorAt(people, email, entry));
+
+  if (kind === 'onCreate') {
+    const named = withChanges(NO_CONTENT, changes);
+    const content = { ...named, text: context.textOf(named.textHash) };
+    const arrived = mail && { ...mail, origin: context.origin ?? mail.origin };
+    return (people) => ({ type: 'create', itemId, folder, actor: sender(people), content, onBehalfOf, mail: arrived });
+  }
+  if (mail && !answer) return (people) => ({ type: 'followUp', itemId, actor: sender(people), mail });
+  if (mail && answer) {
+    // It passed every check of its sender and token then. Only its words and their standing are judged again.
+    const ticket = { id: '', itemId, person: answer.from, subject: '', confirms: true };
+    const reply = { type: 'reply', itemId, mail, crossed: false, enclosesToken: false } as const;
+    return (people, { item }) => ({
+      ...reply,
+      actor: sender(people),
+      ticket: { ...ticket, requestId: item?.request?.id ?? '' },
+    });
+  }
+
+  if (email === null) return undefined;
+  const by = (people: Directory) => ({ itemId, actor: actorAt(people, email, entry) });
+  if (answer) {
+    const said = { choice: answer.choice, comment: answer.comment };
+    return (people, { item }) => ({ type: 'answer', ...by(people), ...said, request: item?.request?.id });
+  }
+  if (reassigned) return (people) => ({ type: 'reassign', ...by(people), ...reassigned });
+  if (kind === 'onDelete') return (people) => ({ type: 'delete', ...by(people) });
+  // An administrator put a decided request to the table again.
+  if (kind === 'onReceive') return (_, { stalled }) => (stalled && 'event' in stalled ? stalled.event : undefined);
+  if (kind !== 'onChange') return undefined;
+  const patch = patchOf(changes, context);
+  return (people) => ({ type: 'change', ...by(people), patch, transition, comment });
+}

@@ -1,0 +1,65 @@
+import type { FileHandle } from 'node:fs/promises';
+import { addressesIn, authorOf, dateIn, messageIdsIn } from '../../mail/in/mime/fields.ts';
+import { Head } from '../../mail/in/mime/head.ts';
+import { messageIn, readSpan, spansIn, type Span } from './mbox.ts';
+
+/** A message of the file, by its number from 1. */
+export interface Placed extends Span {
+  number: number;
+  /** Null where it has no Date that can be read. */
+  at: number | null;
+}
+
+interface Indexed extends Placed {
+  messageId: string | undefined;
+  cited: string[];
+  from: string | null;
+  others: string[];
+}
+
+/** `Head` reads no further. */
+const HEAD_BYTES = 257 * 1024;
+
+async function indexOf(file: FileHandle): Promise<Indexed[]> {
+  const index: Indexed[] = [];
+  for await (const { start, end } of spansIn(file)) {
+    const head = new Head(messageIn(await readSpan(file, { start, end: Math.min(end, start + HEAD_BYTES) })));
+    const date = dateIn(head.get('date'));
+    const facts = {
+      at: date === null ? null : Date.parse(date),
+      messageId: messageIdsIn(head.get('message-id'))[0],
+      cited: [...messageIdsIn(head.get('references')), ...messageIdsIn(head.get('in-reply-to'))],
+      from: authorOf(head).from,
+      others: addressesIn([...head.authored('to'), ...head.authored('cc')]),
+    };
+    // A copy, since a substring keeps the whole header alive.
+    index.push({ start, end, number: index.length + 1, ...structuredClone(facts) });
+  }
+  return index;
+}
+
+/**
+ * The messages of an mbox by item, each in order of Date. As on the server, mail joins the newest thread that it cites
+ * and in which its sender has a part. A second copy of a message is dropped.
+ */
+export async function threadsIn(file: FileHandle): Promise<Placed[][]> {
+  type Thread = { order: number; messages: Placed[]; people: Set<string | null> };
+  const threads: Thread[] = [];
+  const byMessageId = new Map<string, Thread>();
+  const seen = new Set<string>();
+  const index = (await indexOf(file)).sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+  for (const { messageId, cited, from, others, ...placed } of index) {
+    const identity = JSON.stringify([messageId ?? placed.number, from, placed.at]);
+    if (seen.has(identity)) continue;
+    seen.add(identity);
+    let [thread] = cited
+      .flatMap((id) => byMessageId.get(id) ?? [])
+      .filter(({ people }) => from !== null && people.has(from))
+      .sort((a, b) => b.order - a.order);
+    if (!thread) threads.push((thread = { order: threads.length, messages: [], people: new Set() }));
+    thread.messages.push(placed);
+    for (const person of [from, ...others]) thread.people.add(person);
+    if (messageId && placed.at !== null) byMessageId.set(messageId, thread);
+  }
+  return threads.map(({ messages }) => messages);
+}
