@@ -3,11 +3,12 @@ import { sha256 } from '../runtime/hash.ts';
 import { submitOnce } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
+import { dryRunOne, isDryRun } from './dry-run.ts';
 import { problemReply } from './errors.ts';
 import type { Target } from '../sinks/operations.ts';
 import { idParam } from './params.ts';
 import type { Call } from './route.ts';
-import { etagOf, itemView } from './views.ts';
+import { etagOf, itemView, successOf } from './views.ts';
 
 const MAX_KEY_LENGTH = 255;
 
@@ -37,11 +38,9 @@ export async function submit(
   return submitOnce(parts, { email: actor.email, key, fingerprint }, submission, respond);
 }
 
-export const successOf = ({ event }: Submitted): number =>
-  event.type === 'create' ? 201 : event.type === 'delete' ? 204 : 200;
-
 /** Submits one event, and responds with the item as the event left it. */
 export function submitOne(call: Call, submitted: Submitted): Promise<KeptResponse> {
+  if (isDryRun(call)) return dryRunOne(call, submitted);
   return submit(call, { events: [submitted] }, async (outcomes) => {
     const [{ problem, item }] = outcomes as [Outcome];
     if (problem) return problemReply(problem);

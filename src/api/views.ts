@@ -6,6 +6,7 @@ import { senderOf, type Attachment, type Item, type ItemSummary } from '../model
 import { AnyObject, Nullable } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import type { Registry } from '../sinks/registry.ts';
+import type { Submitted } from '../sinks/submission.ts';
 import type { StoredLink } from '../store/audit.ts';
 
 const Text = Type.String();
@@ -86,6 +87,9 @@ export async function itemView(registry: Registry, actor: Actor, item: ItemSumma
     transitions: await transitionsFor(registry, actor, item),
   };
 }
+
+export const successOf = ({ event }: Submitted): number =>
+  event.type === 'create' ? 201 : event.type === 'delete' ? 204 : 200;
 
 export const etagOf = ({ version }: Pick<Item, 'version'>): Record<string, string> => ({ etag: `"${version}"` });
 

@@ -5,6 +5,7 @@ import { changesBetween } from './changes.ts';
 import { answer, answerFailed, retryOutcome } from './events/answer.ts';
 import { change, create, newItem, remove } from './events/edit.ts';
 import { expose, followUp, undelivered } from './events/mail.ts';
+import { migrate } from './events/migrate.ts';
 import { reassign } from './events/reassign.ts';
 import { reply, replyFailed } from './events/reply.ts';
 import { timerFailed, wake } from './events/timer.ts';
@@ -33,6 +34,8 @@ function play(turn: Turn): Promise<void> | void {
       return answer(turn, event);
     case 'reassign':
       return reassign(turn, event);
+    case 'migrate':
+      return migrate(turn, event);
     case 'reply':
       return reply(turn, event);
     case 'followUp':
@@ -80,6 +83,7 @@ export function refuse(situation: Situation, problem: Problem, attempt?: Turn): 
   entry.details.code = problem.code;
   entry.details.reason = problem.detail;
   entry.details.ran = attempt?.entry.details.ran;
+  entry.details.skipped = attempt?.entry.details.skipped;
   entry.details.tried = problem.tried ?? attempt?.entry.details.tried;
 
   if (event.type === 'timer') timerFailed(turn, event, problem);

@@ -14,6 +14,12 @@ import type { Turn } from './turn.ts';
 /** Gives the reason why a row is not for this event or this actor, or nothing if it is. */
 type Objection = (row: Row) => string | undefined;
 
+export function checkFields({ item }: Turn, table: Table): void {
+  const problems = table.checkFields(item.fields);
+  if (problems.length === 0) return;
+  throw new Refusal('invalid_fields', `The fields do not fit: ${describeFindings(problems)}.`, { problems });
+}
+
 /** Chooses and fires a table's rows for one event. No sandbox is opened until a row has a script to run. */
 export class Rows {
   readonly #turn: Turn;
@@ -79,14 +85,23 @@ export class Rows {
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
     if (results) applyItem(turn, row, results.item);
     // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
-    if (!item.deleted) this.#checkFields();
-    await this.#aimTimers(to);
+    if (!item.deleted) checkFields(turn, this.#table);
+    await this.aimTimers(to);
     recordEditor(turn, this.#cause);
     if (leaves) closeRequest(turn);
     if (results) applyEffects(turn, this.#table, results.effects);
     if (isAdhoc(item.workflow)) checkAdhocMail(turn);
     if (item.deleted) this.#putAway();
     else renewIfOutdated(turn);
+  }
+
+  /** Works out the `at` rows of the item's state. */
+  async aimTimers(to: string | null): Promise<void> {
+    const { item } = this.#turn;
+    if (item.deleted) return;
+    for (const row of this.#table.rowsFor('onTimer', item.state)) {
+      if (row.at !== undefined) aimTimer(this.#turn, row, await (await this.#scripts()).dueAt(row, to));
+    }
   }
 
   #destination(row: Row): string | null {
@@ -109,18 +124,12 @@ export class Rows {
   }
 
   async #actOnAll(rows: readonly Row[], to: string | null): Promise<void> {
+    const { details } = this.#turn.entry;
     for (const row of rows) {
-      if (!(await this.#holds(row, to))) continue;
-      (this.#turn.entry.details.ran ??= []).push(row.label);
-      await this.#act(row, to);
-    }
-  }
-
-  async #aimTimers(to: string | null): Promise<void> {
-    const { item } = this.#turn;
-    if (item.deleted) return;
-    for (const row of this.#table.rowsFor('onTimer', item.state)) {
-      if (row.at !== undefined) aimTimer(this.#turn, row, await (await this.#scripts()).dueAt(row, to));
+      if (await this.#holds(row, to)) {
+        (details.ran ??= []).push(row.label);
+        await this.#act(row, to);
+      } else (details.skipped ??= []).push(row.index);
     }
   }
 
@@ -128,11 +137,5 @@ export class Rows {
     closeRequest(this.#turn);
     this.#turn.item.open = false;
     this.#turn.item.timers = [];
-  }
-
-  #checkFields(): void {
-    const problems = this.#table.checkFields(this.#turn.item.fields);
-    if (problems.length === 0) return;
-    throw new Refusal('invalid_fields', `The fields do not fit: ${describeFindings(problems)}.`, { problems });
   }
 }

@@ -8,7 +8,7 @@ import type { Turn } from './turn.ts';
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */
 const MOST_FIRED = 1000;
 
-function checkedDuration(text: string): Duration {
+export function checkedDuration(text: string): Duration {
   const duration = parseDuration(text);
   if (!duration) throw new Error(`a published table holds the bad duration "${text}"`);
   return duration;
@@ -19,13 +19,17 @@ function setTimer(item: Item, timer: Timer): void {
   item.timers = timer.dueAt === null && !timer.fired ? others : [...others, timer];
 }
 
+/** The timer of an `after` or `every` row that began to count at this moment. */
+export function timerSince(since: number, row: Row, { calendar }: Table): Timer & { dueAt: number } {
+  const wait = checkedDuration(row.after ?? row.every ?? '');
+  return { row: row.index, dueAt: addDuration(since, wait, calendar), since };
+}
+
 /** On entry. The dates that `at` rows have fired for are kept, or a row that re-enters its state would never rest. */
 export function restartTimers({ item, situation }: Turn, table: Table): void {
   item.timers = item.timers.filter((timer) => timer.fired).map((timer) => ({ ...timer, dueAt: null }));
   for (const row of table.rowsFor('onTimer', item.state)) {
-    const wait = row.after ?? row.every;
-    if (wait === undefined) continue;
-    item.timers.push({ row: row.index, dueAt: addDuration(situation.now, checkedDuration(wait), table.calendar) });
+    if (row.at === undefined) item.timers.push(timerSince(situation.now, row, table));
   }
 }
 
@@ -51,7 +55,7 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
     .sort((a, b) => a.dueAt - b.dueAt || a.row - b.row);
   const row = timer && table.rows[timer.row];
   if (!row) return undefined;
-  const { dueAt, first = dueAt, fired = [], restless } = timer;
+  const { dueAt, first = dueAt, fired = [], restless, since } = timer;
   if (row.every === undefined) {
     setTimer(item, {
       row: row.index,
@@ -60,7 +64,8 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
       restless,
     });
   } else {
-    setTimer(item, { row: row.index, dueAt: nextTurn(first, now, checkedDuration(row.every), table.calendar), first });
+    const next = nextTurn(first, now, checkedDuration(row.every), table.calendar);
+    setTimer(item, { row: row.index, dueAt: next, since, first });
   }
   return row;
 }

@@ -23,6 +23,8 @@ export interface Situation {
   folder: Folder;
   /** Null in a plain store. */
   table: Table | null;
+  /** The version that `formerWorkflowOf` names, if it names one. */
+  formerTable?: Table;
   people: Directory;
   scripts: ScriptRunner;
   limits: Limits;
@@ -50,6 +52,7 @@ const EVENT_NAMES: Record<Event['type'], string> = {
   followUp: 'onReceive',
   outcome: 'onReceive',
   reassign: 'reassign',
+  migrate: 'migrate',
   undelivered: 'delivery',
   exposure: 'delivery',
 };

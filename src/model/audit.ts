@@ -28,6 +28,12 @@ export interface Details {
   tried?: TriedRow[];
   /** The onExit and onEnter rows whose condition held. */
   ran?: string[];
+  /** The indexes of those whose condition was false. */
+  skipped?: number[];
+  /** The index of the row whose timer it was. */
+  timer?: number;
+  /** The versions of the table before and after. */
+  migrated?: { from: number; to: number };
   comment?: string;
   changes?: Changes;
   /** The actor's own part in the changes, where scripts made them differ from that. */

@@ -79,7 +79,28 @@ export interface TimerEvent {
   type: 'timer';
   itemId: string;
   /** Runs a row that failed once more, provided that the item has not left its state since. */
-  again?: { row: number; enteredAt: number };
+  again?: {
+    row: number;
+    enteredAt: number;
+    /** Where it failed, since the item may have been migrated by the time of the retry. */
+    under?: { workflow: WorkflowRef; state: string | null };
+  };
+}
+
+/** What a migration does to an item only where it is told that it may. */
+export const ALLOWANCES = ['finish', 'reopen', 'close-request', 'move-request'] as const;
+export type Allowance = (typeof ALLOWANCES)[number];
+
+/** Puts an item on another version of its table. */
+export interface MigrateEvent extends ByCaller {
+  type: 'migrate';
+  to: WorkflowRef;
+  /** From old states to new ones. A state that is not named keeps its name. */
+  states: Record<string, string>;
+  allow: Allowance[];
+  reason?: string;
+  /** Its `at` rows are not worked out: for a dry run, which never runs a privileged script. */
+  withoutScripts?: boolean;
 }
 
 /** Puts the outcome of a decided request to the table once more. */
@@ -115,6 +136,7 @@ export type Event =
   | ReplyEvent
   | FollowUpEvent
   | TimerEvent
+  | MigrateEvent
   | OutcomeEvent
   | UndeliveredEvent
   | ExposureEvent;

@@ -36,6 +36,8 @@ export interface Timer {
   row: number;
   /** Milliseconds since 1970, or null while it is off. */
   dueAt: number | null;
+  /** For an `after` or `every` row: when it began to count. */
+  since?: number;
   /** For an `every` row that has fired: its first turn, from which the others are counted. */
   first?: number;
   /** For an `at` row: the dates it has fired for. */

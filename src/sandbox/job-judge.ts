@@ -1,5 +1,6 @@
 import { decide, refuse } from '../engine/decide.ts';
 import { workflowOf } from '../engine/events/edit.ts';
+import { formerWorkflowOf } from '../engine/events/migrate.ts';
 import type { Case, Judge, Task } from '../engine/job.ts';
 import type { ScriptRunner } from '../engine/scripts.ts';
 import type { Decision, Situation } from '../engine/turn.ts';
@@ -77,6 +78,7 @@ export class JobJudge implements Judge {
   }
 
   #workflowOf({ event, item, folder }: Case) {
+    if (event.type === 'migrate') return event.to;
     return event.type === 'create' ? workflowOf(event, folder) : item?.workflow;
   }
 
@@ -92,6 +94,7 @@ export class JobJudge implements Judge {
     const { event, seed, item, folder } = one;
     const workflow = this.#workflowOf(one);
     const table = (workflow && atHand.table(workflow)) ?? null;
+    const former = formerWorkflowOf(event, item);
     const { now } = this;
     const { privilegedAuthors } = this.#call.group;
     return {
@@ -100,6 +103,7 @@ export class JobJudge implements Judge {
       item,
       folder,
       table,
+      formerTable: former && atHand.table(former),
       people: atHand,
       limits: settings.limits,
       now,

@@ -29,8 +29,12 @@ const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) =>
 /** Runs the engine, and with it every script, in threads that can be killed. */
 export class Sandbox {
   readonly #workers: Record<Lane, KillableWorker<Call, Answer>>;
+  readonly #limits: Limits;
+  #aside: Sandbox | undefined;
 
-  constructor(limits: Limits) {
+  /** Unless `warm`, no thread starts before it is needed. */
+  constructor(limits: Limits, { warm = true } = {}) {
+    this.#limits = limits;
     const file = createRequire(import.meta.url).resolve('#workers/sandbox');
     const worker = (lane: Lane) =>
       new KillableWorker<Call, Answer>(file, { ...LANES[lane], limits } satisfies LaneSettings, {
@@ -39,7 +43,12 @@ export class Sandbox {
         maxOldGenerationSizeMb: 2048,
       });
     this.#workers = { quick: worker('quick'), slow: worker('slow') };
-    this.#workers.quick.start();
+    if (warm) this.#workers.quick.start();
+  }
+
+  /** One with threads of its own, for work that no real event should wait for. */
+  get aside(): Sandbox {
+    return (this.#aside ??= new Sandbox(this.#limits, { warm: false }));
   }
 
   /** Gives a verdict for each job. */
@@ -69,6 +78,6 @@ export class Sandbox {
   }
 
   async close(): Promise<void> {
-    await Promise.all(Object.values(this.#workers).map((worker) => worker.close()));
+    await Promise.all([...Object.values(this.#workers), this.#aside].map(async (one) => one?.close()));
   }
 }

@@ -5,7 +5,7 @@ import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Processes } from '../sandbox/privileged/processes.ts';
-import { eventsOf, type Verdict } from '../sandbox/protocol.ts';
+import { eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts';
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
 import { loadItems, type StoredItem } from '../store/items.ts';
 import type { Db } from '../store/sql.ts';
@@ -49,10 +49,9 @@ function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outco
   }
 }
 
-/** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
-export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
-  const { db, clock, registry, sandbox, domain, privilegedAuthors } = parts;
-  const jobs = group.map(({ job }) => job);
+/** Loads what jobs need, and decides them. It changes nothing. */
+export async function loadAndDecide(parts: CommitParts, lane: Lane, jobs: SandboxJob[]) {
+  const { db, clock, registry, sandbox, privilegedAuthors } = parts;
   const events = jobs.flatMap(eventsOf);
   const ids = new Set(events.filter((event) => event.type !== 'create').map((event) => event.itemId));
   const loaded = await loadItems(db, [...ids]);
@@ -63,6 +62,14 @@ export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting
   const verdicts: Verdict[] = events.length
     ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
     : jobs.map(() => []);
+  return { loaded, folders, now, verdicts };
+}
+
+/** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
+export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
+  const { db, domain } = parts;
+  const jobs = group.map(({ job }) => job);
+  const { loaded, folders, now, verdicts } = await loadAndDecide(parts, lane, jobs);
 
   const writes = new Writes();
   const recorder = new Recorder(writes, loaded, now, (name) => folders.get(name)?.from ?? `${name}@${domain}`);

@@ -9,6 +9,7 @@ import type { Lane } from '../sandbox/sandbox.ts';
 import { isConflict, isUnavailable } from '../store/database/errors.ts';
 import type { Writes } from '../store/writes.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
+import { DryRuns } from './dry-runs.ts';
 import { JobScripts } from './privileged/job-scripts.ts';
 import type { Outcome, Submission } from './submission.ts';
 import { WaitingLine, type Waiting } from './waiting-line.ts';
@@ -29,6 +30,7 @@ const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
 export class Sinks extends EventEmitter<{ committed: [Writes] }> {
   /** For submitters whose twins must not run side by side. */
   readonly turns = new Turns();
+  readonly dryRuns: DryRuns;
   readonly #parts: CommitParts;
   readonly #line = new WaitingLine();
   readonly #underWay: Record<Lane, number> = { quick: 0, slow: 0 };
@@ -37,6 +39,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
   constructor(parts: CommitParts) {
     super();
     this.#parts = parts;
+    this.dryRuns = new DryRuns(parts);
   }
 
   /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */

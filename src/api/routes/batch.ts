@@ -2,6 +2,7 @@ import { Type, type TProperties } from 'typebox';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { checker, Strict } from '../../model/schema.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
+import { callerOf, DryRunQuery, dryRunResults, isDryRun } from '../dry-run.ts';
 import { problemBody, problemReply } from '../errors.ts';
 import {
   change,
@@ -14,8 +15,8 @@ import {
 } from '../../sinks/operations.ts';
 import { accepted, idParam } from '../params.ts';
 import { route, type Call } from '../route.ts';
-import { submit, successOf } from '../submit.ts';
-import { itemView, ItemView } from '../views.ts';
+import { submit } from '../submit.ts';
+import { itemView, ItemView, successOf } from '../views.ts';
 
 const MOST_OPERATIONS = 1000;
 
@@ -44,7 +45,7 @@ function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted 
   switch (given.op) {
     case 'create': {
       const operation = accepted(checkCreate(given), what);
-      return creation(call, operation.folder, operation);
+      return creation(callerOf(call), operation.folder, operation);
     }
     case 'change': {
       const operation = accepted(checkChange(given), what);
@@ -77,11 +78,24 @@ async function resultOf({ parts, actor }: Call, submitted: Submitted, { problem,
     : { status, item: await itemView(parts.registry, actor, { ...item, text: undefined }) };
 }
 
+/** As for the real thing, the failure of an atomic batch is the whole answer. */
+async function dryRunBatch(call: Call, prepared: (Submitted | Problem)[], atomic = false) {
+  const tried = await dryRunResults(call, { events: prepared.filter((one) => 'event' in one), atomic });
+  if (atomic && tried[0]?.problem) return { body: { dryRun: true, ...tried[0] } };
+  let next = 0;
+  const results = prepared.map((one) =>
+    'code' in one ? { status: problemBody(one).status, problem: one } : tried[next++],
+  );
+  for (const result of results) if (result && 'item' in result) delete result.item?.text;
+  return { body: { dryRun: true, status: 200, results } };
+}
+
 export const batchRoute = route({
   method: 'post',
   path: '/api/batch',
   summary: `Make up to ${MOST_OPERATIONS} changes in one commit, in order.`,
   raisesEvents: true,
+  query: DryRunQuery,
   body: Strict({
     atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
     operations: Type.Array(
@@ -104,6 +118,7 @@ export const batchRoute = route({
     for (const given of operations) prepared.push(await prepare(call, given));
     const operation = prepared.findIndex((one) => 'code' in one);
     if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
+    if (isDryRun(call)) return dryRunBatch(call, prepared, atomic);
 
     const events = prepared.filter((one) => 'event' in one);
     return submit(call, { events, atomic }, async (outcomes) => {

@@ -10,11 +10,12 @@ import {
   transition,
   TransitionBody,
 } from '../../sinks/operations.ts';
+import { callerOf, DryRunQuery } from '../dry-run.ts';
 import { route } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';
 import { ItemView } from '../views.ts';
 
-const writesItem = { raisesEvents: true, response: ItemView };
+const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 
 export const itemWriteRoutes = [
   route({
@@ -25,7 +26,7 @@ export const itemWriteRoutes = [
     takes: 'upload',
     body: CreateBody,
     status: 201,
-    handle: async (call) => submitOne(call, await creation(call, call.params.name, call.body)),
+    handle: async (call) => submitOne(call, await creation(callerOf(call), call.params.name, call.body)),
   }),
   route({
     method: 'patch',
@@ -76,6 +77,7 @@ export const itemWriteRoutes = [
     path: '/api/items/:id',
     summary: 'Delete an item. It raises onDelete, and the audit trail stays.',
     raisesEvents: true,
+    query: DryRunQuery,
     status: 204,
     handle: (call) => submitOne(call, deletion(call, targetOf(call))),
   }),

@@ -2,8 +2,9 @@ import type { ItemView } from '../../api/views.ts';
 import { ApiFailure, isRefusal, path } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
 import { itemLines, itemOutput } from '../client/item-lines.ts';
+import { dryRun, dryRunOption, type DryRunOptions } from './authoring/dry-run.ts';
 
-interface Options extends ClientOptions {
+interface Options extends ClientOptions, DryRunOptions {
   comment?: string;
   request?: string;
 }
@@ -11,8 +12,10 @@ interface Options extends ClientOptions {
 /** The request's id is never filled in here: it is the person's word that they have seen what they answer. */
 const answer = (id: string, choice: string, { comment, request, ...options }: Options) =>
   withApi(options, async (api) => {
+    const [route, body] = [path`/items/${id}/answers`, { choice, comment, request }];
+    if (options.dryRun) return dryRun(api, route, body);
     try {
-      return itemOutput(await api.post<ItemView>(path`/items/${id}/answers`, { choice, comment, request }));
+      return itemOutput(await api.post<ItemView>(route, body));
     } catch (error) {
       if (!isRefusal(error, 'version_conflict')) throw error;
       const item = await api.get<ItemView>(path`/items/${id}`);
@@ -29,4 +32,5 @@ export const answerCommand = () =>
     .argument('<choice>', 'one of the choices, such as approve')
     .option('--comment <text>', 'a comment to go with it')
     .option('--request <id>', 'the request that you saw; needed once an edit has renewed it')
+    .addOption(dryRunOption())
     .action(answer);

@@ -3,15 +3,17 @@ import { path } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
 import { fieldsOf, withFieldOptions, type ContentOptions } from '../client/content.ts';
 import { itemOutput } from '../client/item-lines.ts';
+import { dryRun, dryRunOption, type DryRunOptions } from './authoring/dry-run.ts';
 
-interface Options extends ClientOptions, ContentOptions {
+interface Options extends ClientOptions, DryRunOptions, ContentOptions {
   comment?: string;
 }
 
 const transition = (id: string, name: string, options: Options) =>
   withApi(options, async (api) => {
     const body = { name, comment: options.comment, fields: await fieldsOf(options) };
-    return itemOutput(await api.post<ItemView>(path`/items/${id}/transitions`, body));
+    const route = path`/items/${id}/transitions`;
+    return options.dryRun ? dryRun(api, route, body) : itemOutput(await api.post<ItemView>(route, body));
   });
 
 export const transitionCommand = () =>
@@ -21,4 +23,5 @@ export const transitionCommand = () =>
     .argument('<item>', "the item's id")
     .argument('<row>', "the row's name")
     .option('--comment <text>', 'a comment for the audit trail')
+    .addOption(dryRunOption())
     .action(transition);

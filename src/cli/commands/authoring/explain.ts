@@ -1,0 +1,75 @@
+import type { Explained, Explanation } from '../../../api/routes/authoring/explain.ts';
+import type { RowVerdict } from '../../../authoring/explain/rows.ts';
+import { path, type Api } from '../../client/api.ts';
+import { clientCommand, withApi, type ClientOptions } from '../../client/command.ts';
+import { Failure } from '../../client/failure.ts';
+import { columns } from '../../client/terminal.ts';
+import { entryLines } from '../../client/trail.ts';
+import { timerText, verdictLines } from './verdict-lines.ts';
+
+interface Options extends ClientOptions {
+  row?: string;
+  all?: boolean;
+}
+
+async function readExplanation(api: Api, item: string): Promise<Explanation> {
+  const events: Explained[] = [];
+  for (let cursor: string | undefined; ;) {
+    const page = await api.get<Explanation>(path`/items/${item}/explanation`, { limit: '1000', cursor });
+    events.push(...page.events);
+    if (page.next === null) return { ...page, events };
+    cursor = page.next;
+  }
+}
+
+async function onlyRow(events: Explained[], wanted: string): Promise<Explained[]> {
+  const isWanted = ({ row, number }: RowVerdict) => [row, `${number}`, `row ${number}`].includes(wanted);
+  const narrowed = events.map((event) => ({ ...event, rows: event.rows.filter(isWanted) }));
+  if (narrowed.some(({ rows }) => rows.length)) return narrowed;
+  const { didYouMean } = await import('../../../model/schema.ts');
+  const known = [...new Set(events.flatMap(({ rows }) => rows.map(({ row }) => row)))];
+  const advice = didYouMean(wanted, known) ?? 'an item stays on the version that it began with until it is migrated.';
+  throw new Failure(`The item's table has no row "${wanted}"; ${advice}`);
+}
+
+function eventLines(event: Explained, showsAll: boolean): string[] {
+  const { migrated, rows } = event;
+  return [
+    ...entryLines({ ...event, tried: [] }),
+    ...(migrated ? [`    table: version ${migrated.from} -> ${migrated.to}`] : []),
+    ...verdictLines(rows.filter(({ verdict }) => showsAll || verdict !== 'other')),
+    '',
+  ];
+}
+
+function waitingLines({ state, open, deleted, waiting }: Explanation): string[] {
+  if (deleted) return ['The item has been deleted.'];
+  const { people, timers, transitions, incidents } = waiting;
+  const rows = [
+    ...people.map((person) => ['Answer', `from ${person}`]),
+    ...timers.map((timer) => ['Timer', timerText(timer)]),
+    ...incidents.map(({ kind, id, detail }) => ['Incident', id ? `${id}: ${detail}` : `${kind}, for an administrator`]),
+  ];
+  const place = `The item is in ${state ?? 'a plain store'}${open ? '' : ', a final state'}`;
+  return [
+    rows.length ? `${place}, and is waiting for:` : `${place}. It is waiting for no answer and no timer.`,
+    ...columns(rows).map((line) => `    ${line}`),
+    ...(transitions.length ? [`You can fire: ${transitions.join(', ')}`] : []),
+  ];
+}
+
+const explain = (item: string, { row, all = false, ...options }: Options) =>
+  withApi(options, async (api) => {
+    const explanation = await readExplanation(api, item);
+    const events = row === undefined ? explanation.events : await onlyRow(explanation.events, row);
+    const lines = events.flatMap((event) => eventLines(event, all || row !== undefined));
+    return { value: { ...explanation, events }, lines: [...lines, ...waitingLines(explanation)] };
+  });
+
+export const explainCommand = () =>
+  clientCommand('explain')
+    .description('say why each row fired or did not, and what an item is waiting for')
+    .argument('<item>', "the item's id")
+    .option('--row <name>', 'only this row, by name or number, in every event')
+    .option('--all', 'the rows for other states and events too')
+    .action(explain);

@@ -1,0 +1,127 @@
+import type { Allowance, Event, MigrateEvent } from '../../model/event.ts';
+import type { Item } from '../../model/item.ts';
+import { own } from '../../model/json.ts';
+import { Refusal } from '../../model/problem.ts';
+import type { WorkflowRef } from '../../model/table.ts';
+import { carryTimers, noteDueTimers } from '../migration/carry-timers.ts';
+import type { Place } from '../migration/pair-rows.ts';
+import { closeRequest } from '../requests/open.ts';
+import { sameChoice } from '../requests/terms.ts';
+import { isAdmin } from '../rights.ts';
+import { checkFields, Rows } from '../rows.ts';
+import type { Table } from '../table/compile.ts';
+import type { Turn } from '../turn.ts';
+
+/** The version that an event needs besides the one that decides it. */
+export function formerWorkflowOf(event: Event, item: Item | null): WorkflowRef | undefined {
+  if (event.type === 'migrate') return item?.workflow ?? undefined;
+  const failedUnder = event.type === 'timer' ? event.again?.under?.workflow : undefined;
+  return failedUnder?.version === item?.workflow?.version ? undefined : failedUnder;
+}
+
+export const hasState = (table: Table, state: string | null): boolean =>
+  table.rows.some((row) => row.newState === state);
+
+const takes = ({ table, state }: Place, choice: string) =>
+  table.rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));
+
+/** One item on its way from one version to another. */
+interface Passage {
+  turn: Turn;
+  event: MigrateEvent;
+  old: Place;
+  next: Place;
+  /** It goes to another step of the work, and not to the same step under a new name. */
+  moves: boolean;
+}
+
+function requireAllowance({ event }: Passage, allowance: Allowance, fact: string): void {
+  if (!event.allow.includes(allowance)) throw new Refusal('conflict', `${fact} Allow "${allowance}" to go ahead.`);
+}
+
+function settleOpenness(passage: Passage, open: boolean): void {
+  const { turn, next } = passage;
+  if (open === turn.item.open) return;
+  const fact = open
+    ? `The work was over, and ${next.state} is no final state.`
+    : `${next.state} is a final state, so the migration ends the work.`;
+  requireAllowance(passage, open ? 'reopen' : 'finish', fact);
+  turn.note(fact);
+  turn.item.open = open;
+  if (!open) close(turn);
+}
+
+function close(turn: Turn): void {
+  if (turn.item.request?.status === 'open') turn.note('The open request is closed, with no outcome.');
+  closeRequest(turn);
+}
+
+/** A request that stays open keeps its id, and with it its tokens and answers. */
+function settleRequest(passage: Passage): void {
+  const { turn, event, old, next, moves } = passage;
+  const { request } = turn.item;
+  if (request?.status !== 'open') return;
+  const { choices } = request.terms;
+  const untaken = choices.filter((choice) => !takes(next, choice));
+  if (untaken.length === choices.length && choices.some((choice) => takes(old, choice))) {
+    requireAllowance(passage, 'close-request', `It has an open request, and no row takes an outcome in ${next.state}.`);
+    return close(turn);
+  }
+  if (moves) {
+    if (event.allow.includes('close-request') && !event.allow.includes('move-request')) return close(turn);
+    const fact = `The request that was made in ${old.state} stays open, and its answers then decide ${next.state}.`;
+    requireAllowance(passage, 'move-request', fact);
+    turn.note(fact);
+  }
+  if (untaken.length) turn.note(`No row takes the outcome ${untaken.join(' or ')} in ${next.state}.`);
+}
+
+/** Nobody who reads the trail should take a state map for a decision. */
+function enterState({ turn, event, old, next, moves }: Passage): void {
+  if (old.state === next.state) return;
+  const how = moves ? `MOVED the item from ${old.state} to` : `renamed the state ${old.state} to`;
+  turn.note(`A state map of ${event.actor.email} ${how} ${next.state}. No row and no answer decided this.`);
+  turn.item.state = next.state;
+  if (!moves) return;
+  // So an outcome or a timer that stalled in the old state cannot be retried in this one.
+  turn.item.enteredAt = turn.item.version + 1;
+  if (next.table.rowsFor('onEnter', next.state).length) turn.note(`The onEnter rows of ${next.state} do not run.`);
+}
+
+/** No row fires, so nobody is asked twice. Of the scripts, only the `at` expressions run. */
+export async function migrate(turn: Turn, event: MigrateEvent): Promise<void> {
+  const { item, entry } = turn;
+  const { table, formerTable } = turn.situation;
+  const { to, states, reason } = event;
+  if (!isAdmin(event.actor)) throw new Refusal('forbidden', 'Only administrators can migrate an item.');
+  if (!table || !formerTable || item.state === null || item.workflow?.name !== to.name) {
+    throw new Refusal('conflict', `The item is not on the table ${to.name}.`);
+  }
+  if (item.workflow.version === to.version) return turn.ignore(`The item is already on version ${to.version}.`);
+
+  const old = { table: formerTable, state: item.state };
+  const next = { table, state: own(states, item.state) ?? item.state };
+  if (!hasState(table, next.state)) {
+    throw new Refusal('conflict', `Version ${to.version} has no state ${next.state}. Map it to one that it has.`);
+  }
+  const rows = new Rows(turn, table, {});
+  checkFields(turn, table);
+
+  const moves = old.state !== next.state && (hasState(table, old.state) || hasState(formerTable, next.state));
+  const passage = { turn, event, old, next, moves };
+  enterState(passage);
+  settleOpenness(passage, !table.final.has(next.state));
+  settleRequest(passage);
+
+  entry.result = 'applied';
+  entry.details.migrated = { from: item.workflow.version, to: to.version };
+  entry.details.comment = reason;
+  entry.details.workflow = item.workflow = to;
+
+  carryTimers(turn, old, next);
+  if (!event.withoutScripts) await rows.aimTimers(next.state);
+  else if (table.rowsFor('onTimer', next.state).some((row) => row.at !== undefined)) {
+    turn.note('Its "at" rows are privileged scripts, so their dates are not known before it is applied.');
+  }
+  noteDueTimers(turn, table);
+}
