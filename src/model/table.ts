@@ -8,6 +8,7 @@ export const MAX_ROWS = 5000;
 
 const { Optional } = Type;
 const Label = (description: string) => Type.String({ minLength: 1, maxLength: 200, description });
+const described = <T extends object>(schema: T, description: string): T => ({ ...schema, description });
 const Script = (description: string) => OneOrMany(Type.String(), { description });
 
 export const RowSchema = Strict({
@@ -71,11 +72,13 @@ export const RuleSchema = Strict({
 });
 
 export const TableSchema = Strict({
-  $schema: Optional(Type.String()),
-  name: Optional(Name),
-  description: Optional(Type.String()),
-  mode: Optional(Type.Enum(['restricted', 'privileged'])),
-  fields: Optional(AnyObject),
+  $schema: Optional(Type.String({ description: 'Where an editor finds the schema of tables.' })),
+  name: Optional(described(Name, 'Default: the name in the URL, or that of the file.')),
+  description: Optional(Type.String({ description: 'A comment.' })),
+  mode: Optional(
+    Type.Enum(['restricted', 'privileged'], { description: 'Scripts run in a sandbox (the default), or in Node.js.' }),
+  ),
+  fields: Optional(described(AnyObject, 'A JSON Schema that item.fields must meet once the scripts have run.')),
   script: Optional(Script('The common script: declarations that every row may use.')),
   use: Optional(
     Type.Array(Name, {
@@ -84,9 +87,9 @@ export const TableSchema = Strict({
       description: 'Stored scripts, which run before the common script.',
     }),
   ),
-  final: Optional(Type.Array(Label('A state in which the work is over.'))),
+  final: Optional(Type.Array(Label('A state.'), { description: 'The states in which the work is over.' })),
   protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
-  calendar: Optional(CalendarSchema),
+  calendar: Optional(described(CalendarSchema, 'The time zone and working hours, for business time.')),
   rules: Optional(Type.Array(RuleSchema, { maxItems: 100, description: 'What must be proved before publishing.' })),
   rows: Type.Array(RowSchema, { maxItems: MAX_ROWS, description: 'What may happen, tried from top to bottom.' }),
 });

@@ -1,3 +1,30 @@
-import type { Route } from '../../route.ts';
+import { Type } from 'typebox';
+import { checkWithStoredScripts } from '../../../authoring/check/check-stored.ts';
+import { tableJsonSchema } from '../../../authoring/check/table-schema.ts';
+import { AnyObject } from '../../../model/schema.ts';
+import { TableSchema } from '../../../model/table.ts';
+import { route } from '../../route.ts';
+import { TABLE_AUTHORS } from '../scripts.ts';
 
-export const checkRoutes: Route[] = [];
+const Findings = Type.Array(Type.Object({ path: Type.String(), message: Type.String() }));
+
+export const checkRoutes = [
+  route({
+    method: 'post',
+    path: '/api/tables/check',
+    summary: 'Check a table and prove its rules, without publishing it.',
+    roles: TABLE_AUTHORS,
+    takes: 'table',
+    body: TableSchema,
+    response: Type.Object({ errors: Findings, warnings: Findings }),
+    handle: async ({ parts, body }) => ({ body: await checkWithStoredScripts(parts, body) }),
+  }),
+  route({
+    method: 'get',
+    path: '/api/tables/schema',
+    summary: 'Read the JSON Schema of table files, for an editor.',
+    public: true,
+    response: AnyObject,
+    handle: async () => ({ body: tableJsonSchema() }),
+  }),
+];
