@@ -1,4 +1,5 @@
 import { v7 as uuid } from 'uuid';
+import { folderAt } from '../../mail/addresses.ts';
 import { compose } from '../../mail/out/compose/compose.ts';
 import type { Transport } from '../../mail/out/transports/transport.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
@@ -15,7 +16,7 @@ import { WINDOW_MS } from './throttle.ts';
 export const LINK_PATH = '/api/sign-in/link';
 const LIFE_MS = WINDOW_MS;
 
-type LinkParts = Pick<ApiParts, 'db' | 'clock' | 'log' | 'domain' | 'url'>;
+type LinkParts = Pick<ApiParts, 'db' | 'registry' | 'clock' | 'log' | 'domain' | 'url'>;
 
 const mailText = (email: string, link: string) =>
   [
@@ -57,10 +58,12 @@ export class LinkMailer {
   }
 
   async #send(email: string, next: string, secret: string): Promise<void> {
-    const { db, clock, domain, url } = this.#parts;
+    const { db, registry, clock, domain, url } = this.#parts;
     const user = (await findUsers(db, [email])).get(email);
     // Not to an alias: an administrator could add their own, and sign in with no mark on the session.
     if (user?.email !== email || !user.active) return;
+    if (await folderAt(registry, domain, email))
+      throw new Error("it is a folder's address, whose readers would see it");
     const issuedBy = this.#isLocal ? OPERATOR : email;
     await saveLink(db, { email, next, issuedBy, expiresAt: new Date(clock() + LIFE_MS) }, sha256(secret));
     const text = mailText(email, `${url}${LINK_PATH}?secret=${secret}`);

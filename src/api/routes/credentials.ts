@@ -32,6 +32,15 @@ function ownSession({ parts, actor, headers }: Call) {
   return currentSession(parts, headers);
 }
 
+/** The account to make a credential for. A privileged author's is as good as a shell, which no role gives. */
+async function accountToOpen(call: Call<'email'>): Promise<string> {
+  const { email } = await ownAccount(call);
+  const { actor, parts } = call;
+  const reachesHost = actor.credential.kind === 'setting' || parts.privilegedAuthors.includes(actor.email);
+  if (reachesHost || !parts.privilegedAuthors.includes(email)) return email;
+  throw new Refusal('forbidden', `${email} is a privileged author. This needs another, or the server's own token.`);
+}
+
 export const credentialRoutes = [
   route({
     method: 'get',
@@ -78,7 +87,7 @@ export const credentialRoutes = [
     body: Strict({ password: PasswordText, current: Type.Optional(PasswordText) }),
     response: Type.Object({ email: Text, issuedBy: Text }),
     async handle(call) {
-      const { email } = await ownAccount(call);
+      const email = await accountToOpen(call);
       await requireRightToSetPassword(call, email, call.body.current);
       await setPassword(call.parts, call.actor, email, await hashNewPassword(email, call.body.password));
       return { body: { email, issuedBy: issuerFor(email, call.actor) } };
@@ -103,7 +112,7 @@ export const credentialRoutes = [
     status: 201,
     response: Type.Object({ token: Text, ...tokenFacts }),
     async handle(call) {
-      const { email } = await ownAccount(call);
+      const email = await accountToOpen(call);
       // A token that could issue another would outlive its own expiry.
       if (!isAdmin(call.actor) && !sessionIdOf(call.actor)) {
         throw new Refusal('forbidden', 'A token cannot issue another. Sign in, or ask an administrator.');

@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { endOf, linkTo } from '../../audit/chain.ts';
 import { ADMINISTRATION_CHAIN, type Details, type Entry } from '../../model/audit.ts';
+import { Refusal } from '../../model/problem.ts';
 import type { Actor } from '../../model/user.ts';
 import type { Clock } from '../../runtime/clock.ts';
+import { listSessions } from '../../store/sessions.ts';
 import { lockSite, saveSiteChain, type Site } from '../../store/site.ts';
 import type { Db } from '../../store/sql.ts';
+import { listTokens } from '../../store/tokens.ts';
+import { findUsers } from '../../store/users.ts';
 import { Writes } from '../../store/writes.ts';
 import type { Registry } from '../registry.ts';
 
@@ -22,8 +26,28 @@ export interface AdminWork {
   audit(this: void, event: string, subject: string, value?: object): void;
 }
 
+/** A request is let in before its body arrives. One that was shut out meanwhile must not make itself a new way in. */
+async function requireStillValid({ trx, now }: AdminWork, { email, roles, credential }: Actor): Promise<void> {
+  if (!('id' in credential)) return;
+  const held = credential.kind === 'token' ? await listTokens(trx, email) : await listSessions(trx, email, now);
+  if (!held.some(({ id, expiresAt }) => id === credential.id && (!expiresAt || expiresAt > now))) {
+    throw new Refusal('unauthorized', `The ${credential.kind} has ended.`);
+  }
+  const user = (await findUsers(trx, [email])).get(email);
+  const lost = roles.find((role) => !user?.roles.includes(role));
+  if (lost) throw new Refusal('forbidden', `You lost the role ${lost} while this request was under way.`);
+}
+
 /** Changes users, tokens, folders, tables or settings, and audits that in the same transaction. */
-export async function administer<T>(
+export function administer<T>(parts: AdminParts, actor: Actor | null, work: (work: AdminWork) => Promise<T>) {
+  return administerUnchecked(parts, actor, async (given) => {
+    if (actor) await requireStillValid(given, actor);
+    return work(given);
+  });
+}
+
+/** For a sign-in, whose actor holds no credential until the work is done. */
+export async function administerUnchecked<T>(
   { db, clock, registry }: AdminParts,
   actor: Actor | null,
   work: (work: AdminWork) => Promise<T>,

@@ -5,23 +5,15 @@ import { issuerFor, newUser, sessionIdOf, type Actor } from '../../model/user.ts
 import { sha256 } from '../../runtime/hash.ts';
 import { unpinIdentity } from '../../store/identities.ts';
 import { savePassword } from '../../store/passwords.ts';
-import { endSessionsOf, listSessions } from '../../store/sessions.ts';
+import { endSessionsOf } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
 import { deleteCountersOf } from '../../store/throttles.ts';
-import { listTokens, revokeToken, saveToken, type Token } from '../../store/tokens.ts';
+import { revokeToken, saveToken, type Token } from '../../store/tokens.ts';
 import { findUsers } from '../../store/users.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 import { endAccess, storeUser } from './users.ts';
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');
-
-/** A request is let in before its body arrives. One that was shut out meanwhile must not make itself a new way in. */
-async function requireStillValid({ trx, now }: AdminWork, { email, credential }: Actor): Promise<void> {
-  if (!('id' in credential)) return;
-  const valid = credential.kind === 'token' ? await listTokens(trx, email) : await listSessions(trx, email, now);
-  if (!valid.some(({ id }) => id === credential.id))
-    throw new Refusal('unauthorized', `The ${credential.kind} has ended.`);
-}
 
 /** The secret is given out here, once, and cannot be had again. */
 export function issueToken(
@@ -29,9 +21,7 @@ export function issueToken(
   actor: Actor,
   wanted: Pick<Token, 'email' | 'name' | 'expiresAt'>,
 ): Promise<Token & { token: string }> {
-  return administer(parts, actor, async (work) => {
-    const { trx, now, audit } = work;
-    await requireStillValid(work, actor);
+  return administer(parts, actor, async ({ trx, now, audit }) => {
     const token: Token = { id: uuid(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
     const secret = `bks_${newSecret()}`;
     await saveToken(trx, token, sha256(secret));
@@ -47,9 +37,7 @@ export function withdrawToken(parts: AdminParts, actor: Actor, email: string, id
   });
 }
 
-async function storePassword(work: AdminWork, actor: Actor, email: string, hash: string): Promise<void> {
-  const { trx, audit } = work;
-  await requireStillValid(work, actor);
+async function storePassword({ trx, audit }: AdminWork, actor: Actor, email: string, hash: string): Promise<void> {
   const issuedBy = issuerFor(email, actor);
   await savePassword(trx, email, { hash, issuedBy });
   await endSessionsOf(trx, [email], sessionIdOf(actor));

@@ -6,7 +6,7 @@ import { deleteSessionsBefore, endSession, saveSession, type Session } from '../
 import { deleteLinksBefore } from '../../store/sign-in-links.ts';
 import { deleteCountersBefore } from '../../store/throttles.ts';
 import { findUsers } from '../../store/users.ts';
-import { administer, type AdminParts, type AdminWork } from './administer.ts';
+import { administer, administerUnchecked, type AdminParts, type AdminWork } from './administer.ts';
 import { newSecret } from './credentials.ts';
 
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;
@@ -27,7 +27,7 @@ export function openSession(
   { network, lifeMs }: { network: string; lifeMs: number },
 ): Promise<{ session: Session; secret: string }> {
   const [{ email }, id, secret] = [user, uuid(), newSecret()];
-  return administer(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
+  return administerUnchecked(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
     const { trx, now, audit } = work;
     if (!(await findUsers(trx, [email])).get(email)?.active) {
       throw new Refusal('unauthorized', 'The account is deactivated.');
