@@ -21,7 +21,9 @@ function fieldFix(name: string, { fields, protect = {} }: TableDraft['sound']): 
 
 function keyFault(script: Script, use: Identifier, { sound }: TableDraft): Fault | undefined {
   const known = GIVEN_OBJECTS.get(use.name);
-  const [[key, keyAt = use] = [], [field, fieldAt = use] = []] = chainFrom(script, use).keys;
+  const { keys } = chainFrom(script, use);
+  const [key, keyAt] = keys[0] ?? [undefined, use];
+  const [field, fieldAt] = keys[1] ?? [undefined, use];
   if (!known || key === undefined || key in Object.prototype) return undefined;
   if (!known.includes(key)) {
     const isField = known.includes('fields') && fieldLabelsOf(sound.fields).has(key);
