@@ -1,0 +1,116 @@
+import { pendingOf } from '../../engine/requests/view.ts';
+import { own, sameJson } from '../../model/json.ts';
+import { recipientsOf, type Letter } from '../../model/letter.ts';
+import type { Finding, Problem } from '../../model/problem.ts';
+import { didYouMean, listOf, pointerStep } from '../../model/schema.ts';
+import { addressOf } from './cast.ts';
+import { rowsFired } from './fired.ts';
+import type { Expectation, ExpectedMail } from './format.ts';
+import { goesTo, holds, namesOf, sameSet, shortfallOf } from './letters.ts';
+import { clipped, shown } from './report.ts';
+import { outcomesOf, type Stage } from './stage.ts';
+
+const miss = (key: string, expected: string, actual: string): Finding => ({
+  path: `/expect/${key}`,
+  message: `expected ${expected}, but ${actual}`,
+});
+
+const listed = (names: string[], none: string) => clipped([...new Set(names)].join(', ')) || none;
+
+function* refusal({ refused }: Expectation, problem: Problem | undefined): Generator<Finding> {
+  const actual = problem ? `it was refused with ${problem.code}: ${problem.detail}` : 'it was not refused';
+  if (!refused) {
+    if (problem) yield { path: '', message: `${actual} If that is meant, expect "refused": "${problem.code}".` };
+    return;
+  }
+  const { code, text = '' } = typeof refused === 'string' ? { code: refused } : refused;
+  if (problem?.code === code && holds(problem.detail, text)) return;
+  yield miss('refused', `a refusal with ${code}${text && ` that says ${shown(text)}`}`, actual);
+}
+
+function* incidents({ incident }: Expectation, { happened }: Stage): Generator<Finding> {
+  const troubles = outcomesOf(happened).flatMap((outcome) => (outcome.entry ? outcome.troubles : []));
+  const details = troubles.map(({ detail }) => detail);
+  const expected = listOf(incident);
+  const surprise = details.find((detail) => !expected.some((text) => holds(detail, text)));
+  if (surprise) yield { path: '', message: `an incident was raised that the step does not expect: ${surprise}` };
+  for (const text of expected.filter((one) => !details.some((detail) => holds(detail, one)))) {
+    yield miss('incident', `an incident that says ${shown(text)}`, details.length ? 'none does' : 'there was none');
+  }
+}
+
+function* itemAsLeft(expected: Expectation, { item }: Stage): Generator<Finding> {
+  function* compare(key: string, name: string, wanted: unknown, actual: unknown) {
+    if (wanted === undefined || sameJson(wanted, actual)) return;
+    yield miss(key, `${name} to be ${shown(wanted)}`, `it is ${shown(actual)}`);
+  }
+  const { state, fields = {}, outcome, attachments, pending } = expected;
+  yield* compare('state', 'the state', state, item && !item.deleted ? item.state : null);
+  for (const [name, value] of Object.entries(fields)) {
+    yield* compare(`fields${pointerStep(name)}`, name, value, own(item?.fields ?? {}, name) ?? null);
+  }
+  yield* compare('outcome', 'the outcome', outcome, item?.request?.outcome ?? null);
+  yield* compare('attachments', 'the list of files', attachments?.toSorted(), namesOf(item?.attachments).sort());
+  const [wanted, actual] = [listOf(pending).map(addressOf), item?.request ? pendingOf(item.request) : []];
+  if (pending === undefined || sameSet(wanted, actual)) return;
+  yield miss('pending', `to wait for ${listed(wanted, 'nobody')}`, `it waits for ${listed(actual, 'nobody')}`);
+}
+
+function* trail({ row, result, audit }: Expectation, { happened, table }: Stage): Generator<Finding> {
+  const entries = outcomesOf(happened).flatMap(({ entry }) => entry ?? []);
+  const fired = entries.flatMap((entry) => rowsFired(table, entry)).map(({ name, label }) => name ?? label);
+  for (const name of listOf(row).filter((one) => !fired.includes(one))) {
+    const names = table.rows.map((one) => one.name ?? one.label);
+    const unknown = `the table has no such row; ${didYouMean(name, names) ?? 'check its name'}`;
+    yield miss('row', `"${name}" to fire`, names.includes(name) ? `${listed(fired, 'no row')} fired` : unknown);
+  }
+  const actual = happened.own?.entry?.result;
+  if (result && result !== actual) {
+    yield miss('result', `the result ${result}`, actual ? `it is ${actual}` : 'the step has no audit entry of its own');
+  }
+  const said = entries.flatMap(({ details: { reason, notes = [] } }) => [
+    reason ?? '',
+    ...notes.map((one) => one.text),
+  ]);
+  for (const text of listOf(audit).filter((one) => !said.some((line) => holds(line, one)))) {
+    yield miss('audit', `the audit trail to say ${shown(text)}`, 'it does not');
+  }
+}
+
+const whereMailWent = (sent: Letter[]) =>
+  sent.length ? `mail went to ${listed(sent.flatMap(recipientsOf), '')}` : 'no mail went out';
+
+function* mailLike(key: string, wanted: ExpectedMail, sent: Letter[]): Generator<Finding> {
+  const { to, count, ...like } = wanted;
+  for (const person of to === undefined ? [undefined] : listOf(to)) {
+    const theirs = sent.filter((letter) => !person || goesTo(letter, person));
+    const shortfalls = theirs.map((letter) => shortfallOf(letter, wanted));
+    const found = shortfalls.filter((shortfall) => !shortfall).length;
+    if (count === undefined ? found > 0 : found === count) continue;
+    const expected = [
+      count === undefined ? 'mail' : `${count} ${count === 1 ? 'mail' : 'mails'}`,
+      ...(person ? [`to ${addressOf(person)}`] : []),
+      ...(Object.keys(like).length ? [`like ${shown(like)}`] : []),
+    ];
+    yield miss(key, expected.join(' '), found ? `${found} went out` : (shortfalls.at(-1) ?? whereMailWent(sent)));
+  }
+}
+
+function* post({ mail, noMail }: Expectation, sent: Letter[]): Generator<Finding> {
+  for (const [index, wanted] of listOf(mail).entries()) {
+    yield* mailLike(Array.isArray(mail) ? `mail/${index}` : 'mail', wanted, sent);
+  }
+  if (noMail === true && sent.length) yield miss('noMail', 'no mail', whereMailWent(sent));
+  for (const person of typeof noMail === 'boolean' ? [] : listOf(noMail)) {
+    const { length } = sent.filter((letter) => goesTo(letter, person));
+    if (length) yield miss('noMail', `no mail to ${addressOf(person)}`, `${length} went out`);
+  }
+}
+
+/** How the step just played differs from what was expected of it. Paths start from the step. */
+export function mismatches(expected: Expectation, stage: Stage): Finding[] {
+  const { own: outcome, mail } = stage.happened;
+  // Whatever else differs would follow from these.
+  const causes = [...refusal(expected, outcome?.problem), ...incidents(expected, stage)];
+  return causes.length ? causes : [...itemAsLeft(expected, stage), ...trail(expected, stage), ...post(expected, mail)];
+}

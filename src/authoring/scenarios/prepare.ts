@@ -1,0 +1,95 @@
+import { checkTable } from '../../engine/table/check.ts';
+import { compileTable, type Table } from '../../engine/table/compile.ts';
+import { joinScripts } from '../../engine/table/rows.ts';
+import { own } from '../../model/json.ts';
+import type { Finding } from '../../model/problem.ts';
+import { pointerStep, suggest, type Checked } from '../../model/schema.ts';
+import type { TableSource } from '../../model/table.ts';
+import { checkScenarioFile } from './check-file.ts';
+import type { ScenarioFile } from './format.ts';
+import type { Suite } from './report.ts';
+
+/** A suite that is fit to be played. */
+export interface Prepared {
+  name: string;
+  table: Table;
+  file: ScenarioFile;
+  privileged: boolean;
+}
+
+type StandIns = NonNullable<ScenarioFile['standIns']>;
+
+const under = (root: string, findings: Finding[] = []) =>
+  findings.map(({ path, message }) => ({ path: root + path, message }));
+
+const labelsOf = ({ rows }: TableSource) => rows.map(({ name }, index) => name ?? `row ${index + 1}`);
+
+function* misplacedStandIns(source: TableSource, standIns: StandIns | undefined): Generator<Finding> {
+  if (standIns && source.mode !== 'privileged') {
+    yield { path: '/tests/standIns', message: 'only a privileged table takes stand-ins; remove them' };
+  }
+  const labels = labelsOf(source);
+  for (const kind of ['actions', 'conditions'] as const) {
+    for (const label of Object.keys(standIns?.[kind] ?? {}).filter((one) => !labels.includes(one))) {
+      const message = `the table has no row "${label}"; ${suggest(label, labels)}`;
+      yield { path: `/tests/standIns/${kind}${pointerStep(label)}`, message };
+    }
+  }
+}
+
+/** A privileged table as a restricted one. So nothing in a suite can ever reach the host. */
+function restricted(source: TableSource, { script, actions = {}, conditions = {} }: StandIns): TableSource {
+  const labels = labelsOf(source);
+  const rows = source.rows.map(({ compensate, ...row }, index) => {
+    const [action, condition] = [actions, conditions].map((standIns) => own(standIns, labels[index]!));
+    return { ...row, ...(action !== undefined && { action }), ...(condition !== undefined && { condition }) };
+  });
+  return { ...source, mode: 'restricted', rows, ...(script !== undefined && { script }) };
+}
+
+/** Puts a fault of the restricted table where it can be mended. */
+function blame({ path, message }: Finding, source: TableSource, standIns: StandIns): Finding {
+  const [, index, key] = /^\/rows\/(\d+)\/(action|condition)/.exec(path) ?? [];
+  const label = labelsOf(source)[Number(index)] ?? '';
+  const kind = key === 'action' ? 'actions' : 'conditions';
+  const place = key ? `/${kind}${pointerStep(label)}` : '/script';
+  const isGiven = (key ? own(standIns[kind] ?? {}, label) : standIns.script) !== undefined;
+  if (isGiven) return { path: `/tests/standIns${place}`, message };
+  const fix = key ? `{ "${kind}": { ${JSON.stringify(label)}: "…" } }` : '{ "script": "…" }';
+  return { path: `/table${path}`, message: `scenarios run without privileges; give their file "standIns": ${fix}` };
+}
+
+function withScripts(source: TableSource, scripts: Record<string, string>): Checked<TableSource> {
+  const { use = [] } = source;
+  if (use.length === 0) return { value: source };
+  const missing = use.flatMap((name, index) => {
+    const message = `no script "${name}"; name its file under "scripts" in the scenario file`;
+    return own(scripts, name) === undefined ? { path: `/table/use/${index}`, message } : [];
+  });
+  if (missing.length) return { findings: missing };
+  const uses = use.map((name) => ({ name, version: 1, source: scripts[name]!, publishedBy: '' }));
+  const value = { ...source, script: joinScripts(uses, source.script) };
+  const findings = checkTable(value).errors.map(({ message }) => ({
+    path: '/table/use',
+    message: `joined to the common script, ${message}`,
+  }));
+  return findings.length ? { findings } : { value };
+}
+
+export function prepare(suite: Suite): Checked<Prepared> {
+  const { value: file, findings } = checkScenarioFile(suite.tests);
+  const errors = [...under('/table', checkTable(suite.table).errors), ...under('/tests', findings)];
+  if (!file || errors.length) return { findings: errors };
+
+  const given = suite.table as TableSource;
+  const { standIns = {} } = file;
+  const privileged = given.mode === 'privileged';
+  const source = privileged ? restricted(given, standIns) : given;
+  errors.push(...misplacedStandIns(given, file.standIns));
+  if (privileged) errors.push(...checkTable(source).errors.map((error) => blame(error, given, standIns)));
+  if (errors.length) return { findings: errors };
+
+  const whole = withScripts(source, suite.scripts ?? {});
+  if (whole.findings) return whole;
+  return { value: { name: given.name ?? suite.name ?? 'test', table: compileTable(whole.value), file, privileged } };
+}

@@ -1,0 +1,83 @@
+import { createRequire } from 'node:module';
+import type { Limits } from '../../model/limits.ts';
+import type { Checked } from '../../model/schema.ts';
+import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import { Turns } from '../../runtime/turns.ts';
+import { failed, stepPath, type Played, type ScenarioReport, type Suite } from './report.ts';
+import type { Call, Outline } from './worker.ts';
+
+const DEFAULT_LIMITS = { messageBytes: 50 * 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
+
+export interface RunOptions {
+  /** Plays only the scenarios with this in their name, in any letter case. */
+  only?: string;
+  /** For the whole suite. Default: a minute. */
+  withinMs?: number;
+}
+
+/** Plays suites, one at a time, in a thread that can be killed. Close it when done. */
+export class ScenarioRunner {
+  readonly #worker: KillableWorker<Call, unknown>;
+  readonly #turns = new Turns();
+
+  constructor(limits: Limits = DEFAULT_LIMITS) {
+    const file = createRequire(import.meta.url).resolve('#workers/scenarios');
+    // QuickJS must reach its own stack limit before it overflows ours.
+    this.#worker = new KillableWorker(file, limits, { stackSizeMb: 32, maxOldGenerationSizeMb: 512 });
+  }
+
+  run(suite: Suite, options: RunOptions = {}): Promise<ScenarioReport> {
+    return this.#turns.take('worker', () => this.#run(suite, options));
+  }
+
+  close(): Promise<void> {
+    return this.#turns.take('worker', () => this.#worker.close());
+  }
+
+  async #run(suite: Suite, { only = '', withinMs = 60_000 }: RunOptions): Promise<ScenarioReport> {
+    const deadline = performance.now() + withinMs;
+    const { value: outline, findings } = await this.#load(suite);
+    if (!outline) return { passed: false, errors: findings, scenarios: [], rows: 0, uncovered: [], privileged: false };
+
+    const scenarios = [];
+    const covered = new Set<number>();
+    for (const [number, name] of outline.scenarios.entries()) {
+      if (!name.toLowerCase().includes(only.toLowerCase())) continue;
+      const { covered: rows, ...result } = await this.#play(suite, number, deadline - performance.now());
+      for (const row of rows) covered.add(row);
+      scenarios.push({ name, ...result });
+    }
+    const { rows, privileged } = outline;
+    const uncovered = rows.flatMap((row, index) => (covered.has(index) ? [] : { path: `/table/rows/${index}`, row }));
+    const passed = scenarios.every((scenario) => scenario.passed);
+    return { passed, errors: [], scenarios, rows: rows.length, uncovered, privileged };
+  }
+
+  async #load(suite: Suite): Promise<Checked<Outline>> {
+    try {
+      return (await this.#worker.call({ load: suite })) as Checked<Outline>;
+    } catch (error) {
+      if (!(error instanceof Overrun)) throw error;
+      return { findings: [{ path: '/table', message: 'it takes too long to check; make it smaller' }] };
+    }
+  }
+
+  async #play(suite: Suite, number: number, withinMs: number): Promise<Played> {
+    const path = `/tests/scenarios/${number}`;
+    if (withinMs <= 0) return failed([{ path, message: 'not played, since the time for this run is up' }]);
+    try {
+      return (await this.#worker.call({ play: number, withinMs })) as Played;
+    } catch (error) {
+      if (!(error instanceof Overrun)) throw error;
+      await this.#load(suite);
+      const message = `stopped, since ${error.message}; look for a huge string or list, or a slow "pattern" in fields`;
+      return failed([{ path: stepPath(number, error.step), message }], error.step + 1);
+    }
+  }
+}
+
+/** Plays one suite. For several, a `ScenarioRunner` saves starting a thread for each. */
+export async function runScenarios(suite: Suite, options: RunOptions & { limits?: Limits } = {}) {
+  const runner = new ScenarioRunner(options.limits);
+  return runner.run(suite, options).finally(() => runner.close());
+}
