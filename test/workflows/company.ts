@@ -7,7 +7,7 @@ const read = (name: string) => JSON.parse(readFileSync(new URL(`${name}.json`, F
 export const samples = read('samples');
 export const tables = Object.fromEntries(
   readdirSync(FOLDER)
-    .filter((file) => file.endsWith('.json'))
+    .filter((file) => file.endsWith('.json') && !file.endsWith('.test.json'))
     .map((file) => file.replace(/\.json$/, ''))
     .filter((name) => name !== 'samples')
     .map((name) => [name, read(name)]),
@@ -38,18 +38,10 @@ export async function startCompany() {
   const lastRequest = async (address: string, subject: string) =>
     (await mailAbout(address, subject)).findLast((mail) => mail.replyTo?.text.includes('+'))!;
 
-  /** The problem that a call meets. It throws if the call succeeds. */
-  async function refusal(who: Client, method: string, path: string, body?: object) {
-    const answer = await who.call(method, path, body);
-    if (answer.status < 400) throw new Error(`${method} ${path} by ${who.email} was not refused`);
-    return answer.body;
-  }
-
   return {
     site,
     people,
     published,
-    mailAbout,
     lastMail,
     lastRequest,
     stateOf: async (id: string) => (await site.admin.item(id)).state,
@@ -62,23 +54,5 @@ export async function startCompany() {
       const { items } = await site.admin.get(`/api/items?folder=${folder}`);
       return items.find((item) => item.subject === mail.subject);
     },
-
-    /** Runs `work` while one of the sample people has another profile. */
-    withProfile: async ({ email }: Client, changes: object, work: () => Promise<void>) => {
-      await site.admin.ok('PUT', `/api/users/${email}`, { ...samples.users[email], ...changes });
-      await work().finally(() => site.admin.ok('PUT', `/api/users/${email}`, samples.users[email]));
-    },
-
-    refused: {
-      submit: (who: Client, folder: string, item: object) => refusal(who, 'POST', `/api/folders/${folder}/items`, item),
-      edit: (who: Client, id: string, patch: object) => refusal(who, 'PATCH', `/api/items/${id}`, patch),
-      move: (who: Client, id: string, body: object) => refusal(who, 'POST', `/api/items/${id}/transitions`, body),
-      answer: (who: Client, id: string, choice: string) => refusal(who, 'POST', `/api/items/${id}/answers`, { choice }),
-      remove: (who: Client, id: string) => refusal(who, 'DELETE', `/api/items/${id}`),
-    },
   };
 }
-
-export const saying = (words: string) => ({ code: 'refused', detail: expect.stringContaining(words) });
-export const FORBIDDEN = { code: 'forbidden' };
-export const NO_ROW = { code: 'no_matching_row' };

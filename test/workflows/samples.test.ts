@@ -1,47 +1,67 @@
 import { type Company, samples, startCompany, tables } from './company.ts';
-import { documents } from './documents.ts';
-import { expenses } from './expenses.ts';
-import { helpdesk } from './helpdesk.ts';
-import { invoices } from './invoices.ts';
-import { leave } from './leave.ts';
-import { poll } from './poll.ts';
-import { renewals } from './renewals.ts';
 
-// Renewals move the clock by a year, so they come before other samples leave items with reminders running.
-const scenarios = { renewals, expenses, documents, invoices, helpdesk, leave, poll };
-
+// What the tables decide is in their scenarios. Here is what needs real mail, or the real API.
 let company: Company;
 beforeAll(async () => {
   company = await startCompany();
 });
 afterAll(() => company.site.close());
 
-async function rowsFiredIn(folder: string): Promise<string[]> {
-  const { entries, next } = await company.site.admin.get(`/api/audit?folder=${folder}&result=applied&limit=1000`);
-  expect(next).toBeNull();
-  return entries.map((entry) => entry.row);
-}
+const file = (filename: string) => ({ attachments: [{ filename, content: `The text of ${filename}` }] });
 
-test('every table has a folder of its name, and scenarios', () => {
+test('every table publishes with no warnings, and has a folder of its name', () => {
   const names = Object.keys(tables).sort();
-  expect(Object.keys(scenarios).sort()).toEqual(names);
+  expect(names.flatMap((name) => company.published[name].warnings)).toEqual([]);
   expect(Object.keys(samples.folders).sort()).toEqual(names);
   expect(names.map((name) => samples.folders[name].workflow)).toEqual(names);
 });
 
-describe.each(Object.entries(scenarios))('%s', (name, scenario) => {
-  test('publishes with no warnings', () => expect(company.published[name].warnings).toEqual([]));
-
-  scenario(() => company);
-
-  test('every named row has fired', async () => {
-    const fired = await rowsFiredIn(name);
-    expect(tables[name].rows.filter((row) => row.name && !fired.includes(row.name))).toEqual([]);
-  });
+test('the sample people can start an item in every folder', async () => {
+  const { ann, hana } = company.people;
+  const days = { firstDay: '2099-07-01', lastDay: '2099-07-12' };
+  const items = [
+    await ann.submit('expenses', { fields: { amount: 84.1 } }),
+    await ann.submit('documents', { subject: 'Plan' }),
+    await hana.submit('leave', { onBehalfOf: ann.email, fields: days }),
+    await ann.submit('renewals', { fields: { supplier: 'Acme', noticeBy: '2099-01-01' } }),
+    await ann.submit('poll', { subject: 'Where to?', fields: { options: ['Lisbon', 'Oslo'] } }),
+  ];
+  expect(items.map(({ state }) => state)).toEqual(['Pending', 'Pending', 'Pending', 'Running', 'Voting']);
 });
 
-test('nothing has stalled but the mail that was turned away, and the audit trail is whole', async () => {
-  const { incidents } = await company.site.admin.get('/api/incidents');
-  expect(incidents.filter(({ detail }) => !detail.includes('An unverified sender may not submit'))).toEqual([]);
+test("an invoice goes by mail to its approvers, and only its supplier's own reply resumes it", async () => {
+  const { site, people, mailIn, lastMail, lastRequest, answerByMail, stateOf } = company;
+  const { carl, max, fay, finn } = people;
+  const supplier = 'billing@supplier.example';
+  const { id } = await mailIn('invoices', { from: supplier, subject: 'Desks', ...file('invoice.pdf') });
+  await carl.move(id, 'Key', { fields: { amount: 7000 } });
+  await answerByMail(max, 'Desks', 'Need more info: which order is this for?');
+  const question = await lastMail(supplier, 'Desks');
+  expect(question.text).toContain('which order is this for?');
+
+  await site.reply(question, supplier, 'New bank details', { dmarc: 'fail', ...file('forged.pdf') });
+  await site.reply(question, 'stranger@elsewhere.example', 'New bank details', file('strange.pdf'));
+  await site.reply(question, supplier, 'I am away', { headers: { 'Auto-Submitted': 'auto-replied' } });
+  expect(await stateOf(id)).toBe('With supplier');
+
+  await site.reply(question, supplier, 'Approved under order 77.', file('order.pdf'));
+  const again = await lastRequest(max.email, 'Desks');
+  expect(again.attachments.map(({ filename }) => filename)).toEqual(['invoice.pdf', 'order.pdf']);
+  for (const approver of [max, fay, finn]) await answerByMail(approver, 'Desks', 'Approve');
+  expect(await stateOf(id)).toBe('Approved');
+});
+
+test("a customer's reply in the thread opens a solved ticket again", async () => {
+  const { site, people, mailIn, lastMail } = company;
+  const customer = 'pat@customer.example';
+  const { id } = await mailIn('helpdesk', { from: customer, subject: 'Printer', text: 'It jams.' });
+  await people.sam.move(id, 'Answer', { comment: 'Open tray 2.' });
+  await people.sam.move(id, 'Solve');
+  await site.reply(await lastMail(customer, 'Printer'), customer, 'It jams again.', file('jam.txt'));
+  expect(await people.sam.item(id)).toMatchObject({ state: 'Open', attachments: [{ filename: 'jam.txt' }] });
+});
+
+test('nothing has stalled, and the audit trail is whole', async () => {
+  expect((await company.site.admin.get('/api/incidents')).incidents).toEqual([]);
   expect(await company.site.admin.get('/api/audit/verify')).toMatchObject({ ok: true });
 });
