@@ -1,7 +1,8 @@
 import { createPublicKey } from 'node:crypto';
 import { checkReceipt } from '../../src/audit/receipt/check.ts';
 import { unpackReceipt } from '../../src/audit/receipt/format.ts';
-import { runBuckslip } from '../cli/run.ts';
+import { MAIN, run, runBuckslip } from '../cli/run.ts';
+import { blocksOf } from '../docs/pages.ts';
 import { ADMIN, approvalTable, startSite, type Client, type Site } from '../support/site.ts';
 
 let site: Site, ann: Client, max: Client;
@@ -165,6 +166,28 @@ test('a privileged "at" row runs only when the migration is applied', async () =
   expect((await foresee()).notes).toEqual([expect.stringContaining('privileged')]);
   await apply();
   expect((await waiting()).timers).toMatchObject([{ dueAt: due }]);
+});
+
+test('an item stays while a privileged action on it is unaccounted for', async () => {
+  const wreck = { name: 'Wreck', event: 'onChange', state: '*', manual: true, action: 'oops()', compensate: 'oops()' };
+  const { id, apply } = await running({ ...approval(wreck), mode: 'privileged' }, approval());
+  await ann.call('POST', `/api/items/${id}/transitions`, { name: 'Wreck' });
+  const { obstacle, incidents } = await apply();
+  expect(obstacle).toContain('privileged action');
+  await site.admin.ok('POST', `/api/incidents/${incidents[0]}/dismiss`);
+  expect((await apply()).obstacle).toBeNull();
+});
+
+test("the manual's commands run", async () => {
+  const table = approvalTable(`{ to: '${max.email}' }`);
+  const { id: item } = await ann.submit(await site.folder(table, {}, 'claims'));
+  await site.admin.ok('PUT', '/api/workflows/claims', renamed(table));
+  const blocks = blocksOf('docs/changing-tables.md', 'sh').map(({ code }) => code);
+  const env = { NODE: process.execPath, MAIN, item, BUCKSLIP_URL: site.server().url, BUCKSLIP_TOKEN: site.admin.token };
+  const script = ['buckslip() { "$NODE" "$MAIN" "$@"; }', ...blocks].join('\n');
+  const { code, stderr } = await run('bash', ['--norc', '-euc', script], { cwd: site.database.dataDir, env });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(await ann.item(item)).toMatchObject({ state: 'Review', workflow: { version: 2 } });
 });
 
 test('a wrong plan is refused whole, and only administrators may make one', async () => {

@@ -86,12 +86,13 @@ function reportLines(table: string, { to, applied, items }: Omit<MigrationPage, 
   if (items.length === 0) return [`No item is left to migrate to version ${to} of ${table}.`];
   const [going, staying] = [items.filter(({ obstacle }) => !obstacle), items.filter(({ obstacle }) => obstacle)];
   const incidents = going.flatMap((item) => item.incidents);
+  const reason = going.some((item) => item.from !== item.to) ? ' and a --reason' : '';
   return [
     `${count(going.length)} ${applied ? 'went' : 'would go'} to version ${to} of ${table}.`,
     ...goingLines(going),
     ...(incidents.length ? ['  These incidents stay open until they are retried:', ...firstOf(incidents)] : []),
     ...(staying.length ? ['', `${count(staying.length)} cannot go.`, ...stayingLines(staying)] : []),
-    ...(applied ? [] : ['', `This was a dry run. To migrate, repeat it with --to ${to} --apply`]),
+    ...(applied ? [] : ['', `This was a dry run. To migrate, repeat it with --to ${to} --apply${reason}`]),
   ];
 }
 
