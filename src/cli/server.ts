@@ -6,6 +6,8 @@ import type { Settings } from './settings.ts';
 
 export interface ServerOptions {
   clock?: Clock;
+  /** Which ports to open. Default: both. */
+  listens?: { http: boolean; smtp: boolean };
   /** The embedded database has stopped for good. What was committed is safe, and a restart recovers it. */
   onFatal(this: void, error: Error): void;
 }
@@ -13,13 +15,19 @@ export interface ServerOptions {
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /** Resolves once HTTP, SMTP and the database are ready. If it fails, it leaves nothing running. */
-export async function startServer(settings: Settings, { clock = Date.now, onFatal }: ServerOptions) {
+export async function startServer(settings: Settings, options: ServerOptions) {
+  const { clock = Date.now, listens = { http: true, smtp: true }, onFatal } = options;
   const log = createLog(settings.logLevel);
   const closers: (() => Promise<unknown>)[] = [];
   const onClose = (close: () => Promise<unknown>) => void closers.unshift(close);
-  async function close(): Promise<void> {
-    for (const closeOne of closers.splice(0)) await closeOne();
+  async function closeAll(): Promise<void> {
+    const faults: unknown[] = [];
+    // One part that fails to close must not leave the others running.
+    for (const closeOne of closers) await closeOne().catch((error: unknown) => faults.push(error));
+    if (faults.length > 0) throw faults[0];
   }
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= closeAll());
 
   try {
     // The threads start while this one loads the rest of the code.
@@ -28,7 +36,7 @@ export async function startServer(settings: Settings, { clock = Date.now, onFata
     onClose(() => sandbox.close());
     const [database, { wire }] = await Promise.all([opening, import('./wiring.ts')]);
     onClose(database.close);
-    return { ...(await wire(settings, { db: database.knex, sandbox, clock, log, onClose })), close };
+    return { ...(await wire(settings, { db: database.knex, sandbox, clock, log, listens, onClose })), close };
   } catch (error) {
     await close();
     throw error;

@@ -1,8 +1,12 @@
-import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
+import { Router } from 'express';
 import { createApp } from '../api/app.ts';
+import { problemReply } from '../api/errors.ts';
 import { LinkMailer } from '../api/people/links.ts';
 import { Provider } from '../api/people/provider.ts';
+import { ROUTES } from '../api/routes/index.ts';
 import { Sealer } from '../audit/sealer.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { createListener } from '../mail/in/listener.ts';
@@ -12,7 +16,8 @@ import { maildirTransport } from '../mail/out/transports/maildir.ts';
 import { smtpTransport } from '../mail/out/transports/smtp.ts';
 import type { Transport } from '../mail/out/transports/transport.ts';
 import { ReplyTokens } from '../mail/tokens.ts';
-import { messageOf, StartError } from '../model/problem.ts';
+import { storageFault } from '../model/json.ts';
+import { messageOf, StartError, type Problem } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Duty } from '../runtime/duty.ts';
 import type { Log } from '../runtime/log.ts';
@@ -25,7 +30,7 @@ import { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
 import { startDuties } from './duties.ts';
 import { keptSecret } from './kept-secret.ts';
-import { httpUrl, listen } from './listen.ts';
+import { httpUrl, inProcess, listen, servedAt } from './listen.ts';
 import { auditedSettings, type Settings } from './settings.ts';
 
 /** How long requests under way get to finish when the server stops. */
@@ -36,6 +41,7 @@ export interface Foundations {
   sandbox: Sandbox;
   clock: Clock;
   log: Log;
+  listens: { http: boolean; smtp: boolean };
   /** Registers something to be closed when the server stops, or fails to start. The last is closed first. */
   onClose(this: void, close: () => Promise<unknown>): void;
 }
@@ -48,8 +54,61 @@ function transportFor(smtpUrl: string | undefined, maildir: string): Transport {
   }
 }
 
+function refuse(response: ServerResponse, problem: Problem): void {
+  const { status, headers, body } = problemReply(problem);
+  response.writeHead(status, headers).end(JSON.stringify(body));
+}
+
+type HostRequest = IncomingMessage & { body?: unknown };
+
+/** Where the host's own parser has read the body, this puts the bytes back, or says why it cannot. */
+function restoreBody(request: HostRequest, jsonDepth: number): Problem | undefined {
+  const { body, headers, readableDidRead } = request;
+  request.body = undefined;
+  if (!readableDidRead) return undefined;
+  const isJson = /^application\/([\w.-]+\+)?json\b/i.test(headers['content-type'] ?? '');
+  if (!isJson || typeof body !== 'object' || Buffer.isBuffer(body)) {
+    const detail =
+      'The program that hosts Buckslip has used up the body. It must mount Buckslip before its body parsers.';
+    return { code: 'internal', detail };
+  }
+  // A number too large would be written as null, which removes a field. The API itself is stricter about depth.
+  const fault = storageFault(body, 2 * jsonDepth);
+  if (fault) return { code: 'bad_request', detail: `The body ${fault}.` };
+  request.body = Buffer.from(JSON.stringify(body));
+  return undefined;
+}
+
+/** The API for a program that hosts it, whose requests no listener of ours can stop or wait for. */
+function hosted(api: RequestListener, url: string, jsonDepth: number) {
+  const underWay = new Set<ServerResponse>();
+  let isClosed = false;
+  function serve(request: HostRequest, response: ServerResponse): void {
+    if (isClosed) return refuse(response, { code: 'unavailable', detail: 'Buckslip has been closed.' });
+    const problem = restoreBody(request, jsonDepth);
+    if (problem) return refuse(response, problem);
+    if (!response.destroyed) underWay.add(response.once('close', () => underWay.delete(response)));
+    api(request, response);
+  }
+  return {
+    fetch: inProcess(serve, url),
+    /** Only our own routes reach the API, whose last word is "not found". */
+    router(): Router {
+      const router = Router().get(['/healthz', '/api/openapi.json'], serve);
+      for (const { method, path } of ROUTES) router[method](path, serve);
+      return router;
+    },
+    async close(): Promise<void> {
+      isClosed = true;
+      const impatience = setTimeout(() => underWay.forEach((response) => response.destroy()), GRACE_MS);
+      await Promise.allSettled(Array.from(underWay, (response) => once(response, 'close')));
+      clearTimeout(impatience);
+    },
+  };
+}
+
 /** The one place where the parts are put together. */
-export async function wire(settings: Settings, { db, sandbox, clock, log, onClose }: Foundations) {
+export async function wire(settings: Settings, { db, sandbox, clock, log, listens, onClose }: Foundations) {
   const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl, privilegedAuthors, signIn } = settings;
   const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
@@ -67,16 +126,19 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   onClose(() => parser.close());
 
   const smtp = createListener(parts, limits.messageBytes);
-  const smtpPort = await listen(smtp.server, settings.smtp, 'BUCKSLIP_SMTP_');
-  onClose(() => new Promise<void>((resolve) => smtp.close(resolve)));
+  const smtpPort = listens.smtp ? await listen(smtp.server, settings.smtp, 'BUCKSLIP_SMTP_') : undefined;
+  if (listens.smtp) onClose(() => new Promise<void>((resolve) => smtp.close(resolve)));
 
   const http = createServer();
-  const localUrl = httpUrl(settings.http.host, await listen(http, settings.http, 'BUCKSLIP_'));
+  const port = listens.http ? await listen(http, settings.http, 'BUCKSLIP_') : undefined;
+  const localUrl = httpUrl(settings.http.host, port ?? settings.http.port);
   const url = settings.url ?? localUrl;
   const linkMailer = new LinkMailer({ ...parts, url }, transport, !smtpUrl);
   onClose(() => linkMailer.idle());
   const provider = signIn.provider && new Provider(signIn.provider, url, log);
-  http.on('request', createApp({ ...parts, url, admin, signIn, linkMailer, provider }));
+  const api = servedAt(url, createApp({ ...parts, url, admin, signIn, linkMailer, provider }));
+  http.on('request', api);
+  const guest = hosted(api, url, limits.jsonDepth);
   const tidying = new Duty('sign-ins', 60_000, log, () => forgetOldSignIns(parts).then(() => false));
   tidying.start();
   onClose(() => tidying.stop());
@@ -89,14 +151,18 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, onClos
   onClose(() => duties.stop());
   onClose(async () => {
     const impatience = setTimeout(() => http.closeAllConnections(), GRACE_MS);
-    await new Promise((resolve) => http.close(resolve));
+    await Promise.all([new Promise((resolve) => http.close(resolve)), guest.close()]);
     clearTimeout(impatience);
   });
 
   return {
     /** Where the API answers on this machine. */
     url: localUrl,
+    publicUrl: url,
+    port,
     smtpPort,
+    fetch: guest.fetch,
+    router: () => guest.router(),
     admin,
     isFirstStart,
     /** Where sent mail lands, in local mode. */

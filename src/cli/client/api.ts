@@ -1,5 +1,12 @@
-import { isObject } from '../../model/json.ts';
-import { messageOf, type Problem, type ProblemCode } from '../../model/problem.ts';
+import {
+  Connection,
+  path as clientPath,
+  type Method,
+  type Query,
+  type RequestOptions,
+} from '../../client/connection.ts';
+import { BuckslipError } from '../../client/error.ts';
+import type { Problem, ProblemCode } from '../../model/problem.ts';
 import { Failure } from './failure.ts';
 
 function problemLines({ code, detail, problems = [], tried = [] }: Problem): string[] {
@@ -21,59 +28,53 @@ export class ApiFailure extends Failure {
 export const isRefusal = (error: unknown, code: ProblemCode): error is ApiFailure =>
   error instanceof ApiFailure && error.problem.code === code;
 
-/** A URL drops an empty segment, "." and "..", and would then name another route. */
-function segment(text: string): string {
-  if (/^\.{0,2}$/.test(text)) throw new Failure(`"${text}" is no name or id.`);
-  return encodeURIComponent(text);
+/** Runs a step of the client that sends nothing. */
+function orFail<T>(step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw error instanceof BuckslipError ? new Failure(error.message) : error;
+  }
 }
 
 /** A template tag for paths: what is put into one stays a single segment. */
 export const path = (parts: TemplateStringsArray, ...segments: string[]): string =>
-  String.raw(parts, ...segments.map(segment));
+  orFail(() => clientPath(parts, ...segments));
 
+/** The library's client, with its errors put into words for the person at the terminal. */
 export class Api {
   readonly url: string;
-  readonly #token: string;
+  readonly #connection: Connection;
 
   constructor(url: string, token: string) {
-    this.url = url.replace(/\/+$/, '');
-    this.#token = token;
+    this.#connection = orFail(() => new Connection({ url, token }));
+    this.url = this.#connection.url;
   }
 
-  get<T>(route: string, query: Record<string, string | boolean | undefined> = {}): Promise<T> {
-    const given = new URLSearchParams();
-    for (const [name, value] of Object.entries(query)) if (value !== undefined) given.set(name, String(value));
-    return this.#call('GET', `${route}?${given.toString()}`);
+  get<T>(route: string, query?: Query): Promise<T> {
+    return this.#call('GET', route, { query });
   }
 
   put<T>(route: string, body: unknown): Promise<T> {
-    return this.#call('PUT', route, body);
+    return this.#call('PUT', route, { body });
   }
 
   post<T>(route: string, body: unknown): Promise<T> {
-    return this.#call('POST', route, body);
+    return this.#call('POST', route, { body });
   }
 
-  async #call<T>(method: string, route: string, body?: unknown): Promise<T> {
-    const response = await fetch(`${this.url}/api${route}`, {
-      method,
-      headers: { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-      redirect: 'manual',
-    }).catch((error: Error) => {
-      throw this.#unanswered(method, error.cause ?? error);
+  #call<T>(method: Method, route: string, options: RequestOptions): Promise<T> {
+    return this.#connection.json<T>(method, route, options).catch((error: unknown) => {
+      throw error instanceof BuckslipError ? this.#failureOf(method, error) : error;
     });
-    const answer: unknown = await response.json().catch(() => undefined);
-    if (response.ok && isObject(answer)) return answer as T;
-    if (isObject(answer) && answer.code && answer.detail) throw new ApiFailure(answer as unknown as Problem);
-    throw new Failure(`${this.url} answered with status ${response.status}, and not as Buckslip does. Check the URL.`);
   }
 
-  #unanswered(method: string, cause: unknown): Failure {
-    if ((cause as NodeJS.ErrnoException).code === 'ECONNREFUSED') {
+  #failureOf(method: Method, { code, problem, message, cause }: BuckslipError): Failure {
+    if (problem) return new ApiFailure(problem);
+    if ((cause as NodeJS.ErrnoException | undefined)?.code === 'ECONNREFUSED') {
       return new Failure(`Nothing listens at ${this.url}. Start the server, or give its address with --url.`);
     }
-    const doubt = method === 'POST' ? ' The request may have arrived, so check before you repeat it.' : '';
-    return new Failure(`No answer from ${this.url}: ${messageOf(cause).trim()}.${doubt}`);
+    const isInDoubt = code === 'no_answer' && method === 'POST';
+    return new Failure(isInDoubt ? `${message} The request may have arrived, so check before you repeat it.` : message);
   }
 }

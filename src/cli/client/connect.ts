@@ -38,6 +38,5 @@ export async function connect(environment: Environment, givenUrl?: string): Prom
     throw new Failure('BUCKSLIP_TOKEN is empty. Give a token, or unset it.');
   const token =
     settingIn(environment, 'TOKEN') ?? settingIn(environment, 'ADMIN_TOKEN') ?? (await keptToken(url, environment));
-  if (!/^[!-~]+$/.test(token)) throw new Failure('The token holds a space or an odd character. Copy it again.');
   return new Api(url, token);
 }

@@ -1,0 +1,133 @@
+import { isObject } from '../model/json.ts';
+import { messageOf, type Problem } from '../model/problem.ts';
+import { BuckslipError } from './error.ts';
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+export interface ClientOptions {
+  /** The server's address, with its path if it is mounted under one, and without `/api`. */
+  url: string;
+  token: string;
+  /** In place of the global one: for a time limit, a proxy or more headers. */
+  fetch?: Fetch;
+}
+
+export interface WriteOptions {
+  /** If-Match: the write is refused with `version_conflict` unless the item is at this version. */
+  ifVersion?: number;
+  /** For a day, the same request with this key gets the first answer again. */
+  idempotencyKey?: string;
+}
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+export type Query = Record<string, string | number | boolean | undefined>;
+
+export interface RequestOptions extends WriteOptions {
+  query?: Query;
+  body?: unknown;
+}
+
+/** A URL drops an empty segment, "." and "..", and would then name another route. */
+function segment(text: string): string {
+  if (/^\.{0,2}$/.test(text ?? '')) throw new BuckslipError('bad_request', `"${text}" is no name or id.`);
+  return encodeURIComponent(text.toWellFormed());
+}
+
+/** A template tag for paths: what is put into one stays a single segment. */
+export const path = (parts: TemplateStringsArray, ...segments: string[]): string =>
+  String.raw(parts, ...segments.map(segment));
+
+function searchOf(query: Query): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+  return search.size > 0 ? `?${search.toString()}` : '';
+}
+
+/** Requests to one server, with one token. A route is a path below `/api`. */
+export class Connection {
+  readonly url: string;
+  readonly #token: string;
+  readonly #fetch: Fetch;
+
+  constructor({ url, token, fetch: given }: ClientOptions) {
+    // The error that fetch has for a bad header would show the token.
+    if (!/^[!-~]+$/.test(token ?? '')) {
+      throw new BuckslipError(
+        'unauthorized',
+        'The token is empty, or holds a space or an odd character. Copy it again.',
+      );
+    }
+    this.url = url.replace(/\/+$/, '');
+    this.#token = token;
+    this.#fetch = given ?? ((address, init) => fetch(address, init));
+  }
+
+  async json<T>(method: Method, route: string, options: RequestOptions = {}): Promise<T> {
+    const response = await this.#send(method, route, options);
+    return (response.status === 204 || response.status === 202 ? undefined : await this.#read(response)) as T;
+  }
+
+  async bytes(route: string): Promise<Uint8Array> {
+    const response = await this.#send('GET', route, {});
+    return new Uint8Array(await response.arrayBuffer().catch((error: unknown) => this.#unanswered(error)));
+  }
+
+  /** The rows of a list. A page is asked for only when the one before has been used up. */
+  async *rows<Row>(route: string, key: string, query: Query = {}): AsyncGenerator<Row, void> {
+    const load = (cursor: Query[string]) => this.json<Paged>('GET', route, { query: { ...query, cursor } });
+    for await (const page of pages(load, query.cursor)) yield* (page as unknown as Record<string, Row[]>)[key] ?? [];
+  }
+
+  async #send(method: Method, route: string, { query = {}, body, ifVersion, idempotencyKey }: RequestOptions) {
+    const headers: Record<string, string> = { authorization: `Bearer ${this.#token}` };
+    if (body !== undefined) headers['content-type'] = 'application/json';
+    if (ifVersion !== undefined) headers['if-match'] = `"${ifVersion}"`;
+    if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
+    // A redirect could take the token elsewhere, or turn a write into a GET.
+    const init: RequestInit = { method, headers, body: JSON.stringify(body), redirect: 'manual' };
+    const send = this.#fetch;
+    const response = await send(`${this.url}/api${route}${searchOf(query)}`, init).catch((error: unknown) =>
+      this.#unanswered(error),
+    );
+    if (response.ok) return response;
+
+    const { status } = response;
+    const problem = (await this.#read(response)) as Partial<Problem>;
+    if (typeof problem.code !== 'string' || typeof problem.detail !== 'string') throw this.#strange(status);
+    throw new BuckslipError(problem.code, problem.detail, { status, problem: problem as Problem });
+  }
+
+  async #read(response: Response): Promise<object> {
+    const answer: unknown = await response
+      .json()
+      .catch((error: Error) => (error.name === 'SyntaxError' ? undefined : this.#unanswered(error)));
+    if (!isObject(answer)) throw this.#strange(response.status);
+    return answer;
+  }
+
+  #strange(status: number): BuckslipError {
+    const message = `${this.url} answered with status ${status}, and not as Buckslip does. Check the URL.`;
+    return new BuckslipError('bad_answer', message, { status });
+  }
+
+  #unanswered(error: unknown): never {
+    const cause = (error as Error).cause ?? error;
+    throw new BuckslipError('no_answer', `No answer from ${this.url}: ${messageOf(cause).trim()}.`, { cause });
+  }
+}
+
+interface Paged {
+  next: string | null;
+}
+
+export async function* pages<Page extends Paged>(
+  load: (cursor: string | undefined) => Promise<Page>,
+  first?: Query[string],
+): AsyncGenerator<Page, void> {
+  let cursor = first?.toString();
+  do {
+    const page = await load(cursor);
+    yield page;
+    cursor = page.next ?? undefined;
+  } while (cursor !== undefined);
+}

@@ -1,0 +1,33 @@
+import { Connection, type ClientOptions, type Method, type RequestOptions } from './connection.ts';
+import { dryRunCalls, itemCalls } from './items.ts';
+import { auditCalls, folderCalls, incidentCalls, outboxCalls, tableCalls, userCalls } from './site.ts';
+
+export type { Finding, Problem, ProblemCode } from '../model/problem.ts';
+export type { ClientOptions, RequestOptions, WriteOptions } from './connection.ts';
+export { BuckslipError, type ErrorCode } from './error.ts';
+export type * from './shapes.ts';
+export type * from './types/audit.ts';
+export type * from './types/items.ts';
+export type * from './types/site.ts';
+export type * from './types/tables.ts';
+export type * from './types/traces.ts';
+
+export function createClient(options: ClientOptions) {
+  const connection = new Connection(options);
+  return {
+    items: itemCalls(connection),
+    /** The writes of `items`, decided and not committed. */
+    dryRun: dryRunCalls(connection),
+    audit: auditCalls(connection),
+    tables: tableCalls(connection),
+    folders: folderCalls(connection),
+    users: userCalls(connection),
+    incidents: incidentCalls(connection),
+    outbox: outboxCalls(connection),
+    /** For any other JSON route, by its path below `/api`. */
+    request: <T = unknown>(method: Method, route: string, request?: RequestOptions) =>
+      connection.json<T>(method, route, request),
+  };
+}
+
+export type Client = ReturnType<typeof createClient>;

@@ -1,0 +1,26 @@
+import type { Details } from '../model/audit.ts';
+import type { Problem } from '../model/problem.ts';
+import type { EntryFacts } from './types/audit.ts';
+import type { BatchOutcome } from './types/items.ts';
+import type { FolderSettings, UserSettings } from './types/site.ts';
+import type { DryRunOutcome } from './types/traces.ts';
+
+/** A route's query, with a number and a boolean where a URL has only text. `limit` is the size of a page. */
+export type Filter<Query> = {
+  [Key in keyof Query]: Key extends 'limit'
+    ? number
+    : Query[Key] extends 'true' | 'false' | undefined
+      ? boolean
+      : Query[Key];
+};
+
+export type AuditEntry = EntryFacts & Details;
+export type BatchResult = BatchOutcome & Partial<Problem>;
+export type Folder = Required<FolderSettings>;
+export type User = Required<UserSettings>;
+
+/** What a write would come to. A refusal by the table is a result here, and is not thrown. */
+export type DryRun = Omit<DryRunOutcome, 'problem'> & { problem?: Problem };
+
+/** Where an atomic batch would fail, there is that failure in place of results. */
+export type BatchDryRun = DryRun & { results?: DryRun[] };

@@ -1,0 +1,65 @@
+import { pages, path, type Connection, type WriteOptions } from './connection.ts';
+import type { AuditEntry, Filter, Folder, User } from './shapes.ts';
+import type { AuditQuery, Checkpoint, Verification } from './types/audit.ts';
+import type * as Site from './types/site.ts';
+import type * as Tables from './types/tables.ts';
+
+export const auditCalls = (connection: Connection) => ({
+  /** Oldest first. The `seq` of the last entry that you saw serves as a cursor. */
+  list: (filter?: Filter<AuditQuery>) => connection.rows<AuditEntry>('/audit', 'entries', filter),
+  checkpoint: () => connection.json<Checkpoint>('GET', '/audit/checkpoint'),
+  verify: (exported?: Checkpoint) =>
+    connection.json<Verification>('GET', '/audit/verify', { query: { checkpoint: JSON.stringify(exported) } }),
+});
+
+export const tableCalls = (connection: Connection) => ({
+  publish: async (name: string, table: Tables.Table) =>
+    connection.json<Tables.Publication>('PUT', path`/workflows/${name}`, { body: table }),
+  get: async (name: string, version?: number) =>
+    connection.json<Tables.PublishedTable>('GET', path`/workflows/${name}`, { query: { version } }),
+  list: () => connection.rows<Tables.TableSummary>('/workflows', 'workflows'),
+  /** A page of items is migrated at each turn of the loop. It is a dry run unless the plan says `apply`. */
+  migrate(name: string, plan: Tables.MigrationPlan) {
+    const route = path`/workflows/${name}/migrations`;
+    const load = (cursor?: string) =>
+      connection.json<Tables.MigrationPage>('POST', route, { body: { ...plan, cursor } });
+    return pages(load, plan.cursor);
+  },
+});
+
+export const folderCalls = (connection: Connection) => ({
+  /** Adds a folder, or replaces all its settings. */
+  put: async (name: string, settings: Site.FolderSettings) =>
+    connection.json<Folder>('PUT', path`/folders/${name}`, { body: settings }),
+  get: async (name: string) => connection.json<Folder>('GET', path`/folders/${name}`),
+  list: () => connection.rows<Folder>('/folders', 'folders'),
+});
+
+export const userCalls = (connection: Connection) => ({
+  me: () => connection.json<Site.Me>('GET', '/me'),
+  /** Adds a user, or replaces all that is known of one. */
+  put: async (email: string, settings: Site.UserSettings) =>
+    connection.json<User>('PUT', path`/users/${email}`, { body: settings }),
+  get: async (email: string) => connection.json<User>('GET', path`/users/${email}`),
+  list: () => connection.rows<User>('/users', 'users'),
+  issueToken: async (email: string, request: Site.TokenRequest = {}) =>
+    connection.json<Site.IssuedToken>('POST', path`/users/${email}/tokens`, { body: request }),
+  revokeToken: async (email: string, id: string) => connection.json<void>('DELETE', path`/users/${email}/tokens/${id}`),
+});
+
+export const incidentCalls = (connection: Connection) => ({
+  /** By default, those that are open. */
+  list: (filter?: Filter<Site.IncidentQuery>) => connection.rows<Site.Incident>('/incidents', 'incidents', filter),
+  retry: async (id: string) => connection.json<Site.Incident>('POST', path`/incidents/${id}/retry`),
+  dismiss: async (id: string) => connection.json<Site.Incident>('POST', path`/incidents/${id}/dismiss`),
+});
+
+export const outboxCalls = (connection: Connection) => ({
+  /** All or none. */
+  async queue(messages: Site.NewMail[], options?: Pick<WriteOptions, 'idempotencyKey'>) {
+    const request = { ...options, body: { messages } };
+    return (await connection.json<{ messages: Site.QueuedMail[] }>('POST', '/outbox', request)).messages;
+  },
+  get: async (id: string) => connection.json<Site.OutgoingMail>('GET', path`/outbox/${id}`),
+  list: (filter?: Filter<Site.OutboxQuery>) => connection.rows<Site.OutgoingMail>('/outbox', 'messages', filter),
+});

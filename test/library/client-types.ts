@@ -1,0 +1,103 @@
+import { DryRunView } from '../../src/api/dry-run.ts';
+import { ROUTES } from '../../src/api/routes/index.ts';
+
+function of(call: string): any {
+  const found = ROUTES.find(({ method, path }) => `${method.toUpperCase()} ${path}` === call.replace(' ', ' /api'));
+  if (!found) throw new Error(`There is no route ${call}.`);
+  return found;
+}
+
+const rowOf = (call: string, key: string) => of(call).response.properties[key].items;
+
+/** The files of src/client/types, and the schemas that each gives a name to. */
+const FILES: Record<string, Record<string, any>> = {
+  items: {
+    Item: of('GET /items/:id').response,
+    Attachment: of('GET /items/:id').response.properties.attachments.items,
+    ItemQuery: of('GET /items').query,
+    NewItem: of('POST /folders/:name/items').body,
+    ItemPatch: of('PATCH /items/:id').body,
+    Transition: of('POST /items/:id/transitions').body,
+    Answer: of('POST /items/:id/answers').body,
+    Reassignment: of('POST /items/:id/reassign').body,
+    Message: rowOf('GET /items/:id/messages', 'messages'),
+    Batch: of('POST /batch').body,
+    BatchOutcome: rowOf('POST /batch', 'results'),
+  },
+  audit: {
+    EntryFacts: rowOf('GET /audit', 'entries'),
+    AuditQuery: of('GET /audit').query,
+    Verification: of('GET /audit/verify').response,
+    Checkpoint: of('GET /audit/checkpoint').response,
+  },
+  site: {
+    Me: of('GET /me').response,
+    UserSettings: of('PUT /users/:email').body,
+    TokenRequest: of('POST /users/:email/tokens').body,
+    IssuedToken: of('POST /users/:email/tokens').response,
+    FolderSettings: of('PUT /folders/:name').body,
+    Incident: rowOf('GET /incidents', 'incidents'),
+    IncidentQuery: of('GET /incidents').query,
+    NewMail: of('POST /outbox').body.properties.messages.items,
+    QueuedMail: rowOf('POST /outbox', 'messages'),
+    OutgoingMail: rowOf('GET /outbox', 'messages'),
+    OutboxQuery: of('GET /outbox').query,
+  },
+  tables: {
+    Table: of('PUT /workflows/:name').body,
+    Publication: of('PUT /workflows/:name').response,
+    TableSummary: rowOf('GET /workflows', 'workflows'),
+    PublishedTable: of('GET /workflows/:name').response,
+    MigrationPlan: of('POST /workflows/:name/migrations').body,
+    MigrationPage: of('POST /workflows/:name/migrations').response,
+  },
+  traces: {
+    Trace: DryRunView.properties.trace,
+    DryRunOutcome: DryRunView.properties.results.items,
+    Explanation: of('GET /items/:id/explanation').response,
+  },
+};
+
+const NAMED = new Map(
+  Object.entries(FILES).flatMap(([file, schemas]) =>
+    Object.entries(schemas).map(([name, schema]) => [JSON.stringify(schema), { file, name }] as const),
+  ),
+);
+
+function sourceOf(file: string): string {
+  const imports = new Set<string>();
+
+  function typeOf(schema: any): string {
+    const named = NAMED.get(JSON.stringify(schema));
+    if (named && named.file !== file) imports.add(`import type { ${named.name} } from './${named.file}.ts';`);
+    return named?.name ?? spell(schema);
+  }
+
+  function spell(schema: any): string {
+    const branches = schema['x-anyOf'] ?? schema.anyOf;
+    if (branches) return branches.map(typeOf).join(' | ');
+    if ('const' in schema) return JSON.stringify(schema.const);
+    if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
+    if (schema.type === 'array') return `(${typeOf(schema.items)})[]`;
+    if (schema.type !== 'object') return schema.type === 'integer' ? 'number' : (schema.type ?? 'unknown');
+
+    const keys = Object.entries<any>(schema.properties ?? {}).map(([key, inner]) => {
+      const comment = inner.description ? `/** ${inner.description.replaceAll('*/', '*\\/')} */\n` : '';
+      return `${comment}${JSON.stringify(key)}${schema.required?.includes(key) ? '' : '?'}: ${typeOf(inner)};`;
+    });
+    const [values = {}] = Object.values(schema.patternProperties ?? {});
+    return keys.length
+      ? `{ ${keys.join(keys.join('').includes('/**') ? '\n' : ' ')} }`
+      : `Record<string, ${typeOf(values)}>`;
+  }
+
+  const types = Object.entries(FILES[file]).map(([name, schema]) => `export type ${name} = ${spell(schema)};`);
+  const heading = "// Made from the routes' schemas. To make it again: WRITE_TYPES=1 npm test -- test/library/types";
+  return [[heading, ...[...imports].sort()].join('\n'), ...types].join('\n\n');
+}
+
+/** The client's types, by file. They are written out so that they need none of the server's declarations. */
+export const clientTypes = Object.keys(FILES).map((file) => ({
+  file: `src/client/types/${file}.ts`,
+  source: sourceOf(file),
+}));

@@ -1,0 +1,221 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import express from 'express';
+import { BuckslipError, createClient, startBuckslip, StartError, type Buckslip, type Client } from '../../src/index.ts';
+import { freshDatabase } from '../support/database.ts';
+import { approvalTable } from '../support/site.ts';
+
+const FILE = { filename: 'note.txt', contentType: 'text/plain', base64: btoa('hello') };
+const CLAIM = { subject: 'Taxi', fields: { approvers: 'max@example.com' } };
+const table = (...rows: object[]): any => approvalTable(undefined, ...rows);
+
+let database, host, origin: string, buckslip: Buckslip, admin: Client, ann: Client, max: Client, annToken: string;
+
+async function all<T>(rows: AsyncIterable<T>): Promise<T[]> {
+  const found: T[] = [];
+  for await (const row of rows) found.push(row);
+  return found;
+}
+
+const call = (path: string, init: any = {}) =>
+  fetch(origin + path, { ...init, headers: { authorization: `Bearer ${annToken}`, ...init.headers } });
+const post = (path: string, body: string, headers = {}) =>
+  call(path, { method: 'POST', body, headers: { 'content-type': 'application/json', ...headers } });
+
+beforeAll(async () => {
+  database = await freshDatabase();
+  const app = express();
+  host = app.listen(0, '127.0.0.1');
+  await once(host, 'listening');
+  origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
+  const settings = { data: database.dataDir, databaseUrl: database.url, url: `${origin}/flow/` };
+  buckslip = await startBuckslip({ ...settings, logLevel: 'error' });
+  app.use('/flow/api/folders/broken', (_request, _response, next) => next(new Error("the host's own")));
+  app.use('/early', buckslip.middleware());
+  app.use(express.json(), express.urlencoded());
+  app.use('/flow', buckslip.middleware());
+  app.get('/flow/api/mine', (_request, response) => void response.json({ attachments: [{ url: '/mine' }] }));
+  app.use((error, _request, response, _next) => response.status(418).send(error.message));
+
+  admin = buckslip.client();
+  await admin.tables.publish('claims', table({ name: 'Drop', event: 'onDelete', state: '*' }));
+  await admin.folders.put('claims', { workflow: 'claims' });
+  await admin.folders.put('plain', {});
+  for (const name of ['ann', 'max']) await admin.users.put(`${name}@example.com`, { name });
+  annToken = (await admin.users.issueToken('ann@example.com')).token;
+  ann = createClient({ url: buckslip.url, token: annToken });
+  max = buckslip.client((await admin.users.issueToken('max@example.com')).token);
+});
+
+afterAll(async () => {
+  await buckslip?.close();
+  host.close();
+  await database.remove();
+});
+
+describe('settings', () => {
+  test.each([
+    [{ smtpURL: 'smtp://relay.example.com' }, /did you mean "smtpUrl"/],
+    [{ port: '80' }, /port must be integer/],
+    [{ adminToken: 'short' }, /^adminToken must be 16 or more/],
+    [{ databaseUrl: 'mysql://db.example.com' }, /^databaseUrl must be like/],
+    [{ trustedProxies: [] }, /^trustedProxies cannot be empty/],
+  ])('%j is refused by its own name', async (settings: any, message) => {
+    const error = await startBuckslip(settings).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(StartError);
+    expect(error.message).toMatch(message);
+  });
+
+  test('no port is opened unasked, and a site with a public address verifies senders', async () => {
+    expect(buckslip).toMatchObject({ port: undefined, smtpPort: undefined });
+    expect(JSON.stringify(await all(admin.audit.list()))).toContain('"senderPolicy":{"mode":"dmarc"}');
+  });
+
+  test('a missing token does not make the administrator', () => {
+    expect(() => buckslip.client(undefined as any)).toThrow(/token is empty/);
+  });
+});
+
+describe('mounted under a prefix', () => {
+  test('Location and attachment urls lead back, also when an answer is repeated', async () => {
+    const fields = { attachments: [{ url: '/api/mine' }] };
+    const body = JSON.stringify({ fields, attachments: [FILE] });
+    for (let time = 0; time < 2; time++) {
+      const created = await post('/flow/api/folders/plain/items', body, { 'idempotency-key': 'prefix' });
+      const item: any = await created.json();
+      expect(item.fields).toEqual(fields);
+      expect(await (await call(created.headers.get('location')!)).json()).toEqual(item);
+      expect(await (await call(item.attachments[0].url)).text()).toBe('hello');
+    }
+  });
+
+  test('so do those in lists, batches and dry runs', async () => {
+    const batch = { operations: [{ op: 'create' as const, folder: 'plain', attachments: [FILE] }] };
+    const items = [
+      (await ann.items.batch(batch))[0].item,
+      (await ann.dryRun.batch(batch)).results![0].item,
+      (await all(admin.items.list({ folder: 'plain' })))[0],
+    ];
+    for (const item of items) expect(item!.attachments[0].url).toMatch(/^\/flow\/api\/items\//);
+  });
+
+  test('the OpenAPI document and a session work there', async () => {
+    expect(await (await call('/flow/api/openapi.json')).json()).toMatchObject({ servers: [{ url: `${origin}/flow` }] });
+    const account = { email: 'ann@example.com', password: 'seven green lanterns' };
+    await admin.request('PUT', '/users/ann@example.com/password', { body: { password: account.password } });
+    const signedIn = await post('/flow/api/sign-in/password', JSON.stringify(account), { origin });
+    const [cookie] = signedIn.headers.get('set-cookie')!.split(';');
+    const me = await fetch(`${origin}/flow/api/me`, { headers: { cookie } });
+    expect(await me.json()).toMatchObject({ email: account.email });
+  });
+
+  test("the host's routes and errors stay its own", async () => {
+    expect(await (await call('/flow/api/mine')).json()).toEqual({ attachments: [{ url: '/mine' }] });
+    expect(await (await call('/flow/api/folders/broken')).text()).toBe("the host's own");
+    expect(await (await call('/flow/nothing')).text()).toContain('Cannot GET');
+    expect(await (await call('/flow/api/items/1')).json()).toMatchObject({ code: 'not_found' });
+  });
+
+  test("a body that the host's parser has spoilt is refused, with the reason", async () => {
+    const form = { 'content-type': 'application/x-www-form-urlencoded' };
+    const spoilt = await post('/flow/api/folders/plain/items', '{}', form);
+    expect(await spoilt.text()).toContain('mount Buckslip before its body parsers');
+    expect((await post('/early/api/folders/plain/items', '{}', form)).status).toBe(201);
+    expect((await post('/flow/api/folders/plain/items', '{"fields":{"n":1e999}}')).status).toBe(400);
+    expect((await post('/flow/api/folders/plain/items', '')).status).toBe(201);
+  });
+});
+
+describe('the client', () => {
+  test('takes an item to approval, and reads what happened', async () => {
+    const { id, request } = await ann.items.submit('claims', { ...CLAIM, attachments: [FILE] });
+    const answer = { choice: 'approve', request: request!.id };
+    expect(await max.dryRun.answer(id, answer)).toMatchObject({ status: 200, item: { state: 'Approved' } });
+    expect(await ann.dryRun.answer(id, answer)).toMatchObject({ problem: { code: 'forbidden' } });
+    expect((await ann.items.explain(id)).waiting.people).toEqual(['max@example.com']);
+    await buckslip.settle();
+    expect(await ann.items.messages(id)).toMatchObject([{ direction: 'out', to: ['max@example.com'] }]);
+
+    const item = await max.items.answer(id, answer);
+    expect(item.state).toBe('Approved');
+    expect(Buffer.from(await max.items.download(id, item.attachments[0])).toString()).toBe('hello');
+    expect((await all(ann.items.audit(id))).at(-1)).toMatchObject({ row: 'Approve', answer: { via: 'api' } });
+    expect(await admin.audit.verify(await admin.audit.checkpoint())).toMatchObject({ ok: true });
+  });
+
+  test('sends If-Match and Idempotency-Key', async () => {
+    const { id, version } = await ann.items.submit('claims', CLAIM, { idempotencyKey: 'once' });
+    expect((await ann.items.submit('claims', CLAIM, { idempotencyKey: 'once' })).id).toBe(id);
+    await ann.items.edit(id, { subject: 'Bus' }, { ifVersion: version });
+    const error = await ann.items.transition(id, { name: 'Correct' }, { ifVersion: version }).catch((one) => one);
+    expect(error).toBeInstanceOf(BuckslipError);
+    expect(error).toMatchObject({ code: 'version_conflict', status: 412, problem: { detail: error.message } });
+    expect(await admin.items.delete(id)).toBeUndefined();
+  });
+
+  test('asks for a page only when it is needed', async () => {
+    await admin.folders.put('pages', {});
+    await ann.items.batch({
+      operations: 'abcde'.split('').map((subject) => ({ op: 'create', folder: 'pages', subject })),
+    });
+    let requests = 0;
+    const counted = (url: string, init: RequestInit) => (requests++, fetch(url, init));
+    const list = createClient({ url: buckslip.url, token: annToken, fetch: counted }).items.list({
+      folder: 'pages',
+      limit: 2,
+    });
+    expect([(await list.next()).value?.subject, requests]).toEqual(['e', 1]);
+    expect([(await all(list)).map(({ subject }) => subject).join(''), requests]).toEqual(['dcba', 3]);
+  });
+
+  test('migrates, and administers', async () => {
+    const { id } = await ann.items.submit('claims', CLAIM);
+    const { version } = await admin.tables.publish('claims', table());
+    expect((await admin.tables.get('claims', 1)).source.rows).toHaveLength(6);
+    await all(admin.tables.migrate('claims', { to: version, items: [id], apply: true }));
+    expect((await ann.items.get(id)).workflow).toEqual({ name: 'claims', version: 2 });
+
+    const [queued] = await admin.outbox.queue([{ to: ['ann@example.com'], subject: 'Hello', text: 'Hello' }]);
+    await buckslip.settle();
+    expect(await admin.outbox.get(queued.id)).toMatchObject({ status: 'sent' });
+    expect(await all(admin.outbox.list({ status: 'sent' }))).toContainEqual(expect.objectContaining({ id: queued.id }));
+    expect(await all(admin.incidents.list())).toEqual([]);
+    expect(await all(admin.tables.list())).toMatchObject([{ name: 'claims' }]);
+    expect(await all(admin.folders.list())).toContainEqual(await admin.folders.get('plain'));
+    expect(await all(admin.users.list())).toContainEqual(await ann.users.get('ann@example.com'));
+
+    const issued = await admin.users.issueToken('max@example.com');
+    await admin.users.revokeToken('max@example.com', issued.id);
+    await expect(buckslip.client(issued.token).users.me()).rejects.toMatchObject({ code: 'unauthorized' });
+  });
+
+  test('has one error for a bad id, a stranger and silence', async () => {
+    await expect(ann.items.get('..')).rejects.toMatchObject({ name: 'BuckslipError', code: 'bad_request' });
+    const stranger = createClient({ url: `${origin}/elsewhere`, token: annToken });
+    await expect(stranger.users.me()).rejects.toMatchObject({ code: 'bad_answer', status: 404 });
+    const aborted = (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.abort() });
+    const silent = createClient({ url: buckslip.url, token: annToken, fetch: aborted });
+    await expect(silent.users.me()).rejects.toMatchObject({ code: 'no_answer', status: undefined });
+  });
+
+  test('hears, in process, a refusal that comes before a large body is read', async () => {
+    const large = { text: 'x'.repeat(2 ** 21) };
+    await expect(buckslip.client('unknown').items.submit('plain', large)).rejects.toMatchObject({ status: 401 });
+    expect((await max.items.submit('plain', large)).text).toHaveLength(2 ** 21);
+  });
+});
+
+test('closing lets a request under way finish, and refuses the next', async () => {
+  const arrived = once(host, 'request');
+  const { readable, writable } = new TransformStream();
+  const writer = writable.getWriter();
+  const answer = call('/early/api/folders/plain/items', { method: 'POST', body: readable, duplex: 'half' });
+  await writer.write(Buffer.from('{'));
+  await arrived;
+  const closed = buckslip.close();
+  await writer.write(Buffer.from('}'));
+  await writer.close();
+  expect((await answer).status).toBe(201);
+  await closed;
+  for (const client of [ann, max]) await expect(client.users.me()).rejects.toMatchObject({ code: 'unavailable' });
+});
