@@ -45,15 +45,17 @@ export class Past {
   }
 
   people(instant: Instant): Directory {
-    const then = (emails: string[] = []) => emails.flatMap((email) => latestAt(this.#users.get(email), instant) ?? []);
+    const then = (email: string) => latestAt(this.#users.get(email), instant);
     return {
-      user: (address) =>
-        then(this.#owners.get(address)).find(({ email, aliases }) => email === address || aliases.includes(address)) ??
-        null,
+      user: (address) => {
+        for (const owner of this.#owners.get(address) ?? []) {
+          const user = then(owner);
+          if (user && (owner === address || user.aliases.includes(address))) return user;
+        }
+        return null;
+      },
       members: (role) =>
-        then(this.#holders.get(role)).flatMap(({ email, active, roles }) =>
-          active && roles.includes(role) ? email : [],
-        ),
+        (this.#holders.get(role) ?? []).filter((email) => then(email)?.active && then(email)?.roles.includes(role)),
     };
   }
 }

@@ -39,9 +39,9 @@ export function readRecord({ item, links, messages }: History, textOf: Context['
   let content = NO_CONTENT;
   for (const link of links) {
     // The salt is the event's seed, so `Math.random` gives what it gave.
-    const { salt: seed, ...details } = JSON.parse(link.details ?? '{}') as Details & { salt: string };
+    const details = JSON.parse(link.details ?? '{}') as Details & { salt: string };
     const entry: Entry = { ...link, details };
-    const when = { at: Date.parse(link.at), seq: link.seq, seed };
+    const when = { at: Date.parse(link.at), seq: link.seq, seed: details.salt };
     const counted = tookPlace(link.result) && link.result !== 'ignored';
     const isTimer = link.event === 'onTimer';
     if (link.event === 'onCreate') recorded.workflow = details.workflow;

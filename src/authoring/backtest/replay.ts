@@ -2,6 +2,7 @@ import { decide, refuse } from '../../engine/decide.ts';
 import { decideJob, type Case, type Outcome } from '../../engine/job.ts';
 import type { ScriptRunner } from '../../engine/scripts.ts';
 import type { Table } from '../../engine/table/compile.ts';
+import type { Situation } from '../../engine/turn.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
 import type { Remedy } from '../../model/incident.ts';
@@ -108,8 +109,10 @@ export class Replay {
     const instant = { at: now, seq: when.seq };
     const table = this.#table;
     const folder = { ...past.folder(instant), workflow: table && { name: 'backtest', version: 0 } };
-    const setting = { now, table, people: past.people(instant), scripts, limits, privilegedAuthors: [] };
-    const situation = (one: Case) => ({ ...one, ...setting });
+    const people = past.people(instant);
+    const situation = ({ event, seed, item }: Case): Situation => {
+      return { event, seed, item, folder, now, table, people, scripts, limits, privilegedAuthors: [] };
+    };
     const [outcome] = (await decideJob(
       { tasks: [{ event, seed: when.seed }], atomic: false },
       { item: () => this.item, folder: () => folder },
