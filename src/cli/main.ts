@@ -49,6 +49,11 @@ const program = new Command('buckslip')
   .commandsGroup('Write and change tables:');
 for (const command of authoringCommands()) program.addCommand(command);
 
+// A reader such as `head` has had enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -4,12 +4,11 @@ import { type Client, DOMAIN, type Mail, startSite } from '../support/site.ts';
 const FOLDER = new URL('../../workflows/', import.meta.url);
 const read = (name: string) => JSON.parse(readFileSync(new URL(`${name}.json`, FOLDER), 'utf8'));
 
-export const samples = read('samples');
+export const samples = read('setup/samples');
 export const tables = Object.fromEntries(
   readdirSync(FOLDER)
     .filter((file) => file.endsWith('.json') && !file.endsWith('.test.json'))
     .map((file) => file.replace(/\.json$/, ''))
-    .filter((name) => name !== 'samples')
     .map((name) => [name, read(name)]),
 );
 

@@ -6,7 +6,7 @@ const cwd = fileURLToPath(new URL('../../workflows/', import.meta.url));
 
 test('the scenarios of every sample pass, and fire all its rows', async () => {
   const tables = readdirSync(cwd, { recursive: true, encoding: 'utf8' }).filter(
-    (file) => /(?<!\.test)\.json$/.test(file) && file !== 'samples.json',
+    (file) => /(?<!\.test)\.json$/.test(file) && !file.startsWith('setup'),
   );
   const { code, stdout } = await runBuckslip(['test', '--cover', ...tables], { cwd });
   expect(stdout).not.toContain('FAIL');

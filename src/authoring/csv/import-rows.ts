@@ -9,7 +9,7 @@ import { entryOf, hold, MARK, type Entry, type Remark } from './entry.ts';
 import { fromExchange, timeExpiries } from './exchange.ts';
 import { judgeScript } from './foreign-scripts.ts';
 import { readRecords, type SheetRecord } from './records.ts';
-import { refuseSheet } from './sheet.ts';
+import { refuseSheet } from '../../runtime/spreadsheet.ts';
 
 export interface ImportFinding extends Finding {
   severity: Remark['severity'];

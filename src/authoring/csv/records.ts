@@ -2,7 +2,7 @@ import { Refusal } from '../../model/problem.ts';
 import { didYouMean } from '../../model/schema.ts';
 import { MAX_ROWS, type RowSource } from '../../model/table.ts';
 import { ROW_KEYS, textOf } from './cells.ts';
-import { readSheet, refuseSheet, type SheetRow } from './sheet.ts';
+import { readSheet, refuseSheet, type SheetRow } from '../../runtime/spreadsheet.ts';
 
 const EXCHANGE_COLUMNS = {
   Caption: 'name',

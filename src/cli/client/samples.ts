@@ -22,7 +22,7 @@ export async function isUntouched(api: Api): Promise<boolean> {
 
 /** Gives the names of the folders. */
 export async function loadSamples(api: Api): Promise<string[]> {
-  const { users, folders } = JSON.parse(await readText(sampleFile('samples'))) as Samples;
+  const { users, folders } = JSON.parse(await readText(sampleFile('setup/samples'))) as Samples;
   for (const [email, user] of Object.entries(users)) await api.put(path`/users/${email}`, user);
   for (const [name, folder] of Object.entries(folders)) {
     if (folder.workflow) await publishFile(api, sampleFile(folder.workflow));

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
+import { placerOf, type Placed } from '../../authoring/check/places.ts';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import type { WorkflowRef } from '../../model/table.ts';
@@ -7,53 +8,54 @@ import { Failure } from './failure.ts';
 import { readText } from './files.ts';
 import { JsonDocument } from './json-document.ts';
 
-export interface Published extends WorkflowRef {
-  /** Each is FILE:LINE:COLUMN: warning: message. */
-  warnings: string[];
-}
-
 /** Only a script beside the table, so that publishing somebody's table cannot upload any other file. */
 const SCRIPT_NAME = /^(?:\.\/)?[^/\\]+\.js$/;
 
-/** As a list of lines, the script is the same on every system, and a finding names its line. */
-async function inlineScript(file: string, { scriptFile, ...table }: JsonObject, place: string) {
-  if (scriptFile === undefined) return { table };
-  if (typeof scriptFile !== 'string' || !SCRIPT_NAME.test(scriptFile)) {
+/** As a list of lines, the script is the same on every system. */
+async function inlineScript(file: string, { scriptFile: name, ...table }: JsonObject, place: string) {
+  if (name === undefined) return { table };
+  if (typeof name !== 'string' || !SCRIPT_NAME.test(name)) {
     throw new Failure(`${place}: scriptFile must name a .js file beside the table`);
   }
   if ('script' in table) throw new Failure(`${place}: there is both script and scriptFile; remove one`);
-  const scriptPath = join(dirname(file), scriptFile);
-  const script = await readText(scriptPath).catch((error: unknown) => {
+  const scriptFile = join(dirname(file), name);
+  const script = await readText(scriptFile).catch((error: unknown) => {
     throw new Failure(`${place}: ${messageOf(error)}`);
   });
-  return { table: { ...table, script: script.split(/\r\n?|\n/) }, scriptPath };
+  return { table: { ...table, script: script.split(/\r\n?|\n/) } as JsonObject, scriptFile };
 }
 
-export async function publishFile(api: Api, file: string): Promise<Published> {
-  const document = new JsonDocument(file, await readText(file));
+/** A table as yet unchecked, with its script file inlined, and a function that finds where a finding lies. */
+export async function readTableFile(file: string) {
+  const text = await readText(file);
+  const document = new JsonDocument(file, text);
   if (!isObject(document.value)) throw new Failure(`${document.placeOf('')}: a table is an object with "rows"`);
-  const { table, scriptPath } = await inlineScript(file, document.value, document.placeOf('/scriptFile'));
-  const { name: ownName } = document.value;
-  const name = typeof ownName === 'string' && ownName ? ownName : basename(file, extname(file)).toLowerCase();
+  const { table, scriptFile } = await inlineScript(file, document.value, document.placeOf('/scriptFile'));
+  return { table, text, place: placerOf({ file, text, scriptFile }) };
+}
 
-  function described({ path: pointer, message }: Finding, kind = ''): string {
-    const [, key, index = 0] = pointer.split('/');
-    if (scriptPath && key === 'script') {
-      const [place = '', column = 1] = /^line \d+, column (\d+): /.exec(message) ?? [];
-      return `${scriptPath}:${Number(index) + 1}:${column}: ${kind}${message.slice(place.length)}`;
-    }
-    return `${document.placeOf(pointer)}: ${kind}${pointer && `${pointer.slice(1)}: `}${message}`;
-  }
+export const findingLine = ({ file, line, column, path: pointer, message }: Placed, kind: 'error' | 'warning') =>
+  `${file}:${line}:${column}: ${kind}: ${pointer && `${pointer.slice(1)}: `}${message}`;
 
+/** Scenario files are left out, so that `*.json` can be given. */
+export function tablesAmong(files: string[]): string[] {
+  const tables = files.filter((file) => !file.endsWith('.test.json'));
+  if (tables.length === 0) throw new Failure('Those are scenarios. Name a table, or run "buckslip test".');
+  return tables;
+}
+
+export async function publishFile(api: Api, file: string): Promise<WorkflowRef & { warnings: string[] }> {
+  const { table, place } = await readTableFile(file);
+  const name = typeof table.name === 'string' && table.name ? table.name : basename(file, extname(file)).toLowerCase();
   try {
     const { version, warnings } = await api.put<{ version: number; warnings: Finding[] }>(
       path`/workflows/${name}`,
       table,
     );
-    return { name, version, warnings: warnings.map((warning) => described(warning, 'warning: ')) };
+    return { name, version, warnings: warnings.map((one) => findingLine(place(one), 'warning')) };
   } catch (error) {
     if (isRefusal(error, 'bad_request')) throw new Failure(`${file}: ${error.problem.detail}`);
     if (!isRefusal(error, 'invalid_workflow') || !error.problem.problems) throw error;
-    throw new Failure(error.problem.problems.map((problem) => described(problem)));
+    throw new Failure(error.problem.problems.map((one) => findingLine(place(one), 'error')));
   }
 }

@@ -32,10 +32,10 @@ async function ensureFolder(api: Api, name: string): Promise<string> {
 
 /** One file's faults do not hold back the others. */
 async function publish(api: Api, files: string[]) {
-  const { publishFile } = await import('../client/table-file.ts');
+  const { publishFile, tablesAmong } = await import('../client/table-file.ts');
   const results = [];
   const lines = [];
-  for (const file of files) {
+  for (const file of tablesAmong(files)) {
     try {
       const { name, version, warnings } = await publishFile(api, file);
       warn(warnings);

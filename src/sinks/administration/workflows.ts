@@ -1,5 +1,4 @@
 import { holdsPrivilege } from '../../engine/privilege.ts';
-import { joinScripts } from '../../engine/table/rows.ts';
 import { isObject } from '../../model/json.ts';
 import { Refusal, type Finding } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
@@ -17,6 +16,7 @@ import { findWorkflow } from '../../store/workflows.ts';
 import { Writes } from '../../store/writes.ts';
 import type { CommitParts } from '../commit-group.ts';
 import { administer } from './administer.ts';
+import { checkWithStoredScripts } from './check-table.ts';
 
 function refuseAny(problems: Finding[], what: string): void {
   if (problems.length) throw new Refusal('invalid_workflow', `${what}: ${describeFindings(problems)}`, { problems });
@@ -29,26 +29,6 @@ async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, au
   throw new Refusal('forbidden', `${what} needs an author in BUCKSLIP_PRIVILEGED_AUTHORS, and ${author} is none.`);
 }
 
-/** The stored scripts that a table names, as they are now, once they are known to fit together with its own. */
-async function pinScripts(parts: CommitParts, source: TableSource): Promise<SharedScript[]> {
-  const { use = [] } = source;
-  if (use.length === 0) return [];
-  const stored = await latestScripts(parts.db, use);
-  const uses = use.flatMap((name) => stored.find((script) => script.name === name) ?? []);
-  const missing = use.flatMap((name, index) =>
-    uses.some((script) => script.name === name)
-      ? []
-      : { path: `/use/${index}`, message: `no script "${name}"; store it first` },
-  );
-  const { errors } = await parts.sandbox.checkTable({ ...source, script: joinScripts(uses, source.script) });
-  const clashes = errors.map(({ message }) => ({ path: '/use', message: `joined to the common script, ${message}` }));
-  refuseAny([...missing, ...clashes], 'The table was not published');
-  if (!isPrivileged(source)) return uses;
-  for (const { name, publishedBy } of uses)
-    await requirePrivilege(parts, publishedBy, `In a privileged table, "${name}"`);
-  return uses;
-}
-
 /** Who published a privileged table is part of what it is, since it runs on their right. */
 const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof WorkflowRef>) =>
   sha256(JSON.stringify([source, uses, isPrivileged(source) && publishedBy]));
@@ -56,14 +36,18 @@ const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof Workflo
 /** Checks a table whole, and stores it as a new version unless the latest is the same. */
 export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown) {
   if (isPrivileged(given)) await requirePrivilege(parts, actor.email, 'A privileged table');
-  const { errors, warnings } = await parts.sandbox.checkTable(given);
+  const { errors, warnings, uses } = await checkWithStoredScripts(parts, given);
   if (isObject(given) && typeof given.name === 'string' && given.name !== name) {
     errors.unshift({ path: '/name', message: `is "${given.name}", but it is published as "${name}"; remove it` });
   }
   refuseAny(errors, 'The table was not published');
 
+  for (const script of isPrivileged(given) ? uses : []) {
+    await requirePrivilege(parts, script.publishedBy, `In a privileged table, "${script.name}"`);
+  }
+
   const source = given as TableSource;
-  const table = { source, uses: await pinScripts(parts, source), publishedBy: actor.email };
+  const table = { source, uses, publishedBy: actor.email };
   const version = await administer(parts, actor, async ({ trx, now, audit }) => {
     const latest = await findWorkflow(trx, name);
     if (latest && identityOf(latest) === identityOf(table)) return latest.version;
@@ -71,8 +55,8 @@ export async function publish(parts: CommitParts, actor: Actor, name: string, gi
     const writes = new Writes();
     writes.add('tables', next);
     await writes.commit(trx);
-    const uses = table.uses.map((script) => ({ ...script, source: undefined, hash: sha256(script.source) }));
-    audit('workflow', name, { version: next.version, hash: sha256(JSON.stringify(source)), uses });
+    const pinned = uses.map((script) => ({ ...script, source: undefined, hash: sha256(script.source) }));
+    audit('workflow', name, { version: next.version, hash: sha256(JSON.stringify(source)), uses: pinned });
     return next.version;
   });
   return { name, version, warnings };

@@ -80,8 +80,8 @@ export const RULES: Record<string, Rule> = {
   'GET /api/folders': { may: USERS },
   'GET /api/folders/:name': { may: IN_FOLDER, sees: IN_FOLDER },
 
-  'POST /api/tables/check': { may: AUTHORS, body: TABLE },
-  'GET /api/tables/schema': { may: EVERYONE },
+  'POST /api/authoring/check': { may: AUTHORS, body: TABLE },
+  'GET /api/authoring/schema': { may: EVERYONE },
   'POST /api/authoring/test': { may: AUTHORS, gives: 400 },
   'GET /api/authoring/test/schema': { may: AUTHORS },
   'POST /api/authoring/diagram': { may: AUTHORS, body: { table: 'spare' } },

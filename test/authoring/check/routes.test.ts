@@ -13,7 +13,7 @@ test('a table is checked with its stored scripts, and not published if they brea
   const site = await startSite();
   try {
     const { admin } = site;
-    const check = () => admin.ok('POST', '/api/tables/check', table);
+    const check = () => admin.ok('POST', '/api/authoring/check', table);
     const store = (self) =>
       admin.ok('PUT', '/api/scripts/asking', {
         source: `const askStaff = () => ask({ to: 'role:staff', self: ${self} });`,
@@ -31,8 +31,8 @@ test('a table is checked with its stored scripts, and not published if they brea
       body: { code: 'invalid_workflow', detail: expect.stringContaining('its creator alone') },
     });
 
-    expect(await (await site.user()).call('POST', '/api/tables/check', table)).toMatchObject({ status: 403 });
-    expect(await admin.get('/api/tables/schema')).toMatchObject({ title: 'Buckslip action table' });
+    expect(await (await site.user()).call('POST', '/api/authoring/check', table)).toMatchObject({ status: 403 });
+    expect(await admin.get('/api/authoring/schema')).toMatchObject({ title: 'Buckslip action table' });
   } finally {
     await site.close();
   }

@@ -1,9 +1,10 @@
 import { isAddress, normalAddress } from '../../../model/address.ts';
 import { Refusal } from '../../../model/problem.ts';
+import type { SheetRow } from '../../../runtime/spreadsheet.ts';
 import { refuseFile, type LineFault, type UserLine } from '../../../sinks/administration/import-users.ts';
 import { columnOf, ignoredColumn, type Column, type Known } from './columns.ts';
 import { isoDate, type DateOrder } from './dates.ts';
-import { readRows, type Row } from './rows.ts';
+import { readRows } from './rows.ts';
 
 const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
 const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
@@ -47,7 +48,7 @@ function readerOf(column: Column): Read {
   return (cell, { given }) => (given.properties = { ...given.properties, [name]: cell || null });
 }
 
-function readersOf({ line, cells }: Row): (Read | undefined)[] {
+function readersOf({ line, cells }: SheetRow): (Read | undefined)[] {
   const columns = cells.map(columnOf);
   const headings = new Map<Column, string>();
   for (const [index, column] of columns.entries()) {

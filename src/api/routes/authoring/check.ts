@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { checkWithStoredScripts } from '../../../authoring/check/check-stored.ts';
+import { checkWithStoredScripts } from '../../../sinks/administration/check-table.ts';
 import { tableJsonSchema } from '../../../authoring/check/table-schema.ts';
 import { AnyObject } from '../../../model/schema.ts';
 import { TableSchema } from '../../../model/table.ts';
@@ -11,17 +11,20 @@ const Findings = Type.Array(Type.Object({ path: Type.String(), message: Type.Str
 export const checkRoutes = [
   route({
     method: 'post',
-    path: '/api/tables/check',
+    path: '/api/authoring/check',
     summary: 'Check a table and prove its rules, without publishing it.',
     roles: TABLE_AUTHORS,
     takes: 'table',
     body: TableSchema,
     response: Type.Object({ errors: Findings, warnings: Findings }),
-    handle: async ({ parts, body }) => ({ body: await checkWithStoredScripts(parts, body) }),
+    async handle({ parts, body }) {
+      const { errors, warnings } = await checkWithStoredScripts(parts, body);
+      return { body: { errors, warnings } };
+    },
   }),
   route({
     method: 'get',
-    path: '/api/tables/schema',
+    path: '/api/authoring/schema',
     summary: 'Read the JSON Schema of table files, for an editor.',
     public: true,
     response: AnyObject,

@@ -1,37 +1,23 @@
 import { statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { readableTable } from '../../../authoring/diagram/readable.ts';
-import { isObject } from '../../../model/json.ts';
 import { Refusal } from '../../../model/problem.ts';
 import type { SharedScript, TableSource } from '../../../model/table.ts';
 import { isRefusal, path } from '../../client/api.ts';
 import { connect } from '../../client/connect.ts';
 import { readEnvironment } from '../../client/environment.ts';
 import { Failure } from '../../client/failure.ts';
-import { readText } from '../../client/files.ts';
-import { JsonDocument } from '../../client/json-document.ts';
+import { findingLine, readTableFile } from '../../client/table-file.ts';
 
 const PUBLISHED = /^([a-z0-9][a-z0-9_-]*)(?:@([1-9]\d*))?$/;
 
 /** A table file that has the right shape, with its script file inlined. */
 export async function readDraftFile(file: string): Promise<{ source: TableSource; text: string }> {
-  const text = await readText(file);
-  const document = new JsonDocument(file, text);
-  if (!isObject(document.value)) throw new Failure(`${document.placeOf('')}: a table is an object with "rows"`);
-  const { scriptFile, ...table } = document.value;
-  if (scriptFile !== undefined) {
-    const name = typeof scriptFile === 'string' ? scriptFile.replace(/^\.\//, '') : '';
-    if (name !== basename(name) || !name.endsWith('.js') || 'script' in table) {
-      throw new Failure(`${document.placeOf('/scriptFile')}: name a .js file beside the table, and have no "script"`);
-    }
-    table.script = await readText(join(dirname(file), name));
-  }
+  const { table, text, place } = await readTableFile(file);
   try {
     return { source: readableTable(table).source, text };
   } catch (error) {
     if (!(error instanceof Refusal) || !error.problem.problems) throw error;
-    const { problems } = error.problem;
-    throw new Failure(problems.map((one) => `${document.placeOf(one.path)}: ${one.path.slice(1)}: ${one.message}`));
+    throw new Failure(error.problem.problems.map((one) => findingLine(place(one), 'error')));
   }
 }
 

@@ -1,5 +1,5 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
-import { Refusal } from '../../model/problem.ts';
+import { Refusal } from '../model/problem.ts';
 
 const DELIMITERS = [',', ';', '\t'];
 /** The header is among this many rows from the top, empty ones aside. */
