@@ -1,5 +1,6 @@
 import { COURTESY, type Grammar, GRAMMARS, PLEASE } from './lexicon.ts';
-import type { Phrases } from './phrases.ts';
+import { isMadeOf } from './phrases.ts';
+import { isRemark } from './remarks.ts';
 import { isCapitalised, isLatin, type Token } from './tokens.ts';
 import { isAdvice, warningsIn } from './warnings.ts';
 
@@ -16,9 +17,14 @@ export function isHarmless(clause: readonly Token[]): boolean {
   return GRAMMARS.some((language) => {
     const words = shapesOf(clause, language);
     const excused = new Map<number, number>();
-    const statements = isRoutine(words, language) ? [[0, words.length] as const] : statementsOf(words, language);
+    const isWhole = isRoutine(words, language) || isRemark(clause, language);
+    const statements = isWhole ? [[0, words.length] as const] : statementsOf(words, language);
     const arePlaced = statements.every(([start, end]) => {
       const statement = words.slice(start, end);
+      if (isRemark(clause.slice(start, end), language)) {
+        excused.set(start, end - start);
+        return true;
+      }
       if (isRoutine(statement, language)) {
         // "Bis Freitag" is a deadline, though "bis" alone is a warning.
         for (const index of statement.keys()) excused.set(start + index, fixedPhraseAt(statement, index, language));
@@ -57,21 +63,6 @@ function statementsOf(words: readonly string[], { and }: Grammar): (readonly [nu
 /** "Please pay it by Friday", or "the figures look fine". */
 const isRoutine = (words: readonly string[], { actions, verdicts, filler, timing }: Grammar) =>
   isMadeOf(words, verdicts, [filler]) || isMadeOf(words, actions, [verdicts, filler, timing]);
-
-/** Whether phrases from these lists leave no word over, and at least one is from `main`. */
-function isMadeOf(words: readonly string[], main: Phrases, others: readonly Phrases[]): boolean {
-  const [reached, reachedWithMain] = [new Set([0]), new Set<number>()];
-  for (const index of words.keys()) {
-    if (!reached.has(index)) continue;
-    for (const list of [main, ...others]) {
-      for (const end of list.endsAt(words, index)) {
-        reached.add(end);
-        if (list === main || reachedWithMain.has(index)) reachedWithMain.add(end);
-      }
-    }
-  }
-  return reachedWithMain.has(words.length);
-}
 
 function fixedPhraseAt(words: readonly string[], index: number, language: Grammar): number {
   const length = Math.max(...routineLists(language).map((list) => list.fixedLengthAt(words, index)));

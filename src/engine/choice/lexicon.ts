@@ -3,7 +3,7 @@ import { english } from './languages/english.ts';
 import { french } from './languages/french.ts';
 import { german } from './languages/german.ts';
 import { italian } from './languages/italian.ts';
-import { type Language, WARNING_KINDS, type WarningKind } from './languages/language.ts';
+import { type Language, type Remarks, WARNING_KINDS, type WarningKind } from './languages/language.ts';
 import { otherWarnings } from './languages/others.ts';
 import { portuguese } from './languages/portuguese.ts';
 import { spanish } from './languages/spanish.ts';
@@ -27,6 +27,7 @@ export const ABOUT = inAnyLanguage('about');
 export const AND = inAnyLanguage('and');
 export const COURTESY = inAnyLanguage('courtesy');
 export const PLEASE = inAnyLanguage('please');
+export const LEAD_INS = inAnyLanguage('leadIns');
 export const REGRET = inAnyLanguage('regret');
 export const GO_AHEAD = inAnyLanguage('goAhead');
 export const HARMLESS = inAnyLanguage('harmless', 'courtesy', 'please', 'nextTime');
@@ -48,7 +49,8 @@ export interface Vocabulary {
 
 /** The kinds of comment that leave an approval whole, in one language. */
 export type Grammar = Vocabulary &
-  Record<'and' | 'wishes' | 'actions' | 'verdicts' | 'filler' | 'timing' | 'facts' | 'general' | 'narrowing', Phrases>;
+  Record<'and' | 'wishes' | 'actions' | 'verdicts' | 'filler' | 'timing' | 'facts' | 'general' | 'narrowing', Phrases> &
+  Record<Exclude<keyof Remarks, 'leadIns'>, Phrases>;
 
 function warningsOf(lists: Partial<Language['warnings']>): Vocabulary['warnings'] {
   return WARNING_KINDS.map((kind) => ({ kind, phrases: new Phrases([lists[kind] ?? '']) }));
@@ -75,6 +77,12 @@ function grammarOf(language: Language): Grammar {
     facts: new Phrases([language.facts]),
     general: new Phrases([language.general]),
     narrowing: new Phrases([language.narrowing]),
+    remarks: new Phrases([language.remarks]),
+    asides: new Phrases([language.asides]),
+    links: new Phrases([language.links]),
+    pronouns: new Phrases([language.pronouns]),
+    neverNouns: new Phrases([language.neverNouns]),
+    delicate: new Phrases([language.delicate]),
   };
 }
 

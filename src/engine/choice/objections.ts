@@ -9,6 +9,7 @@ import {
   GO_AHEAD,
   HEDGES,
   isKnownWord,
+  LEAD_INS,
   PLEASE,
   REASONS,
   SECOND_THOUGHTS,
@@ -100,7 +101,7 @@ function withoutTails(rest: readonly Token[]): readonly Token[] {
   return rest.slice(index);
 }
 
-/** The clauses of a comment, less the names that address it or sign it. "Cost centre: 7" is one clause. */
+/** The clauses of a comment, less lead-ins and the names that address or sign it. "Cost centre: 7" is one clause. */
 function commentOf(after: readonly Token[]): Token[][] {
   const isJoint = ({ raw }: Token, index: number) => raw === ':' && after[index + 1]?.kind === 'number';
   const clauses = clausesOf(withoutSigningName(after).filter((token, index) => !isJoint(token, index)));
@@ -108,7 +109,9 @@ function commentOf(after: readonly Token[]): Token[][] {
   const followsComma = ([first]: Token[]) => after[after.findIndex((token) => token === first) - 1]?.raw === ',';
   const addresses = (clause: Token[], index: number) =>
     isRequest(clauses[index + 1]) ? isName(clause) : index > 0 && followsComma(clause) && isStrangersName(clause);
-  return clauses.filter((clause, index) => !addresses(clause, index));
+  const leadsIn = (clause: Token[], index: number) =>
+    index < clauses.length - 1 && LEAD_INS.lengthAt(foldedOf(clause), 0) === clause.length;
+  return clauses.filter((clause, index) => !addresses(clause, index) && !leadsIn(clause, index));
 }
 
 /** People sign with names that their From header does not give. A name ends the text, with no full stop. */

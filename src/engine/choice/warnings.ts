@@ -8,6 +8,7 @@ interface Hit {
   vocabulary: Vocabulary;
   kind: WarningKind;
   index: number;
+  length: number;
 }
 
 /**
@@ -16,6 +17,26 @@ interface Hit {
  */
 export function warningsIn(tokens: readonly Token[], excusedAt = (_index: number) => 0): WarningKind[] {
   const words = foldedOf(tokens);
+  const kinds = new Set(warningHits(words, excusedAt).map((hit) => hit.kind));
+  if (words.some((word) => AMOUNT.test(word))) kinds.add('limit');
+  if (tokens.some((token) => token.kind === 'question')) kinds.add('question');
+  if (isAdvice(words)) kinds.delete('reservation');
+  return [...kinds];
+}
+
+/** "Next time, book earlier" is about another request. */
+export const isAdvice = (words: readonly string[]) => NEXT_TIME.occursIn(words) && !AND.occursIn(words);
+
+/** The indices of the words that are part of a warning. */
+export function warnedWordsOf(tokens: readonly Token[]): Set<number> {
+  const words = foldedOf(tokens);
+  const hits = warningHits(words, () => 0);
+  const isWarned = (word: string, at: number) =>
+    AMOUNT.test(word) || hits.some(({ index, length }) => at >= index && at < index + length);
+  return new Set(words.flatMap((word, at) => (isWarned(word, at) ? [at] : [])));
+}
+
+function warningHits(words: readonly string[], excusedAt: (index: number) => number): Hit[] {
   const excused = words.map(() => false);
   for (const index of words.keys()) {
     excused.fill(true, index, index + Math.max(HARMLESS.lengthAt(words, index), excusedAt(index)));
@@ -26,22 +47,16 @@ export function warningsIn(tokens: readonly Token[], excusedAt = (_index: number
   // "Se" is a condition in Italian and nothing in Spanish, so the clause's own language has the last word.
   const isFalseFriend = ({ vocabulary, index }: Hit) =>
     !languages.includes(vocabulary) && languages.every((language) => language.roleOf(words[index] ?? ''));
-  const kinds = new Set(hits.filter((hit) => !isFalseFriend(hit)).map((hit) => hit.kind));
-  if (words.some((word) => AMOUNT.test(word))) kinds.add('limit');
-  if (tokens.some((token) => token.kind === 'question')) kinds.add('question');
-  if (isAdvice(words)) kinds.delete('reservation');
-  return [...kinds];
+  return hits.filter((hit) => !isFalseFriend(hit));
 }
-
-/** "Next time, book earlier" is about another request. */
-export const isAdvice = (words: readonly string[]) => NEXT_TIME.occursIn(words) && !AND.occursIn(words);
 
 function hitsIn(words: readonly string[], excused: readonly boolean[], vocabulary: Vocabulary): Hit[] {
   const hits: Hit[] = [];
   for (const { kind, phrases } of vocabulary.warnings) {
     for (let index = 0; index < words.length; index++) {
       const length = phrases.lengthAt(words, index);
-      if (length > 0 && excused.slice(index, index + length).includes(false)) hits.push({ vocabulary, kind, index });
+      if (length > 0 && excused.slice(index, index + length).includes(false))
+        hits.push({ vocabulary, kind, index, length });
     }
   }
   return hits;

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { readChoice } from '../../../src/engine/choice/read-choice.ts';
+import { LOOKALIKES } from './remark-lookalikes.ts';
+import { REMARKS } from './remark-wordings.ts';
 import { UNCLEAR } from './unclear-wordings.ts';
 import { APPROVALS, REJECTIONS } from './wordings.ts';
 
@@ -15,6 +17,15 @@ describe('the default choices', () => {
     const approvesWhenSecond = (text) => read(text, ['reject', 'approve']).choice === 'approve';
     expect(UNCLEAR.filter(approvesWhenSecond)).toEqual([]);
     expect(APPROVALS.filter((text) => !approvesWhenSecond(text))).toEqual([]);
+  });
+});
+
+describe('a reason, a note or a wish after an approval', () => {
+  test.each(REMARKS)('%j approves', (text) => expect(read(text)).toMatchObject({ choice: 'approve' }));
+  test.each(LOOKALIKES)('%j is unclear', (text) => expect(read(text)).toMatchObject({ choice: null }));
+
+  test.each([' if Dana agrees', ' only', '?', ' sofern es passt', ' o ile budżet pozwala'])('ends at %j', (ending) => {
+    expect(REMARKS.filter((text) => read(text.replace(/[.!]?$/, ending)).choice)).toEqual([]);
   });
 });
 

@@ -1,7 +1,7 @@
 import type { Language } from './language.ts';
 
 export const englishWords: Pick<Language, 'determiners' | 'auxiliaries' | 'things' | 'ordinary' | 'endings'> = {
-  determiners: `the a an my your our his her their its of for these those each every`,
+  determiners: `the a an my your our his her their its of for this these those each every`,
   auxiliaries: `will can is has may did was had`,
   things: `account accounting admin agency agenda airfare allowance amount analysis application attachment audit
     balance bank bill board bonus booking books break budget business calendar campaign capex car card case cash

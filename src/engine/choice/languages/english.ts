@@ -1,3 +1,4 @@
+import { englishRemarks } from './english-remarks.ts';
 import { englishWarnings } from './english-warnings.ts';
 import { englishWords } from './english-words.ts';
 import type { Language } from './language.ts';
@@ -191,5 +192,6 @@ export const english: Language = {
     before paying/ordering/booking, please/kindly wait/hold/stop, otherwise no, ^ is/was this/that/it, ^ _ only $,
     ^ only if/when/once/after/for-the/up-to, approv*/but/pay/it/ok/and only if/when/once/after/for-the/up-to,
     ^ excluding/except/excl/minus/less/without, ^ before you/we pay/order/book, ^ up to #, ^ max/maximum #`,
+  ...englishRemarks,
   ...englishWords,
 };

@@ -12,8 +12,26 @@ export const WARNING_KINDS = [
 
 export type WarningKind = (typeof WARNING_KINDS)[number];
 
+/** The sentences whose nouns are free. Each is a list in the notation of `Phrases`. */
+export interface Remarks {
+  /** Reasons, notes and wishes that are harmless whatever their nouns are: "we need ~ for ~". */
+  remarks: string;
+  /** May stand before or after a remark: "also", "next week". */
+  asides: string;
+  /** Says nothing itself, where a comment follows it: "for reference". */
+  leadIns: string;
+  /** Joins two noun phrases into one. */
+  links: string;
+  /** Is a noun phrase by itself. */
+  pronouns: string;
+  /** The other small words, which would carry the sentence on. */
+  neverNouns: string;
+  /** Nouns that are not free: the decision, who takes it, what it may wait for, and the parts of a claim. */
+  delicate: string;
+}
+
 /** The words of one language. Each is a list in the notation of `Phrases`, unless it says otherwise. */
-export interface Language {
+export interface Language extends Remarks {
   /** Approves, and may be followed by a comment. */
   approve: string;
   /** Approves only where nothing but a courtesy or a go-ahead comes with it. */
