@@ -137,7 +137,7 @@ function signatureZone(
     const isCard =
       hasSpoken &&
       opensParagraph &&
-      (isTitle(text) ? paragraph.some(isContact) : isContact(text) && paragraph.length > 0);
+      (isContact(text) ? paragraph.length > 0 : isTitle(text) && paragraph.some(isContact));
     return isCard || (signature && (!hasSpoken || isTitle(text) || isContact(text))) ? 'signature' : null;
   }
   if (isTitle(text) || isContact(text) || !/\p{L}|[?\p{Extended_Pictographic}]/u.test(text))

@@ -8,6 +8,7 @@ const ASIDE = pattern`${START}${anyOf('aside')}${END}`;
 const LEGAL = new RegExp(`${START}${anyOf('legal')}${END}`, 'gi');
 const SMALL_PRINT = pattern`${START}${anyOf('smallPrint', 'legal', 'notice', 'banner')}${END}`;
 const MYSELF = pattern`(?:^|\s)${anyOf('myself')}(?=\s)`;
+const MATTER = pattern`${START}${anyOf('matter')}${END}`;
 const TURN = pattern`[,;.] ${anyOf('postscript')}${END}`;
 const POSTSCRIPT = pattern`^[(*_]{0,3}${anyOf('postscript')}${END}`;
 /** A word that a gateway or a labelling tool sets above the message. */
@@ -24,7 +25,7 @@ export const isPostscript = (text: string) => POSTSCRIPT.test(text);
 export const isAside = (text: string) =>
   text.length < 150 && !isPostscript(text) && !TURN.test(text) && ASIDE.test(text);
 
-export const isPersonal = (text: string) => MYSELF.test(text);
+export const isPersonal = (text: string) => MYSELF.test(text) || MATTER.test(text);
 
 /** How many lines, from `index` on, are a gateway's warning about the sender. */
 export function bannerLength(lines: readonly Line[], index: number): number {
@@ -44,8 +45,9 @@ export function footerLength(lines: readonly Line[], index: number, afterFooter:
   if (NOTICE.test(opening)) return extent(lines, index, true);
   if (opening.search(LEGAL) < 0 || MYSELF.test(opening)) return 0;
   const length = extent(lines, index, true);
-  const cues = new Set(joined(lines, index, length).toLowerCase().match(LEGAL));
-  return afterFooter || cues.size >= 2 ? length : 0;
+  const footer = joined(lines, index, length);
+  const cues = new Set(footer.toLowerCase().match(LEGAL));
+  return (afterFooter || cues.size >= 2) && !MATTER.test(footer) ? length : 0;
 }
 
 const firstSentence = (text: string) => /^.{0,300}?(?:[.!?](?= |$)|$)/.exec(text)?.[0] ?? text.slice(0, 300);

@@ -21,12 +21,16 @@ export const german: Language = {
   postscript: 'nachtrag, korrektur, moment, halt, aber, ach',
   banner: `externe[nmr]? (?:e-?mail|absender|quelle), (?:von )?au(?:ß|ss)erhalb (?:der|des|ihrer|unserer|ihres),
     erhalten nicht (?:oft|häufig) e-?mails, klicken sie nicht, warum dies wichtig ist`,
-  aside: `an die umwelt, ^(?:besuchen|folgen) sie uns`,
+  aside: `an die umwelt, ^(?:besuchen|folgen) sie uns,
+    ^es gelten unsere (?:agb|allgemeinen geschäftsbedingungen)\\W?$`,
   notice: `sitz der gesellschaft, amtsgericht, registergericht, handelsregister, ust-?id\\D{0,14}\\d+,
     geschäftsführ\\w+:, vorstand:, aufsichtsrat\\w*`,
-  legal: `diese (?:e-?mail|nachricht), vertraulich\\w*, rechtlich geschützt\\w*, adressat\\w*, irrtümlich,
+  legal: `dieser? (?:e-?mail|nachricht|mitteilung), personenbezogene\\w*, dsgvo, versehentlich erhalten, untersagt,
+    unzulässig, (?:löschen|vernichten) sie, ihre[rn]? daten, haftung, rechtsverbindlich\\w*, viren,
+    vertraulich\\w*, rechtlich geschützt\\w*, adressat\\w*, irrtümlich,
     den absender, unbefugte\\w*, unerlaubte\\w*, nicht gestattet, datenschutz\\w*, empfänger`,
   smallPrint: 'nachricht, absender, anhänge, inhalt\\w*, weitergabe, haftung, gmbh, achtung, vorsicht',
+  matter: 'd(?:ie|er|en|iese) (?:rechnung|zahlung|bestellung|antrag|vertrag|lieferant)',
   myself: 'ich, meine?',
 };
 
@@ -53,8 +57,11 @@ export const french: Language = {
   aside: 'pensez à l.environnement, n.imprimez',
   notice: 'siège social ?:, au capital de, (?:rcs|siret)\\W{1,3}(?:\\S+ )?\\d+',
   legal: `ce (?:message|courriel|mail), cet e-?mail, confidentiel\\w*, destinataires?, par erreur, l.expéditeur,
-    interdite?s?, pièces jointes, responsabilité`,
+    interdite?s?, pièces jointes, responsabilité, courriers? électroniques?, le présent (?:message|courriel),
+    l.émetteur, le (?:détruire|supprimer), données (?:à caractère )?personnel\\w*, rgpd, droits? d.accès, intégrité,
+    divulgation, informations contenues`,
   smallPrint: 'courriel, expéditeur, contenu, diffusion, liens?, attention, altéré',
+  matter: '(?:la|le|cette|ce) (?:facture|paiement|commande|contrat|fournisseur|devis)',
   myself: 'je, mon',
 };
 
@@ -80,8 +87,10 @@ export const spanish: Language = {
   aside: 'antes de imprimir',
   notice: 'aviso legal, registro mercantil, aviso de confidencialidad',
   legal: `este (?:mensaje|correo), confidencial\\w*, destinatari[oa]s?, por error, remitente, prohibid[oa]s?,
-    datos personales, protección de datos`,
+    datos personales, protección de datos, esta comunicación, el presente (?:mensaje|correo), información contenida,
+    rgpd, sus datos, derechos de acceso, responsable del tratamiento, secreto profesional, (?:lo|la) elimine`,
   smallPrint: 'mensaje, correo, adjuntos?, contenido, enlaces, precaución, derechos',
+  matter: '(?:la|el|esta|este) (?:factura|pago|pedido|proveedor|importe)',
   myself: 'yo',
 };
 
@@ -104,12 +113,16 @@ export const dutch: Language = {
   postscript: 'wacht, maar, toch',
   banner: `externe (?:afzender|e-?mail), van buiten (?:de|onze|uw), klik niet op, ontvangt niet vaak,
     waarom dit belangrijk is`,
-  aside: `denk aan het milieu, ^aan d\\w+ \\S+ kunnen geen rechten worden ontleend\\W?$,
+  aside: `denk aan het milieu, ^op al onze \\w+ zijn onze (?:algemene )?\\w*voorwaarden van toepassing\\W?$,
+    ^aan d\\w+ \\S+ kunnen geen rechten worden ontleend\\W?$,
     ^(?:aanwezig|werkdagen):? (?:op )?(?:(?:ma|di|wo|do|vr|en|t/m)[a-z]{0,8}(?:\\W{1,2}|$)){1,7}$`,
   notice: 'kvk\\D{0,12}\\d+',
   legal: `dit (?:bericht|e-?mailbericht), deze e-?mail, vertrouwelijk\\w*, geadresseerde, abusievelijk,
-    per (?:abuis|vergissing), de afzender, aansprakelijk\\w*, geen rechten, uitsluitend bestemd`,
+    per (?:abuis|vergissing), de afzender, aansprakelijk\\w*, geen rechten, uitsluitend bestemd,
+    (?:bedoelde|beoogde) ontvanger, te (?:verwijderen|vernietigen), niet toegestaan, persoonsgegevens, openbaarmaking,
+    niet voor u (?:is )?be(?:stemd|doeld), privacyverklaring`,
   smallPrint: 'bericht, afzender, bijlagen?, inhoud, let op',
+  matter: '(?:de|het|deze) (?:factuur|betaling|bestelling|contract|leverancier)',
   myself: 'ik, mijn',
 };
 
@@ -135,8 +148,10 @@ export const italian: Language = {
   aside: 'prima di stampare, rispetta l.ambiente',
   notice: 'sede legale:, p\\.? ?iva\\W{1,3}(?:it)?\\d+',
   legal: `questo messaggio, (?:questa|presente) (?:e-?mail|comunicazione), presente messaggio, riservat[eaoi],
-    destinatari[oa]?, per errore, mittente, vietat[eaoi], dati personali`,
+    destinatari[oa]?, per errore, mittente, vietat[eaoi], dati personali, ai sensi d\\w+, informazioni contenute,
+    confidenzial[ei], regolamento \\W?ue, d\\.? ?lgs, (?:cancellar|distrugger|eliminar)l[oa]`,
   smallPrint: 'messaggio, allegati, contenuto, diffusione, attenzione',
+  matter: '(?:la|il|questa) (?:fattura|pagamento|contratto|fornitore|preventivo)',
   myself: 'io, mio',
 };
 
@@ -162,7 +177,9 @@ export const portuguese: Language = {
   aside: 'pense no (?:meio )?ambiente',
   notice: 'cnpj\\W{1,3}\\d+',
   legal: `esta mensagem, este e-?mail, confidencia(?:l|is), destinatári[oa]s?, por engano, remetente, proibid[oa]s?,
-    privilegiadas?`,
+    privilegiadas?, (?:nesta|desta) mensagem, (?:neste|deste) e-?mail, informaç(?:ão|ões) contidas?, sigilos[oa]s?,
+    dados pessoais, lgpd, (?:apague|elimine)-[oa], por erro`,
   smallPrint: 'mensagem, anexos?, conteúdo, divulgação, cuidado',
+  matter: '(?:a|o|esta|este) (?:fatura|pagamento|pedido|contrato|fornecedor)',
   myself: 'eu, meu',
 };

@@ -36,6 +36,8 @@ export interface Language {
   legal: string;
   /** One of these carries a footer or a banner on. */
   smallPrint: string;
+  /** Names the business at hand, which a footer cannot know of. */
+  matter: string;
   /** The first person, which footers and banners do not use. */
   myself: string;
 }
