@@ -1,14 +1,30 @@
+import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Type, type Static } from 'typebox';
+import { accepted, addressParam } from './api/params.ts';
+import { backtestMbox as replayMbox } from './authoring/backtest/backtest-mbox.ts';
 import { startServer } from './cli/server.ts';
 import { readSettings, type Environment } from './cli/settings.ts';
-import { createClient, type Client } from './client/index.ts';
+import { createClient, type BacktestLine, type Client, type UserSettings } from './client/index.ts';
+import { newFolder } from './model/folder.ts';
 import { StartError } from './model/problem.ts';
 import { checker, describeFindings, Options } from './model/schema.ts';
-import { SIGN_IN_METHODS } from './model/user.ts';
+import { newUser, SIGN_IN_METHODS, UserSchema } from './model/user.ts';
 
+export { tableJsonSchema } from './authoring/check/table-schema.ts';
+export { exportRows } from './authoring/csv/export-rows.ts';
+export { importRows } from './authoring/csv/import-rows.ts';
+export { drawMermaid } from './authoring/diagram/mermaid.ts';
+export { drawSvg } from './authoring/diagram/svg.ts';
+export type { TableDiff } from './authoring/diff/changes.ts';
+export { diffLines } from './authoring/diff/diff-lines.ts';
+export { diffTables } from './authoring/diff/diff-tables.ts';
+export { starterFiles } from './authoring/init/starter.ts';
+export type { ScenarioReport, Suite } from './authoring/scenarios/report.ts';
+export { runScenarios } from './authoring/scenarios/runner.ts';
 export * from './client/index.ts';
-export { StartError };
+export { checkTable } from './engine/table/check.ts';
+export { Refusal, StartError } from './model/problem.ts';
 
 const Text = Type.String();
 const Texts = Type.Array(Text);
@@ -125,5 +141,33 @@ export async function startBuckslip(settings: Settings, options: StartOptions = 
     };
   } catch (error) {
     throw error instanceof StartError ? new StartError(inKeys(error.message)) : error;
+  }
+}
+
+const checkUser = checker(UserSchema);
+
+export interface MboxBacktest {
+  draft: unknown;
+  /** The table to compare it with. */
+  current: unknown;
+  /** Whether senders count as verified. An archive cannot show it. */
+  verified: boolean;
+  /** The directory, by address. */
+  people?: Record<string, UserSettings>;
+}
+
+/** Replays the mail in an mbox file through two tables, with no server. */
+export async function* backtestMbox(path: string, backtest: MboxBacktest): AsyncGenerator<BacktestLine> {
+  const { draft, current, verified, people = {} } = backtest;
+  const users = Object.entries(people).map(([email, user]) =>
+    newUser(addressParam(email), accepted(checkUser(user), `The user ${email}`)),
+  );
+  const site = { users, folder: { ...newFolder('mbox', {}), workflow: null }, limits: readSettings({}).limits };
+  const tables = { draft: { source: draft, scripts: [] }, current: { source: current, scripts: [] } };
+  const file = await open(path);
+  try {
+    yield* replayMbox({ file, verified, now: Date.now(), ...tables, ...site });
+  } finally {
+    await file.close();
   }
 }

@@ -7,6 +7,7 @@ export type { ClientOptions, RequestOptions, WriteOptions } from './connection.t
 export { BuckslipError, type ErrorCode } from './error.ts';
 export type * from './shapes.ts';
 export type * from './types/audit.ts';
+export type * from './types/backtests.ts';
 export type * from './types/items.ts';
 export type * from './types/site.ts';
 export type * from './types/tables.ts';

@@ -1,6 +1,7 @@
 import { pages, path, type Connection, type WriteOptions } from './connection.ts';
 import type { AuditEntry, Filter, Folder, User } from './shapes.ts';
 import type { AuditQuery, Checkpoint, Verification } from './types/audit.ts';
+import type { Backtest, BacktestLine } from './types/backtests.ts';
 import type * as Site from './types/site.ts';
 import type * as Tables from './types/tables.ts';
 
@@ -33,6 +34,10 @@ export const folderCalls = (connection: Connection) => ({
     connection.json<Folder>('PUT', path`/folders/${name}`, { body: settings }),
   get: async (name: string) => connection.json<Folder>('GET', path`/folders/${name}`),
   list: () => connection.rows<Folder>('/folders', 'folders'),
+  /** Replays its history through a draft table. The last line is the summary. */
+  backtest: async (name: string, backtest: Backtest) =>
+    (await connection.json<{ lines: BacktestLine[] }>('POST', path`/folders/${name}/backtest`, { body: backtest }))
+      .lines,
 });
 
 export const userCalls = (connection: Connection) => ({

@@ -51,6 +51,10 @@ const FILES: Record<string, Record<string, any>> = {
     MigrationPlan: of('POST /workflows/:name/migrations').body,
     MigrationPage: of('POST /workflows/:name/migrations').response,
   },
+  backtests: {
+    Backtest: of('POST /folders/:name/backtest').body,
+    BacktestLine: rowOf('POST /folders/:name/backtest', 'lines'),
+  },
   traces: {
     Trace: DryRunView.properties.trace,
     DryRunOutcome: DryRunView.properties.results.items,
