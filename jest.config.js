@@ -3,5 +3,7 @@ export default {
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
-  testTimeout: 60_000,
+  testTimeout: 120_000,
+  // jest would leave one core idle, which is half of a small machine.
+  maxWorkers: '100%',
 };

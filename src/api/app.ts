@@ -9,6 +9,7 @@ import { createIdentify, requireRole, type Identify } from './people/caller.ts';
 import { bodyReader } from './read-body.ts';
 import type { ApiParts, Reply, Route } from './route.ts';
 import { ROUTES } from './routes/index.ts';
+import { sendLines } from './send-lines.ts';
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };
@@ -31,7 +32,7 @@ function send(response: Response, { status = 200, headers, body, file, html }: R
     response.writeHead(status, headers).end();
   } else {
     const text = JSON.stringify(body);
-    response.writeHead(status, { ...JSON_HEADERS, ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
+    response.writeHead(status, { 'content-length': Buffer.byteLength(text), ...JSON_HEADERS, ...headers }).end(text);
   }
 }
 
@@ -53,7 +54,8 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestH
     const ip = () => request.ip ?? '';
     const call = { parts, actor, ip, method, path, headers, params, query: query as never, body };
     const reply = await route.handle(call);
-    send(response, { status: route.status, ...reply });
+    if (reply.lines) await sendLines(response, reply.lines, parts.log);
+    else send(response, { status: route.status, ...reply });
   };
 }
 

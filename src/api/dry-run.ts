@@ -10,7 +10,7 @@ import type { Caller } from '../sinks/operations.ts';
 import type { Submission, Submitted } from '../sinks/submission.ts';
 import type { Call } from './route.ts';
 import { TABLE_READERS } from './routes/scripts.ts';
-import { itemView, ItemView, successOf } from './views.ts';
+import { writtenView, ItemView, successOf } from './views.ts';
 
 const { Optional } = Type;
 
@@ -63,7 +63,7 @@ export async function dryRunResults(call: Call, submission: Submission): Promise
   for (const [index, one] of rehearsed.entries()) {
     const { problem, item } = one.outcome;
     const status = problem ? STATUS_OF[problem.code] : successOf(submission.events[index] as Submitted);
-    const shown = item && !problem && status !== 204 ? await itemView(parts.registry, actor, item) : undefined;
+    const shown = item && !problem && status !== 204 ? await writtenView(parts, actor, item) : undefined;
     results.push({ status, item: shown, problem, trace: await traceFor(call, one, lastOf.get(item?.id)) });
   }
   return results;

@@ -1,6 +1,7 @@
 import { Type } from 'typebox';
 import { STATUS_OF } from '../model/problem.ts';
 import { cookieName, CSRF_HEADER } from './people/browser.ts';
+import { DryRunView } from './dry-run.ts';
 import type { Route } from './route.ts';
 
 const Text = Type.String();
@@ -42,22 +43,30 @@ function requestBodyOf({ body: schema, takes }: Route) {
   return { content: { 'application/json': { schema }, ...form } };
 }
 
-function contentOf(response: Route['response']) {
+function contentOf({ response, streams }: Route) {
   if (response === 'file') return { '*/*': {} };
   if (response === 'page') return { 'text/html': {} };
-  return response && { 'application/json': { schema: response } };
+  return response && { [streams ? 'application/x-ndjson' : 'application/json']: { schema: response } };
+}
+
+/** A dry run answers 200, whatever the real write would. */
+function successesOf(route: Route) {
+  const { status = 200, query, response } = route;
+  const done = { [status]: { description: 'Done.', content: contentOf(route) } };
+  if (!query?.properties.dryRun) return done;
+  const schema = status === 200 ? { anyOf: [response, DryRunView] } : DryRunView;
+  return { ...done, 200: { description: 'Done, or a dry run.', content: { 'application/json': { schema } } } };
 }
 
 function operationOf(route: Route) {
-  const { summary, roles, status = 200, response } = route;
-  const content = contentOf(response);
+  const { summary, roles } = route;
   return {
     summary,
     description: roles && `Needs the role ${roles.join(' or ')}.`,
     security: route.public ? [] : undefined,
     parameters: parametersOf(route),
     requestBody: requestBodyOf(route),
-    responses: { [status]: { description: 'Done.', content }, default: { $ref: '#/components/responses/Problem' } },
+    responses: { ...successesOf(route), default: { $ref: '#/components/responses/Problem' } },
   };
 }
 

@@ -13,6 +13,8 @@ export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
   /** The public address, with no slash at the end. */
   url: string;
+  /** The path of that address, which goes in front of the paths that the API gives out. */
+  basePath: string;
   admin: { email: string; token: string };
   signIn: SignInSettings;
   linkMailer: LinkMailer;
@@ -56,6 +58,8 @@ export interface Reply {
   file?: { bytes: Buffer; filename: string; contentType?: string };
   /** In place of a JSON body. Its headers must hold a Content-Security-Policy. */
   html?: string;
+  /** In place of a JSON body. It is ended when the client goes away. */
+  lines?: AsyncGenerator<object>;
 }
 
 type Given<Schema> = Schema extends TSchema ? Static<Schema> : undefined;
@@ -83,6 +87,8 @@ export interface Route<
   /** Default: 200. */
   status?: number;
   response?: TSchema | 'file' | 'page';
+  /** It answers in JSON Lines, and `response` describes one line. */
+  streams?: boolean;
   handle(
     call: Public extends true
       ? PublicCall<ParamsIn<Path>, Given<Body>, Given<Query>>

@@ -8,7 +8,7 @@ import { problemReply } from './errors.ts';
 import type { Target } from '../sinks/operations.ts';
 import { idParam } from './params.ts';
 import type { Call } from './route.ts';
-import { etagOf, itemView, successOf } from './views.ts';
+import { etagOf, writtenView, successOf } from './views.ts';
 
 const MAX_KEY_LENGTH = 255;
 
@@ -46,7 +46,8 @@ export function submitOne(call: Call, submitted: Submitted): Promise<KeptRespons
     if (problem) return problemReply(problem);
     const status = successOf(submitted);
     if (status === 204 || !item) return { status };
-    const headers = status === 201 ? { ...etagOf(item), location: `/api/items/${item.id}` } : etagOf(item);
-    return { status, headers, body: await itemView(call.parts.registry, call.actor, item) };
+    const headers =
+      status === 201 ? { location: `${call.parts.basePath}/api/items/${item.id}`, ...etagOf(item) } : etagOf(item);
+    return { status, headers, body: await writtenView(call.parts, call.actor, item) };
   });
 }

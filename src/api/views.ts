@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { requestView } from '../engine/requests/view.ts';
-import { whyClosed } from '../engine/rights.ts';
+import { mayRead, whyClosed } from '../engine/rights.ts';
 import { RESULTS, type Details } from '../model/audit.ts';
 import { senderOf, type Attachment, type Item, type ItemSummary } from '../model/item.ts';
 import { AnyObject, Nullable } from '../model/schema.ts';
@@ -8,6 +8,9 @@ import type { Actor } from '../model/user.ts';
 import type { Registry } from '../sinks/registry.ts';
 import type { Submitted } from '../sinks/submission.ts';
 import type { StoredLink } from '../store/audit.ts';
+import type { ApiParts } from './route.ts';
+
+type Site = Pick<ApiParts, 'registry' | 'basePath'>;
 
 const Text = Type.String();
 const Texts = Type.Array(Text);
@@ -51,9 +54,13 @@ export const ItemView = Type.Object({
 });
 export type ItemView = Static<typeof ItemView>;
 
-export const attachmentView = (itemId: string, file: Attachment): Static<typeof AttachmentView> => ({
+export const attachmentView = (
+  { basePath }: Site,
+  itemId: string,
+  file: Attachment,
+): Static<typeof AttachmentView> => ({
   ...file,
-  url: `/api/items/${itemId}/attachments/${file.hash}/${encodeURIComponent(file.filename.replace(/^\.*$/, 'file'))}`,
+  url: `${basePath}/api/items/${itemId}/attachments/${file.hash}/${encodeURIComponent(file.filename.replace(/^\.*$/, 'file'))}`,
 });
 
 async function transitionsFor(registry: Registry, actor: Actor, item: ItemSummary): Promise<string[]> {
@@ -64,7 +71,7 @@ async function transitionsFor(registry: Registry, actor: Actor, item: ItemSummar
   return [...new Set(open.map((row) => row.label))];
 }
 
-export async function itemView(registry: Registry, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
+export async function itemView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
   const { id, folder, workflow, state, open, version, subject, text, createdBy, createdAt, updatedAt } = item;
   return {
     id,
@@ -80,16 +87,24 @@ export async function itemView(registry: Registry, actor: Actor, item: ItemSumma
     createdAt,
     updatedAt,
     fields: item.fields,
-    attachments: item.attachments.map((file) => attachmentView(id, file)),
+    attachments: item.attachments.map((file) => attachmentView(site, id, file)),
     readers: item.readers,
     authors: item.authors,
     request: item.request && requestView(item.request),
-    transitions: await transitionsFor(registry, actor, item),
+    transitions: await transitionsFor(site.registry, actor, item),
   };
 }
 
 export const successOf = ({ event }: Submitted): number =>
   event.type === 'create' ? 201 : event.type === 'delete' ? 204 : 200;
+
+/** An event may shut its own caller out, who then learns where the item went, and not what scripts made of it. */
+export async function writtenView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
+  const folder = await site.registry.folder(item.folder);
+  if (folder && mayRead(actor, item, folder)) return itemView(site, actor, item);
+  const blank = { subject: '', text: undefined, fields: {}, attachments: [], readers: [], authors: [], request: null };
+  return { ...(await itemView(site, actor, { ...item, ...blank })), transitions: [] };
+}
 
 export const etagOf = ({ version }: Pick<Item, 'version'>): Record<string, string> => ({ etag: `"${version}"` });
 

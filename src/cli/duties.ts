@@ -4,6 +4,7 @@ import type { Outbox } from '../mail/out/outbox.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { Duty } from '../runtime/duty.ts';
 import { overlapping } from '../runtime/overlapping.ts';
+import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
 import { alertOfIncidents } from '../sinks/incidents.ts';
 import { Expiry } from '../sinks/retention/expiry.ts';
@@ -39,6 +40,7 @@ export function startDuties(parts: MailParts & { sealer: Sealer }, { inbox, outb
     alerts: new Duty('alerts', 1000, log, () => alertOfIncidents(parts, alerts)),
     outbox: new Duty('outbox', POLL_MS, log, () => outbox.work()),
     tidying: new Duty('tidying', 60_000, log, () => forgetOldKeys(parts)),
+    signIns: new Duty('sign-ins', 60_000, log, () => forgetOldSignIns(parts).then(() => false)),
     retention: new Duty('retention', 60_000, log, () => expiry.work()),
     sealing: new Duty('sealing', 1000, log, () => sealer.seal(parts)),
   };

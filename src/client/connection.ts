@@ -72,6 +72,28 @@ export class Connection {
     return new Uint8Array(await response.arrayBuffer().catch((error: unknown) => this.#unanswered(error)));
   }
 
+  /** The answer of a route that streams JSON Lines. Leaving the loop ends the request. */
+  async *lines<Line>(route: string, body: unknown): AsyncGenerator<Line, void> {
+    const response = await this.#send('POST', route, { body });
+    if (!response.body || !response.headers.get('content-type')?.includes('ndjson'))
+      throw this.#strange(response.status);
+    let rest = '';
+    try {
+      for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+        const lines = chunk.split('\n');
+        lines[0] = rest + (lines[0] ?? '');
+        rest = lines.pop() ?? '';
+        for (const text of lines) {
+          const line = JSON.parse(text) as Problem & { type: string };
+          if (line.type === 'problem') throw new BuckslipError(line.code, line.detail, { problem: line });
+          yield line as Line;
+        }
+      }
+    } catch (error) {
+      throw error instanceof BuckslipError ? error : this.#unanswered(error);
+    }
+  }
+
   /** The rows of a list. A page is asked for only when the one before has been used up. */
   async *rows<Row>(route: string, key: string, query: Query = {}): AsyncGenerator<Row, void> {
     const load = (cursor: Query[string]) => this.json<Paged>('GET', route, { query: { ...query, cursor } });

@@ -39,11 +39,17 @@ export function keysOf(actor: Actor, folders: readonly Folder[]): string[] {
   return [...principalsOf(actor), ...readable.map((folder) => folderKey(folder.name))];
 }
 
-export function mayRead(actor: Actor, item: ItemSummary, folder: Folder): boolean {
-  if (readsEverything(actor)) return true;
+function isInAudience(actor: Actor, item: ItemSummary, folder: Folder): boolean {
   const keys = keysOf(actor, [folder]);
   return audienceOf(item).some((key) => keys.includes(key));
 }
+
+export const mayRead = (actor: Actor, item: ItemSummary, folder: Folder): boolean =>
+  readsEverything(actor) || isInAudience(actor, item, folder);
+
+/** What an auditor sees only as an auditor, they cannot act on, even by a row for anyone. */
+const onlyAudits = (actor: Actor, item: ItemSummary, folder: Folder): boolean =>
+  actor.roles.includes('auditor') && !isAdmin(actor) && !isInAudience(actor, item, folder);
 
 export const mayChange = (actor: Actor, item: ItemSummary, folder: Folder): boolean =>
   isAdmin(actor) || admits(item.authors.length ? item.authors : ['creator', ...folder.managers], actor, item);
@@ -72,6 +78,7 @@ export function whyClosed(
   folder: Folder,
   sets: string[],
 ): string | undefined {
+  if (onlyAudits(actor, item, folder)) return 'an auditor changes nothing';
   if (!row.by) return mayChange(actor, item, folder) ? undefined : 'you may not change this item';
   const unnamed = whyNotNamed(row, actor, item);
   if (unnamed || mayChange(actor, item, folder)) return unnamed;

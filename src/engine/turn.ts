@@ -121,7 +121,7 @@ export class Turn {
     const main = sender && (this.situation.people.user(sender)?.email ?? sender);
     const respondsTo = recipientsOf(letter).find((address) => address === sender || address === main);
     const inReplyTo = (respondsTo ? this.mail?.origin : this.item.origin)?.messageId ?? undefined;
-    this.letters.push({ letter: { ...letter, respondsTo, inReplyTo, hops: this.mail && this.mail.hops + 1 }, sendAt });
+    this.letters.push({ letter: { respondsTo, inReplyTo, hops: this.mail && this.mail.hops + 1, ...letter }, sendAt });
   }
 
   report(kind: Trouble['kind'], cause: string | number, detail: string, remedy: Trouble['remedy']): void {

@@ -47,6 +47,7 @@ async function submitUnlessKept(
       await sinks.submit({
         ...submission,
         async alongside(writes, outcomes) {
+          await submission.alongside?.(writes, outcomes);
           response = await respond(outcomes);
           writes.add('responses', { ...key, response, at: new Date(clock()).toISOString() });
         },

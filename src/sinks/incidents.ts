@@ -1,7 +1,7 @@
-import { v7 as uuid } from 'uuid';
 import type { Incident } from '../model/incident.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
+import { newId } from '../runtime/id.ts';
 import { LEASE_MS } from '../store/claims.ts';
 import { requeueMail } from '../store/inbox.ts';
 import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/incidents.ts';
@@ -68,7 +68,7 @@ export async function alertOfIncidents(
     const letter = { kind: 'alert' as const, to: [to], subject, text: alertText(incidents, url) };
     const at = now.toISOString();
     const writes = new Writes();
-    writes.add('letters', { id: uuid(), itemId: null, folder: null, sender, letter, at, dueAt: at });
+    writes.add('letters', { id: newId(), itemId: null, folder: null, sender, letter, at, dueAt: at });
     await writes.commit(trx);
     return true;
   });

@@ -1,5 +1,4 @@
 import { Type, type Static } from 'typebox';
-import { v7 as uuid } from 'uuid';
 import { oneLine } from '../engine/notice.ts';
 import { isAdmin } from '../engine/rights.ts';
 import { Calendar } from '../engine/time/calendar.ts';
@@ -11,6 +10,7 @@ import { MAX_ATTACHMENTS, MAX_SUBJECT } from '../model/limits.ts';
 import { Moment, parseMoment } from '../model/moment.ts';
 import { Refusal } from '../model/problem.ts';
 import { Address, listOf, Strict } from '../model/schema.ts';
+import { newId } from '../runtime/id.ts';
 import { Bodies } from '../store/bodies.ts';
 import { decode, Upload, withinLimit, type Caller } from './operations.ts';
 import type { Submission } from './submission.ts';
@@ -64,7 +64,7 @@ export function queueing(caller: Caller, messages: Message[]): { ids: string[]; 
       };
       const dueAt = new Date(dueTime(message, now)).toISOString();
       return {
-        id: uuid(),
+        id: newId(),
         sender: senderFor(caller, message.from),
         letter,
         dueAt,

@@ -1,5 +1,4 @@
 import { Type, type Static } from 'typebox';
-import { v7 as uuid } from 'uuid';
 import { checkMaySubmit } from '../engine/rights.ts';
 import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
 import type { Attachment } from '../model/item.ts';
@@ -7,6 +6,7 @@ import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
+import { newId } from '../runtime/id.ts';
 import { Bodies } from '../store/bodies.ts';
 import { adhocTable } from './administration/workflows.ts';
 import type { CommitParts } from './commit-group.ts';
@@ -119,7 +119,7 @@ export async function creation(caller: Caller, folder: string, body: Static<type
     fields,
     attachments: attachments.map((file) => decode(file, bodies)),
   };
-  const event = { type: 'create', itemId: uuid(), folder, actor: caller.actor, content, onBehalfOf, adhoc } as const;
+  const event = { type: 'create', itemId: newId(), folder, actor: caller.actor, content, onBehalfOf, adhoc } as const;
   return { event, table, bodies: withinLimit(bodies, caller) };
 }
 

@@ -1,4 +1,3 @@
-import { v7 as uuid } from 'uuid';
 import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { Decision } from '../engine/turn.ts';
@@ -8,12 +7,13 @@ import type { Trouble } from '../model/incident.ts';
 import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
+import { newId } from '../runtime/id.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { StoredItem } from '../store/items.ts';
 import type { Writes } from '../store/writes.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
-  writes.add('troubles', { ...trouble, id: uuid(), at: new Date(now).toISOString() });
+  writes.add('troubles', { ...trouble, id: newId(), at: new Date(now).toISOString() });
 }
 
 interface Touched {
@@ -50,7 +50,7 @@ export class Recorder {
     const sheets = new Map<Sheet, string>();
     for (const { letter, sendAt } of letters) {
       this.#writes.add('letters', {
-        id: uuid(),
+        id: newId(),
         itemId: item.id,
         folder: item.folder,
         sender: this.#senderOf(item.folder),

@@ -14,8 +14,8 @@ import { JobScripts } from './privileged/job-scripts.ts';
 import type { Outcome, Submission } from './submission.ts';
 import { WaitingLine, type Waiting } from './waiting-line.ts';
 
-/** With two groups under way, one is decided while the other commits. More would only make the groups smaller. */
-const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 2, slow: 1 };
+/** One group loads, one is decided and one commits. More would only make the groups smaller. */
+const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 3, slow: 1 };
 const MOST_WAITING_EVENTS = 20_000;
 const MOST_WAITING_BYTES = 512 * 2 ** 20;
 const MOST_RACES = 50;

@@ -1,4 +1,4 @@
-import { DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
+import { DOMAIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 
 let site: Site;
 let mailer: Client;
@@ -34,6 +34,13 @@ test('each message of a set goes out by itself, with its content', async () => {
     { from: { text: `postmaster@${DOMAIN}` }, subject: 'One Bcc: out@example.org' },
   ]);
   expect(await mailer.get(`/api/outbox/${body.messages[0].id}`)).toMatchObject({ status: 'sent', attempts: [{}] });
+});
+
+test('a set that is repeated with its Idempotency-Key goes out once', async () => {
+  const [to, key] = [site.address('once'), uniqueKey()];
+  const send = async () => (await mailer.call('POST', '/api/outbox', { messages: [{ to, text: 'Due' }] }, key)).body;
+  expect(await send()).toEqual(await send());
+  expect(await site.mailTo(to)).toHaveLength(1);
 });
 
 test('sendAt and delay hold a message back', async () => {

@@ -1,10 +1,10 @@
-import { v7 as uuid } from 'uuid';
 import { folderAt } from '../../mail/addresses.ts';
 import { compose } from '../../mail/out/compose/compose.ts';
 import type { Transport } from '../../mail/out/transports/transport.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import { OPERATOR } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
+import { newId } from '../../runtime/id.ts';
 import { newSecret } from '../../sinks/administration/credentials.ts';
 import type { Proof } from '../../sinks/administration/sessions.ts';
 import { readBody } from '../../store/bodies.ts';
@@ -71,7 +71,7 @@ export class LinkMailer {
       letter: { kind: 'notice', to: [email], subject: 'Sign in to Buckslip', text },
       // No folder's name has a dot, so a bounce or a reply that quotes the link is refused, and never stored.
       from: `no.reply@${domain}`,
-      messageId: `<sign-in.${uuid()}@${domain}>`,
+      messageId: `<sign-in.${newId()}@${domain}>`,
       date: new Date(clock()),
       references: [],
       readBody: (hash) => readBody(db, hash),

@@ -16,7 +16,7 @@ import {
 import { accepted, idParam } from '../params.ts';
 import { route, type Call } from '../route.ts';
 import { submit } from '../submit.ts';
-import { itemView, ItemView, successOf } from '../views.ts';
+import { writtenView, ItemView, successOf } from '../views.ts';
 
 const MOST_OPERATIONS = 1000;
 
@@ -75,7 +75,7 @@ async function resultOf({ parts, actor }: Call, submitted: Submitted, { problem,
   const status = successOf(submitted);
   return status === 204 || !item
     ? { status }
-    : { status, item: await itemView(parts.registry, actor, { ...item, text: undefined }) };
+    : { status, item: await writtenView(parts, actor, { ...item, text: undefined }) };
 }
 
 /** As for the real thing, the failure of an atomic batch is the whole answer. */

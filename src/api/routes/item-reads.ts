@@ -59,7 +59,7 @@ export const itemReadRoutes = [
       const filter = { folder: query.folder, state: query.state, open, ...periodQuery(query), ...pageQuery(query) };
       const { rows, next } = await listItems(parts.db, keysOfCaller(call), filter);
       const items = [];
-      for (const item of rows) items.push(await itemView(parts.registry, actor, item));
+      for (const item of rows) items.push(await itemView(parts, actor, item));
       return { body: { items, next } };
     },
   }),
@@ -70,7 +70,7 @@ export const itemReadRoutes = [
     response: ItemView,
     async handle(call) {
       const item = await readableItem(call);
-      return { headers: etagOf(item), body: await itemView(call.parts.registry, call.actor, item) };
+      return { headers: etagOf(item), body: await itemView(call.parts, call.actor, item) };
     },
   }),
   route({
@@ -112,7 +112,10 @@ export const itemReadRoutes = [
         ...one.doc,
       }));
       const messages = [...received, ...(await outgoingOf(call.parts.db, id)).map(sentView)]
-        .map((message) => ({ ...message, attachments: message.attachments.map((file) => attachmentView(id, file)) }))
+        .map((message) => ({
+          ...message,
+          attachments: message.attachments.map((file) => attachmentView(call.parts, id, file)),
+        }))
         .sort((a, b) => a.at.localeCompare(b.at) || a.id.localeCompare(b.id));
       return { body: { messages } };
     },

@@ -19,9 +19,9 @@ export function summarise({ itemId, issuedAt, entries, checkpoints, contents, wi
   const sealedAt = new Map(checkpoints.map(({ number, at }) => [number, at]));
   const outcomes = new Map(history.decisions.map(({ details: { answer } }) => [answer?.request, answer?.outcome]));
   const decisions = history.decisions.map(({ link, details: { answer, mail, credential, comment }, content }) => {
-    const { position, at, actor, row, from, to } = link;
+    const { position, at, event, actor, row, from, to } = link;
     return {
-      ...{ position, at, actor, row, from, to, answer, mail, credential, comment },
+      ...{ position, at, event, actor, row, from, to, answer, mail, credential, comment },
       /** Of the request that was answered. Null where that is still open, or was closed or made void first. */
       outcome: outcomes.get(answer?.request) ?? null,
       sealedAt: sealedAt.get(entries[position - 1]?.checkpoint ?? 0),

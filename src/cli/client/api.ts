@@ -63,6 +63,15 @@ export class Api {
     return this.#call('POST', route, { body });
   }
 
+  async *lines<Line>(route: string, body: unknown): AsyncGenerator<Line> {
+    try {
+      yield* this.#connection.lines<Line>(route, body);
+    } catch (error) {
+      // Such a route changes nothing, so there is no doubt about repeating it.
+      throw error instanceof BuckslipError ? this.#failureOf('GET', error) : error;
+    }
+  }
+
   #call<T>(method: Method, route: string, options: RequestOptions): Promise<T> {
     return this.#connection.json<T>(method, route, options).catch((error: unknown) => {
       throw error instanceof BuckslipError ? this.#failureOf(method, error) : error;

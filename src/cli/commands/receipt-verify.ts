@@ -23,16 +23,16 @@ async function readKey(file: string): Promise<KeyObject> {
   throw new Failure(`${file} is no Ed25519 public key in PEM. "buckslip audit key" prints the server's.`);
 }
 
+function deedOf({ event, answer, from, to }: DecisionSummary): string {
+  if (answer) return `answered "${answer.choice}"${answer.for === answer.from ? '' : ` for ${answer.for}`}`;
+  if (event === 'migrate') return 'MIGRATED it by a state map; no row or answer decided this';
+  if (from === null) return 'submitted it';
+  return to === null ? 'deleted it' : 'moved it';
+}
+
 function decisionLines(decision: DecisionSummary): string[] {
   const { at, sealedAt, actor, row, from, to, answer, mail, credential, contentHash, changedSince } = decision;
-  const seat = answer && answer.for !== answer.from ? ` for ${answer.for}` : '';
-  const deed = answer
-    ? `answered "${answer.choice}"${seat}`
-    : from === null
-      ? 'submitted it'
-      : to === null
-        ? 'deleted it'
-        : 'moved it';
+  const deed = deedOf(decision);
   const comment = answer?.comment ?? decision.comment;
   const facts = [
     from !== to && `${from ?? '(new)'} -> ${to ?? '(deleted)'}${row ? `, by the row "${row}"` : ''}`,

@@ -1,7 +1,7 @@
-import { v7 as uuid } from 'uuid';
 import { normalAddress } from '../../model/address.ts';
 import type { Arrival } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
+import { newId } from '../../runtime/id.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { folderAt } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
@@ -22,7 +22,7 @@ export async function acceptMail(parts: MailParts, raw: Buffer, recipients: stri
   await sinks.write((writes) => {
     writes.addBodies(bodies);
     for (const [folder, ticketIds] of ticketIdsByFolder) {
-      writes.add('arrivals', { ...message, id: uuid(), folder, envelope: { arrival, ticketIds } });
+      writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, ticketIds } });
     }
   }, raw.length);
 }

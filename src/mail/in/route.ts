@@ -1,9 +1,9 @@
-import { v7 as uuid } from 'uuid';
 import type { Event } from '../../model/event.ts';
 import type { Folder } from '../../model/folder.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { actorOf, type Actor } from '../../model/user.ts';
+import { newId } from '../../runtime/id.ts';
 import type { Submitted } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { findThread, type InboxMail } from '../../store/inbox.ts';
@@ -133,7 +133,7 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
     const { subject, text, html } = read;
     const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
     const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
-    return { type: 'create', itemId: uuid(), folder: folder.name, actor, content, mail };
+    return { type: 'create', itemId: newId(), folder: folder.name, actor, content, mail };
   }
 
   const event = await eventFor();

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { v7 as uuid } from 'uuid';
 import { Refusal } from '../../model/problem.ts';
 import { issuerFor, newUser, sessionIdOf, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
+import { newId } from '../../runtime/id.ts';
 import { unpinIdentity } from '../../store/identities.ts';
 import { savePassword } from '../../store/passwords.ts';
 import { endSessionsOf } from '../../store/sessions.ts';
@@ -22,7 +22,7 @@ export function issueToken(
   wanted: Pick<Token, 'email' | 'name' | 'expiresAt'>,
 ): Promise<Token & { token: string }> {
   return administer(parts, actor, async ({ trx, now, audit }) => {
-    const token: Token = { id: uuid(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
+    const token: Token = { id: newId(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
     const secret = `bks_${newSecret()}`;
     await saveToken(trx, token, sha256(secret));
     audit('token', token.email, token);

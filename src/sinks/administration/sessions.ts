@@ -1,7 +1,7 @@
-import { v7 as uuid } from 'uuid';
 import { Refusal } from '../../model/problem.ts';
 import { actorOf, type Actor, type User } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
+import { newId } from '../../runtime/id.ts';
 import { deleteSessionsBefore, endSession, saveSession, type Session } from '../../store/sessions.ts';
 import { deleteLinksBefore } from '../../store/sign-in-links.ts';
 import { deleteCountersBefore } from '../../store/throttles.ts';
@@ -26,7 +26,7 @@ export function openSession(
   { user, method, issuedBy, redeem }: Proof,
   { network, lifeMs }: { network: string; lifeMs: number },
 ): Promise<{ session: Session; secret: string }> {
-  const [{ email }, id, secret] = [user, uuid(), newSecret()];
+  const [{ email }, id, secret] = [user, newId(), newSecret()];
   return administerUnchecked(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
     const { trx, now, audit } = work;
     if (!(await findUsers(trx, [email])).get(email)?.active) {

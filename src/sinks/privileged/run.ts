@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { v7 as uuid } from 'uuid';
 import type { Table } from '../../engine/table/compile.ts';
 import { mailIn } from '../../model/event.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { messageOf, type Problem } from '../../model/problem.ts';
 import { nameRow, type Row } from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
+import { newId } from '../../runtime/id.ts';
 import type { Question, Report } from '../../sandbox/privileged/messages.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
 import type { Errand, PlainScope, ScriptCall, Transcript } from '../../sandbox/privileged/transcript.ts';
@@ -133,7 +133,7 @@ export class Run {
   async #mark(call: ScriptCall, key: string): Promise<boolean> {
     const { db, clock } = this.#parts;
     const { event, scope, workflow } = this.#first;
-    const [id, now] = [uuid(), clock()];
+    const [id, now] = [newId(), clock()];
     const trouble = {
       kind: 'script',
       cause: `script ${this.#identity(call, key)}`,

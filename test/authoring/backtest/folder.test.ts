@@ -1,3 +1,4 @@
+import { eventually } from '../../support/process.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
 
 let site: Site;
@@ -10,8 +11,9 @@ beforeAll(async () => {
 afterAll(() => site.close());
 
 async function backtest(folder: string, table: object, client = site.admin, more = {}) {
-  const { lines } = await client.ok('POST', `/api/folders/${folder}/backtest`, { table, ...more });
-  const found: any[] = lines.filter(({ type }: any) => type !== 'progress');
+  const { bytes } = await client.call('POST', `/api/folders/${folder}/backtest`, { table, ...more });
+  const lines = bytes.toString().trim().split('\n');
+  const found = lines.map((line) => JSON.parse(line)).filter(({ type }) => type !== 'progress');
   return { summary: found.pop(), found };
 }
 
@@ -212,4 +214,20 @@ test('what runs away, or was erased, costs only its own item', async () => {
     { type: 'skipped', why: 'It has been erased.' },
   ]);
   expect(summary).toMatchObject({ items: 6, same: 2, different: 1, failed: 2, skipped: 1 });
+}, 60_000);
+
+test('progress comes first, only two run at once, and one ends when its client goes away', async () => {
+  const folder = await site.folder({ rows: [{ event: 'onCreate', newState: 'Open' }] });
+  // At a quarter of a second each, they outlast the test.
+  await Promise.all(Array.from({ length: 200 }, () => ann.submit(folder)));
+  const table = { rows: [{ event: 'onCreate', newState: 'Open', action: 'for (;;);' }] };
+  const headers = { authorization: `Bearer ${site.admin.token}` };
+  const request = { method: 'POST', headers, body: JSON.stringify({ table }) };
+  const start = () => fetch(`${site.server().url}/api/folders/${folder}/backtest`, request);
+  const readers = (await Promise.all([start(), start()])).map(({ body }) => body!.getReader());
+  expect(Buffer.from((await readers[0].read()).value).toString()).toMatch(/^\{"type":"progress","done":0,"of":200\}/);
+  expect((await start()).status).toBe(429);
+  await Promise.all(readers.map((reader) => reader.cancel()));
+  const empty = `/api/folders/${await site.folder()}/backtest`;
+  await eventually('one can run', async () => (await site.admin.call('POST', empty, { table })).status === 200);
 }, 60_000);

@@ -35,18 +35,15 @@ export const backtestRoutes: Route[] = [
     roles: TABLE_AUTHORS,
     takes: 'table',
     body: Strict({ table: TableSchema, ...created }),
-    response: Type.Object({ lines: Type.Array(BacktestLine) }),
+    response: BacktestLine,
+    streams: true,
     async handle({ parts, actor, params, body }) {
       const { table, ...dates } = accepted(checkBody(body), 'The body');
       const folder = await parts.registry.folder(params.name);
       if (!folder) throw notFound('folder');
       const { backtestFolder } = await import('../../../authoring/backtest/backtest-folder.ts');
       const backtest = { folder, draft: table, reader: actor, ...periodQuery(dates) };
-      const lines = [];
-      for await (const line of inTurn(parts, backtestFolder(parts, backtest))) {
-        if (line.type !== 'progress') lines.push(line);
-      }
-      return { body: { lines } };
+      return { lines: inTurn(parts, backtestFolder(parts, backtest)) };
     },
   }),
 ];

@@ -35,11 +35,12 @@ const Explanation = Type.Object({
 export type Explained = EntryView & { rows: RowVerdict[] };
 export type Explanation = Omit<Static<typeof Explanation>, 'events'> & { events: Explained[] };
 
-async function waitingFor({ parts: { db, registry }, actor }: Call, item: Item): Promise<Explanation['waiting']> {
+async function waitingFor({ parts, actor }: Call, item: Item): Promise<Explanation['waiting']> {
+  const { db, registry } = parts;
   const incidents = await unsettledIncidents(db, [item.id]);
   return {
     ...waitingOf(item, item.workflow ? await registry.table(item.workflow) : undefined),
-    transitions: (await itemView(registry, actor, item)).transitions,
+    transitions: (await itemView(parts, actor, item)).transitions,
     incidents: incidents.map(({ kind, id, detail }) => (isAdmin(actor) ? { kind, id, detail } : { kind })),
   };
 }

@@ -24,7 +24,7 @@ async function* linesOf(table: TableSource, options: BacktestOptions): AsyncGene
   if (senders ?? against ?? people) throw new Failure('--senders, --against and --people go with --mbox.');
   if (folder === undefined) throw new Failure('Say what to replay: --folder NAME, or --mbox FILE.');
   const api = await connect(await readEnvironment(), options.url);
-  yield* (await api.post<{ lines: BacktestLine[] }>(path`/folders/${folder}/backtest`, { table, since, until })).lines;
+  yield* api.lines<BacktestLine>(path`/folders/${folder}/backtest`, { table, since, until });
 }
 
 /** On a terminal, one line that is written over. */

@@ -132,7 +132,7 @@ export const english: Language = {
     amounts, total, price, cost, costs, figures, numbers, receipts, paperwork, documents, documentation, details,
     quote, dates, policy, travel policy, business, finance, accounts, accounting, ap, payroll, procurement, purchasing,
     hr, marketing, sales, engineering, operations, client, customer, team, auditors, records, calendar, system, portal,
-    shared drive, to me, can confirm, note, new, as far as i can see/tell, again, as well, as always, absolutely,
+    shared drive, to me, ^ i/we? can confirm, note, new, as far as i can see/tell, again, as well, as always, absolutely,
     totally, perfectly, entirely, completely, more than happy, on the phone/call, in our call/meeting, earlier,
     yesterday, last week, they, he, she, him, her, his, their, my, at all, quickly, nicely, both, for me, time off,
     holiday, vacation, @? forecast, this morning/afternoon, this one, remittance, for visibility/awareness`,

@@ -27,7 +27,7 @@ export function createHtmlTag() {
     return Array.isArray(value) ? value.map(render).join('') : escape(value);
   }
 
-  return function html(strings: TemplateStringsArray, ...values: unknown[]): Markup {
+  return function html(strings: TemplateStringsArray, ...values: unknown[]): { toString(): string } {
     if (!Array.isArray(strings?.raw)) throw new TypeError('html is a template tag; write html`<p>${text}</p>`');
     let text = '';
     for (let i = 0; i < strings.length; i++) text += (strings[i] ?? strings.raw[i]) + render(values[i]);
