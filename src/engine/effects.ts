@@ -3,7 +3,8 @@ import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/
 import { storageFault } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
-import { nameRow, type Row } from '../model/table.ts';
+import { nameRow } from '../model/row-name.ts';
+import type { Row } from '../model/table.ts';
 import { resolveAttachments } from './attachments.ts';
 import { checkSize, exceedsBytes } from './content-limits.ts';
 import { sendNotice } from './notice.ts';

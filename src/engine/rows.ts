@@ -1,6 +1,7 @@
 import { Refusal, type TriedRow } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
-import { isAdhoc, nameRow, type Row } from '../model/table.ts';
+import { nameRow } from '../model/row-name.ts';
+import { isAdhoc, type Row } from '../model/table.ts';
 import { applyEffects, applyItem } from './effects.ts';
 import { checkAdhocMail, checkPrivilege } from './privilege.ts';
 import { closeRequest } from './requests/open.ts';

@@ -1,6 +1,7 @@
 import type { Item, Timer } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { nameRow, type Row } from '../model/table.ts';
+import { nameRow } from '../model/row-name.ts';
+import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, nextTurn, parseDuration, type Duration } from './time/duration.ts';
 import type { Turn } from './turn.ts';

@@ -123,9 +123,6 @@ export interface Row {
   at?: string;
 }
 
-/** For the start of a sentence. */
-export const nameRow = ({ name, index }: Row): string => (name === undefined ? `Row ${index + 1}` : `Row "${name}"`);
-
 /** One published version of a table. */
 export interface WorkflowRef {
   name: string;

@@ -1,5 +1,6 @@
 import { storableText } from '../../model/json.ts';
-import { nameRow, type Row } from '../../model/table.ts';
+import { nameRow } from '../../model/row-name.ts';
+import type { Row } from '../../model/table.ts';
 import { placesIn, type ScriptName, type Span } from './link.ts';
 
 const MAX_MESSAGE_LENGTH = 2000;

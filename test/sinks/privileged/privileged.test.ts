@@ -74,7 +74,7 @@ describe('what scripts can do', () => {
   test('they see no setting of the server, and nothing of the event before', async () => {
     const action = 'item.fields.seen = [Object.keys(process.env), globalThis.left ?? null]; globalThis.left = 1';
     const folder = await privileged([{ ...open, action }]);
-    for (const _ of [1, 2]) {
+    for (let round = 0; round < 2; round++) {
       const [names, left] = (await create(folder)).body.fields.seen;
       expect(names.filter((name) => !/^(PATH|HOME|LANG|TZ|TMPDIR|NODE_EXTRA_CA_CERTS|\w+_PROXY)$/i.test(name))).toEqual(
         [],
