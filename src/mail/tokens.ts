@@ -1,5 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, type Cipher, type Decipher } from 'node:crypto';
 import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
+import { Turns } from '../runtime/turns.ts';
+import { maskInThread } from './in/parser.ts';
 
 /** 128 bits in base 32. With a folder name of 37 characters and the "+", that fills the 64 of a local part. */
 const TOKEN_LENGTH = 26;
@@ -16,6 +18,8 @@ const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(
 const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
 /** Each level of enclosed mail may add one of base64. */
 const MOST_LEVELS = 4;
+/** Masking takes some 35 ms a megabyte, which no other work should have to wait for. */
+const MOST_BYTES_IN_PLACE = 2 ** 20;
 
 class Key {
   readonly #cipher: Cipher;
@@ -54,8 +58,11 @@ class Key {
 export class ReplyTokens {
   readonly #forAddress: Key;
   readonly #forMessageId: Key;
+  readonly #secret: string;
+  readonly #turns = new Turns();
 
   constructor(secret: string) {
+    this.#secret = secret;
     this.#forAddress = new Key(secret, 'reply address');
     this.#forMessageId = new Key(secret, 'message id');
   }
@@ -88,6 +95,17 @@ export class ReplyTokens {
   /** Byte for byte the same, but for the tokens. */
   maskBytes(bytes: Buffer): Buffer {
     return this.#maskBytes(bytes, [], MOST_LEVELS);
+  }
+
+  /** `maskBytes` for the main thread: large files go to another, one call at a time. */
+  async maskFiles(files: Buffer[]): Promise<Buffer[]> {
+    const size = files.reduce((sum, { length }) => sum + length, 0);
+    if (size <= MOST_BYTES_IN_PLACE) return files.map((file) => this.maskBytes(file));
+    return this.#turns.take('thread', () => maskInThread(this.#secret, files));
+  }
+
+  async maskFile(file: Buffer): Promise<Buffer> {
+    return (await this.maskFiles([file]))[0] as Buffer;
   }
 
   #mask(text: string, found: string[]): string {

@@ -52,3 +52,13 @@ export async function listItems(db: Db, keys: Keys, filter: ItemFilter & PageQue
 
 export const isLive = async (db: Db, id: string): Promise<boolean> =>
   (await query(db, 'SELECT FROM items WHERE id = ? AND NOT deleted', [id], 'is-live')).length > 0;
+
+/** The open requests of the items that any of these people was asked about. */
+export function openRequestsOf(db: Db, people: string[]): Promise<Pick<Item, 'id' | 'folder' | 'request'>[]> {
+  return query(
+    db,
+    `SELECT id, folder, doc->'request' AS request FROM items
+     WHERE audience && ?::text[] AND NOT deleted AND doc->'request'->>'status' = 'open'`,
+    [people],
+  );
+}

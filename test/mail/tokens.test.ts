@@ -53,3 +53,12 @@ test('a large file comes through byte for byte, though much of its base64 looks 
   const raw = Buffer.from(base64Part(Buffer.from(lookalikes, 'base64')));
   expect(tokens.maskBytes(raw).equals(raw)).toBe(true);
 });
+
+test('large files are masked as small ones are, while this thread goes on with other work', async () => {
+  const files = [`${'Long. '.repeat(200_000)}${address}`, address].map((text) => [text, hidden(text)]);
+  let hasTurned = false;
+  setImmediate(() => (hasTurned = true));
+  const masked = await tokens.maskFiles(files.map(([text]) => Buffer.from(base64Part(text))));
+  expect(hasTurned).toBe(true);
+  expect(masked.map((file, index) => file.toString() === base64Part(files[index][1]))).toEqual([true, true]);
+}, 30_000);

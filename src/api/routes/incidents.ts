@@ -67,7 +67,7 @@ export const incidentRoutes = [
       const incident = await findIncident(db, idParam(params.id, 'incident'));
       const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
       if (!hash) throw notFound('message');
-      const bytes = tokens.maskBytes(await readBody(db, hash));
+      const bytes = await tokens.maskFile(await readBody(db, hash));
       return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
     },
   }),

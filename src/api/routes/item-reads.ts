@@ -95,7 +95,7 @@ export const itemReadRoutes = [
     async handle(call) {
       const { id, origin } = await readableItem(call);
       if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
-      const bytes = call.parts.tokens.maskBytes(await readBody(call.parts.db, origin.rawHash));
+      const bytes = await call.parts.tokens.maskFile(await readBody(call.parts.db, origin.rawHash));
       return { file: { bytes, filename: `${id}.eml`, contentType: 'message/rfc822' } };
     },
   }),

@@ -1,8 +1,9 @@
 import type { RequestLetter, Sheet } from '../../model/letter.ts';
 import type { AskReason, Request, Seat } from '../../model/request.ts';
-import { delegateOf, humanOf } from '../people.ts';
+import { delegateOf, humanOf, isActive } from '../people.ts';
 import type { Turn } from '../turn.ts';
 import { sheetOf } from './sheet.ts';
+import { stallOf } from './stall.ts';
 import { barredHumans, seatedHumans } from './standing.ts';
 import { neededSeats } from './tally.ts';
 
@@ -14,6 +15,10 @@ export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][
   const sheet: Sheet = sheetOf(turn, request.terms);
   const { id: requestId, subject } = request;
   for (const [person, { owner }] of asked) {
+    if (!isActive(turn.situation.people, person)) {
+      turn.note(`${person} is not mailed, since that account is deactivated.`);
+      continue;
+    }
     const inPlaceOf = person === owner ? undefined : owner;
     turn.send({ kind: 'request', to: [person], subject, requestId, inPlaceOf, sheet, confirms: false, ...occasion });
     (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason: occasion.reason });
@@ -56,6 +61,8 @@ export function askThoseDue(turn: Turn, request: Request): void {
   }
   const reason: AskReason = request.renewed && request.answers.length === 0 ? 'renewed' : 'first';
   mailRequest(turn, request, asked, { reason });
+  const stall = stallOf(turn.item, people, now);
+  if (stall) turn.troubles.push(stall);
 }
 
 /** How often one person is asked again for each reason, in one request. A robot would go on for ever. */

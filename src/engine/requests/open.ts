@@ -20,6 +20,15 @@ function subjectOf({ item }: Turn, terms: Terms): string {
   return given || oneLine(`${lead}: ${item.subject.trim() || item.folder}`, MAX_REQUEST_SUBJECT);
 }
 
+/** Anyone can write any From. Where everyone counts, that must not be enough to take a person off the list. */
+function checkDropped(turn: Turn, terms: Terms, dropped: string[]): void {
+  if (turn.item.createdBy !== null) return;
+  const surelyBarred = barredHumans(turn, terms, null);
+  const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(turn.situation.people, owner)));
+  if (!claimed) return;
+  throw unmet(`it needs ${claimed}, who is barred as the item's sender, though that sender was not verified`);
+}
+
 function seatsOf(turn: Turn, terms: Terms): Seat[] {
   const { people } = turn.situation;
   const barred = barredHumans(turn, terms);
@@ -30,6 +39,8 @@ function seatsOf(turn: Turn, terms: Terms): Seat[] {
   terms.groups.forEach(({ to, policy }, group) => {
     const named = expand(people, to).map(successor);
     const left = named.filter((owner) => !barred.has(humanOf(people, owner)));
+    const dropped = named.filter((owner) => barred.has(humanOf(people, owner)));
+    if (dropped.length && (policy === 'all' || policy === 'most')) checkDropped(turn, terms, dropped);
     // Leaving out someone who has gone would let "all" pass with fewer than the author meant.
     const gone = left.find((owner) => !isActive(people, owner));
     if (gone && policy === 'all') throw unmet(`the account of ${gone} is deactivated`);
@@ -43,7 +54,6 @@ function seatsOf(turn: Turn, terms: Terms): Seat[] {
     }
     const needed = Math.max(1, agreementsNeeded(policy, members.size));
     if (members.size >= needed) return;
-    const dropped = named.filter((owner) => !left.includes(owner));
     const why = dropped.length ? `; ${dropped.join(', ')} made or changed the item, or is excepted` : '';
     throw unmet(`it needs ${needed} of ${to.join(', ') || 'nobody'}, and ${members.size} can be asked${why}`);
   });

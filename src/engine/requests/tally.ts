@@ -60,10 +60,10 @@ function sortSeats({ terms, seats, answers }: Votes): { agreeing: Seat[]; unansw
   };
 }
 
-/** Whether the first choice would win if everyone who has yet to answer picked it. */
-export function canAgree(votes: Votes): boolean {
+/** Whether the first choice would win if everyone who has yet to answer, but for the `silent`, picked it. */
+export function canAgree(votes: Votes, silent: readonly Seat[] = []): boolean {
   const { agreeing, unanswered } = sortSeats(votes);
-  return new Places(votes, [...agreeing, ...unanswered]).filled;
+  return new Places(votes, [...agreeing, ...unanswered.filter((seat) => !silent.includes(seat))]).filled;
 }
 
 /** The seats whose answer can still make a difference, in the order of asking. */

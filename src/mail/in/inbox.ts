@@ -16,8 +16,8 @@ import { citationsOf, route, type Route } from './route.ts';
 import { addToThread } from './thread.ts';
 
 type Mail = Claimed<InboxMail>;
-/** By Message-ID. None of them fails. */
-type Commits = Map<string, Promise<unknown>>;
+/** Those of one round. None of them fails. */
+type Commits = Promise<unknown>[];
 
 const MAIL_AT_ONCE = 100;
 const MOST_TRIES = 3;
@@ -42,6 +42,8 @@ function portionsOf(mails: Mail[]): Mail[][] {
 export class Inbox {
   readonly #parts: MailParts;
   readonly #parser: Parser;
+  /** The commits under way, of whichever round, by folder and Message-ID. */
+  readonly #committing = new Map<string, Promise<unknown>>();
 
   constructor(parts: MailParts, parser: Parser) {
     this.#parts = parts;
@@ -51,10 +53,10 @@ export class Inbox {
   /** It says whether there was any mail, and calls `letGo` once all of that has its place in line. */
   work(letGo: () => void): Promise<boolean> {
     return withClaimed(this.#parts, INBOX, MAIL_AT_ONCE, async (mails) => {
-      const commits: Commits = new Map();
+      const commits: Commits = [];
       for (const portion of portionsOf(mails)) await this.#handle(portion, commits);
       letGo();
-      await Promise.all(commits.values());
+      await Promise.all(commits);
     });
   }
 
@@ -80,7 +82,7 @@ export class Inbox {
       commits,
     );
     // A large message should be out of memory before the next is read.
-    if (first.raw === null) await briefly(Promise.all(commits.values()));
+    if (first.raw === null) await briefly(Promise.all(commits));
   }
 
   async #submit(mails: [Mail, ReadMail][], commits: Commits): Promise<void> {
@@ -88,14 +90,20 @@ export class Inbox {
     const ids = mails.flatMap(([stored, read]) => citationsOf(stored, read).map(({ id }) => id));
     const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
     for (const [stored, read] of mails) {
+      const keyOf = (messageId: string) => `${stored.folder} ${messageId}`;
       // A follow-up can find its thread only once the mail that it cites has committed.
-      for (const cited of [...read.references, ...read.inReplyTo]) await commits.get(cited);
+      for (const cited of [...read.references, ...read.inReplyTo]) await this.#committing.get(keyOf(cited));
       const folder = await registry.folder(stored.folder);
       if (!folder) throw new Error(`the folder ${stored.folder} is missing`);
       const failed = (error: unknown) => this.#failed(stored, error);
       const found = await route(this.#parts, { stored, read, folder, outgoing }).catch(failed);
-      const key = read.messageId && !commits.has(read.messageId) ? read.messageId : stored.id;
-      if (found) commits.set(key, this.#commit(stored, read, found).catch(failed));
+      if (!found) continue;
+      const key = read.messageId && !this.#committing.has(keyOf(read.messageId)) ? keyOf(read.messageId) : stored.id;
+      const commit = this.#commit(stored, read, found)
+        .catch(failed)
+        .finally(() => this.#committing.delete(key));
+      this.#committing.set(key, commit);
+      commits.push(commit);
     }
   }
 

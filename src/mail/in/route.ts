@@ -12,6 +12,7 @@ import type { OutboxMessage } from '../../store/outbox.ts';
 import { idsOfKind, isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 import { citing, mailCited, type Citation } from './citations.ts';
+import { asBuffer } from './parser.ts';
 import type { ReadMail } from './read.ts';
 
 /** A message whose place is to be found. */
@@ -46,18 +47,19 @@ function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
   return { id, itemId, requestId, person: to[0], subject, confirms };
 }
 
-function factsOf(
+async function factsOf(
   { domain, tokens }: MailParts,
   { stored, read, folder, outgoing }: Incoming,
   bodies: Bodies,
-): MailFacts {
+): Promise<MailFacts> {
   const { from, fromName, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
   // Files can be downloaded. They are left exactly as they came unless a real token is among them.
   const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
-  const attachments = read.attachments.map(({ filename, contentType, content }) => {
-    const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
-    const hash = bodies.add(holdToken ? tokens.maskBytes(bytes) : bytes);
+  const asSent = read.attachments.map(({ content }) => asBuffer(content));
+  const files = holdToken ? await tokens.maskFiles(asSent) : asSent;
+  const attachments = read.attachments.map(({ filename, contentType, content }, index) => {
+    const hash = bodies.add(files[index] as Buffer);
     return { filename, contentType, size: content.length, hash };
   });
   const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
@@ -106,7 +108,7 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
 export async function route(parts: MailParts, incoming: Incoming): Promise<Route> {
   const { read, folder } = incoming;
   const bodies = new Bodies();
-  const mail = factsOf(parts, incoming, bodies);
+  const mail = await factsOf(parts, incoming, bodies);
   const { addresses, actor } = await senderOf(parts, read);
   const answered = answeredBy(incoming);
   const [ticket, ...moreTickets] = answered.flatMap((sent) => ticketOf(sent) ?? []);

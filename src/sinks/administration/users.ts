@@ -1,10 +1,14 @@
+import { stallOf } from '../../engine/requests/stall.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Actor, User } from '../../model/user.ts';
+import { openRequestsOf } from '../../store/items.ts';
 import { endSessionsOf } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
 import type { Db } from '../../store/sql.ts';
 import { revokeTokensOf } from '../../store/tokens.ts';
 import { findUsers, saveUsers } from '../../store/users.ts';
+import { Writes } from '../../store/writes.ts';
+import { addTrouble } from '../recorder.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 
 const addressesOf = ({ email, aliases }: User): string[] => [email, ...aliases];
@@ -35,12 +39,33 @@ export async function endAccess({ trx, now }: AdminWork, emails: string[]): Prom
   await deleteLinksOf(trx, emails);
 }
 
+/** No event need ever reach such an item again, so it is now or never that someone is told. */
+async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promise<void> {
+  const items = await openRequestsOf(trx, addresses);
+  const seats = items.flatMap(({ request }) => request?.seats ?? []);
+  const seated = new Set(seats.flatMap(({ owner, holder, deputies }) => [owner, holder ?? owner, ...deputies]));
+  const users = await findUsers(trx, [...seated]);
+  const people = { user: (address: string) => users.get(address) ?? null, members: () => [] };
+  const writes = new Writes();
+  for (const item of items) {
+    const stall = stallOf(item, people, now.getTime());
+    if (stall) addTrouble(writes, stall, now.getTime());
+  }
+  await writes.commit(trx);
+}
+
 export async function storeUsers(work: AdminWork, users: User[]): Promise<void> {
   const [clash] = await findClashes(work.trx, users);
   if (clash) throw new Refusal('conflict', clash.message);
   await saveUsers(work.trx, users);
-  const deactivated = users.filter((user) => !user.active).map((user) => user.email);
-  if (deactivated.length) await endAccess(work, deactivated);
+  const deactivated = users.filter((user) => !user.active);
+  if (deactivated.length) {
+    await endAccess(
+      work,
+      deactivated.map((user) => user.email),
+    );
+    await reportStalls(work, deactivated.flatMap(addressesOf));
+  }
   for (const user of users) work.audit('user', user.email, user);
 }
 

@@ -26,6 +26,34 @@ describe('who is asked', () => {
   });
 });
 
+describe('an account that is deactivated while it is awaited', () => {
+  test('is not mailed when its turn comes, and that is a trouble', async () => {
+    const claim = await openCase({ to: to('a b'), inOrder: true });
+    claim.setUser('b', { active: false });
+    const { mailed, troubles } = await claim.answer('a', 'approve');
+    expect(mailed).toEqual([]);
+    expect(troubles).toMatchObject([{ detail: expect.stringContaining(`awaits ${at('b')},`) }]);
+    expect(await claim.reassign('chief', 'b', 'n')).toMatchObject({ mailed: ['n first'], troubles: [] });
+  });
+
+  test('is a trouble only once a quorum is out of reach without it', async () => {
+    const claim = await openCase({ to: to('a b c'), policy: { quorum: 2 } });
+    claim.setUser('c', { active: false });
+    expect(await claim.move('Remind')).toMatchObject({ mailed: ['a reminder', 'b reminder'], troubles: [] });
+    expect((await claim.answer('a', 'reject')).troubles).toHaveLength(1);
+  });
+
+  test('is no trouble while a delegate or a deputy can answer for it', async () => {
+    const claim = await openCase({ to: to('a') }, { a: away('d') });
+    claim.setUser('a', { ...away('d'), active: false });
+    expect((await claim.move('Escalate', at('e'))).troubles).toEqual([]);
+    claim.setUser('d', { active: false });
+    expect((await claim.move('Remind')).troubles).toEqual([]);
+    claim.setUser('e', { active: false });
+    expect((await claim.move('Remind')).troubles).toHaveLength(1);
+  });
+});
+
 describe('delegation', () => {
   test('the delegate is asked instead, and the audit entry names both', async () => {
     const claim = await openCase({ to: to('a') }, { a: away('d') });

@@ -151,6 +151,21 @@ describe('loops', () => {
 });
 
 describe('the inbox', () => {
+  test('a follow-up finds its thread though the first mail, of an earlier round, has yet to commit', async () => {
+    const onCreate = (action: string) => site.folder({ rows: [{ event: 'onCreate', newState: 'Open', action }] });
+    // So many look-ups send an event to the slow lane, where it waits behind the endless ones.
+    const folder = await onCreate('for (let n = 0; n < 120; n++) user(`nobody${n}@example.com`)');
+    const endless = await onCreate('for (;;);');
+    const ahead = Array.from({ length: 6 }, () => site.admin.call('POST', `/api/folders/${endless}/items`, {}));
+    const mail = { from: site.address('customer'), to: `${folder}@${DOMAIN}`, text: 'Hello' };
+    await ahead[0];
+    const first = site.deliver({ ...mail, headers: { 'Message-ID': '<slow@example.com>' } });
+    await ahead[2];
+    await site.deliver({ ...mail, headers: { 'In-Reply-To': '<slow@example.com>' } });
+    await Promise.all([first, ...ahead]);
+    expect(await itemsIn(folder)).toHaveLength(1);
+  }, 30_000);
+
   test('the same message twice is one item, and its Message-ID on other content is another', async () => {
     const folder = await site.folder();
     const message = 'From: a@example.com\r\nMessage-ID: <1@example.com>\r\n\r\nOne';
@@ -195,6 +210,40 @@ test('an outcome that no row takes is an incident, and its retry acts as the per
   await site.user({ roles: ['signer'] }, boss.email);
   await site.admin.ok('POST', `/api/incidents/${(await incidentsIn(folder))[0].id}/retry`);
   expect((await site.admin.trail(id)).at(-1)).toMatchObject({ to: 'Signed', actor: boss.email });
+});
+
+describe('mail in the name of an approver', () => {
+  async function send(options: object, dmarc: 'pass' | 'fail') {
+    const folder = await site.folder(
+      approvalTable(JSON.stringify({ to: ['cfo@example.com', 'ceo@example.com'], ...options })),
+    );
+    await site.deliver({ from: 'cfo+x@example.com', to: `${folder}@${DOMAIN}`, text: 'Pay this.', dmarc });
+    return { items: await itemsIn(folder), incidents: await incidentsIn(folder) };
+  }
+
+  test.each(['all', 'most'])('unverified, it is an incident, and takes nobody out of "%s"', async (policy) => {
+    expect(await send({ policy }, 'fail')).toMatchObject({
+      items: [],
+      incidents: [{ kind: 'mail', detail: expect.stringMatching(/needs cfo@example.com.*not verified/) }],
+    });
+  });
+
+  test.each<[object, 'pass' | 'fail']>([
+    [{}, 'pass'],
+    [{ except: 'cfo@example.com' }, 'fail'],
+    [{ policy: 'any' }, 'fail'],
+  ])('with %j and DMARC %s, the others are asked', async (options, dmarc) => {
+    expect((await send(options, dmarc)).items).toMatchObject([{ request: { pending: ['ceo@example.com'] } }]);
+  });
+});
+
+test('deactivating someone is an incident for each request that cannot pass without them', async () => {
+  const { id, boss, folder } = await ask();
+  const either = await site.folder(approvalTable(`{ to: ['${boss}', 'other@example.com'], policy: 'any' }`));
+  await site.admin.submit(either);
+  await site.admin.ok('PUT', `/api/users/${boss}`, { active: false });
+  expect(await incidentsIn(folder)).toMatchObject([{ itemId: id, detail: expect.stringContaining(boss) }]);
+  expect(await incidentsIn(either)).toEqual([]);
 });
 
 describe('the SMTP listener', () => {
