@@ -6,4 +6,6 @@ export default {
   testTimeout: 120_000,
   // jest would leave one core idle, which is half of a small machine.
   maxWorkers: '100%',
+  // Node.js never frees the modules that jest loads for a test file.
+  workerIdleMemoryLimit: '1GB',
 };

@@ -25,7 +25,11 @@ function inProcess(api: RequestListener, url: string): Fetch {
       sent.on('error', () => {});
       const [answer] = (await once(sent.end(body), 'response')) as [IncomingMessage];
       const bytes = await buffer(answer);
-      return new Response(bytes.length > 0 ? bytes : null, { status: answer.statusCode });
+      const type = answer.headers['content-type'];
+      return new Response(bytes.length > 0 ? bytes : null, {
+        status: answer.statusCode,
+        headers: type ? { 'content-type': type } : {},
+      });
     } finally {
       near.destroy();
     }

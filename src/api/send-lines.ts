@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import type { Log } from '../runtime/log.ts';
@@ -17,7 +18,9 @@ export async function sendLines(response: Response, lines: AsyncGenerator<object
       yield `${JSON.stringify({ type: 'problem', ...problemBody(problemOf(error, log)) })}\n`;
     }
   }
-  response.writeHead(200, HEADERS).setTimeout(STALLED_MS);
+  response.writeHead(200, HEADERS);
+  // A call from within the process comes on a plain stream, which has no timeout.
+  if (response.socket instanceof Socket) response.setTimeout(STALLED_MS);
   // It fails only where the client has gone, and then there is nobody to tell.
   await pipeline(text, response).catch(() => {});
   await lines.return(undefined);

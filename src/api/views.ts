@@ -102,7 +102,7 @@ export const successOf = ({ event }: Submitted): number =>
 export async function writtenView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
   const folder = await site.registry.folder(item.folder);
   if (folder && mayRead(actor, item, folder)) return itemView(site, actor, item);
-  const blank = { subject: '', text: undefined, fields: {}, attachments: [], readers: [], authors: [], request: null };
+  const blank = { subject: '', fields: {}, readers: [], authors: [], request: null };
   return { ...(await itemView(site, actor, { ...item, ...blank })), transitions: [] };
 }
 

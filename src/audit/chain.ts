@@ -13,8 +13,24 @@ export function hashOf(link: Omit<Link, 'hash' | 'details'>, previous: string | 
 /** The salt keeps details that are short enough to guess from being found by their hash. */
 export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string): Link {
   const details = JSON.stringify({ salt, ...entry.details });
-  // The spread is not first: V8 is many times slower at adding keys to a copy than at copying into a new object.
-  const link = { chain, position: end.length + 1, detailsHash: sha256(details), hash: '', ...entry, details };
+  const { at, itemId, folder, event, actor, row, from, to, result } = entry;
+  const [position, detailsHash] = [end.length + 1, sha256(details)];
+  const link = {
+    chain,
+    position,
+    at,
+    itemId,
+    folder,
+    event,
+    actor,
+    row,
+    from,
+    to,
+    result,
+    details,
+    detailsHash,
+    hash: '',
+  };
   link.hash = hashOf(link, end.hash);
   return link;
 }

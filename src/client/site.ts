@@ -35,9 +35,8 @@ export const folderCalls = (connection: Connection) => ({
   get: async (name: string) => connection.json<Folder>('GET', path`/folders/${name}`),
   list: () => connection.rows<Folder>('/folders', 'folders'),
   /** Replays its history through a draft table. The last line is the summary. */
-  backtest: async (name: string, backtest: Backtest) =>
-    (await connection.json<{ lines: BacktestLine[] }>('POST', path`/folders/${name}/backtest`, { body: backtest }))
-      .lines,
+  backtest: (name: string, backtest: Backtest) =>
+    connection.lines<BacktestLine>(path`/folders/${name}/backtest`, backtest),
 });
 
 export const userCalls = (connection: Connection) => ({

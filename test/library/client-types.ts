@@ -53,7 +53,7 @@ const FILES: Record<string, Record<string, any>> = {
   },
   backtests: {
     Backtest: of('POST /folders/:name/backtest').body,
-    BacktestLine: rowOf('POST /folders/:name/backtest', 'lines'),
+    BacktestLine: of('POST /folders/:name/backtest').response,
   },
   traces: {
     Trace: DryRunView.properties.trace,

@@ -62,7 +62,9 @@ test('nothing stays open after a start that fails, or once every kind of thread 
     await admin.items.submit('notes', {});
     await admin.dryRun.submit('notes', {});
     await admin.request('POST', '/authoring/diagram', { body: { table, format: 'svg' } });
-    console.log((await admin.folders.backtest('notes', { table: draft })).map(({ type }) => type).join());
+    const types = [];
+    for await (const { type } of admin.folders.backtest('notes', { table: draft })) if (type !== 'progress') types.push(type);
+    console.log(types.join());
     await Promise.all([buckslip.close(), buckslip.close()]);
 
     for await (const { type } of backtestMbox('in.mbox', { draft, current: table, verified: true })) {

@@ -4,7 +4,15 @@ export const NOW = Date.parse('2027-07-01T12:00:00Z');
 
 export const programOf = (rows, script?) => ({
   script,
-  rows: rows.map((row, index) => ({ index, label: `R${index}`, event: 'onCreate', states: [], edits: [], ...row })),
+  rows: rows.map((row, index) => ({
+    index,
+    name: `R${index}`,
+    label: `R${index}`,
+    event: 'onCreate',
+    states: [],
+    edits: [],
+    ...row,
+  })),
 });
 
 export const scopeOf = ({ fields = { amount: 20, list: [3, 1, 2] }, ...more }: any = {}) => ({

@@ -16,7 +16,7 @@ test.each([
   expect(kindsOf(error)).toEqual(['unavailable']);
 });
 
-test.each([coded('23503'), coded('08P01'), coded('P0001', 'timeout expired'), new TypeError('oops'), null, 'text'])(
+test.each([coded('23502'), coded('08P01'), coded('P0001', 'timeout expired'), new TypeError('oops'), null, 'text'])(
   'other fault %# is neither',
   (error) => expect(kindsOf(error)).toEqual([]),
 );
