@@ -6,7 +6,7 @@ import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
 import type { JsonObject } from '../model/json.ts';
-import { SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
+import { DEFAULT_LIMITS, SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import { DEFAULTS } from './defaults.ts';
@@ -195,9 +195,9 @@ export function readSettings(environment: Environment): Settings {
     privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
     limits: {
-      messageBytes: settings.size('MAX_MESSAGE') ?? 50 * 2 ** 20,
-      fieldsBytes: settings.size('MAX_FIELDS') ?? 2 ** 20,
-      jsonDepth: settings.integer('MAX_DEPTH', 8, 500) ?? 64,
+      messageBytes: settings.size('MAX_MESSAGE') ?? DEFAULT_LIMITS.messageBytes,
+      fieldsBytes: settings.size('MAX_FIELDS') ?? DEFAULT_LIMITS.fieldsBytes,
+      jsonDepth: settings.integer('MAX_DEPTH', 8, 500) ?? DEFAULT_LIMITS.jsonDepth,
     },
     logLevel: settings.oneOf('LOG_LEVEL', ['debug', 'info', 'warn', 'error', 'silent']) ?? 'info',
   };

@@ -162,6 +162,11 @@ describe('an explanation', () => {
     expect((await site.admin.get(route)).events[0].rows[0].condition).toBe('item.fields.amount < 50');
   });
 
+  test('is a command, which shows mail under the event that queued it', async () => {
+    const { stdout } = await buckslip(ann, 'explain', id);
+    expect(stdout.split('\n\n')[0]).toMatch(/onCreate[^]*\n {4}mail to max@example.com: "Approval needed/);
+  });
+
   test('is a command, which can follow one row', async () => {
     await max.answer(id, 'reject');
     const { stdout } = await buckslip(site.admin, 'explain', id, '--row', 'Approve');

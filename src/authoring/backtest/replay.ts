@@ -1,8 +1,6 @@
-import { decide, refuse } from '../../engine/decide.ts';
-import { decideJob, type Case, type Outcome } from '../../engine/job.ts';
+import { refuse } from '../../engine/decide.ts';
 import type { ScriptRunner } from '../../engine/scripts.ts';
 import type { Table } from '../../engine/table/compile.ts';
-import type { Situation } from '../../engine/turn.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
 import type { Remedy } from '../../model/incident.ts';
@@ -10,6 +8,7 @@ import { nextWake, type Item } from '../../model/item.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Answer } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
+import { decideAlone } from '../decide-alone.ts';
 import type { Instant, Past } from './past.ts';
 import type { Misfit } from './report.ts';
 import { Timeline } from './timeline.ts';
@@ -110,20 +109,9 @@ export class Replay {
     const table = this.#table;
     const folder = { ...past.folder(instant), workflow: table && { name: 'backtest', version: 0 } };
     const people = past.people(instant);
-    const situation = ({ event, seed, item }: Case): Situation => {
-      return { event, seed, item, folder, now, table, people, scripts, limits, privilegedAuthors: [] };
-    };
-    const [outcome] = (await decideJob(
-      { tasks: [{ event, seed: when.seed }], atomic: false },
-      { item: () => this.item, folder: () => folder },
-      {
-        now,
-        begin() {},
-        decide: (one) => decide(situation(one)),
-        refuse: (one, problem) => refuse(situation(one), problem),
-        followersOf: () => [],
-      },
-    )) as [Outcome];
+    const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
+    const situation = { ...setting, event, seed: when.seed, item: this.item ?? null };
+    const outcome = await decideAlone(situation);
 
     let entry: Entry;
     if (outcome.entry) {
@@ -132,8 +120,7 @@ export class Replay {
       this.stalled = outcome.troubles.find(({ kind }) => kind === 'outcome')?.remedy ?? this.stalled;
     } else {
       const detail = this.item?.deleted ? 'The item has been deleted.' : 'They may not read the item.';
-      const one = { event, seed: when.seed, item: this.item ?? null, folder };
-      entry = refuse(situation(one), { ...outcome.problem, detail }).entry;
+      entry = refuse(situation, { ...outcome.problem, detail }).entry;
     }
     const { state = null, fields = {}, deleted } = this.item ?? {};
     this.timeline.add({ step, entry, state: deleted ? null : state, fields });

@@ -33,7 +33,8 @@ const scriptOf = (name: string) => `/// <reference path="./${TYPES}" />
 // Every row of ${name}.json may use what is declared here.
 
 function manager() {
-  return user(item.createdBy)?.manager ?? fail('A request needs a verified sender who has a manager.');
+  const creator = item.createdBy ?? fail('A request needs a verified sender.');
+  return user(creator)?.manager ?? fail(\`\${creator} has no manager to ask.\`);
 }
 
 function tellCreator() {

@@ -1,10 +1,10 @@
 import { checkTable } from '../../engine/table/check.ts';
-import { compileTable, type Table } from '../../engine/table/compile.ts';
-import { joinScripts } from '../../engine/table/rows.ts';
+import type { Table } from '../../engine/table/compile.ts';
 import { own } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
 import { pointerStep, suggest, type Checked } from '../../model/schema.ts';
 import type { TableSource } from '../../model/table.ts';
+import { compileJoined } from '../compile-joined.ts';
 import { checkScenarioFile } from './check-file.ts';
 import type { ScenarioFile } from './format.ts';
 import type { Suite } from './report.ts';
@@ -59,23 +59,6 @@ function blame({ path, message }: Finding, source: TableSource, standIns: StandI
   return { path: `/table${path}`, message: `scenarios run without privileges; give their file "standIns": ${fix}` };
 }
 
-function withScripts(source: TableSource, scripts: Record<string, string>): Checked<TableSource> {
-  const { use = [] } = source;
-  if (use.length === 0) return { value: source };
-  const missing = use.flatMap((name, index) => {
-    const message = `no script "${name}"; name its file under "scripts" in the scenario file`;
-    return own(scripts, name) === undefined ? { path: `/table/use/${index}`, message } : [];
-  });
-  if (missing.length) return { findings: missing };
-  const uses = use.map((name) => ({ name, version: 1, source: scripts[name]!, publishedBy: '' }));
-  const value = { ...source, script: joinScripts(uses, source.script) };
-  const findings = checkTable(value).errors.map(({ message }) => ({
-    path: '/table/use',
-    message: `joined to the common script, ${message}`,
-  }));
-  return findings.length ? { findings } : { value };
-}
-
 export function prepare(suite: Suite): Checked<Prepared> {
   const { value: file, findings } = checkScenarioFile(suite.tests);
   const errors = [...under('/table', checkTable(suite.table).errors), ...under('/tests', findings)];
@@ -89,7 +72,13 @@ export function prepare(suite: Suite): Checked<Prepared> {
   if (privileged) errors.push(...checkTable(source).errors.map((error) => blame(error, given, standIns)));
   if (errors.length) return { findings: errors };
 
-  const whole = withScripts(source, suite.scripts ?? {});
-  if (whole.findings) return whole;
-  return { value: { name: given.name ?? suite.name ?? 'test', table: compileTable(whole.value), file, privileged } };
+  const scripts = Object.entries(suite.scripts ?? {}).map(([name, text]) => ({
+    name,
+    source: text,
+    version: 1,
+    publishedBy: '',
+  }));
+  const joined = compileJoined(source, scripts, 'name its file under "scripts" in the scenario file');
+  if (joined.findings) return { findings: under('/table', joined.findings) };
+  return { value: { name: given.name ?? suite.name ?? 'test', table: joined.value, file, privileged } };
 }

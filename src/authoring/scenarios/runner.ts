@@ -1,12 +1,10 @@
 import { createRequire } from 'node:module';
-import type { Limits } from '../../model/limits.ts';
+import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Checked } from '../../model/schema.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
 import { Turns } from '../../runtime/turns.ts';
 import { failed, stepPath, type Played, type ScenarioReport, type Suite } from './report.ts';
 import type { Call, Outline } from './worker.ts';
-
-const DEFAULT_LIMITS = { messageBytes: 50 * 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
 
 export interface RunOptions {
   /** Plays only the scenarios with this in their name, in any letter case. */

@@ -1,9 +1,8 @@
 import { NIL, v5 as uuid } from 'uuid';
-import { decide, refuse } from '../../engine/decide.ts';
-import { decideJob, type Case, type Judge, type Outcome } from '../../engine/job.ts';
+import type { Outcome } from '../../engine/job.ts';
 import type { ScriptRunner } from '../../engine/scripts.ts';
 import type { Table } from '../../engine/table/compile.ts';
-import type { Decision, Situation } from '../../engine/turn.ts';
+import type { Decision } from '../../engine/turn.ts';
 import type { Event } from '../../model/event.ts';
 import { newFolder, type Folder } from '../../model/folder.ts';
 import { nextWake, type Item } from '../../model/item.ts';
@@ -11,6 +10,7 @@ import type { Letter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import { parseMoment } from '../../model/moment.ts';
 import { awaits } from '../../model/request.ts';
+import { decideAlone } from '../decide-alone.ts';
 import { addressOf, Cast, isPerson } from './cast.ts';
 import type { Scenario } from './format.ts';
 import type { Prepared } from './prepare.ts';
@@ -40,7 +40,7 @@ export interface Happened {
 export const outcomesOf = ({ own, timers }: Happened): Outcome[] => (own ? [own, ...timers] : timers);
 
 /** Stands in for the store and the clock: it keeps one item and its mail, and leaves every decision to the engine. */
-export class Stage implements Judge {
+export class Stage {
   readonly table: Table;
   readonly people = new Cast();
   readonly folder: Folder;
@@ -68,9 +68,12 @@ export class Stage implements Judge {
 
   /** Seeds are counted, so that a scenario goes the same way every time. */
   async put(event: Event): Promise<Outcome> {
-    this.#machinery.pace();
-    const job = { tasks: [{ event, seed: uuid(String(this.#events++), NIL) }], atomic: false };
-    const outcome = (await decideJob(job, { item: () => this.item, folder: () => this.folder }, this))[0]!;
+    const { scripts, limits, pace } = this.#machinery;
+    pace();
+    const { item = null, folder, now, table, people } = this;
+    const seed = uuid(String(this.#events++), NIL);
+    const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
+    const outcome = await decideAlone({ ...setting, event, seed, item });
     if (!outcome.item) return outcome;
     this.item = outcome.item;
     for (const queued of outcome.letters) {
@@ -91,25 +94,6 @@ export class Stage implements Judge {
       this.happened.timers.push(await this.put({ type: 'timer', itemId: this.itemId }));
     }
     this.now = end;
-  }
-
-  begin(): void {}
-
-  decide(one: Case): Promise<Decision> {
-    return decide(this.#situationOf(one));
-  }
-
-  refuse(...[one, problem]: Parameters<Judge['refuse']>): Decision {
-    return refuse(this.#situationOf(one), problem);
-  }
-
-  followersOf(): [] {
-    return [];
-  }
-
-  #situationOf(one: Case): Situation {
-    const { scripts, limits } = this.#machinery;
-    return { ...one, now: this.now, table: this.table, people: this.people, scripts, limits, privilegedAuthors: [] };
   }
 
   #send(letter: Letter): void {

@@ -5,7 +5,7 @@ import type { Attachment, Content } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { parseMoment } from '../../model/moment.ts';
 import type { Ticket } from '../../model/request.ts';
-import { listOf } from '../../model/schema.ts';
+import { didYouMean, listOf } from '../../model/schema.ts';
 import { actorOf, newUser, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { addressOf } from './cast.ts';
@@ -106,12 +106,22 @@ function eventByApi({ itemId, item, folder }: Stage, step: Step, actor: Actor): 
   return { type: 'change', ...caller, patch: patchOf(step), transition: asked, comment };
 }
 
+/** The engine would say only that no row allows it here, which sends the author to look at states and conditions. */
+function demandRow({ table }: Stage, name: string): void {
+  if (table.rows.some(({ label }) => label === name)) return;
+  const names = table.rows.flatMap((row) => (row.event === 'onChange' ? row.label : []));
+  throw new Halt(
+    `the table has no row named "${name}"; ${didYouMean(name, names) ?? 'add an onChange row of that name'}`,
+  );
+}
+
 async function act(stage: Stage, step: Step) {
   const creates = (step.create ?? step.mail) !== undefined;
   if (creates && stage.item) throw new Halt('the item exists already, and a scenario follows one; start another');
   if (!creates && !stage.item) throw new Halt('there is no item yet; begin with "create" or "mail"');
   const byMail = eventByMail(stage, step);
   if (byMail) return stage.put(byMail);
+  if (step.transition !== undefined && !step.expect?.refused) demandRow(stage, step.transition);
   const user = userAt(stage, addressOf(step.by!));
   if (!user.active) return { problem: { code: 'unauthorized', detail: `${user.email} is not active.` } } as const;
   return stage.put(eventByApi(stage, step, actorOf(user, { kind: 'token', id: 'scenario', issuedBy: user.email })));

@@ -10,9 +10,14 @@ import type { Problem, ProblemCode } from '../../model/problem.ts';
 import { Failure } from './failure.ts';
 
 function problemLines({ code, detail, problems = [], tried = [] }: Problem): string[] {
-  // The detail names the first few problems, so a list adds something only where there are several.
-  const listed = problems.length > 1 ? problems.map(({ path, message }) => `  ${path} ${message}`) : [];
-  return [`${detail} (${code})`, ...listed, ...tried.map(({ row, reason }) => `  ${row}: ${reason}`)];
+  // The detail ends with the first few problems. Several are easier to read as a list, in place of that.
+  const listed = problems.length > 1 ? problems.map(({ path, message }) => `${path} ${message}`.trim()) : [];
+  const heading = listed[0] ? detail.split(`: ${listed[0]}`)[0] : detail;
+  return [
+    `${heading} (${code})`,
+    ...listed.map((line) => `  ${line}`),
+    ...tried.map(({ row, reason }) => `  ${row}: ${reason}`),
+  ];
 }
 
 /** The server said no. */

@@ -34,8 +34,20 @@ export async function readTableFile(file: string) {
   return { table, text, place: placerOf({ file, text, scriptFile }) };
 }
 
+/** A pointer counts from 0, and all else that people read from 1. So `/rows/2/by/0` leads a message as `row 3, by: `. */
+export function leadOf(pointer: string): string {
+  const words = pointer
+    .replace(
+      /\/(row|rule|scenario|step)s\/(\d+)/g,
+      (_, noun: string, index: string) => `/${noun} ${Number(index) + 1},`,
+    )
+    .replace(/(,|\/\d+)$/, '')
+    .replaceAll(',/', ', ');
+  return words && `${words.slice(1)}: `;
+}
+
 export const findingLine = ({ file, line, column, path: pointer, message }: Placed, kind: 'error' | 'warning') =>
-  `${file}:${line}:${column}: ${kind}: ${pointer && `${pointer.slice(1)}: `}${message}`;
+  `${file}:${line}:${column}: ${kind}: ${leadOf(pointer)}${message}`;
 
 /** Scenario files are left out, so that `*.json` can be given. */
 export function tablesAmong(files: string[]): string[] {

@@ -45,12 +45,13 @@ function changeLines({ changes: { fields = {}, ...parts } = {} }: EntryView): st
 }
 
 function detailsOf(entry: EntryView): (string | undefined)[] {
-  const { answer, mail, asked = [], tried = [], notes, comment, reason, onBehalfOf, subject } = entry;
+  const { answer, mail, asked = [], tried = [], notes, comment, reason, onBehalfOf, subject, migrated } = entry;
   const seat = answer && answer.for !== answer.from ? ` for ${answer.for}` : '';
   return [
     'erased' in entry ? 'its details have been erased' : issuerText(entry.actor, entry.credential),
     subject && `about: ${subject}`,
     onBehalfOf && `on behalf of: ${onBehalfOf}`,
+    migrated && `table: version ${migrated.from} -> ${migrated.to}`,
     ...changeLines(entry),
     mail && `mail from ${mail.from}, ${mail.evidence.verified ? 'verified' : 'not verified'}: ${mail.evidence.detail}`,
     answer && `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${json(answer.comment)}`}`,

@@ -27,6 +27,9 @@ const verifyCommand = () =>
     .argument('<file>', 'the receipt')
     .requiredOption('--key <file>', 'the public key from "buckslip audit key", got by a way that you trust')
     .option('--extract <folder>', 'write its texts, attachments and mail into this new folder')
+    .showHelpAfterError(
+      'For example: buckslip audit key > buckslip.pem; buckslip receipt verify FILE --key buckslip.pem',
+    )
     .configureHelp({ showGlobalOptions: true })
     .action(async (file: string, options: { key: string; extract?: string }, command: Command) => {
       const { verifyReceiptFile } = await import('./receipt-verify.ts');

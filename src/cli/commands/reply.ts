@@ -15,7 +15,9 @@ const reply = (which: string, words: string[], options: ClientOptions) =>
     const from = mail.to.find((address) => address === normalAddress(which)) ?? mail.to[0];
     const entry = await sendReply(api, smtpUrl, { mail, from, words: words.join(' ') });
     const heading = `Replied to "${mail.subject}" as ${from}, through ${smtpUrl}. The audit trail says:`;
-    return { value: entry, lines: [heading, ...entryLines(entry, { namesItem: true })] };
+    const isUnexplained = entry.result === 'recorded' && !entry.answer && !entry.reason;
+    const remark = isUnexplained ? ["It counts as no answer, and is kept in the item's thread."] : [];
+    return { value: entry, lines: [heading, ...entryLines(entry, { namesItem: true }), ...remark] };
   });
 
 export const replyCommand = () =>

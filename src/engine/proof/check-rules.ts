@@ -13,7 +13,7 @@ import { isStepping, stepsOf } from './steps.ts';
 type Head = Partial<Omit<TableSource, 'rows'>>;
 type Stated = [claim: Claim, breach: string, fix: string];
 
-const NO_EDITS = 'add "event.changed.length === 0" to the condition of a row that needs no edit, or narrow "covers"';
+const NO_PATH = 'change a row so that this path cannot be taken, or change the rule';
 const NO_CREATOR = 'let an outcome decide, or add "event.actor !== item.createdBy" to a condition';
 
 const anyOf = (names: string | string[] | undefined) => `"${listOf(names).join('" or "')}"`;
@@ -31,10 +31,8 @@ function* claimsOf(rule: RuleSource, editIn: EditIn, scriptsAct: boolean): Gener
   const without = (milestones: Milestone[]) =>
     `an item can reach ${anyOf(states)} without ${milestones.map(describeMilestone).join(' or ')}`;
   const [through, after] = [listOf(rule.onlyThrough), listOf(rule.onlyAfter)];
-  if (through.length) yield [onlyThrough(states, through), without(through), 'change one of these rows, or the rule'];
-  if (after.length) {
-    yield [onlyAfter(states, after, editIn), `${without(after)} since its last edit`, `close this way, or ${NO_EDITS}`];
-  }
+  if (through.length) yield [onlyThrough(states, through), without(through), NO_PATH];
+  if (after.length) yield [onlyAfter(states, after, editIn), `${without(after)} since its last edit`, NO_PATH];
   if (rule.notByCreatorAlone) {
     yield [
       notByCreatorAlone(states, scriptsAct),
@@ -42,7 +40,7 @@ function* claimsOf(rule: RuleSource, editIn: EditIn, scriptsAct: boolean): Gener
       NO_CREATOR,
     ];
   }
-  if (rule.frozen) yield [frozen(states, editIn), `an item can be edited once it is in ${anyOf(states)}`, NO_EDITS];
+  if (rule.frozen) yield [frozen(states, editIn), `an item can be edited once it is in ${anyOf(states)}`, NO_PATH];
 }
 
 function vocabularyOf({ fields }: Head, rows: readonly Row[]): Vocabulary {
@@ -54,19 +52,26 @@ function vocabularyOf({ fields }: Head, rows: readonly Row[]): Vocabulary {
   };
 }
 
-/** Proves the rules of a table that has no other errors. Each claim that fails comes with a shortest path. */
+/**
+ * Proves the rules of a table that has no other errors. Each claim that fails comes with a shortest path. An edit
+ * that breaks several claims is reported once.
+ */
 export function checkRules(table: Head, rows: readonly Row[], scripts: TableScripts, conduct: Conduct): Finding[] {
   if (!table.rules) return [];
   const known = vocabularyOf(table, rows);
   const stepsFrom = stepsOf(rows, scripts, conduct);
   const scriptsAct = table.mode === 'privileged' && rows.some((row) => conduct.of(row).raises);
+  const advised = new Set<string>();
   return table.rules.flatMap((rule, index) => {
     const path = `/rules/${index}`;
     const faults = [...ruleFaults(rule, path, known)];
     if (faults.length) return faults;
     return [...claimsOf(rule, editsTo(rule.covers, table.protect), scriptsAct)].flatMap(([claim, breach, fix]) => {
       const found = shortestBreach(stepsFrom, claim);
-      return found ? { path, message: `${breach}: ${describePath(found)}; ${fix}` } : [];
+      const ofEdit = found?.findLast(({ note }) => note)?.fix;
+      if (!found || (ofEdit && advised.has(ofEdit))) return [];
+      if (ofEdit) advised.add(ofEdit);
+      return { path, message: `${breach}: ${describePath(found)}; ${ofEdit ?? fix}` };
     });
   });
 }

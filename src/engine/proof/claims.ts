@@ -21,6 +21,8 @@ export const onlyThrough =
   (_, step) =>
     milestones.some((one) => passes(step, one)) ? undefined : { memory: '', broken: enters(step, states) };
 
+const DECIDED_AGAIN = { note: 'it is decided again' };
+
 /** A milestone lapses with an edit, and an outcome also when it is sought again. */
 export function onlyAfter(states: readonly string[], milestones: readonly Milestone[], editIn: EditIn): Claim {
   const deciding = milestones.flatMap((one) => listOf(one.in));
@@ -29,16 +31,16 @@ export function onlyAfter(states: readonly string[], milestones: readonly Milest
     if (memory === '' && passed.length === 0) return { memory, broken: enters(step, states) };
     // Scripts run after the answer that they follow, but are part of the row or the entry that runs them.
     const isFresh = passed.some(({ outcome }) => outcome === undefined);
-    const lapse = isFresh ? undefined : (editIn(step) ?? (enters(step, deciding) ? 'it is decided again' : undefined));
-    return lapse ? { memory: '', broken: enters(step, states), note: lapse } : { memory: 'passed', broken: false };
+    const lapse = isFresh ? undefined : (editIn(step) ?? (enters(step, deciding) ? DECIDED_AGAIN : undefined));
+    return lapse ? { memory: '', broken: enters(step, states), ...lapse } : { memory: 'passed', broken: false };
   };
 }
 
 export const frozen =
   (states: readonly string[], editIn: EditIn): Claim =>
   (memory, step) => {
-    const note = memory === 'reached' ? editIn(step) : undefined;
-    return { memory: enters(step, states) ? 'reached' : memory, broken: note !== undefined, note };
+    const edit = memory === 'reached' ? editIn(step) : undefined;
+    return { memory: enters(step, states) ? 'reached' : memory, broken: edit !== undefined, ...edit };
   };
 
 const isVerified = ({ row, guards }: Step) => row.event === 'onChange' || row.by !== undefined || guards.verified;

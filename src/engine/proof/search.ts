@@ -7,12 +7,14 @@ export interface Verdict {
   broken: boolean;
   /** Why the step matters, for the author. */
   note?: string;
+  /** How to mend the step, if it is to blame. */
+  fix?: string;
 }
 
 /** Judges a step, given the memory that the one before it left, or '' on create. Undefined: it does not happen. */
 export type Claim = (memory: string, step: Step) => Verdict | undefined;
 
-export type Path = { step: Step; note: string | undefined }[];
+export type Path = ({ step: Step } & Verdict)[];
 
 interface Trail {
   step: Step;
@@ -23,7 +25,7 @@ interface Trail {
 function pathOf(last: Trail): Path {
   const path: Path = [];
   for (let trail: Trail | undefined = last; trail; trail = trail.before) {
-    path.push({ step: trail.step, note: trail.verdict.note });
+    path.push({ step: trail.step, ...trail.verdict });
   }
   return path.reverse();
 }

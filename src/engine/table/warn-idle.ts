@@ -3,7 +3,7 @@ import type { Row } from '../../model/table.ts';
 import { sameChoice } from '../requests/terms.ts';
 import { firstDelay, isAlwaysShorter } from '../time/duration.ts';
 import type { StateGraph } from './graph.ts';
-import { ANY_STATE, type RowsFor } from './rows.ts';
+import { nameRowWithin, ANY_STATE, type RowsFor } from './rows.ts';
 
 const statesOf = (row: Row, graph: StateGraph) => (row.states.includes(ANY_STATE) ? graph.states : row.states);
 
@@ -40,7 +40,7 @@ function* shadowedRows(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor
     const blocker = blockerOf(row, graph, rowsFor, (other) => shadows(other, row));
     if (!blocker) continue;
     const fix = 'move this row above it, or give that one a condition';
-    const message = `/rows/${blocker.index} comes first and has no condition, so it is chosen in place of this row; ${fix}`;
+    const message = `${nameRowWithin(blocker)} comes first and has no condition, so it is chosen in place of this row; ${fix}`;
     yield { path: `/rows/${row.index}`, message };
   }
 }
@@ -54,7 +54,7 @@ function* lateTimers(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor):
     };
     const blocker = blockerOf(row, graph, rowsFor, leavesSooner);
     if (!blocker) continue;
-    const cause = `/rows/${blocker.index} leaves the state after ${blocker.after ?? blocker.every}`;
+    const cause = `${nameRowWithin(blocker)} leaves the state after ${blocker.after ?? blocker.every}`;
     const path = `/rows/${row.index}/${row.after === undefined ? 'every' : 'after'}`;
     yield { path, message: `this timer never fires, because ${cause}; make it shorter than that` };
   }

@@ -167,7 +167,7 @@ describe('a claim that is approved after three days', () => {
   test.each([
     [{ ...simple(), mode: 'privileged' }, /privileged.*never runs them/],
     [{ rows: [{ event: 'onCraete' }] }, /did you mean "onCreate"/],
-    [{ ...simple(), use: ['absent'] }, /no stored script/],
+    [{ ...simple(), use: ['absent'] }, /no script "absent"; store it first/],
   ])('a draft that cannot be run is refused', async (table, detail) => {
     const { status, body } = await site.admin.call('POST', `/api/folders/${folder}/backtest`, { table });
     expect([status, body.detail]).toEqual([422, expect.stringMatching(detail)]);

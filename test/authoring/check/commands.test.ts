@@ -51,6 +51,8 @@ test('check points into JSON strings and script files, and fails on warnings onl
     `slips.json:3:${lines[2].indexOf('itme') + 1}: warning`,
     `slips.json:4:${lines[3].indexOf('remnd') + 1}: warning`,
   ]);
+  expect(stdout).toContain('warning: row 1, condition: ');
+  expect(stdout).toContain('warning: row 1, action: ');
   expect(await buckslip('check', '--strict', 'slips.json')).toMatchObject({ code: 1 });
 }, 60_000);
 

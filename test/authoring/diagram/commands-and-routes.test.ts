@@ -54,5 +54,6 @@ test('commands read published versions, and overwrite nothing unasked', async ()
   expect((await buckslip('rows import rows.csv --into claims.json --force')).code).toBe(0);
   expect(read('claims.json')).toContain('// Ours.\n  "scriptFile": "common.js"');
   const diff = await buckslip('diff claims@1 claims.json --exit-code');
-  expect(diff).toMatchObject({ code: 1, stdout: 'Table: changed\n  script:\n    + const LIMIT = 5;\n' });
+  const sides = 'Old: the published table claims, version 1\nNew: the file claims.json\n\n';
+  expect(diff).toMatchObject({ code: 1, stdout: `${sides}Table: changed\n  script:\n    + const LIMIT = 5;\n` });
 }, 60_000);

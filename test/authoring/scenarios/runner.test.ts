@@ -50,6 +50,15 @@ test.each([
   expect(await messagesOf(claims, [{ ...create, expect: expected }])).toEqual([expect.stringContaining(words)]);
 });
 
+test('a transition that no row is named after says so, unless a refusal is expected', async () => {
+  const rows = [...claims, { name: 'Withdraw', event: 'onChange', state: 'Pending', manual: true }];
+  const step = { transition: 'Withdrew', by: 'ann' };
+  expect(await messagesOf(rows, [create, step])).toEqual([
+    'the table has no row named "Withdrew"; did you mean "Withdraw"?',
+  ]);
+  expect(await messagesOf(rows, [create, { ...step, expect: { refused: 'no_matching_row' } }])).toEqual([]);
+});
+
 test('an incident that no step expects fails, and the story names the rows passed over', async () => {
   const rejected = { answer: 'reject', by: 'max' };
   const { passed, scenarios, uncovered } = await run(claims, [create, { ...rejected, expect: { state: 'Pending' } }]);

@@ -1,10 +1,20 @@
-import { path } from '../../../src/cli/client/api.ts';
+import { ApiFailure, path } from '../../../src/cli/client/api.ts';
 import { connect } from '../../../src/cli/client/connect.ts';
 import { fieldsOf } from '../../../src/cli/client/content.ts';
 import { parseEnvFile } from '../../../src/cli/client/environment.ts';
 import { JsonDocument } from '../../../src/cli/client/json-document.ts';
 import { isOwnServer, localSite } from '../../../src/cli/client/local-site.ts';
 import { readSettings } from '../../../src/cli/settings.ts';
+
+test('a refusal with several problems names each once', () => {
+  const problems = ['/a', '/b'].map((at) => ({ path: at, message: 'is required' }));
+  const detail = 'The fields do not fit: /a is required; /b is required.';
+  expect(new ApiFailure({ code: 'invalid_fields', detail, problems }).lines).toEqual([
+    'The fields do not fit (invalid_fields)',
+    '  /a is required',
+    '  /b is required',
+  ]);
+});
 
 describe('fields', () => {
   test.each([

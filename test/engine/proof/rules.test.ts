@@ -50,6 +50,16 @@ test('a breach is shown by its shortest path', () => {
   expect(errorsOf(approved, ways)).toEqual(broken(': Submit → Finance, Lapse → Paid;'));
 });
 
+test('an edit that breaks two claims is one error, which names the row to mend', () => {
+  const fix = 'add "event.changed.length === 0" to the condition of row 6 "Pay"';
+  expect(errorsOf({ ...approved, frozen: true, state: ['Ready', 'Paid'] }, [], { pay: {} })).toEqual(broken(fix));
+});
+
+test('a way round an approval is not blamed on an edit', () => {
+  const appeal = button('Appeal', 'Returned', 'Ready');
+  expect(errorsOf(approved, [appeal])).toEqual(broken('Pay → Paid; change a row so that this path cannot be taken'));
+});
+
 describe('an approval lapses', () => {
   const again = [button('Query', 'Ready', 'Queried', NO_EDIT), button('Resume', 'Queried', 'Ready', NO_EDIT)];
 

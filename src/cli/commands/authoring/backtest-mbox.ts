@@ -5,6 +5,7 @@ import type { Unchecked } from '../../../authoring/backtest/protocol.ts';
 import type { BacktestLine } from '../../../authoring/backtest/report.ts';
 import { userOf } from '../../../authoring/scenarios/cast.ts';
 import { newFolder, type FolderSettings } from '../../../model/folder.ts';
+import { DEFAULT_LIMITS } from '../../../model/limits.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { checker, describeFindings } from '../../../model/schema.ts';
 import type { SharedScript, TableSource } from '../../../model/table.ts';
@@ -25,8 +26,6 @@ export interface MboxOptions {
   against?: string;
   people?: string;
 }
-
-const LIMITS = { messageBytes: 50 * 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
 
 const checkPeople = checker(Type.Record(Type.String(), UserSchema));
 
@@ -83,7 +82,7 @@ export async function* mboxLines(name: string, draft: TableSource, options: Mbox
   const users = people ? await peopleIn(people) : api ? await peopleOn(api) : [];
   const file = await openMbox(name);
   try {
-    const site = { folder: { ...settings, workflow: null }, users, limits: LIMITS, now: Date.now() };
+    const site = { folder: { ...settings, workflow: null }, users, limits: DEFAULT_LIMITS, now: Date.now() };
     yield* backtestMbox({
       file,
       draft: { source: draft, scripts },

@@ -1,4 +1,5 @@
 import type { BacktestLine, Summary } from '../../../authoring/backtest/report.ts';
+import { checkTable } from '../../../engine/table/check.ts';
 import { Refusal } from '../../../model/problem.ts';
 import type { TableSource } from '../../../model/table.ts';
 import { ApiFailure, path } from '../../client/api.ts';
@@ -6,6 +7,7 @@ import type { ClientOptions } from '../../client/command.ts';
 import { connect } from '../../client/connect.ts';
 import { readEnvironment } from '../../client/environment.ts';
 import { Failure } from '../../client/failure.ts';
+import { findingLine } from '../../client/table-file.ts';
 import { print } from '../../client/terminal.ts';
 import { describeLine } from './backtest-lines.ts';
 import type { MboxOptions } from './backtest-mbox.ts';
@@ -33,7 +35,9 @@ function showProgress(text: string): void {
 }
 
 export async function backtest(draft: string, options: BacktestOptions): Promise<void> {
-  const { source } = await readDraftFile(draft);
+  const { source, place } = await readDraftFile(draft);
+  const { errors } = checkTable(source);
+  if (errors.length) throw new Failure(errors.map((one) => findingLine(place(one), 'error')));
   let summary: Summary | undefined;
   try {
     for await (const line of linesOf(source, options)) {

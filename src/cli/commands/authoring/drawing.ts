@@ -38,8 +38,10 @@ const diffCommand = () =>
     .action(async (from: string, to: string, options: ClientOptions & { exitCode?: boolean }) => {
       const { diffTables } = await import('../../../authoring/diff/diff-tables.ts');
       const { diffLines } = await import('../../../authoring/diff/diff-lines.ts');
-      const diff = diffTables(await load(from, options), await load(to, options));
-      show(options, { value: diff, lines: diffLines(diff) });
+      const [older, newer] = [await load(from, options), await load(to, options)];
+      const diff = diffTables(older, newer);
+      const sides = [`Old: ${older.origin}`, `New: ${newer.origin}`, ''];
+      show(options, { value: diff, lines: [...sides, ...diffLines(diff)] });
       if (options.exitCode && !diff.same) process.exitCode = 1;
     });
 

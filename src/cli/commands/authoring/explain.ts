@@ -32,14 +32,37 @@ async function onlyRow(events: Explained[], wanted: string): Promise<Explained[]
   throw new Failure(`The item's table has no row "${wanted}"; ${advice}`);
 }
 
-function eventLines(event: Explained, showsAll: boolean): string[] {
-  const { migrated, rows } = event;
-  return [
-    ...entryLines({ ...event, tried: [] }),
-    ...(migrated ? [`    table: version ${migrated.from} -> ${migrated.to}`] : []),
-    ...verdictLines(rows.filter(({ verdict }) => showsAll || verdict !== 'other')),
-    '',
-  ];
+interface Mail {
+  direction: 'in' | 'out';
+  at: string;
+  to: string[];
+  cc: string[];
+  subject: string;
+  status?: string;
+}
+
+async function queuedMail(api: Api, item: string): Promise<Mail[]> {
+  const { messages } = await api.get<{ messages: Mail[] }>(path`/items/${item}/messages`);
+  return messages.filter(({ direction }) => direction === 'out');
+}
+
+const mailLine = ({ to, cc, subject, status }: Mail) =>
+  `    mail to ${[...to, ...cc].join(', ') || 'blind copies only'}: ${JSON.stringify(subject)} (${status})`;
+
+/** No entry names its mail, but both bear the event's time. So mail follows the last event of its moment. */
+function storyLines(events: Explained[], mail: Mail[], showsAll: boolean): string[] {
+  let told = 0;
+  return events.flatMap((event, index) => {
+    const rows = event.rows.filter(({ verdict }) => showsAll || verdict !== 'other');
+    const [first, next] = [told, events[index + 1]];
+    while (told < mail.length && (!next || mail[told]!.at < next.at)) told += 1;
+    return [
+      ...entryLines({ ...event, tried: [] }),
+      ...verdictLines(rows),
+      ...mail.slice(first, told).map(mailLine),
+      '',
+    ];
+  });
 }
 
 function waitingLines({ state, open, deleted, waiting }: Explanation): string[] {
@@ -62,7 +85,8 @@ const explain = (item: string, { row, all = false, ...options }: Options) =>
   withApi(options, async (api) => {
     const explanation = await readExplanation(api, item);
     const events = row === undefined ? explanation.events : await onlyRow(explanation.events, row);
-    const lines = events.flatMap((event) => eventLines(event, all || row !== undefined));
+    const mail = row !== undefined || explanation.deleted ? [] : await queuedMail(api, item);
+    const lines = storyLines(events, mail, all || row !== undefined);
     return { value: { ...explanation, events }, lines: [...lines, ...waitingLines(explanation)] };
   });
 

@@ -5,7 +5,7 @@ import { editorFiles, starterFiles } from '../../../authoring/init/starter.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { checker, describeFindings, Name } from '../../../model/schema.ts';
 import { Failure } from '../../client/failure.ts';
-import { print } from '../../client/terminal.ts';
+import { columns, print } from '../../client/terminal.ts';
 
 async function writeNew(file: string, text: string): Promise<void> {
   try {
@@ -29,5 +29,11 @@ export async function writeStarter(name: string): Promise<void> {
     if (!isThere) await writeNew(file, text);
     print([`${isThere ? 'Kept ' : 'Wrote'} ${file}`]);
   }
-  print(['', 'Next:', ...['check', 'test', 'publish'].map((command) => `  buckslip ${command} ${name}.json`)]);
+  const next = [
+    [`check ${name}.json`, 'looks for mistakes, and proves the rules'],
+    [`test ${name}.json`, 'plays the scenarios'],
+    ['serve --samples', 'in another terminal, in this folder: starts a server with some people'],
+    [`publish ${name}.json`, 'puts the table on that server'],
+  ];
+  print(['', 'Next:', ...columns(next).map((line) => `  buckslip ${line}`)]);
 }

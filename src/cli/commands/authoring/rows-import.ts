@@ -7,6 +7,7 @@ import { sameJson } from '../../../model/json.ts';
 import type { TableSource } from '../../../model/table.ts';
 import { Failure } from '../../client/failure.ts';
 import { readText } from '../../client/files.ts';
+import { leadOf } from '../../client/table-file.ts';
 import { print, printJson, warn } from '../../client/terminal.ts';
 import { about, writeDocument } from './document-output.ts';
 import { readDraftFile } from './table-operand.ts';
@@ -42,7 +43,7 @@ export async function importFile(file: string, { into, force }: ImportOptions): 
   const { table, findings } = about(file, () => importRows(csv, old?.source));
   const described = ({ line, severity, path, message }: ImportFinding) =>
     line === undefined
-      ? `${into ?? file}: ${severity}: ${path.slice(1)}: ${message}`
+      ? `${into ?? file}: ${severity}: ${leadOf(path)}${message}`
       : `${file}:${line}: ${severity}: ${path.split('/')[3] ?? 'row'}: ${message}`;
   warn(findings.map(described));
 

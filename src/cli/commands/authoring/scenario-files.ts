@@ -7,6 +7,7 @@ import { pointerStep } from '../../../model/schema.ts';
 import { Failure } from '../../client/failure.ts';
 import { readText } from '../../client/files.ts';
 import { JsonDocument } from '../../client/json-document.ts';
+import { leadOf } from '../../client/table-file.ts';
 import { readDraftFile } from './table-operand.ts';
 
 const ENDING = '.test.json';
@@ -75,6 +76,6 @@ export async function readSuite(file: string): Promise<SuiteFile> {
   return {
     suite: { table: source, name: basename(file, ENDING).toLowerCase(), tests: document.value, scripts },
     placeOf,
-    described: ({ path, message }) => `${placeOf(path)}: ${within(path) && `${within(path).slice(1)}: `}${message}`,
+    described: ({ path, message }) => `${placeOf(path)}: ${leadOf(within(path))}${message}`,
   };
 }
