@@ -21,7 +21,8 @@ export async function migrate(knex: Knex, migrations: Migrations, log: Log): Pro
       await trx.raw(`select pg_advisory_xact_lock(hashtext('buckslip migrations'))`);
       const pending = await findPending(trx, Object.keys(migrations));
       if (pending.length === 0) return;
-      log.info({ migrations: pending }, 'migrating the database');
+      const isUpgrade = pending.length < Object.keys(migrations).length;
+      if (isUpgrade) log.info({ migrations: pending }, 'migrating the database');
       await trx.migrate.latest({ migrationSource });
     });
   } catch (error) {
