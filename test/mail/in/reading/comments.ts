@@ -212,6 +212,9 @@ export const HEDGED = replies(`
   Aprobado, con la condición de que traiga el recibo.
   Approvato, salvo verifica.
   Yes, thanks for letting me know.
+  Yes, thanks for the reminder.
+  Yes, thanks for sending this over.
+  Yes, thank you for the update.
   Approved, provided the total stays below 1,000.
   Approved. Please wait for my call before paying.
   Approved, I suppose.
