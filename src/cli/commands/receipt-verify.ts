@@ -30,6 +30,11 @@ function deedOf({ event, answer, from, to }: DecisionSummary): string {
   return to === null ? 'deleted it' : 'moved it';
 }
 
+function mailText({ rawHash, from, evidence }: NonNullable<DecisionSummary['mail']>): string {
+  const verdict = evidence.verified ? 'verified' : 'NOT verified';
+  return `mail ${rawHash.slice(0, 12)} from ${from}, ${verdict} (${evidence.mode}): ${evidence.detail}`;
+}
+
 function decisionLines(decision: DecisionSummary): string[] {
   const { at, sealedAt, actor, row, from, to, answer, mail, credential, contentHash, changedSince } = decision;
   const deed = deedOf(decision);
@@ -40,8 +45,7 @@ function decisionLines(decision: DecisionSummary): string[] {
       (decision.outcome === null ? 'its request has no outcome' : `outcome of its request: ${decision.outcome}`),
     comment && `comment: ${JSON.stringify(comment)}`,
     issuerText(actor, credential),
-    mail &&
-      `mail ${mail.rawHash.slice(0, 12)} from ${mail.from}, ${mail.evidence.verified ? 'verified' : 'NOT verified'} (${mail.evidence.mode}): ${mail.evidence.detail}`,
+    mail && mailText(mail),
     `content ${contentHash.slice(0, 12)}: ${changedSince.length ? `CHANGED since (${changedSince.join(', ')})` : 'unchanged since'}`,
     `sealed ${sealedAt}`,
   ];
