@@ -1,6 +1,8 @@
+import { pipeline } from 'node:stream/promises';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
+import type { Log } from '../runtime/log.ts';
 import { problemOf, problemReply, Throttled } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
 import { accepted } from './params.ts';
@@ -21,11 +23,13 @@ const FILE_HEADERS = {
   'content-security-policy': "sandbox; default-src 'none'",
 };
 
-function send(response: Response, { status = 200, headers, body, file, html }: Reply): void {
+function send(response: Response, { status = 200, headers, body, file, html }: Reply, log: Log): void {
   if (file) {
     response.status(status).attachment(file.filename).set(FILE_HEADERS);
     if (/^[\w.+-]+\/[\w.+-]+$/.test(file.contentType ?? '')) response.setHeader('content-type', file.contentType ?? '');
-    response.end(file.bytes);
+    if (Buffer.isBuffer(file.bytes)) response.end(file.bytes);
+    // A failure breaks the connection, which tells the client that the file is not whole.
+    else pipeline(file.bytes, response).catch((error: unknown) => log.debug({ err: error }, 'a download was cut'));
   } else if (html !== undefined) {
     response.writeHead(status, { ...PAGE_HEADERS, ...headers }).end(html);
   } else if (body === undefined) {
@@ -55,7 +59,8 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestH
     const call = { parts, actor, ip, method, path, headers, params, query: query as never, body };
     const reply = await route.handle(call);
     if (reply.lines) await sendLines(response, reply.lines, parts.log);
-    else send(response, { status: route.status, ...reply });
+    else if (reply.write) await reply.write(response);
+    else send(response, { status: route.status, ...reply }, parts.log);
   };
 }
 
@@ -66,13 +71,19 @@ export function createApp(parts: ApiParts): Express {
 
   app.get('/healthz', async (_request, response) => {
     await parts.registry.refresh();
-    send(response, { body: { ok: true } });
+    send(response, { body: { ok: true } }, parts.log);
   });
-  app.get('/api/openapi.json', (_request, response) => send(response, { body: openApiDocument(ROUTES, parts.url) }));
+  app.get('/api/openapi.json', (_request, response) =>
+    send(response, { body: openApiDocument(ROUTES, parts.url) }, parts.log),
+  );
   app.use(({ method }) => {
     throw new Refusal('not_found', `There is no such ${method} route. /api/openapi.json lists them all.`);
   });
   const onError: ErrorRequestHandler = (error, _request, response, _next) =>
-    send(response, problemReply(problemOf(error, parts.log), error instanceof Throttled ? error.seconds : undefined));
+    send(
+      response,
+      problemReply(problemOf(error, parts.log), error instanceof Throttled ? error.seconds : undefined),
+      parts.log,
+    );
   return app.use(onError);
 }

@@ -1,8 +1,14 @@
-import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Static, TObject, TSchema } from 'typebox';
+import type { Watcher } from '../archive/watcher.ts';
 import type { Sealer } from '../audit/sealer.ts';
+import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
+import type { Sources } from '../mail/sources/sources.ts';
 import type { Actor } from '../model/user.ts';
+import type { Observers } from '../observers/observers.ts';
+import type { Webhooks } from '../observers/webhooks.ts';
+import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 import type { LinkMailer } from './people/links.ts';
 import type { Provider } from './people/provider.ts';
@@ -11,6 +17,13 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  sources: Sources;
+  transports: Transports;
+  webhooks: Webhooks;
+  observers: Observers;
+  indexer: Indexer;
+  watcher: Watcher;
+  importRoot: string | undefined;
   /** The public address, with no slash at the end. */
   url: string;
   /** The path of that address, which goes in front of the paths that the API gives out. */
@@ -55,7 +68,9 @@ export interface Reply {
   headers?: OutgoingHttpHeaders;
   body?: unknown;
   /** In place of a JSON body. */
-  file?: { bytes: Buffer; filename: string; contentType?: string };
+  file?: { bytes: Buffer | AsyncIterable<Buffer>; filename: string; contentType?: string };
+  /** In place of a JSON body: the route writes the whole answer itself. */
+  write?(response: ServerResponse): Promise<void>;
   /** In place of a JSON body. Its headers must hold a Content-Security-Policy. */
   html?: string;
   /** In place of a JSON body. It is ended when the client goes away. */

@@ -1,6 +1,5 @@
 import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
-import type { Outbox } from '../mail/out/outbox.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { Duty } from '../runtime/duty.ts';
 import { overlapping } from '../runtime/overlapping.ts';
@@ -8,21 +7,21 @@ import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
 import { alertOfIncidents } from '../sinks/incidents.ts';
 import { Expiry } from '../sinks/retention/expiry.ts';
+import { Sweep } from '../sinks/sweep.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
 const POLL_MS = 300;
 
-interface Workers {
-  inbox: Inbox;
-  outbox: Outbox;
-  alerts: Parameters<typeof alertOfIncidents>[1];
-}
+type Worker = { work(): Promise<boolean> };
+type Workers = { inbox: Inbox } & Record<'outbox' | 'sources' | 'indexer' | 'watcher' | 'observers', Worker>;
+type Alerts = Parameters<typeof alertOfIncidents>[1];
 
 /** Starts all the work that goes on in the background. */
-export function startDuties(parts: MailParts & { sealer: Sealer }, { inbox, outbox, alerts }: Workers) {
+export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Workers, alerts: Alerts) {
+  const { inbox, outbox, sources, indexer, watcher, observers } = workers;
   const { log, sinks, registry, clock, sealer } = parts;
-  const expiry = new Expiry(parts);
+  const [expiry, sweep] = [new Expiry(parts), new Sweep(parts)];
   const duties = {
     registry: new Duty('registry', POLL_MS, log, () => registry.refresh().then(() => false)),
     inbox: new Duty(
@@ -39,6 +38,11 @@ export function startDuties(parts: MailParts & { sealer: Sealer }, { inbox, outb
     ),
     alerts: new Duty('alerts', 1000, log, () => alertOfIncidents(parts, alerts)),
     outbox: new Duty('outbox', POLL_MS, log, () => outbox.work()),
+    sources: new Duty('sources', 1000, log, () => sources.work()),
+    indexing: new Duty('indexing', POLL_MS, log, () => indexer.work()),
+    watching: new Duty('watching', 1000, log, () => watcher.work()),
+    observing: new Duty('observing', POLL_MS, log, () => observers.work()),
+    sweeping: new Duty('sweeping', 60_000, log, () => sweep.work()),
     tidying: new Duty('tidying', 60_000, log, () => forgetOldKeys(parts)),
     signIns: new Duty('sign-ins', 60_000, log, () => forgetOldSignIns(parts).then(() => false)),
     retention: new Duty('retention', 60_000, log, () => expiry.work()),

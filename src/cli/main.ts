@@ -5,12 +5,14 @@ import { StartError } from '../model/problem.ts';
 import { Failure } from './client/failure.ts';
 import { warn } from './client/terminal.ts';
 import { answerCommand } from './commands/answer.ts';
+import { archiveCommands } from './commands/archive.ts';
 import { auditCommand } from './commands/audit.ts';
 import { authoringCommands } from './commands/authoring/index.ts';
 import { demoCommand } from './commands/demo.ts';
 import { eraseCommand } from './commands/erase.ts';
 import { listCommand } from './commands/list.ts';
 import { mailboxCommand } from './commands/mailbox.ts';
+import { outboxCommands } from './commands/outbox.ts';
 import { publishCommand } from './commands/publish.ts';
 import { receiptCommand } from './commands/receipt.ts';
 import { replyCommand } from './commands/reply.ts';
@@ -42,7 +44,9 @@ const program = new Command('buckslip')
   .addCommand(receiptCommand())
   .addCommand(eraseCommand())
   .addCommand(tokenCommand())
-  .addCommand(usersCommand())
+  .addCommand(usersCommand());
+for (const command of [...outboxCommands(), ...archiveCommands()]) program.addCommand(command);
+program
   .commandsGroup('Try mail in local mode:')
   .addCommand(mailboxCommand())
   .addCommand(replyCommand())

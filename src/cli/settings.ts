@@ -33,6 +33,16 @@ export interface Settings {
   signIn: SignInSettings;
   privilegedAuthors: string[];
   retryMs: number[];
+  /** What becomes of outgoing mail that may or may not have arrived. */
+  whenUnknown: 'resend' | 'hold';
+  alertEmail: string;
+  sendmail: string;
+  /** Undefined: `soffice`, if that is on the PATH. */
+  office: string | undefined;
+  /** Watched folders must be below it. Undefined: there can be none. */
+  importRoot: string | undefined;
+  /** The private addresses and ranges that webhooks may go to. */
+  webhookNetworks: string[];
   limits: Limits;
   logLevel: string;
 }
@@ -111,6 +121,11 @@ function retryWaits(text: string): number[] | undefined {
   return waits.every((wait) => wait !== null) ? waits.map((wait) => roughMs(wait)) : undefined;
 }
 
+function networksOf(settings: Reader, name: string): string[] | undefined {
+  const expected = 'IP addresses or ranges such as 192.0.2.0/24, with commas between';
+  return settings.read(name, expected, (text) => (trustedRelaysFault(commaList(text)) ? undefined : commaList(text)));
+}
+
 function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
   const mode = settings.oneOf('SENDER_AUTH', ['dmarc', 'relay', 'token']) ?? (isTrial ? 'token' : 'dmarc');
   const authservId = settings.text('AUTHSERV_ID');
@@ -150,12 +165,10 @@ function signInOf(settings: Reader): SignInSettings {
   // Other ways in would get round the provider's second factor, so beside it they must be asked for.
   const methods = chosen ?? (provider ? ['oidc'] : ['password', 'mail']);
   if (methods.includes('oidc') && !provider) throw new StartError(`${PREFIX}SIGN_IN=oidc needs ${PREFIX}OIDC_ISSUER.`);
-  const networks = 'IP addresses or ranges such as 192.0.2.0/24, with commas between';
-  const proxies = settings.text('TRUSTED_PROXIES', networks, (text) => !trustedRelaysFault(commaList(text)));
   return {
     methods,
     sessionMs: (settings.integer('SESSION_HOURS', 1, 720) ?? 12) * 3600_000,
-    trustedProxies: commaList(proxies ?? LOOPBACK),
+    trustedProxies: networksOf(settings, 'TRUSTED_PROXIES') ?? commaList(LOOPBACK),
     provider: methods.includes('oidc') ? provider : undefined,
   };
 }
@@ -175,6 +188,9 @@ export function readSettings(environment: Environment): Settings {
   const isDomain = (text: string) => isHost(text) && isIP(text) === 0;
   const domain = settings.text('DOMAIN', 'a mail domain in ASCII', isDomain)?.toLowerCase() ?? 'buckslip.localhost';
   const smtpUrl = settings.text('SMTP_URL', 'like smtp://user:password@host:587', isUrl(['smtp:', 'smtps:']));
+  const address = (name: string) => settings.text(name, 'a mail address', isAddress);
+  const adminEmail = normalAddress(address('ADMIN_EMAIL') ?? `admin@${domain}`);
+  const importRoot = settings.text('IMPORT_ROOT');
   const waits = 'durations with commas between, such as 2m,30m,6h,2d';
 
   const all: Settings = {
@@ -185,7 +201,7 @@ export function readSettings(environment: Environment): Settings {
     url: settings.text('URL', 'like https://flow.example.com', isUrl(['http:', 'https:']))?.replace(/\/+$/, ''),
     domain,
     smtpUrl,
-    adminEmail: normalAddress(settings.text('ADMIN_EMAIL', 'a mail address', isAddress) ?? `admin@${domain}`),
+    adminEmail,
     adminToken: settings.text('ADMIN_TOKEN', '16 or more characters, with no spaces', (text) =>
       /^[!-~]{16,}$/.test(text),
     ),
@@ -194,6 +210,12 @@ export function readSettings(environment: Environment): Settings {
     signIn: signInOf(settings),
     privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
+    whenUnknown: settings.oneOf('UNKNOWN_FATE', ['resend', 'hold']) ?? 'resend',
+    alertEmail: normalAddress(address('ALERT_EMAIL') ?? adminEmail),
+    sendmail: settings.text('SENDMAIL') ?? '/usr/sbin/sendmail',
+    office: settings.text('LIBREOFFICE'),
+    importRoot: importRoot && resolve(importRoot),
+    webhookNetworks: networksOf(settings, 'WEBHOOK_NETWORKS') ?? [],
     limits: {
       messageBytes: settings.size('MAX_MESSAGE') ?? DEFAULT_LIMITS.messageBytes,
       fieldsBytes: settings.size('MAX_FIELDS') ?? DEFAULT_LIMITS.fieldsBytes,

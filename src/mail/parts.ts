@@ -1,5 +1,8 @@
+import type { Office } from '../documents/office.ts';
+import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Vault } from '../runtime/vault.ts';
 import type { Registry } from '../sinks/registry.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
@@ -13,5 +16,8 @@ export interface MailParts {
   sinks: Sinks;
   registry: Registry;
   tokens: ReplyTokens;
+  vault: Vault;
+  office: Office;
+  limits: Limits;
   domain: string;
 }

@@ -15,6 +15,8 @@ export interface CreateEvent {
   /** The table that the item brings with it. */
   adhoc?: WorkflowRef;
   mail?: MailFacts;
+  /** For an import: nothing that this event, or one that follows from it, would send is sent. */
+  quiet?: boolean;
 }
 
 interface ByCaller {

@@ -28,6 +28,8 @@ export interface Notice extends Addressed {
   attachments?: Attachment[];
   /** A person wrote it, so it is not marked as automatic. */
   personal?: boolean;
+  /** It waits this long from the first that is waiting, and goes in one mail with the person's other such notices. */
+  digestMs?: number;
 }
 
 /** What a request shows. Everything that it covers is here, and nothing else of the item. */

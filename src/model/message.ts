@@ -23,7 +23,12 @@ export const MAX_OWN_WORDS = 20_000;
 export type Reading = { choice: string; comment: string } | { choice: null; why: string };
 
 /** How a message reached us. Whoever may POST /api/mail is trusted as a relay. */
-export type Arrival = { via: 'smtp'; ip: string; helo: string; envelopeFrom: string } | { via: 'api' };
+export type Arrival =
+  | { via: 'smtp'; ip: string; helo: string; envelopeFrom: string }
+  | { via: 'api' }
+  | { via: 'imap'; source: string }
+  /** `by` ran the import. With `quiet`, the event that stores the message sends nothing. */
+  | { via: 'import'; by: string; quiet: boolean };
 
 export interface SenderEvidence {
   mode: 'dmarc' | 'relay' | 'token';

@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
+import type { ConfigurationKind, Configured } from '../model/configuration.ts';
 import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
+import { loadConfigurations, type StoredConfiguration } from '../store/configurations.ts';
 import { loadFolders } from '../store/folders.ts';
 import { siteVersion } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
@@ -20,19 +22,23 @@ class Snapshot {
   readonly version: number;
   readonly folders: Map<string, Folder>;
   readonly foldersByAlias: Map<string, Folder>;
+  readonly configured = new Map<string, Map<string, unknown>>();
 
-  constructor(version: number, folders: Folder[]) {
+  constructor(version: number, folders: Folder[], configurations: StoredConfiguration[]) {
+    for (const { kind, name, doc } of configurations) {
+      this.configured.set(kind, (this.configured.get(kind) ?? new Map<string, unknown>()).set(name, doc));
+    }
     this.version = version;
     this.folders = new Map(folders.map((folder) => [folder.name, folder]));
     this.foldersByAlias = new Map(folders.flatMap((folder) => folder.aliases.map((alias) => [alias, folder])));
   }
 }
 
-/** Users, tokens, folders and tables, remembered until the site's version moves. */
+/** Users, tokens, folders, tables and configurations, remembered until the site's version moves. */
 export class Registry implements Supplier {
   readonly #db: Db;
   readonly #tables = new LRUCache<string, { published: Published; table?: Table }>({ max: 5000 });
-  #known = new Snapshot(-1, []);
+  #known = new Snapshot(-1, [], []);
 
   constructor(db: Db) {
     this.#db = db;
@@ -47,7 +53,13 @@ export class Registry implements Supplier {
     const version = await siteVersion(this.#db);
     if (version === this.#known.version) return;
     const folders = await loadFolders(this.#db);
-    if (version > this.#known.version) this.#known = new Snapshot(version, folders);
+    const configurations = await loadConfigurations(this.#db);
+    if (version > this.#known.version) this.#known = new Snapshot(version, folders, configurations);
+  }
+
+  /** By name, with their secrets still sealed. */
+  configured<Kind extends ConfigurationKind>({ noun }: Kind): ReadonlyMap<string, Configured<Kind>> {
+    return (this.#known.configured.get(noun) ?? new Map()) as Map<string, Configured<Kind>>;
   }
 
   folders(): Folder[] {

@@ -4,6 +4,7 @@ import type { Item } from '../model/item.ts';
 import type { Letter } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import type { Bodies } from './bodies.ts';
+import { packBodies, STORE_BODIES } from './body-writes.ts';
 import { isConflict } from './database/errors.ts';
 import type { KeptResponse } from './idempotency.ts';
 import type { Envelope, ThreadMessage } from './inbox.ts';
@@ -127,11 +128,6 @@ const KINDS = Object.keys(STATEMENTS) as Kind[];
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
 const EXCLUSIVE: Kind[] = ['handled'];
 
-/** All bodies travel as one binary parameter, since an array of them would be sent as hex. */
-const STORE_BODIES = `bodies_written AS (
-  INSERT INTO bodies SELECT hash, substring(?::bytea FROM start FOR size)
-  FROM json_to_recordset(?) AS r(hash text, start integer, size integer) ON CONFLICT DO NOTHING)`;
-
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
 
@@ -162,7 +158,7 @@ export class Writes {
     const bindings: unknown[] = kinds.map((kind) => JSON.stringify(this.#rows[kind]));
     if (this.#bodies.size) {
       parts.push(STORE_BODIES);
-      bindings.push(...this.#packBodies());
+      bindings.push(...(await packBodies(db, this.#bodies)));
     }
     if (parts.length === 0) return;
 
@@ -176,13 +172,5 @@ export class Writes {
       if (isConflict(error) && (code === '40001' || table === 'idempotency')) throw new AlreadyDone();
       throw error;
     }
-  }
-
-  /** In order of hash, so that two commits that share bodies cannot deadlock. */
-  #packBodies(): [Buffer, string] {
-    const bodies = [...this.#bodies].sort(([a], [b]) => (a < b ? -1 : 1));
-    let end = 1;
-    const places = bodies.map(([hash, { length: size }]) => ({ hash, size, start: (end += size) - size }));
-    return [Buffer.concat(bodies.map(([, bytes]) => bytes)), JSON.stringify(places)];
   }
 }

@@ -1,14 +1,23 @@
 import type { Route } from '../route.ts';
+import { archiveRoutes } from './archive.ts';
+import { attachmentRoutes } from './attachments.ts';
 import { auditRoutes } from './audit.ts';
 import { batchRoute } from './batch.ts';
 import { credentialRoutes } from './credentials.ts';
 import { evidenceRoutes } from './evidence.ts';
 import { folderRoutes } from './folders.ts';
 import { incidentRoutes } from './incidents.ts';
+import { itemListRoutes } from './item-lists.ts';
 import { itemReadRoutes } from './item-reads.ts';
 import { itemWriteRoutes } from './item-writes.ts';
 import { mailRoutes } from './mail.ts';
+import { observerRoutes } from './observers.ts';
+import { outboxRoutes } from './outbox.ts';
+import { pdfRoutes } from './pdf.ts';
+import { routingRoutes } from './routing.ts';
 import { signInRoutes } from './sign-in.ts';
+import { sourceRoutes } from './sources.ts';
+import { transportRoutes } from './transports.ts';
 import { userRoutes } from './users.ts';
 import { workflowRoutes } from './workflows.ts';
 
@@ -16,6 +25,7 @@ import { workflowRoutes } from './workflows.ts';
 export const ROUTES: Route[] = [
   ...itemWriteRoutes,
   batchRoute,
+  ...itemListRoutes,
   ...itemReadRoutes,
   ...auditRoutes,
   ...evidenceRoutes,
@@ -26,4 +36,12 @@ export const ROUTES: Route[] = [
   ...credentialRoutes,
   ...signInRoutes,
   ...incidentRoutes,
+  ...attachmentRoutes,
+  ...sourceRoutes,
+  ...routingRoutes,
+  ...archiveRoutes,
+  ...transportRoutes,
+  ...pdfRoutes,
+  ...observerRoutes,
+  ...outboxRoutes,
 ];

@@ -1,12 +1,11 @@
 import { Type } from 'typebox';
 import { Refusal } from '../../model/problem.ts';
-import { Nullable, Options } from '../../model/schema.ts';
+import { Nullable } from '../../model/schema.ts';
 import { readBody, readItemBody } from '../../store/bodies.ts';
 import { messagesOf } from '../../store/inbox.ts';
-import { listItems } from '../../store/items.ts';
 import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
-import { notFound, PageOf, pageQuery, pagingById, period, periodQuery } from '../params.ts';
-import { keysOfCaller, readableItem } from '../reading.ts';
+import { notFound } from '../params.ts';
+import { readableItem } from '../reading.ts';
 import { route } from '../route.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView } from '../views.ts';
 
@@ -47,22 +46,6 @@ function sentView({ id, sender, letter, status, createdAt }: OutboxMessage) {
 }
 
 export const itemReadRoutes = [
-  route({
-    method: 'get',
-    path: '/api/items',
-    summary: 'List the items that you may read, newest first.',
-    query: Options({ folder: Text, state: Text, open: Type.Enum(['true', 'false']), ...period, ...pagingById }),
-    response: PageOf('items', ItemView),
-    async handle(call) {
-      const { parts, actor, query } = call;
-      const open = query.open && query.open === 'true';
-      const filter = { folder: query.folder, state: query.state, open, ...periodQuery(query), ...pageQuery(query) };
-      const { rows, next } = await listItems(parts.db, keysOfCaller(call), filter);
-      const items = [];
-      for (const item of rows) items.push(await itemView(parts, actor, item));
-      return { body: { items, next } };
-    },
-  }),
   route({
     method: 'get',
     path: '/api/items/:id',

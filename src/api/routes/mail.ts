@@ -3,7 +3,6 @@ import { acceptMail } from '../../mail/in/accept.ts';
 import { Refusal } from '../../model/problem.ts';
 import { listOf, OneOrMany, Strict } from '../../model/schema.ts';
 import { route } from '../route.ts';
-import { outboxRoutes } from './outbox.ts';
 
 const Text = Type.String();
 
@@ -25,5 +24,4 @@ export const mailRoutes = [
       return {};
     },
   }),
-  ...outboxRoutes,
 ];

@@ -1,9 +1,8 @@
 import { SMTPServer, type SMTPServerDataStream, type SMTPServerSession } from 'smtp-server';
-import { normalAddress } from '../../model/address.ts';
 import { storableText } from '../../model/json.ts';
-import { folderAt } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 import { acceptMail } from './accept.ts';
+import { takesMailFor } from './routing/destinations.ts';
 
 const MOST_CONNECTIONS = 500;
 /** RFC 5321 §4.5.3.1.8. */
@@ -23,7 +22,7 @@ class SmtpRefusal extends Error {
 
 /** Takes mail for folders, and for nobody else. It says 250 only once the message is durable. */
 export function createListener(parts: MailParts, messageBytes: number): SMTPServer {
-  const { registry, domain, log } = parts;
+  const { domain, log } = parts;
   const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MOST_MESSAGES_HELD);
   const receiving = new Map<string, SMTPServerDataStream>();
   let held = 0;
@@ -42,7 +41,7 @@ export function createListener(parts: MailParts, messageBytes: number): SMTPServ
 
   async function checkRecipient(address: string, { envelope }: SMTPServerSession): Promise<void> {
     if (envelope.rcptTo.length >= MOST_RECIPIENTS) throw new SmtpRefusal(452, 'Too many recipients');
-    if (await folderAt(registry, domain, normalAddress(address))) return;
+    if (await takesMailFor(parts, address)) return;
     throw new SmtpRefusal(550, 'No such folder here, and mail is never relayed');
   }
 

@@ -21,6 +21,15 @@ const RESPONSES_PER_HOUR = 30;
 /** After a fault of the transport, the pause doubles from the first to the second. */
 const PAUSE_MS = { first: 1000, longest: 20_000 };
 
+export interface OutboxSetup {
+  transport: Transport;
+  webhooks: { deliver(message: OutboxMessage): Promise<Delivery> };
+  /** The waits between attempts. */
+  retryMs: number[];
+  /** What becomes of a message that may or may not have arrived. */
+  whenUnknown: 'resend' | 'hold';
+}
+
 /** Sends what is due. The attempt is on record before it starts, so delivery is at least once. */
 export class Outbox {
   readonly #parts: MailParts;
@@ -31,7 +40,7 @@ export class Outbox {
   /** The senders whose mail has gone since their last fault, so that no incident about them can be open. */
   readonly #working = new Set<string>();
 
-  constructor(parts: MailParts, transport: Transport, retryMs: number[]) {
+  constructor(parts: MailParts, { transport, retryMs }: OutboxSetup) {
     this.#parts = parts;
     this.#transport = transport;
     this.#retryMs = retryMs;
@@ -59,6 +68,8 @@ export class Outbox {
       await Promise.all(settling);
     });
   }
+
+  async close(): Promise<void> {}
 
   /** Cancels request mail that events have overtaken, and gives the rest. */
   async #stillWanted(messages: Message[]): Promise<Message[]> {
@@ -111,6 +122,7 @@ export class Outbox {
   async #settle(claimed: Message, delivery: Delivery): Promise<void> {
     const { sinks, clock } = this.#parts;
     if ('fault' in delivery) return this.#putBack(claimed, this.#nextPause().until, this.#words(delivery.fault));
+    if ('busyMs' in delivery) return this.#putBack(claimed, clock() + delivery.busyMs);
     const [{ id, claim, itemId, sender }, now] = [claimed, clock()];
     const triedAt = new Date(now).toISOString();
     const recipients = delivery.recipients.map((fate) => ({ ...fate, reply: this.#words(fate.reply) }));

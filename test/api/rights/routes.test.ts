@@ -1,8 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
 import { ROUTES } from '../../../src/api/routes/index.ts';
 import { browserOf, PASSWORD, passwordPath } from '../people/browser.ts';
-import { EVERYONE, RULES, SHUT_OUT, type Rule } from './route-rules.ts';
+import { EVERYONE, SHUT_OUT, type Rule } from './callers.ts';
+
+const RULES: Record<string, Rule> = {};
+for (const file of readdirSync(new URL('rules', import.meta.url))) {
+  Object.assign(RULES, (await import(`./rules/${file}`)).RULES);
+}
 
 const [CREATOR, ASKED] = ['creator@example.com', 'asked@example.com'];
 const routes = ROUTES.map((route) => ({ ...route, name: `${route.method.toUpperCase()} ${route.path}` }));
@@ -81,7 +87,7 @@ function expected(caller: string, { method, status = 200 }: (typeof routes)[numb
   return sees && !sees.includes(caller) ? 404 : 403;
 }
 
-test('every route has a row in route-rules.ts, and every row a route', () => {
+test('every route has a row in rules/, and every row a route', () => {
   expect(Object.keys(RULES).sort()).toEqual(routes.map(({ name }) => name).sort());
 });
 
@@ -90,7 +96,7 @@ test.each(routes.filter(({ name }) => name in RULES))('$name', async (route) => 
   const [got, wanted] = [{}, {}];
   for (const caller of EVERYONE) {
     if (caller.startsWith('session') && (await tab.me()).status !== 200) await tab.signIn(CREATOR);
-    const steps = route.path.split('/');
+    const steps = ((await rule.path?.({ site, callers, mailed })) ?? route.path).split('/');
     for (const [index, step] of steps.entries())
       if (step.startsWith(':')) steps[index] = await valueAfter(steps[index - 1], route);
     const url = steps.join('/') + (rule.query ? `?${rule.query}` : '');

@@ -1,37 +1,23 @@
-/** Those whose credential is no good. All but the first two belong to administrators. */
-export const SHUT_OUT = ['nobody', 'badToken', 'expiredToken', 'revokedToken', 'deactivated'];
-
-/** `operator` holds the server's own token. The sessions are the creator's. */
-const ADMINS = ['admin', 'operator'];
-const SESSIONS = ['session', 'sessionWithoutCsrf'];
-const CREATOR = ['creator', ...SESSIONS];
-const OWNERS = [...ADMINS, ...CREATOR];
-const EDITORS = [...OWNERS, 'manager'];
-const OVERSEERS = [...ADMINS, 'auditor'];
-const IN_FOLDER = [...EDITORS, 'reader', 'auditor'];
-const READERS = [...IN_FOLDER, 'asked'];
-const AUTHORS = [...ADMINS, 'author'];
-const TABLE_READERS = [...AUTHORS, 'auditor'];
-const MAILERS = [...ADMINS, 'mailer'];
-const USERS = [...READERS, 'stranger', 'author', 'agent', 'mailer', 'relay'];
-export const EVERYONE = [...USERS, ...SHUT_OUT];
-
-export interface Rule {
-  /** Any other user gets 403. */
-  may: string[];
-  /** Any other user gets 404 instead. */
-  sees?: string[];
-  /** What those who may get, where it is not the route's status for success. */
-  gives?: number;
-  query?: string;
-  body?: unknown;
-}
+import {
+  ADMINS,
+  SESSIONS,
+  CREATOR,
+  OWNERS,
+  OVERSEERS,
+  IN_FOLDER,
+  READERS,
+  AUTHORS,
+  TABLE_READERS,
+  USERS,
+  EVERYONE,
+  reading,
+  editing,
+  type Rule,
+} from '../callers.ts';
 
 const TABLE = { rows: [{ event: 'onCreate', newState: 'Open' }] };
 const MAIL = Buffer.from('From: ann@example.com\r\nSubject: Hello\r\n\r\nHello\r\n');
 const SEAT = { from: 'asked@example.com', to: 'other@example.com' };
-const reading = { may: READERS, sees: READERS };
-const editing = { may: EDITORS, sees: READERS };
 
 /** In a path, the user is the creator, the folder and the item are theirs, and the outgoing message is the mailer's. */
 export const RULES: Record<string, Rule> = {
@@ -62,9 +48,6 @@ export const RULES: Record<string, Rule> = {
   'GET /api/folders/:name/retention': { may: OVERSEERS },
 
   'POST /api/mail': { may: [...ADMINS, 'relay'], query: 'to=postmaster', body: MAIL },
-  'POST /api/outbox': { may: MAILERS, body: { messages: [{ to: 'ann@example.com' }] } },
-  'GET /api/outbox': { may: MAILERS },
-  'GET /api/outbox/:id': { may: MAILERS },
   'GET /api/incidents': { may: ADMINS },
   'GET /api/incidents/:id/raw': { may: ADMINS, gives: 404 },
   'POST /api/incidents/:id/retry': { may: ADMINS, gives: 404 },

@@ -1,0 +1,35 @@
+import type { Static, TObject } from 'typebox';
+
+/** A kind of thing that administrators set up by name. */
+export interface ConfigurationKind<Schema extends TObject = TObject> {
+  /** One of them, as the audit trail and the database name it: `source`. */
+  noun: string;
+  schema: Schema;
+}
+
+export type Configured<Kind extends ConfigurationKind> = Static<Kind['schema']>;
+
+/** At any depth, the values of these keys are stored enciphered, and never shown again. */
+const SECRET_KEYS = ['password', 'clientSecret', 'refreshToken', 'privateKey', 'secret'];
+
+/** Where these point, the secrets are sent. */
+export const DESTINATION_KEYS = ['host', 'port', 'tls', 'ca', 'url', 'tokenUrl'];
+
+/** Stands for a secret in what is shown. Put back, it keeps the one that is stored. */
+export const HIDDEN = '(hidden)';
+
+/** A copy in which each text or number under one of these keys is replaced. */
+export function mapKeys<T>(doc: T, keys: string[], replace: (value: string, path: string) => string, at = ''): T {
+  if (typeof doc !== 'object' || doc === null) return doc;
+  if (Array.isArray(doc)) return doc.map((one: unknown, index) => mapKeys(one, keys, replace, `${at}/${index}`)) as T;
+  const entries = Object.entries(doc).map(([key, value]: [string, unknown]) => {
+    const isLeaf = keys.includes(key) && (typeof value === 'string' || typeof value === 'number');
+    return [key, isLeaf ? replace(String(value), `${at}/${key}`) : mapKeys(value, keys, replace, `${at}/${key}`)];
+  });
+  return Object.fromEntries(entries) as T;
+}
+
+export const mapSecrets = <T>(doc: T, replace: (value: string, path: string) => string): T =>
+  mapKeys(doc, SECRET_KEYS, replace);
+
+export const withSecretsHidden = <T>(doc: T): T => mapSecrets(doc, () => HIDDEN);
