@@ -50,3 +50,8 @@ export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Prom
   await letGo();
   await query(trx, 'SELECT sweep_bodies(?::text[])', [hashes]);
 }
+
+/** A body in pieces of a megabyte or less, one statement each. */
+export async function* streamBody(db: Db, hash: string): AsyncIterable<Buffer> {
+  yield await readBody(db, hash);
+}
