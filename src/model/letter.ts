@@ -1,5 +1,5 @@
 import type { Attachment } from './item.ts';
-import type { JsonObject } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { AskReason } from './request.ts';
 
 /** The first line of every mail that can be answered. In a reply, it marks the start of the quote. */
@@ -64,5 +64,20 @@ export interface RequestLetter<S = Sheet> extends Addressed {
 
 export type Letter<S = Sheet> = Notice | RequestLetter<S>;
 
-export const recipientsOf = (letter: Letter<unknown>): string[] =>
-  letter.kind === 'request' ? letter.to : [...new Set([...letter.to, ...(letter.cc ?? []), ...(letter.bcc ?? [])])];
+/** A signed POST, which waits in the outbox as mail does. */
+export interface WebhookLetter {
+  kind: 'webhook';
+  /** The name of the endpoint. */
+  to: [string];
+  /** The type of the event. */
+  subject: string;
+  data: Json;
+}
+
+/** Whatever the outbox holds. */
+export type Outgoing<S = Sheet> = Letter<S> | WebhookLetter;
+
+export const recipientsOf = (letter: Outgoing<unknown>): string[] =>
+  letter.kind === 'request' || letter.kind === 'webhook'
+    ? letter.to
+    : [...new Set([...letter.to, ...(letter.cc ?? []), ...(letter.bcc ?? [])])];
