@@ -6,11 +6,26 @@ export type Remedy =
   | { inboxId: string }
   | { outboxId: string }
   | { transport: true }
-  | { unblocks: true };
+  | { unblocks: true }
+  /** The work is tried again by itself, and its owner closes the incident, by its cause, when it succeeds. */
+  | { retriesItself: true };
+
+export const TROUBLE_KINDS = [
+  'timer',
+  'answer',
+  'outcome',
+  'mail',
+  'delivery',
+  'transport',
+  'script',
+  'source',
+  'import',
+  'webhook',
+] as const;
 
 /** Work that stalled, and needs an administrator. */
 export interface Trouble {
-  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport' | 'script';
+  kind: (typeof TROUBLE_KINDS)[number];
   /** Tells this trouble from others of its kind: while one is open, the same again only raises its count. */
   cause: string;
   itemId: string | null;

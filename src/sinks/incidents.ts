@@ -45,9 +45,11 @@ export async function settleIncident(
 }
 
 function alertText(incidents: Incident[], url: string): string {
-  const lines = incidents.slice(0, MOST_IN_ALERT).map(({ id, kind, at, folder, itemId, detail }) => {
+  const lines = incidents.slice(0, MOST_IN_ALERT).map(({ id, kind, at, folder, itemId, detail, remedy }) => {
     const place = [folder && `folder ${folder}`, itemId && `item ${itemId}`].filter(Boolean).join(', ');
-    return `${at}  ${kind}${place && ` (${place})`}\n${detail}\nTo retry: POST ${url}/api/incidents/${id}/retry`;
+    const next =
+      'retriesItself' in remedy ? 'It is tried again by itself.' : `To retry: POST ${url}/api/incidents/${id}/retry`;
+    return `${at}  ${kind}${place && ` (${place})`}\n${detail}\n${next}`;
   });
   if (incidents.length > MOST_IN_ALERT) lines.push(`There are ${incidents.length - MOST_IN_ALERT} more.`);
   return [...lines, `All open incidents: GET ${url}/api/incidents`].join('\n\n');

@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { INCIDENT_STATUSES, type Incident } from '../../model/incident.ts';
+import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident } from '../../model/incident.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { settleIncident } from '../../sinks/incidents.ts';
 import { readBody } from '../../store/bodies.ts';
@@ -12,7 +12,7 @@ const Text = Type.String();
 
 const IncidentView = Type.Object({
   id: Text,
-  kind: Type.Enum(['timer', 'answer', 'outcome', 'mail', 'delivery', 'transport', 'script']),
+  kind: Type.Enum(TROUBLE_KINDS),
   status: Type.Enum(INCIDENT_STATUSES),
   at: Text,
   count: Type.Integer({ description: 'How often it has happened while open.' }),

@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { checkLogin, type Login } from '../model/login.ts';
+import { messageOf } from '../model/problem.ts';
+import { sha256 } from '../runtime/hash.ts';
+import { Turns } from '../runtime/turns.ts';
+import { leaseRefreshToken, releaseRefreshToken } from '../store/refresh-tokens.ts';
+import type { MailParts } from './parts.ts';
+
+export type Credentials = { user: string; pass: string } | { user: string; accessToken: string };
+
+type Parts = Pick<MailParts, 'db' | 'clock' | 'vault'>;
+
+const TIMEOUT_SECONDS = 10;
+const LEASE_MS = 15_000;
+const LEASE_POLL_MS = 250;
+/** RFC 6749 §5.1 lets a provider keep the lifetime to itself. */
+const ASSUMED_SECONDS = 300;
+/** The part of its lifetime for which a token is used. */
+const USED_FOR = 0.8;
+
+/** The user is no part of it, so one token serves all the mailboxes of one client. */
+const grantOf = ({ tokenUrl, clientId, clientSecret, scope, refreshToken }: Login): string =>
+  sha256(JSON.stringify([tokenUrl, clientId, clientSecret, scope, refreshToken]));
+
+async function requestToken({ tokenUrl = '', clientId = '', clientSecret, scope, refreshToken }: Login) {
+  const client = await import('openid-client');
+  const configuration = new client.Configuration(
+    { issuer: tokenUrl, token_endpoint: tokenUrl },
+    clientId,
+    clientSecret,
+  );
+  configuration.timeout = TIMEOUT_SECONDS;
+  // checkLogin allows http on loopback only.
+  if (new URL(tokenUrl).protocol === 'http:') client.allowInsecureRequests(configuration);
+  // An ID token is of no use here, and would be refused for naming an issuer that we were never told.
+  configuration[client.customFetch] = async (url, options) => {
+    const response = await fetch(url, options as RequestInit);
+    return response.ok ? Response.json({ ...((await response.json()) as object), id_token: undefined }) : response;
+  };
+  const parameters: Record<string, string> = scope ? { scope } : {};
+  try {
+    return await (refreshToken
+      ? client.refreshTokenGrant(configuration, refreshToken, parameters)
+      : client.clientCredentialsGrant(configuration, parameters));
+  } catch (error) {
+    const { error: code, error_description: description, cause } = error as Record<string, unknown>;
+    const said = [code, description].filter((part) => typeof part === 'string').join(': ');
+    const reason =
+      said || (cause instanceof Response ? `HTTP ${cause.status}` : messageOf(cause instanceof Error ? cause : error));
+    // oxlint-disable-next-line preserve-caught-error -- the cause may hold tokens, and errors are logged
+    throw new Error(`${new URL(tokenUrl).host} gave no OAuth2 token (${reason.slice(0, 300)})`);
+  }
+}
+
+/** Turns logins, with their secrets in the clear, into what a mail server is shown. */
+export class Logins {
+  readonly #parts: Parts;
+  readonly #tokens = new LRUCache<string, { accessToken: string; renewAt: number }>({ max: 5000 });
+  readonly #turns = new Turns();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** For each new connection. Its error names the cause, and holds no secret. */
+  async credentials(login: Login): Promise<Credentials> {
+    checkLogin(login);
+    const { user, password } = login;
+    if (password) return { user, pass: password };
+    const grant = grantOf(login);
+    return { user, accessToken: await this.#turns.take(grant, () => this.#accessToken(grant, login)) };
+  }
+
+  /** After a server has refused the credentials: a token may be revoked before its time. */
+  forget(login: Login): void {
+    this.#tokens.delete(grantOf(login));
+  }
+
+  async #accessToken(grant: string, login: Login): Promise<string> {
+    const now = this.#parts.clock();
+    const known = this.#tokens.get(grant);
+    if (known && now < known.renewAt) return known.accessToken;
+    const { access_token: accessToken, expires_in: seconds = ASSUMED_SECONDS } = await (login.refreshToken
+      ? this.#refresh(login, sha256(login.refreshToken))
+      : requestToken(login));
+    this.#tokens.set(grant, { accessToken, renewAt: now + seconds * 1000 * USED_FOR });
+    return accessToken;
+  }
+
+  /** Nodes take turns, since a provider that sees a replaced token again revokes its successors (RFC 9700 §4.14.2). */
+  async #refresh(login: Login, firstHash: string) {
+    const { db, vault } = this.#parts;
+    const { sealed } = await this.#lease(firstHash);
+    let successor: string | undefined;
+    try {
+      const answer = await requestToken(sealed ? { ...login, refreshToken: vault.open(sealed) } : login);
+      successor = answer.refresh_token && vault.seal(answer.refresh_token);
+      return answer;
+    } finally {
+      await releaseRefreshToken(db, firstHash, successor);
+    }
+  }
+
+  async #lease(firstHash: string): Promise<{ sealed: string | null }> {
+    const { db, clock } = this.#parts;
+    for (let waited = 0; waited <= LEASE_MS; waited += LEASE_POLL_MS) {
+      const row = await leaseRefreshToken(db, firstHash, new Date(clock()), new Date(clock() + LEASE_MS));
+      if (row) return row;
+      await sleep(LEASE_POLL_MS);
+    }
+    throw new Error('another node is still renewing the OAuth2 token');
+  }
+}
