@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { ParsedMail } from 'mailparser';
-import { createTransport } from 'nodemailer';
-import { startServer } from '../../src/cli/server.ts';
-import { readSettings } from '../../src/cli/settings.ts';
-import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
-import { Calendar } from '../../src/engine/time/calendar.ts';
-// The server loads these side by side, which jest cannot do with modules that share imports.
-import '../../src/cli/wiring.ts';
-import '../../src/store/database/connect.ts';
-import '../../src/store/database/migrate.ts';
+import { built, native } from './built.ts';
 import { freshDatabase } from './database.ts';
 import { startSink } from './smtp-sink.ts';
+
+const { createTransport } = await native<typeof import('nodemailer')>('nodemailer');
+const { startServer } = await built<typeof import('../../src/cli/server.ts')>('cli/server');
+const { readSettings } = await built<typeof import('../../src/cli/settings.ts')>('cli/settings');
+const { addDuration, parseDuration } = await built('engine/time/duration');
+const { Calendar } = await built('engine/time/calendar');
 
 export const DOMAIN = 'flow.example.com';
 export const ADMIN = 'admin@example.com';

@@ -1,0 +1,9 @@
+import { TestEnvironment } from 'jest-environment-node';
+
+/** jest loads every module afresh for each test file, which takes seconds for the whole server. Node.js does it once. */
+export default class extends TestEnvironment {
+  async setup() {
+    await super.setup();
+    this.global.importNatively = (specifier) => import(specifier);
+  }
+}
