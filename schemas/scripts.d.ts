@@ -146,6 +146,8 @@ declare namespace Buckslip {
     bcc?: Recipients;
     /** A duration such as "4h" or "1bd". */
     delay?: string;
+    /** A duration such as "1d". It waits that long at most, and goes in one mail with the person's other such notices. */
+    digest?: string;
     /** In onChange: a person wrote it. */
     personal?: boolean;
   }
@@ -222,6 +224,8 @@ declare function audit(text: string, data?: unknown): void;
 declare function fail(message?: string): never;
 /** Deletes the item. */
 declare function remove(): void;
+/** Queues a signed POST to the endpoint that an administrator registered under this name. */
+declare function webhook(name: string, data?: unknown): void;
 /** Looks a person up in the directory. Null if unknown. */
 declare function user(address: string | null | undefined): Buckslip.User | null;
 declare function hasRole(address: string | null | undefined, role: string): boolean;

@@ -60,7 +60,7 @@ export async function decide(situation: Situation): Promise<Decision> {
     if (error instanceof Refusal) return refuse(situation, error.problem, turn);
     throw error;
   }
-  const { item, entry, letters, troubles } = turn;
+  const { item, entry, letters, webhooks, troubles, effects } = turn;
   if (entry.result !== 'ignored') {
     item.version += 1;
     item.updatedAt = turn.at;
@@ -69,7 +69,7 @@ export async function decide(situation: Situation): Promise<Decision> {
   }
   entry.to = item.deleted ? null : item.state;
   entry.details.version = item.version;
-  return { item, entry, letters, troubles };
+  return { item, entry, letters, webhooks, troubles, effects };
 }
 
 /** The decision for an event that does not happen. Of the attempt, only the story of how far it got is kept. */
@@ -89,6 +89,7 @@ export function refuse(situation: Situation, problem: Problem, attempt?: Turn): 
   if (event.type === 'timer') timerFailed(turn, event, problem);
   if (event.type === 'reply') replyFailed(turn, event, problem);
   if ((event.type === 'answer' && failed) || event.type === 'outcome') answerFailed(turn, event, problem);
-  if (event.type === 'create') return { item: null, entry: { ...entry, itemId: null }, letters, troubles, problem };
-  return { item: turn.item, entry, letters, troubles, problem };
+  const refusal = { letters, webhooks: [], troubles, effects: 0, problem };
+  if (event.type === 'create') return { item: null, entry: { ...entry, itemId: null }, ...refusal };
+  return { item: turn.item, entry, ...refusal };
 }

@@ -14,6 +14,7 @@ import { termsOf } from './requests/terms.ts';
 import type { EffectCall, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
 import type { Turn } from './turn.ts';
+import { callWebhook } from './webhook.ts';
 
 const checkWritable = checker(WritableSchema);
 const checkAsk = checker(AskSchema);
@@ -60,6 +61,7 @@ function takeOver(turn: Turn, written: unknown): void {
 
 function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void {
   const [options, data] = storable(turn, args);
+  turn.spend(1);
   switch (name) {
     case 'ask':
       if (turn.item.request?.id === turn.situation.seed) throw new Refusal('script_error', 'one event can ask once');
@@ -72,9 +74,16 @@ function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void
       return sendNotice(turn, table, valid(checkMail(options)));
     case 'audit':
       return turn.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
+    case 'webhook':
+      return callWebhook(turn, options, data);
     case 'remove':
       turn.item.deleted = true;
   }
+}
+
+function checkTotal({ situation: { limits } }: Turn, what: string, all: readonly object[] | undefined): void {
+  if (!all?.length || !exceedsBytes(JSON.stringify(all), limits.fieldsBytes)) return;
+  throw new Refusal('script_limit', `The ${what} of one event are larger than ${limits.fieldsBytes} bytes.`);
 }
 
 /** Checks the item as it came out of the sandbox, and takes it over. */
@@ -87,9 +96,6 @@ export function applyEffects(turn: Turn, table: Table, effects: readonly EffectC
   for (const effect of effects) {
     within(`${nameRow(table.rows[effect.row] as Row)}, ${effect.name}()`, () => applyEffect(turn, table, effect));
   }
-  const { notes } = turn.entry.details;
-  const { fieldsBytes } = turn.situation.limits;
-  if (notes && exceedsBytes(JSON.stringify(notes), fieldsBytes)) {
-    throw new Refusal('script_limit', `The audit notes of one event are larger than ${fieldsBytes} bytes.`);
-  }
+  checkTotal(turn, 'audit notes', turn.entry.details.notes);
+  checkTotal(turn, 'webhook calls', turn.webhooks);
 }

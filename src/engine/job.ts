@@ -2,6 +2,7 @@ import { actorIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import { nextWake, type Item } from '../model/item.ts';
 import type { Problem } from '../model/problem.ts';
+import { withhold } from './quiet.ts';
 import { mayRead } from './rights.ts';
 import type { Decision, Situation } from './turn.ts';
 
@@ -112,6 +113,7 @@ export async function decideJob(job: Job, shelf: Shelf, judge: Judge): Promise<O
     judge.begin(index);
     const outcome = await decideTask(task, draft, judge);
     if (job.atomic && outcome.problem) return [alone(outcome, { ...outcome.problem, operation: index }, shelf)];
+    if (task.event.type === 'create' && task.event.quiet) withFollowers(outcome).forEach(withhold);
     draft.lay(outcome);
     outcomes.push(outcome);
   }

@@ -1,4 +1,5 @@
 import type { MailOptions } from '../model/effect.ts';
+import { recipientsOf, type Notice } from '../model/letter.ts';
 import { MAX_SUBJECT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { listOf } from '../model/schema.ts';
@@ -15,11 +16,22 @@ export const oneLine = (text: string, maxLength = MAX_SUBJECT): string =>
     .trim()
     .toWellFormed();
 
-function sendTime({ situation: { now } }: Turn, table: Table, delay: string | undefined): number {
-  if (delay === undefined) return now;
-  const duration = parseDuration(delay);
-  if (!duration) throw new Refusal('script_error', `delay must be a duration such as "15m" or "2d", not "${delay}"`);
-  return addDuration(now, duration, table.calendar);
+function timeAfter(start: number, table: Table, option: string, wait: string | undefined): number {
+  if (wait === undefined) return start;
+  const duration = parseDuration(wait);
+  if (!duration) throw new Refusal('script_error', `${option} must be a duration such as "15m" or "2d", not "${wait}"`);
+  return addDuration(start, duration, table.calendar);
+}
+
+/** A digest is one person's, so each gets a letter of their own. Each is stored whole, and so counts as an effect. */
+function sendForDigests(turn: Turn, notice: Notice, sendAt: number, digestMs: number): void {
+  const recipients = recipientsOf(notice);
+  const { messageBytes } = turn.situation.limits;
+  turn.spend(recipients.length - 1);
+  if (recipients.length * JSON.stringify([notice.text, notice.html]).length > messageBytes) {
+    throw new Refusal('too_large', `its copies for ${recipients.length} digests are larger than ${messageBytes} bytes`);
+  }
+  for (const address of recipients) turn.send({ ...notice, to: [address], cc: [], bcc: [], digestMs }, sendAt);
 }
 
 /** Answering a robot is how mail loops begin. */
@@ -30,9 +42,10 @@ function robotsOf({ item, mail, situation: { people } }: Turn): string[] {
 
 /** Carries out `mail()`. */
 export function sendNotice(turn: Turn, table: Table, options: MailOptions): void {
-  const { people, event } = turn.situation;
-  const { text, html, personal, attachments } = options;
+  const { people, event, now } = turn.situation;
+  const { text, html, personal, attachments, delay, digest } = options;
   if (personal && event.type !== 'change') throw new Refusal('script_error', 'personal is for onChange only');
+  if (personal && digest !== undefined) throw new Refusal('script_error', 'personal mail cannot go in a digest');
 
   const named = [options.to, options.cc, options.bcc].map((recipients) => expand(people, listOf(recipients)));
   const everyone = named.flat();
@@ -47,8 +60,8 @@ export function sendNotice(turn: Turn, table: Table, options: MailOptions): void
 
   const subject = oneLine(options.subject ?? turn.item.subject);
   const files = attachments && resolveAttachments(turn, attachments);
-  turn.send(
-    { kind: 'notice', to, cc, bcc, subject, text, html, attachments: files, personal },
-    sendTime(turn, table, options.delay),
-  );
+  const notice: Notice = { kind: 'notice', to, cc, bcc, subject, text, html, attachments: files, personal };
+  const sendAt = timeAfter(now, table, 'delay', delay);
+  if (digest === undefined) turn.send(notice, sendAt);
+  else sendForDigests(turn, notice, sendAt, timeAfter(sendAt, table, 'digest', digest) - sendAt);
 }

@@ -4,13 +4,18 @@ import type { Folder } from '../model/folder.ts';
 import type { Trouble } from '../model/incident.ts';
 import type { Attachment, Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import { recipientsOf, type Letter } from '../model/letter.ts';
-import type { Limits } from '../model/limits.ts';
+import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.ts';
+import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import type { MailFacts } from '../model/message.ts';
-import type { Problem } from '../model/problem.ts';
+import { Refusal, type Problem } from '../model/problem.ts';
 import type { Actor, Directory } from '../model/user.ts';
 import type { ScriptRunner } from './scripts.ts';
 import type { Table } from './table/compile.ts';
+
+export interface Endpoints {
+  /** The names of the registered webhook endpoints, if this one is not among them. */
+  otherThan(name: string): string[] | undefined;
+}
 
 /** Everything that a decision depends on. The same situation always gives the same decision. */
 export interface Situation {
@@ -26,6 +31,8 @@ export interface Situation {
   /** The version that `formerWorkflowOf` names, if it names one. */
   formerTable?: Table;
   people: Directory;
+  /** Absent away from a server, where any name will do. */
+  endpoints?: Endpoints;
   scripts: ScriptRunner;
   limits: Limits;
   privilegedAuthors: readonly string[];
@@ -36,7 +43,10 @@ export interface Decision {
   item: Item | null;
   entry: Entry;
   letters: { letter: Letter; sendAt: number }[];
+  webhooks: WebhookLetter[];
   troubles: Trouble[];
+  /** How many its scripts had, of those that it may have together with its followers. */
+  effects: number;
   /** Why the event did not happen, if it did not. */
   problem?: Problem;
 }
@@ -71,7 +81,9 @@ export class Turn {
   ownChanges: Changes | undefined;
   readonly entry: Entry;
   readonly letters: Decision['letters'] = [];
+  readonly webhooks: WebhookLetter[] = [];
   readonly troubles: Trouble[] = [];
+  effects = 0;
 
   constructor(situation: Situation, item: Item) {
     const { event, now } = situation;
@@ -104,6 +116,13 @@ export class Turn {
     this.actor = actor;
     this.entry.actor = actor.email;
     this.entry.details.credential = actor.credential;
+  }
+
+  /** Counts effects against the limit. */
+  spend(effects: number): void {
+    if ((this.effects += effects) > SCRIPT_LIMITS.effects) {
+      throw new Refusal('too_large', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);
+    }
   }
 
   note(text: string, data?: Json): void {

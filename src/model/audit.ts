@@ -1,4 +1,5 @@
 import type { Json } from './json.ts';
+import type { Outgoing } from './letter.ts';
 import type { Automatic, SenderEvidence } from './message.ts';
 import type { ProblemCode, TriedRow } from './problem.ts';
 import type { Answer } from './request.ts';
@@ -49,6 +50,10 @@ export interface Details {
   answer?: Answer & { request: string; outcome: string | null };
   /** Who was sent request mail. */
   asked?: { person: string; for: string; request: string; reason: string }[];
+  /** The endpoints that were called, once for each call. */
+  webhooks?: string[];
+  /** What a quiet event did not send. */
+  withheld?: { kind: Outgoing['kind']; to: string[]; subject: string }[];
   mail?: {
     from: string | null;
     subject: string;

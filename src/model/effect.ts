@@ -39,6 +39,7 @@ export const MailSchema = Options({
   cc: Recipients,
   bcc: Recipients,
   delay: Type.String(),
+  digest: Type.String(),
   personal: Type.Boolean(),
   ...mailParts,
 });

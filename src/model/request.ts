@@ -63,6 +63,8 @@ export interface Request {
   answers: Answer[];
   /** The ids of the tickets whose token was seen in other hands. */
   exposed: string[];
+  /** Who was asked by a quiet event, and has had no mail about it since. */
+  unmailed?: string[];
   /** Who has been asked again because of a reply, once for each time. */
   followUps: { person: string; reason: AskReason }[];
 }

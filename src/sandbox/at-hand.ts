@@ -1,16 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
+import type { Endpoints } from '../engine/turn.ts';
 import { isAddress } from '../model/address.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { Directory, User } from '../model/user.ts';
 import type { Want } from './protocol.ts';
 
-/** What the worker knows of people and tables. For anything else it asks the main thread, and waits. */
-export class AtHand implements Directory {
+/** What the worker knows of the site. For anything else it asks the main thread, and waits. */
+export class AtHand implements Directory, Endpoints {
   readonly #users = new LRUCache<string, { user: User | null }>({ max: 50_000 });
   readonly #roles = new LRUCache<string, string[]>({ max: 1000 });
   readonly #tables = new LRUCache<string, Table>({ max: 5000 });
   readonly #ask: (want: Want) => unknown;
+  #endpoints: string[] = [];
   #version = -1;
   /** Called before each look-up of people. It may throw, to limit them. */
   onLookUp = (): void => {};
@@ -19,12 +21,13 @@ export class AtHand implements Directory {
     this.#ask = ask;
   }
 
-  /** What is known of people holds only for one version of the site. */
+  /** What is known holds only for one version of the site. */
   moveTo(version: number): void {
     if (version === this.#version) return;
     this.#version = version;
     this.#users.clear();
     this.#roles.clear();
+    this.#endpoints = [];
   }
 
   user(address: string): User | null {
@@ -45,6 +48,11 @@ export class AtHand implements Directory {
     const members = users.map((user) => user.email);
     this.#roles.set(role, members);
     return members;
+  }
+
+  otherThan(endpoint: string): string[] | undefined {
+    if (!this.#endpoints.includes(endpoint)) this.#endpoints = this.#ask({ endpoint }) as string[];
+    return this.#endpoints.includes(endpoint) ? undefined : this.#endpoints;
   }
 
   table(workflow: WorkflowRef): Table {

@@ -105,6 +105,7 @@ export class JobJudge implements Judge {
       table,
       formerTable: former && atHand.table(former),
       people: atHand,
+      endpoints: atHand,
       limits: settings.limits,
       now,
       scripts,

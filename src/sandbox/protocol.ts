@@ -42,8 +42,9 @@ export interface Group {
 /** `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours. */
 export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { fault: string };
 
-/** What the worker lacks: a user by address, the members of a role, or a published table. */
-export type Want = { user: string } | { role: string } | { workflow: WorkflowRef };
+/** What the worker lacks: a user, the members of a role, a published table, a folder, or a webhook endpoint. */
+export type Want =
+  { user: string } | { role: string } | { workflow: WorkflowRef } | { folder: string } | { endpoint: string };
 
 export interface DecideCall {
   group: Group;

@@ -5,7 +5,7 @@ import type { ChainEnd } from '../model/audit.ts';
 import type { Event } from '../model/event.ts';
 import type { Trouble } from '../model/incident.ts';
 import { nextWake, type Item } from '../model/item.ts';
-import type { Letter, Sheet } from '../model/letter.ts';
+import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import { newId } from '../runtime/id.ts';
 import { Bodies } from '../store/bodies.ts';
@@ -38,7 +38,7 @@ export class Recorder {
     this.#senderOf = senderOf;
   }
 
-  record(event: Event, seed: string, { item, entry, letters, troubles }: Decision): void {
+  record(event: Event, seed: string, { item, entry, letters, webhooks, troubles }: Decision): void {
     const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
     if (item) entry.details.contentHash = contentHash(item);
     const link = linkTo(event.itemId, before.chain, entry, seed);
@@ -49,17 +49,9 @@ export class Recorder {
 
     const sheets = new Map<Sheet, string>();
     for (const { letter, sendAt } of letters) {
-      this.#writes.add('letters', {
-        id: newId(),
-        itemId: item.id,
-        folder: item.folder,
-        sender: this.#senderOf(item.folder),
-        respondsTo: letter.respondsTo,
-        letter: this.#withSheetStored(item, letter, sheets),
-        at: entry.at,
-        dueAt: new Date(sendAt).toISOString(),
-      });
+      this.#queue(item, this.#withSheetStored(item, letter, sheets), sendAt, letter.respondsTo);
     }
+    for (const call of webhooks) this.#queue(item, call, this.#now);
   }
 
   /** Stores bodies, and ties them to an item for as long as it or its audit trail lasts. */
@@ -83,6 +75,12 @@ export class Recorder {
       if (next === null) this.#writes.add('rests', { id });
       else this.#writes.add('wakes', { id, folder, dueAt: new Date(next).toISOString() });
     }
+  }
+
+  #queue({ id: itemId, folder }: Item, letter: Outgoing<string>, sendAt: number, respondsTo?: string): void {
+    const [at, dueAt] = [new Date(this.#now).toISOString(), new Date(sendAt).toISOString()];
+    const sender = this.#senderOf(folder);
+    this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter: letter as Letter<string>, at, dueAt });
   }
 
   #untouched(id: string): Omit<Touched, 'item'> {

@@ -4,6 +4,7 @@ import type { ConfigurationKind, Configured } from '../model/configuration.ts';
 import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
+import { WEBHOOK } from '../model/webhook.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
 import { loadConfigurations, type StoredConfiguration } from '../store/configurations.ts';
@@ -112,6 +113,11 @@ export class Registry implements Supplier {
 
   async supply(want: Want): Promise<unknown> {
     if ('user' in want) return this.user(want.user);
+    if ('folder' in want) return (await this.folder(want.folder)) ?? this.folders().map(({ name }) => name);
+    if ('endpoint' in want) {
+      if (!this.configured(WEBHOOK).has(want.endpoint)) await this.refresh();
+      return [...this.configured(WEBHOOK).keys()];
+    }
     return 'role' in want ? membersOf(this.#db, want.role) : (await this.#version(want.workflow)).published;
   }
 

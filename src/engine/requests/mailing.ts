@@ -14,15 +14,21 @@ export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][
   if (asked.length === 0) return;
   const sheet: Sheet = sheetOf(turn, request.terms);
   const { id: requestId, subject } = request;
+  const unmailed = new Set(request.unmailed);
   for (const [person, { owner }] of asked) {
     if (!isActive(turn.situation.people, person)) {
       turn.note(`${person} is not mailed, since that account is deactivated.`);
       continue;
     }
     const inPlaceOf = person === owner ? undefined : owner;
-    turn.send({ kind: 'request', to: [person], subject, requestId, inPlaceOf, sheet, confirms: false, ...occasion });
-    (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason: occasion.reason });
+    // Nobody can be reminded of mail that they never had.
+    const reason = occasion.reason === 'reminder' && unmailed.has(person) ? 'first' : occasion.reason;
+    const letter = { subject, requestId, inPlaceOf, sheet, confirms: false, ...occasion, reason };
+    turn.send({ kind: 'request', to: [person], ...letter });
+    (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason });
+    unmailed.delete(person);
   }
+  request.unmailed &&= [...unmailed];
   turn.item.asked = [...new Set([...turn.item.asked, ...asked.flatMap(([person, { owner }]) => [person, owner])])];
 }
 
