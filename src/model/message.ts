@@ -30,6 +30,14 @@ export type Arrival =
   /** `by` ran the import. With `quiet`, the event that stores the message sends nothing. */
   | { via: 'import'; by: string; quiet: boolean };
 
+/** A message's envelope, as one folder knows it. No token is left in it. */
+export interface Delivery {
+  arrival: Arrival;
+  recipients: string[];
+  /** When it was stored. */
+  at: string;
+}
+
 export interface SenderEvidence {
   mode: 'dmarc' | 'relay' | 'token';
   verified: boolean;

@@ -2,7 +2,7 @@ import type { Db } from './sql.ts';
 
 /** All bodies travel as one binary parameter, since an array of them would be sent as hex. */
 export const STORE_BODIES = `bodies_written AS (
-  INSERT INTO bodies SELECT hash, substring(?::bytea FROM start FOR size)
+  INSERT INTO bodies (hash, bytes) SELECT hash, substring(?::bytea FROM start FOR size)
   FROM json_to_recordset(?) AS r(hash text, start integer, size integer) ON CONFLICT DO NOTHING)`;
 
 /** The bindings of STORE_BODIES. They are in order of hash, so that two commits that share bodies cannot deadlock. */
