@@ -1,4 +1,5 @@
 import type { Attachment, Origin } from './item.ts';
+import type { JsonObject } from './json.ts';
 
 /** Why no person wrote a message. */
 export interface Automatic {
@@ -15,6 +16,8 @@ export interface OwnWords {
   margin: string;
   /** Why the reading cannot be relied on for an approval, if it cannot: struck-out text, parts that disagree. */
   doubt: string | null;
+  /** Why they make no choice at all: the message could not be read whole. */
+  flaw?: string;
 }
 
 export const MAX_OWN_WORDS = 20_000;
@@ -28,7 +31,15 @@ export type Arrival =
   | { via: 'api' }
   | { via: 'imap'; source: string }
   /** `by` ran the import. With `quiet`, the event that stores the message sends nothing. */
-  | { via: 'import'; by: string; quiet: boolean };
+  | { via: 'import'; by: string; quiet: boolean; restored?: Restored };
+
+/** What an archive says of a message, besides its bytes. */
+export interface Restored {
+  fields?: JsonObject;
+  attachmentFields?: (JsonObject | null)[];
+  startsItem?: boolean;
+  joins?: string;
+}
 
 /** A message's envelope, as one folder knows it. No token is left in it. */
 export interface Delivery {
@@ -60,4 +71,6 @@ export interface MailFacts {
   others: string[];
   /** The count that it carries if Buckslip wrote it, or 0. */
   hops: number;
+  /** Who ran the import that brought it. */
+  importedBy?: string;
 }
