@@ -7,7 +7,7 @@ export const LEASE_MS = 15_000;
 
 /** A table whose rows fall due, and are then worked on by one process at a time. */
 export interface Queue<Row> {
-  table: 'timers' | 'inbox' | 'outbox';
+  table: 'timers' | 'inbox' | 'outbox' | 'watches';
   /** SQL that may name the row as `q`, and the time as `now`. */
   returning: string;
   where?: string;

@@ -1,4 +1,4 @@
-import type { Letter } from '../model/letter.ts';
+import type { Letter, Outgoing } from '../model/letter.ts';
 import type { Queue } from './claims.ts';
 import { given, page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
@@ -11,7 +11,7 @@ export interface Attempt {
   recipients: { address: string; status: 'sent' | 'deferred' | 'rejected' | 'unknown' | 'bounced'; reply: string }[];
 }
 
-export interface OutboxMessage {
+export interface OutboxMessage<L = Letter<string>> {
   id: string;
   itemId: string | null;
   folder: string | null;
@@ -19,13 +19,15 @@ export interface OutboxMessage {
   /** Who handed it over, if no table or incident made it. */
   queuedBy: string | null;
   status: OutboxStatus;
-  letter: Letter<string>;
+  letter: L;
   attempts: Attempt[];
   /** How many of the attempts belong to earlier cycles. */
   cycleStart: number;
   createdAt: Date;
   dueAt: Date | null;
 }
+
+export type AnyOutgoing = OutboxMessage<Outgoing<string>>;
 
 const COLUMNS = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.letter, q.attempts, q.cycle_start AS "cycleStart",
   q.created_at AS "createdAt", q.due_at AS "dueAt", q.queued_by AS "queuedBy"`;
@@ -45,7 +47,8 @@ export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<Outb
   return query(db, `SELECT q.id, ${COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[])`, [ids], 'load-outgoing');
 }
 
-export const outgoingOf = (db: Db, itemId: string): Promise<OutboxMessage[]> => messages(db).where({ item_id: itemId });
+export const outgoingOf = (db: Db, itemId: string): Promise<OutboxMessage[]> =>
+  messages(db).where({ item_id: itemId }).whereRaw(`letter->>'kind' <> 'webhook'`);
 
 export function listOutgoing(
   db: Db,

@@ -1,7 +1,7 @@
 import type { Link } from '../model/audit.ts';
 import type { Trouble } from '../model/incident.ts';
 import type { Item } from '../model/item.ts';
-import type { Letter } from '../model/letter.ts';
+import type { Outgoing } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import type { Bodies } from './bodies.ts';
 import { packBodies, STORE_BODIES } from './body-writes.ts';
@@ -30,7 +30,7 @@ export interface WriteRows {
     sender: string;
     respondsTo?: string;
     queuedBy?: string;
-    letter: Letter<string>;
+    letter: Outgoing<string>;
     at: string;
     dueAt: string;
   };
@@ -49,6 +49,7 @@ export interface WriteRows {
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
   troubles: Trouble & { id: string; at: string };
   unmarks: { id: string };
+  imports: { key: string; itemId: string; fieldsHash: string | null };
   tables: Published & { at: string };
   responses: { email: string; key: string; fingerprint: string; response: KeptResponse; at: string };
 }
@@ -113,6 +114,10 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
      SET count = incidents.count + 1, detail = excluded.detail, remedy = excluded.remedy`,
   ],
   unmarks: ['id uuid', 'DELETE FROM incidents WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  imports: [
+    'key text, "itemId" uuid, "fieldsHash" text',
+    'INSERT INTO imports (key, item_id, fields_hash) SELECT * FROM r',
+  ],
   tables: [
     'name text, version integer, source json, uses json, "publishedBy" text, at timestamptz',
     'INSERT INTO workflows (name, version, source, uses, published_by, published_at) SELECT * FROM r ON CONFLICT DO NOTHING',
@@ -169,7 +174,7 @@ export class Writes {
       await query(db, `WITH ${parts.join(', ')} SELECT ${checks.join(', ')}`, bindings, `commit-${shape}`);
     } catch (error) {
       const { code, table } = error as { code?: string; table?: string };
-      if (isConflict(error) && (code === '40001' || table === 'idempotency')) throw new AlreadyDone();
+      if (isConflict(error) && (code === '40001' || table === 'idempotency' || table === 'imports')) throw new AlreadyDone();
       throw error;
     }
   }

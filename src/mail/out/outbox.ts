@@ -4,7 +4,7 @@ import { addTrouble } from '../../sinks/recorder.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { closeIncident } from '../../store/incidents.ts';
-import { OUTBOX, responsesSince, type OutboxMessage } from '../../store/outbox.ts';
+import { OUTBOX, responsesSince, type AnyOutgoing, type OutboxMessage } from '../../store/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import { composeStored } from './compose-stored.ts';
 import { recipientsLeft, reportFailure, whyFailed } from './fate.ts';
@@ -23,7 +23,7 @@ const PAUSE_MS = { first: 1000, longest: 20_000 };
 
 export interface OutboxSetup {
   transport: Transport;
-  webhooks: { deliver(message: OutboxMessage): Promise<Delivery> };
+  webhooks: { deliver(message: AnyOutgoing): Promise<Delivery> };
   /** The waits between attempts. */
   retryMs: number[];
   /** What becomes of a message that may or may not have arrived. */
