@@ -1,27 +1,39 @@
-// Compiles into dist/, unless what is there was made from these very sources.
+// Builds the server and the console into dist/, unless what is there was made from these very sources.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 
 const COMPILER = 'node_modules/typescript/bin/tsc';
+const BUNDLER = 'node_modules/vite/bin/vite.js';
+const ROUTE_TYPES = join('web', 'src', 'api', 'routes.generated.ts');
 const STAMP = 'dist/.sources';
 
-const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file).isFile())
+    .sort((a, b) => a.localeCompare(b));
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 
 const sources = readJson('tsconfig.json')
   .include.flatMap(filesIn)
-  .filter((file) => file.endsWith('.ts'))
-  .sort((a, b) => a.localeCompare(b));
-const outputs = sources
+  .filter((file) => file.endsWith('.ts'));
+const compiled = sources
   .filter((file) => !file.endsWith('.d.ts'))
   .map((file) => join('dist', `${file.slice(0, -3)}.js`));
+const outputs = [STAMP, ROUTE_TYPES, 'dist/web/index.html', ...compiled];
 
 // By content, since a checkout or a copy sets file times at will.
 const hash = createHash('sha256');
-for (const file of ['tsconfig.json', 'package.json', ...sources]) hash.update(file).update(readFileSync(file));
+for (const file of ['tsconfig.json', 'package.json', ...sources, ...filesIn('web')]) {
+  if (file !== ROUTE_TYPES) hash.update(file).update(readFileSync(file));
+}
 const fingerprint = hash.digest('hex');
+
+function run(...command) {
+  if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) process.exit(1);
+}
 
 function build() {
   if (!existsSync(COMPILER)) {
@@ -30,14 +42,16 @@ function build() {
   }
   console.error('Building Buckslip...');
   rmSync(STAMP, { force: true });
-  if (spawnSync(process.execPath, [COMPILER], { stdio: 'inherit' }).status !== 0) process.exit(1);
+  run(COMPILER);
 
   // The compiler leaves behind what it made of files that are gone.
-  for (const file of filesIn('dist').filter((name) => /\.js(\.map)?$/.test(name))) {
-    if (!existsSync(relative('dist', file).replace(/\.js(\.map)?$/, '.ts'))) rmSync(file);
+  for (const file of filesIn('dist').filter((name) => /\.(js|js\.map|d\.ts)$/.test(name))) {
+    if (!existsSync(relative('dist', file).replace(/\.(js|js\.map|d\.ts)$/, '.ts'))) rmSync(file);
   }
+  run('scripts/write-route-types.js');
+  run(BUNDLER, 'build', 'web');
   chmodSync(readJson('package.json').bin.buckslip, 0o755);
   writeFileSync(STAMP, fingerprint);
 }
 
-if (![STAMP, ...outputs].every((file) => existsSync(file)) || readFileSync(STAMP, 'utf8') !== fingerprint) build();
+if (!outputs.every((file) => existsSync(file)) || readFileSync(STAMP, 'utf8') !== fingerprint) build();

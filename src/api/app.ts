@@ -3,6 +3,7 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler, t
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
 import type { Log } from '../runtime/log.ts';
+import { consoleRouter } from './console.ts';
 import { problemOf, problemReply, Throttled } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
 import { accepted } from './params.ts';
@@ -76,6 +77,7 @@ export function createApp(parts: ApiParts): Express {
   app.get('/api/openapi.json', (_request, response) =>
     send(response, { body: openApiDocument(ROUTES, parts.url) }, parts.log),
   );
+  app.use(consoleRouter(parts.basePath));
   app.use(({ method }) => {
     throw new Refusal('not_found', `There is no such ${method} route. /api/openapi.json lists them all.`);
   });

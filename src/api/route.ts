@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'n
 import type { Static, TObject, TSchema } from 'typebox';
 import type { Watcher } from '../archive/watcher.ts';
 import type { Sealer } from '../audit/sealer.ts';
+import type { Parser } from '../mail/in/parser.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { Sources } from '../mail/sources/sources.ts';
@@ -17,6 +18,7 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  parser: Parser;
   sources: Sources;
   transports: Transports;
   webhooks: Webhooks;
@@ -97,13 +99,15 @@ export interface Route<
   body?: Body;
   /** `upload`: JSON or multipart. `message`: raw mail. `table`: JSON that the handler checks itself. Default: JSON. */
   takes?: 'upload' | 'message' | 'table';
+  /** It takes XML too, which this turns into the shape of the JSON. */
+  fromXml?(this: void, bytes: Buffer, charset?: string): Promise<unknown>;
   /** It honours Idempotency-Key and If-Match. */
   raisesEvents?: boolean;
   /** Default: 200. */
   status?: number;
   response?: TSchema | 'file' | 'page';
-  /** It answers in JSON Lines, and `response` describes one line. */
-  streams?: boolean;
+  /** It answers in JSON Lines, or in server-sent `events`, and `response` describes one of them. */
+  streams?: boolean | 'events';
   handle(
     call: Public extends true
       ? PublicCall<ParamsIn<Path>, Given<Body>, Given<Query>>

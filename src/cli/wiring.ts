@@ -61,9 +61,10 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, listen
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
   const webhooks = owned(new Webhooks(parts, settings.webhookNetworks));
+  const parser = owned(createParser({ secret, policy: senderPolicy }));
   const { retryMs, whenUnknown } = settings;
   const workers = {
-    inbox: new Inbox(parts, owned(createParser({ secret, policy: senderPolicy }))),
+    inbox: new Inbox(parts, parser),
     outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, whenUnknown })),
     sources: owned(new Sources(parts)),
     indexer: owned(new Indexer(parts)),
@@ -86,6 +87,7 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, listen
   const api = createApp({
     ...parts,
     ...workers,
+    parser,
     transports,
     webhooks,
     url,

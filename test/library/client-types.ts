@@ -1,3 +1,4 @@
+import { spell } from '../../scripts/spell-type.js';
 import { DryRunView } from '../../src/api/dry-run.ts';
 import { ROUTES } from '../../src/api/routes/index.ts';
 
@@ -74,28 +75,10 @@ function sourceOf(file: string): string {
   function typeOf(schema: any): string {
     const named = NAMED.get(JSON.stringify(schema));
     if (named && named.file !== file) imports.add(`import type { ${named.name} } from './${named.file}.ts';`);
-    return named?.name ?? spell(schema);
+    return named?.name ?? spell(schema, typeOf);
   }
 
-  function spell(schema: any): string {
-    const branches = schema['x-anyOf'] ?? schema.anyOf;
-    if (branches) return branches.map(typeOf).join(' | ');
-    if ('const' in schema) return JSON.stringify(schema.const);
-    if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
-    if (schema.type === 'array') return `(${typeOf(schema.items)})[]`;
-    if (schema.type !== 'object') return schema.type === 'integer' ? 'number' : (schema.type ?? 'unknown');
-
-    const keys = Object.entries<any>(schema.properties ?? {}).map(([key, inner]) => {
-      const comment = inner.description ? `/** ${inner.description.replaceAll('*/', '*\\/')} */\n` : '';
-      return `${comment}${JSON.stringify(key)}${schema.required?.includes(key) ? '' : '?'}: ${typeOf(inner)};`;
-    });
-    const [values = {}] = Object.values(schema.patternProperties ?? {});
-    return keys.length
-      ? `{ ${keys.join(keys.join('').includes('/**') ? '\n' : ' ')} }`
-      : `Record<string, ${typeOf(values)}>`;
-  }
-
-  const types = Object.entries(FILES[file]).map(([name, schema]) => `export type ${name} = ${spell(schema)};`);
+  const types = Object.entries(FILES[file]).map(([name, schema]) => `export type ${name} = ${spell(schema, typeOf)};`);
   const heading = "// Made from the routes' schemas. To make it again: WRITE_TYPES=1 npm test -- test/library/types";
   return [[heading, ...[...imports].sort()].join('\n'), ...types].join('\n\n');
 }

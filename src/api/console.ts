@@ -1,0 +1,47 @@
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import compression from 'compression';
+import express, { Router } from 'express';
+
+/** The path is that from the compiled file, in dist/. */
+const FILES = new URL('../../web/', import.meta.url);
+
+/** Nothing is loaded from elsewhere, and no script runs but our own files. The code editor's styles bear the nonce. */
+const policy = (nonce: string) =>
+  [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${nonce}'`,
+    "img-src 'self' data: blob:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "frame-src 'self'",
+    "worker-src 'self'",
+    "base-uri 'self'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+
+/** Serves the web console. Any path outside the API is one of its pages. */
+export function consoleRouter(basePath: string): Router {
+  const folder = (path: string) => fileURLToPath(new URL(path, FILES));
+  return Router()
+    .use((request, response, next) => {
+      if (/^\/api(\/|$)/i.test(request.path)) return next('router');
+      response.set({ 'x-content-type-options': 'nosniff', 'referrer-policy': 'same-origin' });
+      next();
+    })
+    .use(compression())
+    .use('/assets', express.static(folder('assets'), { immutable: true, maxAge: '1y' }), (_request, _response, next) =>
+      next('router'),
+    )
+    .get(['/icon.svg', '/licenses.md'], express.static(folder('.')))
+    .get('/{*page}', async (_request, response) => {
+      const nonce = randomBytes(16).toString('base64');
+      const page = await readFile(folder('index.html'), 'utf8');
+      response
+        .set({ 'content-security-policy': policy(nonce), 'cache-control': 'no-store' })
+        .send(page.replace('<base href="/"', () => `<base href="${basePath}/"`).replace('"NONCE"', `"${nonce}"`));
+    });
+}

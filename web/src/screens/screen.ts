@@ -1,0 +1,28 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { Me } from '../api/session.ts';
+
+export const SECTIONS = ['Work', 'Oversight', 'Design', 'Operations', 'Administration'] as const;
+
+export interface Screen {
+  /** A wouter pattern. */
+  path: string;
+  /** Made with `lazy`, unless most people see it first. */
+  component: ComponentType;
+  /** Who is shown it. The server checks every call whatever this says. */
+  isFor?(this: void, me: Me): boolean;
+  link?: {
+    section: (typeof SECTIONS)[number];
+    label: string;
+    icon: LucideIcon;
+    /** Default: the path. */
+    href?: string;
+    /** A count beside the label. */
+    badge?: ComponentType;
+  };
+}
+
+export const forRoles =
+  (...roles: string[]) =>
+  (me: Me): boolean =>
+    roles.some((role) => me.roles.includes(role));

@@ -1,0 +1,145 @@
+import {
+  columnVisibilityFeature,
+  rowSelectionFeature,
+  tableFeatures,
+  useTable,
+  type ColumnDef,
+} from '@tanstack/react-table';
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import { useMemo, type MouseEvent, type ReactNode } from 'react';
+import { Button } from './button.tsx';
+import './data-table.css';
+
+export interface Column<Row> {
+  id: string;
+  header: string;
+  cell(this: void, row: Row): ReactNode;
+  /** `main` takes the spare width, and heads the row on a phone. `actions` has no visible header. */
+  kind?: 'main' | 'number' | 'actions';
+  sortable?: boolean;
+}
+
+export interface Sort {
+  id: string;
+  descending: boolean;
+}
+
+interface DataTableProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  keyOf(this: void, row: Row): string;
+  /** In place of a table with no rows. */
+  empty: ReactNode;
+  /** The key of the row that is shown elsewhere on the page. */
+  current?: string;
+  /** The ids of columns that are not shown. */
+  hidden?: string[];
+  /** With these, each row has a box to tick. */
+  selection?: { keys: string[]; onChange(this: void, keys: string[]): void; nameOf(this: void, row: Row): string };
+  /** The server sorts. */
+  sort?: Sort;
+  onSort?(this: void, sort: Sort): void;
+  /** What `usePages` gave. */
+  pages?: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage(this: void): Promise<unknown> };
+}
+
+const features = tableFeatures({ columnVisibilityFeature, rowSelectionFeature });
+
+/** A click anywhere on a row is a click on the link or button of its main cell, which is what a keyboard reaches. */
+function passClick({ target, currentTarget }: MouseEvent): void {
+  if ((target as Element).closest('a, button, input, label, select, dialog') || getSelection()?.toString()) return;
+  currentTarget.querySelector<HTMLElement>('[data-kind=main] :is(a, button)')?.click();
+}
+
+function Heading<Row>({
+  column,
+  sort,
+  onSort,
+}: { column: Column<Row> } & Pick<DataTableProps<Row>, 'sort' | 'onSort'>) {
+  const { id, header, kind, sortable } = column;
+  const direction = sort?.id === id ? (sort.descending ? 'descending' : 'ascending') : undefined;
+  const Arrow = direction === 'descending' ? ArrowDown : ArrowUp;
+  return (
+    <th scope="col" data-kind={kind} aria-sort={direction}>
+      {sortable ? (
+        <button type="button" onClick={() => onSort?.({ id, descending: direction === 'ascending' })}>
+          {header}
+          {direction && <Arrow size={13} aria-hidden />}
+        </button>
+      ) : (
+        <span className={kind === 'actions' ? 'visually-hidden' : undefined}>{header}</span>
+      )}
+    </th>
+  );
+}
+
+export function DataTable<Row extends object>(props: DataTableProps<Row>) {
+  const { label, columns, rows, keyOf, empty, current, hidden = [], selection, sort, onSort, pages } = props;
+  const definitions = useMemo(() => columns.map(({ id }): ColumnDef<typeof features, Row> => ({ id })), [columns]);
+  const rowSelection = Object.fromEntries((selection?.keys ?? []).map((key) => [key, true as const]));
+  const table = useTable({
+    features,
+    columns: definitions,
+    data: rows,
+    getRowId: keyOf,
+    state: { rowSelection, columnVisibility: Object.fromEntries(hidden.map((id) => [id, false])) },
+    onRowSelectionChange: (next) =>
+      selection?.onChange(Object.keys(typeof next === 'function' ? next(rowSelection) : next)),
+  });
+  const shown = columns.filter(({ id }) => table.getColumn(id)?.getIsVisible());
+  if (rows.length === 0) return empty;
+  return (
+    <div className="data-table">
+      <div className="data-table-scroll" tabIndex={0} role="group" aria-label={label}>
+        <table aria-label={label}>
+          <thead>
+            <tr>
+              {selection && (
+                <th scope="col" data-kind="tick">
+                  <input
+                    type="checkbox"
+                    aria-label="Select all"
+                    checked={table.getIsAllRowsSelected()}
+                    onChange={table.getToggleAllRowsSelectedHandler()}
+                  />
+                </th>
+              )}
+              {shown.map((column) => (
+                <Heading key={column.id} {...{ column, sort, onSort }} />
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {table.getRowModel().rows.map((row) => (
+              <tr key={row.id} aria-current={row.id === current || undefined} onClick={passClick}>
+                {selection && (
+                  <td data-kind="tick">
+                    <input
+                      type="checkbox"
+                      aria-label={`Select ${selection.nameOf(row.original)}`}
+                      checked={row.getIsSelected()}
+                      onChange={row.getToggleSelectedHandler()}
+                    />
+                  </td>
+                )}
+                {shown.map(({ id: column, header, kind, cell }) => (
+                  <td key={column} data-kind={kind} data-label={header}>
+                    {cell(row.original)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {pages?.hasNextPage && (
+        <div className="data-table-more">
+          <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
+            Show more
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
