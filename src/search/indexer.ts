@@ -9,5 +9,9 @@ export class Indexer {
     return false;
   }
 
+  async extract(_lane: 'quick' | 'slow'): Promise<boolean> {
+    return false;
+  }
+
   async close(): Promise<void> {}
 }

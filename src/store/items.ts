@@ -16,7 +16,7 @@ interface ItemRow {
 
 const LOAD = `
   SELECT doc, audit_length AS length, audit_hash AS hash,
-    CASE WHEN text_hash IS NOT NULL THEN (SELECT convert_from(bytes, 'UTF8') FROM bodies WHERE hash = text_hash) END AS text
+    CASE WHEN text_hash IS NOT NULL THEN (SELECT convert_from(body_bytes(b), 'UTF8') FROM bodies b WHERE hash = text_hash) END AS text
   FROM items WHERE id = ANY (?::uuid[])`;
 
 /** Deleted items too. */
