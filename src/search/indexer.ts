@@ -2,7 +2,7 @@ import type { MailParts } from '../mail/parts.ts';
 
 /** Brings the search index up to date with what has committed. */
 export class Indexer {
-  constructor(_parts: MailParts) {}
+  constructor(_parts: MailParts, _secret?: string) {}
 
   /** It says whether there was anything to do. */
   async work(): Promise<boolean> {
