@@ -1,27 +1,171 @@
-export interface Document {
-  filename: string;
-  contentType?: string;
-  bytes: Buffer;
+import { mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Refusal } from '../model/problem.ts';
+import { findProgram, runProgram } from '../runtime/program.ts';
+import { runConfined } from './confinement.ts';
+import { formatOf, isOfficeName, type Document, type Format } from './formats.ts';
+import { makeProfile } from './profile.ts';
+
+export type { Document } from './formats.ts';
+
+export interface OfficeLimits {
+  /** For one conversion. */
+  ms: number;
+  /** Conversions that may wait for their turn. */
+  waiting: number;
+  outputBytes: number;
 }
 
-/** Converts documents with LibreOffice, where that is installed. */
+const LIMITS: OfficeLimits = { ms: 60_000, waiting: 20, outputBytes: 100 * 2 ** 20 };
+/** Each takes a core and some 200 MB. */
+const AT_ONCE = 2;
+const PDF_FILTERS = { text: 'writer_pdf_Export', sheet: 'calc_pdf_Export', slides: 'impress_pdf_Export' };
+const PAGE: Format = { family: 'text', filter: 'HTML (StarWriter)' };
+
+/**
+ * Converts documents with LibreOffice, where that is installed. Each conversion has a process, a profile and a folder
+ * of its own, so nothing of one document reaches the next.
+ */
 export class Office {
+  readonly #program: string | undefined;
+  readonly #limits: OfficeLimits;
+  readonly #closing = new AbortController();
+  readonly #accepted = new Set<Promise<Buffer>>();
+  readonly #waiting: (() => void)[] = [];
+  #running = 0;
+  #confines: boolean | undefined;
+
   /** `program`: its path. Undefined: `soffice`, if that is on the PATH. */
-  constructor(_program: string | undefined) {}
+  constructor(program: string | undefined, limits: Partial<OfficeLimits> = {}) {
+    this.#program = program;
+    this.#limits = { ...LIMITS, ...limits };
+  }
 
   async isInstalled(): Promise<boolean> {
-    return false;
+    return (await this.#find()) !== undefined;
   }
 
-  /** Whether it is an office document, which `convert` can take. */
-  takes(_document: Omit<Document, 'bytes'>): boolean {
-    return false;
+  /** Whether this machine lets LibreOffice be kept from the network and from other files. */
+  async isConfined(): Promise<boolean> {
+    const program = await this.#find();
+    return program !== undefined && this.#canConfine(program);
   }
 
-  /** It throws a Refusal that names the cause: no LibreOffice, or a file that it cannot read in time. */
-  async convert(_document: Document, _to: 'pdf' | 'xlsx'): Promise<Buffer> {
-    throw new Error('not built');
+  /** Whether its name or type is that of an office document, which `convert` can take. */
+  takes(document: Omit<Document, 'bytes'>): boolean {
+    return isOfficeName(document);
   }
 
-  async close(): Promise<void> {}
+  /**
+   * It throws a Refusal that names the cause. `refused`: the file, so do not try again. `unavailable`: there is no
+   * LibreOffice. `overloaded`: try again later.
+   */
+  async convert(document: Document, to: 'pdf' | 'xlsx'): Promise<Buffer> {
+    const name = `"${document.filename.slice(0, 100)}"`;
+    const format = formatOf(document);
+    if (!format) throw new Refusal('refused', `${name} ${isOfficeName(document) ? MISNAMED : NOT_OFFICE}`);
+    if (to === 'xlsx' && format.family !== 'sheet') throw new Refusal('refused', `${name} is not a spreadsheet.`);
+    return this.#accept(name, document.bytes, format, to);
+  }
+
+  /** A page of our own making as PDF. A stranger's HTML must go through `inertHtml` first. */
+  print(html: string): Promise<Buffer> {
+    return this.#accept('The message', Buffer.from(html), PAGE, 'pdf');
+  }
+
+  /** Ends the conversions that are under way. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#accepted);
+  }
+
+  #find(): Promise<string | undefined> {
+    return findProgram(this.#program ?? 'soffice');
+  }
+
+  /** A trial that was cut short says nothing, and must not switch confinement off. */
+  async #canConfine(program: string): Promise<boolean> {
+    this.#confines ??= await inNewFolder(async (folder) => {
+      const run = { ...runIn(folder), limitMs: LIMITS.ms, signal: this.#closing.signal };
+      const trial = await runConfined(program, ['--version'], run).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ENOENT') throw error;
+      });
+      return trial?.code === null ? undefined : trial?.code === 0;
+    });
+    return this.#confines ?? true;
+  }
+
+  async #accept(name: string, bytes: Buffer, format: Format, to: 'pdf' | 'xlsx'): Promise<Buffer> {
+    const program = await this.#find();
+    if (!program) throw missing(this.#program);
+    if (this.#accepted.size >= AT_ONCE + this.#limits.waiting) {
+      throw new Refusal('overloaded', 'Too many documents are being converted. Try again shortly.');
+    }
+    const work = this.#inTurn(() => inNewFolder((folder) => this.#run({ program, folder, name, bytes, format, to })));
+    this.#accepted.add(work);
+    return work.finally(() => this.#accepted.delete(work));
+  }
+
+  async #inTurn(work: () => Promise<Buffer>): Promise<Buffer> {
+    if (this.#running < AT_ONCE) this.#running++;
+    else await new Promise<void>((go) => this.#waiting.push(go));
+    try {
+      return await work();
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  async #run({ program, folder, name, bytes, format, to }: Job): Promise<Buffer> {
+    const { signal } = this.#closing;
+    const { ms, outputBytes } = this.#limits;
+    // The document's own name goes nowhere near the command.
+    const [input, output] = [join(folder, 'document'), join(folder, `document.${to}`)];
+    await writeFile(input, bytes);
+    const target = to === 'pdf' ? `pdf:${PDF_FILTERS[format.family]}` : 'xlsx:Calc MS Excel 2007 XML';
+    const options = [...(await makeProfile(folder)), '--headless', '--norestore', `--infilter=${format.filter}`];
+    const words = [...options, '--convert-to', target, '--outdir', folder, input];
+    const run = (await this.#canConfine(program)) ? runConfined : runProgram;
+    const ending = await run(program, words, { ...runIn(folder), limitMs: ms, signal });
+
+    if (signal.aborted) throw new Refusal('overloaded', 'The server is stopping. Try again shortly.');
+    if (ending.timedOut) throw new Refusal('refused', `${name} took more than ${ms / 1000} s to convert.`);
+    // It exits with 0 even when it could not read the file.
+    const size = ending.code === 0 ? (await stat(output).catch(() => undefined))?.size : undefined;
+    if (!size) throw new Refusal('refused', `${name} ${UNREADABLE} LibreOffice has no ${PARTS[format.family]}.`);
+    if (size > outputBytes) throw new Refusal('refused', `${name} is over ${outputBytes} bytes once converted.`);
+    return readFile(output);
+  }
+}
+
+interface Job {
+  program: string;
+  folder: string;
+  /** For messages only. */
+  name: string;
+  bytes: Buffer;
+  format: Format;
+  to: 'pdf' | 'xlsx';
+}
+
+const PARTS = { text: 'Writer', sheet: 'Calc', slides: 'Impress' };
+const NOT_OFFICE = 'is not a Word, Excel, PowerPoint, OpenDocument or RTF file.';
+const MISNAMED = 'is damaged, or is not the kind of file that its name says. Open it, and save it again.';
+const UNREADABLE = 'could not be converted: it is damaged or has a password, or this';
+
+const runIn = (cwd: string) => ({ cwd, environment: { HOME: cwd, TMPDIR: cwd, LANG: 'C.UTF-8' } });
+
+async function inNewFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'buckslip-office-')));
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
+}
+
+function missing(named: string | undefined): Refusal {
+  const cause = named ? 'BUCKSLIP_LIBREOFFICE names no program that can be run' : 'it is not installed on the server';
+  const packages = 'apt install libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui';
+  const remedy = `Install it (on Debian: ${packages}), or set BUCKSLIP_LIBREOFFICE to the path of soffice.`;
+  return new Refusal('unavailable', `Converting documents needs LibreOffice, and ${cause}. ${remedy}`);
 }
