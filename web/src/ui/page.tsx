@@ -61,7 +61,7 @@ export function Facts({ of }: { of: [label: string, value: ReactNode][] }) {
   return (
     <dl className="facts">
       {of
-        .filter(([, value]) => value || value === 0)
+        .filter(([, value]) => Boolean(value) || value === 0)
         .map(([label, value], index) => (
           <Fragment key={index}>
             <dt>{label}</dt>

@@ -11,7 +11,7 @@ interface TabsProps<Key extends string> {
 
 export function Tabs<Key extends string>({ label, tabs, value, onChange, children }: TabsProps<Key>) {
   const id = useId();
-  const keys = (Object.keys(tabs) as Key[]).filter((key) => tabs[key]);
+  const keys = (Object.keys(tabs) as Key[]).filter((key) => Boolean(tabs[key]));
   function move({ key }: KeyboardEvent): void {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const next = step && keys.at((keys.indexOf(value) + step) % keys.length);
