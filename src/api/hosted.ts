@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, request, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { duplexPair } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { ReadableStream } from 'node:stream/web';
 import { Router } from 'express';
 import type { Fetch } from '../client/connection.ts';
 import { storageFault } from '../model/json.ts';
@@ -10,28 +11,38 @@ import { problemReply } from './errors.ts';
 import { GRACE_MS } from './http-server.ts';
 import { ROUTES } from './routes/index.ts';
 
+type Sent = { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal };
+
+/** An event stream has no end to wait for. */
+async function bodyOf(answer: IncomingMessage): Promise<ReadableStream | Buffer | null> {
+  if (answer.headers['content-type']?.startsWith('text/event-stream')) return ReadableStream.from(answer);
+  const bytes = await buffer(answer);
+  return bytes.length > 0 ? bytes : null;
+}
+
 /** A fetch for addresses below `url`. It speaks HTTP through memory, so it needs no port and skips no check. */
 function inProcess(api: RequestListener, url: string): Fetch {
   const server = createServer(api);
   return async (address, init) => {
-    const { method, headers, body } = init as { method: string; headers: Record<string, string>; body?: string };
+    const { method, headers, body, signal } = init as Sent;
     const [near, far] = duplexPair();
     near.on('close', () => far.destroy());
     far.on('close', () => near.destroy());
     server.emit('connection', far);
     try {
-      const sent = request({ method, headers, path: address.slice(url.length), createConnection: () => near });
+      const sent = request({ method, headers, signal, path: address.slice(url.length), createConnection: () => near });
       // A refusal may come before the body has been read, and hanging up then is no fault.
       sent.on('error', () => {});
       const [answer] = (await once(sent.end(body), 'response')) as [IncomingMessage];
-      const bytes = await buffer(answer);
+      answer.on('close', () => near.destroy());
       const type = answer.headers['content-type'];
-      return new Response(bytes.length > 0 ? bytes : null, {
+      return new Response(await bodyOf(answer), {
         status: answer.statusCode,
         headers: type ? { 'content-type': type } : {},
       });
-    } finally {
+    } catch (error) {
       near.destroy();
+      throw error;
     }
   };
 }

@@ -1,10 +1,12 @@
 import { Connection, type ClientOptions, type Method, type RequestOptions } from './connection.ts';
+import { eventCalls } from './events.ts';
 import { dryRunCalls, itemCalls } from './items.ts';
 import { auditCalls, folderCalls, incidentCalls, outboxCalls, tableCalls, userCalls } from './site.ts';
 
 export type { Finding, Problem, ProblemCode } from '../model/problem.ts';
 export type { ClientOptions, RequestOptions, WriteOptions } from './connection.ts';
 export { BuckslipError, type ErrorCode } from './error.ts';
+export type { EventOptions, HeardEvent } from './events.ts';
 export type * from './shapes.ts';
 export type * from './types/audit.ts';
 export type * from './types/backtests.ts';
@@ -25,6 +27,7 @@ export function createClient(options: ClientOptions) {
     users: userCalls(connection),
     incidents: incidentCalls(connection),
     outbox: outboxCalls(connection),
+    events: eventCalls(options),
     /** For any other JSON route, by its path below `/api`. */
     request: <T = unknown>(method: Method, route: string, request?: RequestOptions) =>
       connection.json<T>(method, route, request),

@@ -17,13 +17,16 @@ export const listItemLinks = (db: Db, itemId: string, paging: PageQuery): Promis
 
 const WRITERS = `
   SELECT virtualtransaction AS writer FROM pg_locks
-  WHERE relation = 'audit'::regclass AND mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
+  WHERE relation = ?::regclass AND mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
 
 const MOST_WAITS = 1000;
 
-export async function newestSeq(db: Db): Promise<number> {
-  const [newest] = await query<{ seq: number | null }>(db, 'SELECT max(seq) AS seq FROM audit', [], 'newest-seq');
+/** The tables that only grow, and that are followed by their `seq`. */
+type Journal = 'audit' | 'mail_events';
+
+export async function newestSeq(db: Db, table: Journal = 'audit'): Promise<number> {
+  const [newest] = await query<{ seq: number | null }>(db, `SELECT max(seq) AS seq FROM ${table}`, [], `newest-${table}`);
   return newest?.seq ?? 0;
 }
 
@@ -32,9 +35,9 @@ export async function newestSeq(db: Db): Promise<number> {
  * seq for this could skip an entry for good. A writer locks the table before it draws a number: once those who held
  * that lock have gone, every number drawn so far is settled. No writer waits for this.
  */
-export async function settledSeq(db: Db): Promise<number> {
-  const writers = async () => (await query<{ writer: string }>(db, WRITERS)).map(({ writer }) => writer);
-  const newest = await newestSeq(db);
+export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<number> {
+  const writers = async () => (await query<{ writer: string }>(db, WRITERS, [table])).map(({ writer }) => writer);
+  const newest = await newestSeq(db, table);
   let awaited = await writers();
   for (let waits = 0; awaited.length > 0; waits++) {
     if (waits === MOST_WAITS) throw new Refusal('unavailable', 'A write to the audit trail is taking too long.');
