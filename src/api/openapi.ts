@@ -30,7 +30,7 @@ function parametersOf({ path, query, raisesEvents }: Route) {
   });
   const inHeaders = [
     raisesEvents && header('Idempotency-Key', 'For a day, the same request with this key gets the first answer again.'),
-    raisesEvents && path.includes(':id') && header('If-Match', 'The ETag of the version that you saw.'),
+    raisesEvents && path.startsWith('/api/items/:id') && header('If-Match', 'The ETag of the version that you saw.'),
   ];
   return [...inPath, ...inQuery, ...inHeaders.filter(Boolean)];
 }
@@ -46,6 +46,7 @@ function requestBodyOf({ body: schema, takes }: Route) {
 function contentOf({ response, streams }: Route) {
   if (response === 'file') return { '*/*': {} };
   if (response === 'page') return { 'text/html': {} };
+  if (streams === 'events') return { 'text/event-stream': { schema: response } };
   return response && { [streams ? 'application/x-ndjson' : 'application/json']: { schema: response } };
 }
 

@@ -90,7 +90,8 @@ async function* follow(client: ClientOptions, options: EventOptions): AsyncGener
         if (signal?.aborted) return;
         after = id ?? after;
         if (breaks === undefined) yield undefined;
-        breaks = 0;
+        // A greeting alone does not show that the server is well again.
+        breaks = event ? (breaks ?? 0) : 0;
         if (id && data && !event) yield { id, ...(JSON.parse(data) as ObservedEvent) };
       }
     } catch (error) {

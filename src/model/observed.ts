@@ -5,6 +5,7 @@ const ITEM_EVENT_TYPES = [
   'item.created',
   'item.transitioned',
   'item.updated',
+  'item.moved',
   'item.deleted',
   'item.erased',
   'item.refused',

@@ -23,10 +23,11 @@ export interface Stretch {
   end: Position;
 }
 
-function typeOf({ event, result, from, to }: ItemEventRow) {
+function typeOf({ event, result, from, to, moved }: ItemEventRow) {
   if (result === 'refused' || result === 'failed') return 'item.refused';
   if (event === ERASE) return 'item.erased';
   if (event === 'onCreate') return 'item.created';
+  if (moved) return 'item.moved';
   if (event === 'onDelete' || (from !== null && to === null)) return 'item.deleted';
   return from === to ? 'item.updated' : 'item.transitioned';
 }

@@ -1,11 +1,12 @@
 import type { Delivery } from '../mail/out/transports/transport.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { storableText } from '../model/json.ts';
-import type { Outgoing } from '../model/letter.ts';
+import type { WebhookLetter } from '../model/letter.ts';
 import { messageOf } from '../model/problem.ts';
 import { WEBHOOK, type Endpoint } from '../model/webhook.ts';
 import { newId } from '../runtime/id.ts';
 import { opened } from '../sinks/administration/configurations.ts';
+import type { OutboxMessage } from '../store/outbox.ts';
 import { Caller } from './caller.ts';
 import { ForbiddenAddress, urlFault } from './guard.ts';
 import { signedHeaders } from './signature.ts';
@@ -35,16 +36,13 @@ export class Webhooks {
   }
 
   /** Never throws. The id and the body are the same at each attempt. */
-  async deliver(message: { id: string; createdAt: Date; letter: Outgoing<string> }): Promise<Delivery> {
-    const { id, createdAt, letter } = message;
+  async deliver({ id, createdAt, letter }: OutboxMessage<WebhookLetter>): Promise<Delivery> {
     const { registry, clock } = this.#parts;
-    const [address = ''] = letter.to;
+    const [address] = letter.to;
     // Another node may have only just added it.
     if (!registry.configured(WEBHOOK).has(address)) await registry.refresh().catch(() => {});
     const endpoint = registry.configured(WEBHOOK).get(address);
-    if (!endpoint || letter.kind !== 'webhook') {
-      return { recipients: [{ address, status: 'rejected', reply: 'There is no such webhook.' }] };
-    }
+    if (!endpoint) return { recipients: [{ address, status: 'rejected', reply: 'There is no such webhook.' }] };
     const busyMs = (this.#pauses.get(endpoint.url) ?? 0) - clock();
     if (busyMs > 0) return { busyMs };
 

@@ -27,13 +27,17 @@ export interface ItemEventRow {
   to: string | null;
   actor: string | null;
   result: Result;
+  /** The entry took the item out of its last state, and on to another folder. */
+  moved: boolean | null;
   /** As it is now. Null where the entry is of no item. */
   audience: string[] | null;
 }
 
 const ITEM_EVENTS = `
   SELECT seq, at, item_id AS "itemId", folder, event, row_name AS row, from_state AS "from", to_state AS "to", actor,
-    result, (SELECT audience FROM items WHERE id = item_id) AS audience
+    result, (SELECT audience FROM items WHERE id = item_id) AS audience,
+    CASE WHEN to_state IS NULL AND from_state IS NOT NULL
+      THEN (SELECT doc->>'movedTo' IS NOT NULL FROM items WHERE id = item_id) END AS moved
   FROM audit WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?`;
 
 export const itemEventsBetween = async (db: Db, after: number, through: number, limit: number) =>
