@@ -56,6 +56,8 @@ const SettingsSchema = Options({
   oidcClientSecret: Text,
   privilegedAuthors: Texts,
   retry: Texts,
+  unknownFate: Type.Enum(['resend', 'hold']),
+  alertEmail: Text,
   webhookNetworks: Texts,
   sendmail: Text,
   libreoffice: Text,

@@ -35,12 +35,12 @@ function parametersOf({ path, query, raisesEvents }: Route) {
   return [...inPath, ...inQuery, ...inHeaders.filter(Boolean)];
 }
 
-function requestBodyOf({ body: schema, takes }: Route) {
+function requestBodyOf({ body: schema, takes, fromXml }: Route) {
   if (!schema) return undefined;
   if (takes === 'message') return { content: { 'message/rfc822': { schema } } };
   const description = 'The same keys as parts, with "fields" in JSON. Every file is an attachment.';
   const form = takes === 'upload' && { 'multipart/form-data': { schema: { type: 'object', description } } };
-  return { content: { 'application/json': { schema }, ...form } };
+  return { content: { 'application/json': { schema }, ...form, ...(fromXml && { 'application/xml': { schema } }) } };
 }
 
 function contentOf({ response, streams }: Route) {

@@ -1,8 +1,7 @@
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { ForbiddenAddress, guardedLookup, urlFault } from './guard.ts';
+import { ForbiddenAddress, guardedLookup, urlFault, type Resolve } from './guard.ts';
 
 const MOST_ANSWER_BYTES = 4096;
 /** Below the 5 s after which many servers close an idle connection. */
@@ -32,11 +31,11 @@ export class Caller {
   readonly #networks: string[];
   readonly #agents: { plain: http.Agent; secure: https.Agent };
 
-  constructor(networks: string[]) {
+  constructor(networks: string[], resolve: Resolve) {
     const options = (protocol: string) => ({
       keepAlive: true,
       timeout: IDLE_MS,
-      lookup: guardedLookup(lookup, protocol, networks),
+      lookup: guardedLookup(resolve, protocol, networks),
     });
     this.#networks = networks;
     this.#agents = { plain: new http.Agent(options('http:')), secure: new https.Agent(options('https:')) };

@@ -36,7 +36,7 @@ export function urlFault(text: string, networks: string[]): string | undefined {
   return protocol === 'http:' && networks.length === 0 ? 'Plain http is not allowed. Use https.' : undefined;
 }
 
-type Resolve = (host: string, options: LookupOptions & { all: true }) => Promise<LookupAddress[]>;
+export type Resolve = (host: string, options: LookupOptions & { all: true }) => Promise<LookupAddress[]>;
 
 /** A socket gets only the addresses that pass, so a name cannot change its meaning between the check and the call. */
 export function guardedLookup(resolve: Resolve, protocol: string, networks: string[]): LookupFunction {

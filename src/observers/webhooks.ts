@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns/promises';
 import type { Delivery } from '../mail/out/transports/transport.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { storableText } from '../model/json.ts';
@@ -28,7 +29,7 @@ export class Webhooks {
   constructor(parts: MailParts, privateNetworks: string[]) {
     this.#parts = parts;
     this.#networks = privateNetworks;
-    this.#caller = new Caller(privateNetworks);
+    this.#caller = new Caller(privateNetworks, lookup);
   }
 
   urlFault(url: string): string | undefined {

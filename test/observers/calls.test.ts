@@ -50,14 +50,15 @@ describe('the guard', () => {
 
 describe('a call', () => {
   let receiver: Awaited<ReturnType<typeof startReceiver>>;
-  const caller = new Caller(['127.0.0.1']);
+  const toReceiver = async () => [{ address: '127.0.0.1', family: 4 }];
+  const caller = new Caller(['127.0.0.1'], toReceiver);
   const post = (path: string, signal = new AbortController().signal) => caller.post(receiver.url(path), {}, '{}', signal);
   beforeAll(async () => void (receiver = await startReceiver()));
   afterAll(() => (caller.close(), receiver.close()));
 
   test.each(['127.0.0.1', 'localhost'])('does not reach %s by default', async (host) => {
     const url = receiver.url('closed').replace('http://127.0.0.1', `https://${host}`);
-    await expect(new Caller([]).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(ForbiddenAddress);
+    await expect(new Caller([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(ForbiddenAddress);
   });
 
   test('reaches a name in an allowed network', async () => {
