@@ -45,7 +45,8 @@ export class Caller {
     const fault = urlFault(url, this.#networks);
     if (fault) throw new ForbiddenAddress(fault);
     const target = new URL(url);
-    const [{ request }, agent] = target.protocol === 'https:' ? [https, this.#agents.secure] : [http, this.#agents.plain];
+    const [{ request }, agent] =
+      target.protocol === 'https:' ? [https, this.#agents.secure] : [http, this.#agents.plain];
     const sent = request(target, { method: 'POST', headers, agent, signal }).on('error', () => {});
     // Unheeded, a 101 would leave this waiting on a request that is over.
     sent.on('upgrade', (_answer, socket) => {

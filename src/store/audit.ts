@@ -26,7 +26,12 @@ const MOST_WAITS = 1000;
 type Journal = 'audit' | 'mail_events';
 
 export async function newestSeq(db: Db, table: Journal = 'audit'): Promise<number> {
-  const [newest] = await query<{ seq: number | null }>(db, `SELECT max(seq) AS seq FROM ${table}`, [], `newest-${table}`);
+  const [newest] = await query<{ seq: number | null }>(
+    db,
+    `SELECT max(seq) AS seq FROM ${table}`,
+    [],
+    `newest-${table}`,
+  );
   return newest?.seq ?? 0;
 }
 

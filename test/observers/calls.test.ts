@@ -52,13 +52,16 @@ describe('a call', () => {
   let receiver: Awaited<ReturnType<typeof startReceiver>>;
   const toReceiver = async () => [{ address: '127.0.0.1', family: 4 }];
   const caller = new Caller(['127.0.0.1'], toReceiver);
-  const post = (path: string, signal = new AbortController().signal) => caller.post(receiver.url(path), {}, '{}', signal);
+  const post = (path: string, signal = new AbortController().signal) =>
+    caller.post(receiver.url(path), {}, '{}', signal);
   beforeAll(async () => void (receiver = await startReceiver()));
   afterAll(() => (caller.close(), receiver.close()));
 
   test.each(['127.0.0.1', 'localhost'])('does not reach %s by default', async (host) => {
     const url = receiver.url('closed').replace('http://127.0.0.1', `https://${host}`);
-    await expect(new Caller([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(ForbiddenAddress);
+    await expect(new Caller([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(
+      ForbiddenAddress,
+    );
   });
 
   test('reaches a name in an allowed network', async () => {
@@ -84,7 +87,9 @@ describe('a call', () => {
   });
 
   test('ends when the endpoint switches protocols', async () => {
-    receiver.answers.set('switch', (response) => response.writeHead(101, { connection: 'upgrade', upgrade: 'x' }).end());
+    receiver.answers.set('switch', (response) =>
+      response.writeHead(101, { connection: 'upgrade', upgrade: 'x' }).end(),
+    );
     await expect(post('switch')).rejects.toThrow(/switch protocols/);
   });
 

@@ -77,11 +77,26 @@ describe('an observing endpoint', () => {
     await site.admin.call('PATCH', `/api/items/${id}`, { subject: 'Taxi again' });
     await site.admin.ok('DELETE', `/api/items/${id}`);
     await site.settle();
-    expect(typesAt(folder).sort()).toEqual(['item.created', 'item.deleted', 'item.refused', 'item.transitioned', 'mail.sent']);
+    expect(typesAt(folder).sort()).toEqual([
+      'item.created',
+      'item.deleted',
+      'item.refused',
+      'item.transitioned',
+      'mail.sent',
+    ]);
     expect(receiver.at(folder).find(({ json }) => json.type === 'item.transitioned')!.json).toEqual({
       type: 'item.transitioned',
       timestamp: new Date(site.now()).toISOString(),
-      data: { itemId: id, folder, seq: expect.any(Number), event: 'onReceive', row: 'Approve', from: 'Pending', to: 'Approved', actor: boss.email },
+      data: {
+        itemId: id,
+        folder,
+        seq: expect.any(Number),
+        event: 'onReceive',
+        row: 'Approve',
+        from: 'Pending',
+        to: 'Approved',
+        actor: boss.email,
+      },
     });
     expect(JSON.stringify(receiver.at(folder))).not.toContain('Taxi');
   });
@@ -95,7 +110,10 @@ describe('an observing endpoint', () => {
     await site.admin.ok('PUT', `/api/users/${ann.email}`, { active: false });
     await site.admin.edit(first.id, { subject: 'Later' });
     await site.settle();
-    expect([typesAt(folder), (await site.admin.get(`/api/webhooks/${folder}`)).status]).toEqual([['item.created'], 'suspended']);
+    expect([typesAt(folder), (await site.admin.get(`/api/webhooks/${folder}`)).status]).toEqual([
+      ['item.created'],
+      'suspended',
+    ]);
     await site.admin.ok('PUT', `/api/users/${ann.email}`, {});
     await site.settle();
     expect(typesAt(folder)).toEqual(['item.created', 'item.updated']);
@@ -111,7 +129,10 @@ describe('an observing endpoint', () => {
     await site.wait('1m');
     const [first, second] = receiver.at(folder).map(({ headers, body }) => [headers['webhook-id'], body]);
     expect(second).toEqual(first);
-    expect(await site.admin.get(`/api/outbox/${String(first[0])}`)).toMatchObject({ status: 'sent', attempts: [{}, {}] });
+    expect(await site.admin.get(`/api/outbox/${String(first[0])}`)).toMatchObject({
+      status: 'sent',
+      attempts: [{}, {}],
+    });
   });
 
   test('that fails hears nothing of that, nor of the alert, and leaves the item as it was', async () => {
@@ -129,7 +150,8 @@ describe('an observing endpoint', () => {
 describe('a stream', () => {
   const listen = ({ token }: Client, options?: EventOptions, send?: typeof fetch) =>
     createClient({ url: site.server().url, token: token!, fetch: send }).events.listen(options);
-  const open = (query: string, headers: object) => fetch(`${site.server().url}/api/events${query}`, { headers: { ...headers } });
+  const open = (query: string, headers: object) =>
+    fetch(`${site.server().url}/api/events${query}`, { headers: { ...headers } });
   const bearer = ({ token }: Client) => ({ authorization: `Bearer ${token}` });
 
   async function take<T>(events: AsyncIterable<T>, count: number): Promise<T[]> {
@@ -196,12 +218,16 @@ describe('a stream', () => {
       text += chunk;
       if (chunk.includes(id)) await tab.call('DELETE', '/api/session');
     }
-    expect(text).toMatch(/^retry: 1000\nevent: ready\nid: 0-0\n[^]*item\.created[^]*event: problem\ndata: .*"unauthorized"/);
+    expect(text).toMatch(
+      /^retry: 1000\nevent: ready\nid: 0-0\n[^]*item\.created[^]*event: problem\ndata: .*"unauthorized"/,
+    );
   });
 
   test('is refused for a wrong filter, and past twenty of one user', async () => {
     const ann = await site.user();
-    expect(((await (await open('?events=item.craeted', bearer(ann))).json()) as any).detail).toContain('"item.created"');
+    expect(((await (await open('?events=item.craeted', bearer(ann))).json()) as any).detail).toContain(
+      '"item.created"',
+    );
     const streams = await Promise.all(Array.from({ length: 21 }, () => open('', bearer(ann))));
     expect(streams.filter(({ status }) => status !== 200).map(({ status }) => status)).toEqual([429]);
     await Promise.all(streams.map(({ body }) => body!.cancel()));

@@ -11,7 +11,8 @@ const EventId = Formed('the id of an event', POSITION_PATTERN);
 const checkEventId = checker(EventId);
 const checkLists = checker(Options({ events: Type.Array(Type.Enum(EVENT_PATTERNS)), folders: Type.Array(Name) }));
 
-const List = (description: string) => Type.String({ description: `${description}, with commas between. Default: all.` });
+const List = (description: string) =>
+  Type.String({ description: `${description}, with commas between. Default: all.` });
 const split = (list: string | undefined) => list?.split(',').map((one) => one.trim());
 
 export const observerRoutes = [
@@ -19,7 +20,8 @@ export const observerRoutes = [
   route({
     method: 'get',
     path: '/api/events',
-    summary: 'Hear of the items and mail that you may see, as server-sent events. Last-Event-ID resumes, and skips none.',
+    summary:
+      'Hear of the items and mail that you may see, as server-sent events. Last-Event-ID resumes, and skips none.',
     query: Options({
       events: List(`Any of ${EVENT_PATTERNS.join(', ')}`),
       folders: List('Names of folders'),
