@@ -11,12 +11,20 @@ declare namespace Buckslip {
     [name: string]: any;
   }
 
-  /** A reference to a file. A script can pass it on and rename it, but not read it. */
+  interface AttachmentFields {
+    // oxlint-disable-next-line typescript/no-explicit-any -- no schema knows the types
+    [name: string]: any;
+  }
+
+  /** A reference to a file. A script can pass it on, rename it and set its fields, but not read it. */
   interface Attachment {
     filename: string;
     readonly contentType: string;
     readonly size: number;
     readonly hash: string;
+    /** From 1. */
+    readonly version: number;
+    fields: AttachmentFields;
   }
 
   interface Item {
@@ -63,6 +71,13 @@ declare namespace Buckslip {
     readonly changed: readonly string[];
     readonly comment: string | null;
     readonly at: string;
+    /** In an onCreate that `moveTo` or `copyTo` raised: the item that it came from, and the state that one was left in. */
+    readonly routedFrom: {
+      readonly itemId: string;
+      readonly folder: string;
+      readonly how: 'move' | 'copy';
+      readonly state: string | null;
+    } | null;
   }
 
   interface Reply {
@@ -156,6 +171,7 @@ declare namespace Buckslip {
     filename: string;
     contentType?: string;
     base64: string;
+    fields?: AttachmentFields;
   }
 
   interface Change {
@@ -224,6 +240,10 @@ declare function audit(text: string, data?: unknown): void;
 declare function fail(message?: string): never;
 /** Deletes the item. */
 declare function remove(): void;
+/** Puts the item, as this event leaves it, to another folder's onCreate, and takes it out of this one. */
+declare function moveTo(folder: string): void;
+/** Puts a copy of the item, as this event leaves it, to another folder's onCreate. */
+declare function copyTo(folder: string): void;
 /** Queues a signed POST to the endpoint that an administrator registered under this name. */
 declare function webhook(name: string, data?: unknown): void;
 /** Looks a person up in the directory. Null if unknown. */

@@ -1,5 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { Trace, traceOf } from '../authoring/explain/trace.ts';
+import { whereLeft } from '../engine/job.ts';
 import { isAdmin, mayRead } from '../engine/rights.ts';
 import type { Item } from '../model/item.ts';
 import { STATUS_OF, type Problem } from '../model/problem.ts';
@@ -63,7 +64,8 @@ export async function dryRunResults(call: Call, submission: Submission): Promise
   for (const [index, one] of rehearsed.entries()) {
     const { problem, item } = one.outcome;
     const status = problem ? STATUS_OF[problem.code] : successOf(submission.events[index] as Submitted);
-    const shown = item && !problem && status !== 204 ? await writtenView(parts, actor, item) : undefined;
+    const left = whereLeft(one.outcome);
+    const shown = left && !problem && status !== 204 ? await writtenView(parts, actor, left) : undefined;
     results.push({ status, item: shown, problem, trace: await traceFor(call, one, lastOf.get(item?.id)) });
   }
   return results;

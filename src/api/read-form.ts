@@ -2,10 +2,23 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import busboy from 'busboy';
+import { isObject, own } from '../model/json.ts';
 import { MAX_ATTACHMENTS } from '../model/limits.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
+import { suggest } from '../model/schema.ts';
 
-const JSON_PARTS = ['fields', 'workflow'];
+const JSON_PARTS = ['fields', 'workflow', 'attachmentFields'];
+
+/** A file's part cannot hold its fields, so one more part gives those of all, by filename. */
+function describe(files: { filename: string }[], byName: unknown = {}): object[] {
+  const refuse = (fault: string) => new Refusal('bad_request', `The part "attachmentFields" ${fault}.`);
+  if (!isObject(byName)) throw refuse('must be an object, with the fields of each file under its name');
+  const names = new Set(files.map(({ filename }) => filename));
+  const stray = Object.keys(byName).find((name) => !names.has(name));
+  if (stray !== undefined)
+    throw refuse(`names "${stray}", which is no file of the form; ${suggest(stray, [...names])}`);
+  return files.map((file) => ({ ...file, fields: own(byName, file.filename) }));
+}
 
 /** A multipart form as the JSON body that says the same. Every file is an attachment. */
 export async function readForm(
@@ -14,7 +27,7 @@ export async function readForm(
   parseJson: (name: string, text: string) => unknown,
 ): Promise<object> {
   const values = new Map<string, string>();
-  const files: Promise<object | undefined>[] = [];
+  const files: Promise<{ filename: string } | undefined>[] = [];
   try {
     const limits = { fieldSize: Infinity, fields: 100, files: MAX_ATTACHMENTS };
     const form = busboy({ headers, defParamCharset: 'utf8', limits });
@@ -37,9 +50,12 @@ export async function readForm(
   }
   const valueOf = (name: string, text: string) =>
     JSON_PARTS.includes(name) ? parseJson(`The part "${name}"`, text) : text;
-  const attachments = (await Promise.all(files)).filter(Boolean);
-  return {
-    ...Object.fromEntries(Array.from(values, ([name, text]) => [name, valueOf(name, text)])),
-    ...(attachments.length > 0 && { attachments }),
-  };
+  const { attachmentFields, ...parts } = Object.fromEntries(
+    Array.from(values, ([name, text]) => [name, valueOf(name, text)]),
+  );
+  const attachments = describe(
+    (await Promise.all(files)).filter((file) => file !== undefined),
+    attachmentFields,
+  );
+  return { ...parts, ...(attachments.length > 0 && { attachments }) };
 }

@@ -1,5 +1,6 @@
 import { keysOf, mayRead, readsEverything } from '../engine/rights.ts';
-import type { Item } from '../model/item.ts';
+import { whereGone, type Item } from '../model/item.ts';
+import { Refusal } from '../model/problem.ts';
 import { loadItem, type Keys } from '../store/items.ts';
 import { idParam, notFound } from './params.ts';
 import type { Call } from './route.ts';
@@ -17,6 +18,7 @@ export async function readableRecord({ actor, parts, params }: Call<'id'>): Prom
 
 export async function readableItem(call: Call<'id'>): Promise<Item> {
   const item = await readableRecord(call);
+  if (item.movedTo) throw new Refusal('not_found', whereGone(item));
   if (item.deleted) throw notFound('item');
   return item;
 }

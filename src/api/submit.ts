@@ -1,6 +1,7 @@
+import { whereLeft } from '../engine/job.ts';
 import { Refusal } from '../model/problem.ts';
 import { sha256 } from '../runtime/hash.ts';
-import { submitOnce } from '../sinks/idempotency.ts';
+import { submitOnce, type IdempotencyKey } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
 import { dryRunOne, isDryRun } from './dry-run.ts';
@@ -22,32 +23,39 @@ export function targetOf({ params, headers }: Call<'id'>): Target {
   return { itemId, ifVersion: versions };
 }
 
-/** Submits events and responds, honouring Idempotency-Key. */
-export async function submit(
-  { parts, actor, method, path, headers, body }: Call,
-  submission: Submission,
-  respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
-): Promise<KeptResponse> {
-  submission.extraBytes = Number(headers['content-length'] ?? 0);
+export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): IdempotencyKey | undefined {
   const key = headers['idempotency-key'];
-  if (typeof key !== 'string') return respond(await parts.sinks.submit(submission));
+  if (typeof key !== 'string') return undefined;
   if (key === '' || key.length > MAX_KEY_LENGTH) {
     throw new Refusal('bad_request', `An Idempotency-Key has 1 to ${MAX_KEY_LENGTH} characters.`);
   }
-  const fingerprint = sha256(JSON.stringify([method, path, body]));
-  return submitOnce(parts, { email: actor.email, key, fingerprint }, submission, respond);
+  return { email: actor.email, key, fingerprint: sha256(JSON.stringify([method, path, body])) };
 }
 
-/** Submits one event, and responds with the item as the event left it. */
+/** Submits events and responds, honouring Idempotency-Key. */
+export async function submit(
+  call: Call,
+  submission: Submission,
+  respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
+): Promise<KeptResponse> {
+  submission.extraBytes = Number(call.headers['content-length'] ?? 0);
+  const key = idempotencyKeyOf(call);
+  return key ? submitOnce(call.parts, key, submission, respond) : respond(await call.parts.sinks.submit(submission));
+}
+
+/** Submits one event, and responds with the item as the event left it, wherever that is. */
 export function submitOne(call: Call, submitted: Submitted): Promise<KeptResponse> {
   if (isDryRun(call)) return dryRunOne(call, submitted);
   return submit(call, { events: [submitted] }, async (outcomes) => {
-    const [{ problem, item }] = outcomes as [Outcome];
-    if (problem) return problemReply(problem);
+    const [outcome] = outcomes as [Outcome];
+    if (outcome.problem) return problemReply(outcome.problem);
+    const item = whereLeft(outcome);
     const status = successOf(submitted);
     if (status === 204 || !item) return { status };
     const headers =
-      status === 201 ? { location: `${call.parts.basePath}/api/items/${item.id}`, ...etagOf(item) } : etagOf(item);
+      status === 201 || item !== outcome.item
+        ? { location: `${call.parts.basePath}/api/items/${item.id}`, ...etagOf(item) }
+        : etagOf(item);
     return { status, headers, body: await writtenView(call.parts, call.actor, item) };
   });
 }

@@ -1,16 +1,18 @@
 import { Type, type Static } from 'typebox';
+import { timersOf, TimerView } from '../authoring/explain/waiting.ts';
 import { requestView } from '../engine/requests/view.ts';
-import { mayRead, whyClosed } from '../engine/rights.ts';
+import { mayRead } from '../engine/rights.ts';
 import { RESULTS, type Details } from '../model/audit.ts';
-import { senderOf, type Attachment, type Item, type ItemSummary } from '../model/item.ts';
+import { nameInPath, senderOf, withFields, type Attachment, type Item, type ItemSummary } from '../model/item.ts';
 import { AnyObject, Nullable } from '../model/schema.ts';
+import { HopSchema } from '../model/hop.ts';
 import type { Actor } from '../model/user.ts';
-import type { Registry } from '../sinks/registry.ts';
 import type { Submitted } from '../sinks/submission.ts';
 import type { StoredLink } from '../store/audit.ts';
+import { Abilities, abilitiesOf, NO_ABILITIES } from './abilities.ts';
 import type { ApiParts } from './route.ts';
 
-type Site = Pick<ApiParts, 'registry' | 'basePath'>;
+type Site = Pick<ApiParts, 'registry' | 'basePath' | 'clock'>;
 
 const Text = Type.String();
 const Texts = Type.Array(Text);
@@ -20,6 +22,8 @@ export const AttachmentView = Type.Object({
   contentType: Text,
   size: Type.Integer(),
   hash: Type.String({ description: 'SHA-256, in hex.' }),
+  version: Type.Integer({ description: 'From 1.' }),
+  fields: AnyObject,
   url: Text,
 });
 
@@ -37,61 +41,85 @@ export const ItemView = Type.Object({
   folder: Text,
   workflow: Nullable(Type.Object({ name: Text, version: Type.Integer() })),
   state: Nullable(Text),
+  stateSince: Nullable(Type.String({ description: 'When it entered its state.' })),
   open: Type.Boolean({ description: 'False in a final state.' }),
   version: Type.Integer(),
   subject: Text,
   text: Type.Optional(Type.String({ description: 'Left out of lists and batches.' })),
+  htmlUrl: Nullable(Type.String({ description: 'Of the HTML body as it was sent. It is not safe to show as it is.' })),
+  rawUrl: Nullable(Type.String({ description: 'Of the mail that it arrived as.' })),
   from: Nullable(Text),
+  fromName: Nullable(Text),
+  to: Texts,
+  cc: Texts,
+  bcc: Texts,
+  date: Type.String({ description: 'What its mail claims, or else the time of creation.' }),
+  messageId: Nullable(Text),
+  flaws: Type.Array(Text, { description: 'Why its mail could not be read whole.' }),
   createdBy: Nullable(Text),
   createdAt: Text,
   updatedAt: Text,
+  routedFrom: Nullable(HopSchema),
   fields: AnyObject,
   attachments: Type.Array(AttachmentView),
   readers: Texts,
   authors: Texts,
   request: Nullable(RequestView),
+  timers: Type.Array(TimerView, { description: 'Those that are running, soonest first.' }),
   transitions: Type.Array(Text, { description: 'The manual rows that are open to the caller.' }),
+  may: Abilities,
 });
 export type ItemView = Static<typeof ItemView>;
 
-export const attachmentView = (
-  { basePath }: Site,
+const bodyUrl = ({ basePath }: Pick<Site, 'basePath'>, itemId: string, hash: string, filename: string) =>
+  `${basePath}/api/items/${itemId}/attachments/${hash}/${encodeURIComponent(nameInPath(filename))}`;
+
+export function attachmentView(
+  site: Pick<Site, 'basePath'>,
   itemId: string,
   file: Attachment,
-): Static<typeof AttachmentView> => ({
-  ...file,
-  url: `${basePath}/api/items/${itemId}/attachments/${file.hash}/${encodeURIComponent(file.filename.replace(/^\.*$/, 'file'))}`,
-});
-
-async function transitionsFor(registry: Registry, actor: Actor, item: ItemSummary): Promise<string[]> {
-  if (!item.workflow || item.deleted) return [];
-  const rows = (await registry.table(item.workflow)).rowsFor('onChange', item.state).filter((row) => row.manual);
-  const folder = rows.length ? await registry.folder(item.folder) : undefined;
-  const open = folder ? rows.filter((row) => !whyClosed(row, actor, item, folder, [])) : [];
-  return [...new Set(open.map((row) => row.label))];
+): Static<typeof AttachmentView> {
+  const { filename, contentType, size, hash, version = 1, fields = {} } = file;
+  return { filename, contentType, size, hash, version, fields, url: bodyUrl(site, itemId, hash, filename) };
 }
 
 export async function itemView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
   const { id, folder, workflow, state, open, version, subject, text, createdBy, createdAt, updatedAt } = item;
+  const { origin, htmlHash, routedFrom: came } = item;
+  const table = workflow ? await site.registry.table(workflow) : undefined;
+  const may = await abilitiesOf(site, actor, item, table);
   return {
     id,
     folder,
     workflow,
     state,
+    stateSince: state === null ? null : (item.stateSince ?? updatedAt),
     open,
     version,
     subject,
     text,
+    htmlUrl: htmlHash && bodyUrl(site, id, htmlHash, 'body.html'),
+    rawUrl: origin && `${site.basePath}/api/items/${id}/raw`,
     from: senderOf(item),
+    fromName: origin?.fromName ?? null,
+    to: origin?.to ?? [],
+    cc: origin?.cc ?? [],
+    bcc: origin?.bcc ?? [],
+    date: origin?.date ?? createdAt,
+    messageId: origin?.messageId ?? null,
+    flaws: origin?.flaws ?? [],
     createdBy,
     createdAt,
     updatedAt,
+    routedFrom: came ? { itemId: came.itemId, folder: came.folder, how: came.how } : null,
     fields: item.fields,
     attachments: item.attachments.map((file) => attachmentView(site, id, file)),
     readers: item.readers,
     authors: item.authors,
     request: item.request && requestView(item.request),
-    transitions: await transitionsFor(site.registry, actor, item),
+    timers: timersOf(item, table),
+    transitions: may.transitions.map(({ name }) => name),
+    may,
   };
 }
 
@@ -102,8 +130,9 @@ export const successOf = ({ event }: Submitted): number =>
 export async function writtenView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
   const folder = await site.registry.folder(item.folder);
   if (folder && mayRead(actor, item, folder)) return itemView(site, actor, item);
-  const blank = { subject: '', fields: {}, readers: [], authors: [], request: null };
-  return { ...(await itemView(site, actor, { ...item, ...blank })), transitions: [] };
+  const blank = { subject: '', fields: {}, readers: [], authors: [], request: null, timers: [] };
+  const attachments = item.attachments.map((file) => withFields(file, undefined));
+  return { ...(await itemView(site, actor, { ...item, ...blank, attachments })), transitions: [], may: NO_ABILITIES };
 }
 
 export const etagOf = ({ version }: Pick<Item, 'version'>): Record<string, string> => ({ etag: `"${version}"` });

@@ -1,5 +1,5 @@
 import type { Change, Changes } from '../model/audit.ts';
-import type { Content } from '../model/item.ts';
+import type { Attachment, Content } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { sha256 } from '../runtime/hash.ts';
 
@@ -18,9 +18,14 @@ function canonical(value: Json | undefined): string {
   return `{${members}}`;
 }
 
+/** A first version with no fields has only the first four, as in the entries from before there were more. */
+function factsOf({ filename, contentType, size, hash, fields, version, replaces }: Attachment): Json[] {
+  const facts = [filename, contentType, size, hash];
+  return (fields ?? version ?? replaces) ? [...facts, fields ?? {}, version ?? 1, replaces ?? null] : facts;
+}
+
 export function contentHash({ subject, textHash, htmlHash, fields, attachments }: NamedContent): string {
-  const files = attachments.map(({ filename, contentType, size, hash }) => [filename, contentType, size, hash]);
-  return sha256(canonical([subject, textHash, htmlHash, fields, files]));
+  return sha256(canonical([subject, textHash, htmlHash, fields, attachments.map(factsOf)]));
 }
 
 const after = <T>(change: Change | undefined, before: T): T => (change ? (change.to as T) : before);

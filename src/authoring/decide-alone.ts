@@ -1,17 +1,31 @@
+import { NIL, v5 as uuid } from 'uuid';
 import { decide, refuse } from '../engine/decide.ts';
-import { decideJob, type Judge, type Outcome } from '../engine/job.ts';
+import { decideJob, type Case, type Judge, type Outcome } from '../engine/job.ts';
 import type { Situation } from '../engine/turn.ts';
+import { newFolder } from '../model/folder.ts';
 
-/** Decides an event as a server would, where its item is the only one and so no script can queue another event. */
+/**
+ * Decides an event as a server would, where its item is the only one and so no script can queue another event.
+ * Any folder that it is routed to takes it, as a plain store would.
+ */
 export async function decideAlone(situation: Situation): Promise<Outcome> {
   const { event, seed, item, folder, now } = situation;
+  const plainStore = (name: string) => ({ ...newFolder(name, {}), workflow: null });
+  const situationOf = (one: Case): Situation =>
+    one.event === event
+      ? { ...situation, ...one }
+      : { ...situation, ...one, folder: plainStore(one.folder.name), table: null };
   const judge: Judge = {
     now,
     begin() {},
-    decide: (one) => decide({ ...situation, ...one }),
-    refuse: (one, problem) => refuse({ ...situation, ...one }, problem),
+    decide: (one) => decide(situationOf(one)),
+    refuse: (one, problem) => refuse(situationOf(one), problem),
     followersOf: () => [],
+    identify: (key) => ({ seed: key, itemId: uuid(key, NIL) }),
   };
-  const shelf = { item: () => item ?? undefined, folder: () => folder };
+  const shelf = {
+    item: () => item ?? undefined,
+    folder: (name: string) => (name === folder.name ? folder : plainStore(name)),
+  };
   return (await decideJob({ tasks: [{ event, seed }], atomic: false }, shelf, judge))[0]!;
 }

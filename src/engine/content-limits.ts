@@ -20,4 +20,11 @@ export function checkSize({ subject, fields, attachments }: Content, limits: Lim
   if (exceedsBytes(JSON.stringify(fields), limits.fieldsBytes)) {
     throw refuse(`The fields are larger than ${limits.fieldsBytes} bytes.`);
   }
+  const described = attachments.filter((file) => file.fields);
+  if (described.length === 0) return;
+  const faultInFiles = storageFault(described, limits.jsonDepth);
+  if (faultInFiles) throw refuse(`The list "attachments" ${faultInFiles}.`);
+  if (exceedsBytes(JSON.stringify(described.map((file) => file.fields)), limits.fieldsBytes)) {
+    throw refuse(`The fields of the attachments are larger than ${limits.fieldsBytes} bytes in all.`);
+  }
 }

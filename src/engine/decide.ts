@@ -60,16 +60,17 @@ export async function decide(situation: Situation): Promise<Decision> {
     if (error instanceof Refusal) return refuse(situation, error.problem, turn);
     throw error;
   }
-  const { item, entry, letters, webhooks, troubles, effects } = turn;
+  const { item, entry, letters, webhooks, departures, troubles, effects } = turn;
   if (entry.result !== 'ignored') {
     item.version += 1;
+    if (item.state !== null) item.stateSince ??= item.updatedAt;
     item.updatedAt = turn.at;
     entry.details.changes = changesBetween(situation.item, item);
     if (!sameJson(turn.ownChanges, entry.details.changes)) entry.details.ownChanges = turn.ownChanges;
   }
   entry.to = item.deleted ? null : item.state;
   entry.details.version = item.version;
-  return { item, entry, letters, webhooks, troubles, effects };
+  return { item, entry, letters, webhooks, departures, troubles, effects };
 }
 
 /** The decision for an event that does not happen. Of the attempt, only the story of how far it got is kept. */
@@ -89,7 +90,7 @@ export function refuse(situation: Situation, problem: Problem, attempt?: Turn): 
   if (event.type === 'timer') timerFailed(turn, event, problem);
   if (event.type === 'reply') replyFailed(turn, event, problem);
   if ((event.type === 'answer' && failed) || event.type === 'outcome') answerFailed(turn, event, problem);
-  const refusal = { letters, webhooks: [], troubles, effects: 0, problem };
+  const refusal = { letters, webhooks: [], departures: [], troubles, effects: 0, problem };
   if (event.type === 'create') return { item: null, entry: { ...entry, itemId: null }, ...refusal };
   return { item: turn.item, entry, ...refusal };
 }

@@ -11,6 +11,7 @@ import { sendNotice } from './notice.ts';
 import { escalate, remind } from './requests/asking.ts';
 import { openRequest } from './requests/open.ts';
 import { termsOf } from './requests/terms.ts';
+import { depart } from './routing.ts';
 import type { EffectCall, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
 import type { Turn } from './turn.ts';
@@ -76,6 +77,10 @@ function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void
       return turn.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
     case 'webhook':
       return callWebhook(turn, options, data);
+    case 'moveTo':
+      return depart(turn, 'move', options);
+    case 'copyTo':
+      return depart(turn, 'copy', options);
     case 'remove':
       turn.item.deleted = true;
   }

@@ -1,9 +1,11 @@
-import { actorIn, type Event } from '../model/event.ts';
+import { actorIn, mailIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import { nextWake, type Item } from '../model/item.ts';
+import { SCRIPT_LIMITS } from '../model/limits.ts';
 import type { Problem } from '../model/problem.ts';
 import { withhold } from './quiet.ts';
 import { mayRead } from './rights.ts';
+import { arrivalOf } from './routing.ts';
 import type { Decision, Situation } from './turn.ts';
 
 /** An event, and the value that is unique to it. */
@@ -15,7 +17,7 @@ export interface Job {
   atomic: boolean;
 }
 
-/** An event that reached an item, with the further events that its scripts queued. */
+/** An event that reached an item, with the further events that its scripts queued or routed. */
 export type Decided = Decision & { seed: string; followers?: Decided[] };
 
 /** What became of an event. One that never reached an item has only a problem, and leaves no trace. */
@@ -36,11 +38,20 @@ export interface Judge {
   decide(one: Case): Promise<Decision>;
   refuse(one: Case, problem: Problem): Decision;
   followersOf(seed: string): readonly Task[];
+  /** Names a routed item and its onCreate. The same key gives the same names whenever the job is decided again. */
+  identify(key: string): { seed: string; itemId: string };
 }
 
 /** An outcome, and all that followed from it, in the order of deciding. */
 export const withFollowers = (outcome: Outcome): Decided[] =>
   outcome.entry ? [outcome, ...(outcome.followers ?? []).flatMap(withFollowers)] : [];
+
+/** The item as an event leaves it or, if it was moved, where that ended. */
+export function whereLeft(outcome: Outcome): Item | null | undefined {
+  const moved = outcome.item?.movedTo;
+  const arrival = moved && outcome.entry && outcome.followers?.find(({ item }) => item?.id === moved.itemId);
+  return arrival ? whereLeft(arrival) : outcome.item;
+}
 
 const notFound = (detail: string): Outcome => ({ problem: { code: 'not_found', detail } });
 
@@ -73,31 +84,77 @@ export class Draft implements Shelf {
   }
 }
 
+/** What one of a job's own events has used up, together with all that follows from it. */
+interface Spent {
+  effects: number;
+  hops: number;
+}
+
+const overspent = ({ effects, hops }: Spent): string | undefined => {
+  if (hops > SCRIPT_LIMITS.hops)
+    return `An event can have at most ${SCRIPT_LIMITS.hops} routing hops. Is there a cycle?`;
+  if (effects > SCRIPT_LIMITS.effects) return `An event can have at most ${SCRIPT_LIMITS.effects} effects in all.`;
+  return undefined;
+};
+
+/** The onCreate events of its `moveTo` and `copyTo`. It also writes into the decision where they lead. */
+function routesOf({ event, seed, item: before }: Case, { item, entry, departures }: Decision, judge: Judge): Task[] {
+  if (!item || departures.length === 0) return [];
+  const earlier = event.type === 'create' ? event.routed?.start : undefined;
+  const start = earlier ?? { seed, version: before?.version ?? 0, mail: mailIn(event), path: '' };
+  return departures.map((departure, index) => {
+    const { folder, how } = departure;
+    const path = `${start.path}/${index}:${folder}`;
+    const named = judge.identify(start.seed + path);
+    const hop = { itemId: named.itemId, folder, how };
+    (entry.details.routedTo ??= []).push(hop);
+    if (how === 'move') item.movedTo = hop;
+    return { seed: named.seed, event: arrivalOf(item, departure, named.itemId, { ...start, path }) };
+  });
+}
+
+/** A folder's refusal keeps its code, as if the item had been submitted there. A limit is the whole event's. */
+function blame({ event }: Task, { code, detail, problems }: Problem): Problem {
+  if (event.type !== 'create' || !event.routed) {
+    return { code: 'script_error', detail: `The ${event.type} that a script queued was refused. ${detail}` };
+  }
+  if (code === 'script_limit') return { code, detail };
+  const told = `The ${event.routed.from.how} to "${event.folder.slice(0, 100)}" was refused. ${detail}`;
+  return { code: code === 'not_found' ? 'script_error' : code, detail: told, problems };
+}
+
 /** The followers of an event stand or fall with it: a refusal of one of them refuses it. */
-async function decideTask({ event, seed }: Task, shelf: Shelf, judge: Judge): Promise<Outcome> {
+async function decideTask({ event, seed }: Task, shelf: Shelf, judge: Judge, spent: Spent): Promise<Outcome> {
   const item = event.type === 'create' ? null : shelf.item(event.itemId);
-  const folder = shelf.folder(event.type === 'create' ? event.folder : (item?.folder ?? ''));
-  if (event.type === 'create' && !folder) return notFound(`There is no folder "${event.folder}".`);
+  const folder = event.type === 'create' ? shelf.folder(event.folder) : item && shelf.folder(item.folder);
+  if (event.type === 'create' && !folder) return notFound(`There is no folder "${event.folder.slice(0, 100)}".`);
   if (item === undefined || !folder || (item && !isReachable(event, item, folder, judge.now))) {
     return notFound('There is no such item.');
   }
 
   const one = { event, seed, item, folder };
   const decided: Decided = Object.assign(await judge.decide(one), { seed });
-  const queued = decided.entry.result === 'applied' ? judge.followersOf(seed) : [];
+  if (decided.entry.result !== 'applied') return decided;
+  const undone = (problem: Problem): Decided => {
+    const refusal = judge.refuse(one, problem);
+    refusal.entry.row = decided.entry.row;
+    return { ...refusal, seed };
+  };
+  spent.effects += decided.effects;
+  spent.hops += decided.departures.length;
+  const excess = overspent(spent);
+  if (excess) return undone({ code: 'script_limit', detail: excess });
+  const queued = [...routesOf(one, decided, judge), ...judge.followersOf(seed)];
   if (queued.length === 0) return decided;
 
   const draft = new Draft(shelf);
   draft.lay(decided);
   decided.followers = [];
   for (const task of queued) {
-    const outcome = await decideTask(task, draft, judge);
-    if (!outcome.entry || outcome.problem) {
-      const detail = `The ${task.event.type} that a script queued was refused. ${outcome.problem?.detail}`;
-      return { ...judge.refuse(one, { code: 'script_error', detail }), seed };
-    }
+    const outcome = await decideTask(task, draft, judge, spent);
+    if (outcome.problem) return undone(blame(task, outcome.problem));
     draft.lay(outcome);
-    decided.followers.push(outcome);
+    decided.followers.push(outcome as Decided);
   }
   return decided;
 }
@@ -111,7 +168,7 @@ export async function decideJob(job: Job, shelf: Shelf, judge: Judge): Promise<O
   const outcomes: Outcome[] = [];
   for (const [index, task] of job.tasks.entries()) {
     judge.begin(index);
-    const outcome = await decideTask(task, draft, judge);
+    const outcome = await decideTask(task, draft, judge, { effects: 0, hops: 0 });
     if (job.atomic && outcome.problem) return [alone(outcome, { ...outcome.problem, operation: index }, shelf)];
     if (task.event.type === 'create' && task.event.quiet) withFollowers(outcome).forEach(withhold);
     draft.lay(outcome);

@@ -35,8 +35,8 @@ function sendForDigests(turn: Turn, notice: Notice, sendAt: number, digestMs: nu
 }
 
 /** Answering a robot is how mail loops begin. */
-function robotsOf({ item, mail, situation: { people } }: Turn): string[] {
-  const senders = [item.automatic ? item.origin?.from : null, mail?.automatic ? mail.origin.from : null];
+function robotsOf({ item, prompt, situation: { people } }: Turn): string[] {
+  const senders = [item.automatic ? item.origin?.from : null, prompt?.automatic ? prompt.origin.from : null];
   return senders.flatMap((sender) => (sender ? [sender, mainAddress(people, sender)] : []));
 }
 

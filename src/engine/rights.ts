@@ -1,6 +1,8 @@
+import type { Routing } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
+import { folderPrincipal } from '../model/hop.ts';
 import type { Row } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 
@@ -57,11 +59,30 @@ export const mayChange = (actor: Actor, item: ItemSummary, folder: Folder): bool
 export const mayManage = (actor: Actor, folder: Folder): boolean =>
   isAdmin(actor) || admits(folder.managers, actor, null);
 
+/** Every hand that a routed item has been through must be admitted, unless the folder that sends it is. */
+export function admitsRouted(principals: readonly string[], { from, hands }: Routing, item: ItemSummary | null) {
+  return principals.includes(folderPrincipal(from.folder)) || hands.every((hand) => admits(principals, hand, item));
+}
+
+export function checkMayRoute(routed: Routing, folder: Folder): void {
+  const { name, submitters } = folder;
+  if (!submitters.includes('anyone') && !admitsRouted(submitters, routed, null)) {
+    const outsider = routed.from.hands[routed.hands.findIndex((hand) => !admits(submitters, hand, null))];
+    const fault = `${outsider ?? 'An unverified sender'} had a hand in the item, and may not submit to ${name}.`;
+    throw new Refusal('forbidden', `${fault} Its submitters could name "${folderPrincipal(routed.from.folder)}".`);
+  }
+  checkAdhoc(folder, false);
+}
+
 export function checkMaySubmit(actor: Actor | null, folder: Folder, bringsTable: boolean): void {
-  const { name, submitters, adhoc } = folder;
+  const { name, submitters } = folder;
   if (!submitters.includes('anyone') && !admits(submitters, actor, null)) {
     throw new Refusal('forbidden', `${actor?.email ?? 'An unverified sender'} may not submit to ${name}.`);
   }
+  checkAdhoc(folder, bringsTable);
+}
+
+export function checkAdhoc({ name, adhoc }: Folder, bringsTable: boolean): void {
   if (adhoc === (bringsTable ? 'forbid' : 'require')) {
     throw new Refusal('forbidden', `An item in ${name} ${bringsTable ? 'may not' : 'must'} bring its own table.`);
   }
@@ -85,6 +106,9 @@ export function whyClosed(
   const beyond = sets.filter((field) => !row.edits.includes(field));
   return beyond.length ? `it does not let you set ${beyond.join(', ')}` : undefined;
 }
+
+export const whyNotAllNamed = (row: Row, { hands }: Routing, item: ItemSummary): string | undefined =>
+  hands.map((hand) => whyNotNamed(row, hand, item)).find(Boolean);
 
 export const whyNotNamed = (row: Row, actor: Actor | null, item: ItemSummary): string | undefined =>
   !row.by || admits(row.by, actor, item) ? undefined : `it is only for ${row.by.join(', ') || 'nobody'}`;

@@ -78,6 +78,7 @@ export class Rows {
       item.state = row.newState;
       item.open = !this.#table.final.has(row.newState);
       item.enteredAt = item.version + 1;
+      item.stateSince = turn.at;
       restartTimers(turn, this.#table);
       await this.#actOnAll(this.#table.rowsFor('onEnter', row.newState), to);
     }
@@ -135,8 +136,12 @@ export class Rows {
   }
 
   #putAway(): void {
-    closeRequest(this.#turn);
-    this.#turn.item.open = false;
-    this.#turn.item.timers = [];
+    const turn = this.#turn;
+    closeRequest(turn);
+    turn.item.open = false;
+    turn.item.timers = [];
+    // Nobody is asked what can no longer be answered.
+    turn.letters = turn.letters.filter(({ letter }) => letter.kind !== 'request');
+    turn.entry.details.asked = undefined;
   }
 }

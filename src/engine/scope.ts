@@ -1,6 +1,7 @@
 import { normalAddress } from '../model/address.ts';
 import { senderOf, type Item, type ItemSummary } from '../model/item.ts';
 import type { JsonObject } from '../model/json.ts';
+import type { Provenance } from '../model/hop.ts';
 import { isAdhoc } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import { requestView } from './requests/view.ts';
@@ -25,7 +26,17 @@ export interface Cause {
   received?: Received;
 }
 
-const attachmentsView = (files: Item['attachments']) => files.map((file) => ({ ...file }));
+const attachmentsView = (files: Item['attachments']) =>
+  files.map(({ filename, contentType, size, hash, version = 1, fields = {} }) => ({
+    filename,
+    contentType,
+    size,
+    hash,
+    version,
+    fields,
+  }));
+
+const provenanceView = ({ itemId, folder, how, state }: Provenance) => ({ itemId, folder, how, state });
 
 export function userView(user: User | null): JsonObject | null {
   if (!user) return null;
@@ -59,7 +70,7 @@ export function itemView(item: ItemSummary): JsonObject {
 }
 
 export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause): Scope {
-  const { item, entry, mail, situation } = turn;
+  const { item, entry, mail, routed, situation } = turn;
   const before = situation.item;
   return {
     seed: situation.seed,
@@ -69,11 +80,12 @@ export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause):
       type: entry.event,
       actor: entry.actor,
       verified: entry.actor !== null,
-      automatic: Boolean(mail?.automatic),
+      automatic: Boolean(mail?.automatic ?? routed?.carried.automatic),
       from: entry.from,
       changed,
       comment: comment ?? received?.comment ?? null,
       at: turn.at,
+      routedFrom: routed ? provenanceView(routed.from) : null,
     },
     text: () => item.text,
     previous: () => before && { ...itemView(before), text: before.text },

@@ -27,7 +27,17 @@ export interface Scope {
   user(address: string): JsonObject | null;
 }
 
-export const EFFECT_NAMES = ['ask', 'remind', 'escalate', 'mail', 'audit', 'remove', 'webhook'] as const;
+export const EFFECT_NAMES = [
+  'ask',
+  'remind',
+  'escalate',
+  'mail',
+  'audit',
+  'remove',
+  'webhook',
+  'moveTo',
+  'copyTo',
+] as const;
 
 /** A call that a script made. Like all that leaves the sandbox, it is unchecked. */
 export interface EffectCall {

@@ -1,5 +1,5 @@
 import type { Changes, Entry } from '../model/audit.ts';
-import { actorIn, mailIn, type Event } from '../model/event.ts';
+import { actorIn, mailIn, type Event, type Routing } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Trouble } from '../model/incident.ts';
 import type { Attachment, Item } from '../model/item.ts';
@@ -8,6 +8,7 @@ import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.t
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import type { MailFacts } from '../model/message.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
+import type { Hop } from '../model/hop.ts';
 import type { Actor, Directory } from '../model/user.ts';
 import type { ScriptRunner } from './scripts.ts';
 import type { Table } from './table/compile.ts';
@@ -38,12 +39,19 @@ export interface Situation {
   privilegedAuthors: readonly string[];
 }
 
+/** A `moveTo` or `copyTo`, which the other folder has yet to take. */
+export interface Departure extends Pick<Hop, 'folder' | 'how'> {
+  /** Whose rights count there. */
+  hands: { email: string | null; actor: Actor | null }[];
+}
+
 export interface Decision {
   /** The item as the event leaves it. Null where a create was refused. */
   item: Item | null;
   entry: Entry;
   letters: { letter: Letter; sendAt: number }[];
   webhooks: WebhookLetter[];
+  departures: Departure[];
   troubles: Trouble[];
   /** How many its scripts had, of those that it may have together with its followers. */
   effects: number;
@@ -73,6 +81,9 @@ export class Turn {
   readonly at: string;
   actor: Actor | null;
   readonly mail: MailFacts | undefined;
+  readonly routed: Routing | undefined;
+  /** The mail behind this event, in this folder or the one that routed the item. Loops are cut by it. */
+  readonly prompt: MailFacts | undefined;
   /** Its request may be changed in place. Every other part is replaced, never changed. */
   readonly item: Item;
   /** The attachments that the item had when its scripts began. */
@@ -80,8 +91,9 @@ export class Turn {
   /** What the actor changed, before any script. */
   ownChanges: Changes | undefined;
   readonly entry: Entry;
-  readonly letters: Decision['letters'] = [];
+  letters: Decision['letters'] = [];
   readonly webhooks: WebhookLetter[] = [];
+  readonly departures: Departure[] = [];
   readonly troubles: Trouble[] = [];
   effects = 0;
 
@@ -91,6 +103,8 @@ export class Turn {
     this.at = new Date(now).toISOString();
     this.actor = actorIn(event);
     this.mail = mailIn(event);
+    this.routed = event.type === 'create' ? event.routed : undefined;
+    this.prompt = this.mail ?? this.routed?.start?.mail;
     this.item = { ...item, request: item.request && structuredClone(item.request) };
     this.entry = {
       at: this.at,
@@ -105,9 +119,10 @@ export class Turn {
       details: { workflow: item.workflow ?? undefined, credential: this.actor?.credential },
     };
     if (this.mail) {
-      const { origin, subject, evidence, automatic } = this.mail;
+      const { origin, subject, evidence, automatic, importedBy } = this.mail;
       const { from, messageId, rawHash } = origin;
       this.entry.details.mail = { from, subject, messageId, rawHash, evidence, automatic };
+      this.entry.details.importedBy = importedBy;
     }
   }
 
@@ -136,11 +151,12 @@ export class Turn {
 
   /** Queues mail in the item's thread. Mail that goes back to the sender of this event's mail is a response. */
   send(letter: Letter, sendAt = this.situation.now): void {
-    const sender = this.mail?.origin.from;
+    const { prompt } = this;
+    const sender = prompt?.origin.from;
     const main = sender && (this.situation.people.user(sender)?.email ?? sender);
     const respondsTo = recipientsOf(letter).find((address) => address === sender || address === main);
-    const inReplyTo = (respondsTo ? this.mail?.origin : this.item.origin)?.messageId ?? undefined;
-    this.letters.push({ letter: { respondsTo, inReplyTo, hops: this.mail && this.mail.hops + 1, ...letter }, sendAt });
+    const inReplyTo = (respondsTo ? prompt?.origin : this.item.origin)?.messageId ?? undefined;
+    this.letters.push({ letter: { respondsTo, inReplyTo, hops: prompt && prompt.hops + 1, ...letter }, sendAt });
   }
 
   report(kind: Trouble['kind'], cause: string | number, detail: string, remedy: Trouble['remedy']): void {

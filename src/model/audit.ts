@@ -3,6 +3,7 @@ import type { Outgoing } from './letter.ts';
 import type { Automatic, SenderEvidence } from './message.ts';
 import type { ProblemCode, TriedRow } from './problem.ts';
 import type { Answer } from './request.ts';
+import type { Hop, Provenance } from './hop.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Credential } from './user.ts';
 
@@ -50,6 +51,11 @@ export interface Details {
   answer?: Answer & { request: string; outcome: string | null };
   /** Who was sent request mail. */
   asked?: { person: string; for: string; request: string; reason: string }[];
+  /** The items that this event made in other folders. */
+  routedTo?: Hop[];
+  /** With the editors of the item that it came from, who stay barred from answering. */
+  routedFrom?: Provenance & { editors: Record<string, string[]> };
+  importedBy?: string;
   /** The endpoints that were called, once for each call. */
   webhooks?: string[];
   /** What a quiet event did not send. */

@@ -11,8 +11,10 @@ const Policy = Type.Union([
   Strict({ quorum: Type.Integer({ minimum: 1 }) }),
 ]);
 
-/** A script can pass on, and rename, only files that it was shown. */
-const AttachmentRefs = Type.Array(Type.Object({ hash: Type.String(), filename: Type.String({ maxLength: 1000 }) }));
+/** A script can pass on, rename and describe only files that it was shown. */
+const AttachmentRefs = Type.Array(
+  Type.Object({ hash: Type.String(), filename: Type.String({ maxLength: 1000 }), fields: Optional(AnyObject) }),
+);
 export type AttachmentRefs = Static<typeof AttachmentRefs>;
 
 const mailParts = { subject: Type.String(), text: Type.String(), html: Type.String(), attachments: AttachmentRefs };

@@ -1,8 +1,27 @@
-import type { Attachment, Content } from './item.ts';
+import type { Attachment, Content, Item } from './item.ts';
+import type { JsonObject } from './json.ts';
 import type { MailFacts } from './message.ts';
 import type { Ticket } from './request.ts';
+import type { Provenance } from './hop.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Actor } from './user.ts';
+
+/** What a routed item brings with it, besides its content. */
+export interface Routing {
+  from: Provenance;
+  carried: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic' | 'readers' | 'authors' | 'editors'>;
+  /** `from.hands`, with the rights that they have now. */
+  hands: (Actor | null)[];
+  /** The event that began the routing. A replay of the past has none. */
+  start?: {
+    seed: string;
+    /** That of its item before it. */
+    version: number;
+    mail?: MailFacts;
+    /** Tells this hop from the others that the event led to. */
+    path: string;
+  };
+}
 
 export interface CreateEvent {
   type: 'create';
@@ -15,6 +34,7 @@ export interface CreateEvent {
   /** The table that the item brings with it. */
   adhoc?: WorkflowRef;
   mail?: MailFacts;
+  routed?: Routing;
   /** For an import: nothing that this event, or one that follows from it, would send is sent. */
   quiet?: boolean;
 }
@@ -27,12 +47,20 @@ interface ByCaller {
 }
 
 /** One that the item is said to have already. */
-export type KeptAttachment = Pick<Attachment, 'hash' | 'filename'>;
+export type KeptAttachment = Pick<Attachment, 'hash' | 'filename' | 'fields'>;
+
+/** A change to some of the attachments, which leaves the others as they are then. */
+export type AttachmentEdit =
+  | { add: Attachment[] }
+  | { drop: KeptAttachment }
+  /** `fields` is a merge patch, and `content` a new version. */
+  | { revise: KeptAttachment; filename?: string; fields?: JsonObject; content?: Attachment };
 
 export interface ChangeEvent extends ByCaller {
   type: 'change';
   /** Its `fields` are a merge patch; the other parts replace. */
   patch: Partial<Omit<Content, 'attachments'>> & { attachments?: (Attachment | KeptAttachment)[] };
+  attachmentEdit?: AttachmentEdit;
   /** The rows that were asked for. Without it, this is a plain edit. */
   transition?: { name?: string; state?: string };
   comment?: string;

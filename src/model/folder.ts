@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { normalAddress, normalPrincipal } from './address.ts';
-import { Address, Name, Nullable, Options, Principal } from './schema.ts';
+import { Address, Name, Nullable, Options, Principal, PrincipalOrFolder } from './schema.ts';
 import type { WorkflowRef } from './table.ts';
 
 export const FolderSchema = Options({
@@ -8,7 +8,7 @@ export const FolderSchema = Options({
   adhoc: Type.Enum(['forbid', 'allow', 'require'], { description: 'Whether an item may bring its own table.' }),
   managers: Type.Array(Principal, { description: 'Read, change and delete its items.' }),
   readers: Type.Array(Principal, { description: 'Read its items.' }),
-  submitters: Type.Array(Principal, { description: 'Create items. Default: anyone.' }),
+  submitters: Type.Array(PrincipalOrFolder, { description: 'Create items. Default: anyone.' }),
   from: Nullable(Address),
   aliases: Type.Array(Address, { description: 'Other addresses at which it takes mail.' }),
 });

@@ -1,5 +1,7 @@
 import type { JsonObject } from './json.ts';
+import type { Delivery } from './message.ts';
 import type { Request } from './request.ts';
+import type { Hop, Provenance } from './hop.ts';
 import type { WorkflowRef } from './table.ts';
 
 /** A file. Its bytes are the body with this hash. */
@@ -8,7 +10,27 @@ export interface Attachment {
   contentType: string;
   size: number;
   hash: string;
+  /** Absent where it has none. */
+  fields?: JsonObject;
+  /** From 2. A first version has neither this nor `replaces`. */
+  version?: number;
+  /** The hash of the version before. */
+  replaces?: string;
 }
+
+/** No fields and empty fields are one and the same, or the difference would count as a change. */
+export function withFields({ fields: _old, ...file }: Attachment, fields: JsonObject | undefined): Attachment {
+  return fields && Object.keys(fields).length ? { ...file, fields } : file;
+}
+
+/** A name of nothing but dots cannot be a step of a path. */
+export const nameInPath = (filename: string): string => filename.replace(/^\.*$/, 'file');
+
+/** The place of the first file with this hash and name, or -1. */
+export const findAttachment = (
+  files: Attachment[],
+  { hash, filename }: Pick<Attachment, 'hash' | 'filename'>,
+): number => files.findIndex((file) => file.hash === hash && nameInPath(file.filename) === filename);
 
 /** What an item says. A hash is the SHA-256 of a body, in hex; null stands for no such content. */
 export interface Content {
@@ -30,6 +52,9 @@ export interface Origin {
   date: string | null;
   messageId: string | null;
   rawHash: string;
+  /** Why it could not be read whole. */
+  flaws?: string[];
+  delivery?: Delivery;
 }
 
 export interface Timer {
@@ -56,6 +81,8 @@ export interface Item extends Content {
   open: boolean;
   /** The version at which the item entered its state. */
   enteredAt: number;
+  /** The time at which it did. Absent in a plain store. Where an older item lacks it, `updatedAt` stands in. */
+  stateSince?: string;
   version: number;
   createdBy: string | null;
   /** Who submitted it on the creator's behalf. */
@@ -76,12 +103,18 @@ export interface Item extends Content {
   editors: Record<string, string[]>;
   request: Request | null;
   timers: Timer[];
+  routedFrom?: Provenance;
+  /** An item that was moved counts as deleted here. */
+  movedTo?: Hop;
 }
 
 /** Without its text, which may be large. */
 export type ItemSummary = Omit<Item, 'text'>;
 
 export const senderOf = (item: ItemSummary): string | null => (item.origin ? item.origin.from : item.createdBy);
+
+export const whereGone = ({ movedTo }: ItemSummary): string =>
+  movedTo ? `The item has moved to ${movedTo.folder}, where it is ${movedTo.itemId}.` : 'The item has been deleted.';
 
 export function nextWake(item: Item | undefined): number | null {
   const times = item?.timers.flatMap((timer) => timer.dueAt ?? []) ?? [];

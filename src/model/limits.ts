@@ -7,7 +7,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = { messageBytes: 50 * 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
 
-export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000, lookUps: 5000 };
+export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000, hops: 16, lookUps: 5000 };
 
 export const PRIVILEGED_LIMITS = { runningMs: 30_000, eventsInJob: 100 };
 

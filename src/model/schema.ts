@@ -28,11 +28,15 @@ export const Formed = (title: string, pattern: string, maxLength = MAX_ADDRESS_L
 export const ROLE_PATTERN = '[\\p{L}\\p{N}_.-]+(?: [\\p{L}\\p{N}_.-]+)*';
 
 export const Address = Formed('a mail address', ADDRESS_PATTERN);
-export const Principal = Formed(
-  'an address, "role:NAME", "creator" or "anyone"',
-  `anyone|creator|role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`,
+const NAME_PATTERN = '[a-z0-9][a-z0-9_-]*';
+const PRINCIPAL_PATTERN = `anyone|creator|role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`;
+export const Principal = Formed('an address, "role:NAME", "creator" or "anyone"', PRINCIPAL_PATTERN);
+/** Where an item may also come by `moveTo` or `copyTo`. */
+export const PrincipalOrFolder = Formed(
+  'an address, "role:NAME", "folder:NAME", "creator" or "anyone"',
+  `${PRINCIPAL_PATTERN}|folder:${NAME_PATTERN}`,
 );
-export const Name = Formed('a name of lower-case letters, digits, "-" and "_"', '[a-z0-9][a-z0-9_-]*', 37);
+export const Name = Formed('a name of lower-case letters, digits, "-" and "_"', NAME_PATTERN, 37);
 export const ID_PATTERN = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
 export const Id = Formed('an id', ID_PATTERN);
 export const AnyObject = Type.Unsafe<JsonObject>({ type: 'object' });

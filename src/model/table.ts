@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { AnyObject, Name, OneOrMany, Options, Principal, Strict } from './schema.ts';
+import { AnyObject, Name, OneOrMany, Options, Principal, PrincipalOrFolder, Strict } from './schema.ts';
 
 export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
 export type RowEvent = (typeof ROW_EVENTS)[number];
@@ -88,7 +88,9 @@ export const TableSchema = Strict({
     }),
   ),
   final: Optional(Type.Array(Label('A state.'), { description: 'The states in which the work is over.' })),
-  protect: Optional(Type.Record(Type.String(), Type.Array(Principal), { description: 'Who may set each field.' })),
+  protect: Optional(
+    Type.Record(Type.String(), Type.Array(PrincipalOrFolder), { description: 'Who may set each field.' }),
+  ),
   calendar: Optional(described(CalendarSchema, 'The time zone and working hours, for business time.')),
   rules: Optional(Type.Array(RuleSchema, { maxItems: 100, description: 'What must be proved before publishing.' })),
   rows: Type.Array(RowSchema, { maxItems: MAX_ROWS, description: 'What may happen, tried from top to bottom.' }),

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
 import type { Endpoints } from '../engine/turn.ts';
 import { isAddress } from '../model/address.ts';
+import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { Directory, User } from '../model/user.ts';
 import type { Want } from './protocol.ts';
@@ -10,6 +11,7 @@ import type { Want } from './protocol.ts';
 export class AtHand implements Directory, Endpoints {
   readonly #users = new LRUCache<string, { user: User | null }>({ max: 50_000 });
   readonly #roles = new LRUCache<string, string[]>({ max: 1000 });
+  readonly #folders = new Map<string, Folder>();
   readonly #tables = new LRUCache<string, Table>({ max: 5000 });
   readonly #ask: (want: Want) => unknown;
   #endpoints: string[] = [];
@@ -22,11 +24,12 @@ export class AtHand implements Directory, Endpoints {
   }
 
   /** What is known holds only for one version of the site. */
-  moveTo(version: number): void {
+  advanceTo(version: number): void {
     if (version === this.#version) return;
     this.#version = version;
     this.#users.clear();
     this.#roles.clear();
+    this.#folders.clear();
     this.#endpoints = [];
   }
 
@@ -48,6 +51,12 @@ export class AtHand implements Directory, Endpoints {
     const members = users.map((user) => user.email);
     this.#roles.set(role, members);
     return members;
+  }
+
+  folder(name: string): Folder | undefined {
+    const folder = this.#folders.get(name) ?? (this.#ask({ folder: name }) as Folder | null);
+    if (folder) this.#folders.set(name, folder);
+    return folder ?? undefined;
   }
 
   otherThan(endpoint: string): string[] | undefined {

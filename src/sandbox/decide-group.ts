@@ -22,7 +22,10 @@ export async function decideGroup(bench: Bench, call: DecideCall): Promise<Verdi
   const { group } = call;
   const items = new Map(group.items.map((item) => [item.id, item]));
   const folders = new Map(group.folders.map((folder) => [folder.name, folder]));
-  const shelf = new Draft({ item: (id) => items.get(id), folder: (name) => folders.get(name) });
+  const shelf = new Draft({
+    item: (id) => items.get(id),
+    folder: (name) => folders.get(name) ?? bench.atHand.folder(name),
+  });
   const putOff = new Set<string>();
   const verdicts: Verdict[] = [];
   const sliceEnd = performance.now() + SLICE_MS;

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { v4, v7 } from 'uuid';
 import { decide, refuse } from '../engine/decide.ts';
 import { workflowOf } from '../engine/events/edit.ts';
 import { formerWorkflowOf } from '../engine/events/migrate.ts';
@@ -75,6 +77,13 @@ export class JobJudge implements Judge {
 
   followersOf(seed: string): readonly Task[] {
     return this.#job.transcripts?.[seed]?.followers ?? [];
+  }
+
+  /** The id is of version 7, like any item's, so that lists find it in its place. */
+  identify(key: string): { seed: string; itemId: string } {
+    const random = createHash('sha256').update(key).digest();
+    const itemId = v7({ msecs: this.#job.begunAt, seq: this.#step - this.#firstStep, random });
+    return { seed: v4({ random: random.subarray(16) }), itemId };
   }
 
   #workflowOf({ event, item, folder }: Case) {

@@ -20,6 +20,8 @@ export interface LaneSettings {
 }
 
 export interface SandboxJob extends Job {
+  /** When it was first decided, by the clock that ids go by. */
+  begunAt?: number;
   /** Of its privileged events, by seed. */
   transcripts?: Record<string, Transcript>;
 }

@@ -15,7 +15,7 @@ await serveCalls<LaneSettings, Call, Answer>(async (settings, watch, caller) => 
       watch(0, CHECK_MS);
       return checkTable(call.check);
     }
-    bench.atHand.moveTo(call.directoryVersion);
+    bench.atHand.advanceTo(call.directoryVersion);
     return decideGroup(bench, call);
   };
 });

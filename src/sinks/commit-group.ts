@@ -12,7 +12,6 @@ import type { Db } from '../store/sql.ts';
 import { Writes } from '../store/writes.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
-import type { Submitted } from './submission.ts';
 import type { Waiting } from './waiting-line.ts';
 
 export interface CommitParts {
@@ -41,7 +40,12 @@ async function foldersFor(registry: Registry, events: Event[], loaded: StoredIte
 function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outcomes: Outcome[]): void {
   for (const decided of outcomes.flatMap(withFollowers)) {
     const { item, problem, seed } = decided;
-    const { event, bodies, table } = submitted.get(seed) as Submitted;
+    const own = submitted.get(seed);
+    if (!own) {
+      recorder.recordRouted(seed, decided);
+      continue;
+    }
+    const { event, bodies, table } = own;
     recorder.record(event, seed, decided);
     if (!item || (problem && !submission.keepsBodies)) continue;
     if (bodies) recorder.hold(item.id, bodies);
@@ -49,9 +53,10 @@ function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outco
   }
 }
 
-/** Loads what jobs need, and decides them. It changes nothing. */
+/** Loads what jobs need, and decides them. It stores nothing. */
 export async function loadAndDecide(parts: CommitParts, lane: Lane, jobs: SandboxJob[]) {
   const { db, clock, registry, sandbox, privilegedAuthors } = parts;
+  for (const job of jobs) job.begunAt ??= Date.now();
   const events = jobs.flatMap(eventsOf);
   const ids = new Set(events.filter((event) => event.type !== 'create').map((event) => event.itemId));
   const loaded = await loadItems(db, [...ids]);
@@ -62,17 +67,17 @@ export async function loadAndDecide(parts: CommitParts, lane: Lane, jobs: Sandbo
   const verdicts: Verdict[] = events.length
     ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
     : jobs.map(() => []);
-  return { loaded, folders, now, verdicts };
+  return { loaded, now, verdicts };
 }
 
 /** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
 export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
-  const { db, domain } = parts;
+  const { db, domain, registry } = parts;
   const jobs = group.map(({ job }) => job);
-  const { loaded, folders, now, verdicts } = await loadAndDecide(parts, lane, jobs);
+  const { loaded, now, verdicts } = await loadAndDecide(parts, lane, jobs);
 
   const writes = new Writes();
-  const recorder = new Recorder(writes, loaded, now, (name) => folders.get(name)?.from ?? `${name}@${domain}`);
+  const recorder = new Recorder(writes, loaded, now, (name) => registry.knownFolder(name)?.from ?? `${name}@${domain}`);
   for (const [index, waiting] of group.entries()) {
     const verdict = verdicts[index];
     if (!Array.isArray(verdict)) continue;

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { checkMaySubmit } from '../engine/rights.ts';
 import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
-import type { Attachment } from '../model/item.ts';
+import { withFields, type Attachment } from '../model/item.ts';
 import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
@@ -14,7 +14,7 @@ import type { Submitted } from './submission.ts';
 
 const { Optional } = Type;
 const Text = Type.String();
-const Filename = Type.String({ minLength: 1, maxLength: 1000 });
+export const Filename = Type.String({ minLength: 1, maxLength: 1000 });
 export const Comment = Type.String({ maxLength: MAX_COMMENT });
 
 export const Upload = Strict({
@@ -23,12 +23,16 @@ export const Upload = Strict({
   base64: Text,
 });
 
+/** A file of an item. */
+export const ItemUpload = Strict({ ...Upload.properties, fields: Optional(AnyObject) });
+
 const UploadOrKept = Type.Object(
   {
     filename: Filename,
     contentType: Optional(Type.String({ maxLength: 255 })),
     base64: Optional(Text),
     hash: Optional(Text),
+    fields: Optional(AnyObject),
   },
   { description: 'A new file has base64. One to keep is given as the item shows it, or by its hash and filename.' },
 );
@@ -40,7 +44,7 @@ export const CreateBody = Options({
   text: Text,
   html: Text,
   fields: AnyObject,
-  attachments: Type.Array(Upload, { maxItems: MAX_ATTACHMENTS }),
+  attachments: Type.Array(ItemUpload, { maxItems: MAX_ATTACHMENTS }),
   onBehalfOf: Address,
   workflow: Type.Object({}, { description: 'A table for this item alone, where the folder allows that.' }),
 });
@@ -72,24 +76,25 @@ export interface Target {
 }
 
 /** Node.js skips what is not base64, which would store a damaged file in silence. */
-export function decode({ filename, contentType, base64 }: Static<typeof Upload>, bodies: Bodies): Attachment {
+export function decode(upload: Static<typeof ItemUpload>, bodies: Bodies): Attachment {
+  const { filename, contentType, base64, fields } = upload;
   const data = base64.replace(/\s+/g, '').replace(/={1,2}$/, '');
   if (/[^\w+/-]/.test(data) || data.length % 4 === 1) {
     throw new Refusal('bad_request', `The attachment "${filename}" is not valid base64.`);
   }
   const bytes = Buffer.from(data, 'base64');
-  return {
-    filename,
+  const stored = {
     contentType: contentType || 'application/octet-stream',
     size: bytes.length,
     hash: bodies.add(bytes),
   };
+  return withFields({ filename, ...stored }, fields);
 }
 
 function uploadOrKept(file: Static<typeof UploadOrKept>, bodies: Bodies): Attachment | KeptAttachment {
-  const { filename, base64, hash } = file;
+  const { filename, base64, hash, fields } = file;
   if (base64 !== undefined) return decode({ ...file, base64 }, bodies);
-  if (hash !== undefined) return { filename, hash };
+  if (hash !== undefined) return { filename, hash, fields };
   throw new Refusal('bad_request', `The attachment "${filename}" needs base64, or the hash of one that the item has.`);
 }
 

@@ -1,4 +1,5 @@
 import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
+import { bodiesOf, NO_CONTENT, withChanges } from '../audit/content.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { Decision } from '../engine/turn.ts';
 import type { ChainEnd } from '../model/audit.ts';
@@ -8,6 +9,7 @@ import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import { newId } from '../runtime/id.ts';
+import { listsOf } from '../search/lists.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { StoredItem } from '../store/items.ts';
 import type { Writes } from '../store/writes.ts';
@@ -38,7 +40,11 @@ export class Recorder {
     this.#senderOf = senderOf;
   }
 
-  record(event: Event, seed: string, { item, entry, letters, webhooks, troubles }: Decision): void {
+  record(
+    event: Pick<Event, 'type' | 'itemId'>,
+    seed: string,
+    { item, entry, letters, webhooks, troubles }: Decision,
+  ): void {
     const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
     if (item) entry.details.contentHash = contentHash(item);
     const link = linkTo(event.itemId, before.chain, entry, seed);
@@ -52,6 +58,16 @@ export class Recorder {
       this.#queue(item, this.#withSheetStored(item, letter, sheets), sendAt, letter.respondsTo);
     }
     for (const call of webhooks) this.#queue(item, call, this.#now);
+  }
+
+  /** A routed item takes its own hold on the bodies that it shares, so that it outlives the item that it came from. */
+  recordRouted(seed: string, decision: Decision): void {
+    const item = decision.item as Item;
+    this.record({ type: 'create', itemId: item.id }, seed, decision);
+    // As it arrived: its scripts may have dropped a file, and still mailed it.
+    const { changes = {}, ownChanges = changes } = decision.entry.details;
+    const hashes = [...bodiesOf(withChanges(NO_CONTENT, ownChanges)), ...(item.origin ? [item.origin.rawHash] : [])];
+    for (const hash of new Set(hashes)) this.#writes.add('holds', { itemId: item.id, hash });
   }
 
   /** Stores bodies, and ties them to an item for as long as it or its audit trail lasts. */
@@ -69,7 +85,9 @@ export class Recorder {
     for (const { item, chain, wake } of this.#touched.values()) {
       const { id, folder, state, open, deleted, createdAt, textHash } = item;
       const [audience, doc] = [audienceOf(item), { ...item, text: undefined }];
-      this.#writes.add('items', { id, folder, state, open, deleted, createdAt, textHash, audience, ...chain, doc });
+      const listed = { lists: listsOf(item, audience), stateSince: item.stateSince ?? item.updatedAt };
+      const row = { id, folder, state, open, deleted, createdAt, textHash, audience, ...listed, ...chain, doc };
+      this.#writes.add('items', row);
       const next = nextWake(item);
       if (next === wake) continue;
       if (next === null) this.#writes.add('rests', { id });
@@ -80,7 +98,16 @@ export class Recorder {
   #queue({ id: itemId, folder }: Item, letter: Outgoing<string>, sendAt: number, respondsTo?: string): void {
     const [at, dueAt] = [new Date(this.#now).toISOString(), new Date(sendAt).toISOString()];
     const sender = this.#senderOf(folder);
-    this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter: letter as Letter<string>, at, dueAt });
+    this.#writes.add('letters', {
+      id: newId(),
+      itemId,
+      folder,
+      sender,
+      respondsTo,
+      letter,
+      at,
+      dueAt,
+    });
   }
 
   #untouched(id: string): Omit<Touched, 'item'> {

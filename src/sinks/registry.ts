@@ -67,6 +67,11 @@ export class Registry implements Supplier {
     return [...this.#known.folders.values()];
   }
 
+  /** For a folder that has been found before. */
+  knownFolder(name: string): Folder | undefined {
+    return this.#known.folders.get(name);
+  }
+
   folder(name: string): Promise<Folder | undefined> {
     return this.findFolder((known) => known.folders.get(name));
   }
@@ -83,6 +88,10 @@ export class Registry implements Supplier {
     const known = users.get(address) ?? { user: (await findUsers(this.#db, [address])).get(address) ?? null };
     users.set(address, known);
     return known.user;
+  }
+
+  members(role: string): Promise<User[]> {
+    return membersOf(this.#db, role);
   }
 
   async token(hash: string): Promise<Token | undefined> {
@@ -113,12 +122,12 @@ export class Registry implements Supplier {
 
   async supply(want: Want): Promise<unknown> {
     if ('user' in want) return this.user(want.user);
-    if ('folder' in want) return (await this.folder(want.folder)) ?? this.folders().map(({ name }) => name);
+    if ('folder' in want) return (await this.folder(want.folder)) ?? null;
     if ('endpoint' in want) {
       if (!this.configured(WEBHOOK).has(want.endpoint)) await this.refresh();
       return [...this.configured(WEBHOOK).keys()];
     }
-    return 'role' in want ? membersOf(this.#db, want.role) : (await this.#version(want.workflow)).published;
+    return 'role' in want ? this.members(want.role) : (await this.#version(want.workflow)).published;
   }
 
   async #version(ref: WorkflowRef) {

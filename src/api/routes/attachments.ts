@@ -1,3 +1,97 @@
-import type { Route } from '../route.ts';
+import { Type } from 'typebox';
+import type { AttachmentEdit } from '../../model/event.ts';
+import { findAttachment } from '../../model/item.ts';
+import { MAX_ATTACHMENTS } from '../../model/limits.ts';
+import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
+import { Comment, decode, Filename, ItemUpload, withinLimit } from '../../sinks/operations.ts';
+import { versionsOf } from '../../store/attachment-versions.ts';
+import { Bodies } from '../../store/bodies.ts';
+import { DryRunQuery } from '../dry-run.ts';
+import { notFound } from '../params.ts';
+import { readableItem } from '../reading.ts';
+import { route, type Call } from '../route.ts';
+import { submitOne, targetOf } from '../submit.ts';
+import { attachmentView, AttachmentView, ItemView } from '../views.ts';
 
-export const attachmentRoutes: Route[] = [];
+const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
+
+const Uploads = (maxItems: number) =>
+  Strict({ attachments: Type.Array(ItemUpload, { minItems: 1, maxItems }), comment: Type.Optional(Comment) });
+
+const VersionView = Type.Object({
+  ...AttachmentView.properties,
+  at: Type.String({ description: 'When the item got this version.' }),
+  by: Nullable(Type.String()),
+});
+
+/** The hash in the path is that of the version which the caller saw, so nobody overwrites one that they have not. */
+const fileIn = ({ params: { hash, filename } }: Call<'hash' | 'filename'>) => ({ hash, filename });
+
+function edit(call: Call<'id'>, attachmentEdit: AttachmentEdit, comment?: string, bodies = new Bodies()) {
+  const event = { type: 'change', ...targetOf(call), actor: call.actor, patch: {}, attachmentEdit, comment } as const;
+  return submitOne(call, { event, bodies: withinLimit(bodies, call) });
+}
+
+export const attachmentRoutes = [
+  route({
+    method: 'post',
+    path: '/api/items/:id/attachments',
+    summary: 'Add attachments, and keep the others. It raises onChange.',
+    ...writesItem,
+    takes: 'upload',
+    body: Uploads(MAX_ATTACHMENTS),
+    handle(call) {
+      const bodies = new Bodies();
+      const add = call.body.attachments.map((file) => decode(file, bodies));
+      return edit(call, { add }, call.body.comment, bodies);
+    },
+  }),
+  route({
+    method: 'patch',
+    path: '/api/items/:id/attachments/:hash/:filename',
+    summary: 'Rename an attachment, or change its fields by a merge patch. It raises onChange.',
+    ...writesItem,
+    body: Options({ filename: Filename, fields: AnyObject, comment: Comment }),
+    handle(call) {
+      const { filename, fields, comment } = call.body;
+      return edit(call, { revise: fileIn(call), filename, fields }, comment);
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/items/:id/attachments/:hash/:filename',
+    summary: 'Take an attachment off the item. It raises onChange, and the audit trail keeps the file.',
+    ...writesItem,
+    handle: (call) => edit(call, { drop: fileIn(call) }),
+  }),
+  route({
+    method: 'post',
+    path: '/api/items/:id/attachments/:hash/:filename/versions',
+    summary: 'Put a new version in the place of an attachment, and keep the old. It raises onChange.',
+    ...writesItem,
+    takes: 'upload',
+    body: Uploads(1),
+    handle(call) {
+      const bodies = new Bodies();
+      const { fields, ...content } = decode(call.body.attachments[0]!, bodies);
+      return edit(call, { revise: fileIn(call), content, fields }, call.body.comment, bodies);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/attachments/:hash/:filename/versions',
+    summary: 'List the versions of one of the current attachments, newest first.',
+    response: Type.Object({ versions: Type.Array(VersionView) }),
+    async handle(call) {
+      const { id, attachments } = await readableItem(call);
+      const current = attachments[findAttachment(attachments, fileIn(call))];
+      if (!current) throw notFound('attachment');
+      const versions = (await versionsOf(call.parts.db, id, current)).map(({ file, at, by }) => ({
+        ...attachmentView(call.parts, id, file),
+        at: at.toISOString(),
+        by,
+      }));
+      return { body: { versions } };
+    },
+  }),
+];

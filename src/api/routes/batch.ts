@@ -1,4 +1,5 @@
 import { Type, type TProperties } from 'typebox';
+import { whereLeft } from '../../engine/job.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { checker, Strict } from '../../model/schema.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
@@ -70,8 +71,9 @@ async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Prom
   }
 }
 
-async function resultOf({ parts, actor }: Call, submitted: Submitted, { problem, item }: Outcome) {
-  if (problem) return problemBody(problem);
+async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome) {
+  if (outcome.problem) return problemBody(outcome.problem);
+  const item = whereLeft(outcome);
   const status = successOf(submitted);
   return status === 204 || !item
     ? { status }

@@ -50,9 +50,7 @@ export function readRecord({ item, links, messages }: History, textOf: Context['
     if (!counted) continue;
 
     content = withChanges(content, details.changes ?? {});
-    const eventFor = isTimer
-      ? undefined
-      : eventBehind(entry, { message: messageOf(entry), origin: item.origin, textOf });
+    const eventFor = isTimer ? undefined : eventBehind(entry, { message: messageOf(entry), item, textOf });
     timeline.add({ step: eventFor && steps.length, entry, state: link.to, fields: content.fields });
     if (eventFor) steps.push({ ...when, eventFor, answer: details.answer });
   }

@@ -1,5 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { RESULTS } from '../../model/audit.ts';
+import { HopSchema } from '../../model/hop.ts';
 import { AnyObject, Nullable } from '../../model/schema.ts';
 
 const Text = Type.String();
@@ -8,6 +9,7 @@ const Count = (description: string) => Type.Integer({ description });
 const Ending = Type.Object({
   state: Nullable(Text),
   deleted: Type.Boolean(),
+  movedTo: Type.Optional(Type.String({ description: 'A folder. The item then counts as deleted here.' })),
   outcome: Nullable(Text),
   fields: AnyObject,
 });
@@ -18,6 +20,8 @@ const Handling = Type.Object({
   row: Nullable(Text),
   state: Nullable(Text),
   reason: Type.Optional(Text),
+  routes: Type.Optional(Type.Array(Type.Omit(HopSchema, ['itemId']))),
+  webhooks: Type.Optional(Type.Array(Text, { description: 'The endpoints that were called.' })),
   tried: Type.Optional(Type.Array(Type.Object({ row: Text, reason: Text }))),
 });
 

@@ -1,7 +1,7 @@
 import type { Changes, Entry } from '../../model/audit.ts';
 import { NO_CONTENT, withChanges } from '../../audit/content.ts';
-import type { ChangeEvent } from '../../model/event.ts';
-import type { Attachment, Origin } from '../../model/item.ts';
+import type { ChangeEvent, Routing } from '../../model/event.ts';
+import type { Attachment, Item } from '../../model/item.ts';
 import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
@@ -12,8 +12,8 @@ import { differingFields } from './timeline.ts';
 /** What an entry leaves out, or names only by its hash. */
 export interface Context {
   message: History['messages'][number] | undefined;
-  /** Of the mail that the item arrived as. */
-  origin: Origin | null;
+  /** As it is now, for what never changes. */
+  item: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic'>;
   textOf(this: void, hash: string | null): string;
 }
 
@@ -34,18 +34,30 @@ function patchOf({ subject, text, html, attachments, fields }: Changes, { textOf
   return fields ? { ...patch, fields: Object.fromEntries(patches) as JsonObject } : patch;
 }
 
-function mailOf({ details: { mail } }: Entry, { message }: Context): MailFacts | undefined {
+function mailOf({ details: { mail, importedBy } }: Entry, { message }: Context): MailFacts | undefined {
   if (!mail) return undefined;
   const { from, subject, messageId, rawHash, evidence, automatic } = mail;
   const { to = [], cc = [], text = '', attachments = [] } = message ?? {};
   const origin = { from, fromName: null, to, cc, bcc: [], date: null, messageId, rawHash };
   const words = { text, margin: '', doubt: null };
-  return { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops: 0 };
+  return { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops: 0, importedBy };
 }
 
 function actorAt(people: Directory, email: string, { details: { credential = { kind: 'mail' } } }: Entry): Actor {
   const { aliases = [], roles = [] } = people.user(email) ?? {};
   return actorOf({ email, aliases, roles: credential.kind === 'setting' ? [...roles, 'admin'] : roles }, credential);
+}
+
+function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Directory): Routing | undefined {
+  if (!entry.details.routedFrom) return undefined;
+  const { editors, ...from } = entry.details.routedFrom;
+  const { createdBy, agent, origin, automatic } = item;
+  const [readers = [], authors = []] = [changes.readers?.to, changes.authors?.to] as (string[] | undefined)[];
+  return {
+    from,
+    carried: { createdBy, agent, origin, automatic, readers, authors, editors },
+    hands: from.hands.map((email) => (email === null ? null : actorAt(people, email, entry))),
+  };
 }
 
 /** The event behind an entry that took place, or nothing if it is of a kind that no table decides. */
@@ -60,8 +72,9 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
   if (kind === 'onCreate') {
     const named = withChanges(NO_CONTENT, changes);
     const content = { ...named, text: context.textOf(named.textHash) };
-    const arrived = mail && { ...mail, origin: context.origin ?? mail.origin };
-    return (people) => ({ type: 'create', itemId, folder, actor: sender(people), content, onBehalfOf, mail: arrived });
+    const arrived = mail && { ...mail, origin: context.item.origin ?? mail.origin };
+    const created = { type: 'create', itemId, folder, content, onBehalfOf, mail: arrived } as const;
+    return (people) => ({ ...created, actor: sender(people), routed: routingOf(entry, changes, context, people) });
   }
   if (mail && !answer) return (people) => ({ type: 'followUp', itemId, actor: sender(people), mail });
   if (mail && answer) {

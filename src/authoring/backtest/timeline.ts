@@ -24,10 +24,13 @@ export class Timeline {
   }
 }
 
-export const endingOf = (item: ItemSummary | undefined): Ending | null =>
-  item
-    ? { state: item.state, deleted: item.deleted, outcome: item.request?.outcome ?? null, fields: item.fields }
-    : null;
+export function endingOf(item: ItemSummary | undefined): Ending | null {
+  if (!item) return null;
+  const { state, deleted, movedTo, request, fields } = item;
+  return { state, deleted, ...(movedTo && { movedTo: movedTo.folder }), outcome: request?.outcome ?? null, fields };
+}
+
+const movedIn = ({ entry }: Beat) => entry.details.routedTo?.find(({ how }) => how === 'move')?.folder;
 
 export const differingFields = (a: JsonObject, b: JsonObject): string[] =>
   [...new Set([...Object.keys(a), ...Object.keys(b)])].filter((name) => !sameJson(own(a, name), own(b, name)));
@@ -35,16 +38,27 @@ export const differingFields = (a: JsonObject, b: JsonObject): string[] =>
 const outcomeIn = ({ entry }: Beat) => entry.details.answer?.outcome ?? null;
 
 const agree = (a: Beat, b: Beat) =>
-  a.step === b.step && a.state === b.state && outcomeIn(a) === outcomeIn(b) && sameJson(a.fields, b.fields);
+  a.step === b.step &&
+  a.state === b.state &&
+  movedIn(a) === movedIn(b) &&
+  outcomeIn(a) === outcomeIn(b) &&
+  sameJson(a.fields, b.fields);
 
 function handlingOf(beat: Beat | undefined): Handling | null {
   if (!beat) return null;
   const { result, row, details } = beat.entry;
-  return { result, row, state: beat.state, reason: details.reason, tried: details.tried };
+  const { reason, tried, webhooks, routedTo } = details;
+  const routes = routedTo?.map(({ folder, how }) => ({ folder, how }));
+  return { result, row, state: beat.state, reason, tried, routes, webhooks };
 }
 
-function deed({ entry: { event, result, row, from, details }, state }: Beat): string {
+function deed(beat: Beat): string {
+  const {
+    entry: { event, result, row, from, details },
+    state,
+  } = beat;
   if (result !== 'applied') return `${result}${details.reason ? ` (${details.reason})` : ', with no row for it'}`;
+  if (movedIn(beat)) return `"${row}" moves the item to ${movedIn(beat)}`;
   const move = state === from ? `stays in ${state}` : state === null ? 'deletes the item' : `leads to ${state}`;
   if (row !== null) return `"${row}" ${move}`;
   return state === null ? 'applied, with no table' : `${event} ${move}`;

@@ -3,6 +3,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import type { Decision } from '../../engine/turn.ts';
 import { RESULTS, type Changes } from '../../model/audit.ts';
 import type { Item } from '../../model/item.ts';
+import { HopSchema } from '../../model/hop.ts';
 import { Nullable } from '../../model/schema.ts';
 import { explainRows, RowVerdict } from './rows.ts';
 import { timersOf, TimerView } from './waiting.ts';
@@ -33,6 +34,10 @@ export const Trace = Type.Object({
   notes: Type.Array(Type.Object({ text: Text, data: Optional(Type.Unknown()) })),
   asked: Type.Array(Type.Object({ person: Text, for: Text, reason: Text })),
   mail: Optional(Type.Array(MailView, { description: "Left out where the caller could not read the item's thread." })),
+  webhooks: Type.Array(
+    Type.Object({ endpoint: Text, data: Optional(Type.Unknown({ description: 'For administrators only.' })) }),
+  ),
+  routes: Type.Array(Type.Omit(HopSchema, ['itemId'])),
   timers: Type.Object({ set: Type.Array(TimerView), cancelled: Type.Array(TimerView) }),
   incidents: Type.Array(Type.Object({ kind: Text, detail: Text })),
 });
@@ -72,7 +77,7 @@ function timerChanges(before: TimerView[], after: TimerView[]): Trace['timers'] 
 
 /** Tells how a decision came about and what follows from it. `before` is the item as the event found it. */
 export function traceOf(decision: Decision, before: Item | undefined, table: Table | undefined, sight: Sight): Trace {
-  const { item, entry, letters, troubles } = decision;
+  const { item, entry, letters, webhooks, departures, troubles } = decision;
   const { at, event, result, row, from, to, details } = entry;
   return {
     ...{ at, event, result, row, from, to },
@@ -81,6 +86,8 @@ export function traceOf(decision: Decision, before: Item | undefined, table: Tab
     notes: details.notes ?? [],
     asked: (details.asked ?? []).map(({ request: _request, ...asked }) => asked),
     mail: sight.thread || sight.outbox ? letters.map((letter) => mailView(letter, sight)) : undefined,
+    webhooks: webhooks.map(({ to: [endpoint], data }) => ({ endpoint, data: sight.outbox ? data : undefined })),
+    routes: departures.map(({ folder, how }) => ({ folder, how })),
     timers: timerChanges(timersOf(before, table), timersOf(item, table)),
     incidents: troubles.map(({ kind, detail }) => ({ kind, detail })),
   };

@@ -14,7 +14,7 @@ export const TimerView = Type.Object({
 export type TimerView = Static<typeof TimerView>;
 
 /** The timers that are running, soonest first. */
-export function timersOf(item: Item | null | undefined, table: Table | undefined): TimerView[] {
+export function timersOf(item: Pick<Item, 'timers'> | null | undefined, table: Table | undefined): TimerView[] {
   const running = (item?.timers ?? []).flatMap(({ row: index, dueAt }) => {
     const row = table?.rows[index];
     return row && dueAt !== null ? { row, dueAt } : [];

@@ -4,16 +4,12 @@ import { recipientsOf, type Letter } from '../../model/letter.ts';
 import type { Finding, Problem } from '../../model/problem.ts';
 import { didYouMean, listOf, pointerStep } from '../../model/schema.ts';
 import { addressOf } from './cast.ts';
+import { calls, routes } from './departures.ts';
 import { rowsFired } from './fired.ts';
 import type { Expectation, ExpectedMail } from './format.ts';
 import { goesTo, holds, namesOf, sameSet, shortfallOf } from './letters.ts';
-import { clipped, shown } from './report.ts';
+import { clipped, miss, shown } from './report.ts';
 import { outcomesOf, type Stage } from './stage.ts';
-
-const miss = (key: string, expected: string, actual: string): Finding => ({
-  path: `/expect/${key}`,
-  message: `expected ${expected}, but ${actual}`,
-});
 
 const listed = (names: string[], none: string) => clipped([...new Set(names)].join(', ')) || none;
 
@@ -112,5 +108,8 @@ export function mismatches(expected: Expectation, stage: Stage): Finding[] {
   const { own: outcome, mail } = stage.happened;
   // Whatever else differs would follow from these.
   const causes = [...refusal(expected, outcome?.problem), ...incidents(expected, stage)];
-  return causes.length ? causes : [...itemAsLeft(expected, stage), ...trail(expected, stage), ...post(expected, mail)];
+  if (causes.length) return causes;
+  const decisions = outcomesOf(stage.happened).filter((one) => one.entry !== undefined);
+  const sent = [...post(expected, mail), ...routes(expected, decisions), ...calls(expected, decisions)];
+  return [...itemAsLeft(expected, stage), ...trail(expected, stage), ...sent];
 }

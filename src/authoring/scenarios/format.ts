@@ -39,10 +39,15 @@ const ExpectedMailSchema = Options({
   count: Type.Integer({ minimum: 0, description: 'Exactly so many, for each person. Default: one or more.' }),
 });
 
+const ExpectedCallSchema = Strict({
+  name: about('That of the endpoint.', Words),
+  data: Optional(Type.Unknown({ description: 'Its data. Of an object, each of these keys has exactly this value.' })),
+});
+
 const Code = Type.Enum(Object.keys(STATUS_OF) as ProblemCode[]);
 
 export const ExpectSchema = Options({
-  state: about('Null: the item is deleted, or was never created.', Nullable(Words)),
+  state: about('Null: the item is deleted or moved, or was never created.', Nullable(Words)),
   fields: Fields('Each of these fields has exactly this value. Null: it is absent.'),
   attachments: Files("The names of exactly the item's files."),
   pending: about('Exactly these people have yet to answer.', Persons),
@@ -52,6 +57,9 @@ export const ExpectSchema = Options({
   audit: about("Text in a note or reason of this step's audit entries.", OneOrMany(Words)),
   mail: about('Mail like this went out during this step.', OneOrMany(ExpectedMailSchema)),
   noMail: about('True, or the people to whom no mail went.', Type.Union([Type.Boolean(), ...Persons.anyOf])),
+  movedTo: about('The folder that the item moved to in this step. Null: it did not move.', Nullable(Name)),
+  copiedTo: about('Exactly these folders got a copy in this step.', OneOrMany(Name)),
+  webhooks: Type.Array(ExpectedCallSchema, { description: 'Exactly these calls were made in this step, in order.' }),
   refused: about(
     'The step is refused with this code.',
     Type.Union([Type.Unsafe<ProblemCode>({ type: 'string', ...Code }), Strict({ code: Code, text: Optional(Words) })]),

@@ -58,3 +58,8 @@ const MOST_SHOWN = 300;
 export const clipped = (text: string): string => (text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : text);
 
 export const shown = (value: unknown): string => clipped(JSON.stringify(value));
+
+export const miss = (key: string, expected: string, actual: string): Finding => ({
+  path: `/expect/${key}`,
+  message: `expected ${expected}, but ${actual}`,
+});

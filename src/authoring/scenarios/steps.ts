@@ -119,6 +119,10 @@ async function act(stage: Stage, step: Step) {
   const creates = (step.create ?? step.mail) !== undefined;
   if (creates && stage.item) throw new Halt('the item exists already, and a scenario follows one; start another');
   if (!creates && !stage.item) throw new Halt('there is no item yet; begin with "create" or "mail"');
+  const moved = stage.item?.movedTo?.folder;
+  // A reply to the old request is still turned away here.
+  if (moved && step.reply === undefined)
+    throw new Halt(`the item has moved to ${moved}, and a scenario follows one table`);
   const byMail = eventByMail(stage, step);
   if (byMail) return stage.put(byMail);
   if (step.transition !== undefined && !step.expect?.refused) demandRow(stage, step.transition);

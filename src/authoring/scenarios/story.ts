@@ -18,13 +18,15 @@ function abridged<T>(parts: T[], most: number, tell: (part: T) => string | strin
 function tellEvent(outcome: Outcome): string[] {
   if (!outcome.entry) return ['It reached no item: the item is deleted, or this person may not read it or sign in.'];
   const { at, event, actor, row, from, to, result, details } = outcome.entry;
-  const { tried = [], ran = [], reason, notes = [], answer } = details;
-  const move = to === from ? '' : `, now ${to ?? 'deleted'}`;
+  const { tried = [], ran = [], reason, notes = [], answer, routedTo = [], webhooks = [] } = details;
+  const move = to === from ? '' : `, now ${to ?? (outcome.item?.movedTo ? 'moved' : 'deleted')}`;
   const lines = [
     ...(answer ? [`counted the answer "${answer.choice}" for ${answer.for}`] : []),
     ...abridged(tried, MOST_LINES, (one) => `passed over ${one.row}: ${one.reason}`),
     ...(row === null ? [] : [`chose ${row}`]),
     ...(ran.length ? [`also ran ${clipped(ran.join(', '))}`] : []),
+    ...routedTo.map(({ how, folder }) => `${how === 'move' ? 'moved' : 'copied'} it to ${folder}`),
+    ...abridged(webhooks, MOST_LINES, (name) => `called the webhook ${name}`),
     ...(reason ? [clipped(reason)] : []),
     ...abridged(notes, MOST_LINES, ({ text }) => `noted: ${clipped(text)}`),
   ];

@@ -31,6 +31,7 @@ const MAX_COMMENT_TOKENS = 100;
 
 /** The choice that a person's own words open with. `choices[0]` is the one that needs agreement. */
 export function readChoice(words: OwnWords, choices: readonly string[]): Reading {
+  if (words.flaw) return { choice: null, why: words.flaw };
   const longest = Math.max(...choices.map(({ length }) => length));
   const tokens = tokenize(words.text.slice(0, longest + MAX_READ));
   if (tokens.length === 0) return { choice: null, why: words.doubt ?? WHY.empty };

@@ -4,14 +4,25 @@ import type { Folder } from '../../model/folder.ts';
 import type { Item } from '../../model/item.ts';
 import { mergePatch } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
+import { folderPrincipal } from '../../model/hop.ts';
 import { suggest } from '../../model/schema.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
-import { resolveAttachments } from '../attachments.ts';
+import { editAttachments, resolveAttachments } from '../attachments.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import { checkSize } from '../content-limits.ts';
 import { mainAddress } from '../people.ts';
-import { admits, checkMaySubmit, mayChange, whyClosed, whyNotNamed } from '../rights.ts';
+import {
+  admits,
+  admitsRouted,
+  checkAdhoc,
+  checkMayRoute,
+  checkMaySubmit,
+  mayChange,
+  whyClosed,
+  whyNotAllNamed,
+  whyNotNamed,
+} from '../rights.ts';
 import { Rows } from '../rows.ts';
 import type { Situation, Turn } from '../turn.ts';
 
@@ -19,7 +30,7 @@ export const workflowOf = (event: CreateEvent, folder: Folder | undefined): Work
   event.adhoc ?? folder?.workflow ?? null;
 
 export function newItem({ folder, now, people }: Situation, event: CreateEvent): Item {
-  const { actor, onBehalfOf, mail } = event;
+  const { actor, onBehalfOf, mail, routed } = event;
   const at = new Date(now).toISOString();
   return {
     id: event.itemId,
@@ -43,19 +54,21 @@ export function newItem({ folder, now, people }: Situation, event: CreateEvent):
     editors: {},
     request: null,
     timers: [],
+    ...(routed && { ...routed.carried, routedFrom: routed.from }),
   };
 }
 
 /** Checks what the actor has changed, before any script sees it, and gives the names. */
 function checkOwnChanges(turn: Turn): string[] {
-  const { item, actor, situation } = turn;
+  const { item, actor, routed, situation } = turn;
   checkSize(item, situation.limits);
   turn.ownChanges = changesBetween(situation.item, item);
   const changed = changedNames(turn.ownChanges);
   for (const name of changed) {
     const allowed = situation.table?.protect.get(name);
-    if (!allowed || admits(allowed, actor, item)) continue;
-    throw new Refusal('forbidden', `Only ${allowed.join(', ') || "the table's scripts"} may set ${name}.`);
+    if (!allowed || (routed ? admitsRouted(allowed, routed, item) : admits(allowed, actor, item))) continue;
+    const fix = routed ? ` Its "protect" could name "${folderPrincipal(routed.from.folder)}".` : '';
+    throw new Refusal('forbidden', `Only ${allowed.join(', ') || "the table's scripts"} may set ${name}.${fix}`);
   }
   return changed;
 }
@@ -66,10 +79,14 @@ function checkMayTry({ item, situation }: Turn, actor: Actor, rows: readonly Row
   throw new Refusal('forbidden', `You may not ${verb} this item.`);
 }
 
-export async function create(turn: Turn, { actor, onBehalfOf, adhoc }: CreateEvent): Promise<void> {
+export async function create(turn: Turn, { actor, onBehalfOf, adhoc, mail, routed }: CreateEvent): Promise<void> {
   const { item, entry } = turn;
   const { folder, table } = turn.situation;
-  checkMaySubmit(actor, folder, adhoc !== undefined);
+  if (routed) {
+    entry.details.routedFrom = { ...routed.from, editors: routed.carried.editors };
+    checkMayRoute(routed, folder);
+  } else if (mail?.importedBy) checkAdhoc(folder, false);
+  else checkMaySubmit(actor, folder, adhoc !== undefined);
   if (onBehalfOf && !actor?.roles.includes('agent')) throw new Refusal('forbidden', 'onBehalfOf needs the role agent.');
   if (onBehalfOf) entry.details.onBehalfOf = item.createdBy ?? undefined;
   const changed = checkOwnChanges(turn);
@@ -77,7 +94,9 @@ export async function create(turn: Turn, { actor, onBehalfOf, adhoc }: CreateEve
   if (!table) return;
 
   const rows = new Rows(turn, table, { changed });
-  const row = await rows.choose(table.rowsFor('onCreate', null), undefined, (one) => whyNotNamed(one, actor, item));
+  const row = await rows.choose(table.rowsFor('onCreate', null), undefined, (one) =>
+    routed ? whyNotAllNamed(one, routed, item) : whyNotNamed(one, actor, item),
+  );
   if (!row) throw await rows.refusal('this item');
   await rows.fire(row);
 }
@@ -96,7 +115,8 @@ function describe(transition: ChangeEvent['transition'], rows: readonly Row[]): 
   return `"${transition.name}"${isKnown ? '' : ` (${suggest(transition.name, names)})`}`;
 }
 
-export async function change(turn: Turn, { actor, patch, transition, comment }: ChangeEvent): Promise<void> {
+export async function change(turn: Turn, event: ChangeEvent): Promise<void> {
+  const { actor, patch, attachmentEdit, transition, comment } = event;
   const { item, entry } = turn;
   const { folder, table } = turn.situation;
   const candidates = table?.rowsFor('onChange', item.state) ?? [];
@@ -110,6 +130,7 @@ export async function change(turn: Turn, { actor, patch, transition, comment }: 
     turn.offered = attachments.filter((file) => 'size' in file);
     item.attachments = resolveAttachments(turn, attachments);
   }
+  if (attachmentEdit) item.attachments = editAttachments(item.attachments, attachmentEdit);
   const changed = checkOwnChanges(turn);
   entry.details.comment = comment;
   entry.details.transition = transition;

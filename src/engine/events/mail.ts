@@ -1,4 +1,5 @@
 import type { ExposureEvent, FollowUpEvent, UndeliveredEvent } from '../../model/event.ts';
+import { whereGone } from '../../model/item.ts';
 import type { Automatic, MailFacts } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Ticket } from '../../model/request.ts';
@@ -36,8 +37,10 @@ function redirectAnswer(turn: Turn, person: string, { words }: MailFacts): void 
 
 /** A program's mail may be the very thing that the item waits for, such as a corrected invoice. An echo never is. */
 export async function followUp(turn: Turn, { mail, actor }: FollowUpEvent): Promise<void> {
-  if (turn.item.deleted) throw new Refusal('not_found', 'The item has been deleted.');
-  const { automatic } = mail;
+  if (turn.item.deleted) throw new Refusal('not_found', whereGone(turn.item));
+  const { automatic, importedBy } = mail;
+  // Old mail is only filed: it must not change what a request covers, nor be answered.
+  if (importedBy) return;
   if (automatic && automatic.kind !== 'robot' && automatic.kind !== 'list') {
     return turn.ignore(describeAutomatic(automatic));
   }

@@ -85,6 +85,7 @@ function enterState({ turn, event, old, next, moves }: Passage): void {
   if (!moves) return;
   // So an outcome or a timer that stalled in the old state cannot be retried in this one.
   turn.item.enteredAt = turn.item.version + 1;
+  turn.item.stateSince = turn.at;
   if (next.table.rowsFor('onEnter', next.state).length) turn.note(`The onEnter rows of ${next.state} do not run.`);
 }
 

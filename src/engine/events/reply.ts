@@ -1,4 +1,5 @@
 import type { ReplyEvent } from '../../model/event.ts';
+import { whereGone } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Request, Seat } from '../../model/request.ts';
@@ -90,7 +91,7 @@ export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
   const wasExposed = noteExposure(turn, event);
   if (mail.automatic) return turn.ignore(describeAutomatic(mail.automatic));
 
-  if (deleted) return turnAway(turn, event, 'The item has been deleted.');
+  if (deleted) return turnAway(turn, event, whereGone(turn.item));
   if (request?.id !== ticket.requestId) {
     return turnAway(turn, event, 'It answers a request that has since been closed, or replaced by a newer one.');
   }

@@ -1,3 +1,4 @@
+import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import type { Cause } from '../scope.ts';
@@ -5,18 +6,27 @@ import type { Turn } from '../turn.ts';
 import { keepEscalation } from './asking.ts';
 import { isOutdated, openRequest } from './open.ts';
 
+function credit(item: Item, editor: string, names: string[]): void {
+  item.editors = { ...item.editors, [editor]: [...new Set([...(item.editors[editor] ?? []), ...names])] };
+}
+
 /**
  * Notes who had a hand in which fields, which bars them from requests that cover any. An edit may reach other fields
  * through a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it.
  * An unverified From does not count, or a forged one would take a strict approver off the request.
  */
 export function recordEditor({ item, actor, mail, situation }: Turn, { changed = [] }: Cause): void {
+  const { event } = situation;
+  if (event.type === 'create' && event.routed) {
+    // What this table's scripts make of a routed item may rest on any earlier edit.
+    const derived = changedNames(changesBetween({ ...item, ...event.content }, item));
+    for (const earlier of Object.keys(item.editors)) credit(item, earlier, derived);
+  }
   const editor = actor?.email;
   const isEdit = changed.length > 0;
   if (!situation.item || !editor || !(isEdit || mail?.attachments.length)) return;
   const names = changedNames(changesBetween(situation.item, item)).filter((name) => isEdit || name === 'attachments');
-  if (names.length === 0) return;
-  item.editors = { ...item.editors, [editor]: [...new Set([...(item.editors[editor] ?? []), ...names])] };
+  if (names.length) credit(item, editor, names);
 }
 
 /** Where this event changed what the open request covers, voids its answers and asks everyone afresh. */

@@ -1,13 +1,19 @@
-import { senderOf } from '../../model/item.ts';
+import { senderOf, type ItemSummary } from '../../model/item.ts';
 import type { Request, Seat, Terms } from '../../model/request.ts';
+import type { Directory } from '../../model/user.ts';
 import { delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
-import type { Turn } from '../turn.ts';
 import { neededSeats } from './tally.ts';
 import { isCovered } from './terms.ts';
 
+/** As much of a turn as it takes to tell who may answer. */
+interface Setting {
+  item: ItemSummary;
+  situation: { people: Directory; now: number };
+}
+
 /** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
 export function barredHumans(
-  { item, situation: { people } }: Turn,
+  { item, situation: { people } }: Setting,
   terms: Terms,
   sender = senderOf(item),
 ): Set<string> {
@@ -18,7 +24,7 @@ export function barredHumans(
 }
 
 /** The humans who already have a part in a request, and so can take no other. */
-export function seatedHumans({ situation: { people } }: Turn, { seats, answers }: Request): Set<string> {
+export function seatedHumans({ situation: { people } }: Setting, { seats, answers }: Request): Set<string> {
   const seated = seats.flatMap((seat) => [seat.owner, seat.holder ?? seat.owner, ...seat.deputies]);
   return new Set([...seated, ...answers.map((answer) => answer.from)].map((address) => humanOf(people, address)));
 }
@@ -30,7 +36,7 @@ const over = (reason: string): Standing => ({ code: 'no_open_request', reason })
 const unentitled = (reason: string): Standing => ({ code: 'forbidden', reason });
 
 /** Judged by the directory as it is now, since aliases and delegations may have changed since the asking. */
-export function standingOf(turn: Turn, request: Request, person: string): Standing {
+export function standingOf(turn: Setting, request: Request, person: string): Standing {
   const { people, now } = turn.situation;
   const human = humanOf(people, person);
   const earlier = request.answers.find((answer) => humanOf(people, answer.from) === human);

@@ -1,11 +1,11 @@
 import { parse, tokTypes, type Program, type Token } from 'acorn';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import { scriptText } from './rows.ts';
-import { OWN_NAMES } from './scripts/names.ts';
+import { GIVEN_NAMES } from './scripts/names.ts';
 import { findingIn, LEADS, parserOptions, type ScriptKind } from './scripts/syntax.ts';
 
 // Parsed in front of a script. In the common script, it makes a redeclaration an error.
-const PREFIXES: Record<ScriptKind, string> = { ...LEADS, common: `let ${OWN_NAMES.join()};` };
+const PREFIXES: Record<ScriptKind, string> = { ...LEADS, common: `let ${GIVEN_NAMES.join()};` };
 
 const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
 
@@ -29,7 +29,7 @@ function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: b
 
 function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
   const redeclared = /^Identifier '(.+)' has already been declared/.exec(reason)?.[1];
-  if (kind === 'common' && redeclared && OWN_NAMES.includes(redeclared)) {
+  if (kind === 'common' && redeclared && GIVEN_NAMES.includes(redeclared)) {
     return `"${redeclared}" is a name of Buckslip's own; choose another`;
   }
   if (reason.startsWith("'return' outside")) return '"return" is outside a function; remove it';

@@ -34,7 +34,8 @@ export function replay(
   workflow: WorkflowRef,
   transcript: Transcript | undefined,
 ): ScriptRunner {
-  const version = item?.version ?? 0;
+  // A routed item is made from another, which may have changed since its scripts saw it.
+  const version = (event.type === 'create' ? event.routed?.start?.version : item?.version) ?? 0;
   if (transcript && transcript.version !== version) throw new Interruption({ diverged: seed });
   return {
     open(_program, scope) {

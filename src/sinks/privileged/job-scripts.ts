@@ -1,3 +1,4 @@
+import { mailIn } from '../../model/event.ts';
 import { PRIVILEGED_LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { hasActed, type Errand } from '../../sandbox/privileged/transcript.ts';
@@ -82,7 +83,17 @@ export class JobScripts {
       (this.#job.transcripts ??= {})[seed] = run.transcript;
     }
     if (this.#runs.size > PRIVILEGED_LIMITS.eventsInJob) run.transcript.failure = TOO_MANY;
-    else await run.step(errand.run, this.#key ? `${this.#key} ${[...this.#submitted.keys()].indexOf(seed)}` : seed);
+    else await run.step(errand.run, this.#identityOf(errand));
+  }
+
+  /** An event that comes round again after a crash must find the mark of its first run, and so must what it routes. */
+  #identityOf({ event: own, scope, run }: RunErrand): string {
+    const { seed, path } = (own.type === 'create' && own.routed?.start) || { seed: scope.seed, path: '' };
+    const { event } = this.#submitted.get(seed) as Submitted;
+    const mail = mailIn(event);
+    if (mail) return `${scope.item.folder as string} ${mail.origin.rawHash}${path}`;
+    if (event.type === 'timer') return `${event.itemId} ${run.row}${path}`;
+    return (this.#key ? `${this.#key} ${[...this.#submitted.keys()].indexOf(seed)}` : seed) + path;
   }
 
   async #renew(): Promise<void> {

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Table } from '../../engine/table/compile.ts';
-import { mailIn } from '../../model/event.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { messageOf, type Problem } from '../../model/problem.ts';
 import { nameRow } from '../../model/row-name.ts';
@@ -45,7 +44,7 @@ export class Run {
     this.#submitted = submitted;
   }
 
-  /** `key` tells this event from others, where the event itself does not. */
+  /** `key` tells this event from others. */
   async step(call: ScriptCall, key: string): Promise<void> {
     if (call.script === 'action' && !this.markId && !(await this.#mark(call, key))) {
       this.transcript.failure = BLOCKED;
@@ -123,21 +122,13 @@ export class Run {
     return answerScript(this.#parts, actor, queue, question);
   }
 
-  /** A timer or a message that comes round again after a crash must find the mark of its first run. */
-  #identity(call: ScriptCall, key: string): string {
-    const { event, scope } = this.#first;
-    const mail = mailIn(event);
-    if (mail) return `${scope.item.folder as string} ${mail.origin.rawHash}`;
-    return event.type === 'timer' ? `${event.itemId} ${call.row}` : key;
-  }
-
   async #mark(call: ScriptCall, key: string): Promise<boolean> {
     const { db, clock } = this.#parts;
     const { event, scope, workflow } = this.#first;
     const [id, now] = [newId(), clock()];
     const trouble = {
       kind: 'script',
-      cause: `script ${this.#identity(call, key)}`,
+      cause: `script ${key}`,
       itemId: event.itemId,
       folder: scope.item.folder as string,
       detail:

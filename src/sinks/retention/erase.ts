@@ -39,6 +39,7 @@ function emptied(item: Item, at: string): Item {
     item;
   return {
     ...{ id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked },
+    movedTo: item.movedTo,
     ...NO_CONTENT,
     text: '',
     version: item.version + 1,

@@ -9,8 +9,11 @@ function shown(value: unknown): string {
   return text.length > WIDEST_VALUE ? `${text.slice(0, WIDEST_VALUE)}…` : text;
 }
 
-const placeOf = (ending: Ending | null) =>
-  ending === null ? 'not taken' : ending.deleted ? 'deleted' : (ending.state ?? 'stored');
+function placeOf(ending: Ending | null): string {
+  if (ending === null) return 'not taken';
+  if (ending.movedTo) return `moved to ${ending.movedTo}`;
+  return ending.deleted ? 'deleted' : (ending.state ?? 'stored');
+}
 
 function changesOf({ was, would }: Difference): string[] {
   const pairs = [['state', placeOf(was), placeOf(would)]];

@@ -15,7 +15,7 @@ export const dryRunOption = () => new Option('--dry-run', 'show what would happe
 
 const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringify(value));
 
-function effectRows({ at, changes, notes, asked, mail = [], timers, incidents }: Trace): string[][] {
+function effectRows({ at, changes, notes, asked, mail = [], webhooks, routes, timers, incidents }: Trace): string[][] {
   const { fields = {}, ...parts } = changes;
   const notices = mail.filter(({ kind }) => kind !== 'request');
   return [
@@ -29,6 +29,8 @@ function effectRows({ at, changes, notes, asked, mail = [], timers, incidents }:
       const recipients = [...to, ...cc.map((one) => `cc ${one}`), ...bcc.map((one) => `bcc ${one}`)];
       return ['Mails', `${json(subject)} to ${recipients.join(', ')}${sendAt > at ? ` at ${momentText(sendAt)}` : ''}`];
     }),
+    ...webhooks.map(({ endpoint }) => ['Calls', `the webhook ${endpoint}`]),
+    ...routes.map(({ folder, how }) => [how === 'move' ? 'Moves' : 'Copies', `the item to ${folder}`]),
     ...timers.set.map((timer) => ['Starts', `the timer ${timerText(timer)}`]),
     ...timers.cancelled.map(({ row }) => ['Cancels', `the timer "${row}"`]),
     ...incidents.map(({ detail }) => ['Incident', detail]),
@@ -40,7 +42,8 @@ function verdictText({ problem, trace }: DryRunView): string {
   if (problem) return `It would be refused. ${problem.detail} (${problem.code})`;
   if (!trace) return 'It would be accepted. You could then no longer read the item, so there is no trace.';
   const { row, from, to } = trace;
-  const move = from === to ? '' : `: ${from ?? '(new)'} -> ${to ?? '(deleted)'}`;
+  const gone = trace.routes.some(({ how }) => how === 'move') ? '(moved)' : '(deleted)';
+  const move = from === to ? '' : `: ${from ?? '(new)'} -> ${to ?? gone}`;
   return row ? `"${row}" would fire${move}` : 'It would be accepted, and no row would fire.';
 }
 

@@ -12,15 +12,12 @@ const ITEM_KEYS = [
 export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['item', ITEM_KEYS],
   ['previous', ITEM_KEYS],
-  ['event', words('type actor verified automatic from to changed comment at')],
+  ['event', words('type actor verified automatic from to changed comment at routedFrom')],
   ['reply', words('from text attachments via choice comment outcome')],
   ['request', words('id status choices pending answers outcome')],
 ]);
 
 export const GIVEN_NAMES = [...GIVEN_OBJECTS.keys(), 'user', 'hasRole', 'html', 'fail', ...EFFECT_NAMES];
-
-/** With those that are kept for routing and webhooks. */
-export const OWN_NAMES = [...new Set([...GIVEN_NAMES, 'moveTo', 'copyTo', 'webhook'])];
 
 const NOT_IN_SANDBOX = ['Intl', 'Atomics'];
 

@@ -1,0 +1,61 @@
+import type { CreateEvent, Routing } from '../model/event.ts';
+import type { Item } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Hop } from '../model/hop.ts';
+import { isAdhoc } from '../model/table.ts';
+import { actorOf } from '../model/user.ts';
+import { actorFor, isActive } from './people.ts';
+import type { Departure, Turn } from './turn.ts';
+
+/**
+ * No one person's right may carry an item into another folder. The creator's would cover what others have edited, or
+ * sent on unasked; the actor's would cover what the creator wrote. So all of them count, and all must be admitted.
+ */
+function handsOf({ item, actor, routed, situation: { event, people } }: Turn): Departure['hands'] {
+  const movers = routed || event.type === 'timer' ? [] : [actor?.email ?? null];
+  const all = [
+    item.agent ?? item.createdBy,
+    ...(item.routedFrom?.hands ?? []),
+    ...Object.keys(item.editors),
+    ...movers,
+  ];
+  const present = routed?.hands ?? [actor];
+  const rightsOf = (email: string) =>
+    present.find((one) => one?.email === email) ?? (isActive(people, email) ? actorFor(people, email) : null);
+  return [...new Set(all)].map((email) => ({ email, actor: email === null ? null : rightsOf(email) }));
+}
+
+/** Carries out this folder's half of `moveTo()` or `copyTo()`. */
+export function depart(turn: Turn, how: Hop['how'], folder: Json | undefined): void {
+  const { item, departures } = turn;
+  if (isAdhoc(item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot route');
+  if (typeof folder !== 'string' || !folder) throw new Refusal('script_error', 'it takes the name of a folder');
+  if (how === 'move' && departures.some((earlier) => earlier.how === 'move')) {
+    throw new Refusal('script_error', 'an item can move to one folder; use copyTo() for the others');
+  }
+  departures.push({ folder, how, hands: departures[0]?.hands ?? handsOf(turn) });
+  if (how === 'move') item.deleted = true;
+}
+
+/** The other folder's half: an onCreate, for the item as its event left it. */
+export function arrivalOf(item: Item, departure: Departure, itemId: string, start: Routing['start']): CreateEvent {
+  const { subject, text, textHash, htmlHash, fields, attachments } = item;
+  const { createdBy, agent, origin, automatic, readers, authors, editors } = item;
+  const { folder, how, hands } = departure;
+  // A condition on `event.actor` must not take one person's word for what several had a hand in.
+  const sole = hands.length === 1 ? hands[0]?.actor : null;
+  return {
+    type: 'create',
+    itemId,
+    folder,
+    actor: sole ? actorOf(sole, { kind: 'script', itemId: item.id }) : null,
+    content: { subject, text, textHash, htmlHash, fields, attachments },
+    routed: {
+      from: { itemId: item.id, folder: item.folder, how, state: item.state, hands: hands.map(({ email }) => email) },
+      carried: { createdBy, agent, origin, automatic, readers, authors, editors },
+      hands: hands.map(({ actor }) => actor),
+      start,
+    },
+  };
+}
