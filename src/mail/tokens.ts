@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, type Cipher, type Decipher } from 'node:crypto';
 import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
-import { Turns } from '../runtime/turns.ts';
-import { maskInThread } from './in/parser.ts';
+import { filtered, filteredStream, type Chunks } from '../runtime/bytes.ts';
+import { Masking } from './masking.ts';
 
 /** 128 bits in base 32. With a folder name of 37 characters and the "+", that fills the 64 of a local part. */
 const TOKEN_LENGTH = 26;
@@ -14,12 +14,6 @@ const LINE_BREAK = '(?:=?\\r?\\n[> ]{0,20})?';
 const LEAD = LEADS.map((lead) => lead.replace(/./g, '[$&]').replaceAll('][', `]${LINE_BREAK}[`)).join('|');
 /** The lookahead keeps out base64, in which every few megabytes something would pass for a token by chance. */
 const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
-/** The body of a MIME part that may be in base64 (RFC 2045 §6.8). */
-const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
-/** Each level of enclosed mail may add one of base64. */
-const MOST_LEVELS = 4;
-/** Masking takes some 35 ms a megabyte, which no other work should have to wait for. */
-const MOST_BYTES_IN_PLACE = 2 ** 20;
 
 class Key {
   readonly #cipher: Cipher;
@@ -58,11 +52,8 @@ class Key {
 export class ReplyTokens {
   readonly #forAddress: Key;
   readonly #forMessageId: Key;
-  readonly #secret: string;
-  readonly #turns = new Turns();
 
   constructor(secret: string) {
-    this.#secret = secret;
     this.#forAddress = new Key(secret, 'reply address');
     this.#forMessageId = new Key(secret, 'message id');
   }
@@ -84,56 +75,46 @@ export class ReplyTokens {
 
   idsInBytes(bytes: Buffer): string[] {
     const ids: string[] = [];
-    this.#maskBytes(bytes, ids, MOST_LEVELS);
+    for (const _masked of filtered(this.#masking(ids), [bytes]));
     return ids;
   }
 
   mask(text: string): string {
-    return this.#mask(text, []);
+    return this.#mask(text);
   }
 
   /** Byte for byte the same, but for the tokens. */
   maskBytes(bytes: Buffer): Buffer {
-    return this.#maskBytes(bytes, [], MOST_LEVELS);
+    return Buffer.concat([...filtered(this.#masking(), [bytes])]);
   }
 
-  /** `maskBytes` for the main thread: large files go to another, one call at a time. */
-  async maskFiles(files: Buffer[]): Promise<Buffer[]> {
-    const size = files.reduce((sum, { length }) => sum + length, 0);
-    if (size <= MOST_BYTES_IN_PLACE) return files.map((file) => this.maskBytes(file));
-    return this.#turns.take('thread', () => maskInThread(this.#secret, files));
+  /** As `maskBytes`, a slice at a time, with turns for other work in between. */
+  maskStream(chunks: Chunks): AsyncIterable<Buffer> {
+    return filteredStream(this.#masking(), chunks);
+  }
+
+  maskFiles(files: Buffer[]): Promise<Buffer[]> {
+    return Promise.all(files.map((file) => this.maskFile(file)));
   }
 
   async maskFile(file: Buffer): Promise<Buffer> {
-    return (await this.maskFiles([file]))[0] as Buffer;
+    const masked = Buffer.alloc(file.length);
+    let end = 0;
+    for await (const slice of this.maskStream([file])) end += slice.copy(masked, end);
+    return masked;
   }
 
-  #mask(text: string, found: string[]): string {
+  #masking(found?: string[]): Masking {
+    return new Masking((text) => this.#mask(text, found));
+  }
+
+  #mask(text: string, found?: string[]): string {
     return text.replace(TOKEN, (whole, lead: string, token: string) => {
       const key = lead.endsWith('.') ? this.#forMessageId : this.#forAddress;
       const id = key.open(token.replace(/[^0-9a-v]/gi, ''));
       if (!id) return whole;
-      found.push(id);
+      found?.push(id);
       return lead + token.replace(/[0-9a-v]/gi, 'x');
     });
-  }
-
-  #maskBytes(bytes: Buffer, found: string[], levels: number): Buffer {
-    const text = this.#mask(bytes.toString('latin1'), found);
-    const inDepth = levels ? text.replace(BASE64_BODY, (body) => this.#maskBase64(body, found, levels - 1)) : text;
-    const masked = Buffer.from(inDepth, 'latin1');
-    // Outlook's .msg files hold their headers in UTF-16.
-    masked.write(this.#mask(masked.toString('utf16le'), found), 'utf16le');
-    return masked;
-  }
-
-  /** The lines keep their lengths. */
-  #maskBase64(body: string, found: string[], levels: number): string {
-    const foundBefore = found.length;
-    const masked = this.#maskBytes(Buffer.from(body, 'base64'), found, levels);
-    if (found.length === foundBefore) return body;
-    const encoded = masked.toString('base64');
-    let end = 0;
-    return body.replace(/[^\r\n]+/g, ({ length }) => encoded.slice(end, (end += length)).padEnd(length, '='));
   }
 }

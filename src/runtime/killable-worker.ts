@@ -72,8 +72,9 @@ export class KillableWorker<In, Out> {
     return (this.#thread = { worker, cell, port, bell });
   }
 
-  call(input: In, informant?: Informant): Promise<Out> {
-    const answer = this.#last.then(() => this.#exchange(input, informant));
+  /** The memory in `moved` goes to the worker with no copy, and is lost to the caller. */
+  call(input: In, informant?: Informant, moved?: ArrayBuffer[]): Promise<Out> {
+    const answer = this.#last.then(() => this.#exchange(input, informant, moved));
     this.#last = answer.catch(() => {});
     return answer;
   }
@@ -83,9 +84,9 @@ export class KillableWorker<In, Out> {
     await this.#thread?.worker.terminate();
   }
 
-  #exchange(input: In, informant: Informant | undefined): Promise<Out> {
+  #exchange(input: In, informant: Informant | undefined, moved?: ArrayBuffer[]): Promise<Out> {
     const { worker, cell, port, bell } = this.start();
-    worker.postMessage(input);
+    worker.postMessage(input, moved);
     return new Promise((resolve, reject) => {
       const overrun = (mark: bigint) => new Overrun(Number(BigInt.asUintN(Number(STEP_BITS), mark)));
       let unanswered: unknown;
@@ -165,6 +166,7 @@ function callerOn({ cell, port, bell }: Link): Caller {
 /** The other end of a KillableWorker. Call it in the worker's own file. */
 export async function serveCalls<Settings, In, Out>(
   prepare: (settings: Settings, watch: Watch, caller: Caller) => Promise<(input: In) => Promise<Out>>,
+  movedWith?: (output: Out) => ArrayBuffer[],
 ): Promise<void> {
   const { settings, ...link } = workerData as Link & { settings: Settings };
   const { cell } = link;
@@ -180,7 +182,7 @@ export async function serveCalls<Settings, In, Out>(
       )
       .then((answer) => {
         Atomics.store(cell, 0, 0n);
-        parentPort?.postMessage(answer);
+        parentPort?.postMessage(answer, 'value' in answer ? movedWith?.(answer.value) : undefined);
       });
   });
 }

@@ -90,9 +90,11 @@ const ITEMS = `
 
 export const scanItems = (db: Db) => scan<ScannedItem>(db, ITEMS, [ADMINISTRATION_CHAIN], ({ id }) => [id]);
 
-const BODIES = `SELECT hash, bytes FROM ${pageOf('bodies', 'hash', 'octet_length(bytes)', PAGE_BYTES)} b ORDER BY hash`;
+const BODIES = `SELECT hash, bytes FROM ${pageOf('bodies', 'hash', 'coalesce(octet_length(bytes), 0)', PAGE_BYTES)} b ORDER BY hash`;
 
-export const scanBodies = (db: Db) => scan<{ hash: string; bytes: Buffer }>(db, BODIES, [''], ({ hash }) => [hash]);
+/** A body that is stored in pieces comes without its bytes. */
+export const scanBodies = (db: Db) =>
+  scan<{ hash: string; bytes: Buffer | null }>(db, BODIES, [''], ({ hash }) => [hash]);
 
 /** An entry's mention of a body. */
 export type Mention = Pick<StoredLink, 'seq' | 'chain' | 'position'> & { body: string };

@@ -1,6 +1,7 @@
 import { ERASE, type ChainEnd } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { releaseBodies } from './bodies.ts';
+import { eraseFromSearch } from './search-erasure.ts';
 import { query, type Db } from './sql.ts';
 
 // Every table that can hold what people wrote about an item is dealt with here.
@@ -97,5 +98,6 @@ export async function eraseContent(trx: Db, item: Item, chain: ChainEnd, lastEnt
   await run(trx, ERASE_OUTGOING, { id });
   await eraseAlerts(trx, await run(trx, ERASE_INCIDENTS, { id }));
   await eraseResponses(trx, item, lastEntryAt);
+  await eraseFromSearch(trx, id);
   await eraseBodies(trx, id);
 }

@@ -22,21 +22,14 @@ const RetentionView = Strict({
   includeOpen: Type.Optional(Type.Boolean({ description: 'Open items too. Those of a plain store never close.' })),
 });
 
-/** Mail may hide a token under a transfer encoding. It parsed in good time when it arrived, so it will again. */
-async function textsIn(bytes: Buffer, isMail: boolean): Promise<string[]> {
-  if (!isMail) return [bytes.toString('latin1')];
-  const { parseMessage } = await import('../../mail/in/mime/parse.ts');
-  const { subject, text, html, attachments } = await parseMessage(bytes, null);
-  const files = [bytes, ...attachments.map(({ content }) => content)];
-  return [subject, text ?? '', html ?? '', ...files.map((file) => file.toString('latin1'))];
-}
-
 /** Masking a token would spoil the hash and the sender's signature, so what holds a live one is left out whole. */
 const liveTokenScreen =
-  ({ db, tokens }: ApiParts): Screen =>
+  ({ db, tokens, parser }: ApiParts): Screen =>
   async (bytes, isMail) => {
-    const ids = new Set((await textsIn(bytes, isMail)).flatMap((text) => tokens.idsIn(text)));
-    const sent = await loadOutgoing(db, [...ids]);
+    // Mail may hide a token under a transfer encoding.
+    const ids = isMail ? await parser.idsIn(bytes) : tokens.idsIn(bytes.toString('latin1'));
+    if (!ids) return 'It cannot be read, so it may hold a reply token.';
+    const sent = await loadOutgoing(db, [...new Set(ids)]);
     const items = await loadItems(
       db,
       sent.flatMap(({ itemId }) => itemId ?? []),

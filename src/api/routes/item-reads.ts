@@ -1,13 +1,13 @@
 import { Type } from 'typebox';
-import { Refusal } from '../../model/problem.ts';
 import { Nullable } from '../../model/schema.ts';
-import { readBody, readItemBody } from '../../store/bodies.ts';
+import { isBodyOf, streamBody } from '../../store/bodies.ts';
 import { messagesOf } from '../../store/inbox.ts';
 import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
 import { notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route } from '../route.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView } from '../views.ts';
+import { messageRoutes } from './messages.ts';
 
 const Text = Type.String();
 
@@ -15,12 +15,14 @@ const MessageView = Type.Object({
   id: Text,
   direction: Type.Enum(['in', 'out']),
   at: Text,
+  date: Type.Optional(Nullable(Type.String({ description: 'Of mail that came in, its own Date header.' }))),
   from: Nullable(Text),
   to: Type.Array(Text),
   cc: Type.Array(Text),
   subject: Text,
   text: Type.String({ description: "Of mail that came in, the sender's own words." }),
   attachments: Type.Array(AttachmentView),
+  flaws: Type.Optional(Type.Array(Text, { description: 'Why it could not be read whole.' })),
   verified: Type.Optional(Type.Boolean()),
   result: Type.Optional(Type.String({ description: 'Of mail that came in, as in the audit trail.' })),
   status: Type.Optional(Type.String({ description: 'Of mail that went out, as in the outbox.' })),
@@ -64,22 +66,9 @@ export const itemReadRoutes = [
     async handle(call) {
       const { hash, filename } = call.params;
       const item = await readableItem(call);
-      const bytes = await readItemBody(call.parts.db, item.id, hash);
-      if (!bytes) throw notFound('attachment');
+      if (!(await isBodyOf(call.parts.db, item, hash))) throw notFound('attachment');
       const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
-      return { file: { bytes, filename, contentType } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/items/:id/raw',
-    summary: 'Download the message that the item arrived as, byte for byte but for reply tokens.',
-    response: 'file',
-    async handle(call) {
-      const { id, origin } = await readableItem(call);
-      if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
-      const bytes = await call.parts.tokens.maskFile(await readBody(call.parts.db, origin.rawHash));
-      return { file: { bytes, filename: `${id}.eml`, contentType: 'message/rfc822' } };
+      return { file: { bytes: streamBody(call.parts.db, hash), filename, contentType } };
     },
   }),
   route({
@@ -103,4 +92,5 @@ export const itemReadRoutes = [
       return { body: { messages } };
     },
   }),
+  ...messageRoutes,
 ];

@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import type { Details } from '../../model/audit.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit-scans.ts';
+import { MissingBody, sizesOfBodies, streamBody } from '../../store/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import { contentHash } from '../content.ts';
 import { tookPlace } from '../replay.ts';
@@ -39,11 +41,23 @@ export async function checkItems(db: Db, problems: Findings): Promise<void> {
   }
 }
 
+async function isIntactInPieces(db: Db, hash: string): Promise<boolean> {
+  const found = createHash('sha256');
+  try {
+    for await (const piece of streamBody(db, hash)) found.update(piece);
+  } catch (error) {
+    if (!(error instanceof MissingBody)) throw error;
+    // It may have been erased or swept away meanwhile.
+    return !(await sizesOfBodies(db, [hash])).has(hash);
+  }
+  return found.digest('hex') === hash;
+}
+
 /** Checks that every text, attachment and raw message still has the hash that names it. */
 export async function checkBodies(db: Db, problems: Findings): Promise<void> {
   for await (const bodies of scanBodies(db)) {
     for (const { hash, bytes } of bodies) {
-      if (sha256(bytes) === hash) continue;
+      if (bytes ? sha256(bytes) === hash : await isIntactInPieces(db, hash)) continue;
       problems.add({ chain: await holderOf(db, hash), message: `The body ${hash} was changed.` });
     }
   }

@@ -1,3 +1,4 @@
+import { storableText } from '../../model/json.ts';
 import type { Arrival } from '../../model/message.ts';
 import { newId } from '../../runtime/id.ts';
 import { Bodies } from '../../store/bodies.ts';
@@ -15,17 +16,27 @@ export interface ArrivingMail {
 }
 
 /** Adds a message to a commit, once for each of its folders. One that a folder already has is dropped there. */
-export function addArrival(writes: Writes, { raw, arrival, destinations }: ArrivingMail, now: number): void {
+export function addArrival(
+  writes: Writes,
+  { raw, recipients, arrival, destinations }: ArrivingMail,
+  now: number,
+): void {
   const bodies = new Bodies();
   const message = { rawHash: bodies.add(raw), fingerprint: fingerprint(raw), at: new Date(now).toISOString() };
   writes.addBodies(bodies);
   for (const [folder, ticketIds] of destinations) {
-    writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, ticketIds } });
+    writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, recipients, ticketIds } });
   }
 }
 
 /** Makes a message durable for each folder that it is sent to, before anything in it is read. */
 export async function acceptMail(parts: MailParts, raw: Buffer, recipients: string[], arrival: Arrival): Promise<void> {
-  const mail = { raw, recipients, arrival, destinations: await destinationsOf(parts, raw, recipients, arrival) };
+  const destinations = await destinationsOf(parts, raw, recipients, arrival);
+  const mail = {
+    raw,
+    recipients: recipients.map((one) => storableText(parts.tokens.mask(one))),
+    arrival,
+    destinations,
+  };
   await parts.sinks.write((writes) => addArrival(writes, mail, parts.clock()), raw.length);
 }

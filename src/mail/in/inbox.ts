@@ -1,18 +1,22 @@
+import { mailIn } from '../../model/event.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
+import { release } from '../../runtime/bytes.ts';
+import { Overrun } from '../../runtime/killable-worker.ts';
 import { briefly } from '../../runtime/overlapping.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
-import { readBody } from '../../store/bodies.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
-import { INBOX, type InboxMail } from '../../store/inbox.ts';
+import { INBOX, postponeMail, type InboxMail } from '../../store/inbox.ts';
 import { loadOutgoing } from '../../store/outbox.ts';
 import { AlreadyDone, type Writes } from '../../store/writes.ts';
 import { recordBounce } from '../out/fate.ts';
 import type { MailParts } from '../parts.ts';
+import { deliveryOf } from './delivery.ts';
 import type { Parser } from './parser.ts';
 import type { ReadMail } from './read.ts';
 import { citationsOf, route, type Route } from './route.ts';
+import { storedMessage } from './stored-message.ts';
 import { addToThread } from './thread.ts';
 
 type Mail = Claimed<InboxMail>;
@@ -22,13 +26,14 @@ type Commits = Promise<unknown>[];
 const MAIL_AT_ONCE = 100;
 const MOST_TRIES = 3;
 const RETRY_MS = 10_000;
+const SLOW_LANE_WAIT_MS = 3000;
 /** RFC 5321 §6.3 asks for at least 100. */
 const MOST_RECEIVED = 100;
 const MOST_HOPS = 20;
 
 /** Runs of small messages on their first try. Any other goes alone, so that it can take no others down with it. */
 function portionsOf(mails: Mail[]): Mail[][] {
-  const isPlain = (mail: Mail | undefined) => mail?.tries === 1 && mail.raw !== null;
+  const isPlain = (mail: Mail | undefined) => mail?.tries === 1 && mail.raw !== null && !mail.slow;
   const portions: Mail[][] = [];
   for (const mail of mails) {
     const last = portions.at(-1);
@@ -44,6 +49,7 @@ export class Inbox {
   readonly #parser: Parser;
   /** The commits under way, of whichever round, by folder and Message-ID. */
   readonly #committing = new Map<string, Promise<unknown>>();
+  #isSlowLaneBusy = false;
 
   constructor(parts: MailParts, parser: Parser) {
     this.#parts = parts;
@@ -61,20 +67,23 @@ export class Inbox {
   }
 
   async #handle(mails: Mail[], commits: Commits): Promise<void> {
-    const [first] = mails as [Mail];
+    const [first] = mails;
+    if (!first) return;
     if (first.tries > MOST_TRIES) return this.#failed(first, 'it was interrupted each time');
-    const unread = await Promise.all(
-      mails.map(async ({ raw, rawHash, envelope: { arrival } }) => ({
-        raw: raw ?? (await readBody(this.#parts.db, rawHash)),
-        arrival,
-      })),
-    );
+    if (first.slow) return this.#setAside(first, commits);
+    const raws = await Promise.all(mails.map((mail) => this.#load(mail))).catch((error) => this.#failed(first, error));
+    if (!raws) return;
     let read: ReadMail[];
     try {
-      read = await this.#parser.call(unread);
+      read = await this.#parser.read(
+        raws,
+        mails.map(({ envelope }) => envelope.arrival),
+      );
     } catch (error) {
-      if (mails.length === 1) return this.#failed(first, error);
-      for (const mail of mails) await this.#handle([mail], commits);
+      const cause = mails.length === 1 ? first : error instanceof Overrun ? mails[error.step] : undefined;
+      if (cause) await this.#setAside(cause, commits);
+      const others = cause ? [mails.filter((mail) => mail !== cause)] : mails.map((mail) => [mail]);
+      for (const portion of others) await this.#handle(portion, commits);
       return;
     }
     await this.#submit(
@@ -83,6 +92,27 @@ export class Inbox {
     );
     // A large message should be out of memory before the next is read.
     if (first.raw === null) await briefly(Promise.all(commits));
+  }
+
+  async #load({ raw, rawHash }: Mail): Promise<Buffer> {
+    return raw ?? storedMessage(this.#parts.db, rawHash).load();
+  }
+
+  /** Other mail goes ahead of one that is hard to read. Only one at a time has the slow lane, and keeps a round open. */
+  async #setAside(mail: Mail, commits: Commits): Promise<void> {
+    const { db, clock } = this.#parts;
+    if (this.#isSlowLaneBusy) return postponeMail(db, mail, new Date(clock() + SLOW_LANE_WAIT_MS));
+    this.#isSlowLaneBusy = true;
+    const handle = async () => {
+      const own: Commits = [];
+      await this.#submit([[mail, await this.#parser.readSlowly(() => this.#load(mail), mail.envelope.arrival)]], own);
+      await Promise.all(own);
+    };
+    commits.push(
+      handle()
+        .catch((error: unknown) => this.#failed(mail, error))
+        .finally(() => (this.#isSlowLaneBusy = false)),
+    );
   }
 
   async #submit(mails: [Mail, ReadMail][], commits: Commits): Promise<void> {
@@ -98,10 +128,16 @@ export class Inbox {
       const failed = (error: unknown) => this.#failed(stored, error);
       const found = await route(this.#parts, { stored, read, folder, outgoing }).catch(failed);
       if (!found) continue;
+      const flaws = read.flaws.length ? read.flaws : undefined;
+      const delivery = await deliveryOf(this.#parts, stored);
+      Object.assign(mailIn(found.events[0].event)?.origin ?? {}, { flaws, delivery });
       const key = read.messageId && !this.#committing.has(keyOf(read.messageId)) ? keyOf(read.messageId) : stored.id;
       const commit = this.#commit(stored, read, found)
         .catch(failed)
-        .finally(() => this.#committing.delete(key));
+        .finally(() => {
+          this.#committing.delete(key);
+          release(read.attachments.map(({ content }) => content));
+        });
       this.#committing.set(key, commit);
       commits.push(commit);
     }
@@ -110,7 +146,8 @@ export class Inbox {
   async #commit(mail: Mail, read: ReadMail, { events, bounced }: Route): Promise<void> {
     const { sinks, clock } = this.#parts;
     const about = `Mail from ${read.from ?? 'an unknown sender'} ("${read.subject}")`;
-    if (read.receivedCount > MOST_RECEIVED || read.hops > MOST_HOPS) {
+    const isLooping = read.receivedCount > MOST_RECEIVED || read.hops > MOST_HOPS;
+    if (isLooping && mail.envelope.arrival.via !== 'import') {
       return sinks.write((writes) => this.#keep(writes, mail, `${about} has gone round in a loop.`, null));
     }
     await sinks.submit({

@@ -1,5 +1,6 @@
-import { SMTPServer, type SMTPServerDataStream, type SMTPServerSession } from 'smtp-server';
+import { SMTPServer, type SMTPServerDataStream, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
 import { storableText } from '../../model/json.ts';
+import { Pile } from '../../runtime/bytes.ts';
 import type { MailParts } from '../parts.ts';
 import { acceptMail } from './accept.ts';
 import { takesMailFor } from './routing/destinations.ts';
@@ -21,7 +22,7 @@ class SmtpRefusal extends Error {
 }
 
 /** Takes mail for folders, and for nobody else. It says 250 only once the message is durable. */
-export function createListener(parts: MailParts, messageBytes: number): SMTPServer {
+export function createListener(parts: MailParts, messageBytes: number, more: SMTPServerOptions = {}): SMTPServer {
   const { domain, log } = parts;
   const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MOST_MESSAGES_HELD);
   const receiving = new Map<string, SMTPServerDataStream>();
@@ -50,23 +51,24 @@ export function createListener(parts: MailParts, messageBytes: number): SMTPServ
     const recipients = envelope.rcptTo.map(({ address }) => address);
     const envelopeFrom = storableText(envelope.mailFrom ? envelope.mailFrom.address : '');
     const helo = storableText(hostNameAppearsAs || '');
-    const chunks: Buffer[] = [];
-    let [size, isCrowdedOut] = [0, false];
+    const message = new Pile(messageBytes);
+    let [isCrowdedOut, isTooLarge] = [false, false];
     receiving.set(session.id, stream);
     try {
       // What cannot be kept is still read to its end, since SMTP has no way to refuse in the middle.
       for await (const chunk of stream as AsyncIterable<Buffer>) {
         isCrowdedOut ||= held + chunk.length > budget;
-        if (isCrowdedOut || size > messageBytes) continue;
-        chunks.push(chunk);
-        size += chunk.length;
+        isTooLarge ||= message.length + chunk.length > messageBytes;
+        if (isCrowdedOut || isTooLarge) continue;
+        message.add(chunk);
         held += chunk.length;
       }
-      if (size > messageBytes) throw new SmtpRefusal(552, `The message is larger than ${messageBytes} bytes`);
+      if (isTooLarge) throw new SmtpRefusal(552, `The message is larger than ${messageBytes} bytes`);
       if (isCrowdedOut) throw new SmtpRefusal(452, 'Too much mail is arriving at once; try again later');
-      await acceptMail(parts, Buffer.concat(chunks), recipients, { via: 'smtp', ip, helo, envelopeFrom });
+      await acceptMail(parts, message.bytes(), recipients, { via: 'smtp', ip, helo, envelopeFrom });
     } finally {
-      held -= size;
+      held -= message.length;
+      message.release();
       receiving.delete(session.id);
     }
   }
@@ -83,6 +85,7 @@ export function createListener(parts: MailParts, messageBytes: number): SMTPServ
     onData: (stream, session, done) => answer(receive(stream, session), done),
     // smtp-server leaves the stream open when a client goes away in mid-message.
     onClose: ({ id }) => receiving.get(id)?.destroy(),
+    ...more,
   });
   server.server.on('connection', (socket) => socket.setNoDelay(true));
   return server.on('error', (error) => log.debug({ err: error }, 'an SMTP connection failed'));

@@ -1,26 +1,47 @@
-import { serveCalls } from '../../runtime/killable-worker.ts';
+import { asBuffer, memoryOf, release } from '../../runtime/bytes.ts';
+import { serveCalls, type Watch } from '../../runtime/killable-worker.ts';
 import { ReplyTokens } from '../tokens.ts';
-import { asBuffer, type ThreadSettings, type Unread } from './parser.ts';
-import { readMail } from './read.ts';
+import { mainHeadersOf } from './mime/head.ts';
+import { outlineOf } from './mime/outline.ts';
+import { parseMessage } from './mime/parse.ts';
+import type { Job, ParserSettings, Patience, Result } from './parser.ts';
+import { beginReading, masked, readMainHeaders, type Reader } from './read.ts';
 import { DNS_BUDGET_MS } from './senders/dns.ts';
 
-const BASE_MS = 5000;
-const MS_PER_MB = 1000;
+const timeFor = (raws: Buffer[], { baseMs, msPerMb }: Patience) =>
+  raws.reduce((ms, { length }) => ms + (length / 2 ** 20) * msPerMb, baseMs);
 
-const timeFor = (files: Uint8Array[]) => files.reduce((ms, { length }) => ms + (length / 2 ** 20) * MS_PER_MB, BASE_MS);
-
-await serveCalls<ThreadSettings, never, unknown>(async (settings, watch) => {
-  const tokens = new ReplyTokens(settings.secret);
-  if (!('policy' in settings)) {
-    return async (files: Uint8Array[]) => {
-      watch(0, timeFor(files));
-      return files.map((file) => tokens.maskBytes(asBuffer(file)));
-    };
+/** The watchdog's step is the index of the message, so that one which overruns is known. */
+async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
+  const begun = [];
+  for (const [index, arrival] of job.arrivals.entries()) {
+    const raw = raws[index] as Buffer;
+    watch(index, timeFor([raw], job.patience));
+    begun.push(await beginReading(raw, arrival, reader));
   }
-  const reader = { tokens, policy: settings.policy };
-  return (messages: Unread[]) => {
-    watch(0, DNS_BUDGET_MS + timeFor(messages.map(({ raw }) => raw)));
-    // Side by side, so that their waits for DNS overlap.
-    return Promise.all(messages.map(({ raw, arrival }) => readMail(asBuffer(raw), arrival, reader)));
-  };
-});
+  watch(raws.length, DNS_BUDGET_MS + timeFor(raws, job.patience));
+  // Side by side, so that their waits for DNS overlap.
+  return { mails: await Promise.all(begun.map((finish) => finish())) };
+}
+
+async function run(job: Job, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
+  const [{ tokens }, raw] = [reader, raws[0] as Buffer];
+  if (job.kind === 'read') return read(job, raws, reader, watch);
+  watch(0, timeFor(raws, job.patience));
+  if (job.kind === 'mainHeaders') return { mails: [await readMainHeaders(raw, job.arrival, reader)] };
+  if (job.kind === 'outline') return { outline: masked(await outlineOf(raw), tokens) };
+  if (job.kind === 'bareOutline') {
+    return { outline: masked({ ...(await outlineOf(mainHeadersOf(raw))), parts: [] }, tokens) };
+  }
+  const { subject, text, html, attachments } = await parseMessage(raw, null);
+  const files = [raw, ...attachments.map(({ content }) => content)];
+  return { ids: [...tokens.idsIn([subject, text, html].join(' ')), ...files.flatMap((one) => tokens.idsInBytes(one))] };
+}
+
+await serveCalls<ParserSettings, Job, Result>(
+  async ({ secret, policy }, watch) => {
+    const reader = { tokens: new ReplyTokens(secret), policy };
+    return (job) => run(job, job.raws.map(asBuffer), reader, watch).finally(() => release(job.raws));
+  },
+  ({ mails = [] }) => memoryOf(mails.flatMap(({ attachments }) => attachments.map(({ content }) => content))),
+);

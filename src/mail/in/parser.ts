@@ -1,41 +1,112 @@
 import { createRequire } from 'node:module';
+import { LRUCache } from 'lru-cache';
 import type { Arrival } from '../../model/message.ts';
+import { memoryOf } from '../../runtime/bytes.ts';
 import { KillableWorker } from '../../runtime/killable-worker.ts';
+import { Turns } from '../../runtime/turns.ts';
+import type { Outline } from './mime/outline.ts';
 import type { ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';
+
+export { asBuffer } from '../../runtime/bytes.ts';
+
+/** The time that one message may take. */
+export interface Patience {
+  baseMs: number;
+  msPerMb: number;
+}
 
 export interface ParserSettings {
   secret: string;
   policy: SenderPolicy;
 }
 
-export interface Unread {
-  raw: Uint8Array;
-  arrival: Arrival;
+type Task =
+  | { kind: 'read'; arrivals: Arrival[] }
+  | { kind: 'mainHeaders'; arrival: Arrival }
+  | { kind: 'outline' }
+  | { kind: 'bareOutline' }
+  | { kind: 'ids' };
+
+export type Job = Task & { raws: Uint8Array[]; patience: Patience };
+
+/** Each kind of job gives one of these. */
+export interface Result {
+  mails?: ReadMail[];
+  outline?: Outline;
+  ids?: string[];
 }
 
-/** Reads strangers' mail in a thread that can be killed. */
-export type Parser = KillableWorker<Unread[], ReadMail[]>;
+/** Gives a message's bytes, each time afresh: a large pile moves to the thread, and ends there. */
+export type Loader = () => Promise<Buffer>;
 
-/** Without a policy, the thread reads no mail, and only masks the tokens in files. */
-export type ThreadSettings = ParserSettings | Pick<ParserSettings, 'secret'>;
+type Lane = 'quick' | 'slow' | 'viewing';
 
-const createThread = <In, Out>(settings: ThreadSettings) =>
-  new KillableWorker<In, Out>(createRequire(import.meta.url).resolve('#workers/parser'), settings, {
-    maxOldGenerationSizeMb: 2048,
+/** Honest mail takes a tenth of the quick lane's time, or less. */
+const PATIENCE: Record<Lane, Patience> = {
+  quick: { baseMs: 2000, msPerMb: 200 },
+  slow: { baseMs: 10_000, msPerMb: 1000 },
+  viewing: { baseMs: 5000, msPerMb: 500 },
+};
+
+const MOST_OUTLINE_CHARACTERS = 8 * 2 ** 20;
+
+/** Reads strangers' mail in threads that can be killed. Each lane has its own, which starts on first use. */
+export class Parser {
+  readonly #threads: Record<Lane, KillableWorker<Job, Result>>;
+  readonly #patience: Record<Lane, Patience>;
+  readonly #turns = new Turns();
+  readonly #outlines = new LRUCache<string, Outline>({
+    maxSize: MOST_OUTLINE_CHARACTERS,
+    sizeCalculation: (outline) => JSON.stringify(outline).length,
   });
 
-export const createParser = (settings: ParserSettings): Parser => createThread(settings);
+  constructor(settings: ParserSettings, patience = PATIENCE) {
+    const file = createRequire(import.meta.url).resolve('#workers/parser');
+    const thread = () => new KillableWorker<Job, Result>(file, settings, { maxOldGenerationSizeMb: 2048 });
+    this.#threads = { quick: thread(), slow: thread(), viewing: thread() };
+    this.#patience = patience;
+  }
 
-/** What crosses between threads arrives as a plain Uint8Array. */
-export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  /** An `Overrun` has the index of the message as its step, if one message is known to be the cause. */
+  async read(raws: Buffer[], arrivals: Arrival[]): Promise<ReadMail[]> {
+    return (await this.#call('quick', { kind: 'read', arrivals }, raws)).mails as ReadMail[];
+  }
 
-/** This is rare, so its thread lasts for one call. */
-export async function maskInThread(secret: string, files: Buffer[]): Promise<Buffer[]> {
-  const thread = createThread<Uint8Array[], Uint8Array[]>({ secret });
-  try {
-    return (await thread.call(files)).map(asBuffer);
-  } finally {
-    await thread.close();
+  /** With more time. Failing that, it reads the main headers, and flags the message. */
+  async readSlowly(load: Loader, arrival: Arrival): Promise<ReadMail> {
+    const tasks = [{ kind: 'read', arrivals: [arrival] } satisfies Task, { kind: 'mainHeaders', arrival }] as const;
+    return (await this.#either('slow', load, ...tasks)).mails?.[0] as ReadMail;
+  }
+
+  /** Of a message that cannot be taken apart, only the main headers. It is kept for a while under `key`. */
+  async outline(key: string, load: Loader): Promise<Outline> {
+    // One at a time, so that only one message is in memory, and a page's images find the outline made.
+    const make = async () =>
+      this.#outlines.get(key) ??
+      ((await this.#either('viewing', load, { kind: 'outline' }, { kind: 'bareOutline' })).outline as Outline);
+    const kept = (outline: Outline) => (this.#outlines.set(key, outline), outline);
+    return this.#outlines.get(key) ?? this.#turns.take('viewing', () => make().then(kept));
+  }
+
+  /** The outgoing mail whose tokens a message may hold, under any encoding. Undefined if it cannot be read. */
+  async idsIn(raw: Buffer): Promise<string[] | undefined> {
+    return (await this.#call('viewing', { kind: 'ids' }, [raw]).catch(() => undefined))?.ids;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Object.values(this.#threads).map((thread) => thread.close()));
+  }
+
+  #call(lane: Lane, task: Task, raws: Buffer[]): Promise<Result> {
+    return this.#threads[lane].call({ ...task, raws, patience: this.#patience[lane] }, undefined, memoryOf(raws));
+  }
+
+  /** A failure to load is no fault of the message, and leads to no second best. */
+  async #either(lane: Lane, load: Loader, best: Task, secondBest: Task): Promise<Result> {
+    const raw = await load();
+    return this.#call(lane, best, [raw]).catch(async () => this.#call(lane, secondBest, [await load()]));
   }
 }
+
+export const createParser = (settings: ParserSettings): Parser => new Parser(settings);

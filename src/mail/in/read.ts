@@ -1,11 +1,11 @@
-import { MAX_SUBJECT } from '../../model/limits.ts';
 import { storableText } from '../../model/json.ts';
 import { HOPS_HEADER } from '../../model/letter.ts';
+import { MAX_SUBJECT } from '../../model/limits.ts';
 import type { Arrival, OwnWords, SenderEvidence } from '../../model/message.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import { citedIn, type Cited } from './citations.ts';
-import { countHops } from './mime/fingerprint.ts';
-import { Head } from './mime/head.ts';
+import { FLAWS } from './mime/flaws.ts';
+import { Head, mainHeadersOf } from './mime/head.ts';
 import { parseMessage, type ParsedMessage } from './mime/parse.ts';
 import { ownWords } from './reading/own-words.ts';
 import { htmlToPlain } from './reading/visible.ts';
@@ -21,30 +21,61 @@ export interface ReadMail extends Omit<ParsedMessage, 'text'> {
   hops: number;
 }
 
+export interface Reader {
+  tokens: ReplyTokens;
+  policy: SenderPolicy;
+}
+
 /** Every string, however deep, so that a new one cannot be forgotten. */
-function masked<T>(value: T, tokens: ReplyTokens): T {
+export function masked<T>(value: T, tokens: ReplyTokens): T {
   if (typeof value === 'string') return storableText(tokens.mask(value)) as T;
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
   if (Array.isArray(value)) return value.map((one: unknown) => masked(one, tokens)) as T;
-  return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, masked(one, tokens)])) as T;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = masked(copy[key], tokens);
+  return copy;
 }
 
-export async function readMail(
+/** All that needs no DNS. It gives what then checks the sender. */
+export async function beginReading(
   raw: Buffer,
   arrival: Arrival,
-  { tokens, policy }: { tokens: ReplyTokens; policy: SenderPolicy },
-): Promise<ReadMail> {
-  const parsed = await parseMessage(raw, arrival.via === 'smtp' ? arrival.envelopeFrom : null);
-  const { from, fromName, text, html } = parsed;
-  const mail: ReadMail = {
-    ...parsed,
-    subject: parsed.subject.slice(0, MAX_SUBJECT),
-    text: text ?? (html === null ? '' : htmlToPlain(html)),
-    words: ownWords({ text, html }, { name: fromName, address: from }),
-    evidence: await verifySender({ raw, from }, arrival, policy),
-    cited: citedIn(parsed, tokens),
-    receivedCount: countHops(raw),
-    hops: Math.max(0, parseInt(new Head(raw).get(HOPS_HEADER.toLowerCase()) ?? '') || 0),
+  { tokens, policy }: Reader,
+): Promise<() => Promise<ReadMail>> {
+  const head = new Head(raw);
+  const parsed = await parseMessage(raw, arrival.via === 'smtp' ? arrival.envelopeFrom : null, head);
+  const { from, fromName, text, html, flaws } = parsed;
+  const words = ownWords({ text, html }, { name: fromName, address: from });
+  const mail = masked(
+    {
+      ...parsed,
+      text: text ?? (html === null ? '' : htmlToPlain(html)),
+      words: flaws[0] ? withFlaw(words, flaws[0]) : words,
+      cited: citedIn(parsed, tokens),
+      // RFC 5321 §6.3.
+      receivedCount: head.all('received').length,
+      hops: Math.max(0, parseInt(head.get(HOPS_HEADER.toLowerCase()) ?? '') || 0),
+    },
+    tokens,
+  );
+  // Only now, since most of a token that was cut short would not be masked.
+  mail.subject = mail.subject.slice(0, MAX_SUBJECT).toWellFormed();
+  return async () => ({ ...mail, evidence: masked(await verifySender({ raw, from }, arrival, policy), tokens) });
+}
+
+const withFlaw = (words: OwnWords, flaw: string): OwnWords => ({ ...words, doubt: flaw, flaw });
+
+export const readMail = async (raw: Buffer, arrival: Arrival, reader: Reader): Promise<ReadMail> =>
+  (await beginReading(raw, arrival, reader))();
+
+/** For a message that cannot be read. What was left out might have shown it to be forged, so it verifies nobody. */
+export async function readMainHeaders(raw: Buffer, arrival: Arrival, { tokens, policy }: Reader): Promise<ReadMail> {
+  const mail = await readMail(mainHeadersOf(raw), arrival, { tokens, policy: { mode: 'token' } });
+  return {
+    ...mail,
+    attachments: [],
+    flaws: [FLAWS.unreadable],
+    words: withFlaw(mail.words, FLAWS.unreadable),
+    evidence: { mode: policy.mode, verified: false, detail: 'the mail could not be read' },
   };
-  return masked(mail, tokens);
 }

@@ -7,7 +7,7 @@ export function addToThread(writes: Writes, id: string, event: Event, { item, en
   const mail = mailIn(event);
   if (!mail || !item || !entry) return;
   const { origin, subject, words, attachments, evidence } = mail;
-  const { from, to, cc, messageId } = origin;
+  const { from, to, cc, date, messageId, flaws } = origin;
   const { at, result } = entry;
   // Mail that was ignored gives nobody a part in the thread.
   const counts = result === 'applied' || result === 'recorded';
@@ -16,6 +16,6 @@ export function addToThread(writes: Writes, id: string, event: Event, { item, en
     itemId: item.id,
     messageId,
     participants: counts ? [...(from ? [from] : []), ...mail.others] : [],
-    doc: { at, from, to, cc, subject, text: words.text, attachments, verified: evidence.verified, result },
+    doc: { at, date, from, to, cc, subject, text: words.text, attachments, verified: evidence.verified, result, flaws },
   });
 }

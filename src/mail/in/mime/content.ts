@@ -1,7 +1,7 @@
 import { MailParser } from 'mailparser';
 import { detectExtension, detectMimeType } from 'nodemailer/lib/mime-funcs/mime-types';
 import { storableText } from '../../../model/json.ts';
-import { bytesOf, hasField, textOf, withDescendants, type Part } from './parts.ts';
+import { bytesOf, hasField, sizeOf, textOf, withDescendants, type Part } from './parts.ts';
 
 export interface Body {
   text: string | null;
@@ -14,24 +14,39 @@ export interface AttachedFile {
   content: Buffer;
 }
 
+export interface Content extends Body {
+  attachments: AttachedFile[];
+  /** Some of the text is among the attachments, for its length. */
+  isTooLong: boolean;
+}
+
+/** The parts that the body is made of. */
+interface Used {
+  parts: Set<Part>;
+  bytes: number;
+}
+
+/** Text is copied many times over while it is read, and scripts are handed all of it. */
+const MOST_TEXT_BYTES = 5 * 2 ** 20;
 const NO_BODY: Body = { text: null, html: null };
 const SIGNATURE_TYPE = /^application\/(?:(?:x-)?pkcs7|pgp)-signature$/;
 const SIGNATURE_NAME = /^(?:smime\.p7s|(?:openpgp_)?signature\.asc)$/i;
 
 /** Divides a message into its own body and everything else, which is attached. */
-export async function readContent(root: Part): Promise<Body & { attachments: AttachedFile[] }> {
-  const bodyParts = new Set<Part>();
-  const body = await bodyOf(root, bodyParts);
+export async function readContent(root: Part): Promise<Content> {
+  const used: Used = { parts: new Set(), bytes: 0 };
+  const body = await bodyOf(root, used);
   const attached = withDescendants(root).filter(
-    (part) => part.children.length === 0 && !bodyParts.has(part) && !isSignature(part),
+    (part) => part.children.length === 0 && !used.parts.has(part) && !isSignature(part),
   );
-  return { ...body, attachments: await Promise.all(attached.map(fileOf)) };
+  return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MOST_TEXT_BYTES };
 }
 
-async function bodyOf(part: Part, used: Set<Part>): Promise<Body> {
+async function bodyOf(part: Part, used: Used): Promise<Body> {
   if (isFile(part)) return NO_BODY;
   if (part.type === 'text/plain' || part.type === 'text/html') {
-    used.add(part);
+    if ((used.bytes += sizeOf(part)) > MOST_TEXT_BYTES) return NO_BODY;
+    used.parts.add(part);
     const text = storableText(await textOf(part));
     return part.type === 'text/plain' ? { text, html: null } : { text: null, html: text };
   }
@@ -81,10 +96,14 @@ function joined(bodies: Body[]): Body {
 
 const asHtml = ({ text, html }: Body): string => html ?? new MailParser({ skipTextLinks: true }).textToHtml(text ?? '');
 
+/** A multipart that has no parts has lost its boundary, and can only be shown as it stands. */
+const fileTypeOf = ({ node, type }: Part): string => (node.multipart ? 'text/plain' : type);
+
+export const filenameOf = (part: Part): string =>
+  storableText(part.node.filename || `attachment.${detectExtension(fileTypeOf(part))}`);
+
 async function fileOf(part: Part): Promise<AttachedFile> {
-  // A multipart that has no parts has lost its boundary, and can only be shown as it stands.
-  const type = part.node.multipart ? 'text/plain' : part.type;
-  const filename = storableText(part.node.filename || `attachment.${detectExtension(type)}`);
+  const [type, filename] = [fileTypeOf(part), filenameOf(part)];
   const contentType = type === 'application/octet-stream' ? detectMimeType(filename) : type;
   return { filename, contentType, content: await bytesOf(part) };
 }

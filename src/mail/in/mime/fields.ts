@@ -6,7 +6,7 @@ import type { Head } from './head.ts';
 /** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
 const MAX_ID_LENGTH = 998;
 
-const mailboxesIn = (value: string | string[] | undefined) =>
+export const mailboxesIn = (value: string | string[] | undefined): { name: string; address: string }[] =>
   parseAddressHeader(value, { flatten: true, decodePunycode: false }).value.map(({ name, address = '' }) => ({
     name,
     address: normalAddress(address),

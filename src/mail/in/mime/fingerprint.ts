@@ -28,9 +28,6 @@ export function fingerprint(raw: Buffer): string {
   return hash.digest('hex');
 }
 
-/** RFC 5321 §6.3. */
-export const countHops = (raw: Buffer): number => new Head(raw).all('received').length;
-
 function withoutLastLineBreaks(body: Buffer): Buffer {
   let end = body.length;
   while (body[end - 1] === 0x0a || body[end - 1] === 0x0d) end--;

@@ -1,8 +1,9 @@
 import { storableText } from '../../../model/json.ts';
 import type { Automatic } from '../../../model/message.ts';
 import { detectAutomatic } from './automatic.ts';
-import { readContent, type AttachedFile } from './content.ts';
+import { readContent, type AttachedFile, type Content } from './content.ts';
 import { addressesIn, authorOf, dateIn, messageIdsIn } from './fields.ts';
+import { flawsIn } from './flaws.ts';
 import { Head } from './head.ts';
 import { decodeWords, splitParts, withDescendants } from './parts.ts';
 import { readReport, type Report } from './report.ts';
@@ -30,14 +31,22 @@ export interface ParsedMessage {
   automatic: Automatic | null;
   /** Only automatic mail has one. */
   report: Report | null;
+  /** Why it cannot be taken as read whole. */
+  flaws: string[];
 }
 
+const NO_CONTENT: Content = { text: null, html: null, attachments: [], isTooLong: false };
+
 /** Reads what it can of any bytes. `envelopeFrom` is '' for the null sender, and null where it is not known. */
-export async function parseMessage(raw: Buffer, envelopeFrom: string | null): Promise<ParsedMessage> {
-  const head = new Head(raw);
+export async function parseMessage(
+  raw: Buffer,
+  envelopeFrom: string | null,
+  head = new Head(raw),
+): Promise<ParsedMessage> {
   const outer = await splitParts(raw);
   const root = outer && (await unwrapSigned(outer));
   const parts = root ? withDescendants(root) : [];
+  const { isTooLong, ...content } = root ? await readContent(root) : NO_CONTENT;
   const message = {
     ...authorOf(head),
     to: addressesIn(head.authored('to')),
@@ -48,7 +57,8 @@ export async function parseMessage(raw: Buffer, envelopeFrom: string | null): Pr
     inReplyTo: messageIdsIn(head.get('in-reply-to')),
     references: messageIdsIn(head.get('references')),
     subject: storableText(await decodeWords(head.get('subject') ?? '')),
-    ...(root ? await readContent(root) : { text: null, html: null, attachments: [] }),
+    ...content,
+    flaws: flawsIn(head, parts, { text: content.text, isTooLong }),
   };
   const automatic = detectAutomatic({ ...message, head, envelopeFrom, types: parts.map(({ type }) => type) });
   return { ...message, automatic, report: await readReport(head, parts, automatic) };

@@ -1,7 +1,8 @@
-import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
 import { simpleParser, type SimpleParserOptions } from 'mailparser';
+import { filtered, piled } from '../../../runtime/bytes.ts';
+import { decoderFor } from './transfer.ts';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 
@@ -13,6 +14,12 @@ export interface Part {
   /** The body, still in its transfer encoding. */
   chunks: Buffer[];
   children: Part[];
+  /** Where its body starts in the bytes that it was split from. */
+  start: number;
+  /** Of a multipart that has its closing delimiter: where that ends. */
+  closedAt?: number;
+  /** Of the root: the splitter gave up on the way, at 1,000 parts or a megabyte of headers. */
+  isAbandoned?: boolean;
 }
 
 const PARSER_OPTIONS: SimpleParserOptions = {
@@ -30,36 +37,66 @@ const PARSER_OPTIONS: SimpleParserOptions = {
 export async function splitParts(raw: Buffer): Promise<Part | undefined> {
   const parts = new Map<Node | false, Part>();
   const splitter = new Splitter({ ignoreEmbedded: true });
+  let unplaced: Part | undefined;
   splitter.on('data', (chunk: SplitterChunk) => {
-    if (chunk.type !== 'node') {
-      parts.get(chunk.node)?.chunks.push(chunk.value);
+    if (chunk.type === 'node') {
+      unplaced = { node: chunk, type: typeOf(chunk), chunks: [], children: [], start: raw.length };
+      parts.set(chunk, unplaced);
+      parts.get(chunk.parentNode)?.children.push(unplaced);
       return;
     }
-    const part = { node: chunk, type: typeOf(chunk), chunks: [], children: [] };
-    parts.set(chunk, part);
-    parts.get(chunk.parentNode)?.children.push(part);
+    // Written all at once, the splitter gives slices of what it was given.
+    const offset = chunk.value.byteOffset - raw.byteOffset;
+    if (unplaced) unplaced.start = offset;
+    unplaced = undefined;
+    parts.get(chunk.node)?.chunks.push(chunk.value);
+    for (let node: Node | false = chunk.node; node && chunk.type === 'data'; node = node.parentNode) {
+      noteClosing(parts.get(node), chunk.value, offset);
+    }
   });
   splitter.end(raw);
-  // Past the splitter's limits (1,000 parts, 1 MB of headers), the parts so far are the best there is.
-  await finished(splitter).catch(() => undefined);
-  return parts.values().next().value;
+  const isAbandoned = await finished(splitter).then(
+    () => false,
+    () => true,
+  );
+  const root = parts.values().next().value;
+  return root && Object.assign(root, { isAbandoned });
 }
+
+/** RFC 2046 §5.1.1. The splitter runs the closing delimiters of nested multiparts together. */
+function noteClosing(part: Part | undefined, between: Buffer, offset: number): void {
+  if (!part?.node._boundary || part.children.length === 0) return;
+  const delimiter = `--${part.node._boundary.toString('latin1')}--`;
+  const at = between.indexOf(delimiter, 0, 'latin1');
+  if (at >= 0) part.closedAt ??= offset + at + delimiter.length;
+}
+
+/** Still in its transfer encoding. */
+export const sizeOf = ({ chunks }: Part): number => chunks.reduce((size, { length }) => size + length, 0);
+
+export function endOf(part: Part): number {
+  const last = part.children.at(-1);
+  return part.closedAt ?? (last ? endOf(last) : part.start + sizeOf(part));
+}
+
+/** In lower case, without what some software puts after it. */
+export const encodingOf = ({ node }: Part): string => (node.encoding || '').replace(/\s*[;,].*/s, '');
 
 export const hasField = ({ node }: Part, name: string): boolean => node.headers && node.headers.hasHeader(name);
 
 export const withDescendants = (part: Part): Part[] => [part, ...part.children.flatMap(withDescendants)];
 
-export const bytesOf = ({ node, chunks }: Part): Promise<Buffer> =>
-  buffer(node.getDecoder().end(Buffer.concat(chunks)));
+/** A pile. No encoding makes content shorter. */
+export const bytesOf = (part: Part): Promise<Buffer> =>
+  piled(filtered(decoderFor(encodingOf(part)), part.chunks), sizeOf(part));
 
 /** Undoes the transfer encoding, the charset and format=flowed (RFC 3676). */
-export async function textOf({ node, chunks }: Part): Promise<string> {
+export async function textOf(part: Part): Promise<string> {
+  const { node } = part;
   const flowed = node.flowed ? `; format=flowed; delsp=${node.delSp ? 'yes' : 'no'}` : '';
   const charset = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'utf-8';
-  const encoding = /^[\w-]+/.exec(node.encoding || '')?.[0] ?? '8bit';
-  const type = `text/plain; charset="${charset}"${flowed}`;
-  const head = `Content-Type: ${type}\r\nContent-Transfer-Encoding: ${encoding}\r\n\r\n`;
-  return (await simpleParser(Buffer.concat([Buffer.from(head), ...chunks]), PARSER_OPTIONS)).text ?? '';
+  const head = `Content-Type: text/plain; charset="${charset}"${flowed}\r\n\r\n`;
+  return (await simpleParser(Buffer.concat([Buffer.from(head), await bytesOf(part)]), PARSER_OPTIONS)).text ?? '';
 }
 
 /** Undoes encoded words (RFC 2047). */

@@ -1,9 +1,13 @@
 import type { AsnType } from 'asn1js';
 import { Head } from './head.ts';
-import { bytesOf, splitParts, type Part } from './parts.ts';
+import { bytesOf, encodingOf, splitParts, type Part } from './parts.ts';
+import { decoderFor } from './transfer.ts';
 
 const SIGNED_DATA = '1.2.840.113549.1.7.2';
 const CMS_TYPE = /^application\/(?:x-)?pkcs7-mime$/;
+
+/** The identifiers of EnvelopedData (RFC 5652 §6.1) and AuthEnvelopedData (RFC 5083 §2.1), as they are encoded. */
+const ENVELOPED = /06092a864886f70d010703|060b2a864886f70d0109100117/;
 
 /** A person's signature, and those of gateways on the way. */
 const MAX_LAYERS = 3;
@@ -24,6 +28,12 @@ export async function unwrapSigned(root: Part, layers = MAX_LAYERS): Promise<Par
 /** RFC 8551 §3.10. */
 const isCms = ({ type, node }: Part): boolean =>
   CMS_TYPE.test(type) || (type === 'application/octet-stream' && node.filename === 'smime.p7m');
+
+/** Its first bytes say so, whatever its headers do. */
+export function isEnveloped(part: Part): boolean {
+  const start = isCms(part) && part.chunks[0]?.subarray(0, 100);
+  return start ? ENVELOPED.test(decoderFor(encodingOf(part)).push(start).toString('hex', 0, 24)) : false;
+}
 
 /** ContentInfo → SignedData → EncapsulatedContentInfo → eContent (RFC 5652 §3, §5.1, §5.2). */
 async function signedContent(ber: Buffer): Promise<Buffer | undefined> {

@@ -1,4 +1,4 @@
-import { countHops, fingerprint } from '../../../../src/mail/in/mime/fingerprint.ts';
+import { fingerprint } from '../../../../src/mail/in/mime/fingerprint.ts';
 import { entity, mail, plain } from './build.ts';
 
 const trace = entity({
@@ -39,9 +39,4 @@ test('different messages differ, even with one id or none', () => {
     Buffer.alloc(0),
   ];
   expect(new Set(messages.map(fingerprint)).size).toBe(messages.length);
-});
-
-test('hops are the Received headers of the message itself', () => {
-  expect(countHops(mail({ Received: ['a', 'b'], RECEIVED: 'c', 'Received-SPF': 'pass' }, plain(trace)))).toBe(3);
-  expect(countHops(Buffer.from(`\r\n${trace}`))).toBe(0);
 });

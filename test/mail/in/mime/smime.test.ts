@@ -43,7 +43,8 @@ test('mail that was signed twice is opened twice', async () => {
 
 test("a message beyond the ASN.1 reader's default limits is opened", async () => {
   const text = `${'x'.repeat(98)}\n`.repeat(180_000);
-  expect((await parse(p7m(streamed(plain(text))))).text?.length).toBe(text.length);
+  const [file] = (await parse(p7m(streamed(plain(text))))).attachments;
+  expect(file.content.toString() === text).toBe(true);
 });
 
 test.each([

@@ -1,0 +1,113 @@
+import { deliveryOf } from '../../mail/in/delivery.ts';
+import type { Outline, PartOutline } from '../../mail/in/mime/outline.ts';
+import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
+import { composeStored } from '../../mail/out/compose-stored.ts';
+import { ReplyTokens } from '../../mail/tokens.ts';
+import type { Item } from '../../model/item.ts';
+import { Refusal } from '../../model/problem.ts';
+import { sha256 } from '../../runtime/hash.ts';
+import { findMessage } from '../../store/inbox.ts';
+import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
+import { wholeMessageView, WholeMessageView, type MessageFacts } from '../message-view.ts';
+import { idParam, notFound } from '../params.ts';
+import { readableItem } from '../reading.ts';
+import { route, type ApiParts, type Call, type Reply } from '../route.ts';
+
+/** In place of a message's id: the one that the item arrived as. */
+const ORIGIN = 'origin';
+
+type Found = MessageFacts & { raw: RawMessage };
+
+/** A copy of an item has its origin, and none of its thread. */
+async function originOf(parts: ApiParts, { id, origin }: Item): Promise<Found> {
+  if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
+  const filed = await findMessage(parts.db, id, { raw_hash: origin.rawHash });
+  const delivery = origin.delivery ?? (filed && (await deliveryOf(parts, filed)));
+  const raw = storedMessage(parts.db, origin.rawHash);
+  return { id: filed?.id ?? null, direction: 'in', delivery, flaws: origin.flaws, raw };
+}
+
+/** It is built afresh under a secret that is not the server's, so no real token is in it to be missed. */
+async function rebuilt(parts: ApiParts, sent: OutboxMessage): Promise<RawMessage> {
+  const tokens = new ReplyTokens('');
+  const raw = await tokens.maskFile((await composeStored({ ...parts, tokens }, sent)).raw);
+  return { key: sha256(raw), load: async () => raw, stream: (start, end) => [raw.subarray(start, end)] };
+}
+
+async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
+  const { parts, params } = call;
+  const item = await readableItem(call);
+  if (params.message === ORIGIN) return originOf(parts, item);
+  const id = idParam(params.message, 'message');
+  const filed = await findMessage(parts.db, item.id, { id });
+  if (filed) {
+    const raw = storedMessage(parts.db, filed.rawHash);
+    return { id, direction: 'in', delivery: await deliveryOf(parts, filed), flaws: filed.doc.flaws, raw };
+  }
+  const sent = (await outgoingOf(parts.db, item.id)).find((one) => one.id === id);
+  if (!sent) throw notFound('message');
+  return { id, direction: 'out', raw: await rebuilt(parts, sent) };
+}
+
+const rawFile = ({ tokens }: ApiParts, { raw }: Found, name: string): Reply => ({
+  file: { bytes: tokens.maskStream(raw.stream()), filename: `${name}.eml`, contentType: 'message/rfc822' },
+});
+
+async function partFile(call: Call<'id' | 'message'>, find: (outline: Outline) => PartOutline | undefined) {
+  const { parser, tokens } = call.parts;
+  const { raw } = await messageIn(call);
+  const part = find(await parser.outline(raw.key, raw.load));
+  if (!part) throw notFound('part');
+  const { filename, contentType } = part;
+  return { file: { bytes: tokens.maskStream(streamPart(raw, part)), filename, contentType } };
+}
+
+export const messageRoutes = [
+  route({
+    method: 'get',
+    path: '/api/items/:id/raw',
+    summary: 'Download the message that the item arrived as, byte for byte but for reply tokens.',
+    response: 'file',
+    async handle(call) {
+      const item = await readableItem(call);
+      return rawFile(call.parts, await originOf(call.parts, item), item.id);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message',
+    summary: `Read all about a message of the thread, or with "${ORIGIN}" about the one that the item arrived as.`,
+    response: WholeMessageView,
+    async handle(call) {
+      const { parts, params } = call;
+      const { raw, ...facts } = await messageIn(call);
+      const path = `${parts.basePath}/api/items/${params.id}/messages/${params.message}`;
+      return { body: wholeMessageView(facts, await parts.parser.outline(raw.key, raw.load), path) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/raw',
+    summary: 'Download a message of the thread, with reply tokens masked.',
+    response: 'file',
+    async handle(call) {
+      return rawFile(call.parts, await messageIn(call), call.params.message);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/parts/:number',
+    summary: 'Download a MIME part by its IMAP number, such as 2.1.5, with its transfer encoding undone.',
+    response: 'file',
+    handle: (call) =>
+      partFile(call, (outline) => allParts(outline).find(({ number }) => number === call.params.number)),
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/inline/:contentId',
+    summary: 'Download the image or other part that a cid: URL in the message names.',
+    response: 'file',
+    handle: (call) =>
+      partFile(call, (outline) => inlineParts(outline).find(({ contentId }) => contentId === call.params.contentId)),
+  }),
+];

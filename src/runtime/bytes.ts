@@ -1,0 +1,96 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** Above this, bytes get memory of their own, which can be given back at once. */
+const MOST_ORDINARY_BYTES = 128 * 1024;
+/** The text of a slice stays below V8's size for large objects, and a filter spends a few milliseconds on it. */
+const SLICE_BYTES = 100_000;
+
+export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
+
+/** What crosses between threads arrives as a plain Uint8Array. */
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Makes one buffer of chunks without ever holding them twice, as `Buffer.concat` does. */
+export class Pile {
+  readonly #most: number;
+  #chunks: Buffer[] = [];
+  #memory: ArrayBuffer | undefined;
+  #length = 0;
+
+  /** Only addresses are set aside for `most` bytes, and no memory. */
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  get length(): number {
+    return this.#length;
+  }
+
+  add(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#length += chunk.length;
+    if (this.#length <= MOST_ORDINARY_BYTES) return;
+    const memory = (this.#memory ??= new ArrayBuffer(0, { maxByteLength: this.#most }));
+    let end = memory.byteLength;
+    memory.resize(this.#length);
+    for (const one of this.#chunks.splice(0)) end += one.copy(Buffer.from(memory, end, one.length));
+  }
+
+  bytes(): Buffer {
+    return this.#memory ? Buffer.from(this.#memory, 0, this.#length) : Buffer.concat(this.#chunks);
+  }
+
+  release(): void {
+    this.#memory?.resize(0);
+  }
+}
+
+export async function piled(chunks: Chunks, most: number): Promise<Buffer> {
+  const pile = new Pile(most);
+  for await (const chunk of chunks) pile.add(chunk);
+  return pile.bytes();
+}
+
+/** The memory of those that are large piles. It can move to another thread with no copy. */
+export const memoryOf = (piles: Uint8Array[]): ArrayBuffer[] =>
+  piles.flatMap(({ buffer }) => (buffer instanceof ArrayBuffer && buffer.resizable ? buffer : []));
+
+/** Empties large piles. The garbage collector would let several of them gather first. */
+export function release(piles: Uint8Array[]): void {
+  for (const memory of memoryOf(piles)) if (memory.byteLength) memory.resize(0);
+}
+
+/** Changes bytes as they pass, and holds back those that it cannot judge yet. */
+export interface Filter {
+  push(chunk: Buffer): Buffer;
+  end(): Buffer;
+}
+
+export function* slicesOf(bytes: Buffer, size = SLICE_BYTES): Generator<Buffer> {
+  for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
+}
+
+export function* filtered(filter: Filter, chunks: Buffer[]): Generator<Buffer> {
+  for (const chunk of chunks) for (const slice of slicesOf(chunk)) yield filter.push(slice);
+  yield filter.end();
+}
+
+/** `filtered` for the main thread, where other work gets its turn between slices. */
+export async function* filteredStream(filter: Filter, chunks: Chunks): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    for (const slice of slicesOf(chunk)) {
+      yield filter.push(slice);
+      await nextTurn();
+    }
+  }
+  yield filter.end();
+}
+
+/** The bytes from `start` up to `end`. */
+export async function* within(chunks: AsyncIterable<Buffer>, start: number, end: number): AsyncGenerator<Buffer> {
+  let at = 0;
+  for await (const chunk of chunks) {
+    if (at + chunk.length > start) yield chunk.subarray(Math.max(0, start - at), end - at);
+    if ((at += chunk.length) >= end) return;
+  }
+}
