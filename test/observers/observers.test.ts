@@ -1,7 +1,10 @@
+import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { createClient, type EventOptions } from '../../src/client/index.ts';
+import { startBuckslip } from '../../src/index.ts';
 import { browserOf, PASSWORD, passwordPath } from '../api/people/browser.ts';
-import { ADMIN, approvalTable, startSite, type Client, type Site } from '../support/site.ts';
+import { ADMIN, approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
+import { eventually } from '../support/process.ts';
 import { startReceiver, type Received } from './receiver.ts';
 
 let site: Site, receiver: Awaited<ReturnType<typeof startReceiver>>;
@@ -119,6 +122,24 @@ describe('an observing endpoint', () => {
     expect(typesAt(folder)).toEqual(['item.created', 'item.updated']);
   });
 
+  test('hears of an erasure, which stops the calls that were waiting', async () => {
+    const folder = await site.folder();
+    const rows = [{ event: 'onCreate', newState: 'Open', action: `webhook('${folder}', { about: item.subject })` }];
+    await put(folder, { observes: { as: ADMIN, events: ['item.erased'], folders: [folder] } });
+    await site.folder({ rows }, {}, folder);
+    receiver.answers.set(folder, (response) => response.writeHead(500).end('No room for Ferry'));
+    const { id } = await site.admin.submit(folder, { subject: 'Ferry' });
+    await site.settle();
+    receiver.answers.delete(folder);
+    await site.admin.ok('POST', `/api/items/${id}/erase`, { reason: 'Asked for' });
+    await site.wait('1h');
+    expect(receiver.at(folder).map(({ json }) => json)).toMatchObject([
+      { type: 'script.called', data: { about: 'Ferry' } },
+      { type: 'item.erased', data: { itemId: id } },
+    ]);
+    expect(JSON.stringify(await site.admin.get('/api/outbox'))).not.toContain('Ferry');
+  });
+
   test('gets the same call again, no sooner than it asked', async () => {
     const folder = await observed();
     receiver.answers.set(folder, (response) => response.writeHead(429, { 'retry-after': '600' }).end());
@@ -231,6 +252,49 @@ describe('a stream', () => {
     const streams = await Promise.all(Array.from({ length: 21 }, () => open('', bearer(ann))));
     expect(streams.filter(({ status }) => status !== 200).map(({ status }) => status)).toEqual([429]);
     await Promise.all(streams.map(({ body }) => body!.cancel()));
+  });
+
+  (process.env.TEST_DATABASE_URL ? describe : describe.skip)('on a database that is shared', () => {
+    test('hears what another node commits, and the two queue each call once', async () => {
+      const folder = await observed();
+      const { url: databaseUrl, dataDir: data } = site.database;
+      const settings = { databaseUrl, data, domain: DOMAIN, adminEmail: ADMIN, webhookNetworks: ['127.0.0.1'] };
+      const other = await startBuckslip({ ...settings, logLevel: 'error' }, { clock: site.now });
+      try {
+        const events = await other.client().events.listen({ folders: [folder] });
+        for (let round = 0; round < 5; round++) {
+          await submitMany(folder, 10);
+          await Promise.all([site.settle(), other.settle()]);
+        }
+        const seqs = (await take(events, 50)).map(({ data }: any) => data.seq);
+        expect(
+          receiver
+            .at(folder)
+            .map(({ json }) => json.data.seq)
+            .sort(),
+        ).toEqual(seqs.sort());
+      } finally {
+        await other.close();
+      }
+    });
+
+    test('waits for a commit that a later one has overtaken', async () => {
+      const messages = [1, 2].map(() => ({ to: site.address('to'), delay: '1w' }));
+      const ids = (await site.admin.ok('POST', '/api/outbox', { messages })).messages.map(({ id }) => id);
+      const events = await listen(site.admin, { events: ['mail.failed'] });
+      const [slow, quick] = ids.map(() => new pg.Client(site.database.url));
+      await Promise.all([slow.connect(), quick.connect()]);
+      const fail = `UPDATE outbox SET status = 'failed', due_at = NULL WHERE id = $1`;
+      await slow.query('BEGIN');
+      await slow.query(fail, [ids[0]]);
+      await quick.query(fail, [ids[1]]);
+      const looking = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE '%FROM pg_' || 'locks%' AND query_start > $1`;
+      const since = new Date();
+      await eventually('the server has looked', async () => (await quick.query(looking, [since])).rowCount);
+      await slow.query('COMMIT');
+      await Promise.all([slow.end(), quick.end()]);
+      expect((await take(events, 2)).map(({ data }: any) => data.outboxId)).toEqual(ids);
+    });
   });
 
   test('ends when the server stops, and the client carries on from there', async () => {
