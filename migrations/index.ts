@@ -8,6 +8,7 @@ import * as search from './007-search.ts';
 import * as imports from './008-imports.ts';
 import * as outbox from './009-outbox.ts';
 import * as observers from './010-observers.ts';
+import * as nodes from './011-nodes.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -21,4 +22,5 @@ export const migrations = {
   '008-imports': imports,
   '009-outbox': outbox,
   '010-observers': observers,
+  '011-nodes': nodes,
 };

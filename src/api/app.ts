@@ -1,5 +1,11 @@
 import { pipeline } from 'node:stream/promises';
-import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
 import type { Log } from '../runtime/log.ts';
@@ -41,13 +47,21 @@ function send(response: Response, { status = 200, headers, body, file, html }: R
   }
 }
 
+function sendProblem(response: Response, error: unknown, log: Log): void {
+  const problem = problemOf(error, log);
+  if (response.headersSent) response.destroy();
+  else send(response, problemReply(problem, error instanceof Throttled ? error.seconds : undefined), log);
+}
+
 /** The caller is known, and allowed, before a byte of the body is read. */
 function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestHandler {
   const readBody = route.body && bodyReader(route, parts.limits);
   const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
   const isWrite = route.method !== 'get';
-  return async (request, response) => {
+  const name = `${route.method.toUpperCase()} ${route.path}`;
+
+  async function serve(request: Request, response: Response): Promise<void> {
     const { method, url: path, headers, params } = request;
     if (route.public && isWrite) requireOwnOrigin(parts.url, headers);
     const actor = route.public ? undefined : await identify(headers, isWrite);
@@ -62,30 +76,38 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestH
     if (reply.lines) await sendLines(response, reply.lines, parts.log);
     else if (reply.write) await reply.write(response);
     else send(response, { status: route.status, ...reply }, parts.log);
+  }
+
+  return async (request, response) => {
+    const began = performance.now();
+    await serve(request, response).catch((error: unknown) => sendProblem(response, error, parts.log));
+    parts.metrics.countRequest(name, response.statusCode, performance.now() - began);
   };
 }
 
 export function createApp(parts: ApiParts): Express {
   const app = express().disable('x-powered-by').disable('etag').set('trust proxy', parts.signIn.trustedProxies);
   const identify = createIdentify(parts);
-  for (const route of ROUTES) app[route.method](route.path, handlerFor(route, parts, identify));
+  const hasApi = parts.duties.includes('api');
+  const routes = ROUTES.filter((route) => hasApi || route.everyNode);
+  for (const route of routes) app[route.method](route.path, handlerFor(route, parts, identify));
 
   app.get('/healthz', async (_request, response) => {
     await parts.registry.refresh();
     send(response, { body: { ok: true } }, parts.log);
   });
+  if (!hasApi) {
+    app.use(() => {
+      throw new Refusal('not_found', 'This node does not serve the API: its BUCKSLIP_DUTIES leave out "api".');
+    });
+  }
   app.get('/api/openapi.json', (_request, response) =>
     send(response, { body: openApiDocument(ROUTES, parts.url) }, parts.log),
   );
-  app.use(consoleRouter(parts.basePath));
+  app.use(consoleRouter(parts));
   app.use(({ method }) => {
     throw new Refusal('not_found', `There is no such ${method} route. /api/openapi.json lists them all.`);
   });
-  const onError: ErrorRequestHandler = (error, _request, response, _next) =>
-    send(
-      response,
-      problemReply(problemOf(error, parts.log), error instanceof Throttled ? error.seconds : undefined),
-      parts.log,
-    );
+  const onError: ErrorRequestHandler = (error, _request, response, _next) => sendProblem(response, error, parts.log);
   return app.use(onError);
 }

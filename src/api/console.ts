@@ -24,12 +24,13 @@ const policy = (nonce: string) =>
   ].join('; ');
 
 /** Serves the web console. Any path outside the API is one of its pages. */
-export function consoleRouter(basePath: string): Router {
+export function consoleRouter({ url, basePath }: { url: string; basePath: string }): Router {
   const folder = (path: string) => fileURLToPath(new URL(path, FILES));
   return Router()
     .use((request, response, next) => {
       if (/^\/api(\/|$)/i.test(request.path)) return next('router');
       response.set({ 'x-content-type-options': 'nosniff', 'referrer-policy': 'same-origin' });
+      if (url.startsWith('https:')) response.set('strict-transport-security', 'max-age=31536000');
       next();
     })
     .use(compression())

@@ -6,9 +6,11 @@ import type { Parser } from '../mail/in/parser.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { Sources } from '../mail/sources/sources.ts';
+import type { DutyName } from '../model/node.ts';
 import type { Actor } from '../model/user.ts';
 import type { Observers } from '../observers/observers.ts';
 import type { Webhooks } from '../observers/webhooks.ts';
+import type { Metrics } from '../operations/metrics.ts';
 import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 import type { LinkMailer } from './people/links.ts';
@@ -18,6 +20,8 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  metrics: Metrics;
+  duties: DutyName[];
   parser: Parser;
   sources: Sources;
   transports: Transports;
@@ -95,6 +99,8 @@ export interface Route<
   public?: Public;
   /** One of these is needed. Without it, any signed-in user may call, and the handler goes by their rights. */
   roles?: string[];
+  /** A node serves it even without the duty `api`. */
+  everyNode?: boolean;
   query?: Query;
   body?: Body;
   /** `upload`: JSON or multipart. `message`: raw mail. `table`: JSON that the handler checks itself. Default: JSON. */

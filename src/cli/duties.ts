@@ -1,8 +1,11 @@
 import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
 import type { MailParts } from '../mail/parts.ts';
+import type { DutyName } from '../model/node.ts';
+import { HEARTBEAT_MS } from '../operations/presence.ts';
 import { Duty } from '../runtime/duty.ts';
 import { overlapping } from '../runtime/overlapping.ts';
+import type { Indexer } from '../search/indexer.ts';
 import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
 import { alertOfIncidents } from '../sinks/incidents.ts';
@@ -12,50 +15,79 @@ import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
 const POLL_MS = 300;
+const MINUTE_MS = 60_000;
 
 type Worker = { work(): Promise<boolean> };
-type Workers = { inbox: Inbox } & Record<'outbox' | 'sources' | 'indexer' | 'watcher' | 'observers', Worker>;
-type Alerts = Parameters<typeof alertOfIncidents>[1];
+type Workers = { inbox: Inbox; indexer: Indexer } & Record<
+  'outbox' | 'sources' | 'watcher' | 'observers' | 'presence',
+  Worker
+>;
 
-/** Starts all the work that goes on in the background. */
-export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Workers, alerts: Alerts) {
-  const { inbox, outbox, sources, indexer, watcher, observers } = workers;
-  const { log, sinks, registry, clock, sealer } = parts;
+interface Orders {
+  duties: DutyName[];
+  alerts: Parameters<typeof alertOfIncidents>[1];
+  /** Each takes up a renewed certificate. */
+  renewals: (() => Promise<void>)[];
+}
+
+/** A round gives true if it found work, and is then run again at once. */
+type Rounds = Record<string, [everyMs: number, round: () => Promise<unknown>]>;
+
+function roundsOf(
+  parts: MailParts & { sealer: Sealer },
+  workers: Workers,
+  { duties, alerts, renewals }: Orders,
+): Rounds {
   const [expiry, sweep] = [new Expiry(parts), new Sweep(parts)];
-  const duties = {
-    registry: new Duty('registry', POLL_MS, log, () => registry.refresh().then(() => false)),
-    inbox: new Duty(
-      'inbox',
-      POLL_MS,
-      log,
-      overlapping((letGo) => inbox.work(letGo)),
-    ),
-    timers: new Duty(
-      'timers',
-      POLL_MS,
-      log,
-      overlapping((letGo) => fireDueTimers(parts, letGo)),
-    ),
-    alerts: new Duty('alerts', 1000, log, () => alertOfIncidents(parts, alerts)),
-    outbox: new Duty('outbox', POLL_MS, log, () => outbox.work()),
-    sources: new Duty('sources', 1000, log, () => sources.work()),
-    indexing: new Duty('indexing', POLL_MS, log, () => indexer.work()),
-    watching: new Duty('watching', 1000, log, () => watcher.work()),
-    observing: new Duty('observing', POLL_MS, log, () => observers.work()),
-    sweeping: new Duty('sweeping', 60_000, log, () => sweep.work()),
-    tidying: new Duty('tidying', 60_000, log, () => forgetOldKeys(parts)),
-    signIns: new Duty('sign-ins', 60_000, log, () => forgetOldSignIns(parts).then(() => false)),
-    retention: new Duty('retention', 60_000, log, () => expiry.work()),
-    sealing: new Duty('sealing', 1000, log, () => sealer.seal(parts)),
+  const ofEveryNode: Rounds = {
+    registry: [POLL_MS, () => parts.registry.refresh()],
+    presence: [HEARTBEAT_MS, () => workers.presence.work()],
+    alerts: [1000, () => alertOfIncidents(parts, alerts)],
+    sealing: [1000, () => parts.sealer.seal(parts)],
+    certificates: [MINUTE_MS, () => Promise.all(renewals.map((renew) => renew()))],
   };
+  const ofDuty: Record<DutyName, Rounds> = {
+    api: {},
+    'mail-in': {
+      inbox: [POLL_MS, overlapping((letGo) => workers.inbox.work(letGo))],
+      sources: [1000, () => workers.sources.work()],
+      watching: [1000, () => workers.watcher.work()],
+    },
+    timers: {
+      timers: [POLL_MS, overlapping((letGo) => fireDueTimers(parts, letGo))],
+      indexing: [POLL_MS, () => workers.indexer.work()],
+      extracting: [POLL_MS, () => workers.indexer.extract('quick')],
+      extractingSlowly: [1000, () => workers.indexer.extract('slow')],
+      retention: [MINUTE_MS, () => expiry.work()],
+      sweeping: [MINUTE_MS, () => sweep.work()],
+      keys: [MINUTE_MS, () => forgetOldKeys(parts)],
+      signIns: [MINUTE_MS, () => forgetOldSignIns(parts)],
+    },
+    'mail-out': {
+      observing: [POLL_MS, () => workers.observers.work()],
+      outbox: [POLL_MS, () => workers.outbox.work()],
+    },
+  };
+  return Object.assign(ofEveryNode, ...duties.map((duty) => ofDuty[duty])) as Rounds;
+}
+
+/** Starts the work that goes on in the background of this node. */
+export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Workers, orders: Orders) {
+  const { log, sinks, clock, sealer } = parts;
+  const running = new Map(
+    Object.entries(roundsOf(parts, workers, orders)).map(([name, [everyMs, round]]) => [
+      name,
+      new Duty(name, everyMs, log, async () => (await round()) === true),
+    ]),
+  );
   sinks.on('committed', (writes) => {
     const now = new Date(clock()).toISOString();
-    const isDue = ({ dueAt }: { dueAt: string }) => dueAt <= now;
-    if (writes.rows('arrivals').length) void duties.inbox.wake();
-    if (writes.rows('wakes').some(isDue)) void duties.timers.wake();
-    if (writes.rows('letters').some(isDue)) void duties.outbox.wake();
+    const isDue = ({ dueAt }: { dueAt: string | null }) => dueAt !== null && dueAt <= now;
+    if (writes.rows('arrivals').length) void running.get('inbox')?.wake();
+    if (writes.rows('wakes').some(isDue)) void running.get('timers')?.wake();
+    if (writes.rows('letters').some(isDue)) void running.get('outbox')?.wake();
   });
-  const all = Object.values(duties);
+  const all = [...running.values()];
   for (const duty of all) duty.start();
 
   return {

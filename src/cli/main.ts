@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { StartError } from '../model/problem.ts';
+import { VERSION } from '../runtime/version.ts';
 import { Failure } from './client/failure.ts';
 import { warn } from './client/terminal.ts';
 import { answerCommand } from './commands/answer.ts';
@@ -23,12 +23,10 @@ import { tokenCommand } from './commands/token.ts';
 import { transitionCommand } from './commands/transition.ts';
 import { usersCommand } from './commands/users.ts';
 
-const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
-
 // Every command's file is loaded at every start, so each imports what is heavy only when it runs.
 const program = new Command('buckslip')
   .description('A workflow engine over stored messages: write an action table, approve by mail, read the audit log.')
-  .version(version)
+  .version(VERSION)
   .helpCommand(false)
   .commandsGroup('Run:')
   .addCommand(serveCommand())

@@ -8,7 +8,7 @@ export interface ServerOptions {
   clock?: Clock;
   /** Which ports to open. Default: both. */
   listens?: { http: boolean; smtp: boolean };
-  /** The embedded database has stopped for good. What was committed is safe, and a restart recovers it. */
+  /** The node cannot go on, as when the embedded database has stopped. What was committed is safe. */
   onFatal(this: void, error: Error): void;
 }
 
@@ -36,7 +36,7 @@ export async function startServer(settings: Settings, options: ServerOptions) {
     onClose(() => sandbox.close());
     const [database, { wire }] = await Promise.all([opening, import('./wiring.ts')]);
     onClose(database.close);
-    return { ...(await wire(settings, { db: database.knex, sandbox, clock, log, listens, onClose })), close };
+    return { ...(await wire(settings, { db: database.knex, sandbox, clock, log, listens, onClose, onFatal })), close };
   } catch (error) {
     await close();
     throw error;

@@ -6,19 +6,29 @@ import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
 import type { JsonObject } from '../model/json.ts';
-import { DEFAULT_LIMITS, SCRIPT_SETTINGS, type Limits } from '../model/limits.ts';
+import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
+import { DUTIES, type DutyName } from '../model/node.ts';
 import { StartError } from '../model/problem.ts';
-import { didYouMean } from '../model/schema.ts';
+import { SIGN_IN_METHODS } from '../model/user.ts';
+import type { CertificateFiles } from '../operations/certificate.ts';
 import { DEFAULTS } from './defaults.ts';
-import { SIGN_IN_METHODS, type SignInMethod } from '../model/user.ts';
+import { commaList, PREFIX, Reader, type Environment } from './settings-reader.ts';
 
-export type Environment = Record<string, string | undefined>;
+export type { Environment };
+
+interface Listening {
+  host: string;
+  port: number;
+  tls: CertificateFiles | undefined;
+}
 
 export interface Settings {
   databaseUrl: string | undefined;
   dataDir: string;
-  http: { host: string; port: number };
-  smtp: { host: string; port: number };
+  duties: DutyName[];
+  http: Listening;
+  /** `proxies` begin their connections with a PROXY header, which says whom they speak for. */
+  smtp: Listening & { proxies: string[] | undefined };
   /** Undefined: the address that the server listens on. */
   url: string | undefined;
   domain: string;
@@ -47,69 +57,12 @@ export interface Settings {
   logLevel: string;
 }
 
-const PREFIX = 'BUCKSLIP_';
 const LOOPBACK = '127.0.0.0/8, ::1';
-const BYTES_IN: Record<string, number> = { '': 1, kb: 2 ** 10, mb: 2 ** 20 };
-/** As base64, a larger message would pass the longest string that Node.js can hold. */
-const MOST_BYTES = 200 * 2 ** 20;
-
-/** Reads settings by name, and remembers which names there are. */
-class Reader {
-  /** The commands that are clients of the API read TOKEN. */
-  readonly #known = ['TOKEN'];
-  readonly #environment: Environment;
-
-  constructor(environment: Environment) {
-    this.#environment = environment;
-  }
-
-  /** `parse` gives undefined for a wrong value. That is never shown, since it may be a secret. */
-  read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
-    this.#known.push(name);
-    const text = this.#environment[PREFIX + name]?.trim();
-    if (!text) return undefined;
-    const value = parse(text);
-    if (value === undefined) throw new StartError(`${PREFIX}${name} must be ${expected}.`);
-    return value;
-  }
-
-  text(name: string, expected = '', isRight: (text: string) => boolean = () => true): string | undefined {
-    return this.read(name, expected, (text) => (isRight(text) ? text : undefined));
-  }
-
-  oneOf<T extends string>(name: string, values: T[]): T | undefined {
-    return this.read(name, `one of ${values.join(', ')}`, (text) => values.find((one) => one === text.toLowerCase()));
-  }
-
-  integer(name: string, least: number, most: number): number | undefined {
-    const fits = (text: string) => /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most;
-    return this.read(name, `a number from ${least} to ${most}`, (text) => (fits(text) ? Number(text) : undefined));
-  }
-
-  size(name: string): number | undefined {
-    return this.read(name, 'a size from 1KB to 200MB, such as 50MB', (text) => {
-      const [, count, unit = ''] = /^(\d+) ?([km]b)?$/.exec(text.toLowerCase()) ?? [];
-      const bytes = Number(count) * (BYTES_IN[unit] ?? 1);
-      return bytes >= 1024 && bytes <= MOST_BYTES ? bytes : undefined;
-    });
-  }
-
-  /** A misspelt name would leave a default in force without a word. */
-  refuseNearMisses(): void {
-    for (const name of Object.keys(this.#environment).filter((one) => one.startsWith(PREFIX))) {
-      const stem = name.slice(PREFIX.length);
-      const advice =
-        this.#known.includes(stem) || name.startsWith(SCRIPT_SETTINGS) ? undefined : didYouMean(stem, this.#known);
-      if (advice) throw new StartError(`${name} is no setting; ${advice.replace('"', `"${PREFIX}`)}`);
-    }
-  }
-}
 
 const isUrl = (schemes: string[]) => (text: string) => URL.canParse(text) && schemes.includes(new URL(text).protocol);
 const isHost = (text: string) => isIP(text) !== 0 || /^[\w-]+(\.[\w-]+)*$/.test(text);
 const isLoopback = (host: string) =>
   host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
-const commaList = (text: string) => text.split(',').map((one) => one.trim());
 
 function addressList(text: string): string[] | undefined {
   const addresses = commaList(text).filter(Boolean);
@@ -124,6 +77,13 @@ function retryWaits(text: string): number[] | undefined {
 function networksOf(settings: Reader, name: string): string[] | undefined {
   const expected = 'IP addresses or ranges such as 192.0.2.0/24, with commas between';
   return settings.read(name, expected, (text) => (trustedRelaysFault(commaList(text)) ? undefined : commaList(text)));
+}
+
+function certificateOf(settings: Reader, stem: string): CertificateFiles | undefined {
+  const [cert, key, prefix] = [settings.text(`${stem}CERT`), settings.text(`${stem}KEY`), PREFIX + stem];
+  if (cert && key) return { cert: resolve(cert), key: resolve(key), prefix };
+  if (cert || key) throw new StartError(`TLS needs both ${prefix}CERT and ${prefix}KEY.`);
+  return undefined;
 }
 
 function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
@@ -153,15 +113,9 @@ function providerOf(settings: Reader): ProviderSettings | undefined {
   throw new StartError(`OpenID Connect needs both ${PREFIX}OIDC_ISSUER and ${PREFIX}OIDC_CLIENT_ID.`);
 }
 
-function methodList(text: string): SignInMethod[] | undefined {
-  const named = new Set(commaList(text.toLowerCase()));
-  const methods = SIGN_IN_METHODS.filter((method) => named.has(method));
-  return methods.length === named.size ? methods : undefined;
-}
-
 function signInOf(settings: Reader): SignInSettings {
   const provider = providerOf(settings);
-  const chosen = settings.read('SIGN_IN', `some of ${SIGN_IN_METHODS.join(', ')}, with commas between`, methodList);
+  const chosen = settings.someOf('SIGN_IN', SIGN_IN_METHODS);
   // Other ways in would get round the provider's second factor, so beside it they must be asked for.
   const methods = chosen ?? (provider ? ['oidc'] : ['password', 'mail']);
   if (methods.includes('oidc') && !provider) throw new StartError(`${PREFIX}SIGN_IN=oidc needs ${PREFIX}OIDC_ISSUER.`);
@@ -183,8 +137,12 @@ export function readSettings(environment: Environment): Settings {
   const listener = (prefix: string, port: number) => ({
     host: settings.text(`${prefix}HOST`, 'a host name or an IP address', isHost) ?? DEFAULTS.host,
     port: settings.integer(`${prefix}PORT`, 0, 65_535) ?? port,
+    tls: certificateOf(settings, `${prefix}TLS_`),
   });
   const [http, smtp] = [listener('', DEFAULTS.port), listener('SMTP_', DEFAULTS.smtpPort)];
+  const proxies = settings.read('SMTP_PROXIES', 'IP addresses with commas between', (text) =>
+    commaList(text).every((one) => isIP(one)) ? commaList(text) : undefined,
+  );
   const isDomain = (text: string) => isHost(text) && isIP(text) === 0;
   const domain = settings.text('DOMAIN', 'a mail domain in ASCII', isDomain)?.toLowerCase() ?? 'buckslip.localhost';
   const smtpUrl = settings.text('SMTP_URL', 'like smtp://user:password@host:587', isUrl(['smtp:', 'smtps:']));
@@ -196,8 +154,9 @@ export function readSettings(environment: Environment): Settings {
   const all: Settings = {
     databaseUrl,
     dataDir: resolve(settings.text('DATA') ?? DEFAULTS.dataDir),
+    duties: settings.someOf('DUTIES', DUTIES) ?? [...DUTIES],
     http,
-    smtp,
+    smtp: { ...smtp, tls: smtp.tls ?? http.tls, proxies },
     url: settings.text('URL', 'like https://flow.example.com', isUrl(['http:', 'https:']))?.replace(/\/+$/, ''),
     domain,
     smtpUrl,

@@ -1,14 +1,12 @@
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
 import { hosted } from '../api/hosted.ts';
-import { createHttpServer, GRACE_MS } from '../api/http-server.ts';
 import { LinkMailer } from '../api/people/links.ts';
 import { Provider } from '../api/people/provider.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
 import { Office } from '../documents/office.ts';
 import { Inbox } from '../mail/in/inbox.ts';
-import { createListener } from '../mail/in/listener.ts';
 import { createParser } from '../mail/in/parser.ts';
 import { Outbox } from '../mail/out/outbox.ts';
 import { Transports } from '../mail/out/transports/transports.ts';
@@ -16,8 +14,10 @@ import { Sources } from '../mail/sources/sources.ts';
 import { ReplyTokens } from '../mail/tokens.ts';
 import { Observers } from '../observers/observers.ts';
 import { Webhooks } from '../observers/webhooks.ts';
+import { Metrics } from '../operations/metrics.ts';
+import { Presence } from '../operations/presence.ts';
 import type { Clock } from '../runtime/clock.ts';
-import type { Log } from '../runtime/log.ts';
+import { masking, type Log } from '../runtime/log.ts';
 import { Vault } from '../runtime/vault.ts';
 import { Processes } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -28,7 +28,7 @@ import { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
 import { startDuties } from './duties.ts';
 import { keptSecret } from './kept-secret.ts';
-import { httpUrl, listen } from './listen.ts';
+import { startHttp, startSmtp } from './listeners.ts';
 import { auditedSettings, type Settings } from './settings.ts';
 
 export interface Foundations {
@@ -37,16 +37,19 @@ export interface Foundations {
   clock: Clock;
   log: Log;
   listens: { http: boolean; smtp: boolean };
+  onFatal(this: void, error: Error): void;
   /** Registers something to be closed when the server stops, or fails to start. The last is closed first. */
   onClose(this: void, close: () => Promise<unknown>): void;
 }
 
 /** The one place where the parts are put together. */
-export async function wire(settings: Settings, { db, sandbox, clock, log, listens, onClose }: Foundations) {
-  const { dataDir, domain, adminEmail, senderPolicy, limits, smtpUrl, privilegedAuthors, signIn, importRoot } =
-    settings;
+export async function wire(settings: Settings, foundations: Foundations) {
+  const { db, sandbox, clock, listens, onClose, onFatal } = foundations;
+  const { dataDir, domain, adminEmail, limits, smtpUrl, privilegedAuthors, signIn, importRoot, duties } = settings;
   const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
+  const keys = { tokens: new ReplyTokens(secret), sealer: new Sealer(secret), vault: new Vault(secret) };
+  const log = masking(foundations.log, (text) => keys.tokens.mask(text));
   const registry = new Registry(db);
   function owned<Part extends { close(): Promise<unknown> }>(part: Part): Part {
     onClose(() => part.close());
@@ -54,32 +57,27 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, listen
   }
   const processes = owned(new Processes());
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
-  const keys = { tokens: new ReplyTokens(secret), sealer: new Sealer(secret), vault: new Vault(secret) };
   const parts = { ...core, ...keys, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
   const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited: auditedSettings(settings) });
 
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
   const webhooks = owned(new Webhooks(parts, settings.webhookNetworks));
-  const parser = owned(createParser({ secret, policy: senderPolicy }));
+  const parser = owned(createParser({ secret, policy: settings.senderPolicy }));
   const { retryMs, whenUnknown } = settings;
   const workers = {
     inbox: new Inbox(parts, parser),
     outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, whenUnknown })),
     sources: owned(new Sources(parts)),
-    indexer: owned(new Indexer(parts)),
+    indexer: new Indexer(parts, secret),
     watcher: owned(new Watcher(parts)),
     observers: new Observers(parts),
+    presence: owned(new Presence(parts, duties, onFatal)),
   };
 
-  const smtp = createListener(parts, limits.messageBytes);
-  const smtpPort = listens.smtp ? await listen(smtp.server, settings.smtp, 'BUCKSLIP_SMTP_') : undefined;
-  if (listens.smtp) onClose(() => new Promise<void>((resolve) => smtp.close(resolve)));
-
-  const { server: http, serve } = createHttpServer();
-  const port = listens.http ? await listen(http, settings.http, 'BUCKSLIP_') : undefined;
-  const localUrl = httpUrl(settings.http.host, port ?? settings.http.port);
-  const url = settings.url ?? localUrl;
+  const smtp = listens.smtp && duties.includes('mail-in') ? owned(await startSmtp(parts, settings)) : undefined;
+  const http = owned(await startHttp(settings, listens.http));
+  const url = settings.url ?? http.url;
   const basePath = new URL(url).pathname.replace(/\/$/, '');
   const linkMailer = new LinkMailer({ ...parts, url }, transports, !smtpUrl);
   onClose(() => linkMailer.idle());
@@ -88,6 +86,8 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, listen
     ...parts,
     ...workers,
     parser,
+    duties,
+    metrics: new Metrics(parts),
     transports,
     webhooks,
     url,
@@ -97,31 +97,29 @@ export async function wire(settings: Settings, { db, sandbox, clock, log, listen
     linkMailer,
     provider,
   });
-  serve(api);
+  http.serve(api);
   const guest = hosted(api, url, limits.jsonDepth);
 
-  const duties = startDuties(parts, workers, { to: settings.alertEmail, sender: `postmaster@${domain}`, url });
-  onClose(() => duties.stop());
-  onClose(async () => {
-    const impatience = setTimeout(() => http.closeAllConnections(), GRACE_MS);
-    // An event stream would keep its connection open for ever.
-    await workers.observers.close();
-    await Promise.all([new Promise((resolve) => http.close(resolve)), guest.close()]);
-    clearTimeout(impatience);
-  });
+  const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
+  const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
+  const background = startDuties(parts, workers, { duties, alerts, renewals });
+  // A round of extraction can take a minute, so it is cut short.
+  onClose(() => Promise.all([background.stop(), workers.indexer.close()]));
+  // What comes from outside ends first. An event stream would keep its connection open for ever.
+  onClose(() => Promise.all([workers.observers.close(), http.close(), guest.close()]));
 
   return {
     /** Where the API answers on this machine. */
-    url: localUrl,
+    url: http.url,
     publicUrl: url,
-    port,
-    smtpPort,
+    port: http.port,
+    smtpPort: smtp?.port,
     fetch: guest.fetch,
     router: () => guest.router(),
     admin,
     isFirstStart,
     /** Where sent mail lands, in local mode. */
     maildir: smtpUrl ? undefined : maildir,
-    settle: () => linkMailer.idle().then(() => duties.settle()),
+    settle: () => linkMailer.idle().then(() => background.settle()),
   };
 }

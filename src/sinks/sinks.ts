@@ -42,6 +42,11 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.dryRuns = new DryRuns(parts);
   }
 
+  /** How many events are waiting or under way. */
+  get waiting(): number {
+    return this.#line.weight;
+  }
+
   /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */
   submit(submission: Submission): Promise<Outcome[]> {
     if (this.#line.weight >= MOST_WAITING_EVENTS || this.#line.bytes >= MOST_WAITING_BYTES) {

@@ -12,6 +12,7 @@ import { itemReadRoutes } from './item-reads.ts';
 import { itemWriteRoutes } from './item-writes.ts';
 import { mailRoutes } from './mail.ts';
 import { observerRoutes } from './observers.ts';
+import { operationRoutes } from './operations.ts';
 import { outboxRoutes } from './outbox.ts';
 import { pdfRoutes } from './pdf.ts';
 import { routingRoutes } from './routing.ts';
@@ -44,4 +45,5 @@ export const ROUTES: Route[] = [
   ...pdfRoutes,
   ...observerRoutes,
   ...outboxRoutes,
+  ...operationRoutes,
 ];

@@ -9,16 +9,21 @@ interface Props {
   children: ReactNode;
 }
 
+interface State {
+  place: string;
+  hasFailed: boolean;
+}
+
 /** A screen that fails, as when an upgrade has replaced its files, leaves the menu working. */
-export class Boundary extends Component<Props, { hasFailed: boolean }> {
-  override state = { hasFailed: false };
+export class Boundary extends Component<Props, State> {
+  override state = { place: this.props.place, hasFailed: false };
 
   static getDerivedStateFromError() {
     return { hasFailed: true };
   }
 
-  override componentDidUpdate(before: Props): void {
-    if (this.state.hasFailed && before.place !== this.props.place) this.setState({ hasFailed: false });
+  static getDerivedStateFromProps({ place }: Props, state: State) {
+    return place === state.place ? null : { place, hasFailed: false };
   }
 
   override render() {

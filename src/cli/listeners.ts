@@ -1,0 +1,31 @@
+import { createHttpServer } from '../api/http-server.ts';
+import { createListener } from '../mail/in/listener.ts';
+import type { MailParts } from '../mail/parts.ts';
+import { readCertificate, renewal } from '../operations/certificate.ts';
+import { httpUrl, listen } from './listen.ts';
+import type { Settings } from './settings.ts';
+
+/** With `opens` false it has no port, and serves only the program that hosts it. */
+export async function startHttp({ http: settings }: Settings, opens: boolean) {
+  const { tls, host } = settings;
+  const pems = tls && (await readCertificate(tls));
+  const http = createHttpServer(pems);
+  const port = opens ? await listen(http.server, settings, 'BUCKSLIP_') : undefined;
+  const url = httpUrl(host, port ?? settings.port).replace('http', pems ? 'https' : 'http');
+  return { ...http, port, url, renew: tls && pems && renewal(tls, pems, http.useCertificate) };
+}
+
+export async function startSmtp(parts: MailParts, { smtp: settings, limits }: Settings) {
+  const { tls, proxies } = settings;
+  const pems = tls && (await readCertificate(tls));
+  const smtp = createListener(parts, limits.messageBytes, {
+    ...(pems && { ...pems, minVersion: 'TLSv1.2', disabledCommands: ['AUTH'] }),
+    // smtp-server takes the addresses to trust, which its types do not say.
+    useProxy: proxies as boolean | undefined,
+  });
+  return {
+    port: await listen(smtp.server, settings, 'BUCKSLIP_SMTP_'),
+    renew: tls && pems && renewal(tls, pems, (renewed) => smtp.updateSecureContext(renewed)),
+    close: () => new Promise<void>((resolve) => smtp.close(resolve)),
+  };
+}
