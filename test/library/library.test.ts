@@ -1,9 +1,13 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import express from 'express';
-import { BuckslipError, createClient, startBuckslip, StartError, type Buckslip, type Client } from '../../src/index.ts';
+import type { Buckslip, Client } from '../../src/index.ts';
+import { built } from '../support/built.ts';
 import { freshDatabase } from '../support/database.ts';
 import { approvalTable } from '../support/site.ts';
+
+const { BuckslipError, createClient, startBuckslip, StartError } =
+  await built<typeof import('../../src/index.ts')>('index');
 
 const FILE = { filename: 'note.txt', contentType: 'text/plain', base64: btoa('hello') };
 const CLAIM = { subject: 'Taxi', fields: { approvers: 'max@example.com' } };
