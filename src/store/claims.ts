@@ -7,20 +7,25 @@ export const LEASE_MS = 15_000;
 
 /** A table whose rows fall due, and are then worked on by one process at a time. */
 export interface Queue<Row> {
-  table: 'timers' | 'inbox' | 'outbox' | 'watches';
+  table: 'timers' | 'inbox' | 'outbox' | 'watches' | 'extractions';
+  /** Tells its statement from those of other queues on the same table. */
+  name?: string;
   /** SQL that may name the row as `q`, and the time as `now`. */
   returning: string;
   where?: string;
+  /** Only the rows with this value. */
+  among?: { column: string; value: string };
   set?: string;
   /** Never set: it carries the type of what `returning` gives. */
   row?: Row;
 }
 
-const claimSql = ({ table, returning, where = 'true', set }: Queue<unknown>) => `
+const claimSql = ({ table, returning, where = 'true', set, among }: Queue<unknown>) => `
   UPDATE ${table} q SET claim = ?, leased_until = ?${set ? `, ${set}` : ''}
   FROM (SELECT ?::timestamptz AS now) clock
   WHERE q.id = ANY (ARRAY(
     SELECT id FROM ${table} q WHERE due_at <= now AND (leased_until IS NULL OR leased_until <= now) AND ${where}
+    ${among ? `AND ${among.column} = ?` : ''}
     ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
   RETURNING q.id, ${returning}`;
 
@@ -35,8 +40,9 @@ export async function withClaimed<Row>(
 ): Promise<boolean> {
   const claim = randomUUID();
   const leaseEnd = () => new Date(clock() + LEASE_MS);
-  const bindings = [claim, leaseEnd(), new Date(clock()), limit];
-  const rows = await query<Row & { id: string }>(db, claimSql(queue), bindings, `claim-${queue.table}`);
+  const bindings = [claim, leaseEnd(), new Date(clock()), ...(queue.among ? [queue.among.value] : []), limit];
+  const name = `claim-${queue.name ?? queue.table}`;
+  const rows = await query<Row & { id: string }>(db, claimSql(queue), bindings, name);
   if (rows.length === 0) return false;
 
   const ids = rows.map(({ id }) => id);

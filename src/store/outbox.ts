@@ -1,14 +1,38 @@
+import type { Knex } from 'knex';
 import type { Letter, Outgoing } from '../model/letter.ts';
-import type { Queue } from './claims.ts';
-import { given, page, query, type Db, type Page, type PageQuery } from './sql.ts';
+import type { Credential } from '../model/user.ts';
+import { during, given, page, query, type Db, type Page, type PageQuery, type Period } from './sql.ts';
 
 export const OUTBOX_STATUSES = ['queued', 'held', 'sending', 'sent', 'failed', 'cancelled'] as const;
 export type OutboxStatus = (typeof OUTBOX_STATUSES)[number];
 
+export const FATES = ['sent', 'deferred', 'rejected', 'unknown', 'bounced', 'suppressed'] as const;
+
+export interface Fate {
+  address: string;
+  status: (typeof FATES)[number];
+  /** The server's words. */
+  reply: string;
+  transport?: string;
+  /** Their transport was offline or busy while others got the message, so this used up no attempt of theirs. */
+  untried?: 'fault' | 'busy';
+}
+
 export interface Attempt {
   at: string;
-  /** The server's words for each recipient. Empty while it runs, and where a crash left its fate unknown. */
-  recipients: { address: string; status: 'sent' | 'deferred' | 'rejected' | 'unknown' | 'bounced'; reply: string }[];
+  transport?: string;
+  /** Empty while it runs, and where a crash cut it short. */
+  recipients: Fate[];
+}
+
+/** What is done besides sending. */
+export interface Extras {
+  /** Office documents get a PDF in their place, or beside them. */
+  pdf?: 'replace' | 'add';
+  /** Once sent, it becomes an item there, submitted by whoever queued it. */
+  fileIn?: { folder: string; credential: Credential };
+  /** It has no words of its own: it carries the notices that name it. */
+  isDigest?: true;
 }
 
 export interface OutboxMessage<L = Letter<string>> {
@@ -16,64 +40,101 @@ export interface OutboxMessage<L = Letter<string>> {
   itemId: string | null;
   folder: string | null;
   sender: string;
-  /** Who handed it over, if no table or incident made it. */
+  /** Who handed it over, and in which set, if no table or incident made it. */
   queuedBy: string | null;
+  setId: string | null;
+  digestId: string | null;
   status: OutboxStatus;
+  lane: string;
+  transport: string | null;
   letter: L;
+  extras: Extras | null;
   attempts: Attempt[];
   /** How many of the attempts belong to earlier cycles. */
   cycleStart: number;
+  /** How many of them came before it was last sent again to everyone. */
+  freshStart: number;
   createdAt: Date;
+  /** While it is held: when it would have been due. */
   dueAt: Date | null;
 }
 
 export type AnyOutgoing = OutboxMessage<Outgoing<string>>;
 
-const COLUMNS = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.letter, q.attempts, q.cycle_start AS "cycleStart",
-  q.created_at AS "createdAt", q.due_at AS "dueAt", q.queued_by AS "queuedBy"`;
+const BESIDES_LETTER = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.attempts, q.cycle_start AS "cycleStart",
+  q.fresh_start AS "freshStart", q.created_at AS "createdAt", q.queued_by AS "queuedBy", q.set_id AS "setId",
+  q.digest_id AS "digestId", q.lane, q.transport, q.extras,
+  CASE q.status WHEN 'held' THEN q.send_at ELSE q.due_at END AS "dueAt"`;
+export const OUTBOX_COLUMNS = `${BESIDES_LETTER}, q.letter`;
+const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
 
-/** The attempt is on record before it starts. */
-export const OUTBOX: Queue<OutboxMessage> = {
-  table: 'outbox',
-  set: `status = 'sending', attempts = q.attempts || jsonb_build_object(
-    'at', to_char(now AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'recipients', '[]'::jsonb)`,
-  returning: COLUMNS,
-};
+export const outboxRows = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${OUTBOX_COLUMNS}`));
 
-const messages = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${COLUMNS}`));
-
+/** Mail only, as is `outgoingOf`. */
 export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<OutboxMessage[]> {
   if (ids.length === 0) return [];
-  return query(db, `SELECT q.id, ${COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[])`, [ids], 'load-outgoing');
+  const sql = `SELECT q.id, ${OUTBOX_COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[]) AND ${IS_MAIL}`;
+  return query(db, sql, [ids], 'load-outgoing');
 }
 
 export const outgoingOf = (db: Db, itemId: string): Promise<OutboxMessage[]> =>
-  messages(db).where({ item_id: itemId }).whereRaw(`letter->>'kind' <> 'webhook'`);
+  outboxRows(db).where({ item_id: itemId }).whereRaw(IS_MAIL);
 
-export function listOutgoing(
-  db: Db,
-  filter: { status?: OutboxStatus; queuedBy?: string } & PageQuery,
-): Promise<Page<OutboxMessage>> {
-  const rows = messages(db).where(given({ status: filter.status, queued_by: filter.queuedBy }));
-  return page(rows, filter, ['id', 'desc'], (message: OutboxMessage) => message.id);
+export interface OutboxFilter extends Period {
+  ids?: string[];
+  status?: OutboxStatus;
+  recipient?: string;
+  set?: string;
+  item?: string;
+  transport?: string;
+  folder?: string;
+  /** The limit of a mailer's sight. */
+  queuedBy?: string;
 }
 
-/** Starts a new cycle of attempts for a message that failed. */
+export function matching(rows: Knex.QueryBuilder, filter: OutboxFilter): Knex.QueryBuilder {
+  const { ids, status, recipient, set, item, transport, folder, queuedBy } = filter;
+  rows.where(given({ status, set_id: set, item_id: item, transport, folder, queued_by: queuedBy }));
+  if (ids) rows.whereRaw('id = ANY (?::uuid[])', [ids]);
+  // The search of the text spares nearly every row the parsing.
+  const isFor = 'CASE WHEN strpos(letter::text, ?) > 0 THEN ? IN (SELECT recipients_of(letter)) END';
+  if (recipient) rows.whereRaw(isFor, [recipient, recipient]);
+  return during(rows, 'created_at', filter);
+}
+
+export const findOutgoing = (db: Db, filter: OutboxFilter): Promise<AnyOutgoing | undefined> =>
+  matching(outboxRows(db), filter).first();
+
+/** The letters come without their content. */
+export function listOutgoing(db: Db, filter: OutboxFilter & PageQuery): Promise<Page<AnyOutgoing>> {
+  const columns = `q.id, ${BESIDES_LETTER}, q.letter::jsonb - '{text,html,data,attachments}'::text[] AS letter`;
+  const rows = matching(db('outbox AS q').select(db.raw(columns)), filter);
+  return page(rows, filter, ['id', 'desc'], (message: AnyOutgoing) => message.id);
+}
+
+/** Sent mail piles up for ever, and counting it all would keep the database from other work. */
+export const MOST_COUNTED_AS_SENT = 100_000;
+
+export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Record<OutboxStatus, number>> {
+  const statuses = () => matching(db('outbox').select('status'), filter);
+  const both = [
+    statuses().whereRaw(`status <> 'sent'`),
+    statuses().whereRaw(`status = 'sent'`).limit(MOST_COUNTED_AS_SENT),
+  ];
+  const sql = 'SELECT status, count(*) FROM (? UNION ALL ?) found GROUP BY status';
+  const found = await query<{ status: OutboxStatus; count: number }>(db, sql, both);
+  const counts = { queued: 0, held: 0, sending: 0, sent: 0, failed: 0, cancelled: 0 };
+  for (const { status, count } of found) counts[status] = count;
+  return counts;
+}
+
+export const NEW_CYCLE = 'cycle_start = jsonb_array_length(attempts)';
+
+/** For the retry of an incident: a new cycle for its message. That of a webhook call stands for all to its endpoint. */
 export async function requeueOutgoing(db: Db, id: string, now: Date): Promise<void> {
-  await db('outbox')
-    .where({ id, status: 'failed' })
-    .update({ status: 'queued', due_at: now, cycle_start: db.raw('jsonb_array_length(attempts)') });
-}
-
-/** When responses were sent to each of these people since some time, oldest first. */
-export async function responsesSince(db: Db, addresses: string[], since: Date): Promise<Map<string, number[]>> {
-  if (addresses.length === 0) return new Map();
-  const rows = await query<{ address: string; times: Date[] }>(
-    db,
-    `SELECT responds_to AS address, array_agg(tried_at ORDER BY tried_at) AS times FROM outbox
-     WHERE responds_to = ANY (?::text[]) AND tried_at > ? GROUP BY responds_to`,
-    [addresses, since],
-    'responses-since',
-  );
-  return new Map(rows.map(({ address, times }) => [address, times.map(Number)]));
+  const sql = `UPDATE outbox SET status = 'queued', due_at = ?, ${NEW_CYCLE}
+    WHERE status IN ('failed', 'held') AND id = ANY (?::uuid || ARRAY(
+      SELECT other.id FROM outbox one, outbox other WHERE one.id = ? AND one.lane LIKE 'webhook:%'
+        AND other.status = 'failed' AND other.lane = one.lane AND other.letter->>'kind' = 'webhook'))`;
+  await query(db, sql, [now, id, id]);
 }

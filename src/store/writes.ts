@@ -5,21 +5,28 @@ import type { Outgoing } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import type { Bodies } from './bodies.ts';
 import { packBodies, STORE_BODIES } from './body-writes.ts';
+import type { Bounce } from './bounces.ts';
 import { isConflict } from './database/errors.ts';
 import type { KeptResponse } from './idempotency.ts';
 import type { Envelope, ThreadMessage } from './inbox.ts';
-import type { Attempt, OutboxStatus } from './outbox.ts';
+import { startOf } from './outbox-lanes.ts';
+import type { Attempt, Extras, OutboxStatus } from './outbox.ts';
 import { query, type Db } from './sql.ts';
+import type { Suppression } from './suppressions.ts';
 
 /** The rows of each kind of write. Times are ISO strings. */
 export interface WriteRows {
   items: Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
     audience: string[];
+    lists?: string[];
+    stateSince?: string;
     length: number;
     hash: string | null;
     doc: Omit<Item, 'text'> & { text: undefined };
   };
   holds: { itemId: string; hash: string };
+  /** Lets go of all that this id holds. */
+  unholds: { itemId: string };
   links: Link;
   wakes: { id: string; folder: string; dueAt: string };
   rests: { id: string };
@@ -30,19 +37,32 @@ export interface WriteRows {
     sender: string;
     respondsTo?: string;
     queuedBy?: string;
+    setId?: string;
     letter: Outgoing<string>;
+    extras?: Extras;
     at: string;
     dueAt: string;
+    /** Default: that of its kind. */
+    lane?: string;
+    held?: boolean;
   };
-  /** With `claim` null, it holds whoever has the row. */
+  /** What is left out stays as it is. */
   deliveries: {
     id: string;
-    claim: string | null;
+    claim: string;
     status: OutboxStatus;
     attempts: Attempt[];
     triedAt: string | null;
     dueAt: string | null;
+    lane?: string;
+    transport?: string;
+    letter?: Outgoing<string>;
+    itemId?: string;
   };
+  bounces: Bounce;
+  suppressions: Omit<Suppression, 'addedBy'>;
+  /** Takes an address off the suppression list, unless a person put it there. */
+  reprieves: { address: string };
   arrivals: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
   /** Inbox rows that are done with, or that wait for another try. */
   handled: { id: string; claim: string; dueAt: string | null };
@@ -60,14 +80,18 @@ type Kind = keyof WriteRows;
 const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   items: [
     `id uuid, folder text, state text, open boolean, deleted boolean, "createdAt" timestamptz, audience text[],
-     "textHash" text, length integer, hash text, doc json`,
-    `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc)
-     SELECT * FROM r
-     ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc) = (
+     "textHash" text, length integer, hash text, doc json, lists text[], "stateSince" timestamptz`,
+    `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc,
+       lists, state_since)
+     SELECT id, folder, state, open, deleted, "createdAt", audience, "textHash", length, hash, doc,
+       coalesce(lists, '{}'), "stateSince" FROM r
+     ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc,
+       lists, state_since) = (
        excluded.state, excluded.open, excluded.deleted, excluded.audience, excluded.text_hash,
-       excluded.audit_length, excluded.audit_hash, excluded.doc)`,
+       excluded.audit_length, excluded.audit_hash, excluded.doc, excluded.lists, excluded.state_since)`,
   ],
   holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
+  unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
   links: [
     `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
      "from" text, "to" text, result text, details text, "detailsHash" text, hash text`,
@@ -82,15 +106,32 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   letters: [
     `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
-     "dueAt" timestamptz, "queuedBy" text`,
-    'INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, due_at, queued_by) SELECT * FROM r',
+     "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
+    `INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, queued_by, set_id, extras, lane,
+       status, due_at, send_at)
+     SELECT id, "itemId", folder, sender, "respondsTo", letter, at, "queuedBy", "setId", extras, lane,
+       CASE WHEN held THEN 'held' ELSE 'queued' END,
+       CASE WHEN held THEN NULL ELSE "dueAt" END, CASE WHEN held THEN "dueAt" END FROM r`,
   ],
   // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
   deliveries: [
-    'id uuid, claim uuid, status text, attempts jsonb, "triedAt" timestamptz, "dueAt" timestamptz',
-    `UPDATE outbox o SET status = r.status, attempts = r.attempts, tried_at = coalesce(r."triedAt", o.tried_at),
-       due_at = r."dueAt", claim = NULL, leased_until = NULL
-     FROM r WHERE o.id = ANY (ARRAY[r.id]) AND (r.claim IS NULL OR o.claim = r.claim)`,
+    `id uuid, claim uuid, status text, attempts jsonb, "triedAt" timestamptz, "dueAt" timestamptz, lane text,
+     transport text, letter json, "itemId" uuid`,
+    `UPDATE outbox o SET status = CASE WHEN r.status = 'queued' THEN coalesce(o.wanted, r.status) ELSE r.status END,
+       due_at = CASE WHEN r.status = 'queued' AND o.wanted IS NULL THEN r."dueAt" END, send_at = r."dueAt",
+       attempts = r.attempts, tried_at = r."triedAt", lane = coalesce(r.lane, o.lane),
+       transport = coalesce(r.transport, o.transport), letter = coalesce(r.letter, o.letter),
+       item_id = coalesce(r."itemId", o.item_id), wanted = NULL, claim = NULL, leased_until = NULL
+     FROM r WHERE o.id = ANY (ARRAY[r.id]) AND o.claim = r.claim RETURNING 1`,
+  ],
+  bounces: ['id uuid, "outboxId" uuid, failures json, at timestamptz', 'INSERT INTO bounces SELECT * FROM r'],
+  suppressions: [
+    'address text, reason text, at timestamptz',
+    'INSERT INTO suppressions (address, reason, at) SELECT * FROM r ORDER BY address ON CONFLICT DO NOTHING',
+  ],
+  reprieves: [
+    'address text',
+    'DELETE FROM suppressions WHERE address = ANY (ARRAY(SELECT * FROM r)) AND added_by IS NULL',
   ],
   arrivals: [
     'id uuid, folder text, fingerprint text, "rawHash" text, envelope json, at timestamptz',
@@ -131,10 +172,12 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
 const KINDS = Object.keys(STATEMENTS) as Kind[];
 
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
-const EXCLUSIVE: Kind[] = ['handled'];
+const EXCLUSIVE: Kind[] = ['handled', 'deliveries'];
 
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
+
+const inLane = (row: WriteRows['letters']) => (row.lane ? row : { ...row, ...startOf(row.letter, row.dueAt) });
 
 /** Everything that a group of events changes. It commits as one statement, and so in one round trip. */
 export class Writes {
@@ -142,7 +185,8 @@ export class Writes {
   readonly #bodies = new Map<string, Buffer>();
 
   add<K extends Kind>(kind: K, row: WriteRows[K]): void {
-    ((this.#rows[kind] ??= []) as WriteRows[K][]).push(row);
+    const added = kind === 'letters' ? inLane(row as WriteRows['letters']) : row;
+    ((this.#rows[kind] ??= []) as unknown[]).push(added);
   }
 
   addBodies(bodies: Bodies): void {
@@ -154,6 +198,8 @@ export class Writes {
   }
 
   async commit(db: Db): Promise<void> {
+    // Steering locks rows in this order too.
+    this.#rows.deliveries?.sort((a, b) => (a.id < b.id ? -1 : 1));
     const kinds = KINDS.filter((kind) => this.#rows[kind]);
     const exclusive = kinds.filter((kind) => EXCLUSIVE.includes(kind));
     const parts = kinds.map((kind) => {
@@ -174,7 +220,8 @@ export class Writes {
       await query(db, `WITH ${parts.join(', ')} SELECT ${checks.join(', ')}`, bindings, `commit-${shape}`);
     } catch (error) {
       const { code, table } = error as { code?: string; table?: string };
-      if (isConflict(error) && (code === '40001' || table === 'idempotency' || table === 'imports')) throw new AlreadyDone();
+      if (isConflict(error) && (code === '40001' || table === 'idempotency' || table === 'imports'))
+        throw new AlreadyDone();
       throw error;
     }
   }

@@ -1,81 +1,105 @@
 import { Type } from 'typebox';
-import { isAdmin } from '../../engine/rights.ts';
-import { Nullable, Options, Strict } from '../../model/schema.ts';
-import { MessageBody, queueing } from '../../sinks/mail-set.ts';
-import { listOutgoing, loadOutgoing, OUTBOX_STATUSES, type OutboxMessage } from '../../store/outbox.ts';
-import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
-import { route } from '../route.ts';
+import { folderAt } from '../../mail/addresses.ts';
+import { attachmentsOf } from '../../mail/out/compose-stored.ts';
+import { Options } from '../../model/schema.ts';
+import { MailSet, queueing, type Surroundings } from '../../sinks/mail-set.ts';
+import { readBody } from '../../store/bodies.ts';
+import { countOutgoing, listOutgoing, MOST_COUNTED_AS_SENT } from '../../store/outbox.ts';
+import { Filter, filterFor, MAILERS, ownMessage } from '../outbox/selection.ts';
+import { steeringRoutes } from '../outbox/steering-routes.ts';
+import { suppressionRoutes } from '../outbox/suppression-routes.ts';
+import { mailOf, outgoingView, OutgoingView, Status, wholeOutgoingView, WholeOutgoingView } from '../outbox/views.ts';
+import { mailSetFromXml } from '../outbox/xml.ts';
+import { notFound, PageOf, pageQuery, pagingById } from '../params.ts';
+import { route, type ApiParts } from '../route.ts';
 import { submit } from '../submit.ts';
 
-const MOST_IN_SET = 1000;
-const MAILERS = ['admin', 'mailer'];
-const Text = Type.String();
+const Count = Type.Integer();
 
-const OutgoingView = Type.Object({
-  id: Text,
-  kind: Type.Enum(['request', 'notice', 'alert']),
-  itemId: Nullable(Text),
-  from: Text,
-  to: Type.Array(Text),
-  cc: Type.Array(Text),
-  bcc: Type.Array(Text),
-  subject: Text,
-  status: Type.Enum(OUTBOX_STATUSES),
-  createdAt: Text,
-  dueAt: Nullable(Text),
-  attempts: Type.Array(
-    Type.Object({ at: Text, recipients: Type.Array(Type.Object({ address: Text, status: Text, reply: Text })) }),
-  ),
-});
-
-function outgoingView({ id, itemId, sender, letter, status, createdAt, dueAt, attempts }: OutboxMessage) {
-  const { kind, to, subject } = letter;
-  const { cc = [], bcc = [] } = letter.kind === 'request' ? {} : letter;
-  return { id, kind, itemId, from: sender, to, cc, bcc, subject, status, createdAt, dueAt, attempts };
+/** Each question is asked once for a whole set. */
+function surroundingsOf({ office, registry, domain }: ApiParts): Surroundings {
+  const folders = new Map<string, string | null>([[`postmaster@${domain}`, null]]);
+  let isInstalled: Promise<boolean> | undefined;
+  return {
+    converts: async (file) => (office.takes(file) ? (isInstalled ??= office.isInstalled()) : undefined),
+    async folderAt(address) {
+      if (!folders.has(address)) folders.set(address, (await folderAt(registry, domain, address))?.name ?? null);
+      return folders.get(address) ?? null;
+    },
+  };
 }
 
 export const outboxRoutes = [
   route({
     method: 'post',
     path: '/api/outbox',
-    summary: 'Queue separate messages. They are checked whole, and stored all or none.',
+    summary: 'Queue a set of separate messages, given as JSON or XML. It is checked whole, and stored all or none.',
     roles: MAILERS,
     raisesEvents: true,
-    body: Strict({ messages: Type.Array(MessageBody, { minItems: 1, maxItems: MOST_IN_SET }) }),
+    body: MailSet,
+    fromXml: mailSetFromXml,
     status: 201,
-    response: Type.Object({ messages: Type.Array(Type.Object({ id: Text, status: Type.Enum(OUTBOX_STATUSES) })) }),
-    handle(call) {
-      const { ids, submission } = queueing(call, call.body.messages);
-      const body = { messages: ids.map((id) => ({ id, status: 'queued' })) };
-      return submit(call, submission, async () => ({ status: 201, body }));
+    response: Type.Object({
+      set: Type.String(),
+      messages: Type.Array(Type.Object({ id: Type.String(), status: Status })),
+    }),
+    async handle(call) {
+      const { answer, submission } = await queueing(call, surroundingsOf(call.parts), call.body);
+      return submit(call, submission, async () => ({ status: 201, body: answer }));
     },
   }),
   route({
     method: 'get',
     path: '/api/outbox',
-    summary: 'List outgoing mail, newest first. A mailer sees what they queued.',
+    summary: 'List outgoing mail and webhook calls, newest first. A mailer sees what they queued.',
     roles: MAILERS,
-    query: Options({ status: Type.Enum(OUTBOX_STATUSES), ...pagingById }),
+    query: Options({ ...Filter.properties, ...pagingById }),
     response: PageOf('messages', OutgoingView),
     async handle({ parts, actor, query }) {
-      const { rows, next } = await listOutgoing(parts.db, {
-        status: query.status,
-        queuedBy: isAdmin(actor) ? undefined : actor.email,
-        ...pageQuery(query),
-      });
-      return { body: { messages: rows.map(outgoingView), next } };
+      const { rows, next } = await listOutgoing(parts.db, { ...filterFor(actor, query), ...pageQuery(query) });
+      return { body: { messages: rows.map((message) => outgoingView(parts, message)), next } };
     },
   }),
   route({
     method: 'get',
-    path: '/api/outbox/:id',
-    summary: 'Read an outgoing message, with each attempt to send it.',
+    path: '/api/outbox/counts',
+    summary: 'Count outgoing messages by status.',
     roles: MAILERS,
-    response: OutgoingView,
-    async handle({ parts, actor, params }) {
-      const [message] = await loadOutgoing(parts.db, [idParam(params.id, 'message')]);
-      if (!message || !(isAdmin(actor) || message.queuedBy === actor.email)) throw notFound('message');
-      return { body: outgoingView(message) };
+    query: Filter,
+    response: Type.Object({
+      queued: Count,
+      held: Count,
+      sending: Count,
+      sent: Type.Integer({ description: `The count stops at ${MOST_COUNTED_AS_SENT}.` }),
+      failed: Count,
+      cancelled: Count,
+    }),
+    handle: async ({ parts, actor, query }) => ({ body: await countOutgoing(parts.db, filterFor(actor, query)) }),
+  }),
+  route({
+    method: 'get',
+    path: '/api/outbox/:id',
+    summary: 'Read an outgoing message, with its content and each attempt to send it.',
+    roles: MAILERS,
+    response: WholeOutgoingView,
+    handle: async (call) => ({ body: await wholeOutgoingView(call.parts, await ownMessage(call, call.parts.db)) }),
+  }),
+  route({
+    method: 'get',
+    path: '/api/outbox/:id/attachments/:hash/:filename',
+    summary: 'Download an attachment of an outgoing message.',
+    roles: MAILERS,
+    response: 'file',
+    async handle(call) {
+      const [{ db, tokens }, { hash, filename }] = [call.parts, call.params];
+      const mail = await mailOf(call.parts, await ownMessage(call, db));
+      const file = mail && attachmentsOf(mail).find((one) => one.hash === hash);
+      if (!file) throw notFound('attachment');
+      return {
+        file: { bytes: await tokens.maskFile(await readBody(db, hash)), filename, contentType: file.contentType },
+      };
     },
   }),
+  ...steeringRoutes,
+  ...suppressionRoutes,
 ];

@@ -1,64 +1,77 @@
 import { recipientsOf } from '../../model/letter.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
-import type { Attempt, OutboxMessage } from '../../store/outbox.ts';
+import { newId } from '../../runtime/id.ts';
+import type { Bounce } from '../../store/bounces.ts';
+import type { AnyOutgoing, Attempt, Fate } from '../../store/outbox.ts';
 import type { Writes } from '../../store/writes.ts';
 
-type Fate = Attempt['recipients'][number];
+// What the attempts of a message say about each of its recipients.
 
-function latestFates(attempts: readonly Attempt[]): Map<string, Fate> {
-  return new Map(attempts.flatMap(({ recipients }) => recipients.map((fate) => [fate.address, fate])));
+export type History = Pick<AnyOutgoing, 'letter' | 'attempts' | 'cycleStart' | 'freshStart'>;
+
+const INTERRUPTED = 'The server stopped while sending it, so it may or may not have arrived.';
+const FINAL: Fate['status'][] = ['rejected', 'bounced', 'suppressed'];
+const NOUNS = { request: 'The request', webhook: 'The webhook call', notice: 'The mail', alert: 'The alert' };
+
+const fatesIn = (attempts: Attempt[]): Fate[] => attempts.flatMap(({ recipients }) => recipients);
+
+export const latestFates = ({ attempts, freshStart }: History): Map<string, Fate> =>
+  new Map(fatesIn(attempts.slice(freshStart)).map((fate) => [fate.address, fate]));
+
+export function unreached(message: History): string[] {
+  const fates = latestFates(message);
+  return recipientsOf(message.letter).filter((address) => fates.get(address)?.status !== 'sent');
 }
 
-const unreached = ({ letter, attempts }: OutboxMessage): string[] => {
-  const fates = latestFates(attempts);
-  return recipientsOf(letter).filter((address) => fates.get(address)?.status !== 'sent');
-};
-
-/** Those who have yet to get the message, and whom this cycle of attempts has not given up on. */
-export function recipientsLeft(message: OutboxMessage): string[] {
-  const fates = latestFates(message.attempts.slice(message.cycleStart));
-  return unreached(message).filter((address) => !['rejected', 'bounced'].includes(fates.get(address)?.status ?? ''));
+/** Those who have yet to get it and have not been refused in this cycle, with the attempts that each has used. */
+export function recipientsLeft(message: History): Map<string, number> {
+  const left = new Map(unreached(message).map((address) => [address, 0]));
+  for (const { address, status, untried } of fatesIn(message.attempts.slice(message.cycleStart))) {
+    const used = left.get(address);
+    if (FINAL.includes(status)) left.delete(address);
+    else if (used !== undefined && !untried) left.set(address, used + 1);
+  }
+  return left;
 }
 
-/** Who did not get the message, in the words of their servers. Nothing, if everyone did. */
-export function whyFailed(message: OutboxMessage): string | undefined {
-  const fates = latestFates(message.attempts);
-  const reasons = unreached(message).map((one) => `${one}: ${fates.get(one)?.reply ?? 'sending was interrupted'}`);
-  if (reasons.length === 0) return undefined;
-  const what = message.letter.kind === 'request' ? 'The request' : 'The mail';
-  return `${what} "${message.letter.subject}" could not be delivered. ${reasons.slice(0, 20).join('; ')}`;
+/** The wait until the next attempt, if anyone has one left. */
+export function nextWait(message: History, retryMs: number[]): number | undefined {
+  const waits = Array.from(recipientsLeft(message).values(), (used) => (used ? retryMs[used - 1] : 0));
+  // All go together, and nobody's attempts may be used up faster than the schedule says.
+  return waits.filter((wait) => wait !== undefined).sort((a, b) => b - a)[0];
 }
 
-/** An alert that fails is only listed in the outbox: an alert about it would fail too. */
-export function reportFailure(writes: Writes, message: OutboxMessage, detail: string, now: number): void {
-  const { id, itemId, folder, letter } = message;
-  if (letter.kind === 'alert') return;
-  addTrouble(
-    writes,
-    { kind: 'delivery', cause: `delivery ${id}`, itemId, folder, detail, remedy: { outboxId: id } },
-    now,
-  );
+/** Attempts that a crash cut short are given their fate: unknown, for everyone who was left. */
+export function withInterruptions(message: History, attempts: Attempt[]): Attempt[] {
+  return attempts.map((attempt, index) => {
+    if (attempt.recipients.length > 0) return attempt;
+    const left = [...recipientsLeft({ ...message, attempts: attempts.slice(0, index) }).keys()];
+    return { ...attempt, recipients: left.map((address) => ({ address, status: 'unknown', reply: INTERRUPTED })) };
+  });
 }
 
-/** A report may name the address that the mail was forwarded to. It then stands for the only recipient, or for all. */
-export function recordBounce(
-  writes: Writes,
-  sent: OutboxMessage,
-  failures: { recipient: string | null; reason: string }[],
-  now: number,
-): void {
-  const all = recipientsOf(sent.letter);
-  const recipients = failures.flatMap(({ recipient, reason }) =>
-    (recipient && all.includes(recipient) ? [recipient] : all).map((address): Fate => ({
-      address,
-      status: 'bounced',
-      reply: reason,
-    })),
-  );
-  const message = { ...sent, attempts: [...sent.attempts, { at: new Date(now).toISOString(), recipients }] };
-  // Other recipients may still be waiting for their next attempt.
-  const dueAt = recipientsLeft(message).length && sent.status === 'queued' ? (sent.dueAt?.toISOString() ?? null) : null;
-  const status = dueAt ? 'queued' : 'failed';
-  writes.add('deliveries', { id: sent.id, claim: null, status, attempts: message.attempts, triedAt: null, dueAt });
-  reportFailure(writes, message, whyFailed(message) ?? 'The mail bounced.', now);
+/** When it was last handed over. */
+export const lastTried = (attempts: Attempt[]): string | null =>
+  attempts.findLast(({ recipients }) => recipients[0]?.status !== 'bounced')?.at ?? null;
+
+/** Says `what` of the message, and then what the servers said of those who did not get it. */
+export function describeTrouble(message: History, what: string): string {
+  const [fates, { kind, subject }] = [latestFates(message), message.letter];
+  const reasons = unreached(message).map((one) => `${one}: ${fates.get(one)?.reply ?? 'not tried'}`);
+  const more = reasons.length > 20 ? `; and ${reasons.length - 20} more` : '';
+  return `${NOUNS[kind]} "${subject}" ${what}. ${reasons.slice(0, 20).join('; ')}${more}`;
+}
+
+/** Keeps a report for `enterBounces`, since its message may be in the hands of a sender just now. */
+export function recordBounce(writes: Writes, { id }: AnyOutgoing, failures: Bounce['failures'], now: number): void {
+  writes.add('bounces', { id: newId(), outboxId: id, failures, at: new Date(now).toISOString() });
+}
+
+/** RFC 3463 §3.2 (bad or moved mailbox), RFC 7505 §4.1 and Exchange (5.1.10), and the words of servers without codes. */
+const NO_MAILBOX =
+  /(?<![\d.])5\.1\.(1|6|10)(?![\d.])|no such (user|mailbox|recipient)|(user|recipient) unknown|unknown (user|recipient)|(user|mailbox|recipient|account) (does not exist|not found)/i;
+
+export function isNoSuchMailbox({ status, reply }: Fate): boolean {
+  if (status !== 'rejected' && status !== 'bounced') return false;
+  const words = reply.split(' ').filter((word) => !word.includes('@'));
+  return NO_MAILBOX.test(words.join(' ')) && !words.some((word) => /^sender\b/i.test(word));
 }

@@ -1,15 +1,15 @@
 import { awaits } from '../../model/request.ts';
 import { loadItems } from '../../store/items.ts';
-import type { OutboxMessage } from '../../store/outbox.ts';
+import type { AnyOutgoing } from '../../store/outbox.ts';
 import type { MailParts } from '../parts.ts';
 
 /** Mail that goes this soon is not checked, which spares the usual case a query. */
 const PROMPT_MS = 60_000;
 
 /** The ids of the request mail that has waited, and meanwhile lost its point: no answer to it could count. */
-export async function overtakenAmong({ db, clock }: MailParts, messages: OutboxMessage[]): Promise<Set<string>> {
-  const hasWaited = ({ createdAt, dueAt }: OutboxMessage) =>
-    Number(dueAt) > Number(createdAt) || clock() - Number(createdAt) > PROMPT_MS;
+export async function overtakenAmong({ db, clock }: MailParts, messages: AnyOutgoing[]): Promise<Set<string>> {
+  const hasWaited = ({ createdAt, dueAt, attempts }: AnyOutgoing) =>
+    attempts.length > 1 || Number(dueAt) > Number(createdAt) || clock() - Number(createdAt) > PROMPT_MS;
   const late = messages
     .filter(hasWaited)
     .flatMap(({ id, itemId, letter }) => (itemId && letter.kind === 'request' ? { id, itemId, letter } : []));

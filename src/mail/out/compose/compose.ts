@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
-import MailComposer from 'nodemailer/lib/mail-composer';
 import { normalAddress } from '../../../model/address.ts';
 import type { Letter, Notice } from '../../../model/letter.ts';
+import { sha256 } from '../../../runtime/hash.ts';
 import { htmlToPlain } from '../../in/reading/visible.ts';
-import { attachmentPart, type File } from './attachments.ts';
+import type { File } from './attachments.ts';
 import { automaticMarks, subjectHeader, threadHeaders } from './headers.ts';
+import { filePart, headerFields, messageBytes, multipart, textPart, type Part } from './mime.ts';
 import { requestBody } from './request/body.ts';
 
 export interface OutgoingMail {
@@ -38,36 +38,30 @@ export async function compose(mail: OutgoingMail): Promise<Composed> {
   const { cc = [], bcc = [] } = letter.kind === 'request' ? {} : letter;
   const { attachments = [] } = letter.kind === 'request' ? letter.sheet : letter;
   const body: Body = letter.kind === 'request' ? requestBody(letter, mail.replyTo ?? mail.from) : noticeBody(letter);
-  const stored = await Promise.all(
-    attachments.map(async (one) => ({ ...one, content: await mail.readBody(one.hash) })),
-  );
+  const files: Part[] = [];
+  for (const one of attachments) files.push(await filePart({ ...one, content: await mail.readBody(one.hash) }));
+  for (const made of body.files ?? []) files.push(await filePart(made));
 
-  const message = new MailComposer({
-    from: mail.from,
+  const { inReplyTo, references } = threadHeaders(mail.references, letter.inReplyTo);
+  const head = headerFields({
+    ...subjectHeader(letter.subject),
+    ...automaticMarks(letter),
+    From: mail.from,
     // RFC 5322 §3.6.3: with blind copies alone, an empty group stands in.
-    to: letter.to.length + cc.length ? letter.to : 'undisclosed-recipients:;',
-    cc,
-    replyTo: mail.replyTo,
-    messageId: mail.messageId,
-    date: mail.date,
-    ...threadHeaders(mail.references, letter.inReplyTo),
-    headers: { ...subjectHeader(letter.subject), ...automaticMarks(letter) },
-    // Without a text part, a lone attachment would become the body.
-    text: withCrlf(body.text || '\n'),
-    html: body.html && withCrlf(body.html),
-    attachments: [...stored, ...(body.files ?? [])].map(attachmentPart),
-    // Neither quoted-printable nor base64 can hold "=_", so no text can pose as a boundary (RFC 2045 §6.7).
-    encoding: 'quoted-printable',
-    boundaryPrefix: '=_',
-    baseBoundary: createHash('sha256').update(mail.messageId).digest('hex').slice(0, 16),
-    disableFileAccess: true,
-    disableUrlAccess: true,
-  }).compile();
-
-  const to = [...new Set([...letter.to, ...cc, ...bcc].map(normalAddress))];
-  return { from: message.getEnvelope().from || mail.from, to, raw: await message.build() };
+    To: letter.to.length + cc.length ? letter.to.join(', ') : 'undisclosed-recipients:;',
+    Cc: cc.join(', '),
+    'Reply-To': mail.replyTo,
+    'In-Reply-To': inReplyTo,
+    References: references.join(' '),
+    'Message-ID': mail.messageId,
+    Date: mail.date.toUTCString().replace('GMT', '+0000'),
+    'MIME-Version': '1.0',
+  });
+  // Without a text part, a lone attachment would become the body.
+  const twins = [textPart('plain', body.text || '\n'), ...(body.html ? [textPart('html', body.html)] : [])];
+  const unique = sha256(mail.messageId).slice(0, 16);
+  const raw = messageBytes(head, multipart('mixed', unique, [multipart('alternative', unique, twins), ...files]));
+  return { from: mail.from, to: [...new Set([...letter.to, ...cc, ...bcc].map(normalAddress))], raw };
 }
 
-const noticeBody = ({ text, html }: Notice): Body => ({ text: text || (html ? htmlToPlain(html) : ''), html });
-
-const withCrlf = (text: string): string => text.replace(/\r\n?|\n/g, '\r\n');
+export const noticeBody = ({ text, html }: Notice): Body => ({ text: text || (html ? htmlToPlain(html) : ''), html });

@@ -1,0 +1,113 @@
+import { Type, type Static } from 'typebox';
+import { attachmentsOf, contentOf } from '../../mail/out/compose-stored.ts';
+import { requestBody } from '../../mail/out/compose/request/body.ts';
+import { latestFates, withInterruptions } from '../../mail/out/fate.ts';
+import { recipientsOf, type Letter } from '../../model/letter.ts';
+import { Nullable } from '../../model/schema.ts';
+import { FATES, OUTBOX_STATUSES, type AnyOutgoing } from '../../store/outbox.ts';
+import type { ApiParts } from '../route.ts';
+
+const { Optional } = Type;
+const Text = Type.String();
+const described = (description: string) => Nullable(Type.String({ description }));
+export const Status = Type.Enum(OUTBOX_STATUSES);
+
+const FateView = Type.Object({
+  address: Text,
+  status: Type.Enum(FATES),
+  reply: Type.String({ description: "The server's words." }),
+  transport: Optional(Text),
+  untried: Optional(Type.Enum(['fault', 'busy'], { description: 'Their transport was away, so this used up no attempt.' })),
+});
+
+export const OutgoingView = Type.Object({
+  id: Text,
+  kind: Type.Enum(['request', 'notice', 'alert', 'webhook']),
+  itemId: described('The item that sent it, or that it was filed as.'),
+  folder: Nullable(Text),
+  set: Nullable(Text),
+  queuedBy: Nullable(Text),
+  digest: described('The message that carries this notice.'),
+  from: Text,
+  to: Type.Array(Text, { description: 'Of a webhook call, the name of the endpoint.' }),
+  cc: Type.Array(Text),
+  bcc: Type.Array(Text),
+  subject: Text,
+  status: Status,
+  transport: described('The one that it last went to, or waits for.'),
+  createdAt: Text,
+  dueAt: Nullable(Text),
+  recipients: Type.Array(
+    Type.Object({ address: Text, status: Type.Enum([...FATES, 'pending']), reply: Nullable(Text) }),
+    { description: 'The latest fate of each. "unknown": it may or may not have arrived.' },
+  ),
+  attempts: Type.Array(Type.Object({ at: Text, transport: Optional(Text), recipients: Type.Array(FateView) })),
+});
+export type OutgoingView = Static<typeof OutgoingView>;
+
+export const WholeOutgoingView = Type.Object({
+  ...OutgoingView.properties,
+  text: Nullable(Text),
+  html: described("The sender's own, not made safe to show. Null for a request."),
+  attachments: Type.Array(Type.Object({ filename: Text, contentType: Text, size: Type.Integer(), url: Text })),
+  data: Optional(Type.Unknown({ description: 'Of a webhook call.' })),
+  pdf: Type.Enum(['none', 'replace', 'add']),
+  fileIn: Nullable(Text),
+});
+export type WholeOutgoingView = Static<typeof WholeOutgoingView>;
+
+export function outgoingView({ tokens }: ApiParts, message: AnyOutgoing): OutgoingView {
+  const { id, itemId, folder, setId, queuedBy, digestId, sender, letter, status, transport, createdAt, dueAt } =
+    message;
+  const { cc = [], bcc = [] } = letter.kind === 'request' || letter.kind === 'webhook' ? {} : letter;
+  const running = status === 'sending' ? message.attempts.slice(-1) : [];
+  const attempts = withInterruptions(message, message.attempts.slice(0, message.attempts.length - running.length));
+  const fates = latestFates({ ...message, attempts });
+  return {
+    id,
+    kind: letter.kind,
+    itemId,
+    folder,
+    set: setId,
+    queuedBy,
+    digest: digestId,
+    from: sender,
+    to: letter.to,
+    cc,
+    bcc,
+    subject: tokens.mask(letter.subject),
+    status,
+    transport,
+    createdAt: createdAt.toISOString(),
+    dueAt: dueAt?.toISOString() ?? null,
+    recipients: recipientsOf(letter).map((address) => {
+      const { status = 'pending', reply = null } = fates.get(address) ?? {};
+      return { address, status, reply };
+    }),
+    attempts: [...attempts, ...running],
+  };
+}
+
+/** All that a mail says. A webhook call, and mail that was erased, give nothing. */
+export const mailOf = async ({ db }: ApiParts, { letter, ...message }: AnyOutgoing): Promise<Letter | undefined> =>
+  letter.kind === 'webhook' ? undefined : contentOf(db, { ...message, letter });
+
+export async function wholeOutgoingView(parts: ApiParts, message: AnyOutgoing): Promise<WholeOutgoingView> {
+  const [{ id, letter, extras, sender }, mail] = [message, await mailOf(parts, message)];
+  // The buttons in the HTML of a request hold its token. Its text does not.
+  const { text, html } = mail?.kind === 'request' ? { text: requestBody(mail, sender).text } : (mail ?? {});
+  const masked = async (words?: string) =>
+    words ? (await parts.tokens.maskFile(Buffer.from(words))).toString() : null;
+  return {
+    ...outgoingView(parts, message),
+    text: await masked(text),
+    html: await masked(html),
+    attachments: (mail ? attachmentsOf(mail) : []).map(({ filename, contentType, size, hash }) => {
+      const url = `${parts.basePath}/api/outbox/${id}/attachments/${hash}/${encodeURIComponent(filename.toWellFormed())}`;
+      return { filename, contentType, size, url };
+    }),
+    data: letter.kind === 'webhook' ? letter.data : undefined,
+    pdf: extras?.pdf ?? 'none',
+    fileIn: extras?.fileIn?.folder ?? null,
+  };
+}

@@ -1,0 +1,34 @@
+import type { Claimed } from '../../store/claims.ts';
+import { RESPONSES_PER_HOUR, type Tried } from '../../store/outbox-lanes.ts';
+import type { Fate } from '../../store/outbox.ts';
+
+const HOUR_MS = 3600_000;
+
+/**
+ * Until when to put off responses to anyone who has had their fill for the hour, as a robot that answers everything
+ * would have. By id, for those that must wait.
+ */
+export function overTheCap(messages: Claimed<Tried>[], now: number): Map<string, number> {
+  const sent = new Map<string, number[]>();
+  const putOff = new Map<string, number>();
+  for (const { id, letter, responded } of messages) {
+    if (letter.kind === 'webhook' || !letter.respondsTo) continue;
+    const times = sent.get(letter.respondsTo) ?? (responded ?? []).map(Number);
+    const oldest = times.at(-RESPONSES_PER_HOUR);
+    if (oldest === undefined) sent.set(letter.respondsTo, [...times, now]);
+    else putOff.set(id, oldest + HOUR_MS);
+  }
+  return putOff;
+}
+
+/** A person who sends it again knows of the failure, so only an entry that a person made holds against that. */
+export function suppressedFates({ letter, suppressed, cycleStart }: Tried, left: string[]): Fate[] {
+  if (!suppressed || letter.kind === 'alert') return [];
+  return suppressed
+    .filter(({ address, isAutomatic }) => left.includes(address) && !(isAutomatic && cycleStart > 0))
+    .map(({ address, reason }) => ({
+      address,
+      status: 'suppressed',
+      reply: `The address is on the suppression list${reason && `: ${reason}`}`,
+    }));
+}

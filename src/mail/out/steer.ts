@@ -1,0 +1,105 @@
+import { recipientsOf, type Notice } from '../../model/letter.ts';
+import { Refusal } from '../../model/problem.ts';
+import type { AdminWork } from '../../sinks/administration/administer.ts';
+import { addressesIn, MOST_IN_SET } from '../../sinks/mail-set.ts';
+import {
+  changeOutgoing,
+  closeDeliveryIncidents,
+  lockForSteering,
+  replaceLetter,
+  type Change,
+} from '../../store/outbox-steering.ts';
+import { findOutgoing, type AnyOutgoing, type OutboxFilter, type OutboxStatus } from '../../store/outbox.ts';
+import { unreached } from './fate.ts';
+
+export const VERBS = ['hold', 'release', 'cancel', 'resend'] as const;
+export type Verb = (typeof VERBS)[number];
+
+const HEADERS = ['to', 'cc', 'bcc'] as const;
+type Addresses = Partial<Record<(typeof HEADERS)[number], string | string[]>>;
+
+/** `now`: a release does not wait for the send time, or for the next attempt. */
+export type Order = { verb: Verb; now?: boolean } & Addresses;
+
+const MOST_IDS_AUDITED = 1000;
+
+/** `from`: the statuses that it changes. `done`: the one in which there is nothing left for it to do. */
+const RULES: Record<Verb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: Change; past: string }> = {
+  hold: { from: ['queued'], done: 'held', onReturn: 'holdOnReturn', past: 'held' },
+  release: { from: ['held'], done: 'queued', onReturn: 'releaseOnReturn', past: 'released' },
+  cancel: { from: ['queued', 'held', 'failed'], done: 'cancelled', onReturn: 'cancelOnReturn', past: 'cancelled' },
+  resend: { from: ['failed', 'cancelled', 'held', 'queued', 'sent'], past: 'sent again' },
+};
+
+const statusesFor = ({ verb, now }: Order): OutboxStatus[] => (now ? ['held', 'queued'] : RULES[verb].from);
+
+async function apply({ trx, now, audit }: AdminWork, order: Order, ids: string[], subject: string, more?: object) {
+  const { verb, ...options } = order;
+  await changeOutgoing(trx, order.now ? 'hurry' : verb, ids, now);
+  if (verb !== 'hold') await closeDeliveryIncidents(trx, ids, verb === 'cancel' ? 'dismissed' : 'retried');
+  audit('outbox', subject, { action: verb, ...options, ...more });
+}
+
+/** In each header that is given, the new addresses take the place of those who did not get it. */
+function readdressed(message: AnyOutgoing, given: Addresses): Notice {
+  const { letter } = message;
+  if (letter.kind === 'request') {
+    throw new Refusal('conflict', "Request mail is for one person only. Reassign their seat in the item's request.");
+  }
+  if (letter.kind === 'webhook') throw new Refusal('conflict', 'A webhook call cannot go to another endpoint.');
+  if (message.lane === 'digest')
+    throw new Refusal('conflict', 'It waits for a digest. Readdress that, once it exists.');
+  const [missed, changed] = [new Set(unreached(message)), { ...letter }];
+  for (const header of HEADERS.filter((name) => given[name])) {
+    changed[header] = addressesIn([
+      ...(letter[header] ?? []).filter((one) => !missed.has(one)),
+      ...addressesIn(given[header]),
+    ]);
+  }
+  if (unreached({ ...message, letter: changed }).length > 0) return changed;
+  throw new Refusal('conflict', `Everyone has it already: ${recipientsOf(changed).slice(0, 20).join(', ')}.`);
+}
+
+function whyNot({ status, digestId }: AnyOutgoing, order: Order): string {
+  if (digestId) return `It is part of the digest ${digestId}, and goes where that goes.`;
+  if (status === 'sending') return 'It is being sent just now. Look again in a moment.';
+  if (statusesFor(order).includes(status)) return 'Its content has been erased.';
+  return `It cannot be ${RULES[order.verb].past}, since it is ${status}.`;
+}
+
+/** A message that is being sent is not touched, so the answer is never "cancelled" for mail that then arrives. */
+export async function steerOne(work: AdminWork, id: string, order: Order): Promise<void> {
+  const { trx, now } = work;
+  const [locked] = await lockForSteering(trx, { ids: [id] }, statusesFor(order), 1);
+  const message = (await findOutgoing(trx, { ids: [id] })) as AnyOutgoing;
+  if (!locked && message.status === RULES[order.verb].done && !message.digestId) return;
+  if (!locked) throw new Refusal('conflict', whyNot(message, order));
+  const isReaddressed = HEADERS.some((name) => order[name]);
+  if (isReaddressed) await replaceLetter(trx, id, readdressed(message, order));
+  else if (message.status === 'sent') await changeOutgoing(trx, 'resendToAll', [id], now);
+  await apply(work, order, [id], id, isReaddressed ? { was: recipientsOf(message.letter) } : undefined);
+}
+
+/** Of mail that is being sent, only what comes back unsent is held or cancelled. */
+export async function steerMany(work: AdminWork, filter: OutboxFilter, order: Order) {
+  const [{ trx, now }, { verb }] = [work, order];
+  const { onReturn } = RULES[verb];
+  // Mail that arrived is sent again only one at a time, and mail that was cancelled only if that is asked for.
+  const resendable: OutboxStatus[] = filter.ids || filter.status ? ['failed', 'cancelled'] : ['failed'];
+  const statuses: OutboxStatus[] = onReturn ? [...statusesFor(order), 'sending'] : resendable;
+  const found = await lockForSteering(trx, filter, statuses, MOST_IN_SET + 1);
+  const idsOf = (isSending: boolean) =>
+    found.slice(0, MOST_IN_SET).flatMap(({ id, status }) => ((status === 'sending') === isSending ? id : []));
+  const [ids, sending] = [idsOf(false), idsOf(true)];
+  if (onReturn) await changeOutgoing(trx, onReturn, sending, now);
+  if (found.length > 0) {
+    const record = {
+      filter: { ...filter, ids: undefined },
+      count: ids.length,
+      ids: ids.slice(0, MOST_IDS_AUDITED),
+      sending,
+    };
+    await apply(work, order, ids, filter.set ?? 'many', record);
+  }
+  return { changed: ids.length, sending, more: found.length > MOST_IN_SET };
+}

@@ -1,0 +1,34 @@
+import type { Notice } from '../model/letter.ts';
+import { outboxRows, type OutboxMessage } from './outbox.ts';
+import type { Db } from './sql.ts';
+
+export type DigestNotice = OutboxMessage<Notice>;
+
+/** A person's notices that wait for a digest, but not those whose own `delay` has yet to pass. */
+export const lockWaitingNotices = (trx: Db, person: string, now: Date, limit: number): Promise<DigestNotice[]> =>
+  outboxRows(trx)
+    .whereRaw(`lane = 'digest' AND due_at IS NOT NULL AND letter->'to'->>0 = ?`, [person])
+    .whereRaw(`due_at - (letter->>'digestMs')::float8 * interval '1 millisecond' <= ?`, [now])
+    .orderBy(['due_at', 'id'])
+    .limit(limit)
+    .forUpdate();
+
+const change = (trx: Db, notices: DigestNotice[], changes: object) =>
+  trx('outbox')
+    .whereIn(
+      'id',
+      notices.map(({ id }) => id),
+    )
+    .update({ ...changes, claim: null, leased_until: null });
+
+export async function putInDigest(trx: Db, notices: DigestNotice[], digestId: string): Promise<void> {
+  await change(trx, notices, { digest_id: digestId, due_at: null });
+}
+
+export async function sendAlone(trx: Db, notice: DigestNotice, now: Date): Promise<void> {
+  await change(trx, [notice], { lane: 'notice', due_at: now });
+}
+
+/** Oldest first, and without those that have been erased. */
+export const noticesOfDigest = (db: Db, digestId: string): Promise<DigestNotice[]> =>
+  outboxRows(db).where({ digest_id: digestId }).whereRaw(`json_array_length(letter->'to') > 0`).orderBy('id');
