@@ -16,6 +16,14 @@ export function folderAt(registry: Registry, domain: string, address: string): P
   );
 }
 
+/** The folders that any of these addresses belong to, as far as this node knows. */
+export function foldersAt(registry: Registry, domain: string, addresses: string[]): Folder[] {
+  const spellings = new Set([...addresses, ...addresses.map(withoutTag)]);
+  return registry
+    .folders()
+    .filter(({ name, aliases }) => [`${name}@${domain}`, ...aliases].some((own) => spellings.has(own)));
+}
+
 export function isAddressOf(folder: Folder, domain: string, address: string): boolean {
   const own = [`${folder.name}@${domain}`, folder.from, ...folder.aliases];
   return own.includes(address) || own.includes(withoutTag(address));

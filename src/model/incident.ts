@@ -7,6 +7,8 @@ export type Remedy =
   | { outboxId: string }
   | { transport: true }
   | { unblocks: true }
+  | { source: string }
+  | { watch: string }
   /** The work is tried again by itself, and its owner closes the incident, by its cause, when it succeeds. */
   | { retriesItself: true };
 

@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
+import { badValue } from './bad-value.ts';
 import { isLoopback } from './loopback.ts';
-import { Refusal } from './problem.ts';
 import { Strict } from './schema.ts';
 
 const Given = (description: string) => Type.Optional(Type.String({ minLength: 1, maxLength: 10_000, description }));
@@ -41,7 +41,5 @@ function faultOf(login: Login): [key: keyof Login, message: string] | undefined 
 /** Refuses a login that cannot work or is not safe. `at` is its place in the document. */
 export function checkLogin(login: Login, at = '/login'): void {
   const fault = faultOf(login);
-  if (!fault) return;
-  const [path, message] = [`${at}/${fault[0]}`, fault[1]];
-  throw new Refusal('bad_request', `${path} ${message}.`, { problems: [{ path, message }] });
+  if (fault) throw badValue(`${at}/${fault[0]}`, fault[1]);
 }

@@ -7,6 +7,7 @@ import { requeueMail } from '../store/inbox.ts';
 import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/incidents.ts';
 import { closeMark, openLapsedMarks, turnIntoMark } from '../store/marks.ts';
 import { requeueOutgoing } from '../store/outbox.ts';
+import { askForPoll } from '../store/sources.ts';
 import { Writes } from '../store/writes.ts';
 import { administer, type AdminParts } from './administration/administer.ts';
 import type { Sinks } from './sinks.ts';
@@ -33,6 +34,7 @@ export async function settleIncident(
     if (status === 'retried' && 'event' in remedy) await turnIntoMark(trx, id, new Date(now.getTime() + LEASE_MS));
     if (status === 'retried' && 'inboxId' in remedy) await requeueMail(trx, remedy.inboxId, now);
     if (status === 'retried' && 'outboxId' in remedy) await requeueOutgoing(trx, remedy.outboxId, now);
+    if (status === 'retried' && 'source' in remedy) await askForPoll(trx, remedy.source);
     audit('incident', id, { status, kind, itemId });
     return found;
   });

@@ -16,6 +16,13 @@ export async function closeIncident(db: Db, which: { id: string } | { cause: str
   return (await db('incidents').where(which).where({ status: 'open' }).update({ status })) > 0;
 }
 
+export async function closeIncidents(db: Db, causes: string[], status: Incident['status']): Promise<void> {
+  await query(db, `UPDATE incidents SET status = ? WHERE cause = ANY (?::text[]) AND status = 'open'`, [
+    status,
+    causes,
+  ]);
+}
+
 /** Takes the incidents that nobody has been told of, unless the last alert went out after `quietSince`. */
 export function takeUnalerted(trx: Db, now: Date, quietSince: Date): Promise<Incident[]> {
   return query(

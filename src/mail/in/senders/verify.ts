@@ -35,6 +35,8 @@ async function check(
   policy: SenderPolicy,
   resolver: DnsResolver | undefined,
 ): Promise<Verdict> {
+  // Whoever had the file could write any header, or play a signed message again.
+  if (arrival.via === 'import') return unverified(`it was imported by ${arrival.by}`);
   if (from === null) return unverified('the mail does not have exactly one From address');
   if (policy.mode === 'token') return verified('senders are not checked in token mode');
 

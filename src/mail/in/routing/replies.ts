@@ -1,0 +1,61 @@
+import { findThread } from '../../../store/inbox.ts';
+import { loadOutgoing } from '../../../store/outbox.ts';
+import { foldersCited } from '../../../store/thread-folders.ts';
+import { idsOfKind } from '../../addresses.ts';
+import type { MailParts } from '../../parts.ts';
+import { citing, mailCited, type Citation } from '../citations.ts';
+import { messageIdsIn } from '../mime/fields.ts';
+import type { Candidate } from './rules.ts';
+
+const MOST_REFERENCES = 50;
+
+/** RFC 6522, RFC 5321 §6.1, and what servers that follow neither call themselves. */
+const mayBeReport = ({ heading, envelopeFrom }: Candidate): boolean =>
+  envelopeFrom === '' ||
+  heading.values('return-path')[0] === '<>' ||
+  /^multipart\/report/i.test(heading.values('content-type')[0] ?? '') ||
+  /mailer-daemon/i.test(heading.values('from')[0] ?? '');
+
+/** The folders whose mail this answers or returns. Which item it is, and whether it counts, is judged there. */
+export async function foldersAnswered({ db, tokens }: MailParts, candidate: Candidate, recipients: string[]) {
+  const { heading } = candidate;
+  const idsIn = (name: string) => messageIdsIn(heading.values(name).join(' '));
+  const cite = (texts: string[]): Citation[] => [
+    ...citing(tokens.idsIn(texts.join(' ')), true),
+    ...citing(idsOfKind('notice', texts), false),
+  ];
+  const isReport = mayBeReport(candidate);
+  const returned = isReport ? messageIdsIn(heading.start()) : [];
+  const direct = cite([...recipients, ...heading.addresses('to', 'cc'), ...idsIn('in-reply-to'), ...returned]);
+  const earlier = idsIn('references')
+    .slice(-MOST_REFERENCES)
+    .toReversed()
+    .flatMap((id) => cite([id]));
+
+  const sent = await loadOutgoing(
+    db,
+    [...direct, ...earlier].map(({ id }) => id),
+  );
+  const outgoing = new Map(sent.map((one) => [one.id, one]));
+  // Mail that no item sent has no place for an answer, but must still learn that it bounced.
+  const ours = (citations: Citation[]) => mailCited(outgoing, citations).filter(({ itemId }) => itemId || isReport);
+  const answered = ours(direct).length ? ours(direct) : ours(earlier).slice(0, 1);
+  return [...new Set(answered.map(({ folder }) => folder ?? 'postmaster'))];
+}
+
+/** The folders with a thread that this follows up. With `oursOnly`, it must cite what the item itself sent. */
+export async function foldersFollowed({ db, registry }: MailParts, { heading }: Candidate, oursOnly: boolean) {
+  const all = messageIdsIn([...heading.values('references'), ...heading.values('in-reply-to')].join(' '));
+  const [from] = heading.addresses('from');
+  if (all.length === 0 || !from) return [];
+  const itemIds = idsOfKind('item', all).slice(0, MOST_REFERENCES);
+  const cited = { itemIds, messageIds: oursOnly ? [] : all.slice(-MOST_REFERENCES) };
+  if (oursOnly && itemIds.length === 0) return [];
+
+  const followed: string[] = [];
+  for (const folder of await foldersCited(db, cited)) {
+    const user = await registry.user(from);
+    if (await findThread(db, folder, cited, user ? [user.email, ...user.aliases] : [from])) followed.push(folder);
+  }
+  return followed;
+}

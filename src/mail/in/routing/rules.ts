@@ -1,0 +1,100 @@
+import { domainOf, withoutTag } from '../../../model/address.ts';
+import type { Routing, Rule } from '../../../model/routing.ts';
+import { listOf } from '../../../model/schema.ts';
+import type { Heading } from './heading.ts';
+import { folded, wildcard } from './wildcard.ts';
+
+/** What the rules are asked about, apart from the recipients. */
+export interface Candidate {
+  heading: Heading;
+  /** Empty for the null sender, and undefined where there is no envelope. */
+  envelopeFrom?: string;
+  source?: string;
+}
+
+export interface Trial {
+  rule: string;
+  folder: string;
+  /** The first condition that does not hold. Null for a match. */
+  failed: string | null;
+}
+
+type Test = (texts: string[]) => boolean;
+
+function anyOf(patterns: string | string[]): Test {
+  const tests = listOf(patterns).map(wildcard);
+  return (texts) => texts.some((text) => tests.some((test) => test(text)));
+}
+
+/** A "+tag" makes no difference, unless the pattern asks for one. */
+const spellings = (recipients: string[]): string[] =>
+  [...new Set(recipients.flatMap((address) => [address, withoutTag(address)]))].map(folded);
+
+async function textsOf({ heading, envelopeFrom, source }: Candidate, condition: string): Promise<string[]> {
+  if (condition === 'source') return listOf(source);
+  if (condition === 'from') return heading.addresses('from');
+  if (condition === 'envelopeFrom') return listOf(envelopeFrom ?? heading.addresses('return-path')[0]);
+  if (condition === 'subject') return [(await heading.decoded('subject'))[0] ?? ''];
+  return heading.decoded(condition.slice('headers/'.length).toLowerCase());
+}
+
+function compileRule({ name, folder, envelopeTo, headers = {}, ...plain }: Rule, index: number) {
+  const named = Object.entries(headers).map(([header, patterns]) => [`headers/${header}`, patterns] as const);
+  return {
+    rule: name ?? `rule ${index + 1}`,
+    folder,
+    recipients: listOf(envelopeTo).map((pattern) => ({ domain: domainOf(folded(pattern)), test: anyOf(pattern) })),
+    conditions: [...Object.entries(plain), ...named].map(([key, patterns]) => ({ key, test: anyOf(patterns) })),
+  };
+}
+
+/** The routing rules, ready to be asked. */
+export class Rules {
+  readonly catchAll: string | null;
+  readonly #takesFirst: boolean;
+  readonly #rules: ReturnType<typeof compileRule>[];
+
+  constructor({ mode, rules = [], catchAll = null }: Routing) {
+    this.catchAll = catchAll;
+    this.#takesFirst = mode !== 'all';
+    this.#rules = rules.map(compileRule);
+  }
+
+  /** Whether a recipient is ours to take. Of another domain than our own, only where a pattern spells that out. */
+  cover(recipient: string, ownDomain: string): boolean {
+    if (!recipient.includes('@')) return false;
+    const [texts, itsDomain] = [spellings([recipient]), domainOf(recipient)];
+    const isOwn = itsDomain === ownDomain;
+    if (isOwn && this.catchAll) return true;
+    const isSpelt = (domain: string) => domain === itsDomain && !/[*?]/.test(domain);
+    return this.#rules.some((rule) =>
+      rule.recipients.some(({ domain, test }) => (isOwn || isSpelt(domain)) && test(texts)),
+    );
+  }
+
+  /** Gives a function that tries the rules in order. However many recipients it is asked about, headers are read once. */
+  trying(candidate: Candidate): (recipients: string[]) => Promise<Trial[]> {
+    const texts = new Map<string, string[]>();
+    const results = new Map<Test, boolean>();
+    async function firstFailed({ conditions }: ReturnType<typeof compileRule>): Promise<string | null> {
+      for (const { key, test } of conditions) {
+        if (!texts.has(key)) texts.set(key, (await textsOf(candidate, key)).map(folded));
+        if (!results.has(test)) results.set(test, test(texts.get(key) ?? []));
+        if (!results.get(test)) return key;
+      }
+      return null;
+    }
+
+    return async (recipients) => {
+      const addresses = spellings(recipients);
+      const trials: Trial[] = [];
+      for (const one of this.#rules) {
+        const isFor = one.recipients.length === 0 || one.recipients.some(({ test }) => test(addresses));
+        const failed = isFor ? await firstFailed(one) : 'envelopeTo';
+        trials.push({ rule: one.rule, folder: one.folder, failed });
+        if (failed === null && this.#takesFirst) break;
+      }
+      return trials;
+    };
+  }
+}
