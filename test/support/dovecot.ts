@@ -104,14 +104,12 @@ export async function startDovecot(options: Options = {}) {
     uid,
     gid,
     stdio: ['ignore', 'ignore', 'pipe'],
-    detached: true,
   });
   const ended = once(child, 'exit');
   let said = '';
   child.stderr.on('data', (chunk) => (said += chunk));
   async function stop(): Promise<void> {
-    // With its children, which would otherwise linger for their clients.
-    if (child.exitCode === null) process.kill(-child.pid!, 'SIGKILL');
+    child.kill();
     await ended;
     await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }

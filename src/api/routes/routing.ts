@@ -10,7 +10,7 @@ import { HeaderName, ROUTING, RoutingSchema, SITE_ROUTING, type Routing } from '
 import { listOf, Name, Nullable, OneOrMany, Options } from '../../model/schema.ts';
 import { SOURCE } from '../../model/source.ts';
 import { administer } from '../../sinks/administration/administer.ts';
-import { storeConfiguration } from '../../sinks/administration/configurations.ts';
+import { saveConfiguration } from '../../store/configurations.ts';
 import { requireFolders } from '../named-folders.ts';
 import { notFound } from '../params.ts';
 import { route, type ApiParts } from '../route.ts';
@@ -95,7 +95,9 @@ export const routingRoutes = [
       const named = routing.rules.map(({ folder }, index) => [`/rules/${index}/folder`, folder]);
       await administer(parts, actor, async (work) => {
         await requireFolders(work.trx, { ...Object.fromEntries(named), '/catchAll': routing.catchAll });
-        await storeConfiguration(work, parts.vault, ROUTING, SITE_ROUTING, routing);
+        // Rules hold no secrets, even about a header that is called "password".
+        await saveConfiguration(work.trx, { kind: ROUTING.noun, name: SITE_ROUTING, doc: routing });
+        work.audit(ROUTING.noun, SITE_ROUTING, routing);
       });
       return { body: routing };
     },

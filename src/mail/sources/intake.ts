@@ -8,6 +8,7 @@ import { addArrival, type ArrivingMail } from '../in/accept.ts';
 import { fingerprint } from '../in/mime/fingerprint.ts';
 import { destinationsOfPolled } from '../in/routing/destinations.ts';
 import type { MailParts } from '../parts.ts';
+import type { Downloads } from './downloads.ts';
 import { PAGE, type Listed, type Mailbox } from './mailbox.ts';
 import { troubleOf } from './troubles.ts';
 
@@ -22,6 +23,7 @@ export interface Poll {
   parts: MailParts;
   source: Source;
   mailbox: Mailbox;
+  downloads: Downloads;
   position: Position;
   memory: Budget;
   signal: AbortSignal;
@@ -58,9 +60,9 @@ async function save({ parts, position }: Poll, progress: Partial<Progress>): Pro
 }
 
 /** Downloads messages, and sorts them into what is to be stored, what is here already, and what cannot be taken. */
-async function sort({ parts, source, mailbox, position: { name } }: Poll, wanted: Listed[]) {
+async function sort({ parts, source, mailbox, downloads, position: { name } }: Poll, wanted: Listed[]) {
   const { messageBytes } = parts.limits;
-  const raws = await mailbox.download(uidsOf(wanted.filter(({ size }) => size <= messageBytes)));
+  const raws = await downloads.get(mailbox, uidsOf(wanted.filter(({ size }) => size <= messageBytes)));
   const prints = new Map(Array.from(raws, ([uid, raw]) => [uid, fingerprint(raw)]));
   const known = await knownFingerprints(parts.db, name, [...prints.values()]);
   const [fresh, stored, untaken] = [new Map<string, ArrivingMail>(), [] as number[], [] as Untaken[]];
@@ -85,14 +87,14 @@ async function sort({ parts, source, mailbox, position: { name } }: Poll, wanted
 
 /**
  * First the mail commits, then the note of it. After a crash between the two it is fetched again, and the inbox drops
- * the repeat. It gives the UIDs that may now be tidied away.
+ * the repeat. It gives the UIDs that may now be tidied away. Without `isNews`, these are known to be unreadable.
  */
 async function store(poll: Poll, batch: Listed[], isNews: boolean): Promise<number[]> {
   const { parts, source, position } = poll;
   const since = new Date(source.since ?? NaN);
   const wanted = batch.filter(({ receivedAt }) => !(receivedAt && receivedAt < since));
   const { fresh, stored, untaken } = await sort(poll, wanted);
-  const reported = isNews ? untaken : [];
+  const reported = untaken.filter(({ reason }) => isNews || reason !== 'unreadable');
   if (fresh.size || reported.length) {
     await parts.sinks.write(
       (writes) => {

@@ -1,7 +1,7 @@
 import type { ImapFlow } from 'imapflow';
 import type { Source } from '../../model/source.ts';
 import type { Logins } from '../login.ts';
-import { createClient, describeFault, isRefusedCommand } from './connect.ts';
+import { createClient, describeFault } from './connect.ts';
 
 export interface Listed {
   uid: number;
@@ -98,17 +98,9 @@ export class Mailbox {
   /** Those that the server hands over, each cut off one byte past the size limit. It sets no flag. */
   async download(uids: number[]): Promise<Map<number, Buffer>> {
     const found = new Map<number, Buffer>();
-    if (uids.length === 0) return found;
-    try {
-      const wanted = { source: { maxLength: this.#messageBytes + 1 } };
-      for await (const { uid, source } of this.#imap.fetch(uids.join(), wanted, { uid: true })) {
-        if (source?.length) found.set(uid, source);
-      }
-    } catch (error) {
-      if (!isRefusedCommand(error)) throw error;
-      // One damaged message fails the command for all that come after it.
-      const rest = uids.length > 1 ? uids.filter((uid) => !found.has(uid)) : [];
-      for (const uid of rest) for (const [, source] of await this.download([uid])) found.set(uid, source);
+    const wanted = { source: { maxLength: this.#messageBytes + 1 } };
+    for await (const { uid, source } of this.#imap.fetch(uids.join(), wanted, { uid: true })) {
+      if (source?.length) found.set(uid, source);
     }
     return found;
   }

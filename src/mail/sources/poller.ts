@@ -15,6 +15,7 @@ import {
 import type { Logins } from '../login.ts';
 import type { MailParts } from '../parts.ts';
 import { describeFault, isRefusedLogin } from './connect.ts';
+import { Downloads } from './downloads.ts';
 import { reviewLeftovers, takeNew } from './intake.ts';
 import { Mailbox } from './mailbox.ts';
 import { closeTroubles, troubleOf } from './troubles.ts';
@@ -43,6 +44,7 @@ export class Poller {
   readonly #lease: Lease;
   readonly #source: Source;
   readonly #stop = new AbortController();
+  readonly #downloads = new Downloads();
   #mailbox: Mailbox | undefined;
   #polling: Promise<void> | undefined;
   #dueAt = 0;
@@ -116,10 +118,12 @@ export class Poller {
     const position = { ...this.#lease, generation };
     const isSame = generation === state.generation;
     if (!isSame) await startGeneration(db, position);
+    const isAsked = state.asked > state.answered;
+    if (isAsked || !isSame) this.#downloads.forgive();
 
-    const poll = { parts, source, mailbox, position, memory, signal: this.#stop.signal };
+    const poll = { parts, source, mailbox, downloads: this.#downloads, position, memory, signal: this.#stop.signal };
     const triedWith = sha256(`${this.#shared.circumstances()} ${source.folder} ${source.after} ${source.moveTo}`);
-    const isThorough = state.asked > state.answered || triedWith !== state.triedWith;
+    const isThorough = isAsked || triedWith !== state.triedWith;
     const reviews = isThorough || !isSame || clock() >= this.#reviewAt;
     if (reviews) await reviewLeftovers(poll, isThorough);
     await takeNew(poll, isSame ? state.lastUid : 0, highestUid);
@@ -167,6 +171,8 @@ export class Poller {
     const { db, clock, log, sinks, tokens } = this.#shared.parts;
     const { name } = this.#lease;
     const { host, port, folder } = this.#source;
+    // It may have broken off between storing mail and tidying it away.
+    this.#reviewAt = 0;
     const isRefused = isRefusedLogin(error);
     const delay = Math.min(
       (isRefused ? FIRST_LOGIN_RETRY_MS : FIRST_RETRY_MS) * 2 ** this.#failures++,

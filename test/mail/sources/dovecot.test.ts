@@ -80,6 +80,20 @@ let world: World;
     ]);
   });
 
+  test('a message at which the server hangs up is singled out, and the rest is taken', async () => {
+    const [box, proxy, { site }] = [await world.account(), await world.proxy(), world];
+    await box.append(message('one'), message('damaged'), message('three'));
+    proxy.commands = (chunk) => (/FETCH (?:1,2,3|2) \(BODY/.test(chunk) ? (proxy.cut(), '') : chunk);
+    await box.put({ port: proxy.port });
+    for (const failures of [2, 0]) {
+      await site.wait('10s');
+      await box.until('it has tried again', (status) => status.failures === failures);
+    }
+    expect([await box.subjects(), (await box.status()).left.unreadable]).toEqual([['one', 'three'], 1]);
+    proxy.commands = (chunk) => chunk;
+    expect(await box.poll()).toMatchObject({ taken: 3, left: { unreadable: 0 } });
+  });
+
   test('a new UIDVALIDITY loses nothing and repeats nothing, even where the mail would now go elsewhere', async () => {
     const [box, other] = [await world.account(), await world.site.folder()];
     await box.append(message('gone'), message('kept'));
@@ -232,12 +246,12 @@ let world: World;
   test('after kill -9 between the commit and the delete, the message is one item, and is deleted', async () => {
     const [box, proxy, { site }] = [await world.account(), await world.proxy(), world];
     await box.append(message('once'));
-    proxy.commands = (chunk) => (/STORE/.test(chunk) ? '' : chunk);
+    proxy.commands = (chunk) => (/UID STORE/.test(chunk) ? '' : chunk);
     await site.server().close();
     const doomed = await startProcess(site.database);
     try {
       await doomed.call('PUT', box.path, { ...box.settings, port: proxy.port, after: 'delete' });
-      await eventually('it wants to delete', () => /STORE/.test(proxy.said));
+      await eventually('it wants to delete', () => /UID STORE/.test(proxy.said));
     } finally {
       await doomed.kill();
     }

@@ -21,11 +21,12 @@ export function message(subject: string, headers: Record<string, string> = {}, b
 
 /** A site, a Dovecot and an OAuth2 provider. */
 export async function startWorld() {
+  const site = await startSite({
+    BUCKSLIP_MAX_MESSAGE: '1MB',
+    BUCKSLIP_SECRET: 'one secret for all the nodes of a test',
+  });
   const provider = await startProvider();
-  const [dovecot, site] = await Promise.all([
-    startDovecot({ introspectionUrl: `${provider.url}/introspect` }),
-    startSite({ BUCKSLIP_MAX_MESSAGE_MB: '1', BUCKSLIP_SECRET: 'one secret for all the nodes of a test' }),
-  ]);
+  const dovecot = await startDovecot({ introspectionUrl: `${provider.url}/introspect` });
   const undo: (() => Promise<unknown>)[] = [];
 
   async function subjectsIn(folder: string): Promise<string[]> {

@@ -5,6 +5,7 @@ import { decodeWords } from '../mime/parts.ts';
 /** Of the fields with one name, no more than this is read: routing runs on the server's own thread. */
 const MOST_CHARACTERS = 16_000;
 const MOST_FIELDS = 50;
+const MOST_ADDRESSES = 200;
 const START_BYTES = 64 * 1024;
 
 /** Where mail hosts note the envelope recipient. The first is that of RFC 9228. */
@@ -36,7 +37,7 @@ export class Heading {
   }
 
   addresses(...names: string[]): string[] {
-    return addressesIn(names.flatMap((name) => this.values(name)));
+    return addressesIn(names.flatMap((name) => this.values(name))).slice(0, MOST_ADDRESSES);
   }
 
   /** What stands in for the envelope recipients of mail that has none. */
