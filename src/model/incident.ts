@@ -8,7 +8,6 @@ export type Remedy =
   | { transport: true }
   | { unblocks: true }
   | { source: string }
-  | { watch: string }
   /** The work is tried again by itself, and its owner closes the incident, by its cause, when it succeeds. */
   | { retriesItself: true };
 
