@@ -1,3 +1,94 @@
-import type { Route } from '../route.ts';
+import { Type, type Static } from 'typebox';
+import { messagesFor, type Exported } from '../../archive/export/messages.ts';
+import { mboxEntry } from '../../archive/mbox.ts';
+import { Batch, Taken } from '../../archive/protocol.ts';
+import { takeBatch } from '../../archive/take/take.ts';
+import { mayManage } from '../../engine/rights.ts';
+import { Refusal } from '../../model/problem.ts';
+import { Nullable, Options } from '../../model/schema.ts';
+import { listItems } from '../../store/items.ts';
+import { notFound, period, periodQuery } from '../params.ts';
+import { keysOfCaller } from '../reading.ts';
+import { route, type Call } from '../route.ts';
+import { watchRoutes } from './watches.ts';
 
-export const archiveRoutes: Route[] = [];
+const Text = Type.String();
+const ITEMS_AT_ONCE = 100;
+
+const Filters = Options({ folder: Text, state: Text, open: Type.Enum(['true', 'false']), ...period });
+
+const Line = Type.Union([
+  Type.Object({
+    type: Type.Literal('message'),
+    id: Text,
+    itemId: Text,
+    from: Nullable(Text),
+    date: Text,
+    base64: Text,
+  }),
+  Type.Object({ type: Type.Literal('end') }, { description: 'Without it, the export was cut short.' }),
+]);
+export type ExportLine = Static<typeof Line>;
+
+/** The first page is read at once, so that a filter which is wrong is refused before the answer begins. */
+async function exported(call: Call, filters: Static<typeof Filters>): Promise<AsyncIterable<Exported>> {
+  const { folder, state, open } = filters;
+  const filter = { folder, state, open: open && open === 'true', ...periodQuery(filters), limit: ITEMS_AT_ONCE };
+  const pageAt = (cursor?: string) => listItems(call.parts.db, keysOfCaller(call), { ...filter, cursor });
+  let page = await pageAt();
+  return (async function* () {
+    for (; ; page = await pageAt(page.next)) {
+      for (const item of page.rows) yield* messagesFor(call.parts, item);
+      if (page.next === null) return;
+    }
+  })();
+}
+
+async function* asMbox(messages: AsyncIterable<Exported>): AsyncGenerator<Buffer> {
+  for await (const { raw, from, date } of messages) yield mboxEntry(raw, from, date);
+}
+
+async function* asLines(messages: AsyncIterable<Exported>): AsyncGenerator<ExportLine> {
+  for await (const { raw, ...about } of messages) yield { type: 'message', ...about, base64: raw.toString('base64') };
+  yield { type: 'end' };
+}
+
+export const archiveRoutes = [
+  route({
+    method: 'post',
+    path: '/api/folders/:name/imports',
+    summary: 'Import documents and messages to a folder that you manage. What it has ever had is not taken again.',
+    body: Batch,
+    raisesEvents: true,
+    response: Taken,
+    async handle({ parts, actor, params, body }) {
+      const folder = await parts.registry.folder(params.name);
+      if (!folder) throw notFound('folder');
+      if (!mayManage(actor, folder)) {
+        throw new Refusal('forbidden', `Only administrators and the managers of ${folder.name} may import to it.`);
+      }
+      return { body: await takeBatch({ parts, actor }, folder, body) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/export',
+    summary: 'Download the items that you may read, with their threads, as an mbox.',
+    query: Filters,
+    response: 'file',
+    async handle(call) {
+      const bytes = asMbox(await exported(call, call.query));
+      return { file: { bytes, filename: 'buckslip.mbox', contentType: 'application/mbox' } };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/export',
+    summary: 'Export the items that you may read, with their threads, a message to a line. It changes nothing.',
+    body: Filters,
+    streams: true,
+    response: Line,
+    handle: async (call) => ({ lines: asLines(await exported(call, call.body)) }),
+  }),
+  ...watchRoutes,
+];

@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import type { Folder } from '../../model/folder.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { User } from '../../model/user.ts';
-import { readSpan } from './mbox.ts';
+import { readSpan } from '../../archive/mbox.ts';
 import { ALWAYS } from './past.ts';
 import type { Job, Unchecked } from './protocol.ts';
 import { omitted, type BacktestLine } from './report.ts';

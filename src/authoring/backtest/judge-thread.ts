@@ -7,7 +7,7 @@ import type { MailFacts } from '../../model/message.ts';
 import { actorOf, newUser, type Actor, type Directory } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { compare } from './compare.ts';
-import { messageIn } from './mbox.ts';
+import { messageIn } from '../../archive/mbox.ts';
 import { ALWAYS } from './past.ts';
 import { Replay, type Stage, type Step } from './replay.ts';
 import type { Verdict } from './report.ts';

@@ -1,13 +1,15 @@
-import type { Event } from '../../model/event.ts';
+import type { CreateEvent, Event } from '../../model/event.ts';
 import type { Folder } from '../../model/folder.ts';
-import type { MailFacts } from '../../model/message.ts';
+import { withFields } from '../../model/item.ts';
+import type { Arrival, MailFacts, Restored } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { actorOf, type Actor } from '../../model/user.ts';
 import { newId } from '../../runtime/id.ts';
 import type { Submitted } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
+import { findImportedThread, mailStandings } from '../../store/imports.ts';
 import { findThread, type InboxMail } from '../../store/inbox.ts';
-import { isLive } from '../../store/items.ts';
+import { whereNow } from '../../store/moves.ts';
 import type { OutboxMessage } from '../../store/outbox.ts';
 import { idsOfKind, isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
@@ -77,8 +79,10 @@ async function senderOf({ registry }: MailParts, { from, evidence }: ReadMail) {
 
 /** The mail from this folder that the message answers. The first is the likeliest. */
 function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: Incoming): OutboxMessage[] {
-  const ours = (citations: Citation[]) =>
-    mailCited(outgoing, citations).filter((sent) => (sent.folder ?? 'postmaster') === folder.name);
+  // Mail that was handed to the outbox has no folder, so its bounces may land in any.
+  const isOurs = (sent: OutboxMessage) =>
+    (sent.queuedBy !== null && automatic?.kind === 'bounce') || (sent.folder ?? 'postmaster') === folder.name;
+  const ours = (citations: Citation[]) => mailCited(outgoing, citations).filter(isOurs);
   // A bounce may name what it returns nowhere but in its text.
   const returned = automatic?.kind === 'bounce' ? [...cited.inAttachments, ...cited.inText] : [];
   const direct = ours([...citing(stored.envelope.ticketIds, true), ...cited.directly, ...returned]);
@@ -104,11 +108,52 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
     .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
 }
 
+function creationOf({ read: { subject, text, html }, folder }: Incoming, mail: MailFacts, bodies: Bodies): CreateEvent {
+  const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
+  const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
+  return { type: 'create', itemId: newId(), folder: folder.name, actor: null, content, mail };
+}
+
+/** Within an archive anyone may have had a part in a thread. Other items are joined by the rule for all mail. */
+async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsItem, joins }: Restored) {
+  const { db } = parts;
+  const { read, folder } = incoming;
+  if (joins) {
+    const itemId = (await mailStandings(db, folder.name, [joins])).get(joins)?.itemId;
+    return itemId && whereNow(db, itemId);
+  }
+  const cited = [...read.references, ...read.inReplyTo].slice(-MOST_REFERENCES);
+  if (startsItem || cited.length === 0) return undefined;
+  const imported = await findImportedThread(db, folder.name, cited);
+  return imported ?? threadOf(parts, incoming, (await senderOf(parts, read)).addresses);
+}
+
+/** Anyone could have written a file, so whatever it bears, it is only ever filed: it has no actor, and no token counts. */
+async function importedEvent(
+  parts: MailParts,
+  incoming: Incoming,
+  { by, quiet, restored = {} }: Extract<Arrival, { via: 'import' }>,
+  facts: MailFacts,
+  bodies: Bodies,
+): Promise<Event> {
+  const mail = { ...facts, importedBy: by };
+  const itemId = await importedThreadOf(parts, incoming, restored);
+  if (itemId) return { type: 'followUp', itemId, actor: null, mail };
+  const event = creationOf(incoming, mail, bodies);
+  const { fields = {}, attachmentFields = [] } = restored;
+  const attachments = mail.attachments.map((file, index) => withFields(file, attachmentFields[index] ?? {}));
+  return { ...event, content: { ...event.content, fields, attachments }, quiet };
+}
+
 /** Finds what a message is: a bounce, a reply to a request, more of a thread, or a new item. It judges nothing. */
 export async function route(parts: MailParts, incoming: Incoming): Promise<Route> {
-  const { read, folder } = incoming;
+  const { read, stored } = incoming;
   const bodies = new Bodies();
   const mail = await factsOf(parts, incoming, bodies);
+  const { arrival } = stored.envelope;
+  if (arrival.via === 'import') {
+    return { events: [{ event: await importedEvent(parts, incoming, arrival, mail, bodies), bodies }] };
+  }
   const { addresses, actor } = await senderOf(parts, read);
   const answered = answeredBy(incoming);
   const [ticket, ...moreTickets] = answered.flatMap((sent) => ticketOf(sent) ?? []);
@@ -129,13 +174,10 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
       return { type: 'reply', itemId: ticket.itemId, actor, mail, ticket, crossed, enclosesToken };
     }
     const noticed = answered[0]?.itemId;
-    const itemId = noticed && (await isLive(parts.db, noticed)) ? noticed : await threadOf(parts, incoming, addresses);
+    const itemId = (noticed && (await whereNow(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
     if (itemId) return { type: 'followUp', itemId, actor, mail };
 
-    const { subject, text, html } = read;
-    const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
-    const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
-    return { type: 'create', itemId: newId(), folder: folder.name, actor, content, mail };
+    return { ...creationOf(incoming, mail, bodies), actor };
   }
 
   const event = await eventFor();

@@ -1,4 +1,4 @@
-import { isoDate } from '../../../src/api/people/csv/dates.ts';
+import { isoDate } from '../../../src/runtime/cells.ts';
 import { readUsers } from '../../../src/api/people/csv/read-users.ts';
 
 const read = (csv: string) => readUsers(csv, undefined);

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { messageIn, readSpan, spansIn } from '../../../src/authoring/backtest/mbox.ts';
+import { messageIn, readSpan, spansIn } from '../../../src/archive/mbox.ts';
 import { threadsIn } from '../../../src/authoring/backtest/threads.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'buckslip-backtest-'));

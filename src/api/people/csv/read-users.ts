@@ -1,13 +1,10 @@
 import { isAddress, normalAddress } from '../../../model/address.ts';
 import { Refusal } from '../../../model/problem.ts';
+import { flag, isoDate, type DateOrder } from '../../../runtime/cells.ts';
 import type { SheetRow } from '../../../runtime/spreadsheet.ts';
 import { refuseFile, type LineFault, type UserLine } from '../../../sinks/administration/import-users.ts';
 import { columnOf, ignoredColumn, type Column, type Known } from './columns.ts';
-import { isoDate, type DateOrder } from './dates.ts';
 import { readRows } from './rows.ts';
-
-const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
-const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
 
 const oneLine = (cell: string) => cell.replace(/\s+/g, ' ').trim();
 const listIn = (cell: string) => cell.split(/[,;|\n]/).flatMap((one) => one.trim() || []);
@@ -15,12 +12,6 @@ const listIn = (cell: string) => cell.split(/[,;|\n]/).flatMap((one) => one.trim
 function address(cell: string): string {
   if (isAddress(cell)) return normalAddress(cell);
   throw new Refusal('bad_request', 'is no mail address; write it like ann@example.com');
-}
-
-function flag(cell: string): boolean {
-  const word = cell.toLowerCase();
-  if (YES.includes(word) || NO.includes(word)) return YES.includes(word);
-  throw new Refusal('bad_request', 'is neither yes nor no; write one of those');
 }
 
 type Read = (cell: string, user: UserLine, order: DateOrder | undefined) => unknown;

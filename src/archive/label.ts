@@ -1,0 +1,50 @@
+import { Type, type Static } from 'typebox';
+import { Refusal } from '../model/problem.ts';
+import { AnyObject, checker, Id, Nullable } from '../model/schema.ts';
+
+const { Optional } = Type;
+
+const Label = Type.Object({
+  item: Id,
+  state: Optional(Nullable(Type.String())),
+  fields: Optional(AnyObject),
+  attachmentFields: Optional(Type.Array(Nullable(AnyObject))),
+  /** On more of an item's thread: the fingerprint of the item's own message. */
+  joins: Optional(Type.String({ pattern: '^[0-9a-f]{64}$' })),
+});
+
+/** What an export says of a message, in JSON, in a header field that it puts first. */
+export type Label = Static<typeof Label>;
+
+const checkLabel = checker(Label);
+const NAME = 'X-Buckslip-Export:';
+const LINE_LENGTH = 76;
+
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** JSON holds no tab, so the folds (RFC 5322 §2.2.3) can be told from its text. */
+export function labelled(raw: Buffer, json: string): Buffer {
+  const lineBreak = raw[raw.indexOf('\n') - 1] === 0x0d ? '\r\n' : '\n';
+  const lines = `${NAME} ${json.replace(/[^ -~]/g, escaped)}`.match(new RegExp(`.{1,${LINE_LENGTH}}`, 'g')) ?? [];
+  return Buffer.concat([Buffer.from(lines.join(`${lineBreak}\t`) + lineBreak), raw]);
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Only the very first field counts. Whatever delivers mail puts its own on top, so a sender cannot write that one. */
+export function unlabelled(bytes: Buffer): { label?: Label; raw: Buffer } {
+  if (bytes.toString('latin1', 0, NAME.length) !== NAME) return { raw: bytes };
+  let end = 0;
+  do end = bytes.indexOf('\n', end) + 1 || bytes.length;
+  while (bytes[end] === 0x09);
+  const { value, findings } = checkLabel(parsed(bytes.toString('utf8', NAME.length, end).replace(/\r?\n\t/g, '')));
+  if (findings)
+    throw new Refusal('bad_request', `Its first header, ${NAME} is damaged. Remove that to import the rest.`);
+  return { label: value, raw: bytes.subarray(end) };
+}

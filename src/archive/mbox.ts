@@ -1,0 +1,63 @@
+import type { FileHandle } from 'node:fs/promises';
+import { DateTime } from 'luxon';
+import { Refusal } from '../model/problem.ts';
+
+/** Where a message lies in the file, from its "From " line on. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const SEPARATOR = '\nFrom ';
+const CHUNK_BYTES = 2 ** 20;
+/** Enough to tell what begins with "From ". */
+export const OPENING_BYTES = 1024;
+
+const DATED = /^From .* (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d+|\d+ [A-Z][a-z]{2} \d{4}) +\d+:\d\d/;
+const BEFORE_HEADER =
+  /^From .*\r?\n(?:return-path|received|delivered-to|from|to|date|subject|message-id|mime-version|x-[\w-]+):/i;
+/** A byte order mark and empty lines, which an editor may have put first. */
+const PADDING = /^(?:\xef\xbb\xbf)?[\r\n]*/;
+
+/** RFC 4155 §2 would have no other line begin with "From ", but not every program quotes those in a body. */
+const opensMessage = (text: string): boolean => DATED.test(text) || BEFORE_HEADER.test(text);
+
+export const isMbox = (opening: Buffer): boolean => opensMessage(opening.toString('latin1').replace(PADDING, ''));
+
+export async function readSpan(file: FileHandle, { start, end }: Span): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
+  return buffer.subarray(0, bytesRead);
+}
+
+export async function* spansIn(file: FileHandle): AsyncGenerator<Span> {
+  const { size } = await file.stat();
+  if (size === 0) return;
+  const opening = await readSpan(file, { start: 0, end: OPENING_BYTES });
+  if (!isMbox(opening)) throw new Refusal('bad_request', 'The file is no mbox: it does not begin with a "From " line.');
+  let start = opening.indexOf('From ');
+  for (let offset = start; offset < size; offset += CHUNK_BYTES) {
+    const chunk = await readSpan(file, { start: offset, end: Math.min(size, offset + CHUNK_BYTES + OPENING_BYTES) });
+    for (let found = -1; (found = chunk.indexOf(SEPARATOR, found + 1)) >= 0 && found < CHUNK_BYTES;) {
+      if (!opensMessage(chunk.toString('latin1', found + 1, found + OPENING_BYTES))) continue;
+      const end = offset + found + 1;
+      yield { start, end };
+      start = end;
+    }
+  }
+  yield { start, end: size };
+}
+
+/** Without the "From " line and the closing empty line, and with one ">" taken off each quoted "From ". */
+export function messageIn(span: Buffer): Buffer {
+  const text = span.toString('latin1', span.indexOf('\n') + 1 || span.length).replace(/(?<=\n)\r?\n$/, '');
+  return Buffer.from(text.replace(/(?<=\n)>(?=>*From )/g, ''), 'latin1');
+}
+
+/** A message as mboxrd holds it. `messageIn` gives it back byte for byte, with a last line break if it had none. */
+export function mboxEntry(raw: Buffer, from: string | null, date: string): Buffer {
+  const at = DateTime.fromISO(date, { zone: 'utc', locale: 'en-US' });
+  const asctime = `${at.toFormat('EEE MMM')} ${String(at.day).padStart(2)} ${at.toFormat('HH:mm:ss yyyy')}`;
+  const sender = from && /^[!-~]+$/.test(from) ? from : 'MAILER-DAEMON';
+  const text = raw.toString('latin1').replace(/(?<=\n)(?=>*From )/g, '>');
+  return Buffer.from(`From ${sender} ${asctime}\n${text}${text.endsWith('\n') ? '' : '\n'}\n`, 'latin1');
+}

@@ -1,0 +1,84 @@
+import type { Dirent, Stats } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
+import { basename, dirname, join, posix } from 'node:path';
+import { messageOf } from '../../model/problem.ts';
+
+/** A file to import, or something in its place that cannot be. */
+export interface Found {
+  /** In full, and with no link in it. */
+  path: string;
+  /** Below the folder that is imported. */
+  name: string;
+  size: number;
+  /** It differs once the file has been written to. */
+  stamp: string;
+  /** It lies in a Maildir, and so is mail whatever its name. */
+  isMail?: boolean;
+  fault?: string;
+}
+
+/** What systems and office programs leave about, and what browsers are still downloading. */
+const LITTER = /^(?:\..*|~\$.*|thumbs\.db|desktop\.ini|.*\.(?:crdownload|part))$/is;
+const MAILDIR = ['cur', 'new'];
+const MAILDIR_UPKEEP = /^(?:dovecot|courier|maildirfolder$|maildirsize$|subscriptions$)/;
+const FILES_AT_ONCE = 64;
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'It is not there.',
+  EACCES: 'This user may not read it.',
+  ELOOP: 'It is a link, and links are not followed.',
+};
+
+export const reasonOf = (error: unknown): string =>
+  REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+
+const unreadable = (path: string, name: string, fault?: string): Found => ({ path, name, size: 0, stamp: '', fault });
+
+export async function fileAt(path: string, name: string, isMail = false): Promise<Found> {
+  try {
+    const stats = await lstat(path);
+    if (stats.isFile()) return { path, name, size: stats.size, stamp: stampOf(stats), isMail };
+    return unreadable(path, name, stats.isSymbolicLink() ? REASONS.ELOOP : 'It is no ordinary file.');
+  } catch (error) {
+    return unreadable(path, name, reasonOf(error));
+  }
+}
+
+/** A copy may have left out a folder that was empty. */
+const isMaildir = (folders: string[]): boolean =>
+  folders.includes('cur') && (folders.includes('new') || folders.includes('tmp'));
+
+async function* filesBelow(path: string, name: string, isMail: boolean): AsyncGenerator<Found> {
+  let listed: Dirent[];
+  try {
+    listed = await readdir(path, { withFileTypes: true });
+  } catch (error) {
+    return yield unreadable(path, name || basename(path), reasonOf(error));
+  }
+  const namesOf = (areFolders: boolean) =>
+    listed.flatMap((one) => (one.isDirectory() === areFolders ? one.name : [])).sort();
+  const folders = namesOf(true);
+  const isMailbox = isMaildir(folders);
+  const files = namesOf(false).filter((one) => !LITTER.test(one) && !(isMailbox && MAILDIR_UPKEEP.test(one)));
+  listed = [];
+  for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
+    const some = files.slice(start, start + FILES_AT_ONCE);
+    yield* await Promise.all(some.map((one) => fileAt(join(path, one), posix.join(name, one), isMail)));
+  }
+  for (const one of folders) {
+    // The subfolders of Maildir++ begin with a dot.
+    if (isMailbox ? one === 'tmp' : LITTER.test(one) && !(await holdsMail(join(path, one)))) continue;
+    yield* filesBelow(join(path, one), posix.join(name, one), isMailbox && MAILDIR.includes(one));
+  }
+}
+
+const holdsMail = (path: string): Promise<boolean> => readdir(path).then(isMaildir, () => false);
+
+/** The file at a real path, or all that lie below it, in order of name. It holds one folder's names at a time. */
+export async function* walk(path: string): AsyncGenerator<Found> {
+  const isInMaildir = async (folder: string) => MAILDIR.includes(basename(folder)) && holdsMail(dirname(folder));
+  if ((await lstat(path)).isDirectory()) yield* filesBelow(path, '', await isInMaildir(path));
+  else yield fileAt(path, basename(path), await isInMaildir(dirname(path)));
+}

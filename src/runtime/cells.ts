@@ -1,0 +1,63 @@
+import { DateTime } from 'luxon';
+import { Refusal } from '../model/problem.ts';
+
+// Values as people type them into a spreadsheet. Each refusal completes a sentence that begins with the cell.
+
+export type DateOrder = 'dmy' | 'mdy';
+
+const PLAIN_FORMATS = ['yyyy M d', 'd MMM yyyy', 'd MMMM yyyy', 'MMM d yyyy', 'MMMM d yyyy'];
+const FORMAT_OF = { dmy: 'd M yyyy', mdy: 'M d yyyy' };
+
+/** A spreadsheet may write a date with the time 00:00, which as the end of a period would leave out its day. */
+const MIDNIGHT = /[ T]0?0:00(?::00)?$/;
+
+/** Gives ISO 8601. The order of day and month is taken from `order`, and never guessed. */
+export function isoDate(cell: string, order: DateOrder | undefined): string {
+  const text = cell.replace(MIDNIGHT, '');
+  const iso = text.replace(' ', 'T');
+  if (/^\d{4}-\d\d-\d\d/.test(iso) && DateTime.fromISO(iso).isValid) return iso;
+
+  const words = text.replace(/[\s,./-]+/g, ' ');
+  const formats = [...PLAIN_FORMATS, ...(order ? [FORMAT_OF[order]] : Object.values(FORMAT_OF))];
+  const read = (format: string) => DateTime.fromFormat(words, format, { locale: 'en-US', zone: 'utc' }).toISODate();
+  const [date, other] = new Set(formats.flatMap((format) => read(format) ?? []));
+  if (!date)
+    throw new Refusal('bad_request', `is no date${order ? ` in ${order} order` : ''}; write it like 2027-03-31`);
+  if (!other) return date;
+  const fix = 'write it as one of those, or give the order with --dates dmy or --dates mdy';
+  throw new Refusal('bad_request', `could be ${date} or ${other}; ${fix}`);
+}
+
+const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
+const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
+
+export function flag(cell: string): boolean {
+  const word = cell.toLowerCase();
+  if (YES.includes(word) || NO.includes(word)) return YES.includes(word);
+  throw new Refusal('bad_request', 'is neither yes nor no; write one of those');
+}
+
+export type DecimalMark = 'point' | 'comma';
+
+const NUMBER_WITH = {
+  point: /^([+-]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
+  comma: /^([+-]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?$/,
+};
+/** A number holds no more than this exactly. */
+const MOST_DIGITS = 15;
+
+/** The decimal mark is taken from `mark`, or from a number that can be read in one way only. */
+export function decimal(cell: string, mark: DecimalMark | undefined): number {
+  const readings = (mark ? [NUMBER_WITH[mark]] : Object.values(NUMBER_WITH)).flatMap((pattern) => {
+    const [, sign = '', whole = '', fraction = ''] = pattern.exec(cell.replace('−', '-')) ?? [];
+    const digits = whole.replace(/\D/g, '');
+    if (digits.length > MOST_DIGITS) throw new Refusal('bad_request', 'has too many digits for a number');
+    return digits || fraction ? Number(`${sign}0${digits}.${fraction}`) : [];
+  });
+  const [number, other] = new Set(readings);
+  if (number === undefined) {
+    throw new Refusal('bad_request', `is no number; write it like 1234${mark === 'comma' ? ',' : '.'}50`);
+  }
+  if (other === undefined) return number;
+  throw new Refusal('bad_request', `could be ${number} or ${other}; give --decimal point or --decimal comma`);
+}
