@@ -7,6 +7,7 @@ import { startServer } from './cli/server.ts';
 import { readSettings, type Environment } from './cli/settings.ts';
 import { createClient, type BacktestLine, type Client, type UserSettings } from './client/index.ts';
 import { newFolder } from './model/folder.ts';
+import { DUTIES } from './model/node.ts';
 import { StartError } from './model/problem.ts';
 import { checker, describeFindings, Options } from './model/schema.ts';
 import { newUser, SIGN_IN_METHODS, UserSchema } from './model/user.ts';
@@ -62,6 +63,12 @@ const SettingsSchema = Options({
   sendmail: Text,
   libreoffice: Text,
   importRoot: Text,
+  duties: Type.Array(Type.Enum(DUTIES)),
+  tlsCert: Text,
+  tlsKey: Text,
+  smtpTlsCert: Text,
+  smtpTlsKey: Text,
+  smtpProxies: Texts,
   maxMessage: Size,
   maxFields: Size,
   maxDepth: Whole,
@@ -105,7 +112,7 @@ function environmentOf(given: Settings): Environment {
   const { value: settings, findings } = checkSettings(given);
   if (findings) throw new StartError(`The settings are not right: ${describeFindings(findings)}`);
   // An empty variable means the default, which for a list of the trusted is not "nobody".
-  const empty = (['trustedRelays', 'trustedProxies', 'retry'] as const).find((key) => settings[key]?.length === 0);
+  const empty = (['trustedRelays', 'trustedProxies', 'retry', 'duties'] as const).find((key) => settings[key]?.length === 0);
   if (empty) throw new StartError(`${empty} cannot be empty. Leave it out for the default.`);
   // A trial, which believes every sender, is known by its loopback listeners. They say nothing of a host's own.
   const senderAuth = settings.senderAuth ?? (settings.url ? 'dmarc' : undefined);
