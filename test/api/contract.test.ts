@@ -73,7 +73,8 @@ const bodyFor = ({ method, path, spec }) => BODIES[`${method} ${path}`] ?? (body
 
 /** Sends a request, and says how the answer departs from the document, if it does. */
 async function faultsOf({ method, spec }, url: string, body?: any, headers = {}): Promise<string[]> {
-  const answer = await site.admin.call(method, url, body, headers);
+  // An event stream that opened would never end, so it is refused at the last step.
+  const answer = await site.admin.call(method, url, body, { 'last-event-id': '999999999-0', ...headers });
   const response = answer.status >= 400 ? document.components.responses.Problem : spec.responses[answer.status];
   const schema = response?.content?.[answer.headers.get('content-type')?.split(';')[0] ?? '']?.schema;
   // The links that a browser follows are refused with a page.
