@@ -103,8 +103,11 @@ export interface Route<
   everyNode?: boolean;
   query?: Query;
   body?: Body;
-  /** `upload`: JSON or multipart. `message`: raw mail. `table`: JSON that the handler checks itself. Default: JSON. */
-  takes?: 'upload' | 'message' | 'table';
+  /**
+   * `upload`: JSON or multipart. `files`: JSON with room for a message in base64. `message`: raw mail. `table`: JSON
+   * that the handler checks itself. Default: JSON.
+   */
+  takes?: 'upload' | 'files' | 'message' | 'table';
   /** It takes XML too, which this turns into the shape of the JSON. */
   fromXml?(this: void, bytes: Buffer, charset?: string): Promise<unknown>;
   /** It honours Idempotency-Key and If-Match. */
