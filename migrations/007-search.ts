@@ -41,6 +41,7 @@ END $$;
 CREATE TRIGGER relist AFTER UPDATE ON items FOR EACH ROW WHEN (OLD.lists <> NEW.lists) EXECUTE FUNCTION relist_item();
 
 CREATE INDEX ON items (folder, state, open, id) WHERE state IS NOT NULL AND NOT deleted;
+CREATE INDEX ON items (folder, id) WHERE state IS NULL AND NOT deleted;
 CREATE INDEX ON items (created_at) INCLUDE (id);
 CREATE INDEX ON users ((doc->'delegate'->>'to'));
 `;
@@ -80,7 +81,6 @@ CREATE TABLE extractions (
   status text NOT NULL DEFAULT 'pending',
   reason text,
   slow boolean NOT NULL DEFAULT false,
-  tries integer NOT NULL DEFAULT 0,
   due_at timestamptz,
   claim uuid,
   leased_until timestamptz

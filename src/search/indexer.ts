@@ -1,17 +1,52 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { MailParts } from '../mail/parts.ts';
+import { newestSeq, settledSeq } from '../store/audit.ts';
+import type { Lane } from '../store/search-files.ts';
+import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search-index.ts';
+import { entryOf } from './entry.ts';
+import { Extractor } from './extract/extractor.ts';
 
-/** Brings the search index up to date with what has committed. */
+const MOST_ENTRIES = 2000;
+/** Requests get their turn after about so many characters have been split into words. */
+const BREATHE_AFTER = 30_000;
+
+/** Follows the audit trail, and brings the search index up to date in batches. */
 export class Indexer {
-  constructor(_parts: MailParts, _secret?: string) {}
+  readonly #parts: MailParts;
+  readonly #lanes: Record<Lane, Extractor>;
 
-  /** It says whether there was anything to do. */
+  constructor(parts: MailParts, secret: string) {
+    this.#parts = parts;
+    this.#lanes = { quick: new Extractor(parts, secret, 'quick'), slow: new Extractor(parts, secret, 'slow') };
+  }
+
+  /** It says whether a backlog is left. Otherwise entries gather until its next turn, which makes each cheaper. */
   async work(): Promise<boolean> {
-    return false;
+    const { db, clock, tokens } = this.#parts;
+    const after = await indexedSeq(db);
+    if ((await newestSeq(db)) <= after) return false;
+    const settled = await settledSeq(db);
+    const { items, through } = await readChanged(db, after, Math.min(settled, after + MOST_ENTRIES));
+
+    const entries: IndexEntry[] = [];
+    let done = 0;
+    for (const { doc, text } of items) {
+      if (doc.deleted) continue;
+      const entry = entryOf(doc, text, (value) => tokens.mask(value));
+      entries.push(entry);
+      if ((done += entry.wording.length) > BREATHE_AFTER) done = await breathe(0);
+    }
+    const outdated = items.filter(({ isNew }) => !isNew).map(({ doc }) => doc.id);
+    await writeBatch(db, { after, through, outdated, entries, at: new Date(clock()) });
+    return through < settled;
   }
 
-  async extract(_lane: 'quick' | 'slow'): Promise<boolean> {
-    return false;
+  /** Reads the text of some files, and says whether there were any. */
+  extract(lane: Lane): Promise<boolean> {
+    return this.#lanes[lane].work();
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    for (const lane of Object.values(this.#lanes)) lane.close();
+  }
 }

@@ -15,11 +15,10 @@ export const Snippet = Type.Object({
 });
 export type Snippet = Static<typeof Snippet>;
 
-export const Extraction = Type.Object({
+const Extraction = Type.Object({
   status: Type.Enum(['pending', 'indexed', 'partial', 'unsupported', 'unreadable']),
   reason: Nullable(Type.String({ description: 'Why some or all of its text cannot be searched.' })),
 });
-export type Extraction = Static<typeof Extraction>;
 
 export const IndexingView = Type.Object({
   text: Extraction,

@@ -7,7 +7,8 @@ import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
-import { listItemLinks, listLinks, type StoredLink } from '../../store/audit.ts';
+import { listEntries } from '../../store/audit-list.ts';
+import { listItemLinks, type StoredLink } from '../../store/audit.ts';
 import type { Page } from '../../store/sql.ts';
 import { accepted, idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
 import { keysOfCaller, readableRecord } from '../reading.ts';
@@ -70,7 +71,7 @@ export const auditRoutes = [
         ...periodQuery(call.query),
         ...pageQuery(call.query),
       };
-      return entriesOf(await listLinks(call.parts.db, { keys: keysOfCaller(call), email: call.actor.email }, filter));
+      return entriesOf(await listEntries(call.parts.db, { keys: keysOfCaller(call), email: call.actor.email }, filter));
     },
   }),
   route({

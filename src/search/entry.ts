@@ -1,0 +1,60 @@
+import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
+import type { IndexEntry } from '../store/search-index.ts';
+import { ANY_WORD } from '../store/search-terms.ts';
+import { measureIn } from './measures.ts';
+import { fieldName, Vocabulary } from './words.ts';
+
+/** A tsvector holds a megabyte, and a character takes up to three bytes. */
+const MOST_VOCABULARY = 250_000;
+
+/** Something that an item says, and the name by which a search can ask for it. */
+export interface Value {
+  place: 'subject' | 'text' | 'field';
+  name: string;
+  text: string;
+  attachment?: Attachment;
+}
+
+/** Nested fields are named by their paths, and the members of a list by the list. */
+function addField(values: Value[], name: string, value: Json | undefined, attachment?: Attachment): void {
+  if (value === null || value === undefined) return;
+  if (typeof value !== 'object') values.push({ place: 'field', name, text: String(value), attachment });
+  else if (Array.isArray(value)) for (const member of value) addField(values, name, member, attachment);
+  else for (const key of Object.keys(value)) addField(values, name ? `${name}.${key}` : key, value[key], attachment);
+}
+
+/** Bcc is left out: a search must not tell a reader who else got the message. */
+export function valuesOf(item: ItemSummary, text: string | null): Value[] {
+  const values: Value[] = [{ place: 'subject', name: 'subject', text: item.subject }];
+  if (text) values.push({ place: 'text', name: 'text', text });
+  addField(values, '', item.fields);
+  addField(values, 'from', senderOf(item));
+  if (item.origin) addField(values, '', { from: item.origin.fromName, to: item.origin.to, cc: item.origin.cc });
+  for (const file of item.attachments) {
+    addField(values, 'filename', file.filename, file);
+    addField(values, '', file.fields, file);
+  }
+  return values;
+}
+
+/** `text` is null where it is too long to be read with the item. It then goes the way of a file, as HTML does. */
+export function entryOf(item: ItemSummary, text: string | null, mask: (text: string) => string): IndexEntry {
+  const vocabulary = new Vocabulary();
+  const measures: Record<string, (number | string)[]> = Object.create(null) as Record<string, never>;
+  let [wording, lastName, field] = ['', undefined as string | undefined, ''];
+  for (const { place, name, text: value } of valuesOf(item, text)) {
+    if (name === lastName) wording += '|';
+    else wording += `\n${(field = fieldName((lastName = name)))}\t`;
+    wording += vocabulary.add(mask(value));
+    const measure = place === 'field' ? measureIn(value) : undefined;
+    if (measure !== undefined) (measures[field] ??= []).push(measure);
+  }
+  measures.date ??= [item.origin?.date ?? item.createdAt];
+
+  const ownFile = text === null ? (item.textHash ?? item.htmlHash) : null;
+  const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));
+  if (ownFile) files.push({ hash: ownFile, isText: true });
+  const words = vocabulary.toString();
+  return { id: item.id, words: words.length > MOST_VOCABULARY ? ANY_WORD : words, wording, measures, files };
+}

@@ -1,0 +1,69 @@
+import type { MailParts } from '../../mail/parts.ts';
+import { Refusal } from '../../model/problem.ts';
+import { readBody } from '../../store/bodies.ts';
+import { withClaimed } from '../../store/claims.ts';
+import { extractionsIn, requeue, saveExtraction, type Lane } from '../../store/search-files.ts';
+import type { Extracted } from './passages.ts';
+import { ReaderProcess, type Fatal } from './reader-process.ts';
+
+const FILES_AT_ONCE: Record<Lane, number> = { quick: 16, slow: 1 };
+
+/** Works through the files that wait in one lane for their text to be read. */
+export class Extractor {
+  readonly #parts: MailParts;
+  readonly #secret: string;
+  readonly #lane: Lane;
+  readonly #process: ReaderProcess;
+  #isClosed = false;
+
+  constructor(parts: MailParts, secret: string, lane: Lane) {
+    this.#parts = parts;
+    this.#secret = secret;
+    this.#lane = lane;
+    this.#process = new ReaderProcess(lane);
+  }
+
+  /** It says whether there were any. A fault of the server's own leaves a file to come round when its lease ends. */
+  async work(): Promise<boolean> {
+    if (this.#isClosed) return false;
+    return withClaimed(this.#parts, extractionsIn(this.#lane), FILES_AT_ONCE[this.#lane], async (jobs) => {
+      const faults: unknown[] = [];
+      for (const job of jobs) await this.#extract(job).catch((error: unknown) => faults.push(error));
+      if (faults.length) throw faults[0];
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#process.stop();
+  }
+
+  async #extract(job: { id: string; claim: string }): Promise<void> {
+    const { db, office } = this.#parts;
+    const isLastChance = this.#lane === 'slow';
+    const bytes = await readBody(db, job.id);
+    let result = await this.#read(bytes);
+    if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
+      if (!isLastChance) return requeue(db, job, 'slow');
+      result = await this.#readConverted(bytes);
+    }
+    // What one large file left in memory must not count against the next.
+    if (isLastChance) this.#process.stop();
+    if (!result) return requeue(db, job, this.#lane);
+    if ('status' in result) return saveExtraction(db, job, result, result.passages);
+    return isLastChance ? saveExtraction(db, job, { status: 'unreadable', reason: result.fatal }, []) : requeue(db, job, 'slow');
+  }
+
+  async #read(bytes: Buffer): Promise<Extracted | Fatal | undefined> {
+    return this.#isClosed ? undefined : this.#process.read({ bytes, secret: this.#secret });
+  }
+
+  async #readConverted(bytes: Buffer): Promise<Extracted | Fatal | undefined> {
+    try {
+      return await this.#read(await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx'));
+    } catch (error) {
+      if (!(error instanceof Refusal) || ['overloaded', 'unavailable'].includes(error.problem.code)) throw error;
+      return { fatal: error.message };
+    }
+  }
+}

@@ -1,0 +1,56 @@
+// A file's format is told from its bytes. Names and declared types are often wrong, and one body may have several.
+import { isUtf8 } from 'node:buffer';
+
+export type Format = 'pdf' | 'word' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
+
+const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
+const ZIP_END = Buffer.from('504b0506', 'hex');
+const HEADER = /^(?:From .*\r?\n)?[\w-]+:/;
+const MAIL_HEADERS = /^(?:from|to|date|subject|received|message-id|mime-version|content-type|return-path):/gim;
+const HTML = /<(?:!doctype html|html|head|body|div|p|br|table|span|h[1-6]|ul|meta|a\s+href)\b[^@]/i;
+
+/** [MS-DOC] 2.5.2: the stream opens with A5EC at the start of a sector, and bit 8 of its flags is fEncrypted. */
+function isEncryptedDoc(bytes: Buffer): boolean {
+  for (let start = 512; start + 12 <= bytes.length; start += 64) {
+    if (bytes.readUInt16LE(start) === 0xa5ec && bytes[start + 3] === 0) return Boolean(bytes.readUInt16LE(start + 10) & 0x100);
+  }
+  return false;
+}
+
+/** By the names of its streams. A message comes first, since it may enclose any of the others. */
+function compoundFormat(bytes: Buffer): Format {
+  const has = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
+  if (has('__properties_version1.0')) return 'msg';
+  if (has('EncryptedPackage')) return 'encrypted';
+  if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'word';
+  if (has('Workbook') || has('Book')) return 'xls';
+  return has('Root Entry') ? 'other' : 'damaged';
+}
+
+/** The list of files comes last, after any other archive that this one encloses. Plain archives are not unpacked. */
+function zipFormat(bytes: Buffer): Format {
+  if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
+  const [word, sheet] = [bytes.lastIndexOf('word/document'), bytes.lastIndexOf('xl/workbook.xml')];
+  return word === sheet ? 'other' : word > sheet ? 'word' : 'xlsx';
+}
+
+/** By its byte order mark; else UTF-8 if it is that; else what it declares; else the Western default (as HTML does). */
+export function encodingOf(bytes: Buffer): string {
+  const mark = bytes.toString('hex', 0, 2);
+  if (mark === 'fffe' || mark === 'feff') return mark === 'fffe' ? 'utf-16le' : 'utf-16be';
+  if (isUtf8(bytes)) return 'utf-8';
+  return /<[^<>]*(?:charset|encoding)=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 2048))?.[1] ?? 'windows-1252';
+}
+
+export function formatOf(bytes: Buffer): Format {
+  if (bytes.toString('hex', 0, 8) === COMPOUND_FILE) return compoundFormat(bytes);
+  if (bytes.toString('hex', 0, 4) === '504b0304') return zipFormat(bytes);
+  const raw = bytes.toString('latin1', 0, 16_384);
+  const isUtf16 = /^(?:\xff\xfe|\xfe\xff)/.test(raw);
+  const head = (isUtf16 ? raw.replaceAll('\0', '') : raw).replace(/^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '');
+  const headers = HEADER.test(head) ? head.split(/\r?\n\r?\n/, 1)[0]?.match(MAIL_HEADERS) : undefined;
+  if (!isUtf16 && headers && headers.length > 1) return 'eml';
+  if (/^\s*%PDF-\d/m.test(head.slice(0, 1024))) return 'pdf';
+  if (!isUtf16 && head.includes('\0')) return 'other';
+  return head.trimStart().startsWith('<') && HTML.test(head) ? 'html' : 'text';
+}

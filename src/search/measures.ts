@@ -1,0 +1,56 @@
+// Numbers and dates, as fields hold them and as a search asks for them.
+import { DateTime } from 'luxon';
+import { Refusal } from '../model/problem.ts';
+
+const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;
+const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,13}(?:Z|[-+]\d\d:?\d\d)?)?$/;
+const RANGE = /^(?:(?<sign>[<>]=?)(?<bound>.*)|(?<low>.*?)\.\.(?<high>.*))$/s;
+
+export const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
+
+/** A number, or a moment in UTC as ISO 8601, which sorts as text. */
+export function measureIn(text: string): number | string | undefined {
+  if (!DATE.test(text)) return numberIn(text);
+  const time = Date.parse(text.length === 10 || /Z|[-+]\d\d:?\d\d$/.test(text) ? text : `${text}Z`);
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+}
+
+/** The least and the greatest value that a bound stands for: a month, say, lasts from its first moment to its last. */
+function spanOf(text: string, isDate: boolean): [number, number] | [string, string] | undefined {
+  const number = isDate ? undefined : numberIn(text);
+  if (number !== undefined) return [number, number];
+  const start = DateTime.fromISO(text, { zone: 'utc' });
+  if (!/^\d{4}(?:-\d\d|$)/.test(text) || !start.isValid) return undefined;
+  const unit = ({ 4: 'year', 7: 'month', 10: 'day' } as const)[text.length];
+  return [start.toISO(), (unit ? start.endOf(unit) : start).toISO()];
+}
+
+const inField = (field: string, conditions: string[]) => `exists($."${field}"[*] ? (${conditions.join(' && ')}))`;
+
+/** By its words alone, `amount:100` would find 100.5. */
+export function equalIfNumeric(field: string, text: string): string | undefined {
+  const number = numberIn(text);
+  if (number === undefined) return undefined;
+  return `${inField(field, [`@ == ${number}`])} || !${inField(field, ['@.type() == "number"'])}`;
+}
+
+/** A jsonpath predicate, if the text is meant as a range. */
+export function rangeIn(field: string, text: string): string | undefined {
+  const isDate = field === 'date';
+  const asRange = isDate && spanOf(text, true) ? `${text}..${text}` : text;
+  const { sign, bound = '', low = '', high = '' } = RANGE.exec(asRange)?.groups ?? {};
+  const bounds = sign ? [[sign, bound]] : [['>=', low], ['<=', high]].filter(([, given]) => given);
+  // "from:<ann@example.com>" and "subject:well..." are words.
+  if (!bounds.some(([, given = '']) => /^[-+]?\d[^@]*$/.test(given))) return undefined;
+
+  const kinds = new Set<string>();
+  const conditions = bounds.map(([comparison, given = '']) => {
+    const limit = spanOf(given, isDate)?.[comparison === '>=' || comparison === '<' ? 0 : 1];
+    if (limit === undefined || kinds.add(typeof limit).size > 1) {
+      const advice = 'Give numbers such as 100..250.50, or dates such as 2027-01-01..2027-03-31.';
+      throw new Refusal('bad_request', `"${text.slice(0, 80)}" is no range. ${advice}`);
+    }
+    return `@ ${comparison} ${JSON.stringify(limit)}`;
+  });
+  return inField(field, conditions);
+}

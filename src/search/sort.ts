@@ -1,0 +1,79 @@
+import type { ItemSummary } from '../model/item.ts';
+import { own } from '../model/json.ts';
+import { Refusal } from '../model/problem.ts';
+import { ID_PATTERN } from '../model/schema.ts';
+import { huntForItems } from '../store/items-hunt.ts';
+import { listItems, loadPage, valuesAt, type ItemFilter, type Keys } from '../store/items.ts';
+import { findMatches } from '../store/leads.ts';
+import type { Db, Page, PageQuery } from '../store/sql.ts';
+import { measureIn } from './measures.ts';
+import { fold } from './words.ts';
+
+/** Only the order of creation has an index. For any other, every match is read. */
+const MOST_SORTED = 250_000;
+const READ_AT_ONCE = 2000;
+
+/** Where in an item's document each column may be. */
+const COLUMNS: Record<string, string[][]> = {
+  ...Object.fromEntries(['updatedAt', 'subject', 'state', 'folder', 'createdBy', 'version'].map((key) => [key, [[key]]])),
+  stateSince: [['stateSince'], ['updatedAt']],
+  from: [['origin', 'from'], ['createdBy']],
+  date: [['origin', 'date'], ['createdAt']],
+};
+
+const IS_ID = new RegExp(`^${ID_PATTERN}$`);
+const badCursor = () => new Refusal('bad_request', 'cursor must be the "next" of the page before, with the same sort.');
+
+type Place = [value: number | string | null, id: string];
+
+function pathsOf(name: string): string[][] {
+  const field = name.replace(/^fields\./, '');
+  return own(COLUMNS, name) ?? [['fields', ...field.split('.')], ['fields', field]];
+}
+
+/** Numbers come before text. Items without a value come last in either direction. */
+const comparing = (sign: number) => ([a, aId]: Place, [b, bId]: Place): number => {
+  if (a === b) return sign * (aId < bId ? -1 : Number(aId > bId));
+  if (a === null || b === null) return a === null ? 1 : -1;
+  return sign * ((typeof a === typeof b ? a < b : typeof a === 'number') ? -1 : 1);
+};
+
+const cursorOf = (sort: string, place: Place) => Buffer.from(JSON.stringify([sort, ...place])).toString('base64url');
+
+function placeIn(cursor: string, sort: string): Place {
+  try {
+    const [, value, id] = JSON.parse(Buffer.from(cursor, 'base64url').toString()) as [string, ...Place];
+    if (cursorOf(sort, [value, id]) === cursor) return [value, id];
+  } catch {
+    // It is refused below.
+  }
+  throw badCursor();
+}
+
+/** `sort` is a column or a field, after a "-" for falling order. The cursor holds a value, so changes shift no page. */
+export async function listSorted(db: Db, keys: Keys, filter: ItemFilter & PageQuery, sort: string): Promise<Page<ItemSummary>> {
+  const { limit, cursor } = filter;
+  const [name, descending] = [sort.replace(/^-/, ''), sort.startsWith('-')];
+  if (name === 'createdAt') {
+    if (cursor !== undefined && !IS_ID.test(cursor)) throw badCursor();
+    return listItems(db, keys, filter, descending);
+  }
+  const after = cursor === undefined ? undefined : placeIn(cursor, sort);
+  const ids = await findMatches(db, huntForItems(keys, filter, true), MOST_SORTED + 1);
+  if (ids.length > MOST_SORTED) {
+    const advice = 'Narrow the list by folder, state, period or search, or sort by createdAt.';
+    throw new Refusal('bad_request', `At most ${MOST_SORTED} items can be sorted by ${name}. ${advice}`);
+  }
+
+  const compare = comparing(descending ? -1 : 1);
+  let first: Place[] = [];
+  while (ids.length) {
+    const values = await valuesAt(db, ids.splice(-READ_AT_ONCE), pathsOf(name));
+    const places = values.map(({ id, value }): Place => [value ? (measureIn(value) ?? fold(value)) : null, id]);
+    first = first.concat(places.filter((place) => !after || compare(place, after) > 0));
+    first = first.sort(compare).slice(0, limit + 1);
+  }
+  const rows = await loadPage(db, first.slice(0, limit).map(([, id]) => id));
+  const last = first.length > rows.length ? first[rows.length - 1] : undefined;
+  return { rows, next: last ? cursorOf(sort, last) : null };
+}

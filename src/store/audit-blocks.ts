@@ -1,0 +1,62 @@
+import type { Result } from '../model/audit.ts';
+import { allOf, sql, type Fragment } from './fragments.ts';
+import { query, type Db, type Period } from './sql.ts';
+
+const SIZE = 128;
+
+const SUMMARIZE = `
+  INSERT INTO audit_blocks
+  SELECT block, min(first_at), max(last_at), array_agg(DISTINCT mark) FILTER (WHERE mark IS NOT NULL) FROM (
+    SELECT seq / ${SIZE} AS block, folder, actor, result, item_id IS NULL AS itemless, min(at) AS first_at, max(at) AS last_at
+    FROM audit WHERE seq >= ? AND seq < ? GROUP BY 1, 2, 3, 4, 5) kinds,
+  unnest(ARRAY['folder ' || folder, 'actor ' || actor, 'result ' || result,
+    CASE WHEN itemless THEN 'itemless ' || actor END]) mark
+  GROUP BY block`;
+
+/** Notes what each block holds that these entries have filled. */
+export async function summarizeBlocks(trx: Db, after: number, through: number): Promise<void> {
+  const [start, end] = [after, through].map((seq) => Math.floor((seq + 1) / SIZE) * SIZE);
+  if (start !== end) await query(trx, SUMMARIZE, [start, end], 'summarize-blocks');
+}
+
+export interface EntryFilter extends Period {
+  folder?: string;
+  actor?: string;
+  result?: Result;
+  /** The actor of entries that have no item, such as refused submissions. */
+  itemless?: string;
+}
+
+export const isEntryWanted = ({ folder, actor, result, itemless, since, until }: EntryFilter): Fragment =>
+  allOf(
+    folder !== undefined && sql`folder = ${folder}`,
+    actor !== undefined && sql`actor = ${actor}`,
+    result !== undefined && sql`result = ${result}`,
+    itemless !== undefined && sql`item_id IS NULL AND actor = ${itemless}`,
+    since && sql`at >= ${since}`,
+    until && sql`at < ${until}`,
+  );
+
+/** The first entries past a seq. Only the blocks that may hold one are read, and then what has no block yet. */
+export function entriesAfter(filter: EntryFilter, after: string, count: number | null): Fragment {
+  const { folder, actor, result, itemless, since, until } = filter;
+  const marks = Object.entries({ folder, actor, result, itemless }).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name} ${value}`,
+  );
+  const mayHoldOne = allOf(
+    sql`block >= ${after}::bigint / ${SIZE}`,
+    marks.length > 0 && sql`marks @> ${marks}::text[]`,
+    since && sql`last_at >= ${since}`,
+    until && sql`first_at < ${until}`,
+  );
+  return sql`
+    SELECT id FROM (
+      SELECT block * ${SIZE} AS start, (block + 1) * ${SIZE} AS stop FROM audit_blocks WHERE ${mayHoldOne}
+      UNION ALL SELECT (seq + 1) / ${SIZE} * ${SIZE}, ${Number.MAX_SAFE_INTEGER} FROM search_progress
+      ORDER BY start OFFSET 0) blocks,
+    LATERAL (
+      SELECT seq AS id FROM audit WHERE seq >= greatest(start, ${after}::bigint + 1) AND seq < stop
+        AND ${isEntryWanted(filter)} IS TRUE
+      ORDER BY seq LIMIT ${count}) entries
+    ORDER BY start, id LIMIT ${count}`;
+}
