@@ -80,7 +80,11 @@ export function excerptOf(text: string, markers: Marker[]): Pick<Snippet, 'text'
   for (const [number, block] of blocks.entries()) {
     const folded = fold(block);
     if (!markers.some(({ hint }) => folded.includes(hint))) continue;
-    const context = blocks.slice(Math.max(number - 1, 0), number + 2).join('').replace(/\s+/g, ' ').trim();
+    const context = blocks
+      .slice(Math.max(number - 1, 0), number + 2)
+      .join('')
+      .replace(/\s+/g, ' ')
+      .trim();
     const marks = marksIn(context, markers);
     if (marks[0]) return around(context, marks, marks[0]);
   }

@@ -39,7 +39,12 @@ export function rangeIn(field: string, text: string): string | undefined {
   const isDate = field === 'date';
   const asRange = isDate && spanOf(text, true) ? `${text}..${text}` : text;
   const { sign, bound = '', low = '', high = '' } = RANGE.exec(asRange)?.groups ?? {};
-  const bounds = sign ? [[sign, bound]] : [['>=', low], ['<=', high]].filter(([, given]) => given);
+  const bounds = sign
+    ? [[sign, bound]]
+    : [
+        ['>=', low],
+        ['<=', high],
+      ].filter(([, given]) => given);
   // "from:<ann@example.com>" and "subject:well..." are words.
   if (!bounds.some(([, given = '']) => /^[-+]?\d[^@]*$/.test(given))) return undefined;
 

@@ -44,7 +44,12 @@ function phraseOf(text: string): Pick<Term, 'words' | 'pattern'> | undefined {
   return { pattern: `${pattern}[ _]`, words: [...words].join(' & ') || undefined };
 }
 
-function termOf({ name, phrase, star = '', bare = '' }: Partial<Record<string, string>>): Omit<Term, 'negated'> | undefined {
+function termOf({
+  name,
+  phrase,
+  star = '',
+  bare = '',
+}: Partial<Record<string, string>>): Omit<Term, 'negated'> | undefined {
   const field = name && fieldName(name);
   const range = field && rangeIn(field, bare);
   if (range) return { field, measure: range };

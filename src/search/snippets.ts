@@ -10,7 +10,8 @@ import { fieldName } from './words.ts';
 const MOST_SNIPPETS = 3;
 const ITEMS_AT_ONCE = 50;
 
-const isAskedOf = ({ field }: Marker, name: string) => field === undefined || `${fieldName(name)}.`.startsWith(`${field}.`);
+const isAskedOf = ({ field }: Marker, name: string) =>
+  field === undefined || `${fieldName(name)}.`.startsWith(`${field}.`);
 
 function snippetsOf(item: ItemSummary, texts: Texts | undefined, markers: Marker[], mask: (text: string) => string) {
   const inFiles = (texts?.passages ?? []).flatMap(({ hash, isText, text }) => {
@@ -23,7 +24,10 @@ function snippetsOf(item: ItemSummary, texts: Texts | undefined, markers: Marker
   const snippets: Snippet[] = [];
   for (const value of [...inItem.filter((one) => !isField(one)), ...inFiles, ...inItem.filter(isField)]) {
     const { place, name, text, attachment: file } = value;
-    const excerpt = excerptOf(mask(text), markers.filter((marker) => isAskedOf(marker, name)));
+    const excerpt = excerptOf(
+      mask(text),
+      markers.filter((marker) => isAskedOf(marker, name)),
+    );
     const attachment = file && { filename: file.filename, hash: file.hash };
     if (excerpt) snippets.push({ place, field: isField(value) ? name : undefined, attachment, ...excerpt });
     if (snippets.length === MOST_SNIPPETS) break;
@@ -38,8 +42,21 @@ export async function findSnippets(db: Db, items: ItemSummary[], search: Search,
   const snippets: Snippet[][] = [];
   for (let start = 0; start < items.length; start += ITEMS_AT_ONCE) {
     const some = items.slice(start, start + ITEMS_AT_ONCE);
-    const texts = await textsMatching(db, some.map(({ id }) => id), terms, MOST_SNIPPETS);
-    for (const item of some) snippets.push(snippetsOf(item, texts.find(({ id }) => id === item.id), markers, mask));
+    const texts = await textsMatching(
+      db,
+      some.map(({ id }) => id),
+      terms,
+      MOST_SNIPPETS,
+    );
+    for (const item of some)
+      snippets.push(
+        snippetsOf(
+          item,
+          texts.find(({ id }) => id === item.id),
+          markers,
+          mask,
+        ),
+      );
   }
   return snippets;
 }

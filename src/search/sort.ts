@@ -15,7 +15,9 @@ const READ_AT_ONCE = 2000;
 
 /** Where in an item's document each column may be. */
 const COLUMNS: Record<string, string[][]> = {
-  ...Object.fromEntries(['updatedAt', 'subject', 'state', 'folder', 'createdBy', 'version'].map((key) => [key, [[key]]])),
+  ...Object.fromEntries(
+    ['updatedAt', 'subject', 'state', 'folder', 'createdBy', 'version'].map((key) => [key, [[key]]]),
+  ),
   stateSince: [['stateSince'], ['updatedAt']],
   from: [['origin', 'from'], ['createdBy']],
   date: [['origin', 'date'], ['createdAt']],
@@ -28,15 +30,22 @@ type Place = [value: number | string | null, id: string];
 
 function pathsOf(name: string): string[][] {
   const field = name.replace(/^fields\./, '');
-  return own(COLUMNS, name) ?? [['fields', ...field.split('.')], ['fields', field]];
+  return (
+    own(COLUMNS, name) ?? [
+      ['fields', ...field.split('.')],
+      ['fields', field],
+    ]
+  );
 }
 
 /** Numbers come before text. Items without a value come last in either direction. */
-const comparing = (sign: number) => ([a, aId]: Place, [b, bId]: Place): number => {
-  if (a === b) return sign * (aId < bId ? -1 : Number(aId > bId));
-  if (a === null || b === null) return a === null ? 1 : -1;
-  return sign * ((typeof a === typeof b ? a < b : typeof a === 'number') ? -1 : 1);
-};
+const comparing =
+  (sign: number) =>
+  ([a, aId]: Place, [b, bId]: Place): number => {
+    if (a === b) return sign * (aId < bId ? -1 : Number(aId > bId));
+    if (a === null || b === null) return a === null ? 1 : -1;
+    return sign * ((typeof a === typeof b ? a < b : typeof a === 'number') ? -1 : 1);
+  };
 
 const cursorOf = (sort: string, place: Place) => Buffer.from(JSON.stringify([sort, ...place])).toString('base64url');
 
@@ -51,7 +60,12 @@ function placeIn(cursor: string, sort: string): Place {
 }
 
 /** `sort` is a column or a field, after a "-" for falling order. The cursor holds a value, so changes shift no page. */
-export async function listSorted(db: Db, keys: Keys, filter: ItemFilter & PageQuery, sort: string): Promise<Page<ItemSummary>> {
+export async function listSorted(
+  db: Db,
+  keys: Keys,
+  filter: ItemFilter & PageQuery,
+  sort: string,
+): Promise<Page<ItemSummary>> {
   const { limit, cursor } = filter;
   const [name, descending] = [sort.replace(/^-/, ''), sort.startsWith('-')];
   if (name === 'createdAt') {
@@ -73,7 +87,10 @@ export async function listSorted(db: Db, keys: Keys, filter: ItemFilter & PageQu
     first = first.concat(places.filter((place) => !after || compare(place, after) > 0));
     first = first.sort(compare).slice(0, limit + 1);
   }
-  const rows = await loadPage(db, first.slice(0, limit).map(([, id]) => id));
+  const rows = await loadPage(
+    db,
+    first.slice(0, limit).map(([, id]) => id),
+  );
   const last = first.length > rows.length ? first[rows.length - 1] : undefined;
   return { rows, next: last ? cursorOf(sort, last) : null };
 }

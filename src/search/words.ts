@@ -7,7 +7,6 @@ const PLAIN = new Map(
 );
 const NOT_PLAIN = new RegExp(`[${[...PLAIN.keys()].join('')}]`, 'g');
 
-
 /** Scripts that do not set words apart. Each character counts as a word, and so a word is found as a phrase. */
 const UNSPACED_SCRIPTS = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar'];
 const UNSPACED = `[${UNSPACED_SCRIPTS.map((name) => `\\p{sc=${name}}`).join('')}ー]`;
@@ -19,7 +18,8 @@ const WORDS = new RegExp(WORD, 'gv');
 const LONGEST_INDEXED = 32;
 
 /** Numbers in groups, such as INV-2027/0042 or an IBAN, and a word that is broken at the end of a line. */
-const GROUPED = /(?<![a-z\d])(?:[a-z]{1,8}[-/ ]?)?\d{1,20}(?:[-/ ]\d{1,20}){1,8}|(?<!\p{L})\p{L}{2,30}-\r?\n\p{L}{2,30}/gu;
+const GROUPED =
+  /(?<![a-z\d])(?:[a-z]{1,8}[-/ ]?)?\d{1,20}(?:[-/ ]\d{1,20}){1,8}|(?<!\p{L})\p{L}{2,30}-\r?\n\p{L}{2,30}/gu;
 const THOUSANDS = /(?<![\d.,])\d{1,3}([.,'’])\d{3}(?:\1\d{3}){0,5}(?:[.,]\d\d)?(?!\d)/g;
 const MAY_BE_GROUPED = /\d\D\d|-\r?\n/;
 const SHORTEST_GROUPED = 7;

@@ -47,6 +47,8 @@ export async function countOpenItems(db: Db, scope: Scope, now: Date, overdueBef
 
 export async function countOnLists(db: Db, { keys, folder }: Scope, lists: string[]): Promise<number> {
   const isReadable = allOf(sql`NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
-  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rows<{ count: number }>(db);
+  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rows<{ count: number }>(
+    db,
+  );
   return row?.count ?? 0;
 }

@@ -35,7 +35,9 @@ export async function saveExtraction(db: Db, job: Job, { status, reason }: Extra
   const left = passages.map((passage, number) => ({ number, ...passage }));
   do {
     const rows = JSON.stringify(left.splice(0, PASSAGES_AT_ONCE));
-    const changes = left.length ? sql`claim = claim` : sql`status = ${status}, reason = ${reason}, due_at = NULL, claim = NULL`;
+    const changes = left.length
+      ? sql`claim = claim`
+      : sql`status = ${status}, reason = ${reason}, due_at = NULL, claim = NULL`;
     await sql`
       WITH held AS (UPDATE extractions SET ${changes} WHERE id = ${job.id} AND claim = ${job.claim} RETURNING id)
       INSERT INTO search_passages SELECT id, r.*
@@ -46,7 +48,9 @@ export async function saveExtraction(db: Db, job: Job, { status, reason }: Extra
 
 /** Gives a file back to be done later, in this lane. */
 export async function requeue(db: Db, { id, claim }: Job, lane: Lane): Promise<void> {
-  await db('extractions').where({ id, claim }).update({ slow: lane === 'slow', claim: null, leased_until: null });
+  await db('extractions')
+    .where({ id, claim })
+    .update({ slow: lane === 'slow', claim: null, leased_until: null });
 }
 
 /** Undefined where the item has not been indexed yet. */

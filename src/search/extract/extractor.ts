@@ -51,7 +51,9 @@ export class Extractor {
     if (isLastChance) this.#process.stop();
     if (!result) return requeue(db, job, this.#lane);
     if ('status' in result) return saveExtraction(db, job, result, result.passages);
-    return isLastChance ? saveExtraction(db, job, { status: 'unreadable', reason: result.fatal }, []) : requeue(db, job, 'slow');
+    return isLastChance
+      ? saveExtraction(db, job, { status: 'unreadable', reason: result.fatal }, [])
+      : requeue(db, job, 'slow');
   }
 
   async #read(bytes: Buffer): Promise<Extracted | Fatal | undefined> {
@@ -62,7 +64,7 @@ export class Extractor {
     try {
       return await this.#read(await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx'));
     } catch (error) {
-      if (!(error instanceof Refusal) || ['overloaded', 'unavailable'].includes(error.problem.code)) throw error;
+      if (!(error instanceof Refusal) || error.problem.code !== 'refused') throw error;
       return { fatal: error.message };
     }
   }

@@ -1,7 +1,8 @@
 // A file's format is told from its bytes. Names and declared types are often wrong, and one body may have several.
 import { isUtf8 } from 'node:buffer';
 
-export type Format = 'pdf' | 'word' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
+export type Format =
+  'pdf' | 'word' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
 
 const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
 const ZIP_END = Buffer.from('504b0506', 'hex');
@@ -12,7 +13,8 @@ const HTML = /<(?:!doctype html|html|head|body|div|p|br|table|span|h[1-6]|ul|met
 /** [MS-DOC] 2.5.2: the stream opens with A5EC at the start of a sector, and bit 8 of its flags is fEncrypted. */
 function isEncryptedDoc(bytes: Buffer): boolean {
   for (let start = 512; start + 12 <= bytes.length; start += 64) {
-    if (bytes.readUInt16LE(start) === 0xa5ec && bytes[start + 3] === 0) return Boolean(bytes.readUInt16LE(start + 10) & 0x100);
+    if (bytes.readUInt16LE(start) === 0xa5ec && bytes[start + 3] === 0)
+      return Boolean(bytes.readUInt16LE(start + 10) & 0x100);
   }
   return false;
 }

@@ -26,7 +26,10 @@ export function passagesOf(text: string): Passage[] {
   return passages;
 }
 
-export function extractedFrom({ text, status, reason, needsOffice }: Reading, mask: (text: string) => string): Extracted {
+export function extractedFrom(
+  { text, status, reason, needsOffice }: Reading,
+  mask: (text: string) => string,
+): Extracted {
   const compact = mask(text).replace(/\s{3,}/g, '\n');
   const passages = passagesOf(compact.slice(0, MOST_CHARACTERS));
   if (compact.length > MOST_CHARACTERS) {

@@ -67,7 +67,10 @@ const READERS: Record<Format, (bytes: Buffer, level: number) => Promise<Reading>
   pdf: readPdf,
   word: readWord,
   xlsx: readSheets,
-  xls: () => ({ ...without('unsupported', 'An xls file is read only where LibreOffice is installed.'), needsOffice: true }),
+  xls: () => ({
+    ...without('unsupported', 'An xls file is read only where LibreOffice is installed.'),
+    needsOffice: true,
+  }),
   msg: async (bytes, level) => readMail(await (await import('../../documents/msg.ts')).msgToEml(bytes), level),
   eml: readMail,
   html: async (bytes) => whole(await plainOf(decoded(bytes))),

@@ -12,7 +12,8 @@ export interface Job {
 /** The main thread may never come up for air, so a second one watches the memory, and that the server is still there. */
 function watch({ megabytes, server }: { megabytes: number; server: number }): void {
   setInterval(() => {
-    if (process.memoryUsage.rss() > megabytes * 2 ** 20 || process.ppid !== server) process.kill(process.pid, 'SIGKILL');
+    if (process.memoryUsage.rss() > megabytes * 2 ** 20 || process.ppid !== server)
+      process.kill(process.pid, 'SIGKILL');
   }, WATCH_EVERY_MS);
 }
 

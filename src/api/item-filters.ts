@@ -1,0 +1,38 @@
+import { Type, type Static, type TObject } from 'typebox';
+import { ADDRESS_PATTERN, normalAddress } from '../model/address.ts';
+import { Formed } from '../model/schema.ts';
+import { parseSearch } from '../search/query.ts';
+import { addressesOf, inboxOf, submittedBy } from '../store/items-lists.ts';
+import type { ItemFilter } from '../store/items.ts';
+import { period, periodQuery } from './params.ts';
+import type { Call } from './route.ts';
+
+const Flag = (description: string) => Type.Enum(['true', 'false'], { description });
+const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
+
+/** The query parameters that choose items. */
+export const itemFilters = {
+  folder: Type.String(),
+  state: Type.String(),
+  open: Flag('Whether it has yet to reach a final state.'),
+  q: Type.String({
+    description: 'Words, "a phrase", prefix*, field:value, field:10..20, -not, this OR that.',
+    maxLength: 1000,
+  }),
+  waiting: Type.Enum(['me'], { description: 'Its open request waits for your answer, as yourself or as a delegate.' }),
+  createdBy: Formed('"me" or a mail address', `me|${ADDRESS_PATTERN}`),
+  unreadable: Flag('Whether it has a file that is damaged, encrypted or too large to be searched whole.'),
+  ...period,
+};
+
+export async function itemFilterOf(
+  { parts, actor }: Call,
+  query: Partial<Static<TObject<typeof itemFilters>>>,
+): Promise<ItemFilter> {
+  const { folder, state, open, q = '', waiting, createdBy, unreadable } = query;
+  const lists: string[][] = [];
+  if (waiting) lists.push(await inboxOf(parts.db, actor, parts.clock()));
+  if (createdBy) lists.push((createdBy === 'me' ? addressesOf(actor) : [normalAddress(createdBy)]).map(submittedBy));
+  const flags = { open: flagOf(open), unreadable: flagOf(unreadable) };
+  return { folder, state, lists, search: parseSearch(q), ...flags, ...periodQuery(query) };
+}

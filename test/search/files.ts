@@ -1,0 +1,80 @@
+// Tiny documents, made here so that what they say can be read beside the tests.
+import { crc32, deflateRawSync, deflateSync } from 'node:zlib';
+
+const words = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
+const longs = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
+
+export function zip(files: Record<string, string | Buffer>): Buffer {
+  const [entries, directory]: Buffer[][] = [[], []];
+  for (const [path, content] of Object.entries(files)) {
+    const [name, bytes] = [Buffer.from(path), Buffer.from(content)];
+    const packed = deflateRawSync(bytes);
+    const facts = [words(20, 0, 8, 0, 33), longs(crc32(bytes), packed.length, bytes.length), words(name.length, 0)];
+    directory.push(
+      longs(0x02014b50),
+      words(20),
+      ...facts,
+      words(0, 0, 0),
+      longs(0, Buffer.concat(entries).length),
+      name,
+    );
+    entries.push(longs(0x04034b50), ...facts, name, packed);
+  }
+  const [count, body, list] = [Object.keys(files).length, Buffer.concat(entries), Buffer.concat(directory)];
+  return Buffer.concat([
+    body,
+    list,
+    longs(0x06054b50),
+    words(0, 0, count, count),
+    longs(list.length, body.length),
+    words(0),
+  ]);
+}
+
+const OFFICE = 'http://schemas.openxmlformats.org';
+
+export const docx = (text: string) =>
+  zip({
+    '[Content_Types].xml': `<Types><Override PartName="/word/document.xml"
+      ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`,
+    'word/document.xml': `<w:document xmlns:w="${OFFICE}/wordprocessingml/2006/main">
+      <w:body><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:body></w:document>`,
+  });
+
+export const xlsx = (text: string) =>
+  zip({
+    'xl/workbook.xml': `<workbook xmlns:r="${OFFICE}/officeDocument/2006/relationships">
+      <sheets><sheet name="Costs" sheetId="1" r:id="one"/></sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="one" Target="worksheets/sheet1.xml"
+      Type="${OFFICE}/officeDocument/2006/relationships/worksheet"/></Relationships>`,
+    'xl/worksheets/sheet1.xml': `<worksheet><sheetData><row r="1">
+      <c r="A1" t="inlineStr"><is><t>${text}</t></is></c></row></sheetData></worksheet>`,
+  });
+
+function pdfOf(stream: Buffer, filter: string, trailer = ''): Buffer {
+  const head = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
+  /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length ${stream.length}/Filter[${filter}]>> stream\n`;
+  return Buffer.concat([
+    Buffer.from(head),
+    stream,
+    Buffer.from(`\nendstream endobj\ntrailer <</Root 1 0 R${trailer}>>\n%%EOF`),
+  ]);
+}
+
+export const pdf = (text: string, trailer = '') =>
+  pdfOf(deflateSync(`BT /F 12 Tf 50 700 Td (${text}) Tj ET`), '/FlateDecode', trailer);
+
+const KEY = `<${'ab'.repeat(32)}>`;
+export const encryptedPdf = () =>
+  pdf('secret', `/ID[<ab><ab>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O${KEY}/U${KEY}>>`);
+
+/** A few hundred bytes that unpack to four gigabytes. Each pair of bytes in the run-length layer stands for 128. */
+export const endlessPdf = () =>
+  pdfOf(
+    deflateSync(deflateSync(Buffer.alloc(2 ** 26, Buffer.from([129, 32])))),
+    '/FlateDecode/FlateDecode/RunLengthDecode',
+  );
