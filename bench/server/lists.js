@@ -1,5 +1,6 @@
 // Reads from a large store. ITEMS (default 1,000,000) sets its size. It is filled by SQL, and indexed by the server.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { withBuckslip } from './harness.js';
@@ -73,11 +74,20 @@ const readsOf = (id) => ({
   'stats, reads 0.1%': ['clerk7', '/api/stats'],
 });
 
-async function fill({ call, folder, databaseUrl }) {
+/** The server's database is the one to which it has connected under this name. */
+async function databaseOf(application) {
+  const db = new pg.Client(process.env.TEST_DATABASE_URL);
+  await db.connect();
+  const sessions = db.query('SELECT datname FROM pg_stat_activity WHERE application_name = $1', [application]);
+  const { rows } = await sessions.finally(() => db.end());
+  return new URL(rows[0].datname, process.env.TEST_DATABASE_URL).href;
+}
+
+async function fill({ call, folder }, application) {
   for (let n = 0; n < 7; n++) await folder(`claims${n}`, table, { readers: ['role:all'] });
   await folder('retired', table, { readers: ['role:all', 'role:archivist'] });
   const { id } = await call('POST', '/api/folders/claims0/items', { fields: { approver: 'boss0@example.com' } });
-  const db = new pg.Client(databaseUrl);
+  const db = new pg.Client(await databaseOf(application));
   await db.connect();
   await db.query(FILL, [ITEMS]);
   const isBehind = 'SELECT FROM search_progress WHERE seq < (SELECT max(seq) FROM audit)';
@@ -88,12 +98,12 @@ async function fill({ call, folder, databaseUrl }) {
 }
 
 /** It prints each kind of read, and gives the figures of all together. */
-const million = () =>
-  withBuckslip({}, async (server) => {
+const million = (application = randomUUID()) =>
+  withBuckslip({ settings: { PGAPPNAME: application } }, async (server) => {
     const figures = {};
     const all = [];
     const at = (times, share) => Number(times.sort((a, b) => a - b)[Math.floor(times.length * share)].toFixed(1));
-    for (const [name, [who, path]] of Object.entries(readsOf(await fill(server)))) {
+    for (const [name, [who, path]] of Object.entries(readsOf(await fill(server, application)))) {
       const token = await server.tokenOf(`${who}@example.com`, [who]);
       const times = [];
       for (let n = 0; n < REQUESTS; n++) {

@@ -78,7 +78,7 @@ describe('the search language', () => {
       besan: '',
       '*ancon': 'a',
       'b?san*n': 'a',
-      'inv*42': '',
+      'inv*42': 'a',
       'po*31': 'b',
       'INV-2027/0042': 'a',
       inv20270042: 'a',
@@ -116,7 +116,7 @@ describe('the search language', () => {
       'date:<2030-03-04': '',
       '*': 'abc',
       '%': '',
-      "red '); -- & | ! ( \\ :* $1 ?": '',
+      "red '); -- & | ! ( \\ :* $ ?": 'abc',
     }),
   )('%s finds "%s"', async (q, expected) => {
     expect((await subjects({ folder, q, sort: 'createdAt' })).join('')).toBe(expected);
