@@ -23,10 +23,15 @@ const LINE_LENGTH = 76;
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** JSON holds no tab, so the folds (RFC 5322 §2.2.3) can be told from its text. */
-export function labelled(raw: Buffer, json: string): Buffer {
-  const lineBreak = raw[raw.indexOf('\n') - 1] === 0x0d ? '\r\n' : '\n';
-  const lines = `${NAME} ${json.replace(/[^ -~]/g, escaped)}`.match(new RegExp(`.{1,${LINE_LENGTH}}`, 'g')) ?? [];
-  return Buffer.concat([Buffer.from(lines.join(`${lineBreak}\t`) + lineBreak), raw]);
+export async function* labelled(chunks: AsyncIterable<Buffer>, json: string): AsyncGenerator<Buffer> {
+  let lines = `${NAME} ${json.replace(/[^ -~]/g, escaped)}`.match(new RegExp(`.{1,${LINE_LENGTH}}`, 'g'));
+  for await (const chunk of chunks) {
+    if (chunk.length === 0) continue;
+    const lineBreak = chunk[chunk.indexOf('\n') - 1] === 0x0d ? '\r\n' : '\n';
+    if (lines) yield Buffer.from(lines.join(`${lineBreak}\t`) + lineBreak);
+    lines = null;
+    yield chunk;
+  }
 }
 
 function parsed(json: string): unknown {

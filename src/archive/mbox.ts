@@ -53,11 +53,22 @@ export function messageIn(span: Buffer): Buffer {
   return Buffer.from(text.replace(/(?<=\n)>(?=>*From )/g, ''), 'latin1');
 }
 
+/** The last line of a chunk, where the next chunk could make it one to quote. */
+const UNDECIDED = /^\n>*(F|Fr|Fro|From)?$/;
+
 /** A message as mboxrd holds it. `messageIn` gives it back byte for byte, with a last line break if it had none. */
-export function mboxEntry(raw: Buffer, from: string | null, date: string): Buffer {
+export async function* mboxEntry(chunks: AsyncIterable<Buffer>, from: string | null, date: string) {
   const at = DateTime.fromISO(date, { zone: 'utc', locale: 'en-US' });
   const asctime = `${at.toFormat('EEE MMM')} ${String(at.day).padStart(2)} ${at.toFormat('HH:mm:ss yyyy')}`;
-  const sender = from && /^[!-~]+$/.test(from) ? from : 'MAILER-DAEMON';
-  const text = raw.toString('latin1').replace(/(?<=\n)(?=>*From )/g, '>');
-  return Buffer.from(`From ${sender} ${asctime}\n${text}${text.endsWith('\n') ? '' : '\n'}\n`, 'latin1');
+  yield Buffer.from(`From ${from && /^[!-~]+$/.test(from) ? from : 'MAILER-DAEMON'} ${asctime}\n`);
+  // `lead` stands for the start of that line, which is written already. The rest of it is held back.
+  let [lead, held, last] = ['', '', 0];
+  for await (const chunk of chunks) {
+    const text = (lead + held + chunk.toString('latin1')).replace(/(\n>*)From /g, '$1>From ');
+    const undecided = UNDECIDED.exec(text.slice(Math.max(0, text.lastIndexOf('\n'))));
+    held = undecided?.[1] ?? '';
+    yield Buffer.from(text.slice(lead.length, text.length - held.length), 'latin1');
+    [lead, last] = [undecided ? '\n' : '', chunk.at(-1) ?? last];
+  }
+  yield Buffer.from(`${held}${last === 0x0a ? '' : '\n'}\n`);
 }

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { labelled, unlabelled } from '../../src/archive/label.ts';
 import { mboxEntry } from '../../src/archive/mbox.ts';
@@ -15,6 +16,11 @@ afterAll(() => rmSync(directory, { recursive: true }));
 const FROM_LINE = 'From ann@example.org Mon Mar  2 09:00:00 2020\n';
 const ITEM = '01900000-0000-7000-8000-000000000000';
 
+async function* inChunks(text: string, size: number) {
+  const bytes = Buffer.from(text);
+  for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
+}
+
 async function messagesIn(content: string | Buffer): Promise<string[]> {
   writeFileSync(join(directory, 'Inbox'), content);
   const messages = [];
@@ -27,12 +33,15 @@ async function messagesIn(content: string | Buffer): Promise<string[]> {
 test('what is written to an mbox is read back byte for byte', async () => {
   const line = fc.constantFrom(FROM_LINE, `>${FROM_LINE}`, '>>From é\r\n', 'From \n', 'Subject: x\n', '\n', '\r\n');
   const message = fc.array(line).map((lines) => `A: 1\n${lines.join('')}`);
-  const isReadBack = async (messages: string[]) => {
-    const entries = messages.map((one) => mboxEntry(Buffer.from(one), 'ann@example.org', '2020-03-02T09:00:00Z'));
+  const isReadBack = async (messages: string[], size: number) => {
+    const entryOf = (text: string) =>
+      buffer(mboxEntry(inChunks(text, size), 'ann@example.org', '2020-03-02T09:00:00Z'));
+    const entries = await Promise.all(messages.map(entryOf));
     expect(entries[0].toString().slice(0, FROM_LINE.length)).toBe(FROM_LINE);
     expect(await messagesIn(Buffer.concat(entries))).toEqual(messages);
   };
-  await fc.assert(fc.asyncProperty(fc.array(message, { minLength: 1 }), isReadBack), { seed: 1, numRuns: 40 });
+  const property = fc.asyncProperty(fc.array(message, { minLength: 1 }), fc.integer({ min: 1, max: 20 }), isReadBack);
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test('a "From " that was left unquoted splits no message, and padding at the top is skipped', async () => {
@@ -40,16 +49,16 @@ test('a "From " that was left unquoted splits no message, and padding at the top
   expect(await messagesIn(`\ufeff\n${FROM_LINE}${message}\nFrom x\nTo: b\n`)).toEqual([message, 'To: b\n']);
 });
 
-test('a label holds any fields in short ASCII lines, and counts only at the very top', () => {
+test('a label holds any fields in short ASCII lines, and counts only at the very top', async () => {
   const raw = Buffer.from('Subject: x\r\n\r\n');
-  const isReadBack = (text: string) => {
+  const isReadBack = async (text: string) => {
     const label = { item: ITEM, fields: { text } };
-    const bytes = labelled(raw, JSON.stringify(label));
+    const bytes = await buffer(labelled(inChunks(raw.toString(), 100), JSON.stringify(label)));
     expect(bytes.toString()).toMatch(/^([\t -~]{0,78}\r\n)+$/);
     expect(unlabelled(bytes)).toEqual({ label, raw });
     expect(unlabelled(Buffer.concat([Buffer.from('Received: x\r\n'), bytes])).label).toBeUndefined();
   };
-  fc.assert(fc.property(fc.string({ unit: 'binary', maxLength: 200 }), isReadBack), { seed: 1 });
+  await fc.assert(fc.asyncProperty(fc.string({ unit: 'binary', maxLength: 200 }), isReadBack), { seed: 1 });
   expect(() => unlabelled(Buffer.from('X-Buckslip-Export: {\n\n'))).toThrow('damaged');
 });
 

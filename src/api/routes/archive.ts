@@ -18,14 +18,8 @@ const ITEMS_AT_ONCE = 100;
 const Filters = Options({ folder: Text, state: Text, open: Type.Enum(['true', 'false']), ...period });
 
 const Line = Type.Union([
-  Type.Object({
-    type: Type.Literal('message'),
-    id: Text,
-    itemId: Text,
-    from: Nullable(Text),
-    date: Text,
-    base64: Text,
-  }),
+  Type.Object({ type: Type.Literal('message'), id: Text, itemId: Text, from: Nullable(Text), date: Text }),
+  Type.Object({ type: Type.Literal('bytes'), base64: Text }, { description: 'The next piece of the last message.' }),
   Type.Object({ type: Type.Literal('end') }, { description: 'Without it, the export was cut short.' }),
 ]);
 export type ExportLine = Static<typeof Line>;
@@ -45,11 +39,14 @@ async function exported(call: Call, filters: Static<typeof Filters>): Promise<As
 }
 
 async function* asMbox(messages: AsyncIterable<Exported>): AsyncGenerator<Buffer> {
-  for await (const { raw, from, date } of messages) yield mboxEntry(raw, from, date);
+  for await (const { chunks, from, date } of messages) yield* mboxEntry(chunks, from, date);
 }
 
 async function* asLines(messages: AsyncIterable<Exported>): AsyncGenerator<ExportLine> {
-  for await (const { raw, ...about } of messages) yield { type: 'message', ...about, base64: raw.toString('base64') };
+  for await (const { chunks, ...about } of messages) {
+    yield { type: 'message', ...about };
+    for await (const chunk of chunks) yield { type: 'bytes', base64: chunk.toString('base64') };
+  }
   yield { type: 'end' };
 }
 
@@ -84,7 +81,7 @@ export const archiveRoutes = [
   route({
     method: 'post',
     path: '/api/export',
-    summary: 'Export the items that you may read, with their threads, a message to a line. It changes nothing.',
+    summary: 'Export the items that you may read, with their threads, as JSON Lines. It changes nothing.',
     body: Filters,
     streams: true,
     response: Line,

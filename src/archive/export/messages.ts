@@ -1,9 +1,10 @@
+import { buffer } from 'node:stream/consumers';
 import { noticeMessageId, threadMessageId } from '../../mail/addresses.ts';
 import { fingerprint } from '../../mail/in/mime/fingerprint.ts';
 import type { MailParts } from '../../mail/parts.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import type { Notice } from '../../model/letter.ts';
-import { readBody } from '../../store/bodies.ts';
+import { readBody, streamBody } from '../../store/bodies.ts';
 import { receivedBy, wasRewritten } from '../../store/exports.ts';
 import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
 import { labelled, type Label } from '../label.ts';
@@ -15,25 +16,26 @@ export interface Exported {
   itemId: string;
   from: string | null;
   date: string;
-  raw: Buffer;
+  /** To be read before the next message is asked for. */
+  chunks: AsyncIterable<Buffer>;
 }
 
-type Planned = Pick<Exported, 'id' | 'from' | 'date'> & { read(): Promise<Buffer> };
+type Planned = Pick<Exported, 'id' | 'from' | 'date'> & { read(): AsyncIterable<Buffer> };
 
-async function itemAsMail({ db, domain }: MailParts, item: ItemSummary, from: string, date: string): Promise<Buffer> {
+async function* itemAsMail({ db, domain }: MailParts, item: ItemSummary, from: string, date: string) {
   const { id, folder, origin, subject, textHash, htmlHash, attachments } = item;
   const textOf = async (hash: string | null) => (hash ? (await readBody(db, hash)).toString() : undefined);
   const { to, cc } = origin ?? { to: [`${folder}@${domain}`], cc: [] };
   const content = { subject, text: (await textOf(textHash)) ?? '', html: await textOf(htmlHash), attachments };
-  return asMail(db, { from, to, cc, date, messageId: threadMessageId(id, domain), ...content });
+  yield* asMail(db, { from, to, cc, date, messageId: threadMessageId(id, domain), ...content });
 }
 
 /** As the thread shows it to whoever reads the item: with no blind copies, and a request with no token or buttons. */
 function sentAsMail({ db, domain }: MailParts, sent: OutboxMessage, parent: string): Planned[] {
   const { id, sender: from, letter, status, createdAt } = sent;
-  if (status !== 'sent' || (letter.kind as string) === 'webhook') return [];
-  const shown = letter.kind === 'request' ? { text: letter.explanation } : letter;
-  const { cc = [], text = '', html, attachments = [] } = shown as Partial<Notice>;
+  if (status !== 'sent' || letter.kind === 'webhook') return [];
+  const shown: Partial<Notice> = letter.kind === 'request' ? { text: letter.explanation } : letter;
+  const { cc = [], text = '', html, attachments = [] } = shown;
   const { to, subject } = letter;
   const [date, messageId] = [createdAt.toISOString(), noticeMessageId(id, domain)];
   const read = () => asMail(db, { from, to, cc, date, messageId, parent, subject, text, html, attachments });
@@ -45,27 +47,27 @@ export async function* messagesFor(parts: MailParts, item: ItemSummary): AsyncGe
   const { db, domain, tokens } = parts;
   const { id, folder, origin, state, fields, attachments } = item;
   const asItCame = origin && !(item.version > 1 && (await wasRewritten(db, id))) ? origin : undefined;
-  const withLabel = (raw: Buffer, label: Label) => labelled(raw, tokens.mask(JSON.stringify(label)));
+  const withLabel = (chunks: AsyncIterable<Buffer>, label: Label) =>
+    labelled(chunks, tokens.mask(JSON.stringify(label)));
 
   const [from, date] = [origin?.from ?? item.createdBy ?? `${folder}@${domain}`, origin?.date ?? item.createdAt];
-  const own = await tokens.maskFile(
-    asItCame ? await readBody(db, asItCame.rawHash) : await itemAsMail(parts, item, from, date),
-  );
+  const own = () =>
+    tokens.maskStream(asItCame ? streamBody(db, asItCame.rawHash) : itemAsMail(parts, item, from, date));
   const attachmentFields = attachments.some((file) => file.fields)
     ? attachments.map((file) => file.fields ?? null)
     : undefined;
-  yield { id, itemId: id, from, date, raw: withLabel(own, { item: id, state, fields, attachmentFields }) };
+  yield { id, itemId: id, from, date, chunks: withLabel(own(), { item: id, state, fields, attachmentFields }) };
 
   const parent = asItCame?.messageId ?? threadMessageId(id, domain);
   const received = (await receivedBy(db, id)).filter(({ rawHash }) => rawHash !== asItCame?.rawHash);
   const thread: Planned[] = [
-    ...received.map(({ id, from, at, rawHash }) => ({ id, from, date: at, read: () => readBody(db, rawHash) })),
+    ...received.map(({ id, from, at, rawHash }) => ({ id, from, date: at, read: () => streamBody(db, rawHash) })),
     ...(await outgoingOf(db, id)).flatMap((sent) => sentAsMail(parts, sent, parent)),
   ];
   if (thread.length === 0) return;
-  const label = { item: id, joins: fingerprint(own) };
+  const label = { item: id, joins: fingerprint(await buffer(own())) };
   for (const one of thread.sort((a, b) => a.date.localeCompare(b.date) || a.id.localeCompare(b.id))) {
-    const raw = withLabel(await tokens.maskFile(await one.read()), label);
-    yield { id: one.id, itemId: id, from: one.from, date: one.date, raw };
+    const chunks = withLabel(tokens.maskStream(one.read()), label);
+    yield { id: one.id, itemId: id, from: one.from, date: one.date, chunks };
   }
 }

@@ -31,6 +31,7 @@ const exportCommand = () =>
     .option('--open', 'only those that are not in a final state')
     .option('--since <date>', 'only those made since then')
     .option('--until <date>', 'only those made until then')
+    .option('--search <query>', 'only those that this search finds')
     .action((folder: string | undefined, options: ExportFlags & ClientOptions) =>
       withApi(options, async (api) => (await import('./archive/export.ts')).runExport(api, folder, options)),
     );

@@ -3,6 +3,7 @@ import { lstat, mkdir, mkdtemp, readdir, rename, rm, utimes, writeFile } from 'n
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportLine } from '../../../api/routes/archive.ts';
+import type { Exported } from '../../../archive/export/messages.ts';
 import { mboxEntry } from '../../../archive/mbox.ts';
 import { messageOf } from '../../../model/problem.ts';
 import type { Api } from '../../client/api.ts';
@@ -17,13 +18,29 @@ export interface ExportFlags {
   open?: boolean;
   since?: string;
   until?: string;
+  search?: string;
 }
 
-type Messages = AsyncIterable<Extract<ExportLine, { type: 'message' }>>;
+type Messages = AsyncIterable<Exported>;
+
+/** Each message's bytes are the lines that follow it. */
+async function* messagesIn(lines: AsyncGenerator<ExportLine, undefined>): Messages {
+  const next = async () => (await lines.next()).value;
+  let line: ExportLine | undefined;
+  async function* chunks() {
+    while ((line = await next())?.type === 'bytes') yield Buffer.from(line.base64, 'base64');
+  }
+  try {
+    for (line = await next(); line?.type === 'message';) yield { ...line, chunks: chunks() };
+  } finally {
+    await lines.return(undefined);
+  }
+  if (line?.type !== 'end') throw new Failure('The export was cut short, so nothing was kept. Run it again.');
+}
 
 async function writeMbox(messages: Messages, file: string): Promise<void> {
   async function* entries() {
-    for await (const { base64, from, date } of messages) yield mboxEntry(Buffer.from(base64, 'base64'), from, date);
+    for await (const { chunks, from, date } of messages) yield* mboxEntry(chunks, from, date);
   }
   await pipeline(entries, createWriteStream(file, { mode: 0o600, flush: true }));
 }
@@ -33,9 +50,9 @@ async function writeMaildir(messages: Messages, directory: string): Promise<void
   for (const part of ['cur', 'new', 'tmp']) await mkdir(join(directory, part), { recursive: true, mode: 0o700 });
   const start = Math.floor(Date.now() / 1000);
   let number = 0;
-  for await (const { id, base64, date } of messages) {
+  for await (const { id, chunks, date } of messages) {
     const file = join(directory, 'new', `${start}.Q${String(++number).padStart(9, '0')}.${id}`);
-    await writeFile(file, base64, 'base64');
+    await writeFile(file, chunks);
     await utimes(file, new Date(date), new Date(date));
   }
 }
@@ -60,21 +77,20 @@ async function writeWhole(target: string, isMaildir: boolean, messages: Messages
 }
 
 export async function runExport(api: Api, folder: string | undefined, flags: ExportFlags): Promise<Output> {
-  const { mbox, maildir, state, open, since, until } = flags;
+  const { mbox, maildir, state, open, since, until, search } = flags;
   const target = mbox ?? maildir;
   if (!target) throw new Failure('Say where to: --mbox FILE, or --maildir DIRECTORY.');
   const progress = new Progress();
   const total = { items: 0, messages: 0 };
   const summary = () => `${counted(total.items, 'item')} in ${counted(total.messages, 'message')}`;
   async function* messages(): Messages {
-    for await (const line of api.lines<ExportLine>('/export', { folder, state, open: open && 'true', since, until })) {
-      if (line.type === 'end') return;
+    const filters = { folder, state, open: open && 'true', since, until, q: search };
+    for await (const message of messagesIn(api.lines<ExportLine>('/export', filters))) {
       total.messages++;
-      if (line.id === line.itemId) total.items++;
+      if (message.id === message.itemId) total.items++;
       progress.show(summary);
-      yield line;
+      yield message;
     }
-    throw new Failure('The export was cut short, so nothing was kept. Run it again.');
   }
   try {
     await writeWhole(target, mbox === undefined, messages());
