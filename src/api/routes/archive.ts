@@ -7,7 +7,8 @@ import { mayManage } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { listItems } from '../../store/items.ts';
-import { notFound, period, periodQuery } from '../params.ts';
+import { itemFilterOf, itemFilters } from '../item-filters.ts';
+import { notFound } from '../params.ts';
 import { keysOfCaller } from '../reading.ts';
 import { route, type Call } from '../route.ts';
 import { watchRoutes } from './watches.ts';
@@ -15,7 +16,7 @@ import { watchRoutes } from './watches.ts';
 const Text = Type.String();
 const ITEMS_AT_ONCE = 100;
 
-const Filters = Options({ folder: Text, state: Text, open: Type.Enum(['true', 'false']), ...period });
+const Filters = Options(itemFilters);
 
 const Line = Type.Union([
   Type.Object({ type: Type.Literal('message'), id: Text, itemId: Text, from: Nullable(Text), date: Text }),
@@ -24,11 +25,11 @@ const Line = Type.Union([
 ]);
 export type ExportLine = Static<typeof Line>;
 
-/** The first page is read at once, so that a filter which is wrong is refused before the answer begins. */
+/** Oldest first. The first page is read at once, so that a filter which is wrong is refused before the answer begins. */
 async function exported(call: Call, filters: Static<typeof Filters>): Promise<AsyncIterable<Exported>> {
-  const { folder, state, open } = filters;
-  const filter = { folder, state, open: open && open === 'true', ...periodQuery(filters), limit: ITEMS_AT_ONCE };
-  const pageAt = (cursor?: string) => listItems(call.parts.db, keysOfCaller(call), { ...filter, cursor });
+  if (filters.folder !== undefined && !(await call.parts.registry.folder(filters.folder))) throw notFound('folder');
+  const filter = { ...(await itemFilterOf(call, filters)), limit: ITEMS_AT_ONCE };
+  const pageAt = (cursor?: string) => listItems(call.parts.db, keysOfCaller(call), { ...filter, cursor }, false);
   let page = await pageAt();
   return (async function* () {
     for (; ; page = await pageAt(page.next)) {

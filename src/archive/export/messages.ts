@@ -33,7 +33,7 @@ async function* itemAsMail({ db, domain }: MailParts, item: ItemSummary, from: s
 /** As the thread shows it to whoever reads the item: with no blind copies, and a request with no token or buttons. */
 function sentAsMail({ db, domain }: MailParts, sent: OutboxMessage, parent: string): Planned[] {
   const { id, sender: from, letter, status, createdAt } = sent;
-  if (status !== 'sent' || letter.kind === 'webhook') return [];
+  if (status !== 'sent') return [];
   const shown: Partial<Notice> = letter.kind === 'request' ? { text: letter.explanation } : letter;
   const { cc = [], text = '', html, attachments = [] } = shown;
   const { to, subject } = letter;

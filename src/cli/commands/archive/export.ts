@@ -28,7 +28,7 @@ async function* messagesIn(lines: AsyncGenerator<ExportLine, undefined>): Messag
   const next = async () => (await lines.next()).value;
   let line: ExportLine | undefined;
   async function* chunks() {
-    while ((line = await next())?.type === 'bytes') yield Buffer.from(line.base64, 'base64');
+    for (line = await next(); line?.type === 'bytes'; line = await next()) yield Buffer.from(line.base64, 'base64');
   }
   try {
     for (line = await next(); line?.type === 'message';) yield { ...line, chunks: chunks() };
