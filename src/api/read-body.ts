@@ -26,6 +26,16 @@ export function parseJson(name: string, text: string | Buffer): unknown {
   }
 }
 
+/** "<" in any encoding of Unicode, after a byte order mark and white space. */
+const XML_START = /^[\s\0\xef\xbb\xbf\xfe\xff]*</;
+
+function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer): unknown {
+  const type = headers['content-type'] ?? '';
+  if (takes === 'upload' && /^multipart\/form-data/i.test(type)) return readForm(headers, bytes, parseJson);
+  if (!fromXml || !XML_START.test(bytes.toString('latin1', 0, 1000))) return parseJson('The body', bytes);
+  return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
+}
+
 /** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
 export function bodyReader(route: Route, limits: Limits): (request: Request, response: Response) => Promise<unknown> {
   const readBytes: RequestHandler = express.raw({ type: () => true, limit: mostBytes(route, limits) });
@@ -37,8 +47,7 @@ export function bodyReader(route: Route, limits: Limits): (request: Request, res
     if (route.takes === 'message') return bytes;
     if (bytes.length === 0) return {};
 
-    const isForm = route.takes === 'upload' && /^multipart\/form-data/i.test(request.headers['content-type'] ?? '');
-    const body = isForm ? await readForm(request.headers, bytes, parseJson) : parseJson('The body', bytes);
+    const body = await parse(route, request, bytes);
     const fault = storageFault(body, limits.jsonDepth, -WRAPPING_DEPTH);
     if (fault) throw new Refusal('bad_request', `The body ${fault}.`);
     return body;

@@ -19,14 +19,19 @@ export async function erasedAt(db: Db, id: string): Promise<number | undefined> 
   return (await query<{ position: number }>(db, 'SELECT position FROM erasures WHERE item_id = ?', [id]))[0]?.position;
 }
 
+/** Of all entries in a chain that ends with an erasure at this position. */
+export async function eraseDetails(trx: Db, chain: string, position: number): Promise<void> {
+  await trx('erasures').insert({ item_id: chain, position }).onConflict('item_id').merge();
+  await trx('audit').where({ chain }).whereNot({ event: ERASE }).whereNotNull('details').update({ details: null });
+}
+
 async function eraseRecord(trx: Db, item: Item, { length, hash }: ChainEnd): Promise<void> {
   const { id, open, deleted, textHash } = item;
   const doc = JSON.stringify({ ...item, text: undefined });
   const row = { open, deleted, text_hash: textHash, audit_length: length, audit_hash: hash, doc };
   await trx('items').where({ id }).update(row);
   await trx('timers').where({ id }).delete();
-  await trx('erasures').insert({ item_id: id, position: length }).onConflict('item_id').merge();
-  await trx('audit').where({ chain: id }).whereNot({ event: ERASE }).whereNotNull('details').update({ details: null });
+  await eraseDetails(trx, id, length);
 }
 
 /** A request keeps what ties a late reply to this item. Otherwise that reply, quote and all, would become a new one. */
@@ -39,10 +44,15 @@ const ERASE_OUTGOING = `
       ELSE '{"kind":"notice","to":[],"subject":"(erased)"}' END
   WHERE item_id = :id`;
 
-const ERASE_INCIDENTS = `
+const erasingIncidents = (condition: string) => `
   UPDATE incidents SET detail = '(erased)', cause = id::text, remedy = '{}', alerted = true,
     status = CASE status WHEN 'retried' THEN status ELSE 'dismissed' END
-  WHERE item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[]) RETURNING id`;
+  WHERE ${condition} RETURNING id`;
+
+const ERASE_INCIDENTS = erasingIncidents(`item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[])`);
+
+/** The row stays, so that the same message sent again is known as a repeat. */
+const BLANK_MAIL = `UPDATE inbox SET raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL`;
 
 /** An alert quotes incidents, and names each by its id. It may tell of other items too, so it is still sent. */
 async function eraseAlerts(trx: Db, incidents: { id: string }[]): Promise<void> {
@@ -83,8 +93,7 @@ async function eraseBodies(trx: Db, id: string): Promise<void> {
     trx,
     held.map(({ hash }) => hash),
     async () => {
-      const blanks = `raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL`;
-      await run(trx, `UPDATE inbox SET ${blanks} WHERE id = ANY (${ITS_MAIL})`, { id });
+      await run(trx, `${BLANK_MAIL} WHERE id = ANY (${ITS_MAIL})`, { id });
       await trx('messages').where({ item_id: id }).delete();
       await trx('item_bodies').where({ item_id: id }).delete();
     },
@@ -100,4 +109,28 @@ export async function eraseContent(trx: Db, item: Item, chain: ChainEnd, lastEnt
   await eraseResponses(trx, item, lastEntryAt);
   await eraseFromSearch(trx, id);
   await eraseBodies(trx, id);
+}
+
+/** Mail that an incident keeps. */
+export interface KeptMail {
+  id: string;
+  rawHash: string;
+  isDue: boolean;
+  itemId: string | null;
+  /** Those of the audit entries that refused it. */
+  chains: string[];
+}
+
+const KEPT_MAIL = `
+  SELECT id, raw_hash AS "rawHash", due_at IS NOT NULL AS "isDue",
+    (SELECT item_id FROM messages m WHERE m.id = q.id) AS "itemId",
+    ARRAY(SELECT remedy->>'chain' FROM incidents WHERE remedy->>'inboxId' = q.id::text AND remedy->'chain' IS NOT NULL) AS chains
+  FROM inbox q WHERE id = :id AND raw_hash IS NOT NULL FOR UPDATE`;
+
+export const lockKeptMail = async (trx: Db, id: string): Promise<KeptMail | undefined> =>
+  (await run<KeptMail>(trx, KEPT_MAIL, { id }))[0];
+
+export async function eraseKeptMail(trx: Db, { id, rawHash }: KeptMail): Promise<void> {
+  await eraseAlerts(trx, await run(trx, erasingIncidents(`remedy->>'inboxId' = :id`), { id }));
+  await releaseBodies(trx, [rawHash], async () => void (await run(trx, `${BLANK_MAIL} WHERE id = :id`, { id })));
 }

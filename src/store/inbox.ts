@@ -1,6 +1,6 @@
 import type { Result } from '../model/audit.ts';
 import type { Attachment } from '../model/item.ts';
-import type { Arrival } from '../model/message.ts';
+import { MAX_OWN_WORDS, type Arrival } from '../model/message.ts';
 import type { Claimed, Queue } from './claims.ts';
 import { whereNow } from './moves.ts';
 import { query, type Db } from './sql.ts';
@@ -64,14 +64,25 @@ export interface ThreadMessage {
   subject: string;
   /** The sender's own words. */
   text: string;
+  /** Of the mail that started the item, in place of `text`: the body with all of its text. */
+  textHash?: string | null;
   attachments: Attachment[];
   verified: boolean;
   result: Result;
   flaws?: string[];
 }
 
-export function messagesOf(db: Db, itemId: string): Promise<{ id: string; doc: ThreadMessage }[]> {
-  return db('messages').where({ item_id: itemId }).select('id', 'doc');
+const MESSAGES = `
+  SELECT id, doc, (
+    SELECT left(convert_from(body_bytes(b), 'UTF8'), ${MAX_OWN_WORDS}) FROM bodies b WHERE hash = doc->>'textHash') AS text
+  FROM messages WHERE item_id = ?`;
+
+export async function messagesOf(db: Db, itemId: string): Promise<{ id: string; doc: ThreadMessage }[]> {
+  const found = await query<{ id: string; doc: ThreadMessage; text: string | null }>(db, MESSAGES, [itemId]);
+  return found.map(({ id, doc: { textHash: _hash, ...doc }, text }) => ({
+    id,
+    doc: { ...doc, text: text ?? doc.text },
+  }));
 }
 
 /** The mail that reached an item, by its id or by the hash of its bytes. */

@@ -1,6 +1,9 @@
 import { createCipheriv } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import fc from 'fast-check';
 import { v7 as uuid } from 'uuid';
 import { ReplyTokens } from '../../src/mail/tokens.ts';
+import { slicesOf } from '../../src/runtime/bytes.ts';
 
 const tokens = new ReplyTokens('one secret');
 const id = uuid({ msecs: Date.parse('2030-03-04'), random: new Uint8Array(16).fill(7) });
@@ -62,3 +65,20 @@ test('large files are masked as small ones are, while this thread goes on with o
   expect(hasTurned).toBe(true);
   expect(masked.map((file, index) => file.toString() === base64Part(files[index][1]))).toEqual([true, true]);
 }, 30_000);
+
+test('a token is masked wherever the cuts of a stream fall, under any levels of base64', async () => {
+  const wrapped = (bytes: Buffer, width: number) =>
+    Buffer.from(`Head: x\r\n\r\n${bytes.toString('base64').replace(RegExp(`.{${width}}`, 'g'), '$&\r\n')}\r\n--end`);
+  const cases = fc.record({
+    gap: fc.integer({ min: 0, max: 60 }),
+    encoding: fc.constantFrom<BufferEncoding>('latin1', 'utf16le'),
+    widths: fc.array(fc.integer({ min: 37, max: 90 }), { maxLength: 4 }),
+    cut: fc.integer({ min: 500, max: 40_000 }),
+  });
+  const property = fc.asyncProperty(cases, async ({ gap, encoding, widths, cut }) => {
+    const text = `${' '.repeat(gap)}${address} `.repeat(600);
+    const [given, wanted] = [text, hidden(text)].map((one) => widths.reduce(wrapped, Buffer.from(one, encoding)));
+    expect((await buffer(tokens.maskStream(slicesOf(given, cut)))).equals(wanted)).toBe(true);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 25 });
+});

@@ -3,6 +3,7 @@ import { issueReceipt, type Screen } from '../../audit/receipt/issue.ts';
 import { mayManage, readsEverything } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options, Strict } from '../../model/schema.ts';
+import { eraseMail } from '../../sinks/retention/erase-mail.ts';
 import { eraseItem } from '../../sinks/retention/erase.ts';
 import { endRetention, liftHold, placeHold, setRetention } from '../../sinks/retention/rules.ts';
 import { loadItems } from '../../store/items.ts';
@@ -60,6 +61,19 @@ export const evidenceRoutes = [
       }
       const bytes = await issueReceipt(parts, item.id, liveTokenScreen(parts));
       return { file: { bytes, filename: `${item.id}.receipt.json`, contentType: 'application/json' } };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/incidents/:id/erase',
+    summary: 'Erase, for good, the mail that an incident keeps and that never became an item.',
+    roles: ['admin'],
+    body: Reason,
+    response: Type.Object({ id: Text, erased: Type.Boolean() }),
+    async handle({ parts, actor, params, body }) {
+      const id = idParam(params.id, 'incident');
+      await eraseMail(parts, actor, id, body.reason);
+      return { body: { id, erased: true } };
     },
   }),
   route({

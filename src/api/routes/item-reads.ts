@@ -20,7 +20,7 @@ const MessageView = Type.Object({
   to: Type.Array(Text),
   cc: Type.Array(Text),
   subject: Text,
-  text: Type.String({ description: "Of mail that came in, the sender's own words." }),
+  text: Type.String({ description: "Of mail that came in, the sender's own words; of the first, its text." }),
   attachments: Type.Array(AttachmentView),
   flaws: Type.Optional(Type.Array(Text, { description: 'Why it could not be read whole.' })),
   verified: Type.Optional(Type.Boolean()),

@@ -14,7 +14,7 @@ import { recordBounce } from '../out/fate.ts';
 import type { MailParts } from '../parts.ts';
 import { deliveryOf } from './delivery.ts';
 import type { Parser } from './parser.ts';
-import type { ReadMail } from './read.ts';
+import type { Circumstances, ReadMail } from './read.ts';
 import { citationsOf, route, type Route } from './route.ts';
 import { storedMessage } from './stored-message.ts';
 import { addToThread } from './thread.ts';
@@ -42,6 +42,11 @@ function portionsOf(mails: Mail[]): Mail[][] {
   }
   return portions;
 }
+
+const circumstancesOf = ({ envelope: { arrival, ticketIds } }: Mail): Circumstances => ({
+  arrival,
+  joinsItem: ticketIds.length > 0 || (arrival.via === 'import' && arrival.restored?.joins !== undefined),
+});
 
 /** Turns stored mail into events, in the order in which it came. Each leaves the inbox in the commit of its event. */
 export class Inbox {
@@ -75,10 +80,7 @@ export class Inbox {
     if (!raws) return;
     let read: ReadMail[];
     try {
-      read = await this.#parser.read(
-        raws,
-        mails.map(({ envelope }) => envelope.arrival),
-      );
+      read = await this.#parser.read(raws, mails.map(circumstancesOf));
     } catch (error) {
       const cause = mails.length === 1 ? first : error instanceof Overrun ? mails[error.step] : undefined;
       if (cause) await this.#setAside(cause, commits);
@@ -105,7 +107,7 @@ export class Inbox {
     this.#isSlowLaneBusy = true;
     const handle = async () => {
       const own: Commits = [];
-      await this.#submit([[mail, await this.#parser.readSlowly(() => this.#load(mail), mail.envelope.arrival)]], own);
+      await this.#submit([[mail, await this.#parser.readSlowly(() => this.#load(mail), circumstancesOf(mail))]], own);
       await Promise.all(own);
     };
     commits.push(
@@ -156,7 +158,9 @@ export class Inbox {
       alongside: (writes, outcomes) => {
         const [outcome] = outcomes as [Outcome];
         const itemId = outcome.item?.id ?? null;
-        if (outcome.problem) this.#keep(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId);
+        const chain = itemId ? undefined : events[0].event.itemId;
+        if (outcome.problem)
+          this.#keep(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId, chain);
         else writes.add('handled', { id: mail.id, claim: mail.claim, dueAt: null });
         if (bounced) recordBounce(writes, bounced, read.report?.failures ?? [], clock());
         addToThread(writes, mail.id, events[0].event, outcome);
@@ -164,10 +168,11 @@ export class Inbox {
     });
   }
 
-  /** Takes mail out of the queue as an incident. Its bytes stay. */
-  #keep(writes: Writes, { id, claim, folder }: Mail, detail: string, itemId: string | null): void {
+  /** Takes mail out of the queue as an incident. Its bytes stay. `chain` has the audit entry that refused it. */
+  #keep(writes: Writes, { id, claim, folder }: Mail, detail: string, itemId: string | null, chain?: string): void {
     writes.add('handled', { id, claim, dueAt: null });
-    const trouble = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy: { inboxId: id } } as const;
+    const remedy = { inboxId: id, chain };
+    const trouble = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy } as const;
     addTrouble(writes, trouble, this.#parts.clock());
   }
 

@@ -14,10 +14,10 @@ const timeFor = (raws: Buffer[], { baseMs, msPerMb }: Patience) =>
 /** The watchdog's step is the index of the message, so that one which overruns is known. */
 async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
   const begun = [];
-  for (const [index, arrival] of job.arrivals.entries()) {
+  for (const [index, circumstances] of job.circumstances.entries()) {
     const raw = raws[index] as Buffer;
     watch(index, timeFor([raw], job.patience));
-    begun.push(await beginReading(raw, arrival, reader));
+    begun.push(await beginReading(raw, circumstances, reader));
   }
   watch(raws.length, DNS_BUDGET_MS + timeFor(raws, job.patience));
   // Side by side, so that their waits for DNS overlap.
@@ -27,7 +27,8 @@ async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader,
 async function run(job: Job, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
   const [{ tokens }, raw] = [reader, raws[0] as Buffer];
   if (job.kind === 'read') return read(job, raws, reader, watch);
-  watch(0, timeFor(raws, job.patience));
+  const readsAll = job.kind === 'outline' || job.kind === 'ids';
+  watch(0, timeFor(readsAll ? raws : [], job.patience));
   if (job.kind === 'mainHeaders') return { mails: [await readMainHeaders(raw, job.arrival, reader)] };
   if (job.kind === 'outline') return { outline: masked(await outlineOf(raw), tokens) };
   if (job.kind === 'bareOutline') {

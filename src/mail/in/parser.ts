@@ -5,7 +5,7 @@ import { memoryOf } from '../../runtime/bytes.ts';
 import { KillableWorker } from '../../runtime/killable-worker.ts';
 import { Turns } from '../../runtime/turns.ts';
 import type { Outline } from './mime/outline.ts';
-import type { ReadMail } from './read.ts';
+import type { Circumstances, ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';
 
 export { asBuffer } from '../../runtime/bytes.ts';
@@ -22,7 +22,7 @@ export interface ParserSettings {
 }
 
 type Task =
-  | { kind: 'read'; arrivals: Arrival[] }
+  | { kind: 'read'; circumstances: Circumstances[] }
   | { kind: 'mainHeaders'; arrival: Arrival }
   | { kind: 'outline' }
   | { kind: 'bareOutline' }
@@ -69,14 +69,15 @@ export class Parser {
   }
 
   /** An `Overrun` has the index of the message as its step, if one message is known to be the cause. */
-  async read(raws: Buffer[], arrivals: Arrival[]): Promise<ReadMail[]> {
-    return (await this.#call('quick', { kind: 'read', arrivals }, raws)).mails as ReadMail[];
+  async read(raws: Buffer[], circumstances: Circumstances[]): Promise<ReadMail[]> {
+    return (await this.#call('quick', { kind: 'read', circumstances }, raws)).mails as ReadMail[];
   }
 
   /** With more time. Failing that, it reads the main headers, and flags the message. */
-  async readSlowly(load: Loader, arrival: Arrival): Promise<ReadMail> {
-    const tasks = [{ kind: 'read', arrivals: [arrival] } satisfies Task, { kind: 'mainHeaders', arrival }] as const;
-    return (await this.#either('slow', load, ...tasks)).mails?.[0] as ReadMail;
+  async readSlowly(load: Loader, circumstances: Circumstances): Promise<ReadMail> {
+    const best: Task = { kind: 'read', circumstances: [circumstances] };
+    const { mails } = await this.#either('slow', load, best, { kind: 'mainHeaders', arrival: circumstances.arrival });
+    return mails?.[0] as ReadMail;
   }
 
   /** Of a message that cannot be taken apart, only the main headers. It is kept for a while under `key`. */

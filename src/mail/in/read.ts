@@ -26,6 +26,17 @@ export interface Reader {
   policy: SenderPolicy;
 }
 
+export interface Circumstances {
+  arrival: Arrival;
+  /** Something outside the message, such as a token in its envelope, may tie it to an item. */
+  joinsItem: boolean;
+}
+
+const withFlaw = (words: OwnWords, flaw: string): OwnWords => ({ ...words, doubt: flaw, flaw });
+
+/** Mail that cites nothing can only start an item. Finding its own words would be most of the work of reading it. */
+const NO_REPLY = withFlaw({ text: '', margin: '', doubt: null }, 'The message replies to nothing.');
+
 /** Every string, however deep, so that a new one cannot be forgotten. */
 export function masked<T>(value: T, tokens: ReplyTokens): T {
   if (typeof value === 'string') return storableText(tokens.mask(value)) as T;
@@ -39,19 +50,22 @@ export function masked<T>(value: T, tokens: ReplyTokens): T {
 /** All that needs no DNS. It gives what then checks the sender. */
 export async function beginReading(
   raw: Buffer,
-  arrival: Arrival,
+  { arrival, joinsItem }: Circumstances,
   { tokens, policy }: Reader,
 ): Promise<() => Promise<ReadMail>> {
   const head = new Head(raw);
   const parsed = await parseMessage(raw, arrival.via === 'smtp' ? arrival.envelopeFrom : null, head);
   const { from, fromName, text, html, flaws } = parsed;
-  const words = ownWords({ text, html }, { name: fromName, address: from });
+  const cited = citedIn(parsed, tokens);
+  const mayReply =
+    joinsItem || [parsed.inReplyTo, parsed.references, ...Object.values(cited)].some(({ length }) => length);
+  const words = mayReply ? ownWords({ text, html }, { name: fromName, address: from }) : NO_REPLY;
   const mail = masked(
     {
       ...parsed,
       text: text ?? (html === null ? '' : htmlToPlain(html)),
       words: flaws[0] ? withFlaw(words, flaws[0]) : words,
-      cited: citedIn(parsed, tokens),
+      cited,
       // RFC 5321 §6.3.
       receivedCount: head.all('received').length,
       hops: Math.max(0, parseInt(head.get(HOPS_HEADER.toLowerCase()) ?? '') || 0),
@@ -63,10 +77,8 @@ export async function beginReading(
   return async () => ({ ...mail, evidence: masked(await verifySender({ raw, from }, arrival, policy), tokens) });
 }
 
-const withFlaw = (words: OwnWords, flaw: string): OwnWords => ({ ...words, doubt: flaw, flaw });
-
 export const readMail = async (raw: Buffer, arrival: Arrival, reader: Reader): Promise<ReadMail> =>
-  (await beginReading(raw, arrival, reader))();
+  (await beginReading(raw, { arrival, joinsItem: true }, reader))();
 
 /** For a message that cannot be read. What was left out might have shown it to be forged, so it verifies nobody. */
 export async function readMainHeaders(raw: Buffer, arrival: Arrival, { tokens, policy }: Reader): Promise<ReadMail> {

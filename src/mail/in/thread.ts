@@ -11,11 +11,12 @@ export function addToThread(writes: Writes, id: string, event: Event, { item, en
   const { at, result } = entry;
   // Mail that was ignored gives nobody a part in the thread.
   const counts = result === 'applied' || result === 'recorded';
+  const said = event.type === 'create' ? { text: '', textHash: event.content.textHash } : { text: words.text };
   writes.add('messages', {
     id,
     itemId: item.id,
     messageId,
     participants: counts ? [...(from ? [from] : []), ...mail.others] : [],
-    doc: { at, date, from, to, cc, subject, text: words.text, attachments, verified: evidence.verified, result, flaws },
+    doc: { at, date, from, to, cc, subject, ...said, attachments, verified: evidence.verified, result, flaws },
   });
 }

@@ -95,8 +95,11 @@ export async function textOf(part: Part): Promise<string> {
   const { node } = part;
   const flowed = node.flowed ? `; format=flowed; delsp=${node.delSp ? 'yes' : 'no'}` : '';
   const charset = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'utf-8';
+  const bytes = await bytesOf(part);
+  // This is all that mailparser would do with the commonest text, at many times the cost.
+  if (!flowed && /^(?:utf-?8|us-ascii)$/i.test(charset)) return bytes.toString().replaceAll('\r\n', '\n');
   const head = `Content-Type: text/plain; charset="${charset}"${flowed}\r\n\r\n`;
-  return (await simpleParser(Buffer.concat([Buffer.from(head), await bytesOf(part)]), PARSER_OPTIONS)).text ?? '';
+  return (await simpleParser(Buffer.concat([Buffer.from(head), bytes]), PARSER_OPTIONS)).text ?? '';
 }
 
 /** Undoes encoded words (RFC 2047). */
