@@ -25,7 +25,7 @@ export async function eventually<T>(what: string, look: () => Promise<T> | T): P
 }
 
 /** `buckslip serve` in a process of its own, in local mode and on the real clock. */
-export async function startProcess({ url, dataDir }: { url?: string; dataDir: string }) {
+export async function startProcess({ url, dataDir }: { url?: string; dataDir: string }, settings = {}) {
   const port = await freePort();
   const child = spawn(process.execPath, [MAIN, 'serve'], {
     cwd: dataDir,
@@ -37,6 +37,7 @@ export async function startProcess({ url, dataDir }: { url?: string; dataDir: st
       BUCKSLIP_SMTP_PORT: '0',
       BUCKSLIP_ADMIN_TOKEN: TOKEN,
       BUCKSLIP_SECRET: 'one secret for all the nodes of a test',
+      ...settings,
     },
   });
   const ended = once(child, 'exit');

@@ -20,6 +20,7 @@ export async function startSink(options: SMTPServerOptions = {}) {
   const messages: SunkMail[] = [];
   const refusals = new Map<string, Error>();
   const mailboxes = new Map<string, { unseen: ParsedMail[]; waiting: ((mail: ParsedMail) => void)[] }>();
+  const endings = new Map<string, Promise<'accept' | 'cut'>>();
   let server: SMTPServer | undefined;
   let port = 0;
 
@@ -37,6 +38,10 @@ export async function startSink(options: SMTPServerOptions = {}) {
     }
   }
 
+  function cut(sessionId: string) {
+    for (const connection of server?.connections ?? []) if (connection.id === sessionId) connection._socket.destroy();
+  }
+
   /** Listens again after `stop`, on the same port and with the same messages. */
   async function start() {
     if (server) return;
@@ -46,12 +51,13 @@ export async function startSink(options: SMTPServerOptions = {}) {
       disableReverseLookup: true,
       closeTimeout: 1,
       onRcptTo: ({ address }, _session, done) => done(refusals.get(address.toLowerCase())),
-      onData(stream, { envelope }, done) {
+      onData(stream, { envelope, id }, done) {
         const from = envelope.mailFrom ? envelope.mailFrom.address : '';
         const to = envelope.rcptTo.map(({ address }) => address.toLowerCase());
         buffer(stream)
           .then(async (raw) => keep({ from, to, raw, parsed: await simpleParser(raw, { skipTextToHtml: true }) }))
-          .then(() => done(), done);
+          .then(() => endings.get(to[0]) ?? endings.get('*'))
+          .then((ending) => (ending === 'cut' ? cut(id) : done()), done);
       },
       ...options,
     }));
@@ -85,6 +91,17 @@ export async function startSink(options: SMTPServerOptions = {}) {
     },
     accept(address: string) {
       refusals.delete(address.toLowerCase());
+      endings.delete(address.toLowerCase());
+    },
+    /** Keeps mail to this address, but drops the connection in place of saying so, until `accept`. */
+    cutAfterData(address: string) {
+      endings.set(address, Promise.resolve('cut'));
+    },
+    /** Keeps mail to this address ("*": to any), but does not answer until the function that this gives is called. */
+    stall(address: string): (ending?: 'accept' | 'cut') => void {
+      let end: (ending: 'accept' | 'cut') => void;
+      endings.set(address, new Promise((resolve) => (end = resolve)));
+      return (ending = 'accept') => (endings.delete(address), end(ending));
     },
   };
 }

@@ -64,8 +64,8 @@ export class Api {
     return this.#call('PUT', route, { body });
   }
 
-  post<T>(route: string, body: unknown): Promise<T> {
-    return this.#call('POST', route, { body });
+  post<T>(route: string, body: unknown, idempotencyKey?: string): Promise<T> {
+    return this.#call('POST', route, { body, idempotencyKey });
   }
 
   async *lines<Line>(route: string, body: unknown): AsyncGenerator<Line> {
