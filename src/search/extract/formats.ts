@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 
 export type Format =
-  'pdf' | 'word' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
+  'pdf' | 'doc' | 'docx' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
 
 const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
 const ZIP_END = Buffer.from('504b0506', 'hex');
@@ -24,7 +24,7 @@ function compoundFormat(bytes: Buffer): Format {
   const has = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
   if (has('__properties_version1.0')) return 'msg';
   if (has('EncryptedPackage')) return 'encrypted';
-  if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'word';
+  if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'doc';
   if (has('Workbook') || has('Book')) return 'xls';
   return has('Root Entry') ? 'other' : 'damaged';
 }
@@ -33,7 +33,7 @@ function compoundFormat(bytes: Buffer): Format {
 function zipFormat(bytes: Buffer): Format {
   if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
   const [word, sheet] = [bytes.lastIndexOf('word/document'), bytes.lastIndexOf('xl/workbook.xml')];
-  return word === sheet ? 'other' : word > sheet ? 'word' : 'xlsx';
+  return word === sheet ? 'other' : word > sheet ? 'docx' : 'xlsx';
 }
 
 /** By its byte order mark; else UTF-8 if it is that; else what it declares; else the Western default (as HTML does). */

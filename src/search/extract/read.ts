@@ -32,7 +32,7 @@ async function readPdf(bytes: Buffer): Promise<Reading> {
   }
 }
 
-async function readWord(bytes: Buffer): Promise<Reading> {
+async function readDoc(bytes: Buffer): Promise<Reading> {
   const { default: WordExtractor } = await import('word-extractor');
   const document = await new WordExtractor().extract(bytes);
   const parts = ['Body', 'Textboxes', 'Headers', 'Footnotes', 'Endnotes', 'Annotations'] as const;
@@ -65,7 +65,8 @@ async function readMail(bytes: Buffer, level: number): Promise<Reading> {
 
 const READERS: Record<Format, (bytes: Buffer, level: number) => Promise<Reading> | Reading> = {
   pdf: readPdf,
-  word: readWord,
+  doc: readDoc,
+  docx: async (bytes) => whole((await import('./docx.ts')).textOfDocx(bytes)),
   xlsx: readSheets,
   xls: () => ({
     ...without('unsupported', 'An xls file is read only where LibreOffice is installed.'),
