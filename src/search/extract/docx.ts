@@ -27,6 +27,7 @@ export function textOfDocx(bytes: Buffer): string {
     { xmlMode: true },
   );
   const parts = Object.entries(unzipSync(bytes, { filter: ({ name }) => TEXT_PARTS.test(name) }));
-  for (const [, xml] of parts.sort(([a], [b]) => a.localeCompare(b))) parser.parseComplete(new TextDecoder().decode(xml));
+  for (const [, xml] of parts.sort(([a], [b]) => a.localeCompare(b)))
+    parser.parseComplete(new TextDecoder().decode(xml));
   return pieces.join('');
 }
