@@ -76,7 +76,7 @@ export class LinkMailer {
       references: [],
       readBody: (hash) => readBody(db, hash),
     });
-    const delivery = await this.#transport.send({ ...mail, urgent: true });
+    const delivery = await this.#transport.send({ ...mail, urgent: true, unqueued: true });
     if ('busyMs' in delivery) throw new Error('the transport has too much to send');
     const fault =
       'fault' in delivery ? delivery.fault : delivery.recipients.find((one) => one.status !== 'sent')?.reply;

@@ -1,3 +1,108 @@
-import type { Route } from '../route.ts';
+import { Type } from 'typebox';
+import { compose } from '../../mail/out/compose/compose.ts';
+import { checkTransport, checkUnused } from '../../mail/out/transports/check.ts';
+import { TRANSPORT, type TransportDoc } from '../../mail/out/transports/configuration.ts';
+import { withPrivateKeys } from '../../mail/out/transports/dkim.ts';
+import { explain, Explanation, statusOf, TransportStatus } from '../../mail/out/transports/inspect.ts';
+import { resultsOf } from '../../mail/out/transports/merge.ts';
+import { normalAddress } from '../../model/address.ts';
+import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
+import { newId } from '../../runtime/id.ts';
+import { opened } from '../../sinks/administration/configurations.ts';
+import { readBody } from '../../store/bodies.ts';
+import { loadConfigurations } from '../../store/configurations.ts';
+import type { Db } from '../../store/sql.ts';
+import { configurationRoutes } from '../configuration-routes.ts';
+import { route, type ApiParts } from '../route.ts';
 
-export const transportRoutes: Route[] = [];
+const roles = ['admin'];
+const Text = Type.String();
+
+const SampleSchema = Strict({
+  from: Address,
+  to: Type.Union([Address, Type.Array(Address, { maxItems: 100 })]),
+  folder: Type.Optional(Name),
+  bytes: Type.Optional(Type.Integer({ minimum: 0 })),
+  urgent: Type.Optional(Type.Boolean()),
+});
+
+const Trial = Type.Object({
+  ok: Type.Boolean(),
+  probes: Type.Array(Type.Object({ transport: Text, fault: Nullable(Text) })),
+  mail: Type.Optional(
+    Type.Object({ transport: Text, status: Type.Enum(['sent', 'deferred', 'rejected', 'unknown']), reply: Text }),
+  ),
+});
+
+/** From the database, under the site's lock: the registry may not yet know what another node has just put. */
+async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
+  const stored = (await loadConfigurations(trx)).filter(({ kind }) => kind === TRANSPORT.noun);
+  return new Map(stored.map(({ name, doc }) => [name, doc as TransportDoc]));
+}
+
+async function sendTestMail({ transports, db, clock, domain }: ApiParts, name: string, to: string, from?: string) {
+  const text = `An administrator of Buckslip at ${domain} sent this to test the transport "${name}".`;
+  const mail = await compose({
+    letter: { kind: 'notice', to: [to], subject: 'A test of outgoing mail', text },
+    from: from ?? `postmaster@${domain}`,
+    messageId: `<test.${newId()}@${domain}>`,
+    date: new Date(clock()),
+    references: [],
+    readBody: (hash) => readBody(db, hash),
+  });
+  const delivery = await transports.get(name).send({ ...mail, urgent: true, unqueued: true });
+  return resultsOf({ to: mail.to, delivery }).map(({ transport, status, reply }) => ({ transport, status, reply }))[0];
+}
+
+export const transportRoutes = [
+  ...configurationRoutes({
+    kind: TRANSPORT,
+    plural: 'transports',
+    async accept({ vault }, { trx }, name, doc) {
+      const stored = await storedTransports(trx);
+      checkTransport(name, doc, stored);
+      if (!doc.dkim) return doc;
+      const inUse = [stored.get(name), ...stored.values()].map((other) => opened(vault, other?.dkim ?? {}));
+      return { ...doc, dkim: await withPrivateKeys(doc.dkim, inUse) };
+    },
+    release: async (_parts, { trx }, name) => checkUnused(name, await storedTransports(trx)),
+    status: {
+      schema: TransportStatus,
+      of: async ({ transports }, names) => new Map(names.map((name) => [name, statusOf(transports, name)])),
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/transports/:name/status',
+    summary: 'Say how a transport is doing. `default` and `builtin` are always there.',
+    roles,
+    response: TransportStatus,
+    handle: async ({ parts, params }) => ({ body: statusOf(parts.transports, params.name) }),
+  }),
+  route({
+    method: 'post',
+    path: '/api/transports/:name/test',
+    summary: 'Connect and sign in to a transport, or to all of a classifier. With `to`, send a test mail too.',
+    roles,
+    body: Options({ to: Address, from: Address }),
+    response: Trial,
+    async handle({ parts, params: { name }, body: { to, from } }) {
+      const probes = await parts.transports.probe(name);
+      const mail = to === undefined ? undefined : await sendTestMail(parts, name, to, from);
+      const ok = probes.every(({ fault }) => fault === null) && (!mail || mail.status === 'sent');
+      return { body: { ok, probes, mail } };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/transports/:name/explain',
+    summary: 'Say which way a message would take from here, for each recipient. Nothing is sent.',
+    roles,
+    body: SampleSchema,
+    response: Type.Object({ recipients: Type.Array(Explanation) }),
+    async handle({ parts: { transports }, params, body }) {
+      const samples = listOf(body.to).map((to) => ({ bytes: 0, ...body, to: normalAddress(to) }));
+      return { body: { recipients: samples.map((sample) => explain(transports, params.name, sample)) } };
+    },
+  }),
+];

@@ -1,11 +1,12 @@
-import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { access, constants, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { v7 as timeOrderedId } from 'uuid';
+import { messageOf } from '../../../model/problem.ts';
 import type { Composed } from '../compose/compose.ts';
-import type { Delivery, Transport } from './transport.ts';
+import type { Carrier, Delivery } from './transport.ts';
 
-/** Local mode: each mail becomes one file in `dir/new`. The files hold live tokens, so they are private. */
-export function maildirTransport(dir: string): Transport {
+/** Each mail becomes one file in `dir/new`. The files hold live tokens, so they are private. */
+export function maildirTransport(dir: string): Carrier {
   const root = resolve(dir);
   const running = new Set<Promise<Delivery>>();
   return {
@@ -14,6 +15,13 @@ export function maildirTransport(dir: string): Transport {
       running.add(delivery);
       return delivery;
     },
+    probe: () =>
+      makeFolders(root)
+        .then(() => access(join(root, 'new'), constants.W_OK))
+        .then(
+          () => undefined,
+          (error: unknown) => cannotWrite(root, error),
+        ),
     async close() {
       await Promise.all(running);
     },
@@ -33,9 +41,12 @@ async function deliver(root: string, mail: Composed): Promise<Delivery> {
   } catch (error) {
     // The first error is the one worth reporting.
     await rm(draft, { force: true }).catch(() => undefined);
-    return { fault: `Cannot write to the Maildir ${root}: ${(error as Error).message}` };
+    return { fault: cannotWrite(root, error), offline: true };
   }
 }
+
+const cannotWrite = (root: string, error: unknown): string =>
+  `Cannot write to the Maildir ${root}: ${messageOf(error)}`;
 
 /** Done for every mail, since people empty a trial mailbox by deleting it. */
 async function makeFolders(root: string): Promise<void> {

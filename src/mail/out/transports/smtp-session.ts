@@ -1,9 +1,10 @@
 import { Readable } from 'node:stream';
 import { domainToASCII } from 'node:url';
-import SMTPConnection, { type SMTPError } from 'nodemailer/lib/smtp-connection';
+import SMTPConnection, { type SMTPConnectionOptions, type SMTPError } from 'nodemailer/lib/smtp-connection';
+import XOAuth2 from 'nodemailer/lib/xoauth2';
 import { domainOf } from '../../../model/address.ts';
+import type { Credentials } from '../../login.ts';
 import type { Composed } from '../compose/compose.ts';
-import type { SmtpServer } from './smtp-url.ts';
 
 /** The facts of one mail transaction (RFC 5321 §3.3). */
 export interface Exchange {
@@ -17,7 +18,7 @@ export interface Exchange {
 const CHUNK_BYTES = 64 * 1024;
 
 /** A connection that is ready for mail: greeted, secured and signed in. nodemailer turns Nagle's algorithm off. */
-export function connect({ options, login }: SmtpServer): Promise<SMTPConnection> {
+export function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
   return new Promise((resolve, reject) => {
     const connection = new SMTPConnection(options);
     const settle = (error?: Error | null): void => {
@@ -30,7 +31,7 @@ export function connect({ options, login }: SmtpServer): Promise<SMTPConnection>
     connection.once('end', () => reject(new Error('Connection closed unexpectedly')));
     connection.connect((error) => {
       if (error || !login || !connection.allowsAuth) settle(error);
-      else connection.login({ ...login }, settle);
+      else connection.login('pass' in login ? { ...login } : { user: login.user, oauth2: new XOAuth2(login) }, settle);
     });
   });
 }

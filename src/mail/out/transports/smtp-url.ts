@@ -1,12 +1,5 @@
-import { isIPv4 } from 'node:net';
-import type { SMTPConnectionOptions } from 'nodemailer/lib/smtp-connection';
-
-export interface SmtpServer {
-  options: SMTPConnectionOptions;
-  login: { user: string; pass: string } | null;
-}
-
-const TIMEOUTS = { connectionTimeout: 20_000, greetingTimeout: 20_000, socketTimeout: 120_000 };
+import { isLoopback } from '../../../model/loopback.ts';
+import { connectionOptions, type SmtpServer } from './smtp-server.ts';
 
 /** The URL may hold a password, so no error repeats it. */
 const badUrl = (cause: string): Error =>
@@ -21,18 +14,15 @@ export function parseSmtpUrl(text: string): SmtpServer {
 
   const login = loginOf(url);
   const secure = url.protocol === 'smtps:';
-  const named = url.hostname.replace(/^\[|\]$/g, '').toLowerCase();
-  // nodemailer would ask the DNS about localhost, and the DNS could send a password anywhere.
-  const host = named === 'localhost' && !secure ? '127.0.0.1' : named;
-  const local = host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const port = Number(url.port) || (secure ? 465 : login ? 587 : 25);
+  const local = isLoopback(host);
   const options = {
-    host,
-    port: Number(url.port) || (secure ? 465 : login ? 587 : 25),
+    ...connectionOptions(host, port),
     secure,
     requireTLS: login !== null && !local,
     // A mail server on this machine tends to offer STARTTLS with a self-signed certificate, and plain text would do.
     tls: { rejectUnauthorized: secure || !local },
-    ...TIMEOUTS,
   };
   return { options, login };
 }
@@ -41,7 +31,7 @@ function loginOf({ username, password }: URL): SmtpServer['login'] {
   if (!username && !password) return null;
   if (!username || !password) throw badUrl('needs both a user and a password, or neither');
   try {
-    return { user: decodeURIComponent(username), pass: decodeURIComponent(password) };
+    return { user: decodeURIComponent(username), password: decodeURIComponent(password) };
   } catch {
     throw badUrl('has a % in its user or password that is not written as %25');
   }

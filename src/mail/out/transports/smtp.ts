@@ -1,67 +1,69 @@
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
+import { messageOf } from '../../../model/problem.ts';
+import type { Credentials, Logins } from '../../login.ts';
 import type { Composed } from '../compose/compose.ts';
+import type { SmtpServer } from './smtp-server.ts';
 import { connect, transact } from './smtp-session.ts';
-import { parseSmtpUrl, type SmtpServer } from './smtp-url.ts';
 import { verdict } from './smtp-verdict.ts';
-import type { Delivery, Transport } from './transport.ts';
-
-const MAX_CONNECTIONS = 8;
-
-/** Sends through the server at an smtp:// or smtps:// URL. Throws if the URL is not one. */
-export const smtpTransport = (url: string): Transport => new SmtpPool(parseSmtpUrl(url));
+import type { Carrier, Delivery } from './transport.ts';
 
 /**
- * nodemailer's own pool does not tell whether a message was handed over before its connection was lost, nor who was
- * refused when the message then failed. So this one is built on its connections.
+ * Has a connection for each mail that it is given at once, and keeps them. nodemailer's own pool does not tell whether
+ * a message was handed over before its connection was lost, nor who was refused when the message then failed.
  */
-class SmtpPool implements Transport {
+export class SmtpPool implements Carrier {
   readonly #server: SmtpServer;
+  readonly #logins: Logins;
   readonly #idle = new Set<SMTPConnection>();
-  readonly #waiting: { mail: Composed; settle(delivery: Delivery): void }[] = [];
-  readonly #running = new Set<Promise<void>>();
-  #closed = false;
 
-  constructor(server: SmtpServer) {
+  constructor(server: SmtpServer, logins: Logins) {
     this.#server = server;
+    this.#logins = logins;
   }
 
-  send(mail: Composed): Promise<Delivery> {
-    return new Promise((settle) => {
-      this.#waiting.push({ mail, settle });
-      this.#startNext();
-    });
+  async send(mail: Composed): Promise<Delivery> {
+    try {
+      const delivery = await this.#deliver(mail);
+      return 'fault' in delivery ? { fault: this.#describe(delivery.fault) } : delivery;
+    } catch (error) {
+      return { fault: this.#describe(messageOf(error)), offline: true };
+    }
   }
 
+  async probe(): Promise<string | undefined> {
+    try {
+      hangUp(await this.#connect());
+      return undefined;
+    } catch (error) {
+      return this.#describe(messageOf(error));
+    }
+  }
+
+  /** Its channel has waited for the mail. */
   async close(): Promise<void> {
-    this.#closed = true;
-    while (this.#running.size) await Promise.all(this.#running);
     for (const connection of this.#idle) hangUp(connection);
   }
 
-  #startNext(): void {
-    const next = this.#running.size < MAX_CONNECTIONS && this.#waiting.shift();
-    if (!next) return;
-    const run = this.#deliver(next.mail)
-      .catch((error: Error) => ({ fault: error.message }))
-      .then((delivery) => {
-        this.#running.delete(run);
-        next.settle('fault' in delivery ? { fault: describeFault(this.#server, delivery.fault) } : delivery);
-        this.#startNext();
-      });
-    this.#running.add(run);
-  }
-
   async #deliver(mail: Composed): Promise<Delivery> {
-    if (this.#closed) return { fault: 'The transport is closed' };
     const [kept] = this.#idle;
     if (kept) {
       const { delivery, untouched } = await this.#use(kept, mail);
       // A kept connection may have gone stale or had its fill of mail. No byte of the message has left yet.
       if (!('fault' in delivery && untouched)) return delivery;
     }
-    const fresh = await connect(this.#server);
+    const fresh = await this.#connect();
     fresh.once('end', () => this.#idle.delete(fresh));
     return (await this.#use(fresh, mail)).delivery;
+  }
+
+  async #connect(): Promise<SMTPConnection> {
+    const { options, login } = this.#server;
+    if (!login) return connect(options);
+    const credentials = await this.#logins.credentials(login);
+    return connect(options, credentials).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === 'EAUTH') this.#logins.forget(login);
+      throw new Error(withoutSecret(error.message, credentials));
+    });
   }
 
   async #use(connection: SMTPConnection, mail: Composed): Promise<{ delivery: Delivery; untouched: boolean }> {
@@ -71,6 +73,11 @@ class SmtpPool implements Transport {
     else hangUp(connection);
     return { delivery: verdict(mail.to, exchange), untouched: exchange.handedOver === 'none' };
   }
+
+  #describe(cause: string): string {
+    const { host, port } = this.#server.options;
+    return `${host}:${port}: ${cause}`;
+  }
 }
 
 function hangUp(connection: SMTPConnection): void {
@@ -78,10 +85,10 @@ function hangUp(connection: SMTPConnection): void {
   connection.close();
 }
 
-/** A server may repeat what it was sent, so the password is masked in each form that it travels in (RFC 4616 §2). */
-function describeFault({ options, login }: SmtpServer, cause: string): string {
-  const base64 = (text: string): string => Buffer.from(text).toString('base64');
-  const secrets = login ? [base64(`\0${login.user}\0${login.pass}`), base64(login.pass), login.pass] : [];
-  const masked = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), cause);
-  return `${options.host}:${options.port}: ${masked}`;
+/** A server may repeat what it was sent, so the secret is masked in each form that it travels in (RFC 4616 §2). */
+function withoutSecret(words: string, login: Credentials): string {
+  const secret = 'pass' in login ? login.pass : login.accessToken;
+  const sent = [`\0${login.user}\0${secret}`, `user=${login.user}\x01auth=Bearer ${secret}\x01\x01`, secret];
+  const forms = [...sent.map((text) => Buffer.from(text).toString('base64')), secret];
+  return forms.reduce((text, form) => text.replaceAll(form, '***'), words);
 }

@@ -6,6 +6,16 @@ export interface RecipientResult {
   status: 'sent' | 'deferred' | 'rejected' | 'unknown';
   /** The server's words, or what went wrong where it said none. */
   reply: string;
+  /** Where the recipients of one message took different transports: the name of this one's. */
+  transport?: string;
+  /** Others got their turn, but this one is `deferred` for a fault of the transport, or because that was busy. */
+  untried?: 'fault' | 'busy';
+}
+
+export interface Fault {
+  fault: string;
+  /** No mail can go: it is not about this message or its sender. */
+  offline?: boolean;
 }
 
 /**
@@ -13,7 +23,7 @@ export interface RecipientResult {
  * uses up no attempt. Nor does `busyMs`, by which a transport that has its fill asks for the mail again later.
  * Otherwise there is a result for each recipient, in the order of the envelope.
  */
-export type Delivery = ({ fault: string } | { busyMs: number } | { recipients: RecipientResult[] }) & {
+export type Delivery = (Fault | { busyMs: number } | { recipients: RecipientResult[] }) & {
   /** The name of the transport that this came from. */
   transport?: string;
 };
@@ -22,6 +32,8 @@ export interface Parcel extends Composed {
   folder?: string | null;
   /** Someone is waiting for it, so it goes ahead of bulk mail. */
   urgent?: boolean;
+  /** Nothing would offer it again, so it waits for a connection for as long as that takes. */
+  unqueued?: boolean;
 }
 
 export interface Transport {
@@ -29,4 +41,10 @@ export interface Transport {
   send(mail: Parcel): Promise<Delivery>;
   /** Waits for what is being sent, and lets go of any connections. */
   close(): Promise<void>;
+}
+
+/** A transport that does the sending itself. Its channel sees to turns, limits and signatures. */
+export interface Carrier extends Transport {
+  /** Why it could not take mail now, if it could not. It sends nothing, and never throws. */
+  probe(): Promise<string | undefined>;
 }

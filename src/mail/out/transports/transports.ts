@@ -1,8 +1,19 @@
-import { messageOf, StartError } from '../../../model/problem.ts';
+import { join } from 'node:path';
+import { sameJson } from '../../../model/json.ts';
+import { messageOf, Refusal, StartError } from '../../../model/problem.ts';
+import { opened } from '../../../sinks/administration/configurations.ts';
+import { Logins } from '../../login.ts';
 import type { MailParts } from '../../parts.ts';
+import { Channel } from './channel.ts';
+import { Classifier } from './classifier.ts';
+import { BUILT_IN, DEFAULT, TRANSPORT, type TransportDoc } from './configuration.ts';
+import { discardingTransport } from './discard.ts';
 import { maildirTransport } from './maildir.ts';
-import { smtpTransport } from './smtp.ts';
-import type { Delivery, Parcel, Transport } from './transport.ts';
+import { sendmailTransport } from './sendmail.ts';
+import { smtpServerOf } from './smtp-server.ts';
+import { parseSmtpUrl } from './smtp-url.ts';
+import { SmtpPool } from './smtp.ts';
+import type { Carrier, Delivery, Parcel, Transport } from './transport.ts';
 
 export interface TransportSettings {
   /** Undefined: local mode. */
@@ -14,23 +25,107 @@ export interface TransportSettings {
   sendmail: string;
 }
 
-/** All transports as one. */
+/** All transports as one. It follows the registry, so a change on any node needs no restart. */
 export class Transports implements Transport {
-  readonly #standard: Transport;
+  readonly #parts: MailParts;
+  readonly #settings: TransportSettings;
+  readonly #logins: Logins;
+  readonly #builtIn: Channel;
+  readonly #draining = new Set<Promise<void>>();
+  #named = new Map<string, { doc: TransportDoc; transport: Channel | Classifier }>();
+  #version: number | undefined;
 
-  constructor(_parts: MailParts, { smtpUrl, maildir }: TransportSettings) {
+  constructor(parts: MailParts, settings: TransportSettings) {
+    const { smtpUrl, maildir } = settings;
+    this.#parts = parts;
+    this.#settings = settings;
+    this.#logins = new Logins(parts);
     try {
-      this.#standard = smtpUrl ? smtpTransport(smtpUrl) : maildirTransport(maildir);
+      const carrier = smtpUrl ? new SmtpPool(parseSmtpUrl(smtpUrl), this.#logins) : maildirTransport(maildir);
+      this.#builtIn = new Channel(BUILT_IN, carrier, {}, parts.clock);
     } catch (error) {
       throw new StartError(`BUCKSLIP_SMTP_URL: ${messageOf(error)}`);
     }
   }
 
   send(mail: Parcel): Promise<Delivery> {
-    return this.#standard.send(mail);
+    return this.#sendThrough(DEFAULT, mail);
   }
 
-  close(): Promise<void> {
-    return this.#standard.close();
+  /** `default` and `builtin` are always there. */
+  get(name: string): Channel | Classifier {
+    const found = this.#find(name);
+    if (!found) throw new Refusal('not_found', 'There is no such transport.');
+    return found;
+  }
+
+  /** The carriers that mail can reach through a transport, by name. */
+  channelsOf(name = DEFAULT, found = new Map<string, Channel>(), seen = new Set<string>()): Map<string, Channel> {
+    const transport = this.get(name);
+    if (transport instanceof Channel) return found.set(transport.name, transport);
+    if (seen.has(name)) return found;
+    seen.add(name);
+    for (const next of transport.choices.flat()) this.channelsOf(next, found, seen);
+    return found;
+  }
+
+  /** Tries each of those without sending anything. `fault` is null for one that works. */
+  probe(name = DEFAULT): Promise<{ transport: string; fault: string | null }[]> {
+    const channels = [...this.channelsOf(name)];
+    return Promise.all(
+      channels.map(async ([transport, { health }]) => ({ transport, fault: (await health.probe()) ?? null })),
+    );
+  }
+
+  async close(): Promise<void> {
+    const all = [this.#builtIn, ...[...this.#named.values()].map(({ transport }) => transport)];
+    await Promise.all([...all.map((transport) => transport.close()), ...this.#draining]);
+  }
+
+  async #sendThrough(name: string, mail: Parcel): Promise<Delivery> {
+    // Rules that were replaced while this mail was under way may name one that has since gone.
+    return this.#find(name)?.send(mail) ?? { busyMs: 0, transport: name };
+  }
+
+  #find(name: string): Channel | Classifier | undefined {
+    if (this.#version !== this.#parts.registry.version) this.#catchUp();
+    return this.#named.get(name)?.transport ?? (name === DEFAULT || name === BUILT_IN ? this.#builtIn : undefined);
+  }
+
+  /** Those that did not change keep their connections. The others finish what they have, and then close. */
+  #catchUp(): void {
+    const { registry, vault } = this.#parts;
+    const before = this.#named;
+    this.#named = new Map(
+      [...registry.configured(TRANSPORT)].map(([name, sealed]) => {
+        const [doc, old] = [opened(vault, sealed), before.get(name)];
+        return [name, old && sameJson(old.doc, doc) ? old : { doc, transport: this.#build(name, doc, old?.transport) }];
+      }),
+    );
+    this.#version = registry.version;
+    for (const [name, old] of before) {
+      if (this.#named.get(name) === old) continue;
+      const closing = old.transport.close().finally(() => this.#draining.delete(closing));
+      this.#draining.add(closing);
+    }
+  }
+
+  #build(name: string, doc: TransportDoc, old: Transport | undefined): Channel | Classifier {
+    const { type, rules = [] } = doc;
+    if (type === 'classifier') return new Classifier(rules, (next, mail) => this.#sendThrough(next, mail));
+    const carriers: Record<typeof type, () => Carrier> = {
+      smtp: () => new SmtpPool(smtpServerOf(doc), this.#logins),
+      sendmail: () => sendmailTransport(this.#settings.sendmail),
+      // A name holds no dot and no slash.
+      maildir: () => maildirTransport(join(this.#settings.dataDir, 'maildirs', name)),
+      discard: discardingTransport,
+    };
+    return new Channel(
+      name,
+      carriers[type](),
+      doc,
+      this.#parts.clock,
+      old instanceof Channel ? old.history : undefined,
+    );
   }
 }

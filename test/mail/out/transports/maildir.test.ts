@@ -60,7 +60,7 @@ test('the file and its folder are synced, and a mail that cannot be synced is no
   expect(sync).toHaveBeenCalledTimes(2);
 
   sync.mockRejectedValueOnce(new Error('ENOSPC: no space left on device'));
-  expect(await transport.send(mail())).toEqual({ fault: expect.stringContaining('no space left') });
+  expect(await transport.send(mail())).toEqual({ fault: expect.stringContaining('no space left'), offline: true });
   expect([(await delivered()).length, await readdir(join(dir, 'tmp'))]).toEqual([2, []]);
 });
 
@@ -71,5 +71,5 @@ test('a Maildir that was deleted is made again, and one that cannot be is a faul
   expect(await transport.send(mail())).toHaveProperty('recipients');
   await rm(dir, { recursive: true });
   await writeFile(dir, '');
-  expect(await transport.send(mail())).toEqual({ fault: expect.stringContaining(dir) });
+  expect(await transport.send(mail())).toEqual({ fault: expect.stringContaining(dir), offline: true });
 });

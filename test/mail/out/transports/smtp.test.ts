@@ -1,7 +1,8 @@
 import { jest } from '@jest/globals';
+import { Logins } from '../../../../src/mail/login.ts';
 import { connect } from '../../../../src/mail/out/transports/smtp-session.ts';
 import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-url.ts';
-import { smtpTransport } from '../../../../src/mail/out/transports/smtp.ts';
+import { SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
 import { smtpError, startSink } from '../../../support/smtp-sink.ts';
 import { startRelay } from './relay.ts';
 
@@ -12,7 +13,7 @@ const mail = (to = [ann], text = 'Hello') => ({
   raw: Buffer.from(`Subject: Hi\r\n\r\n${text}\r\n`),
 });
 const statuses = (delivery) => delivery.recipients?.map(({ status }) => status) ?? delivery;
-const fault = (words: string | RegExp) => ({ fault: expect.stringMatching(words) });
+const fault = (words: string | RegExp) => expect.objectContaining({ fault: expect.stringMatching(words) });
 
 const cleanups = [];
 afterEach(async () => {
@@ -20,7 +21,7 @@ afterEach(async () => {
 });
 
 function transportTo(url: string) {
-  const transport = smtpTransport(url);
+  const transport = new SmtpPool(parseSmtpUrl(url), new Logins({ clock: Date.now } as any));
   cleanups.push(() => transport.close());
   return transport;
 }
@@ -163,24 +164,24 @@ describe('a lost connection', () => {
   });
 });
 
-test('many mails share eight connections', async () => {
+test('connections are kept for the next mail', async () => {
   let connections = 0;
   const onConnect = (_session, done) => {
     connections++;
     done();
   };
   const { sink, transport } = await serve({ onConnect });
-  const deliveries = await Promise.all(Array.from({ length: 60 }, () => transport.send(mail())));
-  expect(new Set(deliveries.flatMap(statuses))).toEqual(new Set(['sent']));
-  expect([sink.messages.length, connections]).toEqual([60, 8]);
+  for (let round = 0; round < 5; round++) await Promise.all([1, 2, 3].map(() => transport.send(mail())));
+  expect([sink.messages.length, connections]).toEqual([15, 3]);
 });
 
-test('closing lets running mail finish, and turns the rest away', async () => {
-  const { sink, transport } = await serve();
-  const sending = Array.from({ length: 9 }, () => transport.send(mail()));
-  await transport.close();
-  expect(sink.messages).toHaveLength(8);
-  expect([await sending[8], await transport.send(mail())]).toEqual([fault('closed'), fault('closed')]);
+test('a server that cannot be reached is offline, and one that refuses a sender is not', async () => {
+  const { sink, transport } = await serve(refusingAt('MAIL', 550, 'Not your address'));
+  expect(await transport.send(mail())).toEqual({ fault: expect.any(String) });
+  expect(await transport.probe()).toBeUndefined();
+  await sink.stop();
+  expect(await transport.send(mail())).toEqual({ fault: expect.any(String), offline: true });
+  expect(await transport.probe()).toMatch('ECONNREFUSED');
 });
 
 describe('passwords and TLS', () => {
@@ -220,8 +221,10 @@ describe('passwords and TLS', () => {
     const logins = [];
     const onAuth = (auth, _session, done) => done(null, { user: logins.push(auth) });
     const { sink } = await serve({ allowInsecureAuth: true, disabledCommands, onAuth });
-    const { options, login } = parseSmtpUrl('smtp://desk:secret@127.mail.example');
-    await expect(connect({ options: { ...options, host: '127.0.0.1', port: sink.port }, login })).rejects.toThrow(why);
+    const { options } = parseSmtpUrl('smtp://desk:secret@127.mail.example');
+    await expect(
+      connect({ ...options, host: '127.0.0.1', port: sink.port }, { user: 'desk', pass: 'secret' }),
+    ).rejects.toThrow(why);
     expect(logins).toEqual([]);
   });
 

@@ -1,0 +1,91 @@
+import { listOf } from '../../../model/schema.ts';
+import { folded, wildcard } from '../../in/routing/wildcard.ts';
+import type { Rule } from './configuration.ts';
+import { merge, type Share } from './merge.ts';
+import type { Delivery, Parcel, Transport } from './transport.ts';
+
+/** What rules go by, for one recipient. */
+export interface Sample {
+  from: string;
+  to: string;
+  folder?: string | null;
+  bytes: number;
+  urgent?: boolean;
+}
+
+function anyOf(patterns: string | string[] | undefined): (text: string | null | undefined) => boolean {
+  if (patterns === undefined) return () => true;
+  const matchers = listOf(patterns).map(wildcard);
+  return (text) => {
+    const plain = text && folded(text);
+    return typeof plain === 'string' && matchers.some((matches) => matches(plain));
+  };
+}
+
+function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: Rule): (sample: Sample) => boolean {
+  const [isFrom, isTo, isIn] = [anyOf(rule.from), anyOf(rule.to), anyOf(rule.folder)];
+  return ({ from, to, folder, bytes, urgent = false }) =>
+    bytes >= minBytes &&
+    bytes <= maxBytes &&
+    urgent === (rule.urgent ?? urgent) &&
+    isFrom(from) &&
+    isTo(to) &&
+    isIn(folder);
+}
+
+/** Sends each recipient's mail through the transports of the first rule that matches. */
+export class Classifier implements Transport {
+  readonly #rules: { index: number; use: string[]; matches(sample: Sample): boolean }[];
+  readonly #sendThrough: (name: string, mail: Parcel) => Promise<Delivery>;
+
+  constructor(rules: Rule[], sendThrough: (name: string, mail: Parcel) => Promise<Delivery>) {
+    this.#rules = rules.map((rule, index) => ({ index, use: listOf(rule.use), matches: conditionOf(rule) }));
+    this.#sendThrough = sendThrough;
+  }
+
+  /** The transports of each rule. */
+  get choices(): string[][] {
+    return this.#rules.map(({ use }) => use);
+  }
+
+  ruleFor(sample: Sample): { index: number; use: string[] } {
+    const rule = this.#rules.find((one) => one.matches(sample));
+    if (!rule) throw new Error('a classifier has no rule for all other mail');
+    return rule;
+  }
+
+  async send(mail: Parcel): Promise<Delivery> {
+    const { from, folder, urgent, raw } = mail;
+    // Recipients who take the same way share one message, whichever rules led them there.
+    const groups = new Map<string, { use: string[]; to: string[] }>();
+    for (const to of mail.to) {
+      const { use } = this.ruleFor({ from, to, folder, urgent, bytes: raw.length });
+      const group = groups.get(use.join()) ?? { use, to: [] };
+      group.to.push(to);
+      groups.set(use.join(), group);
+    }
+    const shares = await Promise.all([...groups.values()].map(({ use, to }) => this.#failOver(use, { ...mail, to })));
+    return merge(mail.to, shares.flat());
+  }
+
+  async close(): Promise<void> {}
+
+  /** Only a fault passes mail on. After any other answer the mail may have gone, or is to go this way later. */
+  async #failOver([name = '', ...others]: string[], mail: Parcel): Promise<Share[]> {
+    const delivery = await this.#sendThrough(name, mail);
+    const left = turnedAway(mail.to, delivery);
+    if (left.length === 0 || others.length === 0) return [{ to: mail.to, delivery }];
+    const later = await this.#failOver(others, { ...mail, to: left });
+    if (!('fault' in delivery)) return [{ to: mail.to, delivery }, ...later];
+    const next = merge(left, later);
+    if (!('fault' in next)) return later;
+    return [
+      { to: left, delivery: { ...delivery, fault: `${delivery.fault}; then "${next.transport}": ${next.fault}` } },
+    ];
+  }
+}
+
+function turnedAway(to: string[], delivery: Delivery): string[] {
+  if (!('recipients' in delivery)) return 'fault' in delivery ? to : [];
+  return delivery.recipients.filter(({ untried }) => untried === 'fault').map(({ address }) => address);
+}
