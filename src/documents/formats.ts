@@ -78,5 +78,5 @@ export function formatOf(document: Document): Format | undefined {
   return filter === undefined ? undefined : { family: known.family, filter };
 }
 
-/** Readers look for the header in the first kilobyte, and so some writers put other bytes before it. */
-export const isPdf = (bytes: Buffer): boolean => !containerOf(bytes) && bytes.subarray(0, 1024).includes('%PDF-');
+/** Readers put up with a BOM or empty lines before the header, so some writers leave them there. */
+export const isPdf = (bytes: Buffer): boolean => /^\W*%PDF-/.test(bytes.toString('latin1', 0, 1024));

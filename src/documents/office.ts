@@ -6,6 +6,7 @@ import { findProgram, runProgram } from '../runtime/program.ts';
 import { runConfined } from './confinement.ts';
 import { formatOf, isOfficeName, type Document, type Format } from './formats.ts';
 import { makeProfile } from './profile.ts';
+import { RecentPdfs } from './recent-pdfs.ts';
 
 export type { Document } from './formats.ts';
 
@@ -28,6 +29,7 @@ const PAGE: Format = { family: 'text', filter: 'HTML (StarWriter)' };
  * of its own, so nothing of one document reaches the next.
  */
 export class Office {
+  readonly recent = new RecentPdfs();
   readonly #program: string | undefined;
   readonly #limits: OfficeLimits;
   readonly #closing = new AbortController();
@@ -66,12 +68,12 @@ export class Office {
     const format = formatOf(document);
     if (!format) throw new Refusal('refused', `${name} ${isOfficeName(document) ? MISNAMED : NOT_OFFICE}`);
     if (to === 'xlsx' && format.family !== 'sheet') throw new Refusal('refused', `${name} is not a spreadsheet.`);
-    return this.#accept(name, document.bytes, format, to);
+    return this.#accept(name, async () => document.bytes, format, to);
   }
 
-  /** A page of our own making as PDF. A stranger's HTML must go through `inertHtml` first. */
-  print(html: string): Promise<Buffer> {
-    return this.#accept('The message', Buffer.from(html), PAGE, 'pdf');
+  /** A page of our own making as PDF. It is made when its turn comes. A stranger's HTML must go through `inertHtml` first. */
+  print(page: () => Promise<Buffer>): Promise<Buffer> {
+    return this.#accept('The page', page, PAGE, 'pdf');
   }
 
   /** Ends the conversions that are under way. */
@@ -96,7 +98,7 @@ export class Office {
     return this.#confines ?? true;
   }
 
-  async #accept(name: string, bytes: Buffer, format: Format, to: 'pdf' | 'xlsx'): Promise<Buffer> {
+  async #accept(name: string, bytes: Job['bytes'], format: Format, to: 'pdf' | 'xlsx'): Promise<Buffer> {
     const program = await this.#find();
     if (!program) throw missing(this.#program);
     if (this.#accepted.size >= AT_ONCE + this.#limits.waiting) {
@@ -124,7 +126,7 @@ export class Office {
     const { ms, outputBytes } = this.#limits;
     // The document's own name goes nowhere near the command.
     const [input, output] = [join(folder, 'document'), join(folder, `document.${to}`)];
-    await writeFile(input, bytes);
+    await writeFile(input, await bytes());
     const target = to === 'pdf' ? `pdf:${PDF_FILTERS[format.family]}` : 'xlsx:Calc MS Excel 2007 XML';
     const options = [...(await makeProfile(folder)), '--headless', '--norestore', `--infilter=${format.filter}`];
     const words = [...options, '--convert-to', target, '--outdir', folder, input];
@@ -146,7 +148,7 @@ interface Job {
   folder: string;
   /** For messages only. */
   name: string;
-  bytes: Buffer;
+  bytes(this: void): Promise<Buffer>;
   format: Format;
   to: 'pdf' | 'xlsx';
 }

@@ -1,0 +1,50 @@
+import { createRequire } from 'node:module';
+import { extname } from 'node:path';
+import type { Item } from '../../model/item.ts';
+import { Refusal } from '../../model/problem.ts';
+import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import type { Document } from '../formats.ts';
+import { pictureOf } from './pictures.ts';
+
+export type FileKind = 'eml' | 'msg' | 'html' | 'text' | 'picture';
+
+export type PrintedItem = Pick<
+  Item,
+  'folder' | 'state' | 'subject' | 'text' | 'fields' | 'attachments' | 'origin' | 'createdBy' | 'createdAt'
+>;
+
+export type Printable =
+  | { kind: FileKind; filename: string; bytes: Uint8Array }
+  /** `raw`: the message that it arrived as, for the pictures in its HTML. */
+  | { kind: 'item'; item: PrintedItem; html?: string; raw?: Uint8Array };
+
+export type Printed = { html: string } | { fault: string };
+
+const KINDS: [FileKind, extension: RegExp, type: RegExp][] = [
+  ['eml', /^\.eml$/i, /^message\/(rfc822|global)/i],
+  ['msg', /^\.msg$/i, /ms-outlook/i],
+  ['html', /^\.x?html?$/i, /^text\/html/i],
+  ['text', /^\.(txt|csv|tsv|log|md|json|xml)$/i, /^text\//i],
+];
+
+/** What a file is that is printed by way of a page of our own. */
+export function printableKind({ filename, contentType = '', bytes }: Document): FileKind | undefined {
+  if (pictureOf(bytes)) return 'picture';
+  const byName = KINDS.find(([, extension]) => extension.test(extname(filename)));
+  return (byName ?? KINDS.find(([, , type]) => type.test(contentType)))?.[0];
+}
+
+/** Reads strangers' mail and HTML in a thread that can be killed. This is rare, so it lasts for one call. */
+export async function pageOf(printable: Printable): Promise<string> {
+  const file = createRequire(import.meta.url).resolve('#workers/page');
+  const thread = new KillableWorker<Printable, Printed>(file, undefined, { maxOldGenerationSizeMb: 1024 });
+  const printed = await thread
+    .call(printable)
+    .catch((error: unknown): Printed => {
+      if (error instanceof Overrun) return { fault: error.message };
+      throw error;
+    })
+    .finally(() => thread.close());
+  if ('fault' in printed) throw new Refusal('refused', `This could not be shown as PDF: ${printed.fault}.`);
+  return printed.html;
+}

@@ -1,0 +1,80 @@
+import { isUtf8 } from 'node:buffer';
+import iconv from 'iconv-lite';
+import { parseMessage } from '../../mail/in/mime/parse.ts';
+import { bytesOf, splitParts, withDescendants } from '../../mail/in/mime/parts.ts';
+import { asBuffer } from '../../mail/in/parser.ts';
+import type { Origin } from '../../model/item.ts';
+import { messageOf } from '../../model/problem.ts';
+import { serveCalls } from '../../runtime/killable-worker.ts';
+import { inertHtml } from './inert-html.ts';
+import { letterPage, page, plainBody, type Letterhead } from './page.ts';
+import { pictureElement } from './pictures.ts';
+import type { Printable, Printed, PrintedItem } from './printable.ts';
+
+const LIMIT_MS = 30_000;
+
+const inUtc = (moment: string | null) =>
+  moment && `${new Date(moment).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+/** Blind copies stay blind. */
+function mailHeaders(mail: Pick<Origin, 'from' | 'fromName' | 'to' | 'cc' | 'date'>): Letterhead['headers'] {
+  const { from, fromName, to, cc, date } = mail;
+  return [
+    ['From', from && fromName ? `${fromName} <${from}>` : from],
+    ['To', to.join(', ')],
+    ['Cc', cc.join(', ')],
+    ['Date', inUtc(date)],
+  ];
+}
+
+async function htmlBody(html: string, raw?: Uint8Array): Promise<string> {
+  const root = raw && (await splitParts(asBuffer(raw)));
+  const inline = new Map<string, Buffer>();
+  for (const part of root ? withDescendants(root) : []) {
+    const id = part.node.headers && part.node.headers.getFirst('content-id');
+    if (id) inline.set(id.replace(/^<|>$/g, ''), await bytesOf(part));
+  }
+  return inertHtml(html, (id) => inline.get(id));
+}
+
+async function mailPage(raw: Buffer): Promise<string> {
+  const mail = await parseMessage(raw, null);
+  const attachments = mail.attachments.map(({ filename, content }) => ({ filename, size: content.length }));
+  const body = mail.html ? await htmlBody(mail.html, raw) : plainBody(mail.text ?? '');
+  return letterPage({ subject: mail.subject, headers: mailHeaders(mail), attachments }, body);
+}
+
+function itemHeaders({ origin, createdBy, createdAt, folder, state, fields }: PrintedItem): Letterhead['headers'] {
+  const made = { from: createdBy, fromName: null, to: [], cc: [], date: createdAt };
+  const values = Object.entries(fields).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  // Fields share one row, or one named From could pose as the sender.
+  return [...mailHeaders(origin ?? made), ['Folder', folder], ['State', state], ['Fields', values.join('\n')]];
+}
+
+/** As Windows saves text: UTF-16 with a BOM, UTF-8, or its Western code page. */
+const decodeText = (bytes: Buffer): string =>
+  iconv.decode(bytes, bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16' : isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+
+async function print(printable: Printable): Promise<string> {
+  if (printable.kind === 'item') {
+    const { item, html, raw } = printable;
+    return letterPage({ ...item, headers: itemHeaders(item) }, html ? await htmlBody(html, raw) : plainBody(item.text));
+  }
+  const { kind, filename } = printable;
+  const bytes = asBuffer(printable.bytes);
+  if (kind === 'eml') return mailPage(bytes);
+  if (kind === 'msg') return mailPage(await (await import('../msg.ts')).msgToEml(bytes));
+  if (kind === 'picture') return page(filename, pictureElement(bytes) ?? '');
+  const text = decodeText(bytes);
+  return page(filename, kind === 'html' ? await htmlBody(text) : plainBody(text));
+}
+
+await serveCalls<undefined, Printable, Printed>(async (_settings, watch) => (printable) => {
+  watch(0, LIMIT_MS);
+  return print(printable).then(
+    (html) => ({ html }),
+    (error: unknown) => ({ fault: messageOf(error) }),
+  );
+});
