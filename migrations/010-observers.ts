@@ -10,9 +10,13 @@ CREATE TABLE mail_events (
 );
 
 CREATE FUNCTION note_mail_event() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+  -- A notice in a digest has no attempts of its own.
+  made jsonb := CASE WHEN NEW.digest_id IS NULL THEN NEW.attempts
+    ELSE (SELECT attempts FROM outbox WHERE id = NEW.digest_id) END;
 BEGIN
   INSERT INTO mail_events (at, outbox_id, status)
-  VALUES (coalesce((NEW.attempts->-1->>'at')::timestamptz, NEW.created_at), NEW.id, NEW.status);
+  VALUES (coalesce((made->-1->>'at')::timestamptz, NEW.created_at), NEW.id, NEW.status);
   RETURN NULL;
 END $$;
 
