@@ -74,7 +74,7 @@ export async function withServer({ file, args = [], embedded = false, settings =
 
   try {
     await start();
-    return await use({ call, start, kill, port, smtpPort });
+    return await use({ call, start, kill, port, smtpPort, pid: () => child.pid });
   } finally {
     await http.destroy();
     await kill();

@@ -23,12 +23,11 @@ function waitOf(retryAfter: string, now: number): number | undefined {
 }
 
 /** Standard Webhooks 1.0.0, "Delivery success and failure". */
-export function verdictOf({ status, retryAfter = '', text }: Answer, now: number): Verdict {
+export function verdictOf({ status, retryAfter = '' }: Omit<Answer, 'text'>, now: number): Verdict {
   const line = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
   if (status >= 200 && status < 300) return { status: 'sent', reply: line };
   const isRedirect = status >= 300 && status < 400;
-  const words = isRedirect ? 'redirects are not followed, so change the URL' : text.replace(/\s+/g, ' ').trim();
-  const reply = words ? `${line}: ${words.slice(0, 200)}` : line;
+  const reply = isRedirect ? `${line}: redirects are not followed, so change the URL` : line;
   if (FINAL.includes(status)) return { status: 'rejected', reply };
   const pauseMs = waitOf(retryAfter, now) ?? (OVERLOADED.includes(status) ? USUAL_PAUSE_MS : undefined);
   return { status: 'deferred', reply, pauseMs };

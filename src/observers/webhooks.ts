@@ -1,7 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import type { Delivery } from '../mail/out/transports/transport.ts';
 import type { MailParts } from '../mail/parts.ts';
-import { storableText } from '../model/json.ts';
 import type { WebhookLetter } from '../model/letter.ts';
 import { messageOf } from '../model/problem.ts';
 import { WEBHOOK, type Endpoint } from '../model/webhook.ts';
@@ -15,6 +14,8 @@ import { USUAL_PAUSE_MS, verdictOf, type Verdict } from './verdict.ts';
 
 /** For all of a call, from the lookup to the end of the answer. */
 const CALL_MS = 15_000;
+/** A pause may end early, by a new URL or a test call, and the outbox is not told. */
+const ASK_AGAIN_MS = 10_000;
 const HEADERS = { 'content-type': 'application/json', 'user-agent': 'Buckslip' };
 
 /** Posts the outbox's webhook calls. */
@@ -45,27 +46,28 @@ export class Webhooks {
     const endpoint = registry.configured(WEBHOOK).get(address);
     if (!endpoint) return { recipients: [{ address, status: 'rejected', reply: 'There is no such webhook.' }] };
     const busyMs = (this.#pauses.get(endpoint.url) ?? 0) - clock();
-    if (busyMs > 0) return { busyMs };
+    if (busyMs > 0) return { busyMs: Math.min(busyMs, ASK_AGAIN_MS) };
 
     const payload = { type: letter.subject, timestamp: createdAt, data: letter.data };
-    const { pauseMs, ...result } = await this.#call(endpoint, id, payload);
+    // The body of an answer may repeat the data, and would outlast an erasure in an incident. So it is not kept.
+    const { pauseMs, status, reply } = await this.#call(endpoint, id, payload);
     if (pauseMs) this.#pauses.set(endpoint.url, clock() + pauseMs);
-    return { recipients: [{ address, ...result }] };
+    return { recipients: [{ address, status, reply }] };
   }
 
   /** One call, now, past the queue. If it is taken, a pause is over. */
-  async test(endpoint: Endpoint): Promise<Omit<Verdict, 'pauseMs'>> {
+  async test(endpoint: Endpoint): Promise<Omit<Verdict, 'pauseMs'> & { body: string }> {
     const payload = { type: 'webhook.test', timestamp: new Date(this.#parts.clock()), data: {} };
-    const { status, reply } = await this.#call(endpoint, newId(), payload);
+    const { status, reply, text = '' } = await this.#call(endpoint, newId(), payload);
     if (status === 'sent') this.#pauses.delete(endpoint.url);
-    return { status, reply };
+    return { status, reply, body: text };
   }
 
   async close(): Promise<void> {
     this.#caller.close();
   }
 
-  async #call(endpoint: Endpoint, id: string, payload: object): Promise<Verdict> {
+  async #call(endpoint: Endpoint, id: string, payload: object): Promise<Verdict & { text?: string }> {
     const { vault, tokens, clock } = this.#parts;
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(), CALL_MS);
@@ -74,8 +76,8 @@ export class Webhooks {
       const secrets = previous && Date.parse(previous.until) > clock() ? [secret, previous.secret] : [secret];
       const body = tokens.mask(JSON.stringify(payload));
       const headers = { ...HEADERS, ...signedHeaders(secrets, id, clock(), body) };
-      const verdict = verdictOf(await this.#caller.post(url, headers, body, limit.signal), clock());
-      return { ...verdict, reply: storableText(verdict.reply) };
+      const answer = await this.#caller.post(url, headers, body, limit.signal);
+      return { ...verdictOf(answer, clock()), text: answer.text };
     } catch (error) {
       if (error instanceof ForbiddenAddress) return { status: 'rejected', reply: error.message };
       if (limit.signal.aborted) {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ADMINISTRATION_CHAIN, type Link, type Result } from '../model/audit.ts';
+import { ADMINISTRATION_CHAIN, type Link } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
-import type { Keys } from './items.ts';
-import { during, given, page, query, type Db, type Page, type PageQuery, type Period } from './sql.ts';
+import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 export type StoredLink = Link & { seq: number };
 
@@ -50,33 +49,6 @@ export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<numb
     awaited = (await writers()).filter((writer) => awaited.includes(writer));
   }
   return newest;
-}
-
-export interface AuditFilter extends Period {
-  item?: string;
-  folder?: string;
-  actor?: string;
-  result?: Result;
-}
-
-/** Someone with keys sees the entries of the items that they may read, and their own refused submissions. */
-export async function listLinks(
-  db: Db,
-  reader: { keys: Keys; email: string },
-  filter: AuditFilter & PageQuery,
-): Promise<Page<StoredLink>> {
-  const { item, folder, actor, result } = filter;
-  const rows = links(db)
-    .where(given({ chain: item, folder, actor, result }))
-    .where('seq', '<=', await settledSeq(db));
-  if (reader.keys) {
-    rows.whereRaw(
-      `CASE WHEN item_id IS NULL THEN folder IS NOT NULL AND actor = ?
-       ELSE (SELECT audience && ?::text[] FROM items WHERE id = item_id) END`,
-      [reader.email, reader.keys],
-    );
-  }
-  return page(during(rows, 'at', filter), filter, ['seq', 'asc'], (link: StoredLink) => link.seq);
 }
 
 /** The entries of the administration chain that published a table of this name, or maybe of a like one. */

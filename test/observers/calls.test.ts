@@ -124,6 +124,6 @@ test.each([
   [503, 'Thu, 01 Jan 1970 00:01:00 GMT', 'deferred', 60_000],
   [503, '999999999', 'deferred', 3600_000],
 ])('%i with Retry-After %s is %s, with a pause of %s', (status, retryAfter, fate, pauseMs) => {
-  const verdict = verdictOf({ status, retryAfter, text: '' }, 0);
+  const verdict = verdictOf({ status, retryAfter }, 0);
   expect([verdict.status, verdict.pauseMs]).toEqual([fate, pauseMs]);
 });

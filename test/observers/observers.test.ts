@@ -42,7 +42,7 @@ describe('an endpoint', () => {
     const read = await site.admin.get('/api/webhooks/first');
     expect(read).toEqual({ name: 'first', url: receiver.url('first'), secret: '(hidden)', status: 'idle' });
     expect((await put('first', { ...read, url: receiver.url('second') })).secret).toBe('(hidden)');
-    expect(await tryOut('first')).toEqual({ status: 'sent', reply: '204 No Content' });
+    expect(await tryOut('first')).toEqual({ status: 'sent', reply: '204 No Content', body: '' });
     expect(isSignedBy(secret, receiver.at('second')[0])).toBe(true);
     expect(JSON.stringify(await site.admin.get('/api/audit'))).not.toContain(secret);
   });
@@ -160,11 +160,13 @@ describe('an observing endpoint', () => {
 
   test('that fails hears nothing of that, nor of the alert, and leaves the item as it was', async () => {
     const folder = await observed(undefined, { folders: undefined });
-    receiver.answers.set(folder, (response) => response.writeHead(410).end());
+    receiver.answers.set(folder, (response) => response.writeHead(410).end('It may quote the item'));
     const { id, version } = await site.admin.submit(folder);
     await site.wait('1h');
     await site.admin.ok('DELETE', `/api/webhooks/${folder}`);
-    expect((await site.mailTo(ADMIN)).at(-1)!.text).toContain('410 Gone');
+    const { text } = (await site.mailTo(ADMIN)).at(-1)!;
+    expect(text).toContain('410 Gone');
+    expect(text).not.toContain('quote the item');
     expect(typesAt(folder)).toEqual(['item.created']);
     expect((await site.admin.item(id)).version).toBe(version);
   });

@@ -79,7 +79,11 @@ export const webhookRoutes = [
     path: '/api/webhooks/:name/test',
     summary: 'Send a call of the type webhook.test now, once, and say how it went.',
     roles,
-    response: Type.Object({ status: Type.Enum(['sent', 'deferred', 'rejected']), reply: Text }),
+    response: Type.Object({
+      status: Type.Enum(['sent', 'deferred', 'rejected']),
+      reply: Text,
+      body: Type.String({ description: "The start of the endpoint's answer." }),
+    }),
     async handle({ parts, params }) {
       await parts.registry.refresh();
       const endpoint = parts.registry.configured(WEBHOOK).get(params.name);
