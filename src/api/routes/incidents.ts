@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident } from '../../model/incident.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { settleIncident } from '../../sinks/incidents.ts';
-import { readBody } from '../../store/bodies.ts';
+import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox.ts';
 import { findIncident, listIncidents } from '../../store/incidents.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
@@ -67,7 +67,7 @@ export const incidentRoutes = [
       const incident = await findIncident(db, idParam(params.id, 'incident'));
       const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
       if (!hash) throw notFound('message');
-      const bytes = await tokens.maskFile(await readBody(db, hash));
+      const bytes = tokens.maskStream(streamBody(db, hash));
       return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
     },
   }),

@@ -1,6 +1,6 @@
 import { chmod, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PASSWORD, whyNoDovecot } from '../../support/dovecot.ts';
+import { PASSWORD, whyNoDovecot } from '../../support/dovecot.js';
 import { eventually, startProcess } from '../../support/process.ts';
 import { approvalTable, DOMAIN } from '../../support/site.ts';
 import { LIMIT, message, startWorld, type World } from './world.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { PASSWORD, startDovecot } from '../../support/dovecot.ts';
-import { eventually } from '../../support/process.ts';
+import { PASSWORD, startDovecot } from '../../support/dovecot.js';
+import { eventually, freePort } from '../../support/process.ts';
 import { startSite } from '../../support/site.ts';
 import { startProvider, startProxy } from './peers.ts';
 
@@ -26,7 +26,11 @@ export async function startWorld() {
     BUCKSLIP_SECRET: 'one secret for all the nodes of a test',
   });
   const provider = await startProvider();
-  const dovecot = await startDovecot({ introspectionUrl: `${provider.url}/introspect` });
+  const dovecot = await startDovecot({
+    port: await freePort(),
+    tlsPort: await freePort(),
+    introspectionUrl: `${provider.url}/introspect`,
+  });
   const undo: (() => Promise<unknown>)[] = [];
 
   async function subjectsIn(folder: string): Promise<string[]> {

@@ -1,5 +1,7 @@
+import { Readable } from 'node:stream';
 import type { DKIMResult } from 'mailauth';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
+import { slicesOf } from '../../../runtime/bytes.ts';
 import { valueOf, type Field, type Head } from '../mime/head.ts';
 import type { Aligned } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
@@ -37,7 +39,9 @@ export async function checkDkim(raw: Buffer, head: Head, aligned: Aligned, resol
   ];
   const block = `${fields.map(({ line }) => line).join('\r\n')}\r\n\r\n`;
   if (block.split('\n').length > MAX_HEADER_LINES) return unverified('the headers are too long to check DKIM');
-  const message = Buffer.concat([Buffer.from(block, 'latin1'), raw.subarray(head.bodyStart)]);
+  const message = Readable.from([Buffer.from(block, 'latin1'), ...slicesOf(raw.subarray(head.bodyStart))], {
+    objectMode: false,
+  });
   const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS });
 
   const verdicts = results.map((result) => judge(result, head, aligned));

@@ -147,6 +147,7 @@ describe('SPF', () => {
     [{}, smtp(undefined, 'ann@other.org'), 'not aligned'],
     [{}, smtp(undefined, ''), 'not aligned'],
     [{}, { via: 'api' }, 'relayed'],
+    [{}, { via: 'imap', source: 'desk' }, 'relayed'],
     [{}, smtp('10.0.0.1'), 'relayed'],
     [{ 'Received-SPF': 'fail' }, smtp(), 'relayed'],
     [{ 'Authentication-Results': 'mx.example.com; spf=fail' }, smtp(), 'relayed'],

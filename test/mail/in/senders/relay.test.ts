@@ -123,3 +123,11 @@ test('a list of trusted relays is checked', () => {
     expect(trustedRelaysFault(['::1', bad])).toContain(`"${bad}"`);
   }
 });
+
+test("a polled mailbox's first header is believed, and an import's never", async () => {
+  expect((await verify(results(PASS), relay, { via: 'imap', source: 'desk' })).verified).toBe(true);
+  for (const policy of [relay, { mode: 'dmarc' }, { mode: 'token' }] as const) {
+    const evidence = await verify(results(PASS), policy, { via: 'import', by: 'admin@example.com', quiet: true });
+    expect(evidence).toMatchObject({ verified: false, detail: 'it was imported by admin@example.com' });
+  }
+});

@@ -1,3 +1,4 @@
+// Plain JavaScript, since a benchmark uses it too.
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -5,15 +6,14 @@ import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { ImapFlow } from 'imapflow';
-import { eventually, freePort } from './process.ts';
 
 const DOVECOT = '/usr/sbin/dovecot';
 export const PASSWORD = 'correct-horse';
 
-export const whyNoDovecot = (): string | undefined =>
-  existsSync('/usr/lib/dovecot/imap') ? undefined : 'Dovecot is not installed';
+export const whyNoDovecot = () => (existsSync('/usr/lib/dovecot/imap') ? undefined : 'Dovecot is not installed');
 
 /** Dovecot will not keep mail as root, so there it runs as nobody. */
 function account() {
@@ -24,13 +24,8 @@ function account() {
   return { user, group, uid: Number(uid), gid: Number(gid) };
 }
 
-interface Options {
-  /** Where it asks whose an OAuth2 token is. */
-  introspectionUrl?: string;
-}
-
 /** Any user may sign in with PASSWORD. */
-const configuration = (folder: string, ports: number[], { user, group }, { introspectionUrl }: Options) => `
+const configuration = (folder, { user, group }, { port, tlsPort, introspectionUrl }) => `
 base_dir = ${folder}/run
 state_dir = ${folder}/state
 log_path = ${folder}/log
@@ -48,7 +43,7 @@ auth_mechanisms = plain ${introspectionUrl ? 'oauthbearer xoauth2' : ''}
 auth_failure_delay = 0
 mail_location = maildir:~/mail
 mail_fsync = never
-mailbox_idle_check_interval = 1s
+mailbox_idle_check_interval = 5s
 passdb {
   driver = static
   mechanisms = plain
@@ -69,29 +64,33 @@ service imap-login {
   chroot =
   service_count = 0
   inet_listener imap {
-    port = ${ports[0]}
+    port = ${port}
   }
   inet_listener imaps {
-    port = ${ports[1]}
+    port = ${tlsPort}
   }
 }
 `;
 
-const answers = (port: number) =>
-  new Promise<boolean>((resolve) => {
+const answers = (port) =>
+  new Promise((resolve) => {
     const socket = connect(port, '127.0.0.1').on('error', () => resolve(false));
     socket.once('data', () => resolve(Boolean(socket.destroy())));
   });
 
-/** A Dovecot with its own settings and mail, on loopback, and with no rights but those of a plain user. */
-export async function startDovecot(options: Options = {}) {
+/**
+ * A Dovecot with its own settings and mail, on loopback, and with no rights but those of a plain user.
+ * It is given `port` and `tlsPort`, and maybe `introspectionUrl`, where it asks whose an OAuth2 token is.
+ */
+export async function startDovecot(options) {
   const folder = await mkdtemp(join(tmpdir(), 'buckslip-dovecot-'));
-  const [port, tlsPort, owner] = [await freePort(), await freePort(), account()];
+  const { port, tlsPort } = options;
+  const owner = account();
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out certificate.pem';
   const names = '-subj /CN=imap.example.com -addext subjectAltName=IP:127.0.0.1';
   await promisify(execFile)('openssl', `${request} ${names}`.split(' '), { cwd: folder });
   await Promise.all([chmod(folder, 0o777), chmod(join(folder, 'key.pem'), 0o644)]);
-  await writeFile(join(folder, 'dovecot.conf'), configuration(folder, [port, tlsPort], owner, options));
+  await writeFile(join(folder, 'dovecot.conf'), configuration(folder, owner, options));
   const oauth2 = [
     `introspection_url = ${options.introspectionUrl}`,
     'introspection_mode = post',
@@ -108,19 +107,19 @@ export async function startDovecot(options: Options = {}) {
   const ended = once(child, 'exit');
   let said = '';
   child.stderr.on('data', (chunk) => (said += chunk));
-  async function stop(): Promise<void> {
+  async function stop() {
     child.kill();
     await ended;
     await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }
-  await eventually('Dovecot is ready', async () => child.exitCode !== null || answers(port));
+  while (child.exitCode === null && !(await answers(port))) await sleep(20);
   if (child.exitCode !== null) {
     await stop();
     throw new Error(`Dovecot did not start: ${said}`);
   }
 
   /** Works in a user's INBOX, as their own mail program would. */
-  async function as<T>(user: string, work: (client: ImapFlow) => Promise<T>, mailbox = 'INBOX'): Promise<T> {
+  async function as(user, work, mailbox = 'INBOX') {
     const client = new ImapFlow({
       host: '127.0.0.1',
       port,
@@ -137,10 +136,10 @@ export async function startDovecot(options: Options = {}) {
     }
   }
 
-  const maildirOf = (user: string) => join(folder, 'home', user, 'mail');
+  const maildirOf = (user) => join(folder, 'home', user, 'mail');
   let serial = 0;
   /** Fills a Maildir before its first use, far quicker than APPEND could. */
-  async function fill(user: string, messages: Iterable<string>): Promise<void> {
+  async function fill(user, messages) {
     const maildir = maildirOf(user);
     for (const place of ['..', '', 'cur', 'new', 'tmp']) await mkdir(join(maildir, place), { recursive: true });
     for (const place of ['../..', '..', '', 'cur', 'new', 'tmp']) await chmod(join(maildir, place), 0o777);
@@ -148,7 +147,5 @@ export async function startDovecot(options: Options = {}) {
   }
 
   const ca = await readFile(join(folder, 'certificate.pem'), 'utf8');
-  return { port, tlsPort, ca, as, fill, maildirOf, stop, log: () => readFile(join(folder, 'log'), 'utf8') };
+  return { port, tlsPort, ca, as, fill, maildirOf, stop };
 }
-
-export type Dovecot = Awaited<ReturnType<typeof startDovecot>>;
