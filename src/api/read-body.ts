@@ -15,7 +15,7 @@ function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }
   if (takes === 'message') return messageBytes;
   if (takes === 'table') return 4 * MB;
   // Room for a whole message in base64.
-  return raisesEvents ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
+  return raisesEvents || takes === 'files' ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
 }
 
 export function parseJson(name: string, text: string | Buffer): unknown {

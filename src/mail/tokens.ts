@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, type Cipher, type Decipher } from 'node:crypto';
 import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
-import { filtered, filteredStream, type Chunks } from '../runtime/bytes.ts';
+import { filtered, filteredStream, slicesOf, type Chunks } from '../runtime/bytes.ts';
 import { Masking } from './masking.ts';
 
 /** 128 bits in base 32. With a folder name of 37 characters and the "+", that fills the 64 of a local part. */
@@ -75,7 +75,9 @@ export class ReplyTokens {
 
   idsInBytes(bytes: Buffer): string[] {
     const ids: string[] = [];
-    for (const _masked of filtered(this.#masking(ids), [bytes]));
+    const masking = this.#masking(ids);
+    for (const slice of slicesOf(bytes)) masking.push(slice);
+    masking.end();
     return ids;
   }
 

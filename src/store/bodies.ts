@@ -93,7 +93,7 @@ export async function removeUnheld(db: Db, hashes: string[]): Promise<void> {
  * Runs `letGo`, and removes those of these bodies that nothing holds after it. They are locked first, so a commit that
  * takes hold of the same bytes either is seen, or fails on its foreign key and then stores them afresh.
  */
-export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Promise<void>): Promise<void> {
+export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Promise<unknown>): Promise<void> {
   await query(trx, 'SELECT FROM bodies WHERE hash = ANY (?::text[]) ORDER BY hash FOR UPDATE', [hashes]);
   await letGo();
   await removeUnheld(trx, hashes);

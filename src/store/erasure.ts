@@ -132,5 +132,5 @@ export const lockKeptMail = async (trx: Db, id: string): Promise<KeptMail | unde
 
 export async function eraseKeptMail(trx: Db, { id, rawHash }: KeptMail): Promise<void> {
   await eraseAlerts(trx, await run(trx, erasingIncidents(`remedy->>'inboxId' = :id`), { id }));
-  await releaseBodies(trx, [rawHash], async () => void (await run(trx, `${BLANK_MAIL} WHERE id = :id`, { id })));
+  await releaseBodies(trx, [rawHash], () => run(trx, `${BLANK_MAIL} WHERE id = :id`, { id }));
 }

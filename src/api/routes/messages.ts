@@ -34,7 +34,7 @@ async function rebuilt(parts: ApiParts, sent: OutboxMessage): Promise<RawMessage
   return { key: sha256(raw), load: async () => raw, stream: (start, end) => [raw.subarray(start, end)] };
 }
 
-async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
+export async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
   const { parts, params } = call;
   const item = await readableItem(call);
   if (params.message === ORIGIN) return originOf(parts, item);
