@@ -11,7 +11,7 @@ const SYSTEM = [
 
 /**
  * Takes paths, `--` and a command, and runs the command in a new root that holds only those paths and the working
- * folder.
+ * folder. A remount keeps flags such as nosuid, which a new namespace may not drop.
  */
 const IN_NEW_ROOT = `set -e
 root="$PWD/root"
@@ -21,7 +21,7 @@ mkdir "$root/tmp" "$root/proc"
 mount -t proc proc "$root/proc"
 while [ "$1" != -- ]; do
   if [ -d "$1" ]; then mkdir -p "$root$1"; elif [ -e "$1" ]; then mkdir -p "$root\${1%/*}"; : >"$root$1"; fi
-  if [ -e "$1" ]; then mount --bind -o ro "$1" "$root$1"; fi
+  if [ -e "$1" ]; then mount --rbind "$1" "$root$1"; mount -o remount,bind,ro "$root$1"; fi
   shift
 done
 mkdir -p "$root$PWD"
