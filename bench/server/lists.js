@@ -17,14 +17,14 @@ const table = {
   ],
 };
 
-// Copies of one real item over a year, by 1,000 clerks for 40 approvers. One in fifty is open, and "few" made five.
+// Copies of one real item over a year, by 997 clerks for 40 approvers. One in fifty is open, and "few" made five.
 // The oldest third is in a folder that has since been retired. The chains' hashes are not real.
 const FILL = `
   WITH made AS (
     SELECT n, (lpad(to_hex(floor(date_part('epoch', at) * 1000)::bigint), 12, '0') || '70008' || left(md5(n::text), 15))::uuid AS id,
       at, n % 50 = 0 AS open, CASE WHEN n % 50 = 0 THEN 'Pending' ELSE 'Approved' END AS state,
       CASE WHEN n < $1 / 3 THEN 'retired' ELSE 'claims' || n % 7 END AS folder, 'boss' || n / 50 % 40 || '@example.com' AS boss,
-      CASE WHEN n % ($1 / 5) = 1 THEN 'few' ELSE 'clerk' || n % 1000 END || '@example.com' AS clerk,
+      CASE WHEN n % ($1 / 5) = 1 THEN 'few' ELSE 'clerk' || n % 997 END || '@example.com' AS clerk,
       concat_ws(' ', 'Claim', n, (ARRAY['hotel', 'taxi', 'train', 'lunch'])[n % 4 + 1], CASE WHEN n % 101 = 0 THEN 'conference' END,
         CASE WHEN n % ($1 / 10) = 7 THEN 'zeppelin' END, CASE WHEN n < $1 / 3 THEN 'legacy' END) AS subject
     FROM generate_series(1, $1::int) n, LATERAL (SELECT now() - interval '366 days' + n * interval '365 days' / $1 AS at) t
