@@ -79,7 +79,13 @@ async function faultsOf({ method, spec }, url: string, body?: any, headers = {})
   const schema = response?.content?.[answer.headers.get('content-type')?.split(';')[0] ?? '']?.schema;
   // The links that a browser follows are refused with a page.
   const isPage = answer.headers.get('content-type')?.startsWith('text/html');
-  const fits = schema ? ajv.validate(schema, answer.body) : response && (answer.status < 400 || isPage);
+  const isLines = answer.headers.get('content-type')?.includes('ndjson');
+  const values = isLines
+    ? (answer.bytes.toString().match(/[^\n]+/g) ?? []).map((line) => JSON.parse(line))
+    : [answer.body];
+  const fits = schema
+    ? values.every((value) => ajv.validate(schema, value))
+    : response && (answer.status < 400 || isPage);
   if (fits && answer.status < 500) return [];
   return [
     `${method} ${url} ${String(body).slice(0, 120)}: ${answer.status} ${schema && !fits ? ajv.errorsText() : ''}`,
