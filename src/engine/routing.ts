@@ -13,7 +13,9 @@ import type { Departure, Turn } from './turn.ts';
  * sent on unasked; the actor's would cover what the creator wrote. So all of them count, and all must be admitted.
  */
 function handsOf({ item, actor, routed, situation: { event, people } }: Turn): Departure['hands'] {
-  const movers = routed || event.type === 'timer' ? [] : [actor?.email ?? null];
+  // A timer acts for whoever set it running.
+  const mover = event.type === 'timer' ? item.advancedBy : (actor?.email ?? null);
+  const movers = routed || mover === undefined ? [] : [mover];
   const all = [
     item.agent ?? item.createdBy,
     ...(item.routedFrom?.hands ?? []),

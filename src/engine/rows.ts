@@ -79,6 +79,7 @@ export class Rows {
       item.open = !this.#table.final.has(row.newState);
       item.enteredAt = item.version + 1;
       item.stateSince = turn.at;
+      if (row.event !== 'onCreate' && row.event !== 'onTimer') item.advancedBy = turn.actor?.email ?? null;
       restartTimers(turn, this.#table);
       await this.#actOnAll(this.#table.rowsFor('onEnter', row.newState), to);
     }

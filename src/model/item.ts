@@ -83,6 +83,8 @@ export interface Item extends Content {
   enteredAt: number;
   /** The time at which it did. Absent in a plain store. Where an older item lacks it, `updatedAt` stands in. */
   stateSince?: string;
+  /** Whose event last changed its state, its creation and timers aside. Null for an unverified sender. */
+  advancedBy?: string | null;
   version: number;
   createdBy: string | null;
   /** Who submitted it on the creator's behalf. */

@@ -9,10 +9,10 @@ import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import { newId } from '../runtime/id.ts';
-import { listsOf } from '../search/lists.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { StoredItem } from '../store/items.ts';
 import type { Writes } from '../store/writes.ts';
+import { listsOf } from './lists.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
   writes.add('troubles', { ...trouble, id: newId(), at: new Date(now).toISOString() });

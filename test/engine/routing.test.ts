@@ -140,6 +140,19 @@ describe('routing', () => {
     expect((await trySend(fay, (await max.move(id, 'Send')).id)).status).not.toBe(200);
   });
 
+  test('a timer routes with the rights of whoever set it running', async () => {
+    const target = await site.folder(undefined, { submitters: ['role:finance'] });
+    const later = { event: 'onTimer', state: 'Sent', after: '1m', action: `moveTo('${target}')` };
+    const rows = [open(), { ...send('audit(1)'), newState: 'Sent' }, later];
+    const source = await site.folder({ rows }, { managers: [max.email] });
+    for (const sender of [fay, max])
+      await sender.move((await fay.submit(source, { subject: sender.email })).id, 'Send');
+    await site.wait('1m');
+    expect((await itemsIn(target)).map(({ subject }) => subject)).toEqual([fay.email]);
+    const { incidents } = await site.admin.get('/api/incidents');
+    expect(incidents.find(({ folder }) => folder === source).detail).toContain(`${max.email} had a hand in the item`);
+  });
+
   test('a folder can be trusted by name, which admits nobody directly and no other folder', async () => {
     const source = await leadingTo('payments');
     const trusted = [`folder:${source}`];
