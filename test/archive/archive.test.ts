@@ -143,6 +143,7 @@ describe('documents', () => {
       'empty.eml': '',
       'good.msg': msgFile({ properties: { '0037': 'From Outlook', '5D01': 'ann@example.org' } }),
       'not.mbox': 'Dear all',
+      'old.eml': 'Subject: Mac\r\rText',
     });
     symlinkSync('good.msg', join(directory, 'link'));
     expect(await importTo(folder, directory)).toEqual([
@@ -152,6 +153,7 @@ describe('documents', () => {
       'imported',
       'link: It is a link, and links are not followed.',
       'not.mbox: The file is no mbox: it does not begin with a "From " line.',
+      'old.eml: Its lines end in CR. Convert that to LF.',
     ]);
     expect(await itemsOf(folder)).toMatchObject([
       { subject: 'broken.msg' },

@@ -7,7 +7,7 @@ import { labelled, unlabelled } from '../../src/archive/label.ts';
 import { mboxEntry } from '../../src/archive/mbox.ts';
 import { piecesOf } from '../../src/archive/read/pieces.ts';
 import { FieldSheet } from '../../src/archive/read/sheet.ts';
-import { walk } from '../../src/archive/read/walk.ts';
+import { fileAt, walk } from '../../src/archive/read/walk.ts';
 import { fieldsOf } from '../../src/archive/take/fields.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'buckslip-formats-'));
@@ -47,6 +47,16 @@ test('what is written to an mbox is read back byte for byte', async () => {
 test('a "From " that was left unquoted splits no message, and padding at the top is skipped', async () => {
   const message = 'Subject: Hours\n\nFrom Monday 9:00 on\nNote: we open\n';
   expect(await messagesIn(`\ufeff\n${FROM_LINE}${message}\nFrom x\nTo: b\n`)).toEqual([message, 'To: b\n']);
+});
+
+test('a file that changes after it was found is not read', async () => {
+  const path = join(realpathSync(directory), 'Inbox');
+  writeFileSync(path, 'half');
+  const file = await fileAt(path, 'Inbox');
+  writeFileSync(path, 'half and half');
+  const pieces = [];
+  for await (const piece of piecesOf([file], Infinity)) pieces.push(piece);
+  expect(pieces).toEqual([{ file, fault: 'It changed while it was being imported.' }, 'replies']);
 });
 
 test('a label holds any fields in short ASCII lines, and counts only at the very top', async () => {

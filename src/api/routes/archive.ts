@@ -57,7 +57,7 @@ export const archiveRoutes = [
     path: '/api/folders/:name/imports',
     summary: 'Import documents and messages to a folder that you manage. What it has ever had is not taken again.',
     body: Batch,
-    raisesEvents: true,
+    takes: 'files',
     response: Taken,
     async handle({ parts, actor, params, body }) {
       const folder = await parts.registry.folder(params.name);

@@ -7,27 +7,38 @@ import { KillableWorker } from '../../runtime/killable-worker.ts';
 import { readSpan, type Span } from '../mbox.ts';
 import { stampOf, type Found } from './walk.ts';
 
+/** Most files, and many messages of an mbox, fit in one read of this size. */
+const LEAST_READ_BYTES = 128 * 1024;
+
+/** A pipe that has taken a file's place would otherwise block for ever. */
+const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
 /** Reads files as they were when they were found, or not at all. It keeps the last one open. */
 export class Files {
   #current: { file: Found; handle: FileHandle } | undefined;
+  #lastRead: (Span & { file: Found; bytes: Buffer }) | undefined;
   #converter: KillableWorker<Uint8Array, Converted> | undefined;
 
   async handleOf(file: Found): Promise<FileHandle> {
     if (this.#current?.file === file) return this.#current.handle;
-    await this.#closeCurrent();
-    if ((await realpath(file.path)) !== file.path)
-      throw new Error('A link has taken the place of it, or of its folder.');
-    // A pipe that has taken its place would otherwise block for ever.
-    const handle = await open(file.path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const real = realpath(file.path).catch(() => undefined);
+    const [handle] = await Promise.all([open(file.path, FLAGS), this.#closeCurrent()]);
     this.#current = { file, handle };
-    return handle;
+    if ((await real) === file.path) return handle;
+    await this.#closeCurrent();
+    throw new Error('A link has taken the place of its folder.');
   }
 
-  async read(file: Found, span: Span = { start: 0, end: file.size }): Promise<Buffer> {
-    const handle = await this.handleOf(file);
-    const bytes = await readSpan(handle, span);
-    if (stampOf(await handle.stat()) !== file.stamp) throw new Error('It changed while it was being imported.');
-    return bytes;
+  async read(file: Found, { start, end }: Span = { start: 0, end: file.size }): Promise<Buffer> {
+    let last = this.#lastRead;
+    if (last?.file !== file || start < last.start || end > last.end) {
+      const handle = await this.handleOf(file);
+      const span = { start, end: Math.max(end, Math.min(file.size, start + LEAST_READ_BYTES)) };
+      const bytes = await readSpan(handle, span);
+      if (stampOf(await handle.stat()) !== file.stamp) throw new Error('It changed while it was being imported.');
+      last = this.#lastRead = { ...span, file, bytes };
+    }
+    return last.bytes.subarray(start - last.start, end - last.start);
   }
 
   /** An Outlook file as MIME, from a thread that can be killed. */
@@ -42,7 +53,8 @@ export class Files {
   }
 
   async #closeCurrent(): Promise<void> {
-    await this.#current?.handle.close();
+    const current = this.#current;
     this.#current = undefined;
+    await current?.handle.close();
   }
 }

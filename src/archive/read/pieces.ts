@@ -41,13 +41,11 @@ async function pieceAt(files: Files, place: Place, mostBytes: number): Promise<P
     return { ...place, fault: `It is larger than the server's limit, ${mostBytes} bytes.` };
   if (sizeOf(place) === 0) return { ...place, fault: 'It is empty.' };
   const bytes = await files.read(file, span);
-  if (span) return { ...place, kind: 'message', bytes: messageIn(bytes) };
-  if (file.isMail || /\.eml$/i.test(file.name)) {
-    return {
-      ...place,
-      kind: 'message',
-      bytes: isMbox(bytes.subarray(0, OPENING_BYTES)) ? messageIn(bytes) : withoutPadding(bytes),
-    };
+  if (span || file.isMail || /\.eml$/i.test(file.name)) {
+    if (!bytes.includes('\n') && bytes.includes('\r'))
+      return { ...place, fault: 'Its lines end in CR. Convert that to LF.' };
+    const hasFromLine = span ?? isMbox(bytes.subarray(0, OPENING_BYTES));
+    return { ...place, kind: 'message', bytes: hasFromLine ? messageIn(bytes) : withoutPadding(bytes) };
   }
   if (!/\.msg$/i.test(file.name)) return { ...place, kind: 'document', bytes };
   const converted = await files.convert(bytes);
