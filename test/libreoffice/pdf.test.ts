@@ -93,28 +93,33 @@ const picturesIn = (pdf: Buffer) => pdf.toString('latin1').split('/Subtype/Image
     expect((await site.admin.call('GET', `${url}/pdf`)).status).toBe(404);
   });
 
-  test('a mail shows its headers and its own picture, and neither a remote one nor a token', async () => {
-    const [asked, folder] = [site.address('ann'), await site.folder()];
-    await site.admin.submit(await site.folder(approvalTable(`{ to: '${asked}' }`)));
-    const replyTo = (await site.mailTo(asked))[0].replyTo!.value[0].address!;
-    const remote = places.map((at) => `<img src="${at}/secret.png"><iframe src="${at}/secret.txt"></iframe>`).join('');
-    const { message } = await createTransport({ streamTransport: true, buffer: true }).sendMail({
-      from: 'Bob <bob@example.com>',
-      cc: replyTo,
-      subject: 'Grüße <b>',
-      html: `<p>Write to ${replyTo.replace('+', '&plus;')}</p><img src="cid:logo">${remote}`,
-      attachments: [
-        { filename: 'logo.png', content: PNG, cid: 'logo' },
-        { filename: 'fare.txt', content: '12' },
-      ],
-    });
-    await site.deliverRaw('bob@example.com', `${folder}@${DOMAIN}`, message as Buffer);
-    const [{ id }] = (await site.admin.get(`/api/items?folder=${folder}`)).items;
-    const { bytes } = await site.admin.call('GET', `/api/items/${id}/pdf`);
-    const text = await textOf(bytes);
-    for (const words of ['Grüße <b>', 'Bob <bob@example.com>', 'fare.txt (2 bytes)', 'Write to'])
-      expect(text).toContain(words);
-    expect(text).not.toContain(/\+(\w+)/.exec(replyTo)![1]);
-    expect([picturesIn(bytes), fetched]).toEqual([1, []]);
-  });
+  test.each(['pdf', 'messages/origin/pdf'])(
+    '%s shows headers and inline pictures, and no remote one or token',
+    async (path) => {
+      const [asked, folder] = [site.address('ann'), await site.folder()];
+      await site.admin.submit(await site.folder(approvalTable(`{ to: '${asked}' }`)));
+      const replyTo = (await site.mailTo(asked))[0].replyTo!.value[0].address!;
+      const remote = places
+        .map((at) => `<img src="${at}/secret.png"><iframe src="${at}/secret.txt"></iframe>`)
+        .join('');
+      const { message } = await createTransport({ streamTransport: true, buffer: true }).sendMail({
+        from: 'Bob <bob@example.com>',
+        cc: replyTo,
+        subject: 'Grüße <b>',
+        html: `<p>Write to ${replyTo.replace('+', '&plus;')}</p><img src="cid:logo">${remote}`,
+        attachments: [
+          { filename: 'logo.png', content: PNG, cid: 'logo' },
+          { filename: 'fare.txt', content: '12' },
+        ],
+      });
+      await site.deliverRaw('bob@example.com', `${folder}@${DOMAIN}`, message as Buffer);
+      const [{ id }] = (await site.admin.get(`/api/items?folder=${folder}`)).items;
+      const { bytes } = await site.admin.call('GET', `/api/items/${id}/${path}`);
+      const text = await textOf(bytes);
+      for (const words of ['Grüße <b>', 'Bob <bob@example.com>', 'fare.txt (2 bytes)', 'Write to'])
+        expect(text).toContain(words);
+      expect(text).not.toContain(/\+(\w+)/.exec(replyTo)![1]);
+      expect([picturesIn(bytes), fetched]).toEqual([1, []]);
+    },
+  );
 });

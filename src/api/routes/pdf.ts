@@ -8,6 +8,7 @@ import { isBodyOf, readBody } from '../../store/bodies.ts';
 import { notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route, type ApiParts, type Reply } from '../route.ts';
+import { messageIn } from './messages.ts';
 
 const KINDS = 'office documents, mail, HTML, text, and PNG, JPEG and GIF pictures';
 
@@ -49,6 +50,19 @@ export const pdfRoutes = [
     async handle(call) {
       const item = await readableItem(call);
       return asFile(await convertItem(call.parts, item), item.id);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/pdf',
+    summary: 'Download a message of the thread as PDF, with reply tokens masked.',
+    response: 'file',
+    async handle(call) {
+      const { parts, params } = call;
+      const { raw } = await messageIn(call);
+      const read = async () =>
+        ({ kind: 'eml', filename: '', bytes: await parts.tokens.maskFile(await raw.load()) }) as const;
+      return asFile(await parts.office.recent.get(raw.key, () => print(parts, read)), params.message);
     },
   }),
   route({

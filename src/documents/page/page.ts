@@ -17,11 +17,11 @@ export const page = (title: string, body: string): string =>
   `<!DOCTYPE html><html><head><meta http-equiv="content-type" content="text/html; charset=utf-8">
 <title>${escapeHtml(oneLine(title))}</title><style>${STYLE}</style></head><body>${body}</body></html>`;
 
-/** A paragraph to a line: LibreOffice does not wrap `pre`, and lays out one long paragraph slowly. */
+/** Text with its lines and indents, which still wraps at the edge of the page. */
 export function plainBody(text: string): string {
   const spaced = (line: string) => escapeHtml(line.replaceAll('\t', '    ')).replace(/(?<=^| ) /g, '&nbsp;');
-  const lines = legible(text).trimEnd().split('\n');
-  return lines.map((line) => `<p style="margin-bottom:0cm">${spaced(line) || '&nbsp;'}</p>`).join('\n');
+  const paragraphs = legible(text).trimEnd().split('\n\n');
+  return paragraphs.map((lines) => `<p>${lines.split('\n').map(spaced).join('<br>')}</p>`).join('\n');
 }
 
 function sizeInWords(size: number): string {

@@ -10,6 +10,7 @@ const spare = (rest = ''): Rule => ({
   },
 });
 
+const converting = { ...reading, gives: (await new Office(undefined).isInstalled()) ? 200 : 503 };
 let pdfPath: string | undefined;
 
 export const RULES: Record<string, Rule> = {
@@ -25,7 +26,8 @@ export const RULES: Record<string, Rule> = {
     path: () => '/api/transports/default/explain',
   },
 
-  'GET /api/items/:id/pdf': { ...reading, gives: (await new Office(undefined).isInstalled()) ? 200 : 503 },
+  'GET /api/items/:id/pdf': converting,
+  'GET /api/items/:id/messages/:message/pdf': { ...converting, path: () => '/api/items/:id/messages/origin/pdf' },
   'GET /api/items/:id/attachments/:hash/:filename/pdf': {
     ...reading,
     async path({ callers }) {
