@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** Above this, bytes get memory of their own, which can be given back at once. */
-const MOST_ORDINARY_BYTES = 128 * 1024;
+const MOST_ORDINARY_BYTES = 32 * 1024;
 /** The text of a slice stays below V8's size for large objects, and a filter spends a few milliseconds on it. */
 const SLICE_BYTES = 100_000;
 

@@ -5,6 +5,8 @@ import { query, type Db } from './sql.ts';
 
 /** A larger body is stored in pieces. */
 const MOST_WHOLE_BYTES = 2 ** 20;
+/** A parameter is copied several times on its way, so what passes this goes ahead in statements of its own. */
+const MOST_BYTES_AT_ONCE = 2 * 2 ** 20;
 
 /** All whole bodies travel as one binary parameter, since an array of them would be sent as hex. */
 export const STORE_BODIES = `bodies_written AS (
@@ -28,21 +30,26 @@ async function writePieces(db: Db, bytes: Buffer): Promise<string> {
 }
 
 /**
- * Writes the pieces of large bodies, and gives the bindings of STORE_BODIES. They are in order of hash, so that two
+ * Writes ahead what is too much for one statement, and gives the bindings of STORE_BODIES. They are in order of hash, so that two
  * commits that share bodies cannot deadlock.
  */
 export async function packBodies(db: Db, given: ReadonlyMap<string, Buffer>): Promise<unknown[]> {
   const whole: Buffer[] = [];
   const places: Place[] = [];
   let end = 1;
+  const takeBindings = () => [Buffer.concat(whole.splice(0)), JSON.stringify(places.splice(0))];
   for (const [hash, bytes] of [...given].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const size = bytes.length;
     if (size <= MOST_WHOLE_BYTES) {
+      if (end + size > MOST_BYTES_AT_ONCE) {
+        await query(db, `WITH ${STORE_BODIES} SELECT`, takeBindings(), 'write-bodies');
+        end = 1;
+      }
       whole.push(bytes);
       places.push({ hash, size, start: (end += size) - size });
     } else if (!(await sizesOfBodies(db, [hash])).has(hash)) {
       places.push({ hash, largeId: await writePieces(db, bytes), largeSize: size });
     }
   }
-  return [Buffer.concat(whole), JSON.stringify(places)];
+  return takeBindings();
 }
