@@ -1,37 +1,49 @@
 import type { Term } from '../store/search-terms.ts';
 import type { Snippet } from './views.ts';
-import { fold, isAscii, spell } from './words.ts';
+import { fold, IN_WORD, spell } from './words.ts';
 
 const BEFORE = 60;
 const LENGTH = 200;
 /** Only the blocks that may hold a match are taken apart. */
-const BLOCK = /.{1,500}\S{0,50}/gsu;
-const CHARACTER = /\P{M}\p{M}*/gsu;
+const BLOCK = /.{1,250}\S{0,50}/gsu;
+/** A run of ASCII, which folding leaves as long as it was, or one character with its accents. */
+const PIECE = /(\p{ASCII}+)(?!\p{M})|\P{M}\p{M}*/gu;
+const LONGEST_STAR = 60;
+/** A text or passage is no longer than this. Of a longer field, the rest gives no snippet. */
+const MOST_EXAMINED = 40_000;
 
 type Mark = Snippet['marks'][number];
 
 export interface Marker {
   field?: string;
   pattern: RegExp;
-  /** Letters that every match holds. */
+  /** Something that every match holds. */
   hint: string;
 }
 
-/** A number is also marked where it is written in groups. */
-export const markerOf = ({ field, pattern = '', words = '' }: Term): Marker => ({
-  field,
-  pattern: new RegExp(`(?=(${pattern.replace(/(?<=\d)(?=\d)/g, ' ?')}))`, 'gu'),
-  hint: /\p{L}+/u.exec(words)?.[0] ?? '',
-});
+/**
+ * A number is also marked where it is written in groups. Unlike PostgreSQL, JavaScript backtracks, so each "*" but the
+ * last settles for the first place at which what follows it fits.
+ */
+export function markerOf({ field, pattern = '', words = '' }: Term): Marker {
+  const [first = '', ...rest] = pattern.replace(/(?<=\d)(?=\d)/g, ' ?').split(`${IN_WORD}*`);
+  const star = `${IN_WORD}{0,${LONGEST_STAR}}`;
+  const afterStars = rest.map((part, n) =>
+    n === rest.length - 1 ? star + part : `(?=(?<s${n}>${star}?${part}))\\k<s${n}>`,
+  );
+  const hint = /\p{L}+|\d/u.exec(words)?.[0] ?? '';
+  return { field, pattern: new RegExp(`(?=(${first}${afterStars.join('')}))`, 'gu'), hint };
+}
 
 /** The text folded, and for a place in that, the character which it came from. */
 function foldTracing(text: string): [folded: string, sourceOf: (place: number) => Mark] {
-  if (isAscii(text)) return [fold(text), (place) => ({ start: place, end: place + 1 })];
   const sources: Mark[] = [];
   let folded = '';
-  for (const { 0: character, index: start } of text.matchAll(CHARACTER)) {
-    folded += fold(character);
-    while (sources.length < folded.length) sources.push({ start, end: start + character.length });
+  for (const { 0: piece, 1: ascii, index } of text.matchAll(PIECE)) {
+    folded += fold(piece);
+    for (let start = index; sources.length < folded.length; start++) {
+      sources.push(ascii ? { start, end: start + 1 } : { start: index, end: index + piece.length });
+    }
   }
   return [folded, (place) => sources[place] as Mark];
 }
@@ -76,7 +88,7 @@ function around(text: string, marks: Mark[], { start: first }: Mark): Pick<Snipp
 
 /** The words around the first match, on one line. */
 export function excerptOf(text: string, markers: Marker[]): Pick<Snippet, 'text' | 'marks'> | undefined {
-  const blocks = markers.length ? (text.match(BLOCK) ?? []) : [];
+  const blocks = markers.length ? (text.slice(0, MOST_EXAMINED).match(BLOCK) ?? []) : [];
   for (const [number, block] of blocks.entries()) {
     const folded = fold(block);
     if (!markers.some(({ hint }) => folded.includes(hint))) continue;

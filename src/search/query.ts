@@ -1,7 +1,7 @@
 import { Refusal } from '../model/problem.ts';
 import type { Search, Term } from '../store/search-terms.ts';
 import { equalIfNumeric, rangeIn } from './measures.ts';
-import { fieldName, fold, indexed, WORD } from './words.ts';
+import { fieldName, fold, IN_WORD, indexed, WORD } from './words.ts';
 
 /** PostgreSQL keeps 32 regular expressions compiled, and a term needs two. */
 const MOST_TERMS = 16;
@@ -38,7 +38,7 @@ function phraseOf(text: string): Pick<Term, 'words' | 'pattern'> | undefined {
   let pattern = '';
   for (const [place, [piece]] of pieces.entries()) {
     pattern += isJoined(place) ? '_?' : '[ _]';
-    pattern += piece === '?' ? '[^ _|\n]' : isWildcard(piece) ? '[^ |\n]*' : piece;
+    pattern += piece === '?' ? '[^ _|\n]' : isWildcard(piece) ? `${IN_WORD}*` : piece;
     if (!isWildcard(piece) && !isJoined(place)) words.add(indexed(piece) + (isJoined(place + 1) ? ':*' : ''));
   }
   return { pattern: `${pattern}[ _]`, words: [...words].join(' & ') || undefined };

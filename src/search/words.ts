@@ -14,6 +14,9 @@ const UNSPACED = `[${UNSPACED_SCRIPTS.map((name) => `\\p{sc=${name}}`).join('')}
 export const WORD = `\\p{N}+|[${UNSPACED}&&[\\p{L}\\p{M}]]|[[\\p{L}\\p{M}]--${UNSPACED}]+`;
 const WORDS = new RegExp(WORD, 'gv');
 
+/** Any character of a wording that does not part two words. */
+export const IN_WORD = '[^ |\n]';
+
 /** The index holds no more of a word. The wording holds it whole. */
 const LONGEST_INDEXED = 32;
 
@@ -24,7 +27,7 @@ const THOUSANDS = /(?<![\d.,])\d{1,3}([.,'’])\d{3}(?:\1\d{3}){0,5}(?:[.,]\d\d)
 const MAY_BE_GROUPED = /\d\D\d|-\r?\n/;
 const SHORTEST_GROUPED = 7;
 
-export const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
+const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
 
 /** Blind to case, accents, ligatures and width. */
 export function fold(text: string): string {

@@ -1,0 +1,54 @@
+import fc from 'fast-check';
+import { Refusal } from '../../src/model/problem.ts';
+import { excerptOf, markerOf } from '../../src/search/excerpt.ts';
+import { passagesOf } from '../../src/search/extract/passages.ts';
+import { textOfDocx } from '../../src/search/extract/docx.ts';
+import { parseSearch } from '../../src/search/query.ts';
+import { docx } from './files.ts';
+
+const markersOf = (q: string) => (parseSearch(q) ?? []).flat().map(markerOf);
+
+function marked(text: string, q: string) {
+  const excerpt = excerptOf(text, markersOf(q));
+  return excerpt?.marks.map(({ start, end }) => excerpt.text.slice(start, end));
+}
+
+test.each([
+  ['An o\ufb03ce cafe\u0301 😀 ＡＢＣ', 'office café abc', ['o\ufb03ce', 'cafe\u0301', 'ＡＢＣ']],
+  [`${'far away '.repeat(500)}late\n  delivery`, '"late delivery"', ['late delivery']],
+  ['bananas and bandanas', 'b*n*n*s', ['bananas', 'bandanas']],
+  ['a'.repeat(5000), '*a*a*a*a*a*a*a*b', undefined],
+])('marks fall on what was written (%#)', (text, q, expected) => {
+  expect(marked(text, q)).toEqual(expected);
+});
+
+test('any search is either understood or refused', () => {
+  const piece = fc.oneof(
+    fc.constantFrom(...'a 1 : " * ? - .. < >= OR NOT é 東 \\ ( [ date: 2027-01'.split(' '), ' '),
+    fc.string({ unit: 'binary', maxLength: 2 }),
+  );
+  const isHandled = (pieces: string[]) => {
+    try {
+      return Array.isArray(markersOf(pieces.join('')));
+    } catch (error) {
+      return error instanceof Refusal;
+    }
+  };
+  fc.assert(fc.property(fc.array(piece), isHandled), { seed: 1, numRuns: 300 });
+});
+
+test('every phrase of a long text is whole in one of its passages', () => {
+  const words = Array.from({ length: 15_000 }, (_, n) => `${n}`);
+  const passages = passagesOf(words.join(', ')).map(({ wording }) => wording.trim().split(' ').map(Number));
+  expect(passages.length).toBeGreaterThan(2);
+  expect([passages[0][0], passages.at(-1)!.at(-1)]).toEqual([0, 14_999]);
+  for (const [n, passage] of passages.entries()) {
+    expect(passage.at(-1)).toBe(passage[0] + passage.length - 1);
+    if (n) expect(passages[n - 1].at(-1)! - passage[0]).toBeGreaterThan(64);
+  }
+});
+
+test('a long docx keeps every character', () => {
+  const text = 'Grüße 請求書 '.repeat(2000).trim();
+  expect(textOfDocx(docx(text)).trim()).toBe(text);
+});
