@@ -8,7 +8,9 @@ import { answerCommand } from './commands/answer.ts';
 import { archiveCommands } from './commands/archive.ts';
 import { auditCommand } from './commands/audit.ts';
 import { authoringCommands } from './commands/authoring/index.ts';
+import { backupCommands } from './commands/backup.ts';
 import { demoCommand } from './commands/demo.ts';
+import { doctorCommands } from './commands/doctor.ts';
 import { eraseCommand } from './commands/erase.ts';
 import { listCommand } from './commands/list.ts';
 import { mailboxCommand } from './commands/mailbox.ts';
@@ -30,7 +32,9 @@ const program = new Command('buckslip')
   .helpCommand(false)
   .commandsGroup('Run:')
   .addCommand(serveCommand())
-  .addCommand(demoCommand())
+  .addCommand(demoCommand());
+for (const command of [...doctorCommands(), ...backupCommands()]) program.addCommand(command);
+program
   .commandsGroup('Work with a server:')
   .addCommand(publishCommand())
   .addCommand(submitCommand())

@@ -87,6 +87,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
     ...workers,
     parser,
     duties,
+    trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: settings.smtp.host, port: smtp.port } },
     metrics: new Metrics(parts),
     transports,
     webhooks,

@@ -2,8 +2,10 @@ import type { Route } from '../route.ts';
 import { archiveRoutes } from './archive.ts';
 import { attachmentRoutes } from './attachments.ts';
 import { auditRoutes } from './audit.ts';
+import { backupRoutes } from './backup.ts';
 import { batchRoute } from './batch.ts';
 import { credentialRoutes } from './credentials.ts';
+import { doctorRoutes } from './doctor.ts';
 import { evidenceRoutes } from './evidence.ts';
 import { folderRoutes } from './folders.ts';
 import { incidentRoutes } from './incidents.ts';
@@ -19,6 +21,7 @@ import { routingRoutes } from './routing.ts';
 import { signInRoutes } from './sign-in.ts';
 import { sourceRoutes } from './sources.ts';
 import { transportRoutes } from './transports.ts';
+import { trialRoutes } from './trial.ts';
 import { userRoutes } from './users.ts';
 import { workflowRoutes } from './workflows.ts';
 
@@ -46,4 +49,7 @@ export const ROUTES: Route[] = [
   ...observerRoutes,
   ...outboxRoutes,
   ...operationRoutes,
+  ...backupRoutes,
+  ...doctorRoutes,
+  ...trialRoutes,
 ];
