@@ -1,6 +1,8 @@
 import { Type, type TObject, type TSchema } from 'typebox';
 import { withSecretsHidden, type ConfigurationKind, type Configured } from '../model/configuration.ts';
+import { Refusal } from '../model/problem.ts';
 import { Strict } from '../model/schema.ts';
+import { notForTrials } from '../operations/trial-guard.ts';
 import { administer, type AdminWork } from '../sinks/administration/administer.ts';
 import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../sinks/administration/configurations.ts';
 import { nameParam, notFound } from './params.ts';
@@ -70,6 +72,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       async handle({ parts, actor, params, body }) {
         const name = nameParam(params.name);
         const { name: _name, status: _status, ...given } = body as Record<string, unknown>;
+        if (parts.isTrial && kind.carriesRealMail?.(given)) throw new Refusal('conflict', notForTrials(kind, name));
         await administer(parts, actor, async (work) => {
           const doc = await withStoredSecrets(work, parts.vault, kind, name, given as Configured<Kind>);
           const accepted = (await description.accept?.(parts, work, name, doc)) ?? doc;

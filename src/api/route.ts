@@ -20,6 +20,8 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  /** It believes every sender, and nobody chose that. */
+  isTrial: boolean;
   /** Undefined outside local mode. */
   trial: { maildir: string; smtp: { host: string; port: number } | undefined } | undefined;
   metrics: Metrics;

@@ -7,6 +7,7 @@ import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
 import type { JsonObject } from '../model/json.ts';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
+import { isLoopback } from '../model/loopback.ts';
 import { DUTIES, type DutyName } from '../model/node.ts';
 import { StartError } from '../model/problem.ts';
 import { SIGN_IN_METHODS } from '../model/user.ts';
@@ -40,6 +41,8 @@ export interface Settings {
   /** Undefined: the one kept in the data folder. */
   secret: string | undefined;
   senderPolicy: SenderPolicy;
+  /** It believes every sender, and nobody chose that. */
+  isTrial: boolean;
   signIn: SignInSettings;
   privilegedAuthors: string[];
   retryMs: number[];
@@ -61,8 +64,6 @@ const LOOPBACK = '127.0.0.0/8, ::1';
 
 const isUrl = (schemes: string[]) => (text: string) => URL.canParse(text) && schemes.includes(new URL(text).protocol);
 const isHost = (text: string) => isIP(text) !== 0 || /^[\w-]+(\.[\w-]+)*$/.test(text);
-const isLoopback = (host: string) =>
-  host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
 
 function addressList(text: string): string[] | undefined {
   const addresses = commaList(text).filter(Boolean);
@@ -86,8 +87,7 @@ function certificateOf(settings: Reader, stem: string): CertificateFiles | undef
   return undefined;
 }
 
-function senderPolicyOf(settings: Reader, isTrial: boolean): SenderPolicy {
-  const mode = settings.oneOf('SENDER_AUTH', ['dmarc', 'relay', 'token']) ?? (isTrial ? 'token' : 'dmarc');
+function senderPolicyOf(settings: Reader, mode: SenderPolicy['mode']): SenderPolicy {
   const authservId = settings.text('AUTHSERV_ID');
   const microsoftTenant = settings.text('MICROSOFT_TENANT', "the tenant's id", (text) => /^[\da-f-]{36}$/i.test(text));
   const trustedRelays = commaList(settings.text('TRUSTED_RELAYS') ?? LOOPBACK);
@@ -149,6 +149,8 @@ export function readSettings(environment: Environment): Settings {
   const address = (name: string) => settings.text(name, 'a mail address', isAddress);
   const adminEmail = normalAddress(address('ADMIN_EMAIL') ?? `admin@${domain}`);
   const importRoot = settings.text('IMPORT_ROOT');
+  const senderAuth = settings.oneOf('SENDER_AUTH', ['dmarc', 'relay', 'token']);
+  const isTrial = !senderAuth && !smtpUrl && isLoopback(http.host) && isLoopback(smtp.host);
   const waits = 'durations with commas between, such as 2m,30m,6h,2d';
 
   const all: Settings = {
@@ -165,7 +167,8 @@ export function readSettings(environment: Environment): Settings {
       /^[!-~]{16,}$/.test(text),
     ),
     secret: settings.text('SECRET', '32 or more random characters', (text) => text.length >= 32),
-    senderPolicy: senderPolicyOf(settings, !smtpUrl && isLoopback(http.host) && isLoopback(smtp.host)),
+    senderPolicy: senderPolicyOf(settings, senderAuth ?? (isTrial ? 'token' : 'dmarc')),
+    isTrial,
     signIn: signInOf(settings),
     privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],

@@ -16,6 +16,7 @@ import { Observers } from '../observers/observers.ts';
 import { Webhooks } from '../observers/webhooks.ts';
 import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';
+import { refuseRealMail } from '../operations/trial-guard.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { masking, type Log } from '../runtime/log.ts';
 import { Vault } from '../runtime/vault.ts';
@@ -59,6 +60,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
   const parts = { ...core, ...keys, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
   const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited: auditedSettings(settings) });
+  if (settings.isTrial) refuseRealMail(registry);
 
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
@@ -87,6 +89,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
     ...workers,
     parser,
     duties,
+    isTrial: settings.isTrial,
     trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: settings.smtp.host, port: smtp.port } },
     metrics: new Metrics(parts),
     transports,

@@ -5,6 +5,8 @@ export interface ConfigurationKind<Schema extends TObject = TObject> {
   /** One of them, as the audit trail and the database name it: `source`. */
   noun: string;
   schema: Schema;
+  /** Whether this one connects the site to real people's mail. */
+  carriesRealMail?(doc: Static<Schema>): boolean;
 }
 
 export type Configured<Kind extends ConfigurationKind> = Static<Kind['schema']>;

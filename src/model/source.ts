@@ -34,7 +34,7 @@ export const SourceSchema = Strict({
   ...Settings.properties,
 });
 
-export const SOURCE = { noun: 'source', schema: SourceSchema };
+export const SOURCE = { noun: 'source', schema: SourceSchema, carriesRealMail: () => true };
 
 export type SourceSettings = Static<typeof SourceSchema>;
 export type Source = ReturnType<typeof withDefaults>;

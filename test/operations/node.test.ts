@@ -85,6 +85,18 @@ test('with a certificate, HTTP is HTTPS and SMTP offers STARTTLS; a proxy says w
   expect(latest).toMatchObject({ subject: 'Proxied', createdBy: null });
 });
 
+test('a trial, which believes every sender, takes no real mail and does not start on a site that has some', async () => {
+  const trial = { BUCKSLIP_SMTP_URL: '', BUCKSLIP_SENDER_AUTH: '' };
+  await site.restart({ settings: trial });
+  const refused = await site.admin.call('PUT', '/api/transports/relay', { type: 'sendmail' });
+  expect(refused.body).toMatchObject({ code: 'conflict', detail: expect.stringContaining('BUCKSLIP_SENDER_AUTH') });
+  await site.admin.ok('PUT', '/api/transports/bin', { type: 'discard' });
+
+  await site.restart();
+  await site.admin.ok('PUT', '/api/transports/relay', { type: 'sendmail' });
+  await expect(site.restart({ settings: trial })).rejects.toThrow('The transport "relay" carries real mail');
+});
+
 test('a renewed certificate is taken up once its key fits', async () => {
   const files = certificate('renewed');
   const used: string[] = [];

@@ -57,6 +57,7 @@ const Settings = Options({
 export const TRANSPORT = {
   noun: 'transport',
   schema: Strict({ type: Type.Enum(['smtp', 'sendmail', 'maildir', 'discard', 'classifier']), ...Settings.properties }),
+  carriesRealMail: ({ type }: { type?: unknown }) => type === 'smtp' || type === 'sendmail',
 };
 
 export type TransportDoc = Static<typeof TRANSPORT.schema>;

@@ -1,0 +1,19 @@
+import { TRANSPORT } from '../mail/out/transports/configuration.ts';
+import type { ConfigurationKind } from '../model/configuration.ts';
+import { StartError } from '../model/problem.ts';
+import { SOURCE } from '../model/source.ts';
+import type { Registry } from '../sinks/registry.ts';
+
+// A trial believes every sender. With real mail, whoever was forwarded a request could approve it.
+
+export const notForTrials = ({ noun }: ConfigurationKind, name: string): string =>
+  `The ${noun} "${name}" carries real mail, but this server runs as a trial, which believes every sender. ` +
+  'Set BUCKSLIP_SENDER_AUTH to dmarc or relay, and start it again.';
+
+export function refuseRealMail(registry: Registry): void {
+  for (const kind of [SOURCE, TRANSPORT] as ConfigurationKind[]) {
+    for (const [name, doc] of registry.configured(kind)) {
+      if (kind.carriesRealMail?.(doc)) throw new StartError(notForTrials(kind, name));
+    }
+  }
+}
