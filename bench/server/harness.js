@@ -49,6 +49,7 @@ export async function withServer({ file, args = [], embedded = false, settings =
     BUCKSLIP_PORT: port,
     BUCKSLIP_SMTP_PORT: smtpPort,
     BUCKSLIP_DOMAIN: DOMAIN,
+    BUCKSLIP_SENDER_AUTH: 'token',
     BUCKSLIP_ADMIN_EMAIL: ADMIN,
     BUCKSLIP_ADMIN_TOKEN: token,
     ...settings,
