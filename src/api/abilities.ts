@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { standingOf } from '../engine/requests/standing.ts';
-import { admits, mayChange, whyClosed } from '../engine/rights.ts';
+import { admits, mayChange, mayManage, whyClosed } from '../engine/rights.ts';
 import type { Table } from '../engine/table/compile.ts';
 import type { Folder } from '../model/folder.ts';
 import type { ItemSummary } from '../model/item.ts';
@@ -20,6 +20,7 @@ export const Abilities = Type.Object(
     editFields: Settable,
     delete: Type.Boolean(),
     answer: Type.Boolean(),
+    manage: Type.Boolean({ description: 'Reassign a seat, and download the receipt.' }),
     transitions: Type.Array(Type.Object({ name: Text, newState: Nullable(Text), fields: Settable })),
     protected: Type.Array(Text, { description: 'The fields that the caller may never set.' }),
   },
@@ -32,6 +33,7 @@ export const NO_ABILITIES: Abilities = {
   editFields: [],
   delete: false,
   answer: false,
+  manage: false,
   transitions: [],
   protected: [],
 };
@@ -67,7 +69,12 @@ async function mayAnswer({ registry, clock }: Site, actor: Actor, item: ItemSumm
   }
 }
 
-function underTable(actor: Actor, item: ItemSummary, folder: Folder, table: Table): Omit<Abilities, 'answer'> {
+function underTable(
+  actor: Actor,
+  item: ItemSummary,
+  folder: Folder,
+  table: Table,
+): Omit<Abilities, 'answer' | 'manage'> {
   const isOpen = (row: Row) => !whyClosed(row, actor, item, folder, []);
   const open = table.rowsFor('onChange', item.state).filter(isOpen);
   const barred = [...table.protect].filter(([, allowed]) => !admits(allowed, actor, item)).map(([name]) => name);
@@ -92,8 +99,9 @@ function underTable(actor: Actor, item: ItemSummary, folder: Folder, table: Tabl
 export async function abilitiesOf(site: Site, actor: Actor, item: ItemSummary, table?: Table): Promise<Abilities> {
   const folder = item.deleted ? undefined : await site.registry.folder(item.folder);
   if (!folder) return NO_ABILITIES;
-  if (table) return { ...underTable(actor, item, folder, table), answer: await mayAnswer(site, actor, item) };
+  const manage = mayManage(actor, folder);
+  if (table) return { ...underTable(actor, item, folder, table), manage, answer: await mayAnswer(site, actor, item) };
   return mayChange(actor, item, folder)
-    ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true }
-    : NO_ABILITIES;
+    ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true, manage }
+    : { ...NO_ABILITIES, manage };
 }

@@ -6,6 +6,7 @@ import { RESULTS, type Details } from '../model/audit.ts';
 import { nameInPath, senderOf, withFields, type Attachment, type Item, type ItemSummary } from '../model/item.ts';
 import { AnyObject, Nullable } from '../model/schema.ts';
 import { HopSchema } from '../model/hop.ts';
+import type { Request } from '../model/request.ts';
 import type { Actor } from '../model/user.ts';
 import type { Submitted } from '../sinks/submission.ts';
 import type { StoredLink } from '../store/audit.ts';
@@ -34,6 +35,10 @@ const RequestView = Type.Object({
   pending: Type.Array(Text, { description: 'Those who have been asked, and whose answer is still wanted.' }),
   answers: Type.Array(Type.Object({ from: Text, for: Text, choice: Text, comment: Text, via: Text, at: Text })),
   outcome: Nullable(Text),
+  later: Type.Array(Text, { description: 'Those whose turn to be asked has not come.' }),
+  subject: Nullable(Type.String({ description: 'This, `text` and `attachments` are what `ask` was given.' })),
+  text: Nullable(Text),
+  attachments: Type.Array(AttachmentView),
 });
 
 export const ItemView = Type.Object({
@@ -83,6 +88,18 @@ export function attachmentView(
   return { filename, contentType, size, hash, version, fields, url: bodyUrl(site, itemId, hash, filename) };
 }
 
+function wholeRequestView(site: Site, itemId: string, request: Request): Static<typeof RequestView> {
+  const { subject = null, text = null, attachments = [] } = request.terms;
+  const later = request.status === 'open' ? request.seats.filter(({ holder }) => holder === null) : [];
+  return {
+    ...requestView(request),
+    later: later.map(({ owner }) => owner),
+    subject,
+    text,
+    attachments: attachments.map((file) => attachmentView(site, itemId, file)),
+  };
+}
+
 export async function itemView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
   const { id, folder, workflow, state, open, version, subject, text, createdBy, createdAt, updatedAt } = item;
   const { origin, htmlHash, routedFrom: came } = item;
@@ -116,7 +133,7 @@ export async function itemView(site: Site, actor: Actor, item: ItemSummary & Par
     attachments: item.attachments.map((file) => attachmentView(site, id, file)),
     readers: item.readers,
     authors: item.authors,
-    request: item.request && requestView(item.request),
+    request: item.request && wholeRequestView(site, id, item.request),
     timers: timersOf(item, table),
     transitions: may.transitions.map(({ name }) => name),
     may,

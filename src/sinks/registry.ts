@@ -113,6 +113,10 @@ export class Registry implements Supplier {
     return (known.table ??= compilePublished({ ...published, source: { ...published.source, fields: undefined } }));
   }
 
+  async published(ref: WorkflowRef): Promise<Published> {
+    return (await this.#version(ref)).published;
+  }
+
   /** For a table that is needed before it has been committed. */
   remember(published: Published): { published: Published; table?: Table } {
     const known = { published };
@@ -127,7 +131,7 @@ export class Registry implements Supplier {
       if (!this.configured(WEBHOOK).has(want.endpoint)) await this.refresh();
       return [...this.configured(WEBHOOK).keys()];
     }
-    return 'role' in want ? this.members(want.role) : (await this.#version(want.workflow)).published;
+    return 'role' in want ? this.members(want.role) : this.published(want.workflow);
   }
 
   async #version(ref: WorkflowRef) {

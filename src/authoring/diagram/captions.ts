@@ -44,6 +44,13 @@ function effectsOf({ event, action = '' }: Row): string {
   return [...new Set(action.match(EFFECT_CALL))].map((name) => `${name}()`).join(', ');
 }
 
+/** For those who may read an item but not its table: only the rows that lead somewhere, by their names. */
+export function outlineCaptionOf(row: Row): Caption | undefined {
+  const leadsOn = row.newState !== undefined || row.event === 'onDelete';
+  const name = row.name ?? row.outcome ?? EVENT_WORDS[row.event];
+  return leadsOn ? { name: visible(name), trigger: row.after ? [visible(`after ${row.after}`)] : [] } : undefined;
+}
+
 export function captionOf(row: Row): Caption {
   const who = row.by ? ` by ${row.by.join(' or ') || 'nobody'}` : '';
   const condition = row.condition === undefined ? [] : [`if ${gist(row.condition)}`];

@@ -1,5 +1,6 @@
 import { ANY_STATE } from '../../engine/table/rows.ts';
 import { Refusal } from '../../model/problem.ts';
+import type { Row } from '../../model/table.ts';
 import { captionOf, visible, type Caption } from './captions.ts';
 import { readableTable } from './readable.ts';
 
@@ -29,7 +30,7 @@ export interface Chart {
   arrows: Arrow[];
 }
 
-export function chartOf(table: unknown): Chart {
+export function chartOf(table: unknown, describe: (row: Row) => Caption | undefined = captionOf): Chart {
   const { source, rows } = readableTable(table);
   const final = new Set(source.final);
   const boxes = new Map<string, Box>();
@@ -51,7 +52,8 @@ export function chartOf(table: unknown): Chart {
 
   let captions = 0;
   for (const row of rows) {
-    const caption = captionOf(row);
+    const caption = describe(row);
+    if (!caption) continue;
     const states = row.states.includes(ANY_STATE) ? [ANY_STATE] : row.states;
     for (const from of row.event === 'onCreate' ? [box('start', 'Start')] : states.map(stateBox)) {
       const next = row.newState === undefined ? undefined : stateBox(row.newState);

@@ -1,4 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
+import { outlineCaptionOf, visible } from './captions.ts';
 import { chartOf, type Arrow, type Box } from './chart.ts';
 import { captionLines, sizeOf, STYLES, wrapped, type Line } from './text-block.ts';
 
@@ -13,6 +14,8 @@ const PAINT: Record<Box['kind'], string> = {
   any: `fill="#fff" stroke="${INK}" stroke-dasharray="5 4"`,
   deleted: `fill="#fff" stroke="${INK}" stroke-dasharray="2 3"`,
 };
+
+const CURRENT = 'fill="#c4ebdf" stroke="#0f6b5c" stroke-width="3.5"';
 
 const escaped = (text: string) => text.replace(/[&<>]/g, (one) => `&#${one.charCodeAt(0)};`);
 const round = (value: number) => Math.round(value * 10) / 10;
@@ -45,8 +48,8 @@ function boxSize({ kind, name, inside }: Box): Place {
   return { width: Math.max(110, width + 4 * PADDING), height: height + (inside.length ? 3.5 : 2) * PADDING };
 }
 
-function drawBox({ kind, name, inside }: Box, place: Place): string[] {
-  const outline = rectangle(place, PAINT[kind]);
+function drawBox({ kind, name, inside }: Box, place: Place, isCurrent: boolean): string[] {
+  const outline = rectangle(place, isCurrent ? CURRENT : PAINT[kind]);
   if (kind === 'start') return [outline];
   const { x = 0, y = 0, width, height } = place;
   const title = wrapped(name, 'title');
@@ -84,9 +87,13 @@ function drawLabel({ captions }: Arrow, place: Place): string[] {
   return [rectangle(place, 'fill="#fff"'), ...texts(captionLines(captions), x, y - height / 2 + PADDING / 4)];
 }
 
-/** The table as a picture that stands alone: no script, style sheet or link. */
-export function drawSvg(table: unknown): string {
-  const { title, boxes, arrows } = chartOf(table);
+/**
+ * The table as a picture that stands alone: no script, style sheet or link. Given an item's state, it is only an
+ * outline, with that state marked.
+ */
+export function drawSvg(table: unknown, state?: string): string {
+  const { title, boxes, arrows } = state === undefined ? chartOf(table) : chartOf(table, outlineCaptionOf);
+  const isCurrent = ({ kind, name }: Box) => (kind === 'state' || kind === 'final') && name === visible(state ?? '');
   const graph = new Graph();
   graph.setGraph({ nodesep: 36, edgesep: 18, ranksep: 64, marginx: 20, marginy: 20 });
   for (const box of boxes) graph.setNode(box.id, boxSize(box));
@@ -102,7 +109,7 @@ export function drawSvg(table: unknown): string {
     '<marker id="head" viewBox="0 0 10 10" refX="10" refY="5" markerWidth="7" markerHeight="7" orient="auto">' +
       `<path d="M0,0L10,5L0,10z" fill="${INK}"/></marker>`,
     '<rect width="100%" height="100%" fill="#fff"/>',
-    ...boxes.flatMap((box) => drawBox(box, graph.node(box.id))),
+    ...boxes.flatMap((box) => drawBox(box, graph.node(box.id), isCurrent(box))),
     ...arrows.map((arrow) => drawLine(edgeOf(arrow))),
     ...arrows.flatMap((arrow) => drawLabel(arrow, edgeOf(arrow))),
     '</svg>\n',

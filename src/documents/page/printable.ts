@@ -16,7 +16,10 @@ export type PrintedItem = Pick<
 export type Printable =
   | { kind: FileKind; filename: string; bytes: Uint8Array }
   /** `raw`: the message that it arrived as, for the pictures in its HTML. */
-  | { kind: 'item'; item: PrintedItem; html?: string; raw?: Uint8Array };
+  | { kind: 'item'; item: PrintedItem; html?: string; raw?: Uint8Array }
+  /** With no page around it: this HTML, or else the body of the message. */
+  | { kind: 'body'; html: Uint8Array; raw?: Uint8Array }
+  | { kind: 'body'; html?: undefined; raw: Uint8Array };
 
 export type Printed = { html: string } | { fault: string };
 
@@ -34,16 +37,23 @@ export function printableKind({ filename, contentType = '', bytes }: Document): 
   return (byName ?? KINDS.find(([, , type]) => type.test(contentType)))?.[0];
 }
 
-/** Reads strangers' mail and HTML in a thread that can be killed. This is rare, so it lasts for one call. */
-export async function pageOf(printable: Printable): Promise<string> {
+/** Strangers' mail and HTML are read in a thread that can be killed. */
+export function pageWorker(): KillableWorker<Printable, Printed> {
   const file = createRequire(import.meta.url).resolve('#workers/page');
-  const thread = new KillableWorker<Printable, Printed>(file, undefined, { maxOldGenerationSizeMb: 1024 });
+  return new KillableWorker(file, undefined, { maxOldGenerationSizeMb: 1024 });
+}
+
+export function faultOf(error: unknown): Printed {
+  if (error instanceof Overrun) return { fault: error.message };
+  throw error;
+}
+
+/** Printing is rare, so its thread lasts for one call. */
+export async function pageOf(printable: Printable): Promise<string> {
+  const thread = pageWorker();
   const printed = await thread
     .call(printable)
-    .catch((error: unknown): Printed => {
-      if (error instanceof Overrun) return { fault: error.message };
-      throw error;
-    })
+    .catch(faultOf)
     .finally(() => thread.close());
   if ('fault' in printed) throw new Refusal('refused', `This could not be shown as PDF: ${printed.fault}.`);
   return printed.html;

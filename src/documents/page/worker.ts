@@ -37,11 +37,13 @@ async function htmlBody(html: string, raw?: Uint8Array): Promise<string> {
   return inertHtml(html, (id) => inline.get(id));
 }
 
+const mailBody = async ({ html, text }: { html?: string | null; text?: string | null }, raw: Buffer) =>
+  html ? htmlBody(html, raw) : plainBody(text ?? '');
+
 async function mailPage(raw: Buffer): Promise<string> {
   const mail = await parseMessage(raw, null);
   const attachments = mail.attachments.map(({ filename, content }) => ({ filename, size: content.length }));
-  const body = mail.html ? await htmlBody(mail.html, raw) : plainBody(mail.text ?? '');
-  return letterPage({ subject: mail.subject, headers: mailHeaders(mail), attachments }, body);
+  return letterPage({ subject: mail.subject, headers: mailHeaders(mail), attachments }, await mailBody(mail, raw));
 }
 
 function itemHeaders({ origin, createdBy, createdAt, folder, state, fields }: PrintedItem): Letterhead['headers'] {
@@ -61,6 +63,11 @@ async function print(printable: Printable): Promise<string> {
   if (printable.kind === 'item') {
     const { item, html, raw } = printable;
     return letterPage({ ...item, headers: itemHeaders(item) }, html ? await htmlBody(html, raw) : plainBody(item.text));
+  }
+  if (printable.kind === 'body') {
+    if (printable.html) return htmlBody(decodeText(asBuffer(printable.html)), printable.raw);
+    const raw = asBuffer(printable.raw);
+    return mailBody(await parseMessage(raw, null), raw);
   }
   const { kind, filename } = printable;
   const bytes = asBuffer(printable.bytes);

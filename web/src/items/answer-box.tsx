@@ -1,0 +1,93 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { capitalised } from '../../../src/mail/out/compose/request/characters.ts';
+import { MAX_COMMENT } from '../../../src/model/limits.ts';
+import { call } from '../api/call.ts';
+import { refresh } from '../api/hooks.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote, type Tone } from '../ui/feedback.tsx';
+import { Field } from '../ui/form.tsx';
+import { toast } from '../ui/toast.tsx';
+import { Attachments } from './attachments.tsx';
+import type { Item } from './item.ts';
+import { PlainText, undisguised } from './plain-text.tsx';
+import { ChangedNote, explainConflict, useSeen } from './seen.tsx';
+import { toneOf } from './state-badge.tsx';
+
+const LOOKS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', bad: 'danger' };
+
+/** Also where an answer did arrive, and only the response to it was lost. */
+const OVERTAKEN = { message: 'This no longer waits for your answer. Its history shows what was recorded.' };
+
+interface AnswerBoxProps {
+  /** As it is shown beside the box. */
+  item: Item;
+  onDone?(this: void, item: Item, choice: string): void;
+}
+
+function Box({ item, onDone }: AnswerBoxProps) {
+  const seen = useSeen(item);
+  const [comment, setComment] = useState('');
+  const { id, version, request } = seen.item;
+  const answer = useMutation({
+    mutationFn: (choice: string) =>
+      call('POST /items/:id/answers', {
+        params: { id },
+        body: { choice, comment, request: request?.id },
+        ifVersion: version,
+      }).catch(explainConflict),
+    onSuccess(answered, choice) {
+      setComment('');
+      toast(`Your answer was recorded: ${undisguised(choice)}.`);
+      onDone?.(answered, choice);
+    },
+    onSettled: refresh,
+  });
+  const asked = item.may.answer && item.request;
+  if (!asked) return <ErrorNote error={answer.error && OVERTAKEN} />;
+  const accept = () => (answer.reset(), seen.accept());
+  return (
+    <div className="stack" role="group" aria-label="Your answer">
+      {asked.subject && (
+        <strong>
+          <PlainText>{asked.subject}</PlainText>
+        </strong>
+      )}
+      {asked.text && (
+        <p>
+          <PlainText>{asked.text}</PlainText>
+        </p>
+      )}
+      <Attachments item={item} files={asked.attachments} />
+      <Field label="Comment">
+        {(control) => (
+          <textarea
+            {...control}
+            rows={2}
+            maxLength={MAX_COMMENT}
+            placeholder="Optional"
+            value={comment}
+            onChange={({ target }) => setComment(target.value)}
+          />
+        )}
+      </Field>
+      {seen.isStale ? <ChangedNote seen={{ ...seen, accept }} /> : <ErrorNote error={answer.error} />}
+      <div className="row choices">
+        {asked.choices.map((choice) => (
+          <Button
+            key={choice}
+            look={LOOKS[toneOf(choice)]}
+            disabled={seen.isStale}
+            busy={answer.isPending}
+            onClick={() => answer.mutate(choice)}
+          >
+            {capitalised(undisguised(choice))}
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** A comment, and a button for each choice. Nothing, if no answer is wanted from this person. */
+export const AnswerBox = (props: AnswerBoxProps) => <Box key={props.item.id} {...props} />;

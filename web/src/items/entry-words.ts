@@ -1,0 +1,67 @@
+import { isObject } from '../../../src/model/json.ts';
+import type { Entry } from './item.ts';
+
+const NOUNS: Record<string, string> = { workflow: 'the table', user: 'the person', settings: 'the settings of the' };
+
+function administration({ event, subject = '', value }: Entry): string {
+  const { version, removed, revoked, held, status, action } = isObject(value) ? value : ({} as Record<string, never>);
+  const what = `${NOUNS[event] ?? `the ${event}`} ${subject}`;
+  const phrases: Record<string, string> = {
+    'sign-in': 'signed in',
+    'sign-out': `ended a session of ${subject}`,
+    token: `${revoked ? 'revoked a token of' : 'issued a token for'} ${subject}`,
+    password: `set the password of ${subject}`,
+    identity: `changed how ${subject} signs in`,
+    recovery: `restored the access of ${subject}`,
+    hold: held ? 'put an item under a legal hold' : 'lifted a legal hold',
+    retention: `changed how long ${subject} keeps its items`,
+    incident: `marked an incident as ${typeof status === 'string' ? status : 'settled'}`,
+    suppression: `${removed ? 'allowed' : 'stopped'} mail to ${subject}`,
+    outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
+  };
+  if (typeof version === 'number') return `published version ${version} of ${what}`;
+  return phrases[event] ?? `${removed ? 'removed' : 'saved'} ${what}`;
+}
+
+/** What was done, as it reads after the name of whoever did it, and as it reads after "tried to". */
+function deedOf(entry: Entry): [done: string, tried: string] {
+  const { event, answer, mail, transition, reassigned, migrated, routedFrom, onBehalfOf, row } = entry;
+  if (event === 'onCreate') {
+    if (routedFrom) return [`passed it on from ${routedFrom.folder}`, `pass it on from ${routedFrom.folder}`];
+    if (mail) return ['sent it by mail', 'send it by mail'];
+    return [onBehalfOf ? `submitted it for ${onBehalfOf}` : 'submitted it', 'submit it'];
+  }
+  if (event === 'onChange') {
+    const name = transition && (transition.name ?? row ?? transition.state);
+    return name ? [`chose “${name}”`, `choose “${name}”`] : ['edited it', 'edit it'];
+  }
+  if (answer) {
+    const how = `“${answer.choice}”${answer.for === answer.from ? '' : ` for ${answer.for}`}${mail ? ' by mail' : ''}`;
+    return [`answered ${how}`, `answer ${how}`];
+  }
+  if (event === 'onReceive') return mail ? ['sent a mail', 'reply by mail'] : ['answered', 'answer'];
+  if (event === 'onDelete') return ['deleted it', 'delete it'];
+  if (event === 'erase') return ['erased its content for good', 'erase it'];
+  if (event === 'onTimer') return [row ? `ran the timer “${row}”` : 'checked a timer', 'run a timer'];
+  if (event === 'delivery') return ['noted a problem with its mail', 'note a problem with its mail'];
+  if (event === 'reassign') {
+    return [
+      reassigned ? `asked ${reassigned.to} in place of ${reassigned.from}` : 'asked someone else',
+      'ask someone else',
+    ];
+  }
+  const target = `${migrated ? `version ${migrated.to}` : 'another version'} of its table`;
+  if (event === 'migrate') return [`moved it to ${target}`, `move it to ${target}`];
+  return [administration(entry), `change the ${event}`];
+}
+
+/** An entry as a sentence in two parts: who, and what they did. */
+export function entryWords(entry: Entry): { who: string; did: string } {
+  const { actor, mail, result, event } = entry;
+  const stranger = mail && event !== 'delivery' && `${mail.from ?? 'An unknown sender'} (not verified)`;
+  const [done, tried] = deedOf(entry);
+  return {
+    who: actor ?? (stranger || 'Buckslip'),
+    did: result === 'refused' || result === 'failed' ? `tried to ${tried}` : done,
+  };
+}

@@ -1,0 +1,64 @@
+import { ImageOff } from 'lucide-react';
+import { useState } from 'react';
+import { Button } from '../ui/button.tsx';
+import type { Item } from './item.ts';
+import './items.css';
+import { PlainText } from './plain-text.tsx';
+
+const LINE = { characters: 80, pixels: 24 };
+const HEIGHT = { least: 180, most: 560 };
+
+/** The frame is of another origin and runs no script, so its content cannot be measured. */
+function likelyHeight(text: string): number {
+  const lines = text.split('\n', 100).reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE.characters), 3);
+  return Math.min(HEIGHT.most, Math.max(HEIGHT.least, lines * LINE.pixels));
+}
+
+/** A page that the server has made of a stranger's HTML. Only its links work, and they open in a new tab. */
+export function MailFrame({ src, title, height = HEIGHT.most }: { src: string; title: string; height?: number }) {
+  return (
+    <div className="mail-frame" style={{ height }}>
+      <iframe
+        key={src}
+        src={src}
+        title={title}
+        sandbox="allow-popups allow-popups-to-escape-sandbox"
+        referrerPolicy="no-referrer"
+      />
+    </div>
+  );
+}
+
+export function NoRemotePictures() {
+  return (
+    <span className="muted small grow no-pictures">
+      <ImageOff size={14} aria-hidden />
+      Pictures from other sites are not loaded, since they can track you.
+    </span>
+  );
+}
+
+export function ItemText({ item: { text = '', htmlUrl } }: { item: Pick<Item, 'text' | 'htmlUrl'> }) {
+  const [isPlain, setPlain] = useState(false);
+  const plain = text.trim() && (
+    <p dir="auto">
+      <PlainText>{text.trimEnd()}</PlainText>
+    </p>
+  );
+  if (!htmlUrl) return plain || null;
+  return (
+    <div className="stack tight">
+      {(isPlain && plain) || (
+        <MailFrame src={`${htmlUrl}/page`} title="The text, as it was formatted" height={likelyHeight(text)} />
+      )}
+      <div className="row end">
+        {!isPlain && <NoRemotePictures />}
+        {plain && (
+          <Button look="quiet" onClick={() => setPlain(!isPlain)}>
+            {isPlain ? 'Show formatted' : 'Show plain text'}
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
