@@ -20,13 +20,17 @@ export interface Queue<Row> {
   row?: Row;
 }
 
-const claimSql = ({ table, returning, where = 'true', set, among }: Queue<unknown>) => `
+/**
+ * With a parameter as its only limit, PostgreSQL would plan it afresh each time, which costs more than running it.
+ * So the inner limit is fixed. Rows are locked as they are read, so none beyond the outer limit is.
+ */
+const claimSql = ({ table, returning, where = 'true', set, among }: Queue<unknown>, most: number) => `
   UPDATE ${table} q SET claim = ?, leased_until = ?${set ? `, ${set}` : ''}
   FROM (SELECT ?::timestamptz AS now) clock
-  WHERE q.id = ANY (ARRAY(
+  WHERE q.id = ANY (ARRAY(SELECT id FROM (
     SELECT id FROM ${table} q WHERE due_at <= now AND (leased_until IS NULL OR leased_until <= now) AND ${where}
-    ${among ? `AND ${among.column} = ?` : ''}
-    ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
+    ${among ? `AND ${among.column} = (SELECT ?::text)` : ''}
+    ORDER BY due_at LIMIT ${most} FOR UPDATE SKIP LOCKED) due LIMIT (SELECT ?::integer)))
   RETURNING q.id, ${returning}`;
 
 export type Claimed<Row> = Row & { id: string; claim: string };
@@ -41,8 +45,9 @@ export async function withClaimed<Row>(
   const claim = randomUUID();
   const leaseEnd = () => new Date(clock() + LEASE_MS);
   const bindings = [claim, leaseEnd(), new Date(clock()), ...(queue.among ? [queue.among.value] : []), limit];
-  const name = `claim-${queue.name ?? queue.table}`;
-  const rows = await query<Row & { id: string }>(db, claimSql(queue), bindings, name);
+  const most = Math.ceil(limit / 32) * 32;
+  const name = `claim-${queue.name ?? queue.table}-${most}`;
+  const rows = await query<Row & { id: string }>(db, claimSql(queue, most), bindings, name);
   if (rows.length === 0) return false;
 
   const ids = rows.map(({ id }) => id);

@@ -1,11 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { findProgram } from '../../src/runtime/program.ts';
 import { runBuckslip } from '../cli/run.ts';
+import { docx, paragraph, zip } from '../libreoffice/documents.ts';
 import { eventually } from '../support/process.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 import { startSink, type Sink } from '../support/smtp-sink.ts';
 
+const soffice = await findProgram('soffice');
 let site: Site;
 let mailer: Client;
 const post = (who: Client, ...messages: object[]) => who.call('POST', '/api/outbox', { messages });
@@ -326,6 +329,58 @@ test('mail whose connection is cut after DATA is shown as unknown, and sent agai
   await site.wait('2m');
   const [first, second] = site.sink.messages.filter((mail) => mail.to[0] === to);
   expect([fatesOf(await view(id)), second.raw.equals(first.raw)]).toEqual([['unknown', 'sent'], true]);
+});
+
+test('a transport that discards counts as sending, and one that is offline holds up only its own mail', async () => {
+  const [offline, away] = [await startSink(), 'ann@away.example'];
+  await offline.stop();
+  const put = (name: string, transport: object) => site.admin.ok('PUT', `/api/transports/${name}`, transport);
+  await put('bin', { type: 'discard' });
+  await put('away', { type: 'smtp', host: '127.0.0.1', port: offline.port, tls: 'none' });
+  const rules = [{ to: '*@bin.example', use: 'bin' }, { to: '*@away.example', use: 'away' }, { use: 'builtin' }];
+  await put('default', { type: 'classifier', rules });
+  const ids = await queue({ to: away }, { to: 'bob@bin.example' }, { to: site.address('cy') }, { to: [away, ADMIN] });
+  for (const _ of [1, 2, 3, 4, 5, 6]) await site.wait('1d');
+  expect(await Promise.all(ids.map(view))).toMatchObject([
+    { status: 'queued', transport: 'away', attempts: [] },
+    { status: 'sent', attempts: [{ transport: 'bin' }] },
+    { status: 'sent', attempts: [{ transport: 'builtin' }] },
+    { status: 'queued', recipients: [{ status: 'deferred' }, { status: 'sent' }] },
+  ]);
+  expect(await incidentsOf('transport "away"')).toHaveLength(1);
+  await offline.start();
+  await site.wait('30s');
+  expect([offline.messages.length, await incidentsOf('transport "away"')]).toEqual([2, []]);
+  await site.admin.ok('DELETE', '/api/transports/default');
+  await offline.stop();
+});
+
+(soffice ? test : test.skip)('office documents are converted once, and one that cannot be fails unsent', async () => {
+  const [both, only, never] = ['both', 'only', 'never'].map(site.address);
+  const files = (bytes: Buffer) => [
+    { filename: 'Offer.docx', base64: bytes.toString('base64') },
+    { filename: 'offer.pdf', base64: btoa('another') },
+  ];
+  const attachments = files(docx(paragraph('Cloves')));
+  site.sink.cutAfterData(only);
+  const [, , broken] = await queue(
+    { to: both, attachments: attachments.slice(0, 1), pdf: 'add' },
+    { to: only, attachments, pdf: 'replace' },
+    { to: never, attachments: files(zip({ a: 'b' })), pdf: 'add' },
+  );
+  await site.settle();
+  site.sink.accept(only);
+  await site.wait('2m');
+  const namesIn = (mail) => mail.attachments.map(({ filename }) => filename);
+  const [[one], [first, again]] = [await site.mailTo(both), await site.mailTo(only)];
+  expect([one, first].map(namesIn)).toEqual([
+    ['Offer.docx', 'Offer.pdf'],
+    ['Offer.docx.pdf', 'offer.pdf'],
+  ]);
+  expect(first.attachments[0].content.toString('latin1', 0, 5)).toBe('%PDF-');
+  expect(again.attachments[0].checksum).toBe(first.attachments[0].checksum);
+  expect([(await view(broken)).status, (await incidentsOf(broken)).length]).toEqual(['failed', 1]);
+  expect(await site.mailTo(never)).toEqual([]);
 });
 
 describe('with a relay that wants a password, no LibreOffice, and unknown fates held', () => {

@@ -18,10 +18,6 @@ const BOOLEANS = new Map([
 
 const refusal = (words: string) => new Refusal('bad_request', `The XML is not right: ${words}`);
 
-/** It begins with "<" in any encoding of Unicode, after a byte order mark and white space. */
-export const isXml = (bytes: Buffer): boolean =>
-  /^[\s\0\xef\xbb\xbf\xfe\xff]*</.test(bytes.toString('latin1', 0, 1000));
-
 /** RFC 7303 §3.2: the byte order mark goes first, then the charset of the Content-Type, then the declaration. */
 function decode(bytes: Buffer, charset: string | undefined): string {
   const start = bytes.toString('latin1', 0, 200);

@@ -10,10 +10,9 @@ import { columns, quoted } from '../client/terminal.ts';
 import { filterOf, steerCommands, withFilter, type FilterOptions } from './outbox-steer.ts';
 
 async function readSet(file: string): Promise<unknown> {
-  const { isXml, mailSetFromXml } = await import('../../api/outbox/xml.ts');
-  const bytes = await readBytes(file);
-  if (!isXml(bytes)) return new JsonDocument(file, await readText(file)).value;
-  return mailSetFromXml(bytes).catch((error: unknown) => {
+  if (!/\.xml$/i.test(file)) return new JsonDocument(file, await readText(file)).value;
+  const { mailSetFromXml } = await import('../../api/outbox/xml.ts');
+  return mailSetFromXml(await readBytes(file)).catch((error: unknown) => {
     throw error instanceof Refusal ? new Failure(`${file}: ${error.message}`) : error;
   });
 }
@@ -76,7 +75,7 @@ export function outboxCommands(): Command[] {
   const commands = [
     clientCommand('send')
       .description('queue a set of messages, all or none')
-      .argument('<file>', 'the set, in JSON or XML')
+      .argument('<file>', 'the set, in JSON, or in XML if its name ends in .xml')
       .option('--held', 'hold every message until it is released')
       .option('--key <key>', 'for a day, the same set with this key is not queued again')
       .action(send),

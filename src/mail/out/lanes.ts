@@ -1,7 +1,7 @@
 import { withClaimed, type Claimed, type Queue } from '../../store/claims.ts';
 import { partsOfLane } from '../../store/outbox-lanes.ts';
 import type { MailParts } from '../parts.ts';
-import { Pace } from './pace.ts';
+import { Pace, type Place } from './pace.ts';
 
 /** What is done with the messages of a lane. */
 export interface Job<Row> {
@@ -10,8 +10,8 @@ export interface Job<Row> {
   most?: number;
   /** After this long, a message no longer keeps the next from starting. */
   patienceMs?: number;
-  /** Starts on each. It calls `done[index]` as soon as the next may start, even if it has yet to record the result. */
-  run(rows: Claimed<Row>[], done: (() => void)[]): Promise<unknown>;
+  /** `places`: one for each row. Those that it does not give up earlier end when it does. */
+  run(rows: Claimed<Row>[], places: Place[]): Promise<unknown>;
 }
 
 interface Lane {
@@ -19,7 +19,6 @@ interface Lane {
   transport: string | undefined;
   mayHaveMore: boolean;
   claiming: Promise<void> | undefined;
-  working: number;
 }
 
 /** Keeps every lane supplied with as much as it has room for. There are no rounds: each place is filled as it frees. */
@@ -89,7 +88,7 @@ export class Lanes {
     let lane = this.#lanes.get(name);
     if (lane) return lane;
     const { transport } = partsOfLane(name);
-    lane = { pace: new Pace(transport !== undefined), transport, mayHaveMore: false, claiming: undefined, working: 0 };
+    lane = { pace: new Pace(transport !== undefined), transport, mayHaveMore: false, claiming: undefined };
     this.#lanes.set(name, lane);
     return lane;
   }
@@ -98,7 +97,7 @@ export class Lanes {
   #fill(name: string, lane: Lane): void {
     if (this.#isClosed || lane.claiming || !lane.mayHaveMore) return;
     const job = this.#jobOf(name);
-    const room = Math.min(lane.pace.room(this.#parts.clock()), (job.most ?? Infinity) - lane.working);
+    const room = lane.pace.room(this.#parts.clock(), job.most);
     if (room <= 0) return;
     lane.mayHaveMore = false;
     let claimed: (() => void) | undefined;
@@ -124,26 +123,16 @@ export class Lanes {
   }
 
   async #run(name: string, lane: Lane, job: Job<unknown>, rows: Claimed<unknown>[]): Promise<void> {
-    const places = rows.map(() => lane.pace.begin());
-    const open = new Set(places);
-    const done = places.map((place) => () => {
-      if (!open.delete(place)) return;
-      place.end();
-      lane.working--;
-      this.#fill(name, lane);
-    });
-    const makeRoom = () => {
-      for (const place of open) place.overdue();
-      this.#fill(name, lane);
-    };
+    // Later, so that the places which free up in one turn of the event loop are filled together.
+    const places = rows.map(() => lane.pace.begin(() => void setImmediate(() => this.#fill(name, lane))));
+    const makeRoom = () => places.forEach((place) => place.vacate());
     const impatience = job.patienceMs === undefined ? undefined : setTimeout(makeRoom, job.patienceMs);
-    lane.working += rows.length;
     this.progress++;
     try {
-      await job.run(rows, done);
+      await job.run(rows, places);
     } finally {
       clearTimeout(impatience);
-      for (const end of done) end();
+      for (const place of places) place.end();
       this.progress++;
     }
   }

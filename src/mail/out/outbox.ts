@@ -65,6 +65,6 @@ export class Outbox {
       return job({ queue, most: 2, run: (due) => Promise.all(due.map((one) => this.#converter.convert(one))) });
     }
     const patienceMs = partsOfLane(lane).home === 'bulk' ? PATIENCE_MS.bulk : PATIENCE_MS.other;
-    return job({ queue: toSend(lane), patienceMs, run: (due, done) => this.#sender.send(due, done) });
+    return job({ queue: toSend(lane), patienceMs, run: (due, places) => this.#sender.send(due, places) });
   }
 }

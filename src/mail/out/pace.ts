@@ -1,9 +1,16 @@
 /** How many sends a lane may have begun lately. More than `usual` only while they are quick. */
 const WINDOW = { usual: 10, widest: 32, quickMs: 100 };
-/** Those that take long included. */
+/** Those that take long included, and those whose fate is not yet stored. */
 const MOST_AT_ONCE = 64;
 /** After a fault, the pause doubles from the first to the second. */
 const PAUSE_MS = { first: 1000, longest: 8000 };
+
+/** What one message takes up. Each of these may be called twice. */
+export interface Place {
+  /** It has been handed over, or is taking long: the next may begin. */
+  vacate(): void;
+  end(): void;
+}
 
 /**
  * How much one lane may claim. All that is claimed counts as tried, and is in doubt after a kill, so the window is no
@@ -21,25 +28,22 @@ export class Pace {
     this.#window = isParked ? 1 : WINDOW.usual;
   }
 
-  get isIdle(): boolean {
-    return this.#unfinished === 0;
-  }
-
-  room(now: number): number {
+  room(now: number, most = MOST_AT_ONCE): number {
     if (now < Math.max(this.#pause.until, this.#busyUntil)) return 0;
-    return Math.max(0, Math.min(this.#window - this.#recent, MOST_AT_ONCE - this.#unfinished));
+    return Math.max(0, Math.min(this.#window - this.#recent, most - this.#unfinished));
   }
 
-  /** Takes a place in the window, until the send ends or `overdue` gives it to the next. */
-  begin(): { overdue(): void; end(): void } {
-    let isRecent = true;
-    const overdue = () => {
+  begin(onRoom: () => void): Place {
+    let [isRecent, isUnfinished] = [true, true];
+    const leave = (hasEnded: boolean) => {
       if (isRecent) this.#recent--;
-      isRecent = false;
+      if (isUnfinished && hasEnded) this.#unfinished--;
+      [isRecent, isUnfinished] = [false, isUnfinished && !hasEnded];
+      onRoom();
     };
     this.#recent++;
     this.#unfinished++;
-    return { overdue, end: () => (overdue(), void this.#unfinished--) };
+    return { vacate: () => leave(false), end: () => leave(true) };
   }
 
   taken(tookMs: number): void {

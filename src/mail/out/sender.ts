@@ -11,6 +11,7 @@ import { Courier, type Carriers } from './courier.ts';
 import { recipientsLeft, withInterruptions } from './fate.ts';
 import type { Lanes } from './lanes.ts';
 import { overtakenAmong } from './overtaken.ts';
+import type { Place } from './pace.ts';
 import { overTheCap, suppressedFates } from './screen.ts';
 import { isPassing, Settler, type Begun, type RetryPolicy } from './settler.ts';
 import { faultCause } from './troubles.ts';
@@ -42,15 +43,16 @@ export class Sender {
     this.#settler = new Settler(parts, setup);
   }
 
-  async send(messages: Claimed<Tried>[], done: (() => void)[]): Promise<void> {
+  async send(messages: Claimed<Tried>[], places: Place[]): Promise<void> {
     const overtaken = await overtakenAmong(this.#parts, messages);
     const wanted = messages.filter(({ id }) => !overtaken.has(id));
     const putOff = overTheCap(wanted, this.#parts.clock());
     await Promise.all(
       messages.map(async (claimed, index) => {
         const record = await this.#attempt(claimed, overtaken.has(claimed.id), putOff.get(claimed.id));
-        done[index]?.();
+        places[index]?.vacate();
         await this.#persist(claimed.id, record);
+        places[index]?.end();
       }),
     );
   }
@@ -131,7 +133,7 @@ export class Sender {
         // It was erased, or another node has taken it over.
         if (error instanceof AlreadyDone) return;
         if (!isPassing(error) || !this.#isPatient || tries === RECORDING_TRIES) {
-          const reason = messageOf(error);
+          const reason = messageOf(error).slice(-200);
           return this.#parts.log.warn({ outboxId, reason }, 'the fate of a message was not stored, so it is unknown');
         }
         await sleep(500);

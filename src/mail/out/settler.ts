@@ -8,6 +8,7 @@ import { AlreadyDone, type Writes } from '../../store/writes.ts';
 import type { MailParts } from '../parts.ts';
 import { describeTrouble, isNoSuchMailbox, lastTried, latestFates, nextWait, unreached } from './fate.ts';
 import { filingOf, recordFiling, reportUnfiled } from './filing.ts';
+import { Together } from './together.ts';
 import { reportFailure, reportFault } from './troubles.ts';
 
 export interface RetryPolicy {
@@ -35,10 +36,12 @@ export const isPassing = (error: unknown): boolean => isUnavailable(error) || er
 export class Settler {
   readonly #parts: MailParts;
   readonly #policy: RetryPolicy;
+  readonly #together: Together;
 
   constructor(parts: MailParts, policy: RetryPolicy) {
     this.#parts = parts;
     this.#policy = policy;
+    this.#together = new Together(parts.sinks);
   }
 
   /** Whether its last attempt is to be followed by another. */
@@ -50,7 +53,7 @@ export class Settler {
   putBack(message: Begun, { status = 'queued', until, lane, transport, fault }: PutBack): Promise<void> {
     const { id, claim, attempts } = message;
     const dueAt = status === 'queued' ? new Date(until ?? message.dueAt ?? message.at).toISOString() : null;
-    return this.#parts.sinks.write((writes) => {
+    return this.#together.write((writes) => {
       writes.add('deliveries', { id, claim, status, attempts, triedAt: lastTried(attempts), dueAt, lane, transport });
       if (fault && transport) reportFault(writes, message, transport, fault, this.#parts.clock());
     });
@@ -77,8 +80,9 @@ export class Settler {
       if (reason && isNews(message)) reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
     };
     if ((status === 'sent' || status === 'failed') && (await this.#file(message, raw, record))) return;
-    const isAudited = reason && itemId && message.letter.kind !== 'webhook';
-    const events: Submitted[] = isAudited ? [{ event: { type: 'undelivered', itemId, reason } }] : [];
+    if (!reason || !itemId || message.letter.kind === 'webhook')
+      return this.#together.write((writes) => record(writes));
+    const events: Submitted[] = [{ event: { type: 'undelivered', itemId, reason } }];
     await sinks.submit({ events, alongside: (writes) => record(writes) });
   }
 

@@ -70,9 +70,9 @@ test('a recipient whose transport was away has used no attempt', () => {
 
 test('a lane widens while sends are quick, narrows when busy, and probes with one message after a fault', () => {
   const pace = new Pace(false);
-  const place = pace.begin();
+  const place = pace.begin(() => {});
   expect(pace.room(0)).toBe(9);
-  place.overdue();
+  place.vacate();
   expect(pace.room(0)).toBe(10);
   place.end();
   for (let sent = 0; sent < 100; sent++) pace.taken(5);
