@@ -23,13 +23,17 @@ export interface MailStanding {
   refusal: string | null;
 }
 
+/** One probe each. Given "fingerprint = ANY", the planner reads all the mail of a folder that it believes to be small. */
+const WITH_FINGERPRINTS = `id = ANY (ARRAY(
+  SELECT (SELECT id FROM inbox WHERE folder = ? AND fingerprint = one) FROM unnest(?::text[]) one))`;
+
 const STANDINGS = `
   SELECT fingerprint, raw_hash IS NULL AS "isErased",
     due_at IS NOT NULL AND (tries = 0 OR claim IS NOT NULL) AS "isAwaited",
     due_at IS NOT NULL AND tries > 0 AND claim IS NULL AS "isPutOff",
     (SELECT item_id FROM messages WHERE id = i.id) AS "itemId",
     (SELECT detail FROM incidents WHERE cause = 'mail ' || i.id AND status IN ('open', 'running')) AS refusal
-  FROM inbox i WHERE folder = ? AND fingerprint = ANY (?::text[])`;
+  FROM inbox i WHERE ${WITH_FINGERPRINTS}`;
 
 export async function mailStandings(db: Db, folder: string, fingerprints: string[]) {
   const rows = await query<MailStanding>(db, STANDINGS, [folder, fingerprints]);
@@ -39,7 +43,7 @@ export async function mailStandings(db: Db, folder: string, fingerprints: string
 const FORGET_REFUSED = `
   WITH forgotten AS (
     DELETE FROM inbox i
-    WHERE folder = ? AND fingerprint = ANY (?::text[]) AND due_at IS NULL AND envelope->'arrival'->>'via' = 'import'
+    WHERE ${WITH_FINGERPRINTS} AND due_at IS NULL AND envelope->'arrival'->>'via' = 'import'
       AND (SELECT id FROM messages WHERE id = i.id) IS NULL
     RETURNING id)
   UPDATE incidents SET status = 'retried' WHERE cause = ANY (ARRAY(SELECT 'mail ' || id FROM forgotten)) AND status = 'open'`;
@@ -50,14 +54,18 @@ export async function forgetRefusedMail(db: Db, folder: string, fingerprints: st
 }
 
 const IMPORTED_THREAD = `
-  SELECT m.item_id AS id FROM messages m, inbox i, items
-  WHERE m.message_id = ANY (?::text[]) AND i.id = m.id AND i.envelope->'arrival'->>'via' = 'import'
-    AND items.id = m.item_id AND items.folder = ? AND NOT items.deleted
-  ORDER BY m.item_id DESC LIMIT 1`;
+  SELECT item_id AS id FROM messages m
+  WHERE message_id = ANY (?::text[])
+    AND (SELECT envelope->'arrival'->>'via' = 'import' FROM inbox WHERE id = m.id)
+    AND (SELECT folder = ? AND NOT deleted FROM items WHERE id = m.item_id)`;
 
 /** The newest item in a folder that holds imported mail with one of these Message-IDs. */
 export async function findImportedThread(db: Db, folder: string, messageIds: string[]): Promise<string | undefined> {
-  return (await query<{ id: string }>(db, IMPORTED_THREAD, [messageIds, folder], 'find-imported-thread'))[0]?.id;
+  const found = await query<{ id: string }>(db, IMPORTED_THREAD, [messageIds, folder], 'find-imported-thread');
+  return found
+    .map(({ id }) => id)
+    .sort()
+    .at(-1);
 }
 
 /** Those of these items that are in a folder, or were until they were deleted. */

@@ -54,10 +54,11 @@ export interface WatchedFile {
 }
 
 export async function watchedFiles(db: Db, watch: string, keys: string[]): Promise<Map<string, WatchedFile>> {
+  // The LIMIT keeps this to one probe for each key, whatever the planner believes of the table.
   const sql = `
     SELECT key, stamp, seen_at AS "seenAt", done, refusal, refused_under AS "refusedUnder"
-    FROM watched_files WHERE watch = ? AND key = ANY (?::text[])`;
-  return new Map((await query<WatchedFile>(db, sql, [watch, keys])).map((row) => [row.key, row]));
+    FROM unnest(?::text[]) one, LATERAL (SELECT * FROM watched_files WHERE watch = ? AND key = one LIMIT 1) found`;
+  return new Map((await query<WatchedFile>(db, sql, [keys, watch])).map((row) => [row.key, row]));
 }
 
 const REMEMBER = `

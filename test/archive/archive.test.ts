@@ -179,8 +179,8 @@ describe('mail', () => {
       'box/cur/1:2,S': mail('second', 'bob', 3, 'first'),
       'box/tmp/2': mail('unfinished', 'bob', 3),
       'box/dovecot.index': 'index',
-      'box/.Sent/cur/3': `Authentication-Results: mx.example.com; dmarc=pass header.from=example.org\n${mail('first', 'ann', 2)}`,
-      'box/.Sent/new/4': mail('other', 'di', 3),
+      'box/.Sent/cur/1583139600.M3P5.host:2,S': `Authentication-Results: mx.example.com; dmarc=pass header.from=example.org\n${mail('first', 'ann', 2)}`,
+      'box/.Lists/new/1583139600.M4P5.host': mail('other', 'di', 3),
     });
     expect((await importTo(folder, directory)).sort()).toEqual([...Array(4).fill('imported'), 'present']);
     const [first, other] = await itemsOf(folder);

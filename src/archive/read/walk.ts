@@ -21,6 +21,8 @@ export interface Found {
 const LITTER = /^(?:\..*|~\$.*|thumbs\.db|desktop\.ini|.*\.(?:crdownload|part))$/is;
 const MAILDIR = ['cur', 'new'];
 const MAILDIR_UPKEEP = /^(?:dovecot|courier|maildirfolder$|maildirsize$|subscriptions$)/;
+/** The time, something unique, and the host. */
+const MAILDIR_NAME = /^\d{9,10}\.[^.]+\../;
 const FILES_AT_ONCE = 64;
 
 const REASONS: Record<string, string> = {
@@ -46,9 +48,13 @@ export async function fileAt(path: string, name: string, isMail = false): Promis
   }
 }
 
-/** A copy may have left out a folder that was empty. */
-const isMaildir = (folders: string[]): boolean =>
-  folders.includes('cur') && (folders.includes('new') || folders.includes('tmp'));
+/** A copy may have left out the folders that were empty, and then the names of the files have to tell. */
+async function isMaildir(path: string): Promise<boolean> {
+  const namesIn = (folder: string) => readdir(join(path, folder)).catch(() => undefined);
+  const [read, unread, temporary] = await Promise.all([...MAILDIR, 'tmp'].map(namesIn));
+  if (read && (unread ?? temporary)) return true;
+  return [read, unread].some((names) => names?.some((name) => MAILDIR_NAME.test(name)));
+}
 
 async function* filesBelow(path: string, name: string, isMail: boolean): AsyncGenerator<Found> {
   let listed: Dirent[];
@@ -60,7 +66,7 @@ async function* filesBelow(path: string, name: string, isMail: boolean): AsyncGe
   const namesOf = (areFolders: boolean) =>
     listed.flatMap((one) => (one.isDirectory() === areFolders ? one.name : [])).sort();
   const folders = namesOf(true);
-  const isMailbox = isMaildir(folders);
+  const isMailbox = folders.some((one) => MAILDIR.includes(one)) && (await isMaildir(path));
   const files = namesOf(false).filter((one) => !LITTER.test(one) && !(isMailbox && MAILDIR_UPKEEP.test(one)));
   listed = [];
   for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
@@ -69,16 +75,14 @@ async function* filesBelow(path: string, name: string, isMail: boolean): AsyncGe
   }
   for (const one of folders) {
     // The subfolders of Maildir++ begin with a dot.
-    if (isMailbox ? one === 'tmp' : LITTER.test(one) && !(await holdsMail(join(path, one)))) continue;
+    if (isMailbox ? one === 'tmp' : LITTER.test(one) && !(await isMaildir(join(path, one)))) continue;
     yield* filesBelow(join(path, one), posix.join(name, one), isMailbox && MAILDIR.includes(one));
   }
 }
 
-const holdsMail = (path: string): Promise<boolean> => readdir(path).then(isMaildir, () => false);
-
 /** The file at a real path, or all that lie below it, in order of name. It holds one folder's names at a time. */
 export async function* walk(path: string): AsyncGenerator<Found> {
-  const isInMaildir = async (folder: string) => MAILDIR.includes(basename(folder)) && holdsMail(dirname(folder));
+  const isInMaildir = async (folder: string) => MAILDIR.includes(basename(folder)) && isMaildir(dirname(folder));
   if ((await lstat(path)).isDirectory()) yield* filesBelow(path, '', await isInMaildir(path));
   else yield fileAt(path, basename(path), await isInMaildir(dirname(path)));
 }

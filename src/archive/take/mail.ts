@@ -73,7 +73,7 @@ export async function takeMail(intake: Intake, entries: Entry[]): Promise<Result
   const { folder } = intake;
   const all: (Message | Result)[] = await Promise.all(entries.map((entry) => messageOf(intake, entry).catch(asResult)));
   const messages = all.filter((one): one is Message => !isResult(one));
-  const fingerprints = messages.flatMap((one) => [one.fingerprint, one.delivered]);
+  const fingerprints = [...new Set(messages.flatMap((one) => [one.fingerprint, one.delivered]))];
   const atHome = await itemsAmong(
     db,
     folder,
