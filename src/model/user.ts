@@ -5,12 +5,14 @@ import { Moment, parseMoment } from './moment.ts';
 import { Refusal } from './problem.ts';
 import { Address, AnyObject, Formed, Nullable, Options, ROLE_PATTERN, Strict } from './schema.ts';
 
+export const Delegation = Strict({ to: Address, from: Type.Optional(Moment), until: Type.Optional(Moment) });
+
 export const UserSchema = Options({
   name: Type.String({ maxLength: 200 }),
   roles: Type.Array(Formed('a role name of letters, digits, ".", "-" and "_"', ROLE_PATTERN, 100)),
   manager: Nullable(Address),
   aliases: Type.Array(Address, { description: 'Other addresses of the same person.' }),
-  delegate: Nullable(Strict({ to: Address, from: Type.Optional(Moment), until: Type.Optional(Moment) })),
+  delegate: Nullable(Delegation),
   properties: AnyObject,
   active: Type.Boolean(),
 });
