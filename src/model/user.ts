@@ -55,13 +55,17 @@ export function newUser(email: string, given: Static<typeof UserSchema>): User {
 export const SIGN_IN_METHODS = ['password', 'mail', 'oidc'] as const;
 export type SignInMethod = (typeof SIGN_IN_METHODS)[number];
 
+/** `server` is a link that the server's own token asked for. Like that token, it cannot be switched off. */
+export const SESSION_METHODS = [...SIGN_IN_METHODS, 'server'] as const;
+export type SessionMethod = (typeof SESSION_METHODS)[number];
+
 /** In `issuedBy`: whoever holds the server's own token, or can read its data folder. */
 export const OPERATOR = 'operator';
 
 /** How someone proved who they are. Where `issuedBy` is not their own address, someone else could have used it too. */
 export type Credential =
   | { kind: 'token'; id: string; issuedBy: string }
-  | { kind: 'session'; id: string; method: SignInMethod; issuedBy: string }
+  | { kind: 'session'; id: string; method: SessionMethod; issuedBy: string }
   | { kind: 'setting' }
   | { kind: 'mail' }
   | { kind: 'script'; itemId: string };

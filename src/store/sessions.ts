@@ -1,11 +1,11 @@
-import type { SignInMethod, User } from '../model/user.ts';
+import type { SessionMethod, User } from '../model/user.ts';
 import type { Db } from './sql.ts';
 
 /** A browser that is signed in. Only a hash of its cookie is stored. */
 export interface Session {
   id: string;
   email: string;
-  method: SignInMethod;
+  method: SessionMethod;
   issuedBy: string;
   /** The IPv4 address, or the IPv6 /64, that it signed in from. */
   network: string;

@@ -15,7 +15,7 @@ export async function currentSession({ db, clock, url, signIn }: ApiParts, heade
   const secret = readCookie(url, 'session', headers);
   if (!secret) throw new Refusal('unauthorized', HOW_TO);
   const found = await findSession(db, sha256(secret), new Date(clock()));
-  if (!found?.user.active || !signIn.methods.includes(found.method)) {
+  if (!found?.user.active || (found.method !== 'server' && !signIn.methods.includes(found.method))) {
     throw new Refusal('unauthorized', 'The session has ended. Sign in again.');
   }
   const { user, ...session } = found;
@@ -62,4 +62,9 @@ export function createIdentify(parts: ApiParts): Identify {
 export function requireRole(actor: Actor, roles: readonly string[]): void {
   if (roles.some((role) => actor.roles.includes(role))) return;
   throw new Refusal('forbidden', `This needs the role ${roles.join(' or ')}.`);
+}
+
+export function requireServerToken({ credential }: Actor): void {
+  if (credential.kind === 'setting') return;
+  throw new Refusal('forbidden', 'This needs BUCKSLIP_ADMIN_TOKEN, or the file admin-token in the data folder.');
 }

@@ -1,21 +1,34 @@
 import { createHash } from 'node:crypto';
 import type { Reply } from '../route.ts';
 
-const STYLE =
-  ':root{color-scheme:light dark}body{font:1.1rem/1.5 system-ui,sans-serif;max-width:28rem;margin:20vh auto;' +
-  'padding:0 1rem;overflow-wrap:anywhere}button{font:inherit;padding:.5rem 1.5rem}';
+/** These pages need no script and no built file, so they repeat the few colours of the console that they use. */
+const STYLE = `
+:root{color-scheme:light dark;--accent:light-dark(#0f6b5c,#4cc7ad)}
+body{display:grid;place-content:start center;grid-template-columns:minmax(0,380px);gap:24px;margin:0;padding:16vh 16px 0;
+  background:light-dark(#f5f6f4,#0e1110);color:light-dark(#1a211f,#e8ecea);font:.875rem/1.5 Inter,system-ui,sans-serif;
+  overflow-wrap:anywhere}
+header{display:flex;align-items:center;justify-content:center;gap:9px;font-size:1.0625rem;font-weight:650}
+main{padding:28px;border:1px solid light-dark(#e4e7e4,#2a302e);border-radius:11px;background:light-dark(#fff,#191d1c)}
+h1{margin:0;font-size:1.375rem;font-weight:620;line-height:1.3;letter-spacing:-.02em}
+p{margin:6px 0 20px;color:light-dark(#56615d,#a0aba7)}
+b{color:light-dark(#1a211f,#e8ecea);font-weight:600}
+a,button{display:block;box-sizing:border-box;width:100%;padding:10px;border:0;border-radius:7px;background:var(--accent);
+  color:light-dark(#fff,#07201b);font:inherit;font-weight:530;text-align:center;text-decoration:none;cursor:pointer}
+:focus-visible{outline:2px solid var(--accent);outline-offset:2px}`;
 
 const HEADERS = {
   'content-security-policy':
     `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'; ` +
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
   // The address holds the secret. With "no-referrer", the form would be posted with "Origin: null".
   'referrer-policy': 'strict-origin',
 };
 
+type Site = { basePath: string };
+
 const escaped = (text: string) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
-const page = (status: number, title: string, content: string): Reply => ({
+const page = ({ basePath }: Site, status: number, title: string, content: string): Reply => ({
   status,
   headers: HEADERS,
   html: `<!doctype html>
@@ -23,18 +36,32 @@ const page = (status: number, title: string, content: string): Reply => ({
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
+<link rel="icon" href="${escaped(basePath)}/icon.svg">
 <style>${STYLE}</style>
+<header><img src="${escaped(basePath)}/icon.svg" alt="" width="26" height="26">Buckslip</header>
 <main><h1>${title}</h1>${content}</main>
 </html>`,
 });
 
 /** With no action, the form posts to the page's own address. */
-export const confirmationPage = (email: string): Reply =>
-  page(
-    200,
-    'Sign in to Buckslip',
-    `<p>Go on only if <b>${escaped(email)}</b> is your address.</p><form method="post"><button>Sign in</button></form>`,
+export function confirmationPage(site: Site, email: string, isByMail: boolean): Reply {
+  const who = `<b>${escaped(email)}</b>`;
+  const words = isByMail
+    ? `Go on only if ${who} is your address.`
+    : `This link signs you in as the administrator, ${who}.`;
+  return page(site, 200, 'Sign in to Buckslip', `<p>${words}</p><form method="post"><button>Sign in</button></form>`);
+}
+
+const setback = (site: Site, status: number, title: string, words: string): Reply =>
+  page(site, status, title, `<p>${escaped(words)}</p><a href="${escaped(site.basePath)}/">Go to Buckslip</a>`);
+
+export const lapsedPage = (site: Site, isByMail: boolean): Reply =>
+  setback(
+    site,
+    401,
+    'This link no longer works',
+    `It has been used, or it is too old. ${isByMail ? 'Ask for a new one.' : '"npx buckslip sign-in" prints a new one.'}`,
   );
 
-export const lapsedPage = (): Reply =>
-  page(401, 'This link no longer works', '<p>It has been used, or it is too old. Ask for a new one.</p>');
+export const refusedPage = (site: Site, status: number, reason: string): Reply =>
+  setback(site, status, 'You are not signed in', reason);

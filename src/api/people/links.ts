@@ -2,9 +2,10 @@ import { folderAt } from '../../mail/addresses.ts';
 import { compose } from '../../mail/out/compose/compose.ts';
 import type { Transport } from '../../mail/out/transports/transport.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
-import { OPERATOR } from '../../model/user.ts';
+import { OPERATOR, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { newId } from '../../runtime/id.ts';
+import { administer } from '../../sinks/administration/administer.ts';
 import { newSecret } from '../../sinks/administration/credentials.ts';
 import type { Proof } from '../../sinks/administration/sessions.ts';
 import { readBody } from '../../store/bodies.ts';
@@ -15,6 +16,12 @@ import { WINDOW_MS } from './throttle.ts';
 
 export const LINK_PATH = '/api/sign-in/link';
 const LIFE_MS = WINDOW_MS;
+/** No other secret has a dot. The mark is hashed with the rest, so it can be neither added nor taken off. */
+const SERVER_MARK = 'server.';
+
+export const isByMail = (secret: string): boolean => !secret.startsWith(SERVER_MARK);
+
+const linkUrl = (url: string, secret: string) => `${url}${LINK_PATH}?secret=${secret}`;
 
 type LinkParts = Pick<ApiParts, 'db' | 'registry' | 'clock' | 'log' | 'domain' | 'url'>;
 
@@ -66,7 +73,7 @@ export class LinkMailer {
       throw new Error("it is a folder's address, whose readers would see it");
     const issuedBy = this.#isLocal ? OPERATOR : email;
     await saveLink(db, { email, next, issuedBy, expiresAt: new Date(clock() + LIFE_MS) }, sha256(secret));
-    const text = mailText(email, `${url}${LINK_PATH}?secret=${secret}`);
+    const text = mailText(email, linkUrl(url, secret));
     const mail = await compose({
       letter: { kind: 'notice', to: [email], subject: 'Sign in to Buckslip', text },
       // No folder's name has a dot, so a bounce or a reply that quotes the link is refused, and never stored.
@@ -84,6 +91,21 @@ export class LinkMailer {
   }
 }
 
+/** A link for whoever holds the server's own token, to that token's account. It ends the account's earlier links. */
+export function issueServerLink(parts: LinkParts, actor: Actor) {
+  const [{ email }, secret] = [actor, SERVER_MARK + newSecret()];
+  return administer(parts, actor, async ({ trx, now, audit }) => {
+    if (!(await findUsers(trx, [email])).get(email)?.active) {
+      throw new Refusal('conflict', `The account ${email} is deactivated. "buckslip users recover" restores it.`);
+    }
+    const expiresAt = new Date(now.getTime() + LIFE_MS);
+    await deleteLinksOf(trx, [email]);
+    await saveLink(trx, { email, next: '/', issuedBy: OPERATOR, expiresAt }, sha256(secret));
+    audit('sign-in-link', email, { expiresAt });
+    return { email, url: linkUrl(parts.url, secret), expiresAt };
+  });
+}
+
 /** Undefined where the link is unknown, used or too old. Looking uses nothing up. */
 export async function linkProof({ db, clock }: LinkParts, secret: string) {
   const link = await findLink(db, sha256(secret), new Date(clock()));
@@ -93,5 +115,11 @@ export async function linkProof({ db, clock }: LinkParts, secret: string) {
     if (!(await findLink(trx, sha256(secret), now))) throw new Refusal('unauthorized', 'The link has been used.');
     await deleteLinksOf(trx, [user.email]);
   };
-  return { user, method: 'mail', issuedBy: link.issuedBy, redeem, next: link.next } as const;
+  return {
+    user,
+    method: isByMail(secret) ? 'mail' : 'server',
+    issuedBy: link.issuedBy,
+    redeem,
+    next: link.next,
+  } as const;
 }

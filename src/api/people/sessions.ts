@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { SIGN_IN_METHODS } from '../../model/user.ts';
+import { SESSION_METHODS } from '../../model/user.ts';
 import { openSession, type Proof } from '../../sinks/administration/sessions.ts';
 import type { Session } from '../../store/sessions.ts';
 import type { PublicCall } from '../route.ts';
@@ -11,7 +11,7 @@ const Text = Type.String();
 export const SessionView = Type.Object({
   id: Text,
   email: Text,
-  method: Type.Enum(SIGN_IN_METHODS),
+  method: Type.Enum(SESSION_METHODS),
   issuedBy: Type.String({ description: 'Who made the credential that it came from.' }),
   network: Text,
   createdAt: Text,

@@ -18,7 +18,7 @@ import { listSessions } from '../../store/sessions.ts';
 import { listTokens } from '../../store/tokens.ts';
 import { idParam, notFound } from '../params.ts';
 import { clearCookie } from '../people/browser.ts';
-import { currentSession } from '../people/caller.ts';
+import { currentSession, requireServerToken } from '../people/caller.ts';
 import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../people/passwords.ts';
 import { OwnSessionView, ownSessionView, SessionView } from '../people/sessions.ts';
 import { route, type Call } from '../route.ts';
@@ -151,9 +151,7 @@ export const credentialRoutes = [
     body: Options({ email: Address }),
     response: Type.Object({ email: Text, password: Text }),
     async handle({ parts, actor, body }) {
-      if (actor.credential.kind !== 'setting') {
-        throw new Refusal('forbidden', 'This needs BUCKSLIP_ADMIN_TOKEN, or the file admin-token in the data folder.');
-      }
+      requireServerToken(actor);
       const [email, password] = [normalAddress(body.email ?? parts.admin.email), newSecret()];
       await recoverAccount(parts, actor, email, await hashNewPassword(email, password));
       return { body: { email, password } };

@@ -1,20 +1,22 @@
 import { Type } from 'typebox';
 import { normalAddress } from '../../model/address.ts';
-import { Refusal } from '../../model/problem.ts';
+import { Refusal, STATUS_OF } from '../../model/problem.ts';
 import { Address, Formed, Options, Strict } from '../../model/schema.ts';
 import { SIGN_IN_METHODS, type SignInMethod } from '../../model/user.ts';
 import { newSecret } from '../../sinks/administration/credentials.ts';
 import { clearCookie, readCookie, setCookie } from '../people/browser.ts';
-import { confirmationPage, lapsedPage } from '../people/link-page.ts';
-import { LINK_PATH, linkProof } from '../people/links.ts';
+import { requireServerToken } from '../people/caller.ts';
+import { confirmationPage, lapsedPage, refusedPage } from '../people/link-page.ts';
+import { isByMail, issueServerLink, LINK_PATH, linkProof } from '../people/links.ts';
 import { passwordProof, PasswordText } from '../people/passwords.ts';
 import { CALLBACK_PATH, providerProof, type Provider } from '../people/provider.ts';
 import { OwnSessionView, startSession } from '../people/sessions.ts';
 import { throttle, WINDOW_MS } from '../people/throttle.ts';
+import { trialOf } from '../local-mode.ts';
 import { route, type PublicCall, type Reply } from '../route.ts';
 
 const Text = Type.String();
-const DEFAULT_NEXT = '/api/me';
+const DEFAULT_NEXT = '/';
 const Next = Type.Optional(Formed('a path on this site, in ASCII, such as /items/1', '/[!-~]*', 1000));
 /** Mail filters add keys of their own to a link. */
 const LinkQuery = Type.Object({ secret: Text });
@@ -36,14 +38,35 @@ const onwards = ({ parts }: PublicCall, next: string, cookies: string[]): Reply 
   headers: { location: new URL(parts.url + next).href, 'set-cookie': cookies, 'cache-control': 'no-store' },
 });
 
+type LinkProof = NonNullable<Awaited<ReturnType<typeof linkProof>>>;
+
+async function withLink(
+  call: PublicCall<never, unknown, { secret: string }>,
+  use: (proof: LinkProof) => Promise<Reply>,
+) {
+  const { secret } = call.query;
+  if (isByMail(secret)) requireMethod(call, 'mail');
+  const proof = await linkProof(call.parts, secret);
+  return proof ? use(proof) : lapsedPage(call.parts, isByMail(secret));
+}
+
+async function finishAtProvider(call: PublicCall): Promise<Reply> {
+  const [provider, { db, url }] = [providerOf(call), call.parts];
+  const [, secret, next] = /^([\w-]+)(\/.*)$/.exec(readCookie(url, 'oidc', call.headers) ?? '') ?? [];
+  if (!secret || !next) throw new Refusal('unauthorized', 'This browser has no sign-in under way. Start again.');
+  const identity = await provider.identify(secret, new URL(call.path, url).search);
+  const { cookie } = await startSession(call, await providerProof(db, identity));
+  return onwards(call, next, [cookie, clearCookie(url, 'oidc')]);
+}
+
 export const signInRoutes = [
   route({
     method: 'get',
     path: '/api/sign-in',
     summary: 'The ways to sign in that are on.',
     public: true,
-    response: Type.Object({ methods: Type.Array(Type.Enum(SIGN_IN_METHODS)) }),
-    handle: async ({ parts }) => ({ body: { methods: parts.signIn.methods } }),
+    response: Type.Object({ methods: Type.Array(Type.Enum(SIGN_IN_METHODS)), localMode: Type.Boolean() }),
+    handle: async ({ parts }) => ({ body: { methods: parts.signIn.methods, localMode: trialOf(parts) !== undefined } }),
   }),
   route({
     method: 'post',
@@ -82,9 +105,7 @@ export const signInRoutes = [
     query: LinkQuery,
     response: 'page',
     async handle(call) {
-      requireMethod(call, 'mail');
-      const proof = await linkProof(call.parts, call.query.secret);
-      return proof ? confirmationPage(proof.user.email) : lapsedPage();
+      return withLink(call, async ({ user, method }) => confirmationPage(call.parts, user.email, method === 'mail'));
     },
   }),
   route({
@@ -95,9 +116,19 @@ export const signInRoutes = [
     query: LinkQuery,
     status: 303,
     async handle(call) {
-      requireMethod(call, 'mail');
-      const proof = await linkProof(call.parts, call.query.secret);
-      return proof ? onwards(call, proof.next, [(await startSession(call, proof)).cookie]) : lapsedPage();
+      return withLink(call, async (proof) => onwards(call, proof.next, [(await startSession(call, proof)).cookie]));
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/sign-in/server',
+    summary: "With the server's own token: get a link that signs its administrator in, once.",
+    roles: ['admin'],
+    status: 201,
+    response: Type.Object({ email: Text, url: Text, expiresAt: Text }),
+    async handle({ parts, actor }) {
+      requireServerToken(actor);
+      return { body: await issueServerLink(parts, actor) };
     },
   }),
   route({
@@ -121,13 +152,10 @@ export const signInRoutes = [
     public: true,
     query: Type.Object({ state: Text }),
     status: 303,
-    async handle(call) {
-      const [provider, { db, url }] = [providerOf(call), call.parts];
-      const [, secret, next] = /^([\w-]+)(\/.*)$/.exec(readCookie(url, 'oidc', call.headers) ?? '') ?? [];
-      if (!secret || !next) throw new Refusal('unauthorized', 'This browser has no sign-in under way. Start again.');
-      const identity = await provider.identify(secret, new URL(call.path, url).search);
-      const { cookie } = await startSession(call, await providerProof(db, identity));
-      return onwards(call, next, [cookie, clearCookie(url, 'oidc')]);
-    },
+    handle: (call) =>
+      finishAtProvider(call).catch((error: unknown) => {
+        if (!(error instanceof Refusal && call.headers.accept?.includes('text/html'))) throw error;
+        return refusedPage(call.parts, STATUS_OF[error.problem.code], error.message);
+      }),
   }),
 ];

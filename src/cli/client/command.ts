@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { ApiFailure, type Api } from './api.ts';
 import { connect } from './connect.ts';
 import { readEnvironment } from './environment.ts';
+import { localSite } from './local-site.ts';
 import { print, printJson } from './terminal.ts';
 
 export interface ClientOptions {
@@ -32,3 +33,7 @@ export async function withApi(options: ClientOptions, run: (api: Api) => Promise
     throw error;
   }
 }
+
+/** For what needs the server's own token: the one in the data folder is never sent to the public address. */
+export const withOwnServer: typeof withApi = async (options, run) =>
+  withApi({ ...options, url: options.url ?? localSite(await readEnvironment()).url }, run);

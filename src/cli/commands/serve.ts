@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { isLoopback } from '../../model/loopback.ts';
 import { Api } from '../client/api.ts';
 import { readEnvironment } from '../client/environment.ts';
 import { onFatal, stopSignal } from '../client/lifetime.ts';
@@ -13,7 +14,7 @@ const SENDER_MODES = {
   dmarc: 'dmarc: senders are verified by DKIM or SPF',
 };
 
-const THINGS_TO_TRY = `In another terminal, in this folder, claim an expense as Ann and approve it as her manager:
+const THINGS_TO_TRY = `Or, in another terminal, in this folder, claim an expense as Ann and approve it as her manager:
 
   ann=$(npx buckslip token ann@example.com)
   claim=$(BUCKSLIP_TOKEN=$ann npx buckslip submit expenses --subject Taxi --field amount=84.50 --quiet)
@@ -36,22 +37,54 @@ function banner({ smtp, domain, senderPolicy, dataDir, databaseUrl, adminToken }
   return [`Buckslip is ready at ${url}`, ...columns(rows).map((row) => `  ${row}`)];
 }
 
-/** Sample people must get no real mail, and hold no role in a site that is in use. */
-async function offerSamples({ url, admin, maildir }: Server): Promise<string[]> {
+/** Sample people must get no real mail, and hold no role in a site that is in use. It gives the folders, if any. */
+async function offerSamples({ maildir }: Server, api: Api): Promise<string[]> {
   if (!maildir) return [];
-  const { isUntouched, loadSamples } = await import('../client/samples.ts');
-  const api = new Api(url, admin.token);
+  const { isUntouched, loadSamples, submitSamples } = await import('../client/samples.ts');
   if (!(await isUntouched(api))) return [];
-  return ['', `The sample folders are loaded: ${(await loadSamples(api)).join(', ')}.`, ...THINGS_TO_TRY.split('\n')];
+  const folders = await loadSamples(api);
+  await submitSamples(api);
+  return folders;
 }
 
-async function serve({ samples }: { samples?: boolean }): Promise<void> {
+/**
+ * A service's output is kept in logs, which more people read than may be administrators. So the link is printed only
+ * by a site in local mode that no other machine can reach, and only where someone is trying it out.
+ */
+async function signInLines({ http, url, duties }: Settings, server: Server, api: Api, isWatched: boolean) {
+  if (!duties.includes('api')) return [];
+  const isPrivate = server.maildir && isLoopback(http.host) && isLoopback(new URL(url ?? server.url).hostname);
+  // The command says why, if the account cannot be signed in to.
+  const link =
+    isWatched && isPrivate && (await api.post<{ url: string }>('/sign-in/server', {}).catch(() => undefined));
+  if (!link) return ['', 'For a link that signs you in to the console, run: npx buckslip sign-in'];
+  return [
+    '',
+    'Open the console. This link works once, within 15 minutes; "npx buckslip sign-in" prints another:',
+    '',
+    `  ${link.url}`,
+  ];
+}
+
+async function welcome(settings: Settings, server: Server, samples: boolean): Promise<string[]> {
+  const api = new Api(server.url, server.admin.token);
+  const folders = samples ? await offerSamples(server, api) : [];
+  const signIn = await signInLines(settings, server, api, samples || process.stdout.isTTY);
+  if (folders.length === 0) return signIn;
+  const loaded = [
+    `The sample folders are loaded: ${folders.join(', ')}.`,
+    'A few claims wait in the trial mailbox, for you to approve.',
+  ];
+  return ['', ...loaded, ...signIn, '', ...THINGS_TO_TRY.split('\n')];
+}
+
+async function serve({ samples = false }: { samples?: boolean }): Promise<void> {
   const [{ readSettings }, { startServer }] = await Promise.all([import('../settings.ts'), import('../server.ts')]);
   const settings = readSettings(await readEnvironment());
   const stopped = stopSignal();
   const server = await startServer(settings, { onFatal });
   try {
-    print([...banner(settings, server), ...(samples ? await offerSamples(server) : [])]);
+    print([...banner(settings, server), ...(await welcome(settings, server, samples))]);
     await stopped;
   } finally {
     await server.close();
@@ -62,5 +95,5 @@ async function serve({ samples }: { samples?: boolean }): Promise<void> {
 export const serveCommand = () =>
   new Command('serve')
     .description('run the server, with settings from the environment or .env')
-    .option('--samples', 'load the sample people and tables, if the site is new and in local mode')
+    .option('--samples', 'load the sample people, tables and claims, if the site is new and in local mode')
     .action(serve);

@@ -2,10 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { Command, Option } from 'commander';
 import type { User } from '../../model/user.ts';
 import { path } from '../client/api.ts';
-import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
-import { readEnvironment } from '../client/environment.ts';
+import { clientCommand, withApi, withOwnServer, type ClientOptions } from '../client/command.ts';
 import { readText } from '../client/files.ts';
-import { localSite } from '../client/local-site.ts';
 
 interface ImportOptions extends ClientOptions {
   dryRun?: boolean;
@@ -54,10 +52,8 @@ const setPassword = (email: string, options: ClientOptions) =>
     return { value: { ...set, password }, lines: [password] };
   });
 
-/** It goes to this machine's server, since the token in the data folder is never sent to the public address. */
-async function recover(email: string | undefined, options: ClientOptions): Promise<void> {
-  const url = options.url ?? localSite(await readEnvironment()).url;
-  await withApi({ ...options, url }, async (api) => {
+const recover = (email: string | undefined, options: ClientOptions) =>
+  withOwnServer(options, async (api) => {
     const account = await api.post<{ email: string; password: string }>('/recovery', { email });
     const lines = [
       `${account.email} is an active administrator. Its earlier sessions and tokens have ended.`,
@@ -65,7 +61,6 @@ async function recover(email: string | undefined, options: ClientOptions): Promi
     ];
     return { value: account, lines };
   });
-}
 
 export const usersCommand = () =>
   new Command('users')
