@@ -1,7 +1,7 @@
 import type { Knex } from 'knex';
 
 const LISTS = `
--- The lists that an item is on (src/search/lists.ts), and when it entered its state.
+-- The lists that an item is on (src/sinks/lists.ts), and when it entered its state.
 ALTER TABLE items ADD lists text[] NOT NULL DEFAULT '{}', ADD state_since timestamptz;
 
 -- An open request is taken to await all who have not answered. The item's next event drops any who are not needed.
@@ -42,7 +42,6 @@ CREATE TRIGGER relist AFTER UPDATE ON items FOR EACH ROW WHEN (OLD.lists <> NEW.
 
 CREATE INDEX ON items (folder, state, open, id) WHERE state IS NOT NULL AND NOT deleted;
 CREATE INDEX ON items (folder, id) WHERE state IS NULL AND NOT deleted;
-CREATE INDEX ON items (created_at) INCLUDE (id);
 CREATE INDEX ON users ((doc->'delegate'->>'to'));
 `;
 
@@ -60,6 +59,9 @@ CREATE TABLE audit_blocks (
   block bigint PRIMARY KEY,
   first_at timestamptz,
   last_at timestamptz,
+  -- The least and the greatest id of the items that its entries made.
+  first_item uuid,
+  last_item uuid,
   marks text[] COLLATE "C" NOT NULL
 );
 CREATE INDEX ON audit_blocks USING gin (marks) WITH (fastupdate = off);

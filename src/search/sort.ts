@@ -73,7 +73,7 @@ export async function listSorted(
     return listItems(db, keys, filter, descending);
   }
   const after = cursor === undefined ? undefined : placeIn(cursor, sort);
-  const ids = await findMatches(db, huntForItems(keys, filter, true), MOST_SORTED + 1);
+  const ids = await findMatches(db, await huntForItems(db, keys, filter, true), MOST_SORTED + 1);
   if (ids.length > MOST_SORTED) {
     const advice = 'Narrow the list by folder, state, period or search, or sort by createdAt.';
     throw new Refusal('bad_request', `At most ${MOST_SORTED} items can be sorted by ${name}. ${advice}`);

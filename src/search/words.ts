@@ -1,7 +1,7 @@
 // Texts are split into words here and not by PostgreSQL, whose parser depends on the server's locale and extensions.
 
 /** Accents, Hebrew and Arabic vowel points, and what cannot be seen. The marks of other scripts tell words apart. */
-const IGNORED = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\p{Default_Ignorable_Code_Point}]/gu;
+const IGNORED = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f]|[\p{Default_Ignorable_Code_Point}\u0640]/gu;
 const PLAIN = new Map(
   Object.entries({ ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ħ: 'h', ı: 'i', ς: 'σ' }),
 );

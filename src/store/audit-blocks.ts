@@ -4,14 +4,26 @@ import { query, type Db, type Period } from './sql.ts';
 
 const SIZE = 128;
 
+/** PostgreSQL has no min or max of ids. */
+const ITEM_MADE = 'CASE position WHEN 1 THEN item_id::text COLLATE "C" END';
+
+/** The first entry that has no block yet. Without its condition, the cost of a scan would blind the planner. */
+const TAIL = sql`(SELECT (seq + 1) / ${SIZE} * ${SIZE} FROM search_progress WHERE only_row)`;
+
 const SUMMARIZE = `
   INSERT INTO audit_blocks
-  SELECT block, min(first_at), max(last_at), array_agg(DISTINCT mark) FILTER (WHERE mark IS NOT NULL) FROM (
-    SELECT seq / ${SIZE} AS block, folder, actor, result, item_id IS NULL AS itemless, min(at) AS first_at, max(at) AS last_at
+  SELECT block, min(first_at), max(last_at), min(first_item)::uuid, max(last_item)::uuid,
+    array_agg(DISTINCT mark) FILTER (WHERE mark IS NOT NULL)
+  FROM (
+    SELECT seq / ${SIZE} AS block, folder, actor, result, item_id IS NULL AS itemless,
+      min(at) AS first_at, max(at) AS last_at, min(${ITEM_MADE}) AS first_item, max(${ITEM_MADE}) AS last_item
     FROM audit WHERE seq >= ? AND seq < ? GROUP BY 1, 2, 3, 4, 5) kinds,
   unnest(ARRAY['folder ' || folder, 'actor ' || actor, 'result ' || result,
     CASE WHEN itemless THEN 'itemless ' || actor END]) mark
   GROUP BY block`;
+
+const overlaps = ({ since, until }: Period) =>
+  allOf(since && sql`last_at >= ${since}`, until && sql`first_at < ${until}`);
 
 /** Notes what each block holds that these entries have filled. */
 export async function summarizeBlocks(trx: Db, after: number, through: number): Promise<void> {
@@ -37,26 +49,39 @@ export const isEntryWanted = ({ folder, actor, result, itemless, since, until }:
     until && sql`at < ${until}`,
   );
 
-/** The first entries past a seq. Only the blocks that may hold one are read, and then what has no block yet. */
+/**
+ * The first entries past a seq. Only the blocks that may hold one are read, and then what has no block yet.
+ * A lateral join keeps the order within each block. To ask for it would have all blocks read and sorted.
+ */
 export function entriesAfter(filter: EntryFilter, after: string, count: number | null): Fragment {
-  const { folder, actor, result, itemless, since, until } = filter;
+  const { folder, actor, result, itemless } = filter;
   const marks = Object.entries({ folder, actor, result, itemless }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name} ${value}`,
   );
   const mayHoldOne = allOf(
     sql`block >= ${after}::bigint / ${SIZE}`,
     marks.length > 0 && sql`marks @> ${marks}::text[]`,
-    since && sql`last_at >= ${since}`,
-    until && sql`first_at < ${until}`,
+    overlaps(filter),
   );
   return sql`
     SELECT id FROM (
       SELECT block * ${SIZE} AS start, (block + 1) * ${SIZE} AS stop FROM audit_blocks WHERE ${mayHoldOne}
-      UNION ALL SELECT (seq + 1) / ${SIZE} * ${SIZE}, ${Number.MAX_SAFE_INTEGER} FROM search_progress
+      UNION ALL SELECT ${TAIL}, ${Number.MAX_SAFE_INTEGER}
       ORDER BY start OFFSET 0) blocks,
     LATERAL (
       SELECT seq AS id FROM audit WHERE seq >= greatest(start, ${after}::bigint + 1) AND seq < stop
         AND ${isEntryWanted(filter)} IS TRUE
       ORDER BY seq LIMIT ${count}) entries
-    ORDER BY start, id LIMIT ${count}`;
+    ORDER BY start LIMIT ${count}`;
+}
+
+/** Two ids between which all items lie that were made in this period. An item is as old as its first entry. */
+export async function idsMadeIn(db: Db, period: Period): Promise<[first: string | null, last: string | null]> {
+  const [found] = await sql`
+    WITH made AS (
+      SELECT first_item, last_item FROM audit_blocks WHERE block >= 0 AND ${overlaps(period)}
+      UNION ALL SELECT item_id, item_id FROM audit WHERE seq >= ${TAIL} AND (position = 1 AND ${isEntryWanted(period)}) IS TRUE)
+    SELECT (SELECT first_item FROM made ORDER BY 1 LIMIT 1) AS first,
+      (SELECT last_item FROM made ORDER BY 1 DESC NULLS LAST LIMIT 1) AS last`.rows<Record<string, string | null>>(db);
+  return [found?.first ?? null, found?.last ?? null];
 }

@@ -1,8 +1,9 @@
+import { idsMadeIn } from './audit-blocks.ts';
 import { allOf, sql, unionOf, type Fragment } from './fragments.ts';
 import { listsForKeys } from './items-lists.ts';
 import type { Hunt, Step } from './leads.ts';
 import { matchesSearch, searchGathers, type Search } from './search-terms.ts';
-import type { Period } from './sql.ts';
+import type { Db, Period } from './sql.ts';
 
 /** The caller's keys (see `audienceOf`), or null for someone who reads everything. */
 export type Keys = string[] | null;
@@ -66,7 +67,7 @@ function walkPlaces(filter: ItemFilter, step: Step): Fragment {
   );
 }
 
-export function huntForItems(keys: Keys, filter: ItemFilter, descending: boolean): Hunt {
+export async function huntForItems(db: Db, keys: Keys, filter: ItemFilter, descending: boolean): Promise<Hunt> {
   const { folder, state, open, since, until, lists = [], search, unreadable } = filter;
   const walks = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(walkLists);
   if ((folder ?? state ?? open) !== undefined) walks.push((step) => walkPlaces(filter, step));
@@ -75,7 +76,7 @@ export function huntForItems(keys: Keys, filter: ItemFilter, descending: boolean
   const period = allOf(since && sql`created_at >= ${since}`, until && sql`created_at < ${until}`);
   const gathers = search ? searchGathers(search) : [];
   if (unreadable) gathers.unshift(UNREADABLE);
-  if (since ?? until) gathers.push(sql`SELECT id FROM items WHERE ${period}`);
+  const within = (since ?? until) && (await idsMadeIn(db, { since, until }));
 
   const isWanted = allOf(
     sql`NOT deleted`,
@@ -89,5 +90,5 @@ export function huntForItems(keys: Keys, filter: ItemFilter, descending: boolean
     search && sql`SELECT ${matchesSearch(search)} FROM search_items s WHERE item_id = c.id`,
     unreadable !== undefined && sql`((${UNREADABLE} AND item_id = c.id LIMIT 1) IS NOT NULL) = ${unreadable}`,
   );
-  return { type: 'uuid', descending, walks, gathers, check };
+  return { type: 'uuid', descending, within, walks, gathers, check };
 }

@@ -59,13 +59,10 @@ export async function listItems(
   filter: ItemFilter & PageQuery,
   descending = true,
 ): Promise<Page<ItemSummary>> {
-  const ids = await findMatches(db, huntForItems(keys, filter, descending), filter.limit + 1, filter.cursor);
+  const ids = await findMatches(db, await huntForItems(db, keys, filter, descending), filter.limit + 1, filter.cursor);
   const rows = await loadPage(db, ids.slice(0, filter.limit));
   return { rows, next: ids.length > rows.length ? (ids[rows.length - 1] ?? null) : null };
 }
-
-export const isLive = async (db: Db, id: string): Promise<boolean> =>
-  (await query(db, 'SELECT FROM items WHERE id = ? AND NOT deleted', [id], 'is-live')).length > 0;
 
 /** The open requests of the items that any of these people was asked about. */
 export function openRequestsOf(db: Db, people: string[]): Promise<Pick<Item, 'id' | 'folder' | 'request'>[]> {

@@ -1,6 +1,6 @@
 // Given ORDER BY and LIMIT, PostgreSQL bets on one index, and reads the whole table when it loses. So a page is found
 // here instead: every condition that has an index offers a few candidates, and those that reach furthest are checked.
-import { sql, type Fragment } from './fragments.ts';
+import { allOf, sql, type Fragment } from './fragments.ts';
 import type { Db } from './sql.ts';
 
 const FIRST_STEP = 128;
@@ -9,12 +9,16 @@ const GROWTH = 8;
 const LONGEST_STEP = 16_384;
 /** Gathering a candidate is about so many times cheaper than checking one. */
 const GATHERED_PER_CHECKED = 16;
+/** Gathering starts from nothing each time, so what it gives is kept for later steps. */
+const MOST_KEPT = 262_144;
 /** While one candidate in so many is a match, walking on is quicker than gathering. */
 const GOOD_YIELD = 32;
 
 /** Each gives a column `id`, which must take in every match. */
 export interface Hunt {
   descending: boolean;
+  /** No match lies outside these. Nulls: there is none. */
+  within?: [first: string | null, last: string | null];
   /** Conditions whose index is in order: each gives the next `count` candidates. There must be one at least. */
   walks: ((step: Step) => Fragment)[];
   /** Those whose index is not: each gives all its candidates, and is of use only if they are few. Best first. */
@@ -58,25 +62,33 @@ const compare = (a = '', b = '') => a.length - b.length || (a < b ? -1 : Number(
 
 /** The first `wanted` matches past `after`, in order. It costs a small multiple of what the best index alone would. */
 export async function findMatches(db: Db, hunt: Hunt, wanted: number, after?: string): Promise<string[]> {
-  const { descending, walks, gathers, check } = hunt;
+  const { descending, within, walks, gathers, check } = hunt;
   const [direction, past] = descending ? [sql`DESC`, sql`<`] : [sql`ASC`, sql`>`];
   const type = hunt.type === 'uuid' ? sql`uuid` : sql`bigint`;
   let matches: string[] = [];
+  let [gathered, isAllGathered] = [[] as string[], false];
   let yieldsWell = true;
+  const order = (a?: string, b?: string) => compare(a, b) * (descending ? -1 : 1);
+  let effort = Math.max(Math.min(wanted, LONGEST_STEP), FIRST_STEP);
 
-  for (let effort = Math.max(Math.min(wanted, LONGEST_STEP), FIRST_STEP); ; effort *= yieldsWell ? 2 : GROWTH) {
+  for (;;) {
     const count = Math.min(effort, LONGEST_STEP);
-    const isPast = (column: Fragment) => (after === undefined ? sql`true` : sql`${column} ${past} ${after}::${type}`);
+    const isPast = (column: Fragment) =>
+      allOf(
+        after !== undefined && sql`${column} ${past} ${after}::${type}`,
+        within && sql`${column} BETWEEN ${within[0]}::${type} AND ${within[1]}::${type}`,
+      );
     const step = { after, count, isPast, direction };
     const offers: string[][] = [];
     for (const walk of walks) offers.push((await idsOf(db, firstOf(walk(step), step))) ?? []);
     const isLast = (offer: string[]) => offer.length < count;
-    if (!yieldsWell && !offers.some(isLast)) {
-      const gathered = await gather(db, gathers, step, Math.min(effort * GATHERED_PER_CHECKED, 2 ** 31));
-      if (gathered) offers.push(gathered);
+    if (!yieldsWell && !offers.some(isLast) && !isAllGathered && gathered.length < count) {
+      const kept = Math.min(effort, MOST_KEPT);
+      const ids = await gather(db, gathers, { ...step, count: kept }, Math.min(effort * GATHERED_PER_CHECKED, 2 ** 31));
+      if (ids) [gathered, isAllGathered] = [ids, ids.length < kept];
     }
-    const byReach = (a: string[], b: string[]) =>
-      a.length - b.length || compare(a.at(-1), b.at(-1)) * (descending ? 1 : -1);
+    if (isAllGathered || gathered.length >= count) offers.push(gathered.slice(0, count));
+    const byReach = (a: string[], b: string[]) => a.length - b.length || order(b.at(-1), a.at(-1));
     const [candidates = []] = offers.sort(byReach);
 
     const found = await sql`
@@ -86,5 +98,8 @@ export async function findMatches(db: Db, hunt: Hunt, wanted: number, after?: st
     if (matches.length === wanted || isLast(candidates)) return matches;
     yieldsWell = found.length * GOOD_YIELD >= count;
     after = candidates.at(-1);
+    gathered = gathered.filter((id) => order(id, after) > 0);
+    const likelyNeeded = Math.ceil(((wanted - matches.length) * count) / found.length);
+    effort = Math.min(effort * GROWTH, FIRST_STEP + 2 * likelyNeeded);
   }
 }

@@ -191,7 +191,7 @@ test("words and phrases are found past all of a tsvector's limits", async () => 
   expect(await subjects({ folder, q: '"end very" OR 1040000' })).toEqual([]);
 });
 
-test('edits, deletion and erasure reach the index, and shared text stays until the last holder goes', async () => {
+test('edits and deletions reach the index, and a shared file is still found through its other holder', async () => {
   const attachments = [file('a.txt', 'samphire')];
   const folder = await folderWith({ subject: 'old', attachments }, { subject: 'other', attachments });
   const [other, { id }] = await list({ folder });
@@ -278,12 +278,19 @@ test('sparse matches are all found, by whichever index, in lists and in the audi
   expect(await ids({ q: 'common', folder, open: true }, few)).toEqual(mine);
   expect(await paged(pathOf({ q: 'common', limit: 250 }))).toHaveLength(603);
 
+  const [earlier, later] = [site.now(), site.now() + 60_000].map((time) => new Date(time).toISOString());
+  await site.wait('1m');
+  const last = await few.submit(folder);
+  expect(await ids({ since: later })).toEqual([last.id]);
+  expect(await ids({ since: earlier, until: later }, few)).toEqual(mine);
+  expect(await ids({ until: '2029-01-01' })).toEqual([]);
+
   const trail = async (query: string, who = admin) =>
     (await paged(`/api/audit?${query}`, 'entries', who)).map(({ result }) => result);
-  const hers = Array(3).fill(['applied', 'refused']).flat();
+  const hers = Array(3).fill(['applied', 'refused']).flat().concat('applied');
   expect(await trail('limit=4', few)).toEqual(hers);
   expect(await trail(`limit=4&actor=${few.email}`)).toEqual(hers);
-  expect(await trail(`limit=250&folder=${folder}&since=2030-01-01`)).toHaveLength(603);
+  expect(await trail(`limit=250&folder=${folder}&since=2030-01-01&until=${later}`)).toHaveLength(603);
 });
 
 test('a page ends at its byte budget, and the next goes on from there', async () => {

@@ -17,7 +17,9 @@ export function textOfDocx(bytes: Buffer): string {
         isText = localName(name) === 't';
         if (localName(name) === 'p') pieces.push('\n');
       },
-      ontext: (text) => void (isText && pieces.push(text)),
+      ontext(text) {
+        if (isText) pieces.push(text);
+      },
       onclosetag(name) {
         isText = false;
         const gap = BREAKS.get(localName(name));
