@@ -89,6 +89,8 @@ async function fill({ call, folder }, application) {
   const { id } = await call('POST', '/api/folders/claims0/items', { fields: { approver: 'boss0@example.com' } });
   const db = new pg.Client(await databaseOf(application));
   await db.connect();
+  // Today's entries are not to share an audit block with last year's, as they never would in a real store.
+  await db.query('ALTER TABLE audit ALTER seq RESTART 1024');
   await db.query(FILL, [ITEMS]);
   const isBehind = 'SELECT FROM search_progress WHERE seq < (SELECT max(seq) FROM audit)';
   while ((await db.query(isBehind)).rowCount) await sleep(200);

@@ -1,4 +1,5 @@
 import { createTransport } from 'nodemailer';
+import { msgFile } from '../documents/msg-file.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
 import { docx, encryptedPdf, endlessPdf, pdf, xlsx } from './files.ts';
 
@@ -154,6 +155,7 @@ test('attachments are read whatever they are called, and bad ones are flagged', 
     sorrel: docx('sorrel'),
     borage: xlsx('borage'),
     crème: Buffer.from('<html><script>hidden</script><p>cr\xe8me</p>', 'latin1'),
+    quokka: msgFile({ properties: { '0037': 'Note', '1000': 'quokka' } }),
     lovage: Buffer.from('\ufefflovage', 'utf16le'),
     medlar: (await composer.sendMail(enclosing)).message as Buffer,
   };

@@ -21,7 +21,8 @@ function isEncryptedDoc(bytes: Buffer): boolean {
 
 /** By the names of its streams. A message comes first, since it may enclose any of the others. */
 function compoundFormat(bytes: Buffer): Format {
-  const has = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
+  // Given a string in UTF-16, `includes` can loop for ever on a buffer that starts at an odd address (Node.js 20).
+  const has = (stream: string) => bytes.includes(Buffer.from(`${stream}\0`, 'utf16le'));
   if (has('__properties_version1.0')) return 'msg';
   if (has('EncryptedPackage')) return 'encrypted';
   if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'doc';
