@@ -147,7 +147,8 @@ class Check {
       return await check();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return void this.#note(path, error.problem.code, error.problem.detail);
+      this.#note(path, error.problem.code, error.problem.detail);
+      return undefined;
     }
   }
 

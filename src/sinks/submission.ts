@@ -5,6 +5,7 @@ import type { Bodies } from '../store/bodies.ts';
 import type { Writes } from '../store/writes.ts';
 
 export type { Outcome };
+export { whereLeft } from '../engine/job.ts';
 
 /** An event, and the bytes that it brings. They are stored if the event reaches an item and is not refused. */
 export interface Submitted {

@@ -155,7 +155,7 @@ describe('steering', () => {
     expect((await mailer.call('POST', '/api/outbox/cancel', {})).status).toBe(400);
     await mailer.ok('POST', '/api/outbox/cancel', { set, recipient: eve.toUpperCase() });
     const key = uniqueKey();
-    for (const _ of [1, 2]) {
+    for (let time = 0; time < 2; time++) {
       expect((await mailer.call('POST', '/api/outbox/release', { set }, key)).body.changed).toBe(2);
     }
     await site.settle();
@@ -340,7 +340,7 @@ test('a transport that discards counts as sending, and one that is offline holds
   const rules = [{ to: '*@bin.example', use: 'bin' }, { to: '*@away.example', use: 'away' }, { use: 'builtin' }];
   await put('default', { type: 'classifier', rules });
   const ids = await queue({ to: away }, { to: 'bob@bin.example' }, { to: site.address('cy') }, { to: [away, ADMIN] });
-  for (const _ of [1, 2, 3, 4, 5, 6]) await site.wait('1d');
+  for (let day = 0; day < 6; day++) await site.wait('1d');
   expect(await Promise.all(ids.map(view))).toMatchObject([
     { status: 'queued', transport: 'away', attempts: [] },
     { status: 'sent', attempts: [{ transport: 'bin' }] },
@@ -402,7 +402,7 @@ describe('with a relay that wants a password, no LibreOffice, and unknown fates 
     password = 'changed';
     const messages = Array.from({ length: 40 }, () => ({ to: site.address('patient') }));
     const { set } = await mailer.ok('POST', '/api/outbox', { messages });
-    for (const _ of [1, 2, 3]) await site.wait('30s');
+    for (let probe = 0; probe < 3; probe++) await site.wait('30s');
     expect(await mailer.get(`/api/outbox/counts?set=${set}`)).toMatchObject({ queued: 40 });
     expect(await incidentsOf('535')).toMatchObject([{ kind: 'transport' }]);
     password = 'right';

@@ -37,6 +37,7 @@ export async function startProcess({ url, dataDir }: { url?: string; dataDir: st
       BUCKSLIP_SMTP_PORT: '0',
       BUCKSLIP_ADMIN_TOKEN: TOKEN,
       BUCKSLIP_SECRET: 'one secret for all the nodes of a test',
+      BUCKSLIP_SENDER_AUTH: 'token',
       ...settings,
     },
   });

@@ -1,9 +1,8 @@
-import { whereLeft } from '../../engine/job.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf } from '../../model/user.ts';
 import { newId } from '../../runtime/id.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
-import type { Outcome, Submitted } from '../../sinks/submission.ts';
+import { whereLeft, type Outcome, type Submitted } from '../../sinks/submission.ts';
 import { Bodies, readBody } from '../../store/bodies.ts';
 import type { AnyOutgoing } from '../../store/outbox.ts';
 import type { Writes } from '../../store/writes.ts';
@@ -57,9 +56,9 @@ export async function filingOf(parts: MailParts, message: Sent, sent?: Buffer): 
 
 /** Gives the id of the item, to which the message then belongs: replies join it, and erasing it erases both. */
 export function recordFiling(writes: Writes, message: Sent, outcome: Outcome, now: number): string | undefined {
-  if (outcome.problem) return void reportUnfiled(writes, message, outcome.problem.detail, now);
+  if (outcome.problem) reportUnfiled(writes, message, outcome.problem.detail, now);
   const [{ id, letter }, itemId] = [message, whereLeft(outcome)?.id];
-  if (!itemId || letter.kind !== 'notice') return undefined;
+  if (outcome.problem || !itemId || letter.kind !== 'notice') return undefined;
   writes.add('unholds', { itemId: id });
   // Masking may have given the item other bodies than those that were sent.
   for (const { hash } of letter.attachments ?? []) writes.add('holds', { itemId, hash });
