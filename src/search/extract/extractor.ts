@@ -1,10 +1,9 @@
 import type { MailParts } from '../../mail/parts.ts';
 import { Refusal } from '../../model/problem.ts';
-import { readBody } from '../../store/bodies.ts';
+import { readBody, streamBody } from '../../store/bodies.ts';
 import { withClaimed } from '../../store/claims.ts';
 import { extractionsIn, requeue, saveExtraction, type Lane } from '../../store/search-files.ts';
-import type { Extracted } from './passages.ts';
-import { ReaderProcess, type Fatal } from './reader-process.ts';
+import { ReaderProcess, type Outcome } from './reader-process.ts';
 
 const FILES_AT_ONCE: Record<Lane, number> = { quick: 16, slow: 1 };
 
@@ -41,11 +40,10 @@ export class Extractor {
   async #extract(job: { id: string; claim: string }): Promise<void> {
     const { db, office } = this.#parts;
     const isLastChance = this.#lane === 'slow';
-    const bytes = await readBody(db, job.id);
-    let result = await this.#read(bytes);
+    let result = await this.#read(streamBody(db, job.id));
     if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
       if (!isLastChance) return requeue(db, job, 'slow');
-      result = await this.#readConverted(bytes);
+      result = await this.#readConverted(await readBody(db, job.id));
     }
     // What one large file left in memory must not count against the next.
     if (isLastChance) this.#process.stop();
@@ -56,13 +54,13 @@ export class Extractor {
       : requeue(db, job, 'slow');
   }
 
-  async #read(bytes: Buffer): Promise<Extracted | Fatal | undefined> {
-    return this.#isClosed ? undefined : this.#process.read({ bytes, secret: this.#secret });
+  async #read(pieces: AsyncIterable<Buffer> | Buffer[]): Promise<Outcome> {
+    return this.#isClosed ? undefined : this.#process.read(pieces, this.#secret);
   }
 
-  async #readConverted(bytes: Buffer): Promise<Extracted | Fatal | undefined> {
+  async #readConverted(bytes: Buffer): Promise<Outcome> {
     try {
-      return await this.#read(await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx'));
+      return await this.#read([await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx')]);
     } catch (error) {
       if (!(error instanceof Refusal) || error.problem.code !== 'refused') throw error;
       return { fatal: error.message };

@@ -54,6 +54,7 @@ export function formatOf(bytes: Buffer): Format {
   const headers = HEADER.test(head) ? head.split(/\r?\n\r?\n/, 1)[0]?.match(MAIL_HEADERS) : undefined;
   if (!isUtf16 && headers && headers.length > 1) return 'eml';
   if (/^\s*%PDF-\d/m.test(head.slice(0, 1024))) return 'pdf';
-  if (!isUtf16 && head.includes('\0')) return 'other';
+  // An export may pad its text with NULs.
+  if (!isUtf16 && head.includes('\0') && (head.indexOf('\0') < 8 || !isUtf8(bytes))) return 'other';
   return head.trimStart().startsWith('<') && HTML.test(head) ? 'html' : 'text';
 }

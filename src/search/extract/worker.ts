@@ -3,11 +3,8 @@ import { isMainThread, Worker, workerData } from 'node:worker_threads';
 
 const WATCH_EVERY_MS = 20;
 
-export interface Job {
-  bytes: Buffer;
-  /** For masking reply tokens. */
-  secret: string;
-}
+/** The pieces of a file, and then the secret, for masking reply tokens. */
+export type Command = { piece: Buffer } | { secret: string };
 
 /** The main thread may never come up for air, so a second one watches the memory, and that the server is still there. */
 function watch({ megabytes, server }: { megabytes: number; server: number }): void {
@@ -17,7 +14,7 @@ function watch({ megabytes, server }: { megabytes: number; server: number }): vo
   }, WATCH_EVERY_MS);
 }
 
-async function extract({ bytes, secret }: Job): Promise<void> {
+async function extract(bytes: Buffer, secret: string): Promise<void> {
   const { ReplyTokens } = await import('../../mail/tokens.ts');
   const { extractedFrom } = await import('./passages.ts');
   const { readFile } = await import('./read.ts');
@@ -28,7 +25,11 @@ async function extract({ bytes, secret }: Job): Promise<void> {
 if (isMainThread) {
   const limits = { megabytes: Number(process.argv[2]), server: process.ppid };
   new Worker(new URL(import.meta.url), { workerData: limits }).unref();
-  process.on('message', (job: Job) => void extract(job));
+  const pieces: Buffer[] = [];
+  process.on('message', (command: Command) => {
+    if ('piece' in command) pieces.push(command.piece);
+    else void extract(Buffer.concat(pieces.splice(0)), command.secret);
+  });
 } else {
   watch(workerData as Parameters<typeof watch>[0]);
 }
