@@ -20,6 +20,9 @@ export const Abilities = Type.Object(
     editFields: Settable,
     delete: Type.Boolean(),
     answer: Type.Boolean(),
+    answerFor: Nullable(
+      Type.String({ description: 'Whose seat an answer would fill: their own, or that of another.' }),
+    ),
     manage: Type.Boolean({ description: 'Reassign a seat, and download the receipt.' }),
     transitions: Type.Array(Type.Object({ name: Text, newState: Nullable(Text), fields: Settable })),
     protected: Type.Array(Text, { description: 'The fields that the caller may never set.' }),
@@ -33,6 +36,7 @@ export const NO_ABILITIES: Abilities = {
   editFields: [],
   delete: false,
   answer: false,
+  answerFor: null,
   manage: false,
   transitions: [],
   protected: [],
@@ -41,9 +45,9 @@ export const NO_ABILITIES: Abilities = {
 type Site = Pick<ApiParts, 'registry' | 'clock'>;
 
 /** The engine's own judgement. That waits for nothing, so it is made again until all whom it looks up are at hand. */
-async function mayAnswer({ registry, clock }: Site, actor: Actor, item: ItemSummary): Promise<boolean> {
+async function seatOwner({ registry, clock }: Site, actor: Actor, item: ItemSummary): Promise<string | null> {
   const { request, asked } = item;
-  if (request?.status !== 'open' || ![actor.email, ...actor.aliases].some((one) => asked.includes(one))) return false;
+  if (request?.status !== 'open' || ![actor.email, ...actor.aliases].some((one) => asked.includes(one))) return null;
   const users = new Map<string, User | null>();
   const roles = new Map<string, string[]>();
   for (;;) {
@@ -59,7 +63,7 @@ async function mayAnswer({ registry, clock }: Site, actor: Actor, item: ItemSumm
       },
     };
     const { seat } = standingOf({ item, situation: { people, now: clock() } }, request, actor.email);
-    if (missing.users.size + missing.roles.size === 0) return seat !== undefined;
+    if (missing.users.size + missing.roles.size === 0) return seat?.owner ?? null;
     for (const address of missing.users) users.set(address, await registry.user(address));
     for (const role of missing.roles)
       roles.set(
@@ -74,7 +78,7 @@ function underTable(
   item: ItemSummary,
   folder: Folder,
   table: Table,
-): Omit<Abilities, 'answer' | 'manage'> {
+): Omit<Abilities, 'answer' | 'answerFor' | 'manage'> {
   const isOpen = (row: Row) => !whyClosed(row, actor, item, folder, []);
   const open = table.rowsFor('onChange', item.state).filter(isOpen);
   const barred = [...table.protect].filter(([, allowed]) => !admits(allowed, actor, item)).map(([name]) => name);
@@ -100,7 +104,8 @@ export async function abilitiesOf(site: Site, actor: Actor, item: ItemSummary, t
   const folder = item.deleted ? undefined : await site.registry.folder(item.folder);
   if (!folder) return NO_ABILITIES;
   const manage = mayManage(actor, folder);
-  if (table) return { ...underTable(actor, item, folder, table), manage, answer: await mayAnswer(site, actor, item) };
+  const answerFor = await seatOwner(site, actor, item);
+  if (table) return { ...underTable(actor, item, folder, table), manage, answer: answerFor !== null, answerFor };
   return mayChange(actor, item, folder)
     ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true, manage }
     : { ...NO_ABILITIES, manage };

@@ -35,6 +35,7 @@ const RequestView = Type.Object({
   pending: Type.Array(Text, { description: 'Those who have been asked, and whose answer is still wanted.' }),
   answers: Type.Array(Type.Object({ from: Text, for: Text, choice: Text, comment: Text, via: Text, at: Text })),
   outcome: Nullable(Text),
+  covers: Nullable(Type.Array(Text, { description: 'What an answer is about. Null: the whole item.' })),
   later: Type.Array(Text, { description: 'Those whose turn to be asked has not come.' }),
   subject: Nullable(Type.String({ description: 'This, `text` and `attachments` are what `ask` was given.' })),
   text: Nullable(Text),
@@ -89,10 +90,11 @@ export function attachmentView(
 }
 
 function wholeRequestView(site: Site, itemId: string, request: Request): Static<typeof RequestView> {
-  const { subject = null, text = null, attachments = [] } = request.terms;
+  const { covers, subject = null, text = null, attachments = [] } = request.terms;
   const later = request.status === 'open' ? request.seats.filter(({ holder }) => holder === null) : [];
   return {
     ...requestView(request),
+    covers,
     later: later.map(({ owner }) => owner),
     subject,
     text,

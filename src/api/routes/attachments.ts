@@ -12,8 +12,6 @@ import { readableItem } from '../reading.ts';
 import { route, type Call } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';
 import { attachmentView, AttachmentView, ItemView } from '../views.ts';
-import { displayRoutes } from './display.ts';
-import { formRoutes } from './forms.ts';
 
 const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 
@@ -96,6 +94,4 @@ export const attachmentRoutes = [
       return { body: { versions } };
     },
   }),
-  ...formRoutes,
-  ...displayRoutes,
 ];

@@ -6,9 +6,12 @@ import { backupRoutes } from './backup.ts';
 import { batchRoute } from './batch.ts';
 import { credentialRoutes } from './credentials.ts';
 import { doctorRoutes } from './doctor.ts';
+import { displayRoutes } from './display.ts';
 import { evidenceRoutes } from './evidence.ts';
 import { folderRoutes } from './folders.ts';
+import { formRoutes } from './forms.ts';
 import { incidentRoutes } from './incidents.ts';
+import { itemHoldRoute } from './item-hold.ts';
 import { itemListRoutes } from './item-lists.ts';
 import { itemReadRoutes } from './item-reads.ts';
 import { itemWriteRoutes } from './item-writes.ts';
@@ -46,6 +49,9 @@ export const ROUTES: Route[] = [
   ...archiveRoutes,
   ...transportRoutes,
   ...pdfRoutes,
+  ...displayRoutes,
+  ...formRoutes,
+  itemHoldRoute,
   ...observerRoutes,
   ...outboxRoutes,
   ...operationRoutes,
