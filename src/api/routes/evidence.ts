@@ -8,7 +8,7 @@ import { eraseItem } from '../../sinks/retention/erase.ts';
 import { endRetention, liftHold, placeHold, setRetention } from '../../sinks/retention/rules.ts';
 import { loadItems } from '../../store/items.ts';
 import { loadOutgoing } from '../../store/outbox.ts';
-import { findRetention, listHolds } from '../../store/retention.ts';
+import { findHold, findRetention, listHolds } from '../../store/retention.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { readableRecord } from '../reading.ts';
 import { route, type ApiParts, type Call } from '../route.ts';
@@ -99,6 +99,17 @@ export const evidenceRoutes = [
     async handle(call) {
       const { id } = await readableRecord(call);
       return { body: await placeHold(call.parts, call.actor, id, call.body.reason) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/hold',
+    summary: "Read an item's legal hold, if it has one.",
+    roles: ['admin', 'auditor'],
+    response: Type.Object({ hold: Nullable(HoldView) }),
+    async handle(call) {
+      const { id } = await readableRecord(call);
+      return { body: { hold: (await findHold(call.parts.db, id)) ?? null } };
     },
   }),
   route({

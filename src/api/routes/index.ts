@@ -11,7 +11,6 @@ import { evidenceRoutes } from './evidence.ts';
 import { folderRoutes } from './folders.ts';
 import { formRoutes } from './forms.ts';
 import { incidentRoutes } from './incidents.ts';
-import { itemHoldRoute } from './item-hold.ts';
 import { itemListRoutes } from './item-lists.ts';
 import { itemReadRoutes } from './item-reads.ts';
 import { itemWriteRoutes } from './item-writes.ts';
@@ -51,7 +50,6 @@ export const ROUTES: Route[] = [
   ...pdfRoutes,
   ...displayRoutes,
   ...formRoutes,
-  itemHoldRoute,
   ...observerRoutes,
   ...outboxRoutes,
   ...operationRoutes,

@@ -22,10 +22,11 @@ const OVERTAKEN = { message: 'This no longer waits for your answer. Its history 
 interface AnswerBoxProps {
   /** As it is shown beside the box. */
   item: Item;
+  heading?: string;
   onDone?(this: void, item: Item, choice: string): void;
 }
 
-function Box({ item, onDone }: AnswerBoxProps) {
+function Box({ item, heading, onDone }: AnswerBoxProps) {
   const seen = useSeen(item);
   const [comment, setComment] = useState('');
   const { id, version, request } = seen.item;
@@ -48,6 +49,7 @@ function Box({ item, onDone }: AnswerBoxProps) {
   const accept = () => (answer.reset(), seen.accept());
   return (
     <div className="stack" role="group" aria-label="Your answer">
+      {heading && <h2>{heading}</h2>}
       {asked.subject && (
         <strong>
           <PlainText>{asked.subject}</PlainText>

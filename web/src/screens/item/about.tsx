@@ -1,0 +1,73 @@
+import { AlarmClock } from 'lucide-react';
+import { Link } from 'wouter';
+import { useMe } from '../../api/session.ts';
+import type { Item } from '../../items/item.ts';
+import { undisguised } from '../../items/plain-text.tsx';
+import { Time } from '../../ui/format.tsx';
+import { Card, Facts } from '../../ui/page.tsx';
+import { forRoles } from '../screen.ts';
+
+export const readsTables = forRoles('admin', 'author', 'auditor');
+
+export function Timers({ item: { timers } }: { item: Item }) {
+  if (timers.length === 0) return null;
+  return (
+    <Card title="Coming up">
+      <ul className="stack plain-list">
+        {timers.map(({ number, row, dueAt, newState }) => (
+          <li key={number} className="timer">
+            <AlarmClock size={16} aria-hidden />
+            <div className="grow">
+              {row}
+              {newState && <span className="muted">, to {newState}</span>}
+              <div className="muted small">
+                <Time at={dueAt} exact />
+              </div>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function About({ item }: { item: Item }) {
+  const { folder, workflow, routedFrom, to, cc, stateSince, createdAt, updatedAt, version } = item;
+  const isLinked = readsTables(useMe());
+  const table = workflow && (workflow.name.includes(':') ? 'Its own' : `${workflow.name}, version ${workflow.version}`);
+  return (
+    <Card title="About">
+      <div className="small">
+        <Facts
+          of={[
+            ['Folder', folder],
+            [
+              routedFrom?.how === 'copy' ? 'Copied from' : 'Moved from',
+              routedFrom && <Link href={`/items/${routedFrom.itemId}`}>{routedFrom.folder}</Link>,
+            ],
+            ['To', undisguised(to.join(', '))],
+            ['Cc', undisguised(cc.join(', '))],
+            ['Created', <Time key="at" at={createdAt} exact />],
+            ['Changed', version > 1 && <Time at={updatedAt} exact />],
+            [
+              'In this state',
+              stateSince && (
+                <>
+                  since <Time at={stateSince} exact />
+                </>
+              ),
+            ],
+            [
+              'Table',
+              workflow && isLinked && table !== 'Its own' ? (
+                <Link href={`/tables/${workflow.name}`}>{table}</Link>
+              ) : (
+                table
+              ),
+            ],
+          ]}
+        />
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,35 @@
+import { useRead } from '../../api/hooks.ts';
+import { Attachments } from '../../items/attachments.tsx';
+import { undisguised } from '../../items/plain-text.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Time } from '../../ui/format.tsx';
+import { paramsOf, type FileDialogProps } from './file-dialogs.tsx';
+
+export function ViewDialog({ item, file, onClose }: FileDialogProps) {
+  return (
+    <Dialog wide title={undisguised(file.filename)} onClose={onClose}>
+      {item.id}
+    </Dialog>
+  );
+}
+
+export function VersionsDialog({ item, file, onClose }: FileDialogProps) {
+  const versions = useRead('GET /items/:id/attachments/:hash/:filename/versions', { params: paramsOf(item, file) });
+  return (
+    <Dialog title={`Versions of ${undisguised(file.filename)}`} onClose={onClose}>
+      <Loaded query={versions}>
+        {({ versions: all }) =>
+          all.map((one) => (
+            <div key={one.version} className="stack tight">
+              <span className="muted small">
+                Version {one.version}, from {one.by ?? 'an unverified sender'}, <Time at={one.at} exact />
+              </span>
+              <Attachments item={item} files={[one]} />
+            </div>
+          ))
+        }
+      </Loaded>
+    </Dialog>
+  );
+}

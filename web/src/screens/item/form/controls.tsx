@@ -1,0 +1,128 @@
+import { Plus, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { get, useFieldArray, useFormContext, type FieldError } from 'react-hook-form';
+import { capitalised } from '../../../../../src/mail/out/compose/request/characters.ts';
+import { Button, IconButton } from '../../../ui/button.tsx';
+import { Checkbox, Input, Select, TextArea } from '../../../ui/form.tsx';
+import { draftOf, faultIn } from './draft.ts';
+import './form.css';
+import type { Group, Shape } from './shape.ts';
+
+const TYPES: Record<string, string> = { email: 'email', url: 'url', date: 'date', moment: 'datetime-local' };
+
+interface ControlProps<Kind = Shape> {
+  name: string;
+  label: string;
+  hint?: string;
+  required: boolean;
+  shape: Kind;
+}
+
+/** A date that is half typed has no value, and would pass as left empty. */
+const isHalfTyped = (name: string) => (document.getElementsByName(name)[0] as HTMLInputElement).validity.badInput;
+
+/** It bears a name, so that the form can place a problem with the whole here. */
+function Section({ name, label, hint, required, children }: ControlProps & { children: ReactNode }) {
+  const error = (get(useFormContext().formState.errors, name) as FieldError | undefined)?.message;
+  return (
+    <fieldset name={name} className="form-section" data-required={required}>
+      <legend>{label}</legend>
+      <div className="stack">
+        {hint && <span className="muted small">{hint}</span>}
+        {children}
+        {error && (
+          <span className="field-error" role="alert">
+            {capitalised(error)}
+          </span>
+        )}
+      </div>
+    </fieldset>
+  );
+}
+
+function List(props: ControlProps<Shape & { kind: 'list' }>) {
+  const { name, label, shape } = props;
+  const { fields, append, remove } = useFieldArray({ name: `${name}.entries` });
+  const add = () => append({ value: draftOf(shape.entry, undefined, true) });
+  return (
+    <Section {...props}>
+      {fields.map(({ id }, index) => (
+        <div key={id} className="form-entry">
+          <Control
+            name={`${name}.entries.${index}.value`}
+            label={`${label} ${index + 1}`}
+            required
+            shape={shape.entry}
+          />
+          <IconButton icon={X} label={`Remove ${label} ${index + 1}`} onClick={() => remove(index)} />
+        </div>
+      ))}
+      {fields.length < shape.most && (
+        <div>
+          <Button icon={Plus} aria-label={`Add to ${label}`} onClick={add}>
+            Add
+          </Button>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function Control(props: ControlProps) {
+  const { shape, ...common } = props;
+  const { name, required, hint } = common;
+  if (shape.kind === 'list') return <List {...common} shape={shape} />;
+  if (shape.kind === 'boolean') return <Checkbox {...common} required={false} />;
+  if (shape.kind === 'group') {
+    return (
+      <Section {...props}>
+        <Controls name={name} form={shape} required={required} />
+      </Section>
+    );
+  }
+  if (shape.kind === 'choice') {
+    return (
+      <Select {...common}>
+        <option value="">{required ? 'Choose…' : 'None'}</option>
+        {shape.options.map(({ value, title }, index) => (
+          <option key={index} value={index}>
+            {title ?? (typeof value === 'string' ? value : JSON.stringify(value))}
+          </option>
+        ))}
+      </Select>
+    );
+  }
+  const rules = { validate: (text: string) => (isHalfTyped(name) ? 'This is not complete.' : faultIn(shape, text)) };
+  if (shape.kind === 'long') return <TextArea {...common} />;
+  if (shape.kind === 'json') {
+    return (
+      <TextArea {...common} rules={rules} className="json" spellCheck={false} hint={`${hint ?? ''} Written as JSON.`} />
+    );
+  }
+  return <Input {...common} rules={rules} type={TYPES[shape.kind]} autoComplete="off" />;
+}
+
+/** The controls for a group of fields. What an optional group requires is left to the server to ask for. */
+export function Controls({
+  name = 'fields',
+  form,
+  required = true,
+}: {
+  name?: string;
+  form: Group;
+  required?: boolean;
+}) {
+  if (form.parts.length === 0) return null;
+  return (
+    <div className="form-grid">
+      {form.parts.map(({ label, hint, shape, isRequired }, place) => (
+        <Control
+          key={place}
+          name={`${name}.parts.${place}`}
+          required={required && isRequired}
+          {...{ label, hint, shape }}
+        />
+      ))}
+    </div>
+  );
+}

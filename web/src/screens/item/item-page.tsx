@@ -1,0 +1,129 @@
+import { FileQuestion } from 'lucide-react';
+import { Link, useParams } from 'wouter';
+import { ApiError } from '../../api/call.ts';
+import { useRead } from '../../api/hooks.ts';
+import { useMe } from '../../api/session.ts';
+import { AnswerBox } from '../../items/answer-box.tsx';
+import { ItemFields } from '../../items/fields.tsx';
+import { ItemText } from '../../items/item-text.tsx';
+import { useFieldsSchema, type Item } from '../../items/item.ts';
+import { PlainText, subjectOf } from '../../items/plain-text.tsx';
+import { StateBadge } from '../../items/state-badge.tsx';
+import { Badge, Empty, Loaded, Note, Spinner } from '../../ui/feedback.tsx';
+import { Time } from '../../ui/format.tsx';
+import { Card, Page } from '../../ui/page.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { About, Timers } from './about.tsx';
+import { Actions } from './actions.tsx';
+import { Diagram } from './diagram.tsx';
+import { Files } from './files.tsx';
+import { History, useHistory, type Event } from './history.tsx';
+import './item.css';
+import { Records } from './records.tsx';
+import { Answers } from './request.tsx';
+import { Thread } from './thread.tsx';
+
+const REFRESH_MS = 30_000;
+
+function Lead({ item }: { item: Item }) {
+  const { createdBy, from, createdAt } = item;
+  return (
+    <span className="row">
+      <StateBadge item={item} />
+      <span>
+        From <PlainText>{createdBy ?? from ?? 'an unknown sender'}</PlainText>, <Time at={createdAt} />
+      </span>
+      {createdBy === null && <Badge tone="warn">Sender not verified</Badge>}
+    </span>
+  );
+}
+
+function Content({ item }: { item: Item }) {
+  const { text = '', htmlUrl, fields, attachments, flaws } = item;
+  const isEmpty = !text.trim() && !htmlUrl && Object.keys(fields).length + attachments.length === 0;
+  return (
+    <Card>
+      {flaws.length > 0 && <Note tone="warn">Its mail could not be read whole: {flaws.join('; ')}</Note>}
+      {isEmpty && <p className="muted">It has no text, fields or files.</p>}
+      <ItemFields item={item} />
+      <ItemText item={item} />
+      <Files item={item} />
+    </Card>
+  );
+}
+
+function Present({ item }: { item: Item }) {
+  const [tab, setTab] = useUrlState<'history' | 'mail' | 'diagram'>('tab', 'history');
+  const schema = useFieldsSchema(item).data;
+  const { answerFor } = item.may;
+  const isStandIn = answerFor !== useMe().email && answerFor !== null;
+  return (
+    <Page title={subjectOf(item)} lead={<Lead item={item} />} actions={<Actions item={item} />}>
+      <div className="item-layout">
+        <div className="stack">
+          <Content item={item} />
+          <div className="item-answer">
+            <AnswerBox item={item} heading={isStandIn ? `Your answer, for ${answerFor}` : 'Your answer'} />
+          </div>
+        </div>
+        <div className="stack item-aside">
+          <Answers item={item} />
+          <Timers item={item} />
+          <About item={item} />
+          <Records id={item.id} item={item} />
+        </div>
+        <Tabs
+          label="More about the item"
+          tabs={{ history: 'History', mail: 'Mail', diagram: item.workflow && 'Diagram' }}
+          value={tab}
+          onChange={setTab}
+        >
+          {tab === 'history' && <History id={item.id} schema={schema} />}
+          {tab === 'mail' && <Thread item={item} />}
+          {tab === 'diagram' && <Diagram item={item} />}
+        </Tabs>
+      </div>
+    </Page>
+  );
+}
+
+/** An item that was deleted, moved or erased still has its history. */
+function Absent({ id }: { id: string }) {
+  const { data, error } = useHistory(id);
+  if (error) {
+    return (
+      <Page title="Not found">
+        <Empty icon={FileQuestion} title="There is no such item, or it is not open to you">
+          <Link href="/">Go to your inbox</Link>
+        </Empty>
+      </Page>
+    );
+  }
+  if (!data) return <Spinner />;
+  const events = data as Event[];
+  const isErased = events.some(({ erased }) => erased);
+  const moved = events.flatMap(({ routedTo = [] }) => routedTo).find(({ how }) => how === 'move');
+  const lead = moved ? <Link href={`/items/${moved.itemId}`}>Open it in {moved.folder}</Link> : 'Its history remains.';
+  return (
+    <Page
+      title={isErased ? 'This item was erased' : moved ? 'This item has moved' : 'This item was deleted'}
+      lead={lead}
+      width="narrow"
+    >
+      <History id={id} />
+      <Records id={id} isErased={isErased} />
+    </Page>
+  );
+}
+
+function ItemAt({ id }: { id: string }) {
+  const item = useRead('GET /items/:id', { params: { id } }, { refetchInterval: REFRESH_MS });
+  const isAbsent = item.error instanceof ApiError && item.error.status === 404;
+  return isAbsent ? <Absent id={id} /> : <Loaded query={item}>{(found) => <Present item={found} />}</Loaded>;
+}
+
+export function ItemPage() {
+  const { id } = useParams<{ id: string }>();
+  return <ItemAt key={id} id={id} />;
+}

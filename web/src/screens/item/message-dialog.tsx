@@ -1,0 +1,107 @@
+import { Mail } from 'lucide-react';
+import { useState } from 'react';
+import { urlOf, type Answer } from '../../api/call.ts';
+import { useRead } from '../../api/hooks.ts';
+import { download } from '../../items/download.ts';
+import { MailFrame, NoRemotePictures } from '../../items/item-text.tsx';
+import { undisguised } from '../../items/plain-text.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { formatBytes, Time } from '../../ui/format.tsx';
+import { Facts } from '../../ui/page.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { DownloadButton } from './download-button.tsx';
+
+type Whole = Answer<'GET /items/:id/messages/:message'>;
+
+const TABS = { body: 'Message', headers: 'Headers', parts: 'Parts' };
+const WAYS = { smtp: 'By SMTP', api: 'Through the API', imap: 'From a mailbox', import: 'By an import' };
+
+const people = (list: Whole['from']) =>
+  undisguised(list.map(({ name, address }) => (name ? `${name} <${address}>` : address)).join(', '));
+
+function Headers({ message: { headers, envelope } }: { message: Whole }) {
+  const source = envelope && [WAYS[envelope.via], envelope.ip, envelope.helo, envelope.source, envelope.importedBy];
+  return (
+    <>
+      {envelope && (
+        <Facts
+          of={[
+            ['Arrived', undisguised(source?.filter(Boolean).join(', ') ?? '')],
+            ['Envelope from', undisguised(envelope.from ?? '')],
+            ['Envelope to', undisguised(envelope.recipients.join(', '))],
+          ]}
+        />
+      )}
+      <pre className="prose">{undisguised(headers.map(({ name, value }) => `${name}: ${value}`).join('\n'))}</pre>
+    </>
+  );
+}
+
+function Parts({ message: { parts } }: { message: Whole }) {
+  return (
+    <ul className="files" aria-label="Parts">
+      {parts.map(({ number, filename, contentType, size, url }) => (
+        <li key={number}>
+          <span className="muted number">{number}</span>
+          <a className="grow prose" href={url} download>
+            {undisguised(filename ? `${filename} (${contentType})` : contentType)}
+          </a>
+          <span className="muted small file-size">{formatBytes(size)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface Props {
+  title: string;
+  params: { id: string; message: string };
+  onClose(this: void): void;
+}
+
+export function MessageDialog({ title, params, onClose }: Props) {
+  const whole = useRead('GET /items/:id/messages/:message', { params });
+  const [tab, setTab] = useState<keyof typeof TABS>('body');
+  return (
+    <Dialog wide title={title} onClose={onClose}>
+      <Loaded query={whole}>
+        {(message) => (
+          <>
+            <Facts
+              of={[
+                ['From', people(message.from)],
+                ['To', people(message.to)],
+                ['Cc', people(message.cc)],
+                ['Date', message.date && <Time at={message.date} exact />],
+              ]}
+            />
+            <Tabs label="Views of the message" tabs={TABS} value={tab} onChange={setTab}>
+              {tab === 'body' && (
+                <MailFrame
+                  src={urlOf('GET /items/:id/messages/:message/page', { params })}
+                  title="The message"
+                  height={400}
+                />
+              )}
+              {tab === 'body' && <NoRemotePictures />}
+              {tab === 'headers' && <Headers message={message} />}
+              {tab === 'parts' && <Parts message={message} />}
+            </Tabs>
+            <div className="row end">
+              <a className="button" href={message.rawUrl} download>
+                <Mail size={16} aria-hidden />
+                Download
+              </a>
+              <DownloadButton
+                get={() => download('GET /items/:id/messages/:message/pdf', { params }, `${title.slice(0, 80)}.pdf`)}
+              >
+                As PDF
+              </DownloadButton>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

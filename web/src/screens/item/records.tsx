@@ -1,0 +1,129 @@
+import { BadgeCheck, Eraser, Lock, LockOpen, Mail } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useForm } from 'react-hook-form';
+import { call } from '../../api/call.ts';
+import { useRead } from '../../api/hooks.ts';
+import { useMe } from '../../api/session.ts';
+import { download } from '../../items/download.ts';
+import type { Item } from '../../items/item.ts';
+import { Button } from '../../ui/button.tsx';
+import { ConfirmButton } from '../../ui/confirm-button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Note } from '../../ui/feedback.tsx';
+import { Checkbox, Form, TextArea } from '../../ui/form.tsx';
+import { Time } from '../../ui/format.tsx';
+import { Card } from '../../ui/page.tsx';
+import { forRoles } from '../screen.ts';
+import { DownloadButton } from './download-button.tsx';
+
+interface ReasonProps {
+  title: string;
+  submit: string;
+  act(this: void, body: { reason: string }): Promise<unknown>;
+  onClose(this: void): void;
+  children: ReactNode;
+}
+
+function ReasonDialog({ title, submit, act, onClose, children }: ReasonProps) {
+  const form = useForm({ defaultValues: { reason: '' } });
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Form form={form} submit={submit} onCancel={onClose} onSubmit={({ reason }) => act({ reason }).then(onClose)}>
+        <TextArea name="reason" label="Reason" required maxLength={1000} hint="It stays in the audit trail for good." />
+        {children}
+      </Form>
+    </Dialog>
+  );
+}
+
+/** Copies to keep, the legal hold, and erasure. `item` is missing where it was deleted or has moved. */
+export function Records({ id, item, isErased }: { id: string; item?: Item; isErased?: boolean }) {
+  const me = useMe();
+  const [isAdmin, oversees] = [forRoles('admin')(me), forRoles('admin', 'auditor')(me)];
+  const params = { id };
+  const hold = useRead('GET /items/:id/hold', { params }, { enabled: oversees }).data?.hold;
+  const [open, setOpen] = useState<'hold' | 'erase'>();
+  const onClose = () => setOpen(undefined);
+  if (isErased || (!item && !oversees)) return null;
+  return (
+    <Card title="Records">
+      {hold && (
+        <Note tone="warn">
+          <strong>Under a legal hold:</strong> {hold.reason}
+          <div className="small">
+            {hold.placedBy}, <Time at={hold.placedAt} />
+          </div>
+        </Note>
+      )}
+      <div className="menu-list">
+        {item && (
+          <DownloadButton
+            look="quiet"
+            get={() => download('GET /items/:id/pdf', { params }, `${item.subject.slice(0, 80) || id}.pdf`)}
+          >
+            Download as PDF
+          </DownloadButton>
+        )}
+        {item?.rawUrl && (
+          <a className="button" data-look="quiet" href={item.rawUrl} download>
+            <Mail size={16} aria-hidden />
+            Download the original mail
+          </a>
+        )}
+        {(oversees || item?.may.manage) && (
+          <DownloadButton
+            look="quiet"
+            icon={BadgeCheck}
+            get={() => download('GET /items/:id/receipt', { params }, `${id}.receipt.json`)}
+          >
+            Download a signed receipt
+          </DownloadButton>
+        )}
+        {isAdmin && hold && (
+          <ConfirmButton
+            look="quiet"
+            icon={LockOpen}
+            action="Lift the hold"
+            title="Lift the legal hold?"
+            onConfirm={() => call('DELETE /items/:id/hold', { params })}
+          >
+            The item can then be erased, by an administrator or by its folder’s retention.
+          </ConfirmButton>
+        )}
+        {isAdmin && hold === null && (
+          <>
+            <Button look="quiet" icon={Lock} onClick={() => setOpen('hold')}>
+              Put under a legal hold
+            </Button>
+            <Button look="quiet" icon={Eraser} onClick={() => setOpen('erase')}>
+              Erase for good
+            </Button>
+          </>
+        )}
+      </div>
+      {open === 'hold' && (
+        <ReasonDialog
+          title="Put under a legal hold"
+          submit="Hold"
+          onClose={onClose}
+          act={(body) => call('PUT /items/:id/hold', { params, body })}
+        >
+          <p>Nobody can erase the item until the hold is lifted. Work on it goes on.</p>
+        </ReasonDialog>
+      )}
+      {open === 'erase' && (
+        <ReasonDialog
+          title="Erase this item for good?"
+          submit="Erase"
+          onClose={onClose}
+          act={(body) => call('POST /items/:id/erase', { params, body })}
+        >
+          <Note tone="warn">
+            Its text, fields, files, mail and comments are removed, in every version. Who did what, and when, stays.
+          </Note>
+          <Checkbox name="sure" label="I understand that this cannot be undone" required />
+        </ReasonDialog>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,66 @@
+import { useRef, useState } from 'react';
+import { useForm } from 'react-hook-form';
+import { useLocation } from 'wouter';
+import type { JsonObject } from '../../../../src/model/json.ts';
+import { MAX_SUBJECT } from '../../../../src/model/limits.ts';
+import { ApiError, call, type Answer } from '../../api/call.ts';
+import { schemaOf } from '../../items/schema.ts';
+import { Form, Input, TextArea } from '../../ui/form.tsx';
+import { toast } from '../../ui/toast.tsx';
+import { Controls } from './form/controls.tsx';
+import { controlAt, draftOf, fieldsOf, type Draft } from './form/draft.ts';
+import { formOf } from './form/shape.ts';
+import { uploadOf, Uploads } from './form/uploads.tsx';
+
+export type FolderForm = Answer<'GET /forms'>['forms'][number];
+
+/** `randomUUID` is missing from a page that is served over plain HTTP. */
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
+export function SubmitForm({ folder, fields: schema, protected: barred }: FolderForm) {
+  // A table that is published meanwhile must not shift what was typed to other fields.
+  const [shape] = useState(() => formOf(schemaOf(schema as JsonObject), {}, null, barred));
+  const form = useForm({ defaultValues: { subject: '', text: '', fields: draftOf(shape, undefined, true) as object } });
+  const [files, setFiles] = useState<File[]>([]);
+  const [, navigate] = useLocation();
+  const key = useRef<string>(undefined);
+
+  /** The key is kept unless the server surely made nothing, so that no retry can make a second item. */
+  function judge(error: Error): never {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.problem.code === 'key_reused') {
+      throw new Error(
+        'An earlier try did arrive, without your latest changes. Look among your own items before you send it again.',
+      );
+    }
+    if ([400, 403, 404, 409, 422].includes(error.status)) key.current = undefined;
+    throw error;
+  }
+
+  async function submit({ subject, text, fields }: { subject: string; text: string; fields: object }): Promise<void> {
+    const idempotencyKey = (key.current ??= newKey());
+    const attachments = await Promise.all(files.map(uploadOf));
+    const body = { subject, text, fields: fieldsOf(shape, fields as Draft), attachments };
+    const { id } = await call('POST /folders/:name/items', { params: { name: folder }, body, idempotencyKey }).catch(
+      judge,
+    );
+    // A table may hide an item from whoever submitted it.
+    const address = await call('GET /items/:id', { params: { id } }).then(
+      () => `/items/${id}`,
+      () => '/mine',
+    );
+    toast('It was submitted.');
+    navigate(address);
+  }
+
+  return (
+    <Form form={form} onSubmit={submit} submit="Submit" fieldAt={(pointer) => controlAt(shape, pointer)}>
+      {!barred.includes('subject') && (
+        <Input name="subject" label="Subject" maxLength={MAX_SUBJECT} autoComplete="off" />
+      )}
+      <Controls form={shape} />
+      {!barred.includes('text') && <TextArea name="text" label="Message" rows={4} />}
+      {!barred.includes('attachments') && <Uploads files={files} onChange={setFiles} />}
+    </Form>
+  );
+}
