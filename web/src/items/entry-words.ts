@@ -8,6 +8,8 @@ function administration({ event, subject = '', value }: Entry): string {
   const what = `${NOUNS[event] ?? `the ${event}`} ${subject}`;
   const phrases: Record<string, string> = {
     'sign-in': 'signed in',
+    'sign-in-link': `made a sign-in link for ${subject}`,
+    'trial-reply': `replied as ${subject} from the trial mailbox`,
     'sign-out': `ended a session of ${subject}`,
     token: `${revoked ? 'revoked a token of' : 'issued a token for'} ${subject}`,
     password: `set the password of ${subject}`,

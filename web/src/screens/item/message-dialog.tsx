@@ -76,7 +76,7 @@ export function MessageDialog({ title, params, onClose }: Props) {
                 ['Date', message.date && <Time at={message.date} exact />],
               ]}
             />
-            <Tabs label="Views of the message" tabs={TABS} value={tab} onChange={setTab}>
+            <Tabs<typeof tab> label="Views of the message" tabs={TABS} value={tab} onChange={setTab}>
               {tab === 'body' && (
                 <MailFrame
                   src={urlOf('GET /items/:id/messages/:message/page', { params })}
