@@ -1,0 +1,124 @@
+import { useQuery } from '@tanstack/react-query';
+import { Download, FileQuestion } from 'lucide-react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { nameInPath } from '../../../src/model/item.ts';
+import { send } from '../api/call.ts';
+import { MailFrame, NoRemotePictures } from '../items/item-text.tsx';
+import type { Attachment } from '../items/item.ts';
+import { PlainText, undisguised } from '../items/plain-text.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Empty, Note, Spinner } from '../ui/feedback.tsx';
+import { formatBytes } from '../ui/format.tsx';
+import { kindOf } from './kinds.ts';
+import './preview.css';
+import { startOfText } from './text.ts';
+
+const PdfView = lazy(() => import('./pdf-view.tsx'));
+
+const ORIGINAL = 'GET /items/:id/attachments/:hash/:filename';
+const AS_PDF = `${ORIGINAL}/pdf` as const;
+
+interface PreviewProps {
+  itemId: string;
+  file: Pick<Attachment, 'filename' | 'contentType' | 'hash' | 'size' | 'url'>;
+}
+
+/** A file never changes, so it is read once, and it is large, so it is let go as soon as it is off the screen. */
+function useFile<Read>(
+  route: typeof ORIGINAL | typeof AS_PDF,
+  { itemId: id, file }: PreviewProps,
+  read: (response: Response) => Promise<Read>,
+) {
+  const params = { id, hash: file.hash, filename: nameInPath(file.filename) };
+  return useQuery({
+    queryKey: ['file', route, params],
+    queryFn: async ({ signal }) => read(await send(route, { params, signal })),
+    staleTime: Infinity,
+    gcTime: 0,
+    retry: false,
+  });
+}
+
+function Html({ file }: PreviewProps) {
+  return (
+    <>
+      <MailFrame src={`${file.url}/page`} title={undisguised(file.filename)} />
+      <NoRemotePictures />
+    </>
+  );
+}
+
+function Pdf({ otherwise, ...props }: PreviewProps & { otherwise?: ReactNode }) {
+  const { data, error } = useFile(AS_PDF, props, (response) => response.arrayBuffer());
+  if (data) return <PdfView bytes={data} />;
+  if (!error) return <Spinner />;
+  return (
+    <>
+      <Note tone="warn">{error.message}</Note>
+      {otherwise}
+    </>
+  );
+}
+
+const Mail = (props: PreviewProps) => <Pdf {...props} otherwise={<Html {...props} />} />;
+
+/** In an `img`, even an SVG file runs and loads nothing. */
+function Picture({ file }: PreviewProps) {
+  const [isBroken, setBroken] = useState(false);
+  if (isBroken) return <Note tone="warn">Your browser cannot show this picture. You can still download it.</Note>;
+  return (
+    <div className="preview-paper" tabIndex={0} role="group" aria-label="Picture">
+      <img src={file.url} alt={undisguised(file.filename)} onError={() => setBroken(true)} />
+    </div>
+  );
+}
+
+function Text(props: PreviewProps) {
+  const { data, error } = useFile(ORIGINAL, props, startOfText);
+  if (!data) return error ? <Note tone="warn">{error.message}</Note> : <Spinner />;
+  return (
+    <>
+      <pre className="preview-paper" tabIndex={0} role="group" aria-label="Text">
+        <PlainText>{data.text}</PlainText>
+      </pre>
+      {data.isCut && <span className="muted small">This is only the beginning. Download the file to read it all.</span>}
+    </>
+  );
+}
+
+const Unknown = () => (
+  <Empty icon={FileQuestion} title="This kind of file cannot be shown">
+    Download it to open it, if you trust its sender.
+  </Empty>
+);
+
+const VIEWS = { pdf: Pdf, converted: Pdf, mail: Mail, picture: Picture, html: Html, text: Text };
+
+/** Shows an attachment without ever running it. In a flex column, it takes the height that is left. */
+export function FilePreview(props: PreviewProps) {
+  const { itemId, file } = props;
+  const kind = kindOf(file);
+  const View = kind ? VIEWS[kind] : Unknown;
+  return (
+    <div className="preview">
+      <Suspense key={`${itemId} ${file.hash} ${file.filename}`} fallback={<Spinner />}>
+        <View {...props} />
+      </Suspense>
+    </div>
+  );
+}
+
+export function FilePreviewDialog({ onClose, ...props }: PreviewProps & { onClose(this: void): void }) {
+  const { filename, url, size } = props.file;
+  return (
+    <Dialog title={undisguised(filename)} wide onClose={onClose}>
+      <FilePreview {...props} />
+      <div className="row end">
+        <a className="button" href={url} download>
+          <Download size={16} aria-hidden />
+          Download ({formatBytes(size)})
+        </a>
+      </div>
+    </Dialog>
+  );
+}

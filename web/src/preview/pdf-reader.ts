@@ -1,0 +1,48 @@
+// The legacy build is the one that runs on phones a few years old.
+import { getDocument, GlobalWorkerOptions } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import workerUrl from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
+
+export { TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs';
+
+GlobalWorkerOptions.workerSrc = workerUrl;
+
+/** Decoders for scans, the symbol fonts, and character maps for East Asian text. Each is fetched when a PDF needs it. */
+const RESOURCES = import.meta.glob<string>(
+  [
+    '../../../node_modules/pdfjs-dist/wasm/{jbig2,openjpeg}.wasm',
+    '../../../node_modules/pdfjs-dist/standard_fonts/*.pfb',
+    '../../../node_modules/pdfjs-dist/cmaps/*.bcmap',
+  ],
+  { query: '?url', import: 'default', eager: true, exhaustive: true },
+);
+
+/** pdf.js would look in a folder, but the build gives each file a name of its own. */
+class Files {
+  async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
+    const [, url] = Object.entries(RESOURCES).find(([path]) => path.endsWith(`/${filename}`)) ?? [];
+    if (!url) throw new Error(`There is no ${filename}.`);
+    return new Uint8Array(await (await fetch(url)).arrayBuffer());
+  }
+}
+
+class CharacterMaps {
+  async fetch({ name }: { name: string }) {
+    return { cMapData: await new Files().fetch({ filename: `${name}.bcmap` }), isCompressed: true };
+  }
+}
+
+/**
+ * Reads a stranger's PDF in a worker of its own. Scripts, forms and links are the work of pdf.js's viewer, which is
+ * not loaded: only the pages are drawn.
+ */
+export const readPdf = (bytes: ArrayBuffer) =>
+  getDocument({
+    // The worker takes the bytes away.
+    data: bytes.slice(0),
+    isEvalSupported: false,
+    enableXfa: false,
+    useWorkerFetch: false,
+    WasmFactory: Files,
+    StandardFontDataFactory: Files,
+    CMapReaderFactory: CharacterMaps,
+  });
