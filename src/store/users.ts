@@ -1,5 +1,5 @@
 import type { User } from '../model/user.ts';
-import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
+import { given, page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 /** By main address or alias. */
 export async function findUsers(db: Db, addresses: readonly string[]): Promise<Map<string, User>> {
@@ -12,8 +12,33 @@ export async function findUsers(db: Db, addresses: readonly string[]): Promise<M
   return new Map(rows.map(({ address, doc }) => [address, doc]));
 }
 
-export async function listUsers(db: Db, paging: PageQuery): Promise<Page<User>> {
-  const found = await page<{ doc: User }>(db('users').select('doc'), paging, ['email', 'asc'], (r) => r.doc.email);
+export interface UserFilter {
+  /** Each of its words is a part of the name or of an address. */
+  q?: string;
+  role?: string;
+  active?: boolean;
+}
+
+/** Both cases are spelt out, since a database whose locale is C knows them only for ASCII. */
+const inAnyCase = (word: string): string =>
+  Array.from(word, (letter) =>
+    /\p{L}/u.test(letter)
+      ? `(?:${letter}|${letter.toLowerCase()}|${letter.toUpperCase()})`
+      : letter.replace(/[!-/:-@[-`{-~]/, '\\$&'),
+  ).join('');
+
+export async function listUsers(
+  db: Db,
+  { q = '', role, active, ...paging }: UserFilter & PageQuery,
+): Promise<Page<User>> {
+  const rows = db('users').select('doc').where(given({ active }));
+  if (role) rows.whereRaw('roles @> ARRAY[?::text]', [role]);
+  const words = q.normalize().match(/\S+/g)?.map(inAnyCase);
+  if (words)
+    rows.whereRaw(`concat_ws(' ', email, doc->>'name', translate(doc->>'aliases', '[",]', '    ')) ~ ALL (?::text[])`, [
+      words,
+    ]);
+  const found = await page<{ doc: User }>(rows, paging, ['email', 'asc'], (r) => r.doc.email);
   return { ...found, rows: found.rows.map((row) => row.doc) };
 }
 

@@ -7,7 +7,8 @@ import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 
 const Shown = Type.String({ description: 'Ignored in a PUT, so that what was read can be put back.' });
-const FolderView = Options({ name: Shown, address: Shown, ...FolderSchema.properties });
+const FolderBody = Options({ name: Shown, address: Shown, ...FolderSchema.properties });
+const FolderView = Type.Required(FolderBody);
 
 const folderView = (folder: Folder, domain: string) => ({
   ...folder,
@@ -21,7 +22,7 @@ export const folderRoutes = [
     path: '/api/folders/:name',
     summary: 'Add a folder, or replace its settings. With no workflow it is a plain store.',
     roles: ['admin'],
-    body: FolderView,
+    body: FolderBody,
     response: FolderView,
     async handle({ parts, actor, params, body }) {
       return { body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), parts.domain) };

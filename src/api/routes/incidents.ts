@@ -1,7 +1,8 @@
 import { Type } from 'typebox';
-import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident } from '../../model/incident.ts';
+import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { settleIncident } from '../../sinks/incidents.ts';
+import { openIncidentsByKind } from '../../store/backlogs.ts';
 import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox.ts';
 import { findIncident, listIncidents } from '../../store/incidents.ts';
@@ -19,9 +20,18 @@ const IncidentView = Type.Object({
   folder: Nullable(Text),
   itemId: Nullable(Text),
   detail: Text,
+  source: Nullable(Type.String({ description: 'The name of the source that it is about.' })),
+  retry: Type.Enum(['runs', 'automatic', 'none'], {
+    description: 'Whether a retry runs its work again, is not needed, or has nothing to run.',
+  }),
 });
 
-const incidentView = ({ id, kind, status, at, count, folder, itemId, detail }: Incident) => ({
+function retryOf(remedy: Remedy) {
+  if ('unblocks' in remedy) return 'none';
+  return 'transport' in remedy || 'retriesItself' in remedy ? 'automatic' : 'runs';
+}
+
+const incidentView = ({ id, kind, status, at, count, folder, itemId, detail, remedy }: Incident) => ({
   id,
   kind,
   status,
@@ -30,6 +40,8 @@ const incidentView = ({ id, kind, status, at, count, folder, itemId, detail }: I
   folder,
   itemId,
   detail,
+  source: 'source' in remedy ? remedy.source : null,
+  retry: retryOf(remedy),
 });
 
 const settling = (verb: 'retry' | 'dismiss', status: 'retried' | 'dismissed', summary: string) =>
@@ -55,6 +67,17 @@ export const incidentRoutes = [
     async handle({ parts, query }) {
       const { rows, next } = await listIncidents(parts.db, { status: query.status ?? 'open', ...pageQuery(query) });
       return { body: { incidents: rows.map(incidentView), next } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/count',
+    summary: 'Count the open incidents.',
+    roles: ['admin'],
+    response: Type.Object({ open: Type.Integer() }),
+    async handle({ parts }) {
+      const kinds = await openIncidentsByKind(parts.db);
+      return { body: { open: kinds.reduce((sum, { count }) => sum + count, 0) } };
     },
   }),
   route({

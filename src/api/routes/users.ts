@@ -8,9 +8,10 @@ import { putUser } from '../../sinks/administration/users.ts';
 import { listUsers } from '../../store/users.ts';
 import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
+import { meRoutes } from './me.ts';
 
 const Text = Type.String();
-const UserView = Type.Object({ email: Text, ...UserSchema.properties });
+const UserView = Type.Object({ email: Text, ...Type.Required(UserSchema).properties });
 
 const ImportBody = Strict({
   csv: Type.String({ description: 'The text of the file.' }),
@@ -28,22 +29,22 @@ export async function ownAccount({ parts, actor, params }: Call<'email'>): Promi
 }
 
 export const userRoutes = [
-  route({
-    method: 'get',
-    path: '/api/me',
-    summary: 'Who your token or session stands for.',
-    response: Type.Object({ email: Text, aliases: Type.Array(Text), roles: Type.Array(Text) }),
-    handle: async ({ actor }) => ({ body: actor }),
-  }),
+  ...meRoutes,
   route({
     method: 'get',
     path: '/api/users',
-    summary: 'List the users.',
+    summary: 'List or search the users.',
     roles: ['admin'],
-    query: Options(pagingByName),
+    query: Options({
+      q: Type.String({ maxLength: 100, description: 'Words, each a part of the name or of an address, in any case.' }),
+      role: Type.String({ maxLength: 100 }),
+      active: Type.Enum(['true', 'false']),
+      ...pagingByName,
+    }),
     response: PageOf('users', UserView),
     async handle({ parts, query }) {
-      const { rows: users, next } = await listUsers(parts.db, pageQuery(query));
+      const filter = { q: query.q, role: query.role, active: query.active && query.active === 'true' };
+      const { rows: users, next } = await listUsers(parts.db, { ...filter, ...pageQuery(query) });
       return { body: { users, next } };
     },
   }),

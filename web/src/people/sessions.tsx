@@ -9,7 +9,12 @@ import { Issuer } from './issuer.tsx';
 
 type Session = Answer<'GET /users/:email/sessions'>['sessions'][number];
 
-const METHODS = { password: 'With a password', mail: 'With a link by mail', oidc: 'With single sign-on' };
+const METHODS = {
+  password: 'With a password',
+  mail: 'With a link by mail',
+  oidc: 'With single sign-on',
+  server: 'With a link from the server',
+};
 
 function End({ session: { email, id, network, createdAt } }: { session: Session }) {
   return (

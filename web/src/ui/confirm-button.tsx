@@ -6,13 +6,15 @@ interface ConfirmButtonProps extends Omit<ComponentProps<typeof Button>, 'onClic
   /** The words on the button, and on the one that confirms. */
   action: string;
   title: string;
+  /** It destroys nothing, though it cannot be undone. */
+  harmless?: boolean;
   onConfirm(this: void): Promise<unknown>;
   /** What will happen. */
   children: ReactNode;
 }
 
 /** A button that asks first. */
-export function ConfirmButton({ action, title, onConfirm, children, ...button }: ConfirmButtonProps) {
+export function ConfirmButton({ action, title, harmless, onConfirm, children, ...button }: ConfirmButtonProps) {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
@@ -20,7 +22,11 @@ export function ConfirmButton({ action, title, onConfirm, children, ...button }:
         {action}
       </Button>
       {isAsking && (
-        <Confirm {...{ action, title, onConfirm }} onClose={() => setAsking(false)}>
+        <Confirm
+          {...{ action, title, onConfirm }}
+          look={harmless ? 'primary' : 'danger'}
+          onClose={() => setAsking(false)}
+        >
           {children}
         </Confirm>
       )}

@@ -37,11 +37,13 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
 interface ConfirmProps extends DialogProps {
   /** The words on the button: "Delete". */
   action: string;
+  /** Of that button. Default: danger. */
+  look?: 'primary' | 'danger';
   onConfirm(this: void): Promise<unknown>;
 }
 
 /** Asks before something that cannot be undone. */
-export function Confirm({ action, onConfirm, children, ...dialog }: ConfirmProps) {
+export function Confirm({ action, look = 'danger', onConfirm, children, ...dialog }: ConfirmProps) {
   const [state, setState] = useState<Error | 'busy'>();
   function confirm(): void {
     setState('busy');
@@ -53,7 +55,7 @@ export function Confirm({ action, onConfirm, children, ...dialog }: ConfirmProps
       {state !== 'busy' && <ErrorNote error={state} />}
       <div className="row end">
         <Button onClick={dialog.onClose}>Go back</Button>
-        <Button look="danger" busy={state === 'busy'} onClick={confirm}>
+        <Button look={look} busy={state === 'busy'} onClick={confirm}>
           {action}
         </Button>
       </div>

@@ -69,7 +69,7 @@ interface ControlProps {
   'aria-describedby': string;
 }
 
-interface Labelling {
+export interface Labelling {
   label: string;
   hint?: ReactNode;
 }

@@ -1,0 +1,120 @@
+import { Folders as FoldersIcon } from 'lucide-react';
+import { Link } from 'wouter';
+import { call, type Answer } from '../../../api/call.ts';
+import { useRead } from '../../../api/hooks.ts';
+import { collection, Collections } from '../../../settings/collection.tsx';
+import { Choice, Exact, faultOfAddress, NameInput, NameSelect, Section } from '../../../settings/fields.tsx';
+import { ListInput } from '../../../ui/list-input.tsx';
+import { Card, Facts } from '../../../ui/page.tsx';
+import { Retention } from './retention.tsx';
+
+type Folder = Answer<'GET /folders/:name'>;
+type Values = Omit<Folder, 'address'>;
+
+const BLANK: Values = {
+  name: '',
+  workflow: null,
+  adhoc: 'forbid',
+  managers: [],
+  readers: [],
+  submitters: ['anyone'],
+  from: null,
+  aliases: [],
+};
+const ADHOC = { forbid: 'No', allow: 'They may', require: 'They must' };
+
+function faultOfPrincipal(entry: string): string | undefined {
+  if (/^(anyone|creator|(role|folder):.+)$/.test(entry) || !faultOfAddress(entry)) return undefined;
+  return `“${entry}” is no address. For a role, write role:${entry}.`;
+}
+
+function Fields({ isNew }: { isNew: boolean }) {
+  const tables = useRead('GET /workflows').data?.workflows.map(({ name }) => name) ?? [];
+  const folders = useRead('GET /folders').data?.folders ?? [];
+  const named = folders.flatMap(({ managers, readers, submitters }) => [...managers, ...readers, ...submitters]);
+  const suggestions = [...new Set(['anyone', 'creator', ...named.filter((one) => !one.startsWith('folder:'))])].sort();
+  const rights = { suggestions, faultOf: faultOfPrincipal, placeholder: 'Nobody' };
+  return (
+    <>
+      <Section title="Workflow" about="New items start on the table’s latest version. Those that exist keep theirs.">
+        {isNew && <NameInput hint="It begins the folder’s mail address, and cannot be changed later." />}
+        <div className="columns">
+          <NameSelect name="workflow" label="Table" names={tables} none="None: it only stores items" />
+          <Choice name="adhoc" label="Items bring their own table" of={ADHOC} />
+        </div>
+      </Section>
+      <Section
+        title="Rights"
+        about={
+          <>
+            Each entry is an address, a role such as <code>role:finance</code>, an item’s <code>creator</code>, or{' '}
+            <code>anyone</code>. Press Enter after each.
+          </>
+        }
+      >
+        <ListInput
+          name="submitters"
+          label="Who may submit"
+          {...rights}
+          suggestions={[...suggestions, ...folders.map(({ name }) => `folder:${name}`)]}
+          hint="“anyone” includes strangers who send mail. “folder:NAME” takes what that folder passes on."
+        />
+        <ListInput name="readers" label="Who may read all items" {...rights} />
+        <ListInput name="managers" label="Who manages it" {...rights} hint="They read, change and delete its items." />
+      </Section>
+      <Section title="Mail">
+        <ListInput name="aliases" label="Other addresses that it takes mail at" faultOf={faultOfAddress} />
+        <Exact name="from" label="Send its mail from" inputMode="email" placeholder="Its own address" />
+      </Section>
+    </>
+  );
+}
+
+function Overview({ doc: { name, workflow } }: { doc: Folder }) {
+  return (
+    <Card>
+      <Facts
+        of={[
+          ['Workflow', workflow && <Link href={`/tables/${workflow}`}>Open the table {workflow}</Link>],
+          [
+            'Outgoing mail',
+            <Link key="mail" href={`/outbox?folder=${name}`}>
+              See it in the outbox
+            </Link>,
+          ],
+          ['Retention', <Retention key="retention" name={name} />],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function inBrief([first = 'Nobody', ...others]: string[]): string {
+  return others.length > 0 ? `${first} and ${others.length} more` : first;
+}
+
+const folders = collection<Folder, Values>({
+  key: 'folder',
+  noun: 'folder',
+  heading: 'All folders',
+  icon: FoldersIcon,
+  purpose: 'A folder holds items of one kind, and has its own mail address, workflow and rights.',
+  list: async () => (await call('GET /folders')).folders,
+  read: (name) => call('GET /folders/:name', { params: { name } }),
+  put: (name, body) => call('PUT /folders/:name', { params: { name }, body }),
+  valuesOf: (doc = { ...BLANK, address: '' }) => ({ ...doc, workflow: doc.workflow ?? '', from: doc.from ?? '' }),
+  // Empty lists are sent as they are: with no `submitters` at all, anyone could submit.
+  bodyOf: (values) => ({ ...values, workflow: values.workflow || null, from: values.from || null }),
+  summary: ({ address }) => address,
+  columns: [
+    { id: 'table', header: 'Table', cell: ({ workflow }) => workflow ?? <span className="muted">None</span> },
+    { id: 'submitters', header: 'Who may submit', cell: ({ submitters }) => inBrief(submitters) },
+    { id: 'managers', header: 'Managed by', cell: ({ managers }) => inBrief(managers) },
+  ],
+  Status: Overview,
+  Fields,
+});
+
+export default function Folders() {
+  return <Collections title="Folders" lead="Where items live, and who may do what with them." of={[folders]} />;
+}

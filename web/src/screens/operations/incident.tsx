@@ -1,0 +1,90 @@
+import { Link } from 'wouter';
+import { call, urlOf, type Answer } from '../../api/call.ts';
+import { useWrite } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { ConfirmButton } from '../../ui/confirm-button.tsx';
+import { Badge } from '../../ui/feedback.tsx';
+import { counted } from '../../ui/format.tsx';
+import { toast, toastError } from '../../ui/toast.tsx';
+
+export type Incident = Answer<'GET /incidents'>['incidents'][number];
+
+const TITLES: Record<Incident['kind'], string> = {
+  timer: 'A timer failed',
+  answer: 'A request is stuck',
+  outcome: 'A decision was not acted on',
+  mail: 'Incoming mail was not taken',
+  delivery: 'Outgoing mail needs attention',
+  transport: 'Mail cannot go out',
+  script: 'A script was interrupted',
+  source: 'A mailbox needs attention',
+  import: 'Files were not imported',
+  webhook: 'Webhook calls failed',
+};
+
+const DISMISSAL = {
+  runs: 'Its work is left undone, and cannot be retried from here afterwards.',
+  automatic: 'This puts nothing right. The work goes on being tried by itself.',
+  none: 'Do this once you have dealt with it. Work that it holds back may then run again.',
+};
+
+/** The server ends the words about an outgoing message with that message's path. */
+const OUTBOX_PATH = / \(\/api\/outbox\/([\da-f-]{36})\)$/;
+
+export function Story({ incident }: { incident: Incident }) {
+  const { id, kind, status, count, folder, itemId, source, detail, retry } = incident;
+  const outboxId = OUTBOX_PATH.exec(detail)?.[1];
+  return (
+    <div className="stack tight">
+      <div className="row">
+        <strong>{TITLES[kind]}</strong>
+        {count > 1 && <Badge tone="warn">{counted(count, 'time')}</Badge>}
+        {status === 'open' && retry === 'automatic' && <Badge tone="info">Retries by itself</Badge>}
+      </div>
+      <p className="prose muted">{detail.replace(OUTBOX_PATH, '')}</p>
+      <div className="incident-links small">
+        {itemId && <Link href={`/items/${itemId}`}>Open the item</Link>}
+        {outboxId && (
+          <Link href={`/outbox?message=${outboxId}`}>Open the {kind === 'webhook' ? 'call' : 'message'}</Link>
+        )}
+        {kind === 'mail' && (
+          <a href={urlOf('GET /incidents/:id/raw', { params: { id } })} download>
+            Download the mail
+          </a>
+        )}
+        {source && <Link href={`/sources?source=${source}`}>Open the mailbox</Link>}
+        {kind === 'import' && <Link href="/sources">Watched folders</Link>}
+        {kind === 'transport' && <Link href="/transports">Transports</Link>}
+        {folder && <Link href={`/folders?folder=${folder}`}>Folder {folder}</Link>}
+      </div>
+    </div>
+  );
+}
+
+export function Settle({ incident: { id, kind, status, retry } }: { incident: Incident }) {
+  const { mutateAsync, isPending } = useWrite('POST /incidents/:id/retry');
+  const params = { id };
+  const again = () =>
+    mutateAsync({ params }).then(
+      () => toast('It is being tried again. If that fails, there will be a new incident.'),
+      toastError,
+    );
+  if (status !== 'open') return null;
+  return (
+    <div className="row end">
+      {retry === 'runs' && (
+        <Button busy={isPending} onClick={() => void again()}>
+          Retry
+        </Button>
+      )}
+      <ConfirmButton
+        look="quiet"
+        action="Dismiss"
+        title={`Dismiss “${TITLES[kind]}”?`}
+        onConfirm={() => call('POST /incidents/:id/dismiss', { params })}
+      >
+        {DISMISSAL[retry]}
+      </ConfirmButton>
+    </div>
+  );
+}

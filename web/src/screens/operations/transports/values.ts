@@ -1,0 +1,81 @@
+import type { Answer } from '../../../api/call.ts';
+import { filledIn } from '../../../settings/changes.ts';
+import { listOf, oneOrMany } from '../../../settings/rule-list.tsx';
+import { loginBy, wayOf, type Way } from '../server-fields.tsx';
+
+export type Transport = Answer<'GET /transports/:name'>;
+type Rule = NonNullable<Transport['rules']>[number];
+
+export const TYPES = {
+  smtp: 'A mail server (SMTP)',
+  sendmail: 'The sendmail program',
+  maildir: 'A Maildir on the server',
+  discard: 'Nowhere: it is discarded',
+  classifier: 'Other transports, by rules',
+};
+
+export interface RuleValues extends Record<'from' | 'to' | 'folder' | 'use', string[]> {
+  minBytes: number | '';
+  maxBytes: number | '';
+  urgent: string;
+}
+
+export interface Values extends Partial<Omit<Transport, 'rules' | 'dkim' | 'rate'>> {
+  way: Way;
+  rate: { messages: number | ''; per: string };
+  keys: { domain: string; selector: string; privateKey?: string }[];
+  /** All but the last, which has no conditions. */
+  rules: RuleValues[];
+  otherwise: string[];
+}
+
+export const ruleValuesOf = ({ from, to, folder, use, minBytes, maxBytes, urgent }: Partial<Rule>): RuleValues => ({
+  from: listOf(from),
+  to: listOf(to),
+  folder: listOf(folder),
+  minBytes: minBytes ?? '',
+  maxBytes: maxBytes ?? '',
+  urgent: String(urgent ?? ''),
+  use: listOf(use),
+});
+
+const ruleOf = ({ from, to, folder, use, urgent, ...sizes }: RuleValues) => ({
+  from: oneOrMany(from),
+  to: oneOrMany(to),
+  folder: oneOrMany(folder),
+  ...sizes,
+  urgent: urgent && urgent === 'true',
+  use: oneOrMany(use),
+});
+
+export function valuesOf(doc?: Transport): Values {
+  const { rules = [], dkim = {}, rate = { messages: '' as const, per: 'minute' }, ...rest } = doc ?? {};
+  return {
+    type: 'smtp',
+    ...rest,
+    way: doc ? wayOf(doc.login) : 'password',
+    rate,
+    // Given no key, the server keeps the selector's own. So a changed selector gets a new one, as it should.
+    keys: Object.entries(dkim).map(([domain, { selector }]) => ({ domain, selector, privateKey: '' })),
+    rules: rules.slice(0, -1).map(ruleValuesOf),
+    otherwise: listOf(rules.at(-1)?.use),
+  };
+}
+
+function settingsOf({ type, host, port, tls, ca, way, login, connections, rate, keys, rules, otherwise }: Values) {
+  if (type === 'classifier') return { rules: [...rules.map(ruleOf), { use: oneOrMany(otherwise) }] };
+  const dkim = Object.fromEntries(keys.map(({ domain, ...key }) => [domain, key]));
+  const server = type === 'smtp' && { host, port, tls, ca, login: loginBy(way, login) };
+  return { ...server, connections, rate: rate.messages === '' ? undefined : rate, dkim };
+}
+
+export const bodyOf = (values: Values) =>
+  filledIn({ type: values.type, description: values.description, ...settingsOf(values) }) as object;
+
+export function fieldAt(pointer: string, { keys, rules }: Values): string {
+  const [key = '', name, ...rest] = pointer.split('/').slice(1);
+  if (key === 'dkim') return `keys.${keys.findIndex(({ domain }) => domain === name)}.${rest[0] ?? 'domain'}`;
+  if (key === 'rules')
+    return name && Number(name) < rules.length ? `rules.${name}.${rest[0] ?? 'to'}` : name ? 'otherwise' : key;
+  return [key, name, ...rest].filter(Boolean).join('.');
+}

@@ -1,0 +1,144 @@
+import { Webhook as WebhookIcon } from 'lucide-react';
+import { useController, useWatch } from 'react-hook-form';
+import { call } from '../../../api/call.ts';
+import { filledIn } from '../../../settings/changes.ts';
+import { collection, Collections } from '../../../settings/collection.tsx';
+import { Exact, faultUnlessIn, NameInput, PersonInput, Section, useFolderNames } from '../../../settings/fields.tsx';
+import { Checkbox } from '../../../ui/form.tsx';
+import { ListInput } from '../../../ui/list-input.tsx';
+import { State, Status, type Webhook } from './status.tsx';
+
+type Observes = NonNullable<Webhook['observes']>;
+type Pattern = Observes['events'][number];
+type Values = Partial<Pick<Webhook, 'name' | 'url'>> & { listens: boolean; observes: Observes };
+
+const EVENTS: Record<Pattern, string> = {
+  'item.*': 'All that happens to items',
+  'item.created': 'An item is created',
+  'item.transitioned': 'An item changes state',
+  'item.updated': 'An item is updated',
+  'item.moved': 'An item is moved',
+  'item.deleted': 'An item is deleted',
+  'item.erased': 'An item is erased',
+  'item.refused': 'An event is refused',
+  'mail.*': 'All that happens to mail',
+  'mail.sent': 'Mail is sent',
+  'mail.failed': 'Mail fails',
+};
+
+function Events() {
+  const { field, fieldState } = useController({ name: 'observes.events', rules: { required: 'Choose at least one.' } });
+  const chosen = field.value as string[];
+  const toggle = (event: string) =>
+    field.onChange(chosen.includes(event) ? chosen.filter((one) => one !== event) : [...chosen, event]);
+  function box([event, words]: [string, string]) {
+    const isCovered = !event.endsWith('*') && chosen.includes(event.replace(/\..*/, '.*'));
+    return (
+      <label key={event} className="check" title={event}>
+        <input
+          type="checkbox"
+          name={field.name}
+          checked={isCovered || chosen.includes(event)}
+          disabled={isCovered}
+          onChange={() => toggle(event)}
+        />
+        {words}
+      </label>
+    );
+  }
+  return (
+    <fieldset>
+      <legend>Tell it when</legend>
+      <div className="columns">
+        {['item.', 'mail.'].map((group) => (
+          <div key={group} className="stack tight">
+            {Object.entries(EVENTS)
+              .filter(([event]) => event.startsWith(group))
+              .map(box)}
+          </div>
+        ))}
+      </div>
+      {fieldState.error && (
+        <p className="field-error" role="alert">
+          {fieldState.error.message}
+        </p>
+      )}
+    </fieldset>
+  );
+}
+
+function Fields({ isNew }: { isNew: boolean }) {
+  const [listens, folders] = [useWatch<Values, 'listens'>({ name: 'listens' }), useFolderNames()];
+  return (
+    <>
+      <Section title="Endpoint" about="Calls are signed as Standard Webhooks.">
+        {isNew && <NameInput hint="Scripts call it by this name. It cannot be changed later." />}
+        <Exact
+          name="url"
+          label="Address"
+          required
+          inputMode="url"
+          placeholder="https://"
+          hint="Auditors can see it, so put no secret in it."
+        />
+      </Section>
+      <Section title="Events" about="An event names an item and its states, and holds nothing that people wrote.">
+        <Checkbox name="listens" label="Tell it of events" hint="Otherwise only scripts call it." />
+        {listens && (
+          <>
+            <Events />
+            <div className="columns">
+              <PersonInput
+                name="observes.as"
+                label="With the rights of"
+                required
+                hint="It hears only of what this user may see."
+              />
+              <ListInput
+                name="observes.folders"
+                label="In the folders"
+                placeholder="All"
+                suggestions={folders}
+                faultOf={faultUnlessIn(folders, 'folder')}
+              />
+            </div>
+          </>
+        )}
+      </Section>
+    </>
+  );
+}
+
+const webhooks = collection<Webhook, Values>({
+  key: 'webhook',
+  noun: 'webhook',
+  heading: 'Endpoints',
+  icon: WebhookIcon,
+  purpose: 'Buckslip can call another system whenever something happens to an item.',
+  list: async () => (await call('GET /webhooks')).webhooks,
+  read: (name) => call('GET /webhooks/:name', { params: { name } }),
+  put: (name, { url, observes }: Webhook) => call('PUT /webhooks/:name', { params: { name }, body: { url, observes } }),
+  removal: {
+    effect: 'It hears of nothing more, calls that are waiting fail, and its secret is lost.',
+    remove: (name) => call('DELETE /webhooks/:name', { params: { name } }),
+  },
+  valuesOf: (doc) => ({
+    name: doc?.name,
+    url: doc?.url,
+    listens: !doc || Boolean(doc.observes),
+    observes: { as: '', events: ['item.transitioned'], folders: [], ...doc?.observes },
+  }),
+  bodyOf: ({ url, listens, observes }) => filledIn({ url, observes: listens ? observes : undefined }) as object,
+  secretOf: ({ secret }) => secret,
+  summary: ({ url }) => url,
+  columns: [
+    { id: 'as', header: 'With the rights of', cell: ({ observes }) => observes?.as },
+    { id: 'state', header: 'State', cell: (doc) => <State doc={doc} /> },
+  ],
+  Status,
+  Fields,
+});
+
+export default function Webhooks() {
+  return <Collections title="Webhooks" lead="Other systems that are told what happens here." of={[webhooks]} />;
+}

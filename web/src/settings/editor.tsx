@@ -1,0 +1,83 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useState, type ReactNode } from 'react';
+import { useForm, type DefaultValues, type FieldValues } from 'react-hook-form';
+import { ApiError } from '../api/call.ts';
+import { Form } from '../ui/form.tsx';
+import { toast } from '../ui/toast.tsx';
+import { withChanges } from './changes.ts';
+
+/** How something that is put whole by name is shown as a form, and saved from one. */
+export interface Editable<Doc, Values> {
+  /** The field that holds the name. Default: `name`. */
+  nameField?: string;
+  /** With no document, those of a new one. */
+  valuesOf(this: void, doc?: Doc): Values;
+  bodyOf(this: void, values: Values): object;
+  read(this: void, name: string): Promise<Doc>;
+  put(this: void, name: string, body: never): Promise<Doc>;
+  fieldAt?(this: void, pointer: string, values: Values): string;
+}
+
+export const POLL_MS = 10_000;
+
+/** Nothing is cached past the page, so a form never opens on settings that were replaced long ago. */
+export const useStored = <Doc,>(kind: string, name: string, read: (name: string) => Promise<Doc>) =>
+  useQuery({ queryKey: ['api', 'stored', kind, name], queryFn: () => read(name), refetchInterval: POLL_MS, gcTime: 0 });
+
+interface EditorProps<Doc, Values> {
+  of: Editable<Doc, Values>;
+  /** Without it, one is added. */
+  doc?: Doc;
+  submit?: string;
+  onSaved?(this: void, doc: Doc): void;
+  onCancel?(this: void): void;
+  children: ReactNode;
+}
+
+function unlessMissing(error: Error): undefined {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
+}
+
+function Draft<Doc extends object, Values extends FieldValues>(props: EditorProps<Doc, Values>) {
+  const { of, doc, submit = 'Save changes', onSaved, onCancel, children } = props;
+  const { nameField = 'name', valuesOf, bodyOf, read, put, fieldAt } = of;
+  const [opened] = useState(doc);
+  const form = useForm<Values>({ defaultValues: valuesOf(opened) as DefaultValues<Values> });
+  const { isDirty } = form.formState;
+
+  useEffect(() => {
+    const warn = (event: Event) => isDirty && event.preventDefault();
+    addEventListener('beforeunload', warn);
+    return () => removeEventListener('beforeunload', warn);
+  }, [isDirty]);
+
+  async function bodyFor(name: string, after: object): Promise<object> {
+    if (opened) return withChanges({ opened, latest: await read(name), before: bodyOf(valuesOf(opened)), after });
+    if (!(await read(name).catch(unlessMissing))) return after;
+    const problem = { path: `/${nameField}`, message: 'This is in use already.' };
+    throw new ApiError(409, { code: 'conflict', detail: problem.message, problems: [problem] });
+  }
+
+  async function save(values: Values): Promise<void> {
+    const name = (values[nameField] as string | undefined) ?? '';
+    const saved = await put(name, (await bodyFor(name, bodyOf(values))) as never);
+    toast(opened ? 'Saved.' : `Added ${name}.`);
+    onSaved?.(saved);
+  }
+
+  return (
+    <Form {...{ form, submit, onCancel }} onSubmit={save} fieldAt={fieldAt && ((at) => fieldAt(at, form.getValues()))}>
+      {children}
+    </Form>
+  );
+}
+
+/** Data that is read again in the background never touches what was typed. Only saving starts the form afresh. */
+export function Editor<Doc extends object, Values extends FieldValues>(props: EditorProps<Doc, Values>) {
+  const [{ saved, saves }, setSaved] = useState<{ saved?: Doc; saves: number }>({ saves: 0 });
+  function onSaved(doc: Doc): void {
+    if (props.doc) setSaved({ saved: doc, saves: saves + 1 });
+    props.onSaved?.(doc);
+  }
+  return <Draft key={saves} {...props} doc={saved ?? props.doc} onSaved={onSaved} />;
+}

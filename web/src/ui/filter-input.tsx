@@ -1,0 +1,36 @@
+import { useEffect, useRef, useState, type ComponentProps } from 'react';
+import './filter-input.css';
+import { Field } from './form.tsx';
+import { useUrlState } from './url-state.ts';
+
+const PAUSE_MS = 250;
+
+/** A filter that is kept in the page's address, which follows once the typing pauses. */
+export function FilterInput({ name, label, ...rest }: { name: string; label: string } & ComponentProps<'input'>) {
+  const [value, setValue] = useUrlState(name, '');
+  const [typed, setTyped] = useState<string>();
+  const timer = useRef<number>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  function type(text: string): void {
+    setTyped(text);
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => {
+      setValue(text);
+      setTyped(undefined);
+    }, PAUSE_MS);
+  }
+  return (
+    <Field label={label}>
+      {(control) => (
+        <input
+          type="search"
+          autoComplete="off"
+          {...control}
+          {...rest}
+          value={typed ?? value}
+          onChange={({ target }) => type(target.value)}
+        />
+      )}
+    </Field>
+  );
+}
