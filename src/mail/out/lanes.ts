@@ -88,7 +88,7 @@ export class Lanes {
     let lane = this.#lanes.get(name);
     if (lane) return lane;
     const { transport } = partsOfLane(name);
-    lane = { pace: new Pace(transport !== undefined), transport, mayHaveMore: false, claiming: undefined };
+    lane = { pace: new Pace(name), transport, mayHaveMore: false, claiming: undefined };
     this.#lanes.set(name, lane);
     return lane;
   }

@@ -1,5 +1,9 @@
+import { partsOfLane } from '../../store/outbox-lanes.ts';
+
 /** How many sends a lane may have begun lately. More than `usual` only while they are quick. */
-const WINDOW = { usual: 10, widest: 32, quickMs: 100 };
+const WINDOW = { usual: 10, widest: 32, refilledAt: 20 };
+/** A busy server makes every send slower, and must not narrow the lane of requests for that. */
+const QUICK_MS = { urgent: 400, other: 100 };
 /** Those that take long included, and those whose fate is not yet stored. */
 const MOST_AT_ONCE = 64;
 /** After a fault, the pause doubles from the first to the second. */
@@ -17,6 +21,7 @@ export interface Place {
  * wider than the transport has shown that it can use. It narrows when the transport is busy, as in a mail server.
  */
 export class Pace {
+  readonly #quickMs: number;
   #window: number;
   #recent = 0;
   #unfinished = 0;
@@ -24,12 +29,16 @@ export class Pace {
   #busyUntil = 0;
 
   /** A lane of parked mail begins with a single probe. */
-  constructor(isParked: boolean) {
-    this.#window = isParked ? 1 : WINDOW.usual;
+  constructor(lane: string) {
+    const { home, transport } = partsOfLane(lane);
+    this.#window = transport === undefined ? WINDOW.usual : 1;
+    this.#quickMs = home === 'urgent' ? QUICK_MS.urgent : QUICK_MS.other;
   }
 
   room(now: number, most = MOST_AT_ONCE): number {
     if (now < Math.max(this.#pause.until, this.#busyUntil)) return 0;
+    // While the transport has enough to go on with, places gather, since a claim costs much the same for one as for many.
+    if (this.#recent > WINDOW.refilledAt) return 0;
     return Math.max(0, Math.min(this.#window - this.#recent, most - this.#unfinished));
   }
 
@@ -48,7 +57,7 @@ export class Pace {
 
   taken(tookMs: number): void {
     this.#pause = { until: 0, ms: 0 };
-    const aim = tookMs < WINDOW.quickMs ? WINDOW.widest : WINDOW.usual;
+    const aim = tookMs < this.#quickMs ? WINDOW.widest : WINDOW.usual;
     this.#window += Math.sign(aim - this.#window);
   }
 

@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Writes } from '../../store/writes.ts';
+
+/** From the start of one commit to the next, so that the next is worth its flush of the disk. */
+const GATHER_MS = 10;
 
 /**
  * Lets the outbox have one commit under way at a time. Fates trickle in one by one, and would otherwise fill every
@@ -24,7 +28,9 @@ export class Together {
 
   async #drain(): Promise<void> {
     this.#isWriting = true;
-    while (this.#waiting.length > 0) await Promise.all(this.#waiting.splice(0).map((write) => write()));
+    while (this.#waiting.length > 0) {
+      await Promise.all([sleep(GATHER_MS), ...this.#waiting.splice(0).map((write) => write())]);
+    }
     this.#isWriting = false;
   }
 }

@@ -69,7 +69,7 @@ test('a recipient whose transport was away has used no attempt', () => {
 });
 
 test('a lane widens while sends are quick, narrows when busy, and probes with one message after a fault', () => {
-  const pace = new Pace(false);
+  const pace = new Pace('bulk');
   const place = pace.begin(() => {});
   expect(pace.room(0)).toBe(9);
   place.vacate();
