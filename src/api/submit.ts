@@ -13,14 +13,18 @@ import { etagOf, writtenView, successOf } from './views.ts';
 
 const MAX_KEY_LENGTH = 255;
 
-/** The item in the path, and the versions of it that If-Match allows (RFC 9110 §13.1.1). */
-export function targetOf({ params, headers }: Call<'id'>): Target {
-  const itemId = idParam(params.id, 'item');
+/** The versions that If-Match allows (RFC 9110 §13.1.1). Undefined: any. */
+export function versionsAllowed(headers: Call['headers']): number[] | undefined {
   const match = headers['if-match']?.trim();
-  if (match === undefined || match === '*') return { itemId };
+  if (match === undefined || match === '*') return undefined;
   // A proxy that compresses may have weakened the tag.
-  const versions = match.split(',').map((tag) => Number(/^\s*(?:W\/)?"?(\d+)"?\s*$/.exec(tag)?.[1] ?? -1));
-  return { itemId, ifVersion: versions };
+  return match.split(',').map((tag) => Number(/^\s*(?:W\/)?"?(\d+)"?\s*$/.exec(tag)?.[1] ?? -1));
+}
+
+/** The item in the path, and the versions of it that the caller allows. */
+export function targetOf({ params, headers }: Call<'id'>): Target {
+  const ifVersion = versionsAllowed(headers);
+  return { itemId: idParam(params.id, 'item'), ...(ifVersion && { ifVersion }) };
 }
 
 export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): IdempotencyKey | undefined {

@@ -1,8 +1,8 @@
 import { Type, type Static } from 'typebox';
+import { ROW_EVENTS, type RowEvent } from './row-keys.ts';
 import { AnyObject, Name, OneOrMany, Options, Principal, PrincipalOrFolder, Strict } from './schema.ts';
 
-export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
-export type RowEvent = (typeof ROW_EVENTS)[number];
+export { ROW_EVENTS, type RowEvent };
 
 export const MAX_ROWS = 5000;
 

@@ -16,6 +16,10 @@ export const findWorkflow = (db: Db, name: string, version?: number): Promise<Wo
     .orderBy('version', 'desc')
     .first();
 
+/** Newest first. */
+export const listVersions = (db: Db, name: string): Promise<Omit<Workflow, 'source' | 'uses'>[]> =>
+  db('workflows').select(FACTS).where({ name }).orderBy('version', 'desc');
+
 /** The latest version of each, but for those that came with an item. */
 export const listWorkflows = (db: Db): Promise<Omit<Workflow, 'source' | 'uses'>[]> =>
   db('workflows')

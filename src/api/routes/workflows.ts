@@ -3,9 +3,10 @@ import { readsEverything } from '../../engine/rights.ts';
 import { Formed, Options } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
 import { publish } from '../../sinks/administration/workflows.ts';
-import { findWorkflow, listWorkflows } from '../../store/workflows.ts';
+import { findWorkflow, listVersions, listWorkflows } from '../../store/workflows.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
+import { versionsAllowed } from '../submit.ts';
 import { checkRoutes } from './authoring/check.ts';
 import { drawingRoutes } from './authoring/drawing.ts';
 import { historyRoutes } from './authoring/history.ts';
@@ -25,17 +26,33 @@ export const workflowRoutes = [
     takes: 'table',
     body: TableSchema,
     response: Type.Object({ ...version, warnings: Type.Array(Type.Object({ path: Text, message: Text })) }),
-    handle: async ({ parts, actor, params, body }) => ({
-      body: await publish(parts, actor, nameParam(params.name), body),
+    handle: async ({ parts, actor, params, body, headers }) => ({
+      body: await publish(parts, actor, nameParam(params.name), body, versionsAllowed(headers)),
     }),
   }),
   route({
     method: 'get',
     path: '/api/workflows',
-    summary: 'List the latest version of each table.',
+    summary: 'List the latest version of each table, and the folders that use it.',
     roles: TABLE_READERS,
-    response: Type.Object({ workflows: Type.Array(Type.Object(published)) }),
-    handle: async ({ parts }) => ({ body: { workflows: await listWorkflows(parts.db) } }),
+    response: Type.Object({ workflows: Type.Array(Type.Object({ ...published, folders: Type.Array(Text) })) }),
+    async handle({ parts: { db, registry } }) {
+      const using = (name: string) =>
+        registry.folders().flatMap((one) => (one.workflow?.name === name ? one.name : []));
+      return { body: { workflows: (await listWorkflows(db)).map((one) => ({ ...one, folders: using(one.name) })) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/workflows/:name/versions',
+    summary: 'List the versions of a table, newest first.',
+    roles: TABLE_READERS,
+    response: Type.Object({ versions: Type.Array(Type.Object(published)) }),
+    async handle({ parts, params }) {
+      const versions = await listVersions(parts.db, nameParam(params.name));
+      if (versions.length === 0) throw notFound('table');
+      return { body: { versions } };
+    },
   }),
   route({
     method: 'get',

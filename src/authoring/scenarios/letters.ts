@@ -17,9 +17,10 @@ export const sameSet = (a: string[], b: string[]): boolean => sameJson(a.toSorte
 
 export const namesOf = (files: Attachment[] = []): string[] => files.map(({ filename }) => filename);
 
-const filesOf = (letter: Letter) => namesOf(letter.kind === 'request' ? letter.sheet.attachments : letter.attachments);
+export const filesOf = (letter: Letter) =>
+  namesOf(letter.kind === 'request' ? letter.sheet.attachments : letter.attachments);
 
-const bodyOf = (letter: Letter): string =>
+export const bodyOf = (letter: Letter): string =>
   letter.kind === 'request' ? requestBody(letter, '').text : (letter.text ?? htmlToPlain(letter.html ?? ''));
 
 export const goesTo = (letter: Letter, person: string): boolean => recipientsOf(letter).includes(addressOf(person));

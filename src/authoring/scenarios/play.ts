@@ -8,22 +8,27 @@ import { Halt, outcomesOf, Stage, type Machinery } from './stage.ts';
 import { playStep } from './steps.ts';
 import { storyOf } from './story.ts';
 
-async function problemsOf(stage: Stage, step: Step): Promise<Finding[]> {
+/** `pace` is told which step is being played. */
+export type Pacing = Omit<Machinery, 'pace'> & { pace(this: void, step: number): void };
+
+/** Plays a step, and says why if it cannot be played to its end. */
+export async function haltOf(stage: Stage, step: Step): Promise<string | undefined> {
   try {
     await playStep(stage, step);
+    return undefined;
   } catch (error) {
-    if (error instanceof Halt) return [{ path: '', message: error.message }];
+    if (error instanceof Halt) return error.message;
     throw error;
   }
-  return mismatches(step.expect ?? {}, stage);
 }
 
-/** Plays one scenario, up to the first step that goes wrong. `pace` is told which step it is at. */
-export async function play(
-  prepared: Prepared,
-  number: number,
-  { pace, ...machinery }: Omit<Machinery, 'pace'> & { pace(this: void, step: number): void },
-): Promise<Played> {
+async function problemsOf(stage: Stage, step: Step): Promise<Finding[]> {
+  const message = await haltOf(stage, step);
+  return message === undefined ? mismatches(step.expect ?? {}, stage) : [{ path: '', message }];
+}
+
+/** Plays one scenario, up to the first step that goes wrong. */
+export async function play(prepared: Prepared, number: number, { pace, ...machinery }: Pacing): Promise<Played> {
   const scenario = prepared.file.scenarios[number]!;
   const covered = new Set<number>();
   let current = 0;

@@ -4,6 +4,7 @@ import type { Checked } from '../../model/schema.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
 import { Turns } from '../../runtime/turns.ts';
 import { failed, stepPath, type Played, type ScenarioReport, type Suite } from './report.ts';
+import type { Simulation } from './simulation.ts';
 import type { Call, Outline } from './worker.ts';
 
 export interface RunOptions {
@@ -12,6 +13,9 @@ export interface RunOptions {
   /** For the whole suite. Default: a minute. */
   withinMs?: number;
 }
+
+const stopped = ({ message }: Overrun) =>
+  `stopped, since ${message}; look for a huge string or list, or a slow "pattern" in fields`;
 
 /** Plays suites, one at a time, in a thread that can be killed. Close it when done. */
 export class ScenarioRunner {
@@ -26,6 +30,20 @@ export class ScenarioRunner {
 
   run(suite: Suite, options: RunOptions = {}): Promise<ScenarioReport> {
     return this.#turns.take('worker', () => this.#run(suite, options));
+  }
+
+  /** Tells what each step of the suite's first scenario does. */
+  simulate(suite: Suite, withinMs: number): Promise<Simulation> {
+    return this.#turns.take('worker', async () => {
+      const { findings } = await this.#load(suite);
+      if (findings) return { errors: findings, steps: [], item: null };
+      try {
+        return (await this.#worker.call({ play: 'simulation', withinMs })) as Simulation;
+      } catch (error) {
+        if (!(error instanceof Overrun)) throw error;
+        return { errors: [{ path: stepPath(0, error.step), message: stopped(error) }], steps: [], item: null };
+      }
+    });
   }
 
   close(): Promise<void> {
@@ -68,8 +86,7 @@ export class ScenarioRunner {
     } catch (error) {
       if (!(error instanceof Overrun)) throw error;
       await this.#load(suite);
-      const message = `stopped, since ${error.message}; look for a huge string or list, or a slow "pattern" in fields`;
-      return failed([{ path: stepPath(number, error.step), message }], error.step + 1);
+      return failed([{ path: stepPath(number, error.step), message: stopped(error) }], error.step + 1);
     }
   }
 }

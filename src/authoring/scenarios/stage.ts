@@ -66,6 +66,11 @@ export class Stage {
     this.#machinery = machinery;
   }
 
+  /** Mail that is delayed. */
+  get queued(): Readonly<Decision['letters']> {
+    return this.#queued;
+  }
+
   /** Seeds are counted, so that a scenario goes the same way every time. */
   async put(event: Event): Promise<Outcome> {
     const { scripts, limits, pace } = this.#machinery;

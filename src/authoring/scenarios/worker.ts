@@ -6,6 +6,8 @@ import { labelApart } from './fired.ts';
 import { play } from './play.ts';
 import { prepare, type Prepared } from './prepare.ts';
 import type { Played, Suite } from './report.ts';
+import { simulate } from './simulate.ts';
+import type { Simulation } from './simulation.ts';
 import { Halt } from './stage.ts';
 
 const CHECK_MS = 10_000;
@@ -13,7 +15,7 @@ const CHECK_MS = 10_000;
 const EVENT_MS = 5000;
 
 /** A suite is loaded once, and then its scenarios are played one by one, so that a kill costs only one of them. */
-export type Call = { load: Suite } | { play: number; withinMs: number };
+export type Call = { load: Suite } | { play: number | 'simulation'; withinMs: number };
 
 export interface Outline {
   scenarios: string[];
@@ -26,7 +28,7 @@ function outlineOf({ file, table, privileged }: Prepared): Outline {
   return { scenarios: file.scenarios.map(({ name }) => name), rows, privileged };
 }
 
-await serveCalls<Limits, Call, Checked<Outline> | Played>(async (limits, watch) => {
+await serveCalls<Limits, Call, Checked<Outline> | Played | Simulation>(async (limits, watch) => {
   const scripts = await createQuickJsRunner({ runningMs: SCRIPT_LIMITS.runningMs });
   let loaded: Prepared;
   return async (call) => {
@@ -43,6 +45,7 @@ await serveCalls<Limits, Call, Checked<Outline> | Played>(async (limits, watch) 
       if (performance.now() > deadline) throw new Halt('stopped, since the time for this run is up; play less at once');
       watch(step, EVENT_MS);
     }
-    return play(loaded, call.play, { scripts, limits, pace });
+    const pacing = { scripts, limits, pace };
+    return call.play === 'simulation' ? simulate(loaded, pacing) : play(loaded, call.play, pacing);
   };
 });

@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/problem.ts';
+import { KEY_PLACES, WITH_ACTOR } from '../../model/row-keys.ts';
 import { suggest } from '../../model/schema.ts';
-import { ROW_EVENTS, type Row, type RowEvent, type RowSource } from '../../model/table.ts';
+import { ROW_EVENTS, type Row, type RowSource } from '../../model/table.ts';
 import { DURATION_EXAMPLES, parseDuration, roughMs } from '../time/duration.ts';
 import { checkScript } from './check-scripts.ts';
 import type { RowDraft } from './draft.ts';
@@ -11,22 +12,8 @@ type Key = keyof RowSource;
 type Fault = [key: Key | null, message: string];
 type Has = (key: Key) => boolean;
 
-const WITH_ACTOR: RowEvent[] = ['onCreate', 'onChange', 'onDelete', 'onReceive'];
-
-/** The keys that only some kinds of row take. */
-const PLACES: [Key, RowEvent[]][] = [
-  ['manual', ['onChange']],
-  ['outcome', ['onReceive']],
-  ['after', ['onTimer']],
-  ['every', ['onTimer']],
-  ['at', ['onTimer']],
-  ['by', WITH_ACTOR],
-  ['edits', WITH_ACTOR],
-  ['newState', ['onCreate', 'onChange', 'onTimer', 'onReceive']],
-];
-
 function* misplacedKeys({ event, manual }: Row, sound: Partial<RowSource>): Generator<Fault> {
-  for (const [key, events] of PLACES) {
+  for (const [key, events] of KEY_PLACES) {
     if (sound[key] === undefined || events.includes(event) || (key === 'manual' && !manual)) continue;
     yield [key, `"${key}" has no meaning on an ${event} row; remove it, or make the row ${events.join(' or ')}`];
   }

@@ -9,10 +9,9 @@ import {
   type TableSource,
 } from '../../model/table.ts';
 
-export const ANY_STATE = '*';
+export { eventNamed } from '../../model/row-keys.ts';
 
-export const eventNamed = (name: string): RowEvent | undefined =>
-  ROW_EVENTS.find((event) => event.toLowerCase() === name.toLowerCase());
+export const ANY_STATE = '*';
 
 export const scriptText = (script: string | string[] | undefined): string | undefined =>
   Array.isArray(script) ? script.join('\n') : script;

@@ -33,8 +33,8 @@ async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, au
 const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof WorkflowRef>) =>
   sha256(JSON.stringify([source, uses, isPrivileged(source) && publishedBy]));
 
-/** Checks a table whole, and stores it as a new version unless the latest is the same. */
-export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown) {
+/** Checks a table whole, and stores it as a new version unless the latest is the same. In `over`, 0 is no version. */
+export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown, over?: number[]) {
   if (isPrivileged(given)) await requirePrivilege(parts, actor.email, 'A privileged table');
   const { errors, warnings, uses } = await checkWithStoredScripts(parts, given);
   if (isObject(given) && typeof given.name === 'string' && given.name !== name) {
@@ -51,6 +51,10 @@ export async function publish(parts: CommitParts, actor: Actor, name: string, gi
   const version = await administer(parts, actor, async ({ trx, now, audit }) => {
     const latest = await findWorkflow(trx, name);
     if (latest && identityOf(latest) === identityOf(table)) return latest.version;
+    if (over && !over.includes(latest?.version ?? 0)) {
+      const found = latest ? `${latest.publishedBy} has published version ${latest.version}` : 'it has no version yet';
+      throw new Refusal('version_conflict', `The table was not published: ${found}.`);
+    }
     const next = { ...table, name, version: (latest?.version ?? 0) + 1, at: now.toISOString() };
     const writes = new Writes();
     writes.add('tables', next);

@@ -1,3 +1,19 @@
-import type { Screen } from '../screen.ts';
+import { Workflow } from 'lucide-react';
+import { lazy } from 'react';
+import { forRoles, type Screen } from '../screen.ts';
 
-export const designerScreens: Screen[] = [];
+const isFor = forRoles('admin', 'author');
+
+export const designerScreens: Screen[] = [
+  {
+    path: '/tables',
+    component: lazy(async () => ({ default: (await import('./table-list.tsx')).TableList })),
+    isFor,
+    link: { section: 'Design', label: 'Tables', icon: Workflow },
+  },
+  {
+    path: '/tables/:name',
+    component: lazy(async () => ({ default: (await import('./designer.tsx')).DesignerScreen })),
+    isFor,
+  },
+];

@@ -1,0 +1,32 @@
+// It stands apart from the schemas, so that the console can load it.
+
+export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
+export type RowEvent = (typeof ROW_EVENTS)[number];
+
+export const eventNamed = (name: string): RowEvent | undefined =>
+  ROW_EVENTS.find((event) => event.toLowerCase() === name.toLowerCase());
+
+export const WITH_ACTOR: RowEvent[] = ['onCreate', 'onChange', 'onDelete', 'onReceive'];
+
+/** The keys that only some kinds of row take. */
+export const KEY_PLACES: [RowKey, RowEvent[]][] = [
+  ['manual', ['onChange']],
+  ['outcome', ['onReceive']],
+  ['after', ['onTimer']],
+  ['every', ['onTimer']],
+  ['at', ['onTimer']],
+  ['by', WITH_ACTOR],
+  ['edits', WITH_ACTOR],
+  ['newState', ['onCreate', 'onChange', 'onTimer', 'onReceive']],
+];
+
+const ON_ANY_ROW = ['name', 'description', 'event', 'condition', 'action', 'compensate'] as const;
+
+export type RowKey =
+  (typeof ON_ANY_ROW)[number] | 'state' | 'manual' | 'outcome' | 'after' | 'every' | 'at' | 'by' | 'edits' | 'newState';
+
+export const keysFor = (event: RowEvent): RowKey[] => [
+  ...ON_ANY_ROW,
+  ...(event === 'onCreate' ? [] : (['state'] as const)),
+  ...KEY_PLACES.flatMap(([key, events]) => (events.includes(event) ? key : [])),
+];

@@ -1,0 +1,89 @@
+import { autocompletion, closeBrackets, closeBracketsKeymap, type CompletionSource } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { javascriptLanguage } from '@codemirror/lang-javascript';
+import { jsonLanguage } from '@codemirror/lang-json';
+import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
+import { lintGutter, setDiagnostics, type Diagnostic } from '@codemirror/lint';
+import { search, searchKeymap } from '@codemirror/search';
+import { Annotation } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers, tooltips } from '@codemirror/view';
+import { classHighlighter } from '@lezer/highlight';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
+import './editor.css';
+
+interface EditorProps {
+  label: string;
+  language: 'json' | 'script';
+  value: string;
+  onChange(this: void, value: string): void;
+  complete: CompletionSource;
+  /** It has line numbers and search. */
+  large?: boolean;
+  /** What it edits is not the draft, so it needs an undo of its own. */
+  apart?: boolean;
+  diagnostics?: Diagnostic[];
+  /** Each new object puts the cursor there. */
+  cursor?: { offset: number };
+  describedBy?: string;
+}
+
+const fromOutside = Annotation.define<true>();
+
+/** The least replacement, so that the view stays where it is. */
+function difference(old: string, text: string) {
+  const most = Math.min(old.length, text.length);
+  let [from, tail] = [0, 0];
+  while (from < most && old[from] === text[from]) from++;
+  while (from + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+}
+
+/** Tab leaves it, as it leaves any field. */
+export function Editor(props: EditorProps) {
+  const { label, language, value, large, apart, diagnostics, cursor, describedBy = '' } = props;
+  const [parent, view] = [useRef<HTMLDivElement>(null), useRef<EditorView>(null)];
+  const latest = useEffectEvent(() => props);
+
+  useLayoutEffect(() => {
+    const extensions = [
+      EditorView.cspNonce.of(document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? ''),
+      EditorView.contentAttributes.of({ 'aria-label': label, 'aria-describedby': describedBy, tabindex: '0' }),
+      EditorView.lineWrapping,
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (docChanged && !transactions[0]?.annotation(fromOutside)) latest().onChange(state.doc.toString());
+      }),
+      language === 'json' ? jsonLanguage : javascriptLanguage,
+      [syntaxHighlighting(classHighlighter), bracketMatching(), closeBrackets(), indentOnInput()],
+      autocompletion({ override: [(context) => latest().complete(context)], icons: false }),
+      tooltips({ position: 'fixed' }),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap]),
+      large ? [lineNumbers(), lintGutter(), search({ top: true }), keymap.of(searchKeymap)] : [],
+      apart ? [history(), keymap.of(historyKeymap)] : [],
+    ];
+    const made = (view.current = new EditorView({ parent: parent.current!, doc: latest().value, extensions }));
+    return () => made.destroy();
+  }, [label, language, large, apart, describedBy, parent, view]);
+
+  useLayoutEffect(() => {
+    const old = view.current?.state.doc.toString() ?? value;
+    const text = value.replace(/\r\n?/g, '\n');
+    if (old === text) return;
+    const changes = difference(old, text);
+    const selection = { anchor: changes.from + changes.insert.length };
+    const scrollIntoView = view.current?.hasFocus;
+    view.current?.dispatch({ changes, selection, scrollIntoView, annotations: fromOutside.of(true) });
+  }, [value, view]);
+
+  useEffect(() => {
+    if (diagnostics) view.current?.dispatch(setDiagnostics(view.current.state, diagnostics));
+  }, [diagnostics, view]);
+
+  useEffect(() => {
+    if (!cursor || !view.current) return;
+    const anchor = Math.min(cursor.offset, view.current.state.doc.length);
+    view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
+    view.current.focus();
+  }, [cursor, view]);
+
+  return <div ref={parent} className="code" data-large={large} />;
+}

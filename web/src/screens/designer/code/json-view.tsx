@@ -1,0 +1,48 @@
+import type { Diagnostic } from '@codemirror/lint';
+import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { spanOf } from '../../../../../src/authoring/check/spans.ts';
+import type { JsonObject } from '../../../../../src/model/json.ts';
+import { useRead } from '../../../api/hooks.ts';
+import { useDesigner } from '../context.ts';
+import { treeOf, type Fault } from '../draft/json-text.ts';
+import { sentence } from '../draft/problems.ts';
+import { jsonCompletion } from './completions.ts';
+import { Editor } from './editor.tsx';
+
+const marked = (text: string, { offset, length, message }: Fault, severity: Diagnostic['severity']): Diagnostic => ({
+  from: offset,
+  // A mark under a whole list would hide those within it.
+  to: offset + text.slice(offset, offset + length).split('\n', 1)[0]!.length,
+  severity,
+  message: sentence(message),
+});
+
+export function JsonView() {
+  const { draft, edit, outline, faults, problems, sought } = useDesigner();
+  const { text } = draft;
+  const schema = useRead('GET /authoring/schema').data as JsonObject | undefined;
+
+  const diagnostics = useMemo(() => {
+    if (faults) return faults.map((fault) => marked(text, fault, 'error'));
+    const root = treeOf(text)!;
+    return problems.map((problem) => marked(text, spanOf(text, root, problem), problem.severity));
+  }, [text, faults, problems]);
+
+  const [cursor, setCursor] = useState<{ offset: number }>();
+  const goTo = useEffectEvent((place: typeof sought) => {
+    if (place) setCursor(faults ? { ...faults[0]! } : spanOf(text, treeOf(text)!, place));
+  });
+  useEffect(() => goTo(sought), [sought]);
+
+  return (
+    <Editor
+      large
+      label="The table as JSON"
+      language="json"
+      value={text}
+      onChange={(value) => edit(() => value, 'json')}
+      complete={jsonCompletion(schema, outline)}
+      {...{ diagnostics, cursor }}
+    />
+  );
+}

@@ -1,0 +1,164 @@
+import { useQuery } from '@tanstack/react-query';
+import { Workflow } from 'lucide-react';
+import { useState } from 'react';
+import { Link, useParams } from 'wouter';
+import { call } from '../../api/call.ts';
+import { useMe } from '../../api/session.ts';
+import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
+import { Time } from '../../ui/format.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { DesignerContext, type Designer, type Selection } from './context.ts';
+import './designer.css';
+import { rowAt, useProblems, useSettled } from './draft/problems.ts';
+import { isChanged, shelfOf } from './draft/shelf.ts';
+import { useDraft, type Published } from './draft/use-draft.ts';
+import { Backtest } from './release/backtest.tsx';
+import { Changes } from './release/changes.tsx';
+import { Migrate } from './release/migrate.tsx';
+import { useSimulation } from './simulator/use-simulation.ts';
+import { DraftNotes, Toolbar } from './toolbar.tsx';
+import { Workbench } from './workbench.tsx';
+
+const BACK = { href: '/tables', label: 'Tables' };
+const TABS = {
+  diagram: 'Diagram',
+  rows: 'Rows',
+  json: 'JSON',
+  changes: 'Changes',
+  backtest: 'Backtest',
+  migrate: 'Migrate',
+};
+const LOOK_EVERY_MS = 30_000;
+
+interface Table {
+  name: string;
+  latest: Published | null;
+  folders: string[];
+}
+
+async function readTable(name: string): Promise<Table> {
+  const listed = (await call('GET /workflows')).workflows.find((one) => one.name === name);
+  const latest = listed ? await call('GET /workflows/:name', { params: { name } }) : null;
+  return { name, latest, folders: listed?.folders ?? [] };
+}
+
+function Standing({ latest, hasChanges }: { latest: Published | null; hasChanges: boolean }) {
+  if (!latest) return <Badge tone="warn">Not published</Badge>;
+  return (
+    <>
+      Version {latest.version}, published by {latest.publishedBy}, <Time at={latest.publishedAt} />{' '}
+      {hasChanges && <Badge tone="warn">Unpublished changes</Badge>}
+    </>
+  );
+}
+
+function OpenTable({ table }: { table: Table }) {
+  const { name, latest } = table;
+  const editing = useDraft(name, latest);
+  const { draft, history, faults } = editing;
+  const settled = useSettled(draft.readable);
+  const { problems, error, isChecked } = useProblems(settled);
+  const [view, setView] = useUrlState<keyof typeof TABS>('view', 'diagram');
+  const [side, setSide] = useUrlState<'editor' | 'simulator'>('side', 'editor');
+  const [row, setRow] = useUrlState('row', '');
+  const [state, setState] = useUrlState('state', '');
+  const [sought, setSought] = useState<Designer['sought']>();
+  const simulation = useSimulation(table, settled, side === 'simulator');
+
+  function select(selection: Selection): void {
+    setRow(selection.row === undefined ? '' : String(selection.row + 1));
+    setState(selection.state ?? '');
+    if (selection.row !== undefined || selection.state !== undefined) setSide('editor');
+    setSought(undefined);
+  }
+
+  function seek(place: { path: string; message: string }): void {
+    const index = rowAt(place.path)?.index;
+    const hasEditor = !faults && (index !== undefined || /^\/(script|description)\b/.test(place.path));
+    if (!hasEditor) setView('json');
+    else if (view !== 'json') {
+      if (view !== 'diagram') setView('rows');
+      select({ row: index });
+      setSide('editor');
+    }
+    setSought({ ...place });
+  }
+
+  const designer: Designer = {
+    ...table,
+    ...editing,
+    problems,
+    selection: { row: row ? Number(row) - 1 : undefined, state: state || undefined },
+    select,
+    sought,
+    seek,
+    edit: (change, place) => history.change({ text: change(history.now().draft.text) }, place),
+    played: side === 'simulator' ? simulation.played : undefined,
+  };
+
+  return (
+    <DesignerContext value={designer}>
+      <Page
+        title={name}
+        width="full"
+        back={BACK}
+        lead={<Standing latest={latest} hasChanges={isChanged(draft)} />}
+        actions={<Toolbar />}
+      >
+        <DraftNotes />
+        <Tabs
+          label="Views of the table"
+          tabs={TABS}
+          value={view}
+          onChange={(next) => {
+            setView(next);
+            setSought(undefined);
+          }}
+        >
+          {view === 'changes' ? (
+            <Changes />
+          ) : view === 'backtest' ? (
+            <Backtest />
+          ) : view === 'migrate' ? (
+            <Migrate />
+          ) : (
+            <Workbench
+              {...{ view, side, setSide, simulation }}
+              check={{ error, isChecked: isChecked && settled === draft.readable }}
+            />
+          )}
+        </Tabs>
+      </Page>
+    </DesignerContext>
+  );
+}
+
+export function DesignerScreen() {
+  const { name = '' } = useParams();
+  const shelf = shelfOf(useMe().email);
+  const query = useQuery({
+    queryKey: ['api', 'table', name],
+    queryFn: () => readTable(name),
+    refetchInterval: LOOK_EVERY_MS,
+    gcTime: 0,
+  });
+  // Publishing takes the draft off the shelf a moment before the table is read again.
+  const [drafts] = useState(shelf.names);
+  return (
+    <Loaded query={query}>
+      {(table) =>
+        table.latest || drafts.includes(name) ? (
+          <OpenTable key={name} table={table} />
+        ) : (
+          <Page title={name} back={BACK}>
+            <Empty icon={Workflow} title="There is no such table">
+              A draft stays in the browser that it was made in. <Link href="/tables">See all tables</Link>
+            </Empty>
+          </Page>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,123 @@
+import {
+  Background,
+  ConnectionLineType,
+  ConnectionMode,
+  getViewportForBounds,
+  MarkerType,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+  type OnConnectEnd,
+} from '@xyflow/react';
+import '@xyflow/react/base.css';
+import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
+import { useCallback, useEffect, useMemo, useRef } from 'react';
+import { IconButton } from '../../../ui/button.tsx';
+import { useDesigner } from '../context.ts';
+import { layOut, type Box, type Chart } from './layout.ts';
+import { ArrowShape, BoxShape, type ArrowEdge, type BoxNode } from './shapes.tsx';
+
+const NODE_TYPES = { box: BoxShape };
+const EDGE_TYPES = { arrow: ArrowShape };
+const MARKER = {
+  type: MarkerType.ArrowClosed,
+  width: 18,
+  height: 18,
+  markerUnits: 'userSpaceOnUse',
+  color: 'var(--muted)',
+};
+const LEAST_ZOOM = 0.15;
+
+function flowOf(chart: Chart) {
+  const size = layOut(chart);
+  const nodes = chart.boxes.map((box): BoxNode => {
+    const { id, x, y, width, height } = box;
+    const position = { x: x - width / 2, y: y - height / 2 };
+    return { id, type: 'box', position, width, height, measured: { width, height }, data: { box } };
+  });
+  const edges = chart.arrows.map((arrow, number): ArrowEdge => {
+    const { from, to, name } = arrow;
+    const ariaLabel = `${name}, from ${from.name} to ${to.name}`;
+    return {
+      id: `arrow${number}`,
+      type: 'arrow',
+      source: from.id,
+      target: to.id,
+      markerEnd: MARKER,
+      ariaLabel,
+      data: { arrow },
+    };
+  });
+  return { ...size, nodes, edges };
+}
+
+interface CanvasProps {
+  chart: Chart;
+  /** `to` is undefined where the drag ended on no box. */
+  onDrag(this: void, from: Box, to: Box | undefined): void;
+}
+
+export function Canvas({ chart, onDrag }: CanvasProps) {
+  const { select } = useDesigner();
+  const { nodes, edges, width, height } = useMemo(() => flowOf(chart), [chart]);
+  const { setViewport, zoomIn, zoomOut, viewportInitialized } = useReactFlow();
+  const frame = useRef<HTMLDivElement>(null);
+
+  const fit = useCallback(() => {
+    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
+    void setViewport(
+      getViewportForBounds({ x: 0, y: 0, width, height }, clientWidth, clientHeight, LEAST_ZOOM, 1.1, 0.08),
+    );
+  }, [width, height, setViewport]);
+  // Not at every change, or typing a name would undo the author's zoom.
+  const fitLatest = useRef(fit);
+  useEffect(() => void (fitLatest.current = fit));
+  useEffect(() => {
+    const observer = new ResizeObserver(() => fitLatest.current());
+    if (viewportInitialized) observer.observe(frame.current!);
+    return () => observer.disconnect();
+  }, [viewportInitialized, nodes.length, edges.length]);
+
+  const endDrag: OnConnectEnd = (event, { fromNode }) => {
+    const { clientX, clientY } = 'changedTouches' in event ? event.changedTouches[0]! : event;
+    const under = document.elementFromPoint(clientX, clientY);
+    const ids = [fromNode?.id, under?.closest<HTMLElement>('.react-flow__node')?.dataset.id];
+    const [from, to] = ids.map((id) => chart.boxes.find((box) => box.id === id));
+    if (from && from !== to && frame.current?.contains(under)) onDrag(from, to);
+  };
+
+  return (
+    <div ref={frame} className="canvas">
+      <ReactFlow
+        aria-label="State diagram"
+        {...{ nodes, edges }}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        connectionMode={ConnectionMode.Loose}
+        connectionLineType={ConnectionLineType.Straight}
+        connectionDragThreshold={6}
+        connectOnClick={false}
+        onConnectEnd={endDrag}
+        onEdgeClick={(_, { data }) => select({ row: data?.arrow.index })}
+        onPaneClick={() => select({})}
+        // The buttons within them take the focus.
+        nodesFocusable={false}
+        edgesFocusable={false}
+        nodesDraggable={false}
+        deleteKeyCode={null}
+        panActivationKeyCode={null}
+        zoomOnScroll={false}
+        zoomOnDoubleClick={false}
+        preventScrolling={false}
+        minZoom={LEAST_ZOOM}
+      >
+        <Background gap={20} color="var(--line-strong)" />
+        <Panel position="top-right" className="canvas-zoom">
+          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => void zoomIn()} />
+          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => void zoomOut()} />
+          <IconButton icon={Maximize} label="Show it all" onClick={fit} />
+        </Panel>
+      </ReactFlow>
+    </div>
+  );
+}

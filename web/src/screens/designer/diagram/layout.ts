@@ -1,0 +1,116 @@
+import { Graph, layout } from '@dagrejs/dagre';
+import { captionOf } from '../../../../../src/authoring/diagram/captions.ts';
+import { ANY_STATE, type DraftRow, type Outline } from '../draft/outline.ts';
+
+/** Layout takes more than linear time, and it runs while the author types. */
+export const MOST_ARROWS = 150;
+const MOST_INSIDE = 8;
+export const SIZES = { head: 36, line: 22, label: 38, letter: 6.6, widest: 200 };
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** `x` and `y` are its centre. */
+interface Place extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Tag {
+  index: number;
+  name: string;
+  trigger: string;
+}
+
+export interface Box extends Place {
+  id: string;
+  kind: 'start' | 'state' | 'final' | 'any' | 'deleted';
+  name: string;
+  /** The rows that leave the item in this state, and how many more there are. */
+  inside: Tag[];
+  more: number;
+}
+
+export interface Arrow extends Place, Tag {
+  from: Box;
+  to: Box;
+  points: Point[];
+}
+
+export interface Chart {
+  boxes: Box[];
+  arrows: Arrow[];
+}
+
+const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };
+
+const widthOf = (texts: string[], least: number) =>
+  Math.min(SIZES.widest, Math.max(least, ...texts.map(({ length }) => Math.ceil(length * SIZES.letter) + 20)));
+
+export function tagOf(row: DraftRow): Tag {
+  const { name, trigger } = captionOf(row);
+  return { index: row.index, name, trigger: trigger.join(' ') };
+}
+
+/** A box for each state, and an arrow for each row and state that it leaves. Nothing has a place yet. */
+export function chartOf({ rows, states, final }: Outline): Chart {
+  const boxes = new Map<string, Box>();
+  const arrows: Arrow[] = [];
+  function box(kind: Box['kind'], name: string): Box {
+    const key = `${kind} ${name}`;
+    if (!boxes.has(key)) boxes.set(key, { ...NOWHERE, id: `box${boxes.size}`, kind, name, inside: [], more: 0 });
+    return boxes.get(key)!;
+  }
+  const stateBox = (state: string) =>
+    state === ANY_STATE ? box('any', 'Any state') : box(final.includes(state) ? 'final' : 'state', state);
+
+  const start = box('start', 'New item');
+  for (const state of states) stateBox(state);
+  for (const row of rows) {
+    const tag = tagOf(row);
+    const next = row.newState === undefined ? undefined : stateBox(row.newState);
+    const to = row.event === 'onDelete' ? box('deleted', 'Deleted') : next;
+    for (const from of row.event === 'onCreate' ? [start] : row.states.map(stateBox)) {
+      if (to && to !== from) arrows.push({ ...NOWHERE, ...tag, from, to, points: [] });
+      else if (from.inside.length < MOST_INSIDE) from.inside.push(tag);
+      else from.more++;
+    }
+  }
+  return { boxes: [...boxes.values()], arrows };
+}
+
+/** Gives everything its place, and gives the size of the whole. */
+export function layOut({ boxes, arrows }: Chart): { width: number; height: number } {
+  const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 28, edgesep: 14, ranksep: 52 });
+  for (const box of boxes) {
+    const lines = box.inside.length + Math.sign(box.more);
+    box.width = widthOf([`${box.name}      `, ...box.inside.map(({ name, trigger }) => `${name} ${trigger}`)], 112);
+    box.height = SIZES.head + (lines && lines * SIZES.line + 8);
+    graph.setNode(box.id, box);
+  }
+  for (const [number, arrow] of arrows.entries()) {
+    const width = Math.min(160, widthOf([arrow.name, arrow.trigger], 60));
+    graph.setEdge(
+      arrow.from.id,
+      arrow.to.id,
+      Object.assign(arrow, { width, height: SIZES.label, labelpos: 'c' }),
+      `${number}`,
+    );
+  }
+  layout(graph);
+  const { width = 0, height = 0 } = graph.graph() as Partial<Place>;
+  return { width, height };
+}
+
+/** A line that begins and ends at the points, and rounds those between. */
+export function pathThrough(points: Point[]): string {
+  const steps = points.map(({ x, y }, index) => {
+    const [next, isLastBend] = [points[index + 1], index === points.length - 2];
+    if (index === 0) return `M${x},${y}`;
+    if (!next) return points.length === 2 ? `L${x},${y}` : '';
+    return `Q${x},${y} ${isLastBend ? next.x : (x + next.x) / 2},${isLastBend ? next.y : (y + next.y) / 2}`;
+  });
+  return steps.join('');
+}

@@ -1,0 +1,49 @@
+import { Link } from 'wouter';
+import { Badge } from '../../../ui/feedback.tsx';
+import { counted } from '../../../ui/format.tsx';
+import { alike, type Fate } from './migration.ts';
+
+const MOST_GROUPS = 50;
+const MOST_LINKS = 5;
+
+export function Fates({ fates }: { fates: Fate[] }) {
+  const groups = alike(fates);
+  return (
+    <ul className="findings">
+      {groups.slice(0, MOST_GROUPS).map((group) => {
+        const { id, version, from, to, obstacle, notes } = group[0]!;
+        return (
+          <li key={id}>
+            <p className="row">
+              <b>{counted(group.length, 'item')}</b> on version {version}, in <Badge>{from}</Badge>
+              {obstacle ? (
+                <Badge tone="bad">cannot go</Badge>
+              ) : (
+                <>
+                  to <Badge tone="info">{to}</Badge>
+                </>
+              )}
+            </p>
+            {obstacle && <p>{obstacle}</p>}
+            {notes.length > 0 && (
+              <p className="muted small">
+                {group.length > 1 && 'For example: '}
+                {notes.join(' ')}
+              </p>
+            )}
+            <p className="row small">
+              {group.slice(0, MOST_LINKS).map((fate, number) => (
+                <Link key={fate.id} href={`/items/${fate.id}`} target="_blank">
+                  {group.length > 1 ? `Item ${number + 1}` : 'See the item'}
+                </Link>
+              ))}
+            </p>
+          </li>
+        );
+      })}
+      {groups.length > MOST_GROUPS && (
+        <li className="muted">and {counted(groups.slice(MOST_GROUPS).flat().length, 'more item')}</li>
+      )}
+    </ul>
+  );
+}

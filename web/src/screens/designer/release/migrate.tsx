@@ -1,0 +1,190 @@
+import { Lock, Upload } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { useForm, useWatch } from 'react-hook-form';
+import type { JsonObject } from '../../../../../src/model/json.ts';
+import { useRead } from '../../../api/hooks.ts';
+import { useMe } from '../../../api/session.ts';
+import { ConfirmButton } from '../../../ui/confirm-button.tsx';
+import { Empty, Note } from '../../../ui/feedback.tsx';
+import { Checkbox, Form, Input, Select } from '../../../ui/form.tsx';
+import { counted } from '../../../ui/format.tsx';
+import { Card } from '../../../ui/page.tsx';
+import { useDesigner } from '../context.ts';
+import { outlineOf } from '../draft/outline.ts';
+import { VersionOptions } from './changes.tsx';
+import { Fates } from './fates.tsx';
+import { applied, fatesOf, type Fate, type Plan } from './migration.ts';
+
+type Allowance = NonNullable<Plan['allow']>[number];
+
+const ALLOWANCES: Record<Allowance, string> = {
+  finish: 'An open item may land in a final state',
+  reopen: 'A closed item may be opened again',
+  'close-request': 'A request that no longer fits may be closed',
+  'move-request': 'An open request may move to another state, with its answers',
+};
+
+interface Values {
+  to: string;
+  folder: string;
+  includeClosed: boolean;
+  allow: Partial<Record<Allowance, boolean>>;
+  /** The new state of each state that a dry run has found, in that order. */
+  states: string[];
+  reason: string;
+}
+
+interface Run {
+  plan: Plan;
+  fates: Fate[];
+  isApplied: boolean;
+  isDone: boolean;
+}
+
+const planOf = ({ to, folder, includeClosed, allow, states, reason }: Values, found: string[]): Plan => ({
+  to: Number(to),
+  folder: folder || undefined,
+  includeClosed,
+  allow: (Object.keys(ALLOWANCES) as Allowance[]).filter((one) => allow[one]),
+  states: Object.fromEntries(found.flatMap((state, index) => (states[index] ? [[state, states[index]]] : []))),
+  reason: reason.trim() || undefined,
+});
+
+function Migration({ version }: { version: number }) {
+  const { name, folders } = useDesigner();
+  const form = useForm<Values>({
+    defaultValues: { to: String(version), folder: '', includeClosed: false, allow: {}, states: [], reason: '' },
+  });
+  const values = useWatch({ control: form.control }) as Values;
+  const target = useRead('GET /workflows/:name', { params: { name }, query: { version: values.to } }).data;
+  const { states } = outlineOf((target?.source ?? {}) as JsonObject);
+  const [found, setFound] = useState<string[]>([]);
+  const [run, setRun] = useState<Run>();
+  const control = useRef<AbortController>(null);
+  useEffect(() => () => control.current?.abort(), []);
+
+  async function follow(plan: Plan, ids?: string[]): Promise<void> {
+    const { signal } = (control.current = new AbortController());
+    const fates: Fate[] = [];
+    const show = (isDone: boolean) => setRun({ plan, fates, isApplied: ids !== undefined, isDone });
+    for await (const page of ids ? applied(name, plan, ids, signal) : fatesOf(name, plan, signal)) {
+      fates.push(...page);
+      show(false);
+    }
+    show(true);
+    setFound([...new Set([...found, ...fates.map(({ from }) => from)])]);
+  }
+
+  const plan = planOf(values, found);
+  const going = (run?.fates ?? []).flatMap(({ id, obstacle }) => (obstacle ? [] : id));
+  const staying = (run?.fates.length ?? 0) - going.length;
+  const isRehearsed = run?.isDone && !run.isApplied && JSON.stringify(run.plan) === JSON.stringify(plan);
+  return (
+    <>
+      <Card>
+        <p className="muted">
+          An item stays on the version that it began with. Migrating puts it on another, and fires no row. A dry run
+          comes first, and changes nothing.
+        </p>
+        <Form form={form} submit="Dry run" onSubmit={() => follow(plan)}>
+          <div className="columns">
+            <Select name="to" label="To">
+              <VersionOptions />
+            </Select>
+            <Select name="folder" label="Items in">
+              <option value="">Every folder</option>
+              {folders.map((folder) => (
+                <option key={folder}>{folder}</option>
+              ))}
+            </Select>
+          </div>
+          {found.length > 0 && (
+            <div className="columns">
+              {found.map((state, index) => (
+                <Select key={state} name={`states.${index}`} label={`Items in ${state} go to`}>
+                  <option value="">The same state</option>
+                  {states
+                    .filter((one) => one !== state)
+                    .map((one) => (
+                      <option key={one} value={one}>
+                        {one}
+                      </option>
+                    ))}
+                </Select>
+              ))}
+            </div>
+          )}
+          <Input
+            name="reason"
+            label="Reason"
+            hint="It stays in each item’s audit trail."
+            rules={{
+              validate: (reason: string) =>
+                reason.trim() !== '' || !form.getValues('states').some(Boolean) || 'A change of state needs a reason.',
+            }}
+          />
+          <details>
+            <summary>Closed items, and what to allow</summary>
+            <div className="stack tight allowances">
+              <Checkbox name="includeClosed" label="Take closed items too" />
+              {Object.entries(ALLOWANCES).map(([key, label]) => (
+                <Checkbox key={key} name={`allow.${key}`} label={label} />
+              ))}
+            </div>
+          </details>
+        </Form>
+      </Card>
+      {run && (
+        <Card title={run.isApplied ? 'What was done' : 'What would happen'}>
+          <div role="status">
+            <Note tone={staying || !run.isDone ? 'warn' : 'good'}>
+              {!run.isDone && 'So far: '}
+              {run.fates.length === 0
+                ? `No item needs to go to version ${run.plan.to}.`
+                : `${counted(going.length, 'item')} ${run.isApplied ? 'went' : 'can go'} to version ${run.plan.to}.`}
+              {staying > 0 && ` ${counted(staying, 'item')} cannot.`}
+            </Note>
+          </div>
+          <Fates fates={run.fates} />
+          {going.length > 0 && (!run.isApplied || !run.isDone) && (
+            <div className="row end">
+              {!isRehearsed && run.isDone && <span className="muted">The plan has changed. Do the dry run again.</span>}
+              <ConfirmButton
+                look="primary"
+                disabled={!isRehearsed}
+                action="Migrate"
+                title={`Migrate ${counted(going.length, 'item')}?`}
+                onConfirm={() => follow(run.plan, going)}
+              >
+                From now on version {run.plan.to} decides what happens to them. If this is interrupted, do it again:
+                those that have gone are left alone.
+              </ConfirmButton>
+            </div>
+          )}
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function Migrate() {
+  const { latest } = useDesigner();
+  const isAdmin = useMe().roles.includes('admin');
+  if (!latest)
+    return (
+      <Empty icon={Upload} title="Nothing to migrate">
+        Items can only go to a version that is published.
+      </Empty>
+    );
+  if (!isAdmin)
+    return (
+      <Empty icon={Lock} title="Migrating is for administrators">
+        Ask one to put open items on version {latest.version}.
+      </Empty>
+    );
+  return (
+    <div className="release stack">
+      <Migration key={latest.version} version={latest.version} />
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import { useForm, useWatch } from 'react-hook-form';
+import { Checkbox, Form, Input, Select, TextArea } from '../../../ui/form.tsx';
+import { useDesigner } from '../context.ts';
+import { printJson, readJson } from '../draft/json-text.ts';
+import { objectOf } from '../draft/outline.ts';
+import { exampleFields, shortName, type Step } from './cast.ts';
+import { JsonField } from './json-field.tsx';
+import type { Simulation, Told } from './use-simulation.ts';
+
+interface Values {
+  /** A verb of scenarios. For an answer or a transition, a colon and its name follow. */
+  deed: string;
+  by: string;
+  subject: string;
+  words: string;
+  fields: string;
+  files: string;
+  verified: boolean;
+}
+
+const partsOf = (deed: string) => [deed.split(':', 1)[0]!, deed.slice(deed.indexOf(':') + 1)] as const;
+
+const TAKES: Record<string, (keyof Values)[]> = {
+  create: ['subject', 'fields', 'files'],
+  mail: ['subject', 'words', 'files', 'verified'],
+  answer: ['words'],
+  reply: ['words', 'verified'],
+  followUp: ['words', 'files', 'verified'],
+  transition: ['fields', 'words'],
+  edit: ['fields', 'files'],
+};
+
+function deedsFor(item: Told['item']): [deed: string, words: string][] {
+  if (!item)
+    return [
+      ['create', 'Submits an item'],
+      ['mail', 'Mails an item in'],
+    ];
+  const pair = (deed: string, words: string): [string, string] => [deed, words];
+  return [
+    ...(item.pending.length ? item.choices : []).map((choice) => pair(`answer:${choice}`, `Answers “${choice}”`)),
+    ...item.transitions.map((name) => pair(`transition:${name}`, `Presses “${name}”`)),
+    ...(item.asked.length ? [pair('reply', 'Replies to the request')] : []),
+    ['edit', 'Edits the fields'],
+    ['followUp', 'Mails in the thread'],
+    ['delete', 'Deletes the item'],
+  ];
+}
+
+function stepOf({ deed, by, subject, words, fields: text, files, verified }: Values): Step {
+  const [verb, name] = partsOf(deed);
+  const given = readJson(text).value ?? {};
+  const fields = Object.keys(given).length ? given : undefined;
+  const names = files.split(',').flatMap((one) => one.trim() || []);
+  const attachments = names.length ? names : undefined;
+  const [said, sender] = [words || undefined, { by, verified: verified && undefined }];
+  const steps: Record<string, Step> = {
+    create: { create: subject, by, fields, attachments },
+    mail: { mail: subject, ...sender, text: said, attachments },
+    answer: { answer: name, by, comment: said },
+    reply: { reply: words, ...sender },
+    followUp: { followUp: words, ...sender, attachments },
+    transition: { transition: name, by, fields, comment: said },
+    edit: { edit: given, by, attachments },
+  };
+  return steps[verb] ?? { delete: true, by };
+}
+
+/** What someone does next. It offers what the table may refuse too, since that is worth trying. */
+export function StepForm({ simulation: { setting, play }, item }: { simulation: Simulation; item: Told['item'] }) {
+  const schema = objectOf(useDesigner().outline.table.fields);
+  const deeds = deedsFor(item);
+  const people = [
+    ...new Set([...Object.keys(setting.people ?? {}), ...(item?.asked ?? []), 'outsider@example.org'].map(shortName)),
+  ];
+  const form = useForm<Values>({
+    defaultValues: {
+      deed: deeds[0]?.[0],
+      by: shortName(item?.pending[0] ?? people[0] ?? ''),
+      subject: 'A trial item',
+      words: '',
+      fields: item ? '{}' : printJson(exampleFields(schema)),
+      files: '',
+      verified: true,
+    },
+  });
+  const [verb] = partsOf(useWatch({ control: form.control, name: 'deed' }));
+  const takes = (name: keyof Values) => TAKES[verb]?.includes(name);
+  return (
+    <Form form={form} submit="Play" onSubmit={(values) => play(stepOf(values))}>
+      <div className="step-choice">
+        <Select name="by" label="Who">
+          {people.map((person) => (
+            <option key={person}>{person}</option>
+          ))}
+        </Select>
+        <Select name="deed" label="Does what">
+          {deeds.map(([deed, words]) => (
+            <option key={deed} value={deed}>
+              {words}
+            </option>
+          ))}
+        </Select>
+      </div>
+      {takes('subject') && <Input name="subject" label="Subject" />}
+      {takes('fields') && <JsonField name="fields" label={item ? 'Fields to change' : 'Fields'} schema={schema} />}
+      {takes('words') && (
+        <TextArea name="words" rows={takes('verified') ? 2 : 1} label={takes('verified') ? 'They write' : 'Comment'} />
+      )}
+      {takes('files') && <Input name="files" label="Attachments" placeholder="File names, such as receipt.pdf" />}
+      {takes('verified') && <Checkbox name="verified" label="The sender is verified" />}
+    </Form>
+  );
+}
