@@ -21,6 +21,7 @@ const MailView = Type.Object({
   subject: Text,
   at: Text,
   itemId: Nullable(Text),
+  outboxId: Type.String({ description: "Also its id in the item's thread, where its HTML can be had as a page." }),
   choices: Type.Array(Text, { description: 'Empty unless it is a request that still waits for its recipient.' }),
 });
 
@@ -31,6 +32,7 @@ const mailView = ({ tokens }: ApiParts, { name, head, message, choices }: Sent) 
   subject: tokens.mask(head.subject),
   at: message.createdAt,
   itemId: message.itemId,
+  outboxId: message.id,
   choices,
 });
 

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import { ApiError, call, setCsrfToken, type Answer } from './call.ts';
-import { SESSION_KEY } from './hooks.ts';
+import { queryClient, SESSION_KEY } from './hooks.ts';
 
 export type Me = Answer<'GET /me'>;
 
@@ -16,7 +16,10 @@ async function whoIsHere(): Promise<Me | null> {
   }
 }
 
-export const useSession = () => useQuery({ queryKey: SESSION_KEY, queryFn: whoIsHere });
+/** Another tab may have signed in or out meanwhile. */
+export const useSession = () => useQuery({ queryKey: SESSION_KEY, queryFn: whoIsHere, refetchOnWindowFocus: 'always' });
+
+export const readSessionAgain = (): Promise<void> => queryClient.invalidateQueries({ queryKey: SESSION_KEY });
 
 export const MeContext = createContext<Me | null>(null);
 

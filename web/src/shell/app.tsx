@@ -1,13 +1,14 @@
 import { Compass } from 'lucide-react';
-import { Suspense } from 'react';
+import { Suspense, useEffect, useState } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { MeContext, useSession, type Me } from '../api/session.ts';
-import { SignIn } from '../screens/account/sign-in.tsx';
+import { SignIn, SignInAgain } from '../screens/account/sign-in.tsx';
 import { SCREENS } from '../screens/index.ts';
 import { Empty, Loaded, Spinner } from '../ui/feedback.tsx';
 import { Page } from '../ui/page.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { Boundary } from './boundary.tsx';
+import { useLiveRefresh } from './live.ts';
 import { Navigation } from './navigation.tsx';
 import './shell.css';
 
@@ -46,10 +47,28 @@ function Console({ me }: { me: Me }) {
   );
 }
 
+/** When a session ends, the console stays as it is behind the sign-in, with all that was typed into it. */
+function Gate({ me }: { me: Me | null }) {
+  const [last, setLast] = useState(me);
+  const isAnother = Boolean(me && last && me.email !== last.email);
+  if (me && me !== last && !isAnother) setLast(me);
+  useLiveRefresh(me !== null);
+  // Loading the page afresh leaves nothing of the other person's in memory.
+  useEffect(() => void (isAnother && location.reload()), [isAnother]);
+  if (isAnother) return null;
+  if (!last) return <SignIn />;
+  return (
+    <>
+      <Console me={last} />
+      {!me && <SignInAgain email={last.email} />}
+    </>
+  );
+}
+
 export function App() {
   return (
     <>
-      <Loaded query={useSession()}>{(me) => (me ? <Console key={me.email} me={me} /> : <SignIn />)}</Loaded>
+      <Loaded query={useSession()}>{(me) => <Gate me={me} />}</Loaded>
       <Toasts />
     </>
   );

@@ -1,3 +1,16 @@
+import { Mailbox } from 'lucide-react';
+import { lazy } from 'react';
+import type { Me } from '../../api/session.ts';
 import type { Screen } from '../screen.ts';
 
-export const accountScreens: Screen[] = [];
+export const hasTrialMailbox = (me: Me): boolean => me.localMode && me.roles.includes('admin');
+
+export const accountScreens: Screen[] = [
+  { path: '/account', component: lazy(() => import('./account.tsx')) },
+  {
+    path: '/trial',
+    component: lazy(() => import('./trial.tsx')),
+    isFor: hasTrialMailbox,
+    link: { section: 'Work', label: 'Trial mailbox', icon: Mailbox },
+  },
+];

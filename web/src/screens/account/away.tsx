@@ -1,0 +1,19 @@
+import type { Me } from '../../api/session.ts';
+import { formatMoment } from '../../ui/format.tsx';
+
+export type Delegation = NonNullable<Me['delegate']>;
+
+/** One that is in force, or still to come. */
+export const delegationOf = ({ delegate }: Me): Delegation | undefined =>
+  delegate && !(delegate.until && Date.parse(delegate.until) <= Date.now()) ? delegate : undefined;
+
+export function Away({ delegation: { to, from, until } }: { delegation: Delegation }) {
+  const isLater = from !== undefined && Date.parse(from) > Date.now();
+  return (
+    <>
+      <strong>{to}</strong>{' '}
+      {isLater ? `will be asked in your place from ${formatMoment(from)}` : 'is asked in your place'} until{' '}
+      {until ? formatMoment(until) : 'you end it'}.
+    </>
+  );
+}

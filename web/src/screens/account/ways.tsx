@@ -1,0 +1,108 @@
+import { useMutation } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
+import { useForm } from 'react-hook-form';
+import { BASE_PATH, call, type Answer } from '../../api/call.ts';
+import { readSessionAgain } from '../../api/session.ts';
+import { Button } from '../../ui/button.tsx';
+import { ErrorNote, Note } from '../../ui/feedback.tsx';
+import { Form, Input } from '../../ui/form.tsx';
+
+const LONGEST_NEXT = 1000;
+
+/** The page that was asked for. */
+function next(): string {
+  const path = location.pathname.slice(BASE_PATH.length) + location.search;
+  return path.startsWith('/') && path.length <= LONGEST_NEXT ? path : '/';
+}
+
+/** `keepsPage`: what was typed here must not be left behind, so the provider gets a tab of its own. */
+function Provider({ keepsPage, isOnly }: { keepsPage: boolean; isOnly: boolean }) {
+  const begin = useMutation({
+    mutationFn: () => call('POST /sign-in/oidc', { body: { next: next() } }),
+    onSuccess: ({ url }) => (keepsPage ? open(url, '_blank', 'noopener') : location.assign(url)),
+  });
+  return (
+    <>
+      <Button look={isOnly ? 'primary' : undefined} busy={begin.isPending} onClick={() => begin.mutate()}>
+        Continue with single sign-on
+      </Button>
+      <ErrorNote error={begin.error} />
+      {keepsPage && begin.data && (
+        <Note>
+          Sign in{' '}
+          <a href={begin.data.url} target="_blank" rel="noreferrer">
+            in the other tab
+          </a>
+          , and then come back to this one.
+        </Note>
+      )}
+    </>
+  );
+}
+
+function LinkSent({ email, localMode, onBack }: { email: string; localMode: boolean; onBack(this: void): void }) {
+  // The link may be opened in a window beside this one.
+  useEffect(() => {
+    const look = () => void readSessionAgain();
+    addEventListener('focus', look);
+    return () => removeEventListener('focus', look);
+  }, []);
+  return (
+    <>
+      <div role="status">
+        <Note tone="good">
+          If <strong>{email}</strong> has an account, a link is on its way. It works once, within 15 minutes.
+        </Note>
+      </div>
+      {localMode && (
+        <p className="muted">
+          This site sends no real mail. Read it with <code>npx buckslip mailbox {email}</code>
+        </p>
+      )}
+      <Button autoFocus onClick={onBack}>
+        Go back
+      </Button>
+    </>
+  );
+}
+
+/** `known`: the address of someone whose session has ended. */
+export function Ways({ methods, localMode, known }: Answer<'GET /sign-in'> & { known?: string }) {
+  const form = useForm({ defaultValues: { email: known ?? '', password: '' } });
+  const typed = methods.filter((method) => method !== 'oidc');
+  const [isByMail, setByMail] = useState(!typed.includes('password'));
+  const [sentTo, setSentTo] = useState<string>();
+
+  async function submit(values: { email: string; password: string }): Promise<void> {
+    const email = values.email.trim();
+    if (isByMail) return call('POST /sign-in/mail', { body: { email, next: next() } }).then(() => setSentTo(email));
+    await call('POST /sign-in/password', { body: { email, password: values.password } });
+    await readSessionAgain();
+  }
+
+  function change(): void {
+    form.unregister('password');
+    form.clearErrors();
+    setByMail(!isByMail);
+  }
+
+  if (sentTo) return <LinkSent email={sentTo} localMode={localMode} onBack={() => setSentTo(undefined)} />;
+  return (
+    <>
+      {methods.includes('oidc') && <Provider keepsPage={known !== undefined} isOnly={typed.length === 0} />}
+      {typed.length > 0 && (
+        <Form form={form} onSubmit={submit} submit={isByMail ? 'Mail me a link' : 'Sign in'}>
+          <Input name="email" label="Mail address" type="email" autoComplete="username" autoFocus={!known} required />
+          {!isByMail && (
+            <Input name="password" label="Password" type="password" autoComplete="current-password" required />
+          )}
+        </Form>
+      )}
+      {typed.length > 1 && (
+        <Button look="quiet" onClick={change}>
+          {isByMail ? 'Use a password instead' : 'No password? Get a link by mail'}
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { CheckCheck, Mailbox } from 'lucide-react';
+import { Link } from 'wouter';
+import { useMe } from '../../api/session.ts';
+import { Button } from '../../ui/button.tsx';
+import { Empty, Loaded, Note } from '../../ui/feedback.tsx';
+import { counted, formatCount } from '../../ui/format.tsx';
+import { Card, Page } from '../../ui/page.tsx';
+import { Away, delegationOf } from '../account/away.tsx';
+import { hasTrialMailbox } from '../account/index.ts';
+import './inbox.css';
+import { RequestCard } from './request-card.tsx';
+import { Steady } from './steady.tsx';
+import { usePlaces, useWaiting } from './waiting.ts';
+
+export function InboxCount() {
+  const { data = [], hasNextPage } = useWaiting();
+  if (data.length === 0) return null;
+  return (
+    <span className="inbox-count">
+      {formatCount(data.length)}
+      {hasNextPage && '+'}
+    </span>
+  );
+}
+
+function Nothing() {
+  if (!hasTrialMailbox(useMe())) {
+    return (
+      <Empty icon={CheckCheck} title="You are all caught up">
+        When someone needs your answer, it shows here and comes to you by mail.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={Mailbox} title="Try an approval by mail">
+      <div className="stack">
+        <p>
+          People approve by replying to a mail. This site sends none yet, and keeps them in a trial mailbox. Open a
+          request there, reply as the approver, and see what becomes of it.
+        </p>
+        <div>
+          <Link className="button" data-look="primary" href="/trial">
+            Open the trial mailbox
+          </Link>
+        </div>
+      </div>
+    </Empty>
+  );
+}
+
+function summary({ data, hasNextPage }: ReturnType<typeof useWaiting>): string {
+  if (!data) return 'What waits for your answer.';
+  if (data.length === 0) return 'Nothing waits for your answer.';
+  if (hasNextPage) return `Over ${formatCount(data.length)} requests wait for your answer.`;
+  return `${counted(data.length, 'request waits', 'requests wait')} for your answer.`;
+}
+
+export function Inbox() {
+  const waiting = useWaiting();
+  const { places, error, settle } = usePlaces(waiting.data);
+  const delegation = delegationOf(useMe());
+  return (
+    <Steady>
+      <Page title="Inbox" lead={summary(waiting)}>
+        {delegation && (
+          <Note>
+            <p>
+              <Away delegation={delegation} /> <Link href="/account">Change this</Link>
+            </p>
+          </Note>
+        )}
+        <Loaded query={{ data: places, error: waiting.error ?? error }}>
+          {(shown) => (
+            <div className="stack">
+              {shown.length === 0 && (
+                <Card flush>
+                  <Nothing />
+                </Card>
+              )}
+              {shown.map((place, index) => (
+                <RequestCard
+                  key={index}
+                  place={place}
+                  version={waiting.data?.find(({ id }) => id === place.first.id)?.version}
+                  onDone={(item, choice) => settle(place, { item, choice })}
+                />
+              ))}
+              {waiting.hasNextPage && (
+                <Button look="quiet" busy={waiting.isFetchingNextPage} onClick={() => void waiting.fetchNextPage()}>
+                  Show more
+                </Button>
+              )}
+            </div>
+          )}
+        </Loaded>
+      </Page>
+    </Steady>
+  );
+}
