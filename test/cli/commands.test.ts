@@ -60,6 +60,15 @@ test('what a first start suggests can be pasted', async () => {
   expect(stdout).toContain('Pending -> Approved');
 });
 
+test('a first start leaves claims waiting, and prints a link that `sign-in` replaces', async () => {
+  const { items } = await json('list', 'expenses');
+  expect(items.filter(({ request }) => request.pending.includes('dana@example.com'))).toHaveLength(3);
+  const printed = /http\S+secret=\S+/.exec(server.output())![0];
+  expect((await fetch(printed)).status).toBe(200);
+  const fresh = (await admin('sign-in')).stdout.trim();
+  expect([(await fetch(printed)).status, (await fetch(fresh)).status]).toEqual([401, 200]);
+});
+
 describe('publish', () => {
   const ROWS = '"rows": [{ "event": "onCreate", "newState": "Done" }], "final": ["Done"]';
 

@@ -17,6 +17,7 @@ test('a site that sends real mail gets no sample people, and a token that was se
     expect((await runBuckslip(['token', 'ann@example.com'], place)).stderr).toContain('There is no such user.');
     expect((await runBuckslip(['reply', '1', 'Approved'], place)).stderr).toContain('This site sends real mail.');
     expect(server.output()).not.toContain(token);
+    expect(server.output()).not.toContain('secret=');
   } finally {
     await server.stop();
     await Promise.all([sink.stop(), database.remove()]);

@@ -90,7 +90,7 @@ test('a verified address signs in, on record, and is led back to where it began'
 });
 
 test('beside a provider, the other ways are off unless asked for', async () => {
-  expect((await browserOf(site).call('GET', '/api/sign-in')).body).toEqual({ methods: ['oidc'] });
+  expect((await browserOf(site).call('GET', '/api/sign-in')).body).toEqual({ methods: ['oidc'], localMode: false });
   expect((await browserOf(site).askForLink('ann@example.com')).status).toBe(404);
 });
 
