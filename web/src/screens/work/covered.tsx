@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { Link } from 'wouter';
+import { useMe } from '../../api/session.ts';
 import { Attachments } from '../../items/attachments.tsx';
 import { ItemFields } from '../../items/fields.tsx';
 import { ItemText } from '../../items/item-text.tsx';
@@ -34,6 +35,7 @@ export function Covered({ item }: { item: Item }) {
   const { id, folder, from, createdBy, request, may, flaws } = item;
   const covers = (name: string) => request?.covers?.includes(name) ?? true;
   const fields = Object.fromEntries(Object.entries(item.fields).filter(([name]) => covers(name)));
+  const { email, aliases } = useMe();
   const author = createdBy ?? from;
   return (
     <div className="request-content stack">
@@ -50,7 +52,7 @@ export function Covered({ item }: { item: Item }) {
             {folder} · <Time at={item.stateSince ?? item.createdAt} />
           </p>
         </div>
-        {may.answerFor && (
+        {may.answerFor && ![email, ...aliases].includes(may.answerFor) && (
           <Badge tone="info">
             <span className="truncate">In place of {may.answerFor}</span>
           </Badge>
