@@ -26,7 +26,8 @@ async function keptToken(url: string, environment: Environment): Promise<string>
   throw new Failure(`There is no ${join(dataDir, 'admin-token')}. Start the server here, or set BUCKSLIP_TOKEN.`);
 }
 
-export async function connect(environment: Environment, givenUrl?: string): Promise<Api> {
+/** The server to call, and the token to call it with. */
+export async function findServer(environment: Environment, givenUrl?: string): Promise<{ url: string; token: string }> {
   const url = givenUrl ?? settingIn(environment, 'URL') ?? localSite(environment).url;
   if (!isServerUrl(url)) {
     throw new Failure(
@@ -38,5 +39,10 @@ export async function connect(environment: Environment, givenUrl?: string): Prom
     throw new Failure('BUCKSLIP_TOKEN is empty. Give a token, or unset it.');
   const token =
     settingIn(environment, 'TOKEN') ?? settingIn(environment, 'ADMIN_TOKEN') ?? (await keptToken(url, environment));
+  return { url, token };
+}
+
+export async function connect(environment: Environment, givenUrl?: string): Promise<Api> {
+  const { url, token } = await findServer(environment, givenUrl);
   return new Api(url, token);
 }

@@ -8,12 +8,16 @@ const REASONS: Record<string, string> = {
   EACCES: 'this user may not read it',
 };
 
+export function cannotRead(path: string, error: unknown): Failure {
+  const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  return new Failure(`Cannot read ${path}: ${reason}.`);
+}
+
 export async function readBytes(path: string): Promise<Buffer> {
   try {
     return await readFile(path);
   } catch (error) {
-    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new Failure(`Cannot read ${path}: ${reason}.`);
+    throw cannotRead(path, error);
   }
 }
 

@@ -18,12 +18,14 @@ export interface SiteSettings {
   audited: JsonObject;
 }
 
+export const fingerprintOf = (secret: string): string => sha256(`buckslip fingerprint ${secret}`);
+
 /** Makes the database ready for this node's settings, and says whether this is its first start. */
 export function prepareSite(
   parts: AdminParts,
   { secret, adminEmail, domain, audited }: SiteSettings,
 ): Promise<boolean> {
-  const fingerprint = sha256(`buckslip fingerprint ${secret}`);
+  const fingerprint = fingerprintOf(secret);
   return administer(parts, null, async (work) => {
     const { trx, site, audit } = work;
     if (site.secretFingerprint && site.secretFingerprint !== fingerprint) {

@@ -1,11 +1,15 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
 
 /** The major version of PostgreSQL in the pinned PGlite. No other can read its files. */
 const POSTGRES_VERSION = '19';
 
 export const CAN_SYNC_FOLDERS = process.platform !== 'win32';
+
+export const clusterIn = (dataDir: string): string => join(dataDir, 'postgres');
+
+/** A data folder within the data folder, in which a backup or a restore works. */
+export const scratchIn = (dataDir: string): string => join(dataDir, 'postgres.scratch');
 
 /** A new or empty folder becomes private. One that holds other things keeps the mode that its owner gave it. */
 export function prepareDataFolder(dataDir: string): void {
@@ -16,11 +20,12 @@ export function prepareDataFolder(dataDir: string): void {
 
 /** Returns the folder of PostgreSQL's files, which it makes at the first start. The caller holds the lock. */
 export async function prepareCluster(dataDir: string): Promise<string> {
-  const cluster = join(dataDir, 'postgres');
+  const cluster = clusterIn(dataDir);
   if (!fs.existsSync(cluster)) await createCluster(cluster);
   checkVersion(cluster);
   // Left by a killed process, and PostgreSQL refuses to start if it was left half written.
   fs.rmSync(join(cluster, 'postmaster.pid'), { force: true });
+  fs.rmSync(scratchIn(dataDir), { recursive: true, force: true });
   return cluster;
 }
 
@@ -31,7 +36,8 @@ function checkVersion(cluster: string): void {
   if (version === POSTGRES_VERSION) return;
   throw new Error(
     `it was written by PostgreSQL ${version}, and this Buckslip embeds ${POSTGRES_VERSION}. ` +
-      'Make a backup with the release that wrote it, and restore that into a new folder',
+      'With the release that wrote it, run "buckslip backup FILE". Then move the folder "postgres" out of the data ' +
+      'folder, leave "secret" there, and with this release run "buckslip restore FILE"',
   );
 }
 
@@ -40,6 +46,7 @@ async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.new`;
   fs.rmSync(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { mode: 0o700 });
+  const { PGlite } = await import('@electric-sql/pglite');
   const pglite = await PGlite.create(draft);
   // Nothing could vacuum the templates, so their age would in the end stop all writes (transaction ID wraparound).
   // They are also two thirds of the files, and every file is synced after a crash.
@@ -54,7 +61,7 @@ async function createCluster(cluster: string): Promise<void> {
   sync(dirname(cluster));
 }
 
-function sync(path: string): void {
+export function sync(path: string): void {
   const isFolder = fs.statSync(path).isDirectory();
   if (isFolder && !CAN_SYNC_FOLDERS) return;
   const descriptor = fs.openSync(path, isFolder ? 'r' : 'r+');

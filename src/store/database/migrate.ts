@@ -6,6 +6,11 @@ import { reasonOf } from './errors.ts';
 type Migrations = Record<string, Knex.Migration>;
 type Entry = [name: string, migration: Knex.Migration];
 
+/** Until the transaction ends, a node that starts waits. */
+export async function lockSchema(trx: Knex): Promise<void> {
+  await trx.raw(`select pg_advisory_xact_lock(hashtext('buckslip migrations'))`);
+}
+
 /**
  * Applies what is missing, in one transaction. Nodes that start together take turns, and a node that dies leaves
  * nothing behind, not even knex's lock row.
@@ -18,7 +23,7 @@ export async function migrate(knex: Knex, migrations: Migrations, log: Log): Pro
   };
   try {
     await knex.transaction(async (trx) => {
-      await trx.raw(`select pg_advisory_xact_lock(hashtext('buckslip migrations'))`);
+      await lockSchema(trx);
       const pending = await findPending(trx, Object.keys(migrations));
       if (pending.length === 0) return;
       const isUpgrade = pending.length < Object.keys(migrations).length;

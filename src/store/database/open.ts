@@ -18,14 +18,12 @@ export interface DatabaseOptions {
   onFatal(this: void, error: Error): void;
 }
 
-/** Opens the database and brings its schema up to date. What an operator can put right is a `StartError`. */
-export async function openDatabase({ url, dataDir, log, onFatal }: DatabaseOptions): Promise<Database> {
+/** Opens the database as it is. What an operator can put right is a `StartError`. */
+export async function connectDatabase({ url, dataDir, log, onFatal }: DatabaseOptions): Promise<Database> {
   // The embedded database starts in its thread while this one loads knex and pg.
-  const [source, { connectToServer, connectToEmbedded }, { migrate }, { migrations }] = await Promise.all([
+  const [source, { connectToServer, connectToEmbedded }] = await Promise.all([
     url ?? startEmbedded(dataDir, log, onFatal),
     import('./connect.ts'),
-    import('./migrate.ts'),
-    import('../../../migrations/index.ts'),
   ]);
   const embedded = typeof source !== 'string';
   const knex = embedded ? connectToEmbedded(source, log) : await connectToServer(source, log);
@@ -33,11 +31,21 @@ export async function openDatabase({ url, dataDir, log, onFatal }: DatabaseOptio
     await knex.destroy();
     if (embedded) await source.stop();
   };
+  return { knex, embedded, close };
+}
+
+/** Opens the database and brings its schema up to date. */
+export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+  const [database, { migrate }, { migrations }] = await Promise.all([
+    connectDatabase(options),
+    import('./migrate.ts'),
+    import('../../../migrations/index.ts'),
+  ]);
   try {
-    await migrate(knex, migrations, log);
+    await migrate(database.knex, migrations, options.log);
   } catch (error) {
-    await close();
+    await database.close();
     throw error;
   }
-  return { knex, embedded, close };
+  return database;
 }

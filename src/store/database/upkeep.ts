@@ -7,8 +7,12 @@ const LOOK_EVERY_BYTES = 4 * MIB;
 /** The log that a restart after a crash has to replay. */
 const CHECKPOINT_AFTER_BYTES = 24 * MIB;
 
+/** While the session has this set to "on" there is no checkpoint, so no part of the log is given up. */
+export const KEEP_LOG = 'buckslip.keep_log';
+
 const LOG_SINCE_CHECKPOINT = `
-  select (pg_current_wal_insert_lsn() - redo_lsn)::float8 as bytes from pg_control_checkpoint()`;
+  select (pg_current_wal_insert_lsn() - redo_lsn)::float8 as bytes from pg_control_checkpoint()
+  where current_setting('${KEEP_LOG}', true) is distinct from 'on'`;
 
 /** Autovacuum's rules: a table is due when a fifth of it has changed, or its transaction IDs grow old. */
 const TABLE_MOST_DUE = `

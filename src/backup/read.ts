@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { Check } from 'typebox/value';
+import { BackupError, FORMAT, FORMAT_VERSION, Header, Heading, Trailer, type Summary } from './format.ts';
+import { cutShort, damaged, linesOf, notABackup } from './lines.ts';
+
+const BATCH_BYTES = 2 ** 20;
+const START_OF_ROW = '['.charCodeAt(0);
+
+/** Rows of one table, each a JSON array. Every table has at least one batch, which may be empty. */
+export type Batch = Heading & { rows: string[]; bytes: number };
+
+export interface OpenBackup {
+  header: Header;
+  /**
+   * Reads to the end. Only if it resolves was the file whole. If `take` fails, the rest is still read: damage would be
+   * the true cause.
+   */
+  read(take?: (batch: Batch) => Promise<void>): Promise<Summary>;
+}
+
+function parsed(line: Buffer): unknown {
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function headerIn(line: Buffer | undefined): Header {
+  const header = line && parsed(line);
+  const { format, version, release } = Object(header) as Record<string, unknown>;
+  if (format !== FORMAT) throw notABackup();
+  if (Number(version) > FORMAT_VERSION) {
+    throw new BackupError(`The backup is in the newer format of Buckslip ${String(release)}. Upgrade Buckslip.`);
+  }
+  if (!Check(Header, header)) throw damaged('its header cannot be read');
+  return header;
+}
+
+/** Follows the lines after the header, and gathers rows into batches. */
+class Reading {
+  readonly #hash = createHash('sha256');
+  readonly #counts = new Map<string, number>();
+  #batch: Batch | undefined;
+  trailer: Trailer | undefined;
+
+  constructor(header: Buffer) {
+    this.#hash.update(header);
+  }
+
+  /** It gives the batch that this line has ended, if any. */
+  add(line: Buffer): Batch | undefined {
+    if (this.trailer) throw damaged('something follows its end');
+    if (line.at(-1) !== 0x0a) throw cutShort();
+    const ended = this.#batch;
+    if (line[0] === START_OF_ROW && ended) {
+      this.#hash.update(line);
+      ended.rows.push(line.toString());
+      if ((ended.bytes += line.length) < BATCH_BYTES) return undefined;
+      this.#batch = { ...ended, rows: [], bytes: 0 };
+      return this.#counted(ended);
+    }
+    if (ended) this.#counted(ended);
+    const value = parsed(line);
+    if (Check(Heading, value)) this.#batch = { table: value.table, columns: value.columns, rows: [], bytes: 0 };
+    else if (Check(Trailer, value)) this.#end(value);
+    else throw damaged('a line cannot be read');
+    this.#hash.update(line);
+    return ended;
+  }
+
+  #counted(batch: Batch): Batch {
+    this.#counts.set(batch.table, (this.#counts.get(batch.table) ?? 0) + batch.rows.length);
+    return batch;
+  }
+
+  #end(trailer: Trailer): void {
+    const counts = new Map(Object.entries(trailer.rows));
+    if (!isDeepStrictEqual(counts, this.#counts)) throw damaged('it does not hold the rows that its end counts');
+    if (trailer.sha256 !== this.#hash.copy().digest('hex')) throw damaged('its content does not match its hash');
+    this.trailer = trailer;
+  }
+}
+
+/** Reads the header, and hands the rest to `use`. */
+export async function withBackup<T>(bytes: AsyncIterable<Buffer>, use: (backup: OpenBackup) => Promise<T>): Promise<T> {
+  const runs = linesOf(bytes);
+  const nextRun = async () => (await runs.next()).value as Buffer[] | undefined;
+  try {
+    let lines = await nextRun();
+    while (lines?.length === 0) lines = await nextRun();
+    const first = lines?.shift();
+    const header = headerIn(first);
+    const reading = new Reading(first as Buffer);
+
+    const read: OpenBackup['read'] = async (take) => {
+      const faults: unknown[] = [];
+      for (; lines; lines = await nextRun()) {
+        for (const line of lines) {
+          const batch = reading.add(line);
+          if (batch && faults.length === 0) await take?.(batch).catch((error: unknown) => faults.push(error));
+        }
+      }
+      if (!reading.trailer) throw cutShort();
+      if (faults.length > 0) throw faults[0];
+      return { ...header, ...reading.trailer };
+    };
+    return await use({ header, read });
+  } finally {
+    await runs.return(undefined);
+  }
+}
+
+/** Reads a backup through, and needs no database. */
+export const checkBackup = (bytes: AsyncIterable<Buffer>): Promise<Summary> =>
+  withBackup(bytes, (backup) => backup.read());

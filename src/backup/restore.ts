@@ -1,0 +1,116 @@
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { migrations } from '../../migrations/index.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
+import { administer } from '../sinks/administration/administer.ts';
+import { Registry } from '../sinks/registry.ts';
+import { allowLongWork, listTables, setSequences, tableNames, type Table } from '../store/backup/catalogue.ts';
+import { analyseTables, checkpoint, insertRows, releaseWork, vacuumAll, withBareTables } from '../store/backup/load.ts';
+import { clusterIn, prepareDataFolder, scratchIn, sync } from '../store/database/data-folder.ts';
+import { lockFolder } from '../store/database/folder-lock.ts';
+import { lockSchema, migrate } from '../store/database/migrate.ts';
+import type { Db } from '../store/sql.ts';
+import { schemaOf, secretFault } from './fit.ts';
+import { BackupError, type Summary } from './format.ts';
+import { withDatabase, type Place } from './place.ts';
+import { withBackup, type OpenBackup } from './read.ts';
+
+const CHECKPOINT_EVERY_BYTES = 64 * 2 ** 20;
+
+export interface RestoreOptions extends Place {
+  secret: string | undefined;
+  clock: Clock;
+  log: Log;
+}
+
+/** `leftOut` names the tables and columns that someone else had put beside Buckslip's. */
+export type Restored = Summary & { leftOut: string[] };
+
+const lacks = (what: string) => new BackupError(`The backup lacks ${what}, which its migrations call for.`);
+
+async function loadTables(trx: Db, tables: Table[], backup: OpenBackup, isEmbedded: boolean): Promise<Restored> {
+  const leftOut = new Set<string>();
+  let sinceCheckpoint = 0;
+  const summary = await backup.read(async ({ table: name, columns: given, rows, bytes }) => {
+    const table = tables.find((one) => one.name === name);
+    if (!table) return void leftOut.add(name);
+    const wanted = table.columns.map((column) => column.name);
+    const missing = wanted.find((column) => !given.includes(column));
+    if (missing) throw lacks(`the column ${name}.${missing}`);
+    for (const column of given) if (!wanted.includes(column)) leftOut.add(`${name}.${column}`);
+
+    await insertRows(trx, table, given, rows);
+    if (!isEmbedded || (sinceCheckpoint += bytes) < CHECKPOINT_EVERY_BYTES) return;
+    await checkpoint(trx);
+    sinceCheckpoint = 0;
+  });
+  const missing = tables.find(({ name }) => !(name in summary.rows));
+  if (missing) throw lacks(`the table ${missing.name}`);
+  return { ...summary, leftOut: [...leftOut] };
+}
+
+/** One transaction, from the first table to the entry in the audit trail. */
+function restoreDatabase(db: Db, backup: OpenBackup, { url, clock, log }: RestoreOptions): Promise<Restored> {
+  return db.transaction(async (trx) => {
+    await allowLongWork(trx);
+    await lockSchema(trx);
+    const [found] = await tableNames(trx);
+    if (found) throw new BackupError(`The database is not empty: it has the table "${found}". Restore into a new one.`);
+
+    await migrate(trx, schemaOf(backup.header), log);
+    const tables = await listTables(trx);
+    const restored = await withBareTables(trx, tables, () => loadTables(trx, tables, backup, !url));
+    await setSequences(trx, restored.sequences);
+    await migrate(trx, migrations, log);
+    await releaseWork(trx);
+    const { createdAt, release, sha256 } = restored;
+    await administer({ db: trx, clock, registry: new Registry(trx) }, null, async ({ audit }) =>
+      audit('restore', 'server', { createdAt, release, sha256 }),
+    );
+    await analyseTables(trx);
+    return restored;
+  });
+}
+
+/** The database is built aside and gets its name when it is whole, so a kill leaves nothing that a server would open. */
+async function restoreFolder(backup: OpenBackup, options: RestoreOptions): Promise<Restored> {
+  const { dataDir, log } = options;
+  const [cluster, scratch] = [clusterIn(dataDir), scratchIn(dataDir)];
+  const clearScratch = () => rm(scratch, { recursive: true, force: true });
+  function requireEmpty(): void {
+    if (!existsSync(cluster)) return;
+    throw new BackupError(
+      `There is a database in ${cluster}. Move that away, or choose another folder with BUCKSLIP_DATA.`,
+    );
+  }
+  requireEmpty();
+  prepareDataFolder(dataDir);
+  const unlock = await lockFolder(dataDir);
+  try {
+    requireEmpty();
+    await clearScratch();
+    const restored = await withDatabase({ dataDir: scratch }, log, async (db) => {
+      const loaded = await restoreDatabase(db, backup, options);
+      await vacuumAll(db);
+      return loaded;
+    });
+    await rename(clusterIn(scratch), cluster);
+    sync(dataDir);
+    return restored;
+  } finally {
+    await clearScratch();
+    unlock();
+  }
+}
+
+/** All or nothing, into an empty database or data folder. */
+export function restoreBackup(bytes: AsyncIterable<Buffer>, options: RestoreOptions): Promise<Restored> {
+  return withBackup(bytes, async (backup) => {
+    schemaOf(backup.header);
+    const fault = secretFault(backup.header, options.secret);
+    if (fault) throw new BackupError(fault);
+    if (!options.url) return restoreFolder(backup, options);
+    return withDatabase(options, options.log, (db) => restoreDatabase(db, backup, options));
+  });
+}
