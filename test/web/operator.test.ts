@@ -163,6 +163,7 @@ test('a transport shows its DKIM record and keeps its key, and a classifier send
   await see('buckslip1._domainkey.example.com');
   const { dkimRecords } = await site.admin.get('/api/transports/relay/status');
   await fill({ 'Most messages': '30' });
+  await field('Encryption').selectOption('none');
   await submit('Save changes');
   expect(await site.admin.get('/api/transports/relay')).toMatchObject({
     rate: { messages: 30, per: 'minute' },

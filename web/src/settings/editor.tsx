@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useForm, type DefaultValues, type FieldValues } from 'react-hook-form';
 import { ApiError } from '../api/call.ts';
 import { Form } from '../ui/form.tsx';
@@ -43,13 +43,19 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
   const { nameField = 'name', valuesOf, bodyOf, read, put, fieldAt } = of;
   const [opened] = useState(doc);
   const form = useForm<Values>({ defaultValues: valuesOf(opened) as DefaultValues<Values> });
-  const { isDirty } = form.formState;
+  const { isDirty, errors } = form.formState;
+  const frame = useRef<HTMLDivElement>(null);
 
   useEffect(() => {
     const warn = (event: Event) => isDirty && event.preventDefault();
     addEventListener('beforeunload', warn);
     return () => removeEventListener('beforeunload', warn);
   }, [isDirty]);
+
+  // The button may be far above the place where a failure is told.
+  useEffect(() => {
+    if (errors.root) frame.current?.querySelector('form > [role=alert]')?.scrollIntoView({ block: 'center' });
+  }, [errors.root]);
 
   async function bodyFor(name: string, after: object): Promise<object> {
     if (opened) return withChanges({ opened, latest: await read(name), before: bodyOf(valuesOf(opened)), after });
@@ -66,9 +72,16 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
   }
 
   return (
-    <Form {...{ form, submit, onCancel }} onSubmit={save} fieldAt={fieldAt && ((at) => fieldAt(at, form.getValues()))}>
-      {children}
-    </Form>
+    <div ref={frame} className="editor" data-unsaved={isDirty}>
+      {' '}
+      <Form
+        {...{ form, submit, onCancel }}
+        onSubmit={save}
+        fieldAt={fieldAt && ((at) => fieldAt(at, form.getValues()))}
+      >
+        {children}
+      </Form>
+    </div>
   );
 }
 

@@ -1,9 +1,13 @@
+import { useState } from 'react';
+import { useForm } from 'react-hook-form';
 import { Link } from 'wouter';
 import { call, urlOf, type Answer } from '../../api/call.ts';
 import { useWrite } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
-import { Badge } from '../../ui/feedback.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Badge, Note } from '../../ui/feedback.tsx';
+import { Form, Input } from '../../ui/form.tsx';
 import { counted } from '../../ui/format.tsx';
 import { toast, toastError } from '../../ui/toast.tsx';
 
@@ -61,6 +65,32 @@ export function Story({ incident }: { incident: Incident }) {
   );
 }
 
+function EraseMail({ id }: { id: string }) {
+  const form = useForm({ defaultValues: { reason: '' } });
+  const [isAsking, setAsking] = useState(false);
+  const close = () => setAsking(false);
+  async function erase(body: { reason: string }): Promise<void> {
+    await call('POST /incidents/:id/erase', { params: { id }, body });
+    toast('The mail is erased.');
+    close();
+  }
+  return (
+    <>
+      <Button look="quiet" onClick={() => setAsking(true)}>
+        Erase
+      </Button>
+      {isAsking && (
+        <Dialog title="Erase this mail?" onClose={close}>
+          <Note tone="warn">It never became an item, so this is the only copy here. Erasure cannot be undone.</Note>
+          <Form form={form} submit="Erase for good" onSubmit={erase} onCancel={close}>
+            <Input name="reason" label="Reason" required autoComplete="off" hint="It stays in the audit trail." />
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
 export function Settle({ incident: { id, kind, status, retry } }: { incident: Incident }) {
   const { mutateAsync, isPending } = useWrite('POST /incidents/:id/retry');
   const params = { id };
@@ -69,7 +99,7 @@ export function Settle({ incident: { id, kind, status, retry } }: { incident: In
       () => toast('It is being tried again. If that fails, there will be a new incident.'),
       toastError,
     );
-  if (status !== 'open') return null;
+  if (status !== 'open') return status === 'dismissed' && kind === 'mail' && <EraseMail id={id} />;
   return (
     <div className="row end">
       {retry === 'runs' && (

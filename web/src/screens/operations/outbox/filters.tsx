@@ -29,7 +29,7 @@ export function Filters({ filter: { set, item } }: { filter: Filter }) {
         <FilterInput name="recipient" label="Recipient" placeholder="A whole address, or a webhook" />
         <FilterInput name="folder" label="Folder" />
         <FilterInput name="transport" label="Transport" />
-        <FilterInput name="since" label="From" type="date" />
+        <FilterInput name="since" label="Since" type="date" />
         <FilterInput name="until" label="Until" type="date" />
       </div>
       {(set ?? item) && (

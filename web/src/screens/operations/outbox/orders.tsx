@@ -76,7 +76,7 @@ export function OrderButton({ order: { verb, label, effect }, what, inDoubt, giv
       harmless={sends}
       onConfirm={give}
     >
-      {effect} {inDoubt && sends && 'An earlier attempt may have arrived, so someone may get it twice.'}
+      {effect} {inDoubt && sends && 'Where an earlier attempt may have arrived, someone may get it twice.'}
     </ConfirmButton>
   );
 }

@@ -55,7 +55,6 @@ function Messages({ filter, status, counts }: { filter: Filter; status?: Status;
   const keys = ticks.list === list && !pages.isPlaceholderData ? ticks.keys : [];
   const onChange = (next: string[]) => setTicks({ list, keys: next });
   const chosen = pages.data?.filter(({ id }) => keys.includes(id)) ?? [];
-  const hasRest = status && status !== 'sent' && pages.hasNextPage && chosen.length === pages.data?.length;
   const empty = Object.values(filter).some(Boolean) ? (
     <Empty icon={Send} title="No message matches">
       A recipient, folder or transport must be given in full.
@@ -82,8 +81,9 @@ function Messages({ filter, status, counts }: { filter: Filter; status?: Status;
       </Card>
       {chosen.length > 0 && (
         <SteerMany
+          key={keys.join()}
           {...{ chosen, counts }}
-          rest={hasRest ? { filter, status } : undefined}
+          list={{ rows: pages.data ?? [], filter, status }}
           onDone={() => onChange([])}
         />
       )}

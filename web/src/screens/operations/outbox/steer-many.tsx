@@ -9,8 +9,8 @@ import { OrderButton, ORDERS, type Order } from './orders.tsx';
 
 interface SteerManyProps {
   chosen: Message[];
-  /** Given where every row that is shown is chosen, and more match. */
-  rest?: { filter: Filter; status: Status };
+  /** All that is shown, and what chose it. */
+  list: { rows: Message[]; filter: Filter; status?: Status };
   counts?: Answer<'GET /outbox/counts'>;
   onDone(this: void): void;
 }
@@ -25,17 +25,14 @@ function report({ past }: Order, { changed, sending, more }: Answer<'POST /outbo
   toast(words.filter(Boolean).join(' '), changed === 0 || words[1] || more ? 'warn' : 'good');
 }
 
-export function SteerMany({ chosen, rest, counts, onDone }: SteerManyProps) {
-  const [wantsAll, setWantsAll] = useState(false);
-  const all = wantsAll ? rest : undefined;
-  const matching = (rest && counts?.[rest.status]) ?? 0;
+export function SteerMany({ chosen, list, counts, onDone }: SteerManyProps) {
+  const [all, setAll] = useState<{ until: string; matching: number }>();
+  const matching = (list.status && list.status !== 'sent' && counts?.[list.status]) || 0;
+  // Mail that is queued after the person looked is none of what they chose.
+  const until = new Date(Math.max(...list.rows.map(({ createdAt }) => Date.parse(createdAt))) + 1).toISOString();
 
-  function selectionOf(messages: Message[]) {
-    if (!all) return { ids: messages.map(({ id }) => id) };
-    // Mail that is queued after the person looked is none of what they chose.
-    const newest = Math.max(...chosen.map(({ createdAt }) => Date.parse(createdAt)));
-    return { ...all.filter, status: all.status, until: new Date(newest + 1).toISOString() };
-  }
+  const selectionOf = (messages: Message[]) =>
+    all ? { ...list.filter, status: list.status, until: all.until } : { ids: messages.map(({ id }) => id) };
 
   function button(order: Order) {
     const messages = chosen.filter(({ status, digest }) => !digest && order.from.includes(status));
@@ -43,19 +40,19 @@ export function SteerMany({ chosen, rest, counts, onDone }: SteerManyProps) {
       report(order, await call(`POST /outbox/${order.verb}`, { body: { ...selectionOf(messages), now: order.now } }));
       onDone();
     }
-    const what = counted(all ? matching : messages.length, 'message');
+    const what = counted(all?.matching ?? messages.length, 'message');
     return (
       messages.length > 0 && (
-        <OrderButton key={order.label} inDoubt={messages.some(isInDoubt)} {...{ order, what, give }} />
+        <OrderButton key={order.label} inDoubt={Boolean(all) || messages.some(isInDoubt)} {...{ order, what, give }} />
       )
     );
   }
 
   return (
     <div className="card row outbox-bar" role="group" aria-label="Selected messages">
-      <strong className="grow">{all ? `All ${formatCount(matching)}` : formatCount(chosen.length)} selected</strong>
-      {rest && !all && (
-        <Button look="quiet" onClick={() => setWantsAll(true)}>
+      <strong className="grow">{all ? `All ${formatCount(all.matching)}` : formatCount(chosen.length)} selected</strong>
+      {matching > chosen.length && !all && (
+        <Button look="quiet" onClick={() => setAll({ until, matching })}>
           Select all {formatCount(matching)}
         </Button>
       )}

@@ -1,11 +1,11 @@
 import { useState } from 'react';
-import { get, useFormContext, useFormState } from 'react-hook-form';
+import { get, useFormContext } from 'react-hook-form';
 import { useRead } from '../../../api/hooks.ts';
 import { Editor, useStored } from '../../../settings/editor.tsx';
 import { Choice, distinctIn, Exact, FolderSelect, Rows, Section } from '../../../settings/fields.tsx';
 import { RuleList, type RuleWords } from '../../../settings/rule-list.tsx';
 import { Button } from '../../../ui/button.tsx';
-import { Loaded, Note } from '../../../ui/feedback.tsx';
+import { Loaded } from '../../../ui/feedback.tsx';
 import { Input } from '../../../ui/form.tsx';
 import { ListInput } from '../../../ui/list-input.tsx';
 import { Page } from '../../../ui/page.tsx';
@@ -66,7 +66,6 @@ function RuleFields({ at }: { at: string }) {
 
 function Fields({ onTry }: { onTry(this: void, draft: Routing): void }) {
   const { getValues, trigger } = useFormContext<Values>();
-  const { isDirty } = useFormState();
   const tryDraft = async () => (await trigger(undefined, { shouldFocus: true })) && onTry(routingOf(getValues()));
   return (
     <>
@@ -90,7 +89,6 @@ function Fields({ onTry }: { onTry(this: void, draft: Routing): void }) {
           <Button onClick={() => void tryDraft()}>Where would a message go?</Button>
         </div>
       </Section>
-      {isDirty && <Note>Your changes take effect when you save.</Note>}
     </>
   );
 }

@@ -29,7 +29,7 @@ export function MailboxStatus({ doc }: { doc: Mailbox }) {
     const others = mailboxes.length > 0 ? ` The account has: ${mailboxes.join(', ')}.` : '';
     return ok
       ? ['good', `Signed in. The mailbox holds ${counted(messages ?? 0, 'message')}.${others}`]
-      : ['bad', `${error}${others}`];
+      : ['bad', `The test failed: ${error}${others}`];
   }
   async function poll(): Promise<Verdict> {
     const { finished, status: now } = await call('POST /sources/:name/poll', { params });

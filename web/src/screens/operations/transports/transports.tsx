@@ -6,7 +6,7 @@ import { Loaded } from '../../../ui/feedback.tsx';
 import { formatCount } from '../../../ui/format.tsx';
 import { Fields } from './fields.tsx';
 import { Online, TransportStatus } from './status.tsx';
-import { bodyOf, fieldAt, TYPES, valuesOf, type Transport, type Values } from './values.ts';
+import { bodyOf, fieldAt, TYPES, valuesOf, withKeysKept, type Transport, type Values } from './values.ts';
 
 const transports = collection<Transport, Values>({
   key: 'transport',
@@ -16,7 +16,7 @@ const transports = collection<Transport, Values>({
   purpose: 'Until there is one named “default”, all mail leaves the built-in way.',
   list: async () => (await call('GET /transports')).transports,
   read: (name) => call('GET /transports/:name', { params: { name } }),
-  put: (name, body) => call('PUT /transports/:name', { params: { name }, body }),
+  put: (name, body) => call('PUT /transports/:name', { params: { name }, body: withKeysKept(body) }),
   removal: {
     effect:
       'Its password and signing keys are lost. Without a transport named “default”, all mail leaves the built-in way.',

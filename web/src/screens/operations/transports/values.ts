@@ -1,3 +1,4 @@
+import { HIDDEN } from '../../../../../src/model/configuration.ts';
 import type { Answer } from '../../../api/call.ts';
 import { filledIn } from '../../../settings/changes.ts';
 import { listOf, oneOrMany } from '../../../settings/rule-list.tsx';
@@ -71,6 +72,14 @@ function settingsOf({ type, host, port, tls, ca, way, login, connections, rate, 
 
 export const bodyOf = (values: Values) =>
   filledIn({ type: values.type, description: values.description, ...settingsOf(values) }) as object;
+
+/** A hidden secret is refused once the server changes, but a signing key that is left out is kept. */
+export function withKeysKept({ dkim, ...rest }: Transport): Transport {
+  const keys = Object.entries(dkim ?? {}).map(
+    ([domain, key]) => [domain, key.privateKey === HIDDEN ? { selector: key.selector } : key] as const,
+  );
+  return { ...rest, dkim: dkim && Object.fromEntries(keys) };
+}
 
 export function fieldAt(pointer: string, { keys, rules }: Values): string {
   const [key = '', name, ...rest] = pointer.split('/').slice(1);
