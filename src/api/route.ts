@@ -10,6 +10,7 @@ import type { DutyName } from '../model/node.ts';
 import type { Actor } from '../model/user.ts';
 import type { Observers } from '../observers/observers.ts';
 import type { Webhooks } from '../observers/webhooks.ts';
+import type { Finding } from '../operations/doctor/finding.ts';
 import type { Metrics } from '../operations/metrics.ts';
 import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
@@ -20,6 +21,7 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  examineSettings(this: void): Promise<Finding[]>;
   /** It believes every sender, and nobody chose that. */
   isTrial: boolean;
   /** Undefined outside local mode. */

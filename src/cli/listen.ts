@@ -19,7 +19,8 @@ export async function listen(server: Server, { host, port }: { host: string; por
   return (server.address() as AddressInfo).port;
 }
 
-export const httpUrl = (host: string, port: number): string => {
-  const reachable = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
-};
+/** Where this machine finds what listens on a host. */
+export const reachable = (host: string): string => ({ '0.0.0.0': '127.0.0.1', '::': '::1' })[host] ?? host;
+
+export const httpUrl = (host: string, port: number): string =>
+  `http://${reachable(host).includes(':') ? `[${reachable(host)}]` : reachable(host)}:${port}`;

@@ -10,7 +10,7 @@ import { auditCommand } from './commands/audit.ts';
 import { authoringCommands } from './commands/authoring/index.ts';
 import { backupCommands } from './commands/backup.ts';
 import { demoCommand } from './commands/demo.ts';
-import { doctorCommands } from './commands/doctor.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { eraseCommand } from './commands/erase.ts';
 import { listCommand } from './commands/list.ts';
 import { mailboxCommand } from './commands/mailbox.ts';
@@ -20,6 +20,7 @@ import { receiptCommand } from './commands/receipt.ts';
 import { replyCommand } from './commands/reply.ts';
 import { serveCommand } from './commands/serve.ts';
 import { showCommand } from './commands/show.ts';
+import { signInCommand } from './commands/sign-in.ts';
 import { submitCommand } from './commands/submit.ts';
 import { tokenCommand } from './commands/token.ts';
 import { transitionCommand } from './commands/transition.ts';
@@ -32,8 +33,10 @@ const program = new Command('buckslip')
   .helpCommand(false)
   .commandsGroup('Run:')
   .addCommand(serveCommand())
-  .addCommand(demoCommand());
-for (const command of [...doctorCommands(), ...backupCommands()]) program.addCommand(command);
+  .addCommand(demoCommand())
+  .addCommand(signInCommand())
+  .addCommand(doctorCommand());
+for (const command of backupCommands()) program.addCommand(command);
 program
   .commandsGroup('Work with a server:')
   .addCommand(publishCommand())

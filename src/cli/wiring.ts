@@ -28,7 +28,9 @@ import { Registry } from '../sinks/registry.ts';
 import { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
 import { startDuties } from './duties.ts';
+import { examineSettings } from './examine-settings.ts';
 import { keptSecret } from './kept-secret.ts';
+import { reachable } from './listen.ts';
 import { startHttp, startSmtp } from './listeners.ts';
 import { auditedSettings, type Settings } from './settings.ts';
 
@@ -89,8 +91,9 @@ export async function wire(settings: Settings, foundations: Foundations) {
     ...workers,
     parser,
     duties,
+    examineSettings: () => examineSettings(settings, clock()),
     isTrial: settings.isTrial,
-    trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: settings.smtp.host, port: smtp.port } },
+    trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: reachable(settings.smtp.host), port: smtp.port } },
     metrics: new Metrics(parts),
     transports,
     webhooks,

@@ -24,6 +24,10 @@ const AT_ONCE = 2;
 const PDF_FILTERS = { text: 'writer_pdf_Export', sheet: 'calc_pdf_Export', slides: 'impress_pdf_Export' };
 const PAGE: Format = { family: 'text', filter: 'HTML (StarWriter)' };
 
+export const EXPOSED =
+  "Documents are not shown as PDF, since this machine cannot keep LibreOffice from the server's files. " +
+  'To allow it even so, an operator sets BUCKSLIP_LIBREOFFICE=soffice.';
+
 /**
  * Converts documents with LibreOffice, where that is installed. Each conversion has a process, a profile and a folder
  * of its own, so nothing of one document reaches the next.
@@ -54,6 +58,11 @@ export class Office {
     return program !== undefined && this.#canConfine(program);
   }
 
+  /** Unconfined, a document could put a picture from this disk into its PDF. Only the operator can accept that. */
+  async isExposed(): Promise<boolean> {
+    return this.#program === undefined && (await this.isInstalled()) && !(await this.isConfined());
+  }
+
   /** Whether its name or type is that of an office document, which `convert` can take. */
   takes(document: Omit<Document, 'bytes'>): boolean {
     return isOfficeName(document);
@@ -68,6 +77,7 @@ export class Office {
     const format = formatOf(document);
     if (!format) throw new Refusal('refused', `${name} ${isOfficeName(document) ? MISNAMED : NOT_OFFICE}`);
     if (to === 'xlsx' && format.family !== 'sheet') throw new Refusal('refused', `${name} is not a spreadsheet.`);
+    if (to === 'pdf' && (await this.isExposed())) throw new Refusal('unavailable', EXPOSED);
     return this.#accept(name, async () => document.bytes, format, to);
   }
 

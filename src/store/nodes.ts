@@ -30,3 +30,9 @@ export async function forgetNodes(db: Db, id: string, unseenSince: Date): Promis
 }
 
 export const migrationsApplied = (db: Db): Promise<string[]> => db<{ name: string }>('knex_migrations').pluck('name');
+
+export async function databaseFacts(db: Db) {
+  const sql = `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
+    current_setting('fsync')::boolean AS fsync, clock_timestamp() AS now`;
+  return (await query<{ version: string; fsync: boolean; now: Date }>(db, sql))[0]!;
+}

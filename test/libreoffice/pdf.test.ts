@@ -40,7 +40,7 @@ const picturesIn = (pdf: Buffer) => pdf.toString('latin1').split('/Subtype/Image
     for (const [name, content] of Object.entries(secrets)) writeFileSync(join(dir, name), content);
     await once(outside.listen(0, '127.0.0.1'), 'listening');
     places = [pathToFileURL(dir).href, `http://127.0.0.1:${(outside.address() as any).port}`];
-    site = await startSite();
+    site = await startSite({ BUCKSLIP_LIBREOFFICE: 'soffice' });
   });
   afterAll(async () => {
     await site.close();
@@ -51,7 +51,7 @@ const picturesIn = (pdf: Buffer) => pdf.toString('latin1').split('/Subtype/Image
   (isConfined ? test : test.skip).each(['links.odt', 'links.ods', 'links.odp', 'links.rtf'])(
     '%s can load no file and no URL',
     async (filename) => {
-      const pdf = await new Office(undefined).convert({ filename, bytes: linkingDocuments(places)[filename] }, 'pdf');
+      const pdf = await new Office('soffice').convert({ filename, bytes: linkingDocuments(places)[filename] }, 'pdf');
       const text = await textOf(pdf);
       expect([text.includes('Own words'), text.includes('SECRET'), picturesIn(pdf), fetched]).toEqual([
         true,

@@ -1,3 +1,23 @@
-import type { Route } from '../route.ts';
+import { Type } from 'typebox';
+import { examineSite } from '../../operations/doctor/site.ts';
+import { route } from '../route.ts';
 
-export const doctorRoutes: Route[] = [];
+const FindingSchema = Type.Object({
+  subject: Type.String(),
+  level: Type.Enum(['ok', 'warning', 'fault']),
+  detail: Type.String(),
+});
+
+export const doctorRoutes = [
+  route({
+    method: 'post',
+    path: '/api/doctor',
+    summary: "Check this node's settings, the database, the transports and the sources. No mail is sent.",
+    roles: ['admin'],
+    everyNode: true,
+    response: Type.Object({ findings: Type.Array(FindingSchema) }),
+    async handle({ parts }) {
+      return { body: { findings: [...(await parts.examineSettings()), ...(await examineSite(parts))] } };
+    },
+  }),
+];
