@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'n
 import type { Static, TObject, TSchema } from 'typebox';
 import type { Watcher } from '../archive/watcher.ts';
 import type { Sealer } from '../audit/sealer.ts';
+import type { Backups } from '../backup/backups.ts';
 import type { Parser } from '../mail/in/parser.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
@@ -21,6 +22,7 @@ import type { SignInSettings } from './people/settings.ts';
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {
   sealer: Sealer;
+  backups: Backups;
   examineSettings(this: void): Promise<Finding[]>;
   /** It believes every sender, and nobody chose that. */
   isTrial: boolean;

@@ -5,6 +5,7 @@ import { LinkMailer } from '../api/people/links.ts';
 import { Provider } from '../api/people/provider.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
+import { Backups } from '../backup/backups.ts';
 import { Office } from '../documents/office.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { createParser } from '../mail/in/parser.ts';
@@ -91,6 +92,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
     ...workers,
     parser,
     duties,
+    backups: owned(new Backups(parts, { url: settings.databaseUrl, dataDir })),
     examineSettings: () => examineSettings(settings, clock()),
     isTrial: settings.isTrial,
     trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: reachable(settings.smtp.host), port: smtp.port } },

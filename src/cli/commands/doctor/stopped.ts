@@ -13,7 +13,11 @@ async function database(url: string): Promise<Finding> {
 }
 
 async function relay(url: string): Promise<Finding> {
-  const pool = new SmtpPool(parseSmtpUrl(url));
+  // A URL can hold only a password, which needs no token from the database.
+  const pool = new SmtpPool(parseSmtpUrl(url), {
+    credentials: async ({ user, password = '' }) => ({ user, pass: password }),
+    forget() {},
+  });
   const reason = await pool.probe().finally(() => pool.close());
   return reason ? fault('BUCKSLIP_SMTP_URL', reason) : ok('BUCKSLIP_SMTP_URL', 'It is ready to take mail.');
 }

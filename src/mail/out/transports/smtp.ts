@@ -7,16 +7,18 @@ import { connect, transact } from './smtp-session.ts';
 import { verdict } from './smtp-verdict.ts';
 import type { Carrier, Delivery } from './transport.ts';
 
+type SignsIn = Pick<Logins, 'credentials' | 'forget'>;
+
 /**
  * Has a connection for each mail that it is given at once, and keeps them. nodemailer's own pool does not tell whether
  * a message was handed over before its connection was lost, nor who was refused when the message then failed.
  */
 export class SmtpPool implements Carrier {
   readonly #server: SmtpServer;
-  readonly #logins: Logins;
+  readonly #logins: SignsIn;
   readonly #idle = new Set<SMTPConnection>();
 
-  constructor(server: SmtpServer, logins: Logins) {
+  constructor(server: SmtpServer, logins: SignsIn) {
     this.#server = server;
     this.#logins = logins;
   }
