@@ -92,8 +92,8 @@ export function ChangeList({ changes, schema, itemId }: ChangeListProps) {
               <span className="muted">
                 {isNothing(body.from) ? 'added' : isNothing(body.to) ? 'removed' : 'changed'}
               </span>
-              {link(text?.from, 'Old text')}
-              {link(text?.to, 'New text')}
+              {link(text?.from, 'Before')}
+              {link(text?.to, text?.from ? 'After' : 'Download')}
             </div>
           ),
         ],

@@ -10,7 +10,7 @@ const HEIGHT = { least: 180, most: 560 };
 
 /** The frame is of another origin and runs no script, so its content cannot be measured. */
 function likelyHeight(text: string): number {
-  const lines = text.split('\n', 100).reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE.characters), 3);
+  const lines = text.split('\n', 100).reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE.characters), 5);
   return Math.min(HEIGHT.most, Math.max(HEIGHT.least, lines * LINE.pixels));
 }
 

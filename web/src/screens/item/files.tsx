@@ -3,10 +3,14 @@ import { useState } from 'react';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Attachment, Item } from '../../items/item.ts';
 import { undisguised } from '../../items/plain-text.tsx';
+import { FilePreviewDialog } from '../../preview/file-preview.tsx';
+import { kindOf } from '../../preview/kinds.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { maySet } from './change-dialog.tsx';
-import { DetailsDialog, RemoveDialog, UploadDialog } from './file-dialogs.tsx';
-import { VersionsDialog, ViewDialog } from './file-views.tsx';
+import { DetailsDialog, RemoveDialog, UploadDialog, type FileDialogProps } from './file-dialogs.tsx';
+import { VersionsDialog } from './versions-dialog.tsx';
+
+const ViewDialog = ({ item, ...props }: FileDialogProps) => <FilePreviewDialog itemId={item.id} {...props} />;
 
 const DIALOGS = {
   view: ViewDialog,
@@ -30,7 +34,7 @@ export function Files({ item }: { item: Item }) {
     );
     return (
       <div className="file-actions">
-        {button('view', Eye, 'View')}
+        {kindOf(file) && button('view', Eye, 'View')}
         {file.version > 1 && button('versions', History, 'Versions of')}
         {mayAttach(item) && (
           <>

@@ -1,7 +1,8 @@
 import { FileQuestion } from 'lucide-react';
+import { useEffect, useState } from 'react';
 import { Link, useParams } from 'wouter';
 import { ApiError } from '../../api/call.ts';
-import { useRead } from '../../api/hooks.ts';
+import { queryClient, useRead } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';
 import { AnswerBox } from '../../items/answer-box.tsx';
 import { ItemFields } from '../../items/fields.tsx';
@@ -9,7 +10,7 @@ import { ItemText } from '../../items/item-text.tsx';
 import { useFieldsSchema, type Item } from '../../items/item.ts';
 import { PlainText, subjectOf } from '../../items/plain-text.tsx';
 import { StateBadge } from '../../items/state-badge.tsx';
-import { Badge, Empty, Loaded, Note, Spinner } from '../../ui/feedback.tsx';
+import { Badge, Empty, Loaded, Note } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
@@ -25,6 +26,8 @@ import { Answers } from './request.tsx';
 import { Thread } from './thread.tsx';
 
 const REFRESH_MS = 30_000;
+
+const isNotFound = (error: Error | null) => error instanceof ApiError && error.status === 404;
 
 function Lead({ item }: { item: Item }) {
   const { createdBy, from, createdAt } = item;
@@ -56,6 +59,13 @@ function Content({ item }: { item: Item }) {
 function Present({ item }: { item: Item }) {
   const [tab, setTab] = useUrlState<'history' | 'mail' | 'diagram'>('tab', 'history');
   const schema = useFieldsSchema(item).data;
+  const { id, version } = item;
+  // Only the item is read again and again. The rest follows when it has changed.
+  useEffect(() => {
+    for (const name of ['GET /items/:id/explanation', 'GET /items/:id/messages']) {
+      void queryClient.invalidateQueries({ queryKey: ['api', name, { params: { id } }] }, { cancelRefetch: false });
+    }
+  }, [id, version]);
   const { answerFor } = item.may;
   const isStandIn = answerFor !== useMe().email && answerFor !== null;
   return (
@@ -90,8 +100,8 @@ function Present({ item }: { item: Item }) {
 
 /** An item that was deleted, moved or erased still has its history. */
 function Absent({ id }: { id: string }) {
-  const { data, error } = useHistory(id);
-  if (error) {
+  const { data, error, hasNextPage } = useHistory(id);
+  if (isNotFound(error)) {
     return (
       <Page title="Not found">
         <Empty icon={FileQuestion} title="There is no such item, or it is not open to you">
@@ -100,14 +110,22 @@ function Absent({ id }: { id: string }) {
       </Page>
     );
   }
-  if (!data) return <Spinner />;
+  if (!data) return <Loaded query={{ data, error }}>{() => null}</Loaded>;
   const events = data as Event[];
   const isErased = events.some(({ erased }) => erased);
   const moved = events.flatMap(({ routedTo = [] }) => routedTo).find(({ how }) => how === 'move');
   const lead = moved ? <Link href={`/items/${moved.itemId}`}>Open it in {moved.folder}</Link> : 'Its history remains.';
   return (
     <Page
-      title={isErased ? 'This item was erased' : moved ? 'This item has moved' : 'This item was deleted'}
+      title={
+        isErased
+          ? 'This item was erased'
+          : moved
+            ? 'This item has moved'
+            : hasNextPage
+              ? 'This item is no longer here'
+              : 'This item was deleted'
+      }
       lead={lead}
       width="narrow"
     >
@@ -119,7 +137,9 @@ function Absent({ id }: { id: string }) {
 
 function ItemAt({ id }: { id: string }) {
   const item = useRead('GET /items/:id', { params: { id } }, { refetchInterval: REFRESH_MS });
-  const isAbsent = item.error instanceof ApiError && item.error.status === 404;
+  // The error is forgotten while the item is read again, and the page must not blink.
+  const [isAbsent, setAbsent] = useState(false);
+  if (!item.isFetching && isAbsent !== isNotFound(item.error)) setAbsent(!isAbsent);
   return isAbsent ? <Absent id={id} /> : <Loaded query={item}>{(found) => <Present item={found} />}</Loaded>;
 }
 

@@ -38,7 +38,7 @@ export function NewItem() {
     return (
       <Page
         title={`New in ${titleOf(folder)}`}
-        lead={chosen && descriptionOf(chosen)}
+        lead={chosen && (descriptionOf(chosen) ?? `It also takes mail, at ${chosen.address}.`)}
         back={{ href: '/new', label: 'All folders' }}
         width="narrow"
       >

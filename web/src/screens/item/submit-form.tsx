@@ -1,18 +1,26 @@
 import { useRef, useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { useLocation } from 'wouter';
-import type { JsonObject } from '../../../../src/model/json.ts';
+import { isObject, type JsonObject } from '../../../../src/model/json.ts';
 import { MAX_SUBJECT } from '../../../../src/model/limits.ts';
 import { ApiError, call, type Answer } from '../../api/call.ts';
+import { useMe } from '../../api/session.ts';
 import { schemaOf } from '../../items/schema.ts';
 import { Form, Input, TextArea } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { Controls } from './form/controls.tsx';
-import { controlAt, draftOf, fieldsOf, type Draft } from './form/draft.ts';
+import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from './form/draft.ts';
 import { formOf } from './form/shape.ts';
 import { uploadOf, Uploads } from './form/uploads.tsx';
 
 export type FolderForm = Answer<'GET /forms'>['forms'][number];
+
+type Values = Record<'subject' | 'text' | 'others' | 'onBehalfOf', string> & { fields: object };
+
+function objectIn(text: string): JsonObject | undefined {
+  const value = jsonIn(text.trim() || '{}');
+  return isObject(value) ? value : undefined;
+}
 
 /** `randomUUID` is missing from a page that is served over plain HTTP. */
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
@@ -20,9 +28,18 @@ const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 export function SubmitForm({ folder, fields: schema, protected: barred }: FolderForm) {
   // A table that is published meanwhile must not shift what was typed to other fields.
   const [shape] = useState(() => formOf(schemaOf(schema as JsonObject), {}, null, barred));
-  const form = useForm({ defaultValues: { subject: '', text: '', fields: draftOf(shape, undefined, true) as object } });
+  const form = useForm<Values>({
+    defaultValues: {
+      subject: '',
+      text: '',
+      fields: draftOf(shape, undefined, true) as object,
+      others: '',
+      onBehalfOf: '',
+    },
+  });
   const [files, setFiles] = useState<File[]>([]);
   const [, navigate] = useLocation();
+  const isAgent = useMe().roles.includes('agent');
   const key = useRef<string>(undefined);
 
   /** The key is kept unless the server surely made nothing, so that no retry can make a second item. */
@@ -37,10 +54,11 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
     throw error;
   }
 
-  async function submit({ subject, text, fields }: { subject: string; text: string; fields: object }): Promise<void> {
+  async function submit({ subject, text, fields, others, onBehalfOf }: Values): Promise<void> {
     const idempotencyKey = (key.current ??= newKey());
     const attachments = await Promise.all(files.map(uploadOf));
-    const body = { subject, text, fields: fieldsOf(shape, fields as Draft), attachments };
+    const all = { ...objectIn(others), ...fieldsOf(shape, fields as Draft) };
+    const body = { subject, text, fields: all, attachments, onBehalfOf: onBehalfOf.trim() || undefined };
     const { id } = await call('POST /folders/:name/items', { params: { name: folder }, body, idempotencyKey }).catch(
       judge,
     );
@@ -61,6 +79,24 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
       <Controls form={shape} />
       {!barred.includes('text') && <TextArea name="text" label="Message" rows={4} />}
       {!barred.includes('attachments') && <Uploads files={files} onChange={setFiles} />}
+      {isAgent && (
+        <Input name="onBehalfOf" type="email" label="On behalf of" hint="Leave it empty if it is your own." />
+      )}
+      {!schema.properties && (
+        <details open={Boolean(form.formState.errors.others) || undefined}>
+          <summary className="muted">Add fields</summary>
+          <div className="disclosed">
+            <TextArea
+              name="others"
+              label="Fields"
+              className="json"
+              spellCheck={false}
+              hint='Written as JSON, such as { "amount": 12.5 }.'
+              rules={{ validate: (text: string) => Boolean(objectIn(text)) || 'This is not a JSON object.' }}
+            />
+          </div>
+        </details>
+      )}
     </Form>
   );
 }

@@ -21,12 +21,14 @@ interface ControlProps<Kind = Shape> {
 /** A date that is half typed has no value, and would pass as left empty. */
 const isHalfTyped = (name: string) => (document.getElementsByName(name)[0] as HTMLInputElement).validity.badInput;
 
-/** It bears a name, so that the form can place a problem with the whole here. */
-function Section({ name, label, hint, required, children }: ControlProps & { children: ReactNode }) {
-  const error = (get(useFormContext().formState.errors, name) as FieldError | undefined)?.message;
+/** Its hidden control takes a problem with the whole, such as too few entries. */
+function Section({ name, label, hint, children }: ControlProps & { children: ReactNode }) {
+  const { register, formState } = useFormContext();
+  const error = (get(formState.errors, `${name}.whole`) as FieldError | undefined)?.message;
   return (
-    <fieldset name={name} className="form-section" data-required={required}>
+    <fieldset className="form-section">
       <legend>{label}</legend>
+      <input type="hidden" {...register(`${name}.whole`)} />
       <div className="stack">
         {hint && <span className="muted small">{hint}</span>}
         {children}

@@ -38,7 +38,7 @@ export function draftOf(shape: Shape, value: Json | undefined, isNew: boolean): 
   return shape.kind === 'moment' ? localMoment(value) : value;
 }
 
-function jsonIn(text: string): Json | undefined {
+export function jsonIn(text: string): Json | undefined {
   try {
     return JSON.parse(text) as Json;
   } catch {
@@ -65,7 +65,7 @@ function groupValue({ parts }: Group, draft: GroupDraft, isRequired: boolean): J
   return says || isRequired ? Object.fromEntries(given) : undefined;
 }
 
-/** Undefined where it was left empty. An entry that is left empty stays, so that the others keep their numbers. */
+/** Undefined where it was left empty. An empty entry stays, so that the others keep their numbers. */
 function valueOf(shape: Shape, draft: Draft, isRequired: boolean): Json | undefined {
   if (typeof draft === 'boolean') return draft;
   if (typeof draft === 'object') {
@@ -78,7 +78,8 @@ function valueOf(shape: Shape, draft: Draft, isRequired: boolean): Json | undefi
   if (shape.kind === 'choice') return shape.options[Number(draft)]?.value;
   if (shape.kind === 'number') return Number(draft);
   if (shape.kind === 'moment') return new Date(draft).toISOString();
-  return shape.kind === 'json' || shape.kind === 'any' ? (jsonIn(draft) ?? draft) : draft;
+  const json = shape.kind === 'json' || shape.kind === 'any' ? jsonIn(draft) : undefined;
+  return json === undefined ? draft : json;
 }
 
 export const fieldsOf = (form: Group, draft: Draft | undefined): JsonObject =>
@@ -95,11 +96,11 @@ export function patchBetween(before: JsonObject, after: JsonObject): JsonObject 
 }
 
 function nameIn(shape: Shape, name: string, [step, ...rest]: string[]): string {
-  if (shape.kind === 'list' && step !== undefined) return nameIn(shape.entry, `${name}.entries.${step}.value`, rest);
+  if (shape.kind === 'list') return step ? nameIn(shape.entry, `${name}.entries.${step}.value`, rest) : `${name}.whole`;
   if (shape.kind !== 'group') return name;
   const place = shape.parts.findIndex((part) => part.name === step);
   const part = shape.parts[place];
-  return part ? nameIn(part.shape, `${name}.parts.${place}`, rest) : name;
+  return part ? nameIn(part.shape, `${name}.parts.${place}`, rest) : `${name}.whole`;
 }
 
 /** The name of the control for a problem's JSON Pointer. */

@@ -6,14 +6,6 @@ import { Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { paramsOf, type FileDialogProps } from './file-dialogs.tsx';
 
-export function ViewDialog({ item, file, onClose }: FileDialogProps) {
-  return (
-    <Dialog wide title={undisguised(file.filename)} onClose={onClose}>
-      {item.id}
-    </Dialog>
-  );
-}
-
 export function VersionsDialog({ item, file, onClose }: FileDialogProps) {
   const versions = useRead('GET /items/:id/attachments/:hash/:filename/versions', { params: paramsOf(item, file) });
   return (
