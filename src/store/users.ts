@@ -19,6 +19,8 @@ export interface UserFilter {
   active?: boolean;
 }
 
+const SEARCHED = `concat_ws(' ', email, doc->>'name', translate(doc->>'aliases', '[",]', '    '))`;
+
 /** Both cases are spelt out, since a database whose locale is C knows them only for ASCII. */
 const inAnyCase = (word: string): string =>
   Array.from(word, (letter) =>
@@ -33,11 +35,11 @@ export async function listUsers(
 ): Promise<Page<User>> {
   const rows = db('users').select('doc').where(given({ active }));
   if (role) rows.whereRaw('roles @> ARRAY[?::text]', [role]);
-  const words = q.normalize().match(/\S+/g)?.map(inAnyCase);
-  if (words)
-    rows.whereRaw(`concat_ws(' ', email, doc->>'name', translate(doc->>'aliases', '[",]', '    ')) ~ ALL (?::text[])`, [
-      words,
-    ]);
+  const words = q.normalize().match(/\S+/g) ?? [];
+  // The search of the JSON's text spares nearly every row the parsing, which costs twice as much.
+  const patterns = [words.map((word) => inAnyCase(JSON.stringify(word).slice(1, -1))), words.map(inAnyCase)];
+  if (words.length)
+    rows.whereRaw(`CASE WHEN doc::text ~ ALL (?::text[]) THEN ${SEARCHED} ~ ALL (?::text[]) END`, patterns);
   const found = await page<{ doc: User }>(rows, paging, ['email', 'asc'], (r) => r.doc.email);
   return { ...found, rows: found.rows.map((row) => row.doc) };
 }

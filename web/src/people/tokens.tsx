@@ -19,8 +19,9 @@ type Token = Answer<'GET /users/:email/tokens'>['tokens'][number];
 const DAY_MS = 86_400_000;
 
 function Expiry({ at }: { at: string | null }) {
+  const [now] = useState(Date.now);
   if (!at) return 'Never';
-  return Date.parse(at) <= Date.now() ? <Badge>Expired</Badge> : <Time at={at} />;
+  return Date.parse(at) <= now ? <Badge>Expired</Badge> : <Time at={at} />;
 }
 
 const COLUMNS: Column<Token>[] = [

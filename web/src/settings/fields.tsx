@@ -6,6 +6,7 @@ import { useRead } from '../api/hooks.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field, Input, Select, type Labelling } from '../ui/form.tsx';
 import { Suggestions } from '../ui/list-input.tsx';
+import { useSettled } from '../ui/use-settled.ts';
 import './settings.css';
 
 type InputProps = ComponentProps<typeof Input>;
@@ -86,7 +87,7 @@ export function FolderSelect(props: SelectProps & { none?: string }) {
 
 /** An address, with the users who match it on offer. */
 export function PersonInput(props: InputProps) {
-  const [id, q] = [useId(), useText(props.name).slice(0, 100)];
+  const [id, q] = [useId(), useSettled(useText(props.name).slice(0, 100))];
   const query = { q, active: 'true', limit: '8' } as const;
   const { data } = useRead('GET /users', { query }, { enabled: q.length > 1 && !q.includes('@') });
   return (

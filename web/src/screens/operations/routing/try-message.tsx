@@ -36,7 +36,11 @@ function Outcome({ of: { folders, reason, tried } }: { of: Explanation }) {
         <Facts
           of={tried.map(({ rule, failed }) => [
             rule,
-            failed ? `“${labels[failed] ?? failed}” does not match` : <Badge tone="good">Matches</Badge>,
+            failed ? (
+              `“${labels[failed] ?? failed.replace('headers/', '')}” does not match`
+            ) : (
+              <Badge tone="good">Matches</Badge>
+            ),
           ])}
         />
       )}

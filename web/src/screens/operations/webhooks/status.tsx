@@ -64,10 +64,7 @@ export function Status({ doc }: { doc: Webhook }) {
       <Facts
         of={[
           ['State', <State key="state" doc={doc} />],
-          [
-            'Old secret signs until',
-            previous && Date.parse(previous.until) > Date.now() && <Time at={previous.until} exact />,
-          ],
+          ['End of the old secret', previous && <Time at={previous.until} exact />],
           [
             'Calls',
             <Link key="calls" href={`/outbox?recipient=${name}`}>
