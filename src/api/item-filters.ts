@@ -1,5 +1,6 @@
 import { Type, type Static, type TObject } from 'typebox';
 import { ADDRESS_PATTERN, normalAddress } from '../model/address.ts';
+import { Refusal } from '../model/problem.ts';
 import { Formed } from '../model/schema.ts';
 import { parseSearch } from '../search/query.ts';
 import { addressesOf, inboxOf, submittedBy } from '../store/items-lists.ts';
@@ -10,11 +11,16 @@ import type { Call } from './route.ts';
 const Flag = (description: string) => Type.Enum(['true', 'false'], { description });
 const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
 
+const DAY_MS = 86_400_000;
+export const Days = Formed('a number of days', '[0-9]{1,4}(?:\\.[0-9]{1,4})?');
+export const daysBefore = (now: number, days: string): Date => new Date(now - Number(days) * DAY_MS);
+
 /** The query parameters that choose items. */
 export const itemFilters = {
   folder: Type.String(),
   state: Type.String(),
   open: Flag('Whether it has yet to reach a final state.'),
+  overdueDays: { ...Days, description: 'It is open, and has been in its state for more than so many days.' },
   q: Type.String({
     description: 'Words, "a phrase", prefix*, field:value, field:10..20, -not, this OR that.',
     maxLength: 1000,
@@ -29,10 +35,12 @@ export async function itemFilterOf(
   { parts, actor }: Call,
   query: Partial<Static<TObject<typeof itemFilters>>>,
 ): Promise<ItemFilter> {
-  const { folder, state, open, q = '', waiting, createdBy, unreadable } = query;
+  const { folder, state, open, q = '', waiting, createdBy, unreadable, overdueDays } = query;
   const lists: string[][] = [];
   if (waiting) lists.push(await inboxOf(parts.db, actor, parts.clock()));
   if (createdBy) lists.push((createdBy === 'me' ? addressesOf(actor) : [normalAddress(createdBy)]).map(submittedBy));
   const flags = { open: flagOf(open), unreadable: flagOf(unreadable) };
-  return { folder, state, lists, search: parseSearch(q), ...flags, ...periodQuery(query) };
+  const overdue = overdueDays && { open: true, inStateBefore: daysBefore(parts.clock(), overdueDays) };
+  if (overdue && open === 'false') throw new Refusal('bad_request', 'Only open items can be overdue.');
+  return { folder, state, lists, search: parseSearch(q), ...flags, ...overdue, ...periodQuery(query) };
 }

@@ -15,10 +15,10 @@ const SUMMARIZE = `
   SELECT block, min(first_at), max(last_at), min(first_item)::uuid, max(last_item)::uuid,
     array_agg(DISTINCT mark) FILTER (WHERE mark IS NOT NULL)
   FROM (
-    SELECT seq / ${SIZE} AS block, folder, actor, result, item_id IS NULL AS itemless,
+    SELECT seq / ${SIZE} AS block, folder, actor, result, event, item_id IS NULL AS itemless,
       min(at) AS first_at, max(at) AS last_at, min(${ITEM_MADE}) AS first_item, max(${ITEM_MADE}) AS last_item
-    FROM audit WHERE seq >= ? AND seq < ? GROUP BY 1, 2, 3, 4, 5) kinds,
-  unnest(ARRAY['folder ' || folder, 'actor ' || actor, 'result ' || result,
+    FROM audit WHERE seq >= ? AND seq < ? GROUP BY 1, 2, 3, 4, 5, 6) kinds,
+  unnest(ARRAY['folder ' || folder, 'actor ' || actor, 'result ' || result, 'event ' || event,
     CASE WHEN itemless THEN 'itemless ' || actor END]) mark
   GROUP BY block`;
 
@@ -35,15 +35,17 @@ export interface EntryFilter extends Period {
   folder?: string;
   actor?: string;
   result?: Result;
+  event?: string;
   /** The actor of entries that have no item, such as refused submissions. */
   itemless?: string;
 }
 
-export const isEntryWanted = ({ folder, actor, result, itemless, since, until }: EntryFilter): Fragment =>
+export const isEntryWanted = ({ folder, actor, result, event, itemless, since, until }: EntryFilter): Fragment =>
   allOf(
     folder !== undefined && sql`folder = ${folder}`,
     actor !== undefined && sql`actor = ${actor}`,
     result !== undefined && sql`result = ${result}`,
+    event !== undefined && sql`event = ${event}`,
     itemless !== undefined && sql`item_id IS NULL AND actor = ${itemless}`,
     since && sql`at >= ${since}`,
     until && sql`at < ${until}`,
@@ -53,13 +55,20 @@ export const isEntryWanted = ({ folder, actor, result, itemless, since, until }:
  * The first entries past a seq. Only the blocks that may hold one are read, and then what has no block yet.
  * A lateral join keeps the order within each block. To ask for it would have all blocks read and sorted.
  */
-export function entriesAfter(filter: EntryFilter, after: string, count: number | null): Fragment {
-  const { folder, actor, result, itemless } = filter;
-  const marks = Object.entries({ folder, actor, result, itemless }).flatMap(([name, value]) =>
+export function entriesPast(
+  filter: EntryFilter,
+  past: string | undefined,
+  count: number | null,
+  descending = false,
+): Fragment {
+  const { folder, actor, result, event, itemless } = filter;
+  const [above = '0', below = Number.MAX_SAFE_INTEGER] = descending ? [undefined, past] : [past, undefined];
+  const direction = descending ? sql`DESC` : sql`ASC`;
+  const marks = Object.entries({ folder, actor, result, event, itemless }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name} ${value}`,
   );
   const mayHoldOne = allOf(
-    sql`block >= ${after}::bigint / ${SIZE}`,
+    sql`block BETWEEN ${above}::bigint / ${SIZE} AND ${below}::bigint / ${SIZE}`,
     marks.length > 0 && sql`marks @> ${marks}::text[]`,
     overlaps(filter),
   );
@@ -67,12 +76,12 @@ export function entriesAfter(filter: EntryFilter, after: string, count: number |
     SELECT id FROM (
       SELECT block * ${SIZE} AS start, (block + 1) * ${SIZE} AS stop FROM audit_blocks WHERE ${mayHoldOne}
       UNION ALL SELECT ${TAIL}, ${Number.MAX_SAFE_INTEGER}
-      ORDER BY start OFFSET 0) blocks,
+      ORDER BY start ${direction} OFFSET 0) blocks,
     LATERAL (
-      SELECT seq AS id FROM audit WHERE seq >= greatest(start, ${after}::bigint + 1) AND seq < stop
+      SELECT seq AS id FROM audit WHERE seq >= greatest(start, ${above}::bigint + 1) AND seq < least(stop, ${below}::bigint)
         AND ${isEntryWanted(filter)} IS TRUE
-      ORDER BY seq LIMIT ${count}) entries
-    ORDER BY start LIMIT ${count}`;
+      ORDER BY seq ${direction} LIMIT ${count}) entries
+    ORDER BY start ${direction} LIMIT ${count}`;
 }
 
 /** Two ids between which all items lie that were made in this period. An item is as old as its first entry. */

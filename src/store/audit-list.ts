@@ -1,4 +1,4 @@
-import { entriesAfter, isEntryWanted, type EntryFilter } from './audit-blocks.ts';
+import { entriesPast, isEntryWanted, type EntryFilter } from './audit-blocks.ts';
 import { LINK_COLUMNS, settledSeq, type StoredLink } from './audit.ts';
 import { allOf, Fragment, sql, unionOf } from './fragments.ts';
 import type { Keys } from './items-hunt.ts';
@@ -9,11 +9,11 @@ import type { Db, Page, PageQuery } from './sql.ts';
 /** A page ends early once the details of its entries come to this much. */
 const PAGE_BYTES = 8 * 2 ** 20;
 
-type Filter = Omit<EntryFilter, 'itemless'> & { item?: string };
+type Filter = Omit<EntryFilter, 'itemless'> & { item?: string; descending?: boolean };
 type Reader = { keys: Keys; email: string };
 
 function huntForEntries({ keys, email }: Reader, filter: Filter, settled: number): Hunt {
-  const { item } = filter;
+  const { item, descending = false } = filter;
   const mayRead =
     keys &&
     sql`CASE WHEN item_id IS NULL THEN folder IS NOT NULL AND actor = ${email}
@@ -25,12 +25,14 @@ function huntForEntries({ keys, email }: Reader, filter: Filter, settled: number
   const ofItem = sql`SELECT seq AS id FROM audit WHERE chain = ${item} OFFSET 0`;
   return {
     type: 'bigint',
-    descending: false,
+    descending,
     walks: [
-      ({ after = '0', count, isPast }) =>
-        item ? sql`SELECT id FROM (${ofItem}) e WHERE ${isPast(sql`id`)}` : entriesAfter(filter, after, count),
+      ({ after, count, isPast }) =>
+        item
+          ? sql`SELECT id FROM (${ofItem}) e WHERE ${isPast(sql`id`)}`
+          : entriesPast(filter, after, count, descending),
     ],
-    gathers: ofOwnItems ? [unionOf(ofOwnItems, entriesAfter({ itemless: email }, '0', null))] : [],
+    gathers: ofOwnItems ? [unionOf(ofOwnItems, entriesPast({ itemless: email }, undefined, null))] : [],
     check: sql`c.id <= ${settled} AND (SELECT ${allOf(isEntryWanted(filter), mayRead)} FROM audit WHERE seq = c.id)`,
   };
 }
@@ -39,10 +41,11 @@ function huntForEntries({ keys, email }: Reader, filter: Filter, settled: number
 export async function listEntries(db: Db, reader: Reader, filter: Filter & PageQuery): Promise<Page<StoredLink>> {
   const hunt = huntForEntries(reader, filter, await settledSeq(db));
   const seqs = await findMatches(db, hunt, filter.limit + 1, filter.cursor);
+  const order = filter.descending ? sql`ORDER BY seq DESC` : sql`ORDER BY seq`;
   const rows = await sql`
     SELECT ${new Fragment(LINK_COLUMNS)} FROM (
-      SELECT *, sum(octet_length(details)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
+      SELECT *, sum(octet_length(details)) OVER (${order} ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
       FROM audit WHERE seq = ANY (${seqs.slice(0, filter.limit)}::bigint[])) audit
-    WHERE coalesce(bytes, 0) < ${PAGE_BYTES} ORDER BY seq`.rows<StoredLink>(db);
+    WHERE coalesce(bytes, 0) < ${PAGE_BYTES} ${order}`.rows<StoredLink>(db);
   return { rows, next: seqs.length > rows.length ? (seqs[rows.length - 1] ?? null) : null };
 }

@@ -12,6 +12,8 @@ export interface ItemFilter extends Period {
   folder?: string;
   state?: string;
   open?: boolean;
+  /** It has been in its state since before this. */
+  inStateBefore?: Date;
   /** It is on a list from each of these groups. */
   lists?: string[][];
   search?: Search;
@@ -68,7 +70,7 @@ function walkPlaces(filter: ItemFilter, step: Step): Fragment {
 }
 
 export async function huntForItems(db: Db, keys: Keys, filter: ItemFilter, descending: boolean): Promise<Hunt> {
-  const { folder, state, open, since, until, lists = [], search, unreadable } = filter;
+  const { folder, state, open, inStateBefore, since, until, lists = [], search, unreadable } = filter;
   const walks = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(walkLists);
   if ((folder ?? state ?? open) !== undefined) walks.push((step) => walkPlaces(filter, step));
   if (walks.length === 0) walks.push((step) => nextItems(sql`true`, step));
@@ -83,6 +85,7 @@ export async function huntForItems(db: Db, keys: Keys, filter: ItemFilter, desce
     keys && sql`audience && ${keys}::text[]`,
     placeOf(filter),
     period,
+    inStateBefore && sql`state IS NOT NULL AND state_since < ${inStateBefore}`,
     ...lists.map((group) => sql`lists && ${group}::text[]`),
   );
   const check = allOf(

@@ -1,5 +1,5 @@
 import { parse } from 'jsonc-parser';
-import { Type } from 'typebox';
+import { Type, type Static } from 'typebox';
 import { isGenuine } from '../../audit/statements.ts';
 import { Verification } from '../../audit/verify/findings.ts';
 import { verifyAudit } from '../../audit/verify/verify.ts';
@@ -7,16 +7,57 @@ import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
+import { harmless } from '../../runtime/harmless.ts';
 import { listEntries } from '../../store/audit-list.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit.ts';
-import type { Page } from '../../store/sql.ts';
+import { valuesAt } from '../../store/items.ts';
+import type { Page, PageQuery } from '../../store/sql.ts';
+import { exportLayout } from '../audit-export.ts';
 import { accepted, idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
 import { keysOfCaller, readableRecord } from '../reading.ts';
-import { route, type ApiParts } from '../route.ts';
+import { route, type ApiParts, type Call } from '../route.ts';
 import { entryView, EntryView } from '../views.ts';
+
+const EXPORTED_AT_ONCE = 500;
 
 const viewOf = (link: StoredLink) => (link.details === null ? { ...entryView(link), erased: true } : entryView(link));
 const entriesOf = ({ rows, next }: Page<StoredLink>) => ({ body: { entries: rows.map(viewOf), next } });
+
+const asBytes = (lines: string[]) => Buffer.from(lines.map((line) => `${harmless(line)}\n`).join(''));
+
+const Filters = Options({
+  item: Type.String(),
+  folder: Type.String(),
+  actor: Type.String(),
+  event: Type.String(),
+  result: Type.Enum(RESULTS),
+  ...period,
+});
+
+function pageOf(call: Call, filters: Static<typeof Filters>, page: PageQuery & { descending?: boolean }) {
+  const { item, folder, actor, event, result } = filters;
+  const filter = {
+    item: item === undefined ? undefined : idParam(item, 'item'),
+    folder,
+    actor: actor && normalAddress(actor),
+    event,
+    result,
+    ...periodQuery(filters),
+    ...page,
+  };
+  return listEntries(call.parts.db, { keys: keysOfCaller(call), email: call.actor.email }, filter);
+}
+
+/** Whoever may read an item's entries finds its subject among their changes in any case. */
+async function withSubjects({ db }: ApiParts, entries: EntryView[]) {
+  const found = await valuesAt(
+    db,
+    entries.flatMap(({ itemId }) => itemId ?? []),
+    [['subject']],
+  );
+  const subjects = new Map<string | null, string | null>(found.map(({ id, value }) => [id, value]));
+  return entries.map((entry) => ({ ...entry, itemSubject: subjects.get(entry.itemId) ?? undefined }));
+}
 
 const CheckpointView = Strict({
   number: Type.Integer(),
@@ -53,25 +94,43 @@ export const auditRoutes = [
     path: '/api/audit',
     summary: 'Read all entries that you may, oldest first. Any seq serves as a cursor, and paging skips none.',
     query: Options({
-      item: Type.String(),
-      folder: Type.String(),
-      actor: Type.String(),
-      result: Type.Enum(RESULTS),
-      ...period,
+      ...Filters.properties,
+      order: Type.Enum(['oldest', 'newest'], { description: 'Which come first.' }),
+      subjects: Type.Enum(['true'], { description: "Adds `itemSubject`: how its item's subject now begins." }),
       ...pagingByNumber,
     }),
-    response: PageOf('entries', EntryView),
+    response: PageOf('entries', {
+      ...EntryView,
+      properties: { ...EntryView.properties, itemSubject: Type.Optional(Type.String()) },
+    }),
     async handle(call) {
-      const { item, folder, actor, result } = call.query;
-      const filter = {
-        item: item === undefined ? undefined : idParam(item, 'item'),
-        folder,
-        actor: actor && normalAddress(actor),
-        result,
-        ...periodQuery(call.query),
-        ...pageQuery(call.query),
-      };
-      return entriesOf(await listEntries(call.parts.db, { keys: keysOfCaller(call), email: call.actor.email }, filter));
+      const { query, parts } = call;
+      const { body } = entriesOf(
+        await pageOf(call, query, { ...pageQuery(query), descending: query.order === 'newest' }),
+      );
+      return { body: query.subjects ? { ...body, entries: await withSubjects(parts, body.entries) } : body };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/audit/export',
+    summary: 'Download all entries that you may read, oldest first, as CSV or JSON Lines.',
+    query: Options({ ...Filters.properties, format: Type.Enum(['csv', 'jsonl'], { description: 'By default csv.' }) }),
+    response: 'file',
+    async handle(call) {
+      const { format = 'csv', ...filters } = call.query;
+      const { head, linesOf, contentType } = await exportLayout(format);
+      const pageAt = (cursor?: string) => pageOf(call, filters, { limit: EXPORTED_AT_ONCE, cursor });
+      // A filter that is wrong is refused before the answer begins.
+      let page = await pageAt();
+      async function* bytes() {
+        yield asBytes(head);
+        for (; ; page = await pageAt(page.next)) {
+          yield asBytes(page.rows.flatMap((link) => linesOf(viewOf(link))));
+          if (page.next === null) return;
+        }
+      }
+      return { file: { bytes: bytes(), filename: `audit.${format}`, contentType } };
     },
   }),
   route({

@@ -1,4 +1,6 @@
 import { Type } from 'typebox';
+import { mayList } from '../../engine/rights.ts';
+import { StateGraph } from '../../engine/table/graph.ts';
 import { Formed, Options } from '../../model/schema.ts';
 import { findSnippets } from '../../search/snippets.ts';
 import { listSorted } from '../../search/sort.ts';
@@ -6,14 +8,13 @@ import { IndexingView, Snippet, StatsView } from '../../search/views.ts';
 import { inboxOf } from '../../store/items-lists.ts';
 import { countOnLists, countOpenItems } from '../../store/items-stats.ts';
 import { extractionsOf, type Extraction } from '../../store/search-files.ts';
-import { itemFilterOf, itemFilters } from '../item-filters.ts';
+import { Days, daysBefore, itemFilterOf, itemFilters } from '../item-filters.ts';
 import { PageOf, pageQuery, pagingById } from '../params.ts';
 import { keysOfCaller, readableItem } from '../reading.ts';
 import { route } from '../route.ts';
 import { itemView, ItemView } from '../views.ts';
 
-const OVERDUE_DAYS = 7;
-const DAY_MS = 86_400_000;
+const OVERDUE_DAYS = '7';
 
 const PENDING: Extraction = { status: 'pending', reason: null };
 const INDEXED: Extraction = { status: 'indexed', reason: null };
@@ -70,17 +71,32 @@ export const itemListRoutes = [
   }),
   route({
     method: 'get',
+    path: '/api/states',
+    summary: 'List the folders that you may submit to or read, each with the states of its table.',
+    response: Type.Object({
+      folders: Type.Array(Type.Object({ name: Type.String(), states: Type.Array(Type.String()) })),
+    }),
+    async handle({ parts: { registry }, actor }) {
+      const folders = [];
+      for (const { name, workflow } of registry.folders().filter((folder) => mayList(actor, folder))) {
+        folders.push({ name, states: workflow ? new StateGraph((await registry.table(workflow)).rows).states : [] });
+      }
+      return { body: { folders } };
+    },
+  }),
+  route({
+    method: 'get',
     path: '/api/stats',
     summary: 'Count the open items that you may read, by folder and state, and those that wait for your answer.',
     query: Options({
       folder: Type.String(),
-      overdueDays: Formed(`a number of days (by default ${OVERDUE_DAYS})`, '[0-9]{1,4}(?:\\.[0-9]{1,4})?'),
+      overdueDays: { ...Days, description: `By default ${OVERDUE_DAYS}.` },
     }),
     response: StatsView,
     async handle(call) {
       const { parts, actor, query } = call;
       const [scope, now] = [{ keys: keysOfCaller(call), folder: query.folder }, parts.clock()];
-      const overdueBefore = new Date(now - Number(query.overdueDays ?? OVERDUE_DAYS) * DAY_MS);
+      const overdueBefore = daysBefore(now, query.overdueDays ?? OVERDUE_DAYS);
       const states = await countOpenItems(parts.db, scope, new Date(now), overdueBefore);
       const waiting = await countOnLists(parts.db, scope, await inboxOf(parts.db, actor, now));
       const total = (key: 'open' | 'overdue') => states.reduce((sum, state) => sum + state[key], 0);

@@ -3,14 +3,17 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  replaceEqualDeep,
   useInfiniteQuery,
   useMutation,
   useQuery,
+  type QueryMeta,
 } from '@tanstack/react-query';
-import { useMemo } from 'react';
 import { ApiError, call, type Answer, type Input, type RouteName } from './call.ts';
+import { asOnePage, lengthOf, readFromStart, type Page, type Pages } from './pages.ts';
 
 export const SESSION_KEY = ['session'];
+const MOST_LIVE_ROWS = 200;
 
 function noticeSignOut(error: Error): void {
   if (error instanceof ApiError && error.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
@@ -37,6 +40,8 @@ interface ReadOptions {
   enabled?: boolean;
   /** In milliseconds. */
   refetchInterval?: number;
+  /** 0: it is forgotten once it leaves the screen. */
+  gcTime?: number;
 }
 
 export function useRead<Name extends RouteName>(name: Name, input: Input<Name> = {}, options: ReadOptions = {}) {
@@ -49,28 +54,40 @@ export function useRead<Name extends RouteName>(name: Name, input: Input<Name> =
 
 type RowOf<Rows> = Rows extends (infer Row)[] ? Row : never;
 
-/** A list that is read a page at a time. While a changed query loads, the old rows stay. */
+/** Whether it may be read again though the person has done nothing. A long list, or a costly one, waits for them. */
+export const isLive = ({ meta, state }: { meta?: QueryMeta; state: { data: unknown } }): boolean =>
+  !meta || (meta.live === true && lengthOf(state.data as Pages | undefined) <= MOST_LIVE_ROWS);
+
+/** A list that is read a page at a time, and again in one request. While a changed query loads, the old rows stay. */
 export function usePages<Name extends RouteName, Key extends keyof Answer<Name>>(
   name: Name,
   key: Key,
   input: Input<Name> = {},
-  options: ReadOptions = {},
+  { live = true, refetchInterval, ...options }: ReadOptions & { live?: boolean } = {},
 ) {
+  const { limit = '50' } = (input.query ?? {}) as { limit?: string };
   const pages = useInfiniteQuery({
     queryKey: ['api', name, input, 'pages'],
-    queryFn: ({ signal, pageParam: cursor }): Promise<Answer<Name>> =>
-      call(name, { ...input, query: { limit: '50', ...input.query, cursor }, signal } as Input<Name>),
+    queryFn({ client, queryKey, signal, pageParam }): Promise<Page> {
+      async function read(count: number, cursor?: string): Promise<Page> {
+        const query = { ...input.query, limit: String(count), cursor };
+        const page = await call(name, { ...input, query, signal } as Input<Name>);
+        return { rows: (page as Record<Key, unknown[]>)[key], next: (page as Partial<Page>).next };
+      }
+      if (pageParam) return read(Number(limit), pageParam);
+      return readFromStart(read, Number(limit), lengthOf(client.getQueryData<Pages>(queryKey)));
+    },
     initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => (page as { next?: string | null }).next ?? undefined,
+    getNextPageParam: (page) => page.next,
+    structuralSharing: (old, fresh) => replaceEqualDeep(old, asOnePage(fresh as Pages)),
     placeholderData: keepPreviousData,
+    meta: { live },
+    refetchOnWindowFocus: isLive,
+    refetchOnReconnect: isLive,
+    refetchInterval: (query) => isLive(query) && refetchInterval,
     ...options,
   });
-  const { data } = pages;
-  const rows = useMemo(
-    () => data?.pages.flatMap((page) => (page as Record<Key, RowOf<Answer<Name>[Key]>[]>)[key]),
-    [data, key],
-  );
-  return { ...pages, data: rows };
+  return { ...pages, data: pages.data?.pages[0]?.rows as RowOf<Answer<Name>[Key]>[] | undefined };
 }
 
 /** A write. Once it has been tried, what is on the screen is read again. */

@@ -1,10 +1,9 @@
 // The legacy build is the one that runs on phones a few years old.
 import { getDocument, GlobalWorkerOptions } from 'pdfjs-dist/legacy/build/pdf.mjs';
-import workerUrl from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
 
 export { TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs';
 
-GlobalWorkerOptions.workerSrc = workerUrl;
+GlobalWorkerOptions.workerSrc = new URL('pdfjs-dist/legacy/build/pdf.worker.min.mjs', import.meta.url).href;
 
 /** Decoders for scans, the symbol fonts, and character maps for East Asian text. Each is fetched when a PDF needs it. */
 const RESOURCES = import.meta.glob<string>(

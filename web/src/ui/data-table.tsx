@@ -74,6 +74,26 @@ function Heading<Row>({
   );
 }
 
+/** While `columns` stays the same array, a row is drawn again only if it has changed, however long the list. */
+function Line<Row>(props: { row: Row; columns: Column<Row>[]; isCurrent: boolean; children: ReactNode }) {
+  const { row, columns, isCurrent, children } = props;
+  const cells = useMemo(
+    () =>
+      columns.map(({ id, header, kind, cell }) => (
+        <td key={id} data-kind={kind} data-label={header}>
+          {cell(row)}
+        </td>
+      )),
+    [row, columns],
+  );
+  return (
+    <tr aria-current={isCurrent || undefined} onClick={passClick}>
+      {children}
+      {cells}
+    </tr>
+  );
+}
+
 export function DataTable<Row extends object>(props: DataTableProps<Row>) {
   const { label, columns, rows, keyOf, empty, current, hidden = [], selection, sort, onSort, pages } = props;
   const definitions = useMemo(() => columns.map(({ id }): ColumnDef<typeof features, Row> => ({ id })), [columns]);
@@ -87,7 +107,7 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
     onRowSelectionChange: (next) =>
       selection?.onChange(Object.keys(typeof next === 'function' ? next(rowSelection) : next)),
   });
-  const shown = columns.filter(({ id }) => table.getColumn(id)?.getIsVisible());
+  const shown = hidden.length > 0 ? columns.filter(({ id }) => table.getColumn(id)?.getIsVisible()) : columns;
   if (rows.length === 0) return empty;
   return (
     <div className="data-table">
@@ -112,7 +132,7 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
           </thead>
           <tbody>
             {table.getRowModel().rows.map((row) => (
-              <tr key={row.id} aria-current={row.id === current || undefined} onClick={passClick}>
+              <Line key={row.id} row={row.original} columns={shown} isCurrent={row.id === current}>
                 {selection && (
                   <td data-kind="tick">
                     <input
@@ -123,23 +143,23 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
                     />
                   </td>
                 )}
-                {shown.map(({ id: column, header, kind, cell }) => (
-                  <td key={column} data-kind={kind} data-label={header}>
-                    {cell(row.original)}
-                  </td>
-                ))}
-              </tr>
+              </Line>
             ))}
           </tbody>
         </table>
       </div>
-      {pages?.hasNextPage && (
-        <div className="data-table-more">
-          <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
-            Show more
-          </Button>
-        </div>
-      )}
+      {pages && <ShowMore pages={pages} />}
+    </div>
+  );
+}
+
+export function ShowMore({ pages }: Required<Pick<DataTableProps<never>, 'pages'>>) {
+  if (!pages.hasNextPage) return null;
+  return (
+    <div className="data-table-more">
+      <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
+        Show more
+      </Button>
     </div>
   );
 }

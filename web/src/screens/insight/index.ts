@@ -1,3 +1,17 @@
-import type { Screen } from '../screen.ts';
+import { ChartBar, ScrollText } from 'lucide-react';
+import { lazy } from 'react';
+import { forRoles, type Screen } from '../screen.ts';
 
-export const insightScreens: Screen[] = [];
+export const insightScreens: Screen[] = [
+  {
+    path: '/charts',
+    component: lazy(() => import('./charts.tsx')),
+    link: { section: 'Oversight', label: 'Charts', icon: ChartBar },
+  },
+  {
+    path: '/audit',
+    component: lazy(() => import('./audit.tsx')),
+    isFor: forRoles('admin', 'auditor'),
+    link: { section: 'Oversight', label: 'Audit trail', icon: ScrollText },
+  },
+];

@@ -1,0 +1,33 @@
+/** The most that the API gives at once. */
+const MOST_ROWS = 1000;
+
+export interface Page {
+  rows: unknown[];
+  next?: string | null;
+}
+
+export interface Pages {
+  pages: Page[];
+  pageParams: unknown[];
+}
+
+export const lengthOf = (data: Pages | undefined): number => data?.pages[0]?.rows.length ?? 0;
+
+const joined = (pages: Page[]): Page => ({ rows: pages.flatMap(({ rows }) => rows), next: pages.at(-1)?.next });
+
+/** A refresh makes a request for each page that is kept, one after the other. So all are kept as one. */
+export const asOnePage = ({ pages }: Pages): Pages => ({ pages: [joined(pages)], pageParams: [undefined] });
+
+/** Whole pages of this size, enough to take the place of the rows that are shown. */
+export async function readFromStart(
+  read: (count: number, cursor?: string) => Promise<Page>,
+  size: number,
+  shown: number,
+): Promise<Page> {
+  const wanted = Math.max(1, Math.ceil(shown / size)) * size;
+  let all = await read(Math.min(wanted, MOST_ROWS));
+  while (all.next && all.rows.length < shown) {
+    all = joined([all, await read(Math.min(wanted - all.rows.length, MOST_ROWS), all.next)]);
+  }
+  return all;
+}

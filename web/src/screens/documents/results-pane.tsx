@@ -1,0 +1,110 @@
+import { FileSearch, RotateCw, SlidersHorizontal } from 'lucide-react';
+import { useEffect, useMemo, useRef, type KeyboardEvent, type MouseEvent } from 'react';
+import { usePages } from '../../api/hooks.ts';
+import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { DataTable } from '../../ui/data-table.tsx';
+import { counted } from '../../ui/format.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { ColumnChooser, useChosenColumns } from './column-chooser.tsx';
+import { columnsOf, type Found } from './columns.tsx';
+import type { Criteria } from './use-criteria.ts';
+
+/** What the arrow keys only pass over is not fetched, or converted. */
+const REST_MS = 150;
+const keyOf = ({ id }: Found) => id;
+
+/** They hold still while they are read, whatever arrives. */
+export function useResults({ filters }: Criteria) {
+  const [sort, setSort] = useUrlState('sort', '-createdAt');
+  return { sort, setSort, pages: usePages('GET /items', 'items', { query: { ...filters, sort } }, { live: false }) };
+}
+
+const itemAt = (target: EventTarget) => (target as HTMLElement).closest<HTMLElement>('[data-item]')?.dataset.item;
+
+function Nothing({ criteria: { isAny, clear } }: { criteria: Criteria }) {
+  return isAny ? (
+    <Empty icon={FileSearch} title="Nothing matches">
+      <p>
+        Only whole words are found. To find a part of one, write <code>*part*</code>.
+      </p>
+      <Button look="quiet" onClick={clear}>
+        Clear the criteria
+      </Button>
+    </Empty>
+  ) : (
+    <Empty icon={FileSearch} title="No documents yet">
+      All that you may read will be here: what you submit, what you are asked about, and what is in your folders.
+    </Empty>
+  );
+}
+
+interface ResultsPaneProps {
+  criteria: Criteria;
+  results: ReturnType<typeof useResults>;
+  fields: string[];
+  current: string;
+  onChoose(this: void, id: string, by: 'arrow' | 'click'): void;
+  onCriteria(this: void): void;
+}
+
+export function ResultsPane({ criteria, results, fields, current, onChoose, onCriteria }: ResultsPaneProps) {
+  const { sort, setSort, pages } = results;
+  const [chosen, choose] = useChosenColumns();
+  const sortedBy = sort.replace(/^-/, '');
+  // A link may sort by a column that was not chosen.
+  const added = sortedBy === 'createdAt' || chosen.includes(sortedBy) ? undefined : sortedBy;
+  const columns = useMemo(() => columnsOf(added ? [...chosen, added] : chosen), [chosen, added]);
+  const timer = useRef<number>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+
+  function click({ target }: MouseEvent): void {
+    const id = itemAt(target);
+    clearTimeout(timer.current);
+    if (id) onChoose(id, 'click');
+  }
+
+  function move(event: KeyboardEvent): void {
+    const buttons = Array.from(event.currentTarget.querySelectorAll<HTMLElement>('[data-item]'));
+    const at = buttons.indexOf(event.target as HTMLElement);
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: buttons.length - 1 }[event.key];
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    if (to >= buttons.length - 1 && pages.hasNextPage && !pages.isFetching) void pages.fetchNextPage();
+    const button = buttons[to];
+    if (!button) return;
+    button.focus({ preventScroll: true });
+    button.closest('tr')?.scrollIntoView({ block: 'nearest' });
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => onChoose(itemAt(button)!, 'arrow'), REST_MS);
+  }
+
+  const count = pages.data && `${pages.hasNextPage ? 'The first ' : ''}${counted(pages.data.length, 'result')}`;
+  return (
+    <section className="results" aria-label="Results" aria-busy={pages.isPlaceholderData}>
+      <div className="pane-head">
+        <span className="muted small grow" role="status">
+          {pages.isPlaceholderData ? 'Searching…' : count}
+        </span>
+        <Button look="quiet" icon={SlidersHorizontal} onClick={onCriteria}>
+          Criteria {criteria.count > 0 && <Badge tone="info">{criteria.count}</Badge>}
+        </Button>
+        <ColumnChooser chosen={chosen} fields={fields} onChange={choose} />
+        <IconButton icon={RotateCw} label="Search again" busy={pages.isFetching} onClick={() => void pages.refetch()} />
+      </div>
+      <div className="results-list" onClick={click} onKeyDown={move}>
+        <Loaded query={pages}>
+          {(rows) => (
+            <DataTable
+              label="Documents"
+              {...{ columns, rows, keyOf, current, pages }}
+              empty={<Nothing criteria={criteria} />}
+              sort={{ id: sortedBy, descending: sort.startsWith('-') }}
+              onSort={({ id, descending }) => setSort(descending ? `-${id}` : id)}
+            />
+          )}
+        </Loaded>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,159 @@
+import { ChartBar } from 'lucide-react';
+import { Link } from 'wouter';
+import type { Answer } from '../../api/call.ts';
+import { useRead } from '../../api/hooks.ts';
+import { FolderFilter } from '../../ui/folder-filter.tsx';
+import { Empty, Loaded } from '../../ui/feedback.tsx';
+import { FilterSelect } from '../../ui/filter-select.tsx';
+import { counted, formatCount } from '../../ui/format.tsx';
+import { Card, Page } from '../../ui/page.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { BarChart } from './bar-chart.tsx';
+import './charts.css';
+
+type Stats = Answer<'GET /stats'>;
+type Count = Stats['states'][number];
+
+const REFRESH_MS = 60_000;
+const DAYS = ['7', '1', '3', '14', '30'] as const;
+const UNITS = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+] as const;
+
+function duration(seconds: number): string {
+  const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  if (!unit || !size) return 'under a minute';
+  return counted(
+    unit === 'day' && seconds < 10 * size ? Number((seconds / size).toFixed(1)) : Math.round(seconds / size),
+    unit,
+  );
+}
+
+const itemsAt = (criteria: Record<string, string>) =>
+  `/documents?${new URLSearchParams(Object.entries({ status: 'open', ...criteria }).filter(([, value]) => value)).toString()}`;
+const LONGEST_FIRST = { sort: 'stateSince' };
+const overdueAt = (days: string) => ({ status: 'overdue', days, ...LONGEST_FIRST });
+
+const sumOf = (counts: Count[], of: (count: Count) => number) => counts.reduce((sum, count) => sum + of(count), 0);
+const mostOf = (counts: Count[], key: 'open' | 'longestSeconds') => Math.max(0, ...counts.map((count) => count[key]));
+
+function Headlines({
+  stats: { open, overdue, waiting, states },
+  folder,
+  days,
+}: {
+  stats: Stats;
+  folder: string;
+  days: string;
+}) {
+  const mean = sumOf(states, (count) => count.meanSeconds * count.open) / open;
+  const headlines = [
+    ['Open items', formatCount(open), itemsAt({ folder })],
+    ['Overdue', formatCount(overdue), itemsAt({ folder, ...overdueAt(days) })],
+    ['Average time in state', open > 0 ? duration(mean) : '–', itemsAt({ folder, ...LONGEST_FIRST })],
+    ['Waiting for you', formatCount(waiting), '/'],
+  ] as const;
+  return (
+    <div className="headlines">
+      {headlines.map(([label, value, href]) => (
+        <Link key={label} className="card" href={href}>
+          <span className="muted">{label}</span> <strong className="number">{value}</strong>
+        </Link>
+      ))}
+    </div>
+  );
+}
+
+function FolderCharts({ folder, counts, days }: { folder: string; counts: Count[]; days: string }) {
+  const scale = mostOf(counts, 'open');
+  const total = <span className="muted small">{formatCount(sumOf(counts, ({ open }) => open))} open</span>;
+  return (
+    <Card title={folder} actions={total}>
+      <div className="bar-charts">
+        <BarChart
+          title="Open items by state"
+          tone="accent"
+          scale={scale}
+          bars={counts.map(({ state, open }) => ({
+            label: state,
+            value: open,
+            words: counted(open, 'item'),
+            href: itemsAt({ folder, state }),
+          }))}
+        />
+        <BarChart
+          title="Average time in state"
+          tone="info"
+          scale={mostOf(counts, 'longestSeconds')}
+          bars={counts.map(({ state, meanSeconds, longestSeconds }) => ({
+            label: state,
+            value: meanSeconds,
+            behind: longestSeconds,
+            words: duration(meanSeconds),
+            aside:
+              duration(longestSeconds) === duration(meanSeconds) ? undefined : `longest ${duration(longestSeconds)}`,
+            href: itemsAt({ folder, state, ...LONGEST_FIRST }),
+          }))}
+        />
+        <BarChart
+          title="Overdue"
+          tone="warn"
+          scale={scale}
+          bars={counts.map(({ state, overdue, open }) => ({
+            label: state,
+            value: overdue,
+            behind: open,
+            words: formatCount(overdue),
+            aside: `of ${formatCount(open)}`,
+            href: itemsAt({ folder, state, ...overdueAt(days) }),
+          }))}
+        />
+      </div>
+    </Card>
+  );
+}
+
+export default function Charts() {
+  const [[folder], [days]] = [useUrlState('folder', ''), useUrlState('days', DAYS[0])];
+  const stats = useRead('GET /stats', { query: { folder, overdueDays: days } }, { refetchInterval: REFRESH_MS });
+  const states = stats.data?.states.toSorted((a, b) => b.open - a.open) ?? [];
+  const folders = Array.from(new Set(states.map((count) => count.folder)));
+  const filters = (
+    <div className="chart-filters">
+      <FolderFilter seen={folders} />
+      <FilterSelect
+        name="days"
+        label="Overdue after"
+        options={DAYS.map((one) => [one, `${counted(Number(one), 'day')} in one state`])}
+      />
+    </div>
+  );
+  return (
+    <Page title="Charts" lead="The open work that you may read. Each bar leads to its items." actions={filters}>
+      <Loaded query={stats}>
+        {(data) => (
+          <>
+            <Headlines stats={data} {...{ folder, days }} />
+            {folders.map((name) => (
+              <FolderCharts
+                key={name}
+                folder={name}
+                days={days}
+                counts={states.filter((count) => count.folder === name)}
+              />
+            ))}
+            {folders.length === 0 && (
+              <Card flush>
+                <Empty icon={ChartBar} title="No work is open">
+                  Items are counted here from when they arrive until they reach a final state.
+                </Empty>
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
