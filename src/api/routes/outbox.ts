@@ -2,6 +2,7 @@ import { Type } from 'typebox';
 import { folderAt } from '../../mail/addresses.ts';
 import { attachmentsOf } from '../../mail/out/compose-stored.ts';
 import { Options } from '../../model/schema.ts';
+import { sha256 } from '../../runtime/hash.ts';
 import { MailSet, queueing, type Surroundings } from '../../sinks/mail-set.ts';
 import { readBody } from '../../store/bodies.ts';
 import { countOutgoing, listOutgoing, MOST_COUNTED_AS_SENT } from '../../store/outbox.ts';
@@ -13,6 +14,7 @@ import { mailSetFromXml } from '../outbox/xml.ts';
 import { notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { route, type ApiParts } from '../route.ts';
 import { submit } from '../submit.ts';
+import { screenPage } from './display.ts';
 
 const Count = Type.Integer();
 
@@ -98,6 +100,19 @@ export const outboxRoutes = [
       return {
         file: { bytes: await tokens.maskFile(await readBody(db, hash)), filename, contentType: file.contentType },
       };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/outbox/:id/page',
+    summary: 'Show the HTML of an outgoing message, as a page that can run and load nothing.',
+    roles: MAILERS,
+    response: 'page',
+    async handle(call) {
+      const { html } = await wholeOutgoingView(call.parts, await ownMessage(call, call.parts.db));
+      if (!html) throw notFound('HTML');
+      // By content, since a digest changes when one of its items is erased.
+      return screenPage(call.parts, ['outbox', sha256(html)], async () => ({ kind: 'body', html: Buffer.from(html) }));
     },
   }),
   ...steeringRoutes,

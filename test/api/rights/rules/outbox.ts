@@ -1,6 +1,8 @@
 import { ADMINS, MAILERS, type Rule } from '../callers.ts';
 
-const messages = [{ to: 'ann@example.com', held: true, attachments: [{ filename: 'a.txt', base64: 'YQ==' }] }];
+const messages = [
+  { to: 'ann@example.com', held: true, html: '<b>Due</b>', attachments: [{ filename: 'a.txt', base64: 'YQ==' }] },
+];
 const held = async ({ callers }: any) =>
   `/api/outbox/${(await callers.mailer.ok('POST', '/api/outbox', { messages })).messages[0].id}`;
 const SUPPRESSED = '/api/suppressions/nobody@example.com';
@@ -14,6 +16,7 @@ export const RULES: Record<string, Rule> = {
     may: MAILERS,
     path: async (world) => (await world.callers.mailer.get(await held(world))).attachments[0].url,
   },
+  'GET /api/outbox/:id/page': { may: MAILERS, path: async (world) => `${await held(world)}/page` },
   'GET /api/suppressions': { may: ADMINS },
   'PUT /api/suppressions/:address': { may: ADMINS, path: () => SUPPRESSED },
   'DELETE /api/suppressions/:address': {
