@@ -66,8 +66,10 @@ export const displayRoutes = [
     async handle(call) {
       const { workflow, state } = await readableItem(call);
       if (!workflow) throw new Refusal('not_found', 'This item has no table.');
-      const svg = await desk.run('svg', (await call.parts.registry.published(workflow)).source, state ?? undefined);
-      return { file: { bytes: Buffer.from(svg), filename: 'diagram.svg', contentType: 'image/svg+xml' } };
+      const { source } = await call.parts.registry.published(workflow);
+      const draw = async () => Buffer.from(await desk.run('svg', source, state ?? ''));
+      const bytes = await call.parts.office.recent.get(JSON.stringify(['diagram', workflow, state]), draw);
+      return { file: { bytes, filename: 'diagram.svg', contentType: 'image/svg+xml' } };
     },
   }),
 ];

@@ -2,7 +2,7 @@ import { legible } from '../../../src/mail/out/compose/request/characters.ts';
 
 /** Joiners and variation selectors belong in emoji and in some scripts, but hide something beside Latin or digits. */
 const INVISIBLE =
-  /(?![\u200c\u200d\ufe0e\ufe0f])\p{Default_Ignorable_Code_Point}|(?<=^|[ -~])\p{Default_Ignorable_Code_Point}(?!\u20e3)/gu;
+  /(?!\p{Join_Control}|\ufe0e|\ufe0f)\p{Default_Ignorable_Code_Point}|(?<=^|[ -~])\p{Default_Ignorable_Code_Point}(?!\u20e3)/gu;
 
 /** What would change the order of a text, or not show at all, is spelled out: `[U+202E]`. */
 export const undisguised = (text: string): string =>

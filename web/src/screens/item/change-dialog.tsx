@@ -108,7 +108,7 @@ export function TransitionDialog({
       {settable !== null && controls}
       <Comment />
       {settable === null && (
-        <details open={Boolean(dialog.form.formState.errors.fields) || undefined}>
+        <details open={dialog.form.formState.isSubmitted}>
           <summary className="muted">Change fields or add files as well</summary>
           <div className="stack disclosed">{controls}</div>
         </details>

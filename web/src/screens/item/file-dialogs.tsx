@@ -72,7 +72,12 @@ export function DetailsDialog({ file, ...props }: FileDialogProps) {
       <Input name="filename" label="File name" required />
       <Controls form={shape} />
       <div className="form-grid">
-        <Input name="name" label="New detail" placeholder="Its name" required={form.watch('value') !== ''} />
+        <Input
+          name="name"
+          label="New detail"
+          placeholder="Its name"
+          rules={{ validate: (name: string, { value }) => Boolean(name.trim() || !value) || 'Give it a name.' }}
+        />
         <Input name="value" label="Its value" />
       </div>
     </WriteDialog>

@@ -83,7 +83,7 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
         <Input name="onBehalfOf" type="email" label="On behalf of" hint="Leave it empty if it is your own." />
       )}
       {!schema.properties && (
-        <details open={Boolean(form.formState.errors.others) || undefined}>
+        <details open={form.formState.isSubmitted}>
           <summary className="muted">Add fields</summary>
           <div className="disclosed">
             <TextArea
