@@ -79,6 +79,11 @@ export class KillableWorker<In, Out> {
     return answer;
   }
 
+  /** While it has no call, its thread no longer keeps the process alive. */
+  unref(): void {
+    this.#thread?.worker.unref();
+  }
+
   async close(): Promise<void> {
     await this.#last;
     await this.#thread?.worker.terminate();

@@ -46,6 +46,10 @@ export class ScenarioRunner {
     });
   }
 
+  unref(): void {
+    this.#worker.unref();
+  }
+
   close(): Promise<void> {
     return this.#turns.take('worker', () => this.#worker.close());
   }

@@ -19,7 +19,7 @@ import { Changes } from './release/changes.tsx';
 import { Migrate } from './release/migrate.tsx';
 import { useSimulation } from './simulator/use-simulation.ts';
 import { DraftNotes, Toolbar } from './toolbar.tsx';
-import { Workbench } from './workbench.tsx';
+import { Workbench, type Side } from './workbench.tsx';
 
 const BACK = { href: '/tables', label: 'Tables' };
 const TABS = {
@@ -61,7 +61,7 @@ function OpenTable({ table }: { table: Table }) {
   const settled = useSettled(draft.readable);
   const { problems, error, isChecked } = useProblems(settled);
   const [view, setView] = useUrlState<keyof typeof TABS>('view', 'diagram');
-  const [side, setSide] = useUrlState<'editor' | 'simulator'>('side', 'editor');
+  const [side, setSide] = useUrlState<Side>('side', 'editor');
   const [row, setRow] = useUrlState('row', '');
   const [state, setState] = useUrlState('state', '');
   const [sought, setSought] = useState<Designer['sought']>();

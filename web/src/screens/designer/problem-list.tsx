@@ -26,6 +26,8 @@ export function ProblemMark({ problems }: { problems: Problem[] }) {
 
 function placeWords(path: string, { rows }: Outline): string {
   const place = rowAt(path);
+  const rule = /^\/rules\/(\d+)/.exec(path)?.[1];
+  if (rule) return `Rule ${Number(rule) + 1}`;
   if (!place) return path.slice(1).replaceAll('/', ' › ') || 'The table';
   return [rows[place.index]?.label, place.key].filter(Boolean).join(' › ');
 }

@@ -1,6 +1,6 @@
-import { Pencil, Play } from 'lucide-react';
+import { PanelRightClose, Pencil, Play } from 'lucide-react';
 import type { ComponentProps } from 'react';
-import { Button } from '../../ui/button.tsx';
+import { Button, IconButton } from '../../ui/button.tsx';
 import { Note } from '../../ui/feedback.tsx';
 import { JsonView } from './code/json-view.tsx';
 import { useDesigner } from './context.ts';
@@ -11,10 +11,12 @@ import { ProblemList } from './problem-list.tsx';
 import { Simulator } from './simulator/simulator.tsx';
 import type { Simulation } from './simulator/use-simulation.ts';
 
+export type Side = 'editor' | 'simulator' | 'none';
+
 interface WorkbenchProps {
   view: 'diagram' | 'rows' | 'json';
-  side: 'editor' | 'simulator';
-  setSide(this: void, side: 'editor' | 'simulator'): void;
+  side: Side;
+  setSide(this: void, side: Side): void;
   simulation: Simulation;
   check: ComponentProps<typeof ProblemList>;
 }
@@ -37,7 +39,7 @@ export function Workbench({ view, side, setSide, simulation, check }: WorkbenchP
           </div>
         </Note>
       )}
-      <div className="workbench">
+      <div className="workbench" data-side={side}>
         <div className="workbench-main">
           {view === 'json' ? (
             <JsonView />
@@ -49,14 +51,18 @@ export function Workbench({ view, side, setSide, simulation, check }: WorkbenchP
         <div className="workbench-side">
           <div className="switch" role="group" aria-label="Beside the table">
             <Button look="quiet" icon={Pencil} aria-pressed={side === 'editor'} onClick={() => setSide('editor')}>
-              Edit
+              <span>Edit</span>
             </Button>
             <Button look="quiet" icon={Play} aria-pressed={side === 'simulator'} onClick={() => setSide('simulator')}>
-              Simulate
+              <span>Simulate</span>
             </Button>
+            {side !== 'none' && (
+              <IconButton icon={PanelRightClose} label="Hide the panel" onClick={() => setSide('none')} />
+            )}
           </div>
           <div className="workbench-panel" inert={isFrozen}>
-            {side === 'simulator' ? <Simulator simulation={simulation} /> : <Inspector />}
+            {side === 'simulator' && <Simulator simulation={simulation} />}
+            {side === 'editor' && <Inspector />}
           </div>
         </div>
       </div>

@@ -6,7 +6,7 @@ import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/
 import { lintGutter, setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { search, searchKeymap } from '@codemirror/search';
 import { Annotation } from '@codemirror/state';
-import { EditorView, keymap, lineNumbers, tooltips } from '@codemirror/view';
+import { EditorView, keymap, lineNumbers, repositionTooltips, tooltips } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import './editor.css';
@@ -48,7 +48,7 @@ export function Editor(props: EditorProps) {
     const extensions = [
       EditorView.cspNonce.of(document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? ''),
       EditorView.contentAttributes.of({ 'aria-label': label, 'aria-describedby': describedBy, tabindex: '0' }),
-      EditorView.lineWrapping,
+
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (docChanged && !transactions[0]?.annotation(fromOutside)) latest().onChange(state.doc.toString());
       }),
@@ -57,7 +57,7 @@ export function Editor(props: EditorProps) {
       autocompletion({ override: [(context) => latest().complete(context)], icons: false }),
       tooltips({ position: 'fixed' }),
       keymap.of([...closeBracketsKeymap, ...defaultKeymap]),
-      large ? [lineNumbers(), lintGutter(), search({ top: true }), keymap.of(searchKeymap)] : [],
+      large ? [lineNumbers(), lintGutter(), search({ top: true }), keymap.of(searchKeymap)] : EditorView.lineWrapping,
       apart ? [history(), keymap.of(historyKeymap)] : [],
     ];
     const made = (view.current = new EditorView({ parent: parent.current!, doc: latest().value, extensions }));
@@ -84,6 +84,9 @@ export function Editor(props: EditorProps) {
     view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
     view.current.focus();
   }, [cursor, view]);
+
+  // A problem that comes or goes above it moves it, while its list of completions is open.
+  useEffect(() => void (view.current?.hasFocus && repositionTooltips(view.current)));
 
   return <div ref={parent} className="code" data-large={large} />;
 }

@@ -11,7 +11,7 @@ import {
 } from '@xyflow/react';
 import '@xyflow/react/base.css';
 import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
-import { useCallback, useEffect, useMemo, useRef } from 'react';
+import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { IconButton } from '../../../ui/button.tsx';
 import { useDesigner } from '../context.ts';
 import { layOut, type Box, type Chart } from './layout.ts';
@@ -66,17 +66,21 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
   const fit = useCallback(() => {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
     void setViewport(
-      getViewportForBounds({ x: 0, y: 0, width, height }, clientWidth, clientHeight, LEAST_ZOOM, 1.1, 0.08),
+      getViewportForBounds({ x: 0, y: 0, width, height }, clientWidth, clientHeight, LEAST_ZOOM, 1.1, '20px'),
     );
   }, [width, height, setViewport]);
-  // Not at every change, or typing a name would undo the author's zoom.
-  const fitLatest = useRef(fit);
-  useEffect(() => void (fitLatest.current = fit));
+  // It is kept in view until the author moves it.
+  const [isMoved, setMoved] = useState(false);
   useEffect(() => {
-    const observer = new ResizeObserver(() => fitLatest.current());
-    if (viewportInitialized) observer.observe(frame.current!);
+    const observer = new ResizeObserver(fit);
+    if (viewportInitialized && !isMoved) observer.observe(frame.current!);
     return () => observer.disconnect();
-  }, [viewportInitialized, nodes.length, edges.length]);
+  }, [viewportInitialized, isMoved, fit]);
+
+  function zoom(change: typeof zoomIn): void {
+    setMoved(true);
+    void change();
+  }
 
   const endDrag: OnConnectEnd = (event, { fromNode }) => {
     const { clientX, clientY } = 'changedTouches' in event ? event.changedTouches[0]! : event;
@@ -99,6 +103,7 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
         connectOnClick={false}
         onConnectEnd={endDrag}
         onEdgeClick={(_, { data }) => select({ row: data?.arrow.index })}
+        onMove={(event) => event && setMoved(true)}
         onPaneClick={() => select({})}
         // The buttons within them take the focus.
         nodesFocusable={false}
@@ -113,9 +118,9 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
       >
         <Background gap={20} color="var(--line-strong)" />
         <Panel position="top-right" className="canvas-zoom">
-          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => void zoomIn()} />
-          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => void zoomOut()} />
-          <IconButton icon={Maximize} label="Show it all" onClick={fit} />
+          <IconButton icon={ZoomIn} label="Zoom in" onClick={() => zoom(zoomIn)} />
+          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => zoom(zoomOut)} />
+          <IconButton icon={Maximize} label="Show it all" onClick={() => setMoved(false)} />
         </Panel>
       </ReactFlow>
     </div>

@@ -1,6 +1,6 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import { MoveRight, Network, Plus } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { useDeferredValue, useMemo, useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
@@ -70,7 +70,7 @@ function TransitionDialog({ onAdd, onClose }: Adding) {
 
 export function DiagramView() {
   const { outline, draft, history, edit, select } = useDesigner();
-  const chart = useMemo(() => chartOf(outline), [outline]);
+  const chart = useDeferredValue(useMemo(() => chartOf(outline), [outline]));
   const [adding, setAdding] = useState<{ what: 'state' | 'transition'; from?: Origin }>();
   const onClose = () => setAdding(undefined);
 
@@ -95,7 +95,7 @@ export function DiagramView() {
         <Button icon={MoveRight} onClick={() => setAdding({ what: 'transition' })}>
           Add transition
         </Button>
-        <span className="muted small">or drag from one state to another</span>
+        <span className="muted small stage-hint">or drag from one state to another</span>
       </div>
       {Math.max(chart.arrows.length, chart.boxes.length) > MOST_ARROWS ? (
         <Empty icon={Network} title="This table is too large to draw">

@@ -5,7 +5,7 @@ import { ANY_STATE, type DraftRow, type Outline } from '../draft/outline.ts';
 /** Layout takes more than linear time, and it runs while the author types. */
 export const MOST_ARROWS = 150;
 const MOST_INSIDE = 8;
-export const SIZES = { head: 36, line: 22, label: 38, letter: 6.6, widest: 200 };
+export const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
 
 export interface Point {
   x: number;
@@ -83,7 +83,7 @@ export function chartOf({ rows, states, final }: Outline): Chart {
 
 /** Gives everything its place, and gives the size of the whole. */
 export function layOut({ boxes, arrows }: Chart): { width: number; height: number } {
-  const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 28, edgesep: 14, ranksep: 52 });
+  const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 20, edgesep: 8, ranksep: 44 });
   for (const box of boxes) {
     const lines = box.inside.length + Math.sign(box.more);
     box.width = widthOf([`${box.name}      `, ...box.inside.map(({ name, trigger }) => `${name} ${trigger}`)], 112);

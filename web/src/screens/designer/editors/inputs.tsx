@@ -156,7 +156,7 @@ export function StatesKey(props: KeyProps) {
             <button
               key={state}
               type="button"
-              className="button chip"
+              className="button state-chip"
               aria-label={`Remove ${stateWords(state)}`}
               onClick={() => set(valueOf(chosen.filter((one) => one !== state)))}
             >

@@ -110,7 +110,7 @@ export function RowsView() {
         <Button icon={Plus} onClick={add}>
           Add row
         </Button>
-        <span className="muted small grow truncate">The first row that fits is chosen</span>
+        <span className="muted small grow truncate stage-hint">The first row that fits is chosen</span>
         <select aria-label="Show the rows of" value={only} onChange={({ target }) => setOnly(target.value)}>
           <option value="">All states</option>
           {outline.states.map((state) => (

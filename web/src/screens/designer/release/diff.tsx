@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { call, type Answer, type Body } from '../../../api/call.ts';
 import { Badge, Note } from '../../../ui/feedback.tsx';
+import { printJson } from '../draft/json-text.ts';
 import './release.css';
 
 export type TableDiff = Answer<'POST /authoring/diff'>;
@@ -18,11 +19,17 @@ export const useDiff = (from: Operand, to: Operand) =>
     queryFn: ({ signal }) => call('POST /authoring/diff', { body: { from, to }, signal }),
   });
 
-const shown = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+function signed(sign: string, value: unknown): string[] {
+  if (value === undefined) return [];
+  const words = [value].flat();
+  const text =
+    words.length > 0 && words.every((one) => typeof one === 'string') ? words.join(', ') : printJson(value, ' ');
+  return text.split('\n').map((line) => sign + line);
+}
 
 function KeyChanges({ keys }: { keys: RowChange['keys'] }) {
   const linesOf = ({ from, to, lines }: RowChange['keys'][number]) =>
-    lines ?? [...(from === undefined ? [] : [`-${shown(from)}`]), ...(to === undefined ? [] : [`+${shown(to)}`])];
+    lines ?? [...signed('-', from), ...signed('+', to)];
   return (
     <dl className="diff-keys">
       {keys.map((change) => (

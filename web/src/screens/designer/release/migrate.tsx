@@ -123,7 +123,7 @@ function Migration({ version }: { version: number }) {
                 reason.trim() !== '' || !form.getValues('states').some(Boolean) || 'A change of state needs a reason.',
             }}
           />
-          <details>
+          <details open={found.length > 0}>
             <summary>Closed items, and what to allow</summary>
             <div className="stack tight allowances">
               <Checkbox name="includeClosed" label="Take closed items too" />

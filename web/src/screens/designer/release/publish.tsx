@@ -20,9 +20,10 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
   const diff = useDiff(latest ? `${name}@${over}` : NO_TABLE, table);
   const publishing = useWrite('PUT /workflows/:name');
   const [accepted, setAccepted] = useState(base.version);
+  const isOvertaken = over > base.version;
   const hasErrors = toneOf(problems) === 'bad';
   // A table may be too large to compare, and can be published all the same.
-  const isReady = isChecked && !hasErrors && !diff.isPending && accepted === over;
+  const isReady = isChecked && !hasErrors && !diff.isPending && (!isOvertaken || accepted === over);
 
   function onSuccess({ version }: { version: number }): void {
     history.rebase({ version, text });
@@ -59,7 +60,7 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
         </div>
       )}
       <div className="publish-foot stack">
-        {latest && over !== base.version ? (
+        {latest && isOvertaken && (
           <Note tone="warn">
             <p>
               {latest.publishedBy} has published version {over} since you began. Your draft lacks their changes, so the
@@ -74,7 +75,7 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
               Publish over version {over}
             </label>
           </Note>
-        ) : null}
+        )}
         {(publishing.variables?.ifVersion ?? over) === over && <ErrorNote error={publishing.error} />}
         <div className="row end">
           <Button onClick={onClose}>Cancel</Button>

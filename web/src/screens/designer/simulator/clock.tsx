@@ -65,8 +65,8 @@ export function Clock({ now, item: { timers, delayed }, play }: ClockProps) {
           disabled={isPending}
           onClick={() => wait(at)}
         >
-          <FastForward size={13} className="problem-mark" role="img" aria-label="Wait for" />
-          <b>{what}</b> <span className="muted">{clockTime(at)}</span>
+          <FastForward size={13} className="problem-mark" role="img" aria-label="Wait for" /> <b>{what}</b>{' '}
+          <span className="muted">{clockTime(at)}</span>
         </button>
       ))}
     </div>

@@ -71,7 +71,7 @@ function ItemNow({ item }: { item: NonNullable<Told['item']> }) {
 }
 
 export function Simulator({ simulation }: { simulation: Simulation }) {
-  const { name } = useDesigner();
+  const { name, outline } = useDesigner();
   const { query, setting, steps, change, play } = simulation;
   const { data: told, error } = query;
   const [isSetting, setSetting] = useState(false);
@@ -118,7 +118,10 @@ export function Simulator({ simulation }: { simulation: Simulation }) {
       {item && <Clock now={played.at(-1)!.now} {...{ item, play }} />}
       {told?.errors.length === 0 && item?.state !== null && (
         // What was typed stays for as long as the same things can be done, so that a refused step can be mended.
-        <StepForm key={JSON.stringify([item?.state, item?.pending, item?.transitions])} {...{ simulation, item }} />
+        <StepForm
+          key={JSON.stringify([item?.state, item?.pending, item?.transitions, item?.fields, outline.table.fields])}
+          {...{ simulation, item }}
+        />
       )}
       {played.length > 0 && <Story steps={asked} told={played} />}
       {isSetting && <SettingDialog simulation={simulation} onClose={() => setSetting(false)} />}

@@ -1,7 +1,12 @@
 import { useForm, useWatch } from 'react-hook-form';
+import type { JsonObject } from '../../../../../src/model/json.ts';
+import { schemaOf } from '../../../items/schema.ts';
 import { Checkbox, Form, Input, Select, TextArea } from '../../../ui/form.tsx';
+import { Controls } from '../../item/form/controls.tsx';
+import { draftOf, fieldsOf, patchBetween, type Draft } from '../../item/form/draft.ts';
+import { formOf } from '../../item/form/shape.ts';
 import { useDesigner } from '../context.ts';
-import { printJson, readJson } from '../draft/json-text.ts';
+import { readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
 import { exampleFields, shortName, type Step } from './cast.ts';
 import { JsonField } from './json-field.tsx';
@@ -13,7 +18,9 @@ interface Values {
   by: string;
   subject: string;
   words: string;
-  fields: string;
+  fields: Draft;
+  /** In place of those, where the table declares no fields. */
+  json: string;
   files: string;
   verified: boolean;
 }
@@ -47,9 +54,9 @@ function deedsFor(item: Told['item']): [deed: string, words: string][] {
   ];
 }
 
-function stepOf({ deed, by, subject, words, fields: text, files, verified }: Values): Step {
+function stepOf({ deed, by, subject, words, files, verified }: Values, given: JsonObject): Step {
   const [verb, name] = partsOf(deed);
-  const given = readJson(text).value ?? {};
+
   const fields = Object.keys(given).length ? given : undefined;
   const names = files.split(',').flatMap((one) => one.trim() || []);
   const attachments = names.length ? names : undefined;
@@ -73,13 +80,19 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
   const people = [
     ...new Set([...Object.keys(setting.people ?? {}), ...(item?.asked ?? []), 'outsider@example.org'].map(shortName)),
   ];
+  const before = (item?.fields ?? {}) as JsonObject;
+  const shape = formOf(schemaOf(schema), before, null, []);
+  const hasForm = schema.properties !== undefined;
+  const changesIn = ({ fields, json }: Values) =>
+    hasForm ? patchBetween(before, fieldsOf(shape, fields)) : (readJson(json).value ?? {});
   const form = useForm<Values>({
     defaultValues: {
       deed: deeds[0]?.[0],
       by: shortName(item?.pending[0] ?? people[0] ?? ''),
       subject: 'A trial item',
       words: '',
-      fields: item ? '{}' : printJson(exampleFields(schema)),
+      fields: draftOf(shape, item ? before : exampleFields(schema), !item),
+      json: '{}',
       files: '',
       verified: true,
     },
@@ -87,7 +100,7 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
   const [verb] = partsOf(useWatch({ control: form.control, name: 'deed' }));
   const takes = (name: keyof Values) => TAKES[verb]?.includes(name);
   return (
-    <Form form={form} submit="Play" onSubmit={(values) => play(stepOf(values))}>
+    <Form form={form} submit="Play" onSubmit={(values) => play(stepOf(values, changesIn(values)))}>
       <div className="step-choice">
         <Select name="by" label="Who">
           {people.map((person) => (
@@ -103,7 +116,16 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
         </Select>
       </div>
       {takes('subject') && <Input name="subject" label="Subject" />}
-      {takes('fields') && <JsonField name="fields" label={item ? 'Fields to change' : 'Fields'} schema={schema} />}
+      {takes('fields') && (
+        <details key={verb} className="step-fields" open={verb !== 'transition'}>
+          <summary>Fields</summary>
+          {hasForm ? (
+            <Controls form={shape} required={false} />
+          ) : (
+            <JsonField name="json" label="Those to set, as JSON" />
+          )}
+        </details>
+      )}
       {takes('words') && (
         <TextArea name="words" rows={takes('verified') ? 2 : 1} label={takes('verified') ? 'They write' : 'Comment'} />
       )}

@@ -3,6 +3,7 @@ import { PlainText } from '../../../items/plain-text.tsx';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { counted } from '../../../ui/format.tsx';
 import { useDesigner } from '../context.ts';
+import { tagOf } from '../diagram/layout.ts';
 import { shortName, type Step } from './cast.ts';
 import { clockTime } from './clock.tsx';
 import type { Told } from './use-simulation.ts';
@@ -26,10 +27,11 @@ function stepWords({ by, create, mail, answer, reply, followUp, transition, edit
 }
 
 function Verdicts({ rows }: { rows: EventTold['rows'] }) {
-  const { select } = useDesigner();
+  const { select, outline } = useDesigner();
+  const nameOf = (number: number) => outline.rows.slice(number - 1, number).map(tagOf)[0]?.name;
   return rows.map(({ number, row, verdict, reason }) => (
     <button key={number} type="button" className="line-button" onClick={() => select({ row: number - 1 })}>
-      <b>{row}</b>{' '}
+      <b>{nameOf(number) ?? row}</b>{' '}
       {verdict === 'fired' ? (
         <Badge tone="good">fired</Badge>
       ) : (

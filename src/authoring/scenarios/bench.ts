@@ -1,0 +1,34 @@
+import type { Limits } from '../../model/limits.ts';
+import { Refusal } from '../../model/problem.ts';
+import { ScenarioRunner } from './runner.ts';
+
+const MOST_WAITING = 4;
+const KEPT_MS = 60_000;
+
+/**
+ * A server's one runner, so that tests never take more than one core from live work. To start its thread takes far
+ * longer than a step of the simulator, so it is kept for a while.
+ */
+export class Bench {
+  readonly #runner: ScenarioRunner;
+  #waiting = 0;
+  #closing: NodeJS.Timeout | undefined;
+
+  constructor(limits: Limits) {
+    this.#runner = new ScenarioRunner(limits);
+  }
+
+  async use<T>(play: (runner: ScenarioRunner) => Promise<T>): Promise<T> {
+    if (this.#waiting >= MOST_WAITING) throw new Refusal('overloaded', 'Too many tests are waiting. Try again.');
+    clearTimeout(this.#closing);
+    this.#waiting++;
+    try {
+      return await play(this.#runner);
+    } finally {
+      if (--this.#waiting === 0) {
+        this.#runner.unref();
+        this.#closing = setTimeout(() => void this.#runner.close(), KEPT_MS).unref();
+      }
+    }
+  }
+}
