@@ -4,6 +4,7 @@ import type { Limits } from '../model/limits.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { readForm } from './read-form.ts';
 import type { Route } from './route.ts';
+import type { Uploads } from './uploads.ts';
 
 const MB = 2 ** 20;
 /** A batch holds fields three levels down. */
@@ -37,9 +38,11 @@ function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer): 
 }
 
 /** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
-export function bodyReader(route: Route, limits: Limits): (request: Request, response: Response) => Promise<unknown> {
-  const readBytes: RequestHandler = express.raw({ type: () => true, limit: mostBytes(route, limits) });
-  return async (request, response) => {
+export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
+  const limit = mostBytes(route, limits);
+  const readBytes: RequestHandler = express.raw({ type: () => true, limit });
+  return async (request: Request, response: Response): Promise<unknown> => {
+    uploads?.count(request, response, limit, route.public ? 'strangers' : 'users');
     await new Promise<void>((resolve, reject) => {
       void readBytes(request, response, (error?: unknown) => (error ? reject(error) : resolve()));
     });

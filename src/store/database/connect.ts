@@ -3,9 +3,14 @@ import pg from 'pg';
 import { StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Embedded } from './embedded.ts';
-import { reasonOf } from './errors.ts';
+import { isTimeout, reasonOf } from './errors.ts';
+import { endIfSilent } from './silence.ts';
 
 const OLDEST_SERVER = 15;
+/** A request waits no longer for a connection, and is then answered with 503. */
+const ACQUIRE_MS = 5000;
+/** A machine that is starting many things at once may need longer for its first one. */
+const START_MS = 30_000;
 
 const SESSION_SETTINGS = `
   -- An acknowledged commit must be on disk. A stricter level that the operator chose is kept.
@@ -22,20 +27,35 @@ const SESSION_SETTINGS = `
   set random_page_cost = 1.1;
 `;
 
-/** So that the server frees the locks of a node whose machine has vanished, within 20 s. */
+/** So that the server frees the locks of a node that has frozen, or whose machine has vanished, within 20 s. */
 const SERVER_SETTINGS = `${SESSION_SETTINGS}
   set tcp_keepalives_idle = 10;
   set tcp_keepalives_interval = 3;
   set tcp_keepalives_count = 3;
+  set tcp_user_timeout = '19s';
+  set idle_in_transaction_session_timeout = '15s';
 `;
 
-const prepareSession = (settings: string) => (client: pg.Client, done: (error?: Error) => void) => {
+type Done = (error?: Error) => void;
+
+function prepareSession(client: pg.Client, settings: string): Promise<unknown> {
   // pg tells only the running query of a FATAL error, so the pool would lend the dying connection to the next one.
   client.connection.on('errorMessage', (error: pg.DatabaseError) => {
     if (error.severity === 'FATAL') client.emit('error', error);
   });
-  client.query(settings, done);
-};
+  return client.query(settings);
+}
+
+async function prepareServerSession(client: pg.Client, connection: pg.ClientConfig): Promise<void> {
+  const session: { pid?: number } = {};
+  endIfSilent(client, connection, () => session.pid);
+  await prepareSession(client, SERVER_SETTINGS);
+  // The one that pg was told on connecting is made up, if a pooler stands between.
+  Object.assign(session, (await client.query('select pg_backend_pid() as pid')).rows[0]);
+}
+
+const afterCreate = (prepare: (client: pg.Client) => Promise<unknown>) => (client: pg.Client, done: Done) =>
+  void prepare(client).then(() => done(), done);
 
 function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log): Knex {
   const types = new pg.TypeOverrides();
@@ -55,7 +75,12 @@ function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log
 export const connectToEmbedded = (embedded: Embedded, log: Log): Knex =>
   createPool(
     { stream: () => embedded.connect(), user: 'postgres', database: 'postgres', ssl: false },
-    { min: 1, max: 1, acquireTimeoutMillis: 30_000, afterCreate: prepareSession(SESSION_SETTINGS) },
+    {
+      min: 1,
+      max: 1,
+      acquireTimeoutMillis: 30_000,
+      afterCreate: afterCreate((client) => prepareSession(client, SESSION_SETTINGS)),
+    },
     log,
   );
 
@@ -63,24 +88,39 @@ export async function connectToServer(url: string, log: Log): Promise<Knex> {
   const connection: pg.ClientConfig = {
     connectionString: url,
     fallback_application_name: 'buckslip',
-    connectionTimeoutMillis: 4000,
+    connectionTimeoutMillis: 10_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 5000,
   };
   const place = describePlace(connection);
-  const pool = { min: 8, max: 8, acquireTimeoutMillis: 5000, afterCreate: prepareSession(SERVER_SETTINGS) };
+  const pool = {
+    min: 8,
+    max: 8,
+    acquireTimeoutMillis: ACQUIRE_MS,
+    afterCreate: afterCreate((client) => prepareServerSession(client, connection)),
+  };
   const knex = createPool(connection, pool, log);
+  try {
+    checkServer(await factsOf(knex, performance.now() + START_MS), log);
+    return knex;
+  } catch (error) {
+    await knex.destroy();
+    throw new StartError(`Cannot use ${place}: ${reasonOf(error)}. Check DATABASE_URL.`);
+  }
+}
+
+async function factsOf(knex: Knex, deadline: number): Promise<ServerFacts> {
   try {
     const { rows } = await knex.raw<{ rows: [ServerFacts] }>(`
       select current_setting('server_version_num')::int / 10000 as version,
         current_setting('server_encoding') as encoding,
         current_setting('transaction_read_only')::bool as "readOnly",
         current_setting('fsync')::bool as fsync`);
-    checkServer(rows[0], log);
-    return knex;
+    return rows[0];
   } catch (error) {
-    await knex.destroy();
-    throw new StartError(`Cannot use ${place}: ${reasonOf(error)}. Check DATABASE_URL.`);
+    if (!isTimeout(error)) throw error;
+    if (performance.now() < deadline) return factsOf(knex, deadline);
+    throw new Error(`it did not answer within ${START_MS / 1000} s`, { cause: error });
   }
 }
 

@@ -42,6 +42,12 @@ export function isUnavailable(error: unknown): boolean {
   return LOST_CONNECTION.some((ending) => message?.endsWith(ending));
 }
 
+/** Nothing refused, but nothing answered in time. */
+export function isTimeout(error: unknown): boolean {
+  const { code, name, message = '' } = fieldsOf(error);
+  return name === 'KnexTimeoutError' || code === 'ETIMEDOUT' || message.endsWith('timeout expired');
+}
+
 /** The cause in one line, without the statement that knex puts before it. */
 export function reasonOf(error: unknown): string {
   const { code, message = messageOf(error) } = fieldsOf(error);
