@@ -62,7 +62,7 @@ afterAll(async () => {
 test('an incident leads to its message, which is readdressed for those who did not get it', async () => {
   site.sink.refuse('anm@example.com');
   await site.admin.ok('POST', '/api/outbox', {
-    messages: [{ to: ['anm@example.com', 'bo@example.com'], subject: 'Statement', text: 'You owe 12.' }],
+    messages: [{ to: ['anm@example.com', 'bo@example.com'], subject: 'Statement', html: '<b>You owe 12.</b>' }],
   });
   await site.settle();
   await page.goto('/incidents');
@@ -71,7 +71,7 @@ test('an incident leads to its message, which is readdressed for those who did n
   await isAccessible();
   await follow('Open the message');
   await see(/550 No such user/);
-  await see('You owe 12.');
+  await page.frameLocator('iframe').getByText('You owe 12.').waitFor();
   await isAccessible();
 
   await press('Readdress');

@@ -1,5 +1,5 @@
 import { Link } from 'wouter';
-import type { Answer } from '../../../api/call.ts';
+import { urlOf, type Answer } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { Attachments } from '../../../items/attachments.tsx';
 import { FieldValue } from '../../../items/fields.tsx';
@@ -61,7 +61,7 @@ function Content({ message: { id, text, html, attachments, data } }: { message: 
   const files = attachments.map((file) => ({ ...file, hash: '', version: 1, fields: {} }));
   return (
     <Card title="Content">
-      <ItemText item={{ text: text ?? '', htmlUrl: null }} />
+      <ItemText item={{ text: text ?? '', htmlUrl: html && urlOf('GET /outbox/:id', { params: { id } }) }} />
       {data !== undefined && <FieldValue value={data} />}
       <Attachments item={{ id, attachments: files }} />
       {!text && !html && data === undefined && files.length === 0 && (
