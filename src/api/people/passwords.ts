@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
+import { faultAt } from '../../model/fault-at.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Proof } from '../../sinks/administration/sessions.ts';
 import { findPassword } from '../../store/passwords.ts';
@@ -21,10 +22,14 @@ const wrongPassword = () => new Refusal('unauthorized', 'The address or the pass
 export async function hashNewPassword(email: string, password: string): Promise<string> {
   const characters = Array.from(password);
   if (characters.length < LEAST_LENGTH) {
-    throw new Refusal('bad_request', `A password needs ${LEAST_LENGTH} characters or more. A few words will do.`);
+    throw faultAt(
+      '/password',
+      'bad_request',
+      `A password needs ${LEAST_LENGTH} characters or more. A few words will do.`,
+    );
   }
   if (new Set(characters).size < LEAST_VARIETY || password.toLowerCase() === email) {
-    throw new Refusal('bad_request', 'That password is too easy to guess. A few unrelated words will do.');
+    throw faultAt('/password', 'bad_request', 'That password is too easy to guess. A few unrelated words will do.');
   }
   return hashPassword(password);
 }
@@ -56,7 +61,7 @@ export async function requireRightToSetPassword(call: Call, email: string, curre
   const { parts, actor, headers } = call;
   if (current !== undefined) {
     if (await provePassword(call, email, current)) return;
-    throw new Refusal('forbidden', 'The current password is wrong.');
+    throw faultAt('/current', 'forbidden', 'The current password is wrong.');
   }
   const bySession = actor.credential.kind === 'session';
   if (isAdmin(actor) && (actor.email !== email || !bySession)) return;
@@ -64,5 +69,5 @@ export async function requireRightToSetPassword(call: Call, email: string, curre
     const { method, createdAt } = (await currentSession(parts, headers)).session;
     if (method !== 'password' && parts.clock() - createdAt.getTime() < FRESH_MS) return;
   }
-  throw new Refusal('forbidden', 'Give the current password as "current", or first sign in afresh by mail.');
+  throw faultAt('/current', 'forbidden', 'Give the current password, or first sign in afresh by mail.');
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../model/problem.ts';
+import { faultAt } from '../../model/fault-at.ts';
 import { newUser, type Actor, type User } from '../../model/user.ts';
 import { findUsers } from '../../store/users.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
@@ -6,8 +6,7 @@ import { storeUser } from './users.ts';
 
 type Delegation = NonNullable<User['delegate']>;
 
-const mistake = (key: keyof Delegation, message: string) =>
-  new Refusal('bad_request', message, { problems: [{ path: `/${key}`, message }] });
+const mistake = (key: keyof Delegation, message: string) => faultAt(`/${key}`, 'bad_request', message);
 
 /** An administrator may name any address. Here one slip of a finger would let a stranger approve. */
 async function requireColleague({ trx, now }: AdminWork, email: string, { to, until }: Delegation): Promise<void> {

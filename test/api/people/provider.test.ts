@@ -133,3 +133,10 @@ test.each(['state', 'nonce', 'code_challenge'])('a code that was issued for anot
   const { body } = await signIn(name, { email }, (query) => query.set(name, 'x'.repeat(43)));
   expect(body.detail).toMatch(/did not confirm/);
 });
+
+test('a browser that comes back with no sign-in under way is told so on a page', async () => {
+  const answer = await site
+    .client('')
+    .call('GET', '/api/sign-in/oidc/callback?state=x', undefined, { accept: 'text/html' });
+  expect([answer.status, answer.bytes.toString()]).toEqual([401, expect.stringContaining('<p>This browser has no')]);
+});

@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useRef } from 'react';
 import { refresh, useRead } from '../../api/hooks.ts';
+import { readSessionAgain } from '../../api/session.ts';
 import { Brand } from '../../shell/navigation.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import './sign-in.css';
@@ -7,6 +8,12 @@ import { Ways } from './ways.tsx';
 
 function Panel({ title, lead, email }: { title: string; lead: string; email?: string }) {
   const query = useRead('GET /sign-in');
+  // The person may sign in from a window beside this one, which never hides it.
+  useEffect(() => {
+    const look = () => void readSessionAgain();
+    addEventListener('focus', look);
+    return () => removeEventListener('focus', look);
+  }, []);
   return (
     <>
       <Brand />

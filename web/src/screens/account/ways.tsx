@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { BASE_PATH, call, type Answer } from '../../api/call.ts';
 import { readSessionAgain } from '../../api/session.ts';
@@ -41,12 +41,6 @@ function Provider({ keepsPage, isOnly }: { keepsPage: boolean; isOnly: boolean }
 }
 
 function LinkSent({ email, localMode, onBack }: { email: string; localMode: boolean; onBack(this: void): void }) {
-  // The link may be opened in a window beside this one.
-  useEffect(() => {
-    const look = () => void readSessionAgain();
-    addEventListener('focus', look);
-    return () => removeEventListener('focus', look);
-  }, []);
   return (
     <>
       <div role="status">

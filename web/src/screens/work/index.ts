@@ -1,4 +1,4 @@
-import { Inbox as InboxIcon, Send } from 'lucide-react';
+import { ClipboardList, Inbox as InboxIcon } from 'lucide-react';
 import { lazy } from 'react';
 import type { Screen } from '../screen.ts';
 import { Inbox, InboxCount } from './inbox.tsx';
@@ -8,6 +8,6 @@ export const workScreens: Screen[] = [
   {
     path: '/mine',
     component: lazy(() => import('./mine.tsx')),
-    link: { section: 'Work', label: 'My submissions', icon: Send },
+    link: { section: 'Work', label: 'My submissions', icon: ClipboardList },
   },
 ];

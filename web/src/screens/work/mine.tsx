@@ -1,4 +1,4 @@
-import { Plus, Send } from 'lucide-react';
+import { ClipboardList, Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { usePages } from '../../api/hooks.ts';
 import type { Item } from '../../items/item.ts';
@@ -46,7 +46,7 @@ export default function Mine() {
   const view = Object.hasOwn(VIEWS, asked) ? asked : 'all';
   const pages = usePages('GET /items', 'items', { query: { createdBy: 'me', open: VIEWS[view].open } });
   const empty = (
-    <Empty icon={Send} title={VIEWS[view].nothing}>
+    <Empty icon={ClipboardList} title={VIEWS[view].nothing}>
       What you submit, here or by mail, is listed with whom it waits for.
     </Empty>
   );
