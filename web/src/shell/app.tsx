@@ -54,7 +54,9 @@ function Gate({ me }: { me: Me | null }) {
   if (me && me !== last && !isAnother) setLast(me);
   useLiveRefresh(me !== null);
   // Loading the page afresh leaves nothing of the other person's in memory.
-  useEffect(() => void (isAnother && location.reload()), [isAnother]);
+  useEffect(() => {
+    if (isAnother) location.reload();
+  }, [isAnother]);
   if (isAnother) return null;
   if (!last) return <SignIn />;
   return (

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { urlOf } from '../api/call.ts';
-import { queryClient } from '../api/hooks.ts';
+import { isLive, queryClient } from '../api/hooks.ts';
 import { readSessionAgain } from '../api/session.ts';
 
 const PAUSE_MS = { least: 300, most: 30_000 };
@@ -13,7 +13,7 @@ const LIVE = /^GET \/(items|outbox|incidents|trial)\b/;
 const readAgain = () =>
   void queryClient.invalidateQueries({
     queryKey: ['api'],
-    predicate: ({ queryKey }) => LIVE.test(String(queryKey[1])),
+    predicate: (query) => LIVE.test(String(query.queryKey[1])) && isLive(query),
   });
 
 /**

@@ -3,12 +3,14 @@ import { formatMoment } from '../../ui/format.tsx';
 
 export type Delegation = NonNullable<Me['delegate']>;
 
+const isPast = (moment: string) => Date.parse(moment) <= Date.now();
+
 /** One that is in force, or still to come. */
 export const delegationOf = ({ delegate }: Me): Delegation | undefined =>
-  delegate && !(delegate.until && Date.parse(delegate.until) <= Date.now()) ? delegate : undefined;
+  delegate && !(delegate.until && isPast(delegate.until)) ? delegate : undefined;
 
 export function Away({ delegation: { to, from, until } }: { delegation: Delegation }) {
-  const isLater = from !== undefined && Date.parse(from) > Date.now();
+  const isLater = from !== undefined && !isPast(from);
   return (
     <>
       <strong>{to}</strong>{' '}
