@@ -35,7 +35,7 @@ function deedOf(entry: Entry): [done: string, tried: string] {
   }
   if (event === 'onChange') {
     const name = transition && (transition.name ?? row ?? transition.state);
-    return name ? [`chose “${name}”`, `choose “${name}”`] : ['edited it', 'edit it'];
+    return name ? [`chose “${name}”`, `choose “${name}”`] : ['edited it', 'change it'];
   }
   if (answer) {
     const how = `“${answer.choice}”${answer.for === answer.from ? '' : ` for ${answer.for}`}${mail ? ' by mail' : ''}`;
