@@ -46,6 +46,7 @@ export class KillableWorker<In, Out> {
   readonly #settings: unknown;
   readonly #limits: ResourceLimits;
   #thread: Thread | undefined;
+  #isClosed = false;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(file: string, settings: unknown, limits: ResourceLimits) {
@@ -56,6 +57,7 @@ export class KillableWorker<In, Out> {
 
   /** Optional: the first call does this too. */
   start(): Thread {
+    if (this.#isClosed) throw new Error('the worker has been closed');
     if (this.#thread) return this.#thread;
     const cell = new BigInt64Array(new SharedArrayBuffer(8));
     const bell = new Int32Array(new SharedArrayBuffer(4));
@@ -86,6 +88,7 @@ export class KillableWorker<In, Out> {
 
   async close(): Promise<void> {
     await this.#last;
+    this.#isClosed = true;
     await this.#thread?.worker.terminate();
   }
 

@@ -10,25 +10,32 @@ const KEPT_MS = 60_000;
  * longer than a step of the simulator, so it is kept for a while.
  */
 export class Bench {
-  readonly #runner: ScenarioRunner;
+  readonly #limits: Limits;
+  #runner: ScenarioRunner | undefined;
   #waiting = 0;
   #closing: NodeJS.Timeout | undefined;
 
   constructor(limits: Limits) {
-    this.#runner = new ScenarioRunner(limits);
+    this.#limits = limits;
   }
 
   async use<T>(play: (runner: ScenarioRunner) => Promise<T>): Promise<T> {
     if (this.#waiting >= MOST_WAITING) throw new Refusal('overloaded', 'Too many tests are waiting. Try again.');
     clearTimeout(this.#closing);
+    const runner = (this.#runner ??= new ScenarioRunner(this.#limits));
     this.#waiting++;
     try {
-      return await play(this.#runner);
+      return await play(runner);
     } finally {
       if (--this.#waiting === 0) {
-        this.#runner.unref();
-        this.#closing = setTimeout(() => void this.#runner.close(), KEPT_MS).unref();
+        runner.unref();
+        this.#closing = setTimeout(() => this.#close(), KEPT_MS).unref();
       }
     }
+  }
+
+  #close(): void {
+    void this.#runner?.close();
+    this.#runner = undefined;
   }
 }

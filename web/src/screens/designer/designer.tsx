@@ -9,9 +9,10 @@ import { Time } from '../../ui/format.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
+import { useSettled } from '../../ui/use-settled.ts';
 import { DesignerContext, type Designer, type Selection } from './context.ts';
 import './designer.css';
-import { rowAt, useProblems, useSettled } from './draft/problems.ts';
+import { rowAt, useProblems } from './draft/problems.ts';
 import { isChanged, shelfOf } from './draft/shelf.ts';
 import { useDraft, type Published } from './draft/use-draft.ts';
 import { Backtest } from './release/backtest.tsx';
@@ -30,6 +31,7 @@ const TABS = {
   backtest: 'Backtest',
   migrate: 'Migrate',
 };
+const PAUSE_MS = 350;
 const LOOK_EVERY_MS = 30_000;
 
 interface Table {
@@ -58,7 +60,7 @@ function OpenTable({ table }: { table: Table }) {
   const { name, latest } = table;
   const editing = useDraft(name, latest);
   const { draft, history, faults } = editing;
-  const settled = useSettled(draft.readable);
+  const settled = useSettled(draft.readable, PAUSE_MS);
   const { problems, error, isChecked } = useProblems(settled);
   const [view, setView] = useUrlState<keyof typeof TABS>('view', 'diagram');
   const [side, setSide] = useUrlState<Side>('side', 'editor');

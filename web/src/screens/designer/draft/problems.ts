@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useEffect, useMemo, useState } from 'react';
+import { useMemo } from 'react';
 import { call, type Body } from '../../../api/call.ts';
 import { readJson } from './json-text.ts';
 
@@ -8,18 +8,6 @@ export interface Problem {
   /** A JSON Pointer. */
   path: string;
   message: string;
-}
-
-const PAUSE_MS = 350;
-
-/** A value, once it has stopped changing. */
-export function useSettled<Value>(value: Value): Value {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
 }
 
 /** The server checks whatever it is given, so a draft need not be what the type says. */
