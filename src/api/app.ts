@@ -19,6 +19,7 @@ import { bodyReader } from './read-body.ts';
 import type { ApiParts, Reply, Route } from './route.ts';
 import { ROUTES } from './routes/index.ts';
 import { sendLines } from './send-lines.ts';
+import { Uploads } from './uploads.ts';
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };
@@ -54,8 +55,8 @@ function sendProblem(response: Response, error: unknown, log: Log): void {
 }
 
 /** The caller is known, and allowed, before a byte of the body is read. */
-function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestHandler {
-  const readBody = route.body && bodyReader(route, parts.limits);
+function handlerFor(route: Route, parts: ApiParts, identify: Identify, uploads: Uploads): RequestHandler {
+  const readBody = route.body && bodyReader(route, parts.limits, uploads);
   const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
   const isWrite = route.method !== 'get';
@@ -88,9 +89,10 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify): RequestH
 export function createApp(parts: ApiParts): Express {
   const app = express().disable('x-powered-by').disable('etag').set('trust proxy', parts.signIn.trustedProxies);
   const identify = createIdentify(parts);
+  const uploads = new Uploads(parts.limits);
   const hasApi = parts.duties.includes('api');
   const routes = ROUTES.filter((route) => hasApi || route.everyNode);
-  for (const route of routes) app[route.method](route.path, handlerFor(route, parts, identify));
+  for (const route of routes) app[route.method](route.path, handlerFor(route, parts, identify, uploads));
 
   app.get('/healthz', async (_request, response) => {
     await parts.registry.refresh();

@@ -6,6 +6,9 @@ import type { Pems } from '../operations/certificate.ts';
 /** How long requests under way get to finish when the server stops. */
 export const GRACE_MS = 5000;
 
+/** Each may hold a small body. */
+const MOST_CONNECTIONS = 10_000;
+
 /** Longer than the minute for which proxies keep a connection, or they would now and then write to a closed one. */
 const KEEP_ALIVE_MS = 75_000;
 
@@ -20,6 +23,7 @@ export function createHttpServer(pems?: Pems) {
   const secure = pems && createSecureServer({ ...classes, ...pems });
   const server: Server = secure ?? createServer(classes);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
+  server.maxConnections = MOST_CONNECTIONS;
   return {
     server,
     serve(app: Express): void {

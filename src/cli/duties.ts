@@ -1,3 +1,4 @@
+import { GRACE_MS } from '../api/http-server.ts';
 import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
 import type { MailParts } from '../mail/parts.ts';
@@ -12,6 +13,7 @@ import { alertOfIncidents } from '../sinks/incidents.ts';
 import { Expiry } from '../sinks/retention/expiry.ts';
 import { Sweep } from '../sinks/sweep.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
+import { poll } from './client/poll.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
 const POLL_MS = 300;
@@ -100,6 +102,8 @@ export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Work
     },
     async stop(): Promise<void> {
       await Promise.all(all.map((duty) => duty.stop()));
+      // Events whose callers have hung up would otherwise meet a closed database.
+      await poll(GRACE_MS, async () => sinks.waiting === 0 || undefined);
       // What is left unsealed could be rewritten unseen for as long as the server is down.
       await sealer.catchUp(parts).catch((error: unknown) => log.warn({ err: error }, 'the last entries are unsealed'));
     },
