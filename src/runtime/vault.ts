@@ -1,7 +1,11 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { sha256 } from './hash.ts';
 
 const CIPHER = 'aes-256-gcm';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
+
+/** What the database keeps, to tell its own secret from another. */
+export const fingerprintOf = (secret: string): string => sha256(`buckslip fingerprint ${secret}`);
 
 /** Enciphers what must be stored and read again, such as a mailbox's password. The key is not in the database. */
 export class Vault {

@@ -2,7 +2,7 @@ import { newFolder } from '../../model/folder.ts';
 import { sameJson, type JsonObject } from '../../model/json.ts';
 import { StartError } from '../../model/problem.ts';
 import { newUser } from '../../model/user.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { fingerprintOf } from '../../runtime/vault.ts';
 import { loadFolders } from '../../store/folders.ts';
 import { saveSiteSettings } from '../../store/site.ts';
 import { findUsers } from '../../store/users.ts';
@@ -17,8 +17,6 @@ export interface SiteSettings {
   /** Those that bear on whom Buckslip trusts. A change to them is audited. */
   audited: JsonObject;
 }
-
-export const fingerprintOf = (secret: string): string => sha256(`buckslip fingerprint ${secret}`);
 
 /** Makes the database ready for this node's settings, and says whether this is its first start. */
 export function prepareSite(

@@ -1,7 +1,6 @@
 import { schemaOf, secretFault } from '../../../backup/fit.ts';
 import { BackupError, type Summary } from '../../../backup/format.ts';
 import { checkBackup } from '../../../backup/read.ts';
-import { restoreBackup } from '../../../backup/restore.ts';
 import { StartError } from '../../../model/problem.ts';
 import { createLog } from '../../../runtime/log.ts';
 import { reasonOf } from '../../../store/database/errors.ts';
@@ -96,6 +95,7 @@ export async function runCheck(file: string, flags: BackupFlags): Promise<void> 
 export async function runRestore(file: string, flags: BackupFlags): Promise<void> {
   const environment = await readEnvironment();
   const place = placeIn(environment);
+  const { restoreBackup } = await import('../../../backup/restore.ts');
   const restored = await attempt(['Nothing was restored.'], async (watch) => {
     const secret = await secretIn(environment);
     return restoreBackup(watch(bytesIn(file)), { ...place, secret, clock: Date.now, log: createLog('error') });

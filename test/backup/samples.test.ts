@@ -1,0 +1,82 @@
+import { createReadStream, readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { built } from '../support/built.ts';
+import { emptyFolder, freshDatabase, type FreshDatabase } from '../support/database.ts';
+import { startSite, type Site } from '../support/site.ts';
+import { ANN, FIELDS, FILES, MAILBOX_PASSWORD, MAX, PASSWORD, SAMPLES, SECRET } from './sample.ts';
+
+const { restoreBackup } = await built('backup/restore');
+const { createLog } = await built('runtime/log');
+const { Vault } = await built('runtime/vault');
+
+const names = readdirSync(SAMPLES).filter((name) => name.endsWith('.backup'));
+
+// A release that cannot pass this with the samples of those before it must not be made.
+describe.each(names)('the sample %s', (name) => {
+  const file = new URL(name, SAMPLES);
+  const facts = JSON.parse(readFileSync(new URL(name.replace(/backup$/, 'facts'), SAMPLES), 'utf8'));
+  let target: FreshDatabase;
+  let site: Site;
+
+  beforeAll(async () => {
+    target = await (process.env.TEST_DATABASE_URL ? freshDatabase() : emptyFolder());
+    const options = { ...target, secret: SECRET, clock: () => facts.now, log: createLog('error') };
+    expect((await restoreBackup(createReadStream(file), options)).leftOut).toEqual([]);
+    site = await startSite({ DATABASE_URL: target.url!, BUCKSLIP_DATA: target.dataDir, BUCKSLIP_SECRET: SECRET });
+    await site.wait(`${(facts.now - site.now()) / 1000}s`);
+  });
+  afterAll(async () => {
+    await site?.close();
+    await target.remove();
+  });
+
+  test('has its items and files, for the tokens and passwords that it had', async () => {
+    const ann = site.client(ANN, facts.token);
+    const { attachments, ...item } = await ann.item(facts.open);
+    expect(item).toMatchObject({ subject: 'Taxi', state: 'Pending' });
+    expect(attachments.map(({ filename }) => filename)).toEqual(Object.keys(FILES));
+    for (const { filename, hash } of attachments) {
+      const { bytes } = await ann.call('GET', `/api/items/${item.id}/attachments/${hash}/${filename}`);
+      expect(bytes.equals(FILES[filename])).toBe(true);
+    }
+    expect(JSON.stringify((await site.admin.item(facts.lapsing)).fields)).toBe(JSON.stringify(FIELDS));
+    const signIn = await site.client('').call('POST', '/api/sign-in/password', { email: ANN, password: PASSWORD });
+    expect(signIn.status).toBe(200);
+  });
+
+  test('finds old and new items by their words', async () => {
+    const added = await site.admin.submit('scans', { subject: 'Another aerodrome' });
+    await site.settle();
+    const { items } = await site.admin.get('/api/items?q=aerodrome');
+    expect(items.map(({ id }) => id).sort()).toEqual([facts.open, added.id].sort());
+  });
+
+  test("can open a source's password", async () => {
+    const { status: _status, name: _name, ...source } = await site.admin.get('/api/sources/payables');
+    // To keep a hidden password, the server opens it and seals it again.
+    await site.admin.ok('PUT', '/api/sources/payables', source);
+    const [, , doc] = JSON.parse(/^\["source","payables".*/m.exec(gunzipSync(readFileSync(file)).toString())![0]);
+    expect(new Vault(SECRET).open(JSON.parse(doc).login.password)).toBe(MAILBOX_PASSWORD);
+  });
+
+  test('knows no node of the old site', async () => {
+    await site.settle();
+    expect((await site.admin.get('/api/nodes')).nodes).toHaveLength(1);
+  });
+
+  test('takes an answer to mail that the old site sent', async () => {
+    await site.reply(facts.request, MAX, 'Approved');
+    expect((await site.admin.item(facts.open)).state).toBe('Approved');
+  });
+
+  test('fires a timer that the old site set', async () => {
+    expect((await site.admin.item(facts.lapsing)).state).toBe('Pending');
+    await site.wait('3d');
+    expect((await site.admin.item(facts.lapsing)).state).toBe('Rejected');
+  });
+
+  test('has a trail that verifies, with an erasure in it', async () => {
+    expect((await site.admin.trail(facts.erased)).at(-1).event).toBe('erase');
+    expect(await site.admin.get('/api/audit/verify')).toMatchObject({ ok: true, problems: [] });
+  });
+});
