@@ -294,8 +294,13 @@ test('sparse matches are all found, by whichever index, in lists and in the audi
   expect(await trail(`limit=4&actor=${few.email}`)).toEqual(hers);
   expect(await trail(`limit=2&actor=${few.email}&event=onCreate`)).toEqual(hers);
   expect(await trail(`actor=${few.email}&event=onChange`)).toEqual([]);
-  for (const [query, who] of [['limit=2', few], [`limit=2&actor=${few.email}`, admin], [`limit=129&folder=${folder}`, admin]] as const) {
-    const seqs = async (order: string) => (await paged(`/api/audit?${query}&order=${order}`, 'entries', who)).map(({ seq }) => seq);
+  for (const [query, who] of [
+    ['limit=2', few],
+    [`limit=2&actor=${few.email}`, admin],
+    [`limit=129&folder=${folder}`, admin],
+  ] as const) {
+    const seqs = async (order: string) =>
+      (await paged(`/api/audit?${query}&order=${order}`, 'entries', who)).map(({ seq }) => seq);
     expect(await seqs('newest')).toEqual((await seqs('oldest')).reverse());
   }
   expect(await trail(`limit=250&folder=${folder}&since=2030-01-01&until=${later}`)).toHaveLength(603);

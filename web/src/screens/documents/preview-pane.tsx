@@ -48,7 +48,7 @@ function CameIn({ item, file }: { item: Item; file?: Attachment }) {
   return (
     <>
       <Button icon={Mail} onClick={() => setOpen(true)}>
-        {file && bearer ? 'The mail it came in' : 'The original mail'}
+        Original mail
       </Button>
       {isOpen && (
         <MessageDialog
@@ -61,17 +61,12 @@ function CameIn({ item, file }: { item: Item; file?: Attachment }) {
   );
 }
 
-function FileActions({ item, file }: { item: Item; file: Attachment }) {
-  const [isLarge, setLarge] = useState(false);
+function Larger({ item, file }: { item: Item; file: Attachment }) {
+  const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <a className="button" href={file.url} download title={`The original, ${formatBytes(file.size)}`}>
-        <Download size={16} aria-hidden />
-        Download
-      </a>
-      <CameIn item={item} file={file} />
-      <IconButton icon={Maximize2} label="Show larger" onClick={() => setLarge(true)} />
-      {isLarge && <FilePreviewDialog itemId={item.id} file={file} onClose={() => setLarge(false)} />}
+      <IconButton icon={Maximize2} label="Show larger" onClick={() => setOpen(true)} />
+      {isOpen && <FilePreviewDialog itemId={item.id} file={file} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -95,7 +90,9 @@ function Document({ item }: { item: Item }) {
     ['file-', 'Text'],
     ...attachments.map(({ filename }, index) => [
       `file-${index + 1}`,
-      <span key={index} className="truncate">{undisguised(filename)}</span>,
+      <span key={index} className="truncate">
+        {undisguised(filename)}
+      </span>,
     ]),
   ]) as Record<string, string>;
   const shown = (
@@ -107,9 +104,12 @@ function Document({ item }: { item: Item }) {
   return (
     <>
       <div className="stack tight">
-        <h2>
-          <PlainText>{subjectOf(item)}</PlainText>
-        </h2>
+        <div className="preview-title">
+          <h2 className="grow">
+            <PlainText>{subjectOf(item)}</PlainText>
+          </h2>
+          {file && <Larger item={item} file={file} />}
+        </div>
         <div className="row small muted">
           <StateBadge item={item} />
           <span>
@@ -139,7 +139,13 @@ function Document({ item }: { item: Item }) {
         <Link className="button" data-look="primary" href={`/items/${id}`}>
           Open the item
         </Link>
-        {file ? <FileActions item={item} file={file} /> : <CameIn item={item} />}
+        {file && (
+          <a className="button" href={file.url} download title={`The original, ${formatBytes(file.size)}`}>
+            <Download size={16} aria-hidden />
+            Download
+          </a>
+        )}
+        <CameIn item={item} file={file} />
       </div>
     </>
   );

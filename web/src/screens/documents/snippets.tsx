@@ -5,6 +5,8 @@ import { undisguised } from '../../items/plain-text.tsx';
 
 export type Snippet = NonNullable<Answer<'GET /items'>['items'][number]['snippets']>[number];
 
+const MOST_BEFORE = 24;
+
 export function Marked({ snippet: { text, marks } }: { snippet: Pick<Snippet, 'text' | 'marks'> }) {
   return (
     <bdi>
@@ -19,6 +21,18 @@ export function Marked({ snippet: { text, marks } }: { snippet: Pick<Snippet, 't
   );
 }
 
+/** A narrow pane shows only its first lines, so little may stand before the first mark. */
+function nearItsMark({ text, marks }: Snippet) {
+  const first = marks[0]?.start ?? 0;
+  if (first <= MOST_BEFORE) return { text, marks };
+  const lead = `…${text.slice(first - MOST_BEFORE, first).replace(/^\S*\s|^\p{Cs}/u, '')}`;
+  const shift = lead.length - first;
+  return {
+    text: lead + text.slice(first),
+    marks: marks.map(({ start, end }) => ({ start: start + shift, end: end + shift })),
+  };
+}
+
 /** `place`: the label of the field that it is from. */
 export function Hit({ snippet, place }: { snippet: Snippet; place?: string }) {
   const filename = snippet.attachment?.filename;
@@ -31,12 +45,12 @@ export function Hit({ snippet, place }: { snippet: Snippet; place?: string }) {
           <Paperclip size={12} role="img" aria-label="In the attachment" />{' '}
           {filename !== snippet.text && (
             <>
-              <bdi>{undisguised(filename)}</bdi>:{' '}
+              <bdi className="truncate">{undisguised(filename)}</bdi>:{' '}
             </>
           )}
         </span>
       )}
-      <Marked snippet={snippet} />
+      <Marked snippet={nearItsMark(snippet)} />
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { ChevronDown, ChevronUp } from 'lucide-react';
 import { memo, useState } from 'react';
 import { Link } from 'wouter';
 import { AuditEntry } from '../../items/audit-entry.tsx';
@@ -43,11 +44,11 @@ function Details({ entry: { itemSubject: _subject, ...entry } }: { entry: Listed
 export const AuditRow = memo(function AuditRow({ entry }: { entry: Listed }) {
   const [isOpen, setOpen] = useState(false);
   const { itemId, itemSubject = '', folder, seq, erased, event } = entry;
+  const Chevron = isOpen ? ChevronUp : ChevronDown;
   const isErased = erased || event === 'erase';
   return (
     <li>
       <AuditEntry entry={isOpen ? entry : { ...entry, changes: undefined, value: undefined, notes: [] }}>
-        {isOpen && <Details entry={entry} />}
         <div className="audit-foot small">
           <span className="muted truncate">
             {folder ?? 'Administration'}
@@ -64,9 +65,10 @@ export const AuditRow = memo(function AuditRow({ entry }: { entry: Listed }) {
             aria-label={`Details of entry ${seq}`}
             onClick={() => setOpen(!isOpen)}
           >
-            {isOpen ? 'Hide details' : 'Details'}
+            Details <Chevron size={13} aria-hidden />
           </button>
         </div>
+        {isOpen && <Details entry={entry} />}
       </AuditEntry>
     </li>
   );

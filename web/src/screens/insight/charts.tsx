@@ -1,4 +1,4 @@
-import { ChartBar } from 'lucide-react';
+import { ChartBar, ChevronRight } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Answer } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
@@ -39,6 +39,25 @@ const overdueAt = (days: string) => ({ status: 'overdue', days, ...LONGEST_FIRST
 const sumOf = (counts: Count[], of: (count: Count) => number) => counts.reduce((sum, count) => sum + of(count), 0);
 const mostOf = (counts: Count[], key: 'open' | 'longestSeconds') => Math.max(0, ...counts.map((count) => count[key]));
 
+function Headline({ label, value, href }: { label: string; value: string; href?: string }) {
+  const content = (
+    <>
+      <span className="muted">
+        {label}
+        {href && <ChevronRight size={14} aria-hidden />}
+      </span>{' '}
+      <strong className="number">{value}</strong>
+    </>
+  );
+  return href ? (
+    <Link className="card" href={href}>
+      {content}
+    </Link>
+  ) : (
+    <p className="card">{content}</p>
+  );
+}
+
 function Headlines({
   stats: { open, overdue, waiting, states },
   folder,
@@ -49,25 +68,20 @@ function Headlines({
   days: string;
 }) {
   const mean = sumOf(states, (count) => count.meanSeconds * count.open) / open;
-  const headlines = [
-    ['Open items', formatCount(open), itemsAt({ folder })],
-    ['Overdue', formatCount(overdue), itemsAt({ folder, ...overdueAt(days) })],
-    ['Average time in state', open > 0 ? duration(mean) : '–', itemsAt({ folder, ...LONGEST_FIRST })],
-    ['Waiting for you', formatCount(waiting), '/'],
-  ] as const;
   return (
     <div className="headlines">
-      {headlines.map(([label, value, href]) => (
-        <Link key={label} className="card" href={href}>
-          <span className="muted">{label}</span> <strong className="number">{value}</strong>
-        </Link>
-      ))}
+      <Headline label="Open items" value={formatCount(open)} />
+      <Headline label="Average time in state" value={open > 0 ? duration(mean) : '–'} />
+      <Headline label="Overdue" value={formatCount(overdue)} href={itemsAt({ folder, ...overdueAt(days) })} />
+      <Headline label="Waiting for you" value={formatCount(waiting)} href="/" />
     </div>
   );
 }
 
-function FolderCharts({ folder, counts, days }: { folder: string; counts: Count[]; days: string }) {
-  const scale = mostOf(counts, 'open');
+/** All folders are drawn to the same scales, so that they can be compared. */
+function FolderCharts({ folder, all, days }: { folder: string; all: Count[]; days: string }) {
+  const counts = all.filter((count) => count.folder === folder);
+  const scale = mostOf(all, 'open');
   const total = <span className="muted small">{formatCount(sumOf(counts, ({ open }) => open))} open</span>;
   return (
     <Card title={folder} actions={total}>
@@ -86,7 +100,7 @@ function FolderCharts({ folder, counts, days }: { folder: string; counts: Count[
         <BarChart
           title="Average time in state"
           tone="info"
-          scale={mostOf(counts, 'longestSeconds')}
+          scale={mostOf(all, 'longestSeconds')}
           bars={counts.map(({ state, meanSeconds, longestSeconds }) => ({
             label: state,
             value: meanSeconds,
@@ -137,12 +151,7 @@ export default function Charts() {
           <>
             <Headlines stats={data} {...{ folder, days }} />
             {folders.map((name) => (
-              <FolderCharts
-                key={name}
-                folder={name}
-                days={days}
-                counts={states.filter((count) => count.folder === name)}
-              />
+              <FolderCharts key={name} folder={name} days={days} all={states} />
             ))}
             {folders.length === 0 && (
               <Card flush>

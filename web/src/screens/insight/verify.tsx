@@ -1,4 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
 import { Link } from 'wouter';
 import { ADMINISTRATION_CHAIN } from '../../../../src/model/audit.ts';
 import { call, type Answer } from '../../api/call.ts';
@@ -7,7 +8,6 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { ErrorNote, Note } from '../../ui/feedback.tsx';
 import { Field } from '../../ui/form.tsx';
 import { counted } from '../../ui/format.tsx';
-import { useState } from 'react';
 
 type Verification = Answer<'GET /audit/verify'>;
 type Finding = Verification['problems'][number];
@@ -88,7 +88,7 @@ export function VerifyDialog({ onClose }: { onClose(this: void): void }) {
           <input {...control} type="file" accept=".json" onChange={({ target }) => choose(target.files?.[0])} />
         )}
       </Field>
-      <div className="stack" role="status">
+      <div className="stack verdict" role="status">
         {isPending && <p className="muted">Checking…</p>}
         {data && <Verdict found={data} isAnchored={file !== undefined} />}
         <ErrorNote error={error} />
