@@ -90,7 +90,8 @@ test('a table from a file is edited in all three views, outlives a reload, and i
   await page.getByRole('option', { name: 'description' }).click();
   await page.keyboard.type('": "Ours');
   await page.reload();
-  await see('This is not JSON');
+  await page.getByRole('button', { name: /This is not JSON/ }).click();
+  expect(await page.evaluate('document.activeElement.ariaLabel')).toBe('The table as JSON');
   expect(await seriousFaults(page)).toEqual([]);
   await field('The table as JSON').press('Control+End');
   await page.keyboard.type('}');

@@ -22,8 +22,8 @@ interface EditorProps {
   /** What it edits is not the draft, so it needs an undo of its own. */
   apart?: boolean;
   diagnostics?: Diagnostic[];
-  /** Each new object puts the cursor there. */
-  cursor?: { offset: number };
+  /** Each new `cue` puts the cursor at the offset. */
+  cursor?: { cue?: object; offset?: number };
   describedBy?: string;
 }
 
@@ -40,8 +40,9 @@ function difference(old: string, text: string) {
 
 /** Tab leaves it, as it leaves any field. */
 export function Editor(props: EditorProps) {
-  const { label, language, value, large, apart, diagnostics, cursor, describedBy = '' } = props;
-  const [parent, view] = [useRef<HTMLDivElement>(null), useRef<EditorView>(null)];
+  const { label, language, value, large, apart, diagnostics, cursor: { cue } = {}, describedBy = '' } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
   const latest = useEffectEvent(() => props);
 
   useLayoutEffect(() => {
@@ -62,7 +63,7 @@ export function Editor(props: EditorProps) {
     ];
     const made = (view.current = new EditorView({ parent: parent.current!, doc: latest().value, extensions }));
     return () => made.destroy();
-  }, [label, language, large, apart, describedBy, parent, view]);
+  }, [label, language, large, apart, describedBy]);
 
   useLayoutEffect(() => {
     const old = view.current?.state.doc.toString() ?? value;
@@ -72,21 +73,23 @@ export function Editor(props: EditorProps) {
     const selection = { anchor: changes.from + changes.insert.length };
     const scrollIntoView = view.current?.hasFocus;
     view.current?.dispatch({ changes, selection, scrollIntoView, annotations: fromOutside.of(true) });
-  }, [value, view]);
+  }, [value]);
 
   useEffect(() => {
     if (diagnostics) view.current?.dispatch(setDiagnostics(view.current.state, diagnostics));
-  }, [diagnostics, view]);
+  }, [diagnostics]);
 
   useEffect(() => {
-    if (!cursor || !view.current) return;
-    const anchor = Math.min(cursor.offset, view.current.state.doc.length);
+    if (!cue || !view.current) return;
+    const anchor = Math.min(latest().cursor?.offset ?? 0, view.current.state.doc.length);
     view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
     view.current.focus();
-  }, [cursor, view]);
+  }, [cue]);
 
   // A problem that comes or goes above it moves it, while its list of completions is open.
-  useEffect(() => void (view.current?.hasFocus && repositionTooltips(view.current)));
+  useEffect(() => {
+    if (view.current?.hasFocus) repositionTooltips(view.current);
+  });
 
   return <div ref={parent} className="code" data-large={large} />;
 }

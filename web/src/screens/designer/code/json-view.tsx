@@ -1,5 +1,5 @@
 import type { Diagnostic } from '@codemirror/lint';
-import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { useMemo } from 'react';
 import { spanOf } from '../../../../../src/authoring/check/spans.ts';
 import type { JsonObject } from '../../../../../src/model/json.ts';
 import { useRead } from '../../../api/hooks.ts';
@@ -28,11 +28,8 @@ export function JsonView() {
     return problems.map((problem) => marked(text, spanOf(text, root, problem), problem.severity));
   }, [text, faults, problems]);
 
-  const [cursor, setCursor] = useState<{ offset: number }>();
-  const goTo = useEffectEvent((place: typeof sought) => {
-    if (place) setCursor(faults ? { ...faults[0]! } : spanOf(text, treeOf(text)!, place));
-  });
-  useEffect(() => goTo(sought), [sought]);
+  const place = sought && (faults?.[0] ?? spanOf(text, treeOf(text)!, sought));
+  const cursor = { cue: sought, offset: place?.offset };
 
   return (
     <Editor

@@ -68,10 +68,9 @@ export function RowsView() {
   const rows = outline.rows.filter(isShown);
   const shown = rows.filter(({ index }, place) => place < most || index === selection.row);
 
-  useEffect(
-    () => void list.current?.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest' }),
-    [selection.row],
-  );
+  useEffect(() => {
+    list.current?.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest' });
+  }, [selection.row]);
   // The focus goes with the row, so that the same key moves it further.
   useEffect(
     () => list.current?.querySelector<HTMLElement>(`[data-move="${moved?.way} ${moved?.to}"]`)?.focus(),

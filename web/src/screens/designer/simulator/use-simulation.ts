@@ -72,7 +72,7 @@ export function useSimulation({ name }: { name: string }, text: string, isShown:
     change,
     played: { state: item?.state ?? null, rows: rows.map(({ number }) => number - 1) },
     /** A step that cannot be played is not kept. One that the table refuses is. */
-    async play(step: Step): Promise<void> {
+    async play(this: void, step: Step): Promise<void> {
       const more = [...steps.slice(0, query.data?.halted ? told.length : undefined), step];
       const why = whyNotPlayed(await queryClient.fetchQuery(playing(name, text, setting, more)));
       if (why) throw new Error(why);
