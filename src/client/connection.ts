@@ -19,6 +19,8 @@ export interface WriteOptions {
   idempotencyKey?: string;
 }
 
+export type Once = Pick<WriteOptions, 'idempotencyKey'>;
+
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -65,6 +67,18 @@ export class Connection {
   async json<T>(method: Method, route: string, options: RequestOptions = {}): Promise<T> {
     const response = await this.#send(method, route, options);
     return (response.status === 204 || response.status === 202 ? undefined : await this.#read(response)) as T;
+  }
+
+  /** The one value that an answer wraps in a key. */
+  async under<T>(key: string, method: Method, route: string, options?: RequestOptions): Promise<T> {
+    return (await this.json<Record<string, T>>(method, route, options))[key] as T;
+  }
+
+  /** For a file that may not fit in memory. If the answer is cut short, the stream fails. */
+  async stream(method: Method, route: string, query?: Query): Promise<ReadableStream<Uint8Array>> {
+    const { body, status } = await this.#send(method, route, { query });
+    if (!body) throw this.#strange(status);
+    return body;
   }
 
   async bytes(route: string): Promise<Uint8Array> {

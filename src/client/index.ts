@@ -1,16 +1,32 @@
+import { routingCalls, sourceCalls, transportCalls, watchCalls, webhookCalls } from './configurations.ts';
 import { Connection, type ClientOptions, type Method, type RequestOptions } from './connection.ts';
 import { eventCalls } from './events.ts';
 import { dryRunCalls, itemCalls } from './items.ts';
-import { auditCalls, folderCalls, incidentCalls, outboxCalls, tableCalls, userCalls } from './site.ts';
+import { outboxCalls, suppressionCalls } from './outbox.ts';
+import {
+  auditCalls,
+  folderCalls,
+  holdCalls,
+  incidentCalls,
+  scriptCalls,
+  siteCalls,
+  tableCalls,
+  userCalls,
+} from './site.ts';
 
 export type { Finding, Problem, ProblemCode } from '../model/problem.ts';
-export type { ClientOptions, RequestOptions, WriteOptions } from './connection.ts';
+export type { ClientOptions, Once, RequestOptions, WriteOptions } from './connection.ts';
 export { BuckslipError, type ErrorCode } from './error.ts';
 export type { EventOptions, HeardEvent } from './events.ts';
+export type { Steering } from './outbox.ts';
 export type * from './shapes.ts';
 export type * from './types/audit.ts';
 export type * from './types/backtests.ts';
+export type * from './types/contents.ts';
 export type * from './types/items.ts';
+export type * from './types/mail-in.ts';
+export type * from './types/mail-out.ts';
+export type * from './types/outbox.ts';
 export type * from './types/site.ts';
 export type * from './types/tables.ts';
 export type * from './types/traces.ts';
@@ -22,11 +38,20 @@ export function createClient(options: ClientOptions) {
     /** The writes of `items`, decided and not committed. */
     dryRun: dryRunCalls(connection),
     audit: auditCalls(connection),
+    holds: holdCalls(connection),
     tables: tableCalls(connection),
+    scripts: scriptCalls(connection),
     folders: folderCalls(connection),
     users: userCalls(connection),
     incidents: incidentCalls(connection),
     outbox: outboxCalls(connection),
+    suppressions: suppressionCalls(connection),
+    sources: sourceCalls(connection),
+    routing: routingCalls(connection),
+    watches: watchCalls(connection),
+    transports: transportCalls(connection),
+    webhooks: webhookCalls(connection),
+    site: siteCalls(connection),
     events: eventCalls(options),
     /** For any other JSON route, by its path below `/api`. */
     request: <T = unknown>(method: Method, route: string, request?: RequestOptions) =>

@@ -1,15 +1,15 @@
-import { pages, path, type Connection, type Method, type Query, type WriteOptions } from './connection.ts';
-import type { AuditEntry, BatchDryRun, BatchResult, DryRun, Filter } from './shapes.ts';
+import { attachmentWrites, contentCalls } from './contents.ts';
+import { pages, path, type Connection, type Method, type Once, type Query, type WriteOptions } from './connection.ts';
+import type { AuditEntry, BatchDryRun, BatchResult, DryRun, Filter, ListedItem } from './shapes.ts';
 import type * as Items from './types/items.ts';
 import type { Explanation } from './types/traces.ts';
-
-type Once = Pick<WriteOptions, 'idempotencyKey'>;
 
 /** The writes to one item, which a dry run has too. */
 function writes<Written, Deleted>(connection: Connection, query?: Query) {
   const write = <T>(method: Method, route: string, body: unknown, options?: WriteOptions) =>
     connection.json<T>(method, route, { ...options, body, query });
   return {
+    ...attachmentWrites<Written>(write),
     submit: async (folder: string, item: Items.NewItem, options?: Once) =>
       write<Written>('POST', path`/folders/${folder}/items`, item, options),
     /** A merge patch: a field that is null is removed. */
@@ -28,18 +28,21 @@ function writes<Written, Deleted>(connection: Connection, query?: Query) {
 
 export const itemCalls = (connection: Connection) => ({
   ...writes<Items.Item, void>(connection),
+  ...contentCalls(connection),
   /** Unless the batch is atomic, an operation that is refused is a result, and is not thrown. */
-  batch: async (batch: Items.Batch, options?: Once) =>
-    (await connection.json<{ results: BatchResult[] }>('POST', '/batch', { ...options, body: batch })).results,
+  batch: (batch: Items.Batch, options?: Once) =>
+    connection.under<BatchResult[]>('results', 'POST', '/batch', { ...options, body: batch }),
   get: async (id: string) => connection.json<Items.Item>('GET', path`/items/${id}`),
-  /** Newest first, and without their text. */
-  list: (filter?: Filter<Items.ItemQuery>) => connection.rows<Items.Item>('/items', 'items', filter),
+  /** Newest first, and without their text. With `q` it is a search, and each has `snippets`. */
+  list: (filter?: Filter<Items.ItemQuery>) => connection.rows<ListedItem>('/items', 'items', filter),
+  stats: (filter?: Filter<Items.StatsQuery>) => connection.json<Items.Stats>('GET', '/stats', { query: filter }),
   /** Oldest first. */
   audit: (id: string) => connection.rows<AuditEntry>(path`/items/${id}/audit`, 'entries'),
-  messages: async (id: string) =>
-    (await connection.json<{ messages: Items.Message[] }>('GET', path`/items/${id}/messages`)).messages,
-  download: async (id: string, { hash }: Pick<Items.Attachment, 'hash'>) =>
-    connection.bytes(path`/items/${id}/attachments/${hash}/file`),
+  /** The signed file, whose bytes must be kept as they are. */
+  receipt: async (id: string) => connection.bytes(path`/items/${id}/receipt`),
+  async erase(id: string, reason: string): Promise<void> {
+    await connection.json('POST', path`/items/${id}/erase`, { body: { reason } });
+  },
   /** What became of every row in each of its events, and what it is waiting for now. */
   async explain(id: string): Promise<Omit<Explanation, 'next'>> {
     const load = (cursor?: string) =>

@@ -1,13 +1,13 @@
 import type { Details } from '../model/audit.ts';
 import type { Problem } from '../model/problem.ts';
 import type { EntryFacts } from './types/audit.ts';
-import type { BatchOutcome } from './types/items.ts';
+import type { BatchOutcome, Item, Snippet } from './types/items.ts';
 import type { FolderSettings, UserSettings } from './types/site.ts';
 import type { DryRunOutcome } from './types/traces.ts';
 
 /** A route's query, with a number and a boolean where a URL has only text. `limit` is the size of a page. */
 export type Filter<Query> = {
-  [Key in keyof Query]: Key extends 'limit'
+  [Key in keyof Query]: Key extends 'limit' | 'overdueDays'
     ? number
     : Query[Key] extends 'true' | 'false' | undefined
       ? boolean
@@ -16,6 +16,8 @@ export type Filter<Query> = {
 
 export type AuditEntry = EntryFacts & Details;
 export type BatchResult = BatchOutcome & Partial<Problem>;
+export type ListedItem = Item & { snippets?: Snippet[] };
+export type Configured<Settings, Status> = Settings & { name: string; status?: Status };
 export type Folder = Required<FolderSettings>;
 export type User = Required<UserSettings>;
 

@@ -1,16 +1,34 @@
-import { pages, path, type Connection, type WriteOptions } from './connection.ts';
+import { pages, path, type Connection } from './connection.ts';
 import type { AuditEntry, Filter, Folder, User } from './shapes.ts';
-import type { AuditQuery, Checkpoint, Verification } from './types/audit.ts';
+import type { AuditQuery, Checkpoint, Hold, Retention, Verification } from './types/audit.ts';
 import type { Backtest, BacktestLine } from './types/backtests.ts';
+import type { ExportQuery, Import, ImportResult } from './types/contents.ts';
 import type * as Site from './types/site.ts';
 import type * as Tables from './types/tables.ts';
 
 export const auditCalls = (connection: Connection) => ({
   /** Oldest first. The `seq` of the last entry that you saw serves as a cursor. */
   list: (filter?: Filter<AuditQuery>) => connection.rows<AuditEntry>('/audit', 'entries', filter),
+  /** The public key, as PEM, with which receipts are checked. */
+  key: () => connection.under<string>('publicKey', 'GET', '/audit/key'),
   checkpoint: () => connection.json<Checkpoint>('GET', '/audit/checkpoint'),
   verify: (exported?: Checkpoint) =>
     connection.json<Verification>('GET', '/audit/verify', { query: { checkpoint: JSON.stringify(exported) } }),
+});
+
+/** Legal holds, by item. */
+export const holdCalls = (connection: Connection) => ({
+  put: async (id: string, reason: string) =>
+    connection.json<Hold>('PUT', path`/items/${id}/hold`, { body: { reason } }),
+  delete: async (id: string) => connection.json<void>('DELETE', path`/items/${id}/hold`),
+  list: () => connection.rows<Hold>('/holds', 'holds'),
+});
+
+export const scriptCalls = (connection: Connection) => ({
+  put: async (name: string, source: string) =>
+    connection.json<Tables.StoredScript>('PUT', path`/scripts/${name}`, { body: { source } }),
+  get: async (name: string) => connection.json<Tables.StoredScript>('GET', path`/scripts/${name}`),
+  list: () => connection.rows<Tables.StoredScript>('/scripts', 'scripts'),
 });
 
 export const tableCalls = (connection: Connection) => ({
@@ -34,6 +52,14 @@ export const folderCalls = (connection: Connection) => ({
     connection.json<Folder>('PUT', path`/folders/${name}`, { body: settings }),
   get: async (name: string) => connection.json<Folder>('GET', path`/folders/${name}`),
   list: () => connection.rows<Folder>('/folders', 'folders'),
+  retention: async (name: string) => connection.json<Retention>('GET', path`/folders/${name}/retention`),
+  setRetention: async (name: string, retention: Retention) =>
+    connection.json<Retention>('PUT', path`/folders/${name}/retention`, { body: retention }),
+  import: async (name: string, batch: Import) =>
+    connection.json<ImportResult>('POST', path`/folders/${name}/imports`, { body: batch }),
+  /** As an mbox. */
+  export: (folder: string, filter?: Filter<Omit<ExportQuery, 'folder'>>) =>
+    connection.stream('GET', '/export', { ...filter, folder }),
   /** Replays its history through a draft table. The last line is the summary. */
   backtest: (name: string, backtest: Backtest) =>
     connection.lines<BacktestLine>(path`/folders/${name}/backtest`, backtest),
@@ -58,12 +84,9 @@ export const incidentCalls = (connection: Connection) => ({
   dismiss: async (id: string) => connection.json<Site.Incident>('POST', path`/incidents/${id}/dismiss`),
 });
 
-export const outboxCalls = (connection: Connection) => ({
-  /** All or none. */
-  async queue(messages: Site.NewMail[], options?: Pick<WriteOptions, 'idempotencyKey'>) {
-    const request = { ...options, body: { messages } };
-    return (await connection.json<{ messages: Site.QueuedMail[] }>('POST', '/outbox', request)).messages;
-  },
-  get: async (id: string) => connection.json<Site.OutgoingMail>('GET', path`/outbox/${id}`),
-  list: (filter?: Filter<Site.OutboxQuery>) => connection.rows<Site.OutgoingMail>('/outbox', 'messages', filter),
+export const siteCalls = (connection: Connection) => ({
+  nodes: () => connection.json<Site.Nodes>('GET', '/nodes'),
+  doctor: () => connection.under<Site.Diagnosis[]>('findings', 'POST', '/doctor'),
+  /** It needs the server's own token. */
+  backup: () => connection.stream('POST', '/backup'),
 });

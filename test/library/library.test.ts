@@ -4,6 +4,7 @@ import express from 'express';
 import type { Buckslip, Client } from '../../src/index.ts';
 import { built } from '../support/built.ts';
 import { freshDatabase } from '../support/database.ts';
+import { freePort } from '../support/process.ts';
 import { approvalTable } from '../support/site.ts';
 
 const { BuckslipError, createClient, startBuckslip, StartError } =
@@ -20,6 +21,8 @@ async function all<T>(rows: AsyncIterable<T>): Promise<T[]> {
   for await (const row of rows) found.push(row);
   return found;
 }
+
+const textOf = (bytes: Uint8Array) => Buffer.from(bytes).toString();
 
 const call = (path: string, init: any = {}) =>
   fetch(origin + path, { ...init, headers: { authorization: `Bearer ${annToken}`, ...init.headers } });
@@ -142,7 +145,7 @@ describe('the client', () => {
 
     const item = await max.items.answer(id, answer);
     expect(item.state).toBe('Approved');
-    expect(Buffer.from(await max.items.download(id, item.attachments[0])).toString()).toBe('hello');
+    expect(textOf(await max.items.download(id, item.attachments[0]))).toBe('hello');
     expect((await all(ann.items.audit(id))).at(-1)).toMatchObject({ row: 'Approve', answer: { via: 'api' } });
     expect(await admin.audit.verify(await admin.audit.checkpoint())).toMatchObject({ ok: true });
   });
@@ -191,6 +194,85 @@ describe('the client', () => {
     const issued = await admin.users.issueToken('max@example.com');
     await admin.users.revokeToken('max@example.com', issued.id);
     await expect(buckslip.client(issued.token).users.me()).rejects.toMatchObject({ code: 'unauthorized' });
+  });
+
+  test('keeps files, finds an item by them, and holds and erases it', async () => {
+    const { id } = await ann.items.submit('plain', { subject: 'Lease' });
+    const [first] = (await ann.items.attach(id, [FILE])).attachments;
+    const [second] = (await ann.items.replaceAttachment(id, first, { ...FILE, base64: btoa('quince') })).attachments;
+    expect(await ann.items.attachmentVersions(id, second)).toMatchObject([{ version: 2 }, { version: 1 }]);
+    const [named] = (await ann.items.editAttachment(id, second, { filename: 'a/b.txt' })).attachments;
+    expect(await ann.dryRun.detach(id, named)).toMatchObject({ item: { attachments: [] } });
+    await buckslip.settle();
+    expect(await ann.items.indexing(id)).toMatchObject({ attachments: [{ status: 'indexed' }] });
+    expect(await all(ann.items.list({ q: 'quince' }))).toMatchObject([{ id, snippets: [{ text: 'quince' }] }]);
+    expect(await ann.items.stats({ folder: 'claims', overdueDays: 1 })).toMatchObject({
+      states: [{ state: 'Pending', overdue: 0 }],
+    });
+    expect(textOf(await admin.items.receipt(id))).toContain('buckslip-receipt-1');
+    expect(await admin.audit.key()).toContain('PUBLIC KEY');
+
+    await admin.holds.put(id, 'A dispute');
+    expect(await all(admin.holds.list())).toMatchObject([{ itemId: id }]);
+    await admin.holds.delete(id);
+    await admin.items.erase(id, 'Asked for');
+    await expect(ann.items.get(id)).rejects.toMatchObject({ code: 'not_found' });
+    await admin.folders.setRetention('pages', { days: 30 });
+    expect(await admin.folders.retention('pages')).toMatchObject({ days: 30 });
+  });
+
+  test('imports mail, reads it, and exports it', async () => {
+    const mail = 'From: sam@example.org\r\nSubject: Old\r\n\r\nWords';
+    await admin.folders.put('old', {});
+    await admin.folders.import('old', { entries: [{ kind: 'message', name: 'old.eml', base64: btoa(mail) }] });
+    const [{ id }] = await all(admin.items.list({ folder: 'old' }));
+    expect(await admin.items.message(id, 'origin')).toMatchObject({ from: [{ address: 'sam@example.org' }] });
+    expect(textOf(await admin.items.raw(id, 'origin'))).toBe(mail);
+    expect(textOf(await admin.items.part(id, 'origin', '1'))).toBe('Words');
+    expect(await new Response(await admin.folders.export('old')).text()).toContain(mail);
+  });
+
+  test('steers a set, one message or many', async () => {
+    const messages = ['ann', 'max'].map((name) => ({ to: `${name}@example.com`, text: 'Hello' }));
+    const { set, messages: queued } = await admin.outbox.send({ held: true, delay: '1d', messages });
+    expect(await admin.outbox.release({ set })).toMatchObject({ changed: 2 });
+    expect(await admin.outbox.hold(queued[0].id)).toMatchObject({ status: 'held' });
+    await admin.outbox.cancel(queued[0].id);
+    expect(await admin.outbox.counts({ set })).toMatchObject({ queued: 1, cancelled: 1 });
+    expect(await admin.outbox.resend(queued[0].id, { to: 'cy@example.com' })).toMatchObject({ to: ['cy@example.com'] });
+
+    await admin.suppressions.put('gone@example.com', 'Left');
+    expect(await all(admin.suppressions.list({ q: 'gone' }))).toMatchObject([{ reason: 'Left' }]);
+    expect(await admin.suppressions.delete('gone@example.com')).toBeUndefined();
+  });
+
+  test('sets up the ways in and out, and looks at the site', async () => {
+    await admin.transports.put('bin', { type: 'discard' });
+    expect(await admin.transports.test('bin')).toMatchObject({ ok: true });
+    expect(await admin.transports.status('bin')).toMatchObject({ online: true });
+    expect(await admin.transports.explain('bin', { from: 'b@example.com', to: ['a@example.com'] })).toMatchObject([
+      { transport: 'bin' },
+    ]);
+    expect(await all(admin.transports.list())).toEqual([await admin.transports.get('bin')]);
+    await admin.transports.delete('bin');
+
+    const login = { user: 'desk', password: 'secret' };
+    await admin.sources.put('desk', { host: '127.0.0.1', port: await freePort(), login, enabled: false });
+    await expect(admin.sources.poll('desk')).rejects.toMatchObject({ code: 'conflict' });
+    await admin.routing.put({ rules: [{ subject: '*bill*', folder: 'plain' }] });
+    expect((await admin.routing.get()).rules).toHaveLength(1);
+    expect(await admin.routing.test({ source: 'desk', subject: 'A bill' })).toMatchObject({ folders: ['plain'] });
+    expect(await all(admin.watches.list())).toEqual([]);
+
+    const { secret } = await admin.webhooks.put('erp', { url: 'https://erp.example.com/hook' });
+    expect([secret, (await admin.webhooks.rotate('erp')).secret]).toEqual(
+      Array(2).fill(expect.stringMatching(/^whsec_/)),
+    );
+    await admin.scripts.put('money', 'const RATE = 1;');
+    expect(await all(admin.scripts.list())).toEqual([await admin.scripts.get('money')]);
+    expect(await admin.site.nodes()).toMatchObject({ unattended: [] });
+    expect(await admin.site.doctor()).toContainEqual(expect.objectContaining({ subject: 'nodes', level: 'ok' }));
+    await expect(ann.site.backup()).rejects.toMatchObject({ code: 'forbidden' });
   });
 
   test('has one error for a bad id, a stranger and silence', async () => {

@@ -15,17 +15,23 @@ export type EntryFacts = {
   /** Its place in its chain, from 1. */
   position: number;
   hash: string;
+  itemSubject?: string;
 };
 
 export type AuditQuery = {
   item?: string;
   folder?: string;
   actor?: string;
+  event?: string;
   result?: 'applied' | 'recorded' | 'refused' | 'failed' | 'ignored';
   /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */
   since?: string;
   /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */
   until?: string;
+  /** Which come first. */
+  order?: 'oldest' | 'newest';
+  /** Adds `itemSubject`: how its item's subject now begins. */
+  subjects?: 'true';
   limit?: string;
   cursor?: string;
 };
@@ -65,4 +71,12 @@ export type Checkpoint = {
   root: string;
   previous: string | null;
   signature: string;
+};
+
+export type Hold = { itemId: string; reason: string; placedBy: string; placedAt: string };
+
+export type Retention = {
+  days: number | null;
+  /** Open items too. Those of a plain store never close. */
+  includeOpen?: boolean;
 };

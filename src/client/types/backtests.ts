@@ -17,8 +17,22 @@ export type BacktestLine =
       /** Its id, or "message N" of an mbox. */
       item: string;
       subject: string;
-      was: { state: string | null; deleted: boolean; outcome: string | null; fields: Record<string, unknown> } | null;
-      would: { state: string | null; deleted: boolean; outcome: string | null; fields: Record<string, unknown> } | null;
+      was: {
+        state: string | null;
+        deleted: boolean;
+        /** A folder. The item then counts as deleted here. */
+        movedTo?: string;
+        outcome: string | null;
+        fields: Record<string, unknown>;
+      } | null;
+      would: {
+        state: string | null;
+        deleted: boolean;
+        /** A folder. The item then counts as deleted here. */
+        movedTo?: string;
+        outcome: string | null;
+        fields: Record<string, unknown>;
+      } | null;
       parting?: {
         at: string;
         event: string;
@@ -28,6 +42,9 @@ export type BacktestLine =
           row: string | null;
           state: string | null;
           reason?: string;
+          routes?: { folder: string; how: 'move' | 'copy' }[];
+          /** The endpoints that were called. */
+          webhooks?: string[];
           tried?: { row: string; reason: string }[];
         } | null;
         would: {
@@ -35,6 +52,9 @@ export type BacktestLine =
           row: string | null;
           state: string | null;
           reason?: string;
+          routes?: { folder: string; how: 'move' | 'copy' }[];
+          /** The endpoints that were called. */
+          webhooks?: string[];
           tried?: { row: string; reason: string }[];
         } | null;
         why: string;

@@ -1,6 +1,20 @@
 // Made from the routes' schemas. To make it again: WRITE_TYPES=1 npm test -- test/library/types
 
-export type Me = { email: string; aliases: string[]; roles: string[] };
+export type Me = {
+  email: string;
+  name: string;
+  aliases: string[];
+  roles: string[];
+  delegate: {
+    to: string;
+    /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */
+    from?: string;
+    /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */
+    until?: string;
+  } | null;
+  /** The site sends no real mail, and keeps it in the trial mailbox. */
+  localMode: boolean;
+};
 
 export type UserSettings = {
   /** Ignored, so that what was read can be put back. */
@@ -58,7 +72,7 @@ export type FolderSettings = {
 
 export type Incident = {
   id: string;
-  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport' | 'script';
+  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport' | 'script' | 'source' | 'import' | 'webhook';
   status: 'open' | 'retried' | 'dismissed';
   at: string;
   /** How often it has happened while open. */
@@ -66,41 +80,32 @@ export type Incident = {
   folder: string | null;
   itemId: string | null;
   detail: string;
+  source: string | null;
+  /** Whether a retry runs its work again, is not needed, or has nothing to run. */
+  retry: 'runs' | 'automatic' | 'none';
 };
 
 export type IncidentQuery = { status?: 'open' | 'retried' | 'dismissed'; limit?: string; cursor?: string };
 
-export type NewMail = {
-  from?: string;
-  to: string | string[];
-  subject?: string;
-  text?: string;
-  html?: string;
-  attachments?: { filename: string; contentType?: string; base64: string }[];
-  /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */
-  sendAt?: string;
-  delay?: string;
+export type Nodes = {
+  nodes: {
+    id: string;
+    name: string;
+    version: string;
+    /** Its work. */
+    duties: ('api' | 'mail-in' | 'timers' | 'mail-out')[];
+    startedAt: string;
+    seenAt: string;
+  }[];
+  /** Duties that no running node has. */
+  unattended: ('api' | 'mail-in' | 'timers' | 'mail-out')[];
+  backlogs: {
+    queue: string;
+    /** How many rows are due, counted up to 100,000. */
+    due: number;
+    /** How long the first has been due. */
+    seconds: number;
+  }[];
 };
 
-export type QueuedMail = { id: string; status: 'queued' | 'held' | 'sending' | 'sent' | 'failed' | 'cancelled' };
-
-export type OutgoingMail = {
-  id: string;
-  kind: 'request' | 'notice' | 'alert';
-  itemId: string | null;
-  from: string;
-  to: string[];
-  cc: string[];
-  bcc: string[];
-  subject: string;
-  status: 'queued' | 'held' | 'sending' | 'sent' | 'failed' | 'cancelled';
-  createdAt: string;
-  dueAt: string | null;
-  attempts: { at: string; recipients: { address: string; status: string; reply: string }[] }[];
-};
-
-export type OutboxQuery = {
-  status?: 'queued' | 'held' | 'sending' | 'sent' | 'failed' | 'cancelled';
-  limit?: string;
-  cursor?: string;
-};
+export type Diagnosis = { subject: string; level: 'ok' | 'warning' | 'fault'; detail: string };

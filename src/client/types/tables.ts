@@ -148,9 +148,17 @@ export type Table = {
 
 export type Publication = { name: string; version: number; warnings: { path: string; message: string }[] };
 
-export type TableSummary = { name: string; version: number; publishedBy: string; publishedAt: string };
+export type TableSummary = {
+  name: string;
+  version: number;
+  publishedBy: string;
+  publishedAt: string;
+  folders: string[];
+};
 
 export type PublishedTable = { name: string; version: number; publishedBy: string; publishedAt: string; source: Table };
+
+export type StoredScript = { name: string; version: number; source: string; publishedBy: string };
 
 export type MigrationPlan = {
   /** The version to go to. A dry run takes the latest by default. */

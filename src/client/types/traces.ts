@@ -23,6 +23,12 @@ export type Trace = {
   asked: { person: string; for: string; reason: string }[];
   /** Left out where the caller could not read the item's thread. */
   mail?: { kind: string; to: string[]; cc: string[]; bcc?: string[]; subject: string; text?: string; sendAt: string }[];
+  webhooks: {
+    endpoint: string;
+    /** For administrators only. */
+    data?: unknown;
+  }[];
+  routes: { folder: string; how: 'move' | 'copy' }[];
   timers: {
     set: {
       /** Its row's place in the table, from 1. */

@@ -1,0 +1,56 @@
+import { path, type Connection } from './connection.ts';
+import type { Configured } from './shapes.ts';
+import type * as In from './types/mail-in.ts';
+import type * as Out from './types/mail-out.ts';
+
+/** What the named things of every kind have. Secrets are read as `(hidden)`, and kept if that is put back. */
+function namedCalls<Settings, Status>(connection: Connection, plural: string) {
+  type View = Configured<Settings, Status>;
+  return {
+    /** Adds one, or replaces all its settings. */
+    put: async (name: string, settings: Settings) =>
+      connection.json<View>('PUT', path`/${plural}/${name}`, { body: settings }),
+    get: async (name: string) => connection.json<View>('GET', path`/${plural}/${name}`),
+    delete: async (name: string) => connection.json<void>('DELETE', path`/${plural}/${name}`),
+    list: () => connection.rows<View>(path`/${plural}`, plural),
+  };
+}
+
+export const sourceCalls = (connection: Connection) => ({
+  ...namedCalls<In.SourceSettings, In.SourceStatus>(connection, 'sources'),
+  /** Signs in and looks, and takes nothing. */
+  test: async (name: string) => connection.json<In.SourceTest>('POST', path`/sources/${name}/test`),
+  poll: async (name: string) =>
+    connection.json<{ finished: boolean; status: In.SourceStatus }>('POST', path`/sources/${name}/poll`),
+});
+
+export const routingCalls = (connection: Connection) => ({
+  /** Replaces all the rules. */
+  put: (routing: In.Routing) => connection.json<In.Routing>('PUT', '/routing', { body: routing }),
+  get: () => connection.json<In.Routing>('GET', '/routing'),
+  /** Says where such a message would go. */
+  test: (sample: In.RoutingSample) => connection.json<In.RoutingExplanation>('POST', '/routing/test', { body: sample }),
+});
+
+export const watchCalls = (connection: Connection) => ({
+  ...namedCalls<In.WatchSettings, In.WatchStatus>(connection, 'watches'),
+  run: async (name: string) => connection.json<void>('POST', path`/watches/${name}/run`),
+});
+
+export const transportCalls = (connection: Connection) => ({
+  ...namedCalls<Out.TransportSettings, Out.TransportStatus>(connection, 'transports'),
+  status: async (name: string) => connection.json<Out.TransportStatus>('GET', path`/transports/${name}/status`),
+  /** Connects and signs in. With `to`, it sends a mail too. */
+  test: async (name: string, mail: Out.TestMail = {}) =>
+    connection.json<Out.TransportTest>('POST', path`/transports/${name}/test`, { body: mail }),
+  /** Says which transport each recipient of such a message would get. */
+  explain: async (name: string, sample: Out.TransportSample) =>
+    connection.under<Out.TransportChoice[]>('recipients', 'POST', path`/transports/${name}/explain`, { body: sample }),
+});
+
+export const webhookCalls = (connection: Connection) => ({
+  ...namedCalls<Out.WebhookSettings, Out.WebhookStatus>(connection, 'webhooks'),
+  test: async (name: string) => connection.json<Out.WebhookTest>('POST', path`/webhooks/${name}/test`),
+  rotate: async (name: string, rotation: Out.Rotation = {}) =>
+    connection.json<Out.NewSecret>('POST', path`/webhooks/${name}/rotate`, { body: rotation }),
+});
