@@ -11,6 +11,9 @@ const { Vault } = await built('runtime/vault');
 
 const names = readdirSync(SAMPLES).filter((name) => name.endsWith('.backup'));
 
+/** Written by the code of the first three migrations, which had no search, lists, lanes or sources. */
+const EARLIEST = 'schema-003.backup';
+
 // A release that cannot pass this with the samples of those before it must not be made.
 describe.each(names)('the sample %s', (name) => {
   const file = new URL(name, SAMPLES);
@@ -51,13 +54,29 @@ describe.each(names)('the sample %s', (name) => {
     expect(items.map(({ id }) => id).sort()).toEqual([facts.open, added.id].sort());
   });
 
-  test("can open a source's password", async () => {
-    const { status: _status, name: _name, ...source } = await site.admin.get('/api/sources/payables');
-    // To keep a hidden password, the server opens it and seals it again.
-    await site.admin.ok('PUT', '/api/sources/payables', source);
-    const [, , doc] = JSON.parse(/^\["source","payables".*/m.exec(gunzipSync(readFileSync(file)).toString())![0]);
-    expect(new Vault(SECRET).open(JSON.parse(doc).login.password)).toBe(MAILBOX_PASSWORD);
+  test('has its items on the lists of those who sent them, and of those who are asked', async () => {
+    const max = await site.user({}, MAX);
+    const lists = [await max.get('/api/items?waiting=me'), await max.get(`/api/items?createdBy=${ANN}`)];
+    expect(lists.map(({ items }) => items.map(({ id }) => id))).toEqual([[facts.lapsing, facts.open], [facts.open]]);
   });
+
+  if (name === EARLIEST) {
+    test('sends what was queued, and sends again what had failed', async () => {
+      await site.admin.ok('POST', `/api/outbox/${facts.failed}/resend`, { to: 'cy@example.com' });
+      await site.wait('1h');
+      expect(site.sink.messages.map(({ parsed }) => parsed.subject)).toEqual(['Misaddressed', 'Delayed']);
+      expect((await site.mailTo('bob@example.com'))[0].attachments[0].content.toString()).toBe('12 EUR');
+      expect((await site.admin.get(`/api/outbox?item=${facts.open}`)).messages).toMatchObject([{ status: 'sent' }]);
+    });
+  } else {
+    test("can open a source's password", async () => {
+      const { status: _status, name: _name, ...source } = await site.admin.get('/api/sources/payables');
+      // To keep a hidden password, the server opens it and seals it again.
+      await site.admin.ok('PUT', '/api/sources/payables', source);
+      const [, , doc] = JSON.parse(/^\["source","payables".*/m.exec(gunzipSync(readFileSync(file)).toString())![0]);
+      expect(new Vault(SECRET).open(JSON.parse(doc).login.password)).toBe(MAILBOX_PASSWORD);
+    });
+  }
 
   test('knows no node of the old site', async () => {
     await site.settle();
