@@ -89,7 +89,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       status: 204,
       async handle({ parts, actor, params }) {
         await administer(parts, actor, async (work) => {
-          await removeConfiguration(work, kind, params.name);
+          await removeConfiguration(work, parts.vault, kind, params.name);
           await description.release?.(parts, work, params.name);
         });
         return {};

@@ -15,3 +15,7 @@ export async function leaseRefreshToken(db: Db, hash: string, now: Date, until: 
 export async function releaseRefreshToken(db: Db, hash: string, successor: string | undefined): Promise<void> {
   await db('refresh_tokens').where({ first_hash: hash }).update({ leased_until: null, sealed: successor });
 }
+
+export async function deleteRefreshTokensBut(db: Db, hashes: string[]): Promise<void> {
+  await query(db, 'DELETE FROM refresh_tokens WHERE first_hash <> ALL (?::text[])', [hashes]);
+}

@@ -8,8 +8,15 @@ import {
 } from '../../model/configuration.ts';
 import { sameJson } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
+import { sha256 } from '../../runtime/hash.ts';
 import type { Vault } from '../../runtime/vault.ts';
-import { deleteConfiguration, findConfiguration, saveConfiguration } from '../../store/configurations.ts';
+import {
+  deleteConfiguration,
+  findConfiguration,
+  loadConfigurations,
+  saveConfiguration,
+} from '../../store/configurations.ts';
+import { deleteRefreshTokensBut } from '../../store/refresh-tokens.ts';
 import type { AdminWork } from './administer.ts';
 
 function collect(walk: (visit: (value: string, path: string) => string) => unknown): Record<string, string> {
@@ -39,6 +46,16 @@ export async function withStoredSecrets<Doc>(
   });
 }
 
+/** The successor of a refresh token opens the same mailbox, so it goes with the last login that names the token. */
+async function forgetRefreshTokens(trx: AdminWork['trx'], vault: Vault): Promise<void> {
+  const all = await loadConfigurations(trx);
+  const inUse = Object.values(collect((see) => mapKeys(all, ['refreshToken'], see)));
+  await deleteRefreshTokensBut(
+    trx,
+    inUse.map((sealed) => sha256(vault.open(sealed))),
+  );
+}
+
 export async function storeConfiguration(
   { trx, audit }: AdminWork,
   vault: Vault,
@@ -47,11 +64,18 @@ export async function storeConfiguration(
   doc: object,
 ): Promise<void> {
   await saveConfiguration(trx, { kind: noun, name, doc: mapSecrets(doc, (value) => vault.seal(value)) });
+  await forgetRefreshTokens(trx, vault);
   audit(noun, name, withSecretsHidden(doc));
 }
 
-export async function removeConfiguration({ trx, audit }: AdminWork, { noun }: ConfigurationKind, name: string) {
+export async function removeConfiguration(
+  { trx, audit }: AdminWork,
+  vault: Vault,
+  { noun }: ConfigurationKind,
+  name: string,
+) {
   if (!(await deleteConfiguration(trx, noun, name))) throw new Refusal('not_found', `There is no such ${noun}.`);
+  await forgetRefreshTokens(trx, vault);
   audit(noun, name, { removed: true });
 }
 
