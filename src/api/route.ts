@@ -15,7 +15,7 @@ import type { Finding } from '../operations/doctor/finding.ts';
 import type { Metrics } from '../operations/metrics.ts';
 import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
-import type { LinkMailer } from './people/links.ts';
+import type { LinkMailer } from './people/link-mailer.ts';
 import type { Provider } from './people/provider.ts';
 import type { SignInSettings } from './people/settings.ts';
 

@@ -21,7 +21,7 @@ const MINUTE_MS = 60_000;
 
 type Worker = { work(): Promise<boolean> };
 type Workers = { inbox: Inbox; indexer: Indexer } & Record<
-  'outbox' | 'sources' | 'watcher' | 'observers' | 'presence',
+  'outbox' | 'sources' | 'watcher' | 'observers' | 'presence' | 'linkMailer' | 'pruning',
   Worker
 >;
 
@@ -45,6 +45,7 @@ function roundsOf(
     registry: [POLL_MS, () => parts.registry.refresh()],
     presence: [HEARTBEAT_MS, () => workers.presence.work()],
     alerts: [1000, () => alertOfIncidents(parts, alerts)],
+    signInMail: [1000, () => workers.linkMailer.work()],
     sealing: [1000, () => parts.sealer.seal(parts)],
     certificates: [MINUTE_MS, () => Promise.all(renewals.map((renew) => renew()))],
   };
@@ -61,6 +62,7 @@ function roundsOf(
       extracting: [POLL_MS, () => workers.indexer.extract('quick')],
       extractingSlowly: [1000, () => workers.indexer.extract('slow')],
       retention: [MINUTE_MS, () => expiry.work()],
+      pruning: [MINUTE_MS, () => workers.pruning.work()],
       sweeping: [MINUTE_MS, () => sweep.work()],
       keys: [MINUTE_MS, () => forgetOldKeys(parts)],
       signIns: [MINUTE_MS, () => forgetOldSignIns(parts)],
@@ -95,9 +97,11 @@ export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Work
   return {
     /** Resolves once nothing that is due is left to do. */
     async settle(): Promise<void> {
+      // Its lanes run between its rounds, and may leave work for any other duty. So it goes first as well as last.
+      const inTurn = [running.get('outbox') ?? [], all].flat();
       for (let isBusy = true; isBusy;) {
         isBusy = false;
-        for (const duty of all) isBusy = (await duty.wake()) || isBusy;
+        for (const duty of inTurn) isBusy = (await duty.wake()) || isBusy;
       }
     },
     async stop(): Promise<void> {

@@ -48,6 +48,8 @@ export interface Settings {
   retryMs: number[];
   /** What becomes of outgoing mail that may or may not have arrived. */
   whenUnknown: 'resend' | 'hold';
+  /** How long finished mail that belongs to no item is kept. Undefined: for ever. */
+  outboxDays: number | undefined;
   alertEmail: string;
   sendmail: string;
   /** Undefined: `soffice`, if that is on the PATH. */
@@ -173,6 +175,7 @@ export function readSettings(environment: Environment): Settings {
     privilegedAuthors: settings.read('PRIVILEGED_AUTHORS', 'addresses with commas between', addressList) ?? [],
     retryMs: settings.read('RETRY', waits, retryWaits) ?? retryWaits('2m,30m,6h,2d') ?? [],
     whenUnknown: settings.oneOf('UNKNOWN_FATE', ['resend', 'hold']) ?? 'resend',
+    outboxDays: settings.integer('OUTBOX_DAYS', 1, 36_500),
     alertEmail: normalAddress(address('ALERT_EMAIL') ?? adminEmail),
     sendmail: settings.text('SENDMAIL') ?? '/usr/sbin/sendmail',
     office: settings.text('LIBREOFFICE'),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
 import { hosted } from '../api/hosted.ts';
-import { LinkMailer } from '../api/people/links.ts';
+import { LinkMailer } from '../api/people/link-mailer.ts';
 import { Provider } from '../api/people/provider.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
@@ -10,6 +10,7 @@ import { Office } from '../documents/office.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { createParser } from '../mail/in/parser.ts';
 import { Outbox } from '../mail/out/outbox.ts';
+import { Pruning } from '../mail/out/pruning.ts';
 import { Transports } from '../mail/out/transports/transports.ts';
 import { Sources } from '../mail/sources/sources.ts';
 import { ReplyTokens } from '../mail/tokens.ts';
@@ -111,7 +112,8 @@ export async function wire(settings: Settings, foundations: Foundations) {
 
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
-  const background = startDuties(parts, workers, { duties, alerts, renewals });
+  const pruning = new Pruning(parts, settings.outboxDays);
+  const background = startDuties(parts, { ...workers, linkMailer, pruning }, { duties, alerts, renewals });
   // A round of extraction can take a minute, so it is cut short.
   onClose(() => Promise.all([background.stop(), workers.indexer.close()]));
   // What comes from outside ends first. An event stream would keep its connection open for ever.

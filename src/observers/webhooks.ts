@@ -14,8 +14,6 @@ import { USUAL_PAUSE_MS, verdictOf, type Verdict } from './verdict.ts';
 
 /** For all of a call, from the lookup to the end of the answer. */
 const CALL_MS = 15_000;
-/** A pause may end early, by a new URL or a test call, and the outbox is not told. */
-const ASK_AGAIN_MS = 10_000;
 const HEADERS = { 'content-type': 'application/json', 'user-agent': 'Buckslip' };
 
 /** Posts the outbox's webhook calls. */
@@ -46,7 +44,7 @@ export class Webhooks {
     const endpoint = registry.configured(WEBHOOK).get(address);
     if (!endpoint) return { recipients: [{ address, status: 'rejected', reply: 'There is no such webhook.' }] };
     const busyMs = (this.#pauses.get(endpoint.url) ?? 0) - clock();
-    if (busyMs > 0) return { busyMs: Math.min(busyMs, ASK_AGAIN_MS) };
+    if (busyMs > 0) return { busyMs };
 
     const payload = { type: letter.subject, timestamp: createdAt, data: letter.data };
     // The body of an answer may repeat the data, and would outlast an erasure in an incident. So it is not kept.

@@ -49,7 +49,9 @@ const erasingIncidents = (condition: string) => `
     status = CASE status WHEN 'retried' THEN status ELSE 'dismissed' END
   WHERE ${condition} RETURNING id`;
 
-const ERASE_INCIDENTS = erasingIncidents(`item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[])`);
+/** Mail may have failed before it was filed as this item. */
+const ERASE_INCIDENTS = erasingIncidents(`item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[])
+  OR cause = ANY (ARRAY(SELECT unnest(ARRAY['delivery ' || id, 'filing ' || id]) FROM outbox WHERE item_id = :id))`);
 
 /** The row stays, so that the same message sent again is known as a repeat. */
 const BLANK_MAIL = `UPDATE inbox SET raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL`;

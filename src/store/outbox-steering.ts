@@ -1,4 +1,5 @@
 import type { Letter } from '../model/letter.ts';
+import { closeIncidents } from './incidents.ts';
 import { matching, NEW_CYCLE, type OutboxFilter, type OutboxStatus } from './outbox.ts';
 import { query, type Db } from './sql.ts';
 
@@ -49,12 +50,11 @@ export async function replaceLetter(trx: Db, id: string, letter: Letter<string>)
 export const deliveryCause = (what: string): string => `delivery ${what}`;
 
 export async function closeDeliveryIncidents(trx: Db, ids: string[], status: 'retried' | 'dismissed'): Promise<void> {
-  const sql = `UPDATE incidents SET status = ? WHERE cause = ANY (?::text[]) AND status = 'open'`;
   const mended = await query<{ lane: string }>(
     trx,
     `SELECT lane FROM outbox WHERE id = ANY (?::uuid[]) AND lane LIKE 'webhook:%'
-     EXCEPT SELECT lane FROM outbox WHERE status = 'failed'`,
+     EXCEPT SELECT lane FROM outbox WHERE status = 'failed' AND letter->>'kind' = 'webhook'`,
     [ids],
   );
-  await query(trx, sql, [status, [...ids, ...mended.map(({ lane }) => lane)].map(deliveryCause)]);
+  await closeIncidents(trx, [...ids, ...mended.map(({ lane }) => lane)].map(deliveryCause), status);
 }

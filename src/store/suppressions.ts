@@ -1,6 +1,6 @@
 import { page, type Db, type Page, type PageQuery } from './sql.ts';
 
-/** An address that gets no mail but alerts. */
+/** An address that gets no mail but alerts, or, where the entry is automatic, none from sets. */
 export interface Suppression {
   address: string;
   reason: string;

@@ -4,9 +4,13 @@ import { join } from 'node:path';
 import { findProgram } from '../../src/runtime/program.ts';
 import { runBuckslip } from '../cli/run.ts';
 import { docx, paragraph, zip } from '../libreoffice/documents.ts';
+import { built } from '../support/built.ts';
 import { eventually } from '../support/process.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 import { startSink, type Sink } from '../support/smtp-sink.ts';
+
+const { withDatabase } = await built('backup/place');
+const { createLog } = await built('runtime/log');
 
 const soffice = await findProgram('soffice');
 let site: Site;
@@ -99,7 +103,7 @@ const mailTable = (options: string) => ({
   rows: [{ event: 'onCreate', newState: 'Done', action: `mail(${options})` }],
 });
 
-function bounce(messageId: string, recipient: string) {
+function bounce(messageId: string, recipient: string, folder = 'postmaster') {
   const blocks = [
     'From: MAILER-DAEMON@example.com\r\nContent-Type: multipart/report; report-type=delivery-status; boundary=b',
     '--b\r\nContent-Type: message/delivery-status',
@@ -108,7 +112,7 @@ function bounce(messageId: string, recipient: string) {
     '--b\r\nContent-Type: text/rfc822-headers',
     `Message-ID: ${messageId}\r\n--b--`,
   ];
-  return site.deliverRaw('daemon@example.com', `postmaster@${DOMAIN}`, blocks.join('\r\n\r\n'));
+  return site.deliverRaw('daemon@example.com', `${folder}@${DOMAIN}`, blocks.join('\r\n\r\n'));
 }
 
 test('every fault of a set is named, by message and field', async () => {
@@ -242,6 +246,30 @@ describe('bounces and suppression', () => {
     expect([await suppressed(ann), await suppressed(eve)]).toEqual([[], []]);
   });
 
+  test('a report that a mailer forges stops neither requests nor the mail of tables', async () => {
+    const boss = site.address('boss');
+    const [id] = await queue({ to: boss });
+    await site.settle();
+    await bounce(`<notice.${id}@${DOMAIN}>`, boss);
+    const tell = { event: 'onEnter', state: 'Pending', action: `mail({ to: '${boss}', text: 'News' })` };
+    await site.admin.submit(await site.folder(approvalTable(`{ to: '${boss}' }`, tell)));
+    expect([(await site.mailTo(boss)).length, (await suppressed(boss)).length]).toEqual([3, 1]);
+  });
+
+  test('a digest that comes back goes to the postmaster, and not to the readers and table of its folder', async () => {
+    const to = site.address('left');
+    const folder = await site.folder(mailTable(`{ to: '${to}', text: 'For few eyes', digest: '1h' }`));
+    const [{ id }] = [await site.admin.submit(folder), await site.admin.submit(folder)];
+    await site.wait('1h');
+    const [digest] = await site.mailTo(to);
+    const before = (await site.admin.get('/api/items?folder=postmaster')).items.length;
+    await site.reply(digest, to, digest.text!, { headers: { 'Auto-Submitted': 'auto-replied' } });
+    await bounce(digest.messageId!, to, folder);
+    expect((await site.admin.get(`/api/items?folder=${folder}`)).items).toHaveLength(2);
+    expect((await site.admin.get('/api/items?folder=postmaster')).items).toHaveLength(before + 2);
+    expect((await site.admin.get(`/api/outbox?item=${id}`)).messages).toMatchObject([{ status: 'failed' }]);
+  });
+
   test('a bounce that overtakes the record of its sending is not lost', async () => {
     const to = site.address('quick');
     const answer = site.sink.stall(to);
@@ -283,6 +311,18 @@ describe('filing', () => {
     await site.admin.ok('POST', `/api/items/${itemId}/erase`, { reason: 'Asked to' });
     expect(await view(id)).toMatchObject({ subject: '(erased)', text: null, attachments: [] });
     expect((await steer(id, 'resend')).status).toBe(409);
+  });
+
+  test('erasing the item erases what was said of the mail before it was filed', async () => {
+    const [wrong, right] = ['wrong', 'right'].map(site.address);
+    site.sink.refuse(wrong);
+    const [id] = await queue({ to: wrong, subject: 'Diagnosis', fileIn: await site.folder() });
+    await site.settle();
+    await steer(id, 'resend', { to: right });
+    const retried = async () => JSON.stringify(await site.admin.get('/api/incidents?status=retried'));
+    expect(await retried()).toContain('Diagnosis');
+    await site.admin.ok('POST', `/api/items/${(await view(id)).itemId}/erase`, { reason: 'Asked to' });
+    expect(await retried()).not.toContain('Diagnosis');
   });
 
   test('needs the right to submit, and a table that refuses the item does not undo the sending', async () => {
@@ -383,7 +423,7 @@ test('a transport that discards counts as sending, and one that is offline holds
   expect(await site.mailTo(never)).toEqual([]);
 });
 
-describe('with a relay that wants a password, no LibreOffice, and unknown fates held', () => {
+describe('with a relay that wants a password, no LibreOffice, unknown fates held, and mail kept 30 days', () => {
   let relay: Sink;
   let password = 'right';
   beforeAll(async () => {
@@ -394,7 +434,8 @@ describe('with a relay that wants a password, no LibreOffice, and unknown fates 
         auth.password === password ? done(null, { user: 'us' }) : done(new Error('No')),
     });
     const settings = { BUCKSLIP_UNKNOWN_FATE: 'hold', BUCKSLIP_LIBREOFFICE: join(site.database.dataDir, 'no-office') };
-    await site.restart({ settings: { ...settings, BUCKSLIP_SMTP_URL: relay.url.replace('//', '//us:right@') } });
+    const BUCKSLIP_SMTP_URL = relay.url.replace('//', '//us:right@');
+    await site.restart({ settings: { ...settings, BUCKSLIP_SMTP_URL, BUCKSLIP_OUTBOX_DAYS: '30' } });
   });
   afterAll(() => relay.stop());
 
@@ -429,5 +470,24 @@ describe('with a relay that wants a password, no LibreOffice, and unknown fates 
       attachments: [{ filename: 'a.docx', base64: '' }],
     });
     expect([status, body.detail]).toEqual([422, expect.stringMatching(/messages\/0\/pdf.*LibreOffice/)]);
+  });
+
+  test("old mail is removed with its files and events, but not an item's, nor what is unfinished", async () => {
+    const [to, wrong] = ['ann', 'wrong'].map(site.address);
+    relay.refuse(wrong);
+    const attachments = [{ filename: 'pay.txt', base64: btoa('A payslip') }];
+    const fileIn = await site.folder();
+    const old = await queue({ to, attachments }, { to, fileIn }, { to: wrong }, { to, held: true });
+    await site.wait('29d');
+    const [recent] = await queue({ to });
+    await site.wait('2d');
+    const found = await Promise.all([...old, recent].map((id) => site.admin.call('GET', `/api/outbox/${id}`)));
+    expect(found.map(({ body }) => body.status)).toEqual([404, 'sent', 'failed', 'held', 'sent']);
+    await site.server().close();
+    const left = await withDatabase(site.database, createLog('error'), async (db) => ({
+      events: await db('mail_events').pluck('outbox_id'),
+      files: await db('item_bodies').where({ item_id: old[0] }),
+    }));
+    expect(left).toEqual({ events: [recent], files: [] });
   });
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
 import { smtpError, startSink } from '../support/smtp-sink.ts';
@@ -108,6 +109,17 @@ test('mail over a rate limit waits, and putting the transport again does not res
   expect(sink.messages).toHaveLength(2);
 });
 
+test('mail over a rate limit does not wait on once the transport is gone', async () => {
+  const to = site.address('cy');
+  await put('default', { type: 'discard', rate: { messages: 1, per: 'day' } });
+  await send({ to: site.address('first') });
+  const message = await send({ to });
+  expect((await message()).status).toBe('queued');
+  await site.admin.ok('DELETE', '/api/transports/default');
+  await site.wait('10s');
+  expect(await site.mailTo(to)).toHaveLength(1);
+});
+
 test('a replaced transport closes its connections', async () => {
   let onClose;
   const closed = new Promise((resolve) => (onClose = resolve));
@@ -178,6 +190,30 @@ test('OAuth2: a token that the server refuses is not shown, and is replaced', as
     probes: [{ transport: 'oauth', fault: expect.stringMatching(/Revoked \*\*\*$/) }],
   });
   expect(await trial('oauth', { to: site.address('flo') })).toMatchObject({ ok: true, mail: { status: 'sent' } });
+});
+
+test('OAuth2: the successor of a refresh token is kept as long as a login names that, and no longer', async () => {
+  const seen: (string | null)[] = [];
+  const provider = createServer(async (request, response) => {
+    const serial = seen.push(new URLSearchParams(await text(request)).get('refresh_token'));
+    const token = { access_token: 'a', refresh_token: `after${serial}`, token_type: 'Bearer', expires_in: 0 };
+    response.writeHead(200, { 'content-type': 'application/json', connection: 'close' }).end(JSON.stringify(token));
+  });
+  await once(provider.listen(0, '127.0.0.1'), 'listening');
+  cleanups.push(() => provider.close());
+  const tokenUrl = `http://127.0.0.1:${(provider.address() as any).port}/token`;
+  const { doc } = await relay();
+  const use = (name: string, refreshToken = 'first') =>
+    put(name, { ...doc, login: { user: 'desk', tokenUrl, clientId: 'id', refreshToken } }).then(() => trial(name));
+  await use('one');
+  await use('twin');
+  await site.admin.ok('DELETE', '/api/transports/one');
+  await trial('twin');
+  await site.admin.ok('DELETE', '/api/transports/twin');
+  await use('one');
+  await use('one', 'other');
+  await use('one');
+  expect(seen).toEqual(['first', 'after1', 'after2', 'first', 'other', 'first']);
 });
 
 test.each([

@@ -17,7 +17,7 @@ export const suppressionRoutes = [
   route({
     method: 'get',
     path: '/api/suppressions',
-    summary: 'List the addresses that get no mail but alerts.',
+    summary: 'List the addresses that get no mail but alerts. An automatic entry stops only the mail of sets.',
     roles: ['admin'],
     query: Options({ q: Type.String({ maxLength: 254, description: 'A part of the address.' }), ...pagingByName }),
     response: PageOf('suppressions', SuppressionView),

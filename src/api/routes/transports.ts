@@ -1,15 +1,13 @@
 import { Type } from 'typebox';
-import { compose } from '../../mail/out/compose/compose.ts';
 import { checkTransport, checkUnused } from '../../mail/out/transports/check.ts';
 import { TRANSPORT, type TransportDoc } from '../../mail/out/transports/configuration.ts';
 import { withPrivateKeys } from '../../mail/out/transports/dkim.ts';
 import { explain, Explanation, statusOf, TransportStatus } from '../../mail/out/transports/inspect.ts';
 import { resultsOf } from '../../mail/out/transports/merge.ts';
+import { unqueuedMail } from '../../mail/out/unqueued.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
-import { newId } from '../../runtime/id.ts';
 import { opened } from '../../sinks/administration/configurations.ts';
-import { readBody } from '../../store/bodies.ts';
 import { loadConfigurations } from '../../store/configurations.ts';
 import type { Db } from '../../store/sql.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
@@ -40,17 +38,10 @@ async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
   return new Map(stored.map(({ name, doc }) => [name, doc as TransportDoc]));
 }
 
-async function sendTestMail({ transports, db, clock, domain }: ApiParts, name: string, to: string, from?: string) {
-  const text = `An administrator of Buckslip at ${domain} sent this to test the transport "${name}".`;
-  const mail = await compose({
-    letter: { kind: 'notice', to: [to], subject: 'A test of outgoing mail', text },
-    from: from ?? `postmaster@${domain}`,
-    messageId: `<test.${newId()}@${domain}>`,
-    date: new Date(clock()),
-    references: [],
-    readBody: (hash) => readBody(db, hash),
-  });
-  const delivery = await transports.get(name).send({ ...mail, urgent: true, unqueued: true });
+async function sendTestMail(parts: ApiParts, name: string, to: string, from = `postmaster@${parts.domain}`) {
+  const text = `An administrator of Buckslip at ${parts.domain} sent this to test the transport "${name}".`;
+  const mail = await unqueuedMail(parts, 'test', { from, to, subject: 'A test of outgoing mail', text });
+  const delivery = await parts.transports.get(name).send(mail);
   return resultsOf({ to: mail.to, delivery }).map(({ transport, status, reply }) => ({ transport, status, reply }))[0];
 }
 

@@ -10,7 +10,7 @@ import { isUnavailable } from '../../store/database/errors.ts';
 import { INBOX, postponeMail, type InboxMail } from '../../store/inbox.ts';
 import { loadOutgoing } from '../../store/outbox.ts';
 import { AlreadyDone, type Writes } from '../../store/writes.ts';
-import { recordBounce } from '../out/fate.ts';
+import { recordBounce } from '../out/bounces.ts';
 import type { MailParts } from '../parts.ts';
 import { deliveryOf } from './delivery.ts';
 import type { Parser } from './parser.ts';

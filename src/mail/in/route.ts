@@ -177,7 +177,9 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
     const itemId = (noticed && (await whereNow(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
     if (itemId) return { type: 'followUp', itemId, actor, mail };
 
-    return { ...creationOf(incoming, mail, bodies), actor };
+    // What comes back of a digest or a set may quote what this folder's readers must not see, and is no submission.
+    const isReturned = bounced ?? (mail.automatic && answered[0]?.extras?.isDigest);
+    return { ...creationOf(incoming, mail, bodies), actor, ...(isReturned && { folder: 'postmaster' }) };
   }
 
   const event = await eventFor();

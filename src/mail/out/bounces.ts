@@ -1,11 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
+import { newId } from '../../runtime/id.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/bounces.ts';
 import type { Fate, OutboxMessage } from '../../store/outbox.ts';
 import { Writes } from '../../store/writes.ts';
 import type { MailParts } from '../parts.ts';
-import { describeTrouble, isNoSuchMailbox, lastTried, latestFates, recipientsLeft } from './fate.ts';
+import { describeTrouble, lastTried, latestFates, recipientsLeft } from './fate.ts';
+import { isNoSuchMailbox } from './no-mailbox.ts';
 import { reportFailure } from './troubles.ts';
+
+/** Keeps a report for `enterBounces`, since its message may be in the hands of a sender just now. */
+export function recordBounce(writes: Writes, { id }: OutboxMessage, failures: Bounce['failures'], now: number): void {
+  writes.add('bounces', { id: newId(), outboxId: id, failures, at: new Date(now).toISOString() });
+}
 
 /**
  * Only mail that went can come back. A report may name the address that the mail was forwarded to, and then stands
@@ -20,7 +27,7 @@ function bouncedAmong(message: OutboxMessage, failures: Bounce['failures']): Fat
   });
 }
 
-/** Only its one recipient can cite it. Other mail is known to all of its recipients, or to the readers of its item. */
+/** Only its sender and its one recipient can cite it. Other mail is known to more people, or to an item's readers. */
 const isPrivate = ({ letter, itemId, extras }: OutboxMessage): boolean =>
   letter.kind === 'request' ||
   (letter.kind === 'notice' && !itemId && !extras?.isDigest && recipientsOf(letter).length === 1);

@@ -1,8 +1,5 @@
 import { recipientsOf } from '../../model/letter.ts';
-import { newId } from '../../runtime/id.ts';
-import type { Bounce } from '../../store/bounces.ts';
 import type { AnyOutgoing, Attempt, Fate } from '../../store/outbox.ts';
-import type { Writes } from '../../store/writes.ts';
 
 // What the attempts of a message say about each of its recipients.
 
@@ -59,19 +56,4 @@ export function describeTrouble(message: History, what: string): string {
   const reasons = unreached(message).map((one) => `${one}: ${fates.get(one)?.reply ?? 'not tried'}`);
   const more = reasons.length > 20 ? `; and ${reasons.length - 20} more` : '';
   return `${NOUNS[kind]} "${subject}" ${what}. ${reasons.slice(0, 20).join('; ')}${more}`;
-}
-
-/** Keeps a report for `enterBounces`, since its message may be in the hands of a sender just now. */
-export function recordBounce(writes: Writes, { id }: AnyOutgoing, failures: Bounce['failures'], now: number): void {
-  writes.add('bounces', { id: newId(), outboxId: id, failures, at: new Date(now).toISOString() });
-}
-
-/** RFC 3463 §3.2 (bad or moved mailbox), RFC 7505 §4.1 and Exchange (5.1.10), and the words of servers without codes. */
-const NO_MAILBOX =
-  /(?<![\d.])5\.1\.(1|6|10)(?![\d.])|no such (user|mailbox|recipient)|(user|recipient) unknown|unknown (user|recipient)|(user|mailbox|recipient|account) (does not exist|not found)/i;
-
-export function isNoSuchMailbox({ status, reply }: Fate): boolean {
-  if (status !== 'rejected' && status !== 'bounced') return false;
-  const words = reply.split(' ').filter((word) => !word.includes('@'));
-  return NO_MAILBOX.test(words.join(' ')) && !words.some((word) => /^sender\b/i.test(word));
 }

@@ -8,6 +8,8 @@ const QUICK_MS = { urgent: 400, other: 100 };
 const MOST_AT_ONCE = 64;
 /** After a fault, the pause doubles from the first to the second. */
 const PAUSE_MS = { first: 1000, longest: 8000 };
+/** A transport that names a longer wait may be changed or removed meanwhile, and no lane is told. */
+const ASK_AGAIN_MS = 10_000;
 
 /** What one message takes up. Each of these may be called twice. */
 export interface Place {
@@ -61,9 +63,9 @@ export class Pace {
     this.#window += Math.sign(aim - this.#window);
   }
 
-  busy(until: number): void {
+  busy(now: number, waitMs: number): void {
     this.#window = Math.ceil(this.#window / 2);
-    this.#busyUntil = until;
+    this.#busyUntil = now + Math.min(waitMs, ASK_AGAIN_MS);
   }
 
   /** Its transport has finished a send, and may have room before the time that it named. */

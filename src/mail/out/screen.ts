@@ -21,11 +21,15 @@ export function overTheCap(messages: Claimed<Tried>[], now: number): Map<string,
   return putOff;
 }
 
-/** A person who sends it again knows of the failure, so only an entry that a person made holds against that. */
-export function suppressedFates({ letter, suppressed, cycleStart }: Tried, left: string[]): Fate[] {
+/**
+ * An automatic entry may be stale, or come of a report that anyone who knew a Message-ID could write. So it holds back
+ * only the mail of sets, and not once that is sent again by a person who knows of the failure.
+ */
+export function suppressedFates({ letter, suppressed, cycleStart, queuedBy }: Tried, left: string[]): Fate[] {
   if (!suppressed || letter.kind === 'alert') return [];
+  const heedsAutomatic = queuedBy !== null && cycleStart === 0;
   return suppressed
-    .filter(({ address, isAutomatic }) => left.includes(address) && !(isAutomatic && cycleStart > 0))
+    .filter(({ address, isAutomatic }) => left.includes(address) && (heedsAutomatic || !isAutomatic))
     .map(({ address, reason }) => ({
       address,
       status: 'suppressed',

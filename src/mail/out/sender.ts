@@ -102,7 +102,7 @@ export class Sender {
     }
     if ('busyMs' in delivery) {
       const lane = `${home} ${name}`;
-      lanes.paceOf(lane).busy(now + delivery.busyMs);
+      lanes.paceOf(lane).busy(now, delivery.busyMs);
       return () => settler.putBack(message, { lane });
     }
     lanes.paceOf(message.lane).taken(performance.now() - start);

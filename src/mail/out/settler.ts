@@ -6,8 +6,9 @@ import { partsOfLane, type Tried } from '../../store/outbox-lanes.ts';
 import type { Attempt } from '../../store/outbox.ts';
 import { AlreadyDone, type Writes } from '../../store/writes.ts';
 import type { MailParts } from '../parts.ts';
-import { describeTrouble, isNoSuchMailbox, lastTried, latestFates, nextWait, unreached } from './fate.ts';
+import { describeTrouble, lastTried, latestFates, nextWait, unreached } from './fate.ts';
 import { filingOf, recordFiling, reportUnfiled } from './filing.ts';
+import { isNoSuchMailbox } from './no-mailbox.ts';
 import { Together } from './together.ts';
 import { reportFailure, reportFault } from './troubles.ts';
 
@@ -120,11 +121,13 @@ function isNews(message: Begun): boolean {
   return message.letter.kind === 'request' || unreached(message).some((one) => fates.get(one)?.status !== 'suppressed');
 }
 
-function updateSuppressions(writes: Writes, { letter, suppressed }: Begun, { at, recipients }: Attempt): void {
-  if (letter.kind === 'webhook') return;
+function updateSuppressions(writes: Writes, message: Begun, { at, recipients }: Attempt): void {
+  if (message.letter.kind === 'webhook') return;
+  // A relay takes mail for a mailbox that is gone, so that proves little unless a person has chosen to try again.
+  const retried = message.cycleStart > 0 ? message.suppressed : null;
   for (const fate of recipients) {
     const { address, status, reply } = fate;
     if (isNoSuchMailbox(fate)) writes.add('suppressions', { address, reason: reply, at });
-    if (status === 'sent' && suppressed?.some((one) => one.address === address)) writes.add('reprieves', { address });
+    if (status === 'sent' && retried?.some((one) => one.address === address)) writes.add('reprieves', { address });
   }
 }

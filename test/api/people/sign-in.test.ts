@@ -209,6 +209,21 @@ describe('links', () => {
     expect(await site.mailTo(user.email)).toHaveLength(10);
   });
 
+  test('one outlasts an outage and a "later" of the mail server, and goes once', async () => {
+    const { email } = await site.user();
+    await site.sink.stop();
+    site.sink.refuse(email, 451);
+    await browser().askForLink(email);
+    await site.wait('10s');
+    await site.sink.start();
+    await site.wait('10s');
+    site.sink.accept(email);
+    await site.wait('1m');
+    await site.wait('1m');
+    const [{ text }, ...more] = await site.mailTo(email);
+    expect([(await browser().call('POST', linkIn(text))).status, more]).toEqual([303, []]);
+  });
+
   test('one that cannot be sent is logged', async () => {
     const { email } = await site.user();
     site.sink.refuse(email);

@@ -32,7 +32,7 @@ export interface Parcel extends Composed {
   folder?: string | null;
   /** Someone is waiting for it, so it goes ahead of bulk mail. */
   urgent?: boolean;
-  /** Nothing would offer it again, so it waits for a connection for as long as that takes. */
+  /** It is in no queue, so it waits for a connection for as long as that takes. */
   unqueued?: boolean;
 }
 

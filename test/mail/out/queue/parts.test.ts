@@ -1,5 +1,6 @@
 import { mailSetFromXml } from '../../../../src/api/outbox/xml.ts';
-import { isNoSuchMailbox, nextWait } from '../../../../src/mail/out/fate.ts';
+import { nextWait } from '../../../../src/mail/out/fate.ts';
+import { isNoSuchMailbox } from '../../../../src/mail/out/no-mailbox.ts';
 import { Pace } from '../../../../src/mail/out/pace.ts';
 
 describe('a set in XML', () => {
@@ -77,7 +78,7 @@ test('a lane widens while sends are quick, narrows when busy, and probes with on
   place.end();
   for (let sent = 0; sent < 100; sent++) pace.taken(5);
   expect(pace.room(0)).toBe(32);
-  pace.busy(500);
+  pace.busy(0, 500);
   expect([pace.room(0), pace.room(500)]).toEqual([0, 16]);
   expect([1000, 1001, 2000, 4000, 8000, 16_000].map((now) => pace.fault(now))).toEqual([
     2000, 2000, 4000, 8000, 16_000, 24_000,

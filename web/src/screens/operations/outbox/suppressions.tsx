@@ -87,7 +87,7 @@ export default function Suppressions() {
   return (
     <Page
       title="Suppression list"
-      lead="Mail to these addresses fails without being sent."
+      lead="Mail to these addresses fails without being sent. An entry from a mail server stops only the mail of sets."
       back={{ href: '/outbox', label: 'Outbox' }}
       actions={
         <Button icon={Plus} onClick={() => setAdding(true)}>
