@@ -1,4 +1,4 @@
-import { asBuffer } from '../mail/in/parser.ts';
+import { asBuffer } from '../runtime/bytes.ts';
 import { messageOf } from '../model/problem.ts';
 import { serveCalls } from '../runtime/killable-worker.ts';
 import { msgToEml } from './msg.ts';

@@ -29,7 +29,8 @@ export type Reading = { choice: string; comment: string } | { choice: null; why:
 export type Arrival =
   | { via: 'smtp'; ip: string; helo: string; envelopeFrom: string }
   | { via: 'api' }
-  | { via: 'imap'; source: string }
+  /** `trusted`: only the mailbox's own host can have written the first headers of what is in it. */
+  | { via: 'imap'; source: string; trusted?: boolean }
   /** `by` ran the import. With `quiet`, the event that stores the message sends nothing. */
   | { via: 'import'; by: string; quiet: boolean; restored?: Restored };
 

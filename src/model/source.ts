@@ -19,6 +19,11 @@ const Settings = Options({
     description: 'What is done to a message at the source once it is stored here. Default: keep.',
   }),
   moveTo: MailboxName,
+  trusted: Type.Boolean({
+    description:
+      'In relay mode, believe the first Authentication-Results header of its mail. Whoever can save or move mail ' +
+      'into the mailbox can then write as anyone. Default: false.',
+  }),
   idle: Type.Boolean({ description: 'Stay connected, and hear of new mail at once. Default: true.' }),
   pollSeconds: Type.Integer({ minimum: 1, maximum: 86_400, description: 'Default: 60.' }),
   timeoutSeconds: Type.Integer({ minimum: 1, maximum: 600, description: 'For an answer. Default: 60.' }),

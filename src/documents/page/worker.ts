@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { parseMessage } from '../../mail/in/mime/parse.ts';
 import { bytesOf, splitParts, withDescendants } from '../../mail/in/mime/parts.ts';
-import { asBuffer } from '../../mail/in/parser.ts';
+import { asBuffer } from '../../runtime/bytes.ts';
 import type { Origin } from '../../model/item.ts';
 import { messageOf } from '../../model/problem.ts';
 import { serveCalls } from '../../runtime/killable-worker.ts';

@@ -53,7 +53,11 @@ function noteExposure(turn: Turn, event: ReplyEvent): boolean {
   const { mail, ticket } = event;
   const wasExposed = turn.item.request?.exposed.includes(ticket.id) ?? false;
   const hands = mail.automatic?.kind === 'bounce' ? [] : [mail.origin.from, ...mail.others];
-  if (event.enclosesToken || hands.some((address) => !isPerson(turn, event, address))) markExposed(turn, ticket);
+  const isInOtherHands = event.enclosesToken || hands.some((address) => !isPerson(turn, event, address));
+  // A token that needs no verified sender must not be of use to whoever reads the polled mailbox that it now lies in.
+  const arrival = mail.origin.delivery?.arrival;
+  const liesOpen = ticket.confirms && arrival?.via === 'imap' && !arrival.trusted;
+  if (isInOtherHands || liesOpen) markExposed(turn, ticket);
   return wasExposed;
 }
 

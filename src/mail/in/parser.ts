@@ -8,8 +8,6 @@ import type { Outline } from './mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';
 
-export { asBuffer } from '../../runtime/bytes.ts';
-
 /** The time that one message may take. */
 export interface Patience {
   baseMs: number;

@@ -4,6 +4,7 @@ import { withFields } from '../../model/item.ts';
 import type { Arrival, MailFacts, Restored } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { actorOf, type Actor } from '../../model/user.ts';
+import { asBuffer } from '../../runtime/bytes.ts';
 import { newId } from '../../runtime/id.ts';
 import type { Submitted } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
@@ -14,7 +15,6 @@ import type { OutboxMessage } from '../../store/outbox.ts';
 import { idsOfKind, isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 import { citing, mailCited, type Citation } from './citations.ts';
-import { asBuffer } from './parser.ts';
 import type { ReadMail } from './read.ts';
 
 /** A message whose place is to be found. */

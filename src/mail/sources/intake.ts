@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LeftoverReason, Source } from '../../model/source.ts';
 import type { Budget } from '../../runtime/budget.ts';
+import { sha256 } from '../../runtime/hash.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import { isInboxLongerThan, knownFingerprints, leftoversAfter, saveProgress } from '../../store/source-progress.ts';
 import type { Leftover, Position, Progress } from '../../store/source-progress.ts';
 import { addArrival, type ArrivingMail } from '../in/accept.ts';
 import { fingerprint } from '../in/mime/fingerprint.ts';
 import { destinationsOfPolled } from '../in/routing/destinations.ts';
+import { Heading } from '../in/routing/heading.ts';
 import type { MailParts } from '../parts.ts';
 import type { Downloads } from './downloads.ts';
 import { PAGE, type Listed, type Mailbox } from './mailbox.ts';
@@ -54,6 +56,10 @@ function describe({ uid, receivedAt, reason }: Untaken, { parts, source }: Poll)
   return `left a message in ${source.mailbox} (UID ${uid}${received}): ${why[reason]}`;
 }
 
+/** A mailbox that serves several addresses gets a copy for each, and the copies may belong in different folders. */
+const deliveryPrint = (raw: Buffer): string =>
+  sha256(JSON.stringify([fingerprint(raw), new Heading(raw).deliveredTo().sort()]));
+
 async function save({ parts, position }: Poll, progress: Partial<Progress>): Promise<void> {
   const isSaved = await saveProgress(parts.db, position, { fingerprints: [], left: [], done: [], ...progress });
   if (!isSaved) throw new Error('another node has taken over');
@@ -63,7 +69,7 @@ async function save({ parts, position }: Poll, progress: Partial<Progress>): Pro
 async function sort({ parts, source, mailbox, downloads, position: { name } }: Poll, wanted: Listed[]) {
   const { messageBytes } = parts.limits;
   const raws = await downloads.get(mailbox, uidsOf(wanted.filter(({ size }) => size <= messageBytes)));
-  const prints = new Map(Array.from(raws, ([uid, raw]) => [uid, fingerprint(raw)]));
+  const prints = new Map(Array.from(raws, ([uid, raw]) => [uid, deliveryPrint(raw)]));
   const known = await knownFingerprints(parts.db, name, [...prints.values()]);
   const [fresh, stored, untaken] = [new Map<string, ArrivingMail>(), [] as number[], [] as Untaken[]];
   for (const message of wanted) {
@@ -77,7 +83,8 @@ async function sort({ parts, source, mailbox, downloads, position: { name } }: P
       const destinations = await destinationsOfPolled(parts, raw, name, source.folder);
       if (destinations.size === 0) untaken.push({ ...message, reason: 'unrouted' });
       else {
-        fresh.set(print, { raw, recipients: [], arrival: { via: 'imap', source: name }, destinations });
+        const arrival = { via: 'imap', source: name, trusted: source.trusted } as const;
+        fresh.set(print, { raw, recipients: [], arrival, destinations });
         stored.push(message.uid);
       }
     }

@@ -161,10 +161,37 @@ let world: World;
       'Approve',
     );
     await box.append(verdicts.join('') + reply);
-    await box.put();
+    await box.put({ trusted: true });
     expect(await box.subjects()).toEqual([]);
     expect((await site.admin.item(id)).state).toBe(state);
     expect(await site.admin.trail(id)).toHaveLength(2);
+  });
+
+  test('by default, whoever uses the mailbox can answer for nobody, even with the tokens that pass through it', async () => {
+    const [box, { site }, boss] = [await world.account(), world, world.site.address('boss')];
+    const folder = await site.folder(approvalTable());
+    const { id } = await site.admin.submit(folder, { subject: 'Taxi', fields: { approvers: boss } });
+    const verdict = 'Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\n';
+    async function stateAfter(...texts: string[]): Promise<string> {
+      const { subject, replyTo } = (await site.mailTo(boss)).at(-1)!;
+      const headers = { From: boss, To: replyTo!.value[0].address! };
+      await box.append(...texts.map((text) => verdict + message(`Re: ${subject}`, headers, text)));
+      await box.put();
+      await site.settle();
+      return (await site.admin.item(id)).state;
+    }
+    expect(await stateAfter('Approve')).toBe('Pending');
+    // The boss is asked to confirm, and wonders why. That reply shows the new token.
+    expect(await stateAfter('What is this?', 'Approve')).toBe('Pending');
+    expect(await stateAfter('Approve')).toBe('Approved');
+  });
+
+  test('of one message that was delivered for two addresses, each copy reaches its folder', async () => {
+    const [box, other] = [await world.account(), await world.site.folder()];
+    const raw = message('blind copies');
+    await box.append(...[box.name, other, other].map((name) => `Delivered-To: ${name}@${DOMAIN}\r\n${raw}`));
+    expect(await box.put({ folder: null, after: 'delete' })).toMatchObject({ taken: 2 });
+    expect([await box.subjects(), await world.subjectsIn(other)]).toEqual([['blind copies'], ['blind copies']]);
   });
 
   test('a wrong password is an incident at once, which the right one closes', async () => {

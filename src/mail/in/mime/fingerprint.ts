@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Head } from './head.ts';
+import { Head, isWellFormed } from './head.ts';
 
 /** What the author's software writes (RFC 5322 §3.6, RFC 2045). Servers on the way add fields of any other name. */
 const AUTHORED = /^(?:message-id|date|from|reply-to|to|cc|subject|in-reply-to|references|content-type)$/;
@@ -11,16 +11,23 @@ const TRACE = [
 
 const CHUNK_BYTES = 64 * 1024;
 
+/** With no Message-ID, any field may be all that tells two messages apart, and a double is better than a loss. */
+function tellingLines(head: Head): string[] {
+  const isIdentified = Boolean(head.get('message-id')) && head.fields.every(isWellFormed);
+  const tells = (name: string) => (isIdentified ? AUTHORED.test(name) : !TRACE.some((trace) => trace.test(name)));
+  return head.fields.flatMap((field) => {
+    const { name, line } = field;
+    // Where the empty line is missing, this is the text of the message.
+    if (!isWellFormed(field)) return line;
+    return tells(name) ? name + line.slice(line.indexOf(':')) : [];
+  });
+}
+
 /** Equal for one message delivered twice, by whatever route and with whichever line ends. */
 export function fingerprint(raw: Buffer): string {
   const head = new Head(raw);
-  // With no Message-ID, any field may be all that tells two messages apart, and a double is better than a loss.
-  const identified = Boolean(head.get('message-id'));
-  const fields = head.fields
-    .filter(({ name }) => (identified ? AUTHORED.test(name) : !TRACE.some((trace) => trace.test(name))))
-    .map(({ name, line }) => `${name}${line.slice(line.indexOf(':')).replace(/[ \t\r\n]+/g, ' ')}\n`);
-
-  const hash = createHash('sha256').update(`${fields.sort().join('')}\n`);
+  const lines = tellingLines(head).map((line) => `${line.replace(/[ \t\r\n]+/g, ' ')}\n`);
+  const hash = createHash('sha256').update(`${lines.sort().join('')}\n`);
   const body = withoutLastLineBreaks(raw.subarray(head.bodyStart));
   for (let start = 0; start < body.length; start += CHUNK_BYTES) {
     hash.update(withoutReturns(body.subarray(start, start + CHUNK_BYTES)));

@@ -1,5 +1,5 @@
 import { slicesOf } from '../../../runtime/bytes.ts';
-import type { Head } from './head.ts';
+import { isWellFormed, type Head } from './head.ts';
 import { encodingOf, sizeOf, type Part } from './parts.ts';
 import { isEnveloped } from './smime.ts';
 
@@ -21,14 +21,12 @@ export const FLAWS = {
 
 /** RFC 2045 §6.1, with the spellings of "none" that are in use. */
 const KNOWN_ENCODING = /^(?:base64|quoted-printable|[78][- ]?bits?|binary|none|)$/;
-/** RFC 5322 §3.6.8 and §4.5. */
-const FIELD = /^[!-9;-~]+[ \t]*:/;
 /** RFC 9580 §6.2. */
 const PGP_MESSAGE = /^-----BEGIN PGP MESSAGE-----/m;
 
 function flawInHead({ fields, complete }: Head): string | undefined {
   if (!complete) return FLAWS.longHeaders;
-  const sound = fields.filter(({ line }) => FIELD.test(line));
+  const sound = fields.filter(isWellFormed);
   if (sound.length === 0) return FLAWS.noHeaders;
   // Where the empty line is missing, the first words of the text are lost among the headers.
   return sound.length < fields.length ? FLAWS.brokenHeaders : undefined;

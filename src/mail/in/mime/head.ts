@@ -58,6 +58,9 @@ export class Head {
   }
 }
 
+/** RFC 5322 §3.6.8 and §4.5. Where lines end in CR alone, all that follows would pass for one field. */
+export const isWellFormed = ({ line }: Field): boolean => /^[!-9;-~]+[ \t]*:/.test(line) && !/\r[!-~]/.test(line);
+
 /** Unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532). Encoded words stay encoded. */
 export function valueOf({ line }: Field): string {
   const unfolded = line.slice(line.indexOf(':') + 1).replace(/[\r\n]/g, '');

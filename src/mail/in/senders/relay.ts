@@ -11,6 +11,8 @@ export function checkRelay(head: Head, from: string, arrival: Arrival, policy: R
   if (arrival.via === 'smtp' && !isWithin(arrival.ip, policy.trustedRelays)) {
     return unverified(`${arrival.ip} is not a trusted relay`);
   }
+  // IMAP lets whoever uses a mailbox put a message there that no host has seen, with any headers.
+  if (arrival.via === 'imap' && !arrival.trusted) return unverified(`the source ${arrival.source} is not trusted`);
   const tenant = policy.microsoftTenant?.toLowerCase();
   if (tenant) {
     // Every tenant sends from the same addresses, so those alone prove nothing.

@@ -37,6 +37,11 @@ test('different messages differ, even with one id or none', () => {
     Buffer.from(`${'x'.repeat(300_000)}1`),
     Buffer.from(`${'x'.repeat(300_000)}2`),
     Buffer.alloc(0),
+    ...['17', '27'].flatMap((number) => [
+      Buffer.from(`Please pay invoice ${number}.\r\n`),
+      Buffer.from(`Message-ID: <1@scanner>\r\nSubject: Scan\r\nPlease pay invoice ${number}.\r\n`),
+      Buffer.from(`Return-Path: <ann@example.com>\rSubject: Scan\r\rPlease pay invoice ${number}.\r`),
+    ]),
   ];
   expect(new Set(messages.map(fingerprint)).size).toBe(messages.length);
 });

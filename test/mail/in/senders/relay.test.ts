@@ -124,8 +124,10 @@ test('a list of trusted relays is checked', () => {
   }
 });
 
-test("a polled mailbox's first header is believed, and an import's never", async () => {
-  expect((await verify(results(PASS), relay, { via: 'imap', source: 'desk' })).verified).toBe(true);
+test("a polled mailbox's first header is believed only if the source is trusted, and an import's never", async () => {
+  const polled = (trusted?: boolean) => verify(results(PASS), relay, { via: 'imap', source: 'desk', trusted });
+  expect(await polled()).toMatchObject({ verified: false, detail: 'the source desk is not trusted' });
+  expect((await polled(true)).verified).toBe(true);
   for (const policy of [relay, { mode: 'dmarc' }, { mode: 'token' }] as const) {
     const evidence = await verify(results(PASS), policy, { via: 'import', by: 'admin@example.com', quiet: true });
     expect(evidence).toMatchObject({ verified: false, detail: 'it was imported by admin@example.com' });
