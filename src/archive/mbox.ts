@@ -14,13 +14,19 @@ const CHUNK_BYTES = 2 ** 20;
 export const OPENING_BYTES = 1024;
 
 const DATED = /^From .* (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d+|\d+ [A-Z][a-z]{2} \d{4}) +\d+:\d\d/;
-const BEFORE_HEADER =
-  /^From .*\r?\n(?:return-path|received|delivered-to|from|to|date|subject|message-id|mime-version|x-[\w-]+):/i;
+/** A sentence may name a day and a time too, but it does not end in a year or come before a header. */
+const ENDS_AS_SEPARATOR = /^.*(?: [+-]?\d{4}\s*\n|\r?\n[\w-]+:)/;
+const FIRST_HEADERS = [
+  'return-path|received|delivered-to|envelope-to|authentication-results|dkim-signature|(?:x|arc|content)-[\\w-]+',
+  'from|sender|reply-to|to|cc|date|subject|message-id|in-reply-to|references|mime-version',
+];
+const BEFORE_HEADER = new RegExp(`^From .*\\r?\\n(?:${FIRST_HEADERS.join('|')}):`, 'i');
 /** A byte order mark and empty lines, which an editor may have put first. */
 const PADDING = /^(?:\xef\xbb\xbf)?[\r\n]*/;
 
 /** RFC 4155 §2 would have no other line begin with "From ", but not every program quotes those in a body. */
-const opensMessage = (text: string): boolean => DATED.test(text) || BEFORE_HEADER.test(text);
+const opensMessage = (text: string): boolean =>
+  DATED.test(text) ? ENDS_AS_SEPARATOR.test(text) : BEFORE_HEADER.test(text);
 
 export const isMbox = (opening: Buffer): boolean => opensMessage(opening.toString('latin1').replace(PADDING, ''));
 

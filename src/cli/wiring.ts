@@ -8,7 +8,7 @@ import { Sealer } from '../audit/sealer.ts';
 import { Backups } from '../backup/backups.ts';
 import { Office } from '../documents/office.ts';
 import { Inbox } from '../mail/in/inbox.ts';
-import { createParser } from '../mail/in/parser.ts';
+import { Parser } from '../mail/in/parser.ts';
 import { Outbox } from '../mail/out/outbox.ts';
 import { Pruning } from '../mail/out/pruning.ts';
 import { Transports } from '../mail/out/transports/transports.ts';
@@ -69,7 +69,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
   const webhooks = owned(new Webhooks(parts, settings.webhookNetworks));
-  const parser = owned(createParser({ secret, policy: settings.senderPolicy }));
+  const parser = owned(new Parser({ secret, policy: settings.senderPolicy }));
   const { retryMs, whenUnknown } = settings;
   const workers = {
     inbox: new Inbox(parts, parser),

@@ -1,7 +1,7 @@
 import { decompressRTF } from '@kenjiuno/decompressrtf';
 import type { FieldsData } from '@kenjiuno/msgreader';
 import iconv from 'iconv-lite';
-import { deEncapsulateSync } from 'rtf-stream-parser';
+import { contentOfRtf } from './rtf.ts';
 
 const CHARSETS: Record<number, string> = {
   932: 'shift_jis',
@@ -42,28 +42,12 @@ export interface MsgBody {
 const decoded = (bytes: Uint8Array, charset: string): string =>
   charset === 'iso-2022-jp' ? new TextDecoder(charset).decode(bytes) : iconv.decode(Buffer.from(bytes), charset);
 
-/** RTF of the author's own gives up its text once it is marked as holding some, and its pictures as ignorable. */
-const markedAsText = (rtf: string): string =>
-  rtf.replace('\\rtf1', '$&\\fromtext ').replace(/(?<!\\)\{(?=\\(?:pict|info)(?![a-z]))/g, '{\\*');
-
-/** Outlook keeps HTML and plain text inside RTF (MS-OXRTFEX). */
-function bodyInRtf(compressed: Uint8Array): MsgBody {
-  const rtf = Buffer.from(decompressRTF(Array.from(compressed))).toString('latin1');
-  const marked = /\\from(html|text)/.test(rtf.slice(0, 200)) ? rtf : markedAsText(rtf);
-  const { mode, text } = deEncapsulateSync(Buffer.from(marked, 'latin1'), {
-    decode: iconv.decode,
-    htmlFixContentType: true,
-    warn: () => {},
-  });
-  return { [mode]: text.toString() };
-}
-
 export function bodyOf({ body: text, bodyHtml, html, compressedRtf, internetCodepage }: FieldsData): MsgBody {
   if (bodyHtml) return { text, html: bodyHtml };
   if (html?.length) return { text, html: decoded(html, charsetOf(internetCodepage)) };
   if (!compressedRtf?.length) return { text };
   try {
-    return { ...bodyInRtf(compressedRtf), ...(text && { text }) };
+    return { ...contentOfRtf(Buffer.from(decompressRTF(Array.from(compressedRtf)))), ...(text && { text }) };
   } catch (error) {
     // The plain form says the same, so only without it is anything lost.
     if (text) return { text };

@@ -1,5 +1,5 @@
-import { asBuffer } from '../runtime/bytes.ts';
 import { messageOf } from '../model/problem.ts';
+import { asBuffer } from '../runtime/bytes.ts';
 import { serveCalls } from '../runtime/killable-worker.ts';
 import { msgToEml } from './msg.ts';
 

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { labelled, unlabelled } from '../../src/archive/label.ts';
@@ -45,8 +46,25 @@ test('what is written to an mbox is read back byte for byte', async () => {
 });
 
 test('a "From " that was left unquoted splits no message, and padding at the top is skipped', async () => {
-  const message = 'Subject: Hours\n\nFrom Monday 9:00 on\nNote: we open\n';
+  const message =
+    'Subject: Hours\n\nFrom Monday 9:00 on\nNote: we open\n\nFrom our call on Mon Mar 2 10:00 I recall\nthat.\n';
   expect(await messagesIn(`\ufeff\n${FROM_LINE}${message}\nFrom x\nTo: b\n`)).toEqual([message, 'To: b\n']);
+});
+
+test('a bare "From " parts messages, whichever header follows', async () => {
+  const messages = ['X-Mozilla-Status: 0001\r\n', 'DKIM-Signature: v=1\r\n', 'Content-Type: text/plain\r\n'];
+  expect(await messagesIn(messages.map((one) => `From \r\n${one}\r\n`).join(''))).toEqual(messages);
+});
+
+test.each([
+  ['17', 'message'],
+  ['17.', 'message'],
+  ['notes.txt', 'document'],
+])('a message in a file called %s is imported as a %s', async (name, kind) => {
+  const path = join(realpathSync(directory), 'Inbox');
+  writeFileSync(path, 'From: ann@example.org\nSubject: Hours\n\nWe open at 9.\n');
+  const [piece] = await Readable.from(piecesOf([await fileAt(path, name)], Infinity)).toArray();
+  expect(piece.kind).toBe(kind);
 });
 
 test('a file that changes after it was found is not read', async () => {

@@ -1,5 +1,6 @@
 // Tiny documents, made here so that what they say can be read beside the tests.
 import { crc32, deflateRawSync, deflateSync } from 'node:zlib';
+import { strToU8, zipSync } from 'fflate';
 
 const words = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
 const longs = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
@@ -40,6 +41,21 @@ export const docx = (text: string) =>
     'word/document.xml': `<w:document xmlns:w="${OFFICE}/wordprocessingml/2006/main">
       <w:body><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:body></w:document>`,
   });
+
+export const pptx = (text: string) =>
+  zip({
+    'ppt/presentation.xml': '<p:presentation/>',
+    'ppt/slides/slide1.xml': `<a:p><a:r><a:t>${text}</a:t></a:r></a:p>`,
+  });
+
+export const odt = (content: string, manifest = '') =>
+  Buffer.from(
+    zipSync({
+      mimetype: [strToU8('application/vnd.oasis.opendocument.text'), { level: 0 }],
+      'content.xml': strToU8(`<office:text><text:p>${content}</text:p></office:text>`),
+      'META-INF/manifest.xml': strToU8(manifest),
+    }),
+  );
 
 export const xlsx = (text: string) =>
   zip({

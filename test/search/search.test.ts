@@ -1,7 +1,7 @@
 import { createTransport } from 'nodemailer';
 import { msgFile } from '../documents/msg-file.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
-import { docx, encryptedPdf, endlessPdf, pdf, xlsx } from './files.ts';
+import { docx, encryptedPdf, endlessPdf, odt, pdf, pptx, xlsx } from './files.ts';
 
 let site: Site;
 let admin: Client;
@@ -154,12 +154,17 @@ test('attachments are read whatever they are called, and bad ones are flagged', 
     fennel: pdf('fennel'),
     sorrel: docx('sorrel'),
     borage: xlsx('borage'),
+    chervil: pptx('chervil'),
+    tansy: odt('wild<text:s/><text:span>tan</text:span>sy'),
+    möhre: Buffer.from(String.raw`{\rtf1\ansi{\fonttbl{\f0\fcharset0 hidden;}}\f0 m\'f6hre\cell raw\cell\row}`),
     crème: Buffer.from('<html><script>hidden</script><p>cr\xe8me</p>', 'latin1'),
     quokka: msgFile({ properties: { '0037': 'Note', '1000': 'quokka' } }),
     lovage: Buffer.from('\ufefflovage', 'utf16le'),
     medlar: (await composer.sendMail(enclosing)).message as Buffer,
   };
   const bad = [encryptedPdf(), docx('cut').subarray(0, 200), '%PDF-1.7 and no more', endlessPdf(), '\0\x01'];
+  const holed = Buffer.concat([xlsx('cut').subarray(0, 200), xlsx('cut').subarray(300)]);
+  bad.push(odt('', '<manifest:encryption-data/>'), holed, files.quokka.subarray(0, 512));
   const folder = await folderWith(
     { subject: 'bad', attachments: bad.map((bytes) => file('bad', bytes)) },
     { subject: 'good', attachments: Object.values(files).map((bytes, n) => file(`file${n}`, bytes)) },
@@ -179,6 +184,9 @@ test('attachments are read whatever they are called, and bad ones are flagged', 
     { status: 'unreadable', reason: expect.stringContaining('damaged') },
     { status: 'unreadable', reason: expect.stringContaining('Reading it takes more than') },
     { status: 'unsupported' },
+    { status: 'unreadable', reason: 'It is encrypted.' },
+    { status: 'unreadable', reason: expect.stringContaining('damaged') },
+    { status: 'unreadable', reason: expect.stringContaining('damaged') },
   ]);
 }, 90_000);
 

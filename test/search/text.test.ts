@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
 import { excerptOf, markerOf } from '../../src/search/excerpt.ts';
 import { passagesOf } from '../../src/search/extract/passages.ts';
-import { textOfDocx } from '../../src/search/extract/docx.ts';
+import { textOfOoxml } from '../../src/search/extract/zipped-xml.ts';
 import { parseSearch } from '../../src/search/query.ts';
 import { docx } from './files.ts';
 
@@ -50,5 +50,5 @@ test('every phrase of a long text is whole in one of its passages', () => {
 
 test('a long docx keeps every character', () => {
   const text = 'Grüße 請求書 '.repeat(2000).trim();
-  expect(textOfDocx(docx(text)).trim()).toBe(text);
+  expect(textOfOoxml(docx(text)).trim()).toBe(text);
 });

@@ -1,5 +1,6 @@
 import { dateIn } from '../../mail/in/mime/fields.ts';
 import { Head } from '../../mail/in/mime/head.ts';
+import { formatOf } from '../../search/extract/formats.ts';
 import { unlabelled } from '../label.ts';
 import { isMbox, messageIn, OPENING_BYTES, spansIn, type Span } from '../mbox.ts';
 import type { Entry } from '../protocol.ts';
@@ -35,13 +36,17 @@ async function* placesIn(files: Files, file: Found): AsyncGenerator<Place> {
   for await (const span of spansIn(await files.handleOf(file))) yield { file, span, number: ++number };
 }
 
+/** MH and its like keep each message in a file that is named by a number. */
+const isOneMessage = ({ isMail, name }: Found, bytes: Buffer): boolean =>
+  isMail || /\.eml$/i.test(name) || (!/\.[a-z]\w{0,4}$/i.test(name) && formatOf(bytes) === 'eml');
+
 async function pieceAt(files: Files, place: Place, mostBytes: number): Promise<Piece> {
   const { file, span } = place;
   if (sizeOf(place) > mostBytes)
     return { ...place, fault: `It is larger than the server's limit, ${mostBytes} bytes.` };
   if (sizeOf(place) === 0) return { ...place, fault: 'It is empty.' };
   const bytes = await files.read(file, span);
-  if (span || file.isMail || /\.eml$/i.test(file.name)) {
+  if (span || isOneMessage(file, bytes)) {
     if (!bytes.includes('\n') && bytes.includes('\r'))
       return { ...place, fault: 'Its lines end in CR. Convert that to LF.' };
     const hasFromLine = span ?? isMbox(bytes.subarray(0, OPENING_BYTES));

@@ -1,11 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import iconv from 'iconv-lite';
 import { parseMessage } from '../../mail/in/mime/parse.ts';
 import { bytesOf, splitParts, withDescendants } from '../../mail/in/mime/parts.ts';
-import { asBuffer } from '../../runtime/bytes.ts';
 import type { Origin } from '../../model/item.ts';
 import { messageOf } from '../../model/problem.ts';
+import { asBuffer } from '../../runtime/bytes.ts';
 import { serveCalls } from '../../runtime/killable-worker.ts';
+import { decodeText } from '../../runtime/text.ts';
 import { inertHtml } from './inert-html.ts';
 import { letterPage, page, plainBody, type Letterhead } from './page.ts';
 import { pictureElement } from './pictures.ts';
@@ -54,10 +53,6 @@ function itemHeaders({ origin, createdBy, createdAt, folder, state, fields }: Pr
   // Fields share one row, or one named From could pose as the sender.
   return [...mailHeaders(origin ?? made), ['Folder', folder], ['State', state], ['Fields', values.join('\n')]];
 }
-
-/** As Windows saves text: UTF-16 with a BOM, UTF-8, or its Western code page. */
-const decodeText = (bytes: Buffer): string =>
-  iconv.decode(bytes, bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16' : isUtf8(bytes) ? 'utf-8' : 'windows-1252');
 
 async function print(printable: Printable): Promise<string> {
   if (printable.kind === 'item') {

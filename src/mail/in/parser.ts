@@ -107,5 +107,3 @@ export class Parser {
     return this.#call(lane, best, [raw]).catch(async () => this.#call(lane, secondBest, [await load()]));
   }
 }
-
-export const createParser = (settings: ParserSettings): Parser => new Parser(settings);

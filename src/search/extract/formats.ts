@@ -1,8 +1,8 @@
 // A file's format is told from its bytes. Names and declared types are often wrong, and one body may have several.
 import { isUtf8 } from 'node:buffer';
 
-export type Format =
-  'pdf' | 'doc' | 'docx' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
+type Readable = 'pdf' | 'doc' | 'rtf' | 'ooxml' | 'openDocument' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text';
+export type Format = Readable | 'encrypted' | 'damaged' | 'other';
 
 const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
 const ZIP_END = Buffer.from('504b0506', 'hex');
@@ -19,8 +19,13 @@ function isEncryptedDoc(bytes: Buffer): boolean {
   return false;
 }
 
+/** [MS-CFB] 2.2: the header gives the size of a sector, and the one at which the list of streams starts. */
+const lacksDirectory = (bytes: Buffer): boolean =>
+  bytes.length < 512 || (bytes.readUInt32LE(48) + 1) * 2 ** bytes.readUInt16LE(30) >= bytes.length;
+
 /** By the names of its streams. A message comes first, since it may enclose any of the others. */
 function compoundFormat(bytes: Buffer): Format {
+  if (lacksDirectory(bytes)) return 'damaged';
   // Given a string in UTF-16, `includes` can loop for ever on a buffer that starts at an odd address (Node.js 20).
   const has = (stream: string) => bytes.includes(Buffer.from(`${stream}\0`, 'utf16le'));
   if (has('__properties_version1.0')) return 'msg';
@@ -33,16 +38,13 @@ function compoundFormat(bytes: Buffer): Format {
 /** The list of files comes last, after any other archive that this one encloses. Plain archives are not unpacked. */
 function zipFormat(bytes: Buffer): Format {
   if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
-  const [word, sheet] = [bytes.lastIndexOf('word/document'), bytes.lastIndexOf('xl/workbook.xml')];
-  return word === sheet ? 'other' : word > sheet ? 'docx' : 'xlsx';
-}
-
-/** By its byte order mark; else UTF-8 if it is that; else what it declares; else the Western default (as HTML does). */
-export function encodingOf(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  if (mark === 'fffe' || mark === 'feff') return mark === 'fffe' ? 'utf-16le' : 'utf-16be';
-  if (isUtf8(bytes)) return 'utf-8';
-  return /<[^<>]*(?:charset|encoding)=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 2048))?.[1] ?? 'windows-1252';
+  // OpenDocument 1.3, part 2, §3.3: the first file in the package is its media type.
+  if (bytes.toString('latin1', 30, 80).startsWith('mimetypeapplication/vnd.oasis.opendocument')) {
+    return 'openDocument';
+  }
+  const text = Math.max(bytes.lastIndexOf('word/document'), bytes.lastIndexOf('ppt/presentation.xml'));
+  const sheet = bytes.lastIndexOf('xl/workbook.xml');
+  return text === sheet ? 'other' : text > sheet ? 'ooxml' : 'xlsx';
 }
 
 export function formatOf(bytes: Buffer): Format {
@@ -54,6 +56,7 @@ export function formatOf(bytes: Buffer): Format {
   const headers = HEADER.test(head) ? head.split(/\r?\n\r?\n/, 1)[0]?.match(MAIL_HEADERS) : undefined;
   if (!isUtf16 && headers && headers.length > 1) return 'eml';
   if (/^\s*%PDF-\d/m.test(head.slice(0, 1024))) return 'pdf';
+  if (head.startsWith('{\\rtf')) return 'rtf';
   // An export may pad its text with NULs.
   if (!isUtf16 && head.includes('\0') && (head.indexOf('\0') < 8 || !isUtf8(bytes))) return 'other';
   return head.trimStart().startsWith('<') && HTML.test(head) ? 'html' : 'text';

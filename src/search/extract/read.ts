@@ -1,7 +1,7 @@
-import iconv from 'iconv-lite';
 import { messageOf } from '../../model/problem.ts';
+import { decodeText } from '../../runtime/text.ts';
 import type { Extraction } from '../../store/search-files.ts';
-import { encodingOf, formatOf, type Format } from './formats.ts';
+import { formatOf, type Format } from './formats.ts';
 
 /** Of mail within mail. */
 const MOST_LEVELS = 8;
@@ -11,11 +11,6 @@ export type Reading = Extraction & { text: string; needsOffice?: true };
 const whole = (text: string): Reading => ({ status: 'indexed', reason: null, text });
 const without = (status: Extraction['status'], reason: string): Reading => ({ status, reason, text: '' });
 const ENCRYPTED = without('unreadable', 'It is encrypted.');
-
-function decoded(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  return iconv.decode(bytes, iconv.encodingExists(encoding) ? encoding : 'windows-1252');
-}
 
 async function plainOf(html: string): Promise<string> {
   return (await import('../../mail/in/reading/visible.ts')).htmlToPlain(html);
@@ -37,6 +32,16 @@ async function readDoc(bytes: Buffer): Promise<Reading> {
   const document = await new WordExtractor().extract(bytes);
   const parts = ['Body', 'Textboxes', 'Headers', 'Footnotes', 'Endnotes', 'Annotations'] as const;
   return whole(parts.map((part) => document[`get${part}`]()).join('\n'));
+}
+
+async function readRtf(bytes: Buffer): Promise<Reading> {
+  const { text, html } = (await import('../../documents/rtf.ts')).contentOfRtf(bytes);
+  return whole(text ?? (await plainOf(html ?? '')));
+}
+
+async function readOpenDocument(bytes: Buffer): Promise<Reading> {
+  const { isEncryptedOpenDocument, textOfOpenDocument } = await import('./zipped-xml.ts');
+  return isEncryptedOpenDocument(bytes) ? ENCRYPTED : whole(textOfOpenDocument(bytes));
 }
 
 async function readSheets(bytes: Buffer): Promise<Reading> {
@@ -66,7 +71,9 @@ async function readMail(bytes: Buffer, level: number): Promise<Reading> {
 const READERS: Record<Format, (bytes: Buffer, level: number) => Promise<Reading> | Reading> = {
   pdf: readPdf,
   doc: readDoc,
-  docx: async (bytes) => whole((await import('./docx.ts')).textOfDocx(bytes)),
+  rtf: readRtf,
+  ooxml: async (bytes) => whole((await import('./zipped-xml.ts')).textOfOoxml(bytes)),
+  openDocument: readOpenDocument,
   xlsx: readSheets,
   xls: () => ({
     ...without('unsupported', 'An xls file is read only where LibreOffice is installed.'),
@@ -74,8 +81,8 @@ const READERS: Record<Format, (bytes: Buffer, level: number) => Promise<Reading>
   }),
   msg: async (bytes, level) => readMail(await (await import('../../documents/msg.ts')).msgToEml(bytes), level),
   eml: readMail,
-  html: async (bytes) => whole(await plainOf(decoded(bytes))),
-  text: (bytes) => whole(decoded(bytes)),
+  html: async (bytes) => whole(await plainOf(decodeText(bytes))),
+  text: (bytes) => whole(decodeText(bytes)),
   encrypted: () => ENCRYPTED,
   damaged: () => without('unreadable', 'It is damaged: its end is missing.'),
   other: () => without('unsupported', 'Files of this kind are not read.'),

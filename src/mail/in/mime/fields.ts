@@ -49,9 +49,24 @@ export function messageIdsIn(value = ''): string[] {
   );
 }
 
-/** In ISO 8601. mailparser would give the present time for a date that it cannot read. */
+const MAX_DATE_LENGTH = 100;
+/** Given less than this, `Date` would make up the rest, or guess the order of day and month. */
+const WHOLE_DATE = /\d[ -][a-z]{3,9}[ -]+\d\d|[a-z]{3} +\d\d?,? +\d\d|\d{4}-\d\d-\d\d/i;
+const KNOWN_ZONE = /:\d\d.*(?:[+-]\d|Z$|\b(?:UTC?|GMT|[ECMP][SD]T)\b)/i;
+const UNKNOWN_ZONE = /(?<=:\d\d.*) (?!(?:Z|UTC?|GMT|[ECMP][SD]T|[AP]M)\b)[A-Z]{1,5}(?: DST)?(?=(?: \d{4})?$)/;
+
+/**
+ * In ISO 8601. mailparser would give the present time for a date that it cannot read.
+ * A zone that is missing or unknown counts as UTC (RFC 5322 §4.3), and never as this machine's.
+ */
 export function dateIn(value = ''): string | null {
-  const date = new Date(value);
+  const text = value
+    .slice(0, MAX_DATE_LENGTH)
+    .replace(/\(.*?(?:\)|$)/g, '')
+    .trim();
+  if (!WHOLE_DATE.test(text)) return null;
+  const plain = text.replace(UNKNOWN_ZONE, '');
+  const date = new Date(KNOWN_ZONE.test(plain) ? plain : `${plain.replace(/(?<=\d)T(?=\d)/, ' ')} GMT`);
   const year = date.getUTCFullYear();
   return year >= 1900 && year <= 9999 ? date.toISOString() : null;
 }

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { Headers } from '@zone-eu/mailsplit';
+import iconv from 'iconv-lite';
 
 /** No real header block comes near this. What lies beyond it is not read as headers. */
 const MAX_HEAD_BYTES = 256 * 1024;
@@ -61,10 +63,13 @@ export class Head {
 /** RFC 5322 §3.6.8 and §4.5. Where lines end in CR alone, all that follows would pass for one field. */
 export const isWellFormed = ({ line }: Field): boolean => /^[!-9;-~]+[ \t]*:/.test(line) && !/\r[!-~]/.test(line);
 
-/** Unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532). Encoded words stay encoded. */
+/**
+ * Unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532), or else as Western text. No charset that the sender names is
+ * used, since some would turn one address into another. Encoded words stay encoded.
+ */
 export function valueOf({ line }: Field): string {
-  const unfolded = line.slice(line.indexOf(':') + 1).replace(/[\r\n]/g, '');
-  return Buffer.from(unfolded, 'latin1').toString().trim();
+  const bytes = Buffer.from(line.slice(line.indexOf(':') + 1).replace(/[\r\n]/g, ''), 'latin1');
+  return (isUtf8(bytes) ? bytes.toString() : iconv.decode(bytes, 'windows-1252')).trim();
 }
 
 /** A message of only the first fields that are short, which nothing can take long over. */

@@ -1,7 +1,9 @@
 import { finished } from 'node:stream/promises';
 import { Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
+import iconv from 'iconv-lite';
 import { simpleParser, type SimpleParserOptions } from 'mailparser';
 import { filtered, piled } from '../../../runtime/bytes.ts';
+import { decodeText } from '../../../runtime/text.ts';
 import { decoderFor } from './transfer.ts';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
@@ -90,14 +92,26 @@ export const withDescendants = (part: Part): Part[] => [part, ...part.children.f
 export const bytesOf = (part: Part): Promise<Buffer> =>
   piled(filtered(decoderFor(encodingOf(part)), part.chunks), sizeOf(part));
 
+/** What programs declare that do not know. Mail readers then go by the bytes. */
+const NO_CHARSET = /^(?:(?:us-)?ascii$|ansi_x3|(?:x-)?unknown|x-user-defined|default)/i;
+
+/** Undefined for the charsets that are left to mailparser. It knows no UTF-7, in which Exchange writes its reports. */
+function decodedHere(bytes: Buffer, charset: string): string | undefined {
+  if (/^utf-?8$/i.test(charset)) return bytes.toString();
+  if (/utf-?7$/i.test(charset)) return iconv.decode(bytes, 'utf-7');
+  return NO_CHARSET.test(charset) ? decodeText(bytes) : undefined;
+}
+
 /** Undoes the transfer encoding, the charset and format=flowed (RFC 3676). */
 export async function textOf(part: Part): Promise<string> {
   const { node } = part;
   const flowed = node.flowed ? `; format=flowed; delsp=${node.delSp ? 'yes' : 'no'}` : '';
-  const charset = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'utf-8';
-  const bytes = await bytesOf(part);
+  const declared = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'us-ascii';
+  const given = await bytesOf(part);
+  const known = decodedHere(given, declared);
   // This is all that mailparser would do with the commonest text, at many times the cost.
-  if (!flowed && /^(?:utf-?8|us-ascii)$/i.test(charset)) return bytes.toString().replaceAll('\r\n', '\n');
+  if (!flowed && known !== undefined) return known.replaceAll('\r\n', '\n');
+  const [bytes, charset] = known === undefined ? [given, declared] : [Buffer.from(known), 'utf-8'];
   const head = `Content-Type: text/plain; charset="${charset}"${flowed}\r\n\r\n`;
   return (await simpleParser(Buffer.concat([Buffer.from(head), bytes]), PARSER_OPTIONS)).text ?? '';
 }

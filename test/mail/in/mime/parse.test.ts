@@ -32,8 +32,22 @@ describe('headers', () => {
     });
   });
 
-  test('a date that cannot be read is null, not now', async () => {
-    expect((await parse({ Date: 'soon' })).date).toBeNull();
+  test.each([
+    ['3 Mar 09 10:00 EST', '2009-03-03T15:00:00.000Z'],
+    ['Tue, 3 Mar 2009 10:00:00 +0100 CET', '2009-03-03T09:00:00.000Z'],
+    ['Tue, 3 Mar 2009 10:00:00 MET DST', '2009-03-03T10:00:00.000Z'],
+    ['Tue Mar  3 10:00:00 CET 2009', '2009-03-03T10:00:00.000Z'],
+    ['March 3, 2009 10:00 PM', '2009-03-03T22:00:00.000Z'],
+    ['2009-03-03T10:00:00', '2009-03-03T10:00:00.000Z'],
+    ['03/04/2009', null],
+    ['unknown 1', null],
+  ])('the date %s is %s', async (Date, date) => {
+    expect((await parse({ Date })).date).toBe(date);
+  });
+
+  test('that are not UTF-8 are read as Western text', async () => {
+    const raw = Buffer.from('From: J\xfcrgen <j@example.com>\nSubject: Gr\xfc\xdfe, 5 \x80\n\n', 'latin1');
+    expect(await parseMessage(raw, null)).toMatchObject({ fromName: 'Jürgen', subject: 'Grüße, 5 €' });
   });
 
   test.each([
@@ -97,6 +111,18 @@ describe('the body', () => {
   test('pieces in different forms are all in the HTML, and none passes for the whole text', async () => {
     const message = await parse({}, multipart('mixed', [plain('Approved <b>'), image, html('<p>if it fits</p>')]));
     expect(message).toMatchObject({ text: null, html: '<p>Approved &lt;b&gt;</p>\n<p>if it fits</p>' });
+  });
+
+  test.each([
+    ['text/plain', 'd=E9j=E0', 'déjà'],
+    ['text/plain', 'd=C3=A9j=C3=A0', 'déjà'],
+    ['text/plain; charset=us-ascii; format=flowed', 'd=E9j=E0=20\r\nvu', 'déjà vu'],
+    ['text/plain; charset=unknown-8bit', 'd=E9j=E0', 'déjà'],
+    ['text/plain; charset=unicode-1-1-utf-7', 'd+AOk-j+AOA-', 'déjà'],
+    ['text/html', '<meta charset=3Dwindows-1251>=C4=E0', '<meta charset=windows-1251>Да'],
+  ])('%s: %j is read as mail programs show it', async (type, body, expected) => {
+    const { text, html } = await parse({}, leaf(type, body, { 'Content-Transfer-Encoding': 'quoted-printable' }));
+    expect(text ?? html).toBe(expected);
   });
 
   test('charsets and transfer encodings are undone', async () => {
