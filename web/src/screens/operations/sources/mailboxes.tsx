@@ -31,6 +31,11 @@ function Fields({ isNew }: { isNew: boolean }) {
           <Choice name="after" label="Afterwards" of={AFTER} />
           {after === 'move' && <Exact name="moveTo" label="Move it to" required />}
         </div>
+        <Checkbox
+          name="trusted"
+          label="Believe what its host says of senders"
+          hint="In relay mode. Whoever can save or move mail into this mailbox can then answer requests as anyone."
+        />
         <Input name="since" type="date" label="Ignore mail from before" />
         {isNew && !since && (
           <Note tone="warn">
