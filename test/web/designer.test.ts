@@ -32,7 +32,7 @@ async function downloaded(name: string): Promise<string> {
 
 async function open(query = ''): Promise<string> {
   const name = await site.folder(TABLE);
-  await page.goto(`/tables/${name}${query}`);
+  await page.goto(`/workflows/${name}${query}`);
   return name;
 }
 
@@ -48,8 +48,8 @@ afterAll(async () => {
 });
 
 test('a table from a file is edited in all three views, outlives a reload, and is published', async () => {
-  await page.goto('/tables');
-  await button('New table').click();
+  await page.goto('/workflows');
+  await button('New workflow').click();
   await field('Name').fill('claims');
   await field('Begin with').selectOption('file');
   const buffer = Buffer.from(`\uFEFF// Ours.\r\n${JSON.stringify(TABLE, null, 2).replaceAll('\n', '\r\n')}`);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Page } from 'playwright-core';
+import type { Dialog, Page } from 'playwright-core';
 import { schemaOf } from '../../web/src/items/schema.ts';
 import { draftOf, fieldsOf } from '../../web/src/screens/item/form/draft.ts';
 import { formOf } from '../../web/src/screens/item/form/shape.ts';
@@ -174,6 +174,48 @@ test('an edit sends only what was changed, and a manual row takes its own fields
   const { subject, fields } = await ann.item(id);
   expect(subject).toBe('Night taxi');
   expect(fields).toEqual({ amount: 45, kind: 'travel', payee: { email: ANN, iban: 'X' }, account: '4711' });
+});
+
+test('a button acts only on what was seen, though the item changed before it was pressed, and again after', async () => {
+  const page = pages.max;
+  const id = await claim(page);
+  const change = async (amount: number) => (await ann.edit(id, { fields: { amount } }), see(page, String(amount)));
+  await change(411);
+  await press(page, 'Book');
+  await page.getByLabel('Account').fill('1');
+  await change(977);
+  for (const shown of ['411', '977']) {
+    await page.getByRole('dialog').getByRole('alert').getByText(shown).waitFor();
+    const [refusal] = await Promise.all([page.waitForResponse(/transitions$/), press(page, 'Book')]);
+    expect(refusal.status()).toBe(412);
+    await page.getByRole('dialog').locator('[type=submit][aria-busy=false]').waitFor();
+    await page.getByRole('dialog').getByRole('button', { name: 'I have seen the changes' }).click();
+  }
+  await press(page, 'Book');
+  await see(page, 'chose “Book”');
+  expect(await page.getByRole('button', { name: 'Approve' }).isEnabled()).toBe(true);
+});
+
+test('a link or Back asks before what was typed is lost', async () => {
+  const page = pages.ann;
+  const answers = [false, false, true];
+  const reply = (dialog: Dialog) => (answers.shift() ? dialog.accept() : dialog.dismiss());
+  page.on('dialog', reply);
+  await page.goto('/new');
+  await page.getByRole('link', { name: 'Claims' }).click();
+  await page.getByLabel('Subject').focus();
+  await page.getByRole('link', { name: 'All folders' }).click();
+  await page.getByRole('link', { name: 'Claims' }).click();
+  expect(answers).toHaveLength(3);
+
+  await page.getByLabel('Subject').fill('Half written');
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await Promise.all([page.waitForEvent('dialog'), page.evaluate('history.back()')]);
+  expect(await page.getByLabel('Subject').inputValue()).toBe('Half written');
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await see(page, 'You are all caught up');
+  expect(answers).toEqual([]);
+  page.off('dialog', reply);
 });
 
 test('an administrator replaces a file, reassigns, takes a receipt, holds and erases', async () => {

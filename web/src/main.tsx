@@ -5,6 +5,7 @@ import { Router } from 'wouter';
 import { BASE_PATH } from './api/call.ts';
 import { queryClient } from './api/hooks.ts';
 import { App } from './shell/app.tsx';
+import { aroundNav } from './shell/moves.ts';
 import { applyTheme, storedTheme } from './shell/theme.ts';
 import './styles/tokens.css';
 import './styles/base.css';
@@ -16,7 +17,7 @@ applyTheme(storedTheme());
 createRoot(document.getElementById('root')!).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <Router base={BASE_PATH}>
+      <Router base={BASE_PATH} aroundNav={aroundNav}>
         <App />
       </Router>
     </QueryClientProvider>

@@ -8,10 +8,11 @@ import { Button } from '../ui/button.tsx';
 import { ErrorNote, type Tone } from '../ui/feedback.tsx';
 import { Field } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
+import { useUnsaved } from '../ui/unsaved.ts';
 import { Attachments } from './attachments.tsx';
 import type { Item } from './item.ts';
 import { PlainText, undisguised } from './plain-text.tsx';
-import { ChangedNote, explainConflict, useSeen } from './seen.tsx';
+import { ChangedNote, explainConflict, type Seen } from './seen.tsx';
 import { toneOf } from './state-badge.tsx';
 
 const LOOKS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', bad: 'danger' };
@@ -20,14 +21,15 @@ const LOOKS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', ba
 const OVERTAKEN = { message: 'This no longer waits for your answer. Its history shows what was recorded.' };
 
 interface AnswerBoxProps {
-  /** As it is shown beside the box. */
-  item: Item;
+  /** Of the item that is shown beside the box. */
+  seen: Seen;
   heading?: string;
   onDone?(this: void, item: Item, choice: string): void;
 }
 
-function Box({ item, heading, onDone }: AnswerBoxProps) {
-  const seen = useSeen(item);
+/** A comment, and a button for each choice. Nothing, if no answer is wanted from this person. */
+export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
+  const item = seen.latest;
   const [comment, setComment] = useState('');
   const { id, version, request } = seen.item;
   const answer = useMutation({
@@ -39,14 +41,15 @@ function Box({ item, heading, onDone }: AnswerBoxProps) {
       }).catch(explainConflict),
     onSuccess(answered, choice) {
       setComment('');
+      seen.accept(answered);
       toast(`Your answer was recorded: ${undisguised(choice)}.`);
       onDone?.(answered, choice);
     },
     onSettled: refresh,
   });
   const asked = item.may.answer && item.request;
+  useUnsaved(Boolean(asked && comment.trim()));
   if (!asked) return <ErrorNote error={answer.error && OVERTAKEN} />;
-  const accept = () => (answer.reset(), seen.accept());
   return (
     <div className="stack" role="group" aria-label="Your answer">
       {heading && <h2>{heading}</h2>}
@@ -73,7 +76,7 @@ function Box({ item, heading, onDone }: AnswerBoxProps) {
           />
         )}
       </Field>
-      {seen.isStale ? <ChangedNote seen={{ ...seen, accept }} /> : <ErrorNote error={answer.error} />}
+      {seen.isStale ? <ChangedNote seen={seen} onAccept={answer.reset} /> : <ErrorNote error={answer.error} />}
       <div className="row choices">
         {asked.choices.map((choice) => (
           <Button
@@ -90,6 +93,3 @@ function Box({ item, heading, onDone }: AnswerBoxProps) {
     </div>
   );
 }
-
-/** A comment, and a button for each choice. Nothing, if no answer is wanted from this person. */
-export const AnswerBox = (props: AnswerBoxProps) => <Box key={props.item.id} {...props} />;

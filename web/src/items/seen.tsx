@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { createContext, useState } from 'react';
 import type { Change, Changes } from '../../../src/model/audit.ts';
 import { own, sameJson } from '../../../src/model/json.ts';
 import { ApiError } from '../api/call.ts';
@@ -26,10 +26,16 @@ export type Seen = ReturnType<typeof useSeen>;
  * the same, as after someone else's answer, or once the person has accepted what changed.
  */
 export function useSeen(latest: Item) {
-  const [first, setFirst] = useState(latest);
-  const isStale = first.version !== latest.version && !sameJson(meaningOf(first), meaningOf(latest));
-  return { item: isStale ? first : latest, latest, isStale, accept: () => setFirst(latest) };
+  const [{ accepted, next }, setVersions] = useState<{ accepted: Item; next?: Item }>({ accepted: latest });
+  const isStale = latest.version > accepted.version && !sameJson(meaningOf(accepted), meaningOf(latest));
+  // The change that is put to the person holds still, so that a click cannot accept one that came a moment before it.
+  if (isStale !== Boolean(next)) setVersions({ accepted, next: isStale ? latest : undefined });
+  const accept = (item: Item) => setVersions({ accepted: item });
+  return { item: isStale ? accepted : latest, accepted, next, latest, isStale, accept };
 }
+
+/** Of the item whose page is open. It dates from when the page was opened, not from when a dialog on it was. */
+export const SeenContext = createContext<Seen | null>(null);
 
 /** For a write that named a version which is no longer the latest. */
 export async function explainConflict(error: Error): Promise<never> {
@@ -38,22 +44,22 @@ export async function explainConflict(error: Error): Promise<never> {
   throw new Error('Nothing was sent, because the item had changed. Look at it again, and then try once more.');
 }
 
-export function ChangedNote({ seen: { item, latest, isStale, accept } }: { seen: Seen }) {
-  const schema = useFieldsSchema(latest).data;
-  if (!isStale) return null;
+export function ChangedNote({ seen: { item, next, accept }, onAccept }: { seen: Seen; onAccept(this: void): void }) {
+  const schema = useFieldsSchema(next ?? item).data;
+  if (!next) return null;
   const changes: Changes = {
-    ...differing(partsOf(item), partsOf(latest)),
-    fields: differing(item.fields, latest.fields),
+    ...differing(partsOf(item), partsOf(next)),
+    fields: differing(item.fields, next.fields),
   };
   return (
     <div className="changed-note" role="alert">
       <Note tone="warn">
         <div className="stack tight">
           <strong>This item has changed since you opened it</strong>
-          {item.state !== latest.state && <p>It is now in {latest.state}.</p>}
+          {item.state !== next.state && <p>It is now in {next.state}.</p>}
           <ChangeList changes={changes} schema={schema} />
           <div>
-            <Button onClick={accept}>I have seen the changes</Button>
+            <Button onClick={() => (onAccept(), accept(next))}>I have seen the changes</Button>
           </div>
         </div>
       </Note>

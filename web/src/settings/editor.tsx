@@ -4,6 +4,7 @@ import { useForm, type DefaultValues, type FieldValues } from 'react-hook-form';
 import { ApiError } from '../api/call.ts';
 import { Form } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
+import { useUnsaved } from '../ui/unsaved.ts';
 import { withChanges } from './changes.ts';
 
 /** How something that is put whole by name is shown as a form, and saved from one. */
@@ -45,12 +46,7 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
   const form = useForm<Values>({ defaultValues: valuesOf(opened) as DefaultValues<Values> });
   const { isDirty, errors } = form.formState;
   const frame = useRef<HTMLDivElement>(null);
-
-  useEffect(() => {
-    const warn = (event: Event) => isDirty && event.preventDefault();
-    addEventListener('beforeunload', warn);
-    return () => removeEventListener('beforeunload', warn);
-  }, [isDirty]);
+  useUnsaved(isDirty);
 
   // The button may be far above the place where a failure is told.
   useEffect(() => {
@@ -73,7 +69,6 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
 
   return (
     <div ref={frame} className="editor" data-unsaved={isDirty}>
-      {' '}
       <Form
         {...{ form, submit, onCancel }}
         onSubmit={save}

@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
+import { arrive } from '../ui/page.tsx';
 
 /** Which one of a list is open, kept in the address beside the list's filters. An empty name is one being added. */
 export function useSelection(key: string) {
@@ -14,10 +15,5 @@ export function useSelection(key: string) {
   return { selected: search.get(key), hrefOf, open };
 }
 
-/** For the page of what was selected: it begins at its top, as a page that was loaded would. */
-export function useArrival(): void {
-  useEffect(() => {
-    scrollTo(0, 0);
-    document.querySelector('main')?.focus({ preventScroll: true });
-  }, []);
-}
+/** For the page of what was selected, which has the same path as its list. */
+export const useArrival = (): void => useEffect(arrive, []);

@@ -1,11 +1,10 @@
-import { Compass } from 'lucide-react';
 import { Suspense, useEffect, useState } from 'react';
-import { Link, Route, Switch, useLocation } from 'wouter';
+import { Route, Switch, useLocation } from 'wouter';
 import { MeContext, useSession, type Me } from '../api/session.ts';
 import { SignIn, SignInAgain } from '../screens/account/sign-in.tsx';
 import { SCREENS } from '../screens/index.ts';
-import { Empty, Loaded, Spinner } from '../ui/feedback.tsx';
-import { Page } from '../ui/page.tsx';
+import { Loaded, Spinner } from '../ui/feedback.tsx';
+import { NotFound } from '../ui/not-found.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { Boundary } from './boundary.tsx';
 import { useLiveRefresh } from './live.ts';
@@ -32,11 +31,7 @@ function Console({ me }: { me: Me }) {
                   </Route>
                 ))}
                 <Route>
-                  <Page title="Not found">
-                    <Empty icon={Compass} title="There is no such page, or it is not open to you">
-                      <Link href="/">Go to your inbox</Link>
-                    </Empty>
-                  </Page>
+                  <NotFound what="page" />
                 </Route>
               </Switch>
             </Suspense>

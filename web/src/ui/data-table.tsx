@@ -1,14 +1,8 @@
-import {
-  columnVisibilityFeature,
-  rowSelectionFeature,
-  tableFeatures,
-  useTable,
-  type ColumnDef,
-} from '@tanstack/react-table';
+import { rowSelectionFeature, tableFeatures, useTable, type ColumnDef } from '@tanstack/react-table';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useMemo, type MouseEvent, type ReactNode } from 'react';
-import { Button } from './button.tsx';
 import './data-table.css';
+import { ShowMore, type MorePages } from './show-more.tsx';
 
 export interface Column<Row> {
   id: string;
@@ -33,18 +27,15 @@ interface DataTableProps<Row> {
   empty: ReactNode;
   /** The key of the row that is shown elsewhere on the page. */
   current?: string;
-  /** The ids of columns that are not shown. */
-  hidden?: string[];
   /** With these, each row has a box to tick. */
   selection?: { keys: string[]; onChange(this: void, keys: string[]): void; nameOf(this: void, row: Row): string };
   /** The server sorts. */
   sort?: Sort;
   onSort?(this: void, sort: Sort): void;
-  /** What `usePages` gave. */
-  pages?: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage(this: void): Promise<unknown> };
+  pages?: MorePages;
 }
 
-const features = tableFeatures({ columnVisibilityFeature, rowSelectionFeature });
+const features = tableFeatures({ rowSelectionFeature });
 
 /** A click anywhere on a row is a click on the link or button of its main cell, which is what a keyboard reaches. */
 function passClick({ target, currentTarget }: MouseEvent): void {
@@ -95,7 +86,7 @@ function Line<Row>(props: { row: Row; columns: Column<Row>[]; isCurrent: boolean
 }
 
 export function DataTable<Row extends object>(props: DataTableProps<Row>) {
-  const { label, columns, rows, keyOf, empty, current, hidden = [], selection, sort, onSort, pages } = props;
+  const { label, columns, rows, keyOf, empty, current, selection, sort, onSort, pages } = props;
   const definitions = useMemo(() => columns.map(({ id }): ColumnDef<typeof features, Row> => ({ id })), [columns]);
   const rowSelection = Object.fromEntries((selection?.keys ?? []).map((key) => [key, true as const]));
   const table = useTable({
@@ -103,11 +94,10 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
     columns: definitions,
     data: rows,
     getRowId: keyOf,
-    state: { rowSelection, columnVisibility: Object.fromEntries(hidden.map((id) => [id, false])) },
+    state: { rowSelection },
     onRowSelectionChange: (next) =>
       selection?.onChange(Object.keys(typeof next === 'function' ? next(rowSelection) : next)),
   });
-  const shown = hidden.length > 0 ? columns.filter(({ id }) => table.getColumn(id)?.getIsVisible()) : columns;
   if (rows.length === 0) return empty;
   return (
     <div className="data-table">
@@ -125,14 +115,14 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
                   />
                 </th>
               )}
-              {shown.map((column) => (
+              {columns.map((column) => (
                 <Heading key={column.id} {...{ column, sort, onSort }} />
               ))}
             </tr>
           </thead>
           <tbody>
             {table.getRowModel().rows.map((row) => (
-              <Line key={row.id} row={row.original} columns={shown} isCurrent={row.id === current}>
+              <Line key={row.id} row={row.original} columns={columns} isCurrent={row.id === current}>
                 {selection && (
                   <td data-kind="tick">
                     <input
@@ -149,17 +139,6 @@ export function DataTable<Row extends object>(props: DataTableProps<Row>) {
         </table>
       </div>
       {pages && <ShowMore pages={pages} />}
-    </div>
-  );
-}
-
-export function ShowMore({ pages }: Required<Pick<DataTableProps<never>, 'pages'>>) {
-  if (!pages.hasNextPage) return null;
-  return (
-    <div className="data-table-more">
-      <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
-        Show more
-      </Button>
     </div>
   );
 }

@@ -2,6 +2,12 @@ import { ChevronLeft } from 'lucide-react';
 import { Fragment, useEffect, type ReactNode } from 'react';
 import { Link } from 'wouter';
 
+/** A new page begins at its top, and takes the keyboard there, as one that was loaded would. */
+export function arrive(): void {
+  scrollTo(0, 0);
+  document.querySelector('main')?.focus({ preventScroll: true });
+}
+
 interface PageProps {
   title: string;
   /** A line below the title. */

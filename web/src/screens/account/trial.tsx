@@ -2,10 +2,10 @@ import { Mailbox, MailOpen } from 'lucide-react';
 import { Link } from 'wouter';
 import { usePages } from '../../api/hooks.ts';
 import { subjectOf } from '../../items/plain-text.tsx';
-import { Button } from '../../ui/button.tsx';
 import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { TrialMail } from './trial-mail.tsx';
 import './trial.css';
@@ -39,11 +39,7 @@ export default function Trial() {
                     {mail.choices.length > 0 && <Badge tone="info">Waits for a reply</Badge>}
                   </Link>
                 ))}
-                {pages.hasNextPage && (
-                  <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
-                    Show more
-                  </Button>
-                )}
+                <ShowMore pages={pages} />
               </nav>
               <div className="card trial-mail">
                 {chosen ? (

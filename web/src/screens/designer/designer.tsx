@@ -22,7 +22,7 @@ import { useSimulation } from './simulator/use-simulation.ts';
 import { DraftNotes, Toolbar } from './toolbar.tsx';
 import { Workbench, type Side } from './workbench.tsx';
 
-const BACK = { href: '/tables', label: 'Tables' };
+const BACK = { href: '/workflows', label: 'Workflows' };
 const TABS = {
   diagram: 'Diagram',
   rows: 'Rows',
@@ -137,7 +137,7 @@ function OpenTable({ table }: { table: Table }) {
   );
 }
 
-export function DesignerScreen() {
+export default function DesignerScreen() {
   const { name = '' } = useParams();
   const shelf = shelfOf(useMe().email);
   const query = useQuery({
@@ -155,8 +155,8 @@ export function DesignerScreen() {
           <OpenTable key={name} table={table} />
         ) : (
           <Page title={name} back={BACK}>
-            <Empty icon={Workflow} title="There is no such table">
-              A draft stays in the browser that it was made in. <Link href="/tables">See all tables</Link>
+            <Empty icon={Workflow} title="There is no such workflow">
+              A draft stays in the browser that it was made in. <Link href="/workflows">See all workflows</Link>
             </Empty>
           </Page>
         )

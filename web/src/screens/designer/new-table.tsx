@@ -46,11 +46,11 @@ export function NewTable({ taken, onClose }: { taken: string[]; onClose(this: vo
     const text = named(starter ?? (await tableFromFiles(Array.from(files ?? []))), name);
     if (!shelf.keep(name, draftOf(text, { version: 0, text: '' })))
       throw new Error('This browser has no room for the draft.');
-    navigate(`/tables/${name}`);
+    navigate(`/workflows/${name}`);
   }
 
   return (
-    <Dialog title="New table" onClose={onClose}>
+    <Dialog title="New workflow" onClose={onClose}>
       <Form form={form} submit="Open in the designer" onSubmit={make} onCancel={onClose}>
         <Input
           name="name"
@@ -61,7 +61,7 @@ export function NewTable({ taken, onClose }: { taken: string[]; onClose(this: vo
           autoCapitalize="none"
           rules={{
             pattern: NAME,
-            validate: (name: string) => !taken.includes(name) || 'There is a table of that name already.',
+            validate: (name: string) => !taken.includes(name) || 'There is a workflow of that name already.',
           }}
         />
         <Select name="starter" label="Begin with" hint={starter && textOf(readJson(starter).value?.description)}>

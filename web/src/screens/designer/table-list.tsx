@@ -18,11 +18,11 @@ type Listed = Partial<Workflow> & { name: string; hasDraft: boolean };
 const COLUMNS: Column<Listed>[] = [
   {
     id: 'name',
-    header: 'Table',
+    header: 'Name',
     kind: 'main',
     cell: ({ name, hasDraft, version }) => (
       <span className="row">
-        <Link href={`/tables/${name}`}>{name}</Link>
+        <Link href={`/workflows/${name}`}>{name}</Link>
         {hasDraft && <Badge tone="warn">{version ? 'Unpublished changes' : 'Not published'}</Badge>}
       </span>
     ),
@@ -42,17 +42,17 @@ function withDrafts(workflows: Workflow[], drafts: string[]): Listed[] {
   return [...unpublished, ...workflows].map((one) => ({ ...one, hasDraft: drafts.includes(one.name) }));
 }
 
-export function TableList() {
+export default function TableList() {
   const query = useRead('GET /workflows');
   const tables = withDrafts(query.data?.workflows ?? [], shelfOf(useMe().email).names());
   const [isAdding, setAdding] = useState(false);
   return (
     <Page
-      title="Tables"
-      lead="A table says what may happen to the items in a folder, and who is asked."
+      title="Workflows"
+      lead="Each is a table that says what may happen to the items in a folder, and who is asked."
       actions={
         <Button look="primary" icon={Plus} onClick={() => setAdding(true)}>
-          New table
+          New workflow
         </Button>
       }
     >
@@ -60,12 +60,12 @@ export function TableList() {
         {() => (
           <Card flush>
             <DataTable
-              label="Tables"
+              label="Workflows"
               columns={COLUMNS}
               rows={tables}
               keyOf={({ name }) => name}
               empty={
-                <Empty icon={Workflow} title="No tables yet">
+                <Empty icon={Workflow} title="No workflows yet">
                   Make one from a starter, try it in the simulator, and publish it when it does what you want.
                 </Empty>
               }

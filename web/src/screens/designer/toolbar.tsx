@@ -6,6 +6,7 @@ import { saveFile } from '../../ui/save-file.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Note } from '../../ui/feedback.tsx';
+import { useUnsaved } from '../../ui/unsaved.ts';
 import { useDesigner } from './context.ts';
 import { isChanged, shelfOf } from './draft/shelf.ts';
 import { draftOfPublished } from './draft/use-draft.ts';
@@ -35,7 +36,7 @@ export function Toolbar() {
   async function discard(): Promise<void> {
     if (latest) return history.change(draftOfPublished(latest));
     shelf.keep(name, null);
-    navigate('/tables');
+    navigate('/workflows', { replace: true });
   }
 
   return (
@@ -59,6 +60,7 @@ export function Toolbar() {
 export function DraftNotes() {
   const { name, latest, draft, isKept } = useDesigner();
   const { version } = draft.base;
+  useUnsaved(!isKept);
   return (
     <>
       {!isKept && (
@@ -69,7 +71,7 @@ export function DraftNotes() {
           <p>
             {latest.publishedBy} has published version {latest.version} since you began this draft, which lacks their
             changes.{' '}
-            <Link href={`/tables/${name}?view=changes${version ? `&from=${version}&to=${latest.version}` : ''}`}>
+            <Link href={`/workflows/${name}?view=changes${version ? `&from=${version}&to=${latest.version}` : ''}`}>
               See what differs
             </Link>
           </p>

@@ -25,7 +25,7 @@ function Details({ entry: { itemSubject: _subject, ...entry } }: { entry: Listed
           ['Entry', `No. ${seq}`],
           ['Exact time', `${at.replace('T', ' ').replace('Z', '')} UTC`],
           ['Result', RESULTS[result]],
-          ['Table', workflow && `${workflow.name}, version ${workflow.version}`],
+          ['Workflow', workflow && `${workflow.name}, version ${workflow.version}`],
           ['Row of the table', row],
           ['Version of the item', version],
           ['Mail', mail && undisguised(`“${mail.subject}” from ${mail.from ?? 'an unknown sender'}`)],

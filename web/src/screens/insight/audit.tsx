@@ -5,13 +5,13 @@ import { urlOf, type Input } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';
 import { FolderFilter } from '../../ui/folder-filter.tsx';
 import { Button } from '../../ui/button.tsx';
-import { ShowMore } from '../../ui/data-table.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Empty, Loaded, Note } from '../../ui/feedback.tsx';
 import { FilterInput } from '../../ui/filter-input.tsx';
 import { FilterSelect } from '../../ui/filter-select.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { PeriodFilter, usePeriod } from '../../ui/period.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { AuditRow, RESULTS, type Listed } from './audit-row.tsx';
 import './audit.css';
 import { CheckpointDialog } from './checkpoint.tsx';
@@ -26,7 +26,7 @@ const EVENTS = {
   onTimer: 'Timers',
   onDelete: 'Deletions',
   reassign: 'Reassignments',
-  migrate: 'Moves to a new table',
+  migrate: 'Migrations',
   delivery: 'Mail problems',
   erase: 'Erasures',
   hold: 'Legal holds',
@@ -35,7 +35,7 @@ const EVENTS = {
   token: 'Changes to tokens',
   password: 'Changes to passwords',
   folder: 'Changes to folders',
-  workflow: 'Changes to tables',
+  workflow: 'Changes to workflows',
 };
 
 function useFilters(): Filters {

@@ -24,7 +24,7 @@ async function verify(file: File | undefined): Promise<Verification> {
 
 function Findings({ label, of }: { label: string; of: Finding[] }) {
   return (
-    <ul className="findings" aria-label={label}>
+    <ul className="audit-findings" aria-label={label}>
       {of.map(({ seq, chain, checkpoint, message }, index) => (
         <li key={index}>
           {seq !== undefined && <strong>Entry no. {seq}: </strong>}

@@ -5,9 +5,7 @@ import type { Item } from '../../items/item.ts';
 import { undisguised } from '../../items/plain-text.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Facts } from '../../ui/page.tsx';
-import { forRoles } from '../screen.ts';
-
-export const readsTables = forRoles('admin', 'author', 'auditor');
+import { mayDesign } from '../designer/index.ts';
 
 export function Timers({ item: { timers } }: { item: Item }) {
   if (timers.length === 0) return null;
@@ -33,7 +31,7 @@ export function Timers({ item: { timers } }: { item: Item }) {
 
 export function About({ item }: { item: Item }) {
   const { folder, workflow, routedFrom, to, cc, stateSince, createdAt, updatedAt, version } = item;
-  const isLinked = readsTables(useMe());
+  const isLinked = mayDesign(useMe());
   const table = workflow && (workflow.name.includes(':') ? 'Its own' : `${workflow.name}, version ${workflow.version}`);
   return (
     <Card title="About">
@@ -58,9 +56,9 @@ export function About({ item }: { item: Item }) {
               ),
             ],
             [
-              'Table',
+              'Workflow',
               workflow && isLinked && table !== 'Its own' ? (
-                <Link href={`/tables/${workflow.name}`}>{table}</Link>
+                <Link href={`/workflows/${workflow.name}`}>{table}</Link>
               ) : (
                 table
               ),

@@ -20,7 +20,7 @@ const DIALOGS = {
   remove: RemoveDialog,
 };
 
-export const mayAttach = (item: Item): boolean => item.may.edit && maySet(item, 'attachments');
+const mayAttach = (item: Item): boolean => item.may.edit && maySet(item, 'attachments');
 
 /** The item's attachments, with all that this person may do to them. */
 export function Files({ item }: { item: Item }) {

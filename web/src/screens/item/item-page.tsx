@@ -1,4 +1,3 @@
-import { FileQuestion } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { Link, useParams } from 'wouter';
 import { ApiError } from '../../api/call.ts';
@@ -9,9 +8,11 @@ import { ItemFields } from '../../items/fields.tsx';
 import { ItemText } from '../../items/item-text.tsx';
 import { useFieldsSchema, type Item } from '../../items/item.ts';
 import { PlainText, subjectOf } from '../../items/plain-text.tsx';
+import { SeenContext, useSeen } from '../../items/seen.tsx';
 import { StateBadge } from '../../items/state-badge.tsx';
-import { Badge, Empty, Loaded, Note } from '../../ui/feedback.tsx';
+import { Badge, Loaded, Note } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
+import { NotFound } from '../../ui/not-found.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
@@ -59,6 +60,7 @@ function Content({ item }: { item: Item }) {
 function Present({ item }: { item: Item }) {
   const [tab, setTab] = useUrlState<'history' | 'mail' | 'diagram'>('tab', 'history');
   const schema = useFieldsSchema(item).data;
+  const seen = useSeen(item);
   const { id, version } = item;
   // Only the item is read again and again. The rest follows when it has changed.
   useEffect(() => {
@@ -69,66 +71,49 @@ function Present({ item }: { item: Item }) {
   const { answerFor } = item.may;
   const isStandIn = answerFor !== useMe().email && answerFor !== null;
   return (
-    <Page title={subjectOf(item)} lead={<Lead item={item} />} actions={<Actions item={item} />}>
-      <div className="item-layout">
-        <div className="stack">
-          <Content item={item} />
-          <div className="item-answer">
-            <AnswerBox item={item} heading={isStandIn ? `Your answer, for ${answerFor}` : 'Your answer'} />
+    <SeenContext value={seen}>
+      <Page title={subjectOf(item)} lead={<Lead item={item} />} actions={<Actions item={item} />}>
+        <div className="item-layout">
+          <div className="stack">
+            <Content item={item} />
+            <div className="item-answer">
+              <AnswerBox seen={seen} heading={isStandIn ? `Your answer, for ${answerFor}` : 'Your answer'} />
+            </div>
           </div>
+          <div className="stack item-aside">
+            <Answers item={item} />
+            <Timers item={item} />
+            <About item={item} />
+            <Records id={item.id} item={item} />
+          </div>
+          <Tabs
+            label="More about the item"
+            tabs={{ history: 'History', mail: 'Mail', diagram: item.workflow && 'Diagram' }}
+            value={tab}
+            onChange={setTab}
+          >
+            {tab === 'history' && <History id={item.id} schema={schema} />}
+            {tab === 'mail' && <Thread item={item} />}
+            {tab === 'diagram' && <Diagram item={item} />}
+          </Tabs>
         </div>
-        <div className="stack item-aside">
-          <Answers item={item} />
-          <Timers item={item} />
-          <About item={item} />
-          <Records id={item.id} item={item} />
-        </div>
-        <Tabs
-          label="More about the item"
-          tabs={{ history: 'History', mail: 'Mail', diagram: item.workflow && 'Diagram' }}
-          value={tab}
-          onChange={setTab}
-        >
-          {tab === 'history' && <History id={item.id} schema={schema} />}
-          {tab === 'mail' && <Thread item={item} />}
-          {tab === 'diagram' && <Diagram item={item} />}
-        </Tabs>
-      </div>
-    </Page>
+      </Page>
+    </SeenContext>
   );
 }
 
 /** An item that was deleted, moved or erased still has its history. */
 function Absent({ id }: { id: string }) {
   const { data, error, hasNextPage } = useHistory(id);
-  if (isNotFound(error)) {
-    return (
-      <Page title="Not found">
-        <Empty icon={FileQuestion} title="There is no such item, or it is not open to you">
-          <Link href="/">Go to your inbox</Link>
-        </Empty>
-      </Page>
-    );
-  }
+  if (isNotFound(error)) return <NotFound what="item" />;
   if (!data) return <Loaded query={{ data, error }}>{() => null}</Loaded>;
   const events = data as Event[];
   const isErased = events.some(({ erased }) => erased);
   const moved = events.flatMap(({ routedTo = [] }) => routedTo).find(({ how }) => how === 'move');
+  const fate = moved ? 'has moved' : hasNextPage ? 'is no longer here' : 'was deleted';
   const lead = moved ? <Link href={`/items/${moved.itemId}`}>Open it in {moved.folder}</Link> : 'Its history remains.';
   return (
-    <Page
-      title={
-        isErased
-          ? 'This item was erased'
-          : moved
-            ? 'This item has moved'
-            : hasNextPage
-              ? 'This item is no longer here'
-              : 'This item was deleted'
-      }
-      lead={lead}
-      width="narrow"
-    >
+    <Page title={`This item ${isErased ? 'was erased' : fate}`} lead={lead} width="narrow">
       <History id={id} />
       <Records id={id} isErased={isErased} />
     </Page>
@@ -143,7 +128,7 @@ function ItemAt({ id }: { id: string }) {
   return isAbsent ? <Absent id={id} /> : <Loaded query={item}>{(found) => <Present item={found} />}</Loaded>;
 }
 
-export function ItemPage() {
+export default function ItemPage() {
   const { id } = useParams<{ id: string }>();
   return <ItemAt key={id} id={id} />;
 }

@@ -30,7 +30,7 @@ function Choice({ form }: { form: FolderForm }) {
   );
 }
 
-export function NewItem() {
+export default function NewItem() {
   const { folder } = useParams<{ folder?: string }>();
   const forms = useRead('GET /forms');
   const chosen = forms.data?.forms.find((form) => form.folder === folder);

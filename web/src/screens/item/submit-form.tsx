@@ -8,6 +8,7 @@ import { useMe } from '../../api/session.ts';
 import { schemaOf } from '../../items/schema.ts';
 import { Form, Input, TextArea } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { useUnsaved } from '../../ui/unsaved.ts';
 import { Controls } from './form/controls.tsx';
 import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from './form/draft.ts';
 import { formOf } from './form/shape.ts';
@@ -41,6 +42,7 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
   const [, navigate] = useLocation();
   const isAgent = useMe().roles.includes('agent');
   const key = useRef<string>(undefined);
+  useUnsaved(form.formState.isDirty || files.length > 0);
 
   /** The key is kept unless the server surely made nothing, so that no retry can make a second item. */
   function judge(error: Error): never {
@@ -68,7 +70,7 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
       () => '/mine',
     );
     toast('It was submitted.');
-    navigate(address);
+    navigate(address, { replace: true });
   }
 
   return (

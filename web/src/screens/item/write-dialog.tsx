@@ -1,10 +1,11 @@
-import type { ComponentProps } from 'react';
+import { use, type ComponentProps } from 'react';
 import type { FieldValues } from 'react-hook-form';
 import type { Item } from '../../items/item.ts';
-import { ChangedNote, explainConflict, useSeen } from '../../items/seen.tsx';
+import { ChangedNote, explainConflict, SeenContext } from '../../items/seen.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { useUnsaved } from '../../ui/unsaved.ts';
 
 export interface ItemDialogProps {
   item: Item;
@@ -16,27 +17,27 @@ type Props<Values extends FieldValues> = ItemDialogProps &
     title: string;
     /** What is said when it has worked. */
     done: string;
-    write(this: void, values: Values, seen: { params: { id: string }; ifVersion: number }): Promise<unknown>;
+    write(this: void, values: Values, seen: { params: { id: string }; ifVersion: number }): Promise<Item | null>;
   };
 
 /** A form whose write names the version that the person saw. */
 export function WriteDialog<Values extends FieldValues>(props: Props<Values>) {
   const { item, title, done, write, onClose, children, ...rest } = props;
-  const seen = useSeen(item);
+  const seen = use(SeenContext)!;
+  useUnsaved(rest.form.formState.isDirty);
   async function submit(values: Values): Promise<void> {
-    await write(values, { params: { id: item.id }, ifVersion: seen.item.version }).catch(explainConflict);
+    const written = await write(values, { params: { id: item.id }, ifVersion: seen.item.version }).catch(
+      explainConflict,
+    );
+    if (written) seen.accept(written);
     toast(done);
     onClose();
-  }
-  function accept(): void {
-    rest.form.clearErrors('root');
-    seen.accept();
   }
   return (
     <Dialog title={title} onClose={onClose}>
       <Form {...rest} onSubmit={submit} onCancel={onClose}>
         {children}
-        <ChangedNote seen={{ ...seen, accept }} />
+        <ChangedNote seen={seen} onAccept={() => rest.form.clearErrors('root')} />
       </Form>
     </Dialog>
   );

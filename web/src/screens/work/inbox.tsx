@@ -1,10 +1,10 @@
 import { CheckCheck, Mailbox } from 'lucide-react';
 import { Link } from 'wouter';
 import { useMe } from '../../api/session.ts';
-import { Button } from '../../ui/button.tsx';
 import { Empty, Loaded, Note } from '../../ui/feedback.tsx';
 import { counted, formatCount } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { Away, delegationOf } from '../account/away.tsx';
 import { hasTrialMailbox } from '../account/index.ts';
 import './inbox.css';
@@ -85,11 +85,7 @@ export function Inbox() {
                   onDone={(item, choice) => settle(place, { item, choice })}
                 />
               ))}
-              {waiting.hasNextPage && (
-                <Button look="quiet" busy={waiting.isFetchingNextPage} onClick={() => void waiting.fetchNextPage()}>
-                  Show more
-                </Button>
-              )}
+              <ShowMore pages={waiting} />
             </div>
           )}
         </Loaded>

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { CircleCheck, CircleSlash, RefreshCw, type LucideIcon } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { ApiError } from '../../api/call.ts';
 import { AnswerBox } from '../../items/answer-box.tsx';
 import type { Item } from '../../items/item.ts';
@@ -63,23 +63,18 @@ interface RequestCardProps {
 export function RequestCard({ place: { first, answered }, version, onDone }: RequestCardProps) {
   const read = useQuery({ ...wholeItem(first.id, version), enabled: !answered, placeholderData: keepPreviousData });
   const seen = useSeen(read.data ?? first);
-  const [accepted, setAccepted] = useState(first);
+  const { accepted } = seen;
   const isOver = !seen.latest.may.answer || (read.error instanceof ApiError && read.error.status === 404);
   const isCovered = Boolean(answered) || isOver || seen.isStale;
   // A newer version that says the same, as after someone else's answer, is the one to answer.
-  const item = isCovered ? accepted : seen.latest;
-
-  function showChanges(): void {
-    seen.accept();
-    setAccepted(seen.latest);
-  }
+  const answerable = useSeen(isCovered ? accepted : seen.latest);
 
   return (
     <article className="card request" aria-label={subjectOf(accepted)} data-settled={Boolean(answered) || isOver}>
       <Covered item={accepted} />
       <div className="request-answer">
         <div inert={isCovered}>
-          <AnswerBox item={item} onDone={onDone} />
+          <AnswerBox seen={answerable} onDone={onDone} />
         </div>
         {answered && <Answered {...answered} />}
         {!answered && isOver && (
@@ -89,7 +84,7 @@ export function RequestCard({ place: { first, answered }, version, onDone }: Req
         )}
         {!answered && !isOver && seen.isStale && (
           <Cover icon={RefreshCw} tone="warn" title="This has just changed" takesFocus>
-            <Button onClick={showChanges}>Show what changed</Button>
+            <Button onClick={() => seen.accept(seen.latest)}>Show what changed</Button>
           </Cover>
         )}
       </div>

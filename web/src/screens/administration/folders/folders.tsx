@@ -75,7 +75,7 @@ function Overview({ doc: { name, workflow } }: { doc: Folder }) {
     <Card>
       <Facts
         of={[
-          ['Workflow', workflow && <Link href={`/tables/${workflow}`}>Open the table {workflow}</Link>],
+          ['Workflow', workflow && <Link href={`/workflows/${workflow}`}>Open the table {workflow}</Link>],
           [
             'Outgoing mail',
             <Link key="mail" href={`/outbox?folder=${name}`}>

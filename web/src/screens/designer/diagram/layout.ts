@@ -5,7 +5,7 @@ import { ANY_STATE, type DraftRow, type Outline } from '../draft/outline.ts';
 /** Layout takes more than linear time, and it runs while the author types. */
 export const MOST_ARROWS = 150;
 const MOST_INSIDE = 8;
-export const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
+const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
 
 export interface Point {
   x: number;

@@ -4,7 +4,7 @@ import { Badge, Note } from '../../../ui/feedback.tsx';
 import { printJson } from '../draft/json-text.ts';
 import './release.css';
 
-export type TableDiff = Answer<'POST /authoring/diff'>;
+type TableDiff = Answer<'POST /authoring/diff'>;
 type RowChange = TableDiff['rows'][number];
 type Operand = Body<'POST /authoring/diff'>['from'];
 
