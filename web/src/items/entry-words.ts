@@ -1,7 +1,7 @@
 import { isObject } from '../../../src/model/json.ts';
 import type { Entry } from './item.ts';
 
-const NOUNS: Record<string, string> = { workflow: 'the table', user: 'the person', settings: 'the settings of the' };
+const NOUNS: Record<string, string> = { user: 'the person', settings: 'the settings of the' };
 
 function administration({ event, subject = '', value }: Entry): string {
   const { version, removed, revoked, held, status, action } = isObject(value) ? value : ({} as Record<string, never>);
@@ -19,6 +19,7 @@ function administration({ event, subject = '', value }: Entry): string {
     retention: `changed how long ${subject} keeps its items`,
     incident: `marked an incident as ${typeof status === 'string' ? status : 'settled'}`,
     suppression: `${removed ? 'allowed' : 'stopped'} mail to ${subject}`,
+    routing: 'changed the routing rules',
     outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
   };
   if (typeof version === 'number') return `published version ${version} of ${what}`;
@@ -52,7 +53,7 @@ function deedOf(entry: Entry): [done: string, tried: string] {
       'ask someone else',
     ];
   }
-  const target = `${migrated ? `version ${migrated.to}` : 'another version'} of its table`;
+  const target = `${migrated ? `version ${migrated.to}` : 'another version'} of its workflow`;
   if (event === 'migrate') return [`moved it to ${target}`, `move it to ${target}`];
   return [administration(entry), `change the ${event}`];
 }

@@ -31,9 +31,9 @@ export function MailFrame({ src, title, height = HEIGHT.most }: { src: string; t
 
 export function NoRemotePictures() {
   return (
-    <span className="muted small grow no-pictures">
+    <span className="muted small grow no-pictures" title="They can tell the sender that you read this.">
       <ImageOff size={14} aria-hidden />
-      Pictures from other sites are not loaded, since they can track you.
+      Remote pictures are off.
     </span>
   );
 }

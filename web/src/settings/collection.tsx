@@ -34,8 +34,18 @@ export interface Kind<Doc, Values> extends Editable<Doc, Values> {
 
 type Of<Doc, Values> = { kind: Kind<Doc, Values> };
 
-function List<Doc extends { name: string }, Values>({ kind }: Of<Doc, Values>) {
-  const { key, noun, heading, icon, purpose, list, summary } = kind;
+function AddLink({ kind: { key, noun }, look }: { kind: { key: string; noun: string }; look?: 'primary' }) {
+  return (
+    <Link className="button" data-look={look} href={useSelection(key).hrefOf('')}>
+      <Plus size={16} aria-hidden />
+      Add a {noun}
+    </Link>
+  );
+}
+
+/** One that is alone on its page leaves the heading and the button to the page. */
+function List<Doc extends { name: string }, Values>({ kind, isAlone }: Of<Doc, Values> & { isAlone: boolean }) {
+  const { key, heading, icon, purpose, list, summary } = kind;
   const query = useQuery({ queryKey: ['api', 'collection', key], queryFn: list, refetchInterval: POLL_MS });
   const { hrefOf } = useSelection(key);
   const cell = (doc: Doc) => (
@@ -50,14 +60,8 @@ function List<Doc extends { name: string }, Values>({ kind }: Of<Doc, Values>) {
       {purpose}
     </Empty>
   );
-  const add = (
-    <Link className="button" href={hrefOf('')}>
-      <Plus size={16} aria-hidden />
-      Add a {noun}
-    </Link>
-  );
   return (
-    <Card title={heading} actions={add} flush>
+    <Card title={isAlone ? undefined : heading} actions={<AddLink kind={kind} />} flush>
       <Loaded query={query}>
         {(docs) => (
           <DataTable
@@ -137,7 +141,8 @@ function One<Doc extends { name: string }, Values extends FieldValues>(
 /** The list of one kind, and the page on which one is added or changed. */
 export const collection = <Doc extends { name: string }, Values extends FieldValues>(kind: Kind<Doc, Values>) => ({
   key: kind.key,
-  list: <List key={kind.key} kind={kind} />,
+  noun: kind.noun,
+  list: (isAlone: boolean) => <List key={kind.key} {...{ kind, isAlone }} />,
   page: (name: string, back: string) =>
     name ? <One key={`${kind.key} ${name}`} {...{ kind, name, back }} /> : <Add key={kind.key} {...{ kind, back }} />,
 });
@@ -154,10 +159,11 @@ export function Collections({ title, lead, of, children }: CollectionsProps) {
   const [search] = useSearchParams();
   const opened = of.find(({ key }) => search.has(key));
   if (opened) return opened.page(search.get(opened.key) ?? '', title);
+  const only = of.length === 1 ? of[0] : undefined;
   return (
-    <Page {...{ title, lead }}>
+    <Page {...{ title, lead }} actions={only && <AddLink kind={only} look="primary" />}>
       {children}
-      {of.map(({ list }) => list)}
+      {of.map(({ list }) => list(only !== undefined))}
     </Page>
   );
 }

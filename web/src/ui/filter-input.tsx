@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ComponentProps } from 'react';
-import './filter-input.css';
+import './filters.css';
 import { Field } from './form.tsx';
 import { useUrlState } from './url-state.ts';
 

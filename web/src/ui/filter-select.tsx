@@ -1,3 +1,4 @@
+import './filters.css';
 import { Field } from './form.tsx';
 import { useUrlState } from './url-state.ts';
 

@@ -108,7 +108,7 @@ export default function AuditExplorer() {
       lead="Who did what, and when. Entries are sealed, so that a later change shows."
       actions={actions}
     >
-      <div className="audit-filters" role="search" aria-label="Filters">
+      <div className="list-filters" role="search" aria-label="Filters">
         <FilterInput name="actor" label="Person" placeholder="Their address" />
         <FolderFilter />
         <FilterSelect name="event" label="Event" options={[['', 'All events'], ...Object.entries(EVENTS)]} />

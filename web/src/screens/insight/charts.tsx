@@ -135,7 +135,7 @@ export default function Charts() {
   const states = stats.data?.states.toSorted((a, b) => b.open - a.open) ?? [];
   const folders = Array.from(new Set(states.map((count) => count.folder)));
   const filters = (
-    <div className="chart-filters">
+    <div className="chart-filters" role="search">
       <FolderFilter seen={folders} />
       <FilterSelect
         name="days"

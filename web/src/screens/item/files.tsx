@@ -1,19 +1,15 @@
-import { Eye, History, Paperclip, Pencil, Trash2, Upload } from 'lucide-react';
+import { History, Paperclip, Pencil, Trash2, Upload, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Attachment, Item } from '../../items/item.ts';
 import { undisguised } from '../../items/plain-text.tsx';
-import { FilePreviewDialog } from '../../preview/file-preview.tsx';
-import { kindOf } from '../../preview/kinds.ts';
+import { ViewButton } from '../../preview/view-button.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { maySet } from './change-dialog.tsx';
-import { DetailsDialog, RemoveDialog, UploadDialog, type FileDialogProps } from './file-dialogs.tsx';
+import { DetailsDialog, RemoveDialog, UploadDialog } from './file-dialogs.tsx';
 import { VersionsDialog } from './versions-dialog.tsx';
 
-const ViewDialog = ({ item, ...props }: FileDialogProps) => <FilePreviewDialog itemId={item.id} {...props} />;
-
 const DIALOGS = {
-  view: ViewDialog,
   versions: VersionsDialog,
   replace: UploadDialog,
   details: DetailsDialog,
@@ -29,12 +25,12 @@ export function Files({ item }: { item: Item }) {
   const Chosen = typeof open === 'object' && DIALOGS[open.kind];
 
   function actions(file: Attachment) {
-    const button = (kind: keyof typeof DIALOGS, icon: typeof Eye, verb: string) => (
+    const button = (kind: keyof typeof DIALOGS, icon: LucideIcon, verb: string) => (
       <IconButton icon={icon} label={`${verb} ${undisguised(file.filename)}`} onClick={() => setOpen({ kind, file })} />
     );
     return (
       <div className="file-actions">
-        {kindOf(file) && button('view', Eye, 'View')}
+        <ViewButton itemId={item.id} file={file} />
         {file.version > 1 && button('versions', History, 'Versions of')}
         {mayAttach(item) && (
           <>

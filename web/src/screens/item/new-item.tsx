@@ -56,13 +56,15 @@ export default function NewItem() {
       </Page>
     );
   }
+  // Every site has that folder, since mail servers must take mail for it.
+  const offered = forms.data?.forms.filter((form) => form.folder !== 'postmaster') ?? [];
   return (
     <Page title="New item" lead="Choose where it should go." width="narrow">
       <Loaded query={forms}>
-        {({ forms: all }) =>
-          all.length > 0 ? (
+        {() =>
+          offered.length > 0 ? (
             <div className="folder-choices">
-              {all.map((form) => (
+              {offered.map((form) => (
                 <Choice key={form.folder} form={form} />
               ))}
             </div>

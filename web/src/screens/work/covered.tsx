@@ -6,6 +6,7 @@ import { ItemFields } from '../../items/fields.tsx';
 import { ItemText } from '../../items/item-text.tsx';
 import type { Item } from '../../items/item.ts';
 import { PlainText, subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { ViewButton } from '../../preview/view-button.tsx';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Badge, Note } from '../../ui/feedback.tsx';
@@ -61,7 +62,7 @@ export function Covered({ item }: { item: Item }) {
       {flaws.length > 0 && <Note tone="warn">The mail that this came as could not be read whole.</Note>}
       <ItemFields item={{ ...item, fields }} />
       {covers('text') && <Text item={item} />}
-      {covers('attachments') && <Attachments item={item} />}
+      {covers('attachments') && <Attachments item={item} actions={(file) => <ViewButton itemId={id} file={file} />} />}
       {request?.answers.slice(-AT_FIRST.answers).map(({ from: who, choice, comment }) => (
         <p key={who} className="muted small request-earlier">
           {who} answered “{undisguised(choice)}”{comment && ': '}

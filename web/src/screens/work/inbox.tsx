@@ -1,4 +1,4 @@
-import { CheckCheck, Mailbox } from 'lucide-react';
+import { CheckCheck, Mailbox, Plane } from 'lucide-react';
 import { Link } from 'wouter';
 import { useMe } from '../../api/session.ts';
 import { Empty, Loaded, Note } from '../../ui/feedback.tsx';
@@ -59,9 +59,15 @@ export function Inbox() {
   const waiting = useWaiting();
   const { places, error, settle } = usePlaces(waiting.data);
   const delegation = delegationOf(useMe());
+  const away = !delegation && (
+    <Link className="button" data-look="quiet" href="/account">
+      <Plane size={16} aria-hidden />
+      Going away?
+    </Link>
+  );
   return (
     <Steady>
-      <Page title="Inbox" lead={summary(waiting)}>
+      <Page title="Inbox" lead={summary(waiting)} actions={away}>
         {delegation && (
           <Note>
             <p>

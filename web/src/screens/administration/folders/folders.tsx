@@ -29,18 +29,18 @@ function faultOfPrincipal(entry: string): string | undefined {
 }
 
 function Fields({ isNew }: { isNew: boolean }) {
-  const tables = useRead('GET /workflows').data?.workflows.map(({ name }) => name) ?? [];
+  const workflows = useRead('GET /workflows').data?.workflows.map(({ name }) => name) ?? [];
   const folders = useRead('GET /folders').data?.folders ?? [];
   const named = folders.flatMap(({ managers, readers, submitters }) => [...managers, ...readers, ...submitters]);
   const suggestions = [...new Set(['anyone', 'creator', ...named.filter((one) => !one.startsWith('folder:'))])].sort();
   const rights = { suggestions, faultOf: faultOfPrincipal, placeholder: 'Nobody' };
   return (
     <>
-      <Section title="Workflow" about="New items start on the table’s latest version. Those that exist keep theirs.">
+      <Section title="Workflow" about="New items start on its latest version. Those that exist keep theirs.">
         {isNew && <NameInput hint="It begins the folder’s mail address, and cannot be changed later." />}
         <div className="columns">
-          <NameSelect name="workflow" label="Table" names={tables} none="None: it only stores items" />
-          <Choice name="adhoc" label="Items bring their own table" of={ADHOC} />
+          <NameSelect name="workflow" label="Workflow" names={workflows} none="None: it only stores items" />
+          <Choice name="adhoc" label="Items bring their own workflow" of={ADHOC} />
         </div>
       </Section>
       <Section
@@ -75,7 +75,7 @@ function Overview({ doc: { name, workflow } }: { doc: Folder }) {
     <Card>
       <Facts
         of={[
-          ['Workflow', workflow && <Link href={`/workflows/${workflow}`}>Open the table {workflow}</Link>],
+          ['Workflow', workflow && <Link href={`/workflows/${workflow}`}>Open {workflow} in the designer</Link>],
           [
             'Outgoing mail',
             <Link key="mail" href={`/outbox?folder=${name}`}>
@@ -96,7 +96,7 @@ function inBrief([first = 'Nobody', ...others]: string[]): string {
 const folders = collection<Folder, Values>({
   key: 'folder',
   noun: 'folder',
-  heading: 'All folders',
+  heading: 'Folders',
   icon: FoldersIcon,
   purpose: 'A folder holds items of one kind, and has its own mail address, workflow and rights.',
   list: async () => (await call('GET /folders')).folders,
@@ -107,7 +107,7 @@ const folders = collection<Folder, Values>({
   bodyOf: (values) => ({ ...values, workflow: values.workflow || null, from: values.from || null }),
   summary: ({ address }) => address,
   columns: [
-    { id: 'table', header: 'Table', cell: ({ workflow }) => workflow ?? <span className="muted">None</span> },
+    { id: 'workflow', header: 'Workflow', cell: ({ workflow }) => workflow ?? <span className="muted">None</span> },
     { id: 'submitters', header: 'Who may submit', cell: ({ submitters }) => inBrief(submitters) },
     { id: 'managers', header: 'Managed by', cell: ({ managers }) => inBrief(managers) },
   ],

@@ -5,7 +5,7 @@ import { useSelection } from '../../../settings/selection.ts';
 import { DataTable } from '../../../ui/data-table.tsx';
 import { Empty, Loaded } from '../../../ui/feedback.tsx';
 import { FilterInput } from '../../../ui/filter-input.tsx';
-import { Field } from '../../../ui/form.tsx';
+import { FilterSelect } from '../../../ui/filter-select.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { useUrlState } from '../../../ui/url-state.ts';
 import { columnsOf } from './columns.tsx';
@@ -13,7 +13,7 @@ import { NewPerson, Person } from './person.tsx';
 
 function List() {
   const [[q], [role]] = [useUrlState('q', ''), useUrlState('role', '')];
-  const [active, setActive] = useUrlState<'' | 'true' | 'false'>('active', '');
+  const [active] = useUrlState<'' | 'true' | 'false'>('active', '');
   const pages = usePages('GET /users', 'users', { query: { q, role: role.trim(), active: active || undefined } });
   const { hrefOf } = useSelection('person');
   const columns = columnsOf(({ email, name }) => <Link href={hrefOf(email)}>{name || email}</Link>);
@@ -39,15 +39,15 @@ function List() {
       <div className="list-filters" role="search">
         <FilterInput name="q" label="Search" placeholder="A name or an address" maxLength={100} />
         <FilterInput name="role" label="Role" maxLength={100} />
-        <Field label="Show">
-          {(control) => (
-            <select {...control} value={active} onChange={({ target }) => setActive(target.value as typeof active)}>
-              <option value="">Everyone</option>
-              <option value="true">Active</option>
-              <option value="false">Deactivated</option>
-            </select>
-          )}
-        </Field>
+        <FilterSelect
+          name="active"
+          label="Show"
+          options={[
+            ['', 'Everyone'],
+            ['true', 'Active'],
+            ['false', 'Deactivated'],
+          ]}
+        />
       </div>
       <Card flush>
         <Loaded query={pages}>

@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { diffArrays } from 'diff';
 import { call, type Answer, type Body } from '../../../api/call.ts';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { printJson } from '../draft/json-text.ts';
@@ -10,6 +11,8 @@ type Operand = Body<'POST /authoring/diff'>['from'];
 
 const TONES = { added: 'good', removed: 'bad', changed: 'info', moved: 'neutral' } as const;
 const SIGNS: Record<string, string> = { '+': 'good', '-': 'bad' };
+/** Past this, a value counts as replaced whole, which keeps the time linear. */
+const MOST_EDITS = 200;
 
 export const NO_TABLE = { rows: [] };
 
@@ -19,17 +22,25 @@ export const useDiff = (from: Operand, to: Operand) =>
     queryFn: ({ signal }) => call('POST /authoring/diff', { body: { from, to }, signal }),
   });
 
-function signed(sign: string, value: unknown): string[] {
+function linesIn(value: unknown): string[] {
   if (value === undefined) return [];
   const words = [value].flat();
-  const text =
-    words.length > 0 && words.every((one) => typeof one === 'string') ? words.join(', ') : printJson(value, ' ');
-  return text.split('\n').map((line) => sign + line);
+  const isWords = words.length > 0 && words.every((one) => typeof one === 'string');
+  return (isWords ? words.join(', ') : printJson(value)).split('\n');
+}
+
+/** The server gives the lines of a script. Those of any other value are compared here. */
+function linesOf({ from, to, lines }: RowChange['keys'][number]): string[] {
+  if (lines) return lines;
+  const [before, after] = [linesIn(from), linesIn(to)];
+  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  return parts.flatMap(({ value, added, removed }) => value.map((line) => (added ? '+' : removed ? '-' : ' ') + line));
 }
 
 function KeyChanges({ keys }: { keys: RowChange['keys'] }) {
-  const linesOf = ({ from, to, lines }: RowChange['keys'][number]) =>
-    lines ?? [...signed('-', from), ...signed('+', to)];
   return (
     <dl className="diff-keys">
       {keys.map((change) => (
