@@ -12,11 +12,20 @@ export const SCREEN = { desktop: { width: 1360, height: 860 }, phone: { width: 3
 
 export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
+/** It runs in the page. Playwright's own clock replaces all timers too, which slows every page. */
+function shiftClock(ms: number): void {
+  const { now } = Date;
+  Date.now = () => now() + ms;
+  globalThis.Date = new Proxy(Date, {
+    construct: (target, given) => Reflect.construct(target, given.length > 0 ? given : [Date.now()]),
+  });
+}
+
 /** Debian's Chromium, or the one at CHROMIUM. It can reach nothing but loopback. */
 export async function startBrowser(site: Site) {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu'],
   });
   /** Uncaught errors and breaches of the content security policy, on any page. */
   const faults: string[] = [];
@@ -26,7 +35,7 @@ export async function startBrowser(site: Site) {
     const settings = { baseURL: site.server().url, viewport: SCREEN.desktop, locale: 'en-GB', timezoneId: 'UTC' };
     const context = await browser.newContext({ ...settings, ...options });
     context.setDefaultTimeout(30_000);
-    await context.clock.setSystemTime(site.now());
+    await context.addInitScript(shiftClock, site.now() - Date.now());
     const page = await context.newPage();
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));

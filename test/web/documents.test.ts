@@ -116,8 +116,7 @@ test('results are sorted by a chosen field, walked by key, narrowed and exported
   await page.getByLabel('Last day').fill('2030-03-04');
   await resultsAre('Hotel');
   const mbox = await downloaded(page.getByRole('link', { name: 'Export as mbox' }));
-  expect(mbox.match(/^X-Buckslip-Export/gm)).toHaveLength(1);
-  expect(mbox).toContain('Subject: Hotel');
+  expect(mbox.match(/(?<=^Subject: ).*/gm)).toEqual(['Hotel', 'Approval needed: Hotel']);
 });
 
 test('a long list is read again in one request', async () => {
@@ -155,7 +154,7 @@ test('a bar leads to exactly its items, and on a phone Back leads from a preview
 test('the audit trail is read newest first, filtered and exported', async () => {
   await page.goto('/audit?folder=claims');
   const entries = page.getByRole('list', { name: 'Entries' }).locator('> li');
-  expect(await entries.first().innerText()).toMatch(/answered “approve”.*claims · Train/s);
+  expect(await entries.first().textContent()).toMatch(/answered “approve”.*claims · Train/s);
   await page.getByLabel('Event').selectOption('Answers and replies');
   await entries.nth(1).waitFor({ state: 'detached' });
   await button(/^Details/).click();

@@ -32,6 +32,27 @@ afterAll(async () => {
   await site.close();
 });
 
+test('the first load is under 250 KB as sent, and all from the site itself', async () => {
+  const fresh = await browser.signedIn(ADMIN);
+  const requests: any[] = [];
+  fresh.on('requestfinished', (request) => requests.push(request));
+  await fresh.goto('/');
+  await fresh.getByRole('heading', { level: 1 }).waitFor();
+  await fresh.evaluate('document.fonts.ready');
+
+  const sizes = await Promise.all(requests.map(async (request) => (await request.sizes()).responseBodySize));
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(250_000);
+  expect([...new Set(requests.map((request) => new URL(request.url()).origin))]).toEqual([site.server().url]);
+  expect(await seriousFaults(fresh)).toEqual([]);
+  await fresh.context().close();
+});
+
+test('a page comes with a strict policy, and what is no page is not found', async () => {
+  const policy = (await site.admin.call('GET', '/items/1')).headers.get('content-security-policy');
+  expect(policy).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self' 'nonce-[^']+';/);
+  for (const path of ['/assets/gone.js', '/api/gone']) expect((await site.admin.call('GET', path)).status).toBe(404);
+});
+
 describe('an approver', () => {
   test('signs in, and is on the page that was asked for', async () => {
     await page.goto('/mine?show=open');
@@ -48,12 +69,18 @@ describe('an approver', () => {
   test('answers by keyboard, and no button moves whatever happens to the other requests', async () => {
     await page.getByRole('link', { name: 'Inbox' }).click();
     await page.getByText('You are all caught up').waitFor();
-    const taxi = await claim('Taxi', [MAX], { text: 'To the airport' });
+    const taxi = await claim('Taxi', [MAX], {
+      text: 'To the airport',
+      attachments: [{ filename: 'fare.txt', base64: btoa('Fare: 10') }],
+    });
     const [hotel, lamp, desk] = [await claim('Hotel'), await claim('Lamp'), await claim('Desk', [MAX, DANA])];
     await card('Taxi').getByText('To the airport').waitFor();
     await card('Desk').getByText('amount').waitFor();
     await page.getByRole('link', { name: 'Inbox 4' }).waitFor();
     expect(await seriousFaults(page)).toEqual([]);
+    await button('View fare.txt').click();
+    await page.getByRole('dialog').getByText('Fare: 10').waitFor();
+    await page.keyboard.press('Escape');
     const placeOfLast = () =>
       button('Approve', card('Desk')).evaluate(
         (one: any) => one.getBoundingClientRect().top + one.ownerDocument.defaultView.scrollY,

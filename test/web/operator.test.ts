@@ -143,8 +143,11 @@ test('a mailbox is added, tested and changed, and keeps its password only for th
   expect(await field('Encryption').inputValue()).toBe('starttls');
 });
 
-test('a watched folder is added', async () => {
-  await page.getByRole('main').getByRole('link', { name: 'Sources' }).click();
+test('the unsaved mailbox is left only after a question, and a watched folder is added', async () => {
+  await Promise.all([
+    page.waitForEvent('dialog').then((question) => question.accept()),
+    page.getByRole('main').getByRole('link', { name: 'Sources' }).click(),
+  ]);
   await follow('Add a watched folder');
   await fill({ Name: 'scanner', 'Directory to watch': 'scans', 'Submit them as': ADMIN });
   await field('Put them in').selectOption('helpdesk');
