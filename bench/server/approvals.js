@@ -1,6 +1,7 @@
 // A claim is submitted and then approved: two durable events, each with a script, an audit entry and a queued mail.
 import assert from 'node:assert/strict';
 import { measure, withBuckslip, withServer } from './harness.js';
+import { megabytesOf } from './meters.js';
 
 const BATCH = 500;
 const notify = (to) => `mail({ to: ${to}, text: \`\${item.subject} is \${event.to}.\`, delay: '1d' })`;
@@ -29,12 +30,16 @@ const claim = (n) => ({
 });
 const approval = { name: 'Approve', fields: { approved: true } };
 
-async function singly({ call }, { clerk, approver }, loops) {
-  const result = await measure({ loops, seconds: loops > 1 ? 5 : 2 }, async (n, timed) => {
-    const { id } = await timed(() => call('POST', '/api/folders/claims/items', claim(n), clerk));
-    const { state } = await timed(() => call('POST', `/api/items/${id}/transitions`, approval, approver));
-    assert.equal(state, 'Approved');
-  });
+export async function approveOne({ call }, { clerk, approver }, n, timed) {
+  const { id } = await timed(() => call('POST', '/api/folders/claims/items', claim(n), clerk));
+  const { state } = await timed(() => call('POST', `/api/items/${id}/transitions`, approval, approver));
+  assert.equal(state, 'Approved');
+}
+
+export async function singly(server, people, loops) {
+  const result = await measure({ loops, seconds: loops > 1 ? 5 : 2 }, (n, timed) =>
+    approveOne(server, people, n, timed),
+  );
   return { ...result, perSecond: result.perSecond * 2 };
 }
 
@@ -53,12 +58,17 @@ async function inBatches({ call }, { clerk, approver }) {
   return { ...result, perSecond: result.perSecond * 2 * BATCH };
 }
 
+/** Gives the tokens of those who use the folder. */
+export async function openClaims({ folder, tokenOf }) {
+  await folder('claims', table, { managers: ['role:approver'] });
+  return { clerk: await tokenOf('clerk@example.com'), approver: await tokenOf('approver@example.com', ['approver']) };
+}
+
 const onBuckslip = (options, load) =>
-  withBuckslip(options, async (server) => {
-    await server.folder('claims', table, { managers: ['role:approver'] });
-    const clerk = await server.tokenOf('clerk@example.com');
-    return load(server, { clerk, approver: await server.tokenOf('approver@example.com', ['approver']) });
-  });
+  withBuckslip(options, async (server) => ({
+    ...(await load(server, await openClaims(server))),
+    megabytes: megabytesOf(server.pid(), 'VmHWM'),
+  }));
 
 async function restart(server, people) {
   await singly(server, people, 1);

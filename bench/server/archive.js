@@ -1,49 +1,22 @@
 // Import and export through the real command. DOCUMENTS (default 53,000) and MESSAGES (default 20,000) set the sizes.
-// Memory is read from /proc, so this needs Linux.
-import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { withBuckslip } from './harness.js';
+import { runCommand } from './meters.js';
+import { eightKilobytes } from './prose.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 const DOCUMENTS = Number(process.env.DOCUMENTS ?? 53_000);
 const MESSAGES = Number(process.env.MESSAGES ?? 20_000);
-
-const WORDS = Array.from({ length: 5000 }, () => randomBytes(3).toString('hex'));
-const line = () => Array.from({ length: 10 }, () => WORDS[Math.floor(Math.random() * WORDS.length)]).join(' ');
-const eightKilobytes = () => `${Array.from({ length: 115 }, line).join('\n')}\n`;
-
-function megabytesOf(pid) {
-  try {
-    return Math.round(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Gives `use` a scratch directory, and a function that runs the command there and prints its rate and memory. */
 async function withCommand(use) {
   const cwd = await mkdtemp(join(tmpdir(), 'bench-archive-'));
   const run = (server, token) => async (name, count, args) => {
-    const env = { BUCKSLIP_URL: `http://127.0.0.1:${server.port}`, BUCKSLIP_TOKEN: token };
-    const start = performance.now();
-    const child = spawn(process.execPath, [MAIN, ...args], { cwd, env, stdio: ['ignore', 'inherit', 'inherit'] });
-    const samples = [];
-    const sampling = setInterval(() => samples.push([megabytesOf(child.pid), megabytesOf(server.pid())]), 100);
-    const [code] = await once(child, 'exit').finally(() => clearInterval(sampling));
-    if (code !== 0) throw new Error(`${name} failed`);
-    const perSecond = (count * 1000) / (performance.now() - start);
-    const whole = samples.filter(([command]) => command);
-    const memory = (side) => [0.1, 0.5, 1].map((share) => whole[Math.ceil(whole.length * share) - 1][side]).join(', ');
-    console.log(
-      `${name}: ${Math.round(perSecond)}/s. MB at 10%, 50% and 100% of the time: command ${memory(0)}; server ${memory(1)}`,
-    );
-    return { perSecond };
+    const env = { BUCKSLIP_URL: server.url, BUCKSLIP_TOKEN: token };
+    const { seconds, memory } = await runCommand(args, { cwd, env }, server.pid());
+    console.log(`${name}: ${Math.round(count / seconds)}/s. ${memory}`);
+    return { perSecond: count / seconds };
   };
   return withBuckslip({}, async (server) => {
     await server.call('PUT', '/api/folders/archive', {});

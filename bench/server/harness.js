@@ -10,6 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import { Pool } from 'undici';
+import { MAIN, percentiles } from './meters.js';
 
 export const DOMAIN = 'bench.example.com';
 export const ADMIN = 'admin@example.com';
@@ -30,21 +31,36 @@ export async function until(isDone, everyMs = 10) {
   }
 }
 
-async function onServer(sql) {
-  const client = new pg.Client(process.env.TEST_DATABASE_URL);
+async function rowsOf(url, sql, values) {
+  const client = new pg.Client(url);
   await client.connect();
-  await client.query(sql).finally(() => client.end());
+  return (await client.query(sql, values).finally(() => client.end())).rows;
+}
+
+/** Gives `use` the URL of an empty database, and an empty folder. */
+export async function withDatabase(use) {
+  const [name, server] = [`bench_${randomUUID().slice(0, 8)}`, process.env.TEST_DATABASE_URL];
+  const folder = await mkdtemp(join(tmpdir(), `${name}-`));
+  await rowsOf(server, `CREATE DATABASE ${name}`);
+  try {
+    return await use(new URL(name, server).href, folder);
+  } finally {
+    await rm(folder, { recursive: true });
+    await rowsOf(server, `DROP DATABASE ${name} WITH (FORCE)`);
+  }
 }
 
 /** Runs `use` against a program on an empty database, and clears up afterwards. */
-export async function withServer({ file, args = [], embedded = false, settings = {} }, use) {
-  const name = `bench_${randomUUID().slice(0, 8)}`;
-  const folder = await mkdtemp(join(tmpdir(), `${name}-`));
+export const withServer = (options, use) => withDatabase((url, folder) => serve(options, url, folder, use));
+
+async function serve({ file, args = [], embedded = false, settings = {} }, databaseUrl, folder, use) {
   const [port, smtpPort, token] = [await freePort(), await freePort(), randomUUID()];
-  if (!embedded) await onServer(`CREATE DATABASE ${name}`);
+  const url = `http://127.0.0.1:${port}`;
   const env = {
     NODE_ENV: 'production',
-    DATABASE_URL: embedded ? '' : new URL(name, process.env.TEST_DATABASE_URL).href,
+    // For profiling.
+    NODE_OPTIONS: process.env.SERVER_OPTIONS,
+    DATABASE_URL: embedded ? '' : databaseUrl,
     BUCKSLIP_LOG_LEVEL: 'warn',
     BUCKSLIP_PORT: port,
     BUCKSLIP_SMTP_PORT: smtpPort,
@@ -54,7 +70,7 @@ export async function withServer({ file, args = [], embedded = false, settings =
     BUCKSLIP_ADMIN_TOKEN: token,
     ...settings,
   };
-  const http = new Pool(`http://127.0.0.1:${port}`, { connections: 64 });
+  const http = new Pool(url, { connections: 64 });
   let child;
 
   async function call(method, path, body, bearer = token) {
@@ -75,17 +91,16 @@ export async function withServer({ file, args = [], embedded = false, settings =
 
   try {
     await start();
-    return await use({ call, start, kill, port, smtpPort, pid: () => child.pid });
+    const sql = (statement, values) => rowsOf(databaseUrl, statement, values);
+    return await use({ call, sql, start, kill, url, token, port, smtpPort, pid: () => child.pid });
   } finally {
     await http.destroy();
     await kill();
-    await rm(folder, { recursive: true });
-    if (!embedded) await onServer(`DROP DATABASE ${name} WITH (FORCE)`);
   }
 }
 
 export const withBuckslip = (options, use) =>
-  withServer({ file: '../../dist/src/cli/main.js', args: ['serve'], ...options }, (server) => {
+  withServer({ file: MAIN, args: ['serve'], ...options }, (server) => {
     const { call } = server;
     return use({
       ...server,
@@ -100,8 +115,8 @@ export const withBuckslip = (options, use) =>
     });
   });
 
-/** Repeats `work` from several loops for a time. `work` is given a function that times one request. */
-export async function underLoad({ loops, seconds }, work) {
+/** Repeats `work` from several loops, for some seconds or during a promise. `work` is given a function that times one request. */
+export async function underLoad({ loops, seconds, during = sleep(seconds * 1000) }, work) {
   const latencies = [];
   async function timed(request) {
     const start = performance.now();
@@ -110,14 +125,12 @@ export async function underLoad({ loops, seconds }, work) {
     return answer;
   }
   const start = performance.now();
-  let rounds = 0;
+  let [rounds, isOver] = [0, false];
   const loop = async () => {
-    while (performance.now() - start < seconds * 1000) await work(rounds++, timed);
+    while (!isOver) await work(rounds++, timed);
   };
-  await Promise.all(Array.from({ length: loops }, loop));
-  const sorted = Float64Array.from(latencies).sort();
-  const [p50, p99] = [0.5, 0.99].map((share) => sorted[Math.floor(sorted.length * share)]);
-  return { perSecond: (rounds * 1000) / (performance.now() - start), p50, p99 };
+  await Promise.all([during.finally(() => (isOver = true)), ...Array.from({ length: loops }, loop)]);
+  return { perSecond: (rounds * 1000) / (performance.now() - start), ...percentiles(latencies) };
 }
 
 /** The same, after as long again for warming up. */

@@ -1,9 +1,9 @@
-// Reads from a large store. ITEMS (default 1,000,000) sets its size. It is filled by SQL, and indexed by the server.
+// Reads and writes in a large store. ITEMS (default 1,000,000) sets its size. It is filled by SQL, and indexed by the server.
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
+import { openClaims, singly } from './approvals.js';
 import { withBuckslip } from './harness.js';
+import { percentiles } from './meters.js';
 
 const ITEMS = Number(process.env.ITEMS ?? 1_000_000);
 const REQUESTS = 40;
@@ -74,51 +74,45 @@ const readsOf = (id) => ({
   'stats, reads 0.1%': ['clerk7', '/api/stats'],
 });
 
-/** The server's database is the one to which it has connected under this name. */
-async function databaseOf(application) {
-  const db = new pg.Client(process.env.TEST_DATABASE_URL);
-  await db.connect();
-  const sessions = db.query('SELECT datname FROM pg_stat_activity WHERE application_name = $1', [application]);
-  const { rows } = await sessions.finally(() => db.end());
-  return new URL(rows[0].datname, process.env.TEST_DATABASE_URL).href;
-}
-
-async function fill({ call, folder }, application) {
+async function fill({ call, folder, sql }) {
   for (let n = 0; n < 7; n++) await folder(`claims${n}`, table, { readers: ['role:all'] });
   await folder('retired', table, { readers: ['role:all', 'role:archivist'] });
   const { id } = await call('POST', '/api/folders/claims0/items', { fields: { approver: 'boss0@example.com' } });
-  const db = new pg.Client(await databaseOf(application));
-  await db.connect();
   // Today's entries are not to share an audit block with last year's, as they never would in a real store.
-  await db.query('ALTER TABLE audit ALTER seq RESTART 1024');
-  await db.query(FILL, [ITEMS]);
-  const isBehind = 'SELECT FROM search_progress WHERE seq < (SELECT max(seq) FROM audit)';
-  while ((await db.query(isBehind)).rowCount) await sleep(200);
-  await db.query('VACUUM ANALYZE');
-  await db.end();
+  await sql('ALTER TABLE audit ALTER seq RESTART 1024');
+  await sql(FILL, [ITEMS]);
+  while ((await sql('SELECT FROM search_progress WHERE seq < (SELECT max(seq) FROM audit)')).length) await sleep(200);
+  await sql('VACUUM ANALYZE');
+  await sql('CHECKPOINT');
   return id;
 }
 
-/** It prints each kind of read, and gives the figures of all together. */
-const million = (application = randomUUID()) =>
-  withBuckslip({ settings: { PGAPPNAME: application } }, async (server) => {
-    const figures = {};
-    const all = [];
-    const at = (times, share) => Number(times.sort((a, b) => a - b)[Math.floor(times.length * share)].toFixed(1));
-    for (const [name, [who, path]] of Object.entries(readsOf(await fill(server, application)))) {
-      const token = await server.tokenOf(`${who}@example.com`, [who]);
-      const times = [];
-      for (let n = 0; n < REQUESTS; n++) {
-        const start = performance.now();
-        const { items, entries, states } = await server.call('GET', path, undefined, token);
-        times.push(performance.now() - start);
-        assert.notEqual((items ?? entries ?? states)?.length, 0, `${name} found nothing`);
-      }
-      figures[name] = { 'p50 ms': at(times, 0.5), 'p95 ms': at(times, 0.95) };
-      all.push(...times);
+async function timeReads(server, reads) {
+  const figures = {};
+  for (const [name, [who, path]] of Object.entries(reads)) {
+    const token = await server.tokenOf(`${who}@example.com`, [who]);
+    const times = [];
+    for (let n = 0; n < REQUESTS; n++) {
+      const start = performance.now();
+      const { items, entries, states } = await server.call('GET', path, undefined, token);
+      times.push(Math.round(performance.now() - start));
+      assert.notEqual((items ?? entries ?? states)?.length, 0, `${name} found nothing`);
     }
-    console.table(figures);
-    return { p50: at(all, 0.5), p99: at(all, 0.99) };
+    figures[name] = percentiles(times, ['p50', 'p95']);
+  }
+  console.table(figures);
+}
+
+const write = async (server) => singly(server, await openClaims(server), 64);
+
+/** It prints the milliseconds of each kind of read, and gives the figures of the approval workload in that store. */
+async function million() {
+  const full = await withBuckslip({}, async (server) => {
+    await timeReads(server, readsOf(await fill(server)));
+    return write(server);
   });
+  const empty = await withBuckslip({}, write);
+  return { ...full, '% of an empty store': (100 * full.perSecond) / empty.perSecond };
+}
 
 export const lists = { million };

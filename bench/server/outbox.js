@@ -3,8 +3,8 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { createTransport } from 'nodemailer';
-import { SMTPServer } from 'smtp-server';
-import { DOMAIN, freePort, until, withBuckslip } from './harness.js';
+import { DOMAIN, until, withBuckslip } from './harness.js';
+import { smtpSink } from './smtp.js';
 
 const BACKLOG = Number(process.env.BACKLOG ?? 20_000);
 /** As many as Buckslip's transport has. */
@@ -20,20 +20,11 @@ const messages = () =>
   }));
 
 /** The sink is a process of its own, so that neither sender shares a thread with it. */
-if (process.argv[1] === FILE && process.send) {
-  new SMTPServer({
-    disabledCommands: ['AUTH', 'STARTTLS'],
-    disableReverseLookup: true,
-    onData: (stream, _session, done) => stream.on('end', () => done()).resume(),
-  })
-    .on('error', () => {})
-    .listen(Number(process.argv[2]), '127.0.0.1', () => process.send('ready'));
-}
+if (process.argv[1] === FILE && process.send) process.send((await smtpSink()).port);
 
 async function withSink(use) {
-  const port = await freePort();
-  const sink = fork(FILE, [port]);
-  await once(sink, 'message');
+  const sink = fork(FILE);
+  const [port] = await once(sink, 'message');
   return use(port).finally(() => sink.kill());
 }
 

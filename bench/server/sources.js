@@ -1,13 +1,11 @@
-// One node polls a real Dovecot. MAILBOXES (default 300) and BACKLOG (default 100,000) set the sizes.
-// Memory and CPU time are read from /proc, so it needs Linux.
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+// One node polls a real Dovecot. MAILBOXES (default 300) and MESSAGES (default 100,000) set the sizes.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PASSWORD, startDovecot } from '../../test/support/dovecot.js';
 import { freePort, until, withBuckslip } from './harness.js';
+import { cpuSecondsOf, megabytesOf } from './meters.js';
 
 const MAILBOXES = Number(process.env.MAILBOXES ?? 300);
-const BACKLOG = Number(process.env.BACKLOG ?? 100_000);
+const MESSAGES = Number(process.env.MESSAGES ?? 100_000);
 /** A whole interval, so that each source's regular poll is counted. */
 const IDLE_SECONDS = 60;
 const BODY = 'Please find our invoice for the goods that were delivered last week.\r\n'.repeat(115);
@@ -19,21 +17,6 @@ function* messagesFor(user, count) {
   }
 }
 
-/** Of the server, which is this process's newest child. */
-function meters() {
-  const pid = execFileSync('pgrep', ['-nP', `${process.pid}`], { encoding: 'utf8' }).trim();
-  const read = (file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  return {
-    megabytes: (name) => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(read('status'))[1]) / 1024,
-    cpuSeconds: () =>
-      read('stat')
-        .split(') ')[1]
-        .split(' ')
-        .slice(11, 13)
-        .reduce((sum, ticks) => sum + ticks / 100, 0),
-  };
-}
-
 /** From the first source being set up until every message is an item, with TLS and IDLE. */
 async function poll({ mailboxes, each, idleSeconds }) {
   const dovecot = await startDovecot({ port: await freePort(), tlsPort: await freePort() });
@@ -41,10 +24,9 @@ async function poll({ mailboxes, each, idleSeconds }) {
   const total = mailboxes * each;
   try {
     for (const user of users) await dovecot.fill(user, messagesFor(user, each));
-    return await withBuckslip({}, async ({ call, folder }) => {
+    return await withBuckslip({}, async ({ call, folder, pid }) => {
       await folder('mail', { rows: [{ event: 'onCreate', newState: 'Open' }] });
-      const { megabytes, cpuSeconds } = meters();
-      const [start, before, idle] = [performance.now(), megabytes('VmRSS'), cpuSeconds()];
+      const [start, before] = [performance.now(), megabytesOf(pid())];
       const server = { host: '127.0.0.1', port: dovecot.tlsPort, ca: dovecot.ca, folder: 'mail' };
       for (const user of users)
         await call('PUT', `/api/sources/${user}`, { ...server, login: { user, password: PASSWORD } });
@@ -55,14 +37,12 @@ async function poll({ mailboxes, each, idleSeconds }) {
       await dovecot.as(users[0], (client) => client.append('INBOX', 'Subject: last\r\n\r\n'));
       await until(async () => (await call('GET', '/api/items?limit=1')).items[0]?.subject === 'last', 50);
       const seconds = (performance.now() - start) / 1000;
-      const busy = cpuSeconds();
+      const busy = cpuSecondsOf(pid());
       await sleep(idleSeconds * 1000);
       return {
         perSecond: total / seconds,
-        seconds,
-        cpuMsEach: ((busy - idle) * 1000) / total,
-        addedMb: megabytes('VmHWM') - before,
-        ...(idleSeconds && { idleCpuPercent: ((cpuSeconds() - busy) * 100) / idleSeconds }),
+        'MB added': megabytesOf(pid(), 'VmHWM') - before,
+        ...(idleSeconds && { '% of a core when idle': ((cpuSecondsOf(pid()) - busy) * 100) / idleSeconds }),
       };
     });
   } finally {
@@ -72,5 +52,5 @@ async function poll({ mailboxes, each, idleSeconds }) {
 
 export const sources = {
   mailboxes: () => poll({ mailboxes: MAILBOXES, each: 20, idleSeconds: IDLE_SECONDS }),
-  backlog: () => poll({ mailboxes: 1, each: BACKLOG, idleSeconds: 0 }),
+  'full-mailbox': () => poll({ mailboxes: 1, each: MESSAGES, idleSeconds: 0 }),
 };

@@ -1,10 +1,9 @@
 // Mail from SMTP to a committed item: the rate for small messages, and the memory that a large one takes.
-// MESSAGES (default 20,000) and MEGABYTES (default 50) set the sizes. Memory is read from /proc, so it needs Linux.
-import { execFileSync } from 'node:child_process';
+// MESSAGES (default 20,000) and MEGABYTES (default 50) set the sizes.
 import { randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { DOMAIN, until, withBuckslip } from './harness.js';
+import { megabytesAdded } from './meters.js';
+import { smtpClient } from './smtp.js';
 
 const MESSAGES = Number(process.env.MESSAGES ?? 20_000);
 const MEGABYTES = Number(process.env.MEGABYTES ?? 50);
@@ -12,30 +11,6 @@ const CONNECTIONS = 64;
 const [FROM, TO] = ['ann@example.com', `inbox@${DOMAIN}`];
 const TABLE = { rows: [{ event: 'onCreate', newState: 'Open' }] };
 const settings = { BUCKSLIP_SENDER_AUTH: 'relay', BUCKSLIP_AUTHSERV_ID: 'mx.example.com' };
-
-/** A lean client, since it shares the cores with the server. It pipelines the envelope (RFC 2920). */
-async function smtpClient(port) {
-  const socket = connect({ port, host: '127.0.0.1', noDelay: true }).setEncoding('latin1');
-  let [heard, waiting] = [''];
-  socket.on('data', (text) => {
-    heard += text;
-    if (/^[45]/m.test(heard)) waiting.reject(new Error(heard));
-    else if (waiting.last.test(heard)) waiting.resolve((heard = ''));
-  });
-  function say(text, last) {
-    socket.write(text, 'latin1');
-    return new Promise((resolve, reject) => (waiting = { last, resolve, reject }));
-  }
-  await say('', /^220 .*\r\n/m);
-  await say('EHLO bench.example.com\r\n', /^250 .*\r\n/m);
-  return {
-    async send(message) {
-      await say(`MAIL FROM:<${FROM}>\r\nRCPT TO:<${TO}>\r\nDATA\r\n`, /^354 .*\r\n/m);
-      await say(`${message}\r\n.\r\n`, /^250 .*\r\n/m);
-    },
-    close: () => socket.destroy(),
-  };
-}
 
 const headOf = (subject, type) =>
   `Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\nFrom: Ann <${FROM}>\r\nTo: ${TO}\r\n` +
@@ -65,7 +40,7 @@ const formatted = (subject) =>
 
 /** Mail is handled in order, so the item of the last message is the last to appear. */
 async function itemOf({ call }, client, message, subject) {
-  await client.send(message);
+  await client.send(FROM, TO, message);
   let newest;
   await until(
     async () => (newest = (await call('GET', '/api/items?folder=inbox&limit=1')).items[0])?.subject === subject,
@@ -92,7 +67,7 @@ const intake = (compose, options) => () =>
       const [start, last] = [performance.now(), serial + count - 1];
       await Promise.all(
         clients.map(async (client) => {
-          while (serial < last) await client.send(compose(`m${++serial}`));
+          while (serial < last) await client.send(FROM, TO, compose(`m${++serial}`));
         }),
       );
       await itemOf(server, clients[0], compose(`m${++serial}`), `m${serial}`);
@@ -105,29 +80,19 @@ const intake = (compose, options) => () =>
     return { perSecond };
   });
 
-/** How far the server's peak RSS rises above its RSS before the work, in MB. */
-async function addedMb(work) {
-  const pid = execFileSync('pgrep', ['-nP', `${process.pid}`], { encoding: 'utf8' }).trim();
-  const mb = (name) => new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
-  writeFileSync(`/proc/${pid}/clear_refs`, '5');
-  const before = mb('VmRSS');
-  await work();
-  return mb('VmHWM') - before;
-}
-
 function withFile(subject, megabytes) {
   const file = randomBytes(Math.floor(((megabytes * 2 ** 20 - 2000) / 78) * 57)).toString('base64');
   const head = 'Content-Type: application/octet-stream; name=scan.bin\r\nContent-Transfer-Encoding: base64';
   return multipart(subject, 'mixed', '\r\nThe scan.', `${head}\r\n\r\n${file.replace(/.{76}/g, '$&\r\n')}`);
 }
 
-/** `addedMb` is the greater of what the message adds on its way in, and what its downloads add. */
+/** The memory is the greater of what the message adds on its way in, and what its downloads add. */
 const largeMail = (options) => () =>
   withBuckslip({ settings, ...options }, async (server) => {
     const headers = { authorization: `Bearer ${await server.tokenOf('reader@example.com', ['auditor'])}` };
     async function download({ id, attachments: [{ url }] }) {
       for (const path of [url, `/api/items/${id}/raw`, `/api/items/${id}/messages/origin/parts/2`]) {
-        const response = await fetch(`http://127.0.0.1:${server.port}${path}`, { headers });
+        const response = await fetch(server.url + path, { headers });
         if (!response.ok) throw new Error(`${path}: ${response.status}`);
         await response.body.pipeTo(new WritableStream());
       }
@@ -139,17 +104,20 @@ const largeMail = (options) => () =>
     const message = withFile('large', MEGABYTES);
     let item;
     const start = performance.now();
-    const arrivalMb = await addedMb(async () => (item = await itemOf(server, client, message, 'large')));
+    const arrivalMb = await megabytesAdded(
+      server.pid(),
+      async () => (item = await itemOf(server, client, message, 'large')),
+    );
     const p50 = performance.now() - start;
-    const downloadMb = await addedMb(() => download(item));
+    const downloadMb = await megabytesAdded(server.pid(), () => download(item));
     client.close();
-    return { p50, arrivalMb, downloadMb, addedMb: Math.max(arrivalMb, downloadMb) };
+    return { p50, 'MB added': Math.max(arrivalMb, downloadMb) };
   });
 
 export const store = {
   intake: intake(plain),
-  intakeHtml: intake(formatted),
-  intakeEmbedded: intake(plain, { embedded: true }),
-  largeMail: largeMail(),
-  largeMailEmbedded: largeMail({ embedded: true }),
+  'intake-html': intake(formatted),
+  'intake-embedded': intake(plain, { embedded: true }),
+  'large-mail': largeMail(),
+  'large-mail-embedded': largeMail({ embedded: true }),
 };
