@@ -1,5 +1,5 @@
 import express, { type Request, type RequestHandler, type Response } from 'express';
-import { storageFault } from '../model/json.ts';
+import { storableText, storageFault } from '../model/json.ts';
 import type { Limits } from '../model/limits.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { readForm } from './read-form.ts';
@@ -37,6 +37,18 @@ function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer): 
   return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
 }
 
+/** In a long list, such as a mail set or a batch: the entry that cannot be stored, and its key. */
+function placeOfFault(body: unknown, maxDepth: number): string {
+  let [value, path] = [body, ''];
+  for (let depth = 1 - WRAPPING_DEPTH; depth <= 0 && typeof value === 'object' && value; depth++) {
+    const parts = value as Record<string, unknown>;
+    const key = Object.keys(parts).find((one) => storageFault(parts[one], maxDepth, depth));
+    if (key === undefined) break;
+    [value, path] = [parts[key], `${path}/${storableText(key.slice(0, 100))}`];
+  }
+  return path && `, at ${path}`;
+}
+
 /** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
 export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
   const limit = mostBytes(route, limits);
@@ -52,7 +64,7 @@ export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
 
     const body = await parse(route, request, bytes);
     const fault = storageFault(body, limits.jsonDepth, -WRAPPING_DEPTH);
-    if (fault) throw new Refusal('bad_request', `The body ${fault}.`);
+    if (fault) throw new Refusal('bad_request', `The body ${fault}${placeOfFault(body, limits.jsonDepth)}.`);
     return body;
   };
 }

@@ -69,6 +69,7 @@ test('sendAt and delay hold a message back', async () => {
 test.each([
   [{ to: 'nobody' }, 400],
   [{ to: [] }, 400],
+  [{ text: 'a\0b' }, 400],
   [{ delay: 'soon' }, 400],
   [{ delay: '1h', sendAt: '2040-01-01' }, 400],
   [{ attachments: [{ filename: 'a', base64: '!' }] }, 400],

@@ -20,6 +20,7 @@ test('equality is blind to the order of keys, and to nothing else', () => {
 
 test('a bare date includes its day as the end of a period', () => {
   expect(parseMoment('until', '2030-02-28', 'end').toISOString()).toBe('2030-03-01T00:00:00.000Z');
+  expect(parseMoment('sendAt', '2030-02-28 09:30:00+01').toISOString()).toBe('2030-02-28T08:30:00.000Z');
   expect(() => parseMoment('until', '2030-02-29')).toThrow('until must be like');
 });
 

@@ -9,6 +9,8 @@ const LISTS = new Map([
 ]);
 const WRAPPERS = new Set(LISTS.values());
 const REPEATABLE = new Set(['to', 'cc', 'bcc']);
+/** A program that fills in a template writes these whether it has a value or not. */
+const ABSENT_IF_EMPTY = new Set(['cc', 'bcc', 'sendAt', 'delay']);
 const BOOLEANS = new Map([
   ['true', true],
   ['1', true],
@@ -49,6 +51,7 @@ function objectOf(element: XmlElement, path: string, depth: number): object {
   const listAt = (key: string) => (found.get(key) ?? found.set(key, []).get(key)) as unknown[];
   function put(name: string, text: string): void {
     if (WRAPPERS.has(name)) throw refusal(`${path}/${name} must be an element.`);
+    if (ABSENT_IF_EMPTY.has(name) && !text.trim()) return;
     if (REPEATABLE.has(name)) listAt(name).push(text.trim());
     else if (found.has(name)) throw refusal(`${path}/${name} is given twice.`);
     else found.set(name, leafOf(name, text));

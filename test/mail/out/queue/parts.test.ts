@@ -7,7 +7,7 @@ describe('a set in XML', () => {
   const xml = (encoding: string) =>
     `<?xml version="1.0" encoding="${encoding}"?>\r\n<set held="1">\r\n<messages><message>\r\n<to> a@example.com </to>` +
     `<to>b@example.com</to><subject>Café &amp; 5 €</subject><text>One\r\n two</text><html><![CDATA[<b>1</b>]]></html>` +
-    `<fileIn/><attachment filename="a.txt"><base64>YQ==</base64></attachment></message></messages></set>\r\n`;
+    `<cc/><delay> </delay><fileIn/><attachment filename="a.txt"><base64>YQ==</base64></attachment></message></messages></set>\r\n`;
   const message = {
     to: ['a@example.com', 'b@example.com'],
     subject: 'Café & 5 €',
