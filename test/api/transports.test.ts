@@ -253,3 +253,14 @@ test('classifiers nest, but not in a circle nor without end, and what they use s
   expect(await refusal('PUT', 'builtin', { type: 'discard' })).toContain('BUCKSLIP_SMTP_URL');
   expect((await statusOf('n0')).counts.sent).toBe(1);
 });
+
+test('without BUCKSLIP_SMTP_URL, `default` is not removed from under mail that waits for it', async () => {
+  await site.restart({ settings: { BUCKSLIP_SMTP_URL: '' } });
+  const { sink, doc } = await relay();
+  await put('default', doc);
+  await sink.stop();
+  await send({ to: site.address('gus') });
+  expect((await site.admin.call('DELETE', '/api/transports/default')).status).toBe(409);
+  await site.admin.ok('POST', '/api/outbox/hold', { all: true });
+  await site.admin.ok('DELETE', '/api/transports/default');
+});

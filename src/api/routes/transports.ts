@@ -1,14 +1,17 @@
 import { Type } from 'typebox';
 import { checkTransport, checkUnused } from '../../mail/out/transports/check.ts';
-import { TRANSPORT, type TransportDoc } from '../../mail/out/transports/configuration.ts';
+import { DEFAULT, TRANSPORT, type TransportDoc } from '../../mail/out/transports/configuration.ts';
 import { withPrivateKeys } from '../../mail/out/transports/dkim.ts';
 import { explain, Explanation, statusOf, TransportStatus } from '../../mail/out/transports/inspect.ts';
 import { resultsOf } from '../../mail/out/transports/merge.ts';
 import { unqueuedMail } from '../../mail/out/unqueued.ts';
 import { normalAddress } from '../../model/address.ts';
+import { Refusal } from '../../model/problem.ts';
 import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
+import type { AdminWork } from '../../sinks/administration/administer.ts';
 import { opened } from '../../sinks/administration/configurations.ts';
 import { loadConfigurations } from '../../store/configurations.ts';
+import { surveyOutbox } from '../../store/outbox-lanes.ts';
 import type { Db } from '../../store/sql.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { route, type ApiParts } from '../route.ts';
@@ -38,6 +41,16 @@ async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
   return new Map(stored.map(({ name, doc }) => [name, doc as TransportDoc]));
 }
 
+/** In local mode the built-in transport is a Maildir, in which a backlog would count as sent and reach nobody. */
+async function requireNoMailWaiting({ trx, now }: AdminWork): Promise<void> {
+  const { lanes } = await surveyOutbox(trx, now);
+  if (Object.keys(lanes).every((lane) => lane.startsWith('webhook:'))) return;
+  throw new Refusal(
+    'conflict',
+    'Mail is waiting, and would go to the local Maildir. Put another "default" over this one, or hold that mail first.',
+  );
+}
+
 async function sendTestMail(parts: ApiParts, name: string, to: string, from = `postmaster@${parts.domain}`) {
   const text = `An administrator of Buckslip at ${parts.domain} sent this to test the transport "${name}".`;
   const mail = await unqueuedMail(parts, 'test', { from, to, subject: 'A test of outgoing mail', text });
@@ -56,7 +69,10 @@ export const transportRoutes = [
       const inUse = [stored.get(name), ...stored.values()].map((other) => opened(vault, other?.dkim ?? {}));
       return { ...doc, dkim: await withPrivateKeys(doc.dkim, inUse) };
     },
-    release: async (_parts, { trx }, name) => checkUnused(name, await storedTransports(trx)),
+    async release({ trial }, work, name) {
+      checkUnused(name, await storedTransports(work.trx));
+      if (name === DEFAULT && trial) await requireNoMailWaiting(work);
+    },
     status: {
       schema: TransportStatus,
       of: async ({ transports }, names) => new Map(names.map((name) => [name, statusOf(transports, name)])),
