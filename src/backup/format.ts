@@ -1,6 +1,7 @@
 import { Type, type Static } from 'typebox';
 
-// A backup is JSON Lines in gzip: a header; for each table a heading and then its rows; a trailer. See docs/backup.md.
+// A backup is JSON Lines in gzip: a header; for each table a heading and then its rows; a trailer.
+// See docs/reference/backup.md.
 
 export const FORMAT = 'buckslip-backup';
 /** It changes only with the layout of the file. Changes of schema are told by the header's migrations. */

@@ -28,7 +28,7 @@ import { usersCommand } from './commands/users.ts';
 
 // Every command's file is loaded at every start, so each imports what is heavy only when it runs.
 const program = new Command('buckslip')
-  .description('A workflow engine over stored messages: write an action table, approve by mail, read the audit log.')
+  .description('A workflow engine over stored messages: write an action table, approve by mail, read the audit trail.')
   .version(VERSION)
   .helpCommand(false)
   .commandsGroup('Run:')

@@ -132,7 +132,7 @@ test('every fault of a set is named, by message and field', async () => {
 });
 
 test('the examples of the manual are the same set, which the command sends and steers', async () => {
-  const page = await readFile(new URL('../../docs/outbox.md', import.meta.url), 'utf8');
+  const page = await readFile(new URL('../../docs/reference/outbox.md', import.meta.url), 'utf8');
   const [json, xml] = ['json', 'xml'].map((kind) => new RegExp(`\`\`\`${kind}\n([^]*?)\`\`\``).exec(page)![1]);
   const seen = async ({ set }) => {
     const { messages } = await mailer.get(`/api/outbox?set=${set}`);

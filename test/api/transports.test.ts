@@ -47,7 +47,7 @@ test('`default` takes all mail from the moment it is put, and the built-in one a
 });
 
 test("the manual's classifier splits recipients, fails over and comes back", async () => {
-  const page = readFileSync(new URL('../../docs/transports.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/reference/outbox.md', import.meta.url), 'utf8');
   const { sink, doc } = await relay();
   await put('main', doc);
   await put('bin', { type: 'discard' });

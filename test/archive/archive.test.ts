@@ -69,7 +69,7 @@ const plainTable = (more = {}) => ({ rows: [{ event: 'onCreate', newState: 'File
 
 describe('documents', () => {
   test("the manual's example prints what it shows, and a repeat adds nothing", async () => {
-    const manual = readFileSync('docs/archive.md', 'utf8');
+    const manual = readFileSync('docs/reference/routing.md', 'utf8');
     const block = (language: string) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(manual)![1];
     const properties = {
       amount: { type: 'number' },

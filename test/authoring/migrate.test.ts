@@ -182,7 +182,7 @@ test("the manual's commands run", async () => {
   const table = approvalTable(`{ to: '${max.email}' }`);
   const { id: item } = await ann.submit(await site.folder(table, {}, 'claims'));
   await site.admin.ok('PUT', '/api/workflows/claims', renamed(table));
-  const blocks = blocksOf('docs/changing-tables.md', 'sh').map(({ code }) => code);
+  const blocks = blocksOf('docs/reference/authoring.md#changing-a-table-that-is-in-use', 'sh').map(({ code }) => code);
   const env = { NODE: process.execPath, MAIN, item, BUCKSLIP_URL: site.server().url, BUCKSLIP_TOKEN: site.admin.token };
   const script = ['buckslip() { "$NODE" "$MAIN" "$@"; }', ...blocks].join('\n');
   const { code, stderr } = await run('bash', ['--norc', '-euc', script], { cwd: site.database.dataDir, env });

@@ -17,7 +17,7 @@ const HEADER = {
 };
 const ROWS = Array.from({ length: 50 }, (_, index) => [`Größe ${index}`, null]);
 
-/** Written from docs/backup.md. */
+/** Written from docs/reference/backup.md. */
 function textOf({ header = HEADER as object, rows = ROWS as unknown[], count = rows.length } = {}): string {
   const lines = [header, { table: 'empty', columns: ['a'] }, { table: 'items', columns: ['a', 'b'] }, ...rows];
   const content = lines.map((line) => `${JSON.stringify(line)}\n`).join('');

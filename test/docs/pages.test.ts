@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readSettings } from '../../src/cli/settings.ts';
 import { checkTable } from '../../src/engine/table/check.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
+import { TROUBLE_KINDS } from '../../src/model/incident.ts';
+import { DUTIES } from '../../src/model/node.ts';
 import { CalendarSchema, RowSchema, TableSchema } from '../../src/model/table.ts';
-import { blocksOf, pages, proseOf, ROOT } from './pages.ts';
+import { blocksOf, headingsOf, pages, proseOf, ROOT, textOf } from './pages.ts';
 
 const tables = pages.flatMap((page) => blocksOf(page, 'json')).filter(({ code }) => /"rows"\s*:/.test(code));
 
@@ -12,14 +15,33 @@ test.each(tables)('the table at $place has no errors or warnings', ({ code }) =>
   expect(checkTable(JSON.parse(code))).toEqual({ errors: [], warnings: [] });
 });
 
-/** As GitHub makes them from headings. */
-const anchorsOf = (page: string) =>
-  [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
-    heading
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N} _-]/gu, '')
-      .replaceAll(' ', '-'),
-  );
+const anchorsOf = (page: string) => headingsOf(page).map(({ anchor }) => anchor);
+
+test.each(pages)('no two headings in %s have one anchor', (page) => {
+  expect(anchorsOf(page)).toEqual([...new Set(anchorsOf(page))]);
+});
+
+test('the index names every page', () => {
+  const others = pages.filter((page) => page.startsWith('docs/') && page !== 'docs/README.md');
+  expect(others.filter((page) => !proseOf('docs/README.md').includes(`(${page.slice('docs/'.length)})`))).toEqual([]);
+});
+
+test('operations.md names every setting, duty and metric', () => {
+  const read = new Set<string>();
+  readSettings(new Proxy({}, { get: (_, name) => void read.add(String(name)) }));
+  const metrics = textOf('src/operations/metrics.ts').matchAll(/'((?:buckslip|process)_\w+)'|this\.#counter\('(\w+)'/g);
+  const names = [
+    ...read,
+    ...DUTIES,
+    ...Array.from(metrics, ([, name, counter]) => name ?? `buckslip_${counter}_total`),
+  ];
+  expect(names).toEqual(expect.arrayContaining(['BUCKSLIP_SMTP_TLS_KEY', 'buckslip_events_total']));
+  expect(names.filter((name) => !proseOf('docs/operations.md').includes(`\`${name}\``))).toEqual([]);
+});
+
+test('operations.md names every kind of incident', () => {
+  expect(TROUBLE_KINDS.filter((kind) => !proseOf('docs/operations.md#incidents').includes(`\`${kind}\``))).toEqual([]);
+});
 
 test.each(pages)('the relative links in %s resolve', (page) => {
   const prose = proseOf(page).replace(/`[^`\n]*`/g, '');

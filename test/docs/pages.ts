@@ -4,18 +4,42 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 
-export const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith('.md'),
-);
+const manual = readdirSync(join(ROOT, 'docs'), { recursive: true }).map((name) => `docs/${String(name)}`);
+export const pages = [...readdirSync(ROOT), ...manual].filter((page) => page.endsWith('.md'));
 
 const FENCED = /^ *```(\w*)\n([^]*?)^ *```$/gm;
 
 export const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
-export const proseOf = (page: string) => textOf(page).replace(FENCED, '');
 
-export function blocksOf(page: string, language: string): { place: string; code: string }[] {
-  const text = textOf(page);
+/** With their anchors as GitHub makes them. */
+export function headingsOf(page: string): { anchor: string; depth: number; index: number }[] {
+  const blanked = textOf(page).replace(FENCED, (block) => ' '.repeat(block.length));
+  return [...blanked.matchAll(/^(#+) (.+)$/gm)].map(({ 1: marks, 2: words, index }) => ({
+    anchor: words
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+    depth: marks.length,
+    index,
+  }));
+}
+
+/** A place is a page, or with `#anchor` one of its sections. */
+function partAt(place: string): { page: string; text: string; firstLine: number } {
+  const [page, anchor] = place.split('#');
+  const [text, headings] = [textOf(page), headingsOf(page)];
+  const start = anchor ? headings.find((heading) => heading.anchor === anchor) : headings[0];
+  if (!start) throw new Error(`There is no section ${place}.`);
+  const end = headings.find(({ index, depth }) => index > start.index && depth <= start.depth);
+  return { page, text: text.slice(start.index, end?.index), firstLine: text.slice(0, start.index).split('\n').length };
+}
+
+export const proseOf = (place: string) => partAt(place).text.replace(FENCED, '');
+
+export function blocksOf(place: string, language: string): { place: string; code: string }[] {
+  const { page, text, firstLine } = partAt(place);
+  const lineAt = (index: number) => firstLine + text.slice(0, index).split('\n').length - 1;
   return [...text.matchAll(FENCED)]
     .filter((match) => match[1] === language)
-    .map((match) => ({ place: `${page}:${text.slice(0, match.index).split('\n').length}`, code: match[2] }));
+    .map((match) => ({ place: `${page}:${lineAt(match.index)}`, code: match[2] }));
 }

@@ -26,8 +26,8 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all([folder.remove(), database.remove()]));
 
-test('the examples in library.md print what their comments say, and the program ends by itself', async () => {
-  const source = blocksOf('docs/library.md', 'ts')
+test('the examples of the manual print what their comments say, and the program ends by itself', async () => {
+  const source = blocksOf('docs/reference/commands-and-library.md#the-library', 'ts')
     .map(({ code }) => code)
     .join('');
   const stdout = [...source.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, line]) => `${line}\n`).join('');

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, type HelpConfiguration } from 'commander';
 import { ApiFailure, type Api } from './api.ts';
 import { connect } from './connect.ts';
 import { readEnvironment } from './environment.ts';
@@ -20,6 +20,12 @@ export const clientCommand = (name: string): Command =>
   new Command(name)
     .option('--url <url>', "the server's address (default: BUCKSLIP_URL, or the server on this machine)")
     .option('--json', 'print JSON');
+
+/** For the help of a subcommand that honours only these of its parent's options. */
+export const inheriting = (...names: string[]): HelpConfiguration => ({
+  showGlobalOptions: true,
+  visibleGlobalOptions: ({ parent }) => parent?.options.filter(({ long = '' }) => names.includes(long)) ?? [],
+});
 
 export const show = ({ json }: ClientOptions, { value, lines }: Output): void =>
   json ? printJson(value) : print(lines);

@@ -5,7 +5,7 @@ import { momentText } from './item-lines.ts';
 
 export type TrailFilter = Partial<Record<'folder' | 'actor' | 'result' | 'since' | 'until', string>>;
 
-/** An item's trail or, without an item, the whole log, a page at a time. `after` is a seq. */
+/** An item's trail or, without an item, the whole trail, a page at a time. `after` is a seq. */
 export async function* trailPages(api: Api, item: string | undefined, filter: TrailFilter, after?: number) {
   // Only the item's own route says that there is no such item.
   const isWholeTrail = item !== undefined && Object.keys(filter).length === 0;

@@ -10,7 +10,7 @@ It is safe to stop and to repeat: what the folder has ever had is not imported a
 const importCommand = () =>
   clientCommand('import')
     .description('import mail and documents to a folder that you manage')
-    .argument('<folder>')
+    .argument('<folder>', "the folder's name")
     .argument('<paths...>', 'files, and directories with all that is in them')
     .option('--fields <csv>', 'a row of fields for each file, with its path in the column "file"')
     .addOption(new Option('--dates <order>', 'how the CSV writes a date such as 01/02/2027').choices(['dmy', 'mdy']))

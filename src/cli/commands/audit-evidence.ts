@@ -1,11 +1,10 @@
 import { Command } from 'commander';
 import type { AuditProblem, Verification } from '../../audit/verify/findings.ts';
 import { ADMINISTRATION_CHAIN, type Checkpoint } from '../../model/audit.ts';
-import { withApi, type ClientOptions } from '../client/command.ts';
+import { inheriting, withApi, type ClientOptions } from '../client/command.ts';
 import { readText } from '../client/files.ts';
 
-/** --url and --json are those of `audit`. */
-const subcommand = (name: string) => new Command(name).configureHelp({ showGlobalOptions: true });
+const subcommand = (name: string) => new Command(name).configureHelp(inheriting('--url', '--json'));
 const clientOptions = (command: Command) => command.optsWithGlobals<ClientOptions>();
 
 function problemLine({ seq, chain, position, checkpoint, message }: AuditProblem): string {

@@ -34,7 +34,7 @@ const audit = (item: string | undefined, { url, json, format, follow, ...filter 
 
 export const auditCommand = () =>
   clientCommand('audit')
-    .description("read, export or verify the audit trail: an item's, or the whole log, oldest first")
+    .description("read, export or verify the audit trail: an item's, or all of it, oldest first")
     .argument('[item]', "the item's id")
     .option('--folder <name>', 'only entries of this folder')
     .option('--actor <email>', 'only what this person did')

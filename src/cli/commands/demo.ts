@@ -41,7 +41,7 @@ async function followOneClaim(server: Server, dataDir: string): Promise<void> {
   step('5. The audit trail tells the story.', trail);
   const { ok } = await admin.get<{ ok: boolean }>('/audit/verify');
   if (!ok || decided.state !== 'Approved') throw new Failure('The claim should be approved, with a sound trail.');
-  print(['', 'The claim is approved, and every hash of the audit log checks out.']);
+  print(['', 'The claim is approved, and every hash of the audit trail checks out.']);
 }
 
 async function demo(): Promise<void> {

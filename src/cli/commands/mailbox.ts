@@ -19,7 +19,7 @@ async function mailbox(which: string | undefined, options: ClientOptions): Promi
 
 export const mailboxCommand = () =>
   new Command('mailbox')
-    .description('list the mail that local mode has kept, or show one')
+    .description('list the trial mailbox, or show one mail')
     .argument('[mail]', "a mail's number, or an address for the newest mail to it")
     .option('--json', 'print JSON')
     .action(mailbox);

@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import type { Receipt } from '../../audit/receipt/format.ts';
 import { messageOf } from '../../model/problem.ts';
 import { path } from '../client/api.ts';
-import { clientCommand, show, withApi, type ClientOptions } from '../client/command.ts';
+import { clientCommand, inheriting, show, withApi, type ClientOptions } from '../client/command.ts';
 import { Failure } from '../client/failure.ts';
 
 const receipt = (item: string, { output, ...options }: ClientOptions & { output?: string }) =>
@@ -30,7 +30,7 @@ const verifyCommand = () =>
     .showHelpAfterError(
       'For example: buckslip audit key > buckslip.pem; buckslip receipt verify FILE --key buckslip.pem',
     )
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp(inheriting('--json'))
     .action(async (file: string, options: { key: string; extract?: string }, command: Command) => {
       const { verifyReceiptFile } = await import('./receipt-verify.ts');
       show(command.optsWithGlobals<ClientOptions>(), await verifyReceiptFile(file, options));

@@ -22,7 +22,7 @@ const reply = (which: string, words: string[], options: ClientOptions) =>
 
 export const replyCommand = () =>
   clientCommand('reply')
-    .description('reply over SMTP to a mail that local mode has kept, as its recipient')
+    .description('reply over SMTP to a mail in the trial mailbox, as its recipient')
     .argument('<mail>', "a mail's number, or an address for the newest mail to it")
     .argument('<words...>', 'what to write, such as Approved')
     .action(reply);

@@ -77,7 +77,7 @@ describe('the command, with two files and no server', () => {
     const { stdout, stderr, status } = run({ rows: [...rows, expire] }, '--senders', 'verified', '--check');
     expect([stderr, status]).toEqual(['', 1]);
     expect(stdout).toContain('state: Closed → Expired');
-    const manual = await open('docs/backtest.md');
+    const manual = await open('docs/reference/authoring.md');
     expect(await manual.readFile('utf8').finally(() => manual.close())).toContain(stdout);
   });
 

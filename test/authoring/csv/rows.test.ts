@@ -145,7 +145,9 @@ test.each([
   expect(() => importRows(csv)).toThrow(reason);
 });
 
-test('the example in spreadsheets.md', () => {
-  const [[csv], [json]] = ['csv', 'json'].map((language) => blocksOf('docs/spreadsheets.md', language));
+test("the manual's example", () => {
+  const [[csv], [json]] = ['csv', 'json'].map((language) =>
+    blocksOf('docs/reference/authoring.md#spreadsheets', language),
+  );
   expect(importRows(csv.code).table).toEqual(JSON.parse(json.code));
 });

@@ -15,8 +15,10 @@ const chain = (length: number) => ({
   rows: Array.from({ length }, (_, i) => ({ event: 'onChange', state: `S${i}`, newState: `S${i + 1}` })),
 });
 
-test('the example in diagrams.md', () => {
-  const [[json], [mermaid]] = ['json', 'mermaid'].map((language) => blocksOf('docs/diagrams.md', language));
+test("the manual's example", () => {
+  const [[json], [mermaid]] = ['json', 'mermaid'].map((language) =>
+    blocksOf('docs/reference/authoring.md#diagrams-and-differences', language),
+  );
   expect(drawMermaid(JSON.parse(json.code))).toBe(mermaid.code);
 });
 

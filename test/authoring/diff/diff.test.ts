@@ -62,8 +62,8 @@ test('tables are the same only if their rows are, in order', () => {
   fc.assert(property, { seed: 5, numRuns: 300 });
 });
 
-test('the example in diagrams.md', () => {
-  const from = JSON.parse(blocksOf('docs/diagrams.md', 'json')[0].code);
+test("the manual's example", () => {
+  const from = JSON.parse(blocksOf('docs/reference/authoring.md#diagrams-and-differences', 'json')[0].code);
   const [submit, ask, approve, reject, remind] = from.rows;
   const lapse = { name: 'Lapse', event: 'onTimer', state: 'Pending', after: '2w', newState: 'Lapsed' };
   const rows = [
@@ -75,5 +75,7 @@ test('the example in diagrams.md', () => {
     lapse,
   ];
   const lines = diffLines(diff(from, { ...from, rows }));
-  expect(`${lines.join('\n')}\n`).toBe(blocksOf('docs/diagrams.md', 'text')[0].code);
+  expect(`${lines.join('\n')}\n`).toBe(
+    blocksOf('docs/reference/authoring.md#diagrams-and-differences', 'text')[0].code,
+  );
 });

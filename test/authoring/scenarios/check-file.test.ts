@@ -42,6 +42,6 @@ test.each(['zoe\u0308', "o'brien", 'ann.archer'])('%s can be a short name', (nam
 
 test('the manual names every key', () => {
   const keys = [ScenarioFileSchema, StepSchema, ExpectSchema].flatMap(({ properties }) => Object.keys(properties));
-  const manual = proseOf('docs/testing.md');
+  const manual = proseOf('docs/reference/authoring.md#scenarios');
   expect(keys.filter((key) => key !== '$schema' && !new RegExp(`\`"?${key}[\`"]`).test(manual))).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runBuckslip } from '../../cli/run.ts';
 import { blocksOf, ROOT } from '../../docs/pages.ts';
 
-const example = blocksOf('docs/testing.md', 'json')[0].code;
+const example = blocksOf('docs/reference/authoring.md#scenarios', 'json')[0].code;
 let cwd: string;
 beforeEach(() => {
   cwd = mkdtempSync(join(tmpdir(), 'buckslip-scenarios-'));
@@ -25,7 +25,10 @@ test("the manual's example passes, but not with --cover", async () => {
 
 test('a failure reads as in the manual', async () => {
   write('expenses.test.json', example.replace('"reply": "Approved",', '"reply": "Approved?",'));
-  expect(await buckslipTest()).toMatchObject({ code: 1, stdout: blocksOf('docs/testing.md', 'text')[0].code });
+  expect(await buckslipTest()).toMatchObject({
+    code: 1,
+    stdout: blocksOf('docs/reference/authoring.md#scenarios', 'text')[0].code,
+  });
 });
 
 test("scripts come from files, and one file's fault does not hold back the others", async () => {

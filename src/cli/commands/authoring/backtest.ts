@@ -16,7 +16,9 @@ export const backtestCommands = (): Command[] => [
     .addOption(forMbox('--mbox <file>', 'replay this mail in place of the history'))
     .addOption(forMbox('--senders <trust>', 'how senders count').choices(['verified', 'unverified']))
     .addOption(forMbox('--against <table>', "a table file, or NAME[@VERSION], to compare with (default: the folder's)"))
-    .addOption(forMbox('--people <file>', "the directory, as a JSON object of profiles (default: the server's)"))
+    .addOption(
+      forMbox('--people <file>', "the directory, as a JSON object of users by address (default: the server's)"),
+    )
     .action(async (draft: string, options: BacktestOptions) => {
       const { backtest } = await import('./backtest-run.ts');
       await backtest(draft, options);

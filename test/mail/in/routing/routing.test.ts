@@ -2,8 +2,8 @@ import { SourceSchema, withDefaults } from '../../../../src/model/source.ts';
 import { blocksOf, proseOf } from '../../../docs/pages.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../../support/site.ts';
 
-const [byPassword, byOAuth, documented, sample, explanation] = blocksOf('docs/sources.md', 'json').map(({ code }) =>
-  JSON.parse(code),
+const [byPassword, byOAuth, documented, sample, explanation] = blocksOf('docs/reference/routing.md', 'json').map(
+  ({ code }) => JSON.parse(code),
 );
 const [from, desk] = ['ann@example.com', `desk@${DOMAIN}`];
 
@@ -28,7 +28,7 @@ test("the manual's examples work, and a change is audited", async () => {
   expect(await tryOut({ source: 'payables' })).toMatchObject({ folders: ['invoices'], reason: 'source' });
   expect((await site.admin.get('/api/audit?limit=1000')).entries.at(-1)).toMatchObject({ event: 'routing' });
   expect(
-    Object.keys(SourceSchema.properties).filter((key) => !proseOf('docs/sources.md').includes(`\`${key}\``)),
+    Object.keys(SourceSchema.properties).filter((key) => !proseOf('docs/reference/routing.md').includes(`\`${key}\``)),
   ).toEqual([]);
 });
 

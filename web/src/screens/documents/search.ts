@@ -1,4 +1,4 @@
-// Puts the criteria into the search syntax that docs/search.md describes.
+// Puts the criteria into the search syntax that docs/reference/store.md describes.
 
 export interface Condition {
   field: string;
