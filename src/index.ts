@@ -58,6 +58,7 @@ const SettingsSchema = Options({
   privilegedAuthors: Texts,
   retry: Texts,
   unknownFate: Type.Enum(['resend', 'hold']),
+  outboxDays: Whole,
   alertEmail: Text,
   webhookNetworks: Texts,
   sendmail: Text,
@@ -112,7 +113,9 @@ function environmentOf(given: Settings): Environment {
   const { value: settings, findings } = checkSettings(given);
   if (findings) throw new StartError(`The settings are not right: ${describeFindings(findings)}`);
   // An empty variable means the default, which for a list of the trusted is not "nobody".
-  const empty = (['trustedRelays', 'trustedProxies', 'retry', 'duties'] as const).find((key) => settings[key]?.length === 0);
+  const empty = (['trustedRelays', 'trustedProxies', 'retry', 'duties'] as const).find(
+    (key) => settings[key]?.length === 0,
+  );
   if (empty) throw new StartError(`${empty} cannot be empty. Leave it out for the default.`);
   // A trial, which believes every sender, is known by its loopback listeners. They say nothing of a host's own.
   const senderAuth = settings.senderAuth ?? (settings.url ? 'dmarc' : undefined);

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readSettings } from '../../src/cli/settings.ts';
 import { checkTable } from '../../src/engine/table/check.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
 import { TROUBLE_KINDS } from '../../src/model/incident.ts';
 import { DUTIES } from '../../src/model/node.ts';
 import { CalendarSchema, RowSchema, TableSchema } from '../../src/model/table.ts';
+import { SETTING_NAMES } from '../support/settings.ts';
 import { blocksOf, headingsOf, pages, proseOf, ROOT, textOf } from './pages.ts';
 
 const tables = pages.flatMap((page) => blocksOf(page, 'json')).filter(({ code }) => /"rows"\s*:/.test(code));
@@ -27,11 +27,9 @@ test('the index names every page', () => {
 });
 
 test('operations.md names every setting, duty and metric', () => {
-  const read = new Set<string>();
-  readSettings(new Proxy({}, { get: (_, name) => void read.add(String(name)) }));
   const metrics = textOf('src/operations/metrics.ts').matchAll(/'((?:buckslip|process)_\w+)'|this\.#counter\('(\w+)'/g);
   const names = [
-    ...read,
+    ...SETTING_NAMES,
     ...DUTIES,
     ...Array.from(metrics, ([, name, counter]) => name ?? `buckslip_${counter}_total`),
   ];

@@ -5,6 +5,7 @@ import type { Buckslip, Client } from '../../src/index.ts';
 import { built } from '../support/built.ts';
 import { freshDatabase } from '../support/database.ts';
 import { freePort } from '../support/process.ts';
+import { SETTING_NAMES } from '../support/settings.ts';
 import { approvalTable } from '../support/site.ts';
 
 const { BuckslipError, createClient, startBuckslip, StartError } =
@@ -71,6 +72,16 @@ describe('settings', () => {
     const error = await startBuckslip(settings).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(StartError);
     expect(error.message).toMatch(message);
+  });
+
+  test('every setting of the server has a key', async () => {
+    for (const name of SETTING_NAMES) {
+      const key = name
+        .replace('BUCKSLIP_', '')
+        .toLowerCase()
+        .replace(/_(.)/g, (_, first) => first.toUpperCase());
+      await expect(startBuckslip({ [key]: true })).rejects.toThrow(new RegExp(`${key} (must|cannot) be`));
+    }
   });
 
   test('no port is opened unasked, and a site with a public address verifies senders', async () => {

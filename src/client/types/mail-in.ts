@@ -29,6 +29,8 @@ export type SourceSettings = {
   /** What is done to a message at the source once it is stored here. Default: keep. */
   after?: 'keep' | 'markRead' | 'move' | 'delete';
   moveTo?: string;
+  /** In relay mode, believe the first Authentication-Results header of its mail. Whoever can save or move mail into the mailbox can then write as anyone. Default: false. */
+  trusted?: boolean;
   /** Stay connected, and hear of new mail at once. Default: true. */
   idle?: boolean;
   /** Default: 60. */

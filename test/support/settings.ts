@@ -1,0 +1,7 @@
+import { readSettings } from '../../src/cli/settings.ts';
+
+const read = new Set<string>();
+readSettings(new Proxy({}, { get: (_, name) => void read.add(String(name)) }));
+
+/** Every variable that the server reads. */
+export const SETTING_NAMES = [...read];
