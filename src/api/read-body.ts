@@ -2,6 +2,7 @@ import express, { type Request, type RequestHandler, type Response } from 'expre
 import { storableText, storageFault } from '../model/json.ts';
 import type { Limits } from '../model/limits.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
+import { hasMoreValues } from './crowded-json.ts';
 import { readForm } from './read-form.ts';
 import type { Route } from './route.ts';
 import type { Uploads } from './uploads.ts';
@@ -9,6 +10,8 @@ import type { Uploads } from './uploads.ts';
 const MB = 2 ** 20;
 /** A batch holds fields three levels down. */
 const WRAPPING_DEPTH = 3;
+/** Or as many as the largest fields have bytes, if that is more. */
+const MOST_VALUES = 2_000_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -19,9 +22,11 @@ function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }
   return raisesEvents || takes === 'files' ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
 }
 
-export function parseJson(name: string, text: string | Buffer): unknown {
+function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown {
+  const most = Math.max(MOST_VALUES, fieldsBytes);
+  if (hasMoreValues(json, most)) throw new Refusal('too_large', `${name} holds more than ${most} values.`);
   try {
-    return JSON.parse(typeof text === 'string' ? text : utf8.decode(text));
+    return JSON.parse(utf8.decode(json));
   } catch (error) {
     throw new Refusal('bad_request', `${name} is not JSON in UTF-8: ${messageOf(error).toWellFormed()}`);
   }
@@ -30,10 +35,12 @@ export function parseJson(name: string, text: string | Buffer): unknown {
 /** "<" in any encoding of Unicode, after a byte order mark and white space. */
 const XML_START = /^[\s\0\xef\xbb\xbf\xfe\xff]*</;
 
-function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer): unknown {
+function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer, limits: Limits): unknown {
   const type = headers['content-type'] ?? '';
-  if (takes === 'upload' && /^multipart\/form-data/i.test(type)) return readForm(headers, bytes, parseJson);
-  if (!fromXml || !XML_START.test(bytes.toString('latin1', 0, 1000))) return parseJson('The body', bytes);
+  if (takes === 'upload' && /^multipart\/form-data/i.test(type)) {
+    return readForm(headers, bytes, (name, text) => parseJson(name, Buffer.from(text), limits));
+  }
+  if (!fromXml || !XML_START.test(bytes.toString('latin1', 0, 1000))) return parseJson('The body', bytes, limits);
   return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
 }
 
@@ -62,7 +69,7 @@ export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
     if (route.takes === 'message') return bytes;
     if (bytes.length === 0) return {};
 
-    const body = await parse(route, request, bytes);
+    const body = await parse(route, request, bytes, limits);
     const fault = storageFault(body, limits.jsonDepth, -WRAPPING_DEPTH);
     if (fault) throw new Refusal('bad_request', `The body ${fault}${placeOfFault(body, limits.jsonDepth)}.`);
     return body;

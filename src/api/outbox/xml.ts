@@ -1,5 +1,6 @@
 import type { XmlElement } from '@rgrove/parse-xml';
 import { messageOf, Refusal } from '../../model/problem.ts';
+import { excessIn } from './crowded-xml.ts';
 
 const MOST_DEPTH = 6;
 /** Elements that may be repeated, and the key of their list. An element with that name may wrap them. */
@@ -80,6 +81,8 @@ export async function mailSetFromXml(bytes: Buffer, charset?: string): Promise<u
   const { parseXml } = await import('@rgrove/parse-xml');
   // Programs often put a line break before the declaration.
   const text = decode(bytes, charset).replace(/^\s+(?=<\?xml)/, '');
+  const excess = excessIn(text);
+  if (excess) throw new Refusal('too_large', `The XML holds more than ${excess}. Send it as several sets.`);
   let document: ReturnType<typeof parseXml>;
   try {
     // The parser reads no DTD, and knows no entities but the five of XML itself.
