@@ -82,7 +82,9 @@ async function numbered(parts: Part[], place: Place): Promise<PartOutline[]> {
 async function outlineOfPart(part: Part, place: Place): Promise<PartOutline> {
   const { node, type, start, children } = part;
   const head = new Head(node.getHeaders());
-  const encoding = node.multipart ? '' : encodingOf(part);
+  // The splitter heeds a boundary under any type.
+  const isMultipart = node.multipart || children.length > 0;
+  const encoding = isMultipart ? '' : encodingOf(part);
   const way = [...place.outer, { start, end: endOf(part), encoding }];
   const outline = {
     number: place.number.join('.'),
@@ -91,12 +93,12 @@ async function outlineOfPart(part: Part, place: Place): Promise<PartOutline> {
     disposition: node.disposition || null,
     filename: filenameOf(part),
     contentId: messageIdsIn(head.get('content-id'))[0]?.slice(1, -1) ?? null,
-    size: node.multipart ? endOf(part) - start : decodedSize(part),
+    size: isMultipart ? endOf(part) - start : decodedSize(part),
     headers: await headersOf(head),
     way,
   };
   const isOpened = ++place.count.parts < MOST_PARTS && way.length <= MOST_ENCLOSURES_DEEP && sizeOf(part) > 0;
-  if (!isOpened || !ENCLOSES.test(type)) return { ...outline, parts: await numbered(children, place) };
+  if (!isOpened || isMultipart || !ENCLOSES.test(type)) return { ...outline, parts: await numbered(children, place) };
   const enclosed = await bytesOf(part);
   const parts = await partsOfMessage(await splitParts(enclosed), { ...place, outer: way });
   return { ...outline, enclosedHeaders: await headersOf(new Head(enclosed)), parts };
