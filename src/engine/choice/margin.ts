@@ -43,6 +43,8 @@ function lineObjects(line: string): boolean {
   const kinds = new Set<WarningKind>(['condition', 'retraction']);
   if (!isTitle) kinds.add('deferral').add('reservation');
   if (!hasNumber) kinds.add('negation');
+  // A question that has its mark was judged above.
+  if (isShouted && !hasNumber && words.length > 2 && !line.includes('?')) kinds.add('question');
   if (!isTitle && (!hasNumber || /^(?:[\d.,]+ )?\p{Ll}{2,}(?: |$)/u.test(line))) kinds.add('limit');
   return clausesOf(remark).some((clause) => warningsIn(clause).some((kind) => kinds.has(kind)));
 }
