@@ -1,7 +1,7 @@
 import { COURTESY, type Grammar, GRAMMARS, PLEASE } from './lexicon.ts';
 import { isMadeOf } from './phrases.ts';
 import { isRemark } from './remarks.ts';
-import { isCapitalised, isLatin, type Token } from './tokens.ts';
+import { foldedOf, isCapitalised, isLatin, type Token } from './tokens.ts';
 import { isAdvice, warningsIn } from './warnings.ts';
 
 const MAX_CLAUSE = 30;
@@ -14,6 +14,7 @@ const MAX_WISH = 9;
  */
 export function isHarmless(clause: readonly Token[]): boolean {
   if (clause.length > MAX_CLAUSE || !clause.every((token) => token.kind === 'number' || isLatin(token))) return false;
+  if (asksAfterCourtesy(clause)) return false;
   return GRAMMARS.some((language) => {
     const words = shapesOf(clause, language);
     const excused = new Map<number, number>();
@@ -35,6 +36,13 @@ export function isHarmless(clause: readonly Token[]): boolean {
     });
     return arePlaced && warningsIn(clause, (index) => excused.get(index) ?? 0).length === 0;
   });
+}
+
+/** "Thanks is this right" has no marks, and a question is known by how it opens. */
+function asksAfterCourtesy(clause: readonly Token[]): boolean {
+  const allButFirst = (index: number) => (index > 0 ? clause.length : 0);
+  const ends = COURTESY.endsAt(foldedOf(clause), 0);
+  return ends.some((end) => warningsIn(clause.slice(end), allButFirst).includes('question'));
 }
 
 /** The words, with `@` for what looks like a name or a code, and `0` for a number. */

@@ -9,6 +9,7 @@ export const UNCLEAR = replies(`
   Approved 🤔
   Approved 👎
   Approved, right
+  Approved, thanks is this the right amount
   Approved. Is this the same trip as last month
   Approved. What's the second line for?
   Approve or reject

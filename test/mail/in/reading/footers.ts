@@ -42,6 +42,7 @@ export const FOOTERS = replies(`
 `);
 
 export const REMARKS_IN_LEGAL_WORDS = replies(`
+  Best regards,⏎Nora Velde⏎⏎ARE YOU SURE
   This e-mail is confidential and intended only for the addressee.⏎⏎P.S. only the flight
   If you have received the goods, pay; if not, tell the sender to wait.
   Please notify the sender of the invoice that this message does not authorise payment of the hotel.
