@@ -54,7 +54,7 @@ async function play(world: World, dice: Dice, story: string[]): Promise<void> {
     // The cap on responses to one person is by the hour.
     await world.passTime(HOUR_MS);
     let left = dice.below(2 * AT_WORK);
-    const moment = new Promise<void>((strike) => (users.onAcknowledged = () => void (left-- === 0 && strike())));
+    const moment = new Promise<void>((strike) => (users.onAcknowledged = () => left-- === 0 && strike()));
     const busy = files.filter(({ model }) => !model.isGone).slice(-AT_WORK);
     const working = Promise.all([...busy.map((file) => users.workOn(file)), open(NEW_EACH_ROUND)]);
     await Promise.all([working, Promise.race([moment, working]).then(fault)]);
@@ -69,7 +69,11 @@ async function play(world: World, dice: Dice, story: string[]): Promise<void> {
 
   await open(AT_WORK).then(compare);
   const names = Object.keys(world.faults);
-  for (let round = 0, deck: string[] = []; round < (ROUNDS || Math.max(names.length, ROUNDS_A_DAY)); round++) {
+  const rounds = ROUNDS || Math.max(names.length, ROUNDS_A_DAY);
+  const words = () => files.flatMap(({ model }) => model.log);
+  const approvals = () => words().filter((word) => word === 'Approved').length;
+  // A run that approves nothing proves little.
+  for (let round = 0, deck: string[] = []; round < rounds || approvals() === 0; round++) {
     if (deck.length === 0) deck = dice.shuffled(names);
     const [name, act] = [deck.pop(), round % (ROUNDS_A_DAY + 1) === 2 ? passDays : work];
     story.push(`round ${round}: ${act.name}, with ${name}`);
@@ -78,13 +82,10 @@ async function play(world: World, dice: Dice, story: string[]): Promise<void> {
   }
   await checkRecords(world);
 
-  const words = files.flatMap(({ model }) => model.log);
-  const approvals = words.filter((word) => word === 'Approved').length;
-  // A run that approves nothing, or whose link no longer knows a commit when it sees one, proves little.
-  expect(approvals).toBeGreaterThan(0);
+  // Or the link no longer knows a commit when it sees one.
   if (story.slice(0, -1).some((line) => line.endsWith('a cut at commit')))
     expect(world.commitsCut()).toBeGreaterThan(0);
-  const counts = { items: files.length, events: words.length, approvals, repeats: users.repeats };
+  const counts = { items: files.length, events: words().length, approvals: approvals(), repeats: users.repeats };
   if (IS_LONG_RUN) console.info(`SEED=${SEED}`, { ...counts, mail: world.sink.messages.length });
 }
 

@@ -6,7 +6,9 @@ const seed = Number(process.env.FUZZ_SEED ?? (FACTOR > 1 ? Date.now() % 2 ** 31 
 
 /** A test that `check` holds for what is made up. A failure prints its seed and the smallest case found. */
 export function fuzz<T>(name: string, runs: number, made: fc.Arbitrary<T>, check: (value: T) => unknown): void {
-  const property = fc.asyncProperty(made, async (value) => void (await check(value)));
+  const property = fc.asyncProperty(made, async (value) => {
+    await check(value);
+  });
   const numRuns = runs * FACTOR;
   test(name, () => fc.assert(property, { seed, numRuns, includeErrorInReport: true }), 120_000 * FACTOR);
 }

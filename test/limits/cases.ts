@@ -36,7 +36,7 @@ const SCRIPTS = {
   effects: 'for (let i = 0; i < n; i++) audit(i)',
   recipients: "mail({ to: Array.from({ length: n }, (_, i) => `p${i}@example.com`), text: 'Hello', delay: '1w' })",
   asked: 'ask({ to: Array.from({ length: n }, (_, i) => `p${i}@example.com`), inOrder: true })',
-  lookUps: 'for (let i = 0; i < n; i++) user(`p${i}@example.com`)',
+  lookUps: 'for (let i = 0; i < n; i++) user(`p${i}of${n}@example.com`)',
   hops: "if (item.fields.n-- > 0) copyTo('scripted')",
   subject: "item.subject = 'x'.repeat(n)",
   fields: "item.fields = { a: 'x'.repeat(n - 8) }",
@@ -97,8 +97,8 @@ const rowsByRefusal = (message: number): Record<string, Row[]> => ({
       2_000_000,
       async (node, n) => {
         const zeros = (count: number) => ({ op: 'create', folder: 'store', fields: { a: Array(count).fill(0) } });
-        // An operation has six besides its zeros, and the body one of its own.
-        const operations = [...list(4, () => zeros(400_000 - 6)), zeros(n - 1_600_000 - 7)];
+        // An operation has five besides its zeros, and the body one of its own.
+        const operations = [...list(4, () => zeros(400_000 - 5)), zeros(n - 1_600_000 - 6)];
         return outcome(node.call('POST', '/api/batch', { operations }));
       },
       'heavy',

@@ -51,6 +51,6 @@ export async function startLink(url: string) {
     cutAtCommit: (count: number) => void (commitsToCut = commitsCut + count),
     commitsCut: () => commitsCut,
     mend: () => void (state = 'up'),
-    close: () => (cut(), void server.close()),
+    close: () => (cut(), once(server.close(), 'close')),
   };
 }
