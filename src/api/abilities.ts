@@ -105,7 +105,7 @@ export async function abilitiesOf(site: Site, actor: Actor, item: ItemSummary, t
   if (!folder) return NO_ABILITIES;
   const manage = mayManage(actor, folder);
   const answerFor = await seatOwner(site, actor, item);
-  if (table) return { ...underTable(actor, item, folder, table), manage, answer: answerFor !== null, answerFor };
+  if (table) return { manage, answer: answerFor !== null, answerFor, ...underTable(actor, item, folder, table) };
   return mayChange(actor, item, folder)
     ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true, manage }
     : { ...NO_ABILITIES, manage };

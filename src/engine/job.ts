@@ -43,8 +43,10 @@ export interface Judge {
 }
 
 /** An outcome, and all that followed from it, in the order of deciding. */
-export const withFollowers = (outcome: Outcome): Decided[] =>
-  outcome.entry ? [outcome, ...(outcome.followers ?? []).flatMap(withFollowers)] : [];
+export function withFollowers(outcome: Outcome): Decided[] {
+  if (!outcome.entry) return [];
+  return outcome.followers ? [outcome, ...outcome.followers.flatMap(withFollowers)] : [outcome];
+}
 
 /** The item as an event leaves it or, if it was moved, where that ended. */
 export function whereLeft(outcome: Outcome): Item | null | undefined {

@@ -12,7 +12,7 @@ const addressesOf = (actor: Actor) => [actor.email, ...actor.aliases];
 const principalsOf = (actor: Actor) => ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)];
 
 const withCreator = (principals: readonly string[], item: ItemSummary | null) =>
-  principals.flatMap((principal) => (principal === 'creator' ? (item?.createdBy ?? []) : principal));
+  principals.map((principal) => (principal === 'creator' ? item?.createdBy : principal)).filter((one) => typeof one === 'string');
 
 /** An unverified sender is no actor, and is admitted by nothing. */
 export function admits(principals: readonly string[], actor: Actor | null, item: ItemSummary | null): boolean {

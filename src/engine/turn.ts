@@ -105,7 +105,8 @@ export class Turn {
     this.mail = mailIn(event);
     this.routed = event.type === 'create' ? event.routed : undefined;
     this.prompt = this.mail ?? this.routed?.start?.mail;
-    this.item = { ...item, request: item.request && structuredClone(item.request) };
+    // V8 gives an object that begins with a spread a new shape whenever a key is added, which slows all who read it.
+    this.item = { stateSince: undefined, advancedBy: undefined, ...item, request: item.request && structuredClone(item.request) };
     this.entry = {
       at: this.at,
       itemId: item.id,

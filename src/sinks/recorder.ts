@@ -32,11 +32,13 @@ export class Recorder {
   readonly #touched = new Map<string, Touched>();
   readonly #senderOf: (folder: string) => string;
   readonly #now: number;
+  readonly #at: string;
 
   constructor(writes: Writes, loaded: StoredItem[], now: number, senderOf: (folder: string) => string) {
     this.#writes = writes;
     this.#loaded = new Map(loaded.map((stored) => [stored.item.id, stored]));
     this.#now = now;
+    this.#at = new Date(now).toISOString();
     this.#senderOf = senderOf;
   }
 
@@ -77,7 +79,7 @@ export class Recorder {
   }
 
   keepTable(table: Published): void {
-    this.#writes.add('tables', { ...table, at: new Date(this.#now).toISOString() });
+    this.#writes.add('tables', { ...table, at: this.#at });
   }
 
   /** Each item is written once, as the last of its events left it. */
@@ -96,18 +98,8 @@ export class Recorder {
   }
 
   #queue({ id: itemId, folder }: Item, letter: Outgoing<string>, sendAt: number, respondsTo?: string): void {
-    const [at, dueAt] = [new Date(this.#now).toISOString(), new Date(sendAt).toISOString()];
-    const sender = this.#senderOf(folder);
-    this.#writes.add('letters', {
-      id: newId(),
-      itemId,
-      folder,
-      sender,
-      respondsTo,
-      letter,
-      at,
-      dueAt,
-    });
+    const [at, dueAt, sender] = [this.#at, new Date(sendAt).toISOString(), this.#senderOf(folder)];
+    this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter, at, dueAt });
   }
 
   #untouched(id: string): Omit<Touched, 'item'> {

@@ -177,7 +177,7 @@ const EXCLUSIVE: Kind[] = ['handled', 'deliveries'];
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
 
-const inLane = (row: WriteRows['letters']) => (row.lane ? row : { ...row, ...startOf(row.letter, row.dueAt) });
+const inLane = (row: WriteRows['letters']) => (row.lane ? row : Object.assign(row, startOf(row.letter, row.dueAt)));
 
 /** Everything that a group of events changes. It commits as one statement, and so in one round trip. */
 export class Writes {
