@@ -30,6 +30,9 @@ const opensMessage = (text: string): boolean =>
 
 export const isMbox = (opening: Buffer): boolean => opensMessage(opening.toString('latin1').replace(PADDING, ''));
 
+export const lineEndFault = (mail: Buffer): string | undefined =>
+  !mail.includes('\n') && mail.includes('\r') ? 'Its lines end in CR. Convert that to LF.' : undefined;
+
 export async function readSpan(file: FileHandle, { start, end }: Span): Promise<Buffer> {
   const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
   return buffer.subarray(0, bytesRead);
@@ -39,7 +42,10 @@ export async function* spansIn(file: FileHandle): AsyncGenerator<Span> {
   const { size } = await file.stat();
   if (size === 0) return;
   const opening = await readSpan(file, { start: 0, end: OPENING_BYTES });
-  if (!isMbox(opening)) throw new Refusal('bad_request', 'The file is no mbox: it does not begin with a "From " line.');
+  if (!isMbox(opening)) {
+    const fault = 'The file is no mbox: it does not begin with a "From " line and a header.';
+    throw new Refusal('bad_request', lineEndFault(opening) ?? fault);
+  }
   let start = opening.indexOf('From ');
   for (let offset = start; offset < size; offset += CHUNK_BYTES) {
     const chunk = await readSpan(file, { start: offset, end: Math.min(size, offset + CHUNK_BYTES + OPENING_BYTES) });

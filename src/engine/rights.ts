@@ -4,9 +4,7 @@ import type { ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import { folderPrincipal } from '../model/hop.ts';
 import type { Row } from '../model/table.ts';
-import type { Actor } from '../model/user.ts';
-
-const addressesOf = (actor: Actor) => [actor.email, ...actor.aliases];
+import { addressesOf, type Actor } from '../model/user.ts';
 
 /** Every principal that stands for this actor, whatever the item. */
 const principalsOf = (actor: Actor) => ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)];

@@ -101,3 +101,5 @@ export interface Directory {
   /** The main addresses of the active users who hold a role, sorted. */
   members(role: string): string[];
 }
+
+export const addressesOf = ({ email, aliases }: Pick<User, 'email' | 'aliases'>): string[] => [email, ...aliases];

@@ -6,7 +6,7 @@ const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,13}(?:Z|[-+]\d\d:?\d\d)?)?$/;
 const RANGE = /^(?:(?<sign>[<>]=?)(?<bound>.*)|(?<low>.*?)\.\.(?<high>.*))$/s;
 
-export const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
+const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 
 /** A number, or a moment in UTC as ISO 8601, which sorts as text. */
 export function measureIn(text: string): number | string | undefined {

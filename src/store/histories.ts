@@ -1,7 +1,7 @@
 import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { LINK_COLUMNS, type StoredLink } from './audit.ts';
-import type { ThreadMessage } from './inbox.ts';
+import type { ThreadMessage } from './threads.ts';
 import type { Keys } from './items.ts';
 import { during, query, type Db, type Period } from './sql.ts';
 

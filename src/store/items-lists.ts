@@ -1,5 +1,5 @@
 // The names in item_lists, beside the keys of audiences. No key looks like one of these.
-import type { Actor, User } from '../model/user.ts';
+import { addressesOf, type Actor, type User } from '../model/user.ts';
 import { sql, type Fragment } from './fragments.ts';
 import type { Db } from './sql.ts';
 
@@ -17,8 +17,6 @@ export const listsForKeys = (keys: string[]): string[] => [
 
 export const itemsOn = (lists: string[]): Fragment =>
   sql`SELECT item_id AS id FROM item_lists WHERE list = ANY (${lists}::text[])`;
-
-export const addressesOf = ({ email, aliases }: Pick<Actor, 'email' | 'aliases'>): string[] => [email, ...aliases];
 
 /** What waits for a person's answer: in their own name, and for those whom they now stand in for. */
 export async function inboxOf(db: Db, actor: Actor, now: number): Promise<string[]> {

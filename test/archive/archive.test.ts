@@ -152,7 +152,7 @@ describe('documents', () => {
       'empty.eml: It is empty.',
       'imported',
       'link: It is a link, and links are not followed.',
-      'not.mbox: The file is no mbox: it does not begin with a "From " line.',
+      'not.mbox: The file is no mbox: it does not begin with a "From " line and a header.',
       'old.eml: Its lines end in CR. Convert that to LF.',
     ]);
     expect(await itemsOf(folder)).toMatchObject([

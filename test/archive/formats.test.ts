@@ -67,6 +67,13 @@ test.each([
   expect(piece.kind).toBe(kind);
 });
 
+test('an mbox whose lines end in CR is refused for that', async () => {
+  const path = join(realpathSync(directory), 'Inbox');
+  writeFileSync(path, 'From x\rTo: b\r');
+  const [piece] = await Readable.from(piecesOf([await fileAt(path, 'old.mbox')], Infinity)).toArray();
+  expect(piece.fault).toBe('Its lines end in CR. Convert that to LF.');
+});
+
 test('a file that changes after it was found is not read', async () => {
   const path = join(realpathSync(directory), 'Inbox');
   writeFileSync(path, 'half');

@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { Nullable } from '../../model/schema.ts';
 import { isBodyOf, streamBody } from '../../store/bodies.ts';
-import { messagesOf } from '../../store/inbox.ts';
+import { messagesOf } from '../../store/threads.ts';
 import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
 import { notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';

@@ -2,7 +2,7 @@ import { dateIn } from '../../mail/in/mime/fields.ts';
 import { Head } from '../../mail/in/mime/head.ts';
 import { formatOf } from '../../search/extract/formats.ts';
 import { unlabelled } from '../label.ts';
-import { isMbox, messageIn, OPENING_BYTES, spansIn, type Span } from '../mbox.ts';
+import { isMbox, lineEndFault, messageIn, OPENING_BYTES, spansIn, type Span } from '../mbox.ts';
 import type { Entry } from '../protocol.ts';
 import { Files } from './files.ts';
 import { reasonOf, type Found } from './walk.ts';
@@ -47,8 +47,8 @@ async function pieceAt(files: Files, place: Place, mostBytes: number): Promise<P
   if (sizeOf(place) === 0) return { ...place, fault: 'It is empty.' };
   const bytes = await files.read(file, span);
   if (span || isOneMessage(file, bytes)) {
-    if (!bytes.includes('\n') && bytes.includes('\r'))
-      return { ...place, fault: 'Its lines end in CR. Convert that to LF.' };
+    const fault = lineEndFault(bytes);
+    if (fault) return { ...place, fault };
     const hasFromLine = span ?? isMbox(bytes.subarray(0, OPENING_BYTES));
     return { ...place, kind: 'message', bytes: hasFromLine ? messageIn(bytes) : withoutPadding(bytes) };
   }

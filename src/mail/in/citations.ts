@@ -1,10 +1,13 @@
 import type { OutboxMessage } from '../../store/outbox.ts';
+import type { ThreadIds } from '../../store/threads.ts';
 import { idsOfKind } from '../addresses.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import type { ParsedMessage } from './mime/parse.ts';
 
 /** No honest message cites more of our mail than this. */
 const MOST_CITED = 100;
+/** A long thread is known by its latest messages. */
+export const MOST_REFERENCES = 50;
 
 /** Outgoing mail that a message names: by a token, or by the Message-ID of a notice, which holds its id openly. */
 export interface Citation {
@@ -46,3 +49,8 @@ export const mailCited = (outgoing: Map<string, OutboxMessage>, citations: Citat
     const sent = outgoing.get(id);
     return sent && byToken === (sent.letter.kind === 'request') ? sent : [];
   });
+
+export const threadIdsIn = (references: string[]): ThreadIds => ({
+  itemIds: idsOfKind('item', references).slice(0, MOST_REFERENCES),
+  messageIds: references.slice(-MOST_REFERENCES),
+});

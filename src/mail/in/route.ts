@@ -1,30 +1,16 @@
-import type { CreateEvent, Event } from '../../model/event.ts';
-import type { Folder } from '../../model/folder.ts';
-import { withFields } from '../../model/item.ts';
-import type { Arrival, MailFacts, Restored } from '../../model/message.ts';
+import type { Event } from '../../model/event.ts';
+import type { MailFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
-import { actorOf, type Actor } from '../../model/user.ts';
-import { asBuffer } from '../../runtime/bytes.ts';
-import { newId } from '../../runtime/id.ts';
 import type { Submitted } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
-import { findImportedThread, mailStandings } from '../../store/imports.ts';
-import { findThread, type InboxMail } from '../../store/inbox.ts';
+import type { InboxMail } from '../../store/inbox.ts';
 import { whereNow } from '../../store/moves.ts';
 import type { OutboxMessage } from '../../store/outbox.ts';
-import { idsOfKind, isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 import { citing, mailCited, type Citation } from './citations.ts';
+import { importedEvent } from './imported.ts';
+import { creationOf, factsOf, senderOf, threadOf, type Incoming } from './incoming.ts';
 import type { ReadMail } from './read.ts';
-
-/** A message whose place is to be found. */
-export interface Incoming {
-  stored: InboxMail;
-  read: ReadMail;
-  folder: Folder;
-  /** The outgoing mail that it cites, and maybe more. */
-  outgoing: Map<string, OutboxMessage>;
-}
 
 export interface Route {
   /** The event for the message itself comes first. */
@@ -32,9 +18,6 @@ export interface Route {
   /** The outgoing mail that it reports as undeliverable. */
   bounced?: OutboxMessage;
 }
-
-/** A long thread is known by its latest messages. */
-const MOST_REFERENCES = 50;
 
 export const citationsOf = ({ envelope }: InboxMail, { cited }: ReadMail): Citation[] => [
   ...citing(envelope.ticketIds, true),
@@ -49,34 +32,6 @@ function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
   return { id, itemId, requestId, person: to[0], subject, confirms };
 }
 
-async function factsOf(
-  { domain, tokens }: MailParts,
-  { stored, read, folder, outgoing }: Incoming,
-  bodies: Bodies,
-): Promise<MailFacts> {
-  const { from, fromName, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
-  const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
-  // Files can be downloaded. They are left exactly as they came unless a real token is among them.
-  const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
-  const asSent = read.attachments.map(({ content }) => asBuffer(content));
-  const files = holdToken ? await tokens.maskFiles(asSent) : asSent;
-  const attachments = read.attachments.map(({ filename, contentType, content }, index) => {
-    const hash = bodies.add(files[index] as Buffer);
-    return { filename, contentType, size: content.length, hash };
-  });
-  const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
-  const addressed = others.length < to.length + cc.length;
-  return { origin, subject, words, attachments, automatic, evidence, addressed, others, hops };
-}
-
-/** The sender, with all their addresses. They are an actor only if verified. */
-async function senderOf({ registry }: MailParts, { from, evidence }: ReadMail) {
-  if (from === null) return { addresses: [], actor: null };
-  const user = (await registry.user(from)) ?? { email: from, aliases: [], roles: [], active: true };
-  const actor: Actor | null = evidence.verified && user.active ? actorOf(user, { kind: 'mail' }) : null;
-  return { addresses: [user.email, ...user.aliases], actor };
-}
-
 /** The mail from this folder that the message answers. The first is the likeliest. */
 function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: Incoming): OutboxMessage[] {
   // Mail that was handed to the outbox has no folder, so its bounces may land in any.
@@ -89,13 +44,6 @@ function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: In
   return direct.length ? direct : ours(cited.earlier).slice(0, 1);
 }
 
-async function threadOf({ db }: MailParts, { read, folder }: Incoming, sender: string[]): Promise<string | undefined> {
-  const all = [...read.references, ...read.inReplyTo];
-  if (all.length === 0 || sender.length === 0) return undefined;
-  const cited = { itemIds: idsOfKind('item', all).slice(0, MOST_REFERENCES), messageIds: all.slice(-MOST_REFERENCES) };
-  return findThread(db, folder.name, cited, sender);
-}
-
 /** Tokens that the message shows to others, apart from the one that it replies to, which the engine judges. */
 function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: MailFacts, sender: string[]): Submitted[] {
   const isPrivate = (ticket: Ticket) =>
@@ -106,43 +54,6 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
     .flatMap((sent) => ticketOf(sent) ?? [])
     .filter((ticket) => !(event.type === 'reply' && event.ticket.id === ticket.id) && !isPrivate(ticket))
     .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
-}
-
-function creationOf({ read: { subject, text, html }, folder }: Incoming, mail: MailFacts, bodies: Bodies): CreateEvent {
-  const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
-  const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
-  return { type: 'create', itemId: newId(), folder: folder.name, actor: null, content, mail };
-}
-
-/** Within an archive anyone may have had a part in a thread. Other items are joined by the rule for all mail. */
-async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsItem, joins }: Restored) {
-  const { db } = parts;
-  const { read, folder } = incoming;
-  if (joins) {
-    const itemId = (await mailStandings(db, folder.name, [joins])).get(joins)?.itemId;
-    return itemId && whereNow(db, itemId);
-  }
-  const cited = [...read.references, ...read.inReplyTo].slice(-MOST_REFERENCES);
-  if (startsItem || cited.length === 0) return undefined;
-  const imported = await findImportedThread(db, folder.name, cited);
-  return imported ?? threadOf(parts, incoming, (await senderOf(parts, read)).addresses);
-}
-
-/** Anyone could have written a file, so whatever it bears, it is only ever filed: it has no actor, and no token counts. */
-async function importedEvent(
-  parts: MailParts,
-  incoming: Incoming,
-  { by, quiet, restored = {} }: Extract<Arrival, { via: 'import' }>,
-  facts: MailFacts,
-  bodies: Bodies,
-): Promise<Event> {
-  const mail = { ...facts, importedBy: by };
-  const itemId = await importedThreadOf(parts, incoming, restored);
-  if (itemId) return { type: 'followUp', itemId, actor: null, mail };
-  const event = creationOf(incoming, mail, bodies);
-  const { fields = {}, attachmentFields = [] } = restored;
-  const attachments = mail.attachments.map((file, index) => withFields(file, attachmentFields[index] ?? {}));
-  return { ...event, content: { ...event.content, fields, attachments }, quiet };
 }
 
 /** Finds what a message is: a bounce, a reply to a request, more of a thread, or a new item. It judges nothing. */

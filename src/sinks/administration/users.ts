@@ -1,6 +1,6 @@
 import { stallOf } from '../../engine/requests/stall.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { Actor, User } from '../../model/user.ts';
+import { addressesOf, type Actor, type User } from '../../model/user.ts';
 import { openRequestsOf } from '../../store/items.ts';
 import { endSessionsOf } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
@@ -10,8 +10,6 @@ import { findUsers, saveUsers } from '../../store/users.ts';
 import { Writes } from '../../store/writes.ts';
 import { addTrouble } from '../recorder.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
-
-const addressesOf = ({ email, aliases }: User): string[] => [email, ...aliases];
 
 /** The addresses that two people would share, were these users stored. */
 export async function findClashes(db: Db, users: User[]): Promise<{ email: string; message: string }[]> {

@@ -1,6 +1,6 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, existsSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportLine } from '../../../api/routes/archive.ts';
 import type { Exported } from '../../../archive/export/messages.ts';
@@ -66,6 +66,7 @@ async function requireFree(target: string, mayBeEmptyFolder: boolean): Promise<v
 /** It is written beside its place and moved there when whole, so half an export never passes for one. */
 async function writeWhole(target: string, isMaildir: boolean, messages: Messages): Promise<void> {
   await requireFree(target, isMaildir);
+  if (!existsSync(dirname(target))) throw new Failure(`There is no directory ${dirname(target)}. Make it first.`);
   const scratch = await mkdtemp(`${resolve(target)}.partial-`);
   try {
     await (isMaildir ? writeMaildir : writeMbox)(messages, join(scratch, 'export'));

@@ -71,7 +71,10 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   const sheet = fields === undefined ? undefined : await sheetAt(fields);
   const post = (entries: Entry[]) =>
     api.post<Taken>(path`/folders/${folder}/imports`, { entries, sendMail, dates, decimal });
-  const { mostBytes } = await post([]);
+  const { mostBytes } = await post([]).catch((error: unknown) => {
+    if (!isRefusal(error, 'not_found')) throw error;
+    throw new Failure(`There is no folder "${folder}". Make it in the console, or with PUT /api/folders/${folder}.`);
+  });
   const { bytes, strays } = await survey(roots, sheet);
 
   const progress = new Progress();

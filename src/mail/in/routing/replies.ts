@@ -1,13 +1,11 @@
-import { findThread } from '../../../store/inbox.ts';
+import { addressesOf } from '../../../model/user.ts';
 import { loadOutgoing } from '../../../store/outbox.ts';
-import { foldersCited } from '../../../store/thread-folders.ts';
+import { findThread, foldersCited } from '../../../store/threads.ts';
 import { idsOfKind } from '../../addresses.ts';
 import type { MailParts } from '../../parts.ts';
-import { citing, mailCited, type Citation } from '../citations.ts';
+import { citing, mailCited, MOST_REFERENCES, threadIdsIn, type Citation } from '../citations.ts';
 import { messageIdsIn } from '../mime/fields.ts';
 import type { Candidate } from './rules.ts';
-
-const MOST_REFERENCES = 50;
 
 /** RFC 6522, RFC 5321 §6.1, and what servers that follow neither call themselves. */
 const mayBeReport = ({ heading, envelopeFrom }: Candidate): boolean =>
@@ -48,14 +46,15 @@ export async function foldersFollowed({ db, registry }: MailParts, { heading }: 
   const all = messageIdsIn([...heading.values('references'), ...heading.values('in-reply-to')].join(' '));
   const [from] = heading.addresses('from');
   if (all.length === 0 || !from) return [];
-  const itemIds = idsOfKind('item', all).slice(0, MOST_REFERENCES);
-  const cited = { itemIds, messageIds: oursOnly ? [] : all.slice(-MOST_REFERENCES) };
-  if (oursOnly && itemIds.length === 0) return [];
+  const cited = { ...threadIdsIn(all), ...(oursOnly && { messageIds: [] }) };
+  if (oursOnly && cited.itemIds.length === 0) return [];
 
-  const followed: string[] = [];
+  // An item that has moved is found from each folder that it has been in, and must get the message once.
+  const folderByItem = new Map<string, string>();
   for (const folder of await foldersCited(db, cited)) {
     const user = await registry.user(from);
-    if (await findThread(db, folder, cited, user ? [user.email, ...user.aliases] : [from])) followed.push(folder);
+    const itemId = await findThread(db, folder, cited, user ? addressesOf(user) : [from]);
+    if (itemId) folderByItem.set(itemId, folder);
   }
-  return followed;
+  return [...folderByItem.values()];
 }

@@ -129,3 +129,16 @@ test('replies, bounces and follow-ups reach their own item whatever the rules sa
   expect((await site.admin.get(`/api/items?folder=${folder}`)).items).toMatchObject([{ state: 'Approved' }]);
   expect(await subjectsIn(decoy)).toEqual(['Me too']);
 });
+
+test('a follow-up finds an item that has moved, once, whatever the rules say', async () => {
+  const [last, decoy] = [await site.folder(), await site.folder()];
+  const folder = await site.folder({ rows: [{ event: 'onCreate', newState: 'Sorted', action: `moveTo('${last}')` }] });
+  await setRules({ rules: [{ envelopeTo: desk, subject: 'taxi', folder }], catchAll: decoy });
+  const first = await site.deliver({ from, to: desk, subject: 'Taxi' });
+  const second = await site.deliver({ from, to: desk, subject: 'More', headers: { References: first } });
+  await site.deliver({ from, to: desk, subject: 'Yet more', headers: { References: `${first} ${second}` } });
+  const [{ id }] = (await site.admin.get(`/api/items?folder=${last}`)).items;
+  const { messages } = await site.admin.get(`/api/items/${id}/messages`);
+  expect(messages.map(({ subject }) => subject)).toEqual(['More', 'Yet more']);
+  expect(await subjectsIn(decoy)).toEqual([]);
+});
