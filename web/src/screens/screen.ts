@@ -7,16 +7,14 @@ export const SECTIONS = ['Work', 'Oversight', 'Design', 'Operations', 'Administr
 export interface Screen {
   /** A wouter pattern. */
   path: string;
-  /** Made with `lazy`, unless most people see it first. */
-  component: ComponentType;
+  /** Its code is fetched when it is first shown, unless most people see it first. */
+  load(this: void): Promise<{ default: ComponentType }>;
   /** Who is shown it. The server checks every call whatever this says. */
   isFor?(this: void, me: Me): boolean;
   link?: {
     section: (typeof SECTIONS)[number];
     label: string;
     icon: LucideIcon;
-    /** Default: the path. */
-    href?: string;
     /** A count beside the label. */
     badge?: ComponentType;
   };

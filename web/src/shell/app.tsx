@@ -1,8 +1,10 @@
-import { Suspense, useEffect, useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { MeContext, useSession, type Me } from '../api/session.ts';
 import { SignIn, SignInAgain } from '../screens/account/sign-in.tsx';
 import { SCREENS } from '../screens/index.ts';
+import type { Screen } from '../screens/screen.ts';
 import { Loaded, Spinner } from '../ui/feedback.tsx';
 import { NotFound } from '../ui/not-found.tsx';
 import { Toasts } from '../ui/toast.tsx';
@@ -10,6 +12,13 @@ import { Boundary } from './boundary.tsx';
 import { useLiveRefresh } from './live.ts';
 import { Navigation } from './navigation.tsx';
 import './shell.css';
+
+/** Not `lazy`, since React holds back whatever has suspended for 300 ms, however soon it is ready. */
+function OnDemand({ path, load }: Screen) {
+  const forGood = { staleTime: 'static', gcTime: Infinity } as const;
+  const { data } = useQuery({ queryKey: ['screen', path], queryFn: load, throwOnError: true, ...forGood });
+  return data ? <data.default /> : <Spinner />;
+}
 
 function Console({ me }: { me: Me }) {
   const [location] = useLocation();
@@ -23,18 +32,16 @@ function Console({ me }: { me: Me }) {
         <Navigation screens={screens} />
         <main tabIndex={-1}>
           <Boundary place={location}>
-            <Suspense fallback={<Spinner />}>
-              <Switch>
-                {screens.map(({ path, component: Component }) => (
-                  <Route key={path} path={path}>
-                    <Component />
-                  </Route>
-                ))}
-                <Route>
-                  <NotFound what="page" />
+            <Switch>
+              {screens.map((screen) => (
+                <Route key={screen.path} path={screen.path}>
+                  <OnDemand key={screen.path} {...screen} />
                 </Route>
-              </Switch>
-            </Suspense>
+              ))}
+              <Route>
+                <NotFound what="page" />
+              </Route>
+            </Switch>
           </Boundary>
         </main>
       </div>

@@ -15,6 +15,7 @@ export function Button({ look, icon: Icon, busy, onClick, children, ...rest }: B
       className="button"
       data-look={look}
       aria-busy={busy}
+      aria-disabled={busy || undefined}
       onClick={(event) => (busy ? event.preventDefault() : onClick?.(event))}
       {...rest}
     >

@@ -1,5 +1,4 @@
 import { Folders, Users } from 'lucide-react';
-import { lazy } from 'react';
 import { forRoles, type Screen } from '../screen.ts';
 
 const [section, isFor] = ['Administration' as const, forRoles('admin')];
@@ -7,15 +6,15 @@ const [section, isFor] = ['Administration' as const, forRoles('admin')];
 export const administrationScreens: Screen[] = [
   {
     path: '/folders',
-    component: lazy(() => import('./folders/folders.tsx')),
+    load: () => import('./folders/folders.tsx'),
     isFor,
     link: { section, label: 'Folders', icon: Folders },
   },
   {
     path: '/people',
-    component: lazy(() => import('./people/people.tsx')),
+    load: () => import('./people/people.tsx'),
     isFor,
     link: { section, label: 'People', icon: Users },
   },
-  { path: '/people/import', component: lazy(() => import('./people/import.tsx')), isFor },
+  { path: '/people/import', load: () => import('./people/import.tsx'), isFor },
 ];

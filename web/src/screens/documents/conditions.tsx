@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import { useId, useState } from 'react';
-import { useForm } from 'react-hook-form';
+import { useForm, useWatch } from 'react-hook-form';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Input, Select } from '../../ui/form.tsx';
@@ -20,7 +20,7 @@ interface EditorProps {
 function Editor({ condition = { field: '', test: 'has', value: '' }, fields, onSave, onClose }: EditorProps) {
   const form = useForm({ defaultValues: condition, shouldUnregister: true });
   const listId = useId();
-  const { takes } = TESTS[form.watch('test') ?? condition.test];
+  const { takes } = TESTS[useWatch({ control: form.control, name: 'test' }) ?? condition.test];
   const checkField = (field: string) => /^\p{L}/u.test(searchName(field)) || 'A name must begin with a letter.';
   const checkValue = (value: string, { test }: Record<string, unknown>) =>
     TESTS[test as Condition['test']].takes === 'measure'

@@ -1,16 +1,15 @@
 import { ChartBar, ScrollText } from 'lucide-react';
-import { lazy } from 'react';
 import { forRoles, type Screen } from '../screen.ts';
 
 export const insightScreens: Screen[] = [
   {
     path: '/charts',
-    component: lazy(() => import('./charts.tsx')),
+    load: () => import('./charts.tsx'),
     link: { section: 'Oversight', label: 'Charts', icon: ChartBar },
   },
   {
     path: '/audit',
-    component: lazy(() => import('./audit.tsx')),
+    load: () => import('./audit.tsx'),
     isFor: forRoles('admin', 'auditor'),
     link: { section: 'Oversight', label: 'Audit trail', icon: ScrollText },
   },

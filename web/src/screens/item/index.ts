@@ -1,11 +1,10 @@
 import { SquarePen } from 'lucide-react';
-import { lazy } from 'react';
 import type { Screen } from '../screen.ts';
 
-const NewItem = lazy(() => import('./new-item.tsx'));
+const newItem = () => import('./new-item.tsx');
 
 export const itemScreens: Screen[] = [
-  { path: '/new', component: NewItem, link: { section: 'Work', label: 'New item', icon: SquarePen } },
-  { path: '/new/:folder', component: NewItem },
-  { path: '/items/:id', component: lazy(() => import('./item-page.tsx')) },
+  { path: '/new', load: newItem, link: { section: 'Work', label: 'New item', icon: SquarePen } },
+  { path: '/new/:folder', load: newItem },
+  { path: '/items/:id', load: () => import('./item-page.tsx') },
 ];

@@ -1,5 +1,4 @@
 import { Activity, MailOpen, Route, Send, Split, TriangleAlert, Webhook } from 'lucide-react';
-import { lazy } from 'react';
 import { forRoles, type Screen } from '../screen.ts';
 import { IncidentCount } from './incident-count.tsx';
 
@@ -8,44 +7,44 @@ const [section, isFor] = ['Operations' as const, forRoles('admin')];
 export const operationsScreens: Screen[] = [
   {
     path: '/outbox',
-    component: lazy(() => import('./outbox/outbox.tsx')),
+    load: () => import('./outbox/outbox.tsx'),
     isFor: forRoles('admin', 'mailer'),
     link: { section, label: 'Outbox', icon: Send },
   },
-  { path: '/outbox/suppressions', component: lazy(() => import('./outbox/suppressions.tsx')), isFor },
+  { path: '/outbox/suppressions', load: () => import('./outbox/suppressions.tsx'), isFor },
   {
     path: '/incidents',
-    component: lazy(() => import('./incidents.tsx')),
+    load: () => import('./incidents.tsx'),
     isFor,
     link: { section, label: 'Incidents', icon: TriangleAlert, badge: IncidentCount },
   },
   {
     path: '/sources',
-    component: lazy(() => import('./sources/sources.tsx')),
+    load: () => import('./sources/sources.tsx'),
     isFor,
     link: { section, label: 'Sources', icon: MailOpen },
   },
   {
     path: '/routing',
-    component: lazy(() => import('./routing/routing.tsx')),
+    load: () => import('./routing/routing.tsx'),
     isFor,
     link: { section, label: 'Routing', icon: Split },
   },
   {
     path: '/transports',
-    component: lazy(() => import('./transports/transports.tsx')),
+    load: () => import('./transports/transports.tsx'),
     isFor,
     link: { section, label: 'Transports', icon: Route },
   },
   {
     path: '/webhooks',
-    component: lazy(() => import('./webhooks/webhooks.tsx')),
+    load: () => import('./webhooks/webhooks.tsx'),
     isFor,
     link: { section, label: 'Webhooks', icon: Webhook },
   },
   {
     path: '/system',
-    component: lazy(() => import('./system.tsx')),
+    load: () => import('./system.tsx'),
     isFor: forRoles('admin', 'monitor'),
     link: { section, label: 'System', icon: Activity },
   },
