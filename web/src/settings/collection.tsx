@@ -56,7 +56,7 @@ function List<Doc extends { name: string }, Values>({ kind, isAlone }: Of<Doc, V
   );
   const columns: Column<Doc>[] = [{ id: 'name', header: 'Name', kind: 'main', cell }, ...kind.columns];
   const empty = (
-    <Empty icon={icon} title="None yet">
+    <Empty icon={icon} title={`No ${heading.toLowerCase()} yet`}>
       {purpose}
     </Empty>
   );

@@ -3,6 +3,7 @@ import { Link, useParams } from 'wouter';
 import { labelled } from '../../../../src/mail/out/compose/request/labels.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import { useRead } from '../../api/hooks.ts';
+import { useMe } from '../../api/session.ts';
 import { schemaOf } from '../../items/schema.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Card, Page } from '../../ui/page.tsx';
@@ -33,6 +34,7 @@ function Choice({ form }: { form: FolderForm }) {
 export default function NewItem() {
   const { folder } = useParams<{ folder?: string }>();
   const forms = useRead('GET /forms');
+  const isAdmin = useMe().roles.includes('admin');
   const chosen = forms.data?.forms.find((form) => form.folder === folder);
   if (folder) {
     return (
@@ -71,7 +73,11 @@ export default function NewItem() {
           ) : (
             <Card>
               <Empty icon={FolderX} title="No folder takes items from you yet">
-                An administrator can add you to those who may submit to one.
+                {isAdmin ? (
+                  <Link href="/folders?folder=">Add a folder</Link>
+                ) : (
+                  'An administrator can add you to those who may submit to one.'
+                )}
               </Empty>
             </Card>
           )

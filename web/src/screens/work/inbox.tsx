@@ -60,7 +60,7 @@ export function Inbox() {
   const { places, error, settle } = usePlaces(waiting.data);
   const delegation = delegationOf(useMe());
   const away = !delegation && (
-    <Link className="button" data-look="quiet" href="/account">
+    <Link className="button inbox-away" data-look="quiet" href="/account">
       <Plane size={16} aria-hidden />
       Going away?
     </Link>

@@ -11,7 +11,7 @@ import { bodyOf, fieldAt, TYPES, valuesOf, withKeysKept, type Transport, type Va
 const transports = collection<Transport, Values>({
   key: 'transport',
   noun: 'transport',
-  heading: 'Your transports',
+  heading: 'Transports',
   icon: Route,
   purpose: 'Until there is one named “default”, all mail leaves the built-in way.',
   list: async () => (await call('GET /transports')).transports,

@@ -112,7 +112,7 @@ function Fields({ isNew }: { isNew: boolean }) {
 const webhooks = collection<Webhook, Values>({
   key: 'webhook',
   noun: 'webhook',
-  heading: 'Endpoints',
+  heading: 'Webhooks',
   icon: WebhookIcon,
   purpose: 'Buckslip can call another system whenever something happens to an item.',
   list: async () => (await call('GET /webhooks')).webhooks,
