@@ -178,6 +178,21 @@ test('a renamed state is backtested, published over a rival only by choice, and 
   expect(await seriousFaults(page)).toEqual([]);
 });
 
+test('a draft is there on coming back, and one that the browser has no room for is not left unasked', async () => {
+  const name = await open('?view=rows');
+  const leave = () => page.getByRole('main').getByRole('link', { name: 'Workflows' }).click();
+  await field('Description').fill('Kept');
+  await leave();
+  await page.getByRole('row', { name: 'Unpublished changes' }).getByRole('link', { name }).click();
+  expect(await field('Description').inputValue()).toBe('Kept');
+
+  await page.evaluate("localStorage.setItem('other', 'x'.repeat(5 * 2 ** 20 - 10_000))");
+  await field('Description').fill('long '.repeat(2000));
+  await see('This browser has no room to keep the draft');
+  await Promise.all([page.waitForEvent('dialog').then((question) => question.dismiss()), leave()]);
+  expect(await field('Description').inputValue()).toHaveLength(10_000);
+});
+
 test('a simulation tells the steps before one that cannot be played', async () => {
   const steps = [
     { create: 'Taxi', by: 'a@example.com', fields: { amount: 1 } },
