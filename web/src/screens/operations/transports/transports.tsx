@@ -37,9 +37,7 @@ const transports = collection<Transport, Values>({
 function BuiltIn() {
   const query = useRead('GET /transports/:name/status', { params: { name: 'builtin' } }, { refetchInterval: 10_000 });
   return (
-    <Loaded query={query}>
-      {(status) => <TransportStatus name="builtin" title="Built in, from the server’s settings" status={status} />}
-    </Loaded>
+    <Loaded query={query}>{(status) => <TransportStatus name="builtin" title="Built in" status={status} />}</Loaded>
   );
 }
 
