@@ -2,13 +2,21 @@ import { createRequire } from 'node:module';
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { native } from './built.ts';
-import type { Site } from './site.ts';
+import { ADMIN, type Site } from './site.ts';
 
 const { chromium } = await native<typeof import('playwright-core')>('playwright-core');
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 export const PASSWORD = 'plum kettle orbit lantern';
 export const SCREEN = { desktop: { width: 1360, height: 860 }, phone: { width: 390, height: 800 } };
+
+const FEATURES_OFF = [
+  // Each window would draw its own address bar, in a process of its own.
+  'InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup',
+  'SpareRendererForSitePerProcess',
+  // This list takes the place of Playwright's, of which these matter here.
+  'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,OptimizationHints,PaintHolding',
+];
 
 export type Browser = Awaited<ReturnType<typeof startBrowser>>;
 
@@ -25,7 +33,11 @@ function shiftClock(ms: number): void {
 export async function startBrowser(site: Site) {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu'],
+    args: [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      '--disable-gpu',
+      `--disable-features=${FEATURES_OFF.join()}`,
+    ],
   });
   /** Uncaught errors and breaches of the content security policy, on any page. */
   const faults: string[] = [];
@@ -47,8 +59,16 @@ export async function startBrowser(site: Site) {
     visitor,
     async signedIn(email: string, options?: Parameters<typeof visitor>[0]): Promise<Page> {
       const page = await visitor(options);
-      await site.admin.ok('PUT', `/api/users/${email}/password`, { password: PASSWORD });
-      await page.request.post('/api/sign-in/password', { data: { email, password: PASSWORD }, failOnStatusCode: true });
+      // The administrator has a link, which spares hashing a password twice.
+      if (email === ADMIN)
+        await page.request.post((await site.admin.ok('POST', '/api/sign-in/server')).url, { failOnStatusCode: true });
+      else {
+        await site.admin.ok('PUT', `/api/users/${email}/password`, { password: PASSWORD });
+        await page.request.post('/api/sign-in/password', {
+          data: { email, password: PASSWORD },
+          failOnStatusCode: true,
+        });
+      }
       return page;
     },
     close: () => browser.close(),
