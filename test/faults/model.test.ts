@@ -34,7 +34,7 @@ async function setUp(world: World, dice: Dice) {
   return { plans, users: new Users(world, Object.fromEntries(tokens)) };
 }
 
-async function play(world: World, dice: Dice, story: string[]): Promise<void> {
+async function play(world: World, dice: Dice, story: string[]) {
   const { plans, users } = await setUp(world, dice);
   const [files, firstDay]: [File[], number] = [[], world.now()];
   const open = (count: number, first = files.length) =>
@@ -69,11 +69,7 @@ async function play(world: World, dice: Dice, story: string[]): Promise<void> {
 
   await open(AT_WORK).then(compare);
   const names = Object.keys(world.faults);
-  const rounds = ROUNDS || Math.max(names.length, ROUNDS_A_DAY);
-  const words = () => files.flatMap(({ model }) => model.log);
-  const approvals = () => words().filter((word) => word === 'Approved').length;
-  // A run that approves nothing proves little.
-  for (let round = 0, deck: string[] = []; round < rounds || approvals() === 0; round++) {
+  for (let round = 0, deck: string[] = []; round < (ROUNDS || names.length); round++) {
     if (deck.length === 0) deck = dice.shuffled(names);
     const [name, act] = [deck.pop(), round % (ROUNDS_A_DAY + 1) === 2 ? passDays : work];
     story.push(`round ${round}: ${act.name}, with ${name}`);
@@ -82,17 +78,18 @@ async function play(world: World, dice: Dice, story: string[]): Promise<void> {
   }
   await checkRecords(world);
 
-  // Or the link no longer knows a commit when it sees one.
-  if (story.slice(0, -1).some((line) => line.endsWith('a cut at commit')))
-    expect(world.commitsCut()).toBeGreaterThan(0);
-  const counts = { items: files.length, events: words().length, approvals: approvals(), repeats: users.repeats };
-  if (IS_LONG_RUN) console.info(`SEED=${SEED}`, { ...counts, mail: world.sink.messages.length });
+  const words = files.flatMap(({ model }) => model.log);
+  const approvals = words.filter((word) => word === 'Approved').length;
+  const [mail, commitsCut] = [world.sink.messages.length, world.commitsCut()];
+  const counts = { items: files.length, events: words.length, approvals, repeats: users.repeats, commitsCut, mail };
+  if (IS_LONG_RUN) console.info(`SEED=${SEED}`, counts);
+  return counts;
 }
 
-async function run(kind: 'server' | 'embedded'): Promise<void> {
+async function run(kind: 'server' | 'embedded') {
   const [dice, story] = [new Dice(`${SEED} ${kind}`), []];
   const world = await startWorld(kind, dice, (close) => closers.push(close));
-  await play(world, dice, story).catch((error) => {
+  return play(world, dice, story).catch((error) => {
     const again = IS_LONG_RUN ? `SEED=${SEED} ROUNDS=${ROUNDS} npm run faults` : `SEED=${SEED} npm test -- test/faults`;
     const logs = world.nodes.map(({ log }) => log.slice(-3000));
     throw new Error([error.message, `To repeat it: ${again}`, ...story.slice(-3), ...logs].join('\n'));
@@ -100,7 +97,21 @@ async function run(kind: 'server' | 'embedded'): Promise<void> {
 }
 
 describeWithPostgres('two nodes on a PostgreSQL server', () => {
-  test(`agree with the model, whatever befalls them (seed ${SEED})`, () => run('server'), TIMEOUT_MS);
+  test(
+    `agree with the model, whatever befalls them (seed ${SEED})`,
+    async () => {
+      const { approvals, commitsCut } = await run('server');
+      // Otherwise the run proves little. The link knows a commit by the name of its statement.
+      expect([approvals, commitsCut]).not.toContain(0);
+    },
+    TIMEOUT_MS,
+  );
 });
 
-test(`a node on the embedded database agrees with the model (seed ${SEED})`, () => run('embedded'), TIMEOUT_MS);
+test(
+  `a node on the embedded database agrees with the model (seed ${SEED})`,
+  async () => {
+    expect((await run('embedded')).repeats).toBeGreaterThan(0);
+  },
+  TIMEOUT_MS,
+);

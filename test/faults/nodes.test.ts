@@ -99,6 +99,21 @@ describeWithPostgres('nodes on one server', () => {
     },
   );
 
+  longTest('behind a stalled database work piles up only so far, then gets 429 and 451, and recovers', async () => {
+    const batch = { operations: Array(1000).fill({ op: 'create', folder: 'piled' }) };
+    const send = () => direct.deliver('ann@example.com', 'piled@flow.example.com', 'Subject: Hello\r\n\r\nHello');
+    await direct.ok('PUT', '/api/folders/piled', {});
+    await locker.query('begin; lock table audit in exclusive mode');
+    const answers = Array.from({ length: 30 }, () => direct.call('POST', '/api/batch', batch));
+    const first = await Promise.race(answers);
+    expect([first.status, first.headers.get('retry-after'), await send()]).toEqual([429, '1', 451]);
+    await locker.query('commit');
+
+    const taken = (await Promise.all(answers)).filter(({ status }) => status === 200).length;
+    expect((await direct.all('/api/items?folder=piled', 'items')).length).toBe(taken * 1000);
+    expect(await send()).toBe(250);
+  });
+
   longTest('a database that cannot be heard at all gives 503 and 451, and does not hold up a stop', async () => {
     link.silence();
     const mail = linked.deliver('ann@example.com', 'counter@flow.example.com', 'Subject: Hello\r\n\r\nHello');

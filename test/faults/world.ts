@@ -1,5 +1,7 @@
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freshEmbedded } from '../support/database.ts';
 import { startSink } from '../support/smtp-sink.ts';
 import type { Dice } from './dice.ts';
 import { makeDisk } from './rig/disk.ts';
@@ -14,6 +16,7 @@ export const LEASE_OVER_MS = 16_000;
 
 const SET_BACK_MS = 600_000;
 
+/** In the first, a repeated call or message can reach the other node. */
 const DUTY_SPLITS = [
   ['api,mail-in,timers', 'api,mail-in,mail-out'],
   ['api,mail-in,mail-out,timers', 'mail-in,mail-out,timers'],
@@ -33,7 +36,11 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
     BUCKSLIP_SMTP_URL: sink.url,
     BUCKSLIP_RETRY: Array(20).fill('1s').join(),
   };
-  const duties = dice.pick(DUTY_SPLITS);
+  if (!postgres) {
+    const { dataDir, remove } = await freshEmbedded();
+    await cp(dataDir, common.BUCKSLIP_DATA, { recursive: true }).finally(remove);
+  }
+  const duties = IS_LONG_RUN ? dice.pick(DUTY_SPLITS) : DUTY_SPLITS[0];
   const nodes = postgres
     ? links.map(({ url }, index) => new Node({ ...common, DATABASE_URL: url, BUCKSLIP_DUTIES: duties[index] }))
     : [new Node(common)];
@@ -48,14 +55,23 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
   const aWhile = () => sleep(200 + dice.below(500));
 
   const faults: Record<string, () => Promise<unknown>> = {
-    async 'kill -9'() {
+    async 'a full disk'() {
+      await disk.fill();
+      await aWhile();
+      await disk.free();
+      if (postgres) return postgres.start();
+      // The embedded database may stop its node, now or when that next writes.
+      await nodes[0].stop();
+      return nodes[0].start();
+    },
+  };
+  // The short run tries these on the server only, since the embedded database takes seconds to start.
+  if (postgres || IS_LONG_RUN) {
+    faults['kill -9'] = async () => {
       const node = dice.pick(nodes);
       await node.stop();
       await node.start();
-    },
-  };
-  // The short run tries these on one database only.
-  if (postgres || IS_LONG_RUN) {
+    };
     faults.SIGTERM = async () => {
       const node = dice.pick(nodes);
       expect(await node.stop('SIGTERM')).toBe(0);
@@ -78,17 +94,6 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
       const release = sink.stall('*');
       await aWhile();
       release('cut');
-    };
-  }
-  if (disk.canFill) {
-    faults['a full disk'] = async () => {
-      await disk.fill();
-      await aWhile();
-      await disk.free();
-      if (postgres) return postgres.start();
-      // The embedded database may stop its node, now or when that next writes.
-      await nodes[0].stop();
-      return nodes[0].start();
     };
   }
   if (postgres) {

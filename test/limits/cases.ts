@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { DOMAIN, type Node } from '../faults/rig/node.ts';
 
 export const MB = 2 ** 20;
@@ -40,6 +40,7 @@ const SCRIPTS = {
   hops: "if (item.fields.n-- > 0) copyTo('scripted')",
   subject: "item.subject = 'x'.repeat(n)",
   fields: "item.fields = { a: 'x'.repeat(n - 8) }",
+  notes: "audit('a', 'x'.repeat(n))",
   memory: 'new ArrayBuffer(n * 2 ** 20)',
   time: 'while (n > 1);',
 };
@@ -59,6 +60,9 @@ const create = (node: Node, item: object | string, headers = {}) =>
   outcome(node.call('POST', '/api/folders/store/items', item, headers));
 const publish = (node: Node, table: object | string, name = 'tried') =>
   outcome(node.call('PUT', `/api/workflows/${name}`, table));
+const timer = (node: Node, after: string) =>
+  publish(node, { rows: [...PLAIN.rows, { event: 'onTimer', state: 'Open', after, newState: 'Late' }] });
+const entry = (index: number) => ({ kind: 'document', name: `${index}.txt`, base64: btoa(randomUUID()) });
 const search = (node: Node, q: string) => outcome(node.call('GET', `/api/items?q=${encodeURIComponent(q)}`));
 const script = (name: keyof typeof SCRIPTS) => (node: Node, n: number) =>
   outcome(node.call('POST', '/api/folders/scripted/items', { fields: { script: name, n } }));
@@ -90,6 +94,11 @@ const rowsByRefusal = (message: number): Record<string, Row[]> => ({
     ],
     ['bytes of a write', Math.ceil((message * 4) / 3) + MB, (node, n) => create(node, padded({}, n))],
     ['bytes of fields', MB, (node, n) => create(node, { fields: { a: x(n - 8) } })],
+    [
+      'bytes of the fields of attachments',
+      MB,
+      (node, n) => create(node, { attachments: [{ ...file(1), fields: { a: x(n - 10) } }] }),
+    ],
     ['depth of fields', 64, (node, n) => create(node, { fields: nested(n) })],
     ['characters of a subject', 998, (node, n) => create(node, { subject: x(n) })],
     [
@@ -117,6 +126,16 @@ const rowsByRefusal = (message: number): Record<string, Row[]> => ({
         outcome(node.call('POST', '/api/batch', { operations: list(n, () => ({ op: 'create', folder: 'store' })) })),
     ],
     ['items of a page', 1000, (node, n) => outcome(node.call('GET', `/api/items?folder=scripted&limit=${n}`))],
+    [
+      'entries of an import',
+      100,
+      (node, n) => outcome(node.call('POST', '/api/folders/store/imports', { entries: list(n, entry) })),
+    ],
+    [
+      'messages steered by id',
+      20_000,
+      (node, n) => outcome(node.call('POST', '/api/outbox/hold', { ids: list(n, () => randomUUID()) })),
+    ],
     ['characters of a comment', 20_000, comment],
     ['characters of a filename', 1000, (node, n) => create(node, { attachments: [file(1, x(n))] })],
     ['characters of an Idempotency-Key', 255, (node, n) => create(node, {}, { 'idempotency-key': x(n) })],
@@ -151,6 +170,13 @@ const rowsByRefusal = (message: number): Record<string, Row[]> => ({
     ],
   ],
   '422 invalid_workflow': [
+    ['years of a timer', 100, (node, n) => timer(node, `P${n}Y`)],
+    ['business days of a timer', 3000, (node, n) => timer(node, `${n}bd`)],
+    [
+      'rules of a table',
+      100,
+      (node, n) => publish(node, { ...PLAIN, rules: list(n, () => ({ state: 'Open', frozen: true })) }),
+    ],
     [
       'rows of a table',
       5000,
@@ -163,6 +189,8 @@ const rowsByRefusal = (message: number): Record<string, Row[]> => ({
     ['routing hops', 16, script('hops')],
     ["characters of a script's subject", 998, script('subject')],
     ["bytes of a script's fields", MB, script('fields'), 'heavy'],
+    // A note is kept with a few bytes of its own.
+    ['kilobytes of audit notes', 1023, (node, n) => script('notes')(node, n * 1024), 'heavy'],
     ['recipients of a mail', 1000, script('recipients'), 'heavy'],
     ['people asked', 1000, script('asked'), 'heavy'],
     // The interpreter and the event have a share of the 64 MB.

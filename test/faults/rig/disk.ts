@@ -14,8 +14,8 @@ export async function makeDisk(megabytes: number) {
   const filler = join(folder, 'filler');
   return {
     folder,
-    canFill,
     async fill(): Promise<void> {
+      if (!canFill) return;
       const [file, block] = [await open(filler, 'w'), Buffer.alloc(2 ** 22)];
       try {
         for (let written = 0; written <= megabytes; written += 4) await file.write(block);
@@ -25,7 +25,7 @@ export async function makeDisk(megabytes: number) {
         await file.close();
       }
     },
-    free: () => rm(filler),
+    free: () => rm(filler, { force: true }),
     async remove(): Promise<void> {
       if (canFill) spawnSync('umount', ['--lazy', folder]);
       await rm(folder, { recursive: true, force: true });
