@@ -111,7 +111,7 @@ describeWithPostgres('two nodes on a PostgreSQL server', () => {
 test(
   `a node on the embedded database agrees with the model (seed ${SEED})`,
   async () => {
-    expect((await run('embedded')).repeats).toBeGreaterThan(0);
+    expect((await run('embedded')).events).toBeGreaterThan(AT_WORK);
   },
   TIMEOUT_MS,
 );
