@@ -69,6 +69,8 @@ CREATE INDEX ON audit_blocks USING gin (marks) WITH (fastupdate = off);
 -- The words find candidates, and the wording decides (src/search/words.ts). Neither has a tsvector's positions.
 CREATE TABLE search_items (
   item_id uuid PRIMARY KEY,
+  -- The length of its audit chain when it was read.
+  position integer NOT NULL,
   words tsvector NOT NULL,
   wording text COLLATE "C" NOT NULL,
   -- The numbers and dates in each field.

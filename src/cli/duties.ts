@@ -58,7 +58,7 @@ function roundsOf(
     },
     timers: {
       timers: [POLL_MS, overlapping((letGo) => fireDueTimers(parts, letGo))],
-      indexing: [POLL_MS, () => workers.indexer.work()],
+      indexing: [1000, () => workers.indexer.work()],
       extracting: [POLL_MS, () => workers.indexer.extract('quick')],
       extractingSlowly: [1000, () => workers.indexer.extract('slow')],
       retention: [MINUTE_MS, () => expiry.work()],

@@ -14,9 +14,12 @@ const partsOf = (item: Item | null) => ({
 function differences(before: Record<string, unknown>, after: Record<string, unknown>): [string, Change][] {
   const found: [string, Change][] = [];
   if (before === after) return found;
-  for (const name of new Set([...Object.keys(after), ...Object.keys(before)])) {
-    const [from, to] = [own(before, name), own(after, name)];
+  for (const name of Object.keys(after)) {
+    const [from, to] = [own(before, name), after[name]];
     if (!sameJson(from, to)) found.push([name, { from, to }]);
+  }
+  for (const name of Object.keys(before)) {
+    if (!Object.hasOwn(after, name)) found.push([name, { from: before[name], to: undefined }]);
   }
   return found;
 }

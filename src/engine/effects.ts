@@ -49,7 +49,6 @@ function storable<T>(turn: Turn, value: T): T {
 
 function takeOver(turn: Turn, written: unknown): void {
   const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(turn, written)));
-  turn.offered = turn.item.attachments;
   Object.assign(turn.item, {
     subject,
     fields,
@@ -93,7 +92,8 @@ function checkTotal({ situation: { limits } }: Turn, what: string, all: readonly
 
 /** Checks the item as it came out of the sandbox, and takes it over. */
 export function applyItem(turn: Turn, row: Row, written: ScriptResults['item']): void {
-  within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(turn, written));
+  turn.offered = turn.item.attachments;
+  if (written) within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(turn, written));
 }
 
 /** Checks the calls that came out of the sandbox, and carries them out in order. */

@@ -47,8 +47,8 @@ export interface EffectCall {
 }
 
 export interface ScriptResults {
-  /** The writable parts of the item, unchecked. */
-  item: JsonObject;
+  /** The writable parts of the item, unchecked. Null if no action wrote to it. */
+  item: JsonObject | null;
   effects: EffectCall[];
 }
 

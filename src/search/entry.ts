@@ -1,6 +1,6 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import type { IndexEntry } from '../store/search-index.ts';
+import type { Changed, IndexEntry } from '../store/search-index.ts';
 import { ANY_WORD } from '../store/search-terms.ts';
 import { measureIn } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
@@ -39,7 +39,7 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
 }
 
 /** `text` is null where it is too long to be read with the item. It then goes the way of a file, as HTML does. */
-export function entryOf(item: ItemSummary, text: string | null, mask: (text: string) => string): IndexEntry {
+export function entryOf({ doc: item, text, position }: Changed, mask: (text: string) => string): IndexEntry {
   const vocabulary = new Vocabulary();
   const measures: Record<string, (number | string)[]> = Object.create(null) as Record<string, never>;
   let [wording, lastName, field] = ['', undefined as string | undefined, ''];
@@ -56,5 +56,5 @@ export function entryOf(item: ItemSummary, text: string | null, mask: (text: str
   const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));
   if (ownFile) files.push({ hash: ownFile, isText: true });
   const words = vocabulary.toString();
-  return { id: item.id, words: words.length > MOST_VOCABULARY ? ANY_WORD : words, wording, measures, files };
+  return { id: item.id, position, words: words.length > MOST_VOCABULARY ? ANY_WORD : words, wording, measures, files };
 }

@@ -30,9 +30,9 @@ export class Indexer {
 
     const entries: IndexEntry[] = [];
     let done = 0;
-    for (const { doc, text } of items) {
-      if (doc.deleted) continue;
-      const entry = entryOf(doc, text, (value) => tokens.mask(value));
+    for (const changed of items) {
+      if (changed.doc.deleted) continue;
+      const entry = entryOf(changed, (value) => tokens.mask(value));
       entries.push(entry);
       if ((done += entry.wording.length) > BREATHE_AFTER) done = await breathe(0);
     }

@@ -4,7 +4,7 @@ import { sql } from './fragments.ts';
 import { huntForItems, type ItemFilter, type Keys } from './items-hunt.ts';
 import { itemsOn, listsForKeys } from './items-lists.ts';
 import { findMatches } from './leads.ts';
-import { query, type Db, type Page, type PageQuery } from './sql.ts';
+import { givenList, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 export interface StoredItem {
   item: Item;
@@ -21,7 +21,7 @@ interface ItemRow {
 const LOAD = `
   SELECT doc, audit_length AS length, audit_hash AS hash,
     CASE WHEN text_hash IS NOT NULL THEN (SELECT convert_from(body_bytes(b), 'UTF8') FROM bodies b WHERE hash = text_hash) END AS text
-  FROM items WHERE id = ANY (?::uuid[])`;
+  FROM items WHERE id = ANY ${givenList('uuid')}`;
 
 /** Deleted items too. */
 export async function loadItems(db: Db, ids: readonly string[]): Promise<StoredItem[]> {

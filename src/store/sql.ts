@@ -10,6 +10,9 @@ export async function query<T>(db: Db, sql: string, bindings: readonly unknown[]
   return rows;
 }
 
+/** A list for `= ANY` in a named statement. If the planner could see how short it is, it would plan each run afresh. */
+export const givenList = (type: 'text' | 'uuid'): string => `((SELECT ?::${type}[])::${type}[])`;
+
 export interface PageQuery {
   limit: number;
   /** The `next` of the page before. */

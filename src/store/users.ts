@@ -1,11 +1,11 @@
 import type { User } from '../model/user.ts';
-import { given, page, query, type Db, type Page, type PageQuery } from './sql.ts';
+import { given, givenList, page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 /** By main address or alias. */
 export async function findUsers(db: Db, addresses: readonly string[]): Promise<Map<string, User>> {
   const rows = await query<{ address: string; doc: User }>(
     db,
-    'SELECT address, doc FROM user_addresses JOIN users USING (email) WHERE address = ANY (?::text[])',
+    `SELECT address, doc FROM user_addresses JOIN users USING (email) WHERE address = ANY ${givenList('text')}`,
     [addresses],
     'find-users',
   );

@@ -28,7 +28,7 @@ export interface WriteRows {
   holds: { itemId: string; hash: string };
   /** Lets go of all that this id holds. */
   unholds: { itemId: string };
-  links: Link;
+  links: Link & { details: string };
   wakes: { id: string; folder: string; dueAt: string };
   rests: { id: string };
   letters: {
@@ -81,10 +81,10 @@ type Kind = keyof WriteRows;
 const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   items: [
     `id uuid, folder text, state text, open boolean, deleted boolean, "createdAt" timestamptz, audience text[],
-     "textHash" text, length integer, hash text, doc json, lists text[], "stateSince" timestamptz`,
+     "textHash" text, length integer, hash text, lists text[], "stateSince" timestamptz`,
     `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc,
        lists, state_since)
-     SELECT id, folder, state, open, deleted, "createdAt", audience, "textHash", length, hash, doc,
+     SELECT id, folder, state, open, deleted, "createdAt", audience, "textHash", length, hash, line::json,
        coalesce(lists, '{}'), "stateSince" FROM r
      ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc,
        lists, state_since) = (
@@ -95,9 +95,9 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
   links: [
     `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
-     "from" text, "to" text, result text, details text, "detailsHash" text, hash text`,
+     "from" text, "to" text, result text, "detailsHash" text, hash text`,
     `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
-       details, details_hash, hash) SELECT * FROM r`,
+       details_hash, hash, details) SELECT * FROM r`,
   ],
   wakes: [
     'id uuid, folder text, "dueAt" timestamptz',
@@ -106,11 +106,11 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
   rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   letters: [
-    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
+    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, at timestamptz,
      "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
     `INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, queued_by, set_id, extras, lane,
        status, due_at, send_at)
-     SELECT id, "itemId", folder, sender, "respondsTo", letter, at, "queuedBy", "setId", extras, lane,
+     SELECT id, "itemId", folder, sender, "respondsTo", line::json, at, "queuedBy", "setId", extras, lane,
        CASE WHEN held THEN 'held' ELSE 'queued' END,
        CASE WHEN held THEN NULL ELSE "dueAt" END, CASE WHEN held THEN "dueAt" END FROM r`,
   ],
@@ -170,6 +170,32 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
 };
 
+/** A row's largest part travels beside it, as a line of JSON that `r` has last. Within it, it would be parsed thrice. */
+const LINES: Partial<Record<Kind, (rows: never[]) => [rows: object[], lines: string[]]>> = {
+  items: (rows: WriteRows['items'][]) => [
+    rows.map((row) => ({ ...row, doc: undefined })),
+    rows.map(({ doc }) => JSON.stringify(doc)),
+  ],
+  letters: (rows: WriteRows['letters'][]) => [
+    rows.map((row) => ({ ...row, letter: undefined })),
+    rows.map(({ letter }) => JSON.stringify(letter)),
+  ],
+  links: (rows: WriteRows['links'][]) => [rows.map((row) => ({ ...row, details: undefined })), rows.map(({ details }) => details)],
+};
+
+function statementOf(kind: Kind): string {
+  const [columns, sql] = STATEMENTS[kind];
+  const rows = LINES[kind]
+    ? `ROWS FROM (json_to_recordset(?) AS (${columns}), string_to_table(?, E'\\n')) r(${columns.replace(/ [\w[\]]+(?=,|$)/g, '')}, line)`
+    : `json_to_recordset(?) AS r(${columns})`;
+  return `${kind}_written AS (WITH r AS (SELECT * FROM ${rows}) ${sql})`;
+}
+
+function bindingsOf(kind: Kind, given: readonly object[]): string[] {
+  const [rows, lines] = LINES[kind]?.(given as never[]) ?? [given];
+  return lines ? [JSON.stringify(rows), lines.join('\n')] : [JSON.stringify(rows)];
+}
+
 const KINDS = Object.keys(STATEMENTS) as Kind[];
 
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
@@ -203,11 +229,8 @@ export class Writes {
     this.#rows.deliveries?.sort((a, b) => (a.id < b.id ? -1 : 1));
     const kinds = KINDS.filter((kind) => this.#rows[kind]);
     const exclusive = kinds.filter((kind) => EXCLUSIVE.includes(kind));
-    const parts = kinds.map((kind) => {
-      const [columns, sql] = STATEMENTS[kind];
-      return `${kind}_written AS (WITH r AS (SELECT * FROM json_to_recordset(?) AS r(${columns})) ${sql})`;
-    });
-    const bindings: unknown[] = kinds.map((kind) => JSON.stringify(this.#rows[kind]));
+    const parts = kinds.map(statementOf);
+    const bindings: unknown[] = kinds.flatMap((kind) => bindingsOf(kind, this.rows(kind)));
     if (this.#bodies.size) {
       parts.push(STORE_BODIES);
       bindings.push(...(await packBodies(db, this.#bodies)));

@@ -12,7 +12,7 @@ import {
 import type { Json } from '../../model/json.ts';
 import type { Entry } from './entry.ts';
 import type { Host } from '../scripts/guest/host.ts';
-import { PRELUDE } from './prelude.ts';
+import { PARTS, PRELUDE } from './prelude.ts';
 import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot } from './snapshot.ts';
 import type { Wasm } from './wasm.ts';
 
@@ -60,6 +60,7 @@ export class Machine {
   readonly #context: JSContextPointer;
   readonly #argv: JSValueConstPointerPointer;
   #supervisor: Supervisor | undefined;
+  #restored: Snapshot | undefined;
 
   constructor(wasm: Wasm, base?: Base) {
     const { module, ffi } = (this.#wasm = wasm);
@@ -95,7 +96,8 @@ export class Machine {
 
   /** Puts the machine in the state of a snapshot, for one event or one compilation. */
   restore(snapshot: Snapshot, supervisor?: Supervisor, now = 0): void {
-    restoreSnapshot(this.#wasm, snapshot);
+    restoreSnapshot(this.#wasm, snapshot, snapshot === this.#restored);
+    this.#restored = snapshot;
     this.#supervisor = supervisor;
     this.#wasm.clock.now = now;
   }
@@ -128,12 +130,16 @@ export class Machine {
 
   #loadPrelude(): Base['entry'] {
     const { ffi } = this.#wasm;
-    const host = ffi.QTS_NewObject(this.#context);
+    const [host, parts] = [ffi.QTS_NewObject(this.#context), ffi.QTS_NewObject(this.#context)];
     HOST_CALLS.forEach((name, i) => {
       const call = ffi.QTS_NewFunction(this.#context, name, 0, false, (i + 1) as HostRefId);
       ffi.QTS_SetProp(this.#context, host, this.#string(name), call);
     });
-    const entry = this.#call(this.evaluate(PRELUDE, 'prelude'), host);
+    ffi.QTS_SetProp(this.#context, parts, this.#string('host'), host);
+    for (const [name, source] of Object.entries(PARTS)) {
+      ffi.QTS_SetProp(this.#context, parts, this.#string(name), this.evaluate(source, 'prelude'));
+    }
+    const entry = this.#call(this.evaluate(PRELUDE, 'prelude'), parts);
     const part = (name: keyof Entry) => this.#property(entry, name);
     return { common: part('common'), condition: part('condition'), action: part('action'), at: part('at') };
   }

@@ -4,6 +4,8 @@ import type { Wasm } from './wasm.ts';
 const C_STACK_BYTES = 5 * 2 ** 20;
 /** More than the C library allocates as it starts. */
 const START_UP_BYTES = 1024;
+/** The statics end with their variables, which take under half of this. All before those are constants. */
+export const VARIABLE_BYTES = 8 * 1024;
 const PROBE_BYTES = 64 * 1024;
 
 export interface Layout {
@@ -40,7 +42,9 @@ export const takeSnapshot = ({ bytes, words }: Wasm, layout: Layout): Snapshot =
   heap: new Uint8Array(bytes.subarray(layout.heapStart, words[layout.heapEndWord])),
 });
 
-export function restoreSnapshot({ bytes }: Wasm, { layout, statics, heap }: Snapshot): void {
-  bytes.set(statics);
+/** The constants too are put back before another table's turn, in case a fault in QuickJS let a script write there. */
+export function restoreSnapshot({ bytes }: Wasm, { layout, statics, heap }: Snapshot, wasLast: boolean): void {
+  const start = wasLast ? statics.length - VARIABLE_BYTES : 0;
+  bytes.set(statics.subarray(start), start);
   bytes.set(heap, layout.heapStart);
 }

@@ -7,12 +7,14 @@ export class ChangedItem {
   readonly #parts: JsonObject = {};
   /** Made at the first change to a single field. */
   #fields: Map<string, Json> | undefined;
+  #isPartSet = false;
 
   constructor(original: JsonObject) {
     for (const part of WRITABLE_PARTS) if (original[part] !== undefined) this.#parts[part] = original[part];
   }
 
   setPart(part: string, value: Json): void {
+    this.#isPartSet = true;
     if (part === 'fields') this.#fields = undefined;
     if (WRITABLE_PARTS.includes(part)) this.#parts[part] = value;
   }
@@ -25,7 +27,9 @@ export class ChangedItem {
     else this.#fields.set(name, value);
   }
 
-  current(): JsonObject {
-    return this.#fields ? { ...this.#parts, fields: Object.fromEntries(this.#fields) } : { ...this.#parts };
+  /** Null if nothing was written. */
+  current(): JsonObject | null {
+    if (this.#fields) return { ...this.#parts, fields: Object.fromEntries(this.#fields) };
+    return this.#isPartSet ? { ...this.#parts } : null;
   }
 }
