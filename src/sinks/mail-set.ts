@@ -14,7 +14,7 @@ import { Refusal, type Finding, type ProblemCode } from '../model/problem.ts';
 import { Address, describeFindings, listOf, Name, Nullable, Options, Strict } from '../model/schema.ts';
 import { newId } from '../runtime/id.ts';
 import { Bodies } from '../store/bodies.ts';
-import type { WriteRows } from '../store/writes.ts';
+import type { WriteRows } from '../store/write-kinds.ts';
 import { decode, Upload, type Caller } from './operations.ts';
 import type { Submission } from './submission.ts';
 

@@ -91,7 +91,9 @@ export interface Batch {
  * had read the mark, so an older version of an item never replaces a newer one.
  */
 export function writeBatch(db: Db, { after, through, outdated, entries, at }: Batch): Promise<void> {
-  const rows = JSON.stringify(entries.map(({ id, position, words, wording, measures }) => ({ id, position, words, wording, measures })));
+  const rows = JSON.stringify(
+    entries.map(({ id, position, words, wording, measures }) => ({ id, position, words, wording, measures })),
+  );
   const files = entries.flatMap(({ id, files }) => files.map((file) => ({ id, ...file })));
   return db.transaction(async (trx) => {
     if (!(await trx('search_progress').where({ seq: after }).update({ seq: through }))) return;

@@ -10,7 +10,8 @@ import { createEntry } from './entry.ts';
 
 // Every event copies QuickJS's heap, which holds each function's source and is as large as its largest parse.
 // So the parts are sent one by one, without their indentation and comments.
-const sourceOf = (create: (...parts: never[]) => unknown): string => `(${String(create).replace(/^\s*(\/[/*].*)?/gm, '')})`;
+const sourceOf = (create: (...parts: never[]) => unknown): string =>
+  `(${String(create).replace(/^\s*(\/\/.*|\/\*.*?\*\/)?/gm, '')})`;
 
 export const PARTS = Object.fromEntries(
   [createGuards, createViews, createValues, createOutputs, createNames, createHtmlTag, createEntry].map((create) => [

@@ -44,7 +44,8 @@ test('any run of actions leaves the fields as plain JavaScript would', async () 
     // oxlint-disable-next-line typescript/no-implied-eval
     new Function('item', [script, ...actions].join(';'))(item);
     const rows = actions.map((action) => ({ action, condition: 'true' }));
-    expect((await run(rows, { script, fields: fields() })).item.fields).toEqual(item.fields);
+    const { item: written } = await run(rows, { script, fields: fields() });
+    expect(written === null ? fields() : written.fields).toEqual(item.fields);
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

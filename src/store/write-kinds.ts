@@ -1,0 +1,198 @@
+import type { Link } from '../model/audit.ts';
+import type { Trouble } from '../model/incident.ts';
+import type { Item } from '../model/item.ts';
+import type { Outgoing } from '../model/letter.ts';
+import type { Published } from '../model/table.ts';
+import type { Bounce } from './bounces.ts';
+import type { KeptResponse } from './idempotency.ts';
+import type { Envelope } from './inbox.ts';
+import type { ThreadMessage } from './threads.ts';
+import type { Attempt, Extras, OutboxStatus } from './outbox.ts';
+import type { Suppression } from './suppressions.ts';
+
+/** The rows of each kind of write. Times are ISO strings. */
+export interface WriteRows {
+  items: Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
+    audience: string[];
+    lists?: string[];
+    stateSince?: string;
+    length: number;
+    hash: string | null;
+    doc: Omit<Item, 'text'> & { text: undefined };
+  };
+  holds: { itemId: string; hash: string };
+  /** Lets go of all that this id holds. */
+  unholds: { itemId: string };
+  links: Link & { details: string };
+  wakes: { id: string; folder: string; dueAt: string };
+  rests: { id: string };
+  letters: {
+    id: string;
+    itemId: string | null;
+    folder: string | null;
+    sender: string;
+    respondsTo?: string;
+    queuedBy?: string;
+    setId?: string;
+    letter: Outgoing<string>;
+    extras?: Extras;
+    at: string;
+    dueAt: string;
+    /** Default: that of its kind. */
+    lane?: string;
+    held?: boolean;
+  };
+  /** What is left out stays as it is. */
+  deliveries: {
+    id: string;
+    claim: string;
+    status: OutboxStatus;
+    attempts: Attempt[];
+    triedAt: string | null;
+    dueAt: string | null;
+    lane?: string;
+    transport?: string;
+    letter?: Outgoing<string>;
+    itemId?: string;
+  };
+  bounces: Bounce;
+  suppressions: Omit<Suppression, 'addedBy'>;
+  /** Takes an address off the suppression list, unless a person put it there. */
+  reprieves: { address: string };
+  arrivals: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
+  /** Inbox rows that are done with, or that wait for another try. */
+  handled: { id: string; claim: string; dueAt: string | null };
+  messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
+  troubles: Trouble & { id: string; at: string };
+  unmarks: { id: string };
+  imports: { key: string; itemId: string; fieldsHash: string | null };
+  tables: Published & { at: string };
+  responses: { email: string; key: string; fingerprint: string; response: KeptResponse; at: string };
+}
+
+export type Kind = keyof WriteRows;
+
+/** For each kind, the columns of its rows and a statement that reads them as `r`. */
+const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
+  items: [
+    `id uuid, folder text, state text, open boolean, deleted boolean, "createdAt" timestamptz, audience text[],
+     "textHash" text, length integer, hash text, lists text[], "stateSince" timestamptz`,
+    `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc,
+       lists, state_since)
+     SELECT id, folder, state, open, deleted, "createdAt", audience, "textHash", length, hash, line::json,
+       coalesce(lists, '{}'), "stateSince" FROM r
+     ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc,
+       lists, state_since) = (
+       excluded.state, excluded.open, excluded.deleted, excluded.audience, excluded.text_hash,
+       excluded.audit_length, excluded.audit_hash, excluded.doc, excluded.lists, excluded.state_since)`,
+  ],
+  holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
+  unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
+  links: [
+    `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
+     "from" text, "to" text, result text, "detailsHash" text, hash text`,
+    `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
+       details_hash, hash, details) SELECT * FROM r`,
+  ],
+  wakes: [
+    'id uuid, folder text, "dueAt" timestamptz',
+    `INSERT INTO timers (id, folder, due_at) SELECT * FROM r
+     ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
+  ],
+  rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  letters: [
+    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, at timestamptz,
+     "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
+    `INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, queued_by, set_id, extras, lane,
+       status, due_at, send_at)
+     SELECT id, "itemId", folder, sender, "respondsTo", line::json, at, "queuedBy", "setId", extras, lane,
+       CASE WHEN held THEN 'held' ELSE 'queued' END,
+       CASE WHEN held THEN NULL ELSE "dueAt" END, CASE WHEN held THEN "dueAt" END FROM r`,
+  ],
+  // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
+  deliveries: [
+    `id uuid, claim uuid, status text, attempts jsonb, "triedAt" timestamptz, "dueAt" timestamptz, lane text,
+     transport text, letter json, "itemId" uuid`,
+    `UPDATE outbox o SET status = CASE WHEN r.status = 'queued' THEN coalesce(o.wanted, r.status) ELSE r.status END,
+       due_at = CASE WHEN r.status = 'queued' AND o.wanted IS NULL THEN r."dueAt" END, send_at = r."dueAt",
+       attempts = r.attempts, tried_at = r."triedAt", lane = coalesce(r.lane, o.lane),
+       transport = coalesce(r.transport, o.transport), letter = coalesce(r.letter, o.letter),
+       item_id = coalesce(r."itemId", o.item_id), wanted = NULL, claim = NULL, leased_until = NULL
+     FROM r WHERE o.id = ANY (ARRAY[r.id]) AND o.claim = r.claim RETURNING 1`,
+  ],
+  bounces: ['id uuid, "outboxId" uuid, failures json, at timestamptz', 'INSERT INTO bounces SELECT * FROM r'],
+  suppressions: [
+    'address text, reason text, at timestamptz',
+    'INSERT INTO suppressions (address, reason, at) SELECT * FROM r ORDER BY address ON CONFLICT DO NOTHING',
+  ],
+  reprieves: [
+    'address text',
+    'DELETE FROM suppressions WHERE address = ANY (ARRAY(SELECT * FROM r)) AND added_by IS NULL',
+  ],
+  arrivals: [
+    'id uuid, folder text, fingerprint text, "rawHash" text, envelope json, at timestamptz',
+    `INSERT INTO inbox (id, folder, fingerprint, raw_hash, envelope, received_at, due_at) SELECT *, at FROM r
+     ON CONFLICT (folder, fingerprint) DO NOTHING`,
+  ],
+  handled: [
+    'id uuid, claim uuid, "dueAt" timestamptz',
+    `UPDATE inbox i SET due_at = r."dueAt", claim = NULL, leased_until = NULL
+     FROM r WHERE i.id = ANY (ARRAY[r.id]) AND i.claim = r.claim RETURNING 1`,
+  ],
+  messages: [
+    'id uuid, "itemId" uuid, "messageId" text, participants text[], doc json',
+    `INSERT INTO messages (id, item_id, message_id, participants, doc) SELECT * FROM r
+     ON CONFLICT (id) DO UPDATE SET (item_id, participants, doc) = (excluded.item_id, excluded.participants, excluded.doc)`,
+  ],
+  troubles: [
+    'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',
+    `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at) SELECT DISTINCT ON (cause) * FROM r
+     ON CONFLICT (cause) WHERE status IN ('open', 'running') DO UPDATE
+     SET count = incidents.count + 1, detail = excluded.detail, remedy = excluded.remedy`,
+  ],
+  unmarks: ['id uuid', 'DELETE FROM incidents WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  imports: [
+    'key text, "itemId" uuid, "fieldsHash" text',
+    'INSERT INTO imports (key, item_id, fields_hash) SELECT * FROM r',
+  ],
+  tables: [
+    'name text, version integer, source json, uses json, "publishedBy" text, at timestamptz',
+    'INSERT INTO workflows (name, version, source, uses, published_by, published_at) SELECT * FROM r ON CONFLICT DO NOTHING',
+  ],
+  responses: [
+    'email text, key text, fingerprint text, response json, at timestamptz',
+    'INSERT INTO idempotency (email, key, fingerprint, response, created_at) SELECT * FROM r',
+  ],
+};
+
+/** A row's largest part travels beside it, as a line of JSON that `r` has last. Within it, it would be parsed thrice. */
+const LINES: Partial<Record<Kind, (rows: never[]) => [rows: object[], lines: string[]]>> = {
+  items: (rows: WriteRows['items'][]) => [
+    rows.map((row) => ({ ...row, doc: undefined })),
+    rows.map(({ doc }) => JSON.stringify(doc)),
+  ],
+  letters: (rows: WriteRows['letters'][]) => [
+    rows.map((row) => ({ ...row, letter: undefined })),
+    rows.map(({ letter }) => JSON.stringify(letter)),
+  ],
+  links: (rows: WriteRows['links'][]) => [
+    rows.map((row) => ({ ...row, details: undefined })),
+    rows.map(({ details }) => details),
+  ],
+};
+
+export function statementOf(kind: Kind): string {
+  const [columns, sql] = STATEMENTS[kind];
+  const names = columns.replace(/ [\w[\]]+(?=,|$)/g, '');
+  const rows = LINES[kind]
+    ? `ROWS FROM (json_to_recordset(?) AS (${columns}), string_to_table(?, E'\\n')) r(${names}, line)`
+    : `json_to_recordset(?) AS r(${columns})`;
+  return `${kind}_written AS (WITH r AS (SELECT * FROM ${rows}) ${sql})`;
+}
+
+export function bindingsOf(kind: Kind, given: readonly object[]): string[] {
+  const [rows, lines] = LINES[kind]?.(given as never[]) ?? [given];
+  return lines ? [JSON.stringify(rows), lines.join('\n')] : [JSON.stringify(rows)];
+}
+
+export const KINDS = Object.keys(STATEMENTS) as Kind[];
