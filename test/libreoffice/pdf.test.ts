@@ -53,7 +53,7 @@ const picturesIn = (pdf: Buffer) => pdf.toString('latin1').split('/Subtype/Image
     async (filename) => {
       const pdf = await new Office('soffice').convert({ filename, bytes: linkingDocuments(places)[filename] }, 'pdf');
       const text = await textOf(pdf);
-      expect([text.includes('Own words'), text.includes('SECRET'), picturesIn(pdf), fetched]).toEqual([
+      expect([/Own\s+words/.test(text), text.includes('SECRET'), picturesIn(pdf), fetched]).toEqual([
         true,
         false,
         0,
