@@ -19,10 +19,12 @@ export function actorFor(people: Directory, email: string): Actor {
 
 /** Addresses and `role:NAME` as a list of addresses, without repeats. */
 export function expand(people: Directory, recipients: readonly string[]): string[] {
-  const addresses = recipients.flatMap((one) =>
-    one.startsWith('role:') ? people.members(one.slice('role:'.length)) : normalAddress(one),
-  );
-  return [...new Set(addresses)];
+  const addresses = new Set<string>();
+  for (const one of recipients) {
+    if (!one.startsWith('role:')) addresses.add(normalAddress(one));
+    else for (const member of people.members(one.slice('role:'.length))) addresses.add(member);
+  }
+  return [...addresses];
 }
 
 export function checkHeadcount(count: number): void {

@@ -2,6 +2,7 @@ import type { Changes, Entry } from '../model/audit.ts';
 import { actorIn, mailIn, type Event, type Routing } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Trouble } from '../model/incident.ts';
+import { isoTime } from '../model/iso-time.ts';
 import type { Attachment, Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.ts';
@@ -100,13 +101,18 @@ export class Turn {
   constructor(situation: Situation, item: Item) {
     const { event, now } = situation;
     this.situation = situation;
-    this.at = new Date(now).toISOString();
+    this.at = isoTime(now);
     this.actor = actorIn(event);
     this.mail = mailIn(event);
     this.routed = event.type === 'create' ? event.routed : undefined;
     this.prompt = this.mail ?? this.routed?.start?.mail;
     // V8 gives an object that begins with a spread a new shape whenever a key is added, which slows all who read it.
-    this.item = { stateSince: undefined, advancedBy: undefined, ...item, request: item.request && structuredClone(item.request) };
+    this.item = {
+      stateSince: undefined,
+      advancedBy: undefined,
+      ...item,
+      request: item.request && structuredClone(item.request),
+    };
     this.entry = {
       at: this.at,
       itemId: item.id,

@@ -40,7 +40,8 @@ export class Sandbox {
       new KillableWorker<Call, Answer>(file, { ...LANES[lane], limits } satisfies LaneSettings, {
         // QuickJS must reach its own stack limit before it overflows ours.
         stackSizeMb: 32,
-        maxOldGenerationSizeMb: 2048,
+        // From 2 GB, V8 lets a heap grow to four times what it holds, and below that to twice.
+        maxOldGenerationSizeMb: 2000,
       });
     this.#workers = { quick: worker('quick'), slow: worker('slow') };
     if (warm) this.#workers.quick.start();

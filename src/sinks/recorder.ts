@@ -5,6 +5,7 @@ import type { Decision } from '../engine/turn.ts';
 import type { ChainEnd } from '../model/audit.ts';
 import type { Event } from '../model/event.ts';
 import type { Trouble } from '../model/incident.ts';
+import { isoTime } from '../model/iso-time.ts';
 import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
@@ -15,7 +16,7 @@ import type { Writes } from '../store/writes.ts';
 import { listsOf } from './lists.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
-  writes.add('troubles', { ...trouble, id: newId(), at: new Date(now).toISOString() });
+  writes.add('troubles', { ...trouble, id: newId(), at: isoTime(now) });
 }
 
 interface Touched {
@@ -32,13 +33,11 @@ export class Recorder {
   readonly #touched = new Map<string, Touched>();
   readonly #senderOf: (folder: string) => string;
   readonly #now: number;
-  readonly #at: string;
 
   constructor(writes: Writes, loaded: StoredItem[], now: number, senderOf: (folder: string) => string) {
     this.#writes = writes;
     this.#loaded = new Map(loaded.map((stored) => [stored.item.id, stored]));
     this.#now = now;
-    this.#at = new Date(now).toISOString();
     this.#senderOf = senderOf;
   }
 
@@ -79,26 +78,40 @@ export class Recorder {
   }
 
   keepTable(table: Published): void {
-    this.#writes.add('tables', { ...table, at: this.#at });
+    this.#writes.add('tables', { ...table, at: isoTime(this.#now) });
   }
 
   /** Each item is written once, as the last of its events left it. */
   finish(): void {
     for (const { item, chain, wake } of this.#touched.values()) {
-      const { id, folder, state, open, deleted, createdAt, textHash } = item;
-      const [audience, doc] = [audienceOf(item), { ...item, text: undefined }];
-      const listed = { lists: listsOf(item, audience), stateSince: item.stateSince ?? item.updatedAt };
-      const row = { id, folder, state, open, deleted, createdAt, textHash, audience, ...listed, ...chain, doc };
-      this.#writes.add('items', row);
+      const { id, folder, state, open, deleted, createdAt, textHash, stateSince = item.updatedAt } = item;
+      const [audience, doc, { length, hash }] = [audienceOf(item), { ...item, text: undefined }, chain];
+      const lists = listsOf(item, audience);
+      const row = {
+        id,
+        folder,
+        state,
+        open,
+        deleted,
+        createdAt,
+        textHash,
+        audience,
+        lists,
+        stateSince,
+        length,
+        hash,
+        doc,
+      };
+      this.#writes.add(this.#loaded.has(id) ? 'revisions' : 'items', row);
       const next = nextWake(item);
       if (next === wake) continue;
       if (next === null) this.#writes.add('rests', { id });
-      else this.#writes.add('wakes', { id, folder, dueAt: new Date(next).toISOString() });
+      else this.#writes.add('wakes', { id, folder, dueAt: isoTime(next) });
     }
   }
 
   #queue({ id: itemId, folder }: Item, letter: Outgoing<string>, sendAt: number, respondsTo?: string): void {
-    const [at, dueAt, sender] = [this.#at, new Date(sendAt).toISOString(), this.#senderOf(folder)];
+    const [at, dueAt, sender] = [isoTime(this.#now), isoTime(sendAt), this.#senderOf(folder)];
     this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter, at, dueAt });
   }
 

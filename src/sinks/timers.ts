@@ -8,7 +8,7 @@ import { addTrouble } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 
 /** A backlog comes in portions, and live events join the line between them. */
-const TIMERS_AT_ONCE = 200;
+const TIMERS_AT_ONCE = 400;
 
 interface Parts {
   db: Db;

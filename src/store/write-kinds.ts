@@ -10,16 +10,20 @@ import type { ThreadMessage } from './threads.ts';
 import type { Attempt, Extras, OutboxStatus } from './outbox.ts';
 import type { Suppression } from './suppressions.ts';
 
+type ItemRow = Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
+  audience: string[];
+  lists: string[];
+  stateSince: string;
+  length: number;
+  hash: string | null;
+  doc: Omit<Item, 'text'> & { text: undefined };
+};
+
 /** The rows of each kind of write. Times are ISO strings. */
 export interface WriteRows {
-  items: Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
-    audience: string[];
-    lists?: string[];
-    stateSince?: string;
-    length: number;
-    hash: string | null;
-    doc: Omit<Item, 'text'> & { text: undefined };
-  };
+  items: ItemRow;
+  /** Items that are stored already. */
+  revisions: ItemRow;
   holds: { itemId: string; hash: string };
   /** Lets go of all that this id holds. */
   unholds: { itemId: string };
@@ -72,19 +76,24 @@ export interface WriteRows {
 
 export type Kind = keyof WriteRows;
 
+const ITEM_COLUMNS = `id uuid, state text, open boolean, deleted boolean, audience text[], "textHash" text,
+  length integer, hash text, lists text[], "stateSince" timestamptz`;
+
 /** For each kind, the columns of its rows and a statement that reads them as `r`. */
 const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   items: [
-    `id uuid, folder text, state text, open boolean, deleted boolean, "createdAt" timestamptz, audience text[],
-     "textHash" text, length integer, hash text, lists text[], "stateSince" timestamptz`,
-    `INSERT INTO items (id, folder, state, open, deleted, created_at, audience, text_hash, audit_length, audit_hash, doc,
-       lists, state_since)
-     SELECT id, folder, state, open, deleted, "createdAt", audience, "textHash", length, hash, line::json,
-       coalesce(lists, '{}'), "stateSince" FROM r
-     ON CONFLICT (id) DO UPDATE SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, doc,
-       lists, state_since) = (
-       excluded.state, excluded.open, excluded.deleted, excluded.audience, excluded.text_hash,
-       excluded.audit_length, excluded.audit_hash, excluded.doc, excluded.lists, excluded.state_since)`,
+    `${ITEM_COLUMNS}, folder text, "createdAt" timestamptz`,
+    `INSERT INTO items (id, folder, created_at, state, open, deleted, audience, text_hash, audit_length, audit_hash,
+       lists, state_since, doc)
+     SELECT id, folder, "createdAt", state, open, deleted, audience, "textHash", length, hash, lists, "stateSince",
+       line::json FROM r`,
+  ],
+  // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
+  revisions: [
+    ITEM_COLUMNS,
+    `UPDATE items i SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, lists, state_since, doc) =
+       (r.state, r.open, r.deleted, r.audience, r."textHash", r.length, r.hash, r.lists, r."stateSince", line::json)
+     FROM r WHERE i.id = ANY (ARRAY[r.id])`,
   ],
   holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
   unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
@@ -109,7 +118,6 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
        CASE WHEN held THEN 'held' ELSE 'queued' END,
        CASE WHEN held THEN NULL ELSE "dueAt" END, CASE WHEN held THEN "dueAt" END FROM r`,
   ],
-  // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
   deliveries: [
     `id uuid, claim uuid, status text, attempts jsonb, "triedAt" timestamptz, "dueAt" timestamptz, lane text,
      transport text, letter json, "itemId" uuid`,
@@ -165,12 +173,15 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
 };
 
+const itemLines = (rows: ItemRow[]): [object[], string[]] => [
+  rows.map((row) => ({ ...row, doc: undefined })),
+  rows.map(({ doc }) => JSON.stringify(doc)),
+];
+
 /** A row's largest part travels beside it, as a line of JSON that `r` has last. Within it, it would be parsed thrice. */
 const LINES: Partial<Record<Kind, (rows: never[]) => [rows: object[], lines: string[]]>> = {
-  items: (rows: WriteRows['items'][]) => [
-    rows.map((row) => ({ ...row, doc: undefined })),
-    rows.map(({ doc }) => JSON.stringify(doc)),
-  ],
+  items: itemLines,
+  revisions: itemLines,
   letters: (rows: WriteRows['letters'][]) => [
     rows.map((row) => ({ ...row, letter: undefined })),
     rows.map(({ letter }) => JSON.stringify(letter)),

@@ -1,6 +1,7 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ChangeEvent, CreateEvent, DeleteEvent } from '../../model/event.ts';
 import type { Folder } from '../../model/folder.ts';
+import { isoTime } from '../../model/iso-time.ts';
 import type { Item } from '../../model/item.ts';
 import { mergePatch } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
@@ -31,7 +32,7 @@ export const workflowOf = (event: CreateEvent, folder: Folder | undefined): Work
 
 export function newItem({ folder, now, people }: Situation, event: CreateEvent): Item {
   const { actor, onBehalfOf, mail, routed } = event;
-  const at = new Date(now).toISOString();
+  const at = isoTime(now);
   return {
     id: event.itemId,
     folder: folder.name,

@@ -9,7 +9,8 @@ import type { Snapshot } from './snapshot.ts';
 /** QuickJS as it is with a table's scripts compiled and none of them run. */
 export interface Compiled {
   snapshot: Snapshot;
-  program: Value;
+  /** What runs the common script. Without one, it has run before the snapshot. */
+  program: Value | undefined;
   spans: Span[];
 }
 
@@ -17,7 +18,9 @@ export function compile(machine: Machine, program: Program): Compiled {
   const { source, spans } = link(program);
   machine.restore(machine.base.snapshot);
   try {
-    return { program: machine.evaluate(source, FILENAME), snapshot: machine.snapshot(), spans };
+    const linked = machine.evaluate(source, FILENAME);
+    if (!program.script) machine.enter('common', linked);
+    return { program: program.script ? linked : undefined, snapshot: machine.snapshot(), spans };
   } catch (error) {
     if (error instanceof SyntaxError) {
       const stack = error.stack ?? '';

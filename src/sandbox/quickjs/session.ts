@@ -2,12 +2,12 @@ import type { EffectCall, Scope, ScriptResults, ScriptSession } from '../../engi
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import type { Row } from '../../model/table.ts';
 import { nameScript } from '../scripts/details.ts';
-import { slotOf } from '../scripts/link.ts';
+import { slotOf, type RowScript } from '../scripts/link.ts';
 import { ScriptHost } from '../scripts/script-host.ts';
 import type { Compiled } from './compile.ts';
 import type { Entry } from './entry.ts';
 import { limitBehind, limitNamedBy, NO_MEMORY, OutOfRoom, OutOfTime } from './limits.ts';
-import type { Machine, Supervisor } from './machine.ts';
+import type { Machine, Supervisor, Value } from './machine.ts';
 import { seededRandom } from './random.ts';
 
 /** The scripts of one event in QuickJS, and the count against each of their limits. */
@@ -78,19 +78,19 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
     if (!this.#started) {
       this.#started = true;
       this.#machine.restore(this.#compiled.snapshot, this, this.scope.now);
-      this.#enterMachine(row, 'common');
+      if (this.#compiled.program) this.#enterMachine(row, 'common', this.#compiled.program);
     }
     return this.#enterMachine(row, script);
   }
 
-  #enterMachine(row: Row, script: keyof Entry): string {
+  #enterMachine(row: Row, script: keyof Entry, program?: Value): string {
     const machine = this.#machine;
     const start = this.#stopwatch();
     this.script = script;
     this.#deadline = start + this.#runningMs - this.#usedMs;
     let json;
     try {
-      json = machine.enter(script, script === 'common' ? this.#compiled.program : machine.number(slotOf(row, script)));
+      json = machine.enter(script, program ?? machine.number(slotOf(row, script as RowScript)));
     } catch (error) {
       machine.broken = true;
       const limit = limitBehind(error);
