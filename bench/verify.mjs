@@ -53,7 +53,7 @@ function addClaims(writes, count) {
       Object.assign(claim, { item, before: item, chain: endOf(link) });
     }
   }
-  for (const { item, chain } of claims) writes.add('items', { ...item, audience: [], ...chain, doc: item });
+  for (const { item, chain } of claims) writes.add('items', { ...item, audience: [], lists: [], ...chain, doc: item });
 }
 
 /** CPU time is that of this process: with a database server, the server's share is not in it. */

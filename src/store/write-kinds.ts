@@ -173,9 +173,19 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
 };
 
+const UNREADABLE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
+
+/** PostgreSQL would store these escapes as `json`, and then fail every statement that looks into the row. */
+function lineOf(value: object): string {
+  const line = JSON.stringify(value);
+  if (line.includes('\\u') && UNREADABLE.test(line))
+    throw new Error('A NUL or half a surrogate pair cannot be stored.');
+  return line;
+}
+
 const itemLines = (rows: ItemRow[]): [object[], string[]] => [
   rows.map((row) => ({ ...row, doc: undefined })),
-  rows.map(({ doc }) => JSON.stringify(doc)),
+  rows.map(({ doc }) => lineOf(doc)),
 ];
 
 /** A row's largest part travels beside it, as a line of JSON that `r` has last. Within it, it would be parsed thrice. */
@@ -184,7 +194,7 @@ const LINES: Partial<Record<Kind, (rows: never[]) => [rows: object[], lines: str
   revisions: itemLines,
   letters: (rows: WriteRows['letters'][]) => [
     rows.map((row) => ({ ...row, letter: undefined })),
-    rows.map(({ letter }) => JSON.stringify(letter)),
+    rows.map(({ letter }) => lineOf(letter)),
   ],
   links: (rows: WriteRows['links'][]) => [
     rows.map((row) => ({ ...row, details: undefined })),

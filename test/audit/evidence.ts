@@ -37,7 +37,13 @@ export async function commitEvent(db, { id = uuid(), text, ...patch }: any = {})
   const link = linkTo(id, stored?.chain ?? EMPTY_CHAIN, entry, randomUUID());
   const writes = new Writes();
   writes.add('links', link);
-  writes.add('items', { ...item, audience: [], ...endOf(link), doc: { ...item, text: undefined } });
+  writes.add(stored ? 'revisions' : 'items', {
+    ...item,
+    audience: [],
+    lists: [],
+    ...endOf(link),
+    doc: { ...item, text: undefined },
+  });
   writes.addBodies(bodies);
   for (const hash of bodies.keys()) writes.add('holds', { itemId: id, hash });
   await writes.commit(db);

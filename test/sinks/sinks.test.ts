@@ -74,8 +74,8 @@ describe('a group', () => {
     expect((await loadItem(parts.db, item.id))!.fields.seen).toEqual([0, 1, 3, 5, 6, 7]);
   });
 
-  test('loses only the event that SQL refuses', async () => {
-    const events = times(9, (n) => creation('plain', {}, n === 5 ? '\0' : 'Fine'));
+  test.each(['\0', '\\\ud800'])('loses only the event that cannot be stored: %j', async (subject) => {
+    const events = times(9, (n) => creation('plain', {}, n === 5 ? subject : 'Fine: \\u0000\u0001\n😀'));
     const results = await Promise.allSettled(events.map(submit));
     const stored = await Promise.all(events.map(({ event }) => loadItem(parts.db, event.itemId)));
     expect(results.map(({ status }) => status === 'fulfilled')).toEqual(times(9, (n) => n !== 5));
