@@ -44,7 +44,16 @@ async function checkServe() {
 
 try {
   writeFileSync(join(folder, 'package.json'), '{}');
-  run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error', source()]);
+  run('npm', [
+    'install',
+    '--prefix',
+    folder,
+    '--no-audit',
+    '--no-fund',
+    '--prefer-offline',
+    '--loglevel=error',
+    source(),
+  ]);
   assert.match(run('npx', ['--no', 'buckslip', 'demo']), /The claim is approved/);
   await checkServe();
 

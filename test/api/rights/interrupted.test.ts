@@ -3,11 +3,12 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import '../../support/site.ts';
-import { startServer } from '../../../src/cli/server.ts';
-import { readSettings } from '../../../src/cli/settings.ts';
+import { built } from '../../support/built.ts';
 import { freshDatabase } from '../../support/database.ts';
 import { eventually, startProcess } from '../../support/process.ts';
+
+const { startServer } = await built('cli/server');
+const { readSettings } = await built('cli/settings');
 
 const AUTHOR = 'admin@buckslip.localhost';
 const cleanUps: (() => unknown)[] = [];

@@ -1,9 +1,9 @@
 import { pino } from 'pino';
 import { v7 as uuid } from 'uuid';
 import { Bodies } from '../../../src/store/bodies.ts';
-import { openDatabase } from '../../../src/store/database/open.ts';
 import { Writes } from '../../../src/store/writes.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
+import { openDatabase } from '../../support/open-database.ts';
 
 let site: Site;
 let notices: string;

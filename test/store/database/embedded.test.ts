@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { StartError } from '../../../src/model/problem.ts';
 import { createLog } from '../../../src/runtime/log.ts';
 import { isUnavailable } from '../../../src/store/database/errors.ts';
-import { openDatabase } from '../../../src/store/database/open.ts';
 import { freshEmbedded } from '../../support/database.ts';
+import { openDatabase } from '../../support/open-database.ts';
 
 let fresh, database;
 const open = async (options = {}) =>

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { createLog } from '../../../src/runtime/log.ts';
 import { isConflict, isUnavailable } from '../../../src/store/database/errors.ts';
-import { openDatabase } from '../../../src/store/database/open.ts';
 import { freshDatabase } from '../../support/database.ts';
+import { openDatabase } from '../../support/open-database.ts';
 
 let fresh, database, knex;
 const rows = async (sql: string, ...bindings) => (await knex.raw(sql, bindings)).rows;
