@@ -50,6 +50,28 @@ describe('routing', () => {
     for (const url of [copy.htmlUrl, copy.rawUrl]) expect(await download(url)).toContain('<p>Words</p>');
   });
 
+  test('erasing an item reaches what it was before it moved, unless that is held, and spares a copy', async () => {
+    const [last, side] = [await site.folder(), await site.folder()];
+    const first = await doing(`copyTo('${side}'); moveTo('${await doing(`moveTo('${last}')`)}')`);
+    const { id, routedFrom } = await ann.submit(first, { subject: 'Diagnosis' });
+    const between = routedFrom.itemId;
+    const oldest = (await ann.trail(between))[0].routedFrom.itemId;
+    const erase = (one: string) => site.admin.call('POST', `/api/items/${one}/erase`, { reason: 'Asked for' });
+    const stillSay = () =>
+      Promise.all([oldest, between, id].map(async (one) => JSON.stringify(await ann.trail(one)).includes('Diagnosis')));
+
+    await erase(between);
+    await site.admin.ok('PUT', `/api/items/${oldest}/hold`, { reason: 'A lawsuit' });
+    expect((await erase(id)).body).toMatchObject({ status: 409, detail: expect.stringContaining(oldest) });
+    expect(await stillSay()).toEqual([true, false, true]);
+
+    await site.admin.ok('DELETE', `/api/items/${oldest}/hold`);
+    await erase(id);
+    expect(await stillSay()).toEqual([false, false, false]);
+    expect(await itemsIn(side)).toMatchObject([{ subject: 'Diagnosis' }]);
+    expect(await site.admin.get('/api/audit/verify')).toMatchObject({ ok: true });
+  });
+
   test('a move ends the old item, and answers with the last place that it reached', async () => {
     const last = await site.folder();
     const next = await doing(`moveTo('${last}')`);

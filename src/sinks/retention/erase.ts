@@ -40,6 +40,7 @@ function emptied(item: Item, at: string): Item {
   return {
     ...{ id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked },
     movedTo: item.movedTo,
+    routedFrom: item.routedFrom && { ...item.routedFrom, hands: [] },
     ...NO_CONTENT,
     text: '',
     version: item.version + 1,
@@ -70,15 +71,38 @@ async function record(trx: Db, { clock, sealer }: ErasureParts, stored: StoredIt
   await eraseContent(trx, item, endOf(link), last?.at ?? at);
 }
 
+const isErased = async (trx: Db, { item, chain }: StoredItem) => (await erasedAt(trx, item.id)) === chain.length;
+
+/**
+ * What an item was in the folders that it moved from, where nobody sees it any more, as far as that is not erased.
+ * One that has itself moved on leaves them to the item that it became.
+ */
+async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
+  const found: StoredItem[] = [];
+  for (let from = item.movedTo ? undefined : item.routedFrom; from?.how === 'move';) {
+    const [earlier] = await loadItems(trx, [from.itemId]);
+    if (earlier && !(await isErased(trx, earlier))) found.push(earlier);
+    from = earlier?.item.routedFrom;
+  }
+  return found;
+}
+
 async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promise<void> {
   const { itemId } = erasure;
   await freezeAdministration(trx);
   const [stored] = await loadItems(trx, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
   if (await findHold(trx, itemId)) throw new Refusal('conflict', 'The item is under a legal hold. Lift that first.');
-  if ((await erasedAt(trx, itemId)) === stored.chain.length) return;
+  if (await isErased(trx, stored)) return;
   if (erasure.isStillDue && !(await erasure.isStillDue(trx, stored.item))) return;
-  await record(trx, parts, stored, erasure);
+  const predecessors = await predecessorsOf(trx, stored.item);
+  for (const { item } of predecessors) {
+    if (!(await findHold(trx, item.id))) continue;
+    // The server tries again at its next walk.
+    if (!erasure.actor) return;
+    throw new Refusal('conflict', `The item moved from ${item.id}, which is under a legal hold. Lift that first.`);
+  }
+  for (const one of [stored, ...predecessors]) await record(trx, parts, one, erasure);
 }
 
 /** Removes all that an item says or ever said, for good and in one transaction. No table is asked. */
