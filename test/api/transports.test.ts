@@ -83,6 +83,19 @@ test("the manual's classifier splits recipients, fails over and comes back", asy
   expect([sink.messages.length, (await site.mailTo(to)).length]).toEqual([2, 1]);
 });
 
+test("a fault that repeats a request's Message-ID is shown without its token", async () => {
+  const { doc } = await relay({
+    async onData(stream, _session, done) {
+      const [, messageId] = /^Message-ID:\s+(\S+)/im.exec(await text(stream))!;
+      done(messageId.startsWith('<notice.') ? null : smtpError(554, `5.7.60 SendAsDenied ${messageId}`));
+    },
+  });
+  await put('default', doc);
+  await site.admin.submit(await site.folder(approvalTable(`{ to: '${site.address('boss')}' }`)));
+  await site.settle();
+  expect((await statusOf('default')).lastFault.message).toMatch(/SendAsDenied <\S*x{20}/);
+});
+
 test('of a split message, those behind an offline transport get it later, and nobody twice', async () => {
   const { sink, doc } = await relay();
   const [near, far] = [site.address('near'), site.address('far')];

@@ -75,7 +75,7 @@ export const transportRoutes = [
     },
     status: {
       schema: TransportStatus,
-      of: async ({ transports }, names) => new Map(names.map((name) => [name, statusOf(transports, name)])),
+      of: async (parts, names) => new Map(names.map((name) => [name, statusOf(parts, name)])),
     },
   }),
   route({
@@ -84,7 +84,7 @@ export const transportRoutes = [
     summary: 'Say how a transport is doing. `default` and `builtin` are always there.',
     roles,
     response: TransportStatus,
-    handle: async ({ parts, params }) => ({ body: statusOf(parts.transports, params.name) }),
+    handle: async ({ parts, params }) => ({ body: statusOf(parts, params.name) }),
   }),
   route({
     method: 'post',

@@ -1,5 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { Nullable } from '../../../model/schema.ts';
+import type { MailParts } from '../../parts.ts';
 import { Channel } from './channel.ts';
 import type { Sample } from './classifier.ts';
 import type { Transports } from './transports.ts';
@@ -33,6 +34,8 @@ export const Explanation = Type.Object({
   ),
 });
 
+type Inspected = Pick<MailParts, 'tokens'> & { transports: Transports };
+
 function isOnline(transports: Transports, name: string, known = new Map<string, boolean>()): boolean {
   const transport = transports.get(name);
   if (transport instanceof Channel) return transport.health.fault === undefined;
@@ -42,13 +45,14 @@ function isOnline(transports: Transports, name: string, known = new Map<string, 
   return online;
 }
 
-export function statusOf(transports: Transports, name: string): Static<typeof TransportStatus> {
+export function statusOf({ transports, tokens }: Inspected, name: string): Static<typeof TransportStatus> {
   const channels = [...transports.channelsOf(name).values()];
   const sum = (key: keyof Channel['history']['counts']) => channels.reduce((n, one) => n + one.history.counts[key], 0);
-  const faults = channels.flatMap(({ health }) => health.lastFault ?? []).sort((a, b) => b.at.localeCompare(a.at));
+  const [last] = channels.flatMap(({ health }) => health.lastFault ?? []).sort((a, b) => b.at.localeCompare(a.at));
   return {
     online: isOnline(transports, name),
-    lastFault: faults[0] ?? null,
+    // A server's reply may repeat the Message-ID or the Reply-To.
+    lastFault: last ? { ...last, message: tokens.mask(last.message) } : null,
     counts: {
       sent: sum('sent'),
       deferred: sum('deferred'),
