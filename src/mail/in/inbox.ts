@@ -1,4 +1,5 @@
 import { mailIn } from '../../model/event.ts';
+import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import { release } from '../../runtime/bytes.ts';
 import { Overrun } from '../../runtime/killable-worker.ts';
@@ -180,7 +181,7 @@ export class Inbox {
   async #failed(mail: Mail, error: unknown): Promise<void> {
     if (error instanceof AlreadyDone) return;
     const { sinks, clock, log, tokens } = this.#parts;
-    const reason = tokens.mask(messageOf(error).split('\n', 1)[0] ?? '').slice(-300);
+    const reason = storableText(tokens.mask(messageOf(error).split('\n', 1)[0] ?? '').slice(-300));
     log.warn({ inboxId: mail.id, tries: mail.tries, reason }, 'mail could not be handled');
     const isPassing = isUnavailable(error) || error instanceof Refusal;
     await sinks

@@ -1,3 +1,4 @@
+import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
@@ -102,7 +103,7 @@ export class Settler {
       // A folder that cannot take it must not get it sent twice.
       await sinks.write((writes) => {
         record(writes);
-        reportUnfiled(writes, message, messageOf(error).slice(-200), clock());
+        reportUnfiled(writes, message, storableText(messageOf(error).slice(-200)), clock());
       });
     }
     return true;
