@@ -14,7 +14,7 @@ export function accepted<T>({ value, findings }: Checked<T>, what: string): T {
 }
 
 /** What is no id names nothing, so it is simply not found. */
-export const asId = (text: string): string | undefined => (IS_ID.test(text) ? text.toLowerCase() : undefined);
+const asId = (text: string): string | undefined => (IS_ID.test(text) ? text.toLowerCase() : undefined);
 
 export const notFound = (what: string): Refusal => new Refusal('not_found', `There is no such ${what}.`);
 

@@ -8,7 +8,7 @@ const BATCH_BYTES = 2 ** 20;
 const START_OF_ROW = '['.charCodeAt(0);
 
 /** Rows of one table, each a JSON array. Every table has at least one batch, which may be empty. */
-export type Batch = Heading & { rows: string[]; bytes: number };
+type Batch = Heading & { rows: string[]; bytes: number };
 
 export interface OpenBackup {
   header: Header;

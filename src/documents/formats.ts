@@ -6,7 +6,7 @@ export interface Document {
   bytes: Buffer;
 }
 
-export type Family = 'text' | 'sheet' | 'slides';
+type Family = 'text' | 'sheet' | 'slides';
 type Container = 'odf' | 'ooxml' | 'ole' | 'rtf';
 
 /** How LibreOffice is to read a file. Left to guess, it would also take scripts, databases and web pages. */

@@ -14,7 +14,7 @@ const MAIL_EVENT_TYPES = ['mail.sent', 'mail.failed'] as const;
 
 /** What an observer can ask to hear of. */
 export const EVENT_PATTERNS = [...ITEM_EVENT_TYPES, ...MAIL_EVENT_TYPES, 'item.*', 'mail.*'] as const;
-export type EventPattern = (typeof EVENT_PATTERNS)[number];
+type EventPattern = (typeof EVENT_PATTERNS)[number];
 
 const Text = Type.String();
 

@@ -54,7 +54,7 @@ const MilestoneSchema = Options({
 const Milestones = (description: string) =>
   Type.Union([MilestoneSchema, Type.Array(MilestoneSchema, { minItems: 1, maxItems: 50 })], { description });
 
-export const RuleSchema = Strict({
+const RuleSchema = Strict({
   description: Optional(Type.String({ description: 'A comment.' })),
   state: States('The state that the rule is about, or a list.'),
   onlyThrough: Optional(Milestones('No item reaches the state without passing this, or one of a list.')),

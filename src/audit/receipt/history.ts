@@ -7,7 +7,7 @@ import { Replay, tookPlace } from '../replay.ts';
 import { InvalidReceipt } from './format.ts';
 
 /** An answer to a request, or a move from one state to another. */
-export interface Decided {
+interface Decided {
   link: StoredLink;
   details: Details;
   /** What the item said then: for an answer, what the person was asked about, before any script ran. */

@@ -39,7 +39,7 @@ export const UNDECIDED = inAnyLanguage('undecided');
 export const SLOGANS = inAnyLanguage('slogans');
 export const STOPS = inAnyLanguage('stops');
 
-export type Role = 'determiner' | 'auxiliary' | 'thing' | 'ordinary';
+type Role = 'determiner' | 'auxiliary' | 'thing' | 'ordinary';
 
 /** What one language makes of folded words. */
 export interface Vocabulary {

@@ -2,7 +2,7 @@ import { APPROVE, NO, REJECT, YES } from './lexicon.ts';
 import type { Phrases } from './phrases.ts';
 import { foldedOf, isBreak, type Token, tokenize } from './tokens.ts';
 
-export type Sense = 'approve' | 'reject';
+type Sense = 'approve' | 'reject';
 
 /** One of a request's choices. */
 export interface Option {

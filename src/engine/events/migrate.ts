@@ -19,8 +19,7 @@ export function formerWorkflowOf(event: Event, item: Item | null): WorkflowRef |
   return failedUnder?.version === item?.workflow?.version ? undefined : failedUnder;
 }
 
-export const hasState = (table: Table, state: string | null): boolean =>
-  table.rows.some((row) => row.newState === state);
+const hasState = (table: Table, state: string | null): boolean => table.rows.some((row) => row.newState === state);
 
 const takes = ({ table, state }: Place, choice: string) =>
   table.rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));

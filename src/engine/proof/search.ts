@@ -1,7 +1,7 @@
 import type { Step, StepsFrom } from './steps.ts';
 
 /** What a step means for a claim. */
-export interface Verdict {
+interface Verdict {
   /** All that the claim must remember of the path so far. It takes few values. */
   memory: string;
   broken: boolean;

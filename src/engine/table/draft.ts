@@ -7,7 +7,7 @@ import { MAX_ROWS, RowSchema, TableSchema, type RowSource, type TableSource } fr
 import { under } from './fields.ts';
 
 /** A part of a table that may be faulty. The other checks go on with what is sound, so that no fault hides another. */
-export interface Draft<T> {
+interface Draft<T> {
   path: string;
   /** The keys that have the right shape. */
   sound: Partial<T>;

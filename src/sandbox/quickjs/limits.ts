@@ -12,7 +12,7 @@ export class OutOfTime extends Refusal {
 export class OutOfRoom extends Error {}
 
 export const NO_MEMORY = `it needs more than ${SCRIPT_LIMITS.memoryBytes / 2 ** 20} MB of memory`;
-export const NO_STACK = 'its calls or data are nested too deeply';
+const NO_STACK = 'its calls or data are nested too deeply';
 
 /** The limit that an exception out of QuickJS stands for, if any. Deep native recursion overflows the host's stack. */
 export function limitBehind(error: unknown): string | undefined {

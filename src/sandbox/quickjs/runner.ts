@@ -6,8 +6,6 @@ import { Session } from './session.ts';
 import { warmUp } from './warm-up.ts';
 import { loadQuickJs } from './wasm.ts';
 
-export { OutOfTime } from './limits.ts';
-
 const CACHE_BYTES = 64 * 2 ** 20;
 
 /**

@@ -2,7 +2,8 @@ import { jest } from '@jest/globals';
 import { once } from 'node:events';
 import { execFileSync } from 'node:child_process';
 import { Worker } from 'node:worker_threads';
-import { createQuickJsRunner, OutOfTime } from '../../../src/sandbox/quickjs/runner.ts';
+import { OutOfTime } from '../../../src/sandbox/quickjs/limits.ts';
+import { createQuickJsRunner } from '../../../src/sandbox/quickjs/runner.ts';
 import { programOf, run, runEvent, scopeOf, valueOf } from './harness.ts';
 
 const COMPILED = new URL('../../../dist/src/sandbox/quickjs/runner.js', import.meta.url).href;

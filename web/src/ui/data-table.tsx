@@ -13,7 +13,7 @@ export interface Column<Row> {
   sortable?: boolean;
 }
 
-export interface Sort {
+interface Sort {
   id: string;
   descending: boolean;
 }

@@ -6,7 +6,7 @@ import { bytesOf, decodeWords, encodingOf, endOf, sizeOf, splitParts, type Part 
 import { decoderFor } from './transfer.ts';
 
 /** Bytes from `start` up to `end`, in a transfer encoding. */
-export interface Stretch {
+interface Stretch {
   start: number;
   end: number;
   encoding: string;

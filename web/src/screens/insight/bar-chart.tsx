@@ -1,6 +1,6 @@
 import { Link } from 'wouter';
 
-export interface Bar {
+interface Bar {
   label: string;
   value: number;
   /** A paler bar behind it, such as the longest beside the mean. */

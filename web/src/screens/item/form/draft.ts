@@ -5,7 +5,7 @@ import type { Group, Shape } from './shape.ts';
 /** What the controls hold. Parts are known by their place, since a field's name may hold any character. */
 export type Draft = string | boolean | GroupDraft | { entries: { value: Draft }[] };
 
-export interface GroupDraft {
+interface GroupDraft {
   parts: Draft[];
   /** It had a value to begin with, so a box that is not ticked says something. */
   existed: boolean;

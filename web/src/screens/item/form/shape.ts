@@ -18,7 +18,7 @@ export interface Group {
   parts: Part[];
 }
 
-export interface Part {
+interface Part {
   name: string;
   label: string;
   hint?: string;
