@@ -40,8 +40,9 @@ export class Sandbox {
       new KillableWorker<Call, Answer>(file, { ...LANES[lane], limits } satisfies LaneSettings, {
         // QuickJS must reach its own stack limit before it overflows ours.
         stackSizeMb: 32,
-        // From 2 GB, V8 lets a heap grow to four times what it holds, and below that to twice.
-        maxOldGenerationSizeMb: 2000,
+        maxOldGenerationSizeMb: 2048,
+        // The slow lane mostly rests, and need not hold as much meanwhile.
+        maxYoungGenerationSizeMb: lane === 'slow' ? 12 : 48,
       });
     this.#workers = { quick: worker('quick'), slow: worker('slow') };
     if (warm) this.#workers.quick.start();

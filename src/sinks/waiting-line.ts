@@ -60,9 +60,9 @@ export class WaitingLine {
     const held = new Set<string>();
     let [events, bytes, company] = [0, 0, Infinity];
     for (const waiting of this.#line) {
-      const ids = waiting.job.tasks.map(({ event }) => event.itemId);
-      if (waiting.taken || waiting.lane !== lane || ids.some((id) => held.has(id))) {
-        for (const id of ids) held.add(id);
+      const { tasks } = waiting.job;
+      if (waiting.taken || waiting.lane !== lane || tasks.some(({ event }) => held.has(event.itemId))) {
+        for (const { event } of tasks) held.add(event.itemId);
         continue;
       }
       events += weightOf(waiting);
