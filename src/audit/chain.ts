@@ -11,7 +11,7 @@ export function hashOf(link: Omit<Link, 'hash' | 'details'>, previous: string | 
 }
 
 /** The salt keeps details that are short enough to guess from being found by their hash. */
-export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string): Link & { details: string } {
+export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string): Link {
   const details = JSON.stringify({ salt, ...entry.details });
   const { at, itemId, folder, event, actor, row, from, to, result } = entry;
   const [position, detailsHash] = [end.length + 1, sha256(details)];

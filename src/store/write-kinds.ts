@@ -8,6 +8,7 @@ import type { KeptResponse } from './idempotency.ts';
 import type { Envelope } from './inbox.ts';
 import type { ThreadMessage } from './threads.ts';
 import type { Attempt, Extras, OutboxStatus } from './outbox.ts';
+import { recordset, type Recordset } from './recordset.ts';
 import type { Suppression } from './suppressions.ts';
 
 type ItemRow = Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'createdAt' | 'textHash'> & {
@@ -27,7 +28,7 @@ export interface WriteRows {
   holds: { itemId: string; hash: string };
   /** Lets go of all that this id holds. */
   unholds: { itemId: string };
-  links: Link & { details: string };
+  links: Link;
   wakes: { id: string; folder: string; dueAt: string };
   rests: { id: string };
   letters: {
@@ -77,7 +78,7 @@ export interface WriteRows {
 export type Kind = keyof WriteRows;
 
 const ITEM_COLUMNS = `id uuid, state text, open boolean, deleted boolean, audience text[], "textHash" text,
-  length integer, hash text, lists text[], "stateSince" timestamptz`;
+  length integer, hash text, lists text[], "stateSince" timestamptz, doc json`;
 
 /** For each kind, the columns of its rows and a statement that reads them as `r`. */
 const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
@@ -85,21 +86,21 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     `${ITEM_COLUMNS}, folder text, "createdAt" timestamptz`,
     `INSERT INTO items (id, folder, created_at, state, open, deleted, audience, text_hash, audit_length, audit_hash,
        lists, state_since, doc)
-     SELECT id, folder, "createdAt", state, open, deleted, audience, "textHash", length, hash, lists, "stateSince",
-       line::json FROM r`,
+     SELECT id, folder, "createdAt", state, open, deleted, audience, "textHash", length, hash, lists, "stateSince", doc
+     FROM r`,
   ],
   // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
   revisions: [
     ITEM_COLUMNS,
     `UPDATE items i SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, lists, state_since, doc) =
-       (r.state, r.open, r.deleted, r.audience, r."textHash", r.length, r.hash, r.lists, r."stateSince", line::json)
+       (r.state, r.open, r.deleted, r.audience, r."textHash", r.length, r.hash, r.lists, r."stateSince", r.doc)
      FROM r WHERE i.id = ANY (ARRAY[r.id])`,
   ],
   holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
   unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
   links: [
     `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
-     "from" text, "to" text, result text, "detailsHash" text, hash text`,
+     "from" text, "to" text, result text, "detailsHash" text, hash text, details text`,
     `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
        details_hash, hash, details) SELECT * FROM r`,
   ],
@@ -110,11 +111,11 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
   rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   letters: [
-    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, at timestamptz,
+    `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
      "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
     `INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, queued_by, set_id, extras, lane,
        status, due_at, send_at)
-     SELECT id, "itemId", folder, sender, "respondsTo", line::json, at, "queuedBy", "setId", extras, lane,
+     SELECT id, "itemId", folder, sender, "respondsTo", letter, at, "queuedBy", "setId", extras, lane,
        CASE WHEN held THEN 'held' ELSE 'queued' END,
        CASE WHEN held THEN NULL ELSE "dueAt" END, CASE WHEN held THEN "dueAt" END FROM r`,
   ],
@@ -173,47 +174,13 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
 };
 
-const UNREADABLE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
-
-/** PostgreSQL would store these escapes as `json`, and then fail every statement that looks into the row. */
-function lineOf(value: object): string {
-  const line = JSON.stringify(value);
-  if (line.includes('\\u') && UNREADABLE.test(line))
-    throw new Error('A NUL or half a surrogate pair cannot be stored.');
-  return line;
-}
-
-const itemLines = (rows: ItemRow[]): [object[], string[]] => [
-  rows.map((row) => ({ ...row, doc: undefined })),
-  rows.map(({ doc }) => lineOf(doc)),
-];
-
-/** A row's largest part travels beside it, as a line of JSON that `r` has last. Within it, it would be parsed thrice. */
-const LINES: Partial<Record<Kind, (rows: never[]) => [rows: object[], lines: string[]]>> = {
-  items: itemLines,
-  revisions: itemLines,
-  letters: (rows: WriteRows['letters'][]) => [
-    rows.map((row) => ({ ...row, letter: undefined })),
-    rows.map(({ letter }) => lineOf(letter)),
-  ],
-  links: (rows: WriteRows['links'][]) => [
-    rows.map((row) => ({ ...row, details: undefined })),
-    rows.map(({ details }) => details),
-  ],
-};
-
-export function statementOf(kind: Kind): string {
-  const [columns, sql] = STATEMENTS[kind];
-  const names = columns.replace(/ [\w[\]]+(?=,|$)/g, '');
-  const rows = LINES[kind]
-    ? `ROWS FROM (json_to_recordset(?) AS (${columns}), string_to_table(?, E'\\n')) r(${names}, line)`
-    : `json_to_recordset(?) AS r(${columns})`;
-  return `${kind}_written AS (WITH r AS (SELECT * FROM ${rows}) ${sql})`;
-}
-
-export function bindingsOf(kind: Kind, given: readonly object[]): string[] {
-  const [rows, lines] = LINES[kind]?.(given as never[]) ?? [given];
-  return lines ? [JSON.stringify(rows), lines.join('\n')] : [JSON.stringify(rows)];
-}
-
 export const KINDS = Object.keys(STATEMENTS) as Kind[];
+
+/** For each kind, its part of the commit's statement, and the one parameter of that. */
+export const PARTS = Object.fromEntries(
+  KINDS.map((kind) => {
+    const [columns, statement] = STATEMENTS[kind];
+    const rows = recordset(columns);
+    return [kind, { ...rows, sql: `${kind}_written AS (WITH r AS (${rows.sql}) ${statement})` }];
+  }),
+) as Record<Kind, Recordset>;

@@ -3,7 +3,7 @@ import { packBodies, STORE_BODIES } from './body-writes.ts';
 import { isConflict } from './database/errors.ts';
 import { startOf } from './outbox-lanes.ts';
 import { query, type Db } from './sql.ts';
-import { bindingsOf, KINDS, statementOf, type Kind, type WriteRows } from './write-kinds.ts';
+import { KINDS, PARTS, type Kind, type WriteRows } from './write-kinds.ts';
 
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
 const EXCLUSIVE: Kind[] = ['handled', 'deliveries'];
@@ -36,8 +36,8 @@ export class Writes {
     this.#rows.deliveries?.sort((a, b) => (a.id < b.id ? -1 : 1));
     const kinds = KINDS.filter((kind) => this.#rows[kind]);
     const exclusive = kinds.filter((kind) => EXCLUSIVE.includes(kind));
-    const parts = kinds.map(statementOf);
-    const bindings: unknown[] = kinds.flatMap((kind) => bindingsOf(kind, this.rows(kind)));
+    const parts = kinds.map((kind) => PARTS[kind].sql);
+    const bindings: unknown[] = kinds.map((kind) => PARTS[kind].parameterOf(this.rows(kind)));
     if (this.#bodies.size) {
       parts.push(STORE_BODIES);
       bindings.push(...(await packBodies(db, this.#bodies)));

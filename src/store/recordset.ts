@@ -1,0 +1,59 @@
+// Many rows as one parameter: a line for each, with tabs between its cells, and nothing for NULL.
+// PostgreSQL reads this in about half the time of json_to_recordset, which would parse each document thrice.
+
+/** Such a text travels as a JSON string. */
+const NEEDS_QUOTES = /^$|^"|[\t\n]/;
+const UNREADABLE_ESCAPE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
+
+const unstorable = () => new Error('A NUL or half a surrogate pair cannot be stored.');
+
+function textCell(text: string): string {
+  if (!text.isWellFormed()) throw unstorable();
+  return NEEDS_QUOTES.test(text) ? JSON.stringify(text) : text;
+}
+
+/** PostgreSQL would store those escapes as `json`, and then fail every statement that looks into the row. */
+function jsonCell(value: unknown): string {
+  const json = JSON.stringify(value);
+  if (json.includes('\\u') && UNREADABLE_ESCAPE.test(json)) throw unstorable();
+  return json;
+}
+
+const listCell = (texts: string[]) =>
+  textCell(`{${texts.map((text) => `"${text.replace(/["\\]/g, '\\$&')}"`).join()}}`);
+
+type ToCell = (value: never) => string;
+
+/** A value of any other type is spelt as it is. If that needs quotes, it is wrong, and PostgreSQL refuses it. */
+const CELLS: Record<string, ToCell> = { text: textCell, 'text[]': listCell, json: jsonCell, jsonb: jsonCell };
+const plainCell = (value: string | number | boolean) => textCell(String(value));
+
+export interface Recordset {
+  /** A query with one parameter, which gives the rows. */
+  sql: string;
+  parameterOf(rows: readonly object[]): string;
+}
+
+/** `columns` is like `id uuid, "dueAt" timestamptz`, and names the keys of the rows. One of them must never be null. */
+export function recordset(columns: string): Recordset {
+  const parsed = columns.split(',').map((column, index) => {
+    const [name = '', type = ''] = column.trim().split(' ');
+    const cell = `cells[${index + 1}]`;
+    const unquoted = `CASE WHEN starts_with(${cell}, '"') THEN ${cell}::json #>> '{}' ELSE ${cell} END`;
+    const sql = `(${type.startsWith('text') ? unquoted : cell})::${type} AS ${name}`;
+    return { key: name.replaceAll('"', ''), toCell: CELLS[type] ?? plainCell, sql };
+  });
+  const lineOf = (row: object) =>
+    parsed
+      .map(({ key, toCell }) => {
+        const value = (row as Record<string, unknown>)[key];
+        return value === null || value === undefined ? '' : toCell(value as never);
+      })
+      .join('\t');
+  return {
+    // OFFSET 0 has each line split once, and not once for each column.
+    sql: `SELECT ${parsed.map(({ sql }) => sql).join(', ')}
+      FROM (SELECT string_to_array(line, E'\\t', '') AS cells FROM string_to_table(?, E'\\n') line OFFSET 0) lines`,
+    parameterOf: (rows) => rows.map(lineOf).join('\n'),
+  };
+}
