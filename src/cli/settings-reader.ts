@@ -10,6 +10,8 @@ const BYTES_IN: Record<string, number> = { '': 1, kb: 2 ** 10, mb: 2 ** 20 };
 const MOST_BYTES = 200 * 2 ** 20;
 
 export const commaList = (text: string) => text.split(',').map((one) => one.trim());
+export const isUrl = (schemes: string[]) => (text: string) =>
+  URL.canParse(text) && schemes.includes(new URL(text).protocol);
 
 /** Reads settings by name, and remembers which names there are. */
 export class Reader {
