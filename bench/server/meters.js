@@ -37,9 +37,9 @@ export function percentiles(times, names = ['p50', 'p99']) {
 
 /** The most that was held in the first, second and last third of the time. */
 export const byThirds = (samples) =>
-  [0, 1, 2].map((n) =>
-    Math.round(Math.max(...samples.slice((n * samples.length) / 3, ((n + 1) * samples.length) / 3))),
-  );
+  [0, 1, 2]
+    .map((n) => Math.round(Math.max(...samples.slice((n * samples.length) / 3, ((n + 1) * samples.length) / 3))))
+    .join(', ');
 
 /** Runs the real command, and gives its time and the memory of it and of the server meanwhile. */
 export async function runCommand(args, options, serverPid) {

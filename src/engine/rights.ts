@@ -10,7 +10,9 @@ import { addressesOf, type Actor } from '../model/user.ts';
 const principalsOf = (actor: Actor) => ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)];
 
 const withCreator = (principals: readonly string[], item: ItemSummary | null) =>
-  principals.map((principal) => (principal === 'creator' ? item?.createdBy : principal)).filter((one) => typeof one === 'string');
+  principals
+    .map((principal) => (principal === 'creator' ? item?.createdBy : principal))
+    .filter((one) => typeof one === 'string');
 
 /** An unverified sender is no actor, and is admitted by nothing. */
 export function admits(principals: readonly string[], actor: Actor | null, item: ItemSummary | null): boolean {

@@ -14,7 +14,7 @@ const roundTrip = async (given) => query(database.knex, rows.sql, [rows.paramete
 afterAll(() => database.close().finally(place.remove));
 
 test('any text comes back as it was sent, in its own cell', async () => {
-  const pieces = fc.constantFrom(...'\t\n\r"\\{},?\' a😀\x01', 'NULL', '\\u0000', '\\N');
+  const pieces = fc.constantFrom(...Array.from('\t\n\r"\\{},?\' a😀\x01'), 'NULL', '\\u0000', '\\N');
   const text = fc.string({ unit: pieces, maxLength: 4 });
   const row = fc.record({
     n: fc.nat(),

@@ -17,7 +17,9 @@ const FateView = Type.Object({
   status: Type.Enum(FATES),
   reply: Type.String({ description: "The server's words." }),
   transport: Optional(Text),
-  untried: Optional(Type.Enum(['fault', 'busy'], { description: 'Their transport was away, so this used up no attempt.' })),
+  untried: Optional(
+    Type.Enum(['fault', 'busy'], { description: 'Their transport was away, so this used up no attempt.' }),
+  ),
 });
 
 export const OutgoingView = Type.Object({
