@@ -1,11 +1,14 @@
 import { readFile } from 'node:fs/promises';
-import { Validator } from '@seriousme/openapi-schema-validator';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import { STATUS_OF } from '../../src/model/problem.ts';
+import { pdf } from '../search/files.ts';
+import { native } from '../support/built.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';
 
+const { Validator } = await native('@seriousme/openapi-schema-validator');
+const { Ajv2020 } = await native('ajv/dist/2020.js');
+
 const manual = await readFile(new URL('../../docs/api.md', import.meta.url), 'utf8');
-const ajv = new Ajv2020({ strict: false, validateFormats: false });
+const ajv = new Ajv2020({ strict: false, validateFormats: false, code: { optimize: false } });
 let site: Site;
 let document: any;
 let operations: { method: string; path: string; spec: any }[];
@@ -39,7 +42,8 @@ beforeAll(async () => {
     Object.entries(methods).map(([method, spec]) => ({ method: method.toUpperCase(), path, spec })),
   );
   const folder = await site.folder(BODIES['PUT /api/workflows/{name}'], {}, 'claims');
-  const attachments = [{ filename: 'a.txt', content: 'A' }];
+  // Any other kind of file would be converted again for each odd name.
+  const attachments = [{ filename: 'a.pdf', content: pdf('A') }];
   await site.deliver({
     from: 'ann@example.com',
     to: `${folder}@${DOMAIN}`,

@@ -373,14 +373,14 @@ test('mail whose connection is cut after DATA is shown as unknown, and sent agai
 });
 
 test('a transport that discards counts as sending, and one that is offline holds up only its own mail', async () => {
-  const [offline, away] = [await startSink(), 'ann@away.example'];
+  const [offline, away, cy] = [await startSink(), 'ann@away.example', site.address('cy')];
   await offline.stop();
   const put = (name: string, transport: object) => site.admin.ok('PUT', `/api/transports/${name}`, transport);
   await put('bin', { type: 'discard' });
   await put('away', { type: 'smtp', host: '127.0.0.1', port: offline.port, tls: 'none' });
   const rules = [{ to: '*@bin.example', use: 'bin' }, { to: '*@away.example', use: 'away' }, { use: 'builtin' }];
   await put('default', { type: 'classifier', rules });
-  const ids = await queue({ to: away }, { to: 'bob@bin.example' }, { to: site.address('cy') }, { to: [away, ADMIN] });
+  const ids = await queue({ to: away }, { to: 'bob@bin.example' }, { to: cy }, { to: [away, cy] });
   for (let day = 0; day < 6; day++) await site.wait('1d');
   expect(await Promise.all(ids.map(view))).toMatchObject([
     { status: 'queued', transport: 'away', attempts: [] },

@@ -9,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { built } from '../support/built.ts';
 import { emptyFolder, freshDatabase, freshEmbedded, type FreshDatabase } from '../support/database.ts';
 import { eventually } from '../support/process.ts';
+import { QUICK_START } from '../support/quick-start.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
 
 const { checkBackup } = await built('backup/read');
@@ -28,7 +29,7 @@ let settledBefore: any[];
 const atSource = () => ({ BUCKSLIP_DATA: source.dataDir, BUCKSLIP_PORT: String(site.server().port) });
 const atTarget = () => ({ DATABASE_URL: target.url, BUCKSLIP_DATA: target.dataDir, BUCKSLIP_SECRET: SECRET });
 const start = (args: string[], env: object) =>
-  spawn(process.execPath, [MAIN, ...args], { cwd: files.dataDir, env: { ...env } });
+  spawn(process.execPath, [MAIN, ...args], { cwd: files.dataDir, env: { ...QUICK_START, ...env } });
 
 async function buckslip(args: string[], env: object) {
   const child = start(args, env);

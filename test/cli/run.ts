@@ -1,6 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
+import { QUICK_START } from '../support/quick-start.ts';
 
 export const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 
@@ -10,7 +11,11 @@ export interface Place {
 }
 
 /** Nothing but PATH is inherited, so no test can reach a site that the developer has set up. */
-const optionsFor = ({ cwd, env }: Place) => ({ cwd, env: { PATH: process.env.PATH, ...env }, timeout: 120_000 });
+const optionsFor = ({ cwd, env }: Place) => ({
+  cwd,
+  env: { PATH: process.env.PATH, ...QUICK_START, ...env },
+  timeout: 120_000,
+});
 
 export const run = (program: string, args: string[], place: Place) =>
   new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {

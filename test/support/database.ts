@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { QUICK_START } from './quick-start.ts';
 
 export interface FreshDatabase {
   url?: string;
@@ -64,7 +65,7 @@ async function template(): Promise<string> {
   const draft = `${folder}-${randomUUID()}`;
   await mkdir(draft, { recursive: true });
   const script = 'import(process.argv[1]).then((maker) => maker.prepareCluster(process.argv[2]))';
-  await promisify(execFile)(process.execPath, ['--eval', script, maker.href, draft]);
+  await promisify(execFile)(process.execPath, ['--eval', script, maker.href, draft], { env: QUICK_START });
   await rename(draft, folder).catch(async (error) => {
     await rm(draft, { recursive: true });
     // Another run may have finished first.

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { QUICK_START } from './quick-start.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 const TOKEN = 'token-of-a-test-process';
@@ -31,6 +32,7 @@ export async function startProcess({ url, dataDir }: { url?: string; dataDir: st
     cwd: dataDir,
     stdio: ['ignore', 'ignore', 'pipe'],
     env: {
+      ...QUICK_START,
       DATABASE_URL: url,
       BUCKSLIP_DATA: dataDir,
       BUCKSLIP_PORT: String(port),

@@ -138,7 +138,7 @@ describe('an approver', () => {
     await page.getByLabel("Your delegate's mail address").fill(DANA);
     await page.getByLabel('Last day').fill('2030-03-08');
     await button('Set delegate').click();
-    await page.getByText('is asked in your place').waitFor();
+    await page.getByText('is asked in your place until').waitFor();
     expect(await max.get('/api/me')).toMatchObject({
       aliases: ['m@example.com'],
       delegate: { to: DANA, until: '2030-03-09T00:00:00.000Z' },

@@ -81,6 +81,13 @@ async function valueAfter(word: string, { name, method }: (typeof routes)[number
   return (makers[word] ?? randomUUID)();
 }
 
+async function urlOf(route: (typeof routes)[number], rule: Rule): Promise<string> {
+  const steps = ((await rule.path?.({ site, callers, mailed })) ?? route.path).split('/');
+  for (const [index, step] of steps.entries())
+    if (step.startsWith(':')) steps[index] = await valueAfter(steps[index - 1], route);
+  return steps.join('/') + (rule.query ? `?${rule.query}` : '');
+}
+
 function expected(caller: string, { method, status = 200 }: (typeof routes)[number], { may, sees, gives }: Rule) {
   if (may === EVERYONE) return gives ?? status;
   if (SHUT_OUT.includes(caller)) return 401;
@@ -95,15 +102,17 @@ test('every route has a row in rules/, and every row a route', () => {
 
 test.each(routes.filter(({ name }) => name in RULES))('$name', async (route) => {
   const rule = RULES[route.name];
-  const [got, wanted] = [{}, {}];
-  for (const caller of EVERYONE) {
+  const got = {};
+  let url: string | undefined;
+  async function callAs(caller: string) {
     if (caller.startsWith('session') && (await tab.me()).status !== 200) await tab.signIn(CREATOR);
-    const steps = ((await rule.path?.({ site, callers, mailed })) ?? route.path).split('/');
-    for (const [index, step] of steps.entries())
-      if (step.startsWith(':')) steps[index] = await valueAfter(steps[index - 1], route);
-    const url = steps.join('/') + (rule.query ? `?${rule.query}` : '');
+    url ??= await urlOf(route, rule);
     got[caller] = (await callers[caller].call(route.method.toUpperCase(), url, rule.body)).status;
-    wanted[caller] = expected(caller, route, rule);
+    // A call that is refused uses nothing up.
+    if (got[caller] < 400 || rule.path) url = undefined;
   }
-  expect(got).toEqual(wanted);
+  // These change nothing, and calls that come together share a thread, which is slow to start.
+  if (route.path.startsWith('/api/authoring/')) await Promise.all(EVERYONE.map(callAs));
+  else for (const caller of EVERYONE) await callAs(caller);
+  expect(got).toEqual(Object.fromEntries(EVERYONE.map((caller) => [caller, expected(caller, route, rule)])));
 });

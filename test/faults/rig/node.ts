@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { native } from '../../support/built.ts';
+import { QUICK_START } from '../../support/quick-start.ts';
 
 const { createTransport } = await native<typeof import('nodemailer')>('nodemailer');
 
@@ -50,7 +51,7 @@ export class Node {
   }
 
   async start(): Promise<this> {
-    const options = { env: this.settings, execArgv: this.#execArgv };
+    const options = { env: { ...QUICK_START, ...this.settings }, execArgv: this.#execArgv };
     const child = fork(ENTRY, [String(this.#aheadMs)], { ...options, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
     this.#child = child;
     child.stderr.on('data', (chunk) => (this.log = (this.log + chunk).slice(-20_000)));

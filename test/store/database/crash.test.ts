@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { emptyFolder, freshEmbedded } from '../../support/database.ts';
+import { QUICK_START } from '../../support/quick-start.ts';
 
 const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 
@@ -24,7 +25,7 @@ async function launch(dataDir: string, fault?: string) {
   if (fault) inject(fault);
   const child = fork(fixture('database-process.js'), [dataDir], {
     execArgv: ['--require', fixture('watched-disk.cjs')],
-    env: { ...process.env, DISK: disk },
+    env: { ...process.env, ...QUICK_START, DISK: disk },
   });
   const exited = once(child, 'exit');
   const kill = () => child.kill('SIGKILL');
