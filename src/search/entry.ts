@@ -2,6 +2,7 @@ import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import type { Changed, IndexEntry } from '../store/search-index.ts';
 import { ANY_WORD } from '../store/search-terms.ts';
+import { bandWord, type Measure } from './bands.ts';
 import { measureIn } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
 
@@ -41,7 +42,7 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
 /** `text` is null where it is too long to be read with the item. It then goes the way of a file, as HTML does. */
 export function entryOf({ doc: item, text, position }: Changed, mask: (text: string) => string): IndexEntry {
   const vocabulary = new Vocabulary();
-  const measures: Record<string, (number | string)[]> = Object.create(null) as Record<string, never>;
+  const measures: Record<string, Measure[]> = Object.create(null) as Record<string, never>;
   let [wording, lastName, field] = ['', undefined as string | undefined, ''];
   for (const { place, name, text: value } of valuesOf(item, text)) {
     if (name === lastName) wording += '|';
@@ -51,6 +52,7 @@ export function entryOf({ doc: item, text, position }: Changed, mask: (text: str
     if (measure !== undefined) (measures[field] ??= []).push(measure);
   }
   measures.date ??= [item.origin?.date ?? item.createdAt];
+  for (const name in measures) for (const measure of measures[name] ?? []) vocabulary.addWhole(bandWord(name, measure));
 
   const ownFile = text === null ? (item.textHash ?? item.htmlHash) : null;
   const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));

@@ -1,6 +1,8 @@
 // Numbers and dates, as fields hold them and as a search asks for them.
 import { DateTime } from 'luxon';
 import { Refusal } from '../model/problem.ts';
+import type { Term } from '../store/search-terms.ts';
+import { bandsBetween, type Measure } from './bands.ts';
 
 const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,13}(?:Z|[-+]\d\d:?\d\d)?)?$/;
@@ -9,7 +11,7 @@ const RANGE = /^(?:(?<sign>[<>]=?)(?<bound>.*)|(?<low>.*?)\.\.(?<high>.*))$/s;
 const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 
 /** A number, or a moment in UTC as ISO 8601, which sorts as text. */
-export function measureIn(text: string): number | string | undefined {
+export function measureIn(text: string): Measure | undefined {
   if (!DATE.test(text)) return numberIn(text);
   const time = Date.parse(text.length === 10 || /Z|[-+]\d\d:?\d\d$/.test(text) ? text : `${text}Z`);
   return Number.isNaN(time) ? undefined : new Date(time).toISOString();
@@ -34,8 +36,8 @@ export function equalIfNumeric(field: string, text: string): string | undefined 
   return `${inField(field, [`@ == ${number}`])} || !${inField(field, ['@.type() == "number"'])}`;
 }
 
-/** A jsonpath predicate, if the text is meant as a range. */
-export function rangeIn(field: string, text: string): string | undefined {
+/** Undefined unless the text is meant as a range. */
+export function rangeIn(field: string, text: string): Pick<Term, 'measure' | 'bands'> | undefined {
   const isDate = field === 'date';
   const asRange = isDate && spanOf(text, true) ? `${text}..${text}` : text;
   const { sign, bound = '', low = '', high = '' } = RANGE.exec(asRange)?.groups ?? {};
@@ -49,13 +51,15 @@ export function rangeIn(field: string, text: string): string | undefined {
   if (!bounds.some(([, given = '']) => /^[-+]?\d[^@]*$/.test(given))) return undefined;
 
   const kinds = new Set<string>();
-  const conditions = bounds.map(([comparison, given = '']) => {
+  const limits: Partial<Record<string, Measure>> = {};
+  const conditions = bounds.map(([comparison = '', given = '']) => {
     const limit = spanOf(given, isDate)?.[comparison === '>=' || comparison === '<' ? 0 : 1];
     if (limit === undefined || kinds.add(typeof limit).size > 1) {
       const advice = 'Give numbers such as 100..250.50, or dates such as 2027-01-01..2027-03-31.';
       throw new Refusal('bad_request', `"${text.slice(0, 80)}" is no range. ${advice}`);
     }
+    limits[comparison.charAt(0)] = limit;
     return `@ ${comparison} ${JSON.stringify(limit)}`;
   });
-  return inField(field, conditions);
+  return { measure: inField(field, conditions), bands: bandsBetween(field, limits['>'], limits['<']) };
 }

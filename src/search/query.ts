@@ -52,7 +52,7 @@ function termOf({
 }: Partial<Record<string, string>>): Omit<Term, 'negated'> | undefined {
   const field = name && fieldName(name);
   const range = field && rangeIn(field, bare);
-  if (range) return { field, measure: range };
+  if (range) return { field, ...range };
   const words = phraseOf(phrase === undefined ? bare : phrase + star);
   return words && { field, ...words, measure: field && equalIfNumeric(field, phrase ?? bare) };
 }

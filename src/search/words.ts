@@ -79,6 +79,10 @@ export class Vocabulary {
     return wording;
   }
 
+  addWhole(word: string): void {
+    this.#words.add(word);
+  }
+
   /** As a tsvector is written. Words hold nothing that would need quoting. */
   toString(): string {
     return [...this.#words].join(' ');

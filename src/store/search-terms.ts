@@ -16,6 +16,8 @@ export interface Term {
   pattern?: string;
   /** A jsonpath predicate over an item's measures. */
   measure?: string;
+  /** For a range, in place of `words`. It is too broad to help where there are any. */
+  bands?: string;
 }
 
 /** Every clause must hold, and a clause holds if one of its terms does. */
@@ -60,7 +62,7 @@ function matchesTerm(term: Term): Fragment {
 export const matchesSearch = (search: Search): Fragment =>
   allOf(...search.map((clause) => anyOf(...clause.map(matchesTerm))));
 
-const wordsOf = (terms: Term[]) => `(${terms.map(({ words }) => words).join(' | ')})`;
+const wordsOf = (terms: Term[]) => `(${terms.map(({ words, bands }) => words ?? bands).join(' | ')})`;
 
 /** The items whose own words meet all of these clauses, and those with a file whose words meet any. */
 function gatherClauses(clauses: Term[][], measures: Fragment): Fragment {
@@ -81,6 +83,10 @@ export function searchGathers(search: Search): Fragment[] {
   const measured = positive.filter((clause) => clause.every(({ measure }) => measure));
   if (worded.length + measured.length === 0) return [];
   const measures = allOf(...measured.map((clause) => anyOf(...clause.map(({ measure = '' }) => meets(measure)))));
+  const banded = measured.filter((clause) => clause.every(({ bands }) => bands));
+  if (worded.length === 0 && banded.length > 0) {
+    return banded.slice(0, MOST_GATHERS).map((clause) => gatherClauses([clause], measures));
+  }
   const longest = worded.toSorted((a, b) => wordsOf(b).length - wordsOf(a).length).slice(0, MOST_GATHERS);
   const alone = worded.length > 1 && worded.flat().some(filesOf) ? longest.map((clause) => [clause]) : [];
   return [worded, ...alone].map((clauses) => gatherClauses(clauses, measures));

@@ -273,7 +273,9 @@ test('sparse matches are all found, by whichever index, in lists and in the audi
   const [folder, few] = [await site.folder(), await site.user()];
   const mine: string[] = [];
   for (let n = 0; n < 3; n++) {
-    mine.unshift((await few.submit(folder, { subject: 'common needle' })).id);
+    mine.unshift(
+      (await few.submit(folder, { subject: 'common needle', fields: { odd: 99.6 + n, on: `2027-12-3${n % 2}` } })).id,
+    );
     await few.call(
       'POST',
       `/api/folders/${await site.folder({ rows: [{ event: 'onCreate', condition: 'false', newState: 'A' }] })}/items`,
@@ -285,6 +287,9 @@ test('sparse matches are all found, by whichever index, in lists and in the audi
   const ids = async (query: object, who = admin) =>
     (await paged(pathOf({ ...query, limit: 2 }), 'items', who)).map(({ id }) => id);
   expect(await ids({ q: 'common needle' })).toEqual(mine);
+  expect(await ids({ q: 'odd:>99.5' })).toEqual(mine);
+  expect(await ids({ q: 'odd:..101 OR on:2027-12-31..2028' })).toEqual(mine.slice(1));
+  expect(await ids({ q: 'on:2027..2027-12-30' })).toEqual([mine[0], mine[2]]);
   expect(await ids({ q: 'common', folder, open: true }, few)).toEqual(mine);
   expect(await paged(pathOf({ q: 'common', limit: 250 }))).toHaveLength(603);
 

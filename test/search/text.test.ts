@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
+import { bandsBetween, bandWord } from '../../src/search/bands.ts';
 import { excerptOf, markerOf } from '../../src/search/excerpt.ts';
 import { passagesOf } from '../../src/search/extract/passages.ts';
 import { textOfOoxml } from '../../src/search/extract/zipped-xml.ts';
@@ -51,4 +52,20 @@ test('every phrase of a long text is whole in one of its passages', () => {
 test('a long docx keeps every character', () => {
   const text = 'Grüße 請求書 '.repeat(2000).trim();
   expect(textOfOoxml(docx(text)).trim()).toBe(text);
+});
+
+test('the bands of a range take in every value that lies in it', () => {
+  const number = fc.oneof(fc.double({ noNaN: true, noDefaultInfinity: true }), fc.integer({ min: -5, max: 1100 }));
+  const date = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
+  const three = (value) => fc.array(value, { minLength: 3, maxLength: 3 });
+  const values = fc.oneof(three(number), three(date.map((one) => one.toISOString())));
+  const isTakenIn = (given: any[], open: number) => {
+    const [low, value, high] = given.sort((a, b) => (a < b ? -1 : 1));
+    const bands = bandsBetween('sum', open === 0 ? undefined : low, open === 1 ? undefined : high)!.split(' | ');
+    const word = bandWord('sum', value);
+    return (
+      bands.length < 150 && bands.some((one) => (one.endsWith(':*') ? word.startsWith(one.slice(0, -2)) : one === word))
+    );
+  };
+  fc.assert(fc.property(values, fc.nat(2), isTakenIn), { seed: 1, numRuns: 2000 });
 });
