@@ -288,8 +288,8 @@ test('sparse matches are all found, by whichever index, in lists and in the audi
     (await paged(pathOf({ ...query, limit: 2 }), 'items', who)).map(({ id }) => id);
   expect(await ids({ q: 'common needle' })).toEqual(mine);
   expect(await ids({ q: 'odd:>99.5' })).toEqual(mine);
-  expect(await ids({ q: 'odd:..101 OR on:2027-12-31..2028' })).toEqual(mine.slice(1));
-  expect(await ids({ q: 'on:2027..2027-12-30' })).toEqual([mine[0], mine[2]]);
+  expect(await ids({ q: 'odd:..101 OR on:2027-12-31..2028-01' })).toEqual(mine.slice(1));
+  expect(await ids({ q: 'on:2027-01..2027-12-30' })).toEqual([mine[0], mine[2]]);
   expect(await ids({ q: 'common', folder, open: true }, few)).toEqual(mine);
   expect(await paged(pathOf({ q: 'common', limit: 250 }))).toHaveLength(603);
 
