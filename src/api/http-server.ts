@@ -1,5 +1,6 @@
 import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
+import type { Socket } from 'node:net';
 import type { Express } from 'express';
 import type { Pems } from '../operations/certificate.ts';
 
@@ -24,6 +25,15 @@ export function createHttpServer(pems?: Pems) {
   const server: Server = secure ?? createServer(classes);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.maxConnections = MOST_CONNECTIONS;
+  const sockets = new Set<Socket>();
+  server.on(secure ? 'secureConnection' : 'connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  });
+  function closeIdle(): void {
+    server.closeIdleConnections();
+    // Browsers and fetch open connections ahead of need, which Node.js does not count as idle.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }
   return {
     server,
     serve(app: Express): void {
@@ -36,7 +46,7 @@ export function createHttpServer(pems?: Pems) {
     async close(): Promise<void> {
       const impatience = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       // A connection that is kept alive becomes idle only when its answer has gone.
-      const tidying = setInterval(() => server.closeIdleConnections(), 20);
+      const tidying = setInterval(closeIdle, 20);
       await new Promise((resolve) => server.close(resolve));
       clearTimeout(impatience);
       clearInterval(tidying);

@@ -1,8 +1,11 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { jest } from '@jest/globals';
 import { Agent, fetch } from 'undici';
+import { createHttpServer } from '../../src/api/http-server.ts';
 import { readCertificate, renewal } from '../../src/operations/certificate.ts';
 import { createLog, masking } from '../../src/runtime/log.ts';
 import { native } from '../support/built.ts';
@@ -122,4 +125,23 @@ test('a logged error keeps its cause, and loses its secrets and the data hung on
     level: 'error',
     err: { code: 'X', cause: { message: 'smtp://ann:(hidden)@mail.example.com refused bks_(hidden) and claims+*' } },
   });
+});
+
+test('a stop waits for a request under way, but not for a connection that has said nothing', async () => {
+  const http = createHttpServer();
+  await once(http.server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = http.server.address() as AddressInfo;
+  const silent = connect(port, '127.0.0.1');
+  await once(http.server, 'connection');
+  const answer = fetch(`http://127.0.0.1:${port}`);
+  const [, response] = await once(http.server, 'request');
+
+  // The time of grace never ends.
+  const timeouts = jest.spyOn(globalThis, 'setTimeout').mockReturnValueOnce(undefined as never);
+  const closing = http.close();
+  timeouts.mockRestore();
+  await once(silent, 'close');
+  response.end('Done');
+  expect(await (await answer).text()).toBe('Done');
+  await closing;
 });
