@@ -179,7 +179,10 @@ test('an edit sends only what was changed, and a manual row takes its own fields
 test('a button acts only on what was seen, though the item changed before it was pressed, and again after', async () => {
   const page = pages.max;
   const id = await claim(page);
-  const change = async (amount: number) => (await ann.edit(id, { fields: { amount } }), see(page, String(amount)));
+  const change = async (amount: number) => (
+    await ann.edit(id, { fields: { amount } }),
+    see(page, RegExp(`\\b${amount}\\b`))
+  );
   await change(411);
   await press(page, 'Book');
   await page.getByLabel('Account').fill('1');

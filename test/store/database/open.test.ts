@@ -31,7 +31,9 @@ test('50 MB of bytes, and JSON text, make the round trip', async () => {
   expect(row.json).toEqual(json);
 });
 
-test('thousands of failed statements leave the connection usable', async () => {
+test('many failed statements leave the connection usable', async () => {
+  // Only the embedded database could leak a little with each.
+  const rounds = process.env.TEST_DATABASE_URL ? 100 : 10_000;
   await knex.raw(`
     create table probe_unique as select 1 as n;
     alter table probe_unique add primary key (n);
@@ -39,10 +41,10 @@ test('thousands of failed statements leave the connection usable', async () => {
       begin if n < 0 then raise 'negative' using errcode = '40001'; end if; return n; end $$`);
   const insert = (n) => knex.raw('insert into probe_unique values (probe_check(?))', [n]).options({ name: 'probe' });
   let conflicts = 0;
-  for (let round = 0; round < 10_000; round++) {
+  for (let round = 0; round < rounds; round++) {
     if (await insert(round % 2 ? 1 : -1).catch(isConflict)) conflicts++;
   }
-  expect(conflicts).toBe(10_000);
+  expect(conflicts).toBe(rounds);
   await insert(2);
   expect(await rows('select n from probe_unique order by n')).toEqual([{ n: 1 }, { n: 2 }]);
 });
