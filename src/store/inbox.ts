@@ -28,13 +28,20 @@ export interface InboxMail extends StoredMail {
   raw: Buffer | null;
 }
 
-/** The try is counted before it starts, so that mail which ends the process cannot do so for ever. */
+/**
+ * A try is counted before it starts, so that mail which ends the process cannot do so for ever. A claim counts against
+ * many messages at once, so it does that only until it shows that one has come round again. Then `countTry` takes over.
+ */
 export const INBOX: Queue<InboxMail> = {
   table: 'inbox',
-  set: 'tries = q.tries + 1',
+  set: 'tries = CASE WHEN q.tries < 2 THEN q.tries + 1 ELSE q.tries END',
   returning: `${STORED_MAIL}, q.tries, q.slow,
     (SELECT bytes FROM bodies WHERE hash = q.raw_hash AND octet_length(bytes) <= 200000) AS raw`,
 };
+
+export async function countTry(db: Db, { id, claim }: Claimed<InboxMail>): Promise<void> {
+  await db('inbox').where({ id, claim }).increment('tries');
+}
 
 export async function requeueMail(db: Db, id: string, now: Date): Promise<void> {
   await db('inbox').where({ id, due_at: null }).update({ due_at: now, tries: 0 });

@@ -8,7 +8,7 @@ import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
-import { INBOX, postponeMail, type InboxMail } from '../../store/inbox.ts';
+import { countTry, INBOX, postponeMail, type InboxMail } from '../../store/inbox.ts';
 import { loadOutgoing } from '../../store/outbox.ts';
 import { AlreadyDone, type Writes } from '../../store/writes.ts';
 import { recordBounce } from '../out/bounces.ts';
@@ -26,6 +26,8 @@ type Commits = Promise<unknown>[];
 
 const MAIL_AT_ONCE = 100;
 const MOST_TRIES = 3;
+/** More, since a process may end for reasons of its own. */
+const MOST_INTERRUPTED_TRIES = 5;
 const RETRY_MS = 10_000;
 const SLOW_LANE_WAIT_MS = 3000;
 /** RFC 5321 §6.3 asks for at least 100. */
@@ -66,16 +68,29 @@ export class Inbox {
   work(letGo: () => void): Promise<boolean> {
     return withClaimed(this.#parts, INBOX, MAIL_AT_ONCE, async (mails) => {
       const commits: Commits = [];
-      for (const portion of portionsOf(mails)) await this.#handle(portion, commits);
+      for (const portion of portionsOf(mails)) {
+        const suspect = portion.find(({ tries }) => tries > 1);
+        await (suspect ? this.#handleAgain(suspect, commits) : this.#handle(portion, commits));
+      }
       letGo();
       await Promise.all(commits);
     });
   }
 
+  /** If the process ends now, only this message takes the blame, and not for the time that a thread needs to start. */
+  async #handleAgain(mail: Mail, commits: Commits): Promise<void> {
+    if (mail.tries > MOST_INTERRUPTED_TRIES) return this.#failed(mail, 'it was interrupted each time');
+    await this.#parser.read([], []);
+    await countTry(this.#parts.db, mail);
+    const own: Commits = [];
+    await this.#handle([mail], own);
+    commits.push(...own);
+    await briefly(Promise.all(own));
+  }
+
   async #handle(mails: Mail[], commits: Commits): Promise<void> {
     const [first] = mails;
     if (!first) return;
-    if (first.tries > MOST_TRIES) return this.#failed(first, 'it was interrupted each time');
     if (first.slow) return this.#setAside(first, commits);
     const raws = await Promise.all(mails.map((mail) => this.#load(mail))).catch((error) => this.#failed(first, error));
     if (!raws) return;
@@ -188,7 +203,7 @@ export class Inbox {
       .write((writes) => {
         const dueAt = new Date(clock() + RETRY_MS).toISOString();
         if (isPassing || mail.tries < MOST_TRIES) writes.add('handled', { id: mail.id, claim: mail.claim, dueAt });
-        else this.#keep(writes, mail, `A message failed ${MOST_TRIES} times: ${reason}.`, null);
+        else this.#keep(writes, mail, `A message failed ${mail.tries} times: ${reason}.`, null);
       })
       .catch(() => {});
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { ParsedMail } from 'mailparser';
+import { built } from '../../support/built.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 
 let site: Site;
@@ -244,6 +245,30 @@ test('deactivating someone is an incident for each request that cannot pass with
   await site.admin.ok('PUT', `/api/users/${boss}`, { active: false });
   expect(await incidentsIn(folder)).toMatchObject([{ itemId: id, detail: expect.stringContaining(boss) }]);
   expect(await incidentsIn(either)).toEqual([]);
+});
+
+test('crashes count only against the message that was in hand, however many others were claimed with it', async () => {
+  const { openDatabase } = await built('store/database/open');
+  const { withClaimed, LEASE_MS } = await built('store/claims');
+  const { INBOX, countTry } = await built('store/inbox');
+  const { createLog } = await built('runtime/log');
+  const folder = await site.folder();
+  await site.restart({ settings: { BUCKSLIP_DUTIES: 'api' } });
+  for (const subject of ['Deadly', 'Harmless']) {
+    const raw = Buffer.from(`From: a@example.com\r\nSubject: ${subject}\r\n\r\n.`);
+    await site.admin.ok('POST', `/api/mail?to=${folder}@${DOMAIN}`, raw);
+  }
+  await site.server().close();
+  const database = await openDatabase({ ...site.database, log: createLog('error'), onFatal() {} });
+  for (let crash = 0; crash < 5; crash++) {
+    const parts = { db: database.knex, clock: () => site.now() + crash * LEASE_MS };
+    await withClaimed(parts, INBOX, 10, async ([first]) => crash > 0 && countTry(database.knex, first));
+  }
+  await database.close();
+  await site.restart({ downMs: 5 * LEASE_MS });
+  await site.settle();
+  expect(await itemsIn(folder)).toMatchObject([{ subject: 'Harmless' }]);
+  expect(await incidentsIn(folder)).toMatchObject([{ detail: expect.stringContaining('interrupted each time') }]);
 });
 
 describe('the SMTP listener', () => {
