@@ -10,6 +10,8 @@ import {
 import { messageOf } from '../model/problem.ts';
 
 const WATCH_EVERY_MS = 25;
+/** For a thread that is seldom needed. */
+export const BRIEF_IDLE_MS = 30_000;
 /** A deadline and a step share one 64-bit cell, so that the watchdog never reads half of an update. */
 const STEP_BITS = 20n;
 
@@ -45,11 +47,15 @@ export class KillableWorker<In, Out> {
   readonly #file: string;
   readonly #settings: unknown;
   readonly #limits: ResourceLimits;
+  readonly #idleMs: number | undefined;
   #thread: Thread | undefined;
+  #retirement: NodeJS.Timeout | undefined;
   #isClosed = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(file: string, settings: unknown, limits: ResourceLimits) {
+  /** After `idleMs` without a call, the thread gives its memory back. */
+  constructor(file: string, settings: unknown, limits: ResourceLimits, idleMs?: number) {
+    this.#idleMs = idleMs;
     this.#file = file;
     this.#settings = settings;
     this.#limits = limits;
@@ -77,7 +83,7 @@ export class KillableWorker<In, Out> {
   /** The memory in `moved` goes to the worker with no copy, and is lost to the caller. */
   call(input: In, informant?: Informant, moved?: ArrayBuffer[]): Promise<Out> {
     const answer = this.#last.then(() => this.#exchange(input, informant, moved));
-    this.#last = answer.catch(() => {});
+    this.#last = answer.catch(() => {}).then(() => this.#retireIfIdle());
     return answer;
   }
 
@@ -89,10 +95,21 @@ export class KillableWorker<In, Out> {
   async close(): Promise<void> {
     await this.#last;
     this.#isClosed = true;
+    clearTimeout(this.#retirement);
     await this.#thread?.worker.terminate();
   }
 
+  #retireIfIdle(): void {
+    if (this.#idleMs !== undefined) this.#retirement = setTimeout(() => this.#kill(), this.#idleMs).unref();
+  }
+
+  #kill(): void {
+    void this.#thread?.worker.terminate();
+    this.#thread = undefined;
+  }
+
   #exchange(input: In, informant: Informant | undefined, moved?: ArrayBuffer[]): Promise<Out> {
+    clearTimeout(this.#retirement);
     const { worker, cell, port, bell } = this.start();
     worker.postMessage(input, moved);
     return new Promise((resolve, reject) => {
@@ -124,8 +141,7 @@ export class KillableWorker<In, Out> {
       const watchdog = setInterval(() => {
         const mark = Atomics.load(cell, 0);
         if (!mark || mark >> STEP_BITS > monotonicMs()) return;
-        this.#thread = undefined;
-        void worker.terminate();
+        this.#kill();
         onError(overrun(mark));
       }, WATCH_EVERY_MS);
       function stopWatching() {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
-import { KillableWorker, Overrun } from '../runtime/killable-worker.ts';
+import { BRIEF_IDLE_MS, KillableWorker, Overrun } from '../runtime/killable-worker.ts';
 import type { Answer, Call, Group, LaneSettings, TableReport, Verdict, Want } from './protocol.ts';
 
 /**
@@ -37,13 +37,17 @@ export class Sandbox {
     this.#limits = limits;
     const file = createRequire(import.meta.url).resolve('#workers/sandbox');
     const worker = (lane: Lane) =>
-      new KillableWorker<Call, Answer>(file, { ...LANES[lane], limits } satisfies LaneSettings, {
-        // QuickJS must reach its own stack limit before it overflows ours.
-        stackSizeMb: 32,
-        maxOldGenerationSizeMb: 2048,
-        // The slow lane mostly rests, and need not hold as much meanwhile.
-        maxYoungGenerationSizeMb: lane === 'slow' ? 12 : 48,
-      });
+      new KillableWorker<Call, Answer>(
+        file,
+        { ...LANES[lane], limits } satisfies LaneSettings,
+        {
+          // QuickJS must reach its own stack limit before it overflows ours.
+          stackSizeMb: 32,
+          maxOldGenerationSizeMb: 2048,
+          maxYoungGenerationSizeMb: lane === 'slow' ? 12 : 48,
+        },
+        lane === 'slow' ? BRIEF_IDLE_MS : undefined,
+      );
     this.#workers = { quick: worker('quick'), slow: worker('slow') };
     if (warm) this.#workers.quick.start();
   }

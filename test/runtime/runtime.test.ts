@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { jest } from '@jest/globals';
 import { Duty } from '../../src/runtime/duty.ts';
@@ -17,6 +18,15 @@ test('a worker outlives an error, and is replaced after an overrun or an exit', 
     { status: 'rejected' },
     { value: 1 },
   ]);
+});
+
+test('a worker that may idle only briefly is kept between waiting calls, and replaced after a rest', async () => {
+  const worker = new KillableWorker(fileURLToPath(new URL('fixtures/worker.js', import.meta.url)), {}, {}, 1);
+  const counts = await Promise.all([worker.call('count'), worker.call('count')]);
+  await sleep(20);
+  counts.push(await worker.call('count'));
+  await worker.close();
+  expect(counts).toEqual([1, 2, 1]);
 });
 
 describe('a duty', () => {

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { LRUCache } from 'lru-cache';
 import type { Arrival } from '../../model/message.ts';
 import { memoryOf } from '../../runtime/bytes.ts';
-import { KillableWorker } from '../../runtime/killable-worker.ts';
+import { BRIEF_IDLE_MS, KillableWorker } from '../../runtime/killable-worker.ts';
 import { Turns } from '../../runtime/turns.ts';
 import type { Outline } from './mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
@@ -61,8 +61,9 @@ export class Parser {
 
   constructor(settings: ParserSettings, patience = PATIENCE) {
     const file = createRequire(import.meta.url).resolve('#workers/parser');
-    const thread = () => new KillableWorker<Job, Result>(file, settings, { maxOldGenerationSizeMb: 2048 });
-    this.#threads = { quick: thread(), slow: thread(), viewing: thread() };
+    const thread = (idleMs?: number) =>
+      new KillableWorker<Job, Result>(file, settings, { maxOldGenerationSizeMb: 2048 }, idleMs);
+    this.#threads = { quick: thread(), slow: thread(BRIEF_IDLE_MS), viewing: thread(BRIEF_IDLE_MS) };
     this.#patience = patience;
   }
 
