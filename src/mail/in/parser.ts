@@ -62,7 +62,12 @@ export class Parser {
   constructor(settings: ParserSettings, patience = PATIENCE) {
     const file = createRequire(import.meta.url).resolve('#workers/parser');
     const thread = (idleMs?: number) =>
-      new KillableWorker<Job, Result>(file, settings, { maxOldGenerationSizeMb: 2048 }, idleMs);
+      new KillableWorker<Job, Result>(
+        file,
+        settings,
+        { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 24 },
+        idleMs,
+      );
     this.#threads = { quick: thread(), slow: thread(BRIEF_IDLE_MS), viewing: thread(BRIEF_IDLE_MS) };
     this.#patience = patience;
   }
