@@ -6,19 +6,25 @@ import { folderPrincipal } from '../model/hop.ts';
 import type { Row } from '../model/table.ts';
 import { addressesOf, type Actor } from '../model/user.ts';
 
-/** Every principal that stands for this actor, whatever the item. */
-const principalsOf = (actor: Actor) => ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)];
+let last: { actor: Actor; principals: readonly string[] } | undefined;
 
-const withCreator = (principals: readonly string[], item: ItemSummary | null) =>
-  principals
-    .map((principal) => (principal === 'creator' ? item?.createdBy : principal))
-    .filter((one) => typeof one === 'string');
+/** Every principal that stands for this actor, whatever the item. One actor is asked about many times in a row. */
+function principalsOf(actor: Actor): readonly string[] {
+  if (last?.actor !== actor) {
+    last = { actor, principals: ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)] };
+  }
+  return last.principals;
+}
+
+/** An item that nobody is known to have created has a `creator` who is nobody. */
+const resolve = (principal: string, item: ItemSummary | null) =>
+  principal === 'creator' ? item?.createdBy : principal;
 
 /** An unverified sender is no actor, and is admitted by nothing. */
 export function admits(principals: readonly string[], actor: Actor | null, item: ItemSummary | null): boolean {
   if (!actor) return false;
-  const mine = principalsOf(actor);
-  return withCreator(principals, item).some((principal) => mine.includes(principal));
+  const mine: readonly unknown[] = principalsOf(actor);
+  return principals.some((principal) => mine.includes(resolve(principal, item)));
 }
 
 export const isAdmin = (actor: Actor): boolean => actor.roles.includes('admin');
@@ -33,7 +39,8 @@ const folderKey = (name: string) => `folder:${name}`;
  */
 export function audienceOf(item: ItemSummary): string[] {
   const readers = item.readers.length ? item.readers : ['creator', folderKey(item.folder)];
-  return [...new Set(withCreator([...readers, ...item.authors, ...item.asked], item))];
+  const keys = new Set(readers.concat(item.authors, item.asked).map((principal) => resolve(principal, item)));
+  return [...keys].filter((key) => typeof key === 'string');
 }
 
 export function keysOf(actor: Actor, folders: readonly Folder[]): string[] {

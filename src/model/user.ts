@@ -72,10 +72,10 @@ export type Credential =
 
 /** Someone whose identity is established. They need no account: a verified sender is an actor too. */
 export interface Actor {
-  email: string;
-  aliases: string[];
-  roles: string[];
-  credential: Credential;
+  readonly email: string;
+  readonly aliases: readonly string[];
+  readonly roles: readonly string[];
+  readonly credential: Credential;
 }
 
 export const actorOf = ({ email, aliases, roles }: Omit<Actor, 'credential'>, credential: Credential): Actor => ({
@@ -102,4 +102,4 @@ export interface Directory {
   members(role: string): string[];
 }
 
-export const addressesOf = ({ email, aliases }: Pick<User, 'email' | 'aliases'>): string[] => [email, ...aliases];
+export const addressesOf = ({ email, aliases }: Pick<Actor, 'email' | 'aliases'>): string[] => [email, ...aliases];

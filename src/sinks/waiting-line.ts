@@ -56,6 +56,7 @@ export class WaitingLine {
 
   /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */
   takeGroup(lane: Lane): Waiting[] {
+    if (!this.#hasFree(lane)) return [];
     const group: Waiting[] = [];
     const held = new Set<string>();
     let [events, bytes, company] = [0, 0, Infinity];
@@ -73,5 +74,10 @@ export class WaitingLine {
     }
     for (const waiting of group) waiting.taken = true;
     return group;
+  }
+
+  #hasFree(lane: Lane): boolean {
+    for (const waiting of this.#line) if (!waiting.taken && waiting.lane === lane) return true;
+    return false;
   }
 }

@@ -2,14 +2,14 @@
 // PostgreSQL reads this in about half the time of json_to_recordset, which would parse each document thrice.
 
 /** Such a text travels as a JSON string. */
-const NEEDS_QUOTES = /^$|^"|[\t\n]/;
+const needsQuotes = (text: string) => text === '' || text[0] === '"' || text.includes('\t') || text.includes('\n');
 const UNREADABLE_ESCAPE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
 
 const unstorable = () => new Error('A NUL or half a surrogate pair cannot be stored.');
 
 function textCell(text: string): string {
   if (!text.isWellFormed()) throw unstorable();
-  return NEEDS_QUOTES.test(text) ? JSON.stringify(text) : text;
+  return needsQuotes(text) ? JSON.stringify(text) : text;
 }
 
 /** PostgreSQL would store those escapes as `json`, and then fail every statement that looks into the row. */
@@ -19,8 +19,8 @@ function jsonCell(value: unknown): string {
   return json;
 }
 
-const listCell = (texts: string[]) =>
-  textCell(`{${texts.map((text) => `"${text.replace(/["\\]/g, '\\$&')}"`).join()}}`);
+const member = (text: string) => text.replaceAll('\\', '\\\\').replaceAll('"', '\\"');
+const listCell = (texts: string[]) => textCell(texts.length ? `{"${texts.map(member).join('","')}"}` : '{}');
 
 type ToCell = (value: never) => string;
 
