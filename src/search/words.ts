@@ -58,12 +58,13 @@ function closedUp(folded: string): string[] {
 
 /** Each word of a folded text after a space, or after "_" if it touches the one before. A space ends it. */
 export function spell(folded: string, take: (word: string, start: number) => void): string {
-  let [wording, end] = ['', -1];
-  for (let match; (match = WORDS.exec(folded)); end = WORDS.lastIndex) {
-    wording += (match.index === end ? '_' : ' ') + match[0];
+  // Text that is built with += stays a tree of its pieces, many times the size, for as long as its batch waits.
+  const pieces: string[] = [];
+  for (let match, end = -1; (match = WORDS.exec(folded)); end = WORDS.lastIndex) {
+    pieces.push(match.index === end ? '_' : ' ', match[0]);
     take(match[0], match.index);
   }
-  return `${wording} `;
+  return `${pieces.join('')} `;
 }
 
 /** Collects the distinct words of some texts, for the index. */
