@@ -37,9 +37,7 @@ export async function approveOne({ call }, { clerk, approver }, n, timed) {
 }
 
 export async function singly(server, people, loops) {
-  const result = await measure({ loops, seconds: loops > 1 ? 5 : 2 }, (n, timed) =>
-    approveOne(server, people, n, timed),
-  );
+  const result = await measure({ loops, seconds: 5 }, (n, timed) => approveOne(server, people, n, timed));
   return { ...result, perSecond: result.perSecond * 2 };
 }
 

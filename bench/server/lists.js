@@ -74,13 +74,16 @@ const readsOf = (id) => ({
   'stats, reads 0.1%': ['clerk7', '/api/stats'],
 });
 
-async function fill({ call, folder, sql }) {
+async function fill({ call, folder, sql, kill, start }) {
   for (let n = 0; n < 7; n++) await folder(`claims${n}`, table, { readers: ['role:all'] });
   await folder('retired', table, { readers: ['role:all', 'role:archivist'] });
   const { id } = await call('POST', '/api/folders/claims0/items', { fields: { approver: 'boss0@example.com' } });
   // Today's entries are not to share an audit block with last year's, as they never would in a real store.
   await sql('ALTER TABLE audit ALTER seq RESTART 1024');
+  // A running server would complain of so long a write to the audit trail.
+  await kill();
   await sql(FILL, [ITEMS]);
+  await start();
   while ((await sql('SELECT FROM search_progress WHERE seq < (SELECT max(seq) FROM audit)')).length) await sleep(200);
   await sql('VACUUM ANALYZE');
   await sql('CHECKPOINT');
