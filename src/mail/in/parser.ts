@@ -65,7 +65,7 @@ export class Parser {
       new KillableWorker<Job, Result>(
         file,
         settings,
-        { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 24 },
+        { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 12 },
         idleMs,
       );
     this.#threads = { quick: thread(), slow: thread(BRIEF_IDLE_MS), viewing: thread(BRIEF_IDLE_MS) };
