@@ -16,6 +16,8 @@ import { WaitingLine, type Waiting } from './waiting-line.ts';
 
 /** One group loads, one is decided and one commits. More would only make the groups smaller. */
 const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 3, slow: 1 };
+/** Much of a group's cost is fixed. So under load, less than a group's share waits for company, but no longer than this. */
+const GATHER_MS = 3;
 const MOST_WAITING_EVENTS = 20_000;
 const MOST_WAITING_BYTES = 512 * 2 ** 20;
 const MOST_RACES = 50;
@@ -34,6 +36,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
   readonly #parts: CommitParts;
   readonly #line = new WaitingLine();
   readonly #underWay: Record<Lane, number> = { quick: 0, slow: 0 };
+  #isGathering = false;
   #isScheduled = false;
 
   constructor(parts: CommitParts) {
@@ -76,14 +79,31 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#isScheduled = true;
     setImmediate(() => {
       this.#isScheduled = false;
-      for (const lane of ['quick', 'slow'] as const) {
-        while (this.#underWay[lane] < GROUPS_AT_ONCE[lane]) {
-          const group = this.#line.takeGroup(lane);
-          if (group.length === 0) break;
-          void this.#run(lane, group);
-        }
-      }
+      this.#startGroups('quick', true);
+      this.#startGroups('slow', false);
     });
+  }
+
+  #startGroups(lane: Lane, mayGather: boolean): void {
+    while (this.#underWay[lane] < GROUPS_AT_ONCE[lane]) {
+      const share = this.#line.untakenShare(lane);
+      if (share === 0) return;
+      if (mayGather && this.#underWay[lane] > 0 && share < 1 / GROUPS_AT_ONCE[lane]) {
+        return this.#gather();
+      }
+      const group = this.#line.takeGroup(lane);
+      if (group.length === 0) return;
+      void this.#run(lane, group);
+    }
+  }
+
+  #gather(): void {
+    if (this.#isGathering) return;
+    this.#isGathering = true;
+    setTimeout(() => {
+      this.#isGathering = false;
+      this.#startGroups('quick', false);
+    }, GATHER_MS);
   }
 
   async #run(lane: Lane, group: Waiting[]): Promise<void> {

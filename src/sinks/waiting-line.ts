@@ -54,9 +54,15 @@ export class WaitingLine {
     this.#bytes -= waiting.bytes;
   }
 
+  /** What part of all submissions is in this lane, and in no group yet. */
+  untakenShare(lane: Lane): number {
+    let untaken = 0;
+    for (const waiting of this.#line) if (!waiting.taken && waiting.lane === lane) untaken++;
+    return untaken && untaken / this.#line.size;
+  }
+
   /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */
   takeGroup(lane: Lane): Waiting[] {
-    if (!this.#hasFree(lane)) return [];
     const group: Waiting[] = [];
     const held = new Set<string>();
     let [events, bytes, company] = [0, 0, Infinity];
@@ -74,10 +80,5 @@ export class WaitingLine {
     }
     for (const waiting of group) waiting.taken = true;
     return group;
-  }
-
-  #hasFree(lane: Lane): boolean {
-    for (const waiting of this.#line) if (!waiting.taken && waiting.lane === lane) return true;
-    return false;
   }
 }

@@ -94,6 +94,18 @@ describe('nobody waits for', () => {
     expect((await heavy).problem.code).toBe('script_limit');
   });
 
+  test('a large group that is stuck', async () => {
+    let [arrive, letGo] = [() => {}, () => {}];
+    const arrived = new Promise<void>((resolve) => (arrive = resolve));
+    const gate = new Promise<void>((resolve) => (letGo = resolve));
+    const alongside = () => (arrive(), gate);
+    const heavy = Promise.all(times(20, () => sinks.submit({ events: [creation('plain')], alongside })));
+    await arrived;
+    expect((await submit(creation('plain'))).entry.result).toBe('applied');
+    letGo();
+    expect(await heavy).toHaveLength(20);
+  });
+
   test('a batch of scripts that are each quick enough', async () => {
     const folder = await folderWith('for (let i = 0; i < 5e4; i++);');
     const heavy = sinks.submit({ events: times(400, () => creation(folder)) });
