@@ -11,6 +11,8 @@ const partsOf = (item: Item | null) => ({
   authors: item?.authors ?? [],
 });
 
+const PARTS = Object.keys(partsOf(null)) as (keyof ReturnType<typeof partsOf>)[];
+
 function differences(before: Record<string, unknown>, after: Record<string, unknown>): [string, Change][] {
   const found: [string, Change][] = [];
   if (before === after) return found;
@@ -25,7 +27,9 @@ function differences(before: Record<string, unknown>, after: Record<string, unkn
 }
 
 export function changesBetween(before: Item | null, after: Item): Changes {
-  const changes: Changes = Object.fromEntries(differences(partsOf(before), partsOf(after)));
+  const changes: Changes = {};
+  const [was, is] = [partsOf(before), partsOf(after)];
+  for (const part of PARTS) if (!sameJson(was[part], is[part])) changes[part] = { from: was[part], to: is[part] };
   const fields = differences(before?.fields ?? {}, after.fields);
   if (fields.length) changes.fields = Object.fromEntries(fields);
   return changes;

@@ -39,13 +39,22 @@ const folderKey = (name: string) => `folder:${name}`;
  */
 export function audienceOf(item: ItemSummary): string[] {
   const readers = item.readers.length ? item.readers : ['creator', folderKey(item.folder)];
-  const keys = new Set(readers.concat(item.authors, item.asked).map((principal) => resolve(principal, item)));
-  return [...keys].filter((key) => typeof key === 'string');
+  const keys = new Set<string>();
+  for (const principals of [readers, item.authors, item.asked]) {
+    for (const principal of principals) {
+      const key = resolve(principal, item);
+      if (typeof key === 'string') keys.add(key);
+    }
+  }
+  return Array.from(keys);
 }
 
 export function keysOf(actor: Actor, folders: readonly Folder[]): string[] {
-  const readable = folders.filter((folder) => admits([...folder.readers, ...folder.managers], actor, null));
-  return [...principalsOf(actor), ...readable.map((folder) => folderKey(folder.name))];
+  const keys = principalsOf(actor).slice();
+  for (const { name, readers, managers } of folders) {
+    if (admits(readers, actor, null) || admits(managers, actor, null)) keys.push(folderKey(name));
+  }
+  return keys;
 }
 
 function isInAudience(actor: Actor, item: ItemSummary, folder: Folder): boolean {

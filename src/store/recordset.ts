@@ -26,7 +26,7 @@ type ToCell = (value: never) => string;
 
 /** A value of any other type is spelt as it is. If that needs quotes, it is wrong, and PostgreSQL refuses it. */
 const CELLS: Record<string, ToCell> = { text: textCell, 'text[]': listCell, json: jsonCell, jsonb: jsonCell };
-const plainCell = (value: string | number | boolean) => textCell(String(value));
+const plainCell = (value: string | number | boolean) => (typeof value === 'string' ? textCell(value) : String(value));
 
 export interface Recordset {
   /** A query with one parameter, which gives the rows. */
@@ -43,17 +43,22 @@ export function recordset(columns: string): Recordset {
     const sql = `(${type.startsWith('text') ? unquoted : cell})::${type} AS ${name}`;
     return { key: name.replaceAll('"', ''), toCell: CELLS[type] ?? plainCell, sql };
   });
-  const lineOf = (row: object) =>
-    parsed
-      .map(({ key, toCell }) => {
+  function parameterOf(rows: readonly object[]): string {
+    const pieces: string[] = [];
+    for (const row of rows) {
+      for (const { key, toCell } of parsed) {
         const value = (row as Record<string, unknown>)[key];
-        return value === null || value === undefined ? '' : toCell(value as never);
-      })
-      .join('\t');
+        pieces.push(value === null || value === undefined ? '' : toCell(value as never), '\t');
+      }
+      pieces[pieces.length - 1] = '\n';
+    }
+    pieces.pop();
+    return pieces.join('');
+  }
   return {
     // OFFSET 0 has each line split once, and not once for each column.
     sql: `SELECT ${parsed.map(({ sql }) => sql).join(', ')}
       FROM (SELECT string_to_array(line, E'\\t', '') AS cells FROM string_to_table(?, E'\\n') line OFFSET 0) lines`,
-    parameterOf: (rows) => rows.map(lineOf).join('\n'),
+    parameterOf,
   };
 }
