@@ -3,7 +3,8 @@ import type { Lane } from '../sandbox/sandbox.ts';
 import type { JobScripts } from './privileged/job-scripts.ts';
 import type { Outcome, Submission, Submitted } from './submission.ts';
 
-const GROUP_EVENTS = 1000;
+/** A larger group saves little more, and keeps the database or the sandbox idle while the other works on it. */
+const GROUP_EVENTS = 500;
 const GROUP_BYTES = 16 * 2 ** 20;
 
 /** A submission that has yet to commit. */
