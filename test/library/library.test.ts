@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
+import { createServer, type AddressInfo } from 'node:net';
 import express from 'express';
 import type { Buckslip, Client } from '../../src/index.ts';
 import { built } from '../support/built.ts';
@@ -37,7 +37,8 @@ beforeAll(async () => {
   await once(host, 'listening');
   origin = `http://127.0.0.1:${(host.address() as AddressInfo).port}`;
   const settings = { data: database.dataDir, databaseUrl: database.url, url: `${origin}/flow/` };
-  buckslip = await startBuckslip({ ...settings, logLevel: 'error' });
+  buckslip = await startBuckslip({ ...settings, logLevel: 'error', webhookNetworks: ['127.0.0.1'] });
+  app.post('/hook', (_request, response) => void response.send('Thanks'));
   app.use('/flow/api/folders/broken', (_request, _response, next) => next(new Error("the host's own")));
   app.use('/early', buckslip.middleware());
   app.use(express.json(), express.urlencoded());
@@ -284,6 +285,26 @@ describe('the client', () => {
     expect(await admin.site.nodes()).toMatchObject({ unattended: [] });
     expect(await admin.site.doctor()).toContainEqual(expect.objectContaining({ subject: 'nodes', level: 'ok' }));
     await expect(ann.site.backup()).rejects.toMatchObject({ code: 'forbidden' });
+  });
+
+  test('tries a source, a watch and a webhook', async () => {
+    const imap = createServer((socket) => socket.on('error', () => {}).end('* BYE Closed for repairs\r\n'));
+    await once(imap.listen(0, '127.0.0.1'), 'listening');
+    const { port } = imap.address() as AddressInfo;
+    await admin.sources.put('shut', { host: '127.0.0.1', port, login: { user: 'a', password: 'b' }, enabled: false });
+    expect(await admin.sources.test('shut').finally(() => imap.close())).toMatchObject({ ok: false, messages: null });
+
+    await expect(admin.watches.run('none')).rejects.toThrow(/no such watch/i);
+
+    await admin.webhooks.put('host', { url: `${origin}/hook` });
+    expect(await admin.webhooks.test('host')).toMatchObject({ status: 'sent', body: 'Thanks' });
+    await admin.webhooks.delete('host');
+  });
+
+  test('gets a file that is a PDF already as it is', async () => {
+    const pdf = { filename: 'scan.pdf', contentType: 'application/pdf', base64: btoa('%PDF-1.4') };
+    const { id, attachments } = await ann.items.submit('plain', { subject: 'Scan', attachments: [pdf] });
+    expect(textOf(await ann.items.pdf(id, attachments[0]))).toBe('%PDF-1.4');
   });
 
   test('has one error for a bad id, a stranger and silence', async () => {

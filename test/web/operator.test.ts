@@ -128,11 +128,14 @@ test('a mailbox is added, tested and changed, and keeps its password only for th
   await press('Test');
   await page.getByRole('alert').waitFor();
   await isAccessible();
+  expect((await site.admin.get('/api/sources/payables')).trusted).not.toBe(true);
 
   await field('Put it in').selectOption('invoices');
+  await field('Believe what its host says of senders').check();
   await submit('Save changes');
   expect(await site.admin.get('/api/sources/payables')).toMatchObject({
     folder: 'invoices',
+    trusted: true,
     enabled: false,
     login: { password: '(hidden)' },
   });
