@@ -1,7 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * For a process that is ours alone. By default, V8 lets garbage grow to three times what is in use.
- * It reads this flag at each collection, so it can be set late.
- */
-export const limitHeapGrowth = (): void => setFlagsFromString('--heap-growing-percent=140');
+/** For a process that is ours alone. V8 reads these flags as it runs, so they can be set late. */
+export function tuneHeap(): void {
+  // By default, garbage may grow to three times what is in use.
+  setFlagsFromString('--heap-growing-percent=140');
+  // An event's objects live until its group commits, which V8 would take for long-lived.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+}

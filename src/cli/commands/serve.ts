@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { isLoopback } from '../../model/loopback.ts';
-import { limitHeapGrowth } from '../../runtime/heap.ts';
+import { tuneHeap } from '../../runtime/heap.ts';
 import { Api } from '../client/api.ts';
 import { readEnvironment } from '../client/environment.ts';
 import { onFatal, stopSignal } from '../client/lifetime.ts';
@@ -83,7 +83,7 @@ async function serve({ samples = false }: { samples?: boolean }): Promise<void> 
   const [{ readSettings }, { startServer }] = await Promise.all([import('../settings.ts'), import('../server.ts')]);
   const settings = readSettings(await readEnvironment());
   const stopped = stopSignal();
-  limitHeapGrowth();
+  tuneHeap();
   const server = await startServer(settings, { onFatal });
   try {
     print([...banner(settings, server), ...(await welcome(settings, server, samples))]);
