@@ -91,7 +91,7 @@ async function run(kind: 'server' | 'embedded') {
   const world = await startWorld(kind, dice, (close) => closers.push(close));
   return play(world, dice, story).catch((error) => {
     const again = IS_LONG_RUN ? `SEED=${SEED} ROUNDS=${ROUNDS} npm run faults` : `SEED=${SEED} npm test -- test/faults`;
-    const logs = world.nodes.map(({ log }) => log.slice(-3000));
+    const logs = world.logs().map((log) => log.slice(-3000));
     throw new Error([error.message, `To repeat it: ${again}`, ...story.slice(-3), ...logs].join('\n'));
   });
 }

@@ -36,7 +36,7 @@ describeWithPostgres('nodes on one server', () => {
   const isWaitingForLock = async () => (await locker.query('select from pg_locks where not granted')).rowCount;
 
   beforeAll(async () => {
-    disk = await makeDisk(128);
+    disk = await makeDisk();
     [postgres, sink] = await Promise.all([startPostgres(disk.folder), startSink()]);
     link = await startLink(postgres.url);
     const settings = { BUCKSLIP_DATA: disk.folder, BUCKSLIP_SMTP_URL: sink.url, BUCKSLIP_RETRY: '1s,1s' };

@@ -25,7 +25,7 @@ const DUTY_SPLITS = [
 
 /** Nodes with their database and their mail relay, and the faults that can befall them. Each fault ends mended. */
 export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd: (close: () => unknown) => void) {
-  const [disk, sink] = [await makeDisk(IS_LONG_RUN ? 512 : 128), await startSink()];
+  const [disk, sink] = [await makeDisk(), await startSink()];
   onEnd(() => Promise.all([disk.remove(), sink.stop()]));
   const postgres = kind === 'server' ? await startPostgres(disk.folder) : undefined;
   const links = postgres ? await times(2, () => startLink(postgres.url)) : [];
@@ -120,5 +120,6 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
 
   const withDuty = (duty: string) => nodes.filter(({ settings }) => settings.BUCKSLIP_DUTIES?.includes(duty) ?? true);
   const commitsCut = () => links.reduce((sum, link) => sum + link.commitsCut(), 0);
-  return { nodes, sink, commitsCut, faults, passTime, withDuty, now: () => Date.now() + aheadMs };
+  const logs = () => [...nodes.map(({ log }) => log), postgres?.log() ?? ''];
+  return { nodes, sink, logs, commitsCut, faults, passTime, withDuty, now: () => Date.now() + aheadMs };
 }

@@ -29,13 +29,19 @@ export async function startPostgres(parent: string) {
 
   const url = `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
   let server: ChildProcess | undefined;
+  let log = '';
   const isRunning = () => server?.exitCode === null && server.signalCode === null;
+
+  function launch(): void {
+    const settings = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '--max_wal_size=32MB'];
+    server = spawn(join(dirname(initdb), 'postgres'), settings, { cwd, stdio: ['ignore', 'ignore', 'pipe'], ...OWNER });
+    server.stderr.on('data', (chunk) => (log = (log + chunk).slice(-20_000)));
+  }
 
   /** Starts it unless it runs, and waits until it has recovered. */
   async function start(): Promise<void> {
-    const settings = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '--max_wal_size=32MB'];
     await eventually('PostgreSQL answers', () => {
-      if (!isRunning()) server = spawn(join(dirname(initdb), 'postgres'), settings, { cwd, stdio: 'ignore', ...OWNER });
+      if (!isRunning()) launch();
       return runOnServer(url, 'select').then(
         () => true,
         () => false,
@@ -51,5 +57,5 @@ export async function startPostgres(parent: string) {
   }
 
   await start();
-  return { url, start, stop };
+  return { url, start, stop, log: () => log };
 }
