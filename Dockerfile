@@ -1,10 +1,10 @@
-FROM node:22-bookworm-slim AS build
+FROM node:26-bookworm-slim AS build
 WORKDIR /app
 COPY . .
 # The install also builds.
 RUN npm ci --no-audit --no-fund && npm prune --omit=dev --ignore-scripts
 
-FROM node:22-bookworm-slim
+FROM node:26-bookworm-slim
 # With --build-arg LIBREOFFICE=yes, office documents can be shown and sent as PDF. It about doubles the image.
 ARG LIBREOFFICE=no
 RUN if [ "$LIBREOFFICE" = yes ]; then \

@@ -1,6 +1,6 @@
 // Gives the console the types of all routes, from the schemas of the built server.
 import { writeFileSync } from 'node:fs';
-import { ROUTES } from '../dist/src/api/routes/index.js';
+import { ROUTES } from '../src/api/routes/index.ts';
 import { spell } from './spell-type.js';
 
 const typeOf = (schema, otherwise) => (typeof schema === 'object' ? spell(schema) : otherwise);

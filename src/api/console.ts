@@ -1,11 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import compression from 'compression';
 import express, { Router } from 'express';
-
-/** The path is that from the compiled file, in dist/. */
-const FILES = new URL('../../web/', import.meta.url);
+import { packagePath } from '../runtime/package.ts';
 
 /** Nothing is loaded from elsewhere, and no script runs but our own files. The code editor's styles bear the nonce. */
 const policy = (nonce: string) =>
@@ -25,7 +22,7 @@ const policy = (nonce: string) =>
 
 /** Serves the web console. Any path outside the API is one of its pages. */
 export function consoleRouter({ url, basePath }: { url: string; basePath: string }): Router {
-  const folder = (path: string) => fileURLToPath(new URL(path, FILES));
+  const folder = (path: string) => packagePath(`dist/web/${path}`);
   return Router()
     .use((request, response, next) => {
       if (/^\/api(\/|$)/i.test(request.path)) return next('router');

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { Clock } from '../runtime/clock.ts';
-import { VERSION } from '../runtime/version.ts';
+import { VERSION } from '../runtime/package.ts';
 import { tableNames } from '../store/backup/catalogue.ts';
 import { withSnapshot, type Snapshot } from '../store/backup/snapshot.ts';
 import type { Db } from '../store/sql.ts';

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { StartError } from '../model/problem.ts';
-import { VERSION } from '../runtime/version.ts';
+import { VERSION } from '../runtime/package.ts';
 import { Failure } from './client/failure.ts';
 import { warn } from './client/terminal.ts';
 import { answerCommand } from './commands/answer.ts';

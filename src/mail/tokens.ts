@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hkdfSync, type Cipher, type Decipher } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hkdfSync, type Cipheriv, type Decipheriv } from 'node:crypto';
 import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
 import { filtered, filteredStream, slicesOf, type Chunks } from '../runtime/bytes.ts';
 import { Masking } from './masking.ts';
@@ -16,8 +16,8 @@ const LEAD = LEADS.map((lead) => lead.replace(/./g, '[$&]').replaceAll('][', `]$
 const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
 
 class Key {
-  readonly #cipher: Cipher;
-  readonly #decipher: Decipher;
+  readonly #cipher: Cipheriv;
+  readonly #decipher: Decipheriv;
 
   constructor(secret: string, purpose: string) {
     const key = Buffer.from(hkdfSync('sha256', secret, '', `buckslip ${purpose}`, 32));

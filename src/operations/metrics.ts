@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { DUTIES } from '../model/node.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
-import { VERSION } from '../runtime/version.ts';
+import { VERSION } from '../runtime/package.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import { backlogs, openIncidentsByKind } from '../store/backlogs.ts';
 import type { Db } from '../store/sql.ts';

@@ -4,7 +4,7 @@ import { DUTIES, type DutyName } from '../model/node.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { newId } from '../runtime/id.ts';
 import type { Log } from '../runtime/log.ts';
-import { VERSION } from '../runtime/version.ts';
+import { VERSION } from '../runtime/package.ts';
 import { forgetNodes, migrationsApplied, nodesSeenSince, saveNode, type NodeRow } from '../store/nodes.ts';
 import type { Db } from '../store/sql.ts';
 

@@ -206,7 +206,7 @@ export async function serveCalls<Settings, In, Out>(
       )
       .then((answer) => {
         Atomics.store(cell, 0, 0n);
-        parentPort?.postMessage(answer, 'value' in answer ? movedWith?.(answer.value) : undefined);
+        parentPort?.postMessage(answer, { transfer: 'value' in answer ? movedWith?.(answer.value) : [] });
       });
   });
 }

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import { BRIEF_IDLE_MS, KillableWorker, Overrun } from '../runtime/killable-worker.ts';
+import { modulePath } from '../runtime/package.ts';
 import type { Answer, Call, Group, LaneSettings, TableReport, Verdict, Want } from './protocol.ts';
 
 /**
@@ -35,7 +35,7 @@ export class Sandbox {
   /** Unless `warm`, no thread starts before it is needed. */
   constructor(limits: Limits, { warm = true } = {}) {
     this.#limits = limits;
-    const file = createRequire(import.meta.url).resolve('#workers/sandbox');
+    const file = modulePath(import.meta, './worker');
     const worker = (lane: Lane) =>
       new KillableWorker<Call, Answer>(
         file,

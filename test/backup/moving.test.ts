@@ -14,7 +14,7 @@ import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts'
 
 const { checkBackup } = await built('backup/read');
 
-const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url));
 const [ANN, MAX] = ['ann@example.com', 'max@example.com'];
 const SECRET = 'the secret of a site that is about to move';
 const SCAN = randomBytes(8_000_000);

@@ -4,4 +4,4 @@ export const native = <Module = any>(specifier: string): Promise<Module> =>
 
 /** One of ours, from dist/, by its path below src/. */
 export const built = <Module = any>(path: string) =>
-  native<Module>(new URL(`../../dist/src/${path}.js`, import.meta.url).href);
+  native<Module>(new URL(`../../src/${path}.ts`, import.meta.url).href);

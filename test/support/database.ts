@@ -55,7 +55,7 @@ export async function runOnServer(url: string, sql: string): Promise<void> {
 
 /** A data folder just after initdb. It holds no schema, so only PGlite and the code that makes it can outdate it. */
 async function template(): Promise<string> {
-  const maker = new URL('dist/src/store/database/data-folder.js', ROOT);
+  const maker = new URL('src/store/database/data-folder.ts', ROOT);
   const hash = createHash('sha256')
     .update(await readFile(maker))
     .update(await readFile(new URL('node_modules/@electric-sql/pglite/package.json', ROOT)));

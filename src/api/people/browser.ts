@@ -18,7 +18,9 @@ export const readCookie = (url: string, cookie: Cookie, headers: IncomingHttpHea
 
 /** Lax, because people arrive by links in mail and by the provider's redirect. */
 export const setCookie = (url: string, cookie: Cookie, value: string, lifeMs: number): string =>
-  stringifySetCookie(cookieName(url, cookie), value, {
+  stringifySetCookie({
+    name: cookieName(url, cookie),
+    value,
     path: '/',
     httpOnly: true,
     sameSite: 'lax',

@@ -1,9 +1,9 @@
 import { constants } from 'node:fs';
 import { open, realpath, type FileHandle } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import type { Converted } from '../../documents/msg-worker.ts';
 import { messageOf } from '../../model/problem.ts';
 import { KillableWorker } from '../../runtime/killable-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { readSpan, type Span } from '../mbox.ts';
 import { stampOf, type Found } from './walk.ts';
 
@@ -43,7 +43,7 @@ export class Files {
 
   /** An Outlook file as MIME, from a thread that can be killed. */
   convert(msg: Buffer): Promise<Converted> {
-    const program = createRequire(import.meta.url).resolve('#workers/msg');
+    const program = modulePath(import.meta, '../../documents/msg-worker');
     this.#converter ??= new KillableWorker(program, undefined, { maxOldGenerationSizeMb: 1024 });
     return this.#converter.call(msg).catch((error: unknown) => ({ fault: messageOf(error) }));
   }

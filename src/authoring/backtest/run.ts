@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { KillableWorker, Overrun, type Informant } from '../../runtime/killable-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { nameOf, type Job, type Settings } from './protocol.ts';
 import { omitted, type BacktestLine, type Summary, type Verdict } from './report.ts';
 
@@ -39,7 +39,7 @@ function count(summary: Summary, { line, events, notReplayed }: Verdict): void {
 
 /** A bad table is refused before the first line. The worker works only while lines are taken, and ends with them. */
 export async function* runBacktest(settings: Settings, open: () => Promise<Source>): AsyncGenerator<BacktestLine> {
-  const file = createRequire(import.meta.url).resolve('#workers/backtest');
+  const file = modulePath(import.meta, './worker');
   // QuickJS must reach its own stack limit before it overflows ours.
   const worker: Worker = new KillableWorker(file, settings, { stackSizeMb: 32, maxOldGenerationSizeMb: 2048 });
   const items = { items: 0, same: 0, different: 0, failed: 0, skipped: 0 };

@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
 import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import type { Jobs } from './jobs.ts';
 
 const MOST_WAITING = 8;
@@ -19,7 +19,7 @@ export class DrawingDesk {
   readonly #worker: OccasionalWorker<Order, Answer>;
 
   constructor(timeLimitMs = 10_000) {
-    const file = () => createRequire(import.meta.url).resolve('#workers/drawing');
+    const file = () => modulePath(import.meta, './worker');
     const start = () => new KillableWorker<Order, Answer>(file(), { timeLimitMs }, { maxOldGenerationSizeMb: HEAP_MB });
     this.#worker = new OccasionalWorker(start, { most: MOST_WAITING, of: 'tables' });
   }

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { packagePath } from '../../runtime/package.ts';
 import { tableJsonSchema } from '../check/table-schema.ts';
 
 const SCHEMA = '.buckslip/table.schema.json';
@@ -90,6 +91,6 @@ export const starterFiles = (name: string): Record<string, string> => ({
 export const editorFiles = async (): Promise<Record<string, string>> => ({
   [SCHEMA]: `${JSON.stringify(tableJsonSchema(), null, 2)}\n`,
   // The path is that from the compiled file, in dist/.
-  [TYPES]: await readFile(new URL('../../../../schemas/scripts.d.ts', import.meta.url), 'utf8'),
+  [TYPES]: await readFile(packagePath('schemas/scripts.d.ts'), 'utf8'),
   'jsconfig.json': JSCONFIG,
 });

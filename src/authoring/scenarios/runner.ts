@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Checked } from '../../model/schema.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { Turns } from '../../runtime/turns.ts';
 import { failed, stepPath, type Played, type ScenarioReport, type Suite } from './report.ts';
 import type { Simulation } from './simulation.ts';
@@ -23,7 +23,7 @@ export class ScenarioRunner {
   readonly #turns = new Turns();
 
   constructor(limits: Limits = DEFAULT_LIMITS) {
-    const file = createRequire(import.meta.url).resolve('#workers/scenarios');
+    const file = modulePath(import.meta, './worker');
     // QuickJS must reach its own stack limit before it overflows ours.
     this.#worker = new KillableWorker(file, limits, { stackSizeMb: 32, maxOldGenerationSizeMb: 512 });
   }

@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url';
+import { packagePath } from '../../runtime/package.ts';
 import { Api, path } from './api.ts';
 import { readText } from './files.ts';
 import { publishFile } from './table-file.ts';
@@ -10,7 +10,7 @@ interface Samples {
 }
 
 /** The path is that from the compiled file, in dist/. */
-const sampleFile = (name: string) => fileURLToPath(new URL(`../../../../workflows/${name}.json`, import.meta.url));
+const sampleFile = (name: string) => packagePath(`workflows/${name}.json`);
 
 const readSamples = async () => JSON.parse(await readText(sampleFile('setup/samples'))) as Samples;
 

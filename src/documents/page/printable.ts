@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import type { Document } from '../formats.ts';
 import { pictureOf } from './pictures.ts';
 
@@ -39,7 +39,7 @@ export function printableKind({ filename, contentType = '', bytes }: Document): 
 
 /** Strangers' mail and HTML are read in a thread that can be killed. */
 export function pageWorker(): KillableWorker<Printable, Printed> {
-  const file = createRequire(import.meta.url).resolve('#workers/page');
+  const file = modulePath(import.meta, './worker');
   return new KillableWorker(file, undefined, { maxOldGenerationSizeMb: 1024 });
 }
 

@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { LRUCache } from 'lru-cache';
 import type { Arrival } from '../../model/message.ts';
 import { memoryOf } from '../../runtime/bytes.ts';
 import { BRIEF_IDLE_MS, KillableWorker } from '../../runtime/killable-worker.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { Turns } from '../../runtime/turns.ts';
 import type { Outline } from './mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
@@ -60,7 +60,7 @@ export class Parser {
   });
 
   constructor(settings: ParserSettings, patience = PATIENCE) {
-    const file = createRequire(import.meta.url).resolve('#workers/parser');
+    const file = modulePath(import.meta, './parser-worker');
     const thread = (idleMs?: number) =>
       new KillableWorker<Job, Result>(
         file,

@@ -1,10 +1,10 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import type { Duplex, Readable } from 'node:stream';
 import { PRIVILEGED_LIMITS, SCRIPT_SETTINGS } from '../../model/limits.ts';
 import { messageOf, type ProblemCode } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { nameScript } from '../scripts/details.ts';
 import { QUESTIONS_FD, type Question, type Report, type Setup } from './messages.ts';
 import type { ScriptCall } from './transcript.ts';
@@ -18,7 +18,7 @@ function startChild(): ChildProcess {
   const handed = Object.entries(process.env).filter(
     ([name]) => HARMLESS.test(name) || name.startsWith(SCRIPT_SETTINGS),
   );
-  const child = fork(createRequire(import.meta.url).resolve('#workers/script'), {
+  const child = fork(modulePath(import.meta, './script-process'), {
     env: { ...Object.fromEntries(handed), TZ: 'UTC' },
     execArgv: [],
     stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],

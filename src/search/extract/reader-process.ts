@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { modulePath } from '../../runtime/package.ts';
 import type { Lane } from '../../store/search-files.ts';
 import type { Extracted } from './passages.ts';
 import type { Command } from './worker.ts';
@@ -71,7 +71,7 @@ export class ReaderProcess {
 
   #start(): ChildProcess {
     const megabytes = String(this.#limits.megabytes);
-    const child = fork(createRequire(import.meta.url).resolve('#workers/extractor'), [megabytes], {
+    const child = fork(modulePath(import.meta, './worker'), [megabytes], {
       env: { TZ: 'UTC' },
       execArgv: [],
       serialization: 'advanced',

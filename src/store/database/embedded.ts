@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { messageOf, StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { PortSocket } from './port-socket.ts';
 import type { Command, Report } from './wire.ts';
 
@@ -15,7 +15,7 @@ export interface Embedded {
 /** Starts the database's thread, and resolves once it has locked the folder and recovered from any crash. */
 export function startEmbedded(dataDir: string, log: Log, onFatal: (error: Error) => void): Promise<Embedded> {
   const folder = resolve(dataDir);
-  const worker = new Worker(createRequire(import.meta.url).resolve('#workers/database'), {
+  const worker = new Worker(modulePath(import.meta, './embedded-worker'), {
     workerData: folder,
     // PostgreSQL measures only the stack in its own memory. It must reach its limit before the thread reaches this one.
     resourceLimits: { stackSizeMb: 64 },

@@ -67,7 +67,7 @@ describe('the command, with two files and no server', () => {
       writeFileSync(join(cwd, name), typeof content === 'string' ? content : JSON.stringify(content));
     }
     const command = 'backtest new.json --mbox in.mbox --against old.json --people people.json'.split(' ');
-    return spawnSync(process.execPath, [resolve('dist/src/cli/main.js'), ...command, ...more], {
+    return spawnSync(process.execPath, [resolve('src/cli/main.ts'), ...command, ...more], {
       cwd,
       encoding: 'utf8',
     });

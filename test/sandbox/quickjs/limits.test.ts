@@ -6,7 +6,7 @@ import { OutOfTime } from '../../../src/sandbox/quickjs/limits.ts';
 import { createQuickJsRunner } from '../../../src/sandbox/quickjs/runner.ts';
 import { programOf, run, runEvent, scopeOf, valueOf } from './harness.ts';
 
-const COMPILED = new URL('../../../dist/src/sandbox/quickjs/runner.js', import.meta.url).href;
+const COMPILED = new URL('../../../src/sandbox/quickjs/runner.ts', import.meta.url).href;
 const limit = (words) => ({ code: 'script_limit', detail: expect.stringContaining(words) });
 
 /** The source of a program that runs one action in the compiled runner, and has its `outcome`. */

@@ -24,12 +24,6 @@ class Files {
   }
 }
 
-class CharacterMaps {
-  async fetch({ name }: { name: string }) {
-    return { cMapData: await new Files().fetch({ filename: `${name}.bcmap` }), isCompressed: true };
-  }
-}
-
 /**
  * Reads a stranger's PDF in a worker of its own. Scripts, forms and links are the work of pdf.js's viewer, which is
  * not loaded: only the pages are drawn.
@@ -38,10 +32,7 @@ export const readPdf = (bytes: ArrayBuffer) =>
   getDocument({
     // The worker takes the bytes away.
     data: bytes.slice(0),
-    isEvalSupported: false,
     enableXfa: false,
     useWorkerFetch: false,
-    WasmFactory: Files,
-    StandardFontDataFactory: Files,
-    CMapReaderFactory: CharacterMaps,
+    BinaryDataFactory: Files,
   });

@@ -1,3 +1,0 @@
-import { createRequire } from 'node:module';
-
-export const { version: VERSION } = createRequire(import.meta.url)('buckslip/package.json') as { version: string };
