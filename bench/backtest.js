@@ -3,8 +3,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startServer } from '../dist/src/cli/server.js';
-import { readSettings } from '../dist/src/cli/settings.js';
+import { startServer } from '../dist/src/server/server.js';
+import { readSettings } from '../dist/src/server/settings.js';
 
 const ITEMS = Number(process.argv[2] ?? 5000);
 const AT_ONCE = 50;

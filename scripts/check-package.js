@@ -58,7 +58,7 @@ try {
   await checkServe();
 
   const installed = (path) => join(folder, 'node_modules/buckslip', path);
-  const { readSettings } = await import(pathToFileURL(installed('dist/src/cli/settings.js')).href);
+  const { readSettings } = await import(pathToFileURL(installed('dist/src/server/settings.js')).href);
   assert.equal(readSettings(parseEnv(readFileSync(installed('deploy/buckslip.env'), 'utf8'))).isTrial, false);
   console.log(`The package works on Node.js ${process.versions.node}.`);
 } finally {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MailParts } from '../mail/parts.ts';
 import { Refusal } from '../model/problem.ts';
-import { Duty } from '../runtime/duty.ts';
+import { BackgroundJob } from '../runtime/background-job.ts';
 import { Feed } from './feed.ts';
 import { Stream, type Listener } from './stream.ts';
 import { queueCalls } from './subscriptions.ts';
@@ -17,7 +17,7 @@ export class Observers {
   readonly #parts: MailParts;
   readonly #feed: Feed;
   /** It runs only while there are streams, and whether or not this node has other duties. */
-  readonly #looking: Duty;
+  readonly #looking: BackgroundJob;
   readonly #streams = new Set<Stream>();
   readonly #wake = () => void this.#looking.wake();
   #isClosed = false;
@@ -25,7 +25,7 @@ export class Observers {
   constructor(parts: MailParts) {
     this.#parts = parts;
     this.#feed = new Feed(parts);
-    this.#looking = new Duty('streaming', POLL_MS, parts.log, async () => {
+    this.#looking = new BackgroundJob('streaming', POLL_MS, parts.log, async () => {
       await this.#feed.look();
       return sleep(REST_MS, false);
     });

@@ -1,4 +1,4 @@
-import { readSettings } from '../../src/cli/settings.ts';
+import { readSettings } from '../../src/server/settings.ts';
 
 const read = (given: Record<string, string>) =>
   readSettings(Object.fromEntries(Object.entries(given).map(([name, value]) => [`BUCKSLIP_${name}`, value])));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { jest } from '@jest/globals';
-import { Duty } from '../../src/runtime/duty.ts';
+import { BackgroundJob } from '../../src/runtime/background-job.ts';
 import { KillableWorker } from '../../src/runtime/killable-worker.ts';
 
 test('a worker outlives an error, and is replaced after an overrun or an exit', async () => {
@@ -29,30 +29,30 @@ test('a worker that may idle only briefly is kept between waiting calls, and rep
   expect(counts).toEqual([1, 2, 1]);
 });
 
-describe('a duty', () => {
+describe('a job', () => {
   const log: any = { info: jest.fn(), error: jest.fn() };
 
   test('that is woken during a round runs another, and none once stopped', async () => {
     let rounds = 0;
-    const duty: Duty = new Duty('test', 3600_000, log, async () => {
-      if (++rounds === 1) void duty.wake();
+    const job: BackgroundJob = new BackgroundJob('test', 3600_000, log, async () => {
+      if (++rounds === 1) void job.wake();
       return false;
     });
-    duty.start();
-    await duty.wake();
-    await duty.stop();
-    await duty.wake();
+    job.start();
+    await job.wake();
+    await job.stop();
+    await job.wake();
     expect(rounds).toBe(2);
   });
 
   test('logs an outage once, and its end', async () => {
     let isDown = true;
-    const duty = new Duty('test', 3600_000, log, () =>
+    const job = new BackgroundJob('test', 3600_000, log, () =>
       isDown ? Promise.reject(new Error('down')) : Promise.resolve(false),
     );
-    duty.start();
-    for (isDown of [true, true, true, false, false]) await duty.wake();
-    await duty.stop();
+    job.start();
+    for (isDown of [true, true, true, false, false]) await job.wake();
+    await job.stop();
     expect([log.error.mock.calls.length, log.info.mock.calls.length]).toEqual([1, 1]);
   });
 });

@@ -1,4 +1,4 @@
-import { readSettings } from '../../src/cli/settings.ts';
+import { readSettings } from '../../src/server/settings.ts';
 
 const read = new Set<string>();
 readSettings(new Proxy({}, { get: (_, name) => void read.add(String(name)) }));

@@ -5,8 +5,8 @@ import { freshDatabase } from './database.ts';
 import { startSink } from './smtp-sink.ts';
 
 const { createTransport } = await native<typeof import('nodemailer')>('nodemailer');
-const { startServer } = await built<typeof import('../../src/cli/server.ts')>('cli/server');
-const { readSettings } = await built<typeof import('../../src/cli/settings.ts')>('cli/settings');
+const { startServer } = await built<typeof import('../../src/server/server.ts')>('server/server');
+const { readSettings } = await built<typeof import('../../src/server/settings.ts')>('server/settings');
 const { addDuration, parseDuration } = await built('engine/time/duration');
 const { Calendar } = await built('engine/time/calendar');
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../model/problem.ts';
-import { readKeptSecret } from '../kept-secret.ts';
-import type { Environment } from '../settings.ts';
+import { readSecretFile } from '../../server/secret-files.ts';
+import type { Environment } from '../../server/settings.ts';
 import { Api } from './api.ts';
 import { Failure } from './failure.ts';
 import { isOwnServer, localSite, settingIn } from './local-site.ts';
@@ -19,7 +19,7 @@ async function keptToken(url: string, environment: Environment): Promise<string>
       `Set BUCKSLIP_TOKEN to a token for ${url}. The one in the data folder is only for ${ownUrl} on this machine.`,
     );
   }
-  const token = await readKeptSecret(dataDir, 'admin-token').catch((error: unknown) => {
+  const token = await readSecretFile(dataDir, 'admin-token').catch((error: unknown) => {
     throw new Failure(`Set BUCKSLIP_TOKEN. The administrator's token cannot be read: ${messageOf(error)}`);
   });
   if (token) return token;

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import type { Environment } from '../settings.ts';
+import type { Environment } from '../../server/settings.ts';
 import { Failure } from './failure.ts';
 import { readText } from './files.ts';
 

@@ -2,9 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { resolve } from 'node:path';
-import { DEFAULTS } from '../defaults.ts';
-import { httpUrl } from '../listen.ts';
-import type { Environment } from '../settings.ts';
+import { DEFAULTS, httpUrl } from '../../server/addresses.ts';
+import type { Environment } from '../../server/settings.ts';
 
 export const settingIn = (environment: Environment, name: string): string | undefined =>
   environment[`BUCKSLIP_${name}`]?.trim() || undefined;

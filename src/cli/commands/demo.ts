@@ -9,7 +9,7 @@ import { itemLines } from '../client/item-lines.ts';
 import { onFatal, stopSignal } from '../client/lifetime.ts';
 import { print } from '../client/terminal.ts';
 import { entryLines, readTrail } from '../client/trail.ts';
-import type { Server } from '../server.ts';
+import type { Server } from '../../server/server.ts';
 
 const CLAIMANT = 'ann@example.com';
 const CLAIM = { subject: 'Train to Leeds', fields: { amount: 84.5, currency: 'GBP' } };
@@ -45,7 +45,10 @@ async function followOneClaim(server: Server, dataDir: string): Promise<void> {
 }
 
 async function demo(): Promise<void> {
-  const [{ readSettings }, { startServer }] = await Promise.all([import('../settings.ts'), import('../server.ts')]);
+  const [{ readSettings }, { startServer }] = await Promise.all([
+    import('../../server/settings.ts'),
+    import('../../server/server.ts'),
+  ]);
   const interrupted = stopSignal().then(() => new Failure('The demo was interrupted.'));
   const dataDir = await mkdtemp(join(tmpdir(), 'buckslip-demo-'));
   let server: Server | undefined;

@@ -6,8 +6,8 @@ import { Api } from '../client/api.ts';
 import { readEnvironment } from '../client/environment.ts';
 import { onFatal, stopSignal } from '../client/lifetime.ts';
 import { columns, print } from '../client/terminal.ts';
-import type { Server } from '../server.ts';
-import type { Settings } from '../settings.ts';
+import type { Server } from '../../server/server.ts';
+import type { Settings } from '../../server/settings.ts';
 
 const SENDER_MODES = {
   token: 'token: every sender is taken as verified',
@@ -80,7 +80,10 @@ async function welcome(settings: Settings, server: Server, samples: boolean): Pr
 }
 
 async function serve({ samples = false }: { samples?: boolean }): Promise<void> {
-  const [{ readSettings }, { startServer }] = await Promise.all([import('../settings.ts'), import('../server.ts')]);
+  const [{ readSettings }, { startServer }] = await Promise.all([
+    import('../../server/settings.ts'),
+    import('../../server/server.ts'),
+  ]);
   const settings = readSettings(await readEnvironment());
   const stopped = stopSignal();
   tuneHeap();

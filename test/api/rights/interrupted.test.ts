@@ -7,8 +7,8 @@ import { built } from '../../support/built.ts';
 import { freshDatabase } from '../../support/database.ts';
 import { eventually, startProcess } from '../../support/process.ts';
 
-const { startServer } = await built('cli/server');
-const { readSettings } = await built('cli/settings');
+const { startServer } = await built('server/server');
+const { readSettings } = await built('server/settings');
 
 const AUTHOR = 'admin@buckslip.localhost';
 const cleanUps: (() => unknown)[] = [];

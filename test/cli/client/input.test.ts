@@ -4,7 +4,7 @@ import { fieldsOf } from '../../../src/cli/client/content.ts';
 import { parseEnvFile } from '../../../src/cli/client/environment.ts';
 import { JsonDocument } from '../../../src/cli/client/json-document.ts';
 import { isOwnServer, localSite } from '../../../src/cli/client/local-site.ts';
-import { readSettings } from '../../../src/cli/settings.ts';
+import { readSettings } from '../../../src/server/settings.ts';
 
 test('a refusal with several problems names each once', () => {
   const problems = ['/a', '/b'].map((at) => ({ path: at, message: 'is required' }));

@@ -9,8 +9,8 @@ import { readEnvironment } from '../../client/environment.ts';
 import { Failure } from '../../client/failure.ts';
 import { settingIn } from '../../client/local-site.ts';
 import { warn } from '../../client/terminal.ts';
-import { readKeptSecret } from '../../kept-secret.ts';
-import type { Environment } from '../../settings.ts';
+import { readSecretFile } from '../../../server/secret-files.ts';
+import type { Environment } from '../../../server/settings.ts';
 import { counted, Progress } from '../archive/progress.ts';
 import { bytesIn, STANDARD, writeWhole } from './files.ts';
 import { placeIn, takeBackup } from './source.ts';
@@ -38,7 +38,7 @@ const described = ({ rows, createdAt }: Summary) =>
   `${counted(rows.items ?? 0, 'item')} and ${counted(rows.audit ?? 0, 'audit record')}, as of ${createdAt}`;
 
 const secretIn = async (environment: Environment) =>
-  settingIn(environment, 'SECRET') ?? readKeptSecret(placeIn(environment).dataDir, 'secret');
+  settingIn(environment, 'SECRET') ?? readSecretFile(placeIn(environment).dataDir, 'secret');
 
 type Watch = (bytes: AsyncIterable<Buffer>, see?: (chunk: Buffer) => Promise<void>) => AsyncIterable<Buffer>;
 

@@ -14,7 +14,7 @@ import { ApiFailure } from '../../client/api.ts';
 import { findServer } from '../../client/connect.ts';
 import { Failure } from '../../client/failure.ts';
 import { localSite } from '../../client/local-site.ts';
-import type { Environment } from '../../settings.ts';
+import type { Environment } from '../../../server/settings.ts';
 
 export const placeIn = (environment: Environment): Place => ({
   url: environment.DATABASE_URL?.trim() || undefined,

@@ -4,8 +4,8 @@ import { messageOf } from '../../../model/problem.ts';
 import { fault, ok, type Finding } from '../../../operations/doctor/finding.ts';
 import { createLog } from '../../../runtime/log.ts';
 import { connectToServer } from '../../../store/database/connect.ts';
-import { examineSettings } from '../../examine-settings.ts';
-import { readSettings, type Environment, type Settings } from '../../settings.ts';
+import { examineSettings } from '../../../server/examine-settings.ts';
+import { readSettings, type Environment, type Settings } from '../../../server/settings.ts';
 
 async function database(url: string): Promise<Finding> {
   await (await connectToServer(url, createLog('silent'))).destroy();

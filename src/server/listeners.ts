@@ -1,9 +1,29 @@
+import { once } from 'node:events';
+import type { AddressInfo, Server } from 'node:net';
 import { createHttpServer } from '../api/http-server.ts';
 import { createListener } from '../mail/in/listener.ts';
 import type { MailParts } from '../mail/parts.ts';
+import { messageOf, StartError } from '../model/problem.ts';
 import { readCertificate, renewal } from '../operations/certificate.ts';
-import { httpUrl, listen } from './listen.ts';
+import { httpUrl } from './addresses.ts';
 import type { Settings } from './settings.ts';
+
+const REASONS: Record<string, string> = {
+  EADDRINUSE: 'the port is in use',
+  EACCES: 'this user may not open that port',
+  EADDRNOTAVAIL: 'that is no address of this machine',
+};
+
+/** Gives the port, which the system picks if it was 0. `prefix` begins the names of the settings to blame. */
+async function listen(server: Server, { host, port }: { host: string; port: number }, prefix: string) {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new StartError(`Cannot listen on ${host}:${port}: ${reason}. Set ${prefix}PORT or ${prefix}HOST.`);
+  }
+  return (server.address() as AddressInfo).port;
+}
 
 /** With `opens` false it has no port, and serves only the program that hosts it. */
 export async function startHttp({ http: settings }: Settings, opens: boolean) {

@@ -7,7 +7,7 @@ export type SecretName = 'secret' | 'admin-token';
 
 const hasCode = (error: unknown, code: string) => (error as NodeJS.ErrnoException).code === code;
 
-export async function readKeptSecret(dataDir: string, name: SecretName): Promise<string | undefined> {
+export async function readSecretFile(dataDir: string, name: SecretName): Promise<string | undefined> {
   try {
     return (await readFile(join(dataDir, name), 'utf8')).trim();
   } catch (error) {
@@ -31,11 +31,11 @@ async function makeSecret(dataDir: string, name: SecretName): Promise<void> {
 }
 
 /** A random value that is made at first start, and kept in the data folder, outside the database. */
-export async function keptSecret(dataDir: string, name: SecretName): Promise<string> {
+export async function ensureSecretFile(dataDir: string, name: SecretName): Promise<string> {
   let value: string | undefined;
   try {
-    if ((await readKeptSecret(dataDir, name)) === undefined) await makeSecret(dataDir, name);
-    value = await readKeptSecret(dataDir, name);
+    if ((await readSecretFile(dataDir, name)) === undefined) await makeSecret(dataDir, name);
+    value = await readSecretFile(dataDir, name);
   } catch (error) {
     throw new StartError(`The file ${join(dataDir, name)} cannot be kept: ${messageOf(error)}`);
   }

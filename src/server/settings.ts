@@ -10,7 +10,7 @@ import { isLoopback } from '../model/loopback.ts';
 import { DUTIES, type DutyName } from '../model/node.ts';
 import { StartError } from '../model/problem.ts';
 import type { CertificateFiles } from '../operations/certificate.ts';
-import { DEFAULTS } from './defaults.ts';
+import { DEFAULTS } from './addresses.ts';
 import { commaList, isUrl, PREFIX, Reader, type Environment } from './settings-reader.ts';
 import { networksOf, senderPolicyOf, signInOf } from './trust-settings.ts';
 

@@ -29,11 +29,11 @@ import { prepareSite } from '../sinks/administration/start.ts';
 import { Registry } from '../sinks/registry.ts';
 import { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
-import { startDuties } from './duties.ts';
+import { reachable } from './addresses.ts';
+import { startBackgroundJobs } from './background-jobs.ts';
 import { examineSettings } from './examine-settings.ts';
-import { keptSecret } from './kept-secret.ts';
-import { reachable } from './listen.ts';
 import { startHttp, startSmtp } from './listeners.ts';
+import { ensureSecretFile } from './secret-files.ts';
 import { auditedSettings, type Settings } from './settings.ts';
 
 export interface Foundations {
@@ -43,23 +43,20 @@ export interface Foundations {
   log: Log;
   listens: { http: boolean; smtp: boolean };
   onFatal(this: void, error: Error): void;
-  /** Registers something to be closed when the server stops, or fails to start. The last is closed first. */
-  onClose(this: void, close: () => Promise<unknown>): void;
+  /** Disposed of when the server stops, or fails to start. What was added last is closed first. */
+  resources: AsyncDisposableStack;
 }
 
 /** The one place where the parts are put together. */
 export async function wire(settings: Settings, foundations: Foundations) {
-  const { db, sandbox, clock, listens, onClose, onFatal } = foundations;
+  const { db, sandbox, clock, listens, resources, onFatal } = foundations;
   const { dataDir, domain, adminEmail, limits, smtpUrl, privilegedAuthors, signIn, importRoot, duties } = settings;
-  const secret = settings.secret ?? (await keptSecret(dataDir, 'secret'));
-  const admin = { email: adminEmail, token: settings.adminToken ?? (await keptSecret(dataDir, 'admin-token')) };
+  const secret = settings.secret ?? (await ensureSecretFile(dataDir, 'secret'));
+  const admin = { email: adminEmail, token: settings.adminToken ?? (await ensureSecretFile(dataDir, 'admin-token')) };
   const keys = { tokens: new ReplyTokens(secret), sealer: new Sealer(secret), vault: new Vault(secret) };
   const log = masking(foundations.log, (text) => keys.tokens.mask(text));
   const registry = new Registry(db);
-  function owned<Part extends { close(): Promise<unknown> }>(part: Part): Part {
-    onClose(() => part.close());
-    return part;
-  }
+  const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
   const processes = owned(new Processes());
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
   const parts = { ...core, ...keys, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
@@ -86,7 +83,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const url = settings.url ?? http.url;
   const basePath = new URL(url).pathname.replace(/\/$/, '');
   const linkMailer = new LinkMailer({ ...parts, url }, transports, !smtpUrl);
-  onClose(() => linkMailer.idle());
+  resources.defer(() => linkMailer.idle());
   const provider = signIn.provider && new Provider(signIn.provider, url, log);
   const api = createApp({
     ...parts,
@@ -113,11 +110,15 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
   const pruning = new Pruning(parts, settings.outboxDays);
-  const background = startDuties(parts, { ...workers, linkMailer, pruning }, { duties, alerts, renewals });
+  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, { duties, alerts, renewals });
   // A round of extraction can take a minute, so it is cut short.
-  onClose(() => Promise.all([background.stop(), workers.indexer.close()]));
+  resources.defer(async () => {
+    await Promise.all([jobs.stop(), workers.indexer.close()]);
+  });
   // What comes from outside ends first. An event stream would keep its connection open for ever.
-  onClose(() => Promise.all([workers.observers.close(), http.close(), guest.close()]));
+  resources.defer(async () => {
+    await Promise.all([workers.observers.close(), http.close(), guest.close()]);
+  });
 
   return {
     /** Where the API answers on this machine. */
@@ -131,6 +132,6 @@ export async function wire(settings: Settings, foundations: Foundations) {
     isFirstStart,
     /** Where sent mail lands, in local mode. */
     maildir: smtpUrl ? undefined : maildir,
-    settle: () => linkMailer.idle().then(() => background.settle()),
+    settle: () => linkMailer.idle().then(() => jobs.settle()),
   };
 }

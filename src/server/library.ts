@@ -1,9 +1,18 @@
+import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { startServer } from '../cli/server.ts';
-import { readSettings } from '../cli/settings.ts';
-import { createClient, type Client } from '../client/index.ts';
+import { accepted, addressParam } from '../api/params.ts';
+import { backtestMbox as replayMbox } from '../authoring/backtest/backtest-mbox.ts';
+import { createClient, type BacktestLine, type Client, type UserSettings } from '../client/index.ts';
+import { newFolder } from '../model/folder.ts';
+import { DEFAULT_LIMITS } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
-import { environmentOf, inKeys, type Settings } from './settings.ts';
+import { checker } from '../model/schema.ts';
+import { newUser, UserSchema } from '../model/user.ts';
+import { environmentOf, inKeys, type Settings } from './library-settings.ts';
+import { startServer } from './server.ts';
+import { readSettings } from './settings.ts';
+
+// What a program that imports Buckslip calls. `src/index.ts` lists all of the package's exports.
 
 export interface StartOptions {
   /** Milliseconds since 1970. Default: `Date.now`. */
@@ -59,5 +68,33 @@ export async function startBuckslip(settings: Settings, options: StartOptions = 
     };
   } catch (error) {
     throw error instanceof StartError ? new StartError(inKeys(error.message)) : error;
+  }
+}
+
+const checkUser = checker(UserSchema);
+
+export interface MboxBacktest {
+  draft: unknown;
+  /** The table to compare it with. */
+  current: unknown;
+  /** Whether senders count as verified. An archive cannot show it. */
+  verified: boolean;
+  /** The directory, by address. */
+  people?: Record<string, UserSettings>;
+}
+
+/** Replays the mail in an mbox file through two tables, with no server. */
+export async function* backtestMbox(path: string, backtest: MboxBacktest): AsyncGenerator<BacktestLine> {
+  const { draft, current, verified, people = {} } = backtest;
+  const users = Object.entries(people).map(([email, user]) =>
+    newUser(addressParam(email), accepted(checkUser(user), `The user ${email}`)),
+  );
+  const site = { users, folder: { ...newFolder('mbox', {}), workflow: null }, limits: DEFAULT_LIMITS };
+  const tables = { draft: { source: draft, scripts: [] }, current: { source: current, scripts: [] } };
+  const file = await open(path);
+  try {
+    yield* replayMbox({ file, verified, now: Date.now(), ...tables, ...site });
+  } finally {
+    await file.close();
   }
 }

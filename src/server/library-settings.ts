@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import type { Environment } from '../cli/settings.ts';
+import type { Environment } from './settings.ts';
 import { DUTIES } from '../model/node.ts';
 import { StartError } from '../model/problem.ts';
 import { checker, describeFindings, Options } from '../model/schema.ts';

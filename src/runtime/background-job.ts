@@ -2,7 +2,7 @@ import { messageOf } from '../model/problem.ts';
 import type { Log } from './log.ts';
 
 /** Background work that runs at intervals and when woken, never twice at once. */
-export class Duty {
+export class BackgroundJob {
   readonly #name: string;
   readonly #everyMs: number;
   /** Does one round, and says whether it found anything to do. */
@@ -54,11 +54,11 @@ export class Duty {
   async #tryRound(): Promise<boolean> {
     try {
       const worked = await this.#round();
-      if (this.#lastFault) this.#log.info({ duty: this.#name }, 'working again');
+      if (this.#lastFault) this.#log.info({ job: this.#name }, 'working again');
       this.#lastFault = undefined;
       return worked;
     } catch (error) {
-      if (messageOf(error) !== this.#lastFault) this.#log.error({ duty: this.#name, err: error }, 'a round failed');
+      if (messageOf(error) !== this.#lastFault) this.#log.error({ job: this.#name, err: error }, 'a round failed');
       this.#lastFault = messageOf(error);
       return false;
     }

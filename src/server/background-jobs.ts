@@ -4,8 +4,9 @@ import type { Inbox } from '../mail/in/inbox.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { DutyName } from '../model/node.ts';
 import { HEARTBEAT_MS } from '../operations/presence.ts';
-import { Duty } from '../runtime/duty.ts';
+import { BackgroundJob } from '../runtime/background-job.ts';
 import { overlapping } from '../runtime/overlapping.ts';
+import { poll } from '../runtime/poll.ts';
 import type { Indexer } from '../search/indexer.ts';
 import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
@@ -13,7 +14,6 @@ import { alertOfIncidents } from '../sinks/incidents.ts';
 import { Expiry } from '../sinks/retention/expiry.ts';
 import { Sweep } from '../sinks/sweep.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
-import { poll } from './client/poll.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
 const POLL_MS = 300;
@@ -25,23 +25,23 @@ type Workers = { inbox: Inbox; indexer: Indexer } & Record<
   Worker
 >;
 
-interface Orders {
+interface JobOptions {
   duties: DutyName[];
   alerts: Parameters<typeof alertOfIncidents>[1];
   /** Each takes up a renewed certificate. */
   renewals: (() => Promise<void>)[];
 }
 
-/** A round gives true if it found work, and is then run again at once. */
-type Rounds = Record<string, [everyMs: number, round: () => Promise<unknown>]>;
+/** Jobs by name. One that resolves to true has found work, and is run again at once. */
+type Jobs = Record<string, [everyMs: number, run: () => Promise<unknown>]>;
 
-function roundsOf(
+function jobsOf(
   parts: MailParts & { sealer: Sealer },
   workers: Workers,
-  { duties, alerts, renewals }: Orders,
-): Rounds {
+  { duties, alerts, renewals }: JobOptions,
+): Jobs {
   const [expiry, sweep] = [new Expiry(parts), new Sweep(parts)];
-  const ofEveryNode: Rounds = {
+  const ofEveryNode: Jobs = {
     registry: [POLL_MS, () => parts.registry.refresh()],
     presence: [HEARTBEAT_MS, () => workers.presence.work()],
     alerts: [1000, () => alertOfIncidents(parts, alerts)],
@@ -49,7 +49,7 @@ function roundsOf(
     sealing: [1000, () => parts.sealer.seal(parts)],
     certificates: [MINUTE_MS, () => Promise.all(renewals.map((renew) => renew()))],
   };
-  const ofDuty: Record<DutyName, Rounds> = {
+  const ofDuty: Record<DutyName, Jobs> = {
     api: {},
     'mail-in': {
       inbox: [POLL_MS, overlapping((letGo) => workers.inbox.work(letGo))],
@@ -72,16 +72,16 @@ function roundsOf(
       outbox: [POLL_MS, () => workers.outbox.work()],
     },
   };
-  return Object.assign(ofEveryNode, ...duties.map((duty) => ofDuty[duty])) as Rounds;
+  return Object.assign(ofEveryNode, ...duties.map((duty) => ofDuty[duty])) as Jobs;
 }
 
 /** Starts the work that goes on in the background of this node. */
-export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Workers, orders: Orders) {
+export function startBackgroundJobs(parts: MailParts & { sealer: Sealer }, workers: Workers, options: JobOptions) {
   const { log, sinks, clock, sealer } = parts;
   const running = new Map(
-    Object.entries(roundsOf(parts, workers, orders)).map(([name, [everyMs, round]]) => [
+    Object.entries(jobsOf(parts, workers, options)).map(([name, [everyMs, run]]) => [
       name,
-      new Duty(name, everyMs, log, async () => (await round()) === true),
+      new BackgroundJob(name, everyMs, log, async () => (await run()) === true),
     ]),
   );
   sinks.on('committed', (writes) => {
@@ -92,20 +92,20 @@ export function startDuties(parts: MailParts & { sealer: Sealer }, workers: Work
     if (writes.rows('letters').some(isDue)) void running.get('outbox')?.wake();
   });
   const all = [...running.values()];
-  for (const duty of all) duty.start();
+  for (const job of all) job.start();
 
   return {
     /** Resolves once nothing that is due is left to do. */
     async settle(): Promise<void> {
-      // Its lanes run between its rounds, and may leave work for any other duty. So it goes first as well as last.
+      // The outbox goes on sending between its runs, which may leave work for any job. So it goes first as well as last.
       const inTurn = [running.get('outbox') ?? [], all].flat();
       for (let isBusy = true; isBusy;) {
         isBusy = false;
-        for (const duty of inTurn) isBusy = (await duty.wake()) || isBusy;
+        for (const job of inTurn) isBusy = (await job.wake()) || isBusy;
       }
     },
     async stop(): Promise<void> {
-      await Promise.all(all.map((duty) => duty.stop()));
+      await Promise.all(all.map((job) => job.stop()));
       // Events whose callers have hung up would otherwise meet a closed database.
       await poll(GRACE_MS, async () => sinks.waiting === 0 || undefined);
       // What is left unsealed could be rewritten unseen for as long as the server is down.
