@@ -1,33 +1,38 @@
+import { dmarc } from 'mailauth/lib/dmarc/index.js';
 import { getDomain } from 'tldts';
-import { isMissingRecord, type DnsResolver } from './dns.ts';
+import type { DnsResolver } from './dns.ts';
 import { asciiDomain } from './domains.ts';
-import { parseTags } from './tags.ts';
 
-/** Whether a domain that DKIM or SPF vouches for may speak for the From domain (RFC 7489 §3.1). */
-export type Aligned = (domain: string) => boolean;
+export const NOT_ALIGNED = 'is not aligned with From';
 
-/** Private suffixes count, since two customers of one hosting service are strangers. */
-const organisationOf = (domain: string): string => getDomain(domain, { allowPrivateDomains: true }) ?? domain;
+const registeredDomain = (domain: string): string => getDomain(domain, { allowPrivateDomains: true }) ?? domain;
 
-/** Relaxed, unless the domain's DMARC record says strict. mailauth's own check ignores that. */
-export async function alignmentFor(from: string, resolve: DnsResolver): Promise<{ dkim: Aligned; spf: Aligned }> {
-  const organisation = organisationOf(from);
-  let records = await dmarcRecords(from, resolve);
-  if (records.length === 0 && organisation !== from) records = await dmarcRecords(organisation, resolve); // §6.6.3
+/** Decides whether a domain that DKIM or SPF vouches for may speak for the From domain (RFC 9989 §4.10.2). */
+export class Alignment {
+  readonly #from: string;
+  readonly #resolver: DnsResolver;
 
-  const aligned = (tag: string): Aligned =>
-    records.some((record) => parseTags(record).get(tag) === 's')
-      ? (domain) => asciiDomain(domain) === from
-      : (domain) => organisationOf(asciiDomain(domain)) === organisation;
-  return { dkim: aligned('adkim'), spf: aligned('aspf') };
-}
+  constructor(from: string, resolver: DnsResolver) {
+    this.#from = from;
+    this.#resolver = resolver;
+  }
 
-async function dmarcRecords(domain: string, resolve: DnsResolver): Promise<string[]> {
-  try {
-    const records = await resolve(`_dmarc.${domain}`, 'TXT');
-    return records.map((pieces) => [pieces].flat().join('')).filter((record) => /^v\s*=\s*DMARC1\b/i.test(record));
-  } catch (error) {
-    if (isMissingRecord(error)) return [];
-    throw error;
+  /**
+   * Needs no look-up, and is stricter than the RFC: a public suffix that publishes a DMARC record without `psd=y`
+   * would otherwise let all its customers speak for each other.
+   */
+  isPossible(domain: string): boolean {
+    return registeredDomain(asciiDomain(domain)) === registeredDomain(this.#from);
+  }
+
+  /** Says why the domain is not aligned, if it is not. The From domain itself always is, even with no DMARC record. */
+  async fault(method: 'dkim' | 'spf', domain: string): Promise<string | undefined> {
+    if (asciiDomain(domain) === this.#from) return undefined;
+    if (!this.isPossible(domain)) return NOT_ALIGNED;
+    const passed = method === 'dkim' ? { dkimDomains: [{ domain }] } : { spfDomains: [domain] };
+    const outcome = await dmarc({ headerFrom: this.#from, resolver: this.#resolver, ...passed });
+    const result = outcome && outcome.status.result;
+    if (result === 'pass') return undefined;
+    return result === 'temperror' ? 'met a temporary DNS failure in the search for a DMARC record' : NOT_ALIGNED;
   }
 }

@@ -3,10 +3,9 @@ import type { DKIMResult } from 'mailauth';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { slicesOf } from '../../../runtime/bytes.ts';
 import { valueOf, type Field, type Head } from '../mime/head.ts';
-import type { Aligned } from './alignment.ts';
+import { NOT_ALIGNED, type Alignment } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
 import { unverified, verified, type Verdict } from './policy.ts';
-import { parseTags } from './tags.ts';
 
 /** Each costs a look-up and a pass over the body (RFC 6376 §6.1 allows a limit). */
 const MAX_SIGNATURES = 4;
@@ -17,18 +16,15 @@ const MIN_KEY_BITS = 1024;
 /** RFC 8301 §3.1, RFC 8463. */
 const STRONG_ALGORITHM = /^(?:rsa|ed25519)-sha256$/;
 
-/** What mailauth reports beyond its declared types. */
-interface Checked extends DKIMResult {
-  signingHeaders?: { keys: string };
-  canonBodyLengthLimited?: boolean;
-  /** The key's DNS record. */
-  rr?: string;
-}
-
-export async function checkDkim(raw: Buffer, head: Head, aligned: Aligned, resolver: DnsResolver): Promise<Verdict> {
+export async function checkDkim(
+  raw: Buffer,
+  head: Head,
+  alignment: Alignment,
+  resolver: DnsResolver,
+): Promise<Verdict> {
   const signatures = head.fields.filter(({ name }) => name === 'dkim-signature');
   if (signatures.length === 0) return unverified('no DKIM signature');
-  const faults = signatures.map((signature) => faultOf(signature, aligned));
+  const faults = signatures.map((signature) => faultOf(signature, alignment));
   const usable = signatures.filter((_, i) => !faults[i]).slice(0, MAX_SIGNATURES);
   if (usable.length === 0) return unverified([...new Set(faults)].slice(0, MAX_SIGNATURES).join('; '));
 
@@ -42,40 +38,41 @@ export async function checkDkim(raw: Buffer, head: Head, aligned: Aligned, resol
   const message = Readable.from([Buffer.from(block, 'latin1'), ...slicesOf(raw.subarray(head.bodyStart))], {
     objectMode: false,
   });
-  const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS });
+  const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS, rejectRsaSha1: true });
 
-  const verdicts = results.map((result) => judge(result, head, aligned));
+  const verdicts = await Promise.all(results.map((result) => judge(result, head, alignment)));
   return verdicts.find((verdict) => verdict.verified) ?? unverified(verdicts.map(({ detail }) => detail).join('; '));
 }
 
+/** The tags of a signature (RFC 6376 §3.2), in lower case and without spaces. */
+function parseTags(list: string): Map<string, string> {
+  const tags = list.toLowerCase().replace(/\s/g, '').split(';');
+  return new Map(tags.map((tag) => [tag.split('=', 1).join(''), tag.slice(tag.indexOf('=') + 1)]));
+}
+
 /** Why a signature would prove too little even if it were good. */
-function faultOf(signature: Field, aligned: Aligned): string | undefined {
+function faultOf(signature: Field, alignment: Alignment): string | undefined {
   const tags = parseTags(valueOf(signature));
   const domain = tags.get('d') ?? '';
-  if (!aligned(domain)) return `DKIM by ${domain} is not aligned with From`;
+  if (!alignment.isPossible(domain)) return `DKIM by ${domain} ${NOT_ALIGNED}`;
   if (tags.has('l')) return `DKIM by ${domain} signs only part of the body (l=)`; // RFC 6376 §8.2
   if (!STRONG_ALGORITHM.test(tags.get('a') ?? '')) return `DKIM by ${domain} uses a weak algorithm`;
   return undefined;
 }
 
-function judge(result: Checked, head: Head, aligned: Aligned): Verdict {
+async function judge(result: DKIMResult, head: Head, alignment: Alignment): Promise<Verdict> {
   const { status, signingDomain, selector } = result;
+  // mailauth passes over a signature that lacks a tag, and may have read other tags than `faultOf` did.
+  if (!signingDomain || result.canonBodyLengthLimited) return unverified('DKIM is malformed');
   const name = `DKIM by ${signingDomain}`;
   if (status.result === 'temperror') return unverified(`${name} met a temporary ${status.comment}`);
-  if (status.result === 'policy') return unverified(`${name} has a key shorter than ${MIN_KEY_BITS} bits`);
+  if (status.policy?.['dkim-rules'] === 'weak-key')
+    return unverified(`${name} has a key shorter than ${MIN_KEY_BITS} bits`);
   if (status.result !== 'pass') return unverified(`${name} failed: ${status.comment}`);
-  // mailauth allows comments in a tag list, so it may have read other tags than `faultOf` did.
-  if (!aligned(signingDomain) || result.canonBodyLengthLimited) return unverified(`${name} is malformed`);
-  if (
-    parseTags(result.rr ?? '')
-      .get('t')
-      ?.split(':')
-      .includes('y')
-  ) {
-    return unverified(`${name} has a key that is only being tested (t=y)`); // RFC 6376 §3.6.1
-  }
+  if (status.testing) return unverified(`${name} has a key that is only being tested (t=y)`); // RFC 6376 §3.6.1
   const signed = (result.signingHeaders?.keys ?? '').toLowerCase().split(': ');
   const unsigned = ['from', 'subject'].find((field) => head.has(field) && !signed.includes(field));
   if (unsigned) return unverified(`${name} does not sign the ${unsigned} header`);
-  return verified(`${name} (selector ${selector}) passed, aligned with From`);
+  const fault = await alignment.fault('dkim', signingDomain);
+  return fault ? unverified(`${name} ${fault}`) : verified(`${name} (selector ${selector}) passed, aligned with From`);
 }

@@ -6,11 +6,6 @@ export type DnsResolver = (name: string, type: string) => Promise<string[] | str
 /** For all the look-ups of one message together. */
 export const DNS_BUDGET_MS = 5000;
 
-const NO_SUCH_RECORD = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
-
-export const isMissingRecord = (error: unknown): boolean =>
-  typeof error === 'object' && error !== null && 'code' in error && NO_SUCH_RECORD.has(String(error.code));
-
 /** Lends `work` a resolver whose look-ups, begun or not, all time out once the budget is spent. */
 export async function withinDnsBudget<T>(
   resolver: DnsResolver | undefined,

@@ -2,7 +2,7 @@ import { spf } from 'mailauth/lib/spf/index.js';
 import type { Arrival } from '../../../model/message.ts';
 import { domainOf, isAddress } from '../../../model/address.ts';
 import type { Head } from '../mime/head.ts';
-import type { Aligned } from './alignment.ts';
+import { NOT_ALIGNED, type Alignment } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
 import { isWithin } from './networks.ts';
 import { unverified, verified, type Verdict } from './policy.ts';
@@ -13,7 +13,7 @@ const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0
 export async function checkSpf(
   head: Head,
   arrival: Arrival,
-  aligned: Aligned,
+  alignment: Alignment,
   resolver: DnsResolver,
 ): Promise<Verdict> {
   // A company's own mail host is in its SPF record, and would lend a pass to every forgery that it passed on.
@@ -22,7 +22,8 @@ export async function checkSpf(
   }
   const { ip, helo, envelopeFrom: sender } = arrival;
   const domain = domainOf(sender);
-  if (!isAddress(sender) || !aligned(domain)) return unverified('the envelope sender is not aligned with From');
+  const fault = isAddress(sender) ? await alignment.fault('spf', domain) : NOT_ALIGNED;
+  if (fault) return unverified(`the envelope sender ${fault}`);
 
   const { result } = (await spf({ ip, helo, sender, resolver })).status;
   if (result === 'pass') return verified(`SPF of ${domain} passed for ${ip}, aligned with From`);

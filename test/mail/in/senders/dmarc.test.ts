@@ -11,6 +11,8 @@ function rsaKey(modulusLength: number) {
 }
 const key = rsaKey(1024);
 
+const POLICY = { '_dmarc.example.com': 'v=DMARC1; p=none' };
+
 const dnsError = (code: string) => Object.assign(new Error(code), { code });
 
 /** TXT records by name. Every domain has the same DKIM key, unless the zone says otherwise. */
@@ -71,11 +73,33 @@ describe('DKIM', () => {
     expect(evidence).toMatchObject(verified ? { verified } : refused('not aligned'));
   });
 
+  test.each<[string, string, Record<string, string>, boolean]>([
+    ['contoso.onmicrosoft.com', 'other.onmicrosoft.com', {}, false],
+    ['contoso.onmicrosoft.com', 'other.onmicrosoft.com', { 'contoso.onmicrosoft.com': '' }, false],
+    ['contoso.onmicrosoft.com', 'other.onmicrosoft.com', { 'onmicrosoft.com': 'psd=y' }, false],
+    ['dept.uni.com', 'club.uni.com', { 'uni.com': '' }, true],
+    ['dept.uni.com', 'club.uni.com', { 'uni.com': '', 'dept.uni.com': 'psd=n' }, false],
+    ['dept.uni.com', 'club.uni.com', { 'uni.com': '', 'club.uni.com': 'psd=n' }, false],
+    ['dept.uni.com', 'uni.com', { 'uni.com': '', 'dept.uni.com': 'psd=n' }, false],
+    ['dept.uni.com', 'mail.dept.uni.com', { 'uni.com': '', 'dept.uni.com': 'psd=n' }, true],
+    ['uni.com', 'mail.uni.com', {}, false],
+    ['one.github.io', 'two.github.io', { 'github.io': '' }, false],
+    ['one.gov.uk', 'two.gov.uk', { 'gov.uk': '' }, false],
+  ])('From %s, vouched for by %s, with DMARC records at %j: %s', async (domain, other, records, verified) => {
+    const from = `ann@${domain}`;
+    const zone = Object.entries(records).map(([name, tags]) => [`_dmarc.${name}`, `v=DMARC1; p=reject; ${tags}`]);
+    const resolver = dns({ ...Object.fromEntries(zone), [other]: 'v=spf1 ip4:192.0.2.1 -all' });
+    const raw = mail({ From: from });
+    const direct: Arrival = { via: 'smtp', ip: '192.0.2.1', helo: other, envelopeFrom: `bounce@${other}` };
+    const expected = verified ? { verified } : refused('not aligned');
+    expect(await verify(await sign(raw, { signingDomain: other }), resolver, undefined, from)).toMatchObject(expected);
+    expect(await verify(raw, resolver, direct, from)).toMatchObject(expected);
+  });
+
   test.each([
     [{ maxBodyLength: 4 }, 'l='],
     [{ algorithm: 'rsa-sha1' }, 'weak algorithm'],
     [{ headerList: 'From:To' }, 'does not sign the subject'],
-    [{ headerList: 'Subject:To' }, 'does not sign the from'],
     [{ expires: new Date(1.1e12) }, 'expired'],
   ])('a signature with %j is refused', async (options, why) => {
     expect(await verify(await sign(mail(), options))).toEqual(refused(why));
@@ -94,6 +118,7 @@ describe('DKIM', () => {
   test.each([
     ['Approved', 'Rejected', 'body hash'],
     ['in May', 'in June', 'bad signature'],
+    [/(?<=h=[^;]*)from/i, 'Cc', 'From field not signed'],
     [/^/, 'Subject: Other\r\n', 'more than one subject'],
     [/^/, 'From: bob@example.com\r\n', 'more than one from'],
     [/^/, 'Content-Type: text/html\r\n', 'more than one content-type'],
@@ -116,7 +141,7 @@ describe('DKIM', () => {
     for (let i = 0; i < 8; i++) raw = await sign(raw, { signingDomain: `other${i}.org` });
     const resolver = jest.fn(dns());
     expect((await verify(raw, resolver)).verified).toBe(true);
-    expect(resolver.mock.calls.map(([name]) => name)).toEqual(['_dmarc.example.com', 's._domainkey.example.com']);
+    expect(resolver.mock.calls.map(([name]) => name)).toEqual(['s._domainkey.example.com']);
   });
 
   test.each(['', ';;=', 'd=example.com; a=rsa-sha256', 'd=example.com; a=rsa-sha256; s=s; t=1e99; b=1; h=2'])(
@@ -129,7 +154,7 @@ describe('DKIM', () => {
 
 describe('SPF', () => {
   const record = 'v=spf1 ip4:192.0.2.0/24 ip4:10.0.0.1 -all';
-  const zone = { 'example.com': record, 'mail.example.com': record, 'other.org': record };
+  const zone = { ...POLICY, 'example.com': record, 'mail.example.com': record, 'other.org': record };
   const smtp = (ip = '192.0.2.1', envelopeFrom = 'ann@mail.example.com'): Arrival => ({
     via: 'smtp',
     ip,
@@ -161,11 +186,11 @@ describe('SPF', () => {
     expect((await verify(mail(), strict, smtp(undefined, 'bounce@Example.com'))).verified).toBe(true);
   });
 
-  test.each(['_dmarc.example.com', 's._domainkey.example.com', 'mail.example.com'])(
+  test.each(['_dmarc.example.com', 's._domainkey.mail.example.com', 'mail.example.com'])(
     'a failure to look up %s is called temporary',
     async (name) => {
-      const raw = name === 'mail.example.com' ? mail() : await sign(mail());
-      expect(await verify(raw, dns({ [name]: dnsError('ESERVFAIL') }), smtp())).toEqual(
+      const raw = name === 'mail.example.com' ? mail() : await sign(mail(), { signingDomain: 'mail.example.com' });
+      expect(await verify(raw, dns({ ...POLICY, [name]: dnsError('ESERVFAIL') }), smtp())).toEqual(
         refused('temporary DNS failure'),
       );
     },
@@ -176,7 +201,7 @@ test('DNS that never answers is given up on', async () => {
   jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
   try {
     const silent: DnsResolver = () => new Promise(() => jest.advanceTimersByTime(DNS_BUDGET_MS));
-    expect(await verify(mail(), silent)).toEqual(refused('temporary DNS failure'));
+    expect(await verify(await sign(mail()), silent)).toEqual(refused('temporary DNS failure'));
   } finally {
     jest.useRealTimers();
   }
