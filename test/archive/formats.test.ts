@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { labelled, unlabelled } from '../../src/archive/label.ts';
 import { mboxEntry } from '../../src/archive/mbox.ts';
 import { piecesOf } from '../../src/archive/read/pieces.ts';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/content.ts';
 import { MerkleTree, rootBy } from '../../src/audit/merkle.ts';
 import { changesBetween } from '../../src/engine/changes.ts';

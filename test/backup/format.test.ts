@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { built } from '../support/built.ts';
 
 const { checkBackup, withBackup } = await built('backup/read');

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** `npm run faults` tries so many times more, and with a new seed each time, unless FUZZ_SEED repeats one. */
 const FACTOR = process.env.LONG_RUN ? 20 : 1;

@@ -1,7 +1,7 @@
 import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { built } from '../support/built.ts';
 import { emptyFolder } from '../support/database.ts';
 import { damaged, fuzz, orRefused, soup } from './fuzz.ts';

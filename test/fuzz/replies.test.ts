@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { built } from '../support/built.ts';
 import { fuzz, soup } from './fuzz.ts';
 

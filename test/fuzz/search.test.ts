@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { startSite, type Site } from '../support/site.ts';
 import { damaged, fuzz, soup } from './fuzz.ts';
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readChoice } from '../../src/engine/choice/read-choice.ts';
 import { readMail } from '../../src/mail/in/read.ts';
 import { ReplyTokens } from '../../src/mail/tokens.ts';

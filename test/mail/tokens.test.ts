@@ -1,6 +1,6 @@
 import { createCipheriv } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { v7 as uuid } from 'uuid';
 import { ReplyTokens } from '../../src/mail/tokens.ts';
 import { slicesOf } from '../../src/runtime/bytes.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
 import { bandsBetween, bandWord } from '../../src/search/bands.ts';
 import { excerptOf, markerOf } from '../../src/search/excerpt.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { recordset } from '../../src/store/recordset.ts';
 import { query } from '../../src/store/sql.ts';
 import { built } from '../support/built.ts';

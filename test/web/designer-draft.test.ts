@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { GIVEN_OBJECTS } from '../../src/engine/table/scripts/names.ts';
 import { namesAfter } from '../../web/src/screens/designer/code/complete-script.ts';
 import { readDeclarations } from '../../web/src/screens/designer/code/script-names.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { approvalTable, DOMAIN, startSite, uniqueKey, type Client, type Site } from '../../support/site.ts';
 
 const open = { name: 'Open', event: 'onCreate', newState: 'Open' };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { exportRows } from '../../../src/authoring/csv/export-rows.ts';
 import { importRows } from '../../../src/authoring/csv/import-rows.ts';
 import { diffTables } from '../../../src/authoring/diff/diff-tables.ts';

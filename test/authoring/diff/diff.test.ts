@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { diffLines } from '../../../src/authoring/diff/diff-lines.ts';
 import { diffTables } from '../../../src/authoring/diff/diff-tables.ts';
 import { blocksOf } from '../../docs/pages.ts';

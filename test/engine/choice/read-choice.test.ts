@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readChoice } from '../../../src/engine/choice/read-choice.ts';
 import { LOOKALIKES } from './remark-lookalikes.ts';
 import { REMARKS } from './remark-wordings.ts';

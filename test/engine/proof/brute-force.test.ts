@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { decide } from '../../../src/engine/decide.ts';
 import { checkTable } from '../../../src/engine/table/check.ts';
 import { compileTable } from '../../../src/engine/table/compile.ts';

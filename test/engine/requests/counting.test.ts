@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { at, nameOf, openCase } from '../../support/engine.ts';
 
 const HUMANS = ['a', 'b', 'c', 'd', 'e', 'clerk'];

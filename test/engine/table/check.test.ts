@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { checkTable } from '../../../src/engine/table/check.ts';
 import { compileTable } from '../../../src/engine/table/compile.ts';
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { run, scopeOf } from './harness.ts';
 
 test('actions change the writable parts, and leave the original alone', async () => {

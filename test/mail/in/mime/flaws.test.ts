@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { encode as quote, wrap } from 'nodemailer/lib/qp';
 import { readChoice } from '../../../../src/engine/choice/read-choice.ts';
 import { FLAWS } from '../../../../src/mail/in/mime/flaws.ts';

@@ -1,5 +1,5 @@
 // Model-written and model-labelled. The layouts imitate mail clients and are not captures of them.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readChoice } from '../../../../src/engine/choice/read-choice.ts';
 import { ownWords } from '../../../../src/mail/in/reading/own-words.ts';
 import { REPLY_MARKER } from '../../../../src/model/letter.ts';

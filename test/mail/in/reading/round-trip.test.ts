@@ -1,5 +1,5 @@
 // Real requests, full of hostile text, are quoted as clients quote them and then read.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readChoice } from '../../../../src/engine/choice/read-choice.ts';
 import { ownWords } from '../../../../src/mail/in/reading/own-words.ts';
 import { htmlToPlain } from '../../../../src/mail/in/reading/visible.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { trustedRelaysFault } from '../../../../src/mail/in/senders/networks.ts';
 import { verifySender, type Arrival, type SenderPolicy } from '../../../../src/mail/in/senders/verify.ts';
 import { mail, type Fields } from '../mime/build.ts';

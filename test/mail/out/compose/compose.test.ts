@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { compose } from '../../../../src/mail/out/compose/compose.ts';
 import { file, notice, outgoing, received, REPLY_TO, request } from './letters.ts';
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { requestBody } from '../../../../src/mail/out/compose/request/body.ts';
 import { containedHtml } from '../../../../src/mail/out/compose/request/note.ts';

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Channel } from '../../../../src/mail/out/transports/channel.ts';
 import { Classifier } from '../../../../src/mail/out/transports/classifier.ts';
 import { discardingTransport } from '../../../../src/mail/out/transports/discard.ts';
