@@ -1,5 +1,4 @@
 import type { FileHandle } from 'node:fs/promises';
-import { DateTime } from 'luxon';
 import { Refusal } from '../model/problem.ts';
 
 /** Where a message lies in the file, from its "From " line on. */
@@ -70,8 +69,8 @@ const UNDECIDED = /^\n>*(F|Fr|Fro|From)?$/;
 
 /** A message as mboxrd holds it. `messageIn` gives it back byte for byte, with a last line break if it had none. */
 export async function* mboxEntry(chunks: AsyncIterable<Buffer>, from: string | null, date: string) {
-  const at = DateTime.fromISO(date, { zone: 'utc', locale: 'en-US' });
-  const asctime = `${at.toFormat('EEE MMM')} ${String(at.day).padStart(2)} ${at.toFormat('HH:mm:ss yyyy')}`;
+  const [weekday, day, month, year, time] = new Date(date).toUTCString().split(/,? /);
+  const asctime = `${weekday} ${month} ${day?.replace(/^0/, ' ')} ${time} ${year}`;
   yield Buffer.from(`From ${from && /^[!-~]+$/.test(from) ? from : 'MAILER-DAEMON'} ${asctime}\n`);
   // `lead` stands for the start of that line, which is written already. The rest of it is held back.
   let [lead, held, last] = ['', '', 0];

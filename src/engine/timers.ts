@@ -3,17 +3,23 @@ import { Refusal } from '../model/problem.ts';
 import { nameRow } from '../model/row-name.ts';
 import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
-import { addDuration, nextTurn, parseDuration, type Duration } from './time/duration.ts';
+import { addDuration, nextTurn, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';
 import type { Turn } from './turn.ts';
 
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */
 const MOST_FIRED = 1000;
 
-export function checkedDuration(text: string): Duration {
+function checkedDuration(text: string): Duration {
   const duration = parseDuration(text);
   if (!duration) throw new Error(`a published table holds the bad duration "${text}"`);
   return duration;
 }
+
+export const scheduleOf = (since: number, { after, every = '' }: Row): Schedule => ({
+  since,
+  after: after === undefined ? undefined : checkedDuration(after),
+  every: checkedDuration(every),
+});
 
 function setTimer(item: Item, timer: Timer): void {
   const others = item.timers.filter(({ row }) => row !== timer.row);
@@ -56,7 +62,7 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
     .sort((a, b) => a.dueAt - b.dueAt || a.row - b.row);
   const row = timer && table.rows[timer.row];
   if (!row) return undefined;
-  const { dueAt, first = dueAt, fired = [], restless, since } = timer;
+  const { dueAt, first = dueAt, fired = [], restless, since = item.enteredAt } = timer;
   if (row.every === undefined) {
     setTimer(item, {
       row: row.index,
@@ -65,7 +71,9 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
       restless,
     });
   } else {
-    const next = nextTurn(first, now, checkedDuration(row.every), table.calendar);
+    const schedule = scheduleOf(since, row);
+    // A stored turn may be a little off the schedule, as when a zone's rules have changed. It must not fire twice.
+    const next = nextTurn(schedule, Math.max(now, dueAt + Math.floor(roughMs(schedule.every) / 2)), table.calendar);
     setTimer(item, { row: row.index, dueAt: next, since, first });
   }
   return row;

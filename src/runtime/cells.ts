@@ -1,12 +1,21 @@
-import { DateTime } from 'luxon';
+import { parseIsoTime } from '../model/moment.ts';
 import { Refusal } from '../model/problem.ts';
 
 // Values as people type them into a spreadsheet. Each refusal completes a sentence that begins with the cell.
 
 export type DateOrder = 'dmy' | 'mdy';
 
-const PLAIN_FORMATS = ['yyyy M d', 'd MMM yyyy', 'd MMMM yyyy', 'MMM d yyyy', 'MMMM d yyyy'];
-const FORMAT_OF = { dmy: 'd M yyyy', mdy: 'M d yyyy' };
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const monthNamed = (word: string): number => MONTHS.findIndex((name) => [name, name.slice(0, 3)].includes(word)) + 1;
+
+/** Each way to read three parts as a year, a month and a day. */
+function readingsOf([a = '', b = '', c = '']: string[], order: DateOrder | undefined): (string | number)[][] {
+  if (/^\d{4}$/.test(a)) return [[a, b, c]];
+  if (monthNamed(a)) return [[c, monthNamed(a), b]];
+  if (monthNamed(b)) return [[c, monthNamed(b), a]];
+  const byOrder = { dmy: [c, b, a], mdy: [c, a, b] };
+  return order ? [byOrder[order]] : Object.values(byOrder);
+}
 
 /** A spreadsheet may write a date with the time 00:00, which as the end of a period would leave out its day. */
 const MIDNIGHT = /[ T]0?0:00(?::00)?$/;
@@ -15,12 +24,12 @@ const MIDNIGHT = /[ T]0?0:00(?::00)?$/;
 export function isoDate(cell: string, order: DateOrder | undefined): string {
   const text = cell.replace(MIDNIGHT, '');
   const iso = text.replace(' ', 'T');
-  if (/^\d{4}-\d\d-\d\d/.test(iso) && DateTime.fromISO(iso).isValid) return iso;
+  if (parseIsoTime(iso) !== undefined) return iso;
 
-  const words = text.replace(/[\s,./-]+/g, ' ');
-  const formats = [...PLAIN_FORMATS, ...(order ? [FORMAT_OF[order]] : Object.values(FORMAT_OF))];
-  const read = (format: string) => DateTime.fromFormat(words, format, { locale: 'en-US', zone: 'utc' }).toISODate();
-  const [date, other] = new Set(formats.flatMap((format) => read(format) ?? []));
+  const parts = text.toLowerCase().split(/[\s,./-]+/);
+  const readings = parts.length === 3 ? readingsOf(parts, order) : [];
+  const spelled = readings.map((reading) => reading.map((part) => String(part).padStart(2, '0')).join('-'));
+  const [date, other] = new Set(spelled.filter((one) => one.length === 10 && parseIsoTime(one) !== undefined));
   if (!date)
     throw new Refusal('bad_request', `is no date${order ? ` in ${order} order` : ''}; write it like 2027-03-31`);
   if (!other) return date;

@@ -1,30 +1,29 @@
 // Numbers and dates, as fields hold them and as a search asks for them.
-import { DateTime } from 'luxon';
+import { parseIsoTime } from '../model/moment.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Term } from '../store/search-terms.ts';
 import { bandsBetween, type Measure } from './bands.ts';
 
 const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;
-const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,13}(?:Z|[-+]\d\d:?\d\d)?)?$/;
 const RANGE = /^(?:(?<sign>[<>]=?)(?<bound>.*)|(?<low>.*?)\.\.(?<high>.*))$/s;
 
 const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 
 /** A number, or a moment in UTC as ISO 8601, which sorts as text. */
 export function measureIn(text: string): Measure | undefined {
-  if (!DATE.test(text)) return numberIn(text);
-  const time = Date.parse(text.length === 10 || /Z|[-+]\d\d:?\d\d$/.test(text) ? text : `${text}Z`);
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+  const time = parseIsoTime(text);
+  return time === undefined ? numberIn(text) : new Date(time).toISOString();
 }
 
 /** The least and the greatest value that a bound stands for: a month, say, lasts from its first moment to its last. */
 function spanOf(text: string, isDate: boolean): [number, number] | [string, string] | undefined {
   const number = isDate ? undefined : numberIn(text);
   if (number !== undefined) return [number, number];
-  const start = DateTime.fromISO(text, { zone: 'utc' });
-  if (!/^\d{4}(?:-\d\d|$)/.test(text) || !start.isValid) return undefined;
-  const unit = ({ 4: 'year', 7: 'month', 10: 'day' } as const)[text.length];
-  return [start.toISO(), (unit ? start.endOf(unit) : start).toISO()];
+  const start = parseIsoTime(/^\d{4}(?:-\d\d)?$/.test(text) ? `${text}-01-01`.slice(0, 10) : text);
+  if (start === undefined) return undefined;
+  const length = { 4: { years: 1 }, 7: { months: 1 }, 10: { days: 1 } }[text.length] ?? { milliseconds: 1 };
+  const end = Temporal.Instant.fromEpochMilliseconds(start).toZonedDateTimeISO('UTC').add(length).epochMilliseconds;
+  return [new Date(start).toISOString(), new Date(end - 1).toISOString()];
 }
 
 const inField = (field: string, conditions: string[]) => `exists($."${field}"[*] ? (${conditions.join(' && ')}))`;

@@ -135,6 +135,14 @@ describe('timers', () => {
     expect(await ticks(id)).toEqual(['ignored', 'applied']);
   });
 
+  test('a monthly timer from the 31st comes back to it after a shorter month', async () => {
+    const table = { rows: [START, timer({ every: '1mo', action: '(item.fields.at ??= []).push(event.at)' })] };
+    const scenarios = [{ name: 'Turns', steps: [{ create: 'Lease', by: 'jo' }, { wait: '100d' }] }];
+    const tests = { start: '2027-01-31T09:00:00Z', people: { jo: {} }, scenarios };
+    const { item } = await site.admin.ok('POST', '/api/authoring/simulate', { table, tests });
+    expect(item.fields.at.map((at) => at.slice(5, 10))).toEqual(['02-28', '03-31', '04-30']);
+  });
+
   test('"at" follows its field, and fires once for each value', async () => {
     const past = inHours(-1);
     const id = await begin([START, EDIT, timer({ at: 'item.fields.due ?? null', newState: 'A' })], { due: inHours(1) });

@@ -2,7 +2,7 @@ import type { Timer } from '../../model/item.ts';
 import type { Row } from '../../model/table.ts';
 import type { Table } from '../table/compile.ts';
 import { nextTurn } from '../time/duration.ts';
-import { checkedDuration, timerSince } from '../timers.ts';
+import { scheduleOf, timerSince } from '../timers.ts';
 import type { Turn } from '../turn.ts';
 import { pairTimerRows, type Place } from './pair-rows.ts';
 
@@ -15,7 +15,7 @@ function carried(timer: Timer | undefined, row: Row, table: Table, now: number):
   if (row.every === undefined) return undefined;
   // A turn that was due, and has yet to fire, is not lost.
   const after = Math.min(now, (timer.dueAt ?? Infinity) - 1);
-  const dueAt = nextTurn(fresh.dueAt, after, checkedDuration(row.every), table.calendar);
+  const dueAt = nextTurn(scheduleOf(timer.since, row), after, table.calendar);
   return { ...fresh, dueAt, first: fresh.dueAt };
 }
 

@@ -1,9 +1,8 @@
-import { DateTime, IANAZone } from 'luxon';
+import { DAY_MS, parseIsoTime } from '../../model/moment.ts';
 import type { Finding } from '../../model/problem.ts';
 import { didYouMean, listOf, suggest } from '../../model/schema.ts';
 import type { CalendarSource } from '../../model/table.ts';
 import type { Span, WorkingWeek } from './working-time.ts';
-import { DAY_MS } from './zone.ts';
 
 type Report = (path: string, message: string) => void;
 
@@ -13,10 +12,14 @@ const TIME = /^(?:([01]?\d|2[0-3]):([0-5]\d)|(24):(00))$/;
 const sortedSet = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
 
 function readZone(name: string, report: Report): string {
-  if (name === 'UTC' || IANAZone.isValidZone(name)) return name;
-  const fix = didYouMean(name, Intl.supportedValuesOf('timeZone')) ?? 'use an IANA name such as "Europe/Berlin"';
-  report('/timeZone', `no time zone "${name}"; ${fix}`);
-  return 'UTC';
+  try {
+    // Intl knows a few older names, such as "PST", that Temporal does not.
+    return name === 'UTC' ? name : new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+  } catch {
+    const fix = didYouMean(name, Intl.supportedValuesOf('timeZone')) ?? 'use an IANA name such as "Europe/Berlin"';
+    report('/timeZone', `no time zone "${name}"; ${fix}`);
+    return 'UTC';
+  }
 }
 
 function readDays(days: (string | number)[], report: Report): number[] {
@@ -74,8 +77,8 @@ function readHours(hours: NonNullable<CalendarSource['hours']>, report: Report):
 
 function readHolidays(holidays: string[], report: Report): number[] {
   const days = holidays.flatMap((text, i) => {
-    const date = /^\d{4}-\d\d-\d\d$/.test(text) ? DateTime.fromISO(text, { zone: 'utc' }) : null;
-    if (date?.isValid) return date.toMillis() / DAY_MS;
+    const time = text.length === 10 ? parseIsoTime(text) : undefined;
+    if (time !== undefined) return time / DAY_MS;
     report(`/holidays/${i}`, `"${text}" is no date; write it as "2027-12-25"`);
     return [];
   });

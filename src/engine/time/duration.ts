@@ -1,5 +1,5 @@
+import { DAY_MS } from '../../model/moment.ts';
 import type { Calendar } from './calendar.ts';
-import { DAY_MS } from './zone.ts';
 
 /** Months and days follow the wall clock, and `ms` is time that passes. In business time, only working time counts. */
 export interface Duration {
@@ -107,17 +107,38 @@ export function addDuration(from: number, { business, months, days, ms }: Durati
   return ms ? calendar.addWorkingTime(start, ms) : start;
 }
 
-/**
- * The first turn after `now` among `due`, `due + every`, `due + 2 × every`, and so on. `every` must not be zero.
- * `due` may be any earlier turn. Given the first, a 31st or a 02:30 comes back after a month or a day that has none.
- */
-export function nextTurn(due: number, now: number, every: Duration, calendar: Calendar): number {
-  if (roughMs(every) === 0) throw new RangeError('A schedule needs an interval above zero.');
-  if (due > now) return due;
-  const { business, months, days, ms } = every;
-  if (!business && !months && !days) return due + (Math.floor((now - due) / ms) + 1) * ms;
+/** A timer that first fires `after` a moment, or else one interval after it, and then at each interval. */
+export interface Schedule {
+  since: number;
+  after?: Duration;
+  every: Duration;
+}
 
-  const turn = (n: number) => addDuration(due, { business, months: months * n, days: days * n, ms: ms * n }, calendar);
+const NO_TIME: Duration = { business: false, months: 0, days: 0, ms: 0 };
+
+const plusTimes = (start: Duration, n: number, { business, months, days, ms }: Duration): Duration => ({
+  business,
+  months: start.months + n * months,
+  days: start.days + n * days,
+  ms: start.ms + n * ms,
+});
+
+/**
+ * The first turn after `now`. Each turn is counted from the start and not from the turn before it, so a 31st or a
+ * 02:30 comes back after a month or a day that has none.
+ */
+export function nextTurn({ since, every, after = every }: Schedule, now: number, calendar: Calendar): number {
+  if (roughMs(every) === 0) throw new RangeError('A schedule needs an interval above zero.');
+  const first = addDuration(since, after, calendar);
+  if (first > now) return first;
+  if (!every.business && !every.months && !every.days) {
+    return first + (Math.floor((now - first) / every.ms) + 1) * every.ms;
+  }
+
+  // A sum is applied largest unit first, so it keeps the order of the two only if `after` has no smaller unit.
+  const addsUp = after === every || (after.business === every.business && !after.ms && !(after.days && every.months));
+  const [start, wait] = addsUp ? [since, after] : [first, NO_TIME];
+  const turn = (n: number) => addDuration(start, plusTimes(wait, n, every), calendar);
   let [past, future] = [0, 1];
   while (turn(future) <= now) [past, future] = [future, future * 2];
   while (future - past > 1) {

@@ -1,4 +1,4 @@
-import { DAY_MS } from './zone.ts';
+import { DAY_MS } from '../../model/moment.ts';
 
 /** From and until, in milliseconds after midnight. */
 export type Span = [from: number, until: number];

@@ -18,7 +18,7 @@ test('resolves the spellings of a table', () => {
   expect(table.script).toBe('// one\nconst two = 2;');
   expect([...table.final]).toEqual(['Open']);
   expect([...table.protect]).toEqual([['paid', ['ann@example.com', 'role:Finance']]]);
-  expect(table.calendar.timeZone).toBe('Asia/Tokyo');
+  expect(table.calendar.nextOpening(Date.parse('2027-01-04T20:00Z'))).toBe(Date.parse('2027-01-05T09:00+09:00'));
   expect(table.rows[1]).toEqual({
     index: 1,
     label: 'row 2',

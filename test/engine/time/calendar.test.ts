@@ -1,5 +1,4 @@
-import fc from 'fast-check';
-import { DateTime } from 'luxon';
+import * as fc from 'fast-check';
 import { readCalendar } from '../../../src/engine/time/calendar-source.ts';
 import { Calendar } from '../../../src/engine/time/calendar.ts';
 
@@ -79,15 +78,20 @@ const cases = fc
     return { source: { timeZone, days, hours, holidays: dates }, spans, from: Date.parse(date) + startMinute * MINUTE };
   });
 
-const quarters = new Map();
+const CLOCK_FACE = { dateStyle: 'short', timeStyle: 'short' } as const;
+const [quarters, formats] = [new Map(), new Map()];
 
-/** What luxon says that the clocks show. Offsets change on the quarter hour, so it is asked once for each. */
+/** What Intl says that the clocks show. Offsets change on the quarter hour, so it is asked once for each. */
 function localAt(instant, zone) {
   const minutes = (((instant / MINUTE) % 15) + 15) % 15;
   const key = `${zone} ${instant - minutes * MINUTE}`;
   if (!quarters.has(key)) {
-    const local = DateTime.fromMillis(instant - minutes * MINUTE, { zone });
-    quarters.set(key, { date: local.toISODate(), weekday: local.weekday, minute: local.hour * 60 + local.minute });
+    if (!formats.has(zone)) formats.set(zone, new Intl.DateTimeFormat('sv', { ...CLOCK_FACE, timeZone: zone }));
+    const [date, hour, minute] = formats
+      .get(zone)
+      .format(instant - minutes * MINUTE)
+      .split(/[ :]/);
+    quarters.set(key, { date, weekday: new Date(date).getUTCDay() || 7, minute: hour * 60 + Number(minute) });
   }
   const quarter = quarters.get(key);
   return { ...quarter, minute: quarter.minute + minutes };

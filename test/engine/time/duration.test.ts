@@ -83,6 +83,23 @@ describe('addDuration', () => {
 });
 
 describe('nextTurn', () => {
+  const turnAfter = (due, now, every, calendar) =>
+    nextTurn({ since: due, after: parseDuration('0s'), every }, now, calendar);
+
+  test.each([
+    ['2027-01-31T09:00Z', undefined, '1mo', utc, ['02-28T09:00', '03-31T09:00', '04-30T09:00', '05-31T09:00']],
+    ['2027-01-31T09:00Z', '1mo', '2mo', utc, ['02-28T09:00', '04-30T09:00', '06-30T09:00', '08-31T09:00']],
+    ['2027-01-29T09:00Z', '2d', '1mo', utc, ['01-31T09:00', '02-28T09:00', '03-31T09:00']],
+    ['2027-03-27T02:30+01:00', undefined, '1d', berlin, ['03-28T01:30', '03-29T00:30', '03-30T00:30']],
+    ['2027-03-21T02:30+01:00', '1w', '1d', berlin, ['03-28T01:30', '03-29T00:30', '03-30T00:30']],
+    ['2027-01-08T15:00Z', '4bh', '1bd', utc, ['01-11T11:00', '01-12T11:00', '01-13T11:00']],
+  ])('since %s, after %s, every %s does not drift', (since, after, every, calendar, expected) => {
+    const schedule = { since: Date.parse(since), after: after && parseDuration(after), every: parseDuration(every) };
+    let now = schedule.since;
+    const turns = expected.map(() => new Date((now = nextTurn(schedule, now, calendar))).toISOString().slice(5, 16));
+    expect(turns).toEqual(expected);
+  });
+
   test.each([
     ['2027-01-04T10:00:00.250Z', '2028-01-04T10:00:00.900Z', '1s', utc, '2028-01-04T10:00:01.250Z'],
     ['2027-01-04T10:00Z', '2027-01-04T10:00Z', '1h', utc, '2027-01-04T11:00Z'],
@@ -93,7 +110,7 @@ describe('nextTurn', () => {
     ['2027-01-04T10:00+01:00', '2028-01-08T12:00+01:00', '1bm', berlin, '2028-01-10T09:01+01:00'],
     ['2027-01-04T10:00Z', '2027-01-09T00:00Z', '2bd', utc, '2027-01-12T10:00Z'],
   ])('due %s, now %s, every %s', (due, now, every, calendar, expected) => {
-    const turn = nextTurn(Date.parse(due), Date.parse(now), parseDuration(every), calendar);
+    const turn = turnAfter(Date.parse(due), Date.parse(now), parseDuration(every), calendar);
     expect(new Date(turn)).toEqual(new Date(expected));
   });
 
@@ -101,14 +118,14 @@ describe('nextTurn', () => {
     const [due, every] = [Date.parse('2027-03-01T10:20Z'), parseDuration(text)];
     let turn = due;
     for (let i = 0; i < 100; i++) {
-      const next = nextTurn(turn, turn, every, berlin);
-      expect([nextTurn(due, turn, every, berlin), nextTurn(due, next - 1, every, berlin)]).toEqual([next, next]);
+      const next = turnAfter(turn, turn, every, berlin);
+      expect([turnAfter(due, turn, every, berlin), turnAfter(due, next - 1, every, berlin)]).toEqual([next, next]);
       turn = next;
     }
   });
 
   test('refuses an interval of zero', () => {
-    expect(() => nextTurn(0, 1, parseDuration('0bh'), utc)).toThrow('above zero');
+    expect(() => turnAfter(0, 1, parseDuration('0bh'), utc)).toThrow('above zero');
   });
 });
 
