@@ -1,4 +1,5 @@
 import type { Change, Changes } from '../model/audit.ts';
+import { applyChange } from '../model/changes.ts';
 import type { Attachment, Content } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { sha256 } from '../runtime/hash.ts';
@@ -28,7 +29,7 @@ export function contentHash({ subject, textHash, htmlHash, fields, attachments }
   return sha256(canonical([subject, textHash, htmlHash, fields, attachments.map(factsOf)]));
 }
 
-const after = <T>(change: Change | undefined, before: T): T => (change ? (change.to as T) : before);
+const after = <T>(change: Change | undefined, before: T): T => (change ? (applyChange(before, change) as T) : before);
 
 /** The very same object, where nothing that it says has changed. */
 export function withChanges(
@@ -36,16 +37,11 @@ export function withChanges(
   { subject, text, html, attachments, fields }: Changes,
 ): NamedContent {
   if (!(subject ?? text ?? html ?? attachments ?? fields)) return content;
-  const values = new Map(Object.entries(content.fields));
-  for (const [name, { to }] of Object.entries(fields ?? {})) {
-    if (to === undefined) values.delete(name);
-    else values.set(name, to as Json);
-  }
   return {
     subject: after(subject, content.subject),
     textHash: after(text, content.textHash),
     htmlHash: after(html, content.htmlHash),
-    fields: Object.fromEntries(values),
+    fields: after(fields && { within: fields }, content.fields),
     attachments: after(attachments, content.attachments),
   };
 }

@@ -1,37 +1,21 @@
-import type { Change, Changes } from '../model/audit.ts';
+import type { Changes } from '../model/audit.ts';
+import { changeOfList, changeOfValue, changesOfMembers } from '../model/changes.ts';
 import type { Item } from '../model/item.ts';
-import { own, sameJson } from '../model/json.ts';
 
-const partsOf = (item: Item | null) => ({
-  subject: item?.subject ?? '',
-  text: item?.textHash ?? null,
-  html: item?.htmlHash ?? null,
-  attachments: item?.attachments ?? [],
-  readers: item?.readers ?? [],
-  authors: item?.authors ?? [],
-});
-
-const PARTS = Object.keys(partsOf(null)) as (keyof ReturnType<typeof partsOf>)[];
-
-function differences(before: Record<string, unknown>, after: Record<string, unknown>): [string, Change][] {
-  const found: [string, Change][] = [];
-  if (before === after) return found;
-  for (const name of Object.keys(after)) {
-    const [from, to] = [own(before, name), after[name]];
-    if (!sameJson(from, to)) found.push([name, { from, to }]);
-  }
-  for (const name of Object.keys(before)) {
-    if (!Object.hasOwn(after, name)) found.push([name, { from: before[name], to: undefined }]);
-  }
-  return found;
-}
+const LISTS = ['attachments', 'readers', 'authors'] as const;
 
 export function changesBetween(before: Item | null, after: Item): Changes {
   const changes: Changes = {};
-  const [was, is] = [partsOf(before), partsOf(after)];
-  for (const part of PARTS) if (!sameJson(was[part], is[part])) changes[part] = { from: was[part], to: is[part] };
-  const fields = differences(before?.fields ?? {}, after.fields);
-  if (fields.length) changes.fields = Object.fromEntries(fields);
+  const { subject = '', textHash = null, htmlHash = null } = before ?? {};
+  if (subject !== after.subject) changes.subject = { from: subject, to: after.subject };
+  if (textHash !== after.textHash) changes.text = { from: textHash, to: after.textHash };
+  if (htmlHash !== after.htmlHash) changes.html = { from: htmlHash, to: after.htmlHash };
+  for (const list of LISTS) {
+    const change = changeOfList<unknown>(before?.[list] ?? [], after[list] ?? []);
+    if (change) changes[list] = change;
+  }
+  const fields = changesOfMembers(before?.fields ?? {}, after.fields, changeOfValue);
+  if (fields) changes.fields = fields;
   return changes;
 }
 

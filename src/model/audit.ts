@@ -10,15 +10,29 @@ import type { Credential } from './user.ts';
 export const RESULTS = ['applied', 'recorded', 'refused', 'failed', 'ignored'] as const;
 export type Result = (typeof RESULTS)[number];
 
-export interface Change {
+/** A value before and after, whole. One that is new has no `from`, and one that was removed has no `to`. */
+export interface Replacement {
   from?: unknown;
   to?: unknown;
 }
 
+/** A stretch of a list or a string that was replaced. `at` counts elements or UTF-16 code units, from 0. */
+export interface Splice<T = string | unknown[]> {
+  at: number;
+  removed: T;
+  added: T;
+}
+
+/** Of a large value, only what differs is recorded: `within` has the changes of its members, by key or index. */
+export type Change = Replacement | Splice | { within: Record<string, Change> };
+
 /** Text and HTML are named by their hashes. */
-export type Changes = Partial<Record<'subject' | 'text' | 'html' | 'attachments' | 'readers' | 'authors', Change>> & {
+export interface Changes
+  extends
+    Partial<Record<'subject' | 'text' | 'html', Replacement>>,
+    Partial<Record<'attachments' | 'readers' | 'authors', Replacement | Splice<unknown[]>>> {
   fields?: Record<string, Change>;
-};
+}
 
 /** The part of an entry that may hold what people wrote. It is hashed apart, so that it could be erased alone. */
 export interface Details {

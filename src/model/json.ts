@@ -19,6 +19,22 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], own(b, key)));
 }
 
+/** What an empty object or list counts for. It takes far more memory than its two characters of JSON. */
+const CONTAINER_BYTES = 16;
+
+/** Roughly the length of a value as JSON, without making that. It stops counting once it has passed `limit`. */
+export function sizeOf(value: unknown, limit = Infinity): number {
+  if (typeof value === 'string') return value.length + 3;
+  if (typeof value !== 'object' || value === null) return value === undefined ? 0 : 5;
+  let size = CONTAINER_BYTES;
+  if (Array.isArray(value)) {
+    for (const element of value) if ((size += sizeOf(element, limit - size)) > limit) break;
+  } else {
+    for (const key in value) if ((size += key.length + sizeOf((value as JsonObject)[key], limit - size)) > limit) break;
+  }
+  return size;
+}
+
 /** JSON Merge Patch, RFC 7396. */
 export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObject {
   const merged = new Map(isObject(target) ? Object.entries(target) : []);

@@ -11,7 +11,8 @@ export interface AttachmentVersion {
 const ENTRIES_AT_ONCE = 100;
 
 const LISTS = `
-  SELECT position, at, actor, details::json->'changes'->'attachments'->'to' AS files FROM audit
+  SELECT position, at, actor, coalesce(change->'to', change->'added') AS files
+  FROM audit, LATERAL (SELECT details::json->'changes'->'attachments' AS change OFFSET 0) recorded
   WHERE chain = ? AND position < ? AND strpos(details, '"attachments":') > 0
   ORDER BY position DESC LIMIT ${ENTRIES_AT_ONCE}`;
 
@@ -22,7 +23,7 @@ interface Listing {
   files: Attachment[] | null;
 }
 
-/** Each list of attachments that the item has had, newest first. */
+/** The attachments that each entry wrote, newest first: the whole list, or the part of a long one that changed. */
 async function* listsOf(db: Db, itemId: string): AsyncGenerator<Listing> {
   for (let before: number | undefined = 2 ** 31 - 1; before;) {
     const entries: Listing[] = await query(db, LISTS, [itemId, before]);

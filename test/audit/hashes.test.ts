@@ -3,6 +3,8 @@ import * as fc from 'fast-check';
 import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/content.ts';
 import { MerkleTree, rootBy } from '../../src/audit/merkle.ts';
 import { changesBetween } from '../../src/engine/changes.ts';
+import { fieldChangeLines } from '../../src/model/changes.ts';
+import { sameJson, storageFault } from '../../src/model/json.ts';
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex');
 
@@ -45,4 +47,80 @@ test('the recorded changes rebuild any content', () => {
     }
   });
   fc.assert(property, { seed: 1 });
+});
+
+describe('the changes of a large value', () => {
+  const stored = (value) => JSON.parse(JSON.stringify(value));
+  const long = 'lorem ipsum '.repeat(1000);
+  const itemWith = (parts) => ({ ...NO_CONTENT, ...parts });
+  const changesOf = (from, to) => stored(changesBetween(itemWith(from), itemWith(to)));
+  const rows = Array.from({ length: 500 }, (_, n) => ({ sku: `s${n}`, amount: n }));
+
+  test.each([
+    ['a member', { n: 1, long }, { n: 2, long }, { within: { n: { from: 1, to: 2 } } }, 'field doc.n = 2, was 1'],
+    ['a member that goes', { n: 1, long }, { long }, { within: { n: { from: 1 } } }, 'field doc.n = nothing, was 1'],
+    [
+      'an element',
+      rows,
+      rows.with(7, { sku: 's7', amount: 0 }),
+      { within: { 7: { within: { amount: { from: 7, to: 0 } } } } },
+      'field doc.7.amount = 0, was 7',
+    ],
+    [
+      'a list that grows',
+      rows,
+      [...rows, 1],
+      { at: 500, removed: [], added: [1] },
+      'field doc at element 501: added [1]',
+    ],
+    [
+      'a text, at a whole character',
+      `${long}😀!`,
+      `${long}😁!`,
+      { at: 12_000, removed: '😀', added: '😁' },
+      'field doc at character 12001: removed "😀", added "😁"',
+    ],
+  ])('name only %s', (_, from, to, change, line) => {
+    const { fields } = changesOf({ fields: { doc: from } }, { fields: { doc: to } });
+    expect(fields).toEqual({ doc: change });
+    expect(fieldChangeLines(fields)).toEqual([line]);
+  });
+
+  test.each([
+    ['it is small', { n: 1, note: 'x' }, { n: 2, note: 'x' }],
+    ['little has stayed', Array(5000).fill(1), Array(5000).fill(2)],
+  ])('are the whole value where %s', (_, from, to) => {
+    expect(changesOf({ fields: { doc: from } }, { fields: { doc: to } })).toEqual({ fields: { doc: { from, to } } });
+  });
+
+  test('name only the file that joined a long list', () => {
+    const files = Array.from({ length: 100 }, (_, n) => ({ filename: `${n}.pdf`, hash: sha256(`${n}`) }));
+    const changes = changesOf({ attachments: files.slice(0, -1) }, { attachments: files });
+    expect(changes).toEqual({ attachments: { at: 99, removed: [], added: [files[99]] } });
+    expect(withChanges(itemWith({ attachments: files.slice(0, -1) }), changes).attachments).toEqual(files);
+  });
+
+  test('rebuild any value, and can be stored', () => {
+    const words = fc.string({ unit: fc.constantFrom('a', '😀', '😁', '\u{1f200}'), maxLength: 3 });
+    const keys = fc.constantFrom('a', '0', '__proto__', 'at', 'within', 'to');
+    const { value } = fc.letrec((tie) => ({
+      value: fc.oneof(
+        { maxDepth: 3 },
+        fc.constantFrom(null, 0, 1, ''),
+        words.map((middle) => long + middle + long),
+        fc.array(tie('value'), { maxLength: 3 }),
+        fc.dictionary(keys, tie('value'), { maxKeys: 3 }),
+      ),
+    }));
+    const ballast = long.repeat(200);
+    const property = fc.property(value, value, (from, to) => {
+      const [before, after] = [from, to].map((one) => ({ fields: { doc: { ballast, one: stored(one) } } }));
+      const changes = changesOf(before, after);
+      expect(storageFault(changes, 64)).toBeUndefined();
+      expect(JSON.stringify(changes).length).toBeLessThan(ballast.length);
+      const { doc }: any = withChanges(itemWith(before), changes).fields;
+      expect(sameJson(doc, after.fields.doc)).toBe(true);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
 });

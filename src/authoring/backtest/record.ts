@@ -49,8 +49,9 @@ export function readRecord({ item, links, messages }: History, textOf: Context['
     else if (!counted && link.event !== 'delivery') recorded.notReplayed += 1;
     if (!counted) continue;
 
-    content = withChanges(content, details.changes ?? {});
-    const eventFor = isTimer ? undefined : eventBehind(entry, { message: messageOf(entry), item, textOf });
+    const before = content;
+    content = withChanges(before, details.changes ?? {});
+    const eventFor = isTimer ? undefined : eventBehind(entry, { message: messageOf(entry), before, item, textOf });
     timeline.add({ step: eventFor && steps.length, entry, state: link.to, fields: content.fields });
     if (eventFor) steps.push({ ...when, eventFor, answer: details.answer });
   }

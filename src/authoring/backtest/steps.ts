@@ -1,7 +1,7 @@
-import type { Changes, Entry } from '../../model/audit.ts';
-import { NO_CONTENT, withChanges } from '../../audit/content.ts';
+import type { Changes, Entry, Replacement } from '../../model/audit.ts';
+import { NO_CONTENT, withChanges, type NamedContent } from '../../audit/content.ts';
 import type { ChangeEvent, Routing } from '../../model/event.ts';
-import type { Attachment, Item } from '../../model/item.ts';
+import type { Item } from '../../model/item.ts';
 import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
@@ -12,6 +12,8 @@ import { differingFields } from './timeline.ts';
 /** What an entry leaves out, or names only by its hash. */
 export interface Context {
   message: History['messages'][number] | undefined;
+  /** What the item said before the entry. */
+  before: NamedContent;
   /** As it is now, for what never changes. */
   item: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic'>;
   textOf(this: void, hash: string | null): string;
@@ -24,14 +26,15 @@ function patchBetween(from: unknown, to: unknown): Json {
   return Object.fromEntries(names.map((name) => [name, patchBetween(own(from, name), own(to, name))]));
 }
 
-function patchOf({ subject, text, html, attachments, fields }: Changes, { textOf }: Context): ChangeEvent['patch'] {
+function patchOf(changes: Changes, { before, textOf }: Context): ChangeEvent['patch'] {
+  const after = withChanges(before, changes);
   const patch: ChangeEvent['patch'] = {};
-  if (subject) patch.subject = subject.to as string;
-  if (text) patch.text = textOf((patch.textHash = text.to as string | null));
-  if (html) patch.htmlHash = html.to as string | null;
-  if (attachments) patch.attachments = attachments.to as Attachment[];
-  const patches = Object.entries(fields ?? {}).map(([name, { from, to }]) => [name, patchBetween(from, to)]);
-  return fields ? { ...patch, fields: Object.fromEntries(patches) as JsonObject } : patch;
+  if (changes.subject) patch.subject = after.subject;
+  if (changes.text) patch.text = textOf((patch.textHash = after.textHash));
+  if (changes.html) patch.htmlHash = after.htmlHash;
+  if (changes.attachments) patch.attachments = after.attachments;
+  if (changes.fields) patch.fields = patchBetween(before.fields, after.fields) as JsonObject;
+  return patch;
 }
 
 function mailOf({ details: { mail, importedBy } }: Entry, { message }: Context): MailFacts | undefined {
@@ -52,7 +55,9 @@ function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Di
   if (!entry.details.routedFrom) return undefined;
   const { editors, ...from } = entry.details.routedFrom;
   const { createdBy, agent, origin, automatic } = item;
-  const [readers = [], authors = []] = [changes.readers?.to, changes.authors?.to] as (string[] | undefined)[];
+  // A creation records every value whole.
+  const listIn = (change: Changes['readers']) => ((change as Replacement | undefined)?.to ?? []) as string[];
+  const [readers, authors] = [listIn(changes.readers), listIn(changes.authors)];
   return {
     from,
     carried: { createdBy, agent, origin, automatic, readers, authors, editors },

@@ -1,5 +1,6 @@
 import type { EntryView } from '../../api/views.ts';
 import type { Details } from '../../model/audit.ts';
+import { fieldChangeLines } from '../../model/changes.ts';
 import { path, type Api } from './api.ts';
 import { momentText } from './item-lines.ts';
 
@@ -34,12 +35,8 @@ export function issuerText(actor: string | null, credential: Details['credential
   return `with a ${credential.kind} that ${credential.issuedBy} issued`;
 }
 
-const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringify(value));
-
 function changeLines({ changes: { fields = {}, ...parts } = {} }: EntryView): string[] {
-  const values = Object.entries(fields).map(([name, { from, to }]) =>
-    from === undefined ? `field ${name} = ${json(to)}` : `field ${name} = ${json(to)}, was ${json(from)}`,
-  );
+  const values = fieldChangeLines(fields);
   const names = Object.keys(parts);
   return names.length ? [`set: ${names.join(', ')}`, ...values] : values;
 }
@@ -54,8 +51,9 @@ function detailsOf(entry: EntryView): (string | undefined)[] {
     migrated && `table: version ${migrated.from} -> ${migrated.to}`,
     ...changeLines(entry),
     mail && `mail from ${mail.from}, ${mail.evidence.verified ? 'verified' : 'not verified'}: ${mail.evidence.detail}`,
-    answer && `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${json(answer.comment)}`}`,
-    comment && `comment: ${json(comment)}`,
+    answer &&
+      `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${JSON.stringify(answer.comment)}`}`,
+    comment && `comment: ${JSON.stringify(comment)}`,
     reason && `reason: ${reason}`,
     ...(entry.row ? [] : tried.map((one) => `tried ${one.row}: ${one.reason}`)),
     ...asked.map(({ person }) => `asked: ${person}`),

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Change, Changes } from '../../../src/model/audit.ts';
+import type { Change, Changes, Replacement, Splice } from '../../../src/model/audit.ts';
+import { pathText, placesOf, spliceText } from '../../../src/model/changes.ts';
 import { own, sameJson, type JsonObject } from '../../../src/model/json.ts';
 import { urlOf } from '../api/call.ts';
 import { Facts } from '../ui/page.tsx';
@@ -13,7 +14,7 @@ type Show = (value: unknown) => ReactNode;
 
 const isNothing = (value: unknown) => [undefined, null, '', []].some((nothing) => sameJson(value, nothing));
 
-function BeforeAndAfter({ from, to, show }: Change & { show: Show }) {
+function BeforeAndAfter({ from, to, show }: Replacement & { show: Show }) {
   return (
     <div className="change">
       {!isNothing(from) && (
@@ -29,7 +30,36 @@ function BeforeAndAfter({ from, to, show }: Change & { show: Show }) {
   );
 }
 
-function Files({ from = [], to = [] }: Change) {
+const sidesOf = (change: Replacement | Splice): Replacement =>
+  'at' in change ? { from: change.removed, to: change.added } : change;
+
+const showPlainly: Show = (value) => <FieldValue value={value} />;
+
+/** An entry can touch far more places than a page can show. */
+const MAX_PLACES = 200;
+
+/** Of a large value, an entry has only the places that changed, so each is named. */
+function ValueChange({ change, show = showPlainly }: { change: Change; show?: Show }) {
+  if (!('within' in change || 'at' in change)) return <BeforeAndAfter {...change} show={show} />;
+  const places = [...placesOf(change)];
+  return (
+    <div className="stack tight">
+      {places.slice(0, MAX_PLACES).map(([path, one], index) => (
+        <div key={index}>
+          <span className="muted small">
+            <PlainText>{[pathText(path), 'at' in one && spliceText(one)].filter(Boolean).join(', ')}</PlainText>
+          </span>
+          <BeforeAndAfter {...sidesOf(one)} show={showPlainly} />
+        </div>
+      ))}
+      {places.length > MAX_PLACES && (
+        <span className="muted">and {places.length - MAX_PLACES} more, which an export of the audit trail lists</span>
+      )}
+    </div>
+  );
+}
+
+function Files({ from = [], to = [] }: Replacement) {
   const [before, after] = [from, to] as [Listed[], Listed[]];
   const twinIn = (files: Listed[], { filename }: Listed) => files.filter((one) => one.filename === filename);
   function fateOf(file: Listed): string | undefined {
@@ -61,8 +91,7 @@ interface ChangeListProps {
 /** What an event changed, value by value. */
 export function ChangeList({ changes, schema, itemId }: ChangeListProps) {
   const { subject, text, html, attachments, readers, authors, fields = {} } = changes;
-  const plain = (change: Change | undefined) =>
-    change && <BeforeAndAfter {...change} show={(value) => <FieldValue value={value} />} />;
+  const plain = (change: Change | undefined) => change && <ValueChange change={change} />;
   const link = (hash: unknown, words: string) =>
     typeof hash === 'string' &&
     itemId && (
@@ -78,7 +107,7 @@ export function ChangeList({ changes, schema, itemId }: ChangeListProps) {
   const ofFields = propertiesOf(schemaOf(schema), Object.keys(fields)).map((field): [string, ReactNode] => {
     const change = own(fields, field.name);
     const show: Show = (value) => <FieldValue value={value} name={field.name} schema={field.schema} />;
-    return [field.label, change && <BeforeAndAfter {...change} show={show} />];
+    return [field.label, change && <ValueChange change={change} show={show} />];
   });
   return (
     <Facts
@@ -97,7 +126,7 @@ export function ChangeList({ changes, schema, itemId }: ChangeListProps) {
             </div>
           ),
         ],
-        ['Files', attachments && <Files {...attachments} />],
+        ['Files', attachments && <Files {...sidesOf(attachments)} />],
         ['Who may read', plain(readers)],
         ['Who may change', plain(authors)],
       ]}

@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import type { DryRunView } from '../../../api/dry-run.ts';
 import type { Trace } from '../../../authoring/explain/trace.ts';
+import { fieldChangeLines } from '../../../model/changes.ts';
 import type { Api } from '../../client/api.ts';
 import type { Output } from '../../client/command.ts';
 import { momentText } from '../../client/item-lines.ts';
@@ -20,10 +21,7 @@ function effectRows({ at, changes, notes, asked, mail = [], webhooks, routes, ti
   const notices = mail.filter(({ kind }) => kind !== 'request');
   return [
     ...Object.keys(parts).map((part) => ['Sets', part]),
-    ...Object.entries(fields).map(([name, { from, to }]) => [
-      'Sets',
-      `field ${name} = ${json(to)}${from === undefined ? '' : `, was ${json(from)}`}`,
-    ]),
+    ...fieldChangeLines(fields).map((line) => ['Sets', line]),
     ...asked.map(({ person, for: owner }) => ['Asks', person === owner ? person : `${person} for ${owner}`]),
     ...notices.map(({ to, cc, bcc = [], subject, sendAt }) => {
       const recipients = [...to, ...cc.map((one) => `cc ${one}`), ...bcc.map((one) => `bcc ${one}`)];
