@@ -73,7 +73,47 @@ test('"password" prints one that signs in', async () => {
   expect((await browserOf(site).signIn(email, stdout.trim())).body).toMatchObject({ email, issuedBy: ADMIN });
 });
 
+describe('the last active administrator', () => {
+  const message = expect.stringContaining(`Without ${ADMIN}, the site would have no active administrator.`);
+  beforeAll(() => site.user({ roles: ['admin'], active: false }));
+  afterEach(async () => expect(await stored(ADMIN)).toMatchObject({ roles: ['admin'], active: true }));
+
+  test.each([{ roles: ['staff'] }, { name: 'No roles' }, { roles: ['admin'], active: false }])(
+    'cannot be replaced by %j',
+    async (profile) => {
+      const answer = await site.admin.call('PUT', `/api/users/${ADMIN.toUpperCase()}`, profile);
+      expect(answer).toMatchObject({ status: 409, body: { detail: message } });
+    },
+  );
+
+  test.each([`email,roles\n${ADMIN},staff`, `email,roles\n${ADMIN},`, `email,active\n${ADMIN},no`])(
+    'is not removed by the file %j, and a dry run says so',
+    async (csv) => {
+      for (const dryRun of [true, false]) {
+        const answer = await site.admin.call('POST', '/api/users/import', { csv, dryRun });
+        expect(answer).toMatchObject({ status: 400, body: { detail: message, problems: [{ path: '/csv' }] } });
+        expect(answer.body.detail).toContain('line 2');
+      }
+    },
+  );
+
+  test("does not become someone else's alias", async () => {
+    expect((await site.admin.call('PUT', '/api/users/heir@example.com', { aliases: [ADMIN] })).status).toBe(409);
+    expect((await post(`email,aliases\nheir@example.com,${ADMIN}`)).status).toBe(400);
+  });
+
+  test('can hand over within one file, which cannot demote both', async () => {
+    const roles = async (old: string, heir: string) =>
+      (await post(`email,roles\n${ADMIN},${old}\nheir@example.com,${heir}`)).status;
+    expect(await roles('staff', 'admin')).toBe(200);
+    expect(await roles('admin', 'admin')).toBe(200);
+    expect(await roles('staff', 'staff')).toBe(400);
+    expect(await roles('admin', 'staff')).toBe(200);
+  });
+});
+
 test('the operator recovers a demoted, deactivated and throttled admin, and shuts out who held it', async () => {
+  await site.user({ roles: ['admin'] });
   await site.admin.ok('PUT', `/api/users/${ADMIN}`, { name: 'Root', active: false });
   const intruder = site.client(ADMIN, (await site.admin.ok('POST', `/api/users/${ADMIN}/tokens`)).token);
   const tab = browserOf(site);

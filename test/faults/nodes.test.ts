@@ -58,6 +58,18 @@ describeWithPostgres('nodes on one server', () => {
     expect((await linked.ok('GET', '/api/audit/verify')).ok).toBe(true);
   });
 
+  test('that each demote one of two administrators at once leave one', async () => {
+    const administrators = async () => (await direct.ok('GET', '/api/users?role=admin')).users;
+    await direct.ok('PUT', '/api/users/second@example.com', { roles: ['admin'] });
+    const both = await administrators();
+    await locker.query('begin; select from site for update');
+    const calls = [direct, linked].map((node, i) => node.call('PUT', `/api/users/${both[i].email}`, { roles: [] }));
+    await eventually('both wait', async () => (await isWaitingForLock()) >= 2);
+    await locker.query('commit');
+    expect((await Promise.all(calls)).map(({ status }) => status).sort()).toEqual([200, 409]);
+    expect(await administrators()).toHaveLength(1);
+  });
+
   test('a timer in the hands of a node that is killed fires within 30 s, and once', async () => {
     await direct.stop('SIGTERM');
     await linked.folder('timed', TIMED);

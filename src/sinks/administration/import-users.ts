@@ -3,10 +3,9 @@ import { sameJson, type JsonObject } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, describeFindings } from '../../model/schema.ts';
 import { newUser, UserSchema, type Actor, type User } from '../../model/user.ts';
-import type { Db } from '../../store/sql.ts';
 import { findUsers } from '../../store/users.ts';
-import { administer, type AdminParts } from './administer.ts';
-import { findClashes, storeUsers } from './users.ts';
+import { administer, type AdminParts, type AdminWork } from './administer.ts';
+import { findConflicts, storeUsers } from './users.ts';
 
 const MOST_FAULTS_SHOWN = 100;
 
@@ -64,9 +63,9 @@ function userAfter(line: UserLine, stored: User | undefined): User {
   return JSON.parse(JSON.stringify(newUser(email, value))) as User;
 }
 
-async function plan(trx: Db, lines: UserLine[], earlier: LineFault[]) {
+async function plan(work: AdminWork, lines: UserLine[], earlier: LineFault[]) {
   const named = lines.flatMap(({ email, given }) => (given.manager ? [email, given.manager] : email));
-  const found = await findUsers(trx, [...new Set(named)]);
+  const found = await findUsers(work.trx, [...new Set(named)]);
   const [faults, lineOf] = [[...earlier], new Map<string, number>()];
   const [created, updated]: [User[], User[]] = [[], []];
   for (const one of lines) {
@@ -83,7 +82,7 @@ async function plan(trx: Db, lines: UserLine[], earlier: LineFault[]) {
     }
   }
   const changed = [...created, ...updated];
-  for (const { email, message } of await findClashes(trx, changed)) {
+  for (const { email, message } of await findConflicts(work, changed)) {
     faults.push({ line: lineOf.get(email) ?? 0, message });
   }
   if (faults.length) refuseFile(faults);
@@ -99,7 +98,7 @@ export function importUsers(
   dryRun: boolean,
 ) {
   return administer(parts, actor, async (work) => {
-    const { created, updated, strangers } = await plan(work.trx, lines, faults);
+    const { created, updated, strangers } = await plan(work, lines, faults);
     if (!dryRun) await storeUsers(work, [...created, ...updated]);
     return {
       created,

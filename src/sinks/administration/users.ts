@@ -2,6 +2,7 @@ import { stallOf } from '../../engine/requests/stall.ts';
 import { Refusal } from '../../model/problem.ts';
 import { addressesOf, type Actor, type User } from '../../model/user.ts';
 import { openRequestsOf } from '../../store/items.ts';
+import { membersOf } from '../../store/roles.ts';
 import { endSessionsOf } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
 import type { Db } from '../../store/sql.ts';
@@ -11,8 +12,14 @@ import { Writes } from '../../store/writes.ts';
 import { addTrouble } from '../recorder.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 
+/** Why the user with this main address cannot be stored. */
+interface Conflict {
+  email: string;
+  message: string;
+}
+
 /** The addresses that two people would share, were these users stored. */
-export async function findClashes(db: Db, users: User[]): Promise<{ email: string; message: string }[]> {
+async function findClashes(db: Db, users: User[]): Promise<Conflict[]> {
   const replaced = new Set(users.map((user) => user.email));
   const owners = new Map([...replaced].map((email) => [email, email]));
   for (const [address, { email }] of await findUsers(db, users.flatMap(addressesOf))) {
@@ -29,6 +36,24 @@ export async function findClashes(db: Db, users: User[]): Promise<{ email: strin
   }
   return clashes;
 }
+
+/** The administrators whom these users would replace, where that would leave the site with none. */
+async function findLastAdministrators(db: Db, users: User[]): Promise<Conflict[]> {
+  if (users.some(({ active, roles }) => active && roles.includes('admin'))) return [];
+  const replaced = new Set(users.map((user) => user.email));
+  const administrators = await membersOf(db, 'admin');
+  if (!administrators.every(({ email }) => replaced.has(email))) return [];
+  return administrators.map(({ email }) => ({
+    email,
+    message: `Without ${email}, the site would have no active administrator. Give someone else the role admin first.`,
+  }));
+}
+
+/** The answer holds until the commit, on every node, since administration takes turns on the site's row. */
+export const findConflicts = async ({ trx }: AdminWork, users: User[]): Promise<Conflict[]> => [
+  ...(await findClashes(trx, users)),
+  ...(await findLastAdministrators(trx, users)),
+];
 
 /** Ends these people's sessions, tokens and sign-in links for good. */
 export async function endAccess({ trx, now }: AdminWork, emails: string[]): Promise<void> {
@@ -53,8 +78,8 @@ async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promi
 }
 
 export async function storeUsers(work: AdminWork, users: User[]): Promise<void> {
-  const [clash] = await findClashes(work.trx, users);
-  if (clash) throw new Refusal('conflict', clash.message);
+  const [conflict] = await findConflicts(work, users);
+  if (conflict) throw new Refusal('conflict', conflict.message);
   await saveUsers(work.trx, users);
   const deactivated = users.filter((user) => !user.active);
   if (deactivated.length) {
