@@ -19,6 +19,10 @@ export const isRefusedLogin = (error: unknown): boolean => {
 /** The server said no to one command, and the connection is still good. */
 export const isRefusedCommand = (error: unknown): boolean => (error as ImapFlowError).responseStatus === 'NO';
 
+/** The server wants fewer commands, which says nothing about any message. Exchange answers BAD, and others NO. */
+export const isThrottled = (error: unknown): boolean =>
+  /\bthrottled\b/i.test((error as ImapFlowError).responseText ?? '');
+
 /** One line for an administrator. Of a refused command, imapflow's own message says only that it failed. */
 export function describeFault(error: unknown): string {
   const { responseText, code, reason } = error as ImapFlowError & { reason?: string };

@@ -156,6 +156,16 @@ export async function takeNew(poll: Poll, lastUid: number, highestUid: number): 
   for await (const page of poll.mailbox.pages(lastUid, highestUid)) await take(poll, page, true);
 }
 
+/** Tries again the messages at which the server hung up. It stops at the first that fails. */
+export async function retrySkipped(poll: Poll): Promise<void> {
+  const { mailbox, downloads } = poll;
+  for (const uid of downloads.skipped) {
+    const listed = await mailbox.list(String(uid));
+    downloads.unskip(uid);
+    await take(poll, listed, false);
+  }
+}
+
 /** Forgets leftovers that have gone, and tries others again: `all`, or just those whose fault may pass by itself. */
 export async function reviewLeftovers(poll: Poll, all: boolean): Promise<void> {
   const { parts, mailbox, position } = poll;

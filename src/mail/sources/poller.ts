@@ -16,7 +16,7 @@ import type { Logins } from '../login.ts';
 import type { MailParts } from '../parts.ts';
 import { describeFault, isRefusedLogin } from './connect.ts';
 import { Downloads } from './downloads.ts';
-import { reviewLeftovers, takeNew } from './intake.ts';
+import { retrySkipped, reviewLeftovers, takeNew, type Poll } from './intake.ts';
 import { Mailbox } from './mailbox.ts';
 import { closeTroubles, troubleOf } from './troubles.ts';
 
@@ -26,6 +26,8 @@ const LONGEST_RETRY_MS = 300_000;
 /** A connection that fails once or twice is not worth an alert. */
 const FAILURES_FOR_INCIDENT = 3;
 const REVIEW_MS = 300_000;
+
+const backoff = (firstMs: number, failures: number) => Math.min(firstMs * 2 ** failures, LONGEST_RETRY_MS);
 
 /** What the pollers of one node share. */
 export interface Shared {
@@ -50,6 +52,9 @@ export class Poller {
   #dueAt = 0;
   #reviewAt = 0;
   #failures = 0;
+  /** When the messages that were skipped are next tried, and how often in a row that has failed. */
+  #retryAt = 0;
+  #failedRetries = 0;
 
   /** It begins once its predecessor, with the settings as they were, has stopped. */
   constructor(shared: Shared, lease: Lease, settings: SourceSettings, predecessor?: Promise<void>) {
@@ -127,20 +132,35 @@ export class Poller {
     const reviews = isThorough || !isSame || clock() >= this.#reviewAt;
     if (reviews) await reviewLeftovers(poll, isThorough);
     await takeNew(poll, isSame ? state.lastUid : 0, highestUid);
-    if (reviews) {
-      const left = await reasonsLeft(db, position.name);
-      await closeTroubles(
-        db,
-        position.name,
-        LEFTOVER_REASONS.filter((reason) => !left.includes(reason)),
-        'retried',
-      );
-      this.#reviewAt = clock() + REVIEW_MS;
-    }
+    if (reviews) this.#reviewAt = clock() + REVIEW_MS;
+    await this.#retrySkipped(poll);
+    await this.#noteLeftovers(position.name);
 
     if (!source.idle) await this.#disconnect().then(() => saveConnected(db, this.#lease, false));
     if (state.failures) await closeTroubles(db, position.name, ['down'], 'retried');
     await saveSuccess(db, this.#lease, { at: new Date(clock()), answered: state.asked, triedWith });
+  }
+
+  /** All other mail has been taken by now, so the poll has worked even if the server hangs up again. */
+  async #retrySkipped(poll: Poll): Promise<void> {
+    const { clock, log, tokens } = this.#shared.parts;
+    if (this.#downloads.skipped.length > 0 && clock() >= this.#retryAt) {
+      await retrySkipped(poll).catch((error: unknown) => {
+        this.#retryAt = clock() + backoff(FIRST_RETRY_MS, this.#failedRetries++);
+        log.warn({ source: this.#lease.name, reason: tokens.mask(describeFault(error)) }, 'a download failed again');
+      });
+    }
+    if (this.#downloads.skipped.length > 0) this.#dueAt = Math.min(this.#dueAt, this.#retryAt);
+    else this.#failedRetries = 0;
+  }
+
+  /** Closes the incidents whose cause has gone. A fault that may pass does not wait for a long `pollSeconds`. */
+  async #noteLeftovers(name: string): Promise<void> {
+    const { db } = this.#shared.parts;
+    const left = await reasonsLeft(db, name);
+    const gone = LEFTOVER_REASONS.filter((reason) => !left.includes(reason));
+    await closeTroubles(db, name, gone, 'retried');
+    if (left.includes('unreadable') || left.includes('untidied')) this.#dueAt = Math.min(this.#dueAt, this.#reviewAt);
   }
 
   async #connect(): Promise<Mailbox> {
@@ -174,10 +194,7 @@ export class Poller {
     // It may have broken off between storing mail and tidying it away.
     this.#reviewAt = 0;
     const isRefused = isRefusedLogin(error);
-    const delay = Math.min(
-      (isRefused ? FIRST_LOGIN_RETRY_MS : FIRST_RETRY_MS) * 2 ** this.#failures++,
-      LONGEST_RETRY_MS,
-    );
+    const delay = backoff(isRefused ? FIRST_LOGIN_RETRY_MS : FIRST_RETRY_MS, this.#failures++);
     // Sources that failed together should not all come back together.
     this.#dueAt = clock() + delay * (1 - Math.random() / 4);
 

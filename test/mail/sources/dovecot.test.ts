@@ -94,6 +94,49 @@ let world: World;
     expect(await box.poll()).toMatchObject({ taken: 3, left: { unreadable: 0 } });
   });
 
+  /** Lets the clock run until one more poll has ended, well or badly. */
+  async function nextPoll(box, wait: string): Promise<void> {
+    await world.site.wait(wait);
+    const isNow = (at: string) => Date.parse(at) === world.site.now();
+    await box.until('it has polled', ({ lastPollAt, lastErrorAt }) => isNow(lastPollAt) || isNow(lastErrorAt));
+  }
+
+  test.each([
+    [['cut', 'cut']],
+    [['cut', 'BAD Request is throttled. Suggested Backoff Time: 0 milliseconds']],
+    [['BAD Request is throttled.', 'NO Request is throttled.', 'BAD Request is throttled.']],
+    [['BAD Command Error. 11', 'cut', 'cut', 'BAD Command Error. 11']],
+    [['NO [UNAVAILABLE] Try later', 'NO [UNAVAILABLE] Try later']],
+  ])('the passing faults %j strand no message, however seldom it polls', async (given) => {
+    const [box, proxy, faults] = [await world.account(), await world.proxy(), [...given]];
+    await box.append(message('good'));
+    let answer: string | undefined;
+    proxy.commands = (chunk) => {
+      if (!/FETCH \S+ \(BODY/.test(chunk) || !(answer = faults.shift())) return chunk;
+      return answer === 'cut' ? (proxy.cut(), '') : chunk.replace(/UID FETCH.*/, 'STATUS Missing (MESSAGES)');
+    };
+    proxy.answers = (chunk) => chunk.replace(/NO .*Missing.*/, answer!);
+    await box.put({ port: proxy.port, idle: false, pollSeconds: 86_400 });
+    for (let polls = 0; polls < given.length && !(await box.status()).taken; polls++) await nextPoll(box, '5m');
+    expect([faults, await box.subjects(), await box.incidents()]).toEqual([[], ['good'], []]);
+    expect(await box.status()).toMatchObject({ failures: 0, left: { unreadable: 0 } });
+  });
+
+  test('a damaged message delays neither new mail nor one that was skipped by bad luck, and is no outage', async () => {
+    const [box, proxy] = [await world.account(), await world.proxy()];
+    await box.append(message('damaged'), message('unlucky'));
+    let failing = /FETCH (?:1,2|1|2) \(BODY/;
+    proxy.commands = (chunk) => (failing.test(chunk) ? (proxy.cut(), '') : chunk);
+    await box.put({ port: proxy.port, idle: false, pollSeconds: 86_400 });
+    for (let polls = 0; polls < 3; polls++) await nextPoll(box, '1m');
+    expect(await box.status()).toMatchObject({ failures: 0, left: { unreadable: 2 } });
+    failing = /FETCH 1 \(BODY/;
+    await box.append(message('new'));
+    await nextPoll(box, '1m');
+    expect(await box.subjects()).toEqual(['new', 'unlucky']);
+    expect(await box.status()).toMatchObject({ failures: 0, left: { unreadable: 1 } });
+  });
+
   test('a new UIDVALIDITY loses nothing and repeats nothing, even where the mail would now go elsewhere', async () => {
     const [box, other] = [await world.account(), await world.site.folder()];
     await box.append(message('gone'), message('kept'));
