@@ -9,6 +9,7 @@ import * as imports from './008-imports.ts';
 import * as outbox from './009-outbox.ts';
 import * as observers from './010-observers.ts';
 import * as nodes from './011-nodes.ts';
+import * as lifetimes from './012-lifetimes.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -23,4 +24,5 @@ export const migrations = {
   '009-outbox': outbox,
   '010-observers': observers,
   '011-nodes': nodes,
+  '012-lifetimes': lifetimes,
 };
