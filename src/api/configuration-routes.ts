@@ -5,6 +5,7 @@ import { Strict } from '../model/schema.ts';
 import { notForTrials } from '../operations/trial-guard.ts';
 import { administer, type AdminWork } from '../sinks/administration/administer.ts';
 import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../sinks/administration/configurations.ts';
+import { loadConfigurations } from '../store/configurations.ts';
 import { nameParam, notFound } from './params.ts';
 import { route, type ApiParts, type Route } from './route.ts';
 
@@ -22,12 +23,19 @@ interface Description<Kind extends ConfigurationKind> {
 
 const IGNORED = { description: 'Ignored in a PUT, so that what was read can be put back.' };
 
+const FORMER = {
+  description:
+    'Its settings before a change of type or of sign-in method, kept for their secrets. ' +
+    'In a PUT an empty list forgets them, and any other is ignored.',
+};
+
 /** The routes by which administrators list, read, put and delete the things of one kind. */
 export function configurationRoutes<Kind extends ConfigurationKind>(description: Description<Kind>): Route[] {
   const { kind, plural, status } = description;
   const [path, roles] = [`/api/${plural}/:name` as const, ['admin']];
+  const former = kind.changesType && { former: Type.Optional(Type.Array(kind.schema, FORMER)) };
   const viewWith = (name: TSchema, state: TSchema | undefined): TObject =>
-    Strict({ name, ...kind.schema.properties, ...(state && { status: Type.Optional(state) }) });
+    Strict({ name, ...kind.schema.properties, ...former, ...(state && { status: Type.Optional(state) }) });
   const View = viewWith(Type.String(), status?.schema);
 
   async function views(parts: ApiParts, only?: string): Promise<object[]> {
@@ -36,7 +44,11 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       parts,
       found.map(([name]) => name),
     );
-    return found.map(([name, doc]) => ({ name, ...withSecretsHidden(doc), status: statuses?.get(name) }));
+    const stored = former ? await loadConfigurations(parts.db) : [];
+    return found.map(([name, doc]) => {
+      const kept = stored.find((one) => one.kind === kind.noun && one.name === name && one.former.length > 0);
+      return { name, ...withSecretsHidden({ ...doc, former: kept?.former }), status: statuses?.get(name) };
+    });
   }
 
   async function reply(parts: ApiParts, name: string) {
@@ -71,12 +83,13 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       response: View,
       async handle({ parts, actor, params, body }) {
         const name = nameParam(params.name);
-        const { name: _name, status: _status, ...given } = body as Record<string, unknown>;
+        const { name: _name, status: _status, former: kept, ...given } = body as Record<string, unknown>;
+        const forgetFormer = Array.isArray(kept) && kept.length === 0;
         if (parts.isTrial && kind.carriesRealMail?.(given)) throw new Refusal('conflict', notForTrials(kind, name));
         await administer(parts, actor, async (work) => {
           const doc = await withStoredSecrets(work, parts.vault, kind, name, given as Configured<Kind>);
           const accepted = (await description.accept?.(parts, work, name, doc)) ?? doc;
-          await storeConfiguration(work, parts.vault, kind, name, accepted);
+          await storeConfiguration(work, parts.vault, kind, name, accepted, { forgetFormer });
         });
         return reply(parts, name);
       },

@@ -7,12 +7,17 @@ export interface ConfigurationKind<Schema extends TObject = TObject> {
   schema: Schema;
   /** Whether this one connects the site to real people's mail. */
   carriesRealMail?(doc: Static<Schema>): boolean;
+  /** Whether this edit makes it another type of thing, which may have no place for the secrets that it had. */
+  changesType?(before: Static<Schema>, after: Static<Schema>): boolean;
 }
 
 export type Configured<Kind extends ConfigurationKind> = Static<Kind['schema']>;
 
 /** At any depth, the values of these keys are stored enciphered, and never shown again. */
 const SECRET_KEYS = ['password', 'clientSecret', 'refreshToken', 'privateKey', 'secret'];
+
+/** These secrets only sign, and are never sent to a server. */
+export const SIGNING_KEYS = ['privateKey', 'secret'];
 
 /** Where these point, the secrets are sent. */
 export const DESTINATION_KEYS = ['host', 'port', 'tls', 'ca', 'url', 'tokenUrl'];

@@ -18,6 +18,10 @@ export const LoginSchema = Strict({
 
 export type Login = Static<typeof LoginSchema>;
 
+/** Whether one signs in with a password and the other with OAuth2. */
+export const differInMethod = (a: Login | undefined, b: Login | undefined): boolean =>
+  a !== undefined && b !== undefined && Boolean(a.tokenUrl) !== Boolean(b.tokenUrl);
+
 const OAUTH_KEYS = ['tokenUrl', 'clientId', 'clientSecret', 'scope', 'refreshToken'] as const;
 
 function isSafeForSecrets(text: string): boolean {

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { checkLogin, LoginSchema } from './login.ts';
+import { checkLogin, differInMethod, LoginSchema } from './login.ts';
 import { isLoopback } from './loopback.ts';
 import { badValue } from './bad-value.ts';
 import { Formed, Name, Nullable, Options, Strict } from './schema.ts';
@@ -39,7 +39,12 @@ export const SourceSchema = Strict({
   ...Settings.properties,
 });
 
-export const SOURCE = { noun: 'source', schema: SourceSchema, carriesRealMail: () => true };
+export const SOURCE = {
+  noun: 'source',
+  schema: SourceSchema,
+  carriesRealMail: () => true,
+  changesType: (before: SourceSettings, after: SourceSettings) => differInMethod(before.login, after.login),
+};
 
 export type SourceSettings = Static<typeof SourceSchema>;
 export type Source = ReturnType<typeof withDefaults>;

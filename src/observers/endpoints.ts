@@ -17,7 +17,7 @@ export const wrongAt = (path: string, message: string): Refusal =>
   new Refusal('bad_request', `${path}: ${message}`, { problems: [{ path, message }] });
 
 async function storedEndpoint({ trx }: AdminWork, vault: Vault, name: string): Promise<Endpoint | undefined> {
-  return opened(vault, (await findConfiguration(trx, WEBHOOK.noun, name)) as Endpoint | undefined);
+  return opened(vault, (await findConfiguration(trx, WEBHOOK.noun, name))?.doc as Endpoint | undefined);
 }
 
 function checkedSecret(given: string): string {

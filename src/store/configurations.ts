@@ -4,18 +4,19 @@ export interface StoredConfiguration {
   kind: string;
   name: string;
   doc: unknown;
+  /** What it was before changes of its type, newest first, as far as that holds secrets which `doc` lacks. */
+  former: unknown[];
 }
 
 export const loadConfigurations = (db: Db): Promise<StoredConfiguration[]> =>
-  query(db, 'SELECT kind, name, doc FROM configurations ORDER BY kind, name');
+  query(db, 'SELECT kind, name, doc, former FROM configurations ORDER BY kind, name');
 
-export async function findConfiguration(db: Db, kind: string, name: string): Promise<unknown> {
-  return (await db<StoredConfiguration>('configurations').where({ kind, name }).first('doc'))?.doc;
-}
+export const findConfiguration = (db: Db, kind: string, name: string): Promise<StoredConfiguration | undefined> =>
+  db<StoredConfiguration>('configurations').where({ kind, name }).first();
 
-export async function saveConfiguration(db: Db, { kind, name, doc }: StoredConfiguration): Promise<void> {
+export async function saveConfiguration(db: Db, { kind, name, doc, former }: StoredConfiguration): Promise<void> {
   await db('configurations')
-    .insert({ kind, name, doc: JSON.stringify(doc) })
+    .insert({ kind, name, doc: JSON.stringify(doc), former: JSON.stringify(former) })
     .onConflict(['kind', 'name'])
     .merge();
 }

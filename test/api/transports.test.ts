@@ -161,6 +161,32 @@ test('DKIM: a key is made and kept, never shown, and its record verifies the mai
   expect(await verify(forged)).not.toBe('pass');
 });
 
+test('a change of type keeps the key and the password, which still goes to no other server', async () => {
+  const seen: string[] = [];
+  const onAuth = ({ password }, _session, done) => (seen.push(password), done(null, { user: 'desk' }));
+  const [home, other] = [await relay({ onAuth, allowInsecureAuth: true }), await relay({ onAuth })];
+  const dkim = { 'example.org': { selector: 'kept' } };
+  const { status, ...read } = await put('moody', { ...home.doc, dkim, login: { user: 'desk', password: 'sesame' } });
+  const refusal = async (doc: object) => (await site.admin.call('PUT', '/api/transports/moody', doc)).body.detail;
+
+  expect((await put('moody', { type: 'discard', dkim: read.dkim })).status.dkimRecords).toEqual(status.dkimRecords);
+  const parked = await put('moody', classifier({ use: 'builtin' }));
+  expect(parked.former).toMatchObject([{ type: 'discard' }, { ...home.doc, login: { password: '(hidden)' } }]);
+  expect(await put('moody', parked)).toEqual(parked);
+  expect(await refusal({ ...read, ...other.doc })).toMatch('/login/password must be given again');
+  await put('moody', other.doc);
+  expect(await refusal({ ...read, ...other.doc })).toMatch('/login/password must be given again');
+
+  const back = await put('moody', { ...read, dkim });
+  expect([back.status.dkimRecords, back.former]).toEqual([status.dkimRecords, undefined]);
+  expect([(await trial('moody')).ok, seen]).toEqual([true, ['sesame']]);
+  expect(JSON.stringify([parked, await site.admin.get('/api/audit?limit=1000')])).not.toMatch(/sesame|PRIVATE KEY/);
+
+  await put('moody', { type: 'maildir' });
+  await put('moody', { type: 'maildir', former: [] });
+  expect(await refusal(read)).toMatch('must be given again');
+});
+
 test('TLS is required and checked, against `ca` if that is given, before a password is sent', async () => {
   const options = '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=localhost';
   const pem = execFileSync('openssl', ['req', ...options.split(' ')], { stdio: 'pipe' }).toString();

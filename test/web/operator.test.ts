@@ -176,6 +176,16 @@ test('a transport shows its DKIM record and keeps its key, and a classifier send
     status: { dkimRecords },
   });
   await isAccessible();
+  await field('Mail goes to').selectOption('classifier');
+  await fill({ 'Send all other mail by': 'builtin' });
+  await submit('Save changes');
+  await page.reload();
+  await field('Mail goes to').selectOption('smtp');
+  await submit('Save changes');
+  expect(await site.admin.get('/api/transports/relay')).toMatchObject({
+    port: site.sink.port,
+    status: { dkimRecords },
+  });
 
   await page.goto('/transports?transport=');
   await fill({ Name: 'relay' });

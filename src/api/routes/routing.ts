@@ -96,7 +96,7 @@ export const routingRoutes = [
       await administer(parts, actor, async (work) => {
         await requireFolders(work.trx, { ...Object.fromEntries(named), '/catchAll': routing.catchAll });
         // Rules hold no secrets, even about a header that is called "password".
-        await saveConfiguration(work.trx, { kind: ROUTING.noun, name: SITE_ROUTING, doc: routing });
+        await saveConfiguration(work.trx, { kind: ROUTING.noun, name: SITE_ROUTING, doc: routing, former: [] });
         work.audit(ROUTING.noun, SITE_ROUTING, routing);
       });
       return { body: routing };

@@ -66,7 +66,8 @@ export const transportRoutes = [
       const stored = await storedTransports(trx);
       checkTransport(name, doc, stored);
       if (!doc.dkim) return doc;
-      const inUse = [stored.get(name), ...stored.values()].map((other) => opened(vault, other?.dkim ?? {}));
+      const former = (await loadConfigurations(trx)).flatMap((one) => one.former as TransportDoc[]);
+      const inUse = [stored.get(name), ...stored.values(), ...former].map((other) => opened(vault, other?.dkim ?? {}));
       return { ...doc, dkim: await withPrivateKeys(doc.dkim, inUse) };
     },
     async release({ trial }, work, name) {

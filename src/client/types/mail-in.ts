@@ -39,6 +39,47 @@ export type SourceSettings = {
   timeoutSeconds?: number;
   /** Default: true. */
   enabled?: boolean;
+  /** Its settings before a change of type or of sign-in method, kept for their secrets. In a PUT an empty list forgets them, and any other is ignored. */
+  former?: {
+    host: string;
+    login: {
+      user: string;
+      /** For a sign-in without OAuth2. */
+      password?: string;
+      /** The OAuth2 token endpoint. It must be https, except on loopback. */
+      tokenUrl?: string;
+      /** The OAuth2 client. */
+      clientId?: string;
+      /** A public client, which needs a refresh token, has none. */
+      clientSecret?: string;
+      /** The OAuth2 scopes, separated by spaces. */
+      scope?: string;
+      /** Without one, the client-credentials grant is used. */
+      refreshToken?: string;
+    };
+    /** Default: 993 with implicit TLS, or else 143. */
+    port?: number;
+    /** Default: implicit. On loopback it is none, and elsewhere on port 143 starttls. */
+    tls?: 'implicit' | 'starttls' | 'none';
+    /** Certificates in PEM, trusted in place of the usual ones. */
+    ca?: string;
+    mailbox?: string;
+    folder?: string | null;
+    since?: string;
+    /** What is done to a message at the source once it is stored here. Default: keep. */
+    after?: 'keep' | 'markRead' | 'move' | 'delete';
+    moveTo?: string;
+    /** In relay mode, believe the first Authentication-Results header of its mail. Whoever can save or move mail into the mailbox can then write as anyone. Default: false. */
+    trusted?: boolean;
+    /** Stay connected, and hear of new mail at once. Default: true. */
+    idle?: boolean;
+    /** Default: 60. */
+    pollSeconds?: number;
+    /** For an answer. Default: 60. */
+    timeoutSeconds?: number;
+    /** Default: true. */
+    enabled?: boolean;
+  }[];
 };
 
 export type SourceStatus = {

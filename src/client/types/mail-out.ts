@@ -54,6 +54,62 @@ export type TransportSettings = {
     /** A transport, or several, of which the first that works takes the mail. */
     use: string | string[];
   }[];
+  /** Its settings before a change of type or of sign-in method, kept for their secrets. In a PUT an empty list forgets them, and any other is ignored. */
+  former?: {
+    type: 'smtp' | 'sendmail' | 'maildir' | 'discard' | 'classifier';
+    description?: string;
+    host?: string;
+    port?: number;
+    /** Default: implicit on port 465, none on loopback, and otherwise starttls, which is then required. */
+    tls?: 'implicit' | 'starttls' | 'none';
+    /** Certificates as PEM, trusted in place of the system's. */
+    ca?: string;
+    login?: {
+      user: string;
+      /** For a sign-in without OAuth2. */
+      password?: string;
+      /** The OAuth2 token endpoint. It must be https, except on loopback. */
+      tokenUrl?: string;
+      /** The OAuth2 client. */
+      clientId?: string;
+      /** A public client, which needs a refresh token, has none. */
+      clientSecret?: string;
+      /** The OAuth2 scopes, separated by spaces. */
+      scope?: string;
+      /** Without one, the client-credentials grant is used. */
+      refreshToken?: string;
+    };
+    /** Messages at once, on each node. Default: 8. */
+    connections?: number;
+    /** The most that each node sends in any such period. */
+    rate?: { messages: number; per: 'second' | 'minute' | 'hour' | 'day' };
+    /** Signing keys, by domain. */
+    dkim?: Record<
+      string,
+      {
+        selector: string;
+        /** RSA, as PEM. Left out, this selector's is kept, or one is made. */
+        privateKey?: string;
+      }
+    >;
+    /** The first that matches is used. */
+    rules?: {
+      /** The sender. `*` stands for any text, and `?` for one character. */
+      from?: string | string[];
+      /** The recipient. Each recipient of a message is classified alone. */
+      to?: string | string[];
+      /** The folder that the mail comes from. Mail from no folder matches none. */
+      folder?: string | string[];
+      /** The size of the whole message, at least. */
+      minBytes?: number;
+      /** The size of the whole message, at most. */
+      maxBytes?: number;
+      /** Someone is waiting for it: a request, or a sign-in link. */
+      urgent?: boolean;
+      /** A transport, or several, of which the first that works takes the mail. */
+      use: string | string[];
+    }[];
+  }[];
 };
 
 export type TransportStatus = {

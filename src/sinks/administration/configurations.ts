@@ -3,7 +3,9 @@ import {
   HIDDEN,
   mapKeys,
   mapSecrets,
+  SIGNING_KEYS,
   withSecretsHidden,
+  type Configured,
   type ConfigurationKind,
 } from '../../model/configuration.ts';
 import { sameJson } from '../../model/json.ts';
@@ -15,6 +17,7 @@ import {
   findConfiguration,
   loadConfigurations,
   saveConfiguration,
+  type StoredConfiguration,
 } from '../../store/configurations.ts';
 import { deleteRefreshTokensBut } from '../../store/refresh-tokens.ts';
 import type { AdminWork } from './administer.ts';
@@ -27,7 +30,15 @@ function collect(walk: (visit: (value: string, path: string) => string) => unkno
 
 const destinationsOf = (doc: unknown) => collect((visit) => mapKeys(doc, DESTINATION_KEYS, visit));
 
-/** Fills in the secrets that were left hidden. They are not kept for a new destination, which would then learn them. */
+const secretsOf = (doc: unknown) => collect((visit) => mapSecrets(doc, visit));
+
+/** The secrets of a stored document that a new one may use. Another server would learn a password that was kept for it. */
+function reusableSecrets(stored: unknown, doc: unknown): Record<string, string> {
+  if (sameJson(destinationsOf(stored), destinationsOf(doc))) return secretsOf(stored);
+  return collect((visit) => mapKeys(stored, SIGNING_KEYS, visit));
+}
+
+/** Fills in the secrets that were left hidden, from the present settings or else from the former ones. */
 export async function withStoredSecrets<Doc>(
   { trx }: Pick<AdminWork, 'trx'>,
   vault: Vault,
@@ -36,13 +47,28 @@ export async function withStoredSecrets<Doc>(
   doc: Doc,
 ): Promise<Doc> {
   const before = await findConfiguration(trx, noun, name);
-  const stored = sameJson(destinationsOf(before), destinationsOf(doc)) ? collect((see) => mapSecrets(before, see)) : {};
+  const reusable = (before ? [before.doc, ...before.former] : []).map((stored) => reusableSecrets(stored, doc));
   return mapSecrets(doc, (value, path) => {
     if (value !== HIDDEN) return value;
-    const sealed = stored[path];
+    const sealed = reusable.find((secrets) => secrets[path])?.[path];
     if (sealed) return vault.open(sealed);
     const message = 'must be given again, since it is new or goes to another server';
     throw new Refusal('bad_request', `${path} ${message}.`, { problems: [{ path, message }] });
+  });
+}
+
+/** Secrets cannot be read back, so settings that a change of type displaces are kept until all theirs are replaced. */
+function formerOf(kind: ConfigurationKind, before: StoredConfiguration | undefined, doc: object): unknown[] {
+  if (!before) return [];
+  const displaced = kind.changesType?.(before.doc as Configured<typeof kind>, doc as Configured<typeof kind>)
+    ? [before.doc]
+    : [];
+  let replaced = new Set(Object.keys(secretsOf(doc)));
+  return [...displaced, ...before.former].filter((former) => {
+    const paths = new Set(Object.keys(secretsOf(former)));
+    const isNeeded = !paths.isSubsetOf(replaced);
+    replaced = replaced.union(paths);
+    return isNeeded;
   });
 }
 
@@ -59,11 +85,14 @@ async function forgetRefreshTokens(trx: AdminWork['trx'], vault: Vault): Promise
 export async function storeConfiguration(
   { trx, audit }: AdminWork,
   vault: Vault,
-  { noun }: ConfigurationKind,
+  kind: ConfigurationKind,
   name: string,
   doc: object,
+  { forgetFormer = false } = {},
 ): Promise<void> {
-  await saveConfiguration(trx, { kind: noun, name, doc: mapSecrets(doc, (value) => vault.seal(value)) });
+  const { noun } = kind;
+  const former = forgetFormer ? [] : formerOf(kind, await findConfiguration(trx, noun, name), doc);
+  await saveConfiguration(trx, { kind: noun, name, doc: mapSecrets(doc, (value) => vault.seal(value)), former });
   await forgetRefreshTokens(trx, vault);
   audit(noun, name, withSecretsHidden(doc));
 }

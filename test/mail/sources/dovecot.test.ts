@@ -313,6 +313,18 @@ let world: World;
     expect(grants.slice(2)).toEqual(['refresh_token', 'refresh_token', 'refresh_token']);
   });
 
+  test('going back from OAuth2 finds the password again, but not for another server', async () => {
+    const [box, { site, provider }] = [await world.account(), world];
+    const oauth = { user: box.name, tokenUrl: `${provider.url}/token`, clientId: 'buckslip', clientSecret: 'wrong' };
+    await box.put();
+    await box.put({ login: oauth });
+    const login = { user: box.name, password: '(hidden)' };
+    expect((await site.admin.call('PUT', box.path, { ...box.settings, login, host: 'localhost' })).status).toBe(400);
+    await box.append(message('back'));
+    expect(await box.put({ login })).toMatchObject({ failures: 0, taken: 1 });
+    expect((await site.admin.get(box.path)).former).toMatchObject([{ login: { clientSecret: '(hidden)' } }]);
+  });
+
   test('after kill -9 between the commit and the delete, the message is one item, and is deleted', async () => {
     const [box, proxy, { site }] = [await world.account(), await world.proxy(), world];
     await box.append(message('once'));

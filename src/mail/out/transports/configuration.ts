@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { LoginSchema } from '../../../model/login.ts';
+import { differInMethod, LoginSchema } from '../../../model/login.ts';
 import { Formed, Name, OneOrMany, Options, Strict } from '../../../model/schema.ts';
 
 /** It takes all mail. */
@@ -54,12 +54,19 @@ const Settings = Options({
   rules: Type.Array(RuleSchema, { minItems: 1, maxItems: 200, description: 'The first that matches is used.' }),
 });
 
+const TransportSchema = Strict({
+  type: Type.Enum(['smtp', 'sendmail', 'maildir', 'discard', 'classifier']),
+  ...Settings.properties,
+});
+
 export const TRANSPORT = {
   noun: 'transport',
-  schema: Strict({ type: Type.Enum(['smtp', 'sendmail', 'maildir', 'discard', 'classifier']), ...Settings.properties }),
+  schema: TransportSchema,
   carriesRealMail: ({ type }: { type?: unknown }) => type === 'smtp' || type === 'sendmail',
+  changesType: (before: TransportDoc, after: TransportDoc) =>
+    before.type !== after.type || differInMethod(before.login, after.login),
 };
 
-export type TransportDoc = Static<typeof TRANSPORT.schema>;
+export type TransportDoc = Static<typeof TransportSchema>;
 export type Rule = Static<typeof RuleSchema>;
 export type DkimKeys = NonNullable<TransportDoc['dkim']>;

@@ -19,6 +19,10 @@ export function loginBy(way: Way, login: Partial<Login> = {}): Partial<Login> | 
   }[way];
 }
 
+/** A login with the parts of former ones filled in, so that going back to another way finds its secrets. */
+export const withFormerLogins = (login: Login | undefined, former: { login?: Login }[] = []): Login =>
+  Object.assign({}, ...former.toReversed().map((one) => one.login), login) as Login;
+
 export const SECRETS_NOTE = 'Secrets are stored enciphered. If you change the server, give them again.';
 
 /** Where an IMAP or SMTP server is. */

@@ -6,7 +6,15 @@ import { Choice, Exact, FolderSelect, NameInput, Section, useText, Whole } from 
 import { Note } from '../../../ui/feedback.tsx';
 import { Checkbox, Input } from '../../../ui/form.tsx';
 import { formatCount, Time } from '../../../ui/format.tsx';
-import { loginBy, LoginFields, SECRETS_NOTE, ServerFields, wayOf, type Way } from '../server-fields.tsx';
+import {
+  loginBy,
+  LoginFields,
+  SECRETS_NOTE,
+  ServerFields,
+  wayOf,
+  withFormerLogins,
+  type Way,
+} from '../server-fields.tsx';
 import { MailboxState, MailboxStatus, type Mailbox } from './mailbox-status.tsx';
 
 const AFTER = { keep: 'Leave it as it is', markRead: 'Mark it as read', move: 'Move it', delete: 'Delete it' };
@@ -75,6 +83,7 @@ export const mailboxes = collection<Mailbox, Partial<Mailbox> & { way: Way }>({
     enabled: true,
     ...doc,
     folder: doc?.folder ?? '',
+    login: withFormerLogins(doc?.login, doc?.former),
     way: doc ? wayOf(doc.login) : 'password',
   }),
   bodyOf: ({ way, login, moveTo, ...rest }) =>

@@ -2,7 +2,7 @@ import { HIDDEN } from '../../../../../src/model/configuration.ts';
 import type { Answer } from '../../../api/call.ts';
 import { filledIn } from '../../../settings/changes.ts';
 import { listOf, oneOrMany } from '../../../settings/rule-list.tsx';
-import { loginBy, wayOf, type Way } from '../server-fields.tsx';
+import { loginBy, wayOf, withFormerLogins, type Way } from '../server-fields.tsx';
 
 export type Transport = Answer<'GET /transports/:name'>;
 type Rule = NonNullable<Transport['rules']>[number];
@@ -49,12 +49,22 @@ const ruleOf = ({ from, to, folder, use, urgent, ...sizes }: RuleValues) => ({
   use: oneOrMany(use),
 });
 
-export function valuesOf(doc?: Transport): Values {
+/** The fields that its type does not show start as they last were, so that going back to another type restores them. */
+function withFormer(doc: Transport): Transport {
+  const { type, former = [] } = doc;
+  const { host, port, tls, ca, login } = [doc, ...former].find((one) => one.type === 'smtp') ?? doc;
+  const dkim = type === 'classifier' ? former.find((one) => one.dkim)?.dkim : doc.dkim;
+  return { ...doc, host, port, tls, ca, login, dkim };
+}
+
+export function valuesOf(stored?: Transport): Values {
+  const doc = stored && withFormer(stored);
   const { rules = [], dkim = {}, rate = { messages: '' as const, per: 'minute' }, ...rest } = doc ?? {};
   return {
     type: 'smtp',
     ...rest,
     way: doc ? wayOf(doc.login) : 'password',
+    login: withFormerLogins(doc?.login, doc?.former),
     rate,
     // Given no key, the server keeps the selector's own. So a changed selector gets a new one, as it should.
     keys: Object.entries(dkim).map(([domain, { selector }]) => ({ domain, selector, privateKey: '' })),
@@ -73,7 +83,7 @@ function settingsOf({ type, host, port, tls, ca, way, login, connections, rate, 
 export const bodyOf = (values: Values) =>
   filledIn({ type: values.type, description: values.description, ...settingsOf(values) }) as object;
 
-/** A hidden secret is refused once the server changes, but a signing key that is left out is kept. */
+/** A signing key that is left out goes with its selector, where a hidden one would outlast a change of selector. */
 export function withKeysKept({ dkim, ...rest }: Transport): Transport {
   const keys = Object.entries(dkim ?? {}).map(
     ([domain, key]) => [domain, key.privateKey === HIDDEN ? { selector: key.selector } : key] as const,
