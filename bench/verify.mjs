@@ -8,6 +8,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import pino from 'pino';
 import { v7 as uuid } from 'uuid';
 import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../dist/src/audit/chain.js';
+import { progressHash } from '../dist/src/audit/progress.js';
 import { Sealer } from '../dist/src/audit/sealer.js';
 import { verifyAudit } from '../dist/src/audit/verify/verify.js';
 import { changesBetween } from '../dist/src/engine/changes.js';
@@ -17,6 +18,7 @@ import { Writes } from '../dist/src/store/writes.js';
 
 const ENTRIES = Number(process.argv[2] ?? 200_000);
 const STATES = ['Pending', 'Pending', 'Checked', 'Approved'];
+const sealer = new Sealer(randomUUID());
 const workflow = { name: 'claims', version: 1 };
 
 /** A claim that is submitted, corrected and moved on twice. The entries of many claims are interleaved. */
@@ -38,6 +40,7 @@ function addClaims(writes, count) {
         changes: changesBetween(before, item),
         version: step + 1,
         contentHash: contentHash(item),
+        progress: { before: before ? progressHash(before) : undefined, after: progressHash(item) },
       };
       const facts = { at: item.createdAt, itemId: item.id, folder: 'claims', actor: actor.email, row: 'Next' };
       const entry = {
@@ -48,7 +51,7 @@ function addClaims(writes, count) {
         result: 'applied',
         details,
       };
-      const link = linkTo(item.id, claim.chain, entry, randomUUID());
+      const link = linkTo(item.id, claim.chain, entry, randomUUID(), sealer);
       writes.add('links', link);
       Object.assign(claim, { item, before: item, chain: endOf(link) });
     }
@@ -89,7 +92,6 @@ try {
     addClaims(writes, Math.min(2000, ENTRIES - written) / STATES.length);
     await writes.commit(db);
   }
-  const sealer = new Sealer(randomUUID());
   await measure('seal', db, () => sealer.catchUp({ db, clock: Date.now }));
   const { ok, entries, problems } = await measure('verify', db, () => verifyAudit(db, sealer));
   if (!ok || entries !== ENTRIES) throw new Error(`${entries} entries, with ${JSON.stringify(problems[0])}`);

@@ -177,6 +177,7 @@ export const EntryView = Type.Object(
 export type EntryView = Static<typeof EntryView> & Details;
 
 export function entryView({ details, detailsHash: _hash, chain: _chain, ...facts }: StoredLink): EntryView {
-  const { salt: _salt, ...more } = JSON.parse(details ?? '{}') as Details & { salt?: string };
+  const stored = JSON.parse(details ?? '{}') as Details & { salt?: string; mac?: string };
+  const { salt: _salt, mac: _mac, progress: _progress, ...more } = stored;
   return { ...facts, notes: [], ...more };
 }

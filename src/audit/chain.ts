@@ -1,23 +1,41 @@
-import type { ChainEnd, Entry, Link } from '../model/audit.ts';
+import { MAC_PREFIX, type ChainEnd, type Entry, type Link } from '../model/audit.ts';
 import { sha256 } from '../runtime/hash.ts';
+import type { Sealer } from './sealer.ts';
 
 export const EMPTY_CHAIN: ChainEnd = { length: 0, hash: null };
 
+type Columns = Omit<Link, 'hash' | 'details' | 'detailsHash'>;
+
+function factsOf(link: Columns, previous: string | null): unknown[] {
+  const { chain, position, at, itemId, folder, event, actor, row, from, to, result } = link;
+  return [previous, chain, position, at, itemId, folder, event, actor, row, from, to, result];
+}
+
 /** Covers the link before, every column, and the details by way of their own hash. */
-export function hashOf(link: Omit<Link, 'hash' | 'details'>, previous: string | null): string {
-  const { chain, position, at, itemId, folder, event, actor, row, from, to, result, detailsHash } = link;
-  const facts = [previous, chain, position, at, itemId, folder, event, actor, row, from, to, result, detailsHash];
-  return sha256(JSON.stringify(facts));
+export const hashOf = (link: Omit<Link, 'hash' | 'details'>, previous: string | null): string =>
+  sha256(JSON.stringify([...factsOf(link, previous), link.detailsHash]));
+
+/**
+ * Anyone can work out an entry's hash, but only a node can work out its MAC. That goes first in the details, so it is
+ * sealed with them and cannot be taken off. `members` is the rest of their JSON.
+ */
+const detailsWithMac = (link: Columns, previous: string | null, members: string, sealer: Sealer): string =>
+  `${MAC_PREFIX}${sealer.mac(JSON.stringify(factsOf(link, previous)) + members)}",${members}`;
+
+/** The entries of version 0.1 have none. */
+export const hasMac = ({ details }: Link): boolean => details?.startsWith(MAC_PREFIX) ?? false;
+
+export function hasGenuineMac(link: Link, previous: string | null, sealer: Sealer): boolean {
+  const members = link.details?.slice(link.details.indexOf(',') + 1) ?? '';
+  return link.details === detailsWithMac(link, previous, members, sealer);
 }
 
 /** The salt keeps details that are short enough to guess from being found by their hash. */
-export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string): Link {
-  const details = JSON.stringify({ salt, ...entry.details });
+export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string, sealer: Sealer): Link {
   const { at, itemId, folder, event, actor, row, from, to, result } = entry;
-  const [position, detailsHash] = [end.length + 1, sha256(details)];
   const link = {
     chain,
-    position,
+    position: end.length + 1,
     at,
     itemId,
     folder,
@@ -27,10 +45,12 @@ export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string)
     from,
     to,
     result,
-    details,
-    detailsHash,
+    details: '',
+    detailsHash: '',
     hash: '',
   };
+  link.details = detailsWithMac(link, end.hash, JSON.stringify({ salt, ...entry.details }).slice(1), sealer);
+  link.detailsHash = sha256(link.details);
   link.hash = hashOf(link, end.hash);
   return link;
 }

@@ -1,4 +1,12 @@
-import { createPrivateKey, createPublicKey, hkdfSync, sign, type KeyObject } from 'node:crypto';
+import {
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  createSecretKey,
+  hkdfSync,
+  sign,
+  type KeyObject,
+} from 'node:crypto';
 import type { Checkpoint } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
@@ -19,9 +27,10 @@ interface Parts {
   clock: Clock;
 }
 
-/** Signs with a key that comes from the server's secret, and so is not in the database. */
+/** Signs with keys that come from the server's secret, and so are not in the database. */
 export class Sealer {
   readonly #key: KeyObject;
+  readonly #macKey: KeyObject;
   readonly publicKey: KeyObject;
   #witnessed: Checkpoint | undefined;
 
@@ -29,6 +38,7 @@ export class Sealer {
     const seed = Buffer.from(hkdfSync('sha256', secret, '', 'buckslip audit seal', 32));
     this.#key = createPrivateKey({ key: Buffer.concat([PKCS8_PREFIX, seed]), format: 'der', type: 'pkcs8' });
     this.publicKey = createPublicKey(this.#key);
+    this.#macKey = createSecretKey(Buffer.from(hkdfSync('sha256', secret, '', 'buckslip audit entry', 32)));
   }
 
   /** The newest checkpoint that this node has seen. Nobody can take it back by writing to the database. */
@@ -38,6 +48,11 @@ export class Sealer {
 
   sign(statement: string): string {
     return sign(null, Buffer.from(statement), this.#key).toString('hex');
+  }
+
+  /** For every entry, where a signature would take longer than all the rest of an event. */
+  mac(text: string): string {
+    return createHmac('sha256', this.#macKey).update(text).digest('hex');
   }
 
   /** Makes one checkpoint if anything is new, and says whether a backlog is left. */

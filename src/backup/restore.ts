@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { migrations } from '../../migrations/index.ts';
+import { Sealer } from '../audit/sealer.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import { administer } from '../sinks/administration/administer.ts';
@@ -51,7 +52,7 @@ async function loadTables(trx: Db, tables: Table[], backup: OpenBackup, isEmbedd
 }
 
 /** One transaction, from the first table to the entry in the audit trail. */
-function restoreDatabase(db: Db, backup: OpenBackup, { url, clock, log }: RestoreOptions): Promise<Restored> {
+function restoreDatabase(db: Db, backup: OpenBackup, { url, secret, clock, log }: RestoreOptions): Promise<Restored> {
   return db.transaction(async (trx) => {
     await allowLongWork(trx);
     await lockSchema(trx);
@@ -65,9 +66,11 @@ function restoreDatabase(db: Db, backup: OpenBackup, { url, clock, log }: Restor
     await migrate(trx, migrations, log);
     await releaseWork(trx);
     const { createdAt, release, sha256 } = restored;
-    await administer({ db: trx, clock, registry: new Registry(trx) }, null, async ({ audit }) =>
-      audit('restore', 'server', { createdAt, release, sha256 }),
-    );
+    // A site that was never started has no secret yet, and no trail.
+    if (secret && backup.header.secretFingerprint) {
+      const parts = { db: trx, clock, registry: new Registry(trx), sealer: new Sealer(secret) };
+      await administer(parts, null, async ({ audit }) => audit('restore', 'server', { createdAt, release, sha256 }));
+    }
     await analyseTables(trx);
     return restored;
   });

@@ -60,6 +60,8 @@ export interface Details {
   workflow?: WorkflowRef;
   version?: number;
   contentHash?: string;
+  /** Hashes of the rest of the item around this entry. Where an answer decides, `tally` has the choices before it. */
+  progress?: { before?: string; after: string; tally?: string[] };
   credential?: Credential;
   onBehalfOf?: string;
   answer?: Answer & { request: string; outcome: string | null };
@@ -119,6 +121,9 @@ export interface Link extends Omit<Entry, 'details'> {
   detailsHash: string;
   hash: string;
 }
+
+/** How the details of an entry begin, unless version 0.1 wrote it. */
+export const MAC_PREFIX = '{"mac":"';
 
 export const ADMINISTRATION_CHAIN = '00000000-0000-0000-0000-000000000000';
 

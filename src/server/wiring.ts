@@ -58,8 +58,8 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const registry = new Registry(db);
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
   const processes = owned(new Processes());
-  const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors };
-  const parts = { ...core, ...keys, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
+  const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors, ...keys };
+  const parts = { ...core, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
   const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited: auditedSettings(settings) });
   if (settings.isTrial) refuseRealMail(registry);
 

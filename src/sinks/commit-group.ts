@@ -1,3 +1,4 @@
+import type { Sealer } from '../audit/sealer.ts';
 import { withFollowers, type Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
@@ -18,6 +19,7 @@ export interface CommitParts {
   db: Db;
   clock: Clock;
   registry: Registry;
+  sealer: Sealer;
   sandbox: Sandbox;
   processes: Processes;
   log: Log;
@@ -72,12 +74,13 @@ export async function loadAndDecide(parts: CommitParts, lane: Lane, jobs: Sandbo
 
 /** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
 export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
-  const { db, domain, registry } = parts;
+  const { db, domain, registry, sealer } = parts;
   const jobs = group.map(({ job }) => job);
   const { loaded, now, verdicts } = await loadAndDecide(parts, lane, jobs);
 
   const writes = new Writes();
-  const recorder = new Recorder(writes, loaded, now, (name) => registry.knownFolder(name)?.from ?? `${name}@${domain}`);
+  const senderOf = (name: string) => registry.knownFolder(name)?.from ?? `${name}@${domain}`;
+  const recorder = new Recorder(writes, loaded, now, sealer, senderOf);
   for (const [index, waiting] of group.entries()) {
     const verdict = verdicts[index];
     if (!Array.isArray(verdict)) continue;

@@ -1,5 +1,7 @@
 import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
 import { bodiesOf, NO_CONTENT, withChanges } from '../audit/content.ts';
+import { choicesIn, progressHash } from '../audit/progress.ts';
+import type { Sealer } from '../audit/sealer.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { Decision } from '../engine/turn.ts';
 import type { ChainEnd } from '../model/audit.ts';
@@ -22,6 +24,7 @@ export function addTrouble(writes: Writes, trouble: Trouble, now: number): void 
 interface Touched {
   item: Item;
   chain: ChainEnd;
+  progressHash: string | undefined;
   /** The time in its row of the timers table. Undefined once a timer has claimed that row, which must be set again. */
   wake: number | null | undefined;
 }
@@ -33,11 +36,13 @@ export class Recorder {
   readonly #touched = new Map<string, Touched>();
   readonly #senderOf: (folder: string) => string;
   readonly #now: number;
+  readonly #sealer: Sealer;
 
-  constructor(writes: Writes, loaded: StoredItem[], now: number, senderOf: (folder: string) => string) {
+  constructor(writes: Writes, loaded: StoredItem[], now: number, sealer: Sealer, senderOf: (folder: string) => string) {
     this.#writes = writes;
     this.#loaded = new Map(loaded.map((stored) => [stored.item.id, stored]));
     this.#now = now;
+    this.#sealer = sealer;
     this.#senderOf = senderOf;
   }
 
@@ -47,12 +52,18 @@ export class Recorder {
     { item, entry, letters, webhooks, troubles }: Decision,
   ): void {
     const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
-    if (item) entry.details.contentHash = contentHash(item);
-    const link = linkTo(event.itemId, before.chain, entry, seed);
+    const { details } = entry;
+    if (item) {
+      const tally = details.answer?.outcome ? choicesIn(before.item?.request?.answers ?? []) : undefined;
+      details.contentHash = contentHash(item);
+      details.progress = { before: before.progressHash, after: progressHash(item), tally };
+    }
+    const link = linkTo(event.itemId, before.chain, entry, seed, this.#sealer);
     this.#writes.add('links', link);
     for (const trouble of troubles) addTrouble(this.#writes, trouble, this.#now);
     if (!item) return;
-    this.#touched.set(item.id, { item, chain: endOf(link), wake: event.type === 'timer' ? undefined : before.wake });
+    const wake = event.type === 'timer' ? undefined : before.wake;
+    this.#touched.set(item.id, { item, chain: endOf(link), progressHash: details.progress?.after, wake });
 
     const sheets = new Map<Sheet, string>();
     for (const { letter, sendAt } of letters) {
@@ -115,9 +126,9 @@ export class Recorder {
     this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter, at, dueAt });
   }
 
-  #untouched(id: string): Omit<Touched, 'item'> {
-    const stored = this.#loaded.get(id);
-    return { chain: stored?.chain ?? EMPTY_CHAIN, wake: nextWake(stored?.item) };
+  #untouched(id: string): Omit<Touched, 'item'> & { item?: Item } {
+    const { item, chain = EMPTY_CHAIN } = this.#loaded.get(id) ?? {};
+    return { item, chain, progressHash: item && progressHash(item), wake: nextWake(item) };
   }
 
   /** Everyone who is asked sees the same sheet, which may be large, so it is stored once. */

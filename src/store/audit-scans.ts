@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ADMINISTRATION_CHAIN, ERASE, type Link } from '../model/audit.ts';
+import { ADMINISTRATION_CHAIN, ERASE, MAC_PREFIX, type Link } from '../model/audit.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { LINK_COLUMNS, type StoredLink } from './audit.ts';
 import { CHECKPOINT_COLUMNS, LEAVES, type StoredCheckpoint } from './checkpoints.ts';
@@ -79,10 +79,15 @@ export interface ScannedItem {
   to: string | null;
   result: Link['result'] | null;
   details: string | null;
+  /** Where the last entry is of version 0.1 and the item has a request: the entries that may hold an answer. */
+  answers: Pick<Link, 'result' | 'details'>[] | null;
 }
 
 const ITEMS = `
-  SELECT id, doc, state, text_hash AS "textHash", audit_length AS "endLength", audit_hash AS "endHash", last.*
+  SELECT id, doc, state, text_hash AS "textHash", audit_length AS "endLength", audit_hash AS "endHash", last.*,
+    CASE WHEN NOT starts_with(last.details, '${MAC_PREFIX}') AND json_typeof(doc->'request') = 'object' THEN (
+      SELECT json_agg(json_build_object('result', result, 'details', details) ORDER BY position) FROM audit
+      WHERE chain = i.id AND strpos(details, '"answer":{') > 0) END AS answers
   FROM ${pageOf('items', 'id', 'octet_length(doc::text)', PAGE_BYTES)} i LEFT JOIN LATERAL (
     SELECT seq, position, hash, to_state AS "to", result, details FROM audit WHERE chain = i.id
     ORDER BY position DESC LIMIT 1) last ON true

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ADMINISTRATION_CHAIN, type Link } from '../model/audit.ts';
+import { ADMINISTRATION_CHAIN, MAC_PREFIX, type Link } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
 import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
@@ -56,6 +56,12 @@ export const publicationsOf = (db: Db, name: string): Promise<StoredLink[]> =>
   links(db)
     .where({ chain: ADMINISTRATION_CHAIN, event: 'workflow' })
     .whereRaw('strpos(details, ?) > 0', [`"${name}"`]);
+
+/** Of the chain of administration, in which a node writes before it takes any event. */
+export async function firstSeqWithMac(db: Db): Promise<number | undefined> {
+  const sql = 'SELECT seq FROM audit WHERE chain = ? AND starts_with(details, ?) ORDER BY position LIMIT 1';
+  return (await query<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))[0]?.seq;
+}
 
 /** Part of a chain, by position. */
 export const readChain = (db: Db, chain: string, first: number, last: number): Promise<StoredLink[]> =>

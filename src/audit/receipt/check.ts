@@ -36,7 +36,7 @@ export function checkReceipt(receipt: Receipt, key: KeyObject): History {
   demand(entries.length > 0 && entries.every(({ chain }) => chain === itemId), "The entries are not the item's.");
   for (const link of entries) checkSeal(link, checkpoints);
 
-  const history = historyOf(entries, key);
+  const history = historyOf(entries, { publicKey: key });
   demand(sameJson(history.contents, receipt.contents), 'The contents are not those that the entries record.');
   for (const name of history.workflows.map(workflowKey)) {
     const table = tables.find((one) => workflowKey(one) === name);

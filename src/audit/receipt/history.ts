@@ -1,9 +1,9 @@
-import type { KeyObject } from 'node:crypto';
 import type { Details } from '../../model/audit.ts';
 import { workflowKey, type WorkflowRef } from '../../model/table.ts';
 import type { StoredLink } from '../../store/audit.ts';
 import { bodiesOf, contentHash, NO_CONTENT, type NamedContent } from '../content.ts';
-import { Replay, tookPlace } from '../replay.ts';
+import type { RecordedChoices } from '../progress.ts';
+import { Replay, tookPlace, type Keys } from '../replay.ts';
 import { InvalidReceipt } from './format.ts';
 
 /** An answer to a request, or a move from one state to another. */
@@ -17,6 +17,7 @@ interface Decided {
 /** What one item's chain tells. */
 export interface History {
   decisions: Decided[];
+  choices: RecordedChoices;
   current: NamedContent;
   /** The decided contents and the current one, by hash. */
   contents: Record<string, NamedContent>;
@@ -27,8 +28,8 @@ export interface History {
   bodies: string[];
 }
 
-export function historyOf(links: StoredLink[], key: KeyObject): History {
-  const replay = new Replay(key, ({ position }, fault) => {
+export function historyOf(links: StoredLink[], keys: Keys): History {
+  const replay = new Replay(keys, ({ position }, fault) => {
     throw new InvalidReceipt(`Entry ${position} of the item's trail does not hold. ${fault}`);
   });
   const [decisions, workflows, mail] = [[] as Decided[], new Map<string, WorkflowRef>(), new Set<string>()];
@@ -46,5 +47,5 @@ export function historyOf(links: StoredLink[], key: KeyObject): History {
   const distinct = [...new Set([...decisions.map(({ content }) => content), current])];
   const contents = Object.fromEntries(distinct.map((content) => [contentHash(content), content]));
   const bodies = [...new Set([...distinct.flatMap(bodiesOf), ...mail])];
-  return { decisions, current, contents, workflows: [...workflows.values()], mail, bodies };
+  return { decisions, choices: replay.choices, current, contents, workflows: [...workflows.values()], mail, bodies };
 }

@@ -9,9 +9,10 @@ import { erasedAt } from '../../store/erasure.ts';
 import { loadItems } from '../../store/items.ts';
 import type { Db } from '../../store/sql.ts';
 import { findWorkflow } from '../../store/workflows.ts';
-import { contentHash } from '../content.ts';
 import { leafOf, MerkleTree } from '../merkle.ts';
+import { faultInItem } from '../progress.ts';
 import { isPublished, publicationIn } from '../publication.ts';
+import { isForged, serverKeys, type Keys } from '../replay.ts';
 import type { Sealer } from '../sealer.ts';
 import { checkReceipt } from './check.ts';
 import { InvalidReceipt, packReceipt, type Receipt, type ReceiptTable, type SealedLink } from './format.ts';
@@ -53,7 +54,7 @@ class Prover {
   }
 }
 
-async function tableFor(db: Db, prover: Prover, workflow: WorkflowRef): Promise<ReceiptTable> {
+async function tableFor(db: Db, keys: Keys, prover: Prover, workflow: WorkflowRef): Promise<ReceiptTable> {
   const stored = await findWorkflow(db, workflow.name, workflow.version);
   if (!stored) throw new InvalidReceipt(`The table ${workflowKey(workflow)} is gone.`);
   const { publishedAt: _at, ...table } = stored;
@@ -63,7 +64,9 @@ async function tableFor(db: Db, prover: Prover, workflow: WorkflowRef): Promise<
   });
   if (!link) return { ...table, publication: null };
   const [before] = await readChain(db, ADMINISTRATION_CHAIN, link.position - 1, link.position - 1);
-  return { ...table, publication: { ...(await prover.prove(link)), previous: before?.hash ?? null } };
+  const previous = before?.hash ?? null;
+  if (isForged(link, previous, keys)) throw new InvalidReceipt(`No node published the table ${workflowKey(workflow)}.`);
+  return { ...table, publication: { ...(await prover.prove(link)), previous } };
 }
 
 async function bodiesFor(db: Db, history: History, screen: Screen): Promise<Pick<Receipt, 'bodies' | 'withheld'>> {
@@ -92,11 +95,12 @@ async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Rec
   // To the very end, since the item's own word for the length of its chain is no evidence.
   const links = await readChain(db, itemId, 1, 2 ** 31 - 1);
   if (await erasedAt(db, itemId)) throw new Refusal('conflict', 'The item has been erased, so it has no receipt.');
-  const history = historyOf(links, sealer.publicKey);
+  const keys = await serverKeys(db, sealer);
+  const history = historyOf(links, keys);
   const end = links[stored.chain.length - 1];
   if (
     end?.hash !== stored.chain.hash ||
-    (JSON.parse(end.details ?? '{}') as Details).contentHash !== contentHash(stored.item)
+    faultInItem(stored.item, JSON.parse(end.details ?? '{}') as Details, history.choices)
   ) {
     throw new InvalidReceipt('The item is not as its trail records.');
   }
@@ -104,7 +108,7 @@ async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Rec
   await sealer.catchUp(parts);
   const prover = new Prover(db);
   const [tables, entries]: [ReceiptTable[], SealedLink[]] = [[], []];
-  for (const workflow of history.workflows) tables.push(await tableFor(db, prover, workflow));
+  for (const workflow of history.workflows) tables.push(await tableFor(db, keys, prover, workflow));
   for (const link of links) entries.push(await prover.prove(link));
   const checkpoints = [...prover.checkpoints.values()];
   const { contents } = history;

@@ -1,4 +1,3 @@
-import type { KeyObject } from 'node:crypto';
 import { ADMINISTRATION_CHAIN, type Details } from '../../model/audit.ts';
 import { isAdhoc, workflowKey, type WorkflowRef } from '../../model/table.ts';
 import { scanLinks, unmetMentions, unmetSiteEnd, type Mention } from '../../store/audit-scans.ts';
@@ -7,7 +6,7 @@ import type { Db } from '../../store/sql.ts';
 import { findWorkflow } from '../../store/workflows.ts';
 import { bodiesOf, NO_CONTENT, withChanges } from '../content.ts';
 import { isAsNamed, isPublished, publicationIn, type Publication } from '../publication.ts';
-import { Replay, tookPlace } from '../replay.ts';
+import { Replay, tookPlace, type Keys } from '../replay.ts';
 import type { Findings } from './findings.ts';
 
 /** Mail that was refused may have gone to another item on a retry, and been erased with that one. */
@@ -27,7 +26,7 @@ async function isIntact(db: Db, named: WorkflowRef | Publication): Promise<boole
 }
 
 /** Replays every chain, checks that what its entries name is still there, and gives the number of entries. */
-export async function checkChains(db: Db, key: KeyObject, problems: Findings): Promise<number> {
+export async function checkChains(db: Db, keys: Keys, problems: Findings): Promise<number> {
   const report = ({ seq, chain, position }: Omit<Mention, 'body'>, message: string) =>
     problems.add({ seq, chain, position, message });
   let current: { chain: string; replay: Replay } | undefined;
@@ -37,7 +36,7 @@ export async function checkChains(db: Db, key: KeyObject, problems: Findings): P
     for (const link of links) {
       if (current?.chain !== link.chain) {
         current?.replay.finish();
-        current = { chain: link.chain, replay: new Replay(key, report) };
+        current = { chain: link.chain, replay: new Replay(keys, report) };
       }
       if (link.lacksItem) report(link, 'The item that it created is gone.');
       const details = current.replay.take(link);

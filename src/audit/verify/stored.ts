@@ -4,26 +4,26 @@ import { sha256 } from '../../runtime/hash.ts';
 import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit-scans.ts';
 import { MissingBody, sizesOfBodies, streamBody } from '../../store/bodies.ts';
 import type { Db } from '../../store/sql.ts';
-import { contentHash } from '../content.ts';
+import { faultInItem, RecordedChoices } from '../progress.ts';
 import { tookPlace } from '../replay.ts';
 import type { Findings } from './findings.ts';
 
-/** Either side may have been made into anything at all. */
-function saysTheSame({ doc, textHash, details }: ScannedItem): boolean {
+/** What cannot be read is reported with its chain, and here matches nothing. */
+function detailsIn(json: string | null): Details {
   try {
-    return textHash === doc.textHash && contentHash(doc) === (JSON.parse(details ?? '') as Details).contentHash;
+    return (JSON.parse(json ?? '') as Details | null) ?? {};
   } catch {
-    return false;
+    return {};
   }
 }
 
-function faultIn(item: ScannedItem): string | undefined {
-  const { doc, state, to, result } = item;
-  if (!saysTheSame(item)) return "The item's content is not what this entry, its last, records.";
-  const isAsRecorded = !tookPlace(result) || to === (doc.deleted ? null : state);
-  return isAsRecorded && state === doc.state
-    ? undefined
-    : "The item's state is not what this entry, its last, records.";
+function faultIn({ doc, state, textHash, to, result, details, answers }: ScannedItem): string | undefined {
+  const choices = new RecordedChoices();
+  for (const link of answers ?? []) if (tookPlace(link.result)) choices.add(detailsIn(link.details));
+  const isAsRecorded = !tookPlace(result) || to === (doc?.deleted ? null : state);
+  if (!isAsRecorded || state !== doc?.state) return "The item's state is not what this entry, its last, records.";
+  if (textHash !== doc?.textHash) return "The item's text is not what this entry, its last, records.";
+  return faultInItem(doc, detailsIn(details), choices);
 }
 
 /** Checks that every item is as the end of its chain says. */

@@ -1,5 +1,6 @@
 import type { Checkpoint } from '../../model/audit.ts';
 import type { Db } from '../../store/sql.ts';
+import { serverKeys } from '../replay.ts';
 import type { Sealer } from '../sealer.ts';
 import { checkChains } from './chains.ts';
 import { Findings, type Verification } from './findings.ts';
@@ -10,7 +11,7 @@ import { checkBodies, checkItems } from './stored.ts';
 export async function verifyAudit(db: Db, sealer: Sealer, exported?: Checkpoint): Promise<Verification> {
   const { publicKey, witnessed } = sealer;
   const [problems, warnings] = [new Findings(), new Findings()];
-  const entries = await checkChains(db, publicKey, problems);
+  const entries = await checkChains(db, await serverKeys(db, sealer), problems);
   await checkItems(db, problems);
   await checkBodies(db, problems);
   const last = await checkSeals(db, publicKey, problems, warnings);

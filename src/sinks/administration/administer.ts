@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { endOf, linkTo } from '../../audit/chain.ts';
+import type { Sealer } from '../../audit/sealer.ts';
 import { ADMINISTRATION_CHAIN, type Details, type Entry } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Actor } from '../../model/user.ts';
@@ -16,6 +17,7 @@ export interface AdminParts {
   db: Db;
   clock: Clock;
   registry: Registry;
+  sealer: Sealer;
 }
 
 export interface AdminWork {
@@ -48,7 +50,7 @@ export function administer<T>(parts: AdminParts, actor: Actor | null, work: (wor
 
 /** For a sign-in, whose actor holds no credential until the work is done. */
 export async function administerUnchecked<T>(
-  { db, clock, registry }: AdminParts,
+  { db, clock, registry, sealer }: AdminParts,
   actor: Actor | null,
   work: (work: AdminWork) => Promise<T>,
 ): Promise<T> {
@@ -68,7 +70,7 @@ export async function administerUnchecked<T>(
         details,
         ...noItem,
       };
-      const link = linkTo(ADMINISTRATION_CHAIN, end, entry, randomUUID());
+      const link = linkTo(ADMINISTRATION_CHAIN, end, entry, randomUUID(), sealer);
       writes.add('links', link);
       end = endOf(link);
     };

@@ -2,7 +2,9 @@ import { newFolder } from '../../model/folder.ts';
 import { sameJson, type JsonObject } from '../../model/json.ts';
 import { StartError } from '../../model/problem.ts';
 import { newUser } from '../../model/user.ts';
+import { VERSION } from '../../runtime/package.ts';
 import { fingerprintOf } from '../../runtime/vault.ts';
+import { firstSeqWithMac } from '../../store/audit.ts';
 import { loadFolders } from '../../store/folders.ts';
 import { saveSiteSettings } from '../../store/site.ts';
 import { findUsers } from '../../store/users.ts';
@@ -32,6 +34,8 @@ export function prepareSite(
           'or put back the file "secret" in the data folder.',
       );
     }
+    // From this entry on, one that has no MAC is a forgery.
+    if (site.chain.length > 0 && !(await firstSeqWithMac(trx))) audit('upgrade', 'server', { version: VERSION });
     if (!sameJson(site.settings, audited)) {
       await saveSiteSettings(trx, fingerprint, audited);
       audit('settings', 'server', audited);

@@ -19,7 +19,7 @@ async function eraseRefusal({ trx, now }: AdminWork, sealer: Sealer, chain: stri
   const facts = { ...place, at: now.toISOString(), event: ERASE, actor: actor.email };
   const signature = sealer.sign(erasureStatement({ ...facts, chain }, last.hash));
   const details = { reason, credential: actor.credential, signature };
-  const link = linkTo(chain, endOf(last), { ...facts, result: 'applied', details }, randomUUID());
+  const link = linkTo(chain, endOf(last), { ...facts, result: 'applied', details }, randomUUID(), sealer);
   const writes = new Writes();
   writes.add('links', link);
   await writes.commit(trx);
@@ -27,7 +27,7 @@ async function eraseRefusal({ trx, now }: AdminWork, sealer: Sealer, chain: stri
 }
 
 /** Erases the mail that an incident is about, and all that quotes it, provided that it never reached an item. */
-export function eraseMail(parts: AdminParts & { sealer: Sealer }, actor: Actor, incidentId: string, reason: string) {
+export function eraseMail(parts: AdminParts, actor: Actor, incidentId: string, reason: string) {
   return administer(parts, actor, async (work) => {
     const { trx, audit } = work;
     const remedy = (await findIncident(trx, incidentId))?.remedy;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { endOf, linkTo } from '../../audit/chain.ts';
 import { contentHash, NO_CONTENT } from '../../audit/content.ts';
+import { progressHash } from '../../audit/progress.ts';
 import type { Sealer } from '../../audit/sealer.ts';
 import { erasureStatement } from '../../audit/statements.ts';
 import { ERASE, type Entry } from '../../model/audit.ts';
@@ -61,9 +62,10 @@ async function record(trx: Db, { clock, sealer }: ErasureParts, stored: StoredIt
   const { id, folder, state, version } = item;
   const facts = { at, itemId: id, folder, event: ERASE, actor: actor?.email ?? null, row: null, from: state, to: null };
   const signature = sealer.sign(erasureStatement({ ...facts, chain: id }, stored.chain.hash));
-  const details = { reason, credential: actor?.credential, version, contentHash: contentHash(item), signature };
+  const hashes = { contentHash: contentHash(item), progress: { after: progressHash(item) } };
+  const details = { reason, credential: actor?.credential, version, ...hashes, signature };
   const entry: Entry = { ...facts, result: 'applied', details };
-  const link = linkTo(id, stored.chain, entry, randomUUID());
+  const link = linkTo(id, stored.chain, entry, randomUUID(), sealer);
   const writes = new Writes();
   writes.add('links', link);
   await writes.commit(trx);
