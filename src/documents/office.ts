@@ -25,7 +25,7 @@ const PDF_FILTERS = { text: 'writer_pdf_Export', sheet: 'calc_pdf_Export', slide
 const PAGE: Format = { family: 'text', filter: 'HTML (StarWriter)' };
 
 export const EXPOSED =
-  "Documents are not shown as PDF, since this machine cannot keep LibreOffice from the server's files. " +
+  "Documents are not converted, since this machine cannot keep LibreOffice from the server's files. " +
   'To allow it even so, an operator sets BUCKSLIP_LIBREOFFICE=soffice.';
 
 /**
@@ -58,7 +58,7 @@ export class Office {
     return program !== undefined && this.#canConfine(program);
   }
 
-  /** Unconfined, a document could put a picture from this disk into its PDF. Only the operator can accept that. */
+  /** Unconfined, a document could reach this disk, and put a picture from it into its PDF. Only the operator can accept that. */
   async isExposed(): Promise<boolean> {
     return this.#program === undefined && (await this.isInstalled()) && !(await this.isConfined());
   }
@@ -77,7 +77,7 @@ export class Office {
     const format = formatOf(document);
     if (!format) throw new Refusal('refused', `${name} ${isOfficeName(document) ? MISNAMED : NOT_OFFICE}`);
     if (to === 'xlsx' && format.family !== 'sheet') throw new Refusal('refused', `${name} is not a spreadsheet.`);
-    if (to === 'pdf' && (await this.isExposed())) throw new Refusal('unavailable', EXPOSED);
+    if (await this.isExposed()) throw new Refusal('unavailable', EXPOSED);
     return this.#accept(name, async () => document.bytes, format, to);
   }
 

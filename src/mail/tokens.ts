@@ -15,6 +15,14 @@ const LEAD = LEADS.map((lead) => lead.replace(/./g, '[$&]').replaceAll('][', `]$
 /** The lookahead keeps out base64, in which every few megabytes something would pass for a token by chance. */
 const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
 
+/** For a process that must hold no key: it masks whatever has the form of a token, of 128 bits and no more. */
+export const maskPossibleTokens = (text: string): string =>
+  text.replace(TOKEN, (whole, lead: string, token: string) =>
+    /^[^0-9a-v]*[0-7]/i.test(token) ? masked(lead, token) : whole,
+  );
+
+const masked = (lead: string, token: string): string => lead + token.replace(/[0-9a-v]/gi, 'x');
+
 class Key {
   readonly #cipher: Cipheriv;
   readonly #decipher: Decipheriv;
@@ -116,7 +124,7 @@ export class ReplyTokens {
       const id = key.open(token.replace(/[^0-9a-v]/gi, ''));
       if (!id) return whole;
       found?.push(id);
-      return lead + token.replace(/[0-9a-v]/gi, 'x');
+      return masked(lead, token);
     });
   }
 }

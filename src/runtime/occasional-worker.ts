@@ -1,15 +1,20 @@
 import { Refusal } from '../model/problem.ts';
-import type { KillableWorker } from './killable-worker.ts';
 
-/** One thread, which lives only while there is work, with a short queue. */
+/** A thread or a process. */
+interface Worker<In, Out> {
+  call(input: In): Promise<Out>;
+  close(): Promise<void> | void;
+}
+
+/** One worker, which lives only while there is work, with a short queue. */
 export class OccasionalWorker<In, Out> {
-  readonly #start: () => KillableWorker<In, Out>;
+  readonly #start: () => Worker<In, Out>;
   readonly #queue: { most: number; of: string };
-  #worker: KillableWorker<In, Out> | undefined;
+  #worker: Worker<In, Out> | undefined;
   #waiting = 0;
 
   /** `queue.of` names what waits, for the refusal. */
-  constructor(start: () => KillableWorker<In, Out>, queue: { most: number; of: string }) {
+  constructor(start: () => Worker<In, Out>, queue: { most: number; of: string }) {
     this.#start = start;
     this.#queue = queue;
   }

@@ -1,4 +1,5 @@
 // Where Buckslip's own files are. It runs from its source in a clone, and from dist/ in a package.
+import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
 
@@ -13,3 +14,14 @@ export const packagePath = (path: string): string => join(dirname(require.resolv
 /** The module that a worker or a child process runs, given its path from the calling module, without the extension. */
 export const modulePath = (caller: ImportMeta, path: string): string =>
   join(caller.dirname, path + extname(caller.filename));
+
+/**
+ * All that Node reads to load our modules and their libraries, wherever a package manager has put those. It is not the
+ * whole package, since a clone has its data folder and its .env beside the source.
+ */
+export function codePaths(): string[] {
+  const source = dirname(import.meta.dirname);
+  const paths = [source, packagePath('package.json')];
+  for (let folder = source; folder !== dirname(folder);) paths.push(join((folder = dirname(folder)), 'node_modules'));
+  return [...new Set(paths.filter(existsSync).flatMap((path) => [path, realpathSync(path)]))];
+}

@@ -15,9 +15,9 @@ export class Indexer {
   readonly #parts: MailParts;
   readonly #lanes: Record<Lane, Extractor>;
 
-  constructor(parts: MailParts, secret: string) {
+  constructor(parts: MailParts) {
     this.#parts = parts;
-    this.#lanes = { quick: new Extractor(parts, secret, 'quick'), slow: new Extractor(parts, secret, 'slow') };
+    this.#lanes = { quick: new Extractor(parts, 'quick'), slow: new Extractor(parts, 'slow') };
   }
 
   /** It says whether a backlog is left. Otherwise entries gather until its next turn, which makes each cheaper. */

@@ -72,7 +72,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
     inbox: new Inbox(parts, parser),
     outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, whenUnknown })),
     sources: owned(new Sources(parts)),
-    indexer: new Indexer(parts, secret),
+    indexer: new Indexer(parts),
     watcher: owned(new Watcher(parts)),
     observers: new Observers(parts),
     presence: owned(new Presence(parts, duties, onFatal)),

@@ -1,8 +1,6 @@
 import { constants } from 'node:fs';
 import { open, realpath, type FileHandle } from 'node:fs/promises';
-import type { Converted } from '../../documents/msg-worker.ts';
-import { messageOf } from '../../model/problem.ts';
-import { KillableWorker } from '../../runtime/killable-worker.ts';
+import { ConfinedProcess, type Fault } from '../../runtime/confined-process.ts';
 import { modulePath } from '../../runtime/package.ts';
 import { readSpan, type Span } from '../mbox.ts';
 import { stampOf, type Found } from './walk.ts';
@@ -13,11 +11,16 @@ const LEAST_READ_BYTES = 128 * 1024;
 /** A pipe that has taken a file's place would otherwise block for ever. */
 const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
+const MSG_LIMITS = { seconds: 10, secondsPerMb: 1, megabytes: 2048 };
+
 /** Reads files as they were when they were found, or not at all. It keeps the last one open. */
 export class Files {
   #current: { file: Found; handle: FileHandle } | undefined;
   #lastRead: (Span & { file: Found; bytes: Buffer }) | undefined;
-  #converter: KillableWorker<Uint8Array, Converted> | undefined;
+  readonly #converter = new ConfinedProcess<undefined, { eml: Buffer }>(
+    modulePath(import.meta, '../../documents/msg-worker'),
+    MSG_LIMITS,
+  );
 
   async handleOf(file: Found): Promise<FileHandle> {
     if (this.#current?.file === file) return this.#current.handle;
@@ -41,15 +44,14 @@ export class Files {
     return last.bytes.subarray(start - last.start, end - last.start);
   }
 
-  /** An Outlook file as MIME, from a thread that can be killed. */
-  convert(msg: Buffer): Promise<Converted> {
-    const program = modulePath(import.meta, '../../documents/msg-worker');
-    this.#converter ??= new KillableWorker(program, undefined, { maxOldGenerationSizeMb: 1024 });
-    return this.#converter.call(msg).catch((error: unknown) => ({ fault: messageOf(error) }));
+  /** An Outlook file as MIME. */
+  convert(msg: Buffer): Promise<{ eml: Buffer } | Fault> {
+    return this.#converter.call(undefined, [msg]);
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#closeCurrent(), this.#converter?.close()]);
+    this.#converter.close();
+    await this.#closeCurrent();
   }
 
   async #closeCurrent(): Promise<void> {

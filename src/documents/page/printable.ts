@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
-import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import { ConfinedProcess } from '../../runtime/confined-process.ts';
 import { modulePath } from '../../runtime/package.ts';
 import type { Document } from '../formats.ts';
 import { pictureOf } from './pictures.ts';
@@ -21,7 +21,9 @@ export type Printable =
   | { kind: 'body'; html: Uint8Array; raw?: Uint8Array }
   | { kind: 'body'; html?: undefined; raw: Uint8Array };
 
-export type Printed = { html: string } | { fault: string };
+export interface Printed {
+  html: string;
+}
 
 const KINDS: [FileKind, extension: RegExp, type: RegExp][] = [
   ['eml', /^\.eml$/i, /^message\/(rfc822|global)/i],
@@ -37,24 +39,13 @@ export function printableKind({ filename, contentType = '', bytes }: Document): 
   return (byName ?? KINDS.find(([, , type]) => type.test(contentType)))?.[0];
 }
 
-/** Strangers' mail and HTML are read in a thread that can be killed. */
-export function pageWorker(): KillableWorker<Printable, Printed> {
-  const file = modulePath(import.meta, './worker');
-  return new KillableWorker(file, undefined, { maxOldGenerationSizeMb: 1024 });
-}
+export const pageWorker = (): ConfinedProcess<Printable, Printed> =>
+  new ConfinedProcess(modulePath(import.meta, './worker'), { seconds: 30, megabytes: 2048 });
 
-export function faultOf(error: unknown): Printed {
-  if (error instanceof Overrun) return { fault: error.message };
-  throw error;
-}
-
-/** Printing is rare, so its thread lasts for one call. */
+/** Printing is rare, so its process lasts for one call. */
 export async function pageOf(printable: Printable): Promise<string> {
-  const thread = pageWorker();
-  const printed = await thread
-    .call(printable)
-    .catch(faultOf)
-    .finally(() => thread.close());
+  const worker = pageWorker();
+  const printed = await worker.call(printable).finally(() => worker.close());
   if ('fault' in printed) throw new Refusal('refused', `This could not be shown as PDF: ${printed.fault}.`);
   return printed.html;
 }

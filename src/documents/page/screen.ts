@@ -1,7 +1,8 @@
 import { legible } from '../../mail/out/compose/request/characters.ts';
 import { Refusal } from '../../model/problem.ts';
+import type { Fault } from '../../runtime/confined-process.ts';
 import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
-import { faultOf, pageWorker, type Printable, type Printed } from './printable.ts';
+import { pageWorker, type Printable, type Printed } from './printable.ts';
 
 const MOST_WAITING = 16;
 
@@ -23,10 +24,10 @@ blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 
 
 /** Makes pages for a browser of strangers' mail and HTML. */
 export class ScreenPages {
-  readonly #worker = new OccasionalWorker<Printable, Printed>(pageWorker, { most: MOST_WAITING, of: 'pages' });
+  readonly #worker = new OccasionalWorker<Printable, Printed | Fault>(pageWorker, { most: MOST_WAITING, of: 'pages' });
 
   async make(read: () => Promise<Printable>): Promise<string> {
-    const made = await this.#worker.call(read).catch(faultOf);
+    const made = await this.#worker.call(read);
     if ('fault' in made) throw new Refusal('refused', `This could not be shown: ${made.fault}.`);
     const head = `<meta charset="utf-8"><base target="_blank"><title>Message</title><style>${STYLE}</style>`;
     return `<!DOCTYPE html><html><head>${head}</head><body dir="auto">${legible(made.html)}</body></html>`;

@@ -1,16 +1,13 @@
 import { parseMessage } from '../../mail/in/mime/parse.ts';
 import { bytesOf, splitParts, withDescendants } from '../../mail/in/mime/parts.ts';
 import type { Origin } from '../../model/item.ts';
-import { messageOf } from '../../model/problem.ts';
 import { asBuffer } from '../../runtime/bytes.ts';
-import { serveCalls } from '../../runtime/killable-worker.ts';
+import { serveConfined } from '../../runtime/confined-program.ts';
 import { decodeText } from '../../runtime/text.ts';
 import { inertHtml } from './inert-html.ts';
 import { letterPage, page, plainBody, type Letterhead } from './page.ts';
 import { pictureElement } from './pictures.ts';
 import type { Printable, Printed, PrintedItem } from './printable.ts';
-
-const LIMIT_MS = 30_000;
 
 const inUtc = (moment: string | null) =>
   moment && `${new Date(moment).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -73,10 +70,4 @@ async function print(printable: Printable): Promise<string> {
   return page(filename, kind === 'html' ? await htmlBody(text) : plainBody(text));
 }
 
-await serveCalls<undefined, Printable, Printed>(async (_settings, watch) => (printable) => {
-  watch(0, LIMIT_MS);
-  return print(printable).then(
-    (html) => ({ html }),
-    (error: unknown) => ({ fault: messageOf(error) }),
-  );
-});
+serveConfined(async (printable: Printable): Promise<Printed> => ({ html: await print(printable) }));

@@ -1,25 +1,38 @@
 import type { MailParts } from '../../mail/parts.ts';
 import { Refusal } from '../../model/problem.ts';
+import type { Chunks } from '../../runtime/bytes.ts';
+import { ConfinedProcess, type ProcessLimits } from '../../runtime/confined-process.ts';
+import { modulePath } from '../../runtime/package.ts';
 import { readBody, streamBody } from '../../store/bodies.ts';
 import { withClaimed } from '../../store/claims.ts';
 import { extractionsIn, requeue, saveExtraction, type Lane } from '../../store/search-files.ts';
-import { ReaderProcess, type Outcome } from './reader-process.ts';
+import type { Extracted } from './passages.ts';
 
 const FILES_AT_ONCE: Record<Lane, number> = { quick: 16, slow: 1 };
+
+/** A file that needs more than the quick lane gives it starts again in the slow one, where it delays only its like. */
+const LIMITS: Record<Lane, ProcessLimits> = {
+  quick: { seconds: 3, megabytes: 384 },
+  slow: { seconds: 60, megabytes: 1024 },
+};
+
+const UNCONFINED =
+  'An xls file is not read, since this machine cannot confine LibreOffice and BUCKSLIP_LIBREOFFICE is not set.';
+
+/** `fatal`: why the file could not be read in this lane. Undefined: the server is stopping. */
+type Outcome = Extracted | { fatal: string } | undefined;
 
 /** Works through the files that wait in one lane for their text to be read. */
 export class Extractor {
   readonly #parts: MailParts;
-  readonly #secret: string;
   readonly #lane: Lane;
-  readonly #process: ReaderProcess;
+  readonly #process: ConfinedProcess<undefined, Extracted>;
   #isClosed = false;
 
-  constructor(parts: MailParts, secret: string, lane: Lane) {
+  constructor(parts: MailParts, lane: Lane) {
     this.#parts = parts;
-    this.#secret = secret;
     this.#lane = lane;
-    this.#process = new ReaderProcess(lane);
+    this.#process = new ConfinedProcess(modulePath(import.meta, './worker'), LIMITS[lane]);
   }
 
   /** It says whether there were any. A fault of the server's own leaves a file to come round when its lease ends. */
@@ -34,7 +47,7 @@ export class Extractor {
 
   close(): void {
     this.#isClosed = true;
-    this.#process.stop();
+    this.#process.close();
   }
 
   async #extract(job: { id: string; claim: string }): Promise<void> {
@@ -43,10 +56,12 @@ export class Extractor {
     let result = await this.#read(streamBody(db, job.id));
     if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
       if (!isLastChance) return requeue(db, job, 'slow');
-      result = await this.#readConverted(await readBody(db, job.id));
+      result = (await office.isExposed())
+        ? { ...result, reason: UNCONFINED }
+        : await this.#readConverted(await readBody(db, job.id));
     }
     // What one large file left in memory must not count against the next.
-    if (isLastChance) this.#process.stop();
+    if (isLastChance) this.#process.close();
     if (!result) return requeue(db, job, this.#lane);
     if ('status' in result) return saveExtraction(db, job, result, result.passages);
     return isLastChance
@@ -54,8 +69,15 @@ export class Extractor {
       : requeue(db, job, 'slow');
   }
 
-  async #read(pieces: AsyncIterable<Buffer> | Buffer[]): Promise<Outcome> {
-    return this.#isClosed ? undefined : this.#process.read(pieces, this.#secret);
+  async #read(file: Chunks): Promise<Outcome> {
+    if (this.#isClosed) return undefined;
+    try {
+      const result = await this.#process.call(undefined, file);
+      return 'fault' in result ? { fatal: `${result.fault.replace(/^./, (first) => first.toUpperCase())}.` } : result;
+    } catch (error) {
+      if (error instanceof Refusal && error.problem.code === 'overloaded') return undefined;
+      throw error;
+    }
   }
 
   async #readConverted(bytes: Buffer): Promise<Outcome> {

@@ -1,3 +1,4 @@
+import { maskPossibleTokens } from '../../mail/tokens.ts';
 import { storableText } from '../../model/json.ts';
 import type { Extraction, Passage } from '../../store/search-files.ts';
 import { Vocabulary } from '../words.ts';
@@ -26,14 +27,11 @@ export function passagesOf(text: string): Passage[] {
   return passages;
 }
 
-export function extractedFrom(
-  { text, status, reason, needsOffice }: Reading,
-  mask: (text: string) => string,
-): Extracted {
-  const compact = mask(text).replace(/\s{3,}/g, '\n');
+export function extractedFrom({ text, status, reason, needsOffice }: Reading): Extracted {
+  const compact = maskPossibleTokens(text).replace(/\s{3,}/g, '\n');
   const passages = passagesOf(compact.slice(0, MOST_CHARACTERS));
   if (compact.length > MOST_CHARACTERS) {
     return { status: 'partial', reason: `Only its first ${MOST_CHARACTERS} characters are indexed.`, passages };
   }
-  return { status, reason: reason && storableText(mask(reason).slice(0, 300)), passages, needsOffice };
+  return { status, reason: reason && storableText(maskPossibleTokens(reason).slice(0, 300)), passages, needsOffice };
 }

@@ -1,0 +1,131 @@
+// A process and not a thread: Node's permissions hold for a whole process, and a thread's memory limit leaves out
+// buffers, which are what a file that unpacks endlessly fills.
+import { fork, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../model/problem.ts';
+import type { Chunks } from './bytes.ts';
+import { codePaths } from './package.ts';
+
+export interface ProcessLimits {
+  /** For one call. */
+  seconds: number;
+  /** More time for each megabyte of the call's file. */
+  secondsPerMb?: number;
+  megabytes: number;
+}
+
+/** Why the input could not be read, as a clause. */
+export interface Fault {
+  fault: string;
+}
+
+export type Command<In> = { piece: Buffer } | { input: In };
+
+/** Its memory is given back after this long without work. */
+const IDLE_MS = 10_000;
+/** These come from an operator, and so are no fault of the file. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+/** What is not allowed here is denied: writing, the network, programs, addons, FFI and the inspector. */
+const permissions = (): string[] => [
+  '--permission',
+  ...codePaths().map((path) => `--allow-fs-read=${path}`),
+  // For the watchdog. A thread can shed its permissions, so this one is dropped before any file is taken.
+  '--allow-worker',
+  // SQLite opens files by itself, where no permission is checked.
+  '--no-experimental-sqlite',
+  '--disable-sigusr1',
+];
+
+/** Reads strangers' files, one at a time, in a process that has no secret and can read nothing but code. */
+export class ConfinedProcess<In, Out extends object> {
+  readonly #program: string;
+  readonly #limits: ProcessLimits;
+  #child: ChildProcess | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** `program` is a module that calls `serveConfined`. It is started when needed. */
+  constructor(program: string, limits: ProcessLimits) {
+    this.#program = program;
+    this.#limits = limits;
+  }
+
+  /** A file goes over in pieces, so the server need not hold it whole. A stop meanwhile is refused as `overloaded`. */
+  call(input: In, file: Chunks = []): Promise<Out | Fault> {
+    const answer = this.#last.then(() => this.#exchange(input, file));
+    this.#last = answer.catch(() => {});
+    return answer;
+  }
+
+  /** It has no handler for SIGTERM, which therefore ends it even in an endless loop. A later call starts another. */
+  close(): void {
+    this.#child?.kill();
+    this.#child = undefined;
+  }
+
+  async #exchange(input: In, file: Chunks): Promise<Out | Fault> {
+    const { seconds, secondsPerMb = 0, megabytes } = this.#limits;
+    clearTimeout(this.#idle);
+    const child = this.#child ?? (await this.#start());
+    const over = new AbortController();
+    const { signal } = over;
+    const ending = nextMessage<Out | Fault>(child, signal, (killer) => ({
+      fault: killer ? `reading it takes more than ${megabytes} MB of memory` : 'it is damaged: it broke its reader',
+    }));
+    // A process that ends before it has taken the file is dealt with when it exits.
+    const send = (command: Command<In>) => new Promise((sent) => child.send(command, sent));
+    const handOver = async (): Promise<Fault> => {
+      let bytes = 0;
+      for await (const piece of file) {
+        bytes += piece.length;
+        await send({ piece });
+      }
+      await send({ input });
+      const limit = Math.round(seconds + (bytes / 2 ** 20) * secondsPerMb);
+      await sleep(limit * 1000, undefined, { signal });
+      this.close();
+      return { fault: `reading it takes more than ${limit} seconds` };
+    };
+    try {
+      return await Promise.race([ending, handOver()]);
+    } catch (error) {
+      // It may hold part of this file.
+      this.close();
+      throw error;
+    } finally {
+      over.abort();
+      this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
+    }
+  }
+
+  /** A process that cannot start is a fault of the server, which no file must be blamed for. */
+  async #start(): Promise<ChildProcess> {
+    const child = fork(this.#program, [String(this.#limits.megabytes)], {
+      env: { TZ: 'UTC' },
+      execArgv: permissions(),
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    const forget = () => {
+      if (this.#child === child) this.#child = undefined;
+    };
+    this.#child = child.on('exit', forget).on('error', forget);
+    const over = new AbortController();
+    const isReady = await nextMessage(child, over.signal, () => false).finally(() => over.abort());
+    if (!isReady) throw new Error(`the process ${this.#program} did not start`);
+    return child;
+  }
+}
+
+function nextMessage<T>(child: ChildProcess, signal: AbortSignal, onExit: (killer: string | null) => T): Promise<T> {
+  return Promise.race([
+    once(child, 'message', { signal }).then(([message]) => message as T),
+    once(child, 'exit', { signal }).then(([, killer]) => {
+      if (STOP_SIGNALS.includes(killer as string))
+        throw new Refusal('overloaded', 'The server is stopping. Try again.');
+      return onExit(killer as string | null);
+    }),
+  ]);
+}

@@ -1,0 +1,32 @@
+// The other end of a ConfinedProcess. It runs twice: in the main thread, and as the watchdog.
+import { isMainThread, Worker, workerData } from 'node:worker_threads';
+import { messageOf } from '../model/problem.ts';
+import type { Command, Fault } from './confined-process.ts';
+
+const WATCH_EVERY_MS = 20;
+
+/** Call it in the program's own file. */
+export function serveConfined<In, Out>(handle: (input: In, file: Buffer) => Promise<Out>): void {
+  const limits = { megabytes: Number(process.argv[2]), server: process.ppid };
+  new Worker(import.meta.filename, { workerData: limits }).unref();
+  process.permission.drop('worker');
+
+  const pieces: Buffer[] = [];
+  process.on('message', (command: Command<In>) => {
+    if ('piece' in command) return void pieces.push(command.piece);
+    void handle(command.input, Buffer.concat(pieces.splice(0)))
+      .catch((error: unknown): Fault => ({ fault: messageOf(error) }))
+      .then((answer) => process.send?.(answer));
+  });
+  process.send?.('ready');
+}
+
+/** The main thread may never finish its file, so a second one watches the memory, and that the server is still there. */
+function watch({ megabytes, server }: { megabytes: number; server: number }): void {
+  setInterval(() => {
+    if (process.memoryUsage.rss() > megabytes * 2 ** 20 || process.ppid !== server)
+      process.kill(process.pid, 'SIGKILL');
+  }, WATCH_EVERY_MS);
+}
+
+if (!isMainThread) watch(workerData as Parameters<typeof watch>[0]);
