@@ -51,11 +51,12 @@ export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<numb
   return newest;
 }
 
-/** The entries of the administration chain that published a table of this name, or maybe of a like one. */
-export const publicationsOf = (db: Db, name: string): Promise<StoredLink[]> =>
+/** The entries of administration for one kind of event that have this subject, or maybe a like one. Oldest first. */
+export const entriesAbout = (db: Db, event: string, subject: string): Promise<StoredLink[]> =>
   links(db)
-    .where({ chain: ADMINISTRATION_CHAIN, event: 'workflow' })
-    .whereRaw('strpos(details, ?) > 0', [`"${name}"`]);
+    .where({ chain: ADMINISTRATION_CHAIN, event })
+    .whereRaw('strpos(details, ?) > 0', [`"${subject}"`])
+    .orderBy('position');
 
 /** Of the chain of administration, in which a node writes before it takes any event. */
 export async function firstSeqWithMac(db: Db): Promise<number | undefined> {

@@ -11,3 +11,7 @@ export const findPassword = (db: Db, email: string): Promise<Password | undefine
 export async function savePassword(trx: Db, email: string, { hash, issuedBy }: Password): Promise<void> {
   await trx('passwords').insert({ email, hash, issued_by: issuedBy }).onConflict('email').merge();
 }
+
+export async function deletePassword(trx: Db, email: string): Promise<void> {
+  await trx('passwords').where({ email }).delete();
+}

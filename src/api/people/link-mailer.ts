@@ -1,6 +1,8 @@
 import { folderAt } from '../../mail/addresses.ts';
+import { BUILT_IN } from '../../mail/out/transports/configuration.ts';
 import { resultsOf } from '../../mail/out/transports/merge.ts';
-import type { Parcel, Transport } from '../../mail/out/transports/transport.ts';
+import type { Parcel } from '../../mail/out/transports/transport.ts';
+import type { Transports } from '../../mail/out/transports/transports.ts';
 import { unqueuedMail } from '../../mail/out/unqueued.ts';
 import { messageOf } from '../../model/problem.ts';
 import { OPERATOR } from '../../model/user.ts';
@@ -30,16 +32,16 @@ const mailText = (email: string, link: string) =>
 /** Mails sign-in links. One that must wait does so in memory, since the outbox would keep its secret in the database. */
 export class LinkMailer {
   readonly #parts: LinkParts;
-  readonly #transport: Transport;
+  readonly #transports: Transports;
   /** The mail lands in the data folder, so a link shows no more than that its holder can read it there. */
   readonly #isLocal: boolean;
   readonly #sending = new Set<Promise<unknown>>();
   /** At most one for each user. */
   readonly #waiting = new Map<string, { link: Link; mail: Parcel; dueAt: number }>();
 
-  constructor(parts: LinkParts, transport: Transport, isLocal: boolean) {
+  constructor(parts: LinkParts, transports: Transports, isLocal: boolean) {
     this.#parts = parts;
-    this.#transport = transport;
+    this.#transports = transports;
     this.#isLocal = isLocal;
   }
 
@@ -97,7 +99,11 @@ export class LinkMailer {
   }
 
   async #offer(link: Link, mail: Parcel): Promise<void> {
-    const [result] = resultsOf({ to: mail.to, delivery: await this.#transport.send(mail) });
+    // An administrator can point any other transport at a server of their own, and this link is as good as a shell.
+    const transport = this.#parts.privilegedAuthors.includes(link.email)
+      ? this.#transports.get(BUILT_IN)
+      : this.#transports;
+    const [result] = resultsOf({ to: mail.to, delivery: await transport.send(mail) });
     if (!result || result.status === 'sent') return;
     const dueAt = this.#parts.clock() + (result.untried ? PAUSE_MS.untried : PAUSE_MS.deferred);
     if (result.status === 'rejected' || dueAt >= link.expiresAt) throw new Error(result.reply);

@@ -18,7 +18,10 @@ export const isByMail = (secret: string): boolean => !secret.startsWith(SERVER_M
 
 export const linkUrl = (url: string, secret: string) => `${url}${LINK_PATH}?secret=${secret}`;
 
-export type LinkParts = Pick<ApiParts, 'db' | 'registry' | 'sealer' | 'clock' | 'log' | 'domain' | 'url'>;
+export type LinkParts = Pick<
+  ApiParts,
+  'db' | 'registry' | 'sealer' | 'clock' | 'log' | 'domain' | 'url' | 'privilegedAuthors'
+>;
 
 /** A link for whoever holds the server's own token, to that token's account. It ends the account's earlier links. */
 export function issueServerLink(parts: LinkParts, actor: Actor) {

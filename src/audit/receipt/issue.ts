@@ -2,7 +2,7 @@ import { ADMINISTRATION_CHAIN, type Checkpoint, type Details } from '../../model
 import { Refusal } from '../../model/problem.ts';
 import { workflowKey, type WorkflowRef } from '../../model/table.ts';
 import type { Clock } from '../../runtime/clock.ts';
-import { publicationsOf, readChain, type StoredLink } from '../../store/audit.ts';
+import { entriesAbout, readChain, type StoredLink } from '../../store/audit.ts';
 import { readBody, sizesOfBodies } from '../../store/bodies.ts';
 import { checkpointOver } from '../../store/checkpoints.ts';
 import { erasedAt } from '../../store/erasure.ts';
@@ -58,7 +58,7 @@ async function tableFor(db: Db, keys: Keys, prover: Prover, workflow: WorkflowRe
   const stored = await findWorkflow(db, workflow.name, workflow.version);
   if (!stored) throw new InvalidReceipt(`The table ${workflowKey(workflow)} is gone.`);
   const { publishedAt: _at, ...table } = stored;
-  const link = (await publicationsOf(db, table.name)).find((one) => {
+  const link = (await entriesAbout(db, 'workflow', table.name)).find((one) => {
     const publication = publicationIn(one, JSON.parse(one.details ?? '{}') as Details);
     return publication && isPublished(table, publication);
   });

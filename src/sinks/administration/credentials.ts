@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
+import type { Details } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
-import { issuerFor, newUser, sessionIdOf, type Actor } from '../../model/user.ts';
+import { issuerFor, newUser, OPERATOR, sessionIdOf, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { newId } from '../../runtime/id.ts';
+import { entriesAbout } from '../../store/audit.ts';
 import { unpinIdentity } from '../../store/identities.ts';
-import { savePassword } from '../../store/passwords.ts';
-import { endSessionsOf } from '../../store/sessions.ts';
+import { deletePassword, findPassword, savePassword } from '../../store/passwords.ts';
+import { endSession, endSessionsOf, listSessions } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
 import { deleteCountersOf } from '../../store/throttles.ts';
-import { revokeToken, saveToken, type Token } from '../../store/tokens.ts';
+import { listTokens, revokeToken, saveToken, type Token } from '../../store/tokens.ts';
 import { findUsers } from '../../store/users.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 import { endAccess, storeUser } from './users.ts';
@@ -70,4 +72,35 @@ export function recoverAccount(parts: AdminParts, actor: Actor, email: string, h
     await unpinIdentity(work.trx, email);
     await storePassword(work, actor, email, hash);
   });
+}
+
+/**
+ * For someone who becomes a privileged author. An administrator who issued one of their credentials may have kept it,
+ * and it would now be as good as a shell. What they made themselves stays, and so does what the server's token made.
+ */
+export async function endCredentialsFromOthers({ trx, now, audit }: AdminWork, email: string): Promise<void> {
+  const isFromOther = ({ issuedBy }: { issuedBy: string }) => issuedBy !== email && issuedBy !== OPERATOR;
+  const isByServer = (details: Details | undefined) => details?.credential?.kind === 'setting';
+  const recorded = async (event: string) =>
+    (await entriesAbout(trx, event, email))
+      .map(({ details }) => JSON.parse(details ?? '{}') as Details & { value?: { id?: string } })
+      .filter(({ subject }) => subject === email);
+  const reason = 'Its holder became a privileged author, and someone else had issued it.';
+
+  const fromServer = new Set((await recorded('token')).filter(isByServer).map(({ value }) => value?.id));
+  for (const { id } of (await listTokens(trx, email)).filter(isFromOther)) {
+    if (fromServer.has(id)) continue;
+    await revokeToken(trx, email, id, now);
+    audit('token', email, { id, revoked: true, reason });
+  }
+  const password = await findPassword(trx, email);
+  if (password && isFromOther(password) && !isByServer((await recorded('password')).at(-1))) {
+    await deletePassword(trx, email);
+    audit('password', email, { removed: true, reason });
+  }
+  for (const { id } of (await listSessions(trx, email, now)).filter(isFromOther)) {
+    await endSession(trx, email, id);
+    audit('sign-out', email, { id, reason });
+  }
+  await deleteLinksOf(trx, [email]);
 }

@@ -9,6 +9,7 @@ import { loadFolders } from '../../store/folders.ts';
 import { saveSiteSettings } from '../../store/site.ts';
 import { findUsers } from '../../store/users.ts';
 import { administer, type AdminParts } from './administer.ts';
+import { endCredentialsFromOthers } from './credentials.ts';
 import { storeFolder } from './folders.ts';
 import { storeUser } from './users.ts';
 
@@ -19,6 +20,8 @@ export interface SiteSettings {
   /** Those that bear on whom Buckslip trusts. A change to them is audited. */
   audited: JsonObject;
 }
+
+const privilegedIn = (settings: JsonObject | null) => new Set(settings?.privilegedAuthors as string[] | undefined);
 
 /** Makes the database ready for this node's settings, and says whether this is its first start. */
 export function prepareSite(
@@ -39,6 +42,8 @@ export function prepareSite(
     if (!sameJson(site.settings, audited)) {
       await saveSiteSettings(trx, fingerprint, audited);
       audit('settings', 'server', audited);
+      const newlyPrivileged = privilegedIn(audited).difference(privilegedIn(site.settings));
+      for (const email of newlyPrivileged) await endCredentialsFromOthers(work, email);
     }
     if (!(await findUsers(trx, [adminEmail])).size) await storeUser(work, newUser(adminEmail, { roles: ['admin'] }));
     // RFC 5321 §4.5.1: every domain takes mail for its postmaster.
