@@ -10,6 +10,7 @@ import * as outbox from './009-outbox.ts';
 import * as observers from './010-observers.ts';
 import * as nodes from './011-nodes.ts';
 import * as lifetimes from './012-lifetimes.ts';
+import * as addresses from './013-addresses.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -25,4 +26,5 @@ export const migrations = {
   '010-observers': observers,
   '011-nodes': nodes,
   '012-lifetimes': lifetimes,
+  '013-addresses': addresses,
 };

@@ -1,3 +1,5 @@
+import { isObject } from './json.ts';
+
 // Dot-atoms only (RFC 5322 §3.2.3, with RFC 6532's UTF-8), so that an address is safe in any header or SMTP command.
 const ATOM = '[^\\s\\p{C}"(),.:;<>@\\[\\\\\\]]+';
 export const ADDRESS_PATTERN = `${ATOM}(?:\\.${ATOM})*@${ATOM}(?:\\.${ATOM})*`;
@@ -7,11 +9,23 @@ const ADDRESS = new RegExp(`^${ADDRESS_PATTERN}$`, 'u');
 
 export const isAddress = (text: string): boolean => text.length <= MAX_ADDRESS_LENGTH && ADDRESS.test(text);
 
-/** The form in which addresses are stored and compared. Only ASCII is folded: the Kelvin sign must not become a k. */
-export const normalAddress = (address: string): string =>
-  address.trim().replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-
 export const domainOf = (address: string): string => address.slice(address.lastIndexOf('@') + 1);
+
+/** As DNS has it (RFC 8616 §4), or '' for what is no domain. The URL parser alone would read `a.com/b` as `a.com`. */
+export const asciiDomain = (domain: string): string =>
+  /[/\\?#%:@\s]/.test(domain) ? '' : (URL.parse(`http://${domain}`)?.hostname ?? '');
+
+/**
+ * The one form in which addresses are stored and compared: lower case, with the domain as DNS has it. Before the "@"
+ * only ASCII is folded, since other letters may tell two mailboxes apart: the Kelvin sign must not become a k.
+ */
+export function normalAddress(given: string): string {
+  const address = given.trim().replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  const domain = domainOf(address);
+  if (!/\P{ASCII}/u.test(domain) || domain.length > MAX_ADDRESS_LENGTH) return address;
+  const converted = address.slice(0, -domain.length) + asciiDomain(domain);
+  return isAddress(converted) ? converted : address;
+}
 
 /** `ann+trips@example.com` reaches `ann@example.com` (RFC 5233). */
 export const withoutTag = (address: string): string => address.replace(/(?<=^[^+@]+)\+[^@]*/, '');
@@ -19,3 +33,34 @@ export const withoutTag = (address: string): string => address.replace(/(?<=^[^+
 /** Addresses are put in normal form, and the other kinds of principal are left alone. */
 export const normalPrincipal = (principal: string): string =>
   principal.includes('@') ? normalAddress(principal) : principal;
+
+const ADDRESS_KEYS = new Set(
+  `address advancedBy agent aliases asked authors bcc cc createdBy deputies email except for from hands holder importedBy
+   inPlaceOf issuedBy manager managers onBehalfOf owner person readers recipient respondsTo submitters to unmailed`.split(
+    /\s+/,
+  ),
+);
+const CONTENT_KEYS = new Set(['attachments', 'changes', 'data', 'fields', 'ownChanges', 'properties']);
+
+/**
+ * A copy of a record that release 0.1.0 stored, which kept a Unicode domain as it was typed, with its addresses in
+ * normal form. What people wrote stays as it is, even where it is an address.
+ */
+export function withNormalAddresses<T>(record: T): T {
+  function convert(value: unknown, key: string): unknown {
+    if (CONTENT_KEYS.has(key)) return value;
+    if (typeof value === 'string') return ADDRESS_KEYS.has(key) && isAddress(value) ? normalAddress(value) : value;
+    if (Array.isArray(value)) {
+      const members = value.map((member) => convert(member, key));
+      return ADDRESS_KEYS.has(key) ? [...new Set(members)] : members;
+    }
+    if (!isObject(value)) return value;
+    const entries = Object.entries(value);
+    if (key !== 'editors') return Object.fromEntries(entries.map(([name, part]) => [name, convert(part, name)]));
+    const editors = Map.groupBy(entries, ([editor]) => normalAddress(editor));
+    return Object.fromEntries(
+      editors.entries().map(([editor, edits]) => [editor, [...new Set(edits.flatMap(([, names]) => names))]]),
+    );
+  }
+  return convert(record, '') as T;
+}

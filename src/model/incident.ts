@@ -22,6 +22,7 @@ export const TROUBLE_KINDS = [
   'source',
   'import',
   'webhook',
+  'address',
 ] as const;
 
 /** Work that stalled, and needs an administrator. */

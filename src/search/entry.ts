@@ -1,5 +1,6 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
+import { spellingsOf } from '../runtime/spellings.ts';
 import type { Changed, IndexEntry } from '../store/search-index.ts';
 import { ANY_WORD } from '../store/search-terms.ts';
 import { bandWord, type Measure } from './bands.ts';
@@ -30,8 +31,12 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
   const values: Value[] = [{ place: 'subject', name: 'subject', text: item.subject }];
   if (text) values.push({ place: 'text', name: 'text', text });
   addField(values, '', item.fields);
-  addField(values, 'from', senderOf(item));
-  if (item.origin) addField(values, '', { from: item.origin.fromName, to: item.origin.to, cc: item.origin.cc });
+  const [from, { origin }] = [senderOf(item), item];
+  addField(values, 'from', from && spellingsOf(from));
+  if (origin) {
+    const [to, cc] = [origin.to.flatMap(spellingsOf), origin.cc.flatMap(spellingsOf)];
+    addField(values, '', { from: origin.fromName, to, cc });
+  }
   for (const file of item.attachments) {
     addField(values, 'filename', file.filename, file);
     addField(values, '', file.fields, file);

@@ -1,4 +1,5 @@
 import type { Result } from '../model/audit.ts';
+import { spellingsOf } from '../runtime/spellings.ts';
 import { allOf, sql, type Fragment } from './fragments.ts';
 import { query, type Db, type Period } from './sql.ts';
 
@@ -40,13 +41,16 @@ export interface EntryFilter extends Period {
   itemless?: string;
 }
 
+/** Entries are sealed, so those of release 0.1.0 keep a Unicode domain as it was typed. */
+const isBy = (actor: string): Fragment => sql`actor = ANY (${spellingsOf(actor)}::text[])`;
+
 export const isEntryWanted = ({ folder, actor, result, event, itemless, since, until }: EntryFilter): Fragment =>
   allOf(
     folder !== undefined && sql`folder = ${folder}`,
-    actor !== undefined && sql`actor = ${actor}`,
+    actor !== undefined && isBy(actor),
     result !== undefined && sql`result = ${result}`,
     event !== undefined && sql`event = ${event}`,
-    itemless !== undefined && sql`item_id IS NULL AND actor = ${itemless}`,
+    itemless !== undefined && sql`item_id IS NULL AND ${isBy(itemless)}`,
     since && sql`at >= ${since}`,
     until && sql`at < ${until}`,
   );
@@ -65,11 +69,11 @@ export function entriesPast(
   const [above = '0', below = Number.MAX_SAFE_INTEGER] = descending ? [undefined, past] : [past, undefined];
   const direction = descending ? sql`DESC` : sql`ASC`;
   const marks = Object.entries({ folder, actor, result, event, itemless }).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name} ${value}`,
+    value === undefined ? [] : sql`marks && ${spellingsOf(value).map((one) => `${name} ${one}`)}::text[]`,
   );
   const mayHoldOne = allOf(
     sql`block BETWEEN ${above}::bigint / ${SIZE} AND ${below}::bigint / ${SIZE}`,
-    marks.length > 0 && sql`marks @> ${marks}::text[]`,
+    ...marks,
     overlaps(filter),
   );
   return sql`

@@ -1,3 +1,4 @@
+import { asciiDomain } from '../model/address.ts';
 import type { User } from '../model/user.ts';
 import { given, givenList, page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
@@ -29,6 +30,12 @@ const inAnyCase = (word: string): string =>
       : letter.replace(/[!-/:-@[-`{-~]/, '\\$&'),
   ).join('');
 
+/** A domain is stored as DNS has it, and may be typed in Unicode. */
+function patternFor(word: string, written = (text: string) => text): string {
+  const stored = word.replace(/[^@]+$/, (domain) => (/\P{ASCII}/u.test(domain) && asciiDomain(domain)) || domain);
+  return [...new Set([word, stored])].map((one) => inAnyCase(written(one))).join('|');
+}
+
 export async function listUsers(
   db: Db,
   { q = '', role, active, ...paging }: UserFilter & PageQuery,
@@ -36,8 +43,9 @@ export async function listUsers(
   const rows = db('users').select('doc').where(given({ active }));
   if (role) rows.whereRaw('roles @> ARRAY[?::text]', [role]);
   const words = q.normalize().match(/\S+/g) ?? [];
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   // The search of the JSON's text spares nearly every row the parsing, which costs twice as much.
-  const patterns = [words.map((word) => inAnyCase(JSON.stringify(word).slice(1, -1))), words.map(inAnyCase)];
+  const patterns = [words.map((word) => patternFor(word, inJson)), words.map((word) => patternFor(word))];
   if (words.length)
     rows.whereRaw(`CASE WHEN doc::text ~ ALL (?::text[]) THEN ${SEARCHED} ~ ALL (?::text[]) END`, patterns);
   const found = await page<{ doc: User }>(rows, paging, ['email', 'asc'], (r) => r.doc.email);

@@ -1,4 +1,5 @@
 import { Type } from 'typebox';
+import { normalAddress } from '../../src/model/address.ts';
 import { mergePatch, sameJson } from '../../src/model/json.ts';
 import { parseMoment } from '../../src/model/moment.ts';
 import { checker } from '../../src/model/schema.ts';
@@ -11,6 +12,24 @@ test.each([
   ['{"a":null}', '{"__proto__":{"b":1}}', '{"a":null,"__proto__":{"b":1}}'],
 ])('%s patched with %s is %s', (target, patch, result) => {
   expect(JSON.stringify(mergePatch(JSON.parse(target), JSON.parse(patch)))).toBe(result);
+});
+
+test.each([
+  [' Jo@Example.COM ', 'jo@example.com'],
+  ['jo@BÜCHER.example', 'jo@xn--bcher-kva.example'],
+  ['jo@bu\u0308cher.example', 'jo@xn--bcher-kva.example'],
+  ['jo@XN--BCHER-KVA.example', 'jo@xn--bcher-kva.example'],
+  ['jo@ｅxample。com', 'jo@example.com'],
+  ['jo@straße.de', 'jo@xn--strae-oqa.de'],
+  ['jo@\u0435xample.com', 'jo@xn--xample-2of.com'],
+  ['\u212Aim@example.com', '\u212Aim@example.com'],
+  ['jo@example.com/ü', 'jo@example.com/ü'],
+  ['jo@example.com／x', 'jo@example.com／x'],
+  ['jo@ex%61mple.ü', 'jo@ex%61mple.ü'],
+  ['jo@a，b.example', 'jo@a，b.example'],
+  ['bücher', 'bücher'],
+])('the normal form of %j is %j, and stays so', (given, normal) => {
+  expect([normalAddress(given), normalAddress(normal)]).toEqual([normal, normal]);
 });
 
 test('equality is blind to the order of keys, and to nothing else', () => {

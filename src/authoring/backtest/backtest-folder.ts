@@ -1,4 +1,5 @@
 import { keysOf, readsEverything } from '../../engine/rights.ts';
+import { withNormalAddresses } from '../../model/address.ts';
 import type { Folder } from '../../model/folder.ts';
 import { isObject } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
@@ -26,7 +27,8 @@ async function versionsOf<T>(db: Db, event: 'user' | 'folder', only?: string): P
   const versions = [];
   for await (const { at, seq, details } of administrationOf(db, event)) {
     const { subject, value } = JSON.parse(details ?? '{}') as { subject?: string; value?: T };
-    if (value && subject === (only ?? subject)) versions.push({ at: Date.parse(at), seq, value });
+    if (value && subject === (only ?? subject))
+      versions.push({ at: Date.parse(at), seq, value: withNormalAddresses(value) });
   }
   return versions;
 }

@@ -1,5 +1,6 @@
 import { NO_CONTENT, withChanges } from '../../audit/content.ts';
 import { tookPlace } from '../../audit/replay.ts';
+import { normalAddress, withNormalAddresses } from '../../model/address.ts';
 import type { Details, Entry } from '../../model/audit.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import type { History } from '../../store/histories.ts';
@@ -39,8 +40,8 @@ export function readRecord({ item, links, messages }: History, textOf: Context['
   let content = NO_CONTENT;
   for (const link of links) {
     // The salt is the event's seed, so `Math.random` gives what it gave.
-    const details = JSON.parse(link.details ?? '{}') as Details & { salt: string };
-    const entry: Entry = { ...link, details };
+    const details = withNormalAddresses(JSON.parse(link.details ?? '{}') as Details & { salt: string });
+    const entry: Entry = { ...link, actor: link.actor && normalAddress(link.actor), details };
     const when = { at: Date.parse(link.at), seq: link.seq, seed: details.salt };
     const counted = tookPlace(link.result) && link.result !== 'ignored';
     const isTimer = link.event === 'onTimer';

@@ -72,7 +72,18 @@ export type FolderSettings = {
 
 export type Incident = {
   id: string;
-  kind: 'timer' | 'answer' | 'outcome' | 'mail' | 'delivery' | 'transport' | 'script' | 'source' | 'import' | 'webhook';
+  kind:
+    | 'timer'
+    | 'answer'
+    | 'outcome'
+    | 'mail'
+    | 'delivery'
+    | 'transport'
+    | 'script'
+    | 'source'
+    | 'import'
+    | 'webhook'
+    | 'address';
   status: 'open' | 'retried' | 'dismissed';
   at: string;
   /** How often it has happened while open. */

@@ -1,4 +1,4 @@
-import { normalPrincipal } from '../../model/address.ts';
+import { normalAddress, normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { Published, Row, RowEvent, TableSource } from '../../model/table.ts';
@@ -40,7 +40,7 @@ export function compileTable(source: TableSource): Table {
 }
 
 export function compilePublished({ source, uses, publishedBy }: Published): Table {
-  const authors = [...new Set([publishedBy, ...uses.map((script) => script.publishedBy)])];
+  const authors = [...new Set([publishedBy, ...uses.map((script) => script.publishedBy)].map(normalAddress))];
   const table = compileTable({ ...source, script: joinScripts(uses, source.script) });
   return source.mode === 'privileged' ? { ...table, privileged: { authors } } : table;
 }

@@ -1,4 +1,5 @@
 import { holdsPrivilege } from '../../engine/privilege.ts';
+import { normalAddress } from '../../model/address.ts';
 import { isObject } from '../../model/json.ts';
 import { Refusal, type Finding } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
@@ -25,7 +26,7 @@ function refuseAny(problems: Finding[], what: string): void {
 const isPrivileged = (source: unknown) => isObject(source) && source.mode === 'privileged';
 
 async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, author: string, what: string) {
-  if (holdsPrivilege(await registry.user(author), privilegedAuthors)) return;
+  if (holdsPrivilege(await registry.user(normalAddress(author)), privilegedAuthors)) return;
   throw new Refusal('forbidden', `${what} needs an author in BUCKSLIP_PRIVILEGED_AUTHORS, and ${author} is none.`);
 }
 

@@ -35,10 +35,10 @@ export function authorOf(head: Head): { from: string | null; fromName: string | 
  * address. A relay that checked the sender may have read such a field differently, so it names nobody.
  */
 function namesOnly(value: string, address: string): boolean {
-  const unquoted = normalAddress(value).replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
+  const unquoted = value.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
   const bracketed = unquoted.match(/(?<=<)[^<>]*/g);
   const candidates = bracketed ?? unquoted.split(/[\s,:;]+/).filter((word) => word.includes('@'));
-  return candidates.length === 1 && candidates[0]?.trim() === address;
+  return candidates.length === 1 && normalAddress(candidates[0] ?? '') === address;
 }
 
 /** The Message-IDs in a field, each in angle brackets (RFC 5322 §3.6.4), which some software leaves out. */

@@ -2,7 +2,7 @@ import { domainOf, withoutTag } from '../../../model/address.ts';
 import type { Routing, Rule } from '../../../model/routing.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Heading } from './heading.ts';
-import { folded, wildcard } from './wildcard.ts';
+import { folded, foldedSpellings, wildcard } from './wildcard.ts';
 
 /** What the rules are asked about, apart from the recipients. */
 export interface Candidate {
@@ -28,12 +28,13 @@ function anyOf(patterns: string | string[]): Test {
 
 /** A "+tag" makes no difference, unless the pattern asks for one. */
 const spellings = (recipients: string[]): string[] =>
-  [...new Set(recipients.flatMap((address) => [address, withoutTag(address)]))].map(folded);
+  [...new Set(recipients.flatMap((address) => [address, withoutTag(address)]))].flatMap(foldedSpellings);
 
 async function textsOf({ heading, envelopeFrom, source }: Candidate, condition: string): Promise<string[]> {
   if (condition === 'source') return listOf(source);
-  if (condition === 'from') return heading.addresses('from');
-  if (condition === 'envelopeFrom') return listOf(envelopeFrom ?? heading.addresses('return-path')[0]);
+  if (condition === 'from') return heading.addresses('from').flatMap(foldedSpellings);
+  if (condition === 'envelopeFrom')
+    return listOf(envelopeFrom ?? heading.addresses('return-path')[0]).flatMap(foldedSpellings);
   if (condition === 'subject') return [(await heading.decoded('subject'))[0] ?? ''];
   return heading.decoded(condition.slice('headers/'.length).toLowerCase());
 }
@@ -63,10 +64,10 @@ export class Rules {
   /** Whether a recipient is ours to take. Of another domain than our own, only where a pattern spells that out. */
   cover(recipient: string, ownDomain: string): boolean {
     if (!recipient.includes('@')) return false;
-    const [texts, itsDomain] = [spellings([recipient]), domainOf(recipient)];
-    const isOwn = itsDomain === ownDomain;
+    const texts = spellings([recipient]);
+    const isOwn = domainOf(recipient) === ownDomain;
     if (isOwn && this.catchAll) return true;
-    const isSpelt = (domain: string) => domain === itsDomain && !/[*?]/.test(domain);
+    const isSpelt = (domain: string) => texts.some((text) => domainOf(text) === domain) && !/[*?]/.test(domain);
     return this.#rules.some((rule) =>
       rule.recipients.some(({ domain, test }) => (isOwn || isSpelt(domain)) && test(texts)),
     );

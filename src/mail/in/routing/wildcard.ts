@@ -1,6 +1,12 @@
+import { normalAddress } from '../../../model/address.ts';
+import { spellingsOf } from '../../../runtime/spellings.ts';
+
 /** The form in which patterns and texts are compared. A final sigma depends on what follows it, so it is undone. */
 export const folded = (text: string): string =>
   text.normalize('NFC').toLowerCase().replaceAll('ς', 'σ').replace(/\s+/g, ' ').trim();
+
+/** A pattern may have an international domain in either spelling, and one with a wildcard in it cannot be converted. */
+export const foldedSpellings = (address: string): string[] => spellingsOf(normalAddress(address)).map(folded);
 
 /** The runs between a pattern's stars, each as a regular expression that repeats nothing. */
 function runsOf(pattern: string): string[] {

@@ -1,7 +1,7 @@
 import { dmarc } from 'mailauth/lib/dmarc/index.js';
 import { getDomain } from 'tldts';
+import { asciiDomain } from '../../../model/address.ts';
 import type { DnsResolver } from './dns.ts';
-import { asciiDomain } from './domains.ts';
 
 export const NOT_ALIGNED = 'is not aligned with From';
 

@@ -1,7 +1,6 @@
 import type { Arrival } from '../../../model/message.ts';
-import { domainOf } from '../../../model/address.ts';
+import { asciiDomain, domainOf, normalAddress } from '../../../model/address.ts';
 import type { Head } from '../mime/head.ts';
-import { asciiDomain } from './domains.ts';
 import { isWithin } from './networks.ts';
 import { unverified, verified, type RelayPolicy, type Verdict } from './policy.ts';
 import { hasSpfResult, parseResults, type MethodResult } from './results.ts';
@@ -57,7 +56,7 @@ function judgeDmarc(results: MethodResult[], from: string, relay: string): Verdi
 
   const domain = asciiDomain(domainOf(from));
   const checked = dmarc.properties.filter(([name]) => name === 'header.from').map(([, value]) => value);
-  return checked.length > 0 && checked.every((value) => value === from || asciiDomain(value) === domain)
+  return checked.length > 0 && checked.every((value) => normalAddress(value) === from || asciiDomain(value) === domain)
     ? verified(`${relay} reported dmarc=pass for ${domain}`)
     : unverified(`${relay} reported dmarc=pass, but not for ${domain}`);
 }

@@ -1,5 +1,5 @@
 import { listOf } from '../../../model/schema.ts';
-import { folded, wildcard } from '../../in/routing/wildcard.ts';
+import { foldedSpellings, wildcard } from '../../in/routing/wildcard.ts';
 import type { Rule } from './configuration.ts';
 import { merge, type Share } from './merge.ts';
 import type { Delivery, Parcel, Transport } from './transport.ts';
@@ -16,10 +16,8 @@ export interface Sample {
 function anyOf(patterns: string | string[] | undefined): (text: string | null | undefined) => boolean {
   if (patterns === undefined) return () => true;
   const matchers = listOf(patterns).map(wildcard);
-  return (text) => {
-    const plain = text && folded(text);
-    return typeof plain === 'string' && matchers.some((matches) => matches(plain));
-  };
+  return (text) =>
+    typeof text === 'string' && foldedSpellings(text).some((plain) => matchers.some((matches) => matches(plain)));
 }
 
 function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: Rule): (sample: Sample) => boolean {

@@ -1,9 +1,8 @@
 import { createPrivateKey, createPublicKey, generateKeyPair, type KeyObject } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { domainToASCII } from 'node:url';
 import { promisify } from 'node:util';
 import DKIM from 'nodemailer/lib/dkim';
-import { domainOf } from '../../../model/address.ts';
+import { domainOf, normalAddress } from '../../../model/address.ts';
 import { own } from '../../../model/json.ts';
 import type { Finding } from '../../../model/problem.ts';
 import { pointerStep } from '../../../model/schema.ts';
@@ -74,7 +73,7 @@ export class Signer {
   }
 
   async sign({ from, raw }: Composed): Promise<Buffer> {
-    const key = this.#keys.find(({ domainName }) => `.${domainToASCII(domainOf(from))}`.endsWith(`.${domainName}`));
+    const key = this.#keys.find(({ domainName }) => `.${domainOf(normalAddress(from))}`.endsWith(`.${domainName}`));
     return key ? buffer(new DKIM({ ...key, headerFieldNames: SIGNED }).sign(raw)) : raw;
   }
 }

@@ -1,8 +1,7 @@
 import { Readable } from 'node:stream';
-import { domainToASCII } from 'node:url';
 import SMTPConnection, { type SMTPConnectionOptions, type SMTPError } from 'nodemailer/lib/smtp-connection';
 import XOAuth2 from 'nodemailer/lib/xoauth2';
-import { domainOf } from '../../../model/address.ts';
+import { normalAddress } from '../../../model/address.ts';
 import type { Credentials } from '../../login.ts';
 import type { Composed } from '../compose/compose.ts';
 
@@ -37,9 +36,10 @@ export function connect(options: SMTPConnectionOptions, login?: Credentials): Pr
 }
 
 export function transact(connection: SMTPConnection, mail: Composed): Promise<Exchange> {
-  const to = mail.to.map(onTheWire);
+  // A domain in its ASCII form needs no SMTPUTF8 (RFC 6531 §3.2).
+  const to = mail.to.map(normalAddress);
   // nodemailer notes refusals on the envelope. Its error leaves them out when the message then fails too.
-  const envelope = { from: onTheWire(mail.from), to, size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
+  const envelope = { from: normalAddress(mail.from), to, size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
   const body = Readable.from(chunks(mail.raw), { objectMode: false });
   return new Promise((resolve) => {
     connection.send(envelope, body, (error, info) => {
@@ -57,10 +57,4 @@ export function transact(connection: SMTPConnection, mail: Composed): Promise<Ex
 
 function* chunks(bytes: Buffer): Generator<Buffer> {
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
-}
-
-/** A domain in its ASCII form needs no SMTPUTF8 (RFC 6531 §3.2). */
-function onTheWire(address: string): string {
-  const domain = domainOf(address);
-  return /\P{ASCII}/u.test(domain) ? address.slice(0, -domain.length) + (domainToASCII(domain) || domain) : address;
 }

@@ -24,6 +24,7 @@ const TITLES: Record<Incident['kind'], string> = {
   source: 'A mailbox needs attention',
   import: 'Files were not imported',
   webhook: 'Webhook calls failed',
+  address: 'Two spellings of an address became one',
 };
 
 const DISMISSAL = {
