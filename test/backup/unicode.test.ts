@@ -101,8 +101,8 @@ test('the administrator is told of everything that became one', async () => {
   expect(incidents.reverse().map(({ kind, itemId, detail }) => [kind, itemId, detail])).toEqual(
     [
       [null, `The account ${normal('ida')} had the alias ${typed('info')}`],
-      [null, `${normal('eve')} and ${typed('eve')} were one mailbox`],
       [null, 'the roles staff, finance'],
+      [null, `${normal('eve')} and ${typed('eve')} were one mailbox`],
       [null, `The folder claims had the alias ${typed('shared')}`],
       [facts.twoSeats, `took ${normal('jo')} for two people`],
       [facts.own, `took ${normal('jo')} for two people`],

@@ -4,6 +4,7 @@ import { Refusal } from '../../model/problem.ts';
 import { issuerFor, newUser, OPERATOR, sessionIdOf, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { newId } from '../../runtime/id.ts';
+import { spellingsOf } from '../../runtime/spellings.ts';
 import { entriesAbout } from '../../store/audit.ts';
 import { unpinIdentity } from '../../store/identities.ts';
 import { deletePassword, findPassword, savePassword } from '../../store/passwords.ts';
@@ -81,10 +82,13 @@ export function recoverAccount(parts: AdminParts, actor: Actor, email: string, h
 export async function endCredentialsFromOthers({ trx, now, audit }: AdminWork, email: string): Promise<void> {
   const isFromOther = ({ issuedBy }: { issuedBy: string }) => issuedBy !== email && issuedBy !== OPERATOR;
   const isByServer = (details: Details | undefined) => details?.credential?.kind === 'setting';
+  const spellings = spellingsOf(email);
   const recorded = async (event: string) =>
-    (await entriesAbout(trx, event, email))
+    (await Array.fromAsync(spellings, (subject) => entriesAbout(trx, event, subject)))
+      .flat()
+      .sort((a, b) => a.seq - b.seq)
       .map(({ details }) => JSON.parse(details ?? '{}') as Details & { value?: { id?: string } })
-      .filter(({ subject }) => subject === email);
+      .filter(({ subject }) => spellings.includes(subject ?? ''));
   const reason = 'Its holder became a privileged author, and someone else had issued it.';
 
   const fromServer = new Set((await recorded('token')).filter(isByServer).map(({ value }) => value?.id));

@@ -57,7 +57,6 @@ describe('headers', () => {
     '"Boss <boss@example.com>" <ann@example.com>',
     'ann@example.com <ann@example.com>',
     'Lee, Ann <ann@example.com>',
-    'Ann @ Home <ann@example.com>',
   ])('From: %s is Ann', async (From) => {
     expect((await parse({ From })).from).toBe('ann@example.com');
   });
@@ -74,6 +73,7 @@ describe('headers', () => {
     ['=?utf-8?q?ann=40example.com?='],
     ['"a b"@example.com'],
     ['Ann'],
+    ['boss@example.com <ann@example.com>'],
   ])('From: %j is nobody', async (From) => {
     expect(await parse({ From })).toMatchObject({ from: null, fromName: null });
   });

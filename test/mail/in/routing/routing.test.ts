@@ -68,6 +68,9 @@ test.each([
   [{ headers: { 'X-Tag': '*' } }, { subject: 'x\r\nX-Tag: a', raw: 'To: a@example.org\n\nX-Tag: a' }, 'headers/X-Tag'],
   [{ headers: { password: 'a' } }, { headers: { Password: 'a' } }, null],
   [{ source: '*' }, {}, 'source'],
+  [{ from: '*@bü*.example' }, { from: 'jo@xn--bcher-kva.example' }, null],
+  [{ from: '*@xn--bcher-kva.example' }, { from: 'jo@bücher.example' }, null],
+  [{ envelopeFrom: '*@xn--bcher-kva.example' }, { envelopeFrom: 'jo@bücher.example' }, null],
 ])('the condition %j on %j fails at %s', async (condition, message, failed) => {
   await setRules({ rules: [{ envelopeTo: 'desk@*', ...condition, folder: 'invoices' }] });
   expect((await tryOut({ envelopeTo: desk, ...message })).tried).toEqual([
