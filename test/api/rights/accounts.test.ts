@@ -57,3 +57,29 @@ test("no sign-in link goes to a folder's address, where its readers would find i
     expect(await site.mailTo(email)).toEqual([]);
   }
 });
+
+test("a privileged author's sign-in link goes through no transport that an administrator can set", async () => {
+  const [admin, other] = [await site.user({ roles: ['admin'] }), await site.user()];
+  const before = (await site.mailTo(IDA)).length;
+  await admin.ok('PUT', '/api/transports/default', { type: 'discard' });
+  for (const email of [IDA, other.email]) await browserOf(site).askForLink(email);
+  expect([(await site.mailTo(IDA)).length, await site.mailTo(other.email)]).toEqual([before + 1, []]);
+  await admin.ok('DELETE', '/api/transports/default');
+});
+
+test('whoever is listed as privileged loses the credentials that an administrator issued, and no others', async () => {
+  const [admin, byServer] = [await site.user({ roles: ['admin'] }), await site.user({ roles: ['author'] })];
+  const { email } = byServer;
+  const issue = async (caller) =>
+    site.client(email, (await caller.call('POST', `/api/users/${email}/tokens`)).body.token);
+  await admin.ok('PUT', passwordPath(email), { password: PASSWORD });
+  const [byPassword, byMail] = [browserOf(site), await signedInByMail(email)];
+  await byPassword.signIn(email);
+  const callers = [await issue(admin), byPassword, await issue(byPassword), byServer, byMail, await issue(byMail)];
+  const statuses = () => Promise.all(callers.map(async (caller) => (await caller.call('GET', '/api/me')).status));
+  expect(await statuses()).toEqual([200, 200, 200, 200, 200, 200]);
+
+  await site.restart({ settings: { BUCKSLIP_PRIVILEGED_AUTHORS: `${IDA},${TOM},${email}` } });
+  expect(await statuses()).toEqual([401, 401, 401, 200, 200, 200]);
+  expect((await browserOf(site).signIn(email)).status).toBe(401);
+});
