@@ -209,3 +209,15 @@ test('a simulation tells the steps before one that cannot be played', async () =
     [70, 20],
   ]);
 });
+
+test('signing out asks first, and then leaves no draft in the browser', async () => {
+  page.once('dialog', (question) => void question.accept());
+  const name = await open('?view=rows');
+  await page.evaluate("localStorage.removeItem('other'); sessionStorage.setItem('buckslip.simulation.x', '{}')");
+  await field('Description').fill('Private');
+  await button('Sign out').click();
+  await page.getByRole('dialog').getByText(name).waitFor();
+  await Promise.all([page.waitForEvent('load'), inDialog('Discard and sign out').click()]);
+  const kept = await page.evaluate('JSON.stringify([localStorage, sessionStorage])');
+  expect(kept).not.toMatch(/draft|simulation/);
+});

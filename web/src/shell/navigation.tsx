@@ -3,9 +3,11 @@ import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { BASE_PATH, call } from '../api/call.ts';
 import { useMe } from '../api/session.ts';
+import { shelfOf } from '../screens/designer/draft/shelf.ts';
 import { SECTIONS, type Screen } from '../screens/screen.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { IconButton } from '../ui/button.tsx';
+import { Confirm } from '../ui/dialog.tsx';
 import { toastError } from '../ui/toast.tsx';
 
 export function Brand() {
@@ -17,8 +19,35 @@ export function Brand() {
   );
 }
 
-/** Loading the page afresh leaves nothing of this person's in memory. */
-const signOut = () => void call('DELETE /session').then(() => location.assign(`${BASE_PATH}/`), toastError);
+/** Whoever uses this browser next must find nothing of this person's, in its storage or in the page's memory. */
+function SignOut({ email }: { email: string }) {
+  const [isAsking, setAsking] = useState(false);
+  const drafts = shelfOf(email);
+  async function signOut(): Promise<void> {
+    await call('DELETE /session');
+    for (const name of drafts.names()) drafts.keep(name, null);
+    // Another application may share this origin.
+    for (const key of Object.keys(sessionStorage)) if (key.startsWith('buckslip.')) sessionStorage.removeItem(key);
+    location.assign(`${BASE_PATH}/`);
+  }
+  const onClick = () => (drafts.names().length ? setAsking(true) : void signOut().catch(toastError));
+  return (
+    <>
+      <IconButton icon={LogOut} label="Sign out" onClick={onClick} />
+      {isAsking && (
+        <Confirm
+          title="Discard your drafts?"
+          action="Discard and sign out"
+          onConfirm={signOut}
+          onClose={() => setAsking(false)}
+        >
+          Signing out removes your unpublished changes to {drafts.names().toSorted().join(', ')} from this browser. To
+          keep them, go back and publish or download them.
+        </Confirm>
+      )}
+    </>
+  );
+}
 
 export function Navigation({ screens }: { screens: Screen[] }) {
   const [location] = useLocation();
@@ -55,7 +84,7 @@ export function Navigation({ screens }: { screens: Screen[] }) {
             <Avatar email={email} />
             <span className="truncate">{email}</span>
           </Link>
-          <IconButton icon={LogOut} label="Sign out" onClick={signOut} />
+          <SignOut email={email} />
         </div>
       </nav>
     </header>
