@@ -1,13 +1,16 @@
 // Builds the server and the console into dist/, unless what is there was made from these very sources.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const COMPILER = 'node_modules/typescript/bin/tsc';
 const BUNDLER = 'node_modules/vite/bin/vite.js';
 const ROUTE_TYPES = join('web', 'src', 'api', 'routes.generated.ts');
 const STAMP = 'dist/.sources';
+const LOCK = 'dist/.building';
+const ABANDONED_AFTER_MS = 60_000;
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
@@ -30,6 +33,11 @@ for (const file of ['tsconfig.json', 'package.json', ...sources, ...filesIn('web
   if (file !== ROUTE_TYPES) hash.update(file).update(readFileSync(file));
 }
 const fingerprint = hash.digest('hex');
+
+function unlock() {
+  process.off('exit', unlock);
+  rmSync(LOCK, { recursive: true, force: true });
+}
 
 function run(...command) {
   if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) process.exit(1);
@@ -54,4 +62,17 @@ function build() {
   writeFileSync(STAMP, fingerprint);
 }
 
-if (!outputs.every((file) => existsSync(file)) || readFileSync(STAMP, 'utf8') !== fingerprint) build();
+const isCurrent = () => outputs.every((file) => existsSync(file)) && readFileSync(STAMP, 'utf8') === fingerprint;
+
+// Two test processes may want the build at once. Only the one that makes the lock's folder builds.
+while (!isCurrent()) {
+  if (mkdirSync(LOCK, { recursive: true })) {
+    process.on('exit', unlock);
+    build();
+    unlock();
+    break;
+  }
+  const lockedAt = statSync(LOCK, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+  if (Date.now() - lockedAt > ABANDONED_AFTER_MS) unlock();
+  await sleep(100);
+}

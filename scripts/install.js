@@ -14,5 +14,5 @@ const isMissing = ([path, { version, optional }]) =>
 if (Object.entries(packagesIn('package-lock.json')).some(isMissing)) {
   console.error("Installing Buckslip's packages...");
   const install = [process.env.npm_execpath, 'ci', '--include=dev', '--no-audit', '--no-fund'];
-  process.exitCode = spawnSync(process.execPath, install, { stdio: 'inherit' }).status ?? 1;
+  if (spawnSync(process.execPath, install, { stdio: 'inherit' }).status !== 0) process.exit(1);
 }

@@ -1,11 +1,9 @@
 import { readFile } from 'node:fs/promises';
+import { Validator } from '@seriousme/openapi-schema-validator';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { STATUS_OF } from '../../src/model/problem.ts';
 import { pdf } from '../search/files.ts';
-import { native } from '../support/built.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';
-
-const { Validator } = await native('@seriousme/openapi-schema-validator');
-const { Ajv2020 } = await native('ajv/dist/2020.js');
 
 const manual = await readFile(new URL('../../docs/api.md', import.meta.url), 'utf8');
 const ajv = new Ajv2020({ strict: false, validateFormats: false, code: { optimize: false } });

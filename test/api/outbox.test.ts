@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { withDatabase } from '../../src/backup/place.ts';
+import { createLog } from '../../src/runtime/log.ts';
 import { findProgram } from '../../src/runtime/program.ts';
 import { runBuckslip } from '../cli/run.ts';
 import { docx, paragraph, zip } from '../libreoffice/documents.ts';
-import { built } from '../support/built.ts';
 import { eventually } from '../support/process.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 import { startSink, type Sink } from '../support/smtp-sink.ts';
-
-const { withDatabase } = await built('backup/place');
-const { createLog } = await built('runtime/log');
 
 const soffice = await findProgram('soffice');
 let site: Site;

@@ -10,7 +10,7 @@ import '../../src/store/database/migrate.ts';
 import { loadItems } from '../../src/store/items.ts';
 import { Writes } from '../../src/store/writes.ts';
 import type { FreshDatabase } from '../support/database.ts';
-import { openDatabase } from '../support/open-database.ts';
+import { openDatabase } from '../../src/store/database/open.ts';
 
 export const NOW = Date.parse('2030-03-04T10:00:00Z');
 

@@ -1,10 +1,8 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
-import { built } from '../support/built.ts';
-
-const { checkBackup, withBackup } = await built('backup/read');
-const { schemaOf } = await built('backup/fit');
+import { schemaOf } from '../../src/backup/fit.ts';
+import { checkBackup, withBackup } from '../../src/backup/read.ts';
 
 const HEADER = {
   format: 'buckslip-backup',

@@ -4,17 +4,15 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { built } from '../support/built.ts';
+import { withDatabase } from '../../src/backup/place.ts';
+import { checkBackup } from '../../src/backup/read.ts';
+import { writeBackup } from '../../src/backup/write.ts';
+import { createLog } from '../../src/runtime/log.ts';
+import { Vault } from '../../src/runtime/vault.ts';
+import { VERSION } from '../../src/runtime/version.ts';
 import { emptyFolder } from '../support/database.ts';
 import { approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';
 import { ANN, FIELDS, FILES, MAILBOX_PASSWORD, MAX, PASSWORD, SAMPLES, SECRET } from './sample.ts';
-
-const { withDatabase } = await built('backup/place');
-const { checkBackup } = await built('backup/read');
-const { writeBackup } = await built('backup/write');
-const { createLog } = await built('runtime/log');
-const { Vault } = await built('runtime/vault');
-const { VERSION } = await built('runtime/version');
 
 async function setUp(site: Site, importRoot: string) {
   const { ok } = site.admin;

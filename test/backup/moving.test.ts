@@ -6,13 +6,11 @@ import { request, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { built } from '../support/built.ts';
+import { checkBackup } from '../../src/backup/read.ts';
 import { emptyFolder, freshDatabase, freshEmbedded, type FreshDatabase } from '../support/database.ts';
 import { eventually } from '../support/process.ts';
 import { QUICK_START } from '../support/quick-start.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
-
-const { checkBackup } = await built('backup/read');
 
 const MAIN = fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url));
 const [ANN, MAX] = ['ann@example.com', 'max@example.com'];

@@ -1,13 +1,11 @@
 import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { built } from '../support/built.ts';
+import { restoreBackup } from '../../src/backup/restore.ts';
+import { createLog } from '../../src/runtime/log.ts';
+import { Vault } from '../../src/runtime/vault.ts';
 import { emptyFolder, freshDatabase, type FreshDatabase } from '../support/database.ts';
 import { startSite, type Site } from '../support/site.ts';
 import { ANN, FIELDS, FILES, MAILBOX_PASSWORD, MAX, PASSWORD, SAMPLES, SECRET } from './sample.ts';
-
-const { restoreBackup } = await built('backup/restore');
-const { createLog } = await built('runtime/log');
-const { Vault } = await built('runtime/vault');
 
 const names = readdirSync(SAMPLES).filter((name) => name.endsWith('.backup'));
 

@@ -2,16 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { built } from '../support/built.ts';
+import { migrations } from '../../migrations/index.ts';
+import { withDatabase } from '../../src/backup/place.ts';
+import { restoreBackup } from '../../src/backup/restore.ts';
+import { writeBackup } from '../../src/backup/write.ts';
+import { createLog } from '../../src/runtime/log.ts';
+import { migrate } from '../../src/store/database/migrate.ts';
 import { freshOnServer, runOnServer, type FreshDatabase } from '../support/database.ts';
 import { SAMPLES, SECRET } from './sample.ts';
 
-const { withDatabase } = await built('backup/place');
-const { restoreBackup } = await built('backup/restore');
-const { writeBackup } = await built('backup/write');
-const { migrate } = await built('store/database/migrate');
-const { migrations } = await built('../migrations/index');
-const log = (await built('runtime/log')).createLog('error');
+const log = createLog('error');
 
 const SERVER = process.env.TEST_DATABASE_URL!;
 const SAMPLE = readFileSync(new URL('0.1.0.backup', SAMPLES));

@@ -2,23 +2,21 @@ import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import * as fc from 'fast-check';
-import { built } from '../support/built.ts';
+import { hasMoreValues } from '../../src/api/crowded-json.ts';
+import { mailSetFromXml } from '../../src/api/outbox/xml.ts';
+import { readUsers } from '../../src/api/people/csv/read-users.ts';
+import { mboxEntry, messageIn, readSpan, spansIn } from '../../src/archive/mbox.ts';
+import { FieldSheet } from '../../src/archive/read/sheet.ts';
+import { importRows } from '../../src/authoring/csv/import-rows.ts';
+import { Calendar } from '../../src/engine/time/calendar.ts';
+import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
+import { outlineOf } from '../../src/mail/in/mime/outline.ts';
+import { folded, wildcard } from '../../src/mail/in/routing/wildcard.ts';
+import { allParts, streamPart } from '../../src/mail/in/stored-message.ts';
+import { parseMoment } from '../../src/model/moment.ts';
+import { decimal, isoDate } from '../../src/runtime/cells.ts';
 import { emptyFolder } from '../support/database.ts';
 import { damaged, fuzz, orRefused, soup } from './fuzz.ts';
-
-const { hasMoreValues } = await built('api/crowded-json');
-const { mailSetFromXml } = await built('api/outbox/xml');
-const { readUsers } = await built('api/people/csv/read-users');
-const { mboxEntry, messageIn, readSpan, spansIn } = await built('archive/mbox');
-const { FieldSheet } = await built('archive/read/sheet');
-const { importRows } = await built('authoring/csv/import-rows');
-const { Calendar } = await built('engine/time/calendar');
-const { addDuration, parseDuration } = await built('engine/time/duration');
-const { outlineOf } = await built('mail/in/mime/outline');
-const { folded, wildcard } = await built('mail/in/routing/wildcard');
-const { allParts, streamPart } = await built('mail/in/stored-message');
-const { parseMoment } = await built('model/moment');
-const { decimal, isoDate } = await built('runtime/cells');
 
 describe('times', () => {
   const [calendar, start] = [new Calendar(), Date.parse('2030-03-04T10:00:00Z')];

@@ -1,9 +1,7 @@
 import * as fc from 'fast-check';
-import { built } from '../support/built.ts';
+import { readChoice } from '../../src/engine/choice/read-choice.ts';
+import { ownWords } from '../../src/mail/in/reading/own-words.ts';
 import { fuzz, soup } from './fuzz.ts';
-
-const { readChoice } = await built('engine/choice/read-choice');
-const { ownWords } = await built('mail/in/reading/own-words');
 
 const SENDER = { name: 'Nora Velde', address: 'nora@example.com' };
 const choiceOf = (body: object) =>

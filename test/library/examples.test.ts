@@ -1,22 +1,21 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { transform } from '@swc/core';
 import { run } from '../cli/run.ts';
 import { blocksOf, ROOT } from '../docs/pages.ts';
 import { emptyFolder, freshEmbedded } from '../support/database.ts';
+import { buildPackage } from '../support/package.ts';
 import { freePort } from '../support/process.ts';
 
 let folder, database;
 
 /** Runs a program that has the package, as built, among its dependencies. */
 async function runProgram(source: string) {
-  const { code } = await transform(source, { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } });
-  await writeFile(join(folder.dataDir, 'main.mjs'), code);
-  return run(process.execPath, ['main.mjs'], { cwd: folder.dataDir });
+  await writeFile(join(folder.dataDir, 'main.mts'), source);
+  return run(process.execPath, ['main.mts'], { cwd: folder.dataDir });
 }
 
 beforeAll(async () => {
-  [folder, database] = await Promise.all([emptyFolder(), freshEmbedded()]);
+  [folder, database] = await Promise.all([emptyFolder(), freshEmbedded(), buildPackage()]);
   const modules = join(folder.dataDir, 'node_modules');
   await mkdir(modules);
   await symlink(ROOT, join(modules, 'buckslip'));

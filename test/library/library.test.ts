@@ -2,14 +2,11 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import express from 'express';
 import type { Buckslip, Client } from '../../src/index.ts';
-import { built } from '../support/built.ts';
+import { BuckslipError, createClient, startBuckslip, StartError } from '../../src/index.ts';
 import { freshDatabase } from '../support/database.ts';
 import { freePort } from '../support/process.ts';
 import { SETTING_NAMES } from '../support/settings.ts';
 import { approvalTable } from '../support/site.ts';
-
-const { BuckslipError, createClient, startBuckslip, StartError } =
-  await built<typeof import('../../src/index.ts')>('index');
 
 const FILE = { filename: 'note.txt', contentType: 'text/plain', base64: btoa('hello') };
 const CLAIM = { subject: 'Taxi', fields: { approvers: 'max@example.com' } };

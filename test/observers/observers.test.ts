@@ -1,13 +1,11 @@
 import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { createClient, type EventOptions } from '../../src/client/index.ts';
+import { startBuckslip } from '../../src/index.ts';
 import { browserOf, PASSWORD, passwordPath } from '../api/people/browser.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
-import { built } from '../support/built.ts';
 import { eventually } from '../support/process.ts';
 import { startReceiver, type Received } from './receiver.ts';
-
-const { startBuckslip } = await built<typeof import('../../src/index.ts')>('index');
 
 let site: Site, receiver: Awaited<ReturnType<typeof startReceiver>>;
 

@@ -3,15 +3,12 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { jest } from '@jest/globals';
+import { createTransport } from 'nodemailer';
 import { Agent, fetch } from 'undici';
 import { createHttpServer } from '../../src/api/http-server.ts';
 import { readCertificate, renewal } from '../../src/operations/certificate.ts';
 import { createLog, masking } from '../../src/runtime/log.ts';
-import { native } from '../support/built.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
-
-const { createTransport } = await native('nodemailer');
 
 let site: Site;
 let folder: string;

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { jest } from '@jest/globals';
 import { BackgroundJob } from '../../src/runtime/background-job.ts';
 import { KillableWorker } from '../../src/runtime/killable-worker.ts';
 

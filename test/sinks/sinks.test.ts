@@ -13,7 +13,7 @@ import '../../src/store/database/connect.ts';
 import '../../src/store/database/migrate.ts';
 import { loadItem } from '../../src/store/items.ts';
 import { freshDatabase } from '../support/database.ts';
-import { openDatabase } from '../support/open-database.ts';
+import { openDatabase } from '../../src/store/database/open.ts';
 
 const limits = { messageBytes: 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
 const actor: any = { email: 'admin@example.com', aliases: [], roles: ['admin'], credential: { kind: 'setting' } };

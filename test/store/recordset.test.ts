@@ -1,11 +1,9 @@
 import * as fc from 'fast-check';
+import { createLog } from '../../src/runtime/log.ts';
+import { openDatabase } from '../../src/store/database/open.ts';
 import { recordset } from '../../src/store/recordset.ts';
 import { query } from '../../src/store/sql.ts';
-import { built } from '../support/built.ts';
 import { freshDatabase } from '../support/database.ts';
-
-const { openDatabase } = await built('store/database/open');
-const { createLog } = await built('runtime/log');
 
 const rows = recordset('n integer, "aText" text, list text[], doc json, flag boolean');
 const place = await freshDatabase();

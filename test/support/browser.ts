@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { native } from './built.ts';
+import { chromium } from 'playwright-core';
+import { buildPackage } from './package.ts';
 import { ADMIN, type Site } from './site.ts';
 
-const { chromium } = await native<typeof import('playwright-core')>('playwright-core');
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 export const PASSWORD = 'plum kettle orbit lantern';
@@ -31,6 +31,7 @@ function shiftClock(ms: number): void {
 
 /** Debian's Chromium, or the one at CHROMIUM. It can reach nothing but loopback. */
 export async function startBrowser(site: Site) {
+  await buildPackage();
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
     args: [

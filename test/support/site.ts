@@ -1,14 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { ParsedMail } from 'mailparser';
-import { built, native } from './built.ts';
+import { createTransport } from 'nodemailer';
+import { Calendar } from '../../src/engine/time/calendar.ts';
+import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
+import { startServer } from '../../src/server/server.ts';
+import { readSettings } from '../../src/server/settings.ts';
 import { freshDatabase } from './database.ts';
 import { startSink } from './smtp-sink.ts';
-
-const { createTransport } = await native<typeof import('nodemailer')>('nodemailer');
-const { startServer } = await built<typeof import('../../src/server/server.ts')>('server/server');
-const { readSettings } = await built<typeof import('../../src/server/settings.ts')>('server/settings');
-const { addDuration, parseDuration } = await built('engine/time/duration');
-const { Calendar } = await built('engine/time/calendar');
 
 export const DOMAIN = 'flow.example.com';
 export const ADMIN = 'admin@example.com';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { native } from '../support/built.ts';
+import { env } from 'node:process';
 import { startSite } from '../support/site.ts';
 
 const table = JSON.parse(readFileSync(new URL('../../workflows/privileged/purchases.json', import.meta.url), 'utf8'));
@@ -17,7 +17,6 @@ test('a purchase is reserved and ordered, or neither', async () => {
     response.end('{"number":"PO-7"}');
   });
   await once(ledger.listen(0, '127.0.0.1'), 'listening');
-  const { env } = await native('node:process');
   env.BUCKSLIP_SCRIPT_LEDGER_URL = `http://127.0.0.1:${(ledger.address() as AddressInfo).port}`;
   const site = await startSite({ BUCKSLIP_PRIVILEGED_AUTHORS: 'admin@example.com' });
   try {

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { jest } from '@jest/globals';
 import { startSite, type Site } from '../../support/site.ts';
 import { browserOf, entriesBy } from './browser.ts';
 

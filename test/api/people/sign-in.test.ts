@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { jest } from '@jest/globals';
 import { simpleParser } from 'mailparser';
 import pg from 'pg';
 import { ADMIN, approvalTable, startSite, type Site } from '../../support/site.ts';

@@ -3,12 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { built } from '../../support/built.ts';
+import { startServer } from '../../../src/server/server.ts';
+import { readSettings } from '../../../src/server/settings.ts';
 import { freshDatabase } from '../../support/database.ts';
 import { eventually, startProcess } from '../../support/process.ts';
-
-const { startServer } = await built('server/server');
-const { readSettings } = await built('server/settings');
 
 const AUTHOR = 'admin@buckslip.localhost';
 const cleanUps: (() => unknown)[] = [];

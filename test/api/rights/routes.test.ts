@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { built } from '../../support/built.ts';
+import { ROUTES } from '../../../src/api/routes/index.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
 import { browserOf, PASSWORD, passwordPath } from '../people/browser.ts';
 import { EVERYONE, SHUT_OUT, type Rule } from './callers.ts';
-
-const { ROUTES } = await built<typeof import('../../../src/api/routes/index.ts')>('api/routes/index');
 
 const RULES: Record<string, Rule> = {};
 for (const file of readdirSync(new URL('rules', import.meta.url))) {

@@ -2,10 +2,8 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { native } from '../../support/built.ts';
+import { createTransport } from 'nodemailer';
 import { QUICK_START } from '../../support/quick-start.ts';
-
-const { createTransport } = await native<typeof import('nodemailer')>('nodemailer');
 
 const ENTRY = fileURLToPath(new URL('../fixtures/node.js', import.meta.url));
 export const ADMIN_TOKEN = 'token-of-a-test-process';

@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { ParsedMail } from 'mailparser';
-import { built } from '../../support/built.ts';
+import { createLog } from '../../../src/runtime/log.ts';
+import { withClaimed, LEASE_MS } from '../../../src/store/claims.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
+import { INBOX, countTry } from '../../../src/store/inbox.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 
 let site: Site;
@@ -248,10 +251,6 @@ test('deactivating someone is an incident for each request that cannot pass with
 });
 
 test('crashes count only against the message that was in hand, however many others were claimed with it', async () => {
-  const { openDatabase } = await built('store/database/open');
-  const { withClaimed, LEASE_MS } = await built('store/claims');
-  const { INBOX, countTry } = await built('store/inbox');
-  const { createLog } = await built('runtime/log');
   const folder = await site.folder();
   await site.restart({ settings: { BUCKSLIP_DUTIES: 'api' } });
   for (const subject of ['Deadly', 'Harmless']) {

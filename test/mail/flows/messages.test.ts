@@ -1,18 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { jest } from '@jest/globals';
+import { pino } from 'pino';
+import { FLAWS } from '../../../src/mail/in/mime/flaws.ts';
+import { Parser } from '../../../src/mail/in/parser.ts';
 import { sha256 } from '../../../src/runtime/hash.ts';
-import { built, native } from '../../support/built.ts';
+import { Overrun } from '../../../src/runtime/killable-worker.ts';
+import { Sweep } from '../../../src/sinks/sweep.ts';
+import { Bodies, readBody, streamBody } from '../../../src/store/bodies.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
+import { Writes } from '../../../src/store/writes.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 import { html, leaf, mail, multipart, plain } from '../in/mime/build.ts';
-
-const { pino } = await native('pino');
-const { FLAWS } = await built('mail/in/mime/flaws');
-const { Parser } = await built('mail/in/parser');
-const { Overrun } = await built('runtime/killable-worker');
-const { Sweep } = await built('sinks/sweep');
-const { Bodies, readBody, streamBody } = await built('store/bodies');
-const { openDatabase } = await built('store/database/open');
-const { Writes } = await built('store/writes');
 
 let site: Site;
 beforeAll(async () => void (site = await startSite()), 60_000);

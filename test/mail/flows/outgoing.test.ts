@@ -3,7 +3,7 @@ import { v7 as uuid } from 'uuid';
 import { Bodies } from '../../../src/store/bodies.ts';
 import { Writes } from '../../../src/store/writes.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
-import { openDatabase } from '../../support/open-database.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
 
 let site: Site;
 let notices: string;

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { once } from 'node:events';
 import { execFileSync } from 'node:child_process';
 import { Worker } from 'node:worker_threads';

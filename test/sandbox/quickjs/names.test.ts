@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { NOW, programOf, run, runner, scopeOf, valueOf } from './harness.ts';
 
 test('effects are recorded with their arguments as they were at the call', async () => {

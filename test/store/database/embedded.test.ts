@@ -4,7 +4,7 @@ import { StartError } from '../../../src/model/problem.ts';
 import { createLog } from '../../../src/runtime/log.ts';
 import { isUnavailable } from '../../../src/store/database/errors.ts';
 import { freshEmbedded } from '../../support/database.ts';
-import { openDatabase } from '../../support/open-database.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
 
 let fresh, database;
 const open = async (options = {}) =>

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { createLog } from '../../../src/runtime/log.ts';
 import { isConflict, isUnavailable } from '../../../src/store/database/errors.ts';
 import { freshDatabase } from '../../support/database.ts';
-import { openDatabase } from '../../support/open-database.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
 
 let fresh, database, knex;
 const rows = async (sql: string, ...bindings) => (await knex.raw(sql, bindings)).rows;

@@ -5,7 +5,7 @@ import { createLog } from '../../../src/runtime/log.ts';
 import { checkServer } from '../../../src/store/database/connect.ts';
 import { isConflict, isUnavailable } from '../../../src/store/database/errors.ts';
 import { freshOnServer, runOnServer } from '../../support/database.ts';
-import { openDatabase } from '../../support/open-database.ts';
+import { openDatabase } from '../../../src/store/database/open.ts';
 
 const server = process.env.TEST_DATABASE_URL;
 const log = createLog('silent');

@@ -1,5 +1,4 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { jest } from '@jest/globals';
 import { dkimSign } from 'mailauth/lib/dkim/sign.js';
 import { DNS_BUDGET_MS } from '../../../../src/mail/in/senders/dns.ts';
 import { verifySender, type Arrival, type DnsResolver } from '../../../../src/mail/in/senders/verify.ts';

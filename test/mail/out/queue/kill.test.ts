@@ -1,10 +1,8 @@
-import { built } from '../../../support/built.ts';
+import { startServer } from '../../../../src/server/server.ts';
+import { readSettings } from '../../../../src/server/settings.ts';
 import { freshDatabase } from '../../../support/database.ts';
 import { eventually, startProcess } from '../../../support/process.ts';
 import { startSink } from '../../../support/smtp-sink.ts';
-
-const { startServer } = await built('server/server');
-const { readSettings } = await built('server/settings');
 
 test('a kill in mid-queue loses nothing, and leaves in doubt only what was being sent', async () => {
   const [database, sink] = await Promise.all([freshDatabase(), startSink()]);

@@ -1,4 +1,4 @@
-import { jest } from '@jest/globals';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { Channel } from '../../../../src/mail/out/transports/channel.ts';
 import { Classifier } from '../../../../src/mail/out/transports/classifier.ts';
@@ -20,7 +20,7 @@ describe('a slow transport', () => {
     const send = ({ from, to }) => new Promise((done) => running.push({ name: from, finish: () => done(fates(to)) }));
     const carrier = { ...discardingTransport(), send, close: jest.fn(async () => {}) };
     const channel = new Channel('slow', carrier as any, { connections }, () => 0);
-    const started = async () => jest.advanceTimersByTimeAsync(0).then(() => running.map(({ name }) => name));
+    const started = () => nextTick().then(() => running.map(({ name }) => name));
     return {
       channel,
       carrier,
@@ -42,7 +42,8 @@ describe('a slow transport', () => {
   test('says that it is busy, after a second and then at once, except to mail that has no queue', async () => {
     const { running, started, send } = slowChannel(1);
     const [, second] = [send('first'), send('second'), send('link', { urgent: true, unqueued: true })];
-    await jest.advanceTimersByTimeAsync(5000);
+    await started();
+    jest.advanceTimersByTime(5000);
     expect([await second, await send('third')]).toEqual([1, 2].map(() => ({ busyMs: 500, transport: 'slow' })));
     running[0].finish();
     expect(await started()).toEqual(['first', 'link']);

@@ -1,7 +1,6 @@
 import { mkdtemp, open, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { jest } from '@jest/globals';
 import { maildirTransport } from '../../../../src/mail/out/transports/maildir.ts';
 
 let home: string;

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { Logins } from '../../../../src/mail/login.ts';
 import { connect } from '../../../../src/mail/out/transports/smtp-session.ts';
 import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-url.ts';
