@@ -12,6 +12,5 @@ export { runScenarios } from './authoring/scenarios/runner.ts';
 export * from './client/index.ts';
 export { checkTable } from './engine/table/check.ts';
 export { Refusal, StartError } from './model/problem.ts';
-export type { Settings } from './server/library-settings.ts';
 export { backtestMbox, startBuckslip } from './server/library.ts';
-export type { Buckslip, MboxBacktest, Middleware, StartOptions } from './server/library.ts';
+export type { Buckslip, MboxBacktest, Middleware, Settings, StartOptions } from './server/library.ts';

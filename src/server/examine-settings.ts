@@ -42,9 +42,9 @@ async function certificate(files: CertificateFiles, now: number): Promise<Findin
   }
 }
 
-async function exposedFiles({ dataDir }: Settings): Promise<Finding[]> {
+async function exposedFiles({ data }: Settings): Promise<Finding[]> {
   if (process.platform === 'win32') return [];
-  const files = [join(dataDir, 'secret'), join(dataDir, 'admin-token')];
+  const files = [join(data, 'secret'), join(data, 'admin-token')];
   const modes = await Promise.all(files.map((file) => stat(file).catch(() => ({ mode: 0 }))));
   return files
     .filter((_, index) => (modes[index]?.mode ?? 0) & 0o077)

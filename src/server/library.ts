@@ -4,20 +4,34 @@ import { accepted, addressParam } from '../api/params.ts';
 import { backtestMbox as replayMbox } from '../authoring/backtest/backtest-mbox.ts';
 import { createClient, type BacktestLine, type Client, type UserSettings } from '../client/index.ts';
 import { newFolder } from '../model/folder.ts';
+import { isObject } from '../model/json.ts';
 import { DEFAULT_LIMITS } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
-import { checker } from '../model/schema.ts';
+import { checker, suggest } from '../model/schema.ts';
 import { newUser, UserSchema } from '../model/user.ts';
-import { environmentOf, inKeys, type Settings } from './library-settings.ts';
-import { startServer } from './server.ts';
 import { readSettings } from './settings.ts';
+import { startServer } from './server.ts';
+import type { SettingType } from './setting-types.ts';
+import {
+  SETTING_KEYS,
+  SETTINGS,
+  variableOf,
+  type Declaration,
+  type Environment,
+  type SettingKey,
+} from './setting-list.ts';
 
 // What a program that imports Buckslip calls. `src/index.ts` lists all of the package's exports.
+
+/** The server's settings: `smtpUrl` is BUCKSLIP_SMTP_URL. A port is opened only if `port` or `smtpPort` is given. */
+export type Settings = {
+  [Key in SettingKey]?: (typeof SETTINGS)[Key]['type'] extends SettingType<unknown, infer Option> ? Option : never;
+};
 
 export interface StartOptions {
   /** Milliseconds since 1970. Default: `Date.now`. */
   clock?: () => number;
-  /** The embedded database has stopped for good. By default the error is thrown, where nothing can catch it. */
+  /** The server cannot go on, as when its database has stopped. By default it is thrown, where nothing can catch it. */
   onFatal?: (error: Error) => void;
 }
 
@@ -38,6 +52,34 @@ export interface Buckslip {
   /** Lets work under way finish, then ends every thread, timer and connection. */
   close(): Promise<void>;
 }
+
+function textOf(key: SettingKey, option: unknown): string {
+  const { type, default: fallback, otherwise }: Declaration = SETTINGS[key];
+  if (!type.isOption(option)) throw new StartError(`${key} must be ${type.optionType}.`);
+  // An empty variable means the default, which for a list of the trusted is not "nobody".
+  if (Array.isArray(option) && option.length === 0 && (fallback ?? otherwise)) {
+    throw new StartError(`${key} cannot be empty. Leave it out for the default.`);
+  }
+  return String(option);
+}
+
+/** As variables, the options get the same checks and defaults as for `buckslip serve`. */
+function environmentOf(settings: Settings): Environment {
+  if (!isObject(settings as unknown)) throw new StartError('The settings must be an object.');
+  const unknown = Object.keys(settings).find((key) => !Object.hasOwn(SETTINGS, key));
+  if (unknown) throw new StartError(`"${unknown}" is no setting; ${suggest(unknown, SETTING_KEYS)}`);
+  // A trial, which believes every sender, is known by its loopback listeners. They say nothing of a host's own.
+  const options = { ...settings, senderAuth: settings.senderAuth ?? (settings.url ? 'dmarc' : undefined) };
+  const given = SETTING_KEYS.filter((key) => options[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [variableOf(key), textOf(key, options[key])]));
+}
+
+/** Rewords a message about variables to name the options that stand for them. */
+const withOptionNames = (message: string): string =>
+  message.replace(
+    /\b(?:BUCKSLIP|DATABASE)_\w+/g,
+    (name) => SETTING_KEYS.find((key) => variableOf(key) === name) ?? name,
+  );
 
 function throwUncaught(error: Error): void {
   process.nextTick(() => {
@@ -67,7 +109,7 @@ export async function startBuckslip(settings: Settings, options: StartOptions = 
       close,
     };
   } catch (error) {
-    throw error instanceof StartError ? new StartError(inKeys(error.message)) : error;
+    throw error instanceof StartError ? new StartError(withOptionNames(error.message)) : error;
   }
 }
 

@@ -35,13 +35,13 @@ export async function startHttp({ http: settings }: Settings, opens: boolean) {
   return { ...http, port, url, renew: tls && pems && renewal(tls, pems, http.useCertificate) };
 }
 
-export async function startSmtp(parts: MailParts, { smtp: settings, limits }: Settings) {
-  const { tls, proxies } = settings;
+export async function startSmtp(parts: MailParts, { smtp: settings, smtpProxies, limits }: Settings) {
+  const { tls } = settings;
   const pems = tls && (await readCertificate(tls));
   const smtp = createListener(parts, limits.messageBytes, {
     ...(pems && { ...pems, minVersion: 'TLSv1.2', disabledCommands: ['AUTH'] }),
     // smtp-server takes the addresses to trust, which its types do not say.
-    useProxy: proxies as boolean | undefined,
+    useProxy: smtpProxies as boolean | undefined,
   });
   return {
     port: await listen(smtp.server, settings, 'BUCKSLIP_SMTP_'),

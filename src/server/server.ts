@@ -21,15 +21,22 @@ export async function startServer(settings: Settings, options: ServerOptions) {
   await using resources = new AsyncDisposableStack();
 
   // The threads start while this one loads the rest of the code.
-  const opening = openDatabase({ url: settings.databaseUrl, dataDir: settings.dataDir, log, onFatal });
+  const opening = openDatabase({ url: settings.databaseUrl, dataDir: settings.data, log, onFatal });
   const sandbox = new Sandbox(settings.limits);
   resources.defer(() => sandbox.close());
   const [database, { wire }] = await Promise.all([opening, import('./wiring.ts')]);
   resources.defer(database.close);
-  const server = await wire(settings, { db: database.knex, sandbox, clock, log, listens, resources, onFatal });
+  const server = await wire(settings, { db: database.knex, sandbox, clock, log, listens, resources, onOutdated });
 
   const running = resources.move();
   // A second caller waits for the first, where a second `disposeAsync` would resolve at once.
   let closing: Promise<void> | undefined;
-  return { ...server, close: () => (closing ??= running.disposeAsync()) };
+  const close = () => (closing ??= running.disposeAsync());
+
+  /** A program that hosts the server may go on after `onFatal`, but this node must not. */
+  function onOutdated(error: Error): void {
+    close().catch((fault: unknown) => log.error({ err: fault }, 'the server could not be closed'));
+    onFatal(error);
+  }
+  return { ...server, close };
 }

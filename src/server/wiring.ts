@@ -18,14 +18,12 @@ import { Observers } from '../observers/observers.ts';
 import { Webhooks } from '../observers/webhooks.ts';
 import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';
-import { refuseRealMail } from '../operations/trial-guard.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { masking, type Log } from '../runtime/log.ts';
 import { Vault } from '../runtime/vault.ts';
 import { Processes } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Indexer } from '../search/indexer.ts';
-import { prepareSite } from '../sinks/administration/start.ts';
 import { Registry } from '../sinks/registry.ts';
 import { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';
@@ -33,8 +31,9 @@ import { reachable } from './addresses.ts';
 import { startBackgroundJobs } from './background-jobs.ts';
 import { examineSettings } from './examine-settings.ts';
 import { startHttp, startSmtp } from './listeners.ts';
+import { prepareSite } from './prepare-site.ts';
+import type { Settings } from './settings.ts';
 import { ensureSecretFile } from './secret-files.ts';
-import { auditedSettings, type Settings } from './settings.ts';
 
 export interface Foundations {
   db: Db;
@@ -42,40 +41,50 @@ export interface Foundations {
   clock: Clock;
   log: Log;
   listens: { http: boolean; smtp: boolean };
-  onFatal(this: void, error: Error): void;
+  /** Another node has changed the database in a way that this one does not fit. */
+  onOutdated(this: void, error: Error): void;
   /** Disposed of when the server stops, or fails to start. What was added last is closed first. */
   resources: AsyncDisposableStack;
 }
 
 /** The one place where the parts are put together. */
 export async function wire(settings: Settings, foundations: Foundations) {
-  const { db, sandbox, clock, listens, resources, onFatal } = foundations;
-  const { dataDir, domain, adminEmail, limits, smtpUrl, privilegedAuthors, signIn, importRoot, duties } = settings;
+  const { db, sandbox, clock, listens, resources, onOutdated } = foundations;
+  const {
+    data: dataDir,
+    domain,
+    adminEmail,
+    limits,
+    smtpUrl,
+    privilegedAuthors,
+    signIn,
+    importRoot,
+    duties,
+  } = settings;
   const secret = settings.secret ?? (await ensureSecretFile(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await ensureSecretFile(dataDir, 'admin-token')) };
   const keys = { tokens: new ReplyTokens(secret), sealer: new Sealer(secret), vault: new Vault(secret) };
   const log = masking(foundations.log, (text) => keys.tokens.mask(text));
   const registry = new Registry(db);
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
-  const processes = owned(new Processes());
+  const processes = owned(new Processes(settings.scriptVariables));
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors, ...keys };
-  const parts = { ...core, sinks: new Sinks(core), office: owned(new Office(settings.office)), importRoot };
-  const isFirstStart = await prepareSite(parts, { secret, adminEmail, domain, audited: auditedSettings(settings) });
-  if (settings.isTrial) refuseRealMail(registry);
+  const parts = { ...core, sinks: new Sinks(core), office: owned(new Office(settings.libreoffice)), importRoot };
+  const isFirstStart = await prepareSite(parts, settings, secret);
 
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
   const webhooks = owned(new Webhooks(parts, settings.webhookNetworks));
   const parser = owned(new Parser({ secret, policy: settings.senderPolicy }));
-  const { retryMs, whenUnknown } = settings;
+  const { retry: retryMs, unknownFate } = settings;
   const workers = {
     inbox: new Inbox(parts, parser),
-    outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, whenUnknown })),
+    outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, unknownFate })),
     sources: owned(new Sources(parts)),
     indexer: new Indexer(parts),
     watcher: owned(new Watcher(parts)),
     observers: new Observers(parts),
-    presence: owned(new Presence(parts, duties, onFatal)),
+    presence: owned(new Presence(parts, duties, onOutdated)),
   };
 
   const smtp = listens.smtp && duties.includes('mail-in') ? owned(await startSmtp(parts, settings)) : undefined;

@@ -5,6 +5,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runBuckslip } from './run.ts';
 
+test('the help of serve lists the settings, and a command starts without the libraries that are slow to load', async () => {
+  const listLoads = `import { registerHooks } from 'node:module';
+    registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) });`;
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(listLoads)}` };
+  const { stdout, stderr } = await runBuckslip(['serve', '--help'], { cwd: tmpdir(), env });
+  expect(stdout).toMatch(/BUCKSLIP_SMTP_PORT .* \(default: 2525\)/);
+  expect(stderr).toContain('commander');
+  expect(stderr).not.toMatch(/node_modules\/(typebox|ajv|knex)/);
+});
+
 test('the demo approves a claim, touches nothing that is configured, and leaves nothing behind', async () => {
   const cwd = await mkdtemp(join(tmpdir(), 'buckslip-test-'));
   let connections = 0;

@@ -12,7 +12,7 @@ test('the defaults are a trial on loopback', () => {
     adminEmail: 'admin@buckslip.localhost',
     senderPolicy: { mode: 'token' },
     privilegedAuthors: [],
-    retryMs: [120_000, 1_800_000, 21_600_000, 172_800_000],
+    retry: [120_000, 1_800_000, 21_600_000, 172_800_000],
     signIn: { methods: ['password', 'mail'], sessionMs: 43_200_000, provider: undefined },
   });
 });
@@ -53,17 +53,24 @@ test.each([
   [{ RETRY: '2m,soon' }, 'BUCKSLIP_RETRY must be'],
   [{ MAX_MESSAGE: '1GB' }, 'BUCKSLIP_MAX_MESSAGE must be'],
   [{ SENDER_AUTH: 'relay' }, 'needs BUCKSLIP_AUTHSERV_ID'],
-  [{ SENDER_AUTH: 'relay', AUTHSERV_ID: 'mx', TRUSTED_RELAYS: '0.0.0.0/0' }, 'anyone vouch'],
+  [{ SENDER_AUTH: 'relay', AUTHSERV_ID: 'mx', TRUSTED_RELAYS: '0.0.0.0/0' }, 'but not /0'],
   [{ SMPT_URL: 'smtp://x' }, 'did you mean "BUCKSLIP_SMTP_URL"'],
   [{ SIGN_IN: 'password,magic' }, 'BUCKSLIP_SIGN_IN must be'],
   [{ SIGN_IN: 'oidc' }, 'needs BUCKSLIP_OIDC_ISSUER'],
   [{ OIDC_CLIENT_SECRET: 'x' }, 'needs both'],
   [{ ...PROVIDER, OIDC_ISSUER: 'http://login.example.com' }, 'BUCKSLIP_OIDC_ISSUER must be'],
   [{ TRUSTED_PROXIES: '0.0.0.0/0' }, 'BUCKSLIP_TRUSTED_PROXIES must be'],
+  [{ DUTIES: ',' }, 'BUCKSLIP_DUTIES must be'],
+  [{ DATABASE_URL: 'postgres://db/flow' }, 'did you mean "DATABASE_URL"'],
   [{ SESSION_HOURS: '0' }, 'BUCKSLIP_SESSION_HOURS must be'],
 ])('%j stops the start', (given, message) => expect(() => read(given)).toThrow(message));
 
 test('a wrong value is not shown, since it may be a secret', () => {
   expect(() => read({ SECRET: 'hunter2' })).toThrow(/^BUCKSLIP_SECRET must be 32 or more random characters.$/);
   expect(() => readSettings({ DATABASE_URL: 'mysql://root:hunter2@db' })).toThrow(/^DATABASE_URL must be(?!.*hunter2)/);
+});
+
+test("names that Kubernetes adds are let through, and a script's are kept for it", () => {
+  const given = { SERVICE_HOST: '10.0.0.1', PORT_8025_TCP: 'tcp://10.0.0.1:8025', SCRIPT_URL: 'x' };
+  expect(read(given).scriptVariables).toEqual({ BUCKSLIP_SCRIPT_URL: 'x' });
 });

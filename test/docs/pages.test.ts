@@ -6,7 +6,7 @@ import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
 import { TROUBLE_KINDS } from '../../src/model/incident.ts';
 import { DUTIES } from '../../src/model/node.ts';
 import { CalendarSchema, RowSchema, TableSchema } from '../../src/model/table.ts';
-import { SETTING_NAMES } from '../support/settings.ts';
+import { SETTING_KEYS, variableOf } from '../../src/server/setting-list.ts';
 import { blocksOf, headingsOf, pages, proseOf, ROOT, textOf } from './pages.ts';
 
 const tables = pages.flatMap((page) => blocksOf(page, 'json')).filter(({ code }) => /"rows"\s*:/.test(code));
@@ -29,7 +29,7 @@ test('the index names every page', () => {
 test('operations.md names every setting, duty and metric', () => {
   const metrics = textOf('src/operations/metrics.ts').matchAll(/'((?:buckslip|process)_\w+)'|this\.#counter\('(\w+)'/g);
   const names = [
-    ...SETTING_NAMES,
+    ...SETTING_KEYS.map(variableOf),
     ...DUTIES,
     ...Array.from(metrics, ([, name, counter]) => name ?? `buckslip_${counter}_total`),
   ];

@@ -1,7 +1,4 @@
-import { readSettings } from '../../src/server/settings.ts';
-
-const read = new Set<string>();
-readSettings(new Proxy({}, { get: (_, name) => void read.add(String(name)) }));
+import { SETTING_KEYS, variableOf } from '../../src/server/setting-list.ts';
 
 /** Every variable that the server reads. */
-export const SETTING_NAMES = [...read];
+export const SETTING_NAMES = SETTING_KEYS.map(variableOf);

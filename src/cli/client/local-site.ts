@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { resolve } from 'node:path';
-import { DEFAULTS, httpUrl } from '../../server/addresses.ts';
-import type { Environment } from '../../server/settings.ts';
+import { httpUrl } from '../../server/addresses.ts';
+import { SETTINGS, variableOf, type Environment } from '../../server/setting-list.ts';
 
 export const settingIn = (environment: Environment, name: string): string | undefined =>
   environment[`BUCKSLIP_${name}`]?.trim() || undefined;
@@ -21,16 +21,14 @@ function certifiedUrl(environment: Environment): string | undefined {
 
 /** Where a server with these settings is found. `readSettings` checks them all, but is slow to load for a client. */
 export function localSite(environment: Environment) {
-  const address = (prefix: string, port: number) =>
-    httpUrl(
-      settingIn(environment, `${prefix}HOST`) ?? DEFAULTS.host,
-      Number(settingIn(environment, `${prefix}PORT`) ?? port),
-    );
+  const value = (key: 'host' | 'port' | 'smtpHost' | 'smtpPort' | 'data') =>
+    environment[variableOf(key)]?.trim() || SETTINGS[key].default;
+  const address = (host: 'host' | 'smtpHost', port: 'port' | 'smtpPort') => httpUrl(value(host), Number(value(port)));
   const scheme = settingIn(environment, 'TLS_CERT') ? 'https' : 'http';
   return {
-    url: certifiedUrl(environment) ?? address('', DEFAULTS.port).replace('http', scheme),
-    smtpUrl: address('SMTP_', DEFAULTS.smtpPort).replace('http:', 'smtp:'),
-    dataDir: resolve(settingIn(environment, 'DATA') ?? DEFAULTS.dataDir),
+    url: certifiedUrl(environment) ?? address('host', 'port').replace('http', scheme),
+    smtpUrl: address('smtpHost', 'smtpPort').replace('http:', 'smtp:'),
+    dataDir: resolve(value('data')),
   };
 }
 

@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { isLoopback } from '../../model/loopback.ts';
 import { tuneHeap } from '../../runtime/heap.ts';
+import type { Settings } from '../../server/settings.ts';
+import type { Server } from '../../server/server.ts';
+import { settingsHelp } from '../../server/setting-list.ts';
 import { Api } from '../client/api.ts';
 import { readEnvironment } from '../client/environment.ts';
 import { onFatal, stopSignal } from '../client/lifetime.ts';
 import { columns, print } from '../client/terminal.ts';
-import type { Server } from '../../server/server.ts';
-import type { Settings } from '../../server/settings.ts';
 
 const SENDER_MODES = {
   token: 'token: every sender is taken as verified',
@@ -24,15 +25,15 @@ const THINGS_TO_TRY = `Or, in another terminal, in this folder, claim an expense
   npx buckslip audit $claim
 `;
 
-function banner({ smtp, domain, senderPolicy, dataDir, databaseUrl, adminToken }: Settings, server: Server): string[] {
+function banner({ smtp, domain, senderPolicy, data, databaseUrl, adminToken }: Settings, server: Server): string[] {
   const { url, smtpPort, maildir, admin, isFirstStart } = server;
   const isGenerated = adminToken === undefined;
   const rows = [
     ['Mail in', `SMTP on ${smtp.host} port ${smtpPort}, for FOLDER@${domain}`],
     ['Mail out', maildir ? `local mode: nothing is sent, and mail lands in ${maildir}` : 'through BUCKSLIP_SMTP_URL'],
     ['Senders', SENDER_MODES[senderPolicy.mode]],
-    ['Database', databaseUrl ? 'the PostgreSQL server at DATABASE_URL' : `embedded, in ${dataDir}`],
-    ['Admin', isGenerated ? `${admin.email}, whose token is kept in ${join(dataDir, 'admin-token')}` : admin.email],
+    ['Database', databaseUrl ? 'the PostgreSQL server at DATABASE_URL' : `embedded, in ${data}`],
+    ['Admin', isGenerated ? `${admin.email}, whose token is kept in ${join(data, 'admin-token')}` : admin.email],
     ...(isGenerated && isFirstStart ? [['Admin token', admin.token]] : []),
   ];
   return [`Buckslip is ready at ${url}`, ...columns(rows).map((row) => `  ${row}`)];
@@ -101,4 +102,5 @@ export const serveCommand = () =>
   new Command('serve')
     .description('run the server, with settings from the environment or .env')
     .option('--samples', 'load the sample people, tables and claims, if the site is new and in local mode')
+    .addHelpText('after', () => ['', 'Settings:', ...columns(settingsHelp()).map((row) => `  ${row}`)].join('\n'))
     .action(serve);

@@ -1,5 +1,7 @@
-import { DAY_MS } from '../../model/moment.ts';
 import type { Calendar } from './calendar.ts';
+
+// Not imported from the model, whose schemas are slow to load: the settings make every command load this file.
+const DAY_MS = 86_400_000;
 
 /** Months and days follow the wall clock, and `ms` is time that passes. In business time, only working time counts. */
 export interface Duration {

@@ -17,7 +17,7 @@ export interface RetryPolicy {
   /** The waits between attempts. */
   retryMs: number[];
   /** What becomes of mail that may or may not have arrived. */
-  whenUnknown: 'resend' | 'hold';
+  unknownFate: 'resend' | 'hold';
 }
 
 /** A claimed message with the attempts before this one, which began `at`. */
@@ -111,7 +111,7 @@ export class Settler {
 
   /** The receiver of a webhook call knows a repeat by its id, and an alert that is held would warn nobody. */
   #needsPerson({ letter, attempts }: Begun): boolean {
-    if (this.#policy.whenUnknown !== 'hold' || letter.kind === 'webhook' || letter.kind === 'alert') return false;
+    if (this.#policy.unknownFate !== 'hold' || letter.kind === 'webhook' || letter.kind === 'alert') return false;
     return attempts.at(-1)?.recipients.some(({ status }) => status === 'unknown') ?? false;
   }
 }

@@ -14,12 +14,14 @@ const MOST_AT_ONCE = 16;
 /** What a program needs to run and to reach the network. The server's own settings are not among them. */
 const HARMLESS = /^(PATH|HOME|LANG|TMPDIR|TEMP|SYSTEMROOT|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
 
-function startChild(): ChildProcess {
+type Variables = Record<string, string | undefined>;
+
+function startChild(variables: Variables): ChildProcess {
   const handed = Object.entries(process.env).filter(
     ([name]) => HARMLESS.test(name) || name.startsWith(SCRIPT_SETTINGS),
   );
   const child = fork(modulePath(import.meta, './script-process'), {
-    env: { ...Object.fromEntries(handed), TZ: 'UTC' },
+    env: { ...variables, ...Object.fromEntries(handed), TZ: 'UTC' },
     execArgv: [],
     stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
   });
@@ -91,17 +93,23 @@ export class ScriptProcess {
 
 /** Gives each event a process of its own, so that nothing a script leaves behind reaches the next. */
 export class Processes {
+  readonly #variables: Variables;
   readonly #busy = new Set<ChildProcess>();
   readonly #waiting: (() => void)[] = [];
   /** Started ahead, once privileged mode is in use, since starting takes longer than most scripts. */
   #spare: ChildProcess | undefined;
   #isClosed = false;
 
+  /** `variables` are handed to every script, besides those of this process: the ones that came from `.env`. */
+  constructor(variables: Variables) {
+    this.#variables = variables;
+  }
+
   async open(setup: Setup, attendant: Attendant): Promise<ScriptProcess> {
     while (this.#busy.size >= MOST_AT_ONCE && !this.#isClosed) await new Promise<void>((go) => this.#waiting.push(go));
     if (this.#isClosed) throw new Error('the server is stopping');
-    const child = this.#spare?.connected ? this.#spare : startChild();
-    this.#spare = startChild();
+    const child = this.#spare?.connected ? this.#spare : startChild(this.#variables);
+    this.#spare = startChild(this.#variables);
     this.#busy.add(child);
     const free = () => this.#busy.delete(child) && this.#waiting.shift()?.();
     child.once('exit', free).once('error', free);

@@ -57,19 +57,50 @@ describe('a JSON document', () => {
 });
 
 describe('.env', () => {
-  test('may have comments, indents, quotes, export and any line ending', () => {
-    const text = '# a\r\n  # b\r\n \r\n\tBUCKSLIP_PORT = 1 # c\rexport BUCKSLIP_DATA="a # b"\nBUCKSLIP_HOST=h';
-    expect(parseEnvFile(text)).toEqual({ BUCKSLIP_PORT: '1', BUCKSLIP_DATA: 'a # b', BUCKSLIP_HOST: 'h' });
+  test('may have comments, indents, quotes, export and any line ending', async () => {
+    const text = '# a\r\n  # b\r\n \r\n\tBUCKSLIP_PORT = 1 # c\rexport\tBUCKSLIP_DATA="a # b" #c\nBUCKSLIP_HOST=h';
+    expect(await parseEnvFile(text)).toEqual({ BUCKSLIP_PORT: '1', BUCKSLIP_DATA: 'a # b', BUCKSLIP_HOST: 'h' });
   });
 
-  test('loses no setting in silence', () => {
-    expect(() => parseEnvFile('A=1\nBUCKSLIP_PORT: 1\n')).toThrow('.env:2: BUCKSLIP_PORT');
+  test("may have empty values, a script's value of several lines, and other programs' names", async () => {
+    const others = 'BUCKET_NAME=a#b\nBUCKET_NAME="a\\"b"\nDATABASE_SSL=on\nKEY="a\nb"\n';
+    const ours = `BUCKSLIP_URL= # none\nBUCKSLIP_SCRIPT_KEY="a\r\nb=c"\nBUCKSLIP_TOKEN=it's=1\nBUCKSLIP_DATA='C:\\new'`;
+    expect(await parseEnvFile(others + ours)).toEqual({
+      BUCKSLIP_URL: '',
+      BUCKSLIP_SCRIPT_KEY: 'a\nb=c',
+      BUCKSLIP_TOKEN: "it's=1",
+      BUCKSLIP_DATA: 'C:\\new',
+    });
+  });
+
+  test.each([
+    ['BUCKSLIP_SECRET: hunter2', ':3: This line cannot be read'],
+    ['set BUCKSLIP_SECRET=hunter2', ':3: This line cannot be read'],
+    ['$env:BUCKSLIP_SECRET="hunter2"', ':3: This line cannot be read'],
+    ['BUCKSLIP_SECRET=a\nhunter2', ':4: This line cannot be read'],
+    ['BUCKSLIP_SECRET=hunter2\n\nexport BUCKSLIP_SECRET=', ':5: BUCKSLIP_SECRET is already set on line 3'],
+    ['BUCKSLIP_SMPT_URL=hunter2', ':3: BUCKSLIP_SMPT_URL is no setting; did you mean "BUCKSLIP_SMTP_URL"?'],
+    ['BUCKSLIP_MAIL_RELAY_PASSWORD=hunter2', 'is no setting; "buckslip serve --help" lists them'],
+    ['buckslip_secret=hunter2', 'did you mean "BUCKSLIP_SECRET"?'],
+    ['BUKSLIP_SECRET=hunter2', 'did you mean "BUCKSLIP_SECRET"?'],
+    ['database_url=hunter2', 'did you mean "DATABASE_URL"?'],
+    ['BUCKSLIP_SECRET="hunter2', 'do not close at its end'],
+    ['BUCKSLIP_SECRET="hunter2" and more', 'do not close at its end'],
+    ['BUCKSLIP_SECRET=“hunter2”', 'curly quotes'],
+    ['BUCKSLIP_SECRET=hunter2#3', 'runs into a "#"'],
+    ['BUCKSLIP_SECRET=#hunter2', 'runs into a "#"'],
+    ['BUCKSLIP_DATA="C:\\new\\hunter2"', 'has a line break'],
+    ['SIZE="5\nBUCKSLIP_SECRET=hunter2\nOTHER=6"', ':3: The quotes that open here do not close until after BUCKSLIP_S'],
+  ])('%j is refused with its line, and without its value', async (lines, message) => {
+    const error = await parseEnvFile(`A="two\nlines"\n${lines}\n`).catch((thrown) => thrown);
+    expect(error.message).toContain(message);
+    expect(error.message).not.toContain('hunter2');
   });
 });
 
 describe('finding the server', () => {
   test("a client's defaults are the server's", () => {
-    const { http, smtp, dataDir } = readSettings({});
+    const { http, smtp, data: dataDir } = readSettings({});
     const [url, smtpUrl] = [`http://${http.host}:${http.port}`, `smtp://${smtp.host}:${smtp.port}`];
     expect(localSite({})).toEqual({ url, smtpUrl, dataDir });
   });

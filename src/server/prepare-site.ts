@@ -1,0 +1,63 @@
+import { newFolder } from '../model/folder.ts';
+import { sameJson, type JsonObject } from '../model/json.ts';
+import { StartError } from '../model/problem.ts';
+import { newUser } from '../model/user.ts';
+import { VERSION } from '../runtime/package.ts';
+import { refuseRealMail } from '../operations/trial-guard.ts';
+import { fingerprintOf } from '../runtime/vault.ts';
+import { firstSeqWithMac } from '../store/audit.ts';
+import { loadFolders } from '../store/folders.ts';
+import { saveSiteSettings } from '../store/site.ts';
+import { findUsers } from '../store/users.ts';
+import { administer, type AdminParts, type AdminWork } from '../sinks/administration/administer.ts';
+import { endCredentialsFromOthers } from '../sinks/administration/credentials.ts';
+import { storeFolder } from '../sinks/administration/folders.ts';
+import { storeUser } from '../sinks/administration/users.ts';
+import type { Settings } from './settings.ts';
+
+/** The settings that bear on whom Buckslip trusts, without their secrets. A change to them goes into the audit trail. */
+function auditedSettings(settings: Settings): JsonObject {
+  const { domain, senderPolicy, adminEmail, limits, privilegedAuthors } = settings;
+  const { provider } = settings.signIn;
+  const signIn = { ...settings.signIn, provider: provider && { ...provider, clientSecret: undefined } };
+  const audited = { domain, senderPolicy, adminEmail, limits, privilegedAuthors, signIn };
+  return JSON.parse(JSON.stringify(audited)) as JsonObject;
+}
+
+const privilegedIn = (settings: JsonObject | null) => new Set(settings?.privilegedAuthors as string[] | undefined);
+
+async function recordSettings(work: AdminWork, settings: Settings, fingerprint: string): Promise<void> {
+  const { trx, site, audit } = work;
+  const audited = auditedSettings(settings);
+  if (sameJson(site.settings, audited)) return;
+  await saveSiteSettings(trx, fingerprint, audited);
+  audit('settings', 'server', audited);
+  const newlyPrivileged = privilegedIn(audited).difference(privilegedIn(site.settings));
+  for (const email of newlyPrivileged) await endCredentialsFromOthers(work, email);
+}
+
+/** Makes the database ready for this node's settings, or changes nothing. It says whether this is the first start. */
+export async function prepareSite(parts: AdminParts, settings: Settings, secret: string): Promise<boolean> {
+  const { adminEmail, domain } = settings;
+  const fingerprint = fingerprintOf(secret);
+  await parts.registry.refresh();
+  return administer(parts, null, async (work) => {
+    const { trx, site, audit } = work;
+    if (site.secretFingerprint && site.secretFingerprint !== fingerprint) {
+      throw new StartError(
+        'The secret is not the one that this database was set up with. Set BUCKSLIP_SECRET to that one, ' +
+          'or put back the file "secret" in the data folder.',
+      );
+    }
+    // From this entry on, one that has no MAC is a forgery.
+    if (site.chain.length > 0 && !(await firstSeqWithMac(trx))) audit('upgrade', 'server', { version: VERSION });
+    await recordSettings(work, settings, fingerprint);
+    if (settings.isTrial) refuseRealMail(parts.registry);
+    if (!(await findUsers(trx, [adminEmail])).size) await storeUser(work, newUser(adminEmail, { roles: ['admin'] }));
+    // RFC 5321 §4.5.1: every domain takes mail for its postmaster.
+    if (!(await loadFolders(trx)).some((folder) => folder.name === 'postmaster')) {
+      await storeFolder(work, newFolder('postmaster', {}), domain);
+    }
+    return site.secretFingerprint === null;
+  });
+}
