@@ -127,8 +127,8 @@ export class Turn {
     };
     if (this.mail) {
       const { origin, subject, evidence, automatic, importedBy } = this.mail;
-      const { from, messageId, rawHash } = origin;
-      this.entry.details.mail = { from, subject, messageId, rawHash, evidence, automatic };
+      const { from, sender, messageId, rawHash } = origin;
+      this.entry.details.mail = { from, sender, subject, messageId, rawHash, evidence, automatic };
       this.entry.details.importedBy = importedBy;
     }
   }

@@ -78,6 +78,8 @@ export interface Details {
   withheld?: { kind: Outgoing['kind']; to: string[]; subject: string }[];
   mail?: {
     from: string | null;
+    /** Who sent it on behalf of `from`. */
+    sender?: string;
     subject: string;
     messageId: string | null;
     rawHash: string;

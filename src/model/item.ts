@@ -46,6 +46,8 @@ export interface Content {
 export interface Origin {
   from: string | null;
   fromName: string | null;
+  /** Who sent it on behalf of `from`, by its Sender header. Absent where that names nobody else. */
+  sender?: string;
   to: string[];
   cc: string[];
   bcc: string[];

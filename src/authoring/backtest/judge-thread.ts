@@ -35,11 +35,11 @@ export function threadJudge(stage: Stage, current: Table | null, draft: Table, v
   async function stepOf({ at, span }: Thread['messages'][number], itemId: string, index: number) {
     const raw = messageIn(Buffer.from(span.buffer, span.byteOffset, span.length));
     const read = await readMail(raw, { via: 'api' }, reader);
-    const { from, fromName, to, cc, bcc, date, messageId, subject, text, html, words, automatic, hops } = read;
+    const { from, fromName, sender, to, cc, bcc, date, messageId, subject, text, html, words, automatic, hops } = read;
     const attachments = read.attachments.map(({ filename, contentType, content }) => {
       return { filename, contentType, size: content.length, hash: sha256(content) };
     });
-    const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: sha256(raw) };
+    const origin = { from, fromName, sender, to, cc, bcc, date, messageId, rawHash: sha256(raw) };
     const evidence = { ...read.evidence, verified: verified && read.evidence.verified };
     const mail = { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops };
     const content = { subject, text, textHash: hashOfText(text), htmlHash: hashOfText(html), fields: {}, attachments };

@@ -92,7 +92,8 @@ function* checkStep(path: string, step: Step, known: Known): Generator<Finding> 
     yield { path: `${path}/${key}`, message: `does not go with "${verb}", which takes: ${takes.join(', ')}` };
   }
   if (takes.includes('by') && !step.by) yield { path, message: `"${verb}" needs "by"; say who does it` };
-  for (const key of ['by', 'onBehalfOf', 'sentTo', 'cc'] as const) yield* strangers(`${path}/${key}`, step[key], known);
+  for (const key of ['by', 'onBehalfOf', 'sender', 'sentTo', 'cc'] as const)
+    yield* strangers(`${path}/${key}`, step[key], known);
   for (const key of ['from', 'to'] as const) yield* strangers(`${path}/reassign/${key}`, step.reassign?.[key], known);
   yield* checkPeople(`${path}/people`, step.people, known);
   const { wait } = step;

@@ -92,6 +92,7 @@ export const StepSchema = Options({
     description: 'No person wrote the mail.',
   }),
   cc: Persons,
+  sender: about('Who sends the mail on behalf of "by", as its Sender header says.', Person),
   sentTo: about('Whose request mail is replied to. Default: their own.', Person),
   earlier: Type.Integer({ minimum: 0, description: '1 replies to the request mail before the latest, and so on.' }),
   description: Type.String(),
@@ -137,7 +138,7 @@ export type Expectation = Static<typeof ExpectSchema>;
 export type ExpectedMail = Static<typeof ExpectedMailSchema>;
 export type Profiles = Static<typeof People>;
 
-const BY_MAIL = ['by', 'attachments', 'verified', 'automatic', 'cc'] as const;
+const BY_MAIL = ['by', 'attachments', 'verified', 'automatic', 'cc', 'sender'] as const;
 
 /** The kinds of step, and what else each takes. */
 export const VERBS = {

@@ -48,7 +48,17 @@ function mailOf(stage: Stage, step: Step, subject: string, text: string): { acto
   const rawHash = sha256(JSON.stringify([step, stage.now]));
   const [date, messageId] = [new Date(stage.now).toISOString(), `<${rawHash.slice(0, 16)}@example.com>`];
   const mail: MailFacts = {
-    origin: { from, fromName, to, cc, bcc: [], date, messageId, rawHash },
+    origin: {
+      from,
+      fromName,
+      sender: step.sender && addressOf(step.sender),
+      to,
+      cc,
+      bcc: [],
+      date,
+      messageId,
+      rawHash,
+    },
     subject,
     words: ownWords({ text, html: null }, { name: fromName, address: from }),
     attachments: attachments.map(fileNamed),

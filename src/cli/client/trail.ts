@@ -51,6 +51,7 @@ function detailsOf(entry: EntryView): (string | undefined)[] {
     migrated && `table: version ${migrated.from} -> ${migrated.to}`,
     ...changeLines(entry),
     mail && `mail from ${mail.from}, ${mail.evidence.verified ? 'verified' : 'not verified'}: ${mail.evidence.detail}`,
+    mail?.sender && `sent on their behalf by: ${mail.sender}`,
     answer &&
       `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${JSON.stringify(answer.comment)}`}`,
     comment && `comment: ${JSON.stringify(comment)}`,

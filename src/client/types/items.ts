@@ -17,6 +17,7 @@ export type Item = {
   rawUrl: string | null;
   from: string | null;
   fromName: string | null;
+  sender: string | null;
   to: string[];
   cc: string[];
   bcc: string[];
@@ -39,7 +40,7 @@ export type Item = {
     choices: string[];
     /** Those who have been asked, and whose answer is still wanted. */
     pending: string[];
-    answers: { from: string; for: string; choice: string; comment: string; via: string; at: string }[];
+    answers: { from: string; sender?: string; for: string; choice: string; comment: string; via: string; at: string }[];
     outcome: string | null;
     covers: string[] | null;
     /** Those whose turn to be asked has not come. */

@@ -27,7 +27,7 @@ export async function factsOf(
   { stored, read, folder, outgoing }: Incoming,
   bodies: Bodies,
 ): Promise<MailFacts> {
-  const { from, fromName, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
+  const { from, fromName, sender, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
   // Files can be downloaded. They are left exactly as they came unless a real token is among them.
   const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
@@ -37,7 +37,7 @@ export async function factsOf(
     const hash = bodies.add(files[index] as Buffer);
     return { filename, contentType, size: content.length, hash };
   });
-  const origin = { from, fromName, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
+  const origin = { from, fromName, sender, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
   const addressed = others.length < to.length + cc.length;
   return { origin, subject, words, attachments, automatic, evidence, addressed, others, hops };
 }

@@ -17,7 +17,7 @@ const RESULTS: Partial<Record<Entry['result'], [Tone, string]>> = {
 const ASKED = { reminder: 'Reminded', escalated: 'Escalated to', first: 'Asked' };
 
 function remarksOf(entry: Entry): string[] {
-  const { actor, asked = [], webhooks = [], withheld = [], credential, importedBy, erased } = entry;
+  const { actor, asked = [], webhooks = [], withheld = [], credential, importedBy, erased, mail } = entry;
   const verbOf = (reason: string) => ASKED[reason as keyof typeof ASKED] ?? 'Asked again:';
   const askedWith = (verb: string) => asked.filter(({ reason }) => verbOf(reason) === verb).map(({ person }) => person);
   const issuer = credential && 'issuedBy' in credential && credential.issuedBy !== actor && credential.issuedBy;
@@ -28,6 +28,7 @@ function remarksOf(entry: Entry): string[] {
     ),
     ...webhooks.map((name) => `Called the webhook ${name}`),
     ...withheld.map(({ to }) => `Sent no mail to ${to.join(', ')}`),
+    ...(mail?.sender ? [`Sent on their behalf by ${mail.sender}`] : []),
     ...(importedBy ? [`Imported by ${importedBy}`] : []),
     ...(issuer ? [`Signed in with access that ${issuer === 'operator' ? 'the operator' : issuer} issued`] : []),
     ...(erased ? ['The details were erased'] : []),

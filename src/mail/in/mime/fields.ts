@@ -1,5 +1,6 @@
 import { parseAddressHeader } from 'mailparser';
 import { isAddress, normalAddress } from '../../../model/address.ts';
+import type { Origin } from '../../../model/item.ts';
 import { storableText } from '../../../model/json.ts';
 import type { Head } from './head.ts';
 
@@ -20,14 +21,17 @@ export const addressesIn = (value: string | string[] | undefined): string[] => [
   ),
 ];
 
-/** Who wrote the message, where that is beyond dispute. */
-export function authorOf(head: Head): { from: string | null; fromName: string | null } {
+/** Who wrote the message, and who else sent it for them (RFC 5322 §3.6.2), where both are beyond dispute. */
+export function authorOf(head: Head): Pick<Origin, 'from' | 'fromName' | 'sender'> {
   const value = head.complete ? head.only('from') : undefined;
   const [mailbox, ...others] = mailboxesIn(value).filter(({ address }) => address);
   if (!value || !mailbox || others.length > 0 || !isAddress(mailbox.address) || !namesOnly(value, mailbox.address)) {
     return { from: null, fromName: null };
   }
-  return { from: mailbox.address, fromName: storableText(mailbox.name) || null };
+  const senders = addressesIn(head.all('sender')).filter((address) => address !== mailbox.address);
+  // One that the writer added could otherwise hide the one that their mail host added.
+  if (senders.length > 1) return { from: null, fromName: null };
+  return { from: mailbox.address, fromName: storableText(mailbox.name) || null, sender: senders[0] };
 }
 
 /**

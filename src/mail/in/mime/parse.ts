@@ -11,9 +11,10 @@ import { unwrapSigned } from './smime.ts';
 
 /** Addresses are valid and in normal form, and every string can be stored. */
 export interface ParsedMessage {
-  /** Null unless there is exactly one From header, with exactly one address. */
+  /** Null unless there is exactly one From header, with exactly one address, and at most one other Sender. */
   from: string | null;
   fromName: string | null;
+  sender?: string;
   to: string[];
   cc: string[];
   bcc: string[];

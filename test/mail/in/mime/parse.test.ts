@@ -78,6 +78,18 @@ describe('headers', () => {
     expect(await parse({ From })).toMatchObject({ from: null, fromName: null });
   });
 
+  test.each([
+    ['Jo <Jo@Bücher.example>', 'ann@example.com', 'jo@xn--bcher-kva.example'],
+    ['ANN@example.com', 'ann@example.com', undefined],
+    ['www-data', 'ann@example.com', undefined],
+    [['ann@example.com', 'jo@example.com'], 'ann@example.com', 'jo@example.com'],
+    [['bob@example.com', 'jo@example.com'], null, undefined],
+    ['bob@example.com, jo@example.com', null, undefined],
+  ])('with Sender: %j, it is from %s and sent by %s', async (Sender, from, sender) => {
+    const parsed = await parse({ From: 'ann@example.com', Sender });
+    expect([parsed.from, parsed.sender]).toEqual([from, sender]);
+  });
+
   test('a second From cannot hide behind a mass of headers', async () => {
     const raw = mail({ 'X-Filler': Array(4000).fill('x'.repeat(70)), FROM: 'bob@example.com' });
     expect((await parseMessage(raw, null)).from).toBeNull();

@@ -31,13 +31,18 @@ const REFRESH_MS = 30_000;
 const isNotFound = (error: Error | null) => error instanceof ApiError && error.status === 404;
 
 function Lead({ item }: { item: Item }) {
-  const { createdBy, from, createdAt } = item;
+  const { createdBy, from, sender, createdAt } = item;
   return (
     <span className="row">
       <StateBadge item={item} />
       <span>
         From <PlainText>{createdBy ?? from ?? 'an unknown sender'}</PlainText>, <Time at={createdAt} />
       </span>
+      {sender && (
+        <span>
+          Sent on their behalf by <PlainText>{sender}</PlainText>
+        </span>
+      )}
       {createdBy === null && <Badge tone="warn">Sender not verified</Badge>}
     </span>
   );

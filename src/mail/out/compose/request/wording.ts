@@ -59,7 +59,7 @@ function opening(reason: AskReason, wanted: string): [headline: string, because?
     case 'otherSender':
       return [
         `Your own ${wanted} is needed`,
-        'A reply to your mail came from an address that is not known to be yours, so it has not been counted.',
+        'A reply to your mail came from someone else, or from an address that is not known to be yours, so it has not been counted.',
       ];
   }
 }
