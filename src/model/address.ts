@@ -57,10 +57,12 @@ export function withNormalAddresses<T>(record: T): T {
     if (!isObject(value)) return value;
     const entries = Object.entries(value);
     if (key !== 'editors') return Object.fromEntries(entries.map(([name, part]) => [name, convert(part, name)]));
-    const editors = Map.groupBy(entries, ([editor]) => normalAddress(editor));
-    return Object.fromEntries(
-      editors.entries().map(([editor, edits]) => [editor, [...new Set(edits.flatMap(([, names]) => names))]]),
-    );
+    const editors: Record<string, unknown[]> = {};
+    for (const [typed, names] of entries) {
+      const editor = normalAddress(typed);
+      editors[editor] = [...new Set([editors[editor] ?? [], names].flat())];
+    }
+    return editors;
   }
   return convert(record, '') as T;
 }

@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { normalAddress } from '../../src/model/address.ts';
+import { normalAddress, withNormalAddresses } from '../../src/model/address.ts';
 import { mergePatch, sameJson } from '../../src/model/json.ts';
 import { parseMoment } from '../../src/model/moment.ts';
 import { checker } from '../../src/model/schema.ts';
@@ -30,6 +30,13 @@ test.each([
   ['bücher', 'bücher'],
 ])('the normal form of %j is %j, and stays so', (given, normal) => {
   expect([normalAddress(given), normalAddress(normal)]).toEqual([normal, normal]);
+});
+
+test('in an old record, editors of two spellings become one, and what people wrote stays', () => {
+  const [typed, normal] = ['jo@bücher.example', 'jo@xn--bcher-kva.example'];
+  const written = { subject: typed, fields: { to: typed }, request: { terms: { choices: [typed] } } };
+  const record = { ...written, asked: [typed, normal], editors: { [typed]: ['a', 'b'], [normal]: ['b', 'c'] } };
+  expect(withNormalAddresses(record)).toEqual({ ...written, asked: [normal], editors: { [normal]: ['a', 'b', 'c'] } });
 });
 
 test('equality is blind to the order of keys, and to nothing else', () => {
