@@ -7,6 +7,8 @@ import type { PageQuery, Period } from '../store/sql.ts';
 
 const IS_ID = new RegExp(`^${ID_PATTERN}$`);
 const DEFAULT_LIMIT = 100;
+/** For a list that comes whole unless it is very large. A page reaches its limit in bytes at about this many rows. */
+export const ROWS_THAT_FIT = 10_000;
 
 export function accepted<T>({ value, findings }: Checked<T>, what: string): T {
   if (!findings) return value;
@@ -40,8 +42,11 @@ export const pagingByNumber = { limit: Limit, cursor: Cursor('[0-9]{1,15}') };
 export const pagingByName = { limit: Limit, cursor: Cursor('.+') };
 export const period = { since: Moment, until: Moment };
 
-export const pageQuery = ({ limit, cursor }: { limit?: string; cursor?: string }): PageQuery => ({
-  limit: Number(limit ?? DEFAULT_LIMIT),
+export const pageQuery = (
+  { limit, cursor }: { limit?: string; cursor?: string },
+  byDefault = DEFAULT_LIMIT,
+): PageQuery => ({
+  limit: Number(limit ?? byDefault),
   cursor,
 });
 

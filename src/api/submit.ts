@@ -1,7 +1,8 @@
 import { whereLeft } from '../engine/job.ts';
-import { Refusal } from '../model/problem.ts';
+import type { Item } from '../model/item.ts';
+import { Refusal, type Problem } from '../model/problem.ts';
 import { sha256 } from '../runtime/hash.ts';
-import { submitOnce, type IdempotencyKey } from '../sinks/idempotency.ts';
+import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
 import { dryRunOne, isDryRun } from './dry-run.ts';
@@ -12,6 +13,18 @@ import type { Call } from './route.ts';
 import { etagOf, writtenView, successOf } from './views.ts';
 
 const MAX_KEY_LENGTH = 255;
+const MAX_ABRIDGED_DETAIL = 1000;
+
+/** What an answer that has no room for an item still says of it. */
+export const abridgedItem = ({ id, folder, state, open, version }: Item) =>
+  ({ id, folder, state, open, version, abridged: true }) as const;
+
+export const abridgedProblem = ({ code, detail, operation }: Problem): Problem & { abridged: true } => ({
+  code,
+  detail: detail.slice(0, MAX_ABRIDGED_DETAIL).toWellFormed(),
+  operation,
+  abridged: true,
+});
 
 /** The versions that If-Match allows (RFC 9110 §13.1.1). Undefined: any. */
 export function versionsAllowed(headers: Call['headers']): number[] | undefined {
@@ -37,11 +50,7 @@ export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): 
 }
 
 /** Submits events and responds, honouring Idempotency-Key. */
-export async function submit(
-  call: Call,
-  submission: Submission,
-  respond: (outcomes: Outcome[]) => Promise<KeptResponse>,
-): Promise<KeptResponse> {
+export async function submit(call: Call, submission: Submission, respond: Respond): Promise<KeptResponse> {
   submission.extraBytes = Number(call.headers['content-length'] ?? 0);
   const key = idempotencyKeyOf(call);
   return key ? submitOnce(call.parts, key, submission, respond) : respond(await call.parts.sinks.submit(submission));
@@ -50,9 +59,9 @@ export async function submit(
 /** Submits one event, and responds with the item as the event left it, wherever that is. */
 export function submitOne(call: Call, submitted: Submitted): Promise<KeptResponse> {
   if (isDryRun(call)) return dryRunOne(call, submitted);
-  return submit(call, { events: [submitted] }, async (outcomes) => {
+  return submit(call, { events: [submitted] }, async (outcomes, isAbridged) => {
     const [outcome] = outcomes as [Outcome];
-    if (outcome.problem) return problemReply(outcome.problem);
+    if (outcome.problem) return problemReply(isAbridged ? abridgedProblem(outcome.problem) : outcome.problem);
     const item = whereLeft(outcome);
     const status = successOf(submitted);
     if (status === 204 || !item) return { status };
@@ -60,6 +69,6 @@ export function submitOne(call: Call, submitted: Submitted): Promise<KeptRespons
       status === 201 || item !== outcome.item
         ? { location: `${call.parts.basePath}/api/items/${item.id}`, ...etagOf(item) }
         : etagOf(item);
-    return { status, headers, body: await writtenView(call.parts, call.actor, item) };
+    return { status, headers, body: isAbridged ? abridgedItem(item) : await writtenView(call.parts, call.actor, item) };
   });
 }

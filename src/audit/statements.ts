@@ -14,7 +14,7 @@ export const erasureStatement = ({ chain, at, actor }: Pick<Link, 'chain' | 'at'
 
 export const RECEIPT_FORMAT = 'buckslip-receipt-1';
 
-export const receiptStatement = (json: Buffer): string => JSON.stringify([RECEIPT_FORMAT, sha256(json)]);
+export const receiptStatement = (hashOfJson: string): string => JSON.stringify([RECEIPT_FORMAT, hashOfJson]);
 
 /** A signature has one spelling, in lower-case hex. */
 export const isSigned = (statement: string, signature: string | undefined, key: KeyObject): boolean =>

@@ -28,13 +28,14 @@ export const contentCalls = (connection: Connection) => ({
   download: async (id: string, file: Pick<Attachment, 'hash'>) => connection.bytes(bytesAt(id, file)),
   /** Newest first. */
   attachmentVersions: async (id: string, file: Named) =>
-    connection.under<Contents.AttachmentVersion[]>('versions', 'GET', `${attachmentAt(id, file)}/versions`),
+    Array.fromAsync(connection.rows<Contents.AttachmentVersion>(`${attachmentAt(id, file)}/versions`, 'versions')),
   /** Of one of its files, or else of the item. */
   pdf: async (id: string, file?: Named) =>
     connection.bytes(`${file ? attachmentAt(id, file) : path`/items/${id}`}/pdf`),
   /** Whether search has read its text and each of its files. */
   indexing: async (id: string) => connection.json<Contents.Indexing>('GET', path`/items/${id}/indexing`),
-  messages: async (id: string) => connection.under<Contents.Message[]>('messages', 'GET', path`/items/${id}/messages`),
+  messages: async (id: string) =>
+    Array.fromAsync(connection.rows<Contents.Message>(path`/items/${id}/messages`, 'messages')),
   message: async (id: string, message: string) =>
     connection.json<Contents.MessageDetails>('GET', path`/items/${id}/messages/${message}`),
   raw: async (id: string, message: string) => connection.bytes(path`/items/${id}/messages/${message}/raw`),

@@ -20,7 +20,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
 }
 
 /** What an empty object or list counts for. It takes far more memory than its two characters of JSON. */
-const CONTAINER_BYTES = 16;
+const CONTAINER_BYTES = 8;
 
 /** Roughly the length of a value as JSON, without making that. It stops counting once it has passed `limit`. */
 export function sizeOf(value: unknown, limit = Infinity): number {

@@ -18,3 +18,10 @@ export const SCRIPT_SETTINGS = 'BUCKSLIP_SCRIPT_';
 export const MAX_SUBJECT = 998;
 export const MAX_COMMENT = 20_000;
 export const MAX_ATTACHMENTS = 1000;
+
+/** A page of any list ends with the row that brings it to this size. */
+export const MAX_PAGE_BYTES = 8 * 2 ** 20;
+/** Events commit together only while what they bring, load and produce stays below this. */
+export const MAX_GROUP_BYTES = 16 * 2 ** 20;
+/** How much a batch may load and produce, besides its largest operation and what its own request accounts for. */
+export const MAX_BATCH_BYTES = 32 * 2 ** 20;

@@ -1,4 +1,6 @@
 import { decideJob, Draft, type Shelf } from '../engine/job.ts';
+import { MAX_GROUP_BYTES } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
 import { JobJudge, TooSlow, type Bench } from './job-judge.ts';
 import { checkSettled, Interruption } from './privileged/replay.ts';
 import type { DecideCall, SandboxJob, Verdict } from './protocol.ts';
@@ -13,6 +15,7 @@ async function verdictOn(job: SandboxJob, shelf: Shelf, judge: JobJudge): Promis
     return outcomes;
   } catch (error) {
     if (error instanceof Interruption) return { errand: error.errand };
+    if (error instanceof Refusal) return { refused: error.problem };
     return error instanceof TooSlow ? 'slow' : { fault: (error as Error).stack ?? String(error) };
   }
 }
@@ -29,11 +32,13 @@ export async function decideGroup(bench: Bench, call: DecideCall): Promise<Verdi
   const putOff = new Set<string>();
   const verdicts: Verdict[] = [];
   const sliceEnd = performance.now() + SLICE_MS;
-  let step = 0;
+  let [step, bytes] = [0, 0];
   for (const job of group.jobs) {
-    const isLate = verdicts.length > 0 && performance.now() > sliceEnd;
-    const waits = isLate || job.tasks.some(({ event }) => putOff.has(event.itemId));
-    const verdict = waits ? 'later' : await verdictOn(job, shelf, new JobJudge(bench, call, job, step));
+    const isFull = bytes > MAX_GROUP_BYTES || (verdicts.length > 0 && performance.now() > sliceEnd);
+    const waits = isFull || job.tasks.some(({ event }) => putOff.has(event.itemId));
+    const judge = new JobJudge(bench, call, job, step);
+    const verdict = waits ? 'later' : await verdictOn(job, shelf, judge);
+    bytes += judge.bytes;
     if (Array.isArray(verdict)) for (const outcome of verdict) shelf.lay(outcome);
     else for (const { event } of job.tasks) putOff.add(event.itemId);
     verdicts.push(verdict);

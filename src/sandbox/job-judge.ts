@@ -6,11 +6,13 @@ import { formerWorkflowOf } from '../engine/events/migrate.ts';
 import type { Case, Judge, Task } from '../engine/job.ts';
 import type { ScriptRunner } from '../engine/scripts.ts';
 import type { Decision, Situation } from '../engine/turn.ts';
+import { sizeOf } from '../model/json.ts';
+import { MAX_BATCH_BYTES } from '../model/limits.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
 import type { Watch } from '../runtime/killable-worker.ts';
 import type { AtHand } from './at-hand.ts';
 import { replay } from './privileged/replay.ts';
-import type { DecideCall, LaneSettings, SandboxJob } from './protocol.ts';
+import { batchTooLarge, type DecideCall, type LaneSettings, type SandboxJob } from './protocol.ts';
 
 /** What a worker decides with. */
 export interface Bench {
@@ -30,15 +32,29 @@ const QUICK_JOB_MS = 400;
 /** For compiling a table, which its first event should not pay for. */
 const COMPILE_MS = 10_000;
 
+/** What a caller sends comes back in the item, in the entry's `changes`, and maybe in its `ownChanges`. */
+const COPIES_OF_INPUT = 3;
+
+/** The letters of a request share one sheet, which repeats the item, so it is not counted for each of them. */
+function sizeOfDecision({ item, entry, letters, webhooks, problem }: Decision): number {
+  let size = sizeOf(item) + sizeOf(entry.details) + sizeOf(webhooks) + sizeOf(problem);
+  for (const { letter } of letters) size += sizeOf({ ...letter, sheet: undefined });
+  return size;
+}
+
 /** Puts the events of one job to the engine, each with its table and the right kind of script runner. */
 export class JobJudge implements Judge {
   readonly now: number;
+  /** The size of the decisions so far, each of which stays in memory until the job has committed. */
+  bytes = 0;
   readonly #bench: Bench;
   readonly #call: DecideCall;
   readonly #job: SandboxJob;
   readonly #firstStep: number;
   readonly #start = performance.now();
   #step = 0;
+  #largestBytes = 0;
+  #inputBytes: number | undefined;
 
   constructor(bench: Bench, call: DecideCall, job: SandboxJob, firstStep: number) {
     this.now = call.group.now;
@@ -50,6 +66,7 @@ export class JobJudge implements Judge {
 
   begin(index: number): void {
     this.#step = this.#firstStep + index;
+    if (index > 0 && this.#isTooLarge()) throw batchTooLarge();
     const isLong = index > 0 && performance.now() - this.#start > QUICK_JOB_MS;
     if (isLong && this.#bench.settings.passesOn) throw new TooSlow();
   }
@@ -68,11 +85,11 @@ export class JobJudge implements Judge {
     const decision = await decide(situation);
     const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
     if (ranOut && settings.passesOn) throw new TooSlow();
-    return this.#withCompensation(one, decision);
+    return this.#counted(this.#withCompensation(one, decision));
   }
 
   refuse(one: Case, problem: Problem): Decision {
-    return this.#withCompensation(one, refuse(this.#situationOf(one), problem));
+    return this.#counted(this.#withCompensation(one, refuse(this.#situationOf(one), problem)));
   }
 
   followersOf(seed: string): readonly Task[] {
@@ -84,6 +101,18 @@ export class JobJudge implements Judge {
     const random = createHash('sha256').update(key).digest();
     const itemId = v7({ msecs: this.#job.begunAt, seq: this.#step - this.#firstStep, random });
     return { seed: v4({ random: random.subarray(16) }), itemId };
+  }
+
+  #counted(decision: Decision): Decision {
+    const bytes = sizeOfDecision(decision);
+    this.bytes += bytes;
+    this.#largestBytes = Math.max(this.#largestBytes, bytes);
+    return decision;
+  }
+
+  #isTooLarge(): boolean {
+    const excess = this.bytes - this.#largestBytes - MAX_BATCH_BYTES;
+    return excess > 0 && excess > COPIES_OF_INPUT * (this.#inputBytes ??= sizeOf(this.#job.tasks));
   }
 
   #workflowOf({ event, item, folder }: Case) {

@@ -2,8 +2,8 @@ import type { Job, Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Item } from '../model/item.ts';
-import type { Limits } from '../model/limits.ts';
-import type { Finding } from '../model/problem.ts';
+import { MAX_BATCH_BYTES, type Limits } from '../model/limits.ts';
+import { Refusal, type Finding, type Problem } from '../model/problem.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { Errand, Transcript } from './privileged/transcript.ts';
 
@@ -22,6 +22,8 @@ export interface LaneSettings {
 export interface SandboxJob extends Job {
   /** When it was first decided, by the clock that ids go by. */
   begunAt?: number;
+  /** The size of the items that it names, once they have been found too large for a group. */
+  itemBytes?: number;
   /** Of its privileged events, by seed. */
   transcripts?: Record<string, Transcript>;
 }
@@ -30,6 +32,12 @@ export interface SandboxJob extends Job {
 export const eventsOf = ({ tasks, transcripts }: SandboxJob): Event[] =>
   (transcripts ? [...tasks, ...Object.values(transcripts).flatMap(({ followers }) => followers)] : tasks).map(
     ({ event }) => event,
+  );
+
+export const batchTooLarge = (): Refusal =>
+  new Refusal(
+    'too_large',
+    `The items, audit entries and mail of this batch come to more than ${MAX_BATCH_BYTES / 2 ** 20} MB, with an item counted once for each operation on it. Nothing was written. Send fewer operations at a time.`,
   );
 
 /** Jobs that are decided in one crossing, with the items and folders that they name. */
@@ -41,8 +49,11 @@ export interface Group {
   privilegedAuthors: string[];
 }
 
-/** `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours. */
-export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { fault: string };
+/**
+ * `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours.
+ * `refused`: the whole job is refused, and leaves no trace.
+ */
+export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { refused: Problem } | { fault: string };
 
 /** What the worker lacks: a user, the members of a role, a published table, a folder, or a webhook endpoint. */
 export type Want =

@@ -1,5 +1,5 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import type { ItemSummary } from '../model/item.ts';
+import { inTimeSlices } from '../runtime/time-slices.ts';
 import { textsMatching, type Texts } from '../store/search-files.ts';
 import type { Search } from '../store/search-terms.ts';
 import type { Db } from '../store/sql.ts';
@@ -10,8 +10,6 @@ import { fieldName } from './words.ts';
 
 const MOST_SNIPPETS = 3;
 const ITEMS_AT_ONCE = 50;
-/** Other requests get their turn this often. */
-const BREATHE_MS = 10;
 
 const isAskedOf = ({ field }: Marker, name: string) =>
   field === undefined || `${fieldName(name)}.`.startsWith(`${field}.`);
@@ -43,7 +41,6 @@ export async function findSnippets(db: Db, items: ItemSummary[], search: Search,
   const terms = search.flat().filter(({ negated, pattern }) => !negated && pattern);
   const markers = terms.map(markerOf);
   const snippets: Snippet[][] = [];
-  let breathed = performance.now();
   for (let start = 0; start < items.length; start += ITEMS_AT_ONCE) {
     const some = items.slice(start, start + ITEMS_AT_ONCE);
     const texts = await textsMatching(
@@ -52,10 +49,9 @@ export async function findSnippets(db: Db, items: ItemSummary[], search: Search,
       terms,
       MOST_SNIPPETS,
     );
-    for (const item of some) {
+    for await (const item of inTimeSlices(some)) {
       const its = texts.find(({ id }) => id === item.id);
       snippets.push(snippetsOf(item, its, markers, mask));
-      if (performance.now() - breathed > BREATHE_MS) breathed = await breathe().then(() => performance.now());
     }
   }
   return snippets;

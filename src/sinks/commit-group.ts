@@ -8,9 +8,10 @@ import type { Log } from '../runtime/log.ts';
 import type { Processes } from '../sandbox/privileged/processes.ts';
 import { eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts';
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
-import { loadItems, type StoredItem } from '../store/items.ts';
+import type { StoredItem } from '../store/items.ts';
 import type { Db } from '../store/sql.ts';
 import { Writes } from '../store/writes.ts';
+import { loadGroup } from './load-group.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
 import type { Waiting } from './waiting-line.ts';
@@ -55,13 +56,12 @@ function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outco
   }
 }
 
-/** Loads what jobs need, and decides them. It stores nothing. */
-export async function loadAndDecide(parts: CommitParts, lane: Lane, jobs: SandboxJob[]) {
+/** Loads what jobs need, and decides them. It stores nothing. Jobs for which there is no room get no verdict. */
+export async function loadAndDecide(parts: CommitParts, lane: Lane, all: SandboxJob[]) {
   const { db, clock, registry, sandbox, privilegedAuthors } = parts;
-  for (const job of jobs) job.begunAt ??= Date.now();
+  for (const job of all) job.begunAt ??= Date.now();
+  const { jobs, loaded } = await loadGroup(db, all);
   const events = jobs.flatMap(eventsOf);
-  const ids = new Set(events.filter((event) => event.type !== 'create').map((event) => event.itemId));
-  const loaded = await loadItems(db, [...ids]);
   const folders = await foldersFor(registry, events, loaded);
 
   const now = clock();

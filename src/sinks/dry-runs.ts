@@ -47,6 +47,9 @@ export class DryRuns {
     if (typeof verdict === 'object' && 'errand' in verdict) {
       throw new Refusal('forbidden', 'This would run a privileged script, which a dry run never does.');
     }
+    if (typeof verdict === 'object' && 'refused' in verdict) {
+      throw new Refusal(verdict.refused.code, verdict.refused.detail);
+    }
     if (!Array.isArray(verdict)) throw new Error(`a dry run gave no outcomes: ${JSON.stringify(verdict)}`);
 
     const items = new Map(loaded.map(({ item }) => [item.id, item]));

@@ -1,3 +1,4 @@
+import { sizeOf } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { findResponse, forgetResponses, type KeptResponse } from '../store/idempotency.ts';
@@ -7,6 +8,8 @@ import type { Sinks } from './sinks.ts';
 import type { Outcome, Submission } from './submission.ts';
 
 const KEPT_MS = 24 * 3600_000;
+/** A small request can have a large answer, so one above this size is kept abridged. */
+const MAX_KEPT_BYTES = 4 * 2 ** 20;
 
 interface Parts {
   db: Db;
@@ -21,7 +24,8 @@ export interface IdempotencyKey {
   fingerprint: string;
 }
 
-type Respond = (outcomes: Outcome[]) => Promise<KeptResponse>;
+/** An abridged response says what became of each event, and leaves out what the items say. */
+export type Respond = (outcomes: Outcome[], isAbridged?: boolean) => Promise<KeptResponse>;
 
 /**
  * Submits unless this key was used before, and gives the first response either way. Twins on one node take turns.
@@ -49,7 +53,9 @@ async function submitUnlessKept(
         async alongside(writes, outcomes) {
           await submission.alongside?.(writes, outcomes);
           response = await respond(outcomes);
-          writes.add('responses', { ...key, response, at: new Date(clock()).toISOString() });
+          const isTooLarge = sizeOf(response, MAX_KEPT_BYTES) > MAX_KEPT_BYTES;
+          const toKeep = isTooLarge ? await respond(outcomes, true) : response;
+          writes.add('responses', { ...key, response: toKeep, at: new Date(clock()).toISOString() });
         },
       });
     } catch (error) {

@@ -124,6 +124,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     if (typeof verdict === 'string') waiting.taken = false;
     else if (Array.isArray(verdict)) this.#end(waiting, () => waiting.resolve(verdict));
     else if ('errand' in verdict) void this.#runErrand(waiting, verdict.errand);
+    else if ('refused' in verdict) this.#fail(waiting, new Refusal(verdict.refused.code, verdict.refused.detail));
     else this.#fail(waiting, new Error(verdict.fault));
   }
 

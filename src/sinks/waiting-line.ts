@@ -1,3 +1,4 @@
+import { MAX_GROUP_BYTES } from '../model/limits.ts';
 import type { SandboxJob } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';
 import type { JobScripts } from './privileged/job-scripts.ts';
@@ -5,7 +6,6 @@ import type { Outcome, Submission, Submitted } from './submission.ts';
 
 /** A larger group saves little more, and keeps the database or the sandbox idle while the other works on it. */
 const GROUP_EVENTS = 500;
-const GROUP_BYTES = 16 * 2 ** 20;
 
 /** A submission that has yet to commit. */
 export interface Waiting {
@@ -74,9 +74,9 @@ export class WaitingLine {
         continue;
       }
       events += weightOf(waiting);
-      bytes += waiting.bytes;
+      bytes += waiting.bytes + (waiting.job.itemBytes ?? 0);
       company = Math.min(company, waiting.company);
-      if (group.length > 0 && (events > GROUP_EVENTS || bytes > GROUP_BYTES || group.length >= company)) break;
+      if (group.length > 0 && (events > GROUP_EVENTS || bytes > MAX_GROUP_BYTES || group.length >= company)) break;
       group.push(waiting);
     }
     for (const waiting of group) waiting.taken = true;

@@ -1,3 +1,4 @@
+import { MAX_PAGE_BYTES } from '../model/limits.ts';
 import { entriesPast, isEntryWanted, type EntryFilter } from './audit-blocks.ts';
 import { LINK_COLUMNS, settledSeq, type StoredLink } from './audit.ts';
 import { allOf, Fragment, sql, unionOf } from './fragments.ts';
@@ -5,9 +6,6 @@ import type { Keys } from './items-hunt.ts';
 import { itemsOn, listsForKeys } from './items-lists.ts';
 import { findMatches, type Hunt } from './leads.ts';
 import type { Db, Page, PageQuery } from './sql.ts';
-
-/** A page ends early once the details of its entries come to this much. */
-const PAGE_BYTES = 8 * 2 ** 20;
 
 type Filter = Omit<EntryFilter, 'itemless'> & { item?: string; descending?: boolean };
 type Reader = { keys: Keys; email: string };
@@ -46,6 +44,6 @@ export async function listEntries(db: Db, reader: Reader, filter: Filter & PageQ
     SELECT ${new Fragment(LINK_COLUMNS)} FROM (
       SELECT *, sum(octet_length(details)) OVER (${order} ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
       FROM audit WHERE seq = ANY (${seqs.slice(0, filter.limit)}::bigint[])) audit
-    WHERE coalesce(bytes, 0) < ${PAGE_BYTES} ${order}`.rows<StoredLink>(db);
+    WHERE coalesce(bytes, 0) < ${MAX_PAGE_BYTES} ${order}`.rows<StoredLink>(db);
   return { rows, next: seqs.length > rows.length ? (seqs[rows.length - 1] ?? null) : null };
 }

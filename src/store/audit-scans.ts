@@ -11,6 +11,7 @@ import { query, type Db } from './sql.ts';
 const PAGE_ROWS = 1000;
 const PAGE_BYTES = 4 * 2 ** 20;
 const PAGE_LEAVES = 4000;
+const MAX_ANSWER_ENTRY_BYTES = 8 * 1024;
 
 /** The rows after a key, cut off where their weights pass the budget. */
 const pageOf = (table: string, key: string, weight: string, budget: number) => `(
@@ -79,16 +80,24 @@ export interface ScannedItem {
   to: string | null;
   result: Link['result'] | null;
   details: string | null;
-  /** Where the last entry is of version 0.1 and the item has a request: the entries that may hold an answer. */
-  answers: Pick<Link, 'result' | 'details'>[] | null;
+  /**
+   * Where the last entry is of version 0.1 and the item has a request: the entries that may hold an answer. Large ones
+   * come without their details.
+   */
+  answers: Pick<Link, 'position' | 'result' | 'details'>[] | null;
 }
+
+/** A small item may end with a large entry. */
+const ITEM_WEIGHT = `(octet_length(doc::text)
+  + coalesce((SELECT octet_length(details) FROM audit WHERE chain = items.id ORDER BY position DESC LIMIT 1), 0))`;
 
 const ITEMS = `
   SELECT id, doc, state, text_hash AS "textHash", audit_length AS "endLength", audit_hash AS "endHash", last.*,
     CASE WHEN NOT starts_with(last.details, '${MAC_PREFIX}') AND json_typeof(doc->'request') = 'object' THEN (
-      SELECT json_agg(json_build_object('result', result, 'details', details) ORDER BY position) FROM audit
+      SELECT json_agg(json_build_object('position', position, 'result', result,
+        'details', CASE WHEN octet_length(details) <= ${MAX_ANSWER_ENTRY_BYTES} THEN details END) ORDER BY position) FROM audit
       WHERE chain = i.id AND strpos(details, '"answer":{') > 0) END AS answers
-  FROM ${pageOf('items', 'id', 'octet_length(doc::text)', PAGE_BYTES)} i LEFT JOIN LATERAL (
+  FROM ${pageOf('items', 'id', ITEM_WEIGHT, PAGE_BYTES)} i LEFT JOIN LATERAL (
     SELECT seq, position, hash, to_state AS "to", result, details FROM audit WHERE chain = i.id
     ORDER BY position DESC LIMIT 1) last ON true
   ORDER BY id`;

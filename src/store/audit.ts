@@ -11,8 +11,11 @@ export const LINK_COLUMNS = `seq, to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') A
 
 const links = (db: Db) => db('audit').select(db.raw(LINK_COLUMNS));
 
+/** PostgreSQL knows the length of a text without reading it. */
+const LINK_BYTES = 'octet_length(details)';
+
 export const listItemLinks = (db: Db, itemId: string, paging: PageQuery): Promise<Page<StoredLink>> =>
-  page(links(db).where('chain', itemId), paging, ['seq', 'asc'], (link: StoredLink) => link.seq);
+  page(links(db).where('chain', itemId), paging, ['seq', 'asc'], (link: StoredLink) => link.seq, LINK_BYTES);
 
 const WRITERS = `
   SELECT virtualtransaction AS writer FROM pg_locks
@@ -64,6 +67,17 @@ export async function firstSeqWithMac(db: Db): Promise<number | undefined> {
   return (await query<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))[0]?.seq;
 }
 
-/** Part of a chain, by position. */
+/** A few entries of a chain, by position. */
 export const readChain = (db: Db, chain: string, first: number, last: number): Promise<StoredLink[]> =>
   links(db).where({ chain }).whereBetween('position', [first, last]).orderBy('position');
+
+/** A chain from its start, to its end or up to a position. */
+export async function* pagesOfChain(db: Db, chain: string, last = 2 ** 31 - 1): AsyncGenerator<StoredLink[]> {
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const rows = links(db).where({ chain }).where('position', '<=', last);
+    const paging = { limit: 1000, cursor };
+    const found: Page<StoredLink> = await page(rows, paging, ['position', 'asc'], (link) => link.position, LINK_BYTES);
+    yield found.rows;
+    cursor = found.next;
+  }
+}

@@ -1,9 +1,10 @@
 import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
 import type { ItemSummary } from '../model/item.ts';
+import { MAX_PAGE_BYTES } from '../model/limits.ts';
 import { LINK_COLUMNS, type StoredLink } from './audit.ts';
 import type { ThreadMessage } from './threads.ts';
 import type { Keys } from './items.ts';
-import { during, query, type Db, type Period } from './sql.ts';
+import { during, page, query, type Db, type Period } from './sql.ts';
 
 /** All that is on record of one item, up to the moment at which the item was read. */
 export interface History {
@@ -12,6 +13,13 @@ export interface History {
   messages: (ThreadMessage & { messageId: string | null })[];
   /** Its text, if that is short. */
   text: string | null;
+}
+
+/** An item whose entries and mail are more than a page, and have been left unread. */
+export interface LongHistory extends Pick<History, 'item' | 'text'> {
+  /** Of its chain. */
+  length: number;
+  mailBytes: number;
 }
 
 export interface HistoryFilter extends Period {
@@ -45,23 +53,46 @@ const MESSAGES = `
 const TEXT = `(SELECT convert_from(bytes, 'UTF8') FROM bodies
   WHERE hash = text_hash AND octet_length(bytes) <= ${SHORT_TEXT_BYTES}) AS text`;
 
-/** The next few items by id, which is oldest first. */
-export async function pageOfHistories(db: Db, filter: HistoryFilter, after?: string): Promise<History[]> {
-  const rows = itemsIn(db, filter).select('doc', 'audit_length AS length', db.raw(TEXT));
-  if (after) rows.where('id', '>', after);
-  const found = (await rows.orderBy('id').limit(PAGE_ITEMS)) as { doc: ItemSummary; length: number; text: string }[];
+const SIZES = `
+  (SELECT coalesce(sum(octet_length(details)), 0) FROM audit WHERE chain = items.id) AS "trailBytes",
+  (SELECT coalesce(sum(octet_length(m.doc::text)), 0) FROM messages m WHERE item_id = items.id) AS "mailBytes"`;
+
+export async function messagesOfItems(
+  db: Db,
+  ids: string[],
+): Promise<(History['messages'][number] & { itemId: string })[]> {
+  const found = await query<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [ids]);
+  return found.map(({ doc, ...names }) => ({ ...doc, ...names }));
+}
+
+/** The next few items by id, which is oldest first. Only the last of them can be long. */
+export async function pageOfHistories(
+  db: Db,
+  filter: HistoryFilter,
+  after?: string,
+): Promise<(History | LongHistory)[]> {
+  const rows = itemsIn(db, filter).select('doc AS item', 'audit_length AS length', db.raw(`${TEXT}, ${SIZES}`));
+  const size = '"trailBytes" + "mailBytes" + octet_length(item::text)';
+  const paging = { limit: PAGE_ITEMS, cursor: after };
+  type Row = LongHistory & { trailBytes: number };
+  const found = await page<Row>(rows, paging, ['id', 'asc'], ({ item }) => item.id, size);
   let entries = 0;
-  const page = found.filter(({ length }) => (entries += length) - length < PAGE_ENTRIES);
-  const histories = new Map<string, History>(
-    page.map(({ doc: item, text }) => [item.id, { item, text, links: [], messages: [] }]),
+  const taken = found.rows.filter(({ length }) => (entries += length) - length < PAGE_ENTRIES);
+  const short = taken.filter(({ trailBytes, mailBytes }) => trailBytes + mailBytes <= MAX_PAGE_BYTES);
+
+  const ids = short.map(({ item }) => item.id);
+  const links = Map.groupBy(
+    await query<StoredLink>(db, LINKS, [ids, short.map(({ length }) => length)]),
+    ({ chain }) => chain,
   );
-  const ids = [...histories.keys()];
-  for (const link of await query<StoredLink>(db, LINKS, [ids, page.map(({ length }) => length)])) {
-    histories.get(link.chain)?.links.push(link);
-  }
-  const messages = await query<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [ids]);
-  for (const { itemId, messageId, doc } of messages) histories.get(itemId)?.messages.push({ ...doc, messageId });
-  return [...histories.values()];
+  const messages = Map.groupBy(await messagesOfItems(db, ids), ({ itemId }) => itemId);
+  const histories = short.map(({ item, text }) => ({
+    item,
+    text,
+    links: links.get(item.id) ?? [],
+    messages: messages.get(item.id) ?? [],
+  }));
+  return [...histories, ...taken.slice(short.length)];
 }
 
 /** Every time that a user or a folder was stored, oldest first. */

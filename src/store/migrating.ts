@@ -1,4 +1,5 @@
 import type { Incident } from '../model/incident.ts';
+import { ITEM_BYTES } from './items.ts';
 import { given, page, type Db, type Page, type PageQuery } from './sql.ts';
 
 /** Which items a migration is about. */
@@ -24,14 +25,17 @@ export interface Migrant {
   version: number;
 }
 
-/** `limit` counts the items looked at, so that the write path needs no index for this. A page may be empty. */
+/**
+ * `limit` counts the items looked at, so that the write path needs no index for this. A page may be empty.
+ * Its items are loaded together afterwards, so it is their size that ends it early.
+ */
 export async function findMigrants(db: Db, selection: Selection, paging: PageQuery): Promise<Page<Migrant>> {
   const { table, to, from, folder, items, includeClosed } = selection;
   const live = db('items')
-    .select('id', 'state', db.raw("doc->'workflow' AS workflow"))
+    .select('id', 'state', db.raw(`doc->'workflow' AS workflow, ${ITEM_BYTES} AS bytes`))
     .where(given({ folder, deleted: false, open: includeClosed ? undefined : true }));
   if (items) live.whereIn('id', items);
-  const { rows, next } = await page<Candidate>(live, paging, ['id', 'asc'], (row) => row.id);
+  const { rows, next } = await page<Candidate>(live, paging, ['id', 'asc'], (row) => row.id, 'bytes');
   const migrants = rows.flatMap(({ id, state, workflow }) =>
     workflow?.name === table ? { id, state, version: workflow.version } : [],
   );

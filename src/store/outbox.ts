@@ -66,19 +66,23 @@ const BESIDES_LETTER = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.a
   q.digest_id AS "digestId", q.lane, q.transport, q.extras,
   CASE q.status WHEN 'held' THEN q.send_at ELSE q.due_at END AS "dueAt"`;
 export const OUTBOX_COLUMNS = `${BESIDES_LETTER}, q.letter`;
-const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
+export const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
 
 export const outboxRows = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${OUTBOX_COLUMNS}`));
 
-/** Mail only, as is `outgoingOf`. */
+/** Mail only. */
 export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<OutboxMessage[]> {
   if (ids.length === 0) return [];
   const sql = `SELECT q.id, ${OUTBOX_COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[]) AND ${IS_MAIL}`;
   return query(db, sql, [ids], 'load-outgoing');
 }
 
-export const outgoingOf = (db: Db, itemId: string): Promise<OutboxMessage[]> =>
-  outboxRows(db).where({ item_id: itemId }).whereRaw(IS_MAIL);
+/** The mail that an item has sent, without its content, which may be large. */
+export const sentBy = (db: Db, itemId: string): Promise<Pick<OutboxMessage, 'id' | 'sender' | 'createdAt'>[]> =>
+  db('outbox AS q')
+    .select('id', 'sender', { createdAt: 'created_at' })
+    .where({ item_id: itemId, status: 'sent' })
+    .whereRaw(IS_MAIL);
 
 export interface OutboxFilter extends Period {
   ids?: string[];

@@ -1,4 +1,5 @@
 import type { Knex } from 'knex';
+import { MAX_PAGE_BYTES } from '../model/limits.ts';
 
 /** The database, or a transaction on it. */
 export type Db = Knex;
@@ -24,17 +25,32 @@ export interface Page<T> {
   next: string | null;
 }
 
-/** Pages by a unique column, so that rows which come and go meanwhile shift nothing. */
+/**
+ * Pages by a unique column, so that rows which come and go meanwhile shift nothing. A page ends early with the row that
+ * brings it to `MAX_PAGE_BYTES`. `size` is SQL for what a row weighs, where that is not the length of all its columns.
+ */
 export async function page<T>(
   rows: Knex.QueryBuilder,
   { limit, cursor }: PageQuery,
   [column, order]: [string, 'asc' | 'desc'],
   keyOf: (row: T) => string | number,
+  size = 'octet_length(found::text)',
 ): Promise<Page<T>> {
   if (cursor !== undefined) rows.where(column, order === 'asc' ? '>' : '<', cursor);
-  const found = (await rows.orderBy(column, order).limit(limit + 1)) as T[];
-  const last = found.length > limit ? found[limit - 1] : undefined;
-  return { rows: found.slice(0, limit), next: last === undefined ? null : String(keyOf(last)) };
+  rows
+    .select({ page_key: column })
+    .orderBy(column, order)
+    .limit(limit + 1);
+  const sql = `
+    SELECT * FROM (
+      SELECT *, sum(page_size) OVER earlier - page_size AS page_offset, lead(true) OVER earlier AS page_goes_on
+      FROM (SELECT *, coalesce(${size}, 0) AS page_size FROM ? found OFFSET 0) sized
+      WINDOW earlier AS (ORDER BY page_key ${order} ROWS UNBOUNDED PRECEDING)) summed
+    WHERE page_offset < ${MAX_PAGE_BYTES} ORDER BY page_key ${order} LIMIT ?`;
+  type Paging = Record<'page_key' | 'page_size' | 'page_offset' | 'page_goes_on', unknown>;
+  const found = ((await rows.client.raw(sql, [rows, limit])) as { rows: Paging[] }).rows;
+  const kept = found.map(({ page_key: _k, page_size: _s, page_offset: _o, page_goes_on: _g, ...row }) => row as T);
+  return { rows: kept, next: found.at(-1)?.page_goes_on ? String(keyOf(kept.at(-1) as T)) : null };
 }
 
 /** The conditions that were given. */

@@ -1,9 +1,11 @@
 import type { Result } from '../model/audit.ts';
 import type { Attachment } from '../model/item.ts';
+import type { Letter } from '../model/letter.ts';
 import { MAX_OWN_WORDS } from '../model/message.ts';
 import { STORED_MAIL, type StoredMail } from './inbox.ts';
 import { whereNow } from './moves.ts';
-import { query, type Db } from './sql.ts';
+import { IS_MAIL, type OutboxStatus } from './outbox.ts';
+import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 /** Mail that reached an item, as its thread shows it. */
 export interface ThreadMessage {
@@ -24,17 +26,25 @@ export interface ThreadMessage {
   flaws?: string[];
 }
 
-const MESSAGES = `
-  SELECT id, doc, (
-    SELECT left(convert_from(body_bytes(b), 'UTF8'), ${MAX_OWN_WORDS}) FROM bodies b WHERE hash = doc->>'textHash') AS text
-  FROM messages WHERE item_id = ?`;
+/** `text` is that of the body which a message names in `textHash`. */
+export type ThreadRow = { id: string; at: string; place: string } & (
+  | { direction: 'in'; doc: ThreadMessage; text: string | null }
+  | { direction: 'out'; doc: Letter<string>; sender: string; status: OutboxStatus }
+);
 
-export async function messagesOf(db: Db, itemId: string): Promise<{ id: string; doc: ThreadMessage }[]> {
-  const found = await query<{ id: string; doc: ThreadMessage; text: string | null }>(db, MESSAGES, [itemId]);
-  return found.map(({ id, doc: { textHash: _hash, ...doc }, text }) => ({
-    id,
-    doc: { ...doc, text: text ?? doc.text },
-  }));
+const THREAD_ROWS = `(
+  SELECT *, (at || '_' || id) COLLATE "C" AS place FROM (
+    SELECT id, 'in' AS direction, doc->>'at' AS at, doc, NULL AS sender, NULL AS status, (
+      SELECT left(convert_from(body_bytes(b), 'UTF8'), ${MAX_OWN_WORDS}) FROM bodies b WHERE hash = doc->>'textHash') AS text
+    FROM messages WHERE item_id = ?
+    UNION ALL
+    SELECT id, 'out', to_char(created_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), letter, sender, status, NULL
+    FROM outbox q WHERE item_id = ? AND ${IS_MAIL}) mail) thread`;
+
+/** The mail that reached an item and the mail that it sent, oldest first. */
+export function listThread(db: Db, itemId: string, paging: PageQuery): Promise<Page<ThreadRow>> {
+  const rows = db.select('*').from(db.raw(THREAD_ROWS, [itemId, itemId]));
+  return page(rows, paging, ['place', 'asc'], (row: ThreadRow) => row.place);
 }
 
 /** The mail that reached an item, by its id or by the hash of its bytes. */

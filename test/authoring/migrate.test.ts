@@ -62,7 +62,10 @@ test('a request keeps its tokens and answers through a renaming, and the evidenc
   expect(await site.admin.get('/api/audit/verify')).toMatchObject({ ok: true });
   const key = createPublicKey((await site.admin.get('/api/audit/key')).publicKey);
   const { bytes } = await site.admin.call('GET', `/api/items/${id}/receipt`);
-  expect(checkReceipt(unpackReceipt(bytes, key), key).workflows).toMatchObject([{ version: 1 }, { version: 2 }]);
+  expect((await checkReceipt(unpackReceipt(bytes, key), key)).workflows).toMatchObject([
+    { version: 1 },
+    { version: 2 },
+  ]);
 });
 
 test('timers keep their elapsed time, and none fires twice', async () => {

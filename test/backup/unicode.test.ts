@@ -152,6 +152,6 @@ test('the trail, an old receipt and a new one verify', async () => {
   const key = createPublicKey((await site.admin.get('/api/audit/key')).publicKey);
   const fresh = await site.admin.call('GET', `/api/items/${facts.half}/receipt`);
   for (const bytes of [Buffer.from(facts.receipt), fresh.bytes]) {
-    expect(checkReceipt(unpackReceipt(bytes, key), key).workflows).toMatchObject([{ name: 'claims' }]);
+    expect((await checkReceipt(unpackReceipt(bytes, key), key)).workflows).toMatchObject([{ name: 'claims' }]);
   }
 });

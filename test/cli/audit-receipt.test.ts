@@ -79,10 +79,10 @@ test.each<[string, (receipt) => unknown]>([
   ['a shared script', (receipt) => (receipt.tables[0].uses[0].source = 'const limit = 1e9;')],
   ['a body', (receipt) => (receipt.bodies[Object.keys(receipt.bodies)[0]] = btoa('Other'))],
   ['a checkpoint', (receipt) => (receipt.checkpoints[0].at = '2020-01-01T00:00:00.000Z')],
-])('under the outer signature, the chain itself shows up %s', (_name, change) => {
+])('under the outer signature, the chain itself shows up %s', async (_name, change) => {
   const receipt = unpackReceipt(file, key);
   change(receipt);
-  expect(() => checkReceipt(receipt, key)).toThrow(InvalidReceipt);
+  await expect(checkReceipt(receipt, key)).rejects.toThrow(InvalidReceipt);
 });
 
 test('a receipt is for managers, not for everyone who may read the item', async () => {
@@ -97,7 +97,7 @@ test('a table that came with its item is in the receipt too', async () => {
   const item = await clerk.submit(await site.folder(undefined, { adhoc: 'allow' }), { workflow });
   const receipt = await receiptOf(item.id);
   expect(receipt.tables).toMatchObject([{ source: workflow, publication: null }]);
-  expect(checkReceipt(receipt, key).decisions).toMatchObject([{ link: { to: 'Filed' } }]);
+  expect((await checkReceipt(receipt, key)).decisions).toMatchObject([{ link: { to: 'Filed' } }]);
 });
 
 test('mail that holds a live token is left out until its request is over, however the token is encoded', async () => {

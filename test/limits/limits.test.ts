@@ -1,4 +1,5 @@
 // One server with a capped heap meets each stated limit from both sides, and then more than it can take.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
@@ -70,6 +71,170 @@ longTest.each([
 test('a packed body counts at its unpacked size', async () => {
   const packed = gzipSync('{}'.padEnd(2 * MESSAGE_BYTES));
   expect((await node.call('POST', ITEMS, packed, { 'content-encoding': 'gzip' })).status).toBe(413);
+});
+
+describe('small requests about large items', () => {
+  const body = 'lorem ipsum '.repeat(80_000);
+  const TABLE = {
+    rows: [
+      { event: 'onCreate', newState: 'Open' },
+      {
+        name: 'Tell',
+        event: 'onChange',
+        state: 'Open',
+        manual: true,
+        action: "mail({ to: 'ann@example.com', subject: event.comment, text: item.fields.doc.body, delay: '1w' })",
+      },
+      { event: 'onChange', state: 'Open', action: 'if (item.fields.doc?.n === 3) item.fields.doc.seen = true' },
+    ],
+  };
+  const large = (folder = 'store', item: object = { fields: { doc: { n: -1, body } } }) =>
+    node.ok('POST', `/api/folders/${folder}/items`, item).then(({ id }) => id as string);
+  const patches = (id: string, length: number) =>
+    Array.from({ length }, (_, n) => ({ op: 'change', id, fields: { doc: { n } } }));
+  const batch = (operations: object[], headers = {}, query = '') =>
+    node.call('POST', `/api/batch${query}`, { operations }, headers);
+  const versionOf = async (id: string) => (await node.ok('GET', `/api/items/${id}`)).version;
+  const download = (path: string, init = {}) =>
+    fetch(`http://127.0.0.1:${node.port}${path}`, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` }, ...init });
+  async function backtest(folder: string, table: object): Promise<any[]> {
+    const answer = await download(`/api/folders/${folder}/backtest`, {
+      method: 'POST',
+      body: JSON.stringify({ table }),
+    });
+    return (await answer.text())
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  }
+  /** The first page must end early, and the pages together must hold everything. */
+  async function inPages(path: string, key: string): Promise<any[]> {
+    const first = await node.call('GET', `${path}?limit=1000`);
+    expect([first.text.length < 11 * MB, first.body.next]).toEqual([true, expect.any(String)]);
+    return node.all(`${path}?`, key);
+  }
+
+  test('patches inside a large field are recorded by path, and verify and replay', async () => {
+    await node.folder('patched', TABLE);
+    const id = await large('patched');
+    expect((await batch(patches(id, 5))).status).toBe(200);
+    const entries = await node.all(`/api/items/${id}/audit?`, 'entries');
+    expect(entries[4]).toMatchObject({
+      ownChanges: { fields: { doc: { within: { n: { from: 2, to: 3 } } } } },
+      changes: { fields: { doc: { within: { n: { from: 2, to: 3 }, seen: { to: true } } } } },
+    });
+    expect(JSON.stringify(entries.slice(1)).length).toBeLessThan(10_000);
+    expect(await node.ok('GET', '/api/audit/verify')).toMatchObject({ ok: true });
+    const { receipt } = await node.ok('GET', `/api/items/${id}/receipt`);
+    expect(Object.values<any>(receipt.contents).map(({ fields }) => fields.doc.n)).toEqual([-1, 4]);
+    expect((await backtest('patched', TABLE)).at(-1)).toMatchObject({ same: 1, events: 6 });
+    const { rows } = TABLE;
+    expect((await backtest('patched', { rows: rows.with(2, { ...rows[2], action: ';' }) })).at(-1).different).toBe(1);
+  });
+
+  test.each([
+    ['a write', ''],
+    ['a dry run', '?dryRun=true'],
+  ])('%s of a batch that repeats a large item too often is refused whole', async (_, query) => {
+    const id = await large();
+    expect((await batch(patches(id, 200), {}, query)).body).toMatchObject({
+      status: 413,
+      detail: expect.stringContaining('Nothing was written'),
+    });
+    expect(await versionOf(id)).toBe(1);
+  });
+
+  test('items that are too large for one batch can be edited side by side, and are migrated in pages', async () => {
+    await node.folder('long', TABLE);
+    const ids = await times(13, () => large('long', { text: 'x'.repeat(3 * MB) }));
+    expect((await batch(ids.map((id) => ({ op: 'change', id, subject: 'New' })))).status).toBe(413);
+    const edited = await times(16, (n) => node.ok('PATCH', `/api/items/${ids[n % 13]}`, { subject: `Edit ${n}` }));
+    expect(edited.map(({ version }) => version).sort()).toEqual([...Array(13).fill(2), 3, 3, 3]);
+
+    await node.ok('PUT', '/api/workflows/long', { ...TABLE, description: 'The second version' });
+    const planned = [];
+    for (let cursor; cursor !== null;) {
+      const page = await node.ok('POST', '/api/workflows/long/migrations', { folder: 'long', cursor });
+      planned.push(...page.items.map(({ id }) => id));
+      cursor = page.next;
+    }
+    expect(planned).toEqual(ids.toSorted());
+  });
+
+  test('a large answer is given whole, and is kept abridged for a repeat', async () => {
+    const id = await large();
+    const operations = [...patches(id, 5), { op: 'delete', id: randomUUID() }];
+    const send = async () => (await batch(operations, { 'idempotency-key': 'large' })).body.results;
+    expect((await send())[4].item).toMatchObject({ version: 6, fields: { doc: { n: 4, body } } });
+    expect((await send()).slice(4)).toEqual([
+      { status: 200, item: { id, folder: 'store', state: null, open: true, version: 6, abridged: true } },
+      { status: 404, title: 'Not Found', code: 'not_found', detail: 'There is no such item.', abridged: true },
+    ]);
+    expect(await versionOf(id)).toBe(6);
+  });
+
+  test('a thread of large mail comes in pages', async () => {
+    await node.folder('told', TABLE);
+    const id = await large('told');
+    await batch(Array.from({ length: 10 }, (_, n) => ({ op: 'transition', id, name: 'Tell', comment: `Mail ${n}` })));
+    const subjects = (await inPages(`/api/items/${id}/messages`, 'messages')).map(({ subject }) => subject);
+    expect(subjects).toEqual(Array.from({ length: 10 }, (_, n) => `Mail ${n}`));
+  });
+
+  test('the versions of a file with large fields come in pages, also from a long list of files', async () => {
+    const file = (filename: string, text: string) => ({ filename, base64: btoa(text) });
+    const others = Array.from({ length: 3 }, (_, n) => file(`${n}.txt`, 'other'));
+    const id = await large('store', { attachments: [...others, { ...file('a.txt', '1'), fields: { body } }] });
+    let { url } = (await node.ok('GET', `/api/items/${id}`)).attachments[3];
+    for (let version = 2; version <= 10; version++) {
+      const item = await node.ok('POST', `${url}/versions`, { attachments: [file('a.txt', `${version}`)] });
+      ({ url } = item.attachments[3]);
+    }
+    const versions = await inPages(`${url}/versions`, 'versions');
+    expect(versions.map(({ version }) => version)).toEqual([10, 9, 8, 7, 6, 5, 4, 3, 2, 1]);
+  });
+
+  describe('with a trail of entries that each hold a field twice', () => {
+    let id: string;
+    const rewrite = async (count: number) => {
+      for (let n = 0; n < count; n++) {
+        await node.ok('PATCH', `/api/items/${id}`, { fields: { doc: randomUUID().repeat(28_000) } });
+      }
+    };
+    beforeAll(async () => {
+      await node.folder('rewritten', TABLE);
+      id = await large('rewritten');
+      await rewrite(6);
+    });
+
+    test.each([
+      ['audit', 'entries'],
+      ['explanation', 'events'],
+    ])('the route %s gives it in pages', async (route, key) => {
+      const entries = await inPages(`/api/items/${id}/${route}`, key);
+      expect(entries.map(({ position }) => position)).toEqual([1, 2, 3, 4, 5, 6, 7]);
+    });
+
+    test('it is exported, replayed and put in a receipt', async () => {
+      const exported = await (await download(`/api/audit/export?item=${id}&format=jsonl`)).text();
+      expect(exported.trim().split('\n')).toHaveLength(7);
+      expect((await backtest('rewritten', TABLE)).at(-1)).toMatchObject({ same: 1, events: 7 });
+      expect((await node.ok('GET', `/api/items/${id}/receipt`)).receipt.entries).toHaveLength(7);
+    });
+
+    longTest(
+      'past their limits, a receipt and a backtest say so, and the trail still verifies',
+      async () => {
+        await rewrite(50);
+        expect((await node.call('GET', `/api/items/${id}/receipt`)).body).toMatchObject({ code: 'too_large' });
+        expect(await backtest('rewritten', TABLE)).toContainEqual(
+          expect.objectContaining({ type: 'skipped', item: id }),
+        );
+        expect(await node.ok('GET', '/api/audit/verify')).toMatchObject({ ok: true });
+      },
+      120_000,
+    );
+  });
 });
 
 describe('under overload', () => {

@@ -4,10 +4,10 @@ import { findAttachment } from '../../model/item.ts';
 import { MAX_ATTACHMENTS } from '../../model/limits.ts';
 import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
 import { Comment, decode, Filename, ItemUpload, withinLimit } from '../../sinks/operations.ts';
-import { versionsOf } from '../../store/attachment-versions.ts';
+import { listVersions } from '../../store/attachment-versions.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { DryRunQuery } from '../dry-run.ts';
-import { notFound } from '../params.ts';
+import { notFound, PageOf, pageQuery, pagingByNumber, ROWS_THAT_FIT } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route, type Call } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';
@@ -80,18 +80,21 @@ export const attachmentRoutes = [
   route({
     method: 'get',
     path: '/api/items/:id/attachments/:hash/:filename/versions',
-    summary: 'List the versions of one of the current attachments, newest first.',
-    response: Type.Object({ versions: Type.Array(VersionView) }),
+    summary:
+      'List the versions of one of the current attachments, newest first. Without a limit, a page has all that fits.',
+    query: Options(pagingByNumber),
+    response: PageOf('versions', VersionView),
     async handle(call) {
       const { id, attachments } = await readableItem(call);
       const current = attachments[findAttachment(attachments, fileIn(call))];
       if (!current) throw notFound('attachment');
-      const versions = (await versionsOf(call.parts.db, id, current)).map(({ file, at, by }) => ({
+      const { rows, next } = await listVersions(call.parts.db, id, current, pageQuery(call.query, ROWS_THAT_FIT));
+      const versions = rows.map(({ file, at, by }) => ({
         ...attachmentView(call.parts, id, file),
         at: at.toISOString(),
         by,
       }));
-      return { body: { versions } };
+      return { body: { versions, next } };
     },
   }),
 ];

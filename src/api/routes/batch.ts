@@ -1,5 +1,6 @@
 import { Type, type TProperties } from 'typebox';
 import { whereLeft } from '../../engine/job.ts';
+import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { checker, Strict } from '../../model/schema.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
@@ -16,10 +17,12 @@ import {
 } from '../../sinks/operations.ts';
 import { accepted, idParam } from '../params.ts';
 import { route, type Call } from '../route.ts';
-import { submit } from '../submit.ts';
+import { abridgedItem, abridgedProblem, submit } from '../submit.ts';
 import { writtenView, ItemView, successOf } from '../views.ts';
 
 const MOST_OPERATIONS = 1000;
+/** The results after this much are abridged, so that a batch which has committed can always be answered. */
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 
 const target = { id: Type.String(), version: Type.Optional(Type.Integer({ description: 'As If-Match.' })) };
 const Operation = <Op extends string, P extends TProperties>(op: Op, properties: P) =>
@@ -71,13 +74,15 @@ async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Prom
   }
 }
 
-async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome) {
-  if (outcome.problem) return problemBody(outcome.problem);
+const failureOf = (problem: Problem, isAbridged: boolean) => (isAbridged ? abridgedProblem(problem) : problem);
+
+async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome, isAbridged: boolean) {
+  if (outcome.problem) return problemBody(failureOf(outcome.problem, isAbridged));
   const item = whereLeft(outcome);
   const status = successOf(submitted);
-  return status === 204 || !item
-    ? { status }
-    : { status, item: await writtenView(parts, actor, { ...item, text: undefined }) };
+  if (status === 204 || !item) return { status };
+  const shown = isAbridged ? abridgedItem(item) : await writtenView(parts, actor, { ...item, text: undefined });
+  return { status, item: shown };
 }
 
 /** As for the real thing, the failure of an atomic batch is the whole answer. */
@@ -112,6 +117,10 @@ export const batchRoute = route({
   response: Type.Object({
     results: Type.Array(
       Type.Object({ status: Type.Integer(), item: Type.Optional(ItemView), code: Type.Optional(Type.String()) }),
+      {
+        description:
+          'Where the answer has no room for it, an item has only id, folder, state, open, version and abridged.',
+      },
     ),
   }),
   async handle(call) {
@@ -123,12 +132,18 @@ export const batchRoute = route({
     if (isDryRun(call)) return dryRunBatch(call, prepared, atomic);
 
     const events = prepared.filter((one) => 'event' in one);
-    return submit(call, { events, atomic }, async (outcomes) => {
-      if (atomic && outcomes[0]?.problem) return problemReply(outcomes[0].problem);
+    return submit(call, { events, atomic }, async (outcomes, abridgesAll = false) => {
+      if (atomic && outcomes[0]?.problem) return problemReply(failureOf(outcomes[0].problem, abridgesAll));
       const results = [];
-      let next = 0;
+      let [next, bytes] = [0, 0];
       for (const one of prepared) {
-        results.push('code' in one ? problemBody(one) : await resultOf(call, one, outcomes[next++] as Outcome));
+        const isAbridged = abridgesAll || bytes > MAX_ANSWER_BYTES;
+        const result =
+          'code' in one
+            ? problemBody(failureOf(one, isAbridged))
+            : await resultOf(call, one, outcomes[next++] as Outcome, isAbridged);
+        results.push(result);
+        bytes += sizeOf(result);
       }
       return { status: 200, body: { results } };
     });

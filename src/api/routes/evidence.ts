@@ -6,7 +6,7 @@ import { Nullable, Options, Strict } from '../../model/schema.ts';
 import { eraseMail } from '../../sinks/retention/erase-mail.ts';
 import { eraseItem } from '../../sinks/retention/erase.ts';
 import { endRetention, liftHold, placeHold, setRetention } from '../../sinks/retention/rules.ts';
-import { loadItems } from '../../store/items.ts';
+import { requestsOf } from '../../store/items.ts';
 import { loadOutgoing } from '../../store/outbox.ts';
 import { findHold, findRetention, listHolds } from '../../store/retention.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
@@ -31,11 +31,11 @@ const liveTokenScreen =
     const ids = isMail ? await parser.idsIn(bytes) : tokens.idsIn(bytes.toString('latin1'));
     if (!ids) return 'It cannot be read, so it may hold a reply token.';
     const sent = await loadOutgoing(db, [...new Set(ids)]);
-    const items = await loadItems(
+    const requests = await requestsOf(
       db,
       sent.flatMap(({ itemId }) => itemId ?? []),
     );
-    const open = items.flatMap(({ item: { request } }) => (request?.status === 'open' ? request.id : []));
+    const open = [...requests.values()].flatMap(({ id, status }) => (status === 'open' ? id : []));
     const isLive = sent.some(({ letter }) => letter.kind === 'request' && open.includes(letter.requestId));
     return isLive ? 'It holds the reply token of a request that is still open.' : undefined;
   };

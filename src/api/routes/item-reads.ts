@@ -1,9 +1,8 @@
 import { Type } from 'typebox';
-import { Nullable } from '../../model/schema.ts';
+import { Nullable, Options } from '../../model/schema.ts';
 import { isBodyOf, streamBody } from '../../store/bodies.ts';
-import { messagesOf } from '../../store/threads.ts';
-import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
-import { notFound } from '../params.ts';
+import { listThread, type ThreadRow } from '../../store/threads.ts';
+import { notFound, PageOf, pageQuery, pagingByName, ROWS_THAT_FIT } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route } from '../route.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView } from '../views.ts';
@@ -29,22 +28,16 @@ const MessageView = Type.Object({
 });
 
 /** Blind copies stay blind. */
-function sentView({ id, sender, letter, status, createdAt }: OutboxMessage) {
+function messageView(row: ThreadRow) {
+  const { id, direction, at } = row;
+  if (row.direction === 'in') {
+    const { textHash: _hash, ...message } = row.doc;
+    return { id, direction, ...message, text: row.text ?? message.text };
+  }
+  const { doc: letter, sender: from, status } = row;
   const { cc = [], text = '', attachments = [] } = letter.kind === 'request' ? { text: letter.explanation } : letter;
   const { to, subject, kind } = letter;
-  return {
-    id,
-    direction: 'out',
-    kind,
-    at: createdAt.toISOString(),
-    from: sender,
-    to,
-    cc,
-    subject,
-    text,
-    attachments,
-    status,
-  };
+  return { id, direction, kind, at, from, to, cc, subject, text, attachments, status };
 }
 
 export const itemReadRoutes = [
@@ -74,22 +67,17 @@ export const itemReadRoutes = [
   route({
     method: 'get',
     path: '/api/items/:id/messages',
-    summary: "Read the item's thread, oldest first.",
-    response: Type.Object({ messages: Type.Array(MessageView) }),
+    summary: "Read the item's thread, oldest first. Without a limit, a page has all that fits.",
+    query: Options(pagingByName),
+    response: PageOf('messages', MessageView),
     async handle(call) {
       const { id } = await readableItem(call);
-      const received = (await messagesOf(call.parts.db, id)).map((one) => ({
-        id: one.id,
-        direction: 'in',
-        ...one.doc,
+      const { rows, next } = await listThread(call.parts.db, id, pageQuery(call.query, ROWS_THAT_FIT));
+      const messages = rows.map(messageView).map((message) => ({
+        ...message,
+        attachments: message.attachments.map((file) => attachmentView(call.parts, id, file)),
       }));
-      const messages = [...received, ...(await outgoingOf(call.parts.db, id)).map(sentView)]
-        .map((message) => ({
-          ...message,
-          attachments: message.attachments.map((file) => attachmentView(call.parts, id, file)),
-        }))
-        .sort((a, b) => a.at.localeCompare(b.at) || a.id.localeCompare(b.id));
-      return { body: { messages } };
+      return { body: { messages, next } };
     },
   }),
   ...messageRoutes,

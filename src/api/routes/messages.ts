@@ -6,7 +6,7 @@ import { ReplyTokens } from '../../mail/tokens.ts';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
+import { loadOutgoing, type OutboxMessage } from '../../store/outbox.ts';
 import { findMessage } from '../../store/threads.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../message-view.ts';
 import { idParam, notFound } from '../params.ts';
@@ -44,8 +44,8 @@ export async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
     const raw = storedMessage(parts.db, filed.rawHash);
     return { id, direction: 'in', delivery: await deliveryOf(parts, filed), flaws: filed.doc.flaws, raw };
   }
-  const sent = (await outgoingOf(parts.db, item.id)).find((one) => one.id === id);
-  if (!sent) throw notFound('message');
+  const [sent] = await loadOutgoing(parts.db, [id]);
+  if (sent?.itemId !== item.id) throw notFound('message');
   return { id, direction: 'out', raw: await rebuilt(parts, sent) };
 }
 

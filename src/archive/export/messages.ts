@@ -4,9 +4,10 @@ import { fingerprint } from '../../mail/in/mime/fingerprint.ts';
 import type { MailParts } from '../../mail/parts.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import type { Notice } from '../../model/letter.ts';
+import { Refusal } from '../../model/problem.ts';
 import { readBody, streamBody } from '../../store/bodies.ts';
 import { receivedBy, wasRewritten } from '../../store/exports.ts';
-import { outgoingOf, type OutboxMessage } from '../../store/outbox.ts';
+import { loadOutgoing, sentBy } from '../../store/outbox.ts';
 import { labelled, type Label } from '../label.ts';
 import { asMail } from './as-mail.ts';
 
@@ -31,15 +32,15 @@ async function* itemAsMail({ db, domain }: MailParts, item: ItemSummary, from: s
 }
 
 /** As the thread shows it to whoever reads the item: with no blind copies, and a request with no token or buttons. */
-function sentAsMail({ db, domain }: MailParts, sent: OutboxMessage, parent: string): Planned[] {
-  const { id, sender: from, letter, status, createdAt } = sent;
-  if (status !== 'sent') return [];
+async function* sentAsMail({ db, domain }: MailParts, id: string, parent: string): AsyncGenerator<Buffer> {
+  const [sent] = await loadOutgoing(db, [id]);
+  if (!sent) throw new Refusal('conflict', 'A message was removed during the export. Run it again.');
+  const { sender: from, letter, createdAt } = sent;
   const shown: Partial<Notice> = letter.kind === 'request' ? { text: letter.explanation } : letter;
   const { cc = [], text = '', html, attachments = [] } = shown;
   const { to, subject } = letter;
   const [date, messageId] = [createdAt.toISOString(), noticeMessageId(id, domain)];
-  const read = () => asMail(db, { from, to, cc, date, messageId, parent, subject, text, html, attachments });
-  return [{ id, from, date, read }];
+  yield* asMail(db, { from, to, cc, date, messageId, parent, subject, text, html, attachments });
 }
 
 /** An item as a message, and then the rest of its thread. Mail goes as it came, unless the item now says otherwise. */
@@ -62,7 +63,12 @@ export async function* messagesFor(parts: MailParts, item: ItemSummary): AsyncGe
   const received = (await receivedBy(db, id)).filter(({ rawHash }) => rawHash !== asItCame?.rawHash);
   const thread: Planned[] = [
     ...received.map(({ id, from, at, rawHash }) => ({ id, from, date: at, read: () => streamBody(db, rawHash) })),
-    ...(await outgoingOf(db, id)).flatMap((sent) => sentAsMail(parts, sent, parent)),
+    ...(await sentBy(db, id)).map(({ id, sender: from, createdAt }) => ({
+      id,
+      from,
+      date: createdAt.toISOString(),
+      read: () => sentAsMail(parts, id, parent),
+    })),
   ];
   if (thread.length === 0) return;
   const label = { item: id, joins: fingerprint(await buffer(own())) };

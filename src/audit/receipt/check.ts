@@ -3,6 +3,7 @@ import { ADMINISTRATION_CHAIN, type Checkpoint, type Details } from '../../model
 import { sameJson } from '../../model/json.ts';
 import { workflowKey } from '../../model/table.ts';
 import { sha256 } from '../../runtime/hash.ts';
+import { inTimeSlices } from '../../runtime/time-slices.ts';
 import { hashOf } from '../chain.ts';
 import { leafOf, rootBy } from '../merkle.ts';
 import { isAsNamed, isPublished, publicationIn } from '../publication.ts';
@@ -29,14 +30,14 @@ function isAsPublished(table: ReceiptTable): boolean {
 }
 
 /** Checks that every part of a receipt hangs from a signed checkpoint, and gives what its entries tell. */
-export function checkReceipt(receipt: Receipt, key: KeyObject): History {
+export async function checkReceipt(receipt: Receipt, key: KeyObject): Promise<History> {
   const { itemId, entries, tables, bodies, withheld } = receipt;
   for (const one of receipt.checkpoints) demand(isGenuine(one, key), `Checkpoint ${one.number} is not genuine.`);
   const checkpoints = new Map(receipt.checkpoints.map((checkpoint) => [checkpoint.number, checkpoint]));
   demand(entries.length > 0 && entries.every(({ chain }) => chain === itemId), "The entries are not the item's.");
-  for (const link of entries) checkSeal(link, checkpoints);
+  for await (const link of inTimeSlices(entries)) checkSeal(link, checkpoints);
 
-  const history = historyOf(entries, { publicKey: key });
+  const history = await historyOf(entries, { publicKey: key });
   demand(sameJson(history.contents, receipt.contents), 'The contents are not those that the entries record.');
   for (const name of history.workflows.map(workflowKey)) {
     const table = tables.find((one) => workflowKey(one) === name);

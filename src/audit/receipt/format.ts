@@ -1,6 +1,8 @@
-import type { KeyObject } from 'node:crypto';
+import { createHash, type KeyObject } from 'node:crypto';
 import type { Checkpoint } from '../../model/audit.ts';
 import type { Published } from '../../model/table.ts';
+import { sha256 } from '../../runtime/hash.ts';
+import { inTimeSlices } from '../../runtime/time-slices.ts';
 import type { StoredLink } from '../../store/audit.ts';
 import type { NamedContent } from '../content.ts';
 import type { Step } from '../merkle.ts';
@@ -36,10 +38,25 @@ const headOf = (signature: string) => `{"format":"${RECEIPT_FORMAT}","signature"
 const HEAD_BYTES = headOf('').length + 128;
 const TAIL = '}\n';
 
-/** One line of JSON, in which every byte is either fixed or signed. */
-export function packReceipt(receipt: Receipt, sign: (statement: string) => string): Buffer {
-  const json = Buffer.from(JSON.stringify(receipt));
-  return Buffer.concat([Buffer.from(headOf(sign(receiptStatement(json)))), json, Buffer.from(TAIL)]);
+/** What `JSON.stringify` would give, in a piece for each entry, content and body, and never as one string. */
+function* piecesOf(value: unknown, depth: number): Generator<string> {
+  if (depth === 0 || typeof value !== 'object' || value === null) return yield JSON.stringify(value);
+  const isList = Array.isArray(value);
+  yield isList ? '[' : '{';
+  for (const [index, [key, member]] of Object.entries(value).entries()) {
+    yield (index ? ',' : '') + (isList ? '' : `${JSON.stringify(key)}:`);
+    yield* piecesOf(member, depth - 1);
+  }
+  yield isList ? ']' : '}';
+}
+
+/** One line of JSON, in which every byte is either fixed or signed. It is written twice: to be hashed, and to be sent. */
+export async function* packReceipt(receipt: Receipt, sign: (statement: string) => string): AsyncGenerator<Buffer> {
+  const hash = createHash('sha256');
+  for await (const piece of inTimeSlices(piecesOf(receipt, 2))) hash.update(piece);
+  yield Buffer.from(headOf(sign(receiptStatement(hash.digest('hex')))));
+  for await (const piece of inTimeSlices(piecesOf(receipt, 2))) yield Buffer.from(piece);
+  yield Buffer.from(TAIL);
 }
 
 /** Nothing is parsed until the signature holds. */
@@ -50,7 +67,7 @@ export function unpackReceipt(file: Buffer, key: KeyObject): Receipt {
     throw new InvalidReceipt(`It was changed, or is no receipt of the format ${RECEIPT_FORMAT}.`);
   }
   const json = file.subarray(HEAD_BYTES, -TAIL.length);
-  if (!isSigned(receiptStatement(json), signature, key)) {
+  if (!isSigned(receiptStatement(sha256(json)), signature, key)) {
     throw new InvalidReceipt('It was changed, or was not signed with this key.');
   }
   return JSON.parse(json.toString()) as Receipt;

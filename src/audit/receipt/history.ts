@@ -1,5 +1,7 @@
 import type { Details } from '../../model/audit.ts';
+import { sizeOf } from '../../model/json.ts';
 import { workflowKey, type WorkflowRef } from '../../model/table.ts';
+import { inTimeSlices } from '../../runtime/time-slices.ts';
 import type { StoredLink } from '../../store/audit.ts';
 import { bodiesOf, contentHash, NO_CONTENT, type NamedContent } from '../content.ts';
 import type { RecordedChoices } from '../progress.ts';
@@ -28,13 +30,21 @@ export interface History {
   bodies: string[];
 }
 
-export function historyOf(links: StoredLink[], keys: Keys): History {
+/** `count` is told the size of each content that is kept, and may throw. */
+export async function historyOf(links: StoredLink[], keys: Keys, count?: (bytes: number) => void): Promise<History> {
   const replay = new Replay(keys, ({ position }, fault) => {
     throw new InvalidReceipt(`Entry ${position} of the item's trail does not hold. ${fault}`);
   });
   const [decisions, workflows, mail] = [[] as Decided[], new Map<string, WorkflowRef>(), new Set<string>()];
+  const hashes = new Map<NamedContent, string>();
+  function keep(content: NamedContent): NamedContent {
+    if (hashes.has(content)) return content;
+    count?.(sizeOf(content));
+    hashes.set(content, contentHash(content));
+    return content;
+  }
   let current = NO_CONTENT;
-  for (const link of links) {
+  for await (const link of inTimeSlices(links)) {
     const before = current;
     const details = replay.take(link);
     if (!details || !replay.content) throw new InvalidReceipt(`Entry ${link.position} has lost its details.`);
@@ -42,10 +52,10 @@ export function historyOf(links: StoredLink[], keys: Keys): History {
     if (details.workflow) workflows.set(workflowKey(details.workflow), details.workflow);
     if (details.mail) mail.add(details.mail.rawHash);
     if (!tookPlace(link.result) || !(details.answer || link.from !== link.to)) continue;
-    decisions.push({ link, details, content: details.answer ? before : current });
+    decisions.push({ link, details, content: keep(details.answer ? before : current) });
   }
-  const distinct = [...new Set([...decisions.map(({ content }) => content), current])];
-  const contents = Object.fromEntries(distinct.map((content) => [contentHash(content), content]));
-  const bodies = [...new Set([...distinct.flatMap(bodiesOf), ...mail])];
+  keep(current);
+  const contents = Object.fromEntries(Array.from(hashes, ([content, hash]) => [hash, content]));
+  const bodies = [...new Set([...hashes.keys().flatMap(bodiesOf), ...mail])];
   return { decisions, choices: replay.choices, current, contents, workflows: [...workflows.values()], mail, bodies };
 }

@@ -2,7 +2,7 @@ import { ADMINISTRATION_CHAIN, type Checkpoint, type Details } from '../../model
 import { Refusal } from '../../model/problem.ts';
 import { workflowKey, type WorkflowRef } from '../../model/table.ts';
 import type { Clock } from '../../runtime/clock.ts';
-import { entriesAbout, readChain, type StoredLink } from '../../store/audit.ts';
+import { entriesAbout, pagesOfChain, readChain, type StoredLink } from '../../store/audit.ts';
 import { readBody, sizesOfBodies } from '../../store/bodies.ts';
 import { checkpointOver } from '../../store/checkpoints.ts';
 import { erasedAt } from '../../store/erasure.ts';
@@ -18,8 +18,11 @@ import { checkReceipt } from './check.ts';
 import { InvalidReceipt, packReceipt, type Receipt, type ReceiptTable, type SealedLink } from './format.ts';
 import { historyOf, type History } from './history.ts';
 
-/** A receipt is built in memory, and in base64 it must fit one string. */
-const MOST_BODY_BYTES = 200 * 2 ** 20;
+/** A receipt is gathered in memory, and whoever checks it must be able to read it as one string. */
+const MAX_BODY_BYTES = 200 * 2 ** 20;
+const MAX_RECORD_BYTES = 100 * 2 ** 20;
+/** About what an entry takes besides its details, with the path to its checkpoint. */
+const ENTRY_BYTES = 1500;
 
 interface Parts {
   db: Db;
@@ -72,7 +75,7 @@ async function tableFor(db: Db, keys: Keys, prover: Prover, workflow: WorkflowRe
 async function bodiesFor(db: Db, history: History, screen: Screen): Promise<Pick<Receipt, 'bodies' | 'withheld'>> {
   const sizes = await sizesOfBodies(db, history.bodies);
   const found: Pick<Receipt, 'bodies' | 'withheld'> = { bodies: {}, withheld: {} };
-  let room = MOST_BODY_BYTES;
+  let room = MAX_BODY_BYTES;
   for (const hash of history.bodies) {
     const size = sizes.get(hash);
     if (size === undefined || size > room) {
@@ -87,16 +90,32 @@ async function bodiesFor(db: Db, history: History, screen: Screen): Promise<Pick
   return found;
 }
 
+/** Gives a function that counts entries and contents, and refuses the receipt once they are too large. */
+function recordCounter(): (bytes: number) => void {
+  let total = 0;
+  return (bytes) => {
+    if ((total += bytes) <= MAX_RECORD_BYTES) return;
+    throw new Refusal(
+      'too_large',
+      `The item's audit trail and the contents that were decided on come to more than ${MAX_RECORD_BYTES / 2 ** 20} MB, which is too much for a receipt. Export its trail instead.`,
+    );
+  };
+}
+
 async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Receipt> {
   const { db, clock, sealer } = parts;
   const issuedAt = new Date(clock()).toISOString();
   const [stored] = await loadItems(db, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
+  const [links, count] = [[] as StoredLink[], recordCounter()];
   // To the very end, since the item's own word for the length of its chain is no evidence.
-  const links = await readChain(db, itemId, 1, 2 ** 31 - 1);
+  for await (const page of pagesOfChain(db, itemId)) {
+    for (const { details } of page) count(ENTRY_BYTES + (details?.length ?? 0));
+    links.push(...page);
+  }
   if (await erasedAt(db, itemId)) throw new Refusal('conflict', 'The item has been erased, so it has no receipt.');
   const keys = await serverKeys(db, sealer);
-  const history = historyOf(links, keys);
+  const history = await historyOf(links, keys, count);
   const end = links[stored.chain.length - 1];
   if (
     end?.hash !== stored.chain.hash ||
@@ -116,11 +135,11 @@ async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Rec
 }
 
 /** The server signs nothing that it has not checked as an outsider would. */
-export async function issueReceipt(parts: Parts, itemId: string, screen: Screen): Promise<Buffer> {
+export async function issueReceipt(parts: Parts, itemId: string, screen: Screen): Promise<AsyncIterable<Buffer>> {
   const { sealer } = parts;
   try {
     const receipt = await gather(parts, itemId, screen);
-    checkReceipt(receipt, sealer.publicKey);
+    await checkReceipt(receipt, sealer.publicKey);
     return packReceipt(receipt, (statement) => sealer.sign(statement));
   } catch (error) {
     if (!(error instanceof InvalidReceipt)) throw error;

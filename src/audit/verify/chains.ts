@@ -1,5 +1,6 @@
 import { ADMINISTRATION_CHAIN, type Details } from '../../model/audit.ts';
 import { isAdhoc, workflowKey, type WorkflowRef } from '../../model/table.ts';
+import { inTimeSlices } from '../../runtime/time-slices.ts';
 import { scanLinks, unmetMentions, unmetSiteEnd, type Mention } from '../../store/audit-scans.ts';
 import type { StoredLink } from '../../store/audit.ts';
 import type { Db } from '../../store/sql.ts';
@@ -12,6 +13,7 @@ import type { Findings } from './findings.ts';
 /** Mail that was refused may have gone to another item on a retry, and been erased with that one. */
 function mentionsIn({ seq, chain, position, result }: StoredLink, { changes = {}, mail }: Details): Mention[] {
   if (!tookPlace(result)) return [];
+  // Where only part of the list of attachments is recorded, this gives the files that were added.
   const bodies = bodiesOf(withChanges(NO_CONTENT, { ...changes, fields: undefined }));
   if (mail) bodies.push(mail.rawHash);
   return bodies.map((body) => ({ seq, chain, position, body }));
@@ -33,7 +35,7 @@ export async function checkChains(db: Db, keys: Keys, problems: Findings): Promi
   let entries = 0;
   for await (const links of scanLinks(db)) {
     const mentions: Mention[] = [];
-    for (const link of links) {
+    for await (const link of inTimeSlices(links)) {
       if (current?.chain !== link.chain) {
         current?.replay.finish();
         current = { chain: link.chain, replay: new Replay(keys, report) };

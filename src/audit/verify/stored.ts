@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Details } from '../../model/audit.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit-scans.ts';
+import { readChain } from '../../store/audit.ts';
 import { MissingBody, sizesOfBodies, streamBody } from '../../store/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import { faultInItem, RecordedChoices } from '../progress.ts';
@@ -17,9 +18,19 @@ function detailsIn(json: string | null): Details {
   }
 }
 
-function faultIn({ doc, state, textHash, to, result, details, answers }: ScannedItem): string | undefined {
+async function choicesOf(db: Db, { id, answers }: ScannedItem): Promise<RecordedChoices> {
   const choices = new RecordedChoices();
-  for (const link of answers ?? []) if (tookPlace(link.result)) choices.add(detailsIn(link.details));
+  for (const { position, result, details } of answers ?? []) {
+    if (!tookPlace(result)) continue;
+    choices.add(detailsIn(details ?? (await readChain(db, id, position, position))[0]?.details ?? null));
+  }
+  return choices;
+}
+
+function faultIn(
+  { doc, state, textHash, to, result, details }: ScannedItem,
+  choices: RecordedChoices,
+): string | undefined {
   const isAsRecorded = !tookPlace(result) || to === (doc?.deleted ? null : state);
   if (!isAsRecorded || state !== doc?.state) return "The item's state is not what this entry, its last, records.";
   if (textHash !== doc?.textHash) return "The item's text is not what this entry, its last, records.";
@@ -35,7 +46,7 @@ export async function checkItems(db: Db, problems: Findings): Promise<void> {
         problems.add({ chain, position: endLength, message: 'The chain should end with this entry, and does not.' });
         continue;
       }
-      const message = faultIn(item);
+      const message = faultIn(item, await choicesOf(db, item));
       if (message) problems.add({ seq, chain, position, message });
     }
   }

@@ -10,6 +10,7 @@ import { administrationOf, countHistories, pageOfHistories, type HistoryFilter }
 import { latestScripts } from '../../store/scripts.ts';
 import type { Db, Period } from '../../store/sql.ts';
 import { findWorkflow } from '../../store/workflows.ts';
+import { jobForLongHistory } from './long-history.ts';
 import type { Version } from './past.ts';
 import type { Job, Want } from './protocol.ts';
 import type { BacktestLine } from './report.ts';
@@ -45,7 +46,7 @@ async function* pagesOf(db: Db, filter: HistoryFilter): AsyncGenerator<Job[]> {
     const next = pageOfHistories(db, filter, page.at(-1)?.item.id);
     // Its failure is thrown below, unless the run has been given up.
     next.catch(() => {});
-    yield page.map((history) => ({ history }));
+    yield await Array.fromAsync(page, (history) => ('links' in history ? { history } : jobForLongHistory(db, history)));
     page = await next;
   }
 }

@@ -104,6 +104,6 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
   // An administrator put a decided request to the table again.
   if (kind === 'onReceive') return (_, { stalled }) => (stalled && 'event' in stalled ? stalled.event : undefined);
   if (kind !== 'onChange') return undefined;
-  const patch = patchOf(changes, context);
-  return (people) => ({ type: 'change', ...by(people), patch, transition, comment });
+  // The patch may hold a long text, so it is made when its turn comes, and not kept.
+  return (people) => ({ type: 'change', ...by(people), patch: patchOf(changes, context), transition, comment });
 }

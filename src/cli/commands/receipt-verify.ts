@@ -95,7 +95,7 @@ export async function verifyReceiptFile(file: string, options: { key: string; ex
   const [bytes, key] = [await readBytes(file), await readKey(options.key)];
   try {
     const receipt = unpackReceipt(bytes, key);
-    const history = checkReceipt(receipt, key);
+    const history = await checkReceipt(receipt, key);
     if (options.extract !== undefined) {
       await extractBodies(options.extract, receipt, history).catch((error: unknown) => {
         throw new Failure(`Cannot extract into ${options.extract}: ${messageOf(error)}`);

@@ -20,7 +20,7 @@ function thoseThatFit(notices: DigestNotice[]): DigestNotice[] {
 function gather({ db, clock, domain }: MailParts, person: string): Promise<boolean> {
   return db.transaction(async (trx) => {
     const now = new Date(clock());
-    const notices = thoseThatFit(await lockWaitingNotices(trx, person, now, MOST.notices));
+    const notices = thoseThatFit(await lockWaitingNotices(trx, person, now, MOST));
     const [first] = notices;
     if (!first?.dueAt || first.dueAt > now) return false;
     if (notices.length === 1) {

@@ -1,5 +1,5 @@
 import { awaits } from '../../model/request.ts';
-import { loadItems } from '../../store/items.ts';
+import { requestsOf } from '../../store/items.ts';
 import type { AnyOutgoing } from '../../store/outbox.ts';
 import type { MailParts } from '../parts.ts';
 
@@ -13,8 +13,7 @@ export async function overtakenAmong({ db, clock }: MailParts, messages: AnyOutg
   const late = messages
     .filter(hasWaited)
     .flatMap(({ id, itemId, letter }) => (itemId && letter.kind === 'request' ? { id, itemId, letter } : []));
-  const stored = await loadItems(db, [...new Set(late.map(({ itemId }) => itemId))]);
-  const requests = new Map(stored.map(({ item }) => [item.id, item.request]));
+  const requests = await requestsOf(db, [...new Set(late.map(({ itemId }) => itemId))]);
   const overtaken = late.filter(({ itemId, letter }) => {
     const request = requests.get(itemId);
     return request?.id !== letter.requestId || !awaits(request, letter.to[0]);

@@ -42,8 +42,13 @@ interface Mail {
 }
 
 async function queuedMail(api: Api, item: string): Promise<Mail[]> {
-  const { messages } = await api.get<{ messages: Mail[] }>(path`/items/${item}/messages`);
-  return messages.filter(({ direction }) => direction === 'out');
+  const queued: Mail[] = [];
+  for (let cursor: string | undefined; ;) {
+    const page = await api.get<{ messages: Mail[]; next: string | null }>(path`/items/${item}/messages`, { cursor });
+    queued.push(...page.messages.filter(({ direction }) => direction === 'out'));
+    if (page.next === null) return queued;
+    cursor = page.next;
+  }
 }
 
 const mailLine = ({ to, cc, subject, status }: Mail) =>

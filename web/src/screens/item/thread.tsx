@@ -2,18 +2,16 @@ import { ArrowDownLeft, ArrowUpRight, MailOpen } from 'lucide-react';
 import { useState } from 'react';
 import { capitalised } from '../../../../src/mail/out/compose/request/characters.ts';
 import type { Answer } from '../../api/call.ts';
-import { useRead } from '../../api/hooks.ts';
+import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Item } from '../../items/item.ts';
 import { PlainText, subjectOf, undisguised } from '../../items/plain-text.tsx';
-import { Button } from '../../ui/button.tsx';
 import { Badge, Empty, Loaded, Note } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { MessageDialog } from './message-dialog.tsx';
 
 type Message = Answer<'GET /items/:id/messages'>['messages'][number];
-
-const SHOWN_AT_ONCE = 50;
 
 function Summary({ item, message, onOpen }: { item: Item; message: Message; onOpen(this: void): void }) {
   const { direction, from, to, cc, at, text, attachments, flaws = [], verified, result, status } = message;
@@ -56,12 +54,11 @@ function Summary({ item, message, onOpen }: { item: Item; message: Message; onOp
 }
 
 export function Thread({ item }: { item: Item }) {
-  const thread = useRead('GET /items/:id/messages', { params: { id: item.id } });
+  const thread = usePages('GET /items/:id/messages', 'messages', { params: { id: item.id } });
   const [open, setOpen] = useState<Message>();
-  const [count, setCount] = useState(SHOWN_AT_ONCE);
   return (
     <Loaded query={thread}>
-      {({ messages }) =>
+      {(messages) =>
         messages.length === 0 ? (
           <Empty icon={MailOpen} title="No mail yet">
             Mail that is sent about this item, and the replies to it, will show here.
@@ -69,13 +66,11 @@ export function Thread({ item }: { item: Item }) {
         ) : (
           <>
             <ol className="thread plain-list" aria-label="Mail">
-              {messages.slice(0, count).map((message) => (
+              {messages.map((message) => (
                 <Summary key={message.id} item={item} message={message} onOpen={() => setOpen(message)} />
               ))}
             </ol>
-            {count < messages.length && (
-              <Button onClick={() => setCount(count + SHOWN_AT_ONCE)}>Show later mail</Button>
-            )}
+            <ShowMore pages={thread} />
             {open && (
               <MessageDialog
                 title={subjectOf(open)}

@@ -1,17 +1,20 @@
-import { useRead } from '../../api/hooks.ts';
+import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';
 import { undisguised } from '../../items/plain-text.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { paramsOf, type FileDialogProps } from './file-dialogs.tsx';
 
 export function VersionsDialog({ item, file, onClose }: FileDialogProps) {
-  const versions = useRead('GET /items/:id/attachments/:hash/:filename/versions', { params: paramsOf(item, file) });
+  const versions = usePages('GET /items/:id/attachments/:hash/:filename/versions', 'versions', {
+    params: paramsOf(item, file),
+  });
   return (
     <Dialog title={`Versions of ${undisguised(file.filename)}`} onClose={onClose}>
       <Loaded query={versions}>
-        {({ versions: all }) =>
+        {(all) =>
           all.map((one) => (
             <div key={one.version} className="stack tight">
               <span className="muted small">
@@ -22,6 +25,7 @@ export function VersionsDialog({ item, file, onClose }: FileDialogProps) {
           ))
         }
       </Loaded>
+      <ShowMore pages={versions} />
     </Dialog>
   );
 }
