@@ -35,6 +35,10 @@ export const noticeMessageId = (id: string, domain: string): string => `<notice.
 /** It heads the References of all that an item sends, and so ties a reply even where a host replaced the Message-ID. */
 export const threadMessageId = (itemId: string, domain: string): string => `<item.${itemId}@${domain}>`;
 
+/** The ids of notices and of items, in whichever of our Message-IDs occur in this text. */
+export const idsInText = (text: string): string[] =>
+  Array.from(text.matchAll(new RegExp(`(?<=\\b(?:notice|item)\\.)${UUID}(?=@)`, 'g')), ([id]) => id);
+
 /** The ids in those of these Message-IDs that were made here. */
 export function idsOfKind(kind: 'notice' | 'item', messageIds: readonly string[]): string[] {
   const pattern = new RegExp(`^<${kind}\\.(${UUID})@`);

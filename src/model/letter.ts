@@ -30,6 +30,8 @@ export interface Notice extends Addressed {
   personal?: boolean;
   /** It waits this long from the first that is waiting, and goes in one mail with the person's other such notices. */
   digestMs?: number;
+  /** It says why the incoming message with this id was refused. */
+  refuses?: string;
 }
 
 /** What a request shows. Everything that it covers is here, and nothing else of the item. */

@@ -24,6 +24,8 @@ export interface InboxMail extends StoredMail {
   tries: number;
   /** It took too long in the parser's quick lane. */
   slow: boolean;
+  /** It was refused before, and an administrator is having it tried again. */
+  wasRefused: boolean;
   /** Null for a large message, which is read when its turn comes. */
   raw: Buffer | null;
 }
@@ -36,6 +38,8 @@ export const INBOX: Queue<InboxMail> = {
   table: 'inbox',
   set: 'tries = CASE WHEN q.tries < 2 THEN q.tries + 1 ELSE q.tries END',
   returning: `${STORED_MAIL}, q.tries, q.slow,
+    (SELECT true FROM incidents WHERE remedy->>'inboxId' = q.id::text
+      AND (item_id IS NOT NULL OR remedy->'chain' IS NOT NULL) LIMIT 1) IS NOT NULL AS "wasRefused",
     (SELECT bytes FROM bodies WHERE hash = q.raw_hash AND octet_length(bytes) <= 200000) AS raw`,
 };
 

@@ -68,6 +68,8 @@ export interface WriteRows {
   /** Inbox rows that are done with, or that wait for another try. */
   handled: { id: string; claim: string; dueAt: string | null };
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
+  /** `citedId` is that of outgoing mail, or of an item, which stands for the first that it sent. */
+  returns: { inboxId: string; citedId: string };
   troubles: Trouble & { id: string; at: string };
   unmarks: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
@@ -141,7 +143,7 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   arrivals: [
     'id uuid, folder text, fingerprint text, "rawHash" text, envelope json, at timestamptz',
     `INSERT INTO inbox (id, folder, fingerprint, raw_hash, envelope, received_at, due_at) SELECT *, at FROM r
-     ON CONFLICT (folder, fingerprint) DO NOTHING`,
+     ON CONFLICT (folder, fingerprint) DO NOTHING RETURNING raw_hash`,
   ],
   handled: [
     'id uuid, claim uuid, "dueAt" timestamptz',
@@ -152,6 +154,12 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     'id uuid, "itemId" uuid, "messageId" text, participants text[], doc json',
     `INSERT INTO messages (id, item_id, message_id, participants, doc) SELECT * FROM r
      ON CONFLICT (id) DO UPDATE SET (item_id, participants, doc) = (excluded.item_id, excluded.participants, excluded.doc)`,
+  ],
+  returns: [
+    '"inboxId" uuid, "citedId" uuid',
+    `INSERT INTO returned_mail SELECT "inboxId", o.id FROM r, LATERAL (
+       SELECT id FROM outbox WHERE id = "citedId" OR item_id = "citedId" ORDER BY created_at LIMIT 1) o
+     ON CONFLICT DO NOTHING`,
   ],
   troubles: [
     'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',

@@ -1,11 +1,14 @@
+import { asBuffer } from '../../runtime/bytes.ts';
 import type { OutboxMessage } from '../../store/outbox.ts';
 import type { ThreadIds } from '../../store/threads.ts';
-import { idsOfKind } from '../addresses.ts';
+import { idsInText, idsOfKind } from '../addresses.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import type { ParsedMessage } from './mime/parse.ts';
 
 /** No honest message cites more of our mail than this. */
 const MOST_CITED = 100;
+/** A bounce gives the headers of what it returns before the rest. */
+const MAX_SEARCHED_BYTES = 256 * 1024;
 /** A long thread is known by its latest messages. */
 export const MOST_REFERENCES = 50;
 
@@ -41,6 +44,20 @@ export function citedIn(parsed: ParsedMessage, tokens: ReplyTokens): Cited {
     inText: citing(tokens.idsIn([subject, text, html].join(' ')), true),
     inAttachments: citing(enclosed, true),
   };
+}
+
+/**
+ * The ids of the outgoing mail, or of its items, that a bounce or an automatic reply may quote. Servers return mail in
+ * many forms, so these are looked for anywhere in it. The mail of a program or a list is a submission like any other.
+ */
+export function returnedIn(raw: Buffer, { automatic, text, attachments }: ParsedMessage, cited: Cited): string[] {
+  if (!automatic || automatic.kind === 'robot' || automatic.kind === 'list') return [];
+  const starts = [raw, ...attachments.map(({ content }) => asBuffer(content))].map((bytes) =>
+    bytes.toString('latin1', 0, MAX_SEARCHED_BYTES),
+  );
+  const citations = Object.values(cited).flat() as Citation[];
+  const ids = [...citations.map(({ id }) => id), ...[text ?? '', ...starts].flatMap(idsInText)];
+  return [...new Set(ids)].slice(0, MOST_CITED);
 }
 
 /** Whoever may read an item sees the ids of its mail, so nothing but a token stands for a request. */

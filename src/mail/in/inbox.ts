@@ -16,6 +16,7 @@ import type { MailParts } from '../parts.ts';
 import { deliveryOf } from './delivery.ts';
 import type { Parser } from './parser.ts';
 import type { Circumstances, ReadMail } from './read.ts';
+import { tellOfRefusal } from './refusal.ts';
 import { citationsOf, route, type Route } from './route.ts';
 import { storedMessage } from './stored-message.ts';
 import { addToThread } from './thread.ts';
@@ -50,6 +51,11 @@ const circumstancesOf = ({ envelope: { arrival, ticketIds } }: Mail): Circumstan
   arrival,
   joinsItem: ticketIds.length > 0 || (arrival.via === 'import' && arrival.restored?.joins !== undefined),
 });
+
+/** A bounce that joins no thread is erased with the mail that it quotes, so erasure must be able to find it. */
+function addReturned(writes: Writes, { id }: Mail, { returns }: ReadMail): void {
+  for (const citedId of returns) writes.add('returns', { inboxId: id, citedId });
+}
 
 /** Turns stored mail into events, in the order in which it came. Each leaves the inbox in the commit of its event. */
 export class Inbox {
@@ -161,12 +167,16 @@ export class Inbox {
     }
   }
 
-  async #commit(mail: Mail, read: ReadMail, { events, bounced }: Route): Promise<void> {
+  async #commit(mail: Mail, read: ReadMail, found: Route): Promise<void> {
+    const { events, bounced } = found;
     const { sinks, clock } = this.#parts;
     const about = `Mail from ${read.from ?? 'an unknown sender'} ("${read.subject}")`;
     const isLooping = read.receivedCount > MOST_RECEIVED || read.hops > MOST_HOPS;
     if (isLooping && mail.envelope.arrival.via !== 'import') {
-      return sinks.write((writes) => this.#keep(writes, mail, `${about} has gone round in a loop.`, null));
+      return sinks.write((writes) => {
+        this.#keep(writes, mail, `${about} has gone round in a loop.`, null);
+        addReturned(writes, mail, read);
+      });
     }
     await sinks.submit({
       events,
@@ -178,6 +188,8 @@ export class Inbox {
         if (outcome.problem)
           this.#keep(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId, chain);
         else writes.add('handled', { id: mail.id, claim: mail.claim, dueAt: null });
+        tellOfRefusal(this.#parts, writes, mail, found, outcome);
+        if (events[0].event.type === 'create') addReturned(writes, mail, read);
         if (bounced) recordBounce(writes, bounced, read.report?.failures ?? [], clock());
         addToThread(writes, mail.id, events[0].event, outcome);
       },

@@ -3,7 +3,7 @@ import { HOPS_HEADER } from '../../model/letter.ts';
 import { MAX_SUBJECT } from '../../model/limits.ts';
 import type { Arrival, OwnWords, SenderEvidence } from '../../model/message.ts';
 import type { ReplyTokens } from '../tokens.ts';
-import { citedIn, type Cited } from './citations.ts';
+import { citedIn, returnedIn, type Cited } from './citations.ts';
 import { FLAWS } from './mime/flaws.ts';
 import { Head, mainHeadersOf } from './mime/head.ts';
 import { parseMessage, type ParsedMessage } from './mime/parse.ts';
@@ -17,6 +17,8 @@ export interface ReadMail extends Omit<ParsedMessage, 'text'> {
   words: OwnWords;
   evidence: SenderEvidence;
   cited: Cited;
+  /** For a bounce or an automatic reply, the ids of the outgoing mail and the items that it may quote. */
+  returns: string[];
   receivedCount: number;
   hops: number;
 }
@@ -66,6 +68,7 @@ export async function beginReading(
       text: text ?? (html === null ? '' : htmlToPlain(html)),
       words: flaws[0] ? withFlaw(words, flaws[0]) : words,
       cited,
+      returns: returnedIn(raw, parsed, cited),
       // RFC 5321 §6.3.
       receivedCount: head.all('received').length,
       hops: Math.max(0, parseInt(head.get(HOPS_HEADER.toLowerCase()) ?? '') || 0),

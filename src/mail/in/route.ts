@@ -17,6 +17,8 @@ export interface Route {
   events: [Submitted, ...Submitted[]];
   /** The outgoing mail that it reports as undeliverable. */
   bounced?: OutboxMessage;
+  /** The outgoing mail that it most likely answers. */
+  answered?: OutboxMessage;
 }
 
 export const citationsOf = ({ envelope }: InboxMail, { cited }: ReadMail): Citation[] => [
@@ -88,11 +90,17 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
     const itemId = (noticed && (await whereNow(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
     if (itemId) return { type: 'followUp', itemId, actor, mail };
 
-    // What comes back of a digest or a set may quote what this folder's readers must not see, and is no submission.
-    const isReturned = bounced ?? (mail.automatic && answered[0]?.extras?.isDigest);
+    // What comes back of a digest, a set or a refusal may quote what this folder's readers must not see, and is no
+    // submission.
+    const [first] = answered;
+    const isReturned = bounced ?? (mail.automatic && first && (first.extras?.isDigest || 'refuses' in first.letter));
     return { ...creationOf(incoming, mail, bodies), actor, ...(isReturned && { folder: 'postmaster' }) };
   }
 
   const event = await eventFor();
-  return { events: [{ event, bodies }, ...exposures(incoming, event, mail, addresses)], bounced };
+  return {
+    events: [{ event, bodies }, ...exposures(incoming, event, mail, addresses)],
+    bounced,
+    answered: answered[0],
+  };
 }

@@ -154,6 +154,75 @@ describe('loops', () => {
   }, 30_000);
 });
 
+describe('refused mail', () => {
+  const creating = (row: object, more = {}) => ({ ...more, rows: [{ event: 'onCreate', newState: 'Open', ...row }] });
+  const NEEDS_AMOUNT = creating({}, { fields: { type: 'object', required: ['amount'] } });
+  async function write(folder: string, more = {}) {
+    const from = site.address('writer');
+    const messageId = await site.deliver({ from, to: `${folder}@${DOMAIN}`, subject: 'Parking', text: '12', ...more });
+    return { from, messageId, told: await site.mailTo(from) };
+  }
+
+  test.each<[object, object, RegExp]>([
+    [NEEDS_AMOUNT, {}, /amount/],
+    [creating({ action: "fail('Attach the receipt.')" }), {}, /Attach the receipt\./],
+    [creating({ condition: 'false', name: 'secret' }), {}, /does not accept it/],
+    [creating({ by: ['secret@example.com'] }), {}, /not allowed/],
+    [creating({}), { submitters: ['secret@example.com'] }, /not allowed/],
+    [creating({ action: "throw new Error('secret')" }), {}, /workflow failed/],
+  ])('%#: its sender is told why, and nothing of the rows, people or faults', async (table, settings, reason) => {
+    const folder = await site.folder(table, settings);
+    const { messageId, told } = await write(folder);
+    const from = { text: `${folder}@${DOMAIN}` };
+    expect(told).toMatchObject([{ from, subject: 'Re: Parking', inReplyTo: messageId }]);
+    expect([told[0].text, told[0].headers.get('auto-submitted')]).toEqual([
+      expect.stringMatching(reason),
+      'auto-replied',
+    ]);
+    expect(told[0].text).not.toContain('secret');
+    expect(await incidentsIn(folder)).toHaveLength(1);
+  });
+
+  test.each([
+    { dmarc: 'fail' },
+    { headers: { 'Auto-Submitted': 'auto-generated' } },
+    { headers: { 'List-Id': '<news.example.com>' } },
+    { headers: { 'Buckslip-Hops': '21' } },
+  ])('with %j, nobody is told', async (more) => {
+    expect((await write(await site.folder(NEEDS_AMOUNT), more)).told).toEqual([]);
+  });
+
+  test('a retry does not tell them again, and an out-of-office is no submission', async () => {
+    const folder = await site.folder(NEEDS_AMOUNT);
+    const { from, told } = await write(folder);
+    await site.admin.ok('POST', `/api/incidents/${(await incidentsIn(folder))[0].id}/retry`);
+    await site.reply(told[0], from, 'I am away.', { headers: { 'Auto-Submitted': 'auto-replied' } });
+    expect([(await site.mailTo(from)).length, (await incidentsIn(folder)).length]).toEqual([1, 1]);
+  });
+
+  test('a program that answers everything in the guise of a person is told five times', async () => {
+    const { from } = await write(await site.folder(NEEDS_AMOUNT));
+    for (let turn = 0; turn < 6; turn++) await site.reply((await site.mailTo(from)).at(-1)!, from, `Ticket ${turn}`);
+    expect(await site.mailTo(from)).toHaveLength(5);
+  });
+
+  test('of a follow-up, only someone who may read the item hears what the table says of it', async () => {
+    const [create] = creating({ action: "item.fields.note = 'Diagnosis'" }).rows;
+    const folder = await site.folder({
+      rows: [create, { event: 'onReceive', state: 'Open', action: 'fail(`${item.fields.note} is locked.`)' }],
+    });
+    const inCopy = site.address('colleague');
+    const { from, messageId } = await write(folder, { headers: { Cc: inCopy } });
+    for (const one of [from, inCopy]) {
+      await site.deliver({ from: one, to: `${folder}@${DOMAIN}`, text: 'More', headers: { References: messageId } });
+    }
+    const [[toCreator], [toColleague]] = [await site.mailTo(from), await site.mailTo(inCopy)];
+    expect(toCreator.text).toContain('Diagnosis is locked.');
+    expect(toColleague.text).toContain('does not accept it');
+    expect(toColleague.text).not.toContain('Diagnosis');
+  });
+});
+
 describe('the inbox', () => {
   test('a follow-up finds its thread though the first mail, of an earlier round, has yet to commit', async () => {
     const onCreate = (action: string) => site.folder({ rows: [{ event: 'onCreate', newState: 'Open', action }] });

@@ -229,6 +229,19 @@ let world: World;
     expect(await stateAfter('Approve')).toBe('Approved');
   });
 
+  test('the sender of refused mail is told why, if the mailbox can vouch for them', async () => {
+    const box = await world.account({ rows: [{ event: 'onCreate', newState: 'Open', action: "fail('No receipt.')" }] });
+    const from = world.site.address('writer');
+    const verdict = 'Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\n';
+    for (const trusted of [false, true]) {
+      await box.put({ trusted });
+      await box.append(verdict + message(`trusted: ${trusted}`, { From: from }));
+      await box.poll();
+    }
+    const told = [{ subject: 'Re: trusted: true', text: expect.stringContaining('No receipt.') }];
+    expect(await world.site.mailTo(from)).toMatchObject(told);
+  });
+
   test('of one message that was delivered for two addresses, each copy reaches its folder', async () => {
     const [box, other] = [await world.account(), await world.site.folder()];
     const raw = message('blind copies');

@@ -1,0 +1,82 @@
+import { oneLine } from '../../engine/notice.ts';
+import { mayRead } from '../../engine/rights.ts';
+import type { CreateEvent, FollowUpEvent } from '../../model/event.ts';
+import type { Notice } from '../../model/letter.ts';
+import type { Problem } from '../../model/problem.ts';
+import { describeFindings } from '../../model/schema.ts';
+import { newId } from '../../runtime/id.ts';
+import type { Outcome } from '../../sinks/submission.ts';
+import type { Claimed } from '../../store/claims.ts';
+import type { InboxMail } from '../../store/inbox.ts';
+import type { Writes } from '../../store/writes.ts';
+import type { MailParts } from '../parts.ts';
+import type { Route } from './route.ts';
+
+/** A program that answers all mail, and does not say that it is one, would otherwise be answered for ever. */
+const MAX_REFUSALS_IN_A_ROW = 5;
+
+/** What the workflow says to people on purpose. It may quote the item. Other details name rows, people and faults. */
+function ownReason({ code, detail, problems }: Problem): string | undefined {
+  if (code === 'invalid_fields' && problems) return `The fields do not fit: ${describeFindings(problems)}.`;
+  return code === 'refused' ? detail : undefined;
+}
+
+function generalReason({ code }: Problem): string {
+  switch (code) {
+    case 'forbidden':
+      return 'You are not allowed to send this to this address.';
+    case 'not_found':
+      return 'The item that it follows up no longer exists. Please write a new message instead of replying.';
+    case 'too_large':
+      return 'It is too large, or would make its item too large.';
+    case 'no_matching_row':
+    case 'invalid_fields':
+    case 'refused':
+      return 'The workflow at this address does not accept it.';
+    default:
+      return 'The workflow failed on it, which is no fault of yours.';
+  }
+}
+
+/** A new item would have held only what its sender wrote. A thread has people in it who may not read the item. */
+function mayKnowItem({ registry }: MailParts, { type, actor }: CreateEvent | FollowUpEvent, { item }: Outcome) {
+  if (type === 'create') return true;
+  const folder = item && registry.knownFolder(item.folder);
+  return Boolean(actor && item && folder && mayRead(actor, item, folder));
+}
+
+/**
+ * Tells the sender why their mail was refused. The address may be forged unless it is verified, and answering a program
+ * is how mail loops begin (RFC 3834 §2). A reply to a request is answered by the engine.
+ */
+export function tellOfRefusal(
+  parts: MailParts,
+  writes: Writes,
+  { id, folder, wasRefused }: Claimed<InboxMail>,
+  { events: [{ event }], answered }: Route,
+  outcome: Outcome,
+): void {
+  const { problem, item } = outcome;
+  if (!problem || wasRefused || (event.type !== 'create' && event.type !== 'followUp') || !event.mail) return;
+  const { origin, evidence, automatic, subject } = event.mail;
+  // Most programs do not copy our count of hops into their answer, so it is taken from the notice that they answer.
+  const earlier = answered?.letter.kind === 'notice' && answered.letter.refuses ? (answered.letter.hops ?? 0) : 0;
+  if (!origin.from || !evidence.verified || automatic || earlier >= MAX_REFUSALS_IN_A_ROW) return;
+
+  const reason = (mayKnowItem(parts, event, outcome) && ownReason(problem)) || generalReason(problem);
+  const sender = parts.registry.knownFolder(folder)?.from ?? `${folder}@${parts.domain}`;
+  const letter: Notice = {
+    kind: 'notice',
+    to: [origin.from],
+    subject: oneLine(/^re:/i.test(subject) ? subject : `Re: ${subject}`),
+    text: `Your message to ${sender} was not accepted.\n\n${reason}\n\nIt has been kept, and an administrator has been told.`,
+    respondsTo: origin.from,
+    inReplyTo: origin.messageId ?? undefined,
+    hops: Math.max(event.mail.hops, earlier) + 1,
+    refuses: id,
+  };
+  const at = new Date(parts.clock()).toISOString();
+  // It comes from the folder that was written to, and so does not tell where the item has since moved.
+  const place = { itemId: item?.id ?? null, folder, sender };
+  writes.add('letters', { id: newId(), ...place, respondsTo: origin.from, letter, at, dueAt: at });
+}
