@@ -38,3 +38,35 @@ export function takeUnalerted(trx: Db, now: Date, quietSince: Date): Promise<Inc
 export async function anyUnalerted(db: Db): Promise<boolean> {
   return (await query(db, 'SELECT FROM incidents WHERE NOT alerted LIMIT 1', [], 'any-unalerted')).length > 0;
 }
+
+const PRUNED_AT_ONCE = 500;
+
+const NOTE_CLOSED = `
+  UPDATE incidents SET seen_closed_at = ? WHERE id = ANY (ARRAY(
+    SELECT id FROM incidents WHERE status IN ('retried', 'dismissed') AND seen_closed_at IS NULL LIMIT ${PRUNED_AT_ONCE}))
+  RETURNING 1`;
+
+const NAMED_IN_ALERTS = `
+  SELECT DISTINCT named[1] AS id FROM outbox, regexp_matches(letter->>'text', '/api/incidents/([0-9a-f-]{36})/', 'g') named
+  WHERE item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'`;
+
+/**
+ * Some closed incidents are still needed. One may be the only way to the mail that it keeps, or the way by which erasure
+ * finds an alert, or the audit entry of a refusal.
+ */
+const PRUNE = `
+  DELETE FROM incidents WHERE id = ANY (ARRAY(
+    SELECT id FROM incidents i
+    WHERE seen_closed_at < ? AND status IN ('retried', 'dismissed') AND id <> ALL (?::uuid[])
+      AND NOT EXISTS (SELECT FROM legal_holds h WHERE h.item_id = i.item_id)
+      AND (i.item_id IS NOT NULL OR NOT EXISTS (
+        SELECT FROM inbox WHERE id = (i.remedy->>'inboxId')::uuid AND raw_hash IS NOT NULL))
+    LIMIT ${PRUNED_AT_ONCE}))
+  RETURNING 1`;
+
+/** Removes the incidents that were found closed before some time. It pauses after each portion. */
+export async function* pruneIncidents(db: Db, now: Date, before: Date): AsyncGenerator<void> {
+  while ((await query(db, NOTE_CLOSED, [now])).length > 0) yield;
+  const named = (await query<{ id: string }>(db, NAMED_IN_ALERTS)).map(({ id }) => id);
+  while ((await query(db, PRUNE, [before, named])).length > 0) yield;
+}

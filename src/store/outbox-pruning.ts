@@ -3,13 +3,28 @@ import { query, type Db } from './sql.ts';
 
 const AT_ONCE = 500;
 
-/** An item's mail is part of its thread, and goes when that is erased. A digest holds no words, and notices name it. */
+/** Mail that failed can still be sent again, and so is not finished, unless it only told of something that is kept. */
+const IS_FINISHED = `(status IN ('sent', 'cancelled')
+  OR status = 'failed' AND (letter->>'kind' = 'alert' OR letter->'refuses' IS NOT NULL))`;
+
+/**
+ * An item's mail is its thread, and its reply tokens are the ids of these rows, so it always stays. Notices name their
+ * digest, which has their attempts. A bounce, an open incident or an endpoint that is behind may yet look a message up.
+ */
+const IS_UNNEEDED = `
+  (item_id IS NULL OR lane LIKE 'webhook:%' AND NOT EXISTS (SELECT FROM legal_holds h WHERE h.item_id = o.item_id))
+  AND extras->'isDigest' IS NULL
+  AND id <> ALL (ARRAY(SELECT outbox_id FROM bounces))
+  AND NOT EXISTS (SELECT FROM returned_mail WHERE outbox_id = o.id)
+  AND NOT EXISTS (
+    SELECT FROM incidents WHERE cause IN ('delivery ' || o.id, 'filing ' || o.id) AND status IN ('open', 'running'))
+  AND NOT EXISTS (SELECT FROM mail_events WHERE outbox_id = o.id AND seq > (SELECT min(mail_seq) FROM subscriptions))`;
+
 const PRUNE_MESSAGES = `
   WITH page AS (SELECT id, created_at FROM outbox WHERE id > :after ORDER BY id LIMIT ${AT_ONCE}),
   gone AS (
-    DELETE FROM outbox WHERE id = ANY (ARRAY(SELECT id FROM page)) AND status IN ('sent', 'cancelled')
-      AND coalesce(tried_at, created_at) < :before AND (item_id IS NULL OR lane LIKE 'webhook:%')
-      AND extras->'isDigest' IS NULL AND id <> ALL (ARRAY(SELECT outbox_id FROM bounces))
+    DELETE FROM outbox o WHERE id = ANY (ARRAY(SELECT id FROM page)) AND coalesce(tried_at, created_at) < :before
+      AND ${IS_FINISHED} AND ${IS_UNNEEDED}
     RETURNING id),
   unheld AS (DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT id FROM gone)))
   SELECT max(id::text) AS last FROM page HAVING count(*) = ${AT_ONCE} AND min(created_at) < :before`;
