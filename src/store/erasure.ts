@@ -1,18 +1,38 @@
 import { ERASE, type ChainEnd } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { releaseBodies } from './bodies.ts';
+import { eraseResponses } from './idempotency.ts';
 import { eraseFromSearch } from './search-erasure.ts';
 import { query, type Db } from './sql.ts';
 
-// Every table that can hold what people wrote about an item is dealt with here.
+/** What is being erased: an item with its mail, or one message that never reached an item. */
+export interface ErasureScope {
+  /** As it is to be stored, with its chain, which already ends with the erasure. */
+  erased?: { item: Item; chain: ChainEnd; lastEntryAt: string };
+  itemId: string | null;
+  inboxIds: string[];
+  /** Its outgoing mail, and the notices that told senders of a refusal. */
+  outboxIds: string[];
+  /** The digests that carried any of that. They also carry the notices of other items. */
+  digestIds: string[];
+  /** The incidents about any of these, and the alerts that told of those. */
+  incidentIds: string[];
+  alertIds: string[];
+  /** The chains of the audit entries that refused its mail as a new item. */
+  refusalChains: string[];
+}
 
-/** The mail that reached the item. */
-const ITS_MAIL = 'ARRAY(SELECT id FROM messages WHERE item_id = :id)';
+type Step = (trx: Db, scope: ErasureScope) => Promise<unknown>;
 
-const ERASED_ALERT = 'This alert told of an item that has since been erased. All open incidents: GET /api/incidents';
+const run = async <Row>(trx: Db, sql: string, names: object): Promise<Row[]> =>
+  (await trx.raw<{ rows: Row[] }>(sql, names as Record<string, string>)).rows;
 
-const run = async <Row>(trx: Db, sql: string, names: Record<string, string>): Promise<Row[]> =>
-  (await trx.raw<{ rows: Row[] }>(sql, names)).rows;
+/** A step of SQL statements, whose parameters are named as in the scope. */
+const statements =
+  (...all: string[]): Step =>
+  async (trx, scope) => {
+    for (const sql of all) await run(trx, sql, scope);
+  };
 
 /** Where in its chain the item was last erased. */
 export async function erasedAt(db: Db, id: string): Promise<number | undefined> {
@@ -25,114 +45,197 @@ export async function eraseDetails(trx: Db, chain: string, position: number): Pr
   await trx('audit').where({ chain }).whereNot({ event: ERASE }).whereNotNull('details').update({ details: null });
 }
 
-async function eraseRecord(trx: Db, item: Item, { length, hash }: ChainEnd): Promise<void> {
+const eraseRecord: Step = async (trx, { erased }) => {
+  if (!erased) return;
+  const { item, chain } = erased;
   const { id, open, deleted, textHash } = item;
   const doc = JSON.stringify({ ...item, text: undefined });
-  const row = { open, deleted, text_hash: textHash, audit_length: length, audit_hash: hash, doc };
+  const row = { open, deleted, text_hash: textHash, audit_length: chain.length, audit_hash: chain.hash, doc };
   await trx('items').where({ id }).update(row);
   await trx('timers').where({ id }).delete();
-  await eraseDetails(trx, id, length);
-}
+  await eraseDetails(trx, id, chain.length);
+};
+
+/** What a server said of a message may quote it. The address stays on the list. */
+const ERASE_SUPPRESSIONS = `
+  UPDATE suppressions SET reason = '(erased)' WHERE added_by IS NULL AND address = ANY (ARRAY(
+    SELECT fate->>'address' FROM outbox, jsonb_path_query(attempts, '$[*].recipients[*]') fate
+    WHERE id = ANY (:outboxIds::uuid[] || :digestIds::uuid[]) AND fate->>'status' IN ('rejected', 'bounced')))`;
 
 /** A request keeps what ties a late reply to this item. Otherwise that reply, quote and all, would become a new one. */
 const ERASE_OUTGOING = `
-  UPDATE outbox SET attempts = '[]', cycle_start = 0, responds_to = NULL, due_at = NULL, claim = NULL, leased_until = NULL,
-    status = CASE WHEN status IN ('sent', 'failed') THEN status ELSE 'cancelled' END,
+  UPDATE outbox SET erased = true, attempts = '[]', cycle_start = 0, responds_to = NULL, due_at = NULL, claim = NULL,
+    leased_until = NULL, status = CASE WHEN status IN ('sent', 'failed') THEN status ELSE 'cancelled' END,
     letter = CASE WHEN letter->>'kind' = 'request'
       THEN json_build_object('kind', 'request', 'to', letter->'to', 'requestId', '',
         'reason', letter->'reason', 'confirms', false, 'subject', '(erased)', 'sheet', '')
       ELSE '{"kind":"notice","to":[],"subject":"(erased)"}' END
-  WHERE item_id = :id`;
+  WHERE id = ANY (:outboxIds::uuid[])`;
 
-const erasingIncidents = (condition: string) => `
-  UPDATE incidents SET detail = '(erased)', cause = id::text, remedy = '{}', alerted = true,
-    status = CASE status WHEN 'retried' THEN status ELSE 'dismissed' END
-  WHERE ${condition} RETURNING id`;
+/** An alert may tell of other items too, so it is still sent. */
+const ERASE_ALERTS = `
+  UPDATE outbox SET letter = (letter::jsonb || jsonb_build_object('text',
+    'This alert told of an item that has since been erased. All open incidents: GET /api/incidents'))::json
+  WHERE id = ANY (:alertIds::uuid[])`;
 
-/** Mail may have failed before it was filed as this item. */
-const ERASE_INCIDENTS = erasingIncidents(`item_id = :id OR remedy->>'inboxId' = ANY (${ITS_MAIL}::text[])
-  OR cause = ANY (ARRAY(SELECT unnest(ARRAY['delivery ' || id, 'filing ' || id]) FROM outbox WHERE item_id = :id))`);
+/** Mail that is shared with other items keeps its attempts, but not what servers said in them. */
+const ERASE_SHARED_REPLIES = String.raw`
+  UPDATE outbox SET erased = true,
+    attempts = regexp_replace(attempts::text, '"reply": "([^"\\]|\\.)*"', '"reply": "(erased)"', 'g')::jsonb
+  WHERE id = ANY (:digestIds::uuid[] || :alertIds::uuid[])`;
 
-/** The row stays, so that the same message sent again is known as a repeat. */
-const BLANK_MAIL = `UPDATE inbox SET raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL`;
+const ERASE_BOUNCES = 'DELETE FROM bounces WHERE outbox_id = ANY (:outboxIds::uuid[])';
 
-/** An alert quotes incidents, and names each by its id. It may tell of other items too, so it is still sent. */
-async function eraseAlerts(trx: Db, incidents: { id: string }[]): Promise<void> {
-  if (incidents.length === 0) return;
-  await query(
-    trx,
-    `UPDATE outbox SET letter = (letter::jsonb || jsonb_build_object('text', ?::text))::json
-     WHERE item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert' AND letter->>'text' LIKE ANY (?::text[])`,
-    [ERASED_ALERT, incidents.map(({ id }) => `%${id}%`)],
-  );
+/** The other notices of a digest have yet to arrive, so its incident stays open. */
+const ERASE_INCIDENTS = [
+  `UPDATE incidents SET detail = '(erased)', cause = id::text, remedy = '{}', alerted = true,
+     status = CASE status WHEN 'retried' THEN status ELSE 'dismissed' END
+   WHERE id = ANY (:incidentIds::uuid[]) AND coalesce(remedy->>'outboxId', '') <> ALL (:digestIds::text[])`,
+  `UPDATE incidents SET detail = 'A digest was not delivered. (/api/outbox/' || (remedy->>'outboxId') || ')'
+   WHERE id = ANY (:incidentIds::uuid[]) AND remedy->>'outboxId' = ANY (:digestIds::text[])`,
+];
+
+const eraseKeptResponses: Step = async (trx, { erased }) =>
+  erased && eraseResponses(trx, erased.item.id, erased.item.createdAt, erased.lastEntryAt);
+
+const eraseSearch: Step = async (trx, { itemId }) => itemId && eraseFromSearch(trx, itemId);
+
+const HELD_BODIES = `
+  SELECT hash FROM item_bodies WHERE item_id = :itemId
+  UNION SELECT raw_hash FROM inbox WHERE id = ANY (:inboxIds::uuid[]) AND raw_hash IS NOT NULL`;
+
+/** The inbox keeps its row, so that the same message sent again is known as a repeat. */
+const letGoOfBodies = statements(
+  `UPDATE inbox SET raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL
+   WHERE id = ANY (:inboxIds::uuid[])`,
+  'DELETE FROM messages WHERE item_id = :itemId',
+  'DELETE FROM item_bodies WHERE item_id = :itemId',
+);
+
+const eraseBodies: Step = async (trx, scope) => {
+  const hashes = (await run<{ hash: string }>(trx, HELD_BODIES, scope)).map(({ hash }) => hash);
+  await releaseBodies(trx, hashes, () => letGoOfBodies(trx, scope));
+};
+
+const ADMINISTRATION = { holdsOnly: 'what administrators and authors set up' };
+const SIGN_IN = { holdsOnly: 'people and how they sign in' };
+const BOOKKEEPING = { holdsOnly: 'ids, hashes, times and counts' };
+
+/**
+ * Every table of the database, with the step that erases its content, or else what it holds instead. The steps run in
+ * this order, each once. A test fails for a table that is missing here.
+ */
+export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> = {
+  items: { erasedBy: eraseRecord },
+  timers: { erasedBy: eraseRecord },
+  audit: { erasedBy: eraseRecord },
+  // This reads the attempts, so it comes before the outbox.
+  suppressions: { erasedBy: statements(ERASE_SUPPRESSIONS) },
+  outbox: { erasedBy: statements(ERASE_OUTGOING, ERASE_ALERTS, ERASE_SHARED_REPLIES) },
+  bounces: { erasedBy: statements(ERASE_BOUNCES) },
+  incidents: { erasedBy: statements(...ERASE_INCIDENTS) },
+  idempotency: { erasedBy: eraseKeptResponses },
+  search_items: { erasedBy: eraseSearch },
+  search_files: { erasedBy: eraseSearch },
+  search_passages: { erasedBy: eraseSearch },
+  extractions: { erasedBy: eraseSearch },
+  returned_mail: { erasedBy: statements('DELETE FROM returned_mail WHERE inbox_id = ANY (:inboxIds::uuid[])') },
+  inbox: { erasedBy: eraseBodies },
+  messages: { erasedBy: eraseBodies },
+  item_bodies: { erasedBy: eraseBodies },
+  bodies: { erasedBy: eraseBodies },
+  large_bodies: { erasedBy: eraseBodies },
+  body_pieces: { erasedBy: eraseBodies },
+
+  item_lists: { holdsOnly: 'who may read an item and who was asked, which its trail still needs' },
+  audit_blocks: { holdsOnly: 'the actors, folders and events of entries, which erasure leaves' },
+  legal_holds: { holdsOnly: "an administrator's reasons, and a held item is not erased" },
+  workflows: { holdsOnly: 'tables, including one that came with an item, without which its trail means nothing' },
+  watches: { holdsOnly: 'the last run, with the names of files that were refused and so are no items' },
+  watched_files: { holdsOnly: 'hashes of paths, and why a file was refused and so is no item' },
+
+  configurations: ADMINISTRATION,
+  folders: ADMINISTRATION,
+  retention: ADMINISTRATION,
+  scripts: ADMINISTRATION,
+  site: ADMINISTRATION,
+  refresh_tokens: ADMINISTRATION,
+  sources: ADMINISTRATION,
+
+  identities: SIGN_IN,
+  passwords: SIGN_IN,
+  sessions: SIGN_IN,
+  sign_in_links: SIGN_IN,
+  throttles: SIGN_IN,
+  tokens: SIGN_IN,
+  user_addresses: SIGN_IN,
+  users: SIGN_IN,
+
+  checkpoints: BOOKKEEPING,
+  erasures: BOOKKEEPING,
+  imports: BOOKKEEPING,
+  mail_events: BOOKKEEPING,
+  nodes: BOOKKEEPING,
+  search_progress: BOOKKEEPING,
+  source_leftovers: BOOKKEEPING,
+  source_messages: BOOKKEEPING,
+  subscriptions: BOOKKEEPING,
+  sweep: BOOKKEEPING,
+};
+
+/** Mail may have been refused, or have failed, before it reached the item. */
+const SCOPE = `
+  WITH mail AS (SELECT id FROM messages WHERE item_id = :itemId UNION SELECT :inboxId::uuid WHERE :inboxId::uuid IS NOT NULL),
+  kept AS (SELECT id, remedy FROM incidents WHERE remedy->>'inboxId' = ANY (ARRAY(SELECT id::text FROM mail))),
+  sent AS (
+    SELECT id, digest_id FROM outbox WHERE item_id = :itemId
+    UNION ALL
+    SELECT id, NULL FROM outbox WHERE EXISTS (SELECT FROM kept) AND item_id IS NULL AND responds_to IS NOT NULL
+      AND letter->>'refuses' IN (SELECT id::text FROM mail)),
+  troubles AS (
+    SELECT id FROM kept
+    UNION
+    SELECT id FROM incidents WHERE item_id = :itemId OR cause = ANY (ARRAY(
+      SELECT unnest(ARRAY['delivery ' || id, 'filing ' || id, 'delivery ' || digest_id]) FROM sent)))
+  SELECT ARRAY(SELECT id::text FROM mail) AS "inboxIds", ARRAY(SELECT id::text FROM sent) AS "outboxIds",
+    ARRAY(SELECT DISTINCT digest_id::text FROM sent WHERE digest_id IS NOT NULL) AS "digestIds",
+    ARRAY(SELECT id::text FROM troubles) AS "incidentIds",
+    ARRAY(SELECT remedy->>'chain' FROM kept WHERE remedy->>'chain' IS NOT NULL) AS "refusalChains",
+    ARRAY(
+      SELECT id::text FROM outbox
+      WHERE EXISTS (SELECT FROM troubles) AND item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'
+        AND letter->>'text' LIKE ANY (ARRAY(SELECT '%' || id || '%' FROM troubles))) AS "alertIds"`;
+
+/** Removes all that an item or a message said from every table, and gives what that was found in. */
+export async function eraseContent(
+  trx: Db,
+  what: NonNullable<ErasureScope['erased']> | { inboxId: string },
+): Promise<ErasureScope> {
+  const [erased, inboxId] = 'item' in what ? [what, null] : [undefined, what.inboxId];
+  const itemId = erased?.item.id ?? null;
+  const [found] = await run<ErasureScope>(trx, SCOPE, { itemId, inboxId });
+  const scope = { ...(found as ErasureScope), erased, itemId };
+  const steps = new Set(Object.values(TABLES).flatMap((table) => ('erasedBy' in table ? table.erasedBy : [])));
+  for (const step of steps) await step(trx, scope);
+  return scope;
 }
 
-/** The key stays taken, so that a repeat of the request does not bring the content back. */
-async function eraseResponses(trx: Db, { id, createdAt }: Item, lastEntryAt: string): Promise<void> {
-  const kept = await query<{ email: string; key: string; response: unknown }>(
-    trx,
-    `SELECT email, key, response FROM idempotency
-     WHERE created_at BETWEEN ?::timestamptz - interval '1 hour' AND ?::timestamptz + interval '1 hour'
-       AND strpos(response::text, ?) > 0`,
-    [createdAt, lastEntryAt, id],
-  );
-  const blank = (_key: string, value: { id?: unknown; version?: unknown } | null) =>
-    value?.id === id && value.version !== undefined ? { id, erased: true } : value;
-  for (const { email, key, response } of kept) {
-    await trx('idempotency')
-      .where({ email, key })
-      .update({ response: JSON.stringify(response, blank) });
-  }
-}
-
-async function eraseBodies(trx: Db, id: string): Promise<void> {
-  const held = await run<{ hash: string }>(
-    trx,
-    `SELECT hash FROM item_bodies WHERE item_id = :id UNION SELECT raw_hash FROM inbox WHERE id = ANY (${ITS_MAIL})`,
-    { id },
-  );
-  await releaseBodies(
-    trx,
-    held.map(({ hash }) => hash),
-    async () => {
-      await run(trx, `${BLANK_MAIL} WHERE id = ANY (${ITS_MAIL})`, { id });
-      await trx('messages').where({ item_id: id }).delete();
-      await trx('item_bodies').where({ item_id: id }).delete();
-    },
-  );
-}
-
-/** Stores an item as erased, and removes all else that it said. Its chain must already end with the erasure. */
-export async function eraseContent(trx: Db, item: Item, chain: ChainEnd, lastEntryAt: string): Promise<void> {
-  const { id } = item;
-  await eraseRecord(trx, item, chain);
-  await run(trx, ERASE_OUTGOING, { id });
-  await eraseAlerts(trx, await run(trx, ERASE_INCIDENTS, { id }));
-  await eraseResponses(trx, item, lastEntryAt);
-  await eraseFromSearch(trx, id);
-  await eraseBodies(trx, id);
-}
-
-/** Mail that an incident keeps. */
+/** Incoming mail whose bytes are still here. */
 export interface KeptMail {
-  id: string;
-  rawHash: string;
   isDue: boolean;
   itemId: string | null;
-  /** Those of the audit entries that refused it. */
-  chains: string[];
 }
 
 const KEPT_MAIL = `
-  SELECT id, raw_hash AS "rawHash", due_at IS NOT NULL AS "isDue",
-    (SELECT item_id FROM messages m WHERE m.id = q.id) AS "itemId",
-    ARRAY(SELECT remedy->>'chain' FROM incidents WHERE remedy->>'inboxId' = q.id::text AND remedy->'chain' IS NOT NULL) AS chains
-  FROM inbox q WHERE id = :id AND raw_hash IS NOT NULL FOR UPDATE`;
+  SELECT due_at IS NOT NULL AS "isDue", (SELECT item_id FROM messages m WHERE m.id = q.id) AS "itemId"
+  FROM inbox q WHERE id = ? AND raw_hash IS NOT NULL FOR UPDATE`;
 
 export const lockKeptMail = async (trx: Db, id: string): Promise<KeptMail | undefined> =>
-  (await run<KeptMail>(trx, KEPT_MAIL, { id }))[0];
+  (await query<KeptMail>(trx, KEPT_MAIL, [id]))[0];
 
-export async function eraseKeptMail(trx: Db, { id, rawHash }: KeptMail): Promise<void> {
-  await eraseAlerts(trx, await run(trx, erasingIncidents(`remedy->>'inboxId' = :id`), { id }));
-  await releaseBodies(trx, [rawHash], () => run(trx, `${BLANK_MAIL} WHERE id = :id`, { id }));
+/** The inbox ids of the bounces that quote erased mail: all of them, or those that quote any of these messages. */
+export function bouncesOfErasedMail(db: Db, outboxIds?: string[]): Promise<string[]> {
+  const found = db('returned_mail').join('outbox', 'id', 'outbox_id').where({ erased: true });
+  if (outboxIds) found.whereRaw('outbox_id = ANY (?::uuid[])', [outboxIds]);
+  return found.distinct('inbox_id').pluck('inbox_id');
 }

@@ -1,4 +1,4 @@
-import type { Bodies } from './bodies.ts';
+import { removeUnheld, type Bodies } from './bodies.ts';
 import { packBodies, STORE_BODIES } from './body-writes.ts';
 import { isConflict } from './database/errors.ts';
 import { startOf } from './outbox-lanes.ts';
@@ -7,6 +7,8 @@ import { KINDS, PARTS, type Kind, type WriteRows } from './write-kinds.ts';
 
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
 const EXCLUSIVE: Kind[] = ['handled', 'deliveries'];
+
+const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM arrivals_written) AS arrived';
 
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
@@ -47,13 +49,23 @@ export class Writes {
     const checks = exclusive.map((kind) => `require_claims((SELECT count(*) FROM ${kind}_written), ?)`);
     bindings.push(...exclusive.map((kind) => this.rows(kind).length));
     const shape = `${KINDS.map((kind) => Number(kinds.includes(kind))).join('')}${Math.sign(this.#bodies.size)}`;
+    const results = this.#rows.arrivals ? [...checks, ARRIVED] : checks;
+    const sql = `WITH ${parts.join(', ')} SELECT ${results.join(', ')}`;
     try {
-      await query(db, `WITH ${parts.join(', ')} SELECT ${checks.join(', ')}`, bindings, `commit-${shape}`);
+      const [row] = await query<{ arrived?: string[] }>(db, sql, bindings, `commit-${shape}`);
+      if (row?.arrived) await this.#removeRepeats(db, row.arrived);
     } catch (error) {
       const { code, table } = error as { code?: string; table?: string };
       if (isConflict(error) && (code === '40001' || table === 'idempotency' || table === 'imports'))
         throw new AlreadyDone();
       throw error;
     }
+  }
+
+  /** A repeat is dropped from the inbox. Its bytes would be out of reach of erasure, or bring erased mail back. */
+  async #removeRepeats(db: Db, arrived: string[]): Promise<void> {
+    const dropped = new Set(this.rows('arrivals').map(({ rawHash }) => rawHash)).difference(new Set(arrived));
+    // The commit has succeeded, so it must not be reported as failed. The sweep removes what this leaves.
+    if (dropped.size > 0) await removeUnheld(db, [...dropped]).catch(() => {});
   }
 }

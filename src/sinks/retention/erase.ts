@@ -11,7 +11,7 @@ import type { Actor } from '../../model/user.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import { readChain } from '../../store/audit.ts';
 import { isConflict } from '../../store/database/errors.ts';
-import { erasedAt, eraseContent } from '../../store/erasure.ts';
+import { bouncesOfErasedMail, erasedAt, eraseContent, eraseDetails, lockKeptMail } from '../../store/erasure.ts';
 import { loadItems, type StoredItem } from '../../store/items.ts';
 import { findHold, freezeAdministration } from '../../store/retention.ts';
 import type { Db } from '../../store/sql.ts';
@@ -55,8 +55,39 @@ function emptied(item: Item, at: string): Item {
   };
 }
 
+type Grounds = Pick<Erasure, 'actor' | 'reason'>;
+
+/** The entry that refused mail quotes it, and is alone in the chain of the item that it would have become. */
+async function eraseRefusal(trx: Db, { clock, sealer }: ErasureParts, chain: string, { actor, reason }: Grounds) {
+  const last = (await readChain(trx, chain, 1, 2 ** 31 - 1)).at(-1);
+  if (!last) return;
+  const place = { itemId: null, folder: last.folder, row: null, from: null, to: null };
+  const facts = { ...place, at: new Date(clock()).toISOString(), event: ERASE, actor: actor?.email ?? null };
+  const signature = sealer.sign(erasureStatement({ ...facts, chain }, last.hash));
+  const details = { reason, credential: actor?.credential, signature };
+  const link = linkTo(chain, endOf(last), { ...facts, result: 'applied', details }, randomUUID(), sealer);
+  const writes = new Writes();
+  writes.add('links', link);
+  await writes.commit(trx);
+  await eraseDetails(trx, chain, link.position);
+}
+
+/** Erases the content of an item or of one message, and then the refusals and bounces that quote it. */
+export async function eraseEverywhere(
+  trx: Db,
+  parts: ErasureParts,
+  what: Parameters<typeof eraseContent>[1],
+  grounds: Grounds,
+): Promise<void> {
+  const { refusalChains, outboxIds, digestIds, alertIds } = await eraseContent(trx, what);
+  for (const chain of refusalChains) await eraseRefusal(trx, parts, chain, grounds);
+  const sent = [...outboxIds, ...digestIds, ...alertIds];
+  for (const inboxId of await bouncesOfErasedMail(trx, sent)) await tryErasingBounce(trx, parts, inboxId);
+}
+
 /** The entry goes in first, as in any commit: of this and an event that races it, one loses on the position. */
-async function record(trx: Db, { clock, sealer }: ErasureParts, stored: StoredItem, { actor, reason }: Erasure) {
+async function record(trx: Db, parts: ErasureParts, stored: StoredItem, { actor, reason }: Grounds) {
+  const { clock, sealer } = parts;
   const at = new Date(clock()).toISOString();
   const item = emptied(stored.item, at);
   const { id, folder, state, version } = item;
@@ -70,7 +101,7 @@ async function record(trx: Db, { clock, sealer }: ErasureParts, stored: StoredIt
   writes.add('links', link);
   await writes.commit(trx);
   const [last] = await readChain(trx, id, stored.chain.length, stored.chain.length);
-  await eraseContent(trx, item, endOf(link), last?.at ?? at);
+  await eraseEverywhere(trx, parts, { item, chain: endOf(link), lastEntryAt: last?.at ?? at }, { actor, reason });
 }
 
 const isErased = async (trx: Db, { item, chain }: StoredItem) => (await erasedAt(trx, item.id)) === chain.length;
@@ -107,14 +138,40 @@ async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promi
   for (const one of [stored, ...predecessors]) await record(trx, parts, one, erasure);
 }
 
-/** Removes all that an item says or ever said, for good and in one transaction. No table is asked. */
-export async function eraseItem(parts: ErasureParts, erasure: Erasure): Promise<void> {
+/**
+ * A bounce that is under a legal hold is left for a later walk. Anyone can write what looks like a bounce, so one on which
+ * people have been asked to decide is left too: otherwise a submitter could arrange for an approved item to vanish.
+ */
+async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): Promise<void> {
+  const grounds = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
+  await freezeAdministration(trx);
+  const mail = await lockKeptMail(trx, inboxId);
+  if (!mail || mail.isDue) return;
+  if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, grounds);
+  let { itemId } = mail;
+  for (;;) {
+    const [stored] = await loadItems(trx, [itemId]);
+    if (!stored || stored.item.asked.length > 0 || (await findHold(trx, itemId))) return;
+    if (!stored.item.movedTo) return tryErasure(trx, parts, { itemId, ...grounds });
+    itemId = stored.item.movedTo.itemId;
+  }
+}
+
+async function untilNoRace({ db }: ErasureParts, attempt: (trx: Db) => Promise<void>): Promise<void> {
   for (let races = 0; races < MOST_RACES; races++) {
     try {
-      return await parts.db.transaction((trx) => tryErasure(trx, parts, erasure));
+      return await db.transaction(attempt);
     } catch (error) {
       if (!isConflict(error)) throw error;
     }
   }
   throw new Refusal('overloaded', 'The item is too busy. Try again.');
 }
+
+/** Removes all that an item says or ever said, for good and in one transaction. No table is asked. */
+export const eraseItem = (parts: ErasureParts, erasure: Erasure): Promise<void> =>
+  untilNoRace(parts, (trx) => tryErasure(trx, parts, erasure));
+
+/** For a bounce that came after the erasure of what it quotes, or that was under a legal hold then. */
+export const eraseBounce = (parts: ErasureParts, inboxId: string): Promise<void> =>
+  untilNoRace(parts, (trx) => tryErasingBounce(trx, parts, inboxId));

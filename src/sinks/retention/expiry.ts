@@ -1,15 +1,18 @@
 import type { Log } from '../../runtime/log.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
+import { bouncesOfErasedMail } from '../../store/erasure.ts';
 import { findRetention, listRetention, walkExpired, walkRefilled, type Retention } from '../../store/retention.ts';
-import { eraseItem, type Erasure, type ErasureParts } from './erase.ts';
+import { eraseBounce, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
 
 const HOUR_MS = 3600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-/** Once an hour, erases the items whose time is up, and whatever has reached erased items since. */
+type Due = Erasure | { inboxId: string };
+
+/** Once an hour, erases the items whose time is up, and the mail that has reached or quoted erased items since. */
 export class Expiry {
   readonly #parts: ErasureParts & { log: Log };
-  #walk: AsyncGenerator<Erasure | undefined> | undefined;
+  #walk: AsyncGenerator<Due | undefined> | undefined;
   #nextWalkAt = 0;
 
   constructor(parts: ErasureParts & { log: Log }) {
@@ -24,18 +27,22 @@ export class Expiry {
       this.#nextWalkAt = clock() + HOUR_MS;
       this.#walk = this.#due();
     }
-    const { done, value: erasure } = await this.#walk.next();
+    const { done, value: due } = await this.#walk.next();
     if (done) this.#walk = undefined;
-    if (done || !erasure) return !done;
-    await eraseItem(this.#parts, erasure).catch((error: unknown) => {
+    if (done || !due) return !done;
+    const erasing = 'inboxId' in due ? eraseBounce(this.#parts, due.inboxId) : eraseItem(this.#parts, due);
+    await erasing.catch((error: unknown) => {
       if (isUnavailable(error)) throw error;
-      log.error({ itemId: erasure.itemId, err: error }, 'an item could not be erased, and will be tried again');
+      log.error(
+        { ...('inboxId' in due ? due : { itemId: due.itemId }), err: error },
+        'an item could not be erased, and will be tried again',
+      );
     });
     return true;
   }
 
   /** It gives nothing for a portion of items that has been looked through. */
-  async *#due(): AsyncGenerator<Erasure | undefined> {
+  async *#due(): AsyncGenerator<Due | undefined> {
     const { db, clock } = this.#parts;
     for (const rule of await listRetention(db)) {
       for await (const ids of walkExpired(db, rule, new Date(this.#cutoff(rule)))) {
@@ -47,6 +54,7 @@ export class Expiry {
     for await (const ids of walkRefilled(db, new Date(clock() - HOUR_MS))) {
       yield* [...ids.map((itemId) => ({ itemId, actor: null, reason })), undefined];
     }
+    for (const inboxId of await bouncesOfErasedMail(db)) yield { inboxId };
   }
 
   #cutoff({ days }: Retention): number {
