@@ -11,6 +11,7 @@ import * as observers from './010-observers.ts';
 import * as nodes from './011-nodes.ts';
 import * as lifetimes from './012-lifetimes.ts';
 import * as addresses from './013-addresses.ts';
+import * as siteMode from './014-site-mode.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -27,4 +28,5 @@ export const migrations = {
   '011-nodes': nodes,
   '012-lifetimes': lifetimes,
   '013-addresses': addresses,
+  '014-site-mode': siteMode,
 };

@@ -8,7 +8,7 @@ import type { Registry } from '../sinks/registry.ts';
 
 export const notForTrials = ({ noun }: ConfigurationKind, name: string): string =>
   `The ${noun} "${name}" carries real mail, but this server runs as a trial, which believes every sender. ` +
-  'Set BUCKSLIP_SENDER_AUTH to dmarc or relay, and start it again.';
+  'A real site has BUCKSLIP_SENDER_AUTH set to dmarc or relay.';
 
 export function refuseRealMail(registry: Registry): void {
   for (const kind of [SOURCE, TRANSPORT] as ConfigurationKind[]) {

@@ -28,6 +28,8 @@ type Workers = { inbox: Inbox; indexer: Indexer } & Record<
 interface JobOptions {
   duties: DutyName[];
   alerts: Parameters<typeof alertOfIncidents>[1];
+  /** Stops this node if it no longer has the site's mail settings. */
+  checkMode: () => Promise<void>;
   /** Each takes up a renewed certificate. */
   renewals: (() => Promise<void>)[];
 }
@@ -38,11 +40,12 @@ type Jobs = Record<string, [everyMs: number, run: () => Promise<unknown>]>;
 function jobsOf(
   parts: MailParts & { sealer: Sealer },
   workers: Workers,
-  { duties, alerts, renewals }: JobOptions,
+  { duties, alerts, checkMode, renewals }: JobOptions,
 ): Jobs {
   const [expiry, sweep] = [new Expiry(parts), new Sweep(parts)];
   const ofEveryNode: Jobs = {
     registry: [POLL_MS, () => parts.registry.refresh()],
+    mode: [POLL_MS, checkMode],
     presence: [HEARTBEAT_MS, () => workers.presence.work()],
     alerts: [1000, () => alertOfIncidents(parts, alerts)],
     signInMail: [1000, () => workers.linkMailer.work()],

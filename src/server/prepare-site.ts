@@ -14,21 +14,27 @@ import { endCredentialsFromOthers } from '../sinks/administration/credentials.ts
 import { storeFolder } from '../sinks/administration/folders.ts';
 import { storeUser } from '../sinks/administration/users.ts';
 import type { Settings } from './settings.ts';
+import { modeChangeOf, modeOf, type RecordedMode } from './site-mode.ts';
 
 /** The settings that bear on whom Buckslip trusts, without their secrets. A change to them goes into the audit trail. */
-function auditedSettings(settings: Settings): JsonObject {
-  const { domain, senderPolicy, adminEmail, limits, privilegedAuthors } = settings;
+function auditedSettings(settings: Settings, modeChanges: number): JsonObject {
+  const { adminEmail, limits, privilegedAuthors } = settings;
   const { provider } = settings.signIn;
   const signIn = { ...settings.signIn, provider: provider && { ...provider, clientSecret: undefined } };
-  const audited = { domain, senderPolicy, adminEmail, limits, privilegedAuthors, signIn };
+  const audited = { ...modeOf(settings), modeChanges, adminEmail, limits, privilegedAuthors, signIn };
   return JSON.parse(JSON.stringify(audited)) as JsonObject;
 }
 
 const privilegedIn = (settings: JsonObject | null) => new Set(settings?.privilegedAuthors as string[] | undefined);
 
+/** Refuses a node that would change the site's mode unasked. Otherwise its settings become the site's. */
 async function recordSettings(work: AdminWork, settings: Settings, fingerprint: string): Promise<void> {
   const { trx, site, audit } = work;
-  const audited = auditedSettings(settings);
+  const change = modeChangeOf(site, settings);
+  if (change && !change.isConfirmed) throw new StartError(change.explanation);
+  if (change) audit('site-mode', 'server', { differences: change.differences });
+  const { modeChanges = 0 }: RecordedMode = site.settings ?? {};
+  const audited = auditedSettings(settings, modeChanges + (change ? 1 : 0));
   if (sameJson(site.settings, audited)) return;
   await saveSiteSettings(trx, fingerprint, audited);
   audit('settings', 'server', audited);

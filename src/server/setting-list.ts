@@ -42,6 +42,7 @@ export const SETTINGS = {
   },
   alertEmail: { type: types.address, otherwise: 'that administrator', help: 'who is told of incidents' },
   duties: { type: types.someOf(...DUTIES), default: DUTIES.join(), help: 'the work of this node' },
+  confirmChange: { type: types.text, help: "the code that confirms a change of the site's mail settings" },
   logLevel: {
     type: types.oneOf('debug', 'info', 'warn', 'error', 'silent'),
     default: 'info',

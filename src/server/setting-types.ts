@@ -68,7 +68,7 @@ export const integer = (min: number, max: number): SettingType<number, number> =
   expected: `a number from ${min} to ${max}`,
   parse: (given) => (/^\d+$/.test(given) && Number(given) >= min && Number(given) <= max ? Number(given) : undefined),
   isOption: isInteger,
-  optionType: 'integer',
+  optionType: 'an integer',
 });
 
 export const port = integer(0, 65_535);

@@ -34,6 +34,7 @@ import { startHttp, startSmtp } from './listeners.ts';
 import { prepareSite } from './prepare-site.ts';
 import type { Settings } from './settings.ts';
 import { ensureSecretFile } from './secret-files.ts';
+import { watchMode } from './site-mode.ts';
 
 export interface Foundations {
   db: Db;
@@ -119,7 +120,8 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
   const pruning = new Pruning(parts, settings.outboxDays);
-  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, { duties, alerts, renewals });
+  const checkMode = watchMode(parts, settings, onOutdated);
+  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, { duties, alerts, checkMode, renewals });
   // A round of extraction can take a minute, so it is cut short.
   resources.defer(async () => {
     await Promise.all([jobs.stop(), workers.indexer.close()]);

@@ -2,10 +2,14 @@ import type { ChainEnd } from '../model/audit.ts';
 import type { JsonObject } from '../model/json.ts';
 import { query, type Db } from './sql.ts';
 
-export interface Site {
-  chain: ChainEnd;
+/** Both are null until the first start. */
+export interface StoredSettings {
   secretFingerprint: string | null;
   settings: JsonObject | null;
+}
+
+export interface Site extends StoredSettings {
+  chain: ChainEnd;
 }
 
 /** Changes to users, folders and tables take turns on this row. Events never wait for it. */
@@ -21,6 +25,15 @@ export async function lockSite(trx: Db): Promise<Site> {
 
 export async function saveSiteChain(trx: Db, { length, hash }: ChainEnd): Promise<void> {
   await trx('site').update({ audit_length: length, audit_hash: hash });
+}
+
+export async function loadSiteSettings(db: Db): Promise<StoredSettings> {
+  const [site] = await query<StoredSettings>(
+    db,
+    'SELECT secret_fingerprint AS "secretFingerprint", settings FROM site',
+  );
+  if (!site) throw new Error('the site row is missing');
+  return site;
 }
 
 export async function saveSiteSettings(trx: Db, secretFingerprint: string, settings: JsonObject): Promise<void> {

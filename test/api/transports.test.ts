@@ -294,7 +294,7 @@ test('classifiers nest, but not in a circle nor without end, and what they use s
 });
 
 test('without BUCKSLIP_SMTP_URL, `default` is not removed from under mail that waits for it', async () => {
-  await site.restart({ settings: { BUCKSLIP_SMTP_URL: '' } });
+  await site.restart({ settings: { BUCKSLIP_SMTP_URL: '' }, confirm: true });
   const { sink, doc } = await relay();
   await put('default', doc);
   await sink.stop();

@@ -3,6 +3,8 @@ import { gunzipSync } from 'node:zlib';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { Vault } from '../../src/runtime/vault.ts';
+import { startServer } from '../../src/server/server.ts';
+import { readSettings } from '../../src/server/settings.ts';
 import { emptyFolder, freshDatabase, type FreshDatabase } from '../support/database.ts';
 import { startSite, type Site } from '../support/site.ts';
 import { ANN, FIELDS, FILES, MAILBOX_PASSWORD, MAX, PASSWORD, SAMPLES, SECRET } from './sample.ts';
@@ -18,17 +20,28 @@ describe.each(names)('the sample %s', (name) => {
   const facts = JSON.parse(readFileSync(new URL(name.replace(/backup$/, 'facts'), SAMPLES), 'utf8'));
   let target: FreshDatabase;
   let site: Site;
+  /** What came of a first start without the site's mail settings. */
+  let startedBare: string | undefined;
 
   beforeAll(async () => {
     target = await (process.env.TEST_DATABASE_URL ? freshDatabase() : emptyFolder());
     const options = { ...target, secret: SECRET, clock: () => facts.now, log: createLog('error') };
     expect((await restoreBackup(createReadStream(file), options)).leftOut).toEqual([]);
-    site = await startSite({ DATABASE_URL: target.url!, BUCKSLIP_DATA: target.dataDir, BUCKSLIP_SECRET: SECRET });
+    const place = { DATABASE_URL: target.url!, BUCKSLIP_DATA: target.dataDir, BUCKSLIP_SECRET: SECRET };
+    const bare = readSettings({ ...place, BUCKSLIP_PORT: '0', BUCKSLIP_SMTP_PORT: '0', BUCKSLIP_LOG_LEVEL: 'error' });
+    startedBare = await startServer(bare, { onFatal: console.error }).then((server) => server.close(), String);
+    site = await startSite(place);
     await site.wait(`${(facts.now - site.now()) / 1000}s`);
   });
   afterAll(async () => {
     await site?.close();
     await target.remove();
+  });
+
+  test('is known to be a real site, and to have sent its mail through a relay', () => {
+    expect(startedBare).toContain('the site was real and would be a trial');
+    // The earliest did not record which way its mail went.
+    if (name !== EARLIEST) expect(startedBare).toContain('BUCKSLIP_SMTP_URL was set and would be unset');
   });
 
   test('has its items and files, for the tokens and passwords that it had', async () => {

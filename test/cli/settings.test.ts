@@ -1,4 +1,5 @@
 import { readSettings } from '../../src/server/settings.ts';
+import { modeChangeOf, modeOf } from '../../src/server/site-mode.ts';
 
 const read = (given: Record<string, string>) =>
   readSettings(Object.fromEntries(Object.entries(given).map(([name, value]) => [`BUCKSLIP_${name}`, value])));
@@ -73,4 +74,48 @@ test('a wrong value is not shown, since it may be a secret', () => {
 test("names that Kubernetes adds are let through, and a script's are kept for it", () => {
   const given = { SERVICE_HOST: '10.0.0.1', PORT_8025_TCP: 'tcp://10.0.0.1:8025', SCRIPT_URL: 'x' };
   expect(read(given).scriptVariables).toEqual({ BUCKSLIP_SCRIPT_URL: 'x' });
+});
+
+describe("a change of the site's mode", () => {
+  const REAL = { SMTP_URL: 'smtp://a', SENDER_AUTH: 'relay', AUTHSERV_ID: 'mx', TRUSTED_RELAYS: '10.0.0.1,::1' };
+  const stored = (given, more = {}): any => ({ secretFingerprint: 'f', settings: { ...modeOf(read(given)), ...more } });
+
+  test.each([
+    [{ SMTP_URL: '' }, 'BUCKSLIP_SMTP_URL was set and would be unset'],
+    [{ SENDER_AUTH: '' }, 'BUCKSLIP_SENDER_AUTH was relay and would be dmarc'],
+    [{ SENDER_AUTH: 'token' }, 'BUCKSLIP_SENDER_AUTH was relay and would be token'],
+    [{ AUTHSERV_ID: 'other' }, 'BUCKSLIP_AUTHSERV_ID was mx and would be other'],
+    [{ MICROSOFT_TENANT: 'a'.repeat(36) }, `BUCKSLIP_MICROSOFT_TENANT was unset and would be ${'a'.repeat(36)}`],
+    [{ TRUSTED_RELAYS: '10.0.0.0/8' }, 'BUCKSLIP_TRUSTED_RELAYS was 10.0.0.1,::1 and would be 10.0.0.0/8'],
+    [{ DOMAIN: 'b.example' }, 'BUCKSLIP_DOMAIN was buckslip.localhost and would be b.example'],
+  ])('is what %j would be', (changed, difference) => {
+    const change = modeChangeOf(stored(REAL), read({ ...REAL, ...changed }));
+    expect(change).toMatchObject({ differences: [difference], isConfirmed: false });
+  });
+
+  test('is not a first start, another relay, another spelling, or anything within a trial', () => {
+    expect(modeChangeOf({ secretFingerprint: null, settings: null }, read(REAL))).toBeUndefined();
+    const same = { ...REAL, SMTP_URL: 'smtps://b', AUTHSERV_ID: 'MX', TRUSTED_RELAYS: '::1, 10.0.0.1', PORT: '1' };
+    expect(modeChangeOf(stored(REAL), read(same))).toBeUndefined();
+    expect(modeChangeOf(stored({}), read({ DOMAIN: 'b.example' }))).toBeUndefined();
+  });
+
+  test('is not found in what release 0.1.0 did not record', () => {
+    const old = stored({}, { isTrial: undefined, hasSmtpUrl: undefined });
+    expect(modeChangeOf(old, read({}))).toBeUndefined();
+    expect(modeChangeOf(old, read({ SENDER_AUTH: 'token', SMTP_URL: 'smtp://a' }))).toBeUndefined();
+  });
+
+  test('from a trial comes with a warning about its data', () => {
+    expect(modeChangeOf(stored({}), read(REAL))?.explanation).toContain('give a real site a new data folder');
+  });
+
+  test('has a code that confirms no other change, and not the same one later or elsewhere', () => {
+    const [, CONFIRM_CHANGE] = /set to "(\w+)"/.exec(modeChangeOf(stored(REAL), read({}))!.explanation)!;
+    const isConfirmed = (site, given) => modeChangeOf(site, read({ ...given, CONFIRM_CHANGE }))?.isConfirmed;
+    expect(isConfirmed(stored(REAL), {})).toBe(true);
+    expect(isConfirmed(stored(REAL), { SENDER_AUTH: 'token' })).toBe(false);
+    expect(isConfirmed(stored(REAL, { modeChanges: 2 }), {})).toBe(false);
+    expect(isConfirmed(stored(REAL), { DATA: 'copy' })).toBe(false);
+  });
 });

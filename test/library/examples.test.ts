@@ -49,11 +49,11 @@ test('nothing stays open after a start that fails, or once every kind of thread 
     await startBuckslip({ data: 'data', port: 0, signIn: ['oidc'] }).catch((error) => console.log(error.message));
     const busy = createServer().listen(0, '127.0.0.1');
     await once(busy, 'listening');
-    await startBuckslip({ data: 'data', smtpPort: 0, port: busy.address().port })
+    await startBuckslip({ data: 'data', senderAuth: 'dmarc', smtpPort: 0, port: busy.address().port })
       .catch((error) => console.log(error.message.split(': ')[1]));
     busy.close();
 
-    const buckslip = await startBuckslip({ data: 'data', port: 0, smtpPort: 0, logLevel: 'warn' });
+    const buckslip = await startBuckslip({ data: 'data', senderAuth: 'dmarc', port: 0, smtpPort: 0, logLevel: 'warn' });
     const admin = buckslip.client();
     console.log((await fetch('http://127.0.0.1:' + buckslip.port + '/healthz')).status);
     await admin.tables.publish('notes', table);

@@ -3,10 +3,10 @@ import { createServer, type AddressInfo } from 'node:net';
 import express from 'express';
 import type { Buckslip, Client } from '../../src/index.ts';
 import { BuckslipError, createClient, startBuckslip, StartError } from '../../src/index.ts';
+import { SETTING_KEYS } from '../../src/server/setting-list.ts';
 import { freshDatabase } from '../support/database.ts';
 import { freePort } from '../support/process.ts';
-import { SETTING_NAMES } from '../support/settings.ts';
-import { approvalTable } from '../support/site.ts';
+import { approvalTable, confirmationCode } from '../support/site.ts';
 
 const FILE = { filename: 'note.txt', contentType: 'text/plain', base64: btoa('hello') };
 const CLAIM = { subject: 'Taxi', fields: { approvers: 'max@example.com' } };
@@ -62,22 +62,22 @@ afterAll(async () => {
 describe('settings', () => {
   test.each([
     [{ smtpURL: 'smtp://relay.example.com' }, /did you mean "smtpUrl"/],
-    [{ port: '80' }, /port must be integer/],
+    [{ port: '80' }, /^port must be an integer/],
     [{ adminToken: 'short' }, /^adminToken must be 16 or more/],
     [{ databaseUrl: 'mysql://db.example.com' }, /^databaseUrl must be like/],
     [{ trustedProxies: [] }, /^trustedProxies cannot be empty/],
+    [{ signIn: [] }, /^signIn cannot be empty/],
+    [{ duties: 'api' }, /^duties must be an array/],
+    [{ duties: ['api', 'mail'] }, /^duties must be some of/],
+    [null, /must be an object/],
   ])('%j is refused by its own name', async (settings: any, message) => {
     const error = await startBuckslip(settings).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(StartError);
     expect(error.message).toMatch(message);
   });
 
-  test('every setting of the server has a key', async () => {
-    for (const name of SETTING_NAMES) {
-      const key = name
-        .replace('BUCKSLIP_', '')
-        .toLowerCase()
-        .replace(/_(.)/g, (_, first) => first.toUpperCase());
+  test('every option is checked for its type', async () => {
+    for (const key of SETTING_KEYS) {
       await expect(startBuckslip({ [key]: true })).rejects.toThrow(new RegExp(`${key} (must|cannot) be`));
     }
   });
@@ -333,4 +333,13 @@ test('closing lets a request under way finish, and refuses the next', async () =
   expect((await answer).status).toBe(201);
   await closed;
   for (const client of [ann, max]) await expect(client.users.me()).rejects.toMatchObject({ code: 'unavailable' });
+});
+
+test('a site that had a public address does not become a trial without it', async () => {
+  await buckslip.close();
+  const settings = { data: database.dataDir, databaseUrl: database.url, logLevel: 'error' } as const;
+  const refusal = await startBuckslip(settings).catch((error) => error);
+  expect(refusal.message).toMatch(/senderAuth was dmarc and would be token.* confirmChange set to/);
+  // The code gets it as far as the next check, which a source that an earlier test left cannot pass.
+  await expect(startBuckslip({ ...settings, confirmChange: confirmationCode(refusal) })).rejects.toThrow('real mail');
 });

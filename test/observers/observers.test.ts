@@ -261,7 +261,8 @@ describe('a stream', () => {
       const folder = await observed();
       const { url: databaseUrl, dataDir: data } = site.database;
       const settings = { databaseUrl, data, domain: DOMAIN, adminEmail: ADMIN, webhookNetworks: ['127.0.0.1'] };
-      const other = await startBuckslip({ ...settings, logLevel: 'error' }, { clock: site.now });
+      const mail = { smtpUrl: site.sink.url, senderAuth: 'relay', authservId: 'mx.example.com' } as const;
+      const other = await startBuckslip({ ...settings, ...mail, logLevel: 'error' }, { clock: site.now });
       try {
         const events = await other.client().events.listen({ folders: [folder] });
         for (let round = 0; round < 5; round++) {

@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { runBuckslip } from '../cli/run.ts';
 import { eventually, freePort } from '../support/process.ts';
 import { startSite, type Site } from '../support/site.ts';
@@ -60,4 +62,16 @@ test('with no server running, it checks the settings, the database and the relay
   expect(JSON.stringify(found)).not.toContain('hunter2');
   const misspelt = await doctor([], { BUCKSLIP_PORT, BUCKSLIP_DOMIAN: 'x' });
   expect(misspelt).toMatchObject({ settings: expect.stringContaining('did you mean "BUCKSLIP_DOMAIN"') });
+});
+
+test('with no server running, it says why a start would be refused', async () => {
+  const { url = '', dataDir } = site.database;
+  const place = { BUCKSLIP_PORT: String(await freePort()), DATABASE_URL: url, BUCKSLIP_DATA: dataDir };
+  await site.server().close();
+  expect(await doctor([], place)).toMatchObject({
+    database: expect.stringMatching(/^ok/),
+    'mail settings': expect.stringMatching(/^fault: .* the site was real and would be a trial/),
+  });
+  await writeFile(join(dataDir, '.env'), 'set BUCKSLIP_SENDER_AUTH=relay');
+  expect(await doctor([], place)).toEqual({ code: 1, settings: expect.stringMatching(/^fault: .env:1: /) });
 });

@@ -8,7 +8,8 @@ import { Agent, fetch } from 'undici';
 import { createHttpServer } from '../../src/api/http-server.ts';
 import { readCertificate, renewal } from '../../src/operations/certificate.ts';
 import { createLog, masking } from '../../src/runtime/log.ts';
-import { approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
+import { eventually } from '../support/process.ts';
+import { approvalTable, DOMAIN, confirmationCode, startSite, type Site } from '../support/site.ts';
 
 let site: Site;
 let folder: string;
@@ -85,16 +86,52 @@ test('with a certificate, HTTP is HTTPS and SMTP offers STARTTLS; a proxy says w
   expect(latest).toMatchObject({ subject: 'Proxied', createdBy: null });
 });
 
-test('a trial, which believes every sender, takes no real mail and does not start on a site that has some', async () => {
+describe("the site's mail settings", () => {
   const trial = { BUCKSLIP_SMTP_URL: '', BUCKSLIP_SENDER_AUTH: '' };
-  await site.restart({ settings: trial });
-  const refused = await site.admin.call('PUT', '/api/transports/relay', { type: 'sendmail' });
-  expect(refused.body).toMatchObject({ code: 'conflict', detail: expect.stringContaining('BUCKSLIP_SENDER_AUTH') });
-  await site.admin.ok('PUT', '/api/transports/bin', { type: 'discard' });
+  const changes = async () =>
+    (await site.admin.get('/api/audit?limit=1000')).entries.filter(({ event }) => event === 'site-mode');
 
-  await site.restart();
-  await site.admin.ok('PUT', '/api/transports/relay', { type: 'sendmail' });
-  await expect(site.restart({ settings: trial })).rejects.toThrow('The transport "relay" carries real mail');
+  test('change only with the code that the refusal gives, which works once, and the change is audited', async () => {
+    const refusal = await site.restart({ settings: trial }).catch((error) => error);
+    expect(refusal.message).toContain('the site was real and would be a trial; BUCKSLIP_SMTP_URL was set and would');
+    const confirmed = { ...trial, BUCKSLIP_CONFIRM_CHANGE: confirmationCode(refusal) };
+    await site.restart({ settings: confirmed });
+    expect(await changes()).toMatchObject([
+      { value: { differences: expect.arrayContaining(['BUCKSLIP_SENDER_AUTH was relay and would be token']) } },
+    ]);
+
+    // A trial believes every sender, so it takes no real mail.
+    const refused = await site.admin.call('PUT', '/api/transports/relay', { type: 'sendmail' });
+    expect(refused.body).toMatchObject({ code: 'conflict', detail: expect.stringContaining('BUCKSLIP_SENDER_AUTH') });
+    await site.admin.ok('PUT', '/api/transports/bin', { type: 'discard' });
+
+    await site.restart({ confirm: true });
+    await site.admin.ok('PUT', '/api/transports/relay', { type: 'sendmail' });
+    await expect(site.restart({ settings: confirmed })).rejects.toThrow('the site was real and would be a trial');
+  });
+
+  test('stay as they were if a confirmed trial is refused for its real mail', async () => {
+    const starting = site.restart({ settings: trial, confirm: true });
+    await expect(starting).rejects.toThrow('The transport "relay" carries real mail');
+    await site.restart();
+    expect(await changes()).toHaveLength(2);
+  });
+
+  (process.env.TEST_DATABASE_URL ? test : test.skip)('are shared: a node that is left behind stops', async () => {
+    const dmarc = { BUCKSLIP_SENDER_AUTH: 'dmarc' };
+    await expect(site.startNode(dmarc)).rejects.toThrow('BUCKSLIP_SENDER_AUTH was relay and would be dmarc');
+    const stopped = Promise.withResolvers<Error>();
+    const behind = await site.startNode({}, stopped.resolve);
+    await site.restart({ settings: dmarc, confirm: true });
+    expect((await stopped.promise).message).toContain("another node has changed the site's mail settings");
+    await eventually('its port is closed', () =>
+      fetch(`${behind.url}/healthz`).then(
+        () => false,
+        () => true,
+      ),
+    );
+    await behind.close();
+  });
 });
 
 test('a renewed certificate is taken up once its key fits', async () => {

@@ -70,28 +70,34 @@ function clientOf(url: () => string, email: string, token?: string) {
   };
 }
 
+/** From the error of a start that would have changed the site's mail settings. */
+export const confirmationCode = (error: Error) => /set to "(\w+)"/.exec(error.message)?.[1];
+
 /** A whole server in this process, behind a trusted relay, with a real SMTP server for its mail and a clock to move. */
 export async function startSite(environment: Record<string, string> = {}) {
   const [database, sink] = await Promise.all([freshDatabase(), startSink()]);
   let now = START;
   let serial = 0;
-  const start = (changed = {}) =>
+  const mailSettings = {
+    BUCKSLIP_DOMAIN: DOMAIN,
+    BUCKSLIP_SMTP_URL: sink.url,
+    BUCKSLIP_SENDER_AUTH: 'relay',
+    BUCKSLIP_AUTHSERV_ID: RELAY,
+  };
+  const start = (changed = {}, onFatal = (error: Error) => console.error(error)) =>
     startServer(
       readSettings({
         DATABASE_URL: database.url,
         BUCKSLIP_DATA: database.dataDir,
         BUCKSLIP_PORT: '0',
         BUCKSLIP_SMTP_PORT: '0',
-        BUCKSLIP_DOMAIN: DOMAIN,
-        BUCKSLIP_SMTP_URL: sink.url,
+        ...mailSettings,
         BUCKSLIP_ADMIN_EMAIL: ADMIN,
-        BUCKSLIP_SENDER_AUTH: 'relay',
-        BUCKSLIP_AUTHSERV_ID: RELAY,
         BUCKSLIP_LOG_LEVEL: 'error',
         ...environment,
         ...changed,
       }),
-      { clock: () => now, onFatal: (error) => console.error(error) },
+      { clock: () => now, onFatal },
     );
   let server = await start();
   const client = (email: string, token?: string) => clientOf(() => server.url, email, token);
@@ -116,10 +122,14 @@ export async function startSite(environment: Record<string, string> = {}) {
     admin,
     sink,
     database,
+    /** What another process on this database must be given. */
+    mailSettings,
     client,
     deliver,
     deliverRaw,
     server: () => server,
+    /** Another node, which needs a database server. */
+    startNode: start,
     now: () => now,
     /** Resolves once all mail, timers and alerts that are due have been dealt with. */
     settle: () => server.settle(),
@@ -132,11 +142,14 @@ export async function startSite(environment: Record<string, string> = {}) {
       await server.settle();
     },
 
-    /** Stops, lets the clock run on, and starts again on the same data. */
-    async restart({ downMs = 0, settings = {} } = {}): Promise<void> {
+    /** Stops, lets the clock run on, and starts again on the same data. It may `confirm` new mail settings. */
+    async restart({ downMs = 0, settings = {}, confirm = false } = {}): Promise<void> {
       await server.close();
       now += downMs;
-      server = await start(settings);
+      server = await start(settings).catch((error) => {
+        if (!confirm) throw error;
+        return start({ ...settings, BUCKSLIP_CONFIRM_CHANGE: confirmationCode(error) });
+      });
     },
 
     async user(profile = {}, email = `user${++serial}@example.com`): Promise<Client> {

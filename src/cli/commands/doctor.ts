@@ -15,16 +15,19 @@ interface Options extends ClientOptions {
 
 async function examine({ url, mail, wait }: Options): Promise<Finding[]> {
   if (!(Number(wait) > 0)) throw new Failure('--wait must be a number of minutes.');
-  const environment = await readEnvironment();
   let api: Api;
   let findings: Finding[];
   try {
+    const environment = await readEnvironment();
     api = await connect(environment, url ?? localSite(environment).url);
     ({ findings } = await api.post<{ findings: Finding[] }>('/doctor', {}));
   } catch (error) {
     if (url || error instanceof ApiFailure || !(error instanceof Failure)) throw error;
     const { examineStopped } = await import('./doctor/stopped.ts');
-    return [...(await examineStopped(environment)), fault('server', error.lines.join(' '))];
+    const stopped = await examineStopped();
+    // A faulty .env is the reason for both.
+    const detail = error.lines.join(' ');
+    return stopped.some((found) => found.detail === detail) ? stopped : [...stopped, fault('server', detail)];
   }
   if (!mail) return findings;
   const { roundTrip } = await import('./doctor/round-trip.ts');

@@ -59,6 +59,7 @@ test('kill -9 during privileged actions gives incidents, and no timer, message o
     BUCKSLIP_PORT: '0',
     BUCKSLIP_SMTP_PORT: '0',
     BUCKSLIP_SECRET: 'one secret for all the nodes of a test',
+    BUCKSLIP_SENDER_AUTH: 'token',
     BUCKSLIP_PRIVILEGED_AUTHORS: AUTHOR,
     BUCKSLIP_LOG_LEVEL: 'error',
   });

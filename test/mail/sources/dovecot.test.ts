@@ -343,7 +343,7 @@ let world: World;
     await box.append(message('once'));
     proxy.commands = (chunk) => (/UID STORE/.test(chunk) ? '' : chunk);
     await site.server().close();
-    const doomed = await startProcess(site.database);
+    const doomed = await startProcess(site.database, site.mailSettings);
     try {
       await doomed.call('PUT', box.path, { ...box.settings, port: proxy.port, after: 'delete' });
       await eventually('it wants to delete', () => /UID STORE/.test(proxy.said));
@@ -365,7 +365,7 @@ let world: World;
     async () => {
       const [box, proxy, { site }] = [await world.account(), await world.proxy(), world];
       await site.server().close();
-      const first = await startProcess(site.database);
+      const first = await startProcess(site.database, site.mailSettings);
       try {
         await first.call('PUT', box.path, { ...box.settings, port: proxy.port });
         const { node } = (await first.call('POST', `${box.path}/poll`)).body.status;

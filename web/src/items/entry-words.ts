@@ -19,6 +19,7 @@ function administration({ event, subject = '', value }: Entry): string {
     retention: `changed how long ${subject} keeps its items`,
     incident: `marked an incident as ${typeof status === 'string' ? status : 'settled'}`,
     suppression: `${removed ? 'allowed' : 'stopped'} mail to ${subject}`,
+    'site-mode': "made a confirmed change to the site's mail settings",
     routing: 'changed the routing rules',
     outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
   };

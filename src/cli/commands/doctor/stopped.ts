@@ -1,15 +1,29 @@
+import { existsSync } from 'node:fs';
+import { withDatabase } from '../../../backup/place.ts';
 import { parseSmtpUrl } from '../../../mail/out/transports/smtp-url.ts';
 import { SmtpPool } from '../../../mail/out/transports/smtp.ts';
 import { messageOf } from '../../../model/problem.ts';
-import { fault, ok, type Finding } from '../../../operations/doctor/finding.ts';
+import { fault, ok, warning, type Finding } from '../../../operations/doctor/finding.ts';
 import { createLog } from '../../../runtime/log.ts';
-import { connectToServer } from '../../../store/database/connect.ts';
 import { examineSettings } from '../../../server/examine-settings.ts';
-import { readSettings, type Environment, type Settings } from '../../../server/settings.ts';
+import { readSettings, type Settings } from '../../../server/settings.ts';
+import { modeChangeOf } from '../../../server/site-mode.ts';
+import { tableNames } from '../../../store/backup/catalogue.ts';
+import { clusterIn } from '../../../store/database/data-folder.ts';
+import { loadSiteSettings } from '../../../store/site.ts';
+import { readEnvironment } from '../../client/environment.ts';
 
-async function database(url: string): Promise<Finding> {
-  await (await connectToServer(url, createLog('silent'))).destroy();
-  return ok('database', 'It can be reached, and suits Buckslip.');
+async function database(settings: Settings): Promise<Finding[]> {
+  const { databaseUrl: url, data: dataDir } = settings;
+  // Opening an embedded database that is not there would make one.
+  if (!url && !existsSync(clusterIn(dataDir))) return [];
+  const change = await withDatabase({ url, dataDir }, createLog('silent'), async (db) =>
+    (await tableNames(db)).includes('site') ? modeChangeOf(await loadSiteSettings(db), settings) : undefined,
+  );
+  const reached = ok('database', 'It can be reached, and suits Buckslip.');
+  if (!change) return [reached];
+  if (!change.isConfirmed) return [reached, fault('mail settings', change.explanation)];
+  return [reached, warning('mail settings', `The next start changes them: ${change.differences.join('; ')}.`)];
 }
 
 async function relay(url: string): Promise<Finding> {
@@ -23,18 +37,18 @@ async function relay(url: string): Promise<Finding> {
 }
 
 /** What can be checked with no server running, and without changing anything. */
-export async function examineStopped(environment: Environment): Promise<Finding[]> {
+export async function examineStopped(): Promise<Finding[]> {
   let settings: Settings;
   try {
-    settings = readSettings(environment);
+    settings = readSettings(await readEnvironment());
   } catch (error) {
     return [fault('settings', messageOf(error))];
   }
-  const { databaseUrl, smtpUrl } = settings;
+  const { smtpUrl } = settings;
   const failed = (subject: string) => (error: unknown) => fault(subject, messageOf(error));
   return [
     ...(await examineSettings(settings, Date.now())),
-    ...(databaseUrl ? [await database(databaseUrl).catch(failed('database'))] : []),
-    ...(smtpUrl ? [await relay(smtpUrl).catch(failed('BUCKSLIP_SMTP_URL'))] : []),
-  ];
+    await database(settings).catch(failed('database')),
+    smtpUrl ? await relay(smtpUrl).catch(failed('BUCKSLIP_SMTP_URL')) : [],
+  ].flat();
 }

@@ -6,7 +6,11 @@ import { startSink } from '../../../support/smtp-sink.ts';
 
 test('a kill in mid-queue loses nothing, and leaves in doubt only what was being sent', async () => {
   const [database, sink] = await Promise.all([freshDatabase(), startSink()]);
-  const settings = { BUCKSLIP_SMTP_URL: sink.url, BUCKSLIP_SECRET: 'the same secret before and after the kill' };
+  const settings = {
+    BUCKSLIP_SMTP_URL: sink.url,
+    BUCKSLIP_SENDER_AUTH: 'token',
+    BUCKSLIP_SECRET: 'the same secret before and after the kill',
+  };
   const node = await startProcess(database, settings);
   const people = Array.from({ length: 100 }, (_, n) => `person${n}@example.com`);
   let answer: (() => void) | undefined;
