@@ -9,8 +9,18 @@ import { contentHash } from './content.ts';
 
 /** What is left out is named, so that whatever items gain in future is covered. The database keeps the order of keys. */
 export function progressHash(item: ItemSummary & { text?: string }): string {
-  const { subject: _s, text: _t, textHash: _th, htmlHash: _hh, fields: _f, attachments: _a, ...progress } = item;
-  return sha256(JSON.stringify(progress));
+  const none = undefined;
+  return sha256(
+    JSON.stringify({
+      ...item,
+      subject: none,
+      text: none,
+      textHash: none,
+      htmlHash: none,
+      fields: none,
+      attachments: none,
+    }),
+  );
 }
 
 export const choicesIn = (answers: Answer[]): string[] => answers.map(({ choice }) => choice);
