@@ -35,6 +35,12 @@ async function checkServe() {
     assert.match((await fetch(new URL(script, url))).headers.get('content-type'), /javascript/);
     const headers = { authorization: `Bearer ${readFileSync(join(folder, 'data/admin-token'), 'utf8').trim()}` };
     assert.equal((await fetch(`${url}/api/folders/expenses`, { headers })).status, 200);
+
+    // A safe page is made in a confined process, which must find its libraries wherever they were installed.
+    const api = (path, init) => fetch(`${url}/api/${path}`, { headers, ...init });
+    const body = JSON.stringify({ attachments: [{ filename: 'note.html', base64: btoa('<p>Hello</p>') }] });
+    const { id, attachments } = await (await api('folders/postmaster/items', { method: 'POST', body })).json();
+    assert.match(await (await api(`items/${id}/attachments/${attachments[0].hash}/note.html/page`)).text(), /<p>Hello/);
   } finally {
     server.stdout.resume();
     server.kill();
