@@ -1,15 +1,17 @@
 import { endOf, hashOf, linkTo } from '../../src/audit/chain.ts';
+import { issueReceipt } from '../../src/audit/receipt/issue.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { verifyAudit } from '../../src/audit/verify/verify.ts';
 import { sha256 } from '../../src/runtime/hash.ts';
+import { administer } from '../../src/sinks/administration/administer.ts';
+import { Registry } from '../../src/sinks/registry.ts';
 import { eraseItem } from '../../src/sinks/retention/erase.ts';
 import { readChain } from '../../src/store/audit.ts';
 import { isConflict } from '../../src/store/database/errors.ts';
 import { Writes } from '../../src/store/writes.ts';
 import { freshDatabase } from '../support/database.ts';
-import { commitEvent, NOW, open } from './evidence.ts';
+import { commitEvent, NOW, open, SECRET } from './evidence.ts';
 
-const SECRET = 'a secret for tests';
 const clock = () => NOW;
 const sealer = new Sealer(SECRET);
 let database, opened, db, first, second, exported;
@@ -55,6 +57,7 @@ async function forgeApprover(trx) {
   await trx('items').where({ id: first }).update({ audit_hash: hash });
 }
 
+const NO_NODE = 'No node of this server wrote it.';
 const setAmount = `UPDATE items SET doc = replace(doc::text, '"amount":90', '"amount":9000')::json`;
 
 test('an untouched trail verifies, and with nothing new nothing is sealed', async () => {
@@ -119,6 +122,7 @@ test('it names an entry that was rewritten with fresh hashes', () =>
   asOwner(async (trx) => {
     await forgeApprover(trx);
     expect((await verifyAfresh(trx)).problems).toMatchObject([
+      { seq: 6, message: NO_NODE },
       { seq: 6, message: expect.stringContaining('rewritten') },
     ]);
   }));
@@ -139,12 +143,102 @@ test('an altered item still shows after a later event has carried the alteration
     expect((await verifyAfresh(trx)).problems).toMatchObject([{ chain: first, position: 4, message }]);
   }));
 
+/** What verifying says of an item. Unless that is nothing, the item must have no receipt either. */
+async function faultsOf(trx, id: string): Promise<string[]> {
+  const faults = (await verifyAfresh(trx)).problems.filter(({ chain }) => chain === id).map(({ message }) => message);
+  const issuing = issueReceipt({ db: trx, clock, sealer: new Sealer(SECRET) }, id, async () => undefined);
+  const issued = await issuing.then(
+    () => 'issued',
+    (error) => error.message,
+  );
+  expect(issued).toMatch(faults.length ? /^No receipt can be issued/ : /^issued$/);
+  return faults;
+}
+
+describe('a request', () => {
+  const seats = ['max', 'eve', 'bob'].map((owner) => ({ owner, groups: [0], holder: owner, deputies: [] }));
+  const terms = { groups: [{ to: [], policy: 'all' }], choices: ['approve', 'reject'], except: ['ida'] };
+  const request = { id: 'r', status: 'open', terms, seats, answers: [] };
+  const [rejects, decides] = [
+    { from: 'bob', choice: 'reject' },
+    { from: 'max', choice: 'approve', outcome: 'approve' },
+  ];
+  const alter = (trx, id, from, to) =>
+    trx.raw('UPDATE items SET doc = replace(doc::text, ?, ?)::json WHERE id = ?', [from, to, id]);
+  const ANSWERS = [
+    ['an answer put in', '"answers":[', '"answers":[{"from":"eve","choice":"approve"},'],
+    ['an answer changed', '"reject"', '"approve"'],
+    ['an answer taken out', JSON.stringify(rejects), ''],
+  ];
+
+  async function answered(trx, withoutMac: boolean): Promise<string> {
+    const id = await commitEvent(trx, { request, editors: { ida: ['amount'] }, withoutMac });
+    return commitEvent(trx, { id, answer: rejects, withoutMac });
+  }
+
+  test.each([
+    ...ANSWERS,
+    ['another seat', '"owner":"eve"', '"owner":"ida"'],
+    ['another policy', '"all"', '"any"'],
+    ['an exception lifted', '"except":["ida"]', '"except":[]'],
+    ['an editor forgotten', '{"ida":["amount"]}', '{}'],
+  ])('with %s is found, before and after it decides', (_name, from, to) =>
+    asOwner(async (trx) => {
+      const id = await answered(trx, false);
+      await alter(trx, id, from, to);
+      expect(await faultsOf(trx, id)).toEqual([expect.stringContaining("The item's request")]);
+      await commitEvent(trx, { id, answer: decides, state: 'Approved' });
+      await commitEvent(trx, { id, request: null });
+      expect(await faultsOf(trx, id)).toEqual([expect.stringMatching(/other answers|changed before it/)]);
+    }),
+  );
+
+  test.each(ANSWERS)('of version 0.1 with %s is found too', (_name, from, to) =>
+    asOwner(async (trx) => {
+      const id = await answered(trx, true);
+      await alter(trx, id, from, to);
+      expect(await faultsOf(trx, id)).toEqual([expect.stringContaining("The item's request")]);
+      await commitEvent(trx, { id, answer: decides, state: 'Approved' });
+      expect(await faultsOf(trx, id)).toEqual(['Its outcome rests on other answers than the trail records.']);
+    }),
+  );
+
+  test.each([false, true])('that nobody touched is in order (of version 0.1: %s)', (withoutMac) =>
+    asOwner(async (trx) => {
+      const id = await answered(trx, withoutMac);
+      expect(await faultsOf(trx, id)).toEqual([]);
+      await commitEvent(trx, { id, answer: decides, state: 'Approved' });
+      expect(await faultsOf(trx, id)).toEqual([]);
+    }),
+  );
+});
+
+test('an entry that no node wrote is found, on any item or a new one, and those from before the upgrade are not', () =>
+  asOwner(async (trx) => {
+    const [kept, appendedTo] = [
+      await commitEvent(trx, { withoutMac: true }),
+      await commitEvent(trx, { withoutMac: true }),
+    ];
+    const parts = { db: trx, clock, sealer, registry: new Registry(trx) };
+    await administer(parts, null, async ({ audit }) => audit('upgrade', 'server'));
+    const forgeries = [
+      { id: appendedTo, withoutMac: true },
+      { id: first, withoutMac: true },
+      { id: second, secret: 'a guess' },
+      { withoutMac: true },
+    ];
+    for (const forgery of forgeries) {
+      expect(await faultsOf(trx, await commitEvent(trx, { ...forgery, state: 'Paid' }))).toEqual([NO_NODE]);
+    }
+    expect(await faultsOf(trx, kept)).toEqual([]);
+  }));
+
 test('an erasure that the server did not sign covers nothing', () =>
   asOwner(async (trx) => {
     const [last] = await readChain(trx, second, 2, 2);
     const writes = new Writes();
     const entry = { ...last, event: 'erase', details: { signature: '0'.repeat(128) } };
-    writes.add('links', linkTo(second, endOf(last), entry, 'salt'));
+    writes.add('links', linkTo(second, endOf(last), entry, 'salt', sealer));
     await writes.commit(trx);
     await trx('audit').where({ chain: second }).whereNot({ event: 'erase' }).update({ details: null });
     const [one, two] = (await verifyAfresh(trx)).problems;
@@ -157,14 +251,14 @@ test('a forged tail: a running node will not seal it, and a new one is found out
     await forgeApprover(trx);
     await expect(sealer.catchUp({ db: trx, clock })).rejects.toThrow('checkpoint 2 has been removed');
     expect((await verifyAudit(trx, sealer)).problems[0].message).toContain('cut off');
-    expect((await verifyAfresh(trx, exported)).problems).toMatchObject([{ seq: 4, checkpoint: 2 }]);
+    expect((await verifyAfresh(trx, exported)).problems[0]).toMatchObject({ seq: 4, checkpoint: 2 });
 
     await new Sealer(SECRET).catchUp({ db: trx, clock: () => NOW + 3600_000 });
     expect(await verifyAfresh(trx)).toMatchObject({
-      ok: true,
+      problems: [{ seq: 6, message: NO_NODE }],
       warnings: [{ message: expect.stringContaining('60 minutes late') }],
     });
-    expect((await verifyAfresh(trx, exported)).problems[0].message).toContain('sealed again');
+    expect((await verifyAfresh(trx, exported)).problems.at(-1).message).toContain('sealed again');
   }));
 
 test('no node builds on a checkpoint that another key signed', () =>
@@ -207,7 +301,7 @@ test('a chain longer than a page and a checkpoint is followed across both', asyn
   const writes = new Writes();
   const [chain, facts] = ['ffffffff-0000-7000-8000-000000000000', (await readChain(db, first, 1, 1))[0]];
   for (let end = { length: 0, hash: null }; end.length < 2100;) {
-    const link = linkTo(chain, end, { ...facts, itemId: null, result: 'refused', details: {} }, 'salt');
+    const link = linkTo(chain, end, { ...facts, itemId: null, result: 'refused', details: {} }, 'salt', sealer);
     writes.add('links', link);
     end = endOf(link);
   }

@@ -101,3 +101,18 @@ test('readers of one PDF share its conversion, and a failure is not kept', async
   expect(got.map(String)).toEqual(['1', '1']);
   expect(await recent.get('large', async () => Buffer.alloc(65 * 2 ** 20))).toHaveLength(65 * 2 ** 20);
 });
+
+test('where it cannot be confined, it is given no document unless the operator has named it', async () => {
+  // A namespace hides this folder, so this program cannot be confined on any machine.
+  writeFileSync(join(dir, 'soffice'), '#!/bin/sh\necho converted >document.xlsx', { mode: 0o700 });
+  const sheet = { filename: 'sums.ods', bytes: odf('spreadsheet', '') };
+  const { PATH } = process.env;
+  process.env.PATH = `${dir}:${PATH}`;
+  try {
+    const converting = new Office(undefined).convert(sheet, 'xlsx');
+    await expect(converting).rejects.toMatchObject(refusal('unavailable', 'BUCKSLIP_LIBREOFFICE'));
+    expect((await new Office('soffice').convert(sheet, 'xlsx')).toString()).toBe('converted\n');
+  } finally {
+    process.env.PATH = PATH;
+  }
+});

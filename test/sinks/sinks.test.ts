@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Sealer } from '../../src/audit/sealer.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import { newUser } from '../../src/model/user.ts';
 import { createLog } from '../../src/runtime/log.ts';
@@ -26,7 +27,14 @@ beforeAll(async () => {
   const place = await freshDatabase();
   const database = await openDatabase({ ...place, log: createLog('silent'), onFatal: console.error });
   const [db, sandbox] = [database.knex, new Sandbox(limits)];
-  parts = { db, sandbox, registry: new Registry(db), clock: () => now, domain: 'flow.example.com' };
+  parts = {
+    db,
+    sealer: new Sealer('secret'),
+    sandbox,
+    registry: new Registry(db),
+    clock: () => now,
+    domain: 'flow.example.com',
+  };
   sinks = new Sinks(parts);
   close = () => sandbox.close().then(database.close).then(place.remove);
   await putFolder(parts, actor, newFolder('plain', {}));
