@@ -12,7 +12,7 @@ function administration({ event, subject = '', value }: Entry): string {
     'trial-reply': `replied as ${subject} from the trial mailbox`,
     'sign-out': `ended a session of ${subject}`,
     token: `${revoked ? 'revoked a token of' : 'issued a token for'} ${subject}`,
-    password: `set the password of ${subject}`,
+    password: `${removed ? 'removed' : 'set'} the password of ${subject}`,
     identity: `changed how ${subject} signs in`,
     recovery: `restored the access of ${subject}`,
     hold: held ? 'put an item under a legal hold' : 'lifted a legal hold',
@@ -20,6 +20,7 @@ function administration({ event, subject = '', value }: Entry): string {
     incident: `marked an incident as ${typeof status === 'string' ? status : 'settled'}`,
     suppression: `${removed ? 'allowed' : 'stopped'} mail to ${subject}`,
     'site-mode': "made a confirmed change to the site's mail settings",
+    upgrade: 'began a new release',
     routing: 'changed the routing rules',
     outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
   };
