@@ -7,6 +7,11 @@ ALTER TABLE configurations ADD former json NOT NULL DEFAULT '[]';
 -- The items that the request was about. NULL in older rows, where that is not known.
 ALTER TABLE idempotency ADD item_ids uuid[];
 
+-- The outgoing message that the answer shows, if it shows one.
+ALTER TABLE idempotency ADD outbox_id uuid;
+UPDATE idempotency SET outbox_id = (response->'body'->>'id')::uuid WHERE response->'body'->'attempts' IS NOT NULL;
+CREATE INDEX ON idempotency (outbox_id) WHERE outbox_id IS NOT NULL;
+
 -- When pruning first found it closed.
 ALTER TABLE incidents ADD seen_closed_at timestamptz;
 

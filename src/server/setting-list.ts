@@ -93,8 +93,8 @@ export const SETTINGS = {
   },
   outboxDays: {
     type: types.integer(1, 36_500),
-    otherwise: 'for ever',
-    help: 'how long finished mail that belongs to no item is kept',
+    default: '90',
+    help: 'how many days finished mail that belongs to no item is kept',
   },
   sendmail: { type: types.text, default: '/usr/sbin/sendmail', help: 'the program of sendmail transports' },
   webhookNetworks: { type: types.networks, help: 'the private addresses that webhooks may call' },

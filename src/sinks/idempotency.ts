@@ -1,3 +1,4 @@
+import { withFollowers } from '../engine/job.ts';
 import { sizeOf } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
@@ -55,7 +56,12 @@ async function submitUnlessKept(
           response = await respond(outcomes);
           const isTooLarge = sizeOf(response, MAX_KEPT_BYTES) > MAX_KEPT_BYTES;
           const toKeep = isTooLarge ? await respond(outcomes, true) : response;
-          writes.add('responses', { ...key, response: toKeep, at: new Date(clock()).toISOString() });
+          writes.add('responses', {
+            ...key,
+            itemIds: itemIdsOf(outcomes),
+            response: toKeep,
+            at: new Date(clock()).toISOString(),
+          });
         },
       });
     } catch (error) {
@@ -65,6 +71,11 @@ async function submitUnlessKept(
     if (response) return response;
   }
 }
+
+/** A refusal may quote an item without naming it, so erasure is told which items an answer is about. */
+const itemIdsOf = (outcomes: Outcome[]): string[] => [
+  ...new Set(outcomes.flatMap(withFollowers).flatMap(({ item }) => item?.id ?? [])),
+];
 
 export const forgetOldKeys = ({ db, clock }: Parts): Promise<boolean> =>
   forgetResponses(db, new Date(clock() - KEPT_MS));

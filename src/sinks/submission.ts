@@ -6,6 +6,7 @@ import type { Writes } from '../store/writes.ts';
 
 export type { Outcome };
 export { whereLeft } from '../engine/job.ts';
+export { mayRead } from '../engine/rights.ts';
 
 /** An event, and the bytes that it brings. They are stored if the event reaches an item and is not refused. */
 export interface Submitted {

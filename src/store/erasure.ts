@@ -95,8 +95,16 @@ const ERASE_INCIDENTS = [
    WHERE id = ANY (:incidentIds::uuid[]) AND remedy->>'outboxId' = ANY (:digestIds::text[])`,
 ];
 
-const eraseKeptResponses: Step = async (trx, { erased }) =>
-  erased && eraseResponses(trx, erased.item.id, erased.item.createdAt, erased.lastEntryAt);
+/** The answer to holding, cancelling or resending a message shows that message. */
+const ERASE_STEERING_RESPONSES = `
+  UPDATE idempotency SET response = json_build_object('status', 200, 'body', json_build_object('id', outbox_id, 'erased', true))
+  WHERE outbox_id = ANY (:outboxIds::uuid[] || :digestIds::uuid[] || :alertIds::uuid[])`;
+
+const eraseKeptResponses: Step = async (trx, scope) => {
+  const { erased } = scope;
+  await run(trx, ERASE_STEERING_RESPONSES, scope);
+  if (erased) await eraseResponses(trx, erased.item.id, erased.item.createdAt, erased.lastEntryAt);
+};
 
 const eraseSearch: Step = async (trx, { itemId }) => itemId && eraseFromSearch(trx, itemId);
 

@@ -74,7 +74,16 @@ export interface WriteRows {
   unmarks: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
   tables: Published & { at: string };
-  responses: { email: string; key: string; fingerprint: string; response: KeptResponse; at: string };
+  responses: {
+    /** What it may quote, for erasure. */
+    itemIds: string[];
+    outboxId?: string;
+    email: string;
+    key: string;
+    fingerprint: string;
+    response: KeptResponse;
+    at: string;
+  };
 }
 
 export type Kind = keyof WriteRows;
@@ -177,8 +186,9 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     'INSERT INTO workflows (name, version, source, uses, published_by, published_at) SELECT * FROM r ON CONFLICT DO NOTHING',
   ],
   responses: [
-    'email text, key text, fingerprint text, response json, at timestamptz',
-    'INSERT INTO idempotency (email, key, fingerprint, response, created_at) SELECT * FROM r',
+    'email text, key text, fingerprint text, response json, at timestamptz, "itemIds" text[], "outboxId" uuid',
+    `INSERT INTO idempotency (email, key, fingerprint, response, created_at, item_ids, outbox_id)
+     SELECT email, key, fingerprint, response, at, "itemIds"::uuid[], "outboxId" FROM r`,
   ],
 };
 

@@ -174,7 +174,7 @@ test('erasure reaches kept refusals, repeats of its mail, and the refusal of tha
     { status: 422, code: 'refused', detail: expect.stringContaining('erased') },
     { status: 422, operation: 0 },
     { results: [{ code: 'refused' }, { item: { subject: 'Kept' } }] },
-    { status: 422 },
+    { detail: 'Other is locked' },
   ]);
   await verified();
 });
@@ -192,13 +192,16 @@ test('erasing refused mail reaches the notice to its sender, and the bounce of t
 });
 
 test('erasure reaches bounces outside the thread: at once, when they come late, and when their hold is lifted', async () => {
-  const [boss, reader, partner] = ['boss', 'reader', 'partner'].map(site.address);
+  const [boss, reader, partner] = [site.address('boss'), site.address('reader'), site.address('partner')];
   const action = `mail({ to: '${reader}', text: item.subject, digest: '1h' }); mail({ to: '${partner}', text: 'Hi' })`;
   const folder = await site.folder(approvalTable(`{ to: '${boss}' }`, { event: 'onEnter', state: 'Pending', action }));
   await clerk.submit(folder, { subject: 'Other' });
   const { id } = await clerk.submit(folder, { subject: 'Narwhal' });
   await site.wait('2h');
   const [request, digest, notice] = [boss, reader, partner].map(rawTo);
+  const [sent] = (await admin.get(`/api/outbox?recipient=${partner}`)).messages;
+  const resent = await admin.call('POST', `/api/outbox/${sent.id}/resend`, {}, uniqueKey());
+  expect(resent.body).toMatchObject({ subject: 'Narwhal', attempts: expect.any(Array) });
   await bounce(folder, boss, request);
   await site.wait('2m');
   expect(rawTo(admin.email)).toContain('Narwhal');

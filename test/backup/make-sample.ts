@@ -65,6 +65,7 @@ async function addRareRows(db: any, at: Date) {
     source_messages: { source: 'payables', fingerprint: hash },
     source_leftovers: { source: 'payables', uid: 2 ** 32 - 1, reason: 'tooLarge' },
     bounces: { id: randomUUID(), outbox_id: sent.id, failures: '[]', at },
+    returned_mail: { inbox_id: (await db('inbox').first('id')).id, outbox_id: sent.id },
     incidents: { id: randomUUID(), ...trouble, status: 'dismissed', at },
     nodes: { id: randomUUID(), name: 'old-node', version: VERSION, duties: ['api'], started_at: at, seen_at: at },
   };

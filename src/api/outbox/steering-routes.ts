@@ -41,7 +41,11 @@ const Steered = Type.Object({
 });
 
 /** The change, its audit entry and the answer to its Idempotency-Key commit together. */
-async function steering(call: Call, steer: (work: AdminWork) => Promise<unknown>, tries = 1): Promise<KeptResponse> {
+async function steering(
+  call: Call,
+  steer: (work: AdminWork) => Promise<{ id?: string; changed?: number }>,
+  tries = 1,
+): Promise<KeptResponse> {
   const key = idempotencyKeyOf(call);
   try {
     return await administer(call.parts, call.actor, async (work) => {
@@ -49,7 +53,8 @@ async function steering(call: Call, steer: (work: AdminWork) => Promise<unknown>
       if (kept && kept.fingerprint === key.fingerprint) return kept.response;
       if (kept) throw new Refusal('key_reused', 'This Idempotency-Key was used for a different request.');
       const [response, writes] = [{ status: 200, body: await steer(work) }, new Writes()];
-      if (key) writes.add('responses', { ...key, response, at: work.now.toISOString() });
+      const quoted = { itemIds: [], outboxId: response.body.id };
+      if (key) writes.add('responses', { ...key, ...quoted, response, at: work.now.toISOString() });
       await writes.commit(work.trx);
       return response;
     });

@@ -1,11 +1,9 @@
-import { oneLine } from '../../engine/notice.ts';
-import { mayRead } from '../../engine/rights.ts';
 import type { CreateEvent, FollowUpEvent } from '../../model/event.ts';
 import type { Notice } from '../../model/letter.ts';
 import type { Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
 import { newId } from '../../runtime/id.ts';
-import type { Outcome } from '../../sinks/submission.ts';
+import { mayRead, type Outcome } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
 import type { InboxMail } from '../../store/inbox.ts';
 import type { Writes } from '../../store/writes.ts';
@@ -68,7 +66,7 @@ export function tellOfRefusal(
   const letter: Notice = {
     kind: 'notice',
     to: [origin.from],
-    subject: oneLine(/^re:/i.test(subject) ? subject : `Re: ${subject}`),
+    subject: /^re:/i.test(subject) ? subject : `Re: ${subject}`,
     text: `Your message to ${sender} was not accepted.\n\n${reason}\n\nIt has been kept, and an administrator has been told.`,
     respondsTo: origin.from,
     inReplyTo: origin.messageId ?? undefined,

@@ -13,7 +13,7 @@ export class Pruning {
   #walk: AsyncGenerator<void> | undefined;
   #nextWalkAt = 0;
 
-  constructor(parts: MailParts, days = 90) {
+  constructor(parts: MailParts, days: number) {
     this.#parts = parts;
     this.#days = days;
   }
