@@ -11,6 +11,7 @@ import { analyseTables, checkpoint, insertRows, releaseWork, vacuumAll, withBare
 import { clusterIn, prepareDataFolder, scratchIn, sync } from '../store/database/data-folder.ts';
 import { lockFolder } from '../store/database/folder-lock.ts';
 import { lockSchema, migrate } from '../store/database/migrate.ts';
+import { serverMarkIn } from '../store/database/open.ts';
 import type { Db } from '../store/sql.ts';
 import { schemaOf, secretFault } from './fit.ts';
 import { BackupError, type Summary } from './format.ts';
@@ -99,6 +100,7 @@ async function restoreFolder(backup: OpenBackup, options: RestoreOptions): Promi
       return loaded;
     });
     await rename(clusterIn(scratch), cluster);
+    await rm(serverMarkIn(dataDir), { force: true });
     sync(dataDir);
     return restored;
   } finally {

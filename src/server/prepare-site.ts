@@ -6,6 +6,7 @@ import { VERSION } from '../runtime/package.ts';
 import { refuseRealMail } from '../operations/trial-guard.ts';
 import { fingerprintOf } from '../runtime/vault.ts';
 import { firstSeqWithMac } from '../store/audit.ts';
+import { markAsOnServer } from '../store/database/open.ts';
 import { loadFolders } from '../store/folders.ts';
 import { saveSiteSettings } from '../store/site.ts';
 import { findUsers } from '../store/users.ts';
@@ -47,7 +48,7 @@ export async function prepareSite(parts: AdminParts, settings: Settings, secret:
   const { adminEmail, domain } = settings;
   const fingerprint = fingerprintOf(secret);
   await parts.registry.refresh();
-  return administer(parts, null, async (work) => {
+  const isFirstStart = await administer(parts, null, async (work) => {
     const { trx, site, audit } = work;
     if (site.secretFingerprint && site.secretFingerprint !== fingerprint) {
       throw new StartError(
@@ -66,4 +67,6 @@ export async function prepareSite(parts: AdminParts, settings: Settings, secret:
     }
     return site.secretFingerprint === null;
   });
+  if (settings.databaseUrl && !settings.isTrial) await markAsOnServer(settings.data);
+  return isFirstStart;
 }

@@ -117,7 +117,13 @@ describe("the site's mail settings", () => {
     expect(await changes()).toHaveLength(2);
   });
 
-  (process.env.TEST_DATABASE_URL ? test : test.skip)('are shared: a node that is left behind stops', async () => {
+  const onServer = process.env.TEST_DATABASE_URL ? test : test.skip;
+
+  onServer('are not got round by losing DATABASE_URL as well', async () => {
+    await expect(site.startNode({ ...trial, DATABASE_URL: '' })).rejects.toThrow('but DATABASE_URL is not set');
+  });
+
+  onServer('are shared: a node that is left behind stops', async () => {
     const dmarc = { BUCKSLIP_SENDER_AUTH: 'dmarc' };
     await expect(site.startNode(dmarc)).rejects.toThrow('BUCKSLIP_SENDER_AUTH was relay and would be dmarc');
     const stopped = Promise.withResolvers<Error>();

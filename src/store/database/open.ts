@@ -1,4 +1,8 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Knex } from 'knex';
+import { StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import { startEmbedded } from './embedded.ts';
 
@@ -18,8 +22,26 @@ export interface DatabaseOptions {
   onFatal(this: void, error: Error): void;
 }
 
+/** The file that says that this data folder belongs to a site on a database server. */
+export const serverMarkIn = (dataDir: string): string => join(dataDir, 'uses-database-server');
+
+/**
+ * A node that had lost DATABASE_URL would otherwise start an empty site, or an outdated one, and take its mail.
+ * A node may have no data folder, or none that it can write to, so a failure here is no fault.
+ */
+export async function markAsOnServer(dataDir: string): Promise<void> {
+  const note = 'While this file is here, Buckslip does not start in this folder without DATABASE_URL.\n';
+  await writeFile(serverMarkIn(dataDir), note).catch(() => {});
+}
+
 /** Opens the database as it is. What an operator can put right is a `StartError`. */
 export async function connectDatabase({ url, dataDir, log, onFatal }: DatabaseOptions): Promise<Database> {
+  if (!url && existsSync(serverMarkIn(dataDir))) {
+    throw new StartError(
+      'This data folder belongs to a site on a database server, but DATABASE_URL is not set. ' +
+        `Set it, or delete ${serverMarkIn(dataDir)} to use an embedded database here.`,
+    );
+  }
   // The embedded database starts in its thread while this one loads knex and pg.
   const [source, { connectToServer, connectToEmbedded }] = await Promise.all([
     url ?? startEmbedded(dataDir, log, onFatal),

@@ -10,13 +10,14 @@ import { readSettings, type Settings } from '../../../server/settings.ts';
 import { modeChangeOf } from '../../../server/site-mode.ts';
 import { tableNames } from '../../../store/backup/catalogue.ts';
 import { clusterIn } from '../../../store/database/data-folder.ts';
+import { serverMarkIn } from '../../../store/database/open.ts';
 import { loadSiteSettings } from '../../../store/site.ts';
 import { readEnvironment } from '../../client/environment.ts';
 
 async function database(settings: Settings): Promise<Finding[]> {
   const { databaseUrl: url, data: dataDir } = settings;
   // Opening an embedded database that is not there would make one.
-  if (!url && !existsSync(clusterIn(dataDir))) return [];
+  if (!url && ![clusterIn(dataDir), serverMarkIn(dataDir)].some(existsSync)) return [];
   const change = await withDatabase({ url, dataDir }, createLog('silent'), async (db) =>
     (await tableNames(db)).includes('site') ? modeChangeOf(await loadSiteSettings(db), settings) : undefined,
   );
