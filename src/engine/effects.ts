@@ -3,6 +3,7 @@ import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/
 import { storageFault } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
+import type { Terms } from '../model/request.ts';
 import { nameRow } from '../model/row-name.ts';
 import type { Row } from '../model/table.ts';
 import { resolveAttachments } from './attachments.ts';
@@ -28,9 +29,9 @@ function valid<T>({ value, findings }: Checked<T>): T {
 }
 
 /** Says where a script's mistake was made. */
-function within(place: string, work: () => void): void {
+function within<T>(place: string, work: () => T): T {
   try {
-    work();
+    return work();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(
@@ -59,17 +60,27 @@ function takeOver(turn: Turn, written: unknown): void {
   checkSize(turn.item, turn.situation.limits);
 }
 
-function applyEffect(turn: Turn, table: Table, { name, args }: EffectCall): void {
+const placeOf = (table: Table, { row, name }: EffectCall) => `${nameRow(table.rows[row] as Row)}, ${name}()`;
+
+/** Checks a call of `ask` that is not to be carried out as it stands. */
+export const termsAsked = (turn: Turn, table: Table, call: EffectCall): Terms =>
+  within(placeOf(table, call), () => termsOf(turn, table, valid(checkAsk(storable(turn, call.args)[0]))));
+
+/** Checks a call of `escalate`, and gives whom it names. */
+export const escalatedBy = (call: EffectCall): string[] => listOf(valid(checkEscalate(call.args[0])).to);
+
+function applyEffect(turn: Turn, table: Table, call: EffectCall): void {
+  const { name, args } = call;
   const [options, data] = storable(turn, args);
   turn.spend(1);
   switch (name) {
     case 'ask':
       if (turn.item.request?.id === turn.situation.seed) throw new Refusal('script_error', 'one event can ask once');
-      return openRequest(turn, termsOf(turn, table, valid(checkAsk(options))));
+      return void openRequest(turn, termsOf(turn, table, valid(checkAsk(options))));
     case 'remind':
       return remind(turn);
     case 'escalate':
-      return escalate(turn, listOf(valid(checkEscalate(options)).to));
+      return escalate(turn, escalatedBy(call));
     case 'mail':
       return sendNotice(turn, table, valid(checkMail(options)));
     case 'audit':
@@ -99,7 +110,7 @@ export function applyItem(turn: Turn, row: Row, written: ScriptResults['item']):
 /** Checks the calls that came out of the sandbox, and carries them out in order. */
 export function applyEffects(turn: Turn, table: Table, effects: readonly EffectCall[]): void {
   for (const effect of effects) {
-    within(`${nameRow(table.rows[effect.row] as Row)}, ${effect.name}()`, () => applyEffect(turn, table, effect));
+    within(placeOf(table, effect), () => applyEffect(turn, table, effect));
   }
   checkTotal(turn, 'audit notes', turn.entry.details.notes);
   checkTotal(turn, 'webhook calls', turn.webhooks);

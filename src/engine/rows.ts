@@ -1,14 +1,17 @@
+import type { JsonObject } from '../model/json.ts';
 import { Refusal, type TriedRow } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
 import { nameRow } from '../model/row-name.ts';
 import { isAdhoc, type Row } from '../model/table.ts';
 import { applyEffects, applyItem } from './effects.ts';
 import { checkAdhocMail, checkPrivilege } from './privilege.ts';
+import { occasionOf, remember, renewingRows } from './requests/occasion.ts';
 import { closeRequest } from './requests/open.ts';
-import { recordEditor, renewIfOutdated } from './requests/renew.ts';
+import { recordChanges, recordEditor, renewIfOutdated } from './requests/renew.ts';
 import { scopeOf, type Cause } from './scope.ts';
-import type { ScriptSession } from './scripts.ts';
+import type { Scope, ScriptResults, ScriptSession } from './scripts.ts';
 import type { Table } from './table/compile.ts';
+import { areRivals } from './table/rows.ts';
 import { aimTimer, restartTimers } from './timers.ts';
 import type { Turn } from './turn.ts';
 
@@ -29,6 +32,9 @@ export class Rows {
   readonly #tried: TriedRow[] = [];
   /** Passed over for the actor's sake alone, their conditions untried. */
   readonly #closed: { row: Row; reason: string }[] = [];
+  /** The rows that fit the event and are open to the actor. Few events need them all. */
+  #candidates = (): readonly Row[] => [];
+  #scope: Scope | undefined;
   #session: ScriptSession | undefined;
   #acted = false;
 
@@ -41,6 +47,7 @@ export class Rows {
 
   /** The first of these rows that fits the event, is open to the actor, and whose condition holds. */
   async choose(rows: readonly Row[], unfit?: Objection, closed?: Objection): Promise<Row | undefined> {
+    this.#candidates = () => rows.filter((row) => !unfit?.(row) && !closed?.(row));
     for (const row of rows) {
       let reason = unfit?.(row);
       if (!reason && (reason = closed?.(row))) this.#closed.push({ row, reason });
@@ -73,6 +80,7 @@ export class Rows {
 
     if (leaves && item.state !== null) await this.#actOnAll(this.#table.rowsFor('onExit', item.state), to);
     await this.#act(row, to);
+    let itemOnEntry: JsonObject | null = null;
     if (row.newState !== undefined) {
       this.#session?.enter(row.newState);
       item.state = row.newState;
@@ -81,21 +89,55 @@ export class Rows {
       item.stateSince = turn.at;
       if (row.event !== 'onCreate' && row.event !== 'onTimer') item.advancedBy = turn.actor?.email ?? null;
       restartTimers(turn, this.#table);
-      await this.#actOnAll(this.#table.rowsFor('onEnter', row.newState), to);
+      const entryRows = this.#table.rowsFor('onEnter', row.newState);
+      if (this.#acted && entryRows.length) itemOnEntry = (await (await this.#scripts()).results()).item;
+      await this.#actOnAll(entryRows, to);
     }
     if (row.event === 'onDelete') item.deleted = true;
 
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
+    const [asking, escalating] = results ? this.#occasions(row, itemOnEntry, results) : [];
     if (results) applyItem(turn, row, results.item);
     // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
     if (!item.deleted) checkFields(turn, this.#table);
     await this.aimTimers(to);
     recordEditor(turn, this.#cause);
+    const changed = recordChanges(turn);
     if (leaves) closeRequest(turn);
     if (results) applyEffects(turn, this.#table, results.effects);
+    if (item.request?.status === 'open') remember(item.request, asking, escalating);
+    if (!item.deleted && changed.length) await renewIfOutdated(turn, this.#table, changed);
     if (isAdhoc(item.workflow)) checkAdhocMail(turn);
     if (item.deleted) this.#putAway();
-    else renewIfOutdated(turn);
+  }
+
+  /** This event as the occasion of its `ask` and of its `escalate`, where its scripts called them. */
+  #occasions(fired: Row, itemOnEntry: JsonObject | null, { item: itemAtEnd, effects }: ScriptResults) {
+    return ['ask', 'escalate'].map((wanted) => {
+      const call = effects.find(({ name }) => name === wanted);
+      if (!call || !this.#scope || !this.#isRenewable()) return undefined;
+      const rows = fired.event === 'onTimer' ? this.#timersLike(fired) : this.#candidates();
+      return occasionOf({
+        scope: this.#scope,
+        rows,
+        caller: this.#table.rows[call.row] as Row,
+        itemOnEntry,
+        itemAtEnd,
+      });
+    });
+  }
+
+  #isRenewable(): boolean {
+    return !this.#table.privileged && renewingRows(this.#table.rowsFor, this.#turn.item.state).length > 0;
+  }
+
+  /** Each timer is an event of its own, so those that fall due together have not been tried side by side. */
+  #timersLike(fired: Row): Row[] {
+    const timers = this.#table.rowsFor('onTimer', this.#turn.entry.from);
+    return [
+      fired,
+      ...timers.filter((row) => row !== fired && areRivals(row, fired) && row.newState === fired.newState),
+    ];
   }
 
   /** Works out the `at` rows of the item's state. */
@@ -112,7 +154,8 @@ export class Rows {
   }
 
   async #scripts(): Promise<ScriptSession> {
-    this.#session ??= await this.#turn.situation.scripts.open(this.#table, scopeOf(this.#turn, this.#cause));
+    this.#scope ??= scopeOf(this.#turn, this.#cause);
+    this.#session ??= await this.#turn.situation.scripts.open(this.#table, this.#scope);
     return this.#session;
   }
 

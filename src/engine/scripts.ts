@@ -19,6 +19,8 @@ export interface Scope {
   item: JsonObject;
   /** Without `to`, which each call gives. */
   event: JsonObject;
+  /** The fields and parts of the item to which writes have no effect. */
+  kept?: string[];
   /** The rest is fetched only if a script reads it. */
   text(): string;
   previous(): JsonObject | null;

@@ -82,6 +82,8 @@ export interface ReassignEvent extends ByCaller {
   type: 'reassign';
   from: string;
   to: string;
+  /** `to` may be an address that has no account. */
+  external?: boolean;
 }
 
 interface ByMail {

@@ -1,10 +1,20 @@
 import type { Attachment } from './item.ts';
+import type { JsonObject } from './json.ts';
 
 export const DEFAULT_CHOICES = ['approve', 'reject'];
 
 export type Policy = 'all' | 'any' | 'most' | { quorum: number };
 
-/** What `ask` was given, with the defaults filled in. A renewed request is made from the same terms. */
+export interface Reassignment {
+  from: string;
+  to: string;
+  /** The manager who chose. Release 0.1 did not record it. */
+  by?: string;
+  /** The seat was that manager's own. */
+  own?: boolean;
+}
+
+/** What `ask` was given, with the defaults filled in. */
 export interface Terms {
   groups: { to: string[]; policy: Policy }[];
   choices: string[];
@@ -16,11 +26,43 @@ export interface Terms {
   self: boolean;
   receipt: boolean;
   /** Seats that a manager gave to someone else, oldest first. */
-  reassigned: { from: string; to: string }[];
+  reassigned: Reassignment[];
   subject?: string;
   text?: string;
   html?: string;
   attachments?: Attachment[];
+}
+
+/** Some of what an item held at an earlier time. */
+export interface Values {
+  /** Of `subject`, `text` and `attachments`. */
+  parts: JsonObject;
+  fields: JsonObject;
+  /** The fields that it did not have. */
+  absent: string[];
+}
+
+/** The event whose scripts asked, or escalated. Of what scripts see, whatever is missing here is not known. */
+export interface Occasion {
+  seed: string;
+  event: JsonObject;
+  reply?: JsonObject | null;
+  request?: JsonObject | null;
+  /** Where the item before that event differs from the item now. Null on create. */
+  previous?: Values | null;
+  /** The names that edits have changed since. */
+  edited: string[];
+  /** It holds for one version of the table, so a migration removes it. */
+  scripts?: {
+    /** The indexes of the rows that were open to the event, whatever their conditions said. */
+    rows: number[];
+    /** An onEnter row asked. */
+    onEntry: boolean;
+    /** What the scripts found, wherever they wrote something else. */
+    overwritten: Values;
+    /** The names that they had written before the onEnter rows ran. */
+    setBeforeEntry: string[];
+  };
 }
 
 /** One vote. A person in several groups still has one seat. */
@@ -33,6 +75,8 @@ export interface Seat {
   deputies: string[];
   /** While a delegate holds it: when the mail that is queued for the owner's return goes out. */
   returnsAt?: number;
+  /** Once it has answered: those of its groups for which it does not count, since its owner had lost the role. */
+  lapsed?: number[];
 }
 
 export interface Answer {
@@ -59,6 +103,16 @@ export interface Request {
   renewed: boolean;
   /** What it covers was changed after it was decided. */
   outdated: boolean;
+  /** The names that have changed since it was opened. Release 0.1 recorded neither this nor `needsId`. */
+  changed?: string[];
+  /** An earlier request was about other content, so an answer through the API must say which one it means. */
+  needsId?: boolean;
+  /** Absent where no edit could renew it. */
+  occasion?: Occasion;
+  /** The events that escalated it, the latest for each row. A migration removes them. */
+  escalations?: Occasion[];
+  /** The addresses and roles that it was escalated to. */
+  escalatedTo?: string[];
   seats: Seat[];
   answers: Answer[];
   /** The ids of the tickets whose token was seen in other hands. */

@@ -21,7 +21,7 @@ const BODIES = {
   },
   'POST /api/items/{id}/transitions': { name: 'Touch' },
   'POST /api/items/{id}/answers': { choice: 'approve' },
-  'POST /api/items/{id}/reassign': { from: 'cfo@example.com', to: 'ceo@example.com' },
+  'POST /api/items/{id}/reassign': { from: 'cfo@example.com', to: 'ceo@example.com', external: true },
   'POST /api/batch': { operations: [{ op: 'create', folder: 'postmaster' }] },
   'PUT /api/users/{email}': { delegate: { to: 'cfo@example.com', from: '2040-01-01' } },
   'PUT /api/folders/{name}': { workflow: 'claims' },

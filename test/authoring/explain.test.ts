@@ -77,7 +77,11 @@ describe('a dry run', () => {
       await dry(ann, 'POST', `/items/${id}/transitions`, { name: 'Nothing' }),
       await dry(ann, 'POST', `/items/${id}/answers`, { choice: 'approve' }),
       await dry(max, 'POST', `/items/${id}/answers`, { choice: 'reject' }, key),
-      await dry(site.admin, 'POST', `/items/${id}/reassign`, { from: max.email, to: 'eve@example.com' }),
+      await dry(site.admin, 'POST', `/items/${id}/reassign`, {
+        from: max.email,
+        to: 'eve@example.com',
+        external: true,
+      }),
       await dry(ann, 'DELETE', `/items/${id}`),
       await dry(await site.user(), 'DELETE', `/items/${id}`),
     ];

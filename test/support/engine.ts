@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { decide } from '../../src/engine/decide.ts';
 import { requestView } from '../../src/engine/requests/view.ts';
-import { compileTable } from '../../src/engine/table/compile.ts';
+import { compileTable, type Table } from '../../src/engine/table/compile.ts';
 import type { Decision } from '../../src/engine/turn.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import type { Item } from '../../src/model/item.ts';
@@ -21,7 +21,7 @@ export const nameOf = (address: string) => address.split('@')[0];
 const manual = (name: string, action: string) => ({ name, event: 'onChange', state: '*', manual: true, action });
 
 /** It asks with the options that the item is created with, and ends in the state "Done" whatever the outcome. */
-const table = compileTable({
+const ASKS_AS_TOLD = {
   rows: [
     { event: 'onCreate', newState: 'Pending', action: 'ask(item.fields.ask)' },
     manual('Remind', 'remind()'),
@@ -40,10 +40,11 @@ const table = compileTable({
       action: 'item.attachments.push(...reply.attachments)',
     },
   ],
-});
+};
 
 /** One item in front of `decide`, with no database. "clerk" creates it, and "chief" manages its folder. */
-export async function openCase(ask: object, profiles: Record<string, object> = {}) {
+export async function openCase(ask: object, profiles: Record<string, object> = {}, source: any = ASKS_AS_TOLD) {
+  let table = compileTable(source);
   const users = new Map<string, User>();
   const setUser = (name: string, profile: object) => users.set(at(name), newUser(at(name), profile));
   for (const [name, profile] of Object.entries(profiles)) setUser(name, profile);
@@ -61,8 +62,8 @@ export async function openCase(ask: object, profiles: Record<string, object> = {
   let item: Item | null = null;
   let now = START;
 
-  async function put(event: any): Promise<Decision & { mailed: string[] }> {
-    const situation = { seed: randomUUID(), now, item, folder, table, people, scripts, limits };
+  async function put(event: any, formerTable?: Table): Promise<Decision & { mailed: string[] }> {
+    const situation = { seed: randomUUID(), now, item, folder, table, formerTable, people, scripts, limits };
     const decision = await decide({ ...situation, event: { itemId, ...event } });
     item = decision.item && JSON.parse(JSON.stringify(decision.item));
     sent.push(...decision.letters.map(({ letter }) => ({ ...letter, id: randomUUID() })));
@@ -89,7 +90,18 @@ export async function openCase(ask: object, profiles: Record<string, object> = {
   const fields = { ask, amount: 40 };
   return {
     created: await put({ type: 'create', folder: 'claims', actor: actor('clerk'), content: { ...content, fields } }),
+    put,
+    actor,
     setUser,
+    migrate(next: any) {
+      const formerTable = table;
+      table = compileTable(next);
+      const admin = { ...actor('admin'), roles: ['admin'] };
+      return put(
+        { type: 'migrate', actor: admin, to: { ...workflow, version: 2 }, states: {}, allow: [] },
+        formerTable,
+      );
+    },
     ticket,
     request: () => item!.request!,
     pending: () => requestView(item!.request!).pending.map(nameOf),
@@ -99,8 +111,8 @@ export async function openCase(ask: object, profiles: Record<string, object> = {
     edit: (name: string, changed: object) => put({ type: 'change', actor: actor(name), patch: { fields: changed } }),
     move: (name: string, comment = '') =>
       put({ type: 'change', actor: actor('chief'), patch: {}, transition: { name }, comment }),
-    reassign: (by: string, from: string, to: string) =>
-      put({ type: 'reassign', actor: actor(by), from: at(from), to: at(to) }),
+    reassign: (by: string, from: string, to: string, external = true) =>
+      put({ type: 'reassign', actor: actor(by), from: at(from), to: at(to), external }),
     /** `facts` overrides those of a faultless reply. */
     reply(name: string | null, text: string, { ticket: held = ticket(name!), crossed = false, ...facts }: any = {}) {
       const mail = mailFrom(name, text, `Re: ${held.subject}`, facts);

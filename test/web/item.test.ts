@@ -234,9 +234,12 @@ test('an administrator replaces a file, reassigns, takes a receipt, holds and er
 
   const other = await claim(page);
   await press(page, `Reassign ${MAX}`);
-  await page.getByLabel('Who should answer').fill('dana@example.com');
+  await page.getByLabel('Who should answer').fill('dana@example.org');
   await press(page, 'Reassign');
-  await see(page, `asked dana@example.com in place of ${MAX}`);
+  await see(page, 'has no account here');
+  await page.getByLabel('Ask an external address').check();
+  await press(page, 'Reassign');
+  await see(page, `asked dana@example.org in place of ${MAX}`);
   const [receipt] = await Promise.all([page.waitForEvent('download'), press(page, 'Download a signed receipt')]);
   expect(receipt.suggestedFilename()).toBe(`${other}.receipt.json`);
 

@@ -54,7 +54,12 @@ export const itemWriteRoutes = [
     body: Strict({
       choice: Type.String({ maxLength: 100 }),
       comment: Type.Optional(Comment),
-      request: Type.Optional(Type.String({ maxLength: 100, description: 'The id of the request that was seen.' })),
+      request: Type.Optional(
+        Type.String({
+          maxLength: 100,
+          description: 'The id of the request that was seen. Needed if an earlier one was about other content.',
+        }),
+      ),
     }),
     handle(call) {
       const { choice, comment = '', request } = call.body;
@@ -68,7 +73,11 @@ export const itemWriteRoutes = [
     path: '/api/items/:id/reassign',
     summary: "Give a seat of the open request to someone else. For the folder's managers.",
     ...writesItem,
-    body: Strict({ from: Address, to: Address }),
+    body: Strict({
+      from: Address,
+      to: Address,
+      external: Type.Optional(Type.Boolean({ description: 'Lets `to` be an address that has no account.' })),
+    }),
     handle: (call) =>
       submitOne(call, { event: { type: 'reassign', ...targetOf(call), actor: call.actor, ...call.body } }),
   }),

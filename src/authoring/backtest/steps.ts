@@ -99,7 +99,7 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
     const said = { choice: answer.choice, comment: answer.comment };
     return (people, { item }) => ({ type: 'answer', ...by(people), ...said, request: item?.request?.id });
   }
-  if (reassigned) return (people) => ({ type: 'reassign', ...by(people), ...reassigned });
+  if (reassigned) return (people) => ({ type: 'reassign', ...by(people), ...reassigned, external: true });
   if (kind === 'onDelete') return (people) => ({ type: 'delete', ...by(people) });
   // An administrator put a decided request to the table again.
   if (kind === 'onReceive') return (_, { stalled }) => (stalled && 'event' in stalled ? stalled.event : undefined);

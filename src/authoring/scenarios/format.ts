@@ -75,7 +75,10 @@ export const StepSchema = Options({
   answer: Text('Answers through the API, with this choice.'),
   reply: Text('Replies to request mail, with these words.'),
   followUp: Text("Other mail in the item's thread, with these words."),
-  reassign: about('Gives a seat to someone else.', Strict({ from: Person, to: Person })),
+  reassign: about(
+    'Gives a seat to someone else.',
+    Strict({ from: Person, to: Person, external: Optional(Type.Boolean()) }),
+  ),
   delete: Type.Unsafe<true>({ enum: [true], description: 'Deletes the item.' }),
   wait: Text('A duration such as "3bd", or a date to wait for.'),
   people: about('Adds or replaces these people.', People),

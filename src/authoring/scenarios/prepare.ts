@@ -80,5 +80,7 @@ export function prepare(suite: Suite): Checked<Prepared> {
   }));
   const joined = compileJoined(source, scripts, 'name its file under "scripts" in the scenario file');
   if (joined.findings) return { findings: under('/table', joined.findings) };
-  return { value: { name: given.name ?? suite.name ?? 'test', table: joined.value, file, privileged } };
+  // The engine treats it as privileged, so it refuses the same edits. Only its scripts run in the sandbox.
+  const table = privileged ? { ...joined.value, privileged: { authors: [] } } : joined.value;
+  return { value: { name: given.name ?? suite.name ?? 'test', table, file, privileged } };
 }

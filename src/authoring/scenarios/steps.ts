@@ -110,7 +110,8 @@ function eventByApi({ itemId, item, folder }: Stage, step: Step, actor: Actor): 
   if (answer !== undefined) {
     return { type: 'answer', ...caller, choice: answer, comment: comment ?? '', request: item?.request?.id };
   }
-  if (reassign) return { type: 'reassign', ...caller, from: addressOf(reassign.from), to: addressOf(reassign.to) };
+  if (reassign)
+    return { type: 'reassign', ...caller, ...reassign, from: addressOf(reassign.from), to: addressOf(reassign.to) };
   if (step.delete) return { type: 'delete', ...caller };
   const asked = transition === undefined ? undefined : { name: transition };
   return { type: 'change', ...caller, patch: patchOf(step), transition: asked, comment };

@@ -31,6 +31,6 @@ export const answerCommand = () =>
     .argument('<item>', "the item's id")
     .argument('<choice>', 'one of the choices, such as approve')
     .option('--comment <text>', 'a comment to go with it')
-    .option('--request <id>', 'the request that you saw; needed once an edit has renewed it')
+    .option('--request <id>', 'the request that you saw; needed if an earlier one was about other content')
     .addOption(dryRunOption())
     .action(answer);

@@ -184,11 +184,16 @@ export type Transition = {
 export type Answer = {
   choice: string;
   comment?: string;
-  /** The id of the request that was seen. */
+  /** The id of the request that was seen. Needed if an earlier one was about other content. */
   request?: string;
 };
 
-export type Reassignment = { from: string; to: string };
+export type Reassignment = {
+  from: string;
+  to: string;
+  /** Lets `to` be an address that has no account. */
+  external?: boolean;
+};
 
 export type Batch = {
   /** One failure undoes all, and is the answer. */

@@ -1,10 +1,11 @@
 import type { AnswerEvent, OutcomeEvent } from '../../model/event.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
-import type { Answer, Request, Seat } from '../../model/request.ts';
+import type { Answer, Request } from '../../model/request.ts';
 import { suggest } from '../../model/schema.ts';
 import { actorFor } from '../people.ts';
 import { askThoseDue } from '../requests/mailing.ts';
-import { standingOf } from '../requests/standing.ts';
+import { needsId } from '../requests/open.ts';
+import { standingOf, type Entitled } from '../requests/standing.ts';
 import { outcomeOf } from '../requests/tally.ts';
 import { sameChoice } from '../requests/terms.ts';
 import type { Turn } from '../turn.ts';
@@ -13,8 +14,14 @@ import { receive } from './receive.ts';
 type Said = Pick<Answer, 'from' | 'choice' | 'comment' | 'via'> & { text: string };
 
 /** Counts an answer that has passed every check, by mail or by the API, and raises onReceive. */
-export async function countAnswer(turn: Turn, request: Request, seat: Seat, { text, ...said }: Said): Promise<void> {
+export async function countAnswer(
+  turn: Turn,
+  request: Request,
+  { seat, lapsed }: Entitled,
+  { text, ...said }: Said,
+): Promise<void> {
   const counted: Answer = { ...said, for: seat.owner, at: turn.at };
+  if (lapsed.length) seat.lapsed = lapsed;
   request.answers.push(counted);
   const outcome = (request.outcome = outcomeOf(request));
   if (outcome !== null) request.status = 'decided';
@@ -27,16 +34,24 @@ export async function answer(turn: Turn, event: AnswerEvent): Promise<void> {
   const { request } = turn.item;
   const { actor, comment } = event;
   if (!request) throw new Refusal('no_open_request', 'Nobody has been asked about this item.');
-  if (event.request === undefined ? request.renewed && request.status === 'open' : event.request !== request.id) {
-    const advice = 'Read the item again, and give the id of its request with your answer.';
-    throw new Refusal('version_conflict', `The request has been renewed. ${advice}`);
+  if (
+    event.request === undefined
+      ? request.status === 'open' && needsId(turn.item, request)
+      : event.request !== request.id
+  ) {
+    const fact =
+      event.request === undefined ? 'The item has changed since an earlier request' : 'That is not the latest request';
+    throw new Refusal(
+      'version_conflict',
+      `${fact}. Read the item again, and give the id of its request with your answer.`,
+    );
   }
   const standing = standingOf(turn, request, actor.email);
   if (!standing.seat) throw new Refusal(standing.code, standing.reason);
   const { choices } = request.terms;
   const choice = choices.find((one) => sameChoice(one, event.choice));
   if (!choice) throw new Refusal('invalid_choice', `"${event.choice}" is no choice; ${suggest(event.choice, choices)}`);
-  await countAnswer(turn, request, standing.seat, { from: actor.email, choice, comment, text: comment, via: 'api' });
+  await countAnswer(turn, request, standing, { from: actor.email, choice, comment, text: comment, via: 'api' });
 }
 
 export async function retryOutcome(turn: Turn, event: OutcomeEvent): Promise<void> {

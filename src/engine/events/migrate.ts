@@ -60,6 +60,9 @@ function settleRequest(passage: Passage): void {
   const { turn, event, old, next, moves } = passage;
   const { request } = turn.item;
   if (request?.status !== 'open') return;
+  // Which rows of the new version would ask is worked out when an edit needs it.
+  request.occasion = moves ? undefined : request.occasion && { ...request.occasion, scripts: undefined };
+  request.escalations = undefined;
   const { choices } = request.terms;
   const untaken = choices.filter((choice) => !takes(next, choice));
   if (untaken.length === choices.length && choices.some((choice) => takes(old, choice))) {

@@ -1,12 +1,27 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ReassignEvent } from '../../model/event.ts';
 import { Refusal } from '../../model/problem.ts';
+import type { Request, Seat } from '../../model/request.ts';
 import { humanOf, isActive, mainAddress } from '../people.ts';
 import { askThoseDue } from '../requests/mailing.ts';
-import { barredHumans, seatedHumans } from '../requests/standing.ts';
+import { barredHumans, reassignmentsOf, seatedHumans } from '../requests/standing.ts';
 import { neededSeats } from '../requests/tally.ts';
 import { mayManage } from '../rights.ts';
 import type { Turn } from '../turn.ts';
+
+/** Those who may answer for a seat, and those who could until they gave it away themselves. */
+function partiesTo({ terms }: Request, seat: Seat): string[] {
+  const givers = reassignmentsOf(terms, seat).flatMap(({ by, own }) => (own && by) || []);
+  return [seat.owner, seat.holder ?? seat.owner, ...seat.deputies, ...givers];
+}
+
+function tellFormerHolders(turn: Turn, request: Request, { owner, holder }: Seat, by: string, to: string): void {
+  const text = `${by} has asked ${to} in place of ${owner}. Your answer is no longer needed, and would not count.`;
+  for (const person of new Set([owner, holder ?? owner])) {
+    if (person === by || !isActive(turn.situation.people, person)) continue;
+    turn.send({ kind: 'notice', to: [person], subject: `Re: ${request.subject}`, text });
+  }
+}
 
 /** Gives a seat that has yet to answer to someone else. The mail sent for it so far decides nothing any more. */
 export function reassign(turn: Turn, event: ReassignEvent): void {
@@ -17,23 +32,40 @@ export function reassign(turn: Turn, event: ReassignEvent): void {
 
   // Otherwise a manager could hand their own claim to an outside address of theirs.
   const barred = barredHumans(turn, request.terms);
-  if (barred.has(humanOf(people, event.actor.email))) {
+  const by = event.actor.email;
+  const isActor = (address: string) => humanOf(people, address) === humanOf(people, by);
+  if (barred.has(humanOf(people, by))) {
     throw new Refusal('forbidden', 'You may not answer this request, so you may not choose who does.');
   }
   const from = mainAddress(people, normalAddress(event.from));
   const to = mainAddress(people, normalAddress(event.to));
   const seat = neededSeats(request).find((one) => one.owner === from || one.holder === from);
   if (!seat) throw new Refusal('no_open_request', `No answer is awaited from ${from}.`);
+  // Otherwise they could answer once for themselves, and once more from an address that the directory does not link to them.
+  const others = request.seats.filter((one) => one !== seat);
+  const parties = [
+    ...others.flatMap((one) => partiesTo(request, one)),
+    ...request.answers.map((answer) => answer.from),
+  ];
+  if (parties.some(isActor)) {
+    throw new Refusal('forbidden', 'You have a seat in this request, so you may not choose who holds another.');
+  }
   if (barred.has(humanOf(people, to)) || !isActive(people, to)) {
     throw new Refusal('conflict', `${to} may not answer this request.`);
   }
-  if (seatedHumans(turn, request).has(humanOf(people, to))) {
+  // Whoever chose the holder of this seat alone may still take it.
+  const holds = [seat.owner, seat.holder ?? seat.owner, ...seat.deputies].map((one) => humanOf(people, one));
+  if ([...holds, ...seatedHumans(turn, { ...request, seats: others })].includes(humanOf(people, to))) {
     throw new Refusal('conflict', `${to} already has a part in this request.`);
   }
+  if (!people.user(to) && !event.external) {
+    throw new Refusal('conflict', `${to} has no account here. Check the address, or set "external" to ask it anyway.`);
+  }
 
+  tellFormerHolders(turn, request, seat, by, to);
   turn.note(`The seat of ${seat.owner} was given to ${to}.`);
   turn.entry.details.reassigned = { from: seat.owner, to };
-  request.terms.reassigned.push({ from: seat.owner, to });
+  request.terms.reassigned.push({ from: seat.owner, to, by, own: holds.includes(humanOf(people, by)) });
   Object.assign(seat, { owner: to, holder: null, returnsAt: undefined });
   askThoseDue(turn, request);
 }

@@ -2,11 +2,11 @@ import type { ReplyEvent } from '../../model/event.ts';
 import { whereGone } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { Request, Seat } from '../../model/request.ts';
+import type { Request } from '../../model/request.ts';
 import { readChoice } from '../choice/read-choice.ts';
 import { actorFor, mainAddress } from '../people.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
-import { standingOf } from '../requests/standing.ts';
+import { standingOf, type Entitled } from '../requests/standing.ts';
 import { pendingOf } from '../requests/view.ts';
 import type { Turn } from '../turn.ts';
 import { countAnswer } from './answer.ts';
@@ -14,11 +14,10 @@ import { describeAutomatic, markExposed } from './mail.ts';
 import { receiveMail } from './receive.ts';
 
 /** One reply, on its way through the checks. */
-interface Hearing {
+interface Hearing extends Entitled {
   turn: Turn;
   event: ReplyEvent;
   request: Request;
-  seat: Seat;
   person: string;
 }
 
@@ -68,11 +67,11 @@ function receiptText({ request }: Hearing, choice: string): string {
 }
 
 async function readWords(hearing: Hearing, mail: MailFacts): Promise<void> {
-  const { turn, event, request, seat, person } = hearing;
+  const { turn, event, request, person } = hearing;
   const { text } = mail.words;
   const reading = readChoice(mail.words, request.terms.choices);
   if (reading.choice !== null) {
-    await countAnswer(turn, request, seat, { from: person, ...reading, text, via: 'mail' });
+    await countAnswer(turn, request, hearing, { from: person, ...reading, text, via: 'mail' });
     if (request.terms.receipt) tell(turn, event, receiptText(hearing, reading.choice));
     return;
   }
@@ -106,7 +105,7 @@ export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
     return;
   }
 
-  const hearing = { turn, event, request, seat: standing.seat, person };
+  const hearing = { turn, event, request, ...standing, person };
   if (!isPerson(turn, event, mail.origin.from)) {
     const { from } = mail.origin;
     const reason = from ? `It came from ${from}, and ${person} was asked.` : 'It does not have exactly one sender.';

@@ -61,16 +61,32 @@ export function escalate(turn: Turn, to: readonly string[]): void {
   if (!request) return;
   const eligible = eligibleAmong(turn, request, expand(turn.situation.people, to));
   if (eligible.length === 0) throw new Refusal('script_error', `none of ${to.join(', ') || 'nobody'} may answer`);
+  request.escalatedTo = [
+    ...new Set([...(request.escalatedTo ?? request.seats.flatMap((seat) => seat.deputies)), ...to]),
+  ];
   const newcomers = deputize(turn, request, eligible, () => true);
   remindThese(turn, request, (person) => eligible.includes(person));
   if (newcomers.length === 0) turn.note(`Nobody new was asked: ${eligible.join(', ')} already had a part.`);
 }
 
-/** An edit restarts no timer, so an escalation that it undid would never come again. */
-export function keepEscalation(turn: Turn, old: Request): void {
-  const renewed = turn.item.request;
-  if (!renewed) return;
-  const deputiesOf = new Map(old.seats.map(({ owner, deputies }) => [owner, new Set(deputies)]));
-  const eligible = eligibleAmong(turn, renewed, [...new Set(old.seats.flatMap((seat) => seat.deputies))]);
-  deputize(turn, renewed, eligible, (person, { owner }) => deputiesOf.get(owner)?.has(person) ?? false);
+/** Whom a request would be escalated to now. Unless that is sure, it adds nobody who was not a deputy already. */
+export interface Escalation {
+  to: string[];
+  isSure: boolean;
+}
+
+/** An edit restarts no timer, so an escalation that it undid would never come again. It lasts for the same seats. */
+export function keepEscalation(turn: Turn, old: Request, renewed: Request, { to, isSure }: Escalation): void {
+  const former = new Set(old.seats.flatMap((seat) => seat.deputies));
+  if (former.size === 0) return;
+  renewed.escalations = old.escalations;
+  renewed.escalatedTo = to;
+  const deputiesOf = new Map(old.seats.map(({ owner, deputies }) => [owner, deputies]));
+  const named = eligibleAmong(turn, renewed, expand(turn.situation.people, to));
+  const fits = (person: string, { owner }: Seat) => {
+    const deputies = deputiesOf.get(owner) ?? [];
+    return former.has(person) ? deputies.includes(person) : isSure && deputies.length > 0;
+  };
+  for (const [person] of deputize(turn, renewed, named, fits)) former.delete(person);
+  if (former.size) turn.note(`The escalation to ${[...former].join(', ')} does not carry over to the new request.`);
 }

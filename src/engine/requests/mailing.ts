@@ -4,26 +4,32 @@ import { delegateOf, humanOf, isActive } from '../people.ts';
 import type { Turn } from '../turn.ts';
 import { sheetOf } from './sheet.ts';
 import { stallOf } from './stall.ts';
-import { barredHumans, seatedHumans } from './standing.ts';
+import { barredHumans, LostRoles, seatedHumans } from './standing.ts';
 import { neededSeats } from './tally.ts';
 
-type Occasion = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms'>>;
+type Purpose = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms'>>;
 
 /** Sends each person a mail of their own that they can answer, and lets them read the item. */
-export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][], occasion: Occasion): void {
+export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][], purpose: Purpose): void {
   if (asked.length === 0) return;
   const sheet: Sheet = sheetOf(turn, request.terms);
   const { id: requestId, subject } = request;
   const unmailed = new Set(request.unmailed);
-  for (const [person, { owner }] of asked) {
+  const lost = new LostRoles(turn.situation.people, request);
+  for (const [person, seat] of asked) {
+    const { owner } = seat;
     if (!isActive(turn.situation.people, person)) {
       turn.note(`${person} is not mailed, since that account is deactivated.`);
       continue;
     }
+    if (lost.excludes(person, seat)) {
+      turn.note(`${person} is not mailed, since the role that was asked is no longer held.`);
+      continue;
+    }
     const inPlaceOf = person === owner ? undefined : owner;
     // Nobody can be reminded of mail that they never had.
-    const reason = occasion.reason === 'reminder' && unmailed.has(person) ? 'first' : occasion.reason;
-    const letter = { subject, requestId, inPlaceOf, sheet, confirms: false, ...occasion, reason };
+    const reason = purpose.reason === 'reminder' && unmailed.has(person) ? 'first' : purpose.reason;
+    const letter = { subject, requestId, inPlaceOf, sheet, confirms: false, ...purpose, reason };
     turn.send({ kind: 'request', to: [person], ...letter });
     (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason });
     unmailed.delete(person);
@@ -38,8 +44,8 @@ function mailOnReturn(turn: Turn, request: Request, seat: Seat): void {
   if (!until || seat.returnsAt === Date.parse(until)) return;
   seat.returnsAt = Date.parse(until);
   const { id: requestId, subject, terms } = request;
-  const occasion = { reason: 'first', explanation: `${seat.holder} was asked while you were away.` } as const;
-  const letter = { subject, requestId, sheet: sheetOf(turn, terms), confirms: false, ...occasion };
+  const purpose = { reason: 'first', explanation: `${seat.holder} was asked while you were away.` } as const;
+  const letter = { subject, requestId, sheet: sheetOf(turn, terms), confirms: false, ...purpose };
   turn.send({ kind: 'request', to: [seat.owner], ...letter }, seat.returnsAt);
   turn.note(`${seat.owner} will be asked at ${until}, if ${seat.holder} has not answered by then.`);
 }

@@ -1,5 +1,6 @@
+import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { Request, Seat, Terms } from '../../model/request.ts';
+import type { Reassignment, Request, Seat, Terms } from '../../model/request.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import { oneLine } from '../notice.ts';
 import { checkHeadcount, expand, humanOf, isActive, mainAddress } from '../people.ts';
@@ -27,6 +28,26 @@ function checkDropped(turn: Turn, terms: Terms, dropped: string[]): void {
   const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(turn.situation.people, owner)));
   if (!claimed) return;
   throw unmet(`it needs ${claimed}, who is barred as the item's sender, though that sender was not verified`);
+}
+
+/**
+ * The reassignments of an earlier request that still hold. One lapses if it would now put two seats in one person's
+ * hands, or if the manager who made it could no longer make it: they are now barred, or are asked themselves.
+ */
+function lastingReassignments(turn: Turn, terms: Terms): Reassignment[] {
+  if (terms.reassigned.length === 0) return [];
+  const { people } = turn.situation;
+  const human = (address: string) => humanOf(people, address);
+  const barred = barredHumans(turn, terms);
+  const owners = new Set(terms.groups.flatMap(({ to }) => expand(people, to)).map(human));
+  return terms.reassigned.filter(({ from, to, by }) => {
+    const mayChoose =
+      by === undefined || (!barred.has(human(by)) && (!owners.has(human(by)) || human(by) === human(from)));
+    if (!mayChoose || !owners.has(human(from)) || owners.has(human(to)) || barred.has(human(to))) return false;
+    owners.delete(human(from));
+    owners.add(human(to));
+    return true;
+  });
 }
 
 function seatsOf(turn: Turn, terms: Terms): Seat[] {
@@ -61,16 +82,37 @@ function seatsOf(turn: Turn, terms: Terms): Seat[] {
   return [...seats.values()];
 }
 
+export const isEditing = ({ entry, situation }: Turn): boolean =>
+  ['change', 'followUp', 'reply'].includes(situation.event.type) && !entry.details.answer;
+
+/** The names that have changed since a request was opened. For one that has no record of it, all that were ever edited. */
+export const changedSince = ({ editors }: ItemSummary, request: Request): string[] =>
+  request.changed ?? Object.values(editors).flat();
+
+/** Whether someone who answers this request might be thinking of an earlier one, about other content. */
+export const needsId = (item: ItemSummary, request: Request): boolean =>
+  request.needsId ??
+  (request.renewed ||
+    (item.enteredAt > 1 && changedSince(item, request).some((name) => isCovered(request.terms, name))));
+
+function followsOtherContent({ item }: Turn, terms: Terms): boolean {
+  const earlier = item.request;
+  if (!earlier) return false;
+  const matters = (name: string) => isCovered(earlier.terms, name) || isCovered(terms, name);
+  return needsId(item, earlier) || changedSince(item, earlier).some(matters);
+}
+
 /** An edit, or mail that is no answer, has changed what the item's request was about. */
-export function isOutdated({ item, entry, situation }: Turn): boolean {
+export function isOutdated(turn: Turn): boolean {
+  const { item, situation } = turn;
   const request = situation.item?.request;
-  const editing = ['change', 'followUp', 'reply'].includes(situation.event.type) && !entry.details.answer;
-  if (!editing || !request) return false;
+  if (!isEditing(turn) || !request) return false;
   return changedNames(changesBetween(situation.item, item)).some((name) => isCovered(request.terms, name));
 }
 
 /** Opens a request in place of any other, and mails those whose turn it is. */
-export function openRequest(turn: Turn, terms: Terms): void {
+export function openRequest(turn: Turn, asked: Terms): Request {
+  const terms = { ...asked, reassigned: lastingReassignments(turn, asked) };
   const request: Request = {
     id: turn.situation.seed,
     terms,
@@ -79,6 +121,8 @@ export function openRequest(turn: Turn, terms: Terms): void {
     outcome: null,
     renewed: turn.situation.item?.request?.status === 'open' && isOutdated(turn),
     outdated: false,
+    changed: [],
+    needsId: followsOtherContent(turn, terms),
     seats: seatsOf(turn, terms),
     answers: [],
     exposed: [],
@@ -87,8 +131,10 @@ export function openRequest(turn: Turn, terms: Terms): void {
   if (!canAgree(request)) throw unmet('one person would have to count for two groups');
   turn.item.request = request;
   askThoseDue(turn, request);
+  return request;
 }
 
-export function closeRequest({ item }: Turn): void {
-  if (item.request?.status === 'open') item.request.status = 'closed';
+export function closeRequest({ item: { request } }: Turn): void {
+  if (request?.status === 'open') request.status = 'closed';
+  if (request) request.occasion = request.escalations = undefined;
 }

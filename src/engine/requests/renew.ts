@@ -2,9 +2,12 @@ import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { changedNames, changesBetween } from '../changes.ts';
 import type { Cause } from '../scope.ts';
+import type { Table } from '../table/compile.ts';
 import type { Turn } from '../turn.ts';
 import { keepEscalation } from './asking.ts';
-import { isOutdated, openRequest } from './open.ts';
+import { noteChange } from './occasion.ts';
+import { changedSince, isEditing, isOutdated, openRequest } from './open.ts';
+import { askedNow, escalatedNow } from './replay.ts';
 
 function credit(item: Item, editor: string, names: string[]): void {
   item.editors = { ...item.editors, [editor]: [...new Set([...(item.editors[editor] ?? []), ...names])] };
@@ -29,8 +32,20 @@ export function recordEditor({ item, actor, mail, situation }: Turn, { changed =
   if (names.length) credit(item, editor, names);
 }
 
-/** Where this event changed what the open request covers, voids its answers and asks everyone afresh. */
-export function renewIfOutdated(turn: Turn): void {
+/** Notes on the item's request, if it has one, what this event has changed, and gives those names. */
+export function recordChanges(turn: Turn): string[] {
+  const { item, situation } = turn;
+  const { request } = item;
+  if (!request || !situation.item) return [];
+  const changed = changedNames(changesBetween(situation.item, item));
+  if (changed.length === 0) return [];
+  request.changed = [...new Set([...changedSince(item, request), ...changed])];
+  noteChange(request, situation.item, item, isEditing(turn) ? changed : []);
+  return changed;
+}
+
+/** Where this event changed what the open request covers, voids its answers and asks what the table would ask now. */
+export async function renewIfOutdated(turn: Turn, table: Table, changed: string[]): Promise<void> {
   const { request } = turn.item;
   if (!request || request.id === turn.situation.seed || !isOutdated(turn)) return;
   if (request.status !== 'open') {
@@ -38,9 +53,12 @@ export function renewIfOutdated(turn: Turn): void {
     return;
   }
   turn.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
+  const { terms, occasion } = await askedNow(turn, table, request, changed);
+  const escalation = await escalatedNow(turn, table, request);
   try {
-    openRequest(turn, request.terms);
-    keepEscalation(turn, request);
+    const renewed = openRequest(turn, { ...terms, reassigned: request.terms.reassigned });
+    renewed.occasion = occasion;
+    keepEscalation(turn, request, renewed, escalation);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal('script_error', `This change means asking afresh, but ${error.message}.`);

@@ -1,8 +1,9 @@
+import { normalAddress } from '../../model/address.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
-import type { Request, Seat, Terms } from '../../model/request.ts';
+import type { Reassignment, Request, Seat, Terms } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
 import { delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
-import { neededSeats } from './tally.ts';
+import { canAgree, neededSeats } from './tally.ts';
 import { isCovered } from './terms.ts';
 
 /** As much of a turn as it takes to tell who may answer. */
@@ -23,19 +24,84 @@ export function barredHumans(
   return new Set(barred.map((address) => humanOf(people, address)));
 }
 
-/** The humans who already have a part in a request, and so can take no other. */
-export function seatedHumans({ situation: { people } }: Setting, { seats, answers }: Request): Set<string> {
+/** The reassignments that a seat has been through, latest first. */
+export function reassignmentsOf({ reassigned }: Terms, seat: Seat): Reassignment[] {
+  const choices: Reassignment[] = [];
+  for (const one of reassigned.toReversed()) if (one.to === (choices.at(-1)?.from ?? seat.owner)) choices.push(one);
+  return choices;
+}
+
+/** The humans who already have a part in a request, and so can take no other. Choosing who holds a seat is a part too. */
+export function seatedHumans({ situation: { people } }: Setting, { terms, seats, answers }: Request): Set<string> {
   const seated = seats.flatMap((seat) => [seat.owner, seat.holder ?? seat.owner, ...seat.deputies]);
-  return new Set([...seated, ...answers.map((answer) => answer.from)].map((address) => humanOf(people, address)));
+  const choosers = seats.flatMap((seat) => reassignmentsOf(terms, seat)).flatMap(({ by }) => by ?? []);
+  return new Set(
+    [...seated, ...choosers, ...answers.map((answer) => answer.from)].map((address) => humanOf(people, address)),
+  );
+}
+
+/** Tells whether these addresses and roles still name someone whom they once named. Only a role can be lost. */
+function stillNames(people: Directory, recipients: readonly string[]): (person: string) => boolean {
+  const roles = recipients.filter((one) => one.startsWith('role:')).map((one) => one.slice('role:'.length));
+  if (roles.length === 0) return () => true;
+  const addresses = recipients.filter((one) => !one.startsWith('role:'));
+  const named = new Set(addresses.map((address) => humanOf(people, normalAddress(address))));
+  return (person) => {
+    const human = humanOf(people, person);
+    return named.has(human) || (people.user(human)?.roles.some((role) => roles.includes(role)) ?? false);
+  };
+}
+
+/** Who in a request has lost the role for which they were asked. */
+export class LostRoles {
+  readonly #groups: ((person: string) => boolean)[];
+  readonly #escalation: (person: string) => boolean;
+  readonly #chosen: Set<string>;
+
+  constructor(people: Directory, { terms, escalatedTo = [] }: Request) {
+    this.#groups = terms.groups.map(({ to }) => stillNames(people, to));
+    this.#escalation = stillNames(people, escalatedTo);
+    this.#chosen = new Set(terms.reassigned.map(({ to }) => to));
+  }
+
+  /** The groups that the seat's owner has dropped out of. Someone whom a manager chose needs no role. */
+  lapsedGroups({ owner, groups }: Seat): number[] {
+    return this.#chosen.has(owner) ? [] : groups.filter((group) => !this.#groups[group]?.(owner));
+  }
+
+  /** Those of the seat's deputies who are still among those it was escalated to. */
+  deputiesOf({ deputies }: Seat): string[] {
+    return deputies.filter(this.#escalation);
+  }
+
+  /** A delegate has only the right of the seat's owner, while a deputy has one of their own. */
+  excludes(person: string, seat: Seat): boolean {
+    if (seat.deputies.includes(person)) return !this.#escalation(person);
+    return this.lapsedGroups(seat).length === seat.groups.length;
+  }
+}
+
+/** Whether a seat is still of use with these groups left out. If it is not, a manager must be able to give it away. */
+export function countsWithout(request: Request, seat: Seat, lapsed: number[]): boolean {
+  if (lapsed.length === 0 || lapsed.length === seat.groups.length) return lapsed.length === 0;
+  const narrowed = { ...seat, lapsed };
+  const votes = { ...request, seats: request.seats.map((one) => (one === seat ? narrowed : one)) };
+  return neededSeats(votes).includes(narrowed) && canAgree(votes);
+}
+
+export interface Entitled {
+  seat: Seat;
+  /** The groups of the seat for which this person's answer does not count. */
+  lapsed: number[];
 }
 
 /** The seat that a person may answer for, or why there is none. The reason is written to be read by them. */
-export type Standing = { seat: Seat } | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
+export type Standing = Entitled | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
 
 const over = (reason: string): Standing => ({ code: 'no_open_request', reason });
 const unentitled = (reason: string): Standing => ({ code: 'forbidden', reason });
 
-/** Judged by the directory as it is now, since aliases and delegations may have changed since the asking. */
+/** Judged by the directory as it is now, since roles, aliases and delegations may have changed since the asking. */
 export function standingOf(turn: Setting, request: Request, person: string): Standing {
   const { people, now } = turn.situation;
   const human = humanOf(people, person);
@@ -58,5 +124,17 @@ export function standingOf(turn: Setting, request: Request, person: string): Sta
   const needed = new Set(neededSeats(request));
   const seat = theirs.find((one) => needed.has(one));
   if (!seat) return over(`Others have answered, so the answer of ${person} is no longer needed.`);
-  return seat.holder ? { seat } : over(`It is not yet the turn of ${person}.`);
+  if (!seat.holder) return over(`It is not yet the turn of ${person}.`);
+
+  const chose = (one: Seat) =>
+    reassignmentsOf(request.terms, one).some(({ by }) => by && humanOf(people, by) === human);
+  if (request.seats.some((one) => one !== seat && chose(one))) {
+    return unentitled(`${person} may not answer, having chosen who holds another seat.`);
+  }
+  const lost = new LostRoles(people, request);
+  if (lost.deputiesOf(seat).some(isPerson)) return { seat, lapsed: [] };
+  const isDeputy = !ownSeat && !isPerson(seat.holder);
+  const lapsed = lost.lapsedGroups(seat);
+  if (!isDeputy && countsWithout(request, seat, lapsed)) return { seat, lapsed };
+  return unentitled(`${isDeputy ? person : seat.owner} no longer holds the role that was asked.`);
 }

@@ -6,6 +6,10 @@ export function agreementsNeeded(policy: Policy, size: number): number {
   return typeof policy === 'object' ? policy.quorum : policy === 'any' ? 1 : size;
 }
 
+/** The groups that a seat's answer counts for. It still adds to the size of the others. */
+const groupsOf = ({ groups, lapsed }: Seat): number[] =>
+  lapsed ? groups.filter((one) => !lapsed.includes(one)) : groups;
+
 /**
  * Shares seats out among the groups, each seat to one group, so that as many places as possible are filled
  * (a bipartite matching). This is what keeps someone in two groups from counting twice, in any order of answers.
@@ -29,7 +33,9 @@ class Places {
   wants(group: number, seen = new Set<number>()): boolean {
     if (seen.has(group)) return false;
     seen.add(group);
-    return this.#isShort(group) || this.#in(group).some((seat) => seat.groups.some((next) => this.wants(next, seen)));
+    return (
+      this.#isShort(group) || this.#in(group).some((seat) => groupsOf(seat).some((next) => this.wants(next, seen)))
+    );
   }
 
   #in(group: number): Seat[] {
@@ -41,7 +47,7 @@ class Places {
   }
 
   #place(seat: Seat, seen: Set<number>): boolean {
-    return seat.groups.some((group) => {
+    return groupsOf(seat).some((group) => {
       if (seen.has(group)) return false;
       seen.add(group);
       const taken = this.#in(group);
@@ -72,7 +78,7 @@ export function neededSeats(request: Request): Seat[] {
   const { agreeing, unanswered } = sortSeats(request);
   const places = new Places(request, agreeing);
   const wanted = request.terms.groups.map((_, group) => places.wants(group));
-  return unanswered.filter((seat) => seat.groups.some((group) => wanted[group]));
+  return unanswered.filter((seat) => groupsOf(seat).some((group) => wanted[group]));
 }
 
 /** Ties go to the later choice. */
@@ -83,9 +89,9 @@ function commonest({ answers }: Votes, choices: readonly string[]): string | nul
 
 /** One voice against is enough where all must agree, or where it is the first answer and the first answer decides. */
 function isVeto({ terms, seats, answers }: Votes, owner: string): boolean {
-  const groupsOf = new Map(seats.map((seat) => [seat.owner, seat.groups]));
-  const firstIn = (group: number) => answers.find((answer) => groupsOf.get(answer.for)?.includes(group))?.for;
-  return (groupsOf.get(owner) ?? []).some((group) => {
+  const countsFor = new Map(seats.map((seat) => [seat.owner, groupsOf(seat)]));
+  const firstIn = (group: number) => answers.find((answer) => countsFor.get(answer.for)?.includes(group))?.for;
+  return (countsFor.get(owner) ?? []).some((group) => {
     const policy = terms.groups[group]?.policy;
     return policy === 'all' || (policy === 'any' && firstIn(group) === owner);
   });

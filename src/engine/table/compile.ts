@@ -1,11 +1,11 @@
 import { normalAddress, normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
-import type { Published, Row, RowEvent, TableSource } from '../../model/table.ts';
+import type { Published, Row, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
 import { Calendar } from '../time/calendar.ts';
 import { fieldLabelsOf, fieldsChecker } from './fields.ts';
-import { eventNamed, indexRows, joinScripts, rowOf, scriptText } from './rows.ts';
+import { eventNamed, indexRows, joinScripts, rowOf, scriptText, type RowsFor } from './rows.ts';
 
 /** One version of a table, ready to decide events. */
 export interface Table extends Program {
@@ -18,7 +18,7 @@ export interface Table extends Program {
   /** The top-level properties of the fields schema, in order, each with its title or else its name. */
   fieldLabels: ReadonlyMap<string, string>;
   /** In table order, with the rows for "*". The state is null for onCreate. */
-  rowsFor(event: RowEvent, state: string | null): readonly Row[];
+  rowsFor: RowsFor;
   /** Changes nothing. Paths are like `/fields/amount`. A schema's `pattern` may never end, so it must be killable. */
   checkFields(fields: JsonObject): Finding[];
 }

@@ -45,6 +45,15 @@ export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: 
 export const changesState = ({ states, newState }: Row): boolean =>
   newState !== undefined && states.some((state) => state !== newState);
 
+/** Whether one event tries both rows, so that conditions decide which of them fires. */
+export function areRivals(a: Row, b: Row): boolean {
+  const trigger = ({ event, manual, name, newState, outcome, after, every, at }: Row) =>
+    JSON.stringify([event, manual && (name ?? newState), outcome?.trim().toLowerCase(), after, every, at]);
+  const isAnywhere = ({ states }: Row) => states.length === 0 || states.includes(ANY_STATE);
+  if (a.event !== b.event || trigger(a) !== trigger(b)) return false;
+  return isAnywhere(a) || isAnywhere(b) || a.states.some((state) => b.states.includes(state));
+}
+
 export type RowsFor = (event: RowEvent, state: string | null) => readonly Row[];
 
 /** Sorts rows by event and state once, keeping their order. The state is null for onCreate. */

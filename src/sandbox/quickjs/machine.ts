@@ -21,6 +21,7 @@ const HOST_CALLS = [
   'keys',
   'property',
   'value',
+  'kept',
   'user',
   'random',
   'effect',

@@ -52,6 +52,10 @@ export abstract class ScriptHost implements Host {
     return this.scope[name]();
   }
 
+  kept(): string[] {
+    return this.scope.kept ?? [];
+  }
+
   user(addressJson: string): Json {
     return this.scope.user(JSON.parse(addressJson));
   }

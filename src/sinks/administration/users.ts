@@ -1,4 +1,4 @@
-import { stallOf } from '../../engine/requests/stall.ts';
+import { addressesIn, stallOf } from '../../engine/requests/stall.ts';
 import { Refusal } from '../../model/problem.ts';
 import { addressesOf, type Actor, type User } from '../../model/user.ts';
 import { openRequestsOf } from '../../store/items.ts';
@@ -65,9 +65,9 @@ export async function endAccess({ trx, now }: AdminWork, emails: string[]): Prom
 /** No event need ever reach such an item again, so it is now or never that someone is told. */
 async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promise<void> {
   const items = await openRequestsOf(trx, addresses);
-  const seats = items.flatMap(({ request }) => request?.seats ?? []);
-  const seated = new Set(seats.flatMap(({ owner, holder, deputies }) => [owner, holder ?? owner, ...deputies]));
-  const users = await findUsers(trx, [...seated]);
+  const users = await findUsers(trx, [
+    ...new Set(items.flatMap(({ request }) => (request ? addressesIn(request) : []))),
+  ]);
   const people = { user: (address: string) => users.get(address) ?? null, members: () => [] };
   const writes = new Writes();
   for (const item of items) {
@@ -80,6 +80,10 @@ async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promi
 export async function storeUsers(work: AdminWork, users: User[]): Promise<void> {
   const [conflict] = await findConflicts(work, users);
   if (conflict) throw new Refusal('conflict', conflict.message);
+  const before = await findUsers(
+    work.trx,
+    users.map((user) => user.email),
+  );
   await saveUsers(work.trx, users);
   const deactivated = users.filter((user) => !user.active);
   if (deactivated.length) {
@@ -87,8 +91,10 @@ export async function storeUsers(work: AdminWork, users: User[]): Promise<void> 
       work,
       deactivated.map((user) => user.email),
     );
-    await reportStalls(work, deactivated.flatMap(addressesOf));
   }
+  const lostRole = ({ email, roles }: User) => before.get(email)?.roles.some((role) => !roles.includes(role));
+  const unable = users.filter((user) => !user.active || lostRole(user));
+  if (unable.length) await reportStalls(work, unable.flatMap(addressesOf));
   for (const user of users) work.audit('user', user.email, user);
 }
 

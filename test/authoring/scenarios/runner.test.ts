@@ -101,7 +101,7 @@ test('seats move by delegation and by reassignment, and mail that has lost its p
     { reply: 'Approve', by: 'dana' },
     { wait: '3h', expect: { noMail: true } },
   ];
-  const reassigned = { reassign: { from: 'max', to: 'bo@example.org' }, by: 'dana' };
+  const reassigned = { reassign: { from: 'max', to: 'bo@example.org', external: true }, by: 'dana' };
   expect(await messagesOf(claims, [away, asked, returns])).toEqual([]);
   expect(await messagesOf(claims, [away, asked, ...answered])).toEqual([]);
   const steps = [create, { ...reassigned, expect: { pending: 'bo@example.org' } }];
@@ -157,6 +157,12 @@ describe('a privileged table', () => {
   test('runs without privileges', async () => {
     const rows = [{ ...submit, action: 'item.fields.seen = typeof globalThis.process' }];
     expect(await run(rows, steps, privileged)).toMatchObject({ passed: true, privileged: true });
+  });
+
+  test('refuses an edit that would renew its request, as a server does', async () => {
+    const rows = [...claims, { event: 'onChange', state: 'Pending' }];
+    const edit = { edit: { amount: 41 }, by: 'ann', expect: { refused: { code: 'conflict', text: 'privileged' } } };
+    expect(await messagesOf(rows, [create, edit], privileged)).toEqual([]);
   });
 
   test('needs a stand-in for await', async () => {

@@ -54,6 +54,68 @@ describe('an account that is deactivated while it is awaited', () => {
   });
 });
 
+describe('someone who has lost the role that was asked', () => {
+  const holds = (...roles: string[]) => ({ roles });
+  const signers = { a: holds('x'), b: holds('x'), c: holds('x') };
+
+  test('cannot answer by mail or API, is not reminded, and makes up no quorum', async () => {
+    const claim = await openCase({ to: 'role:x', policy: { quorum: 2 } }, signers);
+    claim.setUser('a', {});
+    expect((await claim.reply('a', 'approve')).entry.details.reason).toContain('no longer holds the role');
+    expect((await claim.answer('a', 'approve')).problem?.code).toBe('forbidden');
+    expect(await claim.move('Remind')).toMatchObject({ mailed: ['b reminder', 'c reminder'], troubles: [] });
+    expect((await claim.answer('b', 'approve')).entry.to).toBe('Pending');
+    claim.setUser('a', holds('x'));
+    expect((await claim.answer('a', 'approve')).entry.to).toBe('Done');
+  });
+
+  test('is a trouble where the request needs them, until a manager gives the seat away', async () => {
+    const claim = await openCase({ to: 'role:x' }, { a: holds('x') });
+    claim.setUser('a', {});
+    expect((await claim.move('Remind')).troubles).toMatchObject([
+      { detail: expect.stringContaining('holds the role') },
+    ]);
+    expect((await claim.reassign('chief', 'a', 'n')).troubles).toEqual([]);
+    expect((await claim.reply('n', 'approve')).entry.to).toBe('Done');
+  });
+
+  test('still answers if named by another role or an address, and an earlier answer stands', async () => {
+    const profiles = { a: holds('x', 'y'), b: { ...holds('x'), aliases: to('bee') }, c: holds('x') };
+    const claim = await openCase({ to: ['role:x', 'role:y', at('bee')] }, profiles);
+    await claim.answer('c', 'approve');
+    for (const [name, profile] of Object.entries({ a: holds('y'), b: { aliases: to('bee') }, c: {} }))
+      claim.setUser(name, profile);
+    await claim.answer('a', 'approve');
+    expect((await claim.answer('b', 'approve')).entry.to).toBe('Done');
+  });
+
+  test('counts only for the group whose role they still hold', async () => {
+    const groups = ['role:x', 'role:y'].map((role) => ({ to: role, policy: 'any' }));
+    const claim = await openCase({ groups }, { a: holds('x', 'y'), b: holds('x'), c: holds('y') });
+    claim.setUser('a', holds('y'));
+    await claim.answer('a', 'approve');
+    expect(claim.pending()).toEqual(['b']);
+  });
+
+  test('has no delegate, though a deputy may answer for the seat', async () => {
+    const claim = await openCase({ to: 'role:x' }, { a: { ...holds('x'), ...away('d') } });
+    claim.setUser('a', away('d'));
+    expect((await claim.answer('d', 'approve')).problem?.code).toBe('forbidden');
+    expect((await claim.move('Escalate', at('e'))).troubles).toEqual([]);
+    expect((await claim.answer('e', 'approve')).entry.to).toBe('Done');
+  });
+
+  test('is no deputy either, before or after an edit', async () => {
+    const claim = await openCase({ to: to('a') }, { e: holds('boss'), f: holds('boss') });
+    await claim.move('Escalate', 'role:boss');
+    claim.setUser('e', {});
+    expect((await claim.answer('e', 'approve')).problem?.code).toBe('forbidden');
+    expect((await claim.edit('clerk', { amount: 41 })).mailed).toEqual(['a renewed', 'f escalated']);
+    claim.setUser('f', {});
+    expect((await claim.reply('f', 'approve')).entry.result).toBe('ignored');
+  });
+});
+
 describe('delegation', () => {
   test('the delegate is asked instead, and the audit entry names both', async () => {
     const claim = await openCase({ to: to('a') }, { a: away('d') });
@@ -125,9 +187,39 @@ describe('remind and escalate', () => {
 describe('reassigning', () => {
   test('the old holder’s mail decides nothing, and an edit keeps the new one', async () => {
     const claim = await openCase({ to: to('a') });
-    expect((await claim.reassign('chief', 'a', 'n')).mailed).toEqual(['n first']);
+    expect((await claim.reassign('chief', 'a', 'n')).mailed).toEqual(['a notice', 'n first']);
     expect((await claim.reply('a', 'approve')).entry.result).toBe('ignored');
     expect((await claim.edit('clerk', { amount: 41 })).mailed).toEqual(['n renewed']);
+  });
+
+  test('the owner and their delegate are told, and an address with no account must be meant', async () => {
+    const claim = await openCase({ to: to('a') }, { a: away('d'), n: {} });
+    expect((await claim.reassign('chief', 'a', 'n+home', false)).problem?.detail).toContain('has no account');
+    expect((await claim.reassign('chief', 'a', 'n', false)).mailed).toEqual(['a notice', 'd notice', 'n first']);
+  });
+
+  test.each<[string, string, object, (claim: any) => unknown]>([
+    ['holds a seat', 'chief+x b', {}, () => {}],
+    ['has answered', 'chief b', {}, (claim) => claim.answer('chief', 'approve')],
+    ['is a delegate', 'a b', { a: away('chief') }, () => {}],
+    ['is a deputy', 'a b', {}, (claim) => claim.move('Escalate', at('chief'))],
+    ['took a seat', 'a b', {}, (claim) => claim.reassign('chief', 'a', 'chief')],
+    ['gave their own seat away', 'chief b', {}, (claim) => claim.reassign('chief', 'chief', 'home')],
+  ])('a manager who %s chooses no other seat’s holder', async (_name, asked, profiles, first) => {
+    const claim = await openCase({ to: to(asked) }, { ...profiles });
+    expect(((await first(claim)) as any)?.problem).toBeUndefined();
+    expect((await claim.reassign('chief', 'b', 'private')).problem?.code).toBe('forbidden');
+  });
+
+  test('a manager who chose one seat’s holder gets no other seat, by any road', async () => {
+    const claim = await openCase({ to: to('a b pen') }, { boss: { roles: ['editor'] } });
+    await claim.reassign('chief', 'a', 'private');
+    for (const by of ['chief', 'boss']) expect((await claim.reassign(by, 'b', 'chief')).problem?.code).toBe('conflict');
+    claim.setUser('b', away('chief'));
+    await claim.move('Escalate', at('chief'));
+    expect(claim.pending()).toEqual(['private', 'b', 'pen']);
+    claim.setUser('chief', { aliases: to('pen') });
+    expect((await claim.answer('chief', 'approve')).problem?.code).toBe('forbidden');
   });
 
   test.each([

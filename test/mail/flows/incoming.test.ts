@@ -319,6 +319,18 @@ test('deactivating someone is an incident for each request that cannot pass with
   expect(await incidentsIn(either)).toEqual([]);
 });
 
+test('so is taking away the role for which they were asked', async () => {
+  const [signer, named] = [await site.user({ roles: ['signer'] }), await site.user({ roles: ['signer'] })];
+  await site.admin.ok('PUT', `/api/users/${named.email}`, { roles: ['signer'], aliases: ['pen@example.com'] });
+  const folder = await site.folder(approvalTable(`{ to: ['role:signer', 'pen@example.com'] }`));
+  const { id } = await site.admin.submit(folder);
+  await site.admin.ok('PUT', `/api/users/${named.email}`, { aliases: ['pen@example.com'] });
+  expect(await incidentsIn(folder)).toEqual([]);
+  await site.admin.ok('PUT', `/api/users/${signer.email}`, {});
+  expect(await incidentsIn(folder)).toMatchObject([{ itemId: id, detail: expect.stringContaining(signer.email) }]);
+  expect((await signer.get(`/api/items/${id}`)).may.answer).toBe(false);
+});
+
 test('crashes count only against the message that was in hand, however many others were claimed with it', async () => {
   const folder = await site.folder();
   await site.restart({ settings: { BUCKSLIP_DUTIES: 'api' } });

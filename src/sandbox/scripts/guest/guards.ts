@@ -23,6 +23,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
   const inserted = new Set<unknown>();
   let insertedJson: string | undefined;
   let acting = false;
+  let keptNames: Ledger | undefined;
   /** Kept, so that catching it does not help. */
   let trespass: Error | undefined;
 
@@ -37,6 +38,16 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
   function readOnly(name: string): ProxyHandler<object> {
     const trap = () => refuse(`${name} is read-only`);
     return bare({ defineProperty: trap, deleteProperty: trap, setPrototypeOf: trap, preventExtensions: trap });
+  }
+
+  /** When scripts are run again to renew a request, they must not undo what has been edited since. */
+  function isKept(ledger: Ledger, name: string): boolean {
+    if (!keptNames) {
+      keptNames = bare<Ledger>({});
+      const names = host.kept();
+      for (let i = 0; i < names.length; i++) keptNames[names[i]!] = true;
+    }
+    return acting && name in keptNames && (ledger === fieldWrites || name !== 'fields');
   }
 
   /** Notes a write, and gives the value to store. */
@@ -61,11 +72,13 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
     }
 
     defineProperty(target: object, key: string, descriptor: PropertyDescriptor): boolean {
+      if (isKept(this.#ledger, this.#name ?? key)) return true;
       const value = admit(this.#ledger, this.#name ?? key, descriptor.value);
       return defineProperty(target, key, typeof value === 'object' ? { ...descriptor, value } : descriptor);
     }
 
     deleteProperty(target: object, key: string): boolean {
+      if (isKept(this.#ledger, this.#name ?? key)) return true;
       admit(this.#ledger, this.#name ?? key, null);
       return deleteProperty(target, key);
     }
@@ -127,6 +140,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
     sealed: (object: object, name: string) => guarded(object, readOnly(name), sealedObjects),
     writable: (object: object, part: string) =>
       guarded(object, part === 'fields' ? fieldsGuard : new WriteGuard(partWrites, part)),
+    keepsPart: (part: string) => isKept(partWrites, part),
     admitPart: (part: string, value: unknown) => admit(partWrites, part, value),
 
     beginScript(isAction: boolean): void {

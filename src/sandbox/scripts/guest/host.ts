@@ -16,6 +16,8 @@ export interface Host {
   keys(name: RecordName): string[];
   property(name: RecordName, key: string): Json | undefined;
   value(name: ValueName): JsonObject | null;
+  /** The fields and parts of the item to which writes have no effect. */
+  kept(): string[];
   user(addressJson: string): Json;
   random(): number;
   /** Records a call. False once the event has had all the effects that it may. */

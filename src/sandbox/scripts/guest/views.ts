@@ -29,7 +29,7 @@ export function createViews(host: Host, { bare }: Values, guards: Guards, writab
       get,
       set(_, key, value) {
         if (!writable[key]) guards.refuse(`${name}.${String(key)} is read-only`);
-        known[key] = guards.admitPart(key as string, value);
+        if (!guards.keepsPart(key as string)) known[key] = guards.admitPart(key as string, value);
         return true;
       },
       has: (target, key) => has(key) || key in target,

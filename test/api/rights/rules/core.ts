@@ -17,7 +17,7 @@ import {
 
 const TABLE = { rows: [{ event: 'onCreate', newState: 'Open' }] };
 const MAIL = Buffer.from('From: ann@example.com\r\nSubject: Hello\r\n\r\nHello\r\n');
-const SEAT = { from: 'asked@example.com', to: 'other@example.com' };
+const SEAT = { from: 'asked@example.com', to: 'other@example.com', external: true };
 
 /** In a path, the user is the creator, the folder and the item are theirs, and the outgoing message is the mailer's. */
 export const RULES: Record<string, Rule> = {

@@ -9,7 +9,7 @@ import { toneOf } from '../../items/state-badge.tsx';
 import { Avatar } from '../../ui/avatar.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { Badge } from '../../ui/feedback.tsx';
-import { Input } from '../../ui/form.tsx';
+import { Checkbox, Input } from '../../ui/form.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card } from '../../ui/page.tsx';
 import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
@@ -18,13 +18,22 @@ function ReassignDialog({ from, ...props }: ItemDialogProps & { from: string }) 
   return (
     <WriteDialog
       {...props}
-      form={useForm({ defaultValues: { to: '' } })}
+      form={useForm({ defaultValues: { to: '', external: false } })}
       title="Ask someone else"
       submit="Reassign"
       done="It was reassigned."
-      write={({ to }, seen) => call('POST /items/:id/reassign', { ...seen, body: { from, to: to.trim() } })}
+      write={({ to, external }, seen) =>
+        call('POST /items/:id/reassign', { ...seen, body: { from, to: to.trim(), external } })
+      }
     >
-      <Input name="to" type="email" label="Who should answer" required hint={`${from} can then no longer answer.`} />
+      <Input
+        name="to"
+        type="email"
+        label="Who should answer"
+        required
+        hint={`${from} is told, and can no longer answer.`}
+      />
+      <Checkbox name="external" label="Ask an external address, which has no account here" />
     </WriteDialog>
   );
 }
