@@ -11,8 +11,9 @@ import { readDraft, type TableDraft } from './draft.ts';
 import { StateGraph } from './graph.ts';
 import { eventNamed, indexRows, rowOf, scriptText } from './rows.ts';
 import { Conduct } from './scripts/conduct.ts';
-import { readScripts } from './scripts/read.ts';
-import { editsAfterApproval, openDoors } from './warn-approvals.ts';
+import { readScripts, type TableScripts } from './scripts/read.ts';
+import { editsAfterApproval, openDoors, verdictsOf } from './warn-approvals.ts';
+import { editsAfterRouting, editsPastAsking, unrenewableEdits } from './warn-edits.ts';
 import { idleRows, unreachedStates } from './warn-idle.ts';
 import { misspeltFields, unknownOutcomes } from './warn-names.ts';
 import { unknownNames } from './warn-script-names.ts';
@@ -30,21 +31,30 @@ function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft
 }
 
 /** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `conduct`. */
-function warningsOf(table: TableDraft, rows: readonly Row[], conduct: Conduct | undefined): Finding[] {
+function warningsOf(
+  table: TableDraft,
+  rows: readonly Row[],
+  parsed: TableScripts,
+  conduct: Conduct | undefined,
+): Finding[] {
   const graph = new StateGraph(rows);
   const rowsFor = indexRows(rows);
   const scripts = [scriptText(table.sound.script), ...rows.map((row) => row.action)].join('\n');
+  const read = conduct && { rows, head: table.sound, graph, rowsFor, scripts: parsed, conduct };
   return [
     ...openDoors(rows),
     ...editsAfterApproval(graph, rowsFor, scripts),
     ...idleRows(rows, graph, rowsFor),
     ...misspeltFields(table.sound, rows),
-    ...(conduct
+    ...(read
       ? [
           ...unreachedStates(graph),
           ...unknownOutcomes(rows, scripts),
           ...deadEnds(table.sound.final ?? [], graph, rowsFor, conduct),
           ...untakenOutcomes(rows, rowsFor, conduct),
+          ...editsAfterRouting(read, verdictsOf(graph, scripts).isApproval),
+          ...editsPastAsking(read),
+          ...(table.sound.mode === 'privileged' ? unrenewableEdits(read) : []),
         ]
       : []),
   ];
@@ -74,6 +84,6 @@ export function checkTable(source: unknown): { errors: Finding[]; warnings: Find
   const conduct = errors.length === 0 ? new Conduct(scripts, table.sound.fields) : undefined;
   return {
     errors: conduct ? checkRules(table.sound, rows, scripts, conduct) : inRowOrder(errors),
-    warnings: inRowOrder([...warningsOf(table, soundRows, conduct), ...unknownNames(table, scripts)]),
+    warnings: inRowOrder([...warningsOf(table, soundRows, scripts, conduct), ...unknownNames(table, scripts)]),
   };
 }

@@ -32,7 +32,8 @@ function agreeingChoices(scripts: string): string[] {
 }
 
 /** `edits` binds only those who may not change the item anyway, so it does not hold back a creator. */
-const isForOthers = ({ by }: Row): boolean => by !== undefined && !by.includes('creator') && !by.includes('anyone');
+export const isForOthers = ({ by }: Row): boolean =>
+  by !== undefined && !by.includes('creator') && !by.includes('anyone');
 
 /** A row that is for others than the creator, or looks at what changed, is taken to be deliberate. */
 const isFreeEdit = (row: Row): boolean =>
@@ -55,7 +56,8 @@ function statesAfter(approval: Move, graph: StateGraph, isRejection: (move: Move
   return graph.reachableFrom([newState], (move) => !isRejection(move) && !before.has(move.newState));
 }
 
-export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts: string): Finding[] {
+/** Tells the moves that follow an approval from those that follow a rejection. Other moves are neither. */
+export function verdictsOf(graph: StateGraph, scripts: string) {
   const agreeing = agreeingChoices(scripts);
   const rejections = new Set(
     graph.moves.filter(({ outcome }) => outcome !== undefined && !agreeing.some((one) => sameChoice(one, outcome))),
@@ -65,7 +67,11 @@ export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts:
     move.outcome === undefined
       ? move.event === 'onChange' && (/^approve\b/i.test(move.label) || /^approved$/i.test(move.newState))
       : !isRejection(move);
+  return { isApproval, isRejection };
+}
 
+export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts: string): Finding[] {
+  const { isApproval, isRejection } = verdictsOf(graph, scripts);
   const approvedBy = new Map<string, Move>();
   for (const approval of graph.moves.filter((move) => changesState(move) && isApproval(move))) {
     if (approvedBy.has(approval.newState)) continue;

@@ -80,3 +80,84 @@ test('a near miss in protect', () => {
   const warnings = warningsOf([], { fields: { properties: { cleared: {} } }, protect: { claered: [], ledger: [] } });
   expect(warnings).toEqual([{ path: '/protect/claered', message: expect.stringContaining('"cleared"?') }]);
 });
+
+describe('a field that chose the route', () => {
+  const byAmount = { event: 'onCreate', condition: 'isLarge()', newState: 'Board' };
+  const head = { script: 'const isLarge = () => item.fields.amount > 1000;' };
+  const routed = (rows, more = {}) => warningsOf([...rows, byAmount], { ...head, ...more });
+
+  test.each([
+    ['a plain edit', [edit('Review')]],
+    ['a row that lets others set it', [edit('Review', { by: ['role:hr'], edits: ['amount'] })]],
+    ['a way back that skips the choice', [button('Resend', 'Returned', 'Review')]],
+    ['a script', [{ event: 'onReceive', state: 'Board', action: 'item.fields.amount = Number(reply.text)' }]],
+  ])('is warned of where it can be changed by %s', (_, rows) => {
+    expect(routed(rows)).toEqual([{ path: '/rows/0', message: expect.stringMatching(/^"amount" can .* row 2 chose/) }]);
+  });
+
+  test('is warned of where a script made the choice from it', () => {
+    const rows = [
+      edit('Review'),
+      { event: 'onCreate', by: ['role:x'], action: 'item.fields.tier = item.fields.amount > 9', newState: 'New' },
+      { ...button('Send', 'New', 'Board'), condition: 'item.fields.tier' },
+      button('Send', 'New', 'Review'),
+    ];
+    expect(warningsOf(rows, { protect: { tier: [] } })).toMatchObject([
+      { message: expect.stringMatching(/^"amount"/) },
+    ]);
+  });
+
+  test.each([
+    ['the edit excludes it', [edit('Review', { condition: "!event.changed.includes('amount')" })], {}],
+    ['the edit tests it again', [edit('Review', { condition: '!isLarge()' })], {}],
+    ['only scripts set it', [edit('Review')], { protect: { amount: [] } }],
+    ['others may set only other fields', [edit('Review', { by: ['role:hr'], edits: ['memo'] })], {}],
+    ['the edit ends the work', [button('Withdraw', 'Review', 'Withdrawn')], {}],
+  ])('is not warned of where %s', (_, rows, more) => {
+    expect(routed(rows, more)).toEqual([]);
+  });
+
+  test('is not warned of where the route is chosen after the edit, or chosen again', () => {
+    const rows = [
+      edit('Review'),
+      { ...receive, outcome: 'approve', condition: 'isLarge()', newState: 'Board' },
+      { ...receive, state: 'Board', outcome: 'approve', newState: 'Granted' },
+      button('Correct', 'Board', 'Review'),
+    ];
+    expect(warningsOf(rows, head)).toEqual([]);
+  });
+});
+
+test('a privileged table is told which edits will be refused', () => {
+  const warned = (row) => warningsOf([row], { mode: 'privileged' });
+  expect(warned(edit('Review'))).toEqual([{ path: '/rows/0', message: expect.stringContaining('will be refused') }]);
+  expect(warned(edit('Review', { newState: 'Review' }))).toEqual([]);
+  expect(warned(edit('Review', { action: 'ask({ to: "role:lead" })' }))).toEqual([]);
+});
+
+describe('a field that decides who is asked', () => {
+  const script = 'const pick = () => (item.fields.amount > 1000 ? "role:cfo" : "role:lead");';
+  const messages = (created, asks, ...more) => {
+    const rows = [
+      { event: 'onCreate', newState: 'Review', ...created },
+      { ...leave[1], action: asks },
+      ...leave.slice(2),
+    ];
+    return checkTable({ script, rows: [...rows, edit('Review'), ...more] }).warnings.map(({ message }) => message);
+  };
+
+  test('must be covered', () => {
+    expect(messages({}, 'ask({ to: pick(), covers: "memo" })')).toEqual([
+      expect.stringContaining('add it to "covers"'),
+    ]);
+    expect(messages({}, 'ask({ to: pick(), covers: ["amount"], text: item.fields.memo })')).toEqual([]);
+  });
+
+  test('must be worked out again after an edit', () => {
+    const [created, asks] = [{ action: 'item.fields.boss = pick()' }, 'ask({ to: item.fields.boss })'];
+    const resend = button('Resend', 'Returned', 'Review');
+    expect(messages(created, asks)).toEqual([]);
+    expect(messages(created, asks, resend)).toEqual([expect.stringContaining('"amount" can be edited in "Returned"')]);
+    expect(messages(created, asks, { ...resend, ...created })).toEqual([]);
+  });
+});

@@ -8,6 +8,10 @@ export interface Ask {
   self: boolean;
   /** Undefined where they are not spelt out. */
   choices: readonly string[] | undefined;
+  /** Undefined where it covers everything, or does not spell out what. */
+  covers?: readonly string[];
+  /** The names in the options that say who is asked. */
+  who?: { script: Script; uses: Identifier[] };
 }
 
 export const UNKNOWN_ASK: Ask = { self: true, choices: undefined };
@@ -47,7 +51,13 @@ export function readAsk(script: Script, ask: Identifier, common: MaybeScript): A
   const options = optionsOf(script, ask);
   if (!options) return UNKNOWN_ASK;
   const [self, choices] = [options.get('self'), options.get('choices')];
+  const covers = options.get('covers');
+  const covered = covers && constantBehind(covers, script, common);
+  const people = ['to', 'groups', 'policy'].flatMap((name) => options.get(name) ?? []);
+  const uses = [...script.free, ...[...script.declared.values()].flat()];
   return {
+    covers: covered?.type === 'Literal' ? [String(covered.value)] : textsIn(covered),
+    who: { script, uses: uses.filter((use) => people.some(({ start, end }) => start <= use.start && use.end <= end)) },
     self: self !== undefined && !(self.type === 'Literal' && self.value === false),
     choices: choices ? textsIn(constantBehind(choices, script, common)) : DEFAULT_CHOICES,
   };

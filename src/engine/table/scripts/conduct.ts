@@ -2,13 +2,14 @@ import type { AnyNode, Identifier } from 'acorn';
 import type { JsonObject } from '../../../model/json.ts';
 import type { Row } from '../../../model/table.ts';
 import { readAsk, UNKNOWN_ASK, type Ask } from './asks.ts';
-import { ANYTHING, simpleFieldsOf, writesThrough, type Target } from './item-writes.ts';
+import { ANYTHING, readsThrough, simpleFieldsOf, writesThrough, type Target } from './item-writes.ts';
 import { chainFrom, type MaybeScript, type Script, type TableScripts } from './read.ts';
 
 /** What some code may do. It errs on the side of too much. */
 export interface Deeds {
   asks: Ask[];
   writes: Target[];
+  reads: Target[];
   /** It may take the item out of its folder. */
   removes: boolean;
   /** It may raise events through `store`, in somebody else's name. */
@@ -20,13 +21,21 @@ export interface Deeds {
 /** What a piece of code does itself, and the names of the common script that it uses. */
 type Piece = Partial<Deeds> & { uses?: string };
 
-const UNKNOWN: Piece = { asks: [UNKNOWN_ASK], writes: [ANYTHING], removes: true, raises: true, shares: true };
+const UNKNOWN: Piece = {
+  asks: [UNKNOWN_ASK],
+  writes: [ANYTHING],
+  reads: [ANYTHING],
+  removes: true,
+  raises: true,
+  shares: true,
+};
 /** They reach any name without spelling it. */
 const BACK_DOORS = ['eval', 'Function', 'globalThis', 'global'];
 
 export const allOf = (some: readonly Partial<Deeds>[]): Deeds => ({
   asks: [...new Set(some.flatMap(({ asks = [] }) => asks))],
   writes: [...new Set(some.flatMap(({ writes = [] }) => writes))],
+  reads: [...new Set(some.flatMap(({ reads = [] }) => reads))],
   removes: some.some(({ removes }) => removes),
   raises: some.some(({ raises }) => raises),
   shares: some.some(({ shares }) => shares),
@@ -53,6 +62,7 @@ export class Conduct {
   readonly #simpleFields: ReadonlySet<string>;
   readonly #fixed = new Map<string, Piece[]>();
   readonly #actions = new Map<Row, Deeds>();
+  readonly #tested = new Map<Row, Target[]>();
 
   constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
     this.#common = common;
@@ -60,7 +70,9 @@ export class Conduct {
     const always = this.#follow(common ? this.#sortCommon(common) : this.#piecesOf(common));
     const expressions = [...rows.values()].flatMap(({ condition, at }) => [condition, at]);
     const handedOver = allOf(expressions.map((one) => this.#follow(this.#piecesOf(one))).filter((one) => one.shares));
-    for (const [row, { action }] of rows) {
+    for (const [row, { action, condition }] of rows) {
+      const test = this.#follow(this.#piecesOf(condition));
+      this.#tested.set(row, allOf([test, test.shares ? always : {}]).reads);
       const own = this.#follow(this.#piecesOf(action));
       this.#actions.set(row, action === undefined ? own : allOf([own, always, own.shares ? handedOver : {}]));
     }
@@ -68,6 +80,16 @@ export class Conduct {
 
   of(row: Row): Deeds {
     return this.#actions.get(row) ?? allOf([UNKNOWN]);
+  }
+
+  /** What of the item the row's condition may read. */
+  testedBy(row: Row): Target[] {
+    return this.#tested.get(row) ?? [];
+  }
+
+  /** What of the item decides whom this call asks, as far as its options show. */
+  consultedBy({ who }: Ask): Target[] {
+    return who ? this.#follow(who.uses.map((use) => this.#pieceAt(who.script, use))).reads : [];
   }
 
   /** Files the pieces of each fixed name under it, and gives the rest. */
@@ -88,7 +110,8 @@ export class Conduct {
   #pieceAt(script: Script, use: Identifier): Piece {
     const { name } = use;
     if (this.#common?.declared.has(name)) return this.#fixed.has(name) ? { uses: name } : { shares: true };
-    if (name === 'item') return { writes: writesThrough(script, use, this.#simpleFields) };
+    if (name === 'item')
+      return { writes: writesThrough(script, use, this.#simpleFields), reads: readsThrough(script, use) };
     if (name === 'ask') return { asks: [readAsk(script, use, this.#common)] };
     if (name === 'store') return { raises: !['get', 'list'].includes(chainFrom(script, use).keys[0]?.[0] ?? '') };
     return BACK_DOORS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };

@@ -73,3 +73,13 @@ export function writesThrough(script: Script, item: Identifier, simple: Readonly
   if (part !== 'fields' || keys.length > 1) return part === 'attachments' && field === 'length' ? [] : [target];
   return keysTakenFrom(script, top).filter((name) => name === ANYTHING || !simple.has(name));
 }
+
+/** What one use of `item` may read, of all that can be edited. */
+export function readsThrough(script: Script, item: Identifier): Target[] {
+  const { keys, top } = chainFrom(script, item);
+  const [part, field] = keys.map(([key]) => key);
+  if (isAssigned(script, top)) return [];
+  if (part === 'fields') return keys.length > 1 ? [field ?? ANYTHING] : keysTakenFrom(script, top);
+  if (part === undefined) return [ANYTHING];
+  return ['subject', 'text', 'attachments'].includes(part) ? [part] : [];
+}
