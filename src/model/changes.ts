@@ -5,7 +5,7 @@ import { isObject, own, sameJson, sizeOf } from './json.ts';
 /** A value is recorded whole while its old and new forms together are no larger than this. */
 const MAX_WHOLE_BYTES = 8 * 1024;
 
-const isLarge = (replacement: Replacement): boolean => sizeOf(replacement, MAX_WHOLE_BYTES) > MAX_WHOLE_BYTES;
+const isLarger = (value: unknown, bytes: number): boolean => sizeOf(value, bytes) > bytes;
 
 /** How many elements two sequences share at their start, and how many of the others at their end. */
 function sharedEnds(from: ArrayLike<unknown>, to: ArrayLike<unknown>): [number, number] {
@@ -54,17 +54,17 @@ function changeByPath(from: unknown, to: unknown): Change | undefined {
     const within = changesOfMembers(from as Members, to as Members, changeByPath);
     return within && { within };
   }
-  const isLongText = typeof from === 'string' && typeof to === 'string' && isLarge({ from, to });
+  const isLongText = typeof from === 'string' && typeof to === 'string' && isLarger({ from, to }, MAX_WHOLE_BYTES);
   return isLongText ? textSplice(from, to) : { from, to };
 }
 
 /** A small value is recorded whole, and so is a large one of which little has stayed the same. */
 function wholeOr<C extends Change>(whole: Replacement, narrowed: () => C | undefined): Replacement | C | undefined {
   if (sameJson(whole.from, whole.to)) return undefined;
-  if (!isLarge(whole)) return whole;
+  if (whole.from === undefined || !isLarger(whole, MAX_WHOLE_BYTES)) return whole;
   const change = narrowed();
-  const bytes = sizeOf(change);
-  return sizeOf(whole, 2 * bytes) > 2 * bytes ? change : whole;
+  const twice = 2 * sizeOf(change);
+  return twice <= MAX_WHOLE_BYTES || isLarger(whole, twice) ? change : whole;
 }
 
 /** Undefined where the two are the same. */

@@ -104,6 +104,8 @@ export class JobJudge implements Judge {
   }
 
   #counted(decision: Decision): Decision {
+    // The event has been decided, so this must not use up its time.
+    this.#bench.watch(this.#step, COMPILE_MS);
     const bytes = sizeOfDecision(decision);
     this.bytes += bytes;
     this.#largestBytes = Math.max(this.#largestBytes, bytes);

@@ -19,7 +19,7 @@ export async function forgetResponses(db: Db, before: Date): Promise<boolean> {
 
 /** Older rows do not say which items they are about. A refusal among those might quote any item. */
 const ABOUT_ITEM = `
-  SELECT email, key, response FROM idempotency
+  SELECT email, key FROM idempotency
   WHERE created_at BETWEEN ?::timestamptz - interval '1 hour' AND ?::timestamptz + interval '1 hour'
     AND coalesce(?::uuid = ANY (item_ids), strpos(response::text, ?) > 0 OR strpos(response::text, '"detail"') > 0)`;
 
@@ -38,9 +38,12 @@ function withoutItem(result: Result, id: string): object {
  * does not bring the content back.
  */
 export async function eraseResponses(trx: Db, itemId: string, from: string, until: string): Promise<void> {
-  type Row = { email: string; key: string; response: { body?: Result & { results?: Result[] } } };
-  for (const { email, key, response } of await query<Row>(trx, ABOUT_ITEM, [from, until, itemId, itemId])) {
-    if (!response.body) continue;
+  const keys = await query<{ email: string; key: string }>(trx, ABOUT_ITEM, [from, until, itemId, itemId]);
+  // One at a time, since there may be thousands, each with a copy of a large item.
+  for (const { email, key } of keys) {
+    const kept = await findResponse(trx, email, key);
+    const response = kept?.response as { body?: Result & { results?: Result[] } } | undefined;
+    if (!response?.body) continue;
     const results = response.body.results?.map((result) => withoutItem(result, itemId));
     const body = results ? { ...response.body, results } : withoutItem(response.body, itemId);
     await trx('idempotency')

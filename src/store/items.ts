@@ -77,6 +77,10 @@ export async function requestsOf(db: Db, ids: readonly string[]): Promise<Map<st
 
 export const loadItem = async (db: Db, id: string): Promise<Item | undefined> => (await loadItems(db, [id]))[0]?.item;
 
+/** For a caller that has no use for the text, which may be tens of megabytes. */
+export const loadSummary = async (db: Db, id: string): Promise<ItemSummary | undefined> =>
+  (await query<{ doc: ItemSummary }>(db, 'SELECT doc FROM items WHERE id = ?', [id], 'load-summary'))[0]?.doc;
+
 export type { ItemFilter, Keys };
 
 /** The first of these ids that fit on a page, one at least. Recursion is the only way to stop reading at a sum. */

@@ -30,7 +30,7 @@ export function takeMacOff(link, previous: string | null): void {
 
 /** Commits one event as the sinks would, with no table. It creates the item unless that exists. */
 export async function commitEvent(db, given: any = {}): Promise<string> {
-  const { id = uuid(), text, answer, secret = SECRET, withoutMac = false, ...patch } = given;
+  const { id = uuid(), text, answer, changes, secret = SECRET, withoutMac = false, ...patch } = given;
   const loaded = await loadItems(db, [id]);
   const [stored] = loaded;
   const bodies = new Bodies();
@@ -46,7 +46,7 @@ export async function commitEvent(db, given: any = {}): Promise<string> {
     to: item.deleted ? null : item.state,
     result: 'applied',
     details: {
-      changes: changesBetween(stored?.item ?? null, item),
+      changes: changes ?? changesBetween(stored?.item ?? null, item),
       answer: answer && { ...answer, request: item.request.id },
     },
   };

@@ -3,7 +3,7 @@ import { Nullable, Options } from '../../model/schema.ts';
 import { isBodyOf, streamBody } from '../../store/bodies.ts';
 import { listThread, type ThreadRow } from '../../store/threads.ts';
 import { notFound, PageOf, pageQuery, pagingByName, ROWS_THAT_FIT } from '../params.ts';
-import { readableItem } from '../reading.ts';
+import { readableItem, readableItemWithText } from '../reading.ts';
 import { route } from '../route.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView } from '../views.ts';
 import { messageRoutes } from './messages.ts';
@@ -47,7 +47,7 @@ export const itemReadRoutes = [
     summary: 'Read an item.',
     response: ItemView,
     async handle(call) {
-      const item = await readableItem(call);
+      const item = await readableItemWithText(call);
       return { headers: etagOf(item), body: await itemView(call.parts, call.actor, item) };
     },
   }),

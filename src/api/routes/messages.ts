@@ -3,7 +3,7 @@ import type { Outline, PartOutline } from '../../mail/in/mime/outline.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
 import { composeStored } from '../../mail/out/compose-stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
-import type { Item } from '../../model/item.ts';
+import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox.ts';
@@ -19,7 +19,7 @@ const ORIGIN = 'origin';
 type Found = MessageFacts & { raw: RawMessage };
 
 /** A copy of an item has its origin, and none of its thread. */
-async function originOf(parts: ApiParts, { id, origin }: Item): Promise<Found> {
+async function originOf(parts: ApiParts, { id, origin }: ItemSummary): Promise<Found> {
   if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
   const filed = await findMessage(parts.db, id, { raw_hash: origin.rawHash });
   const delivery = origin.delivery ?? (filed && (await deliveryOf(parts, filed)));

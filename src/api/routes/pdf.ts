@@ -6,7 +6,7 @@ import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { isBodyOf, readBody } from '../../store/bodies.ts';
 import { notFound } from '../params.ts';
-import { readableItem } from '../reading.ts';
+import { readableItem, readableItemWithText } from '../reading.ts';
 import { route, type ApiParts, type Reply } from '../route.ts';
 import { messageIn } from './messages.ts';
 
@@ -48,7 +48,7 @@ export const pdfRoutes = [
     summary: 'Download an item as PDF: its headers, fields and body, and the list of its attachments.',
     response: 'file',
     async handle(call) {
-      const item = await readableItem(call);
+      const item = await readableItemWithText(call);
       return asFile(await convertItem(call.parts, item), item.id);
     },
   }),

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { pendingOf } from '../../engine/requests/view.ts';
 import type { Table } from '../../engine/table/compile.ts';
-import type { Item } from '../../model/item.ts';
+import type { ItemSummary } from '../../model/item.ts';
 
 const Text = Type.String();
 
@@ -14,7 +14,7 @@ export const TimerView = Type.Object({
 export type TimerView = Static<typeof TimerView>;
 
 /** The timers that are running, soonest first. */
-export function timersOf(item: Pick<Item, 'timers'> | null | undefined, table: Table | undefined): TimerView[] {
+export function timersOf(item: Pick<ItemSummary, 'timers'> | null | undefined, table: Table | undefined): TimerView[] {
   const running = (item?.timers ?? []).flatMap(({ row: index, dueAt }) => {
     const row = table?.rows[index];
     return row && dueAt !== null ? { row, dueAt } : [];
@@ -30,7 +30,7 @@ export function timersOf(item: Pick<Item, 'timers'> | null | undefined, table: T
 }
 
 /** Whose answers and which timers an item is waiting for. */
-export const waitingOf = (item: Item, table: Table | undefined): { people: string[]; timers: TimerView[] } => ({
+export const waitingOf = (item: ItemSummary, table: Table | undefined): { people: string[]; timers: TimerView[] } => ({
   people: item.request?.status === 'open' ? pendingOf(item.request) : [],
   timers: timersOf(item, table),
 });

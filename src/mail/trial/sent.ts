@@ -1,5 +1,5 @@
 import type { Page, PageQuery } from '../../store/sql.ts';
-import { loadItem } from '../../store/items.ts';
+import { loadSummary } from '../../store/items.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox.ts';
 import { awaits } from '../../model/request.ts';
 import { idsOfKind } from '../addresses.ts';
@@ -11,7 +11,7 @@ export type Sent = NonNullable<Awaited<ReturnType<typeof sentAs>>>;
 /** What its recipient may still answer. */
 async function choicesOf({ db }: MailParts, { letter, itemId }: OutboxMessage): Promise<string[]> {
   if (letter.kind !== 'request' || !itemId) return [];
-  const request = (await loadItem(db, itemId))?.request;
+  const request = (await loadSummary(db, itemId))?.request;
   return request?.id === letter.requestId && awaits(request, letter.to[0]) ? request.terms.choices : [];
 }
 

@@ -2,7 +2,7 @@ import { Type, type Static } from 'typebox';
 import { explainRows, RowVerdict } from '../../../authoring/explain/rows.ts';
 import { TimerView, waitingOf } from '../../../authoring/explain/waiting.ts';
 import { isAdmin } from '../../../engine/rights.ts';
-import type { Item } from '../../../model/item.ts';
+import type { ItemSummary } from '../../../model/item.ts';
 import { Nullable, Options } from '../../../model/schema.ts';
 import { listItemLinks, type StoredLink } from '../../../store/audit.ts';
 import { unsettledIncidents } from '../../../store/migrating.ts';
@@ -35,7 +35,7 @@ const Explanation = Type.Object({
 export type Explained = EntryView & { rows: RowVerdict[] };
 export type Explanation = Omit<Static<typeof Explanation>, 'events'> & { events: Explained[] };
 
-async function waitingFor({ parts, actor }: Call, item: Item): Promise<Explanation['waiting']> {
+async function waitingFor({ parts, actor }: Call, item: ItemSummary): Promise<Explanation['waiting']> {
   const { db, registry } = parts;
   const incidents = await unsettledIncidents(db, [item.id]);
   return {
