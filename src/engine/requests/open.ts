@@ -21,12 +21,19 @@ function subjectOf({ item }: Turn, terms: Terms): string {
   return given || oneLine(`${lead}: ${item.subject.trim() || item.folder}`, MAX_REQUEST_SUBJECT);
 }
 
-/** Anyone can write any From. Where everyone counts, that must not be enough to take a person off the list. */
-function checkDropped(turn: Turn, terms: Terms, dropped: string[]): void {
-  if (turn.item.createdBy !== null) return;
-  const surelyBarred = barredHumans(turn, terms, null);
-  const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(turn.situation.people, owner)));
+/**
+ * Anyone can write any From, and an agent can name any creator. Where everyone counts, neither must be enough to take a
+ * person off the list.
+ */
+function checkDropped({ item, situation }: Turn, terms: Terms, dropped: string[]): void {
+  if (item.createdBy !== null && item.agent === null) return;
+  const surelyBarred = barredHumans({ item: { ...item, createdBy: null, origin: null }, situation }, terms);
+  const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(situation.people, owner)));
   if (!claimed) return;
+  if (item.agent) {
+    const remedy = 'to go on without them, give except: item.createdBy';
+    throw unmet(`it needs ${claimed}, who is barred only because an agent named them as the creator; ${remedy}`);
+  }
   throw unmet(`it needs ${claimed}, who is barred as the item's sender, though that sender was not verified`);
 }
 

@@ -13,13 +13,9 @@ interface Setting {
 }
 
 /** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
-export function barredHumans(
-  { item, situation: { people } }: Setting,
-  terms: Terms,
-  sender = senderOf(item),
-): Set<string> {
+export function barredHumans({ item, situation: { people } }: Setting, terms: Terms): Set<string> {
   const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
-  const makers = [item.createdBy, item.agent, sender, ...editors.map(([editor]) => editor)];
+  const makers = [item.createdBy, item.agent, senderOf(item), ...editors.map(([editor]) => editor)];
   const barred = [...expand(people, terms.except), ...(terms.self ? [] : makers.filter((one) => one !== null))];
   return new Set(barred.map((address) => humanOf(people, address)));
 }

@@ -107,6 +107,23 @@ describe('submitting', () => {
     expect(await ann.trail(id)).toMatchObject([{ actor: agent.email, onBehalfOf: ann.email }]);
     expect(await status(agent, 'GET', `/api/items/${id}`)).toBe(404);
   });
+
+  test('an agent cannot take someone off a list on which everyone counts, by naming them as the creator', async () => {
+    const submit = async (more: string, onBehalfOf = ann.email) => {
+      const table = approvalTable(`{ to: ['${ann.email}', '${bob.email}'], ${more} }`);
+      return create(agent, await site.folder(table), { onBehalfOf });
+    };
+    for (const policy of ['all', 'most']) {
+      const refusal = { code: 'script_error', detail: expect.stringContaining('except: item.createdBy') };
+      expect((await submit(`policy: '${policy}'`, 'a.lee@example.com')).body).toMatchObject(refusal);
+    }
+    const allowed = [
+      await submit('except: item.createdBy'),
+      await submit("policy: 'any'"),
+      await submit('', cat.email),
+    ];
+    expect(allowed.map((answer) => answer.status)).toEqual([201, 201, 201]);
+  });
 });
 
 describe('rows and fields', () => {
