@@ -45,12 +45,29 @@ const FORGET_REFUSED = `
     DELETE FROM inbox i
     WHERE ${WITH_FINGERPRINTS} AND due_at IS NULL AND envelope->'arrival'->>'via' = 'import'
       AND (SELECT id FROM messages WHERE id = i.id) IS NULL
-    RETURNING id)
-  UPDATE incidents SET status = 'retried' WHERE cause = ANY (ARRAY(SELECT 'mail ' || id FROM forgotten)) AND status = 'open'`;
+    RETURNING id, fingerprint),
+  closed AS (
+    UPDATE incidents SET status = 'retried'
+    WHERE cause = ANY (ARRAY(SELECT 'mail ' || id FROM forgotten)) AND status = 'open')
+  SELECT * FROM forgotten`;
+
+interface Forgotten {
+  id: string;
+  fingerprint: string;
+}
 
 /** Makes way for another try at imported mail that reached no item. Mail that was delivered is never touched. */
-export async function forgetRefusedMail(db: Db, folder: string, fingerprints: string[]): Promise<void> {
-  await query(db, FORGET_REFUSED, [folder, fingerprints]);
+export const forgetRefusedMail = (db: Db, folder: string, fingerprints: string[]): Promise<Forgotten[]> =>
+  query(db, FORGET_REFUSED, [folder, fingerprints]);
+
+const REPOINT_REFUSALS = `
+  UPDATE incidents SET remedy = (remedy::jsonb || jsonb_build_object('inboxId', i.id))::json
+  FROM json_to_recordset(?) AS old(id text, fingerprint text) JOIN inbox i ON (i.folder, i.fingerprint) = (?, old.fingerprint)
+  WHERE remedy->>'inboxId' = old.id`;
+
+/** Ties the incidents of earlier tries to the mail as it is stored now, so that erasing it finds what they quote. */
+export async function repointRefusals(db: Db, folder: string, forgotten: Forgotten[]): Promise<void> {
+  if (forgotten.length > 0) await query(db, REPOINT_REFUSALS, [JSON.stringify(forgotten), folder]);
 }
 
 const IMPORTED_THREAD = `

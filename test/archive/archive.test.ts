@@ -202,6 +202,12 @@ describe('mail', () => {
     await site.folder(plainTable(), {}, folder);
     expect(await importTo(folder, directory)).toEqual(['imported']);
     expect(await incidentsOf(folder)).toEqual([]);
+
+    const kept = () =>
+      Promise.all([`/api/audit?folder=${folder}`, '/api/incidents?status=retried'].map(site.admin.get));
+    expect(JSON.stringify(await kept())).toContain('Closed.');
+    await site.admin.ok('POST', `/api/items/${(await itemsOf(folder))[0].id}/erase`, { reason: 'Asked for' });
+    expect(JSON.stringify(await kept())).not.toContain('Closed.');
   });
 
   test('a copy of a reply, a forward or a bounce does nothing to a request, and the reply itself still counts', async () => {

@@ -1,3 +1,4 @@
+import * as lifetimes from '../../migrations/012-lifetimes.ts';
 import { TABLES } from '../../src/store/erasure.ts';
 import { startReceiver } from '../observers/receiver.ts';
 import { approvalTable, DOMAIN, startSite, uniqueKey } from '../support/site.ts';
@@ -222,6 +223,26 @@ test('erasure reaches bounces outside the thread: at once, when they come late, 
   expect(await tablesThatHold('narwhal')).toEqual([[]]);
   expect(await itemsIn(folder)).toMatchObject([{ subject: 'Other' }]);
   await verified();
+});
+
+test('after an upgrade, the bounces of items that 0.1 erased are erased too', async () => {
+  const reader = site.address('reader');
+  const action = `mail({ to: '${reader}', text: item.subject, digest: '1h' })`;
+  const folder = await site.folder({ rows: [{ event: 'onCreate', newState: 'Open', action }] });
+  await clerk.submit(folder, { subject: 'Other' });
+  const { id } = await clerk.submit(folder, { subject: 'Narwhal' });
+  await site.wait('2h');
+  await bounce(folder, reader, rawTo(reader));
+  await withDatabase((knex) => knex('returned_mail').delete());
+  await erase(id);
+  expect(await itemsIn('postmaster')).toHaveLength(1);
+  await withDatabase(async (knex) => {
+    await knex.raw(`DROP TABLE returned_mail; ALTER TABLE outbox DROP erased; ALTER TABLE incidents DROP seen_closed_at;
+      ALTER TABLE idempotency DROP item_ids, DROP outbox_id; ALTER TABLE configurations DROP former`);
+    await lifetimes.up(knex);
+  });
+  await site.settle();
+  expect(await itemsIn('postmaster')).toEqual([]);
 });
 
 test('what looks like a bounce, but was put to people for approval, is not erased with the item that it cites', async () => {

@@ -6,7 +6,13 @@ import { storageFault } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import { decode } from '../../sinks/operations.ts';
 import { Bodies } from '../../store/bodies.ts';
-import { forgetRefusedMail, itemsAmong, mailStandings, type MailStanding } from '../../store/imports.ts';
+import {
+  forgetRefusedMail,
+  itemsAmong,
+  mailStandings,
+  repointRefusals,
+  type MailStanding,
+} from '../../store/imports.ts';
 import { unlabelled } from '../label.ts';
 import { refused, type Entry, type Result } from '../protocol.ts';
 import { asResult, isResult, type Intake } from './intake.ts';
@@ -79,7 +85,7 @@ export async function takeMail(intake: Intake, entries: Entry[]): Promise<Result
     folder,
     messages.flatMap((one) => one.exportedFrom ?? []),
   );
-  await forgetRefusedMail(db, folder, fingerprints);
+  const forgotten = await forgetRefusedMail(db, folder, fingerprints);
   const known = await mailStandings(db, folder, fingerprints);
 
   const fresh = new Map<string, Message>();
@@ -89,6 +95,7 @@ export async function takeMail(intake: Intake, entries: Entry[]): Promise<Result
   }
   const bytes = [...fresh.values()].reduce((total, { raw }) => total + raw.length, 0);
   await sinks.write((writes) => fresh.forEach((one) => addArrival(writes, one, clock())), bytes);
+  await repointRefusals(db, folder, forgotten);
 
   const standings = await whenHandled(intake, fingerprints);
   return all.map((one) => {
