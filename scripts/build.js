@@ -40,7 +40,9 @@ function unlock() {
 }
 
 function run(...command) {
-  if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) process.exit(1);
+  // Under jest it is "test", for which the console would get React's development build.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  if (spawnSync(process.execPath, command, { stdio: 'inherit', env }).status !== 0) process.exit(1);
 }
 
 function build() {

@@ -1,4 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
+import { mock } from 'node:test';
 import { dkimSign } from 'mailauth/lib/dkim/sign.js';
 import { DNS_BUDGET_MS } from '../../../../src/mail/in/senders/dns.ts';
 import { verifySender, type Arrival, type DnsResolver } from '../../../../src/mail/in/senders/verify.ts';
@@ -197,11 +198,11 @@ describe('SPF', () => {
 });
 
 test('DNS that never answers is given up on', async () => {
-  jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
+  mock.timers.enable({ apis: ['setTimeout'] });
   try {
-    const silent: DnsResolver = () => new Promise(() => jest.advanceTimersByTime(DNS_BUDGET_MS));
+    const silent: DnsResolver = () => new Promise(() => mock.timers.tick(DNS_BUDGET_MS));
     expect(await verify(await sign(mail()), silent)).toEqual(refused('temporary DNS failure'));
   } finally {
-    jest.useRealTimers();
+    mock.timers.reset();
   }
 });

@@ -1,3 +1,4 @@
+import { mock } from 'node:test';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { Channel } from '../../../../src/mail/out/transports/channel.ts';
@@ -12,8 +13,8 @@ const fates = (to: string[], status = 'sent') => ({
 const kind = (delivery) => ['fault', 'busyMs', 'recipients'].find((key) => key in delivery);
 
 describe('a slow transport', () => {
-  beforeEach(() => void jest.useFakeTimers());
-  afterEach(() => void jest.useRealTimers());
+  beforeEach(() => mock.timers.enable({ apis: ['setTimeout', 'Date'] }));
+  afterEach(() => mock.timers.reset());
 
   function slowChannel(connections: number) {
     const running: { name: string; finish(): void }[] = [];
@@ -43,7 +44,7 @@ describe('a slow transport', () => {
     const { running, started, send } = slowChannel(1);
     const [, second] = [send('first'), send('second'), send('link', { urgent: true, unqueued: true })];
     await started();
-    jest.advanceTimersByTime(5000);
+    mock.timers.tick(5000);
     expect([await second, await send('third')]).toEqual([1, 2].map(() => ({ busyMs: 500, transport: 'slow' })));
     running[0].finish();
     expect(await started()).toEqual(['first', 'link']);
