@@ -1,13 +1,21 @@
 import { normalAddress, withoutTag } from '../model/address.ts';
 import { MAX_RECIPIENTS } from '../model/effect.ts';
 import { Refusal } from '../model/problem.ts';
-import { actorOf, type Actor, type Directory } from '../model/user.ts';
+import { actorOf, type Actor, type Directory, type User } from '../model/user.ts';
 
 export const mainAddress = (people: Directory, address: string): string => people.user(address)?.email ?? address;
 
-/** Equal for two addresses that reach one human: by an alias, or by a plus tag. It is for barring, never for admitting. */
+/** Most hosts see no difference between Ö, ö and an o with a combining mark. The Kelvin sign must not become a k. */
+const folded = (address: string): string =>
+  /\P{ASCII}/u.test(address) ? address.replace(/[^\u212a]+/g, (run) => run.normalize().toLowerCase()) : address;
+
+/** The account that an address reaches: as an alias, with a plus tag, or in another case. */
+export const accountOf = (people: Directory, address: string): User | null =>
+  people.user(address) ?? people.user(withoutTag(address)) ?? people.user(folded(withoutTag(address)));
+
+/** Equal for two addresses that reach one human. It is for barring, never for admitting. */
 export const humanOf = (people: Directory, address: string): string =>
-  people.user(address)?.email ?? mainAddress(people, withoutTag(address));
+  folded(accountOf(people, address)?.email ?? withoutTag(address));
 
 export const isActive = (people: Directory, address: string): boolean => people.user(address)?.active ?? true;
 

@@ -105,6 +105,8 @@ export interface Item extends Content {
   asked: string[];
   /** Who changed which fields after its creation. */
   editors: Record<string, string[]>;
+  /** Who mailed it files on an editor's behalf. They are kept apart from editors, since a Sender is never verified. */
+  filesSentBy?: string[];
   request: Request | null;
   timers: Timer[];
   routedFrom?: Provenance;

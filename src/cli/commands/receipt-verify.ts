@@ -30,9 +30,9 @@ function deedOf({ event, answer, from, to }: DecisionSummary): string {
   return to === null ? 'deleted it' : 'moved it';
 }
 
-function mailText({ rawHash, from, evidence }: NonNullable<DecisionSummary['mail']>): string {
+function mailText({ rawHash, from, sender, evidence }: NonNullable<DecisionSummary['mail']>): string {
   const verdict = evidence.verified ? 'verified' : 'NOT verified';
-  return `mail ${rawHash.slice(0, 12)} from ${from}, ${verdict} (${evidence.mode}): ${evidence.detail}`;
+  return `mail ${rawHash.slice(0, 12)} from ${from}${sender ? `, sent on their behalf by ${sender}` : ''}, ${verdict} (${evidence.mode}): ${evidence.detail}`;
 }
 
 function decisionLines(decision: DecisionSummary): string[] {

@@ -22,15 +22,19 @@ function subjectOf({ item }: Turn, terms: Terms): string {
 }
 
 /**
- * Anyone can write any From, and an agent can name any creator. Where everyone counts, neither must be enough to take a
- * person off the list.
+ * Anyone can write any From or Sender, and an agent can name any creator. Where everyone counts, none of that must be
+ * enough to take a person off the list.
  */
 function checkDropped({ item, situation }: Turn, terms: Terms, dropped: string[]): void {
-  if (item.createdBy !== null && item.agent === null) return;
-  const surelyBarred = barredHumans({ item: { ...item, createdBy: null, origin: null }, situation }, terms);
+  const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [] };
+  const surelyBarred = barredHumans({ item: proven, situation }, terms);
   const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(situation.people, owner)));
   if (!claimed) return;
-  if (item.agent) {
+  if (
+    item.agent &&
+    item.createdBy &&
+    humanOf(situation.people, item.createdBy) === humanOf(situation.people, claimed)
+  ) {
     const remedy = 'to go on without them, give except: item.createdBy';
     throw unmet(`it needs ${claimed}, who is barred only because an agent named them as the creator; ${remedy}`);
   }

@@ -29,7 +29,10 @@ export function recordEditor({ item, actor, mail, situation }: Turn, { changed =
   const isEdit = changed.length > 0;
   if (!situation.item || !editor || !(isEdit || mail?.attachments.length)) return;
   const names = changedNames(changesBetween(situation.item, item)).filter((name) => isEdit || name === 'attachments');
-  if (names.length) credit(item, editor, names);
+  if (names.length === 0) return;
+  credit(item, editor, names);
+  const sender = mail?.origin.sender;
+  if (sender) item.filesSentBy = [...new Set([...(item.filesSentBy ?? []), sender])];
 }
 
 /** Notes on the item's request, if it has one, what this event has changed, and gives those names. */

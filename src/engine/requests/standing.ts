@@ -2,7 +2,7 @@ import { normalAddress } from '../../model/address.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
 import type { Reassignment, Request, Seat, Terms } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
-import { delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
+import { accountOf, delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
 import { canAgree, neededSeats } from './tally.ts';
 import { isCovered } from './terms.ts';
 
@@ -15,7 +15,8 @@ interface Setting {
 /** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
 export function barredHumans({ item, situation: { people } }: Setting, terms: Terms): Set<string> {
   const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
-  const makers = [item.createdBy, item.agent, senderOf(item), ...editors.map(([editor]) => editor)];
+  const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];
+  const makers = [item.createdBy, item.agent, senderOf(item), ...onBehalf, ...editors.map(([editor]) => editor)];
   const barred = [...expand(people, terms.except), ...(terms.self ? [] : makers.filter((one) => one !== null))];
   return new Set(barred.map((address) => humanOf(people, address)));
 }
@@ -43,8 +44,10 @@ function stillNames(people: Directory, recipients: readonly string[]): (person: 
   const addresses = recipients.filter((one) => !one.startsWith('role:'));
   const named = new Set(addresses.map((address) => humanOf(people, normalAddress(address))));
   return (person) => {
-    const human = humanOf(people, person);
-    return named.has(human) || (people.user(human)?.roles.some((role) => roles.includes(role)) ?? false);
+    return (
+      named.has(humanOf(people, person)) ||
+      (accountOf(people, person)?.roles.some((role) => roles.includes(role)) ?? false)
+    );
   };
 }
 

@@ -31,6 +31,16 @@ test.each<[string, string | null, object, string[]]>([
   expect(claim.request().answers).toEqual([]);
 });
 
+test.each([
+  ['Özil', 'özil', []],
+  ['özil', 'Özil', []],
+  ['özil', 'o\u0308zil', []],
+  ['kim', '\u212Aim', ['kim']],
+])('with an account for %s, excepting %s leaves %j', async (name, excepted, left) => {
+  const claim = await openCase({ to: ['role:board', at('a')], except: at(excepted) }, { [name]: { roles: ['board'] } });
+  expect(claim.pending()).toEqual([...left, 'a']);
+});
+
 test('check 2: a second or late reply is told what became of the request', async () => {
   const claim = await openCase({ to: [at('a'), at('b')] });
   const told = async (name: string) =>

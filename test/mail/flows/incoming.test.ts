@@ -310,6 +310,44 @@ describe('mail in the name of an approver', () => {
   });
 });
 
+describe("mail that an approver sends on another's behalf", () => {
+  const [from, cfo, ceo] = ['desk@example.com', 'cfo@example.com', 'ceo@example.com'];
+  const takeFiles = { event: 'onReceive', state: 'Pending', action: 'item.attachments.push(...reply.attachments)' };
+  async function send(policy: string, headers = {}) {
+    const folder = await site.folder(approvalTable(JSON.stringify({ to: [cfo, ceo], policy }), takeFiles));
+    const to = `${folder}@${DOMAIN}`;
+    return { folder, to, messageId: await site.deliver({ from, to, text: 'Pay this.', headers }) };
+  }
+
+  test('is recorded, and bars them from its item', async () => {
+    const [item] = await itemsIn((await send('any', { Sender: cfo })).folder);
+    expect(item).toMatchObject({ createdBy: from, sender: cfo, request: { pending: [ceo] } });
+    expect(await site.admin.trail(item.id)).toMatchObject([{ mail: { from, sender: cfo } }]);
+  });
+
+  test('takes nobody out of "all", since anyone can write a Sender', async () => {
+    const { folder } = await send('all', { Sender: cfo });
+    expect(await itemsIn(folder)).toEqual([]);
+    expect(await incidentsIn(folder)).toMatchObject([{ detail: expect.stringMatching(/needs cfo.*not verified/) }]);
+  });
+
+  test.each([
+    ['any', 1, [ceo]],
+    ['all', 0, [cfo, ceo]],
+  ])('with a file for a request to %s, leaves %i files and awaits %j', async (policy, files, pending) => {
+    const { folder, to, messageId } = await send(policy);
+    const attachments = [{ filename: 'invoice.txt', content: '9,000' }];
+    await site.deliver({
+      from,
+      to,
+      text: 'Here it is.',
+      attachments,
+      headers: { Sender: cfo, 'In-Reply-To': messageId },
+    });
+    expect(await itemsIn(folder)).toMatchObject([{ attachments: { length: files }, request: { pending } }]);
+  });
+});
+
 test('deactivating someone is an incident for each request that cannot pass without them', async () => {
   const { id, boss, folder } = await ask();
   const either = await site.folder(approvalTable(`{ to: ['${boss}', 'other@example.com'], policy: 'any' }`));
