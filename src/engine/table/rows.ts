@@ -47,10 +47,11 @@ export const changesState = ({ states, newState }: Row): boolean =>
 
 /** Whether one event tries both rows, so that conditions decide which of them fires. */
 export function areRivals(a: Row, b: Row): boolean {
-  const trigger = ({ event, manual, name, newState, outcome, after, every, at }: Row) =>
-    JSON.stringify([event, manual && (name ?? newState), outcome?.trim().toLowerCase(), after, every, at]);
+  if (a.event !== b.event || a.manual !== b.manual || a.after !== b.after || a.every !== b.every || a.at !== b.at)
+    return false;
+  if (a.manual && (a.name ?? a.newState) !== (b.name ?? b.newState)) return false;
+  if (a.outcome !== b.outcome && a.outcome?.toLowerCase() !== b.outcome?.toLowerCase()) return false;
   const isAnywhere = ({ states }: Row) => states.length === 0 || states.includes(ANY_STATE);
-  if (a.event !== b.event || trigger(a) !== trigger(b)) return false;
   return isAnywhere(a) || isAnywhere(b) || a.states.some((state) => b.states.includes(state));
 }
 

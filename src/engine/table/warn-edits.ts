@@ -19,6 +19,11 @@ export interface ReadTable {
   conduct: Conduct;
 }
 
+/** Each case takes a pass over the table. In a table of thousands of rows, only the first cases are looked at. */
+const MAX_ROW_VISITS = 200_000;
+
+const withinLimit = <T>(cases: IteratorObject<T>, { rows }: ReadTable) => cases.take(MAX_ROW_VISITS / rows.length);
+
 const statesOf = ({ states }: Row, graph: StateGraph): readonly string[] =>
   states.includes(ANY_STATE) ? graph.states : states;
 
@@ -99,83 +104,102 @@ function mayEdit(row: Row, name: Target, { head: { protect = {} }, conduct, scri
 /** An item that was sent one way because of a field can have that field changed, and go on the same way. */
 export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => boolean): Finding[] {
   const { graph, rowsFor, conduct, head } = table;
-  const forks = Array.from(forksOf(table), (rows) => ({ rows, inputs: inputsOf(rows, table) }));
+  const forks = Array.from(withinLimit(forksOf(table), table), (rows) => ({ rows, inputs: inputsOf(rows, table) }));
   const warnings = new Map<Row, Finding>();
-  for (const { rows: fork, inputs } of forks) {
+  const cases = forks
+    .values()
+    .flatMap(({ rows, inputs }) => inputs.values().map((name): [Row[], Target] => [rows, name]));
+  for (const [fork, name] of withinLimit(cases, table)) {
     const ends = fork.flatMap(({ newState }) => newState ?? []);
-    for (const name of inputs) {
-      const choosers = new Set(forks.flatMap((one) => (one.inputs.has(name) ? one.rows : [])));
-      const ignores = (row: Row) => !choosers.has(row) && !conduct.testedBy(row).includes(name);
-      const approvals = graph.moves.filter((move) => changesState(move) && isApproval(move) && ignores(move));
-      const exposed = graph.leadingTo(
-        approvals.flatMap((move) => statesOf(move, graph)),
-        ignores,
-      );
-      for (const state of graph.reachableFrom(ends, ignores)) {
-        const onward = [...rowsFor('onChange', state), ...rowsFor('onReceive', state), ...rowsFor('onTimer', state)];
-        const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
-        for (const row of onward.filter((one) => !warnings.has(one) && ignores(one) && mayEdit(one, name, table))) {
-          if (!exposed.has(row.newState ?? state) && !(isSettled && !row.manual && row.newState === undefined))
-            continue;
-          const chooser = fork.find((one) => conduct.testedBy(one).length > 0) as Row;
-          const what = name === ANYTHING ? 'a field' : `"${name}"`;
-          const fault = `${what} can be edited in "${state}" after ${nameRowWithin(chooser)} chose the item's route by it`;
-          const fix = 'send an edited item back to that choice, or test event.changed in a condition';
-          warnings.set(row, {
-            path: `/rows/${row.index}`,
-            message: `${fault}, and the route is not chosen again; ${fix}`,
-          });
-        }
+    const choosers = new Set(forks.flatMap((one) => (one.inputs.has(name) ? one.rows : [])));
+    const ignores = (row: Row) => !choosers.has(row) && !conduct.testedBy(row).includes(name);
+    const approvals = graph.moves.filter((move) => changesState(move) && isApproval(move) && ignores(move));
+    const exposed = graph.leadingTo(
+      approvals.flatMap((move) => statesOf(move, graph)),
+      ignores,
+    );
+    for (const state of graph.reachableFrom(ends, ignores)) {
+      const onward = [...rowsFor('onChange', state), ...rowsFor('onReceive', state), ...rowsFor('onTimer', state)];
+      const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
+      for (const row of onward.filter((one) => !warnings.has(one) && ignores(one) && mayEdit(one, name, table))) {
+        if (!exposed.has(row.newState ?? state) && !(isSettled && !row.manual && row.newState === undefined)) continue;
+        const chooser = fork.find((one) => conduct.testedBy(one).length > 0) as Row;
+        const what = name === ANYTHING ? 'a field' : `"${name}"`;
+        const fault = `${what} can be edited in "${state}" after ${nameRowWithin(chooser)} chose the item's route by it`;
+        const fix = 'send an edited item back to that choice, or test event.changed in a condition';
+        warnings.set(row, {
+          path: `/rows/${row.index}`,
+          message: `${fault}, and the route is not chosen again; ${fix}`,
+        });
       }
     }
   }
   return [...warnings.values()];
 }
 
-/** Edits that change whom a row should ask, while its request stays, or is made, for the old people. */
-export function editsPastAsking(table: ReadTable): Finding[] {
-  const { rows, graph, rowsFor, conduct } = table;
-  const warnings = new Map<Row, Finding>();
-  const warn = (row: Row, message: string) => warnings.set(row, { path: `/rows/${row.index}`, message });
+/** A row that asks, and something of the item that decides whom. */
+interface Choice {
+  asker: Row;
+  input: string;
+  isCovered: boolean;
+}
 
-  function checkCovered(asker: Row, input: string): void {
-    for (const row of answeredIn(asker, graph).flatMap((state) => renewingRows(rowsFor, state))) {
-      if (conduct.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
-      const fault = `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing`;
-      warn(row, `${fault}; add it to "covers"`);
-    }
-  }
-
-  /** `input` is worked out by a script, which an edit of what that reads must lead through again. */
-  function checkWorkedOut(asker: Row, input: string): void {
-    const writes = (row: Row) => conduct.of(row).writes.includes(input);
-    const skips = (row: Row) =>
-      !writes(row) && (row.newState === undefined || !rowsFor('onEnter', row.newState).some(writes));
-    const asking = answeredIn(asker, graph);
-    const before = graph.leadingTo(asking, skips);
-    for (const writer of writes(asker) ? [] : rows.filter(writes)) {
-      const sources = conduct.of(writer).reads.filter((name) => name !== ANYTHING && name !== input) as string[];
-      const written = answeredIn(writer, graph);
-      for (const state of graph.reachableFrom(written, skips)) {
-        // A renewal runs the rows of the event that asked once more.
-        const isRenewed = asking.includes(state) && written.includes(state);
-        for (const row of rowsFor('onChange', state).filter(skips)) {
-          const source = sources.find((name) => mayEdit(row, name, table));
-          if (!source || !before.has(row.newState ?? state) || (isRenewed && row.newState === undefined)) continue;
-          const fault = `"${source}" can be edited in "${state}" after ${nameRowWithin(writer)} worked out "${input}" from it`;
-          warn(row, `${fault}, which decides whom ${nameRowWithin(asker)} asks; work it out in the row that asks`);
-        }
-      }
-    }
-  }
-
+function* choicesOf({ rows, conduct }: ReadTable): Generator<Choice> {
   for (const asker of rows) {
     for (const ask of conduct.of(asker).asks) {
-      for (const input of conduct.consultedBy(ask).filter((name) => name !== ANYTHING)) {
-        if (ask.covers && !ask.covers.includes(input)) checkCovered(asker, input);
-        checkWorkedOut(asker, input);
+      for (const input of conduct.consultedBy(ask)) {
+        if (input !== ANYTHING) yield { asker, input, isCovered: ask.covers?.includes(input) ?? true };
       }
     }
   }
-  return [...warnings.values()];
+}
+
+function* uncoveredEdits({ asker, input, isCovered }: Choice, table: ReadTable): Generator<[Row, string]> {
+  const { graph, rowsFor, conduct } = table;
+  if (isCovered) return;
+  for (const row of answeredIn(asker, graph).flatMap((state) => renewingRows(rowsFor, state))) {
+    if (conduct.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
+    yield [
+      row,
+      `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing; add it to "covers"`,
+    ];
+  }
+}
+
+/** `writer` works out the input, so an edit of anything that it reads must lead through it again. */
+function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTable): Generator<[Row, string]> {
+  const { graph, rowsFor, conduct } = table;
+  const writes = (row: Row) => conduct.of(row).writes.includes(input);
+  const skips = (row: Row) =>
+    !writes(row) && (row.newState === undefined || !rowsFor('onEnter', row.newState).some(writes));
+  const [asking, written] = [answeredIn(asker, graph), answeredIn(writer, graph)];
+  const before = graph.leadingTo(asking, skips);
+  const sources = conduct
+    .of(writer)
+    .reads.filter((name) => name !== ANYTHING)
+    .filter((name) => name !== input);
+  for (const state of graph.reachableFrom(written, skips)) {
+    // A renewal runs the rows of the event that asked once more.
+    const isRenewed = asking.includes(state) && written.includes(state);
+    for (const row of rowsFor('onChange', state).filter(skips)) {
+      const source = sources.find((name) => mayEdit(row, name, table));
+      if (!source || !before.has(row.newState ?? state) || (isRenewed && row.newState === undefined)) continue;
+      const fault = `"${source}" can be edited in "${state}" after ${nameRowWithin(writer)} worked out "${input}" from it`;
+      yield [row, `${fault}, which decides whom ${nameRowWithin(asker)} asks; work it out in the row that asks`];
+    }
+  }
+}
+
+/** Edits that change whom a row should ask, while its request stays, or is made, for the old people. */
+export function editsPastAsking(table: ReadTable): Finding[] {
+  const choices = [...withinLimit(choicesOf(table), table)];
+  const derived = choices.values().flatMap((choice) => {
+    const writers = table.rows.filter((row) => table.conduct.of(row).writes.includes(choice.input));
+    return writers.includes(choice.asker) ? [] : writers.map((writer) => ({ choice, writer }));
+  });
+  const messages = new Map([
+    ...choices.values().flatMap((choice) => uncoveredEdits(choice, table)),
+    ...withinLimit(derived, table).flatMap(({ choice, writer }) => editsAfterWriter(choice, writer, table)),
+  ]);
+  return Array.from(messages, ([{ index }, message]) => ({ path: `/rows/${index}`, message }));
 }

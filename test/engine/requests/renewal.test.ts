@@ -71,6 +71,17 @@ describe.each([
     expect(entry.details.notes).toHaveLength(1);
   });
 
+  test('has the files that the item has now, also where mail brought them', async () => {
+    const file = (filename: string) => ({ filename, contentType: 'text/plain', size: 1, hash: filename });
+    const takes = { event: 'onReceive', state: 'Pending', action: 'item.attachments = reply.attachments' };
+    const claim = await open([create('ask({ to: max, attachments: item.attachments })'), takes]);
+    for (const name of ['small', 'large']) {
+      age(claim);
+      const { letters } = await claim.followUp('clerk', 'Here it is.', { attachments: [file(name)] });
+      expect(letters).toMatchObject([{ letter: { sheet: { attachments: [file(name)] } } }]);
+    }
+  });
+
   test('goes to the present manager of whoever submitted, and not of whoever edits', async () => {
     const claim = await open([create('ask({ to: user(event.actor).manager })')]);
     age(claim);
