@@ -60,8 +60,10 @@ function changeByPath(from: unknown, to: unknown): Change | undefined {
 
 /** A small value is recorded whole, and so is a large one of which little has stayed the same. */
 function wholeOr<C extends Change>(whole: Replacement, narrowed: () => C | undefined): Replacement | C | undefined {
-  if (sameJson(whole.from, whole.to)) return undefined;
-  if (whole.from === undefined || !isLarger(whole, MAX_WHOLE_BYTES)) return whole;
+  const { from, to } = whole;
+  if (from === to) return undefined;
+  if (from === undefined) return whole;
+  if (!isLarger(whole, MAX_WHOLE_BYTES)) return sameJson(from, to) ? undefined : whole;
   const change = narrowed();
   const twice = 2 * sizeOf(change);
   return twice <= MAX_WHOLE_BYTES || isLarger(whole, twice) ? change : whole;
@@ -72,7 +74,7 @@ export const changeOfValue: Compare = (from, to) => wholeOr({ from, to }, () => 
 
 /** For a list whose elements are always recorded whole. */
 export const changeOfList = <T>(from: T[], to: T[]): Replacement | Splice<T[]> | undefined =>
-  wholeOr({ from, to }, () => listSplice(from, to));
+  wholeOr({ from, to }, () => (sameJson(from, to) ? undefined : listSplice(from, to)));
 
 /** The value after a change, or undefined if it was removed. It shares with `value` all that did not change. */
 export function applyChange(value: unknown, change: Change): unknown {

@@ -199,6 +199,18 @@ test('a button acts only on what was seen, though the item changed before it was
   expect(await page.getByRole('button', { name: 'Approve' }).isEnabled()).toBe(true);
 });
 
+test('the history names the places that changed in a large field', async () => {
+  const terms = 'lorem ipsum '.repeat(1000);
+  const { id } = await site.admin.submit(await site.folder(), {
+    fields: { contract: { terms, rent: { months: 12 } } },
+  });
+  await site.admin.edit(id, { fields: { contract: { terms: `${terms}No pets.`, rent: { months: 24 } } } });
+  await pages.admin.goto(`/items/${id}`);
+  const entry = pages.admin.getByRole('list', { name: 'History' }).getByRole('listitem').last();
+  await entry.getByText('rent.months').waitFor();
+  expect(await entry.innerText()).toMatch(/terms, at character 12001\s+No pets\.\s+rent\.months\s+12\s+→\s+24/);
+});
+
 test('a link or Back asks before what was typed is lost', async () => {
   const page = pages.ann;
   const answers = [false, false, true];
