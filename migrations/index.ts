@@ -12,6 +12,7 @@ import * as nodes from './011-nodes.ts';
 import * as lifetimes from './012-lifetimes.ts';
 import * as addresses from './013-addresses.ts';
 import * as siteMode from './014-site-mode.ts';
+import * as signatures from './015-signatures.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -29,4 +30,5 @@ export const migrations = {
   '012-lifetimes': lifetimes,
   '013-addresses': addresses,
   '014-site-mode': siteMode,
+  '015-signatures': signatures,
 };

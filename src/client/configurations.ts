@@ -32,6 +32,13 @@ export const routingCalls = (connection: Connection) => ({
   test: (sample: In.RoutingSample) => connection.json<In.RoutingExplanation>('POST', '/routing/test', { body: sample }),
 });
 
+export const footerCalls = (connection: Connection) => namedCalls<In.FooterSettings, never>(connection, 'footers');
+
+export const replyCalls = (connection: Connection) => ({
+  /** Says how such a reply would be read, and why. */
+  read: (sample: In.ReplySample) => connection.json<In.ReplyReading>('POST', '/replies/read', { body: sample }),
+});
+
 export const watchCalls = (connection: Connection) => ({
   ...namedCalls<In.WatchSettings, In.WatchStatus>(connection, 'watches'),
   run: async (name: string) => connection.json<void>('POST', path`/watches/${name}/run`),

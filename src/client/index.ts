@@ -1,4 +1,12 @@
-import { routingCalls, sourceCalls, transportCalls, watchCalls, webhookCalls } from './configurations.ts';
+import {
+  footerCalls,
+  replyCalls,
+  routingCalls,
+  sourceCalls,
+  transportCalls,
+  watchCalls,
+  webhookCalls,
+} from './configurations.ts';
 import { Connection, type ClientOptions, type Method, type RequestOptions } from './connection.ts';
 import { eventCalls } from './events.ts';
 import { dryRunCalls, itemCalls } from './items.ts';
@@ -48,6 +56,8 @@ export function createClient(options: ClientOptions) {
     suppressions: suppressionCalls(connection),
     sources: sourceCalls(connection),
     routing: routingCalls(connection),
+    footers: footerCalls(connection),
+    replies: replyCalls(connection),
     watches: watchCalls(connection),
     transports: transportCalls(connection),
     webhooks: webhookCalls(connection),

@@ -72,6 +72,9 @@ export const userCalls = (connection: Connection) => ({
     connection.json<User>('PUT', path`/users/${email}`, { body: settings }),
   get: async (email: string) => connection.json<User>('GET', path`/users/${email}`),
   list: () => connection.rows<User>('/users', 'users'),
+  /** What is remembered of their mail signature. */
+  signature: async (email: string) => connection.json<Site.Signature>('GET', path`/users/${email}/signature`),
+  forgetSignature: async (email: string) => connection.json<void>('DELETE', path`/users/${email}/signature`),
   issueToken: async (email: string, request: Site.TokenRequest = {}) =>
     connection.json<Site.IssuedToken>('POST', path`/users/${email}/tokens`, { body: request }),
   revokeToken: async (email: string, id: string) => connection.json<void>('DELETE', path`/users/${email}/tokens/${id}`),

@@ -1,6 +1,6 @@
 import type { Json } from './json.ts';
 import type { Outgoing } from './letter.ts';
-import type { Automatic, SenderEvidence } from './message.ts';
+import type { Automatic, SenderEvidence, SignatureLines } from './message.ts';
 import type { ProblemCode, TriedRow } from './problem.ts';
 import type { Answer } from './request.ts';
 import type { Hop, Provenance } from './hop.ts';
@@ -65,6 +65,17 @@ export interface Details {
   credential?: Credential;
   onBehalfOf?: string;
   answer?: Answer & { request: string; outcome: string | null };
+  /** Of mail in the item's thread: every line outside its quotes, however it was read. */
+  typed?: string;
+  /** How a reply to a request was read. `reason` says why it makes no choice. */
+  reading?: {
+    choice: string | null;
+    /** The choice that the person is asked to confirm. */
+    likely?: string;
+    /** It settles an earlier reply. */
+    confirms?: boolean;
+    learned?: SignatureLines;
+  };
   /** Who was sent request mail. */
   asked?: { person: string; for: string; request: string; reason: string }[];
   /** The items that this event made in other folders. */

@@ -1,5 +1,6 @@
 import type { Attachment } from './item.ts';
 import type { Json, JsonObject } from './json.ts';
+import type { EarlierReply } from './message.ts';
 import type { AskReason } from './request.ts';
 
 /** The first line of every mail that can be answered. In a reply, it marks the start of the quote. */
@@ -61,6 +62,8 @@ export interface RequestLetter<S = Sheet> extends Addressed {
   /** Whose place they answer in, where it is not their own. */
   inPlaceOf?: string;
   confirms: boolean;
+  /** Their reply that did not count, which this mail quotes and asks about. */
+  earlier?: EarlierReply;
   sheet: S;
 }
 

@@ -8,13 +8,21 @@ export interface Automatic {
   sign: string;
 }
 
-/** What the sender typed, apart from quotes, banners, greeting and signature. */
+/** What the sender wrote outside the quoted mail. No part is longer than MAX_OWN_WORDS characters. */
 export interface OwnWords {
-  /** At most MAX_OWN_WORDS characters. */
+  /** Every visible line. */
+  typed: string;
+  /** The same, less the greeting and what was recognised as a signature, a legal notice or a banner. */
   text: string;
-  /** Other text that the sender may have written, such as a signature or a footer. It can only stop an approval. */
-  margin: string;
-  /** Why the reading cannot be relied on for an approval, if it cannot: struck-out text, parts that disagree. */
+  /** The part of `text` that can make a choice: it is surely the sender's, and comes before their signature. */
+  statement: string;
+  /** The other lines of `text`. They can only stop a choice. */
+  rest: string[];
+  /** Those of them that stand below the sender's name. */
+  belowName: string[];
+  /** The words by which the sender signs, in lower case. */
+  names: string[];
+  /** Why the reading cannot be relied on for more than a rejection: struck-out text, parts that disagree. */
   doubt: string | null;
   /** Why they make no choice at all: the message could not be read whole. */
   flaw?: string;
@@ -22,8 +30,28 @@ export interface OwnWords {
 
 export const MAX_OWN_WORDS = 20_000;
 
-/** The choice that a reply makes, or why it makes none. */
-export type Reading = { choice: string; comment: string } | { choice: null; why: string };
+/** The choice that a reply makes. Or else why it makes none, and the choice that it is `likely` to mean. */
+export type Reading = { choice: string; comment: string } | { choice: null; why: string; likely: string | null };
+
+/** A reply that did not count, as the mail that asks again carries it. */
+export interface EarlierReply extends Pick<OwnWords, 'text' | 'belowName'> {
+  /** The choice that a "yes" confirms. */
+  choice: string | null;
+  /** What then becomes the comment of the answer. */
+  comment: string;
+  /** It is known to be the person's own. */
+  verified: boolean;
+  /** It failed a check of its sender or its token, so the mail asks whether it was theirs. */
+  doubted: boolean;
+}
+
+/** What a reply shows about the lines that its sender had below their name in an earlier one. */
+export interface SignatureLines {
+  /** They confirmed the answer, so these are their signature. */
+  signature: string[];
+  /** They did not, so these are never taken for it. */
+  conditions: string[];
+}
 
 /** How a message reached us. Whoever may POST /api/mail is trusted as a relay. */
 export type Arrival =

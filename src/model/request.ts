@@ -1,5 +1,6 @@
 import type { Attachment } from './item.ts';
 import type { JsonObject } from './json.ts';
+import type { EarlierReply } from './message.ts';
 
 export const DEFAULT_CHOICES = ['approve', 'reject'];
 
@@ -142,4 +143,6 @@ export interface Ticket {
   subject: string;
   /** The mail asked for a confirmation, so a reply to it needs no verified sender. */
   confirms: boolean;
+  /** The reply that the mail asked about. Release 0.1 did not record it. */
+  earlier?: EarlierReply;
 }

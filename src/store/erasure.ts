@@ -148,6 +148,7 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
   search_passages: { erasedBy: eraseSearch },
   extractions: { erasedBy: eraseSearch },
   returned_mail: { erasedBy: statements('DELETE FROM returned_mail WHERE inbox_id = ANY (:inboxIds::uuid[])') },
+  signature_lines: { erasedBy: statements('DELETE FROM signature_lines WHERE item_id = :itemId') },
   inbox: { erasedBy: eraseBodies },
   messages: { erasedBy: eraseBodies },
   item_bodies: { erasedBy: eraseBodies },

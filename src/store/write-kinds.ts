@@ -70,6 +70,7 @@ export interface WriteRows {
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
   /** `citedId` is that of outgoing mail, or of an item, which stands for the first that it sent. */
   returns: { inboxId: string; citedId: string };
+  signatureLines: { person: string; itemId: string; line: string; isCondition: boolean; at: string };
   troubles: Trouble & { id: string; at: string };
   unmarks: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
@@ -169,6 +170,10 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     `INSERT INTO returned_mail SELECT "inboxId", o.id FROM r, LATERAL (
        SELECT id FROM outbox WHERE id = "citedId" OR item_id = "citedId" ORDER BY created_at LIMIT 1) o
      ON CONFLICT DO NOTHING`,
+  ],
+  signatureLines: [
+    'person text, "itemId" uuid, line text, "isCondition" boolean, at timestamptz',
+    'INSERT INTO signature_lines (person, item_id, line, is_condition, at) SELECT * FROM r',
   ],
   troubles: [
     'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',

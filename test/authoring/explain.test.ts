@@ -144,6 +144,14 @@ describe('an explanation', () => {
     await site.wait('1d');
   });
 
+  test("says how a reply would be read, by the choices of an item's request or by those given", async () => {
+    expect((await buckslip(ann, 'explain', id, '--reply', 'Approved if it is cheap')).stdout).toContain(
+      'It would need a confirmation of "approve". The reply seems to set a condition: "if it is cheap".',
+    );
+    const { stdout } = await buckslip(ann, 'explain', '--reply', 'Cancel, thanks', '--choice', 'renew', 'cancel');
+    expect(stdout).toContain('It would count at once as "cancel".');
+  });
+
   test('accounts for every row in every event, and says what the item is waiting for', async () => {
     const { events, waiting } = await ann.get(`/api/items/${id}/explanation`);
     const reasons = (event, ...numbers) => numbers.map((n) => event.rows.find(({ number }) => number === n).reason);

@@ -9,7 +9,7 @@ import { checkBackup } from '../../src/backup/read.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { Vault } from '../../src/runtime/vault.ts';
-import { VERSION } from '../../src/runtime/version.ts';
+import { VERSION } from '../../src/runtime/package.ts';
 import { emptyFolder } from '../support/database.ts';
 import { approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';
 import { ANN, FIELDS, FILES, MAILBOX_PASSWORD, MAX, PASSWORD, SAMPLES, SECRET } from './sample.ts';
@@ -66,6 +66,7 @@ async function addRareRows(db: any, at: Date) {
     source_leftovers: { source: 'payables', uid: 2 ** 32 - 1, reason: 'tooLarge' },
     bounces: { id: randomUUID(), outbox_id: sent.id, failures: '[]', at },
     returned_mail: { inbox_id: (await db('inbox').first('id')).id, outbox_id: sent.id },
+    signature_lines: { person: MAX, item_id: randomUUID(), line: 'Onwards', is_condition: false, at },
     incidents: { id: randomUUID(), ...trouble, status: 'dismissed', at },
     nodes: { id: randomUUID(), name: 'old-node', version: VERSION, duties: ['api'], started_at: at, seen_at: at },
   };

@@ -1,11 +1,6 @@
 import * as fc from 'fast-check';
-import { readChoice } from '../../src/engine/choice/read-choice.ts';
-import { ownWords } from '../../src/mail/in/reading/own-words.ts';
+import { choiceIn as choiceOf } from '../replies/read.ts';
 import { fuzz, soup } from './fuzz.ts';
-
-const SENDER = { name: 'Nora Velde', address: 'nora@example.com' };
-const choiceOf = (body: object) =>
-  readChoice(ownWords({ text: null, html: null, ...body }, SENDER), ['approve', 'reject']).choice;
 
 // The wordings are model-labelled.
 const APPROVALS = ['Approved', 'approve', 'APPROVED', 'I approve', 'Yes', 'Genehmigt', 'Approuvé', 'Aprobado'];

@@ -59,6 +59,7 @@ const FILES: Record<string, Record<string, any>> = {
   site: {
     Me: of('GET /me').response,
     UserSettings: of('PUT /users/:email').body,
+    Signature: of('GET /users/:email/signature').response,
     TokenRequest: of('POST /users/:email/tokens').body,
     IssuedToken: of('POST /users/:email/tokens').response,
     FolderSettings: of('PUT /folders/:name').body,
@@ -87,6 +88,9 @@ const FILES: Record<string, Record<string, any>> = {
     Routing: of('PUT /routing').body,
     RoutingSample: of('POST /routing/test').body,
     RoutingExplanation: of('POST /routing/test').response,
+    FooterSettings: settingsOf('footers'),
+    ReplySample: of('POST /replies/read').body,
+    ReplyReading: of('POST /replies/read').response,
     WatchSettings: settingsOf('watches'),
     WatchStatus: statusOf('watches'),
   },

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
-import { readChoice } from '../../src/engine/choice/read-choice.ts';
+import { readChoice } from '../../src/replies/choice.ts';
+import { ownWords } from '../../src/replies/own-words.ts';
 import { readMail } from '../../src/mail/in/read.ts';
 import { ReplyTokens } from '../../src/mail/tokens.ts';
 
@@ -10,8 +11,8 @@ const multipart = (type: string, parts: string[], boundary: string) =>
 
 async function choiceOf(body: string) {
   const raw = Buffer.from(`From: ann@example.com\r\nSubject: Re: Hotel\r\nMIME-Version: 1.0\r\n${body}\r\n`);
-  const { words } = await readMail(raw, { via: 'api' }, reader);
-  return readChoice(words, ['approve', 'reject']).choice;
+  const { typed } = await readMail(raw, { via: 'api' }, reader);
+  return readChoice(ownWords(typed, { name: null, address: null }), ['approve', 'reject']).choice;
 }
 
 const enclosure = fc

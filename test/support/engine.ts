@@ -11,6 +11,7 @@ import { createQuickJsRunner } from '../../src/sandbox/quickjs/runner.ts';
 // Long enough that a busy machine fails no test.
 const scripts = await createQuickJsRunner({ runningMs: 20_000 });
 const limits = { messageBytes: 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
+import { plainWords } from '../../src/replies/own-words.ts';
 
 export const START = Date.parse('2030-03-04T10:00:00Z');
 
@@ -74,15 +75,17 @@ export async function openCase(ask: object, profiles: Record<string, object> = {
 
   /** The latest mail to this person that can be answered. */
   function ticket(name: string) {
-    const { id, requestId, subject, confirms } = sent.findLast((one) => one.requestId && one.to[0] === at(name));
-    return { id, itemId, requestId, person: at(name), subject, confirms };
+    const { id, requestId, subject, confirms, earlier } = sent.findLast(
+      (one) => one.requestId && one.to[0] === at(name),
+    );
+    return { id, itemId, requestId, person: at(name), subject, confirms, earlier };
   }
 
   function mailFrom(name: string | null, text: string, subject: string, { verified = true, ...facts }: any) {
     const origin = { from: name && at(name), fromName: null, to: [], cc: [], bcc: [], messageId: null, rawHash: '' };
     const evidence = { mode: 'relay', verified, detail: '' };
     const plain = { attachments: [], automatic: null, addressed: true, others: [], hops: 0 };
-    const mail = { origin, subject, words: { text, margin: '', doubt: null }, evidence, ...plain, ...facts };
+    const mail = { origin, subject, words: plainWords(text), evidence, ...plain, ...facts };
     return { actor: name && verified ? actor(name) : null, mail };
   }
 

@@ -19,6 +19,7 @@ import { observerRoutes } from './observers.ts';
 import { operationRoutes } from './operations.ts';
 import { outboxRoutes } from './outbox.ts';
 import { pdfRoutes } from './pdf.ts';
+import { replyRoutes } from './replies.ts';
 import { routingRoutes } from './routing.ts';
 import { signInRoutes } from './sign-in.ts';
 import { sourceRoutes } from './sources.ts';
@@ -45,6 +46,7 @@ export const ROUTES: Route[] = [
   ...attachmentRoutes,
   ...sourceRoutes,
   ...routingRoutes,
+  ...replyRoutes,
   ...archiveRoutes,
   ...transportRoutes,
   ...pdfRoutes,

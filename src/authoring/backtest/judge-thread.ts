@@ -5,6 +5,7 @@ import { readMail } from '../../mail/in/read.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, newUser, type Actor, type Directory } from '../../model/user.ts';
+import { ownWords } from '../../replies/own-words.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { compare } from './compare.ts';
 import { messageIn } from '../../archive/mbox.ts';
@@ -35,7 +36,8 @@ export function threadJudge(stage: Stage, current: Table | null, draft: Table, v
   async function stepOf({ at, span }: Thread['messages'][number], itemId: string, index: number) {
     const raw = messageIn(Buffer.from(span.buffer, span.byteOffset, span.length));
     const read = await readMail(raw, { via: 'api' }, reader);
-    const { from, fromName, sender, to, cc, bcc, date, messageId, subject, text, html, words, automatic, hops } = read;
+    const { from, fromName, sender, to, cc, bcc, date, messageId, subject, text, html, typed, automatic, hops } = read;
+    const words = ownWords(typed, { name: fromName, address: from });
     const attachments = read.attachments.map(({ filename, contentType, content }) => {
       return { filename, contentType, size: content.length, hash: sha256(content) };
     });

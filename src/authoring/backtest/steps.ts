@@ -5,6 +5,7 @@ import type { Item } from '../../model/item.ts';
 import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
+import { plainWords } from '../../replies/own-words.ts';
 import type { History } from '../../store/histories.ts';
 import type { Step } from './replay.ts';
 import { differingFields } from './timeline.ts';
@@ -42,7 +43,7 @@ function mailOf({ details: { mail, importedBy } }: Entry, { message }: Context):
   const { from, subject, messageId, rawHash, evidence, automatic } = mail;
   const { to = [], cc = [], text = '', attachments = [] } = message ?? {};
   const origin = { from, fromName: null, to, cc, bcc: [], date: null, messageId, rawHash };
-  const words = { text, margin: '', doubt: null };
+  const words = plainWords(text);
   return { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops: 0, importedBy };
 }
 
@@ -83,9 +84,12 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
   }
   if (mail && !answer) return (people) => ({ type: 'followUp', itemId, actor: sender(people), mail });
   if (mail && answer) {
-    // It passed every check of its sender and token then. Only its words and their standing are judged again.
-    const ticket = { id: '', itemId, person: answer.from, subject: '', confirms: true };
-    const reply = { type: 'reply', itemId, mail, crossed: false, enclosesToken: false } as const;
+    // It passed every check of its sender, token and words then, perhaps by a confirmation. Only its choice and the
+    // person's standing are judged again.
+    const earlier = { text: '', belowName: [], choice: null, comment: answer.comment, verified: true, doubted: false };
+    const ticket = { id: '', itemId, person: answer.from, subject: '', confirms: true, earlier };
+    const read = { ...mail, words: { ...mail.words, statement: answer.choice } };
+    const reply = { type: 'reply', itemId, mail: read, crossed: false, enclosesToken: false } as const;
     return (people, { item }) => ({
       ...reply,
       actor: sender(people),

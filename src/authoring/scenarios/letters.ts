@@ -1,4 +1,4 @@
-import { htmlToPlain } from '../../mail/in/reading/visible.ts';
+import { htmlToPlain } from '../../replies/visible.ts';
 import { requestBody } from '../../mail/out/compose/request/body.ts';
 import type { Attachment } from '../../model/item.ts';
 import { sameJson } from '../../model/json.ts';

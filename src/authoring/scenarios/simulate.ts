@@ -1,6 +1,7 @@
 import { pendingOf } from '../../engine/requests/view.ts';
 import type { Decided } from '../../engine/job.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
+import { describeReading } from '../../replies/describe.ts';
 import { explainRows } from '../explain/rows.ts';
 import { waitingOf } from '../explain/waiting.ts';
 import type { Expectation } from './format.ts';
@@ -25,6 +26,7 @@ function tellEvent({ table, happened }: Stage, decision: Decided): EventTold {
   const { at, event, result, from, to, details } = entry;
   const { reason, notes = [], routedTo = [], webhooks = [] } = details;
   const remarks = [
+    ...describeReading(details),
     ...(reason && !decision.problem ? [reason] : []),
     ...troubles.map(({ detail }) => `An incident is raised: ${detail}`),
     ...routedTo.map(({ how, folder }) => `It is ${how === 'move' ? 'moved' : 'copied'} to ${folder}.`),

@@ -8,6 +8,7 @@ import { newFolder, type Folder } from '../../model/folder.ts';
 import { nextWake, type Item } from '../../model/item.ts';
 import type { Letter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
+import type { SignatureLines } from '../../model/message.ts';
 import { parseMoment } from '../../model/moment.ts';
 import { awaits } from '../../model/request.ts';
 import { decideAlone } from '../decide-alone.ts';
@@ -47,6 +48,8 @@ export class Stage {
   readonly itemId = uuid('item', NIL);
   /** All the mail that has gone out, oldest first. */
   readonly sent: Letter[] = [];
+  /** What confirmations have shown about signatures, by person. */
+  readonly remembered = new Map<string, SignatureLines>();
   now: number;
   item: Item | undefined;
   happened: Happened = { timers: [], mail: [] };
@@ -81,6 +84,12 @@ export class Stage {
     const outcome = await decideAlone({ ...setting, event, seed, item });
     if (!outcome.item) return outcome;
     this.item = outcome.item;
+    const { actor, details } = outcome.entry;
+    if (actor && details.reading?.learned) {
+      const known = this.remembered.getOrInsert(actor, { signature: [], conditions: [] });
+      known.signature.push(...details.reading.learned.signature);
+      known.conditions.push(...details.reading.learned.conditions);
+    }
     for (const queued of outcome.letters) {
       if (queued.sendAt <= this.now) this.#send(queued.letter);
       else this.#queued.push(queued);

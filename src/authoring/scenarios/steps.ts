@@ -1,5 +1,4 @@
 import { addDuration, parseDuration } from '../../engine/time/duration.ts';
-import { ownWords } from '../../mail/in/reading/own-words.ts';
 import type { ChangeEvent, Event } from '../../model/event.ts';
 import type { Attachment, Content } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
@@ -7,6 +6,8 @@ import { parseMoment } from '../../model/moment.ts';
 import type { Ticket } from '../../model/request.ts';
 import { didYouMean, listOf } from '../../model/schema.ts';
 import { actorOf, newUser, type Actor } from '../../model/user.ts';
+import { ownWords } from '../../replies/own-words.ts';
+import { typedIn } from '../../replies/typed.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { addressOf } from './cast.ts';
 import type { Step } from './format.ts';
@@ -47,6 +48,7 @@ function mailOf(stage: Stage, step: Step, subject: string, text: string): { acto
   const [to, cc] = [[`${stage.folder.name}@${DOMAIN}`], listOf(step.cc).map(addressOf)];
   const rawHash = sha256(JSON.stringify([step, stage.now]));
   const [date, messageId] = [new Date(stage.now).toISOString(), `<${rawHash.slice(0, 16)}@example.com>`];
+  const remembered = stage.remembered.get(user.email);
   const mail: MailFacts = {
     origin: {
       from,
@@ -60,7 +62,7 @@ function mailOf(stage: Stage, step: Step, subject: string, text: string): { acto
       rawHash,
     },
     subject,
-    words: ownWords({ text, html: null }, { name: fromName, address: from }),
+    words: ownWords(typedIn({ text, html: null }), { name: fromName, address: from }, { remembered }),
     attachments: attachments.map(fileNamed),
     automatic: automatic ? { kind: automatic, sign: 'the scenario says so' } : null,
     evidence: { mode: 'dmarc', verified, detail: 'The scenario says so.' },
@@ -75,8 +77,16 @@ function ticketOf(stage: Stage, { by, sentTo = by, earlier = 0 }: Step): Ticket 
   const { email } = userAt(stage, addressOf(sentTo!));
   const tickets = stage.sent.flatMap((letter, index) => {
     if (letter.kind !== 'request' || userAt(stage, letter.to[0]).email !== email) return [];
-    const { requestId, subject, confirms } = letter;
-    return { id: String(index), itemId: stage.itemId, requestId, person: letter.to[0], subject, confirms };
+    const { requestId, subject, confirms, earlier: asksAbout } = letter;
+    return {
+      id: String(index),
+      itemId: stage.itemId,
+      requestId,
+      person: letter.to[0],
+      subject,
+      confirms,
+      earlier: asksAbout,
+    };
   });
   const ticket = tickets.at(-1 - earlier);
   if (ticket) return ticket;

@@ -1,6 +1,7 @@
 import type { EntryView } from '../../api/views.ts';
 import type { Details } from '../../model/audit.ts';
 import { fieldChangeLines } from '../../model/changes.ts';
+import { describeReading } from '../../replies/describe.ts';
 import { path, type Api } from './api.ts';
 import { momentText } from './item-lines.ts';
 
@@ -54,6 +55,8 @@ function detailsOf(entry: EntryView): (string | undefined)[] {
     mail?.sender && `sent on their behalf by: ${mail.sender}`,
     answer &&
       `answer: ${answer.choice}${seat}, by ${answer.via}${answer.comment && `: ${JSON.stringify(answer.comment)}`}`,
+    entry.typed && `wrote: ${JSON.stringify(entry.typed)}`,
+    ...describeReading(entry),
     comment && `comment: ${JSON.stringify(comment)}`,
     reason && `reason: ${reason}`,
     ...(entry.row ? [] : tried.map((one) => `tried ${one.row}: ${one.reason}`)),

@@ -144,6 +144,27 @@ export type RoutingExplanation = {
   tried: { rule: string; folder: string; failed: string | null }[];
 };
 
+export type FooterSettings = {
+  /** Each paragraph is recognised by itself, whatever its case, wrapping, punctuation and links. */
+  text: string;
+};
+
+export type ReplySample = {
+  text: string;
+  choices?: string[];
+  /** Default: you. Another person's name and remembered signature are used only for an administrator. */
+  from?: string;
+};
+
+export type ReplyReading = {
+  choice: string | null;
+  comment: string | null;
+  likely: string | null;
+  why: string | null;
+  /** What scripts would see as reply.text. */
+  text: string;
+};
+
 export type WatchSettings = {
   folder: string;
   /** The directory to import, from BUCKSLIP_IMPORT_ROOT. */

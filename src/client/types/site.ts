@@ -35,6 +35,13 @@ export type UserSettings = {
   active?: boolean;
 };
 
+export type Signature = {
+  /** Lines that need no confirmation below their name. */
+  signature: string[];
+  /** Lines that they did not confirm, and that are never taken for their signature. */
+  conditions: string[];
+};
+
 export type TokenRequest = {
   name?: string;
   /** An ISO 8601 date, or a date and time. UTC unless it says otherwise. */

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { walkHtml, type Attributes } from '../../mail/in/reading/html-walk.ts';
+import { walkHtml, type Attributes } from '../../replies/html-walk.ts';
 import { escapeHtml } from '../../mail/out/compose/request/characters.ts';
 import { pictureElement, ROOM } from './pictures.ts';
 

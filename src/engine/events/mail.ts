@@ -3,7 +3,7 @@ import { whereGone } from '../../model/item.ts';
 import type { Automatic, MailFacts } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Ticket } from '../../model/request.ts';
-import { readChoice } from '../choice/read-choice.ts';
+import { ONLY_ACKNOWLEDGES, readChoice } from '../../replies/choice.ts';
 import { askAgain } from '../requests/mailing.ts';
 import { standingOf } from '../requests/standing.ts';
 import type { Turn } from '../turn.ts';
@@ -29,7 +29,9 @@ function redirectAnswer(turn: Turn, person: string, { words }: MailFacts): void 
   const { request } = turn.item;
   if (!request || request.id === turn.situation.seed) return;
   const { seat } = standingOf(turn, request, person);
-  if (!seat || readChoice(words, request.terms.choices).choice === null) return;
+  if (!seat) return;
+  const reading = readChoice(words, request.terms.choices);
+  if (reading.choice === null && (reading.likely === null || reading.why === ONLY_ACKNOWLEDGES)) return;
   const reason = 'It replied to other mail about the item, and only a reply to the request can answer it.';
   turn.entry.details.reason = reason;
   askAgain({ turn, request, seat, person }, 'unclear', reason, false);
@@ -44,6 +46,7 @@ export async function followUp(turn: Turn, { mail, actor }: FollowUpEvent): Prom
   if (automatic && automatic.kind !== 'robot' && automatic.kind !== 'list') {
     return turn.ignore(describeAutomatic(automatic));
   }
+  turn.entry.details.typed = mail.words.typed;
   await receiveMail(turn, actor?.email ?? mail.origin.from, mail.words.text);
   if (actor && !automatic) redirectAnswer(turn, actor.email, mail);
 }

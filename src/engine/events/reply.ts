@@ -1,9 +1,9 @@
 import type { ReplyEvent } from '../../model/event.ts';
 import { whereGone } from '../../model/item.ts';
-import type { MailFacts } from '../../model/message.ts';
+import type { Reading } from '../../model/message.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Request } from '../../model/request.ts';
-import { readChoice } from '../choice/read-choice.ts';
+import { earlierReply, readReply } from '../../replies/confirmation.ts';
 import { actorFor, mainAddress } from '../people.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { standingOf, type Entitled } from '../requests/standing.ts';
@@ -31,18 +31,28 @@ function tell(turn: Turn, event: ReplyEvent, text: string): void {
   turn.send({ kind: 'notice', to: [personOf(turn, event)], subject: `Re: ${event.ticket.subject}`, text });
 }
 
-/** Mail programs fold and respace subjects. */
+/** Mail programs fold and respace subjects, gateways add and drop tags, and "RE:" may replace a prefix such as "PO:". */
 const squeezed = (subject: string) =>
   subject
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[\s\p{C}]/gu, '');
+const TAG = /\[[^[\]]{0,40}\]/g;
+const PREFIXES = /^(?:\p{L}{1,3}:)+/u;
+
+function hasSubject(given: string, wanted: string): boolean {
+  // A tag with a number in it may be all that tells two requests apart.
+  const bare = (subject: string) => squeezed(subject).replace(TAG, (tag) => (/\d/.test(tag) ? tag : ''));
+  const core = bare(wanted).replace(PREFIXES, '');
+  return squeezed(given).includes(squeezed(wanted)) || (core !== '' && bare(given).includes(core));
+}
 
 /** Why the reply might not be this person's answer to this request, though it bears their name and token. */
 function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean): string | undefined {
   if (!mail.evidence.verified && !ticket.confirms) return 'Its sender could not be verified.';
   if (!mail.addressed) return 'It was not addressed to this folder in To or Cc.';
-  if (!squeezed(mail.subject).includes(squeezed(ticket.subject))) return "Its subject is not the request's.";
+  // Whatever changed the subject of the first reply would change that of its confirmation too.
+  if (!ticket.confirms && !hasSubject(mail.subject, ticket.subject)) return "Its subject is not the request's.";
   if (crossed) return 'It refers to more than one request.';
   return wasExposed ? 'Earlier mail showed the reply address in other hands.' : undefined;
 }
@@ -66,10 +76,19 @@ function receiptText({ request }: Hearing, choice: string): string {
   return `Your answer "${choice}" has been recorded.${waiting ? ' Others have yet to answer.' : standing}`;
 }
 
-async function readWords(hearing: Hearing, mail: MailFacts): Promise<void> {
+/** Asks again with a mail that quotes the reply, so that one word can settle it. */
+function askAbout(hearing: Hearing, reading: Reading, reason: 'unclear' | 'confirm', why: string): void {
+  const { mail, ticket } = hearing.event;
+  const doubted = reason === 'confirm';
+  const facts = { senderVerified: mail.evidence.verified, doubted, before: ticket.earlier };
+  const earlier = earlierReply(mail.words, reading, hearing.request.terms.choices, facts);
+  if (!doubted) hearing.turn.entry.details.reading!.likely = earlier.choice ?? undefined;
+  askAgain(hearing, reason, why, doubted || ticket.confirms, earlier);
+}
+
+async function actOn(hearing: Hearing, reading: Reading): Promise<void> {
   const { turn, event, request, person } = hearing;
-  const { text } = mail.words;
-  const reading = readChoice(mail.words, request.terms.choices);
+  const { text } = event.mail.words;
   if (reading.choice !== null) {
     await countAnswer(turn, request, hearing, { from: person, ...reading, text, via: 'mail' });
     if (request.terms.receipt) tell(turn, event, receiptText(hearing, reading.choice));
@@ -77,8 +96,7 @@ async function readWords(hearing: Hearing, mail: MailFacts): Promise<void> {
   }
   turn.entry.details.reason = reading.why;
   await receiveMail(turn, person, text);
-  if (turn.item.request !== request || request.status !== 'open') return;
-  askAgain(hearing, 'unclear', reading.why, event.ticket.confirms);
+  if (turn.item.request === request && request.status === 'open') askAbout(hearing, reading, 'unclear', reading.why);
 }
 
 function turnAway(turn: Turn, event: ReplyEvent, reason: string): void {
@@ -93,6 +111,7 @@ export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
   const person = personOf(turn, event);
   const wasExposed = noteExposure(turn, event);
   if (mail.automatic) return turn.ignore(describeAutomatic(mail.automatic));
+  turn.entry.details.typed = mail.words.typed;
 
   if (deleted) return turnAway(turn, event, whereGone(turn.item));
   if (request?.id !== ticket.requestId) {
@@ -112,19 +131,27 @@ export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
     turn.ignore(reason);
     return wasExposed ? undefined : askAgain(hearing, 'otherSender', reason, false);
   }
+  const { reading, learned } = readReply(mail.words, request.terms.choices, ticket.earlier);
   const doubt = whyUntrusted(event, wasExposed);
   if (doubt) {
     turn.ignore(`${doubt} A confirmation is needed.`);
-    return askAgain(hearing, 'confirm', doubt, true);
+    return askAbout(hearing, reading, 'confirm', doubt);
   }
 
   turn.actAs(actorFor(turn.situation.people, person));
   if (!mail.evidence.verified) turn.note('The sender is taken as verified, since this reply confirms an earlier one.');
-  await readWords(hearing, mail);
+  const { choice } = reading;
+  turn.entry.details.reading = {
+    choice,
+    confirms: (choice !== null && choice === ticket.earlier?.choice) || undefined,
+    learned: mail.evidence.verified && (learned?.signature.length || learned?.conditions.length) ? learned : undefined,
+  };
+  await actOn(hearing, reading);
 }
 
 export function replyFailed(turn: Turn, event: ReplyEvent, { code, detail }: Problem): void {
   noteExposure(turn, event);
+  turn.entry.details.typed = event.mail.words.typed;
   // What a script says on purpose is meant for people. Its faults are not.
   const why = code === 'refused' ? detail : 'The workflow failed on it, and an administrator has been told.';
   if (!event.mail.automatic) tell(turn, event, `Your reply has been kept, but was not counted. ${why}`);

@@ -1,4 +1,5 @@
 import type { RequestLetter, Sheet } from '../../model/letter.ts';
+import type { EarlierReply } from '../../model/message.ts';
 import type { AskReason, Request, Seat } from '../../model/request.ts';
 import { delegateOf, humanOf, isActive } from '../people.ts';
 import type { Turn } from '../turn.ts';
@@ -7,7 +8,7 @@ import { stallOf } from './stall.ts';
 import { barredHumans, LostRoles, seatedHumans } from './standing.ts';
 import { neededSeats } from './tally.ts';
 
-type Purpose = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms'>>;
+type Purpose = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms' | 'earlier'>>;
 
 /** Sends each person a mail of their own that they can answer, and lets them read the item. */
 export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][], purpose: Purpose): void {
@@ -86,11 +87,14 @@ export function askAgain(
   reason: keyof typeof MOST_FOLLOW_UPS,
   explanation: string,
   confirms: boolean,
+  earlier?: EarlierReply,
 ): void {
-  const earlier = request.followUps.filter((one) => one.person === person && one.reason === reason);
-  if (earlier.length >= MOST_FOLLOW_UPS[reason]) {
-    return turn.note(`${person} has been asked again ${earlier.length} times for this reason, and is not asked again.`);
+  const times = request.followUps.filter((one) => one.person === person && one.reason === reason).length;
+  // Someone who has asked two questions and then answers with a comment must still be asked to confirm it.
+  const limit = MOST_FOLLOW_UPS[earlier?.choice ? 'confirm' : reason];
+  if (times >= limit) {
+    return turn.note(`${person} has been asked again ${times} times for this reason, and is not asked again.`);
   }
   request.followUps.push({ person, reason });
-  mailRequest(turn, request, [[person, seat]], { reason, explanation, confirms });
+  mailRequest(turn, request, [[person, seat]], { reason, explanation, confirms, earlier });
 }

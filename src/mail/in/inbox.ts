@@ -18,6 +18,7 @@ import type { Parser } from './parser.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import { tellOfRefusal } from './refusal.ts';
 import { citationsOf, route, type Route } from './route.ts';
+import { rememberSignature } from './signatures.ts';
 import { storedMessage } from './stored-message.ts';
 import { addToThread } from './thread.ts';
 
@@ -192,6 +193,7 @@ export class Inbox {
         if (events[0].event.type === 'create') addReturned(writes, mail, read);
         if (bounced) recordBounce(writes, bounced, read.report?.failures ?? [], clock());
         addToThread(writes, mail.id, events[0].event, outcome);
+        rememberSignature(writes, outcome);
       },
     });
   }

@@ -12,6 +12,7 @@ import { isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 import { mailCited, threadIdsIn } from './citations.ts';
 import type { ReadMail } from './read.ts';
+import { wordsOf } from './signatures.ts';
 
 /** A message whose place is to be found. */
 export interface Incoming {
@@ -23,11 +24,14 @@ export interface Incoming {
 }
 
 export async function factsOf(
-  { domain, tokens }: MailParts,
+  parts: MailParts,
   { stored, read, folder, outgoing }: Incoming,
   bodies: Bodies,
 ): Promise<MailFacts> {
-  const { from, fromName, sender, to, cc, bcc, date, messageId, subject, words, automatic, evidence, hops } = read;
+  const { domain, tokens } = parts;
+  const { from, fromName, sender, to, cc, bcc, date, messageId, subject, typed, automatic, evidence, hops } = read;
+  const addresses = typed.passages.length > 0 ? (await senderOf(parts, read)).addresses : [];
+  const words = await wordsOf(parts, typed, { name: fromName, address: from }, addresses);
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
   // Files can be downloaded. They are left exactly as they came unless a real token is among them.
   const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;

@@ -1,20 +1,20 @@
 import { storableText } from '../../model/json.ts';
 import { HOPS_HEADER } from '../../model/letter.ts';
 import { MAX_SUBJECT } from '../../model/limits.ts';
-import type { Arrival, OwnWords, SenderEvidence } from '../../model/message.ts';
+import type { Arrival, SenderEvidence } from '../../model/message.ts';
+import { typedIn, type Typed } from '../../replies/typed.ts';
+import { htmlToPlain } from '../../replies/visible.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import { citedIn, returnedIn, type Cited } from './citations.ts';
 import { FLAWS } from './mime/flaws.ts';
 import { Head, mainHeadersOf } from './mime/head.ts';
 import { parseMessage, type ParsedMessage } from './mime/parse.ts';
-import { ownWords } from './reading/own-words.ts';
-import { htmlToPlain } from './reading/visible.ts';
 import { verifySender, type SenderPolicy } from './senders/verify.ts';
 
 /** A message, read. No token is left in it, except within the bytes of attachments. */
 export interface ReadMail extends Omit<ParsedMessage, 'text'> {
   text: string;
-  words: OwnWords;
+  typed: Typed;
   evidence: SenderEvidence;
   cited: Cited;
   /** For a bounce or an automatic reply, the ids of the outgoing mail and the items that it may quote. */
@@ -34,10 +34,10 @@ export interface Circumstances {
   joinsItem: boolean;
 }
 
-const withFlaw = (words: OwnWords, flaw: string): OwnWords => ({ ...words, doubt: flaw, flaw });
+const withFlaw = (typed: Typed, flaw: string): Typed => ({ ...typed, doubt: flaw, flaw });
 
 /** Mail that cites nothing can only start an item. Finding its own words would be most of the work of reading it. */
-const NO_REPLY = withFlaw({ text: '', margin: '', doubt: null }, 'The message replies to nothing.');
+const NO_REPLY = withFlaw({ passages: [], hasQuote: false, doubt: null }, 'The message replies to nothing.');
 
 /** Every string, however deep, so that a new one cannot be forgotten. */
 export function masked<T>(value: T, tokens: ReplyTokens): T {
@@ -57,16 +57,16 @@ export async function beginReading(
 ): Promise<() => Promise<ReadMail>> {
   const head = new Head(raw);
   const parsed = await parseMessage(raw, arrival.via === 'smtp' ? arrival.envelopeFrom : null, head);
-  const { from, fromName, text, html, flaws } = parsed;
+  const { from, text, html, flaws } = parsed;
   const cited = citedIn(parsed, tokens);
   const mayReply =
     joinsItem || [parsed.inReplyTo, parsed.references, ...Object.values(cited)].some(({ length }) => length);
-  const words = mayReply ? ownWords({ text, html }, { name: fromName, address: from }) : NO_REPLY;
+  const typed = mayReply ? typedIn({ text, html }) : NO_REPLY;
   const mail = masked(
     {
       ...parsed,
       text: text ?? (html === null ? '' : htmlToPlain(html)),
-      words: flaws[0] ? withFlaw(words, flaws[0]) : words,
+      typed: flaws[0] ? withFlaw(typed, flaws[0]) : typed,
       cited,
       returns: returnedIn(raw, parsed, cited),
       // RFC 5321 §6.3.
@@ -90,7 +90,7 @@ export async function readMainHeaders(raw: Buffer, arrival: Arrival, { tokens, p
     ...mail,
     attachments: [],
     flaws: [FLAWS.unreadable],
-    words: withFlaw(mail.words, FLAWS.unreadable),
+    typed: withFlaw(mail.typed, FLAWS.unreadable),
     evidence: { mode: policy.mode, verified: false, detail: 'the mail could not be read' },
   };
 }

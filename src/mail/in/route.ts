@@ -30,8 +30,8 @@ const encloses = ({ cited }: ReadMail, ticket: Ticket) => cited.inAttachments.so
 
 function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
   if (letter.kind !== 'request' || !itemId) return undefined;
-  const { requestId, to, subject, confirms } = letter;
-  return { id, itemId, requestId, person: to[0], subject, confirms };
+  const { requestId, to, subject, confirms, earlier } = letter;
+  return { id, itemId, requestId, person: to[0], subject, confirms, earlier };
 }
 
 /** The mail from this folder that the message answers. The first is the likeliest. */

@@ -1,5 +1,6 @@
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf } from '../../model/user.ts';
+import { plainWords } from '../../replies/own-words.ts';
 import { newId } from '../../runtime/id.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import { whereLeft, type Outcome, type Submitted } from '../../sinks/submission.ts';
@@ -42,7 +43,7 @@ export async function filingOf(parts: MailParts, message: Sent, sent?: Buffer): 
     // Blind copies stay blind.
     origin: { from: sender, fromName: null, to, cc, bcc: [], date, messageId, rawHash },
     subject,
-    words: { text: '', margin: '', doubt: null },
+    words: plainWords(''),
     attachments,
     automatic: null,
     evidence: { mode: 'token', verified: true, detail: `Sent from the outbox, where ${queuedBy} queued it.` },

@@ -13,7 +13,7 @@ const without = (status: Extraction['status'], reason: string): Reading => ({ st
 const ENCRYPTED = without('unreadable', 'It is encrypted.');
 
 async function plainOf(html: string): Promise<string> {
-  return (await import('../../mail/in/reading/visible.ts')).htmlToPlain(html);
+  return (await import('../../replies/visible.ts')).htmlToPlain(html);
 }
 
 async function readPdf(bytes: Buffer): Promise<Reading> {

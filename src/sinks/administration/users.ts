@@ -5,6 +5,7 @@ import { openRequestsOf } from '../../store/items.ts';
 import { membersOf } from '../../store/roles.ts';
 import { endSessionsOf } from '../../store/sessions.ts';
 import { deleteLinksOf } from '../../store/sign-in-links.ts';
+import { forgetSignatures } from '../../store/signatures.ts';
 import type { Db } from '../../store/sql.ts';
 import { revokeTokensOf } from '../../store/tokens.ts';
 import { findUsers, saveUsers } from '../../store/users.ts';
@@ -91,6 +92,7 @@ export async function storeUsers(work: AdminWork, users: User[]): Promise<void> 
       work,
       deactivated.map((user) => user.email),
     );
+    await forgetSignatures(work.trx, deactivated.flatMap(addressesOf));
   }
   const lostRole = ({ email, roles }: User) => before.get(email)?.roles.some((role) => !roles.includes(role));
   const unable = users.filter((user) => !user.active || lostRole(user));

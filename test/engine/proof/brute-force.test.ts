@@ -6,6 +6,7 @@ import { compileTable } from '../../../src/engine/table/compile.ts';
 import { newFolder } from '../../../src/model/folder.ts';
 import { actorOf, newUser } from '../../../src/model/user.ts';
 import { createQuickJsRunner } from '../../../src/sandbox/quickjs/runner.ts';
+import { plainWords } from '../../../src/replies/own-words.ts';
 
 const scripts = await createQuickJsRunner({ runningMs: 20_000 });
 const limits = { messageBytes: 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };
@@ -87,7 +88,7 @@ function mailFrom(user, verified) {
   return {
     type: 'followUp',
     actor: verified ? as(user) : null,
-    mail: { origin, subject: '', words: { text: '', margin: '', doubt: null }, ...facts },
+    mail: { origin, subject: '', words: plainWords(''), ...facts },
   };
 }
 

@@ -40,6 +40,67 @@ async function writeToDesk(more = {}) {
   return { folder, from, to, messageId, id: (await itemsIn(folder))[0].id, notice: (await site.mailTo(from))[0] };
 }
 
+describe('confirmations', () => {
+  const signed = (words: string) => `${words}\n\nNora Velde\nOnwards and upwards`;
+
+  /** Asks one person about one item after another. Each call gives a way to reply to their latest mail. */
+  async function approver() {
+    const boss = `nora.velde.${site.address('boss')}`;
+    await site.admin.ok('PUT', `/api/users/${boss}`, { name: 'Nora Velde' });
+    const folder = await site.folder(approvalTable(`{ to: '${boss}', receipt: false }`));
+    async function reply(id: string, text: string) {
+      await site.reply((await site.mailTo(boss)).at(-1)!, boss, text);
+      return site.admin.item(id);
+    }
+    const submit = async () => (await site.admin.submit(folder, { subject: 'Hotel' })).id;
+    const remembered = async () => (await site.admin.get(`/api/users/${boss}/signature`)).signature;
+    async function teach() {
+      const id = await submit();
+      await reply(id, signed('Approved'));
+      await reply(id, 'Yes');
+      expect(await remembered()).toEqual(['Onwards and upwards']);
+      return id;
+    }
+    return { boss, reply, submit, remembered, teach };
+  }
+
+  test('one quotes the reply and takes one word, and the signature is known from then on', async () => {
+    const { boss, reply, submit } = await approver();
+    const id = await submit();
+    expect((await reply(id, signed('Approved. <b>Nice</b> hotel!'))).state).toBe('Pending');
+    const { text, html } = (await site.mailTo(boss)).at(-1)!;
+    expect(text).toMatch(/read as "approve"[^]*You wrote:[^]*Nice<\/b> hotel![^]*with no condition\?/);
+    expect(html).toContain('&lt;b&gt;Nice');
+    expect((await reply(id, 'Yes')).request.answers[0].comment).toContain('Approved. <b>Nice</b> hotel!');
+    const { entries } = await site.admin.get(`/api/items/${id}/audit`);
+    expect(entries.flatMap(({ typed }) => typed ?? [])).toEqual([signed('Approved. <b>Nice</b> hotel!'), 'Yes']);
+    expect((await reply(await submit(), signed('Approved'))).state).toBe('Approved');
+  });
+
+  test('a signature is forgotten on request, with its item, and when the account is closed', async () => {
+    const { boss, remembered, teach } = await approver();
+    for (const forget of [
+      () => site.admin.ok('DELETE', `/api/users/${boss}/signature`),
+      (id) => site.admin.ok('POST', `/api/items/${id}/erase`, { reason: 'On request' }),
+      () => site.admin.ok('PUT', `/api/users/${boss}`, { active: false }),
+    ]) {
+      await forget(await teach());
+      expect(await remembered()).toEqual([]);
+    }
+  });
+
+  test("a gateway's banner needs none once an administrator has entered it", async () => {
+    const { reply, submit } = await approver();
+    const text = 'Stranger danger!\n\nApproved';
+    expect(await site.admin.ok('POST', '/api/replies/read', { text })).toMatchObject({
+      choice: null,
+      likely: 'approve',
+    });
+    await site.admin.ok('PUT', '/api/footers/gateway', { text: 'Stranger danger!' });
+    expect((await reply(await submit(), text)).state).toBe('Approved');
+  });
+});
+
 describe('tokens', () => {
   test('either token ties a reply, in any letter case', async () => {
     const first = await ask();

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { JsonObject } from '../../../src/model/json.ts';
+import { describeReading } from '../../../src/replies/describe.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
 import { Time } from '../ui/format.tsx';
 import { ChangeList } from './changes.tsx';
@@ -22,6 +23,7 @@ function remarksOf(entry: Entry): string[] {
   const askedWith = (verb: string) => asked.filter(({ reason }) => verbOf(reason) === verb).map(({ person }) => person);
   const issuer = credential && 'issuedBy' in credential && credential.issuedBy !== actor && credential.issuedBy;
   return [
+    ...describeReading(entry),
     ...Array.from(
       new Set(asked.map(({ reason }) => verbOf(reason))),
       (verb) => `${verb} ${askedWith(verb).join(', ')}`,
@@ -48,6 +50,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
   const { who, did } = entryWords(entry);
   const [tone, word] = RESULTS[result] ?? [];
   const comment = entry.answer?.comment || entry.comment;
+  const { typed } = entry;
   return (
     <div className="entry">
       <div className="entry-head">
@@ -68,7 +71,12 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
         </p>
       )}
       {reason && <p className="muted prose">{undisguised(reason)}</p>}
-      {comment && (
+      {typed && (
+        <blockquote className="quote" aria-label="All that they wrote">
+          <PlainText>{typed}</PlainText>
+        </blockquote>
+      )}
+      {comment && !typed?.includes(comment) && (
         <blockquote className="quote">
           <PlainText>{comment}</PlainText>
         </blockquote>

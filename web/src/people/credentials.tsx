@@ -1,12 +1,14 @@
 import { Sessions } from './sessions.tsx';
+import { Signature } from './signature.tsx';
 import { Tokens } from './tokens.tsx';
 
-/** Someone's sessions and tokens, for themselves or for an administrator. */
+/** Someone's sessions, tokens and remembered signature, for themselves or for an administrator. */
 export function Credentials({ email }: { email: string }) {
   return (
     <>
       <Sessions email={email} />
       <Tokens email={email} />
+      <Signature email={email} />
     </>
   );
 }

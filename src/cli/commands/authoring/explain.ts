@@ -1,4 +1,5 @@
 import type { Explained, Explanation } from '../../../api/routes/authoring/explain.ts';
+import type { SampleReading } from '../../../api/routes/replies.ts';
 import type { RowVerdict } from '../../../authoring/explain/rows.ts';
 import { path, type Api } from '../../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../../client/command.ts';
@@ -10,6 +11,9 @@ import { timerText, verdictLines } from './verdict-lines.ts';
 interface Options extends ClientOptions {
   row?: string;
   all?: boolean;
+  reply?: string;
+  from?: string;
+  choice?: string[];
 }
 
 async function readExplanation(api: Api, item: string): Promise<Explanation> {
@@ -86,8 +90,27 @@ function waitingLines({ state, open, deleted, waiting }: Explanation): string[] 
   ];
 }
 
-const explain = (item: string, { row, all = false, ...options }: Options) =>
+function readingLines({ choice, comment, likely, why, text }: SampleReading): string[] {
+  const verdict = likely ? `It would need a confirmation of "${likely}".` : 'It would make no choice.';
+  return [
+    choice === null ? `${verdict} ${why}` : `It would count at once as "${choice}".`,
+    `Their own words: ${JSON.stringify(text)}`,
+    ...(comment ? [`Comment: ${JSON.stringify(comment)}`] : []),
+  ];
+}
+
+async function explainReply(api: Api, item: string | undefined, { reply: text, from, choice }: Options) {
+  const asked = item && (await api.get<{ request: { choices: string[] } | null }>(path`/items/${item}`));
+  if (asked && !asked.request && !choice) throw new Failure('Nobody has been asked about this item. Give --choice.');
+  const choices = choice ?? (asked ? asked.request?.choices : undefined);
+  const reading = await api.post<SampleReading>('/replies/read', { text, from, choices });
+  return { value: reading, lines: readingLines(reading) };
+}
+
+const explain = (item: string | undefined, { row, all = false, ...options }: Options) =>
   withApi(options, async (api) => {
+    if (options.reply !== undefined) return explainReply(api, item, options);
+    if (item === undefined) throw new Failure("Give an item's id, or --reply with a text.");
     const explanation = await readExplanation(api, item);
     const events = row === undefined ? explanation.events : await onlyRow(explanation.events, row);
     const mail = row !== undefined || explanation.deleted ? [] : await queuedMail(api, item);
@@ -97,8 +120,11 @@ const explain = (item: string, { row, all = false, ...options }: Options) =>
 
 export const explainCommand = () =>
   clientCommand('explain')
-    .description('say why each row fired or did not, and what an item is waiting for')
-    .argument('<item>', "the item's id")
+    .description('say why each row fired or did not and what an item is waiting for, or how a reply would be read')
+    .argument('[item]', "the item's id")
     .option('--row <name>', 'only this row, by name or number, in every event')
     .option('--all', 'the rows for other states and events too')
+    .option('--reply <text>', "say how this reply would be read, by the choices of the item's request if one is given")
+    .option('--from <address>', 'who writes that reply (default: you)')
+    .option('--choice <choices...>', 'the choices to read it by (default: approve reject)')
     .action(explain);

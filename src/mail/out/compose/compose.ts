@@ -1,7 +1,7 @@
 import { normalAddress } from '../../../model/address.ts';
 import type { Letter, Notice } from '../../../model/letter.ts';
 import { sha256 } from '../../../runtime/hash.ts';
-import { htmlToPlain } from '../../in/reading/visible.ts';
+import { htmlToPlain } from '../../../replies/visible.ts';
 import type { File } from './attachments.ts';
 import { automaticMarks, subjectHeader, threadHeaders } from './headers.ts';
 import { filePart, headerFields, messageBytes, multipart, textPart, type Part } from './mime.ts';

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { encode as quote, wrap } from 'nodemailer/lib/qp';
-import { readChoice } from '../../../../src/engine/choice/read-choice.ts';
+import { readChoice } from '../../../../src/replies/choice.ts';
+import { ownWords } from '../../../../src/replies/own-words.ts';
 import { FLAWS } from '../../../../src/mail/in/mime/flaws.ts';
 import { decoderFor } from '../../../../src/mail/in/mime/transfer.ts';
 import { Parser } from '../../../../src/mail/in/parser.ts';
@@ -35,9 +36,13 @@ const BROKEN: [keyof typeof FLAWS, (word: string) => Buffer][] = [
 
 test.each(BROKEN)('mail with the flaw %s is flagged, and makes no choice', async (flaw, build) => {
   for (const word of ['approve', 'reject']) {
-    const { flaws, words } = await readMail(build(word), { via: 'api' }, reader);
+    const { flaws, typed } = await readMail(build(word), { via: 'api' }, reader);
     expect(flaws).toEqual([FLAWS[flaw]]);
-    expect(readChoice(words, ['approve', 'reject'])).toEqual({ choice: null, why: FLAWS[flaw] });
+    expect(readChoice(ownWords(typed, { name: null, address: null }), ['approve', 'reject'])).toEqual({
+      choice: null,
+      why: FLAWS[flaw],
+      likely: null,
+    });
   }
 });
 
@@ -83,7 +88,7 @@ test('mail that the parser cannot finish is read as its main headers, and verifi
       subject: 'Re: Leave in May',
       text: '',
       flaws: [FLAWS.unreadable],
-      words: { flaw: FLAWS.unreadable },
+      typed: { flaw: FLAWS.unreadable },
       evidence: { verified: false },
     });
   } finally {

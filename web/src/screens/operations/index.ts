@@ -1,4 +1,4 @@
-import { Activity, MailOpen, Route, Send, Split, TriangleAlert, Webhook } from 'lucide-react';
+import { Activity, MailOpen, PanelBottom, Route, Send, Split, TriangleAlert, Webhook } from 'lucide-react';
 import { forRoles, type Screen } from '../screen.ts';
 import { IncidentCount } from './incident-count.tsx';
 
@@ -29,6 +29,12 @@ export const operationsScreens: Screen[] = [
     load: () => import('./routing/routing.tsx'),
     isFor,
     link: { section, label: 'Routing', icon: Split },
+  },
+  {
+    path: '/footers',
+    load: () => import('./footers.tsx'),
+    isFor,
+    link: { section, label: 'Footers', icon: PanelBottom },
   },
   {
     path: '/transports',

@@ -20,6 +20,7 @@ export function htmlRequest(letter: RequestLetter, words: Wording, view: View, r
     part(`<div ${quiet('font-size:12px')}>${REPLY_MARKER}</div>`, 14),
     part(`<h1 style="margin:0;font-size:21px;line-height:1.25;font-weight:700">${words.headline}</h1>`, 10),
     ...words.why.map((sentence) => part(escapeHtml(sentence), 8)),
+    part(words.earlier && quotation(words.earlier), 12),
     part(warning(words.caution), 12),
     part(words.submitter && `<div ${quiet('font-size:15px')}>${escapeHtml(words.submitter)}</div>`, 12),
     part(warning(words.unverified), 12),
@@ -51,6 +52,12 @@ const part = (html: string | null, gap: number): string =>
 function warning(text: string | null): string | null {
   const style = `${FONT};font-size:15px;padding:10px 14px;border-radius:8px;background:#fdf1cf;color:#5c4200`;
   return text && table(`<tr><td class="warning" style="${style}">${escapeHtml(text)}</td></tr>`);
+}
+
+/** It is no blockquote, since a reply's quotes are found by those. */
+function quotation({ intro, text, question }: NonNullable<Wording['earlier']>): string {
+  const quote = `<div style="margin:6px 0 10px;padding-left:12px;border-left:3px solid #9aa3ad">${textHtml(text)}</div>`;
+  return `<div>${intro}</div>${quote}${question ? `<div><b>${escapeHtml(question)}</b></div>` : ''}`;
 }
 
 function noteHtml({ html, text = '' }: Sheet['note']): string {

@@ -1,6 +1,6 @@
 import { REPLY_MARKER, type Sheet } from '../../../../model/letter.ts';
 import { REQUEST_END } from '../../../../model/reply-marks.ts';
-import { htmlToPlain } from '../../../in/reading/visible.ts';
+import { htmlToPlain } from '../../../../replies/visible.ts';
 import { legible, oneLine } from './characters.ts';
 import { choiceDetector } from './choice-words.ts';
 import { containedHtml } from './note.ts';
@@ -17,7 +17,13 @@ export function plainRequest({ note, choices }: Sheet, words: Wording, view: Vie
     lines.add(text, prefix);
   };
   paragraph(words.headline);
-  for (const sentence of [...words.why, words.caution, words.submitter]) paragraph(sentence);
+  for (const sentence of words.why) paragraph(sentence);
+  if (words.earlier) {
+    paragraph(words.earlier.intro);
+    lines.add(words.earlier.text, '| ');
+    paragraph(words.earlier.question);
+  }
+  for (const sentence of [words.caution, words.submitter]) paragraph(sentence);
   if (words.unverified) lines.add(words.unverified);
   paragraph(legible(note.text || htmlToPlain(containedHtml(note.html ?? ''))).trimEnd(), '| ');
   addCovered(lines, view);

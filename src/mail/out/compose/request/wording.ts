@@ -1,12 +1,15 @@
 import type { RequestLetter, Sheet } from '../../../../model/letter.ts';
+import type { EarlierReply } from '../../../../model/message.ts';
 import type { AskReason } from '../../../../model/request.ts';
-import { oneLine } from './characters.ts';
+import { beginning, legible, oneLine } from './characters.ts';
 
 /** Our own sentences, the same in both twins. */
 export interface Wording {
   /** Short, since an inbox shows it right after the reply marker. */
   headline: string;
   why: string[];
+  /** Their reply that did not count, and the question that one word answers. */
+  earlier: { intro: string; text: string; question: string | null } | null;
   /** Why to think twice before answering. */
   caution: string | null;
   submitter: string | null;
@@ -14,6 +17,8 @@ export interface Wording {
   /** Where to find what did not fit. */
   shortened: string | null;
 }
+
+const MAX_QUOTED = 2000;
 
 const ONLY_IF_MEANT = 'Answer this mail only if you mean it. If you did not write that reply, tell your administrator.';
 
@@ -25,17 +30,30 @@ const shortenedNotice = (filename: string): string =>
 export const isApproval = (choice = ''): boolean => choice.toLowerCase() === 'approve';
 
 export function wording(letter: RequestLetter, wholeFilename?: string): Wording {
-  const { reason, explanation, inPlaceOf, confirms, sheet } = letter;
-  const [headline, because] = opening(reason, isApproval(sheet.choices[0]) ? 'approval' : 'answer');
+  const { reason, explanation, inPlaceOf, confirms, earlier, sheet } = letter;
+  const [headline, because] =
+    reason === 'unclear' && earlier?.choice
+      ? ['Please confirm your answer', `Your reply was read as "${earlier.choice}", but has not been counted yet.`]
+      : opening(reason, isApproval(sheet.choices[0]) ? 'approval' : 'answer');
   const seat = inPlaceOf && `You are asked in place of ${inPlaceOf}.`;
   return {
     headline,
     why: [because, explanation, seat].flatMap((sentence) => (sentence ? oneLine(sentence) : [])),
+    earlier: earlier?.text ? quotation(earlier) : null,
     caution: confirms || reason === 'confirm' ? ONLY_IF_MEANT : null,
     submitter: sheet.submitter && submittedBy(sheet.submitter),
     unverified:
       sheet.submitter?.verified === false ? 'This sender is not verified: anyone could have used that address.' : null,
     shortened: wholeFilename ? shortenedNotice(wholeFilename) : null,
+  };
+}
+
+function quotation({ text, choice, verified, doubted }: EarlierReply): Wording['earlier'] {
+  const asked = doubted ? 'Did you write that about this request, and is your answer' : 'Is your answer';
+  return {
+    intro: verified ? 'You wrote:' : 'It said:',
+    text: legible(beginning(text, MAX_QUOTED)) + (text.length > MAX_QUOTED ? '…' : ''),
+    question: choice && oneLine(`${asked} "${choice}", with no condition? If so, reply "Yes" or use its button.`),
   };
 }
 

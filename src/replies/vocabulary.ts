@@ -1,0 +1,102 @@
+import { dutch } from './languages/dutch.ts';
+import { english } from './languages/english.ts';
+import { french } from './languages/french.ts';
+import { german } from './languages/german.ts';
+import { GIVEN_NAMES } from './languages/given-names.ts';
+import { italian } from './languages/italian.ts';
+import type { Language, ListName, QuoteWords } from './languages/language.ts';
+import { others } from './languages/others.ts';
+import { portuguese } from './languages/portuguese.ts';
+import { spanish } from './languages/spanish.ts';
+import { compile, either, fold, Gap, single, type Pattern, type Token } from './phrases.ts';
+
+export const LANGUAGES: Language[] = [english, german, french, spanish, dutch, italian, portuguese, others];
+
+const givenNames = new Set(fold(GIVEN_NAMES).split(/\s+/));
+const WARNINGS = ['condition', 'retraction', 'reservation'] as const;
+/** The endings of adverbs and participles, which few names have. */
+const INFLECTED = /^.{3,}(?:[^lr]ly|ally|[^re]ed|ing|mente?|ment)$|ired$/;
+
+export const isGivenName = ({ word }: Token): boolean => givenNames.has(word);
+
+const properNouns = new WeakMap<Token, boolean>();
+
+/** A capitalised word that could be a name, where only a name makes sense. */
+export const isProperNoun = (token: Token): boolean =>
+  /^\p{Lu}/u.test(token.raw) &&
+  properNouns.getOrInsertComputed(
+    token,
+    () => isGivenName(token) || (!INFLECTED.test(token.word) && !warningIn([token]) && !longest('approve', [token], 0)),
+  );
+
+/** The sender's name, a short form of it or their initials, or else a common given name. */
+export const isName = (token: Token, names: readonly string[]): boolean =>
+  names.includes(token.word) || isGivenName(token);
+
+const SLOTS: Record<string, Pattern> = {
+  name: single((token, { names }) => isName(token, names)),
+  // A line break is no sign that the next line holds a name.
+  Proper: single(
+    (token, { tokens, start }) => (token === tokens[start] || token.gap === Gap.space) && isProperNoun(token),
+  ),
+  number: single(({ word }) => /\d/.test(word)),
+};
+
+const compiled = new Map<Language, Map<string, Pattern>>();
+
+/** Lists are compiled when they are first needed, since most threads of the server read few replies or none. */
+function listIn(language: Language, name: string): Pattern {
+  return compiled.getOrInsert(language, new Map()).getOrInsertComputed(name, () => {
+    const list = language.parts?.[name] ?? language[name as ListName];
+    if (list === undefined) throw new Error(`there is no list {${name}}`);
+    return compile(list, (part) => SLOTS[part] ?? listIn(language, part));
+  });
+}
+
+const merged = new Map<ListName, Pattern>();
+
+/** How many tokens the longest phrase of a list has that starts at `start`, in any language. */
+export function longest(
+  list: ListName,
+  tokens: readonly Token[],
+  start: number,
+  names: readonly string[] = [],
+): number {
+  const pattern = merged.getOrInsertComputed(list, () =>
+    either(LANGUAGES.flatMap((language) => (language[list] ? listIn(language, list) : []))),
+  );
+  return Math.max(start, ...pattern.ends({ tokens, start, names }, start)) - start;
+}
+
+export const occurs = (list: ListName, tokens: readonly Token[]): boolean =>
+  tokens.some((_, start) => longest(list, tokens, start) > 0);
+
+/** Whether the tokens are phrases of these lists from start to end. `skip` may account for a token that is in none. */
+export function consistsOf(
+  lists: ListName[],
+  tokens: readonly Token[],
+  skip: (token: Token) => boolean = () => false,
+): boolean {
+  for (let at = 0; at < tokens.length;) {
+    const length = Math.max(...lists.map((list) => longest(list, tokens, at))) || Number(skip(tokens[at]!));
+    if (length === 0) return false;
+    at += length;
+  }
+  return tokens.length > 0;
+}
+
+export type Warning = (typeof WARNINGS)[number] | 'question';
+
+/** A sign that the text may qualify an answer. It explains and it vetoes, but its absence never lets a text pass. */
+export function warningIn(tokens: readonly Token[]): Warning | undefined {
+  if (tokens.some(({ word }) => /^[?¿؟]/.test(word))) return 'question';
+  return WARNINGS.find((list) => occurs(list, tokens));
+}
+
+/** The source of a regular expression for a list of `quotes`, in any language, with the longest entries first. */
+export function anyOf(list: keyof QuoteWords): string {
+  const entries = LANGUAGES.flatMap(({ quotes }) => quotes[list].split(/,\s+/));
+  const sources = [...new Set(entries)].sort((one, other) => other.length - one.length);
+  const signs: Record<string, string> = { '(': '(?:', '*': String.raw`\S*`, "'": "['’]" };
+  return `(?:${sources.join('|').replace(/[(*']/g, (sign) => signs[sign]!)})`;
+}
