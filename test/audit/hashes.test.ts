@@ -33,7 +33,7 @@ test('the content hash is that of the documented text', () => {
   );
 });
 
-test('the recorded changes rebuild any content', () => {
+test('the recorded changes rebuild any content', async () => {
   const stored = (value) => JSON.parse(JSON.stringify(value));
   const names = fc.constantFrom('a', 'b', '1', '__proto__', 'constructor', 'to');
   const versions = fc.array(fc.record({ subject: fc.string(), fields: fc.dictionary(names, fc.jsonValue()) }));
@@ -46,7 +46,7 @@ test('the recorded changes rebuild any content', () => {
       before = item;
     }
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 describe('the changes of a large value', () => {
@@ -100,7 +100,7 @@ describe('the changes of a large value', () => {
     expect(withChanges(itemWith({ attachments: files.slice(0, -1) }), changes).attachments).toEqual(files);
   });
 
-  test('rebuild any value, and can be stored', () => {
+  test('rebuild any value, and can be stored', async () => {
     const words = fc.string({ unit: fc.constantFrom('a', '😀', '😁', '\u{1f200}'), maxLength: 3 });
     const keys = fc.constantFrom('a', '0', '__proto__', 'at', 'within', 'to');
     const { value } = fc.letrec((tie) => ({
@@ -121,6 +121,6 @@ describe('the changes of a large value', () => {
       const { doc }: any = withChanges(itemWith(before), changes).fields;
       expect(sameJson(doc, after.fields.doc)).toBe(true);
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });

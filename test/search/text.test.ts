@@ -23,7 +23,7 @@ test.each([
   expect(marked(text, q)).toEqual(expected);
 });
 
-test('any search is either understood or refused', () => {
+test('any search is either understood or refused', async () => {
   const piece = fc.oneof(
     fc.constantFrom(...'a 1 : " * ? - .. < >= OR NOT é 東 \\ ( [ date: 2027-01'.split(' '), ' '),
     fc.string({ unit: 'binary', maxLength: 2 }),
@@ -35,7 +35,7 @@ test('any search is either understood or refused', () => {
       return error instanceof Refusal;
     }
   };
-  fc.assert(fc.property(fc.array(piece), isHandled), { seed: 1, numRuns: 300 });
+  await fc.assert(fc.property(fc.array(piece), isHandled), { seed: 1, numRuns: 300 });
 });
 
 test('every phrase of a long text is whole in one of its passages', () => {
@@ -54,7 +54,7 @@ test('a long docx keeps every character', () => {
   expect(textOfOoxml(docx(text)).trim()).toBe(text);
 });
 
-test('the bands of a range take in every value that lies in it', () => {
+test('the bands of a range take in every value that lies in it', async () => {
   const number = fc.oneof(fc.double({ noNaN: true, noDefaultInfinity: true }), fc.integer({ min: -5, max: 1100 }));
   const date = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
   const three = (value) => fc.array(value, { minLength: 3, maxLength: 3 });
@@ -67,5 +67,5 @@ test('the bands of a range take in every value that lies in it', () => {
       bands.length < 150 && bands.some((one) => (one.endsWith(':*') ? word.startsWith(one.slice(0, -2)) : one === word))
     );
   };
-  fc.assert(fc.property(values, fc.nat(2), isTakenIn), { seed: 1, numRuns: 2000 });
+  await fc.assert(fc.property(values, fc.nat(2), isTakenIn), { seed: 1, numRuns: 2000 });
 });

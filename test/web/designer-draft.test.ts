@@ -40,7 +40,7 @@ describe('edits', () => {
     expect(moveIn(moveIn(TEXT, ['rows'], 0, 2), ['rows'], 2, 0)).toBe(TEXT);
   });
 
-  test('do to the text what they would do to the value, however it is laid out', () => {
+  test('do to the text what they would do to the value, however it is laid out', async () => {
     const key = fc.constantFrom('a', 'b', '"/,');
     const layouts = [
       printJson,
@@ -65,7 +65,7 @@ describe('edits', () => {
         expect(meaning(setAt(text, ['rows', given.length], {}))).toBe(JSON.stringify({ rows: [...given, {}] }));
       },
     );
-    fc.assert(property, { seed: 8, numRuns: 150 });
+    await fc.assert(property, { seed: 8, numRuns: 150 });
   });
 
   test('a state is renamed in rows and rules, and nothing else that is spelt like it', () => {

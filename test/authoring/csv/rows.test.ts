@@ -26,7 +26,7 @@ describe('export, then import', () => {
     expect(importRows(exportRows(source), source).table).toEqual(source);
   });
 
-  test('keeps any text and any list, and writes no formula', () => {
+  test('keeps any text and any list, and writes no formula', async () => {
     const unit = fc.constantFrom(...`'"=+-@[], ;\t\na1é`.split(''), 'true');
     const text = fc.string({ unit, minLength: 1, maxLength: 5 });
     const row = fc.record({
@@ -44,7 +44,7 @@ describe('export, then import', () => {
       expect(importRows(csv).table.rows).toEqual([one]);
       expect(parse(csv, { bom: true })[1].filter((cell) => /^[=+\-@\s]/.test(cell))).toEqual([]);
     });
-    fc.assert(property, { seed: 5, numRuns: 200 });
+    await fc.assert(property, { seed: 5, numRuns: 200 });
   });
 });
 

@@ -54,12 +54,12 @@ test('table keys, and the pinned scripts of two published versions', () => {
   ]);
 });
 
-test('tables are the same only if their rows are, in order', () => {
+test('tables are the same only if their rows are, in order', async () => {
   const rows = fc.array(fc.constantFrom(row('a'), row('b'), row('a', { newState: 'B' })), { maxLength: 3 });
   const property = fc.property(rows, rows, (from, to) => {
     expect(diff({ rows: from }, { rows: to }).same).toBe(JSON.stringify(from) === JSON.stringify(to));
   });
-  fc.assert(property, { seed: 5, numRuns: 300 });
+  await fc.assert(property, { seed: 5, numRuns: 300 });
 });
 
 test("the manual's example", () => {

@@ -151,7 +151,7 @@ test('finds a cycle of timers with no delay, and not what leads into it', () => 
   expect(errors.map(({ path }) => path)).toEqual(['/rows/2/after', '/rows/3/after']);
 });
 
-test('takes any JSON, and what it passes compiles', () => {
+test('takes any JSON, and what it passes compiles', async () => {
   const words = fc.constantFrom('onChange', 'onTimer', 'onCreate', 'Open', '*', '1h', 'true', true, ['Open'], {});
   const value = fc.oneof(words, words, fc.jsonValue({ maxDepth: 2 }));
   const some = (keys) => fc.dictionary(fc.constantFrom(...keys), value, { maxKeys: 2 });
@@ -161,5 +161,5 @@ test('takes any JSON, and what it passes compiles', () => {
   const property = fc.property(fc.oneof(value, tables, tables), (source) => {
     if (checkTable(source).errors.length === 0) expect(compileTable(source).rowsFor('onCreate', null)).not.toEqual([]);
   });
-  fc.assert(property, { seed: 3, numRuns: 1000 });
+  await fc.assert(property, { seed: 3, numRuns: 1000 });
 });

@@ -106,7 +106,7 @@ function* workingMinutes({ source, spans, from }) {
 }
 
 describe('against a walk through the minutes', () => {
-  test('working time', () => {
+  test('working time', async () => {
     const property = fc.property(cases, fc.integer({ min: 1, max: 3000 }), (one, minutes) => {
       const calendar = new Calendar(one.source);
       const walk = workingMinutes(one);
@@ -114,10 +114,10 @@ describe('against a walk through the minutes', () => {
       expect(calendar.nextOpening(one.from)).toBe(instants[0]);
       expect(calendar.addWorkingTime(one.from, minutes * MINUTE)).toBe(instants.at(-1) + MINUTE);
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
-  test('working days', () => {
+  test('working days', async () => {
     const property = fc.property(cases, fc.integer({ min: 1, max: 5 }), (one, days) => {
       fc.pre(one.source.timeZone !== 'Pacific/Apia');
       const walk = workingMinutes(one);
@@ -132,6 +132,6 @@ describe('against a walk through the minutes', () => {
       fc.pre(end.minute === start.minute);
       expect(new Calendar(one.source).addWorkingDays(one.from, days)).toBe(end.instant);
     });
-    fc.assert(property, { seed: 2, numRuns: 200 });
+    await fc.assert(property, { seed: 2, numRuns: 200 });
   });
 });

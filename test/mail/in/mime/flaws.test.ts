@@ -56,7 +56,7 @@ test('what is only untidy is not flagged', async () => {
   }
 });
 
-test('a transfer encoding is undone wherever the cuts fall', () => {
+test('a transfer encoding is undone wherever the cuts fall', async () => {
   const bytes = fc
     .uint8Array({ maxLength: 3000, size: 'max' })
     .map((some) => Buffer.from(some.filter((b) => b !== 13)));
@@ -71,7 +71,7 @@ test('a transfer encoding is undone wherever the cuts fall', () => {
       expect(Buffer.concat([...pieces]).equals(given)).toBe(true);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 50 });
+  await fc.assert(property, { seed: 7, numRuns: 50 });
 });
 
 test('mail that the parser cannot finish is read as its main headers, and verifies nobody', async () => {

@@ -15,9 +15,9 @@ test.each([
   expect(wildcard(pattern)(folded(text))).toBe(expected);
 });
 
-test('it agrees with a regular expression that may backtrack', () => {
+test('it agrees with a regular expression that may backtrack', async () => {
   const stringOf = (units: string) => fc.string({ unit: fc.constantFrom(...units.split('')), maxLength: 8 });
   const agrees = (pattern: string, text: string) =>
     wildcard(pattern)(text) === new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`).test(text);
-  fc.assert(fc.property(stringOf('ab*?'), stringOf('ab'), agrees), { seed: 1, numRuns: 3000 });
+  await fc.assert(fc.property(stringOf('ab*?'), stringOf('ab'), agrees), { seed: 1, numRuns: 3000 });
 });

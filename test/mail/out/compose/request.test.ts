@@ -78,9 +78,9 @@ describe('fields', () => {
     expect(body({ fields: [{ name: 'n', label: 'iPhones wanted', value: 2 }] }).text).toContain('iPhones wanted: 2');
   });
 
-  test('no number is rounded', () => {
+  test('no number is rounded', async () => {
     const isExact = (amount) => Number(rowsOf({ amount })[0].replace(/^Amount: |,/g, '')) === amount;
-    fc.assert(fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), isExact), { seed: 1 });
+    await fc.assert(fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), isExact), { seed: 1 });
   });
 
   test('names that look alike are told apart', () => {
@@ -101,7 +101,7 @@ describe('fields', () => {
     }
   });
 
-  test('every value, however nested, is in both twins or else in the attached file', () => {
+  test('every value, however nested, is in both twins or else in the attached file', async () => {
     const leaf = fc.stringMatching(/^v[a-z]{8}$/);
     const { tree } = fc.letrec((tie) => ({
       tree: fc.oneof(
@@ -116,7 +116,7 @@ describe('fields', () => {
       const leaves = JSON.stringify(value).match(/v[a-z]{8}/g) ?? [];
       return leaves.every((one) => places.every((place) => place.includes(one)));
     };
-    fc.assert(fc.property(tree, isShown), { seed: 1 });
+    await fc.assert(fc.property(tree, isShown), { seed: 1 });
   });
 });
 
@@ -179,7 +179,7 @@ describe("the submitter's text", () => {
     expect(text).not.toMatch(/^\s*(\* Amount|Submitted by the)/m);
   });
 
-  test('never puts a choice first on a line, however it is wrapped', () => {
+  test('never puts a choice first on a line, however it is wrapped', async () => {
     const unit = fc.constantFrom(
       'Approve ',
       'APPROVED. ',
@@ -192,7 +192,7 @@ describe("the submitter's text", () => {
       'something ',
     );
     const choices = ['approve', 'reject', 'Later on', '👍'];
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (words) => {
         const { text } = body({ ...everywhere(words), choices }, { explanation: words });
         expect(text).not.toMatch(/^[^\p{L}\n]*(approve|reject|later)|^[\s|*-]*👍/imu);
