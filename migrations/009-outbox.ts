@@ -2,7 +2,7 @@ import type { Knex } from 'knex';
 
 const SCHEMA = `
 ALTER TABLE outbox
-  -- Each lane is a queue of its own, so that none waits for another. See src/store/outbox-lanes.ts.
+  -- Each lane is a queue of its own, so that none waits for another. See src/store/outbox/lanes.ts.
   ADD lane text COLLATE "C" NOT NULL DEFAULT 'notice',
   ADD set_id uuid,
   -- The one that it last went to, or waits for.

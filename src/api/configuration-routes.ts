@@ -3,9 +3,9 @@ import { withSecretsHidden, type ConfigurationKind, type Configured } from '../m
 import { Refusal } from '../model/problem.ts';
 import { Strict } from '../model/schema.ts';
 import { notForTrials } from '../operations/trial-guard.ts';
-import { administer, type AdminWork } from '../sinks/administration/administer.ts';
-import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../sinks/administration/configurations.ts';
-import { loadConfigurations } from '../store/configurations.ts';
+import { administer, type AdminWork } from '../administration/administer.ts';
+import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../administration/configurations.ts';
+import { loadConfigurations } from '../store/site/configurations.ts';
 import { nameParam, notFound } from './params.ts';
 import { route, type ApiParts, type Route } from './route.ts';
 

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import type { Outline, PartOutline } from '../mail/in/mime/outline.ts';
+import type { Outline, PartOutline } from '../mail/mime/outline.ts';
 import { allParts, inlineParts } from '../mail/in/stored-message.ts';
 import type { Delivery } from '../model/message.ts';
 import { Nullable } from '../model/schema.ts';

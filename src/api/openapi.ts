@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { STATUS_OF } from '../model/problem.ts';
-import { cookieName, CSRF_HEADER } from './people/browser.ts';
+import { cookieName, CSRF_HEADER } from './sign-in/browser.ts';
 import { DryRunView } from './dry-run.ts';
 import type { Route } from './route.ts';
 

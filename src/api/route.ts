@@ -6,18 +6,18 @@ import type { Backups } from '../backup/backups.ts';
 import type { Parser } from '../mail/in/parser.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
-import type { Sources } from '../mail/sources/sources.ts';
+import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { DutyName } from '../model/node.ts';
 import type { Actor } from '../model/user.ts';
-import type { Observers } from '../observers/observers.ts';
-import type { Webhooks } from '../observers/webhooks.ts';
+import type { Observers } from '../connections/observers.ts';
+import type { Webhooks } from '../connections/webhooks.ts';
 import type { Finding } from '../operations/doctor/finding.ts';
 import type { Metrics } from '../operations/metrics.ts';
 import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
-import type { LinkMailer } from './people/link-mailer.ts';
-import type { Provider } from './people/provider.ts';
-import type { SignInSettings } from './people/settings.ts';
+import type { LinkMailer } from '../people/link-mailer.ts';
+import type { Provider } from '../people/provider.ts';
+import type { SignInSettings } from '../people/settings.ts';
 
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {

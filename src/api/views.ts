@@ -9,7 +9,7 @@ import { HopSchema } from '../model/hop.ts';
 import type { Request } from '../model/request.ts';
 import type { Actor } from '../model/user.ts';
 import type { Submitted } from '../sinks/submission.ts';
-import type { StoredLink } from '../store/audit.ts';
+import type { StoredLink } from '../store/audit/entries.ts';
 import { Abilities, abilitiesOf, NO_ABILITIES } from './abilities.ts';
 import type { ApiParts } from './route.ts';
 

@@ -1,7 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { ERASE, type Details, type Link } from '../model/audit.ts';
 import { sha256 } from '../runtime/hash.ts';
-import { firstSeqWithMac, type StoredLink } from '../store/audit.ts';
+import { firstSeqWithMac, type StoredLink } from '../store/audit/entries.ts';
 import type { Db } from '../store/sql.ts';
 import { hashOf, hasGenuineMac, hasMac } from './chain.ts';
 import { contentHash, NO_CONTENT, withChanges, type NamedContent } from './content.ts';

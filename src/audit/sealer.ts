@@ -10,8 +10,8 @@ import {
 import type { Checkpoint } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { newestSeq, settledSeq } from '../store/audit.ts';
-import { addCheckpoint, findCheckpoint, latestCheckpoint, leavesToSeal } from '../store/checkpoints.ts';
+import { newestSeq, settledSeq } from '../store/audit/entries.ts';
+import { addCheckpoint, findCheckpoint, latestCheckpoint, leavesToSeal } from '../store/audit/checkpoints.ts';
 import type { Db } from '../store/sql.ts';
 import { MerkleTree } from './merkle.ts';
 import { checkpointHash, checkpointStatement, isGenuine } from './statements.ts';

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Log } from '../runtime/log.ts';
-import { administer, type AdminParts } from '../sinks/administration/administer.ts';
+import { administer, type AdminParts } from '../administration/administer.ts';
 import { copyCluster } from '../store/backup/cluster-copy.ts';
 import { clusterIn, scratchIn } from '../store/database/data-folder.ts';
 import { withDatabase, type Place } from './place.ts';

@@ -16,7 +16,7 @@ export interface OpenBackup {
    * Reads to the end. Only if it resolves was the file whole. If `take` fails, the rest is still read: damage would be
    * the true cause.
    */
-  read(take?: (batch: Batch) => Promise<void>): Promise<Summary>;
+  read(this: void, take?: (batch: Batch) => Promise<void>): Promise<Summary>;
 }
 
 function parsed(line: Buffer): unknown {

@@ -4,7 +4,7 @@ import { migrations } from '../../migrations/index.ts';
 import { Sealer } from '../audit/sealer.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
-import { administer } from '../sinks/administration/administer.ts';
+import { administer } from '../administration/administer.ts';
 import { Registry } from '../sinks/registry.ts';
 import { allowLongWork, listTables, setSequences, tableNames, type Table } from '../store/backup/catalogue.ts';
 import { analyseTables, checkpoint, insertRows, releaseWork, vacuumAll, withBareTables } from '../store/backup/load.ts';

@@ -1,8 +1,8 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { spellingsOf } from '../runtime/spellings.ts';
-import type { Changed, IndexEntry } from '../store/search-index.ts';
-import { ANY_WORD } from '../store/search-terms.ts';
+import type { Changed, IndexEntry } from '../store/search/entries.ts';
+import { ANY_WORD } from '../store/search/terms.ts';
 import { bandWord, type Measure } from './bands.ts';
 import { measureIn } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';

@@ -1,4 +1,4 @@
-import type { Term } from '../store/search-terms.ts';
+import type { Term } from '../store/search/terms.ts';
 import type { Snippet } from './views.ts';
 import { fold, IN_WORD, spell } from './words.ts';
 

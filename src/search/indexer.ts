@@ -1,10 +1,10 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { MailParts } from '../mail/parts.ts';
-import { newestSeq, settledSeq } from '../store/audit.ts';
-import type { Lane } from '../store/search-files.ts';
-import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search-index.ts';
+import { newestSeq, settledSeq } from '../store/audit/entries.ts';
+import type { Lane } from '../store/search/files.ts';
+import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/entries.ts';
 import { entryOf } from './entry.ts';
-import { Extractor } from './extract/extractor.ts';
+import { Extractor } from './extractor.ts';
 
 const MOST_ENTRIES = 2000;
 /** Requests get their turn after about so many characters have been split into words. */

@@ -1,7 +1,7 @@
 // Numbers and dates, as fields hold them and as a search asks for them.
 import { parseIsoTime } from '../model/moment.ts';
 import { Refusal } from '../model/problem.ts';
-import type { Term } from '../store/search-terms.ts';
+import type { Term } from '../store/search/terms.ts';
 import { bandsBetween, type Measure } from './bands.ts';
 
 const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;

@@ -1,5 +1,5 @@
 import { Refusal } from '../model/problem.ts';
-import type { Search, Term } from '../store/search-terms.ts';
+import type { Search, Term } from '../store/search/terms.ts';
 import { equalIfNumeric, rangeIn } from './measures.ts';
 import { fieldName, fold, IN_WORD, indexed, WORD } from './words.ts';
 

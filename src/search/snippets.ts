@@ -1,7 +1,7 @@
 import type { ItemSummary } from '../model/item.ts';
 import { inTimeSlices } from '../runtime/time-slices.ts';
-import { textsMatching, type Texts } from '../store/search-files.ts';
-import type { Search } from '../store/search-terms.ts';
+import { textsMatching, type Texts } from '../store/search/files.ts';
+import type { Search } from '../store/search/terms.ts';
 import type { Db } from '../store/sql.ts';
 import { valuesOf } from './entry.ts';
 import { excerptOf, markerOf, type Marker } from './excerpt.ts';

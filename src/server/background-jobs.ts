@@ -8,11 +8,11 @@ import { BackgroundJob } from '../runtime/background-job.ts';
 import { overlapping } from '../runtime/overlapping.ts';
 import { poll } from '../runtime/poll.ts';
 import type { Indexer } from '../search/indexer.ts';
-import { forgetOldSignIns } from '../sinks/administration/sessions.ts';
+import { forgetOldSignIns } from '../people/sessions.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
 import { alertOfIncidents } from '../sinks/incidents.ts';
-import { Expiry } from '../sinks/retention/expiry.ts';
-import { Sweep } from '../sinks/sweep.ts';
+import { Expiry } from '../retention/expiry.ts';
+import { Sweep } from '../retention/sweep.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { parseDuration, roughMs } from '../engine/time/duration.ts';
-import { trustedRelaysFault } from '../mail/in/senders/networks.ts';
+import { trustedRelaysFault } from '../runtime/networks.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
 import { isLoopback } from '../model/loopback.ts';
 

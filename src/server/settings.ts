@@ -1,4 +1,3 @@
-import type { ProviderSettings, SignInSettings } from '../api/people/settings.ts';
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { normalAddress } from '../model/address.ts';
 import { SCRIPT_SETTINGS } from '../model/limits.ts';
@@ -6,8 +5,16 @@ import { isLoopback } from '../model/loopback.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { CertificateFiles } from '../operations/certificate.ts';
-import { SETTING_KEYS, SETTINGS, variableOf, VARIABLES } from './setting-list.ts';
-import type { Declaration, Environment, SettingKey } from './setting-list.ts';
+import type { ProviderSettings, SignInSettings } from '../people/settings.ts';
+import {
+  SETTING_KEYS,
+  SETTINGS,
+  variableOf,
+  VARIABLES,
+  type Declaration,
+  type Environment,
+  type SettingKey,
+} from './setting-list.ts';
 
 type ValueOf<Setting extends Declaration> =
   NonNullable<ReturnType<Setting['type']['parse']>> | (Setting extends { default: string } ? never : undefined);

@@ -1,6 +1,6 @@
 import { MAX_BATCH_BYTES, MAX_GROUP_BYTES } from '../model/limits.ts';
 import { batchTooLarge, eventsOf, type SandboxJob } from '../sandbox/protocol.ts';
-import { loadItems, loadItemsWithin, type StoredItem } from '../store/items.ts';
+import { loadItems, loadItemsWithin, type StoredItem } from '../store/items/items.ts';
 import type { Db } from '../store/sql.ts';
 
 const itemIdsOf = (jobs: SandboxJob[]): string[] => [

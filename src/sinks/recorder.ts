@@ -12,9 +12,9 @@ import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import { newId } from '../runtime/id.ts';
-import { Bodies } from '../store/bodies.ts';
-import type { StoredItem } from '../store/items.ts';
-import type { Writes } from '../store/writes.ts';
+import { Bodies } from '../store/items/bodies.ts';
+import type { StoredItem } from '../store/items/items.ts';
+import type { Writes } from '../store/commit/writes.ts';
 import { listsOf } from './lists.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {

@@ -7,14 +7,14 @@ import type { User } from '../model/user.ts';
 import { WEBHOOK } from '../model/webhook.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
-import { loadConfigurations, type StoredConfiguration } from '../store/configurations.ts';
-import { loadFolders } from '../store/folders.ts';
-import { siteVersion } from '../store/site.ts';
+import { loadConfigurations, type StoredConfiguration } from '../store/site/configurations.ts';
+import { loadFolders } from '../store/site/folders.ts';
+import { siteVersion } from '../store/site/site.ts';
 import type { Db } from '../store/sql.ts';
-import { findToken, type Token } from '../store/tokens.ts';
-import { membersOf } from '../store/roles.ts';
-import { findUsers } from '../store/users.ts';
-import { findWorkflow } from '../store/workflows.ts';
+import { findToken, type Token } from '../store/people/tokens.ts';
+import { membersOf } from '../store/people/roles.ts';
+import { findUsers } from '../store/people/users.ts';
+import { findWorkflow } from '../store/site/workflows.ts';
 
 /** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
 class Snapshot {

@@ -1,5 +1,5 @@
 import * as lifetimes from '../../migrations/012-lifetimes.ts';
-import { TABLES } from '../../src/store/erasure.ts';
+import { TABLES } from '../../src/store/retention/erasure.ts';
 import { startReceiver } from '../observers/receiver.ts';
 import { approvalTable, DOMAIN, startSite, uniqueKey } from '../support/site.ts';
 import { open } from './evidence.ts';

@@ -3,8 +3,8 @@ import { NO_CONTENT, withChanges } from '../../src/audit/content.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { verifyAudit } from '../../src/audit/verify/verify.ts';
 import { jobForLongHistory } from '../../src/authoring/backtest/long-history.ts';
-import { scanItems } from '../../src/store/audit-scans.ts';
-import { pageOfHistories } from '../../src/store/histories.ts';
+import { scanItems } from '../../src/store/audit/scans.ts';
+import { pageOfHistories } from '../../src/store/audit/histories.ts';
 import { freshDatabase } from '../support/database.ts';
 import { commitEvent, open, SECRET } from './evidence.ts';
 

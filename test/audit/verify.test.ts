@@ -3,12 +3,12 @@ import { issueReceipt } from '../../src/audit/receipt/issue.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { verifyAudit } from '../../src/audit/verify/verify.ts';
 import { sha256 } from '../../src/runtime/hash.ts';
-import { administer } from '../../src/sinks/administration/administer.ts';
+import { administer } from '../../src/administration/administer.ts';
 import { Registry } from '../../src/sinks/registry.ts';
-import { eraseItem } from '../../src/sinks/retention/erase.ts';
-import { readChain } from '../../src/store/audit.ts';
+import { eraseItem } from '../../src/retention/erase.ts';
+import { readChain } from '../../src/store/audit/entries.ts';
 import { isConflict } from '../../src/store/database/errors.ts';
-import { Writes } from '../../src/store/writes.ts';
+import { Writes } from '../../src/store/commit/writes.ts';
 import { freshDatabase } from '../support/database.ts';
 import { commitEvent, NOW, open, SECRET } from './evidence.ts';
 

@@ -1,8 +1,8 @@
 import { Webhook } from 'standardwebhooks';
-import { Caller } from '../../src/observers/caller.ts';
-import { addressFault, ForbiddenAddress, guardedLookup, urlFault } from '../../src/observers/guard.ts';
-import { isSecret, newSecret, signedHeaders } from '../../src/observers/signature.ts';
-import { verdictOf } from '../../src/observers/verdict.ts';
+import { Caller } from '../../src/connections/caller.ts';
+import { addressFault, ForbiddenAddress, guardedLookup, urlFault } from '../../src/connections/guard.ts';
+import { isSecret, newSecret, signedHeaders } from '../../src/connections/signature.ts';
+import { verdictOf } from '../../src/connections/verdict.ts';
 import { startReceiver } from './receiver.ts';
 
 // These are only judged as text. Nothing here opens a connection.

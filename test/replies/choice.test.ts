@@ -139,9 +139,14 @@ describe('properties', () => {
   test('no approval outlives a condition or a retraction that follows it', () => {
     const remark = fc.constantFrom('only if Dana agrees', 'Wait, hold this', 'sofern es passt', 'is that right?');
     return fc.assert(
-      fc.property(fc.constantFrom(...APPROVALS), fc.constantFrom(' ', ', ', '\n', '\n\nPS: '), remark, (yes, gap, rest) => {
-        expect(read(yes + gap + rest).choice).toBeNull();
-      }),
+      fc.property(
+        fc.constantFrom(...APPROVALS),
+        fc.constantFrom(' ', ', ', '\n', '\n\nPS: '),
+        remark,
+        (yes, gap, rest) => {
+          expect(read(yes + gap + rest).choice).toBeNull();
+        },
+      ),
       settings,
     );
   });

@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
 import { bandsBetween, bandWord } from '../../src/search/bands.ts';
 import { excerptOf, markerOf } from '../../src/search/excerpt.ts';
-import { passagesOf } from '../../src/search/extract/passages.ts';
-import { textOfOoxml } from '../../src/search/extract/zipped-xml.ts';
+import { passagesOf } from '../../src/documents/extract/passages.ts';
+import { textOfOoxml } from '../../src/documents/extract/zipped-xml.ts';
 import { parseSearch } from '../../src/search/query.ts';
 import { docx } from './files.ts';
 

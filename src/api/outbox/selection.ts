@@ -3,7 +3,7 @@ import { isAdmin } from '../../engine/rights.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Id, Name, Options } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
-import { findOutgoing, type AnyOutgoing, type OutboxFilter } from '../../store/outbox.ts';
+import { findOutgoing, type AnyOutgoing, type OutboxFilter } from '../../store/outbox/outbox.ts';
 import type { Db } from '../../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from '../params.ts';
 import type { Call } from '../route.ts';

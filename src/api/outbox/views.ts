@@ -4,7 +4,7 @@ import { requestBody } from '../../mail/out/compose/request/body.ts';
 import { latestFates, withInterruptions } from '../../mail/out/fate.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { Nullable } from '../../model/schema.ts';
-import { FATES, OUTBOX_STATUSES, type AnyOutgoing } from '../../store/outbox.ts';
+import { FATES, OUTBOX_STATUSES, type AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { ApiParts } from '../route.ts';
 
 const { Optional } = Type;

@@ -6,7 +6,7 @@ import { takeBatch } from '../../archive/take/take.ts';
 import { mayManage } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';
-import { listItems } from '../../store/items.ts';
+import { listItems } from '../../store/items/items.ts';
 import { itemFilterOf, itemFilters } from '../item-filters.ts';
 import { notFound } from '../params.ts';
 import { keysOfCaller } from '../reading.ts';

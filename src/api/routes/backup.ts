@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { requireServerToken } from '../people/caller.ts';
+import { requireServerToken } from '../sign-in/caller.ts';
 import { route } from '../route.ts';
 import { dropIfStalled } from '../send-lines.ts';
 

@@ -6,15 +6,7 @@ import { checker, Strict } from '../../model/schema.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { callerOf, DryRunQuery, dryRunResults, isDryRun } from '../dry-run.ts';
 import { problemBody, problemReply } from '../errors.ts';
-import {
-  change,
-  ChangeBody,
-  CreateBody,
-  creation,
-  deletion,
-  transition,
-  TransitionBody,
-} from '../../sinks/operations.ts';
+import { change, ChangeBody, CreateBody, creation, deletion, transition, TransitionBody } from '../item-operations.ts';
 import { accepted, idParam } from '../params.ts';
 import { route, type Call } from '../route.ts';
 import { abridgedItem, abridgedProblem, submit } from '../submit.ts';

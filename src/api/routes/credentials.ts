@@ -12,15 +12,15 @@ import {
   releaseIdentity,
   setPassword,
   withdrawToken,
-} from '../../sinks/administration/credentials.ts';
-import { closeSession } from '../../sinks/administration/sessions.ts';
-import { listSessions } from '../../store/sessions.ts';
-import { listTokens } from '../../store/tokens.ts';
+} from '../../people/credentials.ts';
+import { closeSession } from '../../people/sessions.ts';
+import { listSessions } from '../../store/people/sessions.ts';
+import { listTokens } from '../../store/people/tokens.ts';
 import { idParam, notFound } from '../params.ts';
-import { clearCookie } from '../people/browser.ts';
-import { currentSession, requireServerToken } from '../people/caller.ts';
-import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../people/passwords.ts';
-import { OwnSessionView, ownSessionView, SessionView } from '../people/sessions.ts';
+import { clearCookie } from '../sign-in/browser.ts';
+import { currentSession, requireServerToken } from '../sign-in/caller.ts';
+import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../../people/passwords.ts';
+import { OwnSessionView, ownSessionView, SessionView } from '../sign-in/sessions.ts';
 import { route, type Call } from '../route.ts';
 import { ownAccount } from './users.ts';
 

@@ -2,7 +2,7 @@ import { DrawingDesk } from '../../authoring/diagram/drawing-desk.ts';
 import { printableKind, type Printable } from '../../documents/page/printable.ts';
 import { SCREEN_HEADERS, ScreenPages } from '../../documents/page/screen.ts';
 import { Refusal } from '../../model/problem.ts';
-import { isBodyOf, readBody } from '../../store/bodies.ts';
+import { isBodyOf, readBody } from '../../store/items/bodies.ts';
 import { notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route, type ApiParts, type Reply } from '../route.ts';

@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { mayList } from '../../engine/rights.ts';
 import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
 import { Options } from '../../model/schema.ts';
-import { putFolder } from '../../sinks/administration/folders.ts';
+import { putFolder } from '../../administration/folders.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 

@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { Nullable, Options } from '../../model/schema.ts';
-import { isBodyOf, streamBody } from '../../store/bodies.ts';
-import { listThread, type ThreadRow } from '../../store/threads.ts';
+import { isBodyOf, streamBody } from '../../store/items/bodies.ts';
+import { listThread, type ThreadRow } from '../../store/inbox/threads.ts';
 import { notFound, PageOf, pageQuery, pagingByName, ROWS_THAT_FIT } from '../params.ts';
 import { readableItem, readableItemWithText } from '../reading.ts';
 import { route } from '../route.ts';

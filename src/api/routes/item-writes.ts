@@ -9,7 +9,7 @@ import {
   deletion,
   transition,
   TransitionBody,
-} from '../../sinks/operations.ts';
+} from '../item-operations.ts';
 import { callerOf, DryRunQuery } from '../dry-run.ts';
 import { route } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';

@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable } from '../../model/schema.ts';
 import { Delegation, sessionIdOf } from '../../model/user.ts';
-import { setOwnDelegate } from '../../sinks/administration/delegates.ts';
+import { setOwnDelegate } from '../../people/delegates.ts';
 import { trialOf } from '../local-mode.ts';
 import { route, type Call } from '../route.ts';
 

@@ -1,13 +1,13 @@
 import { deliveryOf } from '../../mail/in/delivery.ts';
-import type { Outline, PartOutline } from '../../mail/in/mime/outline.ts';
+import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
 import { composeStored } from '../../mail/out/compose-stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import { loadOutgoing, type OutboxMessage } from '../../store/outbox.ts';
-import { findMessage } from '../../store/threads.ts';
+import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
+import { findMessage } from '../../store/inbox/threads.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../message-view.ts';
 import { idParam, notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';

@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN } from '../../model/observed.ts';
 import { checker, Formed, Id, Name, Options } from '../../model/schema.ts';
 import { accepted } from '../params.ts';
-import { createIdentify } from '../people/caller.ts';
+import { createIdentify } from '../sign-in/caller.ts';
 import { route } from '../route.ts';
 import { sendEvents } from '../send-events.ts';
 import { webhookRoutes } from './webhooks.ts';

@@ -1,8 +1,8 @@
 import { Type } from 'typebox';
 import { scriptText } from '../../engine/table/rows.ts';
 import { OneOrMany, Strict } from '../../model/schema.ts';
-import { storeScript } from '../../sinks/administration/workflows.ts';
-import { latestScripts } from '../../store/scripts.ts';
+import { storeScript } from '../../administration/workflows.ts';
+import { latestScripts } from '../../store/site/scripts.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 

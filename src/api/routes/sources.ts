@@ -1,9 +1,9 @@
 import { Type } from 'typebox';
-import { closeTroubles, FAULTS } from '../../mail/sources/troubles.ts';
+import { closeTroubles, FAULTS } from '../../mail/mailboxes/troubles.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable } from '../../model/schema.ts';
 import { checkSource, SOURCE, SourceStatusSchema } from '../../model/source.ts';
-import { addSource, deleteSource, statusOfSources } from '../../store/sources.ts';
+import { addSource, deleteSource, statusOfSources } from '../../store/inbox/sources.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { requireFolders } from '../named-folders.ts';
 import { notFound } from '../params.ts';

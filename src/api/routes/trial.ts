@@ -6,7 +6,7 @@ import { MAX_COMMENT } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { newId } from '../../runtime/id.ts';
-import { administer } from '../../sinks/administration/administer.ts';
+import { administer } from '../../administration/administer.ts';
 import { trialOf } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type ApiParts, type Call } from '../route.ts';

@@ -3,9 +3,9 @@ import { isAdmin } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Options, Strict } from '../../model/schema.ts';
 import { newUser, UserSchema, type User } from '../../model/user.ts';
-import { importUsers } from '../../sinks/administration/import-users.ts';
-import { putUser } from '../../sinks/administration/users.ts';
-import { listUsers } from '../../store/users.ts';
+import { importUsers } from '../../people/import-users.ts';
+import { putUser } from '../../people/users.ts';
+import { listUsers } from '../../store/people/users.ts';
 import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
 import { meRoutes } from './me.ts';
@@ -86,7 +86,7 @@ export const userRoutes = [
     }),
     async handle({ parts, actor, body }) {
       const { csv, dryRun = false, dates } = accepted(checkImport(body), 'The body');
-      const { readUsers } = await import('../people/csv/read-users.ts');
+      const { readUsers } = await import('../../people/csv/read-users.ts');
       const file = readUsers(csv, dates);
       const report = await importUsers(parts, actor, file, dryRun);
       return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };

@@ -1,13 +1,13 @@
 import { buffer } from 'node:stream/consumers';
 import { noticeMessageId, threadMessageId } from '../../mail/addresses.ts';
-import { fingerprint } from '../../mail/in/mime/fingerprint.ts';
+import { fingerprint } from '../../mail/mime/fingerprint.ts';
 import type { MailParts } from '../../mail/parts.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import type { Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import { readBody, streamBody } from '../../store/bodies.ts';
-import { receivedBy, wasRewritten } from '../../store/exports.ts';
-import { loadOutgoing, sentBy } from '../../store/outbox.ts';
+import { readBody, streamBody } from '../../store/items/bodies.ts';
+import { receivedBy, wasRewritten } from '../../store/archive/exports.ts';
+import { loadOutgoing, sentBy } from '../../store/outbox/outbox.ts';
 import { labelled, type Label } from '../label.ts';
 import { asMail } from './as-mail.ts';
 

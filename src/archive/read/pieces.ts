@@ -1,6 +1,6 @@
-import { dateIn } from '../../mail/in/mime/fields.ts';
-import { Head } from '../../mail/in/mime/head.ts';
-import { formatOf } from '../../search/extract/formats.ts';
+import { dateIn } from '../../mail/mime/fields.ts';
+import { Head } from '../../mail/mime/head.ts';
+import { formatOf } from '../../documents/extract/formats.ts';
 import { unlabelled } from '../label.ts';
 import { isMbox, lineEndFault, messageIn, OPENING_BYTES, spansIn, type Span } from '../mbox.ts';
 import type { Entry } from '../protocol.ts';

@@ -3,10 +3,10 @@ import { detectMimeType } from 'nodemailer/lib/mime-funcs';
 import type { CreateEvent } from '../../model/event.ts';
 import { MAX_SUBJECT } from '../../model/limits.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import { creation } from '../../sinks/operations.ts';
+import { creation } from '../../api/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
-import { importedDocuments, type ImportedDocument } from '../../store/imports.ts';
-import { AlreadyDone } from '../../store/writes.ts';
+import { importedDocuments, type ImportedDocument } from '../../store/archive/imports.ts';
+import { AlreadyDone } from '../../store/commit/writes.ts';
 import { refused, type Entry, type Result } from '../protocol.ts';
 import { asResult, isResult, type Intake } from './intake.ts';
 

@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addArrival, type ArrivingMail } from '../../mail/in/accept.ts';
-import { fingerprint } from '../../mail/in/mime/fingerprint.ts';
-import { Head } from '../../mail/in/mime/head.ts';
+import { fingerprint } from '../../mail/mime/fingerprint.ts';
+import { Head } from '../../mail/mime/head.ts';
 import { storageFault } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
-import { decode } from '../../sinks/operations.ts';
-import { Bodies } from '../../store/bodies.ts';
+import { decode } from '../../api/item-operations.ts';
+import { Bodies } from '../../store/items/bodies.ts';
 import {
   forgetRefusedMail,
   itemsAmong,
   mailStandings,
   repointRefusals,
   type MailStanding,
-} from '../../store/imports.ts';
+} from '../../store/archive/imports.ts';
 import { unlabelled } from '../label.ts';
 import { refused, type Entry, type Result } from '../protocol.ts';
 import { asResult, isResult, type Intake } from './intake.ts';

@@ -1,7 +1,7 @@
 import type { Folder } from '../../model/folder.ts';
 import type { Actor } from '../../model/user.ts';
-import { countWithTimers } from '../../store/imports.ts';
-import { findWorkflow } from '../../store/workflows.ts';
+import { countWithTimers } from '../../store/archive/imports.ts';
+import { findWorkflow } from '../../store/site/workflows.ts';
 import type { Batch, Entry, Result, Taken } from '../protocol.ts';
 import { takeDocuments } from './documents.ts';
 import { fieldsOf } from './fields.ts';

@@ -2,7 +2,13 @@ import { basename } from 'node:path';
 import { storableText } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import { forgetFiles, rememberFiles, watchedFiles, type WatchedFile, type WatchRun } from '../../store/watches.ts';
+import {
+  forgetFiles,
+  rememberFiles,
+  watchedFiles,
+  type WatchedFile,
+  type WatchRun,
+} from '../../store/archive/watches.ts';
 import { importFiles, lineOf, type Importing } from '../import.ts';
 import { Files } from '../read/files.ts';
 import { FieldSheet } from '../read/sheet.ts';

@@ -3,7 +3,7 @@ import type { Checkpoint } from '../../model/audit.ts';
 import type { Published } from '../../model/table.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { inTimeSlices } from '../../runtime/time-slices.ts';
-import type { StoredLink } from '../../store/audit.ts';
+import type { StoredLink } from '../../store/audit/entries.ts';
 import type { NamedContent } from '../content.ts';
 import type { Step } from '../merkle.ts';
 import { isSigned, RECEIPT_FORMAT, receiptStatement } from '../statements.ts';

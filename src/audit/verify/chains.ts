@@ -1,10 +1,10 @@
 import { ADMINISTRATION_CHAIN, type Details } from '../../model/audit.ts';
 import { isAdhoc, workflowKey, type WorkflowRef } from '../../model/table.ts';
 import { inTimeSlices } from '../../runtime/time-slices.ts';
-import { scanLinks, unmetMentions, unmetSiteEnd, type Mention } from '../../store/audit-scans.ts';
-import type { StoredLink } from '../../store/audit.ts';
+import { scanLinks, unmetMentions, unmetSiteEnd, type Mention } from '../../store/audit/scans.ts';
+import type { StoredLink } from '../../store/audit/entries.ts';
 import type { Db } from '../../store/sql.ts';
-import { findWorkflow } from '../../store/workflows.ts';
+import { findWorkflow } from '../../store/site/workflows.ts';
 import { bodiesOf, NO_CONTENT, withChanges } from '../content.ts';
 import { isAsNamed, isPublished, publicationIn, type Publication } from '../publication.ts';
 import { Replay, tookPlace, type Keys } from '../replay.ts';

@@ -1,7 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import type { Checkpoint } from '../../model/audit.ts';
-import { scanCheckpoints, type ScannedCheckpoint } from '../../store/audit-scans.ts';
-import { findCheckpoint } from '../../store/checkpoints.ts';
+import { scanCheckpoints, type ScannedCheckpoint } from '../../store/audit/scans.ts';
+import { findCheckpoint } from '../../store/audit/checkpoints.ts';
 import type { Db } from '../../store/sql.ts';
 import { MerkleTree } from '../merkle.ts';
 import { checkpointHash, isGenuine } from '../statements.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Details } from '../../model/audit.ts';
 import { sha256 } from '../../runtime/hash.ts';
-import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit-scans.ts';
-import { readChain } from '../../store/audit.ts';
-import { MissingBody, sizesOfBodies, streamBody } from '../../store/bodies.ts';
+import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit/scans.ts';
+import { readChain } from '../../store/audit/entries.ts';
+import { MissingBody, sizesOfBodies, streamBody } from '../../store/items/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import { faultInItem, RecordedChoices } from '../progress.ts';
 import { tookPlace } from '../replay.ts';

@@ -1,7 +1,7 @@
 import type { Table } from '../../engine/table/compile.ts';
 import { nextWake } from '../../model/item.ts';
 import { isAdhoc, type WorkflowRef } from '../../model/table.ts';
-import type { History } from '../../store/histories.ts';
+import type { History } from '../../store/audit/histories.ts';
 import { compare, endsAs } from './compare.ts';
 import { readRecord, type Recorded } from './record.ts';
 import { noDelays, Replay, type Delays, type Stage } from './replay.ts';

@@ -1,8 +1,8 @@
 import type { Changes, Details } from '../../model/audit.ts';
 import { changeOfList, changeOfValue } from '../../model/changes.ts';
 import { inTimeSlices } from '../../runtime/time-slices.ts';
-import { pagesOfChain, type StoredLink } from '../../store/audit.ts';
-import { messagesOfItems, type History, type LongHistory } from '../../store/histories.ts';
+import { pagesOfChain, type StoredLink } from '../../store/audit/entries.ts';
+import { messagesOfItems, type History, type LongHistory } from '../../store/audit/histories.ts';
 import type { Db } from '../../store/sql.ts';
 import type { Job } from './protocol.ts';
 import { omitted } from './report.ts';

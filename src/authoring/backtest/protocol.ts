@@ -2,7 +2,7 @@ import type { Folder } from '../../model/folder.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { SharedScript, WorkflowRef } from '../../model/table.ts';
 import type { User } from '../../model/user.ts';
-import type { History } from '../../store/histories.ts';
+import type { History } from '../../store/audit/histories.ts';
 import type { Thread } from './judge-thread.ts';
 import type { Version } from './past.ts';
 import type { Verdict } from './report.ts';

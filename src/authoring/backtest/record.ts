@@ -3,7 +3,7 @@ import { tookPlace } from '../../audit/replay.ts';
 import { normalAddress, withNormalAddresses } from '../../model/address.ts';
 import type { Details, Entry } from '../../model/audit.ts';
 import type { WorkflowRef } from '../../model/table.ts';
-import type { History } from '../../store/histories.ts';
+import type { History } from '../../store/audit/histories.ts';
 import type { Instant } from './past.ts';
 import type { Step } from './replay.ts';
 import { eventBehind, type Context } from './steps.ts';

@@ -6,7 +6,7 @@ import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
-import type { History } from '../../store/histories.ts';
+import type { History } from '../../store/audit/histories.ts';
 import type { Step } from './replay.ts';
 import { differingFields } from './timeline.ts';
 

@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
-import { addressesIn, authorOf, dateIn, messageIdsIn } from '../../mail/in/mime/fields.ts';
-import { Head } from '../../mail/in/mime/head.ts';
+import { addressesIn, authorOf, dateIn, messageIdsIn } from '../../mail/mime/fields.ts';
+import { Head } from '../../mail/mime/head.ts';
 import { messageIn, readSpan, spansIn, type Span } from '../../archive/mbox.ts';
 
 /** A message of the file, by its number from 1. */

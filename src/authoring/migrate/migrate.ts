@@ -5,7 +5,7 @@ import type { Actor } from '../../model/user.ts';
 import type { CommitParts } from '../../sinks/commit-group.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Outcome } from '../../sinks/submission.ts';
-import { findMigrants, unsettledIncidents, type Migrant, type Unsettled } from '../../store/migrating.ts';
+import { findMigrants, unsettledIncidents, type Migrant, type Unsettled } from '../../store/items/migrating.ts';
 import { checkPlan, type MigrationPlan } from './plan.ts';
 
 const LOOKED_AT_ONCE = 500;

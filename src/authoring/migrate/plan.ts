@@ -5,7 +5,7 @@ import { Refusal } from '../../model/problem.ts';
 import { Id, Name, Options, suggest } from '../../model/schema.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import type { CommitParts } from '../../sinks/commit-group.ts';
-import { findWorkflow } from '../../store/workflows.ts';
+import { findWorkflow } from '../../store/site/workflows.ts';
 
 const Version = (description: string) => Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1, description });
 const State = Type.String({ minLength: 1, maxLength: 200 });

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { walkHtml, type Attributes } from '../../replies/html-walk.ts';
-import { escapeHtml } from '../../mail/out/compose/request/characters.ts';
+import { escapeHtml } from '../../runtime/characters.ts';
 import { pictureElement, ROOM } from './pictures.ts';
 
 const words = (list: string) => new Set(list.split(' '));

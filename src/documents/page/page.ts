@@ -1,4 +1,4 @@
-import { escapeHtml, legible, oneLine } from '../../mail/out/compose/request/characters.ts';
+import { escapeHtml, legible, oneLine } from '../../runtime/characters.ts';
 
 /** An item or a mail, as it is printed. */
 export interface Letterhead {

@@ -1,4 +1,4 @@
-import { legible } from '../../mail/out/compose/request/characters.ts';
+import { legible } from '../../runtime/characters.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Fault } from '../../runtime/confined-process.ts';
 import { OccasionalWorker } from '../../runtime/occasional-worker.ts';

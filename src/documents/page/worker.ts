@@ -1,5 +1,5 @@
-import { parseMessage } from '../../mail/in/mime/parse.ts';
-import { bytesOf, splitParts, withDescendants } from '../../mail/in/mime/parts.ts';
+import { parseMessage } from '../../mail/mime/parse.ts';
+import { bytesOf, splitParts, withDescendants } from '../../mail/mime/parts.ts';
 import type { Origin } from '../../model/item.ts';
 import { asBuffer } from '../../runtime/bytes.ts';
 import { serveConfined } from '../../runtime/confined-program.ts';

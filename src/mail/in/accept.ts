@@ -1,10 +1,10 @@
 import { storableText } from '../../model/json.ts';
 import type { Arrival } from '../../model/message.ts';
 import { newId } from '../../runtime/id.ts';
-import { Bodies } from '../../store/bodies.ts';
-import type { Writes } from '../../store/writes.ts';
+import { Bodies } from '../../store/items/bodies.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
-import { fingerprint } from './mime/fingerprint.ts';
+import { fingerprint } from '../mime/fingerprint.ts';
 import { destinationsOf, type Destinations } from './routing/destinations.ts';
 
 export interface ArrivingMail {

@@ -1,9 +1,9 @@
 import { asBuffer } from '../../runtime/bytes.ts';
-import type { OutboxMessage } from '../../store/outbox.ts';
-import type { ThreadIds } from '../../store/threads.ts';
+import type { OutboxMessage } from '../../store/outbox/outbox.ts';
+import type { ThreadIds } from '../../store/inbox/threads.ts';
 import { idsInText, idsOfKind } from '../addresses.ts';
 import type { ReplyTokens } from '../tokens.ts';
-import type { ParsedMessage } from './mime/parse.ts';
+import type { ParsedMessage } from '../mime/parse.ts';
 
 /** No honest message cites more of our mail than this. */
 const MOST_CITED = 100;

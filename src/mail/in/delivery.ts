@@ -1,6 +1,6 @@
 import { normalAddress } from '../../model/address.ts';
 import type { Delivery } from '../../model/message.ts';
-import type { StoredMail } from '../../store/inbox.ts';
+import type { StoredMail } from '../../store/inbox/inbox.ts';
 import { folderAt } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
 

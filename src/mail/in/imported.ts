@@ -1,9 +1,9 @@
 import type { Event } from '../../model/event.ts';
 import { withFields } from '../../model/item.ts';
 import type { Arrival, MailFacts, Restored } from '../../model/message.ts';
-import type { Bodies } from '../../store/bodies.ts';
-import { findImportedThread, mailStandings } from '../../store/imports.ts';
-import { whereNow } from '../../store/moves.ts';
+import type { Bodies } from '../../store/items/bodies.ts';
+import { findImportedThread, mailStandings } from '../../store/archive/imports.ts';
+import { whereNow } from '../../store/items/moves.ts';
 import type { MailParts } from '../parts.ts';
 import { MOST_REFERENCES } from './citations.ts';
 import { creationOf, senderOf, threadOf, type Incoming } from './incoming.ts';

@@ -1,9 +1,9 @@
 import { asBuffer, memoryOf, release } from '../../runtime/bytes.ts';
 import { serveCalls, type Watch } from '../../runtime/killable-worker.ts';
 import { ReplyTokens } from '../tokens.ts';
-import { mainHeadersOf } from './mime/head.ts';
-import { outlineOf } from './mime/outline.ts';
-import { parseMessage } from './mime/parse.ts';
+import { mainHeadersOf } from '../mime/head.ts';
+import { outlineOf } from '../mime/outline.ts';
+import { parseMessage } from '../mime/parse.ts';
 import type { Job, ParserSettings, Patience, Result } from './parser.ts';
 import { beginReading, masked, readMainHeaders, type Reader } from './read.ts';
 import { DNS_BUDGET_MS } from './senders/dns.ts';

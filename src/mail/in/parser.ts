@@ -4,7 +4,7 @@ import { memoryOf } from '../../runtime/bytes.ts';
 import { BRIEF_IDLE_MS, KillableWorker } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
 import { Turns } from '../../runtime/turns.ts';
-import type { Outline } from './mime/outline.ts';
+import type { Outline } from '../mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';
 

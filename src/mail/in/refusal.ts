@@ -5,8 +5,8 @@ import { describeFindings } from '../../model/schema.ts';
 import { newId } from '../../runtime/id.ts';
 import { mayRead, type Outcome } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
-import type { InboxMail } from '../../store/inbox.ts';
-import type { Writes } from '../../store/writes.ts';
+import type { InboxMail } from '../../store/inbox/inbox.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
 import type { Route } from './route.ts';
 

@@ -1,6 +1,6 @@
 import { mailIn, type Event } from '../../model/event.ts';
 import type { Outcome } from '../../sinks/submission.ts';
-import type { Writes } from '../../store/writes.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 
 /** Files a message with the item that it reached, whatever became of it. */
 export function addToThread(writes: Writes, id: string, event: Event, { item, entry }: Outcome): void {

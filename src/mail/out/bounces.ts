@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
 import { newId } from '../../runtime/id.ts';
-import { takeBounces, type Bounce, type Bounced } from '../../store/bounces.ts';
-import type { Fate, OutboxMessage } from '../../store/outbox.ts';
-import { Writes } from '../../store/writes.ts';
+import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
+import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
+import { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
 import { describeTrouble, lastTried, latestFates, recipientsLeft } from './fate.ts';
 import { isNoSuchMailbox } from './no-mailbox.ts';

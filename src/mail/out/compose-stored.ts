@@ -1,9 +1,9 @@
 import type { Attachment } from '../../model/item.ts';
 import type { Letter, Sheet } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import { readBody } from '../../store/bodies.ts';
-import { noticesOfDigest } from '../../store/digests.ts';
-import type { OutboxMessage } from '../../store/outbox.ts';
+import { readBody } from '../../store/items/bodies.ts';
+import { noticesOfDigest } from '../../store/outbox/digests.ts';
+import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { Db } from '../../store/sql.ts';
 import { noticeMessageId, threadMessageId } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';

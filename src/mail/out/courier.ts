@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/problem.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
-import { partsOfLane } from '../../store/outbox-lanes.ts';
-import type { AnyOutgoing } from '../../store/outbox.ts';
+import { partsOfLane } from '../../store/outbox/lanes.ts';
+import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import { attachmentsOf, composeStored, contentOf } from './compose-stored.ts';
 import type { Begun } from './settler.ts';

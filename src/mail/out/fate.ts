@@ -1,5 +1,5 @@
 import { recipientsOf } from '../../model/letter.ts';
-import type { AnyOutgoing, Attempt, Fate } from '../../store/outbox.ts';
+import type { AnyOutgoing, Attempt, Fate } from '../../store/outbox/outbox.ts';
 
 // What the attempts of a message say about each of its recipients.
 

@@ -1,5 +1,5 @@
 import { withClaimed, type Claimed, type Queue } from '../../store/claims.ts';
-import { partsOfLane } from '../../store/outbox-lanes.ts';
+import { partsOfLane } from '../../store/outbox/lanes.ts';
 import type { MailParts } from '../parts.ts';
 import { Pace, type Place } from './pace.ts';
 

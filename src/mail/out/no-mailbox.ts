@@ -1,4 +1,4 @@
-import type { Fate } from '../../store/outbox.ts';
+import type { Fate } from '../../store/outbox/outbox.ts';
 
 /** RFC 3463 §3.2 (bad or moved mailbox), RFC 7505 §4.1 and Exchange (5.1.10), and the words of servers without codes. */
 const NO_MAILBOX =

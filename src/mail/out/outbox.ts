@@ -1,6 +1,6 @@
 import { briefly } from '../../runtime/overlapping.ts';
-import { partsOfLane, surveyOutbox, toPrepare, toSend } from '../../store/outbox-lanes.ts';
-import type { Writes } from '../../store/writes.ts';
+import { partsOfLane, surveyOutbox, toPrepare, toSend } from '../../store/outbox/lanes.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
 import { enterBounces } from './bounces.ts';
 import { Converter } from './converter.ts';

@@ -1,6 +1,6 @@
 import { awaits } from '../../model/request.ts';
-import { requestsOf } from '../../store/items.ts';
-import type { AnyOutgoing } from '../../store/outbox.ts';
+import { requestsOf } from '../../store/items/items.ts';
+import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 
 /** Mail that goes this soon is not checked, which spares the usual case a query. */

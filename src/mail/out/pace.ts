@@ -1,4 +1,4 @@
-import { partsOfLane } from '../../store/outbox-lanes.ts';
+import { partsOfLane } from '../../store/outbox/lanes.ts';
 
 /** How many sends a lane may have begun lately. More than `usual` only while they are quick. */
 const WINDOW = { usual: 10, widest: 32, refilledAt: 20 };

@@ -1,5 +1,5 @@
-import { pruneIncidents } from '../../store/incidents.ts';
-import { pruneOutbox } from '../../store/outbox-pruning.ts';
+import { pruneIncidents } from '../../store/operations/incidents.ts';
+import { pruneOutbox } from '../../store/outbox/pruning.ts';
 import type { MailParts } from '../parts.ts';
 
 const DAY_MS = 24 * 3600_000;

@@ -1,6 +1,6 @@
 import type { Claimed } from '../../store/claims.ts';
-import { RESPONSES_PER_HOUR, type Tried } from '../../store/outbox-lanes.ts';
-import type { Fate } from '../../store/outbox.ts';
+import { RESPONSES_PER_HOUR, type Tried } from '../../store/outbox/lanes.ts';
+import type { Fate } from '../../store/outbox/outbox.ts';
 
 const HOUR_MS = 3600_000;
 

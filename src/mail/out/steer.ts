@@ -1,15 +1,15 @@
 import { recipientsOf, type Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { AdminWork } from '../../sinks/administration/administer.ts';
-import { addressesIn, MOST_IN_SET } from '../../sinks/mail-set.ts';
+import type { AdminWork } from '../../administration/administer.ts';
+import { addressesIn, MOST_IN_SET } from './mail-set.ts';
 import {
   changeOutgoing,
   closeDeliveryIncidents,
   lockForSteering,
   replaceLetter,
   type Change,
-} from '../../store/outbox-steering.ts';
-import { findOutgoing, type AnyOutgoing, type OutboxFilter, type OutboxStatus } from '../../store/outbox.ts';
+} from '../../store/outbox/steering.ts';
+import { findOutgoing, type AnyOutgoing, type OutboxFilter, type OutboxStatus } from '../../store/outbox/outbox.ts';
 import { unreached } from './fate.ts';
 
 export const VERBS = ['hold', 'release', 'cancel', 'resend'] as const;

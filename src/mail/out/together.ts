@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sinks } from '../../sinks/sinks.ts';
-import type { Writes } from '../../store/writes.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 
 /** From the start of one commit to the next, so that the next is worth its flush of the disk. */
 const GATHER_MS = 10;

@@ -1,8 +1,8 @@
 import { addTrouble } from '../../sinks/recorder.ts';
-import { partsOfLane } from '../../store/outbox-lanes.ts';
-import { deliveryCause } from '../../store/outbox-steering.ts';
-import type { AnyOutgoing } from '../../store/outbox.ts';
-import type { Writes } from '../../store/writes.ts';
+import { partsOfLane } from '../../store/outbox/lanes.ts';
+import { deliveryCause } from '../../store/outbox/steering.ts';
+import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
+import type { Writes } from '../../store/commit/writes.ts';
 
 /** An alert that fails is only listed in the outbox: an alert about it would fail too. */
 export function reportFailure(writes: Writes, message: AnyOutgoing, words: string, now: number): void {

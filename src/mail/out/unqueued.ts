@@ -1,5 +1,5 @@
 import { newId } from '../../runtime/id.ts';
-import { readBody } from '../../store/bodies.ts';
+import { readBody } from '../../store/items/bodies.ts';
 import type { MailParts } from '../parts.ts';
 import { compose } from './compose/compose.ts';
 import type { Parcel } from './transports/transport.ts';

@@ -1,6 +1,6 @@
 import type { Page, PageQuery } from '../../store/sql.ts';
-import { loadSummary } from '../../store/items.ts';
-import { loadOutgoing, type OutboxMessage } from '../../store/outbox.ts';
+import { loadSummary } from '../../store/items/items.ts';
+import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
 import { awaits } from '../../model/request.ts';
 import { idsOfKind } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';

@@ -1,11 +1,11 @@
 import { EXPOSED } from '../../documents/office.ts';
 import type { Transports } from '../../mail/out/transports/transports.ts';
 import type { MailParts } from '../../mail/parts.ts';
-import type { Sources } from '../../mail/sources/sources.ts';
+import type { Sources } from '../../mail/mailboxes/sources.ts';
 import { SOURCE } from '../../model/source.ts';
-import { backlogs, openIncidentsByKind } from '../../store/backlogs.ts';
-import { databaseFacts } from '../../store/nodes.ts';
-import { statusOfSources } from '../../store/sources.ts';
+import { backlogs, openIncidentsByKind } from '../../store/operations/backlogs.ts';
+import { databaseFacts } from '../../store/operations/nodes.ts';
+import { statusOfSources } from '../../store/inbox/sources.ts';
 import { liveNodes } from '../presence.ts';
 import { fault, ok, warning, type Finding } from './finding.ts';
 

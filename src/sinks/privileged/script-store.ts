@@ -5,9 +5,17 @@ import { storageFault } from '../../model/json.ts';
 import { checker, describeFindings, Id, Options, type Checked } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
 import type { Question } from '../../sandbox/privileged/messages.ts';
-import { listItems, loadItem } from '../../store/items.ts';
+import { listItems, loadItem } from '../../store/items/items.ts';
 import type { CommitParts } from '../commit-group.ts';
-import { change, ChangeBody, CreateBody, creation, deletion, transition, TransitionBody } from '../operations.ts';
+import {
+  change,
+  ChangeBody,
+  CreateBody,
+  creation,
+  deletion,
+  transition,
+  TransitionBody,
+} from '../../api/item-operations.ts';
 import type { Submitted } from '../submission.ts';
 
 const version = Type.Optional(Type.Integer());

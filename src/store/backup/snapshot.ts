@@ -1,4 +1,4 @@
-import { migrationsApplied } from '../nodes.ts';
+import { migrationsApplied } from '../operations/nodes.ts';
 import { query, type Db } from '../sql.ts';
 import { allowLongWork, listTables, readSequences, sqlList, type Column, type Table } from './catalogue.ts';
 

@@ -1,5 +1,5 @@
 import { isoDate } from '../../../src/runtime/cells.ts';
-import { readUsers } from '../../../src/api/people/csv/read-users.ts';
+import { readUsers } from '../../../src/people/csv/read-users.ts';
 
 const read = (csv: string) => readUsers(csv, undefined);
 const faults = (csv: string) => read(csv).faults.map(({ line, message }) => `${line}: ${message}`);

@@ -1,4 +1,4 @@
-import { networkOf } from '../../../src/api/people/throttle.ts';
+import { networkOf } from '../../../src/people/throttle.ts';
 import { startSite, type Site } from '../../support/site.ts';
 import { OTHER, peopleOf, statuses, times } from './browser.ts';
 

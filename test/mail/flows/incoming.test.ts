@@ -5,7 +5,7 @@ import type { ParsedMail } from 'mailparser';
 import { createLog } from '../../../src/runtime/log.ts';
 import { withClaimed, LEASE_MS } from '../../../src/store/claims.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
-import { INBOX, countTry } from '../../../src/store/inbox.ts';
+import { INBOX, countTry } from '../../../src/store/inbox/inbox.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 
 let site: Site;

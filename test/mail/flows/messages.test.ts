@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
-import { FLAWS } from '../../../src/mail/in/mime/flaws.ts';
+import { FLAWS } from '../../../src/mail/mime/flaws.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
 import { sha256 } from '../../../src/runtime/hash.ts';
 import { Overrun } from '../../../src/runtime/killable-worker.ts';
-import { Sweep } from '../../../src/sinks/sweep.ts';
-import { Bodies, readBody, streamBody } from '../../../src/store/bodies.ts';
+import { Sweep } from '../../../src/retention/sweep.ts';
+import { Bodies, readBody, streamBody } from '../../../src/store/items/bodies.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
-import { Writes } from '../../../src/store/writes.ts';
+import { Writes } from '../../../src/store/commit/writes.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 import { html, leaf, mail, multipart, plain } from '../in/mime/build.ts';
 
@@ -138,7 +138,7 @@ test('broken mail becomes an item that says why', async () => {
 
 test('mail that is hard to read holds up no other', async () => {
   const folder = await site.folder();
-  const { read, readSlowly } = Parser.prototype;
+  const { read, readSlowly } = Parser.prototype as any;
   let [onSlowLane, onLater, finish] = [() => {}, () => {}, () => {}];
   const [inSlowLane, laterIsRead, finished] = [
     new Promise<void>((resolve) => (onSlowLane = resolve)),

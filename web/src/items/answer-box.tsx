@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
-import { capitalised } from '../../../src/mail/out/compose/request/characters.ts';
+import { capitalised } from '../../../src/runtime/characters.ts';
 import { MAX_COMMENT } from '../../../src/model/limits.ts';
 import { call } from '../api/call.ts';
 import { refresh } from '../api/hooks.ts';

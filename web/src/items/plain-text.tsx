@@ -1,4 +1,4 @@
-import { legible } from '../../../src/mail/out/compose/request/characters.ts';
+import { legible } from '../../../src/runtime/characters.ts';
 
 /** Joiners and variation selectors belong in emoji and in some scripts, but hide something beside Latin or digits. */
 const INVISIBLE =

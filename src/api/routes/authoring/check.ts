@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { checkWithStoredScripts } from '../../../sinks/administration/check-table.ts';
+import { checkWithStoredScripts } from '../../../administration/check-table.ts';
 import { tableJsonSchema } from '../../../authoring/check/table-schema.ts';
 import { AnyObject } from '../../../model/schema.ts';
 import { TableSchema } from '../../../model/table.ts';

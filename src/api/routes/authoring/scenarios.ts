@@ -4,7 +4,7 @@ import { ScenarioFileSchema } from '../../../authoring/scenarios/format.ts';
 import { ScenarioReportSchema, type Suite } from '../../../authoring/scenarios/report.ts';
 import { SimulationSchema } from '../../../authoring/scenarios/simulation.ts';
 import { AnyObject, checker, Name, Strict } from '../../../model/schema.ts';
-import { latestScripts } from '../../../store/scripts.ts';
+import { latestScripts } from '../../../store/site/scripts.ts';
 import { route, type ApiParts } from '../../route.ts';
 import { TABLE_AUTHORS } from '../scripts.ts';
 

@@ -11,7 +11,7 @@ import { modeChangeOf } from '../../../server/site-mode.ts';
 import { tableNames } from '../../../store/backup/catalogue.ts';
 import { clusterIn } from '../../../store/database/data-folder.ts';
 import { serverMarkIn } from '../../../store/database/open.ts';
-import { loadSiteSettings } from '../../../store/site.ts';
+import { loadSiteSettings } from '../../../store/site/site.ts';
 import { readEnvironment } from '../../client/environment.ts';
 
 async function database(settings: Settings): Promise<Finding[]> {

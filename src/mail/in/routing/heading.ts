@@ -1,6 +1,6 @@
-import { addressesIn } from '../mime/fields.ts';
-import { Head, valueOf } from '../mime/head.ts';
-import { decodeWords } from '../mime/parts.ts';
+import { addressesIn } from '../../mime/fields.ts';
+import { Head, valueOf } from '../../mime/head.ts';
+import { decodeWords } from '../../mime/parts.ts';
 
 /** Of the fields with one name, no more than this is read: routing runs on the server's own thread. */
 const MOST_CHARACTERS = 16_000;

@@ -1,10 +1,10 @@
 import { addressesOf } from '../../../model/user.ts';
-import { loadOutgoing } from '../../../store/outbox.ts';
-import { findThread, foldersCited } from '../../../store/threads.ts';
+import { loadOutgoing } from '../../../store/outbox/outbox.ts';
+import { findThread, foldersCited } from '../../../store/inbox/threads.ts';
 import { idsOfKind } from '../../addresses.ts';
 import type { MailParts } from '../../parts.ts';
 import { citing, mailCited, MOST_REFERENCES, threadIdsIn, type Citation } from '../citations.ts';
-import { messageIdsIn } from '../mime/fields.ts';
+import { messageIdsIn } from '../../mime/fields.ts';
 import type { Candidate } from './rules.ts';
 
 /** RFC 6522, RFC 5321 §6.1, and what servers that follow neither call themselves. */

@@ -2,7 +2,7 @@ import { domainOf, withoutTag } from '../../../model/address.ts';
 import type { Routing, Rule } from '../../../model/routing.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Heading } from './heading.ts';
-import { folded, foldedSpellings, wildcard } from './wildcard.ts';
+import { folded, foldedSpellings, wildcard } from '../../wildcard.ts';
 
 /** What the rules are asked about, apart from the recipients. */
 export interface Candidate {

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import type { DKIMResult } from 'mailauth';
 import { dkimVerify } from 'mailauth/lib/dkim/verify.js';
 import { slicesOf } from '../../../runtime/bytes.ts';
-import { valueOf, type Field, type Head } from '../mime/head.ts';
+import { valueOf, type Field, type Head } from '../../mime/head.ts';
 import { NOT_ALIGNED, type Alignment } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
 import { unverified, verified, type Verdict } from './policy.ts';

@@ -1,5 +1,5 @@
 import type { Arrival } from '../../../model/message.ts';
-import type { Head } from '../mime/head.ts';
+import type { Head } from '../../mime/head.ts';
 import { Alignment } from './alignment.ts';
 import { checkDkim } from './dkim.ts';
 import { withinDnsBudget, type DnsResolver } from './dns.ts';

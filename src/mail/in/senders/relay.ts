@@ -1,7 +1,7 @@
 import type { Arrival } from '../../../model/message.ts';
 import { asciiDomain, domainOf, normalAddress } from '../../../model/address.ts';
-import type { Head } from '../mime/head.ts';
-import { isWithin } from './networks.ts';
+import type { Head } from '../../mime/head.ts';
+import { isWithin } from '../../../runtime/networks.ts';
 import { unverified, verified, type RelayPolicy, type Verdict } from './policy.ts';
 import { hasSpfResult, parseResults, type MethodResult } from './results.ts';
 

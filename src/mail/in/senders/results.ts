@@ -1,4 +1,4 @@
-import type { Head } from '../mime/head.ts';
+import type { Head } from '../../mime/head.ts';
 
 /** An Authentication-Results header (RFC 8601 §2.2). Everything in it is in lower case. */
 export interface AuthenticationResults {

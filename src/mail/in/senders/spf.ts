@@ -1,10 +1,10 @@
 import { spf } from 'mailauth/lib/spf/index.js';
 import type { Arrival } from '../../../model/message.ts';
 import { domainOf, isAddress } from '../../../model/address.ts';
-import type { Head } from '../mime/head.ts';
+import type { Head } from '../../mime/head.ts';
 import { NOT_ALIGNED, type Alignment } from './alignment.ts';
 import type { DnsResolver } from './dns.ts';
-import { isWithin } from './networks.ts';
+import { isWithin } from '../../../runtime/networks.ts';
 import { unverified, verified, type Verdict } from './policy.ts';
 import { hasSpfResult } from './results.ts';
 

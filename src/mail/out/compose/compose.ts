@@ -3,8 +3,8 @@ import type { Letter, Notice } from '../../../model/letter.ts';
 import { sha256 } from '../../../runtime/hash.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import type { File } from './attachments.ts';
-import { automaticMarks, subjectHeader, threadHeaders } from './headers.ts';
-import { filePart, headerFields, messageBytes, multipart, textPart, type Part } from './mime.ts';
+import { automaticMarks, subjectHeader, threadHeaders } from '../../mime/write-headers.ts';
+import { filePart, headerFields, messageBytes, multipart, textPart, type Part } from '../../mime/write.ts';
 import { requestBody } from './request/body.ts';
 
 export interface OutgoingMail {

@@ -1,6 +1,6 @@
 import type { Notice } from '../../../model/letter.ts';
 import { noticeBody } from './compose.ts';
-import { escapeHtml, legible, oneLine } from './request/characters.ts';
+import { escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';
 import { textHtml } from './request/html-card.ts';
 import { FONT, quiet, RULE, WRAP } from './request/html-style.ts';
 import { containedHtml } from './request/note.ts';

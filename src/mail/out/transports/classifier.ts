@@ -1,5 +1,5 @@
 import { listOf } from '../../../model/schema.ts';
-import { foldedSpellings, wildcard } from '../../in/routing/wildcard.ts';
+import { foldedSpellings, wildcard } from '../../wildcard.ts';
 import type { Rule } from './configuration.ts';
 import { merge, type Share } from './merge.ts';
 import type { Delivery, Parcel, Transport } from './transport.ts';

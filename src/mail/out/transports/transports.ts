@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sameJson } from '../../../model/json.ts';
 import { messageOf, Refusal, StartError } from '../../../model/problem.ts';
-import { opened } from '../../../sinks/administration/configurations.ts';
+import { opened } from '../../../administration/configurations.ts';
 import { Logins } from '../../login.ts';
 import type { MailParts } from '../../parts.ts';
 import { Channel } from './channel.ts';

@@ -1,4 +1,4 @@
-import { parseMessage } from '../../../../src/mail/in/mime/parse.ts';
+import { parseMessage } from '../../../../src/mail/mime/parse.ts';
 import { entity, html, leaf, mail, multipart, plain, type Fields } from './build.ts';
 
 const reply = (fields: Fields, content?: string, envelopeFrom: string | null = 'ann@example.com') =>

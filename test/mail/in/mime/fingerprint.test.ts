@@ -1,4 +1,4 @@
-import { fingerprint } from '../../../../src/mail/in/mime/fingerprint.ts';
+import { fingerprint } from '../../../../src/mail/mime/fingerprint.ts';
 import { entity, mail, plain } from './build.ts';
 
 const trace = entity({

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { parseMessage } from '../../../../src/mail/in/mime/parse.ts';
+import { parseMessage } from '../../../../src/mail/mime/parse.ts';
 import { storageFault } from '../../../../src/model/json.ts';
 import { entity, html, leaf, mail, multipart, plain, type Fields } from './build.ts';
 

@@ -1,4 +1,4 @@
-import { parseMessage } from '../../../../src/mail/in/mime/parse.ts';
+import { parseMessage } from '../../../../src/mail/mime/parse.ts';
 import { leaf, mail, multipart, plain } from './build.ts';
 
 const bytes = (hex: string) => Buffer.from(hex, 'hex');

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { folded, wildcard } from '../../../../src/mail/in/routing/wildcard.ts';
+import { folded, wildcard } from '../../../../src/mail/wildcard.ts';
 
 test.each([
   ['*@acme.example', 'Ann@ACME.example', true],

@@ -87,7 +87,10 @@ describe('DKIM', () => {
     ['one.gov.uk', 'two.gov.uk', { 'gov.uk': '' }, false],
   ])('From %s, vouched for by %s, with DMARC records at %j: %s', async (domain, other, records, verified) => {
     const from = `ann@${domain}`;
-    const zone = Object.entries(records).map(([name, tags]) => [`_dmarc.${name}`, `v=DMARC1; p=reject; ${String(tags)}`]);
+    const zone = Object.entries(records).map(([name, tags]) => [
+      `_dmarc.${name}`,
+      `v=DMARC1; p=reject; ${String(tags)}`,
+    ]);
     const resolver = dns({ ...Object.fromEntries(zone), [other]: 'v=spf1 ip4:192.0.2.1 -all' });
     const raw = mail({ From: from });
     const direct: Arrival = { via: 'smtp', ip: '192.0.2.1', helo: other, envelopeFrom: `bounce@${other}` };

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { trustedRelaysFault } from '../../../../src/mail/in/senders/networks.ts';
+import { trustedRelaysFault } from '../../../../src/runtime/networks.ts';
 import { verifySender, type Arrival, type SenderPolicy } from '../../../../src/mail/in/senders/verify.ts';
 import { mail, type Fields } from '../mime/build.ts';
 

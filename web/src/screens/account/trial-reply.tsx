@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { Link } from 'wouter';
-import { capitalised } from '../../../../src/mail/out/compose/request/characters.ts';
+import { capitalised } from '../../../../src/runtime/characters.ts';
 import { call, type Answer } from '../../api/call.ts';
 import type { Entry } from '../../items/item.ts';
 import { undisguised } from '../../items/plain-text.tsx';

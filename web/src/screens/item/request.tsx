@@ -1,7 +1,7 @@
 import { UserRoundPen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useForm } from 'react-hook-form';
-import { capitalised } from '../../../../src/mail/out/compose/request/characters.ts';
+import { capitalised } from '../../../../src/runtime/characters.ts';
 import { call } from '../../api/call.ts';
 import type { Item } from '../../items/item.ts';
 import { PlainText } from '../../items/plain-text.tsx';

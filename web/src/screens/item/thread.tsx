@@ -1,6 +1,6 @@
 import { ArrowDownLeft, ArrowUpRight, MailOpen } from 'lucide-react';
 import { useState } from 'react';
-import { capitalised } from '../../../../src/mail/out/compose/request/characters.ts';
+import { capitalised } from '../../../../src/runtime/characters.ts';
 import type { Answer } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';

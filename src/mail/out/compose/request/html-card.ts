@@ -1,4 +1,4 @@
-import { escapeHtml } from './characters.ts';
+import { escapeHtml } from '../../../../runtime/characters.ts';
 import { columnsOf, type Column } from './columns.ts';
 import { FONT, quiet, RULE, table, WRAP } from './html-style.ts';
 import type { Rows, Shown, View } from './view.ts';

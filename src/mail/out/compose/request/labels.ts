@@ -1,4 +1,4 @@
-import { capitalised, oneLine } from './characters.ts';
+import { capitalised, oneLine } from '../../../../runtime/characters.ts';
 
 const ACRONYM = /^(id|url|iban|bic|vat|po|sku|pdf|eur|usd|gbp|chf)$/;
 const MONEY = /^(amount|total|subtotal|price|cost|fee|budget|salary|balance|net|gross|eur|usd|gbp|chf)$/;

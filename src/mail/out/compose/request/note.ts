@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2';
-import { escapeHtml, legible } from './characters.ts';
+import { escapeHtml, legible } from '../../../../runtime/characters.ts';
 
 const KEPT = /^(p|div|span|b|strong|i|em|u|s|del|small|sub|sup|code|pre|h[1-6]|[uod]l|li|d[dt]|table|t[rhd]|[bh]r)$/;
 const TABLE_PART = /^(table|t[rhd])$/;

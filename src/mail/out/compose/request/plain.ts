@@ -1,7 +1,7 @@
 import { REPLY_MARKER, type Sheet } from '../../../../model/letter.ts';
 import { REQUEST_END } from '../../../../model/reply-marks.ts';
 import { htmlToPlain } from '../../../../replies/visible.ts';
-import { legible, oneLine } from './characters.ts';
+import { legible, oneLine } from '../../../../runtime/characters.ts';
 import { choiceDetector } from './choice-words.ts';
 import { containedHtml } from './note.ts';
 import { PlainLines } from './plain-lines.ts';

@@ -1,7 +1,7 @@
 import type { Json } from '../../../../model/json.ts';
 import type { Sheet } from '../../../../model/letter.ts';
 import { safeFilename } from '../attachments.ts';
-import { beginning, legible } from './characters.ts';
+import { beginning, legible } from '../../../../runtime/characters.ts';
 import { labelled, numberText, sizeText } from './labels.ts';
 
 /** A value as both twins show it. A `remark` is in our words, and `omitted` says what did not fit. */

@@ -1,7 +1,7 @@
 import type { RequestLetter, Sheet } from '../../../../model/letter.ts';
 import type { EarlierReply } from '../../../../model/message.ts';
 import type { AskReason } from '../../../../model/request.ts';
-import { beginning, legible, oneLine } from './characters.ts';
+import { beginning, legible, oneLine } from '../../../../runtime/characters.ts';
 
 /** Our own sentences, the same in both twins. */
 export interface Wording {

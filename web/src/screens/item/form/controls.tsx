@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { get, useFieldArray, useFormContext, type FieldError } from 'react-hook-form';
-import { capitalised } from '../../../../../src/mail/out/compose/request/characters.ts';
+import { capitalised } from '../../../../../src/runtime/characters.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { Checkbox, Input, Select, TextArea } from '../../../ui/form.tsx';
 import { draftOf, faultIn } from './draft.ts';

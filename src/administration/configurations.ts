@@ -1,0 +1,112 @@
+import {
+  DESTINATION_KEYS,
+  HIDDEN,
+  mapKeys,
+  mapSecrets,
+  SIGNING_KEYS,
+  withSecretsHidden,
+  type Configured,
+  type ConfigurationKind,
+} from '../model/configuration.ts';
+import { sameJson } from '../model/json.ts';
+import { Refusal } from '../model/problem.ts';
+import { sha256 } from '../runtime/hash.ts';
+import type { Vault } from '../runtime/vault.ts';
+import {
+  deleteConfiguration,
+  findConfiguration,
+  loadConfigurations,
+  saveConfiguration,
+  type StoredConfiguration,
+} from '../store/site/configurations.ts';
+import { deleteRefreshTokensBut } from '../store/site/refresh-tokens.ts';
+import type { AdminWork } from './administer.ts';
+
+function collect(walk: (visit: (value: string, path: string) => string) => unknown): Record<string, string> {
+  const found: Record<string, string> = {};
+  walk((value, path) => (found[path] = value));
+  return found;
+}
+
+const destinationsOf = (doc: unknown) => collect((visit) => mapKeys(doc, DESTINATION_KEYS, visit));
+
+const secretsOf = (doc: unknown) => collect((visit) => mapSecrets(doc, visit));
+
+/** The secrets of a stored document that a new one may use. Another server would learn a password that was kept for it. */
+function reusableSecrets(stored: unknown, doc: unknown): Record<string, string> {
+  if (sameJson(destinationsOf(stored), destinationsOf(doc))) return secretsOf(stored);
+  return collect((visit) => mapKeys(stored, SIGNING_KEYS, visit));
+}
+
+/** Fills in the secrets that were left hidden, from the present settings or else from the former ones. */
+export async function withStoredSecrets<Doc>(
+  { trx }: Pick<AdminWork, 'trx'>,
+  vault: Vault,
+  { noun }: ConfigurationKind,
+  name: string,
+  doc: Doc,
+): Promise<Doc> {
+  const before = await findConfiguration(trx, noun, name);
+  const reusable = (before ? [before.doc, ...before.former] : []).map((stored) => reusableSecrets(stored, doc));
+  return mapSecrets(doc, (value, path) => {
+    if (value !== HIDDEN) return value;
+    const sealed = reusable.find((secrets) => secrets[path])?.[path];
+    if (sealed) return vault.open(sealed);
+    const message = 'must be given again, since it is new or goes to another server';
+    throw new Refusal('bad_request', `${path} ${message}.`, { problems: [{ path, message }] });
+  });
+}
+
+/** Secrets cannot be read back, so settings that a change of type displaces are kept until all theirs are replaced. */
+function formerOf(kind: ConfigurationKind, before: StoredConfiguration | undefined, doc: object): unknown[] {
+  if (!before) return [];
+  const displaced = kind.changesType?.(before.doc as Configured<typeof kind>, doc as Configured<typeof kind>)
+    ? [before.doc]
+    : [];
+  let replaced = new Set(Object.keys(secretsOf(doc)));
+  return [...displaced, ...before.former].filter((former) => {
+    const paths = new Set(Object.keys(secretsOf(former)));
+    const isNeeded = !paths.isSubsetOf(replaced);
+    replaced = replaced.union(paths);
+    return isNeeded;
+  });
+}
+
+/** The successor of a refresh token opens the same mailbox, so it goes with the last login that names the token. */
+async function forgetRefreshTokens(trx: AdminWork['trx'], vault: Vault): Promise<void> {
+  const all = await loadConfigurations(trx);
+  const inUse = Object.values(collect((see) => mapKeys(all, ['refreshToken'], see)));
+  await deleteRefreshTokensBut(
+    trx,
+    inUse.map((sealed) => sha256(vault.open(sealed))),
+  );
+}
+
+export async function storeConfiguration(
+  { trx, audit }: AdminWork,
+  vault: Vault,
+  kind: ConfigurationKind,
+  name: string,
+  doc: object,
+  { forgetFormer = false } = {},
+): Promise<void> {
+  const { noun } = kind;
+  const former = forgetFormer ? [] : formerOf(kind, await findConfiguration(trx, noun, name), doc);
+  await saveConfiguration(trx, { kind: noun, name, doc: mapSecrets(doc, (value) => vault.seal(value)), former });
+  await forgetRefreshTokens(trx, vault);
+  audit(noun, name, withSecretsHidden(doc));
+}
+
+export async function removeConfiguration(
+  { trx, audit }: AdminWork,
+  vault: Vault,
+  { noun }: ConfigurationKind,
+  name: string,
+) {
+  if (!(await deleteConfiguration(trx, noun, name))) throw new Refusal('not_found', `There is no such ${noun}.`);
+  await forgetRefreshTokens(trx, vault);
+  audit(noun, name, { removed: true });
+}
+
+/** For use: with its secrets in the clear. */
+export const opened = <Doc>(vault: Vault, doc: Doc): Doc => mapSecrets(doc, (sealed) => vault.open(sealed));

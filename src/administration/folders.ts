@@ -1,0 +1,37 @@
+import type { Folder, FolderSettings } from '../model/folder.ts';
+import { Refusal } from '../model/problem.ts';
+import { didYouMean } from '../model/schema.ts';
+import type { WorkflowRef } from '../model/table.ts';
+import type { Actor } from '../model/user.ts';
+import { loadFolders, saveFolder } from '../store/site/folders.ts';
+import type { Db } from '../store/sql.ts';
+import { listWorkflows } from '../store/site/workflows.ts';
+import { administer, type AdminParts, type AdminWork } from './administer.ts';
+
+async function latestVersion(trx: Db, name: string): Promise<WorkflowRef> {
+  const published = await listWorkflows(trx);
+  const found = published.find((workflow) => workflow.name === name);
+  if (found) return { name, version: found.version };
+  const names = published.map((workflow) => workflow.name);
+  throw new Refusal('not_found', `There is no table "${name}"; ${didYouMean(name, names) ?? 'publish it first.'}`);
+}
+
+export async function storeFolder(
+  { trx, audit }: AdminWork,
+  settings: FolderSettings,
+  domain: string,
+): Promise<Folder> {
+  const addressesOf = ({ name, aliases }: Pick<Folder, 'name' | 'aliases'>) => [`${name}@${domain}`, ...aliases];
+  const wanted = addressesOf(settings);
+  for (const other of await loadFolders(trx)) {
+    const taken = other.name !== settings.name && addressesOf(other).find((address) => wanted.includes(address));
+    if (taken) throw new Refusal('conflict', `${taken} is already an address of the folder ${other.name}.`);
+  }
+  const folder = { ...settings, workflow: settings.workflow ? await latestVersion(trx, settings.workflow) : null };
+  await saveFolder(trx, folder);
+  audit('folder', folder.name, settings);
+  return folder;
+}
+
+export const putFolder = (parts: AdminParts & { domain: string }, actor: Actor, settings: FolderSettings) =>
+  administer(parts, actor, (work) => storeFolder(work, settings, parts.domain));

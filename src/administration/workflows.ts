@@ -1,0 +1,102 @@
+import { holdsPrivilege } from '../engine/privilege.ts';
+import { normalAddress } from '../model/address.ts';
+import { isObject } from '../model/json.ts';
+import { Refusal, type Finding } from '../model/problem.ts';
+import { describeFindings } from '../model/schema.ts';
+import { ADHOC_PREFIX, type Published, type SharedScript, type TableSource, type WorkflowRef } from '../model/table.ts';
+import type { Actor } from '../model/user.ts';
+import { sha256 } from '../runtime/hash.ts';
+import { latestScripts, saveScript } from '../store/site/scripts.ts';
+import { findWorkflow } from '../store/site/workflows.ts';
+import { Writes } from '../store/commit/writes.ts';
+import type { CommitParts } from '../sinks/commit-group.ts';
+import { administer } from './administer.ts';
+import { checkWithStoredScripts } from './check-table.ts';
+
+function refuseAny(problems: Finding[], what: string): void {
+  if (problems.length) throw new Refusal('invalid_workflow', `${what}: ${describeFindings(problems)}`, { problems });
+}
+
+const isPrivileged = (source: unknown) => isObject(source) && source.mode === 'privileged';
+
+async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, author: string, what: string) {
+  if (holdsPrivilege(await registry.user(normalAddress(author)), privilegedAuthors)) return;
+  throw new Refusal('forbidden', `${what} needs an author in BUCKSLIP_PRIVILEGED_AUTHORS, and ${author} is none.`);
+}
+
+/** Who published a privileged table is part of what it is, since it runs on their right. */
+const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof WorkflowRef>) =>
+  sha256(JSON.stringify([source, uses, isPrivileged(source) && publishedBy]));
+
+/** Checks a table whole, and stores it as a new version unless the latest is the same. In `over`, 0 is no version. */
+export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown, over?: number[]) {
+  if (isPrivileged(given)) await requirePrivilege(parts, actor.email, 'A privileged table');
+  const { errors, warnings, uses } = await checkWithStoredScripts(parts, given);
+  if (isObject(given) && typeof given.name === 'string' && given.name !== name) {
+    errors.unshift({ path: '/name', message: `is "${given.name}", but it is published as "${name}"; remove it` });
+  }
+  refuseAny(errors, 'The table was not published');
+
+  for (const script of isPrivileged(given) ? uses : []) {
+    await requirePrivilege(parts, script.publishedBy, `In a privileged table, "${script.name}"`);
+  }
+
+  const source = given as TableSource;
+  const table = { source, uses, publishedBy: actor.email };
+  const version = await administer(parts, actor, async ({ trx, now, audit }) => {
+    const latest = await findWorkflow(trx, name);
+    if (latest && identityOf(latest) === identityOf(table)) return latest.version;
+    if (over && !over.includes(latest?.version ?? 0)) {
+      const found = latest ? `${latest.publishedBy} has published version ${latest.version}` : 'it has no version yet';
+      throw new Refusal('version_conflict', `The table was not published: ${found}.`);
+    }
+    const next = { ...table, name, version: (latest?.version ?? 0) + 1, at: now.toISOString() };
+    const writes = new Writes();
+    writes.add('tables', next);
+    await writes.commit(trx);
+    const pinned = uses.map((script) => ({ ...script, source: undefined, hash: sha256(script.source) }));
+    audit('workflow', name, { version: next.version, hash: sha256(JSON.stringify(source)), uses: pinned });
+    return next.version;
+  });
+  return { name, version, warnings };
+}
+
+/** Stores a script for tables to `use`. Those already published keep the version that they were published with. */
+export async function storeScript(
+  parts: CommitParts,
+  actor: Actor,
+  name: string,
+  source: string,
+): Promise<SharedScript> {
+  // Whether it may use `await` depends on the table, and is checked with that.
+  const holder = { mode: 'privileged', script: source, rows: [{ event: 'onCreate', newState: 'Any' }] };
+  const { errors } = await parts.sandbox.checkTable(holder);
+  refuseAny(
+    errors.map(({ message }) => ({ path: '/source', message })),
+    'The script was not stored',
+  );
+
+  return administer(parts, actor, async ({ trx, now, audit }) => {
+    const [latest] = await latestScripts(trx, [name]);
+    if (latest?.source === source && latest.publishedBy === actor.email) return latest;
+    const script = { name, version: (latest?.version ?? 0) + 1, source, publishedBy: actor.email };
+    await saveScript(trx, script, now);
+    audit('script', name, { version: script.version, hash: sha256(source) });
+    return script;
+  });
+}
+
+/** Checks a table that comes with an item. It is stored only by that item's commit. */
+export async function adhocTable(parts: CommitParts, actor: Actor, given: unknown): Promise<Published> {
+  if (isPrivileged(given)) throw new Refusal('forbidden', 'An ad-hoc table is always restricted.');
+  const { errors } = await parts.sandbox.checkTable(given);
+  if (isObject(given) && given.use) errors.push({ path: '/use', message: 'an ad-hoc table stands alone; remove it' });
+  refuseAny(
+    errors.map(({ path, message }) => ({ path: `/workflow${path}`, message })),
+    "The item's table is not right",
+  );
+  const name = ADHOC_PREFIX + sha256(JSON.stringify([actor.email, given]));
+  const published = { name, version: 1, source: given as TableSource, uses: [], publishedBy: actor.email };
+  parts.registry.remember(published);
+  return published;
+}

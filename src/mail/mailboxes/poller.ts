@@ -1,0 +1,209 @@
+import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from '../../model/source.ts';
+import type { Budget } from '../../runtime/budget.ts';
+import { sha256 } from '../../runtime/hash.ts';
+import { opened } from '../../administration/configurations.ts';
+import { addTrouble } from '../../sinks/recorder.ts';
+import { reasonsLeft, startGeneration } from '../../store/inbox/source-progress.ts';
+import {
+  loadState,
+  saveConnected,
+  saveFailure,
+  saveSuccess,
+  type Lease,
+  type SourceState,
+} from '../../store/inbox/sources.ts';
+import type { Logins } from '../login.ts';
+import type { MailParts } from '../parts.ts';
+import { describeFault, isRefusedLogin } from './connect.ts';
+import { Downloads } from './downloads.ts';
+import { retrySkipped, reviewLeftovers, takeNew, type Poll } from './intake.ts';
+import { Mailbox } from './mailbox.ts';
+import { closeTroubles, troubleOf } from './troubles.ts';
+
+const FIRST_RETRY_MS = 5000;
+const FIRST_LOGIN_RETRY_MS = 60_000;
+const LONGEST_RETRY_MS = 300_000;
+/** A connection that fails once or twice is not worth an alert. */
+const FAILURES_FOR_INCIDENT = 3;
+const REVIEW_MS = 300_000;
+
+const backoff = (firstMs: number, failures: number) => Math.min(firstMs * 2 ** failures, LONGEST_RETRY_MS);
+
+/** What the pollers of one node share. */
+export interface Shared {
+  parts: MailParts;
+  logins: Logins;
+  memory: Budget;
+  /** A hash of all that decides whether a message can be taken, apart from the source's own settings. */
+  circumstances(): string;
+}
+
+/** Serves one source, with one version of its settings, for as long as this node has the lease. */
+export class Poller {
+  /** As stored, with the secrets sealed. */
+  readonly settings: SourceSettings;
+  readonly #shared: Shared;
+  readonly #lease: Lease;
+  readonly #source: Source;
+  readonly #stop = new AbortController();
+  readonly #downloads = new Downloads();
+  #mailbox: Mailbox | undefined;
+  #polling: Promise<void> | undefined;
+  #dueAt = 0;
+  #reviewAt = 0;
+  #failures = 0;
+  /** When the messages that were skipped are next tried, and how often in a row that has failed. */
+  #retryAt = 0;
+  #failedRetries = 0;
+
+  /** It begins once its predecessor, with the settings as they were, has stopped. */
+  constructor(shared: Shared, lease: Lease, settings: SourceSettings, predecessor?: Promise<void>) {
+    this.settings = settings;
+    this.#shared = shared;
+    this.#lease = lease;
+    this.#source = withDefaults(settings);
+    this.#polling = predecessor?.then(() => this.#next());
+  }
+
+  /** Starts a poll if one is due and none is under way. */
+  tick(): void {
+    const { clock, log } = this.#shared.parts;
+    if (this.#polling || this.#stop.signal.aborted || clock() < this.#dueAt) return;
+    this.#dueAt = clock() + this.#source.pollSeconds * 1000;
+    this.#polling = this.#attempt()
+      .catch((error: unknown) => {
+        this.#dueAt = clock() + FIRST_RETRY_MS;
+        log.warn({ source: this.#lease.name, reason: describeFault(error) }, 'a poll could not be recorded');
+      })
+      .finally(() => this.#next());
+  }
+
+  #next(): void {
+    this.#polling = undefined;
+    if (this.#dueAt === 0) this.tick();
+  }
+
+  /** Polls now, unless a poll is under way. */
+  hurry(): void {
+    if (!this.#polling) this.#wake();
+  }
+
+  /** Polls now, or as soon as the poll under way is over. */
+  #wake(): void {
+    this.#dueAt = 0;
+    this.tick();
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.#disconnect();
+    await this.#polling;
+  }
+
+  async #attempt(): Promise<void> {
+    const state = await loadState(this.#shared.parts.db, this.#lease);
+    if (!state) return;
+    try {
+      await this.#poll(state);
+      this.#failures = 0;
+    } catch (error) {
+      await this.#disconnect();
+      if (!this.#stop.signal.aborted) await this.#failed(error, state);
+    }
+  }
+
+  async #poll(state: SourceState): Promise<void> {
+    const { parts, memory } = this.#shared;
+    const { db, clock } = parts;
+    const source = this.#source;
+    const mailbox = this.#mailbox ?? (await this.#connect());
+    const { uidValidity, highestUid } = await mailbox.select();
+    const { host, port, login, since } = source;
+    const generation = sha256(JSON.stringify([host, port, login.user, source.mailbox, since, uidValidity]));
+    const position = { ...this.#lease, generation };
+    const isSame = generation === state.generation;
+    if (!isSame) await startGeneration(db, position);
+    const isAsked = state.asked > state.answered;
+    if (isAsked || !isSame) this.#downloads.forgive();
+
+    const poll = { parts, source, mailbox, downloads: this.#downloads, position, memory, signal: this.#stop.signal };
+    const triedWith = sha256(`${this.#shared.circumstances()} ${source.folder} ${source.after} ${source.moveTo}`);
+    const isThorough = isAsked || triedWith !== state.triedWith;
+    const reviews = isThorough || !isSame || clock() >= this.#reviewAt;
+    if (reviews) await reviewLeftovers(poll, isThorough);
+    await takeNew(poll, isSame ? state.lastUid : 0, highestUid);
+    if (reviews) this.#reviewAt = clock() + REVIEW_MS;
+    await this.#retrySkipped(poll);
+    await this.#noteLeftovers(position.name);
+
+    if (!source.idle) await this.#disconnect().then(() => saveConnected(db, this.#lease, false));
+    if (state.failures) await closeTroubles(db, position.name, ['down'], 'retried');
+    await saveSuccess(db, this.#lease, { at: new Date(clock()), answered: state.asked, triedWith });
+  }
+
+  /** All other mail has been taken by now, so the poll has worked even if the server hangs up again. */
+  async #retrySkipped(poll: Poll): Promise<void> {
+    const { clock, log, tokens } = this.#shared.parts;
+    if (this.#downloads.skipped.length > 0 && clock() >= this.#retryAt) {
+      await retrySkipped(poll).catch((error: unknown) => {
+        this.#retryAt = clock() + backoff(FIRST_RETRY_MS, this.#failedRetries++);
+        log.warn({ source: this.#lease.name, reason: tokens.mask(describeFault(error)) }, 'a download failed again');
+      });
+    }
+    if (this.#downloads.skipped.length > 0) this.#dueAt = Math.min(this.#dueAt, this.#retryAt);
+    else this.#failedRetries = 0;
+  }
+
+  /** Closes the incidents whose cause has gone. A fault that may pass does not wait for a long `pollSeconds`. */
+  async #noteLeftovers(name: string): Promise<void> {
+    const { db } = this.#shared.parts;
+    const left = await reasonsLeft(db, name);
+    const gone = LEFTOVER_REASONS.filter((reason) => !left.includes(reason));
+    await closeTroubles(db, name, gone, 'retried');
+    if (left.includes('unreadable') || left.includes('untidied')) this.#dueAt = Math.min(this.#dueAt, this.#reviewAt);
+  }
+
+  async #connect(): Promise<Mailbox> {
+    const { parts, logins } = this.#shared;
+    this.#stop.signal.throwIfAborted();
+    const mailbox = (this.#mailbox = new Mailbox(opened(parts.vault, this.#source), logins, parts.limits.messageBytes));
+    await mailbox.connect({ onMail: () => this.#wake(), onClose: () => this.#dropped() });
+    await saveConnected(parts.db, this.#lease, true);
+    return mailbox;
+  }
+
+  /** Servers end quiet connections as a matter of course. It is a failure only if the next cannot be made. */
+  #dropped(): void {
+    const { db, clock } = this.#shared.parts;
+    this.#mailbox = undefined;
+    this.#dueAt = Math.min(this.#dueAt, clock() + FIRST_RETRY_MS);
+    // If the database is away too, the next poll puts this right.
+    saveConnected(db, this.#lease, false).catch(() => {});
+  }
+
+  async #disconnect(): Promise<void> {
+    const mailbox = this.#mailbox;
+    this.#mailbox = undefined;
+    await mailbox?.close();
+  }
+
+  async #failed(error: unknown, state: SourceState): Promise<void> {
+    const { db, clock, log, sinks, tokens } = this.#shared.parts;
+    const { name } = this.#lease;
+    const { host, port, folder } = this.#source;
+    // It may have broken off between storing mail and tidying it away.
+    this.#reviewAt = 0;
+    const isRefused = isRefusedLogin(error);
+    const delay = backoff(isRefused ? FIRST_LOGIN_RETRY_MS : FIRST_RETRY_MS, this.#failures++);
+    // Sources that failed together should not all come back together.
+    this.#dueAt = clock() + delay * (1 - Math.random() / 4);
+
+    const reason = tokens.mask(describeFault(error));
+    log.warn({ source: name, reason }, 'a poll failed');
+    if (isRefused || state.failures + 1 >= FAILURES_FOR_INCIDENT) {
+      const what = `cannot poll ${host}:${port}: ${reason}. It keeps trying, and no mail is lost`;
+      await sinks.write((writes) => addTrouble(writes, troubleOf(name, folder, 'down', what), clock()));
+    }
+    await saveFailure(db, this.#lease, { at: new Date(clock()), answered: state.asked, error: reason });
+  }
+}

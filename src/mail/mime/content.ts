@@ -1,0 +1,109 @@
+import { MailParser } from 'mailparser';
+import { detectExtension, detectMimeType } from 'nodemailer/lib/mime-funcs/mime-types';
+import { storableText } from '../../model/json.ts';
+import { bytesOf, hasField, sizeOf, textOf, withDescendants, type Part } from './parts.ts';
+
+export interface Body {
+  text: string | null;
+  html: string | null;
+}
+
+export interface AttachedFile {
+  filename: string;
+  contentType: string;
+  content: Buffer;
+}
+
+export interface Content extends Body {
+  attachments: AttachedFile[];
+  /** Some of the text is among the attachments, for its length. */
+  isTooLong: boolean;
+}
+
+/** The parts that the body is made of. */
+interface Used {
+  parts: Set<Part>;
+  bytes: number;
+}
+
+/** Text is copied many times over while it is read, and scripts are handed all of it. */
+const MOST_TEXT_BYTES = 5 * 2 ** 20;
+const NO_BODY: Body = { text: null, html: null };
+const SIGNATURE_TYPE = /^application\/(?:(?:x-)?pkcs7|pgp)-signature$/;
+const SIGNATURE_NAME = /^(?:smime\.p7s|(?:openpgp_)?signature\.asc)$/i;
+
+/** Divides a message into its own body and everything else, which is attached. */
+export async function readContent(root: Part): Promise<Content> {
+  const used: Used = { parts: new Set(), bytes: 0 };
+  const body = await bodyOf(root, used);
+  const attached = withDescendants(root).filter(
+    (part) => part.children.length === 0 && !used.parts.has(part) && !isSignature(part),
+  );
+  return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MOST_TEXT_BYTES };
+}
+
+async function bodyOf(part: Part, used: Used): Promise<Body> {
+  if (isFile(part)) return NO_BODY;
+  if (part.type === 'text/plain' || part.type === 'text/html') {
+    if ((used.bytes += sizeOf(part)) > MOST_TEXT_BYTES) return NO_BODY;
+    used.parts.add(part);
+    const text = storableText(await textOf(part));
+    return part.type === 'text/plain' ? { text, html: null } : { text: null, html: text };
+  }
+  const bodies = await Promise.all(shownChildren(part).map((child) => bodyOf(child, used)));
+  return part.type === 'multipart/alternative' ? preferred(bodies) : joined(bodies);
+}
+
+/** Apple Mail attaches text files inline, so a name is enough. An unknown disposition attaches (RFC 2183 §2.8). */
+const isFile = ({ node }: Part): boolean => Boolean(node.filename) || (node.disposition || 'inline') !== 'inline';
+
+/** A gateway that adds a footer may move the signature out of its multipart/signed (RFC 1847 §2.1). */
+const isSignature = ({ type, node: { parentNode, filename } }: Part): boolean =>
+  SIGNATURE_TYPE.test(type) &&
+  ((parentNode && parentNode.multipart === 'signed') || SIGNATURE_NAME.test(filename || ''));
+
+function shownChildren({ type, children }: Part): Part[] {
+  switch (type) {
+    case 'multipart/encrypted':
+      return [];
+    case 'multipart/signed':
+    case 'multipart/report': // RFC 6522 §3: only the first part is for people.
+      return children.slice(0, 1);
+    case 'multipart/related': // RFC 2387: the others are resources, which the first refers to.
+      return children.filter(
+        (child, i) => i === 0 || !(hasField(child, 'content-id') || hasField(child, 'content-location')),
+      );
+    default:
+      return children;
+  }
+}
+
+/** RFC 2046 §5.1.4: the last alternative is the one that is shown. */
+const preferred = (bodies: Body[]): Body => ({
+  text: bodies.findLast(({ text }) => text !== null)?.text ?? null,
+  html: bodies.findLast(({ html }) => html !== null)?.html ?? null,
+});
+
+/** Pieces shown one after another. Each form holds all of them or is null: a missing piece might be a condition. */
+function joined(bodies: Body[]): Body {
+  const pieces = bodies.filter(({ text, html }) => text?.trim() || html?.trim());
+  if (pieces.length === 0) return preferred(bodies);
+  return {
+    text: pieces.every(({ text }) => text !== null) ? pieces.map(({ text }) => text).join('\n') : null,
+    html: pieces.some(({ html }) => html !== null) ? pieces.map(asHtml).join('\n') : null,
+  };
+}
+
+const asHtml = ({ text, html }: Body): string => html ?? new MailParser({ skipTextLinks: true }).textToHtml(text ?? '');
+
+/** A multipart that has no parts has lost its boundary, and can only be shown as it stands. */
+const fileTypeOf = ({ node, type }: Part): string => (node.multipart ? 'text/plain' : type);
+
+export const filenameOf = (part: Part): string =>
+  storableText(part.node.filename || `attachment.${detectExtension(fileTypeOf(part))}`);
+
+async function fileOf(part: Part): Promise<AttachedFile> {
+  const [type, filename] = [fileTypeOf(part), filenameOf(part)];
+  const contentType = type === 'application/octet-stream' ? detectMimeType(filename) : type;
+  return { filename, contentType, content: await bytesOf(part) };
+}

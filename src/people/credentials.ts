@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import type { Details } from '../model/audit.ts';
+import { Refusal } from '../model/problem.ts';
+import { issuerFor, newUser, OPERATOR, sessionIdOf, type Actor } from '../model/user.ts';
+import { sha256 } from '../runtime/hash.ts';
+import { newId } from '../runtime/id.ts';
+import { spellingsOf } from '../runtime/spellings.ts';
+import { entriesAbout } from '../store/audit/entries.ts';
+import { unpinIdentity } from '../store/people/identities.ts';
+import { deletePassword, findPassword, savePassword } from '../store/people/passwords.ts';
+import { endSession, endSessionsOf, listSessions } from '../store/people/sessions.ts';
+import { deleteLinksOf } from '../store/people/sign-in-links.ts';
+import { deleteCountersOf } from '../store/people/throttles.ts';
+import { listTokens, revokeToken, saveToken, type Token } from '../store/people/tokens.ts';
+import { findUsers } from '../store/people/users.ts';
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
+import { endAccess, storeUser } from './users.ts';
+
+export const newSecret = (): string => randomBytes(32).toString('base64url');
+
+/** The secret is given out here, once, and cannot be had again. */
+export function issueToken(
+  parts: AdminParts,
+  actor: Actor,
+  wanted: Pick<Token, 'email' | 'name' | 'expiresAt'>,
+): Promise<Token & { token: string }> {
+  return administer(parts, actor, async ({ trx, now, audit }) => {
+    const token: Token = { id: newId(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
+    const secret = `bks_${newSecret()}`;
+    await saveToken(trx, token, sha256(secret));
+    audit('token', token.email, token);
+    return { ...token, token: secret };
+  });
+}
+
+export function withdrawToken(parts: AdminParts, actor: Actor, email: string, id: string): Promise<void> {
+  return administer(parts, actor, async ({ trx, now, audit }) => {
+    if (!(await revokeToken(trx, email, id, now))) throw new Refusal('not_found', 'There is no such token.');
+    audit('token', email, { id, revoked: true });
+  });
+}
+
+async function storePassword({ trx, audit }: AdminWork, actor: Actor, email: string, hash: string): Promise<void> {
+  const issuedBy = issuerFor(email, actor);
+  await savePassword(trx, email, { hash, issuedBy });
+  await endSessionsOf(trx, [email], sessionIdOf(actor));
+  await deleteLinksOf(trx, [email]);
+  await deleteCountersOf(trx, email);
+  audit('password', email, { issuedBy });
+}
+
+/** It ends every session of that person but the one that asks. */
+export const setPassword = (parts: AdminParts, actor: Actor, email: string, hash: string): Promise<void> =>
+  administer(parts, actor, (work) => storePassword(work, actor, email, hash));
+
+export function releaseIdentity(parts: AdminParts, actor: Actor, email: string): Promise<void> {
+  return administer(parts, actor, async ({ trx, audit }) => {
+    if (!(await unpinIdentity(trx, email))) throw new Refusal('not_found', 'The account is pinned to no identity.');
+    await endSessionsOf(trx, [email], sessionIdOf(actor));
+    audit('identity', email, { released: true });
+  });
+}
+
+/** Makes an account an active administrator with a new password, and shuts out whoever held it before. */
+export function recoverAccount(parts: AdminParts, actor: Actor, email: string, hash: string): Promise<void> {
+  return administer(parts, actor, async (work) => {
+    const stored = (await findUsers(work.trx, [email])).get(email);
+    // An alias of someone else must not make that person an administrator: storing it as a user is refused.
+    const profile = stored?.email === email ? stored : newUser(email, {});
+    work.audit('recovery', email);
+    await storeUser(work, newUser(email, { ...profile, roles: [...profile.roles, 'admin'], active: true }));
+    await endAccess(work, [email]);
+    await unpinIdentity(work.trx, email);
+    await storePassword(work, actor, email, hash);
+  });
+}
+
+/**
+ * For someone who becomes a privileged author. An administrator who issued one of their credentials may have kept it,
+ * and it would now be as good as a shell. What they made themselves stays, and so does what the server's token made.
+ */
+export async function endCredentialsFromOthers({ trx, now, audit }: AdminWork, email: string): Promise<void> {
+  const isFromOther = ({ issuedBy }: { issuedBy: string }) => issuedBy !== email && issuedBy !== OPERATOR;
+  const isByServer = (details: Details | undefined) => details?.credential?.kind === 'setting';
+  const spellings = spellingsOf(email);
+  const recorded = async (event: string) =>
+    (await Array.fromAsync(spellings, (subject) => entriesAbout(trx, event, subject)))
+      .flat()
+      .sort((a, b) => a.seq - b.seq)
+      .map(({ details }) => JSON.parse(details ?? '{}') as Details & { value?: { id?: string } })
+      .filter(({ subject }) => spellings.includes(subject ?? ''));
+  const reason = 'Its holder became a privileged author, and someone else had issued it.';
+
+  const fromServer = new Set((await recorded('token')).filter(isByServer).map(({ value }) => value?.id));
+  for (const { id } of (await listTokens(trx, email)).filter(isFromOther)) {
+    if (fromServer.has(id)) continue;
+    await revokeToken(trx, email, id, now);
+    audit('token', email, { id, revoked: true, reason });
+  }
+  const password = await findPassword(trx, email);
+  if (password && isFromOther(password) && !isByServer((await recorded('password')).at(-1))) {
+    await deletePassword(trx, email);
+    audit('password', email, { removed: true, reason });
+  }
+  for (const { id } of (await listSessions(trx, email, now)).filter(isFromOther)) {
+    await endSession(trx, email, id);
+    audit('sign-out', email, { id, reason });
+  }
+  await deleteLinksOf(trx, [email]);
+}

@@ -1,0 +1,55 @@
+import { Refusal } from '../model/problem.ts';
+import { actorOf, type Actor, type User } from '../model/user.ts';
+import { sha256 } from '../runtime/hash.ts';
+import { newId } from '../runtime/id.ts';
+import { deleteSessionsBefore, endSession, saveSession, type Session } from '../store/people/sessions.ts';
+import { deleteLinksBefore } from '../store/people/sign-in-links.ts';
+import { deleteCountersBefore } from '../store/people/throttles.ts';
+import { findUsers } from '../store/people/users.ts';
+import { administer, administerUnchecked, type AdminParts, type AdminWork } from '../administration/administer.ts';
+import { newSecret } from './credentials.ts';
+
+const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;
+
+/** Someone has shown who they are. */
+export interface Proof extends Pick<Session, 'method' | 'issuedBy'> {
+  user: User;
+  /** Runs in turn with every change of credentials. It uses the proof up, or throws if that has just lapsed. */
+  redeem(this: void, work: AdminWork): Promise<void>;
+}
+
+export const sessionActor = (user: User, { id, method, issuedBy }: Pick<Session, 'id' | 'method' | 'issuedBy'>) =>
+  actorOf(user, { kind: 'session', id, method, issuedBy });
+
+export function openSession(
+  parts: AdminParts,
+  { user, method, issuedBy, redeem }: Proof,
+  { network, lifeMs }: { network: string; lifeMs: number },
+): Promise<{ session: Session; secret: string }> {
+  const [{ email }, id, secret] = [user, newId(), newSecret()];
+  return administerUnchecked(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
+    const { trx, now, audit } = work;
+    if (!(await findUsers(trx, [email])).get(email)?.active) {
+      throw new Refusal('unauthorized', 'The account is deactivated.');
+    }
+    await redeem(work);
+    const expiresAt = new Date(now.getTime() + lifeMs);
+    const session = { id, email, method, issuedBy, network, createdAt: now, expiresAt };
+    await saveSession(trx, session, sha256(secret));
+    audit('sign-in', email, { network, expiresAt });
+    return { session, secret };
+  });
+}
+
+export function closeSession(parts: AdminParts, actor: Actor, email: string, id: string): Promise<void> {
+  return administer(parts, actor, async ({ trx, audit }) => {
+    if (!(await endSession(trx, email, id))) throw new Refusal('not_found', 'There is no such session.');
+    audit('sign-out', email, { id });
+  });
+}
+
+export async function forgetOldSignIns({ db, clock }: AdminParts): Promise<void> {
+  await deleteSessionsBefore(db, new Date(clock() - REMEMBER_NETWORKS_MS));
+  await deleteLinksBefore(db, new Date(clock()));
+  await deleteCountersBefore(db, new Date(clock()));
+}

@@ -1,0 +1,65 @@
+import ipaddr from 'ipaddr.js';
+import { hasSignedInFrom } from '../store/people/sessions.ts';
+import { countAttempt, uncountAttempt, type Counter } from '../store/people/throttles.ts';
+import { Throttled } from '../api/errors.ts';
+import type { ApiParts } from '../api/route.ts';
+
+export const WINDOW_MS = 15 * 60_000;
+const DAY_MS = 24 * 3600_000;
+
+/** `pair` is one account from one network. `account` is one account from all networks that it has not signed in from. */
+interface Limit {
+  per: 'network' | 'pair' | 'account';
+  most: number;
+  windowMs: number;
+}
+
+/** Counted in order up to the first that is full, so that one network alone cannot use up an account's guesses. */
+const LIMITS = {
+  password: [
+    { per: 'network', most: 100, windowMs: WINDOW_MS },
+    { per: 'pair', most: 5, windowMs: WINDOW_MS },
+    { per: 'account', most: 20, windowMs: WINDOW_MS },
+  ],
+  mail: [
+    { per: 'network', most: 100, windowMs: WINDOW_MS },
+    { per: 'account', most: 3, windowMs: WINDOW_MS },
+    { per: 'account', most: 10, windowMs: DAY_MS },
+  ],
+} satisfies Record<string, Limit[]>;
+
+/** Whoever has one IPv6 address has the whole /64. */
+export function networkOf(ip: string): string {
+  if (!ipaddr.isValid(ip)) return 'unknown';
+  const address = ipaddr.process(ip);
+  if (address instanceof ipaddr.IPv4) return address.toString();
+  return `${new ipaddr.IPv6([...address.parts.slice(0, 4), 0, 0, 0, 0]).toString()}/64`;
+}
+
+/**
+ * Counts an attempt before it is made, so that parallel ones count too, and gives a function that takes it back.
+ * A network that the person has signed in from has counters of its own, which strangers elsewhere cannot fill.
+ */
+export async function throttle(
+  { db, clock }: ApiParts,
+  kind: keyof typeof LIMITS,
+  email: string,
+  ip: string,
+): Promise<() => Promise<void>> {
+  const [network, now] = [networkOf(ip), new Date(clock())];
+  const isFamiliar = await hasSignedInFrom(db, email, network);
+  const counted: Counter[] = [];
+  for (const { per, most, windowMs } of LIMITS[kind]) {
+    const counter = {
+      name: `${kind} ${per} ${windowMs}`,
+      email: per === 'network' ? '' : email,
+      network: per === 'account' && !isFamiliar ? '' : network,
+    };
+    const { count, endsAt } = await countAttempt(db, counter, now, windowMs);
+    if (count > most) throw new Throttled(endsAt.getTime() - now.getTime());
+    counted.push(counter);
+  }
+  return async () => {
+    for (const counter of counted) await uncountAttempt(db, counter);
+  };
+}

@@ -1,0 +1,106 @@
+import { addressesIn, stallOf } from '../engine/requests/stall.ts';
+import { Refusal } from '../model/problem.ts';
+import { addressesOf, type Actor, type User } from '../model/user.ts';
+import { openRequestsOf } from '../store/items/items.ts';
+import { membersOf } from '../store/people/roles.ts';
+import { endSessionsOf } from '../store/people/sessions.ts';
+import { deleteLinksOf } from '../store/people/sign-in-links.ts';
+import { forgetSignatures } from '../store/inbox/signatures.ts';
+import type { Db } from '../store/sql.ts';
+import { revokeTokensOf } from '../store/people/tokens.ts';
+import { findUsers, saveUsers } from '../store/people/users.ts';
+import { Writes } from '../store/commit/writes.ts';
+import { addTrouble } from '../sinks/recorder.ts';
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
+
+/** Why the user with this main address cannot be stored. */
+interface Conflict {
+  email: string;
+  message: string;
+}
+
+/** The addresses that two people would share, were these users stored. */
+async function findClashes(db: Db, users: User[]): Promise<Conflict[]> {
+  const replaced = new Set(users.map((user) => user.email));
+  const owners = new Map([...replaced].map((email) => [email, email]));
+  for (const [address, { email }] of await findUsers(db, users.flatMap(addressesOf))) {
+    if (!replaced.has(email)) owners.set(address, email);
+  }
+  const clashes = [];
+  for (const user of users) {
+    for (const address of addressesOf(user)) {
+      const owner = owners.get(address) ?? user.email;
+      owners.set(address, owner);
+      if (owner === user.email) continue;
+      clashes.push({ email: user.email, message: `${address} is already an address of ${owner}.` });
+    }
+  }
+  return clashes;
+}
+
+/** The administrators whom these users would replace, where that would leave the site with none. */
+async function findLastAdministrators(db: Db, users: User[]): Promise<Conflict[]> {
+  if (users.some(({ active, roles }) => active && roles.includes('admin'))) return [];
+  const replaced = new Set(users.map((user) => user.email));
+  const administrators = await membersOf(db, 'admin');
+  if (!administrators.every(({ email }) => replaced.has(email))) return [];
+  return administrators.map(({ email }) => ({
+    email,
+    message: `Without ${email}, the site would have no active administrator. Give someone else the role admin first.`,
+  }));
+}
+
+/** The answer holds until the commit, on every node, since administration takes turns on the site's row. */
+export const findConflicts = async ({ trx }: AdminWork, users: User[]): Promise<Conflict[]> => [
+  ...(await findClashes(trx, users)),
+  ...(await findLastAdministrators(trx, users)),
+];
+
+/** Ends these people's sessions, tokens and sign-in links for good. */
+export async function endAccess({ trx, now }: AdminWork, emails: string[]): Promise<void> {
+  await endSessionsOf(trx, emails);
+  await revokeTokensOf(trx, emails, now);
+  await deleteLinksOf(trx, emails);
+}
+
+/** No event need ever reach such an item again, so it is now or never that someone is told. */
+async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promise<void> {
+  const items = await openRequestsOf(trx, addresses);
+  const users = await findUsers(trx, [
+    ...new Set(items.flatMap(({ request }) => (request ? addressesIn(request) : []))),
+  ]);
+  const people = { user: (address: string) => users.get(address) ?? null, members: () => [] };
+  const writes = new Writes();
+  for (const item of items) {
+    const stall = stallOf(item, people, now.getTime());
+    if (stall) addTrouble(writes, stall, now.getTime());
+  }
+  await writes.commit(trx);
+}
+
+export async function storeUsers(work: AdminWork, users: User[]): Promise<void> {
+  const [conflict] = await findConflicts(work, users);
+  if (conflict) throw new Refusal('conflict', conflict.message);
+  const before = await findUsers(
+    work.trx,
+    users.map((user) => user.email),
+  );
+  await saveUsers(work.trx, users);
+  const deactivated = users.filter((user) => !user.active);
+  if (deactivated.length) {
+    await endAccess(
+      work,
+      deactivated.map((user) => user.email),
+    );
+    await forgetSignatures(work.trx, deactivated.flatMap(addressesOf));
+  }
+  const lostRole = ({ email, roles }: User) => before.get(email)?.roles.some((role) => !roles.includes(role));
+  const unable = users.filter((user) => !user.active || lostRole(user));
+  if (unable.length) await reportStalls(work, unable.flatMap(addressesOf));
+  for (const user of users) work.audit('user', user.email, user);
+}
+
+export const storeUser = (work: AdminWork, user: User): Promise<void> => storeUsers(work, [user]);
+
+export const putUser = (parts: AdminParts, actor: Actor, user: User): Promise<void> =>
+  administer(parts, actor, (work) => storeUser(work, user));

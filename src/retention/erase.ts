@@ -1,0 +1,177 @@
+import { randomUUID } from 'node:crypto';
+import { endOf, linkTo } from '../audit/chain.ts';
+import { contentHash, NO_CONTENT } from '../audit/content.ts';
+import { progressHash } from '../audit/progress.ts';
+import type { Sealer } from '../audit/sealer.ts';
+import { erasureStatement } from '../audit/statements.ts';
+import { ERASE, type Entry } from '../model/audit.ts';
+import type { Item } from '../model/item.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Actor } from '../model/user.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { readChain } from '../store/audit/entries.ts';
+import { isConflict } from '../store/database/errors.ts';
+import { bouncesOfErasedMail, erasedAt, eraseContent, eraseDetails, lockKeptMail } from '../store/retention/erasure.ts';
+import { loadItems, type StoredItem } from '../store/items/items.ts';
+import { findHold, freezeAdministration } from '../store/retention/rules.ts';
+import type { Db } from '../store/sql.ts';
+import { Writes } from '../store/commit/writes.ts';
+
+const MOST_RACES = 50;
+
+export interface ErasureParts {
+  db: Db;
+  clock: Clock;
+  sealer: Sealer;
+}
+
+export interface Erasure {
+  itemId: string;
+  /** Null where the server erases of its own accord. */
+  actor: Actor | null;
+  reason: string;
+  /** Asked at the last moment, of the item as it then is. */
+  isStillDue?(trx: Db, item: Item): Promise<boolean>;
+}
+
+/** What stays is named, so that whatever items gain in future is not kept by oversight. The trail keeps its readers. */
+function emptied(item: Item, at: string): Item {
+  const { id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked } =
+    item;
+  return {
+    ...{ id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked },
+    movedTo: item.movedTo,
+    routedFrom: item.routedFrom && { ...item.routedFrom, hands: [] },
+    ...NO_CONTENT,
+    text: '',
+    version: item.version + 1,
+    updatedAt: at,
+    open: false,
+    deleted: true,
+    origin: null,
+    editors: {},
+    request: null,
+    timers: [],
+  };
+}
+
+type Grounds = Pick<Erasure, 'actor' | 'reason'>;
+
+/** The entry that refused mail quotes it, and is alone in the chain of the item that it would have become. */
+async function eraseRefusal(trx: Db, { clock, sealer }: ErasureParts, chain: string, { actor, reason }: Grounds) {
+  const last = (await readChain(trx, chain, 1, 2 ** 31 - 1)).at(-1);
+  if (!last) return;
+  const place = { itemId: null, folder: last.folder, row: null, from: null, to: null };
+  const facts = { ...place, at: new Date(clock()).toISOString(), event: ERASE, actor: actor?.email ?? null };
+  const signature = sealer.sign(erasureStatement({ ...facts, chain }, last.hash));
+  const details = { reason, credential: actor?.credential, signature };
+  const link = linkTo(chain, endOf(last), { ...facts, result: 'applied', details }, randomUUID(), sealer);
+  const writes = new Writes();
+  writes.add('links', link);
+  await writes.commit(trx);
+  await eraseDetails(trx, chain, link.position);
+}
+
+/** Erases the content of an item or of one message, and then the refusals and bounces that quote it. */
+export async function eraseEverywhere(
+  trx: Db,
+  parts: ErasureParts,
+  what: Parameters<typeof eraseContent>[1],
+  grounds: Grounds,
+): Promise<void> {
+  const { refusalChains, outboxIds, digestIds, alertIds } = await eraseContent(trx, what);
+  for (const chain of refusalChains) await eraseRefusal(trx, parts, chain, grounds);
+  const sent = [...outboxIds, ...digestIds, ...alertIds];
+  for (const inboxId of await bouncesOfErasedMail(trx, sent)) await tryErasingBounce(trx, parts, inboxId);
+}
+
+/** The entry goes in first, as in any commit: of this and an event that races it, one loses on the position. */
+async function record(trx: Db, parts: ErasureParts, stored: StoredItem, { actor, reason }: Grounds) {
+  const { clock, sealer } = parts;
+  const at = new Date(clock()).toISOString();
+  const item = emptied(stored.item, at);
+  const { id, folder, state, version } = item;
+  const facts = { at, itemId: id, folder, event: ERASE, actor: actor?.email ?? null, row: null, from: state, to: null };
+  const signature = sealer.sign(erasureStatement({ ...facts, chain: id }, stored.chain.hash));
+  const hashes = { contentHash: contentHash(item), progress: { after: progressHash(item) } };
+  const details = { reason, credential: actor?.credential, version, ...hashes, signature };
+  const entry: Entry = { ...facts, result: 'applied', details };
+  const link = linkTo(id, stored.chain, entry, randomUUID(), sealer);
+  const writes = new Writes();
+  writes.add('links', link);
+  await writes.commit(trx);
+  const [last] = await readChain(trx, id, stored.chain.length, stored.chain.length);
+  await eraseEverywhere(trx, parts, { item, chain: endOf(link), lastEntryAt: last?.at ?? at }, { actor, reason });
+}
+
+const isErased = async (trx: Db, { item, chain }: StoredItem) => (await erasedAt(trx, item.id)) === chain.length;
+
+/**
+ * What an item was in the folders that it moved from, where nobody sees it any more, as far as that is not erased.
+ * One that has itself moved on leaves them to the item that it became.
+ */
+async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
+  const found: StoredItem[] = [];
+  for (let from = item.movedTo ? undefined : item.routedFrom; from?.how === 'move';) {
+    const [earlier] = await loadItems(trx, [from.itemId]);
+    if (earlier && !(await isErased(trx, earlier))) found.push(earlier);
+    from = earlier?.item.routedFrom;
+  }
+  return found;
+}
+
+async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promise<void> {
+  const { itemId } = erasure;
+  await freezeAdministration(trx);
+  const [stored] = await loadItems(trx, [itemId]);
+  if (!stored) throw new Refusal('not_found', 'There is no such item.');
+  if (await findHold(trx, itemId)) throw new Refusal('conflict', 'The item is under a legal hold. Lift that first.');
+  if (await isErased(trx, stored)) return;
+  if (erasure.isStillDue && !(await erasure.isStillDue(trx, stored.item))) return;
+  const predecessors = await predecessorsOf(trx, stored.item);
+  for (const { item } of predecessors) {
+    if (!(await findHold(trx, item.id))) continue;
+    // The server tries again at its next walk.
+    if (!erasure.actor) return;
+    throw new Refusal('conflict', `The item moved from ${item.id}, which is under a legal hold. Lift that first.`);
+  }
+  for (const one of [stored, ...predecessors]) await record(trx, parts, one, erasure);
+}
+
+/**
+ * A bounce that is under a legal hold is left for a later walk. Anyone can write what looks like a bounce, so one on which
+ * people have been asked to decide is left too: otherwise a submitter could arrange for an approved item to vanish.
+ */
+async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): Promise<void> {
+  const grounds = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
+  await freezeAdministration(trx);
+  const mail = await lockKeptMail(trx, inboxId);
+  if (!mail || mail.isDue) return;
+  if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, grounds);
+  let { itemId } = mail;
+  for (;;) {
+    const [stored] = await loadItems(trx, [itemId]);
+    if (!stored || stored.item.asked.length > 0 || (await findHold(trx, itemId))) return;
+    if (!stored.item.movedTo) return tryErasure(trx, parts, { itemId, ...grounds });
+    itemId = stored.item.movedTo.itemId;
+  }
+}
+
+async function untilNoRace({ db }: ErasureParts, attempt: (trx: Db) => Promise<void>): Promise<void> {
+  for (let races = 0; races < MOST_RACES; races++) {
+    try {
+      return await db.transaction(attempt);
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+    }
+  }
+  throw new Refusal('overloaded', 'The item is too busy. Try again.');
+}
+
+/** Removes all that an item says or ever said, for good and in one transaction. No table is asked. */
+export const eraseItem = (parts: ErasureParts, erasure: Erasure): Promise<void> =>
+  untilNoRace(parts, (trx) => tryErasure(trx, parts, erasure));
+
+/** For a bounce that came after the erasure of what it quotes, or that was under a legal hold then. */
+export const eraseBounce = (parts: ErasureParts, inboxId: string): Promise<void> =>
+  untilNoRace(parts, (trx) => tryErasingBounce(trx, parts, inboxId));

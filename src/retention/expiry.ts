@@ -1,0 +1,75 @@
+import type { Log } from '../runtime/log.ts';
+import { isUnavailable } from '../store/database/errors.ts';
+import { bouncesOfErasedMail } from '../store/retention/erasure.ts';
+import { findRetention, listRetention, walkExpired, walkRefilled, type Retention } from '../store/retention/rules.ts';
+import { eraseBounce, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
+
+const HOUR_MS = 3600_000;
+const DAY_MS = 24 * HOUR_MS;
+
+type Due = Erasure | { inboxId: string };
+
+/** Once an hour, erases the items whose time is up, and the mail that has reached or quoted erased items since. */
+export class Expiry {
+  readonly #parts: ErasureParts & { log: Log };
+  #walk: AsyncGenerator<Due | undefined> | undefined;
+  #nextWalkAt = 0;
+
+  constructor(parts: ErasureParts & { log: Log }) {
+    this.#parts = parts;
+  }
+
+  /** Takes one short step, so that the server can stop between two, and says whether there are more. */
+  async work(): Promise<boolean> {
+    const { clock, log } = this.#parts;
+    if (!this.#walk) {
+      if (clock() < this.#nextWalkAt) return false;
+      this.#nextWalkAt = clock() + HOUR_MS;
+      this.#walk = this.#due();
+    }
+    const { done, value: due } = await this.#walk.next();
+    if (done) this.#walk = undefined;
+    if (done || !due) return !done;
+    const erasing = 'inboxId' in due ? eraseBounce(this.#parts, due.inboxId) : eraseItem(this.#parts, due);
+    await erasing.catch((error: unknown) => {
+      if (isUnavailable(error)) throw error;
+      log.error(
+        { ...('inboxId' in due ? due : { itemId: due.itemId }), err: error },
+        'an item could not be erased, and will be tried again',
+      );
+    });
+    return true;
+  }
+
+  /** It gives nothing for a portion of items that has been looked through. */
+  async *#due(): AsyncGenerator<Due | undefined> {
+    const { db, clock } = this.#parts;
+    for (const rule of await listRetention(db)) {
+      for await (const ids of walkExpired(db, rule, new Date(this.#cutoff(rule)))) {
+        yield* [...ids.map((id) => this.#expired(id, rule)), undefined];
+      }
+    }
+    // The hour lets the sender be told that their reply came too late.
+    const reason = 'More reached the item after it was erased.';
+    for await (const ids of walkRefilled(db, new Date(clock() - HOUR_MS))) {
+      yield* [...ids.map((itemId) => ({ itemId, actor: null, reason })), undefined];
+    }
+    for (const inboxId of await bouncesOfErasedMail(db)) yield { inboxId };
+  }
+
+  #cutoff({ days }: Retention): number {
+    return this.#parts.clock() - days * DAY_MS;
+  }
+
+  #expired(itemId: string, { folder, days }: Retention): Erasure {
+    return {
+      itemId,
+      actor: null,
+      reason: `The folder keeps items for ${days} days.`,
+      isStillDue: async (trx, { open, updatedAt }) => {
+        const rule = await findRetention(trx, folder);
+        return rule?.days === days && (rule.includeOpen || !open) && Date.parse(updatedAt) < this.#cutoff(rule);
+      },
+    };
+  }
+}

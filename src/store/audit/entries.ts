@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ADMINISTRATION_CHAIN, MAC_PREFIX, type Link } from '../../model/audit.ts';
+import { Refusal } from '../../model/problem.ts';
+import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
+
+export type StoredLink = Link & { seq: number };
+
+export const LINK_COLUMNS = `seq, to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at, chain, item_id AS "itemId", position, folder,
+  event, actor, row_name AS row, from_state AS "from", to_state AS "to", result, details,
+  details_hash AS "detailsHash", hash`;
+
+const links = (db: Db) => db('audit').select(db.raw(LINK_COLUMNS));
+
+/** PostgreSQL knows the length of a text without reading it. */
+const LINK_BYTES = 'octet_length(details)';
+
+export const listItemLinks = (db: Db, itemId: string, paging: PageQuery): Promise<Page<StoredLink>> =>
+  page(links(db).where('chain', itemId), paging, ['seq', 'asc'], (link: StoredLink) => link.seq, LINK_BYTES);
+
+const WRITERS = `
+  SELECT virtualtransaction AS writer FROM pg_locks
+  WHERE relation = ?::regclass AND mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
+
+const MOST_WAITS = 1000;
+
+/** The tables that only grow, and that are followed by their `seq`. */
+type Journal = 'audit' | 'mail_events';
+
+export async function newestSeq(db: Db, table: Journal = 'audit'): Promise<number> {
+  const [newest] = await query<{ seq: number | null }>(
+    db,
+    `SELECT max(seq) AS seq FROM ${table}`,
+    [],
+    `newest-${table}`,
+  );
+  return newest?.seq ?? 0;
+}
+
+/**
+ * A seq up to which no entry can appear any more. Commits may overtake each other, so a reader who took the newest
+ * seq for this could skip an entry for good. A writer locks the table before it draws a number: once those who held
+ * that lock have gone, every number drawn so far is settled. No writer waits for this.
+ */
+export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<number> {
+  const writers = async () => (await query<{ writer: string }>(db, WRITERS, [table])).map(({ writer }) => writer);
+  const newest = await newestSeq(db, table);
+  let awaited = await writers();
+  for (let waits = 0; awaited.length > 0; waits++) {
+    if (waits === MOST_WAITS) throw new Refusal('unavailable', 'A write to the audit trail is taking too long.');
+    await sleep(Math.min(waits + 1, 10));
+    awaited = (await writers()).filter((writer) => awaited.includes(writer));
+  }
+  return newest;
+}
+
+/** The entries of administration for one kind of event that have this subject, or maybe a like one. Oldest first. */
+export const entriesAbout = (db: Db, event: string, subject: string): Promise<StoredLink[]> =>
+  links(db)
+    .where({ chain: ADMINISTRATION_CHAIN, event })
+    .whereRaw('strpos(details, ?) > 0', [`"${subject}"`])
+    .orderBy('position');
+
+/** Of the chain of administration, in which a node writes before it takes any event. */
+export async function firstSeqWithMac(db: Db): Promise<number | undefined> {
+  const sql = 'SELECT seq FROM audit WHERE chain = ? AND starts_with(details, ?) ORDER BY position LIMIT 1';
+  return (await query<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))[0]?.seq;
+}
+
+/** A few entries of a chain, by position. */
+export const readChain = (db: Db, chain: string, first: number, last: number): Promise<StoredLink[]> =>
+  links(db).where({ chain }).whereBetween('position', [first, last]).orderBy('position');
+
+/** A chain from its start, to its end or up to a position. */
+export async function* pagesOfChain(db: Db, chain: string, last = 2 ** 31 - 1): AsyncGenerator<StoredLink[]> {
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const rows = links(db).where({ chain }).where('position', '<=', last);
+    const paging = { limit: 1000, cursor };
+    const found: Page<StoredLink> = await page(rows, paging, ['position', 'asc'], (link) => link.position, LINK_BYTES);
+    yield found.rows;
+    cursor = found.next;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Arrival } from '../../model/message.ts';
+import type { Claimed, Queue } from '../claims.ts';
+import type { Db } from '../sql.ts';
+
+/** How a message came, and the outgoing mail that its envelope recipients bear the tokens of. */
+export interface Envelope {
+  arrival: Arrival;
+  /** Mail that was stored by an early version has none. */
+  recipients?: string[];
+  ticketIds: string[];
+}
+
+export interface StoredMail {
+  folder: string;
+  rawHash: string;
+  envelope: Envelope;
+  receivedAt: Date;
+}
+
+export const STORED_MAIL = 'q.folder, q.raw_hash AS "rawHash", q.envelope, q.received_at AS "receivedAt"';
+
+export interface InboxMail extends StoredMail {
+  /** With this one. */
+  tries: number;
+  /** It took too long in the parser's quick lane. */
+  slow: boolean;
+  /** It was refused before, and an administrator is having it tried again. */
+  wasRefused: boolean;
+  /** Null for a large message, which is read when its turn comes. */
+  raw: Buffer | null;
+}
+
+/**
+ * A try is counted before it starts, so that mail which ends the process cannot do so for ever. A claim counts against
+ * many messages at once, so it does that only until it shows that one has come round again. Then `countTry` takes over.
+ */
+export const INBOX: Queue<InboxMail> = {
+  table: 'inbox',
+  set: 'tries = CASE WHEN q.tries < 2 THEN q.tries + 1 ELSE q.tries END',
+  returning: `${STORED_MAIL}, q.tries, q.slow,
+    (SELECT true FROM incidents WHERE remedy->>'inboxId' = q.id::text
+      AND (item_id IS NOT NULL OR remedy->'chain' IS NOT NULL) LIMIT 1) IS NOT NULL AS "wasRefused",
+    (SELECT bytes FROM bodies WHERE hash = q.raw_hash AND octet_length(bytes) <= 200000) AS raw`,
+};
+
+export async function countTry(db: Db, { id, claim }: Claimed<InboxMail>): Promise<void> {
+  await db('inbox').where({ id, claim }).increment('tries');
+}
+
+export async function requeueMail(db: Db, id: string, now: Date): Promise<void> {
+  await db('inbox').where({ id, due_at: null }).update({ due_at: now, tries: 0 });
+}
+
+/** Puts mail back until the slow lane may be free. That is not counted as a try. */
+export async function postponeMail(db: Db, { id, claim }: Claimed<InboxMail>, dueAt: Date): Promise<void> {
+  const waiting = { slow: true, tries: db.raw('tries - 1'), due_at: dueAt, claim: null, leased_until: null };
+  await db('inbox').where({ id, claim }).update(waiting);
+}
+
+export async function rawHashOf(db: Db, inboxId: string): Promise<string | undefined> {
+  return (await db('inbox').where({ id: inboxId }).first<{ raw_hash: string } | undefined>('raw_hash'))?.raw_hash;
+}

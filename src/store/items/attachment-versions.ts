@@ -1,0 +1,74 @@
+import type { Attachment } from '../../model/item.ts';
+import { sizeOf } from '../../model/json.ts';
+import { MAX_PAGE_BYTES } from '../../model/limits.ts';
+import { page, type Db, type Page, type PageQuery } from '../sql.ts';
+
+/** A version of an attachment as it last was, and the event that brought it. */
+export interface AttachmentVersion {
+  file: Attachment;
+  at: Date;
+  by: string | null;
+}
+
+const ENTRIES_AT_ONCE = 100;
+
+const FILES = `(SELECT coalesce(change->'to', change->'added')
+  FROM (SELECT details::json->'changes'->'attachments' AS change OFFSET 0) recorded) AS files`;
+
+interface Listing {
+  position: number;
+  at: Date;
+  actor: string | null;
+  files: Attachment[] | null;
+}
+
+/** The attachments that each entry wrote, newest first: the whole list, or the part of a long one that changed. */
+async function* listsOf(db: Db, itemId: string): AsyncGenerator<Listing> {
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const entries = db('audit')
+      .select('position', 'at', 'actor', db.raw(FILES))
+      .where({ chain: itemId })
+      .whereRaw(`strpos(details, '"attachments":') > 0`);
+    const paging = { limit: ENTRIES_AT_ONCE, cursor };
+    const found: Page<Listing> = await page(entries, paging, ['position', 'desc'], (one: Listing) => one.position);
+    yield* found.rows;
+    cursor = found.next;
+  }
+}
+
+/** Newest first. A version is complete only once the oldest entry that lists it has been passed. */
+async function* versionsOf(db: Db, itemId: string, current: Attachment): AsyncGenerator<AttachmentVersion> {
+  let last: AttachmentVersion | undefined;
+  for await (const { at, actor: by, files } of listsOf(db, itemId)) {
+    const find = (hash: string | undefined, version: number) =>
+      files?.find((file) => file.hash === hash && (file.version ?? 1) === version);
+    const { hash, version = 1, replaces } = last?.file ?? current;
+    if (find(hash, version)) {
+      last = { file: last?.file ?? current, at, by };
+      continue;
+    }
+    const file = find(replaces, version - 1);
+    if (!last || !file) continue;
+    yield last;
+    last = { file, at, by };
+  }
+  if (last) yield last;
+}
+
+/** They are read from the audit trail, which records them anyway, so an item does not grow with them. */
+export async function listVersions(
+  db: Db,
+  itemId: string,
+  current: Attachment,
+  { limit, cursor }: PageQuery,
+): Promise<Page<AttachmentVersion>> {
+  const rows: AttachmentVersion[] = [];
+  let bytes = 0;
+  for await (const one of versionsOf(db, itemId, current)) {
+    if (cursor !== undefined && (one.file.version ?? 1) >= Number(cursor)) continue;
+    if (rows.length === limit || bytes >= MAX_PAGE_BYTES) return { rows, next: String(rows.at(-1)?.file.version) };
+    rows.push(one);
+    bytes += sizeOf(one.file);
+  }
+  return { rows, next: null };
+}

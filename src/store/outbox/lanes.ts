@@ -1,0 +1,83 @@
+import type { Outgoing } from '../../model/letter.ts';
+import type { Queue } from '../claims.ts';
+import { OUTBOX_COLUMNS, type AnyOutgoing, type OutboxMessage } from './outbox.ts';
+import { query, type Db } from '../sql.ts';
+
+// A message starts in the lane of its kind: "urgent", "notice", "bulk", "webhook:NAME", or for work that comes before
+// sending, "convert" or "digest". While its transport is busy it is parked in "KIND TRANSPORT", and during a fault in
+// "KIND TRANSPORT SENDER", so that the rest of its lane goes past it.
+
+export const RESPONSES_PER_HOUR = 30;
+
+/** Where and when a new letter starts out. */
+export function startOf(letter: Outgoing<string>, dueAt: string): { lane: string; dueAt: string } {
+  if (letter.kind === 'webhook') return { lane: `webhook:${letter.to[0]}`, dueAt };
+  if (letter.kind === 'notice' && letter.digestMs) {
+    return { lane: 'digest', dueAt: new Date(Date.parse(dueAt) + letter.digestMs).toISOString() };
+  }
+  return { lane: letter.kind !== 'notice' || letter.respondsTo ? 'urgent' : 'notice', dueAt };
+}
+
+export function partsOfLane(lane: string): { home: string; transport?: string; sender?: string } {
+  const [home = lane, transport, sender] = lane.split(' ');
+  return { home, transport, sender };
+}
+
+/** One probe of the index for each lane, however long the lanes are. */
+const SURVEY = `
+  WITH RECURSIVE heads AS (
+    (SELECT lane, due_at FROM outbox WHERE due_at IS NOT NULL ORDER BY lane, due_at LIMIT 1)
+    UNION ALL
+    SELECT next.* FROM heads, LATERAL (
+      SELECT lane, due_at FROM outbox WHERE due_at IS NOT NULL AND lane > heads.lane ORDER BY lane, due_at LIMIT 1) next)
+  SELECT (SELECT coalesce(json_object_agg(lane, due_at <= ?), '{}') FROM heads) AS lanes,
+    EXISTS (SELECT FROM bounces) AS "anyBounces"`;
+
+interface Survey {
+  /** Of each lane in which anything waits, whether any of it is due. */
+  lanes: Record<string, boolean>;
+  anyBounces: boolean;
+}
+
+export const surveyOutbox = async (db: Db, now: Date): Promise<Survey> =>
+  (await query<Survey>(db, SURVEY, [now], 'survey-outbox'))[0] as Survey;
+
+/** A message whose attempt is on record, with what the claim looked up to spare further round trips. */
+export interface Tried extends AnyOutgoing {
+  wanted: 'held' | 'cancelled' | null;
+  /** Those of its recipients who are on the suppression list. */
+  suppressed: { address: string; reason: string; isAutomatic: boolean }[] | null;
+  /** If it is a response: when the latest others to the same person were sent, oldest first. */
+  responded: Date[] | null;
+  /** The sheet of a request, if it is small. */
+  sheet: Buffer | null;
+}
+
+const LOOKED_UP = `q.wanted,
+  CASE WHEN EXISTS (SELECT FROM suppressions) THEN (
+    SELECT json_agg(json_build_object('address', address, 'reason', reason, 'isAutomatic', added_by IS NULL))
+    FROM suppressions WHERE address = ANY (ARRAY(SELECT recipients_of(q.letter)))) END AS suppressed,
+  CASE WHEN q.responds_to IS NOT NULL THEN (
+    SELECT array_agg(tried_at ORDER BY tried_at) FROM (
+      SELECT tried_at FROM outbox o WHERE o.responds_to = q.responds_to AND o.tried_at > now - interval '1 hour'
+        AND o.id <> q.id ORDER BY tried_at DESC LIMIT ${RESPONSES_PER_HOUR}) latest) END AS responded,
+  CASE WHEN q.item_id IS NOT NULL THEN (
+    SELECT body_bytes(b) FROM bodies b WHERE b.hash = q.letter->>'sheet' AND body_size(b) < 65536) END AS sheet`;
+
+/** The claim puts the attempt on record, so only as many may be claimed as can be handed over at once. */
+export const toSend = (lane: string): Queue<Tried> => ({
+  table: 'outbox',
+  name: 'outbox-to-send',
+  among: { column: 'lane', value: lane },
+  set: `status = 'sending', tried_at = now, attempts = q.attempts || jsonb_build_object(
+    'at', to_char(now AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'recipients', '[]'::jsonb)`,
+  returning: `${OUTBOX_COLUMNS}, ${LOOKED_UP}`,
+});
+
+/** These stay queued meanwhile. Steering one takes the claim away. */
+export const toPrepare = (lane: string): Queue<OutboxMessage> => ({
+  table: 'outbox',
+  name: 'outbox-to-prepare',
+  among: { column: 'lane', value: lane },
+  returning: OUTBOX_COLUMNS,
+});

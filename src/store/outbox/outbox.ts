@@ -1,0 +1,144 @@
+import type { Knex } from 'knex';
+import type { Letter, Outgoing } from '../../model/letter.ts';
+import type { Credential } from '../../model/user.ts';
+import { during, given, page, query, type Db, type Page, type PageQuery, type Period } from '../sql.ts';
+
+export const OUTBOX_STATUSES = ['queued', 'held', 'sending', 'sent', 'failed', 'cancelled'] as const;
+export type OutboxStatus = (typeof OUTBOX_STATUSES)[number];
+
+export const FATES = ['sent', 'deferred', 'rejected', 'unknown', 'bounced', 'suppressed'] as const;
+
+export interface Fate {
+  address: string;
+  status: (typeof FATES)[number];
+  /** The server's words. */
+  reply: string;
+  transport?: string;
+  /** Their transport was offline or busy while others got the message, so this used up no attempt of theirs. */
+  untried?: 'fault' | 'busy';
+}
+
+export interface Attempt {
+  at: string;
+  transport?: string;
+  /** Empty while it runs, and where a crash cut it short. */
+  recipients: Fate[];
+}
+
+/** What is done besides sending. */
+export interface Extras {
+  /** Office documents get a PDF in their place, or beside them. */
+  pdf?: 'replace' | 'add';
+  /** Once sent, it becomes an item there, submitted by whoever queued it. */
+  fileIn?: { folder: string; credential: Credential };
+  /** It has no words of its own: it carries the notices that name it. */
+  isDigest?: true;
+}
+
+export interface OutboxMessage<L = Letter<string>> {
+  id: string;
+  itemId: string | null;
+  folder: string | null;
+  sender: string;
+  /** Who handed it over, and in which set, if no table or incident made it. */
+  queuedBy: string | null;
+  setId: string | null;
+  digestId: string | null;
+  status: OutboxStatus;
+  lane: string;
+  transport: string | null;
+  letter: L;
+  extras: Extras | null;
+  attempts: Attempt[];
+  /** How many of the attempts belong to earlier cycles. */
+  cycleStart: number;
+  /** How many of them came before it was last sent again to everyone. */
+  freshStart: number;
+  createdAt: Date;
+  /** While it is held: when it would have been due. */
+  dueAt: Date | null;
+}
+
+export type AnyOutgoing = OutboxMessage<Outgoing<string>>;
+
+const BESIDES_LETTER = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.attempts, q.cycle_start AS "cycleStart",
+  q.fresh_start AS "freshStart", q.created_at AS "createdAt", q.queued_by AS "queuedBy", q.set_id AS "setId",
+  q.digest_id AS "digestId", q.lane, q.transport, q.extras,
+  CASE q.status WHEN 'held' THEN q.send_at ELSE q.due_at END AS "dueAt"`;
+export const OUTBOX_COLUMNS = `${BESIDES_LETTER}, q.letter`;
+export const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
+
+export const outboxRows = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${OUTBOX_COLUMNS}`));
+
+/** Mail only. */
+export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<OutboxMessage[]> {
+  if (ids.length === 0) return [];
+  const sql = `SELECT q.id, ${OUTBOX_COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[]) AND ${IS_MAIL}`;
+  return query(db, sql, [ids], 'load-outgoing');
+}
+
+/** The mail that an item has sent, without its content, which may be large. */
+export const sentBy = (db: Db, itemId: string): Promise<Pick<OutboxMessage, 'id' | 'sender' | 'createdAt'>[]> =>
+  db('outbox AS q')
+    .select('id', 'sender', { createdAt: 'created_at' })
+    .where({ item_id: itemId, status: 'sent' })
+    .whereRaw(IS_MAIL);
+
+export interface OutboxFilter extends Period {
+  ids?: string[];
+  status?: OutboxStatus;
+  recipient?: string;
+  set?: string;
+  item?: string;
+  transport?: string;
+  folder?: string;
+  /** The limit of a mailer's sight. */
+  queuedBy?: string;
+}
+
+export function matching(rows: Knex.QueryBuilder, filter: OutboxFilter): Knex.QueryBuilder {
+  const { ids, status, recipient, set, item, transport, folder, queuedBy } = filter;
+  rows.where(given({ status, set_id: set, item_id: item, transport, folder, queued_by: queuedBy }));
+  if (ids) rows.whereRaw('id = ANY (?::uuid[])', [ids]);
+  // The search of the text spares nearly every row the parsing.
+  const isFor = 'CASE WHEN strpos(letter::text, ?) > 0 THEN ? IN (SELECT recipients_of(letter)) END';
+  if (recipient) rows.whereRaw(isFor, [recipient, recipient]);
+  return during(rows, 'created_at', filter);
+}
+
+export const findOutgoing = (db: Db, filter: OutboxFilter): Promise<AnyOutgoing | undefined> =>
+  matching(outboxRows(db), filter).first();
+
+/** The letters come without their content. */
+export function listOutgoing(db: Db, filter: OutboxFilter & PageQuery): Promise<Page<AnyOutgoing>> {
+  const columns = `q.id, ${BESIDES_LETTER}, q.letter::jsonb - '{text,html,data,attachments}'::text[] AS letter`;
+  const rows = matching(db('outbox AS q').select(db.raw(columns)), filter);
+  return page(rows, filter, ['id', 'desc'], (message: AnyOutgoing) => message.id);
+}
+
+/** Sent mail piles up for ever, and counting it all would keep the database from other work. */
+export const MOST_COUNTED_AS_SENT = 100_000;
+
+export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Record<OutboxStatus, number>> {
+  const statuses = () => matching(db('outbox').select('status'), filter);
+  const both = [
+    statuses().whereRaw(`status <> 'sent'`),
+    statuses().whereRaw(`status = 'sent'`).limit(MOST_COUNTED_AS_SENT),
+  ];
+  const sql = 'SELECT status, count(*) FROM (? UNION ALL ?) found GROUP BY status';
+  const found = await query<{ status: OutboxStatus; count: number }>(db, sql, both);
+  const counts = { queued: 0, held: 0, sending: 0, sent: 0, failed: 0, cancelled: 0 };
+  for (const { status, count } of found) counts[status] = count;
+  return counts;
+}
+
+export const NEW_CYCLE = 'cycle_start = jsonb_array_length(attempts)';
+
+/** For the retry of an incident: a new cycle for its message. That of a webhook call stands for all to its endpoint. */
+export async function requeueOutgoing(db: Db, id: string, now: Date): Promise<void> {
+  const sql = `UPDATE outbox SET status = 'queued', due_at = ?, ${NEW_CYCLE}
+    WHERE status IN ('failed', 'held') AND id = ANY (?::uuid || ARRAY(
+      SELECT other.id FROM outbox one, outbox other WHERE one.id = ? AND one.lane LIKE 'webhook:%'
+        AND other.status = 'failed' AND other.lane = one.lane AND other.letter->>'kind' = 'webhook'))`;
+  await query(db, sql, [now, id, id]);
+}

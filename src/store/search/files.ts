@@ -1,0 +1,83 @@
+import type { Queue } from '../claims.ts';
+import { anyOf, Fragment, sql } from '../fragments.ts';
+import { SHORT_TEXT } from './entries.ts';
+import { isInPassage, type Term } from './terms.ts';
+import { query, type Db } from '../sql.ts';
+
+export type Lane = 'quick' | 'slow';
+
+export interface Passage {
+  text: string;
+  words: string;
+  wording: string;
+}
+
+export interface Extraction {
+  status: 'pending' | 'indexed' | 'partial' | 'unsupported' | 'unreadable';
+  reason: string | null;
+}
+
+/** The id is the hash of a body. */
+type Job = { id: string; claim: string };
+
+/** Each statement is to be short. */
+const PASSAGES_AT_ONCE = 16;
+
+export const extractionsIn = (lane: Lane): Queue<object> => ({
+  table: 'extractions',
+  name: `extractions-${lane}`,
+  returning: 'q.slow',
+  where: `slow = ${lane === 'slow'}`,
+});
+
+/** The status comes with the last of the passages. Nothing is written for a file that has been erased meanwhile. */
+export async function saveExtraction(db: Db, job: Job, { status, reason }: Extraction, passages: Passage[]) {
+  const left = passages.map((passage, number) => ({ number, ...passage }));
+  do {
+    const rows = JSON.stringify(left.splice(0, PASSAGES_AT_ONCE));
+    const changes = left.length
+      ? sql`claim = claim`
+      : sql`status = ${status}, reason = ${reason}, due_at = NULL, claim = NULL`;
+    await sql`
+      WITH held AS (UPDATE extractions SET ${changes} WHERE id = ${job.id} AND claim = ${job.claim} RETURNING id)
+      INSERT INTO search_passages SELECT id, r.*
+      FROM held, json_to_recordset(${rows}) AS r(number integer, words tsvector, wording text, text text)
+      ON CONFLICT DO NOTHING`.rows(db);
+  } while (left.length);
+}
+
+/** Gives a file back to be done later, in this lane. */
+export async function requeue(db: Db, { id, claim }: Job, lane: Lane): Promise<void> {
+  await db('extractions')
+    .where({ id, claim })
+    .update({ slow: lane === 'slow', claim: null, leased_until: null });
+}
+
+/** Undefined where the item has not been indexed yet. */
+export async function extractionsOf(db: Db, itemId: string): Promise<Map<string, Extraction> | undefined> {
+  const rows = await query<Extraction & { hash: string }>(
+    db,
+    `SELECT hash, status, reason FROM search_items LEFT JOIN search_files USING (item_id)
+     LEFT JOIN extractions ON id = hash WHERE item_id = ?`,
+    [itemId],
+  );
+  return rows.length ? new Map(rows.map(({ hash, ...extraction }) => [hash, extraction])) : undefined;
+}
+
+export interface Texts {
+  id: string;
+  text: string | null;
+  /** The first passage with a match, from each of the first files that have one. */
+  passages: { hash: string; isText: boolean; text: string }[] | null;
+}
+
+export function textsMatching(db: Db, ids: string[], terms: Term[], mostFiles: number): Promise<Texts[]> {
+  return sql`
+    SELECT id, ${new Fragment(SHORT_TEXT)} AS text, (
+      SELECT json_agg(hits) FROM (
+        SELECT f.hash, is_text AS "isText", p.text FROM search_files f, LATERAL (
+          SELECT text FROM search_passages p WHERE p.hash = f.hash AND ${anyOf(...terms.map(isInPassage))}
+          ORDER BY number LIMIT 1) p
+        WHERE f.item_id = i.id LIMIT ${mostFiles}) hits) AS passages
+    FROM items i WHERE id = ANY (${ids}::uuid[])`.rows(db);
+}
