@@ -8,7 +8,7 @@ import type { Pems } from '../operations/certificate.ts';
 export const GRACE_MS = 5000;
 
 /** Each may hold a small body. */
-const MOST_CONNECTIONS = 10_000;
+const MAX_CONNECTIONS = 10_000;
 
 /** Longer than the minute for which proxies keep a connection, or they would now and then write to a closed one. */
 const KEEP_ALIVE_MS = 75_000;
@@ -24,7 +24,7 @@ export function createHttpServer(pems?: Pems) {
   const secure = pems && createSecureServer({ ...classes, ...pems });
   const server: Server = secure ?? createServer(classes);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS;
   const sockets = new Set<Socket>();
   server.on(secure ? 'secureConnection' : 'connection', (socket: Socket) => {
     sockets.add(socket.once('close', () => sockets.delete(socket)));

@@ -11,7 +11,7 @@ const MB = 2 ** 20;
 /** A batch holds fields three levels down. */
 const WRAPPING_DEPTH = 3;
 /** Or as many as the largest fields have bytes, if that is more. */
-const MOST_VALUES = 2_000_000;
+const MAX_VALUES = 2_000_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -23,7 +23,7 @@ function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }
 }
 
 function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown {
-  const most = Math.max(MOST_VALUES, fieldsBytes);
+  const most = Math.max(MAX_VALUES, fieldsBytes);
   if (hasMoreValues(json, most)) throw new Refusal('too_large', `${name} holds more than ${most} values.`);
   try {
     return JSON.parse(utf8.decode(json));

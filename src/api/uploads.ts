@@ -5,7 +5,7 @@ import { Refusal } from '../model/problem.ts';
 /** A body of this size always has room, so ordinary work goes on beside a flood of large ones. */
 const SMALL_BYTES = 64 * 1024;
 /** How many messages of the largest size may be in memory at once. */
-const MOST_MESSAGES_HELD = 5;
+const MAX_MESSAGES_HELD = 5;
 const LEAST_BYTES_HELD = 250 * 2 ** 20;
 /** The most that a byte can become once it is unpacked. Other encodings have no such bound. */
 const GROWTH = new Map([
@@ -21,7 +21,7 @@ export class Uploads {
   readonly #held = { strangers: 0, users: 0 };
 
   constructor({ messageBytes, fieldsBytes }: Limits) {
-    this.#room = Math.max(LEAST_BYTES_HELD, (messageBytes + fieldsBytes) * MOST_MESSAGES_HELD);
+    this.#room = Math.max(LEAST_BYTES_HELD, (messageBytes + fieldsBytes) * MAX_MESSAGES_HELD);
   }
 
   /** Counts a body of up to `most` bytes until it is answered. Call it just before the reading, which it may fail. */

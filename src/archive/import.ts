@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { MOST_ENTRIES, refused, type Entry, type Result } from './protocol.ts';
+import { MAX_ENTRIES, refused, type Entry, type Result } from './protocol.ts';
 import { piecesOf, sizeOf, type Piece } from './read/pieces.ts';
 import type { FieldSheet } from './read/sheet.ts';
 import type { Found } from './read/walk.ts';
@@ -48,7 +48,7 @@ async function* batchesOf(files: AsyncIterable<Found> | Found[], importing: Impo
   let [batch, bytes]: [Packed[], number] = [[], 0];
   for await (const piece of piecesOf(files, importing.mostBytes)) {
     const size = piece === 'replies' ? Infinity : 'bytes' in piece ? piece.bytes.length : 0;
-    if (batch.length === MOST_ENTRIES || (batch.length > 0 && bytes + size > mostBytes)) {
+    if (batch.length === MAX_ENTRIES || (batch.length > 0 && bytes + size > mostBytes)) {
       yield batch;
       [batch, bytes] = [[], 0];
     }

@@ -5,7 +5,7 @@ const { Optional } = Type;
 const Text = Type.String();
 
 /** As many as the inbox takes in one round, so that live mail waits behind an import for one round at most. */
-export const MOST_ENTRIES = 100;
+export const MAX_ENTRIES = 100;
 
 const Entry = Strict({
   kind: Type.Enum(['document', 'message']),
@@ -22,7 +22,7 @@ export const ImportOptions = Options({
   decimal: Type.Enum(['point', 'comma'], { description: 'The decimal mark in a number such as 1,234.' }),
 });
 
-export const Batch = Strict({ ...ImportOptions.properties, entries: Type.Array(Entry, { maxItems: MOST_ENTRIES }) });
+export const Batch = Strict({ ...ImportOptions.properties, entries: Type.Array(Entry, { maxItems: MAX_ENTRIES }) });
 
 const Result = Type.Object({
   status: Type.Enum(['imported', 'present', 'refused']),

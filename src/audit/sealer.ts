@@ -20,7 +20,7 @@ import { checkpointHash, checkpointStatement, isGenuine } from './statements.ts'
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
 /** Building the tree of so many takes a few milliseconds. */
-const MOST_ENTRIES = 2000;
+const MAX_ENTRIES = 2000;
 
 interface Parts {
   db: Db;
@@ -72,7 +72,7 @@ export class Sealer {
   async #extend({ db, clock }: Parts, settled: number): Promise<boolean> {
     const last = await this.#latest(db);
     const after = last?.through ?? 0;
-    const found = await leavesToSeal(db, after, settled, MOST_ENTRIES);
+    const found = await leavesToSeal(db, after, settled, MAX_ENTRIES);
     if (!found) return false;
     const leaves = found.leaves.split('\n');
     const unsigned = {

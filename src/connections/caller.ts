@@ -3,7 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { ForbiddenAddress, guardedLookup, urlFault, type Resolve } from './guard.ts';
 
-const MOST_ANSWER_BYTES = 4096;
+const MAX_ANSWER_BYTES = 4096;
 /** Below the 5 s after which many servers close an idle connection. */
 const IDLE_MS = 4000;
 
@@ -20,10 +20,10 @@ async function startOf(answer: IncomingMessage): Promise<string> {
   answer.on('error', () => {});
   answer.on('data', (chunk: Buffer) => {
     bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > MOST_ANSWER_BYTES) answer.destroy();
+    if (bytes.length > MAX_ANSWER_BYTES) answer.destroy();
   });
   await new Promise((resolve) => answer.on('close', resolve));
-  return bytes.toString('utf8', 0, MOST_ANSWER_BYTES);
+  return bytes.toString('utf8', 0, MAX_ANSWER_BYTES);
 }
 
 /** Posts to the addresses that the guard allows. It follows no redirect, and uses no proxy. */

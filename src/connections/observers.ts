@@ -10,7 +10,7 @@ import { queueCalls } from './subscriptions.ts';
 const POLL_MS = 200;
 /** The least time between two looks, so that a busy server writes to each stream in batches. */
 const REST_MS = 25;
-const MOST_STREAMS_PER_USER = 20;
+const MAX_STREAMS_PER_USER = 20;
 
 /** Tells those who listen of transitions, and of mail that was sent or failed. */
 export class Observers {
@@ -41,8 +41,8 @@ export class Observers {
     await this.#feed.look();
     if (this.#isClosed) throw new Refusal('unavailable', 'The server is stopping.');
     const { email } = listener.actor;
-    if ([...this.#streams].filter((stream) => stream.email === email).length >= MOST_STREAMS_PER_USER) {
-      throw new Refusal('overloaded', `You have ${MOST_STREAMS_PER_USER} event streams open. Close one first.`);
+    if ([...this.#streams].filter((stream) => stream.email === email).length >= MAX_STREAMS_PER_USER) {
+      throw new Refusal('overloaded', `You have ${MAX_STREAMS_PER_USER} event streams open. Close one first.`);
     }
     const stream = new Stream(this.#parts, this.#feed, listener);
     stream.ended.addEventListener('abort', () => this.#remove(stream));

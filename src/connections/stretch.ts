@@ -12,7 +12,7 @@ import {
 } from '../store/connections/observed.ts';
 
 /** From each of the two records. */
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
 export interface Occurrence {
   event: ObservedEvent;
@@ -51,15 +51,15 @@ function ofMail({ seq, at, status, queuedBy, ...data }: MailEventRow, audit: num
   return { event, position: { audit, mail: seq }, lock: { queuedBy } };
 }
 
-const reached = (rows: { seq: number }[], head: number) => rows[MOST_ROWS - 1]?.seq ?? head;
+const reached = (rows: { seq: number }[], head: number) => rows[MAX_ROWS - 1]?.seq ?? head;
 
 /** The first part of what lies between a position and a settled one that is nowhere behind it. */
 export async function readStretch({ db, registry }: MailParts, after: Position, head: Position): Promise<Stretch> {
-  const entries = await itemEventsBetween(db, after.audit, head.audit, MOST_ROWS);
+  const entries = await itemEventsBetween(db, after.audit, head.audit, MAX_ROWS);
   const audit = reached(entries, head.audit);
   // Mail waits for the items to catch up, so that nobody hears of it before the event that sent it.
   const mailHead = audit < head.audit ? after.mail : head.mail;
-  const mails = await mailEventsBetween(db, after.mail, mailHead, MOST_ROWS);
+  const mails = await mailEventsBetween(db, after.mail, mailHead, MAX_ROWS);
   // A right that was taken away before one of these events, through any node, is then known here.
   await registry.refresh();
   return {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { Answer } from './caller.ts';
 
-const MOST_PAUSE_MS = 3600_000;
+const MAX_PAUSE_MS = 3600_000;
 /** For an endpoint that is overloaded, and does not say for how long. */
 export const USUAL_PAUSE_MS = 30_000;
 
@@ -19,7 +19,7 @@ export interface Verdict {
 /** RFC 9110 §10.2.3: seconds, or a date. */
 function waitOf(retryAfter: string, now: number): number | undefined {
   const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
-  return Number.isNaN(ms) ? undefined : Math.max(0, Math.min(ms, MOST_PAUSE_MS));
+  return Number.isNaN(ms) ? undefined : Math.max(0, Math.min(ms, MAX_PAUSE_MS));
 }
 
 /** Standard Webhooks 1.0.0, "Delivery success and failure". */

@@ -9,7 +9,7 @@ const MsgReader = msgreader.default;
 type Reader = InstanceType<typeof MsgReader>;
 
 /** A message that lies deeper is attached as the .msg that it is. */
-const MOST_LEVELS = 10;
+const MAX_LEVELS = 10;
 
 /** The properties that the reader has no name for (MS-OXPROPS). */
 const TAGS = { references: '1039', inReplyTo: '1042', representedName: '0042', representedAddress: '0065' };
@@ -66,7 +66,7 @@ async function attachmentOf(reader: Reader, file: FieldsData, level: number) {
     const contentType = /^(multipart|message)\//i.test(file.attachMimeTag ?? '') ? undefined : file.attachMimeTag;
     return { filename: name, content, contentType, cid: file.pidContentId };
   }
-  if (level >= MOST_LEVELS) return { filename: `${name}.msg`, content };
+  if (level >= MAX_LEVELS) return { filename: `${name}.msg`, content };
   const filename = `${(file.name || name).replace(/\.msg$/i, '')}.eml`;
   return { filename, content: await convert(content, level + 1), contentDisposition: 'attachment' as const };
 }

@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 
-const MOST_BYTES = 64 * 2 ** 20;
+const MAX_BYTES = 64 * 2 ** 20;
 /** Short, so that what was erased does not linger in memory. */
 const KEPT_MS = 5 * 60_000;
 
 /** PDFs that were made lately, or are being made. It knows no rights: look those up first, every time. */
 export class RecentPdfs {
   readonly #made = new LRUCache<string, Buffer, () => Promise<Buffer>>({
-    maxSize: MOST_BYTES,
+    maxSize: MAX_BYTES,
     sizeCalculation: ({ length }) => length,
     ttl: KEPT_MS,
     ttlAutopurge: true,

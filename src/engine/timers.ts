@@ -7,7 +7,7 @@ import { addDuration, nextTurn, parseDuration, roughMs, type Duration, type Sche
 import type { Turn } from './turn.ts';
 
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */
-const MOST_FIRED = 1000;
+const MAX_FIRED = 1000;
 
 function checkedDuration(text: string): Duration {
   const duration = parseDuration(text);
@@ -46,10 +46,10 @@ export function aimTimer({ item, situation }: Turn, row: Row, date: number | nul
   const dueAt = date !== null && fired?.includes(date) ? null : date;
   const restless =
     situation.event.type === 'timer' && dueAt !== null && dueAt <= situation.now ? earlier + 1 : undefined;
-  if (restless && restless > MOST_FIRED) {
+  if (restless && restless > MAX_FIRED) {
     throw new Refusal(
       'script_limit',
-      `${nameRow(row)}, at: it gave a new date in the past ${MOST_FIRED} times running.`,
+      `${nameRow(row)}, at: it gave a new date in the past ${MAX_FIRED} times running.`,
     );
   }
   setTimer(item, { row: row.index, dueAt, fired, restless });
@@ -67,7 +67,7 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
     setTimer(item, {
       row: row.index,
       dueAt: null,
-      fired: row.at === undefined ? undefined : [...fired, dueAt].slice(-MOST_FIRED),
+      fired: row.at === undefined ? undefined : [...fired, dueAt].slice(-MAX_FIRED),
       restless,
     });
   } else {

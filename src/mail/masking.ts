@@ -4,7 +4,7 @@ import type { Filter } from '../runtime/bytes.ts';
 const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
 const MORE_BASE64 = /^[A-Za-z0-9+/\r\n]*/;
 /** Each level of enclosed mail may add one of base64. */
-const MOST_LEVELS = 4;
+const MAX_LEVELS = 4;
 /** Twice the room that a token can take: wrapped after each character, in UTF-16, under every level of base64. */
 const OVERLAP_BYTES = 12_000;
 /** Eight digits are six bytes, so a cut between such groups splits neither a byte nor a UTF-16 unit. */
@@ -51,13 +51,13 @@ export class Masking implements Filter {
   push(chunk: Buffer): Buffer {
     const window = Buffer.concat([this.#held, chunk]);
     const next = window.length < 2 * OVERLAP_BYTES ? 0 : window.length - OVERLAP_BYTES - (window.length % 2);
-    if (next) this.#resumption = this.#maskWindow(window, this.#resumption, next, MOST_LEVELS);
+    if (next) this.#resumption = this.#maskWindow(window, this.#resumption, next, MAX_LEVELS);
     this.#held = window.subarray(next);
     return window.subarray(0, next);
   }
 
   end(): Buffer {
-    this.#maskWindow(this.#held, this.#resumption, Infinity, MOST_LEVELS);
+    this.#maskWindow(this.#held, this.#resumption, Infinity, MAX_LEVELS);
     return this.#held;
   }
 

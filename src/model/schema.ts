@@ -99,14 +99,14 @@ const untilFirstError = new Ajv(AJV_OPTIONS);
 const forAllErrors = new Ajv({ ...AJV_OPTIONS, allErrors: true });
 
 /** An error takes a hundred times the memory of its cause, so only a small value is searched for all of them. */
-const MOST_PARTS_SEARCHED = 4000;
+const MAX_PARTS_SEARCHED = 4000;
 
 function hasFewParts(whole: unknown): boolean {
   const parts = [whole];
   for (const part of parts) {
     if (typeof part !== 'object' || part === null) continue;
     for (const inner of Array.isArray(part) ? part : Object.values(part)) {
-      if (parts.push(inner) > MOST_PARTS_SEARCHED) return false;
+      if (parts.push(inner) > MAX_PARTS_SEARCHED) return false;
     }
   }
   return true;

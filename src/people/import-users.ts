@@ -7,7 +7,7 @@ import { findUsers } from '../store/people/users.ts';
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { findConflicts, storeUsers } from './users.ts';
 
-const MOST_FAULTS_SHOWN = 100;
+const MAX_FAULTS_SHOWN = 100;
 
 /** What one line of a file says of a user. What it leaves out stays as it is stored. */
 export interface UserLine {
@@ -26,7 +26,7 @@ export interface LineFault {
 const checkUser = checker(UserSchema);
 
 export function refuseFile(faults: LineFault[]): never {
-  const first = faults.toSorted((a, b) => a.line - b.line).slice(0, MOST_FAULTS_SHOWN);
+  const first = faults.toSorted((a, b) => a.line - b.line).slice(0, MAX_FAULTS_SHOWN);
   const problems = first.map(({ line, message }) => ({ path: '/csv', message: `line ${line}: ${message}` }));
   const summary = faults.length === 1 ? problems[0]?.message : `the file has ${faults.length} problems.`;
   throw new Refusal('bad_request', `Nothing was imported: ${summary}`, { problems });

@@ -17,7 +17,7 @@ import { findHold, freezeAdministration } from '../store/retention/rules.ts';
 import type { Db } from '../store/sql.ts';
 import { Writes } from '../store/commit/writes.ts';
 
-const MOST_RACES = 50;
+const MAX_RACES = 50;
 
 export interface ErasureParts {
   db: Db;
@@ -158,7 +158,7 @@ async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): 
 }
 
 async function untilNoRace({ db }: ErasureParts, attempt: (trx: Db) => Promise<void>): Promise<void> {
-  for (let races = 0; races < MOST_RACES; races++) {
+  for (let races = 0; races < MAX_RACES; races++) {
     try {
       return await db.transaction(attempt);
     } catch (error) {

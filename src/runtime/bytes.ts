@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** Above this, bytes get memory of their own, which can be given back at once. */
-const MOST_ORDINARY_BYTES = 32 * 1024;
+const MAX_ORDINARY_BYTES = 32 * 1024;
 /** The text of a slice stays below V8's size for large objects, and a filter spends a few milliseconds on it. */
 const SLICE_BYTES = 100_000;
 
@@ -29,7 +29,7 @@ export class Pile {
   add(chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#length += chunk.length;
-    if (this.#length <= MOST_ORDINARY_BYTES) return;
+    if (this.#length <= MAX_ORDINARY_BYTES) return;
     const memory = (this.#memory ??= new ArrayBuffer(0, { maxByteLength: this.#most }));
     let end = memory.byteLength;
     memory.resize(this.#length);

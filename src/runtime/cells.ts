@@ -53,14 +53,14 @@ const NUMBER_WITH = {
   comma: /^([+-]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?$/,
 };
 /** A number holds no more than this exactly. */
-const MOST_DIGITS = 15;
+const MAX_DIGITS = 15;
 
 /** The decimal mark is taken from `mark`, or from a number that can be read in one way only. */
 export function decimal(cell: string, mark: DecimalMark | undefined): number {
   const readings = (mark ? [NUMBER_WITH[mark]] : Object.values(NUMBER_WITH)).flatMap((pattern) => {
     const [, sign = '', whole = '', fraction = ''] = pattern.exec(cell.replace('−', '-')) ?? [];
     const digits = whole.replace(/\D/g, '');
-    if (digits.length > MOST_DIGITS) throw new Refusal('bad_request', 'has too many digits for a number');
+    if (digits.length > MAX_DIGITS) throw new Refusal('bad_request', 'has too many digits for a number');
     return digits || fraction ? Number(`${sign}0${digits}.${fraction}`) : [];
   });
   const [number, other] = new Set(readings);

@@ -1,5 +1,5 @@
 const PATIENCE_MS = 200;
-const MOST_ROUNDS = 5;
+const MAX_ROUNDS = 5;
 
 /** Waits for work, but not for long. */
 export function briefly(work: Promise<unknown>): Promise<unknown> {
@@ -17,7 +17,7 @@ export function overlapping(work: (letGo: () => void) => Promise<boolean>): () =
   const faults: unknown[] = [];
   return async () => {
     let found = false;
-    if (underWay.size < MOST_ROUNDS) {
+    if (underWay.size < MAX_ROUNDS) {
       await new Promise<void>((letGo) => {
         const round = work(letGo)
           .then(

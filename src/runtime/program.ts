@@ -20,7 +20,7 @@ export interface Ending {
   words: string;
 }
 
-const MOST_WORDS = 1000;
+const MAX_WORDS = 1000;
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';
 
 /** Where a program is, given its path or a name on the PATH. */
@@ -58,7 +58,7 @@ export function runProgram(path: string, words: string[], run: Run): Promise<End
     signal?.addEventListener('abort', kill);
     // A program may end without reading it all. Its exit code says what that means.
     child.stdin.on('error', () => undefined).end(input);
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (said = (said + text).slice(0, MOST_WORDS)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (said = (said + text).slice(0, MAX_WORDS)));
     child.once('error', reject).once('close', (code) => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', kill);

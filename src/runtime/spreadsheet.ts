@@ -4,7 +4,7 @@ import { Refusal } from '../model/problem.ts';
 const DELIMITERS = [',', ';', '\t'];
 /** The header is among this many rows from the top, empty ones aside. */
 const HEAD_ROWS = 20;
-const MOST_FAULTS = 100;
+const MAX_FAULTS = 100;
 
 export interface SheetRow {
   /** Where it starts in the file. */
@@ -13,7 +13,7 @@ export interface SheetRow {
 }
 
 export function refuseSheet(faults: { line: number; message: string }[]): never {
-  const problems = faults.slice(0, MOST_FAULTS).map(({ line, message }) => ({ path: `/lines/${line}`, message }));
+  const problems = faults.slice(0, MAX_FAULTS).map(({ line, message }) => ({ path: `/lines/${line}`, message }));
   throw new Refusal('bad_request', `Nothing was imported. Line ${faults[0]?.line}: ${faults[0]?.message}`, {
     problems,
   });

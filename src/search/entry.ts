@@ -8,7 +8,7 @@ import { measureIn } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
 
 /** A tsvector holds a megabyte, and a character takes up to three bytes. */
-const MOST_VOCABULARY = 250_000;
+const MAX_VOCABULARY = 250_000;
 
 /** Something that an item says, and the name by which a search can ask for it. */
 export interface Value {
@@ -63,5 +63,5 @@ export function entryOf({ doc: item, text, position }: Changed, mask: (text: str
   const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));
   if (ownFile) files.push({ hash: ownFile, isText: true });
   const words = vocabulary.toString();
-  return { id: item.id, position, words: words.length > MOST_VOCABULARY ? ANY_WORD : words, wording, measures, files };
+  return { id: item.id, position, words: words.length > MAX_VOCABULARY ? ANY_WORD : words, wording, measures, files };
 }

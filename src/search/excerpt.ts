@@ -10,7 +10,7 @@ const BLOCK = /.{1,250}\S{0,50}/gsu;
 const PIECE = /(\p{ASCII}+)(?!\p{M})|\P{M}\p{M}*/gu;
 const LONGEST_STAR = 60;
 /** A text or passage is no longer than this. Of a longer field, the rest gives no snippet. */
-const MOST_EXAMINED = 40_000;
+const MAX_EXAMINED = 40_000;
 
 type Mark = Snippet['marks'][number];
 
@@ -88,7 +88,7 @@ function around(text: string, marks: Mark[], { start: first }: Mark): Pick<Snipp
 
 /** The words around the first match, on one line. */
 export function excerptOf(text: string, markers: Marker[]): Pick<Snippet, 'text' | 'marks'> | undefined {
-  const blocks = markers.length ? (text.slice(0, MOST_EXAMINED).match(BLOCK) ?? []) : [];
+  const blocks = markers.length ? (text.slice(0, MAX_EXAMINED).match(BLOCK) ?? []) : [];
   for (const [number, block] of blocks.entries()) {
     const folded = fold(block);
     if (!markers.some(({ hint }) => folded.includes(hint))) continue;

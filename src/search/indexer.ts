@@ -6,7 +6,7 @@ import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/s
 import { entryOf } from './entry.ts';
 import { Extractor } from './extractor.ts';
 
-const MOST_ENTRIES = 2000;
+const MAX_ENTRIES = 2000;
 /** Requests get their turn after about so many characters have been split into words. */
 const BREATHE_AFTER = 30_000;
 
@@ -26,7 +26,7 @@ export class Indexer {
     const after = await indexedSeq(db);
     if ((await newestSeq(db)) <= after) return false;
     const settled = await settledSeq(db);
-    const { items, through } = await readChanged(db, after, Math.min(settled, after + MOST_ENTRIES));
+    const { items, through } = await readChanged(db, after, Math.min(settled, after + MAX_ENTRIES));
 
     const entries: IndexEntry[] = [];
     let done = 0;

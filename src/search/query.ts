@@ -4,9 +4,9 @@ import { equalIfNumeric, rangeIn } from './measures.ts';
 import { fieldName, fold, IN_WORD, indexed, WORD } from './words.ts';
 
 /** PostgreSQL keeps 32 regular expressions compiled, and a term needs two. */
-const MOST_TERMS = 16;
+const MAX_TERMS = 16;
 const LONGEST_PHRASE = 64;
-const MOST_WILDCARDS = 8;
+const MAX_WILDCARDS = 8;
 
 const QUOTE = '["“”„«»]';
 const TERM = new RegExp(
@@ -25,8 +25,8 @@ function phraseOf(text: string): Pick<Term, 'words' | 'pattern'> | undefined {
   const pieces = [...fold(text).matchAll(PIECES)];
   if (pieces.length === 0) return undefined;
   if (pieces.length > LONGEST_PHRASE) throw refuse(`A phrase may have ${LONGEST_PHRASE} words at most.`);
-  if (pieces.filter(([piece]) => isWildcard(piece)).length > MOST_WILDCARDS) {
-    throw refuse(`A word or phrase may have ${MOST_WILDCARDS} wildcards at most.`);
+  if (pieces.filter(([piece]) => isWildcard(piece)).length > MAX_WILDCARDS) {
+    throw refuse(`A word or phrase may have ${MAX_WILDCARDS} wildcards at most.`);
   }
   /** A wildcard joins the piece at this place to the one before it. */
   const isJoined = (place: number) => {
@@ -77,8 +77,8 @@ export function parseSearch(q: string): Search | undefined {
     else search.push([term]);
     operators = [];
   }
-  if (search.flat().length > MOST_TERMS) {
-    throw refuse(`A search may have ${MOST_TERMS} terms at most. Put words that follow each other in quotes.`);
+  if (search.flat().length > MAX_TERMS) {
+    throw refuse(`A search may have ${MAX_TERMS} terms at most. Put words that follow each other in quotes.`);
   }
   return search.length ? search : [[]];
 }

@@ -8,7 +8,7 @@ import { excerptOf, markerOf, type Marker } from './excerpt.ts';
 import type { Snippet } from './views.ts';
 import { fieldName } from './words.ts';
 
-const MOST_SNIPPETS = 3;
+const MAX_SNIPPETS = 3;
 const ITEMS_AT_ONCE = 50;
 
 const isAskedOf = ({ field }: Marker, name: string) =>
@@ -31,7 +31,7 @@ function snippetsOf(item: ItemSummary, texts: Texts | undefined, markers: Marker
     );
     const attachment = file && { filename: file.filename, hash: file.hash };
     if (excerpt) snippets.push({ place, field: isField(value) ? name : undefined, attachment, ...excerpt });
-    if (snippets.length === MOST_SNIPPETS) break;
+    if (snippets.length === MAX_SNIPPETS) break;
   }
   return snippets;
 }
@@ -47,7 +47,7 @@ export async function findSnippets(db: Db, items: ItemSummary[], search: Search,
       db,
       some.map(({ id }) => id),
       terms,
-      MOST_SNIPPETS,
+      MAX_SNIPPETS,
     );
     for await (const item of inTimeSlices(some)) {
       const its = texts.find(({ id }) => id === item.id);

@@ -10,7 +10,7 @@ import { measureIn } from './measures.ts';
 import { fold } from './words.ts';
 
 /** Only the order of creation has an index. For any other, every match is read. */
-const MOST_SORTED = 250_000;
+const MAX_SORTED = 250_000;
 const READ_AT_ONCE = 2000;
 
 /** Where in an item's document each column may be. */
@@ -73,10 +73,10 @@ export async function listSorted(
     return listItems(db, keys, filter, descending);
   }
   const after = cursor === undefined ? undefined : placeIn(cursor, sort);
-  const ids = await findMatches(db, await huntForItems(db, keys, filter, true), MOST_SORTED + 1);
-  if (ids.length > MOST_SORTED) {
+  const ids = await findMatches(db, await huntForItems(db, keys, filter, true), MAX_SORTED + 1);
+  if (ids.length > MAX_SORTED) {
     const advice = 'Narrow the list by folder, state, period or search, or sort by createdAt.';
-    throw new Refusal('bad_request', `At most ${MOST_SORTED} items can be sorted by ${name}. ${advice}`);
+    throw new Refusal('bad_request', `At most ${MAX_SORTED} items can be sorted by ${name}. ${advice}`);
   }
 
   const compare = comparing(descending ? -1 : 1);

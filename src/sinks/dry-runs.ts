@@ -5,8 +5,8 @@ import { Turns } from '../runtime/turns.ts';
 import { loadAndDecide, type CommitParts } from './commit-group.ts';
 import type { Outcome, Submission } from './submission.ts';
 
-const MOST_WAITING = 64;
-const MOST_WAITING_EACH = 16;
+const MAX_WAITING = 64;
+const MAX_WAITING_EACH = 16;
 
 /** What would become of an event, and the item as the event would find it. */
 export interface Rehearsed {
@@ -28,7 +28,7 @@ export class DryRuns {
   /** Each caller has one under way at a time, so that callers take turns. */
   async run(caller: string, submission: Submission): Promise<Rehearsed[]> {
     const waiting = this.#waiting;
-    if (waiting.length >= MOST_WAITING || waiting.filter((one) => one === caller).length >= MOST_WAITING_EACH) {
+    if (waiting.length >= MAX_WAITING || waiting.filter((one) => one === caller).length >= MAX_WAITING_EACH) {
       throw new Refusal('overloaded', 'Too many dry runs are waiting. Try again shortly.');
     }
     waiting.push(caller);

@@ -14,7 +14,7 @@ import type { Sinks } from './sinks.ts';
 
 /** Incidents that come this soon after an alert wait, and go out together in the next. */
 const GATHER_MS = 60_000;
-const MOST_IN_ALERT = 50;
+const MAX_IN_ALERT = 50;
 
 /**
  * Closes an incident, and on a retry sets its work going again. Work that fails again becomes a new incident.
@@ -47,13 +47,13 @@ export async function settleIncident(
 }
 
 function alertText(incidents: Incident[], url: string): string {
-  const lines = incidents.slice(0, MOST_IN_ALERT).map(({ id, kind, at, folder, itemId, detail, remedy }) => {
+  const lines = incidents.slice(0, MAX_IN_ALERT).map(({ id, kind, at, folder, itemId, detail, remedy }) => {
     const place = [folder && `folder ${folder}`, itemId && `item ${itemId}`].filter(Boolean).join(', ');
     const next =
       'retriesItself' in remedy ? 'It is tried again by itself.' : `To retry: POST ${url}/api/incidents/${id}/retry`;
     return `${at}  ${kind}${place && ` (${place})`}\n${detail}\n${next}`;
   });
-  if (incidents.length > MOST_IN_ALERT) lines.push(`There are ${incidents.length - MOST_IN_ALERT} more.`);
+  if (incidents.length > MAX_IN_ALERT) lines.push(`There are ${incidents.length - MAX_IN_ALERT} more.`);
   return [...lines, `All open incidents: GET ${url}/api/incidents`].join('\n\n');
 }
 

@@ -18,9 +18,9 @@ import { WaitingLine, type Waiting } from './waiting-line.ts';
 const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 3, slow: 1 };
 /** Much of a group's cost is fixed. So under load, less than a group's share waits for company, but no longer than this. */
 const GATHER_MS = 3;
-const MOST_WAITING_EVENTS = 20_000;
-const MOST_WAITING_BYTES = 512 * 2 ** 20;
-const MOST_RACES = 50;
+const MAX_WAITING_EVENTS = 20_000;
+const MAX_WAITING_BYTES = 512 * 2 ** 20;
+const MAX_RACES = 50;
 
 const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
   events.reduce((total, { bodies }) => total + (bodies?.bytes ?? 0), extraBytes);
@@ -52,7 +52,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
 
   /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */
   submit(submission: Submission): Promise<Outcome[]> {
-    if (this.#line.weight >= MOST_WAITING_EVENTS || this.#line.bytes >= MOST_WAITING_BYTES) {
+    if (this.#line.weight >= MAX_WAITING_EVENTS || this.#line.bytes >= MAX_WAITING_BYTES) {
       return Promise.reject(new Refusal('overloaded', 'Too much work is waiting. Try again shortly.'));
     }
     const submitted = new Map(submission.events.map((one) => [randomUUID() as string, one]));
@@ -156,7 +156,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));
     for (const waiting of group) {
       if (isUnavailable(error) || (group.length === 1 && !isConflict(error))) this.#fail(waiting, error);
-      else if (isConflict(error) && ++waiting.races > MOST_RACES) {
+      else if (isConflict(error) && ++waiting.races > MAX_RACES) {
         this.#fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
       }
       waiting.company = Math.ceil(group.length / 2);

@@ -12,7 +12,7 @@ import { limitsFor, MB, prepare, rawMail } from './cases.ts';
 const MESSAGE_BYTES = (IS_LONG_RUN ? 50 : 3) * MB;
 const HEAP_MB = 512;
 /** Of the whole process, with the embedded database and every thread. */
-const MOST_MEGABYTES = 2048;
+const MAX_MEGABYTES = 2048;
 const ITEMS = '/api/folders/store/items';
 
 let database: FreshDatabase;
@@ -27,7 +27,7 @@ beforeAll(async () => {
 
 afterEach(() => {
   if (!node.isRunning) throw new Error(`The server has ended: ${node.log}`);
-  if (process.platform === 'linux') expect(node.peakMegabytes()).toBeLessThan(MOST_MEGABYTES);
+  if (process.platform === 'linux') expect(node.peakMegabytes()).toBeLessThan(MAX_MEGABYTES);
 });
 
 afterAll(async () => {

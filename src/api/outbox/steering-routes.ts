@@ -3,7 +3,7 @@ import { steerMany, steerOne, VERBS, type Verb } from '../../mail/out/steer.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Id, Options } from '../../model/schema.ts';
 import { administer, type AdminWork } from '../../administration/administer.ts';
-import { MOST_IN_SET, Recipients } from '../../mail/out/mail-set.ts';
+import { MAX_IN_SET, Recipients } from '../../mail/out/mail-set.ts';
 import { isConflict } from '../../store/database/errors.ts';
 import { findResponse, type KeptResponse } from '../../store/items/idempotency.ts';
 import { AlreadyDone, Writes } from '../../store/commit/writes.ts';
@@ -12,7 +12,7 @@ import { idempotencyKeyOf } from '../submit.ts';
 import { Filter, filterFor, MAILERS, ownMessage } from './selection.ts';
 import { outgoingView, OutgoingView } from './views.ts';
 
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 
 const SUMMARIES: Record<Verb, string> = {
   hold: 'Keep queued mail from going until it is released',
@@ -27,7 +27,7 @@ const optionsOfOne = (verb: Verb): TProperties =>
   verb === 'resend' ? { to: Recipients(1), cc: Recipients(0), bcc: Recipients(0) } : optionsOfMany(verb);
 
 const SELECTION = {
-  ids: Type.Array(Id, { minItems: 1, maxItems: MOST_IN_SET }),
+  ids: Type.Array(Id, { minItems: 1, maxItems: MAX_IN_SET }),
   ...Filter.properties,
   all: Type.Literal(true, { description: 'Needed where nothing else is given.' }),
 };
@@ -37,7 +37,7 @@ const Steered = Type.Object({
   sending: Type.Array(Type.String(), {
     description: 'These were being sent. It applies to any that come back unsent.',
   }),
-  more: Type.Boolean({ description: `More than ${MOST_IN_SET} matched. Repeat the request for the rest.` }),
+  more: Type.Boolean({ description: `More than ${MAX_IN_SET} matched. Repeat the request for the rest.` }),
 });
 
 /** The change, its audit entry and the answer to its Idempotency-Key commit together. */
@@ -59,7 +59,7 @@ async function steering(
       return response;
     });
   } catch (error) {
-    if (tries < MOST_TRIES && (isConflict(error) || error instanceof AlreadyDone))
+    if (tries < MAX_TRIES && (isConflict(error) || error instanceof AlreadyDone))
       return steering(call, steer, tries + 1);
     throw error;
   }

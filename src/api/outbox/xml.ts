@@ -2,7 +2,7 @@ import type { XmlElement } from '@rgrove/parse-xml';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import { excessIn } from './crowded-xml.ts';
 
-const MOST_DEPTH = 6;
+const MAX_DEPTH = 6;
 /** Elements that may be repeated, and the key of their list. An element with that name may wrap them. */
 const LISTS = new Map([
   ['message', 'messages'],
@@ -47,7 +47,7 @@ function leafOf(name: string, text: string): unknown {
 
 /** Attributes and child elements alike give keys. Which keys are known is left to the schema of the JSON. */
 function objectOf(element: XmlElement, path: string, depth: number): object {
-  if (depth > MOST_DEPTH) throw refusal(`${path} is nested too deep.`);
+  if (depth > MAX_DEPTH) throw refusal(`${path} is nested too deep.`);
   const found = new Map<string, unknown>();
   const listAt = (key: string) => (found.get(key) ?? found.set(key, []).get(key)) as unknown[];
   function put(name: string, text: string): void {

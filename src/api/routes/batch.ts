@@ -12,7 +12,7 @@ import { route, type Call } from '../route.ts';
 import { abridgedItem, abridgedProblem, submit } from '../submit.ts';
 import { writtenView, ItemView, successOf } from '../views.ts';
 
-const MOST_OPERATIONS = 1000;
+const MAX_OPERATIONS = 1000;
 /** The results after this much are abridged, so that a batch which has committed can always be answered. */
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 
@@ -92,7 +92,7 @@ async function dryRunBatch(call: Call, prepared: (Submitted | Problem)[], atomic
 export const batchRoute = route({
   method: 'post',
   path: '/api/batch',
-  summary: `Make up to ${MOST_OPERATIONS} changes in one commit, in order.`,
+  summary: `Make up to ${MAX_OPERATIONS} changes in one commit, in order.`,
   raisesEvents: true,
   query: DryRunQuery,
   body: Strict({
@@ -103,7 +103,7 @@ export const batchRoute = route({
         { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
         { 'x-anyOf': Object.values(OPERATIONS) },
       ),
-      { maxItems: MOST_OPERATIONS },
+      { maxItems: MAX_OPERATIONS },
     ),
   }),
   response: Type.Object({

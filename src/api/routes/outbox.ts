@@ -5,7 +5,7 @@ import { Options } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/hash.ts';
 import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';
 import { readBody } from '../../store/items/bodies.ts';
-import { countOutgoing, listOutgoing, MOST_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';
+import { countOutgoing, listOutgoing, MAX_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';
 import { Filter, filterFor, MAILERS, ownMessage } from '../outbox/selection.ts';
 import { steeringRoutes } from '../outbox/steering-routes.ts';
 import { suppressionRoutes } from '../outbox/suppression-routes.ts';
@@ -72,7 +72,7 @@ export const outboxRoutes = [
       queued: Count,
       held: Count,
       sending: Count,
-      sent: Type.Integer({ description: `The count stops at ${MOST_COUNTED_AS_SENT}.` }),
+      sent: Type.Integer({ description: `The count stops at ${MAX_COUNTED_AS_SENT}.` }),
       failed: Count,
       cancelled: Count,
     }),

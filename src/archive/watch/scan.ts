@@ -21,7 +21,7 @@ const DAY_MS = 24 * 3600_000;
 const FILES_IN_STATEMENT = 500;
 /** Replies are put in order among the files that are imported together. */
 const FILES_TOGETHER = 20_000;
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 export interface Scanning {
   name: string;
@@ -83,7 +83,7 @@ export class Scan {
   }
 
   #refuse(problem: string): void {
-    if (++this.#run.refused <= MOST_PROBLEMS) this.#run.problems.push(storableText(problem));
+    if (++this.#run.refused <= MAX_PROBLEMS) this.#run.problems.push(storableText(problem));
   }
 
   /** Those that are to be read. Stillness goes by two looks of ours, since a file server's clock may be anywhere. */

@@ -23,14 +23,14 @@ export interface MboxBacktest {
 }
 
 const PAGE = { threads: 100, bytes: 8 * 2 ** 20 };
-const MOST_THREAD_BYTES = 512 * 2 ** 20;
+const MAX_THREAD_BYTES = 512 * 2 ** 20;
 
 const bytesIn = (thread: Placed[]) => thread.reduce((sum, { start, end }) => sum + end - start, 0);
 
 async function jobFor({ file, limits }: MboxBacktest, thread: Placed[]): Promise<Job> {
   const name = `message ${thread[0]?.number}`;
   const skipped = (why: string) => ({ verdict: omitted({ type: 'skipped', item: name, subject: '', why }) });
-  if (bytesIn(thread) > MOST_THREAD_BYTES) return skipped('Its thread is too large.');
+  if (bytesIn(thread) > MAX_THREAD_BYTES) return skipped('Its thread is too large.');
   const messages = [];
   for (const placed of thread) {
     if (placed.at === null) return skipped('It has no Date that can be read.');

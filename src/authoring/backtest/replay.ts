@@ -13,7 +13,7 @@ import type { Instant, Past } from './past.ts';
 import type { Misfit } from './report.ts';
 import { Timeline } from './timeline.ts';
 
-const MOST_TIMERS = 20_000;
+const MAX_TIMERS = 20_000;
 
 /** The replay of an item had to be stopped. */
 export class Runaway extends Error {}
@@ -86,7 +86,7 @@ export class Replay {
   }
 
   async wake(when: Instant & { seed: string }): Promise<void> {
-    if (++this.#timers > MOST_TIMERS) throw new Runaway(`Its timers fire more than ${MOST_TIMERS} times.`);
+    if (++this.#timers > MAX_TIMERS) throw new Runaway(`Its timers fire more than ${MAX_TIMERS} times.`);
     if (this.item) await this.#put({ type: 'timer', itemId: this.item.id }, when, undefined);
   }
 

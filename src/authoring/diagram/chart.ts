@@ -5,8 +5,8 @@ import { captionOf, visible, type Caption } from './captions.ts';
 import { readableTable } from './readable.ts';
 
 /** Layout takes more than linear time, and nobody can read a picture with more. Mermaid stops at the same number. */
-const MOST_ARROWS = 500;
-const MOST_CAPTIONS = 10_000;
+const MAX_ARROWS = 500;
+const MAX_CAPTIONS = 10_000;
 
 export interface Box {
   /** Ours, so that no name is ever part of a format's syntax. */
@@ -61,8 +61,8 @@ export function chartOf(table: unknown, describe: (row: Row) => Caption | undefi
       if (!to) from.inside.push(caption);
       else if (to === from) from.inside.push({ ...caption, trigger: [...caption.trigger, 'enters again'] });
       else connect(from, to, caption);
-      if (arrows.size > MOST_ARROWS || ++captions > MOST_CAPTIONS) {
-        throw new Refusal('too_large', `A diagram holds up to ${MOST_ARROWS} arrows and ${MOST_CAPTIONS} labels.`);
+      if (arrows.size > MAX_ARROWS || ++captions > MAX_CAPTIONS) {
+        throw new Refusal('too_large', `A diagram holds up to ${MAX_ARROWS} arrows and ${MAX_CAPTIONS} labels.`);
       }
     }
   }

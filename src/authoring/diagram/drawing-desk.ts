@@ -4,7 +4,7 @@ import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
 import type { Jobs } from './jobs.ts';
 
-const MOST_WAITING = 8;
+const MAX_WAITING = 8;
 const HEAP_MB = 512;
 
 export interface Order {
@@ -21,7 +21,7 @@ export class DrawingDesk {
   constructor(timeLimitMs = 10_000) {
     const file = () => modulePath(import.meta, './worker');
     const start = () => new KillableWorker<Order, Answer>(file(), { timeLimitMs }, { maxOldGenerationSizeMb: HEAP_MB });
-    this.#worker = new OccasionalWorker(start, { most: MOST_WAITING, of: 'tables' });
+    this.#worker = new OccasionalWorker(start, { most: MAX_WAITING, of: 'tables' });
   }
 
   async run<Job extends keyof Jobs>(job: Job, ...given: Parameters<Jobs[Job]>): Promise<ReturnType<Jobs[Job]>> {

@@ -15,7 +15,7 @@ export interface Version {
 
 const SCRIPT_KEY = /^(?:script|condition|action|compensate|at|use\/.*)$/;
 /** Past this many changed lines a text counts as replaced whole, which keeps the time linear. */
-const MOST_EDITS = 1000;
+const MAX_EDITS = 1000;
 
 function linesOf(value: Json | undefined): string[] {
   if (value === undefined) return [];
@@ -24,7 +24,7 @@ function linesOf(value: Json | undefined): string[] {
 
 function changedLines(before: string[], after: string[]): string[] {
   const [old, now] = [before, after].map((lines) => lines.map((line) => `${line}\n`).join(''));
-  const patch = structuredPatch('', '', old!, now!, '', '', { context: 2, maxEditLength: MOST_EDITS });
+  const patch = structuredPatch('', '', old!, now!, '', '', { context: 2, maxEditLength: MAX_EDITS });
   if (!patch) return [...before.map((line) => `-${line}`), ...after.map((line) => `+${line}`)];
   return patch.hunks.flatMap(({ newStart, lines }) => (newStart > 1 ? [`@ line ${newStart}`, ...lines] : lines));
 }

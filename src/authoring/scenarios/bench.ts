@@ -2,7 +2,7 @@ import type { Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { ScenarioRunner } from './runner.ts';
 
-const MOST_WAITING = 4;
+const MAX_WAITING = 4;
 const KEPT_MS = 60_000;
 
 /**
@@ -20,7 +20,7 @@ export class Bench {
   }
 
   async use<T>(play: (runner: ScenarioRunner) => Promise<T>): Promise<T> {
-    if (this.#waiting >= MOST_WAITING) throw new Refusal('overloaded', 'Too many tests are waiting. Try again.');
+    if (this.#waiting >= MAX_WAITING) throw new Refusal('overloaded', 'Too many tests are waiting. Try again.');
     clearTimeout(this.#closing);
     const runner = (this.#runner ??= new ScenarioRunner(this.#limits));
     this.#waiting++;

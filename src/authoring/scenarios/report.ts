@@ -53,9 +53,9 @@ export const failed = (problems: Finding[], step?: number, story: string[] = [])
 
 export const stepPath = (scenario: number, step: number): string => `/tests/scenarios/${scenario}/steps/${step}`;
 
-const MOST_SHOWN = 300;
+const MAX_SHOWN = 300;
 
-export const clipped = (text: string): string => (text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : text);
+export const clipped = (text: string): string => (text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
 
 export const shown = (value: unknown): string => clipped(JSON.stringify(value));
 

@@ -9,12 +9,12 @@ import { bodyOf, filesOf } from './letters.ts';
 import { haltOf, type Pacing } from './play.ts';
 import type { Prepared } from './prepare.ts';
 import { clipped } from './report.ts';
-import { MOST_STEPS, type EventTold, type MailTold, type Simulation, type StepTold } from './simulation.ts';
+import { MAX_STEPS, type EventTold, type MailTold, type Simulation, type StepTold } from './simulation.ts';
 import { outcomesOf, Stage } from './stage.ts';
 
 /** Of each step's events and mail, and of each event's remarks. */
-const MOST_TOLD = 20;
-const MOST_VERDICTS = 100;
+const MAX_TOLD = 20;
+const MAX_VERDICTS = 100;
 const LONGEST_MAIL = 5000;
 
 const unique = (names: string[]) => [...new Set(names)];
@@ -33,8 +33,8 @@ function tellEvent({ table, happened }: Stage, decision: Decided): EventTold {
     ...webhooks.map((name) => `The webhook ${name} is called.`),
     ...notes.map(({ text }) => text),
   ];
-  const rows = explainRows(entry, table, { all: decision === happened.own }).slice(0, MOST_VERDICTS);
-  return { at, event, result, from, to, remarks: remarks.slice(0, MOST_TOLD).map(clipped), rows };
+  const rows = explainRows(entry, table, { all: decision === happened.own }).slice(0, MAX_VERDICTS);
+  return { at, event, result, from, to, remarks: remarks.slice(0, MAX_TOLD).map(clipped), rows };
 }
 
 function tellMail(letter: Letter): MailTold {
@@ -63,9 +63,9 @@ function tellStep(stage: Stage): StepTold {
   return {
     now: timeOf(stage.now),
     refusal: own?.problem?.detail,
-    events: decisions.slice(-MOST_TOLD).map((decision) => tellEvent(stage, decision)),
+    events: decisions.slice(-MAX_TOLD).map((decision) => tellEvent(stage, decision)),
     eventCount: decisions.length,
-    mail: mail.slice(-MOST_TOLD).map(tellMail),
+    mail: mail.slice(-MAX_TOLD).map(tellMail),
     mailCount: mail.length,
     expect: expectationOf(stage, decisions),
   };
@@ -87,7 +87,7 @@ function tellItem(stage: Stage): Simulation['item'] {
     transitions: unique(rows.flatMap(({ manual, label }) => (manual ? label : []))),
     timers,
     delayed: queued
-      .slice(0, MOST_TOLD)
+      .slice(0, MAX_TOLD)
       .map(({ letter, sendAt }) => ({ to: recipientsOf(letter), sendAt: timeOf(sendAt) })),
   };
 }
@@ -97,9 +97,9 @@ export async function simulate(prepared: Prepared, { pace, ...machinery }: Pacin
   const scenario = prepared.file.scenarios[0]!;
   const steps: StepTold[] = [];
   const stage = new Stage(prepared, scenario, { ...machinery, pace: () => pace(steps.length) });
-  const halted = scenario.steps.length > MOST_STEPS ? `a simulation has ${MOST_STEPS} steps at most` : undefined;
+  const halted = scenario.steps.length > MAX_STEPS ? `a simulation has ${MAX_STEPS} steps at most` : undefined;
   let item: Simulation['item'] = null;
-  for (const step of scenario.steps.slice(0, MOST_STEPS)) {
+  for (const step of scenario.steps.slice(0, MAX_STEPS)) {
     const halt = await haltOf(stage, step);
     if (halt !== undefined) return { errors: [], steps, halted: halt, item };
     steps.push(tellStep(stage));

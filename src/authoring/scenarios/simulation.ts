@@ -6,7 +6,7 @@ import { TimerView } from '../explain/waiting.ts';
 import { ExpectSchema } from './format.ts';
 import { ScenarioReportSchema } from './report.ts';
 
-export const MOST_STEPS = 100;
+export const MAX_STEPS = 100;
 
 const { Optional } = Type;
 const Text = Type.String();

@@ -18,7 +18,7 @@ import type { Prepared } from './prepare.ts';
 
 const DEFAULT_START = '2030-03-04T09:00:00Z';
 /** Enough for a timer that fires every hour for a year. */
-const MOST_TIMERS = 10_000;
+const MAX_TIMERS = 10_000;
 
 /** A step cannot be played, or played to its end. */
 export class Halt extends Error {}
@@ -103,7 +103,7 @@ export class Stage {
       const wake = nextWake(this.item) ?? Infinity;
       this.#sendDelayed(Math.min(wake, end));
       if (wake > end) break;
-      if (this.happened.timers.length === MOST_TIMERS) throw this.#runaway();
+      if (this.happened.timers.length === MAX_TIMERS) throw this.#runaway();
       this.now = Math.max(this.now, wake);
       this.happened.timers.push(await this.put({ type: 'timer', itemId: this.itemId }));
     }
@@ -130,6 +130,6 @@ export class Stage {
     const rows = new Set(this.happened.timers.slice(-100).flatMap(({ entry }) => entry?.row ?? []));
     const culprits = rows.size ? ` (${[...rows].join(', ')})` : '';
     const fix = 'end the loop, or if it is meant, wait in shorter steps';
-    return new Halt(`stopped after ${MOST_TIMERS} timer events in one step${culprits}; ${fix}`);
+    return new Halt(`stopped after ${MAX_TIMERS} timer events in one step${culprits}; ${fix}`);
   }
 }

@@ -3,8 +3,8 @@ import { describeLetter } from './letters.ts';
 import { clipped } from './report.ts';
 import { outcomesOf, type Stage } from './stage.ts';
 
-const MOST_EVENTS = 6;
-const MOST_LINES = 20;
+const MAX_EVENTS = 6;
+const MAX_LINES = 20;
 
 const timeOf = (at: number | string) => new Date(at).toISOString().replace('T', ' ').slice(0, 19);
 
@@ -22,13 +22,13 @@ function tellEvent(outcome: Outcome): string[] {
   const move = to === from ? '' : `, now ${to ?? (outcome.item?.movedTo ? 'moved' : 'deleted')}`;
   const lines = [
     ...(answer ? [`counted the answer "${answer.choice}" for ${answer.for}`] : []),
-    ...abridged(tried, MOST_LINES, (one) => `passed over ${one.row}: ${one.reason}`),
+    ...abridged(tried, MAX_LINES, (one) => `passed over ${one.row}: ${one.reason}`),
     ...(row === null ? [] : [`chose ${row}`]),
     ...(ran.length ? [`also ran ${clipped(ran.join(', '))}`] : []),
     ...routedTo.map(({ how, folder }) => `${how === 'move' ? 'moved' : 'copied'} it to ${folder}`),
-    ...abridged(webhooks, MOST_LINES, (name) => `called the webhook ${name}`),
+    ...abridged(webhooks, MAX_LINES, (name) => `called the webhook ${name}`),
     ...(reason ? [clipped(reason)] : []),
-    ...abridged(notes, MOST_LINES, ({ text }) => `noted: ${clipped(text)}`),
+    ...abridged(notes, MAX_LINES, ({ text }) => `noted: ${clipped(text)}`),
   ];
   const head = `${timeOf(at)} ${event}${actor ? ` by ${actor}` : ''}${from ? ` in ${from}` : ''}: ${result}${move}`;
   return [head, ...lines.map((line) => `  ${line}`)];
@@ -40,8 +40,8 @@ export function storyOf({ happened, now, item, table }: Stage, hasWaited: boolea
     dueAt === null ? [] : `${table.rows[row]?.label} is due at ${timeOf(dueAt)}`,
   );
   return [
-    ...abridged(outcomesOf(happened), MOST_EVENTS, tellEvent),
-    ...abridged(happened.mail, MOST_EVENTS, (letter) => `sent ${describeLetter(letter)}`),
+    ...abridged(outcomesOf(happened), MAX_EVENTS, tellEvent),
+    ...abridged(happened.mail, MAX_EVENTS, (letter) => `sent ${describeLetter(letter)}`),
     ...(hasWaited ? [`It is now ${timeOf(now)}; ${clipped(timers.join(', ')) || 'no timer is running'}.`] : []),
   ];
 }

@@ -24,11 +24,11 @@ export const withFieldOptions = (command: Command): Command =>
 
 const DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 /** A number holds no more than this exactly, so a longer one stays text. */
-const MOST_DIGITS = 15;
+const MAX_DIGITS = 15;
 
 function valueOf(text: string): Json {
   if (text === 'true' || text === 'false') return text === 'true';
-  return DECIMAL.test(text) && text.replace(/\D/g, '').length <= MOST_DIGITS ? Number(text) : text;
+  return DECIMAL.test(text) && text.replace(/\D/g, '').length <= MAX_DIGITS ? Number(text) : text;
 }
 
 export async function fieldsOf({ field = [], fields = '{}' }: ContentOptions): Promise<JsonObject> {

@@ -5,7 +5,7 @@ import { Vocabulary } from '../../search/words.ts';
 import type { Reading } from './read.ts';
 
 /** Some 5,000 pages. */
-const MOST_CHARACTERS = 16_000_000;
+const MAX_CHARACTERS = 16_000_000;
 const LENGTH = 32_000;
 /** A passage repeats the end of the one before, so that a phrase is found even where it crosses between them. */
 const OVERLAP = 1500;
@@ -29,9 +29,9 @@ export function passagesOf(text: string): Passage[] {
 
 export function extractedFrom({ text, status, reason, needsOffice }: Reading): Extracted {
   const compact = maskPossibleTokens(text).replace(/\s{3,}/g, '\n');
-  const passages = passagesOf(compact.slice(0, MOST_CHARACTERS));
-  if (compact.length > MOST_CHARACTERS) {
-    return { status: 'partial', reason: `Only its first ${MOST_CHARACTERS} characters are indexed.`, passages };
+  const passages = passagesOf(compact.slice(0, MAX_CHARACTERS));
+  if (compact.length > MAX_CHARACTERS) {
+    return { status: 'partial', reason: `Only its first ${MAX_CHARACTERS} characters are indexed.`, passages };
   }
   return { status, reason: reason && storableText(maskPossibleTokens(reason).slice(0, 300)), passages, needsOffice };
 }

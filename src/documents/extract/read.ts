@@ -4,7 +4,7 @@ import type { Extraction } from '../../store/search/files.ts';
 import { formatOf, type Format } from './formats.ts';
 
 /** Of mail within mail. */
-const MOST_LEVELS = 8;
+const MAX_LEVELS = 8;
 
 export type Reading = Extraction & { text: string; needsOffice?: true };
 
@@ -54,7 +54,7 @@ async function readSheets(bytes: Buffer): Promise<Reading> {
 
 /** One enclosed file that cannot be read costs only its own text. */
 async function readMail(bytes: Buffer, level: number): Promise<Reading> {
-  if (level >= MOST_LEVELS) return without('unreadable', `It is enclosed more than ${MOST_LEVELS} deep.`);
+  if (level >= MAX_LEVELS) return without('unreadable', `It is enclosed more than ${MAX_LEVELS} deep.`);
   const { parseMessage } = await import('../../mail/mime/parse.ts');
   const { subject, from, fromName, to, cc, text, html, attachments } = await parseMessage(bytes, null);
   const texts = [subject, fromName, from, ...to, ...cc, text ?? (await plainOf(html ?? ''))];

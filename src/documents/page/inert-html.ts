@@ -20,7 +20,7 @@ const STYLES = words(
 /** Words, numbers and colours. Nothing that could be a URL. */
 const PLAIN_VALUE = /^(?:[\w#%. -]|\([\d,.% ]*\)){1,100}$/;
 /** One picture may be shown many times. */
-const MOST_PICTURE_BYTES = 50 * 2 ** 20;
+const MAX_PICTURE_BYTES = 50 * 2 ** 20;
 
 function stylesOf(attributes: Attributes): Map<string, string> {
   const declarations = (attributes.get('style') ?? '').toLowerCase().replaceAll('!important', '').split(';');
@@ -51,7 +51,7 @@ function startTag(name: string, attributes: Attributes, styles: Map<string, stri
  */
 export function inertHtml(html: string, inline: (contentId: string) => Buffer | undefined): string {
   const pieces: string[] = [];
-  let room = MOST_PICTURE_BYTES;
+  let room = MAX_PICTURE_BYTES;
 
   function picture(attributes: Attributes, styles: Map<string, string>): string {
     const source = attributes.get('src')?.trim() ?? '';

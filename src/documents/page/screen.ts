@@ -4,7 +4,7 @@ import type { Fault } from '../../runtime/confined-process.ts';
 import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
 import { pageWorker, type Printable, type Printed } from './printable.ts';
 
-const MOST_WAITING = 16;
+const MAX_WAITING = 16;
 
 /** A second wall behind the sanitiser: the page has no origin, and can run, load and submit nothing. */
 export const SCREEN_HEADERS = {
@@ -24,7 +24,7 @@ blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 
 
 /** Makes pages for a browser of strangers' mail and HTML. */
 export class ScreenPages {
-  readonly #worker = new OccasionalWorker<Printable, Printed | Fault>(pageWorker, { most: MOST_WAITING, of: 'pages' });
+  readonly #worker = new OccasionalWorker<Printable, Printed | Fault>(pageWorker, { most: MAX_WAITING, of: 'pages' });
 
   async make(read: () => Promise<Printable>): Promise<string> {
     const made = await this.#worker.call(read);

@@ -79,19 +79,19 @@ export function askThoseDue(turn: Turn, request: Request): void {
 }
 
 /** How often one person is asked again for each reason, in one request. A robot would go on for ever. */
-const MOST_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
+const MAX_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
 
 /** Sends someone whose reply did not count a mail with a fresh token. */
 export function askAgain(
   { turn, request, seat, person }: { turn: Turn; request: Request; seat: Seat; person: string },
-  reason: keyof typeof MOST_FOLLOW_UPS,
+  reason: keyof typeof MAX_FOLLOW_UPS,
   explanation: string,
   confirms: boolean,
   earlier?: EarlierReply,
 ): void {
   const times = request.followUps.filter((one) => one.person === person && one.reason === reason).length;
   // Someone who has asked two questions and then answers with a comment must still be asked to confirm it.
-  const limit = MOST_FOLLOW_UPS[earlier?.choice ? 'confirm' : reason];
+  const limit = MAX_FOLLOW_UPS[earlier?.choice ? 'confirm' : reason];
   if (times >= limit) {
     return turn.note(`${person} has been asked again ${times} times for this reason, and is not asked again.`);
   }

@@ -7,7 +7,7 @@ import { GIVEN_OBJECTS, PRIVILEGED_NAMES, RESTRICTED_NAMES } from './scripts/nam
 import { chainFrom, type Script, type TableScripts } from './scripts/read.ts';
 
 // Each costs a search for the nearest name, and a pass over its script.
-const MOST_FINDINGS = 100;
+const MAX_FINDINGS = 100;
 
 type Fault = [at: AnyNode, message: string];
 
@@ -55,7 +55,7 @@ export function unknownNames(table: TableDraft, { common, rows }: TableScripts):
     if (!script) continue;
     for (const use of script.free) {
       const fault = keyFault(script, use, table) ?? (seesAllNames ? nameFault(script, use, known) : undefined);
-      if (fault && findings.push(script.finding(...fault)) === MOST_FINDINGS) return findings;
+      if (fault && findings.push(script.finding(...fault)) === MAX_FINDINGS) return findings;
     }
   }
   return findings;

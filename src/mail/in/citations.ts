@@ -6,11 +6,11 @@ import type { ReplyTokens } from '../tokens.ts';
 import type { ParsedMessage } from '../mime/parse.ts';
 
 /** No honest message cites more of our mail than this. */
-const MOST_CITED = 100;
+const MAX_CITED = 100;
 /** A bounce gives the headers of what it returns before the rest. */
 const MAX_SEARCHED_BYTES = 256 * 1024;
 /** A long thread is known by its latest messages. */
-export const MOST_REFERENCES = 50;
+export const MAX_REFERENCES = 50;
 
 /** Outgoing mail that a message names: by a token, or by the Message-ID of a notice, which holds its id openly. */
 export interface Citation {
@@ -29,14 +29,14 @@ export interface Cited {
 }
 
 export const citing = (ids: string[], byToken: boolean): Citation[] =>
-  [...new Set(ids)].slice(0, MOST_CITED).map((id) => ({ id, byToken }));
+  [...new Set(ids)].slice(0, MAX_CITED).map((id) => ({ id, byToken }));
 
 export function citedIn(parsed: ParsedMessage, tokens: ReplyTokens): Cited {
   const { to, cc, inReplyTo, references, report, subject, text, html, attachments } = parsed;
   const inHeaders = (values: string[]) =>
     values
       .flatMap((one) => [...citing(tokens.idsIn(one), true), ...citing(idsOfKind('notice', [one]), false)])
-      .slice(0, MOST_CITED);
+      .slice(0, MAX_CITED);
   const enclosed = attachments.flatMap(({ content }) => tokens.idsInBytes(content));
   return {
     directly: inHeaders([...(report?.messageIds ?? []), ...to, ...cc, ...inReplyTo]),
@@ -57,7 +57,7 @@ export function returnedIn(raw: Buffer, { automatic, text, attachments }: Parsed
   );
   const citations = Object.values(cited).flat() as Citation[];
   const ids = [...citations.map(({ id }) => id), ...[text ?? '', ...starts].flatMap(idsInText)];
-  return [...new Set(ids)].slice(0, MOST_CITED);
+  return [...new Set(ids)].slice(0, MAX_CITED);
 }
 
 /** Whoever may read an item sees the ids of its mail, so nothing but a token stands for a request. */
@@ -68,6 +68,6 @@ export const mailCited = (outgoing: Map<string, OutboxMessage>, citations: Citat
   });
 
 export const threadIdsIn = (references: string[]): ThreadIds => ({
-  itemIds: idsOfKind('item', references).slice(0, MOST_REFERENCES),
-  messageIds: references.slice(-MOST_REFERENCES),
+  itemIds: idsOfKind('item', references).slice(0, MAX_REFERENCES),
+  messageIds: references.slice(-MAX_REFERENCES),
 });

@@ -5,7 +5,7 @@ import type { Bodies } from '../../store/items/bodies.ts';
 import { findImportedThread, mailStandings } from '../../store/archive/imports.ts';
 import { whereNow } from '../../store/items/moves.ts';
 import type { MailParts } from '../parts.ts';
-import { MOST_REFERENCES } from './citations.ts';
+import { MAX_REFERENCES } from './citations.ts';
 import { creationOf, senderOf, threadOf, type Incoming } from './incoming.ts';
 
 /** Within an archive anyone may have had a part in a thread. Other items are joined by the rule for all mail. */
@@ -16,7 +16,7 @@ async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsIt
     const itemId = (await mailStandings(db, folder.name, [joins])).get(joins)?.itemId;
     return itemId && whereNow(db, itemId);
   }
-  const cited = [...read.references, ...read.inReplyTo].slice(-MOST_REFERENCES);
+  const cited = [...read.references, ...read.inReplyTo].slice(-MAX_REFERENCES);
   if (startsItem || cited.length === 0) return undefined;
   const imported = await findImportedThread(db, folder.name, cited);
   return imported ?? threadOf(parts, incoming, (await senderOf(parts, read)).addresses);

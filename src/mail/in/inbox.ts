@@ -27,14 +27,14 @@ type Mail = Claimed<InboxMail>;
 type Commits = Promise<unknown>[];
 
 const MAIL_AT_ONCE = 100;
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 /** More, since a process may end for reasons of its own. */
-const MOST_INTERRUPTED_TRIES = 5;
+const MAX_INTERRUPTED_TRIES = 5;
 const RETRY_MS = 10_000;
 const SLOW_LANE_WAIT_MS = 3000;
 /** RFC 5321 §6.3 asks for at least 100. */
-const MOST_RECEIVED = 100;
-const MOST_HOPS = 20;
+const MAX_RECEIVED = 100;
+const MAX_HOPS = 20;
 
 /** Runs of small messages on their first try. Any other goes alone, so that it can take no others down with it. */
 function portionsOf(mails: Mail[]): Mail[][] {
@@ -86,7 +86,7 @@ export class Inbox {
 
   /** If the process ends now, only this message takes the blame, and not for the time that a thread needs to start. */
   async #handleAgain(mail: Mail, commits: Commits): Promise<void> {
-    if (mail.tries > MOST_INTERRUPTED_TRIES) return this.#failed(mail, 'it was interrupted each time');
+    if (mail.tries > MAX_INTERRUPTED_TRIES) return this.#failed(mail, 'it was interrupted each time');
     await this.#parser.read([], []);
     await countTry(this.#parts.db, mail);
     const own: Commits = [];
@@ -172,7 +172,7 @@ export class Inbox {
     const { events, bounced } = found;
     const { sinks, clock } = this.#parts;
     const about = `Mail from ${read.from ?? 'an unknown sender'} ("${read.subject}")`;
-    const isLooping = read.receivedCount > MOST_RECEIVED || read.hops > MOST_HOPS;
+    const isLooping = read.receivedCount > MAX_RECEIVED || read.hops > MAX_HOPS;
     if (isLooping && mail.envelope.arrival.via !== 'import') {
       return sinks.write((writes) => {
         this.#keep(writes, mail, `${about} has gone round in a loop.`, null);
@@ -216,7 +216,7 @@ export class Inbox {
     await sinks
       .write((writes) => {
         const dueAt = new Date(clock() + RETRY_MS).toISOString();
-        if (isPassing || mail.tries < MOST_TRIES) writes.add('handled', { id: mail.id, claim: mail.claim, dueAt });
+        if (isPassing || mail.tries < MAX_TRIES) writes.add('handled', { id: mail.id, claim: mail.claim, dueAt });
         else this.#keep(writes, mail, `A message failed ${mail.tries} times: ${reason}.`, null);
       })
       .catch(() => {});

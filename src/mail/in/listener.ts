@@ -5,11 +5,11 @@ import type { MailParts } from '../parts.ts';
 import { acceptMail } from './accept.ts';
 import { takesMailFor } from './routing/destinations.ts';
 
-const MOST_CONNECTIONS = 500;
+const MAX_CONNECTIONS = 500;
 /** RFC 5321 §4.5.3.1.8. */
-const MOST_RECIPIENTS = 100;
+const MAX_RECIPIENTS = 100;
 /** How many messages of the largest size may be in memory at once. */
-const MOST_MESSAGES_HELD = 5;
+const MAX_MESSAGES_HELD = 5;
 const LEAST_BYTES_HELD = 250 * 2 ** 20;
 
 class SmtpRefusal extends Error {
@@ -24,7 +24,7 @@ class SmtpRefusal extends Error {
 /** Takes mail for folders, and for nobody else. It says 250 only once the message is durable. */
 export function createListener(parts: MailParts, messageBytes: number, more: SMTPServerOptions = {}): SMTPServer {
   const { domain, log } = parts;
-  const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MOST_MESSAGES_HELD);
+  const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MAX_MESSAGES_HELD);
   const receiving = new Map<string, SMTPServerDataStream>();
   let held = 0;
 
@@ -41,7 +41,7 @@ export function createListener(parts: MailParts, messageBytes: number, more: SMT
   }
 
   async function checkRecipient(address: string, { envelope }: SMTPServerSession): Promise<void> {
-    if (envelope.rcptTo.length >= MOST_RECIPIENTS) throw new SmtpRefusal(452, 'Too many recipients');
+    if (envelope.rcptTo.length >= MAX_RECIPIENTS) throw new SmtpRefusal(452, 'Too many recipients');
     if (await takesMailFor(parts, address)) return;
     throw new SmtpRefusal(550, 'No such folder here, and mail is never relayed');
   }
@@ -77,7 +77,7 @@ export function createListener(parts: MailParts, messageBytes: number, more: SMT
     name: domain,
     banner: 'Buckslip',
     size: messageBytes,
-    maxClients: MOST_CONNECTIONS,
+    maxClients: MAX_CONNECTIONS,
     disabledCommands: ['AUTH', 'STARTTLS'],
     disableReverseLookup: true,
     closeTimeout: 2000,

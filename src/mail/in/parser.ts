@@ -47,7 +47,7 @@ const PATIENCE: Record<Lane, Patience> = {
   viewing: { baseMs: 5000, msPerMb: 500 },
 };
 
-const MOST_OUTLINE_CHARACTERS = 8 * 2 ** 20;
+const MAX_OUTLINE_CHARACTERS = 8 * 2 ** 20;
 
 /** Reads strangers' mail in threads that can be killed. Each lane has its own, which starts on first use. */
 export class Parser {
@@ -55,7 +55,7 @@ export class Parser {
   readonly #patience: Record<Lane, Patience>;
   readonly #turns = new Turns();
   readonly #outlines = new LRUCache<string, Outline>({
-    maxSize: MOST_OUTLINE_CHARACTERS,
+    maxSize: MAX_OUTLINE_CHARACTERS,
     sizeCalculation: (outline) => JSON.stringify(outline).length,
   });
 

@@ -6,7 +6,7 @@ import type { Logins } from '../login.ts';
 
 /** Long enough that the commands of one poll are not parted by IDLE. */
 const IDLE_AFTER_MS = 200;
-const MOST_LINE_BYTES = 2 ** 20;
+const MAX_LINE_BYTES = 2 ** 20;
 const ignore = () => {};
 
 /** Another try would do no better, and might lock the account. */
@@ -62,8 +62,8 @@ export async function createClient(
     autoIdleDelay: IDLE_AFTER_MS,
     // It costs each connection a third of a megabyte.
     disableCompression: true,
-    maxLineLength: MOST_LINE_BYTES,
-    maxLiteralSize: messageBytes + MOST_LINE_BYTES,
+    maxLineLength: MAX_LINE_BYTES,
+    maxLiteralSize: messageBytes + MAX_LINE_BYTES,
     logger: { trace: ignore, debug: ignore, info: ignore, warn, error: ignore, fatal: ignore },
   });
   return client.on('error', onFault);

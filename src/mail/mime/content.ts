@@ -27,7 +27,7 @@ interface Used {
 }
 
 /** Text is copied many times over while it is read, and scripts are handed all of it. */
-const MOST_TEXT_BYTES = 5 * 2 ** 20;
+const MAX_TEXT_BYTES = 5 * 2 ** 20;
 const NO_BODY: Body = { text: null, html: null };
 const SIGNATURE_TYPE = /^application\/(?:(?:x-)?pkcs7|pgp)-signature$/;
 const SIGNATURE_NAME = /^(?:smime\.p7s|(?:openpgp_)?signature\.asc)$/i;
@@ -39,13 +39,13 @@ export async function readContent(root: Part): Promise<Content> {
   const attached = withDescendants(root).filter(
     (part) => part.children.length === 0 && !used.parts.has(part) && !isSignature(part),
   );
-  return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MOST_TEXT_BYTES };
+  return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MAX_TEXT_BYTES };
 }
 
 async function bodyOf(part: Part, used: Used): Promise<Body> {
   if (isFile(part)) return NO_BODY;
   if (part.type === 'text/plain' || part.type === 'text/html') {
-    if ((used.bytes += sizeOf(part)) > MOST_TEXT_BYTES) return NO_BODY;
+    if ((used.bytes += sizeOf(part)) > MAX_TEXT_BYTES) return NO_BODY;
     used.parts.add(part);
     const text = storableText(await textOf(part));
     return part.type === 'text/plain' ? { text, html: null } : { text: null, html: text };

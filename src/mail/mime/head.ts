@@ -4,7 +4,7 @@ import iconv from 'iconv-lite';
 
 /** No real header block comes near this. What lies beyond it is not read as headers. */
 const MAX_HEAD_BYTES = 256 * 1024;
-const MOST_MAIN_FIELDS = 200;
+const MAX_MAIN_FIELDS = 200;
 const MAX_MAIN_FIELD_BYTES = 2000;
 
 export interface Field {
@@ -75,7 +75,7 @@ export function valueOf({ line }: Field): string {
 /** A message of only the first fields that are short, which nothing can take long over. */
 export function mainHeadersOf(raw: Buffer): Buffer {
   const lines = new Head(raw).fields.map(({ line }) => line).filter(({ length }) => length <= MAX_MAIN_FIELD_BYTES);
-  return Buffer.from(`${lines.slice(0, MOST_MAIN_FIELDS).join('\r\n')}\r\n\r\n`, 'latin1');
+  return Buffer.from(`${lines.slice(0, MAX_MAIN_FIELDS).join('\r\n')}\r\n\r\n`, 'latin1');
 }
 
 function endOfHead(bytes: Buffer): number | undefined {

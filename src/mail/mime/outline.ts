@@ -40,10 +40,10 @@ export type Outline = Awaited<ReturnType<typeof outlineOf>>;
 
 const ENCLOSES = /^message\/(?:rfc822|global)$/;
 /** An enclosed message past one of these limits is a part like any other, and is not opened. */
-const MOST_ENCLOSURES_DEEP = 10;
-const MOST_PARTS = 2000;
+const MAX_ENCLOSURES_DEEP = 10;
+const MAX_PARTS = 2000;
 /** JSON that nests much deeper overflows the stack of whoever reads it. */
-const MOST_LEVELS = 50;
+const MAX_LEVELS = 50;
 
 async function headersOf({ fields }: Head): Promise<Header[]> {
   const headers: Header[] = [];
@@ -73,7 +73,7 @@ const partsOfMessage = (root: Part | undefined, place: Place) =>
 
 async function numbered(parts: Part[], place: Place): Promise<PartOutline[]> {
   const outlines: PartOutline[] = [];
-  for (const part of place.number.length < MOST_LEVELS ? parts : []) {
+  for (const part of place.number.length < MAX_LEVELS ? parts : []) {
     outlines.push(await outlineOfPart(part, { ...place, number: [...place.number, `${outlines.length + 1}`] }));
   }
   return outlines;
@@ -97,7 +97,7 @@ async function outlineOfPart(part: Part, place: Place): Promise<PartOutline> {
     headers: await headersOf(head),
     way,
   };
-  const isOpened = ++place.count.parts < MOST_PARTS && way.length <= MOST_ENCLOSURES_DEEP && sizeOf(part) > 0;
+  const isOpened = ++place.count.parts < MAX_PARTS && way.length <= MAX_ENCLOSURES_DEEP && sizeOf(part) > 0;
   if (!isOpened || isMultipart || !ENCLOSES.test(type)) return { ...outline, parts: await numbered(children, place) };
   const enclosed = await bytesOf(part);
   const parts = await partsOfMessage(await splitParts(enclosed), { ...place, outer: way });

@@ -18,10 +18,10 @@ import type { WriteRows } from '../../store/commit/write-kinds.ts';
 import { decode, Upload, type Caller } from '../../api/item-operations.ts';
 import type { Submission } from '../../sinks/submission.ts';
 
-export const MOST_IN_SET = 20_000;
+export const MAX_IN_SET = 20_000;
 /** A larger set goes in the lane for bulk mail. */
-const MOST_IN_SMALL_SET = 20;
-const MOST_FINDINGS = 100;
+const MAX_IN_SMALL_SET = 20;
+const MAX_FINDINGS = 100;
 const CHECKED_IN_ONE_TURN = 500;
 
 export const Recipients = (minItems: number) =>
@@ -52,7 +52,7 @@ const MessageBody = Strict({
 });
 type Message = Static<typeof MessageBody>;
 
-export const MailSet = Strict({ messages: Type.Array(MessageBody, { minItems: 1, maxItems: MOST_IN_SET }), ...Common });
+export const MailSet = Strict({ messages: Type.Array(MessageBody, { minItems: 1, maxItems: MAX_IN_SET }), ...Common });
 type MailSet = Static<typeof MailSet>;
 
 /** What a set needs from outside the sinks. */
@@ -134,7 +134,7 @@ class Check {
       queuedBy: caller.actor.email,
       letter,
       extras: conversion || filing ? { pdf: conversion, fileIn: filing } : undefined,
-      lane: conversion ? 'convert' : this.#set.messages.length > MOST_IN_SMALL_SET ? 'bulk' : 'notice',
+      lane: conversion ? 'convert' : this.#set.messages.length > MAX_IN_SMALL_SET ? 'bulk' : 'notice',
       held,
       at: new Date(this.#now).toISOString(),
       dueAt: new Date(due ?? this.#now).toISOString(),
@@ -162,7 +162,7 @@ export async function queueing(caller: Caller, around: Surroundings, set: MailSe
   const [check, setId] = [new Check(caller, around, set), newId()];
   const queued: Awaited<ReturnType<Check['message']>>[] = [];
   for (const [index, message] of set.messages.entries()) {
-    if (check.findings.size >= MOST_FINDINGS) break;
+    if (check.findings.size >= MAX_FINDINGS) break;
     queued.push(await check.message(message, index));
     if (queued.length % CHECKED_IN_ONE_TURN === 0) await nextTurn();
   }

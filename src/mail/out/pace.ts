@@ -5,7 +5,7 @@ const WINDOW = { usual: 10, widest: 32, refilledAt: 20 };
 /** A busy server makes every send slower, and must not narrow the lane of requests for that. */
 const QUICK_MS = { urgent: 400, other: 100 };
 /** Those that take long included, and those whose fate is not yet stored. */
-const MOST_AT_ONCE = 64;
+const MAX_AT_ONCE = 64;
 /** After a fault, the pause doubles from the first to the second. */
 const PAUSE_MS = { first: 1000, longest: 8000 };
 /** A transport that names a longer wait may be changed or removed meanwhile, and no lane is told. */
@@ -37,7 +37,7 @@ export class Pace {
     this.#quickMs = home === 'urgent' ? QUICK_MS.urgent : QUICK_MS.other;
   }
 
-  room(now: number, most = MOST_AT_ONCE): number {
+  room(now: number, most = MAX_AT_ONCE): number {
     if (now < Math.max(this.#pause.until, this.#busyUntil)) return 0;
     // While the transport has enough to go on with, places gather, since a claim costs much the same for one as for many.
     if (this.#recent > WINDOW.refilledAt) return 0;

@@ -22,7 +22,7 @@ export type OutboxSetup = Carriers & RetryPolicy;
 type Recording = () => Promise<void>;
 
 const RECORDING_TRIES = 30;
-const MOST_WORDS = 2000;
+const MAX_WORDS = 2000;
 
 /** Takes claimed messages through one attempt. */
 export class Sender {
@@ -143,6 +143,6 @@ export class Sender {
 
   /** A server's reply may repeat the Message-ID or the Reply-To. */
   #words(reply: string): string {
-    return storableText(this.#parts.tokens.mask(reply).slice(0, MOST_WORDS));
+    return storableText(this.#parts.tokens.mask(reply).slice(0, MAX_WORDS));
   }
 }

@@ -1,7 +1,7 @@
 import { recipientsOf, type Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { AdminWork } from '../../administration/administer.ts';
-import { addressesIn, MOST_IN_SET } from './mail-set.ts';
+import { addressesIn, MAX_IN_SET } from './mail-set.ts';
 import {
   changeOutgoing,
   closeDeliveryIncidents,
@@ -21,7 +21,7 @@ type Addresses = Partial<Record<(typeof HEADERS)[number], string | string[]>>;
 /** `now`: a release does not wait for the send time, or for the next attempt. */
 export type Order = { verb: Verb; now?: boolean } & Addresses;
 
-const MOST_IDS_AUDITED = 1000;
+const MAX_IDS_AUDITED = 1000;
 
 /** `from`: the statuses that it changes. `done`: the one in which there is nothing left for it to do. */
 const RULES: Record<Verb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: Change; past: string }> = {
@@ -87,19 +87,19 @@ export async function steerMany(work: AdminWork, filter: OutboxFilter, order: Or
   // Mail that arrived is sent again only one at a time, and mail that was cancelled only if that is asked for.
   const resendable: OutboxStatus[] = filter.ids || filter.status ? ['failed', 'cancelled'] : ['failed'];
   const statuses: OutboxStatus[] = onReturn ? [...statusesFor(order), 'sending'] : resendable;
-  const found = await lockForSteering(trx, filter, statuses, MOST_IN_SET + 1);
+  const found = await lockForSteering(trx, filter, statuses, MAX_IN_SET + 1);
   const idsOf = (isSending: boolean) =>
-    found.slice(0, MOST_IN_SET).flatMap(({ id, status }) => ((status === 'sending') === isSending ? id : []));
+    found.slice(0, MAX_IN_SET).flatMap(({ id, status }) => ((status === 'sending') === isSending ? id : []));
   const [ids, sending] = [idsOf(false), idsOf(true)];
   if (onReturn) await changeOutgoing(trx, onReturn, sending, now);
   if (found.length > 0) {
     const record = {
       filter: { ...filter, ids: undefined },
       count: ids.length,
-      ids: ids.slice(0, MOST_IDS_AUDITED),
+      ids: ids.slice(0, MAX_IDS_AUDITED),
       sending,
     };
     await apply(work, order, ids, filter.set ?? 'many', record);
   }
-  return { changed: ids.length, sending, more: found.length > MOST_IN_SET };
+  return { changed: ids.length, sending, more: found.length > MAX_IN_SET };
 }

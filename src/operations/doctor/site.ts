@@ -12,8 +12,8 @@ import { fault, ok, warning, type Finding } from './finding.ts';
 type Parts = MailParts & { transports: Transports; sources: Sources };
 
 /** Leases last 15 s, and are renewed every 5. */
-const MOST_SKEW_MS = 3000;
-const MOST_WAIT_SECONDS = 60;
+const MAX_SKEW_MS = 3000;
+const MAX_WAIT_SECONDS = 60;
 const SOURCES_AT_ONCE = 10;
 
 async function database({ db, clock }: Parts): Promise<Finding[]> {
@@ -24,13 +24,13 @@ async function database({ db, clock }: Parts): Promise<Finding[]> {
     fsync
       ? ok('database', `PostgreSQL ${version}, which flushes each commit.`)
       : fault('database', 'It runs with fsync off, so a power cut can lose or corrupt data. Switch that on.'),
-    ...(skewMs > MOST_SKEW_MS ? [warning('clock', skew)] : []),
+    ...(skewMs > MAX_SKEW_MS ? [warning('clock', skew)] : []),
   ];
 }
 
 async function work(parts: Parts): Promise<Finding[]> {
   const { nodes, unattended } = await liveNodes(parts);
-  const late = (await backlogs(parts.db, new Date(parts.clock()))).filter(({ seconds }) => seconds > MOST_WAIT_SECONDS);
+  const late = (await backlogs(parts.db, new Date(parts.clock()))).filter(({ seconds }) => seconds > MAX_WAIT_SECONDS);
   const incidents = (await openIncidentsByKind(parts.db)).map(({ kind, count }) => `${count} of kind ${kind}`);
   return [
     unattended.length > 0

@@ -9,7 +9,7 @@ import { nameScript } from '../scripts/details.ts';
 import { QUESTIONS_FD, type Question, type Report, type Setup } from './messages.ts';
 import type { ScriptCall } from './transcript.ts';
 
-const MOST_AT_ONCE = 16;
+const MAX_AT_ONCE = 16;
 
 /** What a program needs to run and to reach the network. The server's own settings are not among them. */
 const HARMLESS = /^(PATH|HOME|LANG|TMPDIR|TEMP|SYSTEMROOT|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
@@ -106,7 +106,7 @@ export class Processes {
   }
 
   async open(setup: Setup, attendant: Attendant): Promise<ScriptProcess> {
-    while (this.#busy.size >= MOST_AT_ONCE && !this.#isClosed) await new Promise<void>((go) => this.#waiting.push(go));
+    while (this.#busy.size >= MAX_AT_ONCE && !this.#isClosed) await new Promise<void>((go) => this.#waiting.push(go));
     if (this.#isClosed) throw new Error('the server is stopping');
     const child = this.#spare?.connected ? this.#spare : startChild(this.#variables);
     this.#spare = startChild(this.#variables);

@@ -22,7 +22,7 @@ const WRITERS = `
   WHERE relation = ?::regclass AND mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
 
-const MOST_WAITS = 1000;
+const MAX_WAITS = 1000;
 
 /** The tables that only grow, and that are followed by their `seq`. */
 type Journal = 'audit' | 'mail_events';
@@ -47,7 +47,7 @@ export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<numb
   const newest = await newestSeq(db, table);
   let awaited = await writers();
   for (let waits = 0; awaited.length > 0; waits++) {
-    if (waits === MOST_WAITS) throw new Refusal('unavailable', 'A write to the audit trail is taking too long.');
+    if (waits === MAX_WAITS) throw new Refusal('unavailable', 'A write to the audit trail is taking too long.');
     await sleep(Math.min(waits + 1, 10));
     awaited = (await writers()).filter((writer) => awaited.includes(writer));
   }

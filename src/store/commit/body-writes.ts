@@ -4,9 +4,9 @@ import { PIECE_BYTES, sizesOfBodies } from '../items/bodies.ts';
 import { query, type Db } from '../sql.ts';
 
 /** A larger body is stored in pieces. */
-const MOST_WHOLE_BYTES = 2 ** 20;
+const MAX_WHOLE_BYTES = 2 ** 20;
 /** A parameter is copied several times on its way, so what passes this goes ahead in statements of its own. */
-const MOST_BYTES_AT_ONCE = 2 * 2 ** 20;
+const MAX_BYTES_AT_ONCE = 2 * 2 ** 20;
 
 /** All whole bodies travel as one binary parameter, since an array of them would be sent as hex. */
 export const STORE_BODIES = `bodies_written AS (
@@ -40,8 +40,8 @@ export async function packBodies(db: Db, given: ReadonlyMap<string, Buffer>): Pr
   const takeBindings = () => [Buffer.concat(whole.splice(0)), JSON.stringify(places.splice(0))];
   for (const [hash, bytes] of [...given].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const size = bytes.length;
-    if (size <= MOST_WHOLE_BYTES) {
-      if (end + size > MOST_BYTES_AT_ONCE) {
+    if (size <= MAX_WHOLE_BYTES) {
+      if (end + size > MAX_BYTES_AT_ONCE) {
         await query(db, `WITH ${STORE_BODIES} SELECT`, takeBindings(), 'write-bodies');
         end = 1;
       }

@@ -2,20 +2,20 @@ import { query, type Db } from '../sql.ts';
 
 export interface Backlog {
   queue: string;
-  /** How many rows are due, up to MOST_COUNTED. */
+  /** How many rows are due, up to MAX_COUNTED. */
   due: number;
   /** How long the first of them has been due. */
   seconds: number;
 }
 
 /** So that looking stays cheap when it matters most. */
-const MOST_COUNTED = 100_000;
+const MAX_COUNTED = 100_000;
 
 const BACKLOGS = ['inbox', 'timers', 'outbox']
   .map(
     (queue) => `
     SELECT '${queue}' AS queue, count(*) AS due, coalesce(extract(epoch FROM :now - min(due_at)), 0)::float AS seconds
-    FROM (SELECT due_at FROM ${queue} WHERE due_at <= :now ORDER BY due_at LIMIT ${MOST_COUNTED}) first`,
+    FROM (SELECT due_at FROM ${queue} WHERE due_at <= :now ORDER BY due_at LIMIT ${MAX_COUNTED}) first`,
   )
   .join(' UNION ALL ');
 

@@ -117,13 +117,13 @@ export function listOutgoing(db: Db, filter: OutboxFilter & PageQuery): Promise<
 }
 
 /** Sent mail piles up for ever, and counting it all would keep the database from other work. */
-export const MOST_COUNTED_AS_SENT = 100_000;
+export const MAX_COUNTED_AS_SENT = 100_000;
 
 export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Record<OutboxStatus, number>> {
   const statuses = () => matching(db('outbox').select('status'), filter);
   const both = [
     statuses().whereRaw(`status <> 'sent'`),
-    statuses().whereRaw(`status = 'sent'`).limit(MOST_COUNTED_AS_SENT),
+    statuses().whereRaw(`status = 'sent'`).limit(MAX_COUNTED_AS_SENT),
   ];
   const sql = 'SELECT status, count(*) FROM (? UNION ALL ?) found GROUP BY status';
   const found = await query<{ status: OutboxStatus; count: number }>(db, sql, both);

@@ -10,7 +10,7 @@ const LONGEST_STEP = 16_384;
 /** Gathering a candidate is about so many times cheaper than checking one. */
 const GATHERED_PER_CHECKED = 16;
 /** Gathering starts from nothing each time, so what it gives is kept for later steps. */
-const MOST_KEPT = 262_144;
+const MAX_KEPT = 262_144;
 /** While one candidate in so many is a match, walking on is quicker than gathering. */
 const GOOD_YIELD = 32;
 
@@ -83,7 +83,7 @@ export async function findMatches(db: Db, hunt: Hunt, wanted: number, after?: st
     for (const walk of walks) offers.push((await idsOf(db, firstOf(walk(step), step))) ?? []);
     const isLast = (offer: string[]) => offer.length < count;
     if (!yieldsWell && !offers.some(isLast) && !isAllGathered && gathered.length < count) {
-      const kept = Math.min(effort, MOST_KEPT);
+      const kept = Math.min(effort, MAX_KEPT);
       const ids = await gather(db, gathers, { ...step, count: kept }, Math.min(effort * GATHERED_PER_CHECKED, 2 ** 31));
       if (ids) [gathered, isAllGathered] = [ids, ids.length < kept];
     }

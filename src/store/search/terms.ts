@@ -4,7 +4,7 @@ import { allOf, anyOf, sql, unionOf, type Fragment } from '../fragments.ts';
 export const ANY_WORD = '#';
 
 /** So many of a search's clauses are each tried as the way in. */
-const MOST_GATHERS = 3;
+const MAX_GATHERS = 3;
 
 export interface Term {
   negated: boolean;
@@ -85,9 +85,9 @@ export function searchGathers(search: Search): Fragment[] {
   const measures = allOf(...measured.map((clause) => anyOf(...clause.map(({ measure = '' }) => meets(measure)))));
   const banded = measured.filter((clause) => clause.every(({ bands }) => bands));
   if (worded.length === 0 && banded.length > 0) {
-    return banded.slice(0, MOST_GATHERS).map((clause) => gatherClauses([clause], measures));
+    return banded.slice(0, MAX_GATHERS).map((clause) => gatherClauses([clause], measures));
   }
-  const longest = worded.toSorted((a, b) => wordsOf(b).length - wordsOf(a).length).slice(0, MOST_GATHERS);
+  const longest = worded.toSorted((a, b) => wordsOf(b).length - wordsOf(a).length).slice(0, MAX_GATHERS);
   const alone = worded.length > 1 && worded.flat().some(filesOf) ? longest.map((clause) => [clause]) : [];
   return [worded, ...alone].map((clauses) => gatherClauses(clauses, measures));
 }

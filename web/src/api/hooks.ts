@@ -13,7 +13,7 @@ import { ApiError, call, type Answer, type Input, type RouteName } from './call.
 import { asOnePage, lengthOf, readFromStart, type Page, type Pages } from './pages.ts';
 
 export const SESSION_KEY = ['session'];
-const MOST_LIVE_ROWS = 200;
+const MAX_LIVE_ROWS = 200;
 
 function noticeSignOut(error: Error): void {
   if (error instanceof ApiError && error.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
@@ -56,7 +56,7 @@ type RowOf<Rows> = Rows extends (infer Row)[] ? Row : never;
 
 /** Whether it may be read again though the person has done nothing. A long list, or a costly one, waits for them. */
 export const isLive = ({ meta, state }: { meta?: QueryMeta; state: { data: unknown } }): boolean =>
-  !meta || (meta.live === true && lengthOf(state.data as Pages | undefined) <= MOST_LIVE_ROWS);
+  !meta || (meta.live === true && lengthOf(state.data as Pages | undefined) <= MAX_LIVE_ROWS);
 
 /** A list that is read a page at a time, and again in one request. While a changed query loads, the old rows stay. */
 export function usePages<Name extends RouteName, Key extends keyof Answer<Name>>(

@@ -1,5 +1,5 @@
 /** The most that the API gives at once. */
-const MOST_ROWS = 1000;
+const MAX_ROWS = 1000;
 
 export interface Page {
   rows: unknown[];
@@ -25,9 +25,9 @@ export async function readFromStart(
   shown: number,
 ): Promise<Page> {
   const wanted = Math.max(1, Math.ceil(shown / size)) * size;
-  let all = await read(Math.min(wanted, MOST_ROWS));
+  let all = await read(Math.min(wanted, MAX_ROWS));
   while (all.next && all.rows.length < shown) {
-    all = joined([all, await read(Math.min(wanted - all.rows.length, MOST_ROWS), all.next)]);
+    all = joined([all, await read(Math.min(wanted - all.rows.length, MAX_ROWS), all.next)]);
   }
   return all;
 }

@@ -1,7 +1,7 @@
 import { labelled } from '../../../src/mail/out/compose/request/labels.ts';
 import { isObject, own, type Json, type JsonObject } from '../../../src/model/json.ts';
 
-const MOST_REFERENCES = 8;
+const MAX_REFERENCES = 8;
 
 /** A part of a JSON Schema, and the whole that its references point into. */
 export interface Schema {
@@ -27,7 +27,7 @@ export const stepsOf = (pointer: string): string[] =>
 /** With its `$ref` followed, where that points into the same schema. */
 export function schemaOf(root: JsonObject = {}, given: Json = root): Schema {
   let part = objectOr(given);
-  for (let followed = 0; followed < MOST_REFERENCES; followed++) {
+  for (let followed = 0; followed < MAX_REFERENCES; followed++) {
     const { $ref, ...rest } = part;
     if (typeof $ref !== 'string' || !$ref.startsWith('#')) break;
     part = { ...stepsOf($ref).reduce((outer, step) => objectOr(own(outer, step)), root), ...rest };

@@ -4,13 +4,13 @@ import { ErrorNote } from '../ui/feedback.tsx';
 import { TextLayer } from './pdf-reader.ts';
 
 /** Safari on a phone draws nothing on a canvas that is larger. */
-const MOST_PIXELS = 2 ** 24;
+const MAX_PIXELS = 2 ** 24;
 const A4 = { width: 595, height: 842 };
 
 /** The picture, and over it the text, unseen, for selecting and for screen readers. It gives a way to clear both. */
 function draw(page: PDFPageProxy, sheet: HTMLElement, width: number, onError: (error: Error) => void) {
   const size = page.getViewport({ scale: 1 });
-  const sharpest = Math.sqrt(MOST_PIXELS / (size.width * size.height));
+  const sharpest = Math.sqrt(MAX_PIXELS / (size.width * size.height));
   const viewport = page.getViewport({ scale: Math.min((width / size.width) * devicePixelRatio, sharpest) });
   const canvas = Object.assign(document.createElement('canvas'), { width: viewport.width, height: viewport.height });
   const container = Object.assign(document.createElement('div'), { className: 'pdf-text' });

@@ -7,7 +7,7 @@ import { counted, formatCount } from '../ui/format.tsx';
 import { PdfPage } from './pdf-page.tsx';
 import { readPdf } from './pdf-reader.ts';
 
-const MOST_PAGES = 500;
+const MAX_PAGES = 500;
 const ZOOM = { step: 0.5, most: 3 };
 
 function useWidth() {
@@ -25,7 +25,7 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }) {
   const [width, measure] = useWidth();
   const [zoom, setZoom] = useState(1);
   const zoomBy = (step: number) => () => setZoom(Math.min(ZOOM.most, Math.max(1, zoom + step)));
-  const length = width > 0 ? Math.min(pdf.numPages, MOST_PAGES) : 0;
+  const length = width > 0 ? Math.min(pdf.numPages, MAX_PAGES) : 0;
   return (
     <>
       <div ref={measure} className="preview-paper" tabIndex={0} role="group" aria-label="Pages">
@@ -35,7 +35,7 @@ function Pages({ pdf }: { pdf: PDFDocumentProxy }) {
       </div>
       <div className="row">
         <span className="muted small grow">
-          {pdf.numPages > MOST_PAGES && `The first ${formatCount(MOST_PAGES)} of `}
+          {pdf.numPages > MAX_PAGES && `The first ${formatCount(MAX_PAGES)} of `}
           {counted(pdf.numPages, 'page')}
         </span>
         <IconButton icon={ZoomOut} label="Zoom out" onClick={zoomBy(-ZOOM.step)} />

@@ -1,4 +1,4 @@
-const MOST_BYTES = 200_000;
+const MAX_BYTES = 200_000;
 
 /** As programs save text: in UTF-16 with a byte order mark, in UTF-8, or else in Windows' Western encoding. */
 function decode(bytes: Uint8Array): string {
@@ -14,14 +14,14 @@ function decode(bytes: Uint8Array): string {
 /** As much as a page can show and stay quick. The rest is not fetched. */
 export async function startOfText({ body }: Response): Promise<{ text: string; isCut: boolean }> {
   const reader = body!.getReader();
-  const bytes = new Uint8Array(MOST_BYTES);
+  const bytes = new Uint8Array(MAX_BYTES);
   let length = 0;
-  while (length <= MOST_BYTES) {
+  while (length <= MAX_BYTES) {
     const { value } = await reader.read();
     if (!value) break;
-    bytes.set(value.subarray(0, MOST_BYTES - length), length);
+    bytes.set(value.subarray(0, MAX_BYTES - length), length);
     length += value.length;
   }
   await reader.cancel();
-  return { text: decode(bytes.subarray(0, length)), isCut: length > MOST_BYTES };
+  return { text: decode(bytes.subarray(0, length)), isCut: length > MAX_BYTES };
 }

@@ -7,7 +7,7 @@ import { accepted, notFound, period, periodQuery } from '../../params.ts';
 import { route, type ApiParts, type Route } from '../../route.ts';
 import { TABLE_AUTHORS } from '../scripts.ts';
 
-const MOST_AT_ONCE = 2;
+const MAX_AT_ONCE = 2;
 
 const created = { since: Type.Optional(period.since), until: Type.Optional(period.until) };
 /** The table is checked in the worker. */
@@ -18,7 +18,7 @@ const running = new WeakMap<ApiParts, number>();
 
 async function* inTurn(parts: ApiParts, lines: AsyncIterable<BacktestLine>): AsyncGenerator<BacktestLine> {
   const others = running.get(parts) ?? 0;
-  if (others >= MOST_AT_ONCE) throw new Refusal('overloaded', `${others} backtests are running. Try again later.`);
+  if (others >= MAX_AT_ONCE) throw new Refusal('overloaded', `${others} backtests are running. Try again later.`);
   running.set(parts, others + 1);
   try {
     yield* lines;

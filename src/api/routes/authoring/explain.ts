@@ -13,7 +13,7 @@ import { route, type Call } from '../../route.ts';
 import { entryView, EntryView, itemView } from '../../views.ts';
 
 /** A page ends early once it holds this many, so that a long table cannot multiply a long trail. */
-const MOST_VERDICTS = 20_000;
+const MAX_VERDICTS = 20_000;
 
 const Text = Type.String();
 
@@ -68,7 +68,7 @@ export const explainRoute = route({
     for (const link of links.rows) {
       const event = await explained(call, link);
       events.push(event);
-      if ((verdicts += event.rows.length) >= MOST_VERDICTS) break;
+      if ((verdicts += event.rows.length) >= MAX_VERDICTS) break;
     }
     const next = events.length < links.rows.length ? String(events.at(-1)?.seq) : links.next;
     const { state, open, deleted } = item;

@@ -18,7 +18,7 @@ export type ImportFlags = ImportOptions & { fields?: string };
 /** Time enough for a server to start again. */
 const RETRY_SECONDS = [1, 2, 4, 8, 15];
 /** All of them are printed as they come. */
-const MOST_PROBLEMS_KEPT = 1000;
+const MAX_PROBLEMS_KEPT = 1000;
 
 const real = (given: string) =>
   realpath(given).catch((error: unknown) => Promise.reject(new Failure(`${given}: ${reasonOf(error)}`)));
@@ -86,7 +86,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   }
   function report(line: string): void {
     say(line);
-    if (total.problems.length < MOST_PROBLEMS_KEPT) total.problems.push(line);
+    if (total.problems.length < MAX_PROBLEMS_KEPT) total.problems.push(line);
   }
   async function send(entries: Entry[]) {
     const { results, withTimers } = await patiently(() => post(entries), say);

@@ -3,9 +3,9 @@ import { Head, valueOf } from '../../mime/head.ts';
 import { decodeWords } from '../../mime/parts.ts';
 
 /** Of the fields with one name, no more than this is read: routing runs on the server's own thread. */
-const MOST_CHARACTERS = 16_000;
-const MOST_FIELDS = 50;
-const MOST_ADDRESSES = 200;
+const MAX_CHARACTERS = 16_000;
+const MAX_FIELDS = 50;
+const MAX_ADDRESSES = 200;
 const START_BYTES = 64 * 1024;
 
 /** Where mail hosts note the envelope recipient. The first is that of RFC 9228. */
@@ -22,8 +22,8 @@ export class Heading {
     this.#head = new Head(raw);
     for (const field of this.#head.fields) {
       const values = this.#lines.get(field.name) ?? [];
-      const room = values.reduce((left, { length }) => left - length, MOST_CHARACTERS);
-      if (room > 0 && values.length < MOST_FIELDS)
+      const room = values.reduce((left, { length }) => left - length, MAX_CHARACTERS);
+      if (room > 0 && values.length < MAX_FIELDS)
         this.#lines.set(field.name, [...values, valueOf(field).slice(0, room)]);
     }
   }
@@ -37,7 +37,7 @@ export class Heading {
   }
 
   addresses(...names: string[]): string[] {
-    return addressesIn(names.flatMap((name) => this.values(name))).slice(0, MOST_ADDRESSES);
+    return addressesIn(names.flatMap((name) => this.values(name))).slice(0, MAX_ADDRESSES);
   }
 
   /** What stands in for the envelope recipients of mail that has none. */

@@ -3,7 +3,7 @@ import { loadOutgoing } from '../../../store/outbox/outbox.ts';
 import { findThread, foldersCited } from '../../../store/inbox/threads.ts';
 import { idsOfKind } from '../../addresses.ts';
 import type { MailParts } from '../../parts.ts';
-import { citing, mailCited, MOST_REFERENCES, threadIdsIn, type Citation } from '../citations.ts';
+import { citing, mailCited, MAX_REFERENCES, threadIdsIn, type Citation } from '../citations.ts';
 import { messageIdsIn } from '../../mime/fields.ts';
 import type { Candidate } from './rules.ts';
 
@@ -26,7 +26,7 @@ export async function foldersAnswered({ db, tokens }: MailParts, candidate: Cand
   const returned = isReport ? messageIdsIn(heading.start()) : [];
   const direct = cite([...recipients, ...heading.addresses('to', 'cc'), ...idsIn('in-reply-to'), ...returned]);
   const earlier = idsIn('references')
-    .slice(-MOST_REFERENCES)
+    .slice(-MAX_REFERENCES)
     .toReversed()
     .flatMap((id) => cite([id]));
 

@@ -18,7 +18,7 @@ const KEYS: Record<TransportDoc['type'], string[]> = {
   classifier: ['rules'],
 };
 /** Failover can try every path through the classifiers, so both are bounded. */
-const [MOST_DEPTH, MOST_CHOICES] = [5, 5];
+const [MAX_DEPTH, MAX_CHOICES] = [5, 5];
 
 const namesIn = (doc: TransportDoc | undefined): string[] => doc?.rules?.flatMap(({ use }) => use) ?? [];
 
@@ -76,8 +76,8 @@ function* ruleFindings(rules: Rule[] | undefined, known: string[]): Generator<Fi
     if ((conditions.minBytes ?? 0) > (conditions.maxBytes ?? Infinity)) {
       yield { path: `${path}/minBytes`, message: 'is more than maxBytes' };
     }
-    if (names.length === 0 || names.length > MOST_CHOICES) {
-      yield { path: `${path}/use`, message: `must name from 1 to ${MOST_CHOICES} transports` };
+    if (names.length === 0 || names.length > MAX_CHOICES) {
+      yield { path: `${path}/use`, message: `must name from 1 to ${MAX_CHOICES} transports` };
     }
     for (const name of names.filter((one) => !known.includes(one))) {
       yield { path: `${path}/use`, message: `names no transport: "${name}"; ${suggest(name, known)}` };
@@ -98,8 +98,8 @@ function nestingFindings(name: string, all: Docs): Finding[] {
     }
     return longest.get(start) ?? [];
   }
-  const tooDeep = [name, ...all.keys()].map((start) => chainFrom(start, [])).find(({ length }) => length > MOST_DEPTH);
+  const tooDeep = [name, ...all.keys()].map((start) => chainFrom(start, [])).find(({ length }) => length > MAX_DEPTH);
   if (circle) return [{ path: '/rules', message: `would send mail in a circle: ${circle.join(' → ')}` }];
-  const message = `would nest more than ${MOST_DEPTH} classifiers: ${tooDeep?.join(' → ')}`;
+  const message = `would nest more than ${MAX_DEPTH} classifiers: ${tooDeep?.join(' → ')}`;
   return tooDeep ? [{ path: '/rules', message }] : [];
 }

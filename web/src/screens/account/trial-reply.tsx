@@ -13,7 +13,7 @@ import { Form, Select, TextArea } from '../../ui/form.tsx';
 type Sent = Answer<'POST /trial/mail/:id/replies'>;
 
 const LOOK_EVERY_MS = 400;
-const MOST_LOOKS = 50;
+const MAX_LOOKS = 50;
 
 function fateOf({ answer, reason, from, to }: Entry): string {
   const moved = to !== null && to !== from ? ` The item is now ${to}.` : '';
@@ -31,7 +31,7 @@ function Outcome({ sent: { messageId, at } }: { sent: Sent }) {
       if (!found) throw new Error('The reply was delivered, but the audit trail does not tell of it yet.');
       return found;
     },
-    retry: MOST_LOOKS,
+    retry: MAX_LOOKS,
     retryDelay: LOOK_EVERY_MS,
     staleTime: Infinity,
   });

@@ -6,7 +6,7 @@ import { lineAt } from './draft/json-text.ts';
 import type { Outline } from './draft/outline.ts';
 import { rowAt, sentence, toneOf, type Problem } from './draft/problems.ts';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 export function ProblemMark({ problems }: { problems: Problem[] }) {
   const tone = toneOf(problems);
@@ -37,7 +37,7 @@ export function ProblemLines({ problems, onSeek }: { problems: Problem[]; onSeek
   const { outline, seek, faults, draft } = useDesigner();
   return (
     <ul className="problem-lines">
-      {problems.slice(0, MOST_LISTED).map((problem, number) => (
+      {problems.slice(0, MAX_LISTED).map((problem, number) => (
         <li key={number}>
           <button
             type="button"
@@ -57,7 +57,7 @@ export function ProblemLines({ problems, onSeek }: { problems: Problem[]; onSeek
           </button>
         </li>
       ))}
-      {problems.length > MOST_LISTED && <li className="muted">and {problems.length - MOST_LISTED} more</li>}
+      {problems.length > MAX_LISTED && <li className="muted">and {problems.length - MAX_LISTED} more</li>}
     </ul>
   );
 }

@@ -14,7 +14,7 @@ export type Found = Answer<'GET /items'>['items'][number];
 
 const FIELD = 'fields.';
 /** A field may be an object with thousands of keys. */
-const MOST_FIELDS = 100;
+const MAX_FIELDS = 100;
 
 export const labelOf = (path: string): string =>
   path
@@ -29,7 +29,7 @@ export function fieldsOf(rows: Found[]): string[] {
       isObject(value) ? Object.keys(value).map((inner) => `${name}.${inner}`) : name,
     ),
   );
-  return Array.from(new Set(paths)).slice(0, MOST_FIELDS).sort();
+  return Array.from(new Set(paths)).slice(0, MAX_FIELDS).sort();
 }
 
 const senderOf = ({ fromName, from }: Found) => undisguised(fromName || (from ?? ''));

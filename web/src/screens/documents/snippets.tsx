@@ -5,7 +5,7 @@ import { undisguised } from '../../items/plain-text.tsx';
 
 export type Snippet = NonNullable<Answer<'GET /items'>['items'][number]['snippets']>[number];
 
-const MOST_BEFORE = 24;
+const MAX_BEFORE = 24;
 
 export function Marked({ snippet: { text, marks } }: { snippet: Pick<Snippet, 'text' | 'marks'> }) {
   return (
@@ -24,8 +24,8 @@ export function Marked({ snippet: { text, marks } }: { snippet: Pick<Snippet, 't
 /** A narrow pane shows only its first lines, so little may stand before the first mark. */
 function nearItsMark({ text, marks }: Snippet) {
   const first = marks[0]?.start ?? 0;
-  if (first <= MOST_BEFORE) return { text, marks };
-  const lead = `…${text.slice(first - MOST_BEFORE, first).replace(/^\S*\s|^\p{Cs}/u, '')}`;
+  if (first <= MAX_BEFORE) return { text, marks };
+  const lead = `…${text.slice(first - MAX_BEFORE, first).replace(/^\S*\s|^\p{Cs}/u, '')}`;
   const shift = lead.length - first;
   return {
     text: lead + text.slice(first),

@@ -12,10 +12,10 @@ import { counted } from '../../ui/format.tsx';
 type Verification = Answer<'GET /audit/verify'>;
 type Finding = Verification['problems'][number];
 
-const MOST_CHECKPOINT_BYTES = 2000;
+const MAX_CHECKPOINT_BYTES = 2000;
 
 async function verify(file: File | undefined): Promise<Verification> {
-  const checkpoint = file && file.size <= MOST_CHECKPOINT_BYTES ? await file.text() : undefined;
+  const checkpoint = file && file.size <= MAX_CHECKPOINT_BYTES ? await file.text() : undefined;
   if (file && !checkpoint?.includes('"signature"')) {
     throw new Error(`${file.name} is not a checkpoint. Choose a file that was downloaded under “Checkpoint”.`);
   }

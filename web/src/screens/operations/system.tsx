@@ -18,7 +18,7 @@ const DUTIES = {
 } as const;
 
 const QUEUES: Record<string, string> = { inbox: 'Incoming mail', timers: 'Timers', outbox: 'Outgoing mail' };
-const [MOST_COUNTED, LATE_SECONDS] = [100_000, 60];
+const [MAX_COUNTED, LATE_SECONDS] = [100_000, 60];
 
 const COLUMNS: Column<Node>[] = [
   {
@@ -46,7 +46,7 @@ function Backlog({ queue, due, seconds }: Site['backlogs'][number]) {
       <p>
         <strong className="number">
           {formatCount(due)}
-          {due >= MOST_COUNTED && '+'}
+          {due >= MAX_COUNTED && '+'}
         </strong>{' '}
         <span className="muted">due</span>
       </p>

@@ -3,13 +3,13 @@ import type { Column } from '../../../ui/data-table.tsx';
 import { Badge } from '../../../ui/feedback.tsx';
 import type { User } from './values.ts';
 
-const MOST_ROLES = 3;
+const MAX_ROLES = 3;
 
 function Roles({ roles }: { roles: string[] }) {
-  const more = roles.length - MOST_ROLES;
+  const more = roles.length - MAX_ROLES;
   return (
     <>
-      {roles.slice(0, MOST_ROLES).map((role) => (
+      {roles.slice(0, MAX_ROLES).map((role) => (
         <span key={role}>
           <Badge tone={role === 'admin' ? 'info' : 'neutral'}>{role}</Badge>{' '}
         </span>

@@ -8,7 +8,7 @@ const CHAIN = /(?:[\w$]+(?:\([^()]*\))?\??\.)+$/;
 const OPTION = /([\w$]+)\(\s*\{(?:(?:[^{}]|\{[^{}]*\})*,)?\s*$/;
 const DECLARED = /^(?:async )?(function|const|let|var) ([\w$]+)/gm;
 /** No completion needs to look further back. */
-const MOST_BEFORE = 1000;
+const MAX_BEFORE = 1000;
 
 const fieldNames = ({ fields }: Outline): Name[] =>
   Object.entries(fields).map(([label, given]) => {
@@ -25,8 +25,8 @@ const commonNames = ({ table }: Outline): Name[] =>
 
 /** The names that may stand at the end of `script`, and how much of one is typed. */
 export function namesAfter(script: string, { globals, types }: Declarations, outline: Outline) {
-  const typed = WORD.exec(script.slice(-MOST_BEFORE))![0];
-  const before = script.slice(-MOST_BEFORE, -typed.length || undefined);
+  const typed = WORD.exec(script.slice(-MAX_BEFORE))![0];
+  const before = script.slice(-MAX_BEFORE, -typed.length || undefined);
   const detailOf = (names: Name[], name?: string) => names.find(({ label }) => label === name)?.detail ?? '';
 
   function membersOf(names: Name[], name: string): Name[] {

@@ -11,7 +11,7 @@ import { ANY_STATE } from '../draft/outline.ts';
 import { addRow, transitionRow, whyNoStateName } from '../draft/table-edits.ts';
 import { Canvas } from './canvas.tsx';
 import './diagram.css';
-import { chartOf, MOST_ARROWS, type Box } from './layout.ts';
+import { chartOf, MAX_ARROWS, type Box } from './layout.ts';
 
 /** Where a transition begins: a state, "*", or the start. */
 type Origin = string;
@@ -97,9 +97,9 @@ export function DiagramView() {
         </Button>
         <span className="muted small stage-hint">or drag from one state to another</span>
       </div>
-      {Math.max(chart.arrows.length, chart.boxes.length) > MOST_ARROWS ? (
+      {Math.max(chart.arrows.length, chart.boxes.length) > MAX_ARROWS ? (
         <Empty icon={Network} title="This table is too large to draw">
-          The diagram holds up to {MOST_ARROWS} states and as many transitions. Use the rows or the JSON.
+          The diagram holds up to {MAX_ARROWS} states and as many transitions. Use the rows or the JSON.
         </Empty>
       ) : (
         <ReactFlowProvider>

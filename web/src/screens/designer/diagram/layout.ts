@@ -3,8 +3,8 @@ import { captionOf } from '../../../../../src/authoring/diagram/captions.ts';
 import { ANY_STATE, type DraftRow, type Outline } from '../draft/outline.ts';
 
 /** Layout takes more than linear time, and it runs while the author types. */
-export const MOST_ARROWS = 150;
-const MOST_INSIDE = 8;
+export const MAX_ARROWS = 150;
+const MAX_INSIDE = 8;
 const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
 
 export interface Point {
@@ -74,7 +74,7 @@ export function chartOf({ rows, states, final }: Outline): Chart {
     const to = row.event === 'onDelete' ? box('deleted', 'Deleted') : next;
     for (const from of row.event === 'onCreate' ? [start] : row.states.map(stateBox)) {
       if (to && to !== from) arrows.push({ ...NOWHERE, ...tag, from, to, points: [] });
-      else if (from.inside.length < MOST_INSIDE) from.inside.push(tag);
+      else if (from.inside.length < MAX_INSIDE) from.inside.push(tag);
       else from.more++;
     }
   }

@@ -1,7 +1,7 @@
 import { readJson } from './json-text.ts';
 import type { Base, Draft } from './shelf.ts';
 
-const MOST_UNDOS = 200;
+const MAX_UNDOS = 200;
 const PAUSE_MS = 1500;
 
 export interface Moment {
@@ -38,7 +38,7 @@ export class DraftHistory {
     if (readJson(next.text).value) next.readable = next.text;
     const at = performance.now();
     const goesOn = place !== undefined && place === this.#typing.place && at - this.#typing.at < PAUSE_MS;
-    this.#go(goesOn ? past : [...past.slice(-MOST_UNDOS), draft], next, []);
+    this.#go(goesOn ? past : [...past.slice(-MAX_UNDOS), draft], next, []);
     this.#typing = { place, at };
   }
 

@@ -11,7 +11,7 @@ import { counted, formatCount, formatMoment } from '../../../ui/format.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { sentence, tableIn } from '../draft/problems.ts';
-import { MOST_KEPT, useBacktest, type Finding } from './use-backtest.ts';
+import { MAX_KEPT, useBacktest, type Finding } from './use-backtest.ts';
 
 type Difference = Extract<Finding, { misfits: unknown }>;
 type Summary = NonNullable<NonNullable<ReturnType<typeof useBacktest>['run']>['summary']>;
@@ -109,9 +109,7 @@ function BacktestOf({ folders }: { folders: string[] }) {
         </div>
       )}
       {run && run.findings.length > 0 && (
-        <Card
-          title={run.findings.length === MOST_KEPT ? `The first ${MOST_KEPT} items to look at` : 'Items to look at'}
-        >
+        <Card title={run.findings.length === MAX_KEPT ? `The first ${MAX_KEPT} items to look at` : 'Items to look at'}>
           <ul className="findings">
             {run.findings.map((finding) => (
               <li key={finding.item}>

@@ -12,7 +12,7 @@ type Operand = Body<'POST /authoring/diff'>['from'];
 const TONES = { added: 'good', removed: 'bad', changed: 'info', moved: 'neutral' } as const;
 const SIGNS: Record<string, string> = { '+': 'good', '-': 'bad' };
 /** Past this, a value counts as replaced whole, which keeps the time linear. */
-const MOST_EDITS = 200;
+const MAX_EDITS = 200;
 
 export const NO_TABLE = { rows: [] };
 
@@ -33,7 +33,7 @@ function linesIn(value: unknown): string[] {
 function linesOf({ from, to, lines }: RowChange['keys'][number]): string[] {
   if (lines) return lines;
   const [before, after] = [linesIn(from), linesIn(to)];
-  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS }) ?? [
+  const parts = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
   ];

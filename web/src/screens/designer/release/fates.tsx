@@ -3,14 +3,14 @@ import { Badge } from '../../../ui/feedback.tsx';
 import { counted } from '../../../ui/format.tsx';
 import { alike, type Fate } from './migration.ts';
 
-const MOST_GROUPS = 50;
-const MOST_LINKS = 5;
+const MAX_GROUPS = 50;
+const MAX_LINKS = 5;
 
 export function Fates({ fates }: { fates: Fate[] }) {
   const groups = alike(fates);
   return (
     <ul className="findings">
-      {groups.slice(0, MOST_GROUPS).map((group) => {
+      {groups.slice(0, MAX_GROUPS).map((group) => {
         const { id, version, from, to, obstacle, notes } = group[0]!;
         return (
           <li key={id}>
@@ -32,7 +32,7 @@ export function Fates({ fates }: { fates: Fate[] }) {
               </p>
             )}
             <p className="row small">
-              {group.slice(0, MOST_LINKS).map((fate, number) => (
+              {group.slice(0, MAX_LINKS).map((fate, number) => (
                 <Link key={fate.id} href={`/items/${fate.id}`} target="_blank">
                   {group.length > 1 ? `Item ${number + 1}` : 'See the item'}
                 </Link>
@@ -41,8 +41,8 @@ export function Fates({ fates }: { fates: Fate[] }) {
           </li>
         );
       })}
-      {groups.length > MOST_GROUPS && (
-        <li className="muted">and {counted(groups.slice(MOST_GROUPS).flat().length, 'more item')}</li>
+      {groups.length > MAX_GROUPS && (
+        <li className="muted">and {counted(groups.slice(MAX_GROUPS).flat().length, 'more item')}</li>
       )}
     </ul>
   );

@@ -3,7 +3,7 @@ import { send, type Answer, type Input } from '../../../api/call.ts';
 
 const ROUTE = 'POST /folders/:name/backtest';
 /** The summary counts them all. */
-export const MOST_KEPT = 200;
+export const MAX_KEPT = 200;
 
 type Line = Answer<typeof ROUTE> | { type: 'problem'; detail: string };
 export type Finding = Extract<Line, { item: string }>;
@@ -28,7 +28,7 @@ async function* linesOf(response: Response): AsyncGenerator<Line> {
 function after(run: Run, line: Exclude<Line, { type: 'problem' }>): Run {
   if (line.type === 'progress') return { ...run, progress: line };
   if (line.type === 'summary') return { ...run, summary: line };
-  return run.findings.length < MOST_KEPT ? { ...run, findings: [...run.findings, line] } : run;
+  return run.findings.length < MAX_KEPT ? { ...run, findings: [...run.findings, line] } : run;
 }
 
 /** A backtest, as it streams in. Leaving the screen stops it. */

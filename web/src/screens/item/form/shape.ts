@@ -4,7 +4,7 @@ import { itemsOf, optionsOf, propertiesOf, type Schema } from '../../../items/sc
 /** A schema may refer to itself, and a form cannot. */
 const DEEPEST = 4;
 const LONGEST_LINE = 200;
-const MOST_ENTRIES = 100;
+const MAX_ENTRIES = 100;
 
 /** Which control a value gets. `any` is JSON, or else text. */
 export type Shape =
@@ -71,7 +71,7 @@ function fits(shape: Shape, value: Json | undefined): boolean {
   if (value === undefined || shape.kind === 'json' || shape.kind === 'any') return true;
   if (shape.kind === 'choice') return shape.options.some((option) => sameJson(option.value, value));
   if (shape.kind === 'list') {
-    return Array.isArray(value) && value.length <= MOST_ENTRIES && value.every((entry) => fits(shape.entry, entry));
+    return Array.isArray(value) && value.length <= MAX_ENTRIES && value.every((entry) => fits(shape.entry, entry));
   }
   if (shape.kind === 'group') {
     const holds = ([name, inner]: [string, Json]) =>

@@ -21,7 +21,7 @@ import { SteerMany } from './steer-many.tsx';
 type Counts = Answer<'GET /outbox/counts'>;
 
 const LIVE = { refetchInterval: 15_000 };
-const MOST_COUNTED_AS_SENT = 100_000;
+const MAX_COUNTED_AS_SENT = 100_000;
 
 function Subject({ message }: { message: Message }) {
   const [first, ...others] = message.recipients.map(({ address }) => address);
@@ -93,7 +93,7 @@ function Messages({ filter, status, counts }: { filter: Filter; status?: Status;
 
 function tabOf(status: Status, count = 0) {
   const [words, tone] = STATUSES[status];
-  const number = `${formatCount(count)}${status === 'sent' && count >= MOST_COUNTED_AS_SENT ? '+' : ''}`;
+  const number = `${formatCount(count)}${status === 'sent' && count >= MAX_COUNTED_AS_SENT ? '+' : ''}`;
   return (
     <>
       {words} {count > 0 && <Badge tone={status === 'failed' || status === 'held' ? tone : 'neutral'}>{number}</Badge>}
