@@ -1,7 +1,7 @@
 import type { Knex } from 'knex';
 import { normalAddress, normalPrincipal, withNormalAddresses } from '../src/model/address.ts';
 import { sameJson } from '../src/model/json.ts';
-import { newId } from '../src/runtime/id.ts';
+import { newId } from '../src/runtime/crypto.ts';
 
 // Earlier releases kept a Unicode domain as it was typed, so one mailbox could be stored under several addresses. This
 // puts every address in normal form, and opens an incident wherever two have become one.

@@ -5,13 +5,12 @@ import {
   mapSecrets,
   SIGNING_KEYS,
   withSecretsHidden,
-  type Configured,
   type ConfigurationKind,
+  type Configured,
 } from '../model/configuration.ts';
 import { sameJson } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
-import { sha256 } from '../runtime/hash.ts';
-import type { Vault } from '../runtime/vault.ts';
+import { sha256, type Vault } from '../runtime/crypto.ts';
 import {
   deleteConfiguration,
   findConfiguration,

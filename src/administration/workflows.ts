@@ -5,7 +5,7 @@ import { Refusal, type Finding } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
 import { ADHOC_PREFIX, type Published, type SharedScript, type TableSource, type WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { latestScripts, saveScript } from '../store/site/scripts.ts';
 import { findWorkflow } from '../store/site/workflows.ts';
 import { Writes } from '../store/commit/writes.ts';

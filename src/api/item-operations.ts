@@ -6,7 +6,7 @@ import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
-import { newId } from '../runtime/id.ts';
+import { newId } from '../runtime/crypto.ts';
 import { Bodies } from '../store/items/bodies.ts';
 import { adhocTable } from '../administration/workflows.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';

@@ -1,4 +1,4 @@
-import { badValue } from '../model/bad-value.ts';
+import { badValue } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import { loadFolders } from '../store/site/folders.ts';
 import type { Db } from '../store/sql.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { positionText, type Position } from '../model/observed.ts';
+import { positionText, type Position } from '../model/observer.ts';
 import type { Batch, Stream } from '../connections/stream.ts';
 import type { Log } from '../runtime/log.ts';
 import { problemBody, problemOf } from './errors.ts';

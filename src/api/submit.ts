@@ -1,7 +1,7 @@
 import { whereLeft } from '../engine/job.ts';
 import type { Item } from '../model/item.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/items/idempotency.ts';

@@ -5,7 +5,7 @@ import { mayRead } from '../engine/rights.ts';
 import { RESULTS, type Details } from '../model/audit.ts';
 import { nameInPath, senderOf, withFields, type Attachment, type Item, type ItemSummary } from '../model/item.ts';
 import { AnyObject, Nullable } from '../model/schema.ts';
-import { HopSchema } from '../model/hop.ts';
+import { HopSchema } from '../model/folder.ts';
 import type { Request } from '../model/request.ts';
 import type { Actor } from '../model/user.ts';
 import type { Submitted } from '../sinks/submission.ts';

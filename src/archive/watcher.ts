@@ -1,6 +1,6 @@
 import { storableText } from '../model/json.ts';
 import { actorOf } from '../model/user.ts';
-import { overlapping } from '../runtime/overlapping.ts';
+import { overlapping } from '../runtime/background-job.ts';
 import { addTrouble } from '../sinks/recorder.ts';
 import { withClaimed, type Claimed } from '../store/claims.ts';
 import { isUnavailable } from '../store/database/errors.ts';

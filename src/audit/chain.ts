@@ -1,5 +1,5 @@
 import { MAC_PREFIX, type ChainEnd, type Entry, type Link } from '../model/audit.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import type { Sealer } from './sealer.ts';
 
 export const EMPTY_CHAIN: ChainEnd = { length: 0, hash: null };

@@ -2,7 +2,7 @@ import type { Change, Changes } from '../model/audit.ts';
 import { applyChange } from '../model/changes.ts';
 import type { Attachment, Content } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 
 /** What an item says, with its text named by hash. */
 export type NamedContent = Omit<Content, 'text'>;

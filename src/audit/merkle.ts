@@ -1,4 +1,4 @@
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 
 // The tree has the shape of RFC 9162 §2.1.1. A leaf holds a space and a pair of hashes does not, so neither can pass
 // for the other.

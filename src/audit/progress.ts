@@ -4,7 +4,7 @@ import type { Details } from '../model/audit.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { sameJson } from '../model/json.ts';
 import type { Answer } from '../model/request.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { contentHash } from './content.ts';
 
 /** What is left out is named, so that whatever items gain in future is covered. The database keeps the order of keys. */

@@ -1,7 +1,7 @@
 import type { Details, Link } from '../model/audit.ts';
 import { sameJson } from '../model/json.ts';
 import { ADHOC_PREFIX, type Published, type WorkflowRef } from '../model/table.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 
 /** What the trail says of one version of a table. */
 export type Publication = WorkflowRef & { hash: string; uses: { hash: string }[]; publishedBy: string | null };

@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { ERASE, type Details, type Link } from '../model/audit.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { firstSeqWithMac, type StoredLink } from '../store/audit/entries.ts';
 import type { Db } from '../store/sql.ts';
 import { hashOf, hasGenuineMac, hasMac } from './chain.ts';

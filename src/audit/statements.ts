@@ -1,6 +1,6 @@
 import { verify, type KeyObject } from 'node:crypto';
 import type { Checkpoint, Link } from '../model/audit.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 
 // All that the server's key signs. Each statement begins with its kind, so that none can pass for another.
 

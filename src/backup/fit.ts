@@ -1,5 +1,5 @@
 import { migrations } from '../../migrations/index.ts';
-import { fingerprintOf } from '../runtime/vault.ts';
+import { fingerprintOf } from '../runtime/crypto.ts';
 import { BackupError, type Header } from './format.ts';
 
 /** The migrations that give the schema which the backup was made of. */

@@ -1,4 +1,4 @@
-import type { EventFilter, ObservedEvent } from '../model/observed.ts';
+import type { EventFilter, ObservedEvent } from '../model/observer.ts';
 import { messageOf, type Problem } from '../model/problem.ts';
 import type { ClientOptions } from './connection.ts';
 import { BuckslipError } from './error.ts';

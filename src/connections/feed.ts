@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { MailParts } from '../mail/parts.ts';
-import { furthest, isBehind, positionText, type Position } from '../model/observed.ts';
+import { furthest, isBehind, positionText, type Position } from '../model/observer.ts';
 import { settledPosition } from '../store/connections/observed.ts';
 import { readStretch, type Stretch } from './stretch.ts';
 

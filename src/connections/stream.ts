@@ -1,5 +1,5 @@
 import type { MailParts } from '../mail/parts.ts';
-import { isBehind, type EventFilter, type Position } from '../model/observed.ts';
+import { isBehind, type EventFilter, type Position } from '../model/observer.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Feed } from './feed.ts';

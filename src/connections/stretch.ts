@@ -2,7 +2,7 @@ import { isAdmin, keysOf, readsEverything } from '../engine/rights.ts';
 import type { MailParts } from '../mail/parts.ts';
 import { ERASE } from '../model/audit.ts';
 import type { Folder } from '../model/folder.ts';
-import { passes, type EventFilter, type ObservedEvent, type Position } from '../model/observed.ts';
+import { passes, type EventFilter, type ObservedEvent, type Position } from '../model/observer.ts';
 import type { Actor } from '../model/user.ts';
 import {
   itemEventsBetween,

@@ -1,11 +1,10 @@
 import type { MailParts } from '../mail/parts.ts';
 import type { WebhookLetter } from '../model/letter.ts';
-import { isBehind, type Position } from '../model/observed.ts';
+import { isBehind, WEBHOOK, type Position } from '../model/observer.ts';
 import { actorOf } from '../model/user.ts';
-import { WEBHOOK } from '../model/webhook.ts';
-import { newId } from '../runtime/id.ts';
-import { advanceSubscription, loadSubscriptions } from '../store/connections/subscriptions.ts';
+import { newId } from '../runtime/crypto.ts';
 import { Writes } from '../store/commit/writes.ts';
+import { advanceSubscription, loadSubscriptions } from '../store/connections/subscriptions.ts';
 import type { Feed } from './feed.ts';
 import { heardBy, type Occurrence } from './stretch.ts';
 

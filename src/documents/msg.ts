@@ -2,7 +2,7 @@ import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { Head, type Field } from '../mail/mime/head.ts';
 import { subjectHeader } from '../mail/mime/write-headers.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { ansiCharsetOf, bodyOf } from './msg-body.ts';
 
 const MsgReader = msgreader.default;

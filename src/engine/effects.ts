@@ -4,7 +4,7 @@ import { storageFault } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
 import type { Terms } from '../model/request.ts';
-import { nameRow } from '../model/row-name.ts';
+import { nameRow } from '../model/row.ts';
 import type { Row } from '../model/table.ts';
 import { resolveAttachments } from './attachments.ts';
 import { checkSize, exceedsBytes } from './content-limits.ts';

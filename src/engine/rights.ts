@@ -1,8 +1,7 @@
 import type { Routing } from '../model/event.ts';
-import type { Folder } from '../model/folder.ts';
+import { folderPrincipal, type Folder } from '../model/folder.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { folderPrincipal } from '../model/hop.ts';
 import type { Row } from '../model/table.ts';
 import { addressesOf, type Actor } from '../model/user.ts';
 

@@ -2,7 +2,7 @@ import type { CreateEvent, Routing } from '../model/event.ts';
 import type { Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
-import type { Hop } from '../model/hop.ts';
+import type { Hop } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import { actorOf } from '../model/user.ts';
 import { actorFor, isActive } from './people.ts';

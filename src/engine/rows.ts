@@ -1,7 +1,7 @@
 import type { JsonObject } from '../model/json.ts';
 import { Refusal, type TriedRow } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
-import { nameRow } from '../model/row-name.ts';
+import { nameRow } from '../model/row.ts';
 import { isAdhoc, type Row } from '../model/table.ts';
 import { applyEffects, applyItem } from './effects.ts';
 import { checkAdhocMail, checkPrivilege } from './privilege.ts';

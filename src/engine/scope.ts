@@ -1,7 +1,7 @@
 import { normalAddress } from '../model/address.ts';
 import { senderOf, type Item, type ItemSummary } from '../model/item.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Provenance } from '../model/hop.ts';
+import type { Provenance } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import { requestView } from './requests/view.ts';

@@ -1,6 +1,6 @@
 import type { Item, Timer } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { nameRow } from '../model/row-name.ts';
+import { nameRow } from '../model/row.ts';
 import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, nextTurn, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';

@@ -1,15 +1,14 @@
 import type { Changes, Entry } from '../model/audit.ts';
 import { actorIn, mailIn, type Event, type Routing } from '../model/event.ts';
-import type { Folder } from '../model/folder.ts';
+import type { Folder, Hop } from '../model/folder.ts';
 import type { Trouble } from '../model/incident.ts';
-import { isoTime } from '../model/iso-time.ts';
 import type { Attachment, Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.ts';
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import type { MailFacts } from '../model/message.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
-import type { Hop } from '../model/hop.ts';
+import { isoTime } from '../model/time.ts';
 import type { Actor, Directory } from '../model/user.ts';
 import type { ScriptRunner } from './scripts.ts';
 import type { Table } from './table/compile.ts';

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { checkLogin, type Login } from '../model/login.ts';
 import { messageOf } from '../model/problem.ts';
-import { sha256 } from '../runtime/hash.ts';
-import { Turns } from '../runtime/turns.ts';
+import { sha256 } from '../runtime/crypto.ts';
+import { Turns } from '../runtime/concurrency.ts';
 import { leaseRefreshToken, releaseRefreshToken } from '../store/site/refresh-tokens.ts';
 import type { MailParts } from './parts.ts';
 

@@ -2,7 +2,7 @@ import type { Office } from '../documents/office.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Vault } from '../runtime/vault.ts';
+import type { Vault } from '../runtime/crypto.ts';
 import type { Registry } from '../sinks/registry.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Db } from '../store/sql.ts';

@@ -1,5 +1,5 @@
 import { normalAddress } from '../model/address.ts';
-import { spellingsOf } from '../runtime/spellings.ts';
+import { spellingsOf } from '../runtime/networks.ts';
 
 /** The form in which patterns and texts are compared. A final sigma depends on what follows it, so it is undone. */
 export const folded = (text: string): string =>

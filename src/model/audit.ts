@@ -3,7 +3,7 @@ import type { Outgoing } from './letter.ts';
 import type { Automatic, SenderEvidence, SignatureLines } from './message.ts';
 import type { ProblemCode, TriedRow } from './problem.ts';
 import type { Answer } from './request.ts';
-import type { Hop, Provenance } from './hop.ts';
+import type { Hop, Provenance } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Credential } from './user.ts';
 

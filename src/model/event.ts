@@ -2,7 +2,7 @@ import type { Attachment, Content, Item } from './item.ts';
 import type { JsonObject } from './json.ts';
 import type { MailFacts } from './message.ts';
 import type { Ticket } from './request.ts';
-import type { Provenance } from './hop.ts';
+import type { Provenance } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Actor } from './user.ts';
 

@@ -42,3 +42,22 @@ export function newFolder(name: string, given: Static<typeof FolderSchema>): Fol
     aliases: [...new Set(aliases.map(normalAddress))],
   };
 }
+
+/** An item at the other end of a `moveTo` or `copyTo`. */
+export const HopSchema = Type.Object({
+  itemId: Type.String(),
+  folder: Type.String(),
+  how: Type.Enum(['move', 'copy']),
+});
+export type Hop = Static<typeof HopSchema>;
+
+/** Where a routed item came from. */
+export interface Provenance extends Hop {
+  /** The state in which the event left the item there. */
+  state: string | null;
+  /** Everyone who submitted it, edited it or set it on its way. Null stands for an unverified sender. */
+  hands: (string | null)[];
+}
+
+/** In `submitters` and `protect`, it admits whatever that folder's table routes. */
+export const folderPrincipal = (name: string): string => `folder:${name}`;

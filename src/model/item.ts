@@ -1,7 +1,7 @@
 import type { JsonObject } from './json.ts';
 import type { Delivery } from './message.ts';
 import type { Request } from './request.ts';
-import type { Hop, Provenance } from './hop.ts';
+import type { Hop, Provenance } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 
 /** A file. Its bytes are the body with this hash. */

@@ -3,6 +3,9 @@ import type { Json, JsonObject } from './json.ts';
 import type { EarlierReply } from './message.ts';
 import type { AskReason } from './request.ts';
 
+/** The last line of a request. In a reply, it shows where a quote without marks ends. */
+export const REQUEST_END = 'This is the last line of the request.';
+
 /** The first line of every mail that can be answered. In a reply, it marks the start of the quote. */
 export const REPLY_MARKER = 'Please write your answer above this line.';
 

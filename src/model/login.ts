@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
-import { badValue } from './bad-value.ts';
-import { isLoopback } from './loopback.ts';
+import { badValue } from './problem.ts';
+import { isLoopback } from './address.ts';
 import { Strict } from './schema.ts';
 
 const Given = (description: string) => Type.Optional(Type.String({ minLength: 1, maxLength: 10_000, description }));

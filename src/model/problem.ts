@@ -60,3 +60,13 @@ export class Refusal extends Error {
 export class StartError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Refuses a request for one value in it, which a schema could not judge. */
+export const badValue = (path: string, message: string): Refusal =>
+  new Refusal('bad_request', `${path} ${message}${message.endsWith('?') ? '' : '.'}`, {
+    problems: [{ path, message }],
+  });
+
+/** A refusal that names the place in the body, as a JSON Pointer, so that a form can show it beside that field. */
+export const faultAt = (path: string, code: ProblemCode, message: string): Refusal =>
+  new Refusal(code, message, { problems: [{ path, message }] });

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { checkLogin, differInMethod, LoginSchema } from './login.ts';
-import { isLoopback } from './loopback.ts';
-import { badValue } from './bad-value.ts';
+import { isLoopback } from './address.ts';
+import { badValue } from './problem.ts';
 import { Formed, Name, Nullable, Options, Strict } from './schema.ts';
 
 const MailboxName = Formed('the name of a mailbox, on one line', '\\P{Cc}+', 500);

@@ -1,8 +1,8 @@
 import { Type, type Static } from 'typebox';
-import { ROW_EVENTS, type RowEvent } from './row-keys.ts';
+import { ROW_EVENTS, type Row, type RowEvent } from './row.ts';
 import { AnyObject, Name, OneOrMany, Options, Principal, PrincipalOrFolder, Strict } from './schema.ts';
 
-export { ROW_EVENTS, type RowEvent };
+export { ROW_EVENTS, type Row, type RowEvent };
 
 export const MAX_ROWS = 5000;
 
@@ -102,28 +102,6 @@ export type RowSource = Static<typeof RowSchema>;
 export type RuleSource = Static<typeof RuleSchema>;
 export type Milestone = Static<typeof MilestoneSchema>;
 export type CalendarSource = Static<typeof CalendarSchema>;
-
-/** A row with its alternative spellings resolved. */
-export interface Row {
-  index: number;
-  /** Its name, or "row N", counting from 1. */
-  label: string;
-  name?: string;
-  event: RowEvent;
-  /** Empty for onCreate. May hold "*". */
-  states: string[];
-  condition?: string;
-  action?: string;
-  compensate?: string;
-  newState?: string;
-  manual: boolean;
-  outcome?: string;
-  by?: string[];
-  edits: string[];
-  after?: string;
-  every?: string;
-  at?: string;
-}
 
 /** One published version of a table. */
 export interface WorkflowRef {

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { normalAddress } from './address.ts';
 import type { JsonObject } from './json.ts';
-import { Moment, parseMoment } from './moment.ts';
+import { Moment, parseMoment } from './time.ts';
 import { Refusal } from './problem.ts';
 import { Address, AnyObject, Formed, Nullable, Options, ROLE_PATTERN, Strict } from './schema.ts';
 

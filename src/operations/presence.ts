@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { migrations } from '../../migrations/index.ts';
 import { DUTIES, type DutyName } from '../model/node.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { newId } from '../runtime/id.ts';
+import { newId } from '../runtime/crypto.ts';
 import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
 import { forgetNodes, migrationsApplied, nodesSeenSince, saveNode, type NodeRow } from '../store/operations/nodes.ts';

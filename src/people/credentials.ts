@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import type { Details } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
 import { issuerFor, newUser, OPERATOR, sessionIdOf, type Actor } from '../model/user.ts';
-import { sha256 } from '../runtime/hash.ts';
-import { newId } from '../runtime/id.ts';
-import { spellingsOf } from '../runtime/spellings.ts';
+import { newId, sha256 } from '../runtime/crypto.ts';
+import { spellingsOf } from '../runtime/networks.ts';
 import { entriesAbout } from '../store/audit/entries.ts';
 import { unpinIdentity } from '../store/people/identities.ts';
 import { deletePassword, findPassword, savePassword } from '../store/people/passwords.ts';
@@ -13,7 +13,6 @@ import { deleteLinksOf } from '../store/people/sign-in-links.ts';
 import { deleteCountersOf } from '../store/people/throttles.ts';
 import { listTokens, revokeToken, saveToken, type Token } from '../store/people/tokens.ts';
 import { findUsers } from '../store/people/users.ts';
-import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { endAccess, storeUser } from './users.ts';
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');

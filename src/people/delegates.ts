@@ -1,4 +1,4 @@
-import { faultAt } from '../model/fault-at.ts';
+import { faultAt } from '../model/problem.ts';
 import { newUser, type Actor, type User } from '../model/user.ts';
 import { findUsers } from '../store/people/users.ts';
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';

@@ -6,7 +6,7 @@ import type { Transports } from '../mail/out/transports/transports.ts';
 import { unqueuedMail } from '../mail/out/unqueued.ts';
 import { messageOf } from '../model/problem.ts';
 import { OPERATOR } from '../model/user.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { newSecret } from './credentials.ts';
 import { saveLink } from '../store/people/sign-in-links.ts';
 import { findUsers } from '../store/people/users.ts';

@@ -1,6 +1,6 @@
 import { Refusal } from '../model/problem.ts';
 import { OPERATOR, type Actor } from '../model/user.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import { administer } from '../administration/administer.ts';
 import { newSecret } from './credentials.ts';
 import type { Proof } from './sessions.ts';

@@ -1,13 +1,12 @@
 import { Type } from 'typebox';
-import { isAdmin } from '../engine/rights.ts';
-import { faultAt } from '../model/fault-at.ts';
-import { Refusal } from '../model/problem.ts';
-import type { Proof } from './sessions.ts';
-import { findPassword } from '../store/people/passwords.ts';
-import { findUsers } from '../store/people/users.ts';
 import type { Call, PublicCall } from '../api/route.ts';
 import { currentSession } from '../api/sign-in/caller.ts';
+import { isAdmin } from '../engine/rights.ts';
+import { faultAt, Refusal } from '../model/problem.ts';
+import { findPassword } from '../store/people/passwords.ts';
+import { findUsers } from '../store/people/users.ts';
 import { hashPassword, isPassword } from './scrypt.ts';
+import type { Proof } from './sessions.ts';
 import { throttle } from './throttle.ts';
 
 export const PasswordText = Type.String({ maxLength: 256, format: 'password' });

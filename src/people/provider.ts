@@ -1,7 +1,7 @@
 import type { Configuration } from 'openid-client';
 import { normalAddress } from '../model/address.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
-import { sha256 } from '../runtime/hash.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Proof } from './sessions.ts';
 import { isPinnedTo, pinIdentity, type Identity } from '../store/people/identities.ts';

@@ -1,12 +1,11 @@
+import { administer, administerUnchecked, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { Refusal } from '../model/problem.ts';
 import { actorOf, type Actor, type User } from '../model/user.ts';
-import { sha256 } from '../runtime/hash.ts';
-import { newId } from '../runtime/id.ts';
+import { newId, sha256 } from '../runtime/crypto.ts';
 import { deleteSessionsBefore, endSession, saveSession, type Session } from '../store/people/sessions.ts';
 import { deleteLinksBefore } from '../store/people/sign-in-links.ts';
 import { deleteCountersBefore } from '../store/people/throttles.ts';
 import { findUsers } from '../store/people/users.ts';
-import { administer, administerUnchecked, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { newSecret } from './credentials.ts';
 
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;

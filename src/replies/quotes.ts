@@ -1,7 +1,6 @@
-import { REPLY_MARKER } from '../model/letter.ts';
-import { REQUEST_END } from '../model/reply-marks.ts';
-import { COMPARISON, type Line, withoutInvisibles } from './page.ts';
-import { type QuoteHeader, quoteHeaderAt, wrapped } from './quote-header.ts';
+import { REPLY_MARKER, REQUEST_END } from '../model/letter.ts';
+import { COMPARISON, withoutInvisibles, type Line } from './page.ts';
+import { quoteHeaderAt, wrapped, type QuoteHeader } from './quote-header.ts';
 
 /** A run of lines outside the quotes. */
 export interface Passage {

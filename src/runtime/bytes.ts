@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import iconv from 'iconv-lite';
 
 /** Above this, bytes get memory of their own, which can be given back at once. */
 const MAX_ORDINARY_BYTES = 32 * 1024;
@@ -94,3 +96,14 @@ export async function* within(chunks: AsyncIterable<Buffer>, start: number, end:
     if ((at += chunk.length) >= end) return;
   }
 }
+
+/** By its byte order mark; else UTF-8 if it is that; else what its markup declares; else Western, as HTML does. */
+function encodingOf(bytes: Buffer): string {
+  if (['fffe', 'feff'].includes(bytes.toString('hex', 0, 2))) return 'utf-16';
+  if (isUtf8(bytes)) return 'utf-8';
+  const declared = /<[^<>]*(?:charset|encoding)=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 2048))?.[1];
+  return declared && iconv.encodingExists(declared) ? declared : 'windows-1252';
+}
+
+/** For text that comes with no word of its charset. */
+export const decodeText = (bytes: Buffer): string => iconv.decode(bytes, encodingOf(bytes));

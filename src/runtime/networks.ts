@@ -1,4 +1,6 @@
 import { BlockList, isIP } from 'node:net';
+import { domainToUnicode } from 'node:url';
+import { domainOf } from '../model/address.ts';
 
 const familyOf = (ip: string) => (isIP(ip) === 6 ? 'ipv6' : 'ipv4');
 
@@ -26,4 +28,11 @@ export function isWithin(ip: string, networks: string[]): boolean {
     list.addSubnet(address, prefix, familyOf(address));
   }
   return list.check(ip, familyOf(ip));
+}
+
+/** An address in normal form and, where its domain is international, also as people write it. */
+export function spellingsOf(address: string): string[] {
+  const domain = domainOf(address);
+  const unicode = domain.includes('xn--') && domainToUnicode(domain);
+  return unicode ? [address, address.slice(0, -domain.length) + unicode] : [address];
 }

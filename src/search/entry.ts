@@ -1,6 +1,6 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import { spellingsOf } from '../runtime/spellings.ts';
+import { spellingsOf } from '../runtime/networks.ts';
 import type { Changed, IndexEntry } from '../store/search/entries.ts';
 import { ANY_WORD } from '../store/search/terms.ts';
 import { bandWord, type Measure } from './bands.ts';

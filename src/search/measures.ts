@@ -1,5 +1,5 @@
 // Numbers and dates, as fields hold them and as a search asks for them.
-import { parseIsoTime } from '../model/moment.ts';
+import { parseIsoTime } from '../model/time.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Term } from '../store/search/terms.ts';
 import { bandsBetween, type Measure } from './bands.ts';

@@ -1,5 +1,5 @@
 import type { ItemSummary } from '../model/item.ts';
-import { inTimeSlices } from '../runtime/time-slices.ts';
+import { inTimeSlices } from '../runtime/clock.ts';
 import { textsMatching, type Texts } from '../store/search/files.ts';
 import type { Search } from '../store/search/terms.ts';
 import type { Db } from '../store/sql.ts';

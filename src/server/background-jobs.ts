@@ -4,15 +4,14 @@ import type { Inbox } from '../mail/in/inbox.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { DutyName } from '../model/node.ts';
 import { HEARTBEAT_MS } from '../operations/presence.ts';
-import { BackgroundJob } from '../runtime/background-job.ts';
-import { overlapping } from '../runtime/overlapping.ts';
-import { poll } from '../runtime/poll.ts';
-import type { Indexer } from '../search/indexer.ts';
 import { forgetOldSignIns } from '../people/sessions.ts';
-import { forgetOldKeys } from '../sinks/idempotency.ts';
-import { alertOfIncidents } from '../sinks/incidents.ts';
 import { Expiry } from '../retention/expiry.ts';
 import { Sweep } from '../retention/sweep.ts';
+import { BackgroundJob, overlapping } from '../runtime/background-job.ts';
+import { poll } from '../runtime/clock.ts';
+import type { Indexer } from '../search/indexer.ts';
+import { forgetOldKeys } from '../sinks/idempotency.ts';
+import { alertOfIncidents } from '../sinks/incidents.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */

@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { domainOf } from '../model/address.ts';
-import { isLoopback } from '../model/loopback.ts';
+import { domainOf, isLoopback } from '../model/address.ts';
 import { messageOf } from '../model/problem.ts';
 import { readCertificate, type CertificateFiles } from '../operations/certificate.ts';
 import { fault, ok, warning, type Finding } from '../operations/doctor/finding.ts';

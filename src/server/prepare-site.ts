@@ -4,7 +4,7 @@ import { StartError } from '../model/problem.ts';
 import { newUser } from '../model/user.ts';
 import { refuseRealMail } from '../operations/trial-guard.ts';
 import { VERSION } from '../runtime/package.ts';
-import { fingerprintOf } from '../runtime/vault.ts';
+import { fingerprintOf } from '../runtime/crypto.ts';
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { endCredentialsFromOthers } from '../people/credentials.ts';
 import { storeFolder } from '../administration/folders.ts';

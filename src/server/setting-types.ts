@@ -1,9 +1,8 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { parseDuration, roughMs } from '../engine/time/duration.ts';
+import { isAddress, isLoopback, normalAddress } from '../model/address.ts';
 import { trustedRelaysFault } from '../runtime/networks.ts';
-import { isAddress, normalAddress } from '../model/address.ts';
-import { isLoopback } from '../model/loopback.ts';
 
 /** What a setting may hold. `Value` is what the server gets, and `Option` is what a program gives the library. */
 export interface SettingType<Value, Option = string> {

@@ -1,7 +1,6 @@
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
-import { normalAddress } from '../model/address.ts';
+import { isLoopback, normalAddress } from '../model/address.ts';
 import { SCRIPT_SETTINGS } from '../model/limits.ts';
-import { isLoopback } from '../model/loopback.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { CertificateFiles } from '../operations/certificate.ts';

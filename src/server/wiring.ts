@@ -20,7 +20,7 @@ import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { masking, type Log } from '../runtime/log.ts';
-import { Vault } from '../runtime/vault.ts';
+import { Vault } from '../runtime/crypto.ts';
 import { Processes } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Indexer } from '../search/indexer.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { Turns } from '../runtime/turns.ts';
+import { Turns } from '../runtime/concurrency.ts';
 import { loadAndDecide, type CommitParts } from './commit-group.ts';
 import type { Outcome, Submission } from './submission.ts';
 

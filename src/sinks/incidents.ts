@@ -1,7 +1,7 @@
 import type { Incident } from '../model/incident.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
-import { newId } from '../runtime/id.ts';
+import { newId } from '../runtime/crypto.ts';
 import { LEASE_MS } from '../store/claims.ts';
 import { requeueMail } from '../store/inbox/inbox.ts';
 import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/operations/incidents.ts';

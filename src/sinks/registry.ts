@@ -4,7 +4,7 @@ import type { ConfigurationKind, Configured } from '../model/configuration.ts';
 import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
-import { WEBHOOK } from '../model/webhook.ts';
+import { WEBHOOK } from '../model/observer.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
 import { loadConfigurations, type StoredConfiguration } from '../store/site/configurations.ts';

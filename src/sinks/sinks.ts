@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../model/problem.ts';
-import { Turns } from '../runtime/turns.ts';
+import { Turns } from '../runtime/concurrency.ts';
 import type { Errand } from '../sandbox/privileged/transcript.ts';
 import type { Verdict } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';

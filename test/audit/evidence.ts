@@ -5,7 +5,7 @@ import { hashOf } from '../../src/audit/chain.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { changesBetween } from '../../src/engine/changes.ts';
 import { newItem } from '../../src/engine/events/edit.ts';
-import { sha256 } from '../../src/runtime/hash.ts';
+import { sha256 } from '../../src/runtime/crypto.ts';
 import { Recorder } from '../../src/sinks/recorder.ts';
 import { Bodies } from '../../src/store/items/bodies.ts';
 import '../../src/store/database/connect.ts';

@@ -2,7 +2,7 @@ import { endOf, hashOf, linkTo } from '../../src/audit/chain.ts';
 import { issueReceipt } from '../../src/audit/receipt/issue.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { verifyAudit } from '../../src/audit/verify/verify.ts';
-import { sha256 } from '../../src/runtime/hash.ts';
+import { sha256 } from '../../src/runtime/crypto.ts';
 import { administer } from '../../src/administration/administer.ts';
 import { Registry } from '../../src/sinks/registry.ts';
 import { eraseItem } from '../../src/retention/erase.ts';

@@ -8,7 +8,7 @@ import { withDatabase } from '../../src/backup/place.ts';
 import { checkBackup } from '../../src/backup/read.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import { createLog } from '../../src/runtime/log.ts';
-import { Vault } from '../../src/runtime/vault.ts';
+import { Vault } from '../../src/runtime/crypto.ts';
 import { VERSION } from '../../src/runtime/package.ts';
 import { emptyFolder } from '../support/database.ts';
 import { approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';

@@ -2,7 +2,7 @@ import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { createLog } from '../../src/runtime/log.ts';
-import { Vault } from '../../src/runtime/vault.ts';
+import { Vault } from '../../src/runtime/crypto.ts';
 import { startServer } from '../../src/server/server.ts';
 import { readSettings } from '../../src/server/settings.ts';
 import { emptyFolder, freshDatabase, type FreshDatabase } from '../support/database.ts';

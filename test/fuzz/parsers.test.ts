@@ -13,8 +13,8 @@ import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
 import { outlineOf } from '../../src/mail/mime/outline.ts';
 import { folded, wildcard } from '../../src/mail/wildcard.ts';
 import { allParts, streamPart } from '../../src/mail/in/stored-message.ts';
-import { parseMoment } from '../../src/model/moment.ts';
-import { decimal, isoDate } from '../../src/runtime/cells.ts';
+import { parseMoment } from '../../src/model/time.ts';
+import { decimal, isoDate } from '../../src/runtime/spreadsheet.ts';
 import { emptyFolder } from '../support/database.ts';
 import { damaged, fuzz, orRefused, soup } from './fuzz.ts';
 

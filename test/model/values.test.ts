@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { normalAddress, withNormalAddresses } from '../../src/model/address.ts';
 import { mergePatch, sameJson } from '../../src/model/json.ts';
-import { parseMoment } from '../../src/model/moment.ts';
+import { parseMoment } from '../../src/model/time.ts';
 import { checker } from '../../src/model/schema.ts';
 import { newUser } from '../../src/model/user.ts';
 

@@ -1,9 +1,8 @@
 // Real requests, full of hostile text, are quoted as clients quote them and then read.
 import * as fc from 'fast-check';
-import { htmlToPlain } from '../../src/replies/visible.ts';
 import { requestBody } from '../../src/mail/out/compose/request/body.ts';
-import { REPLY_MARKER } from '../../src/model/letter.ts';
-import { REQUEST_END } from '../../src/model/reply-marks.ts';
+import { REPLY_MARKER, REQUEST_END } from '../../src/model/letter.ts';
+import { htmlToPlain } from '../../src/replies/visible.ts';
 import { fieldsOf, file, REPLY_TO, request } from '../mail/out/compose/letters.ts';
 import { HTML_CLIENTS, TEXT_CLIENTS, WROTE } from './clients.ts';
 import { choiceIn as choiceOf, CHOICES } from './read.ts';

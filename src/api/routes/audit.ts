@@ -7,7 +7,7 @@ import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
-import { harmless } from '../../runtime/harmless.ts';
+import { harmless } from '../../runtime/characters.ts';
 import { listEntries } from '../../store/audit/list.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { valuesAt } from '../../store/items/items.ts';

@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
-import { Moment, parseMoment } from '../../model/moment.ts';
+import { Moment, parseMoment } from '../../model/time.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { normalAddress } from '../../model/address.ts';

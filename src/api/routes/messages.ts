@@ -5,7 +5,7 @@ import { composeStored } from '../../mail/out/compose-stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
 import { findMessage } from '../../store/inbox/threads.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../message-view.ts';

@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN } from '../../model/observed.ts';
+import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN } from '../../model/observer.ts';
 import { checker, Formed, Id, Name, Options } from '../../model/schema.ts';
 import { accepted } from '../params.ts';
 import { createIdentify } from '../sign-in/caller.ts';

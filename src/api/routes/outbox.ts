@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { folderAt } from '../../mail/addresses.ts';
 import { attachmentsOf } from '../../mail/out/compose-stored.ts';
 import { Options } from '../../model/schema.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';
 import { readBody } from '../../store/items/bodies.ts';
 import { countOutgoing, listOutgoing, MAX_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';

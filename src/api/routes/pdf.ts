@@ -3,7 +3,7 @@ import { isPdf, type Document } from '../../documents/formats.ts';
 import { pageOf, printableKind, type Printable, type PrintedItem } from '../../documents/page/printable.ts';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { isBodyOf, readBody } from '../../store/items/bodies.ts';
 import { notFound } from '../params.ts';
 import { readableItem, readableItemWithText } from '../reading.ts';

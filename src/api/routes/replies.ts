@@ -2,7 +2,7 @@ import { Type, type Static } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
 import { wordsOf } from '../../mail/in/signatures.ts';
 import { normalAddress } from '../../model/address.ts';
-import { FOOTER } from '../../model/footer.ts';
+import { FOOTER } from '../../model/mail-rules.ts';
 import { MAX_OWN_WORDS } from '../../model/message.ts';
 import { DEFAULT_CHOICES } from '../../model/request.ts';
 import { Address, Nullable, Strict } from '../../model/schema.ts';

@@ -5,7 +5,7 @@ import { normalAddress } from '../../model/address.ts';
 import { MAX_COMMENT } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { administer } from '../../administration/administer.ts';
 import { trialOf } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';

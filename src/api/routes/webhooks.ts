@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { withSecretsHidden } from '../../model/configuration.ts';
 import { Options, Strict } from '../../model/schema.ts';
-import { WEBHOOK } from '../../model/webhook.ts';
+import { WEBHOOK } from '../../model/observer.ts';
 import { putEndpoint, rotateSecret, wrongAt } from '../../connections/endpoints.ts';
 import { administer } from '../../administration/administer.ts';
 import { unsubscribe } from '../../store/connections/subscriptions.ts';

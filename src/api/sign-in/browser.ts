@@ -2,7 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { parseCookie, stringifySetCookie } from 'cookie';
 import { Refusal } from '../../model/problem.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 
 export const CSRF_HEADER = 'X-CSRF-Token';
 

@@ -2,7 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Refusal } from '../../model/problem.ts';
 import { actorOf, type Actor } from '../../model/user.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { sessionActor } from '../../people/sessions.ts';
 import { findSession } from '../../store/people/sessions.ts';
 import type { ApiParts } from '../route.ts';

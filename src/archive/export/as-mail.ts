@@ -3,7 +3,7 @@ import MimeNode from 'nodemailer/lib/mime-node';
 import { attachmentPart } from '../../mail/out/compose/attachments.ts';
 import { subjectHeader, threadHeaders } from '../../mail/mime/write-headers.ts';
 import type { Attachment } from '../../model/item.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { streamBody } from '../../store/items/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 

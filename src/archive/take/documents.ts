@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { detectMimeType } from 'nodemailer/lib/mime-funcs';
 import type { CreateEvent } from '../../model/event.ts';
 import { MAX_SUBJECT } from '../../model/limits.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { creation } from '../../api/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { importedDocuments, type ImportedDocument } from '../../store/archive/imports.ts';

@@ -1,8 +1,8 @@
 import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
-import { parseMoment } from '../../model/moment.ts';
+import { parseMoment } from '../../model/time.ts';
 import { Refusal } from '../../model/problem.ts';
 import { listOf } from '../../model/schema.ts';
-import { decimal, flag, isoDate } from '../../runtime/cells.ts';
+import { decimal, flag, isoDate } from '../../runtime/spreadsheet.ts';
 import type { ImportOptions } from '../protocol.ts';
 
 const folded = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');

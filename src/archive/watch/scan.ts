@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { storableText } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import {
   forgetFiles,
   rememberFiles,

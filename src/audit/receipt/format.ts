@@ -1,8 +1,8 @@
 import { createHash, type KeyObject } from 'node:crypto';
 import type { Checkpoint } from '../../model/audit.ts';
 import type { Published } from '../../model/table.ts';
-import { sha256 } from '../../runtime/hash.ts';
-import { inTimeSlices } from '../../runtime/time-slices.ts';
+import { sha256 } from '../../runtime/crypto.ts';
+import { inTimeSlices } from '../../runtime/clock.ts';
 import type { StoredLink } from '../../store/audit/entries.ts';
 import type { NamedContent } from '../content.ts';
 import type { Step } from '../merkle.ts';

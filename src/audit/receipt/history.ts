@@ -1,7 +1,7 @@
 import type { Details } from '../../model/audit.ts';
 import { sizeOf } from '../../model/json.ts';
 import { workflowKey, type WorkflowRef } from '../../model/table.ts';
-import { inTimeSlices } from '../../runtime/time-slices.ts';
+import { inTimeSlices } from '../../runtime/clock.ts';
 import type { StoredLink } from '../../store/audit/entries.ts';
 import { bodiesOf, contentHash, NO_CONTENT, type NamedContent } from '../content.ts';
 import type { RecordedChoices } from '../progress.ts';

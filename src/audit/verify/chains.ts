@@ -1,6 +1,6 @@
 import { ADMINISTRATION_CHAIN, type Details } from '../../model/audit.ts';
 import { isAdhoc, workflowKey, type WorkflowRef } from '../../model/table.ts';
-import { inTimeSlices } from '../../runtime/time-slices.ts';
+import { inTimeSlices } from '../../runtime/clock.ts';
 import { scanLinks, unmetMentions, unmetSiteEnd, type Mention } from '../../store/audit/scans.ts';
 import type { StoredLink } from '../../store/audit/entries.ts';
 import type { Db } from '../../store/sql.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Details } from '../../model/audit.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { holderOf, scanBodies, scanItems, type ScannedItem } from '../../store/audit/scans.ts';
 import { readChain } from '../../store/audit/entries.ts';
 import { MissingBody, sizesOfBodies, streamBody } from '../../store/items/bodies.ts';

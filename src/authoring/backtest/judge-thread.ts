@@ -6,7 +6,7 @@ import { ReplyTokens } from '../../mail/tokens.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, newUser, type Actor, type Directory } from '../../model/user.ts';
 import { ownWords } from '../../replies/own-words.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { compare } from './compare.ts';
 import { messageIn } from '../../archive/mbox.ts';
 import { ALWAYS } from './past.ts';

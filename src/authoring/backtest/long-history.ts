@@ -1,6 +1,6 @@
 import type { Changes, Details } from '../../model/audit.ts';
 import { changeOfList, changeOfValue } from '../../model/changes.ts';
-import { inTimeSlices } from '../../runtime/time-slices.ts';
+import { inTimeSlices } from '../../runtime/clock.ts';
 import { pagesOfChain, type StoredLink } from '../../store/audit/entries.ts';
 import { messagesOfItems, type History, type LongHistory } from '../../store/audit/histories.ts';
 import type { Db } from '../../store/sql.ts';

@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { RESULTS } from '../../model/audit.ts';
-import { HopSchema } from '../../model/hop.ts';
+import { HopSchema } from '../../model/folder.ts';
 import { AnyObject, Nullable } from '../../model/schema.ts';
 
 const Text = Type.String();

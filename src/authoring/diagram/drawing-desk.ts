@@ -1,6 +1,6 @@
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
-import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
+import { OccasionalWorker } from '../../runtime/concurrency.ts';
 import { modulePath } from '../../runtime/package.ts';
 import type { Jobs } from './jobs.ts';
 

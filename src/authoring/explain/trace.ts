@@ -3,7 +3,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import type { Decision } from '../../engine/turn.ts';
 import { RESULTS, type Changes } from '../../model/audit.ts';
 import type { Item } from '../../model/item.ts';
-import { HopSchema } from '../../model/hop.ts';
+import { HopSchema } from '../../model/folder.ts';
 import { Nullable } from '../../model/schema.ts';
 import { explainRows, RowVerdict } from './rows.ts';
 import { timersOf, TimerView } from './waiting.ts';

@@ -1,12 +1,20 @@
 import { DURATION_EXAMPLES, parseDuration } from '../../engine/time/duration.ts';
 import { isAddress } from '../../model/address.ts';
 import { storageFault } from '../../model/json.ts';
-import { parseMoment } from '../../model/moment.ts';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import { checker, didYouMean, listOf, pointerStep, type Checked } from '../../model/schema.ts';
+import { parseMoment } from '../../model/time.ts';
 import { addressOf, isPerson, userOf } from './cast.ts';
-import { ScenarioFileSchema, VERBS, verbsIn } from './format.ts';
-import type { Expectation, Profiles, Scenario, ScenarioFile, Step } from './format.ts';
+import {
+  ScenarioFileSchema,
+  VERBS,
+  verbsIn,
+  type Expectation,
+  type Profiles,
+  type Scenario,
+  type ScenarioFile,
+  type Step,
+} from './format.ts';
 
 const MAX_DEPTH = 80;
 const checkShape = checker(ScenarioFileSchema);

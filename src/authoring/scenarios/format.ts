@@ -2,7 +2,7 @@ import { Type, type Static, type TSchema } from 'typebox';
 import { ADDRESS_PATTERN } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { MAX_ATTACHMENTS, MAX_COMMENT, MAX_SUBJECT } from '../../model/limits.ts';
-import { Moment } from '../../model/moment.ts';
+import { Moment } from '../../model/time.ts';
 import { STATUS_OF, type ProblemCode } from '../../model/problem.ts';
 import { Formed, Name, Nullable, OneOrMany, Options, ROLE_PATTERN, Strict } from '../../model/schema.ts';
 import { UserSchema } from '../../model/user.ts';

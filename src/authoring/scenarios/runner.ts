@@ -2,7 +2,7 @@ import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Checked } from '../../model/schema.ts';
 import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { Turns } from '../../runtime/turns.ts';
+import { Turns } from '../../runtime/concurrency.ts';
 import { failed, stepPath, type Played, type ScenarioReport, type Suite } from './report.ts';
 import type { Simulation } from './simulation.ts';
 import type { Call, Outline } from './worker.ts';

@@ -9,7 +9,7 @@ import { nextWake, type Item } from '../../model/item.ts';
 import type { Letter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { SignatureLines } from '../../model/message.ts';
-import { parseMoment } from '../../model/moment.ts';
+import { parseMoment } from '../../model/time.ts';
 import { awaits } from '../../model/request.ts';
 import { decideAlone } from '../decide-alone.ts';
 import { addressOf, Cast, isPerson } from './cast.ts';

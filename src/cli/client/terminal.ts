@@ -1,4 +1,4 @@
-import { harmless } from '../../runtime/harmless.ts';
+import { harmless } from '../../runtime/characters.ts';
 
 export const print = (lines: string[]): void => lines.forEach((line) => console.log(harmless(line)));
 

@@ -5,7 +5,7 @@ import { normalAddress } from '../../model/address.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Api } from './api.ts';
 import { Failure } from './failure.ts';
-import { poll } from '../../runtime/poll.ts';
+import { poll } from '../../runtime/clock.ts';
 import { columns, quoted } from './terminal.ts';
 import { readTrail } from './trail.ts';
 

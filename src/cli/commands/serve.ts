@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { isLoopback } from '../../model/loopback.ts';
+import { isLoopback } from '../../model/address.ts';
 import { tuneHeap } from '../../runtime/heap.ts';
 import type { Settings } from '../../server/settings.ts';
 import type { Server } from '../../server/server.ts';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/problem.ts';
-import { decodeText } from '../../runtime/text.ts';
+import { decodeText } from '../../runtime/bytes.ts';
 import type { Extraction } from '../../store/search/files.ts';
 import { formatOf, type Format } from './formats.ts';
 

@@ -1,7 +1,7 @@
 import { legible } from '../../runtime/characters.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Fault } from '../../runtime/confined-process.ts';
-import { OccasionalWorker } from '../../runtime/occasional-worker.ts';
+import { OccasionalWorker } from '../../runtime/concurrency.ts';
 import { pageWorker, type Printable, type Printed } from './printable.ts';
 
 const MAX_WAITING = 16;

@@ -1,9 +1,8 @@
 import { parseMessage } from '../../mail/mime/parse.ts';
 import { bytesOf, splitParts, withDescendants } from '../../mail/mime/parts.ts';
 import type { Origin } from '../../model/item.ts';
-import { asBuffer } from '../../runtime/bytes.ts';
+import { asBuffer, decodeText } from '../../runtime/bytes.ts';
 import { serveConfined } from '../../runtime/confined-program.ts';
-import { decodeText } from '../../runtime/text.ts';
 import { inertHtml } from './inert-html.ts';
 import { letterPage, page, plainBody, type Letterhead } from './page.ts';
 import { pictureElement } from './pictures.ts';

@@ -1,13 +1,12 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ChangeEvent, CreateEvent, DeleteEvent } from '../../model/event.ts';
-import type { Folder } from '../../model/folder.ts';
-import { isoTime } from '../../model/iso-time.ts';
+import { folderPrincipal, type Folder } from '../../model/folder.ts';
 import type { Item } from '../../model/item.ts';
 import { mergePatch } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
-import { folderPrincipal } from '../../model/hop.ts';
 import { suggest } from '../../model/schema.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
+import { isoTime } from '../../model/time.ts';
 import type { Actor } from '../../model/user.ts';
 import { editAttachments, resolveAttachments } from '../attachments.ts';
 import { changedNames, changesBetween } from '../changes.ts';

@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/problem.ts';
-import { KEY_PLACES, WITH_ACTOR } from '../../model/row-keys.ts';
+import { KEY_PLACES, WITH_ACTOR } from '../../model/row.ts';
 import { suggest } from '../../model/schema.ts';
 import { ROW_EVENTS, type Row, type RowSource } from '../../model/table.ts';
 import { DURATION_EXAMPLES, parseDuration, roughMs } from '../time/duration.ts';

@@ -9,7 +9,7 @@ import {
   type TableSource,
 } from '../../model/table.ts';
 
-export { eventNamed } from '../../model/row-keys.ts';
+export { eventNamed } from '../../model/row.ts';
 
 export const ANY_STATE = '*';
 

@@ -1,4 +1,4 @@
-import { DAY_MS, parseIsoTime } from '../../model/moment.ts';
+import { DAY_MS, parseIsoTime } from '../../model/time.ts';
 import type { Finding } from '../../model/problem.ts';
 import { didYouMean, listOf, suggest } from '../../model/schema.ts';
 import type { CalendarSource } from '../../model/table.ts';

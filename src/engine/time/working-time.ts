@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../model/moment.ts';
+import { DAY_MS } from '../../model/time.ts';
 
 /** From and until, in milliseconds after midnight. */
 export type Span = [from: number, until: number];

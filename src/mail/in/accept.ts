@@ -1,6 +1,6 @@
 import { storableText } from '../../model/json.ts';
 import type { Arrival } from '../../model/message.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { Bodies } from '../../store/items/bodies.ts';
 import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';

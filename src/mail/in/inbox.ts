@@ -3,7 +3,7 @@ import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import { release } from '../../runtime/bytes.ts';
 import { Overrun } from '../../runtime/killable-worker.ts';
-import { briefly } from '../../runtime/overlapping.ts';
+import { briefly } from '../../runtime/background-job.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';

@@ -3,7 +3,7 @@ import type { Folder } from '../../model/folder.ts';
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf, addressesOf, type Actor } from '../../model/user.ts';
 import { asBuffer } from '../../runtime/bytes.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import type { Bodies } from '../../store/items/bodies.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';
 import type { OutboxMessage } from '../../store/outbox/outbox.ts';

@@ -3,7 +3,7 @@ import type { Arrival } from '../../model/message.ts';
 import { memoryOf } from '../../runtime/bytes.ts';
 import { BRIEF_IDLE_MS, KillableWorker } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { Turns } from '../../runtime/turns.ts';
+import { Turns } from '../../runtime/concurrency.ts';
 import type { Outline } from '../mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';

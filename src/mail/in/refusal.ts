@@ -2,7 +2,7 @@ import type { CreateEvent, FollowUpEvent } from '../../model/event.ts';
 import type { Notice } from '../../model/letter.ts';
 import type { Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { mayRead, type Outcome } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';

@@ -1,4 +1,4 @@
-import { FOOTER } from '../../model/footer.ts';
+import { FOOTER } from '../../model/mail-rules.ts';
 import type { OwnWords } from '../../model/message.ts';
 import { ownWords } from '../../replies/own-words.ts';
 import type { Sender } from '../../replies/signature.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LeftoverReason, Source } from '../../model/source.ts';
-import type { Budget } from '../../runtime/budget.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import type { Budget } from '../../runtime/concurrency.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import {
   isInboxLongerThan,

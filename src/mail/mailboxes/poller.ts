@@ -1,6 +1,6 @@
 import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from '../../model/source.ts';
-import type { Budget } from '../../runtime/budget.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import type { Budget } from '../../runtime/concurrency.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { opened } from '../../administration/configurations.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import { reasonsLeft, startGeneration } from '../../store/inbox/source-progress.ts';

@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { opened } from '../../administration/configurations.ts';
 import { sameJson } from '../../model/json.ts';
 import { SOURCE, withDefaults, type SourceSettings } from '../../model/source.ts';
-import { Budget } from '../../runtime/budget.ts';
-import { sha256 } from '../../runtime/hash.ts';
-import { Turns } from '../../runtime/turns.ts';
-import { opened } from '../../administration/configurations.ts';
+import { Budget, Turns } from '../../runtime/concurrency.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { askForPoll, isAnswered, leaseSources, releaseSources, sourcesAsked } from '../../store/inbox/sources.ts';
 import { routingOf } from '../in/routing/destinations.ts';
 import { Logins } from '../login.ts';

@@ -2,8 +2,7 @@ import { finished } from 'node:stream/promises';
 import { Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
 import iconv from 'iconv-lite';
 import { simpleParser, type SimpleParserOptions } from 'mailparser';
-import { filtered, piled } from '../../runtime/bytes.ts';
-import { decodeText } from '../../runtime/text.ts';
+import { decodeText, filtered, piled } from '../../runtime/bytes.ts';
 import { decoderFor } from './transfer.ts';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;

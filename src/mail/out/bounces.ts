@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
 import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
 import { Writes } from '../../store/commit/writes.ts';

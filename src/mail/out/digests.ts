@@ -1,5 +1,5 @@
 import type { Notice } from '../../model/letter.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { lockWaitingNotices, putInDigest, sendAlone, type DigestNotice } from '../../store/outbox/digests.ts';
 import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import { Writes } from '../../store/commit/writes.ts';

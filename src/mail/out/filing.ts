@@ -1,7 +1,7 @@
 import type { MailFacts } from '../../model/message.ts';
 import { actorOf } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import { whereLeft, type Outcome, type Submitted } from '../../sinks/submission.ts';
 import { Bodies, readBody } from '../../store/items/bodies.ts';

@@ -1,4 +1,4 @@
-import { briefly } from '../../runtime/overlapping.ts';
+import { briefly } from '../../runtime/background-job.ts';
 import { partsOfLane, surveyOutbox, toPrepare, toSend } from '../../store/outbox/lanes.ts';
 import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';

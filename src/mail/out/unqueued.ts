@@ -1,4 +1,4 @@
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { readBody } from '../../store/items/bodies.ts';
 import type { MailParts } from '../parts.ts';
 import { compose } from './compose/compose.ts';

@@ -1,7 +1,6 @@
 import { isAddress, normalAddress } from '../../model/address.ts';
 import { Refusal } from '../../model/problem.ts';
-import { flag, isoDate, type DateOrder } from '../../runtime/cells.ts';
-import type { SheetRow } from '../../runtime/spreadsheet.ts';
+import { flag, isoDate, type DateOrder, type SheetRow } from '../../runtime/spreadsheet.ts';
 import { refuseFile, type LineFault, type UserLine } from '../import-users.ts';
 import { columnOf, ignoredColumn, type Column, type Known } from './columns.ts';
 import { readRows } from './rows.ts';

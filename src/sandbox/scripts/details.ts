@@ -1,5 +1,5 @@
 import { storableText } from '../../model/json.ts';
-import { nameRow } from '../../model/row-name.ts';
+import { nameRow } from '../../model/row.ts';
 import type { Row } from '../../model/table.ts';
 import { placesIn, type ScriptName, type Span } from './link.ts';
 

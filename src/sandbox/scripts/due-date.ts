@@ -1,4 +1,4 @@
-import { FIRST_MOMENT, LAST_MOMENT, parseIsoTime } from '../../model/moment.ts';
+import { FIRST_MOMENT, LAST_MOMENT, parseIsoTime } from '../../model/time.ts';
 
 /** The milliseconds that the value of an `at` expression stands for, or undefined if it is no date. */
 export function dueDateOf(value: unknown): number | undefined {

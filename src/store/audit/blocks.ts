@@ -1,5 +1,5 @@
 import type { Result } from '../../model/audit.ts';
-import { spellingsOf } from '../../runtime/spellings.ts';
+import { spellingsOf } from '../../runtime/networks.ts';
 import { allOf, sql, type Fragment } from '../fragments.ts';
 import { query, type Db, type Period } from '../sql.ts';
 

@@ -1,5 +1,5 @@
 import { slicesOf } from '../../runtime/bytes.ts';
-import { newId } from '../../runtime/id.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { PIECE_BYTES, sizesOfBodies } from '../items/bodies.ts';
 import { query, type Db } from '../sql.ts';
 

@@ -1,5 +1,5 @@
 import type { Result } from '../../model/audit.ts';
-import type { Position } from '../../model/observed.ts';
+import type { Position } from '../../model/observer.ts';
 import { newestSeq, settledSeq } from '../audit/entries.ts';
 import { query, type Db } from '../sql.ts';
 

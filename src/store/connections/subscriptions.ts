@@ -1,4 +1,4 @@
-import type { Position } from '../../model/observed.ts';
+import type { Position } from '../../model/observer.ts';
 import { query, type Db } from '../sql.ts';
 
 const columnsOf = ({ audit, mail }: Position) => ({ audit_seq: audit, mail_seq: mail });

@@ -1,5 +1,5 @@
 import type { ItemSummary } from '../../model/item.ts';
-import { sha256 } from '../../runtime/hash.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { query, type Db } from '../sql.ts';
 
 export const PIECE_BYTES = 256 * 1024;

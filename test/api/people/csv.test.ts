@@ -1,4 +1,4 @@
-import { isoDate } from '../../../src/runtime/cells.ts';
+import { isoDate } from '../../../src/runtime/spreadsheet.ts';
 import { readUsers } from '../../../src/people/csv/read-users.ts';
 
 const read = (csv: string) => readUsers(csv, undefined);

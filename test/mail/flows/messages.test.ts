@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
 import { FLAWS } from '../../../src/mail/mime/flaws.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
-import { sha256 } from '../../../src/runtime/hash.ts';
+import { sha256 } from '../../../src/runtime/crypto.ts';
 import { Overrun } from '../../../src/runtime/killable-worker.ts';
 import { Sweep } from '../../../src/retention/sweep.ts';
 import { Bodies, readBody, streamBody } from '../../../src/store/items/bodies.ts';

@@ -3,7 +3,7 @@ import { isAddress } from '../../../model/address.ts';
 import { fault, ok, type Finding } from '../../../operations/doctor/finding.ts';
 import { path, type Api } from '../../client/api.ts';
 import { Failure } from '../../client/failure.ts';
-import { poll } from '../../../runtime/poll.ts';
+import { poll } from '../../../runtime/clock.ts';
 import { readTrail } from '../../client/trail.ts';
 
 const FOLDER = 'buckslip-doctor';

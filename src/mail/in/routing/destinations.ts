@@ -1,7 +1,7 @@
 import { normalAddress } from '../../../model/address.ts';
 import type { Arrival } from '../../../model/message.ts';
 import { Refusal } from '../../../model/problem.ts';
-import { ROUTING, SITE_ROUTING, type Routing } from '../../../model/routing.ts';
+import { ROUTING, SITE_ROUTING, type Routing } from '../../../model/mail-rules.ts';
 import { folderAt } from '../../addresses.ts';
 import type { MailParts } from '../../parts.ts';
 import { Heading } from './heading.ts';

@@ -1,5 +1,5 @@
 import { domainOf, withoutTag } from '../../../model/address.ts';
-import type { Routing, Rule } from '../../../model/routing.ts';
+import type { Routing, Rule } from '../../../model/mail-rules.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Heading } from './heading.ts';
 import { folded, foldedSpellings, wildcard } from '../../wildcard.ts';

@@ -1,6 +1,6 @@
 import { normalAddress } from '../../../model/address.ts';
 import type { Letter, Notice } from '../../../model/letter.ts';
-import { sha256 } from '../../../runtime/hash.ts';
+import { sha256 } from '../../../runtime/crypto.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import type { File } from './attachments.ts';
 import { automaticMarks, subjectHeader, threadHeaders } from '../../mime/write-headers.ts';

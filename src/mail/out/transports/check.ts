@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { checkLogin } from '../../../model/login.ts';
-import { isLoopback } from '../../../model/loopback.ts';
+import { isLoopback } from '../../../model/address.ts';
 import { Refusal, type Finding } from '../../../model/problem.ts';
 import { describeFindings, listOf, suggest } from '../../../model/schema.ts';
 import { BUILT_IN, type Rule, type TransportDoc } from './configuration.ts';

@@ -1,6 +1,6 @@
 import type { SMTPConnectionOptions } from 'nodemailer/lib/smtp-connection';
 import type { Login } from '../../../model/login.ts';
-import { isLoopback } from '../../../model/loopback.ts';
+import { isLoopback } from '../../../model/address.ts';
 import type { TransportDoc } from './configuration.ts';
 
 export interface SmtpServer {

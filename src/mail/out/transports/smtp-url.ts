@@ -1,4 +1,4 @@
-import { isLoopback } from '../../../model/loopback.ts';
+import { isLoopback } from '../../../model/address.ts';
 import { connectionOptions, type SmtpServer } from './smtp-server.ts';
 
 /** The URL may hold a password, so no error repeats it. */

@@ -1,7 +1,6 @@
-import { REPLY_MARKER, type RequestLetter, type Sheet } from '../../../../model/letter.ts';
-import { REQUEST_END } from '../../../../model/reply-marks.ts';
-import { oneLineSubject } from '../../../mime/write-headers.ts';
+import { REPLY_MARKER, REQUEST_END, type RequestLetter, type Sheet } from '../../../../model/letter.ts';
 import { capitalised, escapeHtml, legible, oneLine } from '../../../../runtime/characters.ts';
+import { oneLineSubject } from '../../../mime/write-headers.ts';
 import { card, textHtml } from './html-card.ts';
 import { DARK_MODE, FONT, quiet, table, WRAP } from './html-style.ts';
 import { containedHtml } from './note.ts';

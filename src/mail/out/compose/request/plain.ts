@@ -1,5 +1,4 @@
-import { REPLY_MARKER, type Sheet } from '../../../../model/letter.ts';
-import { REQUEST_END } from '../../../../model/reply-marks.ts';
+import { REPLY_MARKER, REQUEST_END, type Sheet } from '../../../../model/letter.ts';
 import { htmlToPlain } from '../../../../replies/visible.ts';
 import { legible, oneLine } from '../../../../runtime/characters.ts';
 import { choiceDetector } from './choice-words.ts';

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../../../../src/model/json.ts';
-import { eventNamed } from '../../../../../src/model/row-keys.ts';
+import { eventNamed } from '../../../../../src/model/row.ts';
 import type { Row } from '../../../../../src/model/table.ts';
 
 export const ANY_STATE = '*';

@@ -1,6 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
 import type { Json, JsonObject } from '../../../../../src/model/json.ts';
-import { keysFor, type RowEvent } from '../../../../../src/model/row-keys.ts';
+import { keysFor, type RowEvent } from '../../../../../src/model/row.ts';
 import { moveIn, replaceAll, setAt } from './json-edits.ts';
 import { ANY_STATE, objectOf, textsOf, type DraftRow, type Outline } from './outline.ts';
 

@@ -1,4 +1,4 @@
-import type { RowEvent } from '../../../../../src/model/row-keys.ts';
+import type { RowEvent } from '../../../../../src/model/row.ts';
 
 export const EVENT_WORDS: Record<RowEvent, string> = {
   onCreate: 'An item is created',

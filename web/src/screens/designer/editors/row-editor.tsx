@@ -1,5 +1,5 @@
 import { Copy, Trash2, X } from 'lucide-react';
-import { eventNamed, keysFor, type RowEvent, type RowKey } from '../../../../../src/model/row-keys.ts';
+import { eventNamed, keysFor, type RowEvent, type RowKey } from '../../../../../src/model/row.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { Note } from '../../../ui/feedback.tsx';
 import { Field } from '../../../ui/form.tsx';

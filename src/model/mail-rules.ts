@@ -1,4 +1,5 @@
 import { Type, type Static } from 'typebox';
+import type { ConfigurationKind } from './configuration.ts';
 import { Formed, Name, Nullable, Options, Strict } from './schema.ts';
 
 const Pattern = Type.String({ minLength: 1, maxLength: 300 });
@@ -37,3 +38,15 @@ export type Routing = Static<typeof RoutingSchema>;
 /** A site has one set of rules, under the name `SITE_ROUTING`. */
 export const ROUTING = { noun: 'routing', schema: RoutingSchema };
 export const SITE_ROUTING = 'site';
+
+/** A text that a mail gateway adds to replies, below them or as a banner above. It is not the sender's words. */
+export const FOOTER = {
+  noun: 'footer',
+  schema: Strict({
+    text: Type.String({
+      pattern: '\\S',
+      maxLength: 10_000,
+      description: 'Each paragraph is recognised by itself, whatever its case, wrapping, punctuation and links.',
+    }),
+  }),
+} satisfies ConfigurationKind;

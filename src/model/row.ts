@@ -1,4 +1,4 @@
-// It stands apart from the schemas, so that the console can load it.
+// The rows of an action table. This file has no schemas, so that the console and script processes load it quickly.
 
 export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
 export type RowEvent = (typeof ROW_EVENTS)[number];
@@ -30,3 +30,28 @@ export const keysFor = (event: RowEvent): RowKey[] => [
   ...(event === 'onCreate' ? [] : (['state'] as const)),
   ...KEY_PLACES.flatMap(([key, events]) => (events.includes(event) ? key : [])),
 ];
+
+/** A row with its alternative spellings resolved. */
+export interface Row {
+  index: number;
+  /** Its name, or "row N", counting from 1. */
+  label: string;
+  name?: string;
+  event: RowEvent;
+  /** Empty for onCreate. May hold "*". */
+  states: string[];
+  condition?: string;
+  action?: string;
+  compensate?: string;
+  newState?: string;
+  manual: boolean;
+  outcome?: string;
+  by?: string[];
+  edits: string[];
+  after?: string;
+  every?: string;
+  at?: string;
+}
+
+/** Names a row at the start of a sentence. */
+export const nameRow = ({ name, index }: Row): string => (name === undefined ? `Row ${index + 1}` : `Row "${name}"`);

@@ -36,3 +36,14 @@ export function parseMoment(name: string, text: string, side: 'start' | 'end' = 
   }
   return new Date(Math.min(time + (side === 'end' && text.length === 10 ? DAY_MS : 0), LAST_MOMENT));
 }
+
+const recent = new Map<number, string>();
+
+/** The events of a group share a few moments, and V8 is slow to spell one. */
+export function isoTime(ms: number): string {
+  let text = recent.get(ms);
+  if (text !== undefined) return text;
+  if (recent.size >= 64) recent.clear();
+  recent.set(ms, (text = new Date(ms).toISOString()));
+  return text;
+}

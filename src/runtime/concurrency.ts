@@ -1,0 +1,82 @@
+import { Refusal } from '../model/problem.ts';
+
+/** Runs work under one name one piece at a time, in order of arrival. */
+export class Turns {
+  readonly #last = new Map<string, Promise<unknown>>();
+
+  take<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const done = this.#last.get(name)?.then(work) ?? work();
+    const forget = () => this.#last.get(name) === over && this.#last.delete(name);
+    const over: Promise<unknown> = done.then(forget, forget);
+    this.#last.set(name, over);
+    return done;
+  }
+}
+
+/** Shares out an amount, such as bytes of memory, in order of asking. Work that needs more than all of it runs alone. */
+export class Budget {
+  readonly #whole: number;
+  readonly #waiting: { amount: number; start(): void }[] = [];
+  #used = 0;
+
+  constructor(whole: number) {
+    this.#whole = whole;
+  }
+
+  async spend<T>(amount: number, work: () => Promise<T>): Promise<T> {
+    await new Promise<void>((start) => {
+      this.#waiting.push({ amount, start });
+      this.#admit();
+    });
+    try {
+      return await work();
+    } finally {
+      this.#used -= amount;
+      this.#admit();
+    }
+  }
+
+  #admit(): void {
+    for (let next; (next = this.#waiting[0]) && (this.#used === 0 || this.#used + next.amount <= this.#whole);) {
+      this.#used += next.amount;
+      this.#waiting.shift();
+      next.start();
+    }
+  }
+}
+
+/** A thread or a process. */
+interface Worker<In, Out> {
+  call(input: In): Promise<Out>;
+  close(): Promise<void> | void;
+}
+
+/** One worker, which lives only while there is work, with a short queue. */
+export class OccasionalWorker<In, Out> {
+  readonly #start: () => Worker<In, Out>;
+  readonly #queue: { most: number; of: string };
+  #worker: Worker<In, Out> | undefined;
+  #waiting = 0;
+
+  /** `queue.of` names what waits, for the refusal. */
+  constructor(start: () => Worker<In, Out>, queue: { most: number; of: string }) {
+    this.#start = start;
+    this.#queue = queue;
+  }
+
+  /** A call has its place in the queue before its input is read, so one that is refused has cost nothing. */
+  async call(read: () => In | Promise<In>): Promise<Out> {
+    const { most, of } = this.#queue;
+    if (this.#waiting >= most) throw new Refusal('overloaded', `Too many ${of} are waiting. Try again.`);
+    const worker = (this.#worker ??= this.#start());
+    this.#waiting++;
+    try {
+      return await worker.call(await read());
+    } finally {
+      if (--this.#waiting === 0) {
+        this.#worker = undefined;
+        await worker.close();
+      }
+    }
+  }
+}
