@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { positionText, type Position } from '../model/observer.ts';
-import type { Batch, Stream } from '../connections/stream.ts';
+import type { Batch, Stream } from '../observers/observers.ts';
 import type { Log } from '../runtime/log.ts';
 import { problemBody, problemOf } from './errors.ts';
 

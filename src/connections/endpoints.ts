@@ -11,7 +11,7 @@ import { loadFolders } from '../store/site/folders.ts';
 import { newestPosition } from '../store/connections/observed.ts';
 import { subscribe, unsubscribe } from '../store/connections/subscriptions.ts';
 import { findUsers } from '../store/people/users.ts';
-import { isSecret, newSecret } from './signature.ts';
+import { isSecret, newSecret } from './webhooks.ts';
 
 export const wrongAt = (path: string, message: string): Refusal =>
   new Refusal('bad_request', `${path}: ${message}`, { problems: [{ path, message }] });

@@ -1,16 +1,68 @@
+import { createHmac, randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
+import { STATUS_CODES } from 'node:http';
+import { opened } from '../administration/configurations.ts';
 import type { Delivery } from '../mail/out/transports/transport.ts';
 import type { MailParts } from '../mail/parts.ts';
 import type { WebhookLetter } from '../model/letter.ts';
-import { messageOf } from '../model/problem.ts';
 import { WEBHOOK, type Endpoint } from '../model/observer.ts';
+import { messageOf } from '../model/problem.ts';
 import { newId } from '../runtime/crypto.ts';
-import { opened } from '../administration/configurations.ts';
 import type { OutboxMessage } from '../store/outbox/outbox.ts';
-import { Caller } from './caller.ts';
-import { ForbiddenAddress, urlFault } from './guard.ts';
-import { signedHeaders } from './signature.ts';
-import { USUAL_PAUSE_MS, verdictOf, type Verdict } from './verdict.ts';
+import { Caller, ForbiddenAddress, urlFault, type Answer } from './http-client.ts';
+
+// Standard Webhooks 1.0.0, "Signature scheme" and "Webhook headers".
+
+const PREFIX = 'whsec_';
+
+const keyOf = (secret: string) => Buffer.from(secret.slice(PREFIX.length), 'base64');
+const secretOf = (key: Buffer) => PREFIX + key.toString('base64');
+
+export const newSecret = (): string => secretOf(randomBytes(32));
+
+export function isSecret(text: string): boolean {
+  const key = keyOf(text);
+  return key.length >= 24 && key.length <= 64 && secretOf(key) === text;
+}
+
+export function signedHeaders(secrets: string[], id: string, now: number, body: string): Record<string, string> {
+  const timestamp = String(Math.floor(now / 1000));
+  const sign = (secret: string) =>
+    `v1,${createHmac('sha256', keyOf(secret)).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
+  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': secrets.map(sign).join(' ') };
+}
+
+const MAX_PAUSE_MS = 3600_000;
+/** For an endpoint that is overloaded, and does not say for how long. */
+export const USUAL_PAUSE_MS = 30_000;
+
+/** The endpoint is gone, or will never take this call. Any other failure may be a deployment or a secret, soon mended. */
+const FINAL = [410, 413, 422];
+const OVERLOADED = [429, 502, 503, 504];
+
+export interface Verdict {
+  status: 'sent' | 'deferred' | 'rejected';
+  reply: string;
+  /** For how long the endpoint should get no calls at all. */
+  pauseMs?: number;
+}
+
+/** RFC 9110 §10.2.3: seconds, or a date. */
+function waitOf(retryAfter: string, now: number): number | undefined {
+  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
+  return Number.isNaN(ms) ? undefined : Math.max(0, Math.min(ms, MAX_PAUSE_MS));
+}
+
+/** Standard Webhooks 1.0.0, "Delivery success and failure". */
+export function verdictOf({ status, retryAfter = '' }: Omit<Answer, 'text'>, now: number): Verdict {
+  const line = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  if (status >= 200 && status < 300) return { status: 'sent', reply: line };
+  const isRedirect = status >= 300 && status < 400;
+  const reply = isRedirect ? `${line}: redirects are not followed, so change the URL` : line;
+  if (FINAL.includes(status)) return { status: 'rejected', reply };
+  const pauseMs = waitOf(retryAfter, now) ?? (OVERLOADED.includes(status) ? USUAL_PAUSE_MS : undefined);
+  return { status: 'deferred', reply, pauseMs };
+}
 
 /** For all of a call, from the lookup to the end of the answer. */
 const CALL_MS = 15_000;

@@ -1,82 +1,106 @@
-import { extname } from 'node:path';
+import { isUtf8 } from 'node:buffer';
 
-export interface Document {
-  filename: string;
-  contentType?: string;
-  bytes: Buffer;
+// A file's format is told from its bytes. Names and declared types are often wrong, and one body may have several.
+
+type Readable = 'pdf' | 'doc' | 'rtf' | 'ooxml' | 'openDocument' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text';
+export type Format = Readable | 'encrypted' | 'damaged' | 'other';
+
+const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
+const ZIP_END = Buffer.from('504b0506', 'hex');
+const HEADER = /^(?:From .*\r?\n)?[\w-]+:/;
+const MAIL_HEADERS = /^(?:from|to|date|subject|received|message-id|mime-version|content-type|return-path):/gim;
+const HTML = /<(?:!doctype html|html|head|body|div|p|br|table|span|h[1-6]|ul|meta|a\s+href)\b[^@]/i;
+
+/** [MS-DOC] 2.5.2: the stream opens with A5EC at the start of a sector, and bit 8 of its flags is fEncrypted. */
+function isEncryptedDoc(bytes: Buffer): boolean {
+  for (let start = 512; start + 12 <= bytes.length; start += 64) {
+    if (bytes.readUInt16LE(start) === 0xa5ec && bytes[start + 3] === 0)
+      return Boolean(bytes.readUInt16LE(start + 10) & 0x100);
+  }
+  return false;
 }
 
-type Family = 'text' | 'sheet' | 'slides';
-type Container = 'odf' | 'ooxml' | 'ole' | 'rtf';
+/** [MS-CFB] 2.2: the header gives the size of a sector, and the one at which the list of streams starts. */
+const lacksDirectory = (bytes: Buffer): boolean =>
+  bytes.length < 512 || (bytes.readUInt32LE(48) + 1) * 2 ** bytes.readUInt16LE(30) >= bytes.length;
 
-/** How LibreOffice is to read a file. Left to guess, it would also take scripts, databases and web pages. */
-export interface Format {
-  family: Family;
-  filter: string;
+/** By the names of its streams. A message comes first, since it may enclose any of the others. */
+function compoundFormat(bytes: Buffer): Format {
+  if (lacksDirectory(bytes)) return 'damaged';
+  // Given a string in UTF-16, `includes` can loop for ever on a buffer that starts at an odd address (Node.js 20).
+  const has = (stream: string) => bytes.includes(Buffer.from(`${stream}\0`, 'utf16le'));
+  if (has('__properties_version1.0')) return 'msg';
+  if (has('EncryptedPackage')) return 'encrypted';
+  if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'doc';
+  if (has('Workbook') || has('Book')) return 'xls';
+  return has('Root Entry') ? 'other' : 'damaged';
 }
 
-interface Known {
-  family: Family;
-  extension: RegExp;
-  type: RegExp;
-  /** The folder in an OOXML package. Calc would make an empty page of a package without its own. */
-  folder: string;
-  filters: Partial<Record<Container, string>>;
-}
-
-const FAMILIES: Known[] = [
-  {
-    family: 'text',
-    extension: /^\.(do[ct][xm]?|o[dt]t|rtf)$/i,
-    type: /msword|ms-word|wordprocessingml|opendocument\.text|\/rtf/i,
-    folder: 'word/',
-    filters: { odf: 'writer8', ooxml: 'MS Word 2007 XML', ole: 'MS Word 97', rtf: 'Rich Text Format' },
-  },
-  {
-    family: 'sheet',
-    extension: /^\.(xl[st][xm]?|o[dt]s)$/i,
-    type: /ms-excel|spreadsheetml|opendocument\.spreadsheet/i,
-    folder: 'xl/',
-    filters: { odf: 'calc8', ooxml: 'Calc MS Excel 2007 XML', ole: 'MS Excel 97' },
-  },
-  {
-    family: 'slides',
-    extension: /^\.(pp[st][xm]?|pot[xm]|o[dt]p)$/i,
-    type: /ms-powerpoint|presentationml|opendocument\.presentation/i,
-    folder: 'ppt/',
-    filters: { odf: 'impress8', ooxml: 'Impress MS PowerPoint 2007 XML', ole: 'MS PowerPoint 97' },
-  },
-];
-
-/** Windows gives CSV files the type of a workbook. */
-const NOT_OFFICE = /^\.(csv|tsv|txt|pdf)$/i;
-
-function familyOf({ filename, contentType = '' }: Omit<Document, 'bytes'>) {
-  const ending = extname(filename.trim());
-  if (NOT_OFFICE.test(ending)) return undefined;
-  return (
-    FAMILIES.find(({ extension }) => extension.test(ending)) ?? FAMILIES.find(({ type }) => type.test(contentType))
-  );
-}
-
-function containerOf(bytes: Buffer): Container | undefined {
-  const start = bytes.toString('latin1', 0, 8);
-  if (start === '\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1') return 'ole';
-  if (start.startsWith('{\\rtf')) return 'rtf';
-  if (!start.startsWith('PK\x03\x04')) return undefined;
+/** The list of files comes last, after any other archive that this one encloses. Plain archives are not unpacked. */
+function zipFormat(bytes: Buffer): Format {
+  if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
   // OpenDocument 1.3, part 2, §3.3: the first file in the package is its media type.
-  return bytes.toString('latin1', 30, 38) === 'mimetype' ? 'odf' : 'ooxml';
+  if (bytes.toString('latin1', 30, 80).startsWith('mimetypeapplication/vnd.oasis.opendocument')) {
+    return 'openDocument';
+  }
+  const text = Math.max(bytes.lastIndexOf('word/document'), bytes.lastIndexOf('ppt/presentation.xml'));
+  const sheet = bytes.lastIndexOf('xl/workbook.xml');
+  return text === sheet ? 'other' : text > sheet ? 'ooxml' : 'xlsx';
 }
 
-export const isOfficeName = (document: Omit<Document, 'bytes'>): boolean => familyOf(document) !== undefined;
-
-/** The name says which family, and the bytes which member of it: many a `.doc` is RTF or a renamed `.docx`. */
-export function formatOf(document: Document): Format | undefined {
-  const [known, container] = [familyOf(document), containerOf(document.bytes)];
-  if (!known || !container || (container === 'ooxml' && !document.bytes.includes(known.folder))) return undefined;
-  const filter = known.filters[container];
-  return filter === undefined ? undefined : { family: known.family, filter };
+export function formatOf(bytes: Buffer): Format {
+  if (bytes.toString('hex', 0, 8) === COMPOUND_FILE) return compoundFormat(bytes);
+  if (bytes.toString('hex', 0, 4) === '504b0304') return zipFormat(bytes);
+  const raw = bytes.toString('latin1', 0, 16_384);
+  const isUtf16 = /^(?:\xff\xfe|\xfe\xff)/.test(raw);
+  const head = (isUtf16 ? raw.replaceAll('\0', '') : raw).replace(/^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '');
+  const headers = HEADER.test(head) ? head.split(/\r?\n\r?\n/, 1)[0]?.match(MAIL_HEADERS) : undefined;
+  if (!isUtf16 && headers && headers.length > 1) return 'eml';
+  if (/^\s*%PDF-\d/m.test(head.slice(0, 1024))) return 'pdf';
+  if (head.startsWith('{\\rtf')) return 'rtf';
+  // An export may pad its text with NULs.
+  if (!isUtf16 && head.includes('\0') && (head.indexOf('\0') < 8 || !isUtf8(bytes))) return 'other';
+  return head.trimStart().startsWith('<') && HTML.test(head) ? 'html' : 'text';
 }
 
-/** Readers put up with a BOM or empty lines before the header, so some writers leave them there. */
-export const isPdf = (bytes: Buffer): boolean => /^\W*%PDF-/.test(bytes.toString('latin1', 0, 1024));
+export interface Picture {
+  type: string;
+  width: number;
+  height: number;
+}
+
+/** The width of the page's text, in CSS pixels, and a height that fits below the headers. */
+export const ROOM = { width: 640, height: 860 };
+
+/** ITU-T T.81 §B.2.2: the size is in the first start-of-frame segment. */
+function jpegSize(bytes: Buffer): Omit<Picture, 'type'> | undefined {
+  for (let at = 2; at + 9 <= bytes.length && bytes[at] === 0xff; at += 2 + bytes.readUInt16BE(at + 2)) {
+    const marker = bytes.readUInt8(at + 1);
+    const isFrame = marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker);
+    if (isFrame) return { height: bytes.readUInt16BE(at + 5), width: bytes.readUInt16BE(at + 7) };
+  }
+  return undefined;
+}
+
+/** By its bytes, whatever it is called. SVG is left out, since it can link to files. */
+export function pictureOf(bytes: Buffer): Picture | undefined {
+  if (bytes.length < 24) return undefined;
+  const start = bytes.toString('latin1', 0, 8);
+  if (start === '\x89PNG\r\n\x1a\n')
+    return { type: 'png', width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20) };
+  if (start.startsWith('GIF8')) return { type: 'gif', width: bytes.readUInt16LE(6), height: bytes.readUInt16LE(8) };
+  const size = start.startsWith('\xff\xd8') ? jpegSize(bytes) : undefined;
+  return size && { type: 'jpeg', ...size };
+}
+
+/** An element that holds the picture, at the size that was asked for or as near to it as fits the page. */
+export function pictureElement(bytes: Buffer, asked: { width?: number; height?: number } = {}): string | undefined {
+  const picture = pictureOf(bytes);
+  if (!picture?.width || !picture.height) return undefined;
+  const ratio = picture.width / picture.height;
+  const width = asked.width || (asked.height ? asked.height * ratio : picture.width);
+  const height = asked.height || width / ratio;
+  const scale = Math.min(1, ROOM.width / width, ROOM.height / height);
+  const size = `width="${Math.ceil(width * scale)}" height="${Math.ceil(height * scale)}"`;
+  return `<img ${size} src="data:image/${picture.type};base64,${bytes.toString('base64')}">`;
+}

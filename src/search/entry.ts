@@ -3,8 +3,7 @@ import type { Json } from '../model/json.ts';
 import { spellingsOf } from '../runtime/networks.ts';
 import type { Changed, IndexEntry } from '../store/search/entries.ts';
 import { ANY_WORD } from '../store/search/terms.ts';
-import { bandWord, type Measure } from './bands.ts';
-import { measureIn } from './measures.ts';
+import { bandWord, measureIn, type Measure } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
 
 /** A tsvector holds a megabyte, and a character takes up to three bytes. */

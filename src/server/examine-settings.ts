@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { domainOf, isLoopback } from '../model/address.ts';
 import { messageOf } from '../model/problem.ts';
 import { readCertificate, type CertificateFiles } from '../operations/certificate.ts';
-import { fault, ok, warning, type Finding } from '../operations/doctor/finding.ts';
+import { fault, ok, warning, type Finding } from '../operations/diagnosis.ts';
 import type { Settings } from './settings.ts';
 
 const DAY_MS = 86_400_000;

@@ -14,7 +14,7 @@ import { Pruning } from '../mail/out/pruning.ts';
 import { Transports } from '../mail/out/transports/transports.ts';
 import { Sources } from '../mail/mailboxes/sources.ts';
 import { ReplyTokens } from '../mail/tokens.ts';
-import { Observers } from '../connections/observers.ts';
+import { Observers } from '../observers/observers.ts';
 import { Webhooks } from '../connections/webhooks.ts';
 import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { STATUS_OF } from '../../src/model/problem.ts';
-import { pdf } from '../search/files.ts';
+import { pdf } from '../documents/sample-files.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Site } from '../support/site.ts';
 
 const manual = await readFile(new URL('../../docs/api.md', import.meta.url), 'utf8');

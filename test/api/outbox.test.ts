@@ -5,7 +5,7 @@ import { withDatabase } from '../../src/backup/place.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { findProgram } from '../../src/runtime/program.ts';
 import { runBuckslip } from '../cli/run.ts';
-import { docx, paragraph, zip } from '../libreoffice/documents.ts';
+import { docx, paragraph, zip } from '../documents/office-files.ts';
 import { eventually } from '../support/process.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 import { startSink, type Sink } from '../support/smtp-sink.ts';

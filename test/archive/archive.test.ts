@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { importFiles, lineOf } from '../../src/archive/import.ts';
-import { walk } from '../../src/archive/read/walk.ts';
+import { walk } from '../../src/archive/files.ts';
 import { runBuckslip } from '../cli/run.ts';
 import { msgFile } from '../documents/msg-file.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';

@@ -3,13 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import * as fc from 'fast-check';
+import { FieldSheet, fieldsOf } from '../../src/archive/field-sheet.ts';
+import { fileAt, walk } from '../../src/archive/files.ts';
+import { piecesOf } from '../../src/archive/import.ts';
 import { labelled, unlabelled } from '../../src/archive/label.ts';
 import { mboxEntry } from '../../src/archive/mbox.ts';
-import { piecesOf } from '../../src/archive/read/pieces.ts';
-import { FieldSheet } from '../../src/archive/read/sheet.ts';
-import { fileAt, walk } from '../../src/archive/read/walk.ts';
-import { fieldsOf } from '../../src/archive/take/fields.ts';
+import * as fc from 'fast-check';
 
 const directory = mkdtempSync(join(tmpdir(), 'buckslip-formats-'));
 afterAll(() => rmSync(directory, { recursive: true }));

@@ -3,11 +3,9 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatOf, isPdf } from '../../src/documents/formats.ts';
-import { Office } from '../../src/documents/office.ts';
-import { inertHtml } from '../../src/documents/page/inert-html.ts';
-import { RecentPdfs } from '../../src/documents/recent-pdfs.ts';
-import { docx, odf, PNG } from '../libreoffice/documents.ts';
+import { inertHtml } from '../../src/documents/inert-html.ts';
+import { formatOf, isPdf, Office, RecentPdfs } from '../../src/documents/office.ts';
+import { docx, odf, PNG } from './office-files.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'buckslip-office-test-'));
 afterAll(() => rmSync(dir, { recursive: true }));

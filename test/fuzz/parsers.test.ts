@@ -6,7 +6,7 @@ import { hasMoreValues } from '../../src/api/crowded-json.ts';
 import { mailSetFromXml } from '../../src/api/outbox/xml.ts';
 import { readUsers } from '../../src/people/csv/read-users.ts';
 import { mboxEntry, messageIn, readSpan, spansIn } from '../../src/archive/mbox.ts';
-import { FieldSheet } from '../../src/archive/read/sheet.ts';
+import { FieldSheet } from '../../src/archive/field-sheet.ts';
 import { importRows } from '../../src/authoring/csv/import-rows.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';

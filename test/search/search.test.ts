@@ -1,7 +1,7 @@
 import { createTransport } from 'nodemailer';
 import { msgFile } from '../documents/msg-file.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
-import { docx, encryptedPdf, endlessPdf, odt, pdf, pptx, xlsx } from './files.ts';
+import { docx, encryptedPdf, endlessPdf, odt, pdf, pptx, xlsx } from '../documents/sample-files.ts';
 
 let site: Site;
 let admin: Client;

@@ -1,11 +1,11 @@
 import * as fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
-import { bandsBetween, bandWord } from '../../src/search/bands.ts';
-import { excerptOf, markerOf } from '../../src/search/excerpt.ts';
-import { passagesOf } from '../../src/documents/extract/passages.ts';
-import { textOfOoxml } from '../../src/documents/extract/zipped-xml.ts';
+import { bandsBetween, bandWord } from '../../src/search/measures.ts';
+import { excerptOf, markerOf } from '../../src/search/snippets.ts';
+import { passagesOf } from '../../src/search/passages.ts';
+import { textOfOoxml } from '../../src/documents/zipped-xml.ts';
 import { parseSearch } from '../../src/search/query.ts';
-import { docx } from './files.ts';
+import { docx } from '../documents/sample-files.ts';
 
 const markersOf = (q: string) => (parseSearch(q) ?? []).flat().map(markerOf);
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import type { Locator, Page } from 'playwright-core';
-import { docx, encryptedPdf, pdf } from '../search/files.ts';
+import { docx, encryptedPdf, pdf } from '../documents/sample-files.ts';
 import { SCREEN, seriousFaults, startBrowser, type Browser } from '../support/browser.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Site } from '../support/site.ts';
 

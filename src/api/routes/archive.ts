@@ -1,8 +1,8 @@
 import { Type, type Static } from 'typebox';
-import { messagesFor, type Exported } from '../../archive/export/messages.ts';
+import { messagesFor, type Exported } from '../../archive/export.ts';
 import { mboxEntry } from '../../archive/mbox.ts';
 import { Batch, Taken } from '../../archive/protocol.ts';
-import { takeBatch } from '../../archive/take/take.ts';
+import { takeBatch } from '../../archive/import-batch.ts';
 import { mayManage } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';

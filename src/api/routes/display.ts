@@ -1,6 +1,5 @@
 import { DrawingDesk } from '../../authoring/diagram/drawing-desk.ts';
-import { printableKind, type Printable } from '../../documents/page/printable.ts';
-import { SCREEN_HEADERS, ScreenPages } from '../../documents/page/screen.ts';
+import { printableKind, SCREEN_HEADERS, ScreenPages, type Printable } from '../../documents/pages.ts';
 import { Refusal } from '../../model/problem.ts';
 import { isBodyOf, readBody } from '../../store/items/bodies.ts';
 import { notFound } from '../params.ts';

@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { examineSite } from '../../operations/doctor/site.ts';
+import { examineSite } from '../../operations/doctor.ts';
 import { route } from '../route.ts';
 
 const FindingSchema = Type.Object({

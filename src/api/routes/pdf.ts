@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
-import { isPdf, type Document } from '../../documents/formats.ts';
-import { pageOf, printableKind, type Printable, type PrintedItem } from '../../documents/page/printable.ts';
+import { isPdf, type Document } from '../../documents/office.ts';
+import { pageOf, printableKind, type Printable, type PrintedItem } from '../../documents/pages.ts';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/crypto.ts';

@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch/settings.ts';
+import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch-settings.ts';
 import { Nullable } from '../../model/schema.ts';
 import { closeIncident } from '../../store/operations/incidents.ts';
 import { removeWatch, wantWatch, watchStates } from '../../store/archive/watches.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { fault, type Finding } from '../../operations/doctor/finding.ts';
+import { fault, type Finding } from '../../operations/diagnosis.ts';
 import { ApiFailure, type Api } from '../client/api.ts';
 import { clientCommand, type ClientOptions } from '../client/command.ts';
 import { connect } from '../client/connect.ts';

@@ -3,7 +3,7 @@ import { lstat, mkdir, mkdtemp, readdir, rename, rm, utimes, writeFile } from 'n
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportLine } from '../../../api/routes/archive.ts';
-import type { Exported } from '../../../archive/export/messages.ts';
+import type { Exported } from '../../../archive/export.ts';
 import { mboxEntry } from '../../../archive/mbox.ts';
 import { messageOf } from '../../../model/problem.ts';
 import type { Api } from '../../client/api.ts';

@@ -1,6 +1,6 @@
 import type { EntryView, ItemView } from '../../../api/views.ts';
 import { isAddress } from '../../../model/address.ts';
-import { fault, ok, type Finding } from '../../../operations/doctor/finding.ts';
+import { fault, ok, type Finding } from '../../../operations/diagnosis.ts';
 import { path, type Api } from '../../client/api.ts';
 import { Failure } from '../../client/failure.ts';
 import { poll } from '../../../runtime/clock.ts';

@@ -3,7 +3,7 @@ import { withDatabase } from '../../../backup/place.ts';
 import { parseSmtpUrl } from '../../../mail/out/transports/smtp-url.ts';
 import { SmtpPool } from '../../../mail/out/transports/smtp.ts';
 import { messageOf } from '../../../model/problem.ts';
-import { fault, ok, warning, type Finding } from '../../../operations/doctor/finding.ts';
+import { fault, ok, warning, type Finding } from '../../../operations/diagnosis.ts';
 import { createLog } from '../../../runtime/log.ts';
 import { examineSettings } from '../../../server/examine-settings.ts';
 import { readSettings, type Settings } from '../../../server/settings.ts';

@@ -1,0 +1,125 @@
+import type { LookupAddress, LookupOptions } from 'node:dns';
+import { once } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { isWithin } from '../runtime/networks.ts';
+
+/** The only part of IPv6 that is given out for the internet (RFC 4291 §2.4, RFC 3587). */
+const GLOBAL_UNICAST = ['2000::/3'];
+/** Azure's machines reach their host at this address, which is in no special range. */
+const PLATFORM_ADDRESSES = ['168.63.129.16'];
+const REMEDY = 'To allow it, name it in BUCKSLIP_WEBHOOK_NETWORKS.';
+
+export class ForbiddenAddress extends Error {}
+
+function isPublic(ip: string): boolean {
+  const address = ipaddr.process(ip);
+  if (address.range() !== 'unicast' || isWithin(ip, PLATFORM_ADDRESSES)) return false;
+  return address.kind() === 'ipv4' || isWithin(ip, GLOBAL_UNICAST);
+}
+
+/** Why a call may not go to this address, if it may not. */
+export function addressFault(ip: string, protocol: string, networks: string[]): string | undefined {
+  if (isWithin(ip, networks)) return undefined;
+  if (!isPublic(ip)) return `${ip} is not a public address. ${REMEDY}`;
+  return protocol === 'https:' ? undefined : `Plain http to ${ip} is not allowed. Use https.`;
+}
+
+/** What can be said against a URL before its name is looked up. */
+export function urlFault(text: string, networks: string[]): string | undefined {
+  if (!URL.canParse(text)) return 'It must be a whole URL, such as https://example.com/hook.';
+  const { protocol, username, password, hostname } = new URL(text);
+  if (protocol !== 'https:' && protocol !== 'http:') return 'It must begin with https://.';
+  if (username || password) return 'It cannot hold a name or a password. The signature shows who is calling.';
+  // Node.js connects to an address without a lookup, so it is judged here.
+  const host = hostname.replace(/^\[|\]$/g, '');
+  if (isIP(host)) return addressFault(host, protocol, networks);
+  return protocol === 'http:' && networks.length === 0 ? 'Plain http is not allowed. Use https.' : undefined;
+}
+
+export type Resolve = (host: string, options: LookupOptions & { all: true }) => Promise<LookupAddress[]>;
+
+/** A socket gets only the addresses that pass, so a name cannot change its meaning between the check and the call. */
+export function guardedLookup(resolve: Resolve, protocol: string, networks: string[]): LookupFunction {
+  async function allowed(host: string, options: LookupOptions): Promise<[LookupAddress, ...LookupAddress[]]> {
+    const found = await resolve(host, { ...options, all: true });
+    const faults = found.map(({ address }) => addressFault(address, protocol, networks));
+    const [first, ...others] = found.filter((_, index) => !faults[index]);
+    if (!first) throw new ForbiddenAddress(`${host}: ${faults[0]}`);
+    return [first, ...others];
+  }
+  return (host, options, done) => {
+    allowed(host, options).then(
+      (all) => (options.all ? done(null, all) : done(null, all[0].address, all[0].family)),
+      (error: Error) => done(error, []),
+    );
+  };
+}
+
+const MAX_ANSWER_BYTES = 4096;
+/** Below the 5 s after which many servers close an idle connection. */
+const IDLE_MS = 4000;
+
+export interface Answer {
+  status: number;
+  retryAfter: string | undefined;
+  /** The start of its body. */
+  text: string;
+}
+
+/** The status is what counts, so a body that breaks off is no failure. To stop reading closes the connection. */
+async function startOf(answer: IncomingMessage): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  answer.on('error', () => {});
+  answer.on('data', (chunk: Buffer) => {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > MAX_ANSWER_BYTES) answer.destroy();
+  });
+  await new Promise((resolve) => answer.on('close', resolve));
+  return bytes.toString('utf8', 0, MAX_ANSWER_BYTES);
+}
+
+/** Posts to the addresses that the guard allows. It follows no redirect, and uses no proxy. */
+export class Caller {
+  readonly #networks: string[];
+  readonly #agents: { plain: http.Agent; secure: https.Agent };
+
+  constructor(networks: string[], resolve: Resolve) {
+    const options = (protocol: string) => ({
+      keepAlive: true,
+      timeout: IDLE_MS,
+      lookup: guardedLookup(resolve, protocol, networks),
+    });
+    this.#networks = networks;
+    this.#agents = { plain: new http.Agent(options('http:')), secure: new https.Agent(options('https:')) };
+  }
+
+  async post(url: string, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<Answer> {
+    const fault = urlFault(url, this.#networks);
+    if (fault) throw new ForbiddenAddress(fault);
+    const target = new URL(url);
+    const [{ request }, agent] =
+      target.protocol === 'https:' ? [https, this.#agents.secure] : [http, this.#agents.plain];
+    const sent = request(target, { method: 'POST', headers, agent, signal }).on('error', () => {});
+    // Unheeded, a 101 would leave this waiting on a request that is over.
+    sent.on('upgrade', (_answer, socket) => {
+      socket.destroy();
+      sent.emit('error', new Error('it tried to switch protocols'));
+    });
+    try {
+      const [answer] = (await once(sent.end(body), 'response')) as [IncomingMessage];
+      return { status: answer.statusCode ?? 0, retryAfter: answer.headers['retry-after'], text: await startOf(answer) };
+    } catch (error) {
+      // The other side closed an idle connection just as it was taken up again.
+      const wasStale = sent.reusedSocket && (error as NodeJS.ErrnoException).code === 'ECONNRESET';
+      if (wasStale && !signal.aborted) return this.post(url, headers, body, signal);
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const agent of Object.values(this.#agents)) agent.destroy();
+  }
+}
