@@ -3,7 +3,7 @@ import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
 import iconv from 'iconv-lite';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { Head, type Field } from '../mail/mime/head.ts';
-import { subjectHeader } from '../mail/mime/write-headers.ts';
+import { subjectHeader } from '../mail/mime/write.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import { contentOfRtf } from './rtf.ts';
 

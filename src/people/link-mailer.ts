@@ -1,15 +1,14 @@
 import { folderAt } from '../mail/addresses.ts';
+import { unqueuedMail } from '../mail/out/compose/stored.ts';
 import { BUILT_IN } from '../mail/out/transports/configuration.ts';
-import { resultsOf } from '../mail/out/transports/merge.ts';
-import type { Parcel } from '../mail/out/transports/transport.ts';
+import { resultsOf, type Parcel } from '../mail/out/transports/transport.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
-import { unqueuedMail } from '../mail/out/unqueued.ts';
 import { messageOf } from '../model/problem.ts';
 import { OPERATOR } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { newSecret } from './credentials.ts';
 import { saveLink } from '../store/people/sign-in-links.ts';
 import { findUsers } from '../store/people/users.ts';
+import { newSecret } from './credentials.ts';
 import { LINK_LIFE_MS, linkUrl, type LinkParts } from './links.ts';
 
 /** Until the next offer: to a transport that was busy or at fault, and to a server that said "later". */

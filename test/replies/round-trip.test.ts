@@ -1,6 +1,6 @@
 // Real requests, full of hostile text, are quoted as clients quote them and then read.
 import * as fc from 'fast-check';
-import { requestBody } from '../../src/mail/out/compose/request/body.ts';
+import { requestBody } from '../../src/mail/out/compose/compose.ts';
 import { REPLY_MARKER, REQUEST_END } from '../../src/model/letter.ts';
 import { htmlToPlain } from '../../src/replies/visible.ts';
 import { fieldsOf, file, REPLY_TO, request } from '../mail/out/compose/letters.ts';

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
-import { attachmentsOf, contentOf } from '../../mail/out/compose-stored.ts';
-import { requestBody } from '../../mail/out/compose/request/body.ts';
-import { latestFates, withInterruptions } from '../../mail/out/fate.ts';
+import { attachmentsOf, contentOf } from '../../mail/out/compose/stored.ts';
+import { requestBody } from '../../mail/out/compose/compose.ts';
+import { latestFates, withInterruptions } from '../../mail/out/delivery-status.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { Nullable } from '../../model/schema.ts';
 import { FATES, OUTBOX_STATUSES, type AnyOutgoing } from '../../store/outbox/outbox.ts';

@@ -1,7 +1,7 @@
-import { deliveryOf } from '../../mail/in/delivery.ts';
+import { deliveryOf } from '../../mail/in/accept.ts';
 import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
-import { composeStored } from '../../mail/out/compose-stored.ts';
+import { composeStored } from '../../mail/out/compose/stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';

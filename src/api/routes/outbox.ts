@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { folderAt } from '../../mail/addresses.ts';
-import { attachmentsOf } from '../../mail/out/compose-stored.ts';
+import { attachmentsOf } from '../../mail/out/compose/stored.ts';
 import { Options } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';

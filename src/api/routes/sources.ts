@@ -1,5 +1,5 @@
 import { Type } from 'typebox';
-import { closeTroubles, FAULTS } from '../../mail/mailboxes/troubles.ts';
+import { closeTroubles, FAULTS } from '../../mail/mailboxes/intake.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable } from '../../model/schema.ts';
 import { checkSource, SOURCE, SourceStatusSchema } from '../../model/source.ts';

@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
-import { readMail, replyTo } from '../../mail/trial/mailbox.ts';
-import { findSent, listSent, type Sent } from '../../mail/trial/sent.ts';
+import { readMail, replyTo } from '../../mail/trial-mailbox.ts';
+import { findSent, listSent, type Sent } from '../../mail/trial-sent.ts';
 import { normalAddress } from '../../model/address.ts';
 import { MAX_COMMENT } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';

@@ -1,5 +1,5 @@
 import { htmlToPlain } from '../../replies/visible.ts';
-import { requestBody } from '../../mail/out/compose/request/body.ts';
+import { requestBody } from '../../mail/out/compose/compose.ts';
 import type { Attachment } from '../../model/item.ts';
 import { sameJson } from '../../model/json.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';

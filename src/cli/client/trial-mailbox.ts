@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { EntryView } from '../../api/views.ts';
-import { listMailbox, readMail, replyTo, type TrialMail, type TrialReply } from '../../mail/trial/mailbox.ts';
+import { listMailbox, readMail, replyTo, type TrialMail, type TrialReply } from '../../mail/trial-mailbox.ts';
 import { normalAddress } from '../../model/address.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Api } from './api.ts';

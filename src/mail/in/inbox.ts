@@ -1,26 +1,44 @@
-import { mailIn } from '../../model/event.ts';
+import { mailIn, type Event } from '../../model/event.ts';
 import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
+import { briefly } from '../../runtime/background-job.ts';
 import { release } from '../../runtime/bytes.ts';
 import { Overrun } from '../../runtime/killable-worker.ts';
-import { briefly } from '../../runtime/background-job.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
+import { AlreadyDone, type Writes } from '../../store/commit/writes.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { countTry, INBOX, postponeMail, type InboxMail } from '../../store/inbox/inbox.ts';
 import { loadOutgoing } from '../../store/outbox/outbox.ts';
-import { AlreadyDone, type Writes } from '../../store/commit/writes.ts';
 import { recordBounce } from '../out/bounces.ts';
 import type { MailParts } from '../parts.ts';
-import { deliveryOf } from './delivery.ts';
+import { deliveryOf } from './accept.ts';
+import { citationsOf, route, type Route } from './events.ts';
 import type { Parser } from './parser.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import { tellOfRefusal } from './refusal.ts';
-import { citationsOf, route, type Route } from './route.ts';
 import { rememberSignature } from './signatures.ts';
 import { storedMessage } from './stored-message.ts';
-import { addToThread } from './thread.ts';
+
+/** Files a message with the item that it reached, whatever became of it. */
+export function addToThread(writes: Writes, id: string, event: Event, { item, entry }: Outcome): void {
+  const mail = mailIn(event);
+  if (!mail || !item || !entry) return;
+  const { origin, subject, words, attachments, evidence } = mail;
+  const { from, to, cc, date, messageId, flaws } = origin;
+  const { at, result } = entry;
+  // Mail that was ignored gives nobody a part in the thread.
+  const counts = result === 'applied' || result === 'recorded';
+  const said = event.type === 'create' ? { text: '', textHash: event.content.textHash } : { text: words.text };
+  writes.add('messages', {
+    id,
+    itemId: item.id,
+    messageId,
+    participants: counts ? [...(from ? [from] : []), ...mail.others] : [],
+    doc: { at, date, from, to, cc, subject, ...said, attachments, verified: evidence.verified, result, flaws },
+  });
+}
 
 type Mail = Claimed<InboxMail>;
 /** Those of one round. None of them fails. */

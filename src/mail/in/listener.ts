@@ -3,7 +3,7 @@ import { storableText } from '../../model/json.ts';
 import { Pile } from '../../runtime/bytes.ts';
 import type { MailParts } from '../parts.ts';
 import { acceptMail } from './accept.ts';
-import { takesMailFor } from './routing/destinations.ts';
+import { takesMailFor } from './routing.ts';
 
 const MAX_CONNECTIONS = 500;
 /** RFC 5321 §4.5.3.1.8. */

@@ -6,7 +6,7 @@ import { outlineOf } from '../mime/outline.ts';
 import { parseMessage } from '../mime/parse.ts';
 import type { Job, ParserSettings, Patience, Result } from './parser.ts';
 import { beginReading, masked, readMainHeaders, type Reader } from './read.ts';
-import { DNS_BUDGET_MS } from './senders/dns.ts';
+import { DNS_BUDGET_MS } from './senders/policy.ts';
 
 const timeFor = (raws: Buffer[], { baseMs, msPerMb }: Patience) =>
   raws.reduce((ms, { length }) => ms + (length / 2 ** 20) * msPerMb, baseMs);

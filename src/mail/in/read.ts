@@ -4,11 +4,10 @@ import { MAX_SUBJECT } from '../../model/limits.ts';
 import type { Arrival, SenderEvidence } from '../../model/message.ts';
 import { typedIn, type Typed } from '../../replies/typed.ts';
 import { htmlToPlain } from '../../replies/visible.ts';
+import { Head, mainHeadersOf } from '../mime/head.ts';
+import { FLAWS, parseMessage, type ParsedMessage } from '../mime/parse.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import { citedIn, returnedIn, type Cited } from './citations.ts';
-import { FLAWS } from '../mime/flaws.ts';
-import { Head, mainHeadersOf } from '../mime/head.ts';
-import { parseMessage, type ParsedMessage } from '../mime/parse.ts';
 import { verifySender, type SenderPolicy } from './senders/verify.ts';
 
 /** A message, read. No token is left in it, except within the bytes of attachments. */

@@ -8,7 +8,7 @@ import type { Claimed } from '../../store/claims.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';
 import type { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
-import type { Route } from './route.ts';
+import type { Route } from './events.ts';
 
 /** A program that answers all mail, and does not say that it is one, would otherwise be answered for ever. */
 const MAX_REFUSALS_IN_A_ROW = 5;

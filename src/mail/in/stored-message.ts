@@ -2,7 +2,7 @@ import { filteredStream, piled, within, type Chunks } from '../../runtime/bytes.
 import { sizesOfBodies, streamBody } from '../../store/items/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import type { Outline, PartOutline } from '../mime/outline.ts';
-import { decoderFor } from '../mime/transfer.ts';
+import { decoderFor } from '../mime/parts.ts';
 
 /** A raw message, wherever it is. */
 export interface RawMessage {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LeftoverReason, Source } from '../../model/source.ts';
+import type { Trouble } from '../../model/incident.ts';
+import { LEFTOVER_REASONS, type LeftoverReason, type Source } from '../../model/source.ts';
 import type { Budget } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
@@ -12,14 +13,95 @@ import {
   type Position,
   type Progress,
 } from '../../store/inbox/source-progress.ts';
+import { closeIncidents } from '../../store/operations/incidents.ts';
+import type { Db } from '../../store/sql.ts';
 import { addArrival, type ArrivingMail } from '../in/accept.ts';
-import { destinationsOfPolled } from '../in/routing/destinations.ts';
-import { Heading } from '../in/routing/heading.ts';
+import { Heading } from '../in/routing-rules.ts';
+import { destinationsOfPolled } from '../in/routing.ts';
 import { fingerprint } from '../mime/fingerprint.ts';
 import type { MailParts } from '../parts.ts';
-import type { Downloads } from './downloads.ts';
-import { PAGE, type Listed, type Mailbox } from './mailbox.ts';
-import { troubleOf } from './troubles.ts';
+import { isRefusedCommand, isThrottled, PAGE, type Listed, type Mailbox } from './imap.ts';
+
+/** A source has at most one open incident for each of these, however many messages it is about. */
+export type Fault = LeftoverReason | 'down';
+
+export const FAULTS: readonly Fault[] = [...LEFTOVER_REASONS, 'down'];
+
+const causeOf = (name: string, fault: Fault) => `source ${name} ${fault}`;
+
+export const troubleOf = (name: string, folder: string | null, fault: Fault, what: string): Trouble => ({
+  kind: 'source',
+  cause: causeOf(name, fault),
+  itemId: null,
+  folder,
+  detail: `The source "${name}" ${what}.`,
+  remedy: { source: name },
+});
+
+export const closeTroubles = (db: Db, name: string, faults: readonly Fault[], status: 'retried' | 'dismissed') =>
+  closeIncidents(
+    db,
+    faults.map((fault) => causeOf(name, fault)),
+    status,
+  );
+
+/**
+ * Keeps one damaged message from blocking a mailbox. A server refuses the whole command for it, or hangs up, as
+ * Dovecot does. So messages that failed together are asked for singly, and one that then ends a connection is skipped.
+ * A bad connection looks the same, so a skipped message is tried again once the rest of the mail has been taken.
+ */
+export class Downloads {
+  readonly #suspects = new Set<number>();
+  readonly #skipped = new Set<number>();
+
+  /** The one that failed longest ago comes first, so a damaged message cannot keep the others from their turn. */
+  get skipped(): number[] {
+    return [...this.#skipped];
+  }
+
+  /** Those that can be had. */
+  async get(mailbox: Mailbox, uids: number[]): Promise<Map<number, Buffer>> {
+    const wanted = uids.filter((uid) => !this.#skipped.has(uid));
+    if (wanted.length === 0) return new Map();
+    if (!wanted.some((uid) => this.#suspects.has(uid))) {
+      try {
+        return await mailbox.download(wanted);
+      } catch (error) {
+        if (isThrottled(error)) throw error;
+        for (const uid of wanted) this.#suspects.add(uid);
+        if (!isRefusedCommand(error)) throw error;
+      }
+    }
+    return this.#singly(mailbox, wanted);
+  }
+
+  /** Lets the next `get` ask for a skipped message, by itself. */
+  unskip(uid: number): void {
+    this.#skipped.delete(uid);
+    this.#suspects.add(uid);
+  }
+
+  forgive(): void {
+    this.#suspects.clear();
+    this.#skipped.clear();
+  }
+
+  async #singly(mailbox: Mailbox, uids: number[]): Promise<Map<number, Buffer>> {
+    const found = new Map<number, Buffer>();
+    for (const uid of uids) {
+      this.#suspects.delete(uid);
+      try {
+        for (const one of await mailbox.download([uid])) found.set(...one);
+      } catch (error) {
+        if (isThrottled(error)) throw error;
+        if (isRefusedCommand(error)) continue;
+        this.#skipped.add(uid);
+        throw error;
+      }
+    }
+    return found;
+  }
+}
 
 const BATCH_MESSAGES = 100;
 const BATCH_BYTES = 2 * 2 ** 20;

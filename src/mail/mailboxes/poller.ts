@@ -1,7 +1,7 @@
+import { opened } from '../../administration/configurations.ts';
 import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from '../../model/source.ts';
 import type { Budget } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { opened } from '../../administration/configurations.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import { reasonsLeft, startGeneration } from '../../store/inbox/source-progress.ts';
 import {
@@ -14,11 +14,8 @@ import {
 } from '../../store/inbox/sources.ts';
 import type { Logins } from '../login.ts';
 import type { MailParts } from '../parts.ts';
-import { describeFault, isRefusedLogin } from './connect.ts';
-import { Downloads } from './downloads.ts';
-import { retrySkipped, reviewLeftovers, takeNew, type Poll } from './intake.ts';
-import { Mailbox } from './mailbox.ts';
-import { closeTroubles, troubleOf } from './troubles.ts';
+import { describeFault, isRefusedLogin, Mailbox } from './imap.ts';
+import { closeTroubles, Downloads, retrySkipped, reviewLeftovers, takeNew, troubleOf, type Poll } from './intake.ts';
 
 const FIRST_RETRY_MS = 5000;
 const FIRST_LOGIN_RETRY_MS = 60_000;

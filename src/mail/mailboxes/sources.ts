@@ -7,11 +7,10 @@ import { SOURCE, withDefaults, type SourceSettings } from '../../model/source.ts
 import { Budget, Turns } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { askForPoll, isAnswered, leaseSources, releaseSources, sourcesAsked } from '../../store/inbox/sources.ts';
-import { routingOf } from '../in/routing/destinations.ts';
+import { routingOf } from '../in/routing.ts';
 import { Logins } from '../login.ts';
 import type { MailParts } from '../parts.ts';
-import { describeFault } from './connect.ts';
-import { Mailbox } from './mailbox.ts';
+import { describeFault, Mailbox } from './imap.ts';
 import { Poller, type Shared } from './poller.ts';
 
 /** Together, with a second for the next round, they stay under the 30 s in which a dead node's work is taken up. */

@@ -2,8 +2,7 @@ import { filtered } from '../../runtime/bytes.ts';
 import { filenameOf } from './content.ts';
 import { dateIn, mailboxesIn, messageIdsIn } from './fields.ts';
 import { Head, valueOf } from './head.ts';
-import { bytesOf, decodeWords, encodingOf, endOf, sizeOf, splitParts, type Part } from './parts.ts';
-import { decoderFor } from './transfer.ts';
+import { bytesOf, decoderFor, decodeWords, encodingOf, endOf, sizeOf, splitParts, type Part } from './parts.ts';
 
 /** Bytes from `start` up to `end`, in a transfer encoding. */
 interface Stretch {

@@ -1,7 +1,6 @@
 import type { AsnType } from 'asn1js';
 import { Head } from './head.ts';
-import { bytesOf, encodingOf, splitParts, type Part } from './parts.ts';
-import { decoderFor } from './transfer.ts';
+import { bytesOf, decoderFor, encodingOf, splitParts, type Part } from './parts.ts';
 
 const SIGNED_DATA = '1.2.840.113549.1.7.2';
 const CMS_TYPE = /^application\/(?:x-)?pkcs7-mime$/;

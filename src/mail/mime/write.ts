@@ -1,8 +1,80 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { foldLines } from 'nodemailer/lib/mime-funcs';
+import { encodeWord, foldLines } from 'nodemailer/lib/mime-funcs';
 import MimeNode from 'nodemailer/lib/mime-node';
 import { encode, wrap } from 'nodemailer/lib/qp';
-import { attachmentPart, type File } from '../out/compose/attachments.ts';
+import { HOPS_HEADER, type Letter } from '../../model/letter.ts';
+
+const MESSAGE_ID = /^<[!-;=?-~]{1,900}>$/;
+const MAX_REFERENCES = 20;
+
+/** Line breaks are all that a subject cannot hold. */
+export const oneLineSubject = (subject: string): string => subject.replace(/\r\n?|\n/g, ' ');
+
+/**
+ * nodemailer leaves ASCII as it is, but a reader decodes what looks like an encoded word (RFC 2047 §6.1) and loses odd
+ * white space. Replies are checked against the subject, so such a one is encoded whole.
+ */
+export function subjectHeader(subject: string): Record<string, string> {
+  const text = oneLineSubject(subject);
+  return { Subject: /=\?|^\s|\s$|\s\s|\t/.test(text) ? encodeWord(text, 'B', 52) : text };
+}
+
+/** RFC 3834 §5, and Exchange's own way to keep robots quiet. Its NDR is left out, since bounces are wanted. */
+export function automaticMarks(letter: Letter): Record<string, string> {
+  if (letter.kind !== 'request' && letter.personal) return {};
+  return {
+    'Auto-Submitted': letter.respondsTo ? 'auto-replied' : 'auto-generated',
+    'X-Auto-Response-Suppress': 'DR, RN, NRN, OOF, AutoReply',
+    ...(letter.hops && { [HOPS_HEADER]: String(letter.hops) }),
+  };
+}
+
+/**
+ * RFC 5322 §3.6.4: the parent comes last. Strangers wrote some of these ids, so malformed ones are left out. A long
+ * thread keeps its first and its latest (RFC 5537 §3.4.4).
+ */
+export function threadHeaders(earlier: string[], parent = ''): { inReplyTo?: string; references: string[] } {
+  const ids = [...new Set(earlier.filter((id) => id !== parent)), parent].filter((id) => MESSAGE_ID.test(id));
+  return {
+    inReplyTo: MESSAGE_ID.test(parent) ? parent : undefined,
+    references: ids.filter((_, index) => index === 0 || index > ids.length - MAX_REFERENCES),
+  };
+}
+
+export interface File {
+  filename: string;
+  contentType: string;
+  content: Buffer;
+}
+
+const MAX_NAME = 150;
+const KEPT_ENDING = 30;
+
+/** A file as nodemailer takes it. Its name and type are a stranger's claims; its bytes arrive unchanged. */
+export const attachmentPart = ({ filename, contentType, content }: File): File => ({
+  filename: safeFilename(filename),
+  contentType: safeContentType(contentType),
+  content,
+});
+
+/** A name with no path, nothing that reorders it to hide its extension, and nothing that a client would decode. */
+export function safeFilename(name: string): string {
+  const safe = name.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}/\\]|(?<==)\?/gu, '_').trim();
+  if (/^\.*$/.test(safe)) return 'attachment';
+  const short = `${safe.slice(0, MAX_NAME - KEPT_ENDING)}…${safe.slice(-KEPT_ENDING)}`;
+  return (safe.length > MAX_NAME ? short : safe).toWellFormed();
+}
+
+/**
+ * The type (RFC 6838 §4.2) and its charset. A composite type may not be encoded (RFC 2045 §6.4), and clients show it
+ * as part of the mail around it, so it travels as plain bytes.
+ */
+function safeContentType(claimed: string): string {
+  const type = /^\s*([\w!#$&^.+-]{1,127}\/[\w!#$&^.+-]{1,127})\s*(?:;|$)/.exec(claimed)?.[1]?.toLowerCase();
+  if (!type || /^(multipart|message)\//.test(type)) return 'application/octet-stream';
+  const charset = /; ?charset="?([\w.-]{1,40})/i.exec(claimed)?.[1];
+  return charset ? `${type}; charset=${charset}` : type;
+}
 
 // The encodings are nodemailer's. Its composer is not used: it builds a chain of streams for every part, which costs
 // several times as much as all else in a short mail.

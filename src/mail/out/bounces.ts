@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
 import { newId } from '../../runtime/crypto.ts';
+import { Writes } from '../../store/commit/writes.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
 import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
-import { Writes } from '../../store/commit/writes.ts';
 import type { MailParts } from '../parts.ts';
-import { describeTrouble, lastTried, latestFates, recipientsLeft } from './fate.ts';
-import { isNoSuchMailbox } from './no-mailbox.ts';
-import { reportFailure } from './troubles.ts';
+import {
+  describeTrouble,
+  isNoSuchMailbox,
+  lastTried,
+  latestFates,
+  recipientsLeft,
+  reportFailure,
+} from './delivery-status.ts';
 
 /** Keeps a report for `enterBounces`, since its message may be in the hands of a sender just now. */
 export function recordBounce(writes: Writes, { id }: OutboxMessage, failures: Bounce['failures'], now: number): void {

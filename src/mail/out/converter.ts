@@ -2,13 +2,12 @@ import { LRUCache } from 'lru-cache';
 import type { Attachment } from '../../model/item.ts';
 import { recipientsOf, type Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import { Bodies, readBody } from '../../store/items/bodies.ts';
 import type { Claimed } from '../../store/claims.ts';
-import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
 import { AlreadyDone, type Writes } from '../../store/commit/writes.ts';
+import { Bodies, readBody } from '../../store/items/bodies.ts';
+import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
-import { describeTrouble } from './fate.ts';
-import { reportFailure } from './troubles.ts';
+import { describeTrouble, reportFailure } from './delivery-status.ts';
 
 const BUSY_MS = 5000;
 

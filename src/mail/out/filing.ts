@@ -9,9 +9,9 @@ import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { Writes } from '../../store/commit/writes.ts';
 import { noticeMessageId } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
-import { composeStored } from './compose-stored.ts';
+import { composeStored } from './compose/stored.ts';
 import { noticeBody } from './compose/compose.ts';
-import { latestFates } from './fate.ts';
+import { latestFates } from './delivery-status.ts';
 
 type Sent = AnyOutgoing & { at: string };
 

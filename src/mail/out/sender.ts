@@ -1,20 +1,134 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storableText } from '../../model/json.ts';
 import { messageOf } from '../../model/problem.ts';
+import { awaits } from '../../model/request.ts';
 import type { Claimed } from '../../store/claims.ts';
-import { closeIncident } from '../../store/operations/incidents.ts';
-import { partsOfLane, type Tried } from '../../store/outbox/lanes.ts';
-import type { Fate } from '../../store/outbox/outbox.ts';
 import { AlreadyDone } from '../../store/commit/writes.ts';
+import { isUnavailable } from '../../store/database/errors.ts';
+import { requestsOf } from '../../store/items/items.ts';
+import { closeIncident } from '../../store/operations/incidents.ts';
+import { partsOfLane, RESPONSES_PER_HOUR, type Tried } from '../../store/outbox/lanes.ts';
+import type { AnyOutgoing, Fate } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
-import { Courier, type Carriers } from './courier.ts';
-import { recipientsLeft, withInterruptions } from './fate.ts';
-import type { Lanes } from './lanes.ts';
-import { overtakenAmong } from './overtaken.ts';
-import type { Place } from './pace.ts';
-import { overTheCap, suppressedFates } from './screen.ts';
-import { isPassing, Settler, type Begun, type RetryPolicy } from './settler.ts';
-import { faultCause } from './troubles.ts';
+import { isPassing, Settler, type Begun, type RetryPolicy } from './attempts.ts';
+import { attachmentsOf, composeStored, contentOf } from './compose/stored.ts';
+import { faultCause, recipientsLeft, withInterruptions } from './delivery-status.ts';
+import type { Lanes, Place } from './lanes.ts';
+import type { Delivery, Transport } from './transports/transport.ts';
+
+/** Mail that goes this soon is not checked, which spares the usual case a query. */
+const PROMPT_MS = 60_000;
+
+/** The ids of the request mail that has waited, and meanwhile lost its point: no answer to it could count. */
+export async function overtakenAmong({ db, clock }: MailParts, messages: AnyOutgoing[]): Promise<Set<string>> {
+  const hasWaited = ({ createdAt, dueAt, attempts }: AnyOutgoing) =>
+    attempts.length > 1 || Number(dueAt) > Number(createdAt) || clock() - Number(createdAt) > PROMPT_MS;
+  const late = messages
+    .filter(hasWaited)
+    .flatMap(({ id, itemId, letter }) => (itemId && letter.kind === 'request' ? { id, itemId, letter } : []));
+  const requests = await requestsOf(db, [...new Set(late.map(({ itemId }) => itemId))]);
+  const overtaken = late.filter(({ itemId, letter }) => {
+    const request = requests.get(itemId);
+    return request?.id !== letter.requestId || !awaits(request, letter.to[0]);
+  });
+  return new Set(overtaken.map(({ id }) => id));
+}
+
+const HOUR_MS = 3600_000;
+
+/**
+ * Until when to put off responses to anyone who has had their fill for the hour, as a robot that answers everything
+ * would have. By id, for those that must wait.
+ */
+export function overTheCap(messages: Claimed<Tried>[], now: number): Map<string, number> {
+  const sent = new Map<string, number[]>();
+  const putOff = new Map<string, number>();
+  for (const { id, letter, responded } of messages) {
+    if (letter.kind === 'webhook' || !letter.respondsTo) continue;
+    const times = sent.get(letter.respondsTo) ?? (responded ?? []).map(Number);
+    const oldest = times.at(-RESPONSES_PER_HOUR);
+    if (oldest === undefined) sent.set(letter.respondsTo, [...times, now]);
+    else putOff.set(id, oldest + HOUR_MS);
+  }
+  return putOff;
+}
+
+/**
+ * An automatic entry may be stale, or come of a report that anyone who knew a Message-ID could write. So it holds back
+ * only the mail of sets, and not once that is sent again by a person who knows of the failure.
+ */
+export function suppressedFates({ letter, suppressed, cycleStart, queuedBy }: Tried, left: string[]): Fate[] {
+  if (!suppressed || letter.kind === 'alert') return [];
+  const heedsAutomatic = queuedBy !== null && cycleStart === 0;
+  return suppressed
+    .filter(({ address, isAutomatic }) => left.includes(address) && (heedsAutomatic || !isAutomatic))
+    .map(({ address, reason }) => ({
+      address,
+      status: 'suppressed',
+      reply: `The address is on the suppression list${reason && `: ${reason}`}`,
+    }));
+}
+
+export interface Carriers {
+  transport: Transport;
+  webhooks: { deliver(message: AnyOutgoing): Promise<Delivery> };
+}
+
+interface Carried {
+  delivery: Delivery;
+  /** The mail as it was handed over. */
+  raw?: Buffer;
+  /** It is a digest of notices that have all been erased. */
+  isWithdrawn?: boolean;
+}
+
+/** Mail is in memory whole while it is sent, so only a few large ones go at once. Request mail has a share of its own. */
+const LARGE = { bytes: 2 ** 20, atOnce: 4 };
+/** Large mail waits for memory as it would for a transport of this name, which no real one can have. */
+const MEMORY = '(memory)';
+
+/** Composes a message and hands it over. It never throws. */
+export class Courier {
+  readonly #parts: MailParts;
+  readonly #carriers: Carriers;
+  readonly #large = { urgent: 0, other: 0 };
+
+  constructor(parts: MailParts, carriers: Carriers) {
+    this.#parts = parts;
+    this.#carriers = carriers;
+  }
+
+  async deliver(message: Begun, to: string[], onRoom: (name: string) => void): Promise<Carried> {
+    const { letter: stored, folder, lane } = message;
+    const urgent = partsOfLane(lane).home === 'urgent';
+    const share = urgent ? 'urgent' : 'other';
+    let isLarge = false;
+    try {
+      if (stored.kind === 'webhook') return { delivery: await this.#carriers.webhooks.deliver(message) };
+      const mail = { ...message, letter: stored };
+      const letter = await contentOf(this.#parts.db, mail, message.sheet);
+      if (!letter) return { delivery: { recipients: [] }, isWithdrawn: true };
+      if (attachmentsOf(letter).reduce((sum, { size }) => sum + size, 0) > LARGE.bytes) {
+        if (this.#large[share] >= LARGE.atOnce) return { delivery: { busyMs: 1000, transport: MEMORY } };
+        this.#large[share]++;
+        isLarge = true;
+      }
+      const { from, raw } = await composeStored(this.#parts, mail, letter);
+      const delivery = await this.#carriers.transport.send({ from, to, raw, folder, urgent });
+      // Only filing needs the bytes, and a fate may wait a while to be recorded.
+      return { delivery, raw: message.extras?.fileIn ? raw : undefined };
+    } catch (error) {
+      if (isUnavailable(error)) return { delivery: { busyMs: 1000, transport: MEMORY } };
+      const reply = `The message could not be put together: ${messageOf(error).slice(-200)}`;
+      return { delivery: { recipients: to.map((address) => ({ address, status: 'deferred', reply })) } };
+    } finally {
+      if (isLarge) {
+        this.#large[share]--;
+        onRoom(MEMORY);
+      }
+    }
+  }
+}
 
 export type OutboxSetup = Carriers & RetryPolicy;
 

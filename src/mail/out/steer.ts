@@ -10,7 +10,7 @@ import {
   type Change,
 } from '../../store/outbox/steering.ts';
 import { findOutgoing, type AnyOutgoing, type OutboxFilter, type OutboxStatus } from '../../store/outbox/outbox.ts';
-import { unreached } from './fate.ts';
+import { unreached } from './delivery-status.ts';
 
 export const VERBS = ['hold', 'release', 'cancel', 'resend'] as const;
 export type Verb = (typeof VERBS)[number];

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { pino } from 'pino';
-import { FLAWS } from '../../../src/mail/mime/flaws.ts';
+import { FLAWS } from '../../../src/mail/mime/parse.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
 import { sha256 } from '../../../src/runtime/crypto.ts';
 import { Overrun } from '../../../src/runtime/killable-worker.ts';
@@ -9,7 +9,7 @@ import { Bodies, readBody, streamBody } from '../../../src/store/items/bodies.ts
 import { openDatabase } from '../../../src/store/database/open.ts';
 import { Writes } from '../../../src/store/commit/writes.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
-import { html, leaf, mail, multipart, plain } from '../in/mime/build.ts';
+import { html, leaf, mail, multipart, plain } from '../mime/build.ts';
 
 let site: Site;
 beforeAll(async () => void (site = await startSite()), 60_000);

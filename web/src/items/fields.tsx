@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { numberText } from '../../../src/mail/out/compose/request/labels.ts';
+import { numberText } from '../../../src/mail/out/compose/labels.ts';
 import { isObject, own, type JsonObject } from '../../../src/model/json.ts';
 import { Button } from '../ui/button.tsx';
 import { Spinner } from '../ui/feedback.tsx';

@@ -1,4 +1,4 @@
-import { labelled } from '../../../src/mail/out/compose/request/labels.ts';
+import { labelled } from '../../../src/mail/out/compose/labels.ts';
 import { isObject, own, type Json, type JsonObject } from '../../../src/model/json.ts';
 
 const MAX_REFERENCES = 8;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { withDatabase } from '../../../backup/place.ts';
-import { parseSmtpUrl } from '../../../mail/out/transports/smtp-url.ts';
+import { parseSmtpUrl } from '../../../mail/out/transports/smtp-server.ts';
 import { SmtpPool } from '../../../mail/out/transports/smtp.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { fault, ok, warning, type Finding } from '../../../operations/diagnosis.ts';

@@ -2,8 +2,7 @@ import { asciiDomain, domainOf } from '../../../model/address.ts';
 import { storableText } from '../../../model/json.ts';
 import type { Arrival, SenderEvidence } from '../../../model/message.ts';
 import { Head } from '../../mime/head.ts';
-import type { DnsResolver } from './dns.ts';
-import { unverified, verified, type SenderPolicy, type Verdict } from './policy.ts';
+import { unverified, verified, type DnsResolver, type SenderPolicy, type Verdict } from './policy.ts';
 import { checkRelay } from './relay.ts';
 
 export type { Arrival, DnsResolver, SenderPolicy };

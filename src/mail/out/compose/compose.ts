@@ -1,11 +1,44 @@
 import { normalAddress } from '../../../model/address.ts';
-import type { Letter, Notice } from '../../../model/letter.ts';
-import { sha256 } from '../../../runtime/crypto.ts';
+import type { Letter, Notice, RequestLetter, Sheet } from '../../../model/letter.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
-import type { File } from './attachments.ts';
-import { automaticMarks, subjectHeader, threadHeaders } from '../../mime/write-headers.ts';
-import { filePart, headerFields, messageBytes, multipart, textPart, type Part } from '../../mime/write.ts';
-import { requestBody } from './request/body.ts';
+import { sha256 } from '../../../runtime/crypto.ts';
+import {
+  automaticMarks,
+  filePart,
+  headerFields,
+  messageBytes,
+  multipart,
+  safeFilename,
+  subjectHeader,
+  textPart,
+  threadHeaders,
+  type File,
+  type Part,
+} from '../../mime/write.ts';
+import { htmlRequest } from './html.ts';
+import { plainRequest, wholeSheet } from './plain.ts';
+import { fittedView } from './view.ts';
+import { wording } from './wording.ts';
+
+/** The two twins of a request, and where they cannot show all that it covers, a file that does. */
+export function requestBody(letter: RequestLetter, replyTo: string): { text: string; html: string; files: File[] } {
+  const view = fittedView(letter.sheet);
+  const file = view.shortened ? wholeAsFile(letter.sheet) : null;
+  const words = wording(letter, file?.filename);
+  return {
+    text: plainRequest(letter.sheet, words, view),
+    html: htmlRequest(letter, words, view, replyTo),
+    files: file ? [file] : [],
+  };
+}
+
+/** Its name is one that no attachment of the submitter's has. */
+function wholeAsFile(sheet: Sheet): File {
+  const taken = new Set(sheet.attachments.map(({ filename }) => safeFilename(filename).toLowerCase()));
+  let filename = 'full-request.txt';
+  for (let n = 2; taken.has(filename); n++) filename = `full-request-${n}.txt`;
+  return { filename, contentType: 'text/plain; charset=utf-8', content: Buffer.from(wholeSheet(sheet)) };
+}
 
 export interface OutgoingMail {
   letter: Letter;

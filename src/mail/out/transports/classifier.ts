@@ -1,8 +1,7 @@
 import { listOf } from '../../../model/schema.ts';
 import { foldedSpellings, wildcard } from '../../wildcard.ts';
 import type { Rule } from './configuration.ts';
-import { merge, type Share } from './merge.ts';
-import type { Delivery, Parcel, Transport } from './transport.ts';
+import { merge, type Delivery, type Parcel, type Share, type Transport } from './transport.ts';
 
 /** What rules go by, for one recipient. */
 export interface Sample {

@@ -1,11 +1,125 @@
-import type SMTPConnection from 'nodemailer/lib/smtp-connection';
+import { Readable } from 'node:stream';
+import SMTPConnection, { type SMTPConnectionOptions, type SMTPError } from 'nodemailer/lib/smtp-connection';
+import XOAuth2 from 'nodemailer/lib/xoauth2';
+import { normalAddress } from '../../../model/address.ts';
 import { messageOf } from '../../../model/problem.ts';
 import type { Credentials, Logins } from '../../login.ts';
 import type { Composed } from '../compose/compose.ts';
 import type { SmtpServer } from './smtp-server.ts';
-import { connect, transact } from './smtp-session.ts';
-import { verdict } from './smtp-verdict.ts';
-import type { Carrier, Delivery } from './transport.ts';
+import type { Carrier, Delivery, RecipientResult } from './transport.ts';
+
+/** The facts of one mail transaction (RFC 5321 §3.3). */
+export interface Exchange {
+  /** For each recipient, the answer to RCPT if it was a refusal. */
+  refusals: (string | undefined)[];
+  /** How much of the message was handed to the connection. */
+  handedOver: 'none' | 'part' | 'all';
+  end: { accepted: string } | { error: SMTPError };
+}
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** A connection that is ready for mail: greeted, secured and signed in. nodemailer turns Nagle's algorithm off. */
+export function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
+  return new Promise((resolve, reject) => {
+    const connection = new SMTPConnection(options);
+    const settle = (error?: Error | null): void => {
+      if (!error) return resolve(connection);
+      reject(error);
+      connection.close();
+    };
+    // This stays on: a later error ends the connection, and reaches the mail that was using it through `send`.
+    connection.on('error', reject);
+    connection.once('end', () => reject(new Error('Connection closed unexpectedly')));
+    connection.connect((error) => {
+      if (error || !login || !connection.allowsAuth) settle(error);
+      else connection.login('pass' in login ? { ...login } : { user: login.user, oauth2: new XOAuth2(login) }, settle);
+    });
+  });
+}
+
+export function transact(connection: SMTPConnection, mail: Composed): Promise<Exchange> {
+  // A domain in its ASCII form needs no SMTPUTF8 (RFC 6531 §3.2).
+  const to = mail.to.map(normalAddress);
+  // nodemailer notes refusals on the envelope. Its error leaves them out when the message then fails too.
+  const envelope = { from: normalAddress(mail.from), to, size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
+  const body = Readable.from(chunks(mail.raw), { objectMode: false });
+  return new Promise((resolve) => {
+    connection.send(envelope, body, (error, info) => {
+      // Once MAIL is refused, the answers to the RCPT commands sent along with it mean nothing (RFC 2920 §3.1).
+      const errors = error?.command === 'MAIL FROM' ? [] : envelope.rejectedErrors;
+      const refused = new Map(errors.map(({ recipient, response }) => [recipient, response]));
+      resolve({
+        refusals: to.map((address) => refused.get(address)),
+        handedOver: body.readableEnded ? 'all' : body.readableDidRead ? 'part' : 'none',
+        end: error ? { error } : { accepted: info?.response ?? '' },
+      });
+    });
+  });
+}
+
+function* chunks(bytes: Buffer): Generator<Buffer> {
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+}
+
+type Result = Omit<RecipientResult, 'address'>;
+
+/** Servers may put off a refusal of the client or the sender until RCPT or the end of the message. */
+const ABOUT_US = [
+  // Closing down (RFC 5321 §3.8); sign-in or TLS is needed (RFC 4954 §6, RFC 3207 §4).
+  /^(421|530|534|535|538)\b/,
+  // A bad sender's address (RFC 3463 §3.2); Exchange's "may not send as" and "not signed in".
+  /^\d{3}[ -][45]\.(1\.[78]|7\.57|7\.60)\b/,
+  /(sender address|client host|helo command) rejected|sender verify failed|SendAsDenied/i,
+  // The sender's quota, as opposed to a full mailbox.
+  /(sending|relay|submission|daily message) ?(quota|limit|rate)/i,
+];
+
+/** RFC 1870 §6.1: the answer to MAIL can be about the size of this one message. */
+const TOO_LARGE = /^552\b|^\d{3}[ -]5\.(3\.4|2\.3)\b/;
+
+/** Says whom an exchange reached, and whether a failure lies with the mail or with the transport. */
+export function verdict(to: string[], { refusals, handedOver, end }: Exchange): Delivery {
+  if ('error' in end && isFault(end.error, handedOver)) return { fault: end.error.message };
+  const rest: Result = 'error' in end ? failure(end.error, handedOver) : { status: 'sent', reply: end.accepted };
+  return {
+    recipients: to.map((address, index) => {
+      const refusal = refusals[index];
+      return { address, ...(refusal === undefined ? rest : refused(refusal)) };
+    }),
+  };
+}
+
+function isFault(error: SMTPError, handedOver: Exchange['handedOver']): boolean {
+  if (isUnsendable(error)) return false;
+  if (!isRefusal(error.response)) return handedOver === 'none';
+  return isAboutUs(error.response) || (error.command === 'MAIL FROM' && !TOO_LARGE.test(error.response));
+}
+
+function failure(error: SMTPError, handedOver: Exchange['handedOver']): Result {
+  if (isRefusal(error.response)) return refused(error.response);
+  if (isUnsendable(error)) return { status: 'rejected', reply: error.message };
+  // A server keeps nothing of a message whose end it did not see (RFC 5321 §4.1.1.4).
+  return { status: handedOver === 'all' ? 'unknown' : 'deferred', reply: error.message };
+}
+
+/** "Too many recipients" passes, even when it comes as a 552 (RFC 5321 §4.5.3.1.10). */
+const refused = (reply: string): Result => ({
+  status: reply.startsWith('4') || /^552[ -]5\.5\.3\b/.test(reply) || isAboutUs(reply) ? 'deferred' : 'rejected',
+  reply,
+});
+
+const isRefusal = (reply: string | undefined): reply is string => /^[45]\d\d\b/.test(reply ?? '');
+
+/** nodemailer would not offer it: it is above the server's size limit, or has no usable address. */
+const isUnsendable = ({ code, response }: SMTPError): boolean =>
+  !response && (code === 'EMESSAGE' || code === 'EENVELOPE');
+
+/** A reply may repeat the recipient's address, which must not be able to pause everyone's mail. */
+function isAboutUs(reply: string): boolean {
+  const words = reply.split(' ').filter((word) => !word.includes('@'));
+  return ABOUT_US.some((pattern) => pattern.test(words.join(' ')));
+}
 
 type SignsIn = Pick<Logins, 'credentials' | 'forget'>;
 

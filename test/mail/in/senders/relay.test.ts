@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { trustedRelaysFault } from '../../../../src/runtime/networks.ts';
 import { verifySender, type Arrival, type SenderPolicy } from '../../../../src/mail/in/senders/verify.ts';
-import { mail, type Fields } from '../mime/build.ts';
+import { mail, type Fields } from '../../mime/build.ts';
 
 const relay = { mode: 'relay' as const, authservId: 'MX.example.com', trustedRelays: ['192.0.2.0/24', '2001:db8::1'] };
 const smtp = (ip: string): Arrival => ({ via: 'smtp', ip, helo: 'mx', envelopeFrom: 'ann@example.com' });

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { requestBody } from '../../../../src/mail/out/compose/request/body.ts';
-import { containedHtml } from '../../../../src/mail/out/compose/request/note.ts';
+import { requestBody } from '../../../../src/mail/out/compose/compose.ts';
+import { containedHtml } from '../../../../src/mail/out/compose/note.ts';
 import { REPLY_MARKER } from '../../../../src/model/letter.ts';
 import { fieldsOf, file, received, REPLY_TO, request } from './letters.ts';
 

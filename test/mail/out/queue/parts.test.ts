@@ -1,7 +1,6 @@
 import { mailSetFromXml } from '../../../../src/api/outbox/xml.ts';
-import { nextWait } from '../../../../src/mail/out/fate.ts';
-import { isNoSuchMailbox } from '../../../../src/mail/out/no-mailbox.ts';
-import { Pace } from '../../../../src/mail/out/pace.ts';
+import { isNoSuchMailbox, nextWait } from '../../../../src/mail/out/delivery-status.ts';
+import { Pace } from '../../../../src/mail/out/lanes.ts';
 
 describe('a set in XML', () => {
   const xml = (encoding: string) =>

@@ -3,7 +3,7 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { Channel } from '../../../../src/mail/out/transports/channel.ts';
 import { Classifier } from '../../../../src/mail/out/transports/classifier.ts';
-import { discardingTransport } from '../../../../src/mail/out/transports/discard.ts';
+import { discardingTransport } from '../../../../src/mail/out/transports/local.ts';
 
 const [ann, bob, cy] = ['ann@example.com', 'bob@partner.example', 'cy@example.com'];
 const mail = (more = {}) => ({ from: 'desk@flow.example', to: [ann], raw: Buffer.from('Hi'), ...more });

@@ -1,7 +1,7 @@
 import { mkdtemp, open, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { maildirTransport } from '../../../../src/mail/out/transports/maildir.ts';
+import { maildirTransport } from '../../../../src/mail/out/transports/local.ts';
 
 let home: string;
 let dir: string;

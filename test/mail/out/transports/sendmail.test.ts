@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sendmailTransport } from '../../../../src/mail/out/transports/sendmail.ts';
+import { sendmailTransport } from '../../../../src/mail/out/transports/local.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'buckslip-sendmail-'));
 const [program, log] = [join(dir, 'sendmail'), join(dir, 'log')];

@@ -1,7 +1,6 @@
 import { Logins } from '../../../../src/mail/login.ts';
-import { connect } from '../../../../src/mail/out/transports/smtp-session.ts';
-import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-url.ts';
-import { SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
+import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-server.ts';
+import { connect, SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
 import { smtpError, startSink } from '../../../support/smtp-sink.ts';
 import { startRelay } from './relay.ts';
 

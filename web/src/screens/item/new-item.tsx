@@ -1,6 +1,6 @@
 import { ChevronRight, FolderOpen, FolderX } from 'lucide-react';
 import { Link, useParams } from 'wouter';
-import { labelled } from '../../../../src/mail/out/compose/request/labels.ts';
+import { labelled } from '../../../../src/mail/out/compose/labels.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import { useRead } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';

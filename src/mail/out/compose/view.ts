@@ -1,0 +1,140 @@
+import type { Json } from '../../../model/json.ts';
+import type { Sheet } from '../../../model/letter.ts';
+import { safeFilename } from '../../mime/write.ts';
+import { beginning, legible } from '../../../runtime/characters.ts';
+import { labelled, numberText, sizeText } from './labels.ts';
+
+/** A value as both twins show it. A `remark` is in our words, and `omitted` says what did not fit. */
+export type Shown =
+  | { kind: 'text'; text: string; omitted?: string }
+  | { kind: 'number'; text: string }
+  | { kind: 'remark'; text: string }
+  | { kind: 'list'; items: Shown[]; omitted?: string }
+  | Rows;
+
+export interface Rows {
+  kind: 'rows';
+  rows: { label: string; value: Shown }[];
+  omitted?: string;
+}
+
+/** What a request covers, ready to be laid out. */
+export interface View {
+  subject: Shown | null;
+  fields: Rows;
+  text: Shown | null;
+  files: { names: { name: string; size: string }[]; omitted?: string };
+  /** Something did not fit. */
+  shortened: boolean;
+}
+
+interface Room {
+  /** Characters of the item's text, and of any other string. */
+  text: number;
+  string: number;
+  /** Top-level fields, and the entries of any list or nested object. */
+  fields: number;
+  entries: number;
+  depth: number;
+}
+
+/** From roomy to tight. Every value is held to the same room, so that a huge one cannot crowd out the amount. */
+const ROOMS: Room[] = [
+  { text: 20_000, string: 10_000, fields: 200, entries: 100, depth: 6 },
+  { text: 8000, string: 2000, fields: 200, entries: 30, depth: 4 },
+  { text: 3000, string: 500, fields: 150, entries: 10, depth: 2 },
+];
+const TIGHTEST: Room = { text: 2000, string: 100, fields: 100, entries: 10, depth: 0 };
+const UNLIMITED: Room = { text: Infinity, string: Infinity, fields: Infinity, entries: Infinity, depth: Infinity };
+
+/** Gmail hides what lies beyond about 100 KB of HTML, and the buttons come last. */
+const MAX_BYTES = 75_000;
+const MARKUP_BYTES = 200;
+/** A line break takes as much room as this many characters. */
+const LINE_LENGTH = 40;
+
+export const wholeView = (sheet: Sheet): View => new Fitting(UNLIMITED).view(sheet);
+
+/** As much as a mail can show. */
+export function fittedView(sheet: Sheet): View {
+  for (const room of ROOMS) {
+    const fitting = new Fitting(room);
+    const view = fitting.view(sheet);
+    if (fitting.bytes <= MAX_BYTES) return view;
+  }
+  return new Fitting(TIGHTEST).view(sheet);
+}
+
+/** One attempt to show a sheet in the given room. */
+class Fitting {
+  /** An estimate of the HTML that it takes. */
+  bytes = 0;
+  #shortened = false;
+  readonly #room: Room;
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  view({ subject, fields, text, attachments }: Sheet): View {
+    const { kept, omitted } = this.#first(attachments, this.#room.entries);
+    const names = kept.map(({ filename, size }) => ({ name: safeFilename(filename), size: sizeText(size) }));
+    const parts = {
+      subject: subject?.trim() ? this.#text(subject, this.#room.text) : null,
+      fields: this.#rows(fields, this.#room.fields, 0),
+      text: text?.trim() ? this.#text(text, this.#room.text) : null,
+    };
+    return { ...parts, files: { names, omitted }, shortened: this.#shortened };
+  }
+
+  #value(value: Json, name: string, depth: number): Shown {
+    if (value === null) return { kind: 'remark', text: 'none' };
+    if (typeof value === 'boolean') return { kind: 'text', text: value ? 'Yes' : 'No' };
+    if (typeof value === 'number') return { kind: 'number', text: numberText(value, name) };
+    if (typeof value === 'string') return value.trim() ? this.#text(value, this.#room.string) : EMPTY;
+    if (Object.keys(value).length === 0) return EMPTY;
+    if (depth >= this.#room.depth) return { kind: 'remark', text: this.#omit('too much to show here') };
+    if (Array.isArray(value)) {
+      const { kept, omitted } = this.#first(value, this.#room.entries);
+      return { kind: 'list', items: kept.map((item) => this.#value(item, name, depth + 1)), omitted };
+    }
+    const fields = Object.entries(value).map(([key, one]) => ({ name: key, label: key, value: one }));
+    return this.#rows(fields, this.#room.entries, depth + 1);
+  }
+
+  #rows(fields: Sheet['fields'], room: number, depth: number): Rows {
+    const { kept, omitted } = this.#first(labelled(fields), room);
+    const rows = kept.map(({ name, label, value }) => {
+      const shown = this.#text(label, this.#room.string);
+      return { label: shown.omitted ? `${shown.text}…` : shown.text, value: this.#value(value, name, depth) };
+    });
+    return { kind: 'rows', rows, omitted };
+  }
+
+  #text(whole: string, room: number): Shown & { kind: 'text' } {
+    const trimmed = whole.trimEnd();
+    const start = legible(beginning(trimmed, room));
+    const text =
+      room === Infinity
+        ? start
+        : beginning(start, room)
+            .split('\n', room / LINE_LENGTH + 1)
+            .join('\n');
+    this.bytes += Buffer.byteLength(text) + 5 * (text.match(/[&<>"\n]/g)?.length ?? 0);
+    const isCut = trimmed.length > room || text.length < start.length;
+    return { kind: 'text', text, omitted: isCut ? this.#omit('the rest is not shown here') : undefined };
+  }
+
+  #first<T>(all: T[], room: number): { kept: T[]; omitted?: string } {
+    const kept = all.slice(0, room);
+    this.bytes += kept.length * MARKUP_BYTES;
+    return { kept, omitted: all.length > room ? this.#omit(`${all.length - room} more not shown here`) : undefined };
+  }
+
+  #omit(remark: string): string {
+    this.#shortened = true;
+    return remark;
+  }
+}
+
+const EMPTY: Shown = { kind: 'remark', text: 'empty' };
