@@ -1,12 +1,12 @@
-export { tableJsonSchema } from './authoring/check/table-schema.ts';
+export { tableJsonSchema } from './authoring/table-schema.ts';
 export { exportRows } from './authoring/csv/export-rows.ts';
 export { importRows } from './authoring/csv/import-rows.ts';
 export { drawMermaid } from './authoring/diagram/mermaid.ts';
 export { drawSvg } from './authoring/diagram/svg.ts';
-export type { TableDiff } from './authoring/diff/changes.ts';
-export { diffLines } from './authoring/diff/diff-lines.ts';
+export type { TableDiff } from './authoring/diff/report.ts';
+export { diffLines } from './authoring/diff/report.ts';
 export { diffTables } from './authoring/diff/diff-tables.ts';
-export { starterFiles } from './authoring/init/starter.ts';
+export { starterFiles } from './authoring/starter.ts';
 export type { ScenarioReport, Suite } from './authoring/scenarios/report.ts';
 export { runScenarios } from './authoring/scenarios/runner.ts';
 export * from './client/index.ts';

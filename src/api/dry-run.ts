@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { Trace, traceOf } from '../authoring/explain/trace.ts';
+import { Trace, traceOf } from '../authoring/trace.ts';
 import { whereLeft } from '../engine/job.ts';
 import { isAdmin, mayRead } from '../engine/rights.ts';
 import type { Item } from '../model/item.ts';

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { timersOf, TimerView } from '../authoring/explain/waiting.ts';
+import { timersOf, TimerView } from '../authoring/explain.ts';
 import { requestView } from '../engine/requests/view.ts';
 import { mayRead } from '../engine/rights.ts';
 import { RESULTS, type Details } from '../model/audit.ts';

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { accepted, addressParam } from '../api/params.ts';
-import { backtestMbox as replayMbox } from '../authoring/backtest/backtest-mbox.ts';
+import { backtestMbox as replayMbox } from '../authoring/backtest/mbox.ts';
 import { createClient, type BacktestLine, type Client, type UserSettings } from '../client/index.ts';
 import { newFolder } from '../model/folder.ts';
 import { isObject } from '../model/json.ts';

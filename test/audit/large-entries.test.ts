@@ -2,7 +2,7 @@
 import { NO_CONTENT, withChanges } from '../../src/audit/content.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
 import { verifyAudit } from '../../src/audit/verify/verify.ts';
-import { jobForLongHistory } from '../../src/authoring/backtest/long-history.ts';
+import { jobForLongHistory } from '../../src/authoring/backtest/folder.ts';
 import { scanItems } from '../../src/store/audit/scans.ts';
 import { pageOfHistories } from '../../src/store/audit/histories.ts';
 import { freshDatabase } from '../support/database.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { decideAlone } from '../../src/authoring/decide-alone.ts';
-import { calls, routes } from '../../src/authoring/scenarios/departures.ts';
+import { calls, routes } from '../../src/authoring/scenarios/expectations.ts';
 import { compileTable } from '../../src/engine/table/compile.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import { DEFAULT_LIMITS } from '../../src/model/limits.ts';

@@ -1,4 +1,4 @@
-import { DrawingDesk } from '../../authoring/diagram/drawing-desk.ts';
+import { DrawingDesk } from '../../authoring/table-tools.ts';
 import { printableKind, SCREEN_HEADERS, ScreenPages, type Printable } from '../../documents/pages.ts';
 import { Refusal } from '../../model/problem.ts';
 import { isBodyOf, readBody } from '../../store/items/bodies.ts';

@@ -5,13 +5,14 @@ import type { Entry } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
 import type { Remedy } from '../../model/incident.ts';
 import { nextWake, type Item } from '../../model/item.ts';
+import { sameJson } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Answer } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
 import { decideAlone } from '../decide-alone.ts';
 import type { Instant, Past } from './past.ts';
-import type { Misfit } from './report.ts';
-import { Timeline } from './timeline.ts';
+import type { Difference, Ending, Misfit } from './report.ts';
+import { endingOf, partingOf, Timeline } from './timeline.ts';
 
 const MAX_TIMERS = 20_000;
 
@@ -126,4 +127,20 @@ export class Replay {
     this.timeline.add({ step, entry, state: deleted ? null : state, fields });
     return entry;
   }
+}
+
+export const endsAs = (replay: Replay, ending: Ending | null): boolean => sameJson(endingOf(replay.item), ending);
+
+/** The line for an item, unless it ends the same and all its answers fit. */
+export function compare(
+  named: Pick<Difference, 'item' | 'subject'>,
+  before: { ending: Ending | null; timeline: Timeline },
+  drafted: Replay,
+): Difference | undefined {
+  const { misfits, timeline } = drafted;
+  const isSame = endsAs(drafted, before.ending);
+  if (isSame && misfits.length === 0) return undefined;
+  const endings = { was: before.ending, would: endingOf(drafted.item) };
+  const parting = partingOf(before.timeline, timeline);
+  return { type: isSame ? 'same' : 'different', ...named, ...endings, parting, misfits };
 }

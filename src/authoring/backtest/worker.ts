@@ -1,14 +1,32 @@
+import { checkTable } from '../../engine/table/check.ts';
+import type { Table } from '../../engine/table/compile.ts';
+import { isObject } from '../../model/json.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
+import { describeFindings } from '../../model/schema.ts';
+import type { TableSource } from '../../model/table.ts';
 import { serveCalls, type Caller, type Watch } from '../../runtime/killable-worker.ts';
 import { AtHand } from '../../sandbox/at-hand.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
-import { judgeHistory } from './judge-history.ts';
+import { compileJoined } from '../drafts.ts';
 import { Past } from './past.ts';
-import { nameOf, type Job, type Settings } from './protocol.ts';
+import { judgeHistory } from './replay-history.ts';
 import { Runaway, type Stage } from './replay.ts';
 import { omitted, type Verdict } from './report.ts';
-import { readyTable } from './tables.ts';
+import { nameOf, type Job, type Settings, type Unchecked } from './run.ts';
+
+/** Checks a table as publishing would, and compiles it. `what` begins a sentence. */
+export function readyTable({ source: given, scripts }: Unchecked, what: string): Table {
+  if (isObject(given) && given.mode === 'privileged') {
+    const why = 'its scripts could act on the world again, so a backtest never runs them';
+    throw new Refusal('invalid_workflow', `${what} is privileged: ${why}.`);
+  }
+  const { errors } = checkTable(given);
+  const ready = errors.length ? { findings: errors } : compileJoined(given as TableSource, scripts, 'store it first');
+  if (!ready.findings) return ready.value;
+  const problems = ready.findings;
+  throw new Refusal('invalid_workflow', `${what} is not right: ${describeFindings(problems)}`, { problems });
+}
 
 const COMPILE_MS = 10_000;
 const EVENT_MS = 2000;
@@ -38,7 +56,7 @@ async function prepare(settings: Settings, watch: Watch, { ask, ownMs }: Caller)
   const stage: Stage = { past, scripts, limits, now, pace };
   const published = new AtHand(ask);
   const archive = { text: (text: string) => ask({ text }) as string, table: published.table.bind(published) };
-  const judgeThread = mail && (await import('./judge-thread.ts')).threadJudge(stage, current, draft, mail.verified);
+  const judgeThread = mail && (await import('./replay-thread.ts')).threadJudge(stage, current, draft, mail.verified);
 
   async function judge(job: Job): Promise<Verdict> {
     if ('verdict' in job) return job.verdict;

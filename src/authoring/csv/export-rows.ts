@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { RowSource } from '../../model/table.ts';
-import { readableTable } from '../diagram/readable.ts';
+import { readableTable } from '../drafts.ts';
 import { CODECS, guarded, ROW_KEYS } from './cells.ts';
 
 function cellOf(row: RowSource, key: keyof RowSource): string | undefined {

@@ -2,14 +2,12 @@ import { checkTable } from '../../engine/table/check.ts';
 import { scriptText } from '../../engine/table/rows.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { RowSource, TableSource } from '../../model/table.ts';
-import { readableTable } from '../diagram/readable.ts';
-import { rowFingerprint, rowMeaning } from '../diff/meaning.ts';
-import { CellFault } from './cells.ts';
-import { entryOf, hold, MARK, type Entry, type Remark } from './entry.ts';
-import { fromExchange, timeExpiries } from './exchange.ts';
-import { judgeScript } from './foreign-scripts.ts';
-import { readRecords, type SheetRecord } from './records.ts';
 import { refuseSheet } from '../../runtime/spreadsheet.ts';
+import { rowFingerprint, rowMeaning } from '../diff/meaning.ts';
+import { readableTable } from '../drafts.ts';
+import { CellFault } from './cells.ts';
+import { fromExchange, judgeScript, timeExpiries } from './exchange.ts';
+import { entryOf, hold, MARK, readRecords, type Entry, type Remark, type SheetRecord } from './read-rows.ts';
 
 export interface ImportFinding extends Finding {
   severity: Remark['severity'];

@@ -2,7 +2,7 @@ import { ANY_STATE } from '../../engine/table/rows.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
 import { captionOf, visible, type Caption } from './captions.ts';
-import { readableTable } from './readable.ts';
+import { readableTable } from '../drafts.ts';
 
 /** Layout takes more than linear time, and nobody can read a picture with more. Mermaid stops at the same number. */
 const MAX_ARROWS = 500;

@@ -4,7 +4,6 @@ import { storageFault } from '../../model/json.ts';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import { checker, didYouMean, listOf, pointerStep, type Checked } from '../../model/schema.ts';
 import { parseMoment } from '../../model/time.ts';
-import { addressOf, isPerson, userOf } from './cast.ts';
 import {
   ScenarioFileSchema,
   VERBS,
@@ -15,6 +14,7 @@ import {
   type ScenarioFile,
   type Step,
 } from './format.ts';
+import { addressOf, isPerson, userOf } from './people.ts';
 
 const MAX_DEPTH = 80;
 const checkShape = checker(ScenarioFileSchema);

@@ -1,15 +1,111 @@
 import { pendingOf } from '../../engine/requests/view.ts';
-import { own, sameJson } from '../../model/json.ts';
+import type { Table } from '../../engine/table/compile.ts';
+import type { Decision } from '../../engine/turn.ts';
+import { requestBody } from '../../mail/out/compose/compose.ts';
+import type { Entry } from '../../model/audit.ts';
+import type { Attachment } from '../../model/item.ts';
+import { isObject, own, sameJson, type Json } from '../../model/json.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import type { Finding, Problem } from '../../model/problem.ts';
 import { didYouMean, listOf, pointerStep } from '../../model/schema.ts';
-import { addressOf } from './cast.ts';
-import { calls, routes } from './departures.ts';
-import { rowsFired } from './fired.ts';
+import { ROW_EVENTS, type Row } from '../../model/table.ts';
+import { htmlToPlain } from '../../replies/visible.ts';
+import { outcomesOf, type Stage } from './environment.ts';
 import type { Expectation, ExpectedMail } from './format.ts';
-import { goesTo, holds, namesOf, sameSet, shortfallOf } from './letters.ts';
+import { addressOf } from './people.ts';
 import { clipped, miss, shown } from './report.ts';
-import { outcomesOf, type Stage } from './stage.ts';
+
+/**
+ * An audit entry knows rows by their labels, which need not be unique. Only onChange rows are asked for by label,
+ * so any other can be given a label of its own.
+ */
+export function labelApart({ rows }: Table): void {
+  const counts = new Map<string, number>();
+  for (const { label } of rows) counts.set(label, (counts.get(label) ?? 0) + 1);
+  for (const row of rows) {
+    if (row.event !== 'onChange' && counts.get(row.label)! > 1) row.label += ` (row ${row.index + 1})`;
+  }
+}
+
+/** The rows that an entry shows to have fired. One that called `fail()` did its job, and one that broke did not. */
+export function rowsFired(table: Table, { event, row, from, result, details }: Entry): Row[] {
+  const rowEvent = ROW_EVENTS.find((one) => one === event);
+  if (!rowEvent || row === null || (result !== 'applied' && details.code !== 'refused')) return [];
+  const candidates = table.rowsFor(rowEvent, from);
+  const chosen = candidates.slice(details.tried?.length).find(({ label }) => label === row);
+  const ran = new Set(details.ran);
+  if (!chosen || ran.size === 0) return chosen ? [chosen] : [];
+  const around = [...table.rowsFor('onExit', from), ...table.rowsFor('onEnter', chosen.newState ?? null)];
+  return [chosen, ...around.filter(({ label }) => ran.has(label))];
+}
+
+const squeezed = (text: string) => text.replace(/\s+/g, ' ');
+
+/** Blind to where lines break, since mail is wrapped. */
+export const holds = (text: string, part: string): boolean => squeezed(text).includes(squeezed(part));
+
+export const sameSet = (a: string[], b: string[]): boolean => sameJson(a.toSorted(), b.toSorted());
+
+export const namesOf = (files: Attachment[] = []): string[] => files.map(({ filename }) => filename);
+
+export const filesOf = (letter: Letter) =>
+  namesOf(letter.kind === 'request' ? letter.sheet.attachments : letter.attachments);
+
+export const bodyOf = (letter: Letter): string =>
+  letter.kind === 'request' ? requestBody(letter, '').text : (letter.text ?? htmlToPlain(letter.html ?? ''));
+
+export const goesTo = (letter: Letter, person: string): boolean => recipientsOf(letter).includes(addressOf(person));
+
+/** How a letter falls short of a description, whoever it goes to. */
+export function shortfallOf(letter: Letter, { subject, text, attachments, reason }: ExpectedMail): string | undefined {
+  const itsReason = letter.kind === 'request' ? letter.reason : undefined;
+  if (reason && reason !== itsReason) return itsReason ? `its reason is "${itsReason}"` : 'it is no request';
+  if (!listOf(subject).every((part) => holds(letter.subject, part))) return `its subject is ${shown(letter.subject)}`;
+  if (attachments && !sameSet(attachments, filesOf(letter))) return `its files are ${shown(filesOf(letter))}`;
+  const missing = listOf(text).find((part) => !holds(bodyOf(letter), part));
+  return missing && `${shown(missing)} is not in ${shown(bodyOf(letter))}`;
+}
+
+export function describeLetter(letter: Letter): string {
+  const addressed = `to ${recipientsOf(letter).join(', ')}: ${shown(letter.subject)}`;
+  if (letter.kind === 'request') return `request (${letter.reason}) ${addressed}`;
+  return `mail ${addressed}, ${shown(bodyOf(letter))}`;
+}
+
+export function* routes({ movedTo, copiedTo }: Expectation, decisions: Decision[]): Generator<Finding> {
+  const all = decisions.flatMap(({ departures }) => departures);
+  const moved = all.find(({ how }) => how === 'move')?.folder ?? null;
+  if (movedTo !== undefined && movedTo !== moved) {
+    yield miss(
+      'movedTo',
+      movedTo ? `a move to ${movedTo}` : 'no move',
+      moved ? `it moved to ${moved}` : 'there was none',
+    );
+  }
+  const copied = all.filter(({ how }) => how === 'copy').map(({ folder }) => folder);
+  if (copiedTo === undefined || sameSet(listOf(copiedTo), copied)) return;
+  const [wanted, actual] = [listOf(copiedTo), copied].map((folders) => folders.join(', ') || 'no folder');
+  yield miss('copiedTo', `copies in ${wanted}`, `it was copied to ${actual}`);
+}
+
+const fits = (wanted: unknown, data: Json): boolean =>
+  isObject(wanted) && isObject(data)
+    ? Object.entries(wanted).every(([key, value]) => sameJson(value, own(data, key) ?? null))
+    : sameJson(wanted, data);
+
+export function* calls({ webhooks: expected }: Expectation, decisions: Decision[]): Generator<Finding> {
+  if (!expected) return;
+  const made = decisions.flatMap(({ webhooks }) => webhooks);
+  const [wanted, actual] = [expected.map(({ name }) => name), made.map(({ to }) => to[0])];
+  if (!sameJson(wanted, actual)) {
+    return yield miss('webhooks', `calls to ${shown(wanted)}`, `they went to ${shown(actual)}`);
+  }
+  for (const [index, { data }] of expected.entries()) {
+    const sent = made[index]?.data ?? null;
+    if (data === undefined || fits(data, sent)) continue;
+    yield miss(`webhooks/${index}/data`, `data like ${shown(data)}`, `it is ${shown(sent)}`);
+  }
+}
 
 const listed = (names: string[], none: string) => clipped([...new Set(names)].join(', ')) || none;
 

@@ -4,7 +4,7 @@ import { own } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
 import { pointerStep, suggest, type Checked } from '../../model/schema.ts';
 import type { TableSource } from '../../model/table.ts';
-import { compileJoined } from '../compile-joined.ts';
+import { compileJoined } from '../drafts.ts';
 import { checkScenarioFile } from './check-file.ts';
 import type { ScenarioFile } from './format.ts';
 import type { Suite } from './report.ts';

@@ -1,16 +1,14 @@
-import { pendingOf } from '../../engine/requests/view.ts';
 import type { Decided } from '../../engine/job.ts';
+import { pendingOf } from '../../engine/requests/view.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { describeReading } from '../../replies/describe.ts';
-import { explainRows } from '../explain/rows.ts';
-import { waitingOf } from '../explain/waiting.ts';
+import { explainRows, waitingOf } from '../explain.ts';
+import { outcomesOf, Stage } from './environment.ts';
+import { bodyOf, filesOf } from './expectations.ts';
 import type { Expectation } from './format.ts';
-import { bodyOf, filesOf } from './letters.ts';
 import { haltOf, type Pacing } from './play.ts';
 import type { Prepared } from './prepare.ts';
-import { clipped } from './report.ts';
-import { MAX_STEPS, type EventTold, type MailTold, type Simulation, type StepTold } from './simulation.ts';
-import { outcomesOf, Stage } from './stage.ts';
+import { clipped, MAX_STEPS, type EventTold, type MailTold, type Simulation, type StepTold } from './report.ts';
 
 /** Of each step's events and mail, and of each event's remarks. */
 const MAX_TOLD = 20;

@@ -2,16 +2,16 @@ import { addDuration, parseDuration } from '../../engine/time/duration.ts';
 import type { ChangeEvent, Event } from '../../model/event.ts';
 import type { Attachment, Content } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
-import { parseMoment } from '../../model/time.ts';
 import type { Ticket } from '../../model/request.ts';
 import { didYouMean, listOf } from '../../model/schema.ts';
+import { parseMoment } from '../../model/time.ts';
 import { actorOf, newUser, type Actor } from '../../model/user.ts';
 import { ownWords } from '../../replies/own-words.ts';
 import { typedIn } from '../../replies/typed.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { addressOf } from './cast.ts';
+import { Halt, type Stage } from './environment.ts';
 import type { Step } from './format.ts';
-import { Halt, type Stage } from './stage.ts';
+import { addressOf } from './people.ts';
 
 const DOMAIN = 'buckslip.localhost';
 

@@ -2,13 +2,12 @@ import { SCRIPT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Checked } from '../../model/schema.ts';
 import { serveCalls } from '../../runtime/killable-worker.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
-import { labelApart } from './fired.ts';
+import { Halt } from './environment.ts';
+import { labelApart } from './expectations.ts';
 import { play } from './play.ts';
 import { prepare, type Prepared } from './prepare.ts';
-import type { Played, Suite } from './report.ts';
+import type { Played, Simulation, Suite } from './report.ts';
 import { simulate } from './simulate.ts';
-import type { Simulation } from './simulation.ts';
-import { Halt } from './stage.ts';
 
 const CHECK_MS = 10_000;
 /** For what the sandbox cannot interrupt: a long native call, or a schema's `pattern`. */

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
-import { placerOf, type Placed } from '../../authoring/check/places.ts';
+import { placerOf, type Placed } from '../../authoring/locate-finding.ts';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import { messageOf, type Finding } from '../../model/problem.ts';
 import type { WorkflowRef } from '../../model/table.ts';

@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageIn, readSpan, spansIn } from '../../../src/archive/mbox.ts';
-import { threadsIn } from '../../../src/authoring/backtest/threads.ts';
+import { threadsIn } from '../../../src/authoring/backtest/mbox.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'buckslip-backtest-'));
 afterAll(() => rmSync(cwd, { recursive: true }));

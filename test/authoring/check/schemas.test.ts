@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
-import { tableJsonSchema } from '../../../src/authoring/check/table-schema.ts';
+import { tableJsonSchema } from '../../../src/authoring/table-schema.ts';
 import { requestView } from '../../../src/engine/requests/view.ts';
 import { scopeOf, userView } from '../../../src/engine/scope.ts';
 import { GIVEN_NAMES, GIVEN_OBJECTS, RESTRICTED_NAMES } from '../../../src/engine/table/scripts/names.ts';

@@ -1,5 +1,5 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { DrawingDesk } from '../../../src/authoring/diagram/drawing-desk.ts';
+import { DrawingDesk } from '../../../src/authoring/table-tools.ts';
 import { drawMermaid } from '../../../src/authoring/diagram/mermaid.ts';
 import { drawSvg } from '../../../src/authoring/diagram/svg.ts';
 import { blocksOf, textOf } from '../../docs/pages.ts';

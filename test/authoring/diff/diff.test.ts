@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { diffLines } from '../../../src/authoring/diff/diff-lines.ts';
+import { diffLines } from '../../../src/authoring/diff/report.ts';
 import { diffTables } from '../../../src/authoring/diff/diff-tables.ts';
 import { blocksOf } from '../../docs/pages.ts';
 

@@ -41,7 +41,7 @@ export const backtestRoutes: Route[] = [
       const { table, ...dates } = accepted(checkBody(body), 'The body');
       const folder = await parts.registry.folder(params.name);
       if (!folder) throw notFound('folder');
-      const { backtestFolder } = await import('../../../authoring/backtest/backtest-folder.ts');
+      const { backtestFolder } = await import('../../../authoring/backtest/folder.ts');
       const backtest = { folder, draft: table, reader: actor, ...periodQuery(dates) };
       return { lines: inTurn(parts, backtestFolder(parts, backtest)) };
     },

@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { checkWithStoredScripts } from '../../../administration/check-table.ts';
-import { tableJsonSchema } from '../../../authoring/check/table-schema.ts';
+import { tableJsonSchema } from '../../../authoring/table-schema.ts';
 import { AnyObject } from '../../../model/schema.ts';
 import { TableSchema } from '../../../model/table.ts';
 import { route } from '../../route.ts';

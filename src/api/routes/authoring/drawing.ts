@@ -1,6 +1,6 @@
 import { Type, type Static, type TSchema } from 'typebox';
-import { DrawingDesk } from '../../../authoring/diagram/drawing-desk.ts';
-import { TableDiff } from '../../../authoring/diff/changes.ts';
+import { DrawingDesk } from '../../../authoring/table-tools.ts';
+import { TableDiff } from '../../../authoring/diff/report.ts';
 import { AnyObject, checker, Formed, Strict } from '../../../model/schema.ts';
 import { findWorkflow } from '../../../store/site/workflows.ts';
 import { accepted, notFound } from '../../params.ts';

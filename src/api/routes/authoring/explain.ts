@@ -1,6 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { explainRows, RowVerdict } from '../../../authoring/explain/rows.ts';
-import { TimerView, waitingOf } from '../../../authoring/explain/waiting.ts';
+import { explainRows, RowVerdict, TimerView, waitingOf } from '../../../authoring/explain.ts';
 import { isAdmin } from '../../../engine/rights.ts';
 import type { ItemSummary } from '../../../model/item.ts';
 import { Nullable, Options } from '../../../model/schema.ts';

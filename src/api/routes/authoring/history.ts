@@ -1,5 +1,4 @@
-import { migratePage, MigrationPage } from '../../../authoring/migrate/migrate.ts';
-import { MigrationPlan } from '../../../authoring/migrate/plan.ts';
+import { migratePage, MigrationPage, MigrationPlan } from '../../../authoring/migrate.ts';
 import { nameParam } from '../../params.ts';
 import { route, type Route } from '../../route.ts';
 import { backtestRoutes } from './backtest.ts';

@@ -1,8 +1,7 @@
 import { Type, type Static } from 'typebox';
-import { Bench } from '../../../authoring/scenarios/bench.ts';
 import { ScenarioFileSchema } from '../../../authoring/scenarios/format.ts';
-import { ScenarioReportSchema, type Suite } from '../../../authoring/scenarios/report.ts';
-import { SimulationSchema } from '../../../authoring/scenarios/simulation.ts';
+import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../../authoring/scenarios/report.ts';
+import { Bench } from '../../../authoring/scenarios/runner.ts';
 import { AnyObject, checker, Name, Strict } from '../../../model/schema.ts';
 import { latestScripts } from '../../../store/site/scripts.ts';
 import { route, type ApiParts } from '../../route.ts';

@@ -1,9 +1,9 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { Type } from 'typebox';
-import { backtestMbox } from '../../../authoring/backtest/backtest-mbox.ts';
-import type { Unchecked } from '../../../authoring/backtest/protocol.ts';
+import { backtestMbox } from '../../../authoring/backtest/mbox.ts';
+import type { Unchecked } from '../../../authoring/backtest/run.ts';
 import type { BacktestLine } from '../../../authoring/backtest/report.ts';
-import { userOf } from '../../../authoring/scenarios/cast.ts';
+import { userOf } from '../../../authoring/scenarios/people.ts';
 import { newFolder, type FolderSettings } from '../../../model/folder.ts';
 import { DEFAULT_LIMITS } from '../../../model/limits.ts';
 import { messageOf } from '../../../model/problem.ts';

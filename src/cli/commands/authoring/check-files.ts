@@ -1,4 +1,4 @@
-import type { Placed } from '../../../authoring/check/places.ts';
+import type { Placed } from '../../../authoring/locate-finding.ts';
 import { checkTable } from '../../../engine/table/check.ts';
 import type { Finding } from '../../../model/problem.ts';
 import { Failure } from '../../client/failure.ts';

@@ -37,7 +37,7 @@ const diffCommand = () =>
     .option('--exit-code', 'exit with 1 if they differ')
     .action(async (from: string, to: string, options: ClientOptions & { exitCode?: boolean }) => {
       const { diffTables } = await import('../../../authoring/diff/diff-tables.ts');
-      const { diffLines } = await import('../../../authoring/diff/diff-lines.ts');
+      const { diffLines } = await import('../../../authoring/diff/report.ts');
       const [older, newer] = [await load(from, options), await load(to, options)];
       const diff = diffTables(older, newer);
       const sides = [`Old: ${older.origin}`, `New: ${newer.origin}`, ''];

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { DryRunView } from '../../../api/dry-run.ts';
-import type { Trace } from '../../../authoring/explain/trace.ts';
+import type { Trace } from '../../../authoring/trace.ts';
 import { fieldChangeLines } from '../../../model/changes.ts';
 import type { Api } from '../../client/api.ts';
 import type { Output } from '../../client/command.ts';

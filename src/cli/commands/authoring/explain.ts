@@ -1,6 +1,6 @@
 import type { Explained, Explanation } from '../../../api/routes/authoring/explain.ts';
 import type { SampleReading } from '../../../api/routes/replies.ts';
-import type { RowVerdict } from '../../../authoring/explain/rows.ts';
+import type { RowVerdict } from '../../../authoring/explain.ts';
 import { path, type Api } from '../../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../../client/command.ts';
 import { Failure } from '../../client/failure.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { editorFiles, starterFiles } from '../../../authoring/init/starter.ts';
+import { editorFiles, starterFiles } from '../../../authoring/starter.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { checker, describeFindings, Name } from '../../../model/schema.ts';
 import { Failure } from '../../client/failure.ts';

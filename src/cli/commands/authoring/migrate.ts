@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import type { ItemFate, MigrationPage } from '../../../authoring/migrate/migrate.ts';
+import type { ItemFate, MigrationPage } from '../../../authoring/migrate.ts';
 import { ALLOWANCES } from '../../../model/event.ts';
 import { path, type Api } from '../../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../../client/command.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { applyEdits, modify } from 'jsonc-parser';
 import { importRows, type ImportFinding } from '../../../authoring/csv/import-rows.ts';
-import { diffLines } from '../../../authoring/diff/diff-lines.ts';
+import { diffLines } from '../../../authoring/diff/report.ts';
 import { diffTables } from '../../../authoring/diff/diff-tables.ts';
 import { sameJson } from '../../../model/json.ts';
 import type { TableSource } from '../../../model/table.ts';

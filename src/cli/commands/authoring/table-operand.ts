@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readableTable } from '../../../authoring/diagram/readable.ts';
+import { readableTable } from '../../../authoring/drafts.ts';
 import { Refusal } from '../../../model/problem.ts';
 import type { SharedScript, TableSource, WorkflowRef } from '../../../model/table.ts';
 import { isRefusal, path } from '../../client/api.ts';

@@ -1,5 +1,4 @@
-import type { RowVerdict } from '../../../authoring/explain/rows.ts';
-import type { TimerView } from '../../../authoring/explain/waiting.ts';
+import type { RowVerdict, TimerView } from '../../../authoring/explain.ts';
 import { momentText } from '../../client/item-lines.ts';
 import { columns } from '../../client/terminal.ts';
 

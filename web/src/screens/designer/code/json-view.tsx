@@ -1,6 +1,6 @@
 import type { Diagnostic } from '@codemirror/lint';
 import { useMemo } from 'react';
-import { spanOf } from '../../../../../src/authoring/check/spans.ts';
+import { spanOf } from '../../../../../src/authoring/locate-finding.ts';
 import type { JsonObject } from '../../../../../src/model/json.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { useDesigner } from '../context.ts';

@@ -12,7 +12,7 @@ import type { SignatureLines } from '../../model/message.ts';
 import { parseMoment } from '../../model/time.ts';
 import { awaits } from '../../model/request.ts';
 import { decideAlone } from '../decide-alone.ts';
-import { addressOf, Cast, isPerson } from './cast.ts';
+import { addressOf, Cast, isPerson } from './people.ts';
 import type { Scenario } from './format.ts';
 import type { Prepared } from './prepare.ts';
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { v5 as uuidFrom } from 'uuid';
+import { messageIn } from '../../archive/mbox.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import { readMail } from '../../mail/in/read.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
@@ -7,10 +8,8 @@ import type { MailFacts } from '../../model/message.ts';
 import { actorOf, newUser, type Actor, type Directory } from '../../model/user.ts';
 import { ownWords } from '../../replies/own-words.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { compare } from './compare.ts';
-import { messageIn } from '../../archive/mbox.ts';
 import { ALWAYS } from './past.ts';
-import { Replay, type Stage, type Step } from './replay.ts';
+import { compare, Replay, type Stage, type Step } from './replay.ts';
 import type { Verdict } from './report.ts';
 import { endingOf } from './timeline.ts';
 

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { packagePath } from '../../runtime/package.ts';
-import { tableJsonSchema } from '../check/table-schema.ts';
+import { packagePath } from '../runtime/package.ts';
+import { tableJsonSchema } from './table-schema.ts';
 
 const SCHEMA = '.buckslip/table.schema.json';
 const TYPES = '.buckslip/scripts.d.ts';

@@ -1,4 +1,4 @@
-import { ROW_EVENTS, RowSchema, TableSchema, type RowEvent } from '../../model/table.ts';
+import { ROW_EVENTS, RowSchema, TableSchema, type RowEvent } from '../model/table.ts';
 
 const EVENTS: Record<RowEvent, string> = {
   onCreate: 'A new item, by API or by mail.',

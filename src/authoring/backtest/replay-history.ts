@@ -2,9 +2,8 @@ import type { Table } from '../../engine/table/compile.ts';
 import { nextWake } from '../../model/item.ts';
 import { isAdhoc, type WorkflowRef } from '../../model/table.ts';
 import type { History } from '../../store/audit/histories.ts';
-import { compare, endsAs } from './compare.ts';
-import { readRecord, type Recorded } from './record.ts';
-import { noDelays, Replay, type Delays, type Stage } from './replay.ts';
+import { readRecord, type Recorded } from './history-steps.ts';
+import { compare, endsAs, noDelays, Replay, type Delays, type Stage } from './replay.ts';
 import { omitted, type Verdict } from './report.ts';
 import { endingOf } from './timeline.ts';
 

@@ -1,12 +1,11 @@
 import { Type, type Static } from 'typebox';
-import type { Table } from '../../engine/table/compile.ts';
-import type { Decision } from '../../engine/turn.ts';
-import { RESULTS, type Changes } from '../../model/audit.ts';
-import type { Item } from '../../model/item.ts';
-import { HopSchema } from '../../model/folder.ts';
-import { Nullable } from '../../model/schema.ts';
-import { explainRows, RowVerdict } from './rows.ts';
-import { timersOf, TimerView } from './waiting.ts';
+import { HopSchema } from '../model/folder.ts';
+import type { Table } from '../engine/table/compile.ts';
+import type { Decision } from '../engine/turn.ts';
+import { RESULTS, type Changes } from '../model/audit.ts';
+import type { Item } from '../model/item.ts';
+import { Nullable } from '../model/schema.ts';
+import { explainRows, RowVerdict, timersOf, TimerView } from './explain.ts';
 
 const { Optional } = Type;
 const Text = Type.String();

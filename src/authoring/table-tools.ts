@@ -1,8 +1,8 @@
-import { Refusal, type Problem } from '../../model/problem.ts';
-import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
-import { OccasionalWorker } from '../../runtime/concurrency.ts';
-import { modulePath } from '../../runtime/package.ts';
-import type { Jobs } from './jobs.ts';
+import { OccasionalWorker } from '../runtime/concurrency.ts';
+import { Refusal, type Problem } from '../model/problem.ts';
+import { KillableWorker, Overrun } from '../runtime/killable-worker.ts';
+import { modulePath } from '../runtime/package.ts';
+import type { Jobs } from './table-tools-worker.ts';
 
 const MAX_WAITING = 8;
 const HEAP_MB = 512;
@@ -19,7 +19,7 @@ export class DrawingDesk {
   readonly #worker: OccasionalWorker<Order, Answer>;
 
   constructor(timeLimitMs = 10_000) {
-    const file = () => modulePath(import.meta, './worker');
+    const file = () => modulePath(import.meta, './table-tools-worker');
     const start = () => new KillableWorker<Order, Answer>(file(), { timeLimitMs }, { maxOldGenerationSizeMb: HEAP_MB });
     this.#worker = new OccasionalWorker(start, { most: MAX_WAITING, of: 'tables' });
   }
