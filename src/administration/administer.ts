@@ -5,13 +5,12 @@ import { ADMINISTRATION_CHAIN, type Details, type Entry } from '../model/audit.t
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { listSessions } from '../store/people/sessions.ts';
-import { lockSite, saveSiteChain, type Site } from '../store/site/site.ts';
-import type { Db } from '../store/sql.ts';
-import { listTokens } from '../store/people/tokens.ts';
-import { findUsers } from '../store/people/users.ts';
-import { Writes } from '../store/commit/writes.ts';
 import type { Registry } from '../sinks/registry.ts';
+import { Writes } from '../store/commit.ts';
+import { listSessions, listTokens } from '../store/credentials.ts';
+import { lockSite, saveSiteChain, type Site } from '../store/site.ts';
+import type { Db } from '../store/sql.ts';
+import { findUsers } from '../store/users.ts';
 
 export interface AdminParts {
   db: Db;

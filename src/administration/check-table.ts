@@ -2,7 +2,7 @@ import { joinScripts } from '../engine/table/rows.ts';
 import type { Finding } from '../model/problem.ts';
 import type { SharedScript, TableSource } from '../model/table.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
-import { latestScripts } from '../store/site/scripts.ts';
+import { latestScripts } from '../store/site.ts';
 
 /** Checks a table on a server, off its main thread and with the stored scripts that it names. It stores nothing. */
 export async function checkWithStoredScripts(

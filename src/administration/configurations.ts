@@ -13,12 +13,12 @@ import { Refusal } from '../model/problem.ts';
 import { sha256, type Vault } from '../runtime/crypto.ts';
 import {
   deleteConfiguration,
+  deleteRefreshTokensBut,
   findConfiguration,
   loadConfigurations,
   saveConfiguration,
   type StoredConfiguration,
-} from '../store/site/configurations.ts';
-import { deleteRefreshTokensBut } from '../store/site/refresh-tokens.ts';
+} from '../store/site.ts';
 import type { AdminWork } from './administer.ts';
 
 function collect(walk: (visit: (value: string, path: string) => string) => unknown): Record<string, string> {

@@ -3,9 +3,8 @@ import { Refusal } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
-import { loadFolders, saveFolder } from '../store/site/folders.ts';
+import { listWorkflows, loadFolders, saveFolder } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
-import { listWorkflows } from '../store/site/workflows.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 
 async function latestVersion(trx: Db, name: string): Promise<WorkflowRef> {

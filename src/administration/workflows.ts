@@ -6,10 +6,9 @@ import { describeFindings } from '../model/schema.ts';
 import { ADHOC_PREFIX, type Published, type SharedScript, type TableSource, type WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { latestScripts, saveScript } from '../store/site/scripts.ts';
-import { findWorkflow } from '../store/site/workflows.ts';
-import { Writes } from '../store/commit/writes.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
+import { Writes } from '../store/commit.ts';
+import { findWorkflow, latestScripts, saveScript } from '../store/site.ts';
 import { administer } from './administer.ts';
 import { checkWithStoredScripts } from './check-table.ts';
 

@@ -5,7 +5,7 @@ import { Strict } from '../model/schema.ts';
 import { notForTrials } from '../operations/trial-guard.ts';
 import { administer, type AdminWork } from '../administration/administer.ts';
 import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../administration/configurations.ts';
-import { loadConfigurations } from '../store/site/configurations.ts';
+import { loadConfigurations } from '../store/site.ts';
 import { nameParam, notFound } from './params.ts';
 import { route, type ApiParts, type Route } from './route.ts';
 

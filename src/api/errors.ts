@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { messageOf, Refusal, STATUS_OF, type Problem } from '../model/problem.ts';
 import type { Log } from '../runtime/log.ts';
 import { isUnavailable } from '../store/database/errors.ts';
-import type { KeptResponse } from '../store/items/idempotency.ts';
+import type { KeptResponse } from '../store/idempotency.ts';
 
 /** Too many attempts. */
 export class Throttled extends Refusal {

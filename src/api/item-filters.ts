@@ -4,8 +4,8 @@ import { Refusal } from '../model/problem.ts';
 import { Formed } from '../model/schema.ts';
 import { addressesOf } from '../model/user.ts';
 import { parseSearch } from '../search/query.ts';
-import { inboxOf, submittedBy } from '../store/items/lists.ts';
-import type { ItemFilter } from '../store/items/items.ts';
+import { inboxOf, submittedBy } from '../store/lists.ts';
+import type { ItemFilter } from '../store/items/listing.ts';
 import { period, periodQuery } from './params.ts';
 import type { Call } from './route.ts';
 

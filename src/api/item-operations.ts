@@ -7,7 +7,7 @@ import { Refusal } from '../model/problem.ts';
 import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import { newId } from '../runtime/crypto.ts';
-import { Bodies } from '../store/items/bodies.ts';
+import { Bodies } from '../store/bodies.ts';
 import { adhocTable } from '../administration/workflows.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 import type { Submitted } from '../sinks/submission.ts';

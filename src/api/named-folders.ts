@@ -1,6 +1,6 @@
 import { badValue } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
-import { loadFolders } from '../store/site/folders.ts';
+import { loadFolders } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 
 /** Refuses a document that names a folder which does not exist. The names are given by their places in it. */

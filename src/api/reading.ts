@@ -1,7 +1,8 @@
 import { keysOf, mayRead, readsEverything } from '../engine/rights.ts';
 import { whereGone, type Item, type ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { loadItem, loadSummary, type Keys } from '../store/items/items.ts';
+import { loadItem, loadSummary } from '../store/items/items.ts';
+import { type Keys } from '../store/lists.ts';
 import { idParam, notFound } from './params.ts';
 import type { Call } from './route.ts';
 

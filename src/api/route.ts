@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'n
 import type { Static, TObject, TSchema } from 'typebox';
 import type { Watcher } from '../archive/watcher.ts';
 import type { Sealer } from '../audit/sealer.ts';
-import type { Backups } from '../backup/backups.ts';
+import type { Backups } from '../backup/write.ts';
 import type { Parser } from '../mail/in/parser.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';

@@ -4,7 +4,7 @@ import { Refusal, type Problem } from '../model/problem.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
-import type { KeptResponse } from '../store/items/idempotency.ts';
+import type { KeptResponse } from '../store/idempotency.ts';
 import { dryRunOne, isDryRun } from './dry-run.ts';
 import { problemReply } from './errors.ts';
 import type { Target } from './item-operations.ts';

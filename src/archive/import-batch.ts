@@ -24,10 +24,10 @@ import {
   repointRefusals,
   type ImportedDocument,
   type MailStanding,
-} from '../store/archive/imports.ts';
-import { AlreadyDone } from '../store/commit/writes.ts';
-import { Bodies } from '../store/items/bodies.ts';
-import { findWorkflow } from '../store/site/workflows.ts';
+} from '../store/archive.ts';
+import { AlreadyDone } from '../store/commit.ts';
+import { Bodies } from '../store/bodies.ts';
+import { findWorkflow } from '../store/site.ts';
 import { fieldsOf } from './field-sheet.ts';
 import { unlabelled } from './label.ts';
 import { refused, type Batch, type Entry, type Result, type Taken } from './protocol.ts';

@@ -8,7 +8,7 @@ import { Refusal } from '../model/problem.ts';
 import { Address, Name, Strict } from '../model/schema.ts';
 import type { Registry } from '../sinks/registry.ts';
 import type { Db } from '../store/sql.ts';
-import { findUsers } from '../store/people/users.ts';
+import { findUsers } from '../store/users.ts';
 import { ImportOptions } from './protocol.ts';
 import { reasonOf } from './files.ts';
 

@@ -14,10 +14,10 @@ import {
   WATCHES,
   type WatchedFile,
   type WatchRun,
-} from '../store/archive/watches.ts';
+} from '../store/archive.ts';
 import { withClaimed, type Claimed } from '../store/claims.ts';
 import { isUnavailable } from '../store/database/errors.ts';
-import { closeIncident } from '../store/operations/incidents.ts';
+import { closeIncident } from '../store/incidents.ts';
 import { FieldSheet } from './field-sheet.ts';
 import { fileAt, Files, reasonOf, stampOf, walk, type Found } from './files.ts';
 import { takeBatch, type ImportParts } from './import-batch.ts';

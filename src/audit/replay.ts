@@ -3,11 +3,9 @@ import { ERASE, type Details, type Link } from '../model/audit.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import { firstSeqWithMac, type StoredLink } from '../store/audit/entries.ts';
 import type { Db } from '../store/sql.ts';
-import { hashOf, hasGenuineMac, hasMac } from './chain.ts';
-import { contentHash, NO_CONTENT, withChanges, type NamedContent } from './content.ts';
-import { RecordedChoices } from './progress.ts';
-import type { Sealer } from './sealer.ts';
-import { erasureStatement, isSigned } from './statements.ts';
+import { hasGenuineMac, hashOf, hasMac } from './chain.ts';
+import { contentHash, NO_CONTENT, RecordedChoices, withChanges, type NamedContent } from './item-hashes.ts';
+import { erasureStatement, isSigned, type Sealer } from './sealer.ts';
 
 /** A refused entry may tell of a state that an atomic batch reached, and then undid. */
 export const tookPlace = (result: Link['result'] | null): boolean => result !== 'refused' && result !== 'failed';

@@ -5,16 +5,93 @@ import {
   createSecretKey,
   hkdfSync,
   sign,
+  verify,
   type KeyObject,
 } from 'node:crypto';
-import type { Checkpoint } from '../model/audit.ts';
+import type { Checkpoint, Link } from '../model/audit.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { newestSeq, settledSeq } from '../store/audit/entries.ts';
-import { addCheckpoint, findCheckpoint, latestCheckpoint, leavesToSeal } from '../store/audit/checkpoints.ts';
+import { sha256 } from '../runtime/crypto.ts';
+import {
+  addCheckpoint,
+  findCheckpoint,
+  latestCheckpoint,
+  leavesToSeal,
+  newestSeq,
+  settledSeq,
+} from '../store/audit/entries.ts';
 import type { Db } from '../store/sql.ts';
-import { MerkleTree } from './merkle.ts';
-import { checkpointHash, checkpointStatement, isGenuine } from './statements.ts';
+
+// All that the server's key signs. Each statement begins with its kind, so that none can pass for another.
+
+export function checkpointStatement(checkpoint: Omit<Checkpoint, 'signature'>): string {
+  const { number, at, after, through, entries, root, previous } = checkpoint;
+  return JSON.stringify(['buckslip-checkpoint-1', number, at, after, through, entries, root, previous]);
+}
+
+export const erasureStatement = ({ chain, at, actor }: Pick<Link, 'chain' | 'at' | 'actor'>, previous: string | null) =>
+  JSON.stringify(['buckslip-erasure-1', chain, previous, at, actor]);
+
+export const RECEIPT_FORMAT = 'buckslip-receipt-1';
+
+export const receiptStatement = (hashOfJson: string): string => JSON.stringify([RECEIPT_FORMAT, hashOfJson]);
+
+/** A signature has one spelling, in lower-case hex. */
+export const isSigned = (statement: string, signature: string | undefined, key: KeyObject): boolean =>
+  signature !== undefined &&
+  /^[0-9a-f]{128}$/.test(signature) &&
+  verify(null, Buffer.from(statement), key, Buffer.from(signature, 'hex'));
+
+export const isGenuine = (checkpoint: Checkpoint, key: KeyObject): boolean =>
+  isSigned(checkpointStatement(checkpoint), checkpoint.signature, key);
+
+/** It covers the signature too, so a genuine checkpoint vouches for every byte of those before it. */
+export const checkpointHash = (checkpoint: Checkpoint): string =>
+  sha256(checkpointStatement(checkpoint) + checkpoint.signature);
+
+// The tree has the shape of RFC 9162 §2.1.1. A leaf holds a space and a pair of hashes does not, so neither can pass
+// for the other.
+
+export const leafOf = ({ seq, hash }: { seq: number; hash: string }): string => `${seq} ${hash}`;
+
+/** One step from a leaf towards the root: the hash that stands beside it. */
+export type Step = { left: string } | { right: string };
+
+function levelAbove(level: string[]): string[] {
+  const above: string[] = [];
+  for (let index = 0; index < level.length; index += 2) {
+    const [left = '', right] = [level[index], level[index + 1]];
+    above.push(right === undefined ? left : sha256(left + right));
+  }
+  return above;
+}
+
+export class MerkleTree {
+  readonly #levels: string[][];
+
+  constructor(leaves: string[]) {
+    let level = leaves.map((leaf) => sha256(leaf));
+    this.#levels = [level];
+    while (level.length > 1) this.#levels.push((level = levelAbove(level)));
+  }
+
+  get root(): string {
+    return this.#levels.at(-1)?.[0] ?? '';
+  }
+
+  /** Shows that a leaf is in the tree, and nothing of the others but hashes. */
+  pathFrom(index: number): Step[] {
+    return this.#levels.flatMap((level, height): Step[] => {
+      const place = index >> height;
+      const beside = level[place ^ 1];
+      if (beside === undefined) return [];
+      return [place % 2 ? { left: beside } : { right: beside }];
+    });
+  }
+}
+
+export const rootBy = (leaf: string, path: Step[]): string =>
+  path.reduce((hash, step) => sha256('left' in step ? step.left + hash : hash + step.right), sha256(leaf));
 
 /** RFC 8410 §7: what stands before the 32 bytes of an Ed25519 private key in PKCS #8. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');

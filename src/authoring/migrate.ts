@@ -8,8 +8,8 @@ import type { Actor } from '../model/user.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome } from '../sinks/submission.ts';
-import { findMigrants, unsettledIncidents, type Migrant, type Unsettled } from '../store/items/migrating.ts';
-import { findWorkflow } from '../store/site/workflows.ts';
+import { findMigrants, unsettledIncidents, type Migrant, type Unsettled } from '../store/items/items.ts';
+import { findWorkflow } from '../store/site.ts';
 
 const Version = (description: string) => Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1, description });
 const State = Type.String({ minLength: 1, maxLength: 200 });

@@ -1,22 +1,50 @@
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { migrations } from '../../migrations/index.ts';
+import { administer } from '../administration/administer.ts';
 import { Sealer } from '../audit/sealer.ts';
 import type { Clock } from '../runtime/clock.ts';
+import { fingerprintOf } from '../runtime/crypto.ts';
 import type { Log } from '../runtime/log.ts';
-import { administer } from '../administration/administer.ts';
 import { Registry } from '../sinks/registry.ts';
-import { allowLongWork, listTables, setSequences, tableNames, type Table } from '../store/backup/catalogue.ts';
-import { analyseTables, checkpoint, insertRows, releaseWork, vacuumAll, withBareTables } from '../store/backup/load.ts';
+import {
+  allowLongWork,
+  analyseTables,
+  checkpoint,
+  insertRows,
+  listTables,
+  releaseWork,
+  setSequences,
+  tableNames,
+  vacuumAll,
+  withBareTables,
+  type Table,
+} from '../store/backup.ts';
 import { clusterIn, prepareDataFolder, scratchIn, sync } from '../store/database/data-folder.ts';
 import { lockFolder } from '../store/database/folder-lock.ts';
-import { lockSchema, migrate } from '../store/database/migrate.ts';
-import { serverMarkIn } from '../store/database/open.ts';
+import { lockSchema, migrate, serverMarkIn } from '../store/database/open.ts';
 import type { Db } from '../store/sql.ts';
-import { schemaOf, secretFault } from './fit.ts';
-import { BackupError, type Summary } from './format.ts';
+import { BackupError, type Header, type Summary } from './format.ts';
 import { withDatabase, type Place } from './place.ts';
 import { withBackup, type OpenBackup } from './read.ts';
+
+/** The migrations that give the schema which the backup was made of. */
+export function schemaOf(header: Header): Partial<typeof migrations> {
+  const unknown = header.migrations.find((name) => !Object.hasOwn(migrations, name));
+  if (unknown !== undefined) {
+    throw new BackupError(
+      `The backup is newer than this Buckslip: release ${header.release} made it, and it has "${unknown}". Upgrade Buckslip.`,
+    );
+  }
+  return Object.fromEntries(Object.entries(migrations).filter(([name]) => header.migrations.includes(name)));
+}
+
+/** Why a site restored from this backup could not start with this secret, if it could not. */
+export function secretFault({ secretFingerprint }: Header, secret: string | undefined): string | undefined {
+  if (secretFingerprint === null || (secret && fingerprintOf(secret) === secretFingerprint)) return undefined;
+  const fault = secret ? 'The secret here is not that of the site in the backup.' : 'There is no secret here.';
+  return `${fault} Set BUCKSLIP_SECRET as that site had it, or copy its file "secret" into the data folder.`;
+}
 
 const CHECKPOINT_EVERY_BYTES = 64 * 2 ** 20;
 

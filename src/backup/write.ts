@@ -1,12 +1,19 @@
 import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGzip } from 'node:zlib';
+import { administer, type AdminParts } from '../administration/administer.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
-import { tableNames } from '../store/backup/catalogue.ts';
-import { withSnapshot, type Snapshot } from '../store/backup/snapshot.ts';
+import { tableNames, withSnapshot, type Snapshot } from '../store/backup.ts';
+import { copyCluster } from '../store/database/cluster-copy.ts';
+import { clusterIn, scratchIn } from '../store/database/data-folder.ts';
 import type { Db } from '../store/sql.ts';
 import { BackupError, FORMAT, FORMAT_VERSION, type Header, type Heading, type Trailer } from './format.ts';
+import { withDatabase, type Place } from './place.ts';
 
 /** Takes the bytes of a backup, which are made no faster than it reads them. */
 export type Receiver<T> = (bytes: AsyncIterable<Buffer>) => Promise<T>;
@@ -50,4 +57,44 @@ export async function writeBackup<T>(db: Db, clock: Clock, receive: Receiver<T>)
       await feeding;
     }
   });
+}
+
+/** Backups of a running site. The dump never uses the site's own connections, so it may be as slow as its reader. */
+export class Backups {
+  readonly #parts: AdminParts & { log: Log };
+  readonly #place: Place;
+  readonly #closing = new AbortController();
+  #running: Promise<void> | undefined;
+
+  constructor(parts: AdminParts & { log: Log }, place: Place) {
+    this.#parts = parts;
+    this.#place = place;
+  }
+
+  async make(actor: Actor, receive: Receiver<void>): Promise<void> {
+    if (this.#running) throw new Refusal('conflict', 'Another backup is being made. Wait until it is done.');
+    this.#running = this.#make(actor, receive).finally(() => (this.#running = undefined));
+    await this.#running;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort(new Refusal('unavailable', 'The server is stopping.'));
+    await this.#running?.catch(() => {});
+  }
+
+  async #make(actor: Actor, receive: Receiver<void>): Promise<void> {
+    const { db, clock, log } = this.#parts;
+    const dump = (place: Place) => withDatabase(place, log, (own) => writeBackup(own, clock, receive));
+    await administer(this.#parts, actor, async ({ audit }) => audit('backup', 'server'));
+    if (this.#place.url) return dump(this.#place);
+
+    // The embedded database has one connection, so a second instance dumps a copy of it.
+    const scratch = scratchIn(this.#place.dataDir);
+    try {
+      await copyCluster(db, clusterIn(this.#place.dataDir), clusterIn(scratch), this.#closing.signal);
+      await dump({ dataDir: scratch });
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
 }

@@ -1,16 +1,14 @@
-import { normalAddress } from '../model/address.ts';
-import { HIDDEN } from '../model/configuration.ts';
-import { Refusal } from '../model/problem.ts';
-import { suggest } from '../model/schema.ts';
-import { WEBHOOK, type Endpoint, type Subscription } from '../model/observer.ts';
-import type { Vault } from '../runtime/crypto.ts';
 import type { AdminWork } from '../administration/administer.ts';
 import { opened, storeConfiguration } from '../administration/configurations.ts';
-import { findConfiguration } from '../store/site/configurations.ts';
-import { loadFolders } from '../store/site/folders.ts';
-import { newestPosition } from '../store/connections/observed.ts';
-import { subscribe, unsubscribe } from '../store/connections/subscriptions.ts';
-import { findUsers } from '../store/people/users.ts';
+import { normalAddress } from '../model/address.ts';
+import { HIDDEN } from '../model/configuration.ts';
+import { WEBHOOK, type Endpoint, type Subscription } from '../model/observer.ts';
+import { Refusal } from '../model/problem.ts';
+import { suggest } from '../model/schema.ts';
+import type { Vault } from '../runtime/crypto.ts';
+import { findConfiguration, loadFolders } from '../store/site.ts';
+import { newestPosition, subscribe, unsubscribe } from '../store/subscriptions.ts';
+import { findUsers } from '../store/users.ts';
 import { isSecret, newSecret } from './webhooks.ts';
 
 export const wrongAt = (path: string, message: string): Refusal =>

@@ -4,7 +4,7 @@ import { checkLogin, type Login } from '../model/login.ts';
 import { messageOf } from '../model/problem.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import { Turns } from '../runtime/concurrency.ts';
-import { leaseRefreshToken, releaseRefreshToken } from '../store/site/refresh-tokens.ts';
+import { leaseRefreshToken, releaseRefreshToken } from '../store/site.ts';
 import type { MailParts } from './parts.ts';
 
 export type Credentials = { user: string; pass: string } | { user: string; accessToken: string };

@@ -20,7 +20,7 @@ import {
   settledPosition,
   type ItemEventRow,
   type MailEventRow,
-} from '../store/connections/observed.ts';
+} from '../store/subscriptions.ts';
 
 /** From each of the two records. */
 const MAX_ROWS = 500;

@@ -3,8 +3,8 @@ import type { WebhookLetter } from '../model/letter.ts';
 import { isBehind, WEBHOOK, type Position } from '../model/observer.ts';
 import { actorOf } from '../model/user.ts';
 import { newId } from '../runtime/crypto.ts';
-import { Writes } from '../store/commit/writes.ts';
-import { advanceSubscription, loadSubscriptions } from '../store/connections/subscriptions.ts';
+import { Writes } from '../store/commit.ts';
+import { advanceSubscription, loadSubscriptions } from '../store/subscriptions.ts';
 import { heardBy, type Feed, type Occurrence } from './feed.ts';
 
 function callsFor({ clock, domain }: MailParts, endpoint: string, heard: Occurrence[]): Writes {

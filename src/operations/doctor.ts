@@ -1,13 +1,12 @@
 import { EXPOSED } from '../documents/office.ts';
+import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
-import type { Sources } from '../mail/mailboxes/sources.ts';
 import { SOURCE } from '../model/source.ts';
-import { backlogs, openIncidentsByKind } from '../store/operations/backlogs.ts';
-import { databaseFacts } from '../store/operations/nodes.ts';
 import { statusOfSources } from '../store/inbox/sources.ts';
-import { liveNodes } from './presence.ts';
+import { backlogs, databaseFacts, openIncidentsByKind } from '../store/operations.ts';
 import { fault, ok, warning, type Finding } from './diagnosis.ts';
+import { liveNodes } from './presence.ts';
 
 type Parts = MailParts & { transports: Transports; sources: Sources };
 

@@ -4,9 +4,9 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
 import type { Sinks } from '../sinks/sinks.ts';
-import { backlogs, openIncidentsByKind } from '../store/operations/backlogs.ts';
+import { backlogs, openIncidentsByKind } from '../store/operations.ts';
 import type { Db } from '../store/sql.ts';
-import type { Writes } from '../store/commit/writes.ts';
+import type { Writes } from '../store/commit.ts';
 import { liveNodes } from './presence.ts';
 
 type Parts = { db: Db; clock: Clock; log: Log; sinks: Sinks };

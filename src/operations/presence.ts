@@ -5,7 +5,7 @@ import type { Clock } from '../runtime/clock.ts';
 import { newId } from '../runtime/crypto.ts';
 import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
-import { forgetNodes, migrationsApplied, nodesSeenSince, saveNode, type NodeRow } from '../store/operations/nodes.ts';
+import { forgetNodes, migrationsApplied, nodesSeenSince, saveNode, type NodeRow } from '../store/operations.ts';
 import type { Db } from '../store/sql.ts';
 
 export const HEARTBEAT_MS = 5000;

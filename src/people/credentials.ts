@@ -6,13 +6,22 @@ import { issuerFor, newUser, OPERATOR, sessionIdOf, type Actor } from '../model/
 import { newId, sha256 } from '../runtime/crypto.ts';
 import { spellingsOf } from '../runtime/networks.ts';
 import { entriesAbout } from '../store/audit/entries.ts';
-import { unpinIdentity } from '../store/people/identities.ts';
-import { deletePassword, findPassword, savePassword } from '../store/people/passwords.ts';
-import { endSession, endSessionsOf, listSessions } from '../store/people/sessions.ts';
-import { deleteLinksOf } from '../store/people/sign-in-links.ts';
-import { deleteCountersOf } from '../store/people/throttles.ts';
-import { listTokens, revokeToken, saveToken, type Token } from '../store/people/tokens.ts';
-import { findUsers } from '../store/people/users.ts';
+import {
+  deleteCountersOf,
+  deleteLinksOf,
+  deletePassword,
+  endSession,
+  endSessionsOf,
+  findPassword,
+  listSessions,
+  listTokens,
+  revokeToken,
+  savePassword,
+  saveToken,
+  unpinIdentity,
+  type Token,
+} from '../store/credentials.ts';
+import { findUsers } from '../store/users.ts';
 import { endAccess, storeUser } from './users.ts';
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');

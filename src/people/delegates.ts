@@ -1,6 +1,6 @@
 import { faultAt } from '../model/problem.ts';
 import { newUser, type Actor, type User } from '../model/user.ts';
-import { findUsers } from '../store/people/users.ts';
+import { findUsers } from '../store/users.ts';
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { storeUser } from './users.ts';
 

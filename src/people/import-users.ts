@@ -3,7 +3,7 @@ import { sameJson, type JsonObject } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings } from '../model/schema.ts';
 import { newUser, UserSchema, type Actor, type User } from '../model/user.ts';
-import { findUsers } from '../store/people/users.ts';
+import { findUsers } from '../store/users.ts';
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { findConflicts, storeUsers } from './users.ts';
 

@@ -6,8 +6,8 @@ import type { Transports } from '../mail/out/transports/transports.ts';
 import { messageOf } from '../model/problem.ts';
 import { OPERATOR } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { saveLink } from '../store/people/sign-in-links.ts';
-import { findUsers } from '../store/people/users.ts';
+import { saveLink } from '../store/credentials.ts';
+import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
 import { LINK_LIFE_MS, linkUrl, type LinkParts } from './links.ts';
 

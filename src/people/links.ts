@@ -4,8 +4,8 @@ import { sha256 } from '../runtime/crypto.ts';
 import { administer } from '../administration/administer.ts';
 import { newSecret } from './credentials.ts';
 import type { Proof } from './sessions.ts';
-import { deleteLinksOf, findLink, saveLink } from '../store/people/sign-in-links.ts';
-import { findUsers } from '../store/people/users.ts';
+import { deleteLinksOf, findLink, saveLink } from '../store/credentials.ts';
+import { findUsers } from '../store/users.ts';
 import type { ApiParts } from '../api/route.ts';
 import { WINDOW_MS } from './throttle.ts';
 

@@ -4,9 +4,9 @@ import { messageOf, Refusal } from '../model/problem.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Proof } from './sessions.ts';
-import { isPinnedTo, pinIdentity, type Identity } from '../store/people/identities.ts';
+import { isPinnedTo, pinIdentity, type Identity } from '../store/credentials.ts';
 import type { Db } from '../store/sql.ts';
-import { findUsers } from '../store/people/users.ts';
+import { findUsers } from '../store/users.ts';
 import type { ProviderSettings } from './settings.ts';
 
 export const CALLBACK_PATH = '/api/sign-in/oidc/callback';

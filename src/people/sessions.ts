@@ -2,10 +2,15 @@ import { administer, administerUnchecked, type AdminParts, type AdminWork } from
 import { Refusal } from '../model/problem.ts';
 import { actorOf, type Actor, type User } from '../model/user.ts';
 import { newId, sha256 } from '../runtime/crypto.ts';
-import { deleteSessionsBefore, endSession, saveSession, type Session } from '../store/people/sessions.ts';
-import { deleteLinksBefore } from '../store/people/sign-in-links.ts';
-import { deleteCountersBefore } from '../store/people/throttles.ts';
-import { findUsers } from '../store/people/users.ts';
+import {
+  deleteCountersBefore,
+  deleteLinksBefore,
+  deleteSessionsBefore,
+  endSession,
+  saveSession,
+  type Session,
+} from '../store/credentials.ts';
+import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
 
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;

@@ -1,8 +1,7 @@
 import ipaddr from 'ipaddr.js';
-import { hasSignedInFrom } from '../store/people/sessions.ts';
-import { countAttempt, uncountAttempt, type Counter } from '../store/people/throttles.ts';
 import { Throttled } from '../api/errors.ts';
 import type { ApiParts } from '../api/route.ts';
+import { countAttempt, hasSignedInFrom, uncountAttempt, type Counter } from '../store/credentials.ts';
 
 export const WINDOW_MS = 15 * 60_000;
 const DAY_MS = 24 * 3600_000;

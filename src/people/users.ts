@@ -1,17 +1,14 @@
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { addressesIn, stallOf } from '../engine/requests/stall.ts';
 import { Refusal } from '../model/problem.ts';
 import { addressesOf, type Actor, type User } from '../model/user.ts';
-import { openRequestsOf } from '../store/items/items.ts';
-import { membersOf } from '../store/people/roles.ts';
-import { endSessionsOf } from '../store/people/sessions.ts';
-import { deleteLinksOf } from '../store/people/sign-in-links.ts';
-import { forgetSignatures } from '../store/inbox/signatures.ts';
-import type { Db } from '../store/sql.ts';
-import { revokeTokensOf } from '../store/people/tokens.ts';
-import { findUsers, saveUsers } from '../store/people/users.ts';
-import { Writes } from '../store/commit/writes.ts';
 import { addTrouble } from '../sinks/recorder.ts';
-import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
+import { Writes } from '../store/commit.ts';
+import { deleteLinksOf, endSessionsOf, revokeTokensOf } from '../store/credentials.ts';
+import { forgetSignatures } from '../store/inbox/inbox.ts';
+import { openRequestsOf } from '../store/items/items.ts';
+import type { Db } from '../store/sql.ts';
+import { findUsers, membersOf, saveUsers } from '../store/users.ts';
 
 /** Why the user with this main address cannot be stored. */
 interface Conflict {

@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
+import { administer, type AdminParts } from '../administration/administer.ts';
 import { endOf, linkTo } from '../audit/chain.ts';
-import { contentHash, NO_CONTENT } from '../audit/content.ts';
-import { progressHash } from '../audit/progress.ts';
-import type { Sealer } from '../audit/sealer.ts';
-import { erasureStatement } from '../audit/statements.ts';
+import { contentHash, NO_CONTENT, progressHash } from '../audit/item-hashes.ts';
+import { erasureStatement, type Sealer } from '../audit/sealer.ts';
 import { ERASE, type Entry } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { readChain } from '../store/audit/entries.ts';
+import { Writes } from '../store/commit.ts';
 import { isConflict } from '../store/database/errors.ts';
-import { bouncesOfErasedMail, erasedAt, eraseContent, eraseDetails, lockKeptMail } from '../store/retention/erasure.ts';
+import { bouncesOfErasedMail, eraseContent, erasedAt, eraseDetails, lockKeptMail } from '../store/erasure.ts';
+import { findIncident } from '../store/incidents.ts';
 import { loadItems, type StoredItem } from '../store/items/items.ts';
-import { findHold, freezeAdministration } from '../store/retention/rules.ts';
+import { findHold, freezeAdministration } from '../store/retention.ts';
 import type { Db } from '../store/sql.ts';
-import { Writes } from '../store/commit/writes.ts';
 
 const MAX_RACES = 50;
 
@@ -175,3 +175,17 @@ export const eraseItem = (parts: ErasureParts, erasure: Erasure): Promise<void> 
 /** For a bounce that came after the erasure of what it quotes, or that was under a legal hold then. */
 export const eraseBounce = (parts: ErasureParts, inboxId: string): Promise<void> =>
   untilNoRace(parts, (trx) => tryErasingBounce(trx, parts, inboxId));
+
+/** Erases the mail that an incident is about, and all that quotes it, provided that it never reached an item. */
+export function eraseMail(parts: AdminParts, actor: Actor, incidentId: string, reason: string) {
+  return administer(parts, actor, async ({ trx, audit }) => {
+    const remedy = (await findIncident(trx, incidentId))?.remedy;
+    const inboxId = remedy && 'inboxId' in remedy ? remedy.inboxId : undefined;
+    const mail = inboxId && (await lockKeptMail(trx, inboxId));
+    if (!mail) throw new Refusal('not_found', 'There is no such incident, or it keeps no mail.');
+    if (mail.itemId) throw new Refusal('conflict', `The mail has reached the item ${mail.itemId}. Erase that instead.`);
+    if (mail.isDue) throw new Refusal('conflict', 'The mail is being tried again.');
+    await eraseEverywhere(trx, parts, { inboxId }, { actor, reason });
+    audit('incident', incidentId, { status: 'erased', reason });
+  });
+}

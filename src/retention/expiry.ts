@@ -1,7 +1,10 @@
+import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
+import { sweepPage, sweepPieces, takeSweepTurn } from '../store/bodies.ts';
 import { isUnavailable } from '../store/database/errors.ts';
-import { bouncesOfErasedMail } from '../store/retention/erasure.ts';
-import { findRetention, listRetention, walkExpired, walkRefilled, type Retention } from '../store/retention/rules.ts';
+import { bouncesOfErasedMail } from '../store/erasure.ts';
+import { findRetention, listRetention, walkExpired, walkRefilled, type Retention } from '../store/retention.ts';
+import type { Db } from '../store/sql.ts';
 import { eraseBounce, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
 
 const HOUR_MS = 3600_000;
@@ -71,5 +74,31 @@ export class Expiry {
         return rule?.days === days && (rule.includeOpen || !open) && Date.parse(updatedAt) < this.#cutoff(rule);
       },
     };
+  }
+}
+
+/** Under the duty's minute, so that no round comes just too early. */
+const REST_MS = 50_000;
+const PAGES_A_TURN = 10;
+
+/** Removes bodies that nothing holds. It goes round the table, a stretch at each turn, whichever node takes it. */
+export class Sweep {
+  readonly #parts: { db: Db; clock: Clock };
+
+  constructor(parts: { db: Db; clock: Clock }) {
+    this.#parts = parts;
+  }
+
+  /** It never asks for another round at once. */
+  async work(): Promise<false> {
+    const { db, clock } = this.#parts;
+    let after = await takeSweepTurn(db, new Date(clock()), new Date(clock() + REST_MS));
+    for (let page = 0; page < PAGES_A_TURN && after !== undefined; page++) {
+      after = await sweepPage(db, after);
+      if (after) continue;
+      await sweepPieces(db);
+      break;
+    }
+    return false;
   }
 }

@@ -8,7 +8,7 @@ import {
   saveRetention,
   type LegalHold,
   type Retention,
-} from '../store/retention/rules.ts';
+} from '../store/retention.ts';
 
 /** It is audited as administration, not in the item's trail, where those whom the matter concerns would see it. */
 export const placeHold = (parts: AdminParts, actor: Actor, itemId: string, reason: string): Promise<LegalHold> =>

@@ -1,7 +1,7 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { spellingsOf } from '../runtime/networks.ts';
-import type { Changed, IndexEntry } from '../store/search/entries.ts';
+import type { Changed, IndexEntry } from '../store/search/indexing.ts';
 import { ANY_WORD } from '../store/search/terms.ts';
 import { bandWord, measureIn, type Measure } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';

@@ -6,8 +6,8 @@ import { ConfinedProcess, type ProcessLimits } from '../runtime/confined-process
 import { modulePath } from '../runtime/package.ts';
 import { newestSeq, settledSeq } from '../store/audit/entries.ts';
 import { withClaimed } from '../store/claims.ts';
-import { readBody, streamBody } from '../store/items/bodies.ts';
-import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/entries.ts';
+import { readBody, streamBody } from '../store/bodies.ts';
+import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/indexing.ts';
 import { extractionsIn, requeue, saveExtraction, type Lane } from '../store/search/files.ts';
 import { entryOf } from './entry.ts';
 import type { Extracted } from './passages.ts';

@@ -1,19 +1,18 @@
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
+import { storeFolder } from '../administration/folders.ts';
 import { newFolder } from '../model/folder.ts';
 import { sameJson, type JsonObject } from '../model/json.ts';
 import { StartError } from '../model/problem.ts';
 import { newUser } from '../model/user.ts';
 import { refuseRealMail } from '../operations/trial-guard.ts';
-import { VERSION } from '../runtime/package.ts';
-import { fingerprintOf } from '../runtime/crypto.ts';
-import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { endCredentialsFromOthers } from '../people/credentials.ts';
-import { storeFolder } from '../administration/folders.ts';
 import { storeUser } from '../people/users.ts';
+import { fingerprintOf } from '../runtime/crypto.ts';
+import { VERSION } from '../runtime/package.ts';
 import { firstSeqWithMac } from '../store/audit/entries.ts';
 import { markAsOnServer } from '../store/database/open.ts';
-import { loadFolders } from '../store/site/folders.ts';
-import { saveSiteSettings } from '../store/site/site.ts';
-import { findUsers } from '../store/people/users.ts';
+import { loadFolders, saveSiteSettings } from '../store/site.ts';
+import { findUsers } from '../store/users.ts';
 import type { Settings } from './settings.ts';
 import { modeChangeOf, modeOf, type RecordedMode } from './site-mode.ts';
 

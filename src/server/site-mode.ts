@@ -1,7 +1,7 @@
 import type { SenderPolicy } from '../mail/in/senders/policy.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import type { Registry } from '../sinks/registry.ts';
-import { loadSiteSettings, type StoredSettings } from '../store/site/site.ts';
+import { loadSiteSettings, type StoredSettings } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import type { Settings } from './settings.ts';
 

@@ -3,7 +3,7 @@ import { createApp } from '../api/app.ts';
 import { hosted } from '../api/hosted.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
-import { Backups } from '../backup/backups.ts';
+import { Backups } from '../backup/write.ts';
 import { Webhooks } from '../connections/webhooks.ts';
 import { Office } from '../documents/office.ts';
 import { Inbox } from '../mail/in/inbox.ts';

@@ -10,7 +10,7 @@ import { eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts'
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
 import type { StoredItem } from '../store/items/items.ts';
 import type { Db } from '../store/sql.ts';
-import { Writes } from '../store/commit/writes.ts';
+import { Writes } from '../store/commit.ts';
 import { loadGroup } from './load-group.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';

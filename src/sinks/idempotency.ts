@@ -2,9 +2,9 @@ import { withFollowers } from '../engine/job.ts';
 import { sizeOf } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { findResponse, forgetResponses, type KeptResponse } from '../store/items/idempotency.ts';
+import { findResponse, forgetResponses, type KeptResponse } from '../store/idempotency.ts';
 import type { Db } from '../store/sql.ts';
-import { AlreadyDone } from '../store/commit/writes.ts';
+import { AlreadyDone } from '../store/commit.ts';
 import type { Sinks } from './sinks.ts';
 import type { Outcome, Submission } from './submission.ts';
 

@@ -1,15 +1,22 @@
+import { administer, type AdminParts } from '../administration/administer.ts';
 import type { Incident } from '../model/incident.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { newId } from '../runtime/crypto.ts';
 import { LEASE_MS } from '../store/claims.ts';
+import { Writes } from '../store/commit.ts';
 import { requeueMail } from '../store/inbox/inbox.ts';
-import { anyUnalerted, closeIncident, findIncident, takeUnalerted } from '../store/operations/incidents.ts';
-import { closeMark, openLapsedMarks, turnIntoMark } from '../store/items/marks.ts';
-import { requeueOutgoing } from '../store/outbox/outbox.ts';
 import { askForPoll } from '../store/inbox/sources.ts';
-import { Writes } from '../store/commit/writes.ts';
-import { administer, type AdminParts } from '../administration/administer.ts';
+import {
+  anyUnalerted,
+  closeIncident,
+  closeMark,
+  findIncident,
+  openLapsedMarks,
+  takeUnalerted,
+  turnIntoMark,
+} from '../store/incidents.ts';
+import { requeueOutgoing } from '../store/outbox/outbox.ts';
 import type { Sinks } from './sinks.ts';
 
 /** Incidents that come this soon after an alert wait, and go out together in the next. */

@@ -1,7 +1,7 @@
 import { neededSeats } from '../engine/requests/tally.ts';
 import type { ItemSummary } from '../model/item.ts';
 import type { Request } from '../model/request.ts';
-import { awaiting, submittedBy } from '../store/items/lists.ts';
+import { awaiting, submittedBy } from '../store/lists.ts';
 
 function awaited(request: Request): string[] {
   const answered = new Set(request.answers.map((answer) => answer.from));

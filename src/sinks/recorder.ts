@@ -1,20 +1,19 @@
-import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
-import { bodiesOf, NO_CONTENT, withChanges } from '../audit/content.ts';
-import { choicesIn, progressHash } from '../audit/progress.ts';
+import { contentHash, bodiesOf, choicesIn, NO_CONTENT, progressHash, withChanges } from '../audit/item-hashes.ts';
+import { EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
 import type { Sealer } from '../audit/sealer.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { Decision } from '../engine/turn.ts';
 import type { ChainEnd } from '../model/audit.ts';
 import type { Event } from '../model/event.ts';
 import type { Trouble } from '../model/incident.ts';
-import { isoTime } from '../model/time.ts';
 import { nextWake, type Item } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
+import { isoTime } from '../model/time.ts';
 import { newId } from '../runtime/crypto.ts';
-import { Bodies } from '../store/items/bodies.ts';
+import { Bodies } from '../store/bodies.ts';
+import type { Writes } from '../store/commit.ts';
 import type { StoredItem } from '../store/items/items.ts';
-import type { Writes } from '../store/commit/writes.ts';
 import { listsOf } from './lists.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {

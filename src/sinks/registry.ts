@@ -2,19 +2,15 @@ import { LRUCache } from 'lru-cache';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
 import type { ConfigurationKind, Configured } from '../model/configuration.ts';
 import type { Folder } from '../model/folder.ts';
+import { WEBHOOK } from '../model/observer.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
-import { WEBHOOK } from '../model/observer.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
-import { loadConfigurations, type StoredConfiguration } from '../store/site/configurations.ts';
-import { loadFolders } from '../store/site/folders.ts';
-import { siteVersion } from '../store/site/site.ts';
+import { findToken, type Token } from '../store/credentials.ts';
+import { findWorkflow, loadConfigurations, loadFolders, siteVersion, type StoredConfiguration } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
-import { findToken, type Token } from '../store/people/tokens.ts';
-import { membersOf } from '../store/people/roles.ts';
-import { findUsers } from '../store/people/users.ts';
-import { findWorkflow } from '../store/site/workflows.ts';
+import { findUsers, membersOf } from '../store/users.ts';
 
 /** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
 class Snapshot {

@@ -7,7 +7,7 @@ import type { Errand } from '../sandbox/privileged/transcript.ts';
 import type { Verdict } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';
 import { isConflict, isUnavailable } from '../store/database/errors.ts';
-import type { Writes } from '../store/commit/writes.ts';
+import type { Writes } from '../store/commit.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
 import { DryRuns } from './dry-runs.ts';
 import { JobScripts } from './privileged/job-scripts.ts';

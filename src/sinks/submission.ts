@@ -1,8 +1,8 @@
 import type { Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Published } from '../model/table.ts';
-import type { Bodies } from '../store/items/bodies.ts';
-import type { Writes } from '../store/commit/writes.ts';
+import type { Bodies } from '../store/bodies.ts';
+import type { Writes } from '../store/commit.ts';
 
 export type { Outcome };
 export { whereLeft } from '../engine/job.ts';

@@ -3,7 +3,7 @@ import type { Clock } from '../runtime/clock.ts';
 import { withClaimed } from '../store/claims.ts';
 import { isUnavailable, reasonOf } from '../store/database/errors.ts';
 import type { Db } from '../store/sql.ts';
-import { TIMERS } from '../store/items/timers.ts';
+import { TIMERS } from '../store/items/items.ts';
 import { addTrouble } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 

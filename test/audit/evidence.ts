@@ -7,11 +7,11 @@ import { changesBetween } from '../../src/engine/changes.ts';
 import { newItem } from '../../src/engine/events/edit.ts';
 import { sha256 } from '../../src/runtime/crypto.ts';
 import { Recorder } from '../../src/sinks/recorder.ts';
-import { Bodies } from '../../src/store/items/bodies.ts';
+import { Bodies } from '../../src/store/bodies.ts';
 import '../../src/store/database/connect.ts';
-import '../../src/store/database/migrate.ts';
+import '../../src/store/database/open.ts';
 import { loadItems } from '../../src/store/items/items.ts';
-import { Writes } from '../../src/store/commit/writes.ts';
+import { Writes } from '../../src/store/commit.ts';
 import type { FreshDatabase } from '../support/database.ts';
 import { openDatabase } from '../../src/store/database/open.ts';
 

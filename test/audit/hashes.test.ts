@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fc from 'fast-check';
-import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/content.ts';
-import { MerkleTree, rootBy } from '../../src/audit/merkle.ts';
+import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/item-hashes.ts';
+import { MerkleTree, rootBy } from '../../src/audit/sealer.ts';
 import { changesBetween } from '../../src/engine/changes.ts';
 import { fieldChangeLines } from '../../src/model/changes.ts';
 import { sameJson, storageFault } from '../../src/model/json.ts';

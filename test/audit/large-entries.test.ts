@@ -1,10 +1,10 @@
 // Version 0.1 recorded a changed field whole, twice, so a trail that it left can be far larger than its item.
-import { NO_CONTENT, withChanges } from '../../src/audit/content.ts';
+import { NO_CONTENT, withChanges } from '../../src/audit/item-hashes.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
-import { verifyAudit } from '../../src/audit/verify/verify.ts';
+import { verifyAudit } from '../../src/audit/verify.ts';
 import { jobForLongHistory } from '../../src/authoring/backtest/folder.ts';
 import { scanItems } from '../../src/store/audit/scans.ts';
-import { pageOfHistories } from '../../src/store/audit/histories.ts';
+import { pageOfHistories } from '../../src/store/items/histories.ts';
 import { freshDatabase } from '../support/database.ts';
 import { commitEvent, open, SECRET } from './evidence.ts';
 

@@ -1,14 +1,14 @@
 import { endOf, hashOf, linkTo } from '../../src/audit/chain.ts';
-import { issueReceipt } from '../../src/audit/receipt/issue.ts';
+import { issueReceipt } from '../../src/audit/issue-receipt.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
-import { verifyAudit } from '../../src/audit/verify/verify.ts';
+import { verifyAudit } from '../../src/audit/verify.ts';
 import { sha256 } from '../../src/runtime/crypto.ts';
 import { administer } from '../../src/administration/administer.ts';
 import { Registry } from '../../src/sinks/registry.ts';
 import { eraseItem } from '../../src/retention/erase.ts';
 import { readChain } from '../../src/store/audit/entries.ts';
 import { isConflict } from '../../src/store/database/errors.ts';
-import { Writes } from '../../src/store/commit/writes.ts';
+import { Writes } from '../../src/store/commit.ts';
 import { freshDatabase } from '../support/database.ts';
 import { commitEvent, NOW, open, SECRET } from './evidence.ts';
 

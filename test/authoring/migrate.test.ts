@@ -1,6 +1,5 @@
 import { createPublicKey } from 'node:crypto';
-import { checkReceipt } from '../../src/audit/receipt/check.ts';
-import { unpackReceipt } from '../../src/audit/receipt/format.ts';
+import { checkReceipt, unpackReceipt } from '../../src/audit/receipt.ts';
 import { MAIN, run, runBuckslip } from '../cli/run.ts';
 import { blocksOf } from '../docs/pages.ts';
 import { ADMIN, approvalTable, startSite, type Client, type Site } from '../support/site.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
-import { schemaOf } from '../../src/backup/fit.ts';
+import { schemaOf } from '../../src/backup/restore.ts';
 import { checkBackup, withBackup } from '../../src/backup/read.ts';
 
 const HEADER = {

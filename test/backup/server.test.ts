@@ -7,7 +7,7 @@ import { withDatabase } from '../../src/backup/place.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import { createLog } from '../../src/runtime/log.ts';
-import { migrate } from '../../src/store/database/migrate.ts';
+import { migrate } from '../../src/store/database/open.ts';
 import { freshOnServer, runOnServer, type FreshDatabase } from '../support/database.ts';
 import { SAMPLES, SECRET } from './sample.ts';
 

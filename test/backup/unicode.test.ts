@@ -1,8 +1,7 @@
 // Release 0.1.0 kept a Unicode domain as it was typed. It wrote this backup, of made-up people at bücher.example.
 import { createPublicKey } from 'node:crypto';
 import { createReadStream, readFileSync } from 'node:fs';
-import { checkReceipt } from '../../src/audit/receipt/check.ts';
-import { unpackReceipt } from '../../src/audit/receipt/format.ts';
+import { checkReceipt, unpackReceipt } from '../../src/audit/receipt.ts';
 import { withDatabase } from '../../src/backup/place.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { createLog } from '../../src/runtime/log.ts';

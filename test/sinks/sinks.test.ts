@@ -11,7 +11,7 @@ import { publish } from '../../src/administration/workflows.ts';
 import { Registry } from '../../src/sinks/registry.ts';
 import { Sinks } from '../../src/sinks/sinks.ts';
 import '../../src/store/database/connect.ts';
-import '../../src/store/database/migrate.ts';
+import '../../src/store/database/open.ts';
 import { loadItem } from '../../src/store/items/items.ts';
 import { freshDatabase } from '../support/database.ts';
 import { openDatabase } from '../../src/store/database/open.ts';

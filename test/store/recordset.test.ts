@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { createLog } from '../../src/runtime/log.ts';
 import { openDatabase } from '../../src/store/database/open.ts';
-import { recordset } from '../../src/store/commit/recordset.ts';
+import { recordset } from '../../src/store/recordset.ts';
 import { query } from '../../src/store/sql.ts';
 import { freshDatabase } from '../support/database.ts';
 

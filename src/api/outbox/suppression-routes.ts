@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { normalAddress } from '../../model/address.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { administer } from '../../administration/administer.ts';
-import { listSuppressions, removeSuppression, saveSuppression } from '../../store/outbox/suppressions.ts';
+import { listSuppressions, removeSuppression, saveSuppression } from '../../store/outbox/bounces.ts';
 import { addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route } from '../route.ts';
 

@@ -5,7 +5,7 @@ import { MAX_ATTACHMENTS } from '../../model/limits.ts';
 import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
 import { Comment, decode, Filename, ItemUpload, withinLimit } from '../item-operations.ts';
 import { listVersions } from '../../store/items/attachment-versions.ts';
-import { Bodies } from '../../store/items/bodies.ts';
+import { Bodies } from '../../store/bodies.ts';
 import { DryRunQuery } from '../dry-run.ts';
 import { notFound, PageOf, pageQuery, pagingByNumber, ROWS_THAT_FIT } from '../params.ts';
 import { readableItem } from '../reading.ts';

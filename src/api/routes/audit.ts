@@ -1,15 +1,14 @@
 import { parse } from 'jsonc-parser';
 import { Type, type Static } from 'typebox';
-import { isGenuine } from '../../audit/statements.ts';
-import { Verification } from '../../audit/verify/findings.ts';
-import { verifyAudit } from '../../audit/verify/verify.ts';
+import { isGenuine } from '../../audit/sealer.ts';
+import { Verification, verifyAudit } from '../../audit/verify.ts';
 import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
 import { harmless } from '../../runtime/characters.ts';
-import { listEntries } from '../../store/audit/list.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
+import { listEntries } from '../../store/audit/listing.ts';
 import { valuesAt } from '../../store/items/items.ts';
 import type { Page, PageQuery } from '../../store/sql.ts';
 import { exportLayout } from '../audit-export.ts';

@@ -1,9 +1,9 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
-import { Moment, parseMoment } from '../../model/time.ts';
+import { normalAddress } from '../../model/address.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
-import { normalAddress } from '../../model/address.ts';
+import { Moment, parseMoment } from '../../model/time.ts';
 import { issuerFor, sessionIdOf } from '../../model/user.ts';
 import {
   issueToken,
@@ -13,15 +13,14 @@ import {
   setPassword,
   withdrawToken,
 } from '../../people/credentials.ts';
+import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../../people/passwords.ts';
 import { closeSession } from '../../people/sessions.ts';
-import { listSessions } from '../../store/people/sessions.ts';
-import { listTokens } from '../../store/people/tokens.ts';
+import { listSessions, listTokens } from '../../store/credentials.ts';
 import { idParam, notFound } from '../params.ts';
+import { route, type Call } from '../route.ts';
 import { clearCookie } from '../sign-in/browser.ts';
 import { currentSession, requireServerToken } from '../sign-in/caller.ts';
-import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../../people/passwords.ts';
-import { OwnSessionView, ownSessionView, SessionView } from '../sign-in/sessions.ts';
-import { route, type Call } from '../route.ts';
+import { ownSessionView, OwnSessionView, SessionView } from '../sign-in/sessions.ts';
 import { ownAccount } from './users.ts';
 
 const Text = Type.String();

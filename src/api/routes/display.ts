@@ -1,7 +1,7 @@
 import { DrawingDesk } from '../../authoring/table-tools.ts';
 import { printableKind, SCREEN_HEADERS, ScreenPages, type Printable } from '../../documents/pages.ts';
 import { Refusal } from '../../model/problem.ts';
-import { isBodyOf, readBody } from '../../store/items/bodies.ts';
+import { isBodyOf, readBody } from '../../store/bodies.ts';
 import { notFound } from '../params.ts';
 import { readableItem } from '../reading.ts';
 import { route, type ApiParts, type Reply } from '../route.ts';

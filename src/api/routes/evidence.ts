@@ -1,14 +1,13 @@
 import { Type } from 'typebox';
-import { issueReceipt, type Screen } from '../../audit/receipt/issue.ts';
+import { issueReceipt, type Screen } from '../../audit/issue-receipt.ts';
 import { mayManage, readsEverything } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options, Strict } from '../../model/schema.ts';
-import { eraseMail } from '../../retention/erase-mail.ts';
-import { eraseItem } from '../../retention/erase.ts';
+import { eraseItem, eraseMail } from '../../retention/erase.ts';
 import { endRetention, liftHold, placeHold, setRetention } from '../../retention/rules.ts';
 import { requestsOf } from '../../store/items/items.ts';
 import { loadOutgoing } from '../../store/outbox/outbox.ts';
-import { findHold, findRetention, listHolds } from '../../store/retention/rules.ts';
+import { findHold, findRetention, listHolds } from '../../store/retention.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { readableRecord } from '../reading.ts';
 import { route, type ApiParts, type Call } from '../route.ts';

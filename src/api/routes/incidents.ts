@@ -2,10 +2,10 @@ import { Type } from 'typebox';
 import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { settleIncident } from '../../sinks/incidents.ts';
-import { openIncidentsByKind } from '../../store/operations/backlogs.ts';
-import { streamBody } from '../../store/items/bodies.ts';
+import { openIncidentsByKind } from '../../store/operations.ts';
+import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox/inbox.ts';
-import { findIncident, listIncidents } from '../../store/operations/incidents.ts';
+import { findIncident, listIncidents } from '../../store/incidents.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { route } from '../route.ts';
 

@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { Nullable, Options } from '../../model/schema.ts';
-import { isBodyOf, streamBody } from '../../store/items/bodies.ts';
+import { isBodyOf, streamBody } from '../../store/bodies.ts';
 import { listThread, type ThreadRow } from '../../store/inbox/threads.ts';
 import { notFound, PageOf, pageQuery, pagingByName, ROWS_THAT_FIT } from '../params.ts';
 import { readableItem, readableItemWithText } from '../reading.ts';

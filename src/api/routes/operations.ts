@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { DUTIES } from '../../model/node.ts';
 import { liveNodes } from '../../operations/presence.ts';
-import { backlogs } from '../../store/operations/backlogs.ts';
+import { backlogs } from '../../store/operations.ts';
 import { route } from '../route.ts';
 
 const Text = Type.String();

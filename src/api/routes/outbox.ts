@@ -4,7 +4,7 @@ import { attachmentsOf } from '../../mail/out/compose/stored.ts';
 import { Options } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';
-import { readBody } from '../../store/items/bodies.ts';
+import { readBody } from '../../store/bodies.ts';
 import { countOutgoing, listOutgoing, MAX_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';
 import { Filter, filterFor, MAILERS, ownMessage } from '../outbox/selection.ts';
 import { steeringRoutes } from '../outbox/steering-routes.ts';

@@ -4,7 +4,7 @@ import { pageOf, printableKind, type Printable, type PrintedItem } from '../../d
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { isBodyOf, readBody } from '../../store/items/bodies.ts';
+import { isBodyOf, readBody } from '../../store/bodies.ts';
 import { notFound } from '../params.ts';
 import { readableItem, readableItemWithText } from '../reading.ts';
 import { route, type ApiParts, type Reply } from '../route.ts';

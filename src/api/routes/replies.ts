@@ -10,7 +10,7 @@ import { addressesOf } from '../../model/user.ts';
 import { readChoice } from '../../replies/choice.ts';
 import { typedIn } from '../../replies/typed.ts';
 import { administer } from '../../administration/administer.ts';
-import { forgetSignatures, loadSignature } from '../../store/inbox/signatures.ts';
+import { forgetSignatures, loadSignature } from '../../store/inbox/inbox.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { route } from '../route.ts';
 import { ownAccount } from './users.ts';

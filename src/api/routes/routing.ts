@@ -8,7 +8,7 @@ import { HeaderName, ROUTING, RoutingSchema, SITE_ROUTING, type Routing } from '
 import { badValue } from '../../model/problem.ts';
 import { listOf, Name, Nullable, OneOrMany, Options } from '../../model/schema.ts';
 import { SOURCE } from '../../model/source.ts';
-import { saveConfiguration } from '../../store/site/configurations.ts';
+import { saveConfiguration } from '../../store/site.ts';
 import { requireFolders } from '../named-folders.ts';
 import { notFound } from '../params.ts';
 import { route, type ApiParts } from '../route.ts';

@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { scriptText } from '../../engine/table/rows.ts';
 import { OneOrMany, Strict } from '../../model/schema.ts';
 import { storeScript } from '../../administration/workflows.ts';
-import { latestScripts } from '../../store/site/scripts.ts';
+import { latestScripts } from '../../store/site.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 

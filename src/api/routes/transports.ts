@@ -10,7 +10,7 @@ import { Refusal } from '../../model/problem.ts';
 import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
 import type { AdminWork } from '../../administration/administer.ts';
 import { opened } from '../../administration/configurations.ts';
-import { loadConfigurations } from '../../store/site/configurations.ts';
+import { loadConfigurations } from '../../store/site.ts';
 import { surveyOutbox } from '../../store/outbox/lanes.ts';
 import type { Db } from '../../store/sql.ts';
 import { configurationRoutes } from '../configuration-routes.ts';

@@ -5,7 +5,7 @@ import { checker, Options, Strict } from '../../model/schema.ts';
 import { newUser, UserSchema, type User } from '../../model/user.ts';
 import { importUsers } from '../../people/import-users.ts';
 import { putUser } from '../../people/users.ts';
-import { listUsers } from '../../store/people/users.ts';
+import { listUsers } from '../../store/users.ts';
 import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
 import { meRoutes } from './me.ts';

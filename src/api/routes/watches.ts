@@ -1,8 +1,8 @@
 import { Type } from 'typebox';
 import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch-settings.ts';
 import { Nullable } from '../../model/schema.ts';
-import { closeIncident } from '../../store/operations/incidents.ts';
-import { removeWatch, wantWatch, watchStates } from '../../store/archive/watches.ts';
+import { closeIncident } from '../../store/incidents.ts';
+import { removeWatch, wantWatch, watchStates } from '../../store/archive.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { notFound } from '../params.ts';
 import { route } from '../route.ts';

@@ -4,7 +4,7 @@ import { Options, Strict } from '../../model/schema.ts';
 import { WEBHOOK } from '../../model/observer.ts';
 import { putEndpoint, rotateSecret, wrongAt } from '../../connections/endpoints.ts';
 import { administer } from '../../administration/administer.ts';
-import { unsubscribe } from '../../store/connections/subscriptions.ts';
+import { unsubscribe } from '../../store/subscriptions.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route, type ApiParts } from '../route.ts';

@@ -3,7 +3,7 @@ import { readsEverything } from '../../engine/rights.ts';
 import { Formed, Options } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
 import { publish } from '../../administration/workflows.ts';
-import { findWorkflow, listVersions, listWorkflows } from '../../store/site/workflows.ts';
+import { findWorkflow, listVersions, listWorkflows } from '../../store/site.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 import { versionsAllowed } from '../submit.ts';

@@ -4,7 +4,7 @@ import { Refusal } from '../../model/problem.ts';
 import { actorOf, type Actor } from '../../model/user.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { sessionActor } from '../../people/sessions.ts';
-import { findSession } from '../../store/people/sessions.ts';
+import { findSession } from '../../store/credentials.ts';
 import type { ApiParts } from '../route.ts';
 import { readCookie, requireCsrfToken } from './browser.ts';
 

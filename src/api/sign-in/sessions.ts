@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { SESSION_METHODS } from '../../model/user.ts';
 import { openSession, type Proof } from '../../people/sessions.ts';
-import type { Session } from '../../store/people/sessions.ts';
+import type { Session } from '../../store/credentials.ts';
 import type { PublicCall } from '../route.ts';
 import { CSRF_HEADER, csrfTokenOf, setCookie } from './browser.ts';
 import { networkOf } from '../../people/throttle.ts';

@@ -6,20 +6,19 @@ import type { Folder } from '../../model/folder.ts';
 import { isObject } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Actor, User } from '../../model/user.ts';
-import { type Clock, inTimeSlices } from '../../runtime/clock.ts';
+import { inTimeSlices, type Clock } from '../../runtime/clock.ts';
 import { pagesOfChain, type StoredLink } from '../../store/audit/entries.ts';
 import {
+  messagesOfItems,
+  type History,
+  type LongHistory,
   administrationOf,
   countHistories,
-  messagesOfItems,
   pageOfHistories,
-  type History,
   type HistoryFilter,
-  type LongHistory,
-} from '../../store/audit/histories.ts';
-import { readBody } from '../../store/items/bodies.ts';
-import { latestScripts } from '../../store/site/scripts.ts';
-import { findWorkflow } from '../../store/site/workflows.ts';
+} from '../../store/items/histories.ts';
+import { readBody } from '../../store/bodies.ts';
+import { findWorkflow, latestScripts } from '../../store/site.ts';
 import type { Db, Period } from '../../store/sql.ts';
 import type { Version } from './past.ts';
 import { omitted, type BacktestLine } from './report.ts';

@@ -1,4 +1,4 @@
-import { NO_CONTENT, withChanges, type NamedContent } from '../../audit/content.ts';
+import { NO_CONTENT, withChanges, type NamedContent } from '../../audit/item-hashes.ts';
 import { tookPlace } from '../../audit/replay.ts';
 import { normalAddress, withNormalAddresses } from '../../model/address.ts';
 import type { Changes, Details, Entry, Replacement } from '../../model/audit.ts';
@@ -9,7 +9,7 @@ import type { MailFacts } from '../../model/message.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
-import type { History } from '../../store/audit/histories.ts';
+import type { History } from '../../store/items/histories.ts';
 import type { Instant } from './past.ts';
 import type { Step } from './replay.ts';
 import { differingFields, Timeline } from './timeline.ts';

@@ -1,7 +1,7 @@
 import type { Table } from '../../engine/table/compile.ts';
 import { nextWake } from '../../model/item.ts';
 import { isAdhoc, type WorkflowRef } from '../../model/table.ts';
-import type { History } from '../../store/audit/histories.ts';
+import type { History } from '../../store/items/histories.ts';
 import { readRecord, type Recorded } from './history-steps.ts';
 import { compare, endsAs, noDelays, Replay, type Delays, type Stage } from './replay.ts';
 import { omitted, type Verdict } from './report.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { AuditProblem, Verification } from '../../audit/verify/findings.ts';
+import type { AuditProblem, Verification } from '../../audit/verify.ts';
 import { ADMINISTRATION_CHAIN, type Checkpoint } from '../../model/audit.ts';
 import { inheriting, withApi, type ClientOptions } from '../client/command.ts';
 import { readText } from '../client/files.ts';

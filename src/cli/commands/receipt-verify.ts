@@ -1,10 +1,16 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkReceipt } from '../../audit/receipt/check.ts';
-import { InvalidReceipt, unpackReceipt, type Receipt } from '../../audit/receipt/format.ts';
-import type { History } from '../../audit/receipt/history.ts';
-import { summarise, type DecisionSummary, type Summary } from '../../audit/receipt/summary.ts';
+import {
+  checkReceipt,
+  InvalidReceipt,
+  summarise,
+  unpackReceipt,
+  type DecisionSummary,
+  type History,
+  type Receipt,
+  type Summary,
+} from '../../audit/receipt.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Output } from '../client/command.ts';
 import { Failure } from '../client/failure.ts';

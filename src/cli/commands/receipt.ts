@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
-import type { Receipt } from '../../audit/receipt/format.ts';
+import type { Receipt } from '../../audit/receipt.ts';
 import { messageOf } from '../../model/problem.ts';
 import { path } from '../client/api.ts';
 import { clientCommand, inheriting, show, withApi, type ClientOptions } from '../client/command.ts';

@@ -7,7 +7,7 @@ import { Overrun } from '../../runtime/killable-worker.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
-import { AlreadyDone, type Writes } from '../../store/commit/writes.ts';
+import { AlreadyDone, type Writes } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { countTry, INBOX, postponeMail, type InboxMail } from '../../store/inbox/inbox.ts';
 import { loadOutgoing } from '../../store/outbox/outbox.ts';

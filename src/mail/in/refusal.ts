@@ -6,7 +6,7 @@ import { newId } from '../../runtime/crypto.ts';
 import { mayRead, type Outcome } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';
-import type { Writes } from '../../store/commit/writes.ts';
+import type { Writes } from '../../store/commit.ts';
 import type { MailParts } from '../parts.ts';
 import type { Route } from './events.ts';
 

@@ -4,8 +4,8 @@ import { ownWords } from '../../replies/own-words.ts';
 import type { Sender } from '../../replies/signature.ts';
 import type { Typed } from '../../replies/typed.ts';
 import type { Outcome } from '../../sinks/submission.ts';
-import { loadSignature } from '../../store/inbox/signatures.ts';
-import type { Writes } from '../../store/commit/writes.ts';
+import { loadSignature } from '../../store/inbox/inbox.ts';
+import type { Writes } from '../../store/commit.ts';
 import type { MailParts } from '../parts.ts';
 
 /** The sender's own words, less the site's footers and what is remembered of the signature under these addresses. */

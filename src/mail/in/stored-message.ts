@@ -1,5 +1,5 @@
 import { filteredStream, piled, within, type Chunks } from '../../runtime/bytes.ts';
-import { sizesOfBodies, streamBody } from '../../store/items/bodies.ts';
+import { sizesOfBodies, streamBody } from '../../store/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import type { Outline, PartOutline } from '../mime/outline.ts';
 import { decoderFor } from '../mime/parts.ts';

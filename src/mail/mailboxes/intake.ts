@@ -12,8 +12,8 @@ import {
   type Leftover,
   type Position,
   type Progress,
-} from '../../store/inbox/source-progress.ts';
-import { closeIncidents } from '../../store/operations/incidents.ts';
+} from '../../store/inbox/sources.ts';
+import { closeIncidents } from '../../store/incidents.ts';
 import type { Db } from '../../store/sql.ts';
 import { addArrival, type ArrivingMail } from '../in/accept.ts';
 import { Heading } from '../in/routing-rules.ts';

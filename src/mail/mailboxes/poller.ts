@@ -3,12 +3,13 @@ import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from
 import type { Budget } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
-import { reasonsLeft, startGeneration } from '../../store/inbox/source-progress.ts';
 import {
   loadState,
+  reasonsLeft,
   saveConnected,
   saveFailure,
   saveSuccess,
+  startGeneration,
   type Lease,
   type SourceState,
 } from '../../store/inbox/sources.ts';

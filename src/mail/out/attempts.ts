@@ -4,7 +4,7 @@ import { messageOf, Refusal } from '../../model/problem.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
-import { AlreadyDone, type Writes } from '../../store/commit/writes.ts';
+import { AlreadyDone, type Writes } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { partsOfLane, type Tried } from '../../store/outbox/lanes.ts';
 import type { Attempt } from '../../store/outbox/outbox.ts';

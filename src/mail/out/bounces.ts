@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
 import { newId } from '../../runtime/crypto.ts';
-import { Writes } from '../../store/commit/writes.ts';
+import { Writes } from '../../store/commit.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
 import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';

@@ -1,9 +1,8 @@
 import { recipientsOf } from '../../model/letter.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
-import type { Writes } from '../../store/commit/writes.ts';
+import type { Writes } from '../../store/commit.ts';
 import { partsOfLane } from '../../store/outbox/lanes.ts';
-import type { AnyOutgoing, Attempt, Fate } from '../../store/outbox/outbox.ts';
-import { deliveryCause } from '../../store/outbox/steering.ts';
+import { type AnyOutgoing, type Attempt, type Fate, deliveryCause } from '../../store/outbox/outbox.ts';
 
 // What the attempts of a message say about each of its recipients.
 

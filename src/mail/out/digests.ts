@@ -1,8 +1,8 @@
 import type { Notice } from '../../model/letter.ts';
 import { newId } from '../../runtime/crypto.ts';
-import { lockWaitingNotices, putInDigest, sendAlone, type DigestNotice } from '../../store/outbox/digests.ts';
+import { lockWaitingNotices, putInDigest, sendAlone, type DigestNotice } from '../../store/outbox/lanes.ts';
 import type { OutboxMessage } from '../../store/outbox/outbox.ts';
-import { Writes } from '../../store/commit/writes.ts';
+import { Writes } from '../../store/commit.ts';
 import type { MailParts } from '../parts.ts';
 
 /** What does not fit goes in the next digest. Most servers take mail of this size. */

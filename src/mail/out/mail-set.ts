@@ -13,8 +13,8 @@ import { Moment, parseMoment } from '../../model/time.ts';
 import { Refusal, type Finding, type ProblemCode } from '../../model/problem.ts';
 import { Address, describeFindings, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
 import { newId } from '../../runtime/crypto.ts';
-import { Bodies } from '../../store/items/bodies.ts';
-import type { WriteRows } from '../../store/commit/write-kinds.ts';
+import { Bodies } from '../../store/bodies.ts';
+import type { WriteRows } from '../../store/commit.ts';
 import { decode, Upload, type Caller } from '../../api/item-operations.ts';
 import type { Submission } from '../../sinks/submission.ts';
 

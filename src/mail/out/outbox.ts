@@ -1,6 +1,6 @@
 import { briefly } from '../../runtime/background-job.ts';
-import type { Writes } from '../../store/commit/writes.ts';
-import { pruneIncidents } from '../../store/operations/incidents.ts';
+import type { Writes } from '../../store/commit.ts';
+import { pruneIncidents } from '../../store/incidents.ts';
 import { partsOfLane, surveyOutbox, toPrepare, toSend } from '../../store/outbox/lanes.ts';
 import { pruneOutbox } from '../../store/outbox/pruning.ts';
 import type { MailParts } from '../parts.ts';

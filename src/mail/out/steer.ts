@@ -1,16 +1,19 @@
+import type { AdminWork } from '../../administration/administer.ts';
 import { recipientsOf, type Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { AdminWork } from '../../administration/administer.ts';
-import { addressesIn, MAX_IN_SET } from './mail-set.ts';
 import {
   changeOutgoing,
   closeDeliveryIncidents,
+  findOutgoing,
   lockForSteering,
   replaceLetter,
+  type AnyOutgoing,
   type Change,
-} from '../../store/outbox/steering.ts';
-import { findOutgoing, type AnyOutgoing, type OutboxFilter, type OutboxStatus } from '../../store/outbox/outbox.ts';
+  type OutboxFilter,
+  type OutboxStatus,
+} from '../../store/outbox/outbox.ts';
 import { unreached } from './delivery-status.ts';
+import { addressesIn, MAX_IN_SET } from './mail-set.ts';
 
 export const VERBS = ['hold', 'release', 'cancel', 'resend'] as const;
 export type Verb = (typeof VERBS)[number];

@@ -10,7 +10,7 @@ import type { Question, Report } from '../../sandbox/privileged/messages.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
 import type { Errand, PlainScope, ScriptCall, Transcript } from '../../sandbox/privileged/transcript.ts';
 import { LEASE_MS } from '../../store/claims.ts';
-import { setMark } from '../../store/items/marks.ts';
+import { setMark } from '../../store/incidents.ts';
 import type { CommitParts } from '../commit-group.ts';
 import type { Submitted } from '../submission.ts';
 import { answerScript } from './script-store.ts';

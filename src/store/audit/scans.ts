@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ADMINISTRATION_CHAIN, ERASE, MAC_PREFIX, type Link } from '../../model/audit.ts';
 import type { ItemSummary } from '../../model/item.ts';
-import { LINK_COLUMNS, type StoredLink } from './entries.ts';
-import { CHECKPOINT_COLUMNS, LEAVES, type StoredCheckpoint } from './checkpoints.ts';
 import { query, type Db } from '../sql.ts';
+import { CHECKPOINT_COLUMNS, LEAVES, LINK_COLUMNS, type StoredCheckpoint, type StoredLink } from './entries.ts';
 
 // Each scan is a run of short statements, so that it holds no snapshot open and live work gets in between them.
 // Whatever must agree is read by one statement.

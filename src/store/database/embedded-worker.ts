@@ -1,10 +1,9 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import { messageOf } from '../../model/problem.ts';
 import { prepareCluster, prepareDataFolder } from './data-folder.ts';
-import { startPostgres } from './durable-postgres.ts';
+import { createUpkeep, startPostgres } from './durable-postgres.ts';
+import { sendBytes, type Command, type Report } from './embedded.ts';
 import { lockFolder } from './folder-lock.ts';
-import { createUpkeep } from './upkeep.ts';
-import { sendBytes, type Command, type Report } from './wire.ts';
 
 const parent = parentPort!;
 const dataDir = workerData as string;

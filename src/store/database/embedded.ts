@@ -1,11 +1,62 @@
 import { resolve } from 'node:path';
-import type { Duplex } from 'node:stream';
-import { MessageChannel, Worker } from 'node:worker_threads';
+import { Duplex } from 'node:stream';
+import { MessageChannel, Worker, type MessagePort } from 'node:worker_threads';
 import { messageOf, StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { PortSocket } from './port-socket.ts';
-import type { Command, Report } from './wire.ts';
+
+/** To the database's thread: a port that will carry a session in PostgreSQL's wire protocol, or the word to stop. */
+export type Command = MessagePort | 'stop';
+
+export type Report = { kind: 'ready' } | { kind: 'warning' | 'fatal'; message: string };
+
+/** Joins the chunks in memory of their own, which then changes threads without a second copy. */
+export function sendBytes(port: MessagePort, chunks: Uint8Array[]): void {
+  const bytes = Buffer.allocUnsafeSlow(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  port.postMessage(bytes.buffer, [bytes.buffer]);
+}
+
+/** As much of a socket as pg needs, over a message port. */
+export class PortSocket extends Duplex {
+  readonly #port: MessagePort;
+
+  constructor(port: MessagePort) {
+    super();
+    this.#port = port;
+    port.on('message', (bytes: ArrayBuffer) => this.push(Buffer.from(bytes)));
+    port.on('close', () => this.destroy());
+  }
+
+  connect(): void {
+    process.nextTick(() => this.emit('connect'));
+  }
+
+  setNoDelay(): void {}
+
+  override _read(): void {}
+
+  /** pg corks the stream around a statement, so all its messages, from Parse to Sync, cross together. */
+  override _writev(writes: { chunk: Buffer }[], done: () => void): void {
+    const chunks = writes.map(({ chunk }) => chunk);
+    sendBytes(this.#port, chunks);
+    done();
+  }
+
+  override _final(done: () => void): void {
+    this.#port.close();
+    done();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.#port.close();
+    done(error);
+  }
+}
 
 export interface Embedded {
   connect(): Duplex;

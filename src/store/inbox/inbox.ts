@@ -1,6 +1,6 @@
-import type { Arrival } from '../../model/message.ts';
+import type { Arrival, SignatureLines } from '../../model/message.ts';
 import type { Claimed, Queue } from '../claims.ts';
-import type { Db } from '../sql.ts';
+import { query, type Db } from '../sql.ts';
 
 /** How a message came, and the outgoing mail that its envelope recipients bear the tokens of. */
 export interface Envelope {
@@ -59,4 +59,23 @@ export async function postponeMail(db: Db, { id, claim }: Claimed<InboxMail>, du
 
 export async function rawHashOf(db: Db, inboxId: string): Promise<string | undefined> {
   return (await db('inbox').where({ id: inboxId }).first<{ raw_hash: string } | undefined>('raw_hash'))?.raw_hash;
+}
+
+/** Enough for several signatures. Lines that were called conditions come first, so that none is ever left out. */
+const MAX_LINES = 500;
+
+/** What is remembered of the lines below a person's name, under any of their addresses. The newest come first. */
+export async function loadSignature(db: Db, addresses: string[]): Promise<SignatureLines> {
+  const rows = await query<{ line: string; isCondition: boolean }>(
+    db,
+    `SELECT line, bool_or(is_condition) AS "isCondition" FROM signature_lines WHERE person = ANY (?::text[])
+     GROUP BY line ORDER BY 2 DESC, max(at) DESC, line LIMIT ${MAX_LINES}`,
+    [addresses],
+  );
+  const linesThat = (wanted: boolean) => rows.flatMap(({ line, isCondition }) => (isCondition === wanted ? line : []));
+  return { signature: linesThat(false), conditions: linesThat(true) };
+}
+
+export async function forgetSignatures(db: Db, addresses: string[]): Promise<void> {
+  await query(db, 'DELETE FROM signature_lines WHERE person = ANY (?::text[])', [addresses]);
 }

@@ -2,10 +2,9 @@ import type { Result } from '../../model/audit.ts';
 import type { Attachment } from '../../model/item.ts';
 import type { Letter } from '../../model/letter.ts';
 import { MAX_OWN_WORDS } from '../../model/message.ts';
-import { STORED_MAIL, type StoredMail } from './inbox.ts';
-import { whereNow } from '../items/moves.ts';
 import { IS_MAIL, type OutboxStatus } from '../outbox/outbox.ts';
 import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
+import { STORED_MAIL, type StoredMail } from './inbox.ts';
 
 /** Mail that reached an item, as its thread shows it. */
 export interface ThreadMessage {
@@ -97,4 +96,16 @@ export async function foldersCited(db: Db, cited: ThreadIds): Promise<string[]> 
     'folders-cited',
   );
   return rows.map(({ folder }) => folder);
+}
+
+const WHERE_NOW = `
+  WITH RECURSIVE stops AS (
+    SELECT id, deleted, (doc->'movedTo'->>'itemId')::uuid AS next FROM items WHERE id = ?
+    UNION ALL
+    SELECT i.id, i.deleted, (i.doc->'movedTo'->>'itemId')::uuid FROM stops JOIN items i ON i.id = stops.next)
+  SELECT id FROM stops WHERE NOT deleted`;
+
+/** This item or, if it was moved, the one that it has become. Nothing if that was deleted. */
+export async function whereNow(db: Db, id: string): Promise<string | undefined> {
+  return (await query<{ id: string }>(db, WHERE_NOW, [id], 'where-now'))[0]?.id;
 }

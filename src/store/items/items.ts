@@ -1,12 +1,13 @@
 import type { ChainEnd } from '../../model/audit.ts';
+import type { Incident } from '../../model/incident.ts';
 import type { Item, ItemSummary } from '../../model/item.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import type { Request } from '../../model/request.ts';
-import { sql } from '../fragments.ts';
-import { huntForItems, type ItemFilter, type Keys } from '../search/items.ts';
-import { itemsOn, listsForKeys } from './lists.ts';
-import { findMatches } from '../search/leads.ts';
-import { givenList, query, type Db, type Page, type PageQuery } from '../sql.ts';
+import { findMatches } from '../candidates.ts';
+import type { Queue } from '../claims.ts';
+import { itemsOn, listsForKeys, type Keys } from '../lists.ts';
+import { given, givenList, page, query, sql, type Db, type Page, type PageQuery } from '../sql.ts';
+import { huntForItems, type ItemFilter } from './listing.ts';
 
 export interface StoredItem {
   item: Item;
@@ -81,8 +82,6 @@ export const loadItem = async (db: Db, id: string): Promise<Item | undefined> =>
 export const loadSummary = async (db: Db, id: string): Promise<ItemSummary | undefined> =>
   (await query<{ doc: ItemSummary }>(db, 'SELECT doc FROM items WHERE id = ?', [id], 'load-summary'))[0]?.doc;
 
-export type { ItemFilter, Keys };
-
 /** The first of these ids that fit on a page, one at least. Recursion is the only way to stop reading at a sum. */
 export async function loadPage(db: Db, ids: string[]): Promise<ItemSummary[]> {
   const rows = await sql`
@@ -120,3 +119,65 @@ export function valuesAt(db: Db, ids: string[], paths: string[][]): Promise<{ id
   const value = paths.reduceRight((later, path) => sql`coalesce(doc #>> ${path}::text[], ${later})`, sql`NULL`);
   return sql`SELECT id, left(${value}, 100) AS value FROM items WHERE id = ANY (${`{${ids.join()}}`}::uuid[])`.rows(db);
 }
+
+/**
+ * A timer waits for mail that reached its folder before it fell due, so that after downtime an answer given in time
+ * is not overtaken by an expiry. Mail that has already failed once holds up nothing.
+ */
+export const TIMERS: Queue<{ folder: string }> = {
+  table: 'timers',
+  returning: 'q.folder',
+  where: `NOT EXISTS (
+    SELECT FROM inbox i
+    WHERE i.folder = q.folder AND i.due_at IS NOT NULL AND i.received_at <= q.due_at AND i.due_at = i.received_at)`,
+};
+
+/** Which items a migration is about. */
+export interface Selection {
+  table: string;
+  /** Items on this version are done. */
+  to: number;
+  from?: number;
+  folder?: string;
+  items?: string[];
+  includeClosed?: boolean;
+}
+
+interface Candidate {
+  id: string;
+  state: string;
+  workflow: { name: string; version: number } | null;
+}
+
+export interface Migrant {
+  id: string;
+  state: string;
+  version: number;
+}
+
+/**
+ * `limit` counts the items looked at, so that the write path needs no index for this. A page may be empty.
+ * Its items are loaded together afterwards, so it is their size that ends it early.
+ */
+export async function findMigrants(db: Db, selection: Selection, paging: PageQuery): Promise<Page<Migrant>> {
+  const { table, to, from, folder, items, includeClosed } = selection;
+  const live = db('items')
+    .select('id', 'state', db.raw(`doc->'workflow' AS workflow, ${ITEM_BYTES} AS bytes`))
+    .where(given({ folder, deleted: false, open: includeClosed ? undefined : true }));
+  if (items) live.whereIn('id', items);
+  const { rows, next } = await page<Candidate>(live, paging, ['id', 'asc'], (row) => row.id, 'bytes');
+  const migrants = rows.flatMap(({ id, state, workflow }) =>
+    workflow?.name === table ? { id, state, version: workflow.version } : [],
+  );
+  return { rows: migrants.filter(({ version }) => version !== to && version === (from ?? version)), next };
+}
+
+export type Unsettled = Pick<Incident, 'id' | 'kind' | 'detail'> & { itemId: string };
+
+/** The incidents of these items that are open, or whose work is under way. */
+export const unsettledIncidents = (db: Db, itemIds: string[]): Promise<Unsettled[]> =>
+  db('incidents')
+    .select('id', 'kind', 'detail', { itemId: 'item_id' })
+    .whereIn('item_id', itemIds)
+    .whereIn('status', ['open', 'running'])
+    .orderBy('id');

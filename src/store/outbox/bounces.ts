@@ -1,5 +1,5 @@
+import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
 import { OUTBOX_COLUMNS, type OutboxMessage } from './outbox.ts';
-import { query, type Db } from '../sql.ts';
 
 export interface Bounce {
   id: string;
@@ -24,3 +24,31 @@ export type Bounced = OutboxMessage & { claim: string; bounces: Pick<Bounce, 'fa
 
 /** Takes the waiting reports, with their messages. Those about mail that is still being sent stay for later. */
 export const takeBounces = (trx: Db, claim: string): Promise<Bounced[]> => query(trx, TAKE, [claim]);
+
+/** An address that gets no mail but alerts, or, where the entry is automatic, none from sets. */
+export interface Suppression {
+  address: string;
+  reason: string;
+  /** Null: a server said that there is no such mailbox. */
+  addedBy: string | null;
+  at: string;
+}
+
+const COLUMNS = `address, reason, added_by AS "addedBy", to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
+
+export function listSuppressions(db: Db, filter: { q?: string } & PageQuery): Promise<Page<Suppression>> {
+  const rows = db('suppressions').select(db.raw(COLUMNS));
+  if (filter.q) rows.whereRaw('strpos(address, ?) > 0', [filter.q]);
+  return page(rows, filter, ['address', 'asc'], ({ address }: Suppression) => address);
+}
+
+export async function saveSuppression(db: Db, { addedBy, ...entry }: Suppression): Promise<void> {
+  await db('suppressions')
+    .insert({ ...entry, added_by: addedBy })
+    .onConflict('address')
+    .merge();
+}
+
+/** It says whether the address was on the list. */
+export const removeSuppression = async (db: Db, address: string): Promise<boolean> =>
+  (await db('suppressions').where({ address }).delete()) > 0;

@@ -1,8 +1,7 @@
 import type { Queue } from '../claims.ts';
-import { anyOf, Fragment, sql } from '../fragments.ts';
-import { SHORT_TEXT } from './entries.ts';
+import { anyOf, Fragment, query, sql, type Db } from '../sql.ts';
+import { SHORT_TEXT } from './indexing.ts';
 import { isInPassage, type Term } from './terms.ts';
-import { query, type Db } from '../sql.ts';
 
 export type Lane = 'quick' | 'slow';
 

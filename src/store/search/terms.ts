@@ -1,4 +1,4 @@
-import { allOf, anyOf, sql, unionOf, type Fragment } from '../fragments.ts';
+import { allOf, anyOf, sql, unionOf, type Fragment } from '../sql.ts';
 
 /** It stands for all the words of an item that has more of them than a tsvector holds. */
 export const ANY_WORD = '#';

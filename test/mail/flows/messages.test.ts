@@ -4,10 +4,10 @@ import { FLAWS } from '../../../src/mail/mime/parse.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
 import { sha256 } from '../../../src/runtime/crypto.ts';
 import { Overrun } from '../../../src/runtime/killable-worker.ts';
-import { Sweep } from '../../../src/retention/sweep.ts';
-import { Bodies, readBody, streamBody } from '../../../src/store/items/bodies.ts';
+import { Sweep } from '../../../src/retention/expiry.ts';
+import { Bodies, readBody, streamBody } from '../../../src/store/bodies.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
-import { Writes } from '../../../src/store/commit/writes.ts';
+import { Writes } from '../../../src/store/commit.ts';
 import { approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 import { html, leaf, mail, multipart, plain } from '../mime/build.ts';
 

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { v7 as uuid } from 'uuid';
-import { Bodies } from '../../../src/store/items/bodies.ts';
-import { Writes } from '../../../src/store/commit/writes.ts';
+import { Bodies } from '../../../src/store/bodies.ts';
+import { Writes } from '../../../src/store/commit.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Site } from '../../support/site.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
 

@@ -1,9 +1,8 @@
 import { migrations } from '../../../migrations/index.ts';
 import { StartError } from '../../../src/model/problem.ts';
 import { createLog } from '../../../src/runtime/log.ts';
-import { migrate } from '../../../src/store/database/migrate.ts';
+import { migrate, openDatabase } from '../../../src/store/database/open.ts';
 import { freshDatabase } from '../../support/database.ts';
-import { openDatabase } from '../../../src/store/database/open.ts';
 
 const log = createLog('silent');
 const create = (trx) => trx.raw('create table probe ()');

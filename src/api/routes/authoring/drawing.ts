@@ -2,7 +2,7 @@ import { Type, type Static, type TSchema } from 'typebox';
 import { DrawingDesk } from '../../../authoring/table-tools.ts';
 import { TableDiff } from '../../../authoring/diff/report.ts';
 import { AnyObject, checker, Formed, Strict } from '../../../model/schema.ts';
-import { findWorkflow } from '../../../store/site/workflows.ts';
+import { findWorkflow } from '../../../store/site.ts';
 import { accepted, notFound } from '../../params.ts';
 import { route, type ApiParts, type Reply } from '../../route.ts';
 import { TABLE_AUTHORS } from '../scripts.ts';

@@ -4,7 +4,7 @@ import { isAdmin } from '../../../engine/rights.ts';
 import type { ItemSummary } from '../../../model/item.ts';
 import { Nullable, Options } from '../../../model/schema.ts';
 import { listItemLinks, type StoredLink } from '../../../store/audit/entries.ts';
-import { unsettledIncidents } from '../../../store/items/migrating.ts';
+import { unsettledIncidents } from '../../../store/items/items.ts';
 import { readsTables } from '../../dry-run.ts';
 import { pageQuery, pagingByNumber } from '../../params.ts';
 import { readableRecord } from '../../reading.ts';

@@ -3,7 +3,7 @@ import { ScenarioFileSchema } from '../../../authoring/scenarios/format.ts';
 import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../../authoring/scenarios/report.ts';
 import { Bench } from '../../../authoring/scenarios/runner.ts';
 import { AnyObject, checker, Name, Strict } from '../../../model/schema.ts';
-import { latestScripts } from '../../../store/site/scripts.ts';
+import { latestScripts } from '../../../store/site.ts';
 import { route, type ApiParts } from '../../route.ts';
 import { TABLE_AUTHORS } from '../scripts.ts';
 

@@ -1,4 +1,4 @@
-import { schemaOf, secretFault } from '../../../backup/fit.ts';
+import { schemaOf, secretFault } from '../../../backup/restore.ts';
 import { BackupError, type Summary } from '../../../backup/format.ts';
 import { checkBackup } from '../../../backup/read.ts';
 import { StartError } from '../../../model/problem.ts';

@@ -8,10 +8,10 @@ import { createLog } from '../../../runtime/log.ts';
 import { examineSettings } from '../../../server/examine-settings.ts';
 import { readSettings, type Settings } from '../../../server/settings.ts';
 import { modeChangeOf } from '../../../server/site-mode.ts';
-import { tableNames } from '../../../store/backup/catalogue.ts';
+import { tableNames } from '../../../store/backup.ts';
 import { clusterIn } from '../../../store/database/data-folder.ts';
 import { serverMarkIn } from '../../../store/database/open.ts';
-import { loadSiteSettings } from '../../../store/site/site.ts';
+import { loadSiteSettings } from '../../../store/site.ts';
 import { readEnvironment } from '../../client/environment.ts';
 
 async function database(settings: Settings): Promise<Finding[]> {

@@ -1,0 +1,207 @@
+import { migrationsApplied } from './operations.ts';
+import { query, type Db } from './sql.ts';
+
+// Tables, columns and sequences are never listed by hand, so none that a later migration adds can be forgotten.
+
+export interface Column {
+  name: string;
+  /** Fit to be put into SQL, as is `Table.sql`. */
+  sql: string;
+  type: string;
+  isBytes: boolean;
+  /** Its values can be of any size. */
+  isLong: boolean;
+}
+
+export interface Table {
+  name: string;
+  sql: string;
+  columns: Column[];
+}
+
+/** What is in the schema, and no extension's. */
+const ownRelations = (kind: string) => `
+  SELECT * FROM pg_class c
+  WHERE relkind = '${kind}' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')`;
+
+/** knex's own tables and sequences come with the migrations. */
+const IS_DATA = `relname !~ '^knex_migrations'`;
+
+const TABLES = `
+  SELECT relname AS name, c.oid::regclass::text AS sql, (
+    SELECT coalesce(json_agg(json_build_object('name', attname, 'sql', quote_ident(attname),
+      'type', format_type(atttypid, atttypmod), 'isBytes', atttypid = 'bytea'::regtype, 'isLong', attlen < 0)
+      ORDER BY attnum), '[]')
+    FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') AS columns
+  FROM (${ownRelations('r')}) c WHERE ${IS_DATA} ORDER BY relname`;
+
+export const listTables = (db: Db): Promise<Table[]> => query(db, TABLES);
+
+export const tableNames = async (db: Db): Promise<string[]> =>
+  (await query<{ relname: string }>(db, `${ownRelations('r')} ORDER BY relname`)).map(({ relname }) => relname);
+
+export const sqlList = (named: { sql: string }[]): string => named.map(({ sql }) => sql).join(', ');
+
+/** The last value that each sequence gave, if any. Sequences know no snapshot, so no row in one is ahead of this. */
+export async function readSequences(db: Db): Promise<Record<string, string>> {
+  const sql = `SELECT relname AS name, pg_sequence_last_value(oid)::text AS value
+    FROM (${ownRelations('S')}) c WHERE ${IS_DATA} ORDER BY relname`;
+  const found = await query<{ name: string; value: string | null }>(db, sql);
+  return Object.fromEntries(found.flatMap(({ name, value }) => (value === null ? [] : [[name, value]])));
+}
+
+export async function setSequences(db: Db, values: Record<string, string>): Promise<void> {
+  const sql = `SELECT setval(c.oid, value::bigint)
+    FROM (${ownRelations('S')}) c JOIN json_each_text(?) ON key = relname WHERE ${IS_DATA}`;
+  await query(db, sql, [JSON.stringify(values)]);
+}
+
+/** Ordinary sessions are tuned for short statements, and an operator may have limited how long one can take. */
+export async function allowLongWork(trx: Db): Promise<void> {
+  await query(
+    trx,
+    `SELECT set_config(name, value, true) FROM pg_settings JOIN (VALUES
+       ('enable_seqscan', 'on'), ('enable_hashjoin', 'on'), ('enable_mergejoin', 'on'), ('synchronize_seqscans', 'off'),
+       ('statement_timeout', '0'), ('transaction_timeout', '0'), ('idle_in_transaction_session_timeout', '0'),
+       ('row_security', 'off'), ('extra_float_digits', '3'), ('IntervalStyle', 'iso_8601')
+     ) wanted(name, value) USING (name)`,
+  );
+}
+
+/** The whole database at one moment. */
+export interface Snapshot {
+  migrations: string[];
+  secretFingerprint: string | null;
+  sequences: Record<string, string>;
+  tables: Table[];
+  /** A batch at a time. Each row is a JSON array of its values, as text. */
+  rowsOf(table: Table): AsyncGenerator<string[]>;
+}
+
+const BATCH_BYTES = 2 ** 20;
+const BATCH_ROWS = 2000;
+
+/** Text is the one form that every version of PostgreSQL reads alike. For bytes that would be hex. */
+const asText = ({ sql, isBytes }: Column) => (isBytes ? `encode(${sql}, 'base64')` : `${sql}::text`);
+const sizeOf = ({ sql, isBytes }: Column) => `coalesce(octet_length(${sql}${isBytes ? '' : '::text'}), 0)`;
+
+/** How many rows to take each time, so that no batch passes the budget by more than one row. */
+function* batchesOf(sizes: { size: number }[]): Generator<number> {
+  let [rows, bytes] = [0, 0];
+  for (const { size } of sizes) {
+    [rows, bytes] = [rows + 1, bytes + size];
+    if (bytes < BATCH_BYTES) continue;
+    yield rows;
+    [rows, bytes] = [0, 0];
+  }
+  if (rows > 0) yield rows;
+}
+
+/** FETCH counts rows and not bytes, so a second cursor runs ahead and weighs them. */
+async function* rowsOf(trx: Db, { sql, columns }: Table): AsyncGenerator<string[]> {
+  const size = ['0', ...columns.filter(({ isLong }) => isLong).map(sizeOf)].join(' + ');
+  const line = `to_json(ARRAY[${columns.map(asText).join(', ')}]::text[])::text`;
+  await query(trx, `DECLARE sizes NO SCROLL CURSOR FOR SELECT ${size} AS size FROM ONLY ${sql}`);
+  await query(trx, `DECLARE lines NO SCROLL CURSOR FOR SELECT ${line} AS line FROM ONLY ${sql}`);
+  for (let isMore = true; isMore;) {
+    const sizes = await query<{ size: number }>(trx, `FETCH ${BATCH_ROWS} FROM sizes`);
+    for (const count of batchesOf(sizes)) {
+      yield (await query<{ line: string }>(trx, `FETCH ${count} FROM lines`)).map((row) => row.line);
+    }
+    isMore = sizes.length === BATCH_ROWS;
+  }
+  await query(trx, 'CLOSE ALL');
+}
+
+/** It writes nothing, and holds up nothing but a migration. */
+export async function withSnapshot<T>(db: Db, use: (snapshot: Snapshot) => Promise<T>): Promise<T> {
+  const known = await listTables(db);
+  const read = async (trx: Db) => {
+    // Before the first query fixes the snapshot, to which a table that a migration then rewrote would look empty.
+    await query(trx, `LOCK ${sqlList(known)} IN ACCESS SHARE MODE`);
+    await allowLongWork(trx);
+    const [site] = await query<{ fingerprint: string | null }>(
+      trx,
+      'SELECT secret_fingerprint AS fingerprint FROM site',
+    );
+    return use({
+      migrations: (await migrationsApplied(trx)).sort(),
+      secretFingerprint: site?.fingerprint ?? null,
+      sequences: await readSequences(trx),
+      tables: await listTables(trx),
+      rowsOf: (table) => rowsOf(trx, table),
+    });
+  };
+  return db.transaction(read, { isolationLevel: 'repeatable read', readOnly: true });
+}
+
+/** Foreign keys come first, since one may rest on an index. */
+const SET_ASIDE = `
+  SELECT 1 AS turn, format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS remove,
+    format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS "putBack"
+  FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY (?::regclass[])
+  UNION ALL
+  SELECT 2, format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid)
+  FROM pg_index WHERE indrelid = ANY (?::regclass[])
+    AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid AND contype <> 'f')
+  UNION ALL
+  SELECT 3, format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, tgname),
+    format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)
+  FROM pg_trigger WHERE NOT tgisinternal AND tgenabled = 'O' AND tgrelid = ANY (?::regclass[])
+  ORDER BY turn`;
+
+/** To knex, a question mark would be a parameter. */
+const run = (trx: Db, statement: string) => query(trx, statement.replaceAll('?', '\\?'));
+
+/**
+ * Empties the tables, and runs `load` with no triggers, foreign keys or secondary indexes on them. Putting those back
+ * checks every row. It needs only the rights of the tables' owner.
+ */
+export async function withBareTables<T>(trx: Db, tables: Table[], load: () => Promise<T>): Promise<T> {
+  const names = tables.map(({ sql }) => sql);
+  const steps = await query<{ remove: string; putBack: string }>(trx, SET_ASIDE, [names, names, names]);
+  for (const { remove } of steps) await run(trx, remove);
+  await query(trx, `TRUNCATE ${sqlList(tables)}`);
+  const result = await load();
+  for (const { putBack } of steps.toReversed()) await run(trx, putBack);
+  return result;
+}
+
+/** `rows` are JSON arrays, whose values are in the order of `names`. Names never get into the SQL. */
+export async function insertRows(trx: Db, { sql, columns }: Table, names: string[], rows: string[]): Promise<void> {
+  const values = columns.map(({ name, type, isBytes }) => {
+    const text = `(r->>${names.indexOf(name)})`;
+    return isBytes ? `decode(${text}, 'base64')` : `${text}::${type}`;
+  });
+  const statement = `INSERT INTO ${sql} (${sqlList(columns)}) OVERRIDING SYSTEM VALUE
+    SELECT ${values.join(', ')} FROM jsonb_array_elements(?::jsonb) r`;
+  await query(trx, statement, [`[${rows.join(',')}]`]);
+}
+
+/**
+ * Leaves things as if every node had died long ago. A lease is ended and not removed, since what was under way must be
+ * taken up as such: a privileged action becomes an incident, and mail is of unknown fate.
+ */
+export async function releaseWork(trx: Db): Promise<void> {
+  for (const { sql, columns } of await listTables(trx)) {
+    if (!columns.some(({ name }) => name === 'leased_until')) continue;
+    await query(trx, `UPDATE ${sql} SET leased_until = 'epoch' WHERE leased_until IS NOT NULL`);
+  }
+  await trx('nodes').delete();
+}
+
+export async function analyseTables(trx: Db): Promise<void> {
+  await query(trx, `ANALYZE ${sqlList(await listTables(trx))}`);
+}
+
+/** For the embedded database, whose upkeep waits for a transaction to end. Its log would grow as large as the site. */
+export async function checkpoint(trx: Db): Promise<void> {
+  await query(trx, 'CHECKPOINT');
+}
+
+/** For the embedded database, whose upkeep would otherwise do this later, while the site waits. */
+export async function vacuumAll(db: Db): Promise<void> {
+  await query(db, 'SELECT pg_stat_force_next_flush()');
+  await query(db, 'VACUUM');
+}

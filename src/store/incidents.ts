@@ -1,0 +1,115 @@
+import type { Incident, Trouble } from '../model/incident.ts';
+import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
+
+const COLUMNS = `id, kind, cause, item_id AS "itemId", folder, detail, remedy, status, count,
+  to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
+
+const incidents = (db: Db) => db('incidents').select(db.raw(COLUMNS));
+
+export const listIncidents = (db: Db, filter: { status: string } & PageQuery): Promise<Page<Incident>> =>
+  page(incidents(db).where({ status: filter.status }), filter, ['id', 'desc'], (incident: Incident) => incident.id);
+
+export const findIncident = (db: Db, id: string): Promise<Incident | undefined> => incidents(db).where({ id }).first();
+
+/** It says whether there was such an incident still open. */
+export async function closeIncident(db: Db, which: { id: string } | { cause: string }, status: Incident['status']) {
+  return (await db('incidents').where(which).where({ status: 'open' }).update({ status })) > 0;
+}
+
+export async function closeIncidents(db: Db, causes: string[], status: Incident['status']): Promise<void> {
+  await query(db, `UPDATE incidents SET status = ? WHERE cause = ANY (?::text[]) AND status = 'open'`, [
+    status,
+    causes,
+  ]);
+}
+
+/** Takes the incidents that nobody has been told of, unless the last alert went out after `quietSince`. */
+export function takeUnalerted(trx: Db, now: Date, quietSince: Date): Promise<Incident[]> {
+  return query(
+    trx,
+    `WITH turn AS (
+       UPDATE site SET alerted_at = ?
+       WHERE (alerted_at IS NULL OR alerted_at <= ?) AND EXISTS (SELECT FROM incidents WHERE NOT alerted) RETURNING 1)
+     UPDATE incidents SET alerted = true WHERE NOT alerted AND EXISTS (SELECT FROM turn) RETURNING ${COLUMNS}`,
+    [now, quietSince],
+  );
+}
+
+export async function anyUnalerted(db: Db): Promise<boolean> {
+  return (await query(db, 'SELECT FROM incidents WHERE NOT alerted LIMIT 1', [], 'any-unalerted')).length > 0;
+}
+
+const PRUNED_AT_ONCE = 500;
+
+const NOTE_CLOSED = `
+  UPDATE incidents SET seen_closed_at = ? WHERE id = ANY (ARRAY(
+    SELECT id FROM incidents WHERE status IN ('retried', 'dismissed') AND seen_closed_at IS NULL LIMIT ${PRUNED_AT_ONCE}))
+  RETURNING 1`;
+
+const NAMED_IN_ALERTS = `
+  SELECT DISTINCT named[1] AS id FROM outbox, regexp_matches(letter->>'text', '/api/incidents/([0-9a-f-]{36})/', 'g') named
+  WHERE item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'`;
+
+/**
+ * Some closed incidents are still needed. One may be the only way to the mail that it keeps, or the way by which erasure
+ * finds an alert, or the audit entry of a refusal.
+ */
+const PRUNE = `
+  DELETE FROM incidents WHERE id = ANY (ARRAY(
+    SELECT id FROM incidents i
+    WHERE seen_closed_at < ? AND status IN ('retried', 'dismissed') AND id <> ALL (?::uuid[])
+      AND NOT EXISTS (SELECT FROM legal_holds h WHERE h.item_id = i.item_id)
+      AND (i.item_id IS NOT NULL OR NOT EXISTS (
+        SELECT FROM inbox WHERE id = (i.remedy->>'inboxId')::uuid AND raw_hash IS NOT NULL))
+    LIMIT ${PRUNED_AT_ONCE}))
+  RETURNING 1`;
+
+/** Removes the incidents that were found closed before some time. It pauses after each portion. */
+export async function* pruneIncidents(db: Db, now: Date, before: Date): AsyncGenerator<void> {
+  while ((await query(db, NOTE_CLOSED, [now])).length > 0) yield;
+  const named = (await query<{ id: string }>(db, NAMED_IN_ALERTS)).map(({ id }) => id);
+  while ((await query(db, PRUNE, [before, named])).length > 0) yield;
+}
+
+// A mark says that a privileged action, or a retry, is under way. It is an incident in waiting: the event's commit removes it,
+// and if that never comes, its lease runs out and it opens.
+
+/** It says whether the mark was set, which it is not while an earlier run of the same event is unaccounted for. */
+export async function setMark(db: Db, id: string, trouble: Trouble, now: Date, leasedUntil: Date): Promise<boolean> {
+  const { kind, cause, itemId, folder, detail, remedy } = trouble;
+  const rows = await query(
+    db,
+    `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at, leased_until, status, alerted)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', true) ON CONFLICT DO NOTHING RETURNING 1`,
+    [id, kind, cause, itemId, folder, detail, JSON.stringify(remedy), now, leasedUntil],
+  );
+  return rows.length > 0;
+}
+
+/** It gets a cause of its own, so that the same trouble again is a new incident. */
+export async function turnIntoMark(db: Db, id: string, leasedUntil: Date): Promise<void> {
+  await db('incidents')
+    .where({ id })
+    .update({ status: 'running', cause: `retry ${id}`, leased_until: leasedUntil });
+}
+
+export async function closeMark(db: Db, id: string): Promise<void> {
+  await db('incidents').where({ id }).update({ status: 'retried', leased_until: null });
+}
+
+export async function renewMarks(db: Db, ids: string[], leasedUntil: Date): Promise<void> {
+  await db('incidents').whereIn('id', ids).where({ status: 'running' }).update({ leased_until: leasedUntil });
+}
+
+const OPENED = { status: 'open', alerted: false, leased_until: null };
+
+export async function openMark(db: Db, id: string, detail: string): Promise<void> {
+  await db('incidents')
+    .where({ id })
+    .whereIn('status', ['running', 'open'])
+    .update({ ...OPENED, detail });
+}
+
+export async function openLapsedMarks(db: Db, now: Date): Promise<void> {
+  await db('incidents').where({ status: 'running' }).where('leased_until', '<=', now).update(OPENED);
+}

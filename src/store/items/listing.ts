@@ -1,0 +1,143 @@
+import { idsMadeIn } from '../audit/listing.ts';
+import type { Hunt, Step } from '../candidates.ts';
+import { itemsOn, listsForKeys, type Keys } from '../lists.ts';
+import { matchesSearch, searchGathers, type Search } from '../search/terms.ts';
+import { allOf, sql, unionOf, type Db, type Fragment, type Period } from '../sql.ts';
+
+export interface ItemFilter extends Period {
+  folder?: string;
+  state?: string;
+  open?: boolean;
+  /** It has been in its state since before this. */
+  inStateBefore?: Date;
+  /** It is on a list from each of these groups. */
+  lists?: string[][];
+  search?: Search;
+  /** Whether it has a file whose text was not read, or not all of it, because of a fault or a limit. */
+  unreadable?: boolean;
+}
+
+const IN_A_STATE = sql`state IS NOT NULL AND NOT deleted`;
+
+/** Each `folder`, `state` and `open` that items have, found by leaping through the index. */
+export const STATES = sql`
+  WITH RECURSIVE states AS (
+    (SELECT folder, state, open FROM items WHERE ${IN_A_STATE} ORDER BY folder, state, open LIMIT 1)
+    UNION ALL
+    SELECT next.* FROM states s, LATERAL (
+      SELECT folder, state, open FROM items WHERE ${IN_A_STATE} AND (folder, state, open) > (s.folder, s.state, s.open)
+      ORDER BY folder, state, open LIMIT 1) next)
+  SELECT * FROM states`;
+
+/** The row `s` of `STATES`. */
+export const IN_THAT_STATE = sql`folder = s.folder AND state = s.state AND open = s.open AND NOT deleted`;
+
+const UNREADABLE = sql`
+  SELECT item_id AS id FROM search_files f, extractions e WHERE e.id = f.hash AND status IN ('partial', 'unreadable')`;
+
+const walkLists =
+  (lists: string[]) =>
+  ({ isPast, direction, count }: Step) => sql`
+    SELECT id FROM unnest(${lists}::text[]) name, LATERAL (
+      SELECT item_id AS id FROM item_lists WHERE list = name AND ${isPast(sql`item_id`)}
+      ORDER BY item_id ${direction} LIMIT ${count}) next`;
+
+const nextItems = (condition: Fragment, { isPast, direction, count }: Step) =>
+  sql`SELECT id FROM items WHERE ${condition} AND ${isPast(sql`id`)} ORDER BY id ${direction} LIMIT ${count}`;
+
+function placeOf({ folder, state, open }: ItemFilter): Fragment {
+  return allOf(
+    folder !== undefined && sql`folder = ${folder}`,
+    state !== undefined && sql`state = ${state}`,
+    open !== undefined && sql`open = ${open}`,
+  );
+}
+
+/** Items in plain stores have no state, and are open. */
+function walkPlaces(filter: ItemFilter, step: Step): Fragment {
+  const { folder, state, open } = filter;
+  const plainFolders = sql`SELECT name FROM folders WHERE ${allOf(folder !== undefined && sql`name = ${folder}`)}`;
+  const inPlainFolder = nextItems(sql`folder = f.name AND state IS NULL AND NOT deleted`, step);
+  return unionOf(
+    sql`SELECT id FROM (SELECT * FROM (${STATES}) every WHERE ${placeOf(filter)}) s,
+      LATERAL (${nextItems(IN_THAT_STATE, step)}) next`,
+    state === undefined && open !== false && sql`SELECT id FROM (${plainFolders}) f, LATERAL (${inPlainFolder}) next`,
+  );
+}
+
+export async function huntForItems(db: Db, keys: Keys, filter: ItemFilter, descending: boolean): Promise<Hunt> {
+  const { folder, state, open, inStateBefore, since, until, lists = [], search, unreadable } = filter;
+  const walks = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(walkLists);
+  if ((folder ?? state ?? open) !== undefined) walks.push((step) => walkPlaces(filter, step));
+  if (walks.length === 0) walks.push((step) => nextItems(sql`true`, step));
+
+  const period = allOf(since && sql`created_at >= ${since}`, until && sql`created_at < ${until}`);
+  const gathers = search ? searchGathers(search) : [];
+  if (unreadable) gathers.unshift(UNREADABLE);
+  const within = (since ?? until) && (await idsMadeIn(db, { since, until }));
+
+  const isWanted = allOf(
+    sql`NOT deleted`,
+    keys && sql`audience && ${keys}::text[]`,
+    placeOf(filter),
+    period,
+    inStateBefore && sql`state IS NOT NULL AND state_since < ${inStateBefore}`,
+    ...lists.map((group) => sql`lists && ${group}::text[]`),
+  );
+  const check = allOf(
+    sql`SELECT ${isWanted} FROM items WHERE id = c.id`,
+    search && sql`SELECT ${matchesSearch(search)} FROM search_items s WHERE item_id = c.id`,
+    unreadable !== undefined && sql`((${UNREADABLE} AND item_id = c.id LIMIT 1) IS NOT NULL) = ${unreadable}`,
+  );
+  return { type: 'uuid', descending, within, walks, gathers, check };
+}
+
+/** For someone who reads fewer items than this, to look at each of theirs is quicker than to look at all open ones. */
+const FEW_ITEMS = 5000;
+
+export interface StateCount {
+  folder: string;
+  state: string;
+  open: number;
+  overdue: number;
+  meanSeconds: number;
+  longestSeconds: number;
+}
+
+export interface Scope {
+  keys: Keys;
+  folder?: string;
+}
+
+const isInFolder = (folder?: string) => allOf(folder !== undefined && sql`folder = ${folder}`);
+const isCounted = ({ keys, folder }: Scope) =>
+  allOf(sql`open AND state IS NOT NULL AND NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
+
+/** OFFSET 0 keeps the planner from trying the caller's conditions on another index. */
+const itemsAmong = (lists: string[]) => sql`SELECT * FROM items WHERE id = ANY (ARRAY(${itemsOn(lists)})) OFFSET 0`;
+
+async function candidatesOf(db: Db, { keys, folder }: Scope) {
+  const lists = keys && listsForKeys(keys);
+  if (lists && (await sql`SELECT FROM (${itemsOn(lists)}) l OFFSET ${FEW_ITEMS} LIMIT 1`.rows(db)).length === 0) {
+    return itemsAmong(lists);
+  }
+  return sql`SELECT i.* FROM (SELECT * FROM (${STATES}) every WHERE open AND ${isInFolder(folder)}) s,
+    LATERAL (SELECT * FROM items WHERE ${IN_THAT_STATE} OFFSET 0) i`;
+}
+
+export async function countOpenItems(db: Db, scope: Scope, now: Date, overdueBefore: Date): Promise<StateCount[]> {
+  const seconds = sql`greatest(date_part('epoch', ${now}::timestamptz - state_since), 0)`;
+  return sql`
+    SELECT folder, state, count(*) AS open, count(*) FILTER (WHERE state_since < ${overdueBefore}) AS overdue,
+      avg(${seconds})::bigint AS "meanSeconds", max(${seconds})::bigint AS "longestSeconds"
+    FROM (${await candidatesOf(db, scope)}) i WHERE ${isCounted(scope)}
+    GROUP BY folder, state ORDER BY folder, state`.rows(db);
+}
+
+export async function countOnLists(db: Db, { keys, folder }: Scope, lists: string[]): Promise<number> {
+  const isReadable = allOf(sql`NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
+  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rows<{ count: number }>(
+    db,
+  );
+  return row?.count ?? 0;
+}

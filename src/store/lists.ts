@@ -1,0 +1,32 @@
+// The names in item_lists, beside the keys of audiences. No key looks like one of these.
+import { addressesOf, type Actor, type User } from '../model/user.ts';
+import { sql, type Db, type Fragment } from './sql.ts';
+
+/** The caller's keys (see `audienceOf`), or null for someone who reads everything. */
+export type Keys = string[] | null;
+
+export const submittedBy = (person: string): string => `by ${person}`;
+
+/** A delegate's list names the owner, since it counts only while that delegation lasts. */
+export const awaiting = (person: string, owner = person): string =>
+  person === owner ? `awaits ${person}` : `awaits ${person} for ${owner}`;
+
+/** Whatever these keys open is on one of these lists. */
+export const listsForKeys = (keys: string[]): string[] => [
+  ...keys,
+  ...keys.filter((key) => key.includes('@')).map(submittedBy),
+];
+
+export const itemsOn = (lists: string[]): Fragment =>
+  sql`SELECT item_id AS id FROM item_lists WHERE list = ANY (${lists}::text[])`;
+
+/** What waits for a person's answer: in their own name, and for those whom they now stand in for. */
+export async function inboxOf(db: Db, actor: Actor, now: number): Promise<string[]> {
+  const mine = addressesOf(actor);
+  const away = await sql`
+    SELECT doc FROM users WHERE doc->'delegate'->>'to' = ANY (${mine}::text[])
+      AND tstzrange((doc->'delegate'->>'from')::timestamptz, (doc->'delegate'->>'until')::timestamptz)
+        @> ${new Date(now)}::timestamptz`.rows<{ doc: User }>(db);
+  const owners = away.flatMap(({ doc }) => addressesOf(doc));
+  return mine.flatMap((person) => [person, ...owners].map((owner) => awaiting(person, owner)));
+}

@@ -1,0 +1,63 @@
+import type { DutyName } from '../model/node.ts';
+import { query, type Db } from './sql.ts';
+
+export interface NodeRow {
+  id: string;
+  name: string;
+  version: string;
+  duties: DutyName[];
+  startedAt: Date;
+  seenAt: Date;
+}
+
+export async function saveNode(db: Db, { startedAt, seenAt, ...node }: NodeRow): Promise<void> {
+  await db('nodes')
+    .insert({ ...node, started_at: startedAt, seen_at: seenAt })
+    .onConflict('id')
+    .merge(['seen_at']);
+}
+
+export const nodesSeenSince = (db: Db, since: Date): Promise<NodeRow[]> =>
+  query(
+    db,
+    `SELECT id, name, version, duties, started_at AS "startedAt", seen_at AS "seenAt" FROM nodes
+     WHERE seen_at >= ? ORDER BY name, id`,
+    [since],
+  );
+
+export async function forgetNodes(db: Db, id: string, unseenSince: Date): Promise<void> {
+  await db('nodes').where({ id }).orWhere('seen_at', '<', unseenSince).delete();
+}
+
+export const migrationsApplied = (db: Db): Promise<string[]> => db<{ name: string }>('knex_migrations').pluck('name');
+
+export async function databaseFacts(db: Db) {
+  const sql = `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
+    current_setting('fsync')::boolean AS fsync, clock_timestamp() AS now`;
+  return (await query<{ version: string; fsync: boolean; now: Date }>(db, sql))[0]!;
+}
+
+export interface Backlog {
+  queue: string;
+  /** How many rows are due, up to MAX_COUNTED. */
+  due: number;
+  /** How long the first of them has been due. */
+  seconds: number;
+}
+
+/** So that looking stays cheap when it matters most. */
+const MAX_COUNTED = 100_000;
+
+const BACKLOGS = ['inbox', 'timers', 'outbox']
+  .map(
+    (queue) => `
+    SELECT '${queue}' AS queue, count(*) AS due, coalesce(extract(epoch FROM :now - min(due_at)), 0)::float AS seconds
+    FROM (SELECT due_at FROM ${queue} WHERE due_at <= :now ORDER BY due_at LIMIT ${MAX_COUNTED}) first`,
+  )
+  .join(' UNION ALL ');
+
+export const backlogs = async (db: Db, now: Date): Promise<Backlog[]> =>
+  (await db.raw<{ rows: Backlog[] }>(BACKLOGS, { now })).rows;
+
+export const openIncidentsByKind = (db: Db): Promise<{ kind: string; count: number }[]> =>
+  query(db, `SELECT kind, count(*) FROM incidents WHERE status = 'open' GROUP BY kind`);

@@ -1,0 +1,86 @@
+import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
+import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
+
+export interface Retention {
+  folder: string;
+  days: number;
+  /** Items that are still open are erased too. Those of a plain store never close. */
+  includeOpen: boolean;
+}
+
+export interface LegalHold {
+  itemId: string;
+  reason: string;
+  placedBy: string;
+  placedAt: Date;
+}
+
+const rules = (db: Db) => db('retention').select('folder', 'days', { includeOpen: 'include_open' });
+
+export const listRetention = (db: Db): Promise<Retention[]> => rules(db).orderBy('folder');
+export const findRetention = (db: Db, folder: string): Promise<Retention | undefined> =>
+  rules(db).where({ folder }).first();
+
+export async function saveRetention(trx: Db, { folder, days, includeOpen }: Retention): Promise<void> {
+  await trx('retention').insert({ folder, days, include_open: includeOpen }).onConflict('folder').merge();
+}
+
+export const removeRetention = async (trx: Db, folder: string): Promise<boolean> =>
+  (await trx('retention').where({ folder }).delete()) > 0;
+
+const holds = (db: Db) =>
+  db('legal_holds').select({ itemId: 'item_id' }, 'reason', { placedBy: 'placed_by', placedAt: 'placed_at' });
+
+export const findHold = (db: Db, itemId: string): Promise<LegalHold | undefined> =>
+  holds(db).where({ item_id: itemId }).first();
+
+export const listHolds = (db: Db, paging: PageQuery): Promise<Page<LegalHold>> =>
+  page(holds(db), paging, ['item_id', 'desc'], (hold: LegalHold) => hold.itemId);
+
+export async function saveHold(trx: Db, { itemId, reason, placedBy, placedAt }: LegalHold): Promise<void> {
+  const row = { item_id: itemId, reason, placed_by: placedBy, placed_at: placedAt };
+  await trx('legal_holds').insert(row).onConflict('item_id').merge();
+}
+
+export const removeHold = async (trx: Db, itemId: string): Promise<boolean> =>
+  (await trx('legal_holds').where({ item_id: itemId }).delete()) > 0;
+
+/** Holds and retention are changed under the site's lock, so neither changes until this transaction ends. */
+export async function freezeAdministration(trx: Db): Promise<void> {
+  await query(trx, 'SELECT FROM site FOR SHARE');
+}
+
+const WALKED_AT_ONCE = 500;
+const NOT_HELD = 'NOT EXISTS (SELECT FROM legal_holds WHERE item_id = id)';
+
+/** Walks items a portion at a time, so that the write path needs no index for this. Portions may be empty. */
+async function* walk(db: Db, sql: string, bindings: unknown[]): AsyncGenerator<string[]> {
+  for (let after: string | undefined = ADMINISTRATION_CHAIN; after;) {
+    const rows: { id: string; due: boolean }[] = await query(db, `${sql} LIMIT ?`, [
+      ...bindings,
+      after,
+      WALKED_AT_ONCE,
+    ]);
+    yield rows.filter((row) => row.due).map((row) => row.id);
+    after = rows[WALKED_AT_ONCE - 1]?.id;
+  }
+}
+
+/** The items of a folder that were last changed before some time, and that its rule covers. */
+export const walkExpired = (db: Db, { folder, includeOpen }: Retention, before: Date) =>
+  walk(
+    db,
+    `SELECT id, CASE WHEN (? OR NOT open) AND created_at < ? AND NOT EXISTS (SELECT FROM erasures WHERE item_id = id)
+       THEN (doc->>'updatedAt')::timestamptz < ? AND ${NOT_HELD} END AS due
+     FROM items WHERE folder = ? AND id > ? ORDER BY id`,
+    [includeOpen, before, before, folder],
+  );
+
+/** The erased items that something, such as a late reply, had reached again before some time. */
+export const walkRefilled = (db: Db, before: Date) =>
+  walk(
+    db,
+    `SELECT id, (SELECT at < ? AND ${NOT_HELD} FROM audit WHERE chain = id AND position = erased + 1) AS due
+     FROM erasures AS e (id, erased) WHERE id > ? ORDER BY id`,
+    [before],
+  );
