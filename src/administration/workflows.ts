@@ -3,7 +3,7 @@ import { normalAddress } from '../model/address.ts';
 import { isObject } from '../model/json.ts';
 import { Refusal, type Finding } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
-import { ADHOC_PREFIX, type Published, type SharedScript, type TableSource, type WorkflowRef } from '../model/table.ts';
+import type { Published, SharedScript, TableSource, WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
@@ -83,19 +83,4 @@ export async function storeScript(
     audit('script', name, { version: script.version, hash: sha256(source) });
     return script;
   });
-}
-
-/** Checks a table that comes with an item. It is stored only by that item's commit. */
-export async function adhocTable(parts: CommitParts, actor: Actor, given: unknown): Promise<Published> {
-  if (isPrivileged(given)) throw new Refusal('forbidden', 'An ad-hoc table is always restricted.');
-  const { errors } = await parts.sandbox.checkTable(given);
-  if (isObject(given) && given.use) errors.push({ path: '/use', message: 'an ad-hoc table stands alone; remove it' });
-  refuseAny(
-    errors.map(({ path, message }) => ({ path: `/workflow${path}`, message })),
-    "The item's table is not right",
-  );
-  const name = ADHOC_PREFIX + sha256(JSON.stringify([actor.email, given]));
-  const published = { name, version: 1, source: given as TableSource, uses: [], publishedBy: actor.email };
-  parts.registry.remember(published);
-  return published;
 }

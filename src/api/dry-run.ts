@@ -7,7 +7,7 @@ import { STATUS_OF, type Problem } from '../model/problem.ts';
 import { Options } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import type { Rehearsed } from '../sinks/dry-runs.ts';
-import type { Caller } from './item-operations.ts';
+import type { Caller } from '../sinks/item-operations.ts';
 import type { Submission, Submitted } from '../sinks/submission.ts';
 import type { Call } from './route.ts';
 import { TABLE_READERS } from './routes/scripts.ts';

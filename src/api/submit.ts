@@ -7,7 +7,7 @@ import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { KeptResponse } from '../store/idempotency.ts';
 import { dryRunOne, isDryRun } from './dry-run.ts';
 import { problemReply } from './errors.ts';
-import type { Target } from './item-operations.ts';
+import type { Target } from '../sinks/item-operations.ts';
 import { idParam } from './params.ts';
 import type { Call } from './route.ts';
 import { etagOf, writtenView, successOf } from './views.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { detectMimeType } from 'nodemailer/lib/mime-funcs';
-import { creation, decode } from '../api/item-operations.ts';
+import { creation, decode } from '../sinks/item-operations.ts';
 import { addArrival, type ArrivingMail } from '../mail/in/accept.ts';
 import { fingerprint } from '../mail/mime/fingerprint.ts';
 import { Head } from '../mail/mime/head.ts';

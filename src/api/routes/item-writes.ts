@@ -1,15 +1,7 @@
 import { Type } from 'typebox';
 import { Address, Strict } from '../../model/schema.ts';
-import {
-  change,
-  ChangeBody,
-  Comment,
-  CreateBody,
-  creation,
-  deletion,
-  transition,
-  TransitionBody,
-} from '../item-operations.ts';
+import { change, creation, deletion, transition } from '../../sinks/item-operations.ts';
+import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/item-input.ts';
 import { callerOf, DryRunQuery } from '../dry-run.ts';
 import { route } from '../route.ts';
 import { submitOne, targetOf } from '../submit.ts';

@@ -15,7 +15,8 @@ import { Address, describeFindings, listOf, Name, Nullable, Options, Strict } fr
 import { newId } from '../../runtime/crypto.ts';
 import { Bodies } from '../../store/bodies.ts';
 import type { WriteRows } from '../../store/commit.ts';
-import { decode, Upload, type Caller } from '../../api/item-operations.ts';
+import { decode, type Caller } from '../../sinks/item-operations.ts';
+import { Upload } from '../../model/item-input.ts';
 import type { Submission } from '../../sinks/submission.ts';
 
 export const MAX_IN_SET = 20_000;

@@ -7,15 +7,8 @@ import type { Actor } from '../../model/user.ts';
 import type { Question } from '../../sandbox/privileged/messages.ts';
 import { listItems, loadItem } from '../../store/items/items.ts';
 import type { CommitParts } from '../commit-group.ts';
-import {
-  change,
-  ChangeBody,
-  CreateBody,
-  creation,
-  deletion,
-  transition,
-  TransitionBody,
-} from '../../api/item-operations.ts';
+import { change, creation, deletion, transition } from '../item-operations.ts';
+import { ChangeBody, CreateBody, TransitionBody } from '../../model/item-input.ts';
 import type { Submitted } from '../submission.ts';
 
 const version = Type.Optional(Type.Integer());

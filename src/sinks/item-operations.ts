@@ -1,69 +1,18 @@
-import { Type, type Static } from 'typebox';
+import type { Static } from 'typebox';
 import { checkMaySubmit } from '../engine/rights.ts';
 import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
+import type { ChangeBody, CreateBody, ItemUpload, TransitionBody, UploadOrKept } from '../model/item-input.ts';
 import { withFields, type Attachment } from '../model/item.ts';
-import { MAX_ATTACHMENTS, MAX_COMMENT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
-import { Address, AnyObject, Nullable, Options, Strict } from '../model/schema.ts';
+import { describeFindings } from '../model/schema.ts';
+import { ADHOC_PREFIX, type Published, type TableSource } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
-import { newId } from '../runtime/crypto.ts';
+import { newId, sha256 } from '../runtime/crypto.ts';
 import { Bodies } from '../store/bodies.ts';
-import { adhocTable } from '../administration/workflows.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
-import type { Submitted } from '../sinks/submission.ts';
+import type { CommitParts } from './commit-group.ts';
+import type { Submitted } from './submission.ts';
 
-const { Optional } = Type;
-const Text = Type.String();
-export const Filename = Type.String({ minLength: 1, maxLength: 1000 });
-export const Comment = Type.String({ maxLength: MAX_COMMENT });
-
-export const Upload = Strict({
-  filename: Filename,
-  contentType: Optional(Type.String({ maxLength: 255 })),
-  base64: Text,
-});
-
-/** A file of an item. */
-export const ItemUpload = Strict({ ...Upload.properties, fields: Optional(AnyObject) });
-
-const UploadOrKept = Type.Object(
-  {
-    filename: Filename,
-    contentType: Optional(Type.String({ maxLength: 255 })),
-    base64: Optional(Text),
-    hash: Optional(Text),
-    fields: Optional(AnyObject),
-  },
-  { description: 'A new file has base64. One to keep is given as the item shows it, or by its hash and filename.' },
-);
-
-const Attachments = Type.Array(UploadOrKept, { maxItems: MAX_ATTACHMENTS, description: 'Replaces the whole list.' });
-
-export const CreateBody = Options({
-  subject: Text,
-  text: Text,
-  html: Text,
-  fields: AnyObject,
-  attachments: Type.Array(ItemUpload, { maxItems: MAX_ATTACHMENTS }),
-  onBehalfOf: Address,
-  workflow: Type.Object({}, { description: 'A table for this item alone, where the folder allows that.' }),
-});
-
-export const ChangeBody = Options({
-  subject: Nullable(Text),
-  text: Nullable(Text),
-  fields: AnyObject,
-  attachments: Nullable(Attachments),
-  comment: Comment,
-});
-
-export const TransitionBody = Options({
-  name: Type.String({ maxLength: 200 }),
-  state: Type.String({ maxLength: 200 }),
-  fields: AnyObject,
-  attachments: Attachments,
-  comment: Comment,
-});
+// Turns what a caller gives into the events that the commit path takes.
 
 export interface Caller {
   actor: Actor;
@@ -103,16 +52,29 @@ export function withinLimit(bodies: Bodies, { parts: { limits } }: Caller): Bodi
   throw new Refusal('too_large', `The text and attachments are larger than ${limits.messageBytes} bytes.`);
 }
 
-/** The right to bring a table is checked first, so that only those who have it can spend the checker's time. */
-async function tableFor({ actor, parts }: Caller, name: string, source: object) {
-  const folder = await parts.registry.folder(name);
-  if (!folder) throw new Refusal('not_found', `There is no folder "${name}".`);
+/** Checks a table that comes with an item. It is stored only when that item is committed. */
+async function adhocTable({ actor, parts }: Caller, folderName: string, given: object): Promise<Published> {
+  // The right to bring a table is checked first, so that only those who have it can spend the checker's time.
+  const folder = await parts.registry.folder(folderName);
+  if (!folder) throw new Refusal('not_found', `There is no folder "${folderName}".`);
   checkMaySubmit(actor, folder, true);
-  return adhocTable(parts, actor, source);
+
+  const source = given as TableSource;
+  if (source.mode === 'privileged') throw new Refusal('forbidden', 'An ad-hoc table is always restricted.');
+  const { errors } = await parts.sandbox.checkTable(source);
+  if (source.use) errors.push({ path: '/use', message: 'an ad-hoc table stands alone; remove it' });
+  if (errors.length) {
+    const problems = errors.map(({ path, message }) => ({ path: `/workflow${path}`, message }));
+    throw new Refusal('invalid_workflow', `The item's table is not right: ${describeFindings(problems)}`, { problems });
+  }
+  const name = ADHOC_PREFIX + sha256(JSON.stringify([actor.email, source]));
+  const published = { name, version: 1, source, uses: [], publishedBy: actor.email };
+  parts.registry.remember(published);
+  return published;
 }
 
 export async function creation(caller: Caller, folder: string, body: Static<typeof CreateBody>): Promise<Submitted> {
-  const table = body.workflow && (await tableFor(caller, folder, body.workflow));
+  const table = body.workflow && (await adhocTable(caller, folder, body.workflow));
   const adhoc = table && { name: table.name, version: table.version };
   const { subject = '', text = '', html, fields = {}, attachments = [], onBehalfOf } = body;
   const bodies = new Bodies();
