@@ -1,11 +1,21 @@
 import type { Folder, FolderSettings } from '../model/folder.ts';
-import { Refusal } from '../model/problem.ts';
+import { badValue, Refusal } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 import { listWorkflows, loadFolders, saveFolder } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
+
+/** Refuses a document that names a folder which does not exist. The names are given by their places in it. */
+export async function requireFolders(db: Db, named: Record<string, string | null | undefined>): Promise<void> {
+  const known = (await loadFolders(db)).map(({ name }) => name);
+  for (const [path, name] of Object.entries(named)) {
+    if (name && !known.includes(name)) {
+      throw badValue(path, `is "${name}", which is no folder; ${didYouMean(name, known) ?? 'make it first'}`);
+    }
+  }
+}
 
 async function latestVersion(trx: Db, name: string): Promise<WorkflowRef> {
   const published = await listWorkflows(trx);

@@ -1,4 +1,5 @@
 import { holdsPrivilege } from '../engine/privilege.ts';
+import { joinScripts } from '../engine/table/rows.ts';
 import { normalAddress } from '../model/address.ts';
 import { isObject } from '../model/json.ts';
 import { Refusal, type Finding } from '../model/problem.ts';
@@ -10,7 +11,32 @@ import type { CommitParts } from '../sinks/commit-group.ts';
 import { Writes } from '../store/commit.ts';
 import { findWorkflow, latestScripts, saveScript } from '../store/site.ts';
 import { administer } from './administer.ts';
-import { checkWithStoredScripts } from './check-table.ts';
+
+/** Checks a table on a server, off its main thread and with the stored scripts that it names. It stores nothing. */
+export async function checkWithStoredScripts(
+  { db, sandbox }: Pick<CommitParts, 'db' | 'sandbox'>,
+  given: unknown,
+): Promise<{ errors: Finding[]; warnings: Finding[]; uses: SharedScript[] }> {
+  const alone = { ...(await sandbox.checkTable(given)), uses: [] };
+  if (alone.errors.length) return alone;
+  const { use = [], ...source } = given as TableSource;
+  if (use.length === 0) return alone;
+
+  const stored = await latestScripts(db, use);
+  const uses = use.flatMap((name) => stored.find((script) => script.name === name) ?? []);
+  const missing = use.flatMap((name, i) =>
+    uses.some((script) => script.name === name)
+      ? []
+      : { path: `/use/${i}`, message: `no script "${name}"; store it first` },
+  );
+  if (missing.length) return { ...alone, errors: missing };
+
+  const script = joinScripts(uses, source.script);
+  const { errors, warnings } = await sandbox.checkTable({ ...source, script });
+  const placed = (finding: Finding): Finding =>
+    finding.path === '/script' ? { path: '/use', message: `joined to the common script, ${finding.message}` } : finding;
+  return { errors: errors.map(placed), warnings: warnings.map(placed), uses };
+}
 
 function refuseAny(problems: Finding[], what: string): void {
   if (problems.length) throw new Refusal('invalid_workflow', `${what}: ${describeFindings(problems)}`, { problems });

@@ -9,17 +9,15 @@ import express, {
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
 import type { Log } from '../runtime/log.ts';
+import { createIdentify, requireOwnOrigin, requireRole, type Identify } from './authentication.ts';
 import { consoleRouter } from './console.ts';
 import { problemOf, problemReply, Throttled } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
 import { accepted } from './params.ts';
-import { requireOwnOrigin } from './sign-in/browser.ts';
-import { createIdentify, requireRole, type Identify } from './sign-in/caller.ts';
-import { bodyReader } from './read-body.ts';
+import { bodyReader, Uploads } from './request-body.ts';
 import type { ApiParts, Reply, Route } from './route.ts';
 import { ROUTES } from './routes/index.ts';
-import { sendLines } from './send-lines.ts';
-import { Uploads } from './uploads.ts';
+import { sendLines } from './streams.ts';
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };

@@ -1,10 +1,10 @@
 import { Type, type TObject, type TSchema } from 'typebox';
+import { administer, type AdminWork } from '../administration/administer.ts';
+import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../administration/configurations.ts';
 import { withSecretsHidden, type ConfigurationKind, type Configured } from '../model/configuration.ts';
 import { Refusal } from '../model/problem.ts';
 import { Strict } from '../model/schema.ts';
 import { notForTrials } from '../operations/trial-guard.ts';
-import { administer, type AdminWork } from '../administration/administer.ts';
-import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../administration/configurations.ts';
 import { loadConfigurations } from '../store/site.ts';
 import { nameParam, notFound } from './params.ts';
 import { route, type ApiParts, type Route } from './route.ts';

@@ -1,8 +1,8 @@
 import { Type } from 'typebox';
 import { STATUS_OF } from '../model/problem.ts';
-import { cookieName, CSRF_HEADER } from './sign-in/browser.ts';
-import { DryRunView } from './dry-run.ts';
+import { cookieName, CSRF_HEADER } from './authentication.ts';
 import type { Route } from './route.ts';
+import { DryRunView } from './submit.ts';
 
 const Text = Type.String();
 

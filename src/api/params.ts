@@ -1,8 +1,8 @@
 import { Type, type TSchema } from 'typebox';
 import { isAddress, normalAddress } from '../model/address.ts';
-import { Moment, parseMoment } from '../model/time.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings, Formed, ID_PATTERN, Name, Nullable, type Checked } from '../model/schema.ts';
+import { Moment, parseMoment } from '../model/time.ts';
 import type { PageQuery, Period } from '../store/sql.ts';
 
 const IS_ID = new RegExp(`^${ID_PATTERN}$`);

@@ -3,21 +3,21 @@ import type { Static, TObject, TSchema } from 'typebox';
 import type { Watcher } from '../archive/watcher.ts';
 import type { Sealer } from '../audit/sealer.ts';
 import type { Backups } from '../backup/write.ts';
+import type { Webhooks } from '../connections/webhooks.ts';
 import type { Parser } from '../mail/in/parser.ts';
+import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
-import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { DutyName } from '../model/node.ts';
 import type { Actor } from '../model/user.ts';
 import type { Observers } from '../observers/observers.ts';
-import type { Webhooks } from '../connections/webhooks.ts';
 import type { Finding } from '../operations/diagnosis.ts';
 import type { Metrics } from '../operations/metrics.ts';
+import type { LinkMailer } from '../people/links.ts';
+import type { Provider } from '../people/openid.ts';
+import type { SignInSettings } from '../people/sessions.ts';
 import type { Indexer } from '../search/indexer.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
-import type { LinkMailer } from '../people/link-mailer.ts';
-import type { Provider } from '../people/provider.ts';
-import type { SignInSettings } from '../people/settings.ts';
 
 /** What the API works with. */
 export interface ApiParts extends MailParts, CommitParts {

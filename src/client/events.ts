@@ -1,7 +1,6 @@
 import type { EventFilter, ObservedEvent } from '../model/observer.ts';
 import { messageOf, type Problem } from '../model/problem.ts';
-import type { ClientOptions } from './connection.ts';
-import { BuckslipError } from './error.ts';
+import { BuckslipError, type ClientOptions } from './connection.ts';
 
 /** After a break, the wait before each try. Then it gives up. */
 const RETRY_MS = [100, 500, 1000, 2000, 4000, 8000, 15_000];

@@ -24,7 +24,7 @@ import {
 
 export type { Finding, Problem, ProblemCode } from '../model/problem.ts';
 export type { ClientOptions, Once, RequestOptions, WriteOptions } from './connection.ts';
-export { BuckslipError, type ErrorCode } from './error.ts';
+export { BuckslipError, type ErrorCode } from './connection.ts';
 export type { EventOptions, HeardEvent } from './events.ts';
 export type { Steering } from './outbox.ts';
 export type * from './shapes.ts';

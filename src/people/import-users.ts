@@ -1,10 +1,10 @@
 import type { Static } from 'typebox';
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { sameJson, type JsonObject } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, describeFindings } from '../model/schema.ts';
 import { newUser, UserSchema, type Actor, type User } from '../model/user.ts';
 import { findUsers } from '../store/users.ts';
-import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { findConflicts, storeUsers } from './users.ts';
 
 const MAX_FAULTS_SHOWN = 100;

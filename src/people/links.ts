@@ -1,12 +1,17 @@
-import { Refusal } from '../model/problem.ts';
+import { administer } from '../administration/administer.ts';
+import type { ApiParts } from '../api/route.ts';
+import { folderAt } from '../mail/addresses.ts';
+import { unqueuedMail } from '../mail/out/compose/stored.ts';
+import { BUILT_IN } from '../mail/out/transports/configuration.ts';
+import { resultsOf, type Parcel } from '../mail/out/transports/transport.ts';
+import type { Transports } from '../mail/out/transports/transports.ts';
+import { messageOf, Refusal } from '../model/problem.ts';
 import { OPERATOR, type Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { administer } from '../administration/administer.ts';
-import { newSecret } from './credentials.ts';
-import type { Proof } from './sessions.ts';
 import { deleteLinksOf, findLink, saveLink } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
-import type { ApiParts } from '../api/route.ts';
+import { newSecret } from './credentials.ts';
+import type { Proof } from './sessions.ts';
 import { WINDOW_MS } from './throttle.ts';
 
 export const LINK_PATH = '/api/sign-in/link';
@@ -54,4 +59,103 @@ export async function linkProof({ db, clock }: LinkParts, secret: string) {
     redeem,
     next: link.next,
   } as const;
+}
+
+/** Until the next offer: to a transport that was busy or at fault, and to a server that said "later". */
+const PAUSE_MS = { untried: 5000, deferred: 60_000 };
+
+interface Link {
+  email: string;
+  secret: string;
+  expiresAt: number;
+}
+
+const mailText = (email: string, link: string) =>
+  [
+    `To sign in to Buckslip as ${email}, open this link:`,
+    link,
+    `It works once, within ${LINK_LIFE_MS / 60_000} minutes. Do not forward it: whoever has it can act in your name.`,
+    'If you did not ask for it, you need do nothing.',
+  ].join('\n\n');
+
+/** Mails sign-in links. One that must wait does so in memory, since the outbox would keep its secret in the database. */
+export class LinkMailer {
+  readonly #parts: LinkParts;
+  readonly #transports: Transports;
+  /** The mail lands in the data folder, so a link shows no more than that its holder can read it there. */
+  readonly #isLocal: boolean;
+  readonly #sending = new Set<Promise<unknown>>();
+  /** At most one for each user. */
+  readonly #waiting = new Map<string, { link: Link; mail: Parcel; dueAt: number }>();
+
+  constructor(parts: LinkParts, transports: Transports, isLocal: boolean) {
+    this.#parts = parts;
+    this.#transports = transports;
+    this.#isLocal = isLocal;
+  }
+
+  /** It returns at once, so that the time of the answer does not show whether there is such a user. */
+  send(email: string, next: string): void {
+    const link = { email, secret: newSecret(), expiresAt: this.#parts.clock() + LINK_LIFE_MS };
+    this.#waiting.delete(email);
+    this.#begin(link, this.#issue(link, next));
+  }
+
+  /** Offers again the links whose pause is over. */
+  async work(): Promise<false> {
+    for (const { link, mail, dueAt } of this.#waiting.values()) {
+      if (dueAt > this.#parts.clock()) continue;
+      this.#waiting.delete(link.email);
+      this.#begin(link, this.#offer(link, mail));
+    }
+    await this.idle();
+    return false;
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.#sending);
+  }
+
+  #begin({ email, secret }: Link, work: Promise<void>): void {
+    const sending = work
+      .catch((error: unknown) => {
+        // A server that refuses a message may quote the link in it.
+        const reason = messageOf(error).replaceAll(secret, '…');
+        this.#parts.log.error({ email, reason }, 'a sign-in link was not sent');
+      })
+      .finally(() => this.#sending.delete(sending));
+    this.#sending.add(sending);
+  }
+
+  async #issue(link: Link, next: string): Promise<void> {
+    const [{ db, registry, domain, url }, { email, secret }] = [this.#parts, link];
+    const user = (await findUsers(db, [email])).get(email);
+    // Not to an alias: an administrator could add their own, and sign in with no mark on the session.
+    if (user?.email !== email || !user.active) return;
+    if (await folderAt(registry, domain, email))
+      throw new Error("it is a folder's address, whose readers would see it");
+    const issuedBy = this.#isLocal ? OPERATOR : email;
+    await saveLink(db, { email, next, issuedBy, expiresAt: new Date(link.expiresAt) }, sha256(secret));
+    const mail = await unqueuedMail(this.#parts, 'sign-in', {
+      // No folder's name has a dot, so a bounce or a reply that quotes the link is refused, and never stored.
+      from: `no.reply@${domain}`,
+      to: email,
+      subject: 'Sign in to Buckslip',
+      text: mailText(email, linkUrl(url, secret)),
+    });
+    await this.#offer(link, mail);
+    if (this.#waiting.has(email)) this.#parts.log.warn({ email }, 'a sign-in link is waiting for the mail server');
+  }
+
+  async #offer(link: Link, mail: Parcel): Promise<void> {
+    // An administrator can point any other transport at a server of their own, and this link is as good as a shell.
+    const transport = this.#parts.privilegedAuthors.includes(link.email)
+      ? this.#transports.get(BUILT_IN)
+      : this.#transports;
+    const [result] = resultsOf({ to: mail.to, delivery: await transport.send(mail) });
+    if (!result || result.status === 'sent') return;
+    const dueAt = this.#parts.clock() + (result.untried ? PAUSE_MS.untried : PAUSE_MS.deferred);
+    if (result.status === 'rejected' || dueAt >= link.expiresAt) throw new Error(result.reply);
+    this.#waiting.set(link.email, { link, mail, dueAt });
+  }
 }

@@ -1,6 +1,6 @@
 import { administer, administerUnchecked, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { Refusal } from '../model/problem.ts';
-import { actorOf, type Actor, type User } from '../model/user.ts';
+import { actorOf, type Actor, type SignInMethod, type User } from '../model/user.ts';
 import { newId, sha256 } from '../runtime/crypto.ts';
 import {
   deleteCountersBefore,
@@ -12,6 +12,21 @@ import {
 } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
+
+export interface ProviderSettings {
+  issuer: string;
+  clientId: string;
+  /** Undefined: a public client, which PKCE alone protects. */
+  clientSecret: string | undefined;
+}
+
+export interface SignInSettings {
+  methods: SignInMethod[];
+  sessionMs: number;
+  /** The networks whose X-Forwarded-For is believed. */
+  trustedProxies: string[];
+  provider: ProviderSettings | undefined;
+}
 
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;
 

@@ -1,7 +1,7 @@
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { addressesIn, stallOf } from '../engine/requests/stall.ts';
-import { Refusal } from '../model/problem.ts';
-import { addressesOf, type Actor, type User } from '../model/user.ts';
+import { faultAt, Refusal } from '../model/problem.ts';
+import { addressesOf, newUser, type Actor, type User } from '../model/user.ts';
 import { addTrouble } from '../sinks/recorder.ts';
 import { Writes } from '../store/commit.ts';
 import { deleteLinksOf, endSessionsOf, revokeTokensOf } from '../store/credentials.ts';
@@ -101,3 +101,26 @@ export const storeUser = (work: AdminWork, user: User): Promise<void> => storeUs
 
 export const putUser = (parts: AdminParts, actor: Actor, user: User): Promise<void> =>
   administer(parts, actor, (work) => storeUser(work, user));
+
+type Delegation = NonNullable<User['delegate']>;
+
+const mistake = (key: keyof Delegation, message: string) => faultAt(`/${key}`, 'bad_request', message);
+
+/** An administrator may name any address. Here one slip of a finger would let a stranger approve. */
+async function requireColleague({ trx, now }: AdminWork, email: string, { to, until }: Delegation): Promise<void> {
+  const colleague = (await findUsers(trx, [to])).get(to);
+  if (!colleague?.active) throw mistake('to', `${to} has no account here. Check the address, or ask an administrator.`);
+  if (colleague.email === email) throw mistake('to', `${to} is another address of your own.`);
+  if (until && new Date(until) <= now) throw mistake('until', 'That time is already over.');
+}
+
+/** It changes nothing else of the user, whatever an administrator has just stored. */
+export function setOwnDelegate(parts: AdminParts, actor: Actor, delegate: User['delegate']): Promise<User['delegate']> {
+  const { email } = actor;
+  return administer(parts, actor, async (work) => {
+    const user = newUser(email, { ...(await findUsers(work.trx, [email])).get(email), delegate });
+    if (user.delegate) await requireColleague(work, email, user.delegate);
+    await storeUser(work, user);
+    return user.delegate;
+  });
+}

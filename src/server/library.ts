@@ -9,9 +9,7 @@ import { DEFAULT_LIMITS } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { checker, suggest } from '../model/schema.ts';
 import { newUser, UserSchema } from '../model/user.ts';
-import { readSettings } from './settings.ts';
 import { startServer } from './server.ts';
-import type { SettingType } from './setting-types.ts';
 import {
   SETTING_KEYS,
   SETTINGS,
@@ -20,6 +18,8 @@ import {
   type Environment,
   type SettingKey,
 } from './setting-list.ts';
+import type { SettingType } from './setting-types.ts';
+import { readSettings } from './settings.ts';
 
 // What a program that imports Buckslip calls. `src/index.ts` lists all of the package's exports.
 

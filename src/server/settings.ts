@@ -4,7 +4,7 @@ import { SCRIPT_SETTINGS } from '../model/limits.ts';
 import { StartError } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { CertificateFiles } from '../operations/certificate.ts';
-import type { ProviderSettings, SignInSettings } from '../people/settings.ts';
+import type { ProviderSettings, SignInSettings } from '../people/sessions.ts';
 import {
   SETTING_KEYS,
   SETTINGS,

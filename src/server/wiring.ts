@@ -15,8 +15,8 @@ import { ReplyTokens } from '../mail/tokens.ts';
 import { Observers } from '../observers/observers.ts';
 import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';
-import { LinkMailer } from '../people/link-mailer.ts';
-import { Provider } from '../people/provider.ts';
+import { LinkMailer } from '../people/links.ts';
+import { Provider } from '../people/openid.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Vault } from '../runtime/crypto.ts';
 import { masking, type Log } from '../runtime/log.ts';
@@ -30,10 +30,9 @@ import { reachable } from './addresses.ts';
 import { startBackgroundJobs } from './background-jobs.ts';
 import { examineSettings } from './examine-settings.ts';
 import { startHttp, startSmtp } from './listeners.ts';
-import { prepareSite } from './prepare-site.ts';
+import { prepareSite, watchMode } from './prepare-site.ts';
 import { ensureSecretFile } from './secret-files.ts';
 import type { Settings } from './settings.ts';
-import { watchMode } from './site-mode.ts';
 
 export interface Foundations {
   db: Db;

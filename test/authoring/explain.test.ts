@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
-import { DryRunView } from '../../src/api/dry-run.ts';
+import { DryRunView } from '../../src/api/submit.ts';
 import { runBuckslip } from '../cli/run.ts';
 import { ADMIN, startSite, uniqueKey, type Client, type Site } from '../support/site.ts';
 

@@ -1,5 +1,5 @@
 import { readSettings } from '../../src/server/settings.ts';
-import { modeChangeOf, modeOf } from '../../src/server/site-mode.ts';
+import { modeChangeOf, modeOf } from '../../src/server/prepare-site.ts';
 
 const read = (given: Record<string, string>) =>
   readSettings(Object.fromEntries(Object.entries(given).map(([name, value]) => [`BUCKSLIP_${name}`, value])));

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { browserOf } from '../api/people/browser.ts';
+import { browserOf } from '../people/browser.ts';
 import { ADMIN, startSite, type Site } from '../support/site.ts';
 import { runBuckslip } from './run.ts';
 

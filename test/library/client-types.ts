@@ -1,5 +1,5 @@
 import { spell } from '../../scripts/spell-type.js';
-import { DryRunView } from '../../src/api/dry-run.ts';
+import { DryRunView } from '../../src/api/submit.ts';
 import { ROUTES } from '../../src/api/routes/index.ts';
 
 function of(call: string): any {

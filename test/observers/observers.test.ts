@@ -2,7 +2,7 @@ import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { createClient, type EventOptions } from '../../src/client/index.ts';
 import { startBuckslip } from '../../src/index.ts';
-import { browserOf, PASSWORD, passwordPath } from '../api/people/browser.ts';
+import { browserOf, PASSWORD, passwordPath } from '../people/browser.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
 import { eventually } from '../support/process.ts';
 import { startReceiver, type Received } from './receiver.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sendEvents } from '../../src/api/send-events.ts';
+import { sendEvents } from '../../src/api/streams.ts';
 
 /** A stream that always has more, written to a response that holds 1 kB. */
 function start() {

@@ -1,18 +1,17 @@
 import { Type } from 'typebox';
 import type { AttachmentEdit } from '../../model/event.ts';
+import { Comment, Filename, ItemUpload } from '../../model/item-input.ts';
 import { findAttachment } from '../../model/item.ts';
 import { MAX_ATTACHMENTS } from '../../model/limits.ts';
 import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
-import { Comment, Filename, ItemUpload } from '../../model/item-input.ts';
 import { decode, withinLimit } from '../../sinks/item-operations.ts';
-import { listVersions } from '../../store/items/attachment-versions.ts';
 import { Bodies } from '../../store/bodies.ts';
-import { DryRunQuery } from '../dry-run.ts';
+import { listVersions } from '../../store/items/attachment-versions.ts';
+import { readableItem } from '../item-access.ts';
 import { notFound, PageOf, pageQuery, pagingByNumber, ROWS_THAT_FIT } from '../params.ts';
-import { readableItem } from '../reading.ts';
 import { route, type Call } from '../route.ts';
-import { submitOne, targetOf } from '../submit.ts';
-import { attachmentView, AttachmentView, ItemView } from '../views.ts';
+import { DryRunQuery, submitOne, targetOf } from '../submit.ts';
+import { attachmentView, AttachmentView, ItemView } from '../views/items.ts';
 
 const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 

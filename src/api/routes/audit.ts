@@ -11,11 +11,10 @@ import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { listEntries } from '../../store/audit/listing.ts';
 import { valuesAt } from '../../store/items/items.ts';
 import type { Page, PageQuery } from '../../store/sql.ts';
-import { exportLayout } from '../audit-export.ts';
+import { keysOfCaller, readableRecord } from '../item-access.ts';
 import { accepted, idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
-import { keysOfCaller, readableRecord } from '../reading.ts';
 import { route, type ApiParts, type Call } from '../route.ts';
-import { entryView, EntryView } from '../views.ts';
+import { entryView, EntryView, exportLayout } from '../views/audit.ts';
 
 const EXPORTED_AT_ONCE = 500;
 

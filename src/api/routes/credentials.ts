@@ -16,11 +16,10 @@ import {
 import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../../people/passwords.ts';
 import { closeSession } from '../../people/sessions.ts';
 import { listSessions, listTokens } from '../../store/credentials.ts';
+import { clearCookie, currentSession, requireServerToken } from '../authentication.ts';
 import { idParam, notFound } from '../params.ts';
 import { route, type Call } from '../route.ts';
-import { clearCookie } from '../sign-in/browser.ts';
-import { currentSession, requireServerToken } from '../sign-in/caller.ts';
-import { ownSessionView, OwnSessionView, SessionView } from '../sign-in/sessions.ts';
+import { ownSessionView, OwnSessionView, SessionView } from '../views/sign-in.ts';
 import { ownAccount } from './users.ts';
 
 const Text = Type.String();

@@ -2,31 +2,23 @@ import type { Route } from '../route.ts';
 import { archiveRoutes } from './archive.ts';
 import { attachmentRoutes } from './attachments.ts';
 import { auditRoutes } from './audit.ts';
-import { backupRoutes } from './backup.ts';
-import { batchRoute } from './batch.ts';
+import { checkRoutes, drawingRoutes, scenariosRoutes } from './authoring.ts';
+import { observerRoutes } from './connections.ts';
 import { credentialRoutes } from './credentials.ts';
-import { doctorRoutes } from './doctor.ts';
-import { displayRoutes } from './display.ts';
-import { evidenceRoutes } from './evidence.ts';
-import { folderRoutes } from './folders.ts';
-import { formRoutes } from './forms.ts';
-import { incidentRoutes } from './incidents.ts';
-import { itemListRoutes } from './item-lists.ts';
-import { itemReadRoutes } from './item-reads.ts';
-import { itemWriteRoutes } from './item-writes.ts';
-import { mailRoutes } from './mail.ts';
-import { observerRoutes } from './observers.ts';
-import { operationRoutes } from './operations.ts';
+import { displayRoutes, pdfRoutes } from './documents.ts';
+import { historyRoutes } from './history.ts';
+import { formRoutes, itemListRoutes, itemReadRoutes } from './item-reads.ts';
+import { batchRoute, itemWriteRoutes } from './item-writes.ts';
+import { mailRoutes, routingRoutes, sourceRoutes } from './mail-in.ts';
+import { backupRoutes, doctorRoutes, incidentRoutes, operationRoutes } from './operations.ts';
 import { outboxRoutes } from './outbox.ts';
-import { pdfRoutes } from './pdf.ts';
 import { replyRoutes } from './replies.ts';
-import { routingRoutes } from './routing.ts';
+import { evidenceRoutes } from './retention.ts';
 import { signInRoutes } from './sign-in.ts';
-import { sourceRoutes } from './sources.ts';
 import { transportRoutes } from './transports.ts';
 import { trialRoutes } from './trial.ts';
 import { userRoutes } from './users.ts';
-import { workflowRoutes } from './workflows.ts';
+import { folderRoutes, workflowRoutes } from './workflows.ts';
 
 /** express tries them in turn, so the busiest come first. */
 export const ROUTES: Route[] = [
@@ -38,6 +30,10 @@ export const ROUTES: Route[] = [
   ...evidenceRoutes,
   ...mailRoutes,
   ...workflowRoutes,
+  ...checkRoutes,
+  ...drawingRoutes,
+  ...historyRoutes,
+  ...scenariosRoutes,
   ...folderRoutes,
   ...userRoutes,
   ...credentialRoutes,

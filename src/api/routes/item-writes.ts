@@ -1,11 +1,156 @@
-import { Type } from 'typebox';
-import { Address, Strict } from '../../model/schema.ts';
-import { change, creation, deletion, transition } from '../../sinks/item-operations.ts';
+import { Type, type TProperties } from 'typebox';
+import { whereLeft } from '../../engine/job.ts';
 import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/item-input.ts';
-import { callerOf, DryRunQuery } from '../dry-run.ts';
-import { route } from '../route.ts';
-import { submitOne, targetOf } from '../submit.ts';
-import { ItemView } from '../views.ts';
+import { sizeOf } from '../../model/json.ts';
+import { Refusal, type Problem } from '../../model/problem.ts';
+import { Address, checker, Strict } from '../../model/schema.ts';
+import { change, creation, deletion, transition } from '../../sinks/item-operations.ts';
+import type { Outcome, Submitted } from '../../sinks/submission.ts';
+import { problemBody, problemReply } from '../errors.ts';
+import { accepted, idParam } from '../params.ts';
+import { route, type Call } from '../route.ts';
+import {
+  abridgedItem,
+  abridgedProblem,
+  callerOf,
+  DryRunQuery,
+  dryRunResults,
+  isDryRun,
+  submit,
+  submitOne,
+  targetOf,
+} from '../submit.ts';
+import { ItemView, successOf, writtenView } from '../views/items.ts';
+
+const MAX_OPERATIONS = 1000;
+/** The results after this much are abridged, so that a batch which has committed can always be answered. */
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+
+const target = { id: Type.String(), version: Type.Optional(Type.Integer({ description: 'As If-Match.' })) };
+const Operation = <Op extends string, P extends TProperties>(op: Op, properties: P) =>
+  Strict({ op: Type.Literal(op), ...properties });
+
+const OPERATIONS = {
+  create: Operation('create', { folder: Type.String(), ...CreateBody.properties }),
+  change: Operation('change', { ...target, ...ChangeBody.properties }),
+  transition: Operation('transition', { ...target, ...TransitionBody.properties }),
+  delete: Operation('delete', target),
+};
+const checkCreate = checker(OPERATIONS.create);
+const checkChange = checker(OPERATIONS.change);
+const checkTransition = checker(OPERATIONS.transition);
+const checkDelete = checker(OPERATIONS.delete);
+
+const targetIn = ({ id, version }: { id: string; version?: number }) => ({
+  itemId: idParam(id, 'item'),
+  ifVersion: version === undefined ? undefined : [version],
+});
+
+function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted | Promise<Submitted> {
+  const what = 'The operation';
+  switch (given.op) {
+    case 'create': {
+      const operation = accepted(checkCreate(given), what);
+      return creation(callerOf(call), operation.folder, operation);
+    }
+    case 'change': {
+      const operation = accepted(checkChange(given), what);
+      return change(call, targetIn(operation), operation);
+    }
+    case 'transition': {
+      const operation = accepted(checkTransition(given), what);
+      return transition(call, targetIn(operation), operation);
+    }
+    case 'delete':
+      return deletion(call, targetIn(accepted(checkDelete(given), what)));
+  }
+}
+
+/** An operation that is itself wrong fails alone, like one that the table refuses. */
+async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Promise<Submitted | Problem> {
+  try {
+    return await eventOf(call, given);
+  } catch (error) {
+    if (error instanceof Refusal) return error.problem;
+    throw error;
+  }
+}
+
+const failureOf = (problem: Problem, isAbridged: boolean) => (isAbridged ? abridgedProblem(problem) : problem);
+
+async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome, isAbridged: boolean) {
+  if (outcome.problem) return problemBody(failureOf(outcome.problem, isAbridged));
+  const item = whereLeft(outcome);
+  const status = successOf(submitted);
+  if (status === 204 || !item) return { status };
+  const shown = isAbridged ? abridgedItem(item) : await writtenView(parts, actor, { ...item, text: undefined });
+  return { status, item: shown };
+}
+
+/** As for the real thing, the failure of an atomic batch is the whole answer. */
+async function dryRunBatch(call: Call, prepared: (Submitted | Problem)[], atomic = false) {
+  const tried = await dryRunResults(call, { events: prepared.filter((one) => 'event' in one), atomic });
+  if (atomic && tried[0]?.problem) return { body: { dryRun: true, ...tried[0] } };
+  let next = 0;
+  const results = prepared.map((one) =>
+    'code' in one ? { status: problemBody(one).status, problem: one } : tried[next++],
+  );
+  for (const result of results) if (result && 'item' in result) delete result.item?.text;
+  return { body: { dryRun: true, status: 200, results } };
+}
+
+export const batchRoute = route({
+  method: 'post',
+  path: '/api/batch',
+  summary: `Make up to ${MAX_OPERATIONS} changes in one commit, in order.`,
+  raisesEvents: true,
+  query: DryRunQuery,
+  body: Strict({
+    atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
+    operations: Type.Array(
+      // Each is checked by its own schema, later. These are for the reader.
+      Type.Object(
+        { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
+        { 'x-anyOf': Object.values(OPERATIONS) },
+      ),
+      { maxItems: MAX_OPERATIONS },
+    ),
+  }),
+  response: Type.Object({
+    results: Type.Array(
+      Type.Object({ status: Type.Integer(), item: Type.Optional(ItemView), code: Type.Optional(Type.String()) }),
+      {
+        description:
+          'Where the answer has no room for it, an item has only id, folder, state, open, version and abridged.',
+      },
+    ),
+  }),
+  async handle(call) {
+    const { atomic, operations } = call.body;
+    const prepared: (Submitted | Problem)[] = [];
+    for (const given of operations) prepared.push(await prepare(call, given));
+    const operation = prepared.findIndex((one) => 'code' in one);
+    if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
+    if (isDryRun(call)) return dryRunBatch(call, prepared, atomic);
+
+    const events = prepared.filter((one) => 'event' in one);
+    return submit(call, { events, atomic }, async (outcomes, abridgesAll = false) => {
+      if (atomic && outcomes[0]?.problem) return problemReply(failureOf(outcomes[0].problem, abridgesAll));
+      const results = [];
+      let [next, bytes] = [0, 0];
+      for (const one of prepared) {
+        const isAbridged = abridgesAll || bytes > MAX_ANSWER_BYTES;
+        const result =
+          'code' in one
+            ? problemBody(failureOf(one, isAbridged))
+            : await resultOf(call, one, outcomes[next++] as Outcome, isAbridged);
+        results.push(result);
+        bytes += sizeOf(result);
+      }
+      return { status: 200, body: { results } };
+    });
+  },
+});
 
 const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 

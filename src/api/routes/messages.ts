@@ -1,17 +1,17 @@
 import { deliveryOf } from '../../mail/in/accept.ts';
-import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
+import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { composeStored } from '../../mail/out/compose/stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
 import { findMessage } from '../../store/inbox/threads.ts';
-import { wholeMessageView, WholeMessageView, type MessageFacts } from '../message-view.ts';
+import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
+import { readableItem } from '../item-access.ts';
 import { idParam, notFound } from '../params.ts';
-import { readableItem } from '../reading.ts';
 import { route, type ApiParts, type Call, type Reply } from '../route.ts';
+import { wholeMessageView, WholeMessageView, type MessageFacts } from '../views/messages.ts';
 
 /** In place of a message's id: the one that the item arrived as. */
 const ORIGIN = 'origin';

@@ -1,19 +1,163 @@
+import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { Type } from 'typebox';
+import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
 import { DUTIES } from '../../model/node.ts';
+import { Nullable, Options } from '../../model/schema.ts';
+import { examineSite } from '../../operations/doctor.ts';
 import { liveNodes } from '../../operations/presence.ts';
-import { backlogs } from '../../store/operations.ts';
+import { settleIncident } from '../../sinks/incidents.ts';
+import { streamBody } from '../../store/bodies.ts';
+import { rawHashOf } from '../../store/inbox/inbox.ts';
+import { findIncident, listIncidents } from '../../store/incidents.ts';
+import { backlogs, openIncidentsByKind } from '../../store/operations.ts';
+import { requireServerToken } from '../authentication.ts';
+import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { route } from '../route.ts';
+import { dropIfStalled } from '../streams.ts';
 
 const Text = Type.String();
+
+const IncidentView = Type.Object({
+  id: Text,
+  kind: Type.Enum(TROUBLE_KINDS),
+  status: Type.Enum(INCIDENT_STATUSES),
+  at: Text,
+  count: Type.Integer({ description: 'How often it has happened while open.' }),
+  folder: Nullable(Text),
+  itemId: Nullable(Text),
+  detail: Text,
+  source: Nullable(Type.String({ description: 'The name of the source that it is about.' })),
+  retry: Type.Enum(['runs', 'automatic', 'none'], {
+    description: 'Whether a retry runs its work again, is not needed, or has nothing to run.',
+  }),
+});
+
+function retryOf(remedy: Remedy) {
+  if ('unblocks' in remedy) return 'none';
+  return 'transport' in remedy || 'retriesItself' in remedy ? 'automatic' : 'runs';
+}
+
+const incidentView = ({ id, kind, status, at, count, folder, itemId, detail, remedy }: Incident) => ({
+  id,
+  kind,
+  status,
+  at,
+  count,
+  folder,
+  itemId,
+  detail,
+  source: 'source' in remedy ? remedy.source : null,
+  retry: retryOf(remedy),
+});
+
+const settling = (verb: 'retry' | 'dismiss', status: 'retried' | 'dismissed', summary: string) =>
+  route({
+    method: 'post',
+    path: `/api/incidents/:id/${verb}`,
+    summary,
+    roles: ['admin'],
+    response: IncidentView,
+    async handle({ parts, actor, params }) {
+      return { body: incidentView(await settleIncident(parts, actor, idParam(params.id, 'incident'), status)) };
+    },
+  });
+
+export const incidentRoutes = [
+  route({
+    method: 'get',
+    path: '/api/incidents',
+    summary: 'List work that stalled, newest first. By default, what is still open.',
+    roles: ['admin'],
+    query: Options({ status: Type.Enum(INCIDENT_STATUSES), ...pagingById }),
+    response: PageOf('incidents', IncidentView),
+    async handle({ parts, query }) {
+      const { rows, next } = await listIncidents(parts.db, { status: query.status ?? 'open', ...pageQuery(query) });
+      return { body: { incidents: rows.map(incidentView), next } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/count',
+    summary: 'Count the open incidents.',
+    roles: ['admin'],
+    response: Type.Object({ open: Type.Integer() }),
+    async handle({ parts }) {
+      const kinds = await openIncidentsByKind(parts.db);
+      return { body: { open: kinds.reduce((sum, { count }) => sum + count, 0) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/:id/raw',
+    summary: 'Download the message that an incident of the kind "mail" is about, with reply tokens masked.',
+    roles: ['admin'],
+    response: 'file',
+    async handle({ parts: { db, tokens }, params }) {
+      const incident = await findIncident(db, idParam(params.id, 'incident'));
+      const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
+      if (!hash) throw notFound('message');
+      const bytes = tokens.maskStream(streamBody(db, hash));
+      return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
+    },
+  }),
+  settling('retry', 'retried', 'Close an incident and run its work again. If that fails too, there is a new incident.'),
+  settling('dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
+];
+
+const FindingSchema = Type.Object({
+  subject: Type.String(),
+  level: Type.Enum(['ok', 'warning', 'fault']),
+  detail: Type.String(),
+});
+
+export const doctorRoutes = [
+  route({
+    method: 'post',
+    path: '/api/doctor',
+    summary: "Check this node's settings, the database, the transports and the sources. No mail is sent.",
+    roles: ['admin'],
+    everyNode: true,
+    response: Type.Object({ findings: Type.Array(FindingSchema) }),
+    async handle({ parts }) {
+      return { body: { findings: [...(await parts.examineSettings()), ...(await examineSite(parts))] } };
+    },
+  }),
+];
+
+const BACKUP_HEADERS = {
+  'content-type': 'application/gzip',
+  'content-disposition': 'attachment; filename="buckslip.backup"',
+  'cache-control': 'no-store',
+};
+
+export const backupRoutes = [
+  route({
+    method: 'post',
+    path: '/api/backup',
+    summary: "Download a backup of the whole database. It needs the server's own token.",
+    response: 'file',
+    async handle({ parts, actor }) {
+      // It holds password hashes, which no administrator can otherwise see, and raw mail with live reply tokens.
+      requireServerToken(actor);
+      async function send(bytes: AsyncIterable<Buffer>, response: ServerResponse): Promise<void> {
+        dropIfStalled(response.writeHead(200, BACKUP_HEADERS));
+        await pipeline(bytes, response).catch((error: unknown) => parts.log.warn({ err: error }, 'a backup was cut'));
+      }
+      return { write: (response) => parts.backups.make(actor, (bytes) => send(bytes, response)) };
+    },
+  }),
+];
+
 const Duties = (description: string) => Type.Array(Type.Enum(DUTIES), { description });
-const roles = ['admin', 'monitor'];
+const MONITORS = ['admin', 'monitor'];
 
 export const operationRoutes = [
   route({
     method: 'get',
     path: '/api/nodes',
     summary: 'The nodes that are running, and the work that waits for them.',
-    roles,
+    roles: MONITORS,
     response: Type.Object({
       nodes: Type.Array(
         Type.Object({
@@ -42,7 +186,7 @@ export const operationRoutes = [
     method: 'get',
     path: '/api/metrics',
     summary: "This node's metrics, in the text format of Prometheus.",
-    roles,
+    roles: MONITORS,
     everyNode: true,
     response: 'file',
     async handle({ parts }) {

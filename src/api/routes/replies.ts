@@ -1,4 +1,5 @@
 import { Type, type Static } from 'typebox';
+import { administer } from '../../administration/administer.ts';
 import { isAdmin } from '../../engine/rights.ts';
 import { wordsOf } from '../../mail/in/signatures.ts';
 import { normalAddress } from '../../model/address.ts';
@@ -9,7 +10,6 @@ import { Address, Nullable, Strict } from '../../model/schema.ts';
 import { addressesOf } from '../../model/user.ts';
 import { readChoice } from '../../replies/choice.ts';
 import { typedIn } from '../../replies/typed.ts';
-import { administer } from '../../administration/administer.ts';
 import { forgetSignatures, loadSignature } from '../../store/inbox/inbox.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
 import { route } from '../route.ts';

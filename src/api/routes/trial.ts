@@ -1,4 +1,6 @@
 import { Type } from 'typebox';
+import { administer } from '../../administration/administer.ts';
+import { BUILT_IN } from '../../mail/out/transports/configuration.ts';
 import { readMail, replyTo } from '../../mail/trial-mailbox.ts';
 import { findSent, listSent, type Sent } from '../../mail/trial-sent.ts';
 import { normalAddress } from '../../model/address.ts';
@@ -6,10 +8,13 @@ import { MAX_COMMENT } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { newId } from '../../runtime/crypto.ts';
-import { administer } from '../../administration/administer.ts';
-import { trialOf } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type ApiParts, type Call } from '../route.ts';
+
+/** Undefined unless all mail goes to the trial mailbox. A named transport can take a site out of local mode. */
+export function trialOf({ trial, transports }: ApiParts): ApiParts['trial'] {
+  return trial && [...transports.channelsOf().keys()].every((name) => name === BUILT_IN) ? trial : undefined;
+}
 
 const Text = Type.String();
 const Texts = Type.Array(Text);

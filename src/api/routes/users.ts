@@ -1,16 +1,64 @@
 import { Type } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
-import { checker, Options, Strict } from '../../model/schema.ts';
-import { newUser, UserSchema, type User } from '../../model/user.ts';
+import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
+import { Delegation, newUser, sessionIdOf, UserSchema, type User } from '../../model/user.ts';
 import { importUsers } from '../../people/import-users.ts';
-import { putUser } from '../../people/users.ts';
+import { putUser, setOwnDelegate } from '../../people/users.ts';
 import { listUsers } from '../../store/users.ts';
 import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Call } from '../route.ts';
-import { meRoutes } from './me.ts';
+import { trialOf } from './trial.ts';
 
 const Text = Type.String();
+
+/** A token that leaked must not be enough to hand someone's approvals to another. */
+function requireSession({ actor }: Call): void {
+  if (!sessionIdOf(actor)) throw new Refusal('forbidden', 'A token cannot do this. Sign in, or ask an administrator.');
+}
+
+export const meRoutes = [
+  route({
+    method: 'get',
+    path: '/api/me',
+    summary: 'Who your token or session stands for.',
+    response: Type.Object({
+      email: Text,
+      name: Text,
+      aliases: Type.Array(Text),
+      roles: Type.Array(Text),
+      delegate: Nullable(Delegation),
+      localMode: Type.Boolean({ description: 'The site sends no real mail, and keeps it in the trial mailbox.' }),
+    }),
+    async handle({ parts, actor }) {
+      const { name = '', delegate = null } = (await parts.registry.user(actor.email)) ?? {};
+      return { body: { ...actor, name, delegate, localMode: trialOf(parts) !== undefined } };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/api/me/delegate',
+    summary: 'From a session: name the user who is asked in your place while you are away.',
+    body: Delegation,
+    response: Delegation,
+    async handle(call) {
+      requireSession(call);
+      return { body: await setOwnDelegate(call.parts, call.actor, call.body) };
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/me/delegate',
+    summary: 'From a session: end your delegation.',
+    status: 204,
+    async handle(call) {
+      requireSession(call);
+      await setOwnDelegate(call.parts, call.actor, null);
+      return {};
+    },
+  }),
+];
+
 const UserView = Type.Object({ email: Text, ...Type.Required(UserSchema).properties });
 
 const ImportBody = Strict({
@@ -86,7 +134,7 @@ export const userRoutes = [
     }),
     async handle({ parts, actor, body }) {
       const { csv, dryRun = false, dates } = accepted(checkImport(body), 'The body');
-      const { readUsers } = await import('../../people/csv/read-users.ts');
+      const { readUsers } = await import('../../people/users-csv.ts');
       const file = readUsers(csv, dates);
       const report = await importUsers(parts, actor, file, dryRun);
       return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };

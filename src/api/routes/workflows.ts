@@ -1,19 +1,99 @@
 import { Type } from 'typebox';
-import { readsEverything } from '../../engine/rights.ts';
-import { Formed, Options } from '../../model/schema.ts';
+import { putFolder } from '../../administration/folders.ts';
+import { publish, storeScript } from '../../administration/workflows.ts';
+import { mayList, readsEverything } from '../../engine/rights.ts';
+import { scriptText } from '../../engine/table/rows.ts';
+import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
+import { Formed, OneOrMany, Options, Strict } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
-import { publish } from '../../administration/workflows.ts';
-import { findWorkflow, listVersions, listWorkflows } from '../../store/site.ts';
+import { findWorkflow, latestScripts, listVersions, listWorkflows } from '../../store/site.ts';
+import { TABLE_AUTHORS, TABLE_READERS } from '../authentication.ts';
 import { nameParam, notFound } from '../params.ts';
 import { route } from '../route.ts';
 import { versionsAllowed } from '../submit.ts';
-import { checkRoutes } from './authoring/check.ts';
-import { drawingRoutes } from './authoring/drawing.ts';
-import { historyRoutes } from './authoring/history.ts';
-import { scenariosRoutes } from './authoring/scenarios.ts';
-import { scriptRoutes, TABLE_AUTHORS, TABLE_READERS } from './scripts.ts';
 
 const Text = Type.String();
+const ScriptView = Type.Object({ name: Text, version: Type.Integer(), source: Text, publishedBy: Text });
+
+export const scriptRoutes = [
+  route({
+    method: 'put',
+    path: '/api/scripts/:name',
+    summary: 'Store a script for tables to use. A table takes up a new version when it is published again.',
+    roles: TABLE_AUTHORS,
+    body: Strict({ source: OneOrMany(Text, { description: 'JavaScript, as text or as a list of lines.' }) }),
+    response: ScriptView,
+    async handle({ parts, actor, params, body }) {
+      return { body: await storeScript(parts, actor, nameParam(params.name), scriptText(body.source) ?? '') };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/scripts',
+    summary: 'List the latest version of each stored script.',
+    roles: TABLE_READERS,
+    response: Type.Object({ scripts: Type.Array(ScriptView) }),
+    handle: async ({ parts }) => ({ body: { scripts: await latestScripts(parts.db) } }),
+  }),
+  route({
+    method: 'get',
+    path: '/api/scripts/:name',
+    summary: 'Read the latest version of a stored script.',
+    roles: TABLE_READERS,
+    response: ScriptView,
+    async handle({ parts, params }) {
+      const [script] = await latestScripts(parts.db, [params.name]);
+      if (!script) throw notFound('script');
+      return { body: script };
+    },
+  }),
+];
+
+const Shown = Type.String({ description: 'Ignored in a PUT, so that what was read can be put back.' });
+const FolderBody = Options({ name: Shown, address: Shown, ...FolderSchema.properties });
+const FolderView = Type.Required(FolderBody);
+
+const folderView = (folder: Folder, domain: string) => ({
+  ...folder,
+  workflow: folder.workflow?.name ?? null,
+  address: `${folder.name}@${domain}`,
+});
+
+export const folderRoutes = [
+  route({
+    method: 'put',
+    path: '/api/folders/:name',
+    summary: 'Add a folder, or replace its settings. With no workflow it is a plain store.',
+    roles: ['admin'],
+    body: FolderBody,
+    response: FolderView,
+    async handle({ parts, actor, params, body }) {
+      return { body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), parts.domain) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/folders',
+    summary: 'List the folders that you may submit to or read.',
+    response: Type.Object({ folders: Type.Array(FolderView) }),
+    async handle({ parts: { registry, domain }, actor }) {
+      const folders = registry.folders().filter((folder) => mayList(actor, folder));
+      return { body: { folders: folders.map((folder) => folderView(folder, domain)) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/folders/:name',
+    summary: "Read a folder's settings.",
+    response: FolderView,
+    async handle({ parts, actor, params }) {
+      const folder = await parts.registry.folder(params.name);
+      if (!folder || !mayList(actor, folder)) throw notFound('folder');
+      return { body: folderView(folder, parts.domain) };
+    },
+  }),
+];
+
 const version = { name: Text, version: Type.Integer() };
 const published = { ...version, publishedBy: Text, publishedAt: Text };
 
@@ -69,8 +149,4 @@ export const workflowRoutes = [
     },
   }),
   ...scriptRoutes,
-  ...checkRoutes,
-  ...drawingRoutes,
-  ...historyRoutes,
-  ...scenariosRoutes,
 ];

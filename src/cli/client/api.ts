@@ -1,11 +1,11 @@
 import {
+  BuckslipError,
   Connection,
   path as clientPath,
   type Method,
   type Query,
   type RequestOptions,
 } from '../../client/connection.ts';
-import { BuckslipError } from '../../client/error.ts';
 import type { Problem, ProblemCode } from '../../model/problem.ts';
 import { Failure } from './failure.ts';
 

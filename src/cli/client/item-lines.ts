@@ -1,4 +1,4 @@
-import type { ItemView } from '../../api/views.ts';
+import type { ItemView } from '../../api/views/items.ts';
 import type { Output } from './command.ts';
 import { columns, quoted } from './terminal.ts';
 

@@ -1,4 +1,4 @@
-import type { EntryView } from '../../api/views.ts';
+import type { EntryView } from '../../api/views/audit.ts';
 import type { Details } from '../../model/audit.ts';
 import { fieldChangeLines } from '../../model/changes.ts';
 import { describeReading } from '../../replies/describe.ts';

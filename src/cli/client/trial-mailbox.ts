@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { EntryView } from '../../api/views.ts';
+import type { EntryView } from '../../api/views/audit.ts';
 import { listMailbox, readMail, replyTo, type TrialMail, type TrialReply } from '../../mail/trial-mailbox.ts';
 import { normalAddress } from '../../model/address.ts';
 import { messageOf } from '../../model/problem.ts';

@@ -1,5 +1,4 @@
-import { exportLayout, type Layout } from '../../api/audit-export.ts';
-import type { EntryView } from '../../api/views.ts';
+import { exportLayout, type Layout, type EntryView } from '../../api/views/audit.ts';
 import { print, warn } from '../client/terminal.ts';
 import { entryLines } from '../client/trail.ts';
 

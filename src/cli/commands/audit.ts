@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { Option } from 'commander';
-import type { EntryView } from '../../api/views.ts';
+import type { EntryView } from '../../api/views/audit.ts';
 import type { Api } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
 import { Failure } from '../client/failure.ts';

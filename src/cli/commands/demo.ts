@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import type { ItemView } from '../../api/views.ts';
+import type { ItemView } from '../../api/views/items.ts';
 import { Api, path } from '../client/api.ts';
 import { Failure } from '../client/failure.ts';
 import { itemLines } from '../client/item-lines.ts';

@@ -1,4 +1,4 @@
-import type { ItemView } from '../../api/views.ts';
+import type { ItemView } from '../../api/views/items.ts';
 import type { Snippet } from '../../search/views.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
 import { columns } from '../client/terminal.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { OutgoingView } from '../../api/outbox/views.ts';
+import type { OutgoingView } from '../../api/views/outbox.ts';
 import { path, type Api } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions, type Output } from '../client/command.ts';
 import { Failure } from '../client/failure.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { OutgoingView, WholeOutgoingView } from '../../api/outbox/views.ts';
+import type { OutgoingView, WholeOutgoingView } from '../../api/views/outbox.ts';
 import { Refusal } from '../../model/problem.ts';
 import { path } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
@@ -11,7 +11,7 @@ import { filterOf, steerCommands, withFilter, type FilterOptions } from './outbo
 
 async function readSet(file: string): Promise<unknown> {
   if (!/\.xml$/i.test(file)) return new JsonDocument(file, await readText(file)).value;
-  const { mailSetFromXml } = await import('../../api/outbox/xml.ts');
+  const { mailSetFromXml } = await import('../../api/mail-set-xml.ts');
   return mailSetFromXml(await readBytes(file)).catch((error: unknown) => {
     throw error instanceof Refusal ? new Failure(`${file}: ${error.message}`) : error;
   });

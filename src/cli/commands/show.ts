@@ -1,4 +1,4 @@
-import type { ItemView } from '../../api/views.ts';
+import type { ItemView } from '../../api/views/items.ts';
 import { path } from '../client/api.ts';
 import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
 import { itemOutput } from '../client/item-lines.ts';

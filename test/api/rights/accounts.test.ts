@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
-import { browserOf, PASSWORD, passwordPath, peopleOf } from '../people/browser.ts';
+import { browserOf, PASSWORD, passwordPath, peopleOf } from '../../people/browser.ts';
 
 const [IDA, TOM] = ['ida@example.com', 'tom@example.com'];
 let site: Site;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { ROUTES } from '../../../src/api/routes/index.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
-import { browserOf, PASSWORD, passwordPath } from '../people/browser.ts';
+import { browserOf, PASSWORD, passwordPath } from '../../people/browser.ts';
 import { EVERYONE, SHUT_OUT, type Rule } from './callers.ts';
 
 const RULES: Record<string, Rule> = {};

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { DryRunView } from '../../../api/dry-run.ts';
+import type { DryRunView } from '../../../api/submit.ts';
 import type { Trace } from '../../../authoring/trace.ts';
 import { fieldChangeLines } from '../../../model/changes.ts';
 import type { Api } from '../../client/api.ts';

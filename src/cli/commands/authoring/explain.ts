@@ -1,4 +1,4 @@
-import type { Explained, Explanation } from '../../../api/routes/authoring/explain.ts';
+import type { Explained, Explanation } from '../../../api/routes/history.ts';
 import type { SampleReading } from '../../../api/routes/replies.ts';
 import type { RowVerdict } from '../../../authoring/explain.ts';
 import { path, type Api } from '../../client/api.ts';

@@ -1,4 +1,5 @@
-import type { EntryView, ItemView } from '../../../api/views.ts';
+import type { EntryView } from '../../../api/views/audit.ts';
+import type { ItemView } from '../../../api/views/items.ts';
 import { isAddress } from '../../../model/address.ts';
 import { fault, ok, type Finding } from '../../../operations/diagnosis.ts';
 import { path, type Api } from '../../client/api.ts';

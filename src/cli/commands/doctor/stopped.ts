@@ -7,7 +7,7 @@ import { fault, ok, warning, type Finding } from '../../../operations/diagnosis.
 import { createLog } from '../../../runtime/log.ts';
 import { examineSettings } from '../../../server/examine-settings.ts';
 import { readSettings, type Settings } from '../../../server/settings.ts';
-import { modeChangeOf } from '../../../server/site-mode.ts';
+import { modeChangeOf } from '../../../server/prepare-site.ts';
 import { tableNames } from '../../../store/backup.ts';
 import { clusterIn } from '../../../store/database/data-folder.ts';
 import { serverMarkIn } from '../../../store/database/open.ts';

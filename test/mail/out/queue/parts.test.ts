@@ -1,4 +1,4 @@
-import { mailSetFromXml } from '../../../../src/api/outbox/xml.ts';
+import { mailSetFromXml } from '../../../../src/api/mail-set-xml.ts';
 import { isNoSuchMailbox, nextWait } from '../../../../src/mail/out/delivery-status.ts';
 import { Pace } from '../../../../src/mail/out/lanes.ts';
 

@@ -1,0 +1,75 @@
+import { Type, type Static, type TObject } from 'typebox';
+import { keysOf, mayRead, readsEverything } from '../engine/rights.ts';
+import { ADDRESS_PATTERN, normalAddress } from '../model/address.ts';
+import { whereGone, type Item, type ItemSummary } from '../model/item.ts';
+import { Refusal } from '../model/problem.ts';
+import { Formed } from '../model/schema.ts';
+import { addressesOf } from '../model/user.ts';
+import { parseSearch } from '../search/query.ts';
+import { loadItem, loadSummary } from '../store/items/items.ts';
+import type { ItemFilter } from '../store/items/listing.ts';
+import { inboxOf, submittedBy, type Keys } from '../store/lists.ts';
+import { idParam, notFound, period, periodQuery } from './params.ts';
+import type { Call } from './route.ts';
+
+export const keysOfCaller = ({ actor, parts }: Call): Keys =>
+  readsEverything(actor) ? null : keysOf(actor, parts.registry.folders());
+
+/** An item that the caller may not read is not found. */
+async function ifReadable<T extends ItemSummary>({ actor, parts }: Call, item: T | undefined): Promise<T> {
+  const folder = item && (await parts.registry.folder(item.folder));
+  if (!item || !folder || !mayRead(actor, item, folder)) throw notFound('item');
+  return item;
+}
+
+function ifPresent<T extends ItemSummary>(item: T): T {
+  if (item.movedTo) throw new Refusal('not_found', whereGone(item));
+  if (item.deleted) throw notFound('item');
+  return item;
+}
+
+/** The item in the path, even if deleted. */
+export const readableRecord = async (call: Call<'id'>): Promise<ItemSummary> =>
+  ifReadable(call, await loadSummary(call.parts.db, idParam(call.params.id, 'item')));
+
+export const readableItem = async (call: Call<'id'>): Promise<ItemSummary> => ifPresent(await readableRecord(call));
+
+export const readableItemWithText = async (call: Call<'id'>): Promise<Item> =>
+  ifPresent(await ifReadable(call, await loadItem(call.parts.db, idParam(call.params.id, 'item'))));
+
+const Flag = (description: string) => Type.Enum(['true', 'false'], { description });
+const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
+
+const DAY_MS = 86_400_000;
+export const Days = Formed('a number of days', '[0-9]{1,4}(?:\\.[0-9]{1,4})?');
+export const daysBefore = (now: number, days: string): Date => new Date(now - Number(days) * DAY_MS);
+
+/** The query parameters that choose items. */
+export const itemFilters = {
+  folder: Type.String(),
+  state: Type.String(),
+  open: Flag('Whether it has yet to reach a final state.'),
+  overdueDays: { ...Days, description: 'It is open, and has been in its state for more than so many days.' },
+  q: Type.String({
+    description: 'Words, "a phrase", prefix*, field:value, field:10..20, -not, this OR that.',
+    maxLength: 1000,
+  }),
+  waiting: Type.Enum(['me'], { description: 'Its open request waits for your answer, as yourself or as a delegate.' }),
+  createdBy: Formed('"me" or a mail address', `me|${ADDRESS_PATTERN}`),
+  unreadable: Flag('Whether it has a file that is damaged, encrypted or too large to be searched whole.'),
+  ...period,
+};
+
+export async function itemFilterOf(
+  { parts, actor }: Call,
+  query: Partial<Static<TObject<typeof itemFilters>>>,
+): Promise<ItemFilter> {
+  const { folder, state, open, q = '', waiting, createdBy, unreadable, overdueDays } = query;
+  const lists: string[][] = [];
+  if (waiting) lists.push(await inboxOf(parts.db, actor, parts.clock()));
+  if (createdBy) lists.push((createdBy === 'me' ? addressesOf(actor) : [normalAddress(createdBy)]).map(submittedBy));
+  const flags = { open: flagOf(open), unreadable: flagOf(unreadable) };
+  const overdue = overdueDays && { open: true, inStateBefore: daysBefore(parts.clock(), overdueDays) };
+  if (overdue && open === 'false') throw new Refusal('bad_request', 'Only open items can be overdue.');
+  return { folder, state, lists, search: parseSearch(q), ...flags, ...overdue, ...periodQuery(query) };
+}

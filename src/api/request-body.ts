@@ -1,0 +1,210 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
+import busboy from 'busboy';
+import express, { type Request, type RequestHandler, type Response } from 'express';
+import { isObject, own, storableText, storageFault } from '../model/json.ts';
+import { MAX_ATTACHMENTS, type Limits } from '../model/limits.ts';
+import { messageOf, Refusal } from '../model/problem.ts';
+import { suggest } from '../model/schema.ts';
+import type { Route } from './route.ts';
+
+/** A body of this size always has room, so ordinary work goes on beside a flood of large ones. */
+const SMALL_BYTES = 64 * 1024;
+/** How many messages of the largest size may be in memory at once. */
+const MAX_MESSAGES_HELD = 5;
+const LEAST_BYTES_HELD = 250 * 2 ** 20;
+/** The most that a byte can become once it is unpacked. Other encodings have no such bound. */
+const GROWTH = new Map([
+  ['identity', 1],
+  ['gzip', 1032],
+  ['deflate', 1032],
+]);
+
+/** Bounds the memory of request bodies. Bytes count as they arrive, so a slow sender holds only what it has sent. */
+export class Uploads {
+  readonly #room: number;
+  /** Strangers have room of their own, or they could fill that of everyone else. */
+  readonly #held = { strangers: 0, users: 0 };
+
+  constructor({ messageBytes, fieldsBytes }: Limits) {
+    this.#room = Math.max(LEAST_BYTES_HELD, (messageBytes + fieldsBytes) * MAX_MESSAGES_HELD);
+  }
+
+  /** Counts a body of up to `most` bytes until it is answered. Call it just before the reading, which it may fail. */
+  count(request: IncomingMessage, response: ServerResponse, most: number, whose: 'strangers' | 'users'): void {
+    const { 'content-length': length = Infinity, 'content-encoding': encoding = 'identity' } = request.headers;
+    const growth = GROWTH.get(encoding.toLowerCase()) ?? Infinity;
+    const largest = Math.min(most, Number(length) * growth || 0);
+    // The reader keeps nothing of a body that says that it is too large.
+    if (largest <= SMALL_BYTES || Number(request.headers['content-length']) > most || response.destroyed) return;
+    let own = 0;
+    const hold = (bytes: number) => {
+      this.#held[whose] += bytes - own;
+      own = bytes;
+      return own <= SMALL_BYTES || this.#held[whose] <= this.#room;
+    };
+    const letGo = () => {
+      request.off('data', onData);
+      hold(0);
+    };
+    const refusal = () => {
+      letGo();
+      return new Refusal('overloaded', 'Too much is being uploaded at once. Try again shortly.');
+    };
+    // On an error, express's reader drops what it has, and reads the rest only to be able to answer.
+    const onData = ({ length: more }: Buffer) => hold(Math.min(most, own + more)) || request.emit('error', refusal());
+    response.once('close', letGo);
+    // What is unpacked cannot be counted as it comes, so a packed body counts for all that it might be.
+    if (growth > 1 && !hold(largest)) throw refusal();
+    if (growth === 1) request.on('data', onData).on('error', letGo);
+  }
+}
+
+const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = [0x22, 0x5c, 0x2c, 0x5b, 0x7b];
+
+/** Where the string that opens at `start` closes, or the end. */
+function endOfString(json: Buffer, start: number): number {
+  for (let end = start; (end = json.indexOf(QUOTE, end + 1)) >= 0;) {
+    let escapes = 0;
+    while (json[end - escapes - 1] === BACKSLASH) escapes++;
+    if (escapes % 2 === 0) return end;
+  }
+  return json.length;
+}
+
+/**
+ * Whether JSON has more than so many members, lists and objects. Parsing gives each of them some fifty bytes and cannot
+ * be interrupted, so a body of "{},{},…" that is within its size would stall the server, or use up its memory.
+ */
+export function hasMoreValues(json: Buffer, most: number): boolean {
+  if (json.length <= most) return false;
+  for (let [at, values] = [0, 0]; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) at = endOfString(json, at);
+    else if ((byte === COMMA || byte === BRACKET || byte === BRACE) && ++values > most) return true;
+  }
+  return false;
+}
+
+const JSON_PARTS = ['fields', 'workflow', 'attachmentFields'];
+
+/** A file's part cannot hold its fields, so one more part gives those of all, by filename. */
+function describe(files: { filename: string }[], byName: unknown = {}): object[] {
+  const refuse = (fault: string) => new Refusal('bad_request', `The part "attachmentFields" ${fault}.`);
+  if (!isObject(byName)) throw refuse('must be an object, with the fields of each file under its name');
+  const names = new Set(files.map(({ filename }) => filename));
+  const stray = Object.keys(byName).find((name) => !names.has(name));
+  if (stray !== undefined)
+    throw refuse(`names "${stray}", which is no file of the form; ${suggest(stray, [...names])}`);
+  return files.map((file) => ({ ...file, fields: own(byName, file.filename) }));
+}
+
+/** A multipart form as the JSON body that says the same. Every file is an attachment. */
+export async function readForm(
+  headers: IncomingHttpHeaders,
+  bytes: Buffer,
+  parseJson: (name: string, text: string) => unknown,
+): Promise<object> {
+  const values = new Map<string, string>();
+  const files: Promise<{ filename: string } | undefined>[] = [];
+  try {
+    const limits = { fieldSize: Infinity, fields: 100, files: MAX_ATTACHMENTS };
+    const form = busboy({ headers, defParamCharset: 'utf8', limits });
+    form.on('field', (name, value) => values.set(name, value));
+    form.on('filesLimit', () => form.destroy(new Error(`it has more than ${MAX_ATTACHMENTS} files`)));
+    form.on('file', (name, stream, { filename, mimeType: contentType }) => {
+      // A browser sends a file input that was left empty as a part with no name and no bytes.
+      const file = buffer(stream).then((content) =>
+        filename || content.length
+          ? { filename: filename || name, contentType, base64: content.toString('base64') }
+          : undefined,
+      );
+      // Whatever breaks a file breaks the form too, and is reported from there.
+      file.catch(() => {});
+      files.push(file);
+    });
+    await finished(form.end(bytes));
+  } catch (error) {
+    throw new Refusal('bad_request', `The form cannot be read: ${messageOf(error)}.`);
+  }
+  const valueOf = (name: string, text: string) =>
+    JSON_PARTS.includes(name) ? parseJson(`The part "${name}"`, text) : text;
+  const { attachmentFields, ...parts } = Object.fromEntries(
+    Array.from(values, ([name, text]) => [name, valueOf(name, text)]),
+  );
+  const attachments = describe(
+    (await Promise.all(files)).filter((file) => file !== undefined),
+    attachmentFields,
+  );
+  return { ...parts, ...(attachments.length > 0 && { attachments }) };
+}
+
+const MB = 2 ** 20;
+/** A batch holds fields three levels down. */
+const WRAPPING_DEPTH = 3;
+/** Or as many as the largest fields have bytes, if that is more. */
+const MAX_VALUES = 2_000_000;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }: Limits): number {
+  if (takes === 'message') return messageBytes;
+  if (takes === 'table') return 4 * MB;
+  // Room for a whole message in base64.
+  return raisesEvents || takes === 'files' ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
+}
+
+function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown {
+  const most = Math.max(MAX_VALUES, fieldsBytes);
+  if (hasMoreValues(json, most)) throw new Refusal('too_large', `${name} holds more than ${most} values.`);
+  try {
+    return JSON.parse(utf8.decode(json));
+  } catch (error) {
+    throw new Refusal('bad_request', `${name} is not JSON in UTF-8: ${messageOf(error).toWellFormed()}`);
+  }
+}
+
+/** "<" in any encoding of Unicode, after a byte order mark and white space. */
+const XML_START = /^[\s\0\xef\xbb\xbf\xfe\xff]*</;
+
+function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer, limits: Limits): unknown {
+  const type = headers['content-type'] ?? '';
+  if (takes === 'upload' && /^multipart\/form-data/i.test(type)) {
+    return readForm(headers, bytes, (name, text) => parseJson(name, Buffer.from(text), limits));
+  }
+  if (!fromXml || !XML_START.test(bytes.toString('latin1', 0, 1000))) return parseJson('The body', bytes, limits);
+  return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
+}
+
+/** In a long list, such as a mail set or a batch: the entry that cannot be stored, and its key. */
+function placeOfFault(body: unknown, maxDepth: number): string {
+  let [value, path] = [body, ''];
+  for (let depth = 1 - WRAPPING_DEPTH; depth <= 0 && typeof value === 'object' && value; depth++) {
+    const parts = value as Record<string, unknown>;
+    const key = Object.keys(parts).find((one) => storageFault(parts[one], maxDepth, depth));
+    if (key === undefined) break;
+    [value, path] = [parts[key], `${path}/${storableText(key.slice(0, 100))}`];
+  }
+  return path && `, at ${path}`;
+}
+
+/** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
+export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
+  const limit = mostBytes(route, limits);
+  const readBytes: RequestHandler = express.raw({ type: () => true, limit });
+  return async (request: Request, response: Response): Promise<unknown> => {
+    uploads?.count(request, response, limit, route.public ? 'strangers' : 'users');
+    await new Promise<void>((resolve, reject) => {
+      void readBytes(request, response, (error?: unknown) => (error ? reject(error) : resolve()));
+    });
+    const bytes = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+    if (route.takes === 'message') return bytes;
+    if (bytes.length === 0) return {};
+
+    const body = await parse(route, request, bytes, limits);
+    const fault = storageFault(body, limits.jsonDepth, -WRAPPING_DEPTH);
+    if (fault) throw new Refusal('bad_request', `The body ${fault}${placeOfFault(body, limits.jsonDepth)}.`);
+    return body;
+  };
+}

@@ -1,0 +1,200 @@
+import { Type, type Static, type TSchema } from 'typebox';
+import { checkWithStoredScripts } from '../../administration/workflows.ts';
+import { TableDiff } from '../../authoring/diff/report.ts';
+import { ScenarioFileSchema } from '../../authoring/scenarios/format.ts';
+import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../authoring/scenarios/report.ts';
+import { Bench } from '../../authoring/scenarios/runner.ts';
+import { tableJsonSchema } from '../../authoring/table-schema.ts';
+import { DrawingDesk } from '../../authoring/table-tools.ts';
+import { AnyObject, checker, Formed, Name, Strict } from '../../model/schema.ts';
+import { TableSchema } from '../../model/table.ts';
+import { findWorkflow, latestScripts } from '../../store/site.ts';
+import { TABLE_AUTHORS } from '../authentication.ts';
+import { accepted, notFound } from '../params.ts';
+import { route, type ApiParts, type Reply } from '../route.ts';
+
+const Findings = Type.Array(Type.Object({ path: Type.String(), message: Type.String() }));
+
+export const checkRoutes = [
+  route({
+    method: 'post',
+    path: '/api/authoring/check',
+    summary: 'Check a table and prove its rules, without publishing it.',
+    roles: TABLE_AUTHORS,
+    takes: 'table',
+    body: TableSchema,
+    response: Type.Object({ errors: Findings, warnings: Findings }),
+    async handle({ parts, body }) {
+      const { errors, warnings } = await checkWithStoredScripts(parts, body);
+      return { body: { errors, warnings } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/authoring/schema',
+    summary: 'Read the JSON Schema of table files, for an editor.',
+    public: true,
+    response: AnyObject,
+    handle: async () => ({ body: tableJsonSchema() }),
+  }),
+];
+
+const { Optional } = Type;
+const Text = Type.String();
+
+const Operand = Type.Union([Formed('NAME or NAME@VERSION', '[a-z0-9][a-z0-9_-]*(?:@[1-9][0-9]{0,8})?'), AnyObject], {
+  description: 'A table, or NAME or NAME@VERSION of a published one.',
+});
+
+const CsvFinding = Type.Object({
+  severity: Type.Enum(['error', 'warning']),
+  line: Optional(Type.Integer({ description: 'Of the CSV text.' })),
+  path: Text,
+  message: Text,
+});
+
+async function versionOf({ db }: ApiParts, operand: Static<typeof Operand>) {
+  if (typeof operand !== 'string') return { source: operand };
+  const [name = '', version] = operand.split('@');
+  const workflow = await findWorkflow(db, name, version ? Number(version) : undefined);
+  if (!workflow) throw notFound(`table: ${operand}`);
+  return workflow;
+}
+
+interface TableRoute<Body extends TSchema> {
+  path: string;
+  summary: string;
+  body: Body;
+  response: TSchema | 'file';
+  answer(parts: ApiParts, body: Static<Body>): Promise<Reply>;
+}
+
+/** These store nothing. They are POSTs because they carry tables. */
+function tableRoute<Body extends TSchema>(description: TableRoute<Body>) {
+  const { path, summary, body: schema, response } = description;
+  const check = checker(schema);
+  return route<string, TSchema>({
+    method: 'post',
+    path,
+    summary,
+    roles: TABLE_AUTHORS,
+    takes: 'table',
+    body: schema,
+    response,
+    handle: ({ parts, body }) => description.answer(parts, accepted(check(body), 'The body')),
+  });
+}
+
+const download = (text: string, filename: string): Reply => ({ file: { bytes: Buffer.from(text), filename } });
+
+const routesAt = (desk: DrawingDesk) => [
+  tableRoute({
+    path: '/api/authoring/diagram',
+    summary: "Draw a table's states and transitions, as Mermaid (the default) or SVG.",
+    body: Strict({ table: Operand, format: Optional(Type.Enum(['mermaid', 'svg'])) }),
+    response: Type.Object({ format: Text, diagram: Text }),
+    async answer(parts, { table, format = 'mermaid' }) {
+      return { body: { format, diagram: await desk.run(format, (await versionOf(parts, table)).source) } };
+    },
+  }),
+  tableRoute({
+    path: '/api/authoring/diff',
+    summary: 'List what differs in meaning between two tables.',
+    body: Strict({ from: Operand, to: Operand }),
+    response: TableDiff,
+    async answer(parts, { from, to }) {
+      return { body: await desk.run('diff', await versionOf(parts, from), await versionOf(parts, to)) };
+    },
+  }),
+  tableRoute({
+    path: '/api/authoring/rows/export',
+    summary: "Give a table's rows as CSV.",
+    body: Strict({ table: Operand }),
+    response: 'file',
+    async answer(parts, { table }) {
+      return download(await desk.run('export', (await versionOf(parts, table)).source), 'rows.csv');
+    },
+  }),
+  tableRoute({
+    path: '/api/authoring/rows/import',
+    summary: 'Make a table of rows in CSV, and of the other keys of "into". Nothing is published.',
+    body: Strict({ csv: Text, into: Optional(Operand) }),
+    response: Type.Object({ table: AnyObject, findings: Type.Array(CsvFinding) }),
+    async answer(parts, { csv, into }) {
+      const base = into === undefined ? undefined : await versionOf(parts, into);
+      return { body: await desk.run('import', csv, base?.source) };
+    },
+  }),
+];
+
+export const drawingRoutes = routesAt(new DrawingDesk());
+
+const WITHIN_MS = 15_000;
+
+const checkUse = checker(Type.Array(Name, { maxItems: 50 }));
+
+const SuiteBody = Strict({
+  table: AnyObject,
+  tests: ScenarioFileSchema,
+  scripts: Type.Optional(
+    Type.Record(Type.String(), Type.String(), { description: 'Sources to use in place of stored scripts.' }),
+  ),
+});
+
+async function suiteOf({ db }: ApiParts, { table, tests, scripts }: Static<typeof SuiteBody>): Promise<Suite> {
+  const names = checkUse(table.use).value ?? [];
+  const stored = names.length ? await latestScripts(db, names) : [];
+  return {
+    table,
+    tests,
+    scripts: { ...Object.fromEntries(stored.map(({ name, source }) => [name, source])), ...scripts },
+  };
+}
+
+/** Each server has its own. */
+const benches = new WeakMap<ApiParts, Bench>();
+
+function benchOf(parts: ApiParts): Bench {
+  if (!benches.has(parts)) benches.set(parts, new Bench(parts.limits));
+  return benches.get(parts)!;
+}
+
+export const scenariosRoutes = [
+  route({
+    method: 'post',
+    path: '/api/authoring/test',
+    summary: 'Play scenarios against a table, on a virtual clock. Nothing is stored or sent, or run with privileges.',
+    roles: TABLE_AUTHORS,
+    body: Strict({
+      ...SuiteBody.properties,
+      only: Type.Optional(Type.String({ description: 'Plays only the scenarios with this in their name.' })),
+    }),
+    response: ScenarioReportSchema,
+    async handle({ parts, body }) {
+      const suite = await suiteOf(parts, body);
+      return {
+        body: await benchOf(parts).use((runner) => runner.run(suite, { only: body.only, withinMs: WITHIN_MS })),
+      };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/authoring/simulate',
+    summary: 'Play the first scenario as a test would, and tell what each step did: its rows, mail and timers.',
+    roles: TABLE_AUTHORS,
+    body: SuiteBody,
+    response: SimulationSchema,
+    async handle({ parts, body }) {
+      const suite = await suiteOf(parts, body);
+      return { body: await benchOf(parts).use((runner) => runner.simulate(suite, WITHIN_MS)) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/authoring/test/schema',
+    summary: 'Read the JSON Schema of a scenario file.',
+    roles: TABLE_AUTHORS,
+    response: AnyObject,
+    handle: async () => ({ body: ScenarioFileSchema }),
+  }),
+];

@@ -1,0 +1,159 @@
+import { parse } from 'node:path';
+import { DrawingDesk } from '../../authoring/table-tools.ts';
+import { isPdf, type Document } from '../../documents/office.ts';
+import {
+  pageOf,
+  printableKind,
+  SCREEN_HEADERS,
+  ScreenPages,
+  type Printable,
+  type PrintedItem,
+} from '../../documents/pages.ts';
+import type { Item } from '../../model/item.ts';
+import { Refusal } from '../../model/problem.ts';
+import { sha256 } from '../../runtime/crypto.ts';
+import { isBodyOf, readBody } from '../../store/bodies.ts';
+import { readableItem, readableItemWithText } from '../item-access.ts';
+import { notFound } from '../params.ts';
+import { route, type ApiParts, type Reply } from '../route.ts';
+import { messageIn } from './messages.ts';
+
+const pages = new ScreenPages();
+const desk = new DrawingDesk();
+
+/**
+ * `key` must change with anything that the page shows. It is masked once it is made, since entities and dropped tags
+ * could hide a token until then.
+ */
+export async function screenPage(
+  { office, tokens }: ApiParts,
+  key: unknown[],
+  read: () => Promise<Printable>,
+): Promise<Reply> {
+  const make = async () => tokens.maskFile(Buffer.from(await pages.make(read)));
+  const made = await office.recent.get(JSON.stringify(['screen', ...key]), make);
+  return { headers: SCREEN_HEADERS, html: made.toString() };
+}
+
+export const displayRoutes = [
+  route({
+    method: 'get',
+    path: '/api/items/:id/attachments/:hash/:filename/page',
+    summary: "Show the item's HTML, or an attached HTML file or mail, as a page that can run and load nothing.",
+    response: 'page',
+    async handle(call) {
+      const { parts } = call;
+      const { hash, filename } = call.params;
+      const item = await readableItem(call);
+      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
+      const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
+      const rawHash = hash === item.htmlHash ? item.origin?.rawHash : undefined;
+      return screenPage(parts, [hash, filename, contentType, rawHash], async () => {
+        const bytes = await readBody(parts.db, hash);
+        const kind = printableKind({ filename, contentType, bytes });
+        if (kind === 'eml') return { kind: 'body', raw: bytes };
+        if (kind !== 'html') throw new Refusal('refused', 'Only HTML and mail can be shown as a page.');
+        const raw = rawHash && /cid:/i.test(bytes.toString()) ? await readBody(parts.db, rawHash) : undefined;
+        return { kind: 'body', html: bytes, raw };
+      });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/page',
+    summary: 'Show the body of a message of the thread, with its inline pictures, as such a page.',
+    response: 'page',
+    async handle(call) {
+      const { raw } = await messageIn(call);
+      return screenPage(call.parts, [raw.key], async () => ({ kind: 'body', raw: await raw.load() }));
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/diagram',
+    summary: "Draw the item's place among the states of its table, as SVG. It shows no script, condition or right.",
+    response: 'file',
+    async handle(call) {
+      const { workflow, state } = await readableItem(call);
+      if (!workflow) throw new Refusal('not_found', 'This item has no table.');
+      const { source } = await call.parts.registry.published(workflow);
+      const draw = async () => Buffer.from(await desk.run('svg', source, state ?? ''));
+      const bytes = await call.parts.office.recent.get(JSON.stringify(['diagram', workflow, state]), draw);
+      return { file: { bytes, filename: 'diagram.svg', contentType: 'image/svg+xml' } };
+    },
+  }),
+];
+
+const KINDS = 'office documents, mail, HTML, text, and PNG, JPEG and GIF pictures';
+
+const asFile = (bytes: Buffer, name: string): Reply => ({
+  file: { bytes, filename: `${name}.pdf`, contentType: 'application/pdf' },
+});
+
+/** What is printed is read only in its turn, so that those who wait hold little memory. */
+function print({ office, tokens }: ApiParts, read: () => Promise<Printable>): Promise<Buffer> {
+  return office.print(async () => tokens.maskFile(Buffer.from(await pageOf(await read()))));
+}
+
+function convertFile(parts: ApiParts, document: Document): Promise<Buffer> {
+  const { filename, bytes } = document;
+  if (parts.office.takes(document)) return parts.office.convert(document, 'pdf');
+  const kind = printableKind(document);
+  if (!kind) throw new Refusal('refused', `"${filename.slice(0, 100)}" cannot be shown as PDF. These can: ${KINDS}.`);
+  return print(parts, async () => ({ kind, filename, bytes: await parts.tokens.maskFile(bytes) }));
+}
+
+function convertItem(parts: ApiParts, whole: Item): Promise<Buffer> {
+  const { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt, htmlHash } = whole;
+  const item: PrintedItem = { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt };
+  return parts.office.recent.get(sha256(JSON.stringify([item, htmlHash])), () =>
+    print(parts, async () => {
+      const html = htmlHash ? (await readBody(parts.db, htmlHash)).toString() : undefined;
+      const raw = origin && /cid:/i.test(html ?? '') ? await readBody(parts.db, origin.rawHash) : undefined;
+      return { kind: 'item', item: { ...item, text: parts.tokens.mask(text) }, html, raw };
+    }),
+  );
+}
+
+export const pdfRoutes = [
+  route({
+    method: 'get',
+    path: '/api/items/:id/pdf',
+    summary: 'Download an item as PDF: its headers, fields and body, and the list of its attachments.',
+    response: 'file',
+    async handle(call) {
+      const item = await readableItemWithText(call);
+      return asFile(await convertItem(call.parts, item), item.id);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/messages/:message/pdf',
+    summary: 'Download a message of the thread as PDF, with reply tokens masked.',
+    response: 'file',
+    async handle(call) {
+      const { parts, params } = call;
+      const { raw } = await messageIn(call);
+      const read = async () =>
+        ({ kind: 'eml', filename: '', bytes: await parts.tokens.maskFile(await raw.load()) }) as const;
+      return asFile(await parts.office.recent.get(raw.key, () => print(parts, read)), params.message);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/attachments/:hash/:filename/pdf',
+    summary: `Download an attachment as PDF. A PDF comes as it is, and these are converted: ${KINDS}.`,
+    response: 'file',
+    async handle(call) {
+      const { parts } = call;
+      const { hash, filename } = call.params;
+      const item = await readableItem(call);
+      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
+      const bytes = await readBody(parts.db, hash);
+      const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
+      const convert = async () => convertFile(parts, { filename, contentType, bytes });
+      const key = JSON.stringify([hash, filename, contentType]);
+      return asFile(isPdf(bytes) ? bytes : await parts.office.recent.get(key, convert), parse(filename).name);
+    },
+  }),
+];

@@ -1,0 +1,130 @@
+import { isAddress, normalAddress } from '../model/address.ts';
+import { Refusal } from '../model/problem.ts';
+import { didYouMean } from '../model/schema.ts';
+import { flag, isoDate, readSheet, type DateOrder, type SheetRow } from '../runtime/spreadsheet.ts';
+import { refuseFile, type LineFault, type UserLine } from './import-users.ts';
+
+/** What people, and the programs that they export from, call each column. The first name is ours. */
+const HEADINGS = {
+  email: ['email', 'email address', 'mail', 'mail address', 'work email', 'primary email', 'user email'],
+  name: ['name', 'full name', 'display name', 'employee name'],
+  firstName: ['first name', 'given name', 'forename'],
+  lastName: ['last name', 'surname', 'family name'],
+  roles: ['roles', 'role'],
+  manager: ['manager', 'manager email', "manager's email", 'line manager', 'reports to', 'supervisor'],
+  aliases: ['aliases', 'alias', 'other emails', 'other addresses'],
+  active: ['active', 'is active', 'enabled', 'account enabled', 'status'],
+  delegate: ['delegate', 'delegate to', 'delegate email', 'deputy'],
+  delegateFrom: ['delegate from', 'delegate start', 'deputy from'],
+  delegateUntil: ['delegate until', 'delegate end', 'deputy until'],
+};
+
+export type Known = keyof typeof HEADINGS;
+export type Column = Known | `properties.${string}`;
+
+const folded = (heading: string) => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+const KNOWN = new Map(
+  Object.entries(HEADINGS).flatMap(([column, names]) => names.map((name) => [folded(name), column as Known])),
+);
+
+/** A property must be asked for by name: an export may hold salaries, and users go into the audit trail. */
+export function columnOf(heading: string): Column | undefined {
+  const property = /^propert(?:y|ies)[.:]\s*(\S.*)$/i.exec(heading)?.[1];
+  return property ? `properties.${property}` : KNOWN.get(folded(heading));
+}
+
+export function ignoredColumn(heading: string): string {
+  const advice = didYouMean(heading, Object.values(HEADINGS).flat()) ?? `to keep it, call it "properties.${heading}".`;
+  return `The column "${heading}" was ignored; ${advice}`;
+}
+
+function knownColumns(cells: string[]): number {
+  const columns = cells.flatMap((cell) => columnOf(cell.trim()) ?? []);
+  return columns.includes('email') ? columns.length : 0;
+}
+
+const trimmed = ({ line, cells }: SheetRow): SheetRow => ({ line, cells: cells.map((cell) => cell.trim()) });
+
+export function readRows(csv: string): { header: SheetRow; rows: SheetRow[] } {
+  const sheet = readSheet(csv, knownColumns);
+  if (sheet) return { header: trimmed(sheet.header), rows: sheet.rows.map(trimmed) };
+  throw new Refusal(
+    'bad_request',
+    'The file needs a header row with a column "email", and commas, semicolons or tabs.',
+  );
+}
+
+const oneLine = (cell: string) => cell.replace(/\s+/g, ' ').trim();
+const listIn = (cell: string) => cell.split(/[,;|\n]/).flatMap((one) => one.trim() || []);
+
+function address(cell: string): string {
+  if (isAddress(cell)) return normalAddress(cell);
+  throw new Refusal('bad_request', 'is no mail address; write it like ann@example.com');
+}
+
+type Read = (cell: string, user: UserLine, order: DateOrder | undefined) => unknown;
+
+/** An empty cell empties its part, except that it activates and deactivates nobody. */
+const READERS: Record<Known, Read> = {
+  email: (cell, user) => (user.email = address(cell)),
+  name: (cell, { given }) => (given.name = oneLine(cell)),
+  firstName: (cell, { given }) => (given.name = oneLine(`${cell} ${given.name ?? ''}`)),
+  lastName: (cell, { given }) => (given.name = oneLine(`${given.name ?? ''} ${cell}`)),
+  roles: (cell, { given }) => (given.roles = listIn(cell)),
+  manager: (cell, { given }) => (given.manager = cell ? address(cell) : null),
+  aliases: (cell, { given }) => (given.aliases = listIn(cell.replace(/\s/g, ',')).map(address)),
+  active: (cell, { given }) => cell && (given.active = flag(cell)),
+  delegate: (cell, { delegate }) => (delegate.to = cell ? address(cell) : null),
+  delegateFrom: (cell, { delegate }, order) => (delegate.from = cell ? isoDate(cell, order) : null),
+  delegateUntil: (cell, { delegate }, order) => (delegate.until = cell ? isoDate(cell, order) : null),
+};
+
+const isKnown = (column: Column): column is Known => Object.hasOwn(READERS, column);
+
+function readerOf(column: Column): Read {
+  if (isKnown(column)) return READERS[column];
+  const name = column.slice(column.indexOf('.') + 1);
+  return (cell, { given }) => (given.properties = { ...given.properties, [name]: cell || null });
+}
+
+function readersOf({ line, cells }: SheetRow): (Read | undefined)[] {
+  const columns = cells.map(columnOf);
+  const headings = new Map<Column, string>();
+  for (const [index, column] of columns.entries()) {
+    if (!column) continue;
+    const [first, heading = ''] = [headings.get(column), cells[index]];
+    if (first) refuseFile([{ line, message: `The columns "${first}" and "${heading}" say the same; remove one.` }]);
+    headings.set(column, heading);
+  }
+  const isSpare = (column: Column) => headings.has('name') && (column === 'firstName' || column === 'lastName');
+  return columns.map((column) => (column && !isSpare(column) ? readerOf(column) : undefined));
+}
+
+/** Reads every line, and every fault, of a list of users as a spreadsheet saves it. */
+export function readUsers(csv: string, order: DateOrder | undefined) {
+  const { header, rows } = readRows(csv);
+  const readers = readersOf(header);
+  const [lines, faults]: [UserLine[], LineFault[]] = [[], []];
+  for (const { line, cells } of rows) {
+    const user: UserLine = { line, email: '', given: {}, delegate: {} };
+    const faultsBefore = faults.length;
+    for (const [index, cell] of cells.entries()) {
+      const heading = header.cells[index];
+      try {
+        if (cell && heading === undefined) {
+          throw new Refusal('bad_request', 'is past the last column; put quotes round a cell that holds the delimiter');
+        }
+        readers[index]?.(cell, user, order);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        const value = JSON.stringify(cell.slice(0, 80));
+        faults.push({ line, message: `${heading ?? 'The cell'} ${value} ${error.message}.` });
+      }
+    }
+    if (faults.length > faultsBefore) continue;
+    if (user.email) lines.push(user);
+    else faults.push({ line, message: 'There is no email; add it, or remove the line.' });
+  }
+  return { lines, faults, warnings: header.cells.filter((cell) => cell && !columnOf(cell)).map(ignoredColumn) };
+}
