@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { messageOf, Refusal, STATUS_OF, type Problem } from '../model/problem.ts';
 import type { Log } from '../runtime/log.ts';
 import { isUnavailable } from '../store/database/errors.ts';
-import type { KeptResponse } from '../store/idempotency.ts';
+import type { StoredResponse } from '../store/idempotency.ts';
 
 /** Too many attempts. */
 export class Throttled extends Refusal {
@@ -20,7 +20,7 @@ export const problemBody = (problem: Problem) => {
   return { status, title: STATUS_CODES[status], ...problem };
 };
 
-export function problemReply(problem: Problem, retrySeconds = 1): KeptResponse {
+export function problemReply(problem: Problem, retrySeconds = 1): StoredResponse {
   const body = problemBody(problem);
   const headers: Record<string, string> = { 'content-type': 'application/problem+json' };
   if (body.status === 401) headers['www-authenticate'] = 'Bearer';

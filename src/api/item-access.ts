@@ -8,11 +8,11 @@ import { addressesOf } from '../model/user.ts';
 import { parseSearch } from '../search/query.ts';
 import { loadItem, loadSummary } from '../store/items/items.ts';
 import type { ItemFilter } from '../store/items/listing.ts';
-import { inboxOf, submittedBy, type Keys } from '../store/lists.ts';
+import { inboxOf, submittedBy, type ReaderKeys } from '../store/lists.ts';
 import { idParam, notFound, period, periodQuery } from './params.ts';
 import type { Call } from './route.ts';
 
-export const keysOfCaller = ({ actor, parts }: Call): Keys =>
+export const keysOfCaller = ({ actor, parts }: Call): ReaderKeys =>
   readsEverything(actor) ? null : keysOf(actor, parts.registry.folders());
 
 /** An item that the caller may not read is not found. */

@@ -11,7 +11,7 @@ import type { Rehearsed } from '../sinks/dry-runs.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Caller, Target } from '../sinks/item-operations.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
-import type { KeptResponse } from '../store/idempotency.ts';
+import type { StoredResponse } from '../store/idempotency.ts';
 import { TABLE_READERS } from './authentication.ts';
 import { problemReply } from './errors.ts';
 import { idParam } from './params.ts';
@@ -119,14 +119,14 @@ export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): 
 }
 
 /** Submits events and responds, honouring Idempotency-Key. */
-export async function submit(call: Call, submission: Submission, respond: Respond): Promise<KeptResponse> {
+export async function submit(call: Call, submission: Submission, respond: Respond): Promise<StoredResponse> {
   submission.extraBytes = Number(call.headers['content-length'] ?? 0);
   const key = idempotencyKeyOf(call);
   return key ? submitOnce(call.parts, key, submission, respond) : respond(await call.parts.sinks.submit(submission));
 }
 
 /** Submits one event, and responds with the item as the event left it, wherever that is. */
-export function submitOne(call: Call, submitted: Submitted): Promise<KeptResponse> {
+export function submitOne(call: Call, submitted: Submitted): Promise<StoredResponse> {
   if (isDryRun(call)) return dryRunOne(call, submitted);
   return submit(call, { events: [submitted] }, async (outcomes, isAbridged) => {
     const [outcome] = outcomes as [Outcome];

@@ -20,10 +20,10 @@ import {
   forgetRefusedMail,
   importedDocuments,
   itemsAmong,
-  mailStandings,
+  importedMailStatuses,
   repointRefusals,
   type ImportedDocument,
-  type MailStanding,
+  type ImportedMailStatus,
 } from '../store/archive.ts';
 import { AlreadyDone } from '../store/commit.ts';
 import { Bodies } from '../store/bodies.ts';
@@ -156,7 +156,7 @@ async function messageOf({ parts: { tokens, limits }, actor, folder, quiet, fiel
 /** Waiting for the inbox is what holds an import back, so it never has more than a batch ahead of live mail. */
 async function whenHandled({ parts, folder, signal }: Intake, fingerprints: string[]) {
   for (const start = performance.now(); ;) {
-    const standings = await mailStandings(parts.db, folder, fingerprints);
+    const standings = await importedMailStatuses(parts.db, folder, fingerprints);
     if (![...standings.values()].some(({ isAwaited }) => isAwaited)) return standings;
     const waited = performance.now() - start;
     if (waited > PATIENCE_MS) throw new Refusal('overloaded', 'The mail is stored, and has yet to be read. Try again.');
@@ -164,7 +164,7 @@ async function whenHandled({ parts, folder, signal }: Intake, fingerprints: stri
   }
 }
 
-function resultOf(standing: MailStanding | undefined, isNew: boolean): Result {
+function resultOf(standing: ImportedMailStatus | undefined, isNew: boolean): Result {
   if (standing?.isPutOff) return refused('It could not be read. The server has it, and will try again.');
   if (standing?.refusal) return refused(standing.refusal);
   if (standing?.itemId) return { status: isNew ? 'imported' : 'present', itemId: standing.itemId };
@@ -184,7 +184,7 @@ export async function takeMail(intake: Intake, entries: Entry[]): Promise<Result
     messages.flatMap((one) => one.exportedFrom ?? []),
   );
   const forgotten = await forgetRefusedMail(db, folder, fingerprints);
-  const known = await mailStandings(db, folder, fingerprints);
+  const known = await importedMailStatuses(db, folder, fingerprints);
 
   const fresh = new Map<string, Message>();
   for (const one of messages) {

@@ -60,17 +60,20 @@ export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string,
 export const endOf = ({ position, hash }: Link): ChainEnd => ({ length: position, hash });
 
 /** What the trail says of one version of a table. */
-export type Publication = WorkflowRef & { hash: string; uses: { hash: string }[]; publishedBy: string | null };
+export type TablePublication = WorkflowRef & { hash: string; uses: { hash: string }[]; publishedBy: string | null };
 
-export function publicationIn({ itemId, event, actor }: Link, { subject, value }: Details): Publication | undefined {
+export function publicationIn(
+  { itemId, event, actor }: Link,
+  { subject, value }: Details,
+): TablePublication | undefined {
   if (itemId !== null || event !== 'workflow' || subject === undefined) return undefined;
-  const { version, hash, uses } = value as Publication;
+  const { version, hash, uses } = value as TablePublication;
   return { name: subject, version, hash, uses, publishedBy: actor };
 }
 
 export function isPublished(
   { name, version, source, uses, publishedBy }: Published,
-  publication: Publication,
+  publication: TablePublication,
 ): boolean {
   const scripts = uses.map(({ source: script, ...facts }) => ({ ...facts, hash: sha256(script) }));
   return sameJson({ name, version, hash: sha256(JSON.stringify(source)), uses: scripts, publishedBy }, publication);

@@ -15,12 +15,12 @@ import {
   historyOf,
   InvalidReceipt,
   packReceipt,
-  type History,
+  type ReceiptHistory,
   type Receipt,
   type ReceiptTable,
   type SealedLink,
 } from './receipt.ts';
-import { isForged, serverKeys, type Keys } from './replay.ts';
+import { isForged, serverKeys, type VerificationKeys } from './replay.ts';
 import { leafOf, MerkleTree, type Sealer } from './sealer.ts';
 
 /** A receipt is gathered in memory, and whoever checks it must be able to read it as one string. */
@@ -62,7 +62,7 @@ class Prover {
   }
 }
 
-async function tableFor(db: Db, keys: Keys, prover: Prover, workflow: WorkflowRef): Promise<ReceiptTable> {
+async function tableFor(db: Db, keys: VerificationKeys, prover: Prover, workflow: WorkflowRef): Promise<ReceiptTable> {
   const stored = await findWorkflow(db, workflow.name, workflow.version);
   if (!stored) throw new InvalidReceipt(`The table ${workflowKey(workflow)} is gone.`);
   const { publishedAt: _at, ...table } = stored;
@@ -77,7 +77,11 @@ async function tableFor(db: Db, keys: Keys, prover: Prover, workflow: WorkflowRe
   return { ...table, publication: { ...(await prover.prove(link)), previous } };
 }
 
-async function bodiesFor(db: Db, history: History, screen: Screen): Promise<Pick<Receipt, 'bodies' | 'withheld'>> {
+async function bodiesFor(
+  db: Db,
+  history: ReceiptHistory,
+  screen: Screen,
+): Promise<Pick<Receipt, 'bodies' | 'withheld'>> {
   const sizes = await sizesOfBodies(db, history.bodies);
   const found: Pick<Receipt, 'bodies' | 'withheld'> = { bodies: {}, withheld: {} };
   let room = MAX_BODY_BYTES;

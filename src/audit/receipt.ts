@@ -7,11 +7,19 @@ import { sha256 } from '../runtime/crypto.ts';
 import type { StoredLink } from '../store/audit/entries.ts';
 import { hashOf, isAsNamed, isPublished, publicationIn } from './chain.ts';
 import { bodiesOf, contentHash, NO_CONTENT, type NamedContent, type RecordedChoices } from './item-hashes.ts';
-import { Replay, tookPlace, type Keys } from './replay.ts';
-import { isGenuine, isSigned, leafOf, RECEIPT_FORMAT, receiptStatement, rootBy, type Step } from './sealer.ts';
+import { ChainReplay, tookPlace, type VerificationKeys } from './replay.ts';
+import {
+  isGenuine,
+  isSigned,
+  leafOf,
+  RECEIPT_FORMAT,
+  receiptStatement,
+  rootFromPath,
+  type MerkleStep,
+} from './sealer.ts';
 
 /** An entry, and the way from it to the root of the checkpoint with this number. */
-export type SealedLink = StoredLink & { checkpoint: number; path: Step[] };
+export type SealedLink = StoredLink & { checkpoint: number; path: MerkleStep[] };
 
 export interface ReceiptTable extends Published {
   /** The entry that published it, with the hash of the entry before. Null for a table that came with the item. */
@@ -84,7 +92,7 @@ interface Decided {
 }
 
 /** What one item's chain tells. */
-export interface History {
+export interface ReceiptHistory {
   decisions: Decided[];
   choices: RecordedChoices;
   current: NamedContent;
@@ -98,8 +106,12 @@ export interface History {
 }
 
 /** `count` is told the size of each content that is kept, and may throw. */
-export async function historyOf(links: StoredLink[], keys: Keys, count?: (bytes: number) => void): Promise<History> {
-  const replay = new Replay(keys, ({ position }, fault) => {
+export async function historyOf(
+  links: StoredLink[],
+  keys: VerificationKeys,
+  count?: (bytes: number) => void,
+): Promise<ReceiptHistory> {
+  const replay = new ChainReplay(keys, ({ position }, fault) => {
     throw new InvalidReceipt(`Entry ${position} of the item's trail does not hold. ${fault}`);
   });
   const [decisions, workflows, mail] = [[] as Decided[], new Map<string, WorkflowRef>(), new Set<string>()];
@@ -132,7 +144,7 @@ function demand(holds: unknown, fault: string): asserts holds {
 }
 
 function checkSeal(link: SealedLink, checkpoints: Map<number, Checkpoint>): void {
-  const isSealed = rootBy(leafOf(link), link.path) === checkpoints.get(link.checkpoint)?.root;
+  const isSealed = rootFromPath(leafOf(link), link.path) === checkpoints.get(link.checkpoint)?.root;
   demand(isSealed, `The entry with seq ${link.seq} is not the one that checkpoint ${link.checkpoint} sealed.`);
 }
 
@@ -146,7 +158,7 @@ function isAsPublished(table: ReceiptTable): boolean {
 }
 
 /** Checks that every part of a receipt hangs from a signed checkpoint, and gives what its entries tell. */
-export async function checkReceipt(receipt: Receipt, key: KeyObject): Promise<History> {
+export async function checkReceipt(receipt: Receipt, key: KeyObject): Promise<ReceiptHistory> {
   const { itemId, entries, tables, bodies, withheld } = receipt;
   for (const one of receipt.checkpoints) demand(isGenuine(one, key), `Checkpoint ${one.number} is not genuine.`);
   const checkpoints = new Map(receipt.checkpoints.map((checkpoint) => [checkpoint.number, checkpoint]));
@@ -178,7 +190,10 @@ function differences(then: NamedContent, now: NamedContent): string[] {
 }
 
 /** Who decided what, and when, from a receipt that has been checked. */
-export function summarise({ itemId, issuedAt, entries, checkpoints, contents, withheld }: Receipt, history: History) {
+export function summarise(
+  { itemId, issuedAt, entries, checkpoints, contents, withheld }: Receipt,
+  history: ReceiptHistory,
+) {
   const sealedAt = new Map(checkpoints.map(({ number, at }) => [number, at]));
   const outcomes = new Map(history.decisions.map(({ details: { answer } }) => [answer?.request, answer?.outcome]));
   const decisions = history.decisions.map(({ link, details: { answer, mail, credential, comment }, content }) => {
@@ -195,5 +210,5 @@ export function summarise({ itemId, issuedAt, entries, checkpoints, contents, wi
   return { itemId, issuedAt, tables: history.workflows.map(workflowKey), decisions, contents, withheld };
 }
 
-export type Summary = ReturnType<typeof summarise>;
-export type DecisionSummary = Summary['decisions'][number];
+export type ReceiptSummary = ReturnType<typeof summarise>;
+export type DecisionSummary = ReceiptSummary['decisions'][number];

@@ -11,17 +11,17 @@ import { erasureStatement, isSigned, type Sealer } from './sealer.ts';
 export const tookPlace = (result: Link['result'] | null): boolean => result !== 'refused' && result !== 'failed';
 
 /** What a chain is checked with. An outsider has only the public key, and so cannot check MACs. */
-export interface Keys {
+export interface VerificationKeys {
   publicKey: KeyObject;
   /** `macsFrom`: the seq from which every entry must have a MAC. */
   server?: { sealer: Sealer; macsFrom: number };
 }
 
-export async function serverKeys(db: Db, sealer: Sealer): Promise<Keys> {
+export async function serverKeys(db: Db, sealer: Sealer): Promise<VerificationKeys> {
   return { publicKey: sealer.publicKey, server: { sealer, macsFrom: (await firstSeqWithMac(db)) ?? Infinity } };
 }
 
-export function isForged(link: StoredLink, previous: string | null, { server }: Keys): boolean {
+export function isForged(link: StoredLink, previous: string | null, { server }: VerificationKeys): boolean {
   if (!server || link.details === null) return false;
   return hasMac(link) ? !hasGenuineMac(link, previous, server.sealer) : link.seq >= server.macsFrom;
 }
@@ -30,9 +30,9 @@ export function isForged(link: StoredLink, previous: string | null, { server }: 
  * Follows one chain from its first entry. It checks the hashes, and rebuilds the item from the changes on record: so
  * an item that was altered in the database still shows after later events have carried the alteration along.
  */
-export class Replay {
+export class ChainReplay {
   readonly choices = new RecordedChoices();
-  readonly #keys: Keys;
+  readonly #keys: VerificationKeys;
   readonly #report: (link: StoredLink, fault: string) => void;
   #last: StoredLink | undefined;
   /** Undefined where a fault or an erasure has left it unknown. */
@@ -43,7 +43,7 @@ export class Replay {
   /** The first entry that has no details, and no erasure after it yet. */
   #stripped: StoredLink | undefined;
 
-  constructor(keys: Keys, report: (link: StoredLink, fault: string) => void) {
+  constructor(keys: VerificationKeys, report: (link: StoredLink, fault: string) => void) {
     this.#keys = keys;
     this.#report = report;
   }

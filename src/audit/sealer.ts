@@ -55,7 +55,7 @@ export const checkpointHash = (checkpoint: Checkpoint): string =>
 export const leafOf = ({ seq, hash }: { seq: number; hash: string }): string => `${seq} ${hash}`;
 
 /** One step from a leaf towards the root: the hash that stands beside it. */
-export type Step = { left: string } | { right: string };
+export type MerkleStep = { left: string } | { right: string };
 
 function levelAbove(level: string[]): string[] {
   const above: string[] = [];
@@ -80,8 +80,8 @@ export class MerkleTree {
   }
 
   /** Shows that a leaf is in the tree, and nothing of the others but hashes. */
-  pathFrom(index: number): Step[] {
-    return this.#levels.flatMap((level, height): Step[] => {
+  pathFrom(index: number): MerkleStep[] {
+    return this.#levels.flatMap((level, height): MerkleStep[] => {
       const place = index >> height;
       const beside = level[place ^ 1];
       if (beside === undefined) return [];
@@ -90,7 +90,7 @@ export class MerkleTree {
   }
 }
 
-export const rootBy = (leaf: string, path: Step[]): string =>
+export const rootFromPath = (leaf: string, path: MerkleStep[]): string =>
   path.reduce((hash, step) => sha256('left' in step ? step.left + hash : hash + step.right), sha256(leaf));
 
 /** RFC 8410 §7: what stands before the 32 bytes of an Ed25519 private key in PKCS #8. */

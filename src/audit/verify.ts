@@ -6,23 +6,23 @@ import { inTimeSlices } from '../runtime/clock.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import { findCheckpoint, readChain, type StoredLink } from '../store/audit/entries.ts';
 import {
-  holderOf,
+  itemWithBody,
   scanBodies,
   scanCheckpoints,
   scanItems,
   scanLinks,
-  unmetMentions,
-  unmetSiteEnd,
-  type Mention,
+  findMissingBodies,
+  brokenSiteChainLength,
+  type BodyReference,
   type ScannedCheckpoint,
   type ScannedItem,
 } from '../store/audit/scans.ts';
 import { MissingBody, sizesOfBodies, streamBody } from '../store/bodies.ts';
 import { findWorkflow } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
-import { isAsNamed, isPublished, publicationIn, type Publication } from './chain.ts';
+import { isAsNamed, isPublished, publicationIn, type TablePublication } from './chain.ts';
 import { bodiesOf, faultInItem, NO_CONTENT, RecordedChoices, withChanges } from './item-hashes.ts';
-import { Replay, serverKeys, tookPlace, type Keys } from './replay.ts';
+import { ChainReplay, serverKeys, tookPlace, type VerificationKeys } from './replay.ts';
 import { checkpointHash, isGenuine, MerkleTree, type Sealer } from './sealer.ts';
 
 const MOST = 100;
@@ -84,7 +84,7 @@ export async function verifyAudit(db: Db, sealer: Sealer, exported?: Checkpoint)
 }
 
 /** Mail that was refused may have gone to another item on a retry, and been erased with that one. */
-function mentionsIn({ seq, chain, position, result }: StoredLink, { changes = {}, mail }: Details): Mention[] {
+function mentionsIn({ seq, chain, position, result }: StoredLink, { changes = {}, mail }: Details): BodyReference[] {
   if (!tookPlace(result)) return [];
   // Where only part of the list of attachments is recorded, this gives the files that were added.
   const bodies = bodiesOf(withChanges(NO_CONTENT, { ...changes, fields: undefined }));
@@ -95,23 +95,23 @@ function mentionsIn({ seq, chain, position, result }: StoredLink, { changes = {}
 const adhocTableIn = ({ position, result }: StoredLink, { workflow }: Details): WorkflowRef | undefined =>
   position === 1 && tookPlace(result) && workflow && isAdhoc(workflow) ? workflow : undefined;
 
-async function isIntact(db: Db, named: WorkflowRef | Publication): Promise<boolean> {
+async function isIntact(db: Db, named: WorkflowRef | TablePublication): Promise<boolean> {
   const table = await findWorkflow(db, named.name, named.version);
   return table !== undefined && ('hash' in named ? isPublished(table, named) : isAsNamed(table));
 }
 
 /** Replays every chain, checks that what its entries name is still there, and gives the number of entries. */
-export async function checkChains(db: Db, keys: Keys, problems: Findings): Promise<number> {
-  const report = ({ seq, chain, position }: Omit<Mention, 'body'>, message: string) =>
+export async function checkChains(db: Db, keys: VerificationKeys, problems: Findings): Promise<number> {
+  const report = ({ seq, chain, position }: Omit<BodyReference, 'body'>, message: string) =>
     problems.add({ seq, chain, position, message });
-  let current: { chain: string; replay: Replay } | undefined;
+  let current: { chain: string; replay: ChainReplay } | undefined;
   let entries = 0;
   for await (const links of scanLinks(db)) {
-    const mentions: Mention[] = [];
+    const mentions: BodyReference[] = [];
     for await (const link of inTimeSlices(links)) {
       if (current?.chain !== link.chain) {
         current?.replay.finish();
-        current = { chain: link.chain, replay: new Replay(keys, report) };
+        current = { chain: link.chain, replay: new ChainReplay(keys, report) };
       }
       if (link.lacksItem) report(link, 'The item that it created is gone.');
       const details = current.replay.take(link);
@@ -121,12 +121,12 @@ export async function checkChains(db: Db, keys: Keys, problems: Findings): Promi
       if (table && !(await isIntact(db, table)))
         report(link, `Its table ${workflowKey(table)} was changed or removed.`);
     }
-    for (const mention of await unmetMentions(db, mentions)) report(mention, `Its body ${mention.body} is gone.`);
+    for (const mention of await findMissingBodies(db, mentions)) report(mention, `Its body ${mention.body} is gone.`);
     entries += links.length;
   }
   current?.replay.finish();
 
-  const position = await unmetSiteEnd(db);
+  const position = await brokenSiteChainLength(db);
   const message = 'The chain should end with this entry, and does not.';
   if (position !== undefined) problems.add({ chain: ADMINISTRATION_CHAIN, position, message });
   return entries;
@@ -192,7 +192,7 @@ export async function checkBodies(db: Db, problems: Findings): Promise<void> {
   for await (const bodies of scanBodies(db)) {
     for (const { hash, bytes } of bodies) {
       if (bytes ? sha256(bytes) === hash : await isIntactInPieces(db, hash)) continue;
-      problems.add({ chain: await holderOf(db, hash), message: `The body ${hash} was changed.` });
+      problems.add({ chain: await itemWithBody(db, hash), message: `The body ${hash} was changed.` });
     }
   }
 }

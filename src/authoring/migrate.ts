@@ -8,7 +8,12 @@ import type { Actor } from '../model/user.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome } from '../sinks/submission.ts';
-import { findMigrants, unsettledIncidents, type Migrant, type Unsettled } from '../store/items/items.ts';
+import {
+  findItemsToMigrate,
+  unresolvedIncidents,
+  type ItemToMigrate,
+  type UnresolvedIncident,
+} from '../store/items/items.ts';
 import { findWorkflow } from '../store/site.ts';
 
 const Version = (description: string) => Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1, description });
@@ -96,7 +101,11 @@ export type MigrationPage = Static<typeof MigrationPage>;
 
 type Parts = CommitParts & { sinks: Sinks };
 
-function fateOf({ id, version, state }: Migrant, { entry, problem }: Outcome, open: Unsettled[]): ItemFate {
+function fateOf(
+  { id, version, state }: ItemToMigrate,
+  { entry, problem }: Outcome,
+  open: UnresolvedIncident[],
+): ItemFate {
   const isInterrupted = open.some(({ kind }) => kind === 'script');
   const obstacle = isInterrupted ? INTERRUPTED : (problem?.detail ?? entry?.details.reason ?? null);
   return {
@@ -125,11 +134,15 @@ export async function migratePage(
   const to = await checkPlan(parts, name, plan);
   const isPrivileged = (await registry.table(to)).privileged !== undefined;
 
-  const found = await findMigrants(db, { ...plan, table: name, to: to.version }, { limit: LOOKED_AT_ONCE, cursor });
+  const found = await findItemsToMigrate(
+    db,
+    { ...plan, table: name, to: to.version },
+    { limit: LOOKED_AT_ONCE, cursor },
+  );
   const migrants = isPrivileged ? found.rows.slice(0, PRIVILEGED_AT_ONCE) : found.rows;
   const next = migrants.length < found.rows.length ? (migrants.at(-1)?.id ?? null) : found.next;
   const ids = migrants.map(({ id }) => id);
-  const incidents = await unsettledIncidents(db, ids);
+  const incidents = await unresolvedIncidents(db, ids);
 
   const eventFor = (itemId: string): MigrateEvent => ({ type: 'migrate', itemId, actor, to, states, allow, reason });
   const events = ids.map((id) => ({ event: { ...eventFor(id), withoutScripts: isPrivileged } }));

@@ -22,14 +22,14 @@ export const Header = Type.Object({
 });
 export type Header = Static<typeof Header>;
 
-export const Heading = Type.Object({ table: Text, columns: Type.Array(Text) });
-export type Heading = Static<typeof Heading>;
+export const TableHeader = Type.Object({ table: Text, columns: Type.Array(Text) });
+export type TableHeader = Static<typeof TableHeader>;
 
 /** The hash is of all the lines before it. */
 export const Trailer = Type.Object({ rows: Type.Record(Text, Type.Integer()), sha256: Text });
 export type Trailer = Static<typeof Trailer>;
 
-export type Summary = Header & Trailer;
+export type BackupSummary = Header & Trailer;
 
 /** What an operator can put right. The message is for them. */
 export class BackupError extends Error {}

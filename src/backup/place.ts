@@ -4,13 +4,13 @@ import type { Db } from '../store/sql.ts';
 import { BackupError } from './format.ts';
 
 /** Where a site's database is: on the server at `url`, or else in `dataDir`. */
-export interface Place {
+export interface DatabaseLocation {
   url?: string;
   dataDir: string;
 }
 
 /** Opens it without migrating it. If an embedded one stops, its reason is given, and not the broken connection. */
-export async function withDatabase<T>(place: Place, log: Log, use: (db: Db) => Promise<T>): Promise<T> {
+export async function withDatabase<T>(place: DatabaseLocation, log: Log, use: (db: Db) => Promise<T>): Promise<T> {
   let fatal: BackupError | undefined;
   const onFatal = ({ message }: Error) => void (fatal = new BackupError(message));
   const database = await connectDatabase({ ...place, log, onFatal });

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { Check } from 'typebox/value';
-import { BackupError, FORMAT, FORMAT_VERSION, Header, Heading, Trailer, type Summary } from './format.ts';
+import { BackupError, FORMAT, FORMAT_VERSION, Header, TableHeader, Trailer, type BackupSummary } from './format.ts';
 
 /** PostgreSQL could take no longer one as a value of jsonb. */
 const LONGEST_LINE = 2 ** 28;
@@ -62,7 +62,7 @@ const BATCH_BYTES = 2 ** 20;
 const START_OF_ROW = '['.charCodeAt(0);
 
 /** Rows of one table, each a JSON array. Every table has at least one batch, which may be empty. */
-type Batch = Heading & { rows: string[]; bytes: number };
+type Batch = TableHeader & { rows: string[]; bytes: number };
 
 export interface OpenBackup {
   header: Header;
@@ -70,7 +70,7 @@ export interface OpenBackup {
    * Reads to the end. Only if it resolves was the file whole. If `take` fails, the rest is still read: damage would be
    * the true cause.
    */
-  read(this: void, take?: (batch: Batch) => Promise<void>): Promise<Summary>;
+  read(this: void, take?: (batch: Batch) => Promise<void>): Promise<BackupSummary>;
 }
 
 function parsed(line: Buffer): unknown {
@@ -117,7 +117,7 @@ class Reading {
     }
     if (ended) this.#counted(ended);
     const value = parsed(line);
-    if (Check(Heading, value)) this.#batch = { table: value.table, columns: value.columns, rows: [], bytes: 0 };
+    if (Check(TableHeader, value)) this.#batch = { table: value.table, columns: value.columns, rows: [], bytes: 0 };
     else if (Check(Trailer, value)) this.#end(value);
     else throw damaged('a line cannot be read');
     this.#hash.update(line);
@@ -167,5 +167,5 @@ export async function withBackup<T>(bytes: AsyncIterable<Buffer>, use: (backup: 
 }
 
 /** Reads a backup through, and needs no database. */
-export const checkBackup = (bytes: AsyncIterable<Buffer>): Promise<Summary> =>
+export const checkBackup = (bytes: AsyncIterable<Buffer>): Promise<BackupSummary> =>
   withBackup(bytes, (backup) => backup.read());

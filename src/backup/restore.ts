@@ -13,19 +13,19 @@ import {
   checkpoint,
   insertRows,
   listTables,
-  releaseWork,
+  expireLeases,
   setSequences,
   tableNames,
   vacuumAll,
-  withBareTables,
-  type Table,
+  withoutConstraints,
+  type DatabaseTable,
 } from '../store/backup.ts';
 import { clusterIn, prepareDataFolder, scratchIn, sync } from '../store/database/data-folder.ts';
 import { lockFolder } from '../store/database/folder-lock.ts';
 import { lockSchema, migrate, serverMarkIn } from '../store/database/open.ts';
 import type { Db } from '../store/sql.ts';
-import { BackupError, type Header, type Summary } from './format.ts';
-import { withDatabase, type Place } from './place.ts';
+import { BackupError, type Header, type BackupSummary } from './format.ts';
+import { withDatabase, type DatabaseLocation } from './place.ts';
 import { withBackup, type OpenBackup } from './read.ts';
 
 /** The migrations that give the schema which the backup was made of. */
@@ -48,18 +48,23 @@ export function secretFault({ secretFingerprint }: Header, secret: string | unde
 
 const CHECKPOINT_EVERY_BYTES = 64 * 2 ** 20;
 
-export interface RestoreOptions extends Place {
+export interface RestoreOptions extends DatabaseLocation {
   secret: string | undefined;
   clock: Clock;
   log: Log;
 }
 
 /** `leftOut` names the tables and columns that someone else had put beside Buckslip's. */
-export type Restored = Summary & { leftOut: string[] };
+export type Restored = BackupSummary & { leftOut: string[] };
 
 const lacks = (what: string) => new BackupError(`The backup lacks ${what}, which its migrations call for.`);
 
-async function loadTables(trx: Db, tables: Table[], backup: OpenBackup, isEmbedded: boolean): Promise<Restored> {
+async function loadTables(
+  trx: Db,
+  tables: DatabaseTable[],
+  backup: OpenBackup,
+  isEmbedded: boolean,
+): Promise<Restored> {
   const leftOut = new Set<string>();
   let sinceCheckpoint = 0;
   const summary = await backup.read(async ({ table: name, columns: given, rows, bytes }) => {
@@ -90,10 +95,10 @@ function restoreDatabase(db: Db, backup: OpenBackup, { url, secret, clock, log }
 
     await migrate(trx, schemaOf(backup.header), log);
     const tables = await listTables(trx);
-    const restored = await withBareTables(trx, tables, () => loadTables(trx, tables, backup, !url));
+    const restored = await withoutConstraints(trx, tables, () => loadTables(trx, tables, backup, !url));
     await setSequences(trx, restored.sequences);
     await migrate(trx, migrations, log);
-    await releaseWork(trx);
+    await expireLeases(trx);
     const { createdAt, release, sha256 } = restored;
     // A site that was never started has no secret yet, and no trail.
     if (secret && backup.header.secretFingerprint) {

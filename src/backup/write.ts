@@ -8,17 +8,17 @@ import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
-import { tableNames, withSnapshot, type Snapshot } from '../store/backup.ts';
+import { tableNames, withSnapshot, type DatabaseSnapshot } from '../store/backup.ts';
 import { copyCluster } from '../store/database/cluster-copy.ts';
 import { clusterIn, scratchIn } from '../store/database/data-folder.ts';
 import type { Db } from '../store/sql.ts';
-import { BackupError, FORMAT, FORMAT_VERSION, type Header, type Heading, type Trailer } from './format.ts';
-import { withDatabase, type Place } from './place.ts';
+import { BackupError, FORMAT, FORMAT_VERSION, type Header, type TableHeader, type Trailer } from './format.ts';
+import { withDatabase, type DatabaseLocation } from './place.ts';
 
 /** Takes the bytes of a backup, which are made no faster than it reads them. */
 export type Receiver<T> = (bytes: AsyncIterable<Buffer>) => Promise<T>;
 
-async function* contentOf(snapshot: Snapshot, createdAt: string): AsyncGenerator<Buffer> {
+async function* contentOf(snapshot: DatabaseSnapshot, createdAt: string): AsyncGenerator<Buffer> {
   const { migrations, secretFingerprint, sequences, tables } = snapshot;
   const hash = createHash('sha256');
   const rows: Trailer['rows'] = {};
@@ -27,7 +27,7 @@ async function* contentOf(snapshot: Snapshot, createdAt: string): AsyncGenerator
     hash.update(bytes);
     return bytes;
   }
-  const line = (value: Header | Heading | Trailer) => hashed([JSON.stringify(value)]);
+  const line = (value: Header | TableHeader | Trailer) => hashed([JSON.stringify(value)]);
 
   const made = { release: VERSION, createdAt };
   yield line({ format: FORMAT, version: FORMAT_VERSION, ...made, migrations, secretFingerprint, sequences });
@@ -62,11 +62,11 @@ export async function writeBackup<T>(db: Db, clock: Clock, receive: Receiver<T>)
 /** Backups of a running site. The dump never uses the site's own connections, so it may be as slow as its reader. */
 export class Backups {
   readonly #parts: AdminParts & { log: Log };
-  readonly #place: Place;
+  readonly #place: DatabaseLocation;
   readonly #closing = new AbortController();
   #running: Promise<void> | undefined;
 
-  constructor(parts: AdminParts & { log: Log }, place: Place) {
+  constructor(parts: AdminParts & { log: Log }, place: DatabaseLocation) {
     this.#parts = parts;
     this.#place = place;
   }
@@ -84,7 +84,7 @@ export class Backups {
 
   async #make(actor: Actor, receive: Receiver<void>): Promise<void> {
     const { db, clock, log } = this.#parts;
-    const dump = (place: Place) => withDatabase(place, log, (own) => writeBackup(own, clock, receive));
+    const dump = (place: DatabaseLocation) => withDatabase(place, log, (own) => writeBackup(own, clock, receive));
     await administer(this.#parts, actor, async ({ audit }) => audit('backup', 'server'));
     if (this.#place.url) return dump(this.#place);
 

@@ -19,7 +19,7 @@ import {
   savePassword,
   saveToken,
   unpinIdentity,
-  type Token,
+  type StoredToken,
 } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
 import { endAccess, storeUser } from './users.ts';
@@ -30,10 +30,10 @@ export const newSecret = (): string => randomBytes(32).toString('base64url');
 export function issueToken(
   parts: AdminParts,
   actor: Actor,
-  wanted: Pick<Token, 'email' | 'name' | 'expiresAt'>,
-): Promise<Token & { token: string }> {
+  wanted: Pick<StoredToken, 'email' | 'name' | 'expiresAt'>,
+): Promise<StoredToken & { token: string }> {
   return administer(parts, actor, async ({ trx, now, audit }) => {
-    const token: Token = { id: newId(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
+    const token: StoredToken = { id: newId(), ...wanted, issuedBy: issuerFor(wanted.email, actor), createdAt: now };
     const secret = `bks_${newSecret()}`;
     await saveToken(trx, token, sha256(secret));
     audit('token', token.email, token);

@@ -8,7 +8,7 @@ import {
   deleteSessionsBefore,
   endSession,
   saveSession,
-  type Session,
+  type StoredSession,
 } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
@@ -31,20 +31,20 @@ export interface SignInSettings {
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;
 
 /** Someone has shown who they are. */
-export interface Proof extends Pick<Session, 'method' | 'issuedBy'> {
+export interface Proof extends Pick<StoredSession, 'method' | 'issuedBy'> {
   user: User;
   /** Runs in turn with every change of credentials. It uses the proof up, or throws if that has just lapsed. */
   redeem(this: void, work: AdminWork): Promise<void>;
 }
 
-export const sessionActor = (user: User, { id, method, issuedBy }: Pick<Session, 'id' | 'method' | 'issuedBy'>) =>
+export const sessionActor = (user: User, { id, method, issuedBy }: Pick<StoredSession, 'id' | 'method' | 'issuedBy'>) =>
   actorOf(user, { kind: 'session', id, method, issuedBy });
 
 export function openSession(
   parts: AdminParts,
   { user, method, issuedBy, redeem }: Proof,
   { network, lifeMs }: { network: string; lifeMs: number },
-): Promise<{ session: Session; secret: string }> {
+): Promise<{ session: StoredSession; secret: string }> {
   const [{ email }, id, secret] = [user, newId(), newSecret()];
   return administerUnchecked(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
     const { trx, now, audit } = work;

@@ -14,7 +14,7 @@ import { isConflict } from '../store/database/errors.ts';
 import { bouncesOfErasedMail, eraseContent, erasedAt, eraseDetails, lockKeptMail } from '../store/erasure.ts';
 import { findIncident } from '../store/incidents.ts';
 import { loadItems, type StoredItem } from '../store/items/items.ts';
-import { findHold, freezeAdministration } from '../store/retention.ts';
+import { findHold, lockRetentionRules } from '../store/retention.ts';
 import type { Db } from '../store/sql.ts';
 
 const MAX_RACES = 50;
@@ -122,7 +122,7 @@ async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
 
 async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promise<void> {
   const { itemId } = erasure;
-  await freezeAdministration(trx);
+  await lockRetentionRules(trx);
   const [stored] = await loadItems(trx, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
   if (await findHold(trx, itemId)) throw new Refusal('conflict', 'The item is under a legal hold. Lift that first.');
@@ -144,7 +144,7 @@ async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promi
  */
 async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): Promise<void> {
   const grounds = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
-  await freezeAdministration(trx);
+  await lockRetentionRules(trx);
   const mail = await lockKeptMail(trx, inboxId);
   if (!mail || mail.isDue) return;
   if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, grounds);

@@ -1,9 +1,15 @@
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
-import { sweepPage, sweepPieces, takeSweepTurn } from '../store/bodies.ts';
+import { sweepPage, sweepPieces, claimSweep } from '../store/bodies.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import { bouncesOfErasedMail } from '../store/erasure.ts';
-import { findRetention, listRetention, walkExpired, walkRefilled, type Retention } from '../store/retention.ts';
+import {
+  findRetention,
+  listRetention,
+  walkExpired,
+  walkChangedSinceErasure,
+  type RetentionRule,
+} from '../store/retention.ts';
 import type { Db } from '../store/sql.ts';
 import { eraseBounce, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
 
@@ -54,17 +60,17 @@ export class Expiry {
     }
     // The hour lets the sender be told that their reply came too late.
     const reason = 'More reached the item after it was erased.';
-    for await (const ids of walkRefilled(db, new Date(clock() - HOUR_MS))) {
+    for await (const ids of walkChangedSinceErasure(db, new Date(clock() - HOUR_MS))) {
       yield* [...ids.map((itemId) => ({ itemId, actor: null, reason })), undefined];
     }
     for (const inboxId of await bouncesOfErasedMail(db)) yield { inboxId };
   }
 
-  #cutoff({ days }: Retention): number {
+  #cutoff({ days }: RetentionRule): number {
     return this.#parts.clock() - days * DAY_MS;
   }
 
-  #expired(itemId: string, { folder, days }: Retention): Erasure {
+  #expired(itemId: string, { folder, days }: RetentionRule): Erasure {
     return {
       itemId,
       actor: null,
@@ -92,7 +98,7 @@ export class Sweep {
   /** It never asks for another round at once. */
   async work(): Promise<false> {
     const { db, clock } = this.#parts;
-    let after = await takeSweepTurn(db, new Date(clock()), new Date(clock() + REST_MS));
+    let after = await claimSweep(db, new Date(clock()), new Date(clock() + REST_MS));
     for (let page = 0; page < PAGES_A_TURN && after !== undefined; page++) {
       after = await sweepPage(db, after);
       if (after) continue;

@@ -7,7 +7,7 @@ import {
   saveHold,
   saveRetention,
   type LegalHold,
-  type Retention,
+  type RetentionRule,
 } from '../store/retention.ts';
 
 /** It is audited as administration, not in the item's trail, where those whom the matter concerns would see it. */
@@ -25,7 +25,7 @@ export const liftHold = (parts: AdminParts, actor: Actor, itemId: string): Promi
     audit('hold', itemId, { held: false });
   });
 
-export const setRetention = (parts: AdminParts, actor: Actor, rule: Retention): Promise<void> =>
+export const setRetention = (parts: AdminParts, actor: Actor, rule: RetentionRule): Promise<void> =>
   administer(parts, actor, async ({ trx, audit }) => {
     await saveRetention(trx, rule);
     audit('retention', rule.folder, { days: rule.days, includeOpen: rule.includeOpen });

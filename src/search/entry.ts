@@ -1,7 +1,7 @@
 import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { spellingsOf } from '../runtime/networks.ts';
-import type { Changed, IndexEntry } from '../store/search/indexing.ts';
+import type { ChangedItem, IndexEntry } from '../store/search/indexing.ts';
 import { ANY_WORD } from '../store/search/terms.ts';
 import { bandWord, measureIn, type Measure } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
@@ -44,7 +44,7 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
 }
 
 /** `text` is null where it is too long to be read with the item. It then goes the way of a file, as HTML does. */
-export function entryOf({ doc: item, text, position }: Changed, mask: (text: string) => string): IndexEntry {
+export function entryOf({ doc: item, text, position }: ChangedItem, mask: (text: string) => string): IndexEntry {
   const vocabulary = new Vocabulary();
   const measures: Record<string, Measure[]> = Object.create(null) as Record<string, never>;
   let [wording, lastName, field] = ['', undefined as string | undefined, ''];

@@ -8,14 +8,14 @@ import { newestSeq, settledSeq } from '../store/audit/entries.ts';
 import { withClaimed } from '../store/claims.ts';
 import { readBody, streamBody } from '../store/bodies.ts';
 import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/indexing.ts';
-import { extractionsIn, requeue, saveExtraction, type Lane } from '../store/search/files.ts';
+import { extractionsIn, requeue, saveExtraction, type ExtractionSpeed } from '../store/search/files.ts';
 import { entryOf } from './entry.ts';
 import type { Extracted } from './passages.ts';
 
-const FILES_AT_ONCE: Record<Lane, number> = { quick: 16, slow: 1 };
+const FILES_AT_ONCE: Record<ExtractionSpeed, number> = { quick: 16, slow: 1 };
 
 /** A file that needs more than the quick lane gives it starts again in the slow one, where it delays only its like. */
-const LIMITS: Record<Lane, ProcessLimits> = {
+const LIMITS: Record<ExtractionSpeed, ProcessLimits> = {
   quick: { seconds: 3, megabytes: 384 },
   slow: { seconds: 60, megabytes: 1024 },
 };
@@ -29,11 +29,11 @@ type Outcome = Extracted | { fatal: string } | undefined;
 /** Works through the files that wait in one lane for their text to be read. */
 export class Extractor {
   readonly #parts: MailParts;
-  readonly #lane: Lane;
+  readonly #lane: ExtractionSpeed;
   readonly #process: ConfinedProcess<undefined, Extracted>;
   #isClosed = false;
 
-  constructor(parts: MailParts, lane: Lane) {
+  constructor(parts: MailParts, lane: ExtractionSpeed) {
     this.#parts = parts;
     this.#lane = lane;
     this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), LIMITS[lane]);
@@ -101,7 +101,7 @@ const BREATHE_AFTER = 30_000;
 /** Follows the audit trail, and brings the search index up to date in batches. */
 export class Indexer {
   readonly #parts: MailParts;
-  readonly #lanes: Record<Lane, Extractor>;
+  readonly #lanes: Record<ExtractionSpeed, Extractor>;
 
   constructor(parts: MailParts) {
     this.#parts = parts;
@@ -130,7 +130,7 @@ export class Indexer {
   }
 
   /** Reads the text of some files, and says whether there were any. */
-  extract(lane: Lane): Promise<boolean> {
+  extract(lane: ExtractionSpeed): Promise<boolean> {
     return this.#lanes[lane].work();
   }
 

@@ -1,6 +1,6 @@
 import { maskPossibleTokens } from '../mail/tokens.ts';
 import { storableText } from '../model/json.ts';
-import type { Extraction, Passage } from '../store/search/files.ts';
+import type { Extraction, IndexedPassage } from '../store/search/files.ts';
 import { Vocabulary } from './words.ts';
 import type { Reading } from '../documents/text.ts';
 
@@ -11,14 +11,14 @@ const LENGTH = 32_000;
 const OVERLAP = 1500;
 const LONGEST_WORD = 200;
 
-export type Extracted = Extraction & { passages: Passage[]; needsOffice?: true };
+export type Extracted = Extraction & { passages: IndexedPassage[]; needsOffice?: true };
 
 /** The first place from here on that is not within a word, if there is one near. */
 const breakAt = (text: string, place: number) =>
   place + Math.max(text.slice(place, place + LONGEST_WORD).search(/[^\p{L}\p{M}\p{N}\p{Cs}]/u), 0);
 
-export function passagesOf(text: string): Passage[] {
-  const passages: Passage[] = [];
+export function passagesOf(text: string): IndexedPassage[] {
+  const passages: IndexedPassage[] = [];
   for (let start = 0, end = 0; end < text.length; start = breakAt(text, end - OVERLAP)) {
     end = breakAt(text, start + LENGTH);
     const [passage, vocabulary] = [storableText(text.slice(start, end)), new Vocabulary()];

@@ -2,9 +2,9 @@ import type { ItemSummary } from '../model/item.ts';
 import { own } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { ID_PATTERN } from '../model/schema.ts';
-import { huntForItems, type ItemFilter } from '../store/items/listing.ts';
+import { itemCandidates, type ItemFilter } from '../store/items/listing.ts';
 import { listItems, loadPage, valuesAt } from '../store/items/items.ts';
-import { type Keys } from '../store/lists.ts';
+import { type ReaderKeys } from '../store/lists.ts';
 import { findMatches } from '../store/candidates.ts';
 import type { Db, Page, PageQuery } from '../store/sql.ts';
 import { measureIn } from './measures.ts';
@@ -63,7 +63,7 @@ function placeIn(cursor: string, sort: string): Place {
 /** `sort` is a column or a field, after a "-" for falling order. The cursor holds a value, so changes shift no page. */
 export async function listSorted(
   db: Db,
-  keys: Keys,
+  keys: ReaderKeys,
   filter: ItemFilter & PageQuery,
   sort: string,
 ): Promise<Page<ItemSummary>> {
@@ -74,7 +74,7 @@ export async function listSorted(
     return listItems(db, keys, filter, descending);
   }
   const after = cursor === undefined ? undefined : placeIn(cursor, sort);
-  const ids = await findMatches(db, await huntForItems(db, keys, filter, true), MAX_SORTED + 1);
+  const ids = await findMatches(db, await itemCandidates(db, keys, filter, true), MAX_SORTED + 1);
   if (ids.length > MAX_SORTED) {
     const advice = 'Narrow the list by folder, state, period or search, or sort by createdAt.';
     throw new Refusal('bad_request', `At most ${MAX_SORTED} items can be sorted by ${name}. ${advice}`);

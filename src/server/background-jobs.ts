@@ -89,7 +89,7 @@ export function startBackgroundJobs(parts: MailParts & { sealer: Sealer }, worke
     const now = new Date(clock()).toISOString();
     const isDue = ({ dueAt }: { dueAt: string | null }) => dueAt !== null && dueAt <= now;
     if (writes.rows('arrivals').length) void running.get('inbox')?.wake();
-    if (writes.rows('wakes').some(isDue)) void running.get('timers')?.wake();
+    if (writes.rows('timers').some(isDue)) void running.get('timers')?.wake();
     if (writes.rows('letters').some(isDue)) void running.get('outbox')?.wake();
   });
   const all = [...running.values()];

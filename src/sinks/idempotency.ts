@@ -2,7 +2,7 @@ import { withFollowers } from '../engine/job.ts';
 import { sizeOf } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { findResponse, forgetResponses, type KeptResponse } from '../store/idempotency.ts';
+import { findResponse, forgetResponses, type StoredResponse } from '../store/idempotency.ts';
 import type { Db } from '../store/sql.ts';
 import { AlreadyDone } from '../store/commit.ts';
 import type { Sinks } from './sinks.ts';
@@ -26,7 +26,7 @@ export interface IdempotencyKey {
 }
 
 /** An abridged response says what became of each event, and leaves out what the items say. */
-export type Respond = (outcomes: Outcome[], isAbridged?: boolean) => Promise<KeptResponse>;
+export type Respond = (outcomes: Outcome[], isAbridged?: boolean) => Promise<StoredResponse>;
 
 /**
  * Submits unless this key was used before, and gives the first response either way. Twins on one node take turns.
@@ -42,12 +42,12 @@ async function submitUnlessKept(
   key: IdempotencyKey,
   submission: Submission,
   respond: Respond,
-): Promise<KeptResponse> {
+): Promise<StoredResponse> {
   for (;;) {
     const kept = await findResponse(db, key.email, key.key);
     if (kept?.fingerprint === key.fingerprint) return kept.response;
     if (kept) throw new Refusal('key_reused', 'This Idempotency-Key was used for a different request.');
-    let response: KeptResponse | undefined;
+    let response: StoredResponse | undefined;
     try {
       await sinks.submit({
         ...submission,

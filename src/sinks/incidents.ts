@@ -10,11 +10,11 @@ import { askForPoll } from '../store/inbox/sources.ts';
 import {
   anyUnalerted,
   closeIncident,
-  closeMark,
+  closeRunningIncident,
   findIncident,
-  openLapsedMarks,
+  openExpiredIncidents,
   takeUnalerted,
-  turnIntoMark,
+  markIncidentRunning,
 } from '../store/incidents.ts';
 import { requeueOutgoing } from '../store/outbox/outbox.ts';
 import type { Sinks } from './sinks.ts';
@@ -38,7 +38,8 @@ export async function settleIncident(
     if (!found) throw new Refusal('not_found', 'There is no such incident.');
     if (!(await closeIncident(trx, { id }, status))) throw new Refusal('conflict', `It was already ${found.status}.`);
     const { remedy, kind, itemId } = found;
-    if (status === 'retried' && 'event' in remedy) await turnIntoMark(trx, id, new Date(now.getTime() + LEASE_MS));
+    if (status === 'retried' && 'event' in remedy)
+      await markIncidentRunning(trx, id, new Date(now.getTime() + LEASE_MS));
     if (status === 'retried' && 'inboxId' in remedy) await requeueMail(trx, remedy.inboxId, now);
     if (status === 'retried' && 'outboxId' in remedy) await requeueOutgoing(trx, remedy.outboxId, now);
     if (status === 'retried' && 'source' in remedy) await askForPoll(trx, remedy.source);
@@ -48,7 +49,7 @@ export async function settleIncident(
   const { remedy } = incident;
   if (status === 'retried' && 'event' in remedy) {
     await parts.sinks.submit({ events: [{ event: remedy.event }] });
-    await closeMark(parts.db, id);
+    await closeRunningIncident(parts.db, id);
   }
   return { ...incident, status };
 }
@@ -69,7 +70,7 @@ export async function alertOfIncidents(
   { db, clock }: AdminParts,
   { to, sender, url }: { to: string; sender: string; url: string },
 ): Promise<boolean> {
-  await openLapsedMarks(db, new Date(clock()));
+  await openExpiredIncidents(db, new Date(clock()));
   if (!(await anyUnalerted(db))) return false;
   return db.transaction(async (trx) => {
     const now = new Date(clock());

@@ -17,7 +17,7 @@ import type { StoredItem } from '../store/items/items.ts';
 import { listsOf } from './lists.ts';
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
-  writes.add('troubles', { ...trouble, id: newId(), at: isoTime(now) });
+  writes.add('incidents', { ...trouble, id: newId(), at: isoTime(now) });
 }
 
 interface Touched {
@@ -78,13 +78,13 @@ export class Recorder {
     // As it arrived: its scripts may have dropped a file, and still mailed it.
     const { changes = {}, ownChanges = changes } = decision.entry.details;
     const hashes = [...bodiesOf(withChanges(NO_CONTENT, ownChanges)), ...(item.origin ? [item.origin.rawHash] : [])];
-    for (const hash of new Set(hashes)) this.#writes.add('holds', { itemId: item.id, hash });
+    for (const hash of new Set(hashes)) this.#writes.add('bodyRefs', { itemId: item.id, hash });
   }
 
   /** Stores bodies, and ties them to an item for as long as it or its audit trail lasts. */
   hold(itemId: string, bodies: Bodies): void {
     this.#writes.addBodies(bodies);
-    for (const hash of bodies.keys()) this.#writes.add('holds', { itemId, hash });
+    for (const hash of bodies.keys()) this.#writes.add('bodyRefs', { itemId, hash });
   }
 
   keepTable(table: Published): void {
@@ -112,11 +112,11 @@ export class Recorder {
         hash,
         doc,
       };
-      this.#writes.add(this.#loaded.has(id) ? 'revisions' : 'items', row);
+      this.#writes.add(this.#loaded.has(id) ? 'itemUpdates' : 'items', row);
       const next = nextWake(item);
       if (next === wake) continue;
-      if (next === null) this.#writes.add('rests', { id });
-      else this.#writes.add('wakes', { id, folder, dueAt: isoTime(next) });
+      if (next === null) this.#writes.add('timerRemovals', { id });
+      else this.#writes.add('timers', { id, folder, dueAt: isoTime(next) });
     }
   }
 

@@ -7,7 +7,7 @@ import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts
 import type { User } from '../model/user.ts';
 import type { Want } from '../sandbox/protocol.ts';
 import type { Supplier } from '../sandbox/sandbox.ts';
-import { findToken, type Token } from '../store/credentials.ts';
+import { findToken, type StoredToken } from '../store/credentials.ts';
 import { findWorkflow, loadConfigurations, loadFolders, siteVersion, type StoredConfiguration } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers, membersOf } from '../store/users.ts';
@@ -15,7 +15,7 @@ import { findUsers, membersOf } from '../store/users.ts';
 /** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
 class Snapshot {
   readonly users = new LRUCache<string, { user: User | null }>({ max: 20_000 });
-  readonly tokens = new LRUCache<string, Token>({ max: 20_000 });
+  readonly tokens = new LRUCache<string, StoredToken>({ max: 20_000 });
   readonly version: number;
   readonly folders: Map<string, Folder>;
   readonly foldersByAlias: Map<string, Folder>;
@@ -90,7 +90,7 @@ export class Registry implements Supplier {
     return membersOf(this.#db, role);
   }
 
-  async token(hash: string): Promise<Token | undefined> {
+  async token(hash: string): Promise<StoredToken | undefined> {
     const { tokens } = this.#known;
     const known = tokens.get(hash);
     if (known) return known;

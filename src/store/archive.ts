@@ -13,7 +13,7 @@ export async function importedDocuments(db: Db, keys: string[]): Promise<Map<str
 }
 
 /** What has become of a message in a folder's inbox. */
-export interface MailStanding {
+export interface ImportedMailStatus {
   fingerprint: string;
   /** Its turn is still to come, or under way. */
   isAwaited: boolean;
@@ -36,8 +36,8 @@ const STANDINGS = `
     (SELECT detail FROM incidents WHERE cause = 'mail ' || i.id AND status IN ('open', 'running')) AS refusal
   FROM inbox i WHERE ${WITH_FINGERPRINTS}`;
 
-export async function mailStandings(db: Db, folder: string, fingerprints: string[]) {
-  const rows = await query<MailStanding>(db, STANDINGS, [folder, fingerprints]);
+export async function importedMailStatuses(db: Db, folder: string, fingerprints: string[]) {
+  const rows = await query<ImportedMailStatus>(db, STANDINGS, [folder, fingerprints]);
   return new Map(rows.map((row) => [row.fingerprint, row]));
 }
 
@@ -129,7 +129,7 @@ export const WATCHES: Queue<{ lastRun: WatchRun | null }> = {
 };
 
 /** It runs as soon as it can, after any run that is under way, and tries again what it refused. */
-export async function wantWatch(db: Db, id: string, now: Date): Promise<void> {
+export async function requestWatchRun(db: Db, id: string, now: Date): Promise<void> {
   await db('watches').insert({ id, due_at: now, wanted: true }).onConflict('id').merge();
   await db('watched_files').where({ watch: id }).whereNotNull('refused_under').update({ refused_under: null });
 }

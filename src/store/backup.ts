@@ -3,7 +3,7 @@ import { query, type Db } from './sql.ts';
 
 // Tables, columns and sequences are never listed by hand, so none that a later migration adds can be forgotten.
 
-export interface Column {
+export interface DatabaseColumn {
   name: string;
   /** Fit to be put into SQL, as is `Table.sql`. */
   sql: string;
@@ -13,10 +13,10 @@ export interface Column {
   isLong: boolean;
 }
 
-export interface Table {
+export interface DatabaseTable {
   name: string;
   sql: string;
-  columns: Column[];
+  columns: DatabaseColumn[];
 }
 
 /** What is in the schema, and no extension's. */
@@ -36,7 +36,7 @@ const TABLES = `
     FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') AS columns
   FROM (${ownRelations('r')}) c WHERE ${IS_DATA} ORDER BY relname`;
 
-export const listTables = (db: Db): Promise<Table[]> => query(db, TABLES);
+export const listTables = (db: Db): Promise<DatabaseTable[]> => query(db, TABLES);
 
 export const tableNames = async (db: Db): Promise<string[]> =>
   (await query<{ relname: string }>(db, `${ownRelations('r')} ORDER BY relname`)).map(({ relname }) => relname);
@@ -70,21 +70,21 @@ export async function allowLongWork(trx: Db): Promise<void> {
 }
 
 /** The whole database at one moment. */
-export interface Snapshot {
+export interface DatabaseSnapshot {
   migrations: string[];
   secretFingerprint: string | null;
   sequences: Record<string, string>;
-  tables: Table[];
+  tables: DatabaseTable[];
   /** A batch at a time. Each row is a JSON array of its values, as text. */
-  rowsOf(table: Table): AsyncGenerator<string[]>;
+  rowsOf(table: DatabaseTable): AsyncGenerator<string[]>;
 }
 
 const BATCH_BYTES = 2 ** 20;
 const BATCH_ROWS = 2000;
 
 /** Text is the one form that every version of PostgreSQL reads alike. For bytes that would be hex. */
-const asText = ({ sql, isBytes }: Column) => (isBytes ? `encode(${sql}, 'base64')` : `${sql}::text`);
-const sizeOf = ({ sql, isBytes }: Column) => `coalesce(octet_length(${sql}${isBytes ? '' : '::text'}), 0)`;
+const asText = ({ sql, isBytes }: DatabaseColumn) => (isBytes ? `encode(${sql}, 'base64')` : `${sql}::text`);
+const sizeOf = ({ sql, isBytes }: DatabaseColumn) => `coalesce(octet_length(${sql}${isBytes ? '' : '::text'}), 0)`;
 
 /** How many rows to take each time, so that no batch passes the budget by more than one row. */
 function* batchesOf(sizes: { size: number }[]): Generator<number> {
@@ -99,7 +99,7 @@ function* batchesOf(sizes: { size: number }[]): Generator<number> {
 }
 
 /** FETCH counts rows and not bytes, so a second cursor runs ahead and weighs them. */
-async function* rowsOf(trx: Db, { sql, columns }: Table): AsyncGenerator<string[]> {
+async function* rowsOf(trx: Db, { sql, columns }: DatabaseTable): AsyncGenerator<string[]> {
   const size = ['0', ...columns.filter(({ isLong }) => isLong).map(sizeOf)].join(' + ');
   const line = `to_json(ARRAY[${columns.map(asText).join(', ')}]::text[])::text`;
   await query(trx, `DECLARE sizes NO SCROLL CURSOR FOR SELECT ${size} AS size FROM ONLY ${sql}`);
@@ -115,7 +115,7 @@ async function* rowsOf(trx: Db, { sql, columns }: Table): AsyncGenerator<string[
 }
 
 /** It writes nothing, and holds up nothing but a migration. */
-export async function withSnapshot<T>(db: Db, use: (snapshot: Snapshot) => Promise<T>): Promise<T> {
+export async function withSnapshot<T>(db: Db, use: (snapshot: DatabaseSnapshot) => Promise<T>): Promise<T> {
   const known = await listTables(db);
   const read = async (trx: Db) => {
     // Before the first query fixes the snapshot, to which a table that a migration then rewrote would look empty.
@@ -158,7 +158,7 @@ const run = (trx: Db, statement: string) => query(trx, statement.replaceAll('?',
  * Empties the tables, and runs `load` with no triggers, foreign keys or secondary indexes on them. Putting those back
  * checks every row. It needs only the rights of the tables' owner.
  */
-export async function withBareTables<T>(trx: Db, tables: Table[], load: () => Promise<T>): Promise<T> {
+export async function withoutConstraints<T>(trx: Db, tables: DatabaseTable[], load: () => Promise<T>): Promise<T> {
   const names = tables.map(({ sql }) => sql);
   const steps = await query<{ remove: string; putBack: string }>(trx, SET_ASIDE, [names, names, names]);
   for (const { remove } of steps) await run(trx, remove);
@@ -169,7 +169,12 @@ export async function withBareTables<T>(trx: Db, tables: Table[], load: () => Pr
 }
 
 /** `rows` are JSON arrays, whose values are in the order of `names`. Names never get into the SQL. */
-export async function insertRows(trx: Db, { sql, columns }: Table, names: string[], rows: string[]): Promise<void> {
+export async function insertRows(
+  trx: Db,
+  { sql, columns }: DatabaseTable,
+  names: string[],
+  rows: string[],
+): Promise<void> {
   const values = columns.map(({ name, type, isBytes }) => {
     const text = `(r->>${names.indexOf(name)})`;
     return isBytes ? `decode(${text}, 'base64')` : `${text}::${type}`;
@@ -183,7 +188,7 @@ export async function insertRows(trx: Db, { sql, columns }: Table, names: string
  * Leaves things as if every node had died long ago. A lease is ended and not removed, since what was under way must be
  * taken up as such: a privileged action becomes an incident, and mail is of unknown fate.
  */
-export async function releaseWork(trx: Db): Promise<void> {
+export async function expireLeases(trx: Db): Promise<void> {
   for (const { sql, columns } of await listTables(trx)) {
     if (!columns.some(({ name }) => name === 'leased_until')) continue;
     await query(trx, `UPDATE ${sql} SET leased_until = 'epoch' WHERE leased_until IS NOT NULL`);

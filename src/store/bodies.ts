@@ -86,7 +86,7 @@ export async function sizesOfBodies(db: Db, hashes: string[]): Promise<Map<strin
 }
 
 /** Removes those of these bodies that no foreign key points at. */
-export async function removeUnheld(db: Db, hashes: string[]): Promise<void> {
+export async function removeUnreferenced(db: Db, hashes: string[]): Promise<void> {
   await query(db, 'SELECT sweep_bodies(?::text[])', [hashes]);
 }
 
@@ -97,7 +97,7 @@ export async function removeUnheld(db: Db, hashes: string[]): Promise<void> {
 export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Promise<unknown>): Promise<void> {
   await query(trx, 'SELECT FROM bodies WHERE hash = ANY (?::text[]) ORDER BY hash FOR UPDATE', [hashes]);
   await letGo();
-  await removeUnheld(trx, hashes);
+  await removeUnreferenced(trx, hashes);
 }
 
 /** A larger body is stored in pieces. */
@@ -156,7 +156,7 @@ const PAGE_BODIES = 2000;
 const REMOVED_AT_ONCE = 25;
 
 /** Gives the hash after which to go on, unless some node has taken a turn since the last fell due. */
-export async function takeSweepTurn(db: Db, now: Date, nextDue: Date): Promise<string | undefined> {
+export async function claimSweep(db: Db, now: Date, nextDue: Date): Promise<string | undefined> {
   const sql = 'UPDATE sweep SET due_at = ? WHERE due_at <= ? RETURNING after';
   return (await query<{ after: string }>(db, sql, [nextDue, now]))[0]?.after;
 }
@@ -171,7 +171,7 @@ const PAGE = `
 /** Sweeps the bodies that follow a hash, and gives the last of them, or '' at the end of the table. */
 export async function sweepPage(db: Db, after: string): Promise<string> {
   const [page] = await query<{ count: number; last: string; suspects: string[] }>(db, PAGE, [after]);
-  while (page?.suspects.length) await removeUnheld(db, page.suspects.splice(0, REMOVED_AT_ONCE));
+  while (page?.suspects.length) await removeUnreferenced(db, page.suspects.splice(0, REMOVED_AT_ONCE));
   const next = page?.count === PAGE_BODIES ? page.last : '';
   await db('sweep').update({ after: next });
   return next;

@@ -14,12 +14,12 @@ const MAX_KEPT = 262_144;
 const GOOD_YIELD = 32;
 
 /** Each gives a column `id`, which must take in every match. */
-export interface Hunt {
+export interface CandidateSearch {
   descending: boolean;
   /** No match lies outside these. Nulls: there is none. */
   within?: [first: string | null, last: string | null];
   /** Conditions whose index is in order: each gives the next `count` candidates. There must be one at least. */
-  walks: ((step: Step) => Fragment)[];
+  walks: ((step: CandidateRange) => Fragment)[];
   /** Those whose index is not: each gives all its candidates, and is of use only if they are few. Best first. */
   gathers: Fragment[];
   /** Whether the candidate `c.id` is a match. */
@@ -27,7 +27,7 @@ export interface Hunt {
   type: 'uuid' | 'bigint';
 }
 
-export interface Step {
+export interface CandidateRange {
   after: string | undefined;
   count: number;
   /** The column lies past the candidates that have been dealt with. */
@@ -38,12 +38,12 @@ export interface Step {
 const idsOf = async (db: Db, statement: Fragment): Promise<string[] | undefined> =>
   (await statement.rows<{ ids: string }>(db))[0]?.ids.split(',').filter(Boolean);
 
-const firstOf = (candidates: Fragment, { count, direction }: Step): Fragment => sql`
+const firstOf = (candidates: Fragment, { count, direction }: CandidateRange): Fragment => sql`
   SELECT coalesce(string_agg(id::text, ',' ORDER BY id ${direction}), '') AS ids
   FROM (SELECT DISTINCT id FROM (${candidates}) given ORDER BY id ${direction} LIMIT ${count}) first`;
 
 /** Undefined unless one of them has fewer than `most` candidates. */
-async function gather(db: Db, gathers: Fragment[], step: Step, most: number): Promise<string[] | undefined> {
+async function gather(db: Db, gathers: Fragment[], step: CandidateRange, most: number): Promise<string[] | undefined> {
   for (const candidates of gathers) {
     const ids = await idsOf(
       db,
@@ -60,7 +60,7 @@ async function gather(db: Db, gathers: Fragment[], step: Step, most: number): Pr
 const compare = (a = '', b = '') => a.length - b.length || (a < b ? -1 : Number(a > b));
 
 /** The first `wanted` matches past `after`, in order. It costs a small multiple of what the best index alone would. */
-export async function findMatches(db: Db, hunt: Hunt, wanted: number, after?: string): Promise<string[]> {
+export async function findMatches(db: Db, hunt: CandidateSearch, wanted: number, after?: string): Promise<string[]> {
   const { descending, within, walks, gathers, check } = hunt;
   const [direction, past] = descending ? [sql`DESC`, sql`<`] : [sql`ASC`, sql`>`];
   const type = hunt.type === 'uuid' ? sql`uuid` : sql`bigint`;

@@ -3,14 +3,14 @@ import type { Trouble } from '../model/incident.ts';
 import type { Item } from '../model/item.ts';
 import type { Outgoing } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
-import { packBodies, removeUnheld, STORE_BODIES, type Bodies } from './bodies.ts';
+import { packBodies, removeUnreferenced, STORE_BODIES, type Bodies } from './bodies.ts';
 import { isConflict } from './database/errors.ts';
-import type { KeptResponse } from './idempotency.ts';
+import type { StoredResponse } from './idempotency.ts';
 import type { Envelope } from './inbox/inbox.ts';
 import type { ThreadMessage } from './inbox/threads.ts';
-import type { Bounce, Suppression } from './outbox/bounces.ts';
-import { startOf } from './outbox/lanes.ts';
-import type { Attempt, Extras, OutboxStatus } from './outbox/outbox.ts';
+import type { Bounce, StoredSuppression } from './outbox/bounces.ts';
+import { initialLane } from './outbox/lanes.ts';
+import type { DeliveryAttempt, Extras, OutboxStatus } from './outbox/outbox.ts';
 import { recordset, type Recordset } from './recordset.ts';
 import { query, type Db } from './sql.ts';
 
@@ -27,13 +27,13 @@ type ItemRow = Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'crea
 export interface WriteRows {
   items: ItemRow;
   /** Items that are stored already. */
-  revisions: ItemRow;
-  holds: { itemId: string; hash: string };
+  itemUpdates: ItemRow;
+  bodyRefs: { itemId: string; hash: string };
   /** Lets go of all that this id holds. */
-  unholds: { itemId: string };
+  bodyRefRemovals: { itemId: string };
   links: Link;
-  wakes: { id: string; folder: string; dueAt: string };
-  rests: { id: string };
+  timers: { id: string; folder: string; dueAt: string };
+  timerRemovals: { id: string };
   letters: {
     id: string;
     itemId: string | null;
@@ -55,7 +55,7 @@ export interface WriteRows {
     id: string;
     claim: string;
     status: OutboxStatus;
-    attempts: Attempt[];
+    attempts: DeliveryAttempt[];
     triedAt: string | null;
     dueAt: string | null;
     lane?: string;
@@ -64,18 +64,18 @@ export interface WriteRows {
     itemId?: string;
   };
   bounces: Bounce;
-  suppressions: Omit<Suppression, 'addedBy'>;
+  suppressions: Omit<StoredSuppression, 'addedBy'>;
   /** Takes an address off the suppression list, unless a person put it there. */
-  reprieves: { address: string };
+  suppressionRemovals: { address: string };
   arrivals: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
   /** Inbox rows that are done with, or that wait for another try. */
-  handled: { id: string; claim: string; dueAt: string | null };
+  inboxUpdates: { id: string; claim: string; dueAt: string | null };
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
   /** `citedId` is that of outgoing mail, or of an item, which stands for the first that it sent. */
-  returns: { inboxId: string; citedId: string };
+  returnedMail: { inboxId: string; citedId: string };
   signatureLines: { person: string; itemId: string; line: string; isCondition: boolean; at: string };
-  troubles: Trouble & { id: string; at: string };
-  unmarks: { id: string };
+  incidents: Trouble & { id: string; at: string };
+  incidentRemovals: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
   tables: Published & { at: string };
   responses: {
@@ -85,18 +85,18 @@ export interface WriteRows {
     email: string;
     key: string;
     fingerprint: string;
-    response: KeptResponse;
+    response: StoredResponse;
     at: string;
   };
 }
 
-export type Kind = keyof WriteRows;
+export type WriteKind = keyof WriteRows;
 
 const ITEM_COLUMNS = `id uuid, state text, open boolean, deleted boolean, audience text[], "textHash" text,
   length integer, hash text, lists text[], "stateSince" timestamptz, doc json`;
 
 /** For each kind, the columns of its rows and a statement that reads them as `r`. */
-const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
+const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
   items: [
     `${ITEM_COLUMNS}, folder text, "createdAt" timestamptz`,
     `INSERT INTO items (id, folder, created_at, state, open, deleted, audience, text_hash, audit_length, audit_hash,
@@ -105,26 +105,26 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
      FROM r`,
   ],
   // "= ANY (ARRAY[…])" probes the index even where the planner believes the table to be empty.
-  revisions: [
+  itemUpdates: [
     ITEM_COLUMNS,
     `UPDATE items i SET (state, open, deleted, audience, text_hash, audit_length, audit_hash, lists, state_since, doc) =
        (r.state, r.open, r.deleted, r.audience, r."textHash", r.length, r.hash, r.lists, r."stateSince", r.doc)
      FROM r WHERE i.id = ANY (ARRAY[r.id])`,
   ],
-  holds: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
-  unholds: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
+  bodyRefs: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
+  bodyRefRemovals: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
   links: [
     `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
      "from" text, "to" text, result text, "detailsHash" text, hash text, details text`,
     `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
        details_hash, hash, details) SELECT * FROM r`,
   ],
-  wakes: [
+  timers: [
     'id uuid, folder text, "dueAt" timestamptz',
     `INSERT INTO timers (id, folder, due_at) SELECT * FROM r
      ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
   ],
-  rests: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  timerRemovals: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   letters: [
     `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
      "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
@@ -149,7 +149,7 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     'address text, reason text, at timestamptz',
     'INSERT INTO suppressions (address, reason, at) SELECT * FROM r ORDER BY address ON CONFLICT DO NOTHING',
   ],
-  reprieves: [
+  suppressionRemovals: [
     'address text',
     'DELETE FROM suppressions WHERE address = ANY (ARRAY(SELECT * FROM r)) AND added_by IS NULL',
   ],
@@ -158,7 +158,7 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     `INSERT INTO inbox (id, folder, fingerprint, raw_hash, envelope, received_at, due_at) SELECT *, at FROM r
      ON CONFLICT (folder, fingerprint) DO NOTHING RETURNING raw_hash`,
   ],
-  handled: [
+  inboxUpdates: [
     'id uuid, claim uuid, "dueAt" timestamptz',
     `UPDATE inbox i SET due_at = r."dueAt", claim = NULL, leased_until = NULL
      FROM r WHERE i.id = ANY (ARRAY[r.id]) AND i.claim = r.claim RETURNING 1`,
@@ -168,7 +168,7 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     `INSERT INTO messages (id, item_id, message_id, participants, doc) SELECT * FROM r
      ON CONFLICT (id) DO UPDATE SET (item_id, participants, doc) = (excluded.item_id, excluded.participants, excluded.doc)`,
   ],
-  returns: [
+  returnedMail: [
     '"inboxId" uuid, "citedId" uuid',
     `INSERT INTO returned_mail SELECT "inboxId", o.id FROM r, LATERAL (
        SELECT id FROM outbox WHERE id = "citedId" OR item_id = "citedId" ORDER BY created_at LIMIT 1) o
@@ -178,13 +178,13 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
     'person text, "itemId" uuid, line text, "isCondition" boolean, at timestamptz',
     'INSERT INTO signature_lines (person, item_id, line, is_condition, at) SELECT * FROM r',
   ],
-  troubles: [
+  incidents: [
     'id uuid, kind text, cause text, "itemId" uuid, folder text, detail text, remedy json, at timestamptz',
     `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at) SELECT DISTINCT ON (cause) * FROM r
      ON CONFLICT (cause) WHERE status IN ('open', 'running') DO UPDATE
      SET count = incidents.count + 1, detail = excluded.detail, remedy = excluded.remedy`,
   ],
-  unmarks: ['id uuid', 'DELETE FROM incidents WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  incidentRemovals: ['id uuid', 'DELETE FROM incidents WHERE id = ANY (ARRAY(SELECT id FROM r))'],
   imports: [
     'key text, "itemId" uuid, "fieldsHash" text',
     'INSERT INTO imports (key, item_id, fields_hash) SELECT * FROM r',
@@ -200,7 +200,7 @@ const STATEMENTS: Record<Kind, [columns: string, sql: string]> = {
   ],
 };
 
-export const KINDS = Object.keys(STATEMENTS) as Kind[];
+export const KINDS = Object.keys(STATEMENTS) as WriteKind[];
 
 /** For each kind, its part of the commit's statement, and the one parameter of that. */
 export const PARTS = Object.fromEntries(
@@ -209,24 +209,24 @@ export const PARTS = Object.fromEntries(
     const rows = recordset(columns);
     return [kind, { ...rows, sql: `${kind}_written AS (WITH r AS (${rows.sql}) ${statement})` }];
   }),
-) as Record<Kind, Recordset>;
+) as Record<WriteKind, Recordset>;
 
 /** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
-const EXCLUSIVE: Kind[] = ['handled', 'deliveries'];
+const EXCLUSIVE: WriteKind[] = ['inboxUpdates', 'deliveries'];
 
 const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM arrivals_written) AS arrived';
 
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
 
-const inLane = (row: WriteRows['letters']) => (row.lane ? row : Object.assign(row, startOf(row.letter, row.dueAt)));
+const inLane = (row: WriteRows['letters']) => (row.lane ? row : Object.assign(row, initialLane(row.letter, row.dueAt)));
 
 /** Everything that a group of events changes. It commits as one statement, and so in one round trip. */
 export class Writes {
-  readonly #rows: { [K in Kind]?: WriteRows[K][] } = {};
+  readonly #rows: { [K in WriteKind]?: WriteRows[K][] } = {};
   readonly #bodies = new Map<string, Buffer>();
 
-  add<K extends Kind>(kind: K, row: WriteRows[K]): void {
+  add<K extends WriteKind>(kind: K, row: WriteRows[K]): void {
     const added = kind === 'letters' ? inLane(row as WriteRows['letters']) : row;
     ((this.#rows[kind] ??= []) as unknown[]).push(added);
   }
@@ -235,7 +235,7 @@ export class Writes {
     for (const [hash, bytes] of bodies) this.#bodies.set(hash, bytes);
   }
 
-  rows<K extends Kind>(kind: K): readonly WriteRows[K][] {
+  rows<K extends WriteKind>(kind: K): readonly WriteRows[K][] {
     return this.#rows[kind] ?? [];
   }
 
@@ -272,6 +272,6 @@ export class Writes {
   async #removeRepeats(db: Db, arrived: string[]): Promise<void> {
     const dropped = new Set(this.rows('arrivals').map(({ rawHash }) => rawHash)).difference(new Set(arrived));
     // The commit has succeeded, so it must not be reported as failed. The sweep removes what this leaves.
-    if (dropped.size > 0) await removeUnheld(db, [...dropped]).catch(() => {});
+    if (dropped.size > 0) await removeUnreferenced(db, [...dropped]).catch(() => {});
   }
 }

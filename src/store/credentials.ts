@@ -35,7 +35,7 @@ export const unpinIdentity = async (trx: Db, email: string): Promise<boolean> =>
   (await trx('identities').where({ email }).delete()) > 0;
 
 /** An API token. Only a hash of its secret is stored. */
-export interface Token {
+export interface StoredToken {
   id: string;
   email: string;
   name: string;
@@ -49,11 +49,13 @@ const liveTokens = (db: Db) =>
     .select('id', 'email', 'name', { issuedBy: 'issued_by', createdAt: 'created_at', expiresAt: 'expires_at' })
     .whereNull('revoked_at');
 
-export const findToken = (db: Db, hash: string): Promise<Token | undefined> => liveTokens(db).where({ hash }).first();
+export const findToken = (db: Db, hash: string): Promise<StoredToken | undefined> =>
+  liveTokens(db).where({ hash }).first();
 
-export const listTokens = (db: Db, email: string): Promise<Token[]> => liveTokens(db).where({ email }).orderBy('id');
+export const listTokens = (db: Db, email: string): Promise<StoredToken[]> =>
+  liveTokens(db).where({ email }).orderBy('id');
 
-export async function saveToken(trx: Db, token: Token, hash: string): Promise<void> {
+export async function saveToken(trx: Db, token: StoredToken, hash: string): Promise<void> {
   const { id, email, name, issuedBy, createdAt, expiresAt } = token;
   await trx('tokens').insert({
     id,
@@ -75,7 +77,7 @@ export async function revokeTokensOf(trx: Db, emails: string[], now: Date): Prom
 }
 
 /** A browser that is signed in. Only a hash of its cookie is stored. */
-export interface Session {
+export interface StoredSession {
   id: string;
   email: string;
   method: SessionMethod;
@@ -93,13 +95,13 @@ const liveSessions = (db: Db, now: Date) =>
     .where({ ended: false })
     .where('expires_at', '>', now);
 
-export const findSession = (db: Db, hash: string, now: Date): Promise<(Session & { user: User }) | undefined> =>
+export const findSession = (db: Db, hash: string, now: Date): Promise<(StoredSession & { user: User }) | undefined> =>
   liveSessions(db, now).joinRaw('JOIN users USING (email)').select({ user: 'doc' }).where({ hash }).first();
 
-export const listSessions = (db: Db, email: string, now: Date): Promise<Session[]> =>
+export const listSessions = (db: Db, email: string, now: Date): Promise<StoredSession[]> =>
   liveSessions(db, now).where({ email }).orderBy('id');
 
-export async function saveSession(trx: Db, session: Session, hash: string): Promise<void> {
+export async function saveSession(trx: Db, session: StoredSession, hash: string): Promise<void> {
   const { issuedBy, createdAt, expiresAt, ...same } = session;
   await trx('sessions').insert({ ...same, hash, issued_by: issuedBy, created_at: createdAt, expires_at: expiresAt });
 }

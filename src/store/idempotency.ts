@@ -1,6 +1,6 @@
 import { query, type Db } from './sql.ts';
 
-export interface KeptResponse {
+export interface StoredResponse {
   status: number;
   headers?: Record<string, string>;
   body?: unknown;
@@ -8,7 +8,7 @@ export interface KeptResponse {
 
 export async function findResponse(db: Db, email: string, key: string) {
   const sql = 'SELECT fingerprint, response FROM idempotency WHERE email = ? AND key = ?';
-  return (await query<{ fingerprint: string; response: KeptResponse }>(db, sql, [email, key], 'find-response'))[0];
+  return (await query<{ fingerprint: string; response: StoredResponse }>(db, sql, [email, key], 'find-response'))[0];
 }
 
 /** A portion at a time, so that other work is not kept waiting. It says whether it found any. */

@@ -3,7 +3,7 @@ import { addressesOf, type Actor, type User } from '../model/user.ts';
 import { sql, type Db, type Fragment } from './sql.ts';
 
 /** The caller's keys (see `audienceOf`), or null for someone who reads everything. */
-export type Keys = string[] | null;
+export type ReaderKeys = string[] | null;
 
 export const submittedBy = (person: string): string => `by ${person}`;
 

@@ -1,7 +1,7 @@
 import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
 import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
-export interface Retention {
+export interface RetentionRule {
   folder: string;
   days: number;
   /** Items that are still open are erased too. Those of a plain store never close. */
@@ -17,11 +17,11 @@ export interface LegalHold {
 
 const rules = (db: Db) => db('retention').select('folder', 'days', { includeOpen: 'include_open' });
 
-export const listRetention = (db: Db): Promise<Retention[]> => rules(db).orderBy('folder');
-export const findRetention = (db: Db, folder: string): Promise<Retention | undefined> =>
+export const listRetention = (db: Db): Promise<RetentionRule[]> => rules(db).orderBy('folder');
+export const findRetention = (db: Db, folder: string): Promise<RetentionRule | undefined> =>
   rules(db).where({ folder }).first();
 
-export async function saveRetention(trx: Db, { folder, days, includeOpen }: Retention): Promise<void> {
+export async function saveRetention(trx: Db, { folder, days, includeOpen }: RetentionRule): Promise<void> {
   await trx('retention').insert({ folder, days, include_open: includeOpen }).onConflict('folder').merge();
 }
 
@@ -46,7 +46,7 @@ export const removeHold = async (trx: Db, itemId: string): Promise<boolean> =>
   (await trx('legal_holds').where({ item_id: itemId }).delete()) > 0;
 
 /** Holds and retention are changed under the site's lock, so neither changes until this transaction ends. */
-export async function freezeAdministration(trx: Db): Promise<void> {
+export async function lockRetentionRules(trx: Db): Promise<void> {
   await query(trx, 'SELECT FROM site FOR SHARE');
 }
 
@@ -67,7 +67,7 @@ async function* walk(db: Db, sql: string, bindings: unknown[]): AsyncGenerator<s
 }
 
 /** The items of a folder that were last changed before some time, and that its rule covers. */
-export const walkExpired = (db: Db, { folder, includeOpen }: Retention, before: Date) =>
+export const walkExpired = (db: Db, { folder, includeOpen }: RetentionRule, before: Date) =>
   walk(
     db,
     `SELECT id, CASE WHEN (? OR NOT open) AND created_at < ? AND NOT EXISTS (SELECT FROM erasures WHERE item_id = id)
@@ -77,7 +77,7 @@ export const walkExpired = (db: Db, { folder, includeOpen }: Retention, before: 
   );
 
 /** The erased items that something, such as a late reply, had reached again before some time. */
-export const walkRefilled = (db: Db, before: Date) =>
+export const walkChangedSinceErasure = (db: Db, before: Date) =>
   walk(
     db,
     `SELECT id, (SELECT at < ? AND ${NOT_HELD} FROM audit WHERE chain = id AND position = erased + 1) AS due

@@ -59,7 +59,7 @@ export async function commitEvent(db, given: any = {}): Promise<string> {
   if (withoutMac) {
     const [link] = writes.rows('links');
     takeMacOff(link, stored?.chain.hash ?? null);
-    writes.rows(stored ? 'revisions' : 'items')[0].hash = link.hash;
+    writes.rows(stored ? 'itemUpdates' : 'items')[0].hash = link.hash;
   }
   await writes.commit(db);
   return id;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fc from 'fast-check';
 import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/item-hashes.ts';
-import { MerkleTree, rootBy } from '../../src/audit/sealer.ts';
+import { MerkleTree, rootFromPath } from '../../src/audit/sealer.ts';
 import { changesBetween } from '../../src/engine/changes.ts';
 import { fieldChangeLines } from '../../src/model/changes.ts';
 import { sameJson, storageFault } from '../../src/model/json.ts';
@@ -20,8 +20,8 @@ test('a tree of any size has the documented root, and a path from each of its le
     const leaves = Array.from({ length: size }, (_, seq) => `${seq} hash`);
     const tree = new MerkleTree(leaves);
     expect(tree.root).toBe(rootOf(leaves));
-    expect(leaves.map((leaf, index) => rootBy(leaf, tree.pathFrom(index)))).toEqual(leaves.map(() => tree.root));
-    expect(rootBy('99 hash', tree.pathFrom(0))).not.toBe(tree.root);
+    expect(leaves.map((leaf, index) => rootFromPath(leaf, tree.pathFrom(index)))).toEqual(leaves.map(() => tree.root));
+    expect(rootFromPath('99 hash', tree.pathFrom(0))).not.toBe(tree.root);
   }
 });
 

@@ -7,7 +7,7 @@ import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch
 import { mayManage } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';
-import { removeWatch, wantWatch, watchStates } from '../../store/archive.ts';
+import { removeWatch, requestWatchRun, watchStates } from '../../store/archive.ts';
 import { closeIncident } from '../../store/incidents.ts';
 import { listItems } from '../../store/items/items.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
@@ -34,7 +34,7 @@ export const watchRoutes = [
       timesOf(watch);
       await pathsOf(importRoot, watch);
       await targetOf(trx, registry, watch);
-      await wantWatch(trx, name, now);
+      await requestWatchRun(trx, name, now);
       return watch;
     },
     async release(_parts, { trx }, name) {
@@ -56,7 +56,7 @@ export const watchRoutes = [
     async handle({ parts: { db, clock, registry }, params: { name } }) {
       await registry.refresh();
       if (!registry.configured(WATCH).has(name)) throw notFound('watch');
-      await wantWatch(db, name, new Date(clock()));
+      await requestWatchRun(db, name, new Date(clock()));
       return {};
     },
   }),

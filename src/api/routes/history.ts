@@ -8,7 +8,7 @@ import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
-import { unsettledIncidents } from '../../store/items/items.ts';
+import { unresolvedIncidents } from '../../store/items/items.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
 import { readableRecord } from '../item-access.ts';
 import { accepted, nameParam, notFound, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
@@ -42,7 +42,7 @@ export type Explanation = Omit<Static<typeof Explanation>, 'events'> & { events:
 
 async function waitingFor({ parts, actor }: Call, item: ItemSummary): Promise<Explanation['waiting']> {
   const { db, registry } = parts;
-  const incidents = await unsettledIncidents(db, [item.id]);
+  const incidents = await unresolvedIncidents(db, [item.id]);
   return {
     ...waitingOf(item, item.workflow ? await registry.table(item.workflow) : undefined),
     transitions: (await itemView(parts, actor, item)).transitions,

@@ -6,7 +6,7 @@ import { Refusal } from '../../model/problem.ts';
 import { Id, Options } from '../../model/schema.ts';
 import { AlreadyDone, Writes } from '../../store/commit.ts';
 import { isConflict } from '../../store/database/errors.ts';
-import { findResponse, type KeptResponse } from '../../store/idempotency.ts';
+import { findResponse, type StoredResponse } from '../../store/idempotency.ts';
 import { route, type Call } from '../route.ts';
 import { idempotencyKeyOf } from '../submit.ts';
 import { Filter, filterFor, MAILERS, outgoingView, OutgoingView, ownMessage } from '../views/outbox.ts';
@@ -44,7 +44,7 @@ async function steering(
   call: Call,
   steer: (work: AdminWork) => Promise<{ id?: string; changed?: number }>,
   tries = 1,
-): Promise<KeptResponse> {
+): Promise<StoredResponse> {
   const key = idempotencyKeyOf(call);
   try {
     return await administer(call.parts, call.actor, async (work) => {

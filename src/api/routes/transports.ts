@@ -10,7 +10,7 @@ import { explain, Explanation, statusOf, TransportStatus } from '../../mail/out/
 import { normalAddress } from '../../model/address.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
-import { surveyOutbox } from '../../store/outbox/lanes.ts';
+import { outboxActivity } from '../../store/outbox/lanes.ts';
 import { loadConfigurations } from '../../store/site.ts';
 import type { Db } from '../../store/sql.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
@@ -43,7 +43,7 @@ async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
 
 /** In local mode the built-in transport is a Maildir, in which a backlog would count as sent and reach nobody. */
 async function requireNoMailWaiting({ trx, now }: AdminWork): Promise<void> {
-  const { lanes } = await surveyOutbox(trx, now);
+  const { lanes } = await outboxActivity(trx, now);
   if (Object.keys(lanes).every((lane) => lane.startsWith('webhook:'))) return;
   throw new Refusal(
     'conflict',

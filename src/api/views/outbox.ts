@@ -8,7 +8,7 @@ import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { Id, Name, Nullable, Options } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
 import {
-  FATES,
+  DELIVERY_OUTCOMES,
   findOutgoing,
   OUTBOX_STATUSES,
   type AnyOutgoing,
@@ -25,7 +25,7 @@ export const Status = Type.Enum(OUTBOX_STATUSES);
 
 const FateView = Type.Object({
   address: Text,
-  status: Type.Enum(FATES),
+  status: Type.Enum(DELIVERY_OUTCOMES),
   reply: Type.String({ description: "The server's words." }),
   transport: Optional(Text),
   untried: Optional(
@@ -51,7 +51,7 @@ export const OutgoingView = Type.Object({
   createdAt: Text,
   dueAt: Nullable(Text),
   recipients: Type.Array(
-    Type.Object({ address: Text, status: Type.Enum([...FATES, 'pending']), reply: Nullable(Text) }),
+    Type.Object({ address: Text, status: Type.Enum([...DELIVERY_OUTCOMES, 'pending']), reply: Nullable(Text) }),
     { description: 'The latest fate of each. "unknown": it may or may not have arrived.' },
   ),
   attempts: Type.Array(Type.Object({ at: Text, transport: Optional(Text), recipients: Type.Array(FateView) })),

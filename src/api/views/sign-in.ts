@@ -3,7 +3,7 @@ import { Type } from 'typebox';
 import { SESSION_METHODS } from '../../model/user.ts';
 import { openSession, type Proof } from '../../people/sessions.ts';
 import { networkOf } from '../../people/throttle.ts';
-import type { Session } from '../../store/credentials.ts';
+import type { StoredSession } from '../../store/credentials.ts';
 import { CSRF_HEADER, csrfTokenOf, setCookie } from '../authentication.ts';
 import type { PublicCall, Reply } from '../route.ts';
 
@@ -24,7 +24,7 @@ export const OwnSessionView = Type.Object({
   csrfToken: Type.String({ description: `Send it as ${CSRF_HEADER} with every request but a GET.` }),
 });
 
-export const ownSessionView = ({ session, secret }: { session: Session; secret: string }) => ({
+export const ownSessionView = ({ session, secret }: { session: StoredSession; secret: string }) => ({
   ...session,
   csrfToken: csrfTokenOf(secret),
 });

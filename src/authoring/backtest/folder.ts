@@ -10,7 +10,7 @@ import { inTimeSlices, type Clock } from '../../runtime/clock.ts';
 import { pagesOfChain, type StoredLink } from '../../store/audit/entries.ts';
 import {
   messagesOfItems,
-  type History,
+  type ItemHistory,
   type LongHistory,
   administrationOf,
   countHistories,
@@ -51,7 +51,7 @@ function compacted(link: StoredLink): StoredLink {
 export async function jobForLongHistory(db: Db, { item, text, length, mailBytes }: LongHistory): Promise<Job> {
   const why = `Its audit trail and mail are larger than ${MAX_HISTORY_BYTES / 2 ** 20} MB.`;
   const skipped = { verdict: omitted({ type: 'skipped', item: item.id, subject: item.subject, why }) };
-  const links: History['links'] = [];
+  const links: ItemHistory['links'] = [];
   let bytes = mailBytes;
   for await (const page of pagesOfChain(db, item.id, length)) {
     for await (const stored of inTimeSlices(page)) {

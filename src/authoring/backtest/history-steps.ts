@@ -9,14 +9,14 @@ import type { MailFacts } from '../../model/message.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
-import type { History } from '../../store/items/histories.ts';
+import type { ItemHistory } from '../../store/items/histories.ts';
 import type { Instant } from './past.ts';
 import type { Step } from './replay.ts';
 import { differingFields, Timeline } from './timeline.ts';
 
 /** What an entry leaves out, or names only by its hash. */
 export interface Context {
-  message: History['messages'][number] | undefined;
+  message: ItemHistory['messages'][number] | undefined;
   /** What the item said before the entry. */
   before: NamedContent;
   /** As it is now, for what never changes. */
@@ -128,8 +128,8 @@ export interface Recorded {
 }
 
 /** Entries and messages are written together, but have no id in common. */
-function messageFinder(messages: History['messages']): (entry: Entry) => Context['message'] {
-  const unmatched = new Map<string, History['messages']>();
+function messageFinder(messages: ItemHistory['messages']): (entry: Entry) => Context['message'] {
+  const unmatched = new Map<string, ItemHistory['messages']>();
   for (const message of messages.toReversed()) {
     const { at, messageId, from, subject, result } = message;
     const key = JSON.stringify([at, messageId, from, subject, result]);
@@ -140,7 +140,7 @@ function messageFinder(messages: History['messages']): (entry: Entry) => Context
 }
 
 /** The item must not be erased. */
-export function readRecord({ item, links, messages }: History, textOf: Context['textOf']): Recorded {
+export function readRecord({ item, links, messages }: ItemHistory, textOf: Context['textOf']): Recorded {
   const recorded: Recorded = { steps: [], wakes: [], timeline: new Timeline(), workflow: undefined, notReplayed: 0 };
   const { steps, wakes, timeline } = recorded;
   const messageOf = messageFinder(messages);

@@ -1,7 +1,7 @@
 import type { Table } from '../../engine/table/compile.ts';
 import { nextWake } from '../../model/item.ts';
 import { isAdhoc, type WorkflowRef } from '../../model/table.ts';
-import type { History } from '../../store/items/histories.ts';
+import type { ItemHistory } from '../../store/items/histories.ts';
 import { readRecord, type Recorded } from './history-steps.ts';
 import { compare, endsAs, noDelays, Replay, type Delays, type Stage } from './replay.ts';
 import { omitted, type Verdict } from './report.ts';
@@ -42,7 +42,12 @@ async function retrace(replay: Replay, { steps, wakes }: Recorded, now: number):
  * A difference is not laid at the draft's door until the item's own table has been replayed too. That shows how late
  * its timers ran, and a timer of the draft that is due at the same moment is then just as late.
  */
-export async function judgeHistory(history: History, draft: Table, site: Stage, archive: Archive): Promise<Verdict> {
+export async function judgeHistory(
+  history: ItemHistory,
+  draft: Table,
+  site: Stage,
+  archive: Archive,
+): Promise<Verdict> {
   const { item, links, text } = history;
   const named = { item: item.id, subject: item.subject };
   const skipped = (why: string) => omitted({ type: 'skipped', ...named, why });

@@ -5,7 +5,7 @@ import type { SharedScript, WorkflowRef } from '../../model/table.ts';
 import type { User } from '../../model/user.ts';
 import { KillableWorker, Overrun, type Informant } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
-import type { History } from '../../store/items/histories.ts';
+import type { ItemHistory } from '../../store/items/histories.ts';
 import type { Version } from './past.ts';
 import type { Thread } from './replay-thread.ts';
 import { omitted, type BacktestLine, type Summary, type Verdict } from './report.ts';
@@ -28,7 +28,7 @@ export interface Settings {
 }
 
 /** One item to replay. One that cannot be has its verdict already. */
-export type Job = { history: History } | { thread: Thread } | { verdict: Verdict };
+export type Job = { history: ItemHistory } | { thread: Thread } | { verdict: Verdict };
 
 export type Want = { text: string } | { workflow: WorkflowRef };
 

@@ -7,9 +7,9 @@ import {
   summarise,
   unpackReceipt,
   type DecisionSummary,
-  type History,
+  type ReceiptHistory,
   type Receipt,
-  type Summary,
+  type ReceiptSummary,
 } from '../../audit/receipt.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Output } from '../client/command.ts';
@@ -71,7 +71,7 @@ function contentLines({ contents, bodies }: Receipt): string[] {
   ]);
 }
 
-function summaryLines({ itemId, issuedAt, tables, decisions, withheld }: Summary): string[] {
+function summaryLines({ itemId, issuedAt, tables, decisions, withheld }: ReceiptSummary): string[] {
   return [
     `The receipt is genuine. It tells of item ${itemId} up to ${issuedAt}.`,
     ...tables.map((table) => `Table: ${table}`),
@@ -82,7 +82,7 @@ function summaryLines({ itemId, issuedAt, tables, decisions, withheld }: Summary
 }
 
 /** A file's own name was chosen by its sender, so only its plain characters are kept. */
-async function extractBodies(folder: string, { bodies, contents }: Receipt, { mail }: History): Promise<void> {
+async function extractBodies(folder: string, { bodies, contents }: Receipt, { mail }: ReceiptHistory): Promise<void> {
   const names = new Map<string | null, string>([...mail].map((hash) => [hash, 'mail.eml']));
   for (const { textHash, htmlHash, attachments } of Object.values(contents)) {
     names.set(textHash, 'text.txt').set(htmlHash, 'html.txt');

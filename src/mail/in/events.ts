@@ -7,10 +7,10 @@ import { actorOf, addressesOf, type Actor } from '../../model/user.ts';
 import { asBuffer } from '../../runtime/bytes.ts';
 import { newId } from '../../runtime/crypto.ts';
 import type { Submitted } from '../../sinks/submission.ts';
-import { findImportedThread, mailStandings } from '../../store/archive.ts';
+import { findImportedThread, importedMailStatuses } from '../../store/archive.ts';
 import { Bodies } from '../../store/bodies.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';
-import { findThread, whereNow } from '../../store/inbox/threads.ts';
+import { findThread, followMoves } from '../../store/inbox/threads.ts';
 import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import { isAddressOf } from '../addresses.ts';
 import type { MailParts } from '../parts.ts';
@@ -78,8 +78,8 @@ async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsIt
   const { db } = parts;
   const { read, folder } = incoming;
   if (joins) {
-    const itemId = (await mailStandings(db, folder.name, [joins])).get(joins)?.itemId;
-    return itemId && whereNow(db, itemId);
+    const itemId = (await importedMailStatuses(db, folder.name, [joins])).get(joins)?.itemId;
+    return itemId && followMoves(db, itemId);
   }
   const cited = [...read.references, ...read.inReplyTo].slice(-MAX_REFERENCES);
   if (startsItem || cited.length === 0) return undefined;
@@ -179,7 +179,7 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
       return { type: 'reply', itemId: ticket.itemId, actor, mail, ticket, crossed, enclosesToken };
     }
     const noticed = answered[0]?.itemId;
-    const itemId = (noticed && (await whereNow(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
+    const itemId = (noticed && (await followMoves(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
     if (itemId) return { type: 'followUp', itemId, actor, mail };
 
     // What comes back of a digest, a set or a refusal may quote what this folder's readers must not see, and is no

@@ -73,7 +73,7 @@ const circumstancesOf = ({ envelope: { arrival, ticketIds } }: Mail): Circumstan
 
 /** A bounce that joins no thread is erased with the mail that it quotes, so erasure must be able to find it. */
 function addReturned(writes: Writes, { id }: Mail, { returns }: ReadMail): void {
-  for (const citedId of returns) writes.add('returns', { inboxId: id, citedId });
+  for (const citedId of returns) writes.add('returnedMail', { inboxId: id, citedId });
 }
 
 /** Turns stored mail into events, in the order in which it came. Each leaves the inbox in the commit of its event. */
@@ -206,7 +206,7 @@ export class Inbox {
         const chain = itemId ? undefined : events[0].event.itemId;
         if (outcome.problem)
           this.#keep(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId, chain);
-        else writes.add('handled', { id: mail.id, claim: mail.claim, dueAt: null });
+        else writes.add('inboxUpdates', { id: mail.id, claim: mail.claim, dueAt: null });
         tellOfRefusal(this.#parts, writes, mail, found, outcome);
         if (events[0].event.type === 'create') addReturned(writes, mail, read);
         if (bounced) recordBounce(writes, bounced, read.report?.failures ?? [], clock());
@@ -218,7 +218,7 @@ export class Inbox {
 
   /** Takes mail out of the queue as an incident. Its bytes stay. `chain` has the audit entry that refused it. */
   #keep(writes: Writes, { id, claim, folder }: Mail, detail: string, itemId: string | null, chain?: string): void {
-    writes.add('handled', { id, claim, dueAt: null });
+    writes.add('inboxUpdates', { id, claim, dueAt: null });
     const remedy = { inboxId: id, chain };
     const trouble = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy } as const;
     addTrouble(writes, trouble, this.#parts.clock());
@@ -234,7 +234,7 @@ export class Inbox {
     await sinks
       .write((writes) => {
         const dueAt = new Date(clock() + RETRY_MS).toISOString();
-        if (isPassing || mail.tries < MAX_TRIES) writes.add('handled', { id: mail.id, claim: mail.claim, dueAt });
+        if (isPassing || mail.tries < MAX_TRIES) writes.add('inboxUpdates', { id: mail.id, claim: mail.claim, dueAt });
         else this.#keep(writes, mail, `A message failed ${mail.tries} times: ${reason}.`, null);
       })
       .catch(() => {});

@@ -10,8 +10,8 @@ import {
   leftoversAfter,
   saveProgress,
   type Leftover,
-  type Position,
-  type Progress,
+  type MailboxLease,
+  type SourceProgress,
 } from '../../store/inbox/sources.ts';
 import { closeIncidents } from '../../store/incidents.ts';
 import type { Db } from '../../store/sql.ts';
@@ -115,7 +115,7 @@ export interface Poll {
   source: Source;
   mailbox: Mailbox;
   downloads: Downloads;
-  position: Position;
+  position: MailboxLease;
   memory: Budget;
   signal: AbortSignal;
 }
@@ -149,7 +149,7 @@ function describe({ uid, receivedAt, reason }: Untaken, { parts, source }: Poll)
 const deliveryPrint = (raw: Buffer): string =>
   sha256(JSON.stringify([fingerprint(raw), new Heading(raw).deliveredTo().sort()]));
 
-async function save({ parts, position }: Poll, progress: Partial<Progress>): Promise<void> {
+async function save({ parts, position }: Poll, progress: Partial<SourceProgress>): Promise<void> {
   const isSaved = await saveProgress(parts.db, position, { fingerprints: [], left: [], done: [], ...progress });
   if (!isSaved) throw new Error('another node has taken over');
 }

@@ -10,7 +10,7 @@ import {
   saveFailure,
   saveSuccess,
   startGeneration,
-  type Lease,
+  type SourceLease,
   type SourceState,
 } from '../../store/inbox/sources.ts';
 import type { Logins } from '../login.ts';
@@ -41,7 +41,7 @@ export class Poller {
   /** As stored, with the secrets sealed. */
   readonly settings: SourceSettings;
   readonly #shared: Shared;
-  readonly #lease: Lease;
+  readonly #lease: SourceLease;
   readonly #source: Source;
   readonly #stop = new AbortController();
   readonly #downloads = new Downloads();
@@ -55,7 +55,7 @@ export class Poller {
   #failedRetries = 0;
 
   /** It begins once its predecessor, with the settings as they were, has stopped. */
-  constructor(shared: Shared, lease: Lease, settings: SourceSettings, predecessor?: Promise<void>) {
+  constructor(shared: Shared, lease: SourceLease, settings: SourceSettings, predecessor?: Promise<void>) {
     this.settings = settings;
     this.#shared = shared;
     this.#lease = lease;

@@ -6,8 +6,8 @@ import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
 import { AlreadyDone, type Writes } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
-import { partsOfLane, type Tried } from '../../store/outbox/lanes.ts';
-import type { Attempt } from '../../store/outbox/outbox.ts';
+import { parseLane, type ClaimedMessage } from '../../store/outbox/lanes.ts';
+import type { DeliveryAttempt } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import {
   describeTrouble,
@@ -62,7 +62,7 @@ export interface RetryPolicy {
 }
 
 /** A claimed message with the attempts before this one, which began `at`. */
-export type Begun = Claimed<Tried> & { at: string };
+export type Begun = Claimed<ClaimedMessage> & { at: string };
 
 interface PutBack {
   status?: 'queued' | 'cancelled';
@@ -103,7 +103,7 @@ export class Settler {
   }
 
   /** The fate, the move out of the queue, the incident and the filed item are one commit. `raw`: the mail as sent. */
-  async settle(begun: Begun, attempt?: Attempt, raw?: Buffer): Promise<void> {
+  async settle(begun: Begun, attempt?: DeliveryAttempt, raw?: Buffer): Promise<void> {
     const { sinks, clock } = this.#parts;
     const attempts = attempt?.recipients.length ? [...begun.attempts, attempt] : begun.attempts;
     const [message, now] = [{ ...begun, attempts }, clock()];
@@ -117,7 +117,7 @@ export class Settler {
     const what = isHeld ? 'may or may not have arrived, and is held' : 'could not be delivered';
     const reason = isHeld || status === 'failed' ? describeTrouble(message, what) : undefined;
     const record = (writes: Writes, filedAs?: string) => {
-      const { home: lane } = partsOfLane(message.lane);
+      const { home: lane } = parseLane(message.lane);
       writes.add('deliveries', { ...row, lane, transport: attempt?.transport, itemId: filedAs });
       if (attempt) updateSuppressions(writes, message, attempt);
       if (reason && isNews(message)) reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
@@ -163,13 +163,14 @@ function isNews(message: Begun): boolean {
   return message.letter.kind === 'request' || unreached(message).some((one) => fates.get(one)?.status !== 'suppressed');
 }
 
-function updateSuppressions(writes: Writes, message: Begun, { at, recipients }: Attempt): void {
+function updateSuppressions(writes: Writes, message: Begun, { at, recipients }: DeliveryAttempt): void {
   if (message.letter.kind === 'webhook') return;
   // A relay takes mail for a mailbox that is gone, so that proves little unless a person has chosen to try again.
   const retried = message.cycleStart > 0 ? message.suppressed : null;
   for (const fate of recipients) {
     const { address, status, reply } = fate;
     if (isNoSuchMailbox(fate)) writes.add('suppressions', { address, reason: reply, at });
-    if (status === 'sent' && retried?.some((one) => one.address === address)) writes.add('reprieves', { address });
+    if (status === 'sent' && retried?.some((one) => one.address === address))
+      writes.add('suppressionRemovals', { address });
   }
 }

@@ -3,7 +3,7 @@ import { recipientsOf } from '../../model/letter.ts';
 import { newId } from '../../runtime/crypto.ts';
 import { Writes } from '../../store/commit.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
-import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
+import type { DeliveryStatus, OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import {
   describeTrouble,
@@ -23,9 +23,9 @@ export function recordBounce(writes: Writes, { id }: OutboxMessage, failures: Bo
  * Only mail that went can come back. A report may name the address that the mail was forwarded to, and then stands
  * for the only recipient. Among several, it stands for none.
  */
-function bouncedAmong(message: OutboxMessage, failures: Bounce['failures']): Fate[] {
+function bouncedAmong(message: OutboxMessage, failures: Bounce['failures']): DeliveryStatus[] {
   const [all, fates] = [recipientsOf(message.letter), latestFates(message)];
-  return all.flatMap((address): Fate[] => {
+  return all.flatMap((address): DeliveryStatus[] => {
     const failure = failures.find(({ recipient }) => recipient === address) ?? (all.length === 1 && failures[0]);
     const hasGone = ['sent', 'unknown'].includes(fates.get(address)?.status ?? '');
     return failure && hasGone ? [{ address, status: 'bounced', reply: failure.reason }] : [];

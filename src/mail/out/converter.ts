@@ -5,7 +5,7 @@ import { Refusal } from '../../model/problem.ts';
 import { Bodies, readBody } from '../../store/bodies.ts';
 import type { Claimed } from '../../store/claims.ts';
 import { AlreadyDone, type Writes } from '../../store/commit.ts';
-import type { Fate, OutboxMessage } from '../../store/outbox/outbox.ts';
+import type { DeliveryStatus, OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import { describeTrouble, reportFailure } from './delivery-status.ts';
 
@@ -50,7 +50,7 @@ export class Converter {
       }
       return (writes) => {
         writes.addBodies(bodies);
-        for (const hash of bodies.keys()) writes.add('holds', { itemId: id, hash });
+        for (const hash of bodies.keys()) writes.add('bodyRefs', { itemId: id, hash });
         const letter = { ...original, attachments };
         writes.add('deliveries', { ...row, status: 'queued', dueAt: after(0), lane: 'notice', letter });
       };
@@ -60,7 +60,11 @@ export class Converter {
         return (writes) => writes.add('deliveries', { ...row, status: 'queued', dueAt: after(BUSY_MS) });
       }
       const reply = `It was not sent, since it could not be converted to PDF: ${error.problem.detail}`;
-      const recipients = recipientsOf(message.letter).map((address): Fate => ({ address, status: 'rejected', reply }));
+      const recipients = recipientsOf(message.letter).map((address): DeliveryStatus => ({
+        address,
+        status: 'rejected',
+        reply,
+      }));
       const failed = { ...message, attempts: [...attempts, { at: after(0), recipients }] };
       return (writes) => {
         writes.add('deliveries', { ...row, status: 'failed', attempts: failed.attempts, dueAt: null });

@@ -1,20 +1,25 @@
 import { recipientsOf } from '../../model/letter.ts';
 import { addTrouble } from '../../sinks/recorder.ts';
 import type { Writes } from '../../store/commit.ts';
-import { partsOfLane } from '../../store/outbox/lanes.ts';
-import { type AnyOutgoing, type Attempt, type Fate, deliveryCause } from '../../store/outbox/outbox.ts';
+import { parseLane } from '../../store/outbox/lanes.ts';
+import {
+  type AnyOutgoing,
+  type DeliveryAttempt,
+  type DeliveryStatus,
+  deliveryCause,
+} from '../../store/outbox/outbox.ts';
 
 // What the attempts of a message say about each of its recipients.
 
 export type History = Pick<AnyOutgoing, 'letter' | 'attempts' | 'cycleStart' | 'freshStart'>;
 
 const INTERRUPTED = 'The server stopped while sending it, so it may or may not have arrived.';
-const FINAL: Fate['status'][] = ['rejected', 'bounced', 'suppressed'];
+const FINAL: DeliveryStatus['status'][] = ['rejected', 'bounced', 'suppressed'];
 const NOUNS = { request: 'The request', webhook: 'The webhook call', notice: 'The mail', alert: 'The alert' };
 
-const fatesIn = (attempts: Attempt[]): Fate[] => attempts.flatMap(({ recipients }) => recipients);
+const fatesIn = (attempts: DeliveryAttempt[]): DeliveryStatus[] => attempts.flatMap(({ recipients }) => recipients);
 
-export const latestFates = ({ attempts, freshStart }: History): Map<string, Fate> =>
+export const latestFates = ({ attempts, freshStart }: History): Map<string, DeliveryStatus> =>
   new Map(fatesIn(attempts.slice(freshStart)).map((fate) => [fate.address, fate]));
 
 export function unreached(message: History): string[] {
@@ -41,7 +46,7 @@ export function nextWait(message: History, retryMs: number[]): number | undefine
 }
 
 /** Attempts that a crash cut short are given their fate: unknown, for everyone who was left. */
-export function withInterruptions(message: History, attempts: Attempt[]): Attempt[] {
+export function withInterruptions(message: History, attempts: DeliveryAttempt[]): DeliveryAttempt[] {
   return attempts.map((attempt, index) => {
     if (attempt.recipients.length > 0) return attempt;
     const left = [...recipientsLeft({ ...message, attempts: attempts.slice(0, index) }).keys()];
@@ -50,7 +55,7 @@ export function withInterruptions(message: History, attempts: Attempt[]): Attemp
 }
 
 /** When it was last handed over. */
-export const lastTried = (attempts: Attempt[]): string | null =>
+export const lastTried = (attempts: DeliveryAttempt[]): string | null =>
   attempts.findLast(({ recipients }) => recipients[0]?.status !== 'bounced')?.at ?? null;
 
 /** Says `what` of the message, and then what the servers said of those who did not get it. */
@@ -65,7 +70,7 @@ export function describeTrouble(message: History, what: string): string {
 const NO_MAILBOX =
   /(?<![\d.])5\.1\.(1|6|10)(?![\d.])|no such (user|mailbox|recipient)|(user|recipient) unknown|unknown (user|recipient)|(user|mailbox|recipient|account) (does not exist|not found)/i;
 
-export function isNoSuchMailbox({ status, reply }: Fate): boolean {
+export function isNoSuchMailbox({ status, reply }: DeliveryStatus): boolean {
   if (status !== 'rejected' && status !== 'bounced') return false;
   const words = reply.split(' ').filter((word) => !word.includes('@'));
   return NO_MAILBOX.test(words.join(' ')) && !words.some((word) => /^sender\b/i.test(word));
@@ -78,7 +83,7 @@ export function reportFailure(writes: Writes, message: AnyOutgoing, words: strin
   // An endpoint that is down is one trouble, however many calls fail.
   const about =
     letter.kind === 'webhook'
-      ? ({ kind: 'webhook', cause: deliveryCause(partsOfLane(lane).home), itemId: null, folder: null } as const)
+      ? ({ kind: 'webhook', cause: deliveryCause(parseLane(lane).home), itemId: null, folder: null } as const)
       : ({ kind: 'delivery', cause: deliveryCause(id), itemId, folder } as const);
   addTrouble(writes, { ...about, detail: `${words} (/api/outbox/${id})`, remedy: { outboxId: id } }, now);
 }

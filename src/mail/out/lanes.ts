@@ -1,5 +1,5 @@
 import { withClaimed, type Claimed, type Queue } from '../../store/claims.ts';
-import { partsOfLane } from '../../store/outbox/lanes.ts';
+import { parseLane } from '../../store/outbox/lanes.ts';
 import type { MailParts } from '../parts.ts';
 
 /** How many sends a lane may have begun lately. More than `usual` only while they are quick. */
@@ -34,7 +34,7 @@ export class Pace {
 
   /** A lane of parked mail begins with a single probe. */
   constructor(lane: string) {
-    const { home, transport } = partsOfLane(lane);
+    const { home, transport } = parseLane(lane);
     this.#window = transport === undefined ? WINDOW.usual : 1;
     this.#quickMs = home === 'urgent' ? QUICK_MS.urgent : QUICK_MS.other;
   }
@@ -170,7 +170,7 @@ export class Lanes {
   #lane(name: string): Lane {
     let lane = this.#lanes.get(name);
     if (lane) return lane;
-    const { transport } = partsOfLane(name);
+    const { transport } = parseLane(name);
     lane = { pace: new Pace(name), transport, mayHaveMore: false, claiming: undefined };
     this.#lanes.set(name, lane);
     return lane;

@@ -176,7 +176,7 @@ export async function queueing(caller: Caller, around: Surroundings, set: MailSe
     for (const { row, bodies } of queued) {
       writes.add('letters', { ...row, setId });
       writes.addBodies(bodies);
-      for (const hash of bodies.keys()) writes.add('holds', { itemId: row.id, hash });
+      for (const hash of bodies.keys()) writes.add('bodyRefs', { itemId: row.id, hash });
     }
   };
   const messages = queued.map(({ row: { id, held } }) => ({ id, status: held ? 'held' : 'queued' }));

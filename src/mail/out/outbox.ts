@@ -1,7 +1,7 @@
 import { briefly } from '../../runtime/background-job.ts';
 import type { Writes } from '../../store/commit.ts';
 import { pruneIncidents } from '../../store/incidents.ts';
-import { partsOfLane, surveyOutbox, toPrepare, toSend } from '../../store/outbox/lanes.ts';
+import { parseLane, outboxActivity, prepareQueue, sendQueue } from '../../store/outbox/lanes.ts';
 import { pruneOutbox } from '../../store/outbox/pruning.ts';
 import type { MailParts } from '../parts.ts';
 import { enterBounces } from './bounces.ts';
@@ -68,7 +68,7 @@ export class Outbox {
     const { db, clock } = this.#parts;
     const lanes = this.#lanes;
     const before = lanes.progress;
-    const { lanes: waiting, anyBounces } = await surveyOutbox(db, new Date(clock()));
+    const { lanes: waiting, anyBounces } = await outboxActivity(db, new Date(clock()));
     lanes.forgetEmpty((name) => name in waiting);
     for (const name of Object.keys(waiting)) this.#sender.noteWaiting(name);
     await Promise.all(Object.entries(waiting).map(async ([name, isDue]) => isDue && lanes.wake(name)));
@@ -96,12 +96,12 @@ export class Outbox {
   #jobOf(lane: string): Job<unknown> {
     const job = <Row>(one: Job<Row>): Job<unknown> => one;
     if (lane === 'digest')
-      return job({ queue: toPrepare(lane), most: 1, run: (due) => gatherDigests(this.#parts, due) });
+      return job({ queue: prepareQueue(lane), most: 1, run: (due) => gatherDigests(this.#parts, due) });
     if (lane === 'convert') {
-      const queue = toPrepare(lane);
+      const queue = prepareQueue(lane);
       return job({ queue, most: 2, run: (due) => Promise.all(due.map((one) => this.#converter.convert(one))) });
     }
-    const patienceMs = partsOfLane(lane).home === 'bulk' ? PATIENCE_MS.bulk : PATIENCE_MS.other;
-    return job({ queue: toSend(lane), patienceMs, run: (due, places) => this.#sender.send(due, places) });
+    const patienceMs = parseLane(lane).home === 'bulk' ? PATIENCE_MS.bulk : PATIENCE_MS.other;
+    return job({ queue: sendQueue(lane), patienceMs, run: (due, places) => this.#sender.send(due, places) });
   }
 }

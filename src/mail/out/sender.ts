@@ -7,8 +7,8 @@ import { AlreadyDone } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { closeIncident } from '../../store/incidents.ts';
 import { requestsOf } from '../../store/items/items.ts';
-import { partsOfLane, RESPONSES_PER_HOUR, type Tried } from '../../store/outbox/lanes.ts';
-import type { AnyOutgoing, Fate } from '../../store/outbox/outbox.ts';
+import { parseLane, RESPONSES_PER_HOUR, type ClaimedMessage } from '../../store/outbox/lanes.ts';
+import type { AnyOutgoing, DeliveryStatus } from '../../store/outbox/outbox.ts';
 import type { MailParts } from '../parts.ts';
 import { isPassing, Settler, type Begun, type RetryPolicy } from './attempts.ts';
 import { attachmentsOf, composeStored, contentOf } from './compose/stored.ts';
@@ -40,7 +40,7 @@ const HOUR_MS = 3600_000;
  * Until when to put off responses to anyone who has had their fill for the hour, as a robot that answers everything
  * would have. By id, for those that must wait.
  */
-export function overTheCap(messages: Claimed<Tried>[], now: number): Map<string, number> {
+export function overTheCap(messages: Claimed<ClaimedMessage>[], now: number): Map<string, number> {
   const sent = new Map<string, number[]>();
   const putOff = new Map<string, number>();
   for (const { id, letter, responded } of messages) {
@@ -57,7 +57,10 @@ export function overTheCap(messages: Claimed<Tried>[], now: number): Map<string,
  * An automatic entry may be stale, or come of a report that anyone who knew a Message-ID could write. So it holds back
  * only the mail of sets, and not once that is sent again by a person who knows of the failure.
  */
-export function suppressedFates({ letter, suppressed, cycleStart, queuedBy }: Tried, left: string[]): Fate[] {
+export function suppressedFates(
+  { letter, suppressed, cycleStart, queuedBy }: ClaimedMessage,
+  left: string[],
+): DeliveryStatus[] {
   if (!suppressed || letter.kind === 'alert') return [];
   const heedsAutomatic = queuedBy !== null && cycleStart === 0;
   return suppressed
@@ -100,7 +103,7 @@ export class Courier {
 
   async deliver(message: Begun, to: string[], onRoom: (name: string) => void): Promise<Carried> {
     const { letter: stored, folder, lane } = message;
-    const urgent = partsOfLane(lane).home === 'urgent';
+    const urgent = parseLane(lane).home === 'urgent';
     const share = urgent ? 'urgent' : 'other';
     let isLarge = false;
     try {
@@ -157,7 +160,7 @@ export class Sender {
     this.#settler = new Settler(parts, setup);
   }
 
-  async send(messages: Claimed<Tried>[], places: Place[]): Promise<void> {
+  async send(messages: Claimed<ClaimedMessage>[], places: Place[]): Promise<void> {
     const overtaken = await overtakenAmong(this.#parts, messages);
     const wanted = messages.filter(({ id }) => !overtaken.has(id));
     const putOff = overTheCap(wanted, this.#parts.clock());
@@ -173,7 +176,7 @@ export class Sender {
 
   /** Another node may have parked mail there, and raised an incident. */
   noteWaiting(lane: string): void {
-    const { transport, sender } = partsOfLane(lane);
+    const { transport, sender } = parseLane(lane);
     if (transport && sender) this.#mended.delete(faultCause(transport, sender));
   }
 
@@ -181,7 +184,11 @@ export class Sender {
     this.#isPatient = false;
   }
 
-  async #attempt(claimed: Claimed<Tried>, isOvertaken: boolean, putOffUntil: number | undefined): Promise<Recording> {
+  async #attempt(
+    claimed: Claimed<ClaimedMessage>,
+    isOvertaken: boolean,
+    putOffUntil: number | undefined,
+  ): Promise<Recording> {
     const [settler, { retryMs }] = [this.#settler, this.#policy];
     const earlier = claimed.attempts.slice(0, -1);
     const at = claimed.attempts.at(-1)?.at ?? claimed.createdAt.toISOString();
@@ -201,11 +208,11 @@ export class Sender {
     return this.#handOver(message, to, barred);
   }
 
-  async #handOver(message: Begun, to: string[], barred: Fate[]): Promise<Recording> {
+  async #handOver(message: Begun, to: string[], barred: DeliveryStatus[]): Promise<Recording> {
     const [settler, lanes, start] = [this.#settler, this.#lanes, performance.now()];
     const { delivery, raw, isWithdrawn } = await this.#courier.deliver(message, to, (name) => lanes.relieve(name));
     if (isWithdrawn) return () => settler.putBack(message, { status: 'cancelled' });
-    const [{ transport }, { home }, now] = [delivery, partsOfLane(message.lane), this.#parts.clock()];
+    const [{ transport }, { home }, now] = [delivery, parseLane(message.lane), this.#parts.clock()];
     const name = transport ?? (message.letter.kind === 'webhook' ? home : 'default');
 
     if ('fault' in delivery) {
@@ -230,7 +237,7 @@ export class Sender {
 
   /** It may have gone through another transport than the one that it waited for. */
   async #closeFaults({ lane, sender }: Begun, transport: string): Promise<void> {
-    for (const name of new Set([transport, partsOfLane(lane).transport ?? transport])) {
+    for (const name of new Set([transport, parseLane(lane).transport ?? transport])) {
       const cause = faultCause(name, sender);
       if (this.#mended.has(cause)) continue;
       this.#mended.add(cause);

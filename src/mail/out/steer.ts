@@ -5,10 +5,10 @@ import {
   changeOutgoing,
   closeDeliveryIncidents,
   findOutgoing,
-  lockForSteering,
+  lockOutgoing,
   replaceLetter,
   type AnyOutgoing,
-  type Change,
+  type OutboxChange,
   type OutboxFilter,
   type OutboxStatus,
 } from '../../store/outbox/outbox.ts';
@@ -27,7 +27,7 @@ export type Order = { verb: Verb; now?: boolean } & Addresses;
 const MAX_IDS_AUDITED = 1000;
 
 /** `from`: the statuses that it changes. `done`: the one in which there is nothing left for it to do. */
-const RULES: Record<Verb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: Change; past: string }> = {
+const RULES: Record<Verb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: OutboxChange; past: string }> = {
   hold: { from: ['queued'], done: 'held', onReturn: 'holdOnReturn', past: 'held' },
   release: { from: ['held'], done: 'queued', onReturn: 'releaseOnReturn', past: 'released' },
   cancel: { from: ['queued', 'held', 'failed'], done: 'cancelled', onReturn: 'cancelOnReturn', past: 'cancelled' },
@@ -73,7 +73,7 @@ function whyNot({ status, digestId }: AnyOutgoing, order: Order): string {
 /** A message that is being sent is not touched, so the answer is never "cancelled" for mail that then arrives. */
 export async function steerOne(work: AdminWork, id: string, order: Order): Promise<void> {
   const { trx, now } = work;
-  const [locked] = await lockForSteering(trx, { ids: [id] }, statusesFor(order), 1);
+  const [locked] = await lockOutgoing(trx, { ids: [id] }, statusesFor(order), 1);
   const message = (await findOutgoing(trx, { ids: [id] })) as AnyOutgoing;
   if (!locked && message.status === RULES[order.verb].done && !message.digestId) return;
   if (!locked) throw new Refusal('conflict', whyNot(message, order));
@@ -90,7 +90,7 @@ export async function steerMany(work: AdminWork, filter: OutboxFilter, order: Or
   // Mail that arrived is sent again only one at a time, and mail that was cancelled only if that is asked for.
   const resendable: OutboxStatus[] = filter.ids || filter.status ? ['failed', 'cancelled'] : ['failed'];
   const statuses: OutboxStatus[] = onReturn ? [...statusesFor(order), 'sending'] : resendable;
-  const found = await lockForSteering(trx, filter, statuses, MAX_IN_SET + 1);
+  const found = await lockOutgoing(trx, filter, statuses, MAX_IN_SET + 1);
   const idsOf = (isSending: boolean) =>
     found.slice(0, MAX_IN_SET).flatMap(({ id, status }) => ((status === 'sending') === isSending ? id : []));
   const [ids, sending] = [idsOf(false), idsOf(true)];

@@ -5,7 +5,7 @@ import { hasActed, type Errand } from '../../sandbox/privileged/transcript.ts';
 import type { SandboxJob } from '../../sandbox/protocol.ts';
 import { LEASE_MS } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
-import { openMark, renewMarks } from '../../store/incidents.ts';
+import { openRunningIncident, renewRunningIncidents } from '../../store/incidents.ts';
 import type { Writes } from '../../store/commit.ts';
 import type { CommitParts } from '../commit-group.ts';
 import type { Submitted } from '../submission.ts';
@@ -55,7 +55,8 @@ export class JobScripts {
 
   /** The marks go in the commit that accounts for their actions. */
   removeMarks(writes: Writes): void {
-    for (const { markId: id, trouble } of this.#runs.values()) if (id && !trouble) writes.add('unmarks', { id });
+    for (const { markId: id, trouble } of this.#runs.values())
+      if (id && !trouble) writes.add('incidentRemovals', { id });
   }
 
   /** After a commit whose fate is unknown, nothing is compensated: the marks that are still there will open. */
@@ -64,7 +65,7 @@ export class JobScripts {
       for (const run of [...this.#runs.values()].toReversed()) {
         run.end();
         if (failure && !isUnavailable(failure)) await run.undo();
-        if (run.markId && run.trouble) await openMark(this.#parts.db, run.markId, run.trouble);
+        if (run.markId && run.trouble) await openRunningIncident(this.#parts.db, run.markId, run.trouble);
       }
     } catch (error) {
       this.#parts.log.warn({ err: error }, 'an incident about a privileged action will open late, without its details');
@@ -98,6 +99,6 @@ export class JobScripts {
 
   async #renew(): Promise<void> {
     const ids = [...this.#runs.values()].flatMap((run) => run.markId ?? []);
-    if (ids.length) await renewMarks(this.#parts.db, ids, new Date(this.#parts.clock() + LEASE_MS));
+    if (ids.length) await renewRunningIncidents(this.#parts.db, ids, new Date(this.#parts.clock() + LEASE_MS));
   }
 }

@@ -10,7 +10,7 @@ import type { Question, Report } from '../../sandbox/privileged/messages.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
 import type { Errand, PlainScope, ScriptCall, Transcript } from '../../sandbox/privileged/transcript.ts';
 import { LEASE_MS } from '../../store/claims.ts';
-import { setMark } from '../../store/incidents.ts';
+import { addRunningIncident } from '../../store/incidents.ts';
 import type { CommitParts } from '../commit-group.ts';
 import type { Submitted } from '../submission.ts';
 import { answerScript } from './script-store.ts';
@@ -136,7 +136,7 @@ export class Run {
         `${workflow.name} had started. Check what it did outside Buckslip, then close this incident.`,
       remedy: { unblocks: true },
     } as const;
-    if (await setMark(db, id, trouble, new Date(now), new Date(now + LEASE_MS))) this.markId = id;
+    if (await addRunningIncident(db, id, trouble, new Date(now), new Date(now + LEASE_MS))) this.markId = id;
     return this.markId !== undefined;
   }
 }

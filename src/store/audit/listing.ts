@@ -1,8 +1,8 @@
 import type { Result } from '../../model/audit.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { spellingsOf } from '../../runtime/networks.ts';
-import { findMatches, type Hunt } from '../candidates.ts';
-import { type Keys, itemsOn, listsForKeys } from '../lists.ts';
+import { findMatches, type CandidateSearch } from '../candidates.ts';
+import { type ReaderKeys, itemsOn, listsForKeys } from '../lists.ts';
 import { allOf, Fragment, query, sql, unionOf, type Db, type Page, type PageQuery, type Period } from '../sql.ts';
 import { LINK_COLUMNS, settledSeq, type StoredLink } from './entries.ts';
 
@@ -103,9 +103,9 @@ export async function idsMadeIn(db: Db, period: Period): Promise<[first: string 
 }
 
 type Filter = Omit<EntryFilter, 'itemless'> & { item?: string; descending?: boolean };
-type Reader = { keys: Keys; email: string };
+type Reader = { keys: ReaderKeys; email: string };
 
-function huntForEntries({ keys, email }: Reader, filter: Filter, settled: number): Hunt {
+function huntForEntries({ keys, email }: Reader, filter: Filter, settled: number): CandidateSearch {
   const { item, descending = false } = filter;
   const mayRead =
     keys &&

@@ -110,10 +110,10 @@ export const scanBodies = (db: Db) =>
   scan<{ hash: string; bytes: Buffer | null }>(db, BODIES, [''], ({ hash }) => [hash]);
 
 /** An entry's mention of a body. */
-export type Mention = Pick<StoredLink, 'seq' | 'chain' | 'position'> & { body: string };
+export type BodyReference = Pick<StoredLink, 'seq' | 'chain' | 'position'> & { body: string };
 
 /** Those whose body is gone, though their item has not been erased since. */
-export async function unmetMentions(db: Db, mentions: Mention[]): Promise<Mention[]> {
+export async function findMissingBodies(db: Db, mentions: BodyReference[]): Promise<BodyReference[]> {
   if (mentions.length === 0) return [];
   return query(
     db,
@@ -124,14 +124,14 @@ export async function unmetMentions(db: Db, mentions: Mention[]): Promise<Mentio
   );
 }
 
-export async function holderOf(db: Db, hash: string): Promise<string | undefined> {
+export async function itemWithBody(db: Db, hash: string): Promise<string | undefined> {
   const sql = `SELECT item_id AS id FROM item_bodies WHERE hash = ?
     UNION ALL SELECT item_id FROM inbox JOIN messages USING (id) WHERE raw_hash = ? LIMIT 1`;
   return (await query<{ id: string }>(db, sql, [hash, hash]))[0]?.id;
 }
 
 /** The length that the site gives for the chain of administration, unless the chain does end there. */
-export async function unmetSiteEnd(db: Db): Promise<number | undefined> {
+export async function brokenSiteChainLength(db: Db): Promise<number | undefined> {
   const sql = `SELECT audit_length AS length FROM site
     WHERE audit_hash IS DISTINCT FROM (SELECT hash FROM audit WHERE chain = ? ORDER BY position DESC LIMIT 1)`;
   return (await query<{ length: number }>(db, sql, [ADMINISTRATION_CHAIN]))[0]?.length;

@@ -155,7 +155,7 @@ const TABLE_MOST_DUE = `
  * PGlite has no checkpointer and no autovacuum. The function returned does their work in proportion to what has been
  * written. Call it between statements; it takes one table at a time, because the only session waits meanwhile.
  */
-export function createUpkeep(postgres: Postgres, warn: (message: string) => void): () => Promise<void> {
+export function createMaintenance(postgres: Postgres, warn: (message: string) => void): () => Promise<void> {
   let nextLook = postgres.bytesWritten() + LOOK_EVERY_BYTES;
   return async () => {
     if (postgres.bytesWritten() < nextLook || postgres.isInTransaction()) return;

@@ -1,13 +1,13 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import { messageOf } from '../../model/problem.ts';
 import { prepareCluster, prepareDataFolder } from './data-folder.ts';
-import { createUpkeep, startPostgres } from './durable-postgres.ts';
-import { sendBytes, type Command, type Report } from './embedded.ts';
+import { createMaintenance, startPostgres } from './durable-postgres.ts';
+import { sendBytes, type WorkerCommand, type WorkerReport } from './embedded.ts';
 import { lockFolder } from './folder-lock.ts';
 
 const parent = parentPort!;
 const dataDir = workerData as string;
-const report = (what: Report) => parent.postMessage(what);
+const report = (what: WorkerReport) => parent.postMessage(what);
 
 /** In a worker, `process.exit` ends only the thread, and no `catch` on the way up can stop it. */
 function die(message: string): never {
@@ -19,10 +19,10 @@ process.on('uncaughtException', (error) => die(messageOf(error)));
 prepareDataFolder(dataDir);
 const unlock = await lockFolder(dataDir);
 const postgres = await startPostgres(await prepareCluster(dataDir), die);
-const upkeep = createUpkeep(postgres, (message) => report({ kind: 'warning', message }));
+const upkeep = createMaintenance(postgres, (message) => report({ kind: 'warning', message }));
 
 // Nothing overlaps: PostgreSQL runs synchronously, so each task ends before the thread takes its next message.
-parent.on('message', (command: Command) => void (command === 'stop' ? stop() : serve(command)));
+parent.on('message', (command: WorkerCommand) => void (command === 'stop' ? stop() : serve(command)));
 report({ kind: 'ready' });
 
 async function serve(port: MessagePort): Promise<void> {

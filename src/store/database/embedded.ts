@@ -6,9 +6,9 @@ import type { Log } from '../../runtime/log.ts';
 import { modulePath } from '../../runtime/package.ts';
 
 /** To the database's thread: a port that will carry a session in PostgreSQL's wire protocol, or the word to stop. */
-export type Command = MessagePort | 'stop';
+export type WorkerCommand = MessagePort | 'stop';
 
-export type Report = { kind: 'ready' } | { kind: 'warning' | 'fatal'; message: string };
+export type WorkerReport = { kind: 'ready' } | { kind: 'warning' | 'fatal'; message: string };
 
 /** Joins the chunks in memory of their own, which then changes threads without a second copy. */
 export function sendBytes(port: MessagePort, chunks: Uint8Array[]): void {
@@ -77,20 +77,20 @@ export function startEmbedded(dataDir: string, log: Log, onFatal: (error: Error)
   const embedded: Embedded = {
     connect() {
       const { port1, port2 } = new MessageChannel();
-      if (state === 'running') worker.postMessage(port2 satisfies Command, [port2]);
+      if (state === 'running') worker.postMessage(port2 satisfies WorkerCommand, [port2]);
       else port2.close();
       return new PortSocket(port1);
     },
     async stop() {
       if (state === 'running') state = 'stopping';
-      worker.postMessage('stop' satisfies Command);
+      worker.postMessage('stop' satisfies WorkerCommand);
       await exited;
     },
   };
 
   return new Promise((started, failed) => {
     let cause: string | undefined;
-    worker.on('message', (report: Report) => {
+    worker.on('message', (report: WorkerReport) => {
       if (report.kind === 'ready') {
         state = 'running';
         started(embedded);

@@ -2,7 +2,7 @@ import type { LeftoverReason, SourceStatus } from '../../model/source.ts';
 import { query, type Db } from '../sql.ts';
 
 /** A node's hold on a source. What is written under a lease that has passed to another node changes nothing. */
-export type Lease = { name: string; node: string };
+export type SourceLease = { name: string; node: string };
 
 export interface SourceState {
   /** Names the mailbox and the UIDVALIDITY that `lastUid` and the leftovers belong to. */
@@ -47,7 +47,7 @@ export async function releaseSources(db: Db, node: string, names: string[]): Pro
 }
 
 /** Undefined once the lease is lost. */
-export function loadState(db: Db, lease: Lease): Promise<SourceState | undefined> {
+export function loadState(db: Db, lease: SourceLease): Promise<SourceState | undefined> {
   const columns = 'generation, last_uid::float8 AS "lastUid", tried_with AS "triedWith", failures, asked, answered';
   return db('sources').where(lease).first(db.raw(columns));
 }
@@ -67,16 +67,16 @@ export async function sourcesAsked(db: Db, node: string): Promise<string[]> {
   return (await query<{ name: string }>(db, sql, [node], 'sources-asked')).map(({ name }) => name);
 }
 
-export async function saveConnected(db: Db, lease: Lease, connected: boolean): Promise<void> {
+export async function saveConnected(db: Db, lease: SourceLease, connected: boolean): Promise<void> {
   await db('sources').where(lease).update({ connected });
 }
 
-export async function saveSuccess(db: Db, lease: Lease, poll: { at: Date; answered: number; triedWith: string }) {
+export async function saveSuccess(db: Db, lease: SourceLease, poll: { at: Date; answered: number; triedWith: string }) {
   const { at, answered, triedWith } = poll;
   await db('sources').where(lease).update({ polled_at: at, failures: 0, answered, tried_with: triedWith });
 }
 
-export async function saveFailure(db: Db, lease: Lease, poll: { at: Date; answered: number; error: string }) {
+export async function saveFailure(db: Db, lease: SourceLease, poll: { at: Date; answered: number; error: string }) {
   const { at, answered, error } = poll;
   // What was asked for may not have been done, so the next poll that works tries the leftovers again.
   const unfinished = db.raw('CASE WHEN answered = ? THEN tried_with END', [answered]);
@@ -106,7 +106,7 @@ export async function statusOfSources(db: Db, names: string[], now: Date): Promi
 }
 
 /** A lease, and the mailbox that UIDs are meant in. */
-export type Position = Lease & { generation: string };
+export type MailboxLease = SourceLease & { generation: string };
 
 export interface Leftover {
   uid: number;
@@ -114,7 +114,7 @@ export interface Leftover {
 }
 
 /** What became of some messages. */
-export interface Progress {
+export interface SourceProgress {
   /** Those of the messages that have been stored. */
   fingerprints: string[];
   left: Leftover[];
@@ -123,7 +123,7 @@ export interface Progress {
 }
 
 /** UIDs of another mailbox or UIDVALIDITY mean nothing (RFC 9051 §2.3.1.1). The fingerprints stay. */
-export async function startGeneration(db: Db, { name, node, generation }: Position): Promise<void> {
+export async function startGeneration(db: Db, { name, node, generation }: MailboxLease): Promise<void> {
   await query(
     db,
     `WITH s AS (UPDATE sources SET generation = ?, last_uid = 0 WHERE name = ? AND node = ? RETURNING name)
@@ -158,8 +158,8 @@ const SAVE_PROGRESS = `
 /** It says whether the position was still the node's. */
 export async function saveProgress(
   db: Db,
-  position: Position,
-  { fingerprints, left, done }: Progress,
+  position: MailboxLease,
+  { fingerprints, left, done }: SourceProgress,
 ): Promise<boolean> {
   const { name, node, generation } = position;
   const lastUid = Math.max(0, ...done, ...left.map(({ uid }) => uid));

@@ -82,7 +82,7 @@ export async function findThread(
 ): Promise<string | undefined> {
   const bindings = [cited.itemIds, cited.messageIds, folder, sender, sender, sender];
   const [found] = await query<{ id: string }>(db, THREAD, bindings, 'find-thread');
-  return found && whereNow(db, found.id);
+  return found && followMoves(db, found.id);
 }
 
 /** The folders of the items that are named, or that hold one of these messages, or did until they moved. */
@@ -106,6 +106,6 @@ const WHERE_NOW = `
   SELECT id FROM stops WHERE NOT deleted`;
 
 /** This item or, if it was moved, the one that it has become. Nothing if that was deleted. */
-export async function whereNow(db: Db, id: string): Promise<string | undefined> {
+export async function followMoves(db: Db, id: string): Promise<string | undefined> {
   return (await query<{ id: string }>(db, WHERE_NOW, [id], 'where-now'))[0]?.id;
 }

@@ -3,11 +3,11 @@ import type { ItemSummary } from '../../model/item.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { LINK_COLUMNS, type StoredLink } from '../audit/entries.ts';
 import type { ThreadMessage } from '../inbox/threads.ts';
-import type { Keys } from '../lists.ts';
+import type { ReaderKeys } from '../lists.ts';
 import { during, page, query, type Db, type Period } from '../sql.ts';
 
 /** All that is on record of one item, up to the moment at which the item was read. */
-export interface History {
+export interface ItemHistory {
   item: ItemSummary;
   links: StoredLink[];
   messages: (ThreadMessage & { messageId: string | null })[];
@@ -16,7 +16,7 @@ export interface History {
 }
 
 /** An item whose entries and mail are more than a page, and have been left unread. */
-export interface LongHistory extends Pick<History, 'item' | 'text'> {
+export interface LongHistory extends Pick<ItemHistory, 'item' | 'text'> {
   /** Of its chain. */
   length: number;
   mailBytes: number;
@@ -24,7 +24,7 @@ export interface LongHistory extends Pick<History, 'item' | 'text'> {
 
 export interface HistoryFilter extends Period {
   folder: string;
-  keys: Keys;
+  keys: ReaderKeys;
 }
 
 /** A page ends with the item that reaches this many entries. */
@@ -60,7 +60,7 @@ const SIZES = `
 export async function messagesOfItems(
   db: Db,
   ids: string[],
-): Promise<(History['messages'][number] & { itemId: string })[]> {
+): Promise<(ItemHistory['messages'][number] & { itemId: string })[]> {
   const found = await query<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [ids]);
   return found.map(({ doc, ...names }) => ({ ...doc, ...names }));
 }
@@ -70,7 +70,7 @@ export async function pageOfHistories(
   db: Db,
   filter: HistoryFilter,
   after?: string,
-): Promise<(History | LongHistory)[]> {
+): Promise<(ItemHistory | LongHistory)[]> {
   const rows = itemsIn(db, filter).select('doc AS item', 'audit_length AS length', db.raw(`${TEXT}, ${SIZES}`));
   const size = '"trailBytes" + "mailBytes" + octet_length(item::text)';
   const paging = { limit: PAGE_ITEMS, cursor: after };

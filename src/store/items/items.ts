@@ -5,9 +5,9 @@ import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import type { Request } from '../../model/request.ts';
 import { findMatches } from '../candidates.ts';
 import type { Queue } from '../claims.ts';
-import { itemsOn, listsForKeys, type Keys } from '../lists.ts';
+import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
 import { given, givenList, page, query, sql, type Db, type Page, type PageQuery } from '../sql.ts';
-import { huntForItems, type ItemFilter } from './listing.ts';
+import { itemCandidates, type ItemFilter } from './listing.ts';
 
 export interface StoredItem {
   item: Item;
@@ -97,11 +97,16 @@ export async function loadPage(db: Db, ids: string[]): Promise<ItemSummary[]> {
 /** In order of creation: newest first, unless told otherwise. */
 export async function listItems(
   db: Db,
-  keys: Keys,
+  keys: ReaderKeys,
   filter: ItemFilter & PageQuery,
   descending = true,
 ): Promise<Page<ItemSummary>> {
-  const ids = await findMatches(db, await huntForItems(db, keys, filter, descending), filter.limit + 1, filter.cursor);
+  const ids = await findMatches(
+    db,
+    await itemCandidates(db, keys, filter, descending),
+    filter.limit + 1,
+    filter.cursor,
+  );
   const rows = await loadPage(db, ids.slice(0, filter.limit));
   return { rows, next: ids.length > rows.length ? (ids[rows.length - 1] ?? null) : null };
 }
@@ -133,7 +138,7 @@ export const TIMERS: Queue<{ folder: string }> = {
 };
 
 /** Which items a migration is about. */
-export interface Selection {
+export interface MigrationSelection {
   table: string;
   /** Items on this version are done. */
   to: number;
@@ -149,7 +154,7 @@ interface Candidate {
   workflow: { name: string; version: number } | null;
 }
 
-export interface Migrant {
+export interface ItemToMigrate {
   id: string;
   state: string;
   version: number;
@@ -159,7 +164,11 @@ export interface Migrant {
  * `limit` counts the items looked at, so that the write path needs no index for this. A page may be empty.
  * Its items are loaded together afterwards, so it is their size that ends it early.
  */
-export async function findMigrants(db: Db, selection: Selection, paging: PageQuery): Promise<Page<Migrant>> {
+export async function findItemsToMigrate(
+  db: Db,
+  selection: MigrationSelection,
+  paging: PageQuery,
+): Promise<Page<ItemToMigrate>> {
   const { table, to, from, folder, items, includeClosed } = selection;
   const live = db('items')
     .select('id', 'state', db.raw(`doc->'workflow' AS workflow, ${ITEM_BYTES} AS bytes`))
@@ -172,10 +181,10 @@ export async function findMigrants(db: Db, selection: Selection, paging: PageQue
   return { rows: migrants.filter(({ version }) => version !== to && version === (from ?? version)), next };
 }
 
-export type Unsettled = Pick<Incident, 'id' | 'kind' | 'detail'> & { itemId: string };
+export type UnresolvedIncident = Pick<Incident, 'id' | 'kind' | 'detail'> & { itemId: string };
 
 /** The incidents of these items that are open, or whose work is under way. */
-export const unsettledIncidents = (db: Db, itemIds: string[]): Promise<Unsettled[]> =>
+export const unresolvedIncidents = (db: Db, itemIds: string[]): Promise<UnresolvedIncident[]> =>
   db('incidents')
     .select('id', 'kind', 'detail', { itemId: 'item_id' })
     .whereIn('item_id', itemIds)

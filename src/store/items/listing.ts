@@ -1,6 +1,6 @@
 import { idsMadeIn } from '../audit/listing.ts';
-import type { Hunt, Step } from '../candidates.ts';
-import { itemsOn, listsForKeys, type Keys } from '../lists.ts';
+import type { CandidateSearch, CandidateRange } from '../candidates.ts';
+import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
 import { matchesSearch, searchGathers, type Search } from '../search/terms.ts';
 import { allOf, sql, unionOf, type Db, type Fragment, type Period } from '../sql.ts';
 
@@ -37,12 +37,12 @@ const UNREADABLE = sql`
 
 const walkLists =
   (lists: string[]) =>
-  ({ isPast, direction, count }: Step) => sql`
+  ({ isPast, direction, count }: CandidateRange) => sql`
     SELECT id FROM unnest(${lists}::text[]) name, LATERAL (
       SELECT item_id AS id FROM item_lists WHERE list = name AND ${isPast(sql`item_id`)}
       ORDER BY item_id ${direction} LIMIT ${count}) next`;
 
-const nextItems = (condition: Fragment, { isPast, direction, count }: Step) =>
+const nextItems = (condition: Fragment, { isPast, direction, count }: CandidateRange) =>
   sql`SELECT id FROM items WHERE ${condition} AND ${isPast(sql`id`)} ORDER BY id ${direction} LIMIT ${count}`;
 
 function placeOf({ folder, state, open }: ItemFilter): Fragment {
@@ -54,7 +54,7 @@ function placeOf({ folder, state, open }: ItemFilter): Fragment {
 }
 
 /** Items in plain stores have no state, and are open. */
-function walkPlaces(filter: ItemFilter, step: Step): Fragment {
+function walkPlaces(filter: ItemFilter, step: CandidateRange): Fragment {
   const { folder, state, open } = filter;
   const plainFolders = sql`SELECT name FROM folders WHERE ${allOf(folder !== undefined && sql`name = ${folder}`)}`;
   const inPlainFolder = nextItems(sql`folder = f.name AND state IS NULL AND NOT deleted`, step);
@@ -65,7 +65,12 @@ function walkPlaces(filter: ItemFilter, step: Step): Fragment {
   );
 }
 
-export async function huntForItems(db: Db, keys: Keys, filter: ItemFilter, descending: boolean): Promise<Hunt> {
+export async function itemCandidates(
+  db: Db,
+  keys: ReaderKeys,
+  filter: ItemFilter,
+  descending: boolean,
+): Promise<CandidateSearch> {
   const { folder, state, open, inStateBefore, since, until, lists = [], search, unreadable } = filter;
   const walks = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(walkLists);
   if ((folder ?? state ?? open) !== undefined) walks.push((step) => walkPlaces(filter, step));
@@ -104,19 +109,19 @@ export interface StateCount {
   longestSeconds: number;
 }
 
-export interface Scope {
-  keys: Keys;
+export interface CountScope {
+  keys: ReaderKeys;
   folder?: string;
 }
 
 const isInFolder = (folder?: string) => allOf(folder !== undefined && sql`folder = ${folder}`);
-const isCounted = ({ keys, folder }: Scope) =>
+const isCounted = ({ keys, folder }: CountScope) =>
   allOf(sql`open AND state IS NOT NULL AND NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
 
 /** OFFSET 0 keeps the planner from trying the caller's conditions on another index. */
 const itemsAmong = (lists: string[]) => sql`SELECT * FROM items WHERE id = ANY (ARRAY(${itemsOn(lists)})) OFFSET 0`;
 
-async function candidatesOf(db: Db, { keys, folder }: Scope) {
+async function candidatesOf(db: Db, { keys, folder }: CountScope) {
   const lists = keys && listsForKeys(keys);
   if (lists && (await sql`SELECT FROM (${itemsOn(lists)}) l OFFSET ${FEW_ITEMS} LIMIT 1`.rows(db)).length === 0) {
     return itemsAmong(lists);
@@ -125,7 +130,7 @@ async function candidatesOf(db: Db, { keys, folder }: Scope) {
     LATERAL (SELECT * FROM items WHERE ${IN_THAT_STATE} OFFSET 0) i`;
 }
 
-export async function countOpenItems(db: Db, scope: Scope, now: Date, overdueBefore: Date): Promise<StateCount[]> {
+export async function countOpenItems(db: Db, scope: CountScope, now: Date, overdueBefore: Date): Promise<StateCount[]> {
   const seconds = sql`greatest(date_part('epoch', ${now}::timestamptz - state_since), 0)`;
   return sql`
     SELECT folder, state, count(*) AS open, count(*) FILTER (WHERE state_since < ${overdueBefore}) AS overdue,
@@ -134,7 +139,7 @@ export async function countOpenItems(db: Db, scope: Scope, now: Date, overdueBef
     GROUP BY folder, state ORDER BY folder, state`.rows(db);
 }
 
-export async function countOnLists(db: Db, { keys, folder }: Scope, lists: string[]): Promise<number> {
+export async function countOnLists(db: Db, { keys, folder }: CountScope, lists: string[]): Promise<number> {
   const isReadable = allOf(sql`NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
   const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rows<{ count: number }>(
     db,

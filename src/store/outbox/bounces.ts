@@ -26,7 +26,7 @@ export type Bounced = OutboxMessage & { claim: string; bounces: Pick<Bounce, 'fa
 export const takeBounces = (trx: Db, claim: string): Promise<Bounced[]> => query(trx, TAKE, [claim]);
 
 /** An address that gets no mail but alerts, or, where the entry is automatic, none from sets. */
-export interface Suppression {
+export interface StoredSuppression {
   address: string;
   reason: string;
   /** Null: a server said that there is no such mailbox. */
@@ -36,13 +36,13 @@ export interface Suppression {
 
 const COLUMNS = `address, reason, added_by AS "addedBy", to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
 
-export function listSuppressions(db: Db, filter: { q?: string } & PageQuery): Promise<Page<Suppression>> {
+export function listSuppressions(db: Db, filter: { q?: string } & PageQuery): Promise<Page<StoredSuppression>> {
   const rows = db('suppressions').select(db.raw(COLUMNS));
   if (filter.q) rows.whereRaw('strpos(address, ?) > 0', [filter.q]);
-  return page(rows, filter, ['address', 'asc'], ({ address }: Suppression) => address);
+  return page(rows, filter, ['address', 'asc'], ({ address }: StoredSuppression) => address);
 }
 
-export async function saveSuppression(db: Db, { addedBy, ...entry }: Suppression): Promise<void> {
+export async function saveSuppression(db: Db, { addedBy, ...entry }: StoredSuppression): Promise<void> {
   await db('suppressions')
     .insert({ ...entry, added_by: addedBy })
     .onConflict('address')

@@ -10,7 +10,7 @@ import { OUTBOX_COLUMNS, outboxRows, type AnyOutgoing, type OutboxMessage } from
 export const RESPONSES_PER_HOUR = 30;
 
 /** Where and when a new letter starts out. */
-export function startOf(letter: Outgoing<string>, dueAt: string): { lane: string; dueAt: string } {
+export function initialLane(letter: Outgoing<string>, dueAt: string): { lane: string; dueAt: string } {
   if (letter.kind === 'webhook') return { lane: `webhook:${letter.to[0]}`, dueAt };
   if (letter.kind === 'notice' && letter.digestMs) {
     return { lane: 'digest', dueAt: new Date(Date.parse(dueAt) + letter.digestMs).toISOString() };
@@ -18,7 +18,7 @@ export function startOf(letter: Outgoing<string>, dueAt: string): { lane: string
   return { lane: letter.kind !== 'notice' || letter.respondsTo ? 'urgent' : 'notice', dueAt };
 }
 
-export function partsOfLane(lane: string): { home: string; transport?: string; sender?: string } {
+export function parseLane(lane: string): { home: string; transport?: string; sender?: string } {
   const [home = lane, transport, sender] = lane.split(' ');
   return { home, transport, sender };
 }
@@ -39,11 +39,11 @@ interface Survey {
   anyBounces: boolean;
 }
 
-export const surveyOutbox = async (db: Db, now: Date): Promise<Survey> =>
+export const outboxActivity = async (db: Db, now: Date): Promise<Survey> =>
   (await query<Survey>(db, SURVEY, [now], 'survey-outbox'))[0] as Survey;
 
 /** A message whose attempt is on record, with what the claim looked up to spare further round trips. */
-export interface Tried extends AnyOutgoing {
+export interface ClaimedMessage extends AnyOutgoing {
   wanted: 'held' | 'cancelled' | null;
   /** Those of its recipients who are on the suppression list. */
   suppressed: { address: string; reason: string; isAutomatic: boolean }[] | null;
@@ -65,7 +65,7 @@ const LOOKED_UP = `q.wanted,
     SELECT body_bytes(b) FROM bodies b WHERE b.hash = q.letter->>'sheet' AND body_size(b) < 65536) END AS sheet`;
 
 /** The claim puts the attempt on record, so only as many may be claimed as can be handed over at once. */
-export const toSend = (lane: string): Queue<Tried> => ({
+export const sendQueue = (lane: string): Queue<ClaimedMessage> => ({
   table: 'outbox',
   name: 'outbox-to-send',
   among: { column: 'lane', value: lane },
@@ -75,7 +75,7 @@ export const toSend = (lane: string): Queue<Tried> => ({
 });
 
 /** These stay queued meanwhile. Steering one takes the claim away. */
-export const toPrepare = (lane: string): Queue<OutboxMessage> => ({
+export const prepareQueue = (lane: string): Queue<OutboxMessage> => ({
   table: 'outbox',
   name: 'outbox-to-prepare',
   among: { column: 'lane', value: lane },

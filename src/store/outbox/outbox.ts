@@ -7,11 +7,11 @@ import { during, given, page, query, type Db, type Page, type PageQuery, type Pe
 export const OUTBOX_STATUSES = ['queued', 'held', 'sending', 'sent', 'failed', 'cancelled'] as const;
 export type OutboxStatus = (typeof OUTBOX_STATUSES)[number];
 
-export const FATES = ['sent', 'deferred', 'rejected', 'unknown', 'bounced', 'suppressed'] as const;
+export const DELIVERY_OUTCOMES = ['sent', 'deferred', 'rejected', 'unknown', 'bounced', 'suppressed'] as const;
 
-export interface Fate {
+export interface DeliveryStatus {
   address: string;
-  status: (typeof FATES)[number];
+  status: (typeof DELIVERY_OUTCOMES)[number];
   /** The server's words. */
   reply: string;
   transport?: string;
@@ -19,11 +19,11 @@ export interface Fate {
   untried?: 'fault' | 'busy';
 }
 
-export interface Attempt {
+export interface DeliveryAttempt {
   at: string;
   transport?: string;
   /** Empty while it runs, and where a crash cut it short. */
-  recipients: Fate[];
+  recipients: DeliveryStatus[];
 }
 
 /** What is done besides sending. */
@@ -50,7 +50,7 @@ export interface OutboxMessage<L = Letter<string>> {
   transport: string | null;
   letter: L;
   extras: Extras | null;
-  attempts: Attempt[];
+  attempts: DeliveryAttempt[];
   /** How many of the attempts belong to earlier cycles. */
   cycleStart: number;
   /** How many of them came before it was last sent again to everyone. */
@@ -158,13 +158,13 @@ const CHANGES = {
   cancelOnReturn: `wanted = 'cancelled'`,
   releaseOnReturn: `wanted = nullif(wanted, 'held')`,
 };
-export type Change = keyof typeof CHANGES;
+export type OutboxChange = keyof typeof CHANGES;
 
 /** Erasure leaves a notice no recipients, and a request no sheet. */
 const HAS_CONTENT = `coalesce(letter->>'sheet' <> '', EXISTS (SELECT recipients_of(letter)))`;
 
 /** In order of id, as a commit locks them. A notice in a digest goes where the digest goes. */
-export function lockForSteering(
+export function lockOutgoing(
   trx: Db,
   filter: OutboxFilter,
   statuses: OutboxStatus[],
@@ -175,7 +175,7 @@ export function lockForSteering(
   return rows.orderBy('id').limit(limit).forUpdate();
 }
 
-export async function changeOutgoing(trx: Db, change: Change, ids: string[], now: Date): Promise<void> {
+export async function changeOutgoing(trx: Db, change: OutboxChange, ids: string[], now: Date): Promise<void> {
   if (ids.length === 0) return;
   const sql = `UPDATE outbox SET ${CHANGES[change]} FROM (SELECT ?::timestamptz AS now) clock WHERE id = ANY (?::uuid[])`;
   await query(trx, sql, [now, ids]);

@@ -3,9 +3,9 @@ import { anyOf, Fragment, query, sql, type Db } from '../sql.ts';
 import { SHORT_TEXT } from './indexing.ts';
 import { isInPassage, type Term } from './terms.ts';
 
-export type Lane = 'quick' | 'slow';
+export type ExtractionSpeed = 'quick' | 'slow';
 
-export interface Passage {
+export interface IndexedPassage {
   text: string;
   words: string;
   wording: string;
@@ -22,7 +22,7 @@ type Job = { id: string; claim: string };
 /** Each statement is to be short. */
 const PASSAGES_AT_ONCE = 16;
 
-export const extractionsIn = (lane: Lane): Queue<object> => ({
+export const extractionsIn = (lane: ExtractionSpeed): Queue<object> => ({
   table: 'extractions',
   name: `extractions-${lane}`,
   returning: 'q.slow',
@@ -30,7 +30,7 @@ export const extractionsIn = (lane: Lane): Queue<object> => ({
 });
 
 /** The status comes with the last of the passages. Nothing is written for a file that has been erased meanwhile. */
-export async function saveExtraction(db: Db, job: Job, { status, reason }: Extraction, passages: Passage[]) {
+export async function saveExtraction(db: Db, job: Job, { status, reason }: Extraction, passages: IndexedPassage[]) {
   const left = passages.map((passage, number) => ({ number, ...passage }));
   do {
     const rows = JSON.stringify(left.splice(0, PASSAGES_AT_ONCE));
@@ -46,7 +46,7 @@ export async function saveExtraction(db: Db, job: Job, { status, reason }: Extra
 }
 
 /** Gives a file back to be done later, in this lane. */
-export async function requeue(db: Db, { id, claim }: Job, lane: Lane): Promise<void> {
+export async function requeue(db: Db, { id, claim }: Job, lane: ExtractionSpeed): Promise<void> {
   await db('extractions')
     .where({ id, claim })
     .update({ slow: lane === 'slow', claim: null, leased_until: null });

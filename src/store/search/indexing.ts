@@ -38,7 +38,7 @@ const CHANGED = `
       OFFSET 0) sized) i
   WHERE bytes - size < ${BATCH_BYTES} ORDER BY seq`;
 
-export interface Changed {
+export interface ChangedItem {
   /** Its first entry is among these, so it has not been indexed before. */
   isNew: boolean;
   position: number;
@@ -54,8 +54,17 @@ export async function indexedSeq(db: Db): Promise<number> {
  * The items that these entries made, changed or deleted, as they are now, unless they were indexed after the last
  * of those. It may stop short of `last`.
  */
-export async function readChanged(db: Db, after: number, last: number): Promise<{ items: Changed[]; through: number }> {
-  const items = await query<Changed & { seq: number; isFull: boolean }>(db, CHANGED, [after, last], 'changed-items');
+export async function readChanged(
+  db: Db,
+  after: number,
+  last: number,
+): Promise<{ items: ChangedItem[]; through: number }> {
+  const items = await query<ChangedItem & { seq: number; isFull: boolean }>(
+    db,
+    CHANGED,
+    [after, last],
+    'changed-items',
+  );
   const final = items.at(-1);
   return { items, through: final?.isFull ? final.seq : last };
 }
@@ -76,7 +85,7 @@ const REMOVE = `
   WITH entries AS (DELETE FROM search_items WHERE item_id = ANY (?::uuid[]))
   DELETE FROM search_files WHERE item_id = ANY (?::uuid[]) RETURNING hash`;
 
-export interface Batch {
+export interface IndexBatch {
   after: number;
   through: number;
   /** The items whose earlier entries must go. */
@@ -89,7 +98,7 @@ export interface Batch {
  * Of nodes that index the same entries, one moves the mark and the others write nothing. Each read its items after it
  * had read the mark, so an older version of an item never replaces a newer one.
  */
-export function writeBatch(db: Db, { after, through, outdated, entries, at }: Batch): Promise<void> {
+export function writeBatch(db: Db, { after, through, outdated, entries, at }: IndexBatch): Promise<void> {
   const rows = JSON.stringify(
     entries.map(({ id, position, words, wording, measures }) => ({ id, position, words, wording, measures })),
   );
@@ -99,13 +108,13 @@ export function writeBatch(db: Db, { after, through, outdated, entries, at }: Ba
     const released = outdated.length ? await query<{ hash: string }>(trx, REMOVE, [outdated, outdated]) : [];
     if (entries.length) await query(trx, ADD_ENTRIES, [rows], 'add-entries');
     if (files.length) await query(trx, ADD_FILES, [JSON.stringify(files), at], 'add-files');
-    if (released.length) await dropUnwantedTexts(trx, released);
+    if (released.length) await removeUnusedExtractions(trx, released);
     await summarizeBlocks(trx, after, through);
   });
 }
 
 /** Extracted text goes when the last item lets go of it, even though the audit trail may keep the file. */
-export const dropUnwantedTexts = (db: Db, released: { hash: string }[]): Promise<unknown> =>
+export const removeUnusedExtractions = (db: Db, released: { hash: string }[]): Promise<unknown> =>
   query(
     db,
     'DELETE FROM extractions WHERE id = ANY (?::text[]) AND NOT EXISTS (SELECT FROM search_files WHERE hash = id)',
@@ -116,5 +125,8 @@ export const dropUnwantedTexts = (db: Db, released: { hash: string }[]): Promise
 export async function eraseFromSearch(trx: Db, itemId: string): Promise<void> {
   await query(trx, 'SELECT FROM search_progress FOR SHARE');
   await trx('search_items').where({ item_id: itemId }).delete();
-  await dropUnwantedTexts(trx, await query(trx, 'DELETE FROM search_files WHERE item_id = ? RETURNING hash', [itemId]));
+  await removeUnusedExtractions(
+    trx,
+    await query(trx, 'DELETE FROM search_files WHERE item_id = ? RETURNING hash', [itemId]),
+  );
 }

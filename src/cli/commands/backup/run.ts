@@ -1,5 +1,5 @@
 import { schemaOf, secretFault } from '../../../backup/restore.ts';
-import { BackupError, type Summary } from '../../../backup/format.ts';
+import { BackupError, type BackupSummary } from '../../../backup/format.ts';
 import { checkBackup } from '../../../backup/read.ts';
 import { StartError } from '../../../model/problem.ts';
 import { createLog } from '../../../runtime/log.ts';
@@ -34,7 +34,7 @@ const WHAT_IT_MEANS = [
   '  BUCKSLIP_DUTIES=api buckslip serve',
 ];
 
-const described = ({ rows, createdAt }: Summary) =>
+const described = ({ rows, createdAt }: BackupSummary) =>
   `${counted(rows.items ?? 0, 'item')} and ${counted(rows.audit ?? 0, 'audit record')}, as of ${createdAt}`;
 
 const secretIn = async (environment: Environment) =>

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { withDatabase, type Place } from '../../../backup/place.ts';
+import { withDatabase, type DatabaseLocation } from '../../../backup/place.ts';
 import { writeBackup, type Receiver } from '../../../backup/write.ts';
 import type { Problem } from '../../../model/problem.ts';
 import { createLog } from '../../../runtime/log.ts';
@@ -16,7 +16,7 @@ import { Failure } from '../../client/failure.ts';
 import { localSite } from '../../client/local-site.ts';
 import type { Environment } from '../../../server/settings.ts';
 
-export const placeIn = (environment: Environment): Place => ({
+export const placeIn = (environment: Environment): DatabaseLocation => ({
   url: environment.DATABASE_URL?.trim() || undefined,
   dataDir: localSite(environment).dataDir,
 });
