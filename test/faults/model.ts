@@ -60,11 +60,11 @@ export class Case {
     this.log.push('stamp');
   }
 
-  /** The terms are what requests cover, so answers so far are void. */
+  /** The terms are what requests cover, so answers so far are void. The subject is worked out afresh. */
   edit(terms: string): void {
     this.terms = terms;
-    this.log.push('edit');
-    this.request &&= { ...this.request, answers: new Map() };
+    const subject = this.#step('edit');
+    this.request &&= { subject, answers: new Map() };
   }
 
   /** It says whether the answer counts. */
@@ -90,9 +90,13 @@ export class Case {
     }
   }
 
+  #step(word: string): string {
+    return `${this.key} step ${this.log.push(word)}.`;
+  }
+
   #enter(state: string, today: number): void {
     const { timers, ask, copies } = this.plan[state];
-    const step = `${this.key} step ${this.log.push(state)}.`;
+    const step = this.#step(state);
     this.state = state;
     this.#timers = timers.map(({ days, to }) => ({ day: today + days, to }));
     this.request = ask && { subject: step, answers: new Map() };

@@ -30,7 +30,8 @@ export function randomPlan(dice: Dice): Plan {
 function rowsOf(state: string, { moves, timers, ask, copies }: State): object[] {
   const terms = ask && JSON.stringify({ to: ask.to, policy: ask.policy, covers: ['terms'] });
   const onEnter = [
-    `const step = item.fields.key + ' step ' + note('${state}') + '.';`,
+    `note('${state}');`,
+    "const step = item.fields.key + ' step ' + item.fields.log.length + '.';",
     `mail({ to: '${WATCHER}', subject: step, text: step });`,
     ask ? `ask({ ...${terms}, subject: step });` : '',
     copies ? "copyTo('archive');" : '',

@@ -207,6 +207,16 @@ describe('what was edited stands', () => {
     expect(letters[0].letter.subject).toBe('Trip/7/late');
   });
 
+  test.each([
+    'item.fields = { amount: 50, log: [] }; item.fields.log.push(1)',
+    'item.fields = { ...item.fields, amount: 50, log: [1] }',
+    'item.fields = {}; item.fields = {}; item.fields.amount = 50',
+  ])('over a row that replaces all fields: %s', async (action) => {
+    const claim = await open([create(action), enter('ask({ to: pick(), subject: `${item.fields.log}` })')]);
+    const { mailed, letters } = await claim.edit('clerk', { amount: 5000, log: [7] });
+    expect([mailed, letters[0].letter.subject]).toEqual([['cfo renewed'], '7']);
+  });
+
   test('though the row that created the item would have refused it', async () => {
     const claim = await open([create("if (item.fields.memo) fail('No memo yet.')"), enter('ask({ to: pick() })')]);
     expect((await claim.edit('clerk', { memo: 'late' })).mailed).toEqual(['max renewed']);
@@ -241,6 +251,11 @@ test.each([
   [
     'it would pick the approver',
     [create('item.fields.boss = pick(); ask({ to: item.fields.boss })')],
+    'sets boss itself',
+  ],
+  [
+    'it would pick the approver, and the row replaces all fields',
+    [create('item.fields = { ...item.fields, boss: pick() }; ask({ to: item.fields.boss })')],
     'sets boss itself',
   ],
 ])('an edit is refused where %s', async (_name, rows, detail) => {

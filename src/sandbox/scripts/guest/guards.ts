@@ -41,14 +41,17 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
   }
 
   /** When scripts are run again to renew a request, they must not undo what has been edited since. */
-  function isKept(ledger: Ledger, name: string): boolean {
+  function kept(): Ledger {
     if (!keptNames) {
       keptNames = bare<Ledger>({});
       const names = host.kept();
       for (let i = 0; i < names.length; i++) keptNames[names[i]!] = true;
     }
-    return acting && name in keptNames && (ledger === fieldWrites || name !== 'fields');
+    return keptNames;
   }
+
+  const isKept = (ledger: Ledger, name: string): boolean =>
+    acting && name in kept() && (ledger === fieldWrites || name !== 'fields');
 
   /** Notes a write, and gives the value to store. */
   function admit(ledger: Ledger, name: string, value: unknown): unknown {
@@ -108,6 +111,21 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
     return proxy;
   }
 
+  /** Gives what `item.fields = fields` stores. The fields that are kept carry over, and stay guarded. */
+  function replaceFields(fields: unknown, current: () => unknown): unknown {
+    const stored = admit(partWrites, 'fields', fields);
+    const names = keys(kept());
+    if (names.length === 0 || typeof stored !== 'object' || stored === null) return stored;
+    const old = (current() ?? {}) as Record<string, unknown>;
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i]!;
+      const property = { value: old[name], writable: true, enumerable: true, configurable: true };
+      if (hasOwn(old, name)) defineProperty(stored, name, property);
+      else deleteProperty(stored, name);
+    }
+    return new Guarded(stored, fieldsGuard);
+  }
+
   function reportChanges(item: Record<string, unknown>): void {
     const fieldsReplaced = 'fields' in partWrites;
     for (const part in partWrites) {
@@ -141,6 +159,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
     writable: (object: object, part: string) =>
       guarded(object, part === 'fields' ? fieldsGuard : new WriteGuard(partWrites, part)),
     keepsPart: (part: string) => isKept(partWrites, part),
+    replaceFields,
     admitPart: (part: string, value: unknown) => admit(partWrites, part, value),
 
     beginScript(isAction: boolean): void {
