@@ -269,6 +269,7 @@ test('in local mode a link lands in the Maildir and is marked, and under https t
   await statuses(times(3, () => guesser.askForLink(victim)));
   await site.restart({
     settings: { BUCKSLIP_SMTP_URL: '', BUCKSLIP_URL: 'https://flow.example.com', BUCKSLIP_SIGN_IN: 'mail' },
+    confirm: true,
   });
   expect((await guesser.askForLink(victim)).status).toBe(429);
 
