@@ -7,11 +7,15 @@ import type { Head } from './head.ts';
 /** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
 const MAX_ID_LENGTH = 998;
 
+/** Where a name has an unquoted "@", as in `Ann @ Home <ann@example.com>`, the parser takes the whole for a name. */
+const NAME_AND_ADDRESS = /^([^<>]*)<([^<>]+)>[^<>@]*$/;
+
 export const mailboxesIn = (value: string | string[] | undefined): { name: string; address: string }[] =>
-  parseAddressHeader(value, { flatten: true, decodePunycode: false }).value.map(({ name, address = '' }) => ({
-    name,
-    address: normalAddress(address),
-  }));
+  parseAddressHeader(value, { flatten: true, decodePunycode: false }).value.map((parsed) => {
+    const [, name = parsed.name, address = parsed.address ?? ''] =
+      (!parsed.address && NAME_AND_ADDRESS.exec(parsed.name)) || [];
+    return { name: name.trim(), address: normalAddress(address) };
+  });
 
 export const addressesIn = (value: string | string[] | undefined): string[] => [
   ...new Set(
@@ -34,6 +38,9 @@ export function authorOf(head: Head): Pick<Origin, 'from' | 'fromName' | 'sender
   return { from: mailbox.address, fromName: storableText(mailbox.name) || null, sender: senders[0] };
 }
 
+/** An address may have spaces around its "@" and its dots (RFC 5322 §4.4). */
+const AT_DOMAIN = /@ ?[^ .@]+ ?\. ?[^ ]/;
+
 /**
  * The address parser mends what it is given: it takes the first of `<a@x> <b@y>`, and decodes encoded words in an
  * address. A relay that checked the sender may have read such a field differently, so it names nobody.
@@ -42,7 +49,9 @@ function namesOnly(value: string, address: string): boolean {
   const unquoted = value.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
   const bracketed = unquoted.match(/(?<=<)[^<>]*/g);
   const candidates = bracketed ?? unquoted.split(/[\s,:;]+/).filter((word) => word.includes('@'));
-  return candidates.length === 1 && normalAddress(candidates[0] ?? '') === address;
+  if (candidates.length !== 1 || normalAddress(candidates[0] ?? '') !== address) return false;
+  const otherWords = unquoted.split(/[\s<>,:;]+/).filter((word) => normalAddress(word) !== address);
+  return !AT_DOMAIN.test(otherWords.join(' '));
 }
 
 /** The Message-IDs in a field, each in angle brackets (RFC 5322 §3.6.4), which some software leaves out. */

@@ -57,6 +57,9 @@ describe('headers', () => {
     '"Boss <boss@example.com>" <ann@example.com>',
     'ann@example.com <ann@example.com>',
     'Lee, Ann <ann@example.com>',
+    'Ann @ Home <ann@example.com>',
+    'Lee, Ann@Acme Inc. <ann@example.com> (work)',
+    'Ann@Example.com <ann@example.com>',
   ])('From: %s is Ann', async (From) => {
     expect((await parse({ From })).from).toBe('ann@example.com');
   });
@@ -74,12 +77,17 @@ describe('headers', () => {
     ['"a b"@example.com'],
     ['Ann'],
     ['boss@example.com <ann@example.com>'],
+    ['boss @ example . com <ann@example.com>'],
+    ['"Ann <ann@example.com>"'],
+    ['=?utf-8?q?Ann_=3Cann=40example.com=3E?='],
+    ['Ann @ Home <ann@example.com>, Bo @ Home <bo@example.com>'],
   ])('From: %j is nobody', async (From) => {
     expect(await parse({ From })).toMatchObject({ from: null, fromName: null });
   });
 
   test.each([
     ['Jo <Jo@Bücher.example>', 'ann@example.com', 'jo@xn--bcher-kva.example'],
+    ['Jo @ Home <jo@example.com>', 'ann@example.com', 'jo@example.com'],
     ['ANN@example.com', 'ann@example.com', undefined],
     ['www-data', 'ann@example.com', undefined],
     [['ann@example.com', 'jo@example.com'], 'ann@example.com', 'jo@example.com'],
@@ -88,6 +96,11 @@ describe('headers', () => {
   ])('with Sender: %j, it is from %s and sent by %s', async (Sender, from, sender) => {
     const parsed = await parse({ From: 'ann@example.com', Sender });
     expect([parsed.from, parsed.sender]).toEqual([from, sender]);
+  });
+
+  test('an unquoted "@" in a name hides no recipient', async () => {
+    const { cc } = await parse({ Cc: 'Jo @ Home <jo@example.com>, bo@old.example <bo@example.com>' });
+    expect(cc).toEqual(['jo@example.com', 'bo@example.com']);
   });
 
   test('a second From cannot hide behind a mass of headers', async () => {
