@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { formatOf } from '../documents/formats.ts';
+import { detectFormat } from '../documents/formats.ts';
 import { dateIn } from '../mail/mime/fields.ts';
 import { Head } from '../mail/mime/head.ts';
 import type { FieldSheet } from './field-sheet.ts';
@@ -39,7 +39,7 @@ async function* placesIn(files: Files, file: Found): AsyncGenerator<Place> {
 
 /** MH and its like keep each message in a file that is named by a number. */
 const isOneMessage = ({ isMail, name }: Found, bytes: Buffer): boolean =>
-  isMail || /\.eml$/i.test(name) || (!/\.[a-z]\w{0,4}$/i.test(name) && formatOf(bytes) === 'eml');
+  isMail || /\.eml$/i.test(name) || (!/\.[a-z]\w{0,4}$/i.test(name) && detectFormat(bytes) === 'eml');
 
 async function pieceAt(files: Files, place: Place, mostBytes: number): Promise<Piece> {
   const { file, span } = place;

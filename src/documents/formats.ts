@@ -1,9 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 
-// A file's format is told from its bytes. Names and declared types are often wrong, and one body may have several.
+// Detects a file's format from its bytes. Names and declared types are often wrong, and one stored body may have
+// several of them.
+
+export interface Document {
+  filename: string;
+  contentType?: string;
+  bytes: Buffer;
+}
 
 type Readable = 'pdf' | 'doc' | 'rtf' | 'ooxml' | 'openDocument' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text';
-export type Format = Readable | 'encrypted' | 'damaged' | 'other';
+export type FileFormat = Readable | 'encrypted' | 'damaged' | 'other';
 
 const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
 const ZIP_END = Buffer.from('504b0506', 'hex');
@@ -24,11 +31,10 @@ function isEncryptedDoc(bytes: Buffer): boolean {
 const lacksDirectory = (bytes: Buffer): boolean =>
   bytes.length < 512 || (bytes.readUInt32LE(48) + 1) * 2 ** bytes.readUInt16LE(30) >= bytes.length;
 
-/** By the names of its streams. A message comes first, since it may enclose any of the others. */
-function compoundFormat(bytes: Buffer): Format {
+/** A compound file is known by the names of its streams. A message is tried first, since it may enclose the others. */
+function compoundFormat(bytes: Buffer): FileFormat {
   if (lacksDirectory(bytes)) return 'damaged';
-  // Given a string in UTF-16, `includes` can loop for ever on a buffer that starts at an odd address (Node.js 20).
-  const has = (stream: string) => bytes.includes(Buffer.from(`${stream}\0`, 'utf16le'));
+  const has = (stream: string) => bytes.includes(`${stream}\0`, 'utf16le');
   if (has('__properties_version1.0')) return 'msg';
   if (has('EncryptedPackage')) return 'encrypted';
   if (has('WordDocument')) return isEncryptedDoc(bytes) ? 'encrypted' : 'doc';
@@ -36,8 +42,8 @@ function compoundFormat(bytes: Buffer): Format {
   return has('Root Entry') ? 'other' : 'damaged';
 }
 
-/** The list of files comes last, after any other archive that this one encloses. Plain archives are not unpacked. */
-function zipFormat(bytes: Buffer): Format {
+/** An archive may enclose another, so names are searched for from the end, where its own list of files is. */
+function zipFormat(bytes: Buffer): FileFormat {
   if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
   // OpenDocument 1.3, part 2, §3.3: the first file in the package is its media type.
   if (bytes.toString('latin1', 30, 80).startsWith('mimetypeapplication/vnd.oasis.opendocument')) {
@@ -48,7 +54,7 @@ function zipFormat(bytes: Buffer): Format {
   return text === sheet ? 'other' : text > sheet ? 'ooxml' : 'xlsx';
 }
 
-export function formatOf(bytes: Buffer): Format {
+export function detectFormat(bytes: Buffer): FileFormat {
   if (bytes.toString('hex', 0, 8) === COMPOUND_FILE) return compoundFormat(bytes);
   if (bytes.toString('hex', 0, 4) === '504b0304') return zipFormat(bytes);
   const raw = bytes.toString('latin1', 0, 16_384);
@@ -58,19 +64,19 @@ export function formatOf(bytes: Buffer): Format {
   if (!isUtf16 && headers && headers.length > 1) return 'eml';
   if (/^\s*%PDF-\d/m.test(head.slice(0, 1024))) return 'pdf';
   if (head.startsWith('{\\rtf')) return 'rtf';
-  // An export may pad its text with NULs.
+  // A NUL usually means binary data, but some programs pad the text that they export with NULs.
   if (!isUtf16 && head.includes('\0') && (head.indexOf('\0') < 8 || !isUtf8(bytes))) return 'other';
   return head.trimStart().startsWith('<') && HTML.test(head) ? 'html' : 'text';
 }
 
-export interface Picture {
+/** PDF readers tolerate a byte order mark or empty lines before the header, so some programs write them. */
+export const isPdf = (bytes: Buffer): boolean => /^\W*%PDF-/.test(bytes.toString('latin1', 0, 1024));
+
+interface Picture {
   type: string;
   width: number;
   height: number;
 }
-
-/** The width of the page's text, in CSS pixels, and a height that fits below the headers. */
-export const ROOM = { width: 640, height: 860 };
 
 /** ITU-T T.81 §B.2.2: the size is in the first start-of-frame segment. */
 function jpegSize(bytes: Buffer): Omit<Picture, 'type'> | undefined {
@@ -82,7 +88,7 @@ function jpegSize(bytes: Buffer): Omit<Picture, 'type'> | undefined {
   return undefined;
 }
 
-/** By its bytes, whatever it is called. SVG is left out, since it can link to files. */
+/** The type and size of a PNG, GIF or JPEG picture. SVG is not accepted, because it can link to other files. */
 export function pictureOf(bytes: Buffer): Picture | undefined {
   if (bytes.length < 24) return undefined;
   const start = bytes.toString('latin1', 0, 8);
@@ -91,16 +97,4 @@ export function pictureOf(bytes: Buffer): Picture | undefined {
   if (start.startsWith('GIF8')) return { type: 'gif', width: bytes.readUInt16LE(6), height: bytes.readUInt16LE(8) };
   const size = start.startsWith('\xff\xd8') ? jpegSize(bytes) : undefined;
   return size && { type: 'jpeg', ...size };
-}
-
-/** An element that holds the picture, at the size that was asked for or as near to it as fits the page. */
-export function pictureElement(bytes: Buffer, asked: { width?: number; height?: number } = {}): string | undefined {
-  const picture = pictureOf(bytes);
-  if (!picture?.width || !picture.height) return undefined;
-  const ratio = picture.width / picture.height;
-  const width = asked.width || (asked.height ? asked.height * ratio : picture.width);
-  const height = asked.height || width / ratio;
-  const scale = Math.min(1, ROOM.width / width, ROOM.height / height);
-  const size = `width="${Math.ceil(width * scale)}" height="${Math.ceil(height * scale)}"`;
-  return `<img ${size} src="data:image/${picture.type};base64,${bytes.toString('base64')}">`;
 }

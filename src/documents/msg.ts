@@ -1,3 +1,4 @@
+// Converts Outlook's .msg files (MS-OXMSG) to MIME messages.
 import { decompressRTF } from '@kenjiuno/decompressrtf';
 import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
 import iconv from 'iconv-lite';
@@ -5,7 +6,7 @@ import MailComposer from 'nodemailer/lib/mail-composer';
 import { Head, type Field } from '../mail/mime/head.ts';
 import { subjectHeader } from '../mail/mime/write.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { contentOfRtf } from './rtf.ts';
+import { contentOfRtf, type BodyContent } from './rtf.ts';
 
 const CHARSETS: Record<number, string> = {
   932: 'shift_jis',
@@ -31,29 +32,24 @@ function charsetOf(page = 1252): string {
   return CHARSETS[page] ?? (page === 874 || (page >= 1250 && page <= 1258) ? `windows-${page}` : 'windows-1252');
 }
 
-/** Of the strings in a file that is not in Unicode. Japanese travels in one code page, and is kept in another. */
-export function ansiCharsetOf({ messageCodepage, internetCodepage }: FieldsData): string {
+/** The charset of the strings in a file that is not in Unicode. Outlook stores all Japanese mail as Shift JIS. */
+function ansiCharsetOf({ messageCodepage, internetCodepage }: FieldsData): string {
   const charset = charsetOf(messageCodepage || internetCodepage);
   return charset.endsWith('-jp') ? 'shift_jis' : charset;
 }
 
-export interface MsgBody {
-  text?: string;
-  html?: string;
-}
-
-/** iconv-lite knows no charset that has shift states. */
+/** iconv-lite does not support charsets that have shift states, such as ISO-2022-JP. */
 const decoded = (bytes: Uint8Array, charset: string): string =>
   charset === 'iso-2022-jp' ? new TextDecoder(charset).decode(bytes) : iconv.decode(Buffer.from(bytes), charset);
 
-export function bodyOf({ body: text, bodyHtml, html, compressedRtf, internetCodepage }: FieldsData): MsgBody {
+function bodyOf({ body: text, bodyHtml, html, compressedRtf, internetCodepage }: FieldsData): BodyContent {
   if (bodyHtml) return { text, html: bodyHtml };
   if (html?.length) return { text, html: decoded(html, charsetOf(internetCodepage)) };
   if (!compressedRtf?.length) return { text };
   try {
     return { ...contentOfRtf(Buffer.from(decompressRTF(Array.from(compressedRtf)))), ...(text && { text }) };
   } catch (error) {
-    // The plain form says the same, so only without it is anything lost.
+    // Damaged RTF does not matter if the message also has the same content as plain text.
     if (text) return { text };
     throw error;
   }
@@ -62,18 +58,18 @@ export function bodyOf({ body: text, bodyHtml, html, compressedRtf, internetCode
 const MsgReader = msgreader.default;
 type Reader = InstanceType<typeof MsgReader>;
 
-/** A message that lies deeper is attached as the .msg that it is. */
-const MAX_LEVELS = 10;
+/** A message that is nested more deeply is not converted, but attached as a .msg file. */
+const MAX_NESTING = 10;
 
 /** The properties that the reader has no name for (MS-OXPROPS). */
 const TAGS = { references: '1039', inReplyTo: '1042', representedName: '0042', representedAddress: '0065' };
 
 function read(bytes: Uint8Array, ansiEncoding?: string): { reader: Reader; data: FieldsData } {
-  // A copy, or the reader could read past the end, into whatever else shares the buffer.
+  // The bytes are copied, or the reader could run past their end into other data that shares the buffer.
   const reader = new MsgReader(new Uint8Array(bytes).buffer);
   reader.parserConfig = { ansiEncoding, includeRawProps: true };
   const data = reader.getFileData();
-  // Word and Excel files of old are compound files too.
+  // Old Word and Excel files are compound files too, but they have no message properties.
   if (data.error || !data.rawProps?.length) throw new Error('it is no Outlook message');
   return { reader, data };
 }
@@ -83,7 +79,7 @@ function property({ rawProps }: FieldsData, name: keyof typeof TAGS): string | u
   return typeof value === 'string' && value ? value : undefined;
 }
 
-/** Within Exchange, a person may have nothing but a name and an X.500 path. They stay as a group of nobody. */
+/** Within Exchange, a person may have only a name and an X.500 path. The name is then kept as an empty group. */
 function mailbox(name = '', ...addresses: (string | undefined)[]): (string | { name: string; address: string })[] {
   const address = addresses.find((one) => one?.includes('@') && !one.startsWith('/'));
   if (address) return [{ name: name === address ? '' : name, address }];
@@ -120,21 +116,21 @@ async function attachmentOf(reader: Reader, file: FieldsData, level: number) {
     const contentType = /^(multipart|message)\//i.test(file.attachMimeTag ?? '') ? undefined : file.attachMimeTag;
     return { filename: name, content, contentType, cid: file.pidContentId };
   }
-  if (level >= MAX_LEVELS) return { filename: `${name}.msg`, content };
+  if (level >= MAX_NESTING) return { filename: `${name}.msg`, content };
   const filename = `${(file.name || name).replace(/\.msg$/i, '')}.eml`;
   return { filename, content: await convert(content, level + 1), contentDisposition: 'attachment' as const };
 }
 
-/** What the message bore on its way, but for the fields that describe a body which Outlook has since taken apart. */
+/** The headers that the message arrived with, except those about its MIME body, which Outlook does not keep. */
 function transportFields({ headers = '' }: FieldsData): Field[] {
   const { fields } = new Head(Buffer.from(headers.trimStart()));
   return fields.filter(({ name }) => /^[!-9;-~]+$/.test(name) && !/^(content-|mime-version$)/.test(name));
 }
 
 async function convert(bytes: Buffer, level: number): Promise<Buffer> {
-  // The code page is among the properties, so they are read twice.
+  // The file is read twice, because the code page of its strings is itself one of its properties.
   const { reader, data } = read(bytes, ansiCharsetOf(read(bytes).data));
-  // One that is a link, or an OLE object in the RTF, has no bytes of its own.
+  // An attachment that is a link, or an OLE object in the RTF, has no content to attach.
   const files = (data.attachments ?? []).filter((file) => file.innerMsgContent || file.dataId !== undefined);
   const { text, html } = bodyOf(data);
   const headers = headersOf(data);
@@ -153,7 +149,7 @@ async function convert(bytes: Buffer, level: number): Promise<Buffer> {
 
   const { fields, bodyStart } = new Head(built);
   const original = transportFields(data);
-  // The composer makes these up where they are missing, and differently each time.
+  // The composer invents these if they are missing, which would make each conversion of the same file differ.
   const invented = [!headers.date && 'date', !headers.messageId && 'message-id'];
   const added = fields.filter(({ name }) => !invented.includes(name) && !original.some((one) => one.name === name));
   const head = [...original, ...added].map(({ line }) => `${line}\r\n`).join('');
@@ -161,7 +157,7 @@ async function convert(bytes: Buffer, level: number): Promise<Buffer> {
 }
 
 /**
- * An Outlook .msg file (MS-OXMSG) as a MIME message, the same bytes each time. It throws where the file cannot be read,
- * and may never end on a hostile one: run it where it can be killed.
+ * The same file always gives the same bytes. This throws if the file cannot be read, and may never return on a
+ * malicious one, so run it in a process that can be killed.
  */
 export const msgToEml = (bytes: Buffer): Promise<Buffer> => convert(bytes, 0);

@@ -1,3 +1,4 @@
+// Keeps LibreOffice from the network and from the server's files, by its own settings and by Linux namespaces.
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,10 +9,10 @@ const SCRIPTING = 'Office.Common/Security/Scripting';
 const SETTINGS: [path: string, name: string, value: number | boolean][] = [
   [SCRIPTING, 'DisableMacrosExecution', true],
   [SCRIPTING, 'MacroSecurityLevel', 3],
-  // OLE objects and DDE links, in the versions that know this setting.
+  // This disables OLE objects and DDE links, in the versions that know the setting.
   [SCRIPTING, 'DisableActiveContent', true],
   [SCRIPTING, 'BlockUntrustedRefererLinks', true],
-  // Both mean "never", each in its own numbering.
+  // Both values mean "never update links". Writer and Calc number the choices differently.
   ['Office.Writer/Content/Update', 'Link', 2],
   ['Office.Calc/Content/Update', 'Link', 1],
   ['Office.Common/Misc', 'UseLocking', false],
@@ -29,7 +30,7 @@ const item = (path: string, content: string): string => `<item oor:path="/org.op
 function providers(folder: string): string {
   const templates = {
     FileContentProvider: `"${pathToFileURL(folder).href}".*`,
-    // It does not start without this one, which only spells out file URLs.
+    // LibreOffice does not start without this provider, which only expands variables in file URLs.
     ExpandContentProvider: 'vnd.sun.star.expand',
     TransientDocumentsContentProvider: 'vnd.sun.star.tdoc',
   };
@@ -42,7 +43,7 @@ function providers(folder: string): string {
   return item('ucb.Configuration/ContentProviders/Local/SecondaryKeys', table);
 }
 
-/** Makes a profile in which LibreOffice may read a stranger's file in this folder. It gives the options that use it. */
+/** Writes a profile for reading an untrusted file in this folder, and returns the arguments that select it. */
 export async function makeProfile(folder: string): Promise<string[]> {
   const profile = join(folder, 'profile');
   const items = [...SETTINGS.map(([path, name, value]) => item(path, property(name, value))), providers(folder)];
@@ -52,14 +53,14 @@ export async function makeProfile(folder: string): Promise<string[]> {
     `<oor:items xmlns:oor="http://openoffice.org/2001/registry">${items.join('')}</oor:items>`,
   );
   const url = pathToFileURL(profile).href;
-  // The installed extensions are out of its reach, so it is told to look for them here.
+  // It cannot reach the installed extensions, so it is told to look for them in the profile.
   return [`UserInstallation=${url}`, `BUNDLED_EXTENSIONS=${url}/bundled`, `UNO_SHARED_PACKAGES=${url}/shared`].map(
     (variable) => `-env:${variable}`,
   );
 }
 
-/** What LibreOffice needs of the system. Not all of /usr, where applications keep their data in many containers. */
-const SYSTEM = [
+/** The system paths that LibreOffice needs. The rest of /usr is hidden, since many containers keep their data there. */
+const SYSTEM_PATHS = [
   '/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/share /usr/local/share/fonts',
   '/etc/alternatives /etc/fonts /etc/ld.so.cache /etc/libreoffice /etc/localtime /etc/papersize /etc/passwd',
   '/var/cache/fontconfig /var/lib/libreoffice /dev/null /dev/urandom',
@@ -85,13 +86,14 @@ mount --bind "$PWD" "$root$PWD"
 exec unshare --root="$root" --wd="$PWD" "$@"`;
 
 /**
- * Runs LibreOffice in Linux namespaces, with no network and none of the server's files. No setting of its own does
- * that: its readers of RTF and SVG open any picture whose path they are given. It fails where namespaces are not allowed.
+ * Runs LibreOffice in Linux namespaces, with no network and none of the server's files. Its own settings are not
+ * enough, because its RTF and SVG readers open any picture whose path they are given. This fails on a machine that does
+ * not allow namespaces.
  */
-export async function runConfined(program: string, words: string[], run: Run & { cwd: string }): Promise<Ending> {
+export async function runConfined(program: string, args: string[], run: Run & { cwd: string }): Promise<Ending> {
   const real = await realpath(program);
   const installation = basename(dirname(real)) === 'program' ? [dirname(dirname(real))] : [];
   const namespaces = ['--map-root-user', '--mount', '--net', '--ipc', '--pid', '--fork', '--kill-child'];
-  const script = ['sh', '-c', IN_NEW_ROOT, 'sh', ...SYSTEM, ...installation];
-  return runProgram('unshare', [...namespaces, ...script, '--', real, ...words], run);
+  const script = ['sh', '-c', IN_NEW_ROOT, 'sh', ...SYSTEM_PATHS, ...installation];
+  return runProgram('unshare', [...namespaces, ...script, '--', real, ...args], run);
 }

@@ -1,42 +1,39 @@
+// Converts office documents with LibreOffice.
 import { mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Refusal } from '../model/problem.ts';
+import { Budget } from '../runtime/concurrency.ts';
 import { findProgram, runProgram } from '../runtime/program.ts';
+import type { Document } from './formats.ts';
 import { makeProfile, runConfined } from './office-confinement.ts';
-
-export interface Document {
-  filename: string;
-  contentType?: string;
-  bytes: Buffer;
-}
 
 type Family = 'text' | 'sheet' | 'slides';
 type Container = 'odf' | 'ooxml' | 'ole' | 'rtf';
 
-/** How LibreOffice is to read a file. Left to guess, it would also take scripts, databases and web pages. */
-export interface Format {
+/** How LibreOffice must read a file. If it were left to guess, it would also open scripts, databases and web pages. */
+interface ImportFilter {
   family: Family;
   filter: string;
 }
 
-interface Known {
+interface FamilyTraits {
   family: Family;
   extension: RegExp;
   type: RegExp;
-  /** The folder in an OOXML package. Calc would make an empty page of a package without its own. */
+  /** The folder that an OOXML package of this family must have. Calc converts one that lacks it to an empty page. */
   folder: string;
   filters: Partial<Record<Container, string>>;
 }
 
-const FAMILIES: Known[] = [
+const FAMILIES: FamilyTraits[] = [
   {
     family: 'text',
     extension: /^\.(do[ct][xm]?|o[dt]t|rtf)$/i,
     type: /msword|ms-word|wordprocessingml|opendocument\.text|\/rtf/i,
     folder: 'word/',
-    filters: { odf: 'writer8', ooxml: 'MS Word 2007 XML', ole: 'MS Word 97', rtf: 'Rich Text Format' },
+    filters: { odf: 'writer8', ooxml: 'MS Word 2007 XML', ole: 'MS Word 97', rtf: 'Rich Text ImportFilter' },
   },
   {
     family: 'sheet',
@@ -54,7 +51,7 @@ const FAMILIES: Known[] = [
   },
 ];
 
-/** Windows gives CSV files the type of a workbook. */
+/** These are never office documents, although Windows gives a CSV file the media type of a workbook. */
 const PLAIN_EXTENSIONS = /^\.(csv|tsv|txt|pdf)$/i;
 
 function familyOf({ filename, contentType = '' }: Omit<Document, 'bytes'>) {
@@ -74,56 +71,51 @@ function containerOf(bytes: Buffer): Container | undefined {
   return bytes.toString('latin1', 30, 38) === 'mimetype' ? 'odf' : 'ooxml';
 }
 
-export const isOfficeName = (document: Omit<Document, 'bytes'>): boolean => familyOf(document) !== undefined;
-
-/** The name says which family, and the bytes which member of it: many a `.doc` is RTF or a renamed `.docx`. */
-export function formatOf(document: Document): Format | undefined {
-  const [known, container] = [familyOf(document), containerOf(document.bytes)];
-  if (!known || !container || (container === 'ooxml' && !document.bytes.includes(known.folder))) return undefined;
-  const filter = known.filters[container];
-  return filter === undefined ? undefined : { family: known.family, filter };
+/** The name decides the family and the bytes decide the format, since a `.doc` is often RTF or a renamed `.docx`. */
+export function importFilterFor(document: Document): ImportFilter | undefined {
+  const [traits, container] = [familyOf(document), containerOf(document.bytes)];
+  if (!traits || !container || (container === 'ooxml' && !document.bytes.includes(traits.folder))) return undefined;
+  const filter = traits.filters[container];
+  return filter === undefined ? undefined : { family: traits.family, filter };
 }
 
-/** Readers put up with a BOM or empty lines before the header, so some writers leave them there. */
-export const isPdf = (bytes: Buffer): boolean => /^\W*%PDF-/.test(bytes.toString('latin1', 0, 1024));
+const MAX_CACHE_BYTES = 64 * 2 ** 20;
+/** This is short, so that erased content does not stay in memory for long. */
+const CACHE_TTL_MS = 5 * 60_000;
 
-const MAX_BYTES = 64 * 2 ** 20;
-/** Short, so that what was erased does not linger in memory. */
-const KEPT_MS = 5 * 60_000;
-
-/** PDFs that were made lately, or are being made. It knows no rights: look those up first, every time. */
-export class RecentPdfs {
-  readonly #made = new LRUCache<string, Buffer, () => Promise<Buffer>>({
-    maxSize: MAX_BYTES,
+/** Caches rendered PDFs and pages. It knows nothing of rights, so the caller must check those first, every time. */
+export class RenderCache {
+  readonly #entries = new LRUCache<string, Buffer, () => Promise<Buffer>>({
+    maxSize: MAX_CACHE_BYTES,
     sizeCalculation: ({ length }) => length,
-    ttl: KEPT_MS,
+    ttl: CACHE_TTL_MS,
     ttlAutopurge: true,
-    // Whoever waits for a PDF gets it, even if others push it out meanwhile.
+    // A caller that is waiting still gets its result, even if the entry is evicted meanwhile.
     ignoreFetchAbort: true,
     fetchMethod: (_key, _stale, { context: make }) => make(),
   });
 
-  /** `key` must change with anything that the PDF shows. */
+  /** The key must change whenever anything that is shown changes. */
   get(key: string, make: () => Promise<Buffer>): Promise<Buffer> {
-    return this.#made.forceFetch(key, { context: make });
+    return this.#entries.forceFetch(key, { context: make });
   }
 }
 
-export interface OfficeLimits {
-  /** For one conversion. */
+interface OfficeLimits {
+  /** The time limit for one conversion. */
   ms: number;
-  /** Conversions that may wait for their turn. */
+  /** How many conversions may be queued. */
   waiting: number;
   outputBytes: number;
 }
 
 const LIMITS: OfficeLimits = { ms: 60_000, waiting: 20, outputBytes: 100 * 2 ** 20 };
-/** Each takes a core and some 200 MB. */
-const AT_ONCE = 2;
+/** Each conversion takes a core and about 200 MB. */
+const MAX_CONCURRENT = 2;
 const PDF_FILTERS = { text: 'writer_pdf_Export', sheet: 'calc_pdf_Export', slides: 'impress_pdf_Export' };
-const PAGE: Format = { family: 'text', filter: 'HTML (StarWriter)' };
+const PAGE: ImportFilter = { family: 'text', filter: 'HTML (StarWriter)' };
 
-export const EXPOSED =
+export const NOT_CONFINED =
   "Documents are not converted, since this machine cannot keep LibreOffice from the server's files. " +
   'To allow it even so, an operator sets BUCKSLIP_LIBREOFFICE=soffice.';
 
@@ -132,16 +124,15 @@ export const EXPOSED =
  * of its own, so nothing of one document reaches the next.
  */
 export class Office {
-  readonly recent = new RecentPdfs();
+  readonly cache = new RenderCache();
   readonly #program: string | undefined;
   readonly #limits: OfficeLimits;
   readonly #closing = new AbortController();
-  readonly #accepted = new Set<Promise<Buffer>>();
-  readonly #waiting: (() => void)[] = [];
-  #running = 0;
-  #confines: boolean | undefined;
+  readonly #pending = new Set<Promise<Buffer>>();
+  readonly #slots = new Budget(MAX_CONCURRENT);
+  #confinementWorks: boolean | undefined;
 
-  /** `program`: its path. Undefined: `soffice`, if that is on the PATH. */
+  /** `program` is the path of LibreOffice. Without it, `soffice` is looked for on the PATH. */
   constructor(program: string | undefined, limits: Partial<OfficeLimits> = {}) {
     this.#program = program;
     this.#limits = { ...LIMITS, ...limits };
@@ -151,102 +142,98 @@ export class Office {
     return (await this.#find()) !== undefined;
   }
 
-  /** Whether this machine lets LibreOffice be kept from the network and from other files. */
+  /** Whether LibreOffice can be kept from the network and from other files on this machine. */
   async isConfined(): Promise<boolean> {
     const program = await this.#find();
     return program !== undefined && this.#canConfine(program);
   }
 
-  /** Unconfined, a document could reach this disk, and put a picture from it into its PDF. Only the operator can accept that. */
-  async isExposed(): Promise<boolean> {
+  /**
+   * Whether conversion is refused because LibreOffice cannot be confined. A document could then put a picture from this
+   * disk into its PDF, and only the operator can accept that risk, by naming the program.
+   */
+  async isBlocked(): Promise<boolean> {
     return this.#program === undefined && (await this.isInstalled()) && !(await this.isConfined());
   }
 
   /** Whether its name or type is that of an office document, which `convert` can take. */
   takes(document: Omit<Document, 'bytes'>): boolean {
-    return isOfficeName(document);
+    return familyOf(document) !== undefined;
   }
 
   /**
-   * It throws a Refusal that names the cause. `refused`: the file, so do not try again. `unavailable`: there is no
-   * LibreOffice. `overloaded`: try again later.
+   * Throws a Refusal whose code tells the caller what to do. `refused` means that the file is at fault, so a retry will
+   * not help; `unavailable` that there is no LibreOffice; and `overloaded` that it should retry later.
    */
   async convert(document: Document, to: 'pdf' | 'xlsx'): Promise<Buffer> {
     const name = `"${document.filename.slice(0, 100)}"`;
-    const format = formatOf(document);
-    if (!format) throw new Refusal('refused', `${name} ${isOfficeName(document) ? MISNAMED : NOT_OFFICE}`);
+    const format = importFilterFor(document);
+    if (!format) throw new Refusal('refused', `${name} ${this.takes(document) ? MISNAMED : NOT_OFFICE}`);
     if (to === 'xlsx' && format.family !== 'sheet') throw new Refusal('refused', `${name} is not a spreadsheet.`);
-    if (await this.isExposed()) throw new Refusal('unavailable', EXPOSED);
-    return this.#accept(name, async () => document.bytes, format, to);
+    if (await this.isBlocked()) throw new Refusal('unavailable', NOT_CONFINED);
+    return this.#enqueue(name, async () => document.bytes, format, to);
   }
 
-  /** A page of our own making as PDF. It is made when its turn comes. A stranger's HTML must go through `inertHtml` first. */
+  /**
+   * Prints HTML as PDF. `page` is not called until a slot is free, so queued jobs hold little memory. Untrusted HTML
+   * must go through `inertHtml` first.
+   */
   print(page: () => Promise<Buffer>): Promise<Buffer> {
-    return this.#accept('The page', page, PAGE, 'pdf');
+    return this.#enqueue('The page', page, PAGE, 'pdf');
   }
 
   /** Ends the conversions that are under way. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.allSettled(this.#accepted);
+    await Promise.allSettled(this.#pending);
   }
 
   #find(): Promise<string | undefined> {
     return findProgram(this.#program ?? 'soffice');
   }
 
-  /** A trial that was cut short says nothing, and must not switch confinement off. */
+  /** Tries confinement once. An attempt that was interrupted proves nothing, so it must not switch confinement off. */
   async #canConfine(program: string): Promise<boolean> {
-    this.#confines ??= await inNewFolder(async (folder) => {
-      const run = { ...runIn(folder), limitMs: LIMITS.ms, signal: this.#closing.signal };
-      const trial = await runConfined(program, ['--version'], run).catch((error: NodeJS.ErrnoException) => {
+    this.#confinementWorks ??= await inTemporaryFolder(async (folder) => {
+      const run = { ...runOptions(folder), limitMs: LIMITS.ms, signal: this.#closing.signal };
+      const attempt = await runConfined(program, ['--version'], run).catch((error: NodeJS.ErrnoException) => {
         if (error.code !== 'ENOENT') throw error;
       });
-      return trial?.code === null ? undefined : trial?.code === 0;
+      return attempt?.code === null ? undefined : attempt?.code === 0;
     });
-    return this.#confines ?? true;
+    return this.#confinementWorks ?? true;
   }
 
-  async #accept(name: string, bytes: Job['bytes'], format: Format, to: 'pdf' | 'xlsx'): Promise<Buffer> {
+  async #enqueue(name: string, bytes: Job['bytes'], format: ImportFilter, to: 'pdf' | 'xlsx'): Promise<Buffer> {
     const program = await this.#find();
-    if (!program) throw missing(this.#program);
-    if (this.#accepted.size >= AT_ONCE + this.#limits.waiting) {
+    if (!program) throw notInstalled(this.#program);
+    if (this.#pending.size >= MAX_CONCURRENT + this.#limits.waiting) {
       throw new Refusal('overloaded', 'Too many documents are being converted. Try again shortly.');
     }
-    const work = this.#inTurn(() => inNewFolder((folder) => this.#run({ program, folder, name, bytes, format, to })));
-    this.#accepted.add(work);
-    return work.finally(() => this.#accepted.delete(work));
-  }
-
-  async #inTurn(work: () => Promise<Buffer>): Promise<Buffer> {
-    if (this.#running < AT_ONCE) this.#running++;
-    else await new Promise<void>((go) => this.#waiting.push(go));
-    try {
-      return await work();
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#running--;
-    }
+    const work = this.#slots.spend(1, () =>
+      inTemporaryFolder((folder) => this.#run({ program, folder, name, bytes, format, to })),
+    );
+    this.#pending.add(work);
+    return work.finally(() => this.#pending.delete(work));
   }
 
   async #run({ program, folder, name, bytes, format, to }: Job): Promise<Buffer> {
     const { signal } = this.#closing;
     const { ms, outputBytes } = this.#limits;
-    // The document's own name goes nowhere near the command.
+    // The sender chose the document's name, so it is kept out of the command line.
     const [input, output] = [join(folder, 'document'), join(folder, `document.${to}`)];
     await writeFile(input, await bytes());
     const target = to === 'pdf' ? `pdf:${PDF_FILTERS[format.family]}` : 'xlsx:Calc MS Excel 2007 XML';
     const options = [...(await makeProfile(folder)), '--headless', '--norestore', `--infilter=${format.filter}`];
-    const words = [...options, '--convert-to', target, '--outdir', folder, input];
+    const args = [...options, '--convert-to', target, '--outdir', folder, input];
     const run = (await this.#canConfine(program)) ? runConfined : runProgram;
-    const ending = await run(program, words, { ...runIn(folder), limitMs: ms, signal });
+    const result = await run(program, args, { ...runOptions(folder), limitMs: ms, signal });
 
     if (signal.aborted) throw new Refusal('overloaded', 'The server is stopping. Try again shortly.');
-    if (ending.timedOut) throw new Refusal('refused', `${name} took more than ${ms / 1000} s to convert.`);
+    if (result.timedOut) throw new Refusal('refused', `${name} took more than ${ms / 1000} s to convert.`);
     // It exits with 0 even when it could not read the file.
-    const size = ending.code === 0 ? (await stat(output).catch(() => undefined))?.size : undefined;
-    if (!size) throw new Refusal('refused', `${name} ${UNREADABLE} LibreOffice has no ${PARTS[format.family]}.`);
+    const size = result.code === 0 ? (await stat(output).catch(() => undefined))?.size : undefined;
+    if (!size) throw new Refusal('refused', `${name} ${UNREADABLE} LibreOffice has no ${APPLICATIONS[format.family]}.`);
     if (size > outputBytes) throw new Refusal('refused', `${name} is over ${outputBytes} bytes once converted.`);
     return readFile(output);
   }
@@ -255,26 +242,26 @@ export class Office {
 interface Job {
   program: string;
   folder: string;
-  /** For messages only. */
+  /** The document's name, which is used only in error messages. */
   name: string;
   bytes(this: void): Promise<Buffer>;
-  format: Format;
+  format: ImportFilter;
   to: 'pdf' | 'xlsx';
 }
 
-const PARTS = { text: 'Writer', sheet: 'Calc', slides: 'Impress' };
+const APPLICATIONS = { text: 'Writer', sheet: 'Calc', slides: 'Impress' };
 const NOT_OFFICE = 'is not a Word, Excel, PowerPoint, OpenDocument or RTF file.';
 const MISNAMED = 'is damaged, or is not the kind of file that its name says. Open it, and save it again.';
 const UNREADABLE = 'could not be converted: it is damaged or has a password, or this';
 
-const runIn = (cwd: string) => ({ cwd, environment: { HOME: cwd, TMPDIR: cwd, LANG: 'C.UTF-8' } });
+const runOptions = (cwd: string) => ({ cwd, environment: { HOME: cwd, TMPDIR: cwd, LANG: 'C.UTF-8' } });
 
-async function inNewFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'buckslip-office-')));
   return work(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
 }
 
-function missing(named: string | undefined): Refusal {
+function notInstalled(named: string | undefined): Refusal {
   const cause = named ? 'BUCKSLIP_LIBREOFFICE names no program that can be run' : 'it is not installed on the server';
   const packages = 'apt install libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui';
   const remedy = `Install it (on Debian: ${packages}), or set BUCKSLIP_LIBREOFFICE to the path of soffice.`;

@@ -1,3 +1,4 @@
+// Turns mail, items and simple files into safe HTML pages, for printing or for a browser. `page-worker.ts` does the work.
 import { extname } from 'node:path';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
@@ -5,10 +6,9 @@ import { legible } from '../runtime/characters.ts';
 import { OccasionalWorker } from '../runtime/concurrency.ts';
 import { ConfinedProcess, type Fault } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
-import type { Document } from './office.ts';
-import { pictureOf } from './formats.ts';
+import { pictureOf, type Document } from './formats.ts';
 
-export type FileKind = 'eml' | 'msg' | 'html' | 'text' | 'picture';
+type FileKind = 'eml' | 'msg' | 'html' | 'text' | 'picture';
 
 export type PrintedItem = Pick<
   Item,
@@ -17,9 +17,9 @@ export type PrintedItem = Pick<
 
 export type Printable =
   | { kind: FileKind; filename: string; bytes: Uint8Array }
-  /** `raw`: the message that it arrived as, for the pictures in its HTML. */
+  /** `raw` is the message that the item arrived as, which holds the pictures in its HTML. */
   | { kind: 'item'; item: PrintedItem; html?: string; raw?: Uint8Array }
-  /** With no page around it: this HTML, or else the body of the message. */
+  /** Only a body, with no headers around it: the given HTML, or else the body of the message. */
   | { kind: 'body'; html: Uint8Array; raw?: Uint8Array }
   | { kind: 'body'; html?: undefined; raw: Uint8Array };
 
@@ -34,17 +34,17 @@ const KINDS: [FileKind, extension: RegExp, type: RegExp][] = [
   ['text', /^\.(txt|csv|tsv|log|md|json|xml)$/i, /^text\//i],
 ];
 
-/** What a file is that is printed by way of a page of our own. */
+/** The kind of a file that Buckslip can turn into a page by itself. */
 export function printableKind({ filename, contentType = '', bytes }: Document): FileKind | undefined {
   if (pictureOf(bytes)) return 'picture';
   const byName = KINDS.find(([, extension]) => extension.test(extname(filename)));
   return (byName ?? KINDS.find(([, , type]) => type.test(contentType)))?.[0];
 }
 
-export const pageWorker = (): ConfinedProcess<Printable, Printed> =>
+const pageWorker = (): ConfinedProcess<Printable, Printed> =>
   new ConfinedProcess(modulePath(import.meta, './page-worker'), { seconds: 30, megabytes: 2048 });
 
-/** Printing is rare, so its process lasts for one call. */
+/** Makes the page to print. Printing is rare, so the process is ended after one call. */
 export async function pageOf(printable: Printable): Promise<string> {
   const worker = pageWorker();
   const printed = await worker.call(printable).finally(() => worker.close());
@@ -54,7 +54,7 @@ export async function pageOf(printable: Printable): Promise<string> {
 
 const MAX_WAITING = 16;
 
-/** A second wall behind the sanitiser: the page has no origin, and can run, load and submit nothing. */
+/** A second defence behind the sanitiser: the page has no origin, and cannot run, load or submit anything. */
 export const SCREEN_HEADERS = {
   'content-security-policy':
     "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none'; img-src data:; " +
@@ -70,7 +70,7 @@ body > :first-child { margin-top: 0 }
 table { max-width: 100% } img { max-width: 100%; height: auto } pre { white-space: pre-wrap }
 blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 2px solid #c5ccc8 }`;
 
-/** Makes pages for a browser of strangers' mail and HTML. */
+/** Turns untrusted mail and HTML into pages that are safe to show in a browser. */
 export class ScreenPages {
   readonly #worker = new OccasionalWorker<Printable, Printed | Fault>(pageWorker, { most: MAX_WAITING, of: 'pages' });
 

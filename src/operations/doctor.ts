@@ -1,4 +1,4 @@
-import { EXPOSED } from '../documents/office.ts';
+import { NOT_CONFINED } from '../documents/office.ts';
 import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import type { MailParts } from '../mail/parts.ts';
@@ -68,7 +68,7 @@ async function libreOffice({ office }: Parts): Promise<Finding[]> {
   if (!(await office.isInstalled())) return [ok(subject, 'Not installed, so nothing is converted to PDF.')];
   if (await office.isConfined()) return [ok(subject, 'It runs with no network and none of your files.')];
   const accepted = 'It runs unconfined, so a document can show a picture from this disk.';
-  return [warning(subject, (await office.isExposed()) ? EXPOSED : accepted)];
+  return [warning(subject, (await office.isBlocked()) ? NOT_CONFINED : accepted)];
 }
 
 /** Examines a running site from one of its nodes. It changes nothing, and sends no mail. */

@@ -60,7 +60,7 @@ export class Extractor {
     let result = await this.#read(streamBody(db, job.id));
     if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
       if (!isLastChance) return requeue(db, job, 'slow');
-      result = (await office.isExposed())
+      result = (await office.isBlocked())
         ? { ...result, reason: UNCONFINED }
         : await this.#readConverted(await readBody(db, job.id));
     }

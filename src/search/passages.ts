@@ -2,7 +2,7 @@ import { maskPossibleTokens } from '../mail/tokens.ts';
 import { storableText } from '../model/json.ts';
 import type { Extraction, IndexedPassage } from '../store/search/files.ts';
 import { Vocabulary } from './words.ts';
-import type { Reading } from '../documents/text.ts';
+import type { FileText } from '../documents/text.ts';
 
 /** Some 5,000 pages. */
 const MAX_CHARACTERS = 16_000_000;
@@ -27,7 +27,7 @@ export function passagesOf(text: string): IndexedPassage[] {
   return passages;
 }
 
-export function extractedFrom({ text, status, reason, needsOffice }: Reading): Extracted {
+export function extractedFrom({ text, status, reason, needsOffice }: FileText): Extracted {
   const compact = maskPossibleTokens(text).replace(/\s{3,}/g, '\n');
   const passages = passagesOf(compact.slice(0, MAX_CHARACTERS));
   if (compact.length > MAX_CHARACTERS) {

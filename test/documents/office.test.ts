@@ -4,7 +4,8 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inertHtml } from '../../src/documents/inert-html.ts';
-import { formatOf, isPdf, Office, RecentPdfs } from '../../src/documents/office.ts';
+import { isPdf } from '../../src/documents/formats.ts';
+import { importFilterFor, Office, RenderCache } from '../../src/documents/office.ts';
 import { docx, odf, PNG } from './office-files.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'buckslip-office-test-'));
@@ -63,7 +64,7 @@ test.each([
   ['a.doc', '', Buffer.from('<html><img src="x">'), undefined],
   ['a.zip', '', docx(''), undefined],
 ])('%s (%s) is read by its bytes: case %#', (filename, contentType, bytes, filter) => {
-  expect(formatOf({ filename, contentType, bytes })?.filter).toBe(filter);
+  expect(importFilterFor({ filename, contentType, bytes })?.filter).toBe(filter);
 });
 
 test('a PDF is known by its start', () => {
@@ -93,11 +94,11 @@ test.each([
 });
 
 test('readers of one PDF share its conversion, and a failure is not kept', async () => {
-  const recent = new RecentPdfs();
-  await expect(recent.get('a', () => Promise.reject(new Error('busy')))).rejects.toThrow('busy');
-  const got = await Promise.all(['1', '2'].map((text) => recent.get('a', async () => Buffer.from(text))));
+  const cache = new RenderCache();
+  await expect(cache.get('a', () => Promise.reject(new Error('busy')))).rejects.toThrow('busy');
+  const got = await Promise.all(['1', '2'].map((text) => cache.get('a', async () => Buffer.from(text))));
   expect(got.map(String)).toEqual(['1', '1']);
-  expect(await recent.get('large', async () => Buffer.alloc(65 * 2 ** 20))).toHaveLength(65 * 2 ** 20);
+  expect(await cache.get('large', async () => Buffer.alloc(65 * 2 ** 20))).toHaveLength(65 * 2 ** 20);
 });
 
 test('where it cannot be confined, it is given no document unless the operator has named it', async () => {

@@ -1,45 +1,23 @@
 // Tiny documents, made here so that what they say can be read beside the tests.
-import { crc32, deflateRawSync, deflateSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 import { strToU8, zipSync } from 'fflate';
 
-const words = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
-const longs = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
-
+/** Text is compressed, and bytes are stored as they are. */
 export function zip(files: Record<string, string | Buffer>): Buffer {
-  const [entries, directory]: Buffer[][] = [[], []];
-  for (const [path, content] of Object.entries(files)) {
-    const [name, bytes] = [Buffer.from(path), Buffer.from(content)];
-    const packed = deflateRawSync(bytes);
-    const facts = [words(20, 0, 8, 0, 33), longs(crc32(bytes), packed.length, bytes.length), words(name.length, 0)];
-    directory.push(
-      longs(0x02014b50),
-      words(20),
-      ...facts,
-      words(0, 0, 0),
-      longs(0, Buffer.concat(entries).length),
-      name,
-    );
-    entries.push(longs(0x04034b50), ...facts, name, packed);
-  }
-  const [count, body, list] = [Object.keys(files).length, Buffer.concat(entries), Buffer.concat(directory)];
-  return Buffer.concat([
-    body,
-    list,
-    longs(0x06054b50),
-    words(0, 0, count, count),
-    longs(list.length, body.length),
-    words(0),
-  ]);
+  const entryOf = (content: string | Buffer) =>
+    typeof content === 'string' ? strToU8(content) : [content, { level: 0 }];
+  return Buffer.from(zipSync(Object.fromEntries(Object.entries(files).map(([path, one]) => [path, entryOf(one)]))));
 }
 
 const OFFICE = 'http://schemas.openxmlformats.org';
 
-export const docx = (text: string) =>
+export const docx = (text: string, otherFiles = {}) =>
   zip({
     '[Content_Types].xml': `<Types><Override PartName="/word/document.xml"
       ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`,
     'word/document.xml': `<w:document xmlns:w="${OFFICE}/wordprocessingml/2006/main">
       <w:body><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:body></w:document>`,
+    ...otherFiles,
   });
 
 export const pptx = (text: string) =>
@@ -49,13 +27,11 @@ export const pptx = (text: string) =>
   });
 
 export const odt = (content: string, manifest = '') =>
-  Buffer.from(
-    zipSync({
-      mimetype: [strToU8('application/vnd.oasis.opendocument.text'), { level: 0 }],
-      'content.xml': strToU8(`<office:text><text:p>${content}</text:p></office:text>`),
-      'META-INF/manifest.xml': strToU8(manifest),
-    }),
-  );
+  zip({
+    mimetype: Buffer.from('application/vnd.oasis.opendocument.text'),
+    'content.xml': `<office:text><text:p>${content}</text:p></office:text>`,
+    'META-INF/manifest.xml': manifest,
+  });
 
 export const xlsx = (text: string) =>
   zip({

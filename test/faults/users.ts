@@ -12,7 +12,7 @@ export interface Ticket {
   person: string;
   request: Case['request'];
   mail: ParsedMail;
-  isExposed?: boolean;
+  isBlocked?: boolean;
 }
 
 /** A case, and what its people know of it. */
@@ -106,9 +106,9 @@ export class Users {
     const from = kind === 'from another' ? dice.pick(PEOPLE.filter((one) => one !== person)) : person;
     const text = kind === 'conditional' ? 'Approved if legal agrees.' : WORDS[choice];
     const more = [`In-Reply-To: ${mail.messageId}`, ...(kind === 'automatic' ? ['Auto-Submitted: auto-replied'] : [])];
-    if (kind === 'plain' && !ticket.isExposed && ticket.request === model.request)
+    if (kind === 'plain' && !ticket.isBlocked && ticket.request === model.request)
       model.answer(from, choice, this.today);
-    ticket.isExposed ||= from !== person;
+    ticket.isBlocked ||= from !== person;
     const [to, dmarc] = [mail.replyTo.value[0].address, kind === 'forged' ? 'fail' : 'pass'];
     await this.#mail(dice, from, to, message(from, to, `Re: ${mail.subject}`, text, { dmarc, more }));
   }

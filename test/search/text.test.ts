@@ -3,9 +3,7 @@ import { Refusal } from '../../src/model/problem.ts';
 import { bandsBetween, bandWord } from '../../src/search/measures.ts';
 import { excerptOf, markerOf } from '../../src/search/snippets.ts';
 import { passagesOf } from '../../src/search/passages.ts';
-import { textOfOoxml } from '../../src/documents/zipped-xml.ts';
 import { parseSearch } from '../../src/search/query.ts';
-import { docx } from '../documents/sample-files.ts';
 
 const markersOf = (q: string) => (parseSearch(q) ?? []).flat().map(markerOf);
 
@@ -47,11 +45,6 @@ test('every phrase of a long text is whole in one of its passages', () => {
     expect(passage.at(-1)).toBe(passage[0] + passage.length - 1);
     if (n) expect(passages[n - 1].at(-1)! - passage[0]).toBeGreaterThan(64);
   }
-});
-
-test('a long docx keeps every character', () => {
-  const text = 'Grüße 請求書 '.repeat(2000).trim();
-  expect(textOfOoxml(docx(text)).trim()).toBe(text);
 });
 
 test('the bands of a range take in every value that lies in it', async () => {

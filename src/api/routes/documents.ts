@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import { DrawingDesk } from '../../authoring/table-tools.ts';
-import { isPdf, type Document } from '../../documents/office.ts';
+import { isPdf, type Document } from '../../documents/formats.ts';
 import {
   pageOf,
   printableKind,
@@ -31,7 +31,7 @@ export async function screenPage(
   read: () => Promise<Printable>,
 ): Promise<Reply> {
   const make = async () => tokens.maskFile(Buffer.from(await pages.make(read)));
-  const made = await office.recent.get(JSON.stringify(['screen', ...key]), make);
+  const made = await office.cache.get(JSON.stringify(['screen', ...key]), make);
   return { headers: SCREEN_HEADERS, html: made.toString() };
 }
 
@@ -78,7 +78,7 @@ export const displayRoutes = [
       if (!workflow) throw new Refusal('not_found', 'This item has no table.');
       const { source } = await call.parts.registry.published(workflow);
       const draw = async () => Buffer.from(await desk.run('svg', source, state ?? ''));
-      const bytes = await call.parts.office.recent.get(JSON.stringify(['diagram', workflow, state]), draw);
+      const bytes = await call.parts.office.cache.get(JSON.stringify(['diagram', workflow, state]), draw);
       return { file: { bytes, filename: 'diagram.svg', contentType: 'image/svg+xml' } };
     },
   }),
@@ -106,7 +106,7 @@ function convertFile(parts: ApiParts, document: Document): Promise<Buffer> {
 function convertItem(parts: ApiParts, whole: Item): Promise<Buffer> {
   const { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt, htmlHash } = whole;
   const item: PrintedItem = { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt };
-  return parts.office.recent.get(sha256(JSON.stringify([item, htmlHash])), () =>
+  return parts.office.cache.get(sha256(JSON.stringify([item, htmlHash])), () =>
     print(parts, async () => {
       const html = htmlHash ? (await readBody(parts.db, htmlHash)).toString() : undefined;
       const raw = origin && /cid:/i.test(html ?? '') ? await readBody(parts.db, origin.rawHash) : undefined;
@@ -136,7 +136,7 @@ export const pdfRoutes = [
       const { raw } = await messageIn(call);
       const read = async () =>
         ({ kind: 'eml', filename: '', bytes: await parts.tokens.maskFile(await raw.load()) }) as const;
-      return asFile(await parts.office.recent.get(raw.key, () => print(parts, read)), params.message);
+      return asFile(await parts.office.cache.get(raw.key, () => print(parts, read)), params.message);
     },
   }),
   route({
@@ -153,7 +153,7 @@ export const pdfRoutes = [
       const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
       const convert = async () => convertFile(parts, { filename, contentType, bytes });
       const key = JSON.stringify([hash, filename, contentType]);
-      return asFile(isPdf(bytes) ? bytes : await parts.office.recent.get(key, convert), parse(filename).name);
+      return asFile(isPdf(bytes) ? bytes : await parts.office.cache.get(key, convert), parse(filename).name);
     },
   }),
 ];
