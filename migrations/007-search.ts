@@ -1,7 +1,7 @@
 import type { Knex } from 'knex';
 
 const LISTS = `
--- The lists that an item is on (src/sinks/lists.ts), and when it entered its state.
+-- The lists that an item is on (src/sinks/recorder.ts), and when it entered its state.
 ALTER TABLE items ADD lists text[] NOT NULL DEFAULT '{}', ADD state_since timestamptz;
 
 -- An open request is taken to await all who have not answered. The item's next event drops any who are not needed.

@@ -10,7 +10,7 @@ export { starterFiles } from './authoring/starter.ts';
 export type { ScenarioReport, Suite } from './authoring/scenarios/report.ts';
 export { runScenarios } from './authoring/scenarios/runner.ts';
 export * from './client/index.ts';
-export { checkTable } from './engine/table/check.ts';
+export { checkTable } from './engine/check/check.ts';
 export { Refusal, StartError } from './model/problem.ts';
 export { backtestMbox, startBuckslip } from './server/library.ts';
 export type { Buckslip, MboxBacktest, Middleware, Settings, StartOptions } from './server/library.ts';

@@ -1,4 +1,4 @@
-import { holdsPrivilege } from '../engine/privilege.ts';
+import { holdsPrivilege } from '../engine/rights.ts';
 import { joinScripts } from '../engine/table/rows.ts';
 import { normalAddress } from '../model/address.ts';
 import { isObject } from '../model/json.ts';

@@ -1,7 +1,7 @@
 import { NIL, v5 as uuid } from 'uuid';
 import { decide, refuse } from '../engine/decide.ts';
 import { decideJob, type Case, type Judge, type Outcome } from '../engine/job.ts';
-import type { Situation } from '../engine/turn.ts';
+import type { Situation } from '../engine/context.ts';
 import { newFolder } from '../model/folder.ts';
 
 /**

@@ -1,4 +1,4 @@
-import { checkTable } from '../engine/table/check.ts';
+import { checkTable } from '../engine/check/check.ts';
 import { compileTable, type Table } from '../engine/table/compile.ts';
 import { eventNamed, joinScripts, rowOf } from '../engine/table/rows.ts';
 import { storageFault } from '../model/json.ts';

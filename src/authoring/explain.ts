@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { pendingOf } from '../engine/requests/view.ts';
+import { pendingOf } from '../engine/requests/tally.ts';
 import type { Table } from '../engine/table/compile.ts';
 import type { Entry } from '../model/audit.ts';
 import type { ItemSummary } from '../model/item.ts';

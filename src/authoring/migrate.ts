@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox';
-import { StateGraph } from '../engine/table/graph.ts';
+import { StateGraph } from '../engine/check/graph.ts';
 import { ALLOWANCES, type MigrateEvent } from '../model/event.ts';
 import { Refusal } from '../model/problem.ts';
 import { Id, Name, Nullable, Options, suggest } from '../model/schema.ts';

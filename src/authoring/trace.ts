@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { HopSchema } from '../model/folder.ts';
 import type { Table } from '../engine/table/compile.ts';
-import type { Decision } from '../engine/turn.ts';
+import type { Decision } from '../engine/context.ts';
 import { RESULTS, type Changes } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { Nullable } from '../model/schema.ts';

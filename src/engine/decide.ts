@@ -1,15 +1,14 @@
 import type { Item } from '../model/item.ts';
 import { sameJson } from '../model/json.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
-import { changesBetween } from './changes.ts';
+import { changesBetween } from './content.ts';
+import { Turn, type Decision, type Situation } from './context.ts';
 import { answer, answerFailed, retryOutcome } from './events/answer.ts';
 import { change, create, newItem, remove } from './events/edit.ts';
-import { expose, followUp, undelivered } from './events/mail.ts';
+import { expose, followUp, reply, replyFailed, undelivered } from './events/mail.ts';
 import { migrate } from './events/migrate.ts';
 import { reassign } from './events/reassign.ts';
-import { reply, replyFailed } from './events/reply.ts';
 import { timerFailed, wake } from './events/timer.ts';
-import { Turn, type Decision, type Situation } from './turn.ts';
 
 function subjectOf(situation: Situation): Item {
   const { event, item } = situation;

@@ -1,22 +1,35 @@
 import { normalPrincipal } from '../model/address.ts';
 import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/effect.ts';
-import { storageFault } from '../model/json.ts';
+import { storageFault, type Json } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
-import { checker, describeFindings, listOf, type Checked } from '../model/schema.ts';
 import type { Terms } from '../model/request.ts';
 import { nameRow } from '../model/row.ts';
-import type { Row } from '../model/table.ts';
-import { resolveAttachments } from './attachments.ts';
-import { checkSize, exceedsBytes } from './content-limits.ts';
+import { checker, describeFindings, didYouMean, listOf, type Checked } from '../model/schema.ts';
+import { isAdhoc, type Row } from '../model/table.ts';
+import { checkSize, exceedsBytes, resolveAttachments } from './content.ts';
+import type { Turn } from './context.ts';
 import { sendNotice } from './notice.ts';
-import { escalate, remind } from './requests/asking.ts';
-import { openRequest } from './requests/open.ts';
-import { termsOf } from './requests/terms.ts';
+import { escalate, remind } from './requests/mailing.ts';
+import { openRequest, termsOf } from './requests/open.ts';
 import { depart } from './routing.ts';
 import type { EffectCall, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
-import type { Turn } from './turn.ts';
-import { callWebhook } from './webhook.ts';
+
+/** The type of event that the endpoint is told of. */
+const SCRIPT_CALL = 'script.called';
+
+/** Carries out `webhook()`. */
+export function callWebhook(turn: Turn, name: Json | undefined, data: Json = null): void {
+  if (isAdhoc(turn.item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot call webhooks');
+  if (typeof name !== 'string' || !name) throw new Refusal('script_error', 'it takes the name of an endpoint first');
+  const known = turn.situation.endpoints?.otherThan(name);
+  if (known) {
+    const fix = didYouMean(name, known) ?? 'have an administrator register it';
+    throw new Refusal('script_error', `there is no endpoint "${name.slice(0, 100)}"; ${fix}`);
+  }
+  turn.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
+  (turn.entry.details.webhooks ??= []).push(name);
+}
 
 const checkWritable = checker(WritableSchema);
 const checkAsk = checker(AskSchema);

@@ -1,12 +1,12 @@
 import { actorIn, mailIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import { nextWake, type Item } from '../model/item.ts';
+import { recipientsOf } from '../model/letter.ts';
 import { SCRIPT_LIMITS } from '../model/limits.ts';
 import type { Problem } from '../model/problem.ts';
-import { withhold } from './quiet.ts';
+import type { Decision, Situation } from './context.ts';
 import { mayRead } from './rights.ts';
 import { arrivalOf } from './routing.ts';
-import type { Decision, Situation } from './turn.ts';
 
 /** An event, and the value that is unique to it. */
 export type Task = Pick<Situation, 'event' | 'seed'>;
@@ -184,4 +184,25 @@ function alone(outcome: Outcome, problem: Problem, shelf: Shelf): Outcome {
   const item = (outcome.item && shelf.item(outcome.item.id)) ?? null;
   const state = item?.state ?? null;
   return { ...outcome, problem, item, entry: { ...outcome.entry, from: state, to: state } };
+}
+
+/**
+ * Takes all that would be sent out of a decision, and says so in its audit entry. A request stays open and its people
+ * may read the item, so they can answer through the API; with no mail they have no token, until `remind()` sends one.
+ */
+export function withhold(decision: Decision): void {
+  const { item, entry } = decision;
+  const unsent = [...decision.letters.map(({ letter }) => letter), ...decision.webhooks];
+  if (unsent.length === 0) return;
+  entry.details.withheld = unsent.map((letter) => ({
+    kind: letter.kind,
+    to: recipientsOf(letter),
+    subject: letter.subject,
+  }));
+  entry.details.asked = entry.details.webhooks = undefined;
+  decision.letters = [];
+  decision.webhooks = [];
+
+  const asked = unsent.flatMap((letter) => (letter.kind === 'request' ? letter.to : []));
+  if (item?.request && asked.length) item.request.unmailed = [...new Set([...(item.request.unmailed ?? []), ...asked])];
 }

@@ -3,11 +3,11 @@ import { recipientsOf, type Notice } from '../model/letter.ts';
 import { MAX_SUBJECT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { listOf } from '../model/schema.ts';
-import { resolveAttachments } from './attachments.ts';
+import { resolveAttachments } from './content.ts';
 import { checkHeadcount, expand, mainAddress } from './people.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, parseDuration } from './time/duration.ts';
-import type { Turn } from './turn.ts';
+import type { Turn } from './context.ts';
 
 export const oneLine = (text: string, maxLength = MAX_SUBJECT): string =>
   text

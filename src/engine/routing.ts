@@ -6,7 +6,7 @@ import type { Hop } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import { actorOf } from '../model/user.ts';
 import { actorFor, isActive } from './people.ts';
-import type { Departure, Turn } from './turn.ts';
+import type { Departure, Turn } from './context.ts';
 
 /**
  * No one person's right may carry an item into another folder. The creator's would cover what others have edited, or

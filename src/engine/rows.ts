@@ -1,19 +1,19 @@
 import type { JsonObject } from '../model/json.ts';
 import { Refusal, type TriedRow } from '../model/problem.ts';
-import { describeFindings } from '../model/schema.ts';
 import { nameRow } from '../model/row.ts';
+import { describeFindings } from '../model/schema.ts';
 import { isAdhoc, type Row } from '../model/table.ts';
+import type { Turn } from './context.ts';
 import { applyEffects, applyItem } from './effects.ts';
-import { checkAdhocMail, checkPrivilege } from './privilege.ts';
-import { occasionOf, remember, renewingRows } from './requests/occasion.ts';
 import { closeRequest } from './requests/open.ts';
+import { occasionOf, remember } from './requests/recorded-event.ts';
 import { recordChanges, recordEditor, renewIfOutdated } from './requests/renew.ts';
+import { checkAdhocMail, checkPrivilege } from './rights.ts';
 import { scopeOf, type Cause } from './scope.ts';
 import type { Scope, ScriptResults, ScriptSession } from './scripts.ts';
 import type { Table } from './table/compile.ts';
-import { areRivals } from './table/rows.ts';
+import { areRivals, renewingRows } from './table/rows.ts';
 import { aimTimer, restartTimers } from './timers.ts';
-import type { Turn } from './turn.ts';
 
 /** Gives the reason why a row is not for this event or this actor, or nothing if it is. */
 type Objection = (row: Row) => string | undefined;

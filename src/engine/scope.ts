@@ -4,9 +4,9 @@ import type { JsonObject } from '../model/json.ts';
 import type { Provenance } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import type { User } from '../model/user.ts';
-import { requestView } from './requests/view.ts';
+import { requestView } from './requests/tally.ts';
 import type { Scope } from './scripts.ts';
-import type { Turn } from './turn.ts';
+import type { Turn } from './context.ts';
 
 /** An answer or other mail, as scripts see it. */
 export type Received = {

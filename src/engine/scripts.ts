@@ -75,3 +75,21 @@ export interface ScriptRunner {
   /** Starts from a clean state. It ends any earlier session. */
   open(program: Program, scope: Scope): Awaitable<ScriptSession>;
 }
+
+const words = (text: string) => text.split(' ');
+
+const ITEM_KEYS = [
+  ...words('id folder state version createdBy agent automatic from fromName to cc bcc date messageId text'),
+  ...words('subject fields readers authors attachments'),
+];
+
+/** The objects that every script is given, with their keys. */
+export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['item', ITEM_KEYS],
+  ['previous', ITEM_KEYS],
+  ['event', words('type actor verified automatic from to changed comment at routedFrom')],
+  ['reply', words('from text attachments via choice comment outcome')],
+  ['request', words('id status choices pending answers outcome')],
+]);
+
+export const GIVEN_NAMES = [...GIVEN_OBJECTS.keys(), 'user', 'hasRole', 'html', 'fail', ...EFFECT_NAMES];

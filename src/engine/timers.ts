@@ -4,7 +4,7 @@ import { nameRow } from '../model/row.ts';
 import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, nextTurn, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';
-import type { Turn } from './turn.ts';
+import type { Turn } from './context.ts';
 
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */
 const MAX_FIRED = 1000;

@@ -146,3 +146,7 @@ export interface Ticket {
   /** The reply that the mail asked about. Release 0.1 did not record it. */
   earlier?: EarlierReply;
 }
+
+export const sameChoice = (a: string, b: string): boolean => a.trim().toLowerCase() === b.trim().toLowerCase();
+
+export const isCovered = ({ covers }: Terms, name: string): boolean => covers === null || covers.includes(name);

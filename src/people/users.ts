@@ -1,5 +1,5 @@
 import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
-import { addressesIn, stallOf } from '../engine/requests/stall.ts';
+import { addressesIn, stallOf } from '../engine/requests/eligibility.ts';
 import { faultAt, Refusal } from '../model/problem.ts';
 import { addressesOf, newUser, type Actor, type User } from '../model/user.ts';
 import { addTrouble } from '../sinks/recorder.ts';

@@ -5,7 +5,7 @@ import type { Item } from '../model/item.ts';
 import { MAX_BATCH_BYTES, type Limits } from '../model/limits.ts';
 import { Refusal, type Finding, type Problem } from '../model/problem.ts';
 import type { WorkflowRef } from '../model/table.ts';
-import type { Errand, Transcript } from './privileged/transcript.ts';
+import type { Errand, Transcript } from './privileged/protocol.ts';
 
 export interface LaneSettings {
   limits: Limits;

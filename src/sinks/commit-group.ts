@@ -2,19 +2,42 @@ import type { Sealer } from '../audit/sealer.ts';
 import { withFollowers, type Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
-import type { Limits } from '../model/limits.ts';
+import { MAX_BATCH_BYTES, MAX_GROUP_BYTES, type Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Processes } from '../sandbox/privileged/processes.ts';
-import { eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts';
+import { batchTooLarge, eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts';
 import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
-import type { StoredItem } from '../store/items/items.ts';
-import type { Db } from '../store/sql.ts';
 import { Writes } from '../store/commit.ts';
-import { loadGroup } from './load-group.ts';
+import { loadItems, loadItemsWithin, type StoredItem } from '../store/items/items.ts';
+import type { Db } from '../store/sql.ts';
+import type { Waiting } from './queue.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
-import type { Waiting } from './waiting-line.ts';
+
+const itemIdsOf = (jobs: SandboxJob[]): string[] => [
+  ...new Set(jobs.flatMap(eventsOf).flatMap((event) => (event.type === 'create' ? [] : event.itemId))),
+];
+
+/**
+ * Loads the items of as many of the first jobs as fit in memory together, and of one at least. It takes a second
+ * statement only where they do not all fit.
+ */
+export async function loadGroup(db: Db, all: SandboxJob[]): Promise<{ jobs: SandboxJob[]; loaded: StoredItem[] }> {
+  const { loaded, sizes } = await loadItemsWithin(db, itemIdsOf(all), MAX_GROUP_BYTES);
+  if (loaded) return { jobs: all, loaded };
+
+  const sizesOf = (job: SandboxJob) => itemIdsOf([job]).map((id) => sizes.get(id) ?? 0);
+  let total = 0;
+  const jobs = all.filter((job, index) => {
+    job.itemBytes = sizesOf(job).reduce((sum, size) => sum + size, 0);
+    return (total += job.itemBytes) <= MAX_GROUP_BYTES || index === 0;
+  });
+  const [first] = jobs as [SandboxJob];
+  const besidesLargest = (first.itemBytes ?? 0) - Math.max(0, ...sizesOf(first));
+  if (first.tasks.length > 1 && besidesLargest > MAX_BATCH_BYTES) throw batchTooLarge();
+  return { jobs, loaded: await loadItems(db, itemIdsOf(jobs)) };
+}
 
 export interface CommitParts {
   db: Db;

@@ -1,20 +1,43 @@
-import { contentHash, bodiesOf, choicesIn, NO_CONTENT, progressHash, withChanges } from '../audit/item-hashes.ts';
 import { EMPTY_CHAIN, endOf, linkTo } from '../audit/chain.ts';
+import { bodiesOf, choicesIn, contentHash, NO_CONTENT, progressHash, withChanges } from '../audit/item-hashes.ts';
 import type { Sealer } from '../audit/sealer.ts';
+import type { Decision } from '../engine/context.ts';
+import { neededSeats } from '../engine/requests/tally.ts';
 import { audienceOf } from '../engine/rights.ts';
-import type { Decision } from '../engine/turn.ts';
 import type { ChainEnd } from '../model/audit.ts';
 import type { Event } from '../model/event.ts';
 import type { Trouble } from '../model/incident.ts';
-import { nextWake, type Item } from '../model/item.ts';
+import { nextWake, type Item, type ItemSummary } from '../model/item.ts';
 import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
+import type { Request } from '../model/request.ts';
 import type { Published } from '../model/table.ts';
 import { isoTime } from '../model/time.ts';
 import { newId } from '../runtime/crypto.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { Writes } from '../store/commit.ts';
 import type { StoredItem } from '../store/items/items.ts';
-import { listsOf } from './lists.ts';
+import { awaiting, submittedBy } from '../store/lists.ts';
+
+function awaited(request: Request): string[] {
+  const answered = new Set(request.answers.map((answer) => answer.from));
+  const lists = new Set<string>();
+  for (const { owner, holder, deputies } of neededSeats(request)) {
+    if (!holder) continue;
+    for (const person of [owner, ...deputies]) if (!answered.has(person)) lists.add(awaiting(person));
+    if (!answered.has(holder)) lists.add(awaiting(holder, owner));
+  }
+  return [...lists];
+}
+
+/**
+ * The lists that an item is on. They are written with each commit, and so are exact at once. There is one for each key
+ * in its audience, except that the creator's submissions stand in for the creator's own.
+ */
+export function listsOf({ createdBy, request, deleted }: ItemSummary, audience: string[]): string[] {
+  const lists = audience.filter((key) => key !== createdBy);
+  if (createdBy) lists.push(submittedBy(createdBy));
+  return request && !deleted ? lists.concat(awaited(request)) : lists;
+}
 
 export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
   writes.add('incidents', { ...trouble, id: newId(), at: isoTime(now) });

@@ -3,16 +3,16 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../model/problem.ts';
 import { Turns } from '../runtime/concurrency.ts';
-import type { Errand } from '../sandbox/privileged/transcript.ts';
+import type { Errand } from '../sandbox/privileged/protocol.ts';
 import type { Verdict } from '../sandbox/protocol.ts';
 import type { Lane } from '../sandbox/sandbox.ts';
 import { isConflict, isUnavailable } from '../store/database/errors.ts';
 import type { Writes } from '../store/commit.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
 import { DryRuns } from './dry-runs.ts';
-import { JobScripts } from './privileged/job-scripts.ts';
+import { JobScripts } from './privileged/job.ts';
 import type { Outcome, Submission } from './submission.ts';
-import { WaitingLine, type Waiting } from './waiting-line.ts';
+import { WaitingLine, type Waiting } from './queue.ts';
 
 /** One group loads, one is decided and one commits. More would only make the groups smaller. */
 const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 3, slow: 1 };

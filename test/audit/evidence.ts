@@ -3,7 +3,7 @@ import pino from 'pino';
 import { v7 as uuid } from 'uuid';
 import { hashOf } from '../../src/audit/chain.ts';
 import { Sealer } from '../../src/audit/sealer.ts';
-import { changesBetween } from '../../src/engine/changes.ts';
+import { changesBetween } from '../../src/engine/content.ts';
 import { newItem } from '../../src/engine/events/edit.ts';
 import { sha256 } from '../../src/runtime/crypto.ts';
 import { Recorder } from '../../src/sinks/recorder.ts';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import * as fc from 'fast-check';
 import { contentHash, NO_CONTENT, withChanges } from '../../src/audit/item-hashes.ts';
 import { MerkleTree, rootFromPath } from '../../src/audit/sealer.ts';
-import { changesBetween } from '../../src/engine/changes.ts';
+import { changesBetween } from '../../src/engine/content.ts';
 import { fieldChangeLines } from '../../src/model/changes.ts';
 import { sameJson, storageFault } from '../../src/model/json.ts';
+import * as fc from 'fast-check';
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex');
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { checkTable } from '../../src/engine/table/check.ts';
+import { checkTable } from '../../src/engine/check/check.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
 import { TROUBLE_KINDS } from '../../src/model/incident.ts';

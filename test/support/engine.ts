@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { decide } from '../../src/engine/decide.ts';
-import { requestView } from '../../src/engine/requests/view.ts';
+import { requestView } from '../../src/engine/requests/tally.ts';
 import { compileTable, type Table } from '../../src/engine/table/compile.ts';
-import type { Decision } from '../../src/engine/turn.ts';
+import type { Decision } from '../../src/engine/context.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import type { Item } from '../../src/model/item.ts';
 import { actorOf, newUser, type User } from '../../src/model/user.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
-import { GIVEN_OBJECTS } from '../../src/engine/table/scripts/names.ts';
+import { GIVEN_OBJECTS } from '../../src/engine/scripts.ts';
 import { namesAfter } from '../../web/src/screens/designer/code/complete-script.ts';
 import { readDeclarations } from '../../web/src/screens/designer/code/script-names.ts';
 import { DraftHistory } from '../../web/src/screens/designer/draft/history.ts';

@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import { admits, mayList } from '../../engine/rights.ts';
-import { StateGraph } from '../../engine/table/graph.ts';
+import { StateGraph } from '../../engine/check/graph.ts';
 import type { Folder } from '../../model/folder.ts';
 import { AnyObject, Formed, Nullable, Options } from '../../model/schema.ts';
 import type { WorkflowRef } from '../../model/table.ts';

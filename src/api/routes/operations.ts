@@ -6,7 +6,7 @@ import { DUTIES } from '../../model/node.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { examineSite } from '../../operations/doctor.ts';
 import { liveNodes } from '../../operations/presence.ts';
-import { settleIncident } from '../../sinks/incidents.ts';
+import { settleIncident } from '../../administration/incidents.ts';
 import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox/inbox.ts';
 import { findIncident, listIncidents } from '../../store/incidents.ts';

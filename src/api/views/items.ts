@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { timersOf, TimerView } from '../../authoring/explain.ts';
-import { standingOf } from '../../engine/requests/standing.ts';
-import { requestView } from '../../engine/requests/view.ts';
+import { standingOf } from '../../engine/requests/eligibility.ts';
+import { requestView } from '../../engine/requests/tally.ts';
 import { admits, mayChange, mayManage, mayRead, whyClosed } from '../../engine/rights.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import { HopSchema, type Folder } from '../../model/folder.ts';

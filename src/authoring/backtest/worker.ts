@@ -1,4 +1,4 @@
-import { checkTable } from '../../engine/table/check.ts';
+import { checkTable } from '../../engine/check/check.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import { isObject } from '../../model/json.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
@@ -6,7 +6,7 @@ import { Refusal, type Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
 import type { TableSource } from '../../model/table.ts';
 import { serveCalls, type Caller, type Watch } from '../../runtime/killable-worker.ts';
-import { AtHand } from '../../sandbox/at-hand.ts';
+import { AtHand } from '../../sandbox/site-cache.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
 import { compileJoined } from '../drafts.ts';
 import { Past } from './past.ts';

@@ -1,5 +1,5 @@
 import { parse, tokTypes, type Expression, type Program, type Token } from 'acorn';
-import { checkScript } from '../../engine/table/check-scripts.ts';
+import { checkScript } from '../../engine/check/scripts/syntax.ts';
 import { listOf } from '../../model/schema.ts';
 import { CellFault } from './cells.ts';
 import { hold, marked, type Entry } from './read-rows.ts';

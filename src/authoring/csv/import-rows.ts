@@ -1,4 +1,4 @@
-import { checkTable } from '../../engine/table/check.ts';
+import { checkTable } from '../../engine/check/check.ts';
 import { scriptText } from '../../engine/table/rows.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { RowSource, TableSource } from '../../model/table.ts';

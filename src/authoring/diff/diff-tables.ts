@@ -1,5 +1,5 @@
 import { diffArrays, structuredPatch } from 'diff';
-import { StateGraph } from '../../engine/table/graph.ts';
+import { StateGraph } from '../../engine/check/graph.ts';
 import { isObject, type Json } from '../../model/json.ts';
 import type { Row, SharedScript } from '../../model/table.ts';
 import { readableTable } from '../drafts.ts';

@@ -2,7 +2,7 @@ import { NIL, v5 as uuid } from 'uuid';
 import type { Outcome } from '../../engine/job.ts';
 import type { ScriptRunner } from '../../engine/scripts.ts';
 import type { Table } from '../../engine/table/compile.ts';
-import type { Decision } from '../../engine/turn.ts';
+import type { Decision } from '../../engine/context.ts';
 import type { Event } from '../../model/event.ts';
 import { newFolder, type Folder } from '../../model/folder.ts';
 import { nextWake, type Item } from '../../model/item.ts';

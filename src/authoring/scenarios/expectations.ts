@@ -1,6 +1,6 @@
-import { pendingOf } from '../../engine/requests/view.ts';
+import { pendingOf } from '../../engine/requests/tally.ts';
 import type { Table } from '../../engine/table/compile.ts';
-import type { Decision } from '../../engine/turn.ts';
+import type { Decision } from '../../engine/context.ts';
 import { requestBody } from '../../mail/out/compose/compose.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Attachment } from '../../model/item.ts';

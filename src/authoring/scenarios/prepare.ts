@@ -1,4 +1,4 @@
-import { checkTable } from '../../engine/table/check.ts';
+import { checkTable } from '../../engine/check/check.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import { own } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';

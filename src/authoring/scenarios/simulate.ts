@@ -1,5 +1,5 @@
 import type { Decided } from '../../engine/job.ts';
-import { pendingOf } from '../../engine/requests/view.ts';
+import { pendingOf } from '../../engine/requests/tally.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { describeReading } from '../../replies/describe.ts';
 import { explainRows, waitingOf } from '../explain.ts';

@@ -8,9 +8,8 @@ import { suggest } from '../../model/schema.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
 import { isoTime } from '../../model/time.ts';
 import type { Actor } from '../../model/user.ts';
-import { editAttachments, resolveAttachments } from '../attachments.ts';
-import { changedNames, changesBetween } from '../changes.ts';
-import { checkSize } from '../content-limits.ts';
+import { changedNames, changesBetween, checkSize, editAttachments, resolveAttachments } from '../content.ts';
+import type { Situation, Turn } from '../context.ts';
 import { mainAddress } from '../people.ts';
 import {
   admits,
@@ -24,7 +23,6 @@ import {
   whyNotNamed,
 } from '../rights.ts';
 import { Rows } from '../rows.ts';
-import type { Situation, Turn } from '../turn.ts';
 
 export const workflowOf = (event: CreateEvent, folder: Folder | undefined): WorkflowRef | null =>
   event.adhoc ?? folder?.workflow ?? null;

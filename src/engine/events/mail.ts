@@ -1,13 +1,16 @@
-import type { ExposureEvent, FollowUpEvent, UndeliveredEvent } from '../../model/event.ts';
+import type { ExposureEvent, FollowUpEvent, ReplyEvent, UndeliveredEvent } from '../../model/event.ts';
 import { whereGone } from '../../model/item.ts';
-import type { Automatic, MailFacts } from '../../model/message.ts';
-import { Refusal } from '../../model/problem.ts';
-import type { Ticket } from '../../model/request.ts';
+import type { Automatic, MailFacts, Reading } from '../../model/message.ts';
+import { Refusal, type Problem } from '../../model/problem.ts';
+import type { Request, Ticket } from '../../model/request.ts';
 import { ONLY_ACKNOWLEDGES, readChoice } from '../../replies/choice.ts';
-import { askAgain } from '../requests/mailing.ts';
-import { standingOf } from '../requests/standing.ts';
-import type { Turn } from '../turn.ts';
-import { receiveMail } from './receive.ts';
+import { earlierReply, readReply } from '../../replies/confirmation.ts';
+import type { Turn } from '../context.ts';
+import { actorFor, mainAddress } from '../people.ts';
+import { standingOf, type Entitled } from '../requests/eligibility.ts';
+import { askAgain, askThoseDue } from '../requests/mailing.ts';
+import { pendingOf } from '../requests/tally.ts';
+import { countAnswer, receiveMail } from './answer.ts';
 
 const AUTOMATIC_KINDS: Record<Automatic['kind'], string> = {
   bounce: 'a delivery report',
@@ -58,4 +61,148 @@ export function undelivered(turn: Turn, { reason }: UndeliveredEvent): void {
 export function expose(turn: Turn, { ticket }: ExposureEvent): void {
   markExposed(turn, ticket);
   turn.ignore(`The reply address of ${ticket.person} turned up in other mail, so a reply to it needs confirming.`);
+}
+
+/** One reply, on its way through the checks. */
+interface Hearing extends Entitled {
+  turn: Turn;
+  event: ReplyEvent;
+  request: Request;
+  person: string;
+}
+
+const personOf = (turn: Turn, { ticket }: ReplyEvent) => mainAddress(turn.situation.people, ticket.person);
+
+const isPerson = (turn: Turn, event: ReplyEvent, address: string | null) =>
+  address !== null && mainAddress(turn.situation.people, address) === personOf(turn, event);
+
+/** Notices go to the address that was asked, never to whatever a reply claims to be from. */
+function tell(turn: Turn, event: ReplyEvent, text: string): void {
+  turn.send({ kind: 'notice', to: [personOf(turn, event)], subject: `Re: ${event.ticket.subject}`, text });
+}
+
+/** Mail programs fold and respace subjects, gateways add and drop tags, and "RE:" may replace a prefix such as "PO:". */
+const squeezed = (subject: string) =>
+  subject
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s\p{C}]/gu, '');
+const TAG = /\[[^[\]]{0,40}\]/g;
+const PREFIXES = /^(?:\p{L}{1,3}:)+/u;
+
+function hasSubject(given: string, wanted: string): boolean {
+  // A tag with a number in it may be all that tells two requests apart.
+  const bare = (subject: string) => squeezed(subject).replace(TAG, (tag) => (/\d/.test(tag) ? tag : ''));
+  const core = bare(wanted).replace(PREFIXES, '');
+  return squeezed(given).includes(squeezed(wanted)) || (core !== '' && bare(given).includes(core));
+}
+
+/** Why the reply might not be this person's answer to this request, though it bears their name and token. */
+function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean): string | undefined {
+  if (!mail.evidence.verified && !ticket.confirms) return 'Its sender could not be verified.';
+  if (!mail.addressed) return 'It was not addressed to this folder in To or Cc.';
+  // Whatever changed the subject of the first reply would change that of its confirmation too.
+  if (!ticket.confirms && !hasSubject(mail.subject, ticket.subject)) return "Its subject is not the request's.";
+  if (crossed) return 'It refers to more than one request.';
+  return wasExposed ? 'Earlier mail showed the reply address in other hands.' : undefined;
+}
+
+/** Only earlier mail counts against a token, so this gives what was known before, and then notes what this mail shows. */
+function noteExposure(turn: Turn, event: ReplyEvent): boolean {
+  const { mail, ticket } = event;
+  const wasExposed = turn.item.request?.exposed.includes(ticket.id) ?? false;
+  const hands = mail.automatic?.kind === 'bounce' ? [] : [mail.origin.from, ...mail.others];
+  const isInOtherHands = event.enclosesToken || hands.some((address) => !isPerson(turn, event, address));
+  // A token that needs no verified sender must not be of use to whoever reads the polled mailbox that it now lies in.
+  const arrival = mail.origin.delivery?.arrival;
+  const liesOpen = ticket.confirms && arrival?.via === 'imap' && !arrival.trusted;
+  if (isInOtherHands || liesOpen) markExposed(turn, ticket);
+  return wasExposed;
+}
+
+function receiptText({ request }: Hearing, choice: string): string {
+  const waiting = request.status === 'open' && pendingOf(request).length > 0;
+  const standing = request.outcome === null ? '' : ` The request is decided: ${request.outcome}.`;
+  return `Your answer "${choice}" has been recorded.${waiting ? ' Others have yet to answer.' : standing}`;
+}
+
+/** Asks again with a mail that quotes the reply, so that one word can settle it. */
+function askAbout(hearing: Hearing, reading: Reading, reason: 'unclear' | 'confirm', why: string): void {
+  const { mail, ticket } = hearing.event;
+  const doubted = reason === 'confirm';
+  const facts = { senderVerified: mail.evidence.verified, doubted, before: ticket.earlier };
+  const earlier = earlierReply(mail.words, reading, hearing.request.terms.choices, facts);
+  if (!doubted) hearing.turn.entry.details.reading!.likely = earlier.choice ?? undefined;
+  askAgain(hearing, reason, why, doubted || ticket.confirms, earlier);
+}
+
+async function actOn(hearing: Hearing, reading: Reading): Promise<void> {
+  const { turn, event, request, person } = hearing;
+  const { text } = event.mail.words;
+  if (reading.choice !== null) {
+    await countAnswer(turn, request, hearing, { from: person, ...reading, text, via: 'mail' });
+    if (request.terms.receipt) tell(turn, event, receiptText(hearing, reading.choice));
+    return;
+  }
+  turn.entry.details.reason = reading.why;
+  await receiveMail(turn, person, text);
+  if (turn.item.request === request && request.status === 'open') askAbout(hearing, reading, 'unclear', reading.why);
+}
+
+function turnAway(turn: Turn, event: ReplyEvent, reason: string): void {
+  turn.ignore(reason);
+  if (isPerson(turn, event, event.mail.origin.from)) tell(turn, event, `Your reply was not counted. ${reason}`);
+}
+
+/** Judges mail that bears a request's token. The checks are in the order in which the manual gives them. */
+export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
+  const { mail, ticket } = event;
+  const { request, deleted } = turn.item;
+  const person = personOf(turn, event);
+  const wasExposed = noteExposure(turn, event);
+  if (mail.automatic) return turn.ignore(describeAutomatic(mail.automatic));
+  turn.entry.details.typed = mail.words.typed;
+
+  if (deleted) return turnAway(turn, event, whereGone(turn.item));
+  if (request?.id !== ticket.requestId) {
+    return turnAway(turn, event, 'It answers a request that has since been closed, or replaced by a newer one.');
+  }
+  const standing = standingOf(turn, request, person);
+  if (!standing.seat) {
+    turnAway(turn, event, standing.reason);
+    askThoseDue(turn, request);
+    return;
+  }
+
+  const hearing = { turn, event, request, ...standing, person };
+  if (!isPerson(turn, event, mail.origin.from)) {
+    const { from } = mail.origin;
+    const reason = from ? `It came from ${from}, and ${person} was asked.` : 'It does not have exactly one sender.';
+    turn.ignore(reason);
+    return wasExposed ? undefined : askAgain(hearing, 'otherSender', reason, false);
+  }
+  const { reading, learned } = readReply(mail.words, request.terms.choices, ticket.earlier);
+  const doubt = whyUntrusted(event, wasExposed);
+  if (doubt) {
+    turn.ignore(`${doubt} A confirmation is needed.`);
+    return askAbout(hearing, reading, 'confirm', doubt);
+  }
+
+  turn.actAs(actorFor(turn.situation.people, person));
+  if (!mail.evidence.verified) turn.note('The sender is taken as verified, since this reply confirms an earlier one.');
+  const { choice } = reading;
+  turn.entry.details.reading = {
+    choice,
+    confirms: (choice !== null && choice === ticket.earlier?.choice) || undefined,
+    learned: mail.evidence.verified && (learned?.signature.length || learned?.conditions.length) ? learned : undefined,
+  };
+  await actOn(hearing, reading);
+}
+
+export function replyFailed(turn: Turn, event: ReplyEvent, { code, detail }: Problem): void {
+  noteExposure(turn, event);
+  turn.entry.details.typed = event.mail.words.typed;
+  // What a script says on purpose is meant for people. Its faults are not.
+  const why = code === 'refused' ? detail : 'The workflow failed on it, and an administrator has been told.';
+  if (!event.mail.automatic) tell(turn, event, `Your reply has been kept, but was not counted. ${why}`);
 }

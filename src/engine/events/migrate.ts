@@ -2,15 +2,14 @@ import type { Allowance, Event, MigrateEvent } from '../../model/event.ts';
 import type { Item } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
+import { sameChoice } from '../../model/request.ts';
 import type { WorkflowRef } from '../../model/table.ts';
-import { carryTimers, noteDueTimers } from '../migration/carry-timers.ts';
-import type { Place } from '../migration/pair-rows.ts';
+import type { Turn } from '../context.ts';
 import { closeRequest } from '../requests/open.ts';
-import { sameChoice } from '../requests/terms.ts';
 import { isAdmin } from '../rights.ts';
 import { checkFields, Rows } from '../rows.ts';
 import type { Table } from '../table/compile.ts';
-import type { Turn } from '../turn.ts';
+import { carryTimers, noteDueTimers, type Place } from './migrate-timers.ts';
 
 /** The version that an event needs besides the one that decides it. */
 export function formerWorkflowOf(event: Event, item: Item | null): WorkflowRef | undefined {

@@ -4,10 +4,10 @@ import { Refusal } from '../../model/problem.ts';
 import type { Request, Seat } from '../../model/request.ts';
 import { humanOf, isActive, mainAddress } from '../people.ts';
 import { askThoseDue } from '../requests/mailing.ts';
-import { barredHumans, reassignmentsOf, seatedHumans } from '../requests/standing.ts';
+import { barredHumans, reassignmentsOf, seatedHumans } from '../requests/eligibility.ts';
 import { neededSeats } from '../requests/tally.ts';
 import { mayManage } from '../rights.ts';
-import type { Turn } from '../turn.ts';
+import type { Turn } from '../context.ts';
 
 /** Those who may answer for a seat, and those who could until they gave it away themselves. */
 function partiesTo({ terms }: Request, seat: Seat): string[] {

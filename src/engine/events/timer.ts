@@ -1,11 +1,11 @@
 import type { TimerEvent } from '../../model/event.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { pairTimerRows } from '../migration/pair-rows.ts';
+import { pairTimerRows } from './migrate-timers.ts';
 import { Rows } from '../rows.ts';
 import type { Table } from '../table/compile.ts';
 import { takeDueTimer } from '../timers.ts';
-import type { Turn } from '../turn.ts';
+import type { Turn } from '../context.ts';
 
 type Retry = NonNullable<TimerEvent['again']>;
 

@@ -1,11 +1,11 @@
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
-import { changedNames, changesBetween } from '../changes.ts';
+import { changedNames, changesBetween } from '../content.ts';
 import type { Cause } from '../scope.ts';
 import type { Table } from '../table/compile.ts';
-import type { Turn } from '../turn.ts';
-import { keepEscalation } from './asking.ts';
-import { noteChange } from './occasion.ts';
+import type { Turn } from '../context.ts';
+import { keepEscalation } from './mailing.ts';
+import { noteChange } from './recorded-event.ts';
 import { changedSince, isEditing, isOutdated, openRequest } from './open.ts';
 import { askedNow, escalatedNow } from './replay.ts';
 

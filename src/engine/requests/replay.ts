@@ -11,10 +11,10 @@ import { itemView, scopeOf } from '../scope.ts';
 import type { Scope } from '../scripts.ts';
 import type { Table } from '../table/compile.ts';
 import { ANY_STATE, areRivals } from '../table/rows.ts';
-import type { Turn } from '../turn.ts';
-import type { Escalation } from './asking.ts';
-import { namesIn, NO_VALUES, restored, valuesReplaced, viewWithText } from './occasion.ts';
-import { requestView } from './view.ts';
+import type { Turn } from '../context.ts';
+import type { Escalation } from './mailing.ts';
+import { namesIn, NO_VALUES, restored, valuesReplaced, viewWithText } from './recorded-event.ts';
+import { requestView } from './tally.ts';
 
 type Located = Occasion & Required<Pick<Occasion, 'scripts'>>;
 

@@ -109,3 +109,20 @@ export function outcomeOf(votes: Votes): string | null {
   if (isVeto(votes, latest.for)) return latest.choice;
   return canAgree(votes) ? null : commonest(votes, choices.slice(1));
 }
+
+/** Those who have been asked, and whose answer is still wanted. */
+export function pendingOf(request: Request): string[] {
+  const answered = new Set(request.answers.map((answer) => answer.from));
+  const asked = neededSeats(request).flatMap((seat) => (seat.holder ? [seat.holder, ...seat.deputies] : []));
+  return [...new Set(asked)].filter((person) => !answered.has(person));
+}
+
+/** A request as scripts and the API show it. */
+export const requestView = (request: Request) => ({
+  id: request.id,
+  status: request.status,
+  choices: request.terms.choices,
+  pending: pendingOf(request),
+  answers: request.answers.map((answer) => ({ ...answer })),
+  outcome: request.outcome,
+});

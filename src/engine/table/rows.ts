@@ -85,3 +85,10 @@ function indexByState(rows: readonly Row[]): { named: Map<string, Row[]>; elsewh
 /** For the middle of a sentence. Names may repeat, so it has the number too. */
 export const nameRowWithin = ({ name, index }: Row): string =>
   `row ${index + 1}${name === undefined ? '' : ` "${name}"`}`;
+
+/** The rows that can change an item and leave its request open. An answer's script renews nothing. */
+export const renewingRows = (rowsFor: RowsFor, state: string | null): Row[] =>
+  [
+    ...rowsFor('onChange', state),
+    ...rowsFor('onReceive', state).filter(({ action, outcome }) => action !== undefined && outcome === undefined),
+  ].filter(({ newState }) => newState === undefined);

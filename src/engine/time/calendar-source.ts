@@ -1,8 +1,19 @@
-import { DAY_MS, parseIsoTime } from '../../model/time.ts';
 import type { Finding } from '../../model/problem.ts';
 import { didYouMean, listOf, suggest } from '../../model/schema.ts';
 import type { CalendarSource } from '../../model/table.ts';
-import type { Span, WorkingWeek } from './working-time.ts';
+import { DAY_MS, parseIsoTime } from '../../model/time.ts';
+
+/** From and until, in milliseconds after midnight. */
+export type Span = [from: number, until: number];
+
+export interface WorkingWeek {
+  /** Sorted, with 0 for Monday. Never empty. */
+  weekdays: number[];
+  /** Sorted and apart. Never empty. */
+  spans: Span[];
+  /** Sorted days since 1970. */
+  holidays: number[];
+}
 
 type Report = (path: string, message: string) => void;
 

@@ -5,9 +5,8 @@ import { PRIVILEGED_LIMITS, SCRIPT_SETTINGS } from '../../model/limits.ts';
 import { messageOf, type ProblemCode } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { nameScript } from '../scripts/details.ts';
-import { QUESTIONS_FD, type Question, type Report, type Setup } from './messages.ts';
-import type { ScriptCall } from './transcript.ts';
+import { nameScript } from '../link.ts';
+import { QUESTIONS_FD, type Question, type Report, type ScriptCall, type Setup } from './protocol.ts';
 
 const MAX_AT_ONCE = 16;
 

@@ -1,9 +1,9 @@
 import { withFollowers, type Outcome } from '../../engine/job.ts';
 import type { Scope, ScriptRunner } from '../../engine/scripts.ts';
-import type { Situation } from '../../engine/turn.ts';
+import type { Situation } from '../../engine/context.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
-import { hasActed, type Errand, type ScriptCall, type Transcript } from './transcript.ts';
+import { hasActed, type Errand, type ScriptCall, type Transcript } from './protocol.ts';
 
 /** Stops the decision of a job until an errand has been run. */
 export class Interruption extends Error {

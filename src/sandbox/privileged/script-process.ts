@@ -7,17 +7,19 @@ import { EFFECT_NAMES, type Scope } from '../../engine/scripts.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { WRITABLE_PARTS } from '../scripts/changed-item.ts';
-import { createGuards } from '../scripts/guest/guards.ts';
-import { createHtmlTag } from '../scripts/guest/html.ts';
-import { createNames } from '../scripts/guest/names.ts';
-import { createOutputs } from '../scripts/guest/outputs.ts';
-import { createValues } from '../scripts/guest/values.ts';
-import { createViews } from '../scripts/guest/views.ts';
-import { FILENAME, isStatements, link, slotOf, type RowScripts } from '../scripts/link.ts';
-import { ScriptHost } from '../scripts/script-host.ts';
-import { QUESTIONS_FD, type Order, type Question, type Report, type Setup } from './messages.ts';
-import type { PlainScope, ScriptCall } from './transcript.ts';
+import { createHtmlTag, createNames, createOutputs, createViews } from '../guest/globals.ts';
+import { createGuards, createValues } from '../guest/guards.ts';
+import { FILENAME, isStatements, link, slotOf, type RowScripts } from '../link.ts';
+import { ScriptHost, WRITABLE_PARTS } from '../script-host.ts';
+import {
+  QUESTIONS_FD,
+  type Order,
+  type PlainScope,
+  type Question,
+  type Report,
+  type ScriptCall,
+  type Setup,
+} from './protocol.ts';
 
 /** Blocks until the server answers, since `user()` gives its result at once in both modes. */
 function askServer(question: Question): Json {

@@ -10,11 +10,9 @@ import {
   type OwnedHeapCharPointer,
 } from 'quickjs-emscripten';
 import type { Json } from '../../model/json.ts';
-import type { Entry } from './entry.ts';
-import type { Host } from '../scripts/guest/host.ts';
-import { PARTS, PRELUDE } from './prelude.ts';
-import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot } from './snapshot.ts';
-import type { Wasm } from './wasm.ts';
+import type { Host } from '../guest/host.ts';
+import { PARTS, PRELUDE, type Entry } from './prelude.ts';
+import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot, type Wasm } from './wasm.ts';
 
 const MAX_STACK_BYTES = 256 * 1024;
 const HOST_CALLS = [

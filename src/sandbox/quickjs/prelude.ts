@@ -1,12 +1,51 @@
 import { EFFECT_NAMES } from '../../engine/scripts.ts';
-import { WRITABLE_PARTS } from '../scripts/changed-item.ts';
-import { createGuards } from '../scripts/guest/guards.ts';
-import { createHtmlTag } from '../scripts/guest/html.ts';
-import { createNames } from '../scripts/guest/names.ts';
-import { createOutputs } from '../scripts/guest/outputs.ts';
-import { createValues } from '../scripts/guest/values.ts';
-import { createViews } from '../scripts/guest/views.ts';
-import { createEntry } from './entry.ts';
+import { createHtmlTag, createNames, createOutputs, createViews, type Outputs, type Views } from '../guest/globals.ts';
+import { createGuards, createValues, type Guards } from '../guest/guards.ts';
+import type { Host } from '../guest/host.ts';
+import type { RowScripts } from '../link.ts';
+import { WRITABLE_PARTS } from '../script-host.ts';
+
+export type Entry = ReturnType<typeof createEntry>;
+
+/**
+ * Makes the functions that the host calls. Each gives JSON text, or throws after `threw`.
+ * Like the guest code, it is sent into the sandbox as source text.
+ */
+export function createEntry(host: Host, guards: Guards, { item }: Views, outputs: Outputs) {
+  const { apply } = Reflect;
+  let scriptAt: RowScripts;
+  Math.random = () => host.random();
+
+  const entry =
+    <T>(isAction: boolean, run: (argument: T) => string) =>
+    (argument: T): string => {
+      try {
+        guards.beginScript(isAction);
+        const json = run(argument);
+        guards.endScript(item);
+        return json;
+      } catch (error) {
+        outputs.report(error);
+        throw error;
+      }
+    };
+
+  const evaluate = (slot: number): unknown => apply(scriptAt, slot, [])();
+
+  return {
+    common: entry(false, (program: () => RowScripts) => {
+      scriptAt = program();
+      if (typeof scriptAt !== 'function') throw 'it cannot return; put that code in a function';
+      return 'null';
+    }),
+    action: entry(true, (slot: number) => {
+      evaluate(slot);
+      return 'null';
+    }),
+    condition: entry(false, (slot: number) => outputs.condition(evaluate(slot))),
+    at: entry(false, (slot: number) => outputs.at(evaluate(slot))),
+  };
+}
 
 // Every event copies QuickJS's heap, which holds each function's source and is as large as its largest parse.
 // So the parts are sent one by one, without their indentation and comments.

@@ -1,10 +1,36 @@
 import { LRUCache } from 'lru-cache';
 import type { Program, Scope, ScriptRunner } from '../../engine/scripts.ts';
-import { compile, type Compiled } from './compile.ts';
+import type { Row } from '../../model/table.ts';
 import { Machine } from './machine.ts';
-import { Session } from './session.ts';
-import { warmUp } from './warm-up.ts';
+import { compile, Session, type Compiled } from './session.ts';
 import { loadQuickJs } from './wasm.ts';
+
+const ROW: Row = {
+  index: 0,
+  label: 'Warm-up',
+  event: 'onCreate',
+  states: [],
+  manual: false,
+  edits: [],
+  action: 'item.fields.list.push({ at: new Date() }); mail({ html: html`${item.text}${item.fields.list[0] * 2}` })',
+};
+
+const SCOPE: Scope = {
+  seed: '',
+  now: 0,
+  item: { fields: { list: [1.5] } },
+  event: {},
+  text: () => '<',
+  previous: () => null,
+  reply: () => null,
+  request: () => null,
+  user: () => null,
+};
+
+/** V8 compiles each WebAssembly function at its first call, which would take milliseconds from the first event. */
+export function warmUp(machine: Machine): void {
+  new Session(machine, compile(machine, { rows: [ROW] }), SCOPE, Infinity, () => 0).action(ROW, null);
+}
 
 const CACHE_BYTES = 64 * 2 ** 20;
 

@@ -1,14 +1,56 @@
-import type { EffectCall, Scope, ScriptResults, ScriptSession } from '../../engine/scripts.ts';
+import { createHash } from 'node:crypto';
+import type { EffectCall, Program, Scope, ScriptResults, ScriptSession } from '../../engine/scripts.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
+import { Refusal } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { nameScript } from '../scripts/details.ts';
-import { slotOf, type RowScript } from '../scripts/link.ts';
-import { ScriptHost } from '../scripts/script-host.ts';
-import type { Compiled } from './compile.ts';
-import type { Entry } from './entry.ts';
-import { limitBehind, limitNamedBy, NO_MEMORY, OutOfRoom, OutOfTime } from './limits.ts';
+import { capped, FILENAME, link, nameFault, nameScript, placesIn, slotOf, type RowScript, type Span } from '../link.ts';
+import { ScriptHost } from '../script-host.ts';
 import type { Machine, Supervisor, Value } from './machine.ts';
-import { seededRandom } from './random.ts';
+import type { Entry } from './prelude.ts';
+import { limitBehind, limitNamedBy, NO_MEMORY, OutOfRoom, OutOfTime, type Snapshot } from './wasm.ts';
+
+/** QuickJS as it is with a table's scripts compiled and none of them run. */
+export interface Compiled {
+  snapshot: Snapshot;
+  /** What runs the common script. Without one, it has run before the snapshot. */
+  program: Value | undefined;
+  spans: Span[];
+}
+
+export function compile(machine: Machine, program: Program): Compiled {
+  const { source, spans } = link(program);
+  machine.restore(machine.base.snapshot);
+  try {
+    const linked = machine.evaluate(source, FILENAME);
+    if (!program.script) machine.enter('common', linked);
+    return { program: program.script ? linked : undefined, snapshot: machine.snapshot(), spans };
+  } catch (error) {
+    if (error instanceof SyntaxError) {
+      const stack = error.stack ?? '';
+      const span = placesIn(stack, spans)[0]?.span;
+      const where = span ? nameFault(span.row, span.name, stack, spans) : 'The table';
+      throw new Refusal('script_error', `${where}: ${capped(error.message)}`);
+    }
+    machine.broken = true;
+    const limit = limitBehind(error);
+    throw limit ? new Refusal('script_limit', `The table cannot be compiled: ${limit}`) : error;
+  }
+}
+
+/** A stand-in for `Math.random` that gives the same numbers for the same seed: the sfc32 generator. */
+export function seededRandom(seed: string): () => number {
+  const digest = createHash('sha256').update(seed).digest();
+  let [a = 0, b = 0, c = 0, counter = 0] = [0, 4, 8, 12].map((offset) => digest.readInt32LE(offset));
+  function next(): number {
+    const sum = (a + b + counter) | 0;
+    counter = (counter + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
+    return sum >>> 0;
+  }
+  return () => (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53;
+}
 
 /** The scripts of one event in QuickJS, and the count against each of their limits. */
 export class Session extends ScriptHost implements ScriptSession, Supervisor {

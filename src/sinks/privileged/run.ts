@@ -6,9 +6,15 @@ import { nameRow } from '../../model/row.ts';
 import type { Row } from '../../model/table.ts';
 import type { Actor } from '../../model/user.ts';
 import { newId } from '../../runtime/crypto.ts';
-import type { Question, Report } from '../../sandbox/privileged/messages.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
-import type { Errand, PlainScope, ScriptCall, Transcript } from '../../sandbox/privileged/transcript.ts';
+import type {
+  Errand,
+  PlainScope,
+  Question,
+  Report,
+  ScriptCall,
+  Transcript,
+} from '../../sandbox/privileged/protocol.ts';
 import { LEASE_MS } from '../../store/claims.ts';
 import { addRunningIncident } from '../../store/incidents.ts';
 import type { CommitParts } from '../commit-group.ts';

@@ -4,7 +4,7 @@ import { isAddress, normalAddress } from '../../model/address.ts';
 import { storageFault } from '../../model/json.ts';
 import { checker, describeFindings, Id, Options, type Checked } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
-import type { Question } from '../../sandbox/privileged/messages.ts';
+import type { Question } from '../../sandbox/privileged/protocol.ts';
 import { listItems, loadItem } from '../../store/items/items.ts';
 import type { CommitParts } from '../commit-group.ts';
 import { change, creation, deletion, transition } from '../item-operations.ts';

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { tableJsonSchema } from '../../../src/authoring/table-schema.ts';
-import { requestView } from '../../../src/engine/requests/view.ts';
+import { RESTRICTED_NAMES } from '../../../src/engine/check/warnings/names.ts';
+import { requestView } from '../../../src/engine/requests/tally.ts';
 import { scopeOf, userView } from '../../../src/engine/scope.ts';
-import { GIVEN_NAMES, GIVEN_OBJECTS, RESTRICTED_NAMES } from '../../../src/engine/table/scripts/names.ts';
+import { GIVEN_NAMES, GIVEN_OBJECTS } from '../../../src/engine/scripts.ts';
 import { AskSchema, MailSchema } from '../../../src/model/effect.ts';
 import { newUser } from '../../../src/model/user.ts';
 import { valueOf } from '../../sandbox/quickjs/harness.ts';

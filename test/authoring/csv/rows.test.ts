@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { exportRows } from '../../../src/authoring/csv/export-rows.ts';
 import { importRows } from '../../../src/authoring/csv/import-rows.ts';
 import { diffTables } from '../../../src/authoring/diff/diff-tables.ts';
-import { checkTable } from '../../../src/engine/table/check.ts';
+import { checkTable } from '../../../src/engine/check/check.ts';
 import { blocksOf, textOf } from '../../docs/pages.ts';
 
 const EXCHANGE = readFileSync(new URL('exchange.csv', import.meta.url), 'utf8');

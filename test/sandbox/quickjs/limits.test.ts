@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { execFileSync } from 'node:child_process';
 import { Worker } from 'node:worker_threads';
-import { OutOfTime } from '../../../src/sandbox/quickjs/limits.ts';
+import { OutOfTime } from '../../../src/sandbox/quickjs/wasm.ts';
 import { createQuickJsRunner } from '../../../src/sandbox/quickjs/runner.ts';
 import { programOf, run, runEvent, scopeOf, valueOf } from './harness.ts';
 

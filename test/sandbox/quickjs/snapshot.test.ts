@@ -1,8 +1,6 @@
-import { compile } from '../../../src/sandbox/quickjs/compile.ts';
 import { Machine } from '../../../src/sandbox/quickjs/machine.ts';
-import { Session } from '../../../src/sandbox/quickjs/session.ts';
-import { VARIABLE_BYTES } from '../../../src/sandbox/quickjs/snapshot.ts';
-import { loadQuickJs } from '../../../src/sandbox/quickjs/wasm.ts';
+import { compile, Session } from '../../../src/sandbox/quickjs/session.ts';
+import { loadQuickJs, VARIABLE_BYTES } from '../../../src/sandbox/quickjs/wasm.ts';
 import { programOf, scopeOf } from './harness.ts';
 
 const CALL_EVERYTHING = `

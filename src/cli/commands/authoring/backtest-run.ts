@@ -1,5 +1,5 @@
 import type { BacktestLine, Summary } from '../../../authoring/backtest/report.ts';
-import { checkTable } from '../../../engine/table/check.ts';
+import { checkTable } from '../../../engine/check/check.ts';
 import { Refusal } from '../../../model/problem.ts';
 import type { TableSource } from '../../../model/table.ts';
 import { ApiFailure, path } from '../../client/api.ts';

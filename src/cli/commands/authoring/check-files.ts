@@ -1,5 +1,5 @@
 import type { Placed } from '../../../authoring/locate-finding.ts';
-import { checkTable } from '../../../engine/table/check.ts';
+import { checkTable } from '../../../engine/check/check.ts';
 import type { Finding } from '../../../model/problem.ts';
 import { Failure } from '../../client/failure.ts';
 import { findingLine, readTableFile, tablesAmong } from '../../client/table-file.ts';

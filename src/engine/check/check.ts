@@ -1,0 +1,86 @@
+import { storageFault } from '../../model/json.ts';
+import type { Finding } from '../../model/problem.ts';
+import type { Row } from '../../model/table.ts';
+import { eventNamed, indexRows, rowOf, scriptText } from '../table/rows.ts';
+import { readCalendar } from '../time/calendar-source.ts';
+import { readDraft, type TableDraft } from './draft.ts';
+import { checkFieldsSchema } from './fields.ts';
+import { StateGraph } from './graph.ts';
+import { checkRules } from './proof/rules.ts';
+import { checkRow, checkStates } from './rows.ts';
+import { Conduct } from './scripts/analysis.ts';
+import { readScripts, type TableScripts } from './scripts/parse.ts';
+import { checkScript } from './scripts/syntax.ts';
+import { editsAfterApproval, openDoors, verdictsOf } from './warnings/approvals.ts';
+import { editsAfterRouting, editsPastAsking, unrenewableEdits } from './warnings/edits.ts';
+import { deadEnds, idleRows, unreachedStates, untakenOutcomes } from './warnings/flow.ts';
+import { misspeltFields, unknownNames, unknownOutcomes } from './warnings/names.ts';
+
+const MAX_DEPTH = 64;
+
+function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft, isPrivileged: boolean): Finding[] {
+  return [
+    ...findings,
+    ...(fields ? checkFieldsSchema(fields) : []),
+    ...checkScript(script, 'common', '/script', isPrivileged),
+    ...(calendar ? readCalendar(calendar).findings : []),
+  ];
+}
+
+/** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `conduct`. */
+function warningsOf(
+  table: TableDraft,
+  rows: readonly Row[],
+  parsed: TableScripts,
+  conduct: Conduct | undefined,
+): Finding[] {
+  const graph = new StateGraph(rows);
+  const rowsFor = indexRows(rows);
+  const scripts = [scriptText(table.sound.script), ...rows.map((row) => row.action)].join('\n');
+  const read = conduct && { rows, head: table.sound, graph, rowsFor, scripts: parsed, conduct };
+  return [
+    ...openDoors(rows),
+    ...editsAfterApproval(graph, rowsFor, scripts),
+    ...idleRows(rows, graph, rowsFor),
+    ...misspeltFields(table.sound, rows),
+    ...(read
+      ? [
+          ...unreachedStates(graph),
+          ...unknownOutcomes(rows, scripts),
+          ...deadEnds(table.sound.final ?? [], graph, rowsFor, conduct),
+          ...untakenOutcomes(rows, rowsFor, conduct),
+          ...editsAfterRouting(read, verdictsOf(graph, scripts).isApproval),
+          ...editsPastAsking(read),
+          ...(table.sound.mode === 'privileged' ? unrenewableEdits(read) : []),
+        ]
+      : []),
+  ];
+}
+
+const rowNumber = ({ path }: Finding) => Number(/^\/rows\/(\d+)/.exec(path)?.[1] ?? -1);
+const inRowOrder = (findings: Finding[]) => findings.sort((a, b) => rowNumber(a) - rowNumber(b));
+
+/**
+ * Reports all the problems of a table at once. With no errors, `source` is a `TableSource` that compiles, and its rules
+ * are proved. For a table with `use`, that proof stands only if the stored scripts have been joined to its own.
+ */
+export function checkTable(source: unknown): { errors: Finding[]; warnings: Finding[] } {
+  const fault = storageFault(source, MAX_DEPTH);
+  if (fault) return { errors: [{ path: '', message: `the table ${fault}; remove that part` }], warnings: [] };
+
+  const table = readDraft(source);
+  const isPrivileged = table.sound.mode === 'privileged';
+  const rowErrors = table.rows.map((row) => checkRow(row, isPrivileged));
+  const rows = table.rows.flatMap(({ sound }, index) => {
+    const event = eventNamed(sound.event ?? '');
+    return event ? rowOf(sound, event, index) : [];
+  });
+  const errors = [...checkHead(table, isPrivileged), ...rowErrors.flat(), ...checkStates(table, rows)];
+  const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
+  const scripts = readScripts(table, soundRows);
+  const conduct = errors.length === 0 ? new Conduct(scripts, table.sound.fields) : undefined;
+  return {
+    errors: conduct ? checkRules(table.sound, rows, scripts, conduct) : inRowOrder(errors),
+    warnings: inRowOrder([...warningsOf(table, soundRows, scripts, conduct), ...unknownNames(table, scripts)]),
+  };
+}

@@ -1,0 +1,62 @@
+import { closest } from 'fastest-levenshtein';
+import { Type, type TObject } from 'typebox';
+import { isObject, type Json, type JsonObject } from '../../model/json.ts';
+import type { Finding } from '../../model/problem.ts';
+import { checker, didYouMean, Strict } from '../../model/schema.ts';
+import { MAX_ROWS, RowSchema, TableSchema, type RowSource, type TableSource } from '../../model/table.ts';
+import { under } from '../table/fields.ts';
+
+/** A part of a table that may be faulty. The other checks go on with what is sound, so that no fault hides another. */
+interface Draft<T> {
+  path: string;
+  /** The keys that have the right shape. */
+  sound: Partial<T>;
+  /** Every value, a misspelt key's under its right name. It keeps one slip from being reported as several. */
+  meant: JsonObject;
+  findings: Finding[];
+}
+
+export type RowDraft = Draft<RowSource>;
+export type TableDraft = Draft<Omit<TableSource, 'rows'>> & { rows: RowDraft[] };
+
+const INLINED = 'is read only by the command line, which inlines the file; put its code in "script"';
+
+const HeadSchema = Strict({ ...TableSchema.properties, rows: Type.Array(Type.Unknown(), { maxItems: MAX_ROWS }) });
+
+const plainly = (finding: Finding): Finding =>
+  finding.path === '/scriptFile' ? { ...finding, message: INLINED } : finding;
+
+function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T> {
+  const check = checker(schema);
+  const known = Object.keys(schema.properties);
+  // Each key is tried alone, because a long list of findings is cut short.
+  const isSound = ([key, value]: [string, Json]) =>
+    known.includes(key) && !check({ [key]: value }).findings?.some(({ path }) => path.split('/')[1] === key);
+  const respelt = ([key, value]: [string, Json]): [string, Json] => {
+    const nearest = closest(key.slice(0, 100).toLowerCase(), known);
+    return [didYouMean(key, [nearest]) ? nearest : key, value];
+  };
+
+  return (value, path) => {
+    const written = isObject(value) ? value : {};
+    const { findings } = check(value);
+    if (!findings) return { path, sound: written as Partial<T>, meant: written, findings: [] };
+    const entries = Object.entries(written);
+    const meant = { ...Object.fromEntries(entries.map(respelt)), ...written };
+    const sound = Object.fromEntries(entries.filter(isSound)) as Partial<T>;
+    return {
+      path,
+      sound,
+      meant,
+      findings: under(path, findings.map(plainly)),
+    };
+  };
+}
+
+const draftHead = drafter<TableSource>(HeadSchema);
+const draftRow = drafter<RowSource>(RowSchema);
+
+export function readDraft(source: unknown): TableDraft {
+  const head = draftHead(source, '');
+  return { ...head, rows: (head.sound.rows ?? []).map((row, index) => draftRow(row, `/rows/${index}`)) };
+}

@@ -1,0 +1,145 @@
+import type { AnyNode } from 'acorn';
+import type { Row, RowEvent } from '../../../model/table.ts';
+import { indexRows, type RowsFor } from '../../table/rows.ts';
+import { allOf, type Conduct, type Deeds } from '../scripts/analysis.ts';
+import type { MaybeScript, TableScripts } from '../scripts/parse.ts';
+
+/** What is certain whenever a row's condition holds. Any other test in it is taken as possibly true. */
+export interface Guards {
+  verified: boolean;
+  byCreator: boolean;
+  notByCreator: boolean;
+  /** The names that the actor cannot have changed. */
+  unchanged: 'all' | string[];
+}
+
+/** One spelling for the few kinds of expression that guards are made of. */
+function spell(node: AnyNode, depth = 5): string {
+  const inner = (child: AnyNode) => (depth > 0 ? spell(child, depth - 1) : '?');
+  if (node.type === 'Identifier') return node.name;
+  if (node.type === 'Literal') return /^(?:string|number)$/.test(typeof node.value) ? JSON.stringify(node.value) : '?';
+  if (node.type === 'MemberExpression' && !node.computed) return `${inner(node.object)}.${inner(node.property)}`;
+  if (node.type === 'CallExpression') return `${inner(node.callee)}(${node.arguments.map(inner).join()})`;
+  if (node.type === 'UnaryExpression') return `(${node.operator} ${inner(node.argument)})`;
+  if (node.type !== 'BinaryExpression' || !/^[=!]==?$/.test(node.operator)) return '?';
+  return `(${[inner(node.left), inner(node.right)].sort().join(` ${node.operator.slice(0, 2)} `)})`;
+}
+
+/** The tests that `&&` joins at the top of a condition. No script can hide `item` or `event` from them. */
+function testsIn(condition: MaybeScript): string[] {
+  const [statement] = condition?.program.body ?? [];
+  // The parser was given "0," in front, so the value is the last of a sequence.
+  const isSequence = statement?.type === 'ExpressionStatement' && statement.expression.type === 'SequenceExpression';
+  const tests: AnyNode[] =
+    isSequence && 'expressions' in statement.expression ? statement.expression.expressions.slice(-1) : [];
+  for (const test of tests) {
+    if (test.type === 'LogicalExpression' && test.operator === '&&') tests.push(test.left, test.right);
+  }
+  return tests.map((test) => spell(test));
+}
+
+const EXCLUDES = /^\(! event\.changed\.includes\(("(?:[^"\\]|\\.)*")\)\)$/;
+
+export function guardsOf(condition: MaybeScript): Guards {
+  const tests = testsIn(condition);
+  const changesNothing = tests.includes('(0 == event.changed.length)') || tests.includes('(! event.changed.length)');
+  const excluded = tests.flatMap((test) => EXCLUDES.exec(test)?.[1] ?? []);
+  return {
+    verified: tests.includes('event.verified'),
+    byCreator: tests.includes('(event.actor == item.createdBy)'),
+    notByCreator: tests.includes('(event.actor != item.createdBy)'),
+    unchanged: changesNothing ? 'all' : excluded.map((name) => JSON.parse(name) as string),
+  };
+}
+
+/** One row firing in one state. */
+export interface Step {
+  row: Row;
+  /** Null on create. */
+  from: string | null;
+  to: string;
+  guards: Guards;
+  /** Of its exit rows, its action and its entry rows. */
+  deeds: Deeds[];
+}
+
+/** A delete ends the item, and so leads nowhere. */
+const STEPPING: RowEvent[] = ['onChange', 'onReceive', 'onTimer'];
+
+export const isStepping = ({ event }: Row): boolean => event === 'onCreate' || STEPPING.includes(event);
+
+function remembered<K, V>(make: (key: K) => V): (key: K) => V {
+  const made = new Map<K, V>();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
+}
+
+export type StepsFrom = (state: string | null) => readonly Step[];
+
+/** All that may happen in each state. Every row can fire, even below one that always would, unless `by` is empty. */
+export function stepsOf(rows: readonly Row[], scripts: TableScripts, conduct: Conduct): StepsFrom {
+  const rowsFor: RowsFor = indexRows(rows);
+  const deedsOn = (event: RowEvent) =>
+    remembered((state: string) => allOf(rowsFor(event, state).map((row) => conduct.of(row))));
+  const [onExit, onEnter] = [deedsOn('onExit'), deedsOn('onEnter')];
+  const guards = remembered((row: Row) => guardsOf(scripts.rows.get(row)?.condition));
+
+  function stepOf(row: Row, from: string | null): Step | [] {
+    const to = row.newState ?? from;
+    if (to === null || row.by?.length === 0) return [];
+    const around = row.newState === undefined ? [] : from === null ? [onEnter(to)] : [onExit(from), onEnter(to)];
+    return { row, from, to, guards: guards(row), deeds: [conduct.of(row), ...around] };
+  }
+
+  return remembered((state) => {
+    const events: RowEvent[] = state === null ? ['onCreate'] : STEPPING;
+    return events.flatMap((event) => rowsFor(event, state)).flatMap((row) => stepOf(row, state));
+  });
+}
+
+/** What a step means for a claim. */
+interface Verdict {
+  /** All that the claim must remember of the path so far. It takes few values. */
+  memory: string;
+  broken: boolean;
+  /** Why the step matters, for the author. */
+  note?: string;
+  /** How to mend the step, if it is to blame. */
+  fix?: string;
+}
+
+/** Judges a step, given the memory that the one before it left, or '' on create. Undefined: it does not happen. */
+export type Claim = (memory: string, step: Step) => Verdict | undefined;
+
+export type Path = ({ step: Step } & Verdict)[];
+
+interface Trail {
+  step: Step;
+  verdict: Verdict;
+  before: Trail | undefined;
+}
+
+function pathOf(last: Trail): Path {
+  const path: Path = [];
+  for (let trail: Trail | undefined = last; trail; trail = trail.before) {
+    path.push({ step: trail.step, ...trail.verdict });
+  }
+  return path.reverse();
+}
+
+/** A breadth-first search of every state with every memory, so no path is missed and none is shorter. */
+export function shortestBreach(stepsFrom: StepsFrom, claim: Claim): Path | undefined {
+  const seen = new Map<string, Set<string>>();
+  const queue: (Trail | undefined)[] = [undefined];
+  for (const before of queue) {
+    for (const step of stepsFrom(before?.step.to ?? null)) {
+      const verdict = claim(before?.verdict.memory ?? '', step);
+      if (!verdict) continue;
+      if (verdict.broken) return pathOf({ step, verdict, before });
+      const states = seen.get(verdict.memory) ?? new Set();
+      if (states.has(step.to)) continue;
+      seen.set(verdict.memory, states.add(step.to));
+      queue.push({ step, verdict, before });
+    }
+  }
+  return undefined;
+}

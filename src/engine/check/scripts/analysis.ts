@@ -1,0 +1,191 @@
+import type { AnyNode, Identifier } from 'acorn';
+import type { JsonObject } from '../../../model/json.ts';
+import { DEFAULT_CHOICES } from '../../../model/request.ts';
+import type { Row } from '../../../model/table.ts';
+import { ANYTHING, readsThrough, simpleFieldsOf, writesThrough, type Target } from './item-access.ts';
+import { chainFrom, keyOf, type MaybeScript, type Script, type TableScripts } from './parse.ts';
+
+/** One use of `ask`, as far as its source tells. */
+export interface Ask {
+  /** The item's creator may be among those who answer. */
+  self: boolean;
+  /** Undefined where they are not spelt out. */
+  choices: readonly string[] | undefined;
+  /** Undefined where it covers everything, or does not spell out what. */
+  covers?: readonly string[];
+  /** The names in the options that say who is asked. */
+  who?: { script: Script; uses: Identifier[] };
+}
+
+export const UNKNOWN_ASK: Ask = { self: true, choices: undefined };
+
+/** Undefined unless the call spells out each of its options. */
+function optionsOf(script: Script, ask: Identifier): Map<string, AnyNode> | undefined {
+  const call = script.parentOf(ask);
+  const given = call.type === 'CallExpression' && call.callee === ask ? call.arguments[0] : undefined;
+  if (given?.type !== 'ObjectExpression') return undefined;
+  const options = new Map<string, AnyNode>();
+  for (const property of given.properties) {
+    if (property.type !== 'Property') return undefined;
+    const key = keyOf(property.key, property.computed);
+    // The options leave the sandbox as JSON, so either of these could stand in for all the others.
+    if (key === undefined || key === 'toJSON' || key === '__proto__') return undefined;
+    options.set(key, property.value);
+  }
+  return options;
+}
+
+/** For a name of the common script, the value that it is declared with. */
+function constantBehind(node: AnyNode, script: Script, common: MaybeScript): AnyNode | null | undefined {
+  if (node.type !== 'Identifier') return node;
+  const isCommon = script === common ? common.declared.get(node.name)?.includes(node) : script.free.has(node);
+  return common?.program.body
+    .flatMap((one) => (isCommon && one.type === 'VariableDeclaration' && one.kind === 'const' ? one.declarations : []))
+    .find(({ id }) => id.type === 'Identifier' && id.name === node.name)?.init;
+}
+
+function textsIn(list: AnyNode | null | undefined): string[] | undefined {
+  if (list?.type !== 'ArrayExpression') return undefined;
+  const texts = list.elements.flatMap((one) => (one?.type === 'Literal' ? String(one.value) : []));
+  return texts.length === list.elements.length ? texts : undefined;
+}
+
+export function readAsk(script: Script, ask: Identifier, common: MaybeScript): Ask {
+  const options = optionsOf(script, ask);
+  if (!options) return UNKNOWN_ASK;
+  const [self, choices] = [options.get('self'), options.get('choices')];
+  const covers = options.get('covers');
+  const covered = covers && constantBehind(covers, script, common);
+  const people = ['to', 'groups', 'policy'].flatMap((name) => options.get(name) ?? []);
+  const uses = [...script.free, ...[...script.declared.values()].flat()];
+  return {
+    covers: covered?.type === 'Literal' ? [String(covered.value)] : textsIn(covered),
+    who: { script, uses: uses.filter((use) => people.some(({ start, end }) => start <= use.start && use.end <= end)) },
+    self: self !== undefined && !(self.type === 'Literal' && self.value === false),
+    choices: choices ? textsIn(constantBehind(choices, script, common)) : DEFAULT_CHOICES,
+  };
+}
+
+/** What some code may do. It errs on the side of too much. */
+export interface Deeds {
+  asks: Ask[];
+  writes: Target[];
+  reads: Target[];
+  /** It may take the item out of its folder. */
+  removes: boolean;
+  /** It may raise events through `store`, in somebody else's name. */
+  raises: boolean;
+  /** It uses a variable of the common script, through which scripts can hand each other anything. */
+  shares: boolean;
+}
+
+/** What a piece of code does itself, and the names of the common script that it uses. */
+type Piece = Partial<Deeds> & { uses?: string };
+
+const UNKNOWN: Piece = {
+  asks: [UNKNOWN_ASK],
+  writes: [ANYTHING],
+  reads: [ANYTHING],
+  removes: true,
+  raises: true,
+  shares: true,
+};
+/** They reach any name without spelling it. */
+const BACK_DOORS = ['eval', 'Function', 'globalThis', 'global'];
+
+export const allOf = (some: readonly Partial<Deeds>[]): Deeds => ({
+  asks: [...new Set(some.flatMap(({ asks = [] }) => asks))],
+  writes: [...new Set(some.flatMap(({ writes = [] }) => writes))],
+  reads: [...new Set(some.flatMap(({ reads = [] }) => reads))],
+  removes: some.some(({ removes }) => removes),
+  raises: some.some(({ raises }) => raises),
+  shares: some.some(({ shares }) => shares),
+});
+
+/** The name of a function or plain value that a statement declares for good. It does nothing until it is used. */
+function fixedNameOf(statement: AnyNode): string | undefined {
+  if (statement.type === 'FunctionDeclaration') return statement.id?.name;
+  if (statement.type !== 'VariableDeclaration' || statement.kind !== 'const') return undefined;
+  const [first, second] = statement.declarations;
+  const isFixed = /^(?:Literal|(?:Arrow)?FunctionExpression)$/.test(first?.init?.type ?? '');
+  return isFixed && !second && first?.id.type === 'Identifier' ? first.id.name : undefined;
+}
+
+function statementAround(script: Script, node: AnyNode): AnyNode {
+  let statement = node;
+  while (script.parentOf(statement) !== script.program) statement = script.parentOf(statement);
+  return statement;
+}
+
+/** What the actions of a table may do, with all that they call in the common script. No script is run. */
+export class Conduct {
+  readonly #common: MaybeScript;
+  readonly #simpleFields: ReadonlySet<string>;
+  readonly #fixed = new Map<string, Piece[]>();
+  readonly #actions = new Map<Row, Deeds>();
+  readonly #tested = new Map<Row, Target[]>();
+
+  constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
+    this.#common = common;
+    this.#simpleFields = simpleFieldsOf(fields);
+    const always = this.#follow(common ? this.#sortCommon(common) : this.#piecesOf(common));
+    const expressions = [...rows.values()].flatMap(({ condition, at }) => [condition, at]);
+    const handedOver = allOf(expressions.map((one) => this.#follow(this.#piecesOf(one))).filter((one) => one.shares));
+    for (const [row, { action, condition }] of rows) {
+      const test = this.#follow(this.#piecesOf(condition));
+      this.#tested.set(row, allOf([test, test.shares ? always : {}]).reads);
+      const own = this.#follow(this.#piecesOf(action));
+      this.#actions.set(row, action === undefined ? own : allOf([own, always, own.shares ? handedOver : {}]));
+    }
+  }
+
+  of(row: Row): Deeds {
+    return this.#actions.get(row) ?? allOf([UNKNOWN]);
+  }
+
+  /** What of the item the row's condition may read. */
+  testedBy(row: Row): Target[] {
+    return this.#tested.get(row) ?? [];
+  }
+
+  /** What of the item decides whom this call asks, as far as its options show. */
+  consultedBy({ who }: Ask): Target[] {
+    return who ? this.#follow(who.uses.map((use) => this.#pieceAt(who.script, use))).reads : [];
+  }
+
+  /** Files the pieces of each fixed name under it, and gives the rest. */
+  #sortCommon(common: Script): Piece[] {
+    for (const name of common.program.body.flatMap((one) => fixedNameOf(one) ?? [])) this.#fixed.set(name, []);
+    const rest: Piece[] = [];
+    for (const use of [...common.free, ...[...common.declared.values()].flat()]) {
+      const name = fixedNameOf(statementAround(common, use));
+      (name === undefined ? rest : this.#fixed.get(name))?.push(this.#pieceAt(common, use));
+    }
+    return rest;
+  }
+
+  #piecesOf(script: MaybeScript): Piece[] {
+    return script === null ? [UNKNOWN] : script ? [...script.free].map((use) => this.#pieceAt(script, use)) : [];
+  }
+
+  #pieceAt(script: Script, use: Identifier): Piece {
+    const { name } = use;
+    if (this.#common?.declared.has(name)) return this.#fixed.has(name) ? { uses: name } : { shares: true };
+    if (name === 'item')
+      return { writes: writesThrough(script, use, this.#simpleFields), reads: readsThrough(script, use) };
+    if (name === 'ask') return { asks: [readAsk(script, use, this.#common)] };
+    if (name === 'store') return { raises: !['get', 'list'].includes(chainFrom(script, use).keys[0]?.[0] ?? '') };
+    return BACK_DOORS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };
+  }
+
+  #follow(start: readonly Piece[]): Deeds {
+    const pieces = [...start];
+    const seen = new Set<string>();
+    for (const { uses } of pieces) {
+      if (uses === undefined || seen.has(uses)) continue;
+      seen.add(uses);
+      for (const piece of this.#fixed.get(uses) ?? []) pieces.push(piece);
+    }
+    return allOf(pieces);
+  }
+}

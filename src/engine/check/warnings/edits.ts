@@ -1,0 +1,204 @@
+// Edits that a table allows, and that cannot have the effect which its author expects.
+import type { Finding } from '../../../model/problem.ts';
+import type { Row, TableSource } from '../../../model/table.ts';
+import { ANY_STATE, areRivals, changesState, nameRowWithin, renewingRows, type RowsFor } from '../../table/rows.ts';
+import type { Move, StateGraph } from '../graph.ts';
+import { guardsOf } from '../proof/search.ts';
+import type { Conduct } from '../scripts/analysis.ts';
+import { ANYTHING, type Target } from '../scripts/item-access.ts';
+import type { TableScripts } from '../scripts/parse.ts';
+import { isForOthers } from './approvals.ts';
+
+export interface ReadTable {
+  rows: readonly Row[];
+  head: Partial<Pick<TableSource, 'final' | 'protect'>>;
+  graph: StateGraph;
+  rowsFor: RowsFor;
+  scripts: TableScripts;
+  conduct: Conduct;
+}
+
+/** Each case takes a pass over the table. In a table of thousands of rows, only the first cases are looked at. */
+const MAX_ROW_VISITS = 200_000;
+
+const withinLimit = <T>(cases: IteratorObject<T>, { rows }: ReadTable) => cases.take(MAX_ROW_VISITS / rows.length);
+
+const statesOf = ({ states }: Row, graph: StateGraph): readonly string[] =>
+  states.includes(ANY_STATE) ? graph.states : states;
+
+/** Where a request that this row opens is answered. */
+function answeredIn(row: Row, graph: StateGraph): readonly string[] {
+  if (row.newState !== undefined) return [row.newState];
+  const states = statesOf(row, graph);
+  if (row.event !== 'onExit') return states;
+  return graph.moves
+    .filter((move) => statesOf(move, graph).some((one) => states.includes(one)))
+    .map((move) => move.newState);
+}
+
+/** A privileged script must not run twice, so nothing can tell what it would ask about the edited item. */
+export function* unrenewableEdits({ rows, graph, rowsFor, scripts, conduct }: ReadTable): Generator<Finding> {
+  const askerIn = new Map<string, Row>();
+  for (const row of rows.filter((one) => conduct.of(one).asks.length > 0)) {
+    for (const state of answeredIn(row, graph)) askerIn.set(state, row);
+  }
+  const warned = new Set<Row>();
+  for (const [state, asker] of askerIn) {
+    for (const row of renewingRows(rowsFor, state)) {
+      const { asks, writes } = conduct.of(row);
+      const takesEdit = row.event === 'onChange' && guardsOf(scripts.rows.get(row)?.condition).unchanged !== 'all';
+      const edits = writes.length > 0 || (takesEdit && (!row.manual || row.edits.length > 0));
+      if (!edits || asks.length > 0 || warned.has(row)) continue;
+      warned.add(row);
+      const fault = `a change to what the request in "${state}" covers will be refused`;
+      const cause = `${nameRowWithin(asker)} is privileged and cannot be run again to renew it`;
+      yield {
+        path: `/rows/${row.index}`,
+        message: `${fault}, since ${cause}; ask in this row, or give it a "newState"`,
+      };
+    }
+  }
+}
+
+/** Rows among which conditions choose, and which do not all lead to the same state. */
+function* forksOf({ rows, rowsFor, graph }: ReadTable): Generator<Row[]> {
+  const seen = new Set<Row>();
+  for (const row of rows) {
+    if (seen.has(row) || row.condition === undefined || row.newState === undefined) continue;
+    const near =
+      row.event === 'onCreate'
+        ? rowsFor(row.event, null)
+        : statesOf(row, graph).flatMap((state) => rowsFor(row.event, state));
+    const rivals = [...new Set(near)].filter((one) => areRivals(one, row));
+    for (const rival of rivals) seen.add(rival);
+    // An outcome that leaves the item where it is has chosen a route too, but a plain edit has not.
+    const ends = rivals.filter((one) => one.newState !== undefined || one.event !== 'onChange');
+    if (new Set(ends.map(({ newState }) => newState)).size > 1) yield rivals;
+  }
+}
+
+/** What these rows' conditions read, and what the scripts read that work any of that out. */
+function inputsOf(rows: readonly Row[], { graph, conduct, rows: all }: ReadTable): Set<Target> {
+  const inputs = new Set(rows.flatMap((row) => conduct.testedBy(row)));
+  for (const row of [...graph.moves, ...all.filter(({ event }) => event === 'onEnter')]) {
+    const { writes, reads } = conduct.of(row);
+    if (!writes.some((name) => name !== ANYTHING && inputs.has(name))) continue;
+    for (const name of reads) if (name !== ANYTHING) inputs.add(name);
+  }
+  return inputs;
+}
+
+/** A row that looks at what changed, or can refuse it, is taken to be deliberate. */
+function mayEdit(row: Row, name: Target, { head: { protect = {} }, conduct, scripts }: ReadTable): boolean {
+  if (row.event === 'onTimer' || row.outcome !== undefined || /\bfail\(/.test(row.action ?? '')) return false;
+  const { unchanged } = guardsOf(scripts.rows.get(row)?.condition);
+  if (name !== ANYTHING && conduct.of(row).writes.includes(name)) return true;
+  if (row.event !== 'onChange' || unchanged === 'all') return false;
+  if (unchanged.length === 0 && /\b(?:changed|previous)\b/.test(row.condition ?? '')) return false;
+  if (name === ANYTHING) return !isForOthers(row) || row.edits.length > 0;
+  if (unchanged.includes(name) || (Object.hasOwn(protect, name) && protect[name]?.length === 0)) return false;
+  return !isForOthers(row) || row.edits.includes(name);
+}
+
+/** An item that was sent one way because of a field can have that field changed, and go on the same way. */
+export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => boolean): Finding[] {
+  const { graph, rowsFor, conduct, head } = table;
+  const forks = Array.from(withinLimit(forksOf(table), table), (rows) => ({ rows, inputs: inputsOf(rows, table) }));
+  const warnings = new Map<Row, Finding>();
+  const cases = forks
+    .values()
+    .flatMap(({ rows, inputs }) => inputs.values().map((name): [Row[], Target] => [rows, name]));
+  for (const [fork, name] of withinLimit(cases, table)) {
+    const ends = fork.flatMap(({ newState }) => newState ?? []);
+    const choosers = new Set(forks.flatMap((one) => (one.inputs.has(name) ? one.rows : [])));
+    const ignores = (row: Row) => !choosers.has(row) && !conduct.testedBy(row).includes(name);
+    const approvals = graph.moves.filter((move) => changesState(move) && isApproval(move) && ignores(move));
+    const exposed = graph.leadingTo(
+      approvals.flatMap((move) => statesOf(move, graph)),
+      ignores,
+    );
+    for (const state of graph.reachableFrom(ends, ignores)) {
+      const onward = [...rowsFor('onChange', state), ...rowsFor('onReceive', state), ...rowsFor('onTimer', state)];
+      const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
+      for (const row of onward.filter((one) => !warnings.has(one) && ignores(one) && mayEdit(one, name, table))) {
+        if (!exposed.has(row.newState ?? state) && !(isSettled && !row.manual && row.newState === undefined)) continue;
+        const chooser = fork.find((one) => conduct.testedBy(one).length > 0) as Row;
+        const what = name === ANYTHING ? 'a field' : `"${name}"`;
+        const fault = `${what} can be edited in "${state}" after ${nameRowWithin(chooser)} chose the item's route by it`;
+        const fix = 'send an edited item back to that choice, or test event.changed in a condition';
+        warnings.set(row, {
+          path: `/rows/${row.index}`,
+          message: `${fault}, and the route is not chosen again; ${fix}`,
+        });
+      }
+    }
+  }
+  return [...warnings.values()];
+}
+
+/** A row that asks, and something of the item that decides whom. */
+interface Choice {
+  asker: Row;
+  input: string;
+  isCovered: boolean;
+}
+
+function* choicesOf({ rows, conduct }: ReadTable): Generator<Choice> {
+  for (const asker of rows) {
+    for (const ask of conduct.of(asker).asks) {
+      for (const input of conduct.consultedBy(ask)) {
+        if (input !== ANYTHING) yield { asker, input, isCovered: ask.covers?.includes(input) ?? true };
+      }
+    }
+  }
+}
+
+function* uncoveredEdits({ asker, input, isCovered }: Choice, table: ReadTable): Generator<[Row, string]> {
+  const { graph, rowsFor, conduct } = table;
+  if (isCovered) return;
+  for (const row of answeredIn(asker, graph).flatMap((state) => renewingRows(rowsFor, state))) {
+    if (conduct.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
+    yield [
+      row,
+      `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing; add it to "covers"`,
+    ];
+  }
+}
+
+/** `writer` works out the input, so an edit of anything that it reads must lead through it again. */
+function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTable): Generator<[Row, string]> {
+  const { graph, rowsFor, conduct } = table;
+  const writes = (row: Row) => conduct.of(row).writes.includes(input);
+  const skips = (row: Row) =>
+    !writes(row) && (row.newState === undefined || !rowsFor('onEnter', row.newState).some(writes));
+  const [asking, written] = [answeredIn(asker, graph), answeredIn(writer, graph)];
+  const before = graph.leadingTo(asking, skips);
+  const sources = conduct
+    .of(writer)
+    .reads.filter((name) => name !== ANYTHING)
+    .filter((name) => name !== input);
+  for (const state of graph.reachableFrom(written, skips)) {
+    // A renewal runs the rows of the event that asked once more.
+    const isRenewed = asking.includes(state) && written.includes(state);
+    for (const row of rowsFor('onChange', state).filter(skips)) {
+      const source = sources.find((name) => mayEdit(row, name, table));
+      if (!source || !before.has(row.newState ?? state) || (isRenewed && row.newState === undefined)) continue;
+      const fault = `"${source}" can be edited in "${state}" after ${nameRowWithin(writer)} worked out "${input}" from it`;
+      yield [row, `${fault}, which decides whom ${nameRowWithin(asker)} asks; work it out in the row that asks`];
+    }
+  }
+}
+
+/** Edits that change whom a row should ask, while its request stays, or is made, for the old people. */
+export function editsPastAsking(table: ReadTable): Finding[] {
+  const choices = [...withinLimit(choicesOf(table), table)];
+  const derived = choices.values().flatMap((choice) => {
+    const writers = table.rows.filter((row) => table.conduct.of(row).writes.includes(choice.input));
+    return writers.includes(choice.asker) ? [] : writers.map((writer) => ({ choice, writer }));
+  });
+  const messages = new Map([
+    ...choices.values().flatMap((choice) => uncoveredEdits(choice, table)),
+    ...withinLimit(derived, table).flatMap(({ choice, writer }) => editsAfterWriter(choice, writer, table)),
+  ]);
+  return Array.from(messages, ([{ index }, message]) => ({ path: `/rows/${index}`, message }));
+}

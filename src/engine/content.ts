@@ -1,0 +1,88 @@
+import type { Changes } from '../model/audit.ts';
+import { changeOfList, changeOfValue, changesOfMembers } from '../model/changes.ts';
+import type { AttachmentRefs } from '../model/effect.ts';
+import type { AttachmentEdit } from '../model/event.ts';
+import { findAttachment, withFields, type Attachment, type Content, type Item } from '../model/item.ts';
+import { mergePatch, storageFault } from '../model/json.ts';
+import { MAX_ATTACHMENTS, MAX_SUBJECT, type Limits } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Turn } from './context.ts';
+
+const LISTS = ['attachments', 'readers', 'authors'] as const;
+
+export function changesBetween(before: Item | null, after: Item): Changes {
+  const changes: Changes = {};
+  const { subject = '', textHash = null, htmlHash = null } = before ?? {};
+  if (subject !== after.subject) changes.subject = { from: subject, to: after.subject };
+  if (textHash !== after.textHash) changes.text = { from: textHash, to: after.textHash };
+  if (htmlHash !== after.htmlHash) changes.html = { from: htmlHash, to: after.htmlHash };
+  for (const list of LISTS) {
+    const change = changeOfList<unknown>(before?.[list] ?? [], after[list] ?? []);
+    if (change) changes[list] = change;
+  }
+  const fields = changesOfMembers(before?.fields ?? {}, after.fields, changeOfValue);
+  if (fields) changes.fields = fields;
+  return changes;
+}
+
+/** The names by which `covers`, `protect`, `edits` and `event.changed` know what changed. */
+export function changedNames({ fields = {}, subject, text, html, attachments }: Changes): string[] {
+  const names = Object.keys(fields);
+  if (subject) names.push('subject');
+  if (text ?? html) names.push('text');
+  if (attachments) names.push('attachments');
+  return names;
+}
+
+/** A UTF-16 code unit takes at most three bytes, so short text need not be encoded to know that it fits. */
+export const exceedsBytes = (text: string, bytes: number): boolean =>
+  text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes;
+
+/** Holds for what a caller sends and for what scripts make of it, since many small edits can add up. */
+export function checkSize({ subject, fields, attachments }: Content, limits: Limits): void {
+  const refuse = (detail: string) => new Refusal('too_large', detail);
+  if (subject.length > MAX_SUBJECT) throw refuse(`The subject is longer than ${MAX_SUBJECT} characters.`);
+  if (attachments.length > MAX_ATTACHMENTS) throw refuse(`An item can have ${MAX_ATTACHMENTS} attachments at most.`);
+  if (attachments.reduce((total, file) => total + file.size, 0) > limits.messageBytes) {
+    throw refuse(`The attachments are larger than ${limits.messageBytes} bytes in all.`);
+  }
+  const fault = storageFault(fields, limits.jsonDepth);
+  if (fault) throw refuse(`The object "fields" ${fault}.`);
+  if (exceedsBytes(JSON.stringify(fields), limits.fieldsBytes)) {
+    throw refuse(`The fields are larger than ${limits.fieldsBytes} bytes.`);
+  }
+  const described = attachments.filter((file) => file.fields);
+  if (described.length === 0) return;
+  const faultInFiles = storageFault(described, limits.jsonDepth);
+  if (faultInFiles) throw refuse(`The list "attachments" ${faultInFiles}.`);
+  if (exceedsBytes(JSON.stringify(described.map((file) => file.fields)), limits.fieldsBytes)) {
+    throw refuse(`The fields of the attachments are larger than ${limits.fieldsBytes} bytes in all.`);
+  }
+}
+
+/** The files that a script or caller names. They get only those they were shown: knowing a hash is no right to a body. */
+export function resolveAttachments({ item, offered, mail, situation }: Turn, refs: AttachmentRefs): Attachment[] {
+  if (refs.length === 0) return [];
+  const shown = [offered, item.attachments, mail?.attachments ?? [], situation.item?.attachments ?? []].flat();
+  const byHash = new Map(shown.map((file) => [file.hash, file]));
+  const byName = new Map(shown.toReversed().map((file) => [file.hash + file.filename, file]));
+  return refs.map(({ hash, filename, fields }) => {
+    const file = byName.get(hash + filename) ?? byHash.get(hash);
+    if (!file) throw new Refusal('bad_request', `"${filename}" is no attachment of this item`);
+    return withFields({ ...file, filename }, fields ?? file.fields);
+  });
+}
+
+export function editAttachments(files: Attachment[], edit: AttachmentEdit): Attachment[] {
+  if ('add' in edit) return [...files, ...edit.add];
+  const wanted = 'drop' in edit ? edit.drop : edit.revise;
+  const index = findAttachment(files, wanted);
+  const old = files[index];
+  if (!old) {
+    throw new Refusal('not_found', `The item has no such version of "${wanted.filename}" now. Read the item again.`);
+  }
+  if ('drop' in edit) return files.toSpliced(index, 1);
+  const { content, filename = content?.filename ?? old.filename, fields = {} } = edit;
+  const file = content ? { ...content, version: (old.version ?? 1) + 1, replaces: old.hash } : old;
+  return files.with(index, withFields({ ...file, filename }, mergePatch(old.fields ?? {}, fields)));
+}

@@ -1,0 +1,177 @@
+import { normalAddress, withoutTag } from '../../model/address.ts';
+import type { Trouble } from '../../model/incident.ts';
+import { senderOf, type ItemSummary } from '../../model/item.ts';
+import { isCovered, type Reassignment, type Request, type Seat, type Terms } from '../../model/request.ts';
+import type { Directory } from '../../model/user.ts';
+import { accountOf, delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
+import { canAgree, neededSeats } from './tally.ts';
+
+/** As much of a turn as it takes to tell who may answer. */
+interface Setting {
+  item: ItemSummary;
+  situation: { people: Directory; now: number };
+}
+
+/** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
+export function barredHumans({ item, situation: { people } }: Setting, terms: Terms): Set<string> {
+  const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
+  const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];
+  const makers = [item.createdBy, item.agent, senderOf(item), ...onBehalf, ...editors.map(([editor]) => editor)];
+  const barred = [...expand(people, terms.except), ...(terms.self ? [] : makers.filter((one) => one !== null))];
+  return new Set(barred.map((address) => humanOf(people, address)));
+}
+
+/** The reassignments that a seat has been through, latest first. */
+export function reassignmentsOf({ reassigned }: Terms, seat: Seat): Reassignment[] {
+  const choices: Reassignment[] = [];
+  for (const one of reassigned.toReversed()) if (one.to === (choices.at(-1)?.from ?? seat.owner)) choices.push(one);
+  return choices;
+}
+
+/** The humans who already have a part in a request, and so can take no other. Choosing who holds a seat is a part too. */
+export function seatedHumans({ situation: { people } }: Setting, { terms, seats, answers }: Request): Set<string> {
+  const seated = seats.flatMap((seat) => [seat.owner, seat.holder ?? seat.owner, ...seat.deputies]);
+  const choosers = seats.flatMap((seat) => reassignmentsOf(terms, seat)).flatMap(({ by }) => by ?? []);
+  return new Set(
+    [...seated, ...choosers, ...answers.map((answer) => answer.from)].map((address) => humanOf(people, address)),
+  );
+}
+
+/** Tells whether these addresses and roles still name someone whom they once named. Only a role can be lost. */
+function stillNames(people: Directory, recipients: readonly string[]): (person: string) => boolean {
+  const roles = recipients.filter((one) => one.startsWith('role:')).map((one) => one.slice('role:'.length));
+  if (roles.length === 0) return () => true;
+  const addresses = recipients.filter((one) => !one.startsWith('role:'));
+  const named = new Set(addresses.map((address) => humanOf(people, normalAddress(address))));
+  return (person) => {
+    return (
+      named.has(humanOf(people, person)) ||
+      (accountOf(people, person)?.roles.some((role) => roles.includes(role)) ?? false)
+    );
+  };
+}
+
+/** Who in a request has lost the role for which they were asked. */
+export class LostRoles {
+  readonly #groups: ((person: string) => boolean)[];
+  readonly #escalation: (person: string) => boolean;
+  readonly #chosen: Set<string>;
+
+  constructor(people: Directory, { terms, escalatedTo = [] }: Request) {
+    this.#groups = terms.groups.map(({ to }) => stillNames(people, to));
+    this.#escalation = stillNames(people, escalatedTo);
+    this.#chosen = new Set(terms.reassigned.map(({ to }) => to));
+  }
+
+  /** The groups that the seat's owner has dropped out of. Someone whom a manager chose needs no role. */
+  lapsedGroups({ owner, groups }: Seat): number[] {
+    return this.#chosen.has(owner) ? [] : groups.filter((group) => !this.#groups[group]?.(owner));
+  }
+
+  /** Those of the seat's deputies who are still among those it was escalated to. */
+  deputiesOf({ deputies }: Seat): string[] {
+    return deputies.filter(this.#escalation);
+  }
+
+  /** A delegate has only the right of the seat's owner, while a deputy has one of their own. */
+  excludes(person: string, seat: Seat): boolean {
+    if (seat.deputies.includes(person)) return !this.#escalation(person);
+    return this.lapsedGroups(seat).length === seat.groups.length;
+  }
+}
+
+/** Whether a seat is still of use with these groups left out. If it is not, a manager must be able to give it away. */
+export function countsWithout(request: Request, seat: Seat, lapsed: number[]): boolean {
+  if (lapsed.length === 0 || lapsed.length === seat.groups.length) return lapsed.length === 0;
+  const narrowed = { ...seat, lapsed };
+  const votes = { ...request, seats: request.seats.map((one) => (one === seat ? narrowed : one)) };
+  return neededSeats(votes).includes(narrowed) && canAgree(votes);
+}
+
+export interface Entitled {
+  seat: Seat;
+  /** The groups of the seat for which this person's answer does not count. */
+  lapsed: number[];
+}
+
+/** The seat that a person may answer for, or why there is none. The reason is written to be read by them. */
+export type Standing = Entitled | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
+
+const over = (reason: string): Standing => ({ code: 'no_open_request', reason });
+const unentitled = (reason: string): Standing => ({ code: 'forbidden', reason });
+
+/** Judged by the directory as it is now, since roles, aliases and delegations may have changed since the asking. */
+export function standingOf(turn: Setting, request: Request, person: string): Standing {
+  const { people, now } = turn.situation;
+  const human = humanOf(people, person);
+  const earlier = request.answers.find((answer) => humanOf(people, answer.from) === human);
+  if (earlier) return over(`${earlier.from} has already answered "${earlier.choice}", and that answer stands.`);
+  if (request.status === 'decided') return over(`The request has already been decided: ${request.outcome}.`);
+  if (request.status === 'closed') return over('The request was closed before it was decided.');
+  if (!isActive(people, person)) return unentitled(`The account of ${person} is deactivated.`);
+  if (barredHumans(turn, request.terms).has(human)) {
+    return unentitled(`${person} may not answer, having made or changed the item, or being excepted.`);
+  }
+
+  const isPerson = (address: string | null) => address !== null && mainAddress(people, address) === person;
+  const standsIn = (seat: Seat) =>
+    seat.deputies.some(isPerson) || (isPerson(seat.holder) && isPerson(delegateOf(people, seat.owner, now)));
+  const ownSeat = request.seats.find((seat) => isPerson(seat.owner));
+  const theirs = ownSeat ? [ownSeat] : request.seats.filter(standsIn);
+  if (theirs.length === 0) return unentitled(`${person} is not, or is no longer, among those asked.`);
+
+  const needed = new Set(neededSeats(request));
+  const seat = theirs.find((one) => needed.has(one));
+  if (!seat) return over(`Others have answered, so the answer of ${person} is no longer needed.`);
+  if (!seat.holder) return over(`It is not yet the turn of ${person}.`);
+
+  const chose = (one: Seat) =>
+    reassignmentsOf(request.terms, one).some(({ by }) => by && humanOf(people, by) === human);
+  if (request.seats.some((one) => one !== seat && chose(one))) {
+    return unentitled(`${person} may not answer, having chosen who holds another seat.`);
+  }
+  const lost = new LostRoles(people, request);
+  if (lost.deputiesOf(seat).some(isPerson)) return { seat, lapsed: [] };
+  const isDeputy = !ownSeat && !isPerson(seat.holder);
+  const lapsed = lost.lapsedGroups(seat);
+  if (!isDeputy && countsWithout(request, seat, lapsed)) return { seat, lapsed };
+  return unentitled(`${isDeputy ? person : seat.owner} no longer holds the role that was asked.`);
+}
+
+/** The addresses that `stallOf` looks up. */
+export function addressesIn({ terms, seats, escalatedTo = [] }: Request): string[] {
+  const named = [...terms.groups.flatMap(({ to }) => to), ...escalatedTo].filter((one) => !one.startsWith('role:'));
+  const seated = seats.flatMap(({ owner, holder, deputies }) => [owner, holder ?? owner, ...deputies]);
+  return [...named.map(normalAddress), ...seated].flatMap((address) => [address, withoutTag(address)]);
+}
+
+/** The trouble with an open request that cannot pass without people who are deactivated, or have lost their role. */
+export function stallOf(
+  { id: itemId, folder, request }: Pick<ItemSummary, 'id' | 'folder' | 'request'>,
+  people: Directory,
+  now: number,
+): Trouble | undefined {
+  if (request?.status !== 'open') return undefined;
+  const lost = new LostRoles(people, request);
+  const canAnswer = (person: string) =>
+    isActive(people, person) && !request.answers.some(({ from }) => from === person);
+  function whyDeserted(seat: Seat, open: Request): string | undefined {
+    const { owner, holder } = seat;
+    if (lost.deputiesOf(seat).some(canAnswer)) return undefined;
+    if (!countsWithout(open, seat, lost.lapsedGroups(seat))) return `${owner}, who no longer holds the role`;
+    if (isActive(people, owner)) return undefined;
+    const delegate = delegateOf(people, owner, now);
+    const standsIn = delegate !== null && (holder === null || holder === delegate);
+    return standsIn ? undefined : `${owner}, whose account is deactivated`;
+  }
+
+  const isInDoubt = (seat: Seat) => !isActive(people, seat.owner) || lost.lapsedGroups(seat).length > 0;
+  if (!request.seats.some(isInDoubt)) return undefined;
+  const reasons = new Map(neededSeats(request).map((seat) => [seat, whyDeserted(seat, request)]));
+  const deserted = [...reasons.keys()].filter((seat) => reasons.get(seat));
+  if (deserted.length === 0 || canAgree(request, deserted)) return undefined;
+  const detail =
+    `The request can no longer be met: it awaits ${deserted.map((seat) => reasons.get(seat)).join(', and ')}. ` +
+    `Give the seat to someone else with POST /api/items/${itemId}/reassign, then dismiss this.`;
+  return { kind: 'answer', cause: `stall ${request.id}`, itemId, folder, detail, remedy: { unblocks: true } };
+}

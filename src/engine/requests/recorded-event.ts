@@ -1,0 +1,93 @@
+// What a request remembers of the event that asked, so that the same scripts can be run again after an edit.
+import type { Item } from '../../model/item.ts';
+import { isObject, own, sameJson, type JsonObject } from '../../model/json.ts';
+import { MAX_COMMENT } from '../../model/limits.ts';
+import type { Occasion, Request, Values } from '../../model/request.ts';
+import type { Row } from '../../model/table.ts';
+import { itemView } from '../scope.ts';
+import type { Scope } from '../scripts.ts';
+
+const PARTS = ['subject', 'text', 'attachments'];
+
+export const NO_VALUES: Values = { parts: {}, fields: {}, absent: [] };
+
+const fieldsOf = ({ fields }: JsonObject): JsonObject => (isObject(fields) ? fields : {});
+
+/** An item's document is read and written at every event, so it keeps only the start of a long text. */
+const withShortText = (view: JsonObject): JsonObject =>
+  typeof view.text === 'string' ? { ...view, text: view.text.slice(0, MAX_COMMENT).toWellFormed() } : view;
+
+export const viewWithText = (item: Item): JsonObject => ({ ...itemView(item), text: item.text });
+
+/** What `before` holds wherever `after` differs. Both are items as scripts see them. */
+export function valuesReplaced(before: JsonObject, after: JsonObject): Values {
+  const [was, is] = [fieldsOf(before), fieldsOf(after)];
+  const parts = Object.entries(before).filter(([part, value]) => PARTS.includes(part) && !sameJson(value, after[part]));
+  return {
+    parts: withShortText(Object.fromEntries(parts)),
+    fields: Object.fromEntries(Object.entries(was).filter(([name, value]) => !sameJson(value, own(is, name)))),
+    absent: Object.keys(is).filter((name) => !Object.hasOwn(was, name)),
+  };
+}
+
+export const namesIn = ({ parts, fields, absent }: Values): string[] => [
+  ...Object.keys(parts),
+  ...Object.keys(fields),
+  ...absent,
+];
+
+/** The item with these values put back, except for the names in `kept`. */
+export function restored(view: JsonObject, values: Values, kept: readonly string[] = []): JsonObject {
+  const keeps = new Set(kept);
+  const unkept = (record: JsonObject) => Object.entries(record).filter(([name]) => !keeps.has(name));
+  const fields = new Map([...Object.entries(fieldsOf(view)), ...unkept(values.fields)]);
+  for (const name of values.absent) if (!keeps.has(name)) fields.delete(name);
+  return { ...view, ...Object.fromEntries(unkept(values.parts)), fields: Object.fromEntries(fields) };
+}
+
+/** An event whose scripts have asked or escalated. Each item is null where no action had written to it by then. */
+interface Asking {
+  scope: Scope;
+  rows: readonly Row[];
+  caller: Row;
+  itemOnEntry: JsonObject | null;
+  itemAtEnd: JsonObject | null;
+}
+
+/** It must be called before the new request replaces the one that the scripts saw. */
+export function occasionOf({ scope, rows, caller, itemOnEntry, itemAtEnd }: Asking): Occasion {
+  const [previous, reply] = [scope.previous(), scope.reply()];
+  const atEnd = itemAtEnd ?? scope.item;
+  const onEntry = caller.event === 'onEnter';
+  return {
+    seed: scope.seed,
+    event: scope.event,
+    reply: reply && withShortText(reply),
+    request: scope.request(),
+    previous: previous && valuesReplaced(previous, { ...atEnd, text: scope.text() }),
+    edited: [],
+    scripts: {
+      rows: rows.map(({ index }) => index),
+      onEntry,
+      overwritten: valuesReplaced(scope.item, atEnd),
+      setBeforeEntry: onEntry && itemOnEntry ? namesIn(valuesReplaced(scope.item, itemOnEntry)) : [],
+    },
+  };
+}
+
+export function remember(request: Request, asking: Occasion | undefined, escalating: Occasion | undefined): void {
+  if (asking) request.occasion = asking;
+  if (!escalating) return;
+  const others = (request.escalations ?? []).filter(
+    ({ scripts }) => !sameJson(scripts?.rows, escalating.scripts?.rows),
+  );
+  request.escalations = [...others, escalating];
+}
+
+/** Keeps a request's occasions true while later events change the item. */
+export function noteChange(request: Request, before: Item, after: Item, edited: readonly string[]): void {
+  for (const occasion of [request.occasion ?? [], request.escalations ?? []].flat()) {
+    occasion.edited = [...new Set([...occasion.edited, ...edited])];
+    occasion.previous &&= valuesReplaced(restored(viewWithText(before), occasion.previous), viewWithText(after));
+  }
+}

@@ -1,0 +1,161 @@
+import { createHash } from 'node:crypto';
+import { v4, v7 } from 'uuid';
+import { decide, refuse } from '../engine/decide.ts';
+import { workflowOf } from '../engine/events/edit.ts';
+import { formerWorkflowOf } from '../engine/events/migrate.ts';
+import type { Case, Judge, Task } from '../engine/job.ts';
+import type { ScriptRunner } from '../engine/scripts.ts';
+import type { Decision, Situation } from '../engine/context.ts';
+import { sizeOf } from '../model/json.ts';
+import { MAX_BATCH_BYTES } from '../model/limits.ts';
+import { Refusal, type Problem } from '../model/problem.ts';
+import type { Watch } from '../runtime/killable-worker.ts';
+import type { AtHand } from './site-cache.ts';
+import { replay } from './privileged/replay.ts';
+import { batchTooLarge, type DecideCall, type LaneSettings, type SandboxJob } from './protocol.ts';
+
+/** What a worker decides with. */
+export interface Bench {
+  settings: LaneSettings;
+  atHand: AtHand;
+  scripts: ScriptRunner;
+  watch: Watch;
+  stopwatch(this: void): number;
+}
+
+/** The job belongs in the slow lane. */
+export class TooSlow extends Error {}
+
+const OVERRAN: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
+/** A batch whose events are each quick enough may still be slow as a whole. */
+const QUICK_JOB_MS = 400;
+/** For compiling a table, which its first event should not pay for. */
+const COMPILE_MS = 10_000;
+
+/** What a caller sends comes back in the item, in the entry's `changes`, and maybe in its `ownChanges`. */
+const COPIES_OF_INPUT = 3;
+
+/** The letters of a request share one sheet, which repeats the item, so it is not counted for each of them. */
+function sizeOfDecision({ item, entry, letters, webhooks, problem }: Decision): number {
+  let size = sizeOf(item) + sizeOf(entry.details) + sizeOf(webhooks) + sizeOf(problem);
+  for (const { letter } of letters) size += sizeOf({ ...letter, sheet: undefined });
+  return size;
+}
+
+/** Puts the events of one job to the engine, each with its table and the right kind of script runner. */
+export class JobJudge implements Judge {
+  readonly now: number;
+  /** The size of the decisions so far, each of which stays in memory until the job has committed. */
+  bytes = 0;
+  readonly #bench: Bench;
+  readonly #call: DecideCall;
+  readonly #job: SandboxJob;
+  readonly #firstStep: number;
+  readonly #start = performance.now();
+  #step = 0;
+  #largestBytes = 0;
+  #inputBytes: number | undefined;
+
+  constructor(bench: Bench, call: DecideCall, job: SandboxJob, firstStep: number) {
+    this.now = call.group.now;
+    this.#bench = bench;
+    this.#call = call;
+    this.#job = job;
+    this.#firstStep = firstStep;
+  }
+
+  begin(index: number): void {
+    this.#step = this.#firstStep + index;
+    if (index > 0 && this.#isTooLarge()) throw batchTooLarge();
+    const isLong = index > 0 && performance.now() - this.#start > QUICK_JOB_MS;
+    if (isLong && this.#bench.settings.passesOn) throw new TooSlow();
+  }
+
+  async decide(one: Case): Promise<Decision> {
+    const { settings, watch, stopwatch } = this.#bench;
+    const transcript = this.#job.transcripts?.[one.seed];
+    if (transcript?.failure) return this.refuse(one, transcript.failure);
+    if (this.#call.overran.includes(this.#step)) return this.refuse(one, OVERRAN);
+
+    const situation = this.#situationOf(one);
+    const workflow = situation.table?.privileged && this.#workflowOf(one);
+    if (workflow) situation.scripts = replay(one, workflow, transcript);
+    watch(this.#step, settings.killMs);
+    const start = stopwatch();
+    const decision = await decide(situation);
+    const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
+    if (ranOut && settings.passesOn) throw new TooSlow();
+    return this.#counted(this.#withCompensation(one, decision));
+  }
+
+  refuse(one: Case, problem: Problem): Decision {
+    return this.#counted(this.#withCompensation(one, refuse(this.#situationOf(one), problem)));
+  }
+
+  followersOf(seed: string): readonly Task[] {
+    return this.#job.transcripts?.[seed]?.followers ?? [];
+  }
+
+  /** The id is of version 7, like any item's, so that lists find it in its place. */
+  identify(key: string): { seed: string; itemId: string } {
+    const random = createHash('sha256').update(key).digest();
+    const itemId = v7({ msecs: this.#job.begunAt, seq: this.#step - this.#firstStep, random });
+    return { seed: v4({ random: random.subarray(16) }), itemId };
+  }
+
+  #counted(decision: Decision): Decision {
+    // The event has been decided, so this must not use up its time.
+    this.#bench.watch(this.#step, COMPILE_MS);
+    const bytes = sizeOfDecision(decision);
+    this.bytes += bytes;
+    this.#largestBytes = Math.max(this.#largestBytes, bytes);
+    return decision;
+  }
+
+  #isTooLarge(): boolean {
+    const excess = this.bytes - this.#largestBytes - MAX_BATCH_BYTES;
+    return excess > 0 && excess > COPIES_OF_INPUT * (this.#inputBytes ??= sizeOf(this.#job.tasks));
+  }
+
+  #workflowOf({ event, item, folder }: Case) {
+    if (event.type === 'migrate') return event.to;
+    return event.type === 'create' ? workflowOf(event, folder) : item?.workflow;
+  }
+
+  #situationOf(one: Case): Situation {
+    const { settings, atHand, scripts, watch } = this.#bench;
+    let lookUps = 0;
+    atHand.onLookUp = () => {
+      if (++lookUps !== settings.lookUps + 1) return;
+      if (settings.passesOn) throw new TooSlow();
+      throw new Refusal('script_limit', `An event can look up at most ${settings.lookUps} people.`);
+    };
+    watch(this.#step, COMPILE_MS);
+    const { event, seed, item, folder } = one;
+    const workflow = this.#workflowOf(one);
+    const table = (workflow && atHand.table(workflow)) ?? null;
+    const former = formerWorkflowOf(event, item);
+    const { now } = this;
+    const { privilegedAuthors } = this.#call.group;
+    return {
+      event,
+      seed,
+      item,
+      folder,
+      table,
+      formerTable: former && atHand.table(former),
+      people: atHand,
+      endpoints: atHand,
+      limits: settings.limits,
+      now,
+      scripts,
+      privilegedAuthors,
+    };
+  }
+
+  #withCompensation({ seed }: Case, decision: Decision): Decision {
+    const notes = this.#job.transcripts?.[seed]?.undone;
+    if (notes?.length) decision.entry.details.notes = notes;
+    return decision;
+  }
+}

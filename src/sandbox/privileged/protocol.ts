@@ -1,0 +1,86 @@
+import type { Task } from '../../engine/job.ts';
+import type { Program, ScriptResults } from '../../engine/scripts.ts';
+import type { Details } from '../../model/audit.ts';
+import type { Event } from '../../model/event.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { WorkflowRef } from '../../model/table.ts';
+import type { RowScript } from '../link.ts';
+
+/** One script of one row. */
+export interface ScriptCall {
+  script: RowScript;
+  row: number;
+  /** What it sees as `event.to` and as `item.state`. */
+  to: string | null;
+  state: string | null;
+}
+
+export interface ScriptAnswer {
+  value?: boolean | number | null;
+  problem?: Problem;
+}
+
+/** A `Scope` as plain data, without `user`. */
+export interface PlainScope {
+  seed: string;
+  now: number;
+  item: JsonObject;
+  event: JsonObject;
+  text: string;
+  previous: JsonObject | null;
+  reply: JsonObject | null;
+  request: JsonObject | null;
+}
+
+/**
+ * What the privileged scripts of one event have answered so far. They must run only once, so the engine never runs
+ * them: it reads their answers from here, and where one is missing it asks for that and is run again. So privileged
+ * events share the one decision function and the one commit path, and a script that waits holds up no thread.
+ */
+export interface Transcript {
+  /** The version of the item that the scripts were shown. */
+  version: number;
+  steps: (ScriptCall & ScriptAnswer)[];
+  results?: ScriptResults;
+  /** The changes that the scripts queued through `store`. */
+  followers: Task[];
+  /** Refuses the event, whatever the scripts said. */
+  failure?: Problem;
+  /** Once the actions have been compensated: how that went. */
+  undone?: Details['notes'];
+}
+
+export const hasActed = ({ steps }: Transcript): boolean => steps.some((step) => step.script === 'action');
+
+/** What must happen outside the engine before a job can be decided. Events are named by their seeds. */
+export type Errand =
+  | { run: ScriptCall; scope: PlainScope; event: Event; workflow: WorkflowRef; version: number }
+  /** Their actions have started, and they will not commit. */
+  | { undo: string[] }
+  /** The item is no longer as its scripts saw it. */
+  | { diverged: string };
+
+/** The pipe on which a script asks the server, a line of JSON each way. */
+export const QUESTIONS_FD = 4;
+
+export interface Setup {
+  program: Program;
+  scope: PlainScope;
+}
+
+/** From the server to a script process. The first one brings the setup. */
+export interface Order {
+  setup?: Setup;
+  call: ScriptCall;
+}
+
+/** After statements, it brings all that the scripts have done so far, even if they failed. */
+export interface Report extends ScriptAnswer {
+  results?: ScriptResults;
+}
+
+export interface Question {
+  name: 'user' | 'get' | 'list' | 'create' | 'change' | 'transition' | 'delete';
+  args: Json[];
+}
