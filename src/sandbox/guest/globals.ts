@@ -27,9 +27,10 @@ export function createViews(host: Host, { bare }: Values, guards: Guards, writab
     const traps: ProxyHandler<Bag> = {
       ...guards.readOnly(name),
       get,
-      set(_, key, value) {
+      set(target, key, value) {
         if (!writable[key]) guards.refuse(`${name}.${String(key)} is read-only`);
-        if (!guards.keepsPart(key as string)) known[key] = guards.admitPart(key as string, value);
+        if (key === 'fields') known[key] = guards.replaceFields(value, () => get(target, key));
+        else if (!guards.keepsPart(key as string)) known[key] = guards.admitPart(key as string, value);
         return true;
       },
       has: (target, key) => has(key) || key in target,
