@@ -1,9 +1,9 @@
 import { Type, type Static, type TObject } from 'typebox';
 import { keysOf, mayRead, readsEverything } from '../engine/rights.ts';
 import { ADDRESS_PATTERN, normalAddress } from '../model/address.ts';
-import { whereGone, type Item, type ItemSummary } from '../model/item.ts';
+import { describeRemoval, type Item, type ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { Formed } from '../model/schema.ts';
+import { StringMatching } from '../model/schema.ts';
 import { addressesOf } from '../model/user.ts';
 import { parseSearch } from '../search/query.ts';
 import { loadItem, loadSummary } from '../store/items/items.ts';
@@ -23,7 +23,7 @@ async function ifReadable<T extends ItemSummary>({ actor, parts }: Call, item: T
 }
 
 function ifPresent<T extends ItemSummary>(item: T): T {
-  if (item.movedTo) throw new Refusal('not_found', whereGone(item));
+  if (item.movedTo) throw new Refusal('not_found', describeRemoval(item));
   if (item.deleted) throw notFound('item');
   return item;
 }
@@ -41,7 +41,7 @@ const Flag = (description: string) => Type.Enum(['true', 'false'], { description
 const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
 
 const DAY_MS = 86_400_000;
-export const Days = Formed('a number of days', '[0-9]{1,4}(?:\\.[0-9]{1,4})?');
+export const Days = StringMatching('a number of days', '[0-9]{1,4}(?:\\.[0-9]{1,4})?');
 export const daysBefore = (now: number, days: string): Date => new Date(now - Number(days) * DAY_MS);
 
 /** The query parameters that choose items. */
@@ -55,7 +55,7 @@ export const itemFilters = {
     maxLength: 1000,
   }),
   waiting: Type.Enum(['me'], { description: 'Its open request waits for your answer, as yourself or as a delegate.' }),
-  createdBy: Formed('"me" or a mail address', `me|${ADDRESS_PATTERN}`),
+  createdBy: StringMatching('"me" or a mail address', `me|${ADDRESS_PATTERN}`),
   unreadable: Flag('Whether it has a file that is damaged, encrypted or too large to be searched whole.'),
   ...period,
 };

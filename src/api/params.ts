@@ -1,7 +1,15 @@
 import { Type, type TSchema } from 'typebox';
 import { isAddress, normalAddress } from '../model/address.ts';
 import { Refusal } from '../model/problem.ts';
-import { checker, describeFindings, Formed, ID_PATTERN, Name, Nullable, type Checked } from '../model/schema.ts';
+import {
+  checker,
+  describeFindings,
+  StringMatching,
+  ID_PATTERN,
+  Name,
+  Nullable,
+  type Checked,
+} from '../model/schema.ts';
 import { Moment, parseMoment } from '../model/time.ts';
 import type { PageQuery, Period } from '../store/sql.ts';
 
@@ -34,8 +42,8 @@ export function addressParam(text: string): string {
 const checkName = checker(Name);
 export const nameParam = (text: string): string => accepted(checkName(text), 'The name');
 
-const Limit = Formed('a number from 1 to 1000', '[1-9][0-9]{0,2}|1000');
-const Cursor = (pattern: string) => Formed('the "next" of the page before', pattern);
+const Limit = StringMatching('a number from 1 to 1000', '[1-9][0-9]{0,2}|1000');
+const Cursor = (pattern: string) => StringMatching('the "next" of the page before', pattern);
 
 export const pagingById = { limit: Limit, cursor: Cursor(ID_PATTERN) };
 export const pagingByNumber = { limit: Limit, cursor: Cursor('[0-9]{1,15}') };

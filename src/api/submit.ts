@@ -1,13 +1,13 @@
 import { Type, type Static } from 'typebox';
 import { Trace, traceOf } from '../authoring/trace.ts';
-import { whereLeft } from '../engine/job.ts';
+import { finalItemOf } from '../engine/job.ts';
 import { isAdmin, mayRead } from '../engine/rights.ts';
 import type { Item } from '../model/item.ts';
 import { Refusal, STATUS_OF, type Problem } from '../model/problem.ts';
 import { Options } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import type { Rehearsed } from '../sinks/dry-runs.ts';
+import type { DryRunResult } from '../sinks/dry-runs.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Caller, Target } from '../sinks/item-operations.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
@@ -49,7 +49,11 @@ export const callerOf = (call: Call): Caller =>
 export const readsTables = ({ roles }: Actor): boolean => roles.some((role) => TABLE_READERS.includes(role));
 
 /** `last` is the item as the whole write would leave it, which is what the caller's right to read would rest on. */
-async function traceFor({ parts: { registry }, actor }: Call, { outcome, before }: Rehearsed, last: Item | undefined) {
+async function traceFor(
+  { parts: { registry }, actor }: Call,
+  { outcome, before }: DryRunResult,
+  last: Item | undefined,
+) {
   if (!outcome.entry) return undefined;
   const folder = last && (await registry.folder(last.folder));
   // People can read the entries of their own refused submissions.
@@ -69,7 +73,7 @@ export async function dryRunResults(call: Call, submission: Submission): Promise
   for (const [index, one] of rehearsed.entries()) {
     const { problem, item } = one.outcome;
     const status = problem ? STATUS_OF[problem.code] : successOf(submission.events[index] as Submitted);
-    const left = whereLeft(one.outcome);
+    const left = finalItemOf(one.outcome);
     const shown = left && !problem && status !== 204 ? await writtenView(parts, actor, left) : undefined;
     results.push({ status, item: shown, problem, trace: await traceFor(call, one, lastOf.get(item?.id)) });
   }
@@ -131,7 +135,7 @@ export function submitOne(call: Call, submitted: Submitted): Promise<StoredRespo
   return submit(call, { events: [submitted] }, async (outcomes, isAbridged) => {
     const [outcome] = outcomes as [Outcome];
     if (outcome.problem) return problemReply(isAbridged ? abridgedProblem(outcome.problem) : outcome.problem);
-    const item = whereLeft(outcome);
+    const item = finalItemOf(outcome);
     const status = successOf(submitted);
     if (status === 204 || !item) return { status };
     const headers =

@@ -4,7 +4,7 @@ import { isObject, own, type Json, type JsonObject } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import { listOf } from '../model/schema.ts';
 import { parseMoment } from '../model/time.ts';
-import { decimal, flag, isoDate, readSheet, refuseSheet, type SheetRow } from '../runtime/spreadsheet.ts';
+import { parseDecimal, parseYesNo, isoDate, readSheet, refuseSheet, type SheetRow } from '../runtime/spreadsheet.ts';
 import type { Found } from './files.ts';
 import type { ImportOptions } from './protocol.ts';
 
@@ -113,8 +113,8 @@ function typed(cell: string, given: Json | undefined, root: JsonObject, options:
   if (schema.format === 'date-time') return parseMoment('It', isoDate(cell, options.dates)).toISOString();
   const types = listOf(schema.type);
   if (types.includes('string')) return cell;
-  if (types.includes('number') || types.includes('integer')) return decimal(cell, options.decimal);
-  if (types.includes('boolean')) return flag(cell);
+  if (types.includes('number') || types.includes('integer')) return parseDecimal(cell, options.decimal);
+  if (types.includes('boolean')) return parseYesNo(cell);
   if (!types.includes('array')) return cell;
   const items = resolved(schema.items, root);
   // A comma may be part of a number.

@@ -2,7 +2,7 @@ import { constants, type Dirent, type Stats } from 'node:fs';
 import { lstat, open, readdir, realpath, type FileHandle } from 'node:fs/promises';
 import { basename, dirname, join, posix } from 'node:path';
 import { messageOf } from '../model/problem.ts';
-import { ConfinedProcess, type Fault } from '../runtime/confined-process.ts';
+import { ConfinedProcess, type ReadFailure } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
 import { readSpan, type Span } from './mbox.ts';
 
@@ -130,7 +130,7 @@ export class Files {
   }
 
   /** An Outlook file as MIME. */
-  convert(msg: Buffer): Promise<{ eml: Buffer } | Fault> {
+  convert(msg: Buffer): Promise<{ eml: Buffer } | ReadFailure> {
     return this.#converter.call(undefined, [msg]);
   }
 

@@ -5,7 +5,7 @@ import { Refusal } from '../model/problem.ts';
 import { actorOf } from '../model/user.ts';
 import { overlapping } from '../runtime/background-job.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { addTrouble } from '../sinks/recorder.ts';
+import { addIncident } from '../sinks/recorder.ts';
 import {
   finishRun,
   forgetFiles,
@@ -238,7 +238,7 @@ export class Watcher {
       const detail = [`The watch ${name} could not import everything.`, ...run.problems].join('\n');
       const trouble = { kind: 'import', cause, itemId: null, folder: watch.folder, detail } as const;
       if (run.problems.length === 0) await closeIncident(db, { cause }, 'retried');
-      else await sinks.write((writes) => addTrouble(writes, { ...trouble, remedy: { retriesItself: true } }, clock()));
+      else await sinks.write((writes) => addIncident(writes, { ...trouble, remedy: { retriesItself: true } }, clock()));
     }
     const { everyMs, stillMs } = timesOf(watch);
     await finishRun(db, name, claim, run, new Date(clock() + (run.waiting ? Math.min(everyMs, stillMs) : everyMs)));

@@ -1,21 +1,21 @@
 import { NIL, v5 as uuid } from 'uuid';
 import { decide, refuse } from '../engine/decide.ts';
-import { decideJob, type Case, type Judge, type Outcome } from '../engine/job.ts';
-import type { Situation } from '../engine/context.ts';
+import { decideJob, type EventInput, type Decider, type Outcome } from '../engine/job.ts';
+import type { DecisionInput } from '../engine/context.ts';
 import { newFolder } from '../model/folder.ts';
 
 /**
  * Decides an event as a server would, where its item is the only one and so no script can queue another event.
  * Any folder that it is routed to takes it, as a plain store would.
  */
-export async function decideAlone(situation: Situation): Promise<Outcome> {
+export async function decideAlone(situation: DecisionInput): Promise<Outcome> {
   const { event, seed, item, folder, now } = situation;
   const plainStore = (name: string) => ({ ...newFolder(name, {}), workflow: null });
-  const situationOf = (one: Case): Situation =>
+  const situationOf = (one: EventInput): DecisionInput =>
     one.event === event
       ? { ...situation, ...one }
       : { ...situation, ...one, folder: plainStore(one.folder.name), table: null };
-  const judge: Judge = {
+  const judge: Decider = {
     now,
     begin() {},
     decide: (one) => decide(situationOf(one)),
@@ -27,5 +27,5 @@ export async function decideAlone(situation: Situation): Promise<Outcome> {
     item: () => item ?? undefined,
     folder: (name: string) => (name === folder.name ? folder : plainStore(name)),
   };
-  return (await decideJob({ tasks: [{ event, seed }], atomic: false }, shelf, judge))[0]!;
+  return (await decideJob({ events: [{ event, seed }], atomic: false }, shelf, judge))[0]!;
 }

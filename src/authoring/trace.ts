@@ -76,7 +76,7 @@ function timerChanges(before: TimerView[], after: TimerView[]): Trace['timers'] 
 
 /** Tells how a decision came about and what follows from it. `before` is the item as the event found it. */
 export function traceOf(decision: Decision, before: Item | undefined, table: Table | undefined, sight: Sight): Trace {
-  const { item, entry, letters, webhooks, departures, troubles } = decision;
+  const { item, entry, letters, webhooks, routes, incidents } = decision;
   const { at, event, result, row, from, to, details } = entry;
   return {
     ...{ at, event, result, row, from, to },
@@ -86,8 +86,8 @@ export function traceOf(decision: Decision, before: Item | undefined, table: Tab
     asked: (details.asked ?? []).map(({ request: _request, ...asked }) => asked),
     mail: sight.thread || sight.outbox ? letters.map((letter) => mailView(letter, sight)) : undefined,
     webhooks: webhooks.map(({ to: [endpoint], data }) => ({ endpoint, data: sight.outbox ? data : undefined })),
-    routes: departures.map(({ folder, how }) => ({ folder, how })),
+    routes: routes.map(({ folder, how }) => ({ folder, how })),
     timers: timerChanges(timersOf(before, table), timersOf(item, table)),
-    incidents: troubles.map(({ kind, detail }) => ({ kind, detail })),
+    incidents: incidents.map(({ kind, detail }) => ({ kind, detail })),
   };
 }

@@ -2,7 +2,7 @@
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { runProgram, type Ending, type Run } from '../runtime/program.ts';
+import { runProgram, type ProgramResult, type ProgramOptions } from '../runtime/program.ts';
 
 const SCRIPTING = 'Office.Common/Security/Scripting';
 
@@ -90,7 +90,11 @@ exec unshare --root="$root" --wd="$PWD" "$@"`;
  * enough, because its RTF and SVG readers open any picture whose path they are given. This fails on a machine that does
  * not allow namespaces.
  */
-export async function runConfined(program: string, args: string[], run: Run & { cwd: string }): Promise<Ending> {
+export async function runConfined(
+  program: string,
+  args: string[],
+  run: ProgramOptions & { cwd: string },
+): Promise<ProgramResult> {
   const real = await realpath(program);
   const installation = basename(dirname(real)) === 'program' ? [dirname(dirname(real))] : [];
   const namespaces = ['--map-root-user', '--mount', '--net', '--ipc', '--pid', '--fork', '--kill-child'];

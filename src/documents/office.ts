@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Refusal } from '../model/problem.ts';
-import { Budget } from '../runtime/concurrency.ts';
+import { WeightedSemaphore } from '../runtime/concurrency.ts';
 import { findProgram, runProgram } from '../runtime/program.ts';
 import type { Document } from './formats.ts';
 import { makeProfile, runConfined } from './office-confinement.ts';
@@ -129,7 +129,7 @@ export class Office {
   readonly #limits: OfficeLimits;
   readonly #closing = new AbortController();
   readonly #pending = new Set<Promise<Buffer>>();
-  readonly #slots = new Budget(MAX_CONCURRENT);
+  readonly #slots = new WeightedSemaphore(MAX_CONCURRENT);
   #confinementWorks: boolean | undefined;
 
   /** `program` is the path of LibreOffice. Without it, `soffice` is looked for on the PATH. */
@@ -210,7 +210,7 @@ export class Office {
     if (this.#pending.size >= MAX_CONCURRENT + this.#limits.waiting) {
       throw new Refusal('overloaded', 'Too many documents are being converted. Try again shortly.');
     }
-    const work = this.#slots.spend(1, () =>
+    const work = this.#slots.run(1, () =>
       inTemporaryFolder((folder) => this.#run({ program, folder, name, bytes, format, to })),
     );
     this.#pending.add(work);

@@ -3,8 +3,8 @@ import { extname } from 'node:path';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import { legible } from '../runtime/characters.ts';
-import { OccasionalWorker } from '../runtime/concurrency.ts';
-import { ConfinedProcess, type Fault } from '../runtime/confined-process.ts';
+import { OnDemandWorker } from '../runtime/concurrency.ts';
+import { ConfinedProcess, type ReadFailure } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
 import { pictureOf, type Document } from './formats.ts';
 
@@ -72,7 +72,10 @@ blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 
 
 /** Turns untrusted mail and HTML into pages that are safe to show in a browser. */
 export class ScreenPages {
-  readonly #worker = new OccasionalWorker<Printable, Printed | Fault>(pageWorker, { most: MAX_WAITING, of: 'pages' });
+  readonly #worker = new OnDemandWorker<Printable, Printed | ReadFailure>(pageWorker, {
+    maxWaiting: MAX_WAITING,
+    noun: 'pages',
+  });
 
   async make(read: () => Promise<Printable>): Promise<string> {
     const made = await this.#worker.call(read);

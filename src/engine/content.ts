@@ -6,7 +6,7 @@ import { findAttachment, withFields, type Attachment, type Content, type Item } 
 import { mergePatch, storageFault } from '../model/json.ts';
 import { MAX_ATTACHMENTS, MAX_SUBJECT, type Limits } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 
 const LISTS = ['attachments', 'readers', 'authors'] as const;
 
@@ -61,9 +61,9 @@ export function checkSize({ subject, fields, attachments }: Content, limits: Lim
 }
 
 /** The files that a script or caller names. They get only those they were shown: knowing a hash is no right to a body. */
-export function resolveAttachments({ item, offered, mail, situation }: Turn, refs: AttachmentRefs): Attachment[] {
+export function resolveAttachments({ item, offered, mail, input }: EventContext, refs: AttachmentRefs): Attachment[] {
   if (refs.length === 0) return [];
-  const shown = [offered, item.attachments, mail?.attachments ?? [], situation.item?.attachments ?? []].flat();
+  const shown = [offered, item.attachments, mail?.attachments ?? [], input.item?.attachments ?? []].flat();
   const byHash = new Map(shown.map((file) => [file.hash, file]));
   const byName = new Map(shown.toReversed().map((file) => [file.hash + file.filename, file]));
   return refs.map(({ hash, filename, fields }) => {

@@ -1,7 +1,7 @@
 import type { Changes, Entry } from '../model/audit.ts';
-import { actorIn, mailIn, type Event, type Routing } from '../model/event.ts';
+import { actorIn, mailIn, type Event, type RoutingContext } from '../model/event.ts';
 import type { Folder, Hop } from '../model/folder.ts';
-import type { Trouble } from '../model/incident.ts';
+import type { NewIncident } from '../model/incident.ts';
 import type { Attachment, Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.ts';
@@ -19,7 +19,7 @@ export interface Endpoints {
 }
 
 /** Everything that a decision depends on. The same situation always gives the same decision. */
-export interface Situation {
+export interface DecisionInput {
   event: Event;
   /** Unique to this event: it names a new request, and seeds `Math.random`. */
   seed: string;
@@ -40,7 +40,7 @@ export interface Situation {
 }
 
 /** A `moveTo` or `copyTo`, which the other folder has yet to take. */
-export interface Departure extends Pick<Hop, 'folder' | 'how'> {
+export interface PendingRoute extends Pick<Hop, 'folder' | 'how'> {
   /** Whose rights count there. */
   hands: { email: string | null; actor: Actor | null }[];
 }
@@ -51,8 +51,8 @@ export interface Decision {
   entry: Entry;
   letters: { letter: Letter; sendAt: number }[];
   webhooks: WebhookLetter[];
-  departures: Departure[];
-  troubles: Trouble[];
+  routes: PendingRoute[];
+  incidents: NewIncident[];
   /** How many its scripts had, of those that it may have together with its followers. */
   effects: number;
   /** Why the event did not happen, if it did not. */
@@ -76,14 +76,14 @@ const EVENT_NAMES: Record<Event['type'], string> = {
 };
 
 /** One event while it is being decided: a working copy of the item, and all that will commit with it. */
-export class Turn {
-  readonly situation: Situation;
+export class EventContext {
+  readonly input: DecisionInput;
   readonly at: string;
   actor: Actor | null;
   readonly mail: MailFacts | undefined;
-  readonly routed: Routing | undefined;
+  readonly routed: RoutingContext | undefined;
   /** The mail behind this event, in this folder or the one that routed the item. Loops are cut by it. */
-  readonly prompt: MailFacts | undefined;
+  readonly triggerMail: MailFacts | undefined;
   /** Its request may be changed in place. Every other part is replaced, never changed. */
   readonly item: Item;
   /** The attachments that the item had when its scripts began. */
@@ -93,18 +93,18 @@ export class Turn {
   readonly entry: Entry;
   letters: Decision['letters'] = [];
   readonly webhooks: WebhookLetter[] = [];
-  readonly departures: Departure[] = [];
-  readonly troubles: Trouble[] = [];
+  readonly routes: PendingRoute[] = [];
+  readonly incidents: NewIncident[] = [];
   effects = 0;
 
-  constructor(situation: Situation, item: Item) {
-    const { event, now } = situation;
-    this.situation = situation;
+  constructor(input: DecisionInput, item: Item) {
+    const { event, now } = input;
+    this.input = input;
     this.at = isoTime(now);
     this.actor = actorIn(event);
     this.mail = mailIn(event);
     this.routed = event.type === 'create' ? event.routed : undefined;
-    this.prompt = this.mail ?? this.routed?.start?.mail;
+    this.triggerMail = this.mail ?? this.routed?.start?.mail;
     // V8 gives an object that begins with a spread a new shape whenever a key is added, which slows all who read it.
     this.item = {
       stateSince: undefined,
@@ -140,7 +140,7 @@ export class Turn {
   }
 
   /** Counts effects against the limit. */
-  spend(effects: number): void {
+  countEffects(effects: number): void {
     if ((this.effects += effects) > SCRIPT_LIMITS.effects) {
       throw new Refusal('too_large', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);
     }
@@ -156,17 +156,20 @@ export class Turn {
   }
 
   /** Queues mail in the item's thread. Mail that goes back to the sender of this event's mail is a response. */
-  send(letter: Letter, sendAt = this.situation.now): void {
-    const { prompt } = this;
-    const sender = prompt?.origin.from;
-    const main = sender && (this.situation.people.user(sender)?.email ?? sender);
+  send(letter: Letter, sendAt = this.input.now): void {
+    const { triggerMail } = this;
+    const sender = triggerMail?.origin.from;
+    const main = sender && (this.input.people.user(sender)?.email ?? sender);
     const respondsTo = recipientsOf(letter).find((address) => address === sender || address === main);
-    const inReplyTo = (respondsTo ? prompt?.origin : this.item.origin)?.messageId ?? undefined;
-    this.letters.push({ letter: { respondsTo, inReplyTo, hops: prompt && prompt.hops + 1, ...letter }, sendAt });
+    const inReplyTo = (respondsTo ? triggerMail?.origin : this.item.origin)?.messageId ?? undefined;
+    this.letters.push({
+      letter: { respondsTo, inReplyTo, hops: triggerMail && triggerMail.hops + 1, ...letter },
+      sendAt,
+    });
   }
 
-  report(kind: Trouble['kind'], cause: string | number, detail: string, remedy: Trouble['remedy']): void {
+  report(kind: NewIncident['kind'], cause: string | number, detail: string, remedy: NewIncident['remedy']): void {
     const { id: itemId, folder } = this.item;
-    this.troubles.push({ kind, cause: `${kind} ${itemId} ${cause}`, itemId, folder, detail, remedy });
+    this.incidents.push({ kind, cause: `${kind} ${itemId} ${cause}`, itemId, folder, detail, remedy });
   }
 }

@@ -2,81 +2,81 @@ import type { Item } from '../model/item.ts';
 import { sameJson } from '../model/json.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
 import { changesBetween } from './content.ts';
-import { Turn, type Decision, type Situation } from './context.ts';
+import { EventContext, type Decision, type DecisionInput } from './context.ts';
 import { answer, answerFailed, retryOutcome } from './events/answer.ts';
 import { change, create, newItem, remove } from './events/edit.ts';
 import { expose, followUp, reply, replyFailed, undelivered } from './events/mail.ts';
 import { migrate } from './events/migrate.ts';
 import { reassign } from './events/reassign.ts';
-import { timerFailed, wake } from './events/timer.ts';
+import { timerFailed, fireTimer } from './events/timer.ts';
 
-function subjectOf(situation: Situation): Item {
-  const { event, item } = situation;
-  if (event.type === 'create') return newItem(situation, event);
+function itemOf(input: DecisionInput): Item {
+  const { event, item } = input;
+  if (event.type === 'create') return newItem(input, event);
   if (!item) throw new Error(`a ${event.type} event needs an item`);
   return item;
 }
 
-function play(turn: Turn): Promise<void> | void {
-  const { event, item } = turn.situation;
+function dispatch(ctx: EventContext): Promise<void> | void {
+  const { event, item } = ctx.input;
   if ('ifVersion' in event && item && event.ifVersion && !event.ifVersion.includes(item.version)) {
     throw new Refusal('version_conflict', `The item has changed: it is now at version ${item.version}.`);
   }
   switch (event.type) {
     case 'create':
-      return create(turn, event);
+      return create(ctx, event);
     case 'change':
-      return change(turn, event);
+      return change(ctx, event);
     case 'delete':
-      return remove(turn, event);
+      return remove(ctx, event);
     case 'answer':
-      return answer(turn, event);
+      return answer(ctx, event);
     case 'reassign':
-      return reassign(turn, event);
+      return reassign(ctx, event);
     case 'migrate':
-      return migrate(turn, event);
+      return migrate(ctx, event);
     case 'reply':
-      return reply(turn, event);
+      return reply(ctx, event);
     case 'followUp':
-      return followUp(turn, event);
+      return followUp(ctx, event);
     case 'timer':
-      return wake(turn, event);
+      return fireTimer(ctx, event);
     case 'outcome':
-      return retryOutcome(turn, event);
+      return retryOutcome(ctx, event);
     case 'undelivered':
-      return undelivered(turn, event);
+      return undelivered(ctx, event);
     case 'exposure':
-      return expose(turn, event);
+      return expose(ctx, event);
   }
 }
 
 /** Puts one event to an item's table. It does no I/O: all that follows from the event is in what it returns. */
-export async function decide(situation: Situation): Promise<Decision> {
-  const turn = new Turn(situation, subjectOf(situation));
+export async function decide(input: DecisionInput): Promise<Decision> {
+  const ctx = new EventContext(input, itemOf(input));
   try {
-    await play(turn);
+    await dispatch(ctx);
   } catch (error) {
-    if (error instanceof Refusal) return refuse(situation, error.problem, turn);
+    if (error instanceof Refusal) return refuse(input, error.problem, ctx);
     throw error;
   }
-  const { item, entry, letters, webhooks, departures, troubles, effects } = turn;
+  const { item, entry, letters, webhooks, routes, incidents, effects } = ctx;
   if (entry.result !== 'ignored') {
     item.version += 1;
     if (item.state !== null) item.stateSince ??= item.updatedAt;
-    item.updatedAt = turn.at;
-    entry.details.changes = changesBetween(situation.item, item);
-    if (!sameJson(turn.ownChanges, entry.details.changes)) entry.details.ownChanges = turn.ownChanges;
+    item.updatedAt = ctx.at;
+    entry.details.changes = changesBetween(input.item, item);
+    if (!sameJson(ctx.ownChanges, entry.details.changes)) entry.details.ownChanges = ctx.ownChanges;
   }
   entry.to = item.deleted ? null : item.state;
   entry.details.version = item.version;
-  return { item, entry, letters, webhooks, departures, troubles, effects };
+  return { item, entry, letters, webhooks, routes, incidents, effects };
 }
 
 /** The decision for an event that does not happen. Of the attempt, only the story of how far it got is kept. */
-export function refuse(situation: Situation, problem: Problem, attempt?: Turn): Decision {
-  const { event } = situation;
-  const turn = new Turn(situation, subjectOf(situation));
-  const { entry, letters, troubles } = turn;
+export function refuse(input: DecisionInput, problem: Problem, attempt?: EventContext): Decision {
+  const { event } = input;
+  const ctx = new EventContext(input, itemOf(input));
+  const { entry, letters, incidents } = ctx;
   const failed = problem.code === 'script_error' || problem.code === 'script_limit';
   entry.result = failed ? 'failed' : 'refused';
   entry.row = attempt?.entry.row ?? null;
@@ -86,10 +86,10 @@ export function refuse(situation: Situation, problem: Problem, attempt?: Turn): 
   entry.details.skipped = attempt?.entry.details.skipped;
   entry.details.tried = problem.tried ?? attempt?.entry.details.tried;
 
-  if (event.type === 'timer') timerFailed(turn, event, problem);
-  if (event.type === 'reply') replyFailed(turn, event, problem);
-  if ((event.type === 'answer' && failed) || event.type === 'outcome') answerFailed(turn, event, problem);
-  const refusal = { letters, webhooks: [], departures: [], troubles, effects: 0, problem };
+  if (event.type === 'timer') timerFailed(ctx, event, problem);
+  if (event.type === 'reply') replyFailed(ctx, event, problem);
+  if ((event.type === 'answer' && failed) || event.type === 'outcome') answerFailed(ctx, event, problem);
+  const refusal = { letters, webhooks: [], routes: [], incidents, effects: 0, problem };
   if (event.type === 'create') return { item: null, entry: { ...entry, itemId: null }, ...refusal };
-  return { item: turn.item, entry, ...refusal };
+  return { item: ctx.item, entry, ...refusal };
 }

@@ -7,11 +7,11 @@ import { nameRow } from '../model/row.ts';
 import { checker, describeFindings, didYouMean, listOf, type Checked } from '../model/schema.ts';
 import { isAdhoc, type Row } from '../model/table.ts';
 import { checkSize, exceedsBytes, resolveAttachments } from './content.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 import { sendNotice } from './notice.ts';
 import { escalate, remind } from './requests/mailing.ts';
 import { openRequest, termsOf } from './requests/open.ts';
-import { depart } from './routing.ts';
+import { routeItem } from './routing.ts';
 import type { EffectCall, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
 
@@ -19,16 +19,16 @@ import type { Table } from './table/compile.ts';
 const SCRIPT_CALL = 'script.called';
 
 /** Carries out `webhook()`. */
-export function callWebhook(turn: Turn, name: Json | undefined, data: Json = null): void {
-  if (isAdhoc(turn.item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot call webhooks');
+export function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
+  if (isAdhoc(ctx.item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot call webhooks');
   if (typeof name !== 'string' || !name) throw new Refusal('script_error', 'it takes the name of an endpoint first');
-  const known = turn.situation.endpoints?.otherThan(name);
+  const known = ctx.input.endpoints?.otherThan(name);
   if (known) {
     const fix = didYouMean(name, known) ?? 'have an administrator register it';
     throw new Refusal('script_error', `there is no endpoint "${name.slice(0, 100)}"; ${fix}`);
   }
-  turn.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
-  (turn.entry.details.webhooks ??= []).push(name);
+  ctx.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
+  (ctx.entry.details.webhooks ??= []).push(name);
 }
 
 const checkWritable = checker(WritableSchema);
@@ -54,77 +54,77 @@ function within<T>(place: string, work: () => T): T {
   }
 }
 
-function storable<T>(turn: Turn, value: T): T {
+function storable<T>(ctx: EventContext, value: T): T {
   // One level more, for the object or list that holds it.
-  const fault = storageFault(value, turn.situation.limits.jsonDepth + 1);
+  const fault = storageFault(value, ctx.input.limits.jsonDepth + 1);
   if (fault) throw new Refusal('script_error', `it ${fault}`);
   return value;
 }
 
-function takeOver(turn: Turn, written: unknown): void {
-  const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(turn, written)));
-  Object.assign(turn.item, {
+function takeOver(ctx: EventContext, written: unknown): void {
+  const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(ctx, written)));
+  Object.assign(ctx.item, {
     subject,
     fields,
     readers: readers.map(normalPrincipal),
     authors: authors.map(normalPrincipal),
-    attachments: resolveAttachments(turn, attachments),
+    attachments: resolveAttachments(ctx, attachments),
   });
-  checkSize(turn.item, turn.situation.limits);
+  checkSize(ctx.item, ctx.input.limits);
 }
 
 const placeOf = (table: Table, { row, name }: EffectCall) => `${nameRow(table.rows[row] as Row)}, ${name}()`;
 
 /** Checks a call of `ask` that is not to be carried out as it stands. */
-export const termsAsked = (turn: Turn, table: Table, call: EffectCall): Terms =>
-  within(placeOf(table, call), () => termsOf(turn, table, valid(checkAsk(storable(turn, call.args)[0]))));
+export const termsAsked = (ctx: EventContext, table: Table, call: EffectCall): Terms =>
+  within(placeOf(table, call), () => termsOf(ctx, table, valid(checkAsk(storable(ctx, call.args)[0]))));
 
 /** Checks a call of `escalate`, and gives whom it names. */
 export const escalatedBy = (call: EffectCall): string[] => listOf(valid(checkEscalate(call.args[0])).to);
 
-function applyEffect(turn: Turn, table: Table, call: EffectCall): void {
+function applyEffect(ctx: EventContext, table: Table, call: EffectCall): void {
   const { name, args } = call;
-  const [options, data] = storable(turn, args);
-  turn.spend(1);
+  const [options, data] = storable(ctx, args);
+  ctx.countEffects(1);
   switch (name) {
     case 'ask':
-      if (turn.item.request?.id === turn.situation.seed) throw new Refusal('script_error', 'one event can ask once');
-      return void openRequest(turn, termsOf(turn, table, valid(checkAsk(options))));
+      if (ctx.item.request?.id === ctx.input.seed) throw new Refusal('script_error', 'one event can ask once');
+      return void openRequest(ctx, termsOf(ctx, table, valid(checkAsk(options))));
     case 'remind':
-      return remind(turn);
+      return remind(ctx);
     case 'escalate':
-      return escalate(turn, escalatedBy(call));
+      return escalate(ctx, escalatedBy(call));
     case 'mail':
-      return sendNotice(turn, table, valid(checkMail(options)));
+      return sendNotice(ctx, table, valid(checkMail(options)));
     case 'audit':
-      return turn.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
+      return ctx.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
     case 'webhook':
-      return callWebhook(turn, options, data);
+      return callWebhook(ctx, options, data);
     case 'moveTo':
-      return depart(turn, 'move', options);
+      return routeItem(ctx, 'move', options);
     case 'copyTo':
-      return depart(turn, 'copy', options);
+      return routeItem(ctx, 'copy', options);
     case 'remove':
-      turn.item.deleted = true;
+      ctx.item.deleted = true;
   }
 }
 
-function checkTotal({ situation: { limits } }: Turn, what: string, all: readonly object[] | undefined): void {
+function checkTotal({ input: { limits } }: EventContext, what: string, all: readonly object[] | undefined): void {
   if (!all?.length || !exceedsBytes(JSON.stringify(all), limits.fieldsBytes)) return;
   throw new Refusal('script_limit', `The ${what} of one event are larger than ${limits.fieldsBytes} bytes.`);
 }
 
 /** Checks the item as it came out of the sandbox, and takes it over. */
-export function applyItem(turn: Turn, row: Row, written: ScriptResults['item']): void {
-  turn.offered = turn.item.attachments;
-  if (written) within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(turn, written));
+export function applyItem(ctx: EventContext, row: Row, written: ScriptResults['item']): void {
+  ctx.offered = ctx.item.attachments;
+  if (written) within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(ctx, written));
 }
 
 /** Checks the calls that came out of the sandbox, and carries them out in order. */
-export function applyEffects(turn: Turn, table: Table, effects: readonly EffectCall[]): void {
+export function applyEffects(ctx: EventContext, table: Table, effects: readonly EffectCall[]): void {
   for (const effect of effects) {
-    within(placeOf(table, effect), () => applyEffect(turn, table, effect));
+    within(placeOf(table, effect), () => applyEffect(ctx, table, effect));
   }
-  checkTotal(turn, 'audit notes', turn.entry.details.notes);
-  checkTotal(turn, 'webhook calls', turn.webhooks);
+  checkTotal(ctx, 'audit notes', ctx.entry.details.notes);
+  checkTotal(ctx, 'webhook calls', ctx.webhooks);
 }

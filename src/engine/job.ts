@@ -1,75 +1,75 @@
 import { actorIn, mailIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
-import { nextWake, type Item } from '../model/item.ts';
+import { nextDueAt, type Item } from '../model/item.ts';
 import { recipientsOf } from '../model/letter.ts';
 import { SCRIPT_LIMITS } from '../model/limits.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Decision, Situation } from './context.ts';
+import type { Decision, DecisionInput } from './context.ts';
 import { mayRead } from './rights.ts';
-import { arrivalOf } from './routing.ts';
+import { routedCreateEvent } from './routing.ts';
 
 /** An event, and the value that is unique to it. */
-export type Task = Pick<Situation, 'event' | 'seed'>;
+export type SeededEvent = Pick<DecisionInput, 'event' | 'seed'>;
 
 /** Events that commit together. If `atomic`, the first that is refused undoes the others. */
 export interface Job {
-  tasks: Task[];
+  events: SeededEvent[];
   atomic: boolean;
 }
 
 /** An event that reached an item, with the further events that its scripts queued or routed. */
-export type Decided = Decision & { seed: string; followers?: Decided[] };
+export type DecidedEvent = Decision & { seed: string; followers?: DecidedEvent[] };
 
 /** What became of an event. One that never reached an item has only a problem, and leaves no trace. */
-export type Outcome = Decided | { problem: Problem; item?: undefined; entry?: undefined };
+export type Outcome = DecidedEvent | { problem: Problem; item?: undefined; entry?: undefined };
 
-export interface Shelf {
+export interface ItemSource {
   item(id: string): Item | undefined;
   folder(name: string): Folder | undefined;
 }
 
-export type Case = Pick<Situation, 'event' | 'seed' | 'item' | 'folder'>;
+export type EventInput = Pick<DecisionInput, 'event' | 'seed' | 'item' | 'folder'>;
 
 /** Supplies the tables and scripts that a job's events need. */
-export interface Judge {
+export interface Decider {
   now: number;
   /** Tells which of the job's own events is being decided, from here on. */
   begin(index: number): void;
-  decide(one: Case): Promise<Decision>;
-  refuse(one: Case, problem: Problem): Decision;
-  followersOf(seed: string): readonly Task[];
+  decide(one: EventInput): Promise<Decision>;
+  refuse(one: EventInput, problem: Problem): Decision;
+  followersOf(seed: string): readonly SeededEvent[];
   /** Names a routed item and its onCreate. The same key gives the same names whenever the job is decided again. */
   identify(key: string): { seed: string; itemId: string };
 }
 
 /** An outcome, and all that followed from it, in the order of deciding. */
-export function withFollowers(outcome: Outcome): Decided[] {
+export function withFollowers(outcome: Outcome): DecidedEvent[] {
   if (!outcome.entry) return [];
   return outcome.followers ? [outcome, ...outcome.followers.flatMap(withFollowers)] : [outcome];
 }
 
 /** The item as an event leaves it or, if it was moved, where that ended. */
-export function whereLeft(outcome: Outcome): Item | null | undefined {
+export function finalItemOf(outcome: Outcome): Item | null | undefined {
   const moved = outcome.item?.movedTo;
   const arrival = moved && outcome.entry && outcome.followers?.find(({ item }) => item?.id === moved.itemId);
-  return arrival ? whereLeft(arrival) : outcome.item;
+  return arrival ? finalItemOf(arrival) : outcome.item;
 }
 
 const notFound = (detail: string): Outcome => ({ problem: { code: 'not_found', detail } });
 
 /** An item that the caller may not read is, to them, not there. Mail is judged even so, since its sender must be told. */
 function isReachable(event: Event, item: Item, folder: Folder, now: number): boolean {
-  if (event.type === 'timer') return Boolean(event.again) || (nextWake(item) ?? Infinity) <= now;
+  if (event.type === 'timer') return Boolean(event.again) || (nextDueAt(item) ?? Infinity) <= now;
   const caller = 'mail' in event ? null : actorIn(event);
   return !caller || (!item.deleted && mayRead(caller, item, folder));
 }
 
 /** A shelf on which outcomes can be laid without touching the one below. */
-export class Draft implements Shelf {
-  readonly #below: Shelf;
+export class ItemOverlay implements ItemSource {
+  readonly #below: ItemSource;
   readonly #changed = new Map<string, Item>();
 
-  constructor(below: Shelf) {
+  constructor(below: ItemSource) {
     this.#below = below;
   }
 
@@ -81,7 +81,7 @@ export class Draft implements Shelf {
     return this.#below.folder(name);
   }
 
-  lay(outcome: Outcome): void {
+  apply(outcome: Outcome): void {
     for (const { item } of withFollowers(outcome)) if (item) this.#changed.set(item.id, item);
   }
 }
@@ -100,23 +100,27 @@ const overspent = ({ effects, hops }: Spent): string | undefined => {
 };
 
 /** The onCreate events of its `moveTo` and `copyTo`. It also writes into the decision where they lead. */
-function routesOf({ event, seed, item: before }: Case, { item, entry, departures }: Decision, judge: Judge): Task[] {
-  if (!item || departures.length === 0) return [];
+function routesOf(
+  { event, seed, item: before }: EventInput,
+  { item, entry, routes }: Decision,
+  decider: Decider,
+): SeededEvent[] {
+  if (!item || routes.length === 0) return [];
   const earlier = event.type === 'create' ? event.routed?.start : undefined;
   const start = earlier ?? { seed, version: before?.version ?? 0, mail: mailIn(event), path: '' };
-  return departures.map((departure, index) => {
-    const { folder, how } = departure;
+  return routes.map((route, index) => {
+    const { folder, how } = route;
     const path = `${start.path}/${index}:${folder}`;
-    const named = judge.identify(start.seed + path);
+    const named = decider.identify(start.seed + path);
     const hop = { itemId: named.itemId, folder, how };
     (entry.details.routedTo ??= []).push(hop);
     if (how === 'move') item.movedTo = hop;
-    return { seed: named.seed, event: arrivalOf(item, departure, named.itemId, { ...start, path }) };
+    return { seed: named.seed, event: routedCreateEvent(item, route, named.itemId, { ...start, path }) };
   });
 }
 
 /** A folder's refusal keeps its code, as if the item had been submitted there. A limit is the whole event's. */
-function blame({ event }: Task, { code, detail, problems }: Problem): Problem {
+function refusalOfParent({ event }: SeededEvent, { code, detail, problems }: Problem): Problem {
   if (event.type !== 'create' || !event.routed) {
     return { code: 'script_error', detail: `The ${event.type} that a script queued was refused. ${detail}` };
   }
@@ -126,37 +130,42 @@ function blame({ event }: Task, { code, detail, problems }: Problem): Problem {
 }
 
 /** The followers of an event stand or fall with it: a refusal of one of them refuses it. */
-async function decideTask({ event, seed }: Task, shelf: Shelf, judge: Judge, spent: Spent): Promise<Outcome> {
-  const item = event.type === 'create' ? null : shelf.item(event.itemId);
-  const folder = event.type === 'create' ? shelf.folder(event.folder) : item && shelf.folder(item.folder);
+async function decideTask(
+  { event, seed }: SeededEvent,
+  source: ItemSource,
+  decider: Decider,
+  spent: Spent,
+): Promise<Outcome> {
+  const item = event.type === 'create' ? null : source.item(event.itemId);
+  const folder = event.type === 'create' ? source.folder(event.folder) : item && source.folder(item.folder);
   if (event.type === 'create' && !folder) return notFound(`There is no folder "${event.folder.slice(0, 100)}".`);
-  if (item === undefined || !folder || (item && !isReachable(event, item, folder, judge.now))) {
+  if (item === undefined || !folder || (item && !isReachable(event, item, folder, decider.now))) {
     return notFound('There is no such item.');
   }
 
   const one = { event, seed, item, folder };
-  const decided: Decided = Object.assign(await judge.decide(one), { seed });
+  const decided: DecidedEvent = Object.assign(await decider.decide(one), { seed });
   if (decided.entry.result !== 'applied') return decided;
-  const undone = (problem: Problem): Decided => {
-    const refusal = judge.refuse(one, problem);
+  const undone = (problem: Problem): DecidedEvent => {
+    const refusal = decider.refuse(one, problem);
     refusal.entry.row = decided.entry.row;
     return { ...refusal, seed };
   };
   spent.effects += decided.effects;
-  spent.hops += decided.departures.length;
+  spent.hops += decided.routes.length;
   const excess = overspent(spent);
   if (excess) return undone({ code: 'script_limit', detail: excess });
-  const queued = [...routesOf(one, decided, judge), ...judge.followersOf(seed)];
+  const queued = [...routesOf(one, decided, decider), ...decider.followersOf(seed)];
   if (queued.length === 0) return decided;
 
-  const draft = new Draft(shelf);
-  draft.lay(decided);
+  const draft = new ItemOverlay(source);
+  draft.apply(decided);
   decided.followers = [];
-  for (const task of queued) {
-    const outcome = await decideTask(task, draft, judge, spent);
-    if (outcome.problem) return undone(blame(task, outcome.problem));
-    draft.lay(outcome);
-    decided.followers.push(outcome as Decided);
+  for (const seeded of queued) {
+    const outcome = await decideTask(seeded, draft, decider, spent);
+    if (outcome.problem) return undone(refusalOfParent(seeded, outcome.problem));
+    draft.apply(outcome);
+    decided.followers.push(outcome as DecidedEvent);
   }
   return decided;
 }
@@ -165,23 +174,23 @@ async function decideTask({ event, seed }: Task, shelf: Shelf, judge: Judge, spe
  * Decides a job's events in order, each seeing the items as those before it left them. It gives an outcome for
  * each event or, where an atomic job fails, for the one that failed alone.
  */
-export async function decideJob(job: Job, shelf: Shelf, judge: Judge): Promise<Outcome[]> {
-  const draft = new Draft(shelf);
+export async function decideJob(job: Job, source: ItemSource, decider: Decider): Promise<Outcome[]> {
+  const draft = new ItemOverlay(source);
   const outcomes: Outcome[] = [];
-  for (const [index, task] of job.tasks.entries()) {
-    judge.begin(index);
-    const outcome = await decideTask(task, draft, judge, { effects: 0, hops: 0 });
-    if (job.atomic && outcome.problem) return [alone(outcome, { ...outcome.problem, operation: index }, shelf)];
-    if (task.event.type === 'create' && task.event.quiet) withFollowers(outcome).forEach(withhold);
-    draft.lay(outcome);
+  for (const [index, seeded] of job.events.entries()) {
+    decider.begin(index);
+    const outcome = await decideTask(seeded, draft, decider, { effects: 0, hops: 0 });
+    if (job.atomic && outcome.problem) return [failedAlone(outcome, { ...outcome.problem, operation: index }, source)];
+    if (seeded.event.type === 'create' && seeded.event.quiet) withFollowers(outcome).forEach(withhold);
+    draft.apply(outcome);
     outcomes.push(outcome);
   }
   return outcomes;
 }
 
-function alone(outcome: Outcome, problem: Problem, shelf: Shelf): Outcome {
+function failedAlone(outcome: Outcome, problem: Problem, source: ItemSource): Outcome {
   if (!outcome.entry) return { problem };
-  const item = (outcome.item && shelf.item(outcome.item.id)) ?? null;
+  const item = (outcome.item && source.item(outcome.item.id)) ?? null;
   const state = item?.state ?? null;
   return { ...outcome, problem, item, entry: { ...outcome.entry, from: state, to: state } };
 }

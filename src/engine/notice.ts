@@ -7,9 +7,9 @@ import { resolveAttachments } from './content.ts';
 import { checkHeadcount, expand, mainAddress } from './people.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, parseDuration } from './time/duration.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 
-export const oneLine = (text: string, maxLength = MAX_SUBJECT): string =>
+export const headerText = (text: string, maxLength = MAX_SUBJECT): string =>
   text
     .slice(0, maxLength)
     .replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
@@ -24,25 +24,25 @@ function timeAfter(start: number, table: Table, option: string, wait: string | u
 }
 
 /** A digest is one person's, so each gets a letter of their own. Each is stored whole, and so counts as an effect. */
-function sendForDigests(turn: Turn, notice: Notice, sendAt: number, digestMs: number): void {
+function sendForDigests(ctx: EventContext, notice: Notice, sendAt: number, digestMs: number): void {
   const recipients = recipientsOf(notice);
-  const { messageBytes } = turn.situation.limits;
-  turn.spend(recipients.length - 1);
+  const { messageBytes } = ctx.input.limits;
+  ctx.countEffects(recipients.length - 1);
   if (recipients.length * JSON.stringify([notice.text, notice.html]).length > messageBytes) {
     throw new Refusal('too_large', `its copies for ${recipients.length} digests are larger than ${messageBytes} bytes`);
   }
-  for (const address of recipients) turn.send({ ...notice, to: [address], cc: [], bcc: [], digestMs }, sendAt);
+  for (const address of recipients) ctx.send({ ...notice, to: [address], cc: [], bcc: [], digestMs }, sendAt);
 }
 
 /** Answering a robot is how mail loops begin. */
-function robotsOf({ item, prompt, situation: { people } }: Turn): string[] {
-  const senders = [item.automatic ? item.origin?.from : null, prompt?.automatic ? prompt.origin.from : null];
+function automaticSenders({ item, triggerMail, input: { people } }: EventContext): string[] {
+  const senders = [item.automatic ? item.origin?.from : null, triggerMail?.automatic ? triggerMail.origin.from : null];
   return senders.flatMap((sender) => (sender ? [sender, mainAddress(people, sender)] : []));
 }
 
 /** Carries out `mail()`. */
-export function sendNotice(turn: Turn, table: Table, options: MailOptions): void {
-  const { people, event, now } = turn.situation;
+export function sendNotice(ctx: EventContext, table: Table, options: MailOptions): void {
+  const { people, event, now } = ctx.input;
   const { text, html, personal, attachments, delay, digest } = options;
   if (personal && event.type !== 'change') throw new Refusal('script_error', 'personal is for onChange only');
   if (personal && digest !== undefined) throw new Refusal('script_error', 'personal mail cannot go in a digest');
@@ -52,16 +52,16 @@ export function sendNotice(turn: Turn, table: Table, options: MailOptions): void
   if (everyone.length === 0) throw new Refusal('script_error', 'there is nobody to send it to');
   checkHeadcount(everyone.length);
 
-  const robots = personal ? [] : robotsOf(turn);
+  const robots = personal ? [] : automaticSenders(ctx);
   const dropped = everyone.filter((address) => robots.includes(address));
-  if (dropped.length) turn.note(`Mail to ${dropped.join(', ')} was dropped, since their mail was automatic.`);
+  if (dropped.length) ctx.note(`Mail to ${dropped.join(', ')} was dropped, since their mail was automatic.`);
   if (dropped.length === everyone.length) return;
   const [to = [], cc, bcc] = named.map((addresses) => addresses.filter((address) => !dropped.includes(address)));
 
-  const subject = oneLine(options.subject ?? turn.item.subject);
-  const files = attachments && resolveAttachments(turn, attachments);
+  const subject = headerText(options.subject ?? ctx.item.subject);
+  const files = attachments && resolveAttachments(ctx, attachments);
   const notice: Notice = { kind: 'notice', to, cc, bcc, subject, text, html, attachments: files, personal };
   const sendAt = timeAfter(now, table, 'delay', delay);
-  if (digest === undefined) turn.send(notice, sendAt);
-  else sendForDigests(turn, notice, sendAt, timeAfter(sendAt, table, 'digest', digest) - sendAt);
+  if (digest === undefined) ctx.send(notice, sendAt);
+  else sendForDigests(ctx, notice, sendAt, timeAfter(sendAt, table, 'digest', digest) - sendAt);
 }

@@ -14,7 +14,7 @@ export const accountOf = (people: Directory, address: string): User | null =>
   people.user(address) ?? people.user(withoutTag(address)) ?? people.user(folded(withoutTag(address)));
 
 /** Equal for two addresses that reach one human. It is for barring, never for admitting. */
-export const humanOf = (people: Directory, address: string): string =>
+export const personKey = (people: Directory, address: string): string =>
   folded(accountOf(people, address)?.email ?? withoutTag(address));
 
 export const isActive = (people: Directory, address: string): boolean => people.user(address)?.active ?? true;

@@ -1,11 +1,11 @@
-import type { Routing } from '../model/event.ts';
+import type { RoutingContext } from '../model/event.ts';
 import { folderPrincipal, type Folder } from '../model/folder.ts';
 import type { ItemSummary } from '../model/item.ts';
 import { recipientsOf } from '../model/letter.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Row } from '../model/table.ts';
 import { addressesOf, type Actor, type User } from '../model/user.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 import type { Table } from './table/compile.ts';
 
 let last: { actor: Actor; principals: readonly string[] } | undefined;
@@ -78,11 +78,11 @@ export const mayManage = (actor: Actor, folder: Folder): boolean =>
   isAdmin(actor) || admits(folder.managers, actor, null);
 
 /** Every hand that a routed item has been through must be admitted, unless the folder that sends it is. */
-export function admitsRouted(principals: readonly string[], { from, hands }: Routing, item: ItemSummary | null) {
+export function admitsRouted(principals: readonly string[], { from, hands }: RoutingContext, item: ItemSummary | null) {
   return principals.includes(folderPrincipal(from.folder)) || hands.every((hand) => admits(principals, hand, item));
 }
 
-export function checkMayRoute(routed: Routing, folder: Folder): void {
+export function checkMayRoute(routed: RoutingContext, folder: Folder): void {
   const { name, submitters } = folder;
   if (!submitters.includes('anyone') && !admitsRouted(submitters, routed, null)) {
     const outsider = routed.from.hands[routed.hands.findIndex((hand) => !admits(submitters, hand, null))];
@@ -110,7 +110,7 @@ export const mayList = (actor: Actor, folder: Folder): boolean =>
   readsEverything(actor) || admits([...folder.submitters, ...folder.readers, ...folder.managers], actor, null);
 
 /** Why this actor may not fire an onChange or onDelete row while setting these fields, if they may not. */
-export function whyClosed(
+export function whyForbidden(
   row: Row,
   actor: Actor,
   item: ItemSummary,
@@ -125,7 +125,7 @@ export function whyClosed(
   return beyond.length ? `it does not let you set ${beyond.join(', ')}` : undefined;
 }
 
-export const whyNotAllNamed = (row: Row, { hands }: Routing, item: ItemSummary): string | undefined =>
+export const whyNotAllNamed = (row: Row, { hands }: RoutingContext, item: ItemSummary): string | undefined =>
   hands.map((hand) => whyNotNamed(row, hand, item)).find(Boolean);
 
 export const whyNotNamed = (row: Row, actor: Actor | null, item: ItemSummary): string | undefined =>
@@ -142,14 +142,14 @@ export const holdsPrivilege = (
   user.roles.some((role) => role === 'author' || role === 'admin');
 
 /** At every event, since the right may have been taken away since publishing. */
-export function checkPrivilege({ situation: { people, privilegedAuthors } }: Turn, table: Table): void {
+export function checkPrivilege({ input: { people, privilegedAuthors } }: EventContext, table: Table): void {
   const lapsed = table.privileged?.authors.find((author) => !holdsPrivilege(people.user(author), privilegedAuthors));
   if (lapsed)
     throw new Refusal('forbidden', `The table is privileged, and its author ${lapsed} no longer has that right.`);
 }
 
 /** Anyone may write an ad-hoc table, so it must not be a way to send mail to the world. */
-export function checkAdhocMail({ item, letters, situation: { people } }: Turn): void {
+export function checkAdhocMail({ item, letters, input: { people } }: EventContext): void {
   const seated = item.request?.seats.map((seat) => seat.owner) ?? [];
   const delegates = seated.map((owner) => people.user(owner)?.delegate?.to);
   const addresses = [...seated, ...letters.flatMap(({ letter }) => recipientsOf(letter))];

@@ -1,4 +1,4 @@
-import type { CreateEvent, Routing } from '../model/event.ts';
+import type { CreateEvent, RoutingContext } from '../model/event.ts';
 import type { Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
@@ -6,13 +6,13 @@ import type { Hop } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import { actorOf } from '../model/user.ts';
 import { actorFor, isActive } from './people.ts';
-import type { Departure, Turn } from './context.ts';
+import type { PendingRoute, EventContext } from './context.ts';
 
 /**
  * No one person's right may carry an item into another folder. The creator's would cover what others have edited, or
  * sent on unasked; the actor's would cover what the creator wrote. So all of them count, and all must be admitted.
  */
-function handsOf({ item, actor, routed, situation: { event, people } }: Turn): Departure['hands'] {
+function handsOf({ item, actor, routed, input: { event, people } }: EventContext): PendingRoute['hands'] {
   // A timer acts for whoever set it running.
   const mover = event.type === 'timer' ? item.advancedBy : (actor?.email ?? null);
   const movers = routed || mover === undefined ? [] : [mover];
@@ -29,22 +29,27 @@ function handsOf({ item, actor, routed, situation: { event, people } }: Turn): D
 }
 
 /** Carries out this folder's half of `moveTo()` or `copyTo()`. */
-export function depart(turn: Turn, how: Hop['how'], folder: Json | undefined): void {
-  const { item, departures } = turn;
+export function routeItem(ctx: EventContext, how: Hop['how'], folder: Json | undefined): void {
+  const { item, routes } = ctx;
   if (isAdhoc(item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot route');
   if (typeof folder !== 'string' || !folder) throw new Refusal('script_error', 'it takes the name of a folder');
-  if (how === 'move' && departures.some((earlier) => earlier.how === 'move')) {
+  if (how === 'move' && routes.some((earlier) => earlier.how === 'move')) {
     throw new Refusal('script_error', 'an item can move to one folder; use copyTo() for the others');
   }
-  departures.push({ folder, how, hands: departures[0]?.hands ?? handsOf(turn) });
+  routes.push({ folder, how, hands: routes[0]?.hands ?? handsOf(ctx) });
   if (how === 'move') item.deleted = true;
 }
 
 /** The other folder's half: an onCreate, for the item as its event left it. */
-export function arrivalOf(item: Item, departure: Departure, itemId: string, start: Routing['start']): CreateEvent {
+export function routedCreateEvent(
+  item: Item,
+  route: PendingRoute,
+  itemId: string,
+  start: RoutingContext['start'],
+): CreateEvent {
   const { subject, text, textHash, htmlHash, fields, attachments } = item;
   const { createdBy, agent, origin, automatic, readers, authors, editors } = item;
-  const { folder, how, hands } = departure;
+  const { folder, how, hands } = route;
   // A condition on `event.actor` must not take one person's word for what several had a hand in.
   const sole = hands.length === 1 ? hands[0]?.actor : null;
   return {

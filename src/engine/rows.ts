@@ -3,32 +3,32 @@ import { Refusal, type TriedRow } from '../model/problem.ts';
 import { nameRow } from '../model/row.ts';
 import { describeFindings } from '../model/schema.ts';
 import { isAdhoc, type Row } from '../model/table.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 import { applyEffects, applyItem } from './effects.ts';
 import { closeRequest } from './requests/open.ts';
-import { occasionOf, remember } from './requests/recorded-event.ts';
+import { recordEvent, remember } from './requests/recorded-event.ts';
 import { recordChanges, recordEditor, renewIfOutdated } from './requests/renew.ts';
 import { checkAdhocMail, checkPrivilege } from './rights.ts';
-import { scopeOf, type Cause } from './scope.ts';
+import { scopeOf, type EventDetails } from './scope.ts';
 import type { Scope, ScriptResults, ScriptSession } from './scripts.ts';
 import type { Table } from './table/compile.ts';
-import { areRivals, renewingRows } from './table/rows.ts';
-import { aimTimer, restartTimers } from './timers.ts';
+import { areAlternatives, renewingRows } from './table/rows.ts';
+import { setAtTimer, restartTimers } from './timers.ts';
 
 /** Gives the reason why a row is not for this event or this actor, or nothing if it is. */
-type Objection = (row: Row) => string | undefined;
+type RowFilter = (row: Row) => string | undefined;
 
-export function checkFields({ item }: Turn, table: Table): void {
+export function checkFields({ item }: EventContext, table: Table): void {
   const problems = table.checkFields(item.fields);
   if (problems.length === 0) return;
   throw new Refusal('invalid_fields', `The fields do not fit: ${describeFindings(problems)}.`, { problems });
 }
 
 /** Chooses and fires a table's rows for one event. No sandbox is opened until a row has a script to run. */
-export class Rows {
-  readonly #turn: Turn;
+export class RowRunner {
+  readonly #ctx: EventContext;
   readonly #table: Table;
-  readonly #cause: Cause;
+  readonly #cause: EventDetails;
   readonly #tried: TriedRow[] = [];
   /** Passed over for the actor's sake alone, their conditions untried. */
   readonly #closed: { row: Row; reason: string }[] = [];
@@ -38,22 +38,22 @@ export class Rows {
   #session: ScriptSession | undefined;
   #acted = false;
 
-  constructor(turn: Turn, table: Table, cause: Cause) {
-    checkPrivilege(turn, table);
-    this.#turn = turn;
+  constructor(ctx: EventContext, table: Table, cause: EventDetails) {
+    checkPrivilege(ctx, table);
+    this.#ctx = ctx;
     this.#table = table;
     this.#cause = cause;
   }
 
   /** The first of these rows that fits the event, is open to the actor, and whose condition holds. */
-  async choose(rows: readonly Row[], unfit?: Objection, closed?: Objection): Promise<Row | undefined> {
+  async choose(rows: readonly Row[], unfit?: RowFilter, closed?: RowFilter): Promise<Row | undefined> {
     this.#candidates = () => rows.filter((row) => !unfit?.(row) && !closed?.(row));
     for (const row of rows) {
       let reason = unfit?.(row);
       if (!reason && (reason = closed?.(row))) this.#closed.push({ row, reason });
       if (!reason && (await this.#holds(row, this.#destination(row)))) return row;
       this.#tried.push({ row: row.label, reason: reason ?? 'its condition is false' });
-      this.#turn.entry.details.tried = this.#tried;
+      this.#ctx.entry.details.tried = this.#tried;
     }
     return undefined;
   }
@@ -65,18 +65,18 @@ export class Rows {
       if (!(await this.#holds(row, this.#destination(row)))) continue;
       return new Refusal('forbidden', `${nameRow(row)} would allow ${what}, but ${reason}.`, { tried });
     }
-    const { state } = this.#turn.item;
+    const { state } = this.#ctx.item;
     return new Refusal('no_matching_row', `No row allows ${what}${state ? ` in state ${state}` : ''}.`, { tried });
   }
 
   /** Runs the exit rows, the action and the entry rows, and applies what they did. */
   async fire(row: Row): Promise<void> {
-    const turn = this.#turn;
-    const { item } = turn;
+    const ctx = this.#ctx;
+    const { item } = ctx;
     const to = this.#destination(row);
     const leaves = row.newState !== undefined || row.event === 'onDelete';
-    turn.entry.row = row.label;
-    turn.entry.result = 'applied';
+    ctx.entry.row = row.label;
+    ctx.entry.result = 'applied';
 
     if (leaves && item.state !== null) await this.#actOnAll(this.#table.rowsFor('onExit', item.state), to);
     await this.#act(row, to);
@@ -86,9 +86,9 @@ export class Rows {
       item.state = row.newState;
       item.open = !this.#table.final.has(row.newState);
       item.enteredAt = item.version + 1;
-      item.stateSince = turn.at;
-      if (row.event !== 'onCreate' && row.event !== 'onTimer') item.advancedBy = turn.actor?.email ?? null;
-      restartTimers(turn, this.#table);
+      item.stateSince = ctx.at;
+      if (row.event !== 'onCreate' && row.event !== 'onTimer') item.advancedBy = ctx.actor?.email ?? null;
+      restartTimers(ctx, this.#table);
       const entryRows = this.#table.rowsFor('onEnter', row.newState);
       if (this.#acted && entryRows.length) itemOnEntry = (await (await this.#scripts()).results()).item;
       await this.#actOnAll(entryRows, to);
@@ -97,18 +97,18 @@ export class Rows {
 
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
     const [asking, escalating] = results ? this.#occasions(row, itemOnEntry, results) : [];
-    if (results) applyItem(turn, row, results.item);
+    if (results) applyItem(ctx, row, results.item);
     // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
-    if (!item.deleted) checkFields(turn, this.#table);
-    await this.aimTimers(to);
-    recordEditor(turn, this.#cause);
-    const changed = recordChanges(turn);
-    if (leaves) closeRequest(turn);
-    if (results) applyEffects(turn, this.#table, results.effects);
+    if (!item.deleted) checkFields(ctx, this.#table);
+    await this.setAtTimers(to);
+    recordEditor(ctx, this.#cause);
+    const changed = recordChanges(ctx);
+    if (leaves) closeRequest(ctx);
+    if (results) applyEffects(ctx, this.#table, results.effects);
     if (item.request?.status === 'open') remember(item.request, asking, escalating);
-    if (!item.deleted && changed.length) await renewIfOutdated(turn, this.#table, changed);
-    if (isAdhoc(item.workflow)) checkAdhocMail(turn);
-    if (item.deleted) this.#putAway();
+    if (!item.deleted && changed.length) await renewIfOutdated(ctx, this.#table, changed);
+    if (isAdhoc(item.workflow)) checkAdhocMail(ctx);
+    if (item.deleted) this.#finishDeletion();
   }
 
   /** This event as the occasion of its `ask` and of its `escalate`, where its scripts called them. */
@@ -117,7 +117,7 @@ export class Rows {
       const call = effects.find(({ name }) => name === wanted);
       if (!call || !this.#scope || !this.#isRenewable()) return undefined;
       const rows = fired.event === 'onTimer' ? this.#timersLike(fired) : this.#candidates();
-      return occasionOf({
+      return recordEvent({
         scope: this.#scope,
         rows,
         caller: this.#table.rows[call.row] as Row,
@@ -128,34 +128,34 @@ export class Rows {
   }
 
   #isRenewable(): boolean {
-    return !this.#table.privileged && renewingRows(this.#table.rowsFor, this.#turn.item.state).length > 0;
+    return !this.#table.privileged && renewingRows(this.#table.rowsFor, this.#ctx.item.state).length > 0;
   }
 
   /** Each timer is an event of its own, so those that fall due together have not been tried side by side. */
   #timersLike(fired: Row): Row[] {
-    const timers = this.#table.rowsFor('onTimer', this.#turn.entry.from);
+    const timers = this.#table.rowsFor('onTimer', this.#ctx.entry.from);
     return [
       fired,
-      ...timers.filter((row) => row !== fired && areRivals(row, fired) && row.newState === fired.newState),
+      ...timers.filter((row) => row !== fired && areAlternatives(row, fired) && row.newState === fired.newState),
     ];
   }
 
   /** Works out the `at` rows of the item's state. */
-  async aimTimers(to: string | null): Promise<void> {
-    const { item } = this.#turn;
+  async setAtTimers(to: string | null): Promise<void> {
+    const { item } = this.#ctx;
     if (item.deleted) return;
     for (const row of this.#table.rowsFor('onTimer', item.state)) {
-      if (row.at !== undefined) aimTimer(this.#turn, row, await (await this.#scripts()).dueAt(row, to));
+      if (row.at !== undefined) setAtTimer(this.#ctx, row, await (await this.#scripts()).dueAt(row, to));
     }
   }
 
   #destination(row: Row): string | null {
-    return row.event === 'onDelete' ? null : (row.newState ?? this.#turn.item.state);
+    return row.event === 'onDelete' ? null : (row.newState ?? this.#ctx.item.state);
   }
 
   async #scripts(): Promise<ScriptSession> {
-    this.#scope ??= scopeOf(this.#turn, this.#cause);
-    this.#session ??= await this.#turn.situation.scripts.open(this.#table, this.#scope);
+    this.#scope ??= scopeOf(this.#ctx, this.#cause);
+    this.#session ??= await this.#ctx.input.scripts.open(this.#table, this.#scope);
     return this.#session;
   }
 
@@ -170,7 +170,7 @@ export class Rows {
   }
 
   async #actOnAll(rows: readonly Row[], to: string | null): Promise<void> {
-    const { details } = this.#turn.entry;
+    const { details } = this.#ctx.entry;
     for (const row of rows) {
       if (await this.#holds(row, to)) {
         (details.ran ??= []).push(row.label);
@@ -179,13 +179,13 @@ export class Rows {
     }
   }
 
-  #putAway(): void {
-    const turn = this.#turn;
-    closeRequest(turn);
-    turn.item.open = false;
-    turn.item.timers = [];
+  #finishDeletion(): void {
+    const ctx = this.#ctx;
+    closeRequest(ctx);
+    ctx.item.open = false;
+    ctx.item.timers = [];
     // Nobody is asked what can no longer be answered.
-    turn.letters = turn.letters.filter(({ letter }) => letter.kind !== 'request');
-    turn.entry.details.asked = undefined;
+    ctx.letters = ctx.letters.filter(({ letter }) => letter.kind !== 'request');
+    ctx.entry.details.asked = undefined;
   }
 }

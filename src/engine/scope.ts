@@ -6,7 +6,7 @@ import { isAdhoc } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import { requestView } from './requests/tally.ts';
 import type { Scope } from './scripts.ts';
-import type { Turn } from './context.ts';
+import type { EventContext } from './context.ts';
 
 /** An answer or other mail, as scripts see it. */
 export type Received = {
@@ -19,7 +19,7 @@ export type Received = {
 };
 
 /** What sets one event apart from others of its type. */
-export interface Cause {
+export interface EventDetails {
   /** What the actor changed, before any script. */
   changed?: string[];
   comment?: string;
@@ -69,12 +69,12 @@ export function itemView(item: ItemSummary): JsonObject {
   };
 }
 
-export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause): Scope {
-  const { item, entry, mail, routed, situation } = turn;
-  const before = situation.item;
+export function scopeOf(ctx: EventContext, { changed = [], comment, received }: EventDetails): Scope {
+  const { item, entry, mail, routed, input } = ctx;
+  const before = input.item;
   return {
-    seed: situation.seed,
-    now: situation.now,
+    seed: input.seed,
+    now: input.now,
     item: itemView(item),
     event: {
       type: entry.event,
@@ -84,7 +84,7 @@ export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause):
       from: entry.from,
       changed,
       comment: comment ?? received?.comment ?? null,
-      at: turn.at,
+      at: ctx.at,
       routedFrom: routed ? provenanceView(routed.from) : null,
     },
     text: () => item.text,
@@ -92,7 +92,7 @@ export function scopeOf(turn: Turn, { changed = [], comment, received }: Cause):
     reply: () => (received ? { ...received, attachments: attachmentsView(mail?.attachments ?? []) } : null),
     request: () => item.request && requestView(item.request),
     user(address) {
-      const user = userView(situation.people.user(normalAddress(address)));
+      const user = userView(input.people.user(normalAddress(address)));
       // Anyone may write an ad-hoc table, and properties may hold what not everyone should read.
       return user && isAdhoc(item.workflow) ? { ...user, properties: {} } : user;
     },

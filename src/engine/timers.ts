@@ -3,8 +3,8 @@ import { Refusal } from '../model/problem.ts';
 import { nameRow } from '../model/row.ts';
 import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
-import { addDuration, nextTurn, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';
-import type { Turn } from './context.ts';
+import { addDuration, nextOccurrence, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';
+import type { EventContext } from './context.ts';
 
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */
 const MAX_FIRED = 1000;
@@ -33,19 +33,18 @@ export function timerSince(since: number, row: Row, { calendar }: Table): Timer 
 }
 
 /** On entry. The dates that `at` rows have fired for are kept, or a row that re-enters its state would never rest. */
-export function restartTimers({ item, situation }: Turn, table: Table): void {
+export function restartTimers({ item, input }: EventContext, table: Table): void {
   item.timers = item.timers.filter((timer) => timer.fired).map((timer) => ({ ...timer, dueAt: null }));
   for (const row of table.rowsFor('onTimer', item.state)) {
-    if (row.at === undefined) item.timers.push(timerSince(situation.now, row, table));
+    if (row.at === undefined) item.timers.push(timerSince(input.now, row, table));
   }
 }
 
 /** Points an `at` row's timer at a date, unless it has already fired for that one. */
-export function aimTimer({ item, situation }: Turn, row: Row, date: number | null): void {
+export function setAtTimer({ item, input }: EventContext, row: Row, date: number | null): void {
   const { fired, restless: earlier = 0 } = item.timers.find((timer) => timer.row === row.index) ?? {};
   const dueAt = date !== null && fired?.includes(date) ? null : date;
-  const restless =
-    situation.event.type === 'timer' && dueAt !== null && dueAt <= situation.now ? earlier + 1 : undefined;
+  const restless = input.event.type === 'timer' && dueAt !== null && dueAt <= input.now ? earlier + 1 : undefined;
   if (restless && restless > MAX_FIRED) {
     throw new Refusal(
       'script_limit',
@@ -56,7 +55,7 @@ export function aimTimer({ item, situation }: Turn, row: Row, date: number | nul
 }
 
 /** Takes the earliest timer that is due, and moves it on to its next turn. */
-export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): Row | undefined {
+export function takeDueTimer({ item, input: { now } }: EventContext, table: Table): Row | undefined {
   const [timer] = item.timers
     .flatMap(({ dueAt, ...rest }) => (dueAt !== null && dueAt <= now ? { dueAt, ...rest } : []))
     .sort((a, b) => a.dueAt - b.dueAt || a.row - b.row);
@@ -73,7 +72,11 @@ export function takeDueTimer({ item, situation: { now } }: Turn, table: Table): 
   } else {
     const schedule = scheduleOf(since, row);
     // A stored turn may be a little off the schedule, as when a zone's rules have changed. It must not fire twice.
-    const next = nextTurn(schedule, Math.max(now, dueAt + Math.floor(roughMs(schedule.every) / 2)), table.calendar);
+    const next = nextOccurrence(
+      schedule,
+      Math.max(now, dueAt + Math.floor(roughMs(schedule.every) / 2)),
+      table.calendar,
+    );
     setTimer(item, { row: row.index, dueAt: next, since, first });
   }
   return row;

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { checkLogin, type Login } from '../model/login.ts';
 import { messageOf } from '../model/problem.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { Turns } from '../runtime/concurrency.ts';
+import { KeyedMutex } from '../runtime/concurrency.ts';
 import { leaseRefreshToken, releaseRefreshToken } from '../store/site.ts';
 import type { MailParts } from './parts.ts';
 
@@ -57,7 +57,7 @@ async function requestToken({ tokenUrl = '', clientId = '', clientSecret, scope,
 export class Logins {
   readonly #parts: Parts;
   readonly #tokens = new LRUCache<string, { accessToken: string; renewAt: number }>({ max: 5000 });
-  readonly #turns = new Turns();
+  readonly #mutex = new KeyedMutex();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -69,7 +69,7 @@ export class Logins {
     const { user, password } = login;
     if (password) return { user, pass: password };
     const grant = grantOf(login);
-    return { user, accessToken: await this.#turns.take(grant, () => this.#accessToken(grant, login)) };
+    return { user, accessToken: await this.#mutex.run(grant, () => this.#accessToken(grant, login)) };
   }
 
   /** After a server has refused the credentials: a token may be revoked before its time. */

@@ -93,9 +93,9 @@ export function applyChange(value: unknown, change: Change): unknown {
 }
 
 /** Each place that a change touches, with the keys that lead to it. */
-export function* placesOf(change: Change, path: string[] = []): Generator<[string[], Replacement | Splice]> {
+export function* changedPaths(change: Change, path: string[] = []): Generator<[string[], Replacement | Splice]> {
   if (!('within' in change)) yield [path, change];
-  else for (const [key, inner] of Object.entries(change.within)) yield* placesOf(inner, [...path, key]);
+  else for (const [key, inner] of Object.entries(change.within)) yield* changedPaths(inner, [...path, key]);
 }
 
 /** Keys are cut short, since the name of a place is repeated for every value in it. */
@@ -117,4 +117,4 @@ function changeText(change: Replacement | Splice): string {
 
 /** A line of text for each place in the fields that changed. */
 export const fieldChangeLines = (fields: Changes['fields'] = {}): string[] =>
-  Array.from(placesOf({ within: fields }), ([path, change]) => `field ${pathText(path)} ${changeText(change)}`);
+  Array.from(changedPaths({ within: fields }), ([path, change]) => `field ${pathText(path)} ${changeText(change)}`);

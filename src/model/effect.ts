@@ -1,10 +1,10 @@
 import { Type, type Static } from 'typebox';
 import { ADDRESS_PATTERN } from './address.ts';
-import { Formed, OneOrMany, Options, Principal, ROLE_PATTERN, Strict, AnyObject } from './schema.ts';
+import { StringMatching, OneOrMany, Options, Principal, ROLE_PATTERN, Strict, AnyObject } from './schema.ts';
 
 const { Optional } = Type;
 
-const Recipients = OneOrMany(Formed('an address or "role:NAME"', `role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`));
+const Recipients = OneOrMany(StringMatching('an address or "role:NAME"', `role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`));
 const Choice = Type.String({ minLength: 1, maxLength: 100 });
 const Policy = Type.Union([
   Type.String({ enum: ['all', 'any', 'most'] }),

@@ -7,7 +7,7 @@ import type { WorkflowRef } from './table.ts';
 import type { Actor } from './user.ts';
 
 /** What a routed item brings with it, besides its content. */
-export interface Routing {
+export interface RoutingContext {
   from: Provenance;
   carried: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic' | 'readers' | 'authors' | 'editors'>;
   /** `from.hands`, with the rights that they have now. */
@@ -34,7 +34,7 @@ export interface CreateEvent {
   /** The table that the item brings with it. */
   adhoc?: WorkflowRef;
   mail?: MailFacts;
-  routed?: Routing;
+  routed?: RoutingContext;
   /** For an import: nothing that this event, or one that follows from it, would send is sent. */
   quiet?: boolean;
 }

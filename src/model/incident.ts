@@ -11,7 +11,7 @@ export type Remedy =
   /** The work is tried again by itself, and its owner closes the incident, by its cause, when it succeeds. */
   | { retriesItself: true };
 
-export const TROUBLE_KINDS = [
+export const INCIDENT_KINDS = [
   'timer',
   'answer',
   'outcome',
@@ -26,8 +26,8 @@ export const TROUBLE_KINDS = [
 ] as const;
 
 /** Work that stalled, and needs an administrator. */
-export interface Trouble {
-  kind: (typeof TROUBLE_KINDS)[number];
+export interface NewIncident {
+  kind: (typeof INCIDENT_KINDS)[number];
   /** Tells this trouble from others of its kind: while one is open, the same again only raises its count. */
   cause: string;
   itemId: string | null;
@@ -38,7 +38,7 @@ export interface Trouble {
 
 export const INCIDENT_STATUSES = ['open', 'retried', 'dismissed'] as const;
 
-export interface Incident extends Trouble {
+export interface Incident extends NewIncident {
   id: string;
   status: (typeof INCIDENT_STATUSES)[number];
   count: number;

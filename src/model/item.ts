@@ -119,10 +119,10 @@ export type ItemSummary = Omit<Item, 'text'>;
 
 export const senderOf = (item: ItemSummary): string | null => (item.origin ? item.origin.from : item.createdBy);
 
-export const whereGone = ({ movedTo }: ItemSummary): string =>
+export const describeRemoval = ({ movedTo }: ItemSummary): string =>
   movedTo ? `The item has moved to ${movedTo.folder}, where it is ${movedTo.itemId}.` : 'The item has been deleted.';
 
-export function nextWake(item: Item | undefined): number | null {
+export function nextDueAt(item: Item | undefined): number | null {
   const times = item?.timers.flatMap((timer) => timer.dueAt ?? []) ?? [];
   return times.length ? Math.min(...times) : null;
 }

@@ -39,7 +39,7 @@ export interface Notice extends Addressed {
 }
 
 /** What a request shows. Everything that it covers is here, and nothing else of the item. */
-export interface Sheet {
+export interface RequestContent {
   /** The item's subject, if covered. */
   subject: string | null;
   /** The item's text, if covered. */
@@ -55,7 +55,7 @@ export interface Sheet {
 }
 
 /** Mail to one person that can be answered. `S` is the sheet, or once stored, its hash. */
-export interface RequestLetter<S = Sheet> extends Addressed {
+export interface RequestLetter<S = RequestContent> extends Addressed {
   kind: 'request';
   to: [string];
   requestId: string;
@@ -70,7 +70,7 @@ export interface RequestLetter<S = Sheet> extends Addressed {
   sheet: S;
 }
 
-export type Letter<S = Sheet> = Notice | RequestLetter<S>;
+export type Letter<S = RequestContent> = Notice | RequestLetter<S>;
 
 /** A signed POST, which waits in the outbox as mail does. */
 export interface WebhookLetter {
@@ -83,7 +83,7 @@ export interface WebhookLetter {
 }
 
 /** Whatever the outbox holds. */
-export type Outgoing<S = Sheet> = Letter<S> | WebhookLetter;
+export type Outgoing<S = RequestContent> = Letter<S> | WebhookLetter;
 
 export const recipientsOf = (letter: Outgoing<unknown>): string[] =>
   letter.kind === 'request' || letter.kind === 'webhook'

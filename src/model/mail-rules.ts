@@ -1,13 +1,13 @@
 import { Type, type Static } from 'typebox';
 import type { ConfigurationKind } from './configuration.ts';
-import { Formed, Name, Nullable, Options, Strict } from './schema.ts';
+import { StringMatching, Name, Nullable, Options, Strict } from './schema.ts';
 
 const Pattern = Type.String({ minLength: 1, maxLength: 300 });
 const Patterns = (description: string) =>
   Type.Union([Pattern, Type.Array(Pattern, { minItems: 1, maxItems: 100 })], { description });
 
 /** RFC 5322 §3.6.8. */
-export const HeaderName = Formed('the name of a header, without its colon', '[!-9;-~]+', 100);
+export const HeaderName = StringMatching('the name of a header, without its colon', '[!-9;-~]+', 100);
 
 const Conditions = Options({
   envelopeTo: Patterns('The envelope recipient. For polled mail: any address in Delivered-To and its like, To or Cc.'),

@@ -50,7 +50,7 @@ export interface EventFilter {
   item?: string;
 }
 
-export function passes({ type, data }: ObservedEvent, { events, folders, item }: EventFilter): boolean {
+export function matchesFilter({ type, data }: ObservedEvent, { events, folders, item }: EventFilter): boolean {
   if (item !== undefined && data.itemId !== item) return false;
   if (folders && !folders.some((folder) => folder === data.folder)) return false;
   return !events || events.some((pattern) => type.startsWith(pattern.replace('*', '')));

@@ -35,7 +35,7 @@ export interface Terms {
 }
 
 /** Some of what an item held at an earlier time. */
-export interface Values {
+export interface EarlierValues {
   /** Of `subject`, `text` and `attachments`. */
   parts: JsonObject;
   fields: JsonObject;
@@ -44,13 +44,13 @@ export interface Values {
 }
 
 /** The event whose scripts asked, or escalated. Of what scripts see, whatever is missing here is not known. */
-export interface Occasion {
+export interface RecordedEvent {
   seed: string;
   event: JsonObject;
   reply?: JsonObject | null;
   request?: JsonObject | null;
   /** Where the item before that event differs from the item now. Null on create. */
-  previous?: Values | null;
+  previous?: EarlierValues | null;
   /** The names that edits have changed since. */
   edited: string[];
   /** It holds for one version of the table, so a migration removes it. */
@@ -60,7 +60,7 @@ export interface Occasion {
     /** An onEnter row asked. */
     onEntry: boolean;
     /** What the scripts found, wherever they wrote something else. */
-    overwritten: Values;
+    overwritten: EarlierValues;
     /** The names that they had written before the onEnter rows ran. */
     setBeforeEntry: string[];
   };
@@ -109,9 +109,9 @@ export interface Request {
   /** An earlier request was about other content, so an answer through the API must say which one it means. */
   needsId?: boolean;
   /** Absent where no edit could renew it. */
-  occasion?: Occasion;
+  occasion?: RecordedEvent;
   /** The events that escalated it, the latest for each row. A migration removes them. */
-  escalations?: Occasion[];
+  escalations?: RecordedEvent[];
   /** The addresses and roles that it was escalated to. */
   escalatedTo?: string[];
   seats: Seat[];

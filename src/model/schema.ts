@@ -22,23 +22,23 @@ export const listOf = <T>(value: T | T[] | undefined): T[] =>
   value === undefined ? [] : Array.isArray(value) ? value : [value];
 
 /** A string of some form. The title completes "must be …" in a finding. */
-export const Formed = (title: string, pattern: string, maxLength = MAX_ADDRESS_LENGTH) =>
+export const StringMatching = (title: string, pattern: string, maxLength = MAX_ADDRESS_LENGTH) =>
   Type.String({ title, pattern: `^(?:${pattern})$`, maxLength });
 
 export const ROLE_PATTERN = '[\\p{L}\\p{N}_.-]+(?: [\\p{L}\\p{N}_.-]+)*';
 
-export const Address = Formed('a mail address', ADDRESS_PATTERN);
+export const Address = StringMatching('a mail address', ADDRESS_PATTERN);
 const NAME_PATTERN = '[a-z0-9][a-z0-9_-]*';
 const PRINCIPAL_PATTERN = `anyone|creator|role:${ROLE_PATTERN}|${ADDRESS_PATTERN}`;
-export const Principal = Formed('an address, "role:NAME", "creator" or "anyone"', PRINCIPAL_PATTERN);
+export const Principal = StringMatching('an address, "role:NAME", "creator" or "anyone"', PRINCIPAL_PATTERN);
 /** Where an item may also come by `moveTo` or `copyTo`. */
-export const PrincipalOrFolder = Formed(
+export const PrincipalOrFolder = StringMatching(
   'an address, "role:NAME", "folder:NAME", "creator" or "anyone"',
   `${PRINCIPAL_PATTERN}|folder:${NAME_PATTERN}`,
 );
-export const Name = Formed('a name of lower-case letters, digits, "-" and "_"', NAME_PATTERN, 37);
+export const Name = StringMatching('a name of lower-case letters, digits, "-" and "_"', NAME_PATTERN, 37);
 export const ID_PATTERN = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
-export const Id = Formed('an id', ID_PATTERN);
+export const Id = StringMatching('an id', ID_PATTERN);
 export const AnyObject = Type.Unsafe<JsonObject>({ type: 'object' });
 
 export function didYouMean(word: string, known: readonly string[]): string | undefined {

@@ -2,9 +2,9 @@ import { Type, type Static } from 'typebox';
 import { checkLogin, differInMethod, LoginSchema } from './login.ts';
 import { isLoopback } from './address.ts';
 import { badValue } from './problem.ts';
-import { Formed, Name, Nullable, Options, Strict } from './schema.ts';
+import { StringMatching, Name, Nullable, Options, Strict } from './schema.ts';
 
-const MailboxName = Formed('the name of a mailbox, on one line', '\\P{Cc}+', 500);
+const MailboxName = StringMatching('the name of a mailbox, on one line', '\\P{Cc}+', 500);
 
 const Settings = Options({
   port: Type.Integer({ minimum: 1, maximum: 65_535, description: 'Default: 993 with implicit TLS, or else 143.' }),
@@ -14,7 +14,7 @@ const Settings = Options({
   ca: Type.String({ maxLength: 100_000, description: 'Certificates in PEM, trusted in place of the usual ones.' }),
   mailbox: MailboxName,
   folder: Nullable(Name),
-  since: Formed('a date such as 2030-03-04', '\\d{4}-\\d\\d-\\d\\d'),
+  since: StringMatching('a date such as 2030-03-04', '\\d{4}-\\d\\d-\\d\\d'),
   after: Type.Enum(['keep', 'markRead', 'move', 'delete'], {
     description: 'What is done to a message at the source once it is stored here. Default: keep.',
   }),
@@ -31,7 +31,7 @@ const Settings = Options({
 });
 
 export const SourceSchema = Strict({
-  host: Formed(
+  host: StringMatching(
     'a host name or an IP address, with no port',
     '[\\w-]+(?:\\.[\\w-]+)*|[\\da-fA-F]*:[\\da-fA-F]*:[\\da-fA-F:.]+',
   ),

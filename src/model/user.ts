@@ -3,13 +3,13 @@ import { normalAddress } from './address.ts';
 import type { JsonObject } from './json.ts';
 import { Moment, parseMoment } from './time.ts';
 import { Refusal } from './problem.ts';
-import { Address, AnyObject, Formed, Nullable, Options, ROLE_PATTERN, Strict } from './schema.ts';
+import { Address, AnyObject, StringMatching, Nullable, Options, ROLE_PATTERN, Strict } from './schema.ts';
 
 export const Delegation = Strict({ to: Address, from: Type.Optional(Moment), until: Type.Optional(Moment) });
 
 export const UserSchema = Options({
   name: Type.String({ maxLength: 200 }),
-  roles: Type.Array(Formed('a role name of letters, digits, ".", "-" and "_"', ROLE_PATTERN, 100)),
+  roles: Type.Array(StringMatching('a role name of letters, digits, ".", "-" and "_"', ROLE_PATTERN, 100)),
   manager: Nullable(Address),
   aliases: Type.Array(Address, { description: 'Other addresses of the same person.' }),
   delegate: Nullable(Delegation),

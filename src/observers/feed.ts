@@ -7,7 +7,7 @@ import type { Folder } from '../model/folder.ts';
 import {
   furthest,
   isBehind,
-  passes,
+  matchesFilter,
   positionText,
   type EventFilter,
   type ObservedEvent,
@@ -81,7 +81,7 @@ export async function readStretch({ db, registry }: MailParts, after: Position, 
 
 /** The rules are those for reading the item, and for reading the message in the outbox. */
 export function heardBy(actor: Actor, folders: Folder[], filter: EventFilter, { occurrences }: Stretch): Occurrence[] {
-  const wanted = occurrences.filter(({ event }) => passes(event, filter));
+  const wanted = occurrences.filter(({ event }) => matchesFilter(event, filter));
   if (wanted.length === 0 || isAdmin(actor)) return wanted;
   const keys = new Set(keysOf(actor, folders));
   return wanted.filter(({ lock }) =>

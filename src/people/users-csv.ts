@@ -1,7 +1,7 @@
 import { isAddress, normalAddress } from '../model/address.ts';
 import { Refusal } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
-import { flag, isoDate, readSheet, type DateOrder, type SheetRow } from '../runtime/spreadsheet.ts';
+import { parseYesNo, isoDate, readSheet, type DateOrder, type SheetRow } from '../runtime/spreadsheet.ts';
 import { refuseFile, type LineFault, type UserLine } from './import-users.ts';
 
 /** What people, and the programs that they export from, call each column. The first name is ours. */
@@ -74,7 +74,7 @@ const READERS: Record<Known, Read> = {
   roles: (cell, { given }) => (given.roles = listIn(cell)),
   manager: (cell, { given }) => (given.manager = cell ? address(cell) : null),
   aliases: (cell, { given }) => (given.aliases = listIn(cell.replace(/\s/g, ',')).map(address)),
-  active: (cell, { given }) => cell && (given.active = flag(cell)),
+  active: (cell, { given }) => cell && (given.active = parseYesNo(cell)),
   delegate: (cell, { delegate }) => (delegate.to = cell ? address(cell) : null),
   delegateFrom: (cell, { delegate }, order) => (delegate.from = cell ? isoDate(cell, order) : null),
   delegateUntil: (cell, { delegate }, order) => (delegate.until = cell ? isoDate(cell, order) : null),

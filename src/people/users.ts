@@ -2,7 +2,7 @@ import { administer, type AdminParts, type AdminWork } from '../administration/a
 import { addressesIn, stallOf } from '../engine/requests/eligibility.ts';
 import { faultAt, Refusal } from '../model/problem.ts';
 import { addressesOf, newUser, type Actor, type User } from '../model/user.ts';
-import { addTrouble } from '../sinks/recorder.ts';
+import { addIncident } from '../sinks/recorder.ts';
 import { Writes } from '../store/commit.ts';
 import { deleteLinksOf, endSessionsOf, revokeTokensOf } from '../store/credentials.ts';
 import { forgetSignatures } from '../store/inbox/inbox.ts';
@@ -70,7 +70,7 @@ async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promi
   const writes = new Writes();
   for (const item of items) {
     const stall = stallOf(item, people, now.getTime());
-    if (stall) addTrouble(writes, stall, now.getTime());
+    if (stall) addIncident(writes, stall, now.getTime());
   }
   await writes.commit(trx);
 }

@@ -13,15 +13,15 @@ export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Makes one buffer of chunks without ever holding them twice, as `Buffer.concat` does. */
-export class Pile {
-  readonly #most: number;
+export class BufferBuilder {
+  readonly #maxBytes: number;
   #chunks: Buffer[] = [];
   #memory: ArrayBuffer | undefined;
   #length = 0;
 
-  /** Only addresses are set aside for `most` bytes, and no memory. */
-  constructor(most: number) {
-    this.#most = most;
+  /** Only addresses are set aside for `maxBytes` bytes, and no memory. */
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
   }
 
   get length(): number {
@@ -32,7 +32,7 @@ export class Pile {
     this.#chunks.push(chunk);
     this.#length += chunk.length;
     if (this.#length <= MAX_ORDINARY_BYTES) return;
-    const memory = (this.#memory ??= new ArrayBuffer(0, { maxByteLength: this.#most }));
+    const memory = (this.#memory ??= new ArrayBuffer(0, { maxByteLength: this.#maxBytes }));
     let end = memory.byteLength;
     memory.resize(this.#length);
     for (const one of this.#chunks.splice(0)) end += one.copy(Buffer.from(memory, end, one.length));
@@ -47,19 +47,19 @@ export class Pile {
   }
 }
 
-export async function piled(chunks: Chunks, most: number): Promise<Buffer> {
-  const pile = new Pile(most);
-  for await (const chunk of chunks) pile.add(chunk);
-  return pile.bytes();
+export async function concatChunks(chunks: Chunks, maxBytes: number): Promise<Buffer> {
+  const builder = new BufferBuilder(maxBytes);
+  for await (const chunk of chunks) builder.add(chunk);
+  return builder.bytes();
 }
 
 /** The memory of those that are large piles. It can move to another thread with no copy. */
-export const memoryOf = (piles: Uint8Array[]): ArrayBuffer[] =>
-  piles.flatMap(({ buffer }) => (buffer instanceof ArrayBuffer && buffer.resizable ? buffer : []));
+export const transferablesOf = (buffers: Uint8Array[]): ArrayBuffer[] =>
+  buffers.flatMap(({ buffer }) => (buffer instanceof ArrayBuffer && buffer.resizable ? buffer : []));
 
 /** Empties large piles. The garbage collector would let several of them gather first. */
-export function release(piles: Uint8Array[]): void {
-  for (const memory of memoryOf(piles)) if (memory.byteLength) memory.resize(0);
+export function release(buffers: Uint8Array[]): void {
+  for (const memory of transferablesOf(buffers)) if (memory.byteLength) memory.resize(0);
 }
 
 /** Changes bytes as they pass, and holds back those that it cannot judge yet. */
@@ -89,7 +89,7 @@ export async function* filteredStream(filter: Filter, chunks: Chunks): AsyncGene
 }
 
 /** The bytes from `start` up to `end`. */
-export async function* within(chunks: AsyncIterable<Buffer>, start: number, end: number): AsyncGenerator<Buffer> {
+export async function* byteRange(chunks: AsyncIterable<Buffer>, start: number, end: number): AsyncGenerator<Buffer> {
   let at = 0;
   for await (const chunk of chunks) {
     if (at + chunk.length > start) yield chunk.subarray(Math.max(0, start - at), end - at);

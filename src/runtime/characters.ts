@@ -17,7 +17,7 @@ export const oneLine = (text: string): string => legible(text).replace(/\s+/g, '
 export const capitalised = (text: string): string => text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
 
 /** The first `length` code units, or one fewer where that would split a surrogate pair. */
-export const beginning = (text: string, length: number): string =>
+export const truncate = (text: string, length: number): string =>
   text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -30,4 +30,4 @@ const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Line breaks are escaped too, so that nobody's text can pass for a line of ours. */
-export const harmless = (line: string): string => line.replace(CONTROLS, escaped);
+export const escapeControls = (line: string): string => line.replace(CONTROLS, escaped);

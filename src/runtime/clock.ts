@@ -6,8 +6,8 @@ export type Clock = () => number;
 const INTERVAL_MS = 100;
 
 /** Looks until something is there, for work that the server does in the background. Undefined: the time ran out. */
-export async function poll<T>(patienceMs: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
-  const deadline = performance.now() + patienceMs;
+export async function poll<T>(timeoutMs: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
+  const deadline = performance.now() + timeoutMs;
   for (;;) {
     const found = await look();
     if (found !== undefined || performance.now() > deadline) return found;

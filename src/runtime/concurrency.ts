@@ -1,10 +1,10 @@
 import { Refusal } from '../model/problem.ts';
 
 /** Runs work under one name one piece at a time, in order of arrival. */
-export class Turns {
+export class KeyedMutex {
   readonly #last = new Map<string, Promise<unknown>>();
 
-  take<T>(name: string, work: () => Promise<T>): Promise<T> {
+  run<T>(name: string, work: () => Promise<T>): Promise<T> {
     const done = this.#last.get(name)?.then(work) ?? work();
     const forget = () => this.#last.get(name) === over && this.#last.delete(name);
     const over: Promise<unknown> = done.then(forget, forget);
@@ -14,7 +14,7 @@ export class Turns {
 }
 
 /** Shares out an amount, such as bytes of memory, in order of asking. Work that needs more than all of it runs alone. */
-export class Budget {
+export class WeightedSemaphore {
   readonly #whole: number;
   readonly #waiting: { amount: number; start(): void }[] = [];
   #used = 0;
@@ -23,7 +23,7 @@ export class Budget {
     this.#whole = whole;
   }
 
-  async spend<T>(amount: number, work: () => Promise<T>): Promise<T> {
+  async run<T>(amount: number, work: () => Promise<T>): Promise<T> {
     await new Promise<void>((start) => {
       this.#waiting.push({ amount, start });
       this.#admit();
@@ -52,22 +52,22 @@ interface Worker<In, Out> {
 }
 
 /** One worker, which lives only while there is work, with a short queue. */
-export class OccasionalWorker<In, Out> {
+export class OnDemandWorker<In, Out> {
   readonly #start: () => Worker<In, Out>;
-  readonly #queue: { most: number; of: string };
+  readonly #queue: { maxWaiting: number; noun: string };
   #worker: Worker<In, Out> | undefined;
   #waiting = 0;
 
-  /** `queue.of` names what waits, for the refusal. */
-  constructor(start: () => Worker<In, Out>, queue: { most: number; of: string }) {
+  /** `queue.noun` names what waits, for the refusal. */
+  constructor(start: () => Worker<In, Out>, queue: { maxWaiting: number; noun: string }) {
     this.#start = start;
     this.#queue = queue;
   }
 
   /** A call has its place in the queue before its input is read, so one that is refused has cost nothing. */
   async call(read: () => In | Promise<In>): Promise<Out> {
-    const { most, of } = this.#queue;
-    if (this.#waiting >= most) throw new Refusal('overloaded', `Too many ${of} are waiting. Try again.`);
+    const { maxWaiting, noun } = this.#queue;
+    if (this.#waiting >= maxWaiting) throw new Refusal('overloaded', `Too many ${noun} are waiting. Try again.`);
     const worker = (this.#worker ??= this.#start());
     this.#waiting++;
     try {

@@ -16,11 +16,11 @@ export interface ProcessLimits {
 }
 
 /** Why the input could not be read, as a clause. */
-export interface Fault {
+export interface ReadFailure {
   fault: string;
 }
 
-export type Command<In> = { piece: Buffer } | { input: In };
+export type ConfinedMessage<In> = { piece: Buffer } | { input: In };
 
 /** Its memory is given back after this long without work. */
 const IDLE_MS = 10_000;
@@ -53,7 +53,7 @@ export class ConfinedProcess<In, Out extends object> {
   }
 
   /** A file goes over in pieces, so the server need not hold it whole. A stop meanwhile is refused as `overloaded`. */
-  call(input: In, file: Chunks = []): Promise<Out | Fault> {
+  call(input: In, file: Chunks = []): Promise<Out | ReadFailure> {
     const answer = this.#last.then(() => this.#exchange(input, file));
     this.#last = answer.catch(() => {});
     return answer;
@@ -65,18 +65,18 @@ export class ConfinedProcess<In, Out extends object> {
     this.#child = undefined;
   }
 
-  async #exchange(input: In, file: Chunks): Promise<Out | Fault> {
+  async #exchange(input: In, file: Chunks): Promise<Out | ReadFailure> {
     const { seconds, secondsPerMb = 0, megabytes } = this.#limits;
     clearTimeout(this.#idle);
     const child = this.#child ?? (await this.#start());
     const over = new AbortController();
     const { signal } = over;
-    const ending = nextMessage<Out | Fault>(child, signal, (killer) => ({
+    const ending = nextMessage<Out | ReadFailure>(child, signal, (killer) => ({
       fault: killer ? `reading it takes more than ${megabytes} MB of memory` : 'it is damaged: it broke its reader',
     }));
     // A process that ends before it has taken the file is dealt with when it exits.
-    const send = (command: Command<In>) => new Promise((sent) => child.send(command, sent));
-    const handOver = async (): Promise<Fault> => {
+    const send = (command: ConfinedMessage<In>) => new Promise((sent) => child.send(command, sent));
+    const handOver = async (): Promise<ReadFailure> => {
       let bytes = 0;
       for await (const piece of file) {
         bytes += piece.length;

@@ -1,7 +1,7 @@
 // The other end of a ConfinedProcess. It runs twice: in the main thread, and as the watchdog.
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { messageOf } from '../model/problem.ts';
-import type { Command, Fault } from './confined-process.ts';
+import type { ConfinedMessage, ReadFailure } from './confined-process.ts';
 
 const WATCH_EVERY_MS = 20;
 
@@ -12,10 +12,10 @@ export function serveConfined<In, Out>(handle: (input: In, file: Buffer) => Prom
   process.permission.drop('worker');
 
   const pieces: Buffer[] = [];
-  process.on('message', (command: Command<In>) => {
+  process.on('message', (command: ConfinedMessage<In>) => {
     if ('piece' in command) return void pieces.push(command.piece);
     void handle(command.input, Buffer.concat(pieces.splice(0)))
-      .catch((error: unknown): Fault => ({ fault: messageOf(error) }))
+      .catch((error: unknown): ReadFailure => ({ fault: messageOf(error) }))
       .then((answer) => process.send?.(answer));
   });
   process.send?.('ready');

@@ -16,7 +16,7 @@ export const BRIEF_IDLE_MS = 30_000;
 const STEP_BITS = 20n;
 
 /** The worker was ended for passing a deadline, or ran out of memory. */
-export class Overrun extends Error {
+export class WorkerKilled extends Error {
   /** What it had announced that it was working on. */
   readonly step: number;
 
@@ -29,18 +29,18 @@ export class Overrun extends Error {
 type Answer<Out> = { value: Out } | { error: string };
 
 /** What both ends hold. Each has its own end of the port. */
-interface Link {
+interface Channel {
   /** The worker's deadline and step. */
   cell: BigInt64Array;
   /** For the worker's questions, and rung when an answer is waiting there. */
   port: MessagePort;
-  bell: Int32Array;
+  answerReady: Int32Array;
 }
 
-type Thread = Link & { worker: Worker };
+type Thread = Channel & { worker: Worker };
 
 /** Answers what a worker asks in the middle of a call. */
-export type Informant = (question: never) => Promise<unknown>;
+export type QueryHandler = (query: never) => Promise<unknown>;
 
 /** A thread for work that may never end. It takes one call at a time, and is replaced whenever it has to be killed. */
 export class KillableWorker<In, Out> {
@@ -49,7 +49,7 @@ export class KillableWorker<In, Out> {
   readonly #limits: ResourceLimits;
   readonly #idleMs: number | undefined;
   #thread: Thread | undefined;
-  #retirement: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
   #isClosed = false;
   #last: Promise<unknown> = Promise.resolve();
 
@@ -66,10 +66,10 @@ export class KillableWorker<In, Out> {
     if (this.#isClosed) throw new Error('the worker has been closed');
     if (this.#thread) return this.#thread;
     const cell = new BigInt64Array(new SharedArrayBuffer(8));
-    const bell = new Int32Array(new SharedArrayBuffer(4));
+    const answerReady = new Int32Array(new SharedArrayBuffer(4));
     const { port1: port, port2 } = new MessageChannel();
     const worker = new Worker(this.#file, {
-      workerData: { settings: this.#settings, cell, bell, port: port2 },
+      workerData: { settings: this.#settings, cell, answerReady, port: port2 },
       transferList: [port2],
       resourceLimits: this.#limits,
     });
@@ -77,13 +77,13 @@ export class KillableWorker<In, Out> {
       if (this.#thread?.worker === worker) this.#thread = undefined;
     };
     worker.on('error', forget).on('exit', forget);
-    return (this.#thread = { worker, cell, port, bell });
+    return (this.#thread = { worker, cell, port, answerReady });
   }
 
   /** The memory in `moved` goes to the worker with no copy, and is lost to the caller. */
-  call(input: In, informant?: Informant, moved?: ArrayBuffer[]): Promise<Out> {
-    const answer = this.#last.then(() => this.#exchange(input, informant, moved));
-    this.#last = answer.catch(() => {}).then(() => this.#retireIfIdle());
+  call(input: In, onQuery?: QueryHandler, moved?: ArrayBuffer[]): Promise<Out> {
+    const answer = this.#last.then(() => this.#exchange(input, onQuery, moved));
+    this.#last = answer.catch(() => {}).then(() => this.#stopWhenIdle());
     return answer;
   }
 
@@ -95,12 +95,12 @@ export class KillableWorker<In, Out> {
   async close(): Promise<void> {
     await this.#last;
     this.#isClosed = true;
-    clearTimeout(this.#retirement);
+    clearTimeout(this.#idleTimer);
     await this.#thread?.worker.terminate();
   }
 
-  #retireIfIdle(): void {
-    if (this.#idleMs !== undefined) this.#retirement = setTimeout(() => this.#kill(), this.#idleMs).unref();
+  #stopWhenIdle(): void {
+    if (this.#idleMs !== undefined) this.#idleTimer = setTimeout(() => this.#kill(), this.#idleMs).unref();
   }
 
   #kill(): void {
@@ -108,22 +108,22 @@ export class KillableWorker<In, Out> {
     this.#thread = undefined;
   }
 
-  #exchange(input: In, informant: Informant | undefined, moved?: ArrayBuffer[]): Promise<Out> {
-    clearTimeout(this.#retirement);
-    const { worker, cell, port, bell } = this.start();
+  #exchange(input: In, onQuery: QueryHandler | undefined, moved?: ArrayBuffer[]): Promise<Out> {
+    clearTimeout(this.#idleTimer);
+    const { worker, cell, port, answerReady } = this.start();
     worker.postMessage(input, moved);
     return new Promise((resolve, reject) => {
-      const overrun = (mark: bigint) => new Overrun(Number(BigInt.asUintN(Number(STEP_BITS), mark)));
+      const killed = (mark: bigint) => new WorkerKilled(Number(BigInt.asUintN(Number(STEP_BITS), mark)));
       let unanswered: unknown;
-      const onQuestion = (question: unknown) => {
-        void informant?.(question as never)
+      const answerQuery = (query: unknown) => {
+        void onQuery?.(query as never)
           .then(
             (value) => port.postMessage({ value }),
             (error: unknown) => port.postMessage({ error: messageOf((unanswered = error)) }),
           )
           .then(() => {
-            Atomics.store(bell, 0, 1);
-            Atomics.notify(bell, 0);
+            Atomics.store(answerReady, 0, 1);
+            Atomics.notify(answerReady, 0);
           });
       };
       const onMessage = (answer: Answer<Out>) => {
@@ -135,21 +135,21 @@ export class KillableWorker<In, Out> {
       const onError = (error: Error) => {
         const mark = Atomics.load(cell, 0);
         stopWatching();
-        reject(mark ? overrun(mark) : error);
+        reject(mark ? killed(mark) : error);
       };
       const onExit = () => onError(new Error('a worker thread ended'));
       const watchdog = setInterval(() => {
         const mark = Atomics.load(cell, 0);
         if (!mark || mark >> STEP_BITS > monotonicMs()) return;
         this.#kill();
-        onError(overrun(mark));
+        onError(killed(mark));
       }, WATCH_EVERY_MS);
       function stopWatching() {
         clearInterval(watchdog);
-        port.off('message', onQuestion);
+        port.off('message', answerQuery);
         worker.off('message', onMessage).off('error', onError).off('exit', onExit);
       }
-      if (informant) port.on('message', onQuestion);
+      if (onQuery) port.on('message', answerQuery);
       worker.on('message', onMessage).on('error', onError).on('exit', onExit);
     });
   }
@@ -158,25 +158,25 @@ export class KillableWorker<In, Out> {
 const monotonicMs = () => process.hrtime.bigint() / 1_000_000n;
 
 /** Announces a step, and asks to be killed unless the next step or the end of the call comes within this time. */
-export type Watch = (step: number, ms: number) => void;
+export type SetDeadline = (step: number, ms: number) => void;
 
 /** The thread that called, as its worker sees it. */
-export interface Caller {
+export interface MainThread {
   /** Blocks until the call's informant has answered. If that fails, so does the call. */
-  ask(this: void, question: unknown): unknown;
+  ask(this: void, query: unknown): unknown;
   /** A stopwatch that stands still during `ask`, as the deadline does. */
   ownMs(this: void): number;
 }
 
-function callerOn({ cell, port, bell }: Link): Caller {
+function callerOn({ cell, port, answerReady }: Channel): MainThread {
   let waitedMs = 0;
   return {
     ownMs: () => performance.now() - waitedMs,
-    ask(question) {
+    ask(query) {
       const [start, mark] = [performance.now(), Atomics.exchange(cell, 0, 0n)];
-      Atomics.store(bell, 0, 0);
-      port.postMessage(question);
-      while (Atomics.load(bell, 0) === 0) Atomics.wait(bell, 0, 0);
+      Atomics.store(answerReady, 0, 0);
+      port.postMessage(query);
+      while (Atomics.load(answerReady, 0) === 0) Atomics.wait(answerReady, 0, 0);
       const answer = receiveMessageOnPort(port)?.message as Answer<unknown>;
       const waited = performance.now() - start;
       waitedMs += waited;
@@ -189,15 +189,15 @@ function callerOn({ cell, port, bell }: Link): Caller {
 
 /** The other end of a KillableWorker. Call it in the worker's own file. */
 export async function serveCalls<Settings, In, Out>(
-  prepare: (settings: Settings, watch: Watch, caller: Caller) => Promise<(input: In) => Promise<Out>>,
+  prepare: (settings: Settings, setDeadline: SetDeadline, caller: MainThread) => Promise<(input: In) => Promise<Out>>,
   movedWith?: (output: Out) => ArrayBuffer[],
 ): Promise<void> {
-  const { settings, ...link } = workerData as Link & { settings: Settings };
+  const { settings, ...link } = workerData as Channel & { settings: Settings };
   const { cell } = link;
-  const watch: Watch = (step, ms) => {
+  const setDeadline: SetDeadline = (step, ms) => {
     Atomics.store(cell, 0, ((monotonicMs() + BigInt(Math.ceil(ms))) << STEP_BITS) | BigInt(step));
   };
-  const handle = await prepare(settings, watch, callerOn(link));
+  const handle = await prepare(settings, setDeadline, callerOn(link));
   parentPort?.on('message', (input: In) => {
     void handle(input)
       .then(

@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { delimiter, resolve, sep } from 'node:path';
 
-export interface Run {
+export interface ProgramOptions {
   /** Besides a PATH, the program gets only this: our own environment holds secrets. */
   environment?: Record<string, string>;
   cwd?: string;
@@ -12,15 +12,15 @@ export interface Run {
   signal?: AbortSignal;
 }
 
-export interface Ending {
+export interface ProgramResult {
   /** Null if it was killed. */
   code: number | null;
   timedOut: boolean;
   /** The start of what it wrote to its standard error. */
-  words: string;
+  stderr: string;
 }
 
-const MAX_WORDS = 1000;
+const MAX_STDERR = 1000;
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';
 
 /** Where a program is, given its path or a name on the PATH. */
@@ -34,13 +34,13 @@ export async function findProgram(name: string): Promise<string | undefined> {
 }
 
 /** Runs a program with no shell. At its limit, it is killed with all that it started. It throws if it cannot start. */
-export function runProgram(path: string, words: string[], run: Run): Promise<Ending> {
+export function runProgram(path: string, args: string[], run: ProgramOptions): Promise<ProgramResult> {
   const { environment, cwd, input, limitMs, signal } = run;
   return new Promise((settle, reject) => {
-    if (signal?.aborted) return settle({ code: null, timedOut: false, words: '' });
+    if (signal?.aborted) return settle({ code: null, timedOut: false, stderr: '' });
     const env = { PATH: SYSTEM_PATH, ...environment };
-    const child = spawn(path, words, { cwd, env, detached: true, stdio: ['pipe', 'ignore', 'pipe'] });
-    let [said, timedOut] = ['', false];
+    const child = spawn(path, args, { cwd, env, detached: true, stdio: ['pipe', 'ignore', 'pipe'] });
+    let [output, timedOut] = ['', false];
     const kill = () => {
       try {
         if (child.pid) process.kill(-child.pid, 'SIGKILL');
@@ -58,11 +58,11 @@ export function runProgram(path: string, words: string[], run: Run): Promise<End
     signal?.addEventListener('abort', kill);
     // A program may end without reading it all. Its exit code says what that means.
     child.stdin.on('error', () => undefined).end(input);
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (said = (said + text).slice(0, MAX_WORDS)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(0, MAX_STDERR)));
     child.once('error', reject).once('close', (code) => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', kill);
-      settle({ code, timedOut, words: said.trim() });
+      settle({ code, timedOut, stderr: output.trim() });
     });
   });
 }

@@ -98,7 +98,7 @@ export function isoDate(cell: string, order: DateOrder | undefined): string {
 const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
 const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
 
-export function flag(cell: string): boolean {
+export function parseYesNo(cell: string): boolean {
   const word = cell.toLowerCase();
   if (YES.includes(word) || NO.includes(word)) return YES.includes(word);
   throw new Refusal('bad_request', 'is neither yes nor no; write one of those');
@@ -114,7 +114,7 @@ const NUMBER_WITH = {
 const MAX_DIGITS = 15;
 
 /** The decimal mark is taken from `mark`, or from a number that can be read in one way only. */
-export function decimal(cell: string, mark: DecimalMark | undefined): number {
+export function parseDecimal(cell: string, mark: DecimalMark | undefined): number {
   const readings = (mark ? [NUMBER_WITH[mark]] : Object.values(NUMBER_WITH)).flatMap((pattern) => {
     const [, sign = '', whole = '', fraction = ''] = pattern.exec(cell.replace('−', '-')) ?? [];
     const digits = whole.replace(/\D/g, '');

@@ -3,23 +3,23 @@ import { v4, v7 } from 'uuid';
 import { decide, refuse } from '../engine/decide.ts';
 import { workflowOf } from '../engine/events/edit.ts';
 import { formerWorkflowOf } from '../engine/events/migrate.ts';
-import type { Case, Judge, Task } from '../engine/job.ts';
+import type { EventInput, Decider, SeededEvent } from '../engine/job.ts';
 import type { ScriptRunner } from '../engine/scripts.ts';
-import type { Decision, Situation } from '../engine/context.ts';
+import type { Decision, DecisionInput } from '../engine/context.ts';
 import { sizeOf } from '../model/json.ts';
 import { MAX_BATCH_BYTES } from '../model/limits.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
-import type { Watch } from '../runtime/killable-worker.ts';
-import type { AtHand } from './site-cache.ts';
+import type { SetDeadline } from '../runtime/killable-worker.ts';
+import type { SiteCache } from './site-cache.ts';
 import { replay } from './privileged/replay.ts';
-import { batchTooLarge, type DecideCall, type LaneSettings, type SandboxJob } from './protocol.ts';
+import { batchTooLarge, type DecideCall, type TierSettings, type SandboxJob } from './protocol.ts';
 
 /** What a worker decides with. */
-export interface Bench {
-  settings: LaneSettings;
-  atHand: AtHand;
+export interface WorkerState {
+  settings: TierSettings;
+  cache: SiteCache;
   scripts: ScriptRunner;
-  watch: Watch;
+  setDeadline: SetDeadline;
   stopwatch(this: void): number;
 }
 
@@ -43,11 +43,11 @@ function sizeOfDecision({ item, entry, letters, webhooks, problem }: Decision): 
 }
 
 /** Puts the events of one job to the engine, each with its table and the right kind of script runner. */
-export class JobJudge implements Judge {
+export class JobDecider implements Decider {
   readonly now: number;
   /** The size of the decisions so far, each of which stays in memory until the job has committed. */
   bytes = 0;
-  readonly #bench: Bench;
+  readonly #worker: WorkerState;
   readonly #call: DecideCall;
   readonly #job: SandboxJob;
   readonly #firstStep: number;
@@ -56,9 +56,9 @@ export class JobJudge implements Judge {
   #largestBytes = 0;
   #inputBytes: number | undefined;
 
-  constructor(bench: Bench, call: DecideCall, job: SandboxJob, firstStep: number) {
+  constructor(worker: WorkerState, call: DecideCall, job: SandboxJob, firstStep: number) {
     this.now = call.group.now;
-    this.#bench = bench;
+    this.#worker = worker;
     this.#call = call;
     this.#job = job;
     this.#firstStep = firstStep;
@@ -68,31 +68,31 @@ export class JobJudge implements Judge {
     this.#step = this.#firstStep + index;
     if (index > 0 && this.#isTooLarge()) throw batchTooLarge();
     const isLong = index > 0 && performance.now() - this.#start > QUICK_JOB_MS;
-    if (isLong && this.#bench.settings.passesOn) throw new TooSlow();
+    if (isLong && this.#worker.settings.defersToSlow) throw new TooSlow();
   }
 
-  async decide(one: Case): Promise<Decision> {
-    const { settings, watch, stopwatch } = this.#bench;
+  async decide(one: EventInput): Promise<Decision> {
+    const { settings, setDeadline, stopwatch } = this.#worker;
     const transcript = this.#job.transcripts?.[one.seed];
     if (transcript?.failure) return this.refuse(one, transcript.failure);
-    if (this.#call.overran.includes(this.#step)) return this.refuse(one, OVERRAN);
+    if (this.#call.killedSteps.includes(this.#step)) return this.refuse(one, OVERRAN);
 
-    const situation = this.#situationOf(one);
-    const workflow = situation.table?.privileged && this.#workflowOf(one);
-    if (workflow) situation.scripts = replay(one, workflow, transcript);
-    watch(this.#step, settings.killMs);
+    const input = this.#inputOf(one);
+    const workflow = input.table?.privileged && this.#workflowOf(one);
+    if (workflow) input.scripts = replay(one, workflow, transcript);
+    setDeadline(this.#step, settings.killMs);
     const start = stopwatch();
-    const decision = await decide(situation);
+    const decision = await decide(input);
     const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
-    if (ranOut && settings.passesOn) throw new TooSlow();
+    if (ranOut && settings.defersToSlow) throw new TooSlow();
     return this.#counted(this.#withCompensation(one, decision));
   }
 
-  refuse(one: Case, problem: Problem): Decision {
-    return this.#counted(this.#withCompensation(one, refuse(this.#situationOf(one), problem)));
+  refuse(one: EventInput, problem: Problem): Decision {
+    return this.#counted(this.#withCompensation(one, refuse(this.#inputOf(one), problem)));
   }
 
-  followersOf(seed: string): readonly Task[] {
+  followersOf(seed: string): readonly SeededEvent[] {
     return this.#job.transcripts?.[seed]?.followers ?? [];
   }
 
@@ -105,7 +105,7 @@ export class JobJudge implements Judge {
 
   #counted(decision: Decision): Decision {
     // The event has been decided, so this must not use up its time.
-    this.#bench.watch(this.#step, COMPILE_MS);
+    this.#worker.setDeadline(this.#step, COMPILE_MS);
     const bytes = sizeOfDecision(decision);
     this.bytes += bytes;
     this.#largestBytes = Math.max(this.#largestBytes, bytes);
@@ -114,26 +114,26 @@ export class JobJudge implements Judge {
 
   #isTooLarge(): boolean {
     const excess = this.bytes - this.#largestBytes - MAX_BATCH_BYTES;
-    return excess > 0 && excess > COPIES_OF_INPUT * (this.#inputBytes ??= sizeOf(this.#job.tasks));
+    return excess > 0 && excess > COPIES_OF_INPUT * (this.#inputBytes ??= sizeOf(this.#job.events));
   }
 
-  #workflowOf({ event, item, folder }: Case) {
+  #workflowOf({ event, item, folder }: EventInput) {
     if (event.type === 'migrate') return event.to;
     return event.type === 'create' ? workflowOf(event, folder) : item?.workflow;
   }
 
-  #situationOf(one: Case): Situation {
-    const { settings, atHand, scripts, watch } = this.#bench;
+  #inputOf(one: EventInput): DecisionInput {
+    const { settings, cache, scripts, setDeadline } = this.#worker;
     let lookUps = 0;
-    atHand.onLookUp = () => {
+    cache.onLookUp = () => {
       if (++lookUps !== settings.lookUps + 1) return;
-      if (settings.passesOn) throw new TooSlow();
+      if (settings.defersToSlow) throw new TooSlow();
       throw new Refusal('script_limit', `An event can look up at most ${settings.lookUps} people.`);
     };
-    watch(this.#step, COMPILE_MS);
+    setDeadline(this.#step, COMPILE_MS);
     const { event, seed, item, folder } = one;
     const workflow = this.#workflowOf(one);
-    const table = (workflow && atHand.table(workflow)) ?? null;
+    const table = (workflow && cache.table(workflow)) ?? null;
     const former = formerWorkflowOf(event, item);
     const { now } = this;
     const { privilegedAuthors } = this.#call.group;
@@ -143,9 +143,9 @@ export class JobJudge implements Judge {
       item,
       folder,
       table,
-      formerTable: former && atHand.table(former),
-      people: atHand,
-      endpoints: atHand,
+      formerTable: former && cache.table(former),
+      people: cache,
+      endpoints: cache,
       limits: settings.limits,
       now,
       scripts,
@@ -153,7 +153,7 @@ export class JobJudge implements Judge {
     };
   }
 
-  #withCompensation({ seed }: Case, decision: Decision): Decision {
+  #withCompensation({ seed }: EventInput, decision: Decision): Decision {
     const notes = this.#job.transcripts?.[seed]?.undone;
     if (notes?.length) decision.entry.details.notes = notes;
     return decision;

@@ -5,9 +5,9 @@ import type { Item } from '../model/item.ts';
 import { MAX_BATCH_BYTES, type Limits } from '../model/limits.ts';
 import { Refusal, type Finding, type Problem } from '../model/problem.ts';
 import type { WorkflowRef } from '../model/table.ts';
-import type { Errand, Transcript } from './privileged/protocol.ts';
+import type { ScriptWork, Transcript } from './privileged/protocol.ts';
 
-export interface LaneSettings {
+export interface TierSettings {
   limits: Limits;
   /** The running time that one event gets in this lane. */
   runningMs: number;
@@ -16,7 +16,7 @@ export interface LaneSettings {
   /** How many people one event may look up who are not at hand. */
   lookUps: number;
   /** An event that needs more than that is passed on, and not failed. */
-  passesOn: boolean;
+  defersToSlow: boolean;
 }
 
 export interface SandboxJob extends Job {
@@ -29,8 +29,8 @@ export interface SandboxJob extends Job {
 }
 
 /** A job's own events, and those that its privileged scripts have queued. */
-export const eventsOf = ({ tasks, transcripts }: SandboxJob): Event[] =>
-  (transcripts ? [...tasks, ...Object.values(transcripts).flatMap(({ followers }) => followers)] : tasks).map(
+export const eventsOf = ({ events, transcripts }: SandboxJob): Event[] =>
+  (transcripts ? [...events, ...Object.values(transcripts).flatMap(({ followers }) => followers)] : events).map(
     ({ event }) => event,
   );
 
@@ -53,10 +53,10 @@ export interface Group {
  * `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours.
  * `refused`: the whole job is refused, and leaves no trace.
  */
-export type Verdict = Outcome[] | 'slow' | 'later' | { errand: Errand } | { refused: Problem } | { fault: string };
+export type JobResult = Outcome[] | 'slow' | 'later' | { work: ScriptWork } | { refused: Problem } | { fault: string };
 
 /** What the worker lacks: a user, the members of a role, a published table, a folder, or a webhook endpoint. */
-export type Want =
+export type Lookup =
   { user: string } | { role: string } | { workflow: WorkflowRef } | { folder: string } | { endpoint: string };
 
 export interface DecideCall {
@@ -64,7 +64,7 @@ export interface DecideCall {
   /** What the worker knows of people holds only while this stays the same. */
   directoryVersion: number;
   /** Events, counted through the whole group, that had to be killed. */
-  overran: number[];
+  killedSteps: number[];
 }
 
 export interface TableReport {
@@ -72,5 +72,5 @@ export interface TableReport {
   warnings: Finding[];
 }
 
-export type Call = DecideCall | { check: unknown };
-export type Answer = Verdict[] | TableReport;
+export type SandboxCall = DecideCall | { check: unknown };
+export type SandboxAnswer = JobResult[] | TableReport;

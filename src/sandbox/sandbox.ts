@@ -1,34 +1,34 @@
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
-import { BRIEF_IDLE_MS, KillableWorker, Overrun } from '../runtime/killable-worker.ts';
+import { BRIEF_IDLE_MS, KillableWorker, WorkerKilled } from '../runtime/killable-worker.ts';
 import { modulePath } from '../runtime/package.ts';
-import type { Answer, Call, Group, LaneSettings, TableReport, Verdict, Want } from './protocol.ts';
+import type { SandboxAnswer, SandboxCall, Group, TierSettings, TableReport, JobResult, Lookup } from './protocol.ts';
 
 /**
  * Every event starts in the quick lane, with a fraction of its time. One that needs more is decided again in the
  * slow lane, which is safe because restricted scripts are pure. So a slow script holds up only other slow scripts.
  */
-const LANES = {
-  quick: { runningMs: 50, killMs: 250, lookUps: 100, passesOn: true },
+const TIERS = {
+  quick: { runningMs: 50, killMs: 250, lookUps: 100, defersToSlow: true },
   slow: {
     runningMs: SCRIPT_LIMITS.runningMs,
     killMs: SCRIPT_LIMITS.runningMs * 3,
     lookUps: SCRIPT_LIMITS.lookUps,
-    passesOn: false,
+    defersToSlow: false,
   },
 };
-export type Lane = keyof typeof LANES;
+export type SandboxTier = keyof typeof TIERS;
 
 /** What the sandbox may reach. */
-export interface Supplier {
+export interface LookupSource {
   readonly version: number;
-  supply(want: Want): Promise<unknown>;
+  lookUp(lookup: Lookup): Promise<unknown>;
 }
 
-const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.tasks.length) < 0);
+const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.events.length) < 0);
 
 /** Runs the engine, and with it every script, in threads that can be killed. */
 export class Sandbox {
-  readonly #workers: Record<Lane, KillableWorker<Call, Answer>>;
+  readonly #workers: Record<SandboxTier, KillableWorker<SandboxCall, SandboxAnswer>>;
   readonly #limits: Limits;
   #aside: Sandbox | undefined;
 
@@ -36,17 +36,17 @@ export class Sandbox {
   constructor(limits: Limits, { warm = true } = {}) {
     this.#limits = limits;
     const file = modulePath(import.meta, './worker');
-    const worker = (lane: Lane) =>
-      new KillableWorker<Call, Answer>(
+    const worker = (tier: SandboxTier) =>
+      new KillableWorker<SandboxCall, SandboxAnswer>(
         file,
-        { ...LANES[lane], limits } satisfies LaneSettings,
+        { ...TIERS[tier], limits } satisfies TierSettings,
         {
           // QuickJS must reach its own stack limit before it overflows ours.
           stackSizeMb: 32,
           maxOldGenerationSizeMb: 2048,
-          maxYoungGenerationSizeMb: lane === 'slow' ? 12 : 48,
+          maxYoungGenerationSizeMb: tier === 'slow' ? 12 : 48,
         },
-        lane === 'slow' ? BRIEF_IDLE_MS : undefined,
+        tier === 'slow' ? BRIEF_IDLE_MS : undefined,
       );
     this.#workers = { quick: worker('quick'), slow: worker('slow') };
     if (warm) this.#workers.quick.start();
@@ -58,18 +58,18 @@ export class Sandbox {
   }
 
   /** Gives a verdict for each job. */
-  async decide(lane: Lane, group: Group, supplier: Supplier): Promise<Verdict[]> {
-    const overran: number[] = [];
+  async decide(tier: SandboxTier, group: Group, lookups: LookupSource): Promise<JobResult[]> {
+    const killedSteps: number[] = [];
     for (;;) {
       try {
-        const call = { group, overran, directoryVersion: supplier.version };
-        return (await this.#workers[lane].call(call, (want: Want) => supplier.supply(want))) as Verdict[];
+        const call = { group, killedSteps, directoryVersion: lookups.version };
+        return (await this.#workers[tier].call(call, (lookup: Lookup) => lookups.lookUp(lookup))) as JobResult[];
       } catch (error) {
-        if (!(error instanceof Overrun) || overran.includes(error.step)) throw error;
-        this.#workers[lane].start();
+        if (!(error instanceof WorkerKilled) || killedSteps.includes(error.step)) throw error;
+        this.#workers[tier].start();
         const culprit = jobAt(group, error.step);
-        if (LANES[lane].passesOn) return group.jobs.map((_, index) => (index === culprit ? 'slow' : 'later'));
-        overran.push(error.step);
+        if (TIERS[tier].defersToSlow) return group.jobs.map((_, index) => (index === culprit ? 'slow' : 'later'));
+        killedSteps.push(error.step);
       }
     }
   }
@@ -78,7 +78,7 @@ export class Sandbox {
     try {
       return (await this.#workers.slow.call({ check: source })) as TableReport;
     } catch (error) {
-      if (!(error instanceof Overrun)) throw error;
+      if (!(error instanceof WorkerKilled)) throw error;
       return { errors: [{ path: '', message: 'the table takes too long to check; make it smaller' }], warnings: [] };
     }
   }

@@ -5,21 +5,21 @@ import { isAddress } from '../model/address.ts';
 import type { Folder } from '../model/folder.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { Directory, User } from '../model/user.ts';
-import type { Want } from './protocol.ts';
+import type { Lookup } from './protocol.ts';
 
 /** What the worker knows of the site. For anything else it asks the main thread, and waits. */
-export class AtHand implements Directory, Endpoints {
+export class SiteCache implements Directory, Endpoints {
   readonly #users = new LRUCache<string, { user: User | null }>({ max: 50_000 });
   readonly #roles = new LRUCache<string, string[]>({ max: 1000 });
   readonly #folders = new Map<string, Folder>();
   readonly #tables = new LRUCache<string, Table>({ max: 5000 });
-  readonly #ask: (want: Want) => unknown;
+  readonly #ask: (lookup: Lookup) => unknown;
   #endpoints: string[] = [];
   #version = -1;
   /** Called before each look-up of people. It may throw, to limit them. */
   onLookUp = (): void => {};
 
-  constructor(ask: (want: Want) => unknown) {
+  constructor(ask: (lookup: Lookup) => unknown) {
     this.#ask = ask;
   }
 

@@ -20,7 +20,7 @@ import { Provider } from '../people/openid.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Vault } from '../runtime/crypto.ts';
 import { masking, type Log } from '../runtime/log.ts';
-import { Processes } from '../sandbox/privileged/processes.ts';
+import { ScriptProcessPool } from '../sandbox/privileged/processes.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Indexer } from '../search/indexer.ts';
 import { Registry } from '../sinks/registry.ts';
@@ -66,7 +66,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const log = masking(foundations.log, (text) => keys.tokens.mask(text));
   const registry = new Registry(db);
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
-  const processes = owned(new Processes(settings.scriptVariables));
+  const processes = owned(new ScriptProcessPool(settings.scriptVariables));
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors, ...keys };
   const parts = { ...core, sinks: new Sinks(core), office: owned(new Office(settings.libreoffice)), importRoot };
   const isFirstStart = await prepareSite(parts, settings, secret);

@@ -5,13 +5,13 @@ import type { Folder } from '../model/folder.ts';
 import { MAX_BATCH_BYTES, MAX_GROUP_BYTES, type Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Processes } from '../sandbox/privileged/processes.ts';
-import { batchTooLarge, eventsOf, type SandboxJob, type Verdict } from '../sandbox/protocol.ts';
-import type { Lane, Sandbox } from '../sandbox/sandbox.ts';
+import type { ScriptProcessPool } from '../sandbox/privileged/processes.ts';
+import { batchTooLarge, eventsOf, type SandboxJob, type JobResult } from '../sandbox/protocol.ts';
+import type { SandboxTier, Sandbox } from '../sandbox/sandbox.ts';
 import { Writes } from '../store/commit.ts';
 import { loadItems, loadItemsWithin, type StoredItem } from '../store/items/items.ts';
 import type { Db } from '../store/sql.ts';
-import type { Waiting } from './queue.ts';
+import type { QueuedJob } from './queue.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
 
@@ -35,7 +35,7 @@ export async function loadGroup(db: Db, all: SandboxJob[]): Promise<{ jobs: Sand
   });
   const [first] = jobs as [SandboxJob];
   const besidesLargest = (first.itemBytes ?? 0) - Math.max(0, ...sizesOf(first));
-  if (first.tasks.length > 1 && besidesLargest > MAX_BATCH_BYTES) throw batchTooLarge();
+  if (first.events.length > 1 && besidesLargest > MAX_BATCH_BYTES) throw batchTooLarge();
   return { jobs, loaded: await loadItems(db, itemIdsOf(jobs)) };
 }
 
@@ -45,7 +45,7 @@ export interface CommitParts {
   registry: Registry;
   sealer: Sealer;
   sandbox: Sandbox;
-  processes: Processes;
+  processes: ScriptProcessPool;
   log: Log;
   domain: string;
   limits: Limits;
@@ -63,7 +63,7 @@ async function foldersFor(registry: Registry, events: Event[], loaded: StoredIte
   return folders;
 }
 
-function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outcomes: Outcome[]): void {
+function recordJob(recorder: Recorder, { submission, submitted }: QueuedJob, outcomes: Outcome[]): void {
   for (const decided of outcomes.flatMap(withFollowers)) {
     const { item, problem, seed } = decided;
     const own = submitted.get(seed);
@@ -80,7 +80,7 @@ function recordJob(recorder: Recorder, { submission, submitted }: Waiting, outco
 }
 
 /** Loads what jobs need, and decides them. It stores nothing. Jobs for which there is no room get no verdict. */
-export async function loadAndDecide(parts: CommitParts, lane: Lane, all: SandboxJob[]) {
+export async function loadAndDecide(parts: CommitParts, tier: SandboxTier, all: SandboxJob[]) {
   const { db, clock, registry, sandbox, privilegedAuthors } = parts;
   for (const job of all) job.begunAt ??= Date.now();
   const { jobs, loaded } = await loadGroup(db, all);
@@ -89,29 +89,33 @@ export async function loadAndDecide(parts: CommitParts, lane: Lane, all: Sandbox
 
   const now = clock();
   const items = loaded.map(({ item }) => item);
-  const verdicts: Verdict[] = events.length
-    ? await sandbox.decide(lane, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
+  const results: JobResult[] = events.length
+    ? await sandbox.decide(tier, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
     : jobs.map(() => []);
-  return { loaded, now, verdicts };
+  return { loaded, now, results };
 }
 
 /** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
-export async function commitGroup(parts: CommitParts, lane: Lane, group: Waiting[]): Promise<[Verdict[], Writes]> {
+export async function commitGroup(
+  parts: CommitParts,
+  tier: SandboxTier,
+  group: QueuedJob[],
+): Promise<[JobResult[], Writes]> {
   const { db, domain, registry, sealer } = parts;
   const jobs = group.map(({ job }) => job);
-  const { loaded, now, verdicts } = await loadAndDecide(parts, lane, jobs);
+  const { loaded, now, results } = await loadAndDecide(parts, tier, jobs);
 
   const writes = new Writes();
   const senderOf = (name: string) => registry.knownFolder(name)?.from ?? `${name}@${domain}`;
   const recorder = new Recorder(writes, loaded, now, sealer, senderOf);
   for (const [index, waiting] of group.entries()) {
-    const verdict = verdicts[index];
-    if (!Array.isArray(verdict)) continue;
-    recordJob(recorder, waiting, verdict);
+    const result = results[index];
+    if (!Array.isArray(result)) continue;
+    recordJob(recorder, waiting, result);
     waiting.scripts?.removeMarks(writes);
-    if (waiting.submission.alongside) await waiting.submission.alongside(writes, verdict);
+    if (waiting.submission.alongside) await waiting.submission.alongside(writes, result);
   }
   recorder.finish();
   await writes.commit(db);
-  return [verdicts, writes];
+  return [results, writes];
 }

@@ -34,7 +34,7 @@ export type Respond = (outcomes: Outcome[], isAbridged?: boolean) => Promise<Sto
  */
 export function submitOnce(parts: Parts, key: IdempotencyKey, submission: Submission, respond: Respond) {
   const name = `${key.email} ${key.key}`;
-  return parts.sinks.turns.take(name, () => submitUnlessKept(parts, key, { ...submission, key: name }, respond));
+  return parts.sinks.mutex.run(name, () => submitUnlessKept(parts, key, { ...submission, key: name }, respond));
 }
 
 async function submitUnlessKept(

@@ -6,9 +6,9 @@ import { neededSeats } from '../engine/requests/tally.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { ChainEnd } from '../model/audit.ts';
 import type { Event } from '../model/event.ts';
-import type { Trouble } from '../model/incident.ts';
-import { nextWake, type Item, type ItemSummary } from '../model/item.ts';
-import type { Letter, Outgoing, Sheet } from '../model/letter.ts';
+import type { NewIncident } from '../model/incident.ts';
+import { nextDueAt, type Item, type ItemSummary } from '../model/item.ts';
+import type { Letter, Outgoing, RequestContent } from '../model/letter.ts';
 import type { Request } from '../model/request.ts';
 import type { Published } from '../model/table.ts';
 import { isoTime } from '../model/time.ts';
@@ -39,8 +39,8 @@ export function listsOf({ createdBy, request, deleted }: ItemSummary, audience: 
   return request && !deleted ? lists.concat(awaited(request)) : lists;
 }
 
-export function addTrouble(writes: Writes, trouble: Trouble, now: number): void {
-  writes.add('incidents', { ...trouble, id: newId(), at: isoTime(now) });
+export function addIncident(writes: Writes, incident: NewIncident, now: number): void {
+  writes.add('incidents', { ...incident, id: newId(), at: isoTime(now) });
 }
 
 interface Touched {
@@ -48,7 +48,7 @@ interface Touched {
   chain: ChainEnd;
   progressHash: string | undefined;
   /** The time in its row of the timers table. Undefined once a timer has claimed that row, which must be set again. */
-  wake: number | null | undefined;
+  dueAt: number | null | undefined;
 }
 
 /** Turns the decisions of a group into rows. */
@@ -71,7 +71,7 @@ export class Recorder {
   record(
     event: Pick<Event, 'type' | 'itemId'>,
     seed: string,
-    { item, entry, letters, webhooks, troubles }: Decision,
+    { item, entry, letters, webhooks, incidents }: Decision,
   ): void {
     const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
     const { details } = entry;
@@ -82,12 +82,12 @@ export class Recorder {
     }
     const link = linkTo(event.itemId, before.chain, entry, seed, this.#sealer);
     this.#writes.add('links', link);
-    for (const trouble of troubles) addTrouble(this.#writes, trouble, this.#now);
+    for (const incident of incidents) addIncident(this.#writes, incident, this.#now);
     if (!item) return;
-    const wake = event.type === 'timer' ? undefined : before.wake;
-    this.#touched.set(item.id, { item, chain: endOf(link), progressHash: details.progress?.after, wake });
+    const dueAt = event.type === 'timer' ? undefined : before.dueAt;
+    this.#touched.set(item.id, { item, chain: endOf(link), progressHash: details.progress?.after, dueAt });
 
-    const sheets = new Map<Sheet, string>();
+    const sheets = new Map<RequestContent, string>();
     for (const { letter, sendAt } of letters) {
       this.#queue(item, this.#withSheetStored(item, letter, sheets), sendAt, letter.respondsTo);
     }
@@ -116,7 +116,7 @@ export class Recorder {
 
   /** Each item is written once, as the last of its events left it. */
   finish(): void {
-    for (const { item, chain, wake } of this.#touched.values()) {
+    for (const { item, chain, dueAt } of this.#touched.values()) {
       const { id, folder, state, open, deleted, createdAt, textHash, stateSince = item.updatedAt } = item;
       const [audience, doc, { length, hash }] = [audienceOf(item), { ...item, text: undefined }, chain];
       const lists = listsOf(item, audience);
@@ -136,8 +136,8 @@ export class Recorder {
         doc,
       };
       this.#writes.add(this.#loaded.has(id) ? 'itemUpdates' : 'items', row);
-      const next = nextWake(item);
-      if (next === wake) continue;
+      const next = nextDueAt(item);
+      if (next === dueAt) continue;
       if (next === null) this.#writes.add('timerRemovals', { id });
       else this.#writes.add('timers', { id, folder, dueAt: isoTime(next) });
     }
@@ -150,11 +150,11 @@ export class Recorder {
 
   #untouched(id: string): Omit<Touched, 'item'> & { item?: Item } {
     const { item, chain = EMPTY_CHAIN } = this.#loaded.get(id) ?? {};
-    return { item, chain, progressHash: item && progressHash(item), wake: nextWake(item) };
+    return { item, chain, progressHash: item && progressHash(item), dueAt: nextDueAt(item) };
   }
 
   /** Everyone who is asked sees the same sheet, which may be large, so it is stored once. */
-  #withSheetStored(item: Item, letter: Letter, sheets: Map<Sheet, string>): Letter<string> {
+  #withSheetStored(item: Item, letter: Letter, sheets: Map<RequestContent, string>): Letter<string> {
     if (letter.kind !== 'request') return letter;
     let hash = sheets.get(letter.sheet);
     if (!hash) {

@@ -5,8 +5,8 @@ import type { Folder } from '../model/folder.ts';
 import { WEBHOOK } from '../model/observer.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
-import type { Want } from '../sandbox/protocol.ts';
-import type { Supplier } from '../sandbox/sandbox.ts';
+import type { Lookup } from '../sandbox/protocol.ts';
+import type { LookupSource } from '../sandbox/sandbox.ts';
 import { findToken, type StoredToken } from '../store/credentials.ts';
 import { findWorkflow, loadConfigurations, loadFolders, siteVersion, type StoredConfiguration } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
@@ -32,7 +32,7 @@ class Snapshot {
 }
 
 /** Users, tokens, folders, tables and configurations, remembered until the site's version moves. */
-export class Registry implements Supplier {
+export class Registry implements LookupSource {
   readonly #db: Db;
   readonly #tables = new LRUCache<string, { published: Published; table?: Table }>({ max: 5000 });
   #known = new Snapshot(-1, [], []);
@@ -120,14 +120,14 @@ export class Registry implements Supplier {
     return known;
   }
 
-  async supply(want: Want): Promise<unknown> {
-    if ('user' in want) return this.user(want.user);
-    if ('folder' in want) return (await this.folder(want.folder)) ?? null;
-    if ('endpoint' in want) {
-      if (!this.configured(WEBHOOK).has(want.endpoint)) await this.refresh();
+  async lookUp(lookup: Lookup): Promise<unknown> {
+    if ('user' in lookup) return this.user(lookup.user);
+    if ('folder' in lookup) return (await this.folder(lookup.folder)) ?? null;
+    if ('endpoint' in lookup) {
+      if (!this.configured(WEBHOOK).has(lookup.endpoint)) await this.refresh();
       return [...this.configured(WEBHOOK).keys()];
     }
-    return 'role' in want ? this.members(want.role) : this.published(want.workflow);
+    return 'role' in lookup ? this.members(lookup.role) : this.published(lookup.workflow);
   }
 
   async #version(ref: WorkflowRef) {

@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../model/problem.ts';
-import { Turns } from '../runtime/concurrency.ts';
-import type { Errand } from '../sandbox/privileged/protocol.ts';
-import type { Verdict } from '../sandbox/protocol.ts';
-import type { Lane } from '../sandbox/sandbox.ts';
+import { KeyedMutex } from '../runtime/concurrency.ts';
+import type { ScriptWork } from '../sandbox/privileged/protocol.ts';
+import type { JobResult } from '../sandbox/protocol.ts';
+import type { SandboxTier } from '../sandbox/sandbox.ts';
 import { isConflict, isUnavailable } from '../store/database/errors.ts';
 import type { Writes } from '../store/commit.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
 import { DryRuns } from './dry-runs.ts';
-import { JobScripts } from './privileged/job.ts';
+import { PrivilegedJob } from './privileged/job.ts';
 import type { Outcome, Submission } from './submission.ts';
-import { WaitingLine, type Waiting } from './queue.ts';
+import { JobQueue, type QueuedJob } from './queue.ts';
 
 /** One group loads, one is decided and one commits. More would only make the groups smaller. */
-const GROUPS_AT_ONCE: Record<Lane, number> = { quick: 3, slow: 1 };
+const GROUPS_AT_ONCE: Record<SandboxTier, number> = { quick: 3, slow: 1 };
 /** Much of a group's cost is fixed. So under load, less than a group's share waits for company, but no longer than this. */
 const GATHER_MS = 3;
 const MAX_WAITING_EVENTS = 20_000;
@@ -31,11 +31,11 @@ const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
  */
 export class Sinks extends EventEmitter<{ committed: [Writes] }> {
   /** For submitters whose twins must not run side by side. */
-  readonly turns = new Turns();
+  readonly mutex = new KeyedMutex();
   readonly dryRuns: DryRuns;
   readonly #parts: CommitParts;
-  readonly #line = new WaitingLine();
-  readonly #underWay: Record<Lane, number> = { quick: 0, slow: 0 };
+  readonly #line = new JobQueue();
+  readonly #underWay: Record<SandboxTier, number> = { quick: 0, slow: 0 };
   #isGathering = false;
   #isScheduled = false;
 
@@ -57,12 +57,12 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     }
     const submitted = new Map(submission.events.map((one) => [randomUUID() as string, one]));
     const job = {
-      tasks: Array.from(submitted, ([seed, { event }]) => ({ seed, event })),
+      events: Array.from(submitted, ([seed, { event }]) => ({ seed, event })),
       atomic: submission.atomic ?? false,
     };
     return new Promise((resolve, reject) => {
       const bytes = bytesOf(submission);
-      const place = { lane: 'quick', company: Infinity, races: 0, taken: false } as const;
+      const place = { tier: 'quick', maxGroupSize: Infinity, races: 0, taken: false } as const;
       this.#line.join({ submission, job, submitted, bytes, ...place, resolve, reject });
       this.#schedule();
     });
@@ -84,16 +84,16 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     });
   }
 
-  #startGroups(lane: Lane, mayGather: boolean): void {
-    while (this.#underWay[lane] < GROUPS_AT_ONCE[lane]) {
-      const share = this.#line.untakenShare(lane);
+  #startGroups(tier: SandboxTier, mayGather: boolean): void {
+    while (this.#underWay[tier] < GROUPS_AT_ONCE[tier]) {
+      const share = this.#line.untakenShare(tier);
       if (share === 0) return;
-      if (mayGather && this.#underWay[lane] > 0 && share < 1 / GROUPS_AT_ONCE[lane]) {
+      if (mayGather && this.#underWay[tier] > 0 && share < 1 / GROUPS_AT_ONCE[tier]) {
         return this.#gather();
       }
-      const group = this.#line.takeGroup(lane);
+      const group = this.#line.takeGroup(tier);
       if (group.length === 0) return;
-      void this.#run(lane, group);
+      void this.#run(tier, group);
     }
   }
 
@@ -106,33 +106,33 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     }, GATHER_MS);
   }
 
-  async #run(lane: Lane, group: Waiting[]): Promise<void> {
-    this.#underWay[lane]++;
+  async #run(tier: SandboxTier, group: QueuedJob[]): Promise<void> {
+    this.#underWay[tier]++;
     try {
-      const [verdicts, writes] = await commitGroup(this.#parts, lane, group);
-      group.forEach((waiting, index) => this.#follow(waiting, verdicts[index] ?? 'later'));
+      const [results, writes] = await commitGroup(this.#parts, tier, group);
+      group.forEach((waiting, index) => this.#follow(waiting, results[index] ?? 'later'));
       this.emit('committed', writes);
     } catch (error) {
       await this.#recover(group, error);
     }
-    this.#underWay[lane]--;
+    this.#underWay[tier]--;
     this.#schedule();
   }
 
-  #follow(waiting: Waiting, verdict: Verdict): void {
-    if (verdict === 'slow') waiting.lane = 'slow';
-    if (typeof verdict === 'string') waiting.taken = false;
-    else if (Array.isArray(verdict)) this.#end(waiting, () => waiting.resolve(verdict));
-    else if ('errand' in verdict) void this.#runErrand(waiting, verdict.errand);
-    else if ('refused' in verdict) this.#fail(waiting, new Refusal(verdict.refused.code, verdict.refused.detail));
-    else this.#fail(waiting, new Error(verdict.fault));
+  #follow(waiting: QueuedJob, result: JobResult): void {
+    if (result === 'slow') waiting.tier = 'slow';
+    if (typeof result === 'string') waiting.taken = false;
+    else if (Array.isArray(result)) this.#end(waiting, () => waiting.resolve(result));
+    else if ('work' in result) void this.#doScriptWork(waiting, result.work);
+    else if ('refused' in result) this.#fail(waiting, new Refusal(result.refused.code, result.refused.detail));
+    else this.#fail(waiting, new Error(result.fault));
   }
 
   /** The job keeps its items meanwhile, but no place in a group, so only events on those items wait for it. */
-  async #runErrand(waiting: Waiting, errand: Errand): Promise<void> {
+  async #doScriptWork(waiting: QueuedJob, work: ScriptWork): Promise<void> {
     const { job, submitted, submission } = waiting;
     try {
-      await (waiting.scripts ??= new JobScripts(this.#parts, job, submitted, submission.key)).runErrand(errand);
+      await (waiting.scripts ??= new PrivilegedJob(this.#parts, job, submitted, submission.key)).doScriptWork(work);
       waiting.taken = false;
     } catch (error) {
       this.#fail(waiting, error);
@@ -140,18 +140,18 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#schedule();
   }
 
-  #end(waiting: Waiting, tell: () => void, failure?: unknown): void {
+  #end(waiting: QueuedJob, tell: () => void, failure?: unknown): void {
     this.#line.leave(waiting);
     if (waiting.scripts) void waiting.scripts.finish(failure).then(tell);
     else tell();
   }
 
-  #fail(waiting: Waiting, error: unknown): void {
+  #fail(waiting: QueuedJob, error: unknown): void {
     this.#end(waiting, () => waiting.reject(error), error);
   }
 
   /** Whatever is not failed here is decided again, from the items as they are then. */
-  async #recover(group: Waiting[], error: unknown): Promise<void> {
+  async #recover(group: QueuedJob[], error: unknown): Promise<void> {
     // Two nodes that tried again in step would collide again.
     if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));
     for (const waiting of group) {
@@ -159,7 +159,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
       else if (isConflict(error) && ++waiting.races > MAX_RACES) {
         this.#fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
       }
-      waiting.company = Math.ceil(group.length / 2);
+      waiting.maxGroupSize = Math.ceil(group.length / 2);
       waiting.taken = false;
     }
   }

@@ -5,7 +5,7 @@ import type { Bodies } from '../store/bodies.ts';
 import type { Writes } from '../store/commit.ts';
 
 export type { Outcome };
-export { whereLeft } from '../engine/job.ts';
+export { finalItemOf } from '../engine/job.ts';
 export { mayRead } from '../engine/rights.ts';
 
 /** An event, and the bytes that it brings. They are stored if the event reaches an item and is not refused. */

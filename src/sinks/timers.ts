@@ -4,7 +4,7 @@ import { withClaimed } from '../store/claims.ts';
 import { isUnavailable, reasonOf } from '../store/database/errors.ts';
 import type { Db } from '../store/sql.ts';
 import { TIMERS } from '../store/items/items.ts';
-import { addTrouble } from './recorder.ts';
+import { addIncident } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 
 /** A backlog comes in portions, and live events join the line between them. */
@@ -24,15 +24,15 @@ async function fire({ sinks, clock }: Parts, itemId: string, folder: string): Pr
   } catch (error) {
     if (isUnavailable(error) || error instanceof Refusal) throw error;
     const detail = `A timer cannot be fired, and is tried again meanwhile: ${reasonOf(error).slice(0, 300).toWellFormed()}`;
-    const trouble = { kind: 'timer', cause: `timer ${itemId}`, itemId, folder, detail, remedy: { event } } as const;
-    await sinks.write((writes) => addTrouble(writes, trouble, clock()));
+    const incident = { kind: 'timer', cause: `timer ${itemId}`, itemId, folder, detail, remedy: { event } } as const;
+    await sinks.write((writes) => addIncident(writes, incident, clock()));
   }
 }
 
 /** Wakes the items whose time has come, and says whether there were any. */
-export function fireDueTimers(parts: Parts, letGo: () => void): Promise<boolean> {
+export function fireDueTimers(parts: Parts, allowNext: () => void): Promise<boolean> {
   return withClaimed(parts, TIMERS, TIMERS_AT_ONCE, (due) => {
-    letGo();
+    allowNext();
     return Promise.all(due.map(({ id, folder }) => fire(parts, id, folder)));
   });
 }

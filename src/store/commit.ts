@@ -1,5 +1,5 @@
 import type { Link } from '../model/audit.ts';
-import type { Trouble } from '../model/incident.ts';
+import type { NewIncident } from '../model/incident.ts';
 import type { Item } from '../model/item.ts';
 import type { Outgoing } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
@@ -74,7 +74,7 @@ export interface WriteRows {
   /** `citedId` is that of outgoing mail, or of an item, which stands for the first that it sent. */
   returnedMail: { inboxId: string; citedId: string };
   signatureLines: { person: string; itemId: string; line: string; isCondition: boolean; at: string };
-  incidents: Trouble & { id: string; at: string };
+  incidents: NewIncident & { id: string; at: string };
   incidentRemovals: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
   tables: Published & { at: string };

@@ -1,4 +1,4 @@
-import type { Incident, Trouble } from '../model/incident.ts';
+import type { Incident, NewIncident } from '../model/incident.ts';
 import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
 
 const COLUMNS = `id, kind, cause, item_id AS "itemId", folder, detail, remedy, status, count,
@@ -78,7 +78,7 @@ export async function* pruneIncidents(db: Db, now: Date, before: Date): AsyncGen
 export async function addRunningIncident(
   db: Db,
   id: string,
-  trouble: Trouble,
+  trouble: NewIncident,
   now: Date,
   leasedUntil: Date,
 ): Promise<boolean> {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { checkTable } from '../../src/engine/check/check.ts';
 import { Calendar } from '../../src/engine/time/calendar.ts';
 import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
-import { TROUBLE_KINDS } from '../../src/model/incident.ts';
+import { INCIDENT_KINDS } from '../../src/model/incident.ts';
 import { DUTIES } from '../../src/model/node.ts';
 import { CalendarSchema, RowSchema, TableSchema } from '../../src/model/table.ts';
 import { SETTING_KEYS, variableOf } from '../../src/server/setting-list.ts';
@@ -38,7 +38,7 @@ test('operations.md names every setting, duty and metric', () => {
 });
 
 test('operations.md names every kind of incident', () => {
-  expect(TROUBLE_KINDS.filter((kind) => !proseOf('docs/operations.md#incidents').includes(`\`${kind}\``))).toEqual([]);
+  expect(INCIDENT_KINDS.filter((kind) => !proseOf('docs/operations.md#incidents').includes(`\`${kind}\``))).toEqual([]);
 });
 
 test.each(pages)('the relative links in %s resolve', (page) => {

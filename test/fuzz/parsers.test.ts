@@ -14,7 +14,7 @@ import { outlineOf } from '../../src/mail/mime/outline.ts';
 import { folded, wildcard } from '../../src/mail/wildcard.ts';
 import { allParts, streamPart } from '../../src/mail/in/stored-message.ts';
 import { parseMoment } from '../../src/model/time.ts';
-import { decimal, isoDate } from '../../src/runtime/spreadsheet.ts';
+import { parseDecimal, isoDate } from '../../src/runtime/spreadsheet.ts';
 import { emptyFolder } from '../support/database.ts';
 import { damaged, fuzz, orRefused, soup } from './fuzz.ts';
 
@@ -134,7 +134,7 @@ describe('imports', () => {
     300,
     soup([...'019.,-+ /'.split(''), '2027', '000', 'Mar'], 7),
     async (cell) => {
-      expect(Number.isFinite((await orRefused(() => decimal(cell, undefined))) ?? 0)).toBe(true);
+      expect(Number.isFinite((await orRefused(() => parseDecimal(cell, undefined))) ?? 0)).toBe(true);
       expect((await orRefused(() => isoDate(cell, 'dmy'))) ?? '2027-03-31').toMatch(/^\d{4}-\d\d-\d\d/);
     },
   );

@@ -64,8 +64,8 @@ export async function openCase(ask: object, profiles: Record<string, object> = {
   let now = START;
 
   async function put(event: any, formerTable?: Table): Promise<Decision & { mailed: string[] }> {
-    const situation = { seed: randomUUID(), now, item, folder, table, formerTable, people, scripts, limits };
-    const decision = await decide({ ...situation, event: { itemId, ...event } });
+    const input = { seed: randomUUID(), now, item, folder, table, formerTable, people, scripts, limits };
+    const decision = await decide({ ...input, event: { itemId, ...event } });
     item = decision.item && JSON.parse(JSON.stringify(decision.item));
     sent.push(...decision.letters.map(({ letter }) => ({ ...letter, id: randomUUID() })));
     const atOnce = decision.letters.filter(({ sendAt }) => sendAt === now);

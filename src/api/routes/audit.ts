@@ -6,7 +6,7 @@ import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
-import { harmless } from '../../runtime/characters.ts';
+import { escapeControls } from '../../runtime/characters.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { listEntries } from '../../store/audit/listing.ts';
 import { valuesAt } from '../../store/items/items.ts';
@@ -21,7 +21,7 @@ const EXPORTED_AT_ONCE = 500;
 const viewOf = (link: StoredLink) => (link.details === null ? { ...entryView(link), erased: true } : entryView(link));
 const entriesOf = ({ rows, next }: Page<StoredLink>) => ({ body: { entries: rows.map(viewOf), next } });
 
-const asBytes = (lines: string[]) => Buffer.from(lines.map((line) => `${harmless(line)}\n`).join(''));
+const asBytes = (lines: string[]) => Buffer.from(lines.map((line) => `${escapeControls(line)}\n`).join(''));
 
 const Filters = Options({
   item: Type.String(),

@@ -6,7 +6,7 @@ import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../author
 import { Bench } from '../../authoring/scenarios/runner.ts';
 import { tableJsonSchema } from '../../authoring/table-schema.ts';
 import { DrawingDesk } from '../../authoring/table-tools.ts';
-import { AnyObject, checker, Formed, Name, Strict } from '../../model/schema.ts';
+import { AnyObject, checker, StringMatching, Name, Strict } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
@@ -42,9 +42,12 @@ export const checkRoutes = [
 const { Optional } = Type;
 const Text = Type.String();
 
-const Operand = Type.Union([Formed('NAME or NAME@VERSION', '[a-z0-9][a-z0-9_-]*(?:@[1-9][0-9]{0,8})?'), AnyObject], {
-  description: 'A table, or NAME or NAME@VERSION of a published one.',
-});
+const Operand = Type.Union(
+  [StringMatching('NAME or NAME@VERSION', '[a-z0-9][a-z0-9_-]*(?:@[1-9][0-9]{0,8})?'), AnyObject],
+  {
+    description: 'A table, or NAME or NAME@VERSION of a published one.',
+  },
+);
 
 const CsvFinding = Type.Object({
   severity: Type.Enum(['error', 'warning']),

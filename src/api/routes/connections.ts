@@ -3,7 +3,7 @@ import { administer } from '../../administration/administer.ts';
 import { putEndpoint, rotateSecret, wrongAt } from '../../connections/endpoints.ts';
 import { withSecretsHidden } from '../../model/configuration.ts';
 import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN, WEBHOOK } from '../../model/observer.ts';
-import { checker, Formed, Id, Name, Options, Strict } from '../../model/schema.ts';
+import { checker, StringMatching, Id, Name, Options, Strict } from '../../model/schema.ts';
 import { unsubscribe } from '../../store/subscriptions.ts';
 import { createIdentify } from '../authentication.ts';
 import { configurationRoutes } from '../configuration-routes.ts';
@@ -95,7 +95,7 @@ export const webhookRoutes = [
   }),
 ];
 
-const EventId = Formed('the id of an event', POSITION_PATTERN);
+const EventId = StringMatching('the id of an event', POSITION_PATTERN);
 const checkEventId = checker(EventId);
 const checkLists = checker(Options({ events: Type.Array(Type.Enum(EVENT_PATTERNS)), folders: Type.Array(Name) }));
 

@@ -2,7 +2,7 @@ import { Type } from 'typebox';
 import { admits, mayList } from '../../engine/rights.ts';
 import { StateGraph } from '../../engine/check/graph.ts';
 import type { Folder } from '../../model/folder.ts';
-import { AnyObject, Formed, Nullable, Options } from '../../model/schema.ts';
+import { AnyObject, StringMatching, Nullable, Options } from '../../model/schema.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import { findSnippets } from '../../search/snippets.ts';
 import { listSorted } from '../../search/sort.ts';
@@ -45,12 +45,12 @@ export const itemListRoutes = [
     query: Options({
       ...itemFilters,
       sort: {
-        ...Formed('a column or a field, such as "subject" or "-fields.amount"', '-?[^-\\s].*'),
+        ...StringMatching('a column or a field, such as "subject" or "-fields.amount"', '-?[^-\\s].*'),
         description:
           'createdAt, updatedAt, stateSince, date, subject, from, createdBy, folder, state, version or fields.NAME. After "-", falling.',
       },
       limit: pagingById.limit,
-      cursor: Formed('the "next" of the page before', '[\\w-]+', 8000),
+      cursor: StringMatching('the "next" of the page before', '[\\w-]+', 8000),
     }),
     response: PageOf('items', ListedItem),
     async handle(call) {

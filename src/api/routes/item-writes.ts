@@ -1,5 +1,5 @@
 import { Type, type TProperties } from 'typebox';
-import { whereLeft } from '../../engine/job.ts';
+import { finalItemOf } from '../../engine/job.ts';
 import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/item-input.ts';
 import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
@@ -80,7 +80,7 @@ const failureOf = (problem: Problem, isAbridged: boolean) => (isAbridged ? abrid
 
 async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome, isAbridged: boolean) {
   if (outcome.problem) return problemBody(failureOf(outcome.problem, isAbridged));
-  const item = whereLeft(outcome);
+  const item = finalItemOf(outcome);
   const status = successOf(submitted);
   if (status === 204 || !item) return { status };
   const shown = isAbridged ? abridgedItem(item) : await writtenView(parts, actor, { ...item, text: undefined });

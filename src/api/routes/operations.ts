@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { Type } from 'typebox';
-import { INCIDENT_STATUSES, TROUBLE_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
+import { INCIDENT_STATUSES, INCIDENT_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
 import { DUTIES } from '../../model/node.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { examineSite } from '../../operations/doctor.ts';
@@ -20,7 +20,7 @@ const Text = Type.String();
 
 const IncidentView = Type.Object({
   id: Text,
-  kind: Type.Enum(TROUBLE_KINDS),
+  kind: Type.Enum(INCIDENT_KINDS),
   status: Type.Enum(INCIDENT_STATUSES),
   at: Text,
   count: Type.Integer({ description: 'How often it has happened while open.' }),

@@ -1,7 +1,7 @@
 import { Type } from 'typebox';
 import { normalAddress } from '../../model/address.ts';
 import { Refusal, STATUS_OF } from '../../model/problem.ts';
-import { Address, Formed, Options, Strict } from '../../model/schema.ts';
+import { Address, StringMatching, Options, Strict } from '../../model/schema.ts';
 import { SIGN_IN_METHODS, type SignInMethod } from '../../model/user.ts';
 import { newSecret } from '../../people/credentials.ts';
 import { isByMail, issueServerLink, LINK_PATH, linkProof } from '../../people/links.ts';
@@ -15,7 +15,7 @@ import { trialOf } from './trial.ts';
 
 const Text = Type.String();
 const DEFAULT_NEXT = '/';
-const Next = Type.Optional(Formed('a path on this site, in ASCII, such as /items/1', '/[!-~]*', 1000));
+const Next = Type.Optional(StringMatching('a path on this site, in ASCII, such as /items/1', '/[!-~]*', 1000));
 /** Mail filters add keys of their own to a link. */
 const LinkQuery = Type.Object({ secret: Text });
 

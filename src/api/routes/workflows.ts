@@ -4,7 +4,7 @@ import { publish, storeScript } from '../../administration/workflows.ts';
 import { mayList, readsEverything } from '../../engine/rights.ts';
 import { scriptText } from '../../engine/table/rows.ts';
 import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
-import { Formed, OneOrMany, Options, Strict } from '../../model/schema.ts';
+import { StringMatching, OneOrMany, Options, Strict } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
 import { findWorkflow, latestScripts, listVersions, listWorkflows } from '../../store/site.ts';
 import { TABLE_AUTHORS, TABLE_READERS } from '../authentication.ts';
@@ -139,7 +139,7 @@ export const workflowRoutes = [
     path: '/api/workflows/:name',
     summary: 'Read a table: its latest version, unless you name one.',
     roles: TABLE_READERS,
-    query: Options({ version: Formed('a version number', '[1-9][0-9]{0,8}') }),
+    query: Options({ version: StringMatching('a version number', '[1-9][0-9]{0,8}') }),
     response: Type.Object({ ...published, source: TableSchema }),
     async handle({ parts, actor, params, query }) {
       const workflow = await findWorkflow(parts.db, params.name, query.version ? Number(query.version) : undefined);

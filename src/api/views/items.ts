@@ -1,8 +1,8 @@
 import { Type, type Static } from 'typebox';
 import { timersOf, TimerView } from '../../authoring/explain.ts';
-import { standingOf } from '../../engine/requests/eligibility.ts';
+import { eligibilityOf } from '../../engine/requests/eligibility.ts';
 import { requestView } from '../../engine/requests/tally.ts';
-import { admits, mayChange, mayManage, mayRead, whyClosed } from '../../engine/rights.ts';
+import { admits, mayChange, mayManage, mayRead, whyForbidden } from '../../engine/rights.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import { HopSchema, type Folder } from '../../model/folder.ts';
 import { nameInPath, senderOf, withFields, type Attachment, type Item, type ItemSummary } from '../../model/item.ts';
@@ -64,7 +64,7 @@ async function seatOwner({ registry, clock }: Site, actor: Actor, item: ItemSumm
         return roles.get(role) ?? [];
       },
     };
-    const { seat } = standingOf({ item, situation: { people, now: clock() } }, request, actor.email);
+    const { seat } = eligibilityOf({ item, input: { people, now: clock() } }, request, actor.email);
     if (missing.users.size + missing.roles.size === 0) return seat?.owner ?? null;
     for (const address of missing.users) users.set(address, await registry.user(address));
     for (const role of missing.roles)
@@ -81,7 +81,7 @@ function underTable(
   folder: Folder,
   table: Table,
 ): Omit<Abilities, 'answer' | 'answerFor' | 'manage'> {
-  const isOpen = (row: Row) => !whyClosed(row, actor, item, folder, []);
+  const isOpen = (row: Row) => !whyForbidden(row, actor, item, folder, []);
   const open = table.rowsFor('onChange', item.state).filter(isOpen);
   const barred = [...table.protect].filter(([, allowed]) => !admits(allowed, actor, item)).map(([name]) => name);
   const setsAll = mayChange(actor, item, folder);

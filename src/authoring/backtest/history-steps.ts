@@ -2,7 +2,7 @@ import { NO_CONTENT, withChanges, type NamedContent } from '../../audit/item-has
 import { tookPlace } from '../../audit/replay.ts';
 import { normalAddress, withNormalAddresses } from '../../model/address.ts';
 import type { Changes, Details, Entry, Replacement } from '../../model/audit.ts';
-import type { ChangeEvent, Routing } from '../../model/event.ts';
+import type { ChangeEvent, RoutingContext } from '../../model/event.ts';
 import type { Item } from '../../model/item.ts';
 import { isObject, own, type Json, type JsonObject } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
@@ -56,7 +56,7 @@ function actorAt(people: Directory, email: string, { details: { credential = { k
   return actorOf({ email, aliases, roles: credential.kind === 'setting' ? [...roles, 'admin'] : roles }, credential);
 }
 
-function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Directory): Routing | undefined {
+function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Directory): RoutingContext | undefined {
   if (!entry.details.routedFrom) return undefined;
   const { editors, ...from } = entry.details.routedFrom;
   const { createdBy, agent, origin, automatic } = item;

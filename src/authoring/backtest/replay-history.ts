@@ -1,5 +1,5 @@
 import type { Table } from '../../engine/table/compile.ts';
-import { nextWake } from '../../model/item.ts';
+import { nextDueAt } from '../../model/item.ts';
 import { isAdhoc, type WorkflowRef } from '../../model/table.ts';
 import type { ItemHistory } from '../../store/items/histories.ts';
 import { readRecord, type Recorded } from './history-steps.ts';
@@ -23,7 +23,7 @@ async function retrace(replay: Replay, { steps, wakes }: Recorded, now: number):
   let next = 0;
   for (let index = 0; index <= steps.length; index++) {
     for (let wake; (wake = wakes[next])?.after === index; next++) {
-      const due = nextWake(replay.item) ?? Infinity;
+      const due = nextDueAt(replay.item) ?? Infinity;
       if (!wake || due > wake.at) continue;
       fired.set(due, [...(fired.get(due) ?? []), wake]);
       await replay.wake(wake);

@@ -4,7 +4,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
 import type { Remedy } from '../../model/incident.ts';
-import { nextWake, type Item } from '../../model/item.ts';
+import { nextDueAt, type Item } from '../../model/item.ts';
 import { sameJson } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Answer } from '../../model/request.ts';
@@ -92,7 +92,7 @@ export class Replay {
   }
 
   async #fireTimers(until: Instant, index: number, { fired, overtaken }: Delays): Promise<void> {
-    for (let due; (due = nextWake(this.item)) !== null && due <= until.at;) {
+    for (let due; (due = nextDueAt(this.item)) !== null && due <= until.at;) {
       if ((overtaken.get(due) ?? -1) >= index) return;
       const onTime = { at: due, seq: until.seq, seed: `${this.item?.id} timer ${this.#timers}` };
       const when = fired.get(due)?.shift() ?? onTime;
@@ -118,7 +118,7 @@ export class Replay {
     if (outcome.entry) {
       entry = outcome.entry;
       this.item = outcome.item ?? undefined;
-      this.stalled = outcome.troubles.find(({ kind }) => kind === 'outcome')?.remedy ?? this.stalled;
+      this.stalled = outcome.incidents.find(({ kind }) => kind === 'outcome')?.remedy ?? this.stalled;
     } else {
       const detail = this.item?.deleted ? 'The item has been deleted.' : 'They may not read the item.';
       entry = refuse(situation, { ...outcome.problem, detail }).entry;

@@ -3,7 +3,7 @@ import type { Limits } from '../../model/limits.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { SharedScript, WorkflowRef } from '../../model/table.ts';
 import type { User } from '../../model/user.ts';
-import { KillableWorker, Overrun, type Informant } from '../../runtime/killable-worker.ts';
+import { KillableWorker, WorkerKilled, type QueryHandler } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
 import type { ItemHistory } from '../../store/items/histories.ts';
 import type { Version } from './past.ts';
@@ -40,20 +40,20 @@ export function nameOf(job: Exclude<Job, { verdict: Verdict }>): { item: string;
 export interface Source {
   total: number;
   pages: AsyncIterable<Job[]>;
-  informant?: Informant;
+  informant?: QueryHandler;
 }
 
 type Worker = KillableWorker<Job[], Verdict[] | Problem>;
 
 /** Takes the first few jobs off the list, and gives their verdicts. One that had to be killed is marked, and left. */
-async function judgeSome(worker: Worker, jobs: Job[], informant?: Informant): Promise<Verdict[]> {
+async function judgeSome(worker: Worker, jobs: Job[], informant?: QueryHandler): Promise<Verdict[]> {
   try {
     const answer = await worker.call(jobs, informant);
     if (!Array.isArray(answer)) throw new Refusal(answer.code, answer.detail, { problems: answer.problems });
     jobs.splice(0, answer.length);
     return answer;
   } catch (error) {
-    if (!(error instanceof Overrun)) throw error;
+    if (!(error instanceof WorkerKilled)) throw error;
     const job = jobs[error.step];
     if (!job || 'verdict' in job) throw new Refusal('invalid_workflow', 'The table takes too long to check.');
     const why = 'One of its events took too long, or too much memory, and was stopped.';

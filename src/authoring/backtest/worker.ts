@@ -5,8 +5,8 @@ import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
 import type { TableSource } from '../../model/table.ts';
-import { serveCalls, type Caller, type Watch } from '../../runtime/killable-worker.ts';
-import { AtHand } from '../../sandbox/site-cache.ts';
+import { serveCalls, type MainThread, type SetDeadline } from '../../runtime/killable-worker.ts';
+import { SiteCache } from '../../sandbox/site-cache.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
 import { compileJoined } from '../drafts.ts';
 import { Past } from './past.ts';
@@ -35,7 +35,7 @@ const READING = { ms: 5000, msPerMb: 1000 };
 /** After this long it hands back what it has, so that progress shows and a run can be stopped. */
 const SLICE_MS = 250;
 
-async function prepare(settings: Settings, watch: Watch, { ask, ownMs }: Caller) {
+async function prepare(settings: Settings, watch: SetDeadline, { ask, ownMs }: MainThread) {
   const { mail, limits, now } = settings;
   const scripts = await createQuickJsRunner({ runningMs: SCRIPT_LIMITS.runningMs, stopwatch: ownMs });
   watch(0, COMPILE_MS);
@@ -54,7 +54,7 @@ async function prepare(settings: Settings, watch: Watch, { ask, ownMs }: Caller)
   }
   const past = new Past(settings.users, settings.folder, settings.folderVersions);
   const stage: Stage = { past, scripts, limits, now, pace };
-  const published = new AtHand(ask);
+  const published = new SiteCache(ask);
   const archive = { text: (text: string) => ask({ text }) as string, table: published.table.bind(published) };
   const judgeThread = mail && (await import('./replay-thread.ts')).threadJudge(stage, current, draft, mail.verified);
 

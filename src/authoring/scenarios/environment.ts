@@ -5,7 +5,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import type { Decision } from '../../engine/context.ts';
 import type { Event } from '../../model/event.ts';
 import { newFolder, type Folder } from '../../model/folder.ts';
-import { nextWake, type Item } from '../../model/item.ts';
+import { nextDueAt, type Item } from '../../model/item.ts';
 import type { Letter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { SignatureLines } from '../../model/message.ts';
@@ -100,7 +100,7 @@ export class Stage {
   /** Fires each timer, and sends each delayed mail, at its own time. */
   async runUntil(end: number): Promise<void> {
     for (;;) {
-      const wake = nextWake(this.item) ?? Infinity;
+      const wake = nextDueAt(this.item) ?? Infinity;
       this.#sendDelayed(Math.min(wake, end));
       if (wake > end) break;
       if (this.happened.timers.length === MAX_TIMERS) throw this.#runaway();

@@ -73,7 +73,7 @@ export function describeLetter(letter: Letter): string {
 }
 
 export function* routes({ movedTo, copiedTo }: Expectation, decisions: Decision[]): Generator<Finding> {
-  const all = decisions.flatMap(({ departures }) => departures);
+  const all = decisions.flatMap(({ routes }) => routes);
   const moved = all.find(({ how }) => how === 'move')?.folder ?? null;
   if (movedTo !== undefined && movedTo !== moved) {
     yield miss(
@@ -121,8 +121,8 @@ function* refusal({ refused }: Expectation, problem: Problem | undefined): Gener
 }
 
 function* incidents({ incident }: Expectation, { happened }: Stage): Generator<Finding> {
-  const troubles = outcomesOf(happened).flatMap((outcome) => (outcome.entry ? outcome.troubles : []));
-  const details = troubles.map(({ detail }) => detail);
+  const incidents = outcomesOf(happened).flatMap((outcome) => (outcome.entry ? outcome.incidents : []));
+  const details = incidents.map(({ detail }) => detail);
   const expected = listOf(incident);
   const surprise = details.find((detail) => !expected.some((text) => holds(detail, text)));
   if (surprise) yield { path: '', message: `an incident was raised that the step does not expect: ${surprise}` };

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../model/json.ts';
 import { MAX_ATTACHMENTS, MAX_COMMENT, MAX_SUBJECT } from '../../model/limits.ts';
 import { Moment } from '../../model/time.ts';
 import { STATUS_OF, type ProblemCode } from '../../model/problem.ts';
-import { Formed, Name, Nullable, OneOrMany, Options, ROLE_PATTERN, Strict } from '../../model/schema.ts';
+import { StringMatching, Name, Nullable, OneOrMany, Options, ROLE_PATTERN, Strict } from '../../model/schema.ts';
 import { UserSchema } from '../../model/user.ts';
 
 const { Optional } = Type;
@@ -16,9 +16,11 @@ const Files = (description: string) => Type.Array(Words, { maxItems: MAX_ATTACHM
 const Script = OneOrMany(Type.String());
 
 const PERSON_PATTERN = `[\\p{L}\\p{M}\\p{N}_'+-]+(?:\\.[\\p{L}\\p{M}\\p{N}_'+-]+)*|${ADDRESS_PATTERN}`;
-const Person = Formed('an address, or a short name such as "ann"', PERSON_PATTERN);
+const Person = StringMatching('an address, or a short name such as "ann"', PERSON_PATTERN);
 const Persons = OneOrMany(Person);
-const Principals = Type.Array(Formed('a person, "role:NAME" or "anyone"', `role:${ROLE_PATTERN}|${PERSON_PATTERN}`));
+const Principals = Type.Array(
+  StringMatching('a person, "role:NAME" or "anyone"', `role:${ROLE_PATTERN}|${PERSON_PATTERN}`),
+);
 
 const Profile = Options({
   ...UserSchema.properties,

@@ -1,8 +1,8 @@
 import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Checked } from '../../model/schema.ts';
-import { Turns } from '../../runtime/concurrency.ts';
-import { KillableWorker, Overrun } from '../../runtime/killable-worker.ts';
+import { KeyedMutex } from '../../runtime/concurrency.ts';
+import { KillableWorker, WorkerKilled } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
 import { failed, stepPath, type Played, type ScenarioReport, type Simulation, type Suite } from './report.ts';
 import type { Call, Outline } from './worker.ts';
@@ -14,13 +14,13 @@ export interface RunOptions {
   withinMs?: number;
 }
 
-const stopped = ({ message }: Overrun) =>
+const stopped = ({ message }: WorkerKilled) =>
   `stopped, since ${message}; look for a huge string or list, or a slow "pattern" in fields`;
 
 /** Plays suites, one at a time, in a thread that can be killed. Close it when done. */
 export class ScenarioRunner {
   readonly #worker: KillableWorker<Call, unknown>;
-  readonly #turns = new Turns();
+  readonly #mutex = new KeyedMutex();
 
   constructor(limits: Limits = DEFAULT_LIMITS) {
     const file = modulePath(import.meta, './worker');
@@ -29,18 +29,18 @@ export class ScenarioRunner {
   }
 
   run(suite: Suite, options: RunOptions = {}): Promise<ScenarioReport> {
-    return this.#turns.take('worker', () => this.#run(suite, options));
+    return this.#mutex.run('worker', () => this.#run(suite, options));
   }
 
   /** Tells what each step of the suite's first scenario does. */
   simulate(suite: Suite, withinMs: number): Promise<Simulation> {
-    return this.#turns.take('worker', async () => {
+    return this.#mutex.run('worker', async () => {
       const { findings } = await this.#load(suite);
       if (findings) return { errors: findings, steps: [], item: null };
       try {
         return (await this.#worker.call({ play: 'simulation', withinMs })) as Simulation;
       } catch (error) {
-        if (!(error instanceof Overrun)) throw error;
+        if (!(error instanceof WorkerKilled)) throw error;
         return { errors: [{ path: stepPath(0, error.step), message: stopped(error) }], steps: [], item: null };
       }
     });
@@ -51,7 +51,7 @@ export class ScenarioRunner {
   }
 
   close(): Promise<void> {
-    return this.#turns.take('worker', () => this.#worker.close());
+    return this.#mutex.run('worker', () => this.#worker.close());
   }
 
   async #run(suite: Suite, { only = '', withinMs = 60_000 }: RunOptions): Promise<ScenarioReport> {
@@ -77,7 +77,7 @@ export class ScenarioRunner {
     try {
       return (await this.#worker.call({ load: suite })) as Checked<Outline>;
     } catch (error) {
-      if (!(error instanceof Overrun)) throw error;
+      if (!(error instanceof WorkerKilled)) throw error;
       return { findings: [{ path: '/table', message: 'it takes too long to check; make it smaller' }] };
     }
   }
@@ -88,7 +88,7 @@ export class ScenarioRunner {
     try {
       return (await this.#worker.call({ play: number, withinMs })) as Played;
     } catch (error) {
-      if (!(error instanceof Overrun)) throw error;
+      if (!(error instanceof WorkerKilled)) throw error;
       await this.#load(suite);
       return failed([{ path: stepPath(number, error.step), message: stopped(error) }], error.step + 1);
     }

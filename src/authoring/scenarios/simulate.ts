@@ -1,4 +1,4 @@
-import type { Decided } from '../../engine/job.ts';
+import type { DecidedEvent } from '../../engine/job.ts';
 import { pendingOf } from '../../engine/requests/tally.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { describeReading } from '../../replies/describe.ts';
@@ -19,14 +19,14 @@ const unique = (names: string[]) => [...new Set(names)];
 const timeOf = (at: number) => new Date(at).toISOString();
 const stateOf = ({ item }: Stage) => (item && !item.deleted ? item.state : null);
 
-function tellEvent({ table, happened }: Stage, decision: Decided): EventTold {
-  const { entry, troubles } = decision;
+function tellEvent({ table, happened }: Stage, decision: DecidedEvent): EventTold {
+  const { entry, incidents } = decision;
   const { at, event, result, from, to, details } = entry;
   const { reason, notes = [], routedTo = [], webhooks = [] } = details;
   const remarks = [
     ...describeReading(details),
     ...(reason && !decision.problem ? [reason] : []),
-    ...troubles.map(({ detail }) => `An incident is raised: ${detail}`),
+    ...incidents.map(({ detail }) => `An incident is raised: ${detail}`),
     ...routedTo.map(({ how, folder }) => `It is ${how === 'move' ? 'moved' : 'copied'} to ${folder}.`),
     ...webhooks.map((name) => `The webhook ${name} is called.`),
     ...notes.map(({ text }) => text),
@@ -42,9 +42,9 @@ function tellMail(letter: Letter): MailTold {
 }
 
 /** With this as its `expect`, the step passes, and fails once the table does otherwise. */
-function expectationOf(stage: Stage, decisions: Decided[]): Expectation {
+function expectationOf(stage: Stage, decisions: DecidedEvent[]): Expectation {
   const { item, happened } = stage;
-  const incidents = unique(decisions.flatMap(({ troubles }) => troubles.map(({ detail }) => detail)));
+  const incidents = unique(decisions.flatMap(({ incidents }) => incidents.map(({ detail }) => detail)));
   const [pending, mailed] = [item?.request ? pendingOf(item.request) : [], unique(happened.mail.flatMap(recipientsOf))];
   return {
     state: stateOf(stage),

@@ -1,8 +1,8 @@
-import { harmless } from '../../runtime/characters.ts';
+import { escapeControls } from '../../runtime/characters.ts';
 
-export const print = (lines: string[]): void => lines.forEach((line) => console.log(harmless(line)));
+export const print = (lines: string[]): void => lines.forEach((line) => console.log(escapeControls(line)));
 
-export const warn = (lines: string[]): void => lines.forEach((line) => console.error(harmless(line)));
+export const warn = (lines: string[]): void => lines.forEach((line) => console.error(escapeControls(line)));
 
 /** The escapes are JSON's own, so the value stays the same. */
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2).split('\n'));
@@ -18,7 +18,7 @@ export const quoted = (text: string): string[] =>
 const WIDEST_COLUMN = 40;
 
 export function columns(rows: string[][]): string[] {
-  const cells = rows.map((row) => row.map(harmless));
+  const cells = rows.map((row) => row.map(escapeControls));
   const widths: number[] = [];
   for (const row of cells) {
     row.forEach((cell, i) => (widths[i] = Math.min(WIDEST_COLUMN, Math.max(widths[i] ?? 0, cell.length))));

@@ -8,17 +8,17 @@ import { checkFieldsSchema } from './fields.ts';
 import { StateGraph } from './graph.ts';
 import { checkRules } from './proof/rules.ts';
 import { checkRow, checkStates } from './rows.ts';
-import { Conduct } from './scripts/analysis.ts';
+import { ScriptAnalysis } from './scripts/analysis.ts';
 import { readScripts, type TableScripts } from './scripts/parse.ts';
 import { checkScript } from './scripts/syntax.ts';
-import { editsAfterApproval, openDoors, verdictsOf } from './warnings/approvals.ts';
+import { editsAfterApproval, unguardedMoves, classifyMoves } from './warnings/approvals.ts';
 import { editsAfterRouting, editsPastAsking, unrenewableEdits } from './warnings/edits.ts';
-import { deadEnds, idleRows, unreachedStates, untakenOutcomes } from './warnings/flow.ts';
+import { deadEnds, rowsThatNeverFire, unreachedStates, untakenOutcomes } from './warnings/flow.ts';
 import { misspeltFields, unknownNames, unknownOutcomes } from './warnings/names.ts';
 
 const MAX_DEPTH = 64;
 
-function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft, isPrivileged: boolean): Finding[] {
+function checkHead({ findings, valid: { script, fields, calendar } }: TableDraft, isPrivileged: boolean): Finding[] {
   return [
     ...findings,
     ...(fields ? checkFieldsSchema(fields) : []),
@@ -27,31 +27,31 @@ function checkHead({ findings, sound: { script, fields, calendar } }: TableDraft
   ];
 }
 
-/** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `conduct`. */
+/** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `analysis`. */
 function warningsOf(
   table: TableDraft,
   rows: readonly Row[],
   parsed: TableScripts,
-  conduct: Conduct | undefined,
+  analysis: ScriptAnalysis | undefined,
 ): Finding[] {
   const graph = new StateGraph(rows);
   const rowsFor = indexRows(rows);
-  const scripts = [scriptText(table.sound.script), ...rows.map((row) => row.action)].join('\n');
-  const read = conduct && { rows, head: table.sound, graph, rowsFor, scripts: parsed, conduct };
+  const scripts = [scriptText(table.valid.script), ...rows.map((row) => row.action)].join('\n');
+  const read = analysis && { rows, head: table.valid, graph, rowsFor, scripts: parsed, analysis };
   return [
-    ...openDoors(rows),
+    ...unguardedMoves(rows),
     ...editsAfterApproval(graph, rowsFor, scripts),
-    ...idleRows(rows, graph, rowsFor),
-    ...misspeltFields(table.sound, rows),
+    ...rowsThatNeverFire(rows, graph, rowsFor),
+    ...misspeltFields(table.valid, rows),
     ...(read
       ? [
           ...unreachedStates(graph),
           ...unknownOutcomes(rows, scripts),
-          ...deadEnds(table.sound.final ?? [], graph, rowsFor, conduct),
-          ...untakenOutcomes(rows, rowsFor, conduct),
-          ...editsAfterRouting(read, verdictsOf(graph, scripts).isApproval),
+          ...deadEnds(table.valid.final ?? [], graph, rowsFor, analysis),
+          ...untakenOutcomes(rows, rowsFor, analysis),
+          ...editsAfterRouting(read, classifyMoves(graph, scripts).isApproval),
           ...editsPastAsking(read),
-          ...(table.sound.mode === 'privileged' ? unrenewableEdits(read) : []),
+          ...(table.valid.mode === 'privileged' ? unrenewableEdits(read) : []),
         ]
       : []),
   ];
@@ -69,18 +69,18 @@ export function checkTable(source: unknown): { errors: Finding[]; warnings: Find
   if (fault) return { errors: [{ path: '', message: `the table ${fault}; remove that part` }], warnings: [] };
 
   const table = readDraft(source);
-  const isPrivileged = table.sound.mode === 'privileged';
+  const isPrivileged = table.valid.mode === 'privileged';
   const rowErrors = table.rows.map((row) => checkRow(row, isPrivileged));
-  const rows = table.rows.flatMap(({ sound }, index) => {
-    const event = eventNamed(sound.event ?? '');
-    return event ? rowOf(sound, event, index) : [];
+  const rows = table.rows.flatMap(({ valid }, index) => {
+    const event = eventNamed(valid.event ?? '');
+    return event ? rowOf(valid, event, index) : [];
   });
   const errors = [...checkHead(table, isPrivileged), ...rowErrors.flat(), ...checkStates(table, rows)];
   const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
   const scripts = readScripts(table, soundRows);
-  const conduct = errors.length === 0 ? new Conduct(scripts, table.sound.fields) : undefined;
+  const analysis = errors.length === 0 ? new ScriptAnalysis(scripts, table.valid.fields) : undefined;
   return {
-    errors: conduct ? checkRules(table.sound, rows, scripts, conduct) : inRowOrder(errors),
-    warnings: inRowOrder([...warningsOf(table, soundRows, scripts, conduct), ...unknownNames(table, scripts)]),
+    errors: analysis ? checkRules(table.valid, rows, scripts, analysis) : inRowOrder(errors),
+    warnings: inRowOrder([...warningsOf(table, soundRows, scripts, analysis), ...unknownNames(table, scripts)]),
   };
 }

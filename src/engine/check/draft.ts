@@ -10,9 +10,9 @@ import { under } from '../table/fields.ts';
 interface Draft<T> {
   path: string;
   /** The keys that have the right shape. */
-  sound: Partial<T>;
+  valid: Partial<T>;
   /** Every value, a misspelt key's under its right name. It keeps one slip from being reported as several. */
-  meant: JsonObject;
+  intended: JsonObject;
   findings: Finding[];
 }
 
@@ -40,14 +40,14 @@ function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T>
   return (value, path) => {
     const written = isObject(value) ? value : {};
     const { findings } = check(value);
-    if (!findings) return { path, sound: written as Partial<T>, meant: written, findings: [] };
+    if (!findings) return { path, valid: written as Partial<T>, intended: written, findings: [] };
     const entries = Object.entries(written);
-    const meant = { ...Object.fromEntries(entries.map(respelt)), ...written };
-    const sound = Object.fromEntries(entries.filter(isSound)) as Partial<T>;
+    const intended = { ...Object.fromEntries(entries.map(respelt)), ...written };
+    const valid = Object.fromEntries(entries.filter(isSound)) as Partial<T>;
     return {
       path,
-      sound,
-      meant,
+      valid,
+      intended,
       findings: under(path, findings.map(plainly)),
     };
   };
@@ -58,5 +58,5 @@ const draftRow = drafter<RowSource>(RowSchema);
 
 export function readDraft(source: unknown): TableDraft {
   const head = draftHead(source, '');
-  return { ...head, rows: (head.sound.rows ?? []).map((row, index) => draftRow(row, `/rows/${index}`)) };
+  return { ...head, rows: (head.valid.rows ?? []).map((row, index) => draftRow(row, `/rows/${index}`)) };
 }

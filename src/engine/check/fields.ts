@@ -73,7 +73,7 @@ function* patternFindings(pattern: string, path: string): Generator<Finding> {
 }
 
 /** What JSON Schema lets pass in silence, though the author surely meant a rule by it. */
-function* slips([schema, path]: Subschema, keywords: string[], formats: string[]): Generator<Finding> {
+function* silentMistakes([schema, path]: Subschema, keywords: string[], formats: string[]): Generator<Finding> {
   for (const key of Object.keys(schema)) {
     if (keywords.includes(key) || key.startsWith('x-')) continue;
     yield { path: path + pointerStep(key), message: `unknown keyword "${key}"; ${keywordFix(key, keywords)}` };
@@ -118,6 +118,9 @@ export function checkFieldsSchema(schema: JsonObject): Finding[] {
   const keywords = [...Object.keys(ajv.RULES.keywords), '$anchor'].filter((key) => !NOT_JSON_SCHEMA.includes(key));
   const formats = Object.keys(ajv.formats);
   const parts = [...subschemas(schema, '')];
-  const findings = [...parts.flatMap((part) => [...slips(part, keywords, formats)]), ...metaFindings(ajv, schema)];
+  const findings = [
+    ...parts.flatMap((part) => [...silentMistakes(part, keywords, formats)]),
+    ...metaFindings(ajv, schema),
+  ];
   return under('/fields', findings.length ? findings : trialFindings(schema, parts));
 }

@@ -13,19 +13,19 @@ type Key = keyof RowSource;
 type Fault = [key: Key | null, message: string];
 type Has = (key: Key) => boolean;
 
-function* misplacedKeys({ event, manual }: Row, sound: Partial<RowSource>): Generator<Fault> {
+function* misplacedKeys({ event, manual }: Row, valid: Partial<RowSource>): Generator<Fault> {
   for (const [key, events] of KEY_PLACES) {
-    if (sound[key] === undefined || events.includes(event) || (key === 'manual' && !manual)) continue;
+    if (valid[key] === undefined || events.includes(event) || (key === 'manual' && !manual)) continue;
     yield [key, `"${key}" has no meaning on an ${event} row; remove it, or make the row ${events.join(' or ')}`];
   }
 }
 
-function* stateFaults(row: Row, sound: Partial<RowSource>, has: Has): Generator<Fault> {
+function* stateFaults(row: Row, valid: Partial<RowSource>, has: Has): Generator<Fault> {
   if (row.newState === ANY_STATE) yield ['newState', 'cannot be "*"; name one state, or remove it to stay'];
   if (row.event === 'onCreate') {
-    if (sound.state !== undefined) yield ['state', 'a new item has no state yet; remove it, and use "newState"'];
+    if (valid.state !== undefined) yield ['state', 'a new item has no state yet; remove it, and use "newState"'];
     if (!has('newState')) yield ['newState', 'is required on an onCreate row; name the state that items start in'];
-  } else if (!has('state') || (sound.state !== undefined && row.states.length === 0)) {
+  } else if (!has('state') || (valid.state !== undefined && row.states.length === 0)) {
     yield ['state', `is required on an ${row.event} row; name a state, a list of states, or "*" for any`];
   }
 }
@@ -61,37 +61,37 @@ function* compensationFaults({ compensate, action }: Partial<RowSource>, isPrivi
   else if (action === undefined) yield ['compensate', 'has no action to undo; add "action", or remove it'];
 }
 
-function* faultsOf({ sound, meant }: RowDraft): Generator<Fault> {
-  if (sound.event === undefined) return;
-  const event = eventNamed(sound.event);
+function* faultsOf({ valid, intended }: RowDraft): Generator<Fault> {
+  if (valid.event === undefined) return;
+  const event = eventNamed(valid.event);
   if (!event) {
-    yield ['event', `no event "${sound.event.slice(0, 80)}"; ${suggest(sound.event, ROW_EVENTS)}`];
+    yield ['event', `no event "${valid.event.slice(0, 80)}"; ${suggest(valid.event, ROW_EVENTS)}`];
     return;
   }
-  const row = rowOf(sound, event, 0);
-  const has: Has = (key) => meant[key] !== undefined;
-  yield* misplacedKeys(row, sound);
-  yield* stateFaults(row, sound, has);
-  if (event === 'onChange') yield* changeFaults(row, has, Boolean(meant.manual));
+  const row = rowOf(valid, event, 0);
+  const has: Has = (key) => intended[key] !== undefined;
+  yield* misplacedKeys(row, valid);
+  yield* stateFaults(row, valid, has);
+  if (event === 'onChange') yield* changeFaults(row, has, Boolean(intended.manual));
   if (event === 'onTimer') yield* timerFaults(row, has);
-  if (WITH_ACTOR.includes(event) && sound.edits && !has('by')) {
+  if (WITH_ACTOR.includes(event) && valid.edits && !has('by')) {
     yield ['edits', 'lists what those in "by" may set, and the row has no "by"; add "by", or remove "edits"'];
   }
 }
 
 /** What is wrong with one row, whatever the other rows say. */
 export function checkRow(draft: RowDraft, isPrivileged: boolean): Finding[] {
-  const { path, sound } = draft;
+  const { path, valid } = draft;
   return [
     ...draft.findings,
-    ...[...faultsOf(draft), ...compensationFaults(sound, isPrivileged)].map(([key, message]) => ({
+    ...[...faultsOf(draft), ...compensationFaults(valid, isPrivileged)].map(([key, message]) => ({
       path: key ? `${path}/${key}` : path,
       message,
     })),
-    ...checkScript(sound.condition, 'expression', `${path}/condition`, isPrivileged),
-    ...checkScript(sound.at, 'expression', `${path}/at`, isPrivileged),
-    ...checkScript(sound.action, 'action', `${path}/action`, isPrivileged),
-    ...checkScript(sound.compensate, 'action', `${path}/compensate`, isPrivileged),
+    ...checkScript(valid.condition, 'expression', `${path}/condition`, isPrivileged),
+    ...checkScript(valid.at, 'expression', `${path}/at`, isPrivileged),
+    ...checkScript(valid.action, 'action', `${path}/action`, isPrivileged),
+    ...checkScript(valid.compensate, 'action', `${path}/compensate`, isPrivileged),
   ];
 }
 
@@ -99,10 +99,10 @@ export function checkRow(draft: RowDraft, isPrivileged: boolean): Finding[] {
 const MAX_SUGGESTIONS = 100;
 
 /** A row whose event cannot be read may be the one that creates. */
-function missingCreate({ sound, rows }: TableDraft): Finding[] {
-  const events = rows.map((row) => eventNamed(row.sound.event ?? ''));
-  const mayCreate = (i: number) => events[i] === 'onCreate' || (!events[i] && rows[i]?.meant.state === undefined);
-  if (!('rows' in sound) || rows.some((_, i) => mayCreate(i))) return [];
+function missingCreate({ valid, rows }: TableDraft): Finding[] {
+  const events = rows.map((row) => eventNamed(row.valid.event ?? ''));
+  const mayCreate = (i: number) => events[i] === 'onCreate' || (!events[i] && rows[i]?.intended.state === undefined);
+  if (!('rows' in valid) || rows.some((_, i) => mayCreate(i))) return [];
   const message = 'has no onCreate row, so no item can be made; add { "event": "onCreate", "newState": "Open" }';
   return [{ path: '/rows', message }];
 }
@@ -111,14 +111,16 @@ function statesNamed(value: string | string[] | undefined, path: string): { stat
   return listOf(value).map((state, i) => ({ state, path: Array.isArray(value) ? `${path}/${i}` : path }));
 }
 
-function unknownStates({ sound, rows }: TableDraft): Finding[] {
-  if (!('rows' in sound)) return [];
-  const known = new Set(rows.flatMap(({ meant }) => listOf(meant.newState)).filter((one) => typeof one === 'string'));
+function unknownStates({ valid, rows }: TableDraft): Finding[] {
+  if (!('rows' in valid)) return [];
+  const known = new Set(
+    rows.flatMap(({ intended }) => listOf(intended.newState)).filter((one) => typeof one === 'string'),
+  );
   const inRows = rows
-    .filter((row) => eventNamed(row.sound.event ?? '') !== 'onCreate')
-    .flatMap((row) => statesNamed(row.sound.state, `${row.path}/state`))
+    .filter((row) => eventNamed(row.valid.event ?? '') !== 'onCreate')
+    .flatMap((row) => statesNamed(row.valid.state, `${row.path}/state`))
     .filter(({ state }) => state !== ANY_STATE);
-  return [...statesNamed(sound.final, '/final'), ...inRows]
+  return [...statesNamed(valid.final, '/final'), ...inRows]
     .filter(({ state }) => !known.has(state))
     .map(({ state, path }, i) => {
       const near = i < MAX_SUGGESTIONS ? didYouMean(state, [...known]) : undefined;

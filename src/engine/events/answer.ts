@@ -3,14 +3,14 @@ import { Refusal, type Problem } from '../../model/problem.ts';
 import { sameChoice, type Answer, type Request } from '../../model/request.ts';
 import { suggest } from '../../model/schema.ts';
 import type { Row } from '../../model/table.ts';
-import type { Turn } from '../context.ts';
+import type { EventContext } from '../context.ts';
 import { actorFor } from '../people.ts';
-import { standingOf, type Entitled } from '../requests/eligibility.ts';
+import { eligibilityOf, type Eligible } from '../requests/eligibility.ts';
 import { askThoseDue } from '../requests/mailing.ts';
 import { needsId } from '../requests/open.ts';
 import { outcomeOf } from '../requests/tally.ts';
 import { whyNotNamed } from '../rights.ts';
-import { Rows } from '../rows.ts';
+import { RowRunner } from '../rows.ts';
 import type { Received } from '../scope.ts';
 
 function whyOtherOutcome({ outcome: wanted }: Row, { outcome }: Received): string | undefined {
@@ -19,55 +19,53 @@ function whyOtherOutcome({ outcome: wanted }: Row, { outcome }: Received): strin
 }
 
 /** Raises onReceive. With no row for it, an answer or other mail is recorded all the same. */
-export async function receive(turn: Turn, received: Received): Promise<void> {
-  const { item } = turn;
-  const { table } = turn.situation;
+export async function receive(ctx: EventContext, received: Received): Promise<void> {
+  const { item } = ctx;
+  const { table } = ctx.input;
   if (!table) return;
-  const rows = new Rows(turn, table, { received });
+  const rows = new RowRunner(ctx, table, { received });
   const row = await rows.choose(
     table.rowsFor('onReceive', item.state),
     (one) => whyOtherOutcome(one, received),
-    (one) => whyNotNamed(one, turn.actor, item),
+    (one) => whyNotNamed(one, ctx.actor, item),
   );
   if (row) return rows.fire(row);
   if (received.outcome === null || !item.request) return;
   const request = item.request.id;
-  turn.report('outcome', request, `No row takes the outcome "${received.outcome}" in state ${item.state}.`, {
+  ctx.report('outcome', request, `No row takes the outcome "${received.outcome}" in state ${item.state}.`, {
     event: { type: 'outcome', itemId: item.id, request, enteredAt: item.enteredAt },
   });
 }
 
 /** Raises onReceive for mail that makes no choice. */
-export const receiveMail = (turn: Turn, from: string | null, text: string): Promise<void> =>
-  receive(turn, { from, text, via: 'mail', choice: null, comment: null, outcome: null });
+export const receiveMail = (ctx: EventContext, from: string | null, text: string): Promise<void> =>
+  receive(ctx, { from, text, via: 'mail', choice: null, comment: null, outcome: null });
 
 type Said = Pick<Answer, 'from' | 'choice' | 'comment' | 'via'> & { text: string };
 
 /** Counts an answer that has passed every check, by mail or by the API, and raises onReceive. */
 export async function countAnswer(
-  turn: Turn,
+  ctx: EventContext,
   request: Request,
-  { seat, lapsed }: Entitled,
+  { seat, lapsed }: Eligible,
   { text, ...said }: Said,
 ): Promise<void> {
-  const counted: Answer = { ...said, for: seat.owner, at: turn.at };
+  const counted: Answer = { ...said, for: seat.owner, at: ctx.at };
   if (lapsed.length) seat.lapsed = lapsed;
   request.answers.push(counted);
   const outcome = (request.outcome = outcomeOf(request));
   if (outcome !== null) request.status = 'decided';
-  turn.entry.details.answer = { ...counted, request: request.id, outcome };
-  await receive(turn, { ...said, text, outcome });
-  if (turn.item.request === request) askThoseDue(turn, request);
+  ctx.entry.details.answer = { ...counted, request: request.id, outcome };
+  await receive(ctx, { ...said, text, outcome });
+  if (ctx.item.request === request) askThoseDue(ctx, request);
 }
 
-export async function answer(turn: Turn, event: AnswerEvent): Promise<void> {
-  const { request } = turn.item;
+export async function answer(ctx: EventContext, event: AnswerEvent): Promise<void> {
+  const { request } = ctx.item;
   const { actor, comment } = event;
   if (!request) throw new Refusal('no_open_request', 'Nobody has been asked about this item.');
   if (
-    event.request === undefined
-      ? request.status === 'open' && needsId(turn.item, request)
-      : event.request !== request.id
+    event.request === undefined ? request.status === 'open' && needsId(ctx.item, request) : event.request !== request.id
   ) {
     const fact =
       event.request === undefined ? 'The item has changed since an earlier request' : 'That is not the latest request';
@@ -76,33 +74,33 @@ export async function answer(turn: Turn, event: AnswerEvent): Promise<void> {
       `${fact}. Read the item again, and give the id of its request with your answer.`,
     );
   }
-  const standing = standingOf(turn, request, actor.email);
-  if (!standing.seat) throw new Refusal(standing.code, standing.reason);
+  const eligibility = eligibilityOf(ctx, request, actor.email);
+  if (!eligibility.seat) throw new Refusal(eligibility.code, eligibility.reason);
   const { choices } = request.terms;
   const choice = choices.find((one) => sameChoice(one, event.choice));
   if (!choice) throw new Refusal('invalid_choice', `"${event.choice}" is no choice; ${suggest(event.choice, choices)}`);
-  await countAnswer(turn, request, standing, { from: actor.email, choice, comment, text: comment, via: 'api' });
+  await countAnswer(ctx, request, eligibility, { from: actor.email, choice, comment, text: comment, via: 'api' });
 }
 
-export async function retryOutcome(turn: Turn, event: OutcomeEvent): Promise<void> {
-  const { request, enteredAt, deleted } = turn.item;
+export async function retryOutcome(ctx: EventContext, event: OutcomeEvent): Promise<void> {
+  const { request, enteredAt, deleted } = ctx.item;
   const last = request?.answers.at(-1);
   if (deleted || request?.id !== event.request || enteredAt !== event.enteredAt || !last) {
-    return turn.ignore('The item has moved on since the request was decided.');
+    return ctx.ignore('The item has moved on since the request was decided.');
   }
-  if (request.outdated) return turn.ignore('What the request covered has changed since it was decided.');
+  if (request.outdated) return ctx.ignore('What the request covered has changed since it was decided.');
   const { from, choice, comment, via } = last;
   // Rows and scripts must see whose answer it was. How they proved it is in the answer's own audit entry.
-  turn.actAs(actorFor(turn.situation.people, from));
-  turn.entry.details.credential = undefined;
-  await receive(turn, { from, choice, comment, via, text: comment, outcome: request.outcome });
+  ctx.actAs(actorFor(ctx.input.people, from));
+  ctx.entry.details.credential = undefined;
+  await receive(ctx, { from, choice, comment, via, text: comment, outcome: request.outcome });
 }
 
 /** A retry is tied to the request of this moment, so that it cannot answer a later one. */
-export function answerFailed(turn: Turn, event: AnswerEvent | OutcomeEvent, { detail }: Problem): void {
-  if (event.type === 'outcome') return turn.report('outcome', event.request, detail, { event });
+export function answerFailed(ctx: EventContext, event: AnswerEvent | OutcomeEvent, { detail }: Problem): void {
+  if (event.type === 'outcome') return ctx.report('outcome', event.request, detail, { event });
   const { email } = event.actor;
-  turn.report('answer', email, `The answer "${event.choice}" of ${email} failed. ${detail}`, {
-    event: { ...event, request: event.request ?? turn.item.request?.id, ifVersion: undefined },
+  ctx.report('answer', email, `The answer "${event.choice}" of ${email} failed. ${detail}`, {
+    event: { ...event, request: event.request ?? ctx.item.request?.id, ifVersion: undefined },
   });
 }

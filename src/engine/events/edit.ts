@@ -9,7 +9,7 @@ import type { Row, WorkflowRef } from '../../model/table.ts';
 import { isoTime } from '../../model/time.ts';
 import type { Actor } from '../../model/user.ts';
 import { changedNames, changesBetween, checkSize, editAttachments, resolveAttachments } from '../content.ts';
-import type { Situation, Turn } from '../context.ts';
+import type { DecisionInput, EventContext } from '../context.ts';
 import { mainAddress } from '../people.ts';
 import {
   admits,
@@ -18,16 +18,16 @@ import {
   checkMayRoute,
   checkMaySubmit,
   mayChange,
-  whyClosed,
+  whyForbidden,
   whyNotAllNamed,
   whyNotNamed,
 } from '../rights.ts';
-import { Rows } from '../rows.ts';
+import { RowRunner } from '../rows.ts';
 
 export const workflowOf = (event: CreateEvent, folder: Folder | undefined): WorkflowRef | null =>
   event.adhoc ?? folder?.workflow ?? null;
 
-export function newItem({ folder, now, people }: Situation, event: CreateEvent): Item {
+export function newItem({ folder, now, people }: DecisionInput, event: CreateEvent): Item {
   const { actor, onBehalfOf, mail, routed } = event;
   const at = isoTime(now);
   return {
@@ -57,13 +57,13 @@ export function newItem({ folder, now, people }: Situation, event: CreateEvent):
 }
 
 /** Checks what the actor has changed, before any script sees it, and gives the names. */
-function checkOwnChanges(turn: Turn): string[] {
-  const { item, actor, routed, situation } = turn;
-  checkSize(item, situation.limits);
-  turn.ownChanges = changesBetween(situation.item, item);
-  const changed = changedNames(turn.ownChanges);
+function checkOwnChanges(ctx: EventContext): string[] {
+  const { item, actor, routed, input } = ctx;
+  checkSize(item, input.limits);
+  ctx.ownChanges = changesBetween(input.item, item);
+  const changed = changedNames(ctx.ownChanges);
   for (const name of changed) {
-    const allowed = situation.table?.protect.get(name);
+    const allowed = input.table?.protect.get(name);
     if (!allowed || (routed ? admitsRouted(allowed, routed, item) : admits(allowed, actor, item))) continue;
     const fix = routed ? ` Its "protect" could name "${folderPrincipal(routed.from.folder)}".` : '';
     throw new Refusal('forbidden', `Only ${allowed.join(', ') || "the table's scripts"} may set ${name}.${fix}`);
@@ -72,14 +72,17 @@ function checkOwnChanges(turn: Turn): string[] {
 }
 
 /** Someone who may only read gets no further, unless a row names them. */
-function checkMayTry({ item, situation }: Turn, actor: Actor, rows: readonly Row[], verb: string): void {
-  if (mayChange(actor, item, situation.folder) || rows.some((row) => row.by && admits(row.by, actor, item))) return;
+function checkMayTry({ item, input }: EventContext, actor: Actor, rows: readonly Row[], verb: string): void {
+  if (mayChange(actor, item, input.folder) || rows.some((row) => row.by && admits(row.by, actor, item))) return;
   throw new Refusal('forbidden', `You may not ${verb} this item.`);
 }
 
-export async function create(turn: Turn, { actor, onBehalfOf, adhoc, mail, routed }: CreateEvent): Promise<void> {
-  const { item, entry } = turn;
-  const { folder, table } = turn.situation;
+export async function create(
+  ctx: EventContext,
+  { actor, onBehalfOf, adhoc, mail, routed }: CreateEvent,
+): Promise<void> {
+  const { item, entry } = ctx;
+  const { folder, table } = ctx.input;
   if (routed) {
     entry.details.routedFrom = { ...routed.from, editors: routed.carried.editors };
     checkMayRoute(routed, folder);
@@ -87,11 +90,11 @@ export async function create(turn: Turn, { actor, onBehalfOf, adhoc, mail, route
   else checkMaySubmit(actor, folder, adhoc !== undefined);
   if (onBehalfOf && !actor?.roles.includes('agent')) throw new Refusal('forbidden', 'onBehalfOf needs the role agent.');
   if (onBehalfOf) entry.details.onBehalfOf = item.createdBy ?? undefined;
-  const changed = checkOwnChanges(turn);
+  const changed = checkOwnChanges(ctx);
   entry.result = 'applied';
   if (!table) return;
 
-  const rows = new Rows(turn, table, { changed });
+  const rows = new RowRunner(ctx, table, { changed });
   const row = await rows.choose(table.rowsFor('onCreate', null), undefined, (one) =>
     routed ? whyNotAllNamed(one, routed, item) : whyNotNamed(one, actor, item),
   );
@@ -113,23 +116,23 @@ function describe(transition: ChangeEvent['transition'], rows: readonly Row[]): 
   return `"${transition.name}"${isKnown ? '' : ` (${suggest(transition.name, names)})`}`;
 }
 
-export async function change(turn: Turn, event: ChangeEvent): Promise<void> {
+export async function change(ctx: EventContext, event: ChangeEvent): Promise<void> {
   const { actor, patch, attachmentEdit, transition, comment } = event;
-  const { item, entry } = turn;
-  const { folder, table } = turn.situation;
+  const { item, entry } = ctx;
+  const { folder, table } = ctx.input;
   const candidates = table?.rowsFor('onChange', item.state) ?? [];
-  checkMayTry(turn, actor, candidates, 'change');
+  checkMayTry(ctx, actor, candidates, 'change');
   const { fields, attachments, ...replaced } = patch;
   Object.assign(item, replaced);
   // The old HTML would say something else than the new text.
-  if (item.textHash !== turn.situation.item?.textHash) item.htmlHash = null;
+  if (item.textHash !== ctx.input.item?.textHash) item.htmlHash = null;
   if (fields) item.fields = mergePatch(item.fields, fields);
   if (attachments) {
-    turn.offered = attachments.filter((file) => 'size' in file);
-    item.attachments = resolveAttachments(turn, attachments);
+    ctx.offered = attachments.filter((file) => 'size' in file);
+    item.attachments = resolveAttachments(ctx, attachments);
   }
   if (attachmentEdit) item.attachments = editAttachments(item.attachments, attachmentEdit);
-  const changed = checkOwnChanges(turn);
+  const changed = checkOwnChanges(ctx);
   entry.details.comment = comment;
   entry.details.transition = transition;
   entry.result = 'applied';
@@ -138,29 +141,29 @@ export async function change(turn: Turn, event: ChangeEvent): Promise<void> {
     return;
   }
 
-  const rows = new Rows(turn, table, { changed, comment });
+  const rows = new RowRunner(ctx, table, { changed, comment });
   const row = await rows.choose(
     candidates,
     (one) => whyNotAskedFor(one, transition),
-    (one) => whyClosed(one, actor, item, folder, changed),
+    (one) => whyForbidden(one, actor, item, folder, changed),
   );
   if (!row) throw await rows.refusal(describe(transition, candidates));
   await rows.fire(row);
 }
 
-export async function remove(turn: Turn, { actor }: DeleteEvent): Promise<void> {
-  const { item, entry } = turn;
-  const { folder, table } = turn.situation;
+export async function remove(ctx: EventContext, { actor }: DeleteEvent): Promise<void> {
+  const { item, entry } = ctx;
+  const { folder, table } = ctx.input;
   const candidates = table?.rowsFor('onDelete', item.state) ?? [];
-  checkMayTry(turn, actor, candidates, 'delete');
+  checkMayTry(ctx, actor, candidates, 'delete');
   entry.result = 'applied';
   if (!table) {
     Object.assign(item, { deleted: true, open: false });
     return;
   }
 
-  const rows = new Rows(turn, table, {});
-  const row = await rows.choose(candidates, undefined, (one) => whyClosed(one, actor, item, folder, []));
+  const rows = new RowRunner(ctx, table, {});
+  const row = await rows.choose(candidates, undefined, (one) => whyForbidden(one, actor, item, folder, []));
   if (!row) throw await rows.refusal('deleting');
   await rows.fire(row);
 }

@@ -1,13 +1,13 @@
 import type { ExposureEvent, FollowUpEvent, ReplyEvent, UndeliveredEvent } from '../../model/event.ts';
-import { whereGone } from '../../model/item.ts';
+import { describeRemoval } from '../../model/item.ts';
 import type { Automatic, MailFacts, Reading } from '../../model/message.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { Request, Ticket } from '../../model/request.ts';
 import { ONLY_ACKNOWLEDGES, readChoice } from '../../replies/choice.ts';
 import { earlierReply, readReply } from '../../replies/confirmation.ts';
-import type { Turn } from '../context.ts';
+import type { EventContext } from '../context.ts';
 import { actorFor, mainAddress } from '../people.ts';
-import { standingOf, type Entitled } from '../requests/eligibility.ts';
+import { eligibilityOf, type Eligible } from '../requests/eligibility.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { pendingOf } from '../requests/tally.ts';
 import { countAnswer, receiveMail } from './answer.ts';
@@ -23,62 +23,62 @@ const AUTOMATIC_KINDS: Record<Automatic['kind'], string> = {
 
 export const describeAutomatic = ({ kind, sign }: Automatic): string => `It is ${AUTOMATIC_KINDS[kind]} (${sign}).`;
 
-export function markExposed({ item: { request } }: Turn, { id, requestId }: Ticket): void {
+export function markExposed({ item: { request } }: EventContext, { id, requestId }: Ticket): void {
   if (request?.id === requestId && !request.exposed.includes(id)) request.exposed.push(id);
 }
 
 /** Someone whose answer is awaited, and who gives it in reply to other mail, would believe that it had counted. */
-function redirectAnswer(turn: Turn, person: string, { words }: MailFacts): void {
-  const { request } = turn.item;
-  if (!request || request.id === turn.situation.seed) return;
-  const { seat } = standingOf(turn, request, person);
+function redirectAnswer(ctx: EventContext, person: string, { words }: MailFacts): void {
+  const { request } = ctx.item;
+  if (!request || request.id === ctx.input.seed) return;
+  const { seat } = eligibilityOf(ctx, request, person);
   if (!seat) return;
   const reading = readChoice(words, request.terms.choices);
   if (reading.choice === null && (reading.likely === null || reading.why === ONLY_ACKNOWLEDGES)) return;
   const reason = 'It replied to other mail about the item, and only a reply to the request can answer it.';
-  turn.entry.details.reason = reason;
-  askAgain({ turn, request, seat, person }, 'unclear', reason, false);
+  ctx.entry.details.reason = reason;
+  askAgain({ ctx, request, seat, person }, 'unclear', reason, false);
 }
 
 /** A program's mail may be the very thing that the item waits for, such as a corrected invoice. An echo never is. */
-export async function followUp(turn: Turn, { mail, actor }: FollowUpEvent): Promise<void> {
-  if (turn.item.deleted) throw new Refusal('not_found', whereGone(turn.item));
+export async function followUp(ctx: EventContext, { mail, actor }: FollowUpEvent): Promise<void> {
+  if (ctx.item.deleted) throw new Refusal('not_found', describeRemoval(ctx.item));
   const { automatic, importedBy } = mail;
   // Old mail is only filed: it must not change what a request covers, nor be answered.
   if (importedBy) return;
   if (automatic && automatic.kind !== 'robot' && automatic.kind !== 'list') {
-    return turn.ignore(describeAutomatic(automatic));
+    return ctx.ignore(describeAutomatic(automatic));
   }
-  turn.entry.details.typed = mail.words.typed;
-  await receiveMail(turn, actor?.email ?? mail.origin.from, mail.words.text);
-  if (actor && !automatic) redirectAnswer(turn, actor.email, mail);
+  ctx.entry.details.typed = mail.words.typed;
+  await receiveMail(ctx, actor?.email ?? mail.origin.from, mail.words.text);
+  if (actor && !automatic) redirectAnswer(ctx, actor.email, mail);
 }
 
-export function undelivered(turn: Turn, { reason }: UndeliveredEvent): void {
-  turn.ignore(reason);
+export function undelivered(ctx: EventContext, { reason }: UndeliveredEvent): void {
+  ctx.ignore(reason);
 }
 
-export function expose(turn: Turn, { ticket }: ExposureEvent): void {
-  markExposed(turn, ticket);
-  turn.ignore(`The reply address of ${ticket.person} turned up in other mail, so a reply to it needs confirming.`);
+export function expose(ctx: EventContext, { ticket }: ExposureEvent): void {
+  markExposed(ctx, ticket);
+  ctx.ignore(`The reply address of ${ticket.person} turned up in other mail, so a reply to it needs confirming.`);
 }
 
 /** One reply, on its way through the checks. */
-interface Hearing extends Entitled {
-  turn: Turn;
+interface ReplyContext extends Eligible {
+  ctx: EventContext;
   event: ReplyEvent;
   request: Request;
   person: string;
 }
 
-const personOf = (turn: Turn, { ticket }: ReplyEvent) => mainAddress(turn.situation.people, ticket.person);
+const personOf = (ctx: EventContext, { ticket }: ReplyEvent) => mainAddress(ctx.input.people, ticket.person);
 
-const isPerson = (turn: Turn, event: ReplyEvent, address: string | null) =>
-  address !== null && mainAddress(turn.situation.people, address) === personOf(turn, event);
+const isPerson = (ctx: EventContext, event: ReplyEvent, address: string | null) =>
+  address !== null && mainAddress(ctx.input.people, address) === personOf(ctx, event);
 
 /** Notices go to the address that was asked, never to whatever a reply claims to be from. */
-function tell(turn: Turn, event: ReplyEvent, text: string): void {
-  turn.send({ kind: 'notice', to: [personOf(turn, event)], subject: `Re: ${event.ticket.subject}`, text });
+function tell(ctx: EventContext, event: ReplyEvent, text: string): void {
+  ctx.send({ kind: 'notice', to: [personOf(ctx, event)], subject: `Re: ${event.ticket.subject}`, text });
 }
 
 /** Mail programs fold and respace subjects, gateways add and drop tags, and "RE:" may replace a prefix such as "PO:". */
@@ -108,101 +108,102 @@ function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean
 }
 
 /** Only earlier mail counts against a token, so this gives what was known before, and then notes what this mail shows. */
-function noteExposure(turn: Turn, event: ReplyEvent): boolean {
+function noteExposure(ctx: EventContext, event: ReplyEvent): boolean {
   const { mail, ticket } = event;
-  const wasExposed = turn.item.request?.exposed.includes(ticket.id) ?? false;
+  const wasExposed = ctx.item.request?.exposed.includes(ticket.id) ?? false;
   const hands = mail.automatic?.kind === 'bounce' ? [] : [mail.origin.from, ...mail.others];
-  const isInOtherHands = event.enclosesToken || hands.some((address) => !isPerson(turn, event, address));
+  const isInOtherHands = event.enclosesToken || hands.some((address) => !isPerson(ctx, event, address));
   // A token that needs no verified sender must not be of use to whoever reads the polled mailbox that it now lies in.
   const arrival = mail.origin.delivery?.arrival;
   const liesOpen = ticket.confirms && arrival?.via === 'imap' && !arrival.trusted;
-  if (isInOtherHands || liesOpen) markExposed(turn, ticket);
+  if (isInOtherHands || liesOpen) markExposed(ctx, ticket);
   return wasExposed;
 }
 
-function receiptText({ request }: Hearing, choice: string): string {
+function receiptText({ request }: ReplyContext, choice: string): string {
   const waiting = request.status === 'open' && pendingOf(request).length > 0;
-  const standing = request.outcome === null ? '' : ` The request is decided: ${request.outcome}.`;
-  return `Your answer "${choice}" has been recorded.${waiting ? ' Others have yet to answer.' : standing}`;
+  const decided = request.outcome === null ? '' : ` The request is decided: ${request.outcome}.`;
+  return `Your answer "${choice}" has been recorded.${waiting ? ' Others have yet to answer.' : decided}`;
 }
 
 /** Asks again with a mail that quotes the reply, so that one word can settle it. */
-function askAbout(hearing: Hearing, reading: Reading, reason: 'unclear' | 'confirm', why: string): void {
-  const { mail, ticket } = hearing.event;
+function askAbout(replyContext: ReplyContext, reading: Reading, reason: 'unclear' | 'confirm', why: string): void {
+  const { mail, ticket } = replyContext.event;
   const doubted = reason === 'confirm';
   const facts = { senderVerified: mail.evidence.verified, doubted, before: ticket.earlier };
-  const earlier = earlierReply(mail.words, reading, hearing.request.terms.choices, facts);
-  if (!doubted) hearing.turn.entry.details.reading!.likely = earlier.choice ?? undefined;
-  askAgain(hearing, reason, why, doubted || ticket.confirms, earlier);
+  const earlier = earlierReply(mail.words, reading, replyContext.request.terms.choices, facts);
+  if (!doubted) replyContext.ctx.entry.details.reading!.likely = earlier.choice ?? undefined;
+  askAgain(replyContext, reason, why, doubted || ticket.confirms, earlier);
 }
 
-async function actOn(hearing: Hearing, reading: Reading): Promise<void> {
-  const { turn, event, request, person } = hearing;
+async function actOn(replyContext: ReplyContext, reading: Reading): Promise<void> {
+  const { ctx, event, request, person } = replyContext;
   const { text } = event.mail.words;
   if (reading.choice !== null) {
-    await countAnswer(turn, request, hearing, { from: person, ...reading, text, via: 'mail' });
-    if (request.terms.receipt) tell(turn, event, receiptText(hearing, reading.choice));
+    await countAnswer(ctx, request, replyContext, { from: person, ...reading, text, via: 'mail' });
+    if (request.terms.receipt) tell(ctx, event, receiptText(replyContext, reading.choice));
     return;
   }
-  turn.entry.details.reason = reading.why;
-  await receiveMail(turn, person, text);
-  if (turn.item.request === request && request.status === 'open') askAbout(hearing, reading, 'unclear', reading.why);
+  ctx.entry.details.reason = reading.why;
+  await receiveMail(ctx, person, text);
+  if (ctx.item.request === request && request.status === 'open')
+    askAbout(replyContext, reading, 'unclear', reading.why);
 }
 
-function turnAway(turn: Turn, event: ReplyEvent, reason: string): void {
-  turn.ignore(reason);
-  if (isPerson(turn, event, event.mail.origin.from)) tell(turn, event, `Your reply was not counted. ${reason}`);
+function rejectReply(ctx: EventContext, event: ReplyEvent, reason: string): void {
+  ctx.ignore(reason);
+  if (isPerson(ctx, event, event.mail.origin.from)) tell(ctx, event, `Your reply was not counted. ${reason}`);
 }
 
 /** Judges mail that bears a request's token. The checks are in the order in which the manual gives them. */
-export async function reply(turn: Turn, event: ReplyEvent): Promise<void> {
+export async function reply(ctx: EventContext, event: ReplyEvent): Promise<void> {
   const { mail, ticket } = event;
-  const { request, deleted } = turn.item;
-  const person = personOf(turn, event);
-  const wasExposed = noteExposure(turn, event);
-  if (mail.automatic) return turn.ignore(describeAutomatic(mail.automatic));
-  turn.entry.details.typed = mail.words.typed;
+  const { request, deleted } = ctx.item;
+  const person = personOf(ctx, event);
+  const wasExposed = noteExposure(ctx, event);
+  if (mail.automatic) return ctx.ignore(describeAutomatic(mail.automatic));
+  ctx.entry.details.typed = mail.words.typed;
 
-  if (deleted) return turnAway(turn, event, whereGone(turn.item));
+  if (deleted) return rejectReply(ctx, event, describeRemoval(ctx.item));
   if (request?.id !== ticket.requestId) {
-    return turnAway(turn, event, 'It answers a request that has since been closed, or replaced by a newer one.');
+    return rejectReply(ctx, event, 'It answers a request that has since been closed, or replaced by a newer one.');
   }
-  const standing = standingOf(turn, request, person);
-  if (!standing.seat) {
-    turnAway(turn, event, standing.reason);
-    askThoseDue(turn, request);
+  const eligibility = eligibilityOf(ctx, request, person);
+  if (!eligibility.seat) {
+    rejectReply(ctx, event, eligibility.reason);
+    askThoseDue(ctx, request);
     return;
   }
 
-  const hearing = { turn, event, request, ...standing, person };
-  if (!isPerson(turn, event, mail.origin.from)) {
+  const replyContext = { ctx, event, request, ...eligibility, person };
+  if (!isPerson(ctx, event, mail.origin.from)) {
     const { from } = mail.origin;
     const reason = from ? `It came from ${from}, and ${person} was asked.` : 'It does not have exactly one sender.';
-    turn.ignore(reason);
-    return wasExposed ? undefined : askAgain(hearing, 'otherSender', reason, false);
+    ctx.ignore(reason);
+    return wasExposed ? undefined : askAgain(replyContext, 'otherSender', reason, false);
   }
   const { reading, learned } = readReply(mail.words, request.terms.choices, ticket.earlier);
   const doubt = whyUntrusted(event, wasExposed);
   if (doubt) {
-    turn.ignore(`${doubt} A confirmation is needed.`);
-    return askAbout(hearing, reading, 'confirm', doubt);
+    ctx.ignore(`${doubt} A confirmation is needed.`);
+    return askAbout(replyContext, reading, 'confirm', doubt);
   }
 
-  turn.actAs(actorFor(turn.situation.people, person));
-  if (!mail.evidence.verified) turn.note('The sender is taken as verified, since this reply confirms an earlier one.');
+  ctx.actAs(actorFor(ctx.input.people, person));
+  if (!mail.evidence.verified) ctx.note('The sender is taken as verified, since this reply confirms an earlier one.');
   const { choice } = reading;
-  turn.entry.details.reading = {
+  ctx.entry.details.reading = {
     choice,
     confirms: (choice !== null && choice === ticket.earlier?.choice) || undefined,
     learned: mail.evidence.verified && (learned?.signature.length || learned?.conditions.length) ? learned : undefined,
   };
-  await actOn(hearing, reading);
+  await actOn(replyContext, reading);
 }
 
-export function replyFailed(turn: Turn, event: ReplyEvent, { code, detail }: Problem): void {
-  noteExposure(turn, event);
-  turn.entry.details.typed = event.mail.words.typed;
+export function replyFailed(ctx: EventContext, event: ReplyEvent, { code, detail }: Problem): void {
+  noteExposure(ctx, event);
+  ctx.entry.details.typed = event.mail.words.typed;
   // What a script says on purpose is meant for people. Its faults are not.
   const why = code === 'refused' ? detail : 'The workflow failed on it, and an administrator has been told.';
-  if (!event.mail.automatic) tell(turn, event, `Your reply has been kept, but was not counted. ${why}`);
+  if (!event.mail.automatic) tell(ctx, event, `Your reply has been kept, but was not counted. ${why}`);
 }

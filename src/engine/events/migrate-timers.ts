@@ -1,12 +1,12 @@
 import type { Timer } from '../../model/item.ts';
 import type { Row } from '../../model/table.ts';
-import type { Turn } from '../context.ts';
+import type { EventContext } from '../context.ts';
 import type { Table } from '../table/compile.ts';
-import { nextTurn } from '../time/duration.ts';
+import { nextOccurrence } from '../time/duration.ts';
 import { scheduleOf, timerSince } from '../timers.ts';
 
 /** A state in one version of a table. */
-export interface Place {
+export interface TableState {
   table: Table;
   state: string | null;
 }
@@ -16,7 +16,7 @@ const what = ({ action, newState }: Row) => [action, newState];
 const isDated = (row: Row) => row.at !== undefined;
 
 /** What makes two rows the same timer, surest first. Two rows with different names must agree in all else. */
-const LIKENESSES: { of: (row: Row) => unknown[] | undefined; isWeak?: true }[] = [
+const MATCH_RULES: { of: (row: Row) => unknown[] | undefined; isWeak?: true }[] = [
   { of: (row) => [row.name, when(row), what(row), row.condition] },
   { of: (row) => (row.name === undefined ? undefined : [row.name, when(row)]) },
   { of: (row) => (row.name === undefined ? undefined : [row.name]) },
@@ -27,7 +27,7 @@ const LIKENESSES: { of: (row: Row) => unknown[] | undefined; isWeak?: true }[] =
 ];
 
 function pairAmong(pairs: Map<number, Row>, old: readonly Row[], next: readonly Row[]): void {
-  for (const { of, isWeak } of LIKENESSES) {
+  for (const { of, isWeak } of MATCH_RULES) {
     const keyOf = (row: Row) => of(row) && JSON.stringify([isDated(row), of(row)]);
     const taken = new Set(pairs.values());
     const free = new Map<string | undefined, Set<Row>>();
@@ -37,10 +37,10 @@ function pairAmong(pairs: Map<number, Row>, old: readonly Row[], next: readonly 
     }
     for (const row of old.filter(({ index }) => !pairs.has(index))) {
       const alike = free.get(keyOf(row));
-      for (const twin of alike ?? []) {
-        if (isWeak && row.name !== undefined && twin.name !== undefined) continue;
-        pairs.set(row.index, twin);
-        alike?.delete(twin);
+      for (const match of alike ?? []) {
+        if (isWeak && row.name !== undefined && match.name !== undefined) continue;
+        pairs.set(row.index, match);
+        alike?.delete(match);
         break;
       }
     }
@@ -51,7 +51,7 @@ function pairAmong(pairs: Map<number, Row>, old: readonly Row[], next: readonly 
  * What became of each timer row, by its old index. `at` rows are followed in other states too, since an item
  * remembers the dates that they have fired for.
  */
-export function pairTimerRows(old: Place, next: Place): Map<number, Row> {
+export function pairTimerRows(old: TableState, next: TableState): Map<number, Row> {
   const pairs = new Map<number, Row>();
   pairAmong(pairs, old.table.rowsFor('onTimer', old.state), next.table.rowsFor('onTimer', next.state));
   pairAmong(pairs, old.table.rows.filter(isDated), next.table.rows.filter(isDated));
@@ -67,13 +67,13 @@ function carried(timer: Timer | undefined, row: Row, table: Table, now: number):
   if (row.every === undefined) return undefined;
   // A turn that was due, and has yet to fire, is not lost.
   const after = Math.min(now, (timer.dueAt ?? Infinity) - 1);
-  const dueAt = nextTurn(scheduleOf(timer.since, row), after, table.calendar);
+  const dueAt = nextOccurrence(scheduleOf(timer.since, row), after, table.calendar);
   return { ...fresh, dueAt, first: fresh.dueAt };
 }
 
 /** Gives the item the timers of its new place. `at` rows keep only what they have fired for, and must then be aimed. */
-export function carryTimers(turn: Turn, old: Place, next: Place): void {
-  const { item, situation } = turn;
+export function carryTimers(ctx: EventContext, old: TableState, next: TableState): void {
+  const { item, input } = ctx;
   const pairs = pairTimerRows(old, next);
   const rows = next.table.rowsFor('onTimer', next.state);
   const timers = new Map(item.timers.map((timer) => [timer.row, timer]));
@@ -81,27 +81,27 @@ export function carryTimers(turn: Turn, old: Place, next: Place): void {
 
   item.timers = [];
   for (const { row: index, dueAt, fired } of timers.values()) {
-    const twin = pairs.get(index);
-    if (twin && fired) item.timers.push({ row: twin.index, dueAt: null, fired });
-    if (dueAt === null || (twin && rows.includes(twin))) continue;
-    turn.note(`The timer of row "${old.table.rows[index]?.label}" has no successor, and is cancelled.`);
+    const match = pairs.get(index);
+    if (match && fired) item.timers.push({ row: match.index, dueAt: null, fired });
+    if (dueAt === null || (match && rows.includes(match))) continue;
+    ctx.note(`The timer of row "${old.table.rows[index]?.label}" has no successor, and is cancelled.`);
   }
   for (const row of rows.filter(({ at }) => at === undefined)) {
     const index = formerIndexes.get(row);
-    if (index === undefined) turn.note(`The timer of row "${row.label}" is new, and counts from the migration.`);
+    if (index === undefined) ctx.note(`The timer of row "${row.label}" is new, and counts from the migration.`);
     const timer =
       index === undefined
-        ? timerSince(situation.now, row, next.table)
-        : carried(timers.get(index), row, next.table, situation.now);
+        ? timerSince(input.now, row, next.table)
+        : carried(timers.get(index), row, next.table, input.now);
     if (timer) item.timers.push(timer);
   }
 }
 
 /** A shorter duration or a past date may move many items at once, so a dry run must show it. */
-export function noteDueTimers(turn: Turn, table: Table): void {
-  for (const { row: index, dueAt } of turn.item.timers) {
+export function noteDueTimers(ctx: EventContext, table: Table): void {
+  for (const { row: index, dueAt } of ctx.item.timers) {
     const row = table.rows[index];
-    if (!row || dueAt === null || dueAt > turn.situation.now) continue;
-    turn.note(`The timer of row "${row.label}" is due at once${row.newState ? `, and leads to ${row.newState}` : ''}.`);
+    if (!row || dueAt === null || dueAt > ctx.input.now) continue;
+    ctx.note(`The timer of row "${row.label}" is due at once${row.newState ? `, and leads to ${row.newState}` : ''}.`);
   }
 }

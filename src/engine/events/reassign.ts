@@ -2,12 +2,12 @@ import { normalAddress } from '../../model/address.ts';
 import type { ReassignEvent } from '../../model/event.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Request, Seat } from '../../model/request.ts';
-import { humanOf, isActive, mainAddress } from '../people.ts';
+import { personKey, isActive, mainAddress } from '../people.ts';
 import { askThoseDue } from '../requests/mailing.ts';
-import { barredHumans, reassignmentsOf, seatedHumans } from '../requests/eligibility.ts';
+import { barredPeople, reassignmentsOf, seatedPeople } from '../requests/eligibility.ts';
 import { neededSeats } from '../requests/tally.ts';
 import { mayManage } from '../rights.ts';
-import type { Turn } from '../context.ts';
+import type { EventContext } from '../context.ts';
 
 /** Those who may answer for a seat, and those who could until they gave it away themselves. */
 function partiesTo({ terms }: Request, seat: Seat): string[] {
@@ -15,26 +15,26 @@ function partiesTo({ terms }: Request, seat: Seat): string[] {
   return [seat.owner, seat.holder ?? seat.owner, ...seat.deputies, ...givers];
 }
 
-function tellFormerHolders(turn: Turn, request: Request, { owner, holder }: Seat, by: string, to: string): void {
+function tellFormerHolders(ctx: EventContext, request: Request, { owner, holder }: Seat, by: string, to: string): void {
   const text = `${by} has asked ${to} in place of ${owner}. Your answer is no longer needed, and would not count.`;
   for (const person of new Set([owner, holder ?? owner])) {
-    if (person === by || !isActive(turn.situation.people, person)) continue;
-    turn.send({ kind: 'notice', to: [person], subject: `Re: ${request.subject}`, text });
+    if (person === by || !isActive(ctx.input.people, person)) continue;
+    ctx.send({ kind: 'notice', to: [person], subject: `Re: ${request.subject}`, text });
   }
 }
 
 /** Gives a seat that has yet to answer to someone else. The mail sent for it so far decides nothing any more. */
-export function reassign(turn: Turn, event: ReassignEvent): void {
-  const { folder, people } = turn.situation;
-  const { request } = turn.item;
+export function reassign(ctx: EventContext, event: ReassignEvent): void {
+  const { folder, people } = ctx.input;
+  const { request } = ctx.item;
   if (!mayManage(event.actor, folder)) throw new Refusal('forbidden', "Only a folder's managers can reassign a seat.");
   if (request?.status !== 'open') throw new Refusal('no_open_request', 'The item has no open request.');
 
   // Otherwise a manager could hand their own claim to an outside address of theirs.
-  const barred = barredHumans(turn, request.terms);
+  const barred = barredPeople(ctx, request.terms);
   const by = event.actor.email;
-  const isActor = (address: string) => humanOf(people, address) === humanOf(people, by);
-  if (barred.has(humanOf(people, by))) {
+  const isActor = (address: string) => personKey(people, address) === personKey(people, by);
+  if (barred.has(personKey(people, by))) {
     throw new Refusal('forbidden', 'You may not answer this request, so you may not choose who does.');
   }
   const from = mainAddress(people, normalAddress(event.from));
@@ -50,22 +50,22 @@ export function reassign(turn: Turn, event: ReassignEvent): void {
   if (parties.some(isActor)) {
     throw new Refusal('forbidden', 'You have a seat in this request, so you may not choose who holds another.');
   }
-  if (barred.has(humanOf(people, to)) || !isActive(people, to)) {
+  if (barred.has(personKey(people, to)) || !isActive(people, to)) {
     throw new Refusal('conflict', `${to} may not answer this request.`);
   }
   // Whoever chose the holder of this seat alone may still take it.
-  const holds = [seat.owner, seat.holder ?? seat.owner, ...seat.deputies].map((one) => humanOf(people, one));
-  if ([...holds, ...seatedHumans(turn, { ...request, seats: others })].includes(humanOf(people, to))) {
+  const holds = [seat.owner, seat.holder ?? seat.owner, ...seat.deputies].map((one) => personKey(people, one));
+  if ([...holds, ...seatedPeople(ctx, { ...request, seats: others })].includes(personKey(people, to))) {
     throw new Refusal('conflict', `${to} already has a part in this request.`);
   }
   if (!people.user(to) && !event.external) {
     throw new Refusal('conflict', `${to} has no account here. Check the address, or set "external" to ask it anyway.`);
   }
 
-  tellFormerHolders(turn, request, seat, by, to);
-  turn.note(`The seat of ${seat.owner} was given to ${to}.`);
-  turn.entry.details.reassigned = { from: seat.owner, to };
-  request.terms.reassigned.push({ from: seat.owner, to, by, own: holds.includes(humanOf(people, by)) });
+  tellFormerHolders(ctx, request, seat, by, to);
+  ctx.note(`The seat of ${seat.owner} was given to ${to}.`);
+  ctx.entry.details.reassigned = { from: seat.owner, to };
+  request.terms.reassigned.push({ from: seat.owner, to, by, own: holds.includes(personKey(people, by)) });
   Object.assign(seat, { owner: to, holder: null, returnsAt: undefined });
-  askThoseDue(turn, request);
+  askThoseDue(ctx, request);
 }

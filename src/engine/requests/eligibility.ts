@@ -1,24 +1,24 @@
 import { normalAddress, withoutTag } from '../../model/address.ts';
-import type { Trouble } from '../../model/incident.ts';
+import type { NewIncident } from '../../model/incident.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
 import { isCovered, type Reassignment, type Request, type Seat, type Terms } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
-import { accountOf, delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
+import { accountOf, delegateOf, expand, personKey, isActive, mainAddress } from '../people.ts';
 import { canAgree, neededSeats } from './tally.ts';
 
 /** As much of a turn as it takes to tell who may answer. */
-interface Setting {
+interface ItemContext {
   item: ItemSummary;
-  situation: { people: Directory; now: number };
+  input: { people: Directory; now: number };
 }
 
 /** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
-export function barredHumans({ item, situation: { people } }: Setting, terms: Terms): Set<string> {
+export function barredPeople({ item, input: { people } }: ItemContext, terms: Terms): Set<string> {
   const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
   const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];
   const makers = [item.createdBy, item.agent, senderOf(item), ...onBehalf, ...editors.map(([editor]) => editor)];
   const barred = [...expand(people, terms.except), ...(terms.self ? [] : makers.filter((one) => one !== null))];
-  return new Set(barred.map((address) => humanOf(people, address)));
+  return new Set(barred.map((address) => personKey(people, address)));
 }
 
 /** The reassignments that a seat has been through, latest first. */
@@ -29,11 +29,11 @@ export function reassignmentsOf({ reassigned }: Terms, seat: Seat): Reassignment
 }
 
 /** The humans who already have a part in a request, and so can take no other. Choosing who holds a seat is a part too. */
-export function seatedHumans({ situation: { people } }: Setting, { terms, seats, answers }: Request): Set<string> {
+export function seatedPeople({ input: { people } }: ItemContext, { terms, seats, answers }: Request): Set<string> {
   const seated = seats.flatMap((seat) => [seat.owner, seat.holder ?? seat.owner, ...seat.deputies]);
   const choosers = seats.flatMap((seat) => reassignmentsOf(terms, seat)).flatMap(({ by }) => by ?? []);
   return new Set(
-    [...seated, ...choosers, ...answers.map((answer) => answer.from)].map((address) => humanOf(people, address)),
+    [...seated, ...choosers, ...answers.map((answer) => answer.from)].map((address) => personKey(people, address)),
   );
 }
 
@@ -42,10 +42,10 @@ function stillNames(people: Directory, recipients: readonly string[]): (person: 
   const roles = recipients.filter((one) => one.startsWith('role:')).map((one) => one.slice('role:'.length));
   if (roles.length === 0) return () => true;
   const addresses = recipients.filter((one) => !one.startsWith('role:'));
-  const named = new Set(addresses.map((address) => humanOf(people, normalAddress(address))));
+  const named = new Set(addresses.map((address) => personKey(people, normalAddress(address))));
   return (person) => {
     return (
-      named.has(humanOf(people, person)) ||
+      named.has(personKey(people, person)) ||
       (accountOf(people, person)?.roles.some((role) => roles.includes(role)) ?? false)
     );
   };
@@ -88,29 +88,29 @@ export function countsWithout(request: Request, seat: Seat, lapsed: number[]): b
   return neededSeats(votes).includes(narrowed) && canAgree(votes);
 }
 
-export interface Entitled {
+export interface Eligible {
   seat: Seat;
   /** The groups of the seat for which this person's answer does not count. */
   lapsed: number[];
 }
 
 /** The seat that a person may answer for, or why there is none. The reason is written to be read by them. */
-export type Standing = Entitled | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
+export type Eligibility = Eligible | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
 
-const over = (reason: string): Standing => ({ code: 'no_open_request', reason });
-const unentitled = (reason: string): Standing => ({ code: 'forbidden', reason });
+const notNeeded = (reason: string): Eligibility => ({ code: 'no_open_request', reason });
+const forbidden = (reason: string): Eligibility => ({ code: 'forbidden', reason });
 
 /** Judged by the directory as it is now, since roles, aliases and delegations may have changed since the asking. */
-export function standingOf(turn: Setting, request: Request, person: string): Standing {
-  const { people, now } = turn.situation;
-  const human = humanOf(people, person);
-  const earlier = request.answers.find((answer) => humanOf(people, answer.from) === human);
-  if (earlier) return over(`${earlier.from} has already answered "${earlier.choice}", and that answer stands.`);
-  if (request.status === 'decided') return over(`The request has already been decided: ${request.outcome}.`);
-  if (request.status === 'closed') return over('The request was closed before it was decided.');
-  if (!isActive(people, person)) return unentitled(`The account of ${person} is deactivated.`);
-  if (barredHumans(turn, request.terms).has(human)) {
-    return unentitled(`${person} may not answer, having made or changed the item, or being excepted.`);
+export function eligibilityOf(ctx: ItemContext, request: Request, person: string): Eligibility {
+  const { people, now } = ctx.input;
+  const key = personKey(people, person);
+  const earlier = request.answers.find((answer) => personKey(people, answer.from) === key);
+  if (earlier) return notNeeded(`${earlier.from} has already answered "${earlier.choice}", and that answer stands.`);
+  if (request.status === 'decided') return notNeeded(`The request has already been decided: ${request.outcome}.`);
+  if (request.status === 'closed') return notNeeded('The request was closed before it was decided.');
+  if (!isActive(people, person)) return forbidden(`The account of ${person} is deactivated.`);
+  if (barredPeople(ctx, request.terms).has(key)) {
+    return forbidden(`${person} may not answer, having made or changed the item, or being excepted.`);
   }
 
   const isPerson = (address: string | null) => address !== null && mainAddress(people, address) === person;
@@ -118,24 +118,24 @@ export function standingOf(turn: Setting, request: Request, person: string): Sta
     seat.deputies.some(isPerson) || (isPerson(seat.holder) && isPerson(delegateOf(people, seat.owner, now)));
   const ownSeat = request.seats.find((seat) => isPerson(seat.owner));
   const theirs = ownSeat ? [ownSeat] : request.seats.filter(standsIn);
-  if (theirs.length === 0) return unentitled(`${person} is not, or is no longer, among those asked.`);
+  if (theirs.length === 0) return forbidden(`${person} is not, or is no longer, among those asked.`);
 
   const needed = new Set(neededSeats(request));
   const seat = theirs.find((one) => needed.has(one));
-  if (!seat) return over(`Others have answered, so the answer of ${person} is no longer needed.`);
-  if (!seat.holder) return over(`It is not yet the turn of ${person}.`);
+  if (!seat) return notNeeded(`Others have answered, so the answer of ${person} is no longer needed.`);
+  if (!seat.holder) return notNeeded(`It is not yet the turn of ${person}.`);
 
   const chose = (one: Seat) =>
-    reassignmentsOf(request.terms, one).some(({ by }) => by && humanOf(people, by) === human);
+    reassignmentsOf(request.terms, one).some(({ by }) => by && personKey(people, by) === key);
   if (request.seats.some((one) => one !== seat && chose(one))) {
-    return unentitled(`${person} may not answer, having chosen who holds another seat.`);
+    return forbidden(`${person} may not answer, having chosen who holds another seat.`);
   }
   const lost = new LostRoles(people, request);
   if (lost.deputiesOf(seat).some(isPerson)) return { seat, lapsed: [] };
   const isDeputy = !ownSeat && !isPerson(seat.holder);
   const lapsed = lost.lapsedGroups(seat);
   if (!isDeputy && countsWithout(request, seat, lapsed)) return { seat, lapsed };
-  return unentitled(`${isDeputy ? person : seat.owner} no longer holds the role that was asked.`);
+  return forbidden(`${isDeputy ? person : seat.owner} no longer holds the role that was asked.`);
 }
 
 /** The addresses that `stallOf` looks up. */
@@ -150,7 +150,7 @@ export function stallOf(
   { id: itemId, folder, request }: Pick<ItemSummary, 'id' | 'folder' | 'request'>,
   people: Directory,
   now: number,
-): Trouble | undefined {
+): NewIncident | undefined {
   if (request?.status !== 'open') return undefined;
   const lost = new LostRoles(people, request);
   const canAnswer = (person: string) =>

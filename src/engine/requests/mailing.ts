@@ -1,16 +1,16 @@
 import { senderOf, type Attachment } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
-import type { RequestLetter, Sheet } from '../../model/letter.ts';
+import type { RequestLetter, RequestContent } from '../../model/letter.ts';
 import type { EarlierReply } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
 import { isCovered, type AskReason, type Request, type Seat, type Terms } from '../../model/request.ts';
-import type { Turn } from '../context.ts';
-import { oneLine } from '../notice.ts';
-import { checkHeadcount, delegateOf, expand, humanOf, isActive, mainAddress } from '../people.ts';
-import { barredHumans, LostRoles, seatedHumans, stallOf } from './eligibility.ts';
+import type { EventContext } from '../context.ts';
+import { headerText } from '../notice.ts';
+import { checkHeadcount, delegateOf, expand, personKey, isActive, mainAddress } from '../people.ts';
+import { barredPeople, LostRoles, seatedPeople, stallOf } from './eligibility.ts';
 import { neededSeats, pendingOf } from './tally.ts';
 
-function submitterOf({ item, situation: { people } }: Turn): Sheet['submitter'] {
+function submitterOf({ item, input: { people } }: EventContext): RequestContent['submitter'] {
   const email = item.createdBy ?? senderOf(item);
   if (email === null) return null;
   // A display name is the sender's own claim, so only the directory's is shown.
@@ -18,13 +18,13 @@ function submitterOf({ item, situation: { people } }: Turn): Sheet['submitter'] 
   return { email, name, verified: item.createdBy !== null };
 }
 
-const fieldsOfFile = ({ filename, fields }: Attachment): Sheet['fields'] =>
-  fields ? [{ name: 'attachments', label: `About ${oneLine(filename, 100)}`, value: fields }] : [];
+const fieldsOfFile = ({ filename, fields }: Attachment): RequestContent['fields'] =>
+  fields ? [{ name: 'attachments', label: `About ${headerText(filename, 100)}`, value: fields }] : [];
 
 /** What a request's mail shows: all that is covered, as it stands now. */
-export function sheetOf(turn: Turn, terms: Terms): Sheet {
-  const { item } = turn;
-  const labels = turn.situation.table?.fieldLabels;
+export function requestContentOf(ctx: EventContext, terms: Terms): RequestContent {
+  const { item } = ctx;
+  const labels = ctx.input.table?.fieldLabels;
   const names = new Set([...(labels?.keys() ?? []), ...Object.keys(item.fields)]);
   const fields = [...names].flatMap((name) => {
     const value = own(item.fields, name);
@@ -37,7 +37,7 @@ export function sheetOf(turn: Turn, terms: Terms): Sheet {
     text: isCovered(terms, 'text') ? item.text : null,
     fields: [...fields, ...covered.flatMap(fieldsOfFile)],
     attachments: [...new Map(files.map((file) => [file.hash + file.filename, file])).values()],
-    submitter: submitterOf(turn),
+    submitter: submitterOf(ctx),
     note: { text: terms.text, html: terms.html },
     choices: terms.choices,
   };
@@ -46,44 +46,44 @@ export function sheetOf(turn: Turn, terms: Terms): Sheet {
 type Purpose = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms' | 'earlier'>>;
 
 /** Sends each person a mail of their own that they can answer, and lets them read the item. */
-export function mailRequest(turn: Turn, request: Request, asked: [string, Seat][], purpose: Purpose): void {
+export function mailRequest(ctx: EventContext, request: Request, asked: [string, Seat][], purpose: Purpose): void {
   if (asked.length === 0) return;
-  const sheet: Sheet = sheetOf(turn, request.terms);
+  const sheet: RequestContent = requestContentOf(ctx, request.terms);
   const { id: requestId, subject } = request;
   const unmailed = new Set(request.unmailed);
-  const lost = new LostRoles(turn.situation.people, request);
+  const lost = new LostRoles(ctx.input.people, request);
   for (const [person, seat] of asked) {
     const { owner } = seat;
-    if (!isActive(turn.situation.people, person)) {
-      turn.note(`${person} is not mailed, since that account is deactivated.`);
+    if (!isActive(ctx.input.people, person)) {
+      ctx.note(`${person} is not mailed, since that account is deactivated.`);
       continue;
     }
     if (lost.excludes(person, seat)) {
-      turn.note(`${person} is not mailed, since the role that was asked is no longer held.`);
+      ctx.note(`${person} is not mailed, since the role that was asked is no longer held.`);
       continue;
     }
     const inPlaceOf = person === owner ? undefined : owner;
     // Nobody can be reminded of mail that they never had.
     const reason = purpose.reason === 'reminder' && unmailed.has(person) ? 'first' : purpose.reason;
     const letter = { subject, requestId, inPlaceOf, sheet, confirms: false, ...purpose, reason };
-    turn.send({ kind: 'request', to: [person], ...letter });
-    (turn.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason });
+    ctx.send({ kind: 'request', to: [person], ...letter });
+    (ctx.entry.details.asked ??= []).push({ person, for: owner, request: requestId, reason });
     unmailed.delete(person);
   }
   request.unmailed &&= [...unmailed];
-  turn.item.asked = [...new Set([...turn.item.asked, ...asked.flatMap(([person, { owner }]) => [person, owner])])];
+  ctx.item.asked = [...new Set([...ctx.item.asked, ...asked.flatMap(([person, { owner }]) => [person, owner])])];
 }
 
 /** Nothing may happen to the item when a delegation ends, so the owner's mail is queued now, to go then. */
-function mailOnReturn(turn: Turn, request: Request, seat: Seat): void {
-  const until = turn.situation.people.user(seat.owner)?.delegate?.until;
+function mailOnReturn(ctx: EventContext, request: Request, seat: Seat): void {
+  const until = ctx.input.people.user(seat.owner)?.delegate?.until;
   if (!until || seat.returnsAt === Date.parse(until)) return;
   seat.returnsAt = Date.parse(until);
   const { id: requestId, subject, terms } = request;
   const purpose = { reason: 'first', explanation: `${seat.holder} was asked while you were away.` } as const;
-  const letter = { subject, requestId, sheet: sheetOf(turn, terms), confirms: false, ...purpose };
-  turn.send({ kind: 'request', to: [seat.owner], ...letter }, seat.returnsAt);
-  turn.note(`${seat.owner} will be asked at ${until}, if ${seat.holder} has not answered by then.`);
+  const letter = { subject, requestId, sheet: requestContentOf(ctx, terms), confirms: false, ...purpose };
+  ctx.send({ kind: 'request', to: [seat.owner], ...letter }, seat.returnsAt);
+  ctx.note(`${seat.owner} will be asked at ${until}, if ${seat.holder} has not answered by then.`);
 }
 
 export function dueSeats(request: Request): Seat[] {
@@ -92,25 +92,25 @@ export function dueSeats(request: Request): Seat[] {
 }
 
 /** Asks for each seat whose turn has come, or which a delegation that began or ended has put in other hands. */
-export function askThoseDue(turn: Turn, request: Request): void {
-  const { people, now } = turn.situation;
-  const taken = new Set([...barredHumans(turn, request.terms), ...seatedHumans(turn, request)]);
+export function askThoseDue(ctx: EventContext, request: Request): void {
+  const { people, now } = ctx.input;
+  const taken = new Set([...barredPeople(ctx, request.terms), ...seatedPeople(ctx, request)]);
   const asked: [string, Seat][] = [];
   for (const seat of dueSeats(request)) {
     const delegate = delegateOf(people, seat.owner, now);
-    const standsIn = delegate !== null && (delegate === seat.holder || !taken.has(humanOf(people, delegate)));
+    const standsIn = delegate !== null && (delegate === seat.holder || !taken.has(personKey(people, delegate)));
     const holder = standsIn ? delegate : seat.owner;
     if (holder === seat.holder) continue;
     seat.holder = holder;
-    taken.add(humanOf(people, holder));
-    if (standsIn) mailOnReturn(turn, request, seat);
+    taken.add(personKey(people, holder));
+    if (standsIn) mailOnReturn(ctx, request, seat);
     const isMailed = !standsIn && seat.returnsAt !== undefined && seat.returnsAt <= now;
     if (!isMailed) asked.push([holder, seat]);
   }
   const reason: AskReason = request.renewed && request.answers.length === 0 ? 'renewed' : 'first';
-  mailRequest(turn, request, asked, { reason });
-  const stall = stallOf(turn.item, people, now);
-  if (stall) turn.troubles.push(stall);
+  mailRequest(ctx, request, asked, { reason });
+  const stall = stallOf(ctx.item, people, now);
+  if (stall) ctx.incidents.push(stall);
 }
 
 /** How often one person is asked again for each reason, in one request. A robot would go on for ever. */
@@ -118,7 +118,7 @@ const MAX_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
 
 /** Sends someone whose reply did not count a mail with a fresh token. */
 export function askAgain(
-  { turn, request, seat, person }: { turn: Turn; request: Request; seat: Seat; person: string },
+  { ctx, request, seat, person }: { ctx: EventContext; request: Request; seat: Seat; person: string },
   reason: keyof typeof MAX_FOLLOW_UPS,
   explanation: string,
   confirms: boolean,
@@ -128,73 +128,78 @@ export function askAgain(
   // Someone who has asked two questions and then answers with a comment must still be asked to confirm it.
   const limit = MAX_FOLLOW_UPS[earlier?.choice ? 'confirm' : reason];
   if (times >= limit) {
-    return turn.note(`${person} has been asked again ${times} times for this reason, and is not asked again.`);
+    return ctx.note(`${person} has been asked again ${times} times for this reason, and is not asked again.`);
   }
   request.followUps.push({ person, reason });
-  mailRequest(turn, request, [[person, seat]], { reason, explanation, confirms, earlier });
+  mailRequest(ctx, request, [[person, seat]], { reason, explanation, confirms, earlier });
 }
 
-function openRequestOf(turn: Turn, purpose: string): Request | undefined {
-  const { request } = turn.item;
+function openRequestOf(ctx: EventContext, purpose: string): Request | undefined {
+  const { request } = ctx.item;
   if (request?.status === 'open') return request;
-  turn.note(`There is no open request to ${purpose}.`);
+  ctx.note(`There is no open request to ${purpose}.`);
   return undefined;
 }
 
-function remindThese(turn: Turn, request: Request, isMeant: (person: string) => boolean): void {
-  const mailed = new Set(turn.entry.details.asked?.map(({ person }) => person));
+function remindThese(ctx: EventContext, request: Request, isMeant: (person: string) => boolean): void {
+  const mailed = new Set(ctx.entry.details.asked?.map(({ person }) => person));
   const pending = new Set(pendingOf(request).filter((person) => isMeant(person) && !mailed.has(person)));
   const asked = dueSeats(request).flatMap((seat) =>
     [seat.holder ?? seat.owner, ...seat.deputies]
       .filter((person) => pending.delete(person))
       .map((person): [string, Seat] => [person, seat]),
   );
-  mailRequest(turn, request, asked, { reason: 'reminder' });
+  mailRequest(ctx, request, asked, { reason: 'reminder' });
 }
 
-export function remind(turn: Turn): void {
-  const request = openRequestOf(turn, 'remind anyone of');
+export function remind(ctx: EventContext): void {
+  const request = openRequestOf(ctx, 'remind anyone of');
   if (!request) return;
-  askThoseDue(turn, request);
-  remindThese(turn, request, () => true);
+  askThoseDue(ctx, request);
+  remindThese(ctx, request, () => true);
 }
 
-function eligibleAmong(turn: Turn, request: Request, addresses: string[]): string[] {
-  const { people } = turn.situation;
-  const barred = barredHumans(turn, request.terms);
+function eligibleAmong(ctx: EventContext, request: Request, addresses: string[]): string[] {
+  const { people } = ctx.input;
+  const barred = barredPeople(ctx, request.terms);
   const named = addresses.map((address) => mainAddress(people, address));
-  return named.filter((person) => isActive(people, person) && !barred.has(humanOf(people, person)));
+  return named.filter((person) => isActive(people, person) && !barred.has(personKey(people, person)));
 }
 
 /** Asks those who have no part yet, and gives them. Each may answer for one of the waiting seats that `fits` them. */
-function deputize(turn: Turn, request: Request, eligible: string[], fits: (person: string, seat: Seat) => boolean) {
-  const seated = seatedHumans(turn, request);
+function deputize(
+  ctx: EventContext,
+  request: Request,
+  eligible: string[],
+  fits: (person: string, seat: Seat) => boolean,
+) {
+  const seated = seatedPeople(ctx, request);
   const waiting = dueSeats(request);
   const asked: [string, Seat][] = [];
   for (const person of eligible) {
-    const human = humanOf(turn.situation.people, person);
+    const key = personKey(ctx.input.people, person);
     const seats = waiting.filter((seat) => fits(person, seat));
-    if (seated.has(human) || !seats[0]) continue;
-    checkHeadcount(seated.add(human).size);
+    if (seated.has(key) || !seats[0]) continue;
+    checkHeadcount(seated.add(key).size);
     for (const seat of seats) seat.deputies.push(person);
     asked.push([person, seats[0]]);
   }
-  mailRequest(turn, request, asked, { reason: 'escalated' });
+  mailRequest(ctx, request, asked, { reason: 'escalated' });
   return asked;
 }
 
 /** Those with a part already are only reminded. */
-export function escalate(turn: Turn, to: readonly string[]): void {
-  const request = openRequestOf(turn, 'escalate');
+export function escalate(ctx: EventContext, to: readonly string[]): void {
+  const request = openRequestOf(ctx, 'escalate');
   if (!request) return;
-  const eligible = eligibleAmong(turn, request, expand(turn.situation.people, to));
+  const eligible = eligibleAmong(ctx, request, expand(ctx.input.people, to));
   if (eligible.length === 0) throw new Refusal('script_error', `none of ${to.join(', ') || 'nobody'} may answer`);
   request.escalatedTo = [
     ...new Set([...(request.escalatedTo ?? request.seats.flatMap((seat) => seat.deputies)), ...to]),
   ];
-  const newcomers = deputize(turn, request, eligible, () => true);
-  remindThese(turn, request, (person) => eligible.includes(person));
-  if (newcomers.length === 0) turn.note(`Nobody new was asked: ${eligible.join(', ')} already had a part.`);
+  const newcomers = deputize(ctx, request, eligible, () => true);
+  remindThese(ctx, request, (person) => eligible.includes(person));
+  if (newcomers.length === 0) ctx.note(`Nobody new was asked: ${eligible.join(', ')} already had a part.`);
 }
 
 /** Whom a request would be escalated to now. Unless that is sure, it adds nobody who was not a deputy already. */
@@ -204,17 +209,17 @@ export interface Escalation {
 }
 
 /** An edit restarts no timer, so an escalation that it undid would never come again. It lasts for the same seats. */
-export function keepEscalation(turn: Turn, old: Request, renewed: Request, { to, isSure }: Escalation): void {
+export function keepEscalation(ctx: EventContext, old: Request, renewed: Request, { to, isSure }: Escalation): void {
   const former = new Set(old.seats.flatMap((seat) => seat.deputies));
   if (former.size === 0) return;
   renewed.escalations = old.escalations;
   renewed.escalatedTo = to;
   const deputiesOf = new Map(old.seats.map(({ owner, deputies }) => [owner, deputies]));
-  const named = eligibleAmong(turn, renewed, expand(turn.situation.people, to));
+  const named = eligibleAmong(ctx, renewed, expand(ctx.input.people, to));
   const fits = (person: string, { owner }: Seat) => {
     const deputies = deputiesOf.get(owner) ?? [];
     return former.has(person) ? deputies.includes(person) : isSure && deputies.length > 0;
   };
-  for (const [person] of deputize(turn, renewed, named, fits)) former.delete(person);
-  if (former.size) turn.note(`The escalation to ${[...former].join(', ')} does not carry over to the new request.`);
+  for (const [person] of deputize(ctx, renewed, named, fits)) former.delete(person);
+  if (former.size) ctx.note(`The escalation to ${[...former].join(', ')} does not carry over to the new request.`);
 }

@@ -13,11 +13,11 @@ import {
 } from '../../model/request.ts';
 import { listOf, suggest } from '../../model/schema.ts';
 import { changedNames, changesBetween, resolveAttachments } from '../content.ts';
-import type { Turn } from '../context.ts';
-import { oneLine } from '../notice.ts';
-import { checkHeadcount, expand, humanOf, isActive, mainAddress } from '../people.ts';
+import type { EventContext } from '../context.ts';
+import { headerText } from '../notice.ts';
+import { checkHeadcount, expand, personKey, isActive, mainAddress } from '../people.ts';
 import type { Table } from '../table/compile.ts';
-import { barredHumans } from './eligibility.ts';
+import { barredPeople } from './eligibility.ts';
 import { askThoseDue } from './mailing.ts';
 import { agreementsNeeded, canAgree } from './tally.ts';
 
@@ -35,8 +35,8 @@ function groupsOf({ to, policy, groups }: AskOptions): Terms['groups'] {
 
 function choicesOf(options: AskOptions): Pick<Terms, 'choices' | 'decisive'> {
   const choices = options.choices ?? DEFAULT_CHOICES;
-  const twin = choices.find((choice, index) => choices.findIndex((other) => sameChoice(choice, other)) < index);
-  if (twin) throw mistake(`the choice "${twin}" is there twice`);
+  const match = choices.find((choice, index) => choices.findIndex((other) => sameChoice(choice, other)) < index);
+  if (match) throw mistake(`the choice "${match}" is there twice`);
   const decisive = listOf(options.decisive).map((wanted) => {
     const choice = choices.find((one) => sameChoice(one, wanted));
     if (!choice) throw mistake(`decisive names "${wanted}", which is no choice; ${suggest(wanted, choices)}`);
@@ -46,7 +46,7 @@ function choicesOf(options: AskOptions): Pick<Terms, 'choices' | 'decisive'> {
 }
 
 /** A misspelt name would leave the real field free to change under an approval. */
-function coversOf({ item }: Turn, table: Table, options: AskOptions): Terms['covers'] {
+function coversOf({ item }: EventContext, table: Table, options: AskOptions): Terms['covers'] {
   if (options.covers === undefined) return null;
   const covers = listOf(options.covers);
   const known = ['subject', 'text', 'attachments', ...table.fieldLabels.keys(), ...Object.keys(item.fields)];
@@ -55,12 +55,12 @@ function coversOf({ item }: Turn, table: Table, options: AskOptions): Terms['cov
   return covers;
 }
 
-export function termsOf(turn: Turn, table: Table, options: AskOptions): Terms {
+export function termsOf(ctx: EventContext, table: Table, options: AskOptions): Terms {
   const { inOrder = false, self = false, receipt = true, subject, text, html, attachments } = options;
   return {
     groups: groupsOf(options),
     ...choicesOf(options),
-    covers: coversOf(turn, table, options),
+    covers: coversOf(ctx, table, options),
     except: listOf(options.except),
     reassigned: [],
     inOrder,
@@ -69,7 +69,7 @@ export function termsOf(turn: Turn, table: Table, options: AskOptions): Terms {
     subject,
     text,
     html,
-    attachments: attachments && resolveAttachments(turn, attachments),
+    attachments: attachments && resolveAttachments(ctx, attachments),
   };
 }
 
@@ -78,26 +78,22 @@ const MAX_REQUEST_SUBJECT = 180;
 
 const unmet = (detail: string) => new Refusal('script_error', `the request cannot be met: ${detail}`);
 
-function subjectOf({ item }: Turn, terms: Terms): string {
+function subjectOf({ item }: EventContext, terms: Terms): string {
   const lead = /^approve/i.test(terms.choices[0] ?? '') ? 'Approval needed' : 'Answer needed';
-  const given = oneLine(terms.subject ?? '', MAX_REQUEST_SUBJECT);
-  return given || oneLine(`${lead}: ${item.subject.trim() || item.folder}`, MAX_REQUEST_SUBJECT);
+  const given = headerText(terms.subject ?? '', MAX_REQUEST_SUBJECT);
+  return given || headerText(`${lead}: ${item.subject.trim() || item.folder}`, MAX_REQUEST_SUBJECT);
 }
 
 /**
  * Anyone can write any From or Sender, and an agent can name any creator. Where everyone counts, none of that must be
  * enough to take a person off the list.
  */
-function checkDropped({ item, situation }: Turn, terms: Terms, dropped: string[]): void {
+function checkDropped({ item, input }: EventContext, terms: Terms, dropped: string[]): void {
   const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [] };
-  const surelyBarred = barredHumans({ item: proven, situation }, terms);
-  const claimed = dropped.find((owner) => !surelyBarred.has(humanOf(situation.people, owner)));
+  const surelyBarred = barredPeople({ item: proven, input }, terms);
+  const claimed = dropped.find((owner) => !surelyBarred.has(personKey(input.people, owner)));
   if (!claimed) return;
-  if (
-    item.agent &&
-    item.createdBy &&
-    humanOf(situation.people, item.createdBy) === humanOf(situation.people, claimed)
-  ) {
+  if (item.agent && item.createdBy && personKey(input.people, item.createdBy) === personKey(input.people, claimed)) {
     const remedy = 'to go on without them, give except: item.createdBy';
     throw unmet(`it needs ${claimed}, who is barred only because an agent named them as the creator; ${remedy}`);
   }
@@ -108,44 +104,43 @@ function checkDropped({ item, situation }: Turn, terms: Terms, dropped: string[]
  * The reassignments of an earlier request that still hold. One lapses if it would now put two seats in one person's
  * hands, or if the manager who made it could no longer make it: they are now barred, or are asked themselves.
  */
-function lastingReassignments(turn: Turn, terms: Terms): Reassignment[] {
+function lastingReassignments(ctx: EventContext, terms: Terms): Reassignment[] {
   if (terms.reassigned.length === 0) return [];
-  const { people } = turn.situation;
-  const human = (address: string) => humanOf(people, address);
-  const barred = barredHumans(turn, terms);
-  const owners = new Set(terms.groups.flatMap(({ to }) => expand(people, to)).map(human));
+  const { people } = ctx.input;
+  const key = (address: string) => personKey(people, address);
+  const barred = barredPeople(ctx, terms);
+  const owners = new Set(terms.groups.flatMap(({ to }) => expand(people, to)).map(key));
   return terms.reassigned.filter(({ from, to, by }) => {
-    const mayChoose =
-      by === undefined || (!barred.has(human(by)) && (!owners.has(human(by)) || human(by) === human(from)));
-    if (!mayChoose || !owners.has(human(from)) || owners.has(human(to)) || barred.has(human(to))) return false;
-    owners.delete(human(from));
-    owners.add(human(to));
+    const mayChoose = by === undefined || (!barred.has(key(by)) && (!owners.has(key(by)) || key(by) === key(from)));
+    if (!mayChoose || !owners.has(key(from)) || owners.has(key(to)) || barred.has(key(to))) return false;
+    owners.delete(key(from));
+    owners.add(key(to));
     return true;
   });
 }
 
-function seatsOf(turn: Turn, terms: Terms): Seat[] {
-  const { people } = turn.situation;
-  const barred = barredHumans(turn, terms);
+function seatsOf(ctx: EventContext, terms: Terms): Seat[] {
+  const { people } = ctx.input;
+  const barred = barredPeople(ctx, terms);
   const seats = new Map<string, Seat>();
   const successor = (address: string) =>
     terms.reassigned.reduce((owner, { from, to }) => (owner === from ? to : owner), mainAddress(people, address));
 
   terms.groups.forEach(({ to, policy }, group) => {
     const named = expand(people, to).map(successor);
-    const left = named.filter((owner) => !barred.has(humanOf(people, owner)));
-    const dropped = named.filter((owner) => barred.has(humanOf(people, owner)));
-    if (dropped.length && (policy === 'all' || policy === 'most')) checkDropped(turn, terms, dropped);
+    const left = named.filter((owner) => !barred.has(personKey(people, owner)));
+    const dropped = named.filter((owner) => barred.has(personKey(people, owner)));
+    if (dropped.length && (policy === 'all' || policy === 'most')) checkDropped(ctx, terms, dropped);
     // Leaving out someone who has gone would let "all" pass with fewer than the author meant.
     const gone = left.find((owner) => !isActive(people, owner));
     if (gone && policy === 'all') throw unmet(`the account of ${gone} is deactivated`);
 
     const members = new Set<Seat>();
     for (const owner of left.filter((one) => isActive(people, one))) {
-      const seat = seats.get(humanOf(people, owner)) ?? { owner, groups: [], holder: null, deputies: [] };
+      const seat = seats.get(personKey(people, owner)) ?? { owner, groups: [], holder: null, deputies: [] };
       if (!members.has(seat)) seat.groups.push(group);
       members.add(seat);
-      seats.set(humanOf(people, owner), seat);
+      seats.set(personKey(people, owner), seat);
     }
     const needed = Math.max(1, agreementsNeeded(policy, members.size));
     if (members.size >= needed) return;
@@ -156,8 +151,8 @@ function seatsOf(turn: Turn, terms: Terms): Seat[] {
   return [...seats.values()];
 }
 
-export const isEditing = ({ entry, situation }: Turn): boolean =>
-  ['change', 'followUp', 'reply'].includes(situation.event.type) && !entry.details.answer;
+export const isEditing = ({ entry, input }: EventContext): boolean =>
+  ['change', 'followUp', 'reply'].includes(input.event.type) && !entry.details.answer;
 
 /** The names that have changed since a request was opened. For one that has no record of it, all that were ever edited. */
 export const changedSince = ({ editors }: ItemSummary, request: Request): string[] =>
@@ -169,7 +164,7 @@ export const needsId = (item: ItemSummary, request: Request): boolean =>
   (request.renewed ||
     (item.enteredAt > 1 && changedSince(item, request).some((name) => isCovered(request.terms, name))));
 
-function followsOtherContent({ item }: Turn, terms: Terms): boolean {
+function followsOtherContent({ item }: EventContext, terms: Terms): boolean {
   const earlier = item.request;
   if (!earlier) return false;
   const matters = (name: string) => isCovered(earlier.terms, name) || isCovered(terms, name);
@@ -177,38 +172,38 @@ function followsOtherContent({ item }: Turn, terms: Terms): boolean {
 }
 
 /** An edit, or mail that is no answer, has changed what the item's request was about. */
-export function isOutdated(turn: Turn): boolean {
-  const { item, situation } = turn;
-  const request = situation.item?.request;
-  if (!isEditing(turn) || !request) return false;
-  return changedNames(changesBetween(situation.item, item)).some((name) => isCovered(request.terms, name));
+export function isOutdated(ctx: EventContext): boolean {
+  const { item, input } = ctx;
+  const request = input.item?.request;
+  if (!isEditing(ctx) || !request) return false;
+  return changedNames(changesBetween(input.item, item)).some((name) => isCovered(request.terms, name));
 }
 
 /** Opens a request in place of any other, and mails those whose turn it is. */
-export function openRequest(turn: Turn, asked: Terms): Request {
-  const terms = { ...asked, reassigned: lastingReassignments(turn, asked) };
+export function openRequest(ctx: EventContext, asked: Terms): Request {
+  const terms = { ...asked, reassigned: lastingReassignments(ctx, asked) };
   const request: Request = {
-    id: turn.situation.seed,
+    id: ctx.input.seed,
     terms,
-    subject: subjectOf(turn, terms),
+    subject: subjectOf(ctx, terms),
     status: 'open',
     outcome: null,
-    renewed: turn.situation.item?.request?.status === 'open' && isOutdated(turn),
+    renewed: ctx.input.item?.request?.status === 'open' && isOutdated(ctx),
     outdated: false,
     changed: [],
-    needsId: followsOtherContent(turn, terms),
-    seats: seatsOf(turn, terms),
+    needsId: followsOtherContent(ctx, terms),
+    seats: seatsOf(ctx, terms),
     answers: [],
     exposed: [],
     followUps: [],
   };
   if (!canAgree(request)) throw unmet('one person would have to count for two groups');
-  turn.item.request = request;
-  askThoseDue(turn, request);
+  ctx.item.request = request;
+  askThoseDue(ctx, request);
   return request;
 }
 
-export function closeRequest({ item: { request } }: Turn): void {
+export function closeRequest({ item: { request } }: EventContext): void {
   if (request?.status === 'open') request.status = 'closed';
   if (request) request.occasion = request.escalations = undefined;
 }

@@ -2,14 +2,14 @@
 import type { Item } from '../../model/item.ts';
 import { isObject, own, sameJson, type JsonObject } from '../../model/json.ts';
 import { MAX_COMMENT } from '../../model/limits.ts';
-import type { Occasion, Request, Values } from '../../model/request.ts';
+import type { RecordedEvent, Request, EarlierValues } from '../../model/request.ts';
 import type { Row } from '../../model/table.ts';
 import { itemView } from '../scope.ts';
 import type { Scope } from '../scripts.ts';
 
 const PARTS = ['subject', 'text', 'attachments'];
 
-export const NO_VALUES: Values = { parts: {}, fields: {}, absent: [] };
+export const NO_VALUES: EarlierValues = { parts: {}, fields: {}, absent: [] };
 
 const fieldsOf = ({ fields }: JsonObject): JsonObject => (isObject(fields) ? fields : {});
 
@@ -20,7 +20,7 @@ const withShortText = (view: JsonObject): JsonObject =>
 export const viewWithText = (item: Item): JsonObject => ({ ...itemView(item), text: item.text });
 
 /** What `before` holds wherever `after` differs. Both are items as scripts see them. */
-export function valuesReplaced(before: JsonObject, after: JsonObject): Values {
+export function valuesReplaced(before: JsonObject, after: JsonObject): EarlierValues {
   const [was, is] = [fieldsOf(before), fieldsOf(after)];
   const parts = Object.entries(before).filter(([part, value]) => PARTS.includes(part) && !sameJson(value, after[part]));
   return {
@@ -30,14 +30,14 @@ export function valuesReplaced(before: JsonObject, after: JsonObject): Values {
   };
 }
 
-export const namesIn = ({ parts, fields, absent }: Values): string[] => [
+export const namesIn = ({ parts, fields, absent }: EarlierValues): string[] => [
   ...Object.keys(parts),
   ...Object.keys(fields),
   ...absent,
 ];
 
 /** The item with these values put back, except for the names in `kept`. */
-export function restored(view: JsonObject, values: Values, kept: readonly string[] = []): JsonObject {
+export function restored(view: JsonObject, values: EarlierValues, kept: readonly string[] = []): JsonObject {
   const keeps = new Set(kept);
   const unkept = (record: JsonObject) => Object.entries(record).filter(([name]) => !keeps.has(name));
   const fields = new Map([...Object.entries(fieldsOf(view)), ...unkept(values.fields)]);
@@ -46,7 +46,7 @@ export function restored(view: JsonObject, values: Values, kept: readonly string
 }
 
 /** An event whose scripts have asked or escalated. Each item is null where no action had written to it by then. */
-interface Asking {
+interface ScriptRun {
   scope: Scope;
   rows: readonly Row[];
   caller: Row;
@@ -55,7 +55,7 @@ interface Asking {
 }
 
 /** It must be called before the new request replaces the one that the scripts saw. */
-export function occasionOf({ scope, rows, caller, itemOnEntry, itemAtEnd }: Asking): Occasion {
+export function recordEvent({ scope, rows, caller, itemOnEntry, itemAtEnd }: ScriptRun): RecordedEvent {
   const [previous, reply] = [scope.previous(), scope.reply()];
   const atEnd = itemAtEnd ?? scope.item;
   const onEntry = caller.event === 'onEnter';
@@ -75,7 +75,11 @@ export function occasionOf({ scope, rows, caller, itemOnEntry, itemAtEnd }: Aski
   };
 }
 
-export function remember(request: Request, asking: Occasion | undefined, escalating: Occasion | undefined): void {
+export function remember(
+  request: Request,
+  asking: RecordedEvent | undefined,
+  escalating: RecordedEvent | undefined,
+): void {
   if (asking) request.occasion = asking;
   if (!escalating) return;
   const others = (request.escalations ?? []).filter(

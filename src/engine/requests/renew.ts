@@ -1,9 +1,9 @@
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { changedNames, changesBetween } from '../content.ts';
-import type { Cause } from '../scope.ts';
+import type { EventDetails } from '../scope.ts';
 import type { Table } from '../table/compile.ts';
-import type { Turn } from '../context.ts';
+import type { EventContext } from '../context.ts';
 import { keepEscalation } from './mailing.ts';
 import { noteChange } from './recorded-event.ts';
 import { changedSince, isEditing, isOutdated, openRequest } from './open.ts';
@@ -18,8 +18,8 @@ function credit(item: Item, editor: string, names: string[]): void {
  * through a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it.
  * An unverified From does not count, or a forged one would take a strict approver off the request.
  */
-export function recordEditor({ item, actor, mail, situation }: Turn, { changed = [] }: Cause): void {
-  const { event } = situation;
+export function recordEditor({ item, actor, mail, input }: EventContext, { changed = [] }: EventDetails): void {
+  const { event } = input;
   if (event.type === 'create' && event.routed) {
     // What this table's scripts make of a routed item may rest on any earlier edit.
     const derived = changedNames(changesBetween({ ...item, ...event.content }, item));
@@ -27,8 +27,8 @@ export function recordEditor({ item, actor, mail, situation }: Turn, { changed =
   }
   const editor = actor?.email;
   const isEdit = changed.length > 0;
-  if (!situation.item || !editor || !(isEdit || mail?.attachments.length)) return;
-  const names = changedNames(changesBetween(situation.item, item)).filter((name) => isEdit || name === 'attachments');
+  if (!input.item || !editor || !(isEdit || mail?.attachments.length)) return;
+  const names = changedNames(changesBetween(input.item, item)).filter((name) => isEdit || name === 'attachments');
   if (names.length === 0) return;
   credit(item, editor, names);
   const sender = mail?.origin.sender;
@@ -36,32 +36,32 @@ export function recordEditor({ item, actor, mail, situation }: Turn, { changed =
 }
 
 /** Notes on the item's request, if it has one, what this event has changed, and gives those names. */
-export function recordChanges(turn: Turn): string[] {
-  const { item, situation } = turn;
+export function recordChanges(ctx: EventContext): string[] {
+  const { item, input } = ctx;
   const { request } = item;
-  if (!request || !situation.item) return [];
-  const changed = changedNames(changesBetween(situation.item, item));
+  if (!request || !input.item) return [];
+  const changed = changedNames(changesBetween(input.item, item));
   if (changed.length === 0) return [];
   request.changed = [...new Set([...changedSince(item, request), ...changed])];
-  noteChange(request, situation.item, item, isEditing(turn) ? changed : []);
+  noteChange(request, input.item, item, isEditing(ctx) ? changed : []);
   return changed;
 }
 
 /** Where this event changed what the open request covers, voids its answers and asks what the table would ask now. */
-export async function renewIfOutdated(turn: Turn, table: Table, changed: string[]): Promise<void> {
-  const { request } = turn.item;
-  if (!request || request.id === turn.situation.seed || !isOutdated(turn)) return;
+export async function renewIfOutdated(ctx: EventContext, table: Table, changed: string[]): Promise<void> {
+  const { request } = ctx.item;
+  if (!request || request.id === ctx.input.seed || !isOutdated(ctx)) return;
   if (request.status !== 'open') {
     request.outdated = true;
     return;
   }
-  turn.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
-  const { terms, occasion } = await askedNow(turn, table, request, changed);
-  const escalation = await escalatedNow(turn, table, request);
+  ctx.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
+  const { terms, occasion } = await askedNow(ctx, table, request, changed);
+  const escalation = await escalatedNow(ctx, table, request);
   try {
-    const renewed = openRequest(turn, { ...terms, reassigned: request.terms.reassigned });
+    const renewed = openRequest(ctx, { ...terms, reassigned: request.terms.reassigned });
     renewed.occasion = occasion;
-    keepEscalation(turn, request, renewed, escalation);
+    keepEscalation(ctx, request, renewed, escalation);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal('script_error', `This change means asking afresh, but ${error.message}.`);

@@ -2,7 +2,7 @@
 import type { Item } from '../../model/item.ts';
 import { sameJson, type JsonObject } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { Occasion, Request, Terms } from '../../model/request.ts';
+import type { RecordedEvent, Request, Terms } from '../../model/request.ts';
 import type { Row } from '../../model/table.ts';
 import { escalatedBy, termsAsked } from '../effects.ts';
 import { actorFor } from '../people.ts';
@@ -10,20 +10,20 @@ import { whyNotNamed } from '../rights.ts';
 import { itemView, scopeOf } from '../scope.ts';
 import type { Scope } from '../scripts.ts';
 import type { Table } from '../table/compile.ts';
-import { ANY_STATE, areRivals } from '../table/rows.ts';
-import type { Turn } from '../context.ts';
+import { ANY_STATE, areAlternatives } from '../table/rows.ts';
+import type { EventContext } from '../context.ts';
 import type { Escalation } from './mailing.ts';
 import { namesIn, NO_VALUES, restored, valuesReplaced, viewWithText } from './recorded-event.ts';
 import { requestView } from './tally.ts';
 
-type Located = Occasion & Required<Pick<Occasion, 'scripts'>>;
+type LocatedEvent = RecordedEvent & Required<Pick<RecordedEvent, 'scripts'>>;
 
 /** One run of the scripts behind a request. */
 interface Replay {
-  turn: Turn;
+  ctx: EventContext;
   table: Table;
   item: Item;
-  occasion: Located;
+  occasion: LocatedEvent;
 }
 
 interface Replayed {
@@ -43,10 +43,10 @@ function unknown(name: string): never {
 }
 
 /** The item of today, in the event of that time. What the scripts wrote then is undone, so that nothing counts twice. */
-function scopeFor({ turn, item, occasion }: Replay, state: string | null, kept: string[]): Scope {
+function scopeFor({ ctx, item, occasion }: Replay, state: string | null, kept: string[]): Scope {
   const { seed, previous, reply, request, edited, scripts } = occasion;
-  const present = scopeOf(turn, {});
-  const event: JsonObject = { ...occasion.event, at: turn.at };
+  const present = scopeOf(ctx, {});
+  const event: JsonObject = { ...occasion.event, at: ctx.at };
   for (const key of Object.keys(present.event).filter((one) => !(one in event))) {
     Object.defineProperty(event, key, { enumerable: true, get: () => unknown(`event.${key}`) });
   }
@@ -72,9 +72,9 @@ function scopeFor({ turn, item, occasion }: Replay, state: string | null, kept: 
  * change what is `kept`. It gives nothing if the rows no longer lead to the item's state.
  */
 async function run(replay: Replay, rows: readonly Row[], kept: string[]): Promise<Replayed | undefined> {
-  const { turn, table, item } = replay;
+  const { ctx, table, item } = replay;
   const from = rows.length ? ((replay.occasion.event.from as string | null | undefined) ?? null) : item.state;
-  const session = await turn.situation.scripts.open(table, scopeFor(replay, from, kept));
+  const session = await ctx.input.scripts.open(table, scopeFor(replay, from, kept));
   async function actOnAll(event: 'onExit' | 'onEnter', state: string): Promise<void> {
     for (const row of table.rowsFor(event, state)) {
       if (await session.condition(row, item.state)) await session.action(row, item.state);
@@ -95,7 +95,7 @@ async function run(replay: Replay, rows: readonly Row[], kept: string[]): Promis
   const [ask, second] = results.effects.filter(({ name }) => name === 'ask');
   if (second) throw cannotAsk('the table would now ask twice, and one event can ask once.');
   return {
-    asked: ask && { terms: termsAsked(turn, table, ask), row: table.rows[ask.row] as Row },
+    asked: ask && { terms: termsAsked(ctx, table, ask), row: table.rows[ask.row] as Row },
     escalatedTo: results.effects.filter(({ name }) => name === 'escalate').flatMap(escalatedBy),
     differs: results.item ? namesIn(valuesReplaced(itemView(item), results.item)) : [],
   };
@@ -115,7 +115,7 @@ async function attempt<T, F>(work: Promise<T>, fallback: F): Promise<T | F> {
  * Where an entry row asked, the row that led to the state is run too, since it may work out whom to ask. An edit moves
  * no item, though. So if that row would lead elsewhere now, or fails though it had set nothing, the entry rows run alone.
  */
-async function runOccasion(replay: Replay, kept: string[]): Promise<Replayed | undefined> {
+async function runRecorded(replay: Replay, kept: string[]): Promise<Replayed | undefined> {
   const { rows, onEntry, setBeforeEntry } = replay.occasion.scripts;
   const whole = run(replay, rowsAt(replay.table, rows), kept);
   if (!onEntry || rows.length === 0) return whole;
@@ -126,7 +126,7 @@ async function runOccasion(replay: Replay, kept: string[]): Promise<Replayed | u
 const rowsAt = (table: Table, indexes: readonly number[]): Row[] => indexes.flatMap((index) => table.rows[index] ?? []);
 
 /** What the item itself tells of the event that put it in its state. */
-function entryContext({ enteredAt, agent, createdBy, advancedBy, state }: Item, table: Table): Partial<Occasion> {
+function entryContext({ enteredAt, agent, createdBy, advancedBy, state }: Item, table: Table): Partial<RecordedEvent> {
   const by = (actor: string | null) => ({ actor, verified: actor !== null });
   if (enteredAt === 1) {
     const event = { type: 'onCreate', from: null, comment: null, ...by(agent ?? createdBy) };
@@ -137,7 +137,7 @@ function entryContext({ enteredAt, agent, createdBy, advancedBy, state }: Item, 
 }
 
 /** For an event of which it is not known what its scripts wrote. */
-const located = (occasion: Occasion, rows: readonly Row[]): Located => ({
+const located = (occasion: RecordedEvent, rows: readonly Row[]): LocatedEvent => ({
   ...occasion,
   scripts: { rows: rows.map(({ index }) => index), onEntry: false, overwritten: NO_VALUES, setBeforeEntry: [] },
 });
@@ -146,12 +146,12 @@ const mayCall = (name: string, { action }: Row, { script }: Table): boolean =>
   action !== undefined && new RegExp(`\\b${name}\\b`).test(`${action} ${script}`);
 
 /** Every way in which this table could have opened the request of an item in this state. */
-function* possibleOccasions(turn: Turn, table: Table, item: Item, request: Request): Generator<Located> {
-  const blank: Occasion = { seed: request.id, event: {}, edited: [] };
+function* possibleEvents(ctx: EventContext, table: Table, item: Item, request: Request): Generator<LocatedEvent> {
+  const blank: RecordedEvent = { seed: request.id, event: {}, edited: [] };
   const entry = request.occasion ?? { ...blank, ...entryContext(item, table) };
 
   if (entry.event.type === 'onCreate') {
-    const actor = typeof entry.event.actor === 'string' ? actorFor(turn.situation.people, entry.event.actor) : null;
+    const actor = typeof entry.event.actor === 'string' ? actorFor(ctx.input.people, entry.event.actor) : null;
     const open = table.rowsFor('onCreate', null).filter((row) => !whyNotNamed(row, actor, item));
     yield located(entry, open);
   }
@@ -164,8 +164,8 @@ function* possibleOccasions(turn: Turn, table: Table, item: Item, request: Reque
     if (!isHere || !isOwnEvent || (known.event.type ?? row.event) !== row.event) continue;
     const [only, other] = stays ? [item.state] : row.states;
     const from = other === undefined && only !== ANY_STATE ? { from: only ?? null } : undefined;
-    const rivals = table.rows.filter((one) => areRivals(one, row));
-    yield located({ ...known, event: { ...known.event, type: row.event, ...from } }, rivals);
+    const alternatives = table.rows.filter((one) => areAlternatives(one, row));
+    yield located({ ...known, event: { ...known.event, type: row.event, ...from } }, alternatives);
   }
 }
 
@@ -173,12 +173,12 @@ function* possibleOccasions(turn: Turn, table: Table, item: Item, request: Reque
  * Finds the rows behind a request that does not name them: one from release 0.1, or one whose item has been migrated.
  * They are those that ask the same people about the item as it was before this edit, or else the only ones that ask.
  */
-async function locate(turn: Turn, table: Table, item: Item, request: Request): Promise<Located> {
-  const found = new Map<Row, { occasion: Located; asksSame: boolean }>();
+async function locate(ctx: EventContext, table: Table, item: Item, request: Request): Promise<LocatedEvent> {
+  const found = new Map<Row, { occasion: LocatedEvent; asksSame: boolean }>();
   let isSure = true;
-  for (const occasion of possibleOccasions(turn, table, item, request)) {
+  for (const occasion of possibleEvents(ctx, table, item, request)) {
     const rows = rowsAt(table, occasion.scripts.rows);
-    const replay = { turn, table, item, occasion };
+    const replay = { ctx, table, item, occasion };
     const first = await attempt(run(replay, rows, []), null);
     // What a second run changes again, such as a counter, is in the item already and must stay as it is.
     const kept = first?.differs ?? [];
@@ -201,24 +201,24 @@ async function locate(turn: Turn, table: Table, item: Item, request: Request): P
 const whoDecides = ({ groups, except, self }: Terms) => [groups, except, self];
 
 /** The terms that the table would give now, with the occasion to keep for the next edit. */
-export async function askedNow(turn: Turn, table: Table, request: Request, changed: string[]) {
+export async function askedNow(ctx: EventContext, table: Table, request: Request, changed: string[]) {
   if (table.privileged) {
     throw cannotAsk(
       `a privileged script made the request, and cannot be run again to see what it would ask. ${RESTART}`,
     );
   }
-  turn.offered = request.terms.attachments ?? [];
+  ctx.offered = request.terms.attachments ?? [];
   const scripts = request.occasion?.scripts;
   const known =
     request.occasion && scripts
       ? { ...request.occasion, scripts }
-      : await locate(turn, table, turn.situation.item as Item, request);
+      : await locate(ctx, table, ctx.input.item as Item, request);
   const edited = [...new Set([...known.edited, ...changed])];
-  const replay = { turn, table, item: turn.item, occasion: { ...known, edited } };
+  const replay = { ctx, table, item: ctx.item, occasion: { ...known, edited } };
   async function termsKeeping(kept: string[]) {
-    const replayed = await runOccasion(replay, kept);
-    if (!replayed) throw cannotAsk(`the row that asked would no longer lead to ${turn.item.state}. ${RESTART}`);
-    if (!replayed.asked) throw cannotAsk(`the table would now ask nobody in ${turn.item.state}. ${RESTART}`);
+    const replayed = await runRecorded(replay, kept);
+    if (!replayed) throw cannotAsk(`the row that asked would no longer lead to ${ctx.item.state}. ${RESTART}`);
+    if (!replayed.asked) throw cannotAsk(`the table would now ask nobody in ${ctx.item.state}. ${RESTART}`);
     return { terms: replayed.asked.terms, undone: replayed.differs.filter((name) => edited.includes(name)) };
   }
 
@@ -236,7 +236,7 @@ export async function askedNow(turn: Turn, table: Table, request: Request, chang
 }
 
 /** The timers of the item's state that may escalate, each as it would fire now. */
-function escalatingTimers({ item }: Turn, table: Table, request: Request): Located[] {
+function escalatingTimers({ item }: EventContext, table: Table, request: Request): LocatedEvent[] {
   const event = { type: 'onTimer', actor: null, verified: false, from: item.state, changed: [], comment: null };
   const occasion = {
     seed: request.id,
@@ -254,16 +254,16 @@ function escalatingTimers({ item }: Turn, table: Table, request: Request): Locat
  * Whom the rows that escalated a request would name now. One that fails names nobody. Where those rows are not on
  * record, the state's timers can only confirm a deputy, since it is not known which of them have fired.
  */
-export async function escalatedNow(turn: Turn, table: Table, request: Request): Promise<Escalation> {
-  const named = async (occasions: readonly Located[]) => {
+export async function escalatedNow(ctx: EventContext, table: Table, request: Request): Promise<Escalation> {
+  const named = async (occasions: readonly LocatedEvent[]) => {
     const all: string[] = [];
     for (const occasion of occasions) {
-      const replayed = await attempt(runOccasion({ turn, table, item: turn.item, occasion }, []), undefined);
+      const replayed = await attempt(runRecorded({ ctx, table, item: ctx.item, occasion }, []), undefined);
       all.push(...(replayed?.escalatedTo ?? []));
     }
     return [...new Set(all)];
   };
   if (request.seats.every(({ deputies }) => deputies.length === 0)) return { to: [], isSure: true };
-  const recorded = request.escalations?.filter((one): one is Located => one.scripts !== undefined);
-  return { to: await named(recorded ?? escalatingTimers(turn, table, request)), isSure: recorded !== undefined };
+  const recorded = request.escalations?.filter((one): one is LocatedEvent => one.scripts !== undefined);
+  return { to: await named(recorded ?? escalatingTimers(ctx, table, request)), isSure: recorded !== undefined };
 }

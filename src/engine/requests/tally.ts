@@ -14,7 +14,7 @@ const groupsOf = ({ groups, lapsed }: Seat): number[] =>
  * Shares seats out among the groups, each seat to one group, so that as many places as possible are filled
  * (a bipartite matching). This is what keeps someone in two groups from counting twice, in any order of answers.
  */
-class Places {
+class SeatMatching {
   readonly #needed: number[];
   readonly #taken: Seat[][];
 
@@ -69,14 +69,14 @@ function sortSeats({ terms, seats, answers }: Votes): { agreeing: Seat[]; unansw
 /** Whether the first choice would win if everyone who has yet to answer, but for the `silent`, picked it. */
 export function canAgree(votes: Votes, silent: readonly Seat[] = []): boolean {
   const { agreeing, unanswered } = sortSeats(votes);
-  return new Places(votes, [...agreeing, ...unanswered.filter((seat) => !silent.includes(seat))]).filled;
+  return new SeatMatching(votes, [...agreeing, ...unanswered.filter((seat) => !silent.includes(seat))]).filled;
 }
 
 /** The seats whose answer can still make a difference, in the order of asking. */
 export function neededSeats(request: Request): Seat[] {
   if (request.status !== 'open') return [];
   const { agreeing, unanswered } = sortSeats(request);
-  const places = new Places(request, agreeing);
+  const places = new SeatMatching(request, agreeing);
   const wanted = request.terms.groups.map((_, group) => places.wants(group));
   return unanswered.filter((seat) => groupsOf(seat).some((group) => wanted[group]));
 }
@@ -105,7 +105,7 @@ export function outcomeOf(votes: Votes): string | null {
   if (decisive.includes(latest.choice)) return latest.choice;
   const { agreeing, unanswered } = sortSeats(votes);
   if (groups[0]?.policy === 'most') return unanswered.length ? null : commonest(votes, choices);
-  if (latest.choice === choices[0]) return new Places(votes, agreeing).filled ? latest.choice : null;
+  if (latest.choice === choices[0]) return new SeatMatching(votes, agreeing).filled ? latest.choice : null;
   if (isVeto(votes, latest.for)) return latest.choice;
   return canAgree(votes) ? null : commonest(votes, choices.slice(1));
 }

@@ -46,7 +46,7 @@ export const changesState = ({ states, newState }: Row): boolean =>
   newState !== undefined && states.some((state) => state !== newState);
 
 /** Whether one event tries both rows, so that conditions decide which of them fires. */
-export function areRivals(a: Row, b: Row): boolean {
+export function areAlternatives(a: Row, b: Row): boolean {
   if (a.event !== b.event || a.manual !== b.manual || a.after !== b.after || a.every !== b.every || a.at !== b.at)
     return false;
   if (a.manual && (a.name ?? a.newState) !== (b.name ?? b.newState)) return false;

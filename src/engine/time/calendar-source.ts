@@ -4,13 +4,13 @@ import type { CalendarSource } from '../../model/table.ts';
 import { DAY_MS, parseIsoTime } from '../../model/time.ts';
 
 /** From and until, in milliseconds after midnight. */
-export type Span = [from: number, until: number];
+export type HourSpan = [from: number, until: number];
 
 export interface WorkingWeek {
   /** Sorted, with 0 for Monday. Never empty. */
   weekdays: number[];
   /** Sorted and apart. Never empty. */
-  spans: Span[];
+  spans: HourSpan[];
   /** Sorted days since 1970. */
   holidays: number[];
 }
@@ -67,10 +67,10 @@ function spansWritten(hours: NonNullable<CalendarSource['hours']>): [text: strin
   return texts.map((text, i) => [text, Array.isArray(hours) ? `/hours/${i}` : '/hours']);
 }
 
-function readHours(hours: NonNullable<CalendarSource['hours']>, report: Report): Span[] {
+function readHours(hours: NonNullable<CalendarSource['hours']>, report: Report): HourSpan[] {
   const written = spansWritten(hours);
   if (written.length === 0) report('/hours', 'has no working hours; write them as "09:00-17:00"');
-  const spans: { span: Span; path: string }[] = [];
+  const spans: { span: HourSpan; path: string }[] = [];
   for (const [text, path] of written) {
     const [from = null, until = null, ...more] = text.split(/[-–]/).map(timeOf);
     if (from === null || until === null || more.length) {

@@ -1,7 +1,7 @@
 import { describeFindings } from '../../model/schema.ts';
 import type { CalendarSource } from '../../model/table.ts';
 import { DAY_MS } from '../../model/time.ts';
-import { readCalendar, type Span, type WorkingWeek } from './calendar-source.ts';
+import { readCalendar, type HourSpan, type WorkingWeek } from './calendar-source.ts';
 
 // 1 January 1970 was a Thursday.
 const DAYS_SINCE_MONDAY = 3;
@@ -23,7 +23,7 @@ export class WorkingTime {
   /** The length of a working day. */
   readonly dayMs: number;
   readonly #weekdays: number[];
-  readonly #spans: Span[];
+  readonly #spans: HourSpan[];
   /** Those that fall on a working weekday. */
   readonly #holidays: number[];
   readonly #workdaysBeforeHoliday: number[];

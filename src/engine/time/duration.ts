@@ -129,7 +129,7 @@ const plusTimes = (start: Duration, n: number, { business, months, days, ms }: D
  * The first turn after `now`. Each turn is counted from the start and not from the turn before it, so a 31st or a
  * 02:30 comes back after a month or a day that has none.
  */
-export function nextTurn({ since, every, after = every }: Schedule, now: number, calendar: Calendar): number {
+export function nextOccurrence({ since, every, after = every }: Schedule, now: number, calendar: Calendar): number {
   if (roughMs(every) === 0) throw new RangeError('A schedule needs an interval above zero.');
   const first = addDuration(since, after, calendar);
   if (first > now) return first;

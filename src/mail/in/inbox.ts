@@ -1,10 +1,10 @@
 import { mailIn, type Event } from '../../model/event.ts';
 import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
-import { briefly } from '../../runtime/background-job.ts';
+import { waitBriefly } from '../../runtime/background-job.ts';
 import { release } from '../../runtime/bytes.ts';
-import { Overrun } from '../../runtime/killable-worker.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
+import { WorkerKilled } from '../../runtime/killable-worker.ts';
+import { addIncident } from '../../sinks/recorder.ts';
 import type { Outcome } from '../../sinks/submission.ts';
 import { withClaimed, type Claimed } from '../../store/claims.ts';
 import { AlreadyDone, type Writes } from '../../store/commit.ts';
@@ -110,7 +110,7 @@ export class Inbox {
     const own: Commits = [];
     await this.#handle([mail], own);
     commits.push(...own);
-    await briefly(Promise.all(own));
+    await waitBriefly(Promise.all(own));
   }
 
   async #handle(mails: Mail[], commits: Commits): Promise<void> {
@@ -123,7 +123,7 @@ export class Inbox {
     try {
       read = await this.#parser.read(raws, mails.map(circumstancesOf));
     } catch (error) {
-      const cause = mails.length === 1 ? first : error instanceof Overrun ? mails[error.step] : undefined;
+      const cause = mails.length === 1 ? first : error instanceof WorkerKilled ? mails[error.step] : undefined;
       if (cause) await this.#setAside(cause, commits);
       const others = cause ? [mails.filter((mail) => mail !== cause)] : mails.map((mail) => [mail]);
       for (const portion of others) await this.#handle(portion, commits);
@@ -134,7 +134,7 @@ export class Inbox {
       commits,
     );
     // A large message should be out of memory before the next is read.
-    if (first.raw === null) await briefly(Promise.all(commits));
+    if (first.raw === null) await waitBriefly(Promise.all(commits));
   }
 
   async #load({ raw, rawHash }: Mail): Promise<Buffer> {
@@ -221,7 +221,7 @@ export class Inbox {
     writes.add('inboxUpdates', { id, claim, dueAt: null });
     const remedy = { inboxId: id, chain };
     const trouble = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy } as const;
-    addTrouble(writes, trouble, this.#parts.clock());
+    addIncident(writes, trouble, this.#parts.clock());
   }
 
   /** Where even this cannot be written, the lease runs out and the mail comes round again. */

@@ -1,6 +1,6 @@
 import { SMTPServer, type SMTPServerDataStream, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
 import { storableText } from '../../model/json.ts';
-import { Pile } from '../../runtime/bytes.ts';
+import { BufferBuilder } from '../../runtime/bytes.ts';
 import type { MailParts } from '../parts.ts';
 import { acceptMail } from './accept.ts';
 import { takesMailFor } from './routing.ts';
@@ -51,7 +51,7 @@ export function createListener(parts: MailParts, messageBytes: number, more: SMT
     const recipients = envelope.rcptTo.map(({ address }) => address);
     const envelopeFrom = storableText(envelope.mailFrom ? envelope.mailFrom.address : '');
     const helo = storableText(hostNameAppearsAs || '');
-    const message = new Pile(messageBytes);
+    const message = new BufferBuilder(messageBytes);
     let [isCrowdedOut, isTooLarge] = [false, false];
     receiving.set(session.id, stream);
     try {

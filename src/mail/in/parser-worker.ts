@@ -1,5 +1,5 @@
-import { asBuffer, memoryOf, release } from '../../runtime/bytes.ts';
-import { serveCalls, type Watch } from '../../runtime/killable-worker.ts';
+import { asBuffer, transferablesOf, release } from '../../runtime/bytes.ts';
+import { serveCalls, type SetDeadline } from '../../runtime/killable-worker.ts';
 import { ReplyTokens } from '../tokens.ts';
 import { mainHeadersOf } from '../mime/head.ts';
 import { outlineOf } from '../mime/outline.ts';
@@ -12,7 +12,7 @@ const timeFor = (raws: Buffer[], { baseMs, msPerMb }: Patience) =>
   raws.reduce((ms, { length }) => ms + (length / 2 ** 20) * msPerMb, baseMs);
 
 /** The watchdog's step is the index of the message, so that one which overruns is known. */
-async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
+async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader, watch: SetDeadline): Promise<Result> {
   const begun = [];
   for (const [index, circumstances] of job.circumstances.entries()) {
     const raw = raws[index] as Buffer;
@@ -24,7 +24,7 @@ async function read(job: Job & { kind: 'read' }, raws: Buffer[], reader: Reader,
   return { mails: await Promise.all(begun.map((finish) => finish())) };
 }
 
-async function run(job: Job, raws: Buffer[], reader: Reader, watch: Watch): Promise<Result> {
+async function run(job: Job, raws: Buffer[], reader: Reader, watch: SetDeadline): Promise<Result> {
   const [{ tokens }, raw] = [reader, raws[0] as Buffer];
   if (job.kind === 'read') return read(job, raws, reader, watch);
   const readsAll = job.kind === 'outline' || job.kind === 'ids';
@@ -44,5 +44,5 @@ await serveCalls<ParserSettings, Job, Result>(
     const reader = { tokens: new ReplyTokens(secret), policy };
     return (job) => run(job, job.raws.map(asBuffer), reader, watch).finally(() => release(job.raws));
   },
-  ({ mails = [] }) => memoryOf(mails.flatMap(({ attachments }) => attachments.map(({ content }) => content))),
+  ({ mails = [] }) => transferablesOf(mails.flatMap(({ attachments }) => attachments.map(({ content }) => content))),
 );

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Arrival } from '../../model/message.ts';
-import { memoryOf } from '../../runtime/bytes.ts';
+import { transferablesOf } from '../../runtime/bytes.ts';
 import { BRIEF_IDLE_MS, KillableWorker } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { Turns } from '../../runtime/concurrency.ts';
+import { KeyedMutex } from '../../runtime/concurrency.ts';
 import type { Outline } from '../mime/outline.ts';
 import type { Circumstances, ReadMail } from './read.ts';
 import type { SenderPolicy } from './senders/policy.ts';
@@ -53,7 +53,7 @@ const MAX_OUTLINE_CHARACTERS = 8 * 2 ** 20;
 export class Parser {
   readonly #threads: Record<Lane, KillableWorker<Job, Result>>;
   readonly #patience: Record<Lane, Patience>;
-  readonly #turns = new Turns();
+  readonly #mutex = new KeyedMutex();
   readonly #outlines = new LRUCache<string, Outline>({
     maxSize: MAX_OUTLINE_CHARACTERS,
     sizeCalculation: (outline) => JSON.stringify(outline).length,
@@ -91,7 +91,7 @@ export class Parser {
       this.#outlines.get(key) ??
       ((await this.#either('viewing', load, { kind: 'outline' }, { kind: 'bareOutline' })).outline as Outline);
     const kept = (outline: Outline) => (this.#outlines.set(key, outline), outline);
-    return this.#outlines.get(key) ?? this.#turns.take('viewing', () => make().then(kept));
+    return this.#outlines.get(key) ?? this.#mutex.run('viewing', () => make().then(kept));
   }
 
   /** The outgoing mail whose tokens a message may hold, under any encoding. Undefined if it cannot be read. */
@@ -104,7 +104,11 @@ export class Parser {
   }
 
   #call(lane: Lane, task: Task, raws: Buffer[]): Promise<Result> {
-    return this.#threads[lane].call({ ...task, raws, patience: this.#patience[lane] }, undefined, memoryOf(raws));
+    return this.#threads[lane].call(
+      { ...task, raws, patience: this.#patience[lane] },
+      undefined,
+      transferablesOf(raws),
+    );
   }
 
   /** A failure to load is no fault of the message, and leads to no second best. */

@@ -1,4 +1,4 @@
-import { filteredStream, piled, within, type Chunks } from '../../runtime/bytes.ts';
+import { filteredStream, concatChunks, byteRange, type Chunks } from '../../runtime/bytes.ts';
 import { sizesOfBodies, streamBody } from '../../store/bodies.ts';
 import type { Db } from '../../store/sql.ts';
 import type { Outline, PartOutline } from '../mime/outline.ts';
@@ -15,7 +15,7 @@ export interface RawMessage {
 
 export const storedMessage = (db: Db, hash: string): RawMessage => ({
   key: hash,
-  load: async () => piled(streamBody(db, hash), (await sizesOfBodies(db, [hash])).get(hash) ?? 0),
+  load: async () => concatChunks(streamBody(db, hash), (await sizesOfBodies(db, [hash])).get(hash) ?? 0),
   stream: (start, end) => streamBody(db, hash, start, end),
 });
 
@@ -23,7 +23,7 @@ export const storedMessage = (db: Db, hash: string): RawMessage => ({
 export function streamPart(raw: RawMessage, { way }: PartOutline): Chunks {
   let bytes: AsyncIterable<Buffer> | undefined;
   for (const { start, end, encoding } of way) {
-    bytes = filteredStream(decoderFor(encoding), bytes ? within(bytes, start, end) : raw.stream(start, end));
+    bytes = filteredStream(decoderFor(encoding), bytes ? byteRange(bytes, start, end) : raw.stream(start, end));
   }
   return bytes ?? raw.stream();
 }

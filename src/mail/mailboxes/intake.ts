@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Trouble } from '../../model/incident.ts';
+import type { NewIncident } from '../../model/incident.ts';
 import { LEFTOVER_REASONS, type LeftoverReason, type Source } from '../../model/source.ts';
-import type { Budget } from '../../runtime/concurrency.ts';
+import type { WeightedSemaphore } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
+import { addIncident } from '../../sinks/recorder.ts';
 import {
   isInboxLongerThan,
   knownFingerprints,
@@ -29,7 +29,7 @@ export const FAULTS: readonly Fault[] = [...LEFTOVER_REASONS, 'down'];
 
 const causeOf = (name: string, fault: Fault) => `source ${name} ${fault}`;
 
-export const troubleOf = (name: string, folder: string | null, fault: Fault, what: string): Trouble => ({
+export const troubleOf = (name: string, folder: string | null, fault: Fault, what: string): NewIncident => ({
   kind: 'source',
   cause: causeOf(name, fault),
   itemId: null,
@@ -116,7 +116,7 @@ export interface Poll {
   mailbox: Mailbox;
   downloads: Downloads;
   position: MailboxLease;
-  memory: Budget;
+  memory: WeightedSemaphore;
   signal: AbortSignal;
 }
 
@@ -196,7 +196,7 @@ async function store(poll: Poll, batch: Listed[], isNews: boolean): Promise<numb
       (writes) => {
         for (const mail of fresh.values()) addArrival(writes, mail, parts.clock());
         for (const message of reported) {
-          addTrouble(
+          addIncident(
             writes,
             troubleOf(position.name, source.folder, message.reason, describe(message, poll)),
             parts.clock(),
@@ -225,7 +225,7 @@ async function tidy(poll: Poll, uids: number[]): Promise<void> {
     'untidied',
     `stores its mail, but cannot ${verb} it: ${refusal}`,
   );
-  await parts.sinks.write((writes) => addTrouble(writes, trouble, parts.clock()));
+  await parts.sinks.write((writes) => addIncident(writes, trouble, parts.clock()));
 }
 
 async function take(poll: Poll, messages: Listed[], isNews: boolean): Promise<void> {
@@ -236,7 +236,7 @@ async function take(poll: Poll, messages: Listed[], isNews: boolean): Promise<vo
       await sleep(YIELD_MS, undefined, { signal });
     }
     const bytes = bytesOf(batch.filter(({ size }) => size <= parts.limits.messageBytes));
-    await tidy(poll, await memory.spend(bytes, () => store(poll, batch, isNews)));
+    await tidy(poll, await memory.run(bytes, () => store(poll, batch, isNews)));
   }
 }
 

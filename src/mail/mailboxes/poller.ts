@@ -1,8 +1,8 @@
 import { opened } from '../../administration/configurations.ts';
 import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from '../../model/source.ts';
-import type { Budget } from '../../runtime/concurrency.ts';
+import type { WeightedSemaphore } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
+import { addIncident } from '../../sinks/recorder.ts';
 import {
   loadState,
   reasonsLeft,
@@ -31,7 +31,7 @@ const backoff = (firstMs: number, failures: number) => Math.min(firstMs * 2 ** f
 export interface Shared {
   parts: MailParts;
   logins: Logins;
-  memory: Budget;
+  memory: WeightedSemaphore;
   /** A hash of all that decides whether a message can be taken, apart from the source's own settings. */
   circumstances(): string;
 }
@@ -200,7 +200,7 @@ export class Poller {
     log.warn({ source: name, reason }, 'a poll failed');
     if (isRefused || state.failures + 1 >= FAILURES_FOR_INCIDENT) {
       const what = `cannot poll ${host}:${port}: ${reason}. It keeps trying, and no mail is lost`;
-      await sinks.write((writes) => addTrouble(writes, troubleOf(name, folder, 'down', what), clock()));
+      await sinks.write((writes) => addIncident(writes, troubleOf(name, folder, 'down', what), clock()));
     }
     await saveFailure(db, this.#lease, { at: new Date(clock()), answered: state.asked, error: reason });
   }

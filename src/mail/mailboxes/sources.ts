@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { opened } from '../../administration/configurations.ts';
 import { sameJson } from '../../model/json.ts';
 import { SOURCE, withDefaults, type SourceSettings } from '../../model/source.ts';
-import { Budget, Turns } from '../../runtime/concurrency.ts';
+import { WeightedSemaphore, KeyedMutex } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { askForPoll, isAnswered, leaseSources, releaseSources, sourcesAsked } from '../../store/inbox/sources.ts';
 import { routingOf } from '../in/routing.ts';
@@ -28,7 +28,7 @@ export class Sources {
   readonly #shared: Shared;
   readonly #pollers = new Map<string, Poller>();
   readonly #stopping = new Set<Promise<void>>();
-  readonly #turns = new Turns();
+  readonly #mutex = new KeyedMutex();
   #leased = { version: -1, renewAt: 0 };
   #circumstances = '';
   #isClosed = false;
@@ -36,12 +36,12 @@ export class Sources {
   constructor(parts: MailParts) {
     this.#parts = parts;
     const circumstances = () => this.#circumstances;
-    this.#shared = { parts, logins: new Logins(parts), memory: new Budget(MEMORY_BYTES), circumstances };
+    this.#shared = { parts, logins: new Logins(parts), memory: new WeightedSemaphore(MEMORY_BYTES), circumstances };
   }
 
   /** Keeps the leases, and starts the polls that are due. It waits for no mail server, so it never reports work. */
   async work(): Promise<boolean> {
-    await this.#turns.take('round', async () => {
+    await this.#mutex.run('round', async () => {
       const { db, clock, registry } = this.#parts;
       if (this.#isClosed) return;
       if (registry.version !== this.#leased.version || clock() >= this.#leased.renewAt) await this.#lease();
@@ -85,7 +85,7 @@ export class Sources {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#turns.take('round', async () => {
+    await this.#mutex.run('round', async () => {
       const names = [...this.#pollers.keys()];
       for (const name of names) void this.#stop(name);
       await Promise.all(this.#stopping);

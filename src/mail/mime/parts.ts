@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises';
 import { Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
 import iconv from 'iconv-lite';
 import { simpleParser, type SimpleParserOptions } from 'mailparser';
-import { decodeText, filtered, piled, type Filter } from '../../runtime/bytes.ts';
+import { decodeText, filtered, concatChunks, type Filter } from '../../runtime/bytes.ts';
 
 // mailparser's decoders hold a whole quoted-printable part in memory, and drop base64 that follows padding.
 
@@ -147,7 +147,7 @@ export const withDescendants = (part: Part): Part[] => [part, ...part.children.f
 
 /** A pile. No encoding makes content shorter. */
 export const bytesOf = (part: Part): Promise<Buffer> =>
-  piled(filtered(decoderFor(encodingOf(part)), part.chunks), sizeOf(part));
+  concatChunks(filtered(decoderFor(encodingOf(part)), part.chunks), sizeOf(part));
 
 /** What programs declare that do not know. Mail readers then go by the bytes. */
 const NO_CHARSET = /^(?:(?:us-)?ascii$|ansi_x3|(?:x-)?unknown|x-user-defined|default)/i;

@@ -1,5 +1,5 @@
 import { recipientsOf } from '../../model/letter.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
+import { addIncident } from '../../sinks/recorder.ts';
 import type { Writes } from '../../store/commit.ts';
 import { parseLane } from '../../store/outbox/lanes.ts';
 import {
@@ -85,7 +85,7 @@ export function reportFailure(writes: Writes, message: AnyOutgoing, words: strin
     letter.kind === 'webhook'
       ? ({ kind: 'webhook', cause: deliveryCause(parseLane(lane).home), itemId: null, folder: null } as const)
       : ({ kind: 'delivery', cause: deliveryCause(id), itemId, folder } as const);
-  addTrouble(writes, { ...about, detail: `${words} (/api/outbox/${id})`, remedy: { outboxId: id } }, now);
+  addIncident(writes, { ...about, detail: `${words} (/api/outbox/${id})`, remedy: { outboxId: id } }, now);
 }
 
 /** A fault may be that of one sender alone, whom the relay does not allow. */
@@ -96,5 +96,5 @@ export function reportFault(writes: Writes, message: AnyOutgoing, transport: str
   if (letter.kind === 'alert') return;
   const detail = `Mail from ${sender} is waiting for the transport "${transport}", and will go once this is put right: ${fault}`;
   const cause = faultCause(transport, sender);
-  addTrouble(writes, { kind: 'transport', cause, itemId: null, folder, detail, remedy: { transport: true } }, now);
+  addIncident(writes, { kind: 'transport', cause, itemId: null, folder, detail, remedy: { transport: true } }, now);
 }

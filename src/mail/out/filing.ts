@@ -2,8 +2,8 @@ import type { MailFacts } from '../../model/message.ts';
 import { actorOf } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
 import { newId } from '../../runtime/crypto.ts';
-import { addTrouble } from '../../sinks/recorder.ts';
-import { whereLeft, type Outcome, type Submitted } from '../../sinks/submission.ts';
+import { addIncident } from '../../sinks/recorder.ts';
+import { finalItemOf, type Outcome, type Submitted } from '../../sinks/submission.ts';
 import { Bodies, readBody } from '../../store/bodies.ts';
 import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { Writes } from '../../store/commit.ts';
@@ -58,7 +58,7 @@ export async function filingOf(parts: MailParts, message: Sent, sent?: Buffer): 
 /** Gives the id of the item, to which the message then belongs: replies join it, and erasing it erases both. */
 export function recordFiling(writes: Writes, message: Sent, outcome: Outcome, now: number): string | undefined {
   if (outcome.problem) reportUnfiled(writes, message, outcome.problem.detail, now);
-  const [{ id, letter }, itemId] = [message, whereLeft(outcome)?.id];
+  const [{ id, letter }, itemId] = [message, finalItemOf(outcome)?.id];
   if (outcome.problem || !itemId || letter.kind !== 'notice') return undefined;
   writes.add('bodyRefRemovals', { itemId: id });
   // Masking may have given the item other bodies than those that were sent.
@@ -70,5 +70,5 @@ export function reportUnfiled(writes: Writes, { id, letter, extras }: Sent, why:
   const folder = extras?.fileIn?.folder ?? null;
   const detail = `The mail "${letter.subject}" was sent, but not filed. ${why} (/api/outbox/${id})`;
   const trouble = { kind: 'delivery', cause: `filing ${id}`, itemId: null, folder, detail } as const;
-  addTrouble(writes, { ...trouble, remedy: { unblocks: true } }, now);
+  addIncident(writes, { ...trouble, remedy: { unblocks: true } }, now);
 }

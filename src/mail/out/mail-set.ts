@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Type, type Static } from 'typebox';
-import { oneLine } from '../../engine/notice.ts';
+import { headerText } from '../../engine/notice.ts';
 import { checkMaySubmit, isAdmin } from '../../engine/rights.ts';
 import { Calendar } from '../../engine/time/calendar.ts';
 import { addDuration, DURATION_EXAMPLES, parseDuration } from '../../engine/time/duration.ts';
@@ -125,7 +125,7 @@ class Check {
 
     const [to, cc, bcc] = [addressesIn(own.to), own.cc && addressesIn(own.cc), own.bcc && addressesIn(own.bcc)];
     const people = { to, cc: cc || undefined, bcc: bcc || undefined };
-    const letter: Notice = { kind: 'notice', ...people, subject: oneLine(subject), text, html, attachments };
+    const letter: Notice = { kind: 'notice', ...people, subject: headerText(subject), text, html, attachments };
     const filing = fileIn ? { folder: fileIn, credential: caller.actor.credential } : undefined;
     const row = {
       id: newId(),

@@ -1,4 +1,4 @@
-import { briefly } from '../../runtime/background-job.ts';
+import { waitBriefly } from '../../runtime/background-job.ts';
 import type { Writes } from '../../store/commit.ts';
 import { pruneIncidents } from '../../store/incidents.ts';
 import { parseLane, outboxActivity, prepareQueue, sendQueue } from '../../store/outbox/lanes.ts';
@@ -73,7 +73,7 @@ export class Outbox {
     for (const name of Object.keys(waiting)) this.#sender.noteWaiting(name);
     await Promise.all(Object.entries(waiting).map(async ([name, isDue]) => isDue && lanes.wake(name)));
     const hasBounced = anyBounces && (await enterBounces(this.#parts));
-    await briefly(lanes.finished());
+    await waitBriefly(lanes.finished());
     lanes.check();
     return hasBounced || !lanes.isIdle || lanes.progress !== before;
   }

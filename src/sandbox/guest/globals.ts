@@ -1,5 +1,5 @@
 import type { EffectCall } from '../../engine/scripts.ts';
-import type { Guards, Values } from './guards.ts';
+import type { Guards, ValueHelpers } from './guards.ts';
 import type { Host, RecordName, ValueName } from './host.ts';
 
 export type Views = ReturnType<typeof createViews>;
@@ -7,7 +7,7 @@ export type Views = ReturnType<typeof createViews>;
 type Bag = Record<string | symbol, unknown>;
 
 /** Makes what scripts see of the item and the event. Each piece is fetched when it is first read. */
-export function createViews(host: Host, { bare }: Values, guards: Guards, writableParts: readonly string[]) {
+export function createViews(host: Host, { bare }: ValueHelpers, guards: Guards, writableParts: readonly string[]) {
   /** `moving` is the key whose value may differ from one script to the next. */
   function createRecord(name: RecordName, moving: string, writableKeys: readonly string[]): Bag {
     const writable: Bag = bare(Object.fromEntries(writableKeys.map((key) => [key, true])));
@@ -140,7 +140,7 @@ export function createNames(
 export type Outputs = ReturnType<typeof createOutputs>;
 
 /** Installs the names, and makes the functions that check what a script gives and turn it into JSON text. */
-export function createOutputs(host: Host, { describe }: Values, names: object) {
+export function createOutputs(host: Host, { describe }: ValueHelpers, names: object) {
   const { stringify } = JSON;
   const toText = String;
 

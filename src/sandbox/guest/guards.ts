@@ -1,6 +1,6 @@
 import type { Host } from './host.ts';
 
-export type Values = ReturnType<typeof createValues>;
+export type ValueHelpers = ReturnType<typeof createValues>;
 
 /** Makes the functions that look at a script's values. They hold on to the built-ins, which a script may replace. */
 export function createValues() {
@@ -45,31 +45,31 @@ export function createValues() {
 export type Guards = ReturnType<typeof createGuards>;
 
 /** The names written to. True marks one that was given an object, which may change unseen, or is not JSON. */
-type Ledger = Record<string, boolean>;
+type WriteLog = Record<string, boolean>;
 
 /**
  * Makes the proxies that keep data from being changed, except the item by an action. They trap writes alone, so a
  * condition costs the same however large the item is, and only what an action wrote to is sent back.
  */
-export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values) {
+export function createGuards(host: Host, { bare, isPlain, faithfulJson }: ValueHelpers) {
   const { parse, stringify } = JSON;
   const { keys, hasOwn } = Object;
   const { defineProperty, deleteProperty } = Reflect;
   const Guarded = Proxy;
 
-  const partWrites: Ledger = bare({});
-  const fieldWrites: Ledger = bare({});
+  const partWrites: WriteLog = bare({});
+  const fieldWrites: WriteLog = bare({});
   const sealedObjects = new WeakSet<object>();
   /** Objects that actions put into the item. No proxy guards them, so other scripts are checked by comparison. */
   const inserted = new Set<unknown>();
   let insertedJson: string | undefined;
   let acting = false;
-  let keptNames: Ledger | undefined;
+  let keptNames: WriteLog | undefined;
   /** Kept, so that catching it does not help. */
-  let trespass: Error | undefined;
+  let violation: Error | undefined;
 
   function refuse(message: string): never {
-    throw (trespass = new TypeError(message));
+    throw (violation = new TypeError(message));
   }
 
   function requireAction(attempt: string): void {
@@ -82,22 +82,22 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
   }
 
   /** When scripts are run again to renew a request, they must not undo what has been edited since. */
-  function kept(): Ledger {
+  function kept(): WriteLog {
     if (!keptNames) {
-      keptNames = bare<Ledger>({});
+      keptNames = bare<WriteLog>({});
       const names = host.kept();
       for (let i = 0; i < names.length; i++) keptNames[names[i]!] = true;
     }
     return keptNames;
   }
 
-  const isKept = (ledger: Ledger, name: string): boolean =>
-    acting && name in kept() && (ledger === fieldWrites || name !== 'fields');
+  const isKept = (log: WriteLog, name: string): boolean =>
+    acting && name in kept() && (log === fieldWrites || name !== 'fields');
 
   /** Notes a write, and gives the value to store. */
-  function admit(ledger: Ledger, name: string, value: unknown): unknown {
+  function admit(log: WriteLog, name: string, value: unknown): unknown {
     requireAction('change the item');
-    ledger[name] ||= !isPlain(value);
+    log[name] ||= !isPlain(value);
     if (typeof value !== 'object' || value === null) return value;
     // A copy, so that `item.attachments = reply.attachments` leaves a list that can be added to.
     const stored = sealedObjects.has(value) ? parse(stringify(value)) : value;
@@ -107,23 +107,23 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
 
   /** Notes writes under `name`, or without one, under the key that is written. */
   class WriteGuard implements ProxyHandler<object> {
-    readonly #ledger: Ledger;
+    readonly #log: WriteLog;
     readonly #name: string | undefined;
 
-    constructor(ledger: Ledger, name?: string) {
-      this.#ledger = ledger;
+    constructor(log: WriteLog, name?: string) {
+      this.#log = log;
       this.#name = name;
     }
 
     defineProperty(target: object, key: string, descriptor: PropertyDescriptor): boolean {
-      if (isKept(this.#ledger, this.#name ?? key)) return true;
-      const value = admit(this.#ledger, this.#name ?? key, descriptor.value);
+      if (isKept(this.#log, this.#name ?? key)) return true;
+      const value = admit(this.#log, this.#name ?? key, descriptor.value);
       return defineProperty(target, key, typeof value === 'object' ? { ...descriptor, value } : descriptor);
     }
 
     deleteProperty(target: object, key: string): boolean {
-      if (isKept(this.#ledger, this.#name ?? key)) return true;
-      admit(this.#ledger, this.#name ?? key, null);
+      if (isKept(this.#log, this.#name ?? key)) return true;
+      admit(this.#log, this.#name ?? key, null);
       return deleteProperty(target, key);
     }
 
@@ -214,7 +214,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: Values
       acting = false;
       if (wasAction) reportChanges(item);
       else if (insertedJson !== undefined && insertedJson !== fingerprint()) requireAction('change the item');
-      if (trespass) throw trespass;
+      if (violation) throw violation;
     },
   };
 }

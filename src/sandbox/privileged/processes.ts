@@ -6,18 +6,18 @@ import { messageOf, type ProblemCode } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import { modulePath } from '../../runtime/package.ts';
 import { nameScript } from '../link.ts';
-import { QUESTIONS_FD, type Question, type Report, type ScriptCall, type Setup } from './protocol.ts';
+import { QUERY_FD, type ScriptQuery, type ScriptReport, type ScriptCall, type ScriptSetup } from './protocol.ts';
 
 const MAX_AT_ONCE = 16;
 
 /** What a program needs to run and to reach the network. The server's own settings are not among them. */
-const HARMLESS = /^(PATH|HOME|LANG|TMPDIR|TEMP|SYSTEMROOT|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
+const INHERITED_VARIABLES = /^(PATH|HOME|LANG|TMPDIR|TEMP|SYSTEMROOT|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
 
 type Variables = Record<string, string | undefined>;
 
 function startChild(variables: Variables): ChildProcess {
   const handed = Object.entries(process.env).filter(
-    ([name]) => HARMLESS.test(name) || name.startsWith(SCRIPT_SETTINGS),
+    ([name]) => INHERITED_VARIABLES.test(name) || name.startsWith(SCRIPT_SETTINGS),
   );
   const child = fork(modulePath(import.meta, './script-process'), {
     env: { ...variables, ...Object.fromEntries(handed), TZ: 'UTC' },
@@ -29,27 +29,27 @@ function startChild(variables: Variables): ChildProcess {
 }
 
 /** What a process may ask of the server, and where its output goes. */
-export interface Attendant {
-  answer(question: Question): Promise<unknown>;
+export interface ProcessHandlers {
+  answer(query: ScriptQuery): Promise<unknown>;
   log: Log;
 }
 
 /** The privileged scripts of one event, with one allowance of time. */
 export class ScriptProcess {
   readonly #child: ChildProcess;
-  readonly #setup: Setup;
+  readonly #setup: ScriptSetup;
   #isSetUp = false;
   #leftMs = PRIVILEGED_LIMITS.runningMs;
 
-  constructor(child: ChildProcess, setup: Setup, attendant: Attendant) {
+  constructor(child: ChildProcess, setup: ScriptSetup, handlers: ProcessHandlers) {
     this.#child = child;
     this.#setup = setup;
     const lines = (input: Readable) => createInterface({ input }).on('error', () => {});
     for (const output of [child.stdout, child.stderr])
-      if (output) lines(output).on('line', (text) => attendant.log.info(text));
-    const pipe = child.stdio?.[QUESTIONS_FD] as Duplex | undefined;
+      if (output) lines(output).on('line', (text) => handlers.log.info(text));
+    const pipe = child.stdio?.[QUERY_FD] as Duplex | undefined;
     if (!pipe) return;
-    const reply = async (line: string) => ({ value: await attendant.answer(JSON.parse(line) as Question) });
+    const reply = async (line: string) => ({ value: await handlers.answer(JSON.parse(line) as ScriptQuery) });
     lines(pipe).on('line', (line) => {
       void reply(line)
         .catch((error: unknown) => ({ error: messageOf(error) }))
@@ -58,11 +58,11 @@ export class ScriptProcess {
   }
 
   /** A script that passes its time or ends its process gives a problem, like one that throws. */
-  call(call: ScriptCall): Promise<Report> {
+  call(call: ScriptCall): Promise<ScriptReport> {
     const child = this.#child;
     const start = performance.now();
     return new Promise((resolve) => {
-      const finish = (report: Report) => {
+      const finish = (report: ScriptReport) => {
         clearTimeout(timer);
         child.off('message', onMessage).off('exit', onExit);
         this.#leftMs -= performance.now() - start;
@@ -74,7 +74,7 @@ export class ScriptProcess {
           problem: { code, detail: `${nameScript(this.#setup.program.rows[call.row], call.script)}: ${what}` },
         });
       };
-      const onMessage = (message: { report?: Report }) => message.report && finish(message.report);
+      const onMessage = (message: { report?: ScriptReport }) => message.report && finish(message.report);
       const onExit = () => fail('script_error', `its process ended (${child.signalCode ?? `code ${child.exitCode}`})`);
       const seconds = PRIVILEGED_LIMITS.runningMs / 1000;
       const timer = setTimeout(() => fail('script_limit', `it ran for over ${seconds} s`), this.#leftMs);
@@ -91,7 +91,7 @@ export class ScriptProcess {
 }
 
 /** Gives each event a process of its own, so that nothing a script leaves behind reaches the next. */
-export class Processes {
+export class ScriptProcessPool {
   readonly #variables: Variables;
   readonly #busy = new Set<ChildProcess>();
   readonly #waiting: (() => void)[] = [];
@@ -104,7 +104,7 @@ export class Processes {
     this.#variables = variables;
   }
 
-  async open(setup: Setup, attendant: Attendant): Promise<ScriptProcess> {
+  async open(setup: ScriptSetup, handlers: ProcessHandlers): Promise<ScriptProcess> {
     while (this.#busy.size >= MAX_AT_ONCE && !this.#isClosed) await new Promise<void>((go) => this.#waiting.push(go));
     if (this.#isClosed) throw new Error('the server is stopping');
     const child = this.#spare?.connected ? this.#spare : startChild(this.#variables);
@@ -112,7 +112,7 @@ export class Processes {
     this.#busy.add(child);
     const free = () => this.#busy.delete(child) && this.#waiting.shift()?.();
     child.once('exit', free).once('error', free);
-    return new ScriptProcess(child, setup, attendant);
+    return new ScriptProcess(child, setup, handlers);
   }
 
   async close(): Promise<void> {

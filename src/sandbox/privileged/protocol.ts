@@ -1,4 +1,4 @@
-import type { Task } from '../../engine/job.ts';
+import type { SeededEvent } from '../../engine/job.ts';
 import type { Program, ScriptResults } from '../../engine/scripts.ts';
 import type { Details } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
@@ -44,7 +44,7 @@ export interface Transcript {
   steps: (ScriptCall & ScriptAnswer)[];
   results?: ScriptResults;
   /** The changes that the scripts queued through `store`. */
-  followers: Task[];
+  followers: SeededEvent[];
   /** Refuses the event, whatever the scripts said. */
   failure?: Problem;
   /** Once the actions have been compensated: how that went. */
@@ -54,7 +54,7 @@ export interface Transcript {
 export const hasActed = ({ steps }: Transcript): boolean => steps.some((step) => step.script === 'action');
 
 /** What must happen outside the engine before a job can be decided. Events are named by their seeds. */
-export type Errand =
+export type ScriptWork =
   | { run: ScriptCall; scope: PlainScope; event: Event; workflow: WorkflowRef; version: number }
   /** Their actions have started, and they will not commit. */
   | { undo: string[] }
@@ -62,25 +62,25 @@ export type Errand =
   | { diverged: string };
 
 /** The pipe on which a script asks the server, a line of JSON each way. */
-export const QUESTIONS_FD = 4;
+export const QUERY_FD = 4;
 
-export interface Setup {
+export interface ScriptSetup {
   program: Program;
   scope: PlainScope;
 }
 
 /** From the server to a script process. The first one brings the setup. */
-export interface Order {
-  setup?: Setup;
+export interface ScriptRequest {
+  setup?: ScriptSetup;
   call: ScriptCall;
 }
 
 /** After statements, it brings all that the scripts have done so far, even if they failed. */
-export interface Report extends ScriptAnswer {
+export interface ScriptReport extends ScriptAnswer {
   results?: ScriptResults;
 }
 
-export interface Question {
+export interface ScriptQuery {
   name: 'user' | 'get' | 'list' | 'create' | 'change' | 'transition' | 'delete';
   args: Json[];
 }

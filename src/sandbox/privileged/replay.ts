@@ -1,17 +1,17 @@
 import { withFollowers, type Outcome } from '../../engine/job.ts';
 import type { Scope, ScriptRunner } from '../../engine/scripts.ts';
-import type { Situation } from '../../engine/context.ts';
+import type { DecisionInput } from '../../engine/context.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
-import { hasActed, type Errand, type ScriptCall, type Transcript } from './protocol.ts';
+import { hasActed, type ScriptWork, type ScriptCall, type Transcript } from './protocol.ts';
 
 /** Stops the decision of a job until an errand has been run. */
-export class Interruption extends Error {
-  readonly errand: Errand;
+export class ScriptWorkNeeded extends Error {
+  readonly work: ScriptWork;
 
-  constructor(errand: Errand) {
+  constructor(work: ScriptWork) {
     super();
-    this.errand = errand;
+    this.work = work;
   }
 }
 
@@ -30,13 +30,13 @@ function plain({ seed, now, item, event, ...lazy }: Scope) {
 
 /** Answers the engine from a transcript, and asks for the first script that is not in it. */
 export function replay(
-  { event, item, seed }: Pick<Situation, 'event' | 'item' | 'seed'>,
+  { event, item, seed }: Pick<DecisionInput, 'event' | 'item' | 'seed'>,
   workflow: WorkflowRef,
   transcript: Transcript | undefined,
 ): ScriptRunner {
   // A routed item is made from another, which may have changed since its scripts saw it.
   const version = (event.type === 'create' ? event.routed?.start?.version : item?.version) ?? 0;
-  if (transcript && transcript.version !== version) throw new Interruption({ diverged: seed });
+  if (transcript && transcript.version !== version) throw new ScriptWorkNeeded({ diverged: seed });
   return {
     open(_program, scope) {
       const steps = (transcript?.steps ?? []).values();
@@ -44,8 +44,14 @@ export function replay(
       function answer(script: ScriptCall['script'], { index: row }: Row, to: string | null) {
         const step = steps.next().value;
         if (!step)
-          throw new Interruption({ run: { script, row, to, state }, scope: plain(scope), event, workflow, version });
-        if (step.script !== script || step.row !== row) throw new Interruption({ diverged: seed });
+          throw new ScriptWorkNeeded({
+            run: { script, row, to, state },
+            scope: plain(scope),
+            event,
+            workflow,
+            version,
+          });
+        if (step.script !== script || step.row !== row) throw new ScriptWorkNeeded({ diverged: seed });
         if (step.problem) throw new Refusal(step.problem.code, step.problem.detail);
         return step.value;
       }
@@ -66,8 +72,8 @@ export function checkSettled(transcripts: Record<string, Transcript>, outcomes: 
   const applied = new Set(decided.filter(({ entry }) => entry.result === 'applied').map(({ seed }) => seed));
   const undo: string[] = [];
   for (const [seed, transcript] of Object.entries(transcripts)) {
-    if (transcript.undone && applied.has(seed)) throw new Interruption({ diverged: seed });
+    if (transcript.undone && applied.has(seed)) throw new ScriptWorkNeeded({ diverged: seed });
     if (!transcript.undone && !applied.has(seed) && hasActed(transcript)) undo.push(seed);
   }
-  if (undo.length) throw new Interruption({ undo });
+  if (undo.length) throw new ScriptWorkNeeded({ undo });
 }

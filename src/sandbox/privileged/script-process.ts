@@ -12,23 +12,23 @@ import { createGuards, createValues } from '../guest/guards.ts';
 import { FILENAME, isStatements, link, slotOf, type RowScripts } from '../link.ts';
 import { ScriptHost, WRITABLE_PARTS } from '../script-host.ts';
 import {
-  QUESTIONS_FD,
-  type Order,
+  QUERY_FD,
+  type ScriptRequest,
   type PlainScope,
-  type Question,
-  type Report,
+  type ScriptQuery,
+  type ScriptReport,
   type ScriptCall,
-  type Setup,
+  type ScriptSetup,
 } from './protocol.ts';
 
 /** Blocks until the server answers, since `user()` gives its result at once in both modes. */
-function askServer(question: Question): Json {
-  const line = Buffer.from(`${JSON.stringify(question)}\n`);
-  for (let sent = 0; sent < line.length;) sent += writeSync(QUESTIONS_FD, line, sent);
+function askServer(query: ScriptQuery): Json {
+  const line = Buffer.from(`${JSON.stringify(query)}\n`);
+  for (let sent = 0; sent < line.length;) sent += writeSync(QUERY_FD, line, sent);
   const chunks: Buffer[] = [];
   while (chunks.at(-1)?.at(-1) !== 0x0a) {
     const chunk = Buffer.allocUnsafe(65_536);
-    const length = readSync(QUESTIONS_FD, chunk);
+    const length = readSync(QUERY_FD, chunk);
     if (length === 0) process.exit(1);
     chunks.push(chunk.subarray(0, length));
   }
@@ -55,7 +55,7 @@ class Session extends ScriptHost {
   readonly #outputs;
   #scriptAt: RowScripts | undefined;
 
-  constructor({ program, scope }: Setup) {
+  constructor({ program, scope }: ScriptSetup) {
     const { source, spans } = link(program, 'async function');
     super(scopeOf(scope), spans);
     this.#rows = program.rows;
@@ -65,11 +65,11 @@ class Session extends ScriptHost {
     this.#outputs = createOutputs(this, this.#values, Object.assign(names, more));
   }
 
-  async run(call: ScriptCall): Promise<Report> {
+  async run(call: ScriptCall): Promise<ScriptReport> {
     const row = this.#rows[call.row] as Row;
     Object.assign(this, { row, to: call.to });
     if (call.state !== null) this.enter(call.state);
-    let value: Report['value'];
+    let value: ScriptReport['value'];
     try {
       this.#scriptAt ??= await (
         runInThisContext(`'use strict';${this.#source}`, FILENAME) as () => Promise<RowScripts>
@@ -89,7 +89,7 @@ class Session extends ScriptHost {
 
   protected limitNamedBy(): undefined {}
 
-  async #evaluate(script: () => unknown): Promise<Report['value']> {
+  async #evaluate(script: () => unknown): Promise<ScriptReport['value']> {
     this.#guards.beginScript(isStatements(this.script));
     try {
       const value = await script();
@@ -103,11 +103,11 @@ class Session extends ScriptHost {
 
   #store() {
     const read =
-      (name: Question['name']) =>
+      (name: ScriptQuery['name']) =>
       (...args: Json[]) =>
         askServer({ name, args });
     const queue =
-      (name: Question['name']) =>
+      (name: ScriptQuery['name']) =>
       (...args: Json[]) => {
         if (this.script !== 'action') this.#guards.refuse(`only an action can call store.${name}()`);
         return askServer({ name, args });
@@ -125,7 +125,7 @@ class Session extends ScriptHost {
 
 let session: Session | undefined;
 process.on('disconnect', () => process.exit(1));
-process.on('message', ({ setup, call }: Order) => {
+process.on('message', ({ setup, call }: ScriptRequest) => {
   if (setup) session = new Session(setup);
   void session?.run(call).then((report) => process.send?.({ report }));
 });

@@ -7,7 +7,7 @@ import { capped, FILENAME, link, nameFault, nameScript, placesIn, slotOf, type R
 import { ScriptHost } from '../script-host.ts';
 import type { Machine, Supervisor, Value } from './machine.ts';
 import type { Entry } from './prelude.ts';
-import { limitBehind, limitNamedBy, NO_MEMORY, OutOfRoom, OutOfTime, type Snapshot } from './wasm.ts';
+import { limitBehind, limitNamedBy, NO_MEMORY, OutOfMemory, OutOfTime, type Snapshot } from './wasm.ts';
 
 /** QuickJS as it is with a table's scripts compiled and none of them run. */
 export interface Compiled {
@@ -104,7 +104,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
   }
 
   override effect(name: EffectCall['name'], argsJson: string): boolean {
-    if ((this.#effectsLength += argsJson.length) > SCRIPT_LIMITS.memoryBytes) throw new OutOfRoom(NO_MEMORY);
+    if ((this.#effectsLength += argsJson.length) > SCRIPT_LIMITS.memoryBytes) throw new OutOfMemory(NO_MEMORY);
     return super.effect(name, argsJson);
   }
 

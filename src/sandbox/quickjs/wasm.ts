@@ -12,14 +12,14 @@ export class OutOfTime extends Refusal {
 }
 
 /** The sandbox has no room left. The message completes a sentence that names the script. */
-export class OutOfRoom extends Error {}
+export class OutOfMemory extends Error {}
 
 export const NO_MEMORY = `it needs more than ${SCRIPT_LIMITS.memoryBytes / 2 ** 20} MB of memory`;
 const NO_STACK = 'its calls or data are nested too deeply';
 
 /** The limit that an exception out of QuickJS stands for, if any. Deep native recursion overflows the host's stack. */
 export function limitBehind(error: unknown): string | undefined {
-  if (error instanceof OutOfRoom) return error.message;
+  if (error instanceof OutOfMemory) return error.message;
   return String(error) === 'RangeError: Maximum call stack size exceeded' ? NO_STACK : undefined;
 }
 
@@ -83,7 +83,7 @@ export async function loadQuickJs(): Promise<() => Promise<Wasm>> {
         replaceImport(imports, '.getSeconds(', (_: bigint, tm: number) => (words[(tm + TM_GMTOFF_OFFSET) / 4] = 0));
         // An exception of the host unwinds through QuickJS, so no script can catch it.
         replaceImport(imports, '.grow(', () => {
-          throw new OutOfRoom(NO_MEMORY);
+          throw new OutOfMemory(NO_MEMORY);
         });
         receive(new WebAssembly.Instance(compiled, imports));
         return {};

@@ -1,7 +1,7 @@
 import { mailIn } from '../../model/event.ts';
 import { PRIVILEGED_LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
-import { hasActed, type Errand } from '../../sandbox/privileged/protocol.ts';
+import { hasActed, type ScriptWork } from '../../sandbox/privileged/protocol.ts';
 import type { SandboxJob } from '../../sandbox/protocol.ts';
 import { LEASE_MS } from '../../store/claims.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
@@ -9,7 +9,7 @@ import { openRunningIncident, renewRunningIncidents } from '../../store/incident
 import type { Writes } from '../../store/commit.ts';
 import type { CommitParts } from '../commit-group.ts';
 import type { Submitted } from '../submission.ts';
-import { Run, type RunErrand } from './run.ts';
+import { PrivilegedRun, type RunScript } from './run.ts';
 
 const DIVERGED: Problem = { code: 'conflict', detail: 'The item changed while a privileged action was running.' };
 const TOO_MANY: Problem = {
@@ -18,12 +18,12 @@ const TOO_MANY: Problem = {
 };
 
 /** Runs the errands of one job, and sees that every action which started ends committed, compensated or reported. */
-export class JobScripts {
+export class PrivilegedJob {
   readonly #parts: CommitParts;
   readonly #job: SandboxJob;
   readonly #submitted: Map<string, Submitted>;
   readonly #key: string | undefined;
-  readonly #runs = new Map<string, Run>();
+  readonly #runs = new Map<string, PrivilegedRun>();
   readonly #renewal: NodeJS.Timeout;
 
   constructor(parts: CommitParts, job: SandboxJob, submitted: Map<string, Submitted>, key: string | undefined) {
@@ -35,28 +35,28 @@ export class JobScripts {
     this.#renewal = setInterval(() => void this.#renew().catch(() => {}), LEASE_MS / 3).unref();
   }
 
-  async runErrand(errand: Errand): Promise<void> {
-    if ('run' in errand) return this.#step(errand);
-    if ('undo' in errand) {
-      for (const [seed, run] of [...this.#runs].toReversed()) if (errand.undo.includes(seed)) await run.undo();
+  async doScriptWork(work: ScriptWork): Promise<void> {
+    if ('run' in work) return this.#step(work);
+    if ('undo' in work) {
+      for (const [seed, run] of [...this.#runs].toReversed()) if (work.undo.includes(seed)) await run.undo();
       return;
     }
-    const run = this.#runs.get(errand.diverged);
+    const run = this.#runs.get(work.diverged);
     run?.end();
     if (run && hasActed(run.transcript)) {
       run.transcript.failure = DIVERGED;
-      run.trouble ??= `${DIVERGED.detail} The event was refused, and its compensation run. Check what it did.`;
+      run.incident ??= `${DIVERGED.detail} The event was refused, and its compensation run. Check what it did.`;
     } else {
       // Only conditions have run, and those may run again.
-      this.#runs.delete(errand.diverged);
-      delete this.#job.transcripts?.[errand.diverged];
+      this.#runs.delete(work.diverged);
+      delete this.#job.transcripts?.[work.diverged];
     }
   }
 
   /** The marks go in the commit that accounts for their actions. */
   removeMarks(writes: Writes): void {
-    for (const { markId: id, trouble } of this.#runs.values())
-      if (id && !trouble) writes.add('incidentRemovals', { id });
+    for (const { markId: id, incident } of this.#runs.values())
+      if (id && !incident) writes.add('incidentRemovals', { id });
   }
 
   /** After a commit whose fate is unknown, nothing is compensated: the marks that are still there will open. */
@@ -65,7 +65,7 @@ export class JobScripts {
       for (const run of [...this.#runs.values()].toReversed()) {
         run.end();
         if (failure && !isUnavailable(failure)) await run.undo();
-        if (run.markId && run.trouble) await openRunningIncident(this.#parts.db, run.markId, run.trouble);
+        if (run.markId && run.incident) await openRunningIncident(this.#parts.db, run.markId, run.incident);
       }
     } catch (error) {
       this.#parts.log.warn({ err: error }, 'an incident about a privileged action will open late, without its details');
@@ -73,22 +73,22 @@ export class JobScripts {
     clearInterval(this.#renewal);
   }
 
-  async #step(errand: RunErrand): Promise<void> {
-    const { seed } = errand.scope;
+  async #step(work: RunScript): Promise<void> {
+    const { seed } = work.scope;
     let run = this.#runs.get(seed);
     if (!run) {
       // Events are decided in order, so the scripts of the earlier ones are over.
       for (const earlier of this.#runs.values()) earlier.end();
-      run = new Run(this.#parts, errand, await this.#parts.registry.table(errand.workflow), this.#submitted);
+      run = new PrivilegedRun(this.#parts, work, await this.#parts.registry.table(work.workflow), this.#submitted);
       this.#runs.set(seed, run);
       (this.#job.transcripts ??= {})[seed] = run.transcript;
     }
     if (this.#runs.size > PRIVILEGED_LIMITS.eventsInJob) run.transcript.failure = TOO_MANY;
-    else await run.step(errand.run, this.#identityOf(errand));
+    else await run.step(work.run, this.#identityOf(work));
   }
 
   /** An event that comes round again after a crash must find the mark of its first run, and so must what it routes. */
-  #identityOf({ event: own, scope, run }: RunErrand): string {
+  #identityOf({ event: own, scope, run }: RunScript): string {
     const { seed, path } = (own.type === 'create' && own.routed?.start) || { seed: scope.seed, path: '' };
     const { event } = this.#submitted.get(seed) as Submitted;
     const mail = mailIn(event);

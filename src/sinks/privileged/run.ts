@@ -8,10 +8,10 @@ import type { Actor } from '../../model/user.ts';
 import { newId } from '../../runtime/crypto.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
 import type {
-  Errand,
+  ScriptWork,
   PlainScope,
-  Question,
-  Report,
+  ScriptQuery,
+  ScriptReport,
   ScriptCall,
   Transcript,
 } from '../../sandbox/privileged/protocol.ts';
@@ -21,7 +21,7 @@ import type { CommitParts } from '../commit-group.ts';
 import type { Submitted } from '../submission.ts';
 import { answerScript } from './script-store.ts';
 
-export type RunErrand = Extract<Errand, { run: ScriptCall }>;
+export type RunScript = Extract<ScriptWork, { run: ScriptCall }>;
 
 const BLOCKED: Problem = {
   code: 'conflict',
@@ -30,19 +30,19 @@ const BLOCKED: Problem = {
 };
 
 /** The privileged scripts of one event: their process, their mark, and what they have answered. */
-export class Run {
+export class PrivilegedRun {
   readonly transcript: Transcript;
   /** Set before the first action starts. */
   markId: string | undefined;
   /** Why an administrator must look at what the actions did, if they must. */
-  trouble: string | undefined;
+  incident: string | undefined;
   readonly #parts: CommitParts;
-  readonly #first: RunErrand;
+  readonly #first: RunScript;
   readonly #table: Table;
   readonly #submitted: Map<string, Submitted>;
   #process: ScriptProcess | undefined;
 
-  constructor(parts: CommitParts, first: RunErrand, table: Table, submitted: Map<string, Submitted>) {
+  constructor(parts: CommitParts, first: RunScript, table: Table, submitted: Map<string, Submitted>) {
     this.transcript = { version: first.version, steps: [], followers: [] };
     this.#parts = parts;
     this.#first = first;
@@ -72,7 +72,7 @@ export class Run {
       if (script !== 'action' || row.compensate === undefined) continue;
       const { problem } = await this.#compensate({ script: 'compensate', row: index, to, state });
       notes.push({ text: problem ? `Compensation failed. ${problem.detail}` : `${nameRow(row)} was compensated.` });
-      if (problem) this.trouble ??= `A privileged action failed, and so did its compensation. ${problem.detail}`;
+      if (problem) this.incident ??= `A privileged action failed, and so did its compensation. ${problem.detail}`;
     }
   }
 
@@ -85,7 +85,7 @@ export class Run {
   }
 
   /** In a new process, since the action may have ended or wrecked its own. It sees the item as the actions left it. */
-  async #compensate(call: ScriptCall): Promise<Report> {
+  async #compensate(call: ScriptCall): Promise<ScriptReport> {
     const { scope } = this.#first;
     try {
       this.#process = await this.#open({ ...scope, item: { ...scope.item, ...this.transcript.results?.item } });
@@ -103,12 +103,12 @@ export class Run {
     const { event, workflow } = this.#first;
     return processes.open(
       { program: { script, rows }, scope },
-      { answer: (question) => this.#answer(question), log: log.child({ table: workflow.name, itemId: event.itemId }) },
+      { answer: (query) => this.#answer(query), log: log.child({ table: workflow.name, itemId: event.itemId }) },
     );
   }
 
   /** What a script queues is done in its author's name, with an administrator's rights. */
-  async #answer(question: Question): Promise<unknown> {
+  async #answer(query: ScriptQuery): Promise<unknown> {
     const email = this.#table.privileged?.authors[0] ?? '';
     const roles = [...((await this.#parts.registry.user(email))?.roles ?? []), 'admin'];
     const actor: Actor = {
@@ -125,14 +125,14 @@ export class Run {
       followers.push({ event: submitted.event, seed });
       this.#submitted.set(seed, submitted);
     };
-    return answerScript(this.#parts, actor, queue, question);
+    return answerScript(this.#parts, actor, queue, query);
   }
 
   async #mark(call: ScriptCall, key: string): Promise<boolean> {
     const { db, clock } = this.#parts;
     const { event, scope, workflow } = this.#first;
     const [id, now] = [newId(), clock()];
-    const trouble = {
+    const incident = {
       kind: 'script',
       cause: `script ${key}`,
       itemId: event.itemId,
@@ -142,7 +142,7 @@ export class Run {
         `${workflow.name} had started. Check what it did outside Buckslip, then close this incident.`,
       remedy: { unblocks: true },
     } as const;
-    if (await addRunningIncident(db, id, trouble, new Date(now), new Date(now + LEASE_MS))) this.markId = id;
+    if (await addRunningIncident(db, id, incident, new Date(now), new Date(now + LEASE_MS))) this.markId = id;
     return this.markId !== undefined;
   }
 }

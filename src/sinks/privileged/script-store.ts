@@ -4,7 +4,7 @@ import { isAddress, normalAddress } from '../../model/address.ts';
 import { storageFault } from '../../model/json.ts';
 import { checker, describeFindings, Id, Options, type Checked } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
-import type { Question } from '../../sandbox/privileged/protocol.ts';
+import type { ScriptQuery } from '../../sandbox/privileged/protocol.ts';
 import { listItems, loadItem } from '../../store/items/items.ts';
 import type { CommitParts } from '../commit-group.ts';
 import { change, creation, deletion, transition } from '../item-operations.ts';
@@ -43,7 +43,7 @@ export async function answerScript(
   parts: CommitParts,
   actor: Actor,
   queue: (submitted: Submitted) => void,
-  { name, args }: Question,
+  { name, args }: ScriptQuery,
 ): Promise<unknown> {
   const fault = storageFault(args, parts.limits.jsonDepth, -2);
   if (fault) throw new Error(`an argument ${fault}`);

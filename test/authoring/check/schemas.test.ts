@@ -56,7 +56,7 @@ describe('scripts.d.ts and the table check', () => {
   test('know the keys of what scripts are given', async () => {
     const { item, entry } = (await openCase({ to: 'boss@example.com' })).created;
     const received = { from: null, text: '', via: 'api', choice: null, comment: null, outcome: null };
-    const scope = scopeOf({ item, entry, situation: { item } }, { received });
+    const scope = scopeOf({ item, entry, input: { item } }, { received });
     const real = {
       Item: Object.keys(scope.previous()),
       Event: [...Object.keys(scope.event), 'to'],

@@ -27,30 +27,30 @@ describe('who is asked', () => {
 });
 
 describe('an account that is deactivated while it is awaited', () => {
-  test('is not mailed when its turn comes, and that is a trouble', async () => {
+  test('is not mailed when its turn comes, and that is an incident', async () => {
     const claim = await openCase({ to: to('a b'), inOrder: true });
     claim.setUser('b', { active: false });
-    const { mailed, troubles } = await claim.answer('a', 'approve');
+    const { mailed, incidents } = await claim.answer('a', 'approve');
     expect(mailed).toEqual([]);
-    expect(troubles).toMatchObject([{ detail: expect.stringContaining(`awaits ${at('b')},`) }]);
-    expect(await claim.reassign('chief', 'b', 'n')).toMatchObject({ mailed: ['n first'], troubles: [] });
+    expect(incidents).toMatchObject([{ detail: expect.stringContaining(`awaits ${at('b')},`) }]);
+    expect(await claim.reassign('chief', 'b', 'n')).toMatchObject({ mailed: ['n first'], incidents: [] });
   });
 
-  test('is a trouble only once a quorum is out of reach without it', async () => {
+  test('is an incident only once a quorum is out of reach without it', async () => {
     const claim = await openCase({ to: to('a b c'), policy: { quorum: 2 } });
     claim.setUser('c', { active: false });
-    expect(await claim.move('Remind')).toMatchObject({ mailed: ['a reminder', 'b reminder'], troubles: [] });
-    expect((await claim.answer('a', 'reject')).troubles).toHaveLength(1);
+    expect(await claim.move('Remind')).toMatchObject({ mailed: ['a reminder', 'b reminder'], incidents: [] });
+    expect((await claim.answer('a', 'reject')).incidents).toHaveLength(1);
   });
 
   test('is no trouble while a delegate or a deputy can answer for it', async () => {
     const claim = await openCase({ to: to('a') }, { a: away('d') });
     claim.setUser('a', { ...away('d'), active: false });
-    expect((await claim.move('Escalate', at('e'))).troubles).toEqual([]);
+    expect((await claim.move('Escalate', at('e'))).incidents).toEqual([]);
     claim.setUser('d', { active: false });
-    expect((await claim.move('Remind')).troubles).toEqual([]);
+    expect((await claim.move('Remind')).incidents).toEqual([]);
     claim.setUser('e', { active: false });
-    expect((await claim.move('Remind')).troubles).toHaveLength(1);
+    expect((await claim.move('Remind')).incidents).toHaveLength(1);
   });
 });
 
@@ -63,19 +63,19 @@ describe('someone who has lost the role that was asked', () => {
     claim.setUser('a', {});
     expect((await claim.reply('a', 'approve')).entry.details.reason).toContain('no longer holds the role');
     expect((await claim.answer('a', 'approve')).problem?.code).toBe('forbidden');
-    expect(await claim.move('Remind')).toMatchObject({ mailed: ['b reminder', 'c reminder'], troubles: [] });
+    expect(await claim.move('Remind')).toMatchObject({ mailed: ['b reminder', 'c reminder'], incidents: [] });
     expect((await claim.answer('b', 'approve')).entry.to).toBe('Pending');
     claim.setUser('a', holds('x'));
     expect((await claim.answer('a', 'approve')).entry.to).toBe('Done');
   });
 
-  test('is a trouble where the request needs them, until a manager gives the seat away', async () => {
+  test('is an incident where the request needs them, until a manager gives the seat away', async () => {
     const claim = await openCase({ to: 'role:x' }, { a: holds('x') });
     claim.setUser('a', {});
-    expect((await claim.move('Remind')).troubles).toMatchObject([
+    expect((await claim.move('Remind')).incidents).toMatchObject([
       { detail: expect.stringContaining('holds the role') },
     ]);
-    expect((await claim.reassign('chief', 'a', 'n')).troubles).toEqual([]);
+    expect((await claim.reassign('chief', 'a', 'n')).incidents).toEqual([]);
     expect((await claim.reply('n', 'approve')).entry.to).toBe('Done');
   });
 
@@ -101,7 +101,7 @@ describe('someone who has lost the role that was asked', () => {
     const claim = await openCase({ to: 'role:x' }, { a: { ...holds('x'), ...away('d') } });
     claim.setUser('a', away('d'));
     expect((await claim.answer('d', 'approve')).problem?.code).toBe('forbidden');
-    expect((await claim.move('Escalate', at('e'))).troubles).toEqual([]);
+    expect((await claim.move('Escalate', at('e'))).incidents).toEqual([]);
     expect((await claim.answer('e', 'approve')).entry.to).toBe('Done');
   });
 

@@ -1,5 +1,5 @@
 import { Calendar } from '../../../src/engine/time/calendar.ts';
-import { addDuration, isAlwaysShorter, nextTurn, parseDuration } from '../../../src/engine/time/duration.ts';
+import { addDuration, isAlwaysShorter, nextOccurrence, parseDuration } from '../../../src/engine/time/duration.ts';
 
 const HOUR = 3_600_000;
 const utc = new Calendar();
@@ -84,7 +84,7 @@ describe('addDuration', () => {
 
 describe('nextTurn', () => {
   const turnAfter = (due, now, every, calendar) =>
-    nextTurn({ since: due, after: parseDuration('0s'), every }, now, calendar);
+    nextOccurrence({ since: due, after: parseDuration('0s'), every }, now, calendar);
 
   test.each([
     ['2027-01-31T09:00Z', undefined, '1mo', utc, ['02-28T09:00', '03-31T09:00', '04-30T09:00', '05-31T09:00']],
@@ -96,7 +96,9 @@ describe('nextTurn', () => {
   ])('since %s, after %s, every %s does not drift', (since, after, every, calendar, expected) => {
     const schedule = { since: Date.parse(since), after: after && parseDuration(after), every: parseDuration(every) };
     let now = schedule.since;
-    const turns = expected.map(() => new Date((now = nextTurn(schedule, now, calendar))).toISOString().slice(5, 16));
+    const turns = expected.map(() =>
+      new Date((now = nextOccurrence(schedule, now, calendar))).toISOString().slice(5, 16),
+    );
     expect(turns).toEqual(expected);
   });
 

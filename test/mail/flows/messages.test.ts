@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { FLAWS } from '../../../src/mail/mime/parse.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
 import { sha256 } from '../../../src/runtime/crypto.ts';
-import { Overrun } from '../../../src/runtime/killable-worker.ts';
+import { WorkerKilled } from '../../../src/runtime/killable-worker.ts';
 import { Sweep } from '../../../src/retention/expiry.ts';
 import { Bodies, readBody, streamBody } from '../../../src/store/bodies.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
@@ -147,7 +147,7 @@ test('mail that is hard to read holds up no other', async () => {
   ];
   jest.spyOn(Parser.prototype, 'read').mockImplementation(function (this: any, raws: any, circumstances) {
     const step = raws.findIndex((raw) => raw.includes('Hard'));
-    return step < 0 ? read.call(this, raws, circumstances).finally(onLater) : Promise.reject(new Overrun(step));
+    return step < 0 ? read.call(this, raws, circumstances).finally(onLater) : Promise.reject(new WorkerKilled(step));
   });
   jest.spyOn(Parser.prototype, 'readSlowly').mockImplementation(async function (this: any, ...given: any[]) {
     onSlowLane();

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Change, Changes, Replacement, Splice } from '../../../src/model/audit.ts';
-import { pathText, placesOf, spliceText } from '../../../src/model/changes.ts';
+import { pathText, changedPaths, spliceText } from '../../../src/model/changes.ts';
 import { own, sameJson, type JsonObject } from '../../../src/model/json.ts';
 import { urlOf } from '../api/call.ts';
 import { Facts } from '../ui/page.tsx';
@@ -41,7 +41,7 @@ const MAX_PLACES = 200;
 /** Of a large value, an entry has only the places that changed, so each is named. */
 function ValueChange({ change, show = showPlainly }: { change: Change; show?: Show }) {
   if (!('within' in change || 'at' in change)) return <BeforeAndAfter {...change} show={show} />;
-  const places = [...placesOf(change)];
+  const places = [...changedPaths(change)];
   return (
     <div className="stack tight">
       {places.slice(0, MAX_PLACES).map(([path, one], index) => (

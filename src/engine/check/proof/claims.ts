@@ -22,8 +22,8 @@ export function editsTo(covers: readonly string[] | undefined, protect: TableSou
     return { note: `whoever fires it can edit ${name}`, fix };
   }
 
-  function byScript({ row, deeds }: Step): ReturnType<EditIn> {
-    for (const { writes } of deeds) {
+  function byScript({ row, behaviours }: Step): ReturnType<EditIn> {
+    for (const { writes } of behaviours) {
       const target = writes.find((one) => one === ANYTHING || !covers || covers.includes(one));
       if (target === undefined) continue;
       const fix = `take that change out of the scripts that run with ${nameRowWithin(row)}, ${OR_COVER_LESS}`;
@@ -102,6 +102,6 @@ export const notByCreatorAlone =
     if (note === undefined) return undefined;
     // Leaving a state closes its request.
     const mayAnswer =
-      (isOpen && step.row.newState === undefined) || step.deeds.some(({ asks }) => asks.some(({ self }) => self));
+      (isOpen && step.row.newState === undefined) || step.behaviours.some(({ asks }) => asks.some(({ self }) => self));
     return { memory: `${isNamed ? 'named' : ''} ${mayAnswer ? 'self' : ''}`, broken: enters(step, states), note };
   };

@@ -2,10 +2,10 @@ import type { Finding } from '../../../model/problem.ts';
 import { listOf, suggest } from '../../../model/schema.ts';
 import type { Milestone, Row, RuleSource, TableSource } from '../../../model/table.ts';
 import { fieldLabelsOf } from '../../table/fields.ts';
-import type { Conduct } from '../scripts/analysis.ts';
+import type { ScriptAnalysis } from '../scripts/analysis.ts';
 import type { TableScripts } from '../scripts/parse.ts';
 import { editsTo, frozen, notByCreatorAlone, onlyAfter, onlyThrough, type EditIn } from './claims.ts';
-import { isStepping, shortestBreach, stepsOf, type Claim, type Path } from './search.ts';
+import { isStepping, shortestViolation, stepsOf, type Claim, type Path } from './search.ts';
 
 /** The names that a rule may use. `covered` is undefined where any field may exist. */
 export interface Vocabulary {
@@ -49,7 +49,7 @@ export function* ruleFaults(rule: RuleSource, path: string, known: Vocabulary): 
 }
 
 type Head = Partial<Omit<TableSource, 'rows'>>;
-type Stated = [claim: Claim, breach: string, fix: string];
+type Stated = [claim: Claim, violation: string, fix: string];
 
 const NO_PATH = 'change a row so that this path cannot be taken, or change the rule';
 const NO_CREATOR = 'let an outcome decide, or add "event.actor !== item.createdBy" to a condition';
@@ -94,22 +94,27 @@ function vocabularyOf({ fields }: Head, rows: readonly Row[]): Vocabulary {
  * Proves the rules of a table that has no other errors. Each claim that fails comes with a shortest path. An edit
  * that breaks several claims is reported once.
  */
-export function checkRules(table: Head, rows: readonly Row[], scripts: TableScripts, conduct: Conduct): Finding[] {
+export function checkRules(
+  table: Head,
+  rows: readonly Row[],
+  scripts: TableScripts,
+  analysis: ScriptAnalysis,
+): Finding[] {
   if (!table.rules) return [];
   const known = vocabularyOf(table, rows);
-  const stepsFrom = stepsOf(rows, scripts, conduct);
-  const scriptsAct = table.mode === 'privileged' && rows.some((row) => conduct.of(row).raises);
+  const stepsFrom = stepsOf(rows, scripts, analysis);
+  const scriptsAct = table.mode === 'privileged' && rows.some((row) => analysis.of(row).raises);
   const advised = new Set<string>();
   return table.rules.flatMap((rule, index) => {
     const path = `/rules/${index}`;
     const faults = [...ruleFaults(rule, path, known)];
     if (faults.length) return faults;
-    return [...claimsOf(rule, editsTo(rule.covers, table.protect), scriptsAct)].flatMap(([claim, breach, fix]) => {
-      const found = shortestBreach(stepsFrom, claim);
+    return [...claimsOf(rule, editsTo(rule.covers, table.protect), scriptsAct)].flatMap(([claim, violation, fix]) => {
+      const found = shortestViolation(stepsFrom, claim);
       const ofEdit = found?.findLast(({ note }) => note)?.fix;
       if (!found || (ofEdit && advised.has(ofEdit))) return [];
       if (ofEdit) advised.add(ofEdit);
-      return { path, message: `${breach}: ${describePath(found)}; ${ofEdit ?? fix}` };
+      return { path, message: `${violation}: ${describePath(found)}; ${ofEdit ?? fix}` };
     });
   });
 }

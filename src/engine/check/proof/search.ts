@@ -1,7 +1,7 @@
 import type { AnyNode } from 'acorn';
 import type { Row, RowEvent } from '../../../model/table.ts';
 import { indexRows, type RowsFor } from '../../table/rows.ts';
-import { allOf, type Conduct, type Deeds } from '../scripts/analysis.ts';
+import { allOf, type ScriptAnalysis, type ScriptBehaviour } from '../scripts/analysis.ts';
 import type { MaybeScript, TableScripts } from '../scripts/parse.ts';
 
 /** What is certain whenever a row's condition holds. Any other test in it is taken as possibly true. */
@@ -60,7 +60,7 @@ export interface Step {
   to: string;
   guards: Guards;
   /** Of its exit rows, its action and its entry rows. */
-  deeds: Deeds[];
+  behaviours: ScriptBehaviour[];
 }
 
 /** A delete ends the item, and so leads nowhere. */
@@ -68,7 +68,7 @@ const STEPPING: RowEvent[] = ['onChange', 'onReceive', 'onTimer'];
 
 export const isStepping = ({ event }: Row): boolean => event === 'onCreate' || STEPPING.includes(event);
 
-function remembered<K, V>(make: (key: K) => V): (key: K) => V {
+function memoized<K, V>(make: (key: K) => V): (key: K) => V {
   const made = new Map<K, V>();
   return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
 }
@@ -76,28 +76,28 @@ function remembered<K, V>(make: (key: K) => V): (key: K) => V {
 export type StepsFrom = (state: string | null) => readonly Step[];
 
 /** All that may happen in each state. Every row can fire, even below one that always would, unless `by` is empty. */
-export function stepsOf(rows: readonly Row[], scripts: TableScripts, conduct: Conduct): StepsFrom {
+export function stepsOf(rows: readonly Row[], scripts: TableScripts, analysis: ScriptAnalysis): StepsFrom {
   const rowsFor: RowsFor = indexRows(rows);
   const deedsOn = (event: RowEvent) =>
-    remembered((state: string) => allOf(rowsFor(event, state).map((row) => conduct.of(row))));
+    memoized((state: string) => allOf(rowsFor(event, state).map((row) => analysis.of(row))));
   const [onExit, onEnter] = [deedsOn('onExit'), deedsOn('onEnter')];
-  const guards = remembered((row: Row) => guardsOf(scripts.rows.get(row)?.condition));
+  const guards = memoized((row: Row) => guardsOf(scripts.rows.get(row)?.condition));
 
   function stepOf(row: Row, from: string | null): Step | [] {
     const to = row.newState ?? from;
     if (to === null || row.by?.length === 0) return [];
     const around = row.newState === undefined ? [] : from === null ? [onEnter(to)] : [onExit(from), onEnter(to)];
-    return { row, from, to, guards: guards(row), deeds: [conduct.of(row), ...around] };
+    return { row, from, to, guards: guards(row), behaviours: [analysis.of(row), ...around] };
   }
 
-  return remembered((state) => {
+  return memoized((state) => {
     const events: RowEvent[] = state === null ? ['onCreate'] : STEPPING;
     return events.flatMap((event) => rowsFor(event, state)).flatMap((row) => stepOf(row, state));
   });
 }
 
 /** What a step means for a claim. */
-interface Verdict {
+interface StepResult {
   /** All that the claim must remember of the path so far. It takes few values. */
   memory: string;
   broken: boolean;
@@ -108,37 +108,37 @@ interface Verdict {
 }
 
 /** Judges a step, given the memory that the one before it left, or '' on create. Undefined: it does not happen. */
-export type Claim = (memory: string, step: Step) => Verdict | undefined;
+export type Claim = (memory: string, step: Step) => StepResult | undefined;
 
-export type Path = ({ step: Step } & Verdict)[];
+export type Path = ({ step: Step } & StepResult)[];
 
-interface Trail {
+interface SearchNode {
   step: Step;
-  verdict: Verdict;
-  before: Trail | undefined;
+  result: StepResult;
+  before: SearchNode | undefined;
 }
 
-function pathOf(last: Trail): Path {
+function pathOf(last: SearchNode): Path {
   const path: Path = [];
-  for (let trail: Trail | undefined = last; trail; trail = trail.before) {
-    path.push({ step: trail.step, ...trail.verdict });
+  for (let trail: SearchNode | undefined = last; trail; trail = trail.before) {
+    path.push({ step: trail.step, ...trail.result });
   }
   return path.reverse();
 }
 
 /** A breadth-first search of every state with every memory, so no path is missed and none is shorter. */
-export function shortestBreach(stepsFrom: StepsFrom, claim: Claim): Path | undefined {
+export function shortestViolation(stepsFrom: StepsFrom, claim: Claim): Path | undefined {
   const seen = new Map<string, Set<string>>();
-  const queue: (Trail | undefined)[] = [undefined];
+  const queue: (SearchNode | undefined)[] = [undefined];
   for (const before of queue) {
     for (const step of stepsFrom(before?.step.to ?? null)) {
-      const verdict = claim(before?.verdict.memory ?? '', step);
-      if (!verdict) continue;
-      if (verdict.broken) return pathOf({ step, verdict, before });
-      const states = seen.get(verdict.memory) ?? new Set();
+      const result = claim(before?.result.memory ?? '', step);
+      if (!result) continue;
+      if (result.broken) return pathOf({ step, result, before });
+      const states = seen.get(result.memory) ?? new Set();
       if (states.has(step.to)) continue;
-      seen.set(verdict.memory, states.add(step.to));
-      queue.push({ step, verdict, before });
+      seen.set(result.memory, states.add(step.to));
+      queue.push({ step, result, before });
     }
   }
   return undefined;

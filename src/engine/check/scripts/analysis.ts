@@ -67,7 +67,7 @@ export function readAsk(script: Script, ask: Identifier, common: MaybeScript): A
 }
 
 /** What some code may do. It errs on the side of too much. */
-export interface Deeds {
+export interface ScriptBehaviour {
   asks: Ask[];
   writes: Target[];
   reads: Target[];
@@ -80,7 +80,7 @@ export interface Deeds {
 }
 
 /** What a piece of code does itself, and the names of the common script that it uses. */
-type Piece = Partial<Deeds> & { uses?: string };
+type Piece = Partial<ScriptBehaviour> & { uses?: string };
 
 const UNKNOWN: Piece = {
   asks: [UNKNOWN_ASK],
@@ -91,9 +91,9 @@ const UNKNOWN: Piece = {
   shares: true,
 };
 /** They reach any name without spelling it. */
-const BACK_DOORS = ['eval', 'Function', 'globalThis', 'global'];
+const DYNAMIC_ACCESS = ['eval', 'Function', 'globalThis', 'global'];
 
-export const allOf = (some: readonly Partial<Deeds>[]): Deeds => ({
+export const allOf = (some: readonly Partial<ScriptBehaviour>[]): ScriptBehaviour => ({
   asks: [...new Set(some.flatMap(({ asks = [] }) => asks))],
   writes: [...new Set(some.flatMap(({ writes = [] }) => writes))],
   reads: [...new Set(some.flatMap(({ reads = [] }) => reads))],
@@ -118,11 +118,11 @@ function statementAround(script: Script, node: AnyNode): AnyNode {
 }
 
 /** What the actions of a table may do, with all that they call in the common script. No script is run. */
-export class Conduct {
+export class ScriptAnalysis {
   readonly #common: MaybeScript;
   readonly #simpleFields: ReadonlySet<string>;
   readonly #fixed = new Map<string, Piece[]>();
-  readonly #actions = new Map<Row, Deeds>();
+  readonly #actions = new Map<Row, ScriptBehaviour>();
   readonly #tested = new Map<Row, Target[]>();
 
   constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
@@ -139,7 +139,7 @@ export class Conduct {
     }
   }
 
-  of(row: Row): Deeds {
+  of(row: Row): ScriptBehaviour {
     return this.#actions.get(row) ?? allOf([UNKNOWN]);
   }
 
@@ -175,10 +175,10 @@ export class Conduct {
       return { writes: writesThrough(script, use, this.#simpleFields), reads: readsThrough(script, use) };
     if (name === 'ask') return { asks: [readAsk(script, use, this.#common)] };
     if (name === 'store') return { raises: !['get', 'list'].includes(chainFrom(script, use).keys[0]?.[0] ?? '') };
-    return BACK_DOORS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };
+    return DYNAMIC_ACCESS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };
   }
 
-  #follow(start: readonly Piece[]): Deeds {
+  #follow(start: readonly Piece[]): ScriptBehaviour {
     const pieces = [...start];
     const seen = new Set<string>();
     for (const { uses } of pieces) {

@@ -4,7 +4,7 @@ import type { Finding } from '../../../model/problem.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Row } from '../../../model/table.ts';
 import type { TableDraft } from '../draft.ts';
-import { findingIn, LEADS, parserOptions, type ScriptKind, type Written } from './syntax.ts';
+import { findingIn, PARSE_PREFIXES, parserOptions, type ScriptKind, type Written } from './syntax.ts';
 
 const ROW_SCRIPTS = { condition: 'expression', at: 'expression', action: 'action', compensate: 'action' } as const;
 
@@ -38,7 +38,7 @@ function parentsIn(program: Program): Map<AnyNode, AnyNode> {
 }
 
 function readScript(written: Written, kind: ScriptKind, isPrivileged: boolean): Script | null {
-  const lead = LEADS[kind];
+  const lead = PARSE_PREFIXES[kind];
   try {
     const program = parse(lead + listOf(written.script).join('\n'), {
       ...parserOptions(kind, isPrivileged),
@@ -64,14 +64,14 @@ function readScript(written: Written, kind: ScriptKind, isPrivileged: boolean): 
 
 export function readScripts(table: TableDraft, rows: readonly Row[]): TableScripts {
   const read = (script: Written['script'] | undefined, path: string, kind: ScriptKind) =>
-    script === undefined ? undefined : readScript({ script, path }, kind, table.sound.mode === 'privileged');
+    script === undefined ? undefined : readScript({ script, path }, kind, table.valid.mode === 'privileged');
   const scriptsOf = ({ index }: Row) =>
     Object.entries(ROW_SCRIPTS).map(([key, kind]) => {
-      const script = table.rows[index]?.sound[key as keyof typeof ROW_SCRIPTS];
+      const script = table.rows[index]?.valid[key as keyof typeof ROW_SCRIPTS];
       return [key, read(script, `/rows/${index}/${key}`, kind)];
     });
   return {
-    common: read(table.sound.script, '/script', 'common'),
+    common: read(table.valid.script, '/script', 'common'),
     rows: new Map(rows.map((row) => [row, Object.fromEntries(scriptsOf(row))])),
   };
 }

@@ -13,7 +13,7 @@ export interface Written {
 }
 
 /** Parsed in front of a script. It makes an expression continue one, so that "{" opens no block. */
-export const LEADS: Record<ScriptKind, string> = { expression: '0,', common: '', action: '' };
+export const PARSE_PREFIXES: Record<ScriptKind, string> = { expression: '0,', common: '', action: '' };
 
 export const parserOptions = (kind: ScriptKind, isPrivileged: boolean): Options => ({
   // The newest edition that the sandbox runs in full.
@@ -39,7 +39,7 @@ export function findingIn({ script, path }: Written, offset: number, message: st
 }
 
 // Parsed in front of a script. In the common script, it makes a redeclaration an error.
-const PREFIXES: Record<ScriptKind, string> = { ...LEADS, common: `let ${GIVEN_NAMES.join()};` };
+const CHECK_PREFIXES: Record<ScriptKind, string> = { ...PARSE_PREFIXES, common: `let ${GIVEN_NAMES.join()};` };
 
 const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
 
@@ -101,8 +101,8 @@ export function checkScript(
   const text = scriptText(script);
   if (text === undefined) return [];
   if (kind === 'expression' && !text.trim()) return [{ path, message: `is empty; remove it, or ${ONE_EXPRESSION}` }];
-  const fault = firstFault(PREFIXES[kind] + text, kind, isPrivileged);
+  const fault = firstFault(CHECK_PREFIXES[kind] + text, kind, isPrivileged);
   if (!fault) return [];
-  const offset = Math.max(0, fault.offset - PREFIXES[kind].length);
+  const offset = Math.max(0, fault.offset - CHECK_PREFIXES[kind].length);
   return [findingIn({ script: script ?? '', path }, offset, fault.message)];
 }

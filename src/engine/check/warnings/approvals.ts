@@ -7,7 +7,7 @@ import type { Move, StateGraph } from '../graph.ts';
 const reads = (row: Row, name: RegExp) => name.test(row.condition ?? '');
 
 /** Rows that move an item on the word of someone who may have no say in it. */
-export function* openDoors(rows: readonly Row[]): Generator<Finding> {
+export function* unguardedMoves(rows: readonly Row[]): Generator<Finding> {
   for (const row of rows.filter(changesState)) {
     const path = `/rows/${row.index}`;
     const move = `move it to "${row.newState}"`;
@@ -57,7 +57,7 @@ function statesAfter(approval: Move, graph: StateGraph, isRejection: (move: Move
 }
 
 /** Tells the moves that follow an approval from those that follow a rejection. Other moves are neither. */
-export function verdictsOf(graph: StateGraph, scripts: string) {
+export function classifyMoves(graph: StateGraph, scripts: string) {
   const agreeing = agreeingChoices(scripts);
   const rejections = new Set(
     graph.moves.filter(({ outcome }) => outcome !== undefined && !agreeing.some((one) => sameChoice(one, outcome))),
@@ -71,7 +71,7 @@ export function verdictsOf(graph: StateGraph, scripts: string) {
 }
 
 export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts: string): Finding[] {
-  const { isApproval, isRejection } = verdictsOf(graph, scripts);
+  const { isApproval, isRejection } = classifyMoves(graph, scripts);
   const approvedBy = new Map<string, Move>();
   for (const approval of graph.moves.filter((move) => changesState(move) && isApproval(move))) {
     if (approvedBy.has(approval.newState)) continue;

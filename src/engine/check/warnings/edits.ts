@@ -1,10 +1,17 @@
 // Edits that a table allows, and that cannot have the effect which its author expects.
 import type { Finding } from '../../../model/problem.ts';
 import type { Row, TableSource } from '../../../model/table.ts';
-import { ANY_STATE, areRivals, changesState, nameRowWithin, renewingRows, type RowsFor } from '../../table/rows.ts';
+import {
+  ANY_STATE,
+  areAlternatives,
+  changesState,
+  nameRowWithin,
+  renewingRows,
+  type RowsFor,
+} from '../../table/rows.ts';
 import type { Move, StateGraph } from '../graph.ts';
 import { guardsOf } from '../proof/search.ts';
-import type { Conduct } from '../scripts/analysis.ts';
+import type { ScriptAnalysis } from '../scripts/analysis.ts';
 import { ANYTHING, type Target } from '../scripts/item-access.ts';
 import type { TableScripts } from '../scripts/parse.ts';
 import { isForOthers } from './approvals.ts';
@@ -15,7 +22,7 @@ export interface ReadTable {
   graph: StateGraph;
   rowsFor: RowsFor;
   scripts: TableScripts;
-  conduct: Conduct;
+  analysis: ScriptAnalysis;
 }
 
 /** Each case takes a pass over the table. In a table of thousands of rows, only the first cases are looked at. */
@@ -37,15 +44,15 @@ function answeredIn(row: Row, graph: StateGraph): readonly string[] {
 }
 
 /** A privileged script must not run twice, so nothing can tell what it would ask about the edited item. */
-export function* unrenewableEdits({ rows, graph, rowsFor, scripts, conduct }: ReadTable): Generator<Finding> {
+export function* unrenewableEdits({ rows, graph, rowsFor, scripts, analysis }: ReadTable): Generator<Finding> {
   const askerIn = new Map<string, Row>();
-  for (const row of rows.filter((one) => conduct.of(one).asks.length > 0)) {
+  for (const row of rows.filter((one) => analysis.of(one).asks.length > 0)) {
     for (const state of answeredIn(row, graph)) askerIn.set(state, row);
   }
   const warned = new Set<Row>();
   for (const [state, asker] of askerIn) {
     for (const row of renewingRows(rowsFor, state)) {
-      const { asks, writes } = conduct.of(row);
+      const { asks, writes } = analysis.of(row);
       const takesEdit = row.event === 'onChange' && guardsOf(scripts.rows.get(row)?.condition).unchanged !== 'all';
       const edits = writes.length > 0 || (takesEdit && (!row.manual || row.edits.length > 0));
       if (!edits || asks.length > 0 || warned.has(row)) continue;
@@ -69,19 +76,19 @@ function* forksOf({ rows, rowsFor, graph }: ReadTable): Generator<Row[]> {
       row.event === 'onCreate'
         ? rowsFor(row.event, null)
         : statesOf(row, graph).flatMap((state) => rowsFor(row.event, state));
-    const rivals = [...new Set(near)].filter((one) => areRivals(one, row));
-    for (const rival of rivals) seen.add(rival);
+    const alternatives = [...new Set(near)].filter((one) => areAlternatives(one, row));
+    for (const alternative of alternatives) seen.add(alternative);
     // An outcome that leaves the item where it is has chosen a route too, but a plain edit has not.
-    const ends = rivals.filter((one) => one.newState !== undefined || one.event !== 'onChange');
-    if (new Set(ends.map(({ newState }) => newState)).size > 1) yield rivals;
+    const ends = alternatives.filter((one) => one.newState !== undefined || one.event !== 'onChange');
+    if (new Set(ends.map(({ newState }) => newState)).size > 1) yield alternatives;
   }
 }
 
 /** What these rows' conditions read, and what the scripts read that work any of that out. */
-function inputsOf(rows: readonly Row[], { graph, conduct, rows: all }: ReadTable): Set<Target> {
-  const inputs = new Set(rows.flatMap((row) => conduct.testedBy(row)));
+function inputsOf(rows: readonly Row[], { graph, analysis, rows: all }: ReadTable): Set<Target> {
+  const inputs = new Set(rows.flatMap((row) => analysis.testedBy(row)));
   for (const row of [...graph.moves, ...all.filter(({ event }) => event === 'onEnter')]) {
-    const { writes, reads } = conduct.of(row);
+    const { writes, reads } = analysis.of(row);
     if (!writes.some((name) => name !== ANYTHING && inputs.has(name))) continue;
     for (const name of reads) if (name !== ANYTHING) inputs.add(name);
   }
@@ -89,10 +96,10 @@ function inputsOf(rows: readonly Row[], { graph, conduct, rows: all }: ReadTable
 }
 
 /** A row that looks at what changed, or can refuse it, is taken to be deliberate. */
-function mayEdit(row: Row, name: Target, { head: { protect = {} }, conduct, scripts }: ReadTable): boolean {
+function mayEdit(row: Row, name: Target, { head: { protect = {} }, analysis, scripts }: ReadTable): boolean {
   if (row.event === 'onTimer' || row.outcome !== undefined || /\bfail\(/.test(row.action ?? '')) return false;
   const { unchanged } = guardsOf(scripts.rows.get(row)?.condition);
-  if (name !== ANYTHING && conduct.of(row).writes.includes(name)) return true;
+  if (name !== ANYTHING && analysis.of(row).writes.includes(name)) return true;
   if (row.event !== 'onChange' || unchanged === 'all') return false;
   if (unchanged.length === 0 && /\b(?:changed|previous)\b/.test(row.condition ?? '')) return false;
   if (name === ANYTHING) return !isForOthers(row) || row.edits.length > 0;
@@ -102,7 +109,7 @@ function mayEdit(row: Row, name: Target, { head: { protect = {} }, conduct, scri
 
 /** An item that was sent one way because of a field can have that field changed, and go on the same way. */
 export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => boolean): Finding[] {
-  const { graph, rowsFor, conduct, head } = table;
+  const { graph, rowsFor, analysis, head } = table;
   const forks = Array.from(withinLimit(forksOf(table), table), (rows) => ({ rows, inputs: inputsOf(rows, table) }));
   const warnings = new Map<Row, Finding>();
   const cases = forks
@@ -111,7 +118,7 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
   for (const [fork, name] of withinLimit(cases, table)) {
     const ends = fork.flatMap(({ newState }) => newState ?? []);
     const choosers = new Set(forks.flatMap((one) => (one.inputs.has(name) ? one.rows : [])));
-    const ignores = (row: Row) => !choosers.has(row) && !conduct.testedBy(row).includes(name);
+    const ignores = (row: Row) => !choosers.has(row) && !analysis.testedBy(row).includes(name);
     const approvals = graph.moves.filter((move) => changesState(move) && isApproval(move) && ignores(move));
     const exposed = graph.leadingTo(
       approvals.flatMap((move) => statesOf(move, graph)),
@@ -122,7 +129,7 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
       const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
       for (const row of onward.filter((one) => !warnings.has(one) && ignores(one) && mayEdit(one, name, table))) {
         if (!exposed.has(row.newState ?? state) && !(isSettled && !row.manual && row.newState === undefined)) continue;
-        const chooser = fork.find((one) => conduct.testedBy(one).length > 0) as Row;
+        const chooser = fork.find((one) => analysis.testedBy(one).length > 0) as Row;
         const what = name === ANYTHING ? 'a field' : `"${name}"`;
         const fault = `${what} can be edited in "${state}" after ${nameRowWithin(chooser)} chose the item's route by it`;
         const fix = 'send an edited item back to that choice, or test event.changed in a condition';
@@ -143,10 +150,10 @@ interface Choice {
   isCovered: boolean;
 }
 
-function* choicesOf({ rows, conduct }: ReadTable): Generator<Choice> {
+function* choicesOf({ rows, analysis }: ReadTable): Generator<Choice> {
   for (const asker of rows) {
-    for (const ask of conduct.of(asker).asks) {
-      for (const input of conduct.consultedBy(ask)) {
+    for (const ask of analysis.of(asker).asks) {
+      for (const input of analysis.consultedBy(ask)) {
         if (input !== ANYTHING) yield { asker, input, isCovered: ask.covers?.includes(input) ?? true };
       }
     }
@@ -154,10 +161,10 @@ function* choicesOf({ rows, conduct }: ReadTable): Generator<Choice> {
 }
 
 function* uncoveredEdits({ asker, input, isCovered }: Choice, table: ReadTable): Generator<[Row, string]> {
-  const { graph, rowsFor, conduct } = table;
+  const { graph, rowsFor, analysis } = table;
   if (isCovered) return;
   for (const row of answeredIn(asker, graph).flatMap((state) => renewingRows(rowsFor, state))) {
-    if (conduct.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
+    if (analysis.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
     yield [
       row,
       `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing; add it to "covers"`,
@@ -167,13 +174,13 @@ function* uncoveredEdits({ asker, input, isCovered }: Choice, table: ReadTable):
 
 /** `writer` works out the input, so an edit of anything that it reads must lead through it again. */
 function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTable): Generator<[Row, string]> {
-  const { graph, rowsFor, conduct } = table;
-  const writes = (row: Row) => conduct.of(row).writes.includes(input);
+  const { graph, rowsFor, analysis } = table;
+  const writes = (row: Row) => analysis.of(row).writes.includes(input);
   const skips = (row: Row) =>
     !writes(row) && (row.newState === undefined || !rowsFor('onEnter', row.newState).some(writes));
   const [asking, written] = [answeredIn(asker, graph), answeredIn(writer, graph)];
   const before = graph.leadingTo(asking, skips);
-  const sources = conduct
+  const sources = analysis
     .of(writer)
     .reads.filter((name) => name !== ANYTHING)
     .filter((name) => name !== input);
@@ -193,7 +200,7 @@ function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTab
 export function editsPastAsking(table: ReadTable): Finding[] {
   const choices = [...withinLimit(choicesOf(table), table)];
   const derived = choices.values().flatMap((choice) => {
-    const writers = table.rows.filter((row) => table.conduct.of(row).writes.includes(choice.input));
+    const writers = table.rows.filter((row) => table.analysis.of(row).writes.includes(choice.input));
     return writers.includes(choice.asker) ? [] : writers.map((writer) => ({ choice, writer }));
   });
   const messages = new Map([

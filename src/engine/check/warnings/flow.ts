@@ -4,7 +4,7 @@ import type { Row, RowEvent } from '../../../model/table.ts';
 import { ANY_STATE, nameRowWithin, type RowsFor } from '../../table/rows.ts';
 import { firstDelay, isAlwaysShorter } from '../../time/duration.ts';
 import type { StateGraph } from '../graph.ts';
-import type { Conduct } from '../scripts/analysis.ts';
+import type { ScriptAnalysis } from '../scripts/analysis.ts';
 
 const statesOf = (row: Row, graph: StateGraph) => (row.states.includes(ANY_STATE) ? graph.states : row.states);
 
@@ -62,7 +62,7 @@ function* lateTimers(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor):
 }
 
 /** Rows that cannot fire as their author expects. */
-export function* idleRows(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor): Generator<Finding> {
+export function* rowsThatNeverFire(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor): Generator<Finding> {
   yield* shadowedRows(rows, graph, rowsFor);
   yield* lateTimers(rows, graph, rowsFor);
   for (const { index } of rows.filter((row) => row.by?.length === 0)) {
@@ -83,15 +83,20 @@ export function unreachedStates(graph: StateGraph): Finding[] {
 const IN_A_STATE: RowEvent[] = ['onEnter', 'onChange', 'onReceive', 'onTimer', 'onDelete'];
 
 /** States in which an item stays open for ever. A table that names no final state means them all to be so. */
-export function deadEnds(final: readonly string[], graph: StateGraph, rowsFor: RowsFor, conduct: Conduct): Finding[] {
+export function deadEnds(
+  final: readonly string[],
+  graph: StateGraph,
+  rowsFor: RowsFor,
+  analysis: ScriptAnalysis,
+): Finding[] {
   if (final.length === 0) return [];
   const isLeft = (state: string) =>
     IN_A_STATE.some((event) =>
       rowsFor(event, state).some(
-        (row) => event === 'onDelete' || (row.newState ?? state) !== state || conduct.of(row).removes,
+        (row) => event === 'onDelete' || (row.newState ?? state) !== state || analysis.of(row).removes,
       ),
     );
-  const arrivals = graph.moves.filter((move) => !conduct.of(move).removes).reverse();
+  const arrivals = graph.moves.filter((move) => !analysis.of(move).removes).reverse();
   return [...new Map(arrivals.map((move) => [move.newState, move.index]))]
     .filter(([state]) => !final.includes(state) && !isLeft(state))
     .map(([state, index]) => ({
@@ -106,9 +111,9 @@ function statesAfter({ event, newState, states }: Row): string[] {
   return newState === undefined ? states.filter((state) => state !== ANY_STATE) : [newState];
 }
 
-export function* untakenOutcomes(rows: readonly Row[], rowsFor: RowsFor, conduct: Conduct): Generator<Finding> {
+export function* untakenOutcomes(rows: readonly Row[], rowsFor: RowsFor, analysis: ScriptAnalysis): Generator<Finding> {
   for (const row of rows) {
-    const choices = new Set(conduct.of(row).asks.flatMap((ask) => ask.choices ?? []));
+    const choices = new Set(analysis.of(row).asks.flatMap((ask) => ask.choices ?? []));
     for (const state of choices.size ? statesAfter(row) : []) {
       const takes = (choice: string) =>
         rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));

@@ -53,24 +53,24 @@ const MAX_FINDINGS = 100;
 type Fault = [at: AnyNode, message: string];
 
 /** A schema that allows other fields makes only a near miss suspect, and short names are all near each other. */
-function fieldFix(name: string, { fields, protect = {} }: TableDraft['sound']): string | undefined {
+function fieldFix(name: string, { fields, protect = {} }: TableDraft['valid']): string | undefined {
   const known = [...fieldLabelsOf(fields).keys()];
   if (known.includes(name) || name in Object.prototype) return undefined;
   if (fields?.additionalProperties === false && !fields.patternProperties) return suggest(name, known);
   return name.length > 4 && !Object.hasOwn(protect, name) ? didYouMean(name, known) : undefined;
 }
 
-function keyFault(script: Script, use: Identifier, { sound }: TableDraft): Fault | undefined {
+function keyFault(script: Script, use: Identifier, { valid }: TableDraft): Fault | undefined {
   const known = GIVEN_OBJECTS.get(use.name);
   const { keys } = chainFrom(script, use);
   const [key, keyAt] = keys[0] ?? [undefined, use];
   const [field, fieldAt] = keys[1] ?? [undefined, use];
   if (!known || key === undefined || key in Object.prototype) return undefined;
   if (!known.includes(key)) {
-    const isField = known.includes('fields') && fieldLabelsOf(sound.fields).has(key);
+    const isField = known.includes('fields') && fieldLabelsOf(valid.fields).has(key);
     return [keyAt, `${use.name} has no "${key}"; ${isField ? `write ${use.name}.fields.${key}` : suggest(key, known)}`];
   }
-  const fix = key === 'fields' && field !== undefined && fieldFix(field, sound);
+  const fix = key === 'fields' && field !== undefined && fieldFix(field, valid);
   return fix ? [fieldAt, `the fields schema has no "${field}"; ${fix}`] : undefined;
 }
 
@@ -85,10 +85,10 @@ function nameFault(script: Script, use: Identifier, known: ReadonlySet<string>):
 
 /** Names and keys that would fail, or give undefined, when the script runs. */
 export function unknownNames(table: TableDraft, { common, rows }: TableScripts): Finding[] {
-  const { sound, meant } = table;
-  const hasUnreadCommon = !common && (meant.script ?? meant.scriptFile) !== undefined;
-  const seesAllNames = !hasUnreadCommon && (meant.use === undefined || sound.use?.length === 0);
-  const given = sound.mode === 'privileged' ? PRIVILEGED_NAMES : RESTRICTED_NAMES;
+  const { valid, intended } = table;
+  const hasUnreadCommon = !common && (intended.script ?? intended.scriptFile) !== undefined;
+  const seesAllNames = !hasUnreadCommon && (intended.use === undefined || valid.use?.length === 0);
+  const given = valid.mode === 'privileged' ? PRIVILEGED_NAMES : RESTRICTED_NAMES;
   const known = new Set([...given, ...(common?.declared.keys() ?? [])]);
 
   const findings: Finding[] = [];

@@ -1,5 +1,5 @@
 import { normalAddress } from '../../../model/address.ts';
-import type { Letter, Notice, RequestLetter, Sheet } from '../../../model/letter.ts';
+import type { Letter, Notice, RequestLetter, RequestContent } from '../../../model/letter.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import { sha256 } from '../../../runtime/crypto.ts';
 import {
@@ -33,7 +33,7 @@ export function requestBody(letter: RequestLetter, replyTo: string): { text: str
 }
 
 /** Its name is one that no attachment of the submitter's has. */
-function wholeAsFile(sheet: Sheet): File {
+function wholeAsFile(sheet: RequestContent): File {
   const taken = new Set(sheet.attachments.map(({ filename }) => safeFilename(filename).toLowerCase()));
   let filename = 'full-request.txt';
   for (let n = 2; taken.has(filename); n++) filename = `full-request-${n}.txt`;

@@ -1,4 +1,4 @@
-import { REPLY_MARKER, REQUEST_END, type RequestLetter, type Sheet } from '../../../model/letter.ts';
+import { REPLY_MARKER, REQUEST_END, type RequestLetter, type RequestContent } from '../../../model/letter.ts';
 import { capitalised, escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';
 import { oneLineSubject } from '../../mime/write.ts';
 import { card, DARK_MODE, FONT, quiet, table, textHtml, WRAP } from './card.ts';
@@ -58,7 +58,7 @@ function quotation({ intro, text, question }: NonNullable<Wording['earlier']>): 
   return `<div>${intro}</div>${quote}${question ? `<div><b>${escapeHtml(question)}</b></div>` : ''}`;
 }
 
-function noteHtml({ html, text = '' }: Sheet['note']): string {
+function noteHtml({ html, text = '' }: RequestContent['note']): string {
   const note = html ? containedHtml(html) : textHtml(legible(text).trimEnd());
   return note && `<div style="overflow:auto">${note}</div>`;
 }

@@ -1,4 +1,4 @@
-import { REPLY_MARKER, REQUEST_END, type Sheet } from '../../../model/letter.ts';
+import { REPLY_MARKER, REQUEST_END, type RequestContent } from '../../../model/letter.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import { legible, oneLine } from '../../../runtime/characters.ts';
 import { containedHtml } from './note.ts';
@@ -86,7 +86,7 @@ export class PlainLines {
 }
 
 /** Only our own lines start at the margin. A row starts with a star, and any other text stands behind a bar. */
-export function plainRequest({ note, choices }: Sheet, words: Wording, view: View): string {
+export function plainRequest({ note, choices }: RequestContent, words: Wording, view: View): string {
   const lines = new PlainLines(choiceDetector(choices));
   const paragraph = (text: string | null, prefix = ''): void => {
     if (!text) return;
@@ -113,7 +113,7 @@ export function plainRequest({ note, choices }: Sheet, words: Wording, view: Vie
 }
 
 /** Everything that is covered, as a file. The text comes last and as it is, since it can run to many megabytes. */
-export function wholeSheet(sheet: Sheet): string {
+export function wholeSheet(sheet: RequestContent): string {
   const lines = new PlainLines(() => false);
   addCovered(lines, wholeView({ ...sheet, text: null }));
   const text = sheet.text ? `\nMessage, from here to the end of this file:\n\n${legible(sheet.text)}` : '';

@@ -1,5 +1,5 @@
 import type { Attachment } from '../../../model/item.ts';
-import type { Letter, Notice, Sheet } from '../../../model/letter.ts';
+import type { Letter, Notice, RequestContent } from '../../../model/letter.ts';
 import { Refusal } from '../../../model/problem.ts';
 import { escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';
 import { newId } from '../../../runtime/crypto.ts';
@@ -61,7 +61,7 @@ export async function contentOf(db: Db, message: OutboxMessage, sheet?: Buffer |
   const { id, letter, extras } = message;
   if (letter.kind === 'request') {
     if (!letter.sheet) return undefined;
-    return { ...letter, sheet: JSON.parse((sheet ?? (await readBody(db, letter.sheet))).toString()) as Sheet };
+    return { ...letter, sheet: JSON.parse((sheet ?? (await readBody(db, letter.sheet))).toString()) as RequestContent };
   }
   if (!extras?.isDigest) return letter;
   const notices = await noticesOfDigest(db, id);

@@ -1,7 +1,7 @@
 import type { Json } from '../../../model/json.ts';
-import type { Sheet } from '../../../model/letter.ts';
+import type { RequestContent } from '../../../model/letter.ts';
 import { safeFilename } from '../../mime/write.ts';
-import { beginning, legible } from '../../../runtime/characters.ts';
+import { truncate, legible } from '../../../runtime/characters.ts';
 import { labelled, numberText, sizeText } from './labels.ts';
 
 /** A value as both twins show it. A `remark` is in our words, and `omitted` says what did not fit. */
@@ -53,10 +53,10 @@ const MARKUP_BYTES = 200;
 /** A line break takes as much room as this many characters. */
 const LINE_LENGTH = 40;
 
-export const wholeView = (sheet: Sheet): View => new Fitting(UNLIMITED).view(sheet);
+export const wholeView = (sheet: RequestContent): View => new Fitting(UNLIMITED).view(sheet);
 
 /** As much as a mail can show. */
-export function fittedView(sheet: Sheet): View {
+export function fittedView(sheet: RequestContent): View {
   for (const room of ROOMS) {
     const fitting = new Fitting(room);
     const view = fitting.view(sheet);
@@ -76,7 +76,7 @@ class Fitting {
     this.#room = room;
   }
 
-  view({ subject, fields, text, attachments }: Sheet): View {
+  view({ subject, fields, text, attachments }: RequestContent): View {
     const { kept, omitted } = this.#first(attachments, this.#room.entries);
     const names = kept.map(({ filename, size }) => ({ name: safeFilename(filename), size: sizeText(size) }));
     const parts = {
@@ -102,7 +102,7 @@ class Fitting {
     return this.#rows(fields, this.#room.entries, depth + 1);
   }
 
-  #rows(fields: Sheet['fields'], room: number, depth: number): Rows {
+  #rows(fields: RequestContent['fields'], room: number, depth: number): Rows {
     const { kept, omitted } = this.#first(labelled(fields), room);
     const rows = kept.map(({ name, label, value }) => {
       const shown = this.#text(label, this.#room.string);
@@ -113,11 +113,11 @@ class Fitting {
 
   #text(whole: string, room: number): Shown & { kind: 'text' } {
     const trimmed = whole.trimEnd();
-    const start = legible(beginning(trimmed, room));
+    const start = legible(truncate(trimmed, room));
     const text =
       room === Infinity
         ? start
-        : beginning(start, room)
+        : truncate(start, room)
             .split('\n', room / LINE_LENGTH + 1)
             .join('\n');
     this.bytes += Buffer.byteLength(text) + 5 * (text.match(/[&<>"\n]/g)?.length ?? 0);

@@ -1,7 +1,7 @@
-import type { RequestLetter, Sheet } from '../../../model/letter.ts';
+import type { RequestLetter, RequestContent } from '../../../model/letter.ts';
 import type { EarlierReply } from '../../../model/message.ts';
 import type { AskReason } from '../../../model/request.ts';
-import { beginning, legible, oneLine } from '../../../runtime/characters.ts';
+import { truncate, legible, oneLine } from '../../../runtime/characters.ts';
 
 /** Our own sentences, the same in both twins. */
 export interface Wording {
@@ -52,7 +52,7 @@ function quotation({ text, choice, verified, doubted }: EarlierReply): Wording['
   const asked = doubted ? 'Did you write that about this request, and is your answer' : 'Is your answer';
   return {
     intro: verified ? 'You wrote:' : 'It said:',
-    text: legible(beginning(text, MAX_QUOTED)) + (text.length > MAX_QUOTED ? '…' : ''),
+    text: legible(truncate(text, MAX_QUOTED)) + (text.length > MAX_QUOTED ? '…' : ''),
     question: choice && oneLine(`${asked} "${choice}", with no condition? If so, reply "Yes" or use its button.`),
   };
 }
@@ -83,6 +83,6 @@ function opening(reason: AskReason, wanted: string): [headline: string, because?
 }
 
 /** A sender who is not verified could have chosen any name, so only the address is given. */
-function submittedBy({ email, name, verified }: NonNullable<Sheet['submitter']>): string {
+function submittedBy({ email, name, verified }: NonNullable<RequestContent['submitter']>): string {
   return oneLine(verified && name ? `Submitted by ${name} (${email})` : `Submitted by ${email}`);
 }

@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { differInMethod, LoginSchema } from '../../../model/login.ts';
-import { Formed, Name, OneOrMany, Options, Strict } from '../../../model/schema.ts';
+import { StringMatching, Name, OneOrMany, Options, Strict } from '../../../model/schema.ts';
 
 /** It takes all mail. */
 export const DEFAULT = 'default';
@@ -30,7 +30,7 @@ const RuleSchema = Strict({
 });
 
 const DkimKey = Strict({
-  selector: Formed('a DNS label in lower case, such as "buckslip1"', DNS_NAME, 63),
+  selector: StringMatching('a DNS label in lower case, such as "buckslip1"', DNS_NAME, 63),
   privateKey: Type.Optional(
     Type.String({ maxLength: 10_000, description: "RSA, as PEM. Left out, this selector's is kept, or one is made." }),
   ),
@@ -38,7 +38,7 @@ const DkimKey = Strict({
 
 const Settings = Options({
   description: Type.String({ maxLength: 1000 }),
-  host: Formed('a host name or an IP address', '[\\w.:-]+'),
+  host: StringMatching('a host name or an IP address', '[\\w.:-]+'),
   port: Type.Integer({ minimum: 1, maximum: 65_535 }),
   tls: Type.Enum(['implicit', 'starttls', 'none'], {
     description: 'Default: implicit on port 465, none on loopback, and otherwise starttls, which is then required.',

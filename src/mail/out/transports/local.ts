@@ -2,7 +2,7 @@ import { access, constants, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { v7 as timeOrderedId } from 'uuid';
 import { messageOf } from '../../../model/problem.ts';
-import { findProgram, runProgram, type Ending } from '../../../runtime/program.ts';
+import { findProgram, runProgram, type ProgramResult } from '../../../runtime/program.ts';
 import type { Composed } from '../compose/compose.ts';
 import { merge, type Carrier, type Delivery, type RecipientResult, type Share } from './transport.ts';
 
@@ -108,16 +108,16 @@ async function handOver(program: string, from: string, address: string, input: B
   const result = (status: RecipientResult['status'], reply: string) => ({ recipients: [{ address, status, reply }] });
   const unsafe = [from, address].find((one) => NO_ADDRESS.test(one));
   if (unsafe) return result('rejected', `sendmail cannot be given an address that begins with "${unsafe[0]}"`);
-  let ending: Ending;
+  let ending: ProgramResult;
   try {
     ending = await runProgram(program, ['-i', '-f', from || '<>', '--', address], { input, limitMs: LIMIT_MS });
   } catch (error) {
     return { fault: `${program} cannot be run (${messageOf(error)}). Set BUCKSLIP_SENDMAIL.`, offline: true };
   }
-  const { code, timedOut, words } = ending;
+  const { code, timedOut, stderr } = ending;
   if (code === 0) return result('sent', 'Taken by sendmail');
   if (code === null) return result('unknown', `sendmail ${timedOut ? 'did not end in time' : 'was killed'}`);
-  const reply = `sendmail ended with ${code}${words && `: ${words}`}`;
+  const reply = `sendmail ended with ${code}${stderr && `: ${stderr}`}`;
   if (ABOUT_THE_PROGRAM.includes(code)) return { fault: reply };
   return result(ABOUT_THE_MAIL.includes(code) ? 'rejected' : 'deferred', reply);
 }

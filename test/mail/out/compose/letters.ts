@@ -1,7 +1,7 @@
 import { simpleParser } from 'mailparser';
 import { compose, type OutgoingMail } from '../../../../src/mail/out/compose/compose.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
-import type { Letter, Notice, RequestLetter, Sheet } from '../../../../src/model/letter.ts';
+import type { Letter, Notice, RequestLetter, RequestContent } from '../../../../src/model/letter.ts';
 
 export const REPLY_TO = 'expenses+k3v9q2@flow.example';
 
@@ -13,7 +13,7 @@ export const file = (filename: string, contentType = 'application/pdf', hash = `
   hash,
 });
 
-export const fieldsOf = (fields: JsonObject): Sheet['fields'] =>
+export const fieldsOf = (fields: JsonObject): RequestContent['fields'] =>
   Object.entries(fields).map(([name, value]) => ({ name, label: name, value }));
 
 export const notice = (more: Partial<Notice> = {}): Notice => ({
@@ -24,7 +24,7 @@ export const notice = (more: Partial<Notice> = {}): Notice => ({
   ...more,
 });
 
-export const request = (sheet: Partial<Sheet> = {}, more: Partial<RequestLetter> = {}): RequestLetter => ({
+export const request = (sheet: Partial<RequestContent> = {}, more: Partial<RequestLetter> = {}): RequestLetter => ({
   kind: 'request',
   to: ['boss@example.com'],
   subject: 'Trip to Lyon',
