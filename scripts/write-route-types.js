@@ -1,11 +1,11 @@
 // Gives the console the types of all routes, from the schemas of the built server.
 import { writeFileSync } from 'node:fs';
-import { ROUTES } from '../src/api/routes/index.ts';
+import { describeRoutes } from '../src/api/routes/index.ts';
 import { spell } from './spell-type.js';
 
 const typeOf = (schema, otherwise) => (typeof schema === 'object' ? spell(schema) : otherwise);
 
-const entries = ROUTES.map(({ method, path, summary, query, body, response }) => {
+const entries = describeRoutes().map(({ method, path, summary, query, body, response }) => {
   const params = Array.from(path.matchAll(/:(\w+)/g), ([, name]) => `${name}: string`);
   return `/** ${summary.replaceAll('*/', '*\\/')} */
 '${method.toUpperCase()} ${path.replace('/api', '')}': {

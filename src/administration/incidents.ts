@@ -1,8 +1,8 @@
-import { administer, type AdminParts } from './administer.ts';
 import type { Incident } from '../model/incident.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { newId } from '../runtime/crypto.ts';
+import type { Sinks } from '../sinks/sinks.ts';
 import { LEASE_MS } from '../store/claims.ts';
 import { Writes } from '../store/commit.ts';
 import { requeueMail } from '../store/inbox/inbox.ts';
@@ -12,12 +12,12 @@ import {
   closeIncident,
   closeRunningIncident,
   findIncident,
+  markIncidentRunning,
   openExpiredIncidents,
   takeUnalerted,
-  markIncidentRunning,
 } from '../store/incidents.ts';
 import { requeueOutgoing } from '../store/outbox/outbox.ts';
-import type { Sinks } from '../sinks/sinks.ts';
+import { administer, type AdminParts } from './administer.ts';
 
 /** Incidents that come this soon after an alert wait, and go out together in the next. */
 const GATHER_MS = 60_000;

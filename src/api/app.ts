@@ -6,18 +6,35 @@ import express, {
   type RequestHandler,
   type Response,
 } from 'express';
+import type { Limits } from '../model/limits.ts';
+import type { DutyName } from '../model/node.ts';
 import { Refusal } from '../model/problem.ts';
 import { checker, Options } from '../model/schema.ts';
+import type { Metrics } from '../operations/metrics.ts';
+import { Throttled } from '../people/throttle.ts';
 import type { Log } from '../runtime/log.ts';
-import { createIdentify, requireOwnOrigin, requireRole, type Identify } from './authentication.ts';
+import {
+  createIdentify,
+  requireOwnOrigin,
+  requireRole,
+  type AuthenticationParts,
+  type Identify,
+} from './authentication.ts';
 import { consoleRouter } from './console.ts';
-import { problemOf, problemReply, Throttled } from './errors.ts';
+import { problemOf, problemReply } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
 import { accepted } from './params.ts';
 import { bodyReader, Uploads } from './request-body.ts';
-import type { ApiParts, Reply, Route } from './route.ts';
-import { ROUTES } from './routes/index.ts';
+import type { Reply, Route } from './route.ts';
 import { sendLines } from './streams.ts';
+
+export interface AppParts extends AuthenticationParts {
+  log: Log;
+  limits: Limits;
+  metrics: Metrics;
+  duties: DutyName[];
+  basePath: string;
+}
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };
@@ -53,7 +70,7 @@ function sendProblem(response: Response, error: unknown, log: Log): void {
 }
 
 /** The caller is known, and allowed, before a byte of the body is read. */
-function handlerFor(route: Route, parts: ApiParts, identify: Identify, uploads: Uploads): RequestHandler {
+function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: Uploads): RequestHandler {
   const readBody = route.body && bodyReader(route, parts.limits, uploads);
   const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
@@ -70,7 +87,7 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify, uploads: 
     const given = await readBody?.(request, response);
     const body = checkBody ? accepted(checkBody(given), 'The body') : given;
     const ip = () => request.ip ?? '';
-    const call = { parts, actor, ip, method, path, headers, params, query: query as never, body };
+    const call = { actor, ip, method, path, headers, params, query: query as never, body };
     const reply = await route.handle(call);
     if (reply.lines) await sendLines(response, reply.lines, parts.log);
     else if (reply.write) await reply.write(response);
@@ -84,13 +101,13 @@ function handlerFor(route: Route, parts: ApiParts, identify: Identify, uploads: 
   };
 }
 
-export function createApp(parts: ApiParts): Express {
+export function createApp(parts: AppParts, routes: Route[]): Express {
   const app = express().disable('x-powered-by').disable('etag').set('trust proxy', parts.signIn.trustedProxies);
   const identify = createIdentify(parts);
   const uploads = new Uploads(parts.limits);
   const hasApi = parts.duties.includes('api');
-  const routes = ROUTES.filter((route) => hasApi || route.everyNode);
-  for (const route of routes) app[route.method](route.path, handlerFor(route, parts, identify, uploads));
+  const served = routes.filter((route) => hasApi || route.everyNode);
+  for (const route of served) app[route.method](route.path, handlerFor(route, parts, identify, uploads));
 
   app.get('/healthz', async (_request, response) => {
     await parts.registry.refresh();
@@ -102,7 +119,7 @@ export function createApp(parts: ApiParts): Express {
     });
   }
   app.get('/api/openapi.json', (_request, response) =>
-    send(response, { body: openApiDocument(ROUTES, parts.url) }, parts.log),
+    send(response, { body: openApiDocument(routes, parts.url) }, parts.log),
   );
   app.use(consoleRouter(parts));
   app.use(({ method }) => {

@@ -3,10 +3,23 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { parseCookie, stringifySetCookie } from 'cookie';
 import { Refusal } from '../model/problem.ts';
 import { actorOf, type Actor } from '../model/user.ts';
-import { sessionActor } from '../people/sessions.ts';
+import { sessionActor, type SignInSettings } from '../people/sessions.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { sha256 } from '../runtime/crypto.ts';
+import type { Registry } from '../sinks/registry.ts';
 import { findSession } from '../store/credentials.ts';
-import type { ApiParts } from './route.ts';
+import type { Db } from '../store/sql.ts';
+
+export interface AuthenticationParts {
+  db: Db;
+  clock: Clock;
+  registry: Registry;
+  /** The public address, with no slash at the end. */
+  url: string;
+  signIn: SignInSettings;
+  /** The server's own token, and the administrator whom it acts as. */
+  admin: { email: string; token: string };
+}
 
 export const CSRF_HEADER = 'X-CSRF-Token';
 
@@ -56,7 +69,7 @@ export function requireOwnOrigin(url: string, { origin, 'sec-fetch-site': site }
 const HOW_TO = 'Send the header "Authorization: Bearer TOKEN", or sign in.';
 
 /** Sessions are not cached, so that one which ends has ended on every node. */
-export async function currentSession({ db, clock, url, signIn }: ApiParts, headers: IncomingHttpHeaders) {
+export async function currentSession({ db, clock, url, signIn }: AuthenticationParts, headers: IncomingHttpHeaders) {
   const secret = readCookie(url, 'session', headers);
   if (!secret) throw new Refusal('unauthorized', HOW_TO);
   const found = await findSession(db, sha256(secret), new Date(clock()));
@@ -70,7 +83,7 @@ export async function currentSession({ db, clock, url, signIn }: ApiParts, heade
 export type Identify = (headers: IncomingHttpHeaders, isWrite: boolean) => Promise<Actor>;
 
 /** Gives a function that finds who a request is from: by its Authorization header if it has one, or by its cookie. */
-export function createIdentify(parts: ApiParts): Identify {
+export function createIdentify(parts: AuthenticationParts): Identify {
   const { admin, registry, clock } = parts;
   const adminHash = Buffer.from(sha256(admin.token));
 

@@ -1,24 +1,31 @@
 import { Type, type TObject, type TSchema } from 'typebox';
-import { administer, type AdminWork } from '../administration/administer.ts';
+import { administer, type AdminParts, type AdminWork } from '../administration/administer.ts';
 import { removeConfiguration, storeConfiguration, withStoredSecrets } from '../administration/configurations.ts';
 import { withSecretsHidden, type ConfigurationKind, type Configured } from '../model/configuration.ts';
 import { Refusal } from '../model/problem.ts';
 import { Strict } from '../model/schema.ts';
 import { notForTrials } from '../operations/trial-guard.ts';
+import type { Vault } from '../runtime/crypto.ts';
 import { loadConfigurations } from '../store/site.ts';
 import { nameParam, notFound } from './params.ts';
-import { route, type ApiParts, type Route } from './route.ts';
+import { route, type Route } from './route.ts';
+
+export interface ConfigurationRouteParts extends AdminParts {
+  vault: Vault;
+  /** Whether the site believes every sender although nobody chose that. */
+  isTrial: boolean;
+}
 
 interface Description<Kind extends ConfigurationKind> {
   kind: Kind;
   /** Names the path and the list: `sources`. */
   plural: string;
   /** Runs in the transaction of a PUT, with the secrets in the clear. It may refuse, and gives what is to be stored. */
-  accept?(parts: ApiParts, work: AdminWork, name: string, doc: Configured<Kind>): Promise<Configured<Kind>>;
+  accept?(work: AdminWork, name: string, doc: Configured<Kind>): Promise<Configured<Kind>>;
   /** Runs in the transaction of a DELETE. It may refuse, or tidy up. */
-  release?(parts: ApiParts, work: AdminWork, name: string): Promise<void>;
+  release?(work: AdminWork, name: string): Promise<void>;
   /** How each is doing now. */
-  status?: { schema: TSchema; of(parts: ApiParts, names: string[]): Promise<Map<string, unknown>> };
+  status?: { schema: TSchema; of(names: string[]): Promise<Map<string, unknown>> };
 }
 
 const IGNORED = { description: 'Ignored in a PUT, so that what was read can be put back.' };
@@ -30,7 +37,10 @@ const FORMER = {
 };
 
 /** The routes by which administrators list, read, put and delete the things of one kind. */
-export function configurationRoutes<Kind extends ConfigurationKind>(description: Description<Kind>): Route[] {
+export function configurationRoutes<Kind extends ConfigurationKind>(
+  parts: ConfigurationRouteParts,
+  description: Description<Kind>,
+): Route[] {
   const { kind, plural, status } = description;
   const [path, roles] = [`/api/${plural}/:name` as const, ['admin']];
   const former = kind.changesType && { former: Type.Optional(Type.Array(kind.schema, FORMER)) };
@@ -38,12 +48,9 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
     Strict({ name, ...kind.schema.properties, ...former, ...(state && { status: Type.Optional(state) }) });
   const View = viewWith(Type.String(), status?.schema);
 
-  async function views(parts: ApiParts, only?: string): Promise<object[]> {
+  async function views(only?: string): Promise<object[]> {
     const found = [...parts.registry.configured(kind)].filter(([name]) => only === undefined || name === only);
-    const statuses = await status?.of(
-      parts,
-      found.map(([name]) => name),
-    );
+    const statuses = await status?.of(found.map(([name]) => name));
     const stored = former ? await loadConfigurations(parts.db) : [];
     return found.map(([name, doc]) => {
       const kept = stored.find((one) => one.kind === kind.noun && one.name === name && one.former.length > 0);
@@ -51,8 +58,8 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
     });
   }
 
-  async function reply(parts: ApiParts, name: string) {
-    const [body] = await views(parts, name);
+  async function reply(name: string) {
+    const [body] = await views(name);
     if (!body) throw notFound(kind.noun);
     return { body };
   }
@@ -64,7 +71,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       summary: `List the ${plural}.`,
       roles,
       response: Type.Object({ [plural]: Type.Array(View) }),
-      handle: async ({ parts }) => ({ body: { [plural]: await views(parts) } }),
+      handle: async () => ({ body: { [plural]: await views() } }),
     }),
     route({
       method: 'get',
@@ -72,7 +79,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       summary: `Read a ${kind.noun}. Its secrets are hidden.`,
       roles,
       response: View,
-      handle: ({ parts, params }) => reply(parts, params.name),
+      handle: ({ params }) => reply(params.name),
     }),
     route({
       method: 'put',
@@ -81,17 +88,17 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       roles,
       body: viewWith(Type.Optional(Type.String(IGNORED)), status && Type.Unknown(IGNORED)),
       response: View,
-      async handle({ parts, actor, params, body }) {
+      async handle({ actor, params, body }) {
         const name = nameParam(params.name);
         const { name: _name, status: _status, former: kept, ...given } = body as Record<string, unknown>;
         const forgetFormer = Array.isArray(kept) && kept.length === 0;
         if (parts.isTrial && kind.carriesRealMail?.(given)) throw new Refusal('conflict', notForTrials(kind, name));
         await administer(parts, actor, async (work) => {
           const doc = await withStoredSecrets(work, parts.vault, kind, name, given as Configured<Kind>);
-          const accepted = (await description.accept?.(parts, work, name, doc)) ?? doc;
+          const accepted = (await description.accept?.(work, name, doc)) ?? doc;
           await storeConfiguration(work, parts.vault, kind, name, accepted, { forgetFormer });
         });
-        return reply(parts, name);
+        return reply(name);
       },
     }),
     route({
@@ -100,10 +107,10 @@ export function configurationRoutes<Kind extends ConfigurationKind>(description:
       summary: `Remove a ${kind.noun}.`,
       roles,
       status: 204,
-      async handle({ parts, actor, params }) {
+      async handle({ actor, params }) {
         await administer(parts, actor, async (work) => {
           await removeConfiguration(work, parts.vault, kind, params.name);
-          await description.release?.(parts, work, params.name);
+          await description.release?.(work, params.name);
         });
         return {};
       },

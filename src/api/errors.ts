@@ -4,16 +4,6 @@ import type { Log } from '../runtime/log.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import type { StoredResponse } from '../store/idempotency.ts';
 
-/** Too many attempts. */
-export class Throttled extends Refusal {
-  readonly seconds: number;
-
-  constructor(waitMs: number) {
-    super('overloaded', `There were too many attempts. Try again in ${Math.ceil(waitMs / 60_000)} min.`);
-    this.seconds = Math.ceil(waitMs / 1000);
-  }
-}
-
 /** RFC 9457. */
 export const problemBody = (problem: Problem) => {
   const status = STATUS_OF[problem.code];

@@ -4,12 +4,11 @@ import { duplexPair } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { ReadableStream } from 'node:stream/web';
 import { Router } from 'express';
-import type { Fetch } from '../client/connection.ts';
 import { storageFault } from '../model/json.ts';
 import type { Problem } from '../model/problem.ts';
 import { problemReply } from './errors.ts';
 import { GRACE_MS } from './http-server.ts';
-import { ROUTES } from './routes/index.ts';
+import type { Route } from './route.ts';
 
 type Sent = { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal };
 
@@ -21,9 +20,9 @@ async function bodyOf(answer: IncomingMessage): Promise<ReadableStream | Buffer 
 }
 
 /** A fetch for addresses below `url`. It speaks HTTP through memory, so it needs no port and skips no check. */
-function inProcess(api: RequestListener, url: string): Fetch {
+function inProcess(api: RequestListener, url: string) {
   const server = createServer(api);
-  return async (address, init) => {
+  return async (address: string, init: RequestInit): Promise<Response> => {
     const { method, headers, body, signal } = init as Sent;
     const [near, far] = duplexPair();
     near.on('close', () => far.destroy());
@@ -73,7 +72,7 @@ function restoreBody(request: HostRequest, jsonDepth: number): Problem | undefin
 }
 
 /** The API for a program that hosts it, whose requests no listener of ours can stop or wait for. */
-export function hosted(api: RequestListener, url: string, jsonDepth: number) {
+export function hosted(api: RequestListener, routes: Route[], url: string, jsonDepth: number) {
   const underWay = new Set<ServerResponse>();
   let isClosed = false;
   function serve(request: HostRequest, response: ServerResponse): void {
@@ -88,7 +87,7 @@ export function hosted(api: RequestListener, url: string, jsonDepth: number) {
     /** Only our own routes reach the API, whose last word is "not found". */
     router(): Router {
       const router = Router().get(['/healthz', '/api/openapi.json'], serve);
-      for (const { method, path } of ROUTES) router[method](path, serve);
+      for (const { method, path } of routes) router[method](path, serve);
       return router;
     },
     async close(): Promise<void> {

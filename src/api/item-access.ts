@@ -5,18 +5,31 @@ import { describeRemoval, type Item, type ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import { StringMatching } from '../model/schema.ts';
 import { addressesOf } from '../model/user.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { parseSearch } from '../search/query.ts';
+import type { Registry } from '../sinks/registry.ts';
 import { loadItem, loadSummary } from '../store/items/items.ts';
 import type { ItemFilter } from '../store/items/listing.ts';
 import { inboxOf, submittedBy, type ReaderKeys } from '../store/lists.ts';
+import type { Db } from '../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from './params.ts';
 import type { Call } from './route.ts';
 
-export const keysOfCaller = ({ actor, parts }: Call): ReaderKeys =>
+export interface ItemAccessParts {
+  db: Db;
+  clock: Clock;
+  registry: Registry;
+}
+
+export const keysOfCaller = (parts: ItemAccessParts, { actor }: Call): ReaderKeys =>
   readsEverything(actor) ? null : keysOf(actor, parts.registry.folders());
 
 /** An item that the caller may not read is not found. */
-async function ifReadable<T extends ItemSummary>({ actor, parts }: Call, item: T | undefined): Promise<T> {
+async function ifReadable<T extends ItemSummary>(
+  parts: ItemAccessParts,
+  { actor }: Call,
+  item: T | undefined,
+): Promise<T> {
   const folder = item && (await parts.registry.folder(item.folder));
   if (!item || !folder || !mayRead(actor, item, folder)) throw notFound('item');
   return item;
@@ -29,13 +42,14 @@ function ifPresent<T extends ItemSummary>(item: T): T {
 }
 
 /** The item in the path, even if deleted. */
-export const readableRecord = async (call: Call<'id'>): Promise<ItemSummary> =>
-  ifReadable(call, await loadSummary(call.parts.db, idParam(call.params.id, 'item')));
+export const readableRecord = async (parts: ItemAccessParts, call: Call<'id'>): Promise<ItemSummary> =>
+  ifReadable(parts, call, await loadSummary(parts.db, idParam(call.params.id, 'item')));
 
-export const readableItem = async (call: Call<'id'>): Promise<ItemSummary> => ifPresent(await readableRecord(call));
+export const readableItem = async (parts: ItemAccessParts, call: Call<'id'>): Promise<ItemSummary> =>
+  ifPresent(await readableRecord(parts, call));
 
-export const readableItemWithText = async (call: Call<'id'>): Promise<Item> =>
-  ifPresent(await ifReadable(call, await loadItem(call.parts.db, idParam(call.params.id, 'item'))));
+export const readableItemWithText = async (parts: ItemAccessParts, call: Call<'id'>): Promise<Item> =>
+  ifPresent(await ifReadable(parts, call, await loadItem(parts.db, idParam(call.params.id, 'item'))));
 
 const Flag = (description: string) => Type.Enum(['true', 'false'], { description });
 const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
@@ -61,7 +75,8 @@ export const itemFilters = {
 };
 
 export async function itemFilterOf(
-  { parts, actor }: Call,
+  parts: ItemAccessParts,
+  { actor }: Call,
   query: Partial<Static<TObject<typeof itemFilters>>>,
 ): Promise<ItemFilter> {
   const { folder, state, open, q = '', waiting, createdBy, unreadable, overdueDays } = query;

@@ -4,10 +4,10 @@ import { Refusal } from '../model/problem.ts';
 import {
   checker,
   describeFindings,
-  StringMatching,
   ID_PATTERN,
   Name,
   Nullable,
+  StringMatching,
   type Checked,
 } from '../model/schema.ts';
 import { Moment, parseMoment } from '../model/time.ts';

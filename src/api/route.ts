@@ -1,53 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Static, TObject, TSchema } from 'typebox';
-import type { Watcher } from '../archive/watcher.ts';
-import type { Sealer } from '../audit/sealer.ts';
-import type { Backups } from '../backup/write.ts';
-import type { Webhooks } from '../connections/webhooks.ts';
-import type { Parser } from '../mail/in/parser.ts';
-import type { Sources } from '../mail/mailboxes/sources.ts';
-import type { Transports } from '../mail/out/transports/transports.ts';
-import type { MailParts } from '../mail/parts.ts';
-import type { DutyName } from '../model/node.ts';
 import type { Actor } from '../model/user.ts';
-import type { Observers } from '../observers/observers.ts';
-import type { Finding } from '../operations/diagnosis.ts';
-import type { Metrics } from '../operations/metrics.ts';
-import type { LinkMailer } from '../people/links.ts';
-import type { Provider } from '../people/openid.ts';
-import type { SignInSettings } from '../people/sessions.ts';
-import type { Indexer } from '../search/indexer.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
-
-/** What the API works with. */
-export interface ApiParts extends MailParts, CommitParts {
-  sealer: Sealer;
-  backups: Backups;
-  examineSettings(this: void): Promise<Finding[]>;
-  /** It believes every sender, and nobody chose that. */
-  isTrial: boolean;
-  /** Undefined outside local mode. */
-  trial: { maildir: string; smtp: { host: string; port: number } | undefined } | undefined;
-  metrics: Metrics;
-  duties: DutyName[];
-  parser: Parser;
-  sources: Sources;
-  transports: Transports;
-  webhooks: Webhooks;
-  observers: Observers;
-  indexer: Indexer;
-  watcher: Watcher;
-  importRoot: string | undefined;
-  /** The public address, with no slash at the end. */
-  url: string;
-  /** The path of that address, which goes in front of the paths that the API gives out. */
-  basePath: string;
-  admin: { email: string; token: string };
-  signIn: SignInSettings;
-  linkMailer: LinkMailer;
-  /** Undefined where sign-in through a provider is off. */
-  provider: Provider | undefined;
-}
 
 /** The names of a path's parameters: `id` in `/items/:id/audit`. */
 type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
@@ -57,7 +10,6 @@ type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
     : never;
 
 export interface PublicCall<Params extends string = never, Body = unknown, Query = unknown> {
-  parts: ApiParts;
   /** The client's IP address. It is worked out only when asked for. */
   ip(this: void): string;
   method: string;

@@ -7,16 +7,24 @@ import { Refusal, STATUS_OF, type Problem } from '../model/problem.ts';
 import { Options } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
+import type { CommitParts } from '../sinks/commit-group.ts';
 import type { DryRunResult } from '../sinks/dry-runs.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Caller, Target } from '../sinks/item-operations.ts';
+import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome, Submission, Submitted } from '../sinks/submission.ts';
 import type { StoredResponse } from '../store/idempotency.ts';
+import type { Db } from '../store/sql.ts';
 import { TABLE_READERS } from './authentication.ts';
 import { problemReply } from './errors.ts';
 import { idParam } from './params.ts';
 import type { Call } from './route.ts';
-import { etagOf, ItemView, successOf, writtenView } from './views/items.ts';
+import { etagOf, ItemView, successOf, writtenView, type ItemViewParts } from './views/items.ts';
+
+export interface SubmitParts extends ItemViewParts {
+  db: Db;
+  sinks: Sinks;
+}
 
 const { Optional } = Type;
 
@@ -43,30 +51,31 @@ export const isDryRun = ({ query }: Call): boolean =>
   (query as Static<typeof DryRunQuery> | undefined)?.dryRun === 'true';
 
 /** A table that comes with a dry run is checked aside too. */
-export const callerOf = (call: Call): Caller =>
-  isDryRun(call) ? { actor: call.actor, parts: call.parts.sinks.dryRuns.parts } : call;
+export const callerOf = (parts: SubmitParts & CommitParts, call: Call): Caller =>
+  isDryRun(call) ? { actor: call.actor, parts: parts.sinks.dryRuns.parts } : { actor: call.actor, parts };
 
 export const readsTables = ({ roles }: Actor): boolean => roles.some((role) => TABLE_READERS.includes(role));
 
 /** `last` is the item as the whole write would leave it, which is what the caller's right to read would rest on. */
 async function traceFor(
-  { parts: { registry }, actor }: Call,
+  parts: SubmitParts,
+  { actor }: Call,
   { outcome, before }: DryRunResult,
   last: Item | undefined,
 ) {
   if (!outcome.entry) return undefined;
-  const folder = last && (await registry.folder(last.folder));
+  const folder = last && (await parts.registry.folder(last.folder));
   // People can read the entries of their own refused submissions.
   const readsEntry = last ? folder && mayRead(actor, last, folder) : outcome.entry.itemId === null;
   if (!readsEntry) return undefined;
   const { workflow } = outcome.entry.details;
   const sight = { table: readsTables(actor), thread: !last?.deleted, outbox: isAdmin(actor) };
-  return traceOf(outcome, before, workflow && (await registry.table(workflow)), sight);
+  return traceOf(outcome, before, workflow && (await parts.registry.table(workflow)), sight);
 }
 
 /** A result for each event or, where an atomic submission would fail, for the one that would fail alone. */
-export async function dryRunResults(call: Call, submission: Submission): Promise<DryResult[]> {
-  const { parts, actor } = call;
+export async function dryRunResults(parts: SubmitParts, call: Call, submission: Submission): Promise<DryResult[]> {
+  const { actor } = call;
   const rehearsed = await parts.sinks.dryRuns.run(actor.email, submission);
   const lastOf = new Map(rehearsed.map(({ outcome: { item } }) => [item?.id, item ?? undefined]));
   const results: DryResult[] = [];
@@ -75,13 +84,17 @@ export async function dryRunResults(call: Call, submission: Submission): Promise
     const status = problem ? STATUS_OF[problem.code] : successOf(submission.events[index] as Submitted);
     const left = finalItemOf(one.outcome);
     const shown = left && !problem && status !== 204 ? await writtenView(parts, actor, left) : undefined;
-    results.push({ status, item: shown, problem, trace: await traceFor(call, one, lastOf.get(item?.id)) });
+    results.push({ status, item: shown, problem, trace: await traceFor(parts, call, one, lastOf.get(item?.id)) });
   }
   return results;
 }
 
-export async function dryRunOne(call: Call, submitted: Submitted): Promise<{ status: number; body: object }> {
-  const [result] = await dryRunResults(call, { events: [submitted] });
+export async function dryRunOne(
+  parts: SubmitParts,
+  call: Call,
+  submitted: Submitted,
+): Promise<{ status: number; body: object }> {
+  const [result] = await dryRunResults(parts, call, { events: [submitted] });
   return { status: 200, body: { dryRun: true, ...result } };
 }
 
@@ -123,16 +136,21 @@ export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): 
 }
 
 /** Submits events and responds, honouring Idempotency-Key. */
-export async function submit(call: Call, submission: Submission, respond: Respond): Promise<StoredResponse> {
+export async function submit(
+  parts: SubmitParts,
+  call: Call,
+  submission: Submission,
+  respond: Respond,
+): Promise<StoredResponse> {
   submission.extraBytes = Number(call.headers['content-length'] ?? 0);
   const key = idempotencyKeyOf(call);
-  return key ? submitOnce(call.parts, key, submission, respond) : respond(await call.parts.sinks.submit(submission));
+  return key ? submitOnce(parts, key, submission, respond) : respond(await parts.sinks.submit(submission));
 }
 
 /** Submits one event, and responds with the item as the event left it, wherever that is. */
-export function submitOne(call: Call, submitted: Submitted): Promise<StoredResponse> {
-  if (isDryRun(call)) return dryRunOne(call, submitted);
-  return submit(call, { events: [submitted] }, async (outcomes, isAbridged) => {
+export function submitOne(parts: SubmitParts, call: Call, submitted: Submitted): Promise<StoredResponse> {
+  if (isDryRun(call)) return dryRunOne(parts, call, submitted);
+  return submit(parts, call, { events: [submitted] }, async (outcomes, isAbridged) => {
     const [outcome] = outcomes as [Outcome];
     if (outcome.problem) return problemReply(isAbridged ? abridgedProblem(outcome.problem) : outcome.problem);
     const item = finalItemOf(outcome);
@@ -140,8 +158,8 @@ export function submitOne(call: Call, submitted: Submitted): Promise<StoredRespo
     if (status === 204 || !item) return { status };
     const headers =
       status === 201 || item !== outcome.item
-        ? { location: `${call.parts.basePath}/api/items/${item.id}`, ...etagOf(item) }
+        ? { location: `${parts.basePath}/api/items/${item.id}`, ...etagOf(item) }
         : etagOf(item);
-    return { status, headers, body: isAbridged ? abridgedItem(item) : await writtenView(call.parts, call.actor, item) };
+    return { status, headers, body: isAbridged ? abridgedItem(item) : await writtenView(parts, call.actor, item) };
   });
 }

@@ -1,8 +1,8 @@
 import { pages, path, type Connection, type Method, type Once, type Query, type WriteOptions } from './connection.ts';
 import type { AuditEntry, BatchDryRun, BatchResult, DryRun, Filter, ListedItem } from './shapes.ts';
 import type * as Contents from './types/contents.ts';
-import type { Attachment } from './types/items.ts';
 import type * as Items from './types/items.ts';
+import type { Attachment } from './types/items.ts';
 import type { Explanation } from './types/traces.ts';
 
 type Named = Pick<Attachment, 'hash' | 'filename'>;

@@ -1,5 +1,4 @@
-import { administer } from '../administration/administer.ts';
-import type { ApiParts } from '../api/route.ts';
+import { administer, type AdminParts } from '../administration/administer.ts';
 import { folderAt } from '../mail/addresses.ts';
 import { unqueuedMail } from '../mail/out/compose/stored.ts';
 import { BUILT_IN } from '../mail/out/transports/configuration.ts';
@@ -8,6 +7,7 @@ import type { Transports } from '../mail/out/transports/transports.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { OPERATOR, type Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
+import type { Log } from '../runtime/log.ts';
 import { deleteLinksOf, findLink, saveLink } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
@@ -23,10 +23,12 @@ export const isByMail = (secret: string): boolean => !secret.startsWith(SERVER_M
 
 export const linkUrl = (url: string, secret: string) => `${url}${LINK_PATH}?secret=${secret}`;
 
-export type LinkParts = Pick<
-  ApiParts,
-  'db' | 'registry' | 'sealer' | 'clock' | 'log' | 'domain' | 'url' | 'privilegedAuthors'
->;
+export interface LinkParts extends AdminParts {
+  log: Log;
+  domain: string;
+  url: string;
+  privilegedAuthors: string[];
+}
 
 /** A link for whoever holds the server's own token, to that token's account. It ends the account's earlier links. */
 export function issueServerLink(parts: LinkParts, actor: Actor) {

@@ -1,10 +1,10 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { Type } from 'typebox';
-import { currentSession } from '../api/authentication.ts';
-import type { Call, PublicCall } from '../api/route.ts';
-import { isAdmin } from '../engine/rights.ts';
 import { faultAt, Refusal } from '../model/problem.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
 import { findPassword } from '../store/credentials.ts';
+import type { Db } from '../store/sql.ts';
 import { findUsers } from '../store/users.ts';
 import type { Proof } from './sessions.ts';
 import { throttle } from './throttle.ts';
@@ -40,8 +40,6 @@ export const PasswordText = Type.String({ maxLength: 256, format: 'password' });
 
 const LEAST_LENGTH = 12;
 const LEAST_VARIETY = 5;
-/** For this long, a sign-in by mail or through the provider stands in for a forgotten password. */
-const FRESH_MS = 15 * 60_000;
 
 const wrongPassword = () => new Refusal('unauthorized', 'The address or the password is wrong.');
 
@@ -60,13 +58,28 @@ export async function hashNewPassword(email: string, password: string): Promise<
   return hashPassword(password);
 }
 
+export interface PasswordParts {
+  db: Db;
+  clock: Clock;
+  log: Log;
+}
+
+interface PasswordAttempt {
+  email: string;
+  password: string;
+  ip: string;
+}
+
 /** It does the same work, and gives the same answer, whether the account is unknown, deactivated or has no password. */
-async function provePassword({ parts, ip }: PublicCall, email: string, password: string): Promise<Proof | undefined> {
-  const forgive = await throttle(parts, 'password', email, ip());
+export async function provePassword(
+  parts: PasswordParts,
+  { email, password, ip }: PasswordAttempt,
+): Promise<Proof | undefined> {
+  const forgive = await throttle(parts, 'password', email, ip);
   const [stored, user] = [await findPassword(parts.db, email), (await findUsers(parts.db, [email])).get(email)];
   if (!(await isPassword(password, stored?.hash)) || !stored || !user?.active) {
     // An unknown address is not logged: it may be a password in the wrong box.
-    parts.log.warn({ email: user?.email, ip: ip() }, 'a password was refused');
+    parts.log.warn({ email: user?.email, ip }, 'a password was refused');
     return undefined;
   }
   await forgive();
@@ -76,24 +89,8 @@ async function provePassword({ parts, ip }: PublicCall, email: string, password:
   return { user, method: 'password', issuedBy: stored.issuedBy, redeem };
 }
 
-export async function passwordProof(call: PublicCall, email: string, password: string): Promise<Proof> {
-  const proof = await provePassword(call, email, password);
+export async function passwordProof(parts: PasswordParts, attempt: PasswordAttempt): Promise<Proof> {
+  const proof = await provePassword(parts, attempt);
   if (!proof) throw wrongPassword();
   return proof;
-}
-
-/** A browser that was left open, or a token that leaked, must not be enough to take an account over. */
-export async function requireRightToSetPassword(call: Call, email: string, current: string | undefined): Promise<void> {
-  const { parts, actor, headers } = call;
-  if (current !== undefined) {
-    if (await provePassword(call, email, current)) return;
-    throw faultAt('/current', 'forbidden', 'The current password is wrong.');
-  }
-  const bySession = actor.credential.kind === 'session';
-  if (isAdmin(actor) && (actor.email !== email || !bySession)) return;
-  if (bySession) {
-    const { method, createdAt } = (await currentSession(parts, headers)).session;
-    if (method !== 'password' && parts.clock() - createdAt.getTime() < FRESH_MS) return;
-  }
-  throw faultAt('/current', 'forbidden', 'Give the current password, or first sign in afresh by mail.');
 }

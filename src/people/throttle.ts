@@ -1,7 +1,8 @@
 import ipaddr from 'ipaddr.js';
-import { Throttled } from '../api/errors.ts';
-import type { ApiParts } from '../api/route.ts';
+import { Refusal } from '../model/problem.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { countAttempt, hasSignedInFrom, uncountAttempt, type Counter } from '../store/credentials.ts';
+import type { Db } from '../store/sql.ts';
 
 export const WINDOW_MS = 15 * 60_000;
 const DAY_MS = 24 * 3600_000;
@@ -27,6 +28,16 @@ const LIMITS = {
   ],
 } satisfies Record<string, Limit[]>;
 
+/** Refuses an attempt past a limit, and says how long to wait. */
+export class Throttled extends Refusal {
+  readonly seconds: number;
+
+  constructor(waitMs: number) {
+    super('overloaded', `There were too many attempts. Try again in ${Math.ceil(waitMs / 60_000)} min.`);
+    this.seconds = Math.ceil(waitMs / 1000);
+  }
+}
+
 /** Whoever has one IPv6 address has the whole /64. */
 export function networkOf(ip: string): string {
   if (!ipaddr.isValid(ip)) return 'unknown';
@@ -40,7 +51,7 @@ export function networkOf(ip: string): string {
  * A network that the person has signed in from has counters of its own, which strangers elsewhere cannot fill.
  */
 export async function throttle(
-  { db, clock }: ApiParts,
+  { db, clock }: { db: Db; clock: Clock },
   kind: keyof typeof LIMITS,
   email: string,
   ip: string,

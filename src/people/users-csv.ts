@@ -1,7 +1,7 @@
 import { isAddress, normalAddress } from '../model/address.ts';
 import { Refusal } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
-import { parseYesNo, isoDate, readSheet, type DateOrder, type SheetRow } from '../runtime/spreadsheet.ts';
+import { isoDate, parseYesNo, readSheet, type DateOrder, type SheetRow } from '../runtime/spreadsheet.ts';
 import { refuseFile, type LineFault, type UserLine } from './import-users.ts';
 
 /** What people, and the programs that they export from, call each column. The first name is ours. */

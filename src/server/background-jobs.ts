@@ -1,3 +1,4 @@
+import { alertOfIncidents } from '../administration/incidents.ts';
 import { GRACE_MS } from '../api/http-server.ts';
 import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
@@ -10,7 +11,6 @@ import { BackgroundJob, overlapping } from '../runtime/background-job.ts';
 import { poll } from '../runtime/clock.ts';
 import type { Indexer } from '../search/indexer.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
-import { alertOfIncidents } from '../administration/incidents.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
 import { hosted } from '../api/hosted.ts';
+import { createRoutes } from '../api/routes/index.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
 import { Backups } from '../backup/write.ts';
@@ -93,7 +94,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const linkMailer = new LinkMailer({ ...parts, url }, transports, !smtpUrl);
   resources.defer(() => linkMailer.idle());
   const provider = signIn.provider && new Provider(signIn.provider, url, log);
-  const api = createApp({
+  const services = {
     ...parts,
     ...workers,
     parser,
@@ -111,9 +112,11 @@ export async function wire(settings: Settings, foundations: Foundations) {
     signIn,
     linkMailer,
     provider,
-  });
+  };
+  const routes = createRoutes(services);
+  const api = createApp(services, routes);
   http.serve(api);
-  const guest = hosted(api, url, limits.jsonDepth);
+  const guest = hosted(api, routes, url, limits.jsonDepth);
 
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);

@@ -1,9 +1,11 @@
 import { spell } from '../../scripts/spell-type.js';
 import { DryRunView } from '../../src/api/submit.ts';
-import { ROUTES } from '../../src/api/routes/index.ts';
+import { describeRoutes } from '../../src/api/routes/index.ts';
 
 function of(call: string): any {
-  const found = ROUTES.find(({ method, path }) => `${method.toUpperCase()} ${path}` === call.replace(' ', ' /api'));
+  const found = describeRoutes().find(
+    ({ method, path }) => `${method.toUpperCase()} ${path}` === call.replace(' ', ' /api'),
+  );
   if (!found) throw new Error(`There is no route ${call}.`);
   return found;
 }

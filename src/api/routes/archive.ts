@@ -4,16 +4,27 @@ import { takeBatch } from '../../archive/import-batch.ts';
 import { mboxEntry } from '../../archive/mbox.ts';
 import { Batch, Taken } from '../../archive/protocol.ts';
 import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch-settings.ts';
+import type { Office } from '../../documents/office.ts';
 import { mayManage } from '../../engine/rights.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';
+import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
 import { removeWatch, requestWatchRun, watchStates } from '../../store/archive.ts';
 import { closeIncident } from '../../store/incidents.ts';
 import { listItems } from '../../store/items/items.ts';
-import { configurationRoutes } from '../configuration-routes.ts';
+import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
 import { itemFilterOf, itemFilters, keysOfCaller } from '../item-access.ts';
 import { notFound } from '../params.ts';
-import { route, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
+
+export interface ArchiveRouteParts extends ConfigurationRouteParts, CommitParts {
+  sinks: Sinks;
+  tokens: ReplyTokens;
+  office: Office;
+  importRoot: string | undefined;
+}
 
 const Count = (description: string) => Type.Integer({ description });
 
@@ -25,42 +36,6 @@ const Run = Type.Object({
   refused: Count('Files that lie there and are not imported, from this run or an earlier one.'),
   problems: Type.Array(Type.String(), { description: 'What stopped the run, and the first files that are refused.' }),
 });
-
-export const watchRoutes = [
-  ...configurationRoutes({
-    kind: WATCH,
-    plural: 'watches',
-    async accept({ importRoot, registry }, { trx, now }, name, watch) {
-      timesOf(watch);
-      await pathsOf(importRoot, watch);
-      await targetOf(trx, registry, watch);
-      await requestWatchRun(trx, name, now);
-      return watch;
-    },
-    async release(_parts, { trx }, name) {
-      await removeWatch(trx, name);
-      await closeIncident(trx, { cause: causeFor(name) }, 'dismissed');
-    },
-    status: {
-      schema: Type.Object({ running: Type.Boolean(), nextRunAt: Type.String(), lastRun: Nullable(Run) }),
-      of: async ({ db, clock }, names) =>
-        new Map((await watchStates(db, names, new Date(clock()))).map(({ id, ...state }) => [id, state])),
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/api/watches/:name/run',
-    summary: 'Look at a watched directory now, and try again what was refused. Its status shows the result.',
-    roles: ['admin'],
-    status: 202,
-    async handle({ parts: { db, clock, registry }, params: { name } }) {
-      await registry.refresh();
-      if (!registry.configured(WATCH).has(name)) throw notFound('watch');
-      await requestWatchRun(db, name, new Date(clock()));
-      return {};
-    },
-  }),
-];
 
 const Text = Type.String();
 const ITEMS_AT_ONCE = 100;
@@ -75,14 +50,18 @@ const Line = Type.Union([
 export type ExportLine = Static<typeof Line>;
 
 /** Oldest first. The first page is read at once, so that a filter which is wrong is refused before the answer begins. */
-async function exported(call: Call, filters: Static<typeof Filters>): Promise<AsyncIterable<Exported>> {
-  if (filters.folder !== undefined && !(await call.parts.registry.folder(filters.folder))) throw notFound('folder');
-  const filter = { ...(await itemFilterOf(call, filters)), limit: ITEMS_AT_ONCE };
-  const pageAt = (cursor?: string) => listItems(call.parts.db, keysOfCaller(call), { ...filter, cursor }, false);
+async function exported(
+  parts: ArchiveRouteParts,
+  call: Call,
+  filters: Static<typeof Filters>,
+): Promise<AsyncIterable<Exported>> {
+  if (filters.folder !== undefined && !(await parts.registry.folder(filters.folder))) throw notFound('folder');
+  const filter = { ...(await itemFilterOf(parts, call, filters)), limit: ITEMS_AT_ONCE };
+  const pageAt = (cursor?: string) => listItems(parts.db, keysOfCaller(parts, call), { ...filter, cursor }, false);
   let page = await pageAt();
   return (async function* () {
     for (; ; page = await pageAt(page.next)) {
-      for (const item of page.rows) yield* messagesFor(call.parts, item);
+      for (const item of page.rows) yield* messagesFor(parts, item);
       if (page.next === null) return;
     }
   })();
@@ -100,7 +79,7 @@ async function* asLines(messages: AsyncIterable<Exported>): AsyncGenerator<Expor
   yield { type: 'end' };
 }
 
-export const archiveRoutes = [
+export const archiveRoutes = (parts: ArchiveRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/folders/:name/imports',
@@ -108,7 +87,7 @@ export const archiveRoutes = [
     body: Batch,
     takes: 'files',
     response: Taken,
-    async handle({ parts, actor, params, body }) {
+    async handle({ actor, params, body }) {
       const folder = await parts.registry.folder(params.name);
       if (!folder) throw notFound('folder');
       if (!mayManage(actor, folder)) {
@@ -124,7 +103,7 @@ export const archiveRoutes = [
     query: Filters,
     response: 'file',
     async handle(call) {
-      const bytes = asMbox(await exported(call, call.query));
+      const bytes = asMbox(await exported(parts, call, call.query));
       return { file: { bytes, filename: 'buckslip.mbox', contentType: 'application/mbox' } };
     },
   }),
@@ -135,7 +114,41 @@ export const archiveRoutes = [
     body: Filters,
     streams: true,
     response: Line,
-    handle: async (call) => ({ lines: asLines(await exported(call, call.body)) }),
+    handle: async (call) => ({ lines: asLines(await exported(parts, call, call.body)) }),
   }),
-  ...watchRoutes,
+  ...configurationRoutes(parts, {
+    kind: WATCH,
+    plural: 'watches',
+    async accept({ trx, now }, name, watch) {
+      const { importRoot, registry } = parts;
+      timesOf(watch);
+      await pathsOf(importRoot, watch);
+      await targetOf(trx, registry, watch);
+      await requestWatchRun(trx, name, now);
+      return watch;
+    },
+    async release({ trx }, name) {
+      await removeWatch(trx, name);
+      await closeIncident(trx, { cause: causeFor(name) }, 'dismissed');
+    },
+    status: {
+      schema: Type.Object({ running: Type.Boolean(), nextRunAt: Type.String(), lastRun: Nullable(Run) }),
+      of: async (names) =>
+        new Map((await watchStates(parts.db, names, new Date(parts.clock()))).map(({ id, ...state }) => [id, state])),
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/watches/:name/run',
+    summary: 'Look at a watched directory now, and try again what was refused. Its status shows the result.',
+    roles: ['admin'],
+    status: 202,
+    async handle({ params: { name } }) {
+      const { db, clock, registry } = parts;
+      await registry.refresh();
+      if (!registry.configured(WATCH).has(name)) throw notFound('watch');
+      await requestWatchRun(db, name, new Date(clock()));
+      return {};
+    },
+  }),
 ];

@@ -4,14 +4,17 @@ import { Comment, Filename, ItemUpload } from '../../model/item-input.ts';
 import { findAttachment } from '../../model/item.ts';
 import { MAX_ATTACHMENTS } from '../../model/limits.ts';
 import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
+import type { CommitParts } from '../../sinks/commit-group.ts';
 import { decode, withinLimit } from '../../sinks/item-operations.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { listVersions } from '../../store/items/attachment-versions.ts';
 import { readableItem } from '../item-access.ts';
 import { notFound, PageOf, pageQuery, pagingByNumber, ROWS_THAT_FIT } from '../params.ts';
-import { route, type Call } from '../route.ts';
-import { DryRunQuery, submitOne, targetOf } from '../submit.ts';
+import { route, type Call, type Route } from '../route.ts';
+import { DryRunQuery, submitOne, targetOf, type SubmitParts } from '../submit.ts';
 import { attachmentView, AttachmentView, ItemView } from '../views/items.ts';
+
+export type AttachmentRouteParts = SubmitParts & CommitParts;
 
 const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 
@@ -27,12 +30,18 @@ const VersionView = Type.Object({
 /** The hash in the path is that of the version which the caller saw, so nobody overwrites one that they have not. */
 const fileIn = ({ params: { hash, filename } }: Call<'hash' | 'filename'>) => ({ hash, filename });
 
-function edit(call: Call<'id'>, attachmentEdit: AttachmentEdit, comment?: string, bodies = new Bodies()) {
+function edit(
+  parts: AttachmentRouteParts,
+  call: Call<'id'>,
+  attachmentEdit: AttachmentEdit,
+  comment?: string,
+  bodies = new Bodies(),
+) {
   const event = { type: 'change', ...targetOf(call), actor: call.actor, patch: {}, attachmentEdit, comment } as const;
-  return submitOne(call, { event, bodies: withinLimit(bodies, call) });
+  return submitOne(parts, call, { event, bodies: withinLimit(bodies, { parts, actor: call.actor }) });
 }
 
-export const attachmentRoutes = [
+export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/items/:id/attachments',
@@ -43,7 +52,7 @@ export const attachmentRoutes = [
     handle(call) {
       const bodies = new Bodies();
       const add = call.body.attachments.map((file) => decode(file, bodies));
-      return edit(call, { add }, call.body.comment, bodies);
+      return edit(parts, call, { add }, call.body.comment, bodies);
     },
   }),
   route({
@@ -54,7 +63,7 @@ export const attachmentRoutes = [
     body: Options({ filename: Filename, fields: AnyObject, comment: Comment }),
     handle(call) {
       const { filename, fields, comment } = call.body;
-      return edit(call, { revise: fileIn(call), filename, fields }, comment);
+      return edit(parts, call, { revise: fileIn(call), filename, fields }, comment);
     },
   }),
   route({
@@ -62,7 +71,7 @@ export const attachmentRoutes = [
     path: '/api/items/:id/attachments/:hash/:filename',
     summary: 'Take an attachment off the item. It raises onChange, and the audit trail keeps the file.',
     ...writesItem,
-    handle: (call) => edit(call, { drop: fileIn(call) }),
+    handle: (call) => edit(parts, call, { drop: fileIn(call) }),
   }),
   route({
     method: 'post',
@@ -74,7 +83,7 @@ export const attachmentRoutes = [
     handle(call) {
       const bodies = new Bodies();
       const { fields, ...content } = decode(call.body.attachments[0]!, bodies);
-      return edit(call, { revise: fileIn(call), content, fields }, call.body.comment, bodies);
+      return edit(parts, call, { revise: fileIn(call), content, fields }, call.body.comment, bodies);
     },
   }),
   route({
@@ -85,12 +94,12 @@ export const attachmentRoutes = [
     query: Options(pagingByNumber),
     response: PageOf('versions', VersionView),
     async handle(call) {
-      const { id, attachments } = await readableItem(call);
+      const { id, attachments } = await readableItem(parts, call);
       const current = attachments[findAttachment(attachments, fileIn(call))];
       if (!current) throw notFound('attachment');
-      const { rows, next } = await listVersions(call.parts.db, id, current, pageQuery(call.query, ROWS_THAT_FIT));
+      const { rows, next } = await listVersions(parts.db, id, current, pageQuery(call.query, ROWS_THAT_FIT));
       const versions = rows.map(({ file, at, by }) => ({
-        ...attachmentView(call.parts, id, file),
+        ...attachmentView(parts, id, file),
         at: at.toISOString(),
         by,
       }));

@@ -1,6 +1,6 @@
 import { parse } from 'jsonc-parser';
 import { Type, type Static } from 'typebox';
-import { isGenuine } from '../../audit/sealer.ts';
+import { isGenuine, type Sealer } from '../../audit/sealer.ts';
 import { Verification, verifyAudit } from '../../audit/verify.ts';
 import { normalAddress } from '../../model/address.ts';
 import { RESULTS, type Checkpoint } from '../../model/audit.ts';
@@ -11,10 +11,14 @@ import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { listEntries } from '../../store/audit/listing.ts';
 import { valuesAt } from '../../store/items/items.ts';
 import type { Page, PageQuery } from '../../store/sql.ts';
-import { keysOfCaller, readableRecord } from '../item-access.ts';
+import { keysOfCaller, readableRecord, type ItemAccessParts } from '../item-access.ts';
 import { accepted, idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
-import { route, type ApiParts, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
 import { entryView, EntryView, exportLayout } from '../views/audit.ts';
+
+export interface AuditRouteParts extends ItemAccessParts {
+  sealer: Sealer;
+}
 
 const EXPORTED_AT_ONCE = 500;
 
@@ -32,7 +36,12 @@ const Filters = Options({
   ...period,
 });
 
-function pageOf(call: Call, filters: Static<typeof Filters>, page: PageQuery & { descending?: boolean }) {
+function pageOf(
+  parts: AuditRouteParts,
+  call: Call,
+  filters: Static<typeof Filters>,
+  page: PageQuery & { descending?: boolean },
+) {
   const { item, folder, actor, event, result } = filters;
   const filter = {
     item: item === undefined ? undefined : idParam(item, 'item'),
@@ -43,11 +52,11 @@ function pageOf(call: Call, filters: Static<typeof Filters>, page: PageQuery & {
     ...periodQuery(filters),
     ...page,
   };
-  return listEntries(call.parts.db, { keys: keysOfCaller(call), email: call.actor.email }, filter);
+  return listEntries(parts.db, { keys: keysOfCaller(parts, call), email: call.actor.email }, filter);
 }
 
 /** Whoever may read an item's entries finds its subject among their changes in any case. */
-async function withSubjects({ db }: ApiParts, entries: EntryView[]) {
+async function withSubjects({ db }: AuditRouteParts, entries: EntryView[]) {
   const found = await valuesAt(
     db,
     entries.flatMap(({ itemId }) => itemId ?? []),
@@ -69,13 +78,13 @@ const CheckpointView = Strict({
 });
 const checkCheckpoint = checker(CheckpointView);
 
-function exportedCheckpoint({ sealer }: ApiParts, json: string): Checkpoint {
+function exportedCheckpoint({ sealer }: AuditRouteParts, json: string): Checkpoint {
   const checkpoint = accepted(checkCheckpoint(parse(json)), 'The checkpoint');
   if (isGenuine(checkpoint, sealer.publicKey)) return checkpoint;
   throw new Refusal('bad_request', "The checkpoint was changed, or is not signed with this server's key.");
 }
 
-export const auditRoutes = [
+export const auditRoutes = (parts: AuditRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/items/:id/audit',
@@ -83,8 +92,8 @@ export const auditRoutes = [
     query: Options(pagingByNumber),
     response: PageOf('entries', EntryView),
     async handle(call) {
-      const { id } = await readableRecord(call);
-      return entriesOf(await listItemLinks(call.parts.db, id, pageQuery(call.query)));
+      const { id } = await readableRecord(parts, call);
+      return entriesOf(await listItemLinks(parts.db, id, pageQuery(call.query)));
     },
   }),
   route({
@@ -102,9 +111,9 @@ export const auditRoutes = [
       properties: { ...EntryView.properties, itemSubject: Type.Optional(Type.String()) },
     }),
     async handle(call) {
-      const { query, parts } = call;
+      const { query } = call;
       const { body } = entriesOf(
-        await pageOf(call, query, { ...pageQuery(query), descending: query.order === 'newest' }),
+        await pageOf(parts, call, query, { ...pageQuery(query), descending: query.order === 'newest' }),
       );
       return { body: query.subjects ? { ...body, entries: await withSubjects(parts, body.entries) } : body };
     },
@@ -118,7 +127,7 @@ export const auditRoutes = [
     async handle(call) {
       const { format = 'csv', ...filters } = call.query;
       const { head, linesOf, contentType } = await exportLayout(format);
-      const pageAt = (cursor?: string) => pageOf(call, filters, { limit: EXPORTED_AT_ONCE, cursor });
+      const pageAt = (cursor?: string) => pageOf(parts, call, filters, { limit: EXPORTED_AT_ONCE, cursor });
       // A filter that is wrong is refused before the answer begins.
       let page = await pageAt();
       async function* bytes() {
@@ -140,7 +149,7 @@ export const auditRoutes = [
       checkpoint: Type.String({ description: 'One that was exported earlier, as JSON.', maxLength: 2000 }),
     }),
     response: Verification,
-    async handle({ parts, query: { checkpoint } }) {
+    async handle({ query: { checkpoint } }) {
       const exported = checkpoint === undefined ? undefined : exportedCheckpoint(parts, checkpoint);
       return { body: await verifyAudit(parts.db, parts.sealer, exported) };
     },
@@ -151,14 +160,14 @@ export const auditRoutes = [
     summary: 'Export a signed checkpoint over all entries so far. Keep it where those who run the database cannot.',
     roles: ['admin', 'auditor'],
     response: CheckpointView,
-    handle: async ({ parts }) => ({ body: await parts.sealer.catchUp(parts) }),
+    handle: async () => ({ body: await parts.sealer.catchUp(parts) }),
   }),
   route({
     method: 'get',
     path: '/api/audit/key',
     summary: 'Export the public key that checks checkpoints and receipts.',
     response: Type.Object({ publicKey: Type.String({ description: 'Ed25519, in PEM.' }) }),
-    handle: async ({ parts }) => ({
+    handle: async () => ({
       body: { publicKey: parts.sealer.publicKey.export({ type: 'spki', format: 'pem' }) },
     }),
   }),

@@ -6,38 +6,23 @@ import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../author
 import { Bench } from '../../authoring/scenarios/runner.ts';
 import { tableJsonSchema } from '../../authoring/table-schema.ts';
 import { DrawingDesk } from '../../authoring/table-tools.ts';
-import { AnyObject, checker, StringMatching, Name, Strict } from '../../model/schema.ts';
+import type { Limits } from '../../model/limits.ts';
+import { AnyObject, checker, Name, Strict, StringMatching } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
+import type { Db } from '../../store/sql.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
 import { accepted, notFound } from '../params.ts';
-import { route, type ApiParts, type Reply } from '../route.ts';
+import { route, type Reply, type Route } from '../route.ts';
+
+export interface AuthoringRouteParts {
+  db: Db;
+  sandbox: Sandbox;
+  limits: Limits;
+}
 
 const Findings = Type.Array(Type.Object({ path: Type.String(), message: Type.String() }));
-
-export const checkRoutes = [
-  route({
-    method: 'post',
-    path: '/api/authoring/check',
-    summary: 'Check a table and prove its rules, without publishing it.',
-    roles: TABLE_AUTHORS,
-    takes: 'table',
-    body: TableSchema,
-    response: Type.Object({ errors: Findings, warnings: Findings }),
-    async handle({ parts, body }) {
-      const { errors, warnings } = await checkWithStoredScripts(parts, body);
-      return { body: { errors, warnings } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/authoring/schema',
-    summary: 'Read the JSON Schema of table files, for an editor.',
-    public: true,
-    response: AnyObject,
-    handle: async () => ({ body: tableJsonSchema() }),
-  }),
-];
 
 const { Optional } = Type;
 const Text = Type.String();
@@ -56,7 +41,7 @@ const CsvFinding = Type.Object({
   message: Text,
 });
 
-async function versionOf({ db }: ApiParts, operand: Static<typeof Operand>) {
+async function versionOf({ db }: AuthoringRouteParts, operand: Static<typeof Operand>) {
   if (typeof operand !== 'string') return { source: operand };
   const [name = '', version] = operand.split('@');
   const workflow = await findWorkflow(db, name, version ? Number(version) : undefined);
@@ -69,7 +54,7 @@ interface TableRoute<Body extends TSchema> {
   summary: string;
   body: Body;
   response: TSchema | 'file';
-  answer(parts: ApiParts, body: Static<Body>): Promise<Reply>;
+  answer(body: Static<Body>): Promise<Reply>;
 }
 
 /** These store nothing. They are POSTs because they carry tables. */
@@ -84,53 +69,13 @@ function tableRoute<Body extends TSchema>(description: TableRoute<Body>) {
     takes: 'table',
     body: schema,
     response,
-    handle: ({ parts, body }) => description.answer(parts, accepted(check(body), 'The body')),
+    handle: ({ body }) => description.answer(accepted(check(body), 'The body')),
   });
 }
 
 const download = (text: string, filename: string): Reply => ({ file: { bytes: Buffer.from(text), filename } });
 
-const routesAt = (desk: DrawingDesk) => [
-  tableRoute({
-    path: '/api/authoring/diagram',
-    summary: "Draw a table's states and transitions, as Mermaid (the default) or SVG.",
-    body: Strict({ table: Operand, format: Optional(Type.Enum(['mermaid', 'svg'])) }),
-    response: Type.Object({ format: Text, diagram: Text }),
-    async answer(parts, { table, format = 'mermaid' }) {
-      return { body: { format, diagram: await desk.run(format, (await versionOf(parts, table)).source) } };
-    },
-  }),
-  tableRoute({
-    path: '/api/authoring/diff',
-    summary: 'List what differs in meaning between two tables.',
-    body: Strict({ from: Operand, to: Operand }),
-    response: TableDiff,
-    async answer(parts, { from, to }) {
-      return { body: await desk.run('diff', await versionOf(parts, from), await versionOf(parts, to)) };
-    },
-  }),
-  tableRoute({
-    path: '/api/authoring/rows/export',
-    summary: "Give a table's rows as CSV.",
-    body: Strict({ table: Operand }),
-    response: 'file',
-    async answer(parts, { table }) {
-      return download(await desk.run('export', (await versionOf(parts, table)).source), 'rows.csv');
-    },
-  }),
-  tableRoute({
-    path: '/api/authoring/rows/import',
-    summary: 'Make a table of rows in CSV, and of the other keys of "into". Nothing is published.',
-    body: Strict({ csv: Text, into: Optional(Operand) }),
-    response: Type.Object({ table: AnyObject, findings: Type.Array(CsvFinding) }),
-    async answer(parts, { csv, into }) {
-      const base = into === undefined ? undefined : await versionOf(parts, into);
-      return { body: await desk.run('import', csv, base?.source) };
-    },
-  }),
-];
-
-export const drawingRoutes = routesAt(new DrawingDesk());
+const drawer = new DrawingDesk();
 
 const WITHIN_MS = 15_000;
 
@@ -144,7 +89,10 @@ const SuiteBody = Strict({
   ),
 });
 
-async function suiteOf({ db }: ApiParts, { table, tests, scripts }: Static<typeof SuiteBody>): Promise<Suite> {
+async function suiteOf(
+  { db }: AuthoringRouteParts,
+  { table, tests, scripts }: Static<typeof SuiteBody>,
+): Promise<Suite> {
   const names = checkUse(table.use).value ?? [];
   const stored = names.length ? await latestScripts(db, names) : [];
   return {
@@ -154,50 +102,104 @@ async function suiteOf({ db }: ApiParts, { table, tests, scripts }: Static<typeo
   };
 }
 
-/** Each server has its own. */
-const benches = new WeakMap<ApiParts, Bench>();
-
-function benchOf(parts: ApiParts): Bench {
-  if (!benches.has(parts)) benches.set(parts, new Bench(parts.limits));
-  return benches.get(parts)!;
-}
-
-export const scenariosRoutes = [
-  route({
-    method: 'post',
-    path: '/api/authoring/test',
-    summary: 'Play scenarios against a table, on a virtual clock. Nothing is stored or sent, or run with privileges.',
-    roles: TABLE_AUTHORS,
-    body: Strict({
-      ...SuiteBody.properties,
-      only: Type.Optional(Type.String({ description: 'Plays only the scenarios with this in their name.' })),
+export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
+  let started: Bench | undefined;
+  const runners = () => (started ??= new Bench(parts.limits));
+  return [
+    route({
+      method: 'post',
+      path: '/api/authoring/check',
+      summary: 'Check a table and prove its rules, without publishing it.',
+      roles: TABLE_AUTHORS,
+      takes: 'table',
+      body: TableSchema,
+      response: Type.Object({ errors: Findings, warnings: Findings }),
+      async handle({ body }) {
+        const { errors, warnings } = await checkWithStoredScripts(parts, body);
+        return { body: { errors, warnings } };
+      },
     }),
-    response: ScenarioReportSchema,
-    async handle({ parts, body }) {
-      const suite = await suiteOf(parts, body);
-      return {
-        body: await benchOf(parts).use((runner) => runner.run(suite, { only: body.only, withinMs: WITHIN_MS })),
-      };
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/api/authoring/simulate',
-    summary: 'Play the first scenario as a test would, and tell what each step did: its rows, mail and timers.',
-    roles: TABLE_AUTHORS,
-    body: SuiteBody,
-    response: SimulationSchema,
-    async handle({ parts, body }) {
-      const suite = await suiteOf(parts, body);
-      return { body: await benchOf(parts).use((runner) => runner.simulate(suite, WITHIN_MS)) };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/authoring/test/schema',
-    summary: 'Read the JSON Schema of a scenario file.',
-    roles: TABLE_AUTHORS,
-    response: AnyObject,
-    handle: async () => ({ body: ScenarioFileSchema }),
-  }),
-];
+    route({
+      method: 'get',
+      path: '/api/authoring/schema',
+      summary: 'Read the JSON Schema of table files, for an editor.',
+      public: true,
+      response: AnyObject,
+      handle: async () => ({ body: tableJsonSchema() }),
+    }),
+    tableRoute({
+      path: '/api/authoring/diagram',
+      summary: "Draw a table's states and transitions, as Mermaid (the default) or SVG.",
+      body: Strict({ table: Operand, format: Optional(Type.Enum(['mermaid', 'svg'])) }),
+      response: Type.Object({ format: Text, diagram: Text }),
+      async answer({ table, format = 'mermaid' }) {
+        return { body: { format, diagram: await drawer.run(format, (await versionOf(parts, table)).source) } };
+      },
+    }),
+    tableRoute({
+      path: '/api/authoring/diff',
+      summary: 'List what differs in meaning between two tables.',
+      body: Strict({ from: Operand, to: Operand }),
+      response: TableDiff,
+      async answer({ from, to }) {
+        return { body: await drawer.run('diff', await versionOf(parts, from), await versionOf(parts, to)) };
+      },
+    }),
+    tableRoute({
+      path: '/api/authoring/rows/export',
+      summary: "Give a table's rows as CSV.",
+      body: Strict({ table: Operand }),
+      response: 'file',
+      async answer({ table }) {
+        return download(await drawer.run('export', (await versionOf(parts, table)).source), 'rows.csv');
+      },
+    }),
+    tableRoute({
+      path: '/api/authoring/rows/import',
+      summary: 'Make a table of rows in CSV, and of the other keys of "into". Nothing is published.',
+      body: Strict({ csv: Text, into: Optional(Operand) }),
+      response: Type.Object({ table: AnyObject, findings: Type.Array(CsvFinding) }),
+      async answer({ csv, into }) {
+        const base = into === undefined ? undefined : await versionOf(parts, into);
+        return { body: await drawer.run('import', csv, base?.source) };
+      },
+    }),
+    route({
+      method: 'post',
+      path: '/api/authoring/test',
+      summary: 'Play scenarios against a table, on a virtual clock. Nothing is stored or sent, or run with privileges.',
+      roles: TABLE_AUTHORS,
+      body: Strict({
+        ...SuiteBody.properties,
+        only: Type.Optional(Type.String({ description: 'Plays only the scenarios with this in their name.' })),
+      }),
+      response: ScenarioReportSchema,
+      async handle({ body }) {
+        const suite = await suiteOf(parts, body);
+        return {
+          body: await runners().use((runner) => runner.run(suite, { only: body.only, withinMs: WITHIN_MS })),
+        };
+      },
+    }),
+    route({
+      method: 'post',
+      path: '/api/authoring/simulate',
+      summary: 'Play the first scenario as a test would, and tell what each step did: its rows, mail and timers.',
+      roles: TABLE_AUTHORS,
+      body: SuiteBody,
+      response: SimulationSchema,
+      async handle({ body }) {
+        const suite = await suiteOf(parts, body);
+        return { body: await runners().use((runner) => runner.simulate(suite, WITHIN_MS)) };
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/api/authoring/test/schema',
+      summary: 'Read the JSON Schema of a scenario file.',
+      roles: TABLE_AUTHORS,
+      response: AnyObject,
+      handle: async () => ({ body: ScenarioFileSchema }),
+    }),
+  ];
+}

@@ -1,15 +1,24 @@
 import { Type } from 'typebox';
 import { administer } from '../../administration/administer.ts';
 import { putEndpoint, rotateSecret, wrongAt } from '../../connections/endpoints.ts';
+import type { Webhooks } from '../../connections/webhooks.ts';
 import { withSecretsHidden } from '../../model/configuration.ts';
 import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN, WEBHOOK } from '../../model/observer.ts';
-import { checker, StringMatching, Id, Name, Options, Strict } from '../../model/schema.ts';
+import { checker, Id, Name, Options, Strict, StringMatching } from '../../model/schema.ts';
+import type { Observers } from '../../observers/observers.ts';
+import type { Log } from '../../runtime/log.ts';
 import { unsubscribe } from '../../store/subscriptions.ts';
-import { createIdentify } from '../authentication.ts';
-import { configurationRoutes } from '../configuration-routes.ts';
+import { createIdentify, type AuthenticationParts } from '../authentication.ts';
+import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
 import { accepted, nameParam, notFound } from '../params.ts';
-import { route, type ApiParts } from '../route.ts';
+import { route, type Route } from '../route.ts';
 import { sendEvents } from '../streams.ts';
+
+export interface ConnectionRouteParts extends ConfigurationRouteParts, AuthenticationParts {
+  log: Log;
+  webhooks: Webhooks;
+  observers: Observers;
+}
 
 const HOUR_MS = 3600_000;
 const OVERLAP_HOURS = 24;
@@ -23,26 +32,35 @@ const State = Type.Enum(['idle', 'observing', 'suspended'], {
   description: '"idle": only scripts call it. "suspended": its user is deactivated.',
 });
 
-async function stateOf({ registry }: ApiParts, name: string) {
+async function stateOf({ registry }: ConnectionRouteParts, name: string) {
   const observes = registry.configured(WEBHOOK).get(name)?.observes;
   if (!observes) return 'idle';
   return (await registry.user(observes.as))?.active ? 'observing' : 'suspended';
 }
 
-const commonRoutes = configurationRoutes({
-  kind: WEBHOOK,
-  plural: 'webhooks',
-  release: (_parts, { trx }, name) => unsubscribe(trx, name),
-  status: {
-    schema: State,
-    of: async (parts, names) =>
-      new Map(await Promise.all(names.map(async (name) => [name, await stateOf(parts, name)] as const))),
-  },
-});
+const commonRoutes = (parts: ConnectionRouteParts) =>
+  configurationRoutes(parts, {
+    kind: WEBHOOK,
+    plural: 'webhooks',
+    release: ({ trx }, name) => unsubscribe(trx, name),
+    status: {
+      schema: State,
+      of: async (names) =>
+        new Map(await Promise.all(names.map(async (name) => [name, await stateOf(parts, name)] as const))),
+    },
+  });
 
-export const webhookRoutes = [
+const EventId = StringMatching('the id of an event', POSITION_PATTERN);
+const checkEventId = checker(EventId);
+const checkLists = checker(Options({ events: Type.Array(Type.Enum(EVENT_PATTERNS)), folders: Type.Array(Name) }));
+
+const List = (description: string) =>
+  Type.String({ description: `${description}, with commas between. Default: all.` });
+const split = (list: string | undefined) => list?.split(',').map((one) => one.trim());
+
+export const connectionRoutes = (parts: ConnectionRouteParts): Route[] => [
   // The common PUT can neither make a secret nor show one.
-  ...commonRoutes.filter(({ method }) => method !== 'put'),
+  ...commonRoutes(parts).filter(({ method }) => method !== 'put'),
   route({
     method: 'put',
     path: '/api/webhooks/:name',
@@ -50,7 +68,7 @@ export const webhookRoutes = [
     roles,
     body: Strict({ ...properties, secret: Type.Optional(Secret), name: Ignored, previous: Ignored, status: Ignored }),
     response: Strict({ name: Text, ...properties, status: State }),
-    async handle({ parts, actor, params, body }) {
+    async handle({ actor, params, body }) {
       const name = nameParam(params.name);
       const fault = parts.webhooks.urlFault(body.url);
       if (fault) throw wrongAt('/url', fault);
@@ -69,7 +87,7 @@ export const webhookRoutes = [
       overlapHours: Type.Integer({ minimum: 0, maximum: 30 * 24, default: OVERLAP_HOURS }),
     }),
     response: Type.Object({ secret: Text, previousUntil: Text }),
-    async handle({ parts, actor, params, body: { secret, overlapHours = OVERLAP_HOURS } }) {
+    async handle({ actor, params, body: { secret, overlapHours = OVERLAP_HOURS } }) {
       const overlapMs = overlapHours * HOUR_MS;
       return {
         body: await administer(parts, actor, (work) => rotateSecret(work, parts.vault, params.name, overlapMs, secret)),
@@ -86,25 +104,13 @@ export const webhookRoutes = [
       reply: Text,
       body: Type.String({ description: "The start of the endpoint's answer." }),
     }),
-    async handle({ parts, params }) {
+    async handle({ params }) {
       await parts.registry.refresh();
       const endpoint = parts.registry.configured(WEBHOOK).get(params.name);
       if (!endpoint) throw notFound('webhook');
       return { body: await parts.webhooks.test(endpoint) };
     },
   }),
-];
-
-const EventId = StringMatching('the id of an event', POSITION_PATTERN);
-const checkEventId = checker(EventId);
-const checkLists = checker(Options({ events: Type.Array(Type.Enum(EVENT_PATTERNS)), folders: Type.Array(Name) }));
-
-const List = (description: string) =>
-  Type.String({ description: `${description}, with commas between. Default: all.` });
-const split = (list: string | undefined) => list?.split(',').map((one) => one.trim());
-
-export const observerRoutes = [
-  ...webhookRoutes,
   route({
     method: 'get',
     path: '/api/events',
@@ -118,7 +124,7 @@ export const observerRoutes = [
     }),
     response: ObservedEvent,
     streams: 'events',
-    async handle({ parts, actor, headers, query }) {
+    async handle({ actor, headers, query }) {
       const lists = accepted(checkLists({ events: split(query.events), folders: split(query.folders) }), 'The query');
       // A browser that reconnects repeats the URL, so the header is the newer of the two.
       const after = headers['last-event-id'] || query.after;

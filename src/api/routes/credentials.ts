@@ -1,7 +1,8 @@
 import { Type } from 'typebox';
+import type { AdminParts } from '../../administration/administer.ts';
 import { isAdmin } from '../../engine/rights.ts';
 import { normalAddress } from '../../model/address.ts';
-import { Refusal } from '../../model/problem.ts';
+import { faultAt, Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { Moment, parseMoment } from '../../model/time.ts';
 import { issuerFor, sessionIdOf } from '../../model/user.ts';
@@ -13,39 +14,69 @@ import {
   setPassword,
   withdrawToken,
 } from '../../people/credentials.ts';
-import { hashNewPassword, PasswordText, requireRightToSetPassword } from '../../people/passwords.ts';
+import { hashNewPassword, PasswordText, provePassword } from '../../people/passwords.ts';
 import { closeSession } from '../../people/sessions.ts';
+import type { Log } from '../../runtime/log.ts';
 import { listSessions, listTokens } from '../../store/credentials.ts';
-import { clearCookie, currentSession, requireServerToken } from '../authentication.ts';
+import { clearCookie, currentSession, requireServerToken, type AuthenticationParts } from '../authentication.ts';
 import { idParam, notFound } from '../params.ts';
-import { route, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
 import { ownSessionView, OwnSessionView, SessionView } from '../views/sign-in.ts';
 import { ownAccount } from './users.ts';
+
+export interface CredentialRouteParts extends AdminParts, AuthenticationParts {
+  log: Log;
+  privilegedAuthors: string[];
+}
+
+/** For this long, a sign-in by mail or through the provider stands in for a forgotten password. */
+const FRESH_MS = 15 * 60_000;
 
 const Text = Type.String();
 const tokenFacts = { id: Text, email: Text, name: Text, issuedBy: Text, createdAt: Text, expiresAt: Nullable(Text) };
 
-function ownSession({ parts, actor, headers }: Call) {
+function ownSession(parts: CredentialRouteParts, { actor, headers }: Call) {
   if (!sessionIdOf(actor)) throw notFound('session: this request came with a token');
   return currentSession(parts, headers);
 }
 
 /** The account to make a credential for. A privileged author's is as good as a shell, which no role gives. */
-async function accountToOpen(call: Call<'email'>): Promise<string> {
-  const { email } = await ownAccount(call);
-  const { actor, parts } = call;
+async function accountToOpen(parts: CredentialRouteParts, call: Call<'email'>): Promise<string> {
+  const { email } = await ownAccount(parts, call);
+  const { actor } = call;
   const reachesHost = actor.credential.kind === 'setting' || parts.privilegedAuthors.includes(actor.email);
   if (reachesHost || !parts.privilegedAuthors.includes(email)) return email;
   throw new Refusal('forbidden', `${email} is a privileged author. This needs another, or the server's own token.`);
 }
 
-export const credentialRoutes = [
+/** A browser that was left open, or a token that leaked, must not be enough to take an account over. */
+async function requireRightToSetPassword(
+  parts: CredentialRouteParts,
+  call: Call,
+  email: string,
+  current: string | undefined,
+): Promise<void> {
+  const { actor, headers } = call;
+  if (current !== undefined) {
+    if (await provePassword(parts, { email, password: current, ip: call.ip() })) return;
+    throw faultAt('/current', 'forbidden', 'The current password is wrong.');
+  }
+  const bySession = actor.credential.kind === 'session';
+  if (isAdmin(actor) && (actor.email !== email || !bySession)) return;
+  if (bySession) {
+    const { method, createdAt } = (await currentSession(parts, headers)).session;
+    if (method !== 'password' && parts.clock() - createdAt.getTime() < FRESH_MS) return;
+  }
+  throw faultAt('/current', 'forbidden', 'Give the current password, or first sign in afresh by mail.');
+}
+
+export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/session',
     summary: "This browser's session, with its CSRF token.",
     response: OwnSessionView,
-    handle: async (call) => ({ body: ownSessionView(await ownSession(call)) }),
+    handle: async (call) => ({ body: ownSessionView(await ownSession(parts, call)) }),
   }),
   route({
     method: 'delete',
@@ -53,9 +84,9 @@ export const credentialRoutes = [
     summary: 'Sign out.',
     status: 204,
     async handle(call) {
-      const { email, id } = (await ownSession(call)).session;
-      await closeSession(call.parts, call.actor, email, id);
-      return { headers: { 'set-cookie': clearCookie(call.parts.url, 'session') } };
+      const { email, id } = (await ownSession(parts, call)).session;
+      await closeSession(parts, call.actor, email, id);
+      return { headers: { 'set-cookie': clearCookie(parts.url, 'session') } };
     },
   }),
   route({
@@ -64,8 +95,8 @@ export const credentialRoutes = [
     summary: "List a user's sessions.",
     response: Type.Object({ sessions: Type.Array(SessionView) }),
     async handle(call) {
-      const { db, clock } = call.parts;
-      return { body: { sessions: await listSessions(db, (await ownAccount(call)).email, new Date(clock())) } };
+      const { db, clock } = parts;
+      return { body: { sessions: await listSessions(db, (await ownAccount(parts, call)).email, new Date(clock())) } };
     },
   }),
   route({
@@ -74,7 +105,7 @@ export const credentialRoutes = [
     summary: 'End a session.',
     status: 204,
     async handle(call) {
-      await closeSession(call.parts, call.actor, (await ownAccount(call)).email, idParam(call.params.id, 'session'));
+      await closeSession(parts, call.actor, (await ownAccount(parts, call)).email, idParam(call.params.id, 'session'));
       return {};
     },
   }),
@@ -85,9 +116,9 @@ export const credentialRoutes = [
     body: Strict({ password: PasswordText, current: Type.Optional(PasswordText) }),
     response: Type.Object({ email: Text, issuedBy: Text }),
     async handle(call) {
-      const email = await accountToOpen(call);
-      await requireRightToSetPassword(call, email, call.body.current);
-      await setPassword(call.parts, call.actor, email, await hashNewPassword(email, call.body.password));
+      const email = await accountToOpen(parts, call);
+      await requireRightToSetPassword(parts, call, email, call.body.current);
+      await setPassword(parts, call.actor, email, await hashNewPassword(email, call.body.password));
       return { body: { email, issuedBy: issuerFor(email, call.actor) } };
     },
   }),
@@ -98,7 +129,7 @@ export const credentialRoutes = [
     roles: ['admin'],
     status: 204,
     async handle(call) {
-      await releaseIdentity(call.parts, call.actor, (await ownAccount(call)).email);
+      await releaseIdentity(parts, call.actor, (await ownAccount(parts, call)).email);
       return {};
     },
   }),
@@ -110,7 +141,7 @@ export const credentialRoutes = [
     status: 201,
     response: Type.Object({ token: Text, ...tokenFacts }),
     async handle(call) {
-      const email = await accountToOpen(call);
+      const email = await accountToOpen(parts, call);
       // A token that could issue another would outlive its own expiry.
       if (!isAdmin(call.actor) && !sessionIdOf(call.actor)) {
         throw new Refusal('forbidden', 'A token cannot issue another. Sign in, or ask an administrator.');
@@ -121,7 +152,7 @@ export const credentialRoutes = [
         name,
         expiresAt: expiresAt === undefined ? null : parseMoment('expiresAt', expiresAt, 'end'),
       };
-      return { body: await issueToken(call.parts, call.actor, wanted) };
+      return { body: await issueToken(parts, call.actor, wanted) };
     },
   }),
   route({
@@ -129,7 +160,7 @@ export const credentialRoutes = [
     path: '/api/users/:email/tokens',
     summary: "List a user's tokens, without their secrets.",
     response: Type.Object({ tokens: Type.Array(Type.Object(tokenFacts)) }),
-    handle: async (call) => ({ body: { tokens: await listTokens(call.parts.db, (await ownAccount(call)).email) } }),
+    handle: async (call) => ({ body: { tokens: await listTokens(parts.db, (await ownAccount(parts, call)).email) } }),
   }),
   route({
     method: 'delete',
@@ -137,7 +168,7 @@ export const credentialRoutes = [
     summary: 'Revoke a token.',
     status: 204,
     async handle(call) {
-      await withdrawToken(call.parts, call.actor, (await ownAccount(call)).email, idParam(call.params.id, 'token'));
+      await withdrawToken(parts, call.actor, (await ownAccount(parts, call)).email, idParam(call.params.id, 'token'));
       return {};
     },
   }),
@@ -148,7 +179,7 @@ export const credentialRoutes = [
     roles: ['admin'],
     body: Options({ email: Address }),
     response: Type.Object({ email: Text, password: Text }),
-    async handle({ parts, actor, body }) {
+    async handle({ actor, body }) {
       requireServerToken(actor);
       const [email, password] = [normalAddress(body.email ?? parts.admin.email), newSecret()];
       await recoverAccount(parts, actor, email, await hashNewPassword(email, password));

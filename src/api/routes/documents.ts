@@ -15,8 +15,10 @@ import { sha256 } from '../../runtime/crypto.ts';
 import { isBodyOf, readBody } from '../../store/bodies.ts';
 import { readableItem, readableItemWithText } from '../item-access.ts';
 import { notFound } from '../params.ts';
-import { route, type ApiParts, type Reply } from '../route.ts';
-import { messageIn } from './messages.ts';
+import { route, type Reply, type Route } from '../route.ts';
+import { messageIn, type MessageRouteParts } from './messages.ts';
+
+export type DocumentRouteParts = MessageRouteParts;
 
 const pages = new ScreenPages();
 const desk = new DrawingDesk();
@@ -26,7 +28,7 @@ const desk = new DrawingDesk();
  * could hide a token until then.
  */
 export async function screenPage(
-  { office, tokens }: ApiParts,
+  { office, tokens }: Pick<DocumentRouteParts, 'office' | 'tokens'>,
   key: unknown[],
   read: () => Promise<Printable>,
 ): Promise<Reply> {
@@ -35,16 +37,46 @@ export async function screenPage(
   return { headers: SCREEN_HEADERS, html: made.toString() };
 }
 
-export const displayRoutes = [
+const KINDS = 'office documents, mail, HTML, text, and PNG, JPEG and GIF pictures';
+
+const asFile = (bytes: Buffer, name: string): Reply => ({
+  file: { bytes, filename: `${name}.pdf`, contentType: 'application/pdf' },
+});
+
+/** What is printed is read only in its turn, so that those who wait hold little memory. */
+function print({ office, tokens }: DocumentRouteParts, read: () => Promise<Printable>): Promise<Buffer> {
+  return office.print(async () => tokens.maskFile(Buffer.from(await pageOf(await read()))));
+}
+
+function convertFile(parts: DocumentRouteParts, document: Document): Promise<Buffer> {
+  const { filename, bytes } = document;
+  if (parts.office.takes(document)) return parts.office.convert(document, 'pdf');
+  const kind = printableKind(document);
+  if (!kind) throw new Refusal('refused', `"${filename.slice(0, 100)}" cannot be shown as PDF. These can: ${KINDS}.`);
+  return print(parts, async () => ({ kind, filename, bytes: await parts.tokens.maskFile(bytes) }));
+}
+
+function convertItem(parts: DocumentRouteParts, whole: Item): Promise<Buffer> {
+  const { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt, htmlHash } = whole;
+  const item: PrintedItem = { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt };
+  return parts.office.cache.get(sha256(JSON.stringify([item, htmlHash])), () =>
+    print(parts, async () => {
+      const html = htmlHash ? (await readBody(parts.db, htmlHash)).toString() : undefined;
+      const raw = origin && /cid:/i.test(html ?? '') ? await readBody(parts.db, origin.rawHash) : undefined;
+      return { kind: 'item', item: { ...item, text: parts.tokens.mask(text) }, html, raw };
+    }),
+  );
+}
+
+export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/items/:id/attachments/:hash/:filename/page',
     summary: "Show the item's HTML, or an attached HTML file or mail, as a page that can run and load nothing.",
     response: 'page',
     async handle(call) {
-      const { parts } = call;
       const { hash, filename } = call.params;
-      const item = await readableItem(call);
+      const item = await readableItem(parts, call);
       if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
       const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
       const rawHash = hash === item.htmlHash ? item.origin?.rawHash : undefined;
@@ -64,8 +96,8 @@ export const displayRoutes = [
     summary: 'Show the body of a message of the thread, with its inline pictures, as such a page.',
     response: 'page',
     async handle(call) {
-      const { raw } = await messageIn(call);
-      return screenPage(call.parts, [raw.key], async () => ({ kind: 'body', raw: await raw.load() }));
+      const { raw } = await messageIn(parts, call);
+      return screenPage(parts, [raw.key], async () => ({ kind: 'body', raw: await raw.load() }));
     },
   }),
   route({
@@ -74,56 +106,22 @@ export const displayRoutes = [
     summary: "Draw the item's place among the states of its table, as SVG. It shows no script, condition or right.",
     response: 'file',
     async handle(call) {
-      const { workflow, state } = await readableItem(call);
+      const { workflow, state } = await readableItem(parts, call);
       if (!workflow) throw new Refusal('not_found', 'This item has no table.');
-      const { source } = await call.parts.registry.published(workflow);
+      const { source } = await parts.registry.published(workflow);
       const draw = async () => Buffer.from(await desk.run('svg', source, state ?? ''));
-      const bytes = await call.parts.office.cache.get(JSON.stringify(['diagram', workflow, state]), draw);
+      const bytes = await parts.office.cache.get(JSON.stringify(['diagram', workflow, state]), draw);
       return { file: { bytes, filename: 'diagram.svg', contentType: 'image/svg+xml' } };
     },
   }),
-];
-
-const KINDS = 'office documents, mail, HTML, text, and PNG, JPEG and GIF pictures';
-
-const asFile = (bytes: Buffer, name: string): Reply => ({
-  file: { bytes, filename: `${name}.pdf`, contentType: 'application/pdf' },
-});
-
-/** What is printed is read only in its turn, so that those who wait hold little memory. */
-function print({ office, tokens }: ApiParts, read: () => Promise<Printable>): Promise<Buffer> {
-  return office.print(async () => tokens.maskFile(Buffer.from(await pageOf(await read()))));
-}
-
-function convertFile(parts: ApiParts, document: Document): Promise<Buffer> {
-  const { filename, bytes } = document;
-  if (parts.office.takes(document)) return parts.office.convert(document, 'pdf');
-  const kind = printableKind(document);
-  if (!kind) throw new Refusal('refused', `"${filename.slice(0, 100)}" cannot be shown as PDF. These can: ${KINDS}.`);
-  return print(parts, async () => ({ kind, filename, bytes: await parts.tokens.maskFile(bytes) }));
-}
-
-function convertItem(parts: ApiParts, whole: Item): Promise<Buffer> {
-  const { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt, htmlHash } = whole;
-  const item: PrintedItem = { folder, state, subject, text, fields, attachments, origin, createdBy, createdAt };
-  return parts.office.cache.get(sha256(JSON.stringify([item, htmlHash])), () =>
-    print(parts, async () => {
-      const html = htmlHash ? (await readBody(parts.db, htmlHash)).toString() : undefined;
-      const raw = origin && /cid:/i.test(html ?? '') ? await readBody(parts.db, origin.rawHash) : undefined;
-      return { kind: 'item', item: { ...item, text: parts.tokens.mask(text) }, html, raw };
-    }),
-  );
-}
-
-export const pdfRoutes = [
   route({
     method: 'get',
     path: '/api/items/:id/pdf',
     summary: 'Download an item as PDF: its headers, fields and body, and the list of its attachments.',
     response: 'file',
     async handle(call) {
-      const item = await readableItemWithText(call);
-      return asFile(await convertItem(call.parts, item), item.id);
+      const item = await readableItemWithText(parts, call);
+      return asFile(await convertItem(parts, item), item.id);
     },
   }),
   route({
@@ -132,8 +130,8 @@ export const pdfRoutes = [
     summary: 'Download a message of the thread as PDF, with reply tokens masked.',
     response: 'file',
     async handle(call) {
-      const { parts, params } = call;
-      const { raw } = await messageIn(call);
+      const { params } = call;
+      const { raw } = await messageIn(parts, call);
       const read = async () =>
         ({ kind: 'eml', filename: '', bytes: await parts.tokens.maskFile(await raw.load()) }) as const;
       return asFile(await parts.office.cache.get(raw.key, () => print(parts, read)), params.message);
@@ -145,9 +143,8 @@ export const pdfRoutes = [
     summary: `Download an attachment as PDF. A PDF comes as it is, and these are converted: ${KINDS}.`,
     response: 'file',
     async handle(call) {
-      const { parts } = call;
       const { hash, filename } = call.params;
-      const item = await readableItem(call);
+      const item = await readableItem(parts, call);
       if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
       const bytes = await readBody(parts.db, hash);
       const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;

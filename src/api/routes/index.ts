@@ -2,56 +2,56 @@ import type { Route } from '../route.ts';
 import { archiveRoutes } from './archive.ts';
 import { attachmentRoutes } from './attachments.ts';
 import { auditRoutes } from './audit.ts';
-import { checkRoutes, drawingRoutes, scenariosRoutes } from './authoring.ts';
-import { observerRoutes } from './connections.ts';
+import { authoringRoutes } from './authoring.ts';
+import { connectionRoutes } from './connections.ts';
 import { credentialRoutes } from './credentials.ts';
-import { displayRoutes, pdfRoutes } from './documents.ts';
+import { documentRoutes } from './documents.ts';
 import { historyRoutes } from './history.ts';
-import { formRoutes, itemListRoutes, itemReadRoutes } from './item-reads.ts';
-import { batchRoute, itemWriteRoutes } from './item-writes.ts';
-import { mailRoutes, routingRoutes, sourceRoutes } from './mail-in.ts';
-import { backupRoutes, doctorRoutes, incidentRoutes, operationRoutes } from './operations.ts';
+import { itemReadRoutes } from './item-reads.ts';
+import { itemWriteRoutes } from './item-writes.ts';
+import { mailInRoutes } from './mail-in.ts';
+import { messageRoutes } from './messages.ts';
+import { operationRoutes } from './operations.ts';
+import { outboxSteeringRoutes } from './outbox-steering.ts';
 import { outboxRoutes } from './outbox.ts';
 import { replyRoutes } from './replies.ts';
-import { evidenceRoutes } from './retention.ts';
+import { retentionRoutes } from './retention.ts';
 import { signInRoutes } from './sign-in.ts';
 import { transportRoutes } from './transports.ts';
 import { trialRoutes } from './trial.ts';
 import { userRoutes } from './users.ts';
-import { folderRoutes, workflowRoutes } from './workflows.ts';
+import { workflowRoutes } from './workflows.ts';
 
-/** express tries them in turn, so the busiest come first. */
-export const ROUTES: Route[] = [
-  ...itemWriteRoutes,
-  batchRoute,
-  ...itemListRoutes,
-  ...itemReadRoutes,
-  ...auditRoutes,
-  ...evidenceRoutes,
-  ...mailRoutes,
-  ...workflowRoutes,
-  ...checkRoutes,
-  ...drawingRoutes,
-  ...historyRoutes,
-  ...scenariosRoutes,
-  ...folderRoutes,
-  ...userRoutes,
-  ...credentialRoutes,
-  ...signInRoutes,
-  ...incidentRoutes,
-  ...attachmentRoutes,
-  ...sourceRoutes,
-  ...routingRoutes,
-  ...replyRoutes,
-  ...archiveRoutes,
-  ...transportRoutes,
-  ...pdfRoutes,
-  ...displayRoutes,
-  ...formRoutes,
-  ...observerRoutes,
-  ...outboxRoutes,
-  ...operationRoutes,
-  ...backupRoutes,
-  ...doctorRoutes,
-  ...trialRoutes,
+/** express tries the routes in turn, so the busiest come first. */
+const FEATURES = [
+  itemWriteRoutes,
+  itemReadRoutes,
+  messageRoutes,
+  attachmentRoutes,
+  auditRoutes,
+  retentionRoutes,
+  mailInRoutes,
+  workflowRoutes,
+  authoringRoutes,
+  historyRoutes,
+  userRoutes,
+  credentialRoutes,
+  signInRoutes,
+  replyRoutes,
+  archiveRoutes,
+  transportRoutes,
+  documentRoutes,
+  connectionRoutes,
+  outboxRoutes,
+  outboxSteeringRoutes,
+  operationRoutes,
+  trialRoutes,
 ];
+
+/** Each feature declares what its routes use. The compiler adds that up, and checks that the server provides it. */
+type Needs = (typeof FEATURES)[number] extends (parts: infer All) => Route[] ? All : never;
+
+export const createRoutes = (parts: Needs): Route[] => FEATURES.flatMap((routesOf) => routesOf(parts));
+
+/** The paths and schemas of all routes, without a server. This works because only handlers use the parts. */
+export const describeRoutes = (): Omit<Route, 'handle'>[] => createRoutes({} as Needs);

@@ -1,8 +1,9 @@
 import { Type } from 'typebox';
-import { admits, mayList } from '../../engine/rights.ts';
 import { StateGraph } from '../../engine/check/graph.ts';
+import { admits, mayList } from '../../engine/rights.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import type { Folder } from '../../model/folder.ts';
-import { AnyObject, StringMatching, Nullable, Options } from '../../model/schema.ts';
+import { AnyObject, Nullable, Options, StringMatching } from '../../model/schema.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import { findSnippets } from '../../search/snippets.ts';
 import { listSorted } from '../../search/sort.ts';
@@ -21,11 +22,16 @@ import {
   readableItem,
   readableItemWithText,
   readableRecord,
+  type ItemAccessParts,
 } from '../item-access.ts';
 import { notFound, PageOf, pageQuery, pagingById, pagingByName, ROWS_THAT_FIT } from '../params.ts';
-import { route, type ApiParts, type Call } from '../route.ts';
-import { attachmentView, AttachmentView, etagOf, itemView, ItemView } from '../views/items.ts';
-import { messageRoutes } from './messages.ts';
+import { route, type Call, type Route } from '../route.ts';
+import { attachmentView, AttachmentView, etagOf, itemView, ItemView, type ItemViewParts } from '../views/items.ts';
+
+export interface ItemReadRouteParts extends ItemAccessParts, ItemViewParts {
+  tokens: ReplyTokens;
+  domain: string;
+}
 
 const OVERDUE_DAYS = '7';
 
@@ -37,87 +43,6 @@ const ListedItem = Type.Object({
   snippets: Type.Optional(Type.Array(Snippet, { description: 'With q: up to three places where it matched.' })),
 });
 
-export const itemListRoutes = [
-  route({
-    method: 'get',
-    path: '/api/items',
-    summary: 'List or search the items that you may read, newest first.',
-    query: Options({
-      ...itemFilters,
-      sort: {
-        ...StringMatching('a column or a field, such as "subject" or "-fields.amount"', '-?[^-\\s].*'),
-        description:
-          'createdAt, updatedAt, stateSince, date, subject, from, createdBy, folder, state, version or fields.NAME. After "-", falling.',
-      },
-      limit: pagingById.limit,
-      cursor: StringMatching('the "next" of the page before', '[\\w-]+', 8000),
-    }),
-    response: PageOf('items', ListedItem),
-    async handle(call) {
-      const { parts, actor, query } = call;
-      const filter = { ...(await itemFilterOf(call, query)), ...pageQuery(query) };
-      const { rows, next } = await listSorted(parts.db, keysOfCaller(call), filter, query.sort ?? '-createdAt');
-      const mask = (text: string) => parts.tokens.mask(text);
-      const snippets = filter.search && (await findSnippets(parts.db, rows, filter.search, mask));
-      const items = [];
-      for (const [place, item] of rows.entries()) {
-        items.push({ ...(await itemView(parts, actor, item)), snippets: snippets?.[place] });
-      }
-      return { body: { items, next } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/items/:id/indexing',
-    summary: "See whether an item's text and attachments can be searched, and if not, why.",
-    response: IndexingView,
-    async handle(call) {
-      const { id, textHash, htmlHash, attachments } = await readableItem(call);
-      const files = await extractionsOf(call.parts.db, id);
-      return {
-        body: {
-          text: files ? (files.get(textHash ?? htmlHash ?? '') ?? INDEXED) : PENDING,
-          attachments: attachments.map(({ filename, hash }) => ({ filename, hash, ...(files?.get(hash) ?? PENDING) })),
-        },
-      };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/states',
-    summary: 'List the folders that you may submit to or read, each with the states of its table.',
-    response: Type.Object({
-      folders: Type.Array(Type.Object({ name: Type.String(), states: Type.Array(Type.String()) })),
-    }),
-    async handle({ parts: { registry }, actor }) {
-      const folders = [];
-      for (const { name, workflow } of registry.folders().filter((folder) => mayList(actor, folder))) {
-        folders.push({ name, states: workflow ? new StateGraph((await registry.table(workflow)).rows).states : [] });
-      }
-      return { body: { folders } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/stats',
-    summary: 'Count the open items that you may read, by folder and state, and those that wait for your answer.',
-    query: Options({
-      folder: Type.String(),
-      overdueDays: { ...Days, description: `By default ${OVERDUE_DAYS}.` },
-    }),
-    response: StatsView,
-    async handle(call) {
-      const { parts, actor, query } = call;
-      const [scope, now] = [{ keys: keysOfCaller(call), folder: query.folder }, parts.clock()];
-      const overdueBefore = daysBefore(now, query.overdueDays ?? OVERDUE_DAYS);
-      const states = await countOpenItems(parts.db, scope, new Date(now), overdueBefore);
-      const waiting = await countOnLists(parts.db, scope, await inboxOf(parts.db, actor, now));
-      const total = (key: 'open' | 'overdue') => states.reduce((sum, state) => sum + state[key], 0);
-      return { body: { waiting, open: total('open'), overdue: total('overdue'), states } };
-    },
-  }),
-];
-
 const Text = Type.String();
 const Fields = { ...AnyObject, description: "The table's `fields` schema. Empty where there is none." };
 
@@ -128,10 +53,10 @@ const FormView = Type.Object({
   protected: Type.Array(Text, { description: 'What the caller may not set.' }),
 });
 
-const fieldsOf = async ({ registry }: ApiParts, workflow: WorkflowRef | null) =>
+const fieldsOf = async ({ registry }: ItemReadRouteParts, workflow: WorkflowRef | null) =>
   (workflow && (await registry.published(workflow)).source.fields) ?? {};
 
-async function formOf({ parts, actor }: Call, { name, workflow }: Folder) {
+async function formOf(parts: ItemReadRouteParts, { actor }: Call, { name, workflow }: Folder) {
   const protect = workflow ? (await parts.registry.table(workflow)).protect : [];
   const isBarred = (allowed: string[]) => !allowed.includes('creator') && !admits(allowed, actor, null);
   return {
@@ -141,27 +66,6 @@ async function formOf({ parts, actor }: Call, { name, workflow }: Folder) {
     protected: [...protect].filter(([, allowed]) => isBarred(allowed)).map(([field]) => field),
   };
 }
-
-export const formRoutes = [
-  route({
-    method: 'get',
-    path: '/api/forms',
-    summary: 'List the folders that you may submit to, each with what a form for it needs of its table.',
-    response: Type.Object({ forms: Type.Array(FormView) }),
-    async handle(call) {
-      const isOpen = ({ submitters, adhoc }: Folder) => adhoc !== 'require' && admits(submitters, call.actor, null);
-      const folders = call.parts.registry.folders().filter(isOpen);
-      return { body: { forms: await Promise.all(folders.map((folder) => formOf(call, folder))) } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/items/:id/form',
-    summary: "Read the `fields` schema of the item's own version of its table.",
-    response: Type.Object({ fields: Fields }),
-    handle: async (call) => ({ body: { fields: await fieldsOf(call.parts, (await readableRecord(call)).workflow) } }),
-  }),
-];
 
 const MessageView = Type.Object({
   id: Text,
@@ -193,15 +97,15 @@ function messageView(row: ThreadRow) {
   return { id, direction, kind, at, from, to, cc, subject, text, attachments, status };
 }
 
-export const itemReadRoutes = [
+export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/items/:id',
     summary: 'Read an item.',
     response: ItemView,
     async handle(call) {
-      const item = await readableItemWithText(call);
-      return { headers: etagOf(item), body: await itemView(call.parts, call.actor, item) };
+      const item = await readableItemWithText(parts, call);
+      return { headers: etagOf(item), body: await itemView(parts, call.actor, item) };
     },
   }),
   route({
@@ -211,10 +115,10 @@ export const itemReadRoutes = [
     response: 'file',
     async handle(call) {
       const { hash, filename } = call.params;
-      const item = await readableItem(call);
-      if (!(await isBodyOf(call.parts.db, item, hash))) throw notFound('attachment');
+      const item = await readableItem(parts, call);
+      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
       const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
-      return { file: { bytes: streamBody(call.parts.db, hash), filename, contentType } };
+      return { file: { bytes: streamBody(parts.db, hash), filename, contentType } };
     },
   }),
   route({
@@ -224,14 +128,110 @@ export const itemReadRoutes = [
     query: Options(pagingByName),
     response: PageOf('messages', MessageView),
     async handle(call) {
-      const { id } = await readableItem(call);
-      const { rows, next } = await listThread(call.parts.db, id, pageQuery(call.query, ROWS_THAT_FIT));
+      const { id } = await readableItem(parts, call);
+      const { rows, next } = await listThread(parts.db, id, pageQuery(call.query, ROWS_THAT_FIT));
       const messages = rows.map(messageView).map((message) => ({
         ...message,
-        attachments: message.attachments.map((file) => attachmentView(call.parts, id, file)),
+        attachments: message.attachments.map((file) => attachmentView(parts, id, file)),
       }));
       return { body: { messages, next } };
     },
   }),
-  ...messageRoutes,
+  route({
+    method: 'get',
+    path: '/api/items',
+    summary: 'List or search the items that you may read, newest first.',
+    query: Options({
+      ...itemFilters,
+      sort: {
+        ...StringMatching('a column or a field, such as "subject" or "-fields.amount"', '-?[^-\\s].*'),
+        description:
+          'createdAt, updatedAt, stateSince, date, subject, from, createdBy, folder, state, version or fields.NAME. After "-", falling.',
+      },
+      limit: pagingById.limit,
+      cursor: StringMatching('the "next" of the page before', '[\\w-]+', 8000),
+    }),
+    response: PageOf('items', ListedItem),
+    async handle(call) {
+      const { actor, query } = call;
+      const filter = { ...(await itemFilterOf(parts, call, query)), ...pageQuery(query) };
+      const { rows, next } = await listSorted(parts.db, keysOfCaller(parts, call), filter, query.sort ?? '-createdAt');
+      const mask = (text: string) => parts.tokens.mask(text);
+      const snippets = filter.search && (await findSnippets(parts.db, rows, filter.search, mask));
+      const items = [];
+      for (const [place, item] of rows.entries()) {
+        items.push({ ...(await itemView(parts, actor, item)), snippets: snippets?.[place] });
+      }
+      return { body: { items, next } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/indexing',
+    summary: "See whether an item's text and attachments can be searched, and if not, why.",
+    response: IndexingView,
+    async handle(call) {
+      const { id, textHash, htmlHash, attachments } = await readableItem(parts, call);
+      const files = await extractionsOf(parts.db, id);
+      return {
+        body: {
+          text: files ? (files.get(textHash ?? htmlHash ?? '') ?? INDEXED) : PENDING,
+          attachments: attachments.map(({ filename, hash }) => ({ filename, hash, ...(files?.get(hash) ?? PENDING) })),
+        },
+      };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/states',
+    summary: 'List the folders that you may submit to or read, each with the states of its table.',
+    response: Type.Object({
+      folders: Type.Array(Type.Object({ name: Type.String(), states: Type.Array(Type.String()) })),
+    }),
+    async handle({ actor }) {
+      const { registry } = parts;
+      const folders = [];
+      for (const { name, workflow } of registry.folders().filter((folder) => mayList(actor, folder))) {
+        folders.push({ name, states: workflow ? new StateGraph((await registry.table(workflow)).rows).states : [] });
+      }
+      return { body: { folders } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/stats',
+    summary: 'Count the open items that you may read, by folder and state, and those that wait for your answer.',
+    query: Options({
+      folder: Type.String(),
+      overdueDays: { ...Days, description: `By default ${OVERDUE_DAYS}.` },
+    }),
+    response: StatsView,
+    async handle(call) {
+      const { actor, query } = call;
+      const [scope, now] = [{ keys: keysOfCaller(parts, call), folder: query.folder }, parts.clock()];
+      const overdueBefore = daysBefore(now, query.overdueDays ?? OVERDUE_DAYS);
+      const states = await countOpenItems(parts.db, scope, new Date(now), overdueBefore);
+      const waiting = await countOnLists(parts.db, scope, await inboxOf(parts.db, actor, now));
+      const total = (key: 'open' | 'overdue') => states.reduce((sum, state) => sum + state[key], 0);
+      return { body: { waiting, open: total('open'), overdue: total('overdue'), states } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/forms',
+    summary: 'List the folders that you may submit to, each with what a form for it needs of its table.',
+    response: Type.Object({ forms: Type.Array(FormView) }),
+    async handle(call) {
+      const isOpen = ({ submitters, adhoc }: Folder) => adhoc !== 'require' && admits(submitters, call.actor, null);
+      const folders = parts.registry.folders().filter(isOpen);
+      return { body: { forms: await Promise.all(folders.map((folder) => formOf(parts, call, folder))) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/form',
+    summary: "Read the `fields` schema of the item's own version of its table.",
+    response: Type.Object({ fields: Fields }),
+    handle: async (call) => ({ body: { fields: await fieldsOf(parts, (await readableRecord(parts, call)).workflow) } }),
+  }),
 ];

@@ -4,11 +4,12 @@ import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/ite
 import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { Address, checker, Strict } from '../../model/schema.ts';
+import type { CommitParts } from '../../sinks/commit-group.ts';
 import { change, creation, deletion, transition } from '../../sinks/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { problemBody, problemReply } from '../errors.ts';
 import { accepted, idParam } from '../params.ts';
-import { route, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
 import {
   abridgedItem,
   abridgedProblem,
@@ -19,8 +20,11 @@ import {
   submit,
   submitOne,
   targetOf,
+  type SubmitParts,
 } from '../submit.ts';
 import { ItemView, successOf, writtenView } from '../views/items.ts';
+
+export type ItemWriteRouteParts = SubmitParts & CommitParts;
 
 const MAX_OPERATIONS = 1000;
 /** The results after this much are abridged, so that a batch which has committed can always be answered. */
@@ -46,30 +50,38 @@ const targetIn = ({ id, version }: { id: string; version?: number }) => ({
   ifVersion: version === undefined ? undefined : [version],
 });
 
-function eventOf(call: Call, given: { op: keyof typeof OPERATIONS }): Submitted | Promise<Submitted> {
+function eventOf(
+  parts: ItemWriteRouteParts,
+  call: Call,
+  given: { op: keyof typeof OPERATIONS },
+): Submitted | Promise<Submitted> {
   const what = 'The operation';
   switch (given.op) {
     case 'create': {
       const operation = accepted(checkCreate(given), what);
-      return creation(callerOf(call), operation.folder, operation);
+      return creation(callerOf(parts, call), operation.folder, operation);
     }
     case 'change': {
       const operation = accepted(checkChange(given), what);
-      return change(call, targetIn(operation), operation);
+      return change(callerOf(parts, call), targetIn(operation), operation);
     }
     case 'transition': {
       const operation = accepted(checkTransition(given), what);
-      return transition(call, targetIn(operation), operation);
+      return transition(callerOf(parts, call), targetIn(operation), operation);
     }
     case 'delete':
-      return deletion(call, targetIn(accepted(checkDelete(given), what)));
+      return deletion(callerOf(parts, call), targetIn(accepted(checkDelete(given), what)));
   }
 }
 
 /** An operation that is itself wrong fails alone, like one that the table refuses. */
-async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Promise<Submitted | Problem> {
+async function prepare(
+  parts: ItemWriteRouteParts,
+  call: Call,
+  given: { op: keyof typeof OPERATIONS },
+): Promise<Submitted | Problem> {
   try {
-    return await eventOf(call, given);
+    return await eventOf(parts, call, given);
   } catch (error) {
     if (error instanceof Refusal) return error.problem;
     throw error;
@@ -78,7 +90,13 @@ async function prepare(call: Call, given: { op: keyof typeof OPERATIONS }): Prom
 
 const failureOf = (problem: Problem, isAbridged: boolean) => (isAbridged ? abridgedProblem(problem) : problem);
 
-async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: Outcome, isAbridged: boolean) {
+async function resultOf(
+  parts: ItemWriteRouteParts,
+  { actor }: Call,
+  submitted: Submitted,
+  outcome: Outcome,
+  isAbridged: boolean,
+) {
   if (outcome.problem) return problemBody(failureOf(outcome.problem, isAbridged));
   const item = finalItemOf(outcome);
   const status = successOf(submitted);
@@ -88,8 +106,8 @@ async function resultOf({ parts, actor }: Call, submitted: Submitted, outcome: O
 }
 
 /** As for the real thing, the failure of an atomic batch is the whole answer. */
-async function dryRunBatch(call: Call, prepared: (Submitted | Problem)[], atomic = false) {
-  const tried = await dryRunResults(call, { events: prepared.filter((one) => 'event' in one), atomic });
+async function dryRunBatch(parts: ItemWriteRouteParts, call: Call, prepared: (Submitted | Problem)[], atomic = false) {
+  const tried = await dryRunResults(parts, call, { events: prepared.filter((one) => 'event' in one), atomic });
   if (atomic && tried[0]?.problem) return { body: { dryRun: true, ...tried[0] } };
   let next = 0;
   const results = prepared.map((one) =>
@@ -99,62 +117,9 @@ async function dryRunBatch(call: Call, prepared: (Submitted | Problem)[], atomic
   return { body: { dryRun: true, status: 200, results } };
 }
 
-export const batchRoute = route({
-  method: 'post',
-  path: '/api/batch',
-  summary: `Make up to ${MAX_OPERATIONS} changes in one commit, in order.`,
-  raisesEvents: true,
-  query: DryRunQuery,
-  body: Strict({
-    atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
-    operations: Type.Array(
-      // Each is checked by its own schema, later. These are for the reader.
-      Type.Object(
-        { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
-        { 'x-anyOf': Object.values(OPERATIONS) },
-      ),
-      { maxItems: MAX_OPERATIONS },
-    ),
-  }),
-  response: Type.Object({
-    results: Type.Array(
-      Type.Object({ status: Type.Integer(), item: Type.Optional(ItemView), code: Type.Optional(Type.String()) }),
-      {
-        description:
-          'Where the answer has no room for it, an item has only id, folder, state, open, version and abridged.',
-      },
-    ),
-  }),
-  async handle(call) {
-    const { atomic, operations } = call.body;
-    const prepared: (Submitted | Problem)[] = [];
-    for (const given of operations) prepared.push(await prepare(call, given));
-    const operation = prepared.findIndex((one) => 'code' in one);
-    if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
-    if (isDryRun(call)) return dryRunBatch(call, prepared, atomic);
-
-    const events = prepared.filter((one) => 'event' in one);
-    return submit(call, { events, atomic }, async (outcomes, abridgesAll = false) => {
-      if (atomic && outcomes[0]?.problem) return problemReply(failureOf(outcomes[0].problem, abridgesAll));
-      const results = [];
-      let [next, bytes] = [0, 0];
-      for (const one of prepared) {
-        const isAbridged = abridgesAll || bytes > MAX_ANSWER_BYTES;
-        const result =
-          'code' in one
-            ? problemBody(failureOf(one, isAbridged))
-            : await resultOf(call, one, outcomes[next++] as Outcome, isAbridged);
-        results.push(result);
-        bytes += sizeOf(result);
-      }
-      return { status: 200, body: { results } };
-    });
-  },
-});
-
 const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 
-export const itemWriteRoutes = [
+export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/folders/:name/items',
@@ -163,7 +128,7 @@ export const itemWriteRoutes = [
     takes: 'upload',
     body: CreateBody,
     status: 201,
-    handle: async (call) => submitOne(call, await creation(callerOf(call), call.params.name, call.body)),
+    handle: async (call) => submitOne(parts, call, await creation(callerOf(parts, call), call.params.name, call.body)),
   }),
   route({
     method: 'patch',
@@ -172,7 +137,7 @@ export const itemWriteRoutes = [
     ...writesItem,
     takes: 'upload',
     body: ChangeBody,
-    handle: (call) => submitOne(call, change(call, targetOf(call), call.body)),
+    handle: (call) => submitOne(parts, call, change(callerOf(parts, call), targetOf(call), call.body)),
   }),
   route({
     method: 'post',
@@ -181,7 +146,7 @@ export const itemWriteRoutes = [
     ...writesItem,
     takes: 'upload',
     body: TransitionBody,
-    handle: (call) => submitOne(call, transition(call, targetOf(call), call.body)),
+    handle: (call) => submitOne(parts, call, transition(callerOf(parts, call), targetOf(call), call.body)),
   }),
   route({
     method: 'post',
@@ -200,7 +165,7 @@ export const itemWriteRoutes = [
     }),
     handle(call) {
       const { choice, comment = '', request } = call.body;
-      return submitOne(call, {
+      return submitOne(parts, call, {
         event: { type: 'answer', ...targetOf(call), actor: call.actor, choice, comment, request },
       });
     },
@@ -216,7 +181,7 @@ export const itemWriteRoutes = [
       external: Type.Optional(Type.Boolean({ description: 'Lets `to` be an address that has no account.' })),
     }),
     handle: (call) =>
-      submitOne(call, { event: { type: 'reassign', ...targetOf(call), actor: call.actor, ...call.body } }),
+      submitOne(parts, call, { event: { type: 'reassign', ...targetOf(call), actor: call.actor, ...call.body } }),
   }),
   route({
     method: 'delete',
@@ -225,6 +190,58 @@ export const itemWriteRoutes = [
     raisesEvents: true,
     query: DryRunQuery,
     status: 204,
-    handle: (call) => submitOne(call, deletion(call, targetOf(call))),
+    handle: (call) => submitOne(parts, call, deletion(callerOf(parts, call), targetOf(call))),
+  }),
+  route({
+    method: 'post',
+    path: '/api/batch',
+    summary: `Make up to ${MAX_OPERATIONS} changes in one commit, in order.`,
+    raisesEvents: true,
+    query: DryRunQuery,
+    body: Strict({
+      atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
+      operations: Type.Array(
+        // Each is checked by its own schema, later. These are for the reader.
+        Type.Object(
+          { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
+          { 'x-anyOf': Object.values(OPERATIONS) },
+        ),
+        { maxItems: MAX_OPERATIONS },
+      ),
+    }),
+    response: Type.Object({
+      results: Type.Array(
+        Type.Object({ status: Type.Integer(), item: Type.Optional(ItemView), code: Type.Optional(Type.String()) }),
+        {
+          description:
+            'Where the answer has no room for it, an item has only id, folder, state, open, version and abridged.',
+        },
+      ),
+    }),
+    async handle(call) {
+      const { atomic, operations } = call.body;
+      const prepared: (Submitted | Problem)[] = [];
+      for (const given of operations) prepared.push(await prepare(parts, call, given));
+      const operation = prepared.findIndex((one) => 'code' in one);
+      if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
+      if (isDryRun(call)) return dryRunBatch(parts, call, prepared, atomic);
+
+      const events = prepared.filter((one) => 'event' in one);
+      return submit(parts, call, { events, atomic }, async (outcomes, abridgesAll = false) => {
+        if (atomic && outcomes[0]?.problem) return problemReply(failureOf(outcomes[0].problem, abridgesAll));
+        const results = [];
+        let [next, bytes] = [0, 0];
+        for (const one of prepared) {
+          const isAbridged = abridgesAll || bytes > MAX_ANSWER_BYTES;
+          const result =
+            'code' in one
+              ? problemBody(failureOf(one, isAbridged))
+              : await resultOf(parts, call, one, outcomes[next++] as Outcome, isAbridged);
+          results.push(result);
+          bytes += sizeOf(result);
+        }
+        return { status: 200, body: { results } };
+      });
+    },
   }),
 ];

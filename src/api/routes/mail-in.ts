@@ -1,102 +1,48 @@
 import { Type, type Static } from 'typebox';
 import { administer } from '../../administration/administer.ts';
 import { requireFolders } from '../../administration/folders.ts';
+import type { Office } from '../../documents/office.ts';
 import { folderAt } from '../../mail/addresses.ts';
 import { acceptMail } from '../../mail/in/accept.ts';
 import { Heading, Rules } from '../../mail/in/routing-rules.ts';
 import { placePolled, placeRecipients, REASONS, routingOf } from '../../mail/in/routing.ts';
 import { closeTroubles, FAULTS } from '../../mail/mailboxes/intake.ts';
+import type { Sources } from '../../mail/mailboxes/sources.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
+import type { Limits } from '../../model/limits.ts';
 import { HeaderName, ROUTING, RoutingSchema, SITE_ROUTING, type Routing } from '../../model/mail-rules.ts';
 import { badValue, Refusal } from '../../model/problem.ts';
 import { listOf, Name, Nullable, OneOrMany, Options, Strict } from '../../model/schema.ts';
 import { checkSource, SOURCE, SourceStatusSchema } from '../../model/source.ts';
+import type { Log } from '../../runtime/log.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
 import { addSource, deleteSource, statusOfSources } from '../../store/inbox/sources.ts';
 import { saveConfiguration } from '../../store/site.ts';
-import { configurationRoutes } from '../configuration-routes.ts';
+import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
 import { notFound } from '../params.ts';
-import { route, type ApiParts } from '../route.ts';
+import { route, type Route } from '../route.ts';
+
+export interface MailInRouteParts extends ConfigurationRouteParts {
+  sinks: Sinks;
+  sources: Sources;
+  limits: Limits;
+  domain: string;
+  tokens: ReplyTokens;
+  log: Log;
+  office: Office;
+}
 
 const Text = Type.String();
 
-export const mailRoutes = [
-  route({
-    method: 'post',
-    path: '/api/mail',
-    summary: 'Hand over a raw message, as a relay does. It is durable before the answer, and handled afterwards.',
-    roles: ['admin', 'relay'],
-    query: Strict({ to: OneOrMany(Text, { description: 'The envelope recipient.' }) }),
-    takes: 'message',
-    body: Type.Unsafe<Buffer>({ type: 'string', contentMediaType: 'message/rfc822' }),
-    status: 202,
-    async handle({ parts, query, body }) {
-      if (body.length === 0) throw new Refusal('bad_request', 'The message is empty.');
-      // A "+" that was not escaped arrives as a space, and no address of ours has one.
-      const recipients = listOf(query.to).map((address) => address.replaceAll(' ', '+'));
-      await acceptMail(parts, body, recipients, { via: 'api' });
-      return {};
-    },
-  }),
-];
+const statusOf = ({ db, clock }: MailInRouteParts, names: string[]) => statusOfSources(db, names, new Date(clock()));
 
-const statusOf = ({ db, clock }: ApiParts, names: string[]) => statusOfSources(db, names, new Date(clock()));
-
-async function settingsOf({ registry }: ApiParts, name: string) {
+async function settingsOf({ registry }: MailInRouteParts, name: string) {
   await registry.refresh();
   const settings = registry.configured(SOURCE).get(name);
   if (!settings) throw notFound('source');
   return settings;
 }
-
-export const sourceRoutes = [
-  ...configurationRoutes({
-    kind: SOURCE,
-    plural: 'sources',
-    status: { schema: SourceStatusSchema, of: statusOf },
-    async accept(_parts, { trx }, name, source) {
-      checkSource(source);
-      await requireFolders(trx, { '/folder': source.folder });
-      await addSource(trx, name);
-      if (source.enabled === false) await closeTroubles(trx, name, ['down'], 'dismissed');
-      return source;
-    },
-    async release(_parts, { trx }, name) {
-      await deleteSource(trx, name);
-      await closeTroubles(trx, name, FAULTS, 'dismissed');
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/api/sources/:name/test',
-    summary: 'Sign in to a source and open its mailbox, even if it is not enabled. No mail is taken or changed.',
-    roles: ['admin'],
-    response: Type.Object({
-      ok: Type.Boolean(),
-      error: Nullable(Type.String()),
-      messages: Nullable(Type.Integer({ description: 'How many the mailbox holds.' })),
-      mailboxes: Type.Array(Type.String(), { description: 'All those of the account.' }),
-    }),
-    handle: async ({ parts, params }) => ({ body: await parts.sources.test(await settingsOf(parts, params.name)) }),
-  }),
-  route({
-    method: 'post',
-    path: '/api/sources/:name/poll',
-    summary: 'Poll a source now, and try again what it left. The answer waits up to 10 seconds for the poll to end.',
-    roles: ['admin'],
-    response: Type.Object({
-      finished: Type.Boolean({ description: 'If false, the poll goes on.' }),
-      status: SourceStatusSchema,
-    }),
-    async handle({ parts, params: { name } }) {
-      if ((await settingsOf(parts, name)).enabled === false)
-        throw new Refusal('conflict', 'The source is not enabled.');
-      const finished = await parts.sources.pollNow(name);
-      const status = (await statusOf(parts, [name])).get(name);
-      if (!status) throw notFound('source');
-      return { body: { finished, status } };
-    },
-  }),
-];
 
 const Recipient = Type.String({ maxLength: 1000 });
 
@@ -135,7 +81,7 @@ function headingOf({ from, subject, headers, raw = '' }: Static<typeof Sample>):
 }
 
 async function explain(
-  parts: ApiParts,
+  parts: MailInRouteParts,
   sample: Static<typeof Sample>,
 ): Promise<Static<typeof Explanation> | undefined> {
   const { registry, domain } = parts;
@@ -156,14 +102,78 @@ async function explain(
   return (await placeRecipients(parts, rules, candidate, [address])).get(address);
 }
 
-export const routingRoutes = [
+export const mailInRoutes = (parts: MailInRouteParts): Route[] => [
+  route({
+    method: 'post',
+    path: '/api/mail',
+    summary: 'Hand over a raw message, as a relay does. It is durable before the answer, and handled afterwards.',
+    roles: ['admin', 'relay'],
+    query: Strict({ to: OneOrMany(Text, { description: 'The envelope recipient.' }) }),
+    takes: 'message',
+    body: Type.Unsafe<Buffer>({ type: 'string', contentMediaType: 'message/rfc822' }),
+    status: 202,
+    async handle({ query, body }) {
+      if (body.length === 0) throw new Refusal('bad_request', 'The message is empty.');
+      // A "+" that was not escaped arrives as a space, and no address of ours has one.
+      const recipients = listOf(query.to).map((address) => address.replaceAll(' ', '+'));
+      await acceptMail(parts, body, recipients, { via: 'api' });
+      return {};
+    },
+  }),
+  ...configurationRoutes(parts, {
+    kind: SOURCE,
+    plural: 'sources',
+    status: { schema: SourceStatusSchema, of: (names) => statusOf(parts, names) },
+    async accept({ trx }, name, source) {
+      checkSource(source);
+      await requireFolders(trx, { '/folder': source.folder });
+      await addSource(trx, name);
+      if (source.enabled === false) await closeTroubles(trx, name, ['down'], 'dismissed');
+      return source;
+    },
+    async release({ trx }, name) {
+      await deleteSource(trx, name);
+      await closeTroubles(trx, name, FAULTS, 'dismissed');
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/sources/:name/test',
+    summary: 'Sign in to a source and open its mailbox, even if it is not enabled. No mail is taken or changed.',
+    roles: ['admin'],
+    response: Type.Object({
+      ok: Type.Boolean(),
+      error: Nullable(Type.String()),
+      messages: Nullable(Type.Integer({ description: 'How many the mailbox holds.' })),
+      mailboxes: Type.Array(Type.String(), { description: 'All those of the account.' }),
+    }),
+    handle: async ({ params }) => ({ body: await parts.sources.test(await settingsOf(parts, params.name)) }),
+  }),
+  route({
+    method: 'post',
+    path: '/api/sources/:name/poll',
+    summary: 'Poll a source now, and try again what it left. The answer waits up to 10 seconds for the poll to end.',
+    roles: ['admin'],
+    response: Type.Object({
+      finished: Type.Boolean({ description: 'If false, the poll goes on.' }),
+      status: SourceStatusSchema,
+    }),
+    async handle({ params: { name } }) {
+      if ((await settingsOf(parts, name)).enabled === false)
+        throw new Refusal('conflict', 'The source is not enabled.');
+      const finished = await parts.sources.pollNow(name);
+      const status = (await statusOf(parts, [name])).get(name);
+      if (!status) throw notFound('source');
+      return { body: { finished, status } };
+    },
+  }),
   route({
     method: 'get',
     path: '/api/routing',
     summary: 'Read the routing rules.',
     roles: ['admin'],
     response: RoutingView,
-    handle: async ({ parts }) => ({ body: routingView(routingOf(parts)) }),
+    handle: async () => ({ body: routingView(routingOf(parts)) }),
   }),
   route({
     method: 'put',
@@ -172,7 +182,7 @@ export const routingRoutes = [
     roles: ['admin'],
     body: RoutingSchema,
     response: RoutingView,
-    async handle({ parts, actor, body }) {
+    async handle({ actor, body }) {
       const routing = routingView(body);
       const named = routing.rules.map(({ folder }, index) => [`/rules/${index}/folder`, folder]);
       await administer(parts, actor, async (work) => {
@@ -191,6 +201,6 @@ export const routingRoutes = [
     roles: ['admin'],
     body: Sample,
     response: Explanation,
-    handle: async ({ parts, body }) => ({ body: await explain(parts, body) }),
+    handle: async ({ body }) => ({ body: await explain(parts, body) }),
   }),
 ];

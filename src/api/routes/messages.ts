@@ -1,17 +1,34 @@
+import type { Office } from '../../documents/office.ts';
 import { deliveryOf } from '../../mail/in/accept.ts';
+import type { Parser } from '../../mail/in/parser.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
 import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { composeStored } from '../../mail/out/compose/stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
+import type { Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sha256 } from '../../runtime/crypto.ts';
+import { sha256, type Vault } from '../../runtime/crypto.ts';
+import type { Log } from '../../runtime/log.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
 import { findMessage } from '../../store/inbox/threads.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
-import { readableItem } from '../item-access.ts';
+import { readableItem, type ItemAccessParts } from '../item-access.ts';
 import { idParam, notFound } from '../params.ts';
-import { route, type ApiParts, type Call, type Reply } from '../route.ts';
+import { route, type Call, type Reply, type Route } from '../route.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../views/messages.ts';
+
+export interface MessageRouteParts extends ItemAccessParts {
+  tokens: ReplyTokens;
+  parser: Parser;
+  basePath: string;
+  domain: string;
+  office: Office;
+  log: Log;
+  sinks: Sinks;
+  vault: Vault;
+  limits: Limits;
+}
 
 /** In place of a message's id: the one that the item arrived as. */
 const ORIGIN = 'origin';
@@ -19,7 +36,7 @@ const ORIGIN = 'origin';
 type Found = MessageFacts & { raw: RawMessage };
 
 /** A copy of an item has its origin, and none of its thread. */
-async function originOf(parts: ApiParts, { id, origin }: ItemSummary): Promise<Found> {
+async function originOf(parts: MessageRouteParts, { id, origin }: ItemSummary): Promise<Found> {
   if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
   const filed = await findMessage(parts.db, id, { raw_hash: origin.rawHash });
   const delivery = origin.delivery ?? (filed && (await deliveryOf(parts, filed)));
@@ -28,15 +45,15 @@ async function originOf(parts: ApiParts, { id, origin }: ItemSummary): Promise<F
 }
 
 /** It is built afresh under a secret that is not the server's, so no real token is in it to be missed. */
-async function rebuilt(parts: ApiParts, sent: OutboxMessage): Promise<RawMessage> {
+async function rebuilt(parts: MessageRouteParts, sent: OutboxMessage): Promise<RawMessage> {
   const tokens = new ReplyTokens('');
   const raw = await tokens.maskFile((await composeStored({ ...parts, tokens }, sent)).raw);
   return { key: sha256(raw), load: async () => raw, stream: (start, end) => [raw.subarray(start, end)] };
 }
 
-export async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
-  const { parts, params } = call;
-  const item = await readableItem(call);
+export async function messageIn(parts: MessageRouteParts, call: Call<'id' | 'message'>): Promise<Found> {
+  const { params } = call;
+  const item = await readableItem(parts, call);
   if (params.message === ORIGIN) return originOf(parts, item);
   const id = idParam(params.message, 'message');
   const filed = await findMessage(parts.db, item.id, { id });
@@ -49,28 +66,32 @@ export async function messageIn(call: Call<'id' | 'message'>): Promise<Found> {
   return { id, direction: 'out', raw: await rebuilt(parts, sent) };
 }
 
-const rawFile = ({ tokens }: ApiParts, { raw }: Found, name: string): Reply => ({
+const rawFile = ({ tokens }: MessageRouteParts, { raw }: Found, name: string): Reply => ({
   file: { bytes: tokens.maskStream(raw.stream()), filename: `${name}.eml`, contentType: 'message/rfc822' },
 });
 
-async function partFile(call: Call<'id' | 'message'>, find: (outline: Outline) => PartOutline | undefined) {
-  const { parser, tokens } = call.parts;
-  const { raw } = await messageIn(call);
+async function partFile(
+  parts: MessageRouteParts,
+  call: Call<'id' | 'message'>,
+  find: (outline: Outline) => PartOutline | undefined,
+) {
+  const { parser, tokens } = parts;
+  const { raw } = await messageIn(parts, call);
   const part = find(await parser.outline(raw.key, raw.load));
   if (!part) throw notFound('part');
   const { filename, contentType } = part;
   return { file: { bytes: tokens.maskStream(streamPart(raw, part)), filename, contentType } };
 }
 
-export const messageRoutes = [
+export const messageRoutes = (parts: MessageRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/items/:id/raw',
     summary: 'Download the message that the item arrived as, byte for byte but for reply tokens.',
     response: 'file',
     async handle(call) {
-      const item = await readableItem(call);
-      return rawFile(call.parts, await originOf(call.parts, item), item.id);
+      const item = await readableItem(parts, call);
+      return rawFile(parts, await originOf(parts, item), item.id);
     },
   }),
   route({
@@ -79,8 +100,8 @@ export const messageRoutes = [
     summary: `Read all about a message of the thread, or with "${ORIGIN}" about the one that the item arrived as.`,
     response: WholeMessageView,
     async handle(call) {
-      const { parts, params } = call;
-      const { raw, ...facts } = await messageIn(call);
+      const { params } = call;
+      const { raw, ...facts } = await messageIn(parts, call);
       const path = `${parts.basePath}/api/items/${params.id}/messages/${params.message}`;
       return { body: wholeMessageView(facts, await parts.parser.outline(raw.key, raw.load), path) };
     },
@@ -91,7 +112,7 @@ export const messageRoutes = [
     summary: 'Download a message of the thread, with reply tokens masked.',
     response: 'file',
     async handle(call) {
-      return rawFile(call.parts, await messageIn(call), call.params.message);
+      return rawFile(parts, await messageIn(parts, call), call.params.message);
     },
   }),
   route({
@@ -100,7 +121,7 @@ export const messageRoutes = [
     summary: 'Download a MIME part by its IMAP number, such as 2.1.5, with its transfer encoding undone.',
     response: 'file',
     handle: (call) =>
-      partFile(call, (outline) => allParts(outline).find(({ number }) => number === call.params.number)),
+      partFile(parts, call, (outline) => allParts(outline).find(({ number }) => number === call.params.number)),
   }),
   route({
     method: 'get',
@@ -108,6 +129,8 @@ export const messageRoutes = [
     summary: 'Download the image or other part that a cid: URL in the message names.',
     response: 'file',
     handle: (call) =>
-      partFile(call, (outline) => inlineParts(outline).find(({ contentId }) => contentId === call.params.contentId)),
+      partFile(parts, call, (outline) =>
+        inlineParts(outline).find(({ contentId }) => contentId === call.params.contentId),
+      ),
   }),
 ];

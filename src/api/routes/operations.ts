@@ -1,20 +1,47 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { Type } from 'typebox';
-import { INCIDENT_STATUSES, INCIDENT_KINDS, type Incident, type Remedy } from '../../model/incident.ts';
+import type { AdminParts } from '../../administration/administer.ts';
+import { settleIncident } from '../../administration/incidents.ts';
+import type { Backups } from '../../backup/write.ts';
+import type { Office } from '../../documents/office.ts';
+import type { Sources } from '../../mail/mailboxes/sources.ts';
+import type { Transports } from '../../mail/out/transports/transports.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
+import { INCIDENT_KINDS, INCIDENT_STATUSES, type Incident, type Remedy } from '../../model/incident.ts';
+import type { Limits } from '../../model/limits.ts';
 import { DUTIES } from '../../model/node.ts';
 import { Nullable, Options } from '../../model/schema.ts';
+import type { Finding } from '../../operations/diagnosis.ts';
 import { examineSite } from '../../operations/doctor.ts';
+import type { Metrics } from '../../operations/metrics.ts';
 import { liveNodes } from '../../operations/presence.ts';
-import { settleIncident } from '../../administration/incidents.ts';
+import type { Vault } from '../../runtime/crypto.ts';
+import type { Log } from '../../runtime/log.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
 import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox/inbox.ts';
 import { findIncident, listIncidents } from '../../store/incidents.ts';
 import { backlogs, openIncidentsByKind } from '../../store/operations.ts';
 import { requireServerToken } from '../authentication.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
-import { route } from '../route.ts';
+import { route, type Route } from '../route.ts';
 import { dropIfStalled } from '../streams.ts';
+
+export interface OperationRouteParts extends AdminParts {
+  log: Log;
+  sinks: Sinks;
+  tokens: ReplyTokens;
+  metrics: Metrics;
+  backups: Backups;
+  sources: Sources;
+  transports: Transports;
+  examineSettings: () => Promise<Finding[]>;
+  vault: Vault;
+  office: Office;
+  limits: Limits;
+  domain: string;
+}
 
 const Text = Type.String();
 
@@ -51,59 +78,22 @@ const incidentView = ({ id, kind, status, at, count, folder, itemId, detail, rem
   retry: retryOf(remedy),
 });
 
-const settling = (verb: 'retry' | 'dismiss', status: 'retried' | 'dismissed', summary: string) =>
+const settling = (
+  parts: OperationRouteParts,
+  verb: 'retry' | 'dismiss',
+  status: 'retried' | 'dismissed',
+  summary: string,
+) =>
   route({
     method: 'post',
     path: `/api/incidents/:id/${verb}`,
     summary,
     roles: ['admin'],
     response: IncidentView,
-    async handle({ parts, actor, params }) {
+    async handle({ actor, params }) {
       return { body: incidentView(await settleIncident(parts, actor, idParam(params.id, 'incident'), status)) };
     },
   });
-
-export const incidentRoutes = [
-  route({
-    method: 'get',
-    path: '/api/incidents',
-    summary: 'List work that stalled, newest first. By default, what is still open.',
-    roles: ['admin'],
-    query: Options({ status: Type.Enum(INCIDENT_STATUSES), ...pagingById }),
-    response: PageOf('incidents', IncidentView),
-    async handle({ parts, query }) {
-      const { rows, next } = await listIncidents(parts.db, { status: query.status ?? 'open', ...pageQuery(query) });
-      return { body: { incidents: rows.map(incidentView), next } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/incidents/count',
-    summary: 'Count the open incidents.',
-    roles: ['admin'],
-    response: Type.Object({ open: Type.Integer() }),
-    async handle({ parts }) {
-      const kinds = await openIncidentsByKind(parts.db);
-      return { body: { open: kinds.reduce((sum, { count }) => sum + count, 0) } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/incidents/:id/raw',
-    summary: 'Download the message that an incident of the kind "mail" is about, with reply tokens masked.',
-    roles: ['admin'],
-    response: 'file',
-    async handle({ parts: { db, tokens }, params }) {
-      const incident = await findIncident(db, idParam(params.id, 'incident'));
-      const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
-      if (!hash) throw notFound('message');
-      const bytes = tokens.maskStream(streamBody(db, hash));
-      return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
-    },
-  }),
-  settling('retry', 'retried', 'Close an incident and run its work again. If that fails too, there is a new incident.'),
-  settling('dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
-];
 
 const FindingSchema = Type.Object({
   subject: Type.String(),
@@ -111,48 +101,16 @@ const FindingSchema = Type.Object({
   detail: Type.String(),
 });
 
-export const doctorRoutes = [
-  route({
-    method: 'post',
-    path: '/api/doctor',
-    summary: "Check this node's settings, the database, the transports and the sources. No mail is sent.",
-    roles: ['admin'],
-    everyNode: true,
-    response: Type.Object({ findings: Type.Array(FindingSchema) }),
-    async handle({ parts }) {
-      return { body: { findings: [...(await parts.examineSettings()), ...(await examineSite(parts))] } };
-    },
-  }),
-];
-
 const BACKUP_HEADERS = {
   'content-type': 'application/gzip',
   'content-disposition': 'attachment; filename="buckslip.backup"',
   'cache-control': 'no-store',
 };
 
-export const backupRoutes = [
-  route({
-    method: 'post',
-    path: '/api/backup',
-    summary: "Download a backup of the whole database. It needs the server's own token.",
-    response: 'file',
-    async handle({ parts, actor }) {
-      // It holds password hashes, which no administrator can otherwise see, and raw mail with live reply tokens.
-      requireServerToken(actor);
-      async function send(bytes: AsyncIterable<Buffer>, response: ServerResponse): Promise<void> {
-        dropIfStalled(response.writeHead(200, BACKUP_HEADERS));
-        await pipeline(bytes, response).catch((error: unknown) => parts.log.warn({ err: error }, 'a backup was cut'));
-      }
-      return { write: (response) => parts.backups.make(actor, (bytes) => send(bytes, response)) };
-    },
-  }),
-];
-
 const Duties = (description: string) => Type.Array(Type.Enum(DUTIES), { description });
 const MONITORS = ['admin', 'monitor'];
 
-export const operationRoutes = [
+export const operationRoutes = (parts: OperationRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/nodes',
@@ -178,7 +136,7 @@ export const operationRoutes = [
         }),
       ),
     }),
-    async handle({ parts }) {
+    async handle() {
       return { body: { ...(await liveNodes(parts)), backlogs: await backlogs(parts.db, new Date(parts.clock())) } };
     },
   }),
@@ -189,10 +147,81 @@ export const operationRoutes = [
     roles: MONITORS,
     everyNode: true,
     response: 'file',
-    async handle({ parts }) {
+    async handle() {
       const text = await parts.metrics.text();
       const headers = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
       return { write: async (response) => void response.writeHead(200, headers).end(text) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents',
+    summary: 'List work that stalled, newest first. By default, what is still open.',
+    roles: ['admin'],
+    query: Options({ status: Type.Enum(INCIDENT_STATUSES), ...pagingById }),
+    response: PageOf('incidents', IncidentView),
+    async handle({ query }) {
+      const { rows, next } = await listIncidents(parts.db, { status: query.status ?? 'open', ...pageQuery(query) });
+      return { body: { incidents: rows.map(incidentView), next } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/count',
+    summary: 'Count the open incidents.',
+    roles: ['admin'],
+    response: Type.Object({ open: Type.Integer() }),
+    async handle() {
+      const kinds = await openIncidentsByKind(parts.db);
+      return { body: { open: kinds.reduce((sum, { count }) => sum + count, 0) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/incidents/:id/raw',
+    summary: 'Download the message that an incident of the kind "mail" is about, with reply tokens masked.',
+    roles: ['admin'],
+    response: 'file',
+    async handle({ params }) {
+      const { db, tokens } = parts;
+      const incident = await findIncident(db, idParam(params.id, 'incident'));
+      const hash = incident && 'inboxId' in incident.remedy && (await rawHashOf(db, incident.remedy.inboxId));
+      if (!hash) throw notFound('message');
+      const bytes = tokens.maskStream(streamBody(db, hash));
+      return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
+    },
+  }),
+  settling(
+    parts,
+    'retry',
+    'retried',
+    'Close an incident and run its work again. If that fails too, there is a new incident.',
+  ),
+  settling(parts, 'dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
+  route({
+    method: 'post',
+    path: '/api/doctor',
+    summary: "Check this node's settings, the database, the transports and the sources. No mail is sent.",
+    roles: ['admin'],
+    everyNode: true,
+    response: Type.Object({ findings: Type.Array(FindingSchema) }),
+    async handle() {
+      return { body: { findings: [...(await parts.examineSettings()), ...(await examineSite(parts))] } };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/backup',
+    summary: "Download a backup of the whole database. It needs the server's own token.",
+    response: 'file',
+    async handle({ actor }) {
+      // It holds password hashes, which no administrator can otherwise see, and raw mail with live reply tokens.
+      requireServerToken(actor);
+      async function send(bytes: AsyncIterable<Buffer>, response: ServerResponse): Promise<void> {
+        dropIfStalled(response.writeHead(200, BACKUP_HEADERS));
+        await pipeline(bytes, response).catch((error: unknown) => parts.log.warn({ err: error }, 'a backup was cut'));
+      }
+      return { write: (response) => parts.backups.make(actor, (bytes) => send(bytes, response)) };
     },
   }),
 ];

@@ -1,15 +1,20 @@
 import { Type, type TProperties } from 'typebox';
-import { administer, type AdminWork } from '../../administration/administer.ts';
+import { administer, type AdminParts, type AdminWork } from '../../administration/administer.ts';
 import { MAX_IN_SET, Recipients } from '../../mail/out/mail-set.ts';
 import { steerMany, steerOne, VERBS, type Verb } from '../../mail/out/steer.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Id, Options } from '../../model/schema.ts';
 import { AlreadyDone, Writes } from '../../store/commit.ts';
 import { isConflict } from '../../store/database/errors.ts';
 import { findResponse, type StoredResponse } from '../../store/idempotency.ts';
-import { route, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
 import { idempotencyKeyOf } from '../submit.ts';
 import { Filter, filterFor, MAILERS, outgoingView, OutgoingView, ownMessage } from '../views/outbox.ts';
+
+export interface OutboxSteeringRouteParts extends AdminParts {
+  tokens: ReplyTokens;
+}
 
 const MAX_TRIES = 3;
 
@@ -41,13 +46,14 @@ const Steered = Type.Object({
 
 /** The change, its audit entry and the answer to its Idempotency-Key commit together. */
 async function steering(
+  parts: OutboxSteeringRouteParts,
   call: Call,
   steer: (work: AdminWork) => Promise<{ id?: string; changed?: number }>,
   tries = 1,
 ): Promise<StoredResponse> {
   const key = idempotencyKeyOf(call);
   try {
-    return await administer(call.parts, call.actor, async (work) => {
+    return await administer(parts, call.actor, async (work) => {
       const kept = key && (await findResponse(work.trx, key.email, key.key));
       if (kept && kept.fingerprint === key.fingerprint) return kept.response;
       if (kept) throw new Refusal('key_reused', 'This Idempotency-Key was used for a different request.');
@@ -59,41 +65,42 @@ async function steering(
     });
   } catch (error) {
     if (tries < MAX_TRIES && (isConflict(error) || error instanceof AlreadyDone))
-      return steering(call, steer, tries + 1);
+      return steering(parts, call, steer, tries + 1);
     throw error;
   }
 }
 
-export const steeringRoutes = VERBS.flatMap((verb) => [
-  route({
-    method: 'post',
-    path: `/api/outbox/${verb}`,
-    summary: `${SUMMARIES[verb]}: all that matches the ids, the set and the filter.`,
-    roles: MAILERS,
-    raisesEvents: true,
-    body: Options({ ...SELECTION, ...optionsOfMany(verb) }),
-    response: Steered,
-    async handle(call) {
-      const { actor, body } = call;
-      if (!Object.keys(body).some((key) => key in SELECTION)) {
-        throw new Refusal('bad_request', 'Say which: give ids, a set, a filter, or "all": true.');
-      }
-      const order = { verb, now: 'now' in body && body.now === true ? true : undefined };
-      return steering(call, (work) => steerMany(work, filterFor(actor, body), order));
-    },
-  }),
-  route({
-    method: 'post',
-    path: `/api/outbox/:id/${verb}`,
-    summary: `${SUMMARIES[verb]}: one message.`,
-    roles: MAILERS,
-    raisesEvents: true,
-    body: Options(optionsOfOne(verb)),
-    response: OutgoingView,
-    handle: (call) =>
-      steering(call, async (work) => {
-        await steerOne(work, (await ownMessage(call, work.trx)).id, { ...call.body, verb });
-        return outgoingView(call.parts, await ownMessage(call, work.trx));
-      }),
-  }),
-]);
+export const outboxSteeringRoutes = (parts: OutboxSteeringRouteParts): Route[] =>
+  VERBS.flatMap((verb) => [
+    route({
+      method: 'post',
+      path: `/api/outbox/${verb}`,
+      summary: `${SUMMARIES[verb]}: all that matches the ids, the set and the filter.`,
+      roles: MAILERS,
+      raisesEvents: true,
+      body: Options({ ...SELECTION, ...optionsOfMany(verb) }),
+      response: Steered,
+      async handle(call) {
+        const { actor, body } = call;
+        if (!Object.keys(body).some((key) => key in SELECTION)) {
+          throw new Refusal('bad_request', 'Say which: give ids, a set, a filter, or "all": true.');
+        }
+        const order = { verb, now: 'now' in body && body.now === true ? true : undefined };
+        return steering(parts, call, (work) => steerMany(work, filterFor(actor, body), order));
+      },
+    }),
+    route({
+      method: 'post',
+      path: `/api/outbox/:id/${verb}`,
+      summary: `${SUMMARIES[verb]}: one message.`,
+      roles: MAILERS,
+      raisesEvents: true,
+      body: Options(optionsOfOne(verb)),
+      response: OutgoingView,
+      handle: (call) =>
+        steering(parts, call, async (work) => {
+          await steerOne(work, (await ownMessage(call, work.trx)).id, { ...call.body, verb });
+          return outgoingView(parts, await ownMessage(call, work.trx));
+        }),
+    }),
+  ]);

@@ -1,18 +1,21 @@
 import { Type } from 'typebox';
 import { administer } from '../../administration/administer.ts';
+import type { Office } from '../../documents/office.ts';
 import { folderAt } from '../../mail/addresses.ts';
 import { attachmentsOf } from '../../mail/out/compose/stored.ts';
 import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/crypto.ts';
+import type { CommitParts } from '../../sinks/commit-group.ts';
 import { readBody } from '../../store/bodies.ts';
 import { listSuppressions, removeSuppression, saveSuppression } from '../../store/outbox/bounces.ts';
 import { countOutgoing, listOutgoing, MAX_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';
 import { mailSetFromXml } from '../mail-set-xml.ts';
 import { addressParam, notFound, PageOf, pageQuery, pagingById, pagingByName } from '../params.ts';
-import { route, type ApiParts } from '../route.ts';
-import { submit } from '../submit.ts';
+import { route, type Route } from '../route.ts';
+import { submit, type SubmitParts } from '../submit.ts';
 import {
   Filter,
   filterFor,
@@ -26,7 +29,11 @@ import {
   WholeOutgoingView,
 } from '../views/outbox.ts';
 import { screenPage } from './documents.ts';
-import { steeringRoutes } from './outbox-steering.ts';
+
+export interface OutboxRouteParts extends SubmitParts, CommitParts {
+  tokens: ReplyTokens;
+  office: Office;
+}
 
 const SuppressionView = Type.Object({
   address: Type.String(),
@@ -35,55 +42,10 @@ const SuppressionView = Type.Object({
   at: Type.String(),
 });
 
-export const suppressionRoutes = [
-  route({
-    method: 'get',
-    path: '/api/suppressions',
-    summary: 'List the addresses that get no mail but alerts. An automatic entry stops only the mail of sets.',
-    roles: ['admin'],
-    query: Options({ q: Type.String({ maxLength: 254, description: 'A part of the address.' }), ...pagingByName }),
-    response: PageOf('suppressions', SuppressionView),
-    async handle({ parts, query }) {
-      const q = query.q && normalAddress(query.q);
-      const { rows, next } = await listSuppressions(parts.db, { q, ...pageQuery(query) });
-      return { body: { suppressions: rows, next } };
-    },
-  }),
-  route({
-    method: 'put',
-    path: '/api/suppressions/:address',
-    summary: 'Send no more mail to an address.',
-    roles: ['admin'],
-    body: Options({ reason: Type.String({ maxLength: 1000 }) }),
-    response: SuppressionView,
-    handle: ({ parts, actor, params, body: { reason = '' } }) =>
-      administer(parts, actor, async ({ trx, now, audit }) => {
-        const entry = { address: addressParam(params.address), reason, addedBy: actor.email, at: now.toISOString() };
-        await saveSuppression(trx, entry);
-        audit('suppression', entry.address, { reason });
-        return { body: entry };
-      }),
-  }),
-  route({
-    method: 'delete',
-    path: '/api/suppressions/:address',
-    summary: 'Send mail to an address again. What failed meanwhile stays failed until it is resent.',
-    roles: ['admin'],
-    status: 204,
-    handle: ({ parts, actor, params }) =>
-      administer(parts, actor, async ({ trx, audit }) => {
-        const address = addressParam(params.address);
-        if (!(await removeSuppression(trx, address))) throw notFound('suppressed address');
-        audit('suppression', address, { removed: true });
-        return {};
-      }),
-  }),
-];
-
 const Count = Type.Integer();
 
 /** Each question is asked once for a whole set. */
-function surroundingsOf({ office, registry, domain }: ApiParts): Surroundings {
+function surroundingsOf({ office, registry, domain }: OutboxRouteParts): Surroundings {
   const folders = new Map<string, string | null>([[`postmaster@${domain}`, null]]);
   let isInstalled: Promise<boolean> | undefined;
   return {
@@ -95,7 +57,7 @@ function surroundingsOf({ office, registry, domain }: ApiParts): Surroundings {
   };
 }
 
-export const outboxRoutes = [
+export const outboxRoutes = (parts: OutboxRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/outbox',
@@ -110,8 +72,8 @@ export const outboxRoutes = [
       messages: Type.Array(Type.Object({ id: Type.String(), status: Status })),
     }),
     async handle(call) {
-      const { answer, submission } = await queueing(call, surroundingsOf(call.parts), call.body);
-      return submit(call, submission, async () => ({ status: 201, body: answer }));
+      const { answer, submission } = await queueing({ parts, actor: call.actor }, surroundingsOf(parts), call.body);
+      return submit(parts, call, submission, async () => ({ status: 201, body: answer }));
     },
   }),
   route({
@@ -121,7 +83,7 @@ export const outboxRoutes = [
     roles: MAILERS,
     query: Options({ ...Filter.properties, ...pagingById }),
     response: PageOf('messages', OutgoingView),
-    async handle({ parts, actor, query }) {
+    async handle({ actor, query }) {
       const { rows, next } = await listOutgoing(parts.db, { ...filterFor(actor, query), ...pageQuery(query) });
       return { body: { messages: rows.map((message) => outgoingView(parts, message)), next } };
     },
@@ -140,7 +102,7 @@ export const outboxRoutes = [
       failed: Count,
       cancelled: Count,
     }),
-    handle: async ({ parts, actor, query }) => ({ body: await countOutgoing(parts.db, filterFor(actor, query)) }),
+    handle: async ({ actor, query }) => ({ body: await countOutgoing(parts.db, filterFor(actor, query)) }),
   }),
   route({
     method: 'get',
@@ -148,7 +110,7 @@ export const outboxRoutes = [
     summary: 'Read an outgoing message, with its content and each attempt to send it.',
     roles: MAILERS,
     response: WholeOutgoingView,
-    handle: async (call) => ({ body: await wholeOutgoingView(call.parts, await ownMessage(call, call.parts.db)) }),
+    handle: async (call) => ({ body: await wholeOutgoingView(parts, await ownMessage(call, parts.db)) }),
   }),
   route({
     method: 'get',
@@ -157,8 +119,8 @@ export const outboxRoutes = [
     roles: MAILERS,
     response: 'file',
     async handle(call) {
-      const [{ db, tokens }, { hash, filename }] = [call.parts, call.params];
-      const mail = await mailOf(call.parts, await ownMessage(call, db));
+      const [{ db, tokens }, { hash, filename }] = [parts, call.params];
+      const mail = await mailOf(parts, await ownMessage(call, db));
       const file = mail && attachmentsOf(mail).find((one) => one.hash === hash);
       if (!file) throw notFound('attachment');
       return {
@@ -173,12 +135,52 @@ export const outboxRoutes = [
     roles: MAILERS,
     response: 'page',
     async handle(call) {
-      const { html } = await wholeOutgoingView(call.parts, await ownMessage(call, call.parts.db));
+      const { html } = await wholeOutgoingView(parts, await ownMessage(call, parts.db));
       if (!html) throw notFound('HTML');
       // By content, since a digest changes when one of its items is erased.
-      return screenPage(call.parts, ['outbox', sha256(html)], async () => ({ kind: 'body', html: Buffer.from(html) }));
+      return screenPage(parts, ['outbox', sha256(html)], async () => ({ kind: 'body', html: Buffer.from(html) }));
     },
   }),
-  ...steeringRoutes,
-  ...suppressionRoutes,
+  route({
+    method: 'get',
+    path: '/api/suppressions',
+    summary: 'List the addresses that get no mail but alerts. An automatic entry stops only the mail of sets.',
+    roles: ['admin'],
+    query: Options({ q: Type.String({ maxLength: 254, description: 'A part of the address.' }), ...pagingByName }),
+    response: PageOf('suppressions', SuppressionView),
+    async handle({ query }) {
+      const q = query.q && normalAddress(query.q);
+      const { rows, next } = await listSuppressions(parts.db, { q, ...pageQuery(query) });
+      return { body: { suppressions: rows, next } };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/api/suppressions/:address',
+    summary: 'Send no more mail to an address.',
+    roles: ['admin'],
+    body: Options({ reason: Type.String({ maxLength: 1000 }) }),
+    response: SuppressionView,
+    handle: ({ actor, params, body: { reason = '' } }) =>
+      administer(parts, actor, async ({ trx, now, audit }) => {
+        const entry = { address: addressParam(params.address), reason, addedBy: actor.email, at: now.toISOString() };
+        await saveSuppression(trx, entry);
+        audit('suppression', entry.address, { reason });
+        return { body: entry };
+      }),
+  }),
+  route({
+    method: 'delete',
+    path: '/api/suppressions/:address',
+    summary: 'Send mail to an address again. What failed meanwhile stays failed until it is resent.',
+    roles: ['admin'],
+    status: 204,
+    handle: ({ actor, params }) =>
+      administer(parts, actor, async ({ trx, audit }) => {
+        const address = addressParam(params.address);
+        if (!(await removeSuppression(trx, address))) throw notFound('suppressed address');
+        audit('suppression', address, { removed: true });
+        return {};
+      }),
+  }),
 ];

@@ -11,9 +11,11 @@ import { addressesOf } from '../../model/user.ts';
 import { readChoice } from '../../replies/choice.ts';
 import { typedIn } from '../../replies/typed.ts';
 import { forgetSignatures, loadSignature } from '../../store/inbox/inbox.ts';
-import { configurationRoutes } from '../configuration-routes.ts';
-import { route } from '../route.ts';
+import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
+import { route, type Route } from '../route.ts';
 import { ownAccount } from './users.ts';
+
+export type ReplyRouteParts = ConfigurationRouteParts;
 
 const Text = (description: string) => Type.String({ description });
 const Lines = (description: string) => Type.Array(Type.String(), { description });
@@ -40,14 +42,14 @@ const SampleReading = Type.Object({
 });
 export type SampleReading = Static<typeof SampleReading>;
 
-export const replyRoutes = [
+export const replyRoutes = (parts: ReplyRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/replies/read',
     summary: 'Say how a reply would be read, and why. Nothing is stored.',
     body: Sample,
     response: SampleReading,
-    async handle({ parts, actor, body: { text, choices = DEFAULT_CHOICES, from = actor.email } }) {
+    async handle({ actor, body: { text, choices = DEFAULT_CHOICES, from = actor.email } }) {
       const address = normalAddress(from);
       const found = await parts.registry.user(address);
       const user = isAdmin(actor) || found?.email === actor.email ? found : null;
@@ -64,7 +66,7 @@ export const replyRoutes = [
       signature: Lines('Lines that need no confirmation below their name.'),
       conditions: Lines('Lines that they did not confirm, and that are never taken for their signature.'),
     }),
-    handle: async (call) => ({ body: await loadSignature(call.parts.db, addressesOf(await ownAccount(call))) }),
+    handle: async (call) => ({ body: await loadSignature(parts.db, addressesOf(await ownAccount(parts, call))) }),
   }),
   route({
     method: 'delete',
@@ -72,11 +74,11 @@ export const replyRoutes = [
     summary: "Forget your mail signature or, as an administrator, anyone's.",
     status: 204,
     async handle(call) {
-      const { parts, actor, params } = call;
+      const { actor, params } = call;
       // Someone who is asked by mail needs no account, and must be able to be forgotten all the same.
       const address = normalAddress(params.email);
       const isStranger = isAdmin(actor) && !(await parts.registry.user(address));
-      const addresses = isStranger ? [address] : addressesOf(await ownAccount(call));
+      const addresses = isStranger ? [address] : addressesOf(await ownAccount(parts, call));
       await administer(parts, actor, async ({ trx, audit }) => {
         await forgetSignatures(trx, addresses);
         audit('signature', addresses[0]!, { removed: true });
@@ -84,5 +86,5 @@ export const replyRoutes = [
       return {};
     },
   }),
-  ...configurationRoutes({ kind: FOOTER, plural: 'footers' }),
+  ...configurationRoutes(parts, { kind: FOOTER, plural: 'footers' }),
 ];

@@ -1,6 +1,9 @@
 import { Type } from 'typebox';
+import type { AdminParts } from '../../administration/administer.ts';
 import { issueReceipt, type Screen } from '../../audit/issue-receipt.ts';
 import { mayManage, readsEverything } from '../../engine/rights.ts';
+import type { Parser } from '../../mail/in/parser.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options, Strict } from '../../model/schema.ts';
 import { eraseItem, eraseMail } from '../../retention/erase.ts';
@@ -10,7 +13,12 @@ import { loadOutgoing } from '../../store/outbox/outbox.ts';
 import { findHold, findRetention, listHolds } from '../../store/retention.ts';
 import { readableRecord } from '../item-access.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
-import { route, type ApiParts, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
+
+export interface RetentionRouteParts extends AdminParts {
+  tokens: ReplyTokens;
+  parser: Parser;
+}
 
 const Text = Type.String();
 const Reason = Strict({
@@ -24,7 +32,7 @@ const RetentionView = Strict({
 
 /** Masking a token would spoil the hash and the sender's signature, so what holds a live one is left out whole. */
 const liveTokenScreen =
-  ({ db, tokens, parser }: ApiParts): Screen =>
+  ({ db, tokens, parser }: RetentionRouteParts): Screen =>
   async (bytes, isMail) => {
     // Mail may hide a token under a transfer encoding.
     const ids = isMail ? await parser.idsIn(bytes) : tokens.idsIn(bytes.toString('latin1'));
@@ -39,20 +47,20 @@ const liveTokenScreen =
     return isLive ? 'It holds the reply token of a request that is still open.' : undefined;
   };
 
-async function folderIn({ parts, params }: Call<'name'>): Promise<string> {
+async function folderIn(parts: RetentionRouteParts, { params }: Call<'name'>): Promise<string> {
   if (!(await parts.registry.folder(params.name))) throw notFound('folder');
   return params.name;
 }
 
-export const evidenceRoutes = [
+export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/items/:id/receipt',
     summary: "Download a signed record of what was decided. For administrators, auditors and the folder's managers.",
     response: 'file',
     async handle(call) {
-      const { parts, actor } = call;
-      const item = await readableRecord(call);
+      const { actor } = call;
+      const item = await readableRecord(parts, call);
       const folder = await parts.registry.folder(item.folder);
       // It shows more than the item does: whole replies, earlier files and the table.
       if (!readsEverything(actor) && !(folder && mayManage(actor, folder))) {
@@ -69,7 +77,7 @@ export const evidenceRoutes = [
     roles: ['admin'],
     body: Reason,
     response: Type.Object({ id: Text, erased: Type.Boolean() }),
-    async handle({ parts, actor, params, body }) {
+    async handle({ actor, params, body }) {
       const id = idParam(params.id, 'incident');
       await eraseMail(parts, actor, id, body.reason);
       return { body: { id, erased: true } };
@@ -82,7 +90,7 @@ export const evidenceRoutes = [
     roles: ['admin'],
     body: Reason,
     response: Type.Object({ id: Text, erased: Type.Boolean() }),
-    async handle({ parts, actor, params, body: { reason } }) {
+    async handle({ actor, params, body: { reason } }) {
       const itemId = idParam(params.id, 'item');
       await eraseItem(parts, { itemId, actor, reason });
       return { body: { id: itemId, erased: true } };
@@ -96,8 +104,8 @@ export const evidenceRoutes = [
     body: Reason,
     response: HoldView,
     async handle(call) {
-      const { id } = await readableRecord(call);
-      return { body: await placeHold(call.parts, call.actor, id, call.body.reason) };
+      const { id } = await readableRecord(parts, call);
+      return { body: await placeHold(parts, call.actor, id, call.body.reason) };
     },
   }),
   route({
@@ -107,8 +115,8 @@ export const evidenceRoutes = [
     roles: ['admin', 'auditor'],
     response: Type.Object({ hold: Nullable(HoldView) }),
     async handle(call) {
-      const { id } = await readableRecord(call);
-      return { body: { hold: (await findHold(call.parts.db, id)) ?? null } };
+      const { id } = await readableRecord(parts, call);
+      return { body: { hold: (await findHold(parts.db, id)) ?? null } };
     },
   }),
   route({
@@ -117,7 +125,7 @@ export const evidenceRoutes = [
     summary: 'Lift a legal hold.',
     roles: ['admin'],
     status: 204,
-    async handle({ parts, actor, params }) {
+    async handle({ actor, params }) {
       await liftHold(parts, actor, idParam(params.id, 'item'));
       return {};
     },
@@ -129,7 +137,7 @@ export const evidenceRoutes = [
     roles: ['admin', 'auditor'],
     query: Options(pagingById),
     response: PageOf('holds', HoldView),
-    async handle({ parts, query }) {
+    async handle({ query }) {
       const { rows: holds, next } = await listHolds(parts.db, pageQuery(query));
       return { body: { holds, next } };
     },
@@ -142,9 +150,9 @@ export const evidenceRoutes = [
     body: RetentionView,
     response: RetentionView,
     async handle(call) {
-      const [folder, { days, includeOpen = false }] = [await folderIn(call), call.body];
-      if (days === null) await endRetention(call.parts, call.actor, folder);
-      else await setRetention(call.parts, call.actor, { folder, days, includeOpen });
+      const [folder, { days, includeOpen = false }] = [await folderIn(parts, call), call.body];
+      if (days === null) await endRetention(parts, call.actor, folder);
+      else await setRetention(parts, call.actor, { folder, days, includeOpen });
       return { body: { days, includeOpen: days !== null && includeOpen } };
     },
   }),
@@ -155,7 +163,7 @@ export const evidenceRoutes = [
     roles: ['admin', 'auditor'],
     response: RetentionView,
     async handle(call) {
-      const { days = null, includeOpen = false } = (await findRetention(call.parts.db, await folderIn(call))) ?? {};
+      const { days = null, includeOpen = false } = (await findRetention(parts.db, await folderIn(parts, call))) ?? {};
       return { body: { days, includeOpen } };
     },
   }),

@@ -1,17 +1,33 @@
 import { Type } from 'typebox';
 import { normalAddress } from '../../model/address.ts';
 import { Refusal, STATUS_OF } from '../../model/problem.ts';
-import { Address, StringMatching, Options, Strict } from '../../model/schema.ts';
+import { Address, Options, Strict, StringMatching } from '../../model/schema.ts';
 import { SIGN_IN_METHODS, type SignInMethod } from '../../model/user.ts';
 import { newSecret } from '../../people/credentials.ts';
-import { isByMail, issueServerLink, LINK_PATH, linkProof } from '../../people/links.ts';
+import {
+  isByMail,
+  issueServerLink,
+  LINK_PATH,
+  linkProof,
+  type LinkMailer,
+  type LinkParts,
+} from '../../people/links.ts';
 import { CALLBACK_PATH, providerProof, type Provider } from '../../people/openid.ts';
 import { passwordProof, PasswordText } from '../../people/passwords.ts';
+import type { SignInSettings } from '../../people/sessions.ts';
 import { throttle, WINDOW_MS } from '../../people/throttle.ts';
 import { clearCookie, readCookie, requireServerToken, setCookie } from '../authentication.ts';
-import { route, type PublicCall, type Reply } from '../route.ts';
+import { trialOf, type LocalModeParts } from '../local-mode.ts';
+import { route, type PublicCall, type Reply, type Route } from '../route.ts';
 import { confirmationPage, lapsedPage, OwnSessionView, refusedPage, startSession } from '../views/sign-in.ts';
-import { trialOf } from './trial.ts';
+
+export interface SignInRouteParts extends LinkParts, LocalModeParts {
+  basePath: string;
+  signIn: SignInSettings;
+  linkMailer: LinkMailer;
+  /** Undefined where sign-in through a provider is off. */
+  provider: Provider | undefined;
+}
 
 const Text = Type.String();
 const DEFAULT_NEXT = '/';
@@ -22,49 +38,50 @@ const LinkQuery = Type.Object({ secret: Text });
 const switchedOff = (method: SignInMethod) =>
   new Refusal('not_found', `Sign-in by ${method} is off here. GET /api/sign-in lists the ways that are on.`);
 
-function requireMethod({ parts }: PublicCall, method: SignInMethod): void {
+function requireMethod(parts: SignInRouteParts, method: SignInMethod): void {
   if (!parts.signIn.methods.includes(method)) throw switchedOff(method);
 }
 
-function providerOf({ parts }: PublicCall): Provider {
+function providerOf(parts: SignInRouteParts): Provider {
   if (!parts.provider) throw switchedOff('oidc');
   return parts.provider;
 }
 
 /** The path goes after our own address, so that it cannot lead to another site. */
-const onwards = ({ parts }: PublicCall, next: string, cookies: string[]): Reply => ({
+const onwards = (parts: SignInRouteParts, next: string, cookies: string[]): Reply => ({
   headers: { location: new URL(parts.url + next).href, 'set-cookie': cookies, 'cache-control': 'no-store' },
 });
 
 type LinkProof = NonNullable<Awaited<ReturnType<typeof linkProof>>>;
 
 async function withLink(
+  parts: SignInRouteParts,
   call: PublicCall<never, unknown, { secret: string }>,
   use: (proof: LinkProof) => Promise<Reply>,
 ) {
   const { secret } = call.query;
-  if (isByMail(secret)) requireMethod(call, 'mail');
-  const proof = await linkProof(call.parts, secret);
-  return proof ? use(proof) : lapsedPage(call.parts, isByMail(secret));
+  if (isByMail(secret)) requireMethod(parts, 'mail');
+  const proof = await linkProof(parts, secret);
+  return proof ? use(proof) : lapsedPage(parts, isByMail(secret));
 }
 
-async function finishAtProvider(call: PublicCall): Promise<Reply> {
-  const [provider, { db, url }] = [providerOf(call), call.parts];
+async function finishAtProvider(parts: SignInRouteParts, call: PublicCall): Promise<Reply> {
+  const [provider, { db, url }] = [providerOf(parts), parts];
   const [, secret, next] = /^([\w-]+)(\/.*)$/.exec(readCookie(url, 'oidc', call.headers) ?? '') ?? [];
   if (!secret || !next) throw new Refusal('unauthorized', 'This browser has no sign-in under way. Start again.');
   const identity = await provider.identify(secret, new URL(call.path, url).search);
-  const { cookie } = await startSession(call, await providerProof(db, identity));
-  return onwards(call, next, [cookie, clearCookie(url, 'oidc')]);
+  const { cookie } = await startSession(parts, call, await providerProof(db, identity));
+  return onwards(parts, next, [cookie, clearCookie(url, 'oidc')]);
 }
 
-export const signInRoutes = [
+export const signInRoutes = (parts: SignInRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/sign-in',
     summary: 'The ways to sign in that are on.',
     public: true,
     response: Type.Object({ methods: Type.Array(Type.Enum(SIGN_IN_METHODS)), localMode: Type.Boolean() }),
-    handle: async ({ parts }) => ({ body: { methods: parts.signIn.methods, localMode: trialOf(parts) !== undefined } }),
+    handle: async () => ({ body: { methods: parts.signIn.methods, localMode: trialOf(parts) !== undefined } }),
   }),
   route({
     method: 'post',
@@ -74,9 +91,13 @@ export const signInRoutes = [
     body: Strict({ email: Address, password: PasswordText }),
     response: OwnSessionView,
     async handle(call) {
-      requireMethod(call, 'password');
-      const proof = await passwordProof(call, normalAddress(call.body.email), call.body.password);
-      const { cookie, view } = await startSession(call, proof);
+      requireMethod(parts, 'password');
+      const proof = await passwordProof(parts, {
+        email: normalAddress(call.body.email),
+        password: call.body.password,
+        ip: call.ip(),
+      });
+      const { cookie, view } = await startSession(parts, call, proof);
       return { headers: { 'set-cookie': cookie }, body: view };
     },
   }),
@@ -88,10 +109,10 @@ export const signInRoutes = [
     body: Strict({ email: Address, next: Next }),
     status: 202,
     async handle(call) {
-      requireMethod(call, 'mail');
+      requireMethod(parts, 'mail');
       const email = normalAddress(call.body.email);
-      await throttle(call.parts, 'mail', email, call.ip());
-      call.parts.linkMailer.send(email, call.body.next ?? DEFAULT_NEXT);
+      await throttle(parts, 'mail', email, call.ip());
+      parts.linkMailer.send(email, call.body.next ?? DEFAULT_NEXT);
       return {};
     },
   }),
@@ -103,7 +124,7 @@ export const signInRoutes = [
     query: LinkQuery,
     response: 'page',
     async handle(call) {
-      return withLink(call, async ({ user, method }) => confirmationPage(call.parts, user.email, method === 'mail'));
+      return withLink(parts, call, async ({ user, method }) => confirmationPage(parts, user.email, method === 'mail'));
     },
   }),
   route({
@@ -114,7 +135,9 @@ export const signInRoutes = [
     query: LinkQuery,
     status: 303,
     async handle(call) {
-      return withLink(call, async (proof) => onwards(call, proof.next, [(await startSession(call, proof)).cookie]));
+      return withLink(parts, call, async (proof) =>
+        onwards(parts, proof.next, [(await startSession(parts, call, proof)).cookie]),
+      );
     },
   }),
   route({
@@ -124,7 +147,7 @@ export const signInRoutes = [
     roles: ['admin'],
     status: 201,
     response: Type.Object({ email: Text, url: Text, expiresAt: Text }),
-    async handle({ parts, actor }) {
+    async handle({ actor }) {
       requireServerToken(actor);
       return { body: await issueServerLink(parts, actor) };
     },
@@ -138,8 +161,8 @@ export const signInRoutes = [
     response: Type.Object({ url: Text }),
     async handle(call) {
       const secret = newSecret();
-      const url = await providerOf(call).authorizationUrl(secret);
-      const cookie = setCookie(call.parts.url, 'oidc', secret + (call.body.next ?? DEFAULT_NEXT), WINDOW_MS);
+      const url = await providerOf(parts).authorizationUrl(secret);
+      const cookie = setCookie(parts.url, 'oidc', secret + (call.body.next ?? DEFAULT_NEXT), WINDOW_MS);
       return { headers: { 'set-cookie': cookie }, body: { url } };
     },
   }),
@@ -151,9 +174,9 @@ export const signInRoutes = [
     query: Type.Object({ state: Text }),
     status: 303,
     handle: (call) =>
-      finishAtProvider(call).catch((error: unknown) => {
+      finishAtProvider(parts, call).catch((error: unknown) => {
         if (!(error instanceof Refusal && call.headers.accept?.includes('text/html'))) throw error;
-        return refusedPage(call.parts, STATUS_OF[error.problem.code], error.message);
+        return refusedPage(parts, STATUS_OF[error.problem.code], error.message);
       }),
   }),
 ];

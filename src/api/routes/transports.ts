@@ -7,14 +7,21 @@ import { DEFAULT, TRANSPORT, type TransportDoc } from '../../mail/out/transports
 import { withPrivateKeys } from '../../mail/out/transports/dkim.ts';
 import { resultsOf } from '../../mail/out/transports/transport.ts';
 import { explain, Explanation, statusOf, TransportStatus } from '../../mail/out/transports/transports.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
 import { outboxActivity } from '../../store/outbox/lanes.ts';
 import { loadConfigurations } from '../../store/site.ts';
 import type { Db } from '../../store/sql.ts';
-import { configurationRoutes } from '../configuration-routes.ts';
-import { route, type ApiParts } from '../route.ts';
+import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
+import type { LocalModeParts } from '../local-mode.ts';
+import { route, type Route } from '../route.ts';
+
+export interface TransportRouteParts extends ConfigurationRouteParts, LocalModeParts {
+  domain: string;
+  tokens: ReplyTokens;
+}
 
 const roles = ['admin'];
 const Text = Type.String();
@@ -51,18 +58,19 @@ async function requireNoMailWaiting({ trx, now }: AdminWork): Promise<void> {
   );
 }
 
-async function sendTestMail(parts: ApiParts, name: string, to: string, from = `postmaster@${parts.domain}`) {
+async function sendTestMail(parts: TransportRouteParts, name: string, to: string, from = `postmaster@${parts.domain}`) {
   const text = `An administrator of Buckslip at ${parts.domain} sent this to test the transport "${name}".`;
   const mail = await unqueuedMail(parts, 'test', { from, to, subject: 'A test of outgoing mail', text });
   const delivery = await parts.transports.get(name).send(mail);
   return resultsOf({ to: mail.to, delivery }).map(({ transport, status, reply }) => ({ transport, status, reply }))[0];
 }
 
-export const transportRoutes = [
-  ...configurationRoutes({
+export const transportRoutes = (parts: TransportRouteParts): Route[] => [
+  ...configurationRoutes(parts, {
     kind: TRANSPORT,
     plural: 'transports',
-    async accept({ vault }, { trx }, name, doc) {
+    async accept({ trx }, name, doc) {
+      const { vault } = parts;
       const stored = await storedTransports(trx);
       checkTransport(name, doc, stored);
       if (!doc.dkim) return doc;
@@ -70,13 +78,14 @@ export const transportRoutes = [
       const inUse = [stored.get(name), ...stored.values(), ...former].map((other) => opened(vault, other?.dkim ?? {}));
       return { ...doc, dkim: await withPrivateKeys(doc.dkim, inUse) };
     },
-    async release({ trial }, work, name) {
+    async release(work, name) {
+      const { trial } = parts;
       checkUnused(name, await storedTransports(work.trx));
       if (name === DEFAULT && trial) await requireNoMailWaiting(work);
     },
     status: {
       schema: TransportStatus,
-      of: async (parts, names) => new Map(names.map((name) => [name, statusOf(parts, name)])),
+      of: async (names) => new Map(names.map((name) => [name, statusOf(parts, name)])),
     },
   }),
   route({
@@ -85,7 +94,7 @@ export const transportRoutes = [
     summary: 'Say how a transport is doing. `default` and `builtin` are always there.',
     roles,
     response: TransportStatus,
-    handle: async ({ parts, params }) => ({ body: statusOf(parts, params.name) }),
+    handle: async ({ params }) => ({ body: statusOf(parts, params.name) }),
   }),
   route({
     method: 'post',
@@ -94,7 +103,7 @@ export const transportRoutes = [
     roles,
     body: Options({ to: Address, from: Address }),
     response: Trial,
-    async handle({ parts, params: { name }, body: { to, from } }) {
+    async handle({ params: { name }, body: { to, from } }) {
       const probes = await parts.transports.probe(name);
       const mail = to === undefined ? undefined : await sendTestMail(parts, name, to, from);
       const ok = probes.every(({ fault }) => fault === null) && (!mail || mail.status === 'sent');
@@ -108,7 +117,8 @@ export const transportRoutes = [
     roles,
     body: SampleSchema,
     response: Type.Object({ recipients: Type.Array(Explanation) }),
-    async handle({ parts: { transports }, params, body }) {
+    async handle({ params, body }) {
+      const { transports } = parts;
       const samples = listOf(body.to).map((to) => ({ bytes: 0, ...body, to: normalAddress(to) }));
       return { body: { recipients: samples.map((sample) => explain(transports, params.name, sample)) } };
     },

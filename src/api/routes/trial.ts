@@ -1,19 +1,28 @@
 import { Type } from 'typebox';
-import { administer } from '../../administration/administer.ts';
-import { BUILT_IN } from '../../mail/out/transports/configuration.ts';
+import { administer, type AdminParts } from '../../administration/administer.ts';
+import type { Office } from '../../documents/office.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { readMail, replyTo } from '../../mail/trial-mailbox.ts';
 import { findSent, listSent, type Sent } from '../../mail/trial-sent.ts';
 import { normalAddress } from '../../model/address.ts';
-import { MAX_COMMENT } from '../../model/limits.ts';
+import { MAX_COMMENT, type Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
-import { newId } from '../../runtime/crypto.ts';
+import { newId, type Vault } from '../../runtime/crypto.ts';
+import type { Log } from '../../runtime/log.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
+import { trialOf, type LocalMode, type LocalModeParts } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
-import { route, type ApiParts, type Call } from '../route.ts';
+import { route, type Call, type Route } from '../route.ts';
 
-/** Undefined unless all mail goes to the trial mailbox. A named transport can take a site out of local mode. */
-export function trialOf({ trial, transports }: ApiParts): ApiParts['trial'] {
-  return trial && [...transports.channelsOf().keys()].every((name) => name === BUILT_IN) ? trial : undefined;
+export interface TrialRouteParts extends AdminParts, LocalModeParts {
+  tokens: ReplyTokens;
+  domain: string;
+  log: Log;
+  sinks: Sinks;
+  vault: Vault;
+  office: Office;
+  limits: Limits;
 }
 
 const Text = Type.String();
@@ -30,7 +39,7 @@ const MailView = Type.Object({
   choices: Type.Array(Text, { description: 'Empty unless it is a request that still waits for its recipient.' }),
 });
 
-const mailView = ({ tokens }: ApiParts, { name, head, message, choices }: Sent) => ({
+const mailView = ({ tokens }: TrialRouteParts, { name, head, message, choices }: Sent) => ({
   id: name,
   from: head.from,
   to: head.to,
@@ -41,19 +50,19 @@ const mailView = ({ tokens }: ApiParts, { name, head, message, choices }: Sent) 
   choices,
 });
 
-function requireTrial(parts: ApiParts): NonNullable<ApiParts['trial']> {
+function requireTrial(parts: TrialRouteParts): LocalMode {
   const trial = trialOf(parts);
   if (!trial) throw new Refusal('not_found', 'This site is not in local mode, so it has no trial mailbox.');
   return trial;
 }
 
-async function mailIn({ parts, params }: Call<'id'>): Promise<Sent> {
+async function mailIn(parts: TrialRouteParts, { params }: Call<'id'>): Promise<Sent> {
   const sent = await findSent(parts, requireTrial(parts).maildir, params.id);
   if (!sent) throw notFound('mail');
   return sent;
 }
 
-export const trialRoutes = [
+export const trialRoutes = (parts: TrialRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/trial/mail',
@@ -61,7 +70,7 @@ export const trialRoutes = [
     roles: ['admin'],
     query: Options(pagingByName),
     response: PageOf('mails', MailView),
-    async handle({ parts, query }) {
+    async handle({ query }) {
       const { rows, next } = await listSent(parts, requireTrial(parts).maildir, pageQuery(query));
       return { body: { mails: rows.map((sent) => mailView(parts, sent)), next } };
     },
@@ -73,10 +82,10 @@ export const trialRoutes = [
     roles: ['admin'],
     response: Type.Object({ ...MailView.properties, text: Text, hasHtml: Type.Boolean(), filenames: Texts }),
     async handle(call) {
-      const [sent, mask] = [await mailIn(call), (text: string) => call.parts.tokens.mask(text)];
+      const [sent, mask] = [await mailIn(parts, call), (text: string) => parts.tokens.mask(text)];
       const { text, html, filenames } = await readMail(sent.file);
       const content = { text: mask(text), hasHtml: Boolean(html), filenames: filenames.map(mask) };
-      return { body: { ...mailView(call.parts, sent), ...content } };
+      return { body: { ...mailView(parts, sent), ...content } };
     },
   }),
   route({
@@ -91,8 +100,12 @@ export const trialRoutes = [
       { description: 'An audit entry since `at`, with this `mail.messageId`, will say what became of it.' },
     ),
     async handle(call) {
-      const { parts, actor, body } = call;
-      const [{ head, message }, { smtp }, from] = [await mailIn(call), requireTrial(parts), normalAddress(body.from)];
+      const { actor, body } = call;
+      const [{ head, message }, { smtp }, from] = [
+        await mailIn(parts, call),
+        requireTrial(parts),
+        normalAddress(body.from),
+      ];
       if (!head.to.includes(from)) throw new Refusal('bad_request', `The mail did not go to ${from}.`);
       if (!smtp) throw new Refusal('conflict', 'This server does not listen for mail, so no reply can reach it.');
       const messageId = `<trial.${newId()}@${parts.domain}>`;

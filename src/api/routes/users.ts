@@ -1,14 +1,18 @@
 import { Type } from 'typebox';
+import type { AdminParts } from '../../administration/administer.ts';
 import { isAdmin } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
 import { Delegation, newUser, sessionIdOf, UserSchema, type User } from '../../model/user.ts';
 import { importUsers } from '../../people/import-users.ts';
 import { putUser, setOwnDelegate } from '../../people/users.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import { listUsers } from '../../store/users.ts';
+import { trialOf, type LocalModeParts } from '../local-mode.ts';
 import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
-import { route, type Call } from '../route.ts';
-import { trialOf } from './trial.ts';
+import { route, type Call, type Route } from '../route.ts';
+
+export type UserRouteParts = AdminParts & LocalModeParts;
 
 const Text = Type.String();
 
@@ -16,48 +20,6 @@ const Text = Type.String();
 function requireSession({ actor }: Call): void {
   if (!sessionIdOf(actor)) throw new Refusal('forbidden', 'A token cannot do this. Sign in, or ask an administrator.');
 }
-
-export const meRoutes = [
-  route({
-    method: 'get',
-    path: '/api/me',
-    summary: 'Who your token or session stands for.',
-    response: Type.Object({
-      email: Text,
-      name: Text,
-      aliases: Type.Array(Text),
-      roles: Type.Array(Text),
-      delegate: Nullable(Delegation),
-      localMode: Type.Boolean({ description: 'The site sends no real mail, and keeps it in the trial mailbox.' }),
-    }),
-    async handle({ parts, actor }) {
-      const { name = '', delegate = null } = (await parts.registry.user(actor.email)) ?? {};
-      return { body: { ...actor, name, delegate, localMode: trialOf(parts) !== undefined } };
-    },
-  }),
-  route({
-    method: 'put',
-    path: '/api/me/delegate',
-    summary: 'From a session: name the user who is asked in your place while you are away.',
-    body: Delegation,
-    response: Delegation,
-    async handle(call) {
-      requireSession(call);
-      return { body: await setOwnDelegate(call.parts, call.actor, call.body) };
-    },
-  }),
-  route({
-    method: 'delete',
-    path: '/api/me/delegate',
-    summary: 'From a session: end your delegation.',
-    status: 204,
-    async handle(call) {
-      requireSession(call);
-      await setOwnDelegate(call.parts, call.actor, null);
-      return {};
-    },
-  }),
-];
 
 const UserView = Type.Object({ email: Text, ...Type.Required(UserSchema).properties });
 
@@ -69,15 +31,14 @@ const ImportBody = Strict({
 const checkImport = checker(ImportBody);
 
 /** The user in the path, who must be the caller unless that is an administrator. */
-export async function ownAccount({ parts, actor, params }: Call<'email'>): Promise<User> {
+export async function ownAccount(parts: { registry: Registry }, { actor, params }: Call<'email'>): Promise<User> {
   const user = await parts.registry.user(addressParam(params.email));
   if (!isAdmin(actor) && user?.email !== actor.email) throw new Refusal('forbidden', 'This needs the role admin.');
   if (!user) throw notFound('user');
   return user;
 }
 
-export const userRoutes = [
-  ...meRoutes,
+export const userRoutes = (parts: UserRouteParts): Route[] => [
   route({
     method: 'get',
     path: '/api/users',
@@ -90,7 +51,7 @@ export const userRoutes = [
       ...pagingByName,
     }),
     response: PageOf('users', UserView),
-    async handle({ parts, query }) {
+    async handle({ query }) {
       const filter = { q: query.q, role: query.role, active: query.active && query.active === 'true' };
       const { rows: users, next } = await listUsers(parts.db, { ...filter, ...pageQuery(query) });
       return { body: { users, next } };
@@ -101,7 +62,7 @@ export const userRoutes = [
     path: '/api/users/:email',
     summary: 'Read your own account or, as an administrator, any.',
     response: UserView,
-    handle: async (call) => ({ body: await ownAccount(call) }),
+    handle: async (call) => ({ body: await ownAccount(parts, call) }),
   }),
   route({
     method: 'put',
@@ -113,7 +74,7 @@ export const userRoutes = [
       ...UserSchema.properties,
     }),
     response: UserView,
-    async handle({ parts, actor, params, body }) {
+    async handle({ actor, params, body }) {
       const user = newUser(addressParam(params.email), body);
       await putUser(parts, actor, user);
       return { body: user };
@@ -132,12 +93,51 @@ export const userRoutes = [
       unchanged: Type.Integer(),
       warnings: Type.Array(Text),
     }),
-    async handle({ parts, actor, body }) {
+    async handle({ actor, body }) {
       const { csv, dryRun = false, dates } = accepted(checkImport(body), 'The body');
       const { readUsers } = await import('../../people/users-csv.ts');
       const file = readUsers(csv, dates);
       const report = await importUsers(parts, actor, file, dryRun);
       return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/me',
+    summary: 'Who your token or session stands for.',
+    response: Type.Object({
+      email: Text,
+      name: Text,
+      aliases: Type.Array(Text),
+      roles: Type.Array(Text),
+      delegate: Nullable(Delegation),
+      localMode: Type.Boolean({ description: 'The site sends no real mail, and keeps it in the trial mailbox.' }),
+    }),
+    async handle({ actor }) {
+      const { name = '', delegate = null } = (await parts.registry.user(actor.email)) ?? {};
+      return { body: { ...actor, name, delegate, localMode: trialOf(parts) !== undefined } };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/api/me/delegate',
+    summary: 'From a session: name the user who is asked in your place while you are away.',
+    body: Delegation,
+    response: Delegation,
+    async handle(call) {
+      requireSession(call);
+      return { body: await setOwnDelegate(parts, call.actor, call.body) };
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/me/delegate',
+    summary: 'From a session: end your delegation.',
+    status: 204,
+    async handle(call) {
+      requireSession(call);
+      await setOwnDelegate(parts, call.actor, null);
+      return {};
     },
   }),
 ];

@@ -4,50 +4,19 @@ import { publish, storeScript } from '../../administration/workflows.ts';
 import { mayList, readsEverything } from '../../engine/rights.ts';
 import { scriptText } from '../../engine/table/rows.ts';
 import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
-import { StringMatching, OneOrMany, Options, Strict } from '../../model/schema.ts';
+import { OneOrMany, Options, Strict, StringMatching } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
+import type { CommitParts } from '../../sinks/commit-group.ts';
 import { findWorkflow, latestScripts, listVersions, listWorkflows } from '../../store/site.ts';
 import { TABLE_AUTHORS, TABLE_READERS } from '../authentication.ts';
 import { nameParam, notFound } from '../params.ts';
-import { route } from '../route.ts';
+import { route, type Route } from '../route.ts';
 import { versionsAllowed } from '../submit.ts';
+
+export type WorkflowRouteParts = CommitParts;
 
 const Text = Type.String();
 const ScriptView = Type.Object({ name: Text, version: Type.Integer(), source: Text, publishedBy: Text });
-
-export const scriptRoutes = [
-  route({
-    method: 'put',
-    path: '/api/scripts/:name',
-    summary: 'Store a script for tables to use. A table takes up a new version when it is published again.',
-    roles: TABLE_AUTHORS,
-    body: Strict({ source: OneOrMany(Text, { description: 'JavaScript, as text or as a list of lines.' }) }),
-    response: ScriptView,
-    async handle({ parts, actor, params, body }) {
-      return { body: await storeScript(parts, actor, nameParam(params.name), scriptText(body.source) ?? '') };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/scripts',
-    summary: 'List the latest version of each stored script.',
-    roles: TABLE_READERS,
-    response: Type.Object({ scripts: Type.Array(ScriptView) }),
-    handle: async ({ parts }) => ({ body: { scripts: await latestScripts(parts.db) } }),
-  }),
-  route({
-    method: 'get',
-    path: '/api/scripts/:name',
-    summary: 'Read the latest version of a stored script.',
-    roles: TABLE_READERS,
-    response: ScriptView,
-    async handle({ parts, params }) {
-      const [script] = await latestScripts(parts.db, [params.name]);
-      if (!script) throw notFound('script');
-      return { body: script };
-    },
-  }),
-];
 
 const Shown = Type.String({ description: 'Ignored in a PUT, so that what was read can be put back.' });
 const FolderBody = Options({ name: Shown, address: Shown, ...FolderSchema.properties });
@@ -59,45 +28,10 @@ const folderView = (folder: Folder, domain: string) => ({
   address: `${folder.name}@${domain}`,
 });
 
-export const folderRoutes = [
-  route({
-    method: 'put',
-    path: '/api/folders/:name',
-    summary: 'Add a folder, or replace its settings. With no workflow it is a plain store.',
-    roles: ['admin'],
-    body: FolderBody,
-    response: FolderView,
-    async handle({ parts, actor, params, body }) {
-      return { body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), parts.domain) };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/folders',
-    summary: 'List the folders that you may submit to or read.',
-    response: Type.Object({ folders: Type.Array(FolderView) }),
-    async handle({ parts: { registry, domain }, actor }) {
-      const folders = registry.folders().filter((folder) => mayList(actor, folder));
-      return { body: { folders: folders.map((folder) => folderView(folder, domain)) } };
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/api/folders/:name',
-    summary: "Read a folder's settings.",
-    response: FolderView,
-    async handle({ parts, actor, params }) {
-      const folder = await parts.registry.folder(params.name);
-      if (!folder || !mayList(actor, folder)) throw notFound('folder');
-      return { body: folderView(folder, parts.domain) };
-    },
-  }),
-];
-
 const version = { name: Text, version: Type.Integer() };
 const published = { ...version, publishedBy: Text, publishedAt: Text };
 
-export const workflowRoutes = [
+export const workflowRoutes = (parts: WorkflowRouteParts): Route[] => [
   route({
     method: 'put',
     path: '/api/workflows/:name',
@@ -106,7 +40,7 @@ export const workflowRoutes = [
     takes: 'table',
     body: TableSchema,
     response: Type.Object({ ...version, warnings: Type.Array(Type.Object({ path: Text, message: Text })) }),
-    handle: async ({ parts, actor, params, body, headers }) => ({
+    handle: async ({ actor, params, body, headers }) => ({
       body: await publish(parts, actor, nameParam(params.name), body, versionsAllowed(headers)),
     }),
   }),
@@ -116,7 +50,8 @@ export const workflowRoutes = [
     summary: 'List the latest version of each table, and the folders that use it.',
     roles: TABLE_READERS,
     response: Type.Object({ workflows: Type.Array(Type.Object({ ...published, folders: Type.Array(Text) })) }),
-    async handle({ parts: { db, registry } }) {
+    async handle() {
+      const { db, registry } = parts;
       const using = (name: string) =>
         registry.folders().flatMap((one) => (one.workflow?.name === name ? one.name : []));
       return { body: { workflows: (await listWorkflows(db)).map((one) => ({ ...one, folders: using(one.name) })) } };
@@ -128,7 +63,7 @@ export const workflowRoutes = [
     summary: 'List the versions of a table, newest first.',
     roles: TABLE_READERS,
     response: Type.Object({ versions: Type.Array(Type.Object(published)) }),
-    async handle({ parts, params }) {
+    async handle({ params }) {
       const versions = await listVersions(parts.db, nameParam(params.name));
       if (versions.length === 0) throw notFound('table');
       return { body: { versions } };
@@ -141,12 +76,75 @@ export const workflowRoutes = [
     roles: TABLE_READERS,
     query: Options({ version: StringMatching('a version number', '[1-9][0-9]{0,8}') }),
     response: Type.Object({ ...published, source: TableSchema }),
-    async handle({ parts, actor, params, query }) {
+    async handle({ actor, params, query }) {
       const workflow = await findWorkflow(parts.db, params.name, query.version ? Number(query.version) : undefined);
       // An ad-hoc table is part of its item.
       if (!workflow || (isAdhoc(workflow) && !readsEverything(actor))) throw notFound('table');
       return { body: workflow };
     },
   }),
-  ...scriptRoutes,
+  route({
+    method: 'put',
+    path: '/api/scripts/:name',
+    summary: 'Store a script for tables to use. A table takes up a new version when it is published again.',
+    roles: TABLE_AUTHORS,
+    body: Strict({ source: OneOrMany(Text, { description: 'JavaScript, as text or as a list of lines.' }) }),
+    response: ScriptView,
+    async handle({ actor, params, body }) {
+      return { body: await storeScript(parts, actor, nameParam(params.name), scriptText(body.source) ?? '') };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/scripts',
+    summary: 'List the latest version of each stored script.',
+    roles: TABLE_READERS,
+    response: Type.Object({ scripts: Type.Array(ScriptView) }),
+    handle: async () => ({ body: { scripts: await latestScripts(parts.db) } }),
+  }),
+  route({
+    method: 'get',
+    path: '/api/scripts/:name',
+    summary: 'Read the latest version of a stored script.',
+    roles: TABLE_READERS,
+    response: ScriptView,
+    async handle({ params }) {
+      const [script] = await latestScripts(parts.db, [params.name]);
+      if (!script) throw notFound('script');
+      return { body: script };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/api/folders/:name',
+    summary: 'Add a folder, or replace its settings. With no workflow it is a plain store.',
+    roles: ['admin'],
+    body: FolderBody,
+    response: FolderView,
+    async handle({ actor, params, body }) {
+      return { body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), parts.domain) };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/folders',
+    summary: 'List the folders that you may submit to or read.',
+    response: Type.Object({ folders: Type.Array(FolderView) }),
+    async handle({ actor }) {
+      const { registry, domain } = parts;
+      const folders = registry.folders().filter((folder) => mayList(actor, folder));
+      return { body: { folders: folders.map((folder) => folderView(folder, domain)) } };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/folders/:name',
+    summary: "Read a folder's settings.",
+    response: FolderView,
+    async handle({ actor, params }) {
+      const folder = await parts.registry.folder(params.name);
+      if (!folder || !mayList(actor, folder)) throw notFound('folder');
+      return { body: folderView(folder, parts.domain) };
+    },
+  }),
 ];

@@ -10,8 +10,16 @@ import type { Request } from '../../model/request.ts';
 import { AnyObject, Nullable } from '../../model/schema.ts';
 import type { Row } from '../../model/table.ts';
 import type { Actor, User } from '../../model/user.ts';
+import type { Clock } from '../../runtime/clock.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import type { Submitted } from '../../sinks/submission.ts';
-import type { ApiParts } from '../route.ts';
+
+export interface ItemViewParts {
+  registry: Registry;
+  clock: Clock;
+  /** The path of the public address, which goes in front of every path that the API gives out. */
+  basePath: string;
+}
 
 const Text = Type.String();
 const Settable = Nullable(
@@ -47,7 +55,7 @@ export const NO_ABILITIES: Abilities = {
 };
 
 /** The engine's own judgement. That waits for nothing, so it is made again until all whom it looks up are at hand. */
-async function seatOwner({ registry, clock }: Site, actor: Actor, item: ItemSummary): Promise<string | null> {
+async function seatOwner({ registry, clock }: ItemViewParts, actor: Actor, item: ItemSummary): Promise<string | null> {
   const { request, asked } = item;
   if (request?.status !== 'open' || ![actor.email, ...actor.aliases].some((one) => asked.includes(one))) return null;
   const users = new Map<string, User | null>();
@@ -102,18 +110,21 @@ function underTable(
   return { edit: plain.length > 0, editFields: settableBy(plain), delete: deletes, transitions, protected: barred };
 }
 
-export async function abilitiesOf(site: Site, actor: Actor, item: ItemSummary, table?: Table): Promise<Abilities> {
-  const folder = item.deleted ? undefined : await site.registry.folder(item.folder);
+export async function abilitiesOf(
+  parts: ItemViewParts,
+  actor: Actor,
+  item: ItemSummary,
+  table?: Table,
+): Promise<Abilities> {
+  const folder = item.deleted ? undefined : await parts.registry.folder(item.folder);
   if (!folder) return NO_ABILITIES;
   const manage = mayManage(actor, folder);
-  const answerFor = await seatOwner(site, actor, item);
+  const answerFor = await seatOwner(parts, actor, item);
   if (table) return { manage, answer: answerFor !== null, answerFor, ...underTable(actor, item, folder, table) };
   return mayChange(actor, item, folder)
     ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true, manage }
     : { ...NO_ABILITIES, manage };
 }
-
-type Site = Pick<ApiParts, 'registry' | 'basePath' | 'clock'>;
 
 const Texts = Type.Array(Text);
 
@@ -187,19 +198,19 @@ export const ItemView = Type.Object({
 });
 export type ItemView = Static<typeof ItemView>;
 
-const bodyUrl = ({ basePath }: Pick<Site, 'basePath'>, itemId: string, hash: string, filename: string) =>
+const bodyUrl = ({ basePath }: Pick<ItemViewParts, 'basePath'>, itemId: string, hash: string, filename: string) =>
   `${basePath}/api/items/${itemId}/attachments/${hash}/${encodeURIComponent(nameInPath(filename))}`;
 
 export function attachmentView(
-  site: Pick<Site, 'basePath'>,
+  parts: Pick<ItemViewParts, 'basePath'>,
   itemId: string,
   file: Attachment,
 ): Static<typeof AttachmentView> {
   const { filename, contentType, size, hash, version = 1, fields = {} } = file;
-  return { filename, contentType, size, hash, version, fields, url: bodyUrl(site, itemId, hash, filename) };
+  return { filename, contentType, size, hash, version, fields, url: bodyUrl(parts, itemId, hash, filename) };
 }
 
-function wholeRequestView(site: Site, itemId: string, request: Request): Static<typeof RequestView> {
+function wholeRequestView(parts: ItemViewParts, itemId: string, request: Request): Static<typeof RequestView> {
   const { covers, subject = null, text = null, attachments = [] } = request.terms;
   const later = request.status === 'open' ? request.seats.filter(({ holder }) => holder === null) : [];
   return {
@@ -208,15 +219,19 @@ function wholeRequestView(site: Site, itemId: string, request: Request): Static<
     later: later.map(({ owner }) => owner),
     subject,
     text,
-    attachments: attachments.map((file) => attachmentView(site, itemId, file)),
+    attachments: attachments.map((file) => attachmentView(parts, itemId, file)),
   };
 }
 
-export async function itemView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
+export async function itemView(
+  parts: ItemViewParts,
+  actor: Actor,
+  item: ItemSummary & Partial<Item>,
+): Promise<ItemView> {
   const { id, folder, workflow, state, open, version, subject, text, createdBy, createdAt, updatedAt } = item;
   const { origin, htmlHash, routedFrom: came } = item;
-  const table = workflow ? await site.registry.table(workflow) : undefined;
-  const may = await abilitiesOf(site, actor, item, table);
+  const table = workflow ? await parts.registry.table(workflow) : undefined;
+  const may = await abilitiesOf(parts, actor, item, table);
   return {
     id,
     folder,
@@ -227,8 +242,8 @@ export async function itemView(site: Site, actor: Actor, item: ItemSummary & Par
     version,
     subject,
     text,
-    htmlUrl: htmlHash && bodyUrl(site, id, htmlHash, 'body.html'),
-    rawUrl: origin && `${site.basePath}/api/items/${id}/raw`,
+    htmlUrl: htmlHash && bodyUrl(parts, id, htmlHash, 'body.html'),
+    rawUrl: origin && `${parts.basePath}/api/items/${id}/raw`,
     from: senderOf(item),
     fromName: origin?.fromName ?? null,
     sender: origin?.sender ?? null,
@@ -243,10 +258,10 @@ export async function itemView(site: Site, actor: Actor, item: ItemSummary & Par
     updatedAt,
     routedFrom: came ? { itemId: came.itemId, folder: came.folder, how: came.how } : null,
     fields: item.fields,
-    attachments: item.attachments.map((file) => attachmentView(site, id, file)),
+    attachments: item.attachments.map((file) => attachmentView(parts, id, file)),
     readers: item.readers,
     authors: item.authors,
-    request: item.request && wholeRequestView(site, id, item.request),
+    request: item.request && wholeRequestView(parts, id, item.request),
     timers: timersOf(item, table),
     transitions: may.transitions.map(({ name }) => name),
     may,
@@ -257,12 +272,16 @@ export const successOf = ({ event }: Submitted): number =>
   event.type === 'create' ? 201 : event.type === 'delete' ? 204 : 200;
 
 /** An event may shut its own caller out, who then learns where the item went, and not what scripts made of it. */
-export async function writtenView(site: Site, actor: Actor, item: ItemSummary & Partial<Item>): Promise<ItemView> {
-  const folder = await site.registry.folder(item.folder);
-  if (folder && mayRead(actor, item, folder)) return itemView(site, actor, item);
+export async function writtenView(
+  parts: ItemViewParts,
+  actor: Actor,
+  item: ItemSummary & Partial<Item>,
+): Promise<ItemView> {
+  const folder = await parts.registry.folder(item.folder);
+  if (folder && mayRead(actor, item, folder)) return itemView(parts, actor, item);
   const blank = { subject: '', fields: {}, readers: [], authors: [], request: null, timers: [] };
   const attachments = item.attachments.map((file) => withFields(file, undefined));
-  return { ...(await itemView(site, actor, { ...item, ...blank, attachments })), transitions: [], may: NO_ABILITIES };
+  return { ...(await itemView(parts, actor, { ...item, ...blank, attachments })), transitions: [], may: NO_ABILITIES };
 }
 
 export const etagOf = ({ version }: Pick<Item, 'version'>): Record<string, string> => ({ etag: `"${version}"` });

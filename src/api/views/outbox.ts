@@ -3,6 +3,7 @@ import { isAdmin } from '../../engine/rights.ts';
 import { requestBody } from '../../mail/out/compose/compose.ts';
 import { attachmentsOf, contentOf } from '../../mail/out/compose/stored.ts';
 import { latestFates, withInterruptions } from '../../mail/out/delivery-status.ts';
+import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { Id, Name, Nullable, Options } from '../../model/schema.ts';
@@ -16,7 +17,13 @@ import {
 } from '../../store/outbox/outbox.ts';
 import type { Db } from '../../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from '../params.ts';
-import type { ApiParts, Call } from '../route.ts';
+import type { Call } from '../route.ts';
+
+export interface OutboxViewParts {
+  db: Db;
+  tokens: ReplyTokens;
+  basePath: string;
+}
 
 const { Optional } = Type;
 const Text = Type.String();
@@ -69,7 +76,7 @@ export const WholeOutgoingView = Type.Object({
 });
 export type WholeOutgoingView = Static<typeof WholeOutgoingView>;
 
-export function outgoingView({ tokens }: ApiParts, message: AnyOutgoing): OutgoingView {
+export function outgoingView({ tokens }: { tokens: ReplyTokens }, message: AnyOutgoing): OutgoingView {
   const { id, itemId, folder, setId, queuedBy, digestId, sender, letter, status, transport, createdAt, dueAt } =
     message;
   const { cc = [], bcc = [] } = letter.kind === 'request' || letter.kind === 'webhook' ? {} : letter;
@@ -102,10 +109,12 @@ export function outgoingView({ tokens }: ApiParts, message: AnyOutgoing): Outgoi
 }
 
 /** All that a mail says. A webhook call, and mail that was erased, give nothing. */
-export const mailOf = async ({ db }: ApiParts, { letter, ...message }: AnyOutgoing): Promise<Letter | undefined> =>
-  letter.kind === 'webhook' ? undefined : contentOf(db, { ...message, letter });
+export const mailOf = async (
+  { db }: OutboxViewParts,
+  { letter, ...message }: AnyOutgoing,
+): Promise<Letter | undefined> => (letter.kind === 'webhook' ? undefined : contentOf(db, { ...message, letter }));
 
-export async function wholeOutgoingView(parts: ApiParts, message: AnyOutgoing): Promise<WholeOutgoingView> {
+export async function wholeOutgoingView(parts: OutboxViewParts, message: AnyOutgoing): Promise<WholeOutgoingView> {
   const [{ id, letter, extras, sender }, mail] = [message, await mailOf(parts, message)];
   // The buttons in the HTML of a request hold its token. Its text does not.
   const { text, html } = mail?.kind === 'request' ? { text: requestBody(mail, sender).text } : (mail ?? {});

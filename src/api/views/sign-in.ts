@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { Type } from 'typebox';
+import type { AdminParts } from '../../administration/administer.ts';
 import { SESSION_METHODS } from '../../model/user.ts';
-import { openSession, type Proof } from '../../people/sessions.ts';
+import { openSession, type Proof, type SignInSettings } from '../../people/sessions.ts';
 import { networkOf } from '../../people/throttle.ts';
 import type { StoredSession } from '../../store/credentials.ts';
 import { CSRF_HEADER, csrfTokenOf, setCookie } from '../authentication.ts';
@@ -29,7 +30,11 @@ export const ownSessionView = ({ session, secret }: { session: StoredSession; se
   csrfToken: csrfTokenOf(secret),
 });
 
-export async function startSession({ parts, ip }: PublicCall, proof: Proof) {
+export async function startSession(
+  parts: AdminParts & { url: string; signIn: SignInSettings },
+  { ip }: PublicCall,
+  proof: Proof,
+) {
   const lifeMs = parts.signIn.sessionMs;
   const opened = await openSession(parts, proof, { network: networkOf(ip()), lifeMs });
   return { cookie: setCookie(parts.url, 'session', opened.secret, lifeMs), view: ownSessionView(opened) };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { ROUTES } from '../../../src/api/routes/index.ts';
+import { describeRoutes } from '../../../src/api/routes/index.ts';
 import { approvalTable, DOMAIN, startSite, type Client, type Site } from '../../support/site.ts';
 import { browserOf, PASSWORD, passwordPath } from '../../people/browser.ts';
 import { EVERYONE, SHUT_OUT, type Rule } from './callers.ts';
@@ -11,7 +11,7 @@ for (const file of readdirSync(new URL('rules', import.meta.url))) {
 }
 
 const [CREATOR, ASKED] = ['creator@example.com', 'asked@example.com'];
-const routes = ROUTES.map((route) => ({ ...route, name: `${route.method.toUpperCase()} ${route.path}` }));
+const routes = describeRoutes().map((route) => ({ ...route, name: `${route.method.toUpperCase()} ${route.path}` }));
 
 let site: Site;
 let callers: Record<string, Pick<Client, 'call'> & Partial<Client>>;
