@@ -33,7 +33,7 @@ const FAMILIES: FamilyTraits[] = [
     extension: /^\.(do[ct][xm]?|o[dt]t|rtf)$/i,
     type: /msword|ms-word|wordprocessingml|opendocument\.text|\/rtf/i,
     folder: 'word/',
-    filters: { odf: 'writer8', ooxml: 'MS Word 2007 XML', ole: 'MS Word 97', rtf: 'Rich Text ImportFilter' },
+    filters: { odf: 'writer8', ooxml: 'MS Word 2007 XML', ole: 'MS Word 97', rtf: 'Rich Text Format' },
   },
   {
     family: 'sheet',
