@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import { positionText, type Position } from '../model/observer.ts';
-import type { Batch, Stream } from '../observers/observers.ts';
+import type { EventStream, StreamBatch } from '../observers/observers.ts';
 import type { Log } from '../runtime/log.ts';
 import { problemBody, problemOf } from './errors.ts';
 
@@ -48,8 +48,8 @@ const EVENTS_STALLED_MS = 60_000;
 const frame = (position: Position, data: object) => `id: ${positionText(position)}\ndata: ${JSON.stringify(data)}\n\n`;
 
 /** An id with no data raises no event, but lets a listener who hears little resume from close by. */
-const textOf = ({ heard, end }: Batch) =>
-  heard.map(({ position, event }) => frame(position, event)).join('') || `id: ${positionText(end)}\n\n`;
+const textOf = ({ entries, end }: StreamBatch) =>
+  entries.map(({ position, event }) => frame(position, event)).join('') || `id: ${positionText(end)}\n\n`;
 
 /** A reader that takes nothing for a minute is cut off. It can resume. */
 async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
@@ -59,7 +59,7 @@ async function drained(response: ServerResponse, signal: AbortSignal): Promise<v
 }
 
 /** Server-sent events, read from the record no faster than the client takes them. */
-export async function sendEvents(response: ServerResponse, stream: Stream, log: Log): Promise<void> {
+export async function sendEvents(response: ServerResponse, stream: EventStream, log: Log): Promise<void> {
   response.on('close', () => stream.end());
   if (response.destroyed || response.req.method === 'HEAD') stream.end();
   try {

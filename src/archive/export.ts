@@ -1,10 +1,11 @@
+// Exports an item and its thread as mail.
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import MimeNode from 'nodemailer/lib/mime-node';
 import { noticeMessageId, threadMessageId } from '../mail/addresses.ts';
 import { fingerprint } from '../mail/mime/fingerprint.ts';
 import { subjectHeader, threadHeaders, attachmentPart } from '../mail/mime/write.ts';
-import type { MailParts } from '../mail/parts.ts';
+import type { ReplyTokens } from '../mail/tokens.ts';
 import type { Attachment, ItemSummary } from '../model/item.ts';
 import type { Notice } from '../model/letter.ts';
 import { Refusal } from '../model/problem.ts';
@@ -13,9 +14,15 @@ import { receivedBy, wasRewritten } from '../store/archive.ts';
 import { readBody, streamBody } from '../store/bodies.ts';
 import { loadOutgoing, sentBy } from '../store/outbox/outbox.ts';
 import type { Db } from '../store/sql.ts';
-import { labelled, type Label } from './label.ts';
+import { withLabel, type Label } from './label.ts';
 
-export interface Written {
+interface ExportParts {
+  db: Db;
+  domain: string;
+  tokens: Pick<ReplyTokens, 'mask' | 'maskStream'>;
+}
+
+interface MessageFields {
   from: string;
   to: string[];
   cc: string[];
@@ -29,11 +36,11 @@ export interface Written {
 }
 
 /**
- * A message for what never was one, or is kept only in parts. Unlike mail that is sent, it adds no text of its own and
- * keeps each line break as it is, so that it can be read back as what it was made from.
+ * Builds a message for something that never was one, or is stored only in parts. Unlike outgoing mail, it gets no added
+ * text and keeps every line break, so that importing it restores exactly what was exported.
  */
-export function asMail(db: Db, written: Written): AsyncIterable<Buffer> {
-  const { from, to, cc, date, messageId, parent, subject, text, html, attachments } = written;
+function buildMessage(db: Db, message: MessageFields): AsyncIterable<Buffer> {
+  const { from, to, cc, date, messageId, parent, subject, text, html, attachments } = message;
   const { inReplyTo, references } = threadHeaders([], parent);
   const root = new MimeNode('multipart/mixed', { baseBoundary: sha256(messageId).slice(0, 16) });
   root.setHeader({
@@ -59,28 +66,28 @@ export function asMail(db: Db, written: Written): AsyncIterable<Buffer> {
   return root.createReadStream();
 }
 
-export interface Exported {
-  /** The item's own, for the message that stands for it. */
+export interface ExportedMessage {
+  /** For the message that stands for the item itself, this is the item's id. */
   id: string;
   itemId: string;
   from: string | null;
   date: string;
-  /** To be read before the next message is asked for. */
+  /** These must be read to the end before the next message is asked for. */
   chunks: AsyncIterable<Buffer>;
 }
 
-type Planned = Pick<Exported, 'id' | 'from' | 'date'> & { read(): AsyncIterable<Buffer> };
+type ThreadMessage = Pick<ExportedMessage, 'id' | 'from' | 'date'> & { read(): AsyncIterable<Buffer> };
 
-async function* itemAsMail({ db, domain }: MailParts, item: ItemSummary, from: string, date: string) {
+async function* itemAsMail({ db, domain }: ExportParts, item: ItemSummary, from: string, date: string) {
   const { id, folder, origin, subject, textHash, htmlHash, attachments } = item;
   const textOf = async (hash: string | null) => (hash ? (await readBody(db, hash)).toString() : undefined);
   const { to, cc } = origin ?? { to: [`${folder}@${domain}`], cc: [] };
   const content = { subject, text: (await textOf(textHash)) ?? '', html: await textOf(htmlHash), attachments };
-  yield* asMail(db, { from, to, cc, date, messageId: threadMessageId(id, domain), ...content });
+  yield* buildMessage(db, { from, to, cc, date, messageId: threadMessageId(id, domain), ...content });
 }
 
-/** As the thread shows it to whoever reads the item: with no blind copies, and a request with no token or buttons. */
-async function* sentAsMail({ db, domain }: MailParts, id: string, parent: string): AsyncGenerator<Buffer> {
+/** Sent mail, as a reader of the item sees it: without blind copies, and a request without its token or buttons. */
+async function* sentAsMail({ db, domain }: ExportParts, id: string, parent: string): AsyncGenerator<Buffer> {
   const [sent] = await loadOutgoing(db, [id]);
   if (!sent) throw new Refusal('conflict', 'A message was removed during the export. Run it again.');
   const { sender: from, letter, createdAt } = sent;
@@ -88,28 +95,28 @@ async function* sentAsMail({ db, domain }: MailParts, id: string, parent: string
   const { cc = [], text = '', html, attachments = [] } = shown;
   const { to, subject } = letter;
   const [date, messageId] = [createdAt.toISOString(), noticeMessageId(id, domain)];
-  yield* asMail(db, { from, to, cc, date, messageId, parent, subject, text, html, attachments });
+  yield* buildMessage(db, { from, to, cc, date, messageId, parent, subject, text, html, attachments });
 }
 
-/** An item as a message, and then the rest of its thread. Mail goes as it came, unless the item now says otherwise. */
-export async function* messagesFor(parts: MailParts, item: ItemSummary): AsyncGenerator<Exported> {
+/** Yields the item as a message, then the rest of its thread. An unedited item is exported as the mail that made it. */
+export async function* messagesFor(parts: ExportParts, item: ItemSummary): AsyncGenerator<ExportedMessage> {
   const { db, domain, tokens } = parts;
   const { id, folder, origin, state, fields, attachments } = item;
-  const asItCame = origin && !(item.version > 1 && (await wasRewritten(db, id))) ? origin : undefined;
-  const withLabel = (chunks: AsyncIterable<Buffer>, label: Label) =>
-    labelled(chunks, tokens.mask(JSON.stringify(label)));
+  const original = origin && !(item.version > 1 && (await wasRewritten(db, id))) ? origin : undefined;
+  const labelledWith = (chunks: AsyncIterable<Buffer>, label: Label) =>
+    withLabel(chunks, tokens.mask(JSON.stringify(label)));
 
   const [from, date] = [origin?.from ?? item.createdBy ?? `${folder}@${domain}`, origin?.date ?? item.createdAt];
   const own = () =>
-    tokens.maskStream(asItCame ? streamBody(db, asItCame.rawHash) : itemAsMail(parts, item, from, date));
+    tokens.maskStream(original ? streamBody(db, original.rawHash) : itemAsMail(parts, item, from, date));
   const attachmentFields = attachments.some((file) => file.fields)
     ? attachments.map((file) => file.fields ?? null)
     : undefined;
-  yield { id, itemId: id, from, date, chunks: withLabel(own(), { item: id, state, fields, attachmentFields }) };
+  yield { id, itemId: id, from, date, chunks: labelledWith(own(), { item: id, state, fields, attachmentFields }) };
 
-  const parent = asItCame?.messageId ?? threadMessageId(id, domain);
-  const received = (await receivedBy(db, id)).filter(({ rawHash }) => rawHash !== asItCame?.rawHash);
-  const thread: Planned[] = [
+  const parent = original?.messageId ?? threadMessageId(id, domain);
+  const received = (await receivedBy(db, id)).filter(({ rawHash }) => rawHash !== original?.rawHash);
+  const thread: ThreadMessage[] = [
     ...received.map(({ id, from, at, rawHash }) => ({ id, from, date: at, read: () => streamBody(db, rawHash) })),
     ...(await sentBy(db, id)).map(({ id, sender: from, createdAt }) => ({
       id,
@@ -121,7 +128,7 @@ export async function* messagesFor(parts: MailParts, item: ItemSummary): AsyncGe
   if (thread.length === 0) return;
   const label = { item: id, joins: fingerprint(await buffer(own())) };
   for (const one of thread.sort((a, b) => a.date.localeCompare(b.date) || a.id.localeCompare(b.id))) {
-    const chunks = withLabel(tokens.maskStream(one.read()), label);
+    const chunks = labelledWith(tokens.maskStream(one.read()), label);
     yield { id: one.id, itemId: id, from: one.from, date: one.date, chunks };
   }
 }

@@ -1,11 +1,11 @@
+// The server's side of an import: makes items of a batch of documents, and puts its messages through the inbox.
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { detectMimeType } from 'nodemailer/lib/mime-funcs';
-import { creation, decode } from '../sinks/item-operations.ts';
 import { addArrival, type ArrivingMail } from '../mail/in/accept.ts';
 import { fingerprint } from '../mail/mime/fingerprint.ts';
 import { Head } from '../mail/mime/head.ts';
-import type { MailParts } from '../mail/parts.ts';
+import type { ReplyTokens } from '../mail/tokens.ts';
 import type { CreateEvent } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import { storageFault, type JsonObject } from '../model/json.ts';
@@ -14,6 +14,8 @@ import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
 import type { CommitParts } from '../sinks/commit-group.ts';
+import { creation, decode } from '../sinks/item-operations.ts';
+import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../sinks/submission.ts';
 import {
   countWithTimers,
@@ -25,47 +27,53 @@ import {
   type ImportedDocument,
   type ImportedMailStatus,
 } from '../store/archive.ts';
-import { AlreadyDone } from '../store/commit.ts';
 import { Bodies } from '../store/bodies.ts';
+import { AlreadyDone } from '../store/commit.ts';
 import { findWorkflow } from '../store/site.ts';
 import { fieldsOf } from './field-sheet.ts';
-import { unlabelled } from './label.ts';
-import { refused, type Batch, type Entry, type Result, type Taken } from './protocol.ts';
+import { splitLabel } from './label.ts';
+import { refused, type ImportRequest, type ImportEntry, type ImportResult, type ImportResponse } from './protocol.ts';
 
-export type ImportParts = MailParts & CommitParts;
+export interface ImportParts extends CommitParts {
+  sinks: Sinks;
+  tokens: Pick<ReplyTokens, 'maskBytes'>;
+}
 
 /** Who imports, where to, and how. */
-export interface Intake {
+interface ImportContext {
   parts: ImportParts;
   actor: Actor;
   folder: string;
   quiet: boolean;
-  fieldsOf(this: void, entry: Entry): JsonObject | undefined;
+  fieldsOf(this: void, entry: ImportEntry): JsonObject | undefined;
   signal?: AbortSignal;
 }
 
-/** What is wrong with one entry is that entry's result. What is wrong with the server fails the batch. */
-export function asResult(error: unknown): Result {
+/** Turns a fault of one entry into that entry's result. A fault of the server is rethrown, and fails the batch. */
+function asResult(error: unknown): ImportResult {
   if (!(error instanceof Refusal) || ['overloaded', 'unavailable'].includes(error.problem.code)) throw error;
   return refused(error.message);
 }
 
-export const isResult = (value: object): value is Result => 'status' in value;
+const isResult = (value: object): value is ImportResult => 'status' in value;
 
-interface Document {
+interface PreparedDocument {
   submitted: Submitted;
-  /** By its name it is known when its folder has moved, and by its place when the import starts from another level. */
+  /**
+   * One key has the relative path, and recognises the file after its folder has moved. The other has the full path, and
+   * recognises it when the import starts from another folder.
+   */
   keys: string[];
   fieldsHash: string | null;
 }
 
-async function documentOf(intake: Intake, entry: Entry): Promise<Document> {
-  const { folder, quiet } = intake;
+async function prepareDocument(context: ImportContext, entry: ImportEntry): Promise<PreparedDocument> {
+  const { folder, quiet } = context;
   const { name, place = name, base64, subject = name.slice(-MAX_SUBJECT).toWellFormed() } = entry;
   const filename = posix.basename(name);
-  const fields = intake.fieldsOf(entry);
+  const fields = context.fieldsOf(entry);
   const attachments = [{ filename, contentType: detectMimeType(filename), base64 }];
-  const submitted = await creation(intake, folder, { subject, fields, attachments });
+  const submitted = await creation(context, folder, { subject, fields, attachments });
   const event = { ...(submitted.event as CreateEvent), quiet };
   const hashWith = (value: unknown) => sha256(JSON.stringify([folder, event.content.attachments[0]?.hash, value]));
   const inOrder = Object.entries(fields ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
@@ -76,7 +84,10 @@ async function documentOf(intake: Intake, entry: Entry): Promise<Document> {
   };
 }
 
-function resultIfKnown({ keys, fieldsHash }: Document, known: Map<string, ImportedDocument>): Result | undefined {
+function resultIfKnown(
+  { keys, fieldsHash }: PreparedDocument,
+  known: Map<string, ImportedDocument>,
+): ImportResult | undefined {
   const [earlier] = keys.flatMap((key) => known.get(key) ?? []);
   if (!earlier) return undefined;
   const { itemId } = earlier;
@@ -84,8 +95,8 @@ function resultIfKnown({ keys, fieldsHash }: Document, known: Map<string, Import
   return { ...refused(`It was imported before, with other fields. Change those in the item ${itemId}.`), itemId };
 }
 
-/** The keys commit with the item, so of two imports that race, one finds what the other left. */
-async function store({ parts: { db, sinks } }: Intake, document: Document): Promise<Result> {
+/** The keys commit together with the item, so if two imports race, the loser finds the winner's item. */
+async function store({ parts: { db, sinks } }: ImportContext, document: PreparedDocument): Promise<ImportResult> {
   const { submitted, keys, fieldsHash } = document;
   const { itemId } = submitted.event;
   try {
@@ -104,31 +115,32 @@ async function store({ parts: { db, sinks } }: Intake, document: Document): Prom
 }
 
 /** Makes an item of each document that the folder has never had. */
-export async function takeDocuments(intake: Intake, entries: Entry[]): Promise<Result[]> {
-  const documents = await Promise.all(entries.map((entry) => documentOf(intake, entry).catch(asResult)));
-  const known = await importedDocuments(
-    intake.parts.db,
-    documents.flatMap((one) => (isResult(one) ? [] : one.keys)),
-  );
+async function importDocuments(context: ImportContext, entries: ImportEntry[]): Promise<ImportResult[]> {
+  const documents = await Promise.all(entries.map((entry) => prepareDocument(context, entry).catch(asResult)));
+  const keys = documents.flatMap((one) => (isResult(one) ? [] : one.keys));
+  const known = await importedDocuments(context.parts.db, keys);
   return Promise.all(
-    documents.map(async (one) => (isResult(one) ? one : (resultIfKnown(one, known) ?? store(intake, one)))),
+    documents.map(async (one) => (isResult(one) ? one : (resultIfKnown(one, known) ?? store(context, one)))),
   );
 }
 
-const PATIENCE_MS = 60_000;
+const MAX_INBOX_WAIT_MS = 60_000;
 
-interface Message extends ArrivingMail {
+interface PreparedMessage extends ArrivingMail {
   fingerprint: string;
-  /** The one that it has if it was ever delivered here. */
+  /** The fingerprint before tokens were masked, which is the stored one if the message was ever delivered here. */
   delivered: string;
   /** The item that it was exported from. */
   exportedFrom: string | undefined;
 }
 
-async function messageOf({ parts: { tokens, limits }, actor, folder, quiet, fieldsOf }: Intake, entry: Entry) {
+async function prepareMessage(
+  { parts: { tokens, limits }, actor, folder, quiet, fieldsOf }: ImportContext,
+  entry: ImportEntry,
+) {
   const bodies = new Bodies();
   const { hash } = decode({ filename: entry.name, base64: entry.base64 }, bodies);
-  const { label, raw: given } = unlabelled(bodies.get(hash) as Buffer);
+  const { label, raw: given } = splitLabel(bodies.get(hash) as Buffer);
   if (given.length === 0) throw new Refusal('bad_request', 'The message is empty.');
   if (given.length > limits.messageBytes) throw new Refusal('too_large', `It has over ${limits.messageBytes} bytes.`);
   const { attachmentFields, joins } = label ?? {};
@@ -136,7 +148,8 @@ async function messageOf({ parts: { tokens, limits }, actor, folder, quiet, fiel
   const fault = storageFault(fields, limits.jsonDepth) ?? storageFault(attachmentFields, limits.jsonDepth, -1);
   if (fault) throw new Refusal('bad_request', `Its list of fields ${fault}.`);
 
-  // With its tokens, a copy of a reply would pass for the reply itself, which would then be dropped as a repeat.
+  // Tokens in the headers are masked. Otherwise a copy of a reply would be taken for the reply itself, and the real one
+  // would then be dropped as a duplicate.
   const head = given.subarray(0, new Head(given).bodyStart);
   const masked = tokens.maskBytes(head);
   const raw = masked.equals(head) ? given : Buffer.concat([masked, given.subarray(head.length)]);
@@ -150,79 +163,81 @@ async function messageOf({ parts: { tokens, limits }, actor, folder, quiet, fiel
     fingerprint: raw === given ? delivered : fingerprint(raw),
     delivered,
     exportedFrom: label?.item.toLowerCase(),
-  } satisfies Message;
+  } satisfies PreparedMessage;
 }
 
-/** Waiting for the inbox is what holds an import back, so it never has more than a batch ahead of live mail. */
-async function whenHandled({ parts, folder, signal }: Intake, fingerprints: string[]) {
+/**
+ * Waits until the inbox has handled these messages, so that an import never puts more than a batch before live mail.
+ */
+async function waitForInbox({ parts, folder, signal }: ImportContext, fingerprints: string[]) {
   for (const start = performance.now(); ;) {
-    const standings = await importedMailStatuses(parts.db, folder, fingerprints);
-    if (![...standings.values()].some(({ isAwaited }) => isAwaited)) return standings;
+    const statuses = await importedMailStatuses(parts.db, folder, fingerprints);
+    if (![...statuses.values()].some(({ isAwaited }) => isAwaited)) return statuses;
     const waited = performance.now() - start;
-    if (waited > PATIENCE_MS) throw new Refusal('overloaded', 'The mail is stored, and has yet to be read. Try again.');
+    if (waited > MAX_INBOX_WAIT_MS)
+      throw new Refusal('overloaded', 'The mail is stored, and has yet to be read. Try again.');
     await sleep(10 + waited / 10, undefined, { signal });
   }
 }
 
-function resultOf(standing: ImportedMailStatus | undefined, isNew: boolean): Result {
-  if (standing?.isPutOff) return refused('It could not be read. The server has it, and will try again.');
-  if (standing?.refusal) return refused(standing.refusal);
-  if (standing?.itemId) return { status: isNew ? 'imported' : 'present', itemId: standing.itemId };
-  return standing?.isErased ? { status: 'present' } : refused('It came before and was not taken. See the incidents.');
+function resultOf(status: ImportedMailStatus | undefined, isNew: boolean): ImportResult {
+  if (status?.isPutOff) return refused('It could not be read. The server has it, and will try again.');
+  if (status?.refusal) return refused(status.refusal);
+  if (status?.itemId) return { status: isNew ? 'imported' : 'present', itemId: status.itemId };
+  return status?.isErased ? { status: 'present' } : refused('It came before and was not taken. See the incidents.');
 }
 
-/** Puts messages through the inbox, which knows for ever what a folder has had, and says what became of each. */
-export async function takeMail(intake: Intake, entries: Entry[]): Promise<Result[]> {
-  const { db, sinks, clock } = intake.parts;
-  const { folder } = intake;
-  const all: (Message | Result)[] = await Promise.all(entries.map((entry) => messageOf(intake, entry).catch(asResult)));
-  const messages = all.filter((one): one is Message => !isResult(one));
-  const fingerprints = [...new Set(messages.flatMap((one) => [one.fingerprint, one.delivered]))];
-  const atHome = await itemsAmong(
-    db,
-    folder,
-    messages.flatMap((one) => one.exportedFrom ?? []),
+/** Puts messages through the inbox, which remembers all the mail that a folder ever had, and returns their results. */
+async function importMessages(context: ImportContext, entries: ImportEntry[]): Promise<ImportResult[]> {
+  const { db, sinks, clock } = context.parts;
+  const { folder } = context;
+  const all: (PreparedMessage | ImportResult)[] = await Promise.all(
+    entries.map((entry) => prepareMessage(context, entry).catch(asResult)),
   );
+  const messages = all.filter((one): one is PreparedMessage => !isResult(one));
+  const fingerprints = [...new Set(messages.flatMap((one) => [one.fingerprint, one.delivered]))];
+  const exportedFrom = messages.flatMap((one) => one.exportedFrom ?? []);
+  const stillHere = await itemsAmong(db, folder, exportedFrom);
   const forgotten = await forgetRefusedMail(db, folder, fingerprints);
   const known = await importedMailStatuses(db, folder, fingerprints);
 
-  const fresh = new Map<string, Message>();
+  const unseen = new Map<string, PreparedMessage>();
   for (const one of messages) {
-    const isKnown = known.has(one.fingerprint) || known.has(one.delivered) || atHome.has(one.exportedFrom ?? '');
-    if (!isKnown && !fresh.has(one.fingerprint)) fresh.set(one.fingerprint, one);
+    const isKnown = known.has(one.fingerprint) || known.has(one.delivered) || stillHere.has(one.exportedFrom ?? '');
+    if (!isKnown && !unseen.has(one.fingerprint)) unseen.set(one.fingerprint, one);
   }
-  const bytes = [...fresh.values()].reduce((total, { raw }) => total + raw.length, 0);
-  await sinks.write((writes) => fresh.forEach((one) => addArrival(writes, one, clock())), bytes);
+  const bytes = [...unseen.values()].reduce((total, { raw }) => total + raw.length, 0);
+  await sinks.write((writes) => unseen.forEach((one) => addArrival(writes, one, clock())), bytes);
   await repointRefusals(db, folder, forgotten);
 
-  const standings = await whenHandled(intake, fingerprints);
+  const statuses = await waitForInbox(context, fingerprints);
   return all.map((one) => {
     if (isResult(one)) return one;
-    if (atHome.has(one.exportedFrom ?? '')) return { status: 'present', itemId: one.exportedFrom };
-    const standing = standings.get(one.fingerprint) ?? standings.get(one.delivered);
-    return resultOf(standing, fresh.get(one.fingerprint) === one);
+    if (stillHere.has(one.exportedFrom ?? '')) return { status: 'present', itemId: one.exportedFrom };
+    const status = statuses.get(one.fingerprint) ?? statuses.get(one.delivered);
+    return resultOf(status, unseen.get(one.fingerprint) === one);
   });
 }
 
-const TAKERS = { document: takeDocuments, message: takeMail };
+const IMPORTERS = { document: importDocuments, message: importMessages };
 
-/** The server's side of every import. It is safe to repeat, and resolves once every entry has been dealt with. */
-export async function takeBatch(
+/** Imports one batch. It is safe to repeat, and resolves once every entry has been dealt with. */
+export async function importBatch(
   { parts, actor, signal }: { parts: ImportParts; actor: Actor; signal?: AbortSignal },
   { name: folder, workflow }: Folder,
-  { entries, ...options }: Batch,
-): Promise<Taken> {
+  { entries, ...options }: ImportRequest,
+): Promise<ImportResponse> {
   const { db, limits } = parts;
   const table = workflow && (await findWorkflow(db, workflow.name, workflow.version));
-  const intake: Intake = {
+  const context: ImportContext = {
     ...{ parts, actor, folder, signal },
     quiet: !options.sendMail,
     fieldsOf: ({ cells }) => cells && fieldsOf(cells, table?.source.fields ?? {}, options),
   };
-  const resultOf = new Map<Entry, Result | undefined>();
-  for (const [kind, take] of Object.entries(TAKERS)) {
+  const resultOf = new Map<ImportEntry, ImportResult | undefined>();
+  for (const [kind, importAll] of Object.entries(IMPORTERS)) {
     const ofKind = entries.filter((entry) => entry.kind === kind);
-    const results = ofKind.length ? await take(intake, ofKind) : [];
+    const results = ofKind.length ? await importAll(context, ofKind) : [];
     ofKind.forEach((entry, index) => resultOf.set(entry, results[index]));
   }
   const results = entries.flatMap((entry) => resultOf.get(entry) ?? []);

@@ -1,3 +1,4 @@
+// Reads and writes mbox files (RFC 4155), in the variant called mboxrd.
 import type { FileHandle } from 'node:fs/promises';
 import { Refusal } from '../model/problem.ts';
 
@@ -9,11 +10,11 @@ export interface Span {
 
 const SEPARATOR = '\nFrom ';
 const CHUNK_BYTES = 2 ** 20;
-/** Enough to tell what begins with "From ". */
+/** This is enough to tell whether a line that begins with "From " starts a message. */
 export const OPENING_BYTES = 1024;
 
 const DATED = /^From .* (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d+|\d+ [A-Z][a-z]{2} \d{4}) +\d+:\d\d/;
-/** A sentence may name a day and a time too, but it does not end in a year or come before a header. */
+/** A sentence can contain a day and a time too, but it does not end in a year or come just before a header. */
 const ENDS_AS_SEPARATOR = /^.*(?: [+-]?\d{4}\s*\n|\r?\n[\w-]+:)/;
 const FIRST_HEADERS = [
   'return-path|received|delivered-to|envelope-to|authentication-results|dkim-signature|(?:x|arc|content)-[\\w-]+',
@@ -23,7 +24,7 @@ const BEFORE_HEADER = new RegExp(`^From .*\\r?\\n(?:${FIRST_HEADERS.join('|')}):
 /** A byte order mark and empty lines, which an editor may have put first. */
 const PADDING = /^(?:\xef\xbb\xbf)?[\r\n]*/;
 
-/** RFC 4155 §2 would have no other line begin with "From ", but not every program quotes those in a body. */
+/** RFC 4155 §2 says that only separators begin with "From ", but not every program quotes such lines in a body. */
 const opensMessage = (text: string): boolean =>
   DATED.test(text) ? ENDS_AS_SEPARATOR.test(text) : BEFORE_HEADER.test(text);
 
@@ -58,21 +59,23 @@ export async function* spansIn(file: FileHandle): AsyncGenerator<Span> {
   yield { start, end: size };
 }
 
-/** Without the "From " line and the closing empty line, and with one ">" taken off each quoted "From ". */
+/**
+ * Returns the message without its "From " line and final empty line, and with one ">" taken off each quoted "From ".
+ */
 export function messageIn(span: Buffer): Buffer {
   const text = span.toString('latin1', span.indexOf('\n') + 1 || span.length).replace(/(?<=\n)\r?\n$/, '');
   return Buffer.from(text.replace(/(?<=\n)>(?=>*From )/g, ''), 'latin1');
 }
 
-/** The last line of a chunk, where the next chunk could make it one to quote. */
+/** Matches the last line of a chunk if the next chunk could complete it to a "From " line that needs quoting. */
 const UNDECIDED = /^\n>*(F|Fr|Fro|From)?$/;
 
-/** A message as mboxrd holds it. `messageIn` gives it back byte for byte, with a last line break if it had none. */
+/** Writes a message for an mbox. `messageIn` restores it byte for byte, but for a final line break if it had none. */
 export async function* mboxEntry(chunks: AsyncIterable<Buffer>, from: string | null, date: string) {
   const [weekday, day, month, year, time] = new Date(date).toUTCString().split(/,? /);
   const asctime = `${weekday} ${month} ${day?.replace(/^0/, ' ')} ${time} ${year}`;
   yield Buffer.from(`From ${from && /^[!-~]+$/.test(from) ? from : 'MAILER-DAEMON'} ${asctime}\n`);
-  // `lead` stands for the start of that line, which is written already. The rest of it is held back.
+  // `lead` stands in for the start of an undecided line, which is already written. `held` is the rest of that line.
   let [lead, held, last] = ['', '', 0];
   for await (const chunk of chunks) {
     const text = (lead + held + chunk.toString('latin1')).replace(/(\n>*)From /g, '$1>From ');

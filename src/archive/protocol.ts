@@ -1,13 +1,14 @@
+// The request and response of an import, which the command line and watches both use.
 import { Type, type Static } from 'typebox';
 import { Options, Strict } from '../model/schema.ts';
 
 const { Optional } = Type;
 const Text = Type.String();
 
-/** As many as the inbox takes in one round, so that live mail waits behind an import for one round at most. */
+/** The inbox handles this many at a time, so live mail waits behind an import for one batch at most. */
 export const MAX_ENTRIES = 100;
 
-const Entry = Strict({
+const ImportEntry = Strict({
   kind: Type.Enum(['document', 'message']),
   name: Type.String({ minLength: 1, maxLength: 5000, description: 'Its path below the folder that is imported.' }),
   place: Optional(Type.String({ description: 'Its full path. A document is known by its bytes and either path.' })),
@@ -22,24 +23,27 @@ export const ImportOptions = Options({
   decimal: Type.Enum(['point', 'comma'], { description: 'The decimal mark in a number such as 1,234.' }),
 });
 
-export const Batch = Strict({ ...ImportOptions.properties, entries: Type.Array(Entry, { maxItems: MAX_ENTRIES }) });
+export const ImportRequest = Strict({
+  ...ImportOptions.properties,
+  entries: Type.Array(ImportEntry, { maxItems: MAX_ENTRIES }),
+});
 
-const Result = Type.Object({
+const ImportResult = Type.Object({
   status: Type.Enum(['imported', 'present', 'refused']),
   itemId: Optional(Text),
   reason: Optional(Text),
 });
 
-export const Taken = Type.Object({
-  results: Type.Array(Result, { description: 'One for each entry, in order.' }),
+export const ImportResponse = Type.Object({
+  results: Type.Array(ImportResult, { description: 'One for each entry, in order.' }),
   withTimers: Type.Integer({ description: 'How many of the items that were reached have a timer running.' }),
   mostBytes: Type.Integer({ description: 'The size of the largest entry that is taken.' }),
 });
 
-export type Entry = Static<typeof Entry>;
+export type ImportEntry = Static<typeof ImportEntry>;
 export type ImportOptions = Static<typeof ImportOptions>;
-export type Batch = Static<typeof Batch>;
-export type Result = Static<typeof Result>;
-export type Taken = Static<typeof Taken>;
+export type ImportRequest = Static<typeof ImportRequest>;
+export type ImportResult = Static<typeof ImportResult>;
+export type ImportResponse = Static<typeof ImportResponse>;
 
-export const refused = (reason: string): Result => ({ status: 'refused', reason });
+export const refused = (reason: string): ImportResult => ({ status: 'refused', reason });

@@ -9,8 +9,8 @@ import { Address, Name, Strict } from '../model/schema.ts';
 import type { Registry } from '../sinks/registry.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers } from '../store/users.ts';
-import { ImportOptions } from './protocol.ts';
 import { reasonOf } from './files.ts';
+import { ImportOptions } from './protocol.ts';
 
 const { Optional } = Type;
 const Path = (description: string) => Type.String({ minLength: 1, maxLength: 1000, description });
@@ -36,7 +36,7 @@ function msOf(name: string, text: string): number {
   throw new Refusal('bad_request', `${name} must be a second or more, such as "30s", "5m" or "1d", not "${text}".`);
 }
 
-export const timesOf = ({ every = '1m', stillFor = '10s' }: Watch) => ({
+export const intervalsOf = ({ every = '1m', stillFor = '10s' }: Watch) => ({
   everyMs: msOf('every', every),
   stillMs: msOf('stillFor', stillFor),
 });
@@ -46,10 +46,10 @@ function isWithin(folder: string, path: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
-async function below(root: string, name: string, given: string, wantsDirectory: boolean): Promise<string> {
+async function resolveBelow(root: string, name: string, given: string, wantsDirectory: boolean): Promise<string> {
   const refuse = (reason: string) => new Refusal('bad_request', `${name} "${given}" cannot be used. ${reason}`);
   const outside = refuse('It leads out of BUCKSLIP_IMPORT_ROOT.');
-  // Before the disk is asked, so that the answer tells nothing of what lies outside.
+  // This is checked before the disk is read, so that the error reveals nothing about what is outside the root.
   if (!isWithin(root, resolve(root, given))) throw outside;
   const path = await realpath(resolve(root, given)).catch((error: unknown) => Promise.reject(refuse(reasonOf(error))));
   if (!isWithin(root, path)) throw outside;
@@ -66,16 +66,16 @@ export async function pathsOf(importRoot: string | undefined, watch: Watch) {
   const root = await realpath(importRoot).catch((error: unknown) => {
     throw new Refusal('conflict', `BUCKSLIP_IMPORT_ROOT cannot be used. ${reasonOf(error)}`);
   });
-  const directory = await below(root, 'path', watch.path, true);
-  const sheet = watch.fields && (await below(root, 'fields', watch.fields, false));
-  const aside = watch.moveTo && (await below(root, 'moveTo', watch.moveTo, true));
-  if (aside && (isWithin(directory, aside) || isWithin(aside, directory))) {
+  const directory = await resolveBelow(root, 'path', watch.path, true);
+  const sheet = watch.fields && (await resolveBelow(root, 'fields', watch.fields, false));
+  const moveTo = watch.moveTo && (await resolveBelow(root, 'moveTo', watch.moveTo, true));
+  if (moveTo && (isWithin(directory, moveTo) || isWithin(moveTo, directory))) {
     throw new Refusal('bad_request', 'moveTo and path must not lie one within the other.');
   }
-  return { directory, sheet, aside };
+  return { directory, sheet, moveTo };
 }
 
-/** The folder that a watch imports to, and the user as whom it does. */
+/** The folder that a watch imports to, and the user in whose name it does so. */
 export async function targetOf(db: Db, registry: Registry, watch: Watch) {
   const folder = registry.folders().find(({ name }) => name === watch.folder);
   if (!folder) throw new Refusal('bad_request', `There is no folder "${watch.folder}".`);
@@ -84,4 +84,5 @@ export async function targetOf(db: Db, registry: Registry, watch: Watch) {
   return { folder, user };
 }
 
+/** Identifies the incident that a watch raises. */
 export const causeFor = (name: string): string => `watch ${name}`;

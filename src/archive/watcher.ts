@@ -1,3 +1,4 @@
+// Imports from watched directories on a schedule.
 import { lstat, mkdir, realpath, rename } from 'node:fs/promises';
 import { basename, join, parse } from 'node:path';
 import { storableText } from '../model/json.ts';
@@ -19,16 +20,16 @@ import { withClaimed, type Claimed } from '../store/claims.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import { closeIncident } from '../store/incidents.ts';
 import { FieldSheet } from './field-sheet.ts';
-import { fileAt, Files, reasonOf, stampOf, walk, type Found } from './files.ts';
-import { takeBatch, type ImportParts } from './import-batch.ts';
-import { importFiles, lineOf, type Importing } from './import.ts';
-import type { Entry } from './protocol.ts';
-import { causeFor, pathsOf, targetOf, timesOf, WATCH, type Watch } from './watch-settings.ts';
+import { fileAt, FileReader, reasonOf, stampOf, walk, type FoundFile } from './files.ts';
+import { importBatch, type ImportParts } from './import-batch.ts';
+import { importFiles, lineOf, type ImportJob } from './import.ts';
+import type { ImportEntry } from './protocol.ts';
+import { causeFor, pathsOf, targetOf, intervalsOf, WATCH, type Watch } from './watch-settings.ts';
 
 const exists = (path: string) => lstat(path).then(Boolean, () => false);
 
-/** A level at a time, so that nothing is made on the far side of a link. */
-async function madeBelow(top: string, steps: string[]): Promise<string> {
+/** Creates folders one level at a time, so that none is created on the far side of a symbolic link. */
+async function makeFolders(top: string, steps: string[]): Promise<string> {
   let folder = top;
   for (const step of steps) {
     folder = join(folder, step);
@@ -38,9 +39,9 @@ async function madeBelow(top: string, steps: string[]): Promise<string> {
   return folder;
 }
 
-/** Moves a file to the same place below `aside`, over nothing. One that has changed since it was read stays. */
-export async function moveAside(file: Found, aside: string): Promise<void> {
-  const folder = await madeBelow(aside, file.name.split('/').slice(0, -1));
+/** Moves a file to the same path below `moveTo`, overwriting nothing. A file that changed since it was read stays. */
+async function moveImported(file: FoundFile, moveTo: string): Promise<void> {
+  const folder = await makeFolders(moveTo, file.name.split('/').slice(0, -1));
   const { base, name, ext } = parse(file.name);
   let target = join(folder, base);
   for (let copy = 2; await exists(target); copy++) target = join(folder, `${name} (${copy})${ext}`);
@@ -48,66 +49,66 @@ export async function moveAside(file: Found, aside: string): Promise<void> {
 }
 
 const DAY_MS = 24 * 3600_000;
-const FILES_IN_STATEMENT = 500;
-/** Replies are put in order among the files that are imported together. */
-const FILES_TOGETHER = 20_000;
+const FILES_PER_QUERY = 500;
+/** Replies are sorted only among the files of one import, so this is large. */
+const FILES_PER_IMPORT = 20_000;
 const MAX_PROBLEMS = 20;
 
-export interface Scanning {
+interface ScanOptions {
   name: string;
   watch: Watch;
-  paths: { directory: string; sheet?: string; aside?: string };
+  paths: { directory: string; sheet?: string; moveTo?: string };
   stillMs: number;
-  /** All else that decides whether a file is taken. When it changes, what was refused is tried again. */
-  terms: unknown;
-  send: Importing['send'];
+  /** Everything else that decides whether a file is accepted. When it changes, refused files are tried again. */
+  conditions: unknown;
+  send: ImportJob['send'];
   signal: AbortSignal;
 }
 
-/** One look at a watched directory. */
-export class Scan {
+/** One scan of a watched directory. */
+class Scan {
   readonly #parts: ImportParts;
-  readonly #scanning: Scanning;
+  readonly #options: ScanOptions;
   readonly #run: WatchRun;
-  readonly #ready: Found[] = [];
-  #sheet: Found | undefined;
-  #terms = '';
+  readonly #ready: FoundFile[] = [];
+  #sheet: FoundFile | undefined;
+  #conditionsHash = '';
 
-  /** It counts into `run`, which so holds what was done even if the scan fails. */
-  constructor(parts: ImportParts, scanning: Scanning, run: WatchRun) {
-    [this.#parts, this.#scanning, this.#run] = [parts, scanning, run];
+  /** The counts go straight into `run`, so that it shows what was done even if the scan fails. */
+  constructor(parts: ImportParts, options: ScanOptions, run: WatchRun) {
+    [this.#parts, this.#options, this.#run] = [parts, options, run];
   }
 
   async perform(): Promise<void> {
-    const { name, paths, terms, signal } = this.#scanning;
+    const { name, paths, conditions, signal } = this.#options;
     const start = this.#parts.clock();
     this.#sheet = paths.sheet ? await fileAt(paths.sheet, basename(paths.sheet)) : undefined;
-    this.#terms = sha256(JSON.stringify([terms, this.#sheet?.stamp]));
-    // Half a sheet would give files the wrong fields for good.
-    const isSheetStill = !this.#sheet || (await this.#due([this.#sheet])).length > 0;
-    const found: Found[] = [];
-    const sift = async () => {
-      const due = await this.#due(found.splice(0));
-      if (isSheetStill) this.#ready.push(...due);
+    this.#conditionsHash = sha256(JSON.stringify([conditions, this.#sheet?.stamp]));
+    // A sheet that is still being written would give files the wrong fields, and those cannot be corrected later.
+    const isSheetStable = !this.#sheet || (await this.#filesDue([this.#sheet])).length > 0;
+    const found: FoundFile[] = [];
+    const checkFound = async () => {
+      const due = await this.#filesDue(found.splice(0));
+      if (isSheetStable) this.#ready.push(...due);
       else this.#run.waiting += due.length;
     };
     for await (const file of walk(paths.directory)) {
       signal.throwIfAborted();
       if (file.fault) this.#refuse(`${file.name}: ${file.fault}`);
-      else if (file.path !== paths.sheet && found.push(file) === FILES_IN_STATEMENT) await sift();
-      if (this.#ready.length >= FILES_TOGETHER) await this.#importReady();
+      else if (file.path !== paths.sheet && found.push(file) === FILES_PER_QUERY) await checkFound();
+      if (this.#ready.length >= FILES_PER_IMPORT) await this.#importReady();
     }
-    await sift();
+    await checkFound();
     await this.#importReady();
-    await forgetFiles(this.#parts.db, name, new Date(start - 2 * DAY_MS - this.#scanning.stillMs));
+    await forgetFiles(this.#parts.db, name, new Date(start - 2 * DAY_MS - this.#options.stillMs));
   }
 
-  #keyOf({ path }: Found): string {
-    const { folder, moveTo } = this.#scanning.watch;
+  #keyOf({ path }: FoundFile): string {
+    const { folder, moveTo } = this.#options.watch;
     return sha256(JSON.stringify([folder, moveTo, path]));
   }
 
-  #rowOf(file: Found, more: Partial<WatchedFile> = {}): WatchedFile {
+  #rowOf(file: FoundFile, more: Partial<WatchedFile> = {}): WatchedFile {
     const [key, seenAt] = [this.#keyOf(file), new Date(this.#parts.clock())];
     return { key, stamp: file.stamp, seenAt, done: false, refusal: null, refusedUnder: null, ...more };
   }
@@ -116,61 +117,60 @@ export class Scan {
     if (++this.#run.refused <= MAX_PROBLEMS) this.#run.problems.push(storableText(problem));
   }
 
-  /** Those that are to be read. Stillness goes by two looks of ours, since a file server's clock may be anywhere. */
-  async #due(files: Found[]): Promise<Found[]> {
+  /**
+   * Returns the files that are ready to import. A file counts as unchanged by comparing two of our own scans, and not
+   * by its time, since a file server's clock may be wrong.
+   */
+  async #filesDue(files: FoundFile[]): Promise<FoundFile[]> {
     const { db, clock } = this.#parts;
-    const { name, stillMs } = this.#scanning;
-    const known = await watchedFiles(
-      db,
-      name,
-      files.map((file) => this.#keyOf(file)),
-    );
-    const [due, rows]: [Found[], WatchedFile[]] = [[], []];
+    const { name, stillMs } = this.#options;
+    const keys = files.map((file) => this.#keyOf(file));
+    const known = await watchedFiles(db, name, keys);
+    const [due, rows]: [FoundFile[], WatchedFile[]] = [[], []];
     for (const file of files) {
       const row = known.get(this.#keyOf(file));
       const age = row?.stamp === file.stamp ? clock() - row.seenAt.getTime() : undefined;
       if (!row || age === undefined) rows.push(this.#rowOf(file));
+      // The row of a file that is still there is touched daily, so that `forgetFiles` removes only those that are gone.
       else if (age > DAY_MS + stillMs) rows.push({ ...row, seenAt: new Date(clock() - stillMs) });
 
       if (!row || age === undefined || (age < stillMs && !row.done && !row.refusal)) this.#run.waiting++;
-      else if (row.refusal && row.refusedUnder === this.#terms) this.#refuse(row.refusal);
+      else if (row.refusal && row.refusedUnder === this.#conditionsHash) this.#refuse(row.refusal);
       else if (!row.done) due.push(file);
     }
     await rememberFiles(db, name, rows);
     return due;
   }
 
-  async #readSheet(file: Found): Promise<FieldSheet> {
-    const files = new Files();
+  async #readSheet(file: FoundFile): Promise<FieldSheet> {
+    await using reader = new FileReader();
     try {
-      return new FieldSheet(file.path, await files.read(file));
+      return new FieldSheet(file.path, await reader.read(file));
     } catch (error) {
       throw new Refusal('bad_request', `${file.name}: ${reasonOf(error)}`);
-    } finally {
-      await files.close();
     }
   }
 
   async #importReady(): Promise<void> {
     const files = this.#ready.splice(0);
     if (files.length === 0) return;
-    const { name, paths, send } = this.#scanning;
+    const { name, paths, send } = this.#options;
     const sheet = this.#sheet && (await this.#readSheet(this.#sheet));
-    const refusals = new Map<Found, string>();
-    const importing = { mostBytes: this.#parts.limits.messageBytes, sheet, needsRow: true, send };
-    for await (const report of importFiles(files, importing)) {
+    const refusals = new Map<FoundFile, string>();
+    const job = { maxBytes: this.#parts.limits.messageBytes, sheet, needsRow: true, send };
+    for await (const report of importFiles(files, job)) {
       if (report.status !== 'refused') this.#run[report.status]++;
       else if (!refusals.has(report.file)) refusals.set(report.file, lineOf(report));
     }
     const rows: WatchedFile[] = [];
     for (const file of files) {
-      const stuck = (error: unknown) => `${file.name}: It is imported, but cannot be moved. ${reasonOf(error)}`;
-      const refusal = refusals.get(file) ?? (paths.aside && (await moveAside(file, paths.aside).catch(stuck)));
+      const cannotMove = (error: unknown) => `${file.name}: It is imported, but cannot be moved. ${reasonOf(error)}`;
+      const refusal =
+        refusals.get(file) ?? (paths.moveTo && (await moveImported(file, paths.moveTo).catch(cannotMove)));
       if (refusal) this.#refuse(refusal);
-      rows.push(
-        this.#rowOf(file, refusal ? { refusal: storableText(refusal), refusedUnder: this.#terms } : { done: true }),
-      );
-      if (rows.length === FILES_IN_STATEMENT) await rememberFiles(this.#parts.db, name, rows.splice(0));
+      const outcome = refusal ? { refusal: storableText(refusal), refusedUnder: this.#conditionsHash } : { done: true };
+      rows.push(this.#rowOf(file, outcome));
+      if (rows.length === FILES_PER_QUERY) await rememberFiles(this.#parts.db, name, rows.splice(0));
     }
     await rememberFiles(this.#parts.db, name, rows);
   }
@@ -178,36 +178,36 @@ export class Scan {
 
 type Parts = ImportParts & { importRoot: string | undefined };
 
-/** A node with no import root leaves the watches to the others. If none of them comes, it raises the incident. */
-const NEGLECTED = { ...WATCHES, where: "due_at <= now - interval '5 minutes'" };
+/** A node with no import root leaves watches to the other nodes. If none runs them in time, it raises the incident. */
+const OVERDUE_WATCHES = { ...WATCHES, where: "due_at <= now - interval '5 minutes'" };
 
 /** Imports from watched folders, each on one node at a time. */
 export class Watcher {
   readonly #parts: Parts;
   readonly #stopping = new AbortController();
-  readonly #underWay = new Set<Promise<unknown>>();
-  /** It says whether there was anything to do. A long import goes on meanwhile, and holds up no other watch. */
+  readonly #running = new Set<Promise<unknown>>();
+  /** Starts the next watch that is due, and returns whether there was one. Long imports overlap. */
   readonly work = overlapping((letGo) => this.#runNext(letGo));
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  /** A run that is cut short is taken up again when its lease has run out. */
+  /** A run that is interrupted starts again when its lease has expired. */
   async close(): Promise<void> {
     this.#stopping.abort();
-    await Promise.allSettled(this.#underWay);
+    await Promise.allSettled(this.#running);
   }
 
   async #runNext(letGo: () => void): Promise<boolean> {
     const parts = this.#parts;
     if (parts.registry.configured(WATCH).size === 0) return false;
-    const round = withClaimed(parts, parts.importRoot ? WATCHES : NEGLECTED, 1, ([claimed]) => {
+    const run = withClaimed(parts, parts.importRoot ? WATCHES : OVERDUE_WATCHES, 1, ([claimed]) => {
       letGo();
       return this.#run(claimed as Claimed<{ lastRun: WatchRun | null }>);
     });
-    this.#underWay.add(round);
-    return round.finally(() => this.#underWay.delete(round));
+    this.#running.add(run);
+    return run.finally(() => this.#running.delete(run));
   }
 
   async #run({ id: name, claim, lastRun }: Claimed<{ lastRun: WatchRun | null }>): Promise<void> {
@@ -233,14 +233,15 @@ export class Watcher {
     }
 
     const cause = causeFor(name);
-    // The same problems as last time are no news, and may have been dismissed.
+    // The incident is updated only if the problems have changed, since someone may have dismissed it.
     if (run.problems.join() !== (lastRun?.problems ?? []).join() && isCurrent()) {
       const detail = [`The watch ${name} could not import everything.`, ...run.problems].join('\n');
-      const trouble = { kind: 'import', cause, itemId: null, folder: watch.folder, detail } as const;
+      const incident = { kind: 'import', cause, itemId: null, folder: watch.folder, detail } as const;
       if (run.problems.length === 0) await closeIncident(db, { cause }, 'retried');
-      else await sinks.write((writes) => addIncident(writes, { ...trouble, remedy: { retriesItself: true } }, clock()));
+      else
+        await sinks.write((writes) => addIncident(writes, { ...incident, remedy: { retriesItself: true } }, clock()));
     }
-    const { everyMs, stillMs } = timesOf(watch);
+    const { everyMs, stillMs } = intervalsOf(watch);
     await finishRun(db, name, claim, run, new Date(clock() + (run.waiting ? Math.min(everyMs, stillMs) : everyMs)));
   }
 
@@ -251,16 +252,13 @@ export class Watcher {
     const { folder, user } = await targetOf(parts.db, parts.registry, watch);
     const actor = actorOf(user, { kind: 'setting' });
     const { sendMail, dates, decimal } = watch;
-    async function send(entries: Entry[]) {
+    async function send(entries: ImportEntry[]) {
       signal.throwIfAborted();
       if (!isCurrent()) throw new Error('The watch was changed.');
-      return (await takeBatch({ parts, actor, signal }, folder, { entries, sendMail, dates, decimal })).results;
+      return (await importBatch({ parts, actor, signal }, folder, { entries, sendMail, dates, decimal })).results;
     }
-    const { stillMs } = timesOf(watch);
-    await new Scan(
-      parts,
-      { name, watch, paths, stillMs, terms: [watch, folder, user.roles], send, signal },
-      run,
-    ).perform();
+    const { stillMs } = intervalsOf(watch);
+    const conditions = [watch, folder, user.roles];
+    await new Scan(parts, { name, watch, paths, stillMs, conditions, send, signal }, run).perform();
   }
 }

@@ -1,3 +1,4 @@
+// The administration of webhook endpoints: their URLs, secrets and subscriptions.
 import type { AdminWork } from '../administration/administer.ts';
 import { opened, storeConfiguration } from '../administration/configurations.ts';
 import { normalAddress } from '../model/address.ts';
@@ -23,7 +24,7 @@ function checkedSecret(given: string): string {
   throw wrongAt('/secret', 'It must be "whsec_" and 24 to 64 bytes in base64. Leave it out to have one made.');
 }
 
-/** A slip in either would leave the endpoint hearing nothing, and nobody would know why. */
+/** A mistyped user or folder would leave the endpoint receiving no events, with no sign of why. */
 async function checkedSubscription({ trx }: AdminWork, given: Subscription): Promise<Subscription> {
   const address = normalAddress(given.as);
   const user = (await findUsers(trx, [address])).get(address);
@@ -34,7 +35,9 @@ async function checkedSubscription({ trx }: AdminWork, given: Subscription): Pro
   return { ...given, as: user.email };
 }
 
-/** It gives the secret, if it made one. A secret is never sent anywhere, so it can be kept for a new URL. */
+/**
+ * Returns the secret if a new one was generated. Calls never contain the secret, so it is safe to keep for a new URL.
+ */
 export async function putEndpoint(
   work: AdminWork,
   vault: Vault,
@@ -51,7 +54,7 @@ export async function putEndpoint(
   return own || stored ? undefined : secret;
 }
 
-/** The old secret signs beside the new one until the overlap is over. */
+/** Until the overlap is over, calls are signed with both the old secret and the new one. */
 export async function rotateSecret(work: AdminWork, vault: Vault, name: string, overlapMs: number, given?: string) {
   const stored = await storedEndpoint(work, vault, name);
   if (!stored) throw new Refusal('not_found', 'There is no such webhook.');

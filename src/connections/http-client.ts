@@ -1,3 +1,4 @@
+// Outgoing HTTP, and the guard that keeps it away from private addresses (server-side request forgery).
 import type { LookupAddress, LookupOptions } from 'node:dns';
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
@@ -20,28 +21,31 @@ function isPublic(ip: string): boolean {
   return address.kind() === 'ipv4' || isWithin(ip, GLOBAL_UNICAST);
 }
 
-/** Why a call may not go to this address, if it may not. */
+/** Returns why a call to this address is not allowed, or undefined if it is. */
 export function addressFault(ip: string, protocol: string, networks: string[]): string | undefined {
   if (isWithin(ip, networks)) return undefined;
   if (!isPublic(ip)) return `${ip} is not a public address. ${REMEDY}`;
   return protocol === 'https:' ? undefined : `Plain http to ${ip} is not allowed. Use https.`;
 }
 
-/** What can be said against a URL before its name is looked up. */
+/** Returns why a URL is not allowed, as far as that can be known without resolving its host name. */
 export function urlFault(text: string, networks: string[]): string | undefined {
   if (!URL.canParse(text)) return 'It must be a whole URL, such as https://example.com/hook.';
   const { protocol, username, password, hostname } = new URL(text);
   if (protocol !== 'https:' && protocol !== 'http:') return 'It must begin with https://.';
   if (username || password) return 'It cannot hold a name or a password. The signature shows who is calling.';
-  // Node.js connects to an address without a lookup, so it is judged here.
+  // Node.js connects to an IP address without a lookup, so `guardedLookup` would never see it.
   const host = hostname.replace(/^\[|\]$/g, '');
   if (isIP(host)) return addressFault(host, protocol, networks);
   return protocol === 'http:' && networks.length === 0 ? 'Plain http is not allowed. Use https.' : undefined;
 }
 
-export type Resolve = (host: string, options: LookupOptions & { all: true }) => Promise<LookupAddress[]>;
+type Resolve = (host: string, options: LookupOptions & { all: true }) => Promise<LookupAddress[]>;
 
-/** A socket gets only the addresses that pass, so a name cannot change its meaning between the check and the call. */
+/**
+ * A DNS lookup that gives the socket only allowed addresses. Checking inside the lookup means that a name cannot
+ * resolve differently between the check and the connection.
+ */
 export function guardedLookup(resolve: Resolve, protocol: string, networks: string[]): LookupFunction {
   async function allowed(host: string, options: LookupOptions): Promise<[LookupAddress, ...LookupAddress[]]> {
     const found = await resolve(host, { ...options, all: true });
@@ -58,31 +62,33 @@ export function guardedLookup(resolve: Resolve, protocol: string, networks: stri
   };
 }
 
-const MAX_ANSWER_BYTES = 4096;
-/** Below the 5 s after which many servers close an idle connection. */
+const MAX_RESPONSE_BYTES = 4096;
+/** This is below the 5 s after which many servers close an idle connection. */
 const IDLE_MS = 4000;
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   retryAfter: string | undefined;
-  /** The start of its body. */
+  /** The start of the body. */
   text: string;
 }
 
-/** The status is what counts, so a body that breaks off is no failure. To stop reading closes the connection. */
-async function startOf(answer: IncomingMessage): Promise<string> {
+/**
+ * Only the status matters, so a body that breaks off is not an error. A long one is cut off by closing the connection.
+ */
+async function readStartOfBody(response: IncomingMessage): Promise<string> {
   let bytes = Buffer.alloc(0);
-  answer.on('error', () => {});
-  answer.on('data', (chunk: Buffer) => {
+  response.on('error', () => {});
+  response.on('data', (chunk: Buffer) => {
     bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > MAX_ANSWER_BYTES) answer.destroy();
+    if (bytes.length > MAX_RESPONSE_BYTES) response.destroy();
   });
-  await new Promise((resolve) => answer.on('close', resolve));
-  return bytes.toString('utf8', 0, MAX_ANSWER_BYTES);
+  await new Promise((resolve) => response.on('close', resolve));
+  return bytes.toString('utf8', 0, MAX_RESPONSE_BYTES);
 }
 
 /** Posts to the addresses that the guard allows. It follows no redirect, and uses no proxy. */
-export class Caller {
+export class HttpClient {
   readonly #networks: string[];
   readonly #agents: { plain: http.Agent; secure: https.Agent };
 
@@ -96,23 +102,27 @@ export class Caller {
     this.#agents = { plain: new http.Agent(options('http:')), secure: new https.Agent(options('https:')) };
   }
 
-  async post(url: string, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<Answer> {
+  async post(url: string, headers: Record<string, string>, body: string, signal: AbortSignal): Promise<HttpResponse> {
     const fault = urlFault(url, this.#networks);
     if (fault) throw new ForbiddenAddress(fault);
     const target = new URL(url);
     const [{ request }, agent] =
       target.protocol === 'https:' ? [https, this.#agents.secure] : [http, this.#agents.plain];
     const sent = request(target, { method: 'POST', headers, agent, signal }).on('error', () => {});
-    // Unheeded, a 101 would leave this waiting on a request that is over.
-    sent.on('upgrade', (_answer, socket) => {
+    // A 101 response raises no "response" event, so without this the call would wait for ever.
+    sent.on('upgrade', (_response, socket) => {
       socket.destroy();
       sent.emit('error', new Error('it tried to switch protocols'));
     });
     try {
-      const [answer] = (await once(sent.end(body), 'response')) as [IncomingMessage];
-      return { status: answer.statusCode ?? 0, retryAfter: answer.headers['retry-after'], text: await startOf(answer) };
+      const [response] = (await once(sent.end(body), 'response')) as [IncomingMessage];
+      return {
+        status: response.statusCode ?? 0,
+        retryAfter: response.headers['retry-after'],
+        text: await readStartOfBody(response),
+      };
     } catch (error) {
-      // The other side closed an idle connection just as it was taken up again.
+      // If the other side closed an idle connection just as it was reused, the request is sent again.
       const wasStale = sent.reusedSocket && (error as NodeJS.ErrnoException).code === 'ECONNRESET';
       if (wasStale && !signal.aborted) return this.post(url, headers, body, signal);
       throw error;

@@ -1,7 +1,8 @@
+// The feed is the sequence of events that observers receive. It is read from two logs: the audit trail, for items,
+// and the log of deliveries, for mail. A `Position` holds a place in each.
 import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { isAdmin, keysOf, readsEverything } from '../engine/rights.ts';
-import type { MailParts } from '../mail/parts.ts';
 import { ERASE } from '../model/audit.ts';
 import type { Folder } from '../model/folder.ts';
 import {
@@ -14,6 +15,8 @@ import {
   type Position,
 } from '../model/observer.ts';
 import type { Actor } from '../model/user.ts';
+import type { Registry } from '../sinks/registry.ts';
+import type { Db } from '../store/sql.ts';
 import {
   itemEventsBetween,
   mailEventsBetween,
@@ -22,20 +25,25 @@ import {
   type MailEventRow,
 } from '../store/subscriptions.ts';
 
-/** From each of the two records. */
-const MAX_ROWS = 500;
-
-export interface Occurrence {
-  event: ObservedEvent;
-  /** Just after it. */
-  position: Position;
-  /** What decides who may hear of it. */
-  lock: { audience: string[] } | { queuedBy: string | null };
+export interface FeedParts {
+  db: Db;
+  registry: Registry;
 }
 
-/** All that happened between two positions, whoever may hear of it. */
-export interface Stretch {
-  occurrences: Occurrence[];
+/** The most rows that one page reads from each of the two logs. */
+const MAX_ROWS = 500;
+
+export interface FeedEntry {
+  event: ObservedEvent;
+  /** The position just after this event. */
+  position: Position;
+  /** Decides who may see the event. */
+  access: { audience: string[] } | { queuedBy: string | null };
+}
+
+/** All the events between two positions, before they are filtered for any observer. */
+interface FeedPage {
+  entries: FeedEntry[];
   end: Position;
 }
 
@@ -48,86 +56,86 @@ function typeOf({ event, result, from, to, moved }: ItemEventRow) {
   return from === to ? 'item.updated' : 'item.transitioned';
 }
 
-function ofItem(entry: ItemEventRow, mail: number): Occurrence[] {
+function ofItem(entry: ItemEventRow, mail: number): FeedEntry[] {
   const { seq, at, itemId, folder, event, row, from, to, actor, result, audience } = entry;
-  // An entry about a delivery changes nothing, and one about a failed call must not cause another call.
+  // Entries about deliveries are left out: they change nothing, and a failed call must not cause another call.
   if (!itemId || result === 'ignored' || event === 'delivery') return [];
   const data = { itemId, folder, seq, event, row, from, to, actor };
   const observed = { type: typeOf(entry), timestamp: at.toISOString(), data } as const;
-  return [{ event: observed, position: { audit: seq, mail }, lock: { audience: audience ?? [] } }];
+  return [{ event: observed, position: { audit: seq, mail }, access: { audience: audience ?? [] } }];
 }
 
-function ofMail({ seq, at, status, queuedBy, ...data }: MailEventRow, audit: number): Occurrence {
+function ofMail({ seq, at, status, queuedBy, ...data }: MailEventRow, audit: number): FeedEntry {
   const event = { type: `mail.${status}`, timestamp: at.toISOString(), data } as const;
-  return { event, position: { audit, mail: seq }, lock: { queuedBy } };
+  return { event, position: { audit, mail: seq }, access: { queuedBy } };
 }
 
-const reached = (rows: { seq: number }[], head: number) => rows[MAX_ROWS - 1]?.seq ?? head;
+const lastSeq = (rows: { seq: number }[], head: number) => rows[MAX_ROWS - 1]?.seq ?? head;
 
-/** The first part of what lies between a position and a settled one that is nowhere behind it. */
-export async function readStretch({ db, registry }: MailParts, after: Position, head: Position): Promise<Stretch> {
-  const entries = await itemEventsBetween(db, after.audit, head.audit, MAX_ROWS);
-  const audit = reached(entries, head.audit);
-  // Mail waits for the items to catch up, so that nobody hears of it before the event that sent it.
+/** Reads the next page after a position, going no further than the head. */
+async function readPage({ db, registry }: FeedParts, after: Position, head: Position): Promise<FeedPage> {
+  const items = await itemEventsBetween(db, after.audit, head.audit, MAX_ROWS);
+  const audit = lastSeq(items, head.audit);
+  // Mail is held back until the items have caught up, so that it never comes before the event that sent it.
   const mailHead = audit < head.audit ? after.mail : head.mail;
   const mails = await mailEventsBetween(db, after.mail, mailHead, MAX_ROWS);
-  // A right that was taken away before one of these events, through any node, is then known here.
+  // The refresh makes sure that a right which any node withdrew before these events is known here.
   await registry.refresh();
   return {
-    occurrences: [...entries.flatMap((entry) => ofItem(entry, after.mail)), ...mails.map((one) => ofMail(one, audit))],
-    end: { audit, mail: reached(mails, mailHead) },
+    entries: [...items.flatMap((entry) => ofItem(entry, after.mail)), ...mails.map((one) => ofMail(one, audit))],
+    end: { audit, mail: lastSeq(mails, mailHead) },
   };
 }
 
-/** The rules are those for reading the item, and for reading the message in the outbox. */
-export function heardBy(actor: Actor, folders: Folder[], filter: EventFilter, { occurrences }: Stretch): Occurrence[] {
-  const wanted = occurrences.filter(({ event }) => matchesFilter(event, filter));
+/** The entries that pass the filter and that the actor may see, by the rules for reading the item or the outbox. */
+export function visibleTo(actor: Actor, folders: Folder[], filter: EventFilter, { entries }: FeedPage): FeedEntry[] {
+  const wanted = entries.filter(({ event }) => matchesFilter(event, filter));
   if (wanted.length === 0 || isAdmin(actor)) return wanted;
   const keys = new Set(keysOf(actor, folders));
-  return wanted.filter(({ lock }) =>
-    'audience' in lock
-      ? readsEverything(actor) || lock.audience.some((key) => keys.has(key))
-      : lock.queuedBy === actor.email && actor.roles.includes('mailer'),
+  return wanted.filter(({ access }) =>
+    'audience' in access
+      ? readsEverything(actor) || access.audience.some((key) => keys.has(key))
+      : access.queuedBy === actor.email && actor.roles.includes('mailer'),
   );
 }
 
 /**
- * A node's one reader of the record. Each observer asks for what follows its own position, so one that is slow only
- * falls behind, and nothing piles up for it. Those that keep up are all at the same position, and share one read.
+ * Reads the feed for all the observers on this node. Each asks for the page after its own position, so nothing is
+ * buffered for a slow one. Those that keep up are all at the same position, and share one read.
  */
 export class Feed extends EventEmitter<{ moved: [] }> {
-  readonly #parts: MailParts;
-  /** Emptied when the head moves, since only then can the readers of an item have changed. */
-  readonly #stretches = new LRUCache<string, Promise<Stretch>>({ max: 8 });
+  readonly #parts: FeedParts;
+  /** This cache is cleared whenever the head moves, since the readers of an item may then have changed. */
+  readonly #pages = new LRUCache<string, Promise<FeedPage>>({ max: 8 });
   #head: Position = { audit: 0, mail: 0 };
 
-  constructor(parts: MailParts) {
+  constructor(parts: FeedParts) {
     super();
     this.#parts = parts;
     this.setMaxListeners(0);
   }
 
-  /** Up to here, the record is known to be complete. */
+  /** The position up to which the feed is known to be complete. */
   get head(): Position {
     return this.#head;
   }
 
-  /** Brings the head up to all that was committed before this call. */
-  async look(): Promise<void> {
+  /** Moves the head past everything that was committed before this call. */
+  async refresh(): Promise<void> {
     const settled = await settledPosition(this.#parts.db, this.#head);
     if (!isBehind(this.#head, settled)) return;
     this.#head = furthest(this.#head, settled);
-    this.#stretches.clear();
+    this.#pages.clear();
     this.emit('moved');
   }
 
-  after(position: Position): Promise<Stretch> {
+  after(position: Position): Promise<FeedPage> {
     const key = positionText(position);
-    const known = this.#stretches.get(key);
+    const known = this.#pages.get(key);
     if (known) return known;
-    const reading = readStretch(this.#parts, position, furthest(this.#head, position));
-    this.#stretches.set(key, reading);
-    reading.catch(() => this.#stretches.delete(key));
-    return reading;
+    const page = readPage(this.#parts, position, furthest(this.#head, position));
+    this.#pages.set(key, page);
+    page.catch(() => this.#pages.delete(key));
+    return page;
   }
 }

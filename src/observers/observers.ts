@@ -1,45 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { MailParts } from '../mail/parts.ts';
 import { isBehind, type EventFilter, type Position } from '../model/observer.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { BackgroundJob } from '../runtime/background-job.ts';
-import { Feed, heardBy, type Occurrence } from './feed.ts';
-import { queueCalls } from './subscriptions.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Sinks } from '../sinks/sinks.ts';
+import { Feed, visibleTo, type FeedEntry } from './feed.ts';
+import { queueCalls, type SubscriptionParts } from './subscriptions.ts';
 
-/** Well within the minute after which proxies drop a silent connection. */
+interface ObserverParts extends SubscriptionParts {
+  log: Log;
+  sinks: Sinks;
+}
+
+/** This is well within the minute after which proxies drop a silent connection. */
 const HEARTBEAT_MS = 15_000;
-/** A session costs a query to check. Unless it expires, it ends only by a change to the site, which is seen at once. */
-const TRUSTED_MS = 1000;
+/**
+ * Checking a session costs a query, so the result is reused for this long. That delays only noticing its expiry: any
+ * other end is a change to the site, which is seen at once.
+ */
+const RECHECK_SESSION_MS = 1000;
 
-export interface Listener {
+interface Listener {
   actor: Actor;
-  /** Who the listener is now. It throws once their credential is no good. */
+  /** Returns who the listener is now, and throws once their credential is no longer valid. */
   identify(): Promise<Actor>;
   filter: EventFilter;
-  /** Default: the present. */
+  /** Where to start. Without it, the stream has only events from now on. */
   after?: Position;
 }
 
-/** With nothing heard, it is a heartbeat. */
-export interface Batch {
-  heard: Occurrence[];
+/** A batch with no entries is a heartbeat. */
+export interface StreamBatch {
+  entries: FeedEntry[];
   end: Position;
 }
 
-/** One listener's way through the feed. */
-export class Stream {
+/** One listener's stream of events. */
+export class EventStream {
   readonly email: string;
   readonly start: Position;
-  readonly #parts: MailParts;
+  readonly #parts: ObserverParts;
   readonly #feed: Feed;
   readonly #listener: Listener;
   readonly #ending = new AbortController();
-  #known: { actor: Actor; version: number; at: number } | undefined;
-  #isBeatDue = false;
+  #identity: { actor: Actor; version: number; at: number } | undefined;
+  #isHeartbeatDue = false;
   #wake = () => {};
 
-  constructor(parts: MailParts, feed: Feed, listener: Listener) {
+  constructor(parts: ObserverParts, feed: Feed, listener: Listener) {
     this.email = listener.actor.email;
     this.start = listener.after ?? feed.head;
     this.#parts = parts;
@@ -59,22 +68,22 @@ export class Stream {
     this.#wake();
   }
 
-  /** The next is read only when it is asked for. */
-  async *batches(): AsyncGenerator<Batch, void> {
+  /** Each batch is read only when it is asked for, so a slow listener uses no extra memory. */
+  async *batches(): AsyncGenerator<StreamBatch, void> {
     const wake = () => this.#wake();
     const heartbeat = setInterval(() => {
-      this.#isBeatDue = true;
+      this.#isHeartbeatDue = true;
       wake();
     }, HEARTBEAT_MS);
     this.#feed.on('moved', wake);
     try {
-      for (let end = this.start; await this.#somethingAfter(end);) {
-        const stretch = isBehind(end, this.#feed.head) ? await this.#feed.after(end) : { occurrences: [], end };
-        const heard = heardBy(await this.#actor(), this.#parts.registry.folders(), this.#listener.filter, stretch);
-        end = stretch.end;
-        if (heard.length === 0 && !this.#isBeatDue) continue;
-        this.#isBeatDue = false;
-        yield { heard, end };
+      for (let end = this.start; await this.#waitForWork(end);) {
+        const page = isBehind(end, this.#feed.head) ? await this.#feed.after(end) : { entries: [], end };
+        const entries = visibleTo(await this.#actor(), this.#parts.registry.folders(), this.#listener.filter, page);
+        end = page.end;
+        if (entries.length === 0 && !this.#isHeartbeatDue) continue;
+        this.#isHeartbeatDue = false;
+        yield { entries, end };
       }
     } finally {
       clearInterval(heartbeat);
@@ -82,9 +91,9 @@ export class Stream {
     }
   }
 
-  /** Waits for events or a heartbeat. It gives false once the stream has ended. */
-  async #somethingAfter(position: Position): Promise<boolean> {
-    while (!this.ended.aborted && !this.#isBeatDue && !isBehind(position, this.#feed.head)) {
+  /** Waits for events or a heartbeat. Returns false once the stream has ended. */
+  async #waitForWork(position: Position): Promise<boolean> {
+    while (!this.ended.aborted && !this.#isHeartbeatDue && !isBehind(position, this.#feed.head)) {
       await new Promise<void>((resolve) => (this.#wake = resolve));
     }
     return !this.ended.aborted;
@@ -92,56 +101,56 @@ export class Stream {
 
   async #actor(): Promise<Actor> {
     const [{ version }, at] = [this.#parts.registry, this.#parts.clock()];
-    if (this.#known?.version !== version || at - this.#known.at >= TRUSTED_MS) {
-      this.#known = { actor: await this.#listener.identify(), version, at };
+    if (this.#identity?.version !== version || at - this.#identity.at >= RECHECK_SESSION_MS) {
+      this.#identity = { actor: await this.#listener.identify(), version, at };
     }
-    return this.#known.actor;
+    return this.#identity.actor;
   }
 }
 
-/** How soon streams hear of what another node commits. This node's own commits wake them at once. */
+/** How soon streams learn of what another node commits. This node's own commits wake them at once. */
 const POLL_MS = 200;
-/** The least time between two looks, so that a busy server writes to each stream in batches. */
-const REST_MS = 25;
+/** The least time between two reads of the feed, so that a busy server writes to each stream in batches. */
+const MIN_INTERVAL_MS = 25;
 const MAX_STREAMS_PER_USER = 20;
 
-/** Tells those who listen of transitions, and of mail that was sent or failed. */
+/** Tells event streams and subscribed webhooks about changes to items, and about mail that was sent or failed. */
 export class Observers {
-  readonly #parts: MailParts;
+  readonly #parts: ObserverParts;
   readonly #feed: Feed;
-  /** It runs only while there are streams, and whether or not this node has other duties. */
-  readonly #looking: BackgroundJob;
-  readonly #streams = new Set<Stream>();
-  readonly #wake = () => void this.#looking.wake();
+  /** This job runs only while there are streams, whatever duties the node has. */
+  readonly #polling: BackgroundJob;
+  readonly #streams = new Set<EventStream>();
+  readonly #wake = () => void this.#polling.wake();
   #isClosed = false;
 
-  constructor(parts: MailParts) {
+  constructor(parts: ObserverParts) {
     this.#parts = parts;
     this.#feed = new Feed(parts);
-    this.#looking = new BackgroundJob('streaming', POLL_MS, parts.log, async () => {
-      await this.#feed.look();
-      return sleep(REST_MS, false);
+    this.#polling = new BackgroundJob('streaming', POLL_MS, parts.log, async () => {
+      await this.#feed.refresh();
+      return sleep(MIN_INTERVAL_MS, false);
     });
   }
 
-  /** Queues the calls of observing endpoints. It says whether there was anything to do. */
+  /** Queues the calls of subscribed webhooks, and returns whether there was anything to do. */
   work(): Promise<boolean> {
     return queueCalls(this.#parts, this.#feed);
   }
 
   /** The caller must end the stream. */
-  async open(listener: Listener): Promise<Stream> {
-    await this.#feed.look();
+  async open(listener: Listener): Promise<EventStream> {
+    await this.#feed.refresh();
     if (this.#isClosed) throw new Refusal('unavailable', 'The server is stopping.');
     const { email } = listener.actor;
     if ([...this.#streams].filter((stream) => stream.email === email).length >= MAX_STREAMS_PER_USER) {
       throw new Refusal('overloaded', `You have ${MAX_STREAMS_PER_USER} event streams open. Close one first.`);
     }
-    const stream = new Stream(this.#parts, this.#feed, listener);
+    const stream = new EventStream(this.#parts, this.#feed, listener);
     stream.ended.addEventListener('abort', () => this.#remove(stream));
     if (this.#streams.add(stream).size === 1) {
       this.#parts.sinks.on('committed', this.#wake);
-      this.#looking.start();
+      this.#polling.start();
     }
     return stream;
   }
@@ -149,13 +158,13 @@ export class Observers {
   async close(): Promise<void> {
     this.#isClosed = true;
     for (const stream of this.#streams) stream.end();
-    await this.#looking.stop();
+    await this.#polling.stop();
   }
 
-  #remove(stream: Stream): void {
+  #remove(stream: EventStream): void {
     this.#streams.delete(stream);
     if (this.#streams.size > 0) return;
     this.#parts.sinks.off('committed', this.#wake);
-    void this.#looking.stop();
+    void this.#polling.stop();
   }
 }

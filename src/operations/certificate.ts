@@ -5,7 +5,7 @@ import { messageOf, StartError } from '../model/problem.ts';
 export interface CertificateFiles {
   cert: string;
   key: string;
-  /** Begins the names of the settings that they came from. */
+  /** The start of the names of the two settings, for error messages. */
   prefix: string;
 }
 
@@ -17,7 +17,7 @@ export interface Pems {
 export async function readCertificate(files: CertificateFiles): Promise<Pems> {
   try {
     const pems = { cert: await readFile(files.cert, 'utf8'), key: await readFile(files.key, 'utf8') };
-    // It takes an empty file for none at all.
+    // `createSecureContext` treats an empty string as a missing option, and would not complain.
     if (!pems.cert || !pems.key) throw new Error('a file is empty');
     createSecureContext(pems);
     return pems;
@@ -27,7 +27,7 @@ export async function readCertificate(files: CertificateFiles): Promise<Pems> {
   }
 }
 
-/** Gives a round of work that takes up a renewed certificate. While the files do not fit, the old one serves. */
+/** Returns a job that loads a renewed certificate. While the files are not valid, the old one stays in use. */
 export function renewal(files: CertificateFiles, first: Pems, use: (pems: Pems) => void): () => Promise<void> {
   let current = first;
   return async () => {

@@ -1,21 +1,30 @@
-import { NOT_CONFINED } from '../documents/office.ts';
+import { NOT_CONFINED, type Office } from '../documents/office.ts';
 import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
-import type { MailParts } from '../mail/parts.ts';
 import { SOURCE } from '../model/source.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Registry } from '../sinks/registry.ts';
 import { statusOfSources } from '../store/inbox/sources.ts';
 import { backlogs, databaseFacts, openIncidentsByKind } from '../store/operations.ts';
-import { fault, ok, warning, type Finding } from './diagnosis.ts';
+import type { Db } from '../store/sql.ts';
+import { fault, ok, warning, type Diagnosis } from './diagnosis.ts';
 import { liveNodes } from './presence.ts';
 
-type Parts = MailParts & { transports: Transports; sources: Sources };
+interface DoctorParts {
+  db: Db;
+  clock: Clock;
+  registry: Registry;
+  office: Office;
+  transports: Pick<Transports, 'probe'>;
+  sources: Pick<Sources, 'test'>;
+}
 
-/** Leases last 15 s, and are renewed every 5. */
+/** Leases last 15 s and are renewed every 5, so clocks that differ by much more could end one too early. */
 const MAX_SKEW_MS = 3000;
 const MAX_WAIT_SECONDS = 60;
 const SOURCES_AT_ONCE = 10;
 
-async function database({ db, clock }: Parts): Promise<Finding[]> {
+async function database({ db, clock }: DoctorParts): Promise<Diagnosis[]> {
   const { version, fsync, now } = await databaseFacts(db);
   const skewMs = Math.abs(clock() - now.getTime());
   const skew = `This node and the database differ by ${Math.round(skewMs / 1000)} s. Nodes must agree: run NTP.`;
@@ -27,7 +36,7 @@ async function database({ db, clock }: Parts): Promise<Finding[]> {
   ];
 }
 
-async function work(parts: Parts): Promise<Finding[]> {
+async function work(parts: DoctorParts): Promise<Diagnosis[]> {
   const { nodes, unattended } = await liveNodes(parts);
   const late = (await backlogs(parts.db, new Date(parts.clock()))).filter(({ seconds }) => seconds > MAX_WAIT_SECONDS);
   const incidents = (await openIncidentsByKind(parts.db)).map(({ kind, count }) => `${count} of kind ${kind}`);
@@ -40,30 +49,30 @@ async function work(parts: Parts): Promise<Finding[]> {
   ];
 }
 
-async function transports(parts: Parts): Promise<Finding[]> {
+async function transports(parts: DoctorParts): Promise<Diagnosis[]> {
   return (await parts.transports.probe()).map(({ transport, fault: reason }) =>
     reason ? fault(`transport ${transport}`, reason) : ok(`transport ${transport}`, 'It is ready to take mail.'),
   );
 }
 
-/** One that is connected and working is not signed in to again, since hosts limit connections. */
-async function sources(parts: Parts): Promise<Finding[]> {
+/** A source that is connected and working is not signed in to again, since mail hosts limit connections. */
+async function sources(parts: DoctorParts): Promise<Diagnosis[]> {
   const enabled = [...parts.registry.configured(SOURCE)].filter(([, settings]) => settings.enabled !== false);
   const names = enabled.map(([name]) => name);
   const statuses = await statusOfSources(parts.db, names, new Date(parts.clock()));
-  const [waiting, found] = [enabled.entries(), [] as Finding[]];
-  async function testInTurn(): Promise<void> {
+  const [waiting, found] = [enabled.entries(), [] as Diagnosis[]];
+  async function testQueued(): Promise<void> {
     for (const [index, [name, settings]] of waiting) {
       const { connected, failures } = statuses.get(name) ?? {};
       const error = connected && failures === 0 ? null : (await parts.sources.test(settings)).error;
       found[index] = error ? fault(`source ${name}`, error) : ok(`source ${name}`, 'Its mailbox opens.');
     }
   }
-  await Promise.all(Array.from({ length: SOURCES_AT_ONCE }, testInTurn));
+  await Promise.all(Array.from({ length: SOURCES_AT_ONCE }, testQueued));
   return found;
 }
 
-async function libreOffice({ office }: Parts): Promise<Finding[]> {
+async function libreOffice({ office }: DoctorParts): Promise<Diagnosis[]> {
   const subject = 'LibreOffice';
   if (!(await office.isInstalled())) return [ok(subject, 'Not installed, so nothing is converted to PDF.')];
   if (await office.isConfined()) return [ok(subject, 'It runs with no network and none of your files.')];
@@ -72,5 +81,5 @@ async function libreOffice({ office }: Parts): Promise<Finding[]> {
 }
 
 /** Examines a running site from one of its nodes. It changes nothing, and sends no mail. */
-export const examineSite = async (parts: Parts): Promise<Finding[]> =>
+export const examineSite = async (parts: DoctorParts): Promise<Diagnosis[]> =>
   (await Promise.all([database, work, transports, sources, libreOffice].map((check) => check(parts)))).flat();

@@ -4,21 +4,21 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import { VERSION } from '../runtime/package.ts';
 import type { Sinks } from '../sinks/sinks.ts';
+import type { Writes } from '../store/commit.ts';
 import { backlogs, openIncidentsByKind } from '../store/operations.ts';
 import type { Db } from '../store/sql.ts';
-import type { Writes } from '../store/commit.ts';
 import { liveNodes } from './presence.ts';
 
 type Parts = { db: Db; clock: Clock; log: Log; sinks: Sinks };
-type Reading = [labels: Record<string, string>, value: number];
+type Sample = [labels: Record<string, string>, value: number];
 
 const SECONDS = [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
 
-/** For Prometheus. No label holds anything that a user chose, so the series are few and tell no secret. */
+/** Metrics for Prometheus. No label contains anything that a user chose, so the series are few and reveal no secret. */
 export class Metrics {
   readonly #parts: Parts;
   readonly #own = new Registry();
-  /** These need the database, without which the others are wanted all the more. */
+  /** These metrics need the database. They are kept apart, so that the others are still served when it is down. */
   readonly #site = new Registry();
   readonly #events = this.#counter('events', 'Events decided here.', ['event', 'result']);
   readonly #commits = this.#counter('commits', 'Groups committed here.');
@@ -45,7 +45,7 @@ export class Metrics {
     gauge(this.#own, 'buckslip_info', 'The release.', ['version'], async () => [[{ version: VERSION }, 1]]);
 
     const backlog = (key: 'due' | 'seconds') => async () =>
-      (await backlogs(db, new Date(clock()))).map((one): Reading => [{ queue: one.queue }, one[key]]);
+      (await backlogs(db, new Date(clock()))).map((one): Sample => [{ queue: one.queue }, one[key]]);
     gauge(this.#site, 'buckslip_backlog', 'Rows of the site that are due.', ['queue'], backlog('due'));
     gauge(this.#site, 'buckslip_backlog_seconds', 'How long the first has been due.', ['queue'], backlog('seconds'));
     gauge(this.#site, 'buckslip_open_incidents', 'Open incidents of the site.', ['kind'], async () =>
@@ -81,16 +81,16 @@ export class Metrics {
   }
 }
 
-function gauge(registry: Registry, name: string, help: string, labelNames: string[], read: () => Promise<Reading[]>) {
+function gauge(registry: Registry, name: string, help: string, labelNames: string[], read: () => Promise<Sample[]>) {
   return new Gauge({
     name,
     help,
     labelNames,
     registers: [registry],
     async collect() {
-      const readings = await read();
+      const samples = await read();
       this.reset();
-      for (const [labels, value] of readings) this.set(labels, value);
+      for (const [labels, value] of samples) this.set(labels, value);
     },
   });
 }

@@ -14,12 +14,12 @@ const GONE_AFTER_MS = 4 * HEARTBEAT_MS;
 type Parts = { db: Db; clock: Clock; log: Log };
 
 /** The nodes that are running, and the duties that none of them has. */
-export async function liveNodes({ db, clock }: Parts): Promise<{ nodes: NodeRow[]; unattended: DutyName[] }> {
+export async function liveNodes({ db, clock }: Pick<Parts, 'db' | 'clock'>) {
   const nodes = await nodesSeenSince(db, new Date(clock() - GONE_AFTER_MS));
   return { nodes, unattended: DUTIES.filter((duty) => !nodes.some(({ duties }) => duties.includes(duty))) };
 }
 
-/** Shows this node to the others, and watches what they do to the site. */
+/** Records this node's heartbeat, warns of duties that no node has, and notices an upgrade by another node. */
 export class Presence {
   readonly #parts: Parts;
   readonly #node: Omit<NodeRow, 'seenAt'>;
@@ -34,7 +34,7 @@ export class Presence {
 
   async work(): Promise<boolean> {
     const { db, clock, log } = this.#parts;
-    // It would misread what the newer release writes.
+    // A node must stop once a newer release has migrated the database, since it would misread what that one writes.
     const unknown = (await migrationsApplied(db)).find((name) => !(name in migrations));
     if (unknown)
       this.#onOutdated(new Error(`a newer release has migrated the database ("${unknown}"). Upgrade this node.`));
@@ -48,7 +48,7 @@ export class Presence {
     return false;
   }
 
-  /** Where the database is out of reach, the row lapses by itself. */
+  /** Removes this node's row. If the database cannot be reached, the row expires by itself. */
   async close(): Promise<void> {
     const { db, clock } = this.#parts;
     await forgetNodes(db, this.#node.id, new Date(clock() - GONE_AFTER_MS)).catch(() => {});

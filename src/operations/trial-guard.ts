@@ -4,7 +4,8 @@ import { StartError } from '../model/problem.ts';
 import { SOURCE } from '../model/source.ts';
 import type { Registry } from '../sinks/registry.ts';
 
-// A trial believes every sender. With real mail, whoever was forwarded a request could approve it.
+// A trial server believes every sender, so it must not handle real mail: anyone who was forwarded a request could
+// approve it.
 
 export const notForTrials = ({ noun }: ConfigurationKind, name: string): string =>
   `The ${noun} "${name}" carries real mail, but this server runs as a trial, which believes every sender. ` +

@@ -6,18 +6,18 @@ import { ANY_WORD } from '../store/search/terms.ts';
 import { bandWord, measureIn, type Measure } from './measures.ts';
 import { fieldName, Vocabulary } from './words.ts';
 
-/** A tsvector holds a megabyte, and a character takes up to three bytes. */
+/** A tsvector holds at most a megabyte, and a character takes up to three bytes. */
 const MAX_VOCABULARY = 250_000;
 
-/** Something that an item says, and the name by which a search can ask for it. */
-export interface Value {
+/** One searchable value of an item, with the name by which a search can ask for it. */
+interface Value {
   place: 'subject' | 'text' | 'field';
   name: string;
   text: string;
   attachment?: Attachment;
 }
 
-/** Nested fields are named by their paths, and the members of a list by the list. */
+/** A nested field is named by its path, such as "supplier.name". The members of a list take the list's name. */
 function addField(values: Value[], name: string, value: Json | undefined, attachment?: Attachment): void {
   if (value === null || value === undefined) return;
   if (typeof value !== 'object') values.push({ place: 'field', name, text: String(value), attachment });
@@ -43,20 +43,27 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
   return values;
 }
 
-/** `text` is null where it is too long to be read with the item. It then goes the way of a file, as HTML does. */
+/**
+ * Builds an item's entry in the index. `text` is null if it is too long to be loaded with the item. It is then queued
+ * for extraction like an attachment, as an HTML body is.
+ */
 export function entryOf({ doc: item, text, position }: ChangedItem, mask: (text: string) => string): IndexEntry {
   const vocabulary = new Vocabulary();
-  const measures: Record<string, Measure[]> = Object.create(null) as Record<string, never>;
-  let [wording, lastName, field] = ['', undefined as string | undefined, ''];
+  const measures = Object.create(null) as Record<string, Measure[]>;
+  let wording = '';
+  let field = '';
+  let lastName: string | undefined;
   for (const { place, name, text: value } of valuesOf(item, text)) {
-    if (name === lastName) wording += '|';
-    else wording += `\n${(field = fieldName((lastName = name)))}\t`;
+    if (name !== lastName) field = fieldName(name);
+    wording += name === lastName ? '|' : `\n${field}\t`;
+    lastName = name;
     wording += vocabulary.add(mask(value));
     const measure = place === 'field' ? measureIn(value) : undefined;
     if (measure !== undefined) (measures[field] ??= []).push(measure);
   }
   measures.date ??= [item.origin?.date ?? item.createdAt];
-  for (const name in measures) for (const measure of measures[name] ?? []) vocabulary.addWhole(bandWord(name, measure));
+  for (const name in measures)
+    for (const measure of measures[name] ?? []) vocabulary.addVerbatim(bandWord(name, measure));
 
   const ownFile = text === null ? (item.textHash ?? item.htmlHash) : null;
   const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));

@@ -1,20 +1,30 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import type { MailParts } from '../mail/parts.ts';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { Office } from '../documents/office.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Chunks } from '../runtime/bytes.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { ConfinedProcess, type ProcessLimits } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
 import { newestSeq, settledSeq } from '../store/audit/entries.ts';
-import { withClaimed } from '../store/claims.ts';
 import { readBody, streamBody } from '../store/bodies.ts';
-import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/indexing.ts';
+import { withClaimed } from '../store/claims.ts';
 import { extractionsIn, requeue, saveExtraction, type ExtractionSpeed } from '../store/search/files.ts';
+import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/indexing.ts';
+import type { Db } from '../store/sql.ts';
 import { entryOf } from './entry.ts';
 import type { Extracted } from './passages.ts';
 
+interface IndexerParts {
+  db: Db;
+  clock: Clock;
+  office: Office;
+  /** Hides reply tokens, which a search must never reveal. */
+  tokens: { mask(text: string): string };
+}
+
 const FILES_AT_ONCE: Record<ExtractionSpeed, number> = { quick: 16, slow: 1 };
 
-/** A file that needs more than the quick lane gives it starts again in the slow one, where it delays only its like. */
+/** A file that exceeds the quick limits is moved to the slow queue, where it delays only other large files. */
 const LIMITS: Record<ExtractionSpeed, ProcessLimits> = {
   quick: { seconds: 3, megabytes: 384 },
   slow: { seconds: 60, megabytes: 1024 },
@@ -23,26 +33,28 @@ const LIMITS: Record<ExtractionSpeed, ProcessLimits> = {
 const UNCONFINED =
   'An xls file is not read, since this machine cannot confine LibreOffice and BUCKSLIP_LIBREOFFICE is not set.';
 
-/** `fatal`: why the file could not be read in this lane. Undefined: the server is stopping. */
-type Outcome = Extracted | { fatal: string } | undefined;
+/** `failure` says why the file could not be read within these limits. Undefined means that the server is stopping. */
+type ReadResult = Extracted | { failure: string } | undefined;
 
-/** Works through the files that wait in one lane for their text to be read. */
-export class Extractor {
-  readonly #parts: MailParts;
-  readonly #lane: ExtractionSpeed;
+/** Extracts the text of the files in one queue, the quick or the slow. */
+class Extractor {
+  readonly #parts: IndexerParts;
+  readonly #speed: ExtractionSpeed;
   readonly #process: ConfinedProcess<undefined, Extracted>;
   #isClosed = false;
 
-  constructor(parts: MailParts, lane: ExtractionSpeed) {
+  constructor(parts: IndexerParts, speed: ExtractionSpeed) {
     this.#parts = parts;
-    this.#lane = lane;
-    this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), LIMITS[lane]);
+    this.#speed = speed;
+    this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), LIMITS[speed]);
   }
 
-  /** It says whether there were any. A fault of the server's own leaves a file to come round when its lease ends. */
+  /**
+   * Returns whether there were any files. After an error of the server's own, a file is retried when its lease ends.
+   */
   async work(): Promise<boolean> {
     if (this.#isClosed) return false;
-    return withClaimed(this.#parts, extractionsIn(this.#lane), FILES_AT_ONCE[this.#lane], async (jobs) => {
+    return withClaimed(this.#parts, extractionsIn(this.#speed), FILES_AT_ONCE[this.#speed], async (jobs) => {
       const faults: unknown[] = [];
       for (const job of jobs) await this.#extract(job).catch((error: unknown) => faults.push(error));
       if (faults.length) throw faults[0];
@@ -56,59 +68,62 @@ export class Extractor {
 
   async #extract(job: { id: string; claim: string }): Promise<void> {
     const { db, office } = this.#parts;
-    const isLastChance = this.#lane === 'slow';
+    const isLastAttempt = this.#speed === 'slow';
     let result = await this.#read(streamBody(db, job.id));
     if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
-      if (!isLastChance) return requeue(db, job, 'slow');
+      if (!isLastAttempt) return requeue(db, job, 'slow');
       result = (await office.isBlocked())
         ? { ...result, reason: UNCONFINED }
         : await this.#readConverted(await readBody(db, job.id));
     }
-    // What one large file left in memory must not count against the next.
-    if (isLastChance) this.#process.close();
-    if (!result) return requeue(db, job, this.#lane);
+    // The process is restarted, so that the memory left by one large file does not count against the next.
+    if (isLastAttempt) this.#process.close();
+    if (!result) return requeue(db, job, this.#speed);
     if ('status' in result) return saveExtraction(db, job, result, result.passages);
-    return isLastChance
-      ? saveExtraction(db, job, { status: 'unreadable', reason: result.fatal }, [])
+    return isLastAttempt
+      ? saveExtraction(db, job, { status: 'unreadable', reason: result.failure }, [])
       : requeue(db, job, 'slow');
   }
 
-  async #read(file: Chunks): Promise<Outcome> {
+  async #read(file: Chunks): Promise<ReadResult> {
     if (this.#isClosed) return undefined;
     try {
       const result = await this.#process.call(undefined, file);
-      return 'fault' in result ? { fatal: `${result.fault.replace(/^./, (first) => first.toUpperCase())}.` } : result;
+      return 'fault' in result ? { failure: `${result.fault.replace(/^./, (first) => first.toUpperCase())}.` } : result;
     } catch (error) {
       if (error instanceof Refusal && error.problem.code === 'overloaded') return undefined;
       throw error;
     }
   }
 
-  async #readConverted(bytes: Buffer): Promise<Outcome> {
+  async #readConverted(bytes: Buffer): Promise<ReadResult> {
     try {
       return await this.#read([await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx')]);
     } catch (error) {
       if (!(error instanceof Refusal) || error.problem.code !== 'refused') throw error;
-      return { fatal: error.message };
+      return { failure: error.message };
     }
   }
 }
 
 const MAX_ENTRIES = 2000;
-/** Requests get their turn after about so many characters have been split into words. */
-const BREATHE_AFTER = 30_000;
+/** Indexing pauses for other requests each time it has split about this many characters into words. */
+const YIELD_AFTER = 30_000;
 
 /** Follows the audit trail, and brings the search index up to date in batches. */
 export class Indexer {
-  readonly #parts: MailParts;
-  readonly #lanes: Record<ExtractionSpeed, Extractor>;
+  readonly #parts: IndexerParts;
+  readonly #extractors: Record<ExtractionSpeed, Extractor>;
 
-  constructor(parts: MailParts) {
+  constructor(parts: IndexerParts) {
     this.#parts = parts;
-    this.#lanes = { quick: new Extractor(parts, 'quick'), slow: new Extractor(parts, 'slow') };
+    this.#extractors = { quick: new Extractor(parts, 'quick'), slow: new Extractor(parts, 'slow') };
   }
 
-  /** It says whether a backlog is left. Otherwise entries gather until its next turn, which makes each cheaper. */
+  /**
+   * Indexes one batch, and returns whether more is waiting. Otherwise entries collect until the next run, since a
+   * larger batch costs less for each.
+   */
   async work(): Promise<boolean> {
     const { db, clock, tokens } = this.#parts;
     const after = await indexedSeq(db);
@@ -122,19 +137,19 @@ export class Indexer {
       if (changed.doc.deleted) continue;
       const entry = entryOf(changed, (value) => tokens.mask(value));
       entries.push(entry);
-      if ((done += entry.wording.length) > BREATHE_AFTER) done = await breathe(0);
+      if ((done += entry.wording.length) > YIELD_AFTER) done = await yieldToEventLoop(0);
     }
     const outdated = items.filter(({ isNew }) => !isNew).map(({ doc }) => doc.id);
     await writeBatch(db, { after, through, outdated, entries, at: new Date(clock()) });
     return through < settled;
   }
 
-  /** Reads the text of some files, and says whether there were any. */
-  extract(lane: ExtractionSpeed): Promise<boolean> {
-    return this.#lanes[lane].work();
+  /** Extracts the text of some files, and returns whether there were any. */
+  extract(speed: ExtractionSpeed): Promise<boolean> {
+    return this.#extractors[speed].work();
   }
 
   async close(): Promise<void> {
-    for (const lane of Object.values(this.#lanes)) lane.close();
+    for (const extractor of Object.values(this.#extractors)) extractor.close();
   }
 }

@@ -2,8 +2,9 @@ import { Refusal } from '../model/problem.ts';
 import { parseIsoTime } from '../model/time.ts';
 import type { Term } from '../store/search/terms.ts';
 
-// An index of words cannot find a range. So each number and date is also indexed as a word that names its band:
-// a day, or the numbers that round to the same two digits. Bands are in order, and a range is a few prefixes of them.
+// A measure is a number or a date in a field, which a search can ask for by range. An index of words cannot find a
+// range, so each measure is also indexed as a word that names its band: a day, or all the numbers that round to the
+// same two digits. Bands sort in order, so any range is covered by a few prefixes of these words.
 
 export type Measure = number | string;
 
@@ -19,34 +20,34 @@ function bandOf(measure: Measure): number {
   return (Number(exponent) + 400) * 100 + Number(leading);
 }
 
-/** No word of a text holds a "#". */
+/** The "#" keeps these apart from the words of a text, which never contain one. */
 const wordOf = (field: string, kind: Kind, band: number) =>
   `#${field}#${kind[0]}${String(band).padStart(DIGITS[kind], '0')}`;
 
 export const bandWord = (field: string, measure: Measure): string => wordOf(field, kindOf(measure), bandOf(measure));
 
-/** A tsquery that the band of every value in the range meets. The bounds are of one kind, and one may be missing. */
+/**
+ * A tsquery that matches the band of every value in the range. Both bounds are of one kind, and either may be missing.
+ */
 export function bandsBetween(field: string, low: Measure | undefined, high: Measure | undefined): string | undefined {
   const kind = kindOf(low ?? high ?? 0);
   const last = high === undefined ? 10 ** DIGITS[kind] - 1 : bandOf(high);
   const prefixes: string[] = [];
-  for (let band = low === undefined ? 0 : bandOf(low), free = 0; band <= last; band += 10 ** free) {
+  for (let band = low === undefined ? 0 : bandOf(low), wildDigits = 0; band <= last; band += 10 ** wildDigits) {
     const spans = (digits: number) => band % 10 ** digits === 0 && band + 10 ** digits - 1 <= last;
-    for (free = 0; spans(free + 1);) free++;
+    for (wildDigits = 0; spans(wildDigits + 1);) wildDigits++;
     const word = wordOf(field, kind, band);
-    prefixes.push(free ? `${word.slice(0, -free)}:*` : word);
+    prefixes.push(wildDigits ? `${word.slice(0, -wildDigits)}:*` : word);
   }
   return prefixes.join(' | ') || undefined;
 }
-
-// Numbers and dates, as fields hold them and as a search asks for them.
 
 const NUMBER = /^[-+]?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?$/;
 const RANGE = /^(?:(?<sign>[<>]=?)(?<bound>.*)|(?<low>.*?)\.\.(?<high>.*))$/s;
 
 const numberIn = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 
-/** A number, or a moment in UTC as ISO 8601, which sorts as text. */
+/** Reads a number, or a date. A date is returned in UTC as ISO 8601, which sorts correctly as text. */
 export function measureIn(text: string): Measure | undefined {
   const time = parseIsoTime(text);
   return time === undefined ? numberIn(text) : new Date(time).toISOString();
@@ -65,14 +66,14 @@ function spanOf(text: string, isDate: boolean): [number, number] | [string, stri
 
 const inField = (field: string, conditions: string[]) => `exists($."${field}"[*] ? (${conditions.join(' && ')}))`;
 
-/** By its words alone, `amount:100` would find 100.5. */
+/** A condition that compares a number exactly. Matching by words alone, `amount:100` would also find 100.5. */
 export function equalIfNumeric(field: string, text: string): string | undefined {
   const number = numberIn(text);
   if (number === undefined) return undefined;
   return `${inField(field, [`@ == ${number}`])} || !${inField(field, ['@.type() == "number"'])}`;
 }
 
-/** Undefined unless the text is meant as a range. */
+/** Parses a range such as `100..250` or `>=2027-01`. Returns undefined if the text is not meant as one. */
 export function rangeIn(field: string, text: string): Pick<Term, 'measure' | 'bands'> | undefined {
   const isDate = field === 'date';
   const asRange = isDate && spanOf(text, true) ? `${text}..${text}` : text;
@@ -83,7 +84,7 @@ export function rangeIn(field: string, text: string): Pick<Term, 'measure' | 'ba
         ['>=', low],
         ['<=', high],
       ].filter(([, given]) => given);
-  // "from:<ann@example.com>" and "subject:well..." are words.
+  // A bound must start with a digit, or "from:<ann@example.com>" and "subject:well..." would be taken for ranges.
   if (!bounds.some(([, given = '']) => /^[-+]?\d[^@]*$/.test(given))) return undefined;
 
   const kinds = new Set<string>();

@@ -1,11 +1,12 @@
+// Parses what a user types into the search box.
 import { Refusal } from '../model/problem.ts';
 import type { Search, Term } from '../store/search/terms.ts';
 import { equalIfNumeric, rangeIn } from './measures.ts';
-import { fieldName, fold, IN_WORD, indexed, WORD } from './words.ts';
+import { fieldName, fold, IN_WORD, truncateWord, WORD } from './words.ts';
 
 /** PostgreSQL keeps 32 regular expressions compiled, and a term needs two. */
 const MAX_TERMS = 16;
-const LONGEST_PHRASE = 64;
+const MAX_PHRASE_WORDS = 64;
 const MAX_WILDCARDS = 8;
 
 const QUOTE = '["“”„«»]';
@@ -14,21 +15,21 @@ const TERM = new RegExp(
     `(?:${QUOTE}(?<phrase>.*?)(?:${QUOTE}(?<star>\\*)?|$)|(?<bare>\\S+))`,
   'gsu',
 );
-/** A question mark that ends a word is punctuation. */
+/** Matches words and wildcards. A question mark at the end of a word is punctuation, not a wildcard. */
 const PIECES = new RegExp(`${WORD}|\\*+|\\?(?=\\?*[\\p{L}\\p{N}*])`, 'gv');
 
 const isWildcard = (piece = '') => /^[*?]/.test(piece);
 const refuse = (detail: string) => new Refusal('bad_request', detail);
 
-/** See `spell` for what a wording looks like. */
+/** Turns a word or phrase into a tsquery and a pattern. `wordingOf` describes the text that the pattern must match. */
 function phraseOf(text: string): Pick<Term, 'words' | 'pattern'> | undefined {
   const pieces = [...fold(text).matchAll(PIECES)];
   if (pieces.length === 0) return undefined;
-  if (pieces.length > LONGEST_PHRASE) throw refuse(`A phrase may have ${LONGEST_PHRASE} words at most.`);
+  if (pieces.length > MAX_PHRASE_WORDS) throw refuse(`A phrase may have ${MAX_PHRASE_WORDS} words at most.`);
   if (pieces.filter(([piece]) => isWildcard(piece)).length > MAX_WILDCARDS) {
     throw refuse(`A word or phrase may have ${MAX_WILDCARDS} wildcards at most.`);
   }
-  /** A wildcard joins the piece at this place to the one before it. */
+  /** Whether this piece and the one before it are parts of one word, which they are if a wildcard joins them. */
   const isJoined = (place: number) => {
     const [before, piece] = [pieces[place - 1], pieces[place]];
     if (!before || !piece || before.index + before[0].length < piece.index) return false;
@@ -39,7 +40,7 @@ function phraseOf(text: string): Pick<Term, 'words' | 'pattern'> | undefined {
   for (const [place, [piece]] of pieces.entries()) {
     pattern += isJoined(place) ? '_?' : '[ _]';
     pattern += piece === '?' ? '[^ _|\n]' : isWildcard(piece) ? `${IN_WORD}*` : piece;
-    if (!isWildcard(piece) && !isJoined(place)) words.add(indexed(piece) + (isJoined(place + 1) ? ':*' : ''));
+    if (!isWildcard(piece) && !isJoined(place)) words.add(truncateWord(piece) + (isJoined(place + 1) ? ':*' : ''));
   }
   return { pattern: `${pattern}[ _]`, words: [...words].join(' & ') || undefined };
 }
@@ -57,7 +58,7 @@ function termOf({
   return words && { field, ...words, measure: field && equalIfNumeric(field, phrase ?? bare) };
 }
 
-/** Undefined where nothing is asked for. Punctuation is passed over, and alone it finds nothing. */
+/** Returns undefined for an empty search. Punctuation is ignored, and a search of only punctuation finds nothing. */
 export function parseSearch(q: string): Search | undefined {
   if (/^[\s*]*$/.test(q)) return undefined;
   const search: Search = [];
@@ -69,9 +70,9 @@ export function parseSearch(q: string): Search | undefined {
       operators.push(whole);
       continue;
     }
-    const asked = termOf(groups);
-    if (!asked) continue;
-    const term = { ...asked, negated: Boolean(groups.minus) !== operators.includes('NOT') };
+    const parsed = termOf(groups);
+    if (!parsed) continue;
+    const term = { ...parsed, negated: Boolean(groups.minus) !== operators.includes('NOT') };
     const clause = operators.includes('OR') ? search.at(-1) : undefined;
     if (clause) clause.push(term);
     else search.push([term]);

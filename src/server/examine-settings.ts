@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { domainOf, isLoopback } from '../model/address.ts';
 import { messageOf } from '../model/problem.ts';
 import { readCertificate, type CertificateFiles } from '../operations/certificate.ts';
-import { fault, ok, warning, type Finding } from '../operations/diagnosis.ts';
+import { fault, ok, warning, type Diagnosis } from '../operations/diagnosis.ts';
 import type { Settings } from './settings.ts';
 
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 14;
 
 /** Settings that are valid, but unwise on a site in real use. */
-function doubts({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail }: Settings): Finding[] {
+function doubts({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail }: Settings): Diagnosis[] {
   if (isTrial) return [warning('mode', 'This is a trial: it sends no real mail, and believes every sender.')];
   const isSecure = url ? url.startsWith('https:') || isLoopback(new URL(url).hostname) : http.tls !== undefined;
   const found = {
@@ -28,7 +28,7 @@ function doubts({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail 
   return Object.entries(found).flatMap(([name, doubt]) => (doubt ? [warning(name, doubt)] : []));
 }
 
-async function certificate(files: CertificateFiles, now: number): Promise<Finding> {
+async function certificate(files: CertificateFiles, now: number): Promise<Diagnosis> {
   const subject = `${files.prefix}CERT`;
   try {
     const days = Math.floor(
@@ -41,7 +41,7 @@ async function certificate(files: CertificateFiles, now: number): Promise<Findin
   }
 }
 
-async function exposedFiles({ data }: Settings): Promise<Finding[]> {
+async function exposedFiles({ data }: Settings): Promise<Diagnosis[]> {
   if (process.platform === 'win32') return [];
   const files = [join(data, 'secret'), join(data, 'admin-token')];
   const modes = await Promise.all(files.map((file) => stat(file).catch(() => ({ mode: 0 }))));
@@ -50,7 +50,7 @@ async function exposedFiles({ data }: Settings): Promise<Finding[]> {
     .map((file) => warning('data folder', `Others may read ${file}. Run chmod 600 on it.`));
 }
 
-export async function examineSettings(settings: Settings, now: number): Promise<Finding[]> {
+export async function examineSettings(settings: Settings, now: number): Promise<Diagnosis[]> {
   const certificates = [...new Set([settings.http.tls, settings.smtp.tls])].filter((files) => files !== undefined);
   return [
     ok('settings', 'All are valid.'),

@@ -46,7 +46,7 @@ async function importTo(folder: string, path: string, options = {}): Promise<str
   const send = async (entries: object[]) =>
     (await site.admin.ok('POST', `/api/folders/${folder}/imports`, { entries, ...options })).results;
   const outcomes = [];
-  for await (const report of importFiles(walk(path), { mostBytes: 100_000, send })) {
+  for await (const report of importFiles(walk(path), { maxBytes: 100_000, send })) {
     outcomes.push(report.reason ? lineOf(report) : report.status);
   }
   return outcomes;

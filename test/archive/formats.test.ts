@@ -5,8 +5,8 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { FieldSheet, fieldsOf } from '../../src/archive/field-sheet.ts';
 import { fileAt, walk } from '../../src/archive/files.ts';
-import { piecesOf } from '../../src/archive/import.ts';
-import { labelled, unlabelled } from '../../src/archive/label.ts';
+import { readContents } from '../../src/archive/import.ts';
+import { withLabel, splitLabel } from '../../src/archive/label.ts';
 import { mboxEntry } from '../../src/archive/mbox.ts';
 import * as fc from 'fast-check';
 
@@ -24,7 +24,7 @@ async function* inChunks(text: string, size: number) {
 async function messagesIn(content: string | Buffer): Promise<string[]> {
   writeFileSync(join(directory, 'Inbox'), content);
   const messages = [];
-  for await (const piece of piecesOf(walk(realpathSync(directory)), Infinity)) {
+  for await (const piece of readContents(walk(realpathSync(directory)), Infinity)) {
     if (piece !== 'replies') messages.push('bytes' in piece ? piece.bytes.toString() : piece.fault);
   }
   return messages;
@@ -62,14 +62,14 @@ test.each([
 ])('a message in a file called %s is imported as a %s', async (name, kind) => {
   const path = join(realpathSync(directory), 'Inbox');
   writeFileSync(path, 'From: ann@example.org\nSubject: Hours\n\nWe open at 9.\n');
-  const [piece] = await Readable.from(piecesOf([await fileAt(path, name)], Infinity)).toArray();
+  const [piece] = await Readable.from(readContents([await fileAt(path, name)], Infinity)).toArray();
   expect(piece.kind).toBe(kind);
 });
 
 test('an mbox whose lines end in CR is refused for that', async () => {
   const path = join(realpathSync(directory), 'Inbox');
   writeFileSync(path, 'From x\rTo: b\r');
-  const [piece] = await Readable.from(piecesOf([await fileAt(path, 'old.mbox')], Infinity)).toArray();
+  const [piece] = await Readable.from(readContents([await fileAt(path, 'old.mbox')], Infinity)).toArray();
   expect(piece.fault).toBe('Its lines end in CR. Convert that to LF.');
 });
 
@@ -79,7 +79,7 @@ test('a file that changes after it was found is not read', async () => {
   const file = await fileAt(path, 'Inbox');
   writeFileSync(path, 'half and half');
   const pieces = [];
-  for await (const piece of piecesOf([file], Infinity)) pieces.push(piece);
+  for await (const piece of readContents([file], Infinity)) pieces.push(piece);
   expect(pieces).toEqual([{ file, fault: 'It changed while it was being imported.' }, 'replies']);
 });
 
@@ -87,13 +87,13 @@ test('a label holds any fields in short ASCII lines, and counts only at the very
   const raw = Buffer.from('Subject: x\r\n\r\n');
   const isReadBack = async (text: string) => {
     const label = { item: ITEM, fields: { text } };
-    const bytes = await buffer(labelled(inChunks(raw.toString(), 100), JSON.stringify(label)));
+    const bytes = await buffer(withLabel(inChunks(raw.toString(), 100), JSON.stringify(label)));
     expect(bytes.toString()).toMatch(/^([\t -~]{0,78}\r\n)+$/);
-    expect(unlabelled(bytes)).toEqual({ label, raw });
-    expect(unlabelled(Buffer.concat([Buffer.from('Received: x\r\n'), bytes])).label).toBeUndefined();
+    expect(splitLabel(bytes)).toEqual({ label, raw });
+    expect(splitLabel(Buffer.concat([Buffer.from('Received: x\r\n'), bytes])).label).toBeUndefined();
   };
   await fc.assert(fc.asyncProperty(fc.string({ unit: 'binary', maxLength: 200 }), isReadBack), { seed: 1 });
-  expect(() => unlabelled(Buffer.from('X-Buckslip-Export: {\n\n'))).toThrow('damaged');
+  expect(() => splitLabel(Buffer.from('X-Buckslip-Export: {\n\n'))).toThrow('damaged');
 });
 
 describe('cells', () => {

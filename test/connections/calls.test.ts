@@ -1,6 +1,12 @@
 import { Webhook } from 'standardwebhooks';
-import { addressFault, Caller, ForbiddenAddress, guardedLookup, urlFault } from '../../src/connections/http-client.ts';
-import { isSecret, newSecret, signedHeaders, verdictOf } from '../../src/connections/webhooks.ts';
+import {
+  addressFault,
+  HttpClient,
+  ForbiddenAddress,
+  guardedLookup,
+  urlFault,
+} from '../../src/connections/http-client.ts';
+import { isSecret, newSecret, signedHeaders, resultOf } from '../../src/connections/webhooks.ts';
 import { startReceiver } from '../observers/receiver.ts';
 
 // These are only judged as text. Nothing here opens a connection.
@@ -49,7 +55,7 @@ describe('the guard', () => {
 describe('a call', () => {
   let receiver: Awaited<ReturnType<typeof startReceiver>>;
   const toReceiver = async () => [{ address: '127.0.0.1', family: 4 }];
-  const caller = new Caller(['127.0.0.1'], toReceiver);
+  const caller = new HttpClient(['127.0.0.1'], toReceiver);
   const post = (path: string, signal = new AbortController().signal) =>
     caller.post(receiver.url(path), {}, '{}', signal);
   beforeAll(async () => void (receiver = await startReceiver()));
@@ -57,7 +63,7 @@ describe('a call', () => {
 
   test.each(['127.0.0.1', 'localhost'])('does not reach %s by default', async (host) => {
     const url = receiver.url('closed').replace('http://127.0.0.1', `https://${host}`);
-    await expect(new Caller([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(
+    await expect(new HttpClient([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(
       ForbiddenAddress,
     );
   });
@@ -122,6 +128,6 @@ test.each([
   [503, 'Thu, 01 Jan 1970 00:01:00 GMT', 'deferred', 60_000],
   [503, '999999999', 'deferred', 3600_000],
 ])('%i with Retry-After %s is %s, with a pause of %s', (status, retryAfter, fate, pauseMs) => {
-  const verdict = verdictOf({ status, retryAfter }, 0);
+  const verdict = resultOf({ status, retryAfter }, 0);
   expect([verdict.status, verdict.pauseMs]).toEqual([fate, pauseMs]);
 });

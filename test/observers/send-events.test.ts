@@ -12,7 +12,7 @@ function start() {
     ended: ending.signal,
     end: () => ending.abort(),
     async *batches() {
-      while (!ending.signal.aborted) yield { heard: [], end: { audit: ++made, mail: 0 } };
+      while (!ending.signal.aborted) yield { entries: [], end: { audit: ++made, mail: 0 } };
     },
   };
   const response: any = Object.assign(new PassThrough({ highWaterMark: 512 }), { req: {}, writeHead: () => response });

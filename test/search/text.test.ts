@@ -1,14 +1,14 @@
 import * as fc from 'fast-check';
 import { Refusal } from '../../src/model/problem.ts';
 import { bandsBetween, bandWord } from '../../src/search/measures.ts';
-import { excerptOf, markerOf } from '../../src/search/snippets.ts';
+import { excerptOf, matcherOf } from '../../src/search/snippets.ts';
 import { passagesOf } from '../../src/search/passages.ts';
 import { parseSearch } from '../../src/search/query.ts';
 
-const markersOf = (q: string) => (parseSearch(q) ?? []).flat().map(markerOf);
+const matchersOf = (q: string) => (parseSearch(q) ?? []).flat().map(matcherOf);
 
 function marked(text: string, q: string) {
-  const excerpt = excerptOf(text, markersOf(q));
+  const excerpt = excerptOf(text, matchersOf(q));
   return excerpt?.marks.map(({ start, end }) => excerpt.text.slice(start, end));
 }
 
@@ -28,7 +28,7 @@ test('any search is either understood or refused', async () => {
   );
   const isHandled = (pieces: string[]) => {
     try {
-      return Array.isArray(markersOf(pieces.join('')));
+      return Array.isArray(matchersOf(pieces.join('')));
     } catch (error) {
       return error instanceof Refusal;
     }

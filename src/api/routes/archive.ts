@@ -1,9 +1,9 @@
 import { Type, type Static } from 'typebox';
-import { messagesFor, type Exported } from '../../archive/export.ts';
-import { takeBatch } from '../../archive/import-batch.ts';
+import { messagesFor, type ExportedMessage } from '../../archive/export.ts';
+import { importBatch } from '../../archive/import-batch.ts';
 import { mboxEntry } from '../../archive/mbox.ts';
-import { Batch, Taken } from '../../archive/protocol.ts';
-import { causeFor, pathsOf, targetOf, timesOf, WATCH } from '../../archive/watch-settings.ts';
+import { ImportRequest, ImportResponse } from '../../archive/protocol.ts';
+import { causeFor, pathsOf, targetOf, intervalsOf, WATCH } from '../../archive/watch-settings.ts';
 import type { Office } from '../../documents/office.ts';
 import { mayManage } from '../../engine/rights.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
@@ -54,7 +54,7 @@ async function exported(
   parts: ArchiveRouteParts,
   call: Call,
   filters: Static<typeof Filters>,
-): Promise<AsyncIterable<Exported>> {
+): Promise<AsyncIterable<ExportedMessage>> {
   if (filters.folder !== undefined && !(await parts.registry.folder(filters.folder))) throw notFound('folder');
   const filter = { ...(await itemFilterOf(parts, call, filters)), limit: ITEMS_AT_ONCE };
   const pageAt = (cursor?: string) => listItems(parts.db, keysOfCaller(parts, call), { ...filter, cursor }, false);
@@ -67,11 +67,11 @@ async function exported(
   })();
 }
 
-async function* asMbox(messages: AsyncIterable<Exported>): AsyncGenerator<Buffer> {
+async function* asMbox(messages: AsyncIterable<ExportedMessage>): AsyncGenerator<Buffer> {
   for await (const { chunks, from, date } of messages) yield* mboxEntry(chunks, from, date);
 }
 
-async function* asLines(messages: AsyncIterable<Exported>): AsyncGenerator<ExportLine> {
+async function* asLines(messages: AsyncIterable<ExportedMessage>): AsyncGenerator<ExportLine> {
   for await (const { chunks, ...about } of messages) {
     yield { type: 'message', ...about };
     for await (const chunk of chunks) yield { type: 'bytes', base64: chunk.toString('base64') };
@@ -84,16 +84,16 @@ export const archiveRoutes = (parts: ArchiveRouteParts): Route[] => [
     method: 'post',
     path: '/api/folders/:name/imports',
     summary: 'Import documents and messages to a folder that you manage. What it has ever had is not taken again.',
-    body: Batch,
+    body: ImportRequest,
     takes: 'files',
-    response: Taken,
+    response: ImportResponse,
     async handle({ actor, params, body }) {
       const folder = await parts.registry.folder(params.name);
       if (!folder) throw notFound('folder');
       if (!mayManage(actor, folder)) {
         throw new Refusal('forbidden', `Only administrators and the managers of ${folder.name} may import to it.`);
       }
-      return { body: await takeBatch({ parts, actor }, folder, body) };
+      return { body: await importBatch({ parts, actor }, folder, body) };
     },
   }),
   route({
@@ -121,7 +121,7 @@ export const archiveRoutes = (parts: ArchiveRouteParts): Route[] => [
     plural: 'watches',
     async accept({ trx, now }, name, watch) {
       const { importRoot, registry } = parts;
-      timesOf(watch);
+      intervalsOf(watch);
       await pathsOf(importRoot, watch);
       await targetOf(trx, registry, watch);
       await requestWatchRun(trx, name, now);

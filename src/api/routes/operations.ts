@@ -12,7 +12,7 @@ import { INCIDENT_KINDS, INCIDENT_STATUSES, type Incident, type Remedy } from '.
 import type { Limits } from '../../model/limits.ts';
 import { DUTIES } from '../../model/node.ts';
 import { Nullable, Options } from '../../model/schema.ts';
-import type { Finding } from '../../operations/diagnosis.ts';
+import type { Diagnosis } from '../../operations/diagnosis.ts';
 import { examineSite } from '../../operations/doctor.ts';
 import type { Metrics } from '../../operations/metrics.ts';
 import { liveNodes } from '../../operations/presence.ts';
@@ -36,7 +36,7 @@ export interface OperationRouteParts extends AdminParts {
   backups: Backups;
   sources: Sources;
   transports: Transports;
-  examineSettings: () => Promise<Finding[]>;
+  examineSettings: () => Promise<Diagnosis[]>;
   vault: Vault;
   office: Office;
   limits: Limits;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { fault, type Finding } from '../../operations/diagnosis.ts';
+import { fault, type Diagnosis } from '../../operations/diagnosis.ts';
 import { ApiFailure, type Api } from '../client/api.ts';
 import { clientCommand, type ClientOptions } from '../client/command.ts';
 import { connect } from '../client/connect.ts';
@@ -13,14 +13,14 @@ interface Options extends ClientOptions {
   wait: string;
 }
 
-async function examine({ url, mail, wait }: Options): Promise<Finding[]> {
+async function examine({ url, mail, wait }: Options): Promise<Diagnosis[]> {
   if (!(Number(wait) > 0)) throw new Failure('--wait must be a number of minutes.');
   let api: Api;
-  let findings: Finding[];
+  let findings: Diagnosis[];
   try {
     const environment = await readEnvironment();
     api = await connect(environment, url ?? localSite(environment).url);
-    ({ findings } = await api.post<{ findings: Finding[] }>('/doctor', {}));
+    ({ findings } = await api.post<{ findings: Diagnosis[] }>('/doctor', {}));
   } catch (error) {
     if (url || error instanceof ApiFailure || !(error instanceof Failure)) throw error;
     const { examineStopped } = await import('./doctor/stopped.ts');

@@ -3,7 +3,7 @@ import { lstat, mkdir, mkdtemp, readdir, rename, rm, utimes, writeFile } from 'n
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportLine } from '../../../api/routes/archive.ts';
-import type { Exported } from '../../../archive/export.ts';
+import type { ExportedMessage } from '../../../archive/export.ts';
 import { mboxEntry } from '../../../archive/mbox.ts';
 import { messageOf } from '../../../model/problem.ts';
 import type { Api } from '../../client/api.ts';
@@ -21,7 +21,7 @@ export interface ExportFlags {
   search?: string;
 }
 
-type Messages = AsyncIterable<Exported>;
+type Messages = AsyncIterable<ExportedMessage>;
 
 /** Each message's bytes are the lines that follow it. */
 async function* messagesIn(lines: AsyncGenerator<ExportLine, undefined>): Messages {
@@ -100,5 +100,5 @@ export async function runExport(api: Api, folder: string | undefined, flags: Exp
   } finally {
     progress.clear();
   }
-  return { value: total, lines: [`Exported ${summary()} to ${target}.`] };
+  return { value: total, lines: [`ExportedMessage ${summary()} to ${target}.`] };
 }

@@ -2,9 +2,9 @@ import { realpath } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { importFiles, lineOf } from '../../../archive/import.ts';
-import type { Entry, ImportOptions, Taken } from '../../../archive/protocol.ts';
+import type { ImportEntry, ImportOptions, ImportResponse } from '../../../archive/protocol.ts';
 import { FieldSheet } from '../../../archive/field-sheet.ts';
-import { reasonOf, walk, type Found } from '../../../archive/files.ts';
+import { reasonOf, walk, type FoundFile } from '../../../archive/files.ts';
 import { Refusal } from '../../../model/problem.ts';
 import { ApiFailure, isRefusal, path, type Api } from '../../client/api.ts';
 import type { Output } from '../../client/command.ts';
@@ -32,7 +32,7 @@ async function sheetAt(given: string): Promise<FieldSheet> {
   }
 }
 
-async function* filesIn(roots: string[], sheet: FieldSheet | undefined): AsyncGenerator<Found> {
+async function* filesIn(roots: string[], sheet: FieldSheet | undefined): AsyncGenerator<FoundFile> {
   for (const root of roots) for await (const file of walk(root)) if (file.path !== sheet?.path) yield file;
 }
 
@@ -49,7 +49,7 @@ async function survey(roots: string[], sheet: FieldSheet | undefined) {
 }
 
 /** A batch can be sent twice with no harm, so an answer that is lost is simply asked for again. */
-async function patiently(send: () => Promise<Taken>, say: (line: string) => void): Promise<Taken> {
+async function patiently(send: () => Promise<ImportResponse>, say: (line: string) => void): Promise<ImportResponse> {
   for (const seconds of RETRY_SECONDS) {
     try {
       return await send();
@@ -69,9 +69,9 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   const { fields, sendMail, dates, decimal } = flags;
   const roots = await Promise.all(paths.map(real));
   const sheet = fields === undefined ? undefined : await sheetAt(fields);
-  const post = (entries: Entry[]) =>
-    api.post<Taken>(path`/folders/${folder}/imports`, { entries, sendMail, dates, decimal });
-  const { mostBytes } = await post([]).catch((error: unknown) => {
+  const post = (entries: ImportEntry[]) =>
+    api.post<ImportResponse>(path`/folders/${folder}/imports`, { entries, sendMail, dates, decimal });
+  const { mostBytes: maxBytes } = await post([]).catch((error: unknown) => {
     if (!isRefusal(error, 'not_found')) throw error;
     throw new Failure(`There is no folder "${folder}". Make it in the console, or with PUT /api/folders/${folder}.`);
   });
@@ -88,7 +88,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
     say(line);
     if (total.problems.length < MAX_PROBLEMS_KEPT) total.problems.push(line);
   }
-  async function send(entries: Entry[]) {
+  async function send(entries: ImportEntry[]) {
     const { results, withTimers } = await patiently(() => post(entries), say);
     total.withTimers += withTimers;
     return results;
@@ -99,7 +99,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   let done = 0;
   try {
     // Where rows are left over, a file that has none is likely to have been misspelt.
-    for await (const one of importFiles(filesIn(roots, sheet), { mostBytes, sheet, needsRow: strays.size > 0, send })) {
+    for await (const one of importFiles(filesIn(roots, sheet), { maxBytes, sheet, needsRow: strays.size > 0, send })) {
       total[one.status]++;
       done += one.bytes;
       if (one.reason ?? one.note) report(lineOf(one, shown(one.file.path)));

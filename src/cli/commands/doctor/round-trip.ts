@@ -1,7 +1,7 @@
 import type { EntryView } from '../../../api/views/audit.ts';
 import type { ItemView } from '../../../api/views/items.ts';
 import { isAddress } from '../../../model/address.ts';
-import { fault, ok, type Finding } from '../../../operations/diagnosis.ts';
+import { fault, ok, type Diagnosis } from '../../../operations/diagnosis.ts';
 import { path, type Api } from '../../client/api.ts';
 import { Failure } from '../../client/failure.ts';
 import { poll } from '../../../runtime/clock.ts';
@@ -25,7 +25,7 @@ interface Outgoing {
   attempts: { recipients: { reply: string }[] }[];
 }
 
-async function sending(api: Api, id: string, deadline: number): Promise<Finding> {
+async function sending(api: Api, id: string, deadline: number): Promise<Diagnosis> {
   const mail = await poll(deadline - performance.now(), async () => {
     const first = (await api.get<{ messages: Outgoing[] }>('/outbox', { item: id })).messages.at(-1);
     return first?.status !== 'sending' && first?.attempts.length ? first : undefined;
@@ -35,7 +35,7 @@ async function sending(api: Api, id: string, deadline: number): Promise<Finding>
   return mail.status === 'sent' ? ok('mail out', `The request was taken: ${reply}`) : fault('mail out', reply);
 }
 
-function verdictOn(entry: EntryView | undefined): Finding {
+function verdictOn(entry: EntryView | undefined): Diagnosis {
   if (!entry) return fault('mail in', 'No reply came in time. If one was sent, see where mail for the domain goes.');
   const evidence = entry.mail ? ` Sender check: ${entry.mail.evidence.detail}` : '';
   if (entry.mail && entry.answer) return ok('mail in', `The reply counted as "${entry.answer.choice}".${evidence}`);

@@ -3,7 +3,7 @@ import { withDatabase } from '../../../backup/place.ts';
 import { parseSmtpUrl } from '../../../mail/out/transports/smtp-server.ts';
 import { SmtpPool } from '../../../mail/out/transports/smtp.ts';
 import { messageOf } from '../../../model/problem.ts';
-import { fault, ok, warning, type Finding } from '../../../operations/diagnosis.ts';
+import { fault, ok, warning, type Diagnosis } from '../../../operations/diagnosis.ts';
 import { createLog } from '../../../runtime/log.ts';
 import { examineSettings } from '../../../server/examine-settings.ts';
 import { readSettings, type Settings } from '../../../server/settings.ts';
@@ -14,7 +14,7 @@ import { serverMarkIn } from '../../../store/database/open.ts';
 import { loadSiteSettings } from '../../../store/site.ts';
 import { readEnvironment } from '../../client/environment.ts';
 
-async function database(settings: Settings): Promise<Finding[]> {
+async function database(settings: Settings): Promise<Diagnosis[]> {
   const { databaseUrl: url, data: dataDir } = settings;
   // Opening an embedded database that is not there would make one.
   if (!url && ![clusterIn(dataDir), serverMarkIn(dataDir)].some(existsSync)) return [];
@@ -27,7 +27,7 @@ async function database(settings: Settings): Promise<Finding[]> {
   return [reached, warning('mail settings', `The next start changes them: ${change.differences.join('; ')}.`)];
 }
 
-async function relay(url: string): Promise<Finding> {
+async function relay(url: string): Promise<Diagnosis> {
   // A URL can hold only a password, which needs no token from the database.
   const pool = new SmtpPool(parseSmtpUrl(url), {
     credentials: async ({ user, password = '' }) => ({ user, pass: password }),
@@ -38,7 +38,7 @@ async function relay(url: string): Promise<Finding> {
 }
 
 /** What can be checked with no server running, and without changing anything. */
-export async function examineStopped(): Promise<Finding[]> {
+export async function examineStopped(): Promise<Diagnosis[]> {
   let settings: Settings;
   try {
     settings = readSettings(await readEnvironment());
