@@ -16,7 +16,7 @@ export function folderAt(registry: Registry, domain: string, address: string): P
   );
 }
 
-/** The folders that any of these addresses belong to, as far as this node knows. */
+/** The folders that any of these addresses belong to, going by this node's cache. */
 export function foldersAt(registry: Registry, domain: string, addresses: string[]): Folder[] {
   const spellings = new Set([...addresses, ...addresses.map(withoutTag)]);
   return registry
@@ -32,14 +32,17 @@ export function isAddressOf(folder: Folder, domain: string, address: string): bo
 /** The Message-ID of outgoing mail that asks for no answer. */
 export const noticeMessageId = (id: string, domain: string): string => `<notice.${id}@${domain}>`;
 
-/** It heads the References of all that an item sends, and so ties a reply even where a host replaced the Message-ID. */
+/**
+ * This id comes first in the References of all that an item sends. It ties a reply to the item even where a host has
+ * replaced the Message-ID.
+ */
 export const threadMessageId = (itemId: string, domain: string): string => `<item.${itemId}@${domain}>`;
 
 /** The ids of notices and of items, in whichever of our Message-IDs occur in this text. */
 export const idsInText = (text: string): string[] =>
   Array.from(text.matchAll(new RegExp(`(?<=\\b(?:notice|item)\\.)${UUID}(?=@)`, 'g')), ([id]) => id);
 
-/** The ids in those of these Message-IDs that were made here. */
+/** The ids of the notices, or of the items, that these Message-IDs were made from. */
 export function idsOfKind(kind: 'notice' | 'item', messageIds: readonly string[]): string[] {
   const pattern = new RegExp(`^<${kind}\\.(${UUID})@`);
   return messageIds.flatMap((messageId) => pattern.exec(messageId.toLowerCase())?.[1] ?? []);

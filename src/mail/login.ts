@@ -2,24 +2,29 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { checkLogin, type Login } from '../model/login.ts';
 import { messageOf } from '../model/problem.ts';
-import { sha256 } from '../runtime/crypto.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { KeyedMutex } from '../runtime/concurrency.ts';
+import { sha256, type Vault } from '../runtime/crypto.ts';
 import { leaseRefreshToken, releaseRefreshToken } from '../store/site.ts';
-import type { MailParts } from './parts.ts';
+import type { Db } from '../store/sql.ts';
 
 export type Credentials = { user: string; pass: string } | { user: string; accessToken: string };
 
-type Parts = Pick<MailParts, 'db' | 'clock' | 'vault'>;
+export interface LoginDeps {
+  db: Db;
+  clock: Clock;
+  vault: Vault;
+}
 
 const TIMEOUT_SECONDS = 10;
 const LEASE_MS = 15_000;
 const LEASE_POLL_MS = 250;
-/** RFC 6749 §5.1 lets a provider keep the lifetime to itself. */
+/** The lifetime to assume where a provider gives none, as RFC 6749 §5.1 allows. */
 const ASSUMED_SECONDS = 300;
 /** The part of its lifetime for which a token is used. */
-const USED_FOR = 0.8;
+const USED_FRACTION = 0.8;
 
-/** The user is no part of it, so one token serves all the mailboxes of one client. */
+/** The cache key of a token. It leaves out the user, so that one token serves all the mailboxes of one client. */
 const grantOf = ({ tokenUrl, clientId, clientSecret, scope, refreshToken }: Login): string =>
   sha256(JSON.stringify([tokenUrl, clientId, clientSecret, scope, refreshToken]));
 
@@ -53,17 +58,19 @@ async function requestToken({ tokenUrl = '', clientId = '', clientSecret, scope,
   }
 }
 
-/** Turns logins, with their secrets in the clear, into what a mail server is shown. */
+/**
+ * Turns the login settings of a mailbox or transport, with their secrets decrypted, into credentials for its server.
+ */
 export class Logins {
-  readonly #parts: Parts;
+  readonly #deps: LoginDeps;
   readonly #tokens = new LRUCache<string, { accessToken: string; renewAt: number }>({ max: 5000 });
   readonly #mutex = new KeyedMutex();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(deps: LoginDeps) {
+    this.#deps = deps;
   }
 
-  /** For each new connection. Its error names the cause, and holds no secret. */
+  /** Call it for each new connection. Its error names the cause, and holds no secret. */
   async credentials(login: Login): Promise<Credentials> {
     checkLogin(login);
     const { user, password } = login;
@@ -72,25 +79,28 @@ export class Logins {
     return { user, accessToken: await this.#mutex.run(grant, () => this.#accessToken(grant, login)) };
   }
 
-  /** After a server has refused the credentials: a token may be revoked before its time. */
+  /** Call it when a server refuses the credentials, since a token may be revoked before it expires. */
   forget(login: Login): void {
     this.#tokens.delete(grantOf(login));
   }
 
   async #accessToken(grant: string, login: Login): Promise<string> {
-    const now = this.#parts.clock();
+    const now = this.#deps.clock();
     const known = this.#tokens.get(grant);
     if (known && now < known.renewAt) return known.accessToken;
     const { access_token: accessToken, expires_in: seconds = ASSUMED_SECONDS } = await (login.refreshToken
       ? this.#refresh(login, sha256(login.refreshToken))
       : requestToken(login));
-    this.#tokens.set(grant, { accessToken, renewAt: now + seconds * 1000 * USED_FOR });
+    this.#tokens.set(grant, { accessToken, renewAt: now + seconds * 1000 * USED_FRACTION });
     return accessToken;
   }
 
-  /** Nodes take turns, since a provider that sees a replaced token again revokes its successors (RFC 9700 §4.14.2). */
+  /**
+   * Only one node refreshes at a time, since a provider that sees a replaced token again revokes its successors (RFC
+   * 9700 §4.14.2).
+   */
   async #refresh(login: Login, firstHash: string) {
-    const { db, vault } = this.#parts;
+    const { db, vault } = this.#deps;
     const { sealed } = await this.#lease(firstHash);
     let successor: string | undefined;
     try {
@@ -103,7 +113,7 @@ export class Logins {
   }
 
   async #lease(firstHash: string): Promise<{ sealed: string | null }> {
-    const { db, clock } = this.#parts;
+    const { db, clock } = this.#deps;
     for (let waited = 0; waited <= LEASE_MS; waited += LEASE_POLL_MS) {
       const row = await leaseRefreshToken(db, firstHash, new Date(clock()), new Date(clock() + LEASE_MS));
       if (row) return row;

@@ -7,12 +7,15 @@ const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
 const MORE_BASE64 = /^[A-Za-z0-9+/\r\n]*/;
 /** Each level of enclosed mail may add one of base64. */
 const MAX_LEVELS = 4;
-/** Twice the room that a token can take: wrapped after each character, in UTF-16, under every level of base64. */
+/**
+ * This is twice the most that a token can take up: wrapped after each character, in UTF-16, under every level of
+ * base64.
+ */
 const OVERLAP_BYTES = 12_000;
 /** Eight digits are six bytes, so a cut between such groups splits neither a byte nor a UTF-16 unit. */
 const GROUP_DIGITS = 8;
 
-/** For each level of base64 that runs on into the next window, where in that window it goes on. */
+/** For each level of base64 that continues into the next window, the offset at which it does so. */
 type Resumption = number[];
 
 interface Run {
@@ -28,7 +31,9 @@ function base64In(text: string, resumesAt: number | undefined): Run[] {
   return [...resumed, ...found.filter(({ start }) => start >= end)];
 }
 
-/** The first place from `offset` on that follows whole groups, and how many bytes those hold. */
+/**
+ * Finds the first offset, from `offset` on, that follows whole groups of digits, and the bytes that those decode to.
+ */
 function cutIn(base64: string, offset: number): { offset: number; bytes: number } | undefined {
   let digits = base64.slice(0, offset).replace(/[\r\n]/g, '').length;
   for (; offset < base64.length; offset++) {
@@ -38,8 +43,8 @@ function cutIn(base64: string, offset: number): { offset: number; bytes: number 
   return undefined;
 }
 
-/** Masks bytes of any length, through windows that overlap. All but what is masked stays as it is, byte for byte. */
-export class Masking implements Filter {
+/** Masks tokens in a stream of any length, through overlapping windows. All other bytes stay exactly as they are. */
+export class MaskingFilter implements Filter {
   readonly #mask: (text: string) => string;
   #held: Buffer = Buffer.alloc(0);
   #resumption: Resumption = [];
@@ -63,7 +68,7 @@ export class Masking implements Filter {
     return this.#held;
   }
 
-  /** It works in place. The window after this one starts at `next`. */
+  /** Masks in place. `next` is the offset at which the next window starts. */
   #maskWindow(bytes: Buffer, [resumesAt, ...deeper]: Resumption, next: number, levels: number): Resumption {
     // Outlook's .msg files hold their headers in UTF-16.
     if (bytes.includes(0)) this.#maskAs('utf16le', bytes);
@@ -71,7 +76,7 @@ export class Masking implements Filter {
     let resumption: Resumption | undefined;
     for (const { start, text: base64 } of levels ? base64In(text, resumesAt) : []) {
       const cut = resumption ? undefined : cutIn(base64, Math.max(0, next - start));
-      // The filling keeps every bit of a last group that the window has cut short.
+      // The added digits keep every bit of a last group that the window has cut short.
       const decoded = Buffer.from(`${base64}AAA`, 'base64');
       const changes = this.#changes;
       const inner = this.#maskWindow(decoded, start === resumesAt ? deeper : [], cut?.bytes ?? Infinity, levels - 1);
@@ -95,27 +100,27 @@ export class Masking implements Filter {
   }
 }
 
-/** 128 bits in base 32. With a folder name of 37 characters and the "+", that fills the 64 of a local part. */
+/** A token is 128 bits in base 32. With a "+" and a folder name of 37 characters, that fills the 64 of a local part. */
 const TOKEN_LENGTH = 26;
 const MESSAGE_ID_PREFIX = 'ask.';
 
 /** What comes before a token: in a Message-ID, or as the "+" of an address in text, a link, HTML or quoted-printable. */
-const LEADS = [MESSAGE_ID_PREFIX, '+', '%2b', '%252b', '&#43;', '&#x2b;', '=2b'];
+const PREFIXES = [MESSAGE_ID_PREFIX, '+', '%2b', '%252b', '&#43;', '&#x2b;', '=2b'];
 /** A quote or quoted-printable may wrap it anywhere. */
 const LINE_BREAK = '(?:=?\\r?\\n[> ]{0,20})?';
-const LEAD = LEADS.map((lead) => lead.replace(/./g, '[$&]').replaceAll('][', `]${LINE_BREAK}[`)).join('|');
+const PREFIX = PREFIXES.map((prefix) => prefix.replace(/./g, '[$&]').replaceAll('][', `]${LINE_BREAK}[`)).join('|');
 /** The lookahead keeps out base64, in which every few megabytes something would pass for a token by chance. */
-const TOKEN = new RegExp(`(${LEAD})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
+const TOKEN = new RegExp(`(${PREFIX})((?:${LINE_BREAK}[0-9a-v]){${TOKEN_LENGTH}})(?!${LINE_BREAK}[0-9a-z+/])`, 'gi');
 
-/** For a process that must hold no key: it masks whatever has the form of a token, of 128 bits and no more. */
+/** Masks whatever has the form of a 128-bit token. It is for processes that must not hold the key. */
 export const maskPossibleTokens = (text: string): string =>
-  text.replace(TOKEN, (whole, lead: string, token: string) =>
-    /^[^0-9a-v]*[0-7]/i.test(token) ? masked(lead, token) : whole,
+  text.replace(TOKEN, (whole, prefix: string, token: string) =>
+    /^[^0-9a-v]*[0-7]/i.test(token) ? masked(prefix, token) : whole,
   );
 
-const masked = (lead: string, token: string): string => lead + token.replace(/[0-9a-v]/gi, 'x');
+const masked = (prefix: string, token: string): string => prefix + token.replace(/[0-9a-v]/gi, 'x');
 
-class Key {
+class TokenKey {
   readonly #cipher: Cipheriv;
   readonly #decipher: Decipheriv;
 
@@ -133,7 +138,7 @@ class Key {
       .padStart(TOKEN_LENGTH, '0');
   }
 
-  /** Nearly everything that is no token of ours fails to come out as a version 7 UUID from before the year 2109. */
+  /** Gives undefined unless the token deciphers to a version 7 UUID from before 2109, which random text seldom does. */
   open(token: string): string | undefined {
     // Ten digits are 50 bits, which a number holds exactly.
     const digits = (start: number, end: number) => BigInt(parseInt(token.slice(start, end), 32));
@@ -150,12 +155,12 @@ class Key {
  * else, and the database, which holds only ids, gives nobody a token.
  */
 export class ReplyTokens {
-  readonly #forAddress: Key;
-  readonly #forMessageId: Key;
+  readonly #forAddress: TokenKey;
+  readonly #forMessageId: TokenKey;
 
   constructor(secret: string) {
-    this.#forAddress = new Key(secret, 'reply address');
-    this.#forMessageId = new Key(secret, 'message id');
+    this.#forAddress = new TokenKey(secret, 'reply address');
+    this.#forMessageId = new TokenKey(secret, 'message id');
   }
 
   replyAddress(id: string, folder: string, domain: string): string {
@@ -185,18 +190,14 @@ export class ReplyTokens {
     return this.#mask(text);
   }
 
-  /** Byte for byte the same, but for the tokens. */
+  /** Gives the same bytes with only the tokens changed. */
   maskBytes(bytes: Buffer): Buffer {
     return Buffer.concat([...filtered(this.#masking(), [bytes])]);
   }
 
-  /** As `maskBytes`, a slice at a time, with turns for other work in between. */
+  /** Like `maskBytes`, but a slice at a time, so that other work gets a turn in between. */
   maskStream(chunks: Chunks): AsyncIterable<Buffer> {
     return filteredStream(this.#masking(), chunks);
-  }
-
-  maskFiles(files: Buffer[]): Promise<Buffer[]> {
-    return Promise.all(files.map((file) => this.maskFile(file)));
   }
 
   async maskFile(file: Buffer): Promise<Buffer> {
@@ -206,17 +207,17 @@ export class ReplyTokens {
     return masked;
   }
 
-  #masking(found?: string[]): Masking {
-    return new Masking((text) => this.#mask(text, found));
+  #masking(found?: string[]): MaskingFilter {
+    return new MaskingFilter((text) => this.#mask(text, found));
   }
 
   #mask(text: string, found?: string[]): string {
-    return text.replace(TOKEN, (whole, lead: string, token: string) => {
-      const key = lead.endsWith('.') ? this.#forMessageId : this.#forAddress;
+    return text.replace(TOKEN, (whole, prefix: string, token: string) => {
+      const key = prefix.endsWith('.') ? this.#forMessageId : this.#forAddress;
       const id = key.open(token.replace(/[^0-9a-v]/gi, ''));
       if (!id) return whole;
       found?.push(id);
-      return masked(lead, token);
+      return masked(prefix, token);
     });
   }
 }

@@ -14,7 +14,7 @@ export interface MailFile {
 
 export type TrialMail = Awaited<ReturnType<typeof parse>>;
 
-/** Oldest first. A mail program moves what it has shown from `new` to `cur`, and adds flags to its name. */
+/** Lists the oldest first. A mail program moves what it has shown from `new` to `cur`, and adds flags to the name. */
 export async function listMailbox(maildir: string): Promise<MailFile[]> {
   const files: MailFile[] = [];
   for (const folder of ['new', 'cur'].map((name) => join(maildir, name))) {
@@ -31,16 +31,8 @@ export async function listMailbox(maildir: string): Promise<MailFile[]> {
 
 async function parse(bytes: Buffer) {
   const { simpleParser } = await import('mailparser');
-  const {
-    from,
-    replyTo,
-    headerLines,
-    subject = '',
-    text = '',
-    html,
-    messageId,
-    attachments,
-  } = await simpleParser(bytes);
+  const mail = await simpleParser(bytes);
+  const { from, replyTo, headerLines, subject = '', text = '', html, messageId, attachments } = mail;
   const to = headerLines.filter(({ key }) => key === 'delivered-to').map(({ line }) => line.replace(/^.*?: /, ''));
   const sender = from?.value[0]?.address ?? '';
   const filenames = attachments.flatMap(({ filename }) => filename ?? []);
@@ -49,7 +41,7 @@ async function parse(bytes: Buffer) {
 
 export const readMail = async (file: string): Promise<TrialMail> => parse(await readFile(file));
 
-/** For a list, which need not read past the headers. */
+/** Reads only the headers, which is all that a list needs. */
 export async function readHead(file: string): Promise<Omit<TrialMail, 'text' | 'html' | 'filenames'>> {
   const start = await buffer(createReadStream(file, { end: HEAD_BYTES }));
   const end = start.indexOf('\r\n\r\n');

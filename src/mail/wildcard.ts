@@ -1,4 +1,5 @@
 import { normalAddress } from '../model/address.ts';
+import { listOf } from '../model/schema.ts';
 import { spellingsOf } from '../runtime/networks.ts';
 
 /** The form in which patterns and texts are compared. A final sigma depends on what follows it, so it is undone. */
@@ -8,24 +9,19 @@ export const folded = (text: string): string =>
 /** A pattern may have an international domain in either spelling, and one with a wildcard in it cannot be converted. */
 export const foldedSpellings = (address: string): string[] => spellingsOf(normalAddress(address)).map(folded);
 
-/** The runs between a pattern's stars, each as a regular expression that repeats nothing. */
+/** Splits a pattern at its stars, and makes each run between them a regular expression with no repetition. */
 function runsOf(pattern: string): string[] {
   const runs = [''];
   for (const [piece] of folded(pattern).matchAll(/\\[*?\\]|./gsu)) {
-    const literal = () =>
-      `\\u{${piece
-        .replace(/^\\(?=.)/, '')
-        .codePointAt(0)
-        ?.toString(16)}}`;
     if (piece === '*') runs.push('');
-    else runs[runs.length - 1] += piece === '?' ? '.' : literal();
+    else runs[runs.length - 1] += piece === '?' ? '.' : RegExp.escape(piece.replace(/^\\(?=.)/, ''));
   }
   return runs;
 }
 
 /**
- * Tests a whole, folded text. `*` is any text, `?` is any character, and a backslash makes either plain.
- * Each run is taken at its earliest place and never tried again, so the time is linear in the text.
+ * Compiles a pattern into a test of a whole, folded text. `*` is any text, `?` is any character, and a backslash makes
+ * either literal. Each run is matched at its earliest place and never tried again, so the time is linear in the text.
  */
 export function wildcard(pattern: string): (text: string) => boolean {
   const runs = runsOf(pattern).map(
@@ -40,4 +36,10 @@ export function wildcard(pattern: string): (text: string) => boolean {
       return isFound;
     });
   };
+}
+
+/** Compiles patterns into a test of whether any of some folded texts matches any of them. */
+export function anyOf(patterns: string | string[]): (texts: string[]) => boolean {
+  const tests = listOf(patterns).map(wildcard);
+  return (texts) => texts.some((text) => tests.some((test) => test(text)));
 }

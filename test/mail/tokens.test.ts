@@ -61,7 +61,7 @@ test('large files are masked as small ones are, while this thread goes on with o
   const files = [`${'Long. '.repeat(200_000)}${address}`, address].map((text) => [text, hidden(text)]);
   let hasTurned = false;
   setImmediate(() => (hasTurned = true));
-  const masked = await tokens.maskFiles(files.map(([text]) => Buffer.from(base64Part(text))));
+  const masked = await Promise.all(files.map(([text]) => tokens.maskFile(Buffer.from(base64Part(text)))));
   expect(hasTurned).toBe(true);
   expect(masked.map((file, index) => file.toString() === base64Part(files[index][1]))).toEqual([true, true]);
 }, 30_000);

@@ -80,7 +80,7 @@ export function wholeMessageView(facts: MessageFacts, outline: Outline, path: st
     envelope: delivery ? envelopeView(delivery) : null,
     flaws,
     ...outline,
-    parts: allParts(outline).map(({ way: _way, parts: _parts, ...part }) => ({ ...part, url: urlOf(part) })),
+    parts: allParts(outline).map(({ ranges: _way, parts: _parts, ...part }) => ({ ...part, url: urlOf(part) })),
     inline: inlineParts(outline).map(({ contentId, number }) => ({ contentId, number, url: urlOf({ number }) })),
     rawUrl: `${path}/raw`,
   };

@@ -39,8 +39,9 @@ export async function factsOf(
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
   // Files can be downloaded. They are left exactly as they came unless a real token is among them.
   const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
-  const asSent = read.attachments.map(({ content }) => asBuffer(content));
-  const files = holdToken ? await tokens.maskFiles(asSent) : asSent;
+  const files = await Promise.all(
+    read.attachments.map(({ content }) => (holdToken ? tokens.maskFile(asBuffer(content)) : asBuffer(content))),
+  );
   const attachments = read.attachments.map(({ filename, contentType, content }, index) => {
     const hash = bodies.add(files[index] as Buffer);
     return { filename, contentType, size: content.length, hash };

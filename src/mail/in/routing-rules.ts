@@ -4,7 +4,7 @@ import { listOf } from '../../model/schema.ts';
 import { addressesIn } from '../mime/fields.ts';
 import { Head, valueOf } from '../mime/head.ts';
 import { decodeWords } from '../mime/parts.ts';
-import { folded, foldedSpellings, wildcard } from '../wildcard.ts';
+import { anyOf, folded, foldedSpellings } from '../wildcard.ts';
 
 /** Of the fields with one name, no more than this is read: routing runs on the server's own thread. */
 const MAX_CHARACTERS = 16_000;
@@ -75,11 +75,6 @@ export interface Trial {
 }
 
 type Test = (texts: string[]) => boolean;
-
-function anyOf(patterns: string | string[]): Test {
-  const tests = listOf(patterns).map(wildcard);
-  return (texts) => texts.some((text) => tests.some((test) => test(text)));
-}
 
 /** A "+tag" makes no difference, unless the pattern asks for one. */
 const spellings = (recipients: string[]): string[] =>

@@ -6,7 +6,7 @@ import type { Body } from './content.ts';
 import type { Head } from './head.ts';
 import * as phrases from './phrases.ts';
 
-export interface Clues extends Body {
+interface Inspected extends Body {
   head: Head;
   envelopeFrom: string | null;
   from: string | null;
@@ -16,23 +16,23 @@ export interface Clues extends Body {
   types: string[];
 }
 
-/** Gives the sign that it found, if any: only the words that matched, since the rest may hold a live token. */
-type Test = (mail: Clues) => string | undefined;
+/** Gives the sign that it found, if any. That has only the words that matched, since the rest may hold a live token. */
+type Test = (mail: Inspected) => string | undefined;
 
 /** Signs are short and come first, so no pattern needs to see more than this. */
-const GLANCE = 600;
+const MAX_INSPECTED_CHARACTERS = 600;
 const MAX_SIGN_LENGTH = 120;
 
 const header =
   (name: string, pattern = /^/): Test =>
   ({ head }) => {
-    const matches = head.all(name.toLowerCase()).map((value) => pattern.exec(value.slice(0, GLANCE)));
+    const matches = head.all(name.toLowerCase()).map((value) => pattern.exec(value.slice(0, MAX_INSPECTED_CHARACTERS)));
     const match = matches.find((one) => one !== null);
     return match && (match[0] ? `${name}: ${match[0]}` : `${name} header`);
   };
 
 const words =
-  (place: string, read: (mail: Clues) => string) =>
+  (place: string, read: (mail: Inspected) => string) =>
   (pattern: RegExp): Test =>
   (mail) => {
     const match = pattern.exec(read(mail));
@@ -51,7 +51,7 @@ const part =
   };
 
 const when =
-  (holds: (mail: Clues) => boolean, test: Test): Test =>
+  (holds: (mail: Inspected) => boolean, test: Test): Test =>
   (mail) =>
     holds(mail) ? test(mail) : undefined;
 
@@ -60,19 +60,19 @@ const nullSender: Test = (mail) =>
   mail.envelopeFrom === '' ? 'MAIL FROM:<>' : header('Return-Path', /^<\s*(?:mailer-daemon\s*)?>$/i)(mail);
 
 /** After "Re:" or "Fwd:" the subject is someone else's, and a person may be passing on a report. */
-const isOriginal = (mail: Clues): boolean => !subject(phrases.REPLY_PREFIX)(mail);
+const isOriginal = (mail: Inspected): boolean => !subject(phrases.REPLY_PREFIX)(mail);
 
 /** "Out of office" heads a person's request for leave as well as a machine's response. */
-const isResponse = ({ head, to }: Clues): boolean =>
+const isResponse = ({ head, to }: Inspected): boolean =>
   head.has('in-reply-to') || head.has('references') || to.some((address) => withoutTag(address) !== address);
 
 /** Google Workspace makes a shared address out of a group, which adds list headers to what a person wrote. */
-const isNoAlias = ({ head, from }: Clues): boolean =>
+const isRealList = ({ head, from }: Inspected): boolean =>
   !head.has('x-google-group-id') ||
   !from ||
   head.all('list-post').some((post) => post.includes(`:${from}>`) || post.includes('@googlegroups.com'));
 
-/** The first that holds names the kind, so the more telling signs come first. */
+/** The first rule that matches gives the kind, so the more reliable signs come first. */
 const RULES: [Automatic['kind'], Test][] = [
   ['receipt', header('Content-Type', /^multipart\/report\b.*disposition-notification/i)], // RFC 8098
   ['robot', header('Content-Type', /^multipart\/report\b.*feedback-report/i)], // RFC 5965
@@ -111,18 +111,21 @@ const RULES: [Automatic['kind'], Test][] = [
   ['autoReply', when(isResponse, opening(phrases.ABSENCE_NOTICE))],
   ['robot', header('Auto-Submitted', /^(?!no\b)[\w-]+/i)],
   ['bounce', nullSender],
-  ['list', when(isNoAlias, header('List-Id'))], // RFC 2919
-  ['list', when(isNoAlias, header('List-Post'))], // RFC 2369
-  ['list', when(isNoAlias, header('List-Unsubscribe'))],
-  ['list', when(isNoAlias, header('Mailing-List'))],
-  ['list', when(isNoAlias, header('Precedence', /^list\b/i))],
+  ['list', when(isRealList, header('List-Id'))], // RFC 2919
+  ['list', when(isRealList, header('List-Post'))], // RFC 2369
+  ['list', when(isRealList, header('List-Unsubscribe'))],
+  ['list', when(isRealList, header('Mailing-List'))],
+  ['list', when(isRealList, header('Precedence', /^list\b/i))],
   ['robot', header('Precedence', /^(?:bulk|junk)\b/i)],
   ['robot', header('X-Cron-Env')],
   ['robot', sender(phrases.NO_REPLY)],
 ];
 
-/** Says why no person wrote a message. X-Auto-Response-Suppress is no sign: Exchange puts it on people's mail too. */
-export function detectAutomatic(mail: Clues): Automatic | null {
+/**
+ * Says why a message was not written by a person. X-Auto-Response-Suppress is no sign of that, since Exchange puts it
+ * on people's mail too.
+ */
+export function detectAutomatic(mail: Inspected): Automatic | null {
   for (const [kind, test] of RULES) {
     const sign = test(mail);
     if (sign) return { kind, sign: storableText(sign.slice(0, MAX_SIGN_LENGTH).trim()) };
@@ -131,11 +134,17 @@ export function detectAutomatic(mail: Clues): Automatic | null {
 }
 
 const plain = (text: string): string =>
-  text.trimStart().slice(0, GLANCE).normalize('NFKC').replaceAll('’', "'").replace(/\s+/g, ' ').trim();
+  text
+    .trimStart()
+    .slice(0, MAX_INSPECTED_CHARACTERS)
+    .normalize('NFKC')
+    .replaceAll('’', "'")
+    .replace(/\s+/g, ' ')
+    .trim();
 
 /** The start of the body, on one line, up to anything that looks like a quote. */
-function openingOf({ text, html }: Clues): string {
-  const start = (text ?? startOfHtml(html ?? '')).trimStart().slice(0, GLANCE);
+function openingOf({ text, html }: Inspected): string {
+  const start = (text ?? startOfHtml(html ?? '')).trimStart().slice(0, MAX_INSPECTED_CHARACTERS);
   return plain(start.split(/^(?:>|[_-]{5})/m, 1).join(''));
 }
 

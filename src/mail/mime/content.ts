@@ -14,14 +14,14 @@ export interface AttachedFile {
   content: Buffer;
 }
 
-export interface Content extends Body {
+export interface MimeContent extends Body {
   attachments: AttachedFile[];
-  /** Some of the text is among the attachments, for its length. */
+  /** Some of the text was too long, and is among the attachments instead. */
   isTooLong: boolean;
 }
 
-/** The parts that the body is made of. */
-interface Used {
+/** The parts that the body is made of, and their total size. */
+interface BodyParts {
   parts: Set<Part>;
   bytes: number;
 }
@@ -32,9 +32,9 @@ const NO_BODY: Body = { text: null, html: null };
 const SIGNATURE_TYPE = /^application\/(?:(?:x-)?pkcs7|pgp)-signature$/;
 const SIGNATURE_NAME = /^(?:smime\.p7s|(?:openpgp_)?signature\.asc)$/i;
 
-/** Divides a message into its own body and everything else, which is attached. */
-export async function readContent(root: Part): Promise<Content> {
-  const used: Used = { parts: new Set(), bytes: 0 };
+/** Divides a message into its own body and its attachments, which are all the other parts. */
+export async function readContent(root: Part): Promise<MimeContent> {
+  const used: BodyParts = { parts: new Set(), bytes: 0 };
   const body = await bodyOf(root, used);
   const attached = withDescendants(root).filter(
     (part) => part.children.length === 0 && !used.parts.has(part) && !isSignature(part),
@@ -42,7 +42,7 @@ export async function readContent(root: Part): Promise<Content> {
   return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MAX_TEXT_BYTES };
 }
 
-async function bodyOf(part: Part, used: Used): Promise<Body> {
+async function bodyOf(part: Part, used: BodyParts): Promise<Body> {
   if (isFile(part)) return NO_BODY;
   if (part.type === 'text/plain' || part.type === 'text/html') {
     if ((used.bytes += sizeOf(part)) > MAX_TEXT_BYTES) return NO_BODY;
@@ -84,7 +84,10 @@ const preferred = (bodies: Body[]): Body => ({
   html: bodies.findLast(({ html }) => html !== null)?.html ?? null,
 });
 
-/** Pieces shown one after another. Each form holds all of them or is null: a missing piece might be a condition. */
+/**
+ * Joins pieces that are shown one after another. A form that lacks any piece is null, since the missing piece might
+ * hold a condition on an approval.
+ */
 function joined(bodies: Body[]): Body {
   const pieces = bodies.filter(({ text, html }) => text?.trim() || html?.trim());
   if (pieces.length === 0) return preferred(bodies);

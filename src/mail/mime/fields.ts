@@ -4,7 +4,7 @@ import type { Origin } from '../../model/item.ts';
 import { storableText } from '../../model/json.ts';
 import type { Head } from './head.ts';
 
-/** An id cannot be folded, so it fits on a line (RFC 5322 §2.1.1). */
+/** A Message-ID cannot be folded, so it must fit on one line (RFC 5322 §2.1.1). */
 const MAX_ID_LENGTH = 998;
 
 /** Where a name has an unquoted "@", as in `Ann @ Home <ann@example.com>`, the parser takes the whole for a name. */
@@ -25,7 +25,7 @@ export const addressesIn = (value: string | string[] | undefined): string[] => [
   ),
 ];
 
-/** Who wrote the message, and who else sent it for them (RFC 5322 §3.6.2), where both are beyond dispute. */
+/** Who wrote the message, and who else sent it for them (RFC 5322 §3.6.2). If either is ambiguous, it names nobody. */
 export function authorOf(head: Head): Pick<Origin, 'from' | 'fromName' | 'sender'> {
   const value = head.complete ? head.only('from') : undefined;
   const [mailbox, ...others] = mailboxesIn(value).filter(({ address }) => address);
@@ -33,7 +33,7 @@ export function authorOf(head: Head): Pick<Origin, 'from' | 'fromName' | 'sender
     return { from: null, fromName: null };
   }
   const senders = addressesIn(head.all('sender')).filter((address) => address !== mailbox.address);
-  // One that the writer added could otherwise hide the one that their mail host added.
+  // A Sender field that the writer added could otherwise hide the one that their mail host added.
   if (senders.length > 1) return { from: null, fromName: null };
   return { from: mailbox.address, fromName: storableText(mailbox.name) || null, sender: senders[0] };
 }
@@ -62,6 +62,14 @@ export function messageIdsIn(value = ''): string[] {
   );
 }
 
+/** The fields that give a message its place in a thread. */
+export const threadFieldsOf = (head: Head) => ({
+  date: dateIn(head.get('date')),
+  messageId: messageIdsIn(head.get('message-id'))[0] ?? null,
+  inReplyTo: messageIdsIn(head.get('in-reply-to')),
+  references: messageIdsIn(head.get('references')),
+});
+
 const MAX_DATE_LENGTH = 100;
 /** Given less than this, `Date` would make up the rest, or guess the order of day and month. */
 const WHOLE_DATE = /\d[ -][a-z]{3,9}[ -]+\d\d|[a-z]{3} +\d\d?,? +\d\d|\d{4}-\d\d-\d\d/i;
@@ -69,8 +77,8 @@ const KNOWN_ZONE = /:\d\d.*(?:[+-]\d|Z$|\b(?:UTC?|GMT|[ECMP][SD]T)\b)/i;
 const UNKNOWN_ZONE = /(?<=:\d\d.*) (?!(?:Z|UTC?|GMT|[ECMP][SD]T|[AP]M)\b)[A-Z]{1,5}(?: DST)?(?=(?: \d{4})?$)/;
 
 /**
- * In ISO 8601. mailparser would give the present time for a date that it cannot read.
- * A zone that is missing or unknown counts as UTC (RFC 5322 §4.3), and never as this machine's.
+ * Reads a Date field as ISO 8601. mailparser would give the present time for a date that it cannot read. A zone that is
+ * missing or unknown counts as UTC (RFC 5322 §4.3), and never as this machine's.
  */
 export function dateIn(value = ''): string | null {
   const text = value

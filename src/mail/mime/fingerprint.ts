@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { slicesOf } from '../../runtime/bytes.ts';
 import { Head, isWellFormed } from './head.ts';
 
-/** What the author's software writes (RFC 5322 §3.6, RFC 2045). Servers on the way add fields of any other name. */
+/** The fields that the author's software writes (RFC 5322 §3.6, RFC 2045). Servers on the way add others. */
 const AUTHORED = /^(?:message-id|date|from|reply-to|to|cc|subject|in-reply-to|references|content-type)$/;
 
 const TRACE = [
@@ -9,29 +10,25 @@ const TRACE = [
   /^x-(?:original-to|envelope-|r?spam|virus|ms-|microsoft-|forefront-|gm-|google-)/,
 ];
 
-const CHUNK_BYTES = 64 * 1024;
-
-/** With no Message-ID, any field may be all that tells two messages apart, and a double is better than a loss. */
-function tellingLines(head: Head): string[] {
+/** With no Message-ID, any field may be all that tells two messages apart, and a duplicate is better than lost mail. */
+function identifyingLines(head: Head): string[] {
   const isIdentified = Boolean(head.get('message-id')) && head.fields.every(isWellFormed);
-  const tells = (name: string) => (isIdentified ? AUTHORED.test(name) : !TRACE.some((trace) => trace.test(name)));
+  const identifies = (name: string) => (isIdentified ? AUTHORED.test(name) : !TRACE.some((trace) => trace.test(name)));
   return head.fields.flatMap((field) => {
     const { name, line } = field;
     // Where the empty line is missing, this is the text of the message.
     if (!isWellFormed(field)) return line;
-    return tells(name) ? name + line.slice(line.indexOf(':')) : [];
+    return identifies(name) ? name + line.slice(line.indexOf(':')) : [];
   });
 }
 
-/** Equal for one message delivered twice, by whatever route and with whichever line ends. */
+/** A hash that is the same for one message delivered twice, by whatever route and with whichever line ends. */
 export function fingerprint(raw: Buffer): string {
   const head = new Head(raw);
-  const lines = tellingLines(head).map((line) => `${line.replace(/[ \t\r\n]+/g, ' ')}\n`);
+  const lines = identifyingLines(head).map((line) => `${line.replace(/[ \t\r\n]+/g, ' ')}\n`);
   const hash = createHash('sha256').update(`${lines.sort().join('')}\n`);
   const body = withoutLastLineBreaks(raw.subarray(head.bodyStart));
-  for (let start = 0; start < body.length; start += CHUNK_BYTES) {
-    hash.update(withoutReturns(body.subarray(start, start + CHUNK_BYTES)));
-  }
+  for (const slice of slicesOf(body)) hash.update(withoutReturns(slice));
   return hash.digest('hex');
 }
 
@@ -41,7 +38,7 @@ function withoutLastLineBreaks(body: Buffer): Buffer {
   return body.subarray(0, end);
 }
 
-/** A plain loop, since it is as quick on a body of nothing but line breaks as on any other. */
+/** This is a plain loop, since a search and replace is slow on a body of nothing but line breaks. */
 function withoutReturns(bytes: Buffer): Buffer {
   const kept = Buffer.allocUnsafe(bytes.length);
   let length = 0;

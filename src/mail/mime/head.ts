@@ -10,7 +10,7 @@ const MAX_MAIN_FIELD_BYTES = 2000;
 export interface Field {
   /** In lower case. */
   name: string;
-  /** As it arrived, a character for each byte, without the last line break. */
+  /** The field as it arrived, with one character for each byte, and without the last line break. */
   line: string;
 }
 
@@ -41,14 +41,14 @@ export class Head {
   }
 
   /**
-   * As `all`, less any repeat that may have been added to signed mail on its way: DKIM signs from the bottom up
-   * (RFC 6376 §5.4.2), so there only the last counts.
+   * Like `all`, but without repeats that may have been added to signed mail on its way. DKIM signs from the bottom up
+   * (RFC 6376 §5.4.2), so in signed mail only the last field counts.
    */
   authored(name: string): string[] {
     return this.all(name).slice(this.has('dkim-signature') ? -1 : 0);
   }
 
-  /** The one value to go by. Of an unsigned field that repeats, mail clients show the first. */
+  /** The value to use. Where an unsigned field repeats, that is the first, as mail clients show it. */
   get(name: string): string | undefined {
     return this.authored(name)[0];
   }
@@ -64,15 +64,15 @@ export class Head {
 export const isWellFormed = ({ line }: Field): boolean => /^[!-9;-~]+[ \t]*:/.test(line) && !/\r[!-~]/.test(line);
 
 /**
- * Unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532), or else as Western text. No charset that the sender names is
- * used, since some would turn one address into another. Encoded words stay encoded.
+ * A field's value, unfolded (RFC 5322 §2.2.3) and read as UTF-8 (RFC 6532), or else as Windows-1252. No charset that
+ * the sender names is used, since some would turn one address into another. Encoded words stay encoded.
  */
 export function valueOf({ line }: Field): string {
   const bytes = Buffer.from(line.slice(line.indexOf(':') + 1).replace(/[\r\n]/g, ''), 'latin1');
   return (isUtf8(bytes) ? bytes.toString() : iconv.decode(bytes, 'windows-1252')).trim();
 }
 
-/** A message of only the first fields that are short, which nothing can take long over. */
+/** Makes a message of only the first short header fields, which is always quick to parse. */
 export function mainHeadersOf(raw: Buffer): Buffer {
   const lines = new Head(raw).fields.map(({ line }) => line).filter(({ length }) => length <= MAX_MAIN_FIELD_BYTES);
   return Buffer.from(`${lines.slice(0, MAX_MAIN_FIELDS).join('\r\n')}\r\n\r\n`, 'latin1');

@@ -1,33 +1,32 @@
-import { filtered } from '../../runtime/bytes.ts';
 import { filenameOf } from './content.ts';
-import { dateIn, mailboxesIn, messageIdsIn } from './fields.ts';
+import { mailboxesIn, messageIdsIn, threadFieldsOf } from './fields.ts';
 import { Head, valueOf } from './head.ts';
-import { bytesOf, decoderFor, decodeWords, encodingOf, endOf, sizeOf, splitParts, type Part } from './parts.ts';
+import { bytesOf, decodedChunks, decodeWords, encodingOf, endOf, sizeOf, splitParts, type Part } from './parts.ts';
 
 /** Bytes from `start` up to `end`, in a transfer encoding. */
-interface Stretch {
+interface EncodedRange {
   start: number;
   end: number;
   encoding: string;
 }
 
 export interface PartOutline {
-  /** As in IMAP (RFC 3501 §6.4.5): `2.1.5`. */
+  /** The part number as in IMAP (RFC 3501 §6.4.5), such as `2.1.5`. */
   number: string;
   contentType: string;
   charset: string | null;
   disposition: string | null;
   filename: string;
-  /** Without its angle brackets, as a cid: URL has it (RFC 2392). */
+  /** It has no angle brackets, as in a cid: URL (RFC 2392). */
   contentId: string | null;
-  /** Decoded. */
+  /** The size once decoded. */
   size: number;
   headers: Header[];
-  /** Those of the message that this part encloses. */
+  /** The headers of the message that this part encloses. */
   enclosedHeaders?: Header[];
   parts: PartOutline[];
-  /** The way to its content: the first stretch is in the message, and each other in the one before, once decoded. */
-  way: Stretch[];
+  /** Where its content is. The first range is in the message, and each later one is in the decoded range before it. */
+  ranges: EncodedRange[];
 }
 
 interface Header {
@@ -53,57 +52,58 @@ async function headersOf({ fields }: Head): Promise<Header[]> {
   return headers;
 }
 
-function decodedSize(part: Part): number {
+async function decodedSize(part: Part): Promise<number> {
   let size = 0;
-  for (const { length } of filtered(decoderFor(encodingOf(part)), part.chunks)) size += length;
+  for await (const { length } of decodedChunks(part)) size += length;
   return size;
 }
 
-/** Where parts are. `outer` is the way to the bytes that they were split from. */
-interface Place {
+/** `outer` has the ranges that lead to the bytes from which the parts were split. */
+interface Position {
   number: string[];
-  outer: Stretch[];
+  outer: EncodedRange[];
   count: { parts: number };
 }
 
 /** A message that is no multipart has its body as part 1. */
-const partsOfMessage = (root: Part | undefined, place: Place) =>
-  root ? numbered(root.children.length ? root.children : [root], place) : [];
+const partsOfMessage = (root: Part | undefined, position: Position) =>
+  root ? numbered(root.children.length ? root.children : [root], position) : [];
 
-async function numbered(parts: Part[], place: Place): Promise<PartOutline[]> {
+async function numbered(parts: Part[], position: Position): Promise<PartOutline[]> {
   const outlines: PartOutline[] = [];
-  for (const part of place.number.length < MAX_LEVELS ? parts : []) {
-    outlines.push(await outlineOfPart(part, { ...place, number: [...place.number, `${outlines.length + 1}`] }));
+  for (const part of position.number.length < MAX_LEVELS ? parts : []) {
+    outlines.push(await outlineOfPart(part, { ...position, number: [...position.number, `${outlines.length + 1}`] }));
   }
   return outlines;
 }
 
-async function outlineOfPart(part: Part, place: Place): Promise<PartOutline> {
+async function outlineOfPart(part: Part, position: Position): Promise<PartOutline> {
   const { node, type, start, children } = part;
   const head = new Head(node.getHeaders());
   // The splitter heeds a boundary under any type.
   const isMultipart = node.multipart || children.length > 0;
   const encoding = isMultipart ? '' : encodingOf(part);
-  const way = [...place.outer, { start, end: endOf(part), encoding }];
+  const ranges = [...position.outer, { start, end: endOf(part), encoding }];
   const outline = {
-    number: place.number.join('.'),
+    number: position.number.join('.'),
     contentType: type,
     charset: node.charset || null,
     disposition: node.disposition || null,
     filename: filenameOf(part),
     contentId: messageIdsIn(head.get('content-id'))[0]?.slice(1, -1) ?? null,
-    size: isMultipart ? endOf(part) - start : decodedSize(part),
+    size: isMultipart ? endOf(part) - start : await decodedSize(part),
     headers: await headersOf(head),
-    way,
+    ranges,
   };
-  const isOpened = ++place.count.parts < MAX_PARTS && way.length <= MAX_ENCLOSURES_DEEP && sizeOf(part) > 0;
-  if (!isOpened || isMultipart || !ENCLOSES.test(type)) return { ...outline, parts: await numbered(children, place) };
+  const isOpened = ++position.count.parts < MAX_PARTS && ranges.length <= MAX_ENCLOSURES_DEEP && sizeOf(part) > 0;
+  if (!isOpened || isMultipart || !ENCLOSES.test(type))
+    return { ...outline, parts: await numbered(children, position) };
   const enclosed = await bytesOf(part);
-  const parts = await partsOfMessage(await splitParts(enclosed), { ...place, outer: way });
+  const parts = await partsOfMessage(await splitParts(enclosed), { ...position, outer: ranges });
   return { ...outline, enclosedHeaders: await headersOf(new Head(enclosed)), parts };
 }
 
-/** All that a message says of itself, and where its parts are. Nothing in it is judged, or left out for being odd. */
+/** A message's headers and the tree of its parts, for viewing. Nothing is judged, or left out for being odd. */
 export async function outlineOf(raw: Buffer) {
   const head = new Head(raw);
   const root = await splitParts(raw);
@@ -116,10 +116,7 @@ export async function outlineOf(raw: Buffer) {
     cc: people('cc'),
     bcc: people('bcc'),
     subject: await decodeWords(head.get('subject') ?? ''),
-    date: dateIn(head.get('date')),
-    messageId: messageIdsIn(head.get('message-id'))[0] ?? null,
-    inReplyTo: messageIdsIn(head.get('in-reply-to')),
-    references: messageIdsIn(head.get('references')),
+    ...threadFieldsOf(head),
     headers: await headersOf(head),
     contentType: root?.type ?? 'text/plain',
     parts: await partsOfMessage(root, { number: [], outer: [], count: { parts: 0 } }),

@@ -2,13 +2,13 @@ import { storableText } from '../../model/json.ts';
 import type { Automatic } from '../../model/message.ts';
 import { slicesOf } from '../../runtime/bytes.ts';
 import { detectAutomatic } from './automatic.ts';
-import { readContent, type AttachedFile, type Content } from './content.ts';
-import { addressesIn, authorOf, dateIn, messageIdsIn } from './fields.ts';
+import { readContent, type AttachedFile, type MimeContent } from './content.ts';
+import { addressesIn, authorOf, messageIdsIn, threadFieldsOf } from './fields.ts';
 import { Head, isWellFormed } from './head.ts';
 import { bytesOf, decodeWords, encodingOf, sizeOf, splitParts, withDescendants, type Part } from './parts.ts';
 import { isEnveloped, unwrapSigned } from './smime.ts';
 
-/** Why a message cannot be taken as read whole. None quotes the message. */
+/** The reasons why part of a message may not have been read. None of them quotes the message. */
 export const FLAWS = {
   unreadable: 'The message could not be read in the time and memory allowed, so only its main headers were.',
   noHeaders: 'The message has no headers.',
@@ -37,7 +37,7 @@ function flawInHead({ fields, complete }: Head): string | undefined {
   return sound.length < fields.length ? FLAWS.brokenHeaders : undefined;
 }
 
-/** Padding may be missing, but one digit alone holds no byte. */
+/** Padding may be missing, but a single digit at the end cannot encode a byte. */
 function isValidBase64({ chunks }: Part): boolean {
   let digits = 0;
   for (const slice of chunks.flatMap((chunk) => [...slicesOf(chunk)])) {
@@ -58,8 +58,8 @@ function flawInPart(part: Part): string | undefined {
   return encodingOf(part) === 'base64' && !isValidBase64(part) ? FLAWS.corrupt : undefined;
 }
 
-/** An enclosed message is a file, and its flaws are its own. */
-export function flawsIn(head: Head, parts: Part[], text: { text: string | null; isTooLong: boolean }): string[] {
+/** An enclosed message is an attachment, so its flaws do not count against this one. */
+function flawsIn(head: Head, parts: Part[], text: { text: string | null; isTooLong: boolean }): string[] {
   const found = parts[0]?.isAbandoned ? [FLAWS.tooIntricate] : parts.map(flawInPart);
   if (text.isTooLong) found.push(FLAWS.longText);
   if (PGP_MESSAGE.test(text.text ?? '')) found.push(FLAWS.encrypted);
@@ -67,10 +67,10 @@ export function flawsIn(head: Head, parts: Part[], text: { text: string | null; 
 }
 
 /** A delivery report (RFC 3464) or a read receipt (RFC 8098). */
-export interface Report {
-  /** Of the mail that is reported on. */
+interface DeliveryReport {
+  /** The Message-IDs of the mail that is reported on. */
   messageIds: string[];
-  /** Only `Action: failed`: a delay is no failure. */
+  /** Only recipients with `Action: failed`, since a delay is no failure. */
   failures: { recipient: string | null; reason: string }[];
 }
 
@@ -81,7 +81,7 @@ const RETURNED = /^(?:message\/(?:rfc822|global)|text\/rfc822)(?:-headers)?$/;
 const MAX_STATUS_BYTES = 256 * 1024;
 const MAX_REASON_LENGTH = 1000;
 
-export async function readReport(head: Head, parts: Part[], automatic: Automatic | null): Promise<Report | null> {
+async function readReport(head: Head, parts: Part[], automatic: Automatic | null): Promise<DeliveryReport | null> {
   // Some servers write the status fields into the text of a bounce, or break the MIME around them.
   const text = automatic?.kind === 'bounce' ? parts.find(({ children }) => children.length === 0) : undefined;
   const status = automatic && (parts.find(({ type }) => STATUS.test(type)) ?? text);
@@ -94,13 +94,13 @@ export async function readReport(head: Head, parts: Part[], automatic: Automatic
   const named = [returnedHead?.get('message-id'), ...blocks.map((block) => block.get('original-message-id'))];
   const ids = [...new Set(named.flatMap((value) => messageIdsIn(value)))];
   return {
-    // Not References, which names earlier mail of the thread too.
+    // References is not used, since it names earlier mail of the thread too.
     messageIds: ids.length > 0 ? ids : messageIdsIn(head.get('in-reply-to')),
     failures: blocks.filter((block) => /^failed\b/i.test(block.get('action') ?? '')).map(failureOf),
   };
 }
 
-/** One block of fields for the message, then one for each recipient (RFC 3464 §2.1). */
+/** A report has one block of fields for the message, then one for each recipient (RFC 3464 §2.1). */
 const blocksOf = (status: Buffer): Head[] =>
   status
     .toString('latin1', 0, MAX_STATUS_BYTES)
@@ -109,7 +109,7 @@ const blocksOf = (status: Buffer): Head[] =>
     .filter(Boolean)
     .map((block) => new Head(Buffer.from(block, 'latin1')));
 
-function failureOf(block: Head): Report['failures'][number] {
+function failureOf(block: Head): DeliveryReport['failures'][number] {
   // The original recipient is the address that we wrote to, before any forwarding.
   const [recipient = null] = ['original-recipient', 'final-recipient'].flatMap((name) =>
     addressesIn(withoutType(block.get(name))),
@@ -118,7 +118,7 @@ function failureOf(block: Head): Report['failures'][number] {
   return { recipient, reason: storableText(reason.replace(/\s+/g, ' ').slice(0, MAX_REASON_LENGTH)) };
 }
 
-/** `rfc822; ann@example.com`, `smtp; 550 …` (RFC 3464 §2.1.2). */
+/** Removes the type from `rfc822; ann@example.com` or `smtp; 550 …` (RFC 3464 §2.1.2). */
 const withoutType = (value = ''): string => value.replace(/^[\w-]+\s*;\s*/, '');
 
 /** Addresses are valid and in normal form, and every string can be stored. */
@@ -137,18 +137,18 @@ export interface ParsedMessage {
   inReplyTo: string[];
   references: string[];
   subject: string;
-  /** The message's own body, and nothing that is attached or enclosed. Either form is whole, or null. */
+  /** The message's own body, without anything attached or enclosed. Each form is either complete or null. */
   text: string | null;
   html: string | null;
   attachments: AttachedFile[];
   automatic: Automatic | null;
   /** Only automatic mail has one. */
-  report: Report | null;
-  /** Why it cannot be taken as read whole. */
+  report: DeliveryReport | null;
+  /** Why part of the message may not have been read. */
   flaws: string[];
 }
 
-const NO_CONTENT: Content = { text: null, html: null, attachments: [], isTooLong: false };
+const NO_CONTENT: MimeContent = { text: null, html: null, attachments: [], isTooLong: false };
 
 /** Reads what it can of any bytes. `envelopeFrom` is '' for the null sender, and null where it is not known. */
 export async function parseMessage(
@@ -165,10 +165,7 @@ export async function parseMessage(
     to: addressesIn(head.authored('to')),
     cc: addressesIn(head.authored('cc')),
     bcc: addressesIn(head.authored('bcc')),
-    date: dateIn(head.get('date')),
-    messageId: messageIdsIn(head.get('message-id'))[0] ?? null,
-    inReplyTo: messageIdsIn(head.get('in-reply-to')),
-    references: messageIdsIn(head.get('references')),
+    ...threadFieldsOf(head),
     subject: storableText(await decodeWords(head.get('subject') ?? '')),
     ...content,
     flaws: flawsIn(head, parts, { text: content.text, isTooLong }),

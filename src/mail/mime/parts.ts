@@ -1,83 +1,27 @@
+import { PassThrough, type Transform } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
 import iconv from 'iconv-lite';
+import libbase64 from 'libbase64';
+import libqp from 'libqp';
 import { simpleParser, type SimpleParserOptions } from 'mailparser';
-import { decodeText, filtered, concatChunks, type Filter } from '../../runtime/bytes.ts';
-
-// mailparser's decoders hold a whole quoted-printable part in memory, and drop base64 that follows padding.
-
-const NOTHING = Buffer.alloc(0);
-/** RFC 5322 §2.1.1. */
-const LONGEST_LINE = 998;
-
-/** RFC 2045 §6.8. Some software pads each line, or joins pieces that it has encoded apart. */
-class Base64 implements Filter {
-  #held = '';
-
-  push(chunk: Buffer): Buffer {
-    const padded = (this.#held + chunk.toString('latin1').replace(/[^A-Za-z0-9+/=]+/g, '')).split(/=+/);
-    const open = padded.pop() ?? '';
-    const whole = open.length - (open.length % 4);
-    this.#held = open.slice(whole);
-    const last = Buffer.from(open.slice(0, whole), 'base64');
-    return padded.length ? Buffer.concat([...padded.map((digits) => Buffer.from(digits, 'base64')), last]) : last;
-  }
-
-  end(): Buffer {
-    return Buffer.from(this.#held, 'base64');
-  }
-}
-
-/** An escaped byte, a soft line break, or the white space that a line may have gained on its way. */
-const QUOTED = /=([0-9a-f]{2})|=[ \t]*\r?\n|(?<![ \t])[ \t]+(?=\r?\n)/gi;
-
-function unquoted(text: string): Buffer {
-  const plain = text.replace(QUOTED, (_all, hex?: string) => (hex ? String.fromCharCode(parseInt(hex, 16)) : ''));
-  return Buffer.from(plain, 'latin1');
-}
-
-/** RFC 2045 §6.7. */
-class QuotedPrintable implements Filter {
-  #held = '';
-
-  push(chunk: Buffer): Buffer {
-    const text = this.#held + chunk.toString('latin1');
-    let cut = text.lastIndexOf('\n') + 1;
-    if (text.length - cut > 2 * LONGEST_LINE) {
-      cut = text.length - LONGEST_LINE;
-      if (text[cut - 1] === '=') cut -= 1;
-      else if (text[cut - 2] === '=') cut -= 2;
-    }
-    this.#held = text.slice(cut);
-    return unquoted(text.slice(0, cut));
-  }
-
-  end(): Buffer {
-    return unquoted(this.#held.replace(/=?[ \t]*$/, ''));
-  }
-}
-
-/** Undoes a Content-Transfer-Encoding, given in lower case. One that is not known is left as it is. */
-export function decoderFor(encoding: string): Filter {
-  if (encoding === 'base64') return new Base64();
-  return encoding === 'quoted-printable' ? new QuotedPrintable() : { push: (chunk) => chunk, end: () => NOTHING };
-}
+import { concatChunks, decodeText, slicesOf, type Chunks } from '../../runtime/bytes.ts';
 
 type Node = Extract<SplitterChunk, { type: 'node' }>;
 
 /** A node of the MIME tree. An enclosed message is one part, and is not opened. */
 export interface Part {
   node: Node;
-  /** In lower case, without parameters. */
+  /** The content type, in lower case and without parameters. */
   type: string;
   /** The body, still in its transfer encoding. */
   chunks: Buffer[];
   children: Part[];
   /** Where its body starts in the bytes that it was split from. */
   start: number;
-  /** Of a multipart that has its closing delimiter: where that ends. */
+  /** Where the closing delimiter of a multipart ends, if it has one. */
   closedAt?: number;
-  /** Of the root: the splitter gave up on the way, at 1,000 parts or a megabyte of headers. */
+  /** Set on the root if the splitter gave up, which it does at 1,000 parts or a megabyte of headers. */
   isAbandoned?: boolean;
 }
 
@@ -90,8 +34,8 @@ const PARSER_OPTIONS: SimpleParserOptions = {
 };
 
 /**
- * Takes a message apart with mailparser's own splitter. mailparser itself shows no tree, and runs named text files
- * together with the body.
+ * Takes a message apart with mailparser's own splitter. mailparser's result cannot be used, since it shows no tree, and
+ * joins inline text files to the body, where they would pass for the sender's own words.
  */
 export async function splitParts(raw: Buffer): Promise<Part | undefined> {
   const parts = new Map<Node | false, Part>();
@@ -104,7 +48,7 @@ export async function splitParts(raw: Buffer): Promise<Part | undefined> {
       parts.get(chunk.parentNode)?.children.push(unplaced);
       return;
     }
-    // Written all at once, the splitter gives slices of what it was given.
+    // The splitter was given one buffer, so every chunk is a slice of it.
     const offset = chunk.value.byteOffset - raw.byteOffset;
     if (unplaced) unplaced.start = offset;
     unplaced = undefined;
@@ -130,7 +74,7 @@ function noteClosing(part: Part | undefined, between: Buffer, offset: number): v
   if (at >= 0) part.closedAt ??= offset + at + delimiter.length;
 }
 
-/** Still in its transfer encoding. */
+/** The size of the body, still in its transfer encoding. */
 export const sizeOf = ({ chunks }: Part): number => chunks.reduce((size, { length }) => size + length, 0);
 
 export function endOf(part: Part): number {
@@ -138,21 +82,43 @@ export function endOf(part: Part): number {
   return part.closedAt ?? (last ? endOf(last) : part.start + sizeOf(part));
 }
 
-/** In lower case, without what some software puts after it. */
+/** The transfer encoding in lower case, without the parameters that some software puts after it. */
 export const encodingOf = ({ node }: Part): string => (node.encoding || '').replace(/\s*[;,].*/s, '');
 
 export const hasField = ({ node }: Part, name: string): boolean => node.headers && node.headers.hasHeader(name);
 
 export const withDescendants = (part: Part): Part[] => [part, ...part.children.flatMap(withDescendants)];
 
-/** A pile. No encoding makes content shorter. */
-export const bytesOf = (part: Part): Promise<Buffer> =>
-  concatChunks(filtered(decoderFor(encodingOf(part)), part.chunks), sizeOf(part));
+/** These are the decoders that mailparser uses. The content of an unknown encoding is left as it is. */
+const CODECS = new Map<string, typeof libbase64 | typeof libqp>([
+  ['base64', libbase64],
+  ['quoted-printable', libqp],
+]);
 
-/** What programs declare that do not know. Mail readers then go by the bytes. */
+export const decoderFor = (encoding: string): Transform => new (CODECS.get(encoding)?.Decoder ?? PassThrough)();
+
+/** The decoded content in slices, so that a large part is not held in memory twice. */
+export function decodedChunks(part: Part): Chunks {
+  if (!CODECS.has(encodingOf(part))) return part.chunks;
+  const decoder = decoderFor(encodingOf(part));
+  for (const chunk of part.chunks) for (const slice of slicesOf(chunk)) decoder.write(slice);
+  return decoder.end();
+}
+
+/** The decoded content. It is never longer than the encoded one, which therefore bounds the buffer. */
+export const bytesOf = (part: Part): Promise<Buffer> => concatChunks(decodedChunks(part), sizeOf(part));
+
+export function firstBytesOf(part: Part): Buffer {
+  const start = part.chunks[0]?.subarray(0, 100) ?? Buffer.alloc(0);
+  return CODECS.get(encodingOf(part))?.decode(start.toString('latin1')) ?? start;
+}
+
+/** Programs declare these when they do not know the charset. Mail readers then go by the bytes. */
 const NO_CHARSET = /^(?:(?:us-)?ascii$|ansi_x3|(?:x-)?unknown|x-user-defined|default)/i;
 
-/** Undefined for the charsets that are left to mailparser. It knows no UTF-7, in which Exchange writes its reports. */
+/**
+ * Gives undefined for the charsets that are left to mailparser. That refuses UTF-7, in which Exchange writes reports.
+ */
 function decodedHere(bytes: Buffer, charset: string): string | undefined {
   if (/^utf-?8$/i.test(charset)) return bytes.toString();
   if (/utf-?7$/i.test(charset)) return iconv.decode(bytes, 'utf-7');

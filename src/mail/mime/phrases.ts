@@ -85,7 +85,7 @@ export const ABSENCE = pattern(
 
 const EMOJI = '(?:\\[[\\p{L} ]{1,20}\\]|\\p{Extended_Pictographic})';
 
-/** Outlook's, which no header marks, and Gmail's where a gateway has dropped its JSON part. */
+/** These are Outlook's reactions, which no header marks, and Gmail's where a gateway has dropped the JSON part. */
 export const REACTION = pattern(
   `^\\[(?:like|heart|celebrate|laugh|surprised|sad)\\] |^(?:${EMOJI}[^:!?]{0,100}?|[^.:!?]{0,100}?)(?<sign>${any(
     'reacted to your message ?:|hat auf (?:ihre|deine) nachricht reagiert ?:|reagierte auf ihre nachricht ?:',
@@ -109,11 +109,14 @@ export const SAYS_AUTOMATIC = pattern(
   )})${WORD_END}`,
 );
 
-const NO_TURN = '(?!.*\\b(?:but|however|approved?|rejected|aber|mais|pero|ma|maar|mas)\\b)';
+const NO_BUT = '(?!.*\\b(?:but|however|approved?|rejected|aber|mais|pero|ma|maar|mas)\\b)';
 
-/** A person may be away and still answer, so it takes the absence first, what to do meanwhile, and no "but". */
+/**
+ * A person may be away and still answer. So a notice must open with the absence, say what to do meanwhile, and have no
+ * "but".
+ */
 export const ABSENCE_NOTICE = pattern(
-  `^${NO_TURN}${GREETING}${THANKS}(?<sign>${any(
+  `^${NO_BUT}${GREETING}${THANKS}(?<sign>${any(
     "i(?: am|'m| will be) (?:currently |now )?(?:out of (?:the )?office|away)",
     "i(?: am|'m| will be) (?:currently |now )?on (?:\\p{L}+ )?(?:leave|vacation|holiday)",
     'ich bin [^!?]{0,60}?(?:abwesend|nicht im (?:büro|haus)|außer haus|im urlaub|nicht erreichbar)',

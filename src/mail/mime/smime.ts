@@ -1,6 +1,6 @@
 import type { AsnType } from 'asn1js';
 import { Head } from './head.ts';
-import { bytesOf, decoderFor, encodingOf, splitParts, type Part } from './parts.ts';
+import { bytesOf, firstBytesOf, splitParts, type Part } from './parts.ts';
 
 const SIGNED_DATA = '1.2.840.113549.1.7.2';
 const CMS_TYPE = /^application\/(?:x-)?pkcs7-mime$/;
@@ -8,12 +8,12 @@ const CMS_TYPE = /^application\/(?:x-)?pkcs7-mime$/;
 /** The identifiers of EnvelopedData (RFC 5652 §6.1) and AuthEnvelopedData (RFC 5083 §2.1), as they are encoded. */
 const ENVELOPED = /06092a864886f70d010703|060b2a864886f70d0109100117/;
 
-/** A person's signature, and those of gateways on the way. */
+/** This allows for a person's signature, and for those of gateways on the way. */
 const MAX_LAYERS = 3;
 
 /**
- * What an opaquely signed message holds (RFC 8551 §3.5.2); any other message as it is. The signature is not checked.
- * Only a whole message is opened: a signed part beside others may be somebody else's mail.
+ * Gives the content of an opaquely signed message (RFC 8551 §3.5.2), and any other message as it is. The signature is
+ * not checked. Only a whole message is opened, since a signed part beside others may be somebody else's mail.
  */
 export async function unwrapSigned(root: Part, layers = MAX_LAYERS): Promise<Part> {
   if (layers === 0 || !isCms(root)) return root;
@@ -28,11 +28,9 @@ export async function unwrapSigned(root: Part, layers = MAX_LAYERS): Promise<Par
 const isCms = ({ type, node }: Part): boolean =>
   CMS_TYPE.test(type) || (type === 'application/octet-stream' && node.filename === 'smime.p7m');
 
-/** Its first bytes say so, whatever its headers do. */
-export function isEnveloped(part: Part): boolean {
-  const start = isCms(part) && part.chunks[0]?.subarray(0, 100);
-  return start ? ENVELOPED.test(decoderFor(encodingOf(part)).push(start).toString('hex', 0, 24)) : false;
-}
+/** Whether a part is encrypted. This goes by its first bytes, since the headers may not say. */
+export const isEnveloped = (part: Part): boolean =>
+  isCms(part) && ENVELOPED.test(firstBytesOf(part).toString('hex', 0, 24));
 
 /** ContentInfo → SignedData → EncapsulatedContentInfo → eContent (RFC 5652 §3, §5.1, §5.2). */
 async function signedContent(ber: Buffer): Promise<Buffer | undefined> {

@@ -1,13 +1,15 @@
+import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeWord, foldLines } from 'nodemailer/lib/mime-funcs';
 import MimeNode from 'nodemailer/lib/mime-node';
 import { encode, wrap } from 'nodemailer/lib/qp';
 import { HOPS_HEADER, type Letter } from '../../model/letter.ts';
+import { slicesOf } from '../../runtime/bytes.ts';
 
 const MESSAGE_ID = /^<[!-;=?-~]{1,900}>$/;
 const MAX_REFERENCES = 20;
 
-/** Line breaks are all that a subject cannot hold. */
+/** A subject may hold anything but line breaks. */
 export const oneLineSubject = (subject: string): string => subject.replace(/\r\n?|\n/g, ' ');
 
 /**
@@ -19,8 +21,8 @@ export function subjectHeader(subject: string): Record<string, string> {
   return { Subject: /=\?|^\s|\s$|\s\s|\t/.test(text) ? encodeWord(text, 'B', 52) : text };
 }
 
-/** RFC 3834 §5, and Exchange's own way to keep robots quiet. Its NDR is left out, since bounces are wanted. */
-export function automaticMarks(letter: Letter): Record<string, string> {
+/** Marks mail as automatic (RFC 3834 §5), and asks Exchange for no automatic answers other than bounces (NDR). */
+export function automaticHeaders(letter: Letter): Record<string, string> {
   if (letter.kind !== 'request' && letter.personal) return {};
   return {
     'Auto-Submitted': letter.respondsTo ? 'auto-replied' : 'auto-generated',
@@ -41,7 +43,7 @@ export function threadHeaders(earlier: string[], parent = ''): { inReplyTo?: str
   };
 }
 
-export interface File {
+export interface OutgoingFile {
   filename: string;
   contentType: string;
   content: Buffer;
@@ -50,14 +52,17 @@ export interface File {
 const MAX_NAME = 150;
 const KEPT_ENDING = 30;
 
-/** A file as nodemailer takes it. Its name and type are a stranger's claims; its bytes arrive unchanged. */
-export const attachmentPart = ({ filename, contentType, content }: File): File => ({
+/** Makes the name and type of a file safe, since a stranger may have chosen them. The bytes are not changed. */
+export const attachmentPart = ({ filename, contentType, content }: OutgoingFile): OutgoingFile => ({
   filename: safeFilename(filename),
   contentType: safeContentType(contentType),
   content,
 });
 
-/** A name with no path, nothing that reorders it to hide its extension, and nothing that a client would decode. */
+/**
+ * Removes from a name any path, characters that reorder it to hide its extension, and anything that a client would
+ * decode.
+ */
 export function safeFilename(name: string): string {
   const safe = name.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}/\\]|(?<==)\?/gu, '_').trim();
   if (/^\.*$/.test(safe)) return 'attachment';
@@ -66,8 +71,8 @@ export function safeFilename(name: string): string {
 }
 
 /**
- * The type (RFC 6838 §4.2) and its charset. A composite type may not be encoded (RFC 2045 §6.4), and clients show it
- * as part of the mail around it, so it travels as plain bytes.
+ * Keeps only the type (RFC 6838 §4.2) and its charset. A composite type may not be encoded (RFC 2045 §6.4), and clients
+ * show it as part of the mail around it, so it is sent as plain bytes.
  */
 function safeContentType(claimed: string): string {
   const type = /^\s*([\w!#$&^.+-]{1,127}\/[\w!#$&^.+-]{1,127})\s*(?:;|$)/.exec(claimed)?.[1]?.toLowerCase();
@@ -76,16 +81,14 @@ function safeContentType(claimed: string): string {
   return charset ? `${type}; charset=${charset}` : type;
 }
 
-// The encodings are nodemailer's. Its composer is not used: it builds a chain of streams for every part, which costs
-// several times as much as all else in a short mail.
+// nodemailer encodes the header fields, the text and the attachments, and only the joining of parts is done here. Its
+// MailComposer builds a chain of streams for every part, which makes a short mail cost five times as much.
 
 /** A MIME entity, from its own header fields on, in pieces. */
-export type Part = (string | Buffer)[];
+export type Entity = (string | Buffer)[];
 
 const CRLF = '\r\n';
 const LINE = 76;
-/** Whole lines of base64, and about a millisecond's work. */
-const SLICE_BYTES = 57 * 4096;
 
 /** Fields that are empty are left out. */
 export function headerFields(fields: Record<string, string | undefined>): string {
@@ -99,25 +102,21 @@ export function headerFields(fields: Record<string, string | undefined>): string
   return head;
 }
 
-export const textPart = (subtype: 'plain' | 'html', text: string): Part => [
+export const textPart = (subtype: 'plain' | 'html', text: string): Entity => [
   `Content-Type: text/${subtype}; charset=utf-8${CRLF}Content-Transfer-Encoding: quoted-printable${CRLF}${CRLF}`,
   wrap(encode(text.replace(/\r\n?|\n/g, CRLF)), LINE),
 ];
 
-export async function filePart(file: File): Promise<Part> {
+/** Other work gets a turn after each chunk, since a large file takes a while to encode. */
+export async function filePart(file: OutgoingFile): Promise<Entity> {
   const { filename, contentType, content } = attachmentPart(file);
   const node = new MimeNode('multipart/mixed').createChild(contentType, { filename });
-  const part: Part = [node.setHeader('Content-Transfer-Encoding', 'base64').buildHeaders(), CRLF, CRLF];
-  for (let start = 0; start < content.length; start += SLICE_BYTES) {
-    if (start > 0) await nextTurn();
-    const encoded = content.toString('base64', start, start + SLICE_BYTES);
-    part.push(Buffer.from(encoded.replace(/.{1,76}/g, `$&${CRLF}`), 'latin1'));
-  }
-  return part;
+  node.setHeader('Content-Transfer-Encoding', 'base64').setContent(Readable.from(slicesOf(content)));
+  return Array.fromAsync(node.createReadStream(), (chunk: Buffer) => nextTurn(chunk));
 }
 
 /** Neither quoted-printable nor base64 can hold "=_", so no content can pose as a boundary (RFC 2045 §6.7). */
-export function multipart(subtype: 'mixed' | 'alternative', unique: string, parts: Part[]): Part {
+export function multipart(subtype: 'mixed' | 'alternative', unique: string, parts: Entity[]): Entity {
   if (parts.length === 1) return parts.flat();
   const boundary = `=_${subtype[0]}${unique}`;
   const inner = parts.flatMap((part) => [`${CRLF}--${boundary}${CRLF}`, ...part]);
@@ -129,7 +128,7 @@ export function multipart(subtype: 'mixed' | 'alternative', unique: string, part
 }
 
 /** A message ends with a line break (RFC 5321 §4.1.1.4). */
-export function messageBytes(head: string, body: Part): Buffer {
+export function messageBytes(head: string, body: Entity): Buffer {
   const last = body.at(-1);
   const pieces = [head, ...body, typeof last === 'string' && !last.endsWith(CRLF) ? CRLF : ''];
   if (pieces.every((piece) => typeof piece === 'string')) return Buffer.from(pieces.join(''));

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import * as fc from 'fast-check';
 import { encode as quote, wrap } from 'nodemailer/lib/qp';
 import { readChoice } from '../../../src/replies/choice.ts';
@@ -7,7 +8,7 @@ import { decoderFor } from '../../../src/mail/mime/parts.ts';
 import { Parser } from '../../../src/mail/in/parser.ts';
 import { readMail } from '../../../src/mail/in/read.ts';
 import { ReplyTokens } from '../../../src/mail/tokens.ts';
-import { filtered, slicesOf } from '../../../src/runtime/bytes.ts';
+import { slicesOf } from '../../../src/runtime/bytes.ts';
 import { leaf, mail, multipart, plain } from './build.ts';
 
 const settings = { secret: 'secret', policy: { mode: 'token' } } as const;
@@ -60,15 +61,17 @@ test('a transfer encoding is undone wherever the cuts fall', async () => {
   const bytes = fc
     .uint8Array({ maxLength: 3000, size: 'max' })
     .map((some) => Buffer.from(some.filter((b) => b !== 13)));
-  const property = fc.property(bytes, fc.integer({ min: 1, max: 200 }), (given, cut) => {
+  const property = fc.asyncProperty(bytes, fc.integer({ min: 1, max: 200 }), async (given, cut) => {
     const forms = [
       ['base64', given.toString('base64').replace(/.{75}/g, '$&\r\n')],
       ['quoted-printable', wrap(quote(given), 76)],
       ['quoted-printable', given.toString('hex').replace(/../g, '=$&')],
     ];
     for (const [encoding, text] of forms) {
-      const pieces = filtered(decoderFor(encoding), [...slicesOf(Buffer.from(text), cut)]);
-      expect(Buffer.concat([...pieces]).equals(given)).toBe(true);
+      const pieces = await Readable.from(slicesOf(Buffer.from(text), cut))
+        .pipe(decoderFor(encoding))
+        .toArray();
+      expect(Buffer.concat(pieces).equals(given)).toBe(true);
     }
   });
   await fc.assert(property, { seed: 7, numRuns: 50 });

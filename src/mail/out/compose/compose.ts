@@ -1,9 +1,9 @@
 import { normalAddress } from '../../../model/address.ts';
-import type { Letter, Notice, RequestLetter, RequestContent } from '../../../model/letter.ts';
+import type { Letter, Notice, RequestContent, RequestLetter } from '../../../model/letter.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import { sha256 } from '../../../runtime/crypto.ts';
 import {
-  automaticMarks,
+  automaticHeaders,
   filePart,
   headerFields,
   messageBytes,
@@ -12,16 +12,19 @@ import {
   subjectHeader,
   textPart,
   threadHeaders,
-  type File,
-  type Part,
+  type Entity,
+  type OutgoingFile,
 } from '../../mime/write.ts';
 import { htmlRequest } from './html.ts';
 import { plainRequest, wholeSheet } from './plain.ts';
 import { fittedView } from './view.ts';
 import { wording } from './wording.ts';
 
-/** The two twins of a request, and where they cannot show all that it covers, a file that does. */
-export function requestBody(letter: RequestLetter, replyTo: string): { text: string; html: string; files: File[] } {
+/** The two alternatives of a request, and where they cannot show all that it covers, a file that does. */
+export function requestBody(
+  letter: RequestLetter,
+  replyTo: string,
+): { text: string; html: string; files: OutgoingFile[] } {
   const view = fittedView(letter.sheet);
   const file = view.shortened ? wholeAsFile(letter.sheet) : null;
   const words = wording(letter, file?.filename);
@@ -32,20 +35,20 @@ export function requestBody(letter: RequestLetter, replyTo: string): { text: str
   };
 }
 
-/** Its name is one that no attachment of the submitter's has. */
-function wholeAsFile(sheet: RequestContent): File {
+/** The file gets a name that none of the submitter's attachments has. */
+function wholeAsFile(sheet: RequestContent): OutgoingFile {
   const taken = new Set(sheet.attachments.map(({ filename }) => safeFilename(filename).toLowerCase()));
   let filename = 'full-request.txt';
   for (let n = 2; taken.has(filename); n++) filename = `full-request-${n}.txt`;
   return { filename, contentType: 'text/plain; charset=utf-8', content: Buffer.from(wholeSheet(sheet)) };
 }
 
-export interface OutgoingMail {
+export interface MailToCompose {
   letter: Letter;
   from: string;
   messageId: string;
   date: Date;
-  /** For a request: FOLDER+TOKEN@DOMAIN. */
+  /** The reply address of a request: FOLDER+TOKEN@DOMAIN. */
   replyTo?: string;
   references: string[];
   readBody(hash: string): Promise<Buffer>;
@@ -53,7 +56,7 @@ export interface OutgoingMail {
 
 export interface Composed {
   from: string;
-  /** The envelope: cc and bcc included, without repeats. */
+  /** The envelope recipients, which include cc and bcc, without repeats. */
   to: string[];
   raw: Buffer;
 }
@@ -62,23 +65,23 @@ interface Body {
   text: string;
   html?: string;
   /** Files made for this mail, besides the stored ones. */
-  files?: File[];
+  files?: OutgoingFile[];
 }
 
 /** Builds the MIME message. The same input gives the same bytes, so a retry is the same message. */
-export async function compose(mail: OutgoingMail): Promise<Composed> {
+export async function compose(mail: MailToCompose): Promise<Composed> {
   const { letter } = mail;
   const { cc = [], bcc = [] } = letter.kind === 'request' ? {} : letter;
   const { attachments = [] } = letter.kind === 'request' ? letter.sheet : letter;
   const body: Body = letter.kind === 'request' ? requestBody(letter, mail.replyTo ?? mail.from) : noticeBody(letter);
-  const files: Part[] = [];
+  const files: Entity[] = [];
   for (const one of attachments) files.push(await filePart({ ...one, content: await mail.readBody(one.hash) }));
   for (const made of body.files ?? []) files.push(await filePart(made));
 
   const { inReplyTo, references } = threadHeaders(mail.references, letter.inReplyTo);
   const head = headerFields({
     ...subjectHeader(letter.subject),
-    ...automaticMarks(letter),
+    ...automaticHeaders(letter),
     From: mail.from,
     // RFC 5322 §3.6.3: with blind copies alone, an empty group stands in.
     To: letter.to.length + cc.length ? letter.to.join(', ') : 'undisclosed-recipients:;',
@@ -91,9 +94,12 @@ export async function compose(mail: OutgoingMail): Promise<Composed> {
     'MIME-Version': '1.0',
   });
   // Without a text part, a lone attachment would become the body.
-  const twins = [textPart('plain', body.text || '\n'), ...(body.html ? [textPart('html', body.html)] : [])];
+  const alternatives = [textPart('plain', body.text || '\n'), ...(body.html ? [textPart('html', body.html)] : [])];
   const unique = sha256(mail.messageId).slice(0, 16);
-  const raw = messageBytes(head, multipart('mixed', unique, [multipart('alternative', unique, twins), ...files]));
+  const raw = messageBytes(
+    head,
+    multipart('mixed', unique, [multipart('alternative', unique, alternatives), ...files]),
+  );
   return { from: mail.from, to: [...new Set([...letter.to, ...cc, ...bcc].map(normalAddress))], raw };
 }
 

@@ -1,5 +1,5 @@
 import { listOf } from '../../../model/schema.ts';
-import { foldedSpellings, wildcard } from '../../wildcard.ts';
+import { anyOf, foldedSpellings } from '../../wildcard.ts';
 import type { Rule } from './configuration.ts';
 import { merge, type Delivery, type Parcel, type Share, type Transport } from './transport.ts';
 
@@ -12,15 +12,14 @@ export interface Sample {
   urgent?: boolean;
 }
 
-function anyOf(patterns: string | string[] | undefined): (text: string | null | undefined) => boolean {
+function matcherOf(patterns: string | string[] | undefined): (text: string | null | undefined) => boolean {
   if (patterns === undefined) return () => true;
-  const matchers = listOf(patterns).map(wildcard);
-  return (text) =>
-    typeof text === 'string' && foldedSpellings(text).some((plain) => matchers.some((matches) => matches(plain)));
+  const matches = anyOf(patterns);
+  return (text) => typeof text === 'string' && matches(foldedSpellings(text));
 }
 
 function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: Rule): (sample: Sample) => boolean {
-  const [isFrom, isTo, isIn] = [anyOf(rule.from), anyOf(rule.to), anyOf(rule.folder)];
+  const [isFrom, isTo, isIn] = [matcherOf(rule.from), matcherOf(rule.to), matcherOf(rule.folder)];
   return ({ from, to, folder, bytes, urgent = false }) =>
     bytes >= minBytes &&
     bytes <= maxBytes &&

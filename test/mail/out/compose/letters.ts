@@ -1,5 +1,6 @@
 import { simpleParser } from 'mailparser';
-import { compose, type OutgoingMail } from '../../../../src/mail/out/compose/compose.ts';
+import { compose } from '../../../../src/mail/out/compose/compose.ts';
+import { type OutgoingMail } from '../../../../src/client/types/outbox.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import type { Letter, Notice, RequestLetter, RequestContent } from '../../../../src/model/letter.ts';
 
