@@ -100,5 +100,5 @@ export async function runExport(api: Api, folder: string | undefined, flags: Exp
   } finally {
     progress.clear();
   }
-  return { value: total, lines: [`ExportedMessage ${summary()} to ${target}.`] };
+  return { value: total, lines: [`Exported ${summary()} to ${target}.`] };
 }
