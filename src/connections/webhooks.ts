@@ -132,7 +132,7 @@ export class Webhooks {
   async #call(endpoint: Endpoint, id: string, payload: object): Promise<CallResult & { text?: string }> {
     const { vault, tokens, clock } = this.#parts;
     const limit = new AbortController();
-    using _timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+    const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
     try {
       const { url, secret, previous } = opened(vault, endpoint);
       const secrets = previous && Date.parse(previous.until) > clock() ? [secret, previous.secret] : [secret];
@@ -148,6 +148,8 @@ export class Webhooks {
       // Where a name has several addresses, each has an error of its own.
       const causes: unknown[] = error instanceof AggregateError ? error.errors : [error];
       return { status: 'deferred', reply: `No answer: ${causes.map(messageOf).join('; ')}` };
+    } finally {
+      clearTimeout(timer);
     }
   }
 }

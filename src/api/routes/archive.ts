@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { messagesFor, type ExportedMessage } from '../../archive/export.ts';
 import { importBatch } from '../../archive/import-batch.ts';
-import { mboxEntry } from '../../archive/mbox.ts';
+import { asMbox } from '../../archive/export-files.ts';
 import { ImportRequest, ImportResponse } from '../../archive/protocol.ts';
 import { causeFor, pathsOf, targetOf, intervalsOf, WATCH } from '../../archive/watch-settings.ts';
 import type { Office } from '../../documents/office.ts';
@@ -65,10 +65,6 @@ async function exported(
       if (page.next === null) return;
     }
   })();
-}
-
-async function* asMbox(messages: AsyncIterable<ExportedMessage>): AsyncGenerator<Buffer> {
-  for await (const { chunks, from, date } of messages) yield* mboxEntry(chunks, from, date);
 }
 
 async function* asLines(messages: AsyncIterable<ExportedMessage>): AsyncGenerator<ExportLine> {

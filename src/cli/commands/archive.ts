@@ -1,7 +1,30 @@
-import { Option, type Command } from 'commander';
-import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
-import type { ExportFlags } from './archive/export.ts';
-import type { ImportFlags } from './archive/import.ts';
+// The commands that move data in and out: backup and restore, import and export. Their work is in the -run files.
+import { Command, Option } from 'commander';
+import { clientCommand, withApi, type ClientOptions } from '../command.ts';
+import type { ExportFlags, ImportFlags } from './archive-run.ts';
+import type { BackupFlags } from './backup-run.ts';
+
+const backupCommand = () =>
+  new Command('backup')
+    .description('write the whole database to one file, whether or not the server is running')
+    .argument('<file>', 'where to, or - for standard output')
+    .option('--check', 'write nothing: read the file through, and say whether it is whole')
+    .option('--force', 'replace the file if it exists')
+    .option('--url <url>', "fetch it from the server at this address, with that server's own token")
+    .option('--json', 'print JSON')
+    .action(async (file: string, flags: BackupFlags) => {
+      const { runBackup, runCheck } = await import('./backup-run.ts');
+      await (flags.check ? runCheck : runBackup)(file, flags);
+    });
+
+const restoreCommand = () =>
+  new Command('restore')
+    .description('load a backup into an empty database or data folder')
+    .argument('<file>', 'the backup, or - for standard input')
+    .option('--json', 'print JSON')
+    .action(async (file: string, flags: BackupFlags) => (await import('./backup-run.ts')).runRestore(file, flags));
+
+export const backupCommands = (): Command[] => [backupCommand(), restoreCommand()];
 
 const IMPORT_HELP = `
 It reads mbox, Maildir, .eml and .msg as mail, and makes an item of any other file.
@@ -18,7 +41,7 @@ const importCommand = () =>
     .option('--send-mail', 'send the mail and webhooks that the table makes for each new item')
     .addHelpText('after', IMPORT_HELP)
     .action((folder: string, paths: string[], options: ImportFlags & ClientOptions) =>
-      withApi(options, async (api) => (await import('./archive/import.ts')).runImport(api, folder, paths, options)),
+      withApi(options, async (api) => (await import('./archive-run.ts')).runImport(api, folder, paths, options)),
     );
 
 const exportCommand = () =>
@@ -33,7 +56,7 @@ const exportCommand = () =>
     .option('--until <date>', 'only those made until then')
     .option('--search <query>', 'only those that this search finds')
     .action((folder: string | undefined, options: ExportFlags & ClientOptions) =>
-      withApi(options, async (api) => (await import('./archive/export.ts')).runExport(api, folder, options)),
+      withApi(options, async (api) => (await import('./archive-run.ts')).runExport(api, folder, options)),
     );
 
 export const archiveCommands = (): Command[] => [importCommand(), exportCommand()];

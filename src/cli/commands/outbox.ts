@@ -1,13 +1,68 @@
 import { Command } from 'commander';
 import type { OutgoingView, WholeOutgoingView } from '../../api/views/outbox.ts';
 import { Refusal } from '../../model/problem.ts';
-import { path } from '../client/api.ts';
-import { clientCommand, withApi, type ClientOptions } from '../client/command.ts';
-import { Failure } from '../client/failure.ts';
-import { readBytes, readText } from '../client/files.ts';
-import { JsonDocument } from '../client/json-document.ts';
-import { columns, quoted } from '../client/terminal.ts';
-import { filterOf, steerCommands, withFilter, type FilterOptions } from './outbox-steer.ts';
+import { path, type Api } from '../api.ts';
+import { clientCommand, repeatable, withApi, type ClientOptions, type Output } from '../command.ts';
+import { readBytes, readText } from '../files.ts';
+import { JsonDocument } from '../json-document.ts';
+import { columns, Failure, quoted } from '../terminal.ts';
+
+const FILTERS = {
+  status: 'queued, held, sending, sent, failed or cancelled',
+  recipient: 'only mail to this address',
+  set: 'only the messages of this set',
+  item: 'only those of this item',
+  transport: 'only those that went to this transport, or wait for it',
+  folder: 'only those of this folder',
+  since: 'only those queued at or after this time',
+  until: 'only those queued before this time',
+};
+type FilterOptions = Partial<Record<keyof typeof FILTERS, string>>;
+
+const withFilter = (command: Command): Command =>
+  Object.entries(FILTERS).reduce((all, [name, help]) => all.option(`--${name} <${name}>`, help), command);
+
+const filterOf = (options: FilterOptions): FilterOptions =>
+  Object.fromEntries(Object.entries(options).filter(([name]) => name in FILTERS));
+
+type ChangeOptions = ClientOptions & FilterOptions & { all?: true; now?: true; to?: string[] };
+
+async function change(api: Api, verb: string, past: string, ids: string[], options: ChangeOptions): Promise<Output> {
+  const [filter, { all, now, to }] = [filterOf(options), options];
+  const isFiltered = Object.keys(filter).length > 0;
+  if (ids[0] && ids.length === 1 && !isFiltered) {
+    const value = await api.post<OutgoingView>(path`/outbox/${ids[0]}/${verb}`, { now, to });
+    return { value, lines: [`It is ${value.status}.`] };
+  }
+  if (to) throw new Failure('--to is for one message, given by its id.');
+  if (!ids.length && !isFiltered && !all) throw new Failure('Say which: give ids, a filter such as --set, or --all.');
+  const selection = { ...filter, ids: ids.length ? ids : undefined, all, now };
+  const value = await api.post<{ changed: number; sending: string[]; more: boolean }>(`/outbox/${verb}`, selection);
+  const lines = [`${value.changed} ${past}.`];
+  if (value.sending.length) lines.push(`${value.sending.length} were being sent, and may arrive even so.`);
+  if (value.more) lines.push('There are more. Repeat the command for those.');
+  return { value, lines };
+}
+
+const changeCommand = (verb: string, past: string, description: string): Command =>
+  withFilter(clientCommand(verb))
+    .description(description)
+    .argument('[ids...]', 'the messages')
+    .option('--all', 'all that it can apply to')
+    .action((ids: string[], options: ChangeOptions) =>
+      withApi(options, (api) => change(api, verb, past, ids, options)),
+    );
+
+const changeCommands = (): Command[] => [
+  changeCommand('hold', 'held', 'keep queued mail from going until it is released'),
+  changeCommand('release', 'released', 'let held mail go').option('--now', 'at once, whatever its send time'),
+  changeCommand('cancel', 'cancelled', 'give up mail that is queued, held or failed'),
+  changeCommand('resend', 'queued again', 'try failed mail again, for those who did not get it').option(
+    '--to <address>',
+    'in place of those in To who did not get it; may be repeated',
+    repeatable,
+  ),
+];
 
 async function readSet(file: string): Promise<unknown> {
   if (!/\.xml$/i.test(file)) return new JsonDocument(file, await readText(file)).value;
@@ -20,7 +75,7 @@ async function readSet(file: string): Promise<unknown> {
 const send = (file: string, { held, key, ...options }: ClientOptions & { held?: true; key?: string }) =>
   withApi(options, async (api) => {
     const set = (await readSet(file)) as { messages?: unknown };
-    // A message's own "held": false would otherwise go out.
+    // Every message is marked, or one that says "held": false would be sent despite --held.
     if (held && Array.isArray(set?.messages)) set.messages = set.messages.map((one: object) => ({ ...one, held }));
     const value = await api.post<{ set: string; messages: { status: string }[] }>('/outbox', set, key);
     const waiting = value.messages.filter(({ status }) => status === 'held').length;
@@ -57,8 +112,8 @@ const show = (id: string, options: ClientOptions) =>
     const value = await api.get<WholeOutgoingView>(path`/outbox/${id}`);
     const { subject, from, status, dueAt, set, itemId, digest, recipients, attachments, attempts, text } = value;
     const facts = { Subject: subject, From: from, Status: status, Due: dueAt, Set: set, Item: itemId, Digest: digest };
-    const tries = attempts.flatMap(({ at, transport = '-', recipients: fates }) =>
-      fates.map((fate) => [at, fate.transport ?? transport, fate.address, fate.status, fate.reply]),
+    const tries = attempts.flatMap(({ at, transport = '-', recipients: results }) =>
+      results.map((one) => [at, one.transport ?? transport, one.address, one.status, one.reply]),
     );
     const lines = columns([
       ...Object.entries(facts).flatMap(([name, fact]) => (fact ? [[name, fact]] : [])),
@@ -70,7 +125,7 @@ const show = (id: string, options: ClientOptions) =>
     return { value, lines };
   });
 
-export function outboxCommands(): Command[] {
+export function outboxCommand(): Command {
   const outbox = new Command('outbox').description('send sets of mail, and list and steer what is going out');
   const commands = [
     clientCommand('send')
@@ -85,8 +140,8 @@ export function outboxCommands(): Command[] {
       .option('--cursor <cursor>', 'go on from an earlier page')
       .action(list),
     clientCommand('show').description('show a message, and each attempt to send it').argument('<id>').action(show),
-    ...steerCommands(),
+    ...changeCommands(),
   ];
   for (const command of commands) outbox.addCommand(command);
-  return [outbox];
+  return outbox;
 }

@@ -7,16 +7,15 @@ import {
   summarise,
   unpackReceipt,
   type DecisionSummary,
-  type ReceiptHistory,
   type Receipt,
+  type ReceiptHistory,
   type ReceiptSummary,
 } from '../../audit/receipt.ts';
 import { messageOf } from '../../model/problem.ts';
-import type { Output } from '../client/command.ts';
-import { Failure } from '../client/failure.ts';
-import { readBytes, readText } from '../client/files.ts';
-import { quoted } from '../client/terminal.ts';
-import { issuerText } from '../client/trail.ts';
+import type { Output } from '../command.ts';
+import { readBytes, readText } from '../files.ts';
+import { Failure, quoted } from '../terminal.ts';
+import { issuerText } from '../trail.ts';
 
 async function readKey(file: string): Promise<KeyObject> {
   const pem = await readText(file);
@@ -24,12 +23,12 @@ async function readKey(file: string): Promise<KeyObject> {
     const key = createPublicKey(pem);
     if (key.asymmetricKeyType === 'ed25519') return key;
   } catch {
-    // OpenSSL's own words would not help.
+    // OpenSSL's message would not help the user, so the one below is shown.
   }
   throw new Failure(`${file} is no Ed25519 public key in PEM. "buckslip audit key" prints the server's.`);
 }
 
-function deedOf({ event, answer, from, to }: DecisionSummary): string {
+function actionOf({ event, answer, from, to }: DecisionSummary): string {
   if (answer) return `answered "${answer.choice}"${answer.for === answer.from ? '' : ` for ${answer.for}`}`;
   if (event === 'migrate') return 'MIGRATED it by a state map; no row or answer decided this';
   if (from === null) return 'submitted it';
@@ -43,7 +42,7 @@ function mailText({ rawHash, from, sender, evidence }: NonNullable<DecisionSumma
 
 function decisionLines(decision: DecisionSummary): string[] {
   const { at, sealedAt, actor, row, from, to, answer, mail, credential, contentHash, changedSince } = decision;
-  const deed = deedOf(decision);
+  const action = actionOf(decision);
   const comment = answer?.comment ?? decision.comment;
   const facts = [
     from !== to && `${from ?? '(new)'} -> ${to ?? '(deleted)'}${row ? `, by the row "${row}"` : ''}`,
@@ -56,7 +55,7 @@ function decisionLines(decision: DecisionSummary): string[] {
     `sealed ${sealedAt}`,
   ];
   return [
-    `${at}  ${actor ?? (mail ? 'an unverified sender' : 'the server')} ${deed}`,
+    `${at}  ${actor ?? (mail ? 'an unverified sender' : 'the server')} ${action}`,
     ...facts.flatMap((fact) => (fact ? `    ${fact}` : [])),
   ];
 }
@@ -81,7 +80,7 @@ function summaryLines({ itemId, issuedAt, tables, decisions, withheld }: Receipt
   ];
 }
 
-/** A file's own name was chosen by its sender, so only its plain characters are kept. */
+/** A file's name was chosen by its sender, so only safe characters of it are kept. */
 async function extractBodies(folder: string, { bodies, contents }: Receipt, { mail }: ReceiptHistory): Promise<void> {
   const names = new Map<string | null, string>([...mail].map((hash) => [hash, 'mail.eml']));
   for (const { textHash, htmlHash, attachments } of Object.values(contents)) {

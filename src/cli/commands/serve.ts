@@ -1,14 +1,76 @@
+// The commands that run a server: serve, and demo.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import type { ItemView } from '../../api/views/items.ts';
 import { isLoopback } from '../../model/address.ts';
 import { tuneHeap } from '../../runtime/heap.ts';
-import type { Settings } from '../../server/settings.ts';
 import type { Server } from '../../server/server.ts';
 import { settingsHelp } from '../../server/setting-list.ts';
-import { Api } from '../client/api.ts';
-import { readEnvironment } from '../client/environment.ts';
-import { onFatal, stopSignal } from '../client/lifetime.ts';
-import { columns, print } from '../client/terminal.ts';
+import type { Settings } from '../../server/settings.ts';
+import { Api, path } from '../api.ts';
+import { readEnvironment } from '../environment.ts';
+import { itemLines } from '../item-lines.ts';
+import { columns, Failure, onFatal, print, stopSignal } from '../terminal.ts';
+import { entryLines, readTrail } from '../trail.ts';
+
+const importServer = () => Promise.all([import('../../server/settings.ts'), import('../../server/server.ts')]);
+
+const CLAIMANT = 'ann@example.com';
+const CLAIM = { subject: 'Train to Leeds', fields: { amount: 84.5, currency: 'GBP' } };
+const WORDS = 'Approved, thanks.';
+
+const step = (title: string, lines: string[]) => print(['', title, ...lines.map((line) => `   ${line}`.trimEnd())]);
+
+async function followOneClaim(server: Server, dataDir: string): Promise<void> {
+  const { findMail, loadSamples, mailLines, sendReply } = await import('../trial.ts');
+  const admin = new Api(server.url, server.admin.token);
+  step('1. The sample tables are published.', [(await loadSamples(admin)).join(', ')]);
+
+  const { token } = await admin.post<{ token: string }>(path`/users/${CLAIMANT}/tokens`, {});
+  const claim = await new Api(server.url, token).post<ItemView>('/folders/expenses/items', CLAIM);
+  step(`2. ${CLAIMANT} submits a claim over HTTP.`, itemLines(claim));
+
+  await server.settle();
+  const [manager = ''] = claim.request?.pending ?? [];
+  const mail = await findMail(dataDir, manager);
+  step('3. The table asks her manager by mail.', mailLines(mail));
+
+  const smtpUrl = `smtp://127.0.0.1:${server.smtpPort}`;
+  await sendReply(admin, smtpUrl, { mail, from: manager, words: WORDS });
+  const decided = await admin.get<ItemView>(path`/items/${claim.id}`);
+  step(`4. ${manager} replies "${WORDS}" through ${smtpUrl}.`, itemLines(decided));
+
+  const trail = (await readTrail(admin, claim.id)).flatMap((entry) => entryLines(entry));
+  step('5. The audit trail tells the story.', trail);
+  const { ok } = await admin.get<{ ok: boolean }>('/audit/verify');
+  if (!ok || decided.state !== 'Approved') throw new Failure('The claim should be approved, with a sound trail.');
+  print(['', 'The claim is approved, and every hash of the audit trail checks out.']);
+}
+
+async function demo(): Promise<void> {
+  const [{ readSettings }, { startServer }] = await importServer();
+  const interrupted = stopSignal().then(() => new Failure('The demo was interrupted.'));
+  const dataDir = await mkdtemp(join(tmpdir(), 'buckslip-demo-'));
+  let server: Server | undefined;
+  try {
+    print([`Starting a server of its own in ${dataDir}, which is removed afterwards.`]);
+    // Nothing comes from the environment, so no configured database or relay can be reached.
+    const own = { BUCKSLIP_DATA: dataDir, BUCKSLIP_PORT: '0', BUCKSLIP_SMTP_PORT: '0', BUCKSLIP_LOG_LEVEL: 'error' };
+    server = await startServer(readSettings(own), { onFatal });
+    const failure = await Promise.race([interrupted, followOneClaim(server, dataDir)]);
+    if (failure) throw failure;
+  } finally {
+    await server?.close();
+    await rm(dataDir, { recursive: true, force: true });
+  }
+}
+
+export const demoCommand = () =>
+  new Command('demo')
+    .description('watch one claim go from submission to audit trail, on a throwaway server')
+    .action(demo);
 
 const SENDER_MODES = {
   token: 'token: every sender is taken as verified',
@@ -39,10 +101,13 @@ function banner({ smtp, domain, senderPolicy, data, databaseUrl, adminToken }: S
   return [`Buckslip is ready at ${url}`, ...columns(rows).map((row) => `  ${row}`)];
 }
 
-/** Sample people must get no real mail, and hold no role in a site that is in use. It gives the folders, if any. */
+/**
+ * Loads the samples and returns their folders, but only on a new site in local mode. Sample people must never get real
+ * mail, or a role on a site that is in use.
+ */
 async function offerSamples({ maildir }: Server, api: Api): Promise<string[]> {
   if (!maildir) return [];
-  const { isUntouched, loadSamples, submitSamples } = await import('../client/samples.ts');
+  const { isUntouched, loadSamples, submitSamples } = await import('../trial.ts');
   if (!(await isUntouched(api))) return [];
   const folders = await loadSamples(api);
   await submitSamples(api);
@@ -50,13 +115,13 @@ async function offerSamples({ maildir }: Server, api: Api): Promise<string[]> {
 }
 
 /**
- * A service's output is kept in logs, which more people read than may be administrators. So the link is printed only
- * by a site in local mode that no other machine can reach, and only where someone is trying it out.
+ * A service's output goes to logs, which people who are not administrators may read. So a sign-in link is printed only
+ * by a site in local mode that no other machine can reach, and only when someone is trying it out.
  */
 async function signInLines({ http, url, duties }: Settings, server: Server, api: Api, isWatched: boolean) {
   if (!duties.includes('api')) return [];
   const isPrivate = server.maildir && isLoopback(http.host) && isLoopback(new URL(url ?? server.url).hostname);
-  // The command says why, if the account cannot be signed in to.
+  // If no link can be made, the user is sent to "buckslip sign-in", which says why.
   const link =
     isWatched && isPrivate && (await api.post<{ url: string }>('/sign-in/server', {}).catch(() => undefined));
   if (!link) return ['', 'For a link that signs you in to the console, run: npx buckslip sign-in'];
@@ -81,10 +146,7 @@ async function welcome(settings: Settings, server: Server, samples: boolean): Pr
 }
 
 async function serve({ samples = false }: { samples?: boolean }): Promise<void> {
-  const [{ readSettings }, { startServer }] = await Promise.all([
-    import('../../server/settings.ts'),
-    import('../../server/server.ts'),
-  ]);
+  const [{ readSettings }, { startServer }] = await importServer();
   const settings = readSettings(await readEnvironment());
   const stopped = stopSignal();
   tuneHeap();

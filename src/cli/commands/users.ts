@@ -1,16 +1,46 @@
 import { randomBytes } from 'node:crypto';
 import { Command, Option } from 'commander';
 import type { User } from '../../model/user.ts';
-import { path } from '../client/api.ts';
-import { clientCommand, withApi, withOwnServer, type ClientOptions } from '../client/command.ts';
-import { readText } from '../client/files.ts';
+import { path } from '../api.ts';
+import { clientCommand, withApi, withOwnServer, type ClientOptions } from '../command.ts';
+import { readText } from '../files.ts';
 
-interface ImportOptions extends ClientOptions {
+const signIn = (options: ClientOptions) =>
+  withOwnServer(options, async (api) => {
+    const link = await api.post<{ url: string }>('/sign-in/server', {});
+    return { value: link, lines: [link.url] };
+  });
+
+export const signInCommand = () =>
+  clientCommand('sign-in')
+    .description("print a link that signs the administrator in to the console, on the server's machine")
+    .action(signIn);
+
+interface TokenOptions extends ClientOptions {
+  name?: string;
+  expires?: string;
+}
+
+const token = (email: string, { name, expires: expiresAt, ...options }: TokenOptions) =>
+  withApi(options, async (api) => {
+    const issued = await api.post<{ token: string }>(path`/users/${email}/tokens`, { name, expiresAt });
+    return { value: issued, lines: [issued.token] };
+  });
+
+export const tokenCommand = () =>
+  clientCommand('token')
+    .description('issue an API token for a user, as an administrator')
+    .argument('<email>', "the user's address")
+    .option('--name <text>', 'what it is for')
+    .option('--expires <date>', 'when it ends (ISO 8601)')
+    .action(token);
+
+interface UserImportOptions extends ClientOptions {
   dryRun?: boolean;
   dates?: string;
 }
 
-interface Report {
+interface ImportReport {
   created: User[];
   updated: User[];
   unchanged: number;
@@ -30,9 +60,9 @@ function userLine(verb: string, { email, name, roles, manager, aliases, delegate
   return [`${verb} ${email}`, ...facts].filter(Boolean).join('; ');
 }
 
-const importUsers = (file: string, { dryRun, dates, ...options }: ImportOptions) =>
+const importUsers = (file: string, { dryRun, dates, ...options }: UserImportOptions) =>
   withApi(options, async (api) => {
-    const report = await api.post<Report>('/users/import', { csv: await readText(file), dryRun, dates });
+    const report = await api.post<ImportReport>('/users/import', { csv: await readText(file), dryRun, dates });
     const { created, updated, unchanged, warnings } = report;
     const counts = `${created.length} added, ${updated.length} changed, ${unchanged} unchanged.`;
     const lines = [
