@@ -4,9 +4,9 @@ import { requireFolders } from '../../administration/folders.ts';
 import type { Office } from '../../documents/office.ts';
 import { folderAt } from '../../mail/addresses.ts';
 import { acceptMail } from '../../mail/in/accept.ts';
-import { Heading, Rules } from '../../mail/in/routing-rules.ts';
+import { RoutingHeaders, Rules } from '../../mail/in/routing-rules.ts';
 import { placePolled, placeRecipients, REASONS, routingOf } from '../../mail/in/routing.ts';
-import { closeTroubles, FAULTS } from '../../mail/mailboxes/intake.ts';
+import { closeSourceIncidents, SOURCE_PROBLEMS } from '../../mail/mailboxes/intake.ts';
 import type { Sources } from '../../mail/mailboxes/sources.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
@@ -72,12 +72,12 @@ const Explanation = Type.Object({
 const RoutingView = Type.Required(RoutingSchema);
 const routingView = ({ mode = 'first', rules = [], catchAll = null }: Routing) => ({ mode, rules, catchAll });
 
-function headingOf({ from, subject, headers, raw = '' }: Static<typeof Sample>): Heading {
+function headingOf({ from, subject, headers, raw = '' }: Static<typeof Sample>): RoutingHeaders {
   const lines = Object.entries({ from, subject, ...headers }).flatMap(([name, values]) =>
     listOf(values).map((value) => `${name}: ${value.replace(/[\r\n]+/g, ' ')}\r\n`),
   );
   // A pasted message may begin with a byte order mark or an empty line, which would end its head.
-  return new Heading(Buffer.from(lines.join('') + raw.trimStart()));
+  return new RoutingHeaders(Buffer.from(lines.join('') + raw.trimStart()));
 }
 
 async function explain(
@@ -128,12 +128,12 @@ export const mailInRoutes = (parts: MailInRouteParts): Route[] => [
       checkSource(source);
       await requireFolders(trx, { '/folder': source.folder });
       await addSource(trx, name);
-      if (source.enabled === false) await closeTroubles(trx, name, ['down'], 'dismissed');
+      if (source.enabled === false) await closeSourceIncidents(trx, name, ['down'], 'dismissed');
       return source;
     },
     async release({ trx }, name) {
       await deleteSource(trx, name);
-      await closeTroubles(trx, name, FAULTS, 'dismissed');
+      await closeSourceIncidents(trx, name, SOURCE_PROBLEMS, 'dismissed');
     },
   }),
   route({

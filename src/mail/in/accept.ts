@@ -1,17 +1,24 @@
 import { normalAddress } from '../../model/address.ts';
 import { storableText } from '../../model/json.ts';
 import type { Arrival, Delivery } from '../../model/message.ts';
+import type { Clock } from '../../runtime/clock.ts';
 import { newId } from '../../runtime/crypto.ts';
+import type { Sinks } from '../../sinks/sinks.ts';
 import { Bodies } from '../../store/bodies.ts';
 import type { Writes } from '../../store/commit.ts';
 import type { StoredMail } from '../../store/inbox/inbox.ts';
 import { folderAt } from '../addresses.ts';
 import { fingerprint } from '../mime/fingerprint.ts';
-import type { MailParts } from '../parts.ts';
-import { destinationsOf, type Destinations } from './routing.ts';
+import { destinationsOf, type Destinations, type RoutingDeps } from './routing.ts';
 
-/** The envelope, as the readers of one folder may see it. Another folder's address may have been a blind copy. */
-export async function deliveryOf({ registry, domain, tokens }: MailParts, mail: StoredMail): Promise<Delivery> {
+/**
+ * The envelope as the readers of one folder may see it. Other folders' addresses are left out, since they may have been
+ * blind copies.
+ */
+export async function deliveryOf(
+  { registry, domain, tokens }: Omit<RoutingDeps, 'db'>,
+  mail: StoredMail,
+): Promise<Delivery> {
   const { arrival, recipients: all = [] } = mail.envelope;
   const recipients: string[] = [];
   for (const address of all) {
@@ -27,20 +34,22 @@ export async function deliveryOf({ registry, domain, tokens }: MailParts, mail: 
   return { arrival: { ...arrival, ...claimed }, recipients, at };
 }
 
+export interface AcceptDeps extends RoutingDeps {
+  sinks: Sinks;
+  clock: Clock;
+}
+
 export interface ArrivingMail {
   raw: Buffer;
-  /** Those of the envelope, where there is one. */
+  /** The envelope recipients, if the message came with an envelope. */
   recipients: string[];
   arrival: Arrival;
   destinations: Destinations;
 }
 
-/** Adds a message to a commit, once for each of its folders. One that a folder already has is dropped there. */
-export function addArrival(
-  writes: Writes,
-  { raw, recipients, arrival, destinations }: ArrivingMail,
-  now: number,
-): void {
+/** Adds a message to a commit, once for each of its folders. The store drops it for a folder that already has it. */
+export function addArrival(writes: Writes, mail: ArrivingMail, now: number): void {
+  const { raw, recipients, arrival, destinations } = mail;
   const bodies = new Bodies();
   const message = { rawHash: bodies.add(raw), fingerprint: fingerprint(raw), at: new Date(now).toISOString() };
   writes.addBodies(bodies);
@@ -49,14 +58,10 @@ export function addArrival(
   }
 }
 
-/** Makes a message durable for each folder that it is sent to, before anything in it is read. */
-export async function acceptMail(parts: MailParts, raw: Buffer, recipients: string[], arrival: Arrival): Promise<void> {
-  const destinations = await destinationsOf(parts, raw, recipients, arrival);
-  const mail = {
-    raw,
-    recipients: recipients.map((one) => storableText(parts.tokens.mask(one))),
-    arrival,
-    destinations,
-  };
-  await parts.sinks.write((writes) => addArrival(writes, mail, parts.clock()), raw.length);
+/** Stores a message durably for each folder that it is sent to, before it is parsed. */
+export async function acceptMail(deps: AcceptDeps, raw: Buffer, recipients: string[], arrival: Arrival): Promise<void> {
+  const destinations = await destinationsOf(deps, raw, recipients, arrival);
+  const masked = recipients.map((one) => storableText(deps.tokens.mask(one)));
+  const mail = { raw, recipients: masked, arrival, destinations };
+  await deps.sinks.write((writes) => addArrival(writes, mail, deps.clock()), raw.length);
 }

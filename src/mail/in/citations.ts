@@ -1,15 +1,15 @@
 import { asBuffer } from '../../runtime/bytes.ts';
-import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import type { ThreadIds } from '../../store/inbox/threads.ts';
+import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import { idsInText, idsOfKind } from '../addresses.ts';
-import type { ReplyTokens } from '../tokens.ts';
 import type { ParsedMessage } from '../mime/parse.ts';
+import type { ReplyTokens } from '../tokens.ts';
 
 /** No honest message cites more of our mail than this. */
 const MAX_CITED = 100;
-/** A bounce gives the headers of what it returns before the rest. */
+/** A bounce quotes the headers of the returned mail near its start, so only that much is searched. */
 const MAX_SEARCHED_BYTES = 256 * 1024;
-/** A long thread is known by its latest messages. */
+/** Of a long thread, only this many of the latest messages are looked up. */
 export const MAX_REFERENCES = 50;
 
 /** Outgoing mail that a message names: by a token, or by the Message-ID of a notice, which holds its id openly. */
@@ -18,7 +18,7 @@ export interface Citation {
   byToken: boolean;
 }
 
-/** By where the message names them. */
+/** The citations in a message, grouped by where they occur. */
 export interface Cited {
   /** In To, Cc or In-Reply-To, or as the subject of a report. */
   directly: Citation[];
@@ -31,12 +31,15 @@ export interface Cited {
 export const citing = (ids: string[], byToken: boolean): Citation[] =>
   [...new Set(ids)].slice(0, MAX_CITED).map((id) => ({ id, byToken }));
 
+/** The outgoing mail that these addresses or Message-IDs name. */
+export const citationsIn = (texts: string[], tokens: ReplyTokens): Citation[] => [
+  ...citing(tokens.idsIn(texts.join(' ')), true),
+  ...citing(idsOfKind('notice', texts), false),
+];
+
 export function citedIn(parsed: ParsedMessage, tokens: ReplyTokens): Cited {
   const { to, cc, inReplyTo, references, report, subject, text, html, attachments } = parsed;
-  const inHeaders = (values: string[]) =>
-    values
-      .flatMap((one) => [...citing(tokens.idsIn(one), true), ...citing(idsOfKind('notice', [one]), false)])
-      .slice(0, MAX_CITED);
+  const inHeaders = (values: string[]) => values.flatMap((one) => citationsIn([one], tokens)).slice(0, MAX_CITED);
   const enclosed = attachments.flatMap(({ content }) => tokens.idsInBytes(content));
   return {
     directly: inHeaders([...(report?.messageIds ?? []), ...to, ...cc, ...inReplyTo]),
@@ -60,7 +63,10 @@ export function returnedIn(raw: Buffer, { automatic, text, attachments }: Parsed
   return [...new Set(ids)].slice(0, MAX_CITED);
 }
 
-/** Whoever may read an item sees the ids of its mail, so nothing but a token stands for a request. */
+/**
+ * The outgoing mail that these citations name. A request counts only if it is cited by its token, since anyone who may
+ * read an item can see the ids of its mail.
+ */
 export const mailCited = (outgoing: Map<string, OutboxMessage>, citations: Citation[]): OutboxMessage[] =>
   citations.flatMap(({ id, byToken }) => {
     const sent = outgoing.get(id);

@@ -13,13 +13,13 @@ import type { InboxMail } from '../../store/inbox/inbox.ts';
 import { findThread, followMoves } from '../../store/inbox/threads.ts';
 import type { OutboxMessage } from '../../store/outbox/outbox.ts';
 import { isAddressOf } from '../addresses.ts';
-import type { MailParts } from '../parts.ts';
 import { citing, mailCited, MAX_REFERENCES, threadIdsIn, type Citation } from './citations.ts';
 import type { ReadMail } from './read.ts';
+import type { RoutingDeps } from './routing.ts';
 import { wordsOf } from './signatures.ts';
 
-/** A message whose place is to be found. */
-export interface Incoming {
+/** A parsed message that is to become an event. */
+interface Incoming {
   stored: InboxMail;
   read: ReadMail;
   folder: Folder;
@@ -27,21 +27,17 @@ export interface Incoming {
   outgoing: Map<string, OutboxMessage>;
 }
 
-export async function factsOf(
-  parts: MailParts,
-  { stored, read, folder, outgoing }: Incoming,
-  bodies: Bodies,
-): Promise<MailFacts> {
-  const { domain, tokens } = parts;
+async function factsOf(deps: RoutingDeps, incoming: Incoming, bodies: Bodies): Promise<MailFacts> {
+  const { stored, read, folder, outgoing } = incoming;
+  const { domain, tokens } = deps;
   const { from, fromName, sender, to, cc, bcc, date, messageId, subject, typed, automatic, evidence, hops } = read;
-  const addresses = typed.passages.length > 0 ? (await senderOf(parts, read)).addresses : [];
-  const words = await wordsOf(parts, typed, { name: fromName, address: from }, addresses);
+  const addresses = typed.passages.length > 0 ? (await senderOf(deps, read)).addresses : [];
+  const words = await wordsOf(deps, typed, { name: fromName, address: from }, addresses);
   const others = [...to, ...cc].filter((address) => !isAddressOf(folder, domain, address));
-  // Files can be downloaded. They are left exactly as they came unless a real token is among them.
+  // Readers can download the files, so a real token in them is masked. Otherwise they are left exactly as they came.
   const holdToken = mailCited(outgoing, read.cited.inAttachments).length > 0;
-  const files = await Promise.all(
-    read.attachments.map(({ content }) => (holdToken ? tokens.maskFile(asBuffer(content)) : asBuffer(content))),
-  );
+  const contents = read.attachments.map(({ content }) => asBuffer(content));
+  const files = holdToken ? await Promise.all(contents.map((file) => tokens.maskFile(file))) : contents;
   const attachments = read.attachments.map(({ filename, contentType, content }, index) => {
     const hash = bodies.add(files[index] as Buffer);
     return { filename, contentType, size: content.length, hash };
@@ -52,31 +48,28 @@ export async function factsOf(
 }
 
 /** The sender, with all their addresses. They are an actor only if verified. */
-export async function senderOf({ registry }: MailParts, { from, evidence }: ReadMail) {
+async function senderOf({ registry }: RoutingDeps, { from, evidence }: ReadMail) {
   if (from === null) return { addresses: [], actor: null };
   const user = (await registry.user(from)) ?? { email: from, aliases: [], roles: [], active: true };
   const actor: Actor | null = evidence.verified && user.active ? actorOf(user, { kind: 'mail' }) : null;
   return { addresses: addressesOf(user), actor };
 }
 
-export async function threadOf({ db }: MailParts, { read, folder }: Incoming, sender: string[]) {
+async function threadOf({ db }: RoutingDeps, { read, folder }: Incoming, sender: string[]) {
   const all = [...read.references, ...read.inReplyTo];
   return all.length && sender.length ? findThread(db, folder.name, threadIdsIn(all), sender) : undefined;
 }
 
-export function creationOf(
-  { read: { subject, text, html }, folder }: Incoming,
-  mail: MailFacts,
-  bodies: Bodies,
-): CreateEvent {
+function creationOf({ read, folder }: Incoming, mail: MailFacts, bodies: Bodies): CreateEvent {
+  const { subject, text, html } = read;
   const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(html) };
   const content = { subject, text, ...hashes, fields: {}, attachments: mail.attachments };
   return { type: 'create', itemId: newId(), folder: folder.name, actor: null, content, mail };
 }
 
-/** Within an archive anyone may have had a part in a thread. Other items are joined by the rule for all mail. */
-async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsItem, joins }: Restored) {
-  const { db } = parts;
+/** Imported mail joins an imported thread whoever sent it. It joins other items by the same rule as live mail. */
+async function importedThreadOf(deps: RoutingDeps, incoming: Incoming, { startsItem, joins }: Restored) {
+  const { db } = deps;
   const { read, folder } = incoming;
   if (joins) {
     const itemId = (await importedMailStatuses(db, folder.name, [joins])).get(joins)?.itemId;
@@ -85,19 +78,19 @@ async function importedThreadOf(parts: MailParts, incoming: Incoming, { startsIt
   const cited = [...read.references, ...read.inReplyTo].slice(-MAX_REFERENCES);
   if (startsItem || cited.length === 0) return undefined;
   const imported = await findImportedThread(db, folder.name, cited);
-  return imported ?? threadOf(parts, incoming, (await senderOf(parts, read)).addresses);
+  return imported ?? threadOf(deps, incoming, (await senderOf(deps, read)).addresses);
 }
 
-/** Anyone could have written a file, so whatever it bears, it is only ever filed: it has no actor, and no token counts. */
-export async function importedEvent(
-  parts: MailParts,
+/** Anyone could have written an imported file, so it is only ever filed: it has no actor, and no token in it counts. */
+async function importedEvent(
+  deps: RoutingDeps,
   incoming: Incoming,
   { by, quiet, restored = {} }: Extract<Arrival, { via: 'import' }>,
   facts: MailFacts,
   bodies: Bodies,
 ): Promise<Event> {
   const mail = { ...facts, importedBy: by };
-  const itemId = await importedThreadOf(parts, incoming, restored);
+  const itemId = await importedThreadOf(deps, incoming, restored);
   if (itemId) return { type: 'followUp', itemId, actor: null, mail };
   const event = creationOf(incoming, mail, bodies);
   const { fields = {}, attachmentFields = [] } = restored;
@@ -105,7 +98,7 @@ export async function importedEvent(
   return { ...event, content: { ...event.content, fields, attachments }, quiet };
 }
 
-export interface Route {
+export interface MailEvents {
   /** The event for the message itself comes first. */
   events: [Submitted, ...Submitted[]];
   /** The outgoing mail that it reports as undeliverable. */
@@ -129,7 +122,7 @@ function ticketOf({ id, itemId, letter }: OutboxMessage): Ticket | undefined {
 
 /** The mail from this folder that the message answers. The first is the likeliest. */
 function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: Incoming): OutboxMessage[] {
-  // Mail that was handed to the outbox has no folder, so its bounces may land in any.
+  // Mail that was queued through the API has no folder, so its bounces may arrive in any.
   const isOurs = (sent: OutboxMessage) =>
     (sent.queuedBy !== null && automatic?.kind === 'bounce') || (sent.folder ?? 'postmaster') === folder.name;
   const ours = (citations: Citation[]) => mailCited(outgoing, citations).filter(isOurs);
@@ -139,7 +132,7 @@ function answeredBy({ stored, read: { cited, automatic }, folder, outgoing }: In
   return direct.length ? direct : ours(cited.earlier).slice(0, 1);
 }
 
-/** Tokens that the message shows to others, apart from the one that it replies to, which the engine judges. */
+/** Events for the tokens that the message shows to others. The engine itself judges the token that it replies to. */
 function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: MailFacts, sender: string[]): Submitted[] {
   const isPrivate = (ticket: Ticket) =>
     event.type !== 'create' &&
@@ -151,23 +144,25 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
     .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
 }
 
-/** Finds what a message is: a bounce, a reply to a request, more of a thread, or a new item. It judges nothing. */
-export async function route(parts: MailParts, incoming: Incoming): Promise<Route> {
+/**
+ * Finds out whether a message is a bounce, a reply to a request, a follow-up or a new item. The engine then judges it.
+ */
+export async function eventsFor(deps: RoutingDeps, incoming: Incoming): Promise<MailEvents> {
   const { read, stored } = incoming;
   const bodies = new Bodies();
-  const mail = await factsOf(parts, incoming, bodies);
+  const mail = await factsOf(deps, incoming, bodies);
   const { arrival } = stored.envelope;
   if (arrival.via === 'import') {
-    return { events: [{ event: await importedEvent(parts, incoming, arrival, mail, bodies), bodies }] };
+    return { events: [{ event: await importedEvent(deps, incoming, arrival, mail, bodies), bodies }] };
   }
-  const { addresses, actor } = await senderOf(parts, read);
+  const { addresses, actor } = await senderOf(deps, read);
   const answered = answeredBy(incoming);
   const [ticket, ...moreTickets] = answered.flatMap((sent) => ticketOf(sent) ?? []);
   const failures = read.report?.failures ?? [];
   // Mail that has yet to go cannot have bounced, and a report that says so must not stop it.
   const bounced = failures.length && answered[0]?.attempts.length ? answered[0] : undefined;
 
-  async function eventFor(): Promise<Event> {
+  async function mainEvent(): Promise<Event> {
     if (bounced?.itemId) {
       const reasons = failures.map(
         ({ recipient, reason }) => `${recipient ?? bounced.letter.to.join(', ')}: ${reason}`,
@@ -180,17 +175,16 @@ export async function route(parts: MailParts, incoming: Incoming): Promise<Route
       return { type: 'reply', itemId: ticket.itemId, actor, mail, ticket, crossed, enclosesToken };
     }
     const noticed = answered[0]?.itemId;
-    const itemId = (noticed && (await followMoves(parts.db, noticed))) || (await threadOf(parts, incoming, addresses));
+    const itemId = (noticed && (await followMoves(deps.db, noticed))) || (await threadOf(deps, incoming, addresses));
     if (itemId) return { type: 'followUp', itemId, actor, mail };
 
-    // What comes back of a digest, a set or a refusal may quote what this folder's readers must not see, and is no
-    // submission.
+    // A bounce of a digest, a set or a refusal is no submission, and may quote what this folder's readers must not see.
     const [first] = answered;
     const isReturned = bounced ?? (mail.automatic && first && (first.extras?.isDigest || 'refuses' in first.letter));
     return { ...creationOf(incoming, mail, bodies), actor, ...(isReturned && { folder: 'postmaster' }) };
   }
 
-  const event = await eventFor();
+  const event = await mainEvent();
   return {
     events: [{ event, bodies }, ...exposures(incoming, event, mail, addresses)],
     bounced,

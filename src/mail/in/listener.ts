@@ -1,8 +1,8 @@
 import { SMTPServer, type SMTPServerDataStream, type SMTPServerOptions, type SMTPServerSession } from 'smtp-server';
 import { storableText } from '../../model/json.ts';
 import { BufferBuilder } from '../../runtime/bytes.ts';
-import type { MailParts } from '../parts.ts';
-import { acceptMail } from './accept.ts';
+import type { Log } from '../../runtime/log.ts';
+import { acceptMail, type AcceptDeps } from './accept.ts';
 import { takesMailFor } from './routing.ts';
 
 const MAX_CONNECTIONS = 500;
@@ -10,7 +10,11 @@ const MAX_CONNECTIONS = 500;
 const MAX_RECIPIENTS = 100;
 /** How many messages of the largest size may be in memory at once. */
 const MAX_MESSAGES_HELD = 5;
-const LEAST_BYTES_HELD = 250 * 2 ** 20;
+const MIN_BYTES_HELD = 250 * 2 ** 20;
+
+export interface ListenerDeps extends AcceptDeps {
+  log: Log;
+}
 
 class SmtpRefusal extends Error {
   readonly responseCode: number;
@@ -21,14 +25,14 @@ class SmtpRefusal extends Error {
   }
 }
 
-/** Takes mail for folders, and for nobody else. It says 250 only once the message is durable. */
-export function createListener(parts: MailParts, messageBytes: number, more: SMTPServerOptions = {}): SMTPServer {
-  const { domain, log } = parts;
-  const budget = Math.max(LEAST_BYTES_HELD, messageBytes * MAX_MESSAGES_HELD);
+/** The SMTP server. It takes mail only for folders, and says 250 only once the message is durable. */
+export function createListener(deps: ListenerDeps, messageBytes: number, more: SMTPServerOptions = {}): SMTPServer {
+  const { domain, log } = deps;
+  const budget = Math.max(MIN_BYTES_HELD, messageBytes * MAX_MESSAGES_HELD);
   const receiving = new Map<string, SMTPServerDataStream>();
   let held = 0;
 
-  /** Whatever else goes wrong is temporary, so that the sender keeps the message. */
+  /** Any unexpected error is answered as temporary, so that the sender keeps the message. */
   function answer(work: Promise<void>, done: (error?: Error) => void): void {
     work.then(
       () => done(),
@@ -42,7 +46,7 @@ export function createListener(parts: MailParts, messageBytes: number, more: SMT
 
   async function checkRecipient(address: string, { envelope }: SMTPServerSession): Promise<void> {
     if (envelope.rcptTo.length >= MAX_RECIPIENTS) throw new SmtpRefusal(452, 'Too many recipients');
-    if (await takesMailFor(parts, address)) return;
+    if (await takesMailFor(deps, address)) return;
     throw new SmtpRefusal(550, 'No such folder here, and mail is never relayed');
   }
 
@@ -52,20 +56,20 @@ export function createListener(parts: MailParts, messageBytes: number, more: SMT
     const envelopeFrom = storableText(envelope.mailFrom ? envelope.mailFrom.address : '');
     const helo = storableText(hostNameAppearsAs || '');
     const message = new BufferBuilder(messageBytes);
-    let [isCrowdedOut, isTooLarge] = [false, false];
+    let [isOverBudget, isTooLarge] = [false, false];
     receiving.set(session.id, stream);
     try {
       // What cannot be kept is still read to its end, since SMTP has no way to refuse in the middle.
       for await (const chunk of stream as AsyncIterable<Buffer>) {
-        isCrowdedOut ||= held + chunk.length > budget;
+        isOverBudget ||= held + chunk.length > budget;
         isTooLarge ||= message.length + chunk.length > messageBytes;
-        if (isCrowdedOut || isTooLarge) continue;
+        if (isOverBudget || isTooLarge) continue;
         message.add(chunk);
         held += chunk.length;
       }
       if (isTooLarge) throw new SmtpRefusal(552, `The message is larger than ${messageBytes} bytes`);
-      if (isCrowdedOut) throw new SmtpRefusal(452, 'Too much mail is arriving at once; try again later');
-      await acceptMail(parts, message.bytes(), recipients, { via: 'smtp', ip, helo, envelopeFrom });
+      if (isOverBudget) throw new SmtpRefusal(452, 'Too much mail is arriving at once; try again later');
+      await acceptMail(deps, message.bytes(), recipients, { via: 'smtp', ip, helo, envelopeFrom });
     } finally {
       held -= message.length;
       message.release();

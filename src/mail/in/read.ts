@@ -8,9 +8,10 @@ import { Head, mainHeadersOf } from '../mime/head.ts';
 import { FLAWS, parseMessage, type ParsedMessage } from '../mime/parse.ts';
 import type { ReplyTokens } from '../tokens.ts';
 import { citedIn, returnedIn, type Cited } from './citations.ts';
-import { verifySender, type SenderPolicy } from './senders/verify.ts';
+import type { SenderPolicy } from './senders/policy.ts';
+import { verifySender } from './senders/verify.ts';
 
-/** A message, read. No token is left in it, except within the bytes of attachments. */
+/** A parsed and checked message. Every token in it is masked, except within the bytes of attachments. */
 export interface ReadMail extends Omit<ParsedMessage, 'text'> {
   text: string;
   typed: Typed;
@@ -27,7 +28,7 @@ export interface Reader {
   policy: SenderPolicy;
 }
 
-export interface Circumstances {
+export interface ReadContext {
   arrival: Arrival;
   /** Something outside the message, such as a token in its envelope, may tie it to an item. */
   joinsItem: boolean;
@@ -38,7 +39,7 @@ const withFlaw = (typed: Typed, flaw: string): Typed => ({ ...typed, doubt: flaw
 /** Mail that cites nothing can only start an item. Finding its own words would be most of the work of reading it. */
 const NO_REPLY = withFlaw({ passages: [], hasQuote: false, doubt: null }, 'The message replies to nothing.');
 
-/** Every string, however deep, so that a new one cannot be forgotten. */
+/** Masks every string, however deep, so that a field which is added later cannot be forgotten. */
 export function masked<T>(value: T, tokens: ReplyTokens): T {
   if (typeof value === 'string') return storableText(tokens.mask(value)) as T;
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
@@ -48,12 +49,8 @@ export function masked<T>(value: T, tokens: ReplyTokens): T {
   return copy;
 }
 
-/** All that needs no DNS. It gives what then checks the sender. */
-export async function beginReading(
-  raw: Buffer,
-  { arrival, joinsItem }: Circumstances,
-  { tokens, policy }: Reader,
-): Promise<() => Promise<ReadMail>> {
+/** Does all the reading that needs no DNS, and gives a function that then checks the sender. */
+export async function beginReading(raw: Buffer, { arrival, joinsItem }: ReadContext, { tokens, policy }: Reader) {
   const head = new Head(raw);
   const parsed = await parseMessage(raw, arrival.via === 'smtp' ? arrival.envelopeFrom : null, head);
   const { from, text, html, flaws } = parsed;
@@ -74,15 +71,20 @@ export async function beginReading(
     },
     tokens,
   );
-  // Only now, since most of a token that was cut short would not be masked.
+  // The subject is cut only after masking, since a token that was cut short would not be masked.
   mail.subject = mail.subject.slice(0, MAX_SUBJECT).toWellFormed();
-  return async () => ({ ...mail, evidence: masked(await verifySender({ raw, from }, arrival, policy), tokens) });
+  return async (): Promise<ReadMail> => ({
+    ...mail,
+    evidence: masked(await verifySender({ raw, from }, arrival, policy), tokens),
+  });
 }
 
 export const readMail = async (raw: Buffer, arrival: Arrival, reader: Reader): Promise<ReadMail> =>
   (await beginReading(raw, { arrival, joinsItem: true }, reader))();
 
-/** For a message that cannot be read. What was left out might have shown it to be forged, so it verifies nobody. */
+/**
+ * The fallback for a message that cannot be parsed. The rest might have shown it to be forged, so it verifies nobody.
+ */
 export async function readMainHeaders(raw: Buffer, arrival: Arrival, { tokens, policy }: Reader): Promise<ReadMail> {
   const mail = await readMail(mainHeadersOf(raw), arrival, { tokens, policy: { mode: 'token' } });
   return {

@@ -2,18 +2,25 @@ import type { CreateEvent, FollowUpEvent } from '../../model/event.ts';
 import type { Notice } from '../../model/letter.ts';
 import type { Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
+import type { Clock } from '../../runtime/clock.ts';
 import { newId } from '../../runtime/crypto.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import { mayRead, type Outcome } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
-import type { InboxMail } from '../../store/inbox/inbox.ts';
 import type { Writes } from '../../store/commit.ts';
-import type { MailParts } from '../parts.ts';
-import type { Route } from './events.ts';
+import type { InboxMail } from '../../store/inbox/inbox.ts';
+import type { MailEvents } from './events.ts';
+
+export interface RefusalDeps {
+  registry: Registry;
+  domain: string;
+  clock: Clock;
+}
 
 /** A program that answers all mail, and does not say that it is one, would otherwise be answered for ever. */
 const MAX_REFUSALS_IN_A_ROW = 5;
 
-/** What the workflow says to people on purpose. It may quote the item. Other details name rows, people and faults. */
+/** The reason that the workflow gives on purpose, which may quote the item. Other problems' details are internal. */
 function ownReason({ code, detail, problems }: Problem): string | undefined {
   if (code === 'invalid_fields' && problems) return `The fields do not fit: ${describeFindings(problems)}.`;
   return code === 'refused' ? detail : undefined;
@@ -36,8 +43,10 @@ function generalReason({ code }: Problem): string {
   }
 }
 
-/** A new item would have held only what its sender wrote. A thread has people in it who may not read the item. */
-function mayKnowItem({ registry }: MailParts, { type, actor }: CreateEvent | FollowUpEvent, { item }: Outcome) {
+/**
+ * A new item would have held only what its sender wrote. But a thread may have people in it who may not read the item.
+ */
+function mayKnowItem({ registry }: RefusalDeps, { type, actor }: CreateEvent | FollowUpEvent, { item }: Outcome) {
   if (type === 'create') return true;
   const folder = item && registry.knownFolder(item.folder);
   return Boolean(actor && item && folder && mayRead(actor, item, folder));
@@ -48,10 +57,10 @@ function mayKnowItem({ registry }: MailParts, { type, actor }: CreateEvent | Fol
  * is how mail loops begin (RFC 3834 §2). A reply to a request is answered by the engine.
  */
 export function tellOfRefusal(
-  parts: MailParts,
+  deps: RefusalDeps,
   writes: Writes,
   { id, folder, wasRefused }: Claimed<InboxMail>,
-  { events: [{ event }], answered }: Route,
+  { events: [{ event }], answered }: MailEvents,
   outcome: Outcome,
 ): void {
   const { problem, item } = outcome;
@@ -61,8 +70,8 @@ export function tellOfRefusal(
   const earlier = answered?.letter.kind === 'notice' && answered.letter.refuses ? (answered.letter.hops ?? 0) : 0;
   if (!origin.from || !evidence.verified || automatic || earlier >= MAX_REFUSALS_IN_A_ROW) return;
 
-  const reason = (mayKnowItem(parts, event, outcome) && ownReason(problem)) || generalReason(problem);
-  const sender = parts.registry.knownFolder(folder)?.from ?? `${folder}@${parts.domain}`;
+  const reason = (mayKnowItem(deps, event, outcome) && ownReason(problem)) || generalReason(problem);
+  const sender = deps.registry.knownFolder(folder)?.from ?? `${folder}@${deps.domain}`;
   const letter: Notice = {
     kind: 'notice',
     to: [origin.from],
@@ -73,7 +82,7 @@ export function tellOfRefusal(
     hops: Math.max(event.mail.hops, earlier) + 1,
     refuses: id,
   };
-  const at = new Date(parts.clock()).toISOString();
+  const at = new Date(deps.clock()).toISOString();
   // It comes from the folder that was written to, and so does not tell where the item has since moved.
   const place = { itemId: item?.id ?? null, folder, sender };
   writes.add('letters', { id: newId(), ...place, respondsTo: origin.from, letter, at, dueAt: at });

@@ -6,17 +6,17 @@ import { Head, valueOf } from '../mime/head.ts';
 import { decodeWords } from '../mime/parts.ts';
 import { anyOf, folded, foldedSpellings } from '../wildcard.ts';
 
-/** Of the fields with one name, no more than this is read: routing runs on the server's own thread. */
+/** Routing runs on the main thread, so no more than this is read of the fields with one name. */
 const MAX_CHARACTERS = 16_000;
 const MAX_FIELDS = 50;
 const MAX_ADDRESSES = 200;
 const START_BYTES = 64 * 1024;
 
-/** Where mail hosts note the envelope recipient. The first is that of RFC 9228. */
+/** The fields in which mail hosts note the envelope recipient. The first is that of RFC 9228. */
 const DELIVERY_FIELDS = ['delivered-to', 'x-original-to', 'envelope-to', 'x-envelope-to', 'x-delivered-to'];
 
-/** As much of a message as routing looks at. Names of fields are in lower case. */
-export class Heading {
+/** The part of a message that routing looks at. Field names are in lower case. */
+export class RoutingHeaders {
   readonly #raw: Buffer;
   readonly #head: Head;
   readonly #lines = new Map<string, string[]>();
@@ -44,7 +44,7 @@ export class Heading {
     return addressesIn(names.flatMap((name) => this.values(name))).slice(0, MAX_ADDRESSES);
   }
 
-  /** What stands in for the envelope recipients of mail that has none. */
+  /** The addresses that stand in for the envelope recipients of mail that has no envelope. */
   recipients(): string[] {
     return [...new Set([...this.deliveredTo(), ...this.addresses('to', 'cc')])];
   }
@@ -59,15 +59,15 @@ export class Heading {
   }
 }
 
-/** What the rules are asked about, apart from the recipients. */
+/** The message that the rules are tested against, apart from its recipients. */
 export interface Candidate {
-  heading: Heading;
+  heading: RoutingHeaders;
   /** Empty for the null sender, and undefined where there is no envelope. */
   envelopeFrom?: string;
   source?: string;
 }
 
-export interface Trial {
+export interface RuleResult {
   rule: string;
   folder: string;
   /** The first condition that does not hold. Null for a match. */
@@ -99,7 +99,7 @@ function compileRule({ name, folder, envelopeTo, headers = {}, ...plain }: Rule,
   };
 }
 
-/** The routing rules, ready to be asked. */
+/** The compiled routing rules. */
 export class Rules {
   readonly catchAll: string | null;
   readonly #takesFirst: boolean;
@@ -111,7 +111,9 @@ export class Rules {
     this.#rules = rules.map(compileRule);
   }
 
-  /** Whether a recipient is ours to take. Of another domain than our own, only where a pattern spells that out. */
+  /**
+   * Whether to accept mail for a recipient. An address in another domain needs a pattern that spells that domain out.
+   */
   cover(recipient: string, ownDomain: string): boolean {
     if (!recipient.includes('@')) return false;
     const texts = spellings([recipient]);
@@ -124,7 +126,7 @@ export class Rules {
   }
 
   /** Gives a function that tries the rules in order. However many recipients it is asked about, headers are read once. */
-  trying(candidate: Candidate): (recipients: string[]) => Promise<Trial[]> {
+  tester(candidate: Candidate): (recipients: string[]) => Promise<RuleResult[]> {
     const texts = new Map<string, string[]>();
     const results = new Map<Test, boolean>();
     async function firstFailed({ conditions }: ReturnType<typeof compileRule>): Promise<string | null> {
@@ -138,14 +140,14 @@ export class Rules {
 
     return async (recipients) => {
       const addresses = spellings(recipients);
-      const trials: Trial[] = [];
+      const tried: RuleResult[] = [];
       for (const one of this.#rules) {
         const isFor = one.recipients.length === 0 || one.recipients.some(({ test }) => test(addresses));
         const failed = isFor ? await firstFailed(one) : 'envelopeTo';
-        trials.push({ rule: one.rule, folder: one.folder, failed });
+        tried.push({ rule: one.rule, folder: one.folder, failed });
         if (failed === null && this.#takesFirst) break;
       }
-      return trials;
+      return tried;
     };
   }
 }

@@ -3,50 +3,56 @@ import { ROUTING, SITE_ROUTING, type Routing } from '../../model/mail-rules.ts';
 import type { Arrival } from '../../model/message.ts';
 import { Refusal } from '../../model/problem.ts';
 import { addressesOf } from '../../model/user.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import { findThread, foldersCited } from '../../store/inbox/threads.ts';
 import { loadOutgoing } from '../../store/outbox/outbox.ts';
-import { folderAt, foldersAt, idsOfKind, isAddressOf } from '../addresses.ts';
+import type { Db } from '../../store/sql.ts';
+import { folderAt, foldersAt, isAddressOf } from '../addresses.ts';
 import { messageIdsIn } from '../mime/fields.ts';
-import type { MailParts } from '../parts.ts';
-import { citing, mailCited, MAX_REFERENCES, threadIdsIn, type Citation } from './citations.ts';
-import { Heading, Rules, type Candidate, type Trial } from './routing-rules.ts';
+import type { ReplyTokens } from '../tokens.ts';
+import { citationsIn, mailCited, MAX_REFERENCES, threadIdsIn, type Citation } from './citations.ts';
+import { RoutingHeaders, Rules, type Candidate, type RuleResult } from './routing-rules.ts';
 
-/** RFC 6522, RFC 5321 §6.1, and what servers that follow neither call themselves. */
+// Chooses the folders for a message whose recipient is no folder's own address, or that was polled from a mailbox.
+
+/** What it takes to find the folder, and then the item, that a message belongs to. */
+export interface RoutingDeps {
+  db: Db;
+  registry: Registry;
+  tokens: ReplyTokens;
+  domain: string;
+}
+
+/** A report has a null sender (RFC 5321 §6.1) or its own type (RFC 6522), or else names itself as a daemon. */
 const mayBeReport = ({ heading, envelopeFrom }: Candidate): boolean =>
   envelopeFrom === '' ||
   heading.values('return-path')[0] === '<>' ||
   /^multipart\/report/i.test(heading.values('content-type')[0] ?? '') ||
   /mailer-daemon/i.test(heading.values('from')[0] ?? '');
 
-/** The folders whose mail this answers or returns. Which item it is, and whether it counts, is judged there. */
-export async function foldersAnswered({ db, tokens }: MailParts, candidate: Candidate, recipients: string[]) {
+/** The folders whose mail this message answers or returns. The inbox later finds the item, and the engine judges it. */
+async function foldersAnswered({ db, tokens }: RoutingDeps, candidate: Candidate, recipients: string[]) {
   const { heading } = candidate;
   const idsIn = (name: string) => messageIdsIn(heading.values(name).join(' '));
-  const cite = (texts: string[]): Citation[] => [
-    ...citing(tokens.idsIn(texts.join(' ')), true),
-    ...citing(idsOfKind('notice', texts), false),
-  ];
   const isReport = mayBeReport(candidate);
   const returned = isReport ? messageIdsIn(heading.start()) : [];
-  const direct = cite([...recipients, ...heading.addresses('to', 'cc'), ...idsIn('in-reply-to'), ...returned]);
-  const earlier = idsIn('references')
-    .slice(-MAX_REFERENCES)
-    .toReversed()
-    .flatMap((id) => cite([id]));
-
-  const sent = await loadOutgoing(
-    db,
-    [...direct, ...earlier].map(({ id }) => id),
+  const direct = citationsIn(
+    [...recipients, ...heading.addresses('to', 'cc'), ...idsIn('in-reply-to'), ...returned],
+    tokens,
   );
-  const outgoing = new Map(sent.map((one) => [one.id, one]));
-  // Mail that no item sent has no place for an answer, but must still learn that it bounced.
+  const references = idsIn('references').slice(-MAX_REFERENCES).toReversed();
+  const earlier = references.flatMap((id) => citationsIn([id], tokens));
+
+  const ids = [...direct, ...earlier].map(({ id }) => id);
+  const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
+  // An answer to mail that no item sent has nowhere to go, but a bounce of it must still be recorded.
   const ours = (citations: Citation[]) => mailCited(outgoing, citations).filter(({ itemId }) => itemId || isReport);
   const answered = ours(direct).length ? ours(direct) : ours(earlier).slice(0, 1);
   return [...new Set(answered.map(({ folder }) => folder ?? 'postmaster'))];
 }
 
 /** The folders with a thread that this follows up. With `oursOnly`, it must cite what the item itself sent. */
-export async function foldersFollowed({ db, registry }: MailParts, { heading }: Candidate, oursOnly: boolean) {
+async function foldersFollowed({ db, registry }: RoutingDeps, { heading }: Candidate, oursOnly: boolean) {
   const all = messageIdsIn([...heading.values('references'), ...heading.values('in-reply-to')].join(' '));
   const [from] = heading.addresses('from');
   if (all.length === 0 || !from) return [];
@@ -66,36 +72,36 @@ export async function foldersFollowed({ db, registry }: MailParts, { heading }: 
 export const REASONS = ['address', 'reply', 'source', 'rule', 'catchAll', 'unmatched'] as const;
 
 /** Where a message goes and why, with the rules that were tried on the way. */
-export interface Placement {
+interface Placement {
   folders: string[];
   reason: (typeof REASONS)[number];
-  tried: Trial[];
+  tried: RuleResult[];
 }
 
-const placed = (reason: Placement['reason'], folders: string[], tried: Trial[] = []): Placement => ({
+const placed = (reason: Placement['reason'], folders: string[], tried: RuleResult[] = []): Placement => ({
   folders: [...new Set(folders)],
   reason,
   tried,
 });
 
-async function asReply(parts: MailParts, candidate: Candidate, recipients: string[], oursOnly = false) {
-  const answered = await foldersAnswered(parts, candidate, recipients);
-  const folders = answered.length ? answered : await foldersFollowed(parts, candidate, oursOnly);
+async function asReply(deps: RoutingDeps, candidate: Candidate, recipients: string[], oursOnly = false) {
+  const answered = await foldersAnswered(deps, candidate, recipients);
+  const folders = answered.length ? answered : await foldersFollowed(deps, candidate, oursOnly);
   return folders.length ? placed('reply', folders) : undefined;
 }
 
-function byRule(tried: Trial[]): Placement | undefined {
+function byRule(tried: RuleResult[]): Placement | undefined {
   const folders = tried.filter(({ failed }) => failed === null).map(({ folder }) => folder);
   return folders.length ? placed('rule', folders, tried) : undefined;
 }
 
-const asLastResort = ({ catchAll }: Rules, tried: Trial[], unmatched: string[]): Placement =>
+const asLastResort = ({ catchAll }: Rules, tried: RuleResult[], unmatched: string[]): Placement =>
   catchAll ? placed('catchAll', [catchAll], tried) : placed('unmatched', unmatched, tried);
 
-/** For each envelope recipient that is no folder's address. Having been taken, it always gets a folder. */
-export async function placeRecipients(parts: MailParts, rules: Rules, candidate: Candidate, recipients: string[]) {
-  const reply = await asReply(parts, candidate, recipients);
-  const tryRules = rules.trying(candidate);
+/** Places each envelope recipient that is no folder's address. The mail has been accepted, so each gets a folder. */
+export async function placeRecipients(deps: RoutingDeps, rules: Rules, candidate: Candidate, recipients: string[]) {
+  const reply = await asReply(deps, candidate, recipients);
+  const tryRules = rules.tester(candidate);
   const placements = new Map<string, Placement>();
   for (const recipient of recipients) {
     const tried = reply ? [] : await tryRules([recipient]);
@@ -104,10 +110,12 @@ export async function placeRecipients(parts: MailParts, rules: Rules, candidate:
   return placements;
 }
 
-/** A reply to another folder's mail stays out of the source's own folder, unless that is written to as well. */
-async function placeTied(parts: MailParts, candidate: Candidate, name: string): Promise<Placement> {
-  const { registry, domain } = parts;
-  const reply = await asReply(parts, candidate, candidate.heading.deliveredTo(), true);
+/**
+ * For a source with a folder of its own. A reply to another folder's mail goes there only if it is written to as well.
+ */
+async function placeFromFolderSource(deps: RoutingDeps, candidate: Candidate, name: string): Promise<Placement> {
+  const { registry, domain } = deps;
+  const reply = await asReply(deps, candidate, candidate.heading.deliveredTo(), true);
   if (!reply) return placed('source', [name]);
   const [own, ...answered] = await Promise.all([name, ...reply.folders].map((one) => registry.folder(one)));
   const isWrittenTo = candidate.heading.addresses('to', 'cc').some((address) => {
@@ -117,15 +125,15 @@ async function placeTied(parts: MailParts, candidate: Candidate, name: string): 
   return isWrittenTo ? placed('reply', [...reply.folders, name]) : reply;
 }
 
-/** For mail from a source, which has no envelope. It may get no folder, and then stays where it is. */
-export async function placePolled(parts: MailParts, rules: Rules, candidate: Candidate, folder: string | null) {
-  if (folder) return placeTied(parts, candidate, folder);
+/** Places polled mail, which has no envelope. It may get no folder, and then stays in its mailbox. */
+export async function placePolled(deps: RoutingDeps, rules: Rules, candidate: Candidate, folder: string | null) {
+  if (folder) return placeFromFolderSource(deps, candidate, folder);
   const { heading } = candidate;
-  const reply = await asReply(parts, candidate, heading.deliveredTo());
+  const reply = await asReply(deps, candidate, heading.deliveredTo());
   if (reply) return reply;
   const recipients = heading.recipients();
-  const tried = await rules.trying(candidate)(recipients);
-  const addressed = foldersAt(parts.registry, parts.domain, recipients).map(({ name }) => name);
+  const tried = await rules.tester(candidate)(recipients);
+  const addressed = foldersAt(deps.registry, deps.domain, recipients).map(({ name }) => name);
   return byRule(tried) ?? (addressed.length ? placed('address', addressed, tried) : asLastResort(rules, tried, []));
 }
 
@@ -134,33 +142,28 @@ export type Destinations = Map<string, string[]>;
 
 const NO_ROUTING: Routing = {};
 
-/** A memo of a pure function: an entry lives as long as the registry holds its document. */
+/** The compiled rules, which are kept for as long as the registry holds their document. */
 const compiled = new WeakMap<Routing, Rules>();
 
-export const routingOf = ({ registry }: MailParts): Routing =>
+export const routingOf = ({ registry }: { registry: Registry }): Routing =>
   registry.configured(ROUTING).get(SITE_ROUTING) ?? NO_ROUTING;
 
-function rulesOf(parts: MailParts): Rules {
-  const routing = routingOf(parts);
-  const rules = compiled.get(routing) ?? new Rules(routing);
-  compiled.set(routing, rules);
-  return rules;
-}
+const rulesOf = (deps: RoutingDeps): Rules => compiled.getOrInsertComputed(routingOf(deps), (one) => new Rules(one));
 
 /** Whether mail for this envelope recipient is taken. */
-export async function takesMailFor(parts: MailParts, recipient: string): Promise<boolean> {
+export async function takesMailFor(deps: RoutingDeps, recipient: string): Promise<boolean> {
   const address = normalAddress(recipient);
-  return Boolean(await folderAt(parts.registry, parts.domain, address)) || rulesOf(parts).cover(address, parts.domain);
+  return Boolean(await folderAt(deps.registry, deps.domain, address)) || rulesOf(deps).cover(address, deps.domain);
 }
 
 /** Only the head of `raw` is needed, and the start of its body. Mail to folders' own addresses is not read at all. */
 export async function destinationsOf(
-  parts: MailParts,
+  deps: RoutingDeps,
   raw: Buffer,
   recipients: string[],
   arrival: Arrival,
 ): Promise<Destinations> {
-  const { registry, domain, tokens } = parts;
+  const { registry, domain, tokens } = deps;
   const found: Destinations = new Map();
   const add = (folder: string, address: string) =>
     found.set(folder, [...(found.get(folder) ?? []), ...tokens.idsIn(address)]);
@@ -169,25 +172,23 @@ export async function destinationsOf(
     const folder = await folderAt(registry, domain, address);
     if (folder) add(folder.name, address);
     // What SMTP took at RCPT stays taken, even if the rules have changed since.
-    else if (arrival.via === 'smtp' || rulesOf(parts).cover(address, domain)) others.push(address);
+    else if (arrival.via === 'smtp' || rulesOf(deps).cover(address, domain)) others.push(address);
     else throw new Refusal('not_found', `No folder takes mail for ${tokens.mask(address)}.`);
   }
   if (others.length === 0) return found;
 
-  const candidate = {
-    heading: new Heading(raw),
-    envelopeFrom: arrival.via === 'smtp' ? arrival.envelopeFrom : undefined,
-  };
-  for (const [address, { folders }] of await placeRecipients(parts, rulesOf(parts), candidate, others)) {
+  const envelopeFrom = arrival.via === 'smtp' ? arrival.envelopeFrom : undefined;
+  const candidate = { heading: new RoutingHeaders(raw), envelopeFrom };
+  for (const [address, { folders }] of await placeRecipients(deps, rulesOf(deps), candidate, others)) {
     for (const folder of folders) add(folder, address);
   }
   return found;
 }
 
-/** For mail from a source, which is tied to a folder or else to the rules. There may be none. */
-export async function destinationsOfPolled(parts: MailParts, raw: Buffer, source: string, folder: string | null) {
-  const heading = new Heading(raw);
-  const { folders } = await placePolled(parts, rulesOf(parts), { heading, source }, folder);
-  const ticketIds = parts.tokens.idsIn(heading.deliveredTo().join(' '));
+/** The destinations of polled mail: the source's own folder, or else those that the rules give. There may be none. */
+export async function destinationsOfPolled(deps: RoutingDeps, raw: Buffer, source: string, folder: string | null) {
+  const heading = new RoutingHeaders(raw);
+  const { folders } = await placePolled(deps, rulesOf(deps), { heading, source }, folder);
+  const ticketIds = deps.tokens.idsIn(heading.deliveredTo().join(' '));
   return new Map(folders.map((name) => [name, ticketIds])) satisfies Destinations;
 }

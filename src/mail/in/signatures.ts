@@ -3,14 +3,15 @@ import type { OwnWords } from '../../model/message.ts';
 import { ownWords } from '../../replies/own-words.ts';
 import type { Sender } from '../../replies/signature.ts';
 import type { Typed } from '../../replies/typed.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import type { Outcome } from '../../sinks/submission.ts';
-import { loadSignature } from '../../store/inbox/inbox.ts';
 import type { Writes } from '../../store/commit.ts';
-import type { MailParts } from '../parts.ts';
+import { loadSignature } from '../../store/inbox/inbox.ts';
+import type { Db } from '../../store/sql.ts';
 
 /** The sender's own words, less the site's footers and what is remembered of the signature under these addresses. */
 export async function wordsOf(
-  { db, registry }: Pick<MailParts, 'db' | 'registry'>,
+  { db, registry }: { db: Db; registry: Registry },
   typed: Typed,
   sender: Sender,
   addresses: string[],

@@ -4,7 +4,7 @@ import { messageOf } from '../../model/problem.ts';
 import type { Source } from '../../model/source.ts';
 import type { Logins } from '../login.ts';
 
-/** Long enough that the commands of one poll are not parted by IDLE. */
+/** This is long enough that the client does not enter IDLE between the commands of one poll. */
 const IDLE_AFTER_MS = 200;
 const MAX_LINE_BYTES = 2 ** 20;
 const ignore = () => {};
@@ -23,8 +23,8 @@ export const isRefusedCommand = (error: unknown): boolean => (error as ImapFlowE
 export const isThrottled = (error: unknown): boolean =>
   /\bthrottled\b/i.test((error as ImapFlowError).responseText ?? '');
 
-/** One line for an administrator. Of a refused command, imapflow's own message says only that it failed. */
-export function describeFault(error: unknown): string {
+/** Describes an error in one line for an administrator. For a refused command, imapflow says only that it failed. */
+export function describeError(error: unknown): string {
   const { responseText, code, reason } = error as ImapFlowError & { reason?: string };
   const said = responseText ?? (code?.startsWith('ERR_SSL') ? reason : undefined) ?? (messageOf(error) || code);
   const advice = code === 'ERR_SSL_WRONG_VERSION_NUMBER' ? '; this port may need "tls": "starttls"' : '';
@@ -32,24 +32,19 @@ export function describeFault(error: unknown): string {
   return storableText(line.replace(/\s+/g, ' ').slice(0, 500)).replace(/[. ]+$/, '');
 }
 
-/** A client that has yet to connect. `onFault` hears of what imapflow would only log, or answer with `false`. */
-export async function createClient(
-  source: Source,
-  {
-    logins,
-    messageBytes,
-    onFault,
-  }: { logins: Logins; messageBytes: number; onFault(this: void, error: unknown): void },
-): Promise<ImapFlow> {
+/**
+ * Makes a client that has yet to connect. `onError` is told of errors that imapflow only logs, or answers with `false`.
+ */
+async function createClient(source: Source, logins: Logins, messageBytes: number, onError: (error: unknown) => void) {
   const { host, port, tls, ca, login, idle, timeoutSeconds } = source;
   const imapflow = await import('imapflow');
   const timeout = timeoutSeconds * 1000;
-  const warn = ({ err }: { err?: unknown }) => err && onFault(err);
+  const warn = ({ err }: { err?: unknown }) => err && onError(err);
   const client = new imapflow.ImapFlow({
     host,
     port,
     secure: tls === 'implicit',
-    // Left open, it would go on in the clear with a server that offers no STARTTLS.
+    // If this were left unset, imapflow would go on unencrypted with a server that offers no STARTTLS.
     doSTARTTLS: tls === 'starttls',
     tls: { ca, rejectUnauthorized: true },
     auth: await logins.credentials(login),
@@ -60,16 +55,16 @@ export async function createClient(
     socketTimeout: timeout,
     disableAutoIdle: !idle,
     autoIdleDelay: IDLE_AFTER_MS,
-    // It costs each connection a third of a megabyte.
+    // Compression costs each connection a third of a megabyte.
     disableCompression: true,
     maxLineLength: MAX_LINE_BYTES,
     maxLiteralSize: messageBytes + MAX_LINE_BYTES,
     logger: { trace: ignore, debug: ignore, info: ignore, warn, error: ignore, fatal: ignore },
   });
-  return client.on('error', onFault);
+  return client.on('error', onError);
 }
 
-export interface Listed {
+export interface ListedMessage {
   uid: number;
   /** Some servers only estimate it. */
   size: number;
@@ -79,13 +74,13 @@ export interface Listed {
 export const PAGE = 500;
 const LOGOUT_MS = 1000;
 
-/** One connection to the mailbox of a source. Messages are named by UID alone, since other clients shift the rest. */
+/** One connection to a source's mailbox. Messages are named by UID, since other clients shift the sequence numbers. */
 export class Mailbox {
   readonly #source: Source;
   readonly #logins: Logins;
   readonly #messageBytes: number;
   #client: ImapFlow | undefined;
-  #lastFault: unknown;
+  #lastError: unknown;
   #isClosed = false;
 
   constructor(source: Source, logins: Logins, messageBytes: number) {
@@ -96,16 +91,12 @@ export class Mailbox {
 
   get #imap(): ImapFlow {
     if (this.#client?.usable) return this.#client;
-    throw new Error(`the connection was lost${this.#lastFault ? ` (${describeFault(this.#lastFault)})` : ''}`);
+    throw new Error(`the connection was lost${this.#lastError ? ` (${describeError(this.#lastError)})` : ''}`);
   }
 
   async connect(listeners?: { onMail(this: void): void; onClose(this: void): void }): Promise<void> {
-    const onFault = (error: unknown) => void (this.#lastFault = error);
-    const client = await createClient(this.#source, {
-      logins: this.#logins,
-      messageBytes: this.#messageBytes,
-      onFault,
-    });
+    const onError = (error: unknown) => void (this.#lastError = error);
+    const client = await createClient(this.#source, this.#logins, this.#messageBytes, onError);
     if (this.#isClosed) throw new Error('the source was stopped');
     this.#client = client;
     await client.connect().catch((error: { authenticationFailed?: boolean }) => {
@@ -115,7 +106,7 @@ export class Mailbox {
     if (listeners) client.on('exists', listeners.onMail).on('close', listeners.onClose);
   }
 
-  /** Opens it afresh, which is the one sure way to learn its UIDVALIDITY. */
+  /** Opens the mailbox again, which is the only sure way to learn its UIDVALIDITY. */
   async select() {
     const { mailbox, after } = this.#source;
     const opened = await this.#imap.mailboxOpen(mailbox, { readOnly: after === 'keep' });
@@ -130,16 +121,13 @@ export class Mailbox {
     return (await this.#imap.list({ listOnly: true })).map(({ path }) => path);
   }
 
-  /** Of the messages in a set of UIDs, the first page. However many more there are, they are not kept. */
-  async list(uids: string): Promise<Listed[]> {
-    const found = new Map<number, Listed>();
+  /** Lists the first page of the messages in a set of UIDs. Memory stays bounded, however many more there are. */
+  async list(uids: string): Promise<ListedMessage[]> {
+    const found = new Map<number, ListedMessage>();
     const firstPage = () => [...found.values()].sort((a, b) => a.uid - b.uid).slice(0, PAGE);
     let ceiling = Infinity;
-    for await (const { uid, size, internalDate } of this.#imap.fetch(
-      uids,
-      { size: true, internalDate: true },
-      { uid: true },
-    )) {
+    const wanted = { size: true, internalDate: true };
+    for await (const { uid, size, internalDate } of this.#imap.fetch(uids, wanted, { uid: true })) {
       // A change of flags by another client is reported in the same form, without a size.
       if (size === undefined || uid > ceiling) continue;
       found.set(uid, { uid, size, receivedAt: internalDate instanceof Date ? internalDate : undefined });
@@ -151,7 +139,7 @@ export class Mailbox {
   }
 
   /** All messages after one UID and up to another, in order. The window widens over gaps, which may be vast. */
-  async *pages(after: number, highestUid: number): AsyncGenerator<Listed[]> {
+  async *pages(after: number, highestUid: number): AsyncGenerator<ListedMessage[]> {
     for (let [last, width] = [after, PAGE]; last < highestUid;) {
       const end = Math.min(last + width, highestUid);
       const page = await this.list(`${last + 1}:${end}`);
@@ -161,7 +149,9 @@ export class Mailbox {
     }
   }
 
-  /** Those that the server hands over, each cut off one byte past the size limit. It sets no flag. */
+  /**
+   * Downloads messages without setting any flag. Each is cut off one byte past the size limit, and some may be missing.
+   */
   async download(uids: number[]): Promise<Map<number, Buffer>> {
     const found = new Map<number, Buffer>();
     const wanted = { source: { maxLength: this.#messageBytes + 1 } };
@@ -175,12 +165,12 @@ export class Mailbox {
   async tidy(uids: number[]): Promise<string | undefined> {
     const imap = this.#imap;
     if (imap.mailbox && imap.mailbox.readOnly && this.#source.after !== 'keep') return 'the mailbox is read-only';
-    this.#lastFault = undefined;
+    this.#lastError = undefined;
     if (await this.#tidy(uids.join())) return undefined;
-    const fault = this.#lastFault;
+    const error = this.#lastError;
     // imapflow answers false for a lost connection too, which is no refusal.
     await this.#imap.noop();
-    return fault ? describeFault(fault) : 'the mailbox does not allow it';
+    return error ? describeError(error) : 'the mailbox does not allow it';
   }
 
   async #tidy(uids: string): Promise<boolean> {
@@ -189,7 +179,7 @@ export class Mailbox {
     if (after === 'delete') return this.#delete(uids);
     if (!moveTo || (await this.#move(uids, moveTo))) return true;
     // RFC 9051 §7.1.
-    if ((this.#lastFault as { serverResponseCode?: string } | undefined)?.serverResponseCode !== 'TRYCREATE')
+    if ((this.#lastError as { serverResponseCode?: string } | undefined)?.serverResponseCode !== 'TRYCREATE')
       return false;
     const isMade = await this.#imap.mailboxCreate(moveTo).then(Boolean, () => false);
     return isMade && this.#move(uids, moveTo);
@@ -207,13 +197,13 @@ export class Mailbox {
     return this.#imap.messageFlagsAdd(uids, ['\\Deleted'], options);
   }
 
-  /** Never by CLOSE, which expunges. A server that does not answer is not waited for. */
+  /** Logs out without CLOSE, which would expunge. It does not wait long for a server that does not answer. */
   async close(): Promise<void> {
     this.#isClosed = true;
     const client = this.#client?.removeAllListeners('exists').removeAllListeners('close');
-    const impatience = setTimeout(() => client?.close(), LOGOUT_MS);
+    const timer = setTimeout(() => client?.close(), LOGOUT_MS);
     if (client?.usable) await client.logout().catch(() => {});
-    clearTimeout(impatience);
+    clearTimeout(timer);
     client?.close();
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewIncident } from '../../model/incident.ts';
+import type { Limits } from '../../model/limits.ts';
 import { LEFTOVER_REASONS, type LeftoverReason, type Source } from '../../model/source.ts';
 import type { WeightedSemaphore } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
@@ -15,35 +16,37 @@ import {
 } from '../../store/inbox/sources.ts';
 import { closeIncidents } from '../../store/incidents.ts';
 import type { Db } from '../../store/sql.ts';
-import { addArrival, type ArrivingMail } from '../in/accept.ts';
-import { Heading } from '../in/routing-rules.ts';
+import { addArrival, type AcceptDeps, type ArrivingMail } from '../in/accept.ts';
+import { RoutingHeaders } from '../in/routing-rules.ts';
 import { destinationsOfPolled } from '../in/routing.ts';
 import { fingerprint } from '../mime/fingerprint.ts';
-import type { MailParts } from '../parts.ts';
-import { isRefusedCommand, isThrottled, PAGE, type Listed, type Mailbox } from './imap.ts';
+import { isRefusedCommand, isThrottled, PAGE, type ListedMessage, type Mailbox } from './imap.ts';
 
 /** A source has at most one open incident for each of these, however many messages it is about. */
-export type Fault = LeftoverReason | 'down';
+export type SourceProblem = LeftoverReason | 'down';
 
-export const FAULTS: readonly Fault[] = [...LEFTOVER_REASONS, 'down'];
+export const SOURCE_PROBLEMS: readonly SourceProblem[] = [...LEFTOVER_REASONS, 'down'];
 
-const causeOf = (name: string, fault: Fault) => `source ${name} ${fault}`;
+const causeOf = (name: string, problem: SourceProblem) => `source ${name} ${problem}`;
 
-export const troubleOf = (name: string, folder: string | null, fault: Fault, what: string): NewIncident => ({
+export const incidentOf = (name: string, folder: string | null, problem: SourceProblem, what: string): NewIncident => ({
   kind: 'source',
-  cause: causeOf(name, fault),
+  cause: causeOf(name, problem),
   itemId: null,
   folder,
   detail: `The source "${name}" ${what}.`,
   remedy: { source: name },
 });
 
-export const closeTroubles = (db: Db, name: string, faults: readonly Fault[], status: 'retried' | 'dismissed') =>
-  closeIncidents(
-    db,
-    faults.map((fault) => causeOf(name, fault)),
-    status,
-  );
+export function closeSourceIncidents(
+  db: Db,
+  name: string,
+  problems: readonly SourceProblem[],
+  status: 'retried' | 'dismissed',
+) {
+  const causes = problems.map((problem) => causeOf(name, problem));
+  return closeIncidents(db, causes, status);
+}
 
 /**
  * Keeps one damaged message from blocking a mailbox. A server refuses the whole command for it, or hangs up, as
@@ -59,7 +62,7 @@ export class Downloads {
     return [...this.#skipped];
   }
 
-  /** Those that can be had. */
+  /** Downloads those of the messages that the server hands over. */
   async get(mailbox: Mailbox, uids: number[]): Promise<Map<number, Buffer>> {
     const wanted = uids.filter((uid) => !this.#skipped.has(uid));
     if (wanted.length === 0) return new Map();
@@ -81,7 +84,7 @@ export class Downloads {
     this.#suspects.add(uid);
   }
 
-  forgive(): void {
+  reset(): void {
     this.#suspects.clear();
     this.#skipped.clear();
   }
@@ -109,24 +112,28 @@ const BATCH_BYTES = 2 * 2 ** 20;
 const LONG_INBOX = 1000;
 const YIELD_MS = 200;
 
+export interface IntakeDeps extends AcceptDeps {
+  limits: Limits;
+}
+
 /** What one poll works with. */
 export interface Poll {
-  parts: MailParts;
+  deps: IntakeDeps;
   source: Source;
   mailbox: Mailbox;
   downloads: Downloads;
-  position: MailboxLease;
+  lease: MailboxLease;
   memory: WeightedSemaphore;
   signal: AbortSignal;
 }
 
-type Untaken = Listed & { reason: Exclude<LeftoverReason, 'untidied'> };
+type Untaken = ListedMessage & { reason: Exclude<LeftoverReason, 'untidied'> };
 
 const uidsOf = (messages: { uid: number }[]) => messages.map(({ uid }) => uid);
-const bytesOf = (messages: Listed[]) => messages.reduce((sum, { size }) => sum + size, 0);
+const bytesOf = (messages: ListedMessage[]) => messages.reduce((sum, { size }) => sum + size, 0);
 
-function batchesOf(messages: Listed[]): Listed[][] {
-  const batches: Listed[][] = [];
+function batchesOf(messages: ListedMessage[]): ListedMessage[][] {
+  const batches: ListedMessage[][] = [];
   for (const message of messages) {
     const last = batches.at(-1);
     if (last && last.length < BATCH_MESSAGES && bytesOf(last) + message.size <= BATCH_BYTES) last.push(message);
@@ -135,9 +142,9 @@ function batchesOf(messages: Listed[]): Listed[][] {
   return batches;
 }
 
-function describe({ uid, receivedAt, reason }: Untaken, { parts, source }: Poll): string {
+function describe({ uid, receivedAt, reason }: Untaken, { deps, source }: Poll): string {
   const why = {
-    tooLarge: `it is larger than the limit of ${parts.limits.messageBytes} bytes`,
+    tooLarge: `it is larger than the limit of ${deps.limits.messageBytes} bytes`,
     unrouted: 'no routing rule takes it, and there is no catch-all',
     unreadable: 'the server would not hand it over',
   };
@@ -146,20 +153,20 @@ function describe({ uid, receivedAt, reason }: Untaken, { parts, source }: Poll)
 }
 
 /** A mailbox that serves several addresses gets a copy for each, and the copies may belong in different folders. */
-const deliveryPrint = (raw: Buffer): string =>
-  sha256(JSON.stringify([fingerprint(raw), new Heading(raw).deliveredTo().sort()]));
+const deliveryFingerprint = (raw: Buffer): string =>
+  sha256(JSON.stringify([fingerprint(raw), new RoutingHeaders(raw).deliveredTo().sort()]));
 
-async function save({ parts, position }: Poll, progress: Partial<SourceProgress>): Promise<void> {
-  const isSaved = await saveProgress(parts.db, position, { fingerprints: [], left: [], done: [], ...progress });
+async function save({ deps, lease }: Poll, progress: Partial<SourceProgress>): Promise<void> {
+  const isSaved = await saveProgress(deps.db, lease, { fingerprints: [], left: [], done: [], ...progress });
   if (!isSaved) throw new Error('another node has taken over');
 }
 
 /** Downloads messages, and sorts them into what is to be stored, what is here already, and what cannot be taken. */
-async function sort({ parts, source, mailbox, downloads, position: { name } }: Poll, wanted: Listed[]) {
-  const { messageBytes } = parts.limits;
+async function sort({ deps, source, mailbox, downloads, lease: { name } }: Poll, wanted: ListedMessage[]) {
+  const { messageBytes } = deps.limits;
   const raws = await downloads.get(mailbox, uidsOf(wanted.filter(({ size }) => size <= messageBytes)));
-  const prints = new Map(Array.from(raws, ([uid, raw]) => [uid, deliveryPrint(raw)]));
-  const known = await knownFingerprints(parts.db, name, [...prints.values()]);
+  const prints = new Map(Array.from(raws, ([uid, raw]) => [uid, deliveryFingerprint(raw)]));
+  const known = await knownFingerprints(deps.db, name, [...prints.values()]);
   const [fresh, stored, untaken] = [new Map<string, ArrivingMail>(), [] as number[], [] as Untaken[]];
   for (const message of wanted) {
     const [raw, print] = [raws.get(message.uid), prints.get(message.uid)];
@@ -169,7 +176,7 @@ async function sort({ parts, source, mailbox, downloads, position: { name } }: P
       if ((await mailbox.list(String(message.uid))).length) untaken.push({ ...message, reason: 'unreadable' });
     } else if (known.has(print) || fresh.has(print)) stored.push(message.uid);
     else {
-      const destinations = await destinationsOfPolled(parts, raw, name, source.folder);
+      const destinations = await destinationsOfPolled(deps, raw, name, source.folder);
       if (destinations.size === 0) untaken.push({ ...message, reason: 'unrouted' });
       else {
         const arrival = { via: 'imap', source: name, trusted: source.trusted } as const;
@@ -182,29 +189,24 @@ async function sort({ parts, source, mailbox, downloads, position: { name } }: P
 }
 
 /**
- * First the mail commits, then the note of it. After a crash between the two it is fetched again, and the inbox drops
- * the repeat. It gives the UIDs that may now be tidied away. Without `isNews`, these are known to be unreadable.
+ * Stores a batch, and gives the UIDs that may now be marked, moved or deleted. The mail commits before the progress
+ * does: after a crash between the two it is fetched again, and the inbox drops the repeat.
  */
-async function store(poll: Poll, batch: Listed[], isNews: boolean): Promise<number[]> {
-  const { parts, source, position } = poll;
+async function store(poll: Poll, batch: ListedMessage[], reportsUnreadable: boolean): Promise<number[]> {
+  const { deps, source, lease } = poll;
   const since = new Date(source.since ?? NaN);
   const wanted = batch.filter(({ receivedAt }) => !(receivedAt && receivedAt < since));
   const { fresh, stored, untaken } = await sort(poll, wanted);
-  const reported = untaken.filter(({ reason }) => isNews || reason !== 'unreadable');
+  const reported = untaken.filter(({ reason }) => reportsUnreadable || reason !== 'unreadable');
   if (fresh.size || reported.length) {
-    await parts.sinks.write(
-      (writes) => {
-        for (const mail of fresh.values()) addArrival(writes, mail, parts.clock());
-        for (const message of reported) {
-          addIncident(
-            writes,
-            troubleOf(position.name, source.folder, message.reason, describe(message, poll)),
-            parts.clock(),
-          );
-        }
-      },
-      bytesOf(wanted.filter(({ uid }) => stored.includes(uid))),
-    );
+    const bytes = bytesOf(wanted.filter(({ uid }) => stored.includes(uid)));
+    await deps.sinks.write((writes) => {
+      for (const mail of fresh.values()) addArrival(writes, mail, deps.clock());
+      for (const message of reported) {
+        const incident = incidentOf(lease.name, source.folder, message.reason, describe(message, poll));
+        addIncident(writes, incident, deps.clock());
+      }
+    }, bytes);
   }
   const untidied = source.after === 'keep' ? [] : stored;
   const left: Leftover[] = [...untaken, ...untidied.map((uid) => ({ uid, reason: 'untidied' as const }))];
@@ -214,29 +216,29 @@ async function store(poll: Poll, batch: Listed[], isNews: boolean): Promise<numb
 }
 
 async function tidy(poll: Poll, uids: number[]): Promise<void> {
-  const { parts, source, mailbox, position } = poll;
+  const { deps, source, mailbox, lease } = poll;
   if (uids.length === 0) return;
   const refusal = await mailbox.tidy(uids);
   if (refusal === undefined) return save(poll, { done: uids });
   const verb = source.after === 'markRead' ? 'mark' : source.after;
-  const trouble = troubleOf(
-    position.name,
+  const incident = incidentOf(
+    lease.name,
     source.folder,
     'untidied',
     `stores its mail, but cannot ${verb} it: ${refusal}`,
   );
-  await parts.sinks.write((writes) => addIncident(writes, trouble, parts.clock()));
+  await deps.sinks.write((writes) => addIncident(writes, incident, deps.clock()));
 }
 
-async function take(poll: Poll, messages: Listed[], isNews: boolean): Promise<void> {
-  const { parts, memory, signal } = poll;
+async function take(poll: Poll, messages: ListedMessage[], reportsUnreadable: boolean): Promise<void> {
+  const { deps, memory, signal } = poll;
   for (const batch of batchesOf(messages)) {
     const isBacklog = messages.length > BATCH_MESSAGES;
-    while (isBacklog && (await isInboxLongerThan(parts.db, LONG_INBOX, new Date(parts.clock())))) {
+    while (isBacklog && (await isInboxLongerThan(deps.db, LONG_INBOX, new Date(deps.clock())))) {
       await sleep(YIELD_MS, undefined, { signal });
     }
-    const bytes = bytesOf(batch.filter(({ size }) => size <= parts.limits.messageBytes));
-    await tidy(poll, await memory.run(bytes, () => store(poll, batch, isNews)));
+    const bytes = bytesOf(batch.filter(({ size }) => size <= deps.limits.messageBytes));
+    await tidy(poll, await memory.run(bytes, () => store(poll, batch, reportsUnreadable)));
   }
 }
 
@@ -255,11 +257,13 @@ export async function retrySkipped(poll: Poll): Promise<void> {
   }
 }
 
-/** Forgets leftovers that have gone, and tries others again: `all`, or just those whose fault may pass by itself. */
+/**
+ * Forgets the leftovers that have gone from the mailbox, and retries `all` others, or just those whose cause may pass.
+ */
 export async function reviewLeftovers(poll: Poll, all: boolean): Promise<void> {
-  const { parts, mailbox, position } = poll;
+  const { deps, mailbox, lease } = poll;
   let page: Leftover[] = [];
-  while ((page = await leftoversAfter(parts.db, position.name, page.at(-1)?.uid ?? 0, PAGE)).length) {
+  while ((page = await leftoversAfter(deps.db, lease.name, page.at(-1)?.uid ?? 0, PAGE)).length) {
     const reasons = new Map(page.map(({ uid, reason }) => [uid, reason]));
     const present = await mailbox.list(uidsOf(page).join());
     const having = (...wanted: LeftoverReason[]) =>

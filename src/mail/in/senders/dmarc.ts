@@ -9,15 +9,15 @@ import type { Arrival } from '../../../model/message.ts';
 import { slicesOf } from '../../../runtime/bytes.ts';
 import { isWithin } from '../../../runtime/networks.ts';
 import { valueOf, type Field, type Head } from '../../mime/head.ts';
-import { unverified, verified, withinDnsBudget, type DnsResolver, type Verdict } from './policy.ts';
+import { unverified, verified, withinDnsBudget, type DnsResolver, type SenderCheck } from './policy.ts';
 import { hasSpfResult } from './relay.ts';
 
-export const NOT_ALIGNED = 'is not aligned with From';
+const NOT_ALIGNED = 'is not aligned with From';
 
 const registeredDomain = (domain: string): string => getDomain(domain, { allowPrivateDomains: true }) ?? domain;
 
 /** Decides whether a domain that DKIM or SPF vouches for may speak for the From domain (RFC 9989 §4.10.2). */
-export class Alignment {
+class Alignment {
   readonly #from: string;
   readonly #resolver: DnsResolver;
 
@@ -27,8 +27,8 @@ export class Alignment {
   }
 
   /**
-   * Needs no look-up, and is stricter than the RFC: a public suffix that publishes a DMARC record without `psd=y`
-   * would otherwise let all its customers speak for each other.
+   * Whether the domains share a registered domain, which needs no look-up. This is stricter than the RFC, by which a
+   * public suffix that publishes a DMARC record without `psd=y` would let all its customers speak for each other.
    */
   isPossible(domain: string): boolean {
     return registeredDomain(asciiDomain(domain)) === registeredDomain(this.#from);
@@ -46,7 +46,7 @@ export class Alignment {
   }
 }
 
-/** Each costs a look-up and a pass over the body (RFC 6376 §6.1 allows a limit). */
+/** Each signature costs a look-up and a pass over the body (RFC 6376 §6.1 allows a limit). */
 const MAX_SIGNATURES = 4;
 /** mailauth's time grows with the square of this. Real mail has a few hundred. */
 const MAX_HEADER_LINES = 1000;
@@ -55,12 +55,7 @@ const MIN_KEY_BITS = 1024;
 /** RFC 8301 §3.1, RFC 8463. */
 const STRONG_ALGORITHM = /^(?:rsa|ed25519)-sha256$/;
 
-export async function checkDkim(
-  raw: Buffer,
-  head: Head,
-  alignment: Alignment,
-  resolver: DnsResolver,
-): Promise<Verdict> {
+async function checkDkim(raw: Buffer, head: Head, alignment: Alignment, resolver: DnsResolver): Promise<SenderCheck> {
   const signatures = head.fields.filter(({ name }) => name === 'dkim-signature');
   if (signatures.length === 0) return unverified('no DKIM signature');
   const faults = signatures.map((signature) => faultOf(signature, alignment));
@@ -68,19 +63,15 @@ export async function checkDkim(
   if (usable.length === 0) return unverified([...new Set(faults)].slice(0, MAX_SIGNATURES).join('; '));
 
   // mailauth is shown the fields as we read them, less the seals and signatures that could not count anyway.
-  const fields = [
-    ...usable,
-    ...head.fields.filter(({ name }) => name !== 'dkim-signature' && !name.startsWith('arc-')),
-  ];
-  const block = `${fields.map(({ line }) => line).join('\r\n')}\r\n\r\n`;
+  const others = head.fields.filter(({ name }) => name !== 'dkim-signature' && !name.startsWith('arc-'));
+  const block = `${[...usable, ...others].map(({ line }) => line).join('\r\n')}\r\n\r\n`;
   if (block.split('\n').length > MAX_HEADER_LINES) return unverified('the headers are too long to check DKIM');
-  const message = Readable.from([Buffer.from(block, 'latin1'), ...slicesOf(raw.subarray(head.bodyStart))], {
-    objectMode: false,
-  });
+  const chunks = [Buffer.from(block, 'latin1'), ...slicesOf(raw.subarray(head.bodyStart))];
+  const message = Readable.from(chunks, { objectMode: false });
   const { results } = await dkimVerify(message, { resolver, minBitLength: MIN_KEY_BITS, rejectRsaSha1: true });
 
-  const verdicts = await Promise.all(results.map((result) => judge(result, head, alignment)));
-  return verdicts.find((verdict) => verdict.verified) ?? unverified(verdicts.map(({ detail }) => detail).join('; '));
+  const checks = await Promise.all(results.map((result) => judge(result, head, alignment)));
+  return checks.find((check) => check.verified) ?? unverified(checks.map(({ detail }) => detail).join('; '));
 }
 
 /** The tags of a signature (RFC 6376 §3.2), in lower case and without spaces. */
@@ -99,7 +90,7 @@ function faultOf(signature: Field, alignment: Alignment): string | undefined {
   return undefined;
 }
 
-async function judge(result: DKIMResult, head: Head, alignment: Alignment): Promise<Verdict> {
+async function judge(result: DKIMResult, head: Head, alignment: Alignment): Promise<SenderCheck> {
   const { status, signingDomain, selector } = result;
   // mailauth passes over a signature that lacks a tag, and may have read other tags than `faultOf` did.
   if (!signingDomain || result.canonBodyLengthLimited) return unverified('DKIM is malformed');
@@ -118,12 +109,7 @@ async function judge(result: DKIMResult, head: Head, alignment: Alignment): Prom
 
 const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '::1', 'fc00::/7', 'fe80::/10'];
 
-export async function checkSpf(
-  head: Head,
-  arrival: Arrival,
-  alignment: Alignment,
-  resolver: DnsResolver,
-): Promise<Verdict> {
+async function checkSpf(head: Head, arrival: Arrival, alignment: Alignment, resolver: DnsResolver) {
   // A company's own mail host is in its SPF record, and would lend a pass to every forgery that it passed on.
   if (arrival.via !== 'smtp' || isWithin(arrival.ip, LOCAL_NETWORKS) || hasSpfResult(head)) {
     return unverified('SPF does not count for relayed mail');
@@ -145,7 +131,7 @@ export function checkDmarc(
   message: { raw: Buffer; head: Head; domain: string },
   arrival: Arrival,
   resolver: DnsResolver | undefined,
-): Promise<Verdict> {
+): Promise<SenderCheck> {
   const { raw, head, domain } = message;
   return withinDnsBudget(resolver, async (resolve) => {
     const alignment = new Alignment(domain, resolve);

@@ -3,10 +3,10 @@ import { Resolver } from 'node:dns/promises';
 /** Answers as `dns.promises.resolve` does, and rejects with its error codes. */
 export type DnsResolver = (name: string, type: string) => Promise<string[] | string[][]>;
 
-/** For all the look-ups of one message together. */
+/** The time for all the look-ups of one message together. */
 export const DNS_BUDGET_MS = 5000;
 
-/** Lends `work` a resolver whose look-ups, begun or not, all time out once the budget is spent. */
+/** Gives `work` a resolver whose look-ups all time out once the budget is spent, including those begun later. */
 export async function withinDnsBudget<T>(
   resolver: DnsResolver | undefined,
   work: (resolve: DnsResolver) => Promise<T>,
@@ -40,11 +40,11 @@ export interface RelayPolicy {
 
 export type SenderPolicy = { mode: 'token' } | { mode: 'dmarc' } | RelayPolicy;
 
-/** What one check came to. */
-export interface Verdict {
+/** The result of one check of a sender. */
+export interface SenderCheck {
   verified: boolean;
   detail: string;
 }
 
-export const verified = (detail: string): Verdict => ({ verified: true, detail });
-export const unverified = (detail: string): Verdict => ({ verified: false, detail });
+export const verified = (detail: string): SenderCheck => ({ verified: true, detail });
+export const unverified = (detail: string): SenderCheck => ({ verified: false, detail });

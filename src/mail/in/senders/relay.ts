@@ -2,16 +2,16 @@ import { asciiDomain, domainOf, normalAddress } from '../../../model/address.ts'
 import type { Arrival } from '../../../model/message.ts';
 import { isWithin } from '../../../runtime/networks.ts';
 import type { Head } from '../../mime/head.ts';
-import { unverified, verified, type RelayPolicy, type Verdict } from './policy.ts';
+import { unverified, verified, type RelayPolicy, type SenderCheck } from './policy.ts';
 
 /** An Authentication-Results header (RFC 8601 §2.2). Everything in it is in lower case. */
-export interface AuthenticationResults {
+interface AuthenticationResults {
   /** Null where the header opens with a result, as Microsoft 365's does. */
   authservId: string | null;
   results: MethodResult[];
 }
 
-export interface MethodResult {
+interface MethodResult {
   method: string;
   result: string;
   /** Such as `['header.from', 'example.com']`. */
@@ -22,7 +22,7 @@ export interface MethodResult {
 type Token = '=' | { word: string };
 
 /** Undefined where a comment or a quoted string is left open. */
-export function parseResults(header: string): AuthenticationResults | undefined {
+function parseResults(header: string): AuthenticationResults | undefined {
   const statements = statementsOf(header.toLowerCase());
   if (!statements) return undefined;
   const [name, next] = statements[0] ?? [];
@@ -36,7 +36,9 @@ export function parseResults(header: string): AuthenticationResults | undefined 
   };
 }
 
-/** Some host has taken this mail in from the Internet. Forging that can only count against the mail. */
+/**
+ * Whether some host has taken this mail in from the Internet. Forging such a header can only count against the mail.
+ */
 export const hasSpfResult = (head: Head): boolean =>
   head.has('received-spf') || head.all('authentication-results').some((value) => /\bspf\s*=/i.test(value));
 
@@ -88,8 +90,8 @@ function statementsOf(header: string): Token[][] | undefined {
   return depth === 0 && !quoted ? statements : undefined;
 }
 
-/** Takes the word of the mail host in front of us, which checked the sender. */
-export function checkRelay(head: Head, from: string, arrival: Arrival, policy: RelayPolicy): Verdict {
+/** Relies on the result of the mail host in front of us, which has checked the sender. */
+export function checkRelay(head: Head, from: string, arrival: Arrival, policy: RelayPolicy): SenderCheck {
   if (arrival.via === 'smtp' && !isWithin(arrival.ip, policy.trustedRelays)) {
     return unverified(`${arrival.ip} is not a trusted relay`);
   }
@@ -121,17 +123,17 @@ export function checkRelay(head: Head, from: string, arrival: Arrival, policy: R
 const exchangeStamp = (head: Head, name: string): string | undefined =>
   head.only(`x-ms-exchange-crosstenant-${name}`)?.toLowerCase();
 
-/** Left by a rule or a forwarding address, which send from a hosted mailbox what somebody else wrote. */
+/** These are added by a rule or a forwarding address, which send somebody else's words from a hosted mailbox. */
 const FORWARDING_FIELDS = ['resent-from', 'x-ms-exchange-inbox-rules-loop', 'x-ms-exchange-forwardingloop'];
 
-/** Mail from a signed-in user of the tenant, which Microsoft 365 puts to no DMARC check. */
+/** Mail from a signed-in user of the tenant, on which Microsoft 365 runs no DMARC check. */
 const isFromHostedMailbox = (head: Head): boolean =>
   exchangeStamp(head, 'authas') === 'internal' &&
   exchangeStamp(head, 'fromentityheader') === 'hosted' &&
   !FORWARDING_FIELDS.some((name) => head.has(name)) &&
   !hasSpfResult(head);
 
-function judgeDmarc(results: MethodResult[], from: string, relay: string): Verdict {
+function judgeDmarc(results: MethodResult[], from: string, relay: string): SenderCheck {
   // A relay that fails to quote a sender's text can be made to write a second result, but not to drop its own.
   const [dmarc, ...others] = results.filter(({ method }) => method === 'dmarc');
   if (!dmarc || others.length > 0) return unverified(`${relay} gave ${dmarc ? 'more than one' : 'no'} DMARC result`);

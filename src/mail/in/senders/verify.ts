@@ -2,10 +2,8 @@ import { asciiDomain, domainOf } from '../../../model/address.ts';
 import { storableText } from '../../../model/json.ts';
 import type { Arrival, SenderEvidence } from '../../../model/message.ts';
 import { Head } from '../../mime/head.ts';
-import { unverified, verified, type DnsResolver, type SenderPolicy, type Verdict } from './policy.ts';
+import { unverified, verified, type DnsResolver, type SenderCheck, type SenderPolicy } from './policy.ts';
 import { checkRelay } from './relay.ts';
-
-export type { Arrival, DnsResolver, SenderPolicy };
 
 interface Message {
   raw: Buffer;
@@ -16,15 +14,17 @@ interface Message {
 const SINGLE_FIELDS = ['from', 'subject', 'content-type', 'content-transfer-encoding'];
 const MAX_DETAIL_LENGTH = 500;
 
-/** Whether the message comes from its From address. Bad mail and bad DNS are unverified, and throw nothing. */
+/**
+ * Checks that the message comes from its From address. Bad mail and DNS failures leave it unverified, and never throw.
+ */
 export async function verifySender(
   message: Message,
   arrival: Arrival,
   policy: SenderPolicy,
   resolver?: DnsResolver,
 ): Promise<SenderEvidence> {
-  const verdict = await check(message, arrival, policy, resolver);
-  return { mode: policy.mode, ...verdict, detail: storableText(verdict.detail.slice(0, MAX_DETAIL_LENGTH)) };
+  const result = await check(message, arrival, policy, resolver);
+  return { mode: policy.mode, ...result, detail: storableText(result.detail.slice(0, MAX_DETAIL_LENGTH)) };
 }
 
 async function check(
@@ -32,7 +32,7 @@ async function check(
   arrival: Arrival,
   policy: SenderPolicy,
   resolver: DnsResolver | undefined,
-): Promise<Verdict> {
+): Promise<SenderCheck> {
   // Whoever had the file could write any header, or play a signed message again.
   if (arrival.via === 'import') return unverified(`it was imported by ${arrival.by}`);
   if (from === null) return unverified('the mail does not have exactly one From address');

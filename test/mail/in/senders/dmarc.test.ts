@@ -1,8 +1,9 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { mock } from 'node:test';
 import { dkimSign } from 'mailauth/lib/dkim/sign.js';
-import { DNS_BUDGET_MS } from '../../../../src/mail/in/senders/policy.ts';
-import { verifySender, type Arrival, type DnsResolver } from '../../../../src/mail/in/senders/verify.ts';
+import { DNS_BUDGET_MS, type DnsResolver } from '../../../../src/mail/in/senders/policy.ts';
+import { verifySender } from '../../../../src/mail/in/senders/verify.ts';
+import { type Arrival } from '../../../../src/model/message.ts';
 import { mail, type Fields } from '../../mime/build.ts';
 
 function rsaKey(modulusLength: number) {

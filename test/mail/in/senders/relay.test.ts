@@ -1,6 +1,8 @@
 import * as fc from 'fast-check';
 import { trustedRelaysFault } from '../../../../src/runtime/networks.ts';
-import { verifySender, type Arrival, type SenderPolicy } from '../../../../src/mail/in/senders/verify.ts';
+import { verifySender } from '../../../../src/mail/in/senders/verify.ts';
+import { type Arrival } from '../../../../src/model/message.ts';
+import { type SenderPolicy } from '../../../../src/mail/in/senders/policy.ts';
 import { mail, type Fields } from '../../mime/build.ts';
 
 const relay = { mode: 'relay' as const, authservId: 'MX.example.com', trustedRelays: ['192.0.2.0/24', '2001:db8::1'] };
