@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const COMPILER = 'node_modules/typescript/bin/tsc';
 const BUNDLER = 'node_modules/vite/bin/vite.js';
-const ROUTE_TYPES = join('web', 'src', 'api', 'routes.generated.ts');
+const GENERATED = ['src/client/types.generated.ts', 'web/src/api/routes.generated.ts'];
 const STAMP = 'dist/.sources';
 const LOCK = 'dist/.building';
 const ABANDONED_AFTER_MS = 60_000;
@@ -25,12 +25,12 @@ const sources = readJson('tsconfig.json')
 const compiled = sources
   .filter((file) => !file.endsWith('.d.ts'))
   .map((file) => join('dist', `${file.slice(0, -3)}.js`));
-const outputs = [STAMP, ROUTE_TYPES, 'dist/web/index.html', ...compiled];
+const outputs = [STAMP, ...GENERATED, 'dist/web/index.html', ...compiled];
 
 // By content, since a checkout or a copy sets file times at will.
 const hash = createHash('sha256');
 for (const file of ['tsconfig.json', 'package.json', ...sources, ...filesIn('web')]) {
-  if (file !== ROUTE_TYPES) hash.update(file).update(readFileSync(file));
+  if (!file.endsWith('.generated.ts')) hash.update(file).update(readFileSync(file));
 }
 const fingerprint = hash.digest('hex');
 
@@ -52,13 +52,13 @@ function build() {
   }
   console.error('Building Buckslip...');
   rmSync(STAMP, { force: true });
+  run('scripts/write-api-types.js');
   run(COMPILER);
 
   // The compiler leaves behind what it made of files that are gone.
   for (const file of filesIn('dist').filter((name) => /\.(js|js\.map|d\.ts)$/.test(name))) {
     if (!existsSync(relative('dist', file).replace(/\.(js|js\.map|d\.ts)$/, '.ts'))) rmSync(file);
   }
-  run('scripts/write-route-types.js');
   run(BUNDLER, 'build', 'web');
   chmodSync(readJson('package.json').bin.buckslip, 0o755);
   writeFileSync(STAMP, fingerprint);

@@ -1,7 +1,6 @@
 import { path, type Connection } from './connection.ts';
 import type { Configured } from './shapes.ts';
-import type * as In from './types/mail-in.ts';
-import type * as Out from './types/mail-out.ts';
+import type * as Api from './types.generated.ts';
 
 /** What the named things of every kind have. Secrets are read as `(hidden)`, and kept if that is put back. */
 function namedCalls<Settings, Status>(connection: Connection, plural: string) {
@@ -17,47 +16,48 @@ function namedCalls<Settings, Status>(connection: Connection, plural: string) {
 }
 
 export const sourceCalls = (connection: Connection) => ({
-  ...namedCalls<In.SourceSettings, In.SourceStatus>(connection, 'sources'),
+  ...namedCalls<Api.SourceSettings, Api.SourceStatus>(connection, 'sources'),
   /** Signs in and looks, and takes nothing. */
-  test: async (name: string) => connection.json<In.SourceTest>('POST', path`/sources/${name}/test`),
+  test: async (name: string) => connection.json<Api.SourceTest>('POST', path`/sources/${name}/test`),
   poll: async (name: string) =>
-    connection.json<{ finished: boolean; status: In.SourceStatus }>('POST', path`/sources/${name}/poll`),
+    connection.json<{ finished: boolean; status: Api.SourceStatus }>('POST', path`/sources/${name}/poll`),
 });
 
 export const routingCalls = (connection: Connection) => ({
   /** Replaces all the rules. */
-  put: (routing: In.Routing) => connection.json<In.Routing>('PUT', '/routing', { body: routing }),
-  get: () => connection.json<In.Routing>('GET', '/routing'),
+  put: (routing: Api.Routing) => connection.json<Api.Routing>('PUT', '/routing', { body: routing }),
+  get: () => connection.json<Api.Routing>('GET', '/routing'),
   /** Says where such a message would go. */
-  test: (sample: In.RoutingSample) => connection.json<In.RoutingExplanation>('POST', '/routing/test', { body: sample }),
+  test: (sample: Api.RoutingSample) =>
+    connection.json<Api.RoutingExplanation>('POST', '/routing/test', { body: sample }),
 });
 
-export const footerCalls = (connection: Connection) => namedCalls<In.FooterSettings, never>(connection, 'footers');
+export const footerCalls = (connection: Connection) => namedCalls<Api.FooterSettings, never>(connection, 'footers');
 
 export const replyCalls = (connection: Connection) => ({
   /** Says how such a reply would be read, and why. */
-  read: (sample: In.ReplySample) => connection.json<In.ReplyReading>('POST', '/replies/read', { body: sample }),
+  read: (sample: Api.ReplySample) => connection.json<Api.ReplyReading>('POST', '/replies/read', { body: sample }),
 });
 
 export const watchCalls = (connection: Connection) => ({
-  ...namedCalls<In.WatchSettings, In.WatchStatus>(connection, 'watches'),
+  ...namedCalls<Api.WatchSettings, Api.WatchStatus>(connection, 'watches'),
   run: async (name: string) => connection.json<void>('POST', path`/watches/${name}/run`),
 });
 
 export const transportCalls = (connection: Connection) => ({
-  ...namedCalls<Out.TransportSettings, Out.TransportStatus>(connection, 'transports'),
-  status: async (name: string) => connection.json<Out.TransportStatus>('GET', path`/transports/${name}/status`),
+  ...namedCalls<Api.TransportSettings, Api.TransportStatus>(connection, 'transports'),
+  status: async (name: string) => connection.json<Api.TransportStatus>('GET', path`/transports/${name}/status`),
   /** Connects and signs in. With `to`, it sends a mail too. */
-  test: async (name: string, mail: Out.TestMail = {}) =>
-    connection.json<Out.TransportTest>('POST', path`/transports/${name}/test`, { body: mail }),
+  test: async (name: string, mail: Api.TestMail = {}) =>
+    connection.json<Api.TransportTest>('POST', path`/transports/${name}/test`, { body: mail }),
   /** Says which transport each recipient of such a message would get. */
-  explain: async (name: string, sample: Out.TransportSample) =>
-    connection.under<Out.TransportChoice[]>('recipients', 'POST', path`/transports/${name}/explain`, { body: sample }),
+  explain: async (name: string, sample: Api.TransportSample) =>
+    connection.under<Api.TransportChoice[]>('recipients', 'POST', path`/transports/${name}/explain`, { body: sample }),
 });
 
 export const webhookCalls = (connection: Connection) => ({
-  ...namedCalls<Out.WebhookSettings, Out.WebhookStatus>(connection, 'webhooks'),
-  test: async (name: string) => connection.json<Out.WebhookTest>('POST', path`/webhooks/${name}/test`),
-  rotate: async (name: string, rotation: Out.Rotation = {}) =>
-    connection.json<Out.NewSecret>('POST', path`/webhooks/${name}/rotate`, { body: rotation }),
+  ...namedCalls<Api.WebhookSettings, Api.WebhookStatus>(connection, 'webhooks'),
+  test: async (name: string) => connection.json<Api.WebhookTest>('POST', path`/webhooks/${name}/test`),
+  rotate: async (name: string, rotation: Api.Rotation = {}) =>
+    connection.json<Api.NewSecret>('POST', path`/webhooks/${name}/rotate`, { body: rotation }),
 });

@@ -28,16 +28,7 @@ export { BuckslipError, type ErrorCode } from './connection.ts';
 export type { EventOptions, HeardEvent } from './events.ts';
 export type { Steering } from './outbox.ts';
 export type * from './shapes.ts';
-export type * from './types/audit.ts';
-export type * from './types/backtests.ts';
-export type * from './types/contents.ts';
-export type * from './types/items.ts';
-export type * from './types/mail-in.ts';
-export type * from './types/mail-out.ts';
-export type * from './types/outbox.ts';
-export type * from './types/site.ts';
-export type * from './types/tables.ts';
-export type * from './types/traces.ts';
+export type * from './types.generated.ts';
 
 export function createClient(options: ClientOptions) {
   const connection = new Connection(options);

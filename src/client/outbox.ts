@@ -1,11 +1,11 @@
 import { path, type Connection, type Once } from './connection.ts';
 import type { Filter } from './shapes.ts';
-import type * as Outbox from './types/outbox.ts';
+import type * as Api from './types.generated.ts';
 
 /** Steers one message, by its id, or all that a selection matches. */
 export interface Steering<OfOne = never, OfMany = unknown> {
-  (id: string, how?: OfOne, options?: Once): Promise<Outbox.OutgoingMailDetails>;
-  (selection: Outbox.MailSelection & OfMany, how?: undefined, options?: Once): Promise<Outbox.Steered>;
+  (id: string, how?: OfOne, options?: Once): Promise<Api.OutgoingMailDetails>;
+  (selection: Api.MailSelection & OfMany, how?: undefined, options?: Once): Promise<Api.Steered>;
 }
 
 /** It goes at once, whatever its send time. */
@@ -13,35 +13,35 @@ type Hurry = { now?: boolean };
 
 export function outboxCalls(connection: Connection) {
   const steering = <OfOne = never, OfMany = unknown>(verb: string) =>
-    (async (which: string | Outbox.MailSelection, how?: object, options?: Once) =>
+    (async (which: string | Api.MailSelection, how?: object, options?: Once) =>
       typeof which === 'string'
         ? connection.json('POST', path`/outbox/${which}/${verb}`, { ...options, body: { ...how } })
         : connection.json('POST', path`/outbox/${verb}`, { ...options, body: { ...which, ...how } })) as Steering<
       OfOne,
       OfMany
     >;
-  const send = (set: Outbox.MailSet, options?: Once) =>
-    connection.json<{ set: string; messages: Outbox.QueuedMail[] }>('POST', '/outbox', { ...options, body: set });
+  const send = (set: Api.MailSet, options?: Once) =>
+    connection.json<{ set: string; messages: Api.QueuedMail[] }>('POST', '/outbox', { ...options, body: set });
 
   return {
     /** Queues a set: all of it, or none. */
     send,
     /** The same, for messages that share no settings. */
-    queue: async (messages: Outbox.NewMail[], options?: Once) => (await send({ messages }, options)).messages,
-    get: async (id: string) => connection.json<Outbox.OutgoingMailDetails>('GET', path`/outbox/${id}`),
-    list: (filter?: Filter<Outbox.OutboxQuery>) => connection.rows<Outbox.OutgoingMail>('/outbox', 'messages', filter),
-    counts: (filter?: Omit<Outbox.OutboxQuery, 'limit' | 'cursor'>) =>
-      connection.json<Outbox.OutboxCounts>('GET', '/outbox/counts', { query: filter }),
+    queue: async (messages: Api.NewMail[], options?: Once) => (await send({ messages }, options)).messages,
+    get: async (id: string) => connection.json<Api.OutgoingMailDetails>('GET', path`/outbox/${id}`),
+    list: (filter?: Filter<Api.OutboxQuery>) => connection.rows<Api.OutgoingMail>('/outbox', 'messages', filter),
+    counts: (filter?: Omit<Api.OutboxQuery, 'limit' | 'cursor'>) =>
+      connection.json<Api.OutboxCounts>('GET', '/outbox/counts', { query: filter }),
     hold: steering('hold'),
     release: steering<Hurry, Hurry>('release'),
     cancel: steering('cancel'),
-    resend: steering<Outbox.Readdressing>('resend'),
+    resend: steering<Api.Readdressing>('resend'),
   };
 }
 
 export const suppressionCalls = (connection: Connection) => ({
   put: async (address: string, reason: string) =>
-    connection.json<Outbox.Suppression>('PUT', path`/suppressions/${address}`, { body: { reason } }),
+    connection.json<Api.Suppression>('PUT', path`/suppressions/${address}`, { body: { reason } }),
   delete: async (address: string) => connection.json<void>('DELETE', path`/suppressions/${address}`),
-  list: (filter?: { q?: string }) => connection.rows<Outbox.Suppression>('/suppressions', 'suppressions', filter),
+  list: (filter?: { q?: string }) => connection.rows<Api.Suppression>('/suppressions', 'suppressions', filter),
 });

@@ -1,9 +1,6 @@
 import type { Details } from '../model/audit.ts';
 import type { Problem } from '../model/problem.ts';
-import type { EntryFacts } from './types/audit.ts';
-import type { BatchOutcome, Item, Snippet } from './types/items.ts';
-import type { FolderSettings, UserSettings } from './types/site.ts';
-import type { DryRunOutcome } from './types/traces.ts';
+import type * as Api from './types.generated.ts';
 
 /** A route's query, with a number and a boolean where a URL has only text. `limit` is the size of a page. */
 export type Filter<Query> = {
@@ -14,15 +11,15 @@ export type Filter<Query> = {
       : Query[Key];
 };
 
-export type AuditEntry = EntryFacts & Details;
-export type BatchResult = BatchOutcome & Partial<Problem>;
-export type ListedItem = Item & { snippets?: Snippet[] };
+export type AuditEntry = Api.EntryFacts & Details;
+export type BatchResult = Api.BatchOutcome & Partial<Problem>;
+export type ListedItem = Api.Item & { snippets?: Api.Snippet[] };
 export type Configured<Settings, Status> = Settings & { name: string; status?: Status };
-export type Folder = Required<FolderSettings>;
-export type User = Required<UserSettings>;
+export type Folder = Required<Api.FolderSettings>;
+export type User = Required<Api.UserSettings>;
 
 /** What a write would come to. A refusal by the table is a result here, and is not thrown. */
-export type DryRun = Omit<DryRunOutcome, 'problem'> & { problem?: Problem };
+export type DryRun = Omit<Api.DryRunOutcome, 'problem'> & { problem?: Problem };
 
 /** Where an atomic batch would fail, there is that failure in place of results. */
 export type BatchDryRun = DryRun & { results?: DryRun[] };

@@ -3,7 +3,7 @@ import { messagesFor, type ExportedMessage } from '../../archive/export.ts';
 import { importBatch } from '../../archive/import-batch.ts';
 import { asMbox } from '../../archive/export-files.ts';
 import { ImportRequest, ImportResponse } from '../../archive/protocol.ts';
-import { causeFor, pathsOf, targetOf, intervalsOf, WATCH } from '../../archive/watch-settings.ts';
+import { causeFor, intervalsOf, pathsOf, targetOf, WATCH } from '../../archive/watch-settings.ts';
 import type { Office } from '../../documents/office.ts';
 import { mayManage } from '../../engine/rights.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';

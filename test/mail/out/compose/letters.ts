@@ -1,6 +1,5 @@
 import { simpleParser } from 'mailparser';
-import { compose } from '../../../../src/mail/out/compose/compose.ts';
-import { type OutgoingMail } from '../../../../src/client/types/outbox.ts';
+import { compose, type MailToCompose } from '../../../../src/mail/out/compose/compose.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import type { Letter, Notice, RequestLetter, RequestContent } from '../../../../src/model/letter.ts';
 
@@ -45,7 +44,7 @@ export const request = (sheet: Partial<RequestContent> = {}, more: Partial<Reque
   ...more,
 });
 
-export const outgoing = (letter: Letter, more: Partial<OutgoingMail> = {}): OutgoingMail => ({
+export const outgoing = (letter: Letter, more: Partial<MailToCompose> = {}): MailToCompose => ({
   letter,
   from: 'expenses@flow.example',
   messageId: '<m1@flow.example>',
@@ -57,7 +56,7 @@ export const outgoing = (letter: Letter, more: Partial<OutgoingMail> = {}): Outg
 });
 
 /** The mail as its recipient's client reads it. */
-export async function received(letter: Letter, more: Partial<OutgoingMail> = {}) {
+export async function received(letter: Letter, more: Partial<MailToCompose> = {}) {
   const composed = await compose(outgoing(letter, more));
   const parsed = await simpleParser(composed.raw, { skipHtmlToText: true, skipTextToHtml: true });
   return { ...parsed, text: parsed.text ?? '', html: parsed.html || '', composed };
