@@ -1,8 +1,9 @@
 import { checkTable } from '../engine/check/check.ts';
 import { compileTable, type Table } from '../engine/table/compile.ts';
-import { eventNamed, joinScripts, rowOf } from '../engine/table/rows.ts';
+import { joinScripts, rowOf } from '../engine/table/rows.ts';
 import { storageFault } from '../model/json.ts';
 import { Refusal, type Finding } from '../model/problem.ts';
+import { eventNamed } from '../model/row.ts';
 import { checker, describeFindings, suggest, type Checked } from '../model/schema.ts';
 import { ROW_EVENTS, TableSchema, type Row, type SharedScript, type TableSource } from '../model/table.ts';
 

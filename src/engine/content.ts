@@ -25,6 +25,9 @@ export function changesBetween(before: Item | null, after: Item): Changes {
   return changes;
 }
 
+/** The names of the fields and parts in which two versions of an item differ. */
+export const namesChanged = (before: Item | null, after: Item): string[] => changedNames(changesBetween(before, after));
+
 /** The names by which `covers`, `protect`, `edits` and `event.changed` know what changed. */
 export function changedNames({ fields = {}, subject, text, html, attachments }: Changes): string[] {
   const names = Object.keys(fields);

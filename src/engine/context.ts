@@ -105,13 +105,7 @@ export class EventContext {
     this.mail = mailIn(event);
     this.routed = event.type === 'create' ? event.routed : undefined;
     this.triggerMail = this.mail ?? this.routed?.start?.mail;
-    // V8 gives an object that begins with a spread a new shape whenever a key is added, which slows all who read it.
-    this.item = {
-      stateSince: undefined,
-      advancedBy: undefined,
-      ...item,
-      request: item.request && structuredClone(item.request),
-    };
+    this.item = { ...item, request: item.request && structuredClone(item.request) };
     this.entry = {
       at: this.at,
       itemId: item.id,

@@ -1,7 +1,7 @@
 import { normalPrincipal } from '../model/address.ts';
 import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/effect.ts';
 import { storageFault, type Json } from '../model/json.ts';
-import { Refusal } from '../model/problem.ts';
+import { Refusal, scriptError } from '../model/problem.ts';
 import type { Terms } from '../model/request.ts';
 import { nameRow } from '../model/row.ts';
 import { checker, describeFindings, didYouMean, listOf, type Checked } from '../model/schema.ts';
@@ -12,24 +12,8 @@ import { sendNotice } from './notice.ts';
 import { escalate, remind } from './requests/mailing.ts';
 import { openRequest, termsOf } from './requests/open.ts';
 import { routeItem } from './routing.ts';
-import type { EffectCall, ScriptResults } from './scripts.ts';
+import type { EffectCall, EffectName, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
-
-/** The type of event that the endpoint is told of. */
-const SCRIPT_CALL = 'script.called';
-
-/** Carries out `webhook()`. */
-export function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
-  if (isAdhoc(ctx.item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot call webhooks');
-  if (typeof name !== 'string' || !name) throw new Refusal('script_error', 'it takes the name of an endpoint first');
-  const known = ctx.input.endpoints?.otherThan(name);
-  if (known) {
-    const fix = didYouMean(name, known) ?? 'have an administrator register it';
-    throw new Refusal('script_error', `there is no endpoint "${name.slice(0, 100)}"; ${fix}`);
-  }
-  ctx.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
-  (ctx.entry.details.webhooks ??= []).push(name);
-}
 
 const checkWritable = checker(WritableSchema);
 const checkAsk = checker(AskSchema);
@@ -37,31 +21,29 @@ const checkEscalate = checker(EscalateSchema);
 const checkMail = checker(MailSchema);
 
 function valid<T>({ value, findings }: Checked<T>): T {
-  if (findings) throw new Refusal('script_error', describeFindings(findings).replace(/^\//, ''));
+  if (findings) throw scriptError(describeFindings(findings).replace(/^\//, ''));
   return value;
 }
 
 /** Says where a script's mistake was made. */
-function within<T>(place: string, work: () => T): T {
+function atPlace<T>(place: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(
-      error.problem.code === 'too_large' ? 'script_limit' : 'script_error',
-      `${place}: ${error.message}`,
-    );
+    const code = error.problem.code === 'too_large' ? 'script_limit' : 'script_error';
+    throw new Refusal(code, `${place}: ${error.message}`);
   }
 }
 
 function storable<T>(ctx: EventContext, value: T): T {
   // One level more, for the object or list that holds it.
   const fault = storageFault(value, ctx.input.limits.jsonDepth + 1);
-  if (fault) throw new Refusal('script_error', `it ${fault}`);
+  if (fault) throw scriptError(`it ${fault}`);
   return value;
 }
 
-function takeOver(ctx: EventContext, written: unknown): void {
+function applyWrites(ctx: EventContext, written: unknown): void {
   const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(ctx, written)));
   Object.assign(ctx.item, {
     subject,
@@ -77,37 +59,42 @@ const placeOf = (table: Table, { row, name }: EffectCall) => `${nameRow(table.ro
 
 /** Checks a call of `ask` that is not to be carried out as it stands. */
 export const termsAsked = (ctx: EventContext, table: Table, call: EffectCall): Terms =>
-  within(placeOf(table, call), () => termsOf(ctx, table, valid(checkAsk(storable(ctx, call.args)[0]))));
+  atPlace(placeOf(table, call), () => termsOf(ctx, table, valid(checkAsk(storable(ctx, call.args)[0]))));
 
 /** Checks a call of `escalate`, and gives whom it names. */
-export const escalatedBy = (call: EffectCall): string[] => listOf(valid(checkEscalate(call.args[0])).to);
+export const escalatedBy = ({ args }: Pick<EffectCall, 'args'>): string[] => listOf(valid(checkEscalate(args[0])).to);
 
-function applyEffect(ctx: EventContext, table: Table, call: EffectCall): void {
-  const { name, args } = call;
-  const [options, data] = storable(ctx, args);
-  ctx.countEffects(1);
-  switch (name) {
-    case 'ask':
-      if (ctx.item.request?.id === ctx.input.seed) throw new Refusal('script_error', 'one event can ask once');
-      return void openRequest(ctx, termsOf(ctx, table, valid(checkAsk(options))));
-    case 'remind':
-      return remind(ctx);
-    case 'escalate':
-      return escalate(ctx, escalatedBy(call));
-    case 'mail':
-      return sendNotice(ctx, table, valid(checkMail(options)));
-    case 'audit':
-      return ctx.note(typeof options === 'string' ? options : JSON.stringify(options ?? null), data);
-    case 'webhook':
-      return callWebhook(ctx, options, data);
-    case 'moveTo':
-      return routeItem(ctx, 'move', options);
-    case 'copyTo':
-      return routeItem(ctx, 'copy', options);
-    case 'remove':
-      ctx.item.deleted = true;
+/** The type of event that the endpoint is told of. */
+const SCRIPT_CALL = 'script.called';
+
+/** Carries out `webhook()`. */
+export function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
+  if (isAdhoc(ctx.item.workflow)) throw scriptError('an ad-hoc table cannot call webhooks');
+  if (typeof name !== 'string' || !name) throw scriptError('it takes the name of an endpoint first');
+  const known = ctx.input.endpoints?.otherThan(name);
+  if (known) {
+    const fix = didYouMean(name, known) ?? 'have an administrator register it';
+    throw scriptError(`there is no endpoint "${name.slice(0, 100)}"; ${fix}`);
   }
+  ctx.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
+  (ctx.entry.details.webhooks ??= []).push(name);
 }
+
+/** What each function in `EFFECT_NAMES` does. Its arguments come from a script, so it must check them. */
+const EFFECTS: Record<EffectName, (ctx: EventContext, args: Json[], table: Table) => unknown> = {
+  ask(ctx, [options], table) {
+    if (ctx.item.request?.id === ctx.input.seed) throw scriptError('one event can ask once');
+    openRequest(ctx, termsOf(ctx, table, valid(checkAsk(options))));
+  },
+  remind,
+  escalate: (ctx, args) => escalate(ctx, escalatedBy({ args })),
+  mail: (ctx, [options], table) => sendNotice(ctx, table, valid(checkMail(options))),
+  audit: (ctx, [text = null, data]) => ctx.note(typeof text === 'string' ? text : JSON.stringify(text), data),
+  remove: (ctx) => (ctx.item.deleted = true),
+  webhook: (ctx, [name, data]) => callWebhook(ctx, name, data),
+  moveTo: (ctx, [folder]) => routeItem(ctx, 'move', folder),
+  copyTo: (ctx, [folder]) => routeItem(ctx, 'copy', folder),
+};
 
 function checkTotal({ input: { limits } }: EventContext, what: string, all: readonly object[] | undefined): void {
   if (!all?.length || !exceedsBytes(JSON.stringify(all), limits.fieldsBytes)) return;
@@ -117,13 +104,17 @@ function checkTotal({ input: { limits } }: EventContext, what: string, all: read
 /** Checks the item as it came out of the sandbox, and takes it over. */
 export function applyItem(ctx: EventContext, row: Row, written: ScriptResults['item']): void {
   ctx.offered = ctx.item.attachments;
-  if (written) within(`${nameRow(row)}, the item as its scripts left it`, () => takeOver(ctx, written));
+  if (written) atPlace(`${nameRow(row)}, the item as its scripts left it`, () => applyWrites(ctx, written));
 }
 
 /** Checks the calls that came out of the sandbox, and carries them out in order. */
 export function applyEffects(ctx: EventContext, table: Table, effects: readonly EffectCall[]): void {
   for (const effect of effects) {
-    within(placeOf(table, effect), () => applyEffect(ctx, table, effect));
+    atPlace(placeOf(table, effect), () => {
+      const args = storable(ctx, effect.args);
+      ctx.countEffects(1);
+      EFFECTS[effect.name](ctx, args, table);
+    });
   }
   checkTotal(ctx, 'audit notes', ctx.entry.details.notes);
   checkTotal(ctx, 'webhook calls', ctx.webhooks);

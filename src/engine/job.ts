@@ -92,12 +92,11 @@ interface Spent {
   hops: number;
 }
 
-const overspent = ({ effects, hops }: Spent): string | undefined => {
-  if (hops > SCRIPT_LIMITS.hops)
-    return `An event can have at most ${SCRIPT_LIMITS.hops} routing hops. Is there a cycle?`;
-  if (effects > SCRIPT_LIMITS.effects) return `An event can have at most ${SCRIPT_LIMITS.effects} effects in all.`;
-  return undefined;
-};
+function overspent({ effects, hops }: Spent): string | undefined {
+  const max = SCRIPT_LIMITS;
+  if (hops > max.hops) return `An event can have at most ${max.hops} routing hops. Is there a cycle?`;
+  return effects > max.effects ? `An event can have at most ${max.effects} effects in all.` : undefined;
+}
 
 /** The onCreate events of its `moveTo` and `copyTo`. It also writes into the decision where they lead. */
 function routesOf(
@@ -130,7 +129,7 @@ function refusalOfParent({ event }: SeededEvent, { code, detail, problems }: Pro
 }
 
 /** The followers of an event stand or fall with it: a refusal of one of them refuses it. */
-async function decideTask(
+async function decideEvent(
   { event, seed }: SeededEvent,
   source: ItemSource,
   decider: Decider,
@@ -146,7 +145,7 @@ async function decideTask(
   const one = { event, seed, item, folder };
   const decided: DecidedEvent = Object.assign(await decider.decide(one), { seed });
   if (decided.entry.result !== 'applied') return decided;
-  const undone = (problem: Problem): DecidedEvent => {
+  const refused = (problem: Problem): DecidedEvent => {
     const refusal = decider.refuse(one, problem);
     refusal.entry.row = decided.entry.row;
     return { ...refusal, seed };
@@ -154,17 +153,17 @@ async function decideTask(
   spent.effects += decided.effects;
   spent.hops += decided.routes.length;
   const excess = overspent(spent);
-  if (excess) return undone({ code: 'script_limit', detail: excess });
+  if (excess) return refused({ code: 'script_limit', detail: excess });
   const queued = [...routesOf(one, decided, decider), ...decider.followersOf(seed)];
   if (queued.length === 0) return decided;
 
-  const draft = new ItemOverlay(source);
-  draft.apply(decided);
+  const overlay = new ItemOverlay(source);
+  overlay.apply(decided);
   decided.followers = [];
   for (const seeded of queued) {
-    const outcome = await decideTask(seeded, draft, decider, spent);
-    if (outcome.problem) return undone(refusalOfParent(seeded, outcome.problem));
-    draft.apply(outcome);
+    const outcome = await decideEvent(seeded, overlay, decider, spent);
+    if (outcome.problem) return refused(refusalOfParent(seeded, outcome.problem));
+    overlay.apply(outcome);
     decided.followers.push(outcome as DecidedEvent);
   }
   return decided;
@@ -175,14 +174,14 @@ async function decideTask(
  * each event or, where an atomic job fails, for the one that failed alone.
  */
 export async function decideJob(job: Job, source: ItemSource, decider: Decider): Promise<Outcome[]> {
-  const draft = new ItemOverlay(source);
+  const overlay = new ItemOverlay(source);
   const outcomes: Outcome[] = [];
   for (const [index, seeded] of job.events.entries()) {
     decider.begin(index);
-    const outcome = await decideTask(seeded, draft, decider, { effects: 0, hops: 0 });
+    const outcome = await decideEvent(seeded, overlay, decider, { effects: 0, hops: 0 });
     if (job.atomic && outcome.problem) return [failedAlone(outcome, { ...outcome.problem, operation: index }, source)];
     if (seeded.event.type === 'create' && seeded.event.quiet) withFollowers(outcome).forEach(withhold);
-    draft.apply(outcome);
+    overlay.apply(outcome);
     outcomes.push(outcome);
   }
   return outcomes;
@@ -203,11 +202,7 @@ export function withhold(decision: Decision): void {
   const { item, entry } = decision;
   const unsent = [...decision.letters.map(({ letter }) => letter), ...decision.webhooks];
   if (unsent.length === 0) return;
-  entry.details.withheld = unsent.map((letter) => ({
-    kind: letter.kind,
-    to: recipientsOf(letter),
-    subject: letter.subject,
-  }));
+  entry.details.withheld = unsent.map((one) => ({ kind: one.kind, to: recipientsOf(one), subject: one.subject }));
   entry.details.asked = entry.details.webhooks = undefined;
   decision.letters = [];
   decision.webhooks = [];

@@ -1,13 +1,13 @@
 import type { MailOptions } from '../model/effect.ts';
 import { recipientsOf, type Notice } from '../model/letter.ts';
 import { MAX_SUBJECT } from '../model/limits.ts';
-import { Refusal } from '../model/problem.ts';
+import { Refusal, scriptError } from '../model/problem.ts';
 import { listOf } from '../model/schema.ts';
 import { resolveAttachments } from './content.ts';
+import type { EventContext } from './context.ts';
 import { checkHeadcount, expand, mainAddress } from './people.ts';
 import type { Table } from './table/compile.ts';
 import { addDuration, parseDuration } from './time/duration.ts';
-import type { EventContext } from './context.ts';
 
 export const headerText = (text: string, maxLength = MAX_SUBJECT): string =>
   text
@@ -19,7 +19,7 @@ export const headerText = (text: string, maxLength = MAX_SUBJECT): string =>
 function timeAfter(start: number, table: Table, option: string, wait: string | undefined): number {
   if (wait === undefined) return start;
   const duration = parseDuration(wait);
-  if (!duration) throw new Refusal('script_error', `${option} must be a duration such as "15m" or "2d", not "${wait}"`);
+  if (!duration) throw scriptError(`${option} must be a duration such as "15m" or "2d", not "${wait}"`);
   return addDuration(start, duration, table.calendar);
 }
 
@@ -44,12 +44,12 @@ function automaticSenders({ item, triggerMail, input: { people } }: EventContext
 export function sendNotice(ctx: EventContext, table: Table, options: MailOptions): void {
   const { people, event, now } = ctx.input;
   const { text, html, personal, attachments, delay, digest } = options;
-  if (personal && event.type !== 'change') throw new Refusal('script_error', 'personal is for onChange only');
-  if (personal && digest !== undefined) throw new Refusal('script_error', 'personal mail cannot go in a digest');
+  if (personal && event.type !== 'change') throw scriptError('personal is for onChange only');
+  if (personal && digest !== undefined) throw scriptError('personal mail cannot go in a digest');
 
   const named = [options.to, options.cc, options.bcc].map((recipients) => expand(people, listOf(recipients)));
   const everyone = named.flat();
-  if (everyone.length === 0) throw new Refusal('script_error', 'there is nobody to send it to');
+  if (everyone.length === 0) throw scriptError('there is nobody to send it to');
   checkHeadcount(everyone.length);
 
   const robots = personal ? [] : automaticSenders(ctx);

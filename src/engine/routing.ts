@@ -1,12 +1,12 @@
 import type { CreateEvent, RoutingContext } from '../model/event.ts';
+import type { Hop } from '../model/folder.ts';
 import type { Item } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import { Refusal } from '../model/problem.ts';
-import type { Hop } from '../model/folder.ts';
+import { scriptError } from '../model/problem.ts';
 import { isAdhoc } from '../model/table.ts';
 import { actorOf } from '../model/user.ts';
+import type { EventContext, PendingRoute } from './context.ts';
 import { actorFor, isActive } from './people.ts';
-import type { PendingRoute, EventContext } from './context.ts';
 
 /**
  * No one person's right may carry an item into another folder. The creator's would cover what others have edited, or
@@ -16,12 +16,8 @@ function handsOf({ item, actor, routed, input: { event, people } }: EventContext
   // A timer acts for whoever set it running.
   const mover = event.type === 'timer' ? item.advancedBy : (actor?.email ?? null);
   const movers = routed || mover === undefined ? [] : [mover];
-  const all = [
-    item.agent ?? item.createdBy,
-    ...(item.routedFrom?.hands ?? []),
-    ...Object.keys(item.editors),
-    ...movers,
-  ];
+  const earlier = item.routedFrom?.hands ?? [];
+  const all = [item.agent ?? item.createdBy, ...earlier, ...Object.keys(item.editors), ...movers];
   const present = routed?.hands ?? [actor];
   const rightsOf = (email: string) =>
     present.find((one) => one?.email === email) ?? (isActive(people, email) ? actorFor(people, email) : null);
@@ -31,10 +27,10 @@ function handsOf({ item, actor, routed, input: { event, people } }: EventContext
 /** Carries out this folder's half of `moveTo()` or `copyTo()`. */
 export function routeItem(ctx: EventContext, how: Hop['how'], folder: Json | undefined): void {
   const { item, routes } = ctx;
-  if (isAdhoc(item.workflow)) throw new Refusal('script_error', 'an ad-hoc table cannot route');
-  if (typeof folder !== 'string' || !folder) throw new Refusal('script_error', 'it takes the name of a folder');
+  if (isAdhoc(item.workflow)) throw scriptError('an ad-hoc table cannot route');
+  if (typeof folder !== 'string' || !folder) throw scriptError('it takes the name of a folder');
   if (how === 'move' && routes.some((earlier) => earlier.how === 'move')) {
-    throw new Refusal('script_error', 'an item can move to one folder; use copyTo() for the others');
+    throw scriptError('an item can move to one folder; use copyTo() for the others');
   }
   routes.push({ folder, how, hands: routes[0]?.hands ?? handsOf(ctx) });
   if (how === 'move') item.deleted = true;

@@ -31,7 +31,7 @@ export class RowRunner {
   readonly #cause: EventDetails;
   readonly #tried: TriedRow[] = [];
   /** Passed over for the actor's sake alone, their conditions untried. */
-  readonly #closed: { row: Row; reason: string }[] = [];
+  readonly #forbidden: { row: Row; reason: string }[] = [];
   /** The rows that fit the event and are open to the actor. Few events need them all. */
   #candidates = (): readonly Row[] => [];
   #scope: Scope | undefined;
@@ -46,11 +46,11 @@ export class RowRunner {
   }
 
   /** The first of these rows that fits the event, is open to the actor, and whose condition holds. */
-  async choose(rows: readonly Row[], unfit?: RowFilter, closed?: RowFilter): Promise<Row | undefined> {
-    this.#candidates = () => rows.filter((row) => !unfit?.(row) && !closed?.(row));
+  async choose(rows: readonly Row[], unfit?: RowFilter, forbidden?: RowFilter): Promise<Row | undefined> {
+    this.#candidates = () => rows.filter((row) => !unfit?.(row) && !forbidden?.(row));
     for (const row of rows) {
       let reason = unfit?.(row);
-      if (!reason && (reason = closed?.(row))) this.#closed.push({ row, reason });
+      if (!reason && (reason = forbidden?.(row))) this.#forbidden.push({ row, reason });
       if (!reason && (await this.#holds(row, this.#destination(row)))) return row;
       this.#tried.push({ row: row.label, reason: reason ?? 'its condition is false' });
       this.#ctx.entry.details.tried = this.#tried;
@@ -61,7 +61,7 @@ export class RowRunner {
   /** Why `choose` found nothing. */
   async refusal(what: string): Promise<Refusal> {
     const tried = this.#tried;
-    for (const { row, reason } of this.#closed) {
+    for (const { row, reason } of this.#forbidden) {
       if (!(await this.#holds(row, this.#destination(row)))) continue;
       return new Refusal('forbidden', `${nameRow(row)} would allow ${what}, but ${reason}.`, { tried });
     }
@@ -96,7 +96,7 @@ export class RowRunner {
     if (row.event === 'onDelete') item.deleted = true;
 
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
-    const [asking, escalating] = results ? this.#occasions(row, itemOnEntry, results) : [];
+    const [asking, escalating] = results ? this.#recordings(row, itemOnEntry, results) : [];
     if (results) applyItem(ctx, row, results.item);
     // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
     if (!item.deleted) checkFields(ctx, this.#table);
@@ -112,18 +112,13 @@ export class RowRunner {
   }
 
   /** This event as the occasion of its `ask` and of its `escalate`, where its scripts called them. */
-  #occasions(fired: Row, itemOnEntry: JsonObject | null, { item: itemAtEnd, effects }: ScriptResults) {
+  #recordings(fired: Row, itemOnEntry: JsonObject | null, { item: itemAtEnd, effects }: ScriptResults) {
     return ['ask', 'escalate'].map((wanted) => {
       const call = effects.find(({ name }) => name === wanted);
       if (!call || !this.#scope || !this.#isRenewable()) return undefined;
       const rows = fired.event === 'onTimer' ? this.#timersLike(fired) : this.#candidates();
-      return recordEvent({
-        scope: this.#scope,
-        rows,
-        caller: this.#table.rows[call.row] as Row,
-        itemOnEntry,
-        itemAtEnd,
-      });
+      const caller = this.#table.rows[call.row] as Row;
+      return recordEvent({ scope: this.#scope, rows, caller, itemOnEntry, itemAtEnd });
     });
   }
 
@@ -134,10 +129,8 @@ export class RowRunner {
   /** Each timer is an event of its own, so those that fall due together have not been tried side by side. */
   #timersLike(fired: Row): Row[] {
     const timers = this.#table.rowsFor('onTimer', this.#ctx.entry.from);
-    return [
-      fired,
-      ...timers.filter((row) => row !== fired && areAlternatives(row, fired) && row.newState === fired.newState),
-    ];
+    const isLike = (row: Row) => areAlternatives(row, fired) && row.newState === fired.newState;
+    return [fired, ...timers.filter((row) => row !== fired && isLike(row))];
   }
 
   /** Works out the `at` rows of the item's state. */

@@ -92,7 +92,7 @@ export function scopeOf(ctx: EventContext, { changed = [], comment, received }: 
     reply: () => (received ? { ...received, attachments: attachmentsView(mail?.attachments ?? []) } : null),
     request: () => item.request && requestView(item.request),
     user(address) {
-      const user = userView(input.people.user(normalAddress(address)));
+      const user = typeof address === 'string' ? userView(input.people.user(normalAddress(address))) : null;
       // Anyone may write an ad-hoc table, and properties may hold what not everyone should read.
       return user && isAdhoc(item.workflow) ? { ...user, properties: {} } : user;
     },

@@ -1,34 +1,8 @@
+// What a table's scripts are given, and how the engine runs them. Script processes load this file, so keep it light.
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Row } from '../model/table.ts';
 
-type Awaitable<T> = T | Promise<T>;
-
-/** The scripts of one version of a table. A runner may cache what it compiles, by the identity of this object. */
-export interface Program {
-  script?: string;
-  rows: readonly Row[];
-}
-
-/** What the scripts of one event see. */
-export interface Scope {
-  /** Seeds `Math.random`. */
-  seed: string;
-  /** What `Date.now()` gives. */
-  now: number;
-  /** Without `text`. Only `subject`, `fields`, `readers`, `authors` and `attachments` are writable. */
-  item: JsonObject;
-  /** Without `to`, which each call gives. */
-  event: JsonObject;
-  /** The fields and parts of the item to which writes have no effect. */
-  kept?: string[];
-  /** The rest is fetched only if a script reads it. */
-  text(): string;
-  previous(): JsonObject | null;
-  reply(): JsonObject | null;
-  request(): JsonObject | null;
-  user(address: string): JsonObject | null;
-}
-
+/** The functions by which an action has effects. `effects.ts` carries them out once the scripts have ended. */
 export const EFFECT_NAMES = [
   'ask',
   'remind',
@@ -40,11 +14,67 @@ export const EFFECT_NAMES = [
   'moveTo',
   'copyTo',
 ] as const;
+export type EffectName = (typeof EFFECT_NAMES)[number];
+
+/** The read-only objects that are fetched whole when a script first reads them. `scope.ts` makes them. */
+export const VALUE_NAMES = ['previous', 'reply', 'request'] as const;
+export type ValueName = (typeof VALUE_NAMES)[number];
+type ScriptValues = Record<ValueName, () => JsonObject | null>;
+
+/**
+ * The functions that read something outside the item. `scope.ts` answers them for restricted scripts, and
+ * `sinks/privileged/script-store.ts` for privileged ones. `sandbox/guest/globals.ts` has the side that scripts call.
+ */
+export const QUERY_NAMES = ['user'] as const;
+export type QueryName = (typeof QUERY_NAMES)[number];
+export type ScriptQueries = Record<QueryName, (...args: Json[]) => Json>;
+
+const words = (text: string) => text.split(' ');
+
+const ITEM_KEYS = [
+  ...words('id folder state version createdBy agent automatic from fromName to cc bcc date messageId text'),
+  ...words('subject fields readers authors attachments'),
+];
+
+/** The objects that every script is given, with their keys. */
+export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['item', ITEM_KEYS],
+  ['previous', ITEM_KEYS],
+  ['event', words('type actor verified automatic from to changed comment at routedFrom')],
+  ['reply', words('from text attachments via choice comment outcome')],
+  ['request', words('id status choices pending answers outcome')],
+]);
+
+export const GIVEN_NAMES = [...GIVEN_OBJECTS.keys(), ...QUERY_NAMES, 'hasRole', 'html', 'fail', ...EFFECT_NAMES];
+
+type Awaitable<T> = T | Promise<T>;
+
+/** The scripts of one version of a table. A runner may cache what it compiles, by the identity of this object. */
+export interface Program {
+  script?: string;
+  rows: readonly Row[];
+}
+
+/** What the scripts of one event see. */
+export interface Scope extends ScriptValues, ScriptQueries {
+  /** Seeds `Math.random`. */
+  seed: string;
+  /** What `Date.now()` gives. */
+  now: number;
+  /** Without `text`. Only `subject`, `fields`, `readers`, `authors` and `attachments` are writable. */
+  item: JsonObject;
+  /** Without `to`, which each call gives. */
+  event: JsonObject;
+  /** The fields and parts of the item to which writes have no effect. */
+  kept?: string[];
+  /** The item's text may be large, so it is fetched only if a script reads it. */
+  text(): string;
+}
 
 /** A call that a script made. Like all that leaves the sandbox, it is unchecked. */
 export interface EffectCall {
   row: number;
-  name: (typeof EFFECT_NAMES)[number];
+  name: EffectName;
   args: Json[];
 }
 
@@ -75,21 +105,3 @@ export interface ScriptRunner {
   /** Starts from a clean state. It ends any earlier session. */
   open(program: Program, scope: Scope): Awaitable<ScriptSession>;
 }
-
-const words = (text: string) => text.split(' ');
-
-const ITEM_KEYS = [
-  ...words('id folder state version createdBy agent automatic from fromName to cc bcc date messageId text'),
-  ...words('subject fields readers authors attachments'),
-];
-
-/** The objects that every script is given, with their keys. */
-export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['item', ITEM_KEYS],
-  ['previous', ITEM_KEYS],
-  ['event', words('type actor verified automatic from to changed comment at routedFrom')],
-  ['reply', words('from text attachments via choice comment outcome')],
-  ['request', words('id status choices pending answers outcome')],
-]);
-
-export const GIVEN_NAMES = [...GIVEN_OBJECTS.keys(), 'user', 'hasRole', 'html', 'fail', ...EFFECT_NAMES];

@@ -46,10 +46,8 @@ export function setAtTimer({ item, input }: EventContext, row: Row, date: number
   const dueAt = date !== null && fired?.includes(date) ? null : date;
   const restless = input.event.type === 'timer' && dueAt !== null && dueAt <= input.now ? earlier + 1 : undefined;
   if (restless && restless > MAX_FIRED) {
-    throw new Refusal(
-      'script_limit',
-      `${nameRow(row)}, at: it gave a new date in the past ${MAX_FIRED} times running.`,
-    );
+    const detail = `${nameRow(row)}, at: it gave a new date in the past ${MAX_FIRED} times running.`;
+    throw new Refusal('script_limit', detail);
   }
   setTimer(item, { row: row.index, dueAt, fired, restless });
 }
@@ -63,12 +61,8 @@ export function takeDueTimer({ item, input: { now } }: EventContext, table: Tabl
   if (!row) return undefined;
   const { dueAt, first = dueAt, fired = [], restless, since = item.enteredAt } = timer;
   if (row.every === undefined) {
-    setTimer(item, {
-      row: row.index,
-      dueAt: null,
-      fired: row.at === undefined ? undefined : [...fired, dueAt].slice(-MAX_FIRED),
-      restless,
-    });
+    const dates = row.at === undefined ? undefined : [...fired, dueAt].slice(-MAX_FIRED);
+    setTimer(item, { row: row.index, dueAt: null, fired: dates, restless });
   } else {
     const schedule = scheduleOf(since, row);
     // A stored turn may be a little off the schedule, as when a zone's rules have changed. It must not fire twice.

@@ -56,6 +56,9 @@ export class Refusal extends Error {
   }
 }
 
+/** A mistake in a table's script, such as a bad argument to one of our functions. */
+export const scriptError = (detail: string): Refusal => new Refusal('script_error', detail);
+
 /** Stops the start of the server. The message is one line, for the operator. */
 export class StartError extends Error {}
 

@@ -124,13 +124,14 @@ export interface Request {
   followUps: { person: string; reason: AskReason }[];
 }
 
+/** Everyone who may be answering for a seat. The owner is named twice while nobody else holds it. */
+export const peopleOf = ({ owner, holder, deputies }: Seat): string[] => [owner, holder ?? owner, ...deputies];
+
 /** The request is open, and this person has a part in it that nobody has answered for. */
 export function awaits({ status, seats, answers }: Request, person: string): boolean {
   const answered = new Set(answers.flatMap((answer) => [answer.from, answer.for]));
-  const isTheirs = ({ owner, holder, deputies }: Seat) => [owner, holder, ...deputies].includes(person);
-  return (
-    status === 'open' && !answered.has(person) && seats.some((seat) => !answered.has(seat.owner) && isTheirs(seat))
-  );
+  const isTheirs = (seat: Seat) => !answered.has(seat.owner) && peopleOf(seat).includes(person);
+  return status === 'open' && !answered.has(person) && seats.some(isTheirs);
 }
 
 /** What a reply token stands for: one mail, to one person, about one request. */

@@ -26,7 +26,7 @@ export interface WorkerState {
 /** The job belongs in the slow lane. */
 export class TooSlow extends Error {}
 
-const OVERRAN: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
+const TIMED_OUT: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
 /** A batch whose events are each quick enough may still be slow as a whole. */
 const QUICK_JOB_MS = 400;
 /** For compiling a table, which its first event should not pay for. */
@@ -75,7 +75,7 @@ export class JobDecider implements Decider {
     const { settings, setDeadline, stopwatch } = this.#worker;
     const transcript = this.#job.transcripts?.[one.seed];
     if (transcript?.failure) return this.refuse(one, transcript.failure);
-    if (this.#call.killedSteps.includes(this.#step)) return this.refuse(one, OVERRAN);
+    if (this.#call.killedSteps.includes(this.#step)) return this.refuse(one, TIMED_OUT);
 
     const input = this.#inputOf(one);
     const workflow = input.table?.privileged && this.#workflowOf(one);
@@ -85,11 +85,11 @@ export class JobDecider implements Decider {
     const decision = await decide(input);
     const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
     if (ranOut && settings.defersToSlow) throw new TooSlow();
-    return this.#counted(this.#withCompensation(one, decision));
+    return this.#counted(this.#withCompensationNotes(one, decision));
   }
 
   refuse(one: EventInput, problem: Problem): Decision {
-    return this.#counted(this.#withCompensation(one, refuse(this.#inputOf(one), problem)));
+    return this.#counted(this.#withCompensationNotes(one, refuse(this.#inputOf(one), problem)));
   }
 
   followersOf(seed: string): readonly SeededEvent[] {
@@ -135,8 +135,7 @@ export class JobDecider implements Decider {
     const workflow = this.#workflowOf(one);
     const table = (workflow && cache.table(workflow)) ?? null;
     const former = formerWorkflowOf(event, item);
-    const { now } = this;
-    const { privilegedAuthors } = this.#call.group;
+    const { now, privilegedAuthors } = this.#call.group;
     return {
       event,
       seed,
@@ -153,7 +152,7 @@ export class JobDecider implements Decider {
     };
   }
 
-  #withCompensation({ seed }: EventInput, decision: Decision): Decision {
+  #withCompensationNotes({ seed }: EventInput, decision: Decision): Decision {
     const notes = this.#job.transcripts?.[seed]?.undone;
     if (notes?.length) decision.entry.details.notes = notes;
     return decision;

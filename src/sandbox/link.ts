@@ -17,7 +17,7 @@ export const FILENAME = 'table';
 const FRAME = new RegExp(`[( ]${FILENAME}:(\\d+)`, 'g');
 
 /** Where a script lies in the linked source. The common script has no row. */
-export interface Span {
+export interface ScriptSpan {
   row?: Row;
   name: ScriptName;
   firstLine: number;
@@ -33,11 +33,11 @@ export const slotOf = (row: Row, name: RowScript): number => row.index * ROW_SCR
 export function link(
   { script = '', rows }: Program,
   kind: 'function' | 'async function' = 'function',
-): { source: string; spans: Span[] } {
+): { source: string; spans: ScriptSpan[] } {
   const scripts = rows.flatMap((row) =>
     ROW_SCRIPTS.flatMap((name) => (row[name] === undefined ? [] : [{ row, name, text: row[name] }])),
   );
-  const spans: Span[] = [];
+  const spans: ScriptSpan[] = [];
   let source = `(${kind} () {`;
   let line = 1;
 
@@ -71,7 +71,7 @@ export function link(
 }
 
 /** The places in the table's scripts that a stack passes through, innermost first. */
-export function placesIn(stack: string, spans: readonly Span[]): { span: Span; line: number }[] {
+export function placesIn(stack: string, spans: readonly ScriptSpan[]): { span: ScriptSpan; line: number }[] {
   return [...stack.matchAll(FRAME)].flatMap((frame) => {
     const line = Number(frame[1]);
     const span = spans.findLast(({ firstLine }) => firstLine <= line);
@@ -91,7 +91,7 @@ export function nameScript(row: Row | undefined, name: ScriptName): string {
 }
 
 /** Names a script and the line at which it threw, and then the line in the common script, if it had called that. */
-export function nameFault(row: Row | undefined, name: ScriptName, stack: string, spans: readonly Span[]): string {
+export function nameFault(row: Row | undefined, name: ScriptName, stack: string, spans: readonly ScriptSpan[]): string {
   const places = placesIn(stack.slice(0, MAX_STACK_LENGTH), spans);
   const lineOf = (place?: (typeof places)[number]) => (place && place.span.lines > 1 ? `, line ${place.line}` : '');
   const own = places.find(({ span }) => span.name === name && (!span.row || span.row.index === row?.index));

@@ -29,10 +29,10 @@ export interface SandboxJob extends Job {
 }
 
 /** A job's own events, and those that its privileged scripts have queued. */
-export const eventsOf = ({ events, transcripts }: SandboxJob): Event[] =>
-  (transcripts ? [...events, ...Object.values(transcripts).flatMap(({ followers }) => followers)] : events).map(
-    ({ event }) => event,
-  );
+export function eventsOf({ events, transcripts }: SandboxJob): Event[] {
+  const queued = transcripts ? Object.values(transcripts).flatMap(({ followers }) => followers) : [];
+  return [...events, ...queued].map(({ event }) => event);
+}
 
 export const batchTooLarge = (): Refusal =>
   new Refusal(

@@ -36,19 +36,13 @@ export class Sandbox {
   constructor(limits: Limits, { warm = true } = {}) {
     this.#limits = limits;
     const file = modulePath(import.meta, './worker');
-    const worker = (tier: SandboxTier) =>
-      new KillableWorker<SandboxCall, SandboxAnswer>(
-        file,
-        { ...TIERS[tier], limits } satisfies TierSettings,
-        {
-          // QuickJS must reach its own stack limit before it overflows ours.
-          stackSizeMb: 32,
-          maxOldGenerationSizeMb: 2048,
-          maxYoungGenerationSizeMb: tier === 'slow' ? 12 : 48,
-        },
-        tier === 'slow' ? BRIEF_IDLE_MS : undefined,
-      );
-    this.#workers = { quick: worker('quick'), slow: worker('slow') };
+    const worker = (tier: SandboxTier, maxYoungGenerationSizeMb: number, idleMs?: number) => {
+      const settings: TierSettings = { ...TIERS[tier], limits };
+      // The stack is large because QuickJS must reach its own stack limit before it overflows ours.
+      const resources = { stackSizeMb: 32, maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb };
+      return new KillableWorker<SandboxCall, SandboxAnswer>(file, settings, resources, idleMs);
+    };
+    this.#workers = { quick: worker('quick', 48), slow: worker('slow', 12, BRIEF_IDLE_MS) };
     if (warm) this.#workers.quick.start();
   }
 
@@ -67,8 +61,8 @@ export class Sandbox {
       } catch (error) {
         if (!(error instanceof WorkerKilled) || killedSteps.includes(error.step)) throw error;
         this.#workers[tier].start();
-        const culprit = jobAt(group, error.step);
-        if (TIERS[tier].defersToSlow) return group.jobs.map((_, index) => (index === culprit ? 'slow' : 'later'));
+        const killed = jobAt(group, error.step);
+        if (TIERS[tier].defersToSlow) return group.jobs.map((_, index) => (index === killed ? 'slow' : 'later'));
         killedSteps.push(error.step);
       }
     }

@@ -1,16 +1,26 @@
-import type { EffectCall, Scope, ScriptResults } from '../engine/scripts.ts';
+import {
+  EFFECT_NAMES,
+  VALUE_NAMES,
+  type EffectCall,
+  type EffectName,
+  type QueryName,
+  type Scope,
+  type ScriptResults,
+  type ValueName,
+} from '../engine/scripts.ts';
 import { isObject, own, type Json, type JsonObject } from '../model/json.ts';
 import { SCRIPT_LIMITS } from '../model/limits.ts';
 import { Refusal, type ProblemCode } from '../model/problem.ts';
 import type { Row } from '../model/table.ts';
 import { FIRST_MOMENT, LAST_MOMENT, parseIsoTime } from '../model/time.ts';
-import type { Host, RecordName, ValueName } from './guest/host.ts';
-import { capped, isStatements, nameFault, nameScript, type ScriptName, type Span } from './link.ts';
+import type { Host, RecordName } from './guest/host.ts';
+import { capped, isStatements, nameFault, nameScript, type ScriptName, type ScriptSpan } from './link.ts';
 
-export const WRITABLE_PARTS = ['subject', 'fields', 'readers', 'authors', 'attachments'];
+const WRITABLE_PARTS = ['subject', 'fields', 'readers', 'authors', 'attachments'];
+export const NAME_LISTS = { writableParts: WRITABLE_PARTS, valueNames: VALUE_NAMES, effectNames: EFFECT_NAMES };
 
 /** The writable parts of an item, with the changes that actions report. The original is shared, never changed. */
-export class ChangedItem {
+export class WrittenItem {
   readonly #parts: JsonObject = {};
   /** Made at the first change to a single field. */
   #fields: Map<string, Json> | undefined;
@@ -41,12 +51,6 @@ export class ChangedItem {
   }
 }
 
-/** The milliseconds that the value of an `at` expression stands for, or undefined if it is no date. */
-export function dueDateOf(value: unknown): number | undefined {
-  const time = typeof value === 'string' ? parseIsoTime(value) : value;
-  return typeof time === 'number' && time >= FIRST_MOMENT && time <= LAST_MOMENT ? Math.ceil(time) : undefined;
-}
-
 /**
  * What the scripts of one event call, in either mode. It keeps the effects, the changes and the first failure
  * out here, where a restricted script cannot tamper with them.
@@ -58,16 +62,16 @@ export abstract class ScriptHost implements Host {
   protected row: Row | undefined;
   protected script: ScriptName = 'common';
   protected to: string | null = null;
-  readonly #spans: readonly Span[];
-  readonly #item: ChangedItem;
+  readonly #spans: readonly ScriptSpan[];
+  readonly #item: WrittenItem;
   readonly #effects: EffectCall[] = [];
   #state: Json | undefined;
 
-  constructor(scope: Scope, spans: readonly Span[]) {
+  constructor(scope: Scope, spans: readonly ScriptSpan[]) {
     this.scope = scope;
     this.#spans = spans;
     this.#state = scope.item.state;
-    this.#item = new ChangedItem(scope.item);
+    this.#item = new WrittenItem(scope.item);
   }
 
   abstract random(): number;
@@ -94,11 +98,11 @@ export abstract class ScriptHost implements Host {
     return this.scope.kept ?? [];
   }
 
-  user(addressJson: string): Json {
-    return this.scope.user(JSON.parse(addressJson));
+  query(name: QueryName, argsJson: string): Json {
+    return this.scope[name](...(JSON.parse(argsJson) as Json[]));
   }
 
-  effect(name: EffectCall['name'], argsJson: string): boolean {
+  effect(name: EffectName, argsJson: string): boolean {
     const args = this.#fromAction(argsJson);
     if (this.#effects.length >= SCRIPT_LIMITS.effects) {
       this.stop('script_limit', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);
@@ -149,8 +153,9 @@ export abstract class ScriptHost implements Host {
   /** Reads what an `at` expression gave. */
   protected dateIn(json: string): number | null {
     if (json === 'null') return null;
-    const time = dueDateOf(JSON.parse(json));
-    if (time !== undefined) return time;
+    const value: unknown = JSON.parse(json);
+    const time = typeof value === 'string' ? parseIsoTime(value) : value;
+    if (typeof time === 'number' && time >= FIRST_MOMENT && time <= LAST_MOMENT) return Math.ceil(time);
     const fix = 'use a Date, milliseconds, or ISO 8601 such as "2027-01-31" or "2027-01-31T09:00Z"';
     throw this.stop('script_error', `it gave ${json.slice(0, 80)}, which is no clear date; ${fix}`);
   }

@@ -108,12 +108,12 @@ export async function commitGroup(
   const writes = new Writes();
   const senderOf = (name: string) => registry.knownFolder(name)?.from ?? `${name}@${domain}`;
   const recorder = new Recorder(writes, loaded, now, sealer, senderOf);
-  for (const [index, waiting] of group.entries()) {
+  for (const [index, queued] of group.entries()) {
     const result = results[index];
     if (!Array.isArray(result)) continue;
-    recordJob(recorder, waiting, result);
-    waiting.scripts?.removeMarks(writes);
-    if (waiting.submission.alongside) await waiting.submission.alongside(writes, result);
+    recordJob(recorder, queued, result);
+    queued.scripts?.removeMarks(writes);
+    if (queued.submission.alongside) await queued.submission.alongside(writes, result);
   }
   recorder.finish();
   await writes.commit(db);

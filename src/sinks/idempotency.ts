@@ -56,12 +56,8 @@ async function submitUnlessKept(
           response = await respond(outcomes);
           const isTooLarge = sizeOf(response, MAX_KEPT_BYTES) > MAX_KEPT_BYTES;
           const toKeep = isTooLarge ? await respond(outcomes, true) : response;
-          writes.add('responses', {
-            ...key,
-            itemIds: itemIdsOf(outcomes),
-            response: toKeep,
-            at: new Date(clock()).toISOString(),
-          });
+          const at = new Date(clock()).toISOString();
+          writes.add('responses', { ...key, itemIds: itemIdsOf(outcomes), response: toKeep, at });
         },
       });
     } catch (error) {

@@ -5,7 +5,7 @@ import type { PrivilegedJob } from './privileged/job.ts';
 import type { Outcome, Submission, Submitted } from './submission.ts';
 
 /** A larger group saves little more, and keeps the database or the sandbox idle while the other works on it. */
-const GROUP_EVENTS = 500;
+const MAX_GROUP_EVENTS = 500;
 
 /** A submission that has yet to commit. */
 export interface QueuedJob {
@@ -30,36 +30,36 @@ const eventCountOf = ({ job }: QueuedJob) => Math.max(1, job.events.length);
 
 /** Keeps submissions in order of arrival, and makes groups of those that wait for no earlier one on the same item. */
 export class JobQueue {
-  readonly #line = new Set<QueuedJob>();
-  #weight = 0;
+  readonly #jobs = new Set<QueuedJob>();
+  #eventCount = 0;
   #bytes = 0;
 
   /** How many events are waiting or under way. */
-  get weight(): number {
-    return this.#weight;
+  get eventCount(): number {
+    return this.#eventCount;
   }
 
   get bytes(): number {
     return this.#bytes;
   }
 
-  join(waiting: QueuedJob): void {
-    this.#line.add(waiting);
-    this.#weight += eventCountOf(waiting);
-    this.#bytes += waiting.bytes;
+  add(queued: QueuedJob): void {
+    this.#jobs.add(queued);
+    this.#eventCount += eventCountOf(queued);
+    this.#bytes += queued.bytes;
   }
 
-  leave(waiting: QueuedJob): void {
-    if (!this.#line.delete(waiting)) return;
-    this.#weight -= eventCountOf(waiting);
-    this.#bytes -= waiting.bytes;
+  remove(queued: QueuedJob): void {
+    if (!this.#jobs.delete(queued)) return;
+    this.#eventCount -= eventCountOf(queued);
+    this.#bytes -= queued.bytes;
   }
 
   /** What part of all submissions is in this lane, and in no group yet. */
   untakenShare(tier: SandboxTier): number {
     let untaken = 0;
-    for (const waiting of this.#line) if (!waiting.taken && waiting.tier === tier) untaken++;
-    return untaken && untaken / this.#line.size;
+    for (const queued of this.#jobs) if (!queued.taken && queued.tier === tier) untaken++;
+    return untaken && untaken / this.#jobs.size;
   }
 
   /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */
@@ -67,19 +67,20 @@ export class JobQueue {
     const group: QueuedJob[] = [];
     const held = new Set<string>();
     let [count, bytes, maxGroupSize] = [0, 0, Infinity];
-    for (const waiting of this.#line) {
-      const { events } = waiting.job;
-      if (waiting.taken || waiting.tier !== tier || events.some(({ event }) => held.has(event.itemId))) {
+    for (const queued of this.#jobs) {
+      const { events } = queued.job;
+      if (queued.taken || queued.tier !== tier || events.some(({ event }) => held.has(event.itemId))) {
         for (const { event } of events) held.add(event.itemId);
         continue;
       }
-      count += eventCountOf(waiting);
-      bytes += waiting.bytes + (waiting.job.itemBytes ?? 0);
-      maxGroupSize = Math.min(maxGroupSize, waiting.maxGroupSize);
-      if (group.length > 0 && (count > GROUP_EVENTS || bytes > MAX_GROUP_BYTES || group.length >= maxGroupSize)) break;
-      group.push(waiting);
+      count += eventCountOf(queued);
+      bytes += queued.bytes + (queued.job.itemBytes ?? 0);
+      maxGroupSize = Math.min(maxGroupSize, queued.maxGroupSize);
+      const isFull = count > MAX_GROUP_EVENTS || bytes > MAX_GROUP_BYTES || group.length >= maxGroupSize;
+      if (isFull && group.length > 0) break;
+      group.push(queued);
     }
-    for (const waiting of group) waiting.taken = true;
+    for (const queued of group) queued.taken = true;
     return group;
   }
 }

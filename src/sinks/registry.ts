@@ -23,7 +23,7 @@ class Snapshot {
 
   constructor(version: number, folders: Folder[], configurations: StoredConfiguration[]) {
     for (const { kind, name, doc } of configurations) {
-      this.configured.set(kind, (this.configured.get(kind) ?? new Map<string, unknown>()).set(name, doc));
+      this.configured.getOrInsert(kind, new Map()).set(name, doc);
     }
     this.version = version;
     this.folders = new Map(folders.map((folder) => [folder.name, folder]));

@@ -34,7 +34,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
   readonly mutex = new KeyedMutex();
   readonly dryRuns: DryRuns;
   readonly #parts: CommitParts;
-  readonly #line = new JobQueue();
+  readonly #queue = new JobQueue();
   readonly #underWay: Record<SandboxTier, number> = { quick: 0, slow: 0 };
   #isGathering = false;
   #isScheduled = false;
@@ -47,12 +47,12 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
 
   /** How many events are waiting or under way. */
   get waiting(): number {
-    return this.#line.weight;
+    return this.#queue.eventCount;
   }
 
   /** Resolves once all is durable. If the database is lost on the way, it may have committed even so. */
   submit(submission: Submission): Promise<Outcome[]> {
-    if (this.#line.weight >= MAX_WAITING_EVENTS || this.#line.bytes >= MAX_WAITING_BYTES) {
+    if (this.#queue.eventCount >= MAX_WAITING_EVENTS || this.#queue.bytes >= MAX_WAITING_BYTES) {
       return Promise.reject(new Refusal('overloaded', 'Too much work is waiting. Try again shortly.'));
     }
     const submitted = new Map(submission.events.map((one) => [randomUUID() as string, one]));
@@ -63,7 +63,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     return new Promise((resolve, reject) => {
       const bytes = bytesOf(submission);
       const place = { tier: 'quick', maxGroupSize: Infinity, races: 0, taken: false } as const;
-      this.#line.join({ submission, job, submitted, bytes, ...place, resolve, reject });
+      this.#queue.add({ submission, job, submitted, bytes, ...place, resolve, reject });
       this.#schedule();
     });
   }
@@ -86,12 +86,12 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
 
   #startGroups(tier: SandboxTier, mayGather: boolean): void {
     while (this.#underWay[tier] < GROUPS_AT_ONCE[tier]) {
-      const share = this.#line.untakenShare(tier);
+      const share = this.#queue.untakenShare(tier);
       if (share === 0) return;
       if (mayGather && this.#underWay[tier] > 0 && share < 1 / GROUPS_AT_ONCE[tier]) {
         return this.#gather();
       }
-      const group = this.#line.takeGroup(tier);
+      const group = this.#queue.takeGroup(tier);
       if (group.length === 0) return;
       void this.#run(tier, group);
     }
@@ -110,7 +110,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#underWay[tier]++;
     try {
       const [results, writes] = await commitGroup(this.#parts, tier, group);
-      group.forEach((waiting, index) => this.#follow(waiting, results[index] ?? 'later'));
+      group.forEach((queued, index) => this.#handleResult(queued, results[index] ?? 'later'));
       this.emit('committed', writes);
     } catch (error) {
       await this.#recover(group, error);
@@ -119,48 +119,48 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#schedule();
   }
 
-  #follow(waiting: QueuedJob, result: JobResult): void {
-    if (result === 'slow') waiting.tier = 'slow';
-    if (typeof result === 'string') waiting.taken = false;
-    else if (Array.isArray(result)) this.#end(waiting, () => waiting.resolve(result));
-    else if ('work' in result) void this.#doScriptWork(waiting, result.work);
-    else if ('refused' in result) this.#fail(waiting, new Refusal(result.refused.code, result.refused.detail));
-    else this.#fail(waiting, new Error(result.fault));
+  #handleResult(queued: QueuedJob, result: JobResult): void {
+    if (result === 'slow') queued.tier = 'slow';
+    if (typeof result === 'string') queued.taken = false;
+    else if (Array.isArray(result)) this.#end(queued, () => queued.resolve(result));
+    else if ('work' in result) void this.#doScriptWork(queued, result.work);
+    else if ('refused' in result) this.#fail(queued, new Refusal(result.refused.code, result.refused.detail));
+    else this.#fail(queued, new Error(result.fault));
   }
 
   /** The job keeps its items meanwhile, but no place in a group, so only events on those items wait for it. */
-  async #doScriptWork(waiting: QueuedJob, work: ScriptWork): Promise<void> {
-    const { job, submitted, submission } = waiting;
+  async #doScriptWork(queued: QueuedJob, work: ScriptWork): Promise<void> {
+    const { job, submitted, submission } = queued;
     try {
-      await (waiting.scripts ??= new PrivilegedJob(this.#parts, job, submitted, submission.key)).doScriptWork(work);
-      waiting.taken = false;
+      await (queued.scripts ??= new PrivilegedJob(this.#parts, job, submitted, submission.key)).doScriptWork(work);
+      queued.taken = false;
     } catch (error) {
-      this.#fail(waiting, error);
+      this.#fail(queued, error);
     }
     this.#schedule();
   }
 
-  #end(waiting: QueuedJob, tell: () => void, failure?: unknown): void {
-    this.#line.leave(waiting);
-    if (waiting.scripts) void waiting.scripts.finish(failure).then(tell);
-    else tell();
+  #end(queued: QueuedJob, settle: () => void, failure?: unknown): void {
+    this.#queue.remove(queued);
+    if (queued.scripts) void queued.scripts.finish(failure).then(settle);
+    else settle();
   }
 
-  #fail(waiting: QueuedJob, error: unknown): void {
-    this.#end(waiting, () => waiting.reject(error), error);
+  #fail(queued: QueuedJob, error: unknown): void {
+    this.#end(queued, () => queued.reject(error), error);
   }
 
   /** Whatever is not failed here is decided again, from the items as they are then. */
   async #recover(group: QueuedJob[], error: unknown): Promise<void> {
     // Two nodes that tried again in step would collide again.
     if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));
-    for (const waiting of group) {
-      if (isUnavailable(error) || (group.length === 1 && !isConflict(error))) this.#fail(waiting, error);
-      else if (isConflict(error) && ++waiting.races > MAX_RACES) {
-        this.#fail(waiting, new Refusal('overloaded', 'The item is too busy. Try again.'));
+    for (const queued of group) {
+      if (isUnavailable(error) || (group.length === 1 && !isConflict(error))) this.#fail(queued, error);
+      else if (isConflict(error) && ++queued.races > MAX_RACES) {
+        this.#fail(queued, new Refusal('overloaded', 'The item is too busy. Try again.'));
       }
-      waiting.maxGroupSize = Math.ceil(group.length / 2);
-      waiting.taken = false;
+      queued.maxGroupSize = Math.ceil(group.length / 2);
+      queued.taken = false;
     }
   }
 }

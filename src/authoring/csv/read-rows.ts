@@ -1,5 +1,5 @@
-import { eventNamed } from '../../engine/table/rows.ts';
 import { Refusal } from '../../model/problem.ts';
+import { eventNamed } from '../../model/row.ts';
 import { didYouMean, suggest } from '../../model/schema.ts';
 import { MAX_ROWS, ROW_EVENTS, type RowEvent, type RowSource } from '../../model/table.ts';
 import { readSheet, refuseSheet, type SheetRow } from '../../runtime/spreadsheet.ts';

@@ -1,7 +1,8 @@
-import { eventNamed, scriptText } from '../../engine/table/rows.ts';
+import { scriptText } from '../../engine/table/rows.ts';
 import { parseDuration } from '../../engine/time/duration.ts';
 import { normalPrincipal } from '../../model/address.ts';
 import { isObject, type Json } from '../../model/json.ts';
+import { eventNamed } from '../../model/row.ts';
 import { listOf, pointerStep } from '../../model/schema.ts';
 import type { RowSource, SharedScript, TableSource } from '../../model/table.ts';
 

@@ -1,7 +1,8 @@
 import { storageFault } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
+import { eventNamed } from '../../model/row.ts';
 import type { Row } from '../../model/table.ts';
-import { eventNamed, indexRows, rowOf, scriptText } from '../table/rows.ts';
+import { indexRows, rowOf, scriptText } from '../table/rows.ts';
 import { readCalendar } from '../time/calendar-source.ts';
 import { readDraft, type TableDraft } from './draft.ts';
 import { checkFieldsSchema } from './fields.ts';
@@ -11,7 +12,7 @@ import { checkRow, checkStates } from './rows.ts';
 import { ScriptAnalysis } from './scripts/analysis.ts';
 import { readScripts, type TableScripts } from './scripts/parse.ts';
 import { checkScript } from './scripts/syntax.ts';
-import { editsAfterApproval, unguardedMoves, classifyMoves } from './warnings/approvals.ts';
+import { classifyMoves, editsAfterApproval, unguardedMoves } from './warnings/approvals.ts';
 import { editsAfterRouting, editsPastAsking, unrenewableEdits } from './warnings/edits.ts';
 import { deadEnds, rowsThatNeverFire, unreachedStates, untakenOutcomes } from './warnings/flow.ts';
 import { misspeltFields, unknownNames, unknownOutcomes } from './warnings/names.ts';
@@ -28,33 +29,23 @@ function checkHead({ findings, valid: { script, fields, calendar } }: TableDraft
 }
 
 /** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `analysis`. */
-function warningsOf(
-  table: TableDraft,
-  rows: readonly Row[],
-  parsed: TableScripts,
-  analysis: ScriptAnalysis | undefined,
-): Finding[] {
+function* warningsOf(table: TableDraft, rows: Row[], parsed: TableScripts, analysis?: ScriptAnalysis) {
   const graph = new StateGraph(rows);
   const rowsFor = indexRows(rows);
   const scripts = [scriptText(table.valid.script), ...rows.map((row) => row.action)].join('\n');
-  const read = analysis && { rows, head: table.valid, graph, rowsFor, scripts: parsed, analysis };
-  return [
-    ...unguardedMoves(rows),
-    ...editsAfterApproval(graph, rowsFor, scripts),
-    ...rowsThatNeverFire(rows, graph, rowsFor),
-    ...misspeltFields(table.valid, rows),
-    ...(read
-      ? [
-          ...unreachedStates(graph),
-          ...unknownOutcomes(rows, scripts),
-          ...deadEnds(table.valid.final ?? [], graph, rowsFor, analysis),
-          ...untakenOutcomes(rows, rowsFor, analysis),
-          ...editsAfterRouting(read, classifyMoves(graph, scripts).isApproval),
-          ...editsPastAsking(read),
-          ...(table.valid.mode === 'privileged' ? unrenewableEdits(read) : []),
-        ]
-      : []),
-  ];
+  yield* unguardedMoves(rows);
+  yield* editsAfterApproval(graph, rowsFor, scripts);
+  yield* rowsThatNeverFire(rows, graph, rowsFor);
+  yield* misspeltFields(table.valid, rows);
+  if (!analysis) return;
+  const read = { rows, head: table.valid, graph, rowsFor, scripts: parsed, analysis };
+  yield* unreachedStates(graph);
+  yield* unknownOutcomes(rows, scripts);
+  yield* deadEnds(table.valid.final ?? [], graph, rowsFor, analysis);
+  yield* untakenOutcomes(rows, rowsFor, analysis);
+  yield* editsAfterRouting(read, classifyMoves(graph, scripts).isApproval);
+  yield* editsPastAsking(read);
+  if (table.valid.mode === 'privileged') yield* unrenewableEdits(read);
 }
 
 const rowNumber = ({ path }: Finding) => Number(/^\/rows\/(\d+)/.exec(path)?.[1] ?? -1);
@@ -76,11 +67,11 @@ export function checkTable(source: unknown): { errors: Finding[]; warnings: Find
     return event ? rowOf(valid, event, index) : [];
   });
   const errors = [...checkHead(table, isPrivileged), ...rowErrors.flat(), ...checkStates(table, rows)];
-  const soundRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
-  const scripts = readScripts(table, soundRows);
+  const validRows = rows.filter(({ index }) => rowErrors[index]?.length === 0);
+  const scripts = readScripts(table, validRows);
   const analysis = errors.length === 0 ? new ScriptAnalysis(scripts, table.valid.fields) : undefined;
   return {
     errors: analysis ? checkRules(table.valid, rows, scripts, analysis) : inRowOrder(errors),
-    warnings: inRowOrder([...warningsOf(table, soundRows, scripts, analysis), ...unknownNames(table, scripts)]),
+    warnings: inRowOrder([...warningsOf(table, validRows, scripts, analysis), ...unknownNames(table, scripts)]),
   };
 }

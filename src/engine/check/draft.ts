@@ -2,7 +2,8 @@ import { closest } from 'fastest-levenshtein';
 import { Type, type TObject } from 'typebox';
 import { isObject, type Json, type JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
-import { checker, didYouMean, Strict } from '../../model/schema.ts';
+import type { Row } from '../../model/row.ts';
+import { checker, didYouMean, listOf, Strict } from '../../model/schema.ts';
 import { MAX_ROWS, RowSchema, TableSchema, type RowSource, type TableSource } from '../../model/table.ts';
 import { under } from '../table/fields.ts';
 
@@ -30,7 +31,7 @@ function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T>
   const check = checker(schema);
   const known = Object.keys(schema.properties);
   // Each key is tried alone, because a long list of findings is cut short.
-  const isSound = ([key, value]: [string, Json]) =>
+  const isValid = ([key, value]: [string, Json]) =>
     known.includes(key) && !check({ [key]: value }).findings?.some(({ path }) => path.split('/')[1] === key);
   const respelt = ([key, value]: [string, Json]): [string, Json] => {
     const nearest = closest(key.slice(0, 100).toLowerCase(), known);
@@ -43,13 +44,8 @@ function drafter<T>(schema: TObject): (value: unknown, path: string) => Draft<T>
     if (!findings) return { path, valid: written as Partial<T>, intended: written, findings: [] };
     const entries = Object.entries(written);
     const intended = { ...Object.fromEntries(entries.map(respelt)), ...written };
-    const valid = Object.fromEntries(entries.filter(isSound)) as Partial<T>;
-    return {
-      path,
-      valid,
-      intended,
-      findings: under(path, findings.map(plainly)),
-    };
+    const valid = Object.fromEntries(entries.filter(isValid)) as Partial<T>;
+    return { path, valid, intended, findings: under(path, findings.map(plainly)) };
   };
 }
 
@@ -60,3 +56,13 @@ export function readDraft(source: unknown): TableDraft {
   const head = draftHead(source, '');
   return { ...head, rows: (head.valid.rows ?? []).map((row, index) => draftRow(row, `/rows/${index}`)) };
 }
+
+/** A finding about a row, or about one of its keys. */
+export const atRow = ({ index }: Row, message: string, key?: string): Finding => ({
+  path: `/rows/${index}${key ? `/${key}` : ''}`,
+  message,
+});
+
+/** Each element of a value that may be one or a list, with the JSON Pointer to it. */
+export const withPaths = <T>(value: T | T[] | undefined, path: string): [T, string][] =>
+  listOf(value).map((one, i) => [one, Array.isArray(value) ? `${path}/${i}` : path]);

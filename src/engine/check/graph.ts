@@ -8,12 +8,7 @@ const isMove = (row: Row): row is Move => row.newState !== undefined;
 
 function group(moves: readonly Move[], keysOf: (move: Move) => string[]): Map<string, Move[]> {
   const groups = new Map<string, Move[]>();
-  for (const move of moves) {
-    for (const key of keysOf(move)) {
-      if (!groups.has(key)) groups.set(key, []);
-      groups.get(key)!.push(move);
-    }
-  }
+  for (const move of moves) for (const key of keysOf(move)) groups.getOrInsert(key, []).push(move);
   return groups;
 }
 
@@ -33,6 +28,11 @@ export class StateGraph {
     this.#into = group(this.moves, (move) => [move.newState]);
     this.states = [...this.#into.keys()];
     this.initial = this.moves.filter((move) => move.event === 'onCreate').map((move) => move.newState);
+  }
+
+  /** The states in which a row applies, with "*" spelt out. */
+  statesOf({ states }: Row): readonly string[] {
+    return states.includes(ANY_STATE) ? this.states : states;
   }
 
   /** The given states, and all that they lead to by the moves that `follows` allows. */

@@ -1,10 +1,10 @@
 import type { Finding } from '../../model/problem.ts';
-import { KEY_PLACES, WITH_ACTOR } from '../../model/row.ts';
+import { eventNamed, KEY_PLACES, WITH_ACTOR } from '../../model/row.ts';
 import { didYouMean, listOf, suggest } from '../../model/schema.ts';
 import { ROW_EVENTS, type Row, type RowSource } from '../../model/table.ts';
-import { ANY_STATE, changesState, eventNamed, rowOf } from '../table/rows.ts';
+import { ANY_STATE, changesState, rowOf } from '../table/rows.ts';
 import { DURATION_EXAMPLES, parseDuration, roughMs } from '../time/duration.ts';
-import type { RowDraft, TableDraft } from './draft.ts';
+import { withPaths, type RowDraft, type TableDraft } from './draft.ts';
 import { StateGraph } from './graph.ts';
 import { checkScript } from './scripts/syntax.ts';
 
@@ -107,10 +107,6 @@ function missingCreate({ valid, rows }: TableDraft): Finding[] {
   return [{ path: '/rows', message }];
 }
 
-function statesNamed(value: string | string[] | undefined, path: string): { state: string; path: string }[] {
-  return listOf(value).map((state, i) => ({ state, path: Array.isArray(value) ? `${path}/${i}` : path }));
-}
-
 function unknownStates({ valid, rows }: TableDraft): Finding[] {
   if (!('rows' in valid)) return [];
   const known = new Set(
@@ -118,16 +114,14 @@ function unknownStates({ valid, rows }: TableDraft): Finding[] {
   );
   const inRows = rows
     .filter((row) => eventNamed(row.valid.event ?? '') !== 'onCreate')
-    .flatMap((row) => statesNamed(row.valid.state, `${row.path}/state`))
-    .filter(({ state }) => state !== ANY_STATE);
-  return [...statesNamed(valid.final, '/final'), ...inRows]
-    .filter(({ state }) => !known.has(state))
-    .map(({ state, path }, i) => {
+    .flatMap((row) => withPaths(row.valid.state, `${row.path}/state`))
+    .filter(([state]) => state !== ANY_STATE);
+  return [...withPaths(valid.final, '/final'), ...inRows]
+    .filter(([state]) => !known.has(state))
+    .map(([state, path], i) => {
       const near = i < MAX_SUGGESTIONS ? didYouMean(state, [...known]) : undefined;
-      return {
-        path,
-        message: `no row leads to "${state}"; ${near ?? 'add a row with it as "newState", or remove it'}`,
-      };
+      const fix = near ?? 'add a row with it as "newState", or remove it';
+      return { path, message: `no row leads to "${state}"; ${fix}` };
     });
 }
 

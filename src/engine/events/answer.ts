@@ -64,15 +64,12 @@ export async function answer(ctx: EventContext, event: AnswerEvent): Promise<voi
   const { request } = ctx.item;
   const { actor, comment } = event;
   if (!request) throw new Refusal('no_open_request', 'Nobody has been asked about this item.');
-  if (
-    event.request === undefined ? request.status === 'open' && needsId(ctx.item, request) : event.request !== request.id
-  ) {
-    const fact =
-      event.request === undefined ? 'The item has changed since an earlier request' : 'That is not the latest request';
-    throw new Refusal(
-      'version_conflict',
-      `${fact}. Read the item again, and give the id of its request with your answer.`,
-    );
+  const fix = 'Read the item again, and give the id of its request with your answer.';
+  if (event.request === undefined && request.status === 'open' && needsId(ctx.item, request)) {
+    throw new Refusal('version_conflict', `The item has changed since an earlier request. ${fix}`);
+  }
+  if (event.request !== undefined && event.request !== request.id) {
+    throw new Refusal('version_conflict', `That is not the latest request. ${fix}`);
   }
   const eligibility = eligibilityOf(ctx, request, actor.email);
   if (!eligibility.seat) throw new Refusal(eligibility.code, eligibility.reason);

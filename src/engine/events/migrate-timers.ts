@@ -33,16 +33,12 @@ function pairAmong(pairs: Map<number, Row>, old: readonly Row[], next: readonly 
     const free = new Map<string | undefined, Set<Row>>();
     for (const row of next) {
       const key = keyOf(row);
-      if (key && !taken.has(row)) free.set(key, (free.get(key) ?? new Set<Row>()).add(row));
+      if (key && !taken.has(row)) free.getOrInsert(key, new Set()).add(row);
     }
     for (const row of old.filter(({ index }) => !pairs.has(index))) {
       const alike = free.get(keyOf(row));
-      for (const match of alike ?? []) {
-        if (isWeak && row.name !== undefined && match.name !== undefined) continue;
-        pairs.set(row.index, match);
-        alike?.delete(match);
-        break;
-      }
+      const match = alike?.values().find(({ name }) => !isWeak || row.name === undefined || name === undefined);
+      if (match && alike?.delete(match)) pairs.set(row.index, match);
     }
   }
 }

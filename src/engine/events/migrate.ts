@@ -2,13 +2,13 @@ import type { Allowance, Event, MigrateEvent } from '../../model/event.ts';
 import type { Item } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sameChoice } from '../../model/request.ts';
 import type { WorkflowRef } from '../../model/table.ts';
 import type { EventContext } from '../context.ts';
 import { closeRequest } from '../requests/open.ts';
 import { isAdmin } from '../rights.ts';
 import { checkFields, RowRunner } from '../rows.ts';
 import type { Table } from '../table/compile.ts';
+import { takesOutcome } from '../table/rows.ts';
 import { carryTimers, noteDueTimers, type TableState } from './migrate-timers.ts';
 
 /** The version that an event needs besides the one that decides it. */
@@ -19,9 +19,6 @@ export function formerWorkflowOf(event: Event, item: Item | null): WorkflowRef |
 }
 
 const hasState = (table: Table, state: string | null): boolean => table.rows.some((row) => row.newState === state);
-
-const takes = ({ table, state }: TableState, choice: string) =>
-  table.rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));
 
 /** One item on its way from one version to another. */
 interface Migration {
@@ -37,7 +34,7 @@ function requireAllowance({ event }: Migration, allowance: Allowance, fact: stri
   if (!event.allow.includes(allowance)) throw new Refusal('conflict', `${fact} Allow "${allowance}" to go ahead.`);
 }
 
-function settleOpenness(migration: Migration, open: boolean): void {
+function migrateOpenness(migration: Migration, open: boolean): void {
   const { ctx, next } = migration;
   if (open === ctx.item.open) return;
   const fact = open
@@ -55,7 +52,7 @@ function close(ctx: EventContext): void {
 }
 
 /** A request that stays open keeps its id, and with it its tokens and answers. */
-function settleRequest(migration: Migration): void {
+function migrateRequest(migration: Migration): void {
   const { ctx, event, old, next, moves } = migration;
   const { request } = ctx.item;
   if (request?.status !== 'open') return;
@@ -63,13 +60,11 @@ function settleRequest(migration: Migration): void {
   request.occasion = moves ? undefined : request.occasion && { ...request.occasion, scripts: undefined };
   request.escalations = undefined;
   const { choices } = request.terms;
+  const takes = ({ table, state }: TableState, choice: string) => takesOutcome(table.rowsFor, state, choice);
   const untaken = choices.filter((choice) => !takes(next, choice));
   if (untaken.length === choices.length && choices.some((choice) => takes(old, choice))) {
-    requireAllowance(
-      migration,
-      'close-request',
-      `It has an open request, and no row takes an outcome in ${next.state}.`,
-    );
+    const fact = `It has an open request, and no row takes an outcome in ${next.state}.`;
+    requireAllowance(migration, 'close-request', fact);
     return close(ctx);
   }
   if (moves) {
@@ -116,8 +111,8 @@ export async function migrate(ctx: EventContext, event: MigrateEvent): Promise<v
   const moves = old.state !== next.state && (hasState(table, old.state) || hasState(formerTable, next.state));
   const migration = { ctx, event, old, next, moves };
   enterState(migration);
-  settleOpenness(migration, !table.final.has(next.state));
-  settleRequest(migration);
+  migrateOpenness(migration, !table.final.has(next.state));
+  migrateRequest(migration);
 
   entry.result = 'applied';
   entry.details.migrated = { from: item.workflow.version, to: to.version };

@@ -1,18 +1,18 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ReassignEvent } from '../../model/event.ts';
 import { Refusal } from '../../model/problem.ts';
-import type { Request, Seat } from '../../model/request.ts';
-import { personKey, isActive, mainAddress } from '../people.ts';
-import { askThoseDue } from '../requests/mailing.ts';
+import { peopleOf, type Request, type Seat } from '../../model/request.ts';
+import type { EventContext } from '../context.ts';
+import { isActive, mainAddress, personKey } from '../people.ts';
 import { barredPeople, reassignmentsOf, seatedPeople } from '../requests/eligibility.ts';
+import { askThoseDue } from '../requests/mailing.ts';
 import { neededSeats } from '../requests/tally.ts';
 import { mayManage } from '../rights.ts';
-import type { EventContext } from '../context.ts';
 
 /** Those who may answer for a seat, and those who could until they gave it away themselves. */
 function partiesTo({ terms }: Request, seat: Seat): string[] {
   const givers = reassignmentsOf(terms, seat).flatMap(({ by, own }) => (own && by) || []);
-  return [seat.owner, seat.holder ?? seat.owner, ...seat.deputies, ...givers];
+  return [...peopleOf(seat), ...givers];
 }
 
 function tellFormerHolders(ctx: EventContext, request: Request, { owner, holder }: Seat, by: string, to: string): void {
@@ -43,10 +43,8 @@ export function reassign(ctx: EventContext, event: ReassignEvent): void {
   if (!seat) throw new Refusal('no_open_request', `No answer is awaited from ${from}.`);
   // Otherwise they could answer once for themselves, and once more from an address that the directory does not link to them.
   const others = request.seats.filter((one) => one !== seat);
-  const parties = [
-    ...others.flatMap((one) => partiesTo(request, one)),
-    ...request.answers.map((answer) => answer.from),
-  ];
+  const answered = request.answers.map((answer) => answer.from);
+  const parties = [...others.flatMap((one) => partiesTo(request, one)), ...answered];
   if (parties.some(isActor)) {
     throw new Refusal('forbidden', 'You have a seat in this request, so you may not choose who holds another.');
   }
@@ -54,7 +52,7 @@ export function reassign(ctx: EventContext, event: ReassignEvent): void {
     throw new Refusal('conflict', `${to} may not answer this request.`);
   }
   // Whoever chose the holder of this seat alone may still take it.
-  const holds = [seat.owner, seat.holder ?? seat.owner, ...seat.deputies].map((one) => personKey(people, one));
+  const holds = peopleOf(seat).map((one) => personKey(people, one));
   if ([...holds, ...seatedPeople(ctx, { ...request, seats: others })].includes(personKey(people, to))) {
     throw new Refusal('conflict', `${to} already has a part in this request.`);
   }

@@ -35,17 +35,13 @@ export async function fireTimer(ctx: EventContext, event: TimerEvent): Promise<v
 }
 
 /** The timer moves on all the same, or it would fail again at once, and for ever. */
-export function timerFailed(ctx: EventContext, event: TimerEvent, { detail }: Problem): void {
-  const row = takeRow(ctx, event);
+export function timerFailed(ctx: EventContext, failed: TimerEvent, { detail }: Problem): void {
+  const row = takeRow(ctx, failed);
   const { id: itemId, enteredAt, workflow, state } = ctx.item;
   if (!row || !workflow) return;
   ctx.entry.row = row.label;
-  ctx.report(
-    'timer',
-    `${workflow.version} ${row.index} ${enteredAt}`,
-    `The timer of row "${row.label}" failed. ${detail}`,
-    {
-      event: { type: 'timer', itemId, again: { row: row.index, enteredAt, under: { workflow, state } } },
-    },
-  );
+  const again = { row: row.index, enteredAt, under: { workflow, state } };
+  const cause = `${workflow.version} ${row.index} ${enteredAt}`;
+  const event = { type: 'timer', itemId, again } as const;
+  ctx.report('timer', cause, `The timer of row "${row.label}" failed. ${detail}`, { event });
 }

@@ -1,9 +1,9 @@
 import { normalAddress, withoutTag } from '../../model/address.ts';
 import type { NewIncident } from '../../model/incident.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
-import { isCovered, type Reassignment, type Request, type Seat, type Terms } from '../../model/request.ts';
+import { isCovered, peopleOf, type Reassignment, type Request, type Seat, type Terms } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
-import { accountOf, delegateOf, expand, personKey, isActive, mainAddress } from '../people.ts';
+import { accountOf, delegateOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { canAgree, neededSeats } from './tally.ts';
 
 /** As much of a turn as it takes to tell who may answer. */
@@ -30,11 +30,9 @@ export function reassignmentsOf({ reassigned }: Terms, seat: Seat): Reassignment
 
 /** The humans who already have a part in a request, and so can take no other. Choosing who holds a seat is a part too. */
 export function seatedPeople({ input: { people } }: ItemContext, { terms, seats, answers }: Request): Set<string> {
-  const seated = seats.flatMap((seat) => [seat.owner, seat.holder ?? seat.owner, ...seat.deputies]);
   const choosers = seats.flatMap((seat) => reassignmentsOf(terms, seat)).flatMap(({ by }) => by ?? []);
-  return new Set(
-    [...seated, ...choosers, ...answers.map((answer) => answer.from)].map((address) => personKey(people, address)),
-  );
+  const addresses = [...seats.flatMap(peopleOf), ...choosers, ...answers.map((answer) => answer.from)];
+  return new Set(addresses.map((address) => personKey(people, address)));
 }
 
 /** Tells whether these addresses and roles still name someone whom they once named. Only a role can be lost. */
@@ -43,12 +41,8 @@ function stillNames(people: Directory, recipients: readonly string[]): (person: 
   if (roles.length === 0) return () => true;
   const addresses = recipients.filter((one) => !one.startsWith('role:'));
   const named = new Set(addresses.map((address) => personKey(people, normalAddress(address))));
-  return (person) => {
-    return (
-      named.has(personKey(people, person)) ||
-      (accountOf(people, person)?.roles.some((role) => roles.includes(role)) ?? false)
-    );
-  };
+  const holdsRole = (person: string) => accountOf(people, person)?.roles.some((role) => roles.includes(role)) ?? false;
+  return (person) => named.has(personKey(people, person)) || holdsRole(person);
 }
 
 /** Who in a request has lost the role for which they were asked. */
@@ -141,8 +135,7 @@ export function eligibilityOf(ctx: ItemContext, request: Request, person: string
 /** The addresses that `stallOf` looks up. */
 export function addressesIn({ terms, seats, escalatedTo = [] }: Request): string[] {
   const named = [...terms.groups.flatMap(({ to }) => to), ...escalatedTo].filter((one) => !one.startsWith('role:'));
-  const seated = seats.flatMap(({ owner, holder, deputies }) => [owner, holder ?? owner, ...deputies]);
-  return [...named.map(normalAddress), ...seated].flatMap((address) => [address, withoutTag(address)]);
+  return [...named.map(normalAddress), ...seats.flatMap(peopleOf)].flatMap((address) => [address, withoutTag(address)]);
 }
 
 /** The trouble with an open request that cannot pass without people who are deactivated, or have lost their role. */
@@ -155,7 +148,7 @@ export function stallOf(
   const lost = new LostRoles(people, request);
   const canAnswer = (person: string) =>
     isActive(people, person) && !request.answers.some(({ from }) => from === person);
-  function whyDeserted(seat: Seat, open: Request): string | undefined {
+  function whyUnanswerable(seat: Seat, open: Request): string | undefined {
     const { owner, holder } = seat;
     if (lost.deputiesOf(seat).some(canAnswer)) return undefined;
     if (!countsWithout(open, seat, lost.lapsedGroups(seat))) return `${owner}, who no longer holds the role`;
@@ -167,11 +160,11 @@ export function stallOf(
 
   const isInDoubt = (seat: Seat) => !isActive(people, seat.owner) || lost.lapsedGroups(seat).length > 0;
   if (!request.seats.some(isInDoubt)) return undefined;
-  const reasons = new Map(neededSeats(request).map((seat) => [seat, whyDeserted(seat, request)]));
-  const deserted = [...reasons.keys()].filter((seat) => reasons.get(seat));
-  if (deserted.length === 0 || canAgree(request, deserted)) return undefined;
+  const reasons = new Map(neededSeats(request).map((seat) => [seat, whyUnanswerable(seat, request)]));
+  const unanswerable = [...reasons.keys()].filter((seat) => reasons.get(seat));
+  if (unanswerable.length === 0 || canAgree(request, unanswerable)) return undefined;
   const detail =
-    `The request can no longer be met: it awaits ${deserted.map((seat) => reasons.get(seat)).join(', and ')}. ` +
+    `The request can no longer be met: it awaits ${unanswerable.map((seat) => reasons.get(seat)).join(', and ')}. ` +
     `Give the seat to someone else with POST /api/items/${itemId}/reassign, then dismiss this.`;
   return { kind: 'answer', cause: `stall ${request.id}`, itemId, folder, detail, remedy: { unblocks: true } };
 }

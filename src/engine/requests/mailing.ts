@@ -1,12 +1,12 @@
 import { senderOf, type Attachment } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
-import type { RequestLetter, RequestContent } from '../../model/letter.ts';
+import type { RequestContent, RequestLetter } from '../../model/letter.ts';
 import type { EarlierReply } from '../../model/message.ts';
-import { Refusal } from '../../model/problem.ts';
+import { scriptError } from '../../model/problem.ts';
 import { isCovered, type AskReason, type Request, type Seat, type Terms } from '../../model/request.ts';
 import type { EventContext } from '../context.ts';
 import { headerText } from '../notice.ts';
-import { checkHeadcount, delegateOf, expand, personKey, isActive, mainAddress } from '../people.ts';
+import { checkHeadcount, delegateOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { barredPeople, LostRoles, seatedPeople, stallOf } from './eligibility.ts';
 import { neededSeats, pendingOf } from './tally.ts';
 
@@ -193,10 +193,9 @@ export function escalate(ctx: EventContext, to: readonly string[]): void {
   const request = openRequestOf(ctx, 'escalate');
   if (!request) return;
   const eligible = eligibleAmong(ctx, request, expand(ctx.input.people, to));
-  if (eligible.length === 0) throw new Refusal('script_error', `none of ${to.join(', ') || 'nobody'} may answer`);
-  request.escalatedTo = [
-    ...new Set([...(request.escalatedTo ?? request.seats.flatMap((seat) => seat.deputies)), ...to]),
-  ];
+  if (eligible.length === 0) throw scriptError(`none of ${to.join(', ') || 'nobody'} may answer`);
+  const earlier = request.escalatedTo ?? request.seats.flatMap((seat) => seat.deputies);
+  request.escalatedTo = [...new Set([...earlier, ...to])];
   const newcomers = deputize(ctx, request, eligible, () => true);
   remindThese(ctx, request, (person) => eligible.includes(person));
   if (newcomers.length === 0) ctx.note(`Nobody new was asked: ${eligible.join(', ')} already had a part.`);

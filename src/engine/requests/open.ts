@@ -1,6 +1,6 @@
 import type { AskOptions } from '../../model/effect.ts';
 import type { ItemSummary } from '../../model/item.ts';
-import { Refusal } from '../../model/problem.ts';
+import { scriptError } from '../../model/problem.ts';
 import {
   DEFAULT_CHOICES,
   isCovered,
@@ -12,34 +12,32 @@ import {
   type Terms,
 } from '../../model/request.ts';
 import { listOf, suggest } from '../../model/schema.ts';
-import { changedNames, changesBetween, resolveAttachments } from '../content.ts';
+import { namesChanged, resolveAttachments } from '../content.ts';
 import type { EventContext } from '../context.ts';
 import { headerText } from '../notice.ts';
-import { checkHeadcount, expand, personKey, isActive, mainAddress } from '../people.ts';
+import { checkHeadcount, expand, isActive, mainAddress, personKey } from '../people.ts';
 import type { Table } from '../table/compile.ts';
 import { barredPeople } from './eligibility.ts';
 import { askThoseDue } from './mailing.ts';
 import { agreementsNeeded, canAgree } from './tally.ts';
 
-const mistake = (detail: string) => new Refusal('script_error', detail);
-
 function groupsOf({ to, policy, groups }: AskOptions): Terms['groups'] {
-  if (groups && (to !== undefined || policy !== undefined)) throw mistake('give either groups, or to and policy');
+  if (groups && (to !== undefined || policy !== undefined)) throw scriptError('give either groups, or to and policy');
   const given = groups ?? (to === undefined ? [] : [{ to, policy }]);
-  if (given.length === 0) throw mistake('to is missing: there is nobody to ask');
+  if (given.length === 0) throw scriptError('to is missing: there is nobody to ask');
   if (given.length > 1 && given.some((group) => group.policy === 'most')) {
-    throw mistake('policy "most" is a poll, and cannot be one of several groups that must agree');
+    throw scriptError('policy "most" is a poll, and cannot be one of several groups that must agree');
   }
   return given.map((group) => ({ to: listOf(group.to), policy: (group.policy ?? 'all') as Policy }));
 }
 
 function choicesOf(options: AskOptions): Pick<Terms, 'choices' | 'decisive'> {
   const choices = options.choices ?? DEFAULT_CHOICES;
-  const match = choices.find((choice, index) => choices.findIndex((other) => sameChoice(choice, other)) < index);
-  if (match) throw mistake(`the choice "${match}" is there twice`);
+  const duplicate = choices.find((choice, index) => choices.findIndex((other) => sameChoice(choice, other)) < index);
+  if (duplicate) throw scriptError(`the choice "${duplicate}" is there twice`);
   const decisive = listOf(options.decisive).map((wanted) => {
     const choice = choices.find((one) => sameChoice(one, wanted));
-    if (!choice) throw mistake(`decisive names "${wanted}", which is no choice; ${suggest(wanted, choices)}`);
+    if (!choice) throw scriptError(`decisive names "${wanted}", which is no choice; ${suggest(wanted, choices)}`);
     return choice;
   });
   return { choices, decisive };
@@ -51,7 +49,7 @@ function coversOf({ item }: EventContext, table: Table, options: AskOptions): Te
   const covers = listOf(options.covers);
   const known = ['subject', 'text', 'attachments', ...table.fieldLabels.keys(), ...Object.keys(item.fields)];
   const unknown = table.fieldLabels.size ? covers.find((name) => !known.includes(name)) : undefined;
-  if (unknown) throw mistake(`covers names "${unknown}", which is no field; ${suggest(unknown, known)}`);
+  if (unknown) throw scriptError(`covers names "${unknown}", which is no field; ${suggest(unknown, known)}`);
   return covers;
 }
 
@@ -76,7 +74,7 @@ export function termsOf(ctx: EventContext, table: Table, options: AskOptions): T
 /** Some mail programs cut a subject at 255 characters, and a reply must still hold this one whole. */
 const MAX_REQUEST_SUBJECT = 180;
 
-const unmet = (detail: string) => new Refusal('script_error', `the request cannot be met: ${detail}`);
+const unmet = (detail: string) => scriptError(`the request cannot be met: ${detail}`);
 
 function subjectOf({ item }: EventContext, terms: Terms): string {
   const lead = /^approve/i.test(terms.choices[0] ?? '') ? 'Approval needed' : 'Answer needed';
@@ -91,9 +89,10 @@ function subjectOf({ item }: EventContext, terms: Terms): string {
 function checkDropped({ item, input }: EventContext, terms: Terms, dropped: string[]): void {
   const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [] };
   const surelyBarred = barredPeople({ item: proven, input }, terms);
-  const claimed = dropped.find((owner) => !surelyBarred.has(personKey(input.people, owner)));
+  const keyOf = (address: string) => personKey(input.people, address);
+  const claimed = dropped.find((owner) => !surelyBarred.has(keyOf(owner)));
   if (!claimed) return;
-  if (item.agent && item.createdBy && personKey(input.people, item.createdBy) === personKey(input.people, claimed)) {
+  if (item.agent && item.createdBy && keyOf(item.createdBy) === keyOf(claimed)) {
     const remedy = 'to go on without them, give except: item.createdBy';
     throw unmet(`it needs ${claimed}, who is barred only because an agent named them as the creator; ${remedy}`);
   }
@@ -107,14 +106,15 @@ function checkDropped({ item, input }: EventContext, terms: Terms, dropped: stri
 function lastingReassignments(ctx: EventContext, terms: Terms): Reassignment[] {
   if (terms.reassigned.length === 0) return [];
   const { people } = ctx.input;
-  const key = (address: string) => personKey(people, address);
+  const keyOf = (address: string) => personKey(people, address);
   const barred = barredPeople(ctx, terms);
-  const owners = new Set(terms.groups.flatMap(({ to }) => expand(people, to)).map(key));
+  const owners = new Set(terms.groups.flatMap(({ to }) => expand(people, to)).map(keyOf));
   return terms.reassigned.filter(({ from, to, by }) => {
-    const mayChoose = by === undefined || (!barred.has(key(by)) && (!owners.has(key(by)) || key(by) === key(from)));
-    if (!mayChoose || !owners.has(key(from)) || owners.has(key(to)) || barred.has(key(to))) return false;
-    owners.delete(key(from));
-    owners.add(key(to));
+    const mayChoose =
+      by === undefined || (!barred.has(keyOf(by)) && (!owners.has(keyOf(by)) || keyOf(by) === keyOf(from)));
+    if (!mayChoose || !owners.has(keyOf(from)) || owners.has(keyOf(to)) || barred.has(keyOf(to))) return false;
+    owners.delete(keyOf(from));
+    owners.add(keyOf(to));
     return true;
   });
 }
@@ -176,7 +176,7 @@ export function isOutdated(ctx: EventContext): boolean {
   const { item, input } = ctx;
   const request = input.item?.request;
   if (!isEditing(ctx) || !request) return false;
-  return changedNames(changesBetween(input.item, item)).some((name) => isCovered(request.terms, name));
+  return namesChanged(input.item, item).some((name) => isCovered(request.terms, name));
 }
 
 /** Opens a request in place of any other, and mails those whose turn it is. */

@@ -82,16 +82,15 @@ export function remember(
 ): void {
   if (asking) request.occasion = asking;
   if (!escalating) return;
-  const others = (request.escalations ?? []).filter(
-    ({ scripts }) => !sameJson(scripts?.rows, escalating.scripts?.rows),
-  );
+  const isOther = ({ scripts }: RecordedEvent) => !sameJson(scripts?.rows, escalating.scripts?.rows);
+  const others = request.escalations?.filter(isOther) ?? [];
   request.escalations = [...others, escalating];
 }
 
 /** Keeps a request's occasions true while later events change the item. */
 export function noteChange(request: Request, before: Item, after: Item, edited: readonly string[]): void {
-  for (const occasion of [request.occasion ?? [], request.escalations ?? []].flat()) {
-    occasion.edited = [...new Set([...occasion.edited, ...edited])];
-    occasion.previous &&= valuesReplaced(restored(viewWithText(before), occasion.previous), viewWithText(after));
+  for (const recorded of [request.occasion ?? [], request.escalations ?? []].flat()) {
+    recorded.edited = [...new Set([...recorded.edited, ...edited])];
+    recorded.previous &&= valuesReplaced(restored(viewWithText(before), recorded.previous), viewWithText(after));
   }
 }

@@ -1,12 +1,12 @@
 import type { Item } from '../../model/item.ts';
-import { Refusal } from '../../model/problem.ts';
-import { changedNames, changesBetween } from '../content.ts';
+import { Refusal, scriptError } from '../../model/problem.ts';
+import { namesChanged } from '../content.ts';
+import type { EventContext } from '../context.ts';
 import type { EventDetails } from '../scope.ts';
 import type { Table } from '../table/compile.ts';
-import type { EventContext } from '../context.ts';
 import { keepEscalation } from './mailing.ts';
-import { noteChange } from './recorded-event.ts';
 import { changedSince, isEditing, isOutdated, openRequest } from './open.ts';
+import { noteChange } from './recorded-event.ts';
 import { askedNow, escalatedNow } from './replay.ts';
 
 function credit(item: Item, editor: string, names: string[]): void {
@@ -22,13 +22,13 @@ export function recordEditor({ item, actor, mail, input }: EventContext, { chang
   const { event } = input;
   if (event.type === 'create' && event.routed) {
     // What this table's scripts make of a routed item may rest on any earlier edit.
-    const derived = changedNames(changesBetween({ ...item, ...event.content }, item));
+    const derived = namesChanged({ ...item, ...event.content }, item);
     for (const earlier of Object.keys(item.editors)) credit(item, earlier, derived);
   }
   const editor = actor?.email;
   const isEdit = changed.length > 0;
   if (!input.item || !editor || !(isEdit || mail?.attachments.length)) return;
-  const names = changedNames(changesBetween(input.item, item)).filter((name) => isEdit || name === 'attachments');
+  const names = namesChanged(input.item, item).filter((name) => isEdit || name === 'attachments');
   if (names.length === 0) return;
   credit(item, editor, names);
   const sender = mail?.origin.sender;
@@ -40,7 +40,7 @@ export function recordChanges(ctx: EventContext): string[] {
   const { item, input } = ctx;
   const { request } = item;
   if (!request || !input.item) return [];
-  const changed = changedNames(changesBetween(input.item, item));
+  const changed = namesChanged(input.item, item);
   if (changed.length === 0) return [];
   request.changed = [...new Set([...changedSince(item, request), ...changed])];
   noteChange(request, input.item, item, isEditing(ctx) ? changed : []);
@@ -56,14 +56,14 @@ export async function renewIfOutdated(ctx: EventContext, table: Table, changed: 
     return;
   }
   ctx.note('What the request covers has changed, so its answers are void and everyone is asked afresh.');
-  const { terms, occasion } = await askedNow(ctx, table, request, changed);
+  const { terms, recorded } = await askedNow(ctx, table, request, changed);
   const escalation = await escalatedNow(ctx, table, request);
   try {
     const renewed = openRequest(ctx, { ...terms, reassigned: request.terms.reassigned });
-    renewed.occasion = occasion;
+    renewed.occasion = recorded;
     keepEscalation(ctx, request, renewed, escalation);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal('script_error', `This change means asking afresh, but ${error.message}.`);
+    throw scriptError(`This change means asking afresh, but ${error.message}.`);
   }
 }

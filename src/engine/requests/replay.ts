@@ -23,7 +23,7 @@ interface Replay {
   ctx: EventContext;
   table: Table;
   item: Item;
-  occasion: LocatedEvent;
+  recorded: LocatedEvent;
 }
 
 interface Replayed {
@@ -43,10 +43,10 @@ function unknown(name: string): never {
 }
 
 /** The item of today, in the event of that time. What the scripts wrote then is undone, so that nothing counts twice. */
-function scopeFor({ ctx, item, occasion }: Replay, state: string | null, kept: string[]): Scope {
-  const { seed, previous, reply, request, edited, scripts } = occasion;
+function scopeFor({ ctx, item, recorded }: Replay, state: string | null, kept: string[]): Scope {
+  const { seed, previous, reply, request, edited, scripts } = recorded;
   const present = scopeOf(ctx, {});
-  const event: JsonObject = { ...occasion.event, at: ctx.at };
+  const event: JsonObject = { ...recorded.event, at: ctx.at };
   for (const key of Object.keys(present.event).filter((one) => !(one in event))) {
     Object.defineProperty(event, key, { enumerable: true, get: () => unknown(`event.${key}`) });
   }
@@ -73,7 +73,7 @@ function scopeFor({ ctx, item, occasion }: Replay, state: string | null, kept: s
  */
 async function run(replay: Replay, rows: readonly Row[], kept: string[]): Promise<Replayed | undefined> {
   const { ctx, table, item } = replay;
-  const from = rows.length ? ((replay.occasion.event.from as string | null | undefined) ?? null) : item.state;
+  const from = rows.length ? ((replay.recorded.event.from as string | null | undefined) ?? null) : item.state;
   const session = await ctx.input.scripts.open(table, scopeFor(replay, from, kept));
   async function actOnAll(event: 'onExit' | 'onEnter', state: string): Promise<void> {
     for (const row of table.rowsFor(event, state)) {
@@ -116,7 +116,7 @@ async function attempt<T, F>(work: Promise<T>, fallback: F): Promise<T | F> {
  * no item, though. So if that row would lead elsewhere now, or fails though it had set nothing, the entry rows run alone.
  */
 async function runRecorded(replay: Replay, kept: string[]): Promise<Replayed | undefined> {
-  const { rows, onEntry, setBeforeEntry } = replay.occasion.scripts;
+  const { rows, onEntry, setBeforeEntry } = replay.recorded.scripts;
   const whole = run(replay, rowsAt(replay.table, rows), kept);
   if (!onEntry || rows.length === 0) return whole;
   const replayed = await (setBeforeEntry.length ? whole : attempt(whole, undefined));
@@ -137,8 +137,8 @@ function entryContext({ enteredAt, agent, createdBy, advancedBy, state }: Item, 
 }
 
 /** For an event of which it is not known what its scripts wrote. */
-const located = (occasion: RecordedEvent, rows: readonly Row[]): LocatedEvent => ({
-  ...occasion,
+const located = (recorded: RecordedEvent, rows: readonly Row[]): LocatedEvent => ({
+  ...recorded,
   scripts: { rows: rows.map(({ index }) => index), onEntry: false, overwritten: NO_VALUES, setBeforeEntry: [] },
 });
 
@@ -174,11 +174,11 @@ function* possibleEvents(ctx: EventContext, table: Table, item: Item, request: R
  * They are those that ask the same people about the item as it was before this edit, or else the only ones that ask.
  */
 async function locate(ctx: EventContext, table: Table, item: Item, request: Request): Promise<LocatedEvent> {
-  const found = new Map<Row, { occasion: LocatedEvent; asksSame: boolean }>();
+  const found = new Map<Row, { recorded: LocatedEvent; asksSame: boolean }>();
   let isSure = true;
-  for (const occasion of possibleEvents(ctx, table, item, request)) {
-    const rows = rowsAt(table, occasion.scripts.rows);
-    const replay = { ctx, table, item, occasion };
+  for (const recorded of possibleEvents(ctx, table, item, request)) {
+    const rows = rowsAt(table, recorded.scripts.rows);
+    const replay = { ctx, table, item, recorded };
     const first = await attempt(run(replay, rows, []), null);
     // What a second run changes again, such as a counter, is in the item already and must stay as it is.
     const kept = first?.differs ?? [];
@@ -186,26 +186,25 @@ async function locate(ctx: EventContext, table: Table, item: Item, request: Requ
     if (replayed === null && rows[0]?.event !== 'onCreate') isSure = false;
     if (!replayed?.asked || found.has(replayed.asked.row)) continue;
     const { row, terms } = replayed.asked;
-    const scripts = { ...occasion.scripts, onEntry: row.event === 'onEnter', setBeforeEntry: kept };
+    const scripts = { ...recorded.scripts, onEntry: row.event === 'onEnter', setBeforeEntry: kept };
     found.set(row, {
-      occasion: { ...occasion, edited: [...occasion.edited, ...kept], scripts },
+      recorded: { ...recorded, edited: [...recorded.edited, ...kept], scripts },
       asksSame: sameJson(terms.groups, request.terms.groups),
     });
   }
   const alike = [...found.values()].filter(({ asksSame }) => asksSame);
   const [only, other] = alike.length || !isSure ? alike : [...found.values()];
-  if (only && !other) return only.occasion;
+  if (only && !other) return only.recorded;
   throw cannotAsk(`it cannot be told which row of the table made the request, or what that row saw. ${RESTART}`);
 }
 
 const whoDecides = ({ groups, except, self }: Terms) => [groups, except, self];
 
-/** The terms that the table would give now, with the occasion to keep for the next edit. */
+/** The terms that the table would give now, with the recorded to keep for the next edit. */
 export async function askedNow(ctx: EventContext, table: Table, request: Request, changed: string[]) {
   if (table.privileged) {
-    throw cannotAsk(
-      `a privileged script made the request, and cannot be run again to see what it would ask. ${RESTART}`,
-    );
+    const why = 'a privileged script made the request, and cannot be run again to see what it would ask';
+    throw cannotAsk(`${why}. ${RESTART}`);
   }
   ctx.offered = request.terms.attachments ?? [];
   const scripts = request.occasion?.scripts;
@@ -214,7 +213,7 @@ export async function askedNow(ctx: EventContext, table: Table, request: Request
       ? { ...request.occasion, scripts }
       : await locate(ctx, table, ctx.input.item as Item, request);
   const edited = [...new Set([...known.edited, ...changed])];
-  const replay = { ctx, table, item: ctx.item, occasion: { ...known, edited } };
+  const replay = { ctx, table, item: ctx.item, recorded: { ...known, edited } };
   async function termsKeeping(kept: string[]) {
     const replayed = await runRecorded(replay, kept);
     if (!replayed) throw cannotAsk(`the row that asked would no longer lead to ${ctx.item.state}. ${RESTART}`);
@@ -223,12 +222,12 @@ export async function askedNow(ctx: EventContext, table: Table, request: Request
   }
 
   const free = await termsKeeping(known.scripts.setBeforeEntry.filter((name) => edited.includes(name)));
-  if (free.undone.length === 0) return { terms: free.terms, occasion: replay.occasion };
+  if (free.undone.length === 0) return { terms: free.terms, recorded: replay.recorded };
   // The script that asks overwrites something that was edited. The request must be about the edited value, yet an
   // editor must not get to pick the approver by editing a field that the script works out.
   const bound = await termsKeeping(edited);
   if (bound.undone.length === 0 && sameJson(whoDecides(free.terms), whoDecides(bound.terms))) {
-    return { terms: bound.terms, occasion: replay.occasion };
+    return { terms: bound.terms, recorded: replay.recorded };
   }
   throw cannotAsk(
     `the script that asks sets ${free.undone.join(', ')} itself, so it is unclear whom to ask. ${RESTART}`,
@@ -238,16 +237,9 @@ export async function askedNow(ctx: EventContext, table: Table, request: Request
 /** The timers of the item's state that may escalate, each as it would fire now. */
 function escalatingTimers({ item }: EventContext, table: Table, request: Request): LocatedEvent[] {
   const event = { type: 'onTimer', actor: null, verified: false, from: item.state, changed: [], comment: null };
-  const occasion = {
-    seed: request.id,
-    event,
-    reply: null,
-    request: requestView(request),
-    previous: NO_VALUES,
-    edited: [],
-  };
+  const seen = { event, reply: null, request: requestView(request), previous: NO_VALUES };
   const timers = table.rowsFor('onTimer', item.state).filter((row) => mayCall('escalate', row, table));
-  return timers.map((row) => located(occasion, [row]));
+  return timers.map((row) => located({ ...seen, seed: request.id, edited: [] }, [row]));
 }
 
 /**
@@ -255,15 +247,15 @@ function escalatingTimers({ item }: EventContext, table: Table, request: Request
  * record, the state's timers can only confirm a deputy, since it is not known which of them have fired.
  */
 export async function escalatedNow(ctx: EventContext, table: Table, request: Request): Promise<Escalation> {
-  const named = async (occasions: readonly LocatedEvent[]) => {
+  const named = async (recordedEvents: readonly LocatedEvent[]) => {
     const all: string[] = [];
-    for (const occasion of occasions) {
-      const replayed = await attempt(runRecorded({ ctx, table, item: ctx.item, occasion }, []), undefined);
+    for (const recorded of recordedEvents) {
+      const replayed = await attempt(runRecorded({ ctx, table, item: ctx.item, recorded }, []), undefined);
       all.push(...(replayed?.escalatedTo ?? []));
     }
     return [...new Set(all)];
   };
   if (request.seats.every(({ deputies }) => deputies.length === 0)) return { to: [], isSure: true };
-  const recorded = request.escalations?.filter((one): one is LocatedEvent => one.scripts !== undefined);
-  return { to: await named(recorded ?? escalatingTimers(ctx, table, request)), isSure: recorded !== undefined };
+  const known = request.escalations?.filter((one): one is LocatedEvent => one.scripts !== undefined);
+  return { to: await named(known ?? escalatingTimers(ctx, table, request)), isSure: known !== undefined };
 }

@@ -1,11 +1,12 @@
 import { normalAddress, normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
+import { eventNamed } from '../../model/row.ts';
 import type { Published, Row, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
 import { Calendar } from '../time/calendar.ts';
 import { fieldLabelsOf, fieldsChecker } from './fields.ts';
-import { eventNamed, indexRows, joinScripts, rowOf, scriptText, type RowsFor } from './rows.ts';
+import { indexRows, joinScripts, rowOf, scriptText, type RowsFor } from './rows.ts';
 
 /** One version of a table, ready to decide events. */
 export interface Table extends Program {

@@ -1,15 +1,8 @@
 import { normalPrincipal } from '../../model/address.ts';
+import { sameChoice } from '../../model/request.ts';
+import { ROW_EVENTS, type Row, type RowEvent } from '../../model/row.ts';
 import { listOf } from '../../model/schema.ts';
-import {
-  ROW_EVENTS,
-  type Row,
-  type RowEvent,
-  type RowSource,
-  type SharedScript,
-  type TableSource,
-} from '../../model/table.ts';
-
-export { eventNamed } from '../../model/row.ts';
+import type { RowSource, SharedScript, TableSource } from '../../model/table.ts';
 
 export const ANY_STATE = '*';
 
@@ -74,10 +67,7 @@ function indexByState(rows: readonly Row[]): { named: Map<string, Row[]>; elsewh
       for (const list of [elsewhere, ...named.values()]) list.push(row);
       continue;
     }
-    for (const state of row.states) {
-      if (!named.has(state)) named.set(state, [...elsewhere]);
-      named.get(state)!.push(row);
-    }
+    for (const state of row.states) named.getOrInsertComputed(state, () => [...elsewhere]).push(row);
   }
   return { named, elsewhere };
 }
@@ -92,3 +82,7 @@ export const renewingRows = (rowsFor: RowsFor, state: string | null): Row[] =>
     ...rowsFor('onChange', state),
     ...rowsFor('onReceive', state).filter(({ action, outcome }) => action !== undefined && outcome === undefined),
   ].filter(({ newState }) => newState === undefined);
+
+/** Whether some onReceive row of the state would take this outcome. */
+export const takesOutcome = (rowsFor: RowsFor, state: string | null, choice: string): boolean =>
+  rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));

@@ -1,30 +1,35 @@
-import type { EffectCall } from '../../engine/scripts.ts';
+import type { EffectName } from '../../engine/scripts.ts';
 import type { Guards, ValueHelpers } from './guards.ts';
-import type { Host, RecordName, ValueName } from './host.ts';
+import type { Host, NameLists, RecordName } from './host.ts';
 
 export type Views = ReturnType<typeof createViews>;
 
-type Bag = Record<string | symbol, unknown>;
+type Properties = Record<string | symbol, unknown>;
 
 /** Makes what scripts see of the item and the event. Each piece is fetched when it is first read. */
-export function createViews(host: Host, { bare }: ValueHelpers, guards: Guards, writableParts: readonly string[]) {
+export function createViews(
+  host: Host,
+  { bare }: ValueHelpers,
+  guards: Guards,
+  { writableParts, valueNames }: NameLists,
+) {
   /** `moving` is the key whose value may differ from one script to the next. */
-  function createRecord(name: RecordName, moving: string, writableKeys: readonly string[]): Bag {
-    const writable: Bag = bare(Object.fromEntries(writableKeys.map((key) => [key, true])));
-    const known: Bag = bare({});
+  function createRecord(name: RecordName, moving: string, writableKeys: readonly string[]): Properties {
+    const writable: Properties = bare(Object.fromEntries(writableKeys.map((key) => [key, true])));
+    const known: Properties = bare({});
     const has = (key: string | symbol) => typeof key === 'string' && host.keys(name).includes(key);
 
     function get(target: object, key: string | symbol): unknown {
       if (key in known) return known[key];
       if (typeof key !== 'string') return undefined;
       const value = host.property(name, key);
-      if (value === undefined) return (target as Bag)[key];
+      if (value === undefined) return (target as Properties)[key];
       if (key === moving) return value;
       if (typeof value !== 'object' || value === null) return (known[key] = value);
       return (known[key] = writable[key] ? guards.writable(value, key) : guards.sealed(value, `${name}.${key}`));
     }
 
-    const traps: ProxyHandler<Bag> = {
+    const traps: ProxyHandler<Properties> = {
       ...guards.readOnly(name),
       get,
       set(target, key, value) {
@@ -41,17 +46,22 @@ export function createViews(host: Host, { bare }: ValueHelpers, guards: Guards, 
     return new Proxy({}, bare(traps));
   }
 
-  const values: Bag = bare({});
-
-  return {
-    item: createRecord('item', 'state', writableParts),
-    event: createRecord('event', 'to', []),
-    value(name: ValueName): unknown {
+  const item = createRecord('item', 'state', writableParts);
+  const event = createRecord('event', 'to', []);
+  const values: Properties = bare({});
+  const descriptors: PropertyDescriptorMap = {
+    item: { value: item, writable: false },
+    event: { value: event, writable: false },
+  };
+  for (const name of valueNames) {
+    const get = () => {
       if (name in values) return values[name];
       const value = host.value(name);
       return (values[name] = value && guards.sealed(value, name));
-    },
-  };
+    };
+    descriptors[name] = { get };
+  }
+  return { item, descriptors };
 }
 
 /** Makes the `html` template tag. */
@@ -92,17 +102,11 @@ export function createHtmlTag() {
 }
 
 /** The names that scripts see, as properties of one object. */
-export function createNames(
-  host: Host,
-  guards: Guards,
-  views: Views,
-  effectNames: readonly EffectCall['name'][],
-  html: unknown,
-) {
+export function createFunctions(host: Host, guards: Guards, { effectNames }: NameLists, html: unknown) {
   const { stringify } = JSON;
   const toText = String;
 
-  const effect = (name: EffectCall['name']) => {
+  const effect = (name: EffectName) => {
     const attempt = `call ${name}()`;
     return (...args: unknown[]): void => {
       guards.requireAction(attempt);
@@ -110,22 +114,12 @@ export function createNames(
     };
   };
 
+  // The list is written by hand, since a script may have given arrays a `toJSON` of its own.
   const user = (address: unknown) =>
-    typeof address === 'string' ? (host.user(stringify(address)) as { roles: unknown[] } | null) : null;
+    typeof address === 'string' ? (host.query('user', `[${stringify(address)}]`) as { roles: unknown[] } | null) : null;
 
   return {
     ...Object.fromEntries(effectNames.map((name) => [name, effect(name)])),
-    item: views.item,
-    event: views.event,
-    get previous() {
-      return views.value('previous');
-    },
-    get reply() {
-      return views.value('reply');
-    },
-    get request() {
-      return views.value('request');
-    },
     user,
     hasRole: (address: unknown, role: unknown): boolean => user(address)?.roles.includes(role) ?? false,
     html,
@@ -140,14 +134,14 @@ export function createNames(
 export type Outputs = ReturnType<typeof createOutputs>;
 
 /** Installs the names, and makes the functions that check what a script gives and turn it into JSON text. */
-export function createOutputs(host: Host, { describe }: ValueHelpers, names: object) {
+export function createOutputs(host: Host, { describe }: ValueHelpers, views: Views, functions: object) {
   const { stringify } = JSON;
   const toText = String;
 
-  for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(names))) {
-    const constant = 'value' in descriptor ? { value: descriptor.value, writable: false } : descriptor;
-    Object.defineProperty(globalThis, name, { ...constant, configurable: false });
-  }
+  const install = (name: string, descriptor: PropertyDescriptor) =>
+    Object.defineProperty(globalThis, name, { ...descriptor, enumerable: true, configurable: false });
+  for (const [name, descriptor] of Object.entries(views.descriptors)) install(name, descriptor);
+  for (const [name, value] of Object.entries(functions)) install(name, { value, writable: false });
 
   return {
     report(error: unknown): void {

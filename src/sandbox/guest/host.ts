@@ -1,10 +1,8 @@
-import type { EffectCall } from '../../engine/scripts.ts';
+import type { EffectName, QueryName, ValueName } from '../../engine/scripts.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 
 /** The names whose properties are fetched one at a time. */
 export type RecordName = 'item' | 'event';
-/** The names that are fetched whole. */
-export type ValueName = 'previous' | 'reply' | 'request';
 
 /**
  * All that the code in this folder can reach. That code is sent into the sandbox as source text, so each file exports
@@ -18,14 +16,21 @@ export interface Host {
   value(name: ValueName): JsonObject | null;
   /** The fields and parts of the item to which writes have no effect. */
   kept(): string[];
-  user(addressJson: string): Json;
+  query(name: QueryName, argsJson: string): Json;
   random(): number;
   /** Records a call. False once the event has had all the effects that it may. */
-  effect(name: EffectCall['name'], argsJson: string): boolean;
+  effect(name: EffectName, argsJson: string): boolean;
   /** Reports the new value of a writable part of the item. */
   change(part: string, json: string): void;
   changeField(nameJson: string, json: string): void;
   removeField(nameJson: string): void;
   fail(messageJson: string): void;
   threw(messageJson: string, stackJson: string): void;
+}
+
+/** The code in this folder cannot import these lists, so it is handed them. */
+export interface NameLists {
+  writableParts: readonly string[];
+  valueNames: readonly ValueName[];
+  effectNames: readonly EffectName[];
 }

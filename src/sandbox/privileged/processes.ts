@@ -70,9 +70,8 @@ export class ScriptProcess {
       };
       const fail = (code: ProblemCode, what: string) => {
         this.end();
-        finish({
-          problem: { code, detail: `${nameScript(this.#setup.program.rows[call.row], call.script)}: ${what}` },
-        });
+        const script = nameScript(this.#setup.program.rows[call.row], call.script);
+        finish({ problem: { code, detail: `${script}: ${what}` } });
       };
       const onMessage = (message: { report?: ScriptReport }) => message.report && finish(message.report);
       const onExit = () => fail('script_error', `its process ended (${child.signalCode ?? `code ${child.exitCode}`})`);

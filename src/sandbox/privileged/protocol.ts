@@ -1,5 +1,5 @@
 import type { SeededEvent } from '../../engine/job.ts';
-import type { Program, ScriptResults } from '../../engine/scripts.ts';
+import type { Program, QueryName, Scope, ScriptResults } from '../../engine/scripts.ts';
 import type { Details } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
@@ -22,16 +22,10 @@ export interface ScriptAnswer {
 }
 
 /** A `Scope` as plain data, without `user`. */
-export interface PlainScope {
-  seed: string;
-  now: number;
-  item: JsonObject;
-  event: JsonObject;
+export type PlainScope = Pick<Scope, 'seed' | 'now' | 'item' | 'event'> & {
   text: string;
-  previous: JsonObject | null;
-  reply: JsonObject | null;
-  request: JsonObject | null;
-}
+  values: Record<string, JsonObject | null>;
+};
 
 /**
  * What the privileged scripts of one event have answered so far. They must run only once, so the engine never runs
@@ -80,7 +74,10 @@ export interface ScriptReport extends ScriptAnswer {
   results?: ScriptResults;
 }
 
+/** The methods of `store`, which only privileged scripts have. */
+export const STORE_METHODS = ['get', 'list', 'create', 'change', 'transition', 'delete'] as const;
+
 export interface ScriptQuery {
-  name: 'user' | 'get' | 'list' | 'create' | 'change' | 'transition' | 'delete';
+  name: QueryName | (typeof STORE_METHODS)[number];
   args: Json[];
 }

@@ -1,9 +1,9 @@
-import { withFollowers, type Outcome } from '../../engine/job.ts';
-import type { Scope, ScriptRunner } from '../../engine/scripts.ts';
 import type { DecisionInput } from '../../engine/context.ts';
+import { withFollowers, type Outcome } from '../../engine/job.ts';
+import { VALUE_NAMES, type Scope, type ScriptRunner } from '../../engine/scripts.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
-import { hasActed, type ScriptWork, type ScriptCall, type Transcript } from './protocol.ts';
+import { hasActed, type PlainScope, type ScriptCall, type ScriptWork, type Transcript } from './protocol.ts';
 
 /** Stops the decision of a job until an errand has been run. */
 export class ScriptWorkNeeded extends Error {
@@ -15,17 +15,10 @@ export class ScriptWorkNeeded extends Error {
   }
 }
 
-function plain({ seed, now, item, event, ...lazy }: Scope) {
-  return {
-    seed,
-    now,
-    item,
-    event,
-    text: lazy.text(),
-    previous: lazy.previous(),
-    reply: lazy.reply(),
-    request: lazy.request(),
-  };
+function plain(scope: Scope): PlainScope {
+  const { seed, now, item, event } = scope;
+  const values = Object.fromEntries(VALUE_NAMES.map((name) => [name, scope[name]()]));
+  return { seed, now, item, event, text: scope.text(), values };
 }
 
 /** Answers the engine from a transcript, and asks for the first script that is not in it. */

@@ -3,21 +3,22 @@ import { readSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
-import { EFFECT_NAMES, type Scope } from '../../engine/scripts.ts';
-import type { Json, JsonObject } from '../../model/json.ts';
+import { QUERY_NAMES, VALUE_NAMES, type Scope } from '../../engine/scripts.ts';
+import type { Json } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { createHtmlTag, createNames, createOutputs, createViews } from '../guest/globals.ts';
+import { createFunctions, createHtmlTag, createOutputs, createViews } from '../guest/globals.ts';
 import { createGuards, createValues } from '../guest/guards.ts';
 import { FILENAME, isStatements, link, slotOf, type RowScripts } from '../link.ts';
-import { ScriptHost, WRITABLE_PARTS } from '../script-host.ts';
+import { NAME_LISTS, ScriptHost } from '../script-host.ts';
 import {
   QUERY_FD,
-  type ScriptRequest,
+  STORE_METHODS,
   type PlainScope,
+  type ScriptCall,
   type ScriptQuery,
   type ScriptReport,
-  type ScriptCall,
+  type ScriptRequest,
   type ScriptSetup,
 } from './protocol.ts';
 
@@ -37,21 +38,18 @@ function askServer(query: ScriptQuery): Json {
   return value;
 }
 
-const scopeOf = ({ text, previous, reply, request, ...rest }: PlainScope): Scope => ({
-  ...rest,
-  text: () => text,
-  previous: () => previous,
-  reply: () => reply,
-  request: () => request,
-  user: (address) => askServer({ name: 'user', args: [address] }) as JsonObject | null,
-});
+function scopeOf({ text, values, ...rest }: PlainScope): Scope {
+  const getters = VALUE_NAMES.map((name) => [name, () => values[name]]);
+  const queries = QUERY_NAMES.map((name) => [name, (...args: Json[]) => askServer({ name, args })]);
+  return { ...rest, text: () => text, ...Object.fromEntries([...getters, ...queries]) };
+}
 
-class Session extends ScriptHost {
+class PrivilegedSession extends ScriptHost {
   readonly #rows: readonly Row[];
   readonly #source: string;
   readonly #values = createValues();
   readonly #guards = createGuards(this, this.#values);
-  readonly #views = createViews(this, this.#values, this.#guards, WRITABLE_PARTS);
+  readonly #views = createViews(this, this.#values, this.#guards, NAME_LISTS);
   readonly #outputs;
   #scriptAt: RowScripts | undefined;
 
@@ -60,9 +58,9 @@ class Session extends ScriptHost {
     super(scopeOf(scope), spans);
     this.#rows = program.rows;
     this.#source = source;
-    const names = createNames(this, this.#guards, this.#views, EFFECT_NAMES, createHtmlTag());
-    const more = { store: this.#store(), require: createRequire(join(process.cwd(), 'script.js')) };
-    this.#outputs = createOutputs(this, this.#values, Object.assign(names, more));
+    const functions = createFunctions(this, this.#guards, NAME_LISTS, createHtmlTag());
+    const require = createRequire(join(process.cwd(), 'script.js'));
+    this.#outputs = createOutputs(this, this.#values, this.#views, { ...functions, store: this.#store(), require });
   }
 
   async run(call: ScriptCall): Promise<ScriptReport> {
@@ -102,30 +100,18 @@ class Session extends ScriptHost {
   }
 
   #store() {
-    const read =
-      (name: ScriptQuery['name']) =>
-      (...args: Json[]) =>
-        askServer({ name, args });
-    const queue =
-      (name: ScriptQuery['name']) =>
-      (...args: Json[]) => {
-        if (this.script !== 'action') this.#guards.refuse(`only an action can call store.${name}()`);
-        return askServer({ name, args });
-      };
-    return {
-      get: read('get'),
-      list: read('list'),
-      create: queue('create'),
-      change: queue('change'),
-      transition: queue('transition'),
-      delete: queue('delete'),
+    const method = (name: ScriptQuery['name'], args: Json[]) => {
+      const isRead = name === 'get' || name === 'list';
+      if (!isRead && this.script !== 'action') this.#guards.refuse(`only an action can call store.${name}()`);
+      return askServer({ name, args });
     };
+    return Object.fromEntries(STORE_METHODS.map((name) => [name, (...args: Json[]) => method(name, args)]));
   }
 }
 
-let session: Session | undefined;
+let session: PrivilegedSession | undefined;
 process.on('disconnect', () => process.exit(1));
 process.on('message', ({ setup, call }: ScriptRequest) => {
-  if (setup) session = new Session(setup);
+  if (setup) session = new PrivilegedSession(setup);
   void session?.run(call).then((report) => process.send?.({ report }));
 });

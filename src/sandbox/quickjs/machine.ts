@@ -11,7 +11,7 @@ import {
 } from 'quickjs-emscripten';
 import type { Json } from '../../model/json.ts';
 import type { Host } from '../guest/host.ts';
-import { PARTS, PRELUDE, type Entry } from './prelude.ts';
+import { PARTS, PRELUDE, type EntryPoints } from './prelude.ts';
 import { findLayout, restoreSnapshot, takeSnapshot, type Snapshot, type Wasm } from './wasm.ts';
 
 const MAX_STACK_BYTES = 256 * 1024;
@@ -20,7 +20,7 @@ const HOST_CALLS = [
   'property',
   'value',
   'kept',
-  'user',
+  'query',
   'random',
   'effect',
   'change',
@@ -30,7 +30,7 @@ const HOST_CALLS = [
   'threw',
 ] as const;
 
-export type Value = JSValuePointer | JSValueConstPointer;
+export type JsValue = JSValuePointer | JSValueConstPointer;
 
 /** Whom the sandbox calls. To stop it, throw. */
 export interface Supervisor extends Host {
@@ -43,8 +43,8 @@ export interface Base {
   snapshot: Snapshot;
   context: JSContextPointer;
   argv: JSValueConstPointerPointer;
-  parseJson: Value;
-  entry: Record<keyof Entry, Value>;
+  parseJson: JsValue;
+  entry: Record<keyof EntryPoints, JsValue>;
 }
 
 /**
@@ -106,7 +106,7 @@ export class Machine {
   }
 
   /** Gives the value of strict code. What the code throws becomes a SyntaxError, with the stack that QuickJS gave. */
-  evaluate(source: string, filename: string): Value {
+  evaluate(source: string, filename: string): JsValue {
     const { ffi, module } = this.#wasm;
     const text = this.#write(source);
     const flags = EvalFlags.JS_EVAL_FLAG_STRICT as EvalFlags;
@@ -119,7 +119,7 @@ export class Machine {
   }
 
   /** Gives the entry's JSON text, or undefined if it threw. */
-  enter(name: keyof Entry, argument: Value): string | undefined {
+  enter(name: keyof EntryPoints, argument: JsValue): string | undefined {
     return this.#read(this.#call(this.base.entry[name], argument));
   }
 
@@ -139,7 +139,7 @@ export class Machine {
       ffi.QTS_SetProp(this.#context, parts, this.#string(name), this.evaluate(source, 'prelude'));
     }
     const entry = this.#call(this.evaluate(PRELUDE, 'prelude'), parts);
-    const part = (name: keyof Entry) => this.#property(entry, name);
+    const part = (name: keyof EntryPoints) => this.#property(entry, name);
     return { common: part('common'), condition: part('condition'), action: part('action'), at: part('at') };
   }
 
@@ -166,13 +166,13 @@ export class Machine {
     return parsed;
   }
 
-  #call(callee: Value, argument: Value): JSValuePointer {
+  #call(callee: JsValue, argument: JsValue): JSValuePointer {
     const { ffi, words } = this.#wasm;
     words[this.#argv / 4] = argument;
     return ffi.QTS_Call(this.#context, callee, ffi.QTS_GetUndefined(), 1, this.#argv);
   }
 
-  #property(object: Value, key: string): Value {
+  #property(object: JsValue, key: string): JsValue {
     return this.#wasm.ffi.QTS_GetProp(this.#context, object, this.#string(key));
   }
 
@@ -192,7 +192,7 @@ export class Machine {
     return value;
   }
 
-  #read(value: Value): string | undefined {
+  #read(value: JsValue): string | undefined {
     const { ffi, bytes } = this.#wasm;
     const start = ffi.QTS_GetString(this.#context, value);
     if (!start) return undefined;

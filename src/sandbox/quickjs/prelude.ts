@@ -1,11 +1,17 @@
-import { EFFECT_NAMES } from '../../engine/scripts.ts';
-import { createHtmlTag, createNames, createOutputs, createViews, type Outputs, type Views } from '../guest/globals.ts';
+import {
+  createFunctions,
+  createHtmlTag,
+  createOutputs,
+  createViews,
+  type Outputs,
+  type Views,
+} from '../guest/globals.ts';
 import { createGuards, createValues, type Guards } from '../guest/guards.ts';
 import type { Host } from '../guest/host.ts';
 import type { RowScripts } from '../link.ts';
-import { WRITABLE_PARTS } from '../script-host.ts';
+import { NAME_LISTS } from '../script-host.ts';
 
-export type Entry = ReturnType<typeof createEntry>;
+export type EntryPoints = ReturnType<typeof createEntry>;
 
 /**
  * Makes the functions that the host calls. Each gives JSON text, or throws after `threw`.
@@ -52,18 +58,15 @@ export function createEntry(host: Host, guards: Guards, { item }: Views, outputs
 const sourceOf = (create: (...parts: never[]) => unknown): string =>
   `(${String(create).replace(/^\s*(\/\/.*|\/\*.*?\*\/)?/gm, '')})`;
 
-export const PARTS = Object.fromEntries(
-  [createGuards, createViews, createValues, createOutputs, createNames, createHtmlTag, createEntry].map((create) => [
-    create.name,
-    sourceOf(create),
-  ]),
-);
+const MAKERS = [createGuards, createViews, createValues, createOutputs, createFunctions, createHtmlTag, createEntry];
+export const PARTS = Object.fromEntries(MAKERS.map((create) => [create.name, sourceOf(create)]));
 
-/** The source of a function that takes the `Host` and those parts, sets the sandbox up, and gives the `Entry`. */
+/** The source of a function that takes the `Host` and those parts, sets the sandbox up, and gives the `EntryPoints`. */
 export const PRELUDE = `({ host, ${Object.keys(PARTS).join()} }) => {
   const values = createValues();
   const guards = createGuards(host, values);
-  const views = createViews(host, values, guards, ${JSON.stringify(WRITABLE_PARTS)});
-  const names = createNames(host, guards, views, ${JSON.stringify(EFFECT_NAMES)}, createHtmlTag());
-  return createEntry(host, guards, views, createOutputs(host, values, names));
+  const lists = ${JSON.stringify(NAME_LISTS)};
+  const views = createViews(host, values, guards, lists);
+  const functions = createFunctions(host, guards, lists, createHtmlTag());
+  return createEntry(host, guards, views, createOutputs(host, values, views, functions));
 }`;

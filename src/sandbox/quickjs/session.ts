@@ -1,20 +1,30 @@
 import { createHash } from 'node:crypto';
-import type { EffectCall, Program, Scope, ScriptResults, ScriptSession } from '../../engine/scripts.ts';
+import type { EffectName, Program, Scope, ScriptResults, ScriptSession } from '../../engine/scripts.ts';
 import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { capped, FILENAME, link, nameFault, nameScript, placesIn, slotOf, type RowScript, type Span } from '../link.ts';
+import {
+  capped,
+  FILENAME,
+  link,
+  nameFault,
+  nameScript,
+  placesIn,
+  slotOf,
+  type RowScript,
+  type ScriptSpan,
+} from '../link.ts';
 import { ScriptHost } from '../script-host.ts';
-import type { Machine, Supervisor, Value } from './machine.ts';
-import type { Entry } from './prelude.ts';
+import type { JsValue, Machine, Supervisor } from './machine.ts';
+import type { EntryPoints } from './prelude.ts';
 import { limitBehind, limitNamedBy, NO_MEMORY, OutOfMemory, OutOfTime, type Snapshot } from './wasm.ts';
 
 /** QuickJS as it is with a table's scripts compiled and none of them run. */
 export interface Compiled {
   snapshot: Snapshot;
   /** What runs the common script. Without one, it has run before the snapshot. */
-  program: Value | undefined;
-  spans: Span[];
+  program: JsValue | undefined;
+  spans: ScriptSpan[];
 }
 
 export function compile(machine: Machine, program: Program): Compiled {
@@ -103,7 +113,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
     return (this.#random ??= seededRandom(this.scope.seed))();
   }
 
-  override effect(name: EffectCall['name'], argsJson: string): boolean {
+  override effect(name: EffectName, argsJson: string): boolean {
     if ((this.#effectsLength += argsJson.length) > SCRIPT_LIMITS.memoryBytes) throw new OutOfMemory(NO_MEMORY);
     return super.effect(name, argsJson);
   }
@@ -112,7 +122,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
     return limitNamedBy(message);
   }
 
-  #run(row: Row, script: Exclude<keyof Entry, 'common'>, to: string | null): string {
+  #run(row: Row, script: Exclude<keyof EntryPoints, 'common'>, to: string | null): string {
     if (this.failure) throw this.failure;
     if (this.#closed) throw new Error('A later session has ended this one');
     this.row = row;
@@ -125,7 +135,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
     return this.#enterMachine(row, script);
   }
 
-  #enterMachine(row: Row, script: keyof Entry, program?: Value): string {
+  #enterMachine(row: Row, script: keyof EntryPoints, program?: JsValue): string {
     const machine = this.#machine;
     const start = this.#stopwatch();
     this.script = script;

@@ -101,7 +101,7 @@ const START_UP_BYTES = 1024;
 export const VARIABLE_BYTES = 8 * 1024;
 const PROBE_BYTES = 64 * 1024;
 
-export interface Layout {
+export interface MemoryLayout {
   staticsEnd: number;
   heapStart: number;
   /** The index of the word in which `sbrk` keeps the end of the heap. */
@@ -110,13 +110,13 @@ export interface Layout {
 
 /** The whole state of QuickJS. It can be restored into any instance. */
 export interface Snapshot {
-  layout: Layout;
+  layout: MemoryLayout;
   statics: Uint8Array;
   heap: Uint8Array;
 }
 
 /** Finds the layout of a new instance. The build exports none of these addresses. */
-export function findLayout({ module, words }: Wasm): Layout {
+export function findLayout({ module, words }: Wasm): MemoryLayout {
   const first = module._malloc(1);
   const staticsEnd = first - C_STACK_BYTES;
   if (staticsEnd <= 0) throw new Error('This build of QuickJS has an unknown memory layout');
@@ -129,7 +129,7 @@ export function findLayout({ module, words }: Wasm): Layout {
   return { staticsEnd, heapStart: first - START_UP_BYTES, heapEndWord };
 }
 
-export const takeSnapshot = ({ bytes, words }: Wasm, layout: Layout): Snapshot => ({
+export const takeSnapshot = ({ bytes, words }: Wasm, layout: MemoryLayout): Snapshot => ({
   layout,
   statics: new Uint8Array(bytes.subarray(0, layout.staticsEnd)),
   heap: new Uint8Array(bytes.subarray(layout.heapStart, words[layout.heapEndWord])),

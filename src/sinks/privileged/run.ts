@@ -4,15 +4,15 @@ import { SCRIPT_LIMITS } from '../../model/limits.ts';
 import { messageOf, type Problem } from '../../model/problem.ts';
 import { nameRow } from '../../model/row.ts';
 import type { Row } from '../../model/table.ts';
-import type { Actor } from '../../model/user.ts';
+import { actorOf } from '../../model/user.ts';
 import { newId } from '../../runtime/crypto.ts';
 import type { ScriptProcess } from '../../sandbox/privileged/processes.ts';
 import type {
-  ScriptWork,
   PlainScope,
+  ScriptCall,
   ScriptQuery,
   ScriptReport,
-  ScriptCall,
+  ScriptWork,
   Transcript,
 } from '../../sandbox/privileged/protocol.ts';
 import { LEASE_MS } from '../../store/claims.ts';
@@ -111,12 +111,7 @@ export class PrivilegedRun {
   async #answer(query: ScriptQuery): Promise<unknown> {
     const email = this.#table.privileged?.authors[0] ?? '';
     const roles = [...((await this.#parts.registry.user(email))?.roles ?? []), 'admin'];
-    const actor: Actor = {
-      email,
-      aliases: [],
-      roles,
-      credential: { kind: 'script', itemId: this.#first.event.itemId },
-    };
+    const actor = actorOf({ email, aliases: [], roles }, { kind: 'script', itemId: this.#first.event.itemId });
     const { followers } = this.transcript;
     const queue = (submitted: Submitted) => {
       if (followers.length >= SCRIPT_LIMITS.effects)

@@ -3,10 +3,10 @@ import { listOf } from '../../../model/schema.ts';
 import type { Milestone, TableSource } from '../../../model/table.ts';
 import { nameRowWithin } from '../../table/rows.ts';
 import { ANYTHING } from '../scripts/item-access.ts';
-import type { Claim, Step } from './search.ts';
+import type { Claim, ProofStep } from './search.ts';
 
 /** Says how a step may change what a rule covers, if it may, and how to stop that. */
-export type EditIn = (step: Step) => { note: string; fix: string } | undefined;
+export type EditIn = (step: ProofStep) => { note: string; fix: string } | undefined;
 
 const OR_COVER_LESS = `or list in the rule's "covers" only the fields that matter`;
 
@@ -14,7 +14,7 @@ export function editsTo(covers: readonly string[] | undefined, protect: TableSou
   const open = covers?.filter((name) => !(Object.hasOwn(protect, name) && protect[name]?.length === 0));
 
   // Neither `manual` nor `edits` helps: a transition carries fields, and `edits` does not bind an administrator.
-  function byActor({ row, guards: { unchanged } }: Step): ReturnType<EditIn> {
+  function byActor({ row, facts: { unchanged } }: ProofStep): ReturnType<EditIn> {
     if (row.event !== 'onChange' || unchanged === 'all') return undefined;
     const name = open ? open.find((one) => !unchanged.includes(one)) : 'the item';
     if (name === undefined) return undefined;
@@ -22,7 +22,7 @@ export function editsTo(covers: readonly string[] | undefined, protect: TableSou
     return { note: `whoever fires it can edit ${name}`, fix };
   }
 
-  function byScript({ row, behaviours }: Step): ReturnType<EditIn> {
+  function byScript({ row, behaviours }: ProofStep): ReturnType<EditIn> {
     for (const { writes } of behaviours) {
       const target = writes.find((one) => one === ANYTHING || !covers || covers.includes(one));
       if (target === undefined) continue;
@@ -35,11 +35,11 @@ export function editsTo(covers: readonly string[] | undefined, protect: TableSou
   return (step) => byActor(step) ?? byScript(step);
 }
 
-const enters = ({ row: { newState } }: Step, states: readonly string[]) =>
+const enters = ({ row: { newState } }: ProofStep, states: readonly string[]) =>
   newState !== undefined && states.includes(newState);
 
 /** A row without `outcome` may fire on any mail, whatever its condition says, so it never counts as taking one. */
-function passes({ row, from }: Step, milestone: Milestone): boolean {
+function passes({ row, from }: ProofStep, milestone: Milestone): boolean {
   if (milestone.state !== undefined) return row.newState === milestone.state;
   if (milestone.outcome === undefined) return row.label === milestone.row;
   const isThere = from !== null && listOf(milestone.in).includes(from);
@@ -73,15 +73,15 @@ export const frozen =
     return { memory: enters(step, states) ? 'reached' : memory, broken: edit !== undefined, ...edit };
   };
 
-const isVerified = ({ row, guards }: Step) => row.event === 'onChange' || row.by !== undefined || guards.verified;
+const isVerified = ({ row, facts }: ProofStep) => row.event === 'onChange' || row.by !== undefined || facts.verified;
 
 /** Why a creator can cause this step, if they can. They may hold any role, and be at any address in `by`. */
-function creatorsWay(step: Step, isNamed: boolean, mayAnswer: boolean): string | undefined {
-  const { row, guards } = step;
+function creatorsWay(step: ProofStep, isNamed: boolean, mayAnswer: boolean): string | undefined {
+  const { row, facts } = step;
   if (row.event === 'onCreate') return '';
   if (row.event === 'onTimer') return 'it needs only time';
   if (row.outcome !== undefined && !mayAnswer) return undefined;
-  if (guards.notByCreator) {
+  if (facts.notByCreator) {
     if (!isVerified(step)) return 'unverified mail has no actor, and so passes its condition';
     return isNamed ? undefined : 'item.createdBy may not be who submitted it';
   }
@@ -95,10 +95,10 @@ export const notByCreatorAlone =
   (states: readonly string[], scriptsAct: boolean): Claim =>
   (memory, step) => {
     // Unverified mail has no creator, and an agent names another, so `item.createdBy` is not always the submitter.
-    const isNamed = step.from === null ? isVerified(step) && step.guards.byCreator : memory.includes('named');
+    const isNamed = step.from === null ? isVerified(step) && step.facts.byCreator : memory.includes('named');
     const isOpen = memory.includes('self');
-    const guards = scriptsAct && step.row.event === 'onChange' ? { ...step.guards, notByCreator: false } : step.guards;
-    const note = creatorsWay({ ...step, guards }, isNamed, isOpen);
+    const facts = scriptsAct && step.row.event === 'onChange' ? { ...step.facts, notByCreator: false } : step.facts;
+    const note = creatorsWay({ ...step, facts }, isNamed, isOpen);
     if (note === undefined) return undefined;
     // Leaving a state closes its request.
     const mayAnswer =

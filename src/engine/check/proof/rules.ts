@@ -2,27 +2,25 @@ import type { Finding } from '../../../model/problem.ts';
 import { listOf, suggest } from '../../../model/schema.ts';
 import type { Milestone, Row, RuleSource, TableSource } from '../../../model/table.ts';
 import { fieldLabelsOf } from '../../table/fields.ts';
+import { withPaths } from '../draft.ts';
 import type { ScriptAnalysis } from '../scripts/analysis.ts';
 import type { TableScripts } from '../scripts/parse.ts';
 import { editsTo, frozen, notByCreatorAlone, onlyAfter, onlyThrough, type EditIn } from './claims.ts';
 import { isStepping, shortestViolation, stepsOf, type Claim, type Path } from './search.ts';
 
 /** The names that a rule may use. `covered` is undefined where any field may exist. */
-export interface Vocabulary {
+export interface KnownNames {
   states: readonly string[];
   rows: readonly string[];
   covered: readonly string[] | undefined;
 }
 
-const each = <T>(value: T | T[] | undefined, path: string): [T, string][] =>
-  listOf(value).map((one, i) => [one, Array.isArray(value) ? `${path}/${i}` : path]);
-
 const unknown = (value: string | string[] | undefined, path: string, known: readonly string[], lack: string) =>
-  each(value, path)
+  withPaths(value, path)
     .filter(([name]) => !known.includes(name))
     .map(([name, at]) => ({ path: at, message: `${lack} "${name}"; ${suggest(name, known)}` }));
 
-function milestoneFaults(milestone: Milestone, path: string, known: Vocabulary): Finding[] {
+function milestoneFaults(milestone: Milestone, path: string, known: KnownNames): Finding[] {
   if (!['in,outcome', 'state', 'row'].includes(Object.keys(milestone).sort().join())) {
     return [{ path, message: 'must name one thing; write { "outcome", "in" }, { "state" } or { "row" }' }];
   }
@@ -34,13 +32,13 @@ function milestoneFaults(milestone: Milestone, path: string, known: Vocabulary):
 }
 
 /** A rule about a misspelt state or field would hold, and protect nothing. */
-export function* ruleFaults(rule: RuleSource, path: string, known: Vocabulary): Generator<Finding> {
+export function* ruleFaults(rule: RuleSource, path: string, known: KnownNames): Generator<Finding> {
   yield* unknown(rule.state, `${path}/state`, known.states, 'no row leads to');
   if (!(rule.onlyAfter ?? rule.onlyThrough ?? rule.notByCreatorAlone ?? rule.frozen)) {
     yield { path, message: 'claims nothing; add "onlyAfter", "onlyThrough", "notByCreatorAlone" or "frozen"' };
   }
   for (const key of ['onlyThrough', 'onlyAfter'] as const) {
-    for (const [milestone, at] of each(rule[key], `${path}/${key}`)) yield* milestoneFaults(milestone, at, known);
+    for (const [milestone, at] of withPaths(rule[key], `${path}/${key}`)) yield* milestoneFaults(milestone, at, known);
   }
   if (rule.covers && !(rule.onlyAfter ?? rule.frozen)) {
     yield { path: `${path}/covers`, message: 'has a meaning only with "onlyAfter" or "frozen"; remove it' };
@@ -72,16 +70,13 @@ function* claimsOf(rule: RuleSource, editIn: EditIn, scriptsAct: boolean): Gener
   if (through.length) yield [onlyThrough(states, through), without(through), NO_PATH];
   if (after.length) yield [onlyAfter(states, after, editIn), `${without(after)} since its last edit`, NO_PATH];
   if (rule.notByCreatorAlone) {
-    yield [
-      notByCreatorAlone(states, scriptsAct),
-      `its creator alone can bring an item to ${anyOf(states)}`,
-      NO_CREATOR,
-    ];
+    const violation = `its creator alone can bring an item to ${anyOf(states)}`;
+    yield [notByCreatorAlone(states, scriptsAct), violation, NO_CREATOR];
   }
   if (rule.frozen) yield [frozen(states, editIn), `an item can be edited once it is in ${anyOf(states)}`, NO_PATH];
 }
 
-function vocabularyOf({ fields }: Head, rows: readonly Row[]): Vocabulary {
+function knownNamesOf({ fields }: Head, rows: readonly Row[]): KnownNames {
   const named = [...fieldLabelsOf(fields).keys()];
   return {
     states: [...new Set(rows.flatMap(({ newState }) => newState ?? []))],
@@ -101,7 +96,7 @@ export function checkRules(
   analysis: ScriptAnalysis,
 ): Finding[] {
   if (!table.rules) return [];
-  const known = vocabularyOf(table, rows);
+  const known = knownNamesOf(table, rows);
   const stepsFrom = stepsOf(rows, scripts, analysis);
   const scriptsAct = table.mode === 'privileged' && rows.some((row) => analysis.of(row).raises);
   const advised = new Set<string>();

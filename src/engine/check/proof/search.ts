@@ -5,7 +5,7 @@ import { allOf, type ScriptAnalysis, type ScriptBehaviour } from '../scripts/ana
 import type { MaybeScript, TableScripts } from '../scripts/parse.ts';
 
 /** What is certain whenever a row's condition holds. Any other test in it is taken as possibly true. */
-export interface Guards {
+export interface ConditionFacts {
   verified: boolean;
   byCreator: boolean;
   notByCreator: boolean;
@@ -40,7 +40,7 @@ function testsIn(condition: MaybeScript): string[] {
 
 const EXCLUDES = /^\(! event\.changed\.includes\(("(?:[^"\\]|\\.)*")\)\)$/;
 
-export function guardsOf(condition: MaybeScript): Guards {
+export function factsOf(condition: MaybeScript): ConditionFacts {
   const tests = testsIn(condition);
   const changesNothing = tests.includes('(0 == event.changed.length)') || tests.includes('(! event.changed.length)');
   const excluded = tests.flatMap((test) => EXCLUDES.exec(test)?.[1] ?? []);
@@ -53,12 +53,12 @@ export function guardsOf(condition: MaybeScript): Guards {
 }
 
 /** One row firing in one state. */
-export interface Step {
+export interface ProofStep {
   row: Row;
   /** Null on create. */
   from: string | null;
   to: string;
-  guards: Guards;
+  facts: ConditionFacts;
   /** Of its exit rows, its action and its entry rows. */
   behaviours: ScriptBehaviour[];
 }
@@ -70,24 +70,24 @@ export const isStepping = ({ event }: Row): boolean => event === 'onCreate' || S
 
 function memoized<K, V>(make: (key: K) => V): (key: K) => V {
   const made = new Map<K, V>();
-  return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
+  return (key) => made.getOrInsertComputed(key, make);
 }
 
-export type StepsFrom = (state: string | null) => readonly Step[];
+export type StepsFrom = (state: string | null) => readonly ProofStep[];
 
 /** All that may happen in each state. Every row can fire, even below one that always would, unless `by` is empty. */
 export function stepsOf(rows: readonly Row[], scripts: TableScripts, analysis: ScriptAnalysis): StepsFrom {
   const rowsFor: RowsFor = indexRows(rows);
-  const deedsOn = (event: RowEvent) =>
+  const behaviourOn = (event: RowEvent) =>
     memoized((state: string) => allOf(rowsFor(event, state).map((row) => analysis.of(row))));
-  const [onExit, onEnter] = [deedsOn('onExit'), deedsOn('onEnter')];
-  const guards = memoized((row: Row) => guardsOf(scripts.rows.get(row)?.condition));
+  const [onExit, onEnter] = [behaviourOn('onExit'), behaviourOn('onEnter')];
+  const facts = memoized((row: Row) => factsOf(scripts.rows.get(row)?.condition));
 
-  function stepOf(row: Row, from: string | null): Step | [] {
+  function stepOf(row: Row, from: string | null): ProofStep | [] {
     const to = row.newState ?? from;
     if (to === null || row.by?.length === 0) return [];
     const around = row.newState === undefined ? [] : from === null ? [onEnter(to)] : [onExit(from), onEnter(to)];
-    return { row, from, to, guards: guards(row), behaviours: [analysis.of(row), ...around] };
+    return { row, from, to, facts: facts(row), behaviours: [analysis.of(row), ...around] };
   }
 
   return memoized((state) => {
@@ -108,21 +108,16 @@ interface StepResult {
 }
 
 /** Judges a step, given the memory that the one before it left, or '' on create. Undefined: it does not happen. */
-export type Claim = (memory: string, step: Step) => StepResult | undefined;
+export type Claim = (memory: string, step: ProofStep) => StepResult | undefined;
 
-export type Path = ({ step: Step } & StepResult)[];
+export type Path = ({ step: ProofStep } & StepResult)[];
 
-interface SearchNode {
-  step: Step;
-  result: StepResult;
-  before: SearchNode | undefined;
-}
+/** The last step of a path, which links back to the step before it. */
+type SearchNode = Path[number] & { before: SearchNode | undefined };
 
 function pathOf(last: SearchNode): Path {
   const path: Path = [];
-  for (let trail: SearchNode | undefined = last; trail; trail = trail.before) {
-    path.push({ step: trail.step, ...trail.result });
-  }
+  for (let node: SearchNode | undefined = last; node; node = node.before) path.push(node);
   return path.reverse();
 }
 
@@ -132,13 +127,13 @@ export function shortestViolation(stepsFrom: StepsFrom, claim: Claim): Path | un
   const queue: (SearchNode | undefined)[] = [undefined];
   for (const before of queue) {
     for (const step of stepsFrom(before?.step.to ?? null)) {
-      const result = claim(before?.result.memory ?? '', step);
+      const result = claim(before?.memory ?? '', step);
       if (!result) continue;
-      if (result.broken) return pathOf({ step, result, before });
-      const states = seen.get(result.memory) ?? new Set();
+      if (result.broken) return pathOf({ ...result, step, before });
+      const states = seen.getOrInsertComputed(result.memory, () => new Set());
       if (states.has(step.to)) continue;
-      seen.set(result.memory, states.add(step.to));
-      queue.push({ step, result, before });
+      states.add(step.to);
+      queue.push({ ...result, step, before });
     }
   }
   return undefined;

@@ -2,7 +2,7 @@ import type { AnyNode, Identifier } from 'acorn';
 import type { JsonObject } from '../../../model/json.ts';
 import { DEFAULT_CHOICES } from '../../../model/request.ts';
 import type { Row } from '../../../model/table.ts';
-import { ANYTHING, readsThrough, simpleFieldsOf, writesThrough, type Target } from './item-access.ts';
+import { ANYTHING, readsThrough, simpleFieldsOf, writesThrough, type ItemPart } from './item-access.ts';
 import { chainFrom, keyOf, type MaybeScript, type Script, type TableScripts } from './parse.ts';
 
 /** One use of `ask`, as far as its source tells. */
@@ -69,8 +69,8 @@ export function readAsk(script: Script, ask: Identifier, common: MaybeScript): A
 /** What some code may do. It errs on the side of too much. */
 export interface ScriptBehaviour {
   asks: Ask[];
-  writes: Target[];
-  reads: Target[];
+  writes: ItemPart[];
+  reads: ItemPart[];
   /** It may take the item out of its folder. */
   removes: boolean;
   /** It may raise events through `store`, in somebody else's name. */
@@ -123,7 +123,7 @@ export class ScriptAnalysis {
   readonly #simpleFields: ReadonlySet<string>;
   readonly #fixed = new Map<string, Piece[]>();
   readonly #actions = new Map<Row, ScriptBehaviour>();
-  readonly #tested = new Map<Row, Target[]>();
+  readonly #tested = new Map<Row, ItemPart[]>();
 
   constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
     this.#common = common;
@@ -144,12 +144,12 @@ export class ScriptAnalysis {
   }
 
   /** What of the item the row's condition may read. */
-  testedBy(row: Row): Target[] {
+  testedBy(row: Row): ItemPart[] {
     return this.#tested.get(row) ?? [];
   }
 
   /** What of the item decides whom this call asks, as far as its options show. */
-  consultedBy({ who }: Ask): Target[] {
+  consultedBy({ who }: Ask): ItemPart[] {
     return who ? this.#follow(who.uses.map((use) => this.#pieceAt(who.script, use))).reads : [];
   }
 

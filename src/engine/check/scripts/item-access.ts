@@ -6,7 +6,7 @@ import { chainFrom, keyOf, type Script } from './parse.ts';
 
 /** Stands for a write whose target cannot be told. */
 export const ANYTHING = Symbol('anything');
-export type Target = string | typeof ANYTHING;
+export type ItemPart = string | typeof ANYTHING;
 
 const SIMPLE_TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'null'];
 /** They neither change nor keep what they are given. */
@@ -49,14 +49,14 @@ function isOnlyRead(script: Script, value: AnyNode): boolean {
 }
 
 /** The keys in `const { a, b } = value`. */
-function keysTakenFrom(script: Script, value: AnyNode): Target[] {
+function keysTakenFrom(script: Script, value: AnyNode): ItemPart[] {
   const parent = script.parentOf(value);
   if (parent.type !== 'VariableDeclarator' || parent.id.type !== 'ObjectPattern') return [ANYTHING];
   return parent.id.properties.map((one) => (one.type === 'Property' ? keyOf(one.key, one.computed) : null) ?? ANYTHING);
 }
 
 /** What one use of `item` may change. A list or object that gets out of sight counts as changed. */
-export function writesThrough(script: Script, item: Identifier, simple: ReadonlySet<string>): Target[] {
+export function writesThrough(script: Script, item: Identifier, simple: ReadonlySet<string>): ItemPart[] {
   const { keys, top } = chainFrom(script, item);
   const [part, field] = keys.map(([key]) => key);
   const parent = script.parentOf(top);
@@ -75,7 +75,7 @@ export function writesThrough(script: Script, item: Identifier, simple: Readonly
 }
 
 /** What one use of `item` may read, of all that can be edited. */
-export function readsThrough(script: Script, item: Identifier): Target[] {
+export function readsThrough(script: Script, item: Identifier): ItemPart[] {
   const { keys, top } = chainFrom(script, item);
   const [part, field] = keys.map(([key]) => key);
   if (isAssigned(script, top)) return [];

@@ -4,7 +4,7 @@ import type { Finding } from '../../../model/problem.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Row } from '../../../model/table.ts';
 import type { TableDraft } from '../draft.ts';
-import { findingIn, PARSE_PREFIXES, parserOptions, type ScriptKind, type Written } from './syntax.ts';
+import { findingIn, PARSE_PREFIXES, parserOptions, type ScriptKind, type ScriptSource } from './syntax.ts';
 
 const ROW_SCRIPTS = { condition: 'expression', at: 'expression', action: 'action', compensate: 'action' } as const;
 
@@ -37,7 +37,7 @@ function parentsIn(program: Program): Map<AnyNode, AnyNode> {
   return parents;
 }
 
-function readScript(written: Written, kind: ScriptKind, isPrivileged: boolean): Script | null {
+function readScript(written: ScriptSource, kind: ScriptKind, isPrivileged: boolean): Script | null {
   const lead = PARSE_PREFIXES[kind];
   try {
     const program = parse(lead + listOf(written.script).join('\n'), {
@@ -63,7 +63,7 @@ function readScript(written: Written, kind: ScriptKind, isPrivileged: boolean): 
 }
 
 export function readScripts(table: TableDraft, rows: readonly Row[]): TableScripts {
-  const read = (script: Written['script'] | undefined, path: string, kind: ScriptKind) =>
+  const read = (script: ScriptSource['script'] | undefined, path: string, kind: ScriptKind) =>
     script === undefined ? undefined : readScript({ script, path }, kind, table.valid.mode === 'privileged');
   const scriptsOf = ({ index }: Row) =>
     Object.entries(ROW_SCRIPTS).map(([key, kind]) => {

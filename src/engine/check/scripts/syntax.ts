@@ -7,7 +7,7 @@ import { scriptText } from '../../table/rows.ts';
 export type ScriptKind = 'expression' | 'action' | 'common';
 
 /** A script as its author wrote it, and the JSON Pointer to it. */
-export interface Written {
+export interface ScriptSource {
   script: string | string[];
   path: string;
 }
@@ -30,7 +30,7 @@ function elementAt(lines: readonly string[], offset: number): number {
 }
 
 /** The line and column count from 1, within the whole script. */
-export function findingIn({ script, path }: Written, offset: number, message: string): Finding {
+export function findingIn({ script, path }: ScriptSource, offset: number, message: string): Finding {
   const { line, column } = getLineInfo(listOf(script).join('\n'), offset);
   return {
     path: Array.isArray(script) ? `${path}/${elementAt(script, offset)}` : path,

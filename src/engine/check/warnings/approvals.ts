@@ -2,6 +2,7 @@ import type { Finding } from '../../../model/problem.ts';
 import { sameChoice } from '../../../model/request.ts';
 import type { Row } from '../../../model/table.ts';
 import { ANY_STATE, changesState, type RowsFor } from '../../table/rows.ts';
+import { atRow } from '../draft.ts';
 import type { Move, StateGraph } from '../graph.ts';
 
 const reads = (row: Row, name: RegExp) => name.test(row.condition ?? '');
@@ -9,18 +10,17 @@ const reads = (row: Row, name: RegExp) => name.test(row.condition ?? '');
 /** Rows that move an item on the word of someone who may have no say in it. */
 export function* unguardedMoves(rows: readonly Row[]): Generator<Finding> {
   for (const row of rows.filter(changesState)) {
-    const path = `/rows/${row.index}`;
     const move = `move it to "${row.newState}"`;
     if (row.event === 'onChange' && !row.by) {
       const fix = 'add "by" to say who may, with "creator" if that is meant';
-      yield { path, message: `an item's own creator can ${move}; ${fix}` };
+      yield atRow(row, `an item's own creator can ${move}; ${fix}`);
     }
     if (row.event !== 'onReceive' || row.outcome !== undefined || reads(row, /\breply\??\.outcome\b/)) continue;
     if (reads(row, /\breply\??\.choice\b/)) {
       const message = `one person's answer can ${move} before the request is decided; use "outcome" in its place`;
-      yield { path: `${path}/condition`, message };
+      yield atRow(row, message, 'condition');
     } else if (!row.by) {
-      yield { path, message: `any mail in an item's thread, its creator's too, can ${move}; add "outcome" or "by"` };
+      yield atRow(row, `any mail in an item's thread, its creator's too, can ${move}; add "outcome" or "by"`);
     }
   }
 }
@@ -85,11 +85,11 @@ export function editsAfterApproval(graph: StateGraph, rowsFor: RowsFor, scripts:
     for (const row of rowsFor('onChange', state).filter((one) => !warnings.has(one) && isFreeEdit(one))) {
       const fix = 'leave that state out, add "by" without "creator", or test event.changed in a condition';
       const message = `an item can be edited in "${state}", after it was approved (${label}); ${fix}`;
-      warnings.set(row, { path: `/rows/${row.index}`, message });
+      warnings.set(row, atRow(row, message));
     }
     for (const row of rowsFor('onReceive', state).filter((one) => !warnings.has(one) && takesFiles(one))) {
       const message = `mail can change the attachments in "${state}", after they were approved (${label}); leave that state out`;
-      warnings.set(row, { path: `/rows/${row.index}`, message });
+      warnings.set(row, atRow(row, message));
     }
   }
   return [...warnings.values()];

@@ -1,18 +1,12 @@
 // Edits that a table allows, and that cannot have the effect which its author expects.
 import type { Finding } from '../../../model/problem.ts';
 import type { Row, TableSource } from '../../../model/table.ts';
-import {
-  ANY_STATE,
-  areAlternatives,
-  changesState,
-  nameRowWithin,
-  renewingRows,
-  type RowsFor,
-} from '../../table/rows.ts';
+import { areAlternatives, changesState, nameRowWithin, renewingRows, type RowsFor } from '../../table/rows.ts';
+import { atRow } from '../draft.ts';
 import type { Move, StateGraph } from '../graph.ts';
-import { guardsOf } from '../proof/search.ts';
+import { factsOf } from '../proof/search.ts';
 import type { ScriptAnalysis } from '../scripts/analysis.ts';
-import { ANYTHING, type Target } from '../scripts/item-access.ts';
+import { ANYTHING, type ItemPart } from '../scripts/item-access.ts';
 import type { TableScripts } from '../scripts/parse.ts';
 import { isForOthers } from './approvals.ts';
 
@@ -30,16 +24,13 @@ const MAX_ROW_VISITS = 200_000;
 
 const withinLimit = <T>(cases: IteratorObject<T>, { rows }: ReadTable) => cases.take(MAX_ROW_VISITS / rows.length);
 
-const statesOf = ({ states }: Row, graph: StateGraph): readonly string[] =>
-  states.includes(ANY_STATE) ? graph.states : states;
-
 /** Where a request that this row opens is answered. */
 function answeredIn(row: Row, graph: StateGraph): readonly string[] {
   if (row.newState !== undefined) return [row.newState];
-  const states = statesOf(row, graph);
+  const states = graph.statesOf(row);
   if (row.event !== 'onExit') return states;
   return graph.moves
-    .filter((move) => statesOf(move, graph).some((one) => states.includes(one)))
+    .filter((move) => graph.statesOf(move).some((one) => states.includes(one)))
     .map((move) => move.newState);
 }
 
@@ -53,16 +44,13 @@ export function* unrenewableEdits({ rows, graph, rowsFor, scripts, analysis }: R
   for (const [state, asker] of askerIn) {
     for (const row of renewingRows(rowsFor, state)) {
       const { asks, writes } = analysis.of(row);
-      const takesEdit = row.event === 'onChange' && guardsOf(scripts.rows.get(row)?.condition).unchanged !== 'all';
+      const takesEdit = row.event === 'onChange' && factsOf(scripts.rows.get(row)?.condition).unchanged !== 'all';
       const edits = writes.length > 0 || (takesEdit && (!row.manual || row.edits.length > 0));
       if (!edits || asks.length > 0 || warned.has(row)) continue;
       warned.add(row);
       const fault = `a change to what the request in "${state}" covers will be refused`;
       const cause = `${nameRowWithin(asker)} is privileged and cannot be run again to renew it`;
-      yield {
-        path: `/rows/${row.index}`,
-        message: `${fault}, since ${cause}; ask in this row, or give it a "newState"`,
-      };
+      yield atRow(row, `${fault}, since ${cause}; ask in this row, or give it a "newState"`);
     }
   }
 }
@@ -72,10 +60,8 @@ function* forksOf({ rows, rowsFor, graph }: ReadTable): Generator<Row[]> {
   const seen = new Set<Row>();
   for (const row of rows) {
     if (seen.has(row) || row.condition === undefined || row.newState === undefined) continue;
-    const near =
-      row.event === 'onCreate'
-        ? rowsFor(row.event, null)
-        : statesOf(row, graph).flatMap((state) => rowsFor(row.event, state));
+    const states = row.event === 'onCreate' ? [null] : graph.statesOf(row);
+    const near = states.flatMap((state) => rowsFor(row.event, state));
     const alternatives = [...new Set(near)].filter((one) => areAlternatives(one, row));
     for (const alternative of alternatives) seen.add(alternative);
     // An outcome that leaves the item where it is has chosen a route too, but a plain edit has not.
@@ -85,7 +71,7 @@ function* forksOf({ rows, rowsFor, graph }: ReadTable): Generator<Row[]> {
 }
 
 /** What these rows' conditions read, and what the scripts read that work any of that out. */
-function inputsOf(rows: readonly Row[], { graph, analysis, rows: all }: ReadTable): Set<Target> {
+function inputsOf(rows: readonly Row[], { graph, analysis, rows: all }: ReadTable): Set<ItemPart> {
   const inputs = new Set(rows.flatMap((row) => analysis.testedBy(row)));
   for (const row of [...graph.moves, ...all.filter(({ event }) => event === 'onEnter')]) {
     const { writes, reads } = analysis.of(row);
@@ -96,9 +82,9 @@ function inputsOf(rows: readonly Row[], { graph, analysis, rows: all }: ReadTabl
 }
 
 /** A row that looks at what changed, or can refuse it, is taken to be deliberate. */
-function mayEdit(row: Row, name: Target, { head: { protect = {} }, analysis, scripts }: ReadTable): boolean {
+function mayEdit(row: Row, name: ItemPart, { head: { protect = {} }, analysis, scripts }: ReadTable): boolean {
   if (row.event === 'onTimer' || row.outcome !== undefined || /\bfail\(/.test(row.action ?? '')) return false;
-  const { unchanged } = guardsOf(scripts.rows.get(row)?.condition);
+  const { unchanged } = factsOf(scripts.rows.get(row)?.condition);
   if (name !== ANYTHING && analysis.of(row).writes.includes(name)) return true;
   if (row.event !== 'onChange' || unchanged === 'all') return false;
   if (unchanged.length === 0 && /\b(?:changed|previous)\b/.test(row.condition ?? '')) return false;
@@ -114,16 +100,14 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
   const warnings = new Map<Row, Finding>();
   const cases = forks
     .values()
-    .flatMap(({ rows, inputs }) => inputs.values().map((name): [Row[], Target] => [rows, name]));
+    .flatMap(({ rows, inputs }) => inputs.values().map((name): [Row[], ItemPart] => [rows, name]));
   for (const [fork, name] of withinLimit(cases, table)) {
     const ends = fork.flatMap(({ newState }) => newState ?? []);
     const choosers = new Set(forks.flatMap((one) => (one.inputs.has(name) ? one.rows : [])));
     const ignores = (row: Row) => !choosers.has(row) && !analysis.testedBy(row).includes(name);
     const approvals = graph.moves.filter((move) => changesState(move) && isApproval(move) && ignores(move));
-    const exposed = graph.leadingTo(
-      approvals.flatMap((move) => statesOf(move, graph)),
-      ignores,
-    );
+    const approvedIn = approvals.flatMap((move) => graph.statesOf(move));
+    const exposed = graph.leadingTo(approvedIn, ignores);
     for (const state of graph.reachableFrom(ends, ignores)) {
       const onward = [...rowsFor('onChange', state), ...rowsFor('onReceive', state), ...rowsFor('onTimer', state)];
       const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
@@ -133,10 +117,7 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
         const what = name === ANYTHING ? 'a field' : `"${name}"`;
         const fault = `${what} can be edited in "${state}" after ${nameRowWithin(chooser)} chose the item's route by it`;
         const fix = 'send an edited item back to that choice, or test event.changed in a condition';
-        warnings.set(row, {
-          path: `/rows/${row.index}`,
-          message: `${fault}, and the route is not chosen again; ${fix}`,
-        });
+        warnings.set(row, atRow(row, `${fault}, and the route is not chosen again; ${fix}`));
       }
     }
   }
@@ -144,13 +125,13 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
 }
 
 /** A row that asks, and something of the item that decides whom. */
-interface Choice {
+interface AskInput {
   asker: Row;
   input: string;
   isCovered: boolean;
 }
 
-function* choicesOf({ rows, analysis }: ReadTable): Generator<Choice> {
+function* askInputsOf({ rows, analysis }: ReadTable): Generator<AskInput> {
   for (const asker of rows) {
     for (const ask of analysis.of(asker).asks) {
       for (const input of analysis.consultedBy(ask)) {
@@ -160,30 +141,25 @@ function* choicesOf({ rows, analysis }: ReadTable): Generator<Choice> {
   }
 }
 
-function* uncoveredEdits({ asker, input, isCovered }: Choice, table: ReadTable): Generator<[Row, string]> {
+function* uncoveredEdits({ asker, input, isCovered }: AskInput, table: ReadTable): Generator<[Row, string]> {
   const { graph, rowsFor, analysis } = table;
   if (isCovered) return;
   for (const row of answeredIn(asker, graph).flatMap((state) => renewingRows(rowsFor, state))) {
     if (analysis.of(row).asks.length > 0 || !mayEdit(row, input, table)) continue;
-    yield [
-      row,
-      `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing; add it to "covers"`,
-    ];
+    const fault = `"${input}" decides whom ${nameRowWithin(asker)} asks, and an edit of it renews nothing`;
+    yield [row, `${fault}; add it to "covers"`];
   }
 }
 
 /** `writer` works out the input, so an edit of anything that it reads must lead through it again. */
-function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTable): Generator<[Row, string]> {
+function* editsAfterWriter({ asker, input }: AskInput, writer: Row, table: ReadTable): Generator<[Row, string]> {
   const { graph, rowsFor, analysis } = table;
   const writes = (row: Row) => analysis.of(row).writes.includes(input);
   const skips = (row: Row) =>
     !writes(row) && (row.newState === undefined || !rowsFor('onEnter', row.newState).some(writes));
   const [asking, written] = [answeredIn(asker, graph), answeredIn(writer, graph)];
   const before = graph.leadingTo(asking, skips);
-  const sources = analysis
-    .of(writer)
-    .reads.filter((name) => name !== ANYTHING)
-    .filter((name) => name !== input);
+  const sources = analysis.of(writer).reads.filter((name): name is string => name !== ANYTHING && name !== input);
   for (const state of graph.reachableFrom(written, skips)) {
     // A renewal runs the rows of the event that asked once more.
     const isRenewed = asking.includes(state) && written.includes(state);
@@ -198,14 +174,14 @@ function* editsAfterWriter({ asker, input }: Choice, writer: Row, table: ReadTab
 
 /** Edits that change whom a row should ask, while its request stays, or is made, for the old people. */
 export function editsPastAsking(table: ReadTable): Finding[] {
-  const choices = [...withinLimit(choicesOf(table), table)];
-  const derived = choices.values().flatMap((choice) => {
-    const writers = table.rows.filter((row) => table.analysis.of(row).writes.includes(choice.input));
-    return writers.includes(choice.asker) ? [] : writers.map((writer) => ({ choice, writer }));
+  const askInputs = [...withinLimit(askInputsOf(table), table)];
+  const derived = askInputs.values().flatMap((askInput) => {
+    const writers = table.rows.filter((row) => table.analysis.of(row).writes.includes(askInput.input));
+    return writers.includes(askInput.asker) ? [] : writers.map((writer) => ({ askInput, writer }));
   });
   const messages = new Map([
-    ...choices.values().flatMap((choice) => uncoveredEdits(choice, table)),
-    ...withinLimit(derived, table).flatMap(({ choice, writer }) => editsAfterWriter(choice, writer, table)),
+    ...askInputs.values().flatMap((askInput) => uncoveredEdits(askInput, table)),
+    ...withinLimit(derived, table).flatMap(({ askInput, writer }) => editsAfterWriter(askInput, writer, table)),
   ]);
-  return Array.from(messages, ([{ index }, message]) => ({ path: `/rows/${index}`, message }));
+  return Array.from(messages, ([row, message]) => atRow(row, message));
 }

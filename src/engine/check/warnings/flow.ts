@@ -1,12 +1,11 @@
 import type { Finding } from '../../../model/problem.ts';
 import { sameChoice } from '../../../model/request.ts';
 import type { Row, RowEvent } from '../../../model/table.ts';
-import { ANY_STATE, nameRowWithin, type RowsFor } from '../../table/rows.ts';
+import { ANY_STATE, nameRowWithin, takesOutcome, type RowsFor } from '../../table/rows.ts';
 import { firstDelay, isAlwaysShorter } from '../../time/duration.ts';
+import { atRow } from '../draft.ts';
 import type { StateGraph } from '../graph.ts';
 import type { ScriptAnalysis } from '../scripts/analysis.ts';
-
-const statesOf = (row: Row, graph: StateGraph) => (row.states.includes(ANY_STATE) ? graph.states : row.states);
 
 /** Without `by`, a change or delete is open only to those who may change the item, so it does not cover a `by`. */
 function admitsAllOf({ by, event }: Row, later: Row): boolean {
@@ -28,7 +27,7 @@ function shadows(earlier: Row, later: Row): boolean {
 /** For a row that is kept from firing in every one of its states: the row that does so in the last. */
 function blockerOf(row: Row, graph: StateGraph, rowsFor: RowsFor, blocks: (other: Row) => boolean): Row | undefined {
   let blocker: Row | undefined;
-  for (const state of row.event === 'onCreate' ? [null] : statesOf(row, graph)) {
+  for (const state of row.event === 'onCreate' ? [null] : graph.statesOf(row)) {
     blocker = rowsFor(row.event, state).find(blocks);
     if (!blocker) break;
   }
@@ -42,7 +41,7 @@ function* shadowedRows(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor
     if (!blocker) continue;
     const fix = 'move this row above it, or give that one a condition';
     const message = `${nameRowWithin(blocker)} comes first and has no condition, so it is chosen in place of this row; ${fix}`;
-    yield { path: `/rows/${row.index}`, message };
+    yield atRow(row, message);
   }
 }
 
@@ -56,8 +55,8 @@ function* lateTimers(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor):
     const blocker = blockerOf(row, graph, rowsFor, leavesSooner);
     if (!blocker) continue;
     const cause = `${nameRowWithin(blocker)} leaves the state after ${blocker.after ?? blocker.every}`;
-    const path = `/rows/${row.index}/${row.after === undefined ? 'every' : 'after'}`;
-    yield { path, message: `this timer never fires, because ${cause}; make it shorter than that` };
+    const message = `this timer never fires, because ${cause}; make it shorter than that`;
+    yield atRow(row, message, row.after === undefined ? 'every' : 'after');
   }
 }
 
@@ -65,8 +64,8 @@ function* lateTimers(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor):
 export function* rowsThatNeverFire(rows: readonly Row[], graph: StateGraph, rowsFor: RowsFor): Generator<Finding> {
   yield* shadowedRows(rows, graph, rowsFor);
   yield* lateTimers(rows, graph, rowsFor);
-  for (const { index } of rows.filter((row) => row.by?.length === 0)) {
-    yield { path: `/rows/${index}/by`, message: 'is empty, so nobody can fire this row; name who may' };
+  for (const row of rows) {
+    if (row.by?.length === 0) yield atRow(row, 'is empty, so nobody can fire this row; name who may', 'by');
   }
 }
 
@@ -90,12 +89,9 @@ export function deadEnds(
   analysis: ScriptAnalysis,
 ): Finding[] {
   if (final.length === 0) return [];
-  const isLeft = (state: string) =>
-    IN_A_STATE.some((event) =>
-      rowsFor(event, state).some(
-        (row) => event === 'onDelete' || (row.newState ?? state) !== state || analysis.of(row).removes,
-      ),
-    );
+  const leaves = (row: Row, state: string) =>
+    row.event === 'onDelete' || (row.newState ?? state) !== state || analysis.of(row).removes;
+  const isLeft = (state: string) => IN_A_STATE.some((event) => rowsFor(event, state).some((row) => leaves(row, state)));
   const arrivals = graph.moves.filter((move) => !analysis.of(move).removes).reverse();
   return [...new Map(arrivals.map((move) => [move.newState, move.index]))]
     .filter(([state]) => !final.includes(state) && !isLeft(state))
@@ -115,12 +111,12 @@ export function* untakenOutcomes(rows: readonly Row[], rowsFor: RowsFor, analysi
   for (const row of rows) {
     const choices = new Set(analysis.of(row).asks.flatMap((ask) => ask.choices ?? []));
     for (const state of choices.size ? statesAfter(row) : []) {
-      const takes = (choice: string) =>
-        rowsFor('onReceive', state).some(({ outcome }) => outcome === undefined || sameChoice(outcome, choice));
-      const untaken = [...choices].filter((choice) => !takes(choice)).map((choice) => `"${choice}"`);
+      const untaken = [...choices]
+        .filter((choice) => !takesOutcome(rowsFor, state, choice))
+        .map((choice) => `"${choice}"`);
       if (untaken.length === 0) continue;
       const fault = `no row takes the outcome ${untaken.join(' or ')} in "${state}", so it would become an incident`;
-      yield { path: `/rows/${row.index}/action`, message: `${fault}; add an onReceive row with that "outcome"` };
+      yield atRow(row, `${fault}; add an onReceive row with that "outcome"`, 'action');
     }
   }
 }
