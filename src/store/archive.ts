@@ -1,5 +1,5 @@
 import type { Queue } from './claims.ts';
-import { query, type Db } from './sql.ts';
+import { query, queryByIndex, type Db } from './sql.ts';
 
 export interface ImportedDocument {
   key: string;
@@ -68,7 +68,7 @@ const REPOINT_REFUSALS = `
 
 /** Ties the incidents of earlier tries to the mail as it is stored now, so that erasing it finds what they quote. */
 export async function repointRefusals(db: Db, folder: string, forgotten: Forgotten[]): Promise<void> {
-  if (forgotten.length > 0) await query(db, REPOINT_REFUSALS, [JSON.stringify(forgotten), folder]);
+  if (forgotten.length > 0) await queryByIndex(db, REPOINT_REFUSALS, [JSON.stringify(forgotten), folder]);
 }
 
 const IMPORTED_THREAD = `

@@ -62,7 +62,7 @@ export async function allowLongWork(trx: Db): Promise<void> {
   await query(
     trx,
     `SELECT set_config(name, value, true) FROM pg_settings JOIN (VALUES
-       ('enable_seqscan', 'on'), ('enable_hashjoin', 'on'), ('enable_mergejoin', 'on'), ('synchronize_seqscans', 'off'),
+       ('synchronize_seqscans', 'off'),
        ('statement_timeout', '0'), ('transaction_timeout', '0'), ('idle_in_transaction_session_timeout', '0'),
        ('row_security', 'off'), ('extra_float_digits', '3'), ('IntervalStyle', 'iso_8601')
      ) wanted(name, value) USING (name)`,

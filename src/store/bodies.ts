@@ -87,7 +87,7 @@ export async function sizesOfBodies(db: Db, hashes: string[]): Promise<Map<strin
 
 /** Removes those of these bodies that no foreign key points at. */
 export async function removeUnreferenced(db: Db, hashes: string[]): Promise<void> {
-  await query(db, 'SELECT sweep_bodies(?::text[])', [hashes]);
+  await query(db, 'SELECT sweep_bodies(?::text[])', [hashes], 'sweep-bodies');
 }
 
 /**

@@ -36,7 +36,7 @@ export interface CandidateRange {
 }
 
 const idsOf = async (db: Db, statement: Fragment): Promise<string[] | undefined> =>
-  (await statement.rows<{ ids: string }>(db))[0]?.ids.split(',').filter(Boolean);
+  (await statement.rowsByIndex<{ ids: string }>(db))[0]?.ids.split(',').filter(Boolean);
 
 const firstOf = (candidates: Fragment, { count, direction }: CandidateRange): Fragment => sql`
   SELECT coalesce(string_agg(id::text, ',' ORDER BY id ${direction}), '') AS ids
@@ -92,7 +92,7 @@ export async function findMatches(db: Db, hunt: CandidateSearch, wanted: number,
 
     const found = await sql`
       SELECT id::text FROM unnest(${`{${candidates.join()}}`}::${type}[]) WITH ORDINALITY c(id, place)
-      WHERE ${check} ORDER BY place LIMIT ${wanted - matches.length}`.rows<{ id: string }>(db);
+      WHERE ${check} ORDER BY place LIMIT ${wanted - matches.length}`.rowsByIndex<{ id: string }>(db);
     matches = matches.concat(found.map(({ id }) => id));
     if (matches.length === wanted || isLast(candidates)) return matches;
     yieldsWell = found.length * GOOD_YIELD >= count;

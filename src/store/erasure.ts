@@ -3,7 +3,7 @@ import type { Item } from '../model/item.ts';
 import { releaseBodies } from './bodies.ts';
 import { eraseResponses } from './idempotency.ts';
 import { eraseFromSearch } from './search/indexing.ts';
-import { query, type Db } from './sql.ts';
+import { BY_INDEX, query, queryByIndex, type Db } from './sql.ts';
 
 /** What is being erased: an item with its mail, or one message that never reached an item. */
 export interface ErasureScope {
@@ -24,14 +24,11 @@ export interface ErasureScope {
 
 type Step = (trx: Db, scope: ErasureScope) => Promise<unknown>;
 
-const run = async <Row>(trx: Db, sql: string, names: object): Promise<Row[]> =>
-  (await trx.raw<{ rows: Row[] }>(sql, names as Record<string, string>)).rows;
-
 /** A step of SQL statements, whose parameters are named as in the scope. */
 const statements =
   (...all: string[]): Step =>
   async (trx, scope) => {
-    for (const sql of all) await run(trx, sql, scope);
+    for (const sql of all) await query(trx, sql, scope);
   };
 
 /** Where in its chain the item was last erased. */
@@ -102,7 +99,7 @@ const ERASE_STEERING_RESPONSES = `
 
 const eraseKeptResponses: Step = async (trx, scope) => {
   const { erased } = scope;
-  await run(trx, ERASE_STEERING_RESPONSES, scope);
+  await query(trx, ERASE_STEERING_RESPONSES, scope);
   if (erased) await eraseResponses(trx, erased.item.id, erased.item.createdAt, erased.lastEntryAt);
 };
 
@@ -121,7 +118,7 @@ const letGoOfBodies = statements(
 );
 
 const eraseBodies: Step = async (trx, scope) => {
-  const hashes = (await run<{ hash: string }>(trx, HELD_BODIES, scope)).map(({ hash }) => hash);
+  const hashes = (await query<{ hash: string }>(trx, HELD_BODIES, scope)).map(({ hash }) => hash);
   await releaseBodies(trx, hashes, () => letGoOfBodies(trx, scope));
 };
 
@@ -222,7 +219,7 @@ export async function eraseContent(
 ): Promise<ErasureScope> {
   const [erased, inboxId] = 'item' in what ? [what, null] : [undefined, what.inboxId];
   const itemId = erased?.item.id ?? null;
-  const [found] = await run<ErasureScope>(trx, SCOPE, { itemId, inboxId });
+  const [found] = await queryByIndex<ErasureScope>(trx, SCOPE, { itemId, inboxId });
   const scope = { ...(found as ErasureScope), erased, itemId };
   const steps = new Set(Object.values(TABLES).flatMap((table) => ('erasedBy' in table ? table.erasedBy : [])));
   for (const step of steps) await step(trx, scope);
@@ -246,5 +243,5 @@ export const lockKeptMail = async (trx: Db, id: string): Promise<KeptMail | unde
 export function bouncesOfErasedMail(db: Db, outboxIds?: string[]): Promise<string[]> {
   const found = db('returned_mail').join('outbox', 'id', 'outbox_id').where({ erased: true });
   if (outboxIds) found.whereRaw('outbox_id = ANY (?::uuid[])', [outboxIds]);
-  return found.distinct('inbox_id').pluck('inbox_id');
+  return found.groupBy('inbox_id').options(BY_INDEX).pluck('inbox_id');
 }

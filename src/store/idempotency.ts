@@ -1,4 +1,4 @@
-import { query, type Db } from './sql.ts';
+import { BY_INDEX, query, type Db } from './sql.ts';
 
 export interface StoredResponse {
   status: number;
@@ -14,7 +14,7 @@ export async function findResponse(db: Db, email: string, key: string) {
 /** A portion at a time, so that other work is not kept waiting. It says whether it found any. */
 export async function forgetResponses(db: Db, before: Date): Promise<boolean> {
   const old = db('idempotency').select('email', 'key').where('created_at', '<', before).limit(1000);
-  return (await db('idempotency').whereIn(['email', 'key'], old).delete()) > 0;
+  return (await db('idempotency').whereIn(['email', 'key'], old).delete().options(BY_INDEX)) > 0;
 }
 
 /** Older rows do not say which items they are about. A refusal among those might quote any item. */

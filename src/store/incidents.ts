@@ -1,5 +1,5 @@
 import type { Incident, NewIncident } from '../model/incident.ts';
-import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
+import { page, query, queryByIndex, type Db, type Page, type PageQuery } from './sql.ts';
 
 const COLUMNS = `id, kind, cause, item_id AS "itemId", folder, detail, remedy, status, count,
   to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
@@ -25,7 +25,7 @@ export async function closeIncidents(db: Db, causes: string[], status: Incident[
 
 /** Takes the incidents that nobody has been told of, unless the last alert went out after `quietSince`. */
 export function takeUnalerted(trx: Db, now: Date, quietSince: Date): Promise<Incident[]> {
-  return query(
+  return queryByIndex(
     trx,
     `WITH turn AS (
        UPDATE site SET alerted_at = ?

@@ -1,5 +1,5 @@
 import type { DutyName } from '../model/node.ts';
-import { query, type Db } from './sql.ts';
+import { query, queryByIndex, type Db } from './sql.ts';
 
 export interface NodeRow {
   id: string;
@@ -56,8 +56,7 @@ const BACKLOGS = ['inbox', 'timers', 'outbox']
   )
   .join(' UNION ALL ');
 
-export const backlogs = async (db: Db, now: Date): Promise<Backlog[]> =>
-  (await db.raw<{ rows: Backlog[] }>(BACKLOGS, { now })).rows;
+export const backlogs = (db: Db, now: Date): Promise<Backlog[]> => queryByIndex(db, BACKLOGS, { now });
 
 export const openIncidentsByKind = (db: Db): Promise<{ kind: string; count: number }[]> =>
   query(db, `SELECT kind, count(*) FROM incidents WHERE status = 'open' GROUP BY kind`);

@@ -1,5 +1,5 @@
 import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
-import { page, query, type Db, type Page, type PageQuery } from './sql.ts';
+import { page, query, queryByIndex, type Db, type Page, type PageQuery } from './sql.ts';
 
 export interface RetentionRule {
   folder: string;
@@ -56,7 +56,7 @@ const NOT_HELD = 'NOT EXISTS (SELECT FROM legal_holds WHERE item_id = id)';
 /** Walks items a portion at a time, so that the write path needs no index for this. Portions may be empty. */
 async function* walk(db: Db, sql: string, bindings: unknown[]): AsyncGenerator<string[]> {
   for (let after: string | undefined = ADMINISTRATION_CHAIN; after;) {
-    const rows: { id: string; due: boolean }[] = await query(db, `${sql} LIMIT ?`, [
+    const rows: { id: string; due: boolean }[] = await queryByIndex(db, `${sql} LIMIT ?`, [
       ...bindings,
       after,
       WALKED_AT_ONCE,

@@ -4,12 +4,30 @@ import { MAX_PAGE_BYTES } from '../model/limits.ts';
 /** The database, or a transaction on it. */
 export type Db = Knex;
 
-/** Runs a statement. One that is given a name is parsed and planned once for each connection. */
-export async function query<T>(db: Db, sql: string, bindings: readonly unknown[] = [], name?: string): Promise<T[]> {
+/** Values for `?` in order, or for `:name` by name. */
+type Bindings = readonly unknown[] | object;
+
+/** The options that have a query builder planned as by `queryByIndex`. */
+export const BY_INDEX = { preferIndexes: true };
+
+async function run<T>(db: Db, sql: string, bindings: Bindings, options?: object): Promise<T[]> {
   const statement = db.raw(sql, bindings as Knex.RawBinding[]);
-  const { rows } = (await (name ? statement.options({ name }) : statement)) as { rows: T[] };
-  return rows;
+  return ((await (options ? statement.options(options) : statement)) as { rows: T[] }).rows;
 }
+
+/**
+ * Runs a statement. One that is given a name is prepared once for each connection, and keeps its plan while its tables
+ * grow. A scan that was cheapest while they were empty would soon be ruinous, so it is planned as by `queryByIndex`.
+ */
+export const query = <T>(db: Db, sql: string, bindings: Bindings = [], name?: string): Promise<T[]> =>
+  run(db, sql, bindings, name ? { name, ...BY_INDEX } : undefined);
+
+/**
+ * For a statement that is written to follow certain indexes, and that the planner would get wrong. Table scans, hash
+ * joins and merge joins are discouraged for this statement or, inside a transaction, until that ends.
+ */
+export const queryByIndex = <T>(db: Db, sql: string, bindings: Bindings = []): Promise<T[]> =>
+  run(db, sql, bindings, BY_INDEX);
 
 /** A list for `= ANY` in a named statement. If the planner could see how short it is, it would plan each run afresh. */
 export const givenList = (type: 'text' | 'uuid'): string => `((SELECT ?::${type}[])::${type}[])`;
@@ -48,7 +66,7 @@ export async function page<T>(
       WINDOW earlier AS (ORDER BY page_key ${order} ROWS UNBOUNDED PRECEDING)) summed
     WHERE page_offset < ${MAX_PAGE_BYTES} ORDER BY page_key ${order} LIMIT ?`;
   type Paging = Record<'page_key' | 'page_size' | 'page_offset' | 'page_goes_on', unknown>;
-  const found = ((await rows.client.raw(sql, [rows, limit])) as { rows: Paging[] }).rows;
+  const found = ((await rows.client.raw(sql, [rows, limit]).options(BY_INDEX)) as { rows: Paging[] }).rows;
   const kept = found.map(({ page_key: _k, page_size: _s, page_offset: _o, page_goes_on: _g, ...row }) => row as T);
   return { rows: kept, next: found.at(-1)?.page_goes_on ? String(keyOf(kept.at(-1) as T)) : null };
 }
@@ -79,6 +97,10 @@ export class Fragment {
 
   rows<Row>(db: Db): Promise<Row[]> {
     return query<Row>(db, this.text, this.bindings);
+  }
+
+  rowsByIndex<Row>(db: Db): Promise<Row[]> {
+    return queryByIndex<Row>(db, this.text, this.bindings);
   }
 }
 

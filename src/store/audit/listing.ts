@@ -98,7 +98,9 @@ export async function idsMadeIn(db: Db, period: Period): Promise<[first: string 
       SELECT first_item, last_item FROM audit_blocks WHERE block >= 0 AND ${overlaps(period)}
       UNION ALL SELECT item_id, item_id FROM audit WHERE seq >= ${TAIL} AND (position = 1 AND ${isEntryWanted(period)}) IS TRUE)
     SELECT (SELECT first_item FROM made ORDER BY 1 LIMIT 1) AS first,
-      (SELECT last_item FROM made ORDER BY 1 DESC NULLS LAST LIMIT 1) AS last`.rows<Record<string, string | null>>(db);
+      (SELECT last_item FROM made ORDER BY 1 DESC NULLS LAST LIMIT 1) AS last`.rowsByIndex<
+    Record<string, string | null>
+  >(db);
   return [found?.first ?? null, found?.last ?? null];
 }
 
@@ -139,6 +141,6 @@ export async function listEntries(db: Db, reader: Reader, filter: Filter & PageQ
     SELECT ${new Fragment(LINK_COLUMNS)} FROM (
       SELECT *, sum(octet_length(details)) OVER (${order} ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
       FROM audit WHERE seq = ANY (${seqs.slice(0, filter.limit)}::bigint[])) audit
-    WHERE coalesce(bytes, 0) < ${MAX_PAGE_BYTES} ${order}`.rows<StoredLink>(db);
+    WHERE coalesce(bytes, 0) < ${MAX_PAGE_BYTES} ${order}`.rowsByIndex<StoredLink>(db);
   return { rows, next: seqs.length > rows.length ? (seqs[rows.length - 1] ?? null) : null };
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ADMINISTRATION_CHAIN, ERASE, MAC_PREFIX, type Link } from '../../model/audit.ts';
 import type { ItemSummary } from '../../model/item.ts';
-import { query, type Db } from '../sql.ts';
+import { query, queryByIndex, type Db } from '../sql.ts';
 import { CHECKPOINT_COLUMNS, LEAVES, LINK_COLUMNS, type StoredCheckpoint, type StoredLink } from './entries.ts';
 
 // Each scan is a run of short statements, so that it holds no snapshot open and live work gets in between them.
@@ -21,11 +21,11 @@ const pageOf = (table: string, key: string, weight: string, budget: number) => `
 
 /** The next page is on its way while the caller works on this one. */
 async function* scan<Row>(db: Db, sql: string, start: unknown[], keyOf: (row: Row) => unknown[]) {
-  for (let next = query<Row>(db, sql, start); ;) {
+  for (let next = queryByIndex<Row>(db, sql, start); ;) {
     const rows = await next;
     const last = rows.at(-1);
     if (!last) return;
-    next = query<Row>(db, sql, keyOf(last));
+    next = queryByIndex<Row>(db, sql, keyOf(last));
     // It is awaited in its turn, unless the caller has given up.
     next.catch(() => {});
     // Without a turn of the event loop, the statement would not leave until the caller is done.

@@ -5,6 +5,7 @@ import { StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Embedded } from './embedded.ts';
 import { isTimeout, reasonOf } from './errors.ts';
+import { supportIndexPlans } from './index-plans.ts';
 
 const OLDEST_SERVER = 15;
 /** A request waits no longer for a connection, and is then answered with 503. */
@@ -19,12 +20,6 @@ const SESSION_SETTINGS = `
   set timezone = 'UTC';
   set datestyle = 'ISO';
   set jit = off;
-  -- A prepared statement keeps the plan that it got while its tables were nearly empty, when reading a whole table
-  -- looked cheapest. These steer the planner to join a batch to a table by an index probe for each row.
-  set enable_seqscan = off;
-  set enable_hashjoin = off;
-  set enable_mergejoin = off;
-  set random_page_cost = 1.1;
 `;
 
 /** So that the server frees the locks of a node that has frozen, or whose machine has vanished, within 20 s. */
@@ -38,12 +33,13 @@ const SERVER_SETTINGS = `${SESSION_SETTINGS}
 
 type Done = (error?: Error) => void;
 
-function prepareSession(client: pg.Client, settings: string): Promise<unknown> {
+async function prepareSession(client: pg.Client, settings: string): Promise<void> {
   // pg tells only the running query of a FATAL error, so the pool would lend the dying connection to the next one.
   client.connection.on('errorMessage', (error: pg.DatabaseError) => {
     if (error.severity === 'FATAL') client.emit('error', error);
   });
-  return client.query(settings);
+  await client.query(settings);
+  await supportIndexPlans(client);
 }
 
 async function prepareServerSession(client: pg.Client, connection: pg.ClientConfig): Promise<void> {

@@ -27,6 +27,8 @@ const SETTINGS = {
   shared_buffers: '32MB',
   // ANALYZE holds up the only session, for as long as its sample is large.
   default_statistics_target: '10',
+  // The default of 4 is meant for spinning disks.
+  random_page_cost: '1.1',
 };
 
 /** PGlite's exit status for an SQL error, which it goes on to report in the ordinary way. */

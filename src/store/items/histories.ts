@@ -4,7 +4,7 @@ import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { LINK_COLUMNS, type StoredLink } from '../audit/entries.ts';
 import type { ThreadMessage } from '../inbox/threads.ts';
 import type { ReaderKeys } from '../lists.ts';
-import { during, page, query, type Db, type Period } from '../sql.ts';
+import { during, page, query, queryByIndex, type Db, type Period } from '../sql.ts';
 
 /** All that is on record of one item, up to the moment at which the item was read. */
 export interface ItemHistory {
@@ -61,7 +61,9 @@ export async function messagesOfItems(
   db: Db,
   ids: string[],
 ): Promise<(ItemHistory['messages'][number] & { itemId: string })[]> {
-  const found = await query<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [ids]);
+  const found = await queryByIndex<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [
+    ids,
+  ]);
   return found.map(({ doc, ...names }) => ({ ...doc, ...names }));
 }
 
@@ -82,7 +84,7 @@ export async function pageOfHistories(
 
   const ids = short.map(({ item }) => item.id);
   const links = Map.groupBy(
-    await query<StoredLink>(db, LINKS, [ids, short.map(({ length }) => length)]),
+    await queryByIndex<StoredLink>(db, LINKS, [ids, short.map(({ length }) => length)]),
     ({ chain }) => chain,
   );
   const messages = Map.groupBy(await messagesOfItems(db, ids), ({ itemId }) => itemId);

@@ -90,7 +90,7 @@ export async function loadPage(db: Db, ids: string[]): Promise<ItemSummary[]> {
       UNION ALL
       SELECT place + 1, i.doc, bytes + octet_length(i.doc::text)
       FROM loaded, given, items i WHERE i.id = ids[place + 1] AND bytes < ${MAX_PAGE_BYTES})
-    SELECT doc FROM loaded WHERE place > 0`.rows<{ doc: ItemSummary }>(db);
+    SELECT doc FROM loaded WHERE place > 0`.rowsByIndex<{ doc: ItemSummary }>(db);
   return rows.map(({ doc }) => doc);
 }
 

@@ -123,7 +123,10 @@ const itemsAmong = (lists: string[]) => sql`SELECT * FROM items WHERE id = ANY (
 
 async function candidatesOf(db: Db, { keys, folder }: CountScope) {
   const lists = keys && listsForKeys(keys);
-  if (lists && (await sql`SELECT FROM (${itemsOn(lists)}) l OFFSET ${FEW_ITEMS} LIMIT 1`.rows(db)).length === 0) {
+  if (
+    lists &&
+    (await sql`SELECT FROM (${itemsOn(lists)}) l OFFSET ${FEW_ITEMS} LIMIT 1`.rowsByIndex(db)).length === 0
+  ) {
     return itemsAmong(lists);
   }
   return sql`SELECT i.* FROM (SELECT * FROM (${STATES}) every WHERE open AND ${isInFolder(folder)}) s,
@@ -136,13 +139,13 @@ export async function countOpenItems(db: Db, scope: CountScope, now: Date, overd
     SELECT folder, state, count(*) AS open, count(*) FILTER (WHERE state_since < ${overdueBefore}) AS overdue,
       avg(${seconds})::bigint AS "meanSeconds", max(${seconds})::bigint AS "longestSeconds"
     FROM (${await candidatesOf(db, scope)}) i WHERE ${isCounted(scope)}
-    GROUP BY folder, state ORDER BY folder, state`.rows(db);
+    GROUP BY folder, state ORDER BY folder, state`.rowsByIndex(db);
 }
 
 export async function countOnLists(db: Db, { keys, folder }: CountScope, lists: string[]): Promise<number> {
   const isReadable = allOf(sql`NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
-  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rows<{ count: number }>(
-    db,
-  );
+  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rowsByIndex<{
+    count: number;
+  }>(db);
   return row?.count ?? 0;
 }

@@ -2,7 +2,7 @@ import type { Knex } from 'knex';
 import type { Letter, Outgoing } from '../../model/letter.ts';
 import type { Credential } from '../../model/user.ts';
 import { closeIncidents } from '../incidents.ts';
-import { during, given, page, query, type Db, type Page, type PageQuery, type Period } from '../sql.ts';
+import { during, given, page, query, queryByIndex, type Db, type Page, type PageQuery, type Period } from '../sql.ts';
 
 export const OUTBOX_STATUSES = ['queued', 'held', 'sending', 'sent', 'failed', 'cancelled'] as const;
 export type OutboxStatus = (typeof OUTBOX_STATUSES)[number];
@@ -127,7 +127,7 @@ export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Recor
     statuses().whereRaw(`status = 'sent'`).limit(MAX_COUNTED_AS_SENT),
   ];
   const sql = 'SELECT status, count(*) FROM (? UNION ALL ?) found GROUP BY status';
-  const found = await query<{ status: OutboxStatus; count: number }>(db, sql, both);
+  const found = await queryByIndex<{ status: OutboxStatus; count: number }>(db, sql, both);
   const counts = { queued: 0, held: 0, sending: 0, sent: 0, failed: 0, cancelled: 0 };
   for (const { status, count } of found) counts[status] = count;
   return counts;

@@ -1,5 +1,5 @@
 import { NIL } from 'uuid';
-import { query, type Db } from '../sql.ts';
+import { query, queryByIndex, type Db } from '../sql.ts';
 
 const AT_ONCE = 500;
 
@@ -38,7 +38,7 @@ const PRUNE_EVENTS = `
 /** Removes what was over and done with before some time. It pauses after each portion. */
 export async function* pruneOutbox(db: Db, before: Date): AsyncGenerator<void> {
   for (let after: string | undefined = NIL; after; yield) {
-    const { rows }: { rows: { last: string }[] } = await db.raw(PRUNE_MESSAGES, { after, before });
+    const rows: { last: string }[] = await queryByIndex(db, PRUNE_MESSAGES, { after, before });
     after = rows[0]?.last;
   }
   while ((await query(db, PRUNE_EVENTS, [before])).length > 0) yield;

@@ -1,5 +1,5 @@
 import type { Queue } from '../claims.ts';
-import { anyOf, Fragment, query, sql, type Db } from '../sql.ts';
+import { anyOf, Fragment, queryByIndex, sql, type Db } from '../sql.ts';
 import { SHORT_TEXT } from './indexing.ts';
 import { isInPassage, type Term } from './terms.ts';
 
@@ -54,7 +54,7 @@ export async function requeue(db: Db, { id, claim }: Job, lane: ExtractionSpeed)
 
 /** Undefined where the item has not been indexed yet. */
 export async function extractionsOf(db: Db, itemId: string): Promise<Map<string, Extraction> | undefined> {
-  const rows = await query<Extraction & { hash: string }>(
+  const rows = await queryByIndex<Extraction & { hash: string }>(
     db,
     `SELECT hash, status, reason FROM search_items LEFT JOIN search_files USING (item_id)
      LEFT JOIN extractions ON id = hash WHERE item_id = ?`,
@@ -78,5 +78,5 @@ export function textsMatching(db: Db, ids: string[], terms: Term[], mostFiles: n
           SELECT text FROM search_passages p WHERE p.hash = f.hash AND ${anyOf(...terms.map(isInPassage))}
           ORDER BY number LIMIT 1) p
         WHERE f.item_id = i.id LIMIT ${mostFiles}) hits) AS passages
-    FROM items i WHERE id = ANY (${ids}::uuid[])`.rows(db);
+    FROM items i WHERE id = ANY (${ids}::uuid[])`.rowsByIndex(db);
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { createLog } from '../../../src/runtime/log.ts';
 import { isConflict, isUnavailable } from '../../../src/store/database/errors.ts';
+import { query, queryByIndex } from '../../../src/store/sql.ts';
 import { freshDatabase } from '../../support/database.ts';
 import { openDatabase } from '../../../src/store/database/open.ts';
 
@@ -78,14 +79,41 @@ test('GIN, SKIP LOCKED and pg_locks work', async () => {
   });
 });
 
-test('a batch is joined to a young table through its index', async () => {
-  await knex.raw('create table probe_young (id int primary key, n int)');
-  const plan = await rows(
-    `explain update probe_young set n = batch.n
-     from json_to_recordset(?) as batch (id int, n int) where probe_young.id = batch.id`,
-    '[]',
-  );
-  expect(JSON.stringify(plan)).toContain('Index Cond: (id = batch.id)');
+describe('planner settings', () => {
+  const SCANS = `select current_setting('enable_seqscan') as scans`;
+
+  test('a statement that was prepared on an empty table, and its trigger, keep to the index', async () => {
+    await knex.raw(`
+      create table probe_young (id int primary key, n int);
+      create table probe_batch (id int);
+      create function probe_touch() returns trigger language plpgsql as $$
+        begin update probe_young set n = 0 where id = NEW.id; return null; end $$;
+      create trigger touch after insert on probe_batch for each row execute function probe_touch();
+      analyze probe_young`);
+    const statement = `insert into probe_batch
+      select id from json_to_recordset(?) as batch (id int) join probe_young using (id)`;
+    await knex.transaction(async (trx) => {
+      const scans = () => query(trx, `select seq_scan from pg_stat_xact_user_tables where relname = 'probe_young'`);
+      const before = await scans();
+      await query(trx, 'insert into probe_young values (1, 1)');
+      for (let run = 0; run < 8; run++) await query(trx, statement, ['[{"id":1}]'], 'probe_young');
+      expect(await scans()).toEqual(before);
+      expect(await query(trx, 'select n from probe_young where id = 1')).toEqual([{ n: 0 }]);
+    });
+  });
+
+  test('they apply to the statement that asks for them, and stay in no session', async () => {
+    const onEveryConnection = (run) => Promise.all(Array.from({ length: 16 }, run));
+    expect(await onEveryConnection(() => queryByIndex(knex, SCANS))).toEqual(Array(16).fill([{ scans: 'off' }]));
+    expect(await onEveryConnection(() => query(knex, SCANS))).toEqual(Array(16).fill([{ scans: 'on' }]));
+  });
+
+  test('a statement that could not be prepared is prepared the next time', async () => {
+    const read = () => query(knex, 'select * from probe_late', [], 'probe_late');
+    for (let run = 0; run < 16; run++) await expect(read()).rejects.toThrow('does not exist');
+    await knex.raw('create table probe_late as select 1 as n');
+    expect(await read()).toEqual([{ n: 1 }]);
+  });
 });
 
 test('a connection that was dropped in a transaction is replaced by a clean one', async () => {
