@@ -6,8 +6,8 @@ import type { Request, Ticket } from '../../model/request.ts';
 import { ONLY_ACKNOWLEDGES, readChoice } from '../../replies/choice.ts';
 import { earlierReply, readReply } from '../../replies/confirmation.ts';
 import type { EventContext } from '../context.ts';
-import { actorFor, mainAddress } from '../people.ts';
-import { eligibilityOf, type Eligible } from '../requests/eligibility.ts';
+import { actorFor, personKey, mainAddress } from '../people.ts';
+import { barredPeople, eligibilityOf, seatedPeople, type Eligible } from '../requests/eligibility.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { pendingOf } from '../requests/tally.ts';
 import { countAnswer, receiveMail } from './answer.ts';
@@ -97,6 +97,20 @@ function hasSubject(given: string, wanted: string): boolean {
   return squeezed(given).includes(squeezed(wanted)) || (core !== '' && bare(given).includes(core));
 }
 
+/** Someone may send a reply on the person's behalf, unless that would get round a bar or give them two seats. */
+function whyNotTheirs({ ctx, event, request, seat, person }: ReplyContext): string | undefined {
+  const { from, sender } = event.mail.origin;
+  if (!from) return 'It does not have exactly one sender.';
+  if (!isPerson(ctx, event, from)) return `It came from ${from}, and ${person} was asked.`;
+  const { people } = ctx.input;
+  const key = sender && personKey(people, sender);
+  if (!key || key === personKey(people, person)) return undefined;
+  const sentBy = `It was sent on behalf of ${person} by ${sender}`;
+  if (barredPeople(ctx, request.terms).has(key)) return `${sentBy}, who may not answer.`;
+  const others = seatedPeople(ctx, { ...request, seats: request.seats.filter((one) => one !== seat) });
+  return others.has(key) ? `${sentBy}, who has another part in the request.` : undefined;
+}
+
 /** Why the reply might not be this person's answer to this request, though it bears their name and token. */
 function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean): string | undefined {
   if (!mail.evidence.verified && !ticket.confirms) return 'Its sender could not be verified.';
@@ -176,11 +190,10 @@ export async function reply(ctx: EventContext, event: ReplyEvent): Promise<void>
   }
 
   const replyContext = { ctx, event, request, ...eligibility, person };
-  if (!isPerson(ctx, event, mail.origin.from)) {
-    const { from } = mail.origin;
-    const reason = from ? `It came from ${from}, and ${person} was asked.` : 'It does not have exactly one sender.';
-    ctx.ignore(reason);
-    return wasExposed ? undefined : askAgain(replyContext, 'otherSender', reason, false);
+  const notTheirs = whyNotTheirs(replyContext);
+  if (notTheirs) {
+    ctx.ignore(notTheirs);
+    return wasExposed ? undefined : askAgain(replyContext, 'otherSender', notTheirs, false);
   }
   const { reading, learned } = readReply(mail.words, request.terms.choices, ticket.earlier);
   const doubt = whyUntrusted(event, wasExposed);

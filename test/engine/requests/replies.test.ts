@@ -41,6 +41,24 @@ test.each([
   expect(claim.pending()).toEqual([...left, 'a']);
 });
 
+describe("a reply that was sent on the approver's behalf", () => {
+  const sentBy = async (sender: string) => {
+    const ask = { to: [at('a'), at('b')], except: at('rival') };
+    const claim = await openCase(ask, { clerk: { aliases: [at('pen')] }, a: { aliases: [at('ann')] } });
+    const origin = { from: at('a'), sender: at(sender), to: [], cc: [], bcc: [], messageId: null, rawHash: '' };
+    const { mailed } = await claim.reply('a', 'approve', { origin });
+    return [mailed, claim.pending()];
+  };
+
+  test.each(['clerk', 'pen+x', 'rival', 'b'])('by %s, who is barred or has a seat, does not count', async (sender) => {
+    expect(await sentBy(sender)).toEqual([['a otherSender'], ['a', 'b']]);
+  });
+
+  test.each(['assistant', 'ann'])('by %s counts', async (sender) => {
+    expect(await sentBy(sender)).toEqual([['a notice'], ['b']]);
+  });
+});
+
 test('check 2: a second or late reply is told what became of the request', async () => {
   const claim = await openCase({ to: [at('a'), at('b')] });
   const told = async (name: string) =>
