@@ -69,8 +69,8 @@ async function traceFor(
   const readsEntry = last ? folder && mayRead(actor, last, folder) : outcome.entry.itemId === null;
   if (!readsEntry) return undefined;
   const { workflow } = outcome.entry.details;
-  const sight = { table: readsTables(actor), thread: !last?.deleted, outbox: isAdmin(actor) };
-  return traceOf(outcome, before, workflow && (await parts.registry.table(workflow)), sight);
+  const access = { table: readsTables(actor), thread: !last?.deleted, outbox: isAdmin(actor) };
+  return traceOf(outcome, before, workflow && (await parts.registry.table(workflow)), access);
 }
 
 /** A result for each event or, where an atomic submission would fail, for the one that would fail alone. */

@@ -5,8 +5,8 @@ import type { DecisionInput } from '../engine/context.ts';
 import { newFolder } from '../model/folder.ts';
 
 /**
- * Decides an event as a server would, where its item is the only one and so no script can queue another event.
- * Any folder that it is routed to takes it, as a plain store would.
+ * Decides an event as a server would, but as if its item were the only one, so no script can queue another event. Any
+ * folder that the item is routed to accepts it, like a folder with no table.
  */
 export async function decideAlone(situation: DecisionInput): Promise<Outcome> {
   const { event, seed, item, folder, now } = situation;

@@ -14,7 +14,7 @@ function refuse(problems: Finding[]): never {
   throw new Refusal('invalid_workflow', `The table cannot be read: ${describeFindings(problems)}`, { problems });
 }
 
-/** A draft is worth drawing, comparing and exporting before it can be published, so only its shape is checked. */
+/** Checks only a table's shape, since a draft can be drawn, compared and exported before it is fit to publish. */
 export function readableTable(given: unknown): { source: TableSource; rows: Row[] } {
   const fault = storageFault(given, MAX_DEPTH);
   if (fault) refuse([{ path: '', message: `the table ${fault}; remove that part` }]);

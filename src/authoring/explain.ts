@@ -15,92 +15,91 @@ export const RowVerdict = Type.Object({
 });
 export type RowVerdict = Static<typeof RowVerdict>;
 
-type Finding = [verdict: RowVerdict['verdict'], reason: string];
+type Explanation = [verdict: RowVerdict['verdict'], reason: string];
 
-/** As much of an audit entry as tells what became of the rows. */
-export type Story = Pick<Entry, 'event' | 'row' | 'from' | 'result' | 'details'>;
+/** The parts of an audit entry that show what happened to each row. */
+type ExplainedEntry = Pick<Entry, 'event' | 'row' | 'from' | 'result' | 'details'>;
 
-const wasUndone = ({ result }: Story) => result === 'refused' || result === 'failed';
-const ending = ({ result }: Story) => (result === 'failed' ? 'failed' : `was ${result}`);
+const wasUndone = ({ result }: ExplainedEntry) => result === 'refused' || result === 'failed';
+const resultPhrase = ({ result }: ExplainedEntry) => (result === 'failed' ? 'failed' : `was ${result}`);
 
-function candidatesOf({ event, from, details }: Story, table: Table): readonly Row[] {
+function candidatesOf({ event, from, details }: ExplainedEntry, table: Table): readonly Row[] {
   const kind = ROW_EVENTS.find((one) => one === event);
   const rows = kind ? table.rowsFor(kind, from) : [];
   return kind === 'onTimer' ? rows.filter(({ index }) => index === details.timer) : rows;
 }
 
-/** Names need not be unique, but the engine tries the candidates in order, and the entry keeps that order. */
-function choiceIn(story: Story, table: Table, found: Map<Row, Finding>): Row | undefined {
-  const { tried = [] } = story.details;
+/** Rows are matched by position, since names need not be unique. The entry lists them in the order they were tried. */
+function explainChoice(entry: ExplainedEntry, table: Table, found: Map<Row, Explanation>): Row | undefined {
+  const { tried = [] } = entry.details;
   let chosen: Row | undefined;
-  for (const [place, row] of candidatesOf(story, table).entries()) {
+  for (const [place, row] of candidatesOf(entry, table).entries()) {
     const attempt = tried[place];
     if (attempt?.row === row.label) found.set(row, ['passed', attempt.reason]);
     else if (chosen) found.set(row, ['unreached', `"${chosen.label}" comes before it, and was chosen`]);
-    else if (row.label !== story.row) found.set(row, ['unreached', `the event ${ending(story)} before it was chosen`]);
+    else if (row.label !== entry.row)
+      found.set(row, ['unreached', `the event ${resultPhrase(entry)} before it was chosen`]);
     else {
       chosen = row;
-      found.set(
-        row,
-        wasUndone(story) ? ['undone', `the event got to it, and then ${ending(story)}`] : ['fired', 'it was chosen'],
-      );
+      if (wasUndone(entry)) found.set(row, ['undone', `the event got to it, and then ${resultPhrase(entry)}`]);
+      else found.set(row, ['fired', 'it was chosen']);
     }
   }
   return chosen;
 }
 
-function exitAndEntryIn(story: Story, table: Table, chosen: Row, found: Map<Row, Finding>): void {
-  const { ran = [], skipped } = story.details;
+function explainExitAndEntry(entry: ExplainedEntry, table: Table, chosen: Row, found: Map<Row, Explanation>): void {
+  const { ran = [], skipped } = entry.details;
   const { newState, event } = chosen;
-  const leaves = story.from !== null && (newState !== undefined || event === 'onDelete');
-  const exits = leaves ? table.rowsFor('onExit', story.from) : [];
+  const leaves = entry.from !== null && (newState !== undefined || event === 'onDelete');
+  const exits = leaves ? table.rowsFor('onExit', entry.from) : [];
   const entries = newState === undefined ? [] : table.rowsFor('onEnter', newState);
   const wasFalse = new Set(skipped);
   let next = 0;
   for (const row of [...exits, ...entries]) {
     if (!wasFalse.has(row.index) && ran[next] === row.label) {
       next++;
-      found.set(
-        row,
-        wasUndone(story)
-          ? ['undone', `it started, and the event ${ending(story)}`]
-          : ['ran', row.event === 'onExit' ? `the item left ${story.from}` : `the item entered ${newState}`],
-      );
-    } else if (wasFalse.has(row.index) || !wasUndone(story)) found.set(row, ['skipped', 'its condition is false']);
-    else found.set(row, ['unreached', `the event ${ending(story)} before it ran`]);
+      const move = row.event === 'onExit' ? `the item left ${entry.from}` : `the item entered ${newState}`;
+      found.set(row, wasUndone(entry) ? ['undone', `it started, and the event ${resultPhrase(entry)}`] : ['ran', move]);
+    } else if (wasFalse.has(row.index) || !wasUndone(entry)) found.set(row, ['skipped', 'its condition is false']);
+    else found.set(row, ['unreached', `the event ${resultPhrase(entry)} before it ran`]);
   }
 }
 
-/** Why a row had no part in an event. */
-function whyOther(story: Story, row: Row, chosen: Row | undefined): string {
+/** Says why a row was not a candidate for an event. */
+function whyOther(entry: ExplainedEntry, row: Row, chosen: Row | undefined): string {
   const states = row.states.join(', ');
-  if (story.event === 'migrate') return 'a migration fires no row';
+  if (entry.event === 'migrate') return 'a migration fires no row';
   if (row.event === 'onEnter') {
     if (chosen?.newState === undefined) return 'no state was entered';
     return `it is for entering ${states}, and the row chosen leads to ${chosen.newState}`;
   }
-  if (row.event !== 'onExit' && row.event !== story.event) return `it is for ${row.event}, and this was ${story.event}`;
-  if (story.from === null) return 'the item was new, and had no state to leave';
-  if (!row.states.some((state) => state === '*' || state === story.from)) {
-    return `it is for ${states}, and the item was in ${story.from}`;
+  if (row.event !== 'onExit' && row.event !== entry.event) return `it is for ${row.event}, and this was ${entry.event}`;
+  if (entry.from === null) return 'the item was new, and had no state to leave';
+  if (!row.states.some((state) => state === '*' || state === entry.from)) {
+    return `it is for ${states}, and the item was in ${entry.from}`;
   }
   return row.event === 'onExit' ? 'no state was left' : 'it was not its timer that was due';
 }
 
-export interface RowOptions {
-  /** Also the rows for other states and events. */
+interface ExplainOptions {
+  /** Includes the rows for other states and events. */
   all?: boolean;
-  /** A table's scripts are not for everyone who may read an item. */
+  /** Includes the conditions, which not everyone who may read an item is allowed to see. */
   showsConditions?: boolean;
 }
 
-/** What became of the rows in one event, read from its entry: first those that had a part, in the order of trying. */
-export function explainRows(story: Story, table: Table, { all, showsConditions }: RowOptions = {}): RowVerdict[] {
-  const found = new Map<Row, Finding>();
-  const chosen = choiceIn(story, table, found);
-  if (chosen) exitAndEntryIn(story, table, chosen, found);
+/** Explains what happened to each row in one event. The candidates come first, in the order they were tried. */
+export function explainRows(
+  entry: ExplainedEntry,
+  table: Table,
+  { all, showsConditions }: ExplainOptions = {},
+): RowVerdict[] {
+  const found = new Map<Row, Explanation>();
+  const chosen = explainChoice(entry, table, found);
+  if (chosen) explainExitAndEntry(entry, table, chosen, found);
   for (const row of all ? table.rows : []) {
-    if (!found.has(row)) found.set(row, ['other', whyOther(story, row, chosen)]);
+    if (!found.has(row)) found.set(row, ['other', whyOther(entry, row, chosen)]);
   }
   return Array.from(found, ([{ index, label, event, condition }, [verdict, reason]]) => ({
     number: index + 1,

@@ -1,9 +1,8 @@
-import { getLineInfo } from 'acorn';
 import { parseTree, type Node } from 'jsonc-parser';
 import type { Finding } from '../model/problem.ts';
 
-export const IN_SCRIPT = /^line (\d+), column (\d+): /;
-/** As JavaScript counts lines. */
+const IN_SCRIPT = /^line (\d+), column (\d+): /;
+/** The line breaks that JavaScript counts. */
 const LINE_BREAK = /\r\n?|[\n\u2028\u2029]/g;
 
 function childOf({ type, children }: Node, step: string): Node | undefined {
@@ -11,7 +10,7 @@ function childOf({ type, children }: Node, step: string): Node | undefined {
   return type === 'array' ? children?.[Number(key)] : children?.find((one) => one.children?.[0]?.value === key);
 }
 
-/** As much of a JSON Pointer as there is. For a member of an object, that is its key and value together. */
+/** Follows a JSON Pointer as far as it exists. A member of an object includes both its key and its value. */
 function nodeAt(root: Node, pointer: string): Node {
   let node = root;
   for (const step of pointer.split('/').slice(1)) {
@@ -24,7 +23,7 @@ function nodeAt(root: Node, pointer: string): Node {
 
 const valueOf = (node: Node): Node => (node.type === 'property' && node.children?.[1]) || node;
 
-/** Where a line and column of a script lie in the file. Each escape there stands for one character. */
+/** Turns a line and column in a script into an offset in the file, where one character may be written as an escape. */
 function offsetInScript(text: string, literal: Node, line: number, column: number): number {
   const before =
     literal.parent?.type === 'array' ? literal.parent.children?.filter((one) => one.offset < literal.offset) : [];
@@ -36,7 +35,7 @@ function offsetInScript(text: string, literal: Node, line: number, column: numbe
   return offset;
 }
 
-/** The part of a table's text that a finding is about, and its message without the place in a script. */
+/** The range of a table's text that a finding is about, and its message without the leading line and column. */
 export function spanOf(text: string, root: Node, { path, message }: Finding) {
   const node = nodeAt(root, path);
   const [lead, line, column] = IN_SCRIPT.exec(message) ?? [];
@@ -46,21 +45,21 @@ export function spanOf(text: string, root: Node, { path, message }: Finding) {
 }
 
 /** A finding with its place in a file. Lines and columns count from 1. */
-export interface Placed extends Finding {
+export interface LocatedFinding extends Finding {
   file: string;
   line: number;
   column: number;
 }
 
 /** The text of a table, and the name of the script file whose lines were inlined as its `script`. */
-export interface TableFiles {
+interface TableFiles {
   file: string;
   text: string;
   scriptFile?: string;
 }
 
-/** Makes the function that says where in its files a table's finding lies. The text must parse. */
-export function placerOf({ file, text, scriptFile }: TableFiles): (finding: Finding) => Placed {
+/** Returns a function that gives a finding its file, line and column. The text must be valid JSON. */
+export function findingLocator({ file, text, scriptFile }: TableFiles): (finding: Finding) => LocatedFinding {
   const root = parseTree(text, [], { allowTrailingComma: true });
   if (!root) throw new RangeError(`${file} holds no JSON.`);
   return (finding) => {
@@ -70,7 +69,7 @@ export function placerOf({ file, text, scriptFile }: TableFiles): (finding: Find
       const [, line = 1, column = 1] = IN_SCRIPT.exec(finding.message) ?? [];
       return { file: scriptFile, line: Number(line), column: Number(column), path: '', message };
     }
-    const place = getLineInfo(text, offset);
-    return { file, line: place.line, column: place.column + 1, path, message };
+    const lines = text.slice(0, offset).split(LINE_BREAK);
+    return { file, line: lines.length, column: lines.at(-1)!.length + 1, path, message };
   };
 }

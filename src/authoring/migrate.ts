@@ -33,12 +33,12 @@ export const MigrationPlan = Options({
 });
 export type MigrationPlan = Static<typeof MigrationPlan>;
 
-const mistake = (detail: string) => new Refusal('bad_request', detail);
+const badRequest = (detail: string) => new Refusal('bad_request', detail);
 
 const statesOf = async ({ registry }: CommitParts, workflow: WorkflowRef) =>
   new StateGraph((await registry.table(workflow)).rows).states;
 
-/** A misspelt old state would match no item, and leave them where they are without a word. */
+/** A misspelt old state would match no item, and the items would silently stay where they are. */
 async function checkOldStates(parts: CommitParts, { name, version: latest }: WorkflowRef, plan: MigrationPlan) {
   const known = new Set<string>();
   const unknown = () => Object.keys(plan.states ?? {}).find((state) => !known.has(state));
@@ -46,11 +46,11 @@ async function checkOldStates(parts: CommitParts, { name, version: latest }: Wor
     for (const state of await statesOf(parts, { name, version })) known.add(state);
   }
   const state = unknown();
-  if (state !== undefined) throw mistake(`There is no state "${state}" to map from; ${suggest(state, [...known])}`);
+  if (state !== undefined) throw badRequest(`There is no state "${state}" to map from; ${suggest(state, [...known])}`);
 }
 
-/** Refuses a plan that is wrong whatever the items, and gives the version that it leads to. */
-export async function checkPlan(parts: CommitParts, name: string, plan: MigrationPlan): Promise<WorkflowRef> {
+/** Refuses a plan that could not work for any item, and returns the version that it migrates to. */
+async function checkPlan(parts: CommitParts, name: string, plan: MigrationPlan): Promise<WorkflowRef> {
   const { folder, states = {}, apply, reason } = plan;
   const latest = await findWorkflow(parts.db, name);
   if (!latest) throw new Refusal('not_found', `There is no table "${name}".`);
@@ -58,29 +58,31 @@ export async function checkPlan(parts: CommitParts, name: string, plan: Migratio
   if (missing) throw new Refusal('not_found', `${name} has no version ${missing}. Its latest is ${latest.version}.`);
   if (folder && !(await parts.registry.folder(folder)))
     throw new Refusal('not_found', `There is no folder "${folder}".`);
-  if (apply && plan.to === undefined) throw mistake('Name the version to go to, since the latest may change.');
+  if (apply && plan.to === undefined) throw badRequest('Name the version to go to, since the latest may change.');
 
   const to = { name, version: plan.to ?? latest.version };
   const newStates = await statesOf(parts, to);
-  const stray = Object.values(states).find((state) => !newStates.includes(state));
-  if (stray) throw mistake(`Version ${to.version} has no state "${stray}"; ${suggest(stray, newStates)}`);
+  const unknown = Object.values(states).find((state) => !newStates.includes(state));
+  if (unknown) throw badRequest(`Version ${to.version} has no state "${unknown}"; ${suggest(unknown, newStates)}`);
   await checkOldStates(parts, latest, plan);
   if (apply && Object.keys(states).length > 0 && !reason?.trim()) {
-    throw mistake('A state map needs a reason, which stays in the audit trail of each item.');
+    throw badRequest('A state map needs a reason, which stays in the audit trail of each item.');
   }
   return to;
 }
 
-const LOOKED_AT_ONCE = 500;
-/** Each item that has a privileged `at` row needs a process. */
-const PRIVILEGED_AT_ONCE = 16;
+const PAGE_SIZE = 500;
+/** Pages are smaller for a privileged table, where each item with an `at` row needs a process. */
+const PRIVILEGED_PAGE_SIZE = 16;
 
-/** Its mark names a row by index, so on another version it would no longer keep the action from running twice. */
+/**
+ * The marker that keeps a privileged action from running twice names its row by index, which another version changes.
+ */
 const INTERRUPTED = 'A privileged action is under way or was interrupted. Close its incident first.';
 
 const Text = Type.String();
 
-const ItemFate = Type.Object({
+const MigrationResult = Type.Object({
   id: Text,
   version: Type.Integer({ description: 'Of the table that it was on.' }),
   from: Text,
@@ -89,23 +91,23 @@ const ItemFate = Type.Object({
   notes: Type.Array(Text),
   incidents: Type.Array(Text, { description: 'The ids of its open incidents, which the new version may cure.' }),
 });
-export type ItemFate = Static<typeof ItemFate>;
+export type MigrationResult = Static<typeof MigrationResult>;
 
 export const MigrationPage = Type.Object({
   to: Type.Integer(),
   applied: Type.Boolean(),
-  items: Type.Array(ItemFate),
+  items: Type.Array(MigrationResult),
   next: Nullable(Type.String({ description: 'The cursor of the next page. A page before the last may be empty.' })),
 });
 export type MigrationPage = Static<typeof MigrationPage>;
 
 type Parts = CommitParts & { sinks: Sinks };
 
-function fateOf(
+function resultOf(
   { id, version, state }: ItemToMigrate,
   { entry, problem }: Outcome,
   open: UnresolvedIncident[],
-): ItemFate {
+): MigrationResult {
   const isInterrupted = open.some(({ kind }) => kind === 'script');
   const obstacle = isInterrupted ? INTERRUPTED : (problem?.detail ?? entry?.details.reason ?? null);
   return {
@@ -120,8 +122,8 @@ function fateOf(
 }
 
 /**
- * Migrates one page of a table's items, or says what that would do. An item that has gone is not found again, so
- * after any interruption the same plan can be run from the start.
+ * Migrates one page of a table's items, or reports what that would do. Items that have been migrated are not found
+ * again, so an interrupted plan can be run again from the start.
  */
 export async function migratePage(
   parts: Parts,
@@ -134,28 +136,25 @@ export async function migratePage(
   const to = await checkPlan(parts, name, plan);
   const isPrivileged = (await registry.table(to)).privileged !== undefined;
 
-  const found = await findItemsToMigrate(
-    db,
-    { ...plan, table: name, to: to.version },
-    { limit: LOOKED_AT_ONCE, cursor },
-  );
-  const migrants = isPrivileged ? found.rows.slice(0, PRIVILEGED_AT_ONCE) : found.rows;
+  const found = await findItemsToMigrate(db, { ...plan, table: name, to: to.version }, { limit: PAGE_SIZE, cursor });
+  const migrants = isPrivileged ? found.rows.slice(0, PRIVILEGED_PAGE_SIZE) : found.rows;
   const next = migrants.length < found.rows.length ? (migrants.at(-1)?.id ?? null) : found.next;
   const ids = migrants.map(({ id }) => id);
   const incidents = await unresolvedIncidents(db, ids);
 
   const eventFor = (itemId: string): MigrateEvent => ({ type: 'migrate', itemId, actor, to, states, allow, reason });
   const events = ids.map((id) => ({ event: { ...eventFor(id), withoutScripts: isPrivileged } }));
-  // Also before applying, so that an item which cannot go gets no entry each time the plan is repeated.
-  const rehearsed = await sinks.dryRuns.run(actor.email, { events });
+  // A dry run comes first even when applying, so that a blocked item gets no audit entry each time the plan is
+  // repeated.
+  const dryRun = await sinks.dryRuns.run(actor.email, { events });
 
   const items = await Promise.all(
     migrants.map(async (migrant, index) => {
       const open = incidents.filter(({ itemId }) => itemId === migrant.id);
-      const foreseen = fateOf(migrant, rehearsed[index]?.outcome as Outcome, open);
-      if (!apply || foreseen.obstacle) return foreseen;
+      const predicted = resultOf(migrant, dryRun[index]?.outcome as Outcome, open);
+      if (!apply || predicted.obstacle) return predicted;
       const [outcome] = await sinks.submit({ events: [{ event: eventFor(migrant.id) }] });
-      return fateOf(migrant, outcome as Outcome, open);
+      return resultOf(migrant, outcome as Outcome, open);
     }),
   );
   return { to: to.version, applied: apply, items, next };

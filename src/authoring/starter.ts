@@ -66,7 +66,9 @@ const SCENARIOS = `{
 }
 `;
 
-/** Scripts have no browser, whose `event` would hide ours, and the script of one table cannot see another's. */
+/**
+ * The DOM's types are left out, as their `event` would hide ours. Each script is a module, so tables share no names.
+ */
 const JSCONFIG = `{
   "compilerOptions": {
     "checkJs": true,
@@ -87,10 +89,9 @@ export const starterFiles = (name: string): Record<string, string> => ({
   [`${name}.test.json`]: SCENARIOS,
 });
 
-/** What lets an editor complete the tables and scripts in a folder with no network, by file name. */
+/** The files that let an editor complete tables and scripts offline, by file name. */
 export const editorFiles = async (): Promise<Record<string, string>> => ({
   [SCHEMA]: `${JSON.stringify(tableJsonSchema(), null, 2)}\n`,
-  // The path is that from the compiled file, in dist/.
   [TYPES]: await readFile(packagePath('schemas/scripts.d.ts'), 'utf8'),
   'jsconfig.json': JSCONFIG,
 });

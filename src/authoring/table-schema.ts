@@ -12,7 +12,7 @@ const EVENTS: Record<RowEvent, string> = {
 
 const inAnyCase = (word: string) => word.replace(/./g, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
 
-/** The JSON Schema of a table file, for editors. It knows shapes only; `checkTable` knows the rest. */
+/** The JSON Schema of a table file, for editors. It checks only the shape; `checkTable` checks the rest. */
 export function tableJsonSchema(): object {
   const { rows, ...head } = TableSchema.properties;
   const event = {

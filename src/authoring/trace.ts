@@ -42,25 +42,25 @@ export const Trace = Type.Object({
 });
 export type Trace = Static<typeof Trace>;
 
-/** What someone could look up after the real event, besides its audit entry. */
-export interface Sight {
-  /** The conditions. */
+/** What the caller could look up after a real event. A dry run shows no more than that. */
+interface TraceAccess {
+  /** They may read the table, and so see the rows' conditions. */
   table: boolean;
-  /** The mail, without blind copies. */
+  /** They may read the item's thread, and so see its mail, without blind copies. */
   thread: boolean;
-  /** The mail with blind copies, without its text. */
+  /** They may read the outbox, and so see all recipients, but not the text. */
   outbox: boolean;
 }
 
-function mailView({ letter, sendAt }: Decision['letters'][number], sight: Sight): Static<typeof MailView> {
+function mailView({ letter, sendAt }: Decision['letters'][number], access: TraceAccess): Static<typeof MailView> {
   const { cc = [], bcc = [], text } = letter.kind === 'request' ? { text: letter.explanation } : letter;
   return {
     kind: letter.kind,
     to: letter.to,
     cc,
-    bcc: sight.outbox ? bcc : undefined,
+    bcc: access.outbox ? bcc : undefined,
     subject: letter.subject,
-    text: sight.thread ? text : undefined,
+    text: access.thread ? text : undefined,
     sendAt: new Date(sendAt).toISOString(),
   };
 }
@@ -74,18 +74,23 @@ function timerChanges(before: TimerView[], after: TimerView[]): Trace['timers'] 
   };
 }
 
-/** Tells how a decision came about and what follows from it. `before` is the item as the event found it. */
-export function traceOf(decision: Decision, before: Item | undefined, table: Table | undefined, sight: Sight): Trace {
+/** Explains a decision and its effects. `before` is the item as it was before the event. */
+export function traceOf(
+  decision: Decision,
+  before: Item | undefined,
+  table: Table | undefined,
+  access: TraceAccess,
+): Trace {
   const { item, entry, letters, webhooks, routes, incidents } = decision;
   const { at, event, result, row, from, to, details } = entry;
   return {
     ...{ at, event, result, row, from, to },
-    rows: table ? explainRows(entry, table, { showsConditions: sight.table }) : [],
+    rows: table ? explainRows(entry, table, { showsConditions: access.table }) : [],
     changes: details.changes ?? {},
     notes: details.notes ?? [],
     asked: (details.asked ?? []).map(({ request: _request, ...asked }) => asked),
-    mail: sight.thread || sight.outbox ? letters.map((letter) => mailView(letter, sight)) : undefined,
-    webhooks: webhooks.map(({ to: [endpoint], data }) => ({ endpoint, data: sight.outbox ? data : undefined })),
+    mail: access.thread || access.outbox ? letters.map((letter) => mailView(letter, access)) : undefined,
+    webhooks: webhooks.map(({ to: [endpoint], data }) => ({ endpoint, data: access.outbox ? data : undefined })),
     routes: routes.map(({ folder, how }) => ({ folder, how })),
     timers: timerChanges(timersOf(before, table), timersOf(item, table)),
     incidents: incidents.map(({ kind, detail }) => ({ kind, detail })),

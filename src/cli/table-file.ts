@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
-import { placerOf, type Placed } from '../authoring/locate-finding.ts';
+import { findingLocator, type LocatedFinding } from '../authoring/locate-finding.ts';
 import { isObject, type JsonObject } from '../model/json.ts';
 import { messageOf, type Finding } from '../model/problem.ts';
 import type { WorkflowRef } from '../model/table.ts';
@@ -31,7 +31,7 @@ export async function readTableFile(file: string) {
   const document = new JsonDocument(file, text);
   if (!isObject(document.value)) throw new Failure(`${document.placeOf('')}: a table is an object with "rows"`);
   const { table, scriptFile } = await inlineScript(file, document.value, document.placeOf('/scriptFile'));
-  return { table, text, place: placerOf({ file, text, scriptFile }) };
+  return { table, text, place: findingLocator({ file, text, scriptFile }) };
 }
 
 /** Turns a pointer into the start of a message, counting from 1: `/rows/2/by/0` becomes `row 3, by: `. */
@@ -46,8 +46,10 @@ export function pointerPrefix(pointer: string): string {
   return words && `${words.slice(1)}: `;
 }
 
-export const findingLine = ({ file, line, column, path: pointer, message }: Placed, kind: 'error' | 'warning') =>
-  `${file}:${line}:${column}: ${kind}: ${pointerPrefix(pointer)}${message}`;
+export const findingLine = (
+  { file, line, column, path: pointer, message }: LocatedFinding,
+  kind: 'error' | 'warning',
+) => `${file}:${line}:${column}: ${kind}: ${pointerPrefix(pointer)}${message}`;
 
 /** Scenario files are left out, so that `*.json` can be given. */
 export function tablesAmong(files: string[]): string[] {

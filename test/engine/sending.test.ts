@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { decideAlone } from '../../src/authoring/decide-alone.ts';
-import { calls, routes } from '../../src/authoring/scenarios/expectations.ts';
+import { checkRoutes, checkWebhooks } from '../../src/authoring/scenarios/expectations.ts';
 import { compileTable } from '../../src/engine/table/compile.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import { DEFAULT_LIMITS } from '../../src/model/limits.ts';
@@ -56,7 +56,7 @@ test('a call is audited, is no mail, and can be expected by a scenario', async (
   const decision = await created("webhook('ledger', { total: 9, by: item.from }); copyTo('archive')");
   expect([decision.entry.details.webhooks, decision.letters]).toEqual([['ledger'], []]);
   const misses = (expected) =>
-    [...calls(expected, [decision]), ...routes(expected, [decision])].map(({ path }) => path);
+    [...checkWebhooks(expected, [decision]), ...checkRoutes(expected, [decision])].map(({ path }) => path);
   expect(misses({ webhooks: [{ name: 'ledger', data: { total: 9 } }], copiedTo: 'archive', movedTo: null })).toEqual(
     [],
   );

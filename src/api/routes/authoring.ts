@@ -3,9 +3,9 @@ import { checkWithStoredScripts } from '../../administration/workflows.ts';
 import { TableDiff } from '../../authoring/diff/report.ts';
 import { ScenarioFileSchema } from '../../authoring/scenarios/format.ts';
 import { ScenarioReportSchema, SimulationSchema, type Suite } from '../../authoring/scenarios/report.ts';
-import { Bench } from '../../authoring/scenarios/runner.ts';
+import { SharedScenarioRunner } from '../../authoring/scenarios/runner.ts';
 import { tableJsonSchema } from '../../authoring/table-schema.ts';
-import { DrawingDesk } from '../../authoring/table-tools.ts';
+import { TableTools } from '../../authoring/table-tools.ts';
 import type { Limits } from '../../model/limits.ts';
 import { AnyObject, checker, Name, Strict, StringMatching } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
@@ -75,7 +75,7 @@ function tableRoute<Body extends TSchema>(description: TableRoute<Body>) {
 
 const download = (text: string, filename: string): Reply => ({ file: { bytes: Buffer.from(text), filename } });
 
-const drawer = new DrawingDesk();
+const tableTools = new TableTools();
 
 const WITHIN_MS = 15_000;
 
@@ -103,8 +103,8 @@ async function suiteOf(
 }
 
 export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
-  let started: Bench | undefined;
-  const runners = () => (started ??= new Bench(parts.limits));
+  let started: SharedScenarioRunner | undefined;
+  const runners = () => (started ??= new SharedScenarioRunner(parts.limits));
   return [
     route({
       method: 'post',
@@ -133,7 +133,7 @@ export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
       body: Strict({ table: Operand, format: Optional(Type.Enum(['mermaid', 'svg'])) }),
       response: Type.Object({ format: Text, diagram: Text }),
       async answer({ table, format = 'mermaid' }) {
-        return { body: { format, diagram: await drawer.run(format, (await versionOf(parts, table)).source) } };
+        return { body: { format, diagram: await tableTools.run(format, (await versionOf(parts, table)).source) } };
       },
     }),
     tableRoute({
@@ -142,7 +142,7 @@ export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
       body: Strict({ from: Operand, to: Operand }),
       response: TableDiff,
       async answer({ from, to }) {
-        return { body: await drawer.run('diff', await versionOf(parts, from), await versionOf(parts, to)) };
+        return { body: await tableTools.run('diff', await versionOf(parts, from), await versionOf(parts, to)) };
       },
     }),
     tableRoute({
@@ -151,7 +151,7 @@ export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
       body: Strict({ table: Operand }),
       response: 'file',
       async answer({ table }) {
-        return download(await drawer.run('export', (await versionOf(parts, table)).source), 'rows.csv');
+        return download(await tableTools.run('export', (await versionOf(parts, table)).source), 'rows.csv');
       },
     }),
     tableRoute({
@@ -161,7 +161,7 @@ export function authoringRoutes(parts: AuthoringRouteParts): Route[] {
       response: Type.Object({ table: AnyObject, findings: Type.Array(CsvFinding) }),
       async answer({ csv, into }) {
         const base = into === undefined ? undefined : await versionOf(parts, into);
-        return { body: await drawer.run('import', csv, base?.source) };
+        return { body: await tableTools.run('import', csv, base?.source) };
       },
     }),
     route({

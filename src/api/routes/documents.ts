@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import { DrawingDesk } from '../../authoring/table-tools.ts';
+import { TableTools } from '../../authoring/table-tools.ts';
 import { isPdf, type Document } from '../../documents/formats.ts';
 import {
   pageOf,
@@ -21,7 +21,7 @@ import { messageIn, type MessageRouteParts } from './messages.ts';
 export type DocumentRouteParts = MessageRouteParts;
 
 const pages = new ScreenPages();
-const desk = new DrawingDesk();
+const tableTools = new TableTools();
 
 /**
  * `key` must change with anything that the page shows. It is masked once it is made, since entities and dropped tags
@@ -109,7 +109,7 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
       const { workflow, state } = await readableItem(parts, call);
       if (!workflow) throw new Refusal('not_found', 'This item has no table.');
       const { source } = await parts.registry.published(workflow);
-      const draw = async () => Buffer.from(await desk.run('svg', source, state ?? ''));
+      const draw = async () => Buffer.from(await tableTools.run('svg', source, state ?? ''));
       const bytes = await parts.office.cache.get(JSON.stringify(['diagram', workflow, state]), draw);
       return { file: { bytes, filename: 'diagram.svg', contentType: 'image/svg+xml' } };
     },

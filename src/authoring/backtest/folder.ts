@@ -20,15 +20,15 @@ import {
 import { readBody } from '../../store/bodies.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
 import type { Db, Period } from '../../store/sql.ts';
-import type { Version } from './past.ts';
+import type { Dated } from './past.ts';
 import { omitted, type BacktestLine } from './report.ts';
-import { runBacktest, type Job, type Want } from './run.ts';
+import { runBacktest, type BacktestJob, type DataRequest } from './run.ts';
 
-/** A history is replayed in memory. */
+/** An item's whole history must fit in memory to be replayed. */
 const MAX_HISTORY_BYTES = 64 * 2 ** 20;
 
-/** Version 0.1 recorded every value whole, however large it was and however little of it changed. */
-function byPath({ fields, attachments, ...parts }: Changes): Changes {
+/** Version 0.1 recorded whole values, however little changed. This keeps only the parts that changed. */
+function compactChanges({ fields, attachments, ...parts }: Changes): Changes {
   const changes: Changes = { ...parts, attachments, fields: fields && { ...fields } };
   if (attachments && 'from' in attachments) {
     changes.attachments = changeOfList(attachments.from as unknown[], attachments.to as unknown[]);
@@ -39,23 +39,27 @@ function byPath({ fields, attachments, ...parts }: Changes): Changes {
   return changes;
 }
 
-/** The result no longer has the hash of the entry, which a replay does not check. */
-function compacted(link: StoredLink): StoredLink {
+/** The result no longer matches the entry's hash, which is fine because a replay does not check it. */
+function compactEntry(link: StoredLink): StoredLink {
   if (link.details === null) return link;
   const { changes, ownChanges, ...details } = JSON.parse(link.details) as Details;
-  const compact = { ...details, changes: changes && byPath(changes), ownChanges: ownChanges && byPath(ownChanges) };
+  const compact = {
+    ...details,
+    changes: changes && compactChanges(changes),
+    ownChanges: ownChanges && compactChanges(ownChanges),
+  };
   return { ...link, details: JSON.stringify(compact) };
 }
 
 /** Reads a history that is too large for one statement, a page at a time, and keeps only what a replay needs. */
-export async function jobForLongHistory(db: Db, { item, text, length, mailBytes }: LongHistory): Promise<Job> {
+export async function jobForLongHistory(db: Db, { item, text, length, mailBytes }: LongHistory): Promise<BacktestJob> {
   const why = `Its audit trail and mail are larger than ${MAX_HISTORY_BYTES / 2 ** 20} MB.`;
-  const skipped = { verdict: omitted({ type: 'skipped', item: item.id, subject: item.subject, why }) };
+  const skipped = { result: omitted({ type: 'skipped', item: item.id, subject: item.subject, why }) };
   const links: ItemHistory['links'] = [];
   let bytes = mailBytes;
   for await (const page of pagesOfChain(db, item.id, length)) {
     for await (const stored of inTimeSlices(page)) {
-      const link = compacted(stored);
+      const link = compactEntry(stored);
       if ((bytes += link.details?.length ?? 0) > MAX_HISTORY_BYTES) return skipped;
       links.push(link);
     }
@@ -63,15 +67,15 @@ export async function jobForLongHistory(db: Db, { item, text, length, mailBytes 
   return { history: { item, text, links, messages: await messagesOfItems(db, [item.id]) } };
 }
 
-/** The period is that in which the items were created. */
-export interface FolderBacktest extends Period {
+/** The period selects items by when they were created. */
+interface FolderBacktest extends Period {
   folder: Folder;
   draft: unknown;
-  /** Only the items that they may read are replayed, so the draft's scripts see no others. */
+  /** Only items that this person may read are replayed, so the draft's scripts see no others. */
   reader: Actor;
 }
 
-async function versionsOf<T>(db: Db, event: 'user' | 'folder', only?: string): Promise<Version<T>[]> {
+async function versionsOf<T>(db: Db, event: 'user' | 'folder', only?: string): Promise<Dated<T>[]> {
   const versions = [];
   for await (const { at, seq, details } of administrationOf(db, event)) {
     const { subject, value } = JSON.parse(details ?? '{}') as { subject?: string; value?: T };
@@ -81,17 +85,17 @@ async function versionsOf<T>(db: Db, event: 'user' | 'folder', only?: string): P
   return versions;
 }
 
-/** Any table can read a person's properties. What they once were is for those who may read the whole audit trail. */
-function withLatestProperties(users: Version<User>[]): Version<User>[] {
+/** Hides users' old properties. Any table can read the current ones, but the old ones need the whole audit trail. */
+function withLatestProperties(users: Dated<User>[]): Dated<User>[] {
   const latest = new Map(users.map(({ value }) => [value.email, value.properties]));
   return users.map((one) => ({ ...one, value: { ...one.value, properties: latest.get(one.value.email) ?? {} } }));
 }
 
 /** The next page is read while the worker is busy with this one. */
-async function* pagesOf(db: Db, filter: HistoryFilter): AsyncGenerator<Job[]> {
+async function* pagesOf(db: Db, filter: HistoryFilter): AsyncGenerator<BacktestJob[]> {
   for (let page = await pageOfHistories(db, filter); page.length > 0;) {
     const next = pageOfHistories(db, filter, page.at(-1)?.item.id);
-    // Its failure is thrown below, unless the run has been given up.
+    // A failure is thrown by the `await` below. If the run is abandoned first, it must not go unhandled.
     next.catch(() => {});
     yield await Array.fromAsync(page, (history) => ('links' in history ? { history } : jobForLongHistory(db, history)));
     page = await next;
@@ -114,11 +118,10 @@ export async function* backtestFolder(
     limits,
     now: clock(),
   };
-  const informant = async (want: Want) =>
-    'text' in want
-      ? (await readBody(db, want.text)).toString()
-      : findWorkflow(db, want.workflow.name, want.workflow.version);
-  yield* runBacktest(settings, async () => {
-    return { total: await countHistories(db, filter), pages: pagesOf(db, filter), informant };
-  });
+  const fetchData = async (request: DataRequest) =>
+    'text' in request
+      ? (await readBody(db, request.text)).toString()
+      : findWorkflow(db, request.workflow.name, request.workflow.version);
+  const open = async () => ({ total: await countHistories(db, filter), pages: pagesOf(db, filter), fetchData });
+  yield* runBacktest(settings, open);
 }

@@ -10,16 +10,16 @@ import type { WorkflowRef } from '../../model/table.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
 import type { ItemHistory } from '../../store/items/histories.ts';
-import type { Instant } from './past.ts';
-import type { Step } from './replay.ts';
+import type { TrailPosition } from './past.ts';
+import type { ReplayStep } from './replay.ts';
 import { differingFields, Timeline } from './timeline.ts';
 
-/** What an entry leaves out, or names only by its hash. */
-export interface Context {
+/** What is needed to rebuild an event, besides its audit entry. */
+interface EntryContext {
   message: ItemHistory['messages'][number] | undefined;
-  /** What the item said before the entry. */
+  /** The item's content before the entry. */
   before: NamedContent;
-  /** As it is now, for what never changes. */
+  /** The parts of the item that never change. */
   item: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic'>;
   textOf(this: void, hash: string | null): string;
 }
@@ -31,7 +31,7 @@ function patchBetween(from: unknown, to: unknown): Json {
   return Object.fromEntries(names.map((name) => [name, patchBetween(own(from, name), own(to, name))]));
 }
 
-function patchOf(changes: Changes, { before, textOf }: Context): ChangeEvent['patch'] {
+function patchOf(changes: Changes, { before, textOf }: EntryContext): ChangeEvent['patch'] {
   const after = withChanges(before, changes);
   const patch: ChangeEvent['patch'] = {};
   if (changes.subject) patch.subject = after.subject;
@@ -42,7 +42,7 @@ function patchOf(changes: Changes, { before, textOf }: Context): ChangeEvent['pa
   return patch;
 }
 
-function mailOf({ details: { mail, importedBy } }: Entry, { message }: Context): MailFacts | undefined {
+function mailOf({ details: { mail, importedBy } }: Entry, { message }: EntryContext): MailFacts | undefined {
   if (!mail) return undefined;
   const { from, subject, messageId, rawHash, evidence, automatic } = mail;
   const { to = [], cc = [], text = '', attachments = [] } = message ?? {};
@@ -56,7 +56,12 @@ function actorAt(people: Directory, email: string, { details: { credential = { k
   return actorOf({ email, aliases, roles: credential.kind === 'setting' ? [...roles, 'admin'] : roles }, credential);
 }
 
-function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Directory): RoutingContext | undefined {
+function routingOf(
+  entry: Entry,
+  changes: Changes,
+  { item }: EntryContext,
+  people: Directory,
+): RoutingContext | undefined {
   if (!entry.details.routedFrom) return undefined;
   const { editors, ...from } = entry.details.routedFrom;
   const { createdBy, agent, origin, automatic } = item;
@@ -70,8 +75,8 @@ function routingOf(entry: Entry, changes: Changes, { item }: Context, people: Di
   };
 }
 
-/** The event behind an entry that took place, or nothing if it is of a kind that no table decides. */
-export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | undefined {
+/** Rebuilds the event that led to an audit entry. Undefined for kinds of entry that no table decides. */
+function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor'] | undefined {
   const { details, event: kind, actor: email } = entry;
   const { answer, reassigned, transition, comment, onBehalfOf } = details;
   const [itemId, folder] = [entry.itemId ?? '', entry.folder ?? ''];
@@ -88,8 +93,8 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
   }
   if (mail && !answer) return (people) => ({ type: 'followUp', itemId, actor: sender(people), mail });
   if (mail && answer) {
-    // It passed every check of its sender, token and words then, perhaps by a confirmation. Only its choice and the
-    // person's standing are judged again.
+    // The reply passed the checks of its sender, token and wording at the time, perhaps through a confirmation. The
+    // replay checks only that its choice is still offered and that the person may still answer.
     const earlier = { text: '', belowName: [], choice: null, comment: answer.comment, verified: true, doubted: false };
     const ticket = { id: '', itemId, person: answer.from, subject: '', confirms: true, earlier };
     const read = { ...mail, words: { ...mail.words, statement: answer.choice } };
@@ -109,57 +114,60 @@ export function eventBehind(entry: Entry, context: Context): Step['eventFor'] | 
   }
   if (reassigned) return (people) => ({ type: 'reassign', ...by(people), ...reassigned, external: true });
   if (kind === 'onDelete') return (people) => ({ type: 'delete', ...by(people) });
-  // An administrator put a decided request to the table again.
+  // An administrator retried the outcome of a decided request.
   if (kind === 'onReceive') return (_, { stalled }) => (stalled && 'event' in stalled ? stalled.event : undefined);
   if (kind !== 'onChange') return undefined;
-  // The patch may hold a long text, so it is made when its turn comes, and not kept.
+  // The patch may hold a long text, so it is built only when it is needed.
   return (people) => ({ type: 'change', ...by(people), patch: patchOf(changes, context), transition, comment });
 }
 
-/** An item's history, read for replaying. */
-export interface Recorded {
-  steps: Step[];
-  /** When its timers fired, each with the number of steps that had come before. */
-  wakes: (Instant & { seed: string; after: number })[];
+/** An item's history, in the form that a replay needs. */
+export interface RecordedHistory {
+  steps: ReplayStep[];
+  /** When its timers fired, each with the number of steps that came before it. */
+  firedTimers: (TrailPosition & { seed: string; after: number })[];
   timeline: Timeline;
-  /** The table that it began on. */
+  /** The table under which the item was created. */
   workflow: WorkflowRef | undefined;
   notReplayed: number;
 }
 
-/** Entries and messages are written together, but have no id in common. */
-function messageFinder(messages: ItemHistory['messages']): (entry: Entry) => Context['message'] {
-  const unmatched = new Map<string, ItemHistory['messages']>();
-  for (const message of messages.toReversed()) {
-    const { at, messageId, from, subject, result } = message;
-    const key = JSON.stringify([at, messageId, from, subject, result]);
-    (unmatched.get(key) ?? unmatched.set(key, []).get(key))?.push(message);
-  }
+/** Matches audit entries to their stored messages. They are written together, but have no id in common. */
+function messageFinder(messages: ItemHistory['messages']): (entry: Entry) => EntryContext['message'] {
+  const unmatched = Map.groupBy(messages.toReversed(), ({ at, messageId, from, subject, result }) =>
+    JSON.stringify([at, messageId, from, subject, result]),
+  );
   return ({ at, result, details: { mail } }) =>
     mail && unmatched.get(JSON.stringify([at, mail.messageId, mail.from, mail.subject, result]))?.pop();
 }
 
-/** The item must not be erased. */
-export function readRecord({ item, links, messages }: ItemHistory, textOf: Context['textOf']): Recorded {
-  const recorded: Recorded = { steps: [], wakes: [], timeline: new Timeline(), workflow: undefined, notReplayed: 0 };
-  const { steps, wakes, timeline } = recorded;
+/** Reads the history of an item that has not been erased. */
+export function readHistory({ item, links, messages }: ItemHistory, textOf: EntryContext['textOf']): RecordedHistory {
+  const recorded: RecordedHistory = {
+    steps: [],
+    firedTimers: [],
+    timeline: new Timeline(),
+    workflow: undefined,
+    notReplayed: 0,
+  };
+  const { steps, firedTimers, timeline } = recorded;
   const messageOf = messageFinder(messages);
   let content = NO_CONTENT;
   for (const link of links) {
-    // The salt is the event's seed, so `Math.random` gives what it gave.
+    // The salt was the event's seed, so `Math.random` returns the same numbers as it did then.
     const details = withNormalAddresses(JSON.parse(link.details ?? '{}') as Details & { salt: string });
     const entry: Entry = { ...link, actor: link.actor && normalAddress(link.actor), details };
     const when = { at: Date.parse(link.at), seq: link.seq, seed: details.salt };
     const counted = tookPlace(link.result) && link.result !== 'ignored';
     const isTimer = link.event === 'onTimer';
     if (link.event === 'onCreate') recorded.workflow = details.workflow;
-    if (isTimer) wakes.push({ ...when, after: steps.length });
+    if (isTimer) firedTimers.push({ ...when, after: steps.length });
     else if (!counted && link.event !== 'delivery') recorded.notReplayed += 1;
     if (!counted) continue;
 
     const before = content;
     content = withChanges(before, details.changes ?? {});
-    const eventFor = isTimer ? undefined : eventBehind(entry, { message: messageOf(entry), before, item, textOf });
+    const eventFor = isTimer ? undefined : eventOfEntry(entry, { message: messageOf(entry), before, item, textOf });
     timeline.add({ step: eventFor && steps.length, entry, state: link.to, fields: content.fields });
     if (eventFor) steps.push({ ...when, eventFor, answer: details.answer });
   }

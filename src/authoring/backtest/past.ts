@@ -1,51 +1,46 @@
 import type { Folder } from '../../model/folder.ts';
 import type { Directory, User } from '../../model/user.ts';
 
-/** A point in the past. The audit trail's `seq` orders what happened in one millisecond. */
-export interface Instant {
+/** A point in the past. The audit trail's `seq` orders events that happened in the same millisecond. */
+export interface TrailPosition {
   at: number;
   seq: number;
 }
 
-export type Version<T> = Instant & { value: T };
+export type Dated<T> = TrailPosition & { value: T };
 
-export const ALWAYS: Instant = { at: -Infinity, seq: 0 };
+export const BEGINNING: TrailPosition = { at: -Infinity, seq: 0 };
 
-const latestAt = <T>(versions: Version<T>[] | undefined, { at, seq }: Instant): T | undefined =>
+const latestAt = <T>(versions: Dated<T>[] | undefined, { at, seq }: TrailPosition): T | undefined =>
   versions?.findLast((one) => one.at < at || (one.at === at && one.seq < seq))?.value;
 
-function file<T>(index: Map<string, T[]>, key: string, value: T): void {
-  const known = index.get(key);
-  if (known) known.push(value);
-  else index.set(key, [value]);
-}
-
-/** The people and a folder's settings, as they were at any instant. Versions are given oldest first. */
-export class Past {
-  readonly #users = new Map<string, Version<User>[]>();
-  /** Who ever had each address, and each role. */
+/** Looks up users and a folder's settings as they were at any point in the past. Versions come oldest first. */
+export class SiteHistory {
+  readonly #users = new Map<string, Dated<User>[]>();
+  /** Everyone who has ever had each address, and each role. */
   readonly #owners = new Map<string, string[]>();
   readonly #holders = new Map<string, string[]>();
   readonly #folder: Folder;
-  readonly #settings: Version<Folder>[];
+  readonly #settings: Dated<Folder>[];
 
-  constructor(users: Version<User>[], folder: Folder, settings: Version<Folder>[]) {
+  constructor(users: Dated<User>[], folder: Folder, settings: Dated<Folder>[]) {
     this.#folder = folder;
     this.#settings = settings;
-    for (const version of users) file(this.#users, version.value.email, version);
+    for (const version of users) this.#users.getOrInsert(version.value.email, []).push(version);
     for (const email of [...this.#users.keys()].sort()) {
       const all = this.#users.get(email)?.map(({ value }) => value) ?? [];
-      for (const address of new Set([email, ...all.flatMap((one) => one.aliases)])) file(this.#owners, address, email);
-      for (const role of new Set(all.flatMap((one) => one.roles))) file(this.#holders, role, email);
+      const addresses = new Set([email, ...all.flatMap((one) => one.aliases)]);
+      for (const address of addresses) this.#owners.getOrInsert(address, []).push(email);
+      for (const role of new Set(all.flatMap((one) => one.roles))) this.#holders.getOrInsert(role, []).push(email);
     }
   }
 
-  folder(instant: Instant): Folder {
-    return latestAt(this.#settings, instant) ?? this.#folder;
+  folder(position: TrailPosition): Folder {
+    return latestAt(this.#settings, position) ?? this.#folder;
   }
 
-  people(instant: Instant): Directory {
-    const then = (email: string) => latestAt(this.#users.get(email), instant);
+  people(position: TrailPosition): Directory {
+    const then = (email: string) => latestAt(this.#users.get(email), position);
     return {
       user: (address) => {
         for (const owner of this.#owners.get(address) ?? []) {

@@ -8,13 +8,13 @@ import type { MailFacts } from '../../model/message.ts';
 import { actorOf, newUser, type Actor, type Directory } from '../../model/user.ts';
 import { ownWords } from '../../replies/own-words.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { ALWAYS } from './past.ts';
-import { compare, Replay, type Stage, type Step } from './replay.ts';
-import type { Verdict } from './report.ts';
-import { endingOf } from './timeline.ts';
+import { BEGINNING } from './past.ts';
+import { compare, ItemReplay, type ReplayContext, type ReplayStep } from './replay.ts';
+import type { ItemResult } from './report.ts';
+import { finalStateOf } from './timeline.ts';
 
-/** The messages of one item. */
-export interface Thread {
+/** The messages of an mbox that belong to one item. */
+export interface MailThread {
   name: string;
   messages: { at: number; span: Uint8Array }[];
 }
@@ -27,12 +27,15 @@ function senderOf(people: Directory, { origin: { from }, evidence }: MailFacts):
 
 const hashOfText = (text: string | null) => (text ? sha256(text) : null);
 
-/** Gives a function that puts a thread to two tables. No token in the mail is one of ours, so none of it is an answer. */
-export function threadJudge(stage: Stage, current: Table | null, draft: Table, verified: boolean) {
+/**
+ * Returns a function that replays a thread under two tables. No reply token in an mbox is ours, so no message counts as
+ * an answer.
+ */
+export function threadBacktester(context: ReplayContext, current: Table | null, draft: Table, verified: boolean) {
   const reader = { tokens: new ReplyTokens(randomUUID()), policy: { mode: 'token' } } as const;
-  const folder = stage.past.folder(ALWAYS).name;
+  const folder = context.siteHistory.folder(BEGINNING).name;
 
-  async function stepOf({ at, span }: Thread['messages'][number], itemId: string, index: number) {
+  async function stepOf({ at, span }: MailThread['messages'][number], itemId: string, index: number) {
     const raw = messageIn(Buffer.from(span.buffer, span.byteOffset, span.length));
     const read = await readMail(raw, { via: 'api' }, reader);
     const { from, fromName, sender, to, cc, bcc, date, messageId, subject, text, html, typed, automatic, hops } = read;
@@ -45,22 +48,22 @@ export function threadJudge(stage: Stage, current: Table | null, draft: Table, v
     const mail = { origin, subject, words, attachments, automatic, evidence, addressed: true, others: [], hops };
     const content = { subject, text, textHash: hashOfText(text), htmlHash: hashOfText(html), fields: {}, attachments };
     const kind = index === 0 ? ({ type: 'create', folder, content } as const) : ({ type: 'followUp' } as const);
-    const eventFor: Step['eventFor'] = (people) => ({ ...kind, itemId, mail, actor: senderOf(people, mail) });
+    const eventFor: ReplayStep['eventFor'] = (people) => ({ ...kind, itemId, mail, actor: senderOf(people, mail) });
     return { at, seq: index, seed: `${itemId} ${index}`, eventFor, subject };
   }
 
-  return async ({ name, messages }: Thread, allowReading: (bytes: number) => void): Promise<Verdict> => {
+  return async ({ name, messages }: MailThread, extendDeadline: (bytes: number) => void): Promise<ItemResult> => {
     const itemId = uuidFrom(name, uuidFrom.URL);
     const steps = [];
     for (const message of messages) {
-      allowReading(message.span.length);
+      extendDeadline(message.span.length);
       steps.push(await stepOf(message, itemId, steps.length));
     }
-    const { item, timeline } = await new Replay(stage, current).play(steps);
-    const drafted = await new Replay(stage, draft).play(steps);
+    const { item, timeline } = await new ItemReplay(context, current).play(steps);
+    const drafted = await new ItemReplay(context, draft).play(steps);
     const named = { item: name, subject: steps[0]?.subject ?? '' };
     return {
-      line: compare(named, { ending: endingOf(item), timeline }, drafted),
+      line: compare(named, { ending: finalStateOf(item), timeline }, drafted),
       events: drafted.events,
       notReplayed: 0,
     };

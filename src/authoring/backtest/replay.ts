@@ -10,106 +10,106 @@ import type { Limits } from '../../model/limits.ts';
 import type { Answer } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
 import { decideAlone } from '../decide-alone.ts';
-import type { Instant, Past } from './past.ts';
-import type { Difference, Ending, Misfit } from './report.ts';
-import { endingOf, partingOf, Timeline } from './timeline.ts';
+import type { TrailPosition, SiteHistory } from './past.ts';
+import type { ItemDifference, FinalState, UncountedAnswer } from './report.ts';
+import { finalStateOf, firstDivergence, Timeline } from './timeline.ts';
 
 const MAX_TIMERS = 20_000;
 
-/** The replay of an item had to be stopped. */
-export class Runaway extends Error {}
+/** The replay of an item took too long, or fired too many timers. */
+export class ReplayLimitError extends Error {}
 
-/** Something that happened to an item, whatever its table. */
-export interface Step extends Instant {
+/** Something that was done to an item from outside, and so would have happened under any table. */
+export interface ReplayStep extends TrailPosition {
   seed: string;
-  /** The event, tied to the item as it stands. Nothing where it has no place any more. */
-  eventFor(people: Directory, replay: Replay): Event | undefined;
-  /** The answer that it was counted as. */
+  /** Builds the event for the item as it now is in the replay. Undefined if the step no longer applies. */
+  eventFor(people: Directory, replay: ItemReplay): Event | undefined;
+  /** The answer that the step counted as when it really happened. */
   answer?: Answer;
 }
 
-export interface Stage {
-  past: Past;
+export interface ReplayContext {
+  siteHistory: SiteHistory;
   scripts: ScriptRunner;
   limits: Limits;
   now: number;
-  /** Called before each event. It may throw a `Runaway`. */
-  pace(): void;
+  /** Called before each event. It throws a `ReplayLimitError` when time is up. */
+  beforeEvent(): void;
 }
 
-/** How timers really ran, by the time that they were due: a server is a little late, or down. */
-export interface Delays {
-  fired: Map<number, (Instant & { seed: string })[]>;
-  /** The last step that came while it was still waiting. The end of the replay counts as a step. */
+/** When timers really fired, keyed by when they were due. A server is always a little late, and is sometimes down. */
+export interface TimerDelays {
+  fired: Map<number, (TrailPosition & { seed: string })[]>;
+  /** The last step that arrived while the timer was overdue. The end of the replay counts as a step. */
   overtaken: Map<number, number>;
 }
 
-export const noDelays = (): Delays => ({ fired: new Map(), overtaken: new Map() });
+export const noDelays = (): TimerDelays => ({ fired: new Map(), overtaken: new Map() });
 
-/** One item under one table, on a clock of its own. Letters go nowhere. */
-export class Replay {
+/** Replays one item under one table, on a virtual clock. No mail is sent. */
+export class ItemReplay {
   readonly timeline = new Timeline();
-  readonly misfits: Misfit[] = [];
+  readonly misfits: UncountedAnswer[] = [];
   item: Item | undefined;
-  /** What an administrator could retry, if an outcome found no row. */
+  /** What an administrator could retry, if no row handled a request's outcome. */
   stalled: Remedy | undefined;
   events = 0;
-  readonly #stage: Stage;
+  readonly #context: ReplayContext;
   readonly #table: Table | null;
   #clock = -Infinity;
   #timers = 0;
 
-  constructor(stage: Stage, table: Table | null) {
-    this.#stage = stage;
+  constructor(context: ReplayContext, table: Table | null) {
+    this.#context = context;
     this.#table = table;
   }
 
-  /** Plays the steps, with the table's own timers between them and up to now. */
-  async play(steps: Step[], delays = noDelays()): Promise<this> {
+  /** Plays the steps, and fires the table's timers between them and up to the present. */
+  async play(steps: ReplayStep[], delays = noDelays()): Promise<this> {
     const waiting = { ...delays, fired: structuredClone(delays.fired) };
     for (const [index, step] of steps.entries()) {
       await this.#fireTimers(step, index, waiting);
-      await this.take(step, index);
+      await this.applyStep(step, index);
       if (!this.item) return this;
     }
-    await this.#fireTimers({ at: this.#stage.now, seq: Infinity }, steps.length, waiting);
+    await this.#fireTimers({ at: this.#context.now, seq: Infinity }, steps.length, waiting);
     return this;
   }
 
-  async take(step: Step, index: number): Promise<void> {
-    const event = step.eventFor(this.#stage.past.people(step), this);
+  async applyStep(step: ReplayStep, index: number): Promise<void> {
+    const event = step.eventFor(this.#context.siteHistory.people(step), this);
     if (!event) return;
-    const entry = await this.#put(event, step, index);
+    const entry = await this.#decide(event, step, index);
     if (!step.answer || entry.details.answer) return;
     const { from, choice } = step.answer;
     const why = this.item?.request || this.item?.deleted ? entry.details.reason : undefined;
     this.misfits.push({ at: entry.at, from, choice, why: why ?? 'Nobody has been asked about this item.' });
   }
 
-  async wake(when: Instant & { seed: string }): Promise<void> {
-    if (++this.#timers > MAX_TIMERS) throw new Runaway(`Its timers fire more than ${MAX_TIMERS} times.`);
-    if (this.item) await this.#put({ type: 'timer', itemId: this.item.id }, when, undefined);
+  async fireTimer(when: TrailPosition & { seed: string }): Promise<void> {
+    if (++this.#timers > MAX_TIMERS) throw new ReplayLimitError(`Its timers fire more than ${MAX_TIMERS} times.`);
+    if (this.item) await this.#decide({ type: 'timer', itemId: this.item.id }, when, undefined);
   }
 
-  async #fireTimers(until: Instant, index: number, { fired, overtaken }: Delays): Promise<void> {
+  async #fireTimers(until: TrailPosition, index: number, { fired, overtaken }: TimerDelays): Promise<void> {
     for (let due; (due = nextDueAt(this.item)) !== null && due <= until.at;) {
       if ((overtaken.get(due) ?? -1) >= index) return;
       const onTime = { at: due, seq: until.seq, seed: `${this.item?.id} timer ${this.#timers}` };
       const when = fired.get(due)?.shift() ?? onTime;
-      await this.wake({ ...when, at: Math.min(when.at, until.at) });
+      await this.fireTimer({ ...when, at: Math.min(when.at, until.at) });
     }
   }
 
-  async #put(event: Event, when: Instant & { seed: string }, step: number | undefined): Promise<Entry> {
-    const { past, scripts, limits } = this.#stage;
-    this.#stage.pace();
+  async #decide(event: Event, when: TrailPosition & { seed: string }, step: number | undefined): Promise<Entry> {
+    const { siteHistory, scripts, limits } = this.#context;
+    this.#context.beforeEvent();
     this.events += 1;
-    // A date in the past is due at once, and the clocks of two nodes may disagree.
+    // Time never goes back, although a timer may be set for a past date and two nodes' clocks may disagree.
     const now = (this.#clock = Math.max(this.#clock, when.at));
-    const instant = { at: now, seq: when.seq };
+    const position = { at: now, seq: when.seq };
     const table = this.#table;
-    const folder = { ...past.folder(instant), workflow: table && { name: 'backtest', version: 0 } };
-    const people = past.people(instant);
+    const folder = { ...siteHistory.folder(position), workflow: table && { name: 'backtest', version: 0 } };
+    const people = siteHistory.people(position);
     const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
     const situation = { ...setting, event, seed: when.seed, item: this.item ?? null };
     const outcome = await decideAlone(situation);
@@ -129,18 +129,19 @@ export class Replay {
   }
 }
 
-export const endsAs = (replay: Replay, ending: Ending | null): boolean => sameJson(endingOf(replay.item), ending);
+export const endsAs = (replay: ItemReplay, ending: FinalState | null): boolean =>
+  sameJson(finalStateOf(replay.item), ending);
 
-/** The line for an item, unless it ends the same and all its answers fit. */
+/** Returns the report's line for an item, or nothing if it ends the same and all its answers still count. */
 export function compare(
-  named: Pick<Difference, 'item' | 'subject'>,
-  before: { ending: Ending | null; timeline: Timeline },
-  drafted: Replay,
-): Difference | undefined {
+  named: Pick<ItemDifference, 'item' | 'subject'>,
+  before: { ending: FinalState | null; timeline: Timeline },
+  drafted: ItemReplay,
+): ItemDifference | undefined {
   const { misfits, timeline } = drafted;
   const isSame = endsAs(drafted, before.ending);
   if (isSame && misfits.length === 0) return undefined;
-  const endings = { was: before.ending, would: endingOf(drafted.item) };
-  const parting = partingOf(before.timeline, timeline);
+  const endings = { was: before.ending, would: finalStateOf(drafted.item) };
+  const parting = firstDivergence(before.timeline, timeline);
   return { type: isSame ? 'same' : 'different', ...named, ...endings, parting, misfits };
 }

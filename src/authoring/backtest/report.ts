@@ -6,7 +6,7 @@ import { AnyObject, Nullable } from '../../model/schema.ts';
 const Text = Type.String();
 const Count = (description: string) => Type.Integer({ description });
 
-const Ending = Type.Object({
+const FinalState = Type.Object({
   state: Nullable(Text),
   deleted: Type.Boolean(),
   movedTo: Type.Optional(Type.String({ description: 'A folder. The item then counts as deleted here.' })),
@@ -14,8 +14,8 @@ const Ending = Type.Object({
   fields: AnyObject,
 });
 
-/** What one table made of an event. */
-const Handling = Type.Object({
+/** How one table handled an event. */
+const EventHandling = Type.Object({
   result: Type.Enum(RESULTS),
   row: Nullable(Text),
   state: Nullable(Text),
@@ -25,24 +25,29 @@ const Handling = Type.Object({
   tried: Type.Optional(Type.Array(Type.Object({ row: Text, reason: Text }))),
 });
 
-const occasion = { at: Text, event: Text, actor: Nullable(Text) };
-const Parting = Type.Object({ ...occasion, was: Nullable(Handling), would: Nullable(Handling), why: Text });
-const Misfit = Type.Object({ at: Text, from: Text, choice: Text, why: Text });
-const named = { item: Type.String({ description: 'Its id, or "message N" of an mbox.' }), subject: Text };
+const eventProperties = { at: Text, event: Text, actor: Nullable(Text) };
+const Divergence = Type.Object({
+  ...eventProperties,
+  was: Nullable(EventHandling),
+  would: Nullable(EventHandling),
+  why: Text,
+});
+const UncountedAnswer = Type.Object({ at: Text, from: Text, choice: Text, why: Text });
+const itemProperties = { item: Type.String({ description: 'Its id, or "message N" of an mbox.' }), subject: Text };
 
-const Difference = Type.Object({
+const ItemDifference = Type.Object({
   type: Type.Enum(['different', 'same'], { description: '`same` is listed only for its answers that do not fit.' }),
-  ...named,
-  was: Nullable(Ending),
-  would: Nullable(Ending),
-  parting: Type.Optional(Parting),
-  misfits: Type.Array(Misfit),
+  ...itemProperties,
+  was: Nullable(FinalState),
+  would: Nullable(FinalState),
+  parting: Type.Optional(Divergence),
+  misfits: Type.Array(UncountedAnswer),
   doubt: Type.Optional(Type.String({ description: 'Why the draft may not be the cause.' })),
 });
 
-const Omission = Type.Object({ type: Type.Enum(['failed', 'skipped']), ...named, why: Text });
+const OmittedItem = Type.Object({ type: Type.Enum(['failed', 'skipped']), ...itemProperties, why: Text });
 
-const Summary = Type.Object({
+const BacktestSummary = Type.Object({
   type: Type.Literal('summary'),
   items: Count('The sum of the next four.'),
   same: Count('Items that would end the same.'),
@@ -56,22 +61,22 @@ const Summary = Type.Object({
 
 const Progress = Type.Object({ type: Type.Literal('progress'), done: Type.Integer(), of: Type.Integer() });
 
-export const BacktestLine = Type.Union([Progress, Difference, Omission, Summary]);
+export const BacktestLine = Type.Union([Progress, ItemDifference, OmittedItem, BacktestSummary]);
 
 export type BacktestLine = Static<typeof BacktestLine>;
-export type Ending = Static<typeof Ending>;
-export type Handling = Static<typeof Handling>;
-export type Parting = Static<typeof Parting>;
-export type Misfit = Static<typeof Misfit>;
-export type Difference = Static<typeof Difference>;
-export type Omission = Static<typeof Omission>;
-export type Summary = Static<typeof Summary>;
+export type FinalState = Static<typeof FinalState>;
+export type EventHandling = Static<typeof EventHandling>;
+export type Divergence = Static<typeof Divergence>;
+export type UncountedAnswer = Static<typeof UncountedAnswer>;
+export type ItemDifference = Static<typeof ItemDifference>;
+export type OmittedItem = Static<typeof OmittedItem>;
+export type BacktestSummary = Static<typeof BacktestSummary>;
 
-/** What came of one item. With no line, it ends the same and all its answers fit. */
-export interface Verdict {
-  line?: Difference | Omission;
+/** The result for one item. It has no line if the item ends the same and all its answers still count. */
+export interface ItemResult {
+  line?: ItemDifference | OmittedItem;
   events: number;
   notReplayed: number;
 }
 
-export const omitted = (line: Omission): Verdict => ({ line, events: 0, notReplayed: 0 });
+export const omitted = (line: OmittedItem): ItemResult => ({ line, events: 0, notReplayed: 0 });

@@ -2,23 +2,26 @@ import { scriptText } from '../../engine/table/rows.ts';
 import { listOf } from '../../model/schema.ts';
 import type { RowSource } from '../../model/table.ts';
 
-/** A fault that leaves a row's meaning unknown. The message ends with a likely fix. */
-export class CellFault extends Error {}
+/** A cell cannot be read, so the meaning of its row is unknown. The message ends with a likely fix. */
+export class CellError extends Error {}
 
 const FORMULA = /^[=+\-@＝＋－＠]/;
-const NUMBER_DATE_OR_TRUTH = /^(?:\d[\d.,/:e%+-]*|true|false)$/i;
+const NUMBER_DATE_OR_BOOLEAN = /^(?:\d[\d.,/:e%+-]*|true|false)$/i;
 
-/** A spreadsheet would run it, convert it or lose it. Apostrophes in front are looked past, so `textOf` can undo it. */
-function needsGuard(text: string): boolean {
+/**
+ * Whether a spreadsheet would run this text as a formula, convert it or trim it. Leading apostrophes are ignored, so
+ * that `unescapeCell` can always undo the escape.
+ */
+function needsEscape(text: string): boolean {
   const rest = text.replace(/^'+/, '');
-  return rest === '' || rest !== rest.trim() || FORMULA.test(rest) || NUMBER_DATE_OR_TRUTH.test(rest);
+  return rest === '' || rest !== rest.trim() || FORMULA.test(rest) || NUMBER_DATE_OR_BOOLEAN.test(rest);
 }
 
-export const guarded = (text: string): string => (needsGuard(text) ? `'${text}` : text);
+export const escapeCell = (text: string): string => (needsEscape(text) ? `'${text}` : text);
 
-/** Undefined for an empty cell. */
-export const textOf = (cell: string): string | undefined =>
-  cell.startsWith("'") && needsGuard(cell) ? cell.slice(1) : cell.trim() || undefined;
+/** Returns undefined for an empty cell. */
+export const unescapeCell = (cell: string): string | undefined =>
+  cell.startsWith("'") && needsEscape(cell) ? cell.slice(1) : cell.trim() || undefined;
 
 interface Codec<T> {
   write(value: T): string;
@@ -34,12 +37,12 @@ const script: Codec<string | string[]> = {
   read: (text) => oneOrMany(text.split('\n')),
 };
 
-const truth: Codec<boolean> = {
+const yesOrNo: Codec<boolean> = {
   write: (value) => (value ? 'yes' : 'no'),
   read(text) {
     if (/^(?:yes|y|true|x|1)$/i.test(text)) return true;
     if (/^(?:no|n|false|0)$/i.test(text)) return false;
-    throw new CellFault(`"${text.slice(0, 80)}" is neither yes nor no; write one of them`);
+    throw new CellError(`"${text.slice(0, 80)}" is neither yes nor no; write one of them`);
   },
 };
 
@@ -50,10 +53,12 @@ function jsonList(text: string): string[] {
   } catch {
     // Reported below.
   }
-  throw new CellFault('a cell that starts with "[" must be a JSON list of texts; or write one entry on each line');
+  throw new CellError('a cell that starts with "[" must be a JSON list of texts; or write one entry on each line');
 }
 
-/** One entry a line. What lines cannot hold is JSON, such as `by: []`, which admits nobody and so is no empty cell. */
+/**
+ * Writes one entry on each line, or JSON where lines would be ambiguous: `by: []` admits nobody, unlike an empty cell.
+ */
 function list(separator: RegExp): Codec<string[]> {
   const isPlain = (part: string) => /^[^\s[]/.test(part) && part === part.trim() && !separator.test(part);
   return {
@@ -65,14 +70,14 @@ function list(separator: RegExp): Codec<string[]> {
 
 const names = list(/[\r\n]/);
 
-/** In the order of an export's columns. */
+/** The order here is the order of an export's columns. */
 export const CODECS: { [Key in keyof RowSource]-?: Codec<NonNullable<RowSource[Key]>> } = {
   name: plain,
   event: plain,
   state: { write: (states) => names.write(listOf(states)), read: (text) => oneOrMany(names.read(text)) },
   newState: plain,
   outcome: plain,
-  manual: truth,
+  manual: yesOrNo,
   by: list(/[\r\n,;]/),
   edits: names,
   after: plain,

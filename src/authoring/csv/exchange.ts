@@ -1,10 +1,10 @@
 import { parse, tokTypes, type Expression, type Program, type Token } from 'acorn';
 import { checkScript } from '../../engine/check/scripts/syntax.ts';
 import { listOf } from '../../model/schema.ts';
-import { CellFault } from './cells.ts';
-import { hold, marked, type Entry } from './read-rows.ts';
+import { CellError } from './cells.ts';
+import { markUnconverted, marked, type ImportedRow } from './read-rows.ts';
 
-/** CdoWfTransitionFlags: which scripts name COM objects, and that the state entered is the last. */
+/** Exchange's CdoWfTransitionFlags say which scripts name COM objects, and whether the state entered is final. */
 const OBJECT_FLAGS = [
   ['action', 1],
   ['condition', 2],
@@ -12,11 +12,11 @@ const OBJECT_FLAGS = [
 ] as const;
 const END_STATE = 8;
 
-export interface ExchangeEntry extends Entry {
+interface ExchangeRow extends ImportedRow {
   order: number;
-  /** Zero for none. */
+  /** The ExpiryInterval, or zero if there is none. */
   minutes: number;
-  /** The state that the row puts an item in or, for onEnter, answers to. */
+  /** The state that the row moves an item to. For onEnter, it is the state being entered. */
   enters: string[];
   isEnd: boolean;
 }
@@ -24,26 +24,31 @@ export interface ExchangeEntry extends Entry {
 function wholeNumber(column: string, text: string | undefined, otherwise: number): number {
   if (text === undefined) return otherwise;
   const [, digits] = /^(0x[\da-f]{1,2}|\d{1,9})(?:[.,]0{1,2})?$/i.exec(text) ?? [];
-  if (!digits) throw new CellFault(`${column}: "${text.slice(0, 80)}" is no whole number; write it in digits alone`);
+  if (!digits) throw new CellError(`${column}: "${text.slice(0, 80)}" is no whole number; write it in digits alone`);
   return Number(digits);
 }
 
-/** What one row of Exchange's means here, whatever the other rows say. */
-export function fromExchange(entry: Entry): ExchangeEntry {
-  const { row, cells, event, remarks } = entry;
+/** Converts the parts of an Exchange row that do not depend on other rows. */
+export function fromExchange(imported: ImportedRow): ExchangeRow {
+  const { row, cells, event, remarks } = imported;
   const flags = wholeNumber('Flags', cells.flags, 0);
-  if (flags >= 2 * END_STATE) throw new CellFault(`Flags: ${flags} is no sum of 1, 2, 4 and 8; correct it`);
+  if (flags >= 2 * END_STATE) throw new CellError(`Flags: ${flags} is no sum of 1, 2, 4 and 8; correct it`);
   if (event === 'onEnter' && row.newState !== undefined && (row.state ?? row.newState) === row.newState) {
     row.state = row.newState;
     delete row.newState;
   }
   for (const [key, flag] of OBJECT_FLAGS) {
     if (flags & flag)
-      hold(entry, key, cells[key] ?? '', 'Flags says that this is a COM object; write it as JavaScript');
+      markUnconverted(imported, key, cells[key] ?? '', 'Flags says that this is a COM object; write it as JavaScript');
   }
-  const isIdle = (event === 'onEnter' || event === 'onExit') && row.action === undefined;
-  if (row.condition === undefined && !isIdle) {
-    hold(entry, 'condition', 'empty', 'Exchange takes an empty condition as false; write TRUE, or remove the row');
+  const doesNothing = (event === 'onEnter' || event === 'onExit') && row.action === undefined;
+  if (row.condition === undefined && !doesNothing) {
+    markUnconverted(
+      imported,
+      'condition',
+      'empty',
+      'Exchange takes an empty condition as false; write TRUE, or remove the row',
+    );
   }
   if (cells.acl !== undefined) {
     row.by = [marked(cells.acl)];
@@ -54,7 +59,7 @@ export function fromExchange(entry: Entry): ExchangeEntry {
     remarks.push({ severity: 'warning', key: 'newState', message: 'Flags marks a final state, but none is entered' });
   }
   return {
-    ...entry,
+    ...imported,
     order: wholeNumber('EvaluationOrder', cells.order, Number.MAX_SAFE_INTEGER),
     minutes: wholeNumber('ExpiryInterval', cells.expiry?.replace(/ ?min(?:ute)?s?$/i, ''), 0),
     enters,
@@ -63,28 +68,25 @@ export function fromExchange(entry: Entry): ExchangeEntry {
 }
 
 function duration(minutes: number): string {
-  // Not days, which follow the wall clock.
+  // Days are not used, because their length changes with daylight saving time.
   return minutes % 60 === 0 ? `${minutes / 60}h` : `${minutes}m`;
 }
 
 /** In Exchange the row that enters a state sets its one timer. Here each timer row has its own time. */
-export function timeExpiries(entries: ExchangeEntry[]): void {
-  const timers = entries.filter(({ event }) => event === 'onTimer');
-  const setters = entries.filter(({ event, minutes }) => event !== 'onTimer' && minutes > 0);
+export function convertExpiryIntervals(importedRows: ExchangeRow[]): void {
+  const timers = importedRows.filter(({ event }) => event === 'onTimer');
+  const setters = importedRows.filter(({ event, minutes }) => event !== 'onTimer' && minutes > 0);
   const intervals = new Map<string, Set<number>>();
   const conditional = new Set<string>();
   const timed = new Set(timers.flatMap(({ row }) => listOf(row.state)));
   for (const { enters, minutes, event, row, remarks } of setters) {
     for (const state of enters) {
-      intervals.set(state, (intervals.get(state) ?? new Set<number>()).add(minutes));
+      intervals.getOrInsert(state, new Set()).add(minutes);
       if (event === 'onEnter' && row.condition !== undefined) conditional.add(state);
     }
     if (enters.some((state) => timed.has(state))) continue;
-    remarks.push({
-      severity: 'warning',
-      key: 'after',
-      message: 'ExpiryInterval times no OnExpiry row, and is dropped',
-    });
+    const message = 'ExpiryInterval times no OnExpiry row, and is dropped';
+    remarks.push({ severity: 'warning', key: 'after', message });
   }
   for (const timer of timers) {
     const { row, minutes } = timer;
@@ -93,9 +95,15 @@ export function timeExpiries(entries: ExchangeEntry[]): void {
     const all = [minutes, ...states.flatMap((state) => [...(intervals.get(state) ?? [])].slice(0, 5))];
     const times = [...new Set(all)].filter(Boolean).map(duration);
     const text = times.join(' or ');
-    if (times.length > 1) hold(timer, 'after', text, `the state has several intervals (${text}); choose one`);
+    if (times.length > 1)
+      markUnconverted(timer, 'after', text, `the state has several intervals (${text}); choose one`);
     else if (states.some((state) => conditional.has(state))) {
-      hold(timer, 'after', text, "the interval is set only if the OnEnter row's condition holds; add that here");
+      markUnconverted(
+        timer,
+        'after',
+        text,
+        "the interval is set only if the OnEnter row's condition holds; add that here",
+      );
     } else if (text) row.after = text;
   }
 }
@@ -131,15 +139,17 @@ const expressionsOf = ({ body }: Program): Expression[] =>
     .flatMap((statement) => (statement.type === 'ExpressionStatement' ? statement.expression : []))
     .flatMap((whole) => (whole.type === 'SequenceExpression' ? whole.expressions : whole));
 
-export interface Verdict {
+interface ScriptCheck {
   /** Why the script cannot be taken as it is. */
   fault?: string;
-  /** Names that it needs from a common script, if it comes from Exchange. */
+  /** The names that a script from Exchange needs from the common script. */
   needs?: string[];
 }
 
-/** Only in a file from Exchange is what is valid and usual in both languages taken for VBScript. */
-export function judgeScript(text: string, kind: ScriptKind, isExchange: boolean): Verdict {
+/**
+ * Looks for signs that a script is VBScript. Code that is valid in both languages is suspect only in an Exchange file.
+ */
+export function checkImportedScript(text: string, kind: ScriptKind, isExchange: boolean): ScriptCheck {
   const [finding] = checkScript(text, kind, '', true);
   if (finding) return { fault: `this is not JavaScript (${finding.message.replace(/; [^;]*$/, '')}); rewrite it` };
   const { program, wordsOf } = parsed(text, kind);

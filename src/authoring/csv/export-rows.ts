@@ -1,11 +1,11 @@
 import { stringify } from 'csv-stringify/sync';
 import type { RowSource } from '../../model/table.ts';
 import { readableTable } from '../drafts.ts';
-import { CODECS, guarded, ROW_KEYS } from './cells.ts';
+import { CODECS, escapeCell, ROW_KEYS } from './cells.ts';
 
 function cellOf(row: RowSource, key: keyof RowSource): string | undefined {
   const codec: { write(value: RowSource[typeof key]): string } = CODECS[key];
-  return row[key] === undefined ? undefined : guarded(codec.write(row[key]));
+  return row[key] === undefined ? undefined : escapeCell(codec.write(row[key]));
 }
 
 /** A table's rows as CSV (RFC 4180), with a column for every key that a row can have. */

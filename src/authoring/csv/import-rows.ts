@@ -3,20 +3,28 @@ import { scriptText } from '../../engine/table/rows.ts';
 import type { Finding } from '../../model/problem.ts';
 import type { RowSource, TableSource } from '../../model/table.ts';
 import { refuseSheet } from '../../runtime/spreadsheet.ts';
-import { rowFingerprint, rowMeaning } from '../diff/meaning.ts';
+import { rowFingerprint, normalizeRow } from '../diff/normalize.ts';
 import { readableTable } from '../drafts.ts';
-import { CellFault } from './cells.ts';
-import { fromExchange, judgeScript, timeExpiries } from './exchange.ts';
-import { entryOf, hold, MARK, readRecords, type Entry, type Remark, type SheetRecord } from './read-rows.ts';
+import { CellError } from './cells.ts';
+import { fromExchange, checkImportedScript, convertExpiryIntervals } from './exchange.ts';
+import {
+  importedRowOf,
+  markUnconverted,
+  UNCONVERTED_MARK,
+  readRecords,
+  type ImportedRow,
+  type RowFinding,
+  type SheetRecord,
+} from './read-rows.ts';
 
 export interface ImportFinding extends Finding {
-  severity: Remark['severity'];
-  /** Of the CSV file. A finding about the whole table has none. */
+  severity: RowFinding['severity'];
+  /** The line in the CSV file. A finding about the whole table has none. */
   line?: number;
 }
 
-export interface Imported {
-  /** While a finding is an error, it cannot be published. */
+interface ImportResult {
+  /** The table cannot be published while any finding is an error. */
   table: TableSource;
   findings: ImportFinding[];
 }
@@ -25,87 +33,89 @@ const SCRIPTS = { condition: 'expression', at: 'expression', action: 'action', c
 
 function readAll<T>(records: SheetRecord[], read: (record: SheetRecord) => T): T[] {
   const faults: { line: number; message: string }[] = [];
-  const entries = records.flatMap((record) => {
+  const importedRows = records.flatMap((record) => {
     try {
       return [read(record)];
     } catch (error) {
-      if (!(error instanceof CellFault)) throw error;
+      if (!(error instanceof CellError)) throw error;
       faults.push({ line: record.line, message: error.message });
       return [];
     }
   });
-  return faults.length ? refuseSheet(faults) : entries;
+  return faults.length ? refuseSheet(faults) : importedRows;
 }
 
-/** Exchange demands a condition, so TRUE there stands for none. A spreadsheet also writes `true` so. */
-function readTruth({ row, remarks }: Entry, isExchange: boolean): void {
+/** Exchange requires a condition, so TRUE there means that there is none. Spreadsheets also turn `true` into TRUE. */
+function readConstantCondition({ row, remarks }: ImportedRow, isExchange: boolean): void {
   const { condition } = row;
   if (typeof condition !== 'string' || !/^(?:true|false)$/i.test(condition)) return;
   row.condition = condition.toLowerCase();
   if (isExchange && row.condition === 'true') delete row.condition;
   if (row.condition === condition) return;
-  remarks.push({
-    severity: 'warning',
-    key: 'condition',
-    message: `${condition} is read as ${row.condition ?? 'no condition'}`,
-  });
+  const message = `${condition} is read as ${row.condition ?? 'no condition'}`;
+  remarks.push({ severity: 'warning', key: 'condition', message });
 }
 
-function judgeScripts(entry: Entry, isExchange: boolean, declared: Set<string>): void {
+function checkScripts(imported: ImportedRow, isExchange: boolean, declared: Set<string>): void {
   for (const key of Object.keys(SCRIPTS) as (keyof typeof SCRIPTS)[]) {
-    const text = scriptText(entry.row[key]);
-    if (text === undefined || entry.remarks.some((remark) => remark.key === key && remark.severity === 'error'))
+    const text = scriptText(imported.row[key]);
+    if (text === undefined || imported.remarks.some((remark) => remark.key === key && remark.severity === 'error'))
       continue;
-    const { fault, needs = [] } = text.startsWith(MARK)
+    const { fault, needs = [] } = text.startsWith(UNCONVERTED_MARK)
       ? { fault: 'it has yet to be converted; rewrite it, and remove the mark' }
-      : judgeScript(text, SCRIPTS[key], isExchange);
+      : checkImportedScript(text, SCRIPTS[key], isExchange);
     const missing = needs.filter((name) => !declared.has(name)).join(', ');
-    if (fault) hold(entry, key, text, fault);
+    if (fault) markUnconverted(imported, key, text, fault);
     else if (missing) {
-      entry.remarks.push({ severity: 'warning', key, message: `it needs ${missing}; write that in the common script` });
+      imported.remarks.push({
+        severity: 'warning',
+        key,
+        message: `it needs ${missing}; write that in the common script`,
+      });
     }
   }
 }
 
-function readEntries(csv: string, declared: Set<string>): { entries: Entry[]; final: string[] } {
+function readEntries(csv: string, declared: Set<string>): { importedRows: ImportedRow[]; final: string[] } {
   const { records, isExchange } = readRecords(csv);
-  const judged = <T extends Entry>(entry: T) => {
-    readTruth(entry, isExchange);
-    judgeScripts(entry, isExchange, declared);
-    return entry;
+  const checked = <T extends ImportedRow>(imported: T) => {
+    readConstantCondition(imported, isExchange);
+    checkScripts(imported, isExchange, declared);
+    return imported;
   };
-  if (!isExchange) return { entries: readAll(records, (record) => judged(entryOf(record, false))), final: [] };
-  const entries = readAll(records, (record) => judged(fromExchange(entryOf(record, true))));
-  timeExpiries(entries);
-  const final = entries.flatMap(({ isEnd, enters }) => (isEnd ? enters : []));
-  return { entries: entries.sort((a, b) => a.order - b.order), final };
+  if (!isExchange)
+    return { importedRows: readAll(records, (record) => checked(importedRowOf(record, false))), final: [] };
+  const importedRows = readAll(records, (record) => checked(fromExchange(importedRowOf(record, true))));
+  convertExpiryIntervals(importedRows);
+  const final = importedRows.flatMap(({ isEnd, enters }) => (isEnd ? enters : []));
+  return { importedRows: importedRows.sort((a, b) => a.order - b.order), final };
 }
 
-/** What the import found, and what publishing would find besides, in the order of the file. */
-function findingsOf(entries: Entry[], table: TableSource): ImportFinding[] {
-  const own = entries.flatMap(({ line, remarks }, index) =>
+/** The findings of the import and those that publishing would add, in the order of the file. */
+function findingsOf(importedRows: ImportedRow[], table: TableSource): ImportFinding[] {
+  const own = importedRows.flatMap(({ line, remarks }, index) =>
     remarks.map(({ severity, key, message }) => ({ severity, line, path: `/rows/${index}/${key}`, message })),
   );
-  const held = new Set(own.flatMap(({ severity, path }) => (severity === 'error' ? path : [])));
+  const unconverted = new Set(own.flatMap(({ severity, path }) => (severity === 'error' ? path : [])));
   const { errors, warnings } = checkTable(table);
-  const placed = (severity: Remark['severity']) => (finding: Finding) => {
+  const withLine = (severity: RowFinding['severity']) => (finding: Finding) => {
     const [path = '', index] = /^\/rows\/(\d+)(?:\/\w+)?/.exec(finding.path) ?? [];
-    return held.has(path) ? [] : { severity, line: entries[Number(index)]?.line, ...finding };
+    return unconverted.has(path) ? [] : { severity, line: importedRows[Number(index)]?.line, ...finding };
   };
-  const all = [...own, ...errors.flatMap(placed('error')), ...warnings.flatMap(placed('warning'))];
+  const all = [...own, ...errors.flatMap(withLine('error')), ...warnings.flatMap(withLine('warning'))];
   return all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }
 
 /** Reads rows from CSV. They replace those of `into`, which keeps its other keys and the spelling of unchanged rows. */
-export function importRows(csv: string, into: unknown = { rows: [] }): Imported {
+export function importRows(csv: string, into: unknown = { rows: [] }): ImportResult {
   const { rows: oldRows, ...head } = readableTable(into).source;
-  const { entries, final } = readEntries(csv, new Set(scriptText(head.script)?.match(/[\p{ID_Continue}$]+/gu)));
-  const identityOf = (row: RowSource) => rowFingerprint(rowMeaning(row));
+  const { importedRows, final } = readEntries(csv, new Set(scriptText(head.script)?.match(/[\p{ID_Continue}$]+/gu)));
+  const identityOf = (row: RowSource) => rowFingerprint(normalizeRow(row));
   const unchanged = new Map(oldRows.map((row) => [identityOf(row), row]));
   const table = {
     ...head,
     ...(final.length > 0 && { final: [...new Set([...(head.final ?? []), ...final])] }),
-    rows: entries.map(({ row }) => unchanged.get(identityOf(row)) ?? row),
+    rows: importedRows.map(({ row }) => unchanged.get(identityOf(row)) ?? row),
   };
-  return { table, findings: findingsOf(entries, table) };
+  return { table, findings: findingsOf(importedRows, table) };
 }

@@ -1,13 +1,13 @@
 import type { Row, RowEvent } from '../../model/table.ts';
 
-/** What a diagram says of one row. */
+/** The label of one row in a diagram. */
 export interface Caption {
   name: string;
-  /** What fires it, phrase by phrase. */
+  /** What fires the row, in phrases that each start a new line. */
   trigger: string[];
 }
 
-const LONGEST_SCRIPT = 60;
+const MAX_SCRIPT_LENGTH = 60;
 const EFFECT_CALL = /(?<![\w$.])(?:ask|remind|escalate|mail|moveTo|copyTo|remove|webhook)(?=\()/g;
 
 const EVENT_WORDS: Record<RowEvent, string> = {
@@ -22,40 +22,42 @@ const EVENT_WORDS: Record<RowEvent, string> = {
 
 const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-/** Neither XML nor a terminal can hold a control character, and a change of direction would reach past the name. */
-export const visible = (text: string): string =>
+/**
+ * Replaces control characters, which XML cannot hold, and bidi controls, which would reorder the text around a name.
+ */
+export const printable = (text: string): string =>
   oneLine(text).replace(/[\p{Cc}\p{Bidi_Control}\uFFFE\uFFFF]/gu, '\uFFFD');
 
-function gist(script: string): string {
+function summarize(script: string): string {
   const text = oneLine(script.replaceAll('item.fields.', ''));
-  return text.length > LONGEST_SCRIPT ? `${text.slice(0, LONGEST_SCRIPT - 1).toWellFormed()}…` : text;
+  return text.length > MAX_SCRIPT_LENGTH ? `${text.slice(0, MAX_SCRIPT_LENGTH - 1).toWellFormed()}…` : text;
 }
 
 function eventWords({ event, manual, outcome, after, every, at }: Row): string {
   if (manual) return 'manual';
   if (outcome !== undefined) return `outcome “${outcome}”`;
-  const times = [after && `after ${after}`, every && `every ${every}`, at && `at ${gist(at)}`];
+  const times = [after && `after ${after}`, every && `every ${every}`, at && `at ${summarize(at)}`];
   return times.filter(Boolean).join(', ') || EVENT_WORDS[event];
 }
 
-/** What it does to the world is the best name for an entry or exit row that has none. */
+/** Names an unnamed entry or exit row after the functions that it calls, such as `ask()`. */
 function effectsOf({ event, action = '' }: Row): string {
   if (event !== 'onEnter' && event !== 'onExit') return '';
   return [...new Set(action.match(EFFECT_CALL))].map((name) => `${name}()`).join(', ');
 }
 
-/** For those who may read an item but not its table: only the rows that lead somewhere, by their names. */
+/** The caption for people who may read an item but not its table. It shows only rows that change the state, by name. */
 export function outlineCaptionOf(row: Row): Caption | undefined {
   const leadsOn = row.newState !== undefined || row.event === 'onDelete';
   const name = row.name ?? row.outcome ?? EVENT_WORDS[row.event];
-  return leadsOn ? { name: visible(name), trigger: row.after ? [visible(`after ${row.after}`)] : [] } : undefined;
+  return leadsOn ? { name: printable(name), trigger: row.after ? [printable(`after ${row.after}`)] : [] } : undefined;
 }
 
 export function captionOf(row: Row): Caption {
   const who = row.by ? ` by ${row.by.join(' or ') || 'nobody'}` : '';
-  const condition = row.condition === undefined ? [] : [`if ${gist(row.condition)}`];
+  const condition = row.condition === undefined ? [] : [`if ${summarize(row.condition)}`];
   return {
-    name: visible(row.name ?? (effectsOf(row) || row.label)),
-    trigger: [eventWords(row) + who, ...condition].map(visible),
+    name: printable(row.name ?? (effectsOf(row) || row.label)),
+    trigger: [eventWords(row) + who, ...condition].map(printable),
   };
 }

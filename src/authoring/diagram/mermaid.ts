@@ -1,7 +1,7 @@
 import type { Caption } from './captions.ts';
-import { chartOf, type Box } from './chart.ts';
+import { chartOf, type ChartNode } from './chart.ts';
 
-/** Mermaid finds syntax, Markdown and HTML in labels, and takes "direction LR" anywhere in a line for an order. */
+/** Mermaid reads its own syntax, Markdown and HTML in labels, and obeys "direction LR" anywhere in a line. */
 const escaped = (text: string) =>
   text.replace(
     /[^\p{L}\p{N} ,.()“”…-]|(?<=direction) |^[-.)]|(?<=^\d+)[.)]|-(?=-)/giu,
@@ -9,29 +9,29 @@ const escaped = (text: string) =>
   );
 
 const captionText = ({ name, trigger }: Caption) => escaped(`${name} (${trigger.join(', ')})`);
-const reference = ({ kind, id }: Box) => (kind === 'start' ? '[*]' : id);
+const isNotAState = ({ kind }: ChartNode) => kind === 'any' || kind === 'deleted';
+const reference = ({ kind, id }: ChartNode) => (kind === 'start' ? '[*]' : id);
 
-function boxLines({ id, kind, name, inside }: Box): string[] {
+function nodeLines(node: ChartNode): string[] {
+  const { id, kind, name, inside } = node;
   if (kind === 'start') return [];
   return [
     `state "${escaped(name)}" as ${id}`,
     ...inside.map((caption) => `${id} : ${captionText(caption)}`),
-    ...(kind === 'any' || kind === 'deleted' ? [`class ${id} notAState`] : []),
+    ...(isNotAState(node) ? [`class ${id} notAState`] : []),
   ];
 }
 
 /** The table as a Mermaid state diagram. */
 export function drawMermaid(table: unknown): string {
-  const { boxes, arrows } = chartOf(table);
+  const { nodes, edges } = chartOf(table);
   const lines = [
-    ...(boxes.some(({ kind }) => kind === 'any' || kind === 'deleted')
-      ? ['classDef notAState stroke-dasharray:4']
-      : []),
-    ...boxes.flatMap(boxLines),
-    ...arrows.map(
+    ...(nodes.some(isNotAState) ? ['classDef notAState stroke-dasharray:4'] : []),
+    ...nodes.flatMap(nodeLines),
+    ...edges.map(
       ({ from, to, captions }) => `${reference(from)} --> ${to.id} : ${captions.map(captionText).join('<br>')}`,
     ),
-    ...boxes.filter(({ kind }) => kind === 'final').map(({ id }) => `${id} --> [*]`),
+    ...nodes.filter(({ kind }) => kind === 'final').map(({ id }) => `${id} --> [*]`),
   ];
   return `stateDiagram-v2\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }

@@ -3,14 +3,14 @@ import { StateGraph } from '../../engine/check/graph.ts';
 import { isObject, type Json } from '../../model/json.ts';
 import type { Row, SharedScript } from '../../model/table.ts';
 import { readableTable } from '../drafts.ts';
-import { fingerprint, rowFingerprint, rowMeaning, sortedJson, tableMeaning, type Meaning } from './meaning.ts';
+import { fingerprint, rowFingerprint, normalizeRow, sortedJson, normalizeTable, type Normalized } from './normalize.ts';
 import type { KeyChange, RowChange, TableDiff } from './report.ts';
 
-const having = (needed: string, keys: string[]) => (row: Meaning) =>
+const having = (needed: string, keys: string[]) => (row: Normalized) =>
   row.has(needed) ? rowFingerprint(row, [needed, ...keys]) : undefined;
 
-/** Rows have no ids. These say that two are the same row, the surest sign first. */
-const LIKENESSES: ((row: Meaning) => string | undefined)[] = [
+/** Rows have no ids, so they are matched between versions by these keys, the most reliable first. */
+const MATCH_KEYS: ((row: Normalized) => string | undefined)[] = [
   (row) => rowFingerprint(row),
   having('name', ['event', 'state']),
   having('name', []),
@@ -19,20 +19,15 @@ const LIKENESSES: ((row: Meaning) => string | undefined)[] = [
   (row) => (row.has('name') ? undefined : rowFingerprint(row, ['event', 'state'])),
 ];
 
-/** For each row of `after` that was there before: its index, and the index that it had. */
-export function pairRows(before: Meaning[], after: Meaning[]): Map<number, number> {
+/** Maps the index of each row in `after` to its index in `before`, if it was there. */
+function pairRows(before: Normalized[], after: Normalized[]): Map<number, number> {
   const pairs = new Map<number, number>();
   const unpaired = new Map(before.entries());
-  for (const likenessOf of LIKENESSES) {
-    const candidates = new Map<string | undefined, number[]>();
-    for (const [index, row] of [...unpaired].reverse()) {
-      const likeness = likenessOf(row);
-      if (!candidates.has(likeness)) candidates.set(likeness, []);
-      candidates.get(likeness)!.push(index);
-    }
+  for (const keyOf of MATCH_KEYS) {
+    const candidates = Map.groupBy([...unpaired.keys()].reverse(), (index) => keyOf(before[index]!));
     candidates.delete(undefined);
     for (const [index, row] of after.entries()) {
-      const earlier = pairs.has(index) ? undefined : candidates.get(likenessOf(row))?.pop();
+      const earlier = pairs.has(index) ? undefined : candidates.get(keyOf(row))?.pop();
       if (earlier === undefined) continue;
       pairs.set(index, earlier);
       unpaired.delete(earlier);
@@ -41,18 +36,16 @@ export function pairRows(before: Meaning[], after: Meaning[]): Map<number, numbe
   return pairs;
 }
 
-/** The fewest rows whose moving explains the new order, by the index that they had. */
-export function movedRows(pairs: Map<number, number>): Set<number> {
+/** The smallest set of rows whose moving explains the new order, by their old indexes. */
+function movedRows(pairs: Map<number, number>): Set<number> {
   const order = [...pairs].sort(([a], [b]) => a - b).map(([, earlier]) => earlier);
-  const changes = diffArrays(
-    order.toSorted((a, b) => a - b),
-    order,
-  );
+  const sorted = order.toSorted((a, b) => a - b);
+  const changes = diffArrays(sorted, order);
   return new Set(changes.flatMap(({ added, value }) => (added ? value : [])));
 }
 
 /** A table and, if it is published, the stored scripts that were pinned for it. */
-export interface Version {
+interface DiffOperand {
   source: unknown;
   uses?: SharedScript[];
 }
@@ -73,7 +66,7 @@ function changedLines(before: string[], after: string[]): string[] {
   return patch.hunks.flatMap(({ newStart, lines }) => (newStart > 1 ? [`@ line ${newStart}`, ...lines] : lines));
 }
 
-function keyChanges(before: Meaning = new Map(), after: Meaning = new Map()): KeyChange[] {
+function keyChanges(before: Normalized = new Map(), after: Normalized = new Map()): KeyChange[] {
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
     const [from, to] = [before.get(key), after.get(key)];
     if (fingerprint(key, from) === fingerprint(key, to)) return [];
@@ -82,10 +75,10 @@ function keyChanges(before: Meaning = new Map(), after: Meaning = new Map()): Ke
   });
 }
 
-function rowChanges(before: Meaning[], after: Meaning[]): RowChange[] {
+function rowChanges(before: Normalized[], after: Normalized[]): RowChange[] {
   const pairs = pairRows(before, after);
   const [kept, moved] = [new Set(pairs.values()), movedRows(pairs)];
-  const about = (row: Meaning) => ({
+  const about = (row: Normalized) => ({
     name: row.get('name') as string | undefined,
     event: row.get('event') as string,
     states: (row.get('state') ?? []) as string[],
@@ -109,13 +102,13 @@ function statesOnlyIn(rows: Row[], others: Row[]): string[] {
   return new StateGraph(rows).states.filter((state) => !known.has(state));
 }
 
-/** What differs in meaning between two versions of a table. */
-export function diffTables(from: Version, to: Version): TableDiff {
+/** Compares two versions of a table, ignoring differences of spelling that do not change what it does. */
+export function diffTables(from: DiffOperand, to: DiffOperand): TableDiff {
   const [before, after] = [readableTable(from.source), readableTable(to.source)];
   // A file has no pinned scripts to compare.
   const [usedBefore, usedAfter] = from.uses && to.uses ? [from.uses, to.uses] : [[], []];
-  const keys = keyChanges(tableMeaning(before.source, usedBefore), tableMeaning(after.source, usedAfter));
-  const rows = rowChanges(before.source.rows.map(rowMeaning), after.source.rows.map(rowMeaning));
+  const keys = keyChanges(normalizeTable(before.source, usedBefore), normalizeTable(after.source, usedAfter));
+  const rows = rowChanges(before.source.rows.map(normalizeRow), after.source.rows.map(normalizeRow));
   return {
     same: keys.length + rows.length === 0,
     states: { gained: statesOnlyIn(after.rows, before.rows), lost: statesOnlyIn(before.rows, after.rows) },

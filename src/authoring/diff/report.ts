@@ -55,7 +55,7 @@ function rowLines({ kind, name, event, states, from, to, moved, keys }: RowChang
   ];
 }
 
-/** A diff for people to read. */
+/** Formats a diff as lines of text. */
 export function diffLines({ same, states: { gained, lost }, keys, rows }: TableDiff): string[] {
   if (same) return ['The tables mean the same.'];
   return [

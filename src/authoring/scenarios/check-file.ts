@@ -12,20 +12,20 @@ import {
   type Profiles,
   type Scenario,
   type ScenarioFile,
-  type Step,
+  type ScenarioStep,
 } from './format.ts';
 import { addressOf, isPerson, userOf } from './people.ts';
 
 const MAX_DEPTH = 80;
 const checkShape = checker(ScenarioFileSchema);
 
-/** The addresses that short names may stand for, innermost last. */
+/** The addresses of the people who are declared so far: those of the file, then those of the scenario. */
 type Known = ReadonlySet<string>[];
 
 const addressesIn = (profiles: Profiles = {}) =>
   new Set(Object.entries(profiles).flatMap(([person, { aliases = [] }]) => [person, ...aliases].map(addressOf)));
 
-function* thrownBy(path: string, read: () => unknown): Generator<Finding> {
+function* findingIfThrows(path: string, read: () => unknown): Generator<Finding> {
   try {
     read();
   } catch (error) {
@@ -33,8 +33,8 @@ function* thrownBy(path: string, read: () => unknown): Generator<Finding> {
   }
 }
 
-/** A misspelt name would be a stranger, for whom "refused" and "noMail" hold all too easily. */
-function* strangers(path: string, given: string | string[] | null | undefined, known: Known): Generator<Finding> {
+/** Short names must be declared, because "refused" and "noMail" would pass for a misspelt one. */
+function* checkKnown(path: string, given: string | string[] | null | undefined, known: Known): Generator<Finding> {
   for (const [index, person] of listOf(given ?? undefined).entries()) {
     if (person.includes('@') || known.some((some) => some.has(addressOf(person)))) continue;
     const names = known.flatMap((some) => [...some].map((address) => address.replace(/@example\.com$/, '')));
@@ -52,20 +52,20 @@ function* checkPeople(path: string, profiles: Profiles | undefined, known: Known
       if (taken.has(address)) yield { path: place, message: `${address} is someone else's too; remove one` };
       taken.add(address);
     }
-    yield* strangers(`${place}/manager`, profile.manager, known);
-    yield* strangers(`${place}/delegate/to`, profile.delegate?.to, known);
-    yield* thrownBy(`${place}/delegate`, () => userOf(person, profile));
+    yield* checkKnown(`${place}/manager`, profile.manager, known);
+    yield* checkKnown(`${place}/delegate/to`, profile.delegate?.to, known);
+    yield* findingIfThrows(`${place}/delegate`, () => userOf(person, profile));
   }
 }
 
-function* checkSetting(path: string, { people, folder, start }: Scenario | ScenarioFile, known: Known) {
+function* checkSetup(path: string, { people, folder, start }: Scenario | ScenarioFile, known: Known) {
   yield* checkPeople(`${path}/people`, people, known);
   for (const key of ['managers', 'readers', 'submitters'] as const) {
     for (const [index, principal] of (folder?.[key] ?? []).entries()) {
-      if (isPerson(principal)) yield* strangers(`${path}/folder/${key}/${index}`, principal, known);
+      if (isPerson(principal)) yield* checkKnown(`${path}/folder/${key}/${index}`, principal, known);
     }
   }
-  if (start !== undefined) yield* thrownBy(`${path}/start`, () => parseMoment('it', start));
+  if (start !== undefined) yield* findingIfThrows(`${path}/start`, () => parseMoment('it', start));
 }
 
 function* checkExpectation(path: string, expected: Expectation, known: Known): Generator<Finding> {
@@ -76,18 +76,18 @@ function* checkExpectation(path: string, expected: Expectation, known: Known): G
     const fix = key === 'mail' ? 'describe the mail, or write "noMail": true' : 'remove it';
     yield { path: `${path}/${key}`, message: `${JSON.stringify(value)} checks nothing; ${fix}` };
   }
-  yield* strangers(`${path}/pending`, pending, known);
-  if (typeof noMail !== 'boolean') yield* strangers(`${path}/noMail`, noMail, known);
+  yield* checkKnown(`${path}/pending`, pending, known);
+  if (typeof noMail !== 'boolean') yield* checkKnown(`${path}/noMail`, noMail, known);
   for (const [index, { to, subject, text }] of listOf(mail).entries()) {
     const place = `${path}/mail${Array.isArray(mail) ? `/${index}` : ''}`;
     for (const [key, value] of Object.entries({ to, subject, text })) {
       if (value?.length === 0) yield { path: `${place}/${key}`, message: '[] checks nothing; remove it' };
     }
-    yield* strangers(`${place}/to`, to, known);
+    yield* checkKnown(`${place}/to`, to, known);
   }
 }
 
-function* checkStep(path: string, step: Step, known: Known): Generator<Finding> {
+function* checkStep(path: string, step: ScenarioStep, known: Known): Generator<Finding> {
   const [verb, second] = verbsIn(step);
   if (!verb) {
     const fix = step.expect ? 'move "expect" into the step that it is about, or give' : 'give';
@@ -101,31 +101,31 @@ function* checkStep(path: string, step: Step, known: Known): Generator<Finding> 
   }
   if (takes.includes('by') && !step.by) yield { path, message: `"${verb}" needs "by"; say who does it` };
   for (const key of ['by', 'onBehalfOf', 'sender', 'sentTo', 'cc'] as const)
-    yield* strangers(`${path}/${key}`, step[key], known);
-  for (const key of ['from', 'to'] as const) yield* strangers(`${path}/reassign/${key}`, step.reassign?.[key], known);
+    yield* checkKnown(`${path}/${key}`, step[key], known);
+  for (const key of ['from', 'to'] as const) yield* checkKnown(`${path}/reassign/${key}`, step.reassign?.[key], known);
   yield* checkPeople(`${path}/people`, step.people, known);
   const { wait } = step;
   if (wait !== undefined && !parseDuration(wait)) {
     const message = `must be a date such as "2030-06-01", or a duration: ${DURATION_EXAMPLES}`;
-    for (const finding of thrownBy(`${path}/wait`, () => parseMoment('it', wait))) yield { ...finding, message };
+    for (const finding of findingIfThrows(`${path}/wait`, () => parseMoment('it', wait))) yield { ...finding, message };
   }
   if (step.expect) yield* checkExpectation(`${path}/expect`, step.expect, known);
 }
 
 function* checkMeaning(file: ScenarioFile): Generator<Finding> {
-  const everyones = addressesIn(file.people);
-  yield* checkSetting('', file, [everyones]);
+  const shared = addressesIn(file.people);
+  yield* checkSetup('', file, [shared]);
   for (const [number, scenario] of file.scenarios.entries()) {
     const own = addressesIn(scenario.people);
-    yield* checkSetting(`/scenarios/${number}`, scenario, [everyones, own]);
+    yield* checkSetup(`/scenarios/${number}`, scenario, [shared, own]);
     for (const [index, step] of scenario.steps.entries()) {
       for (const address of addressesIn(step.people)) own.add(address);
-      yield* checkStep(`/scenarios/${number}/steps/${index}`, step, [everyones, own]);
+      yield* checkStep(`/scenarios/${number}/steps/${index}`, step, [shared, own]);
     }
   }
 }
 
-/** Reports all that is wrong with a scenario file, as far as that can be told without its table. */
+/** Reports every error in a scenario file that can be found without its table. */
 export function checkScenarioFile(given: unknown): Checked<ScenarioFile> {
   const fault = storageFault(given, MAX_DEPTH);
   if (fault) return { findings: [{ path: '', message: `the file ${fault}; remove that part` }] };

@@ -12,52 +12,55 @@ import type { SignatureLines } from '../../model/message.ts';
 import { parseMoment } from '../../model/time.ts';
 import { awaits } from '../../model/request.ts';
 import { decideAlone } from '../decide-alone.ts';
-import { addressOf, Cast, isPerson } from './people.ts';
+import { addressOf, ScenarioPeople, isPerson } from './people.ts';
 import type { Scenario } from './format.ts';
-import type { Prepared } from './prepare.ts';
+import type { PreparedSuite } from './prepare.ts';
 
 const DEFAULT_START = '2030-03-04T09:00:00Z';
 /** Enough for a timer that fires every hour for a year. */
 const MAX_TIMERS = 10_000;
 
-/** A step cannot be played, or played to its end. */
-export class Halt extends Error {}
+/** A step cannot be started or finished. */
+export class StepError extends Error {}
 
-export interface Machinery {
+export interface PlayOptions {
   scripts: ScriptRunner;
   limits: Limits;
-  /** Called before each event. It may throw a `Halt`. */
-  pace(this: void): void;
+  /** Called before each event. It throws a `StepError` when time is up. */
+  beforeEvent(this: void): void;
 }
 
-/** What came of one step. */
-export interface Happened {
-  /** Of the step's own event. */
+/** What one step did. */
+interface StepResult {
+  /** The outcome of the step's own event, as opposed to those of the timers that followed it. */
   own?: Outcome;
   timers: Outcome[];
   mail: Letter[];
 }
 
-export const outcomesOf = ({ own, timers }: Happened): Outcome[] => (own ? [own, ...timers] : timers);
+export const outcomesOf = ({ own, timers }: StepResult): Outcome[] => (own ? [own, ...timers] : timers);
+
+/** The outcomes that have an audit entry. */
+export const decisionsOf = (step: StepResult) => outcomesOf(step).filter((outcome) => outcome.entry !== undefined);
 
 /** Stands in for the store and the clock: it keeps one item and its mail, and leaves every decision to the engine. */
-export class Stage {
+export class TestEnvironment {
   readonly table: Table;
-  readonly people = new Cast();
+  readonly people = new ScenarioPeople();
   readonly folder: Folder;
   readonly itemId = uuid('item', NIL);
   /** All the mail that has gone out, oldest first. */
   readonly sent: Letter[] = [];
-  /** What confirmations have shown about signatures, by person. */
+  /** What each person's confirmations have shown about their signature. */
   readonly remembered = new Map<string, SignatureLines>();
   now: number;
   item: Item | undefined;
-  happened: Happened = { timers: [], mail: [] };
-  readonly #machinery: Machinery;
+  lastStep: StepResult = { timers: [], mail: [] };
+  readonly #options: PlayOptions;
   #queued: Decision['letters'] = [];
   #events = 0;
 
-  constructor({ name, table, file }: Prepared, scenario: Scenario, machinery: Machinery) {
+  constructor({ name, table, file }: PreparedSuite, scenario: Scenario, options: PlayOptions) {
     const { name: folderName = name, managers, readers, submitters } = { ...file.folder, ...scenario.folder };
     const whole = (principals?: string[]) => principals?.map((one) => (isPerson(one) ? addressOf(one) : one));
     const rights = { managers: whole(managers), readers: whole(readers), submitters: whole(submitters) };
@@ -66,18 +69,18 @@ export class Stage {
     this.now = parseMoment('start', scenario.start ?? file.start ?? DEFAULT_START).getTime();
     this.people.add(file.people);
     this.people.add(scenario.people);
-    this.#machinery = machinery;
+    this.#options = options;
   }
 
-  /** Mail that is delayed. */
+  /** Mail that is waiting for its time to be sent. */
   get queued(): Readonly<Decision['letters']> {
     return this.#queued;
   }
 
-  /** Seeds are counted, so that a scenario goes the same way every time. */
-  async put(event: Event): Promise<Outcome> {
-    const { scripts, limits, pace } = this.#machinery;
-    pace();
+  /** Decides an event and applies the result. Seeds come from a counter, so every run of a scenario is the same. */
+  async decide(event: Event): Promise<Outcome> {
+    const { scripts, limits, beforeEvent } = this.#options;
+    beforeEvent();
     const { item = null, folder, now, table, people } = this;
     const seed = uuid(String(this.#events++), NIL);
     const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
@@ -103,19 +106,19 @@ export class Stage {
       const wake = nextDueAt(this.item) ?? Infinity;
       this.#sendDelayed(Math.min(wake, end));
       if (wake > end) break;
-      if (this.happened.timers.length === MAX_TIMERS) throw this.#runaway();
+      if (this.lastStep.timers.length === MAX_TIMERS) throw this.#tooManyTimers();
       this.now = Math.max(this.now, wake);
-      this.happened.timers.push(await this.put({ type: 'timer', itemId: this.itemId }));
+      this.lastStep.timers.push(await this.decide({ type: 'timer', itemId: this.itemId }));
     }
     this.now = end;
   }
 
   #send(letter: Letter): void {
     this.sent.push(letter);
-    this.happened.mail.push(letter);
+    this.lastStep.mail.push(letter);
   }
 
-  /** As in the outbox, request mail that has lost its point while it waited is dropped. */
+  /** As in the outbox, request mail is dropped if its answer is no longer needed. */
   #sendDelayed(until: number): void {
     const due = this.#queued.filter(({ sendAt }) => sendAt <= until).sort((a, b) => a.sendAt - b.sendAt);
     this.#queued = this.#queued.filter(({ sendAt }) => sendAt > until);
@@ -126,10 +129,10 @@ export class Stage {
     }
   }
 
-  #runaway(): Halt {
-    const rows = new Set(this.happened.timers.slice(-100).flatMap(({ entry }) => entry?.row ?? []));
-    const culprits = rows.size ? ` (${[...rows].join(', ')})` : '';
+  #tooManyTimers(): StepError {
+    const rows = new Set(this.lastStep.timers.slice(-100).flatMap(({ entry }) => entry?.row ?? []));
+    const rowNames = rows.size ? ` (${[...rows].join(', ')})` : '';
     const fix = 'end the loop, or if it is meant, wait in shorter steps';
-    return new Halt(`stopped after ${MAX_TIMERS} timer events in one step${culprits}; ${fix}`);
+    return new StepError(`stopped after ${MAX_TIMERS} timer events in one step${rowNames}; ${fix}`);
   }
 }

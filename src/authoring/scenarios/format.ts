@@ -138,7 +138,7 @@ export const ScenarioFileSchema = Strict({
 
 export type ScenarioFile = Static<typeof ScenarioFileSchema>;
 export type Scenario = Static<typeof ScenarioSchema>;
-export type Step = Static<typeof StepSchema>;
+export type ScenarioStep = Static<typeof StepSchema>;
 export type Expectation = Static<typeof ExpectSchema>;
 export type ExpectedMail = Static<typeof ExpectedMailSchema>;
 export type Profiles = Static<typeof People>;
@@ -158,8 +158,8 @@ export const VERBS = {
   delete: ['by'],
   wait: [],
   people: [],
-} as const satisfies Partial<Record<keyof Step, readonly (keyof Step)[]>>;
+} as const satisfies Partial<Record<keyof ScenarioStep, readonly (keyof ScenarioStep)[]>>;
 
-export type Verb = keyof typeof VERBS;
+type Verb = keyof typeof VERBS;
 
-export const verbsIn = (step: Step): Verb[] => Object.keys(step).filter((key): key is Verb => key in VERBS);
+export const verbsIn = (step: ScenarioStep): Verb[] => Object.keys(step).filter((key): key is Verb => key in VERBS);

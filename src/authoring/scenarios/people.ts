@@ -15,8 +15,8 @@ export const userOf = (person: string, { manager, aliases, delegate, ...rest }: 
     delegate: delegate && { ...delegate, to: addressOf(delegate.to) },
   });
 
-/** The people of one scenario. */
-export class Cast implements Directory {
+/** The user directory of one scenario. */
+export class ScenarioPeople implements Directory {
   readonly #byAddress = new Map<string, User>();
 
   add(profiles: Profiles = {}): void {

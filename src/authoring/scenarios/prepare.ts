@@ -9,8 +9,8 @@ import { checkScenarioFile } from './check-file.ts';
 import type { ScenarioFile } from './format.ts';
 import type { Suite } from './report.ts';
 
-/** A suite that is fit to be played. */
-export interface Prepared {
+/** A suite that has been checked and compiled. */
+export interface PreparedSuite {
   name: string;
   table: Table;
   file: ScenarioFile;
@@ -37,8 +37,8 @@ function* misplacedStandIns(source: TableSource, standIns: StandIns | undefined)
   }
 }
 
-/** A privileged table as a restricted one. So nothing in a suite can ever reach the host. */
-function restricted(source: TableSource, { script, actions = {}, conditions = {} }: StandIns): TableSource {
+/** Turns a privileged table into a restricted one, so that no script in a suite can reach the host. */
+function asRestricted(source: TableSource, { script, actions = {}, conditions = {} }: StandIns): TableSource {
   const labels = labelsOf(source);
   const rows = source.rows.map(({ compensate, ...row }, index) => {
     const [action, condition] = [actions, conditions].map((standIns) => own(standIns, labels[index]!));
@@ -47,8 +47,8 @@ function restricted(source: TableSource, { script, actions = {}, conditions = {}
   return { ...source, mode: 'restricted', rows, ...(script !== undefined && { script }) };
 }
 
-/** Puts a fault of the restricted table where it can be mended. */
-function blame({ path, message }: Finding, source: TableSource, standIns: StandIns): Finding {
+/** Points an error in the restricted table at the place to fix it: the stand-in, or the script that needs one. */
+function locateError({ path, message }: Finding, source: TableSource, standIns: StandIns): Finding {
   const [, index, key] = /^\/rows\/(\d+)\/(action|condition)/.exec(path) ?? [];
   const label = labelsOf(source)[Number(index)] ?? '';
   const kind = key === 'action' ? 'actions' : 'conditions';
@@ -59,7 +59,7 @@ function blame({ path, message }: Finding, source: TableSource, standIns: StandI
   return { path: `/table${path}`, message: `scenarios run without privileges; give their file "standIns": ${fix}` };
 }
 
-export function prepare(suite: Suite): Checked<Prepared> {
+export function prepare(suite: Suite): Checked<PreparedSuite> {
   const { value: file, findings } = checkScenarioFile(suite.tests);
   const errors = [...under('/table', checkTable(suite.table).errors), ...under('/tests', findings)];
   if (!file || errors.length) return { findings: errors };
@@ -67,20 +67,16 @@ export function prepare(suite: Suite): Checked<Prepared> {
   const given = suite.table as TableSource;
   const { standIns = {} } = file;
   const privileged = given.mode === 'privileged';
-  const source = privileged ? restricted(given, standIns) : given;
+  const source = privileged ? asRestricted(given, standIns) : given;
   errors.push(...misplacedStandIns(given, file.standIns));
-  if (privileged) errors.push(...checkTable(source).errors.map((error) => blame(error, given, standIns)));
+  if (privileged) errors.push(...checkTable(source).errors.map((error) => locateError(error, given, standIns)));
   if (errors.length) return { findings: errors };
 
-  const scripts = Object.entries(suite.scripts ?? {}).map(([name, text]) => ({
-    name,
-    source: text,
-    version: 1,
-    publishedBy: '',
-  }));
+  const unpublished = { version: 1, publishedBy: '' };
+  const scripts = Object.entries(suite.scripts ?? {}).map(([name, text]) => ({ name, source: text, ...unpublished }));
   const joined = compileJoined(source, scripts, 'name its file under "scripts" in the scenario file');
   if (joined.findings) return { findings: under('/table', joined.findings) };
-  // The engine treats it as privileged, so it refuses the same edits. Only its scripts run in the sandbox.
+  // The engine still treats the table as privileged and refuses the same edits, but its scripts run in the sandbox.
   const table = privileged ? { ...joined.value, privileged: { authors: [] } } : joined.value;
   return { value: { name: given.name ?? suite.name ?? 'test', table, file, privileged } };
 }

@@ -28,7 +28,7 @@ export const ScenarioReportSchema = Type.Object({
   privileged: Type.Boolean({ description: 'The table is privileged, and ran in the restricted sandbox.' }),
 });
 
-/** Each path in it is a JSON Pointer into the `Suite`. */
+/** Each path in a report is a JSON Pointer into the `Suite`. */
 export type ScenarioReport = Static<typeof ScenarioReportSchema>;
 export type ScenarioResult = Static<typeof ResultSchema>;
 
@@ -36,18 +36,18 @@ export type ScenarioResult = Static<typeof ResultSchema>;
 export interface Suite {
   table: unknown;
   tests: unknown;
-  /** For a table that has no name of its own. */
+  /** The name to use if the table has none of its own. */
   name?: string;
   /** The source of each script that the table names in `use`. */
   scripts?: Record<string, string>;
 }
 
-export type Played = Omit<ScenarioResult, 'name'> & {
+export type PlayResult = Omit<ScenarioResult, 'name'> & {
   /** The indexes of the rows that fired, if it passed. */
   covered: number[];
 };
 
-export const failed = (problems: Finding[], step?: number, story: string[] = []): Played => ({
+export const failed = (problems: Finding[], step?: number, story: string[] = []): PlayResult => ({
   passed: false,
   step,
   problems,
@@ -59,11 +59,11 @@ export const stepPath = (scenario: number, step: number): string => `/tests/scen
 
 const MAX_SHOWN = 300;
 
-export const clipped = (text: string): string => (text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
+export const truncated = (text: string): string => (text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
 
-export const shown = (value: unknown): string => clipped(JSON.stringify(value));
+export const quoted = (value: unknown): string => truncated(JSON.stringify(value));
 
-export const miss = (key: string, expected: string, actual: string): Finding => ({
+export const mismatch = (key: string, expected: string, actual: string): Finding => ({
   path: `/expect/${key}`,
   message: `expected ${expected}, but ${actual}`,
 });
@@ -74,7 +74,7 @@ const { Optional } = Type;
 const Text = Type.String();
 const Texts = (description: string) => Type.Array(Text, { description });
 
-const EventTold = Type.Object({
+const SimulatedEvent = Type.Object({
   at: Text,
   event: Text,
   result: Type.Enum(RESULTS),
@@ -84,24 +84,24 @@ const EventTold = Type.Object({
   rows: Type.Array(RowVerdict),
 });
 
-const MailTold = Type.Object({
+const SimulatedMail = Type.Object({
   to: Texts('With those in Cc and Bcc.'),
   subject: Text,
   text: Text,
   attachments: Texts('File names.'),
 });
 
-const StepTold = Type.Object({
+const SimulatedStep = Type.Object({
   now: Type.String({ description: 'The clock after the step.' }),
   refusal: Optional(Text),
-  events: Type.Array(EventTold, { description: 'The last of them.' }),
+  events: Type.Array(SimulatedEvent, { description: 'The last of them.' }),
   eventCount: Type.Integer(),
-  mail: Type.Array(MailTold, { description: 'The last of what went out.' }),
+  mail: Type.Array(SimulatedMail, { description: 'The last of what went out.' }),
   mailCount: Type.Integer(),
   expect: Type.Unsafe<Static<typeof ExpectSchema>>({ ...ExpectSchema, description: 'What a test of it may expect.' }),
 });
 
-const ItemTold = Type.Object({
+const SimulatedItem = Type.Object({
   state: Nullable(Type.String({ description: 'Null once it is deleted or moved.' })),
   open: Type.Boolean(),
   fields: AnyObject,
@@ -115,12 +115,12 @@ const ItemTold = Type.Object({
 
 export const SimulationSchema = Type.Object({
   errors: ScenarioReportSchema.properties.errors,
-  steps: Type.Array(StepTold, { description: 'Those that were played.' }),
+  steps: Type.Array(SimulatedStep, { description: 'Those that were played.' }),
   halted: Optional(Type.String({ description: 'Why the next step could not be played.' })),
-  item: Nullable(ItemTold),
+  item: Nullable(SimulatedItem),
 });
 
 export type Simulation = Static<typeof SimulationSchema>;
-export type StepTold = Static<typeof StepTold>;
-export type EventTold = Static<typeof EventTold>;
-export type MailTold = Static<typeof MailTold>;
+export type SimulatedStep = Static<typeof SimulatedStep>;
+export type SimulatedEvent = Static<typeof SimulatedEvent>;
+export type SimulatedMail = Static<typeof SimulatedMail>;

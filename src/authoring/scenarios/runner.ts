@@ -4,13 +4,13 @@ import type { Checked } from '../../model/schema.ts';
 import { KeyedMutex } from '../../runtime/concurrency.ts';
 import { KillableWorker, WorkerKilled } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
-import { failed, stepPath, type Played, type ScenarioReport, type Simulation, type Suite } from './report.ts';
-import type { Call, Outline } from './worker.ts';
+import { failed, stepPath, type PlayResult, type ScenarioReport, type Simulation, type Suite } from './report.ts';
+import type { ScenarioCall, SuiteOutline } from './worker.ts';
 
-export interface RunOptions {
+interface RunOptions {
   /** Plays only the scenarios with this in their name, in any letter case. */
   only?: string;
-  /** For the whole suite. Default: a minute. */
+  /** The time limit for the whole suite. Default: a minute. */
   withinMs?: number;
 }
 
@@ -19,12 +19,12 @@ const stopped = ({ message }: WorkerKilled) =>
 
 /** Plays suites, one at a time, in a thread that can be killed. Close it when done. */
 export class ScenarioRunner {
-  readonly #worker: KillableWorker<Call, unknown>;
+  readonly #worker: KillableWorker<ScenarioCall, unknown>;
   readonly #mutex = new KeyedMutex();
 
   constructor(limits: Limits = DEFAULT_LIMITS) {
     const file = modulePath(import.meta, './worker');
-    // QuickJS must reach its own stack limit before it overflows ours.
+    // The stack is large so that QuickJS reaches its own limit before the thread's stack overflows.
     this.#worker = new KillableWorker(file, limits, { stackSizeMb: 32, maxOldGenerationSizeMb: 512 });
   }
 
@@ -32,7 +32,7 @@ export class ScenarioRunner {
     return this.#mutex.run('worker', () => this.#run(suite, options));
   }
 
-  /** Tells what each step of the suite's first scenario does. */
+  /** Reports what each step of the suite's first scenario does. */
   simulate(suite: Suite, withinMs: number): Promise<Simulation> {
     return this.#mutex.run('worker', async () => {
       const { findings } = await this.#load(suite);
@@ -73,20 +73,20 @@ export class ScenarioRunner {
     return { passed, errors: [], scenarios, rows: rows.length, uncovered, privileged };
   }
 
-  async #load(suite: Suite): Promise<Checked<Outline>> {
+  async #load(suite: Suite): Promise<Checked<SuiteOutline>> {
     try {
-      return (await this.#worker.call({ load: suite })) as Checked<Outline>;
+      return (await this.#worker.call({ load: suite })) as Checked<SuiteOutline>;
     } catch (error) {
       if (!(error instanceof WorkerKilled)) throw error;
       return { findings: [{ path: '/table', message: 'it takes too long to check; make it smaller' }] };
     }
   }
 
-  async #play(suite: Suite, number: number, withinMs: number): Promise<Played> {
+  async #play(suite: Suite, number: number, withinMs: number): Promise<PlayResult> {
     const path = `/tests/scenarios/${number}`;
     if (withinMs <= 0) return failed([{ path, message: 'not played, since the time for this run is up' }]);
     try {
-      return (await this.#worker.call({ play: number, withinMs })) as Played;
+      return (await this.#worker.call({ play: number, withinMs })) as PlayResult;
     } catch (error) {
       if (!(error instanceof WorkerKilled)) throw error;
       await this.#load(suite);
@@ -102,13 +102,13 @@ export async function runScenarios(suite: Suite, options: RunOptions & { limits?
 }
 
 const MAX_WAITING = 4;
-const KEPT_MS = 60_000;
+const IDLE_MS = 60_000;
 
 /**
- * A server's one runner, so that tests never take more than one core from live work. To start its thread takes far
- * longer than a step of the simulator, so it is kept for a while.
+ * One runner for a whole server, so that tests never take more than one core from live work. It is kept for a while
+ * after use, because starting its thread takes far longer than a step of the simulator.
  */
-export class Bench {
+export class SharedScenarioRunner {
   readonly #limits: Limits;
   #runner: ScenarioRunner | undefined;
   #waiting = 0;
@@ -128,7 +128,7 @@ export class Bench {
     } finally {
       if (--this.#waiting === 0) {
         runner.unref();
-        this.#closing = setTimeout(() => this.#close(), KEPT_MS).unref();
+        this.#closing = setTimeout(() => this.#close(), IDLE_MS).unref();
       }
     }
   }

@@ -3,23 +3,30 @@ import { pendingOf } from '../../engine/requests/tally.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { describeReading } from '../../replies/describe.ts';
 import { explainRows, waitingOf } from '../explain.ts';
-import { outcomesOf, Stage } from './environment.ts';
+import { decisionsOf, TestEnvironment } from './environment.ts';
 import { bodyOf, filesOf } from './expectations.ts';
 import type { Expectation } from './format.ts';
-import { haltOf, type Pacing } from './play.ts';
-import type { Prepared } from './prepare.ts';
-import { clipped, MAX_STEPS, type EventTold, type MailTold, type Simulation, type StepTold } from './report.ts';
+import { tryStep, type ScenarioOptions } from './play.ts';
+import type { PreparedSuite } from './prepare.ts';
+import {
+  truncated,
+  MAX_STEPS,
+  type SimulatedEvent,
+  type SimulatedMail,
+  type Simulation,
+  type SimulatedStep,
+} from './report.ts';
 
-/** Of each step's events and mail, and of each event's remarks. */
-const MAX_TOLD = 20;
+/** The most events and mails reported for a step, and the most remarks for an event. */
+const MAX_REPORTED = 20;
 const MAX_VERDICTS = 100;
-const LONGEST_MAIL = 5000;
+const MAX_MAIL_LENGTH = 5000;
 
 const unique = (names: string[]) => [...new Set(names)];
 const timeOf = (at: number) => new Date(at).toISOString();
-const stateOf = ({ item }: Stage) => (item && !item.deleted ? item.state : null);
+const stateOf = ({ item }: TestEnvironment) => (item && !item.deleted ? item.state : null);
 
-function tellEvent({ table, happened }: Stage, decision: DecidedEvent): EventTold {
+function describeEvent({ table, lastStep }: TestEnvironment, decision: DecidedEvent): SimulatedEvent {
   const { entry, incidents } = decision;
   const { at, event, result, from, to, details } = entry;
   const { reason, notes = [], routedTo = [], webhooks = [] } = details;
@@ -31,48 +38,48 @@ function tellEvent({ table, happened }: Stage, decision: DecidedEvent): EventTol
     ...webhooks.map((name) => `The webhook ${name} is called.`),
     ...notes.map(({ text }) => text),
   ];
-  const rows = explainRows(entry, table, { all: decision === happened.own }).slice(0, MAX_VERDICTS);
-  return { at, event, result, from, to, remarks: remarks.slice(0, MAX_TOLD).map(clipped), rows };
+  const rows = explainRows(entry, table, { all: decision === lastStep.own }).slice(0, MAX_VERDICTS);
+  return { at, event, result, from, to, remarks: remarks.slice(0, MAX_REPORTED).map(truncated), rows };
 }
 
-function tellMail(letter: Letter): MailTold {
+function describeMail(letter: Letter): SimulatedMail {
   const body = bodyOf(letter);
-  const text = body.length > LONGEST_MAIL ? `${body.slice(0, LONGEST_MAIL)}…` : body;
+  const text = body.length > MAX_MAIL_LENGTH ? `${body.slice(0, MAX_MAIL_LENGTH)}…` : body;
   return { to: recipientsOf(letter), subject: letter.subject, text, attachments: filesOf(letter) };
 }
 
-/** With this as its `expect`, the step passes, and fails once the table does otherwise. */
-function expectationOf(stage: Stage, decisions: DecidedEvent[]): Expectation {
-  const { item, happened } = stage;
+/** Builds an `expect` that this step passes, and that fails once the table behaves differently. */
+function expectationOf(env: TestEnvironment, decisions: DecidedEvent[]): Expectation {
+  const { item, lastStep } = env;
   const incidents = unique(decisions.flatMap(({ incidents }) => incidents.map(({ detail }) => detail)));
-  const [pending, mailed] = [item?.request ? pendingOf(item.request) : [], unique(happened.mail.flatMap(recipientsOf))];
+  const [pending, mailed] = [item?.request ? pendingOf(item.request) : [], unique(lastStep.mail.flatMap(recipientsOf))];
   return {
-    state: stateOf(stage),
-    ...(happened.own?.problem && { refused: happened.own.problem.code }),
+    state: stateOf(env),
+    ...(lastStep.own?.problem && { refused: lastStep.own.problem.code }),
     ...(incidents.length > 0 && { incident: incidents }),
     ...(pending.length > 0 && { pending }),
     ...(mailed.length > 0 ? { mail: { to: mailed } } : { noMail: true }),
   };
 }
 
-function tellStep(stage: Stage): StepTold {
-  const { own, mail } = stage.happened;
-  const decisions = outcomesOf(stage.happened).filter((outcome) => outcome.entry !== undefined);
+function describeStep(env: TestEnvironment): SimulatedStep {
+  const { own, mail } = env.lastStep;
+  const decisions = decisionsOf(env.lastStep);
   return {
-    now: timeOf(stage.now),
+    now: timeOf(env.now),
     refusal: own?.problem?.detail,
-    events: decisions.slice(-MAX_TOLD).map((decision) => tellEvent(stage, decision)),
+    events: decisions.slice(-MAX_REPORTED).map((decision) => describeEvent(env, decision)),
     eventCount: decisions.length,
-    mail: mail.slice(-MAX_TOLD).map(tellMail),
+    mail: mail.slice(-MAX_REPORTED).map(describeMail),
     mailCount: mail.length,
-    expect: expectationOf(stage, decisions),
+    expect: expectationOf(env, decisions),
   };
 }
 
-function tellItem(stage: Stage): Simulation['item'] {
-  const { item, table, sent, queued } = stage;
+function describeItem(env: TestEnvironment): Simulation['item'] {
+  const { item, table, sent, queued } = env;
   if (!item) return null;
-  const state = stateOf(stage);
+  const state = stateOf(env);
   const { people: pending, timers } = waitingOf(item, table);
   const rows = state === null ? [] : table.rowsFor('onChange', state);
   return {
@@ -85,23 +92,26 @@ function tellItem(stage: Stage): Simulation['item'] {
     transitions: unique(rows.flatMap(({ manual, label }) => (manual ? label : []))),
     timers,
     delayed: queued
-      .slice(0, MAX_TOLD)
+      .slice(0, MAX_REPORTED)
       .map(({ letter, sendAt }) => ({ to: recipientsOf(letter), sendAt: timeOf(sendAt) })),
   };
 }
 
-/** Plays the first scenario and tells what each step did, whatever was expected of it. */
-export async function simulate(prepared: Prepared, { pace, ...machinery }: Pacing): Promise<Simulation> {
+/** Plays the first scenario and reports what each step did, without checking its expectations. */
+export async function simulate(
+  prepared: PreparedSuite,
+  { beforeEvent, ...options }: ScenarioOptions,
+): Promise<Simulation> {
   const scenario = prepared.file.scenarios[0]!;
-  const steps: StepTold[] = [];
-  const stage = new Stage(prepared, scenario, { ...machinery, pace: () => pace(steps.length) });
+  const steps: SimulatedStep[] = [];
+  const env = new TestEnvironment(prepared, scenario, { ...options, beforeEvent: () => beforeEvent(steps.length) });
   const halted = scenario.steps.length > MAX_STEPS ? `a simulation has ${MAX_STEPS} steps at most` : undefined;
   let item: Simulation['item'] = null;
   for (const step of scenario.steps.slice(0, MAX_STEPS)) {
-    const halt = await haltOf(stage, step);
-    if (halt !== undefined) return { errors: [], steps, halted: halt, item };
-    steps.push(tellStep(stage));
-    item = tellItem(stage);
+    const error = await tryStep(env, step);
+    if (error !== undefined) return { errors: [], steps, halted: error, item };
+    steps.push(describeStep(env));
+    item = describeItem(env);
   }
   return { errors: [], steps, halted, item };
 }

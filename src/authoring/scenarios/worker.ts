@@ -2,49 +2,52 @@ import { SCRIPT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Checked } from '../../model/schema.ts';
 import { serveCalls } from '../../runtime/killable-worker.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
-import { Halt } from './environment.ts';
-import { labelApart } from './expectations.ts';
+import { StepError } from './environment.ts';
+import { makeLabelsUnique } from './expectations.ts';
 import { play } from './play.ts';
-import { prepare, type Prepared } from './prepare.ts';
-import type { Played, Simulation, Suite } from './report.ts';
+import { prepare, type PreparedSuite } from './prepare.ts';
+import type { PlayResult, Simulation, Suite } from './report.ts';
 import { simulate } from './simulate.ts';
 
 const CHECK_MS = 10_000;
-/** For what the sandbox cannot interrupt: a long native call, or a schema's `pattern`. */
+/** The watchdog's limit, for work that the sandbox cannot interrupt: a long native call, or a schema's `pattern`. */
 const EVENT_MS = 5000;
 
-/** A suite is loaded once, and then its scenarios are played one by one, so that a kill costs only one of them. */
-export type Call = { load: Suite } | { play: number | 'simulation'; withinMs: number };
+/**
+ * A suite is loaded once and its scenarios are played one by one, so that killing the worker fails only one of them.
+ */
+export type ScenarioCall = { load: Suite } | { play: number | 'simulation'; withinMs: number };
 
-export interface Outline {
+export interface SuiteOutline {
   scenarios: string[];
   rows: string[];
   privileged: boolean;
 }
 
-function outlineOf({ file, table, privileged }: Prepared): Outline {
+function outlineOf({ file, table, privileged }: PreparedSuite): SuiteOutline {
   const rows = table.rows.map(({ name, label, event, states }) => name ?? `${label} (${[event, ...states].join(' ')})`);
   return { scenarios: file.scenarios.map(({ name }) => name), rows, privileged };
 }
 
-await serveCalls<Limits, Call, Checked<Outline> | Played | Simulation>(async (limits, watch) => {
+await serveCalls<Limits, ScenarioCall, Checked<SuiteOutline> | PlayResult | Simulation>(async (limits, watch) => {
   const scripts = await createQuickJsRunner({ runningMs: SCRIPT_LIMITS.runningMs });
-  let loaded: Prepared;
+  let loaded: PreparedSuite;
   return async (call) => {
     watch(0, CHECK_MS);
     if ('load' in call) {
       const prepared = prepare(call.load);
       if (prepared.findings) return prepared;
       loaded = prepared.value;
-      labelApart(loaded.table);
+      makeLabelsUnique(loaded.table);
       return { value: outlineOf(loaded) };
     }
     const deadline = performance.now() + call.withinMs;
-    function pace(step: number): void {
-      if (performance.now() > deadline) throw new Halt('stopped, since the time for this run is up; play less at once');
+    function beforeEvent(step: number): void {
+      if (performance.now() > deadline)
+        throw new StepError('stopped, since the time for this run is up; play less at once');
       watch(step, EVENT_MS);
     }
-    const pacing = { scripts, limits, pace };
-    return call.play === 'simulation' ? simulate(loaded, pacing) : play(loaded, call.play, pacing);
+    const options = { scripts, limits, beforeEvent };
+    return call.play === 'simulation' ? simulate(loaded, options) : play(loaded, call.play, options);
   };
 });

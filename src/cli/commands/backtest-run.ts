@@ -2,8 +2,14 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { Type } from 'typebox';
 import { backtestMbox } from '../../authoring/backtest/mbox.ts';
-import type { BacktestLine, Difference, Ending, Omission, Summary } from '../../authoring/backtest/report.ts';
-import type { Unchecked } from '../../authoring/backtest/run.ts';
+import type {
+  BacktestLine,
+  ItemDifference,
+  FinalState,
+  OmittedItem,
+  BacktestSummary,
+} from '../../authoring/backtest/report.ts';
+import type { UncheckedTable } from '../../authoring/backtest/run.ts';
 import { differingFields } from '../../authoring/backtest/timeline.ts';
 import { userOf } from '../../authoring/scenarios/people.ts';
 import { checkTable } from '../../engine/check/check.ts';
@@ -30,13 +36,13 @@ function shown(value: unknown): string {
   return text.length > MAX_VALUE_WIDTH ? `${text.slice(0, MAX_VALUE_WIDTH)}…` : text;
 }
 
-function placeOf(ending: Ending | null): string {
+function placeOf(ending: FinalState | null): string {
   if (ending === null) return 'not taken';
   if (ending.movedTo) return `moved to ${ending.movedTo}`;
   return ending.deleted ? 'deleted' : (ending.state ?? 'stored');
 }
 
-function changesOf({ was, would }: Difference): string[] {
+function changesOf({ was, would }: ItemDifference): string[] {
   const pairs = [['state', placeOf(was), placeOf(would)]];
   if (was && would) {
     pairs.push(['outcome', was.outcome ?? 'none', would.outcome ?? 'none']);
@@ -47,7 +53,7 @@ function changesOf({ was, would }: Difference): string[] {
   return pairs.flatMap(([name, a, b], index) => (index < 2 && a === b ? [] : `${name}: ${a} → ${b}`));
 }
 
-function describeDifference(difference: Difference): string[] {
+function describeDifference(difference: ItemDifference): string[] {
   const { type, parting, misfits, doubt } = difference;
   const by = parting?.actor ? ` by ${parting.actor}` : '';
   return [
@@ -58,7 +64,16 @@ function describeDifference(difference: Difference): string[] {
   ];
 }
 
-function describeSummary({ items, same, different, failed, skipped, events, misfits, notReplayed }: Summary): string[] {
+function describeSummary({
+  items,
+  same,
+  different,
+  failed,
+  skipped,
+  events,
+  misfits,
+  notReplayed,
+}: BacktestSummary): string[] {
   if (items === 0) return ['There is nothing to replay. Of a folder, only the items that you may read are replayed.'];
   const rest = [`${same} the same`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean);
   return [
@@ -69,7 +84,7 @@ function describeSummary({ items, same, different, failed, skipped, events, misf
   ].filter((line) => typeof line === 'string');
 }
 
-function describeLine(line: Difference | Omission | Summary): string[] {
+function describeLine(line: ItemDifference | OmittedItem | BacktestSummary): string[] {
   if (line.type === 'summary') return describeSummary(line);
   const details = 'why' in line ? [`${line.type}: ${line.why}`] : describeDifference(line);
   return [`${line.item}  ${line.subject}`.trimEnd(), ...details.map((detail) => `  ${detail}`), ''];
@@ -119,7 +134,7 @@ async function* mboxLines(name: string, draft: TableSource, options: MboxOptions
   const api = options.folder ? await connect(await readEnvironment(), url) : undefined;
   const settings = (await api?.get<FolderSettings>(path`/folders/${options.folder ?? ''}`)) ?? newFolder('mbox', {});
   const scripts = (await api?.get<{ scripts: SharedScript[] }>('/scripts'))?.scripts ?? [];
-  let current: Unchecked | null = null;
+  let current: UncheckedTable | null = null;
   if (against) {
     const { source, uses = scripts } = await readOperand(against, url);
     current = { source, scripts: uses };
@@ -171,7 +186,7 @@ export async function backtest(draft: string, options: BacktestOptions): Promise
   const { source, place } = await readDraftFile(draft);
   const { errors } = checkTable(source);
   if (errors.length) throw new Failure(errors.map((one) => findingLine(place(one), 'error')));
-  let summary: Summary | undefined;
+  let summary: BacktestSummary | undefined;
   try {
     for await (const line of linesOf(source, options)) {
       showProgress(line.type === 'progress' ? `Replayed ${line.done} of ${line.of} items` : '');

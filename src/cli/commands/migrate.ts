@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import type { ItemFate, MigrationPage } from '../../authoring/migrate.ts';
+import type { MigrationResult, MigrationPage } from '../../authoring/migrate.ts';
 import { ALLOWANCES } from '../../model/event.ts';
 import { path, type Api } from '../api.ts';
 import { clientCommand, repeatable, withApi, type ClientOptions } from '../command.ts';
@@ -41,7 +41,7 @@ async function runPages(api: Api, table: string, options: Options): Promise<Omit
   const { from, folder, item, includeClosed, allow, reason, apply } = options;
   const states = stateMap(options.map ?? []);
   const plan = { from, folder, items: item, includeClosed, states, allow, reason, apply };
-  const items: ItemFate[] = [];
+  const items: MigrationResult[] = [];
   for (let [to, cursor, reported] = [options.to, undefined as string | undefined, 0]; ;) {
     const page = await api.post<MigrationPage>(path`/workflows/${table}/migrations`, { ...plan, to, cursor });
     items.push(...page.items);
@@ -54,15 +54,18 @@ async function runPages(api: Api, table: string, options: Options): Promise<Omit
 const count = (number: number) => `${number} item${number === 1 ? '' : 's'}`;
 
 /** Groups the items by text. An item may have several texts, and is then in several groups. */
-function groupByText(items: ItemFate[], textsOf: (item: ItemFate) => string[]): [string, ItemFate[]][] {
-  const groups = new Map<string, ItemFate[]>();
+function groupByText(
+  items: MigrationResult[],
+  textsOf: (item: MigrationResult) => string[],
+): [string, MigrationResult[]][] {
+  const groups = new Map<string, MigrationResult[]>();
   for (const item of items) {
     for (const text of textsOf(item)) groups.getOrInsert(text, []).push(item);
   }
   return [...groups];
 }
 
-const goingLines = (going: ItemFate[]) =>
+const goingLines = (going: MigrationResult[]) =>
   groupByText(going, ({ version, from, to }) => [
     `${from} on version ${version}${from === to ? '' : ` -> ${to}`}`,
   ]).flatMap(([move, items]) => [
@@ -75,7 +78,7 @@ const firstOf = (ids: string[]) => [
   ...(ids.length > IDS_SHOWN ? [`      and ${ids.length - IDS_SHOWN} more, which --json lists`] : []),
 ];
 
-const stayingLines = (staying: ItemFate[]) =>
+const stayingLines = (staying: MigrationResult[]) =>
   groupByText(staying, ({ version, from, obstacle }) => [`${from} on version ${version}: ${obstacle}`]).flatMap(
     ([why, items]) => [`  ${count(items.length)} in ${why}`, ...firstOf(items.map(({ id }) => id))],
   );

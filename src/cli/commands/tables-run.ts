@@ -6,7 +6,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { importRows, type ImportFinding } from '../../authoring/csv/import-rows.ts';
 import { diffTables } from '../../authoring/diff/diff-tables.ts';
 import { diffLines } from '../../authoring/diff/report.ts';
-import type { Placed } from '../../authoring/locate-finding.ts';
+import type { LocatedFinding } from '../../authoring/locate-finding.ts';
 import { editorFiles, starterFiles } from '../../authoring/starter.ts';
 import { checkTable } from '../../engine/check/check.ts';
 import { sameJson } from '../../model/json.ts';
@@ -58,8 +58,8 @@ interface FileResult {
   file: string;
   /** Why the file could not be checked at all. */
   unreadable?: string;
-  errors: Placed[];
-  warnings: Placed[];
+  errors: LocatedFinding[];
+  warnings: LocatedFinding[];
   /** How many rules were proved. None is if the table has an error, or uses a script that only the server has. */
   proved: number;
   unproved: number;

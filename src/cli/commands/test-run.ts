@@ -88,15 +88,15 @@ export interface TestOptions {
   json?: boolean;
 }
 
-type Placed<T> = T & { place: string };
-type Result = Omit<ScenarioResult, 'problems'> & { problems: Placed<ScenarioResult['problems'][number]>[] };
+type LocatedFinding<T> = T & { place: string };
+type Result = Omit<ScenarioResult, 'problems'> & { problems: LocatedFinding<ScenarioResult['problems'][number]>[] };
 
 /** A report in which each problem has its position in a file. */
 interface FileReport extends Pick<ScenarioReport, 'passed' | 'rows' | 'privileged'> {
   file: string;
   errors: string[];
   scenarios: Result[];
-  uncovered: Placed<ScenarioReport['uncovered'][number]>[];
+  uncovered: LocatedFinding<ScenarioReport['uncovered'][number]>[];
 }
 
 async function testFile(runner: ScenarioRunner, file: string, { cover, only }: TestOptions): Promise<FileReport> {

@@ -1,5 +1,5 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { DrawingDesk } from '../../../src/authoring/table-tools.ts';
+import { TableTools } from '../../../src/authoring/table-tools.ts';
 import { drawMermaid } from '../../../src/authoring/diagram/mermaid.ts';
 import { drawSvg } from '../../../src/authoring/diagram/svg.ts';
 import { blocksOf, textOf } from '../../docs/pages.ts';
@@ -70,13 +70,13 @@ test('what cannot be drawn is refused with the cause', () => {
 });
 
 test('the desk ends work that passes its limit, and turns away a crowd', async () => {
-  const desk = new DrawingDesk(0);
+  const tools = new TableTools(0);
   const rows = Array.from({ length: 400 }, (_, i) => ({
     event: 'onChange',
     state: `S${i % 97}`,
     newState: `S${(i * 7) % 89}`,
   }));
-  const jobs = [desk.run('svg', { rows }), ...Array.from({ length: 8 }, () => desk.run('export', chain(1)))];
+  const jobs = [tools.run('svg', { rows }), ...Array.from({ length: 8 }, () => tools.run('export', chain(1)))];
   const codes = await Promise.all(jobs.map((job) => job.catch((error) => error.problem.code)));
   expect([codes[0], codes[8]]).toEqual(['too_large', 'overloaded']);
 }, 60_000);

@@ -13,7 +13,7 @@ export interface Point {
 }
 
 /** `x` and `y` are its centre. */
-interface Place extends Point {
+interface Bounds extends Point {
   width: number;
   height: number;
 }
@@ -24,7 +24,7 @@ export interface Tag {
   trigger: string;
 }
 
-export interface Box extends Place {
+export interface Box extends Bounds {
   id: string;
   kind: 'start' | 'state' | 'final' | 'any' | 'deleted';
   name: string;
@@ -33,7 +33,7 @@ export interface Box extends Place {
   more: number;
 }
 
-export interface Arrow extends Place, Tag {
+export interface Arrow extends Bounds, Tag {
   from: Box;
   to: Box;
   points: Point[];
@@ -100,7 +100,7 @@ export function layOut({ boxes, arrows }: Chart): { width: number; height: numbe
     );
   }
   layout(graph);
-  const { width = 0, height = 0 } = graph.graph() as Partial<Place>;
+  const { width = 0, height = 0 } = graph.graph() as Partial<Bounds>;
   return { width, height };
 }
 

@@ -6,20 +6,21 @@ import { eventNamed } from '../../model/row.ts';
 import { listOf, pointerStep } from '../../model/schema.ts';
 import type { RowSource, SharedScript, TableSource } from '../../model/table.ts';
 
-/** The keys of a row or table, each in one spelling. A key that says only what the default says is left out. */
-export type Meaning = Map<string, Json>;
+/** The keys of a row or table, each in its canonical spelling. Keys that have their default value are left out. */
+export type Normalized = Map<string, Json>;
 
 const asSet = (names: string[]) => [...new Set(names)].sort();
 const unlessEmpty = (names: string[]) => (names.length ? asSet(names) : undefined);
 const principals = (names: string[]) => asSet(names.map(normalPrincipal));
 
-/** JavaScript reads every line ending alike, in templates too. */
+/** JavaScript treats all line endings alike, even in template literals. */
 const script = (source: string | string[] | undefined) => scriptText(source)?.replace(/\r\n?/g, '\n').trim();
 
-const meaningOf = (keys: object): Meaning => new Map(Object.entries(keys).filter(([, value]) => value !== undefined));
+const definedKeys = (keys: object): Normalized =>
+  new Map(Object.entries(keys).filter(([, value]) => value !== undefined));
 
-export const rowMeaning = (row: RowSource): Meaning =>
-  meaningOf({
+export const normalizeRow = (row: RowSource): Normalized =>
+  definedKeys({
     ...row,
     event: eventNamed(row.event) ?? row.event,
     state: unlessEmpty(listOf(row.state)),
@@ -35,15 +36,10 @@ export const rowMeaning = (row: RowSource): Meaning =>
 const under = <T>(key: string, parts: Record<string, T>, spell: (part: T) => unknown = (part) => part) =>
   Object.fromEntries(Object.entries(parts).map(([name, part]) => [key + pointerStep(name), spell(part)]));
 
-export function tableMeaning(source: TableSource, uses: readonly SharedScript[]): Meaning {
-  const {
-    rows: _rows,
-    $schema: _schema,
-    protect = {},
-    calendar: { holidays = [], ...calendar } = {},
-    ...rest
-  } = source;
-  return meaningOf({
+export function normalizeTable(source: TableSource, uses: readonly SharedScript[]): Normalized {
+  const { rows: _rows, $schema: _schema, protect = {}, calendar: fullCalendar = {}, ...rest } = source;
+  const { holidays = [], ...calendar } = fullCalendar;
+  return definedKeys({
     ...rest,
     mode: source.mode ?? 'restricted',
     script: script(source.script) || undefined,
@@ -64,11 +60,11 @@ export const sortedJson = (value: unknown, indent = 0): string =>
     indent,
   );
 
-/** Equal for values that mean the same: "90m" and "PT1H30M" do, but "24h" and "1d" do not. */
+/** Values that mean the same have the same fingerprint: "90m" and "PT1H30M" do, but "24h" and "1d" do not. */
 export function fingerprint(key: string, value: Json | undefined): string {
   const duration = (key === 'after' || key === 'every') && typeof value === 'string' && parseDuration(value);
   return sortedJson(duration || (value ?? null));
 }
 
-export const rowFingerprint = (row: Meaning, keys = [...row.keys()].sort()): string =>
+export const rowFingerprint = (row: Normalized, keys = [...row.keys()].sort()): string =>
   keys.map((key) => `${key} ${fingerprint(key, row.get(key))}`).join('\n');
