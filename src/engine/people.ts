@@ -40,10 +40,17 @@ export function checkHeadcount(count: number): void {
 }
 
 /** Who stands in for this person now, if anyone. */
-export function delegateOf(people: Directory, address: string, now: number): string | null {
+function delegateOf(people: Directory, address: string, now: number): string | null {
   const delegate = people.user(address)?.delegate;
   if (!delegate) return null;
   const { to, from, until } = delegate;
   const lasts = (!from || Date.parse(from) <= now) && (!until || now < Date.parse(until));
   return lasts && isActive(people, to) ? mainAddress(people, to) : null;
+}
+
+/** This person's delegate, the delegate's own, and so on, up to someone who is present or who would close a circle. */
+export function delegatesOf(people: Directory, address: string, now: number): string[] {
+  const chain = new Set([mainAddress(people, address)]);
+  for (const person of chain) chain.add(delegateOf(people, person, now) ?? person);
+  return [...chain].slice(1);
 }

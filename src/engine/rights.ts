@@ -6,6 +6,7 @@ import { Refusal } from '../model/problem.ts';
 import type { Row } from '../model/table.ts';
 import { addressesOf, type Actor, type User } from '../model/user.ts';
 import type { EventContext } from './context.ts';
+import { delegatesOf } from './people.ts';
 import type { Table } from './table/compile.ts';
 
 let last: { actor: Actor; principals: readonly string[] } | undefined;
@@ -149,9 +150,10 @@ export function checkPrivilege({ input: { people, privilegedAuthors } }: EventCo
 }
 
 /** Anyone may write an ad-hoc table, so it must not be a way to send mail to the world. */
-export function checkAdhocMail({ item, letters, input: { people } }: EventContext): void {
+export function checkAdhocMail({ item, letters, input: { people, now } }: EventContext): void {
   const seated = item.request?.seats.map((seat) => seat.owner) ?? [];
-  const delegates = seated.map((owner) => people.user(owner)?.delegate?.to);
+  const passedOn = seated.flatMap((owner) => [owner, ...delegatesOf(people, owner, now)]);
+  const delegates = passedOn.map((person) => people.user(person)?.delegate?.to);
   const addresses = [...seated, ...letters.flatMap(({ letter }) => recipientsOf(letter))];
   const strangers = addresses.filter((address) => !people.user(address) && !delegates.includes(address));
   if (strangers.length)

@@ -72,6 +72,8 @@ export interface Seat {
   groups: number[];
   /** Who was asked: the owner or their delegate. Null until the seat's turn comes. */
   holder: string | null;
+  /** The delegates who are away too, and through whom it came to its holder. Like the owner, they may still answer. */
+  through?: string[];
   /** Those whom `escalate` allowed to answer in the owner's place. */
   deputies: string[];
   /** While a delegate holds it: when the mail that is queued for the owner's return goes out. */
@@ -124,8 +126,11 @@ export interface Request {
   followUps: { person: string; reason: AskReason }[];
 }
 
-/** Everyone who may be answering for a seat. The owner is named twice while nobody else holds it. */
-export const peopleOf = ({ owner, holder, deputies }: Seat): string[] => [owner, holder ?? owner, ...deputies];
+/** Everyone who may be answering for a seat. An owner who holds it is named twice. */
+export const peopleOf = (seat: Seat): string[] => [seat.owner, ...holdersOf(seat), ...seat.deputies];
+
+/** Everyone who has been handed the seat, in order. The last is its holder. */
+export const holdersOf = ({ through = [], holder }: Seat): string[] => (holder === null ? [] : [...through, holder]);
 
 /** The request is open, and this person has a part in it that nobody has answered for. */
 export function awaits({ status, seats, answers }: Request, person: string): boolean {

@@ -66,6 +66,11 @@ async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promi
   const users = await findUsers(trx, [
     ...new Set(items.flatMap(({ request }) => (request ? addressesIn(request) : []))),
   ]);
+  // A seat may have reached its holder through several delegates. The loop also visits those that it adds.
+  for (const { delegate } of users.values()) {
+    if (!delegate || users.has(delegate.to)) continue;
+    for (const [address, user] of await findUsers(trx, [delegate.to])) users.set(address, user);
+  }
   const people = { user: (address: string) => users.get(address) ?? null, members: () => [] };
   const writes = new Writes();
   for (const item of items) {

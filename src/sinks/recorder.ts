@@ -21,10 +21,10 @@ import { awaiting, submittedBy } from '../store/lists.ts';
 function awaited(request: Request): string[] {
   const answered = new Set(request.answers.map((answer) => answer.from));
   const lists = new Set<string>();
-  for (const { owner, holder, deputies } of neededSeats(request)) {
+  for (const { owner, holder, through = [], deputies } of neededSeats(request)) {
     if (!holder) continue;
     for (const person of [owner, ...deputies]) if (!answered.has(person)) lists.add(awaiting(person));
-    if (!answered.has(holder)) lists.add(awaiting(holder, owner));
+    for (const person of [...through, holder]) if (!answered.has(person)) lists.add(awaiting(person, owner));
   }
   return [...lists];
 }

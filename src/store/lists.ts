@@ -23,10 +23,15 @@ export const itemsOn = (lists: string[]): Fragment =>
 /** What waits for a person's answer: in their own name, and for those whom they now stand in for. */
 export async function inboxOf(db: Db, actor: Actor, now: number): Promise<string[]> {
   const mine = addressesOf(actor);
-  const away = await sql`
-    SELECT doc FROM users WHERE doc->'delegate'->>'to' = ANY (${mine}::text[])
-      AND tstzrange((doc->'delegate'->>'from')::timestamptz, (doc->'delegate'->>'until')::timestamptz)
-        @> ${new Date(now)}::timestamptz`.rows<{ doc: User }>(db);
-  const owners = away.flatMap(({ doc }) => addressesOf(doc));
+  const owners = new Set<string>();
+  for (let delegates = mine; delegates.length > 0;) {
+    const away = await sql`
+      SELECT doc FROM users WHERE doc->'delegate'->>'to' = ANY (${delegates}::text[])
+        AND tstzrange((doc->'delegate'->>'from')::timestamptz, (doc->'delegate'->>'until')::timestamptz)
+          @> ${new Date(now)}::timestamptz`.rows<{ doc: User }>(db);
+    const found = away.map(({ doc }) => doc).filter(({ email }) => !owners.has(email) && !mine.includes(email));
+    for (const address of found.flatMap(addressesOf)) owners.add(address);
+    delegates = found.filter(({ active }) => active).flatMap(addressesOf);
+  }
   return mine.flatMap((person) => [person, ...owners].map((owner) => awaiting(person, owner)));
 }

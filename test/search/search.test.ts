@@ -269,6 +269,18 @@ test('the inbox and the counts are exact at once, and follow delegation', async 
   expect(await list({ open: false, state: 'Approved' }, second)).toMatchObject([{ id }]);
 });
 
+test('the inbox follows a chain of delegates', async () => {
+  const last = await site.user();
+  const first = await site.user({ delegate: { to: last.email } });
+  const boss = await site.user({ delegate: { to: first.email } });
+  await admin.submit(await site.folder(approvalTable(`{ to: '${boss.email}' }`)));
+  const inboxes = () =>
+    Promise.all([boss, first, last].map(async (who) => (await list({ waiting: 'me' }, who)).length));
+  expect(await inboxes()).toEqual([1, 1, 1]);
+  await admin.ok('PUT', `/api/users/${first.email}`, {});
+  expect(await inboxes()).toEqual([1, 1, 0]);
+});
+
 test('sparse matches are all found, by whichever index, in lists and in the audit trail', async () => {
   const [folder, few] = [await site.folder(), await site.user()];
   const mine: string[] = [];

@@ -1,7 +1,7 @@
 import { normalAddress } from '../../model/address.ts';
 import type { ReassignEvent } from '../../model/event.ts';
 import { Refusal } from '../../model/problem.ts';
-import { peopleOf, type Request, type Seat } from '../../model/request.ts';
+import { holdersOf, peopleOf, type Request, type Seat } from '../../model/request.ts';
 import type { EventContext } from '../context.ts';
 import { isActive, mainAddress, personKey } from '../people.ts';
 import { barredPeople, reassignmentsOf, seatedPeople } from '../requests/eligibility.ts';
@@ -15,9 +15,10 @@ function partiesTo({ terms }: Request, seat: Seat): string[] {
   return [...peopleOf(seat), ...givers];
 }
 
-function tellFormerHolders(ctx: EventContext, request: Request, { owner, holder }: Seat, by: string, to: string): void {
+function tellFormerHolders(ctx: EventContext, request: Request, seat: Seat, by: string, to: string): void {
+  const { owner } = seat;
   const text = `${by} has asked ${to} in place of ${owner}. Your answer is no longer needed, and would not count.`;
-  for (const person of new Set([owner, holder ?? owner])) {
+  for (const person of new Set([owner, ...holdersOf(seat)])) {
     if (person === by || !isActive(ctx.input.people, person)) continue;
     ctx.send({ kind: 'notice', to: [person], subject: `Re: ${request.subject}`, text });
   }
@@ -64,6 +65,6 @@ export function reassign(ctx: EventContext, event: ReassignEvent): void {
   ctx.note(`The seat of ${seat.owner} was given to ${to}.`);
   ctx.entry.details.reassigned = { from: seat.owner, to };
   request.terms.reassigned.push({ from: seat.owner, to, by, own: holds.includes(personKey(people, by)) });
-  Object.assign(seat, { owner: to, holder: null, returnsAt: undefined });
+  Object.assign(seat, { owner: to, holder: null, through: undefined, returnsAt: undefined });
   askThoseDue(ctx, request);
 }

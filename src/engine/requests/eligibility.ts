@@ -1,9 +1,17 @@
 import { normalAddress, withoutTag } from '../../model/address.ts';
 import type { NewIncident } from '../../model/incident.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
-import { isCovered, peopleOf, type Reassignment, type Request, type Seat, type Terms } from '../../model/request.ts';
+import {
+  holdersOf,
+  isCovered,
+  peopleOf,
+  type Reassignment,
+  type Request,
+  type Seat,
+  type Terms,
+} from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
-import { accountOf, delegateOf, expand, isActive, mainAddress, personKey } from '../people.ts';
+import { accountOf, delegatesOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { canAgree, neededSeats } from './tally.ts';
 
 /** As much of a turn as it takes to tell who may answer. */
@@ -109,7 +117,8 @@ export function eligibilityOf(ctx: ItemContext, request: Request, person: string
 
   const isPerson = (address: string | null) => address !== null && mainAddress(people, address) === person;
   const standsIn = (seat: Seat) =>
-    seat.deputies.some(isPerson) || (isPerson(seat.holder) && isPerson(delegateOf(people, seat.owner, now)));
+    seat.deputies.some(isPerson) ||
+    (holdersOf(seat).some(isPerson) && delegatesOf(people, seat.owner, now).some(isPerson));
   const ownSeat = request.seats.find((seat) => isPerson(seat.owner));
   const theirs = ownSeat ? [ownSeat] : request.seats.filter(standsIn);
   if (theirs.length === 0) return forbidden(`${person} is not, or is no longer, among those asked.`);
@@ -126,7 +135,7 @@ export function eligibilityOf(ctx: ItemContext, request: Request, person: string
   }
   const lost = new LostRoles(people, request);
   if (lost.deputiesOf(seat).some(isPerson)) return { seat, lapsed: [] };
-  const isDeputy = !ownSeat && !isPerson(seat.holder);
+  const isDeputy = !ownSeat && !holdersOf(seat).some(isPerson);
   const lapsed = lost.lapsedGroups(seat);
   if (!isDeputy && countsWithout(request, seat, lapsed)) return { seat, lapsed };
   return forbidden(`${isDeputy ? person : seat.owner} no longer holds the role that was asked.`);
@@ -153,8 +162,9 @@ export function stallOf(
     if (lost.deputiesOf(seat).some(canAnswer)) return undefined;
     if (!countsWithout(open, seat, lost.lapsedGroups(seat))) return `${owner}, who no longer holds the role`;
     if (isActive(people, owner)) return undefined;
-    const delegate = delegateOf(people, owner, now);
-    const standsIn = delegate !== null && (holder === null || holder === delegate);
+    const standsIn = delegatesOf(people, owner, now).some(
+      (delegate) => holder === null || holdersOf(seat).includes(delegate),
+    );
     return standsIn ? undefined : `${owner}, whose account is deactivated`;
   }
 

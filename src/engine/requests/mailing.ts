@@ -3,10 +3,10 @@ import { own } from '../../model/json.ts';
 import type { RequestContent, RequestLetter } from '../../model/letter.ts';
 import type { EarlierReply } from '../../model/message.ts';
 import { scriptError } from '../../model/problem.ts';
-import { isCovered, type AskReason, type Request, type Seat, type Terms } from '../../model/request.ts';
+import { holdersOf, isCovered, type AskReason, type Request, type Seat, type Terms } from '../../model/request.ts';
 import type { EventContext } from '../context.ts';
 import { headerText } from '../notice.ts';
-import { checkHeadcount, delegateOf, expand, isActive, mainAddress, personKey } from '../people.ts';
+import { checkHeadcount, delegatesOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { barredPeople, LostRoles, seatedPeople, stallOf } from './eligibility.ts';
 import { neededSeats, pendingOf } from './tally.ts';
 
@@ -97,12 +97,20 @@ export function askThoseDue(ctx: EventContext, request: Request): void {
   const taken = new Set([...barredPeople(ctx, request.terms), ...seatedPeople(ctx, request)]);
   const asked: [string, Seat][] = [];
   for (const seat of dueSeats(request)) {
-    const delegate = delegateOf(people, seat.owner, now);
-    const standsIn = delegate !== null && (delegate === seat.holder || !taken.has(personKey(people, delegate)));
-    const holder = standsIn ? delegate : seat.owner;
+    const former = holdersOf(seat);
+    const delegates: string[] = [];
+    for (const delegate of delegatesOf(people, seat.owner, now)) {
+      if (!former.includes(delegate) && taken.has(personKey(people, delegate))) break;
+      taken.add(personKey(people, delegate));
+      delegates.push(delegate);
+    }
+    const holder = delegates.pop() ?? seat.owner;
+    seat.through = delegates.length ? delegates : undefined;
+    // One who comes back before the owner finds their mail waiting.
+    for (const delegate of delegates) if (!former.includes(delegate)) asked.push([delegate, seat]);
     if (holder === seat.holder) continue;
     seat.holder = holder;
-    taken.add(personKey(people, holder));
+    const standsIn = holder !== seat.owner;
     if (standsIn) mailOnReturn(ctx, request, seat);
     const isMailed = !standsIn && seat.returnsAt !== undefined && seat.returnsAt <= now;
     if (!isMailed) asked.push([holder, seat]);

@@ -132,6 +132,26 @@ describe('delegation', () => {
     expect((await openCase({ to: to('a b') }, profiles)).pending()).toEqual(pending);
   });
 
+  test.each([
+    ['is followed to someone who is present', { d: away('e'), e: away('f') }, ['f', 'b']],
+    ['stops before it closes a circle', { d: away('e'), e: away('a') }, ['e', 'b']],
+    ['stops before someone who is barred', { d: away('clerk'), clerk: away('e') }, ['d', 'b']],
+    ['stops before someone who has a seat', { d: away('b') }, ['d', 'b']],
+    ['gives no second seat to someone along it', { d: away('e'), b: away('d') }, ['e', 'b']],
+  ])('a chain of delegates %s', async (_name, profiles, pending) => {
+    const claim = await openCase({ to: to('a b') }, { a: away('d'), ...profiles });
+    expect((await claim.move('Remind')).mailed).toEqual(pending.map((name) => `${name} reminder`));
+    expect((await claim.answer(pending[0], 'approve')).entry.details.answer).toMatchObject({ for: at('a') });
+  });
+
+  test('a delegate who comes back before the owner has mail to answer, and their own delegate is too late', async () => {
+    const claim = await openCase({ to: to('a') }, { a: away('d'), d: away('e') });
+    expect(claim.created.mailed).toEqual(['d first', 'e first']);
+    claim.setUser('d', {});
+    expect((await claim.answer('e', 'approve')).problem?.code).toBe('forbidden');
+    expect((await claim.reply('d', 'approve')).entry.to).toBe('Done');
+  });
+
   test('when it ends the owner gets one mail, and only they can answer', async () => {
     const claim = await openCase({ to: to('a') }, { a: untilTomorrow });
     expect(claim.created.letters).toContainEqual({
