@@ -1,3 +1,4 @@
+// The content of an item: how it is compared, how large it may be, and how its attachments are edited.
 import type { Changes } from '../model/audit.ts';
 import { changeOfList, changeOfValue, changesOfMembers } from '../model/changes.ts';
 import type { AttachmentRefs } from '../model/effect.ts';
@@ -41,7 +42,7 @@ export function changedNames({ fields = {}, subject, text, html, attachments }: 
 export const exceedsBytes = (text: string, bytes: number): boolean =>
   text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes;
 
-/** Holds for what a caller sends and for what scripts make of it, since many small edits can add up. */
+/** Checks an item's size. It is applied after a caller's edit and again after scripts, since small edits add up. */
 export function checkSize({ subject, fields, attachments }: Content, limits: Limits): void {
   const refuse = (detail: string) => new Refusal('too_large', detail);
   if (subject.length > MAX_SUBJECT) throw refuse(`The subject is longer than ${MAX_SUBJECT} characters.`);
@@ -63,7 +64,10 @@ export function checkSize({ subject, fields, attachments }: Content, limits: Lim
   }
 }
 
-/** The files that a script or caller names. They get only those they were shown: knowing a hash is no right to a body. */
+/**
+ * Finds the files that a script or caller names, among those that it was shown. Knowing a hash gives no right to a
+ * file.
+ */
 export function resolveAttachments({ item, offered, mail, input }: EventContext, refs: AttachmentRefs): Attachment[] {
   if (refs.length === 0) return [];
   const shown = [offered, item.attachments, mail?.attachments ?? [], input.item?.attachments ?? []].flat();

@@ -27,12 +27,12 @@ export interface DecisionInput {
   /** Null on create. */
   item: Item | null;
   folder: Folder;
-  /** Null in a plain store. */
+  /** Null in a folder without a table. */
   table: Table | null;
   /** The version that `formerWorkflowOf` names, if it names one. */
   formerTable?: Table;
   people: Directory;
-  /** Absent away from a server, where any name will do. */
+  /** Absent in scenarios and backtests, where a script may name any endpoint. */
   endpoints?: Endpoints;
   scripts: ScriptRunner;
   limits: Limits;
@@ -41,7 +41,7 @@ export interface DecisionInput {
 
 /** A `moveTo` or `copyTo`, which the other folder has yet to take. */
 export interface PendingRoute extends Pick<Hop, 'folder' | 'how'> {
-  /** Whose rights count there. */
+  /** The people whose rights the other folder checks. */
   hands: { email: string | null; actor: Actor | null }[];
 }
 
@@ -53,7 +53,7 @@ export interface Decision {
   webhooks: WebhookLetter[];
   routes: PendingRoute[];
   incidents: NewIncident[];
-  /** How many its scripts had, of those that it may have together with its followers. */
+  /** How many effects its scripts had. An event shares one limit with those that follow from it. */
   effects: number;
   /** Why the event did not happen, if it did not. */
   problem?: Problem;
@@ -82,9 +82,9 @@ export class EventContext {
   actor: Actor | null;
   readonly mail: MailFacts | undefined;
   readonly routed: RoutingContext | undefined;
-  /** The mail behind this event, in this folder or the one that routed the item. Loops are cut by it. */
+  /** The mail that caused this event, here or in the folder that routed the item. It is used to stop mail loops. */
   readonly triggerMail: MailFacts | undefined;
-  /** Its request may be changed in place. Every other part is replaced, never changed. */
+  /** A shallow copy. Its request may be changed in place, but every other part must be replaced and never changed. */
   readonly item: Item;
   /** The attachments that the item had when its scripts began. */
   offered: Attachment[] = [];
@@ -126,14 +126,13 @@ export class EventContext {
     }
   }
 
-  /** For a sender whom the engine itself comes to trust. */
+  /** Sets the actor, once the engine's own checks have established who sent the event. */
   actAs(actor: Actor): void {
     this.actor = actor;
     this.entry.actor = actor.email;
     this.entry.details.credential = actor.credential;
   }
 
-  /** Counts effects against the limit. */
   countEffects(effects: number): void {
     if ((this.effects += effects) > SCRIPT_LIMITS.effects) {
       throw new Refusal('too_large', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);

@@ -72,7 +72,7 @@ export async function decide(input: DecisionInput): Promise<Decision> {
   return { item, entry, letters, webhooks, routes, incidents, effects };
 }
 
-/** The decision for an event that does not happen. Of the attempt, only the story of how far it got is kept. */
+/** The decision for an event that is refused. Nothing of the attempt is kept, except which rows were tried. */
 export function refuse(input: DecisionInput, problem: Problem, attempt?: EventContext): Decision {
   const { event } = input;
   const ctx = new EventContext(input, itemOf(input));

@@ -1,3 +1,4 @@
+// Checks and applies what scripts did: their writes to the item, and their calls of `ask`, `mail` and the rest.
 import { normalPrincipal } from '../model/address.ts';
 import { AskSchema, EscalateSchema, MailSchema, WritableSchema } from '../model/effect.ts';
 import { storageFault, type Json } from '../model/json.ts';
@@ -25,7 +26,7 @@ function valid<T>({ value, findings }: Checked<T>): T {
   return value;
 }
 
-/** Says where a script's mistake was made. */
+/** Runs the work, and puts the place in the table in front of any refusal. */
 function atPlace<T>(place: string, work: () => T): T {
   try {
     return work();
@@ -37,7 +38,7 @@ function atPlace<T>(place: string, work: () => T): T {
 }
 
 function storable<T>(ctx: EventContext, value: T): T {
-  // One level more, for the object or list that holds it.
+  // The limit is one level deeper here, for the object or list that holds the value.
   const fault = storageFault(value, ctx.input.limits.jsonDepth + 1);
   if (fault) throw scriptError(`it ${fault}`);
   return value;
@@ -57,7 +58,7 @@ function applyWrites(ctx: EventContext, written: unknown): void {
 
 const placeOf = (table: Table, { row, name }: EffectCall) => `${nameRow(table.rows[row] as Row)}, ${name}()`;
 
-/** Checks a call of `ask` that is not to be carried out as it stands. */
+/** Checks a call of `ask` and gives its terms, without opening a request. */
 export const termsAsked = (ctx: EventContext, table: Table, call: EffectCall): Terms =>
   atPlace(placeOf(table, call), () => termsOf(ctx, table, valid(checkAsk(storable(ctx, call.args)[0]))));
 
@@ -68,7 +69,7 @@ export const escalatedBy = ({ args }: Pick<EffectCall, 'args'>): string[] => lis
 const SCRIPT_CALL = 'script.called';
 
 /** Carries out `webhook()`. */
-export function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
+function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
   if (isAdhoc(ctx.item.workflow)) throw scriptError('an ad-hoc table cannot call webhooks');
   if (typeof name !== 'string' || !name) throw scriptError('it takes the name of an endpoint first');
   const known = ctx.input.endpoints?.otherThan(name);
@@ -101,7 +102,7 @@ function checkTotal({ input: { limits } }: EventContext, what: string, all: read
   throw new Refusal('script_limit', `The ${what} of one event are larger than ${limits.fieldsBytes} bytes.`);
 }
 
-/** Checks the item as it came out of the sandbox, and takes it over. */
+/** Checks the item as it came out of the sandbox, and copies its writable parts into the working copy. */
 export function applyItem(ctx: EventContext, row: Row, written: ScriptResults['item']): void {
   ctx.offered = ctx.item.attachments;
   if (written) atPlace(`${nameRow(row)}, the item as its scripts left it`, () => applyWrites(ctx, written));

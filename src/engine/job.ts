@@ -8,7 +8,7 @@ import type { Decision, DecisionInput } from './context.ts';
 import { mayRead } from './rights.ts';
 import { routedCreateEvent } from './routing.ts';
 
-/** An event, and the value that is unique to it. */
+/** An event with its seed, a random value that identifies it. */
 export type SeededEvent = Pick<DecisionInput, 'event' | 'seed'>;
 
 /** Events that commit together. If `atomic`, the first that is refused undoes the others. */
@@ -20,7 +20,7 @@ export interface Job {
 /** An event that reached an item, with the further events that its scripts queued or routed. */
 export type DecidedEvent = Decision & { seed: string; followers?: DecidedEvent[] };
 
-/** What became of an event. One that never reached an item has only a problem, and leaves no trace. */
+/** The result of an event. One that never reached an item has only a problem, and gets no audit entry. */
 export type Outcome = DecidedEvent | { problem: Problem; item?: undefined; entry?: undefined };
 
 export interface ItemSource {
@@ -30,7 +30,7 @@ export interface ItemSource {
 
 export type EventInput = Pick<DecisionInput, 'event' | 'seed' | 'item' | 'folder'>;
 
-/** Supplies the tables and scripts that a job's events need. */
+/** Decides single events for `decideJob`, supplying the table and the script runner that each needs. */
 export interface Decider {
   now: number;
   /** Tells which of the job's own events is being decided, from here on. */
@@ -57,14 +57,16 @@ export function finalItemOf(outcome: Outcome): Item | null | undefined {
 
 const notFound = (detail: string): Outcome => ({ problem: { code: 'not_found', detail } });
 
-/** An item that the caller may not read is, to them, not there. Mail is judged even so, since its sender must be told. */
+/**
+ * An item that the caller may not read is reported as missing. Mail reaches it even so, since its sender must be told.
+ */
 function isReachable(event: Event, item: Item, folder: Folder, now: number): boolean {
   if (event.type === 'timer') return Boolean(event.again) || (nextDueAt(item) ?? Infinity) <= now;
   const caller = 'mail' in event ? null : actorIn(event);
   return !caller || (!item.deleted && mayRead(caller, item, folder));
 }
 
-/** A shelf on which outcomes can be laid without touching the one below. */
+/** Shows items as outcomes have left them, without changing the source below. */
 export class ItemOverlay implements ItemSource {
   readonly #below: ItemSource;
   readonly #changed = new Map<string, Item>();
@@ -98,7 +100,7 @@ function overspent({ effects, hops }: Spent): string | undefined {
   return effects > max.effects ? `An event can have at most ${max.effects} effects in all.` : undefined;
 }
 
-/** The onCreate events of its `moveTo` and `copyTo`. It also writes into the decision where they lead. */
+/** Makes the onCreate events for a decision's `moveTo` and `copyTo`, and notes in the decision where they lead. */
 function routesOf(
   { event, seed, item: before }: EventInput,
   { item, entry, routes }: Decision,
@@ -118,7 +120,7 @@ function routesOf(
   });
 }
 
-/** A folder's refusal keeps its code, as if the item had been submitted there. A limit is the whole event's. */
+/** Turns a follower's problem into that of the event that led to it. A folder's refusal keeps its code. */
 function refusalOfParent({ event }: SeededEvent, { code, detail, problems }: Problem): Problem {
   if (event.type !== 'create' || !event.routed) {
     return { code: 'script_error', detail: `The ${event.type} that a script queued was refused. ${detail}` };
@@ -128,7 +130,7 @@ function refusalOfParent({ event }: SeededEvent, { code, detail, problems }: Pro
   return { code: code === 'not_found' ? 'script_error' : code, detail: told, problems };
 }
 
-/** The followers of an event stand or fall with it: a refusal of one of them refuses it. */
+/** Decides an event, and then its followers. If one of those is refused, so is the event. */
 async function decideEvent(
   { event, seed }: SeededEvent,
   source: ItemSource,
@@ -195,8 +197,8 @@ function failedAlone(outcome: Outcome, problem: Problem, source: ItemSource): Ou
 }
 
 /**
- * Takes all that would be sent out of a decision, and says so in its audit entry. A request stays open and its people
- * may read the item, so they can answer through the API; with no mail they have no token, until `remind()` sends one.
+ * Removes all mail and webhook calls from the decision of a quiet event, and lists them in its audit entry. A request
+ * stays open, so its people can answer through the API. They have no reply token until `remind()` mails them one.
  */
 export function withhold(decision: Decision): void {
   const { item, entry } = decision;

@@ -23,7 +23,7 @@ function timeAfter(start: number, table: Table, option: string, wait: string | u
   return addDuration(start, duration, table.calendar);
 }
 
-/** A digest is one person's, so each gets a letter of their own. Each is stored whole, and so counts as an effect. */
+/** A digest is for one person, so each gets a copy of the notice. Every copy is stored, and counts as an effect. */
 function sendForDigests(ctx: EventContext, notice: Notice, sendAt: number, digestMs: number): void {
   const recipients = recipientsOf(notice);
   const { messageBytes } = ctx.input.limits;
@@ -34,7 +34,7 @@ function sendForDigests(ctx: EventContext, notice: Notice, sendAt: number, diges
   for (const address of recipients) ctx.send({ ...notice, to: [address], cc: [], bcc: [], digestMs }, sendAt);
 }
 
-/** Answering a robot is how mail loops begin. */
+/** The senders of the automatic mail behind this item or event. Answering them would start a mail loop. */
 function automaticSenders({ item, triggerMail, input: { people } }: EventContext): string[] {
   const senders = [item.automatic ? item.origin?.from : null, triggerMail?.automatic ? triggerMail.origin.from : null];
   return senders.flatMap((sender) => (sender ? [sender, mainAddress(people, sender)] : []));

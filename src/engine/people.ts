@@ -13,13 +13,16 @@ const folded = (address: string): string =>
 export const accountOf = (people: Directory, address: string): User | null =>
   people.user(address) ?? people.user(withoutTag(address)) ?? people.user(folded(withoutTag(address)));
 
-/** Equal for two addresses that reach one human. It is for barring, never for admitting. */
+/**
+ * Gives the same key for two addresses that reach one person. It may also match two people, so use it only to bar
+ * someone, and never to admit them.
+ */
 export const personKey = (people: Directory, address: string): string =>
   folded(accountOf(people, address)?.email ?? withoutTag(address));
 
 export const isActive = (people: Directory, address: string): boolean => people.user(address)?.active ?? true;
 
-/** Someone who was asked, as an actor. They need no account, and a closed one holds no role. */
+/** Makes an actor of someone who was asked. They need no account, and a deactivated account gives them no roles. */
 export function actorFor(people: Directory, email: string): Actor {
   const user = people.user(email);
   return actorOf(user?.active ? user : { email, aliases: [], roles: [] }, { kind: 'mail' });

@@ -11,7 +11,9 @@ import type { Table } from './table/compile.ts';
 
 let last: { actor: Actor; principals: readonly string[] } | undefined;
 
-/** Every principal that stands for this actor, whatever the item. One actor is asked about many times in a row. */
+/**
+ * Every principal that stands for this actor. The last result is cached, since one event checks an actor many times.
+ */
 function principalsOf(actor: Actor): readonly string[] {
   if (last?.actor !== actor) {
     last = { actor, principals: ['anyone', ...addressesOf(actor), ...actor.roles.map((role) => `role:${role}`)] };
@@ -19,7 +21,7 @@ function principalsOf(actor: Actor): readonly string[] {
   return last.principals;
 }
 
-/** An item that nobody is known to have created has a `creator` who is nobody. */
+/** `creator` matches nobody if the item has no verified creator. */
 const resolve = (principal: string, item: ItemSummary | null) =>
   principal === 'creator' ? item?.createdBy : principal;
 
@@ -37,8 +39,8 @@ export const readsEverything = (actor: Actor): boolean => isAdmin(actor) || acto
 const folderKey = (name: string) => `folder:${name}`;
 
 /**
- * Reading is a matter of locks and keys: whoever holds a key that is in an item's audience may read it.
- * The audience is stored with the item, so lists apply the very same rule in SQL.
+ * The principals who may read an item: an actor may if one of their `keysOf` is among these. The audience is stored
+ * with the item, so that lists apply the very same rule in SQL.
  */
 export function audienceOf(item: ItemSummary): string[] {
   const readers = item.readers.length ? item.readers : ['creator', folderKey(item.folder)];
@@ -78,7 +80,7 @@ export const mayChange = (actor: Actor, item: ItemSummary, folder: Folder): bool
 export const mayManage = (actor: Actor, folder: Folder): boolean =>
   isAdmin(actor) || admits(folder.managers, actor, null);
 
-/** Every hand that a routed item has been through must be admitted, unless the folder that sends it is. */
+/** Everyone who submitted, edited or routed the item must be admitted, unless the folder that sends it is. */
 export function admitsRouted(principals: readonly string[], { from, hands }: RoutingContext, item: ItemSummary | null) {
   return principals.includes(folderPrincipal(from.folder)) || hands.every((hand) => admits(principals, hand, item));
 }
@@ -142,7 +144,7 @@ export const holdsPrivilege = (
   listed.includes(user.email) &&
   user.roles.some((role) => role === 'author' || role === 'admin');
 
-/** At every event, since the right may have been taken away since publishing. */
+/** Checks that a privileged table's authors still have that right. It runs at every event, since they may lose it. */
 export function checkPrivilege({ input: { people, privilegedAuthors } }: EventContext, table: Table): void {
   const lapsed = table.privileged?.authors.find((author) => !holdsPrivilege(people.user(author), privilegedAuthors));
   if (lapsed)

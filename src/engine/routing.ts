@@ -9,8 +9,8 @@ import type { EventContext, PendingRoute } from './context.ts';
 import { actorFor, isActive } from './people.ts';
 
 /**
- * No one person's right may carry an item into another folder. The creator's would cover what others have edited, or
- * sent on unasked; the actor's would cover what the creator wrote. So all of them count, and all must be admitted.
+ * Lists everyone whom the other folder must admit. The creator's right alone would carry in what others have edited or
+ * routed, and the actor's right alone what the creator wrote.
  */
 function handsOf({ item, actor, routed, input: { event, people } }: EventContext): PendingRoute['hands'] {
   // A timer acts for whoever set it running.
@@ -36,7 +36,7 @@ export function routeItem(ctx: EventContext, how: Hop['how'], folder: Json | und
   if (how === 'move') item.deleted = true;
 }
 
-/** The other folder's half: an onCreate, for the item as its event left it. */
+/** Makes the onCreate event in the other folder, for the item as its own event left it. */
 export function routedCreateEvent(
   item: Item,
   route: PendingRoute,

@@ -30,9 +30,11 @@ export class RowRunner {
   readonly #table: Table;
   readonly #cause: EventDetails;
   readonly #tried: TriedRow[] = [];
-  /** Passed over for the actor's sake alone, their conditions untried. */
+  /** The rows that were skipped only because the actor may not fire them. Their conditions have not been run. */
   readonly #forbidden: { row: Row; reason: string }[] = [];
-  /** The rows that fit the event and are open to the actor. Few events need them all. */
+  /**
+   * Lists the rows that fit the event and that the actor may fire. It is a function, since few events need the list.
+   */
   #candidates = (): readonly Row[] => [];
   #scope: Scope | undefined;
   #session: ScriptSession | undefined;
@@ -58,7 +60,7 @@ export class RowRunner {
     return undefined;
   }
 
-  /** Why `choose` found nothing. */
+  /** Explains why `choose` found no row. */
   async refusal(what: string): Promise<Refusal> {
     const tried = this.#tried;
     for (const { row, reason } of this.#forbidden) {
@@ -98,7 +100,7 @@ export class RowRunner {
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
     const [asking, escalating] = results ? this.#recordings(row, itemOnEntry, results) : [];
     if (results) applyItem(ctx, row, results.item);
-    // Before anything is made of the fields, so that bad input is not reported as a script's mistake.
+    // This comes before timers and effects use the fields, so that bad input is not reported as a script's mistake.
     if (!item.deleted) checkFields(ctx, this.#table);
     await this.setAtTimers(to);
     recordEditor(ctx, this.#cause);
@@ -111,7 +113,7 @@ export class RowRunner {
     if (item.deleted) this.#finishDeletion();
   }
 
-  /** This event as the occasion of its `ask` and of its `escalate`, where its scripts called them. */
+  /** Records this event for its `ask` and for its `escalate`, so that an edit can run the same scripts again. */
   #recordings(fired: Row, itemOnEntry: JsonObject | null, { item: itemAtEnd, effects }: ScriptResults) {
     return ['ask', 'escalate'].map((wanted) => {
       const call = effects.find(({ name }) => name === wanted);
@@ -126,14 +128,17 @@ export class RowRunner {
     return !this.#table.privileged && renewingRows(this.#table.rowsFor, this.#ctx.item.state).length > 0;
   }
 
-  /** Each timer is an event of its own, so those that fall due together have not been tried side by side. */
+  /**
+   * The timer that fired, and its alternatives. Each timer is an event of its own, so `choose` has not seen them
+   * together.
+   */
   #timersLike(fired: Row): Row[] {
     const timers = this.#table.rowsFor('onTimer', this.#ctx.entry.from);
     const isLike = (row: Row) => areAlternatives(row, fired) && row.newState === fired.newState;
     return [fired, ...timers.filter((row) => row !== fired && isLike(row))];
   }
 
-  /** Works out the `at` rows of the item's state. */
+  /** Runs the `at` expressions of the item's state, and sets their timers. */
   async setAtTimers(to: string | null): Promise<void> {
     const { item } = this.#ctx;
     if (item.deleted) return;
@@ -177,7 +182,7 @@ export class RowRunner {
     closeRequest(ctx);
     ctx.item.open = false;
     ctx.item.timers = [];
-    // Nobody is asked what can no longer be answered.
+    // A deleted item's request cannot be answered, so its mail is not sent.
     ctx.letters = ctx.letters.filter(({ letter }) => letter.kind !== 'request');
     ctx.entry.details.asked = undefined;
   }

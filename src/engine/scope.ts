@@ -18,7 +18,7 @@ export type Received = {
   outcome: string | null;
 };
 
-/** What sets one event apart from others of its type. */
+/** What scripts see of an event, beyond what its context holds. */
 export interface EventDetails {
   /** What the actor changed, before any script. */
   changed?: string[];

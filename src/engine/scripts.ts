@@ -27,7 +27,7 @@ type ScriptValues = Record<ValueName, () => JsonObject | null>;
  */
 export const QUERY_NAMES = ['user'] as const;
 export type QueryName = (typeof QUERY_NAMES)[number];
-export type ScriptQueries = Record<QueryName, (...args: Json[]) => Json>;
+type ScriptQueries = Record<QueryName, (...args: Json[]) => Json>;
 
 const words = (text: string) => text.split(' ');
 
@@ -61,9 +61,9 @@ export interface Scope extends ScriptValues, ScriptQueries {
   seed: string;
   /** What `Date.now()` gives. */
   now: number;
-  /** Without `text`. Only `subject`, `fields`, `readers`, `authors` and `attachments` are writable. */
+  /** The item without its `text`. Only `subject`, `fields`, `readers`, `authors` and `attachments` are writable. */
   item: JsonObject;
-  /** Without `to`, which each call gives. */
+  /** The event without its `to`, which each call of a script gives. */
   event: JsonObject;
   /** The fields and parts of the item to which writes have no effect. */
   kept?: string[];

@@ -32,7 +32,10 @@ export function timerSince(since: number, row: Row, { calendar }: Table): Timer 
   return { row: row.index, dueAt: addDuration(since, wait, calendar), since };
 }
 
-/** On entry. The dates that `at` rows have fired for are kept, or a row that re-enters its state would never rest. */
+/**
+ * Starts the timers of the state that the item enters. The dates that `at` rows have fired for are kept, or else a row
+ * that re-enters its state would fire for ever.
+ */
 export function restartTimers({ item, input }: EventContext, table: Table): void {
   item.timers = item.timers.filter((timer) => timer.fired).map((timer) => ({ ...timer, dueAt: null }));
   for (const row of table.rowsFor('onTimer', item.state)) {
@@ -52,7 +55,7 @@ export function setAtTimer({ item, input }: EventContext, row: Row, date: number
   setTimer(item, { row: row.index, dueAt, fired, restless });
 }
 
-/** Takes the earliest timer that is due, and moves it on to its next turn. */
+/** Gives the row of the earliest timer that is due, and moves that timer on to its next occurrence. */
 export function takeDueTimer({ item, input: { now } }: EventContext, table: Table): Row | undefined {
   const [timer] = item.timers
     .flatMap(({ dueAt, ...rest }) => (dueAt !== null && dueAt <= now ? { dueAt, ...rest } : []))
@@ -65,7 +68,7 @@ export function takeDueTimer({ item, input: { now } }: EventContext, table: Tabl
     setTimer(item, { row: row.index, dueAt: null, fired: dates, restless });
   } else {
     const schedule = scheduleOf(since, row);
-    // A stored turn may be a little off the schedule, as when a zone's rules have changed. It must not fire twice.
+    // A stored time may be a little off the schedule, as when a zone's rules have changed. It must not fire twice.
     const next = nextOccurrence(
       schedule,
       Math.max(now, dueAt + Math.floor(roughMs(schedule.every) / 2)),

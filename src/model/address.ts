@@ -11,7 +11,10 @@ export const isAddress = (text: string): boolean => text.length <= MAX_ADDRESS_L
 
 export const domainOf = (address: string): string => address.slice(address.lastIndexOf('@') + 1);
 
-/** As DNS has it (RFC 8616 §4), or '' for what is no domain. The URL parser alone would read `a.com/b` as `a.com`. */
+/**
+ * Gives a domain in its ASCII form (RFC 8616 §4), or '' if the text is no domain. Delimiters are refused first, since
+ * the URL parser alone would read `a.com/b` as `a.com`.
+ */
 export const asciiDomain = (domain: string): string =>
   /[/\\?#%:@\s]/.test(domain) ? '' : (URL.parse(`http://${domain}`)?.hostname ?? '');
 

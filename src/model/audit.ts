@@ -16,7 +16,7 @@ export interface Replacement {
   to?: unknown;
 }
 
-/** A stretch of a list or a string that was replaced. `at` counts elements or UTF-16 code units, from 0. */
+/** A range of a list or a string that was replaced. `at` counts elements or UTF-16 code units, from 0. */
 export interface Splice<T = string | unknown[]> {
   at: number;
   removed: T;
@@ -37,14 +37,14 @@ export interface Changes
 /** The part of an entry that may hold what people wrote. It is hashed apart, so that it could be erased alone. */
 export interface Details {
   notes?: { text: string; data?: Json }[];
-  /** Why it was refused, failed, was ignored or is no answer. */
+  /** Why the event was refused, failed or was ignored, or why a reply is no answer. */
   reason?: string;
   code?: ProblemCode;
   /** The rows that were passed over. */
   tried?: TriedRow[];
   /** The onExit and onEnter rows whose condition held. */
   ran?: string[];
-  /** The indexes of those whose condition was false. */
+  /** The indexes of the onExit and onEnter rows whose condition was false. */
   skipped?: number[];
   /** The index of the row whose timer it was. */
   timer?: number;
@@ -52,7 +52,7 @@ export interface Details {
   migrated?: { from: number; to: number };
   comment?: string;
   changes?: Changes;
-  /** The actor's own part in the changes, where scripts made them differ from that. */
+  /** What the actor changed before any script ran. Absent where that is the same as `changes`. */
   ownChanges?: Changes;
   /** The rows that were asked for. */
   transition?: { name?: string; state?: string };
@@ -65,14 +65,14 @@ export interface Details {
   credential?: Credential;
   onBehalfOf?: string;
   answer?: Answer & { request: string; outcome: string | null };
-  /** Of mail in the item's thread: every line outside its quotes, however it was read. */
+  /** For mail in the item's thread: every line that the sender typed outside the quotes. */
   typed?: string;
   /** How a reply to a request was read. `reason` says why it makes no choice. */
   reading?: {
     choice: string | null;
     /** The choice that the person is asked to confirm. */
     likely?: string;
-    /** It settles an earlier reply. */
+    /** The reply confirms an earlier one. */
     confirms?: boolean;
     learned?: SignatureLines;
   };
@@ -100,7 +100,7 @@ export interface Details {
   /** For administration: what was changed, and into what. */
   subject?: string;
   value?: object;
-  /** For an erasure: the server's own word for it, which write access to the database cannot forge. */
+  /** For an erasure: the server's signature, which someone who can only write to the database cannot forge. */
   signature?: string;
 }
 
@@ -126,10 +126,10 @@ export interface ChainEnd {
 
 /** An entry as it is stored. */
 export interface Link extends Omit<Entry, 'details'> {
-  /** An item's chain bears its id. */
+  /** The id of the item, or `ADMINISTRATION_CHAIN`. */
   chain: string;
   position: number;
-  /** JSON. Null once erased. */
+  /** The details as JSON, or null once they have been erased. */
   details: string | null;
   detailsHash: string;
   hash: string;
@@ -145,13 +145,13 @@ export const ERASE = 'erase';
 
 /** A signed statement of exactly which entries have a seq above `after`, up to and including `through`. */
 export interface Checkpoint {
-  /** From 1, with no gaps. */
+  /** Checkpoints are numbered from 1, with no gaps. */
   number: number;
   at: string;
   after: number;
   through: number;
   entries: number;
-  /** Of the Merkle tree over those entries. */
+  /** The root of the Merkle tree over those entries. */
   root: string;
   /** The hash of the checkpoint before. */
   previous: string | null;

@@ -69,10 +69,10 @@ function wholeOr<C extends Change>(whole: Replacement, narrowed: () => C | undef
   return twice <= MAX_WHOLE_BYTES || isLarger(whole, twice) ? change : whole;
 }
 
-/** Undefined where the two are the same. */
+/** Gives the change from one value to another, or undefined if they are the same. */
 export const changeOfValue: Compare = (from, to) => wholeOr({ from, to }, () => changeByPath(from, to));
 
-/** For a list whose elements are always recorded whole. */
+/** Like `changeOfValue`, for a list whose elements are always recorded whole. */
 export const changeOfList = <T>(from: T[], to: T[]): Replacement | Splice<T[]> | undefined =>
   wholeOr({ from, to }, () => (sameJson(from, to) ? undefined : listSplice(from, to)));
 
@@ -92,7 +92,7 @@ export function applyChange(value: unknown, change: Change): unknown {
   return Array.isArray(value) ? [...members.values()] : Object.fromEntries(members);
 }
 
-/** Each place that a change touches, with the keys that lead to it. */
+/** Lists each value that a change touches, with the keys that lead to it. */
 export function* changedPaths(change: Change, path: string[] = []): Generator<[string[], Replacement | Splice]> {
   if (!('within' in change)) yield [path, change];
   else for (const [key, inner] of Object.entries(change.within)) yield* changedPaths(inner, [...path, key]);
@@ -102,7 +102,7 @@ export function* changedPaths(change: Change, path: string[] = []): Generator<[s
 export const pathText = (path: string[]): string =>
   path.map((key) => (key.length > 100 ? `${key.slice(0, 100).toWellFormed()}…` : key)).join('.');
 
-/** Where a splice is, for people, who count from 1. */
+/** Describes the position of a splice for people, who count from 1. */
 export const spliceText = ({ at, added }: Splice): string =>
   `at ${typeof added === 'string' ? 'character' : 'element'} ${at + 1}`;
 

@@ -2,7 +2,7 @@ import type { Static, TObject } from 'typebox';
 
 /** A kind of thing that administrators set up by name. */
 export interface ConfigurationKind<Schema extends TObject = TObject> {
-  /** One of them, as the audit trail and the database name it: `source`. */
+  /** The singular noun by which the audit trail and the database name it, such as `source`. */
   noun: string;
   schema: Schema;
   /** Whether this one connects the site to real people's mail. */
@@ -19,10 +19,10 @@ const SECRET_KEYS = ['password', 'clientSecret', 'refreshToken', 'privateKey', '
 /** These secrets only sign, and are never sent to a server. */
 export const SIGNING_KEYS = ['privateKey', 'secret'];
 
-/** Where these point, the secrets are sent. */
+/** These keys say where the secrets are sent. */
 export const DESTINATION_KEYS = ['host', 'port', 'tls', 'ca', 'url', 'tokenUrl'];
 
-/** Stands for a secret in what is shown. Put back, it keeps the one that is stored. */
+/** Is shown in place of a secret. A client that sends it back keeps the stored secret. */
 export const HIDDEN = '(hidden)';
 
 /** A copy in which each text or number under one of these keys is replaced. */

@@ -10,12 +10,12 @@ import type { Actor } from './user.ts';
 export interface RoutingContext {
   from: Provenance;
   carried: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic' | 'readers' | 'authors' | 'editors'>;
-  /** `from.hands`, with the rights that they have now. */
+  /** The people in `from.hands`, with the rights that they have now. */
   hands: (Actor | null)[];
-  /** The event that began the routing. A replay of the past has none. */
+  /** The event that began the routing. It is absent when a backtest replays the past. */
   start?: {
     seed: string;
-    /** That of its item before it. */
+    /** The version that its item had before that event. */
     version: number;
     mail?: MailFacts;
     /** Tells this hop from the others that the event led to. */
@@ -46,7 +46,7 @@ interface ByCaller {
   ifVersion?: number[];
 }
 
-/** One that the item is said to have already. */
+/** A file that, by the caller's word, the item already has. */
 export type KeptAttachment = Pick<Attachment, 'hash' | 'filename' | 'fields'>;
 
 /** A change to some of the attachments, which leaves the others as they are then. */
@@ -131,7 +131,7 @@ export interface MigrateEvent extends ByCaller {
   states: Record<string, string>;
   allow: Allowance[];
   reason?: string;
-  /** Its `at` rows are not worked out: for a dry run, which never runs a privileged script. */
+  /** Skips the `at` rows. A dry run sets this, since it must never run a privileged script. */
   withoutScripts?: boolean;
 }
 

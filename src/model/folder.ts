@@ -15,7 +15,7 @@ export const FolderSchema = Options({
 
 export interface Folder {
   name: string;
-  /** The table that new items start on: its latest version. Null in a plain store. */
+  /** The latest version of the table that new items start on. Null for a folder without a table. */
   workflow: WorkflowRef | null;
   adhoc: 'forbid' | 'allow' | 'require';
   managers: string[];
@@ -55,7 +55,7 @@ export type Hop = Static<typeof HopSchema>;
 export interface Provenance extends Hop {
   /** The state in which the event left the item there. */
   state: string | null;
-  /** Everyone who submitted it, edited it or set it on its way. Null stands for an unverified sender. */
+  /** Everyone who submitted, edited or routed the item. Null stands for an unverified sender. */
   hands: (string | null)[];
 }
 

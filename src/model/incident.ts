@@ -25,10 +25,10 @@ export const INCIDENT_KINDS = [
   'address',
 ] as const;
 
-/** Work that stalled, and needs an administrator. */
+/** An incident before it is stored: work that has stalled, and needs an administrator. */
 export interface NewIncident {
   kind: (typeof INCIDENT_KINDS)[number];
-  /** Tells this trouble from others of its kind: while one is open, the same again only raises its count. */
+  /** Identifies the problem. While an incident with this cause is open, a repeat only raises its count. */
   cause: string;
   itemId: string | null;
   folder: string | null;

@@ -12,21 +12,21 @@ export interface Attachment {
   hash: string;
   /** Absent where it has none. */
   fields?: JsonObject;
-  /** From 2. A first version has neither this nor `replaces`. */
+  /** Counts from 2, since a first version has neither this nor `replaces`. */
   version?: number;
   /** The hash of the version before. */
   replaces?: string;
 }
 
-/** No fields and empty fields are one and the same, or the difference would count as a change. */
+/** Sets a file's fields. Empty fields are left out, so that `{}` in place of none does not count as a change. */
 export function withFields({ fields: _old, ...file }: Attachment, fields: JsonObject | undefined): Attachment {
   return fields && Object.keys(fields).length ? { ...file, fields } : file;
 }
 
-/** A name of nothing but dots cannot be a step of a path. */
+/** Gives the name by which a URL refers to a file. A name of nothing but dots cannot be a step of a path. */
 export const nameInPath = (filename: string): string => filename.replace(/^\.*$/, 'file');
 
-/** The place of the first file with this hash and name, or -1. */
+/** The index of the first file with this hash and name, or -1. */
 export const findAttachment = (
   files: Attachment[],
   { hash, filename }: Pick<Attachment, 'hash' | 'filename'>,
@@ -65,11 +65,11 @@ export interface Timer {
   dueAt: number | null;
   /** For an `after` or `every` row: when it began to count. */
   since?: number;
-  /** For an `every` row that has fired: its first turn, from which the others are counted. */
+  /** For an `every` row that has fired: when it first did. */
   first?: number;
   /** For an `at` row: the dates it has fired for. */
   fired?: number[];
-  /** For an `at` row: how often in a row a timer has left it due at once. */
+  /** For an `at` row: how many timer events in a row have left it due at once. It stops an endless loop. */
   restless?: number;
 }
 
@@ -77,15 +77,15 @@ export interface Item extends Content {
   id: string;
   folder: string;
   workflow: WorkflowRef | null;
-  /** Null in a plain store. */
+  /** Null in a folder without a table. */
   state: string | null;
   /** False in a final state. */
   open: boolean;
   /** The version at which the item entered its state. */
   enteredAt: number;
-  /** The time at which it did. Absent in a plain store. Where an older item lacks it, `updatedAt` stands in. */
+  /** When the item entered its state. It is absent without a table, and in older items, where `updatedAt` stands in. */
   stateSince?: string;
-  /** Whose event last changed its state, its creation and timers aside. Null for an unverified sender. */
+  /** Who last changed its state, not counting its creation and timers. Null for an unverified sender. */
   advancedBy?: string | null;
   version: number;
   createdBy: string | null;
@@ -114,7 +114,7 @@ export interface Item extends Content {
   movedTo?: Hop;
 }
 
-/** Without its text, which may be large. */
+/** An item without its text, which may be large. */
 export type ItemSummary = Omit<Item, 'text'>;
 
 export const senderOf = (item: ItemSummary): string | null => (item.origin ? item.origin.from : item.createdBy);

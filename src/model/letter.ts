@@ -14,7 +14,7 @@ export const HOPS_HEADER = 'Buckslip-Hops';
 interface Addressed {
   to: string[];
   subject: string;
-  /** It responds to mail from this address, which counts against their hourly cap. */
+  /** The address whose mail this responds to. Responses to one address are capped for each hour. */
   respondsTo?: string;
   /** The Message-ID, in angle brackets, of the mail that it follows. */
   inReplyTo?: string;
@@ -32,7 +32,7 @@ export interface Notice extends Addressed {
   attachments?: Attachment[];
   /** A person wrote it, so it is not marked as automatic. */
   personal?: boolean;
-  /** It waits this long from the first that is waiting, and goes in one mail with the person's other such notices. */
+  /** The notice goes out in one mail with the person's other such notices, this long after the first was queued. */
   digestMs?: number;
   /** It says why the incoming message with this id was refused. */
   refuses?: string;
@@ -54,7 +54,7 @@ export interface RequestContent {
   choices: string[];
 }
 
-/** Mail to one person that can be answered. `S` is the sheet, or once stored, its hash. */
+/** Mail to one person that can be answered. `S` is what it shows or, once that is stored, its hash. */
 export interface RequestLetter<S = RequestContent> extends Addressed {
   kind: 'request';
   to: [string];
@@ -62,7 +62,7 @@ export interface RequestLetter<S = RequestContent> extends Addressed {
   reason: AskReason;
   /** A sentence that says more about the reason, such as why their reply did not count. */
   explanation?: string;
-  /** Whose place they answer in, where it is not their own. */
+  /** The person in whose place the recipient answers, if any. */
   inPlaceOf?: string;
   confirms: boolean;
   /** Their reply that did not count, which this mail quotes and asks about. */

@@ -4,7 +4,7 @@ import type { JsonObject } from './json.ts';
 /** Why no person wrote a message. */
 export interface Automatic {
   kind: 'bounce' | 'autoReply' | 'receipt' | 'reaction' | 'list' | 'robot';
-  /** What gave it away, for the audit trail: `Auto-Submitted: auto-replied`. */
+  /** The evidence, for the audit trail, such as `Auto-Submitted: auto-replied`. */
   sign: string;
 }
 
@@ -18,13 +18,13 @@ export interface OwnWords {
   statement: string;
   /** The other lines of `text`. They can only stop a choice. */
   rest: string[];
-  /** Those of them that stand below the sender's name. */
+  /** The lines of `rest` that stand below the sender's name. */
   belowName: string[];
   /** The words by which the sender signs, in lower case. */
   names: string[];
   /** Why the reading cannot be relied on for more than a rejection: struck-out text, parts that disagree. */
   doubt: string | null;
-  /** Why they make no choice at all: the message could not be read whole. */
+  /** Why the message could not be read whole. With a flaw, the words make no choice at all. */
   flaw?: string;
 }
 
@@ -37,9 +37,9 @@ export type Reading = { choice: string; comment: string } | { choice: null; why:
 export interface EarlierReply extends Pick<OwnWords, 'text' | 'belowName'> {
   /** The choice that a "yes" confirms. */
   choice: string | null;
-  /** What then becomes the comment of the answer. */
+  /** The comment that the answer gets if it is confirmed. */
   comment: string;
-  /** It is known to be the person's own. */
+  /** The reply is known to come from the person who was asked. */
   verified: boolean;
   /** It failed a check of its sender or its token, so the mail asks whether it was theirs. */
   doubted: boolean;
@@ -47,9 +47,9 @@ export interface EarlierReply extends Pick<OwnWords, 'text' | 'belowName'> {
 
 /** What a reply shows about the lines that its sender had below their name in an earlier one. */
 export interface SignatureLines {
-  /** They confirmed the answer, so these are their signature. */
+  /** The sender confirmed the answer, so these lines are their signature. */
   signature: string[];
-  /** They did not, so these are never taken for it. */
+  /** The sender did not confirm the answer, so these lines are never taken for a signature. */
   conditions: string[];
 }
 
@@ -98,7 +98,7 @@ export interface MailFacts {
   addressed: boolean;
   /** Everyone in To and Cc who is not the folder. */
   others: string[];
-  /** The count that it carries if Buckslip wrote it, or 0. */
+  /** The value of its hops header if Buckslip wrote it, or else 0. */
   hops: number;
   /** Who ran the import that brought it. */
   importedBy?: string;

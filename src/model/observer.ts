@@ -43,7 +43,7 @@ export const ObservedEvent = Type.Union([
 ]);
 export type ObservedEvent = Static<typeof ObservedEvent>;
 
-/** What is left out holds nothing back. */
+/** Selects events. A key that is left out matches every event. */
 export interface EventFilter {
   events?: readonly EventPattern[];
   folders?: readonly string[];

@@ -1,6 +1,6 @@
 import { storableText } from './json.ts';
 
-/** Every way in which Buckslip says no, with its HTTP status. The codes are stable. */
+/** Every error code, with its HTTP status. Clients rely on the codes, so they never change. */
 export const STATUS_OF = {
   bad_request: 400,
   unauthorized: 401,
@@ -45,13 +45,13 @@ export interface Problem {
   operation?: number;
 }
 
-/** A problem on its way up the stack. Any other exception is a fault of ours. */
+/** An expected error, which the caller is told of. Any other exception is a bug of ours. */
 export class Refusal extends Error {
   readonly problem: Problem;
 
   constructor(code: ProblemCode, detail: string, more: Pick<Problem, 'problems' | 'tried'> = {}) {
     super(detail);
-    // It may quote text that was cut in the middle of a character.
+    // The detail may quote text that was cut in the middle of a character.
     this.problem = { code, detail: storableText(detail), ...more };
   }
 }

@@ -43,7 +43,10 @@ export interface EarlierValues {
   absent: string[];
 }
 
-/** The event whose scripts asked, or escalated. Of what scripts see, whatever is missing here is not known. */
+/**
+ * The event whose scripts asked or escalated, kept so that they can be run again after an edit. A script that then
+ * reads something that is missing here makes the edit fail.
+ */
 export interface RecordedEvent {
   seed: string;
   event: JsonObject;
@@ -53,13 +56,13 @@ export interface RecordedEvent {
   previous?: EarlierValues | null;
   /** The names that edits have changed since. */
   edited: string[];
-  /** It holds for one version of the table, so a migration removes it. */
+  /** Which scripts ran. It holds for one version of the table, so a migration removes it. */
   scripts?: {
     /** The indexes of the rows that were open to the event, whatever their conditions said. */
     rows: number[];
     /** An onEnter row asked. */
     onEntry: boolean;
-    /** What the scripts found, wherever they wrote something else. */
+    /** The values that the scripts overwrote. */
     overwritten: EarlierValues;
     /** The names that they had written before the onEnter rows ran. */
     setBeforeEntry: string[];
@@ -110,7 +113,7 @@ export interface Request {
   changed?: string[];
   /** An earlier request was about other content, so an answer through the API must say which one it means. */
   needsId?: boolean;
-  /** Absent where no edit could renew it. */
+  /** The event that opened the request. It is absent where no edit could renew the request. */
   occasion?: RecordedEvent;
   /** The events that escalated it, the latest for each row. A migration removes them. */
   escalations?: RecordedEvent[];
@@ -118,7 +121,7 @@ export interface Request {
   escalatedTo?: string[];
   seats: Seat[];
   answers: Answer[];
-  /** The ids of the tickets whose token was seen in other hands. */
+  /** The ids of the tickets whose token someone other than its owner may have seen. */
   exposed: string[];
   /** Who was asked by a quiet event, and has had no mail about it since. */
   unmailed?: string[];

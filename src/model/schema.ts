@@ -21,7 +21,7 @@ export const OneOrMany = <T extends TSchema>(schema: T, options?: { description:
 export const listOf = <T>(value: T | T[] | undefined): T[] =>
   value === undefined ? [] : Array.isArray(value) ? value : [value];
 
-/** A string of some form. The title completes "must be …" in a finding. */
+/** A string that matches a pattern. The title completes "must be …" in a finding. */
 export const StringMatching = (title: string, pattern: string, maxLength = MAX_ADDRESS_LENGTH) =>
   Type.String({ title, pattern: `^(?:${pattern})$`, maxLength });
 

@@ -88,13 +88,16 @@ export const actorOf = ({ email, aliases, roles }: Omit<Actor, 'credential'>, cr
 export const sessionIdOf = ({ credential }: Actor): string | undefined =>
   credential.kind === 'session' ? credential.id : undefined;
 
-/** The `issuedBy` of a credential that the actor makes for this account. One's own keeps the mark of the one in use. */
+/**
+ * The `issuedBy` of a credential that the actor makes for this account. A credential for one's own account inherits the
+ * issuer of the one in use, so that someone who was handed a token cannot hide that by making another.
+ */
 export function issuerFor(email: string, actor: Actor): string {
   if (actor.email !== email) return actor.email;
   return 'issuedBy' in actor.credential ? actor.credential.issuedBy : OPERATOR;
 }
 
-/** The people, as a decision sees them. */
+/** The users, as the engine looks them up. */
 export interface Directory {
   /** Finds a user by main address or alias, given in normal form. */
   user(address: string): User | null;

@@ -50,7 +50,7 @@ export class BackgroundJob {
     return worked;
   }
 
-  /** An outage is logged once, and not at every turn. */
+  /** An outage is logged once, and not at every round. */
   async #tryRound(): Promise<boolean> {
     try {
       const worked = await this.#round();
@@ -68,7 +68,7 @@ export class BackgroundJob {
 const BRIEF_WAIT_MS = 200;
 const MAX_ROUNDS = 5;
 
-/** Waits for work, but not for long. */
+/** Waits until the work ends, or for `BRIEF_WAIT_MS` at most. */
 export function waitBriefly(work: Promise<unknown>): Promise<unknown> {
   let timer: NodeJS.Timeout;
   const timeout = new Promise((resolve) => (timer = setTimeout(resolve, BRIEF_WAIT_MS)));
@@ -76,8 +76,8 @@ export function waitBriefly(work: Promise<unknown>): Promise<unknown> {
 }
 
 /**
- * Makes a duty's round of work that may be slow, such as events with slow scripts. Once the work has called `allowNext`
- * and a moment has passed, the next round starts beside it. Work is reported as found until all of it has ended.
+ * Wraps slow work for a `BackgroundJob`, so that one slow round does not hold up the next. Once a round has called
+ * `allowNext` and a moment has passed, another starts beside it. The job counts as busy until all rounds have ended.
  */
 export function overlapping(work: (allowNext: () => void) => Promise<boolean>): () => Promise<boolean> {
   const underWay = new Set<Promise<unknown>>();

@@ -19,7 +19,7 @@ export class BufferBuilder {
   #memory: ArrayBuffer | undefined;
   #length = 0;
 
-  /** Only addresses are set aside for `maxBytes` bytes, and no memory. */
+  /** `maxBytes` reserves address space only. Memory is taken as chunks are added. */
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
   }
@@ -53,11 +53,11 @@ export async function concatChunks(chunks: Chunks, maxBytes: number): Promise<Bu
   return builder.bytes();
 }
 
-/** The memory of those that are large piles. It can move to another thread with no copy. */
+/** The memory behind the large buffers that a `BufferBuilder` made. It can move to another thread with no copy. */
 export const transferablesOf = (buffers: Uint8Array[]): ArrayBuffer[] =>
   buffers.flatMap(({ buffer }) => (buffer instanceof ArrayBuffer && buffer.resizable ? buffer : []));
 
-/** Empties large piles. The garbage collector would let several of them gather first. */
+/** Frees large buffers from a `BufferBuilder` at once. The garbage collector would let several of them gather first. */
 export function release(buffers: Uint8Array[]): void {
   for (const memory of transferablesOf(buffers)) if (memory.byteLength) memory.resize(0);
 }
@@ -97,7 +97,7 @@ export async function* byteRange(chunks: AsyncIterable<Buffer>, start: number, e
   }
 }
 
-/** By its byte order mark; else UTF-8 if it is that; else what its markup declares; else Western, as HTML does. */
+/** Tries the byte order mark, then UTF-8, then what the markup declares, and last Windows-1252, as HTML does. */
 function encodingOf(bytes: Buffer): string {
   if (['fffe', 'feff'].includes(bytes.toString('hex', 0, 2))) return 'utf-16';
   if (isUtf8(bytes)) return 'utf-8';
@@ -105,5 +105,5 @@ function encodingOf(bytes: Buffer): string {
   return declared && iconv.encodingExists(declared) ? declared : 'windows-1252';
 }
 
-/** For text that comes with no word of its charset. */
+/** Decodes text whose charset is not stated. */
 export const decodeText = (bytes: Buffer): string => iconv.decode(bytes, encodingOf(bytes));

@@ -1,6 +1,6 @@
 import { Refusal } from '../model/problem.ts';
 
-/** Runs work under one name one piece at a time, in order of arrival. */
+/** Runs the work that shares a key one piece at a time, in order of arrival. */
 export class KeyedMutex {
   readonly #last = new Map<string, Promise<unknown>>();
 
@@ -13,7 +13,7 @@ export class KeyedMutex {
   }
 }
 
-/** Shares out an amount, such as bytes of memory, in order of asking. Work that needs more than all of it runs alone. */
+/** Limits work by a weight, such as bytes of memory, in order of arrival. Work that is over the limit runs alone. */
 export class WeightedSemaphore {
   readonly #whole: number;
   readonly #waiting: { amount: number; start(): void }[] = [];
@@ -51,7 +51,7 @@ interface Worker<In, Out> {
   close(): Promise<void> | void;
 }
 
-/** One worker, which lives only while there is work, with a short queue. */
+/** A worker that is started for a call, and closed once its short queue is empty. */
 export class OnDemandWorker<In, Out> {
   readonly #start: () => Worker<In, Out>;
   readonly #queue: { maxWaiting: number; noun: string };

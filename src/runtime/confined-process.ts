@@ -1,5 +1,5 @@
-// A process and not a thread: Node's permissions hold for a whole process, and a thread's memory limit leaves out
-// buffers, which are what a file that unpacks endlessly fills.
+// This uses a process and not a thread, because Node's permissions hold for a whole process, and because a thread's
+// memory limit does not count buffers, which are what a decompression bomb fills.
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,16 +22,16 @@ export interface ReadFailure {
 
 export type ConfinedMessage<In> = { piece: Buffer } | { input: In };
 
-/** Its memory is given back after this long without work. */
+/** The process ends after this long without work, to give its memory back. */
 const IDLE_MS = 10_000;
-/** These come from an operator, and so are no fault of the file. */
+/** An operator sends these signals, so the file is not to blame for them. */
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** What is not allowed here is denied: writing, the network, programs, addons, FFI and the inspector. */
 const permissions = (): string[] => [
   '--permission',
   ...codePaths().map((path) => `--allow-fs-read=${path}`),
-  // For the watchdog. A thread can shed its permissions, so this one is dropped before any file is taken.
+  // The watchdog is a thread. A thread can shed its permissions, so this one is dropped before any file is taken.
   '--allow-worker',
   // SQLite opens files by itself, where no permission is checked.
   '--no-experimental-sqlite',
@@ -59,7 +59,7 @@ export class ConfinedProcess<In, Out extends object> {
     return answer;
   }
 
-  /** It has no handler for SIGTERM, which therefore ends it even in an endless loop. A later call starts another. */
+  /** Ends the process, even in an endless loop, since it has no handler for SIGTERM. A later call starts another. */
   close(): void {
     this.#child?.kill();
     this.#child = undefined;
@@ -91,7 +91,7 @@ export class ConfinedProcess<In, Out extends object> {
     try {
       return await Promise.race([ending, handOver()]);
     } catch (error) {
-      // It may hold part of this file.
+      // The process may hold part of this file, which must not reach the next call.
       this.close();
       throw error;
     } finally {

@@ -5,7 +5,7 @@ import type { ConfinedMessage, ReadFailure } from './confined-process.ts';
 
 const WATCH_EVERY_MS = 20;
 
-/** Call it in the program's own file. */
+/** Answers the calls of a `ConfinedProcess`. The module that the process runs must call this. */
 export function serveConfined<In, Out>(handle: (input: In, file: Buffer) => Promise<Out>): void {
   const limits = { megabytes: Number(process.argv[2]), server: process.ppid };
   new Worker(import.meta.filename, { workerData: limits }).unref();

@@ -1,3 +1,4 @@
+// Hashes, ids, and the enciphering of stored secrets.
 import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 
 export const sha256 = (data: string | Buffer): string => hash('sha256', data);
@@ -23,7 +24,7 @@ export function newId(): string {
 const CIPHER = 'aes-256-gcm';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
-/** What the database keeps, to tell its own secret from another. */
+/** The database stores this, so that a start with another secret is noticed. */
 export const fingerprintOf = (secret: string): string => sha256(`buckslip fingerprint ${secret}`);
 
 /** Enciphers what must be stored and read again, such as a mailbox's password. The key is not in the database. */

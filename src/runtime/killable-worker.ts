@@ -10,14 +10,14 @@ import {
 import { messageOf } from '../model/problem.ts';
 
 const WATCH_EVERY_MS = 25;
-/** For a thread that is seldom needed. */
+/** The idle time after which a thread that is seldom needed is stopped. */
 export const BRIEF_IDLE_MS = 30_000;
 /** A deadline and a step share one 64-bit cell, so that the watchdog never reads half of an update. */
 const STEP_BITS = 20n;
 
 /** The worker was ended for passing a deadline, or ran out of memory. */
 export class WorkerKilled extends Error {
-  /** What it had announced that it was working on. */
+  /** The step that it had last announced with `SetDeadline`. */
   readonly step: number;
 
   constructor(step: number) {
@@ -28,11 +28,11 @@ export class WorkerKilled extends Error {
 
 type Answer<Out> = { value: Out } | { error: string };
 
-/** What both ends hold. Each has its own end of the port. */
+/** What the main thread and the worker share. Each has its own end of the port. */
 interface Channel {
   /** The worker's deadline and step. */
   cell: BigInt64Array;
-  /** For the worker's questions, and rung when an answer is waiting there. */
+  /** Carries the worker's queries and their answers. `answerReady` wakes the worker, which blocks meanwhile. */
   port: MessagePort;
   answerReady: Int32Array;
 }
@@ -61,7 +61,7 @@ export class KillableWorker<In, Out> {
     this.#limits = limits;
   }
 
-  /** Optional: the first call does this too. */
+  /** Starts the thread ahead of time. Otherwise the first call does. */
   start(): Thread {
     if (this.#isClosed) throw new Error('the worker has been closed');
     if (this.#thread) return this.#thread;
@@ -162,7 +162,7 @@ export type SetDeadline = (step: number, ms: number) => void;
 
 /** The thread that called, as its worker sees it. */
 export interface MainThread {
-  /** Blocks until the call's informant has answered. If that fails, so does the call. */
+  /** Blocks until the call's `QueryHandler` has answered. If that fails, so does the call. */
   ask(this: void, query: unknown): unknown;
   /** A stopwatch that stands still during `ask`, as the deadline does. */
   ownMs(this: void): number;
@@ -187,7 +187,7 @@ function callerOn({ cell, port, answerReady }: Channel): MainThread {
   };
 }
 
-/** The other end of a KillableWorker. Call it in the worker's own file. */
+/** Answers the calls of a `KillableWorker`. The module that the thread runs must call this. */
 export async function serveCalls<Settings, In, Out>(
   prepare: (settings: Settings, setDeadline: SetDeadline, caller: MainThread) => Promise<(input: In) => Promise<Out>>,
   movedWith?: (output: Out) => ArrayBuffer[],

@@ -7,7 +7,9 @@ type Mask = (text: string) => string;
 const withoutCredentials: Mask = (text) =>
   text.replace(/(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g, '$1(hidden)@').replace(/\bbks_[\w-]+/g, 'bks_(hidden)');
 
-/** Libraries hang what they were working on onto their errors: a row, a command with its password. That is left out. */
+/**
+ * Keeps only the safe parts of an error, since libraries attach their input to it: a row, or a command and password.
+ */
 function describe(error: unknown, mask: Mask, depth = 0): object {
   const { name, message = String(error), code, stack, cause } = Object(error) as Partial<NodeJS.ErrnoException>;
   const safe = (text: string) => mask(withoutCredentials(String(text)));

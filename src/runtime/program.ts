@@ -4,7 +4,7 @@ import { access, stat } from 'node:fs/promises';
 import { delimiter, resolve, sep } from 'node:path';
 
 export interface ProgramOptions {
-  /** Besides a PATH, the program gets only this: our own environment holds secrets. */
+  /** The program gets only these variables and a PATH, since our own environment holds secrets. */
   environment?: Record<string, string>;
   cwd?: string;
   input?: Buffer;

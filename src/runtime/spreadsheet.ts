@@ -104,7 +104,7 @@ export function parseYesNo(cell: string): boolean {
   throw new Refusal('bad_request', 'is neither yes nor no; write one of those');
 }
 
-export type DecimalMark = 'point' | 'comma';
+type DecimalMark = 'point' | 'comma';
 
 const NUMBER_WITH = {
   point: /^([+-]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,

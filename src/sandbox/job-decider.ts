@@ -14,7 +14,7 @@ import type { SiteCache } from './site-cache.ts';
 import { replay } from './privileged/replay.ts';
 import { batchTooLarge, type DecideCall, type TierSettings, type SandboxJob } from './protocol.ts';
 
-/** What a worker decides with. */
+/** What a worker thread keeps from one job to the next. */
 export interface WorkerState {
   settings: TierSettings;
   cache: SiteCache;
@@ -23,19 +23,19 @@ export interface WorkerState {
   stopwatch(this: void): number;
 }
 
-/** The job belongs in the slow lane. */
+/** Thrown in the quick tier for a job that must be decided in the slow one. */
 export class TooSlow extends Error {}
 
 const TIMED_OUT: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
 /** A batch whose events are each quick enough may still be slow as a whole. */
 const QUICK_JOB_MS = 400;
-/** For compiling a table, which its first event should not pay for. */
+/** The deadline for work that an event's own time should not pay for, such as compiling its table. */
 const COMPILE_MS = 10_000;
 
 /** What a caller sends comes back in the item, in the entry's `changes`, and maybe in its `ownChanges`. */
 const COPIES_OF_INPUT = 3;
 
-/** The letters of a request share one sheet, which repeats the item, so it is not counted for each of them. */
+/** The letters of a request share their content, which repeats the item, so it is not counted for each of them. */
 function sizeOfDecision({ item, entry, letters, webhooks, problem }: Decision): number {
   let size = sizeOf(item) + sizeOf(entry.details) + sizeOf(webhooks) + sizeOf(problem);
   for (const { letter } of letters) size += sizeOf({ ...letter, sheet: undefined });

@@ -9,22 +9,22 @@ import type { ScriptWork, Transcript } from './privileged/protocol.ts';
 
 export interface TierSettings {
   limits: Limits;
-  /** The running time that one event gets in this lane. */
+  /** The running time that one event gets in this tier. */
   runningMs: number;
   /** When the watchdog steps in, for work that cannot be interrupted. */
   killMs: number;
-  /** How many people one event may look up who are not at hand. */
+  /** How many people one event may look up who are not in the cache. */
   lookUps: number;
-  /** An event that needs more than that is passed on, and not failed. */
+  /** An event that passes these limits goes to the slow tier, and does not fail. */
   defersToSlow: boolean;
 }
 
 export interface SandboxJob extends Job {
-  /** When it was first decided, by the clock that ids go by. */
+  /** When it was first decided, by the system's clock, from which the ids of routed items are made. */
   begunAt?: number;
   /** The size of the items that it names, once they have been found too large for a group. */
   itemBytes?: number;
-  /** Of its privileged events, by seed. */
+  /** The transcripts of its privileged events, by seed. */
   transcripts?: Record<string, Transcript>;
 }
 
@@ -40,7 +40,7 @@ export const batchTooLarge = (): Refusal =>
     `The items, audit entries and mail of this batch come to more than ${MAX_BATCH_BYTES / 2 ** 20} MB, with an item counted once for each operation on it. Nothing was written. Send fewer operations at a time.`,
   );
 
-/** Jobs that are decided in one crossing, with the items and folders that they name. */
+/** Jobs that are decided in one call to the worker, with the items and folders that they name. */
 export interface Group {
   jobs: SandboxJob[];
   items: Item[];
@@ -50,8 +50,9 @@ export interface Group {
 }
 
 /**
- * `slow`: decide it in the slow lane. `later`: its turn did not come. `fault`: a mistake of ours.
- * `refused`: the whole job is refused, and leaves no trace.
+ * The outcomes of a job, or why it has none. `slow`: it needs the slow tier. `later`: it must wait for another group.
+ * `work`: a privileged script must run first. `refused`: it is refused whole, with no audit entry. `fault`: a bug of
+ * ours.
  */
 export type JobResult = Outcome[] | 'slow' | 'later' | { work: ScriptWork } | { refused: Problem } | { fault: string };
 
@@ -63,7 +64,7 @@ export interface DecideCall {
   group: Group;
   /** What the worker knows of people holds only while this stays the same. */
   directoryVersion: number;
-  /** Events, counted through the whole group, that had to be killed. */
+  /** The indexes of the events, counted through the whole group, for which the worker had to be killed. */
   killedSteps: number[];
 }
 

@@ -4,8 +4,8 @@ import { modulePath } from '../runtime/package.ts';
 import type { SandboxAnswer, SandboxCall, Group, TierSettings, TableReport, JobResult, Lookup } from './protocol.ts';
 
 /**
- * Every event starts in the quick lane, with a fraction of its time. One that needs more is decided again in the
- * slow lane, which is safe because restricted scripts are pure. So a slow script holds up only other slow scripts.
+ * Every event starts in the quick tier, with a fraction of its time. One that needs more is decided again in the slow
+ * tier, which is safe because restricted scripts are pure. So a slow script holds up only other slow scripts.
  */
 const TIERS = {
   quick: { runningMs: 50, killMs: 250, lookUps: 100, defersToSlow: true },
@@ -18,7 +18,7 @@ const TIERS = {
 };
 export type SandboxTier = keyof typeof TIERS;
 
-/** What the sandbox may reach. */
+/** Answers the worker's look-ups. `version` changes whenever the answers may have changed. */
 export interface LookupSource {
   readonly version: number;
   lookUp(lookup: Lookup): Promise<unknown>;
@@ -46,12 +46,12 @@ export class Sandbox {
     if (warm) this.#workers.quick.start();
   }
 
-  /** One with threads of its own, for work that no real event should wait for. */
+  /** A second sandbox with its own threads, for work that no real event should wait for. */
   get aside(): Sandbox {
     return (this.#aside ??= new Sandbox(this.#limits, { warm: false }));
   }
 
-  /** Gives a verdict for each job. */
+  /** Gives a result for each job. If the worker has to be killed, the other jobs lose only time. */
   async decide(tier: SandboxTier, group: Group, lookups: LookupSource): Promise<JobResult[]> {
     const killedSteps: number[] = [];
     for (;;) {

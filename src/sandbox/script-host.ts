@@ -20,7 +20,7 @@ const WRITABLE_PARTS = ['subject', 'fields', 'readers', 'authors', 'attachments'
 export const NAME_LISTS = { writableParts: WRITABLE_PARTS, valueNames: VALUE_NAMES, effectNames: EFFECT_NAMES };
 
 /** The writable parts of an item, with the changes that actions report. The original is shared, never changed. */
-export class WrittenItem {
+class WrittenItem {
   readonly #parts: JsonObject = {};
   /** Made at the first change to a single field. */
   #fields: Map<string, Json> | undefined;
@@ -57,7 +57,7 @@ export class WrittenItem {
  */
 export abstract class ScriptHost implements Host {
   protected readonly scope: Scope;
-  /** The first reason to stop. It stands, whatever the script does next. */
+  /** The first failure. It stands even if the script catches the exception. */
   protected failure: unknown;
   protected row: Row | undefined;
   protected script: ScriptName = 'common';
@@ -141,7 +141,7 @@ export abstract class ScriptHost implements Host {
   /** The limit that an error in a script stands for, if any. */
   protected abstract limitNamedBy(message: string): string | undefined;
 
-  /** What no action wrote to is shared with the scope's item. */
+  /** The results so far. The parts of the item that no action wrote to are shared with the scope, and not copied. */
   protected soFar(): ScriptResults {
     return { item: this.#item.current(), effects: [...this.#effects] };
   }

@@ -7,7 +7,7 @@ import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts
 import type { Directory, User } from '../model/user.ts';
 import type { Lookup } from './protocol.ts';
 
-/** What the worker knows of the site. For anything else it asks the main thread, and waits. */
+/** The worker's cache of people, folders and tables. On a miss it asks the main thread, and blocks. */
 export class SiteCache implements Directory, Endpoints {
   readonly #users = new LRUCache<string, { user: User | null }>({ max: 50_000 });
   readonly #roles = new LRUCache<string, string[]>({ max: 1000 });
@@ -23,7 +23,7 @@ export class SiteCache implements Directory, Endpoints {
     this.#ask = ask;
   }
 
-  /** What is known holds only for one version of the site. */
+  /** Empties the cache if the site has changed. Tables stay, since a published version never changes. */
   advanceTo(version: number): void {
     if (version === this.#version) return;
     this.#version = version;

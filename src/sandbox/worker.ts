@@ -1,3 +1,4 @@
+// The thread in which events are decided and tables are checked.
 import { decideJob, ItemOverlay, type ItemSource } from '../engine/job.ts';
 import { MAX_GROUP_BYTES } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
@@ -23,8 +24,8 @@ async function resultOf(job: SandboxJob, source: ItemSource, decider: JobDecider
   }
 }
 
-/** Decides jobs in order. One that is put off takes with it the later ones on the same items. */
-export async function decideGroup(worker: WorkerState, call: DecideCall): Promise<JobResult[]> {
+/** Decides jobs in order. Once a job is deferred, so are the later ones on the same items, to keep their order. */
+async function decideGroup(worker: WorkerState, call: DecideCall): Promise<JobResult[]> {
   const { group } = call;
   const items = new Map(group.items.map((item) => [item.id, item]));
   const folders = new Map(group.folders.map((folder) => [folder.name, folder]));

@@ -23,7 +23,7 @@ const itemIdsOf = (jobs: SandboxJob[]): string[] => [
  * Loads the items of as many of the first jobs as fit in memory together, and of one at least. It takes a second
  * statement only where they do not all fit.
  */
-export async function loadGroup(db: Db, all: SandboxJob[]): Promise<{ jobs: SandboxJob[]; loaded: StoredItem[] }> {
+async function loadGroup(db: Db, all: SandboxJob[]): Promise<{ jobs: SandboxJob[]; loaded: StoredItem[] }> {
   const { loaded, sizes } = await loadItemsWithin(db, itemIdsOf(all), MAX_GROUP_BYTES);
   if (loaded) return { jobs: all, loaded };
 
@@ -79,7 +79,7 @@ function recordJob(recorder: Recorder, { submission, submitted }: QueuedJob, out
   }
 }
 
-/** Loads what jobs need, and decides them. It stores nothing. Jobs for which there is no room get no verdict. */
+/** Loads what the jobs need, and decides them. It stores nothing. Jobs that do not fit in memory get no result. */
 export async function loadAndDecide(parts: CommitParts, tier: SandboxTier, all: SandboxJob[]) {
   const { db, clock, registry, sandbox, privilegedAuthors } = parts;
   for (const job of all) job.begunAt ??= Date.now();
@@ -95,7 +95,7 @@ export async function loadAndDecide(parts: CommitParts, tier: SandboxTier, all: 
   return { loaded, now, results };
 }
 
-/** Loads, decides and commits a group: two statements and one crossing to the sandbox, however many events. */
+/** Loads, decides and commits a group, in two statements and one call to the sandbox, however many events it has. */
 export async function commitGroup(
   parts: CommitParts,
   tier: SandboxTier,

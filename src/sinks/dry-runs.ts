@@ -16,7 +16,7 @@ export interface DryRunResult {
 
 /** Decides events as the sinks do, but in threads of its own, and commits nothing. */
 export class DryRuns {
-  /** What prepares an event for a dry run should work with these too. */
+  /** The parts with the dry runs' own sandbox. Use them to prepare an event too, so that real events do not wait. */
   readonly parts: CommitParts;
   readonly #mutex = new KeyedMutex();
   readonly #waiting: string[] = [];
@@ -25,7 +25,7 @@ export class DryRuns {
     this.parts = { ...parts, sandbox: parts.sandbox.aside };
   }
 
-  /** Each caller has one under way at a time, so that callers take turns. */
+  /** Each caller has one dry run under way at a time, so that no caller holds up the others. */
   async run(caller: string, submission: Submission): Promise<DryRunResult[]> {
     const waiting = this.#waiting;
     if (waiting.length >= MAX_WAITING || waiting.filter((one) => one === caller).length >= MAX_WAITING_EACH) {
@@ -41,7 +41,7 @@ export class DryRuns {
 
   async #decide({ events, atomic = false }: Submission): Promise<DryRunResult[]> {
     const seeded = events.map(({ event }) => ({ event, seed: randomUUID() }));
-    // The slow lane gives an event all of its time, so its verdict is the one that a real event ends with.
+    // The slow tier gives an event all of its time, so its result is the one that a real event would end with.
     const { loaded, results } = await loadAndDecide(this.parts, 'slow', [{ events: seeded, atomic }]);
     const [result] = results;
     if (typeof result === 'object' && 'work' in result) {

@@ -21,7 +21,7 @@ interface Parts {
 export interface IdempotencyKey {
   email: string;
   key: string;
-  /** Of the method, path and body. */
+  /** A hash of the method, path and body. */
   fingerprint: string;
 }
 
@@ -29,8 +29,9 @@ export interface IdempotencyKey {
 export type Respond = (outcomes: Outcome[], isAbridged?: boolean) => Promise<StoredResponse>;
 
 /**
- * Submits unless this key was used before, and gives the first response either way. Twins on one node take turns.
- * Between nodes, the response commits with the write under a unique key, so one wins and the others find what it left.
+ * Submits unless this key was used before, and gives the first response either way. On one node, requests with the same
+ * key run one at a time. Between nodes, the response commits with the write under a unique key, so one request wins and
+ * the others find its response.
  */
 export function submitOnce(parts: Parts, key: IdempotencyKey, submission: Submission, respond: Respond) {
   const name = `${key.email} ${key.key}`;

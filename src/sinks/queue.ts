@@ -13,11 +13,13 @@ export interface QueuedJob {
   job: SandboxJob;
   /** Its events by seed, with those that its scripts have queued. */
   submitted: Map<string, Submitted>;
-  /** Once it has met a privileged script. */
+  /** Set once the job needs a privileged script. */
   scripts?: PrivilegedJob;
   bytes: number;
   tier: SandboxTier;
-  /** The most jobs that it may share a group with. It is halved whenever its group fails, until the cause is alone. */
+  /**
+   * The size of the largest group that it may join. It is halved whenever its group fails, until the cause is alone.
+   */
   maxGroupSize: number;
   /** How often it has lost a race with another node. */
   races: number;
@@ -55,14 +57,14 @@ export class JobQueue {
     this.#bytes -= queued.bytes;
   }
 
-  /** What part of all submissions is in this lane, and in no group yet. */
+  /** The fraction of all queued jobs that is in this tier, and in no group yet. */
   untakenShare(tier: SandboxTier): number {
     let untaken = 0;
     for (const queued of this.#jobs) if (!queued.taken && queued.tier === tier) untaken++;
     return untaken && untaken / this.#jobs.size;
   }
 
-  /** Those in the group stay in line, marked as taken, so that one that must be decided again keeps its place. */
+  /** Makes the next group. Its jobs stay queued, marked as taken, so that one that is decided again keeps its place. */
   takeGroup(tier: SandboxTier): QueuedJob[] {
     const group: QueuedJob[] = [];
     const held = new Set<string>();

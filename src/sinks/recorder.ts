@@ -47,7 +47,10 @@ interface Touched {
   item: Item;
   chain: ChainEnd;
   progressHash: string | undefined;
-  /** The time in its row of the timers table. Undefined once a timer has claimed that row, which must be set again. */
+  /**
+   * The time in its row of the timers table. It is undefined after a timer event, whose claimed row must be written
+   * again.
+   */
   dueAt: number | null | undefined;
 }
 
@@ -98,7 +101,7 @@ export class Recorder {
   recordRouted(seed: string, decision: Decision): void {
     const item = decision.item as Item;
     this.record({ type: 'create', itemId: item.id }, seed, decision);
-    // As it arrived: its scripts may have dropped a file, and still mailed it.
+    // This goes by the item as it arrived, since its scripts may have dropped a file and still mailed it.
     const { changes = {}, ownChanges = changes } = decision.entry.details;
     const hashes = [...bodiesOf(withChanges(NO_CONTENT, ownChanges)), ...(item.origin ? [item.origin.rawHash] : [])];
     for (const hash of new Set(hashes)) this.#writes.add('bodyRefs', { itemId: item.id, hash });
@@ -153,7 +156,7 @@ export class Recorder {
     return { item, chain, progressHash: item && progressHash(item), dueAt: nextDueAt(item) };
   }
 
-  /** Everyone who is asked sees the same sheet, which may be large, so it is stored once. */
+  /** Everyone who is asked sees the same content, which may be large, so it is stored once. */
   #withSheetStored(item: Item, letter: Letter, sheets: Map<RequestContent, string>): Letter<string> {
     if (letter.kind !== 'request') return letter;
     let hash = sheets.get(letter.sheet);

@@ -12,7 +12,9 @@ import { findWorkflow, loadConfigurations, loadFolders, siteVersion, type Stored
 import type { Db } from '../store/sql.ts';
 import { findUsers, membersOf } from '../store/users.ts';
 
-/** What is known at one version of the site. A load that a change overtakes lands in a snapshot that nobody reads. */
+/**
+ * The cache for one version of the site. A load that finishes after a change fills the old snapshot, and does no harm.
+ */
 class Snapshot {
   readonly users = new LRUCache<string, { user: User | null }>({ max: 20_000 });
   readonly tokens = new LRUCache<string, StoredToken>({ max: 20_000 });
@@ -31,7 +33,7 @@ class Snapshot {
   }
 }
 
-/** Users, tokens, folders, tables and configurations, remembered until the site's version moves. */
+/** Caches users, tokens, folders, tables and configurations, until the site's version changes. */
 export class Registry implements LookupSource {
   readonly #db: Db;
   readonly #tables = new LRUCache<string, { published: Published; table?: Table }>({ max: 5000 });
@@ -54,7 +56,7 @@ export class Registry implements LookupSource {
     if (version > this.#known.version) this.#known = new Snapshot(version, folders, configurations);
   }
 
-  /** By name, with their secrets still sealed. */
+  /** The configurations of one kind by name, with their secrets still enciphered. */
   configured<Kind extends ConfigurationKind>({ noun }: Kind): ReadonlyMap<string, Configured<Kind>> {
     return (this.#known.configured.get(noun) ?? new Map()) as Map<string, Configured<Kind>>;
   }
@@ -63,7 +65,7 @@ export class Registry implements LookupSource {
     return [...this.#known.folders.values()];
   }
 
-  /** For a folder that has been found before. */
+  /** Reads only the cache, for a folder that has been found before. */
   knownFolder(name: string): Folder | undefined {
     return this.#known.folders.get(name);
   }
@@ -78,7 +80,7 @@ export class Registry implements LookupSource {
     return pick(this.#known);
   }
 
-  /** By main address or alias, in normal form. */
+  /** Finds a user by main address or alias, given in normal form. */
   async user(address: string): Promise<User | null> {
     const { users } = this.#known;
     const known = users.get(address) ?? { user: (await findUsers(this.#db, [address])).get(address) ?? null };
@@ -102,7 +104,7 @@ export class Registry implements LookupSource {
     return token;
   }
 
-  /** For reading its rows. Its scripts and its schema run only in the sandbox. */
+  /** Compiles a table for reading its rows. Its fields schema is left out, since that may run only in the sandbox. */
   async table(ref: WorkflowRef): Promise<Table> {
     const known = await this.#version(ref);
     const { published } = known;
@@ -113,7 +115,7 @@ export class Registry implements LookupSource {
     return (await this.#version(ref)).published;
   }
 
-  /** For a table that is needed before it has been committed. */
+  /** Caches a table, which an ad-hoc item needs before the table has been committed. */
   remember(published: Published): { published: Published; table?: Table } {
     const known = { published };
     this.#tables.set(workflowKey(published), known);

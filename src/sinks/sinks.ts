@@ -16,7 +16,7 @@ import { JobQueue, type QueuedJob } from './queue.ts';
 
 /** One group loads, one is decided and one commits. More would only make the groups smaller. */
 const GROUPS_AT_ONCE: Record<SandboxTier, number> = { quick: 3, slow: 1 };
-/** Much of a group's cost is fixed. So under load, less than a group's share waits for company, but no longer than this. */
+/** Much of a group's cost is fixed, so under load a small group waits this long for more jobs. */
 const GATHER_MS = 3;
 const MAX_WAITING_EVENTS = 20_000;
 const MAX_WAITING_BYTES = 512 * 2 ** 20;
@@ -30,7 +30,7 @@ const bytesOf = ({ events, extraBytes = 0 }: Submission): number =>
  * so nothing waits when all is idle, and under load one flush of the disk serves many events.
  */
 export class Sinks extends EventEmitter<{ committed: [Writes] }> {
-  /** For submitters whose twins must not run side by side. */
+  /** Lets requests that share an idempotency key run one at a time. */
   readonly mutex = new KeyedMutex();
   readonly dryRuns: DryRuns;
   readonly #parts: CommitParts;
@@ -73,7 +73,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     await this.submit({ events: [], alongside: add, extraBytes });
   }
 
-  /** After the current turn of the event loop, so that requests that were read together go together. */
+  /** Starts groups after this turn of the event loop, so that requests that were read together commit together. */
   #schedule(): void {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
@@ -128,7 +128,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     else this.#fail(queued, new Error(result.fault));
   }
 
-  /** The job keeps its items meanwhile, but no place in a group, so only events on those items wait for it. */
+  /** The job stays queued meanwhile but is in no group, so only events on the same items wait for it. */
   async #doScriptWork(queued: QueuedJob, work: ScriptWork): Promise<void> {
     const { job, submitted, submission } = queued;
     try {
@@ -150,7 +150,7 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     this.#end(queued, () => queued.reject(error), error);
   }
 
-  /** Whatever is not failed here is decided again, from the items as they are then. */
+  /** Handles a group that failed to commit. The jobs that are not failed here are decided again, in smaller groups. */
   async #recover(group: QueuedJob[], error: unknown): Promise<void> {
     // Two nodes that tried again in step would collide again.
     if (isConflict(error)) await sleep(Math.random() * Math.min(group[0]?.races ?? 0, 20));

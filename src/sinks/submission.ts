@@ -21,9 +21,9 @@ export interface Submission {
   events: Submitted[];
   /** The first event that is refused undoes the others, and is the only outcome. */
   atomic?: boolean;
-  /** The bodies are stored even so, as those of mail must be. */
+  /** Stores the bodies even if the event is refused, as mail needs. */
   keepsBodies?: boolean;
-  /** The same whenever its submitter repeats it. */
+  /** Identifies a submission that is repeated, so that its privileged actions do not run twice. */
   key?: string;
   /** How many bytes it holds in memory besides its bodies. */
   extraBytes?: number;

@@ -7,7 +7,7 @@ import { TIMERS } from '../store/items/items.ts';
 import { addIncident } from './recorder.ts';
 import type { Sinks } from './sinks.ts';
 
-/** A backlog comes in portions, and live events join the line between them. */
+/** A backlog of timers is fired in batches of this size, so that live events are queued between them. */
 const TIMERS_AT_ONCE = 400;
 
 interface Parts {
@@ -29,7 +29,7 @@ async function fire({ sinks, clock }: Parts, itemId: string, folder: string): Pr
   }
 }
 
-/** Wakes the items whose time has come, and says whether there were any. */
+/** Fires the timers that are due, and says whether there were any. */
 export function fireDueTimers(parts: Parts, allowNext: () => void): Promise<boolean> {
   return withClaimed(parts, TIMERS, TIMERS_AT_ONCE, (due) => {
     allowNext();

@@ -28,7 +28,10 @@ function checkHead({ findings, valid: { script, fields, calendar } }: TableDraft
   ];
 }
 
-/** `rows` are those without errors. What a missing row could disprove is said only of a table with none, which has a `analysis`. */
+/**
+ * `rows` are those without errors. Warnings that a missing row could disprove need an `analysis`, which only a table
+ * without errors has.
+ */
 function* warningsOf(table: TableDraft, rows: Row[], parsed: TableScripts, analysis?: ScriptAnalysis) {
   const graph = new StateGraph(rows);
   const rowsFor = indexRows(rows);

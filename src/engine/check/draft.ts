@@ -7,12 +7,14 @@ import { checker, didYouMean, listOf, Strict } from '../../model/schema.ts';
 import { MAX_ROWS, RowSchema, TableSchema, type RowSource, type TableSource } from '../../model/table.ts';
 import { under } from '../table/fields.ts';
 
-/** A part of a table that may be faulty. The other checks go on with what is sound, so that no fault hides another. */
+/**
+ * A part of a table that may have errors. The other checks go on with its valid keys, so that no error hides another.
+ */
 interface Draft<T> {
   path: string;
   /** The keys that have the right shape. */
   valid: Partial<T>;
-  /** Every value, a misspelt key's under its right name. It keeps one slip from being reported as several. */
+  /** Every value, with misspelt keys corrected. It keeps one typing mistake from being reported as several errors. */
   intended: JsonObject;
   findings: Finding[];
 }

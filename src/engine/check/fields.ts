@@ -41,7 +41,7 @@ const LATER_KEYWORDS = new Set([
   'dependentRequired',
   'dependentSchemas',
 ]);
-// ajv's own. With "$async", a check gives a promise, which would pass for a yes.
+// These keywords are ajv's own. With "$async", a check gives a promise, which would be taken for success.
 const NOT_JSON_SCHEMA = ['$async', 'id'];
 const LATEST_DRAFT = 'https://json-schema.org/draft/2020-12/schema';
 
@@ -91,7 +91,7 @@ function* silentMistakes([schema, path]: Subschema, keywords: string[], formats:
   }
 }
 
-/** One for each place: the meta-schema's unions complain several times of one value. */
+/** Checks against the meta-schema, with one finding for each place, since its unions report one value several times. */
 function metaFindings(ajv: Ajv, { $schema: _draft, ...schema }: JsonObject): Finding[] {
   if (ajv.validateSchema(schema) === true) return [];
   const findings = findingsOf(ajv.errors ?? []);

@@ -15,9 +15,9 @@ function group(moves: readonly Move[], keysOf: (move: Move) => string[]): Map<st
 /** The states of a table and the rows between them. Every condition is taken to be one that can hold. */
 export class StateGraph {
   readonly moves: readonly Move[];
-  /** Those that a row leads to. */
+  /** The states that a row leads to. */
   readonly states: readonly string[];
-  /** Those that an item can be created in. */
+  /** The states that an item can be created in. */
   readonly initial: readonly string[];
   readonly #from: Map<string, Move[]>;
   readonly #into: Map<string, Move[]>;

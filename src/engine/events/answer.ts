@@ -93,7 +93,7 @@ export async function retryOutcome(ctx: EventContext, event: OutcomeEvent): Prom
   await receive(ctx, { from, choice, comment, via, text: comment, outcome: request.outcome });
 }
 
-/** A retry is tied to the request of this moment, so that it cannot answer a later one. */
+/** Raises an incident. Its retry names the present request, so that it cannot answer a later one. */
 export function answerFailed(ctx: EventContext, event: AnswerEvent | OutcomeEvent, { detail }: Problem): void {
   if (event.type === 'outcome') return ctx.report('outcome', event.request, detail, { event });
   const { email } = event.actor;

@@ -71,7 +71,7 @@ function checkOwnChanges(ctx: EventContext): string[] {
   return changed;
 }
 
-/** Someone who may only read gets no further, unless a row names them. */
+/** Refuses someone who may only read the item, unless a row's `by` names them. */
 function checkMayTry({ item, input }: EventContext, actor: Actor, rows: readonly Row[], verb: string): void {
   if (mayChange(actor, item, input.folder) || rows.some((row) => row.by && admits(row.by, actor, item))) return;
   throw new Refusal('forbidden', `You may not ${verb} this item.`);

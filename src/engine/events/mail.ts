@@ -1,3 +1,4 @@
+// Events that mail raises. `reply` decides whether mail is someone's answer, and is the guard against false approvals.
 import type { ExposureEvent, FollowUpEvent, ReplyEvent, UndeliveredEvent } from '../../model/event.ts';
 import { describeRemoval } from '../../model/item.ts';
 import type { Automatic, MailFacts, Reading } from '../../model/message.ts';
@@ -21,13 +22,13 @@ const AUTOMATIC_KINDS: Record<Automatic['kind'], string> = {
   robot: 'written by a program',
 };
 
-export const describeAutomatic = ({ kind, sign }: Automatic): string => `It is ${AUTOMATIC_KINDS[kind]} (${sign}).`;
+const describeAutomatic = ({ kind, sign }: Automatic): string => `It is ${AUTOMATIC_KINDS[kind]} (${sign}).`;
 
-export function markExposed({ item: { request } }: EventContext, { id, requestId }: Ticket): void {
+function markExposed({ item: { request } }: EventContext, { id, requestId }: Ticket): void {
   if (request?.id === requestId && !request.exposed.includes(id)) request.exposed.push(id);
 }
 
-/** Someone whose answer is awaited, and who gives it in reply to other mail, would believe that it had counted. */
+/** Asks again someone who gave their answer in reply to other mail, since they would believe that it had counted. */
 function redirectAnswer(ctx: EventContext, person: string, { words }: MailFacts): void {
   const { request } = ctx.item;
   if (!request || request.id === ctx.input.seed) return;
@@ -40,11 +41,14 @@ function redirectAnswer(ctx: EventContext, person: string, { words }: MailFacts)
   askAgain({ ctx, request, seat, person }, 'unclear', reason, false);
 }
 
-/** A program's mail may be the very thing that the item waits for, such as a corrected invoice. An echo never is. */
+/**
+ * Handles mail in an item's thread. Mail from a program or a list raises onReceive, since it may be what the item waits
+ * for, such as a corrected invoice. Bounces, receipts and automatic replies do not.
+ */
 export async function followUp(ctx: EventContext, { mail, actor }: FollowUpEvent): Promise<void> {
   if (ctx.item.deleted) throw new Refusal('not_found', describeRemoval(ctx.item));
   const { automatic, importedBy } = mail;
-  // Old mail is only filed: it must not change what a request covers, nor be answered.
+  // Imported mail is only filed: it must not change what a request covers, nor be answered.
   if (importedBy) return;
   if (automatic && automatic.kind !== 'robot' && automatic.kind !== 'list') {
     return ctx.ignore(describeAutomatic(automatic));
@@ -121,13 +125,16 @@ function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean
   return wasExposed ? 'Earlier mail showed the reply address in other hands.' : undefined;
 }
 
-/** Only earlier mail counts against a token, so this gives what was known before, and then notes what this mail shows. */
+/**
+ * Marks the token as exposed if this mail shows it to others, and says whether it was exposed before. Only earlier mail
+ * counts against a reply.
+ */
 function noteExposure(ctx: EventContext, event: ReplyEvent): boolean {
   const { mail, ticket } = event;
   const wasExposed = ctx.item.request?.exposed.includes(ticket.id) ?? false;
   const hands = mail.automatic?.kind === 'bounce' ? [] : [mail.origin.from, ...mail.others];
   const isInOtherHands = event.enclosesToken || hands.some((address) => !isPerson(ctx, event, address));
-  // A token that needs no verified sender must not be of use to whoever reads the polled mailbox that it now lies in.
+  // A confirmation's token needs no verified sender, so whoever reads the polled mailbox must not be able to use it.
   const arrival = mail.origin.delivery?.arrival;
   const liesOpen = ticket.confirms && arrival?.via === 'imap' && !arrival.trusted;
   if (isInOtherHands || liesOpen) markExposed(ctx, ticket);
@@ -216,7 +223,7 @@ export async function reply(ctx: EventContext, event: ReplyEvent): Promise<void>
 export function replyFailed(ctx: EventContext, event: ReplyEvent, { code, detail }: Problem): void {
   noteExposure(ctx, event);
   ctx.entry.details.typed = event.mail.words.typed;
-  // What a script says on purpose is meant for people. Its faults are not.
+  // The message of `fail()` is meant for the sender, but a script's error is not.
   const why = code === 'refused' ? detail : 'The workflow failed on it, and an administrator has been told.';
   if (!event.mail.automatic) tell(ctx, event, `Your reply has been kept, but was not counted. ${why}`);
 }

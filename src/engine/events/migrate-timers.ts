@@ -15,7 +15,9 @@ const when = ({ after, every, at }: Row) => [after, every, at];
 const what = ({ action, newState }: Row) => [action, newState];
 const isDated = (row: Row) => row.at !== undefined;
 
-/** What makes two rows the same timer, surest first. Two rows with different names must agree in all else. */
+/**
+ * The ways to recognise a timer in a new version, surest first. A weak rule never pairs two rows that both have names.
+ */
 const MATCH_RULES: { of: (row: Row) => unknown[] | undefined; isWeak?: true }[] = [
   { of: (row) => [row.name, when(row), what(row), row.condition] },
   { of: (row) => (row.name === undefined ? undefined : [row.name, when(row)]) },
@@ -61,13 +63,16 @@ function carried(timer: Timer | undefined, row: Row, table: Table, now: number):
   const fresh = timerSince(timer.since, row, table);
   if (timer.first === undefined) return fresh;
   if (row.every === undefined) return undefined;
-  // A turn that was due, and has yet to fire, is not lost.
+  // An occurrence that was due, and has yet to fire, is not lost.
   const after = Math.min(now, (timer.dueAt ?? Infinity) - 1);
   const dueAt = nextOccurrence(scheduleOf(timer.since, row), after, table.calendar);
   return { ...fresh, dueAt, first: fresh.dueAt };
 }
 
-/** Gives the item the timers of its new place. `at` rows keep only what they have fired for, and must then be aimed. */
+/**
+ * Gives the item the timers of its new version. `at` rows keep only the dates that they have fired for, so the caller
+ * must then set them.
+ */
 export function carryTimers(ctx: EventContext, old: TableState, next: TableState): void {
   const { item, input } = ctx;
   const pairs = pairTimerRows(old, next);

@@ -76,20 +76,20 @@ function migrateRequest(migration: Migration): void {
   if (untaken.length) ctx.note(`No row takes the outcome ${untaken.join(' or ')} in ${next.state}.`);
 }
 
-/** Nobody who reads the trail should take a state map for a decision. */
+/** Changes the item's state, with a note, so that nobody who reads the audit trail takes a state map for a decision. */
 function enterState({ ctx, event, old, next, moves }: Migration): void {
   if (old.state === next.state) return;
   const how = moves ? `MOVED the item from ${old.state} to` : `renamed the state ${old.state} to`;
   ctx.note(`A state map of ${event.actor.email} ${how} ${next.state}. No row and no answer decided this.`);
   ctx.item.state = next.state;
   if (!moves) return;
-  // So an outcome or a timer that stalled in the old state cannot be retried in this one.
+  // This keeps an outcome or a timer that failed in the old state from being retried in the new one.
   ctx.item.enteredAt = ctx.item.version + 1;
   ctx.item.stateSince = ctx.at;
   if (next.table.rowsFor('onEnter', next.state).length) ctx.note(`The onEnter rows of ${next.state} do not run.`);
 }
 
-/** No row fires, so nobody is asked twice. Of the scripts, only the `at` expressions run. */
+/** Puts an item on another version of its table. No row fires, so nobody is asked twice; only `at` expressions run. */
 export async function migrate(ctx: EventContext, event: MigrateEvent): Promise<void> {
   const { item, entry } = ctx;
   const { table, formerTable } = ctx.input;

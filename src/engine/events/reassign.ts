@@ -31,7 +31,7 @@ export function reassign(ctx: EventContext, event: ReassignEvent): void {
   if (!mayManage(event.actor, folder)) throw new Refusal('forbidden', "Only a folder's managers can reassign a seat.");
   if (request?.status !== 'open') throw new Refusal('no_open_request', 'The item has no open request.');
 
-  // Otherwise a manager could hand their own claim to an outside address of theirs.
+  // Without this check, a manager could hand their own claim to an outside address of theirs.
   const barred = barredPeople(ctx, request.terms);
   const by = event.actor.email;
   const isActor = (address: string) => personKey(people, address) === personKey(people, by);
@@ -42,7 +42,7 @@ export function reassign(ctx: EventContext, event: ReassignEvent): void {
   const to = mainAddress(people, normalAddress(event.to));
   const seat = neededSeats(request).find((one) => one.owner === from || one.holder === from);
   if (!seat) throw new Refusal('no_open_request', `No answer is awaited from ${from}.`);
-  // Otherwise they could answer once for themselves, and once more from an address that the directory does not link to them.
+  // Without this check, a manager could answer twice: once as themselves, and once from an unlinked address.
   const others = request.seats.filter((one) => one !== seat);
   const answered = request.answers.map((answer) => answer.from);
   const parties = [...others.flatMap((one) => partiesTo(request, one)), ...answered];

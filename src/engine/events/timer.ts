@@ -24,7 +24,7 @@ function takeRow(ctx: EventContext, { again }: TimerEvent): Row | undefined {
   return row;
 }
 
-/** Fires the earliest timer that is due. Any other that is due wakes the item again. */
+/** Fires the earliest timer that is due. If another is due too, the item gets another timer event. */
 export async function fireTimer(ctx: EventContext, event: TimerEvent): Promise<void> {
   const { table } = ctx.input;
   const row = takeRow(ctx, event);
@@ -34,7 +34,7 @@ export async function fireTimer(ctx: EventContext, event: TimerEvent): Promise<v
   ctx.ignore(`The timer of row "${row.label}" lapsed, since its condition is false.`);
 }
 
-/** The timer moves on all the same, or it would fail again at once, and for ever. */
+/** Raises an incident. The timer moves on all the same, or else it would fail again at once, and for ever. */
 export function timerFailed(ctx: EventContext, failed: TimerEvent, { detail }: Problem): void {
   const row = takeRow(ctx, failed);
   const { id: itemId, enteredAt, workflow, state } = ctx.item;

@@ -1,3 +1,4 @@
+// Who may answer a request, and whether enough people still can.
 import { normalAddress, withoutTag } from '../../model/address.ts';
 import type { NewIncident } from '../../model/incident.ts';
 import { senderOf, type ItemSummary } from '../../model/item.ts';
@@ -14,13 +15,13 @@ import type { Directory } from '../../model/user.ts';
 import { accountOf, delegatesOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { canAgree, neededSeats } from './tally.ts';
 
-/** As much of a turn as it takes to tell who may answer. */
+/** The parts of an `EventContext` that decide who may answer. */
 interface ItemContext {
   item: ItemSummary;
   input: { people: Directory; now: number };
 }
 
-/** The humans who may not answer: those excepted, and whoever made or changed what is asked about. */
+/** The `personKey` of everyone who may not answer: those excepted, and whoever made or changed what is asked about. */
 export function barredPeople({ item, input: { people } }: ItemContext, terms: Terms): Set<string> {
   const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
   const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];
@@ -36,7 +37,9 @@ export function reassignmentsOf({ reassigned }: Terms, seat: Seat): Reassignment
   return choices;
 }
 
-/** The humans who already have a part in a request, and so can take no other. Choosing who holds a seat is a part too. */
+/**
+ * The `personKey` of everyone who has a part in a request, and so can take no other. Choosing a seat's holder is one.
+ */
 export function seatedPeople({ input: { people } }: ItemContext, { terms, seats, answers }: Request): Set<string> {
   const choosers = seats.flatMap((seat) => reassignmentsOf(terms, seat)).flatMap(({ by }) => by ?? []);
   const addresses = [...seats.flatMap(peopleOf), ...choosers, ...answers.map((answer) => answer.from)];
@@ -83,7 +86,7 @@ export class LostRoles {
 }
 
 /** Whether a seat is still of use with these groups left out. If it is not, a manager must be able to give it away. */
-export function countsWithout(request: Request, seat: Seat, lapsed: number[]): boolean {
+function countsWithout(request: Request, seat: Seat, lapsed: number[]): boolean {
   if (lapsed.length === 0 || lapsed.length === seat.groups.length) return lapsed.length === 0;
   const narrowed = { ...seat, lapsed };
   const votes = { ...request, seats: request.seats.map((one) => (one === seat ? narrowed : one)) };
@@ -97,12 +100,15 @@ export interface Eligible {
 }
 
 /** The seat that a person may answer for, or why there is none. The reason is written to be read by them. */
-export type Eligibility = Eligible | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
+type Eligibility = Eligible | { seat?: undefined; code: 'forbidden' | 'no_open_request'; reason: string };
 
 const notNeeded = (reason: string): Eligibility => ({ code: 'no_open_request', reason });
 const forbidden = (reason: string): Eligibility => ({ code: 'forbidden', reason });
 
-/** Judged by the directory as it is now, since roles, aliases and delegations may have changed since the asking. */
+/**
+ * Finds the seat that a person may answer for. It goes by the directory as it is now, since roles, aliases and
+ * delegations may have changed since they were asked.
+ */
 export function eligibilityOf(ctx: ItemContext, request: Request, person: string): Eligibility {
   const { people, now } = ctx.input;
   const key = personKey(people, person);
@@ -147,7 +153,7 @@ export function addressesIn({ terms, seats, escalatedTo = [] }: Request): string
   return [...named.map(normalAddress), ...seats.flatMap(peopleOf)].flatMap((address) => [address, withoutTag(address)]);
 }
 
-/** The trouble with an open request that cannot pass without people who are deactivated, or have lost their role. */
+/** The incident for an open request that cannot pass without people who are deactivated, or have lost their role. */
 export function stallOf(
   { id: itemId, folder, request }: Pick<ItemSummary, 'id' | 'folder' | 'request'>,
   people: Directory,

@@ -1,3 +1,4 @@
+// Who is mailed about a request, and when: the first time, again, as a reminder, and on escalation.
 import { senderOf, type Attachment } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
 import type { RequestContent, RequestLetter } from '../../model/letter.ts';
@@ -22,7 +23,7 @@ const fieldsOfFile = ({ filename, fields }: Attachment): RequestContent['fields'
   fields ? [{ name: 'attachments', label: `About ${headerText(filename, 100)}`, value: fields }] : [];
 
 /** What a request's mail shows: all that is covered, as it stands now. */
-export function requestContentOf(ctx: EventContext, terms: Terms): RequestContent {
+function requestContentOf(ctx: EventContext, terms: Terms): RequestContent {
   const { item } = ctx;
   const labels = ctx.input.table?.fieldLabels;
   const names = new Set([...(labels?.keys() ?? []), ...Object.keys(item.fields)]);
@@ -46,7 +47,7 @@ export function requestContentOf(ctx: EventContext, terms: Terms): RequestConten
 type Purpose = Pick<RequestLetter, 'reason'> & Partial<Pick<RequestLetter, 'explanation' | 'confirms' | 'earlier'>>;
 
 /** Sends each person a mail of their own that they can answer, and lets them read the item. */
-export function mailRequest(ctx: EventContext, request: Request, asked: [string, Seat][], purpose: Purpose): void {
+function mailRequest(ctx: EventContext, request: Request, asked: [string, Seat][], purpose: Purpose): void {
   if (asked.length === 0) return;
   const sheet: RequestContent = requestContentOf(ctx, request.terms);
   const { id: requestId, subject } = request;
@@ -74,7 +75,7 @@ export function mailRequest(ctx: EventContext, request: Request, asked: [string,
   ctx.item.asked = [...new Set([...ctx.item.asked, ...asked.flatMap(([person, { owner }]) => [person, owner])])];
 }
 
-/** Nothing may happen to the item when a delegation ends, so the owner's mail is queued now, to go then. */
+/** Queues the owner's mail for the end of their delegation. It must be done now, since no event comes at that time. */
 function mailOnReturn(ctx: EventContext, request: Request, seat: Seat): void {
   const until = ctx.input.people.user(seat.owner)?.delegate?.until;
   if (!until || seat.returnsAt === Date.parse(until)) return;
@@ -86,7 +87,7 @@ function mailOnReturn(ctx: EventContext, request: Request, seat: Seat): void {
   ctx.note(`${seat.owner} will be asked at ${until}, if ${seat.holder} has not answered by then.`);
 }
 
-export function dueSeats(request: Request): Seat[] {
+function dueSeats(request: Request): Seat[] {
   const needed = neededSeats(request);
   return request.terms.inOrder ? needed.slice(0, 1) : needed;
 }
@@ -121,7 +122,7 @@ export function askThoseDue(ctx: EventContext, request: Request): void {
   if (stall) ctx.incidents.push(stall);
 }
 
-/** How often one person is asked again for each reason, in one request. A robot would go on for ever. */
+/** How often one person is asked again for each reason, in one request. An auto-responder would reply for ever. */
 const MAX_FOLLOW_UPS = { unclear: 2, otherSender: 2, confirm: 5 };
 
 /** Sends someone whose reply did not count a mail with a fresh token. */
@@ -196,7 +197,7 @@ function deputize(
   return asked;
 }
 
-/** Those with a part already are only reminded. */
+/** Carries out `escalate()`. People who already have a part in the request are only reminded. */
 export function escalate(ctx: EventContext, to: readonly string[]): void {
   const request = openRequestOf(ctx, 'escalate');
   if (!request) return;
@@ -215,7 +216,7 @@ export interface Escalation {
   isSure: boolean;
 }
 
-/** An edit restarts no timer, so an escalation that it undid would never come again. It lasts for the same seats. */
+/** Carries deputies over to a renewed request. An edit restarts no timer, so the escalation would not come again. */
 export function keepEscalation(ctx: EventContext, old: Request, renewed: Request, { to, isSure }: Escalation): void {
   const former = new Set(old.seats.flatMap((seat) => seat.deputies));
   if (former.size === 0) return;

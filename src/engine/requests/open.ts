@@ -43,7 +43,7 @@ function choicesOf(options: AskOptions): Pick<Terms, 'choices' | 'decisive'> {
   return { choices, decisive };
 }
 
-/** A misspelt name would leave the real field free to change under an approval. */
+/** Checks the names in `covers`, since a misspelt one would leave the real field free to change under an approval. */
 function coversOf({ item }: EventContext, table: Table, options: AskOptions): Terms['covers'] {
   if (options.covers === undefined) return null;
   const covers = listOf(options.covers);
@@ -83,8 +83,8 @@ function subjectOf({ item }: EventContext, terms: Terms): string {
 }
 
 /**
- * Anyone can write any From or Sender, and an agent can name any creator. Where everyone counts, none of that must be
- * enough to take a person off the list.
+ * Refuses a request that needs everyone, if someone was left out only on an unproven claim. Anyone can write any From
+ * or Sender, and an agent can name any creator, so neither may be enough to remove an approver.
  */
 function checkDropped({ item, input }: EventContext, terms: Terms, dropped: string[]): void {
   const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [] };

@@ -54,7 +54,7 @@ interface ScriptRun {
   itemAtEnd: JsonObject | null;
 }
 
-/** It must be called before the new request replaces the one that the scripts saw. */
+/** Records what the scripts saw. It must be called before the new request replaces the one that they saw. */
 export function recordEvent({ scope, rows, caller, itemOnEntry, itemAtEnd }: ScriptRun): RecordedEvent {
   const [previous, reply] = [scope.previous(), scope.reply()];
   const atEnd = itemAtEnd ?? scope.item;
@@ -87,7 +87,7 @@ export function remember(
   request.escalations = [...others, escalating];
 }
 
-/** Keeps a request's occasions true while later events change the item. */
+/** Updates a request's recorded events after a change, since they store `previous` as a difference from the item. */
 export function noteChange(request: Request, before: Item, after: Item, edited: readonly string[]): void {
   for (const recorded of [request.occasion ?? [], request.escalations ?? []].flat()) {
     recorded.edited = [...new Set([...recorded.edited, ...edited])];

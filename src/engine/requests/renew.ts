@@ -14,9 +14,9 @@ function credit(item: Item, editor: string, names: string[]): void {
 }
 
 /**
- * Notes who had a hand in which fields, which bars them from requests that cover any. An edit may reach other fields
- * through a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it.
- * An unverified From does not count, or a forged one would take a strict approver off the request.
+ * Notes who changed which fields, which bars them from requests that cover any. An edit may reach other fields through
+ * a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it. An unverified
+ * From does not count, or else a forged one could take a strict approver off the request.
  */
 export function recordEditor({ item, actor, mail, input }: EventContext, { changed = [] }: EventDetails): void {
   const { event } = input;

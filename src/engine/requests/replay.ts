@@ -42,7 +42,9 @@ function unknown(name: string): never {
   throw cannotAsk(`the script that asked reads ${name}, which is not on record for this request. ${RESTART}`);
 }
 
-/** The item of today, in the event of that time. What the scripts wrote then is undone, so that nothing counts twice. */
+/**
+ * Shows scripts the present item in the recorded event. What they wrote then is undone, so that nothing counts twice.
+ */
 function scopeFor({ ctx, item, recorded }: Replay, state: string | null, kept: string[]): Scope {
   const { seed, previous, reply, request, edited, scripts } = recorded;
   const present = scopeOf(ctx, {});
@@ -136,7 +138,7 @@ function entryContext({ enteredAt, agent, createdBy, advancedBy, state }: Item, 
   return byTimer || advancedBy === undefined ? {} : { event: by(advancedBy) };
 }
 
-/** For an event of which it is not known what its scripts wrote. */
+/** Ties a recorded event to these rows, where it is not known what its scripts wrote. */
 const located = (recorded: RecordedEvent, rows: readonly Row[]): LocatedEvent => ({
   ...recorded,
   scripts: { rows: rows.map(({ index }) => index), onEntry: false, overwritten: NO_VALUES, setBeforeEntry: [] },
@@ -200,7 +202,7 @@ async function locate(ctx: EventContext, table: Table, item: Item, request: Requ
 
 const whoDecides = ({ groups, except, self }: Terms) => [groups, except, self];
 
-/** The terms that the table would give now, with the recorded to keep for the next edit. */
+/** The terms that the table would give now, with the recorded event to keep for the next edit. */
 export async function askedNow(ctx: EventContext, table: Table, request: Request, changed: string[]) {
   if (table.privileged) {
     const why = 'a privileged script made the request, and cannot be run again to see what it would ask';

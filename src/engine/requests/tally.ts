@@ -1,3 +1,4 @@
+// Counts the answers to a request: what they decide, and whose answers are still needed.
 import type { Policy, Request, Seat } from '../../model/request.ts';
 
 type Votes = Pick<Request, 'terms' | 'seats' | 'answers'>;
@@ -81,13 +82,13 @@ export function neededSeats(request: Request): Seat[] {
   return unanswered.filter((seat) => groupsOf(seat).some((group) => wanted[group]));
 }
 
-/** Ties go to the later choice. */
+/** The choice that was made most often. A tie goes to the later choice. */
 function commonest({ answers }: Votes, choices: readonly string[]): string | null {
   const count = (choice: string) => answers.filter((answer) => answer.choice === choice).length;
   return choices.toSorted((a, b) => count(a) - count(b)).at(-1) ?? null;
 }
 
-/** One voice against is enough where all must agree, or where it is the first answer and the first answer decides. */
+/** One answer against is enough where all must agree, or where it is the first answer and the first answer decides. */
 function isVeto({ terms, seats, answers }: Votes, owner: string): boolean {
   const countsFor = new Map(seats.map((seat) => [seat.owner, groupsOf(seat)]));
   const firstIn = (group: number) => answers.find((answer) => countsFor.get(answer.for)?.includes(group))?.for;

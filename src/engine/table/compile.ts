@@ -18,13 +18,13 @@ export interface Table extends Program {
   calendar: Calendar;
   /** The top-level properties of the fields schema, in order, each with its title or else its name. */
   fieldLabels: ReadonlyMap<string, string>;
-  /** In table order, with the rows for "*". The state is null for onCreate. */
+  /** Gives the rows for an event and a state, in table order and with those for "*". The state is null for onCreate. */
   rowsFor: RowsFor;
-  /** Changes nothing. Paths are like `/fields/amount`. A schema's `pattern` may never end, so it must be killable. */
+  /** Checks fields against the schema. A `pattern` may never end, so call this only in a thread that can be killed. */
   checkFields(fields: JsonObject): Finding[];
 }
 
-/** The source must have passed `checkTable`. */
+/** Compiles a table that has passed `checkTable`. */
 export function compileTable(source: TableSource): Table {
   const rows = source.rows.map((row, index) => rowOf(row, eventNamed(row.event)!, index));
   const protect = Object.entries(source.protect ?? {});

@@ -16,7 +16,7 @@ const OPTIONS: Options = {
   allErrors: true,
   verbose: true,
   ownProperties: true,
-  // The table check does both, with pointers.
+  // `checkTable` makes these two checks itself, and reports them with JSON Pointers.
   strict: false,
   validateSchema: false,
   logger: false,

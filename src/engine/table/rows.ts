@@ -72,7 +72,7 @@ function indexByState(rows: readonly Row[]): { named: Map<string, Row[]>; elsewh
   return { named, elsewhere };
 }
 
-/** For the middle of a sentence. Names may repeat, so it has the number too. */
+/** Names a row in the middle of a sentence. Names may repeat, so the number is given too. */
 export const nameRowWithin = ({ name, index }: Row): string =>
   `row ${index + 1}${name === undefined ? '' : ` "${name}"`}`;
 

@@ -19,12 +19,12 @@ function countBelow(sorted: readonly number[], limit: number): number {
 }
 
 /** A clock that runs only in working hours. It converts to and from wall time without walking through the days. */
-export class WorkingTime {
+class WorkingTime {
   /** The length of a working day. */
   readonly dayMs: number;
   readonly #weekdays: number[];
   readonly #spans: HourSpan[];
-  /** Those that fall on a working weekday. */
+  /** Only the holidays that fall on a working weekday. */
   readonly #holidays: number[];
   readonly #workdaysBeforeHoliday: number[];
 
@@ -94,17 +94,17 @@ export class Calendar {
     this.#working = new WorkingTime(week);
   }
 
-  /** Keeps the time of day. A day that the month lacks becomes its last. */
+  /** Adds months and days, keeping the time of day. A day that the month lacks becomes its last. */
   addDates(from: number, months: number, days: number): number {
     return inZone(from, this.#zone).add({ months, days }).epochMilliseconds;
   }
 
-  /** `from` itself, if it is within working hours. */
+  /** The next start of working hours, or `from` itself if it is within them. */
   nextOpening(from: number): number {
     return this.addWorkingTime(from, 1) - 1;
   }
 
-  /** Keeps the time of day, which outside working hours is that of the next opening. */
+  /** Adds working days, keeping the time of day. Outside working hours, it counts from the next opening. */
   addWorkingDays(from: number, days: number): number {
     const opening = this.nextOpening(from);
     const reading = this.#working.readingAt(opening + offsetOf(inZone(opening, this.#zone)));

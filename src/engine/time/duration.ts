@@ -53,10 +53,10 @@ const MAX_LENGTH = 100;
 const MAX_MS = 100 * 366 * DAY_MS;
 const MAX_BUSINESS_MS = 3000 * DAY_MS;
 
-/** Its usual length, for comparing durations of one kind. */
+/** The usual length of a duration, for comparing durations of one kind. */
 export const roughMs = ({ months, days, ms }: Duration): number => (months * 30.4375 + days) * DAY_MS + ms;
 
-/** False where that depends on the calendar or the date. Business time passes no faster than plain time. */
+/** Whether `a` is shorter than `b` on every date and calendar. Business time passes no faster than plain time. */
 export function isAlwaysShorter(a: Duration, b: Duration): boolean {
   if (a.business) return b.business && a.days <= b.days && a.ms <= b.ms && roughMs(a) < roughMs(b);
   if (b.business) return roughMs(a) < b.ms;
@@ -126,8 +126,8 @@ const plusTimes = (start: Duration, n: number, { business, months, days, ms }: D
 });
 
 /**
- * The first turn after `now`. Each turn is counted from the start and not from the turn before it, so a 31st or a
- * 02:30 comes back after a month or a day that has none.
+ * The first occurrence after `now`. Each is counted from the start and not from the one before it, so a 31st or a 02:30
+ * comes back after a month or a day that has none.
  */
 export function nextOccurrence({ since, every, after = every }: Schedule, now: number, calendar: Calendar): number {
   if (roughMs(every) === 0) throw new RangeError('A schedule needs an interval above zero.');

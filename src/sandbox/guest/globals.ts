@@ -101,7 +101,7 @@ export function createHtmlTag() {
   };
 }
 
-/** The names that scripts see, as properties of one object. */
+/** Makes the functions that scripts can call. `engine/scripts.ts` lists their names. */
 export function createFunctions(host: Host, guards: Guards, { effectNames }: NameLists, html: unknown) {
   const { stringify } = JSON;
   const toText = String;
@@ -133,7 +133,7 @@ export function createFunctions(host: Host, guards: Guards, { effectNames }: Nam
 
 export type Outputs = ReturnType<typeof createOutputs>;
 
-/** Installs the names, and makes the functions that check what a script gives and turn it into JSON text. */
+/** Installs the globals, and makes the functions that check what a script gives and turn it into JSON text. */
 export function createOutputs(host: Host, { describe }: ValueHelpers, views: Views, functions: object) {
   const { stringify } = JSON;
   const toText = String;

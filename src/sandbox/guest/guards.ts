@@ -65,7 +65,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: ValueH
   let insertedJson: string | undefined;
   let acting = false;
   let keptNames: WriteLog | undefined;
-  /** Kept, so that catching it does not help. */
+  /** A forbidden write. It is thrown again when the script ends, so that catching it does not help. */
   let violation: Error | undefined;
 
   function refuse(message: string): never {

@@ -5,10 +5,9 @@ import type { Json, JsonObject } from '../../model/json.ts';
 export type RecordName = 'item' | 'event';
 
 /**
- * All that the code in this folder can reach. That code is sent into the sandbox as source text, so each file exports
- * one function that refers to nothing outside itself, and imports only types.
- *
- * What a script supplies goes out as JSON text, which no NUL cuts short. What comes back is a copy.
+ * All that the code in this folder can reach. Its `create…` functions are sent into the sandbox as source text, so each
+ * must refer to nothing outside itself. What a script supplies goes out as JSON text, which no NUL cuts short, and what
+ * comes back is a copy.
  */
 export interface Host {
   keys(name: RecordName): string[];

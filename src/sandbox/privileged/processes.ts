@@ -24,12 +24,12 @@ function startChild(variables: Variables): ChildProcess {
     execArgv: [],
     stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
   });
-  // One that cannot start is found to be gone when it is called.
+  // A process that cannot start is reported when it is first called.
   return child.on('error', () => {});
 }
 
 /** What a process may ask of the server, and where its output goes. */
-export interface ProcessHandlers {
+interface ProcessHandlers {
   answer(query: ScriptQuery): Promise<unknown>;
   log: Log;
 }
@@ -94,7 +94,7 @@ export class ScriptProcessPool {
   readonly #variables: Variables;
   readonly #busy = new Set<ChildProcess>();
   readonly #waiting: (() => void)[] = [];
-  /** Started ahead, once privileged mode is in use, since starting takes longer than most scripts. */
+  /** A process that is started ahead once privileged mode is in use, since starting takes longer than most scripts. */
   #spare: ChildProcess | undefined;
   #isClosed = false;
 

@@ -16,12 +16,12 @@ export interface ScriptCall {
   state: string | null;
 }
 
-export interface ScriptAnswer {
+interface ScriptAnswer {
   value?: boolean | number | null;
   problem?: Problem;
 }
 
-/** A `Scope` as plain data, without `user`. */
+/** A `Scope` as plain data, without its queries. `values` has an entry for each of `VALUE_NAMES`. */
 export type PlainScope = Pick<Scope, 'seed' | 'now' | 'item' | 'event'> & {
   text: string;
   values: Record<string, JsonObject | null>;
@@ -50,7 +50,7 @@ export const hasActed = ({ steps }: Transcript): boolean => steps.some((step) =>
 /** What must happen outside the engine before a job can be decided. Events are named by their seeds. */
 export type ScriptWork =
   | { run: ScriptCall; scope: PlainScope; event: Event; workflow: WorkflowRef; version: number }
-  /** Their actions have started, and they will not commit. */
+  /** These events have started actions and will not commit, so they must be compensated. */
   | { undo: string[] }
   /** The item is no longer as its scripts saw it. */
   | { diverged: string };
@@ -69,7 +69,7 @@ export interface ScriptRequest {
   call: ScriptCall;
 }
 
-/** After statements, it brings all that the scripts have done so far, even if they failed. */
+/** From a script process to the server. After an action it has the results so far, even if the action failed. */
 export interface ScriptReport extends ScriptAnswer {
   results?: ScriptResults;
 }

@@ -5,7 +5,7 @@ import { Refusal } from '../../model/problem.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
 import { hasActed, type PlainScope, type ScriptCall, type ScriptWork, type Transcript } from './protocol.ts';
 
-/** Stops the decision of a job until an errand has been run. */
+/** Stops the decision of a job until the main thread has done some work with its privileged scripts. */
 export class ScriptWorkNeeded extends Error {
   readonly work: ScriptWork;
 

@@ -32,7 +32,7 @@ const HOST_CALLS = [
 
 export type JsValue = JSValuePointer | JSValueConstPointer;
 
-/** Whom the sandbox calls. To stop it, throw. */
+/** The host of a running script. It stops the script by throwing from any of its methods. */
 export interface Supervisor extends Host {
   /** Called every few thousand steps. */
   poll(): void;
@@ -53,7 +53,7 @@ export interface Base {
  */
 export class Machine {
   readonly base: Base;
-  /** An exception has unwound through QuickJS, and left its stack pointer astray. */
+  /** An exception has unwound through QuickJS and left its stack pointer wrong, so this instance must be replaced. */
   broken = false;
   readonly #wasm: Wasm;
   readonly #context: JSContextPointer;

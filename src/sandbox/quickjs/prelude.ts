@@ -17,7 +17,7 @@ export type EntryPoints = ReturnType<typeof createEntry>;
  * Makes the functions that the host calls. Each gives JSON text, or throws after `threw`.
  * Like the guest code, it is sent into the sandbox as source text.
  */
-export function createEntry(host: Host, guards: Guards, { item }: Views, outputs: Outputs) {
+function createEntry(host: Host, guards: Guards, { item }: Views, outputs: Outputs) {
   const { apply } = Reflect;
   let scriptAt: RowScripts;
   Math.random = () => host.random();

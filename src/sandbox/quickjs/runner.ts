@@ -28,7 +28,7 @@ const SCOPE: Scope = {
 };
 
 /** V8 compiles each WebAssembly function at its first call, which would take milliseconds from the first event. */
-export function warmUp(machine: Machine): void {
+function warmUp(machine: Machine): void {
   new Session(machine, compile(machine, { rows: [ROW] }), SCOPE, Infinity, () => 0).action(ROW, null);
 }
 

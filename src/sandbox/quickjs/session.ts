@@ -48,7 +48,7 @@ export function compile(machine: Machine, program: Program): Compiled {
 }
 
 /** A stand-in for `Math.random` that gives the same numbers for the same seed: the sfc32 generator. */
-export function seededRandom(seed: string): () => number {
+function seededRandom(seed: string): () => number {
   const digest = createHash('sha256').update(seed).digest();
   let [a = 0, b = 0, c = 0, counter = 0] = [0, 4, 8, 12].map((offset) => digest.readInt32LE(offset));
   function next(): number {
@@ -100,7 +100,7 @@ export class Session extends ScriptHost implements ScriptSession, Supervisor {
     return this.soFar();
   }
 
-  /** Gives up the machine. */
+  /** Ends the session, so that another can use the machine. */
   close(): void {
     this.#closed = true;
   }

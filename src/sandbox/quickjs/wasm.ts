@@ -11,7 +11,7 @@ export class OutOfTime extends Refusal {
   }
 }
 
-/** The sandbox has no room left. The message completes a sentence that names the script. */
+/** The sandbox has no memory left. The message completes a sentence that names the script. */
 export class OutOfMemory extends Error {}
 
 export const NO_MEMORY = `it needs more than ${SCRIPT_LIMITS.memoryBytes / 2 ** 20} MB of memory`;
@@ -101,7 +101,7 @@ const START_UP_BYTES = 1024;
 export const VARIABLE_BYTES = 8 * 1024;
 const PROBE_BYTES = 64 * 1024;
 
-export interface MemoryLayout {
+interface MemoryLayout {
   staticsEnd: number;
   heapStart: number;
   /** The index of the word in which `sbrk` keeps the end of the heap. */
@@ -135,7 +135,10 @@ export const takeSnapshot = ({ bytes, words }: Wasm, layout: MemoryLayout): Snap
   heap: new Uint8Array(bytes.subarray(layout.heapStart, words[layout.heapEndWord])),
 });
 
-/** The constants too are put back before another table's turn, in case a fault in QuickJS let a script write there. */
+/**
+ * Restores a snapshot. When the table changes, the constants are restored too, in case a bug in QuickJS let a script
+ * write there.
+ */
 export function restoreSnapshot({ bytes }: Wasm, { layout, statics, heap }: Snapshot, wasLast: boolean): void {
   const start = wasLast ? statics.length - VARIABLE_BYTES : 0;
   bytes.set(statics.subarray(start), start);

@@ -17,7 +17,10 @@ const TOO_MANY: Problem = {
   detail: `One commit can hold at most ${PRIVILEGED_LIMITS.eventsInJob} events that run privileged scripts.`,
 };
 
-/** Runs the errands of one job, and sees that every action which started ends committed, compensated or reported. */
+/**
+ * Runs the privileged scripts of one job, and sees that every action that started is committed, compensated or
+ * reported. A mark, stored before the first action, becomes an incident unless the commit removes it.
+ */
 export class PrivilegedJob {
   readonly #parts: CommitParts;
   readonly #job: SandboxJob;
@@ -31,7 +34,7 @@ export class PrivilegedJob {
     this.#job = job;
     this.#submitted = submitted;
     this.#key = key;
-    // A renewal that fails only lets a mark open early.
+    // If a renewal fails, the worst result is that a mark becomes an incident early.
     this.#renewal = setInterval(() => void this.#renew().catch(() => {}), LEASE_MS / 3).unref();
   }
 
@@ -53,13 +56,16 @@ export class PrivilegedJob {
     }
   }
 
-  /** The marks go in the commit that accounts for their actions. */
+  /** Removes the marks in the same commit that records their actions. */
   removeMarks(writes: Writes): void {
     for (const { markId: id, incident } of this.#runs.values())
       if (id && !incident) writes.add('incidentRemovals', { id });
   }
 
-  /** After a commit whose fate is unknown, nothing is compensated: the marks that are still there will open. */
+  /**
+   * Ends the job. If it is unknown whether the commit happened, nothing is compensated: any marks left become
+   * incidents.
+   */
   async finish(failure?: unknown): Promise<void> {
     try {
       for (const run of [...this.#runs.values()].toReversed()) {

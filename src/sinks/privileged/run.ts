@@ -50,7 +50,7 @@ export class PrivilegedRun {
     this.#submitted = submitted;
   }
 
-  /** `key` tells this event from others. */
+  /** Runs one script, and adds its answer to the transcript. `key` identifies the event, even after a crash. */
   async step(call: ScriptCall, key: string): Promise<void> {
     if (call.script === 'action' && !this.markId && !(await this.#mark(call, key))) {
       this.transcript.failure = BLOCKED;
@@ -84,7 +84,7 @@ export class PrivilegedRun {
     return this.#table.rows[index] as Row;
   }
 
-  /** In a new process, since the action may have ended or wrecked its own. It sees the item as the actions left it. */
+  /** Compensates in a new process, since the action may have ended its own. It sees the item as the actions left it. */
   async #compensate(call: ScriptCall): Promise<ScriptReport> {
     const { scope } = this.#first;
     try {

@@ -92,9 +92,16 @@ test('a confirmation needs no verified sender, but passes every other check', as
 test('check 5: an unclear reply raises onReceive and is asked again twice, and a plain one still counts', async () => {
   const claim = await asking();
   for (const mailed of [['a unclear'], ['a unclear'], []]) {
-    expect(await claim.reply('a', 'Approved if it is in budget')).toMatchObject({ mailed, entry: { to: 'Pending' } });
+    expect(await claim.reply('a', 'Which budget is this?')).toMatchObject({ mailed, entry: { to: 'Pending' } });
   }
   expect((await claim.reply('a', 'approve')).entry.to).toBe('Done');
+});
+
+test('a reply that is likely to be a choice is asked about five times', async () => {
+  const claim = await asking();
+  for (const mailed of [...Array(5).fill(['a unclear']), []]) {
+    expect(await claim.reply('a', 'Approved if it is in budget')).toMatchObject({ mailed, entry: { to: 'Pending' } });
+  }
 });
 
 test('an answer in reply to other mail does not count, and whoever was asked is told', async () => {

@@ -9,7 +9,7 @@ import { editsTo, frozen, notByCreatorAlone, onlyAfter, onlyThrough, type EditIn
 import { isStepping, shortestViolation, stepsOf, type Claim, type Path } from './search.ts';
 
 /** The names that a rule may use. `covered` is undefined where any field may exist. */
-export interface KnownNames {
+interface KnownNames {
   states: readonly string[];
   rows: readonly string[];
   covered: readonly string[] | undefined;
@@ -32,7 +32,7 @@ function milestoneFaults(milestone: Milestone, path: string, known: KnownNames):
 }
 
 /** A rule about a misspelt state or field would hold, and protect nothing. */
-export function* ruleFaults(rule: RuleSource, path: string, known: KnownNames): Generator<Finding> {
+function* ruleFaults(rule: RuleSource, path: string, known: KnownNames): Generator<Finding> {
   yield* unknown(rule.state, `${path}/state`, known.states, 'no row leads to');
   if (!(rule.onlyAfter ?? rule.onlyThrough ?? rule.notByCreatorAlone ?? rule.frozen)) {
     yield { path, message: 'claims nothing; add "onlyAfter", "onlyThrough", "notByCreatorAlone" or "frozen"' };

@@ -1,3 +1,4 @@
+// Searches all the paths that an item can take through a table for one that breaks a claim.
 import type { AnyNode } from 'acorn';
 import type { Row, RowEvent } from '../../../model/table.ts';
 import { indexRows, type RowsFor } from '../../table/rows.ts';
@@ -5,7 +6,7 @@ import { allOf, type ScriptAnalysis, type ScriptBehaviour } from '../scripts/ana
 import type { MaybeScript, TableScripts } from '../scripts/parse.ts';
 
 /** What is certain whenever a row's condition holds. Any other test in it is taken as possibly true. */
-export interface ConditionFacts {
+interface ConditionFacts {
   verified: boolean;
   byCreator: boolean;
   notByCreator: boolean;
@@ -13,7 +14,7 @@ export interface ConditionFacts {
   unchanged: 'all' | string[];
 }
 
-/** One spelling for the few kinds of expression that guards are made of. */
+/** Writes an expression in a normal form, for the few kinds that `factsOf` recognises. Any other kind gives "?". */
 function spell(node: AnyNode, depth = 5): string {
   const inner = (child: AnyNode) => (depth > 0 ? spell(child, depth - 1) : '?');
   if (node.type === 'Identifier') return node.name;
@@ -59,7 +60,7 @@ export interface ProofStep {
   from: string | null;
   to: string;
   facts: ConditionFacts;
-  /** Of its exit rows, its action and its entry rows. */
+  /** What its action, its exit rows and its entry rows may do. */
   behaviours: ScriptBehaviour[];
 }
 
@@ -73,7 +74,7 @@ function memoized<K, V>(make: (key: K) => V): (key: K) => V {
   return (key) => made.getOrInsertComputed(key, make);
 }
 
-export type StepsFrom = (state: string | null) => readonly ProofStep[];
+type StepsFrom = (state: string | null) => readonly ProofStep[];
 
 /** All that may happen in each state. Every row can fire, even below one that always would, unless `by` is empty. */
 export function stepsOf(rows: readonly Row[], scripts: TableScripts, analysis: ScriptAnalysis): StepsFrom {

@@ -17,7 +17,7 @@ export interface Ask {
   who?: { script: Script; uses: Identifier[] };
 }
 
-export const UNKNOWN_ASK: Ask = { self: true, choices: undefined };
+const UNKNOWN_ASK: Ask = { self: true, choices: undefined };
 
 /** Undefined unless the call spells out each of its options. */
 function optionsOf(script: Script, ask: Identifier): Map<string, AnyNode> | undefined {
@@ -50,7 +50,7 @@ function textsIn(list: AnyNode | null | undefined): string[] | undefined {
   return texts.length === list.elements.length ? texts : undefined;
 }
 
-export function readAsk(script: Script, ask: Identifier, common: MaybeScript): Ask {
+function readAsk(script: Script, ask: Identifier, common: MaybeScript): Ask {
   const options = optionsOf(script, ask);
   if (!options) return UNKNOWN_ASK;
   const [self, choices] = [options.get('self'), options.get('choices')];
@@ -66,7 +66,7 @@ export function readAsk(script: Script, ask: Identifier, common: MaybeScript): A
   };
 }
 
-/** What some code may do. It errs on the side of too much. */
+/** What some code may do. Where that cannot be told, it includes too much, so that proofs stay sound. */
 export interface ScriptBehaviour {
   asks: Ask[];
   writes: ItemPart[];
@@ -90,7 +90,7 @@ const UNKNOWN: Piece = {
   raises: true,
   shares: true,
 };
-/** They reach any name without spelling it. */
+/** Code that uses one of these can reach any name without spelling it. */
 const DYNAMIC_ACCESS = ['eval', 'Function', 'globalThis', 'global'];
 
 export const allOf = (some: readonly Partial<ScriptBehaviour>[]): ScriptBehaviour => ({
@@ -153,7 +153,7 @@ export class ScriptAnalysis {
     return who ? this.#follow(who.uses.map((use) => this.#pieceAt(who.script, use))).reads : [];
   }
 
-  /** Files the pieces of each fixed name under it, and gives the rest. */
+  /** Stores what each function or constant of the common script does under its name, and gives what always runs. */
   #sortCommon(common: Script): Piece[] {
     for (const name of common.program.body.flatMap((one) => fixedNameOf(one) ?? [])) this.#fixed.set(name, []);
     const rest: Piece[] = [];

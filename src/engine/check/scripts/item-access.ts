@@ -9,9 +9,9 @@ export const ANYTHING = Symbol('anything');
 export type ItemPart = string | typeof ANYTHING;
 
 const SIMPLE_TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'null'];
-/** They neither change nor keep what they are given. */
+/** These functions neither change nor keep what they are given. */
 const READING_FUNCTIONS = [...GIVEN_NAMES, 'String', 'Number', 'Boolean'];
-/** They change nothing, and hand out no part of the object. */
+/** These methods change nothing, and return no part of the object. */
 const READING_METHODS = ['includes', 'indexOf', 'join', 'startsWith', 'endsWith', 'toFixed', 'toString', 'trim'];
 const CARRIERS = ['LogicalExpression', 'ConditionalExpression', 'Property', 'ObjectExpression', 'ArrayExpression'];
 const READERS = ['BinaryExpression', 'UnaryExpression', 'IfStatement', 'ExpressionStatement'];
@@ -55,7 +55,7 @@ function keysTakenFrom(script: Script, value: AnyNode): ItemPart[] {
   return parent.id.properties.map((one) => (one.type === 'Property' ? keyOf(one.key, one.computed) : null) ?? ANYTHING);
 }
 
-/** What one use of `item` may change. A list or object that gets out of sight counts as changed. */
+/** What one use of `item` may change. A list or object that is passed where we cannot follow it counts as changed. */
 export function writesThrough(script: Script, item: Identifier, simple: ReadonlySet<string>): ItemPart[] {
   const { keys, top } = chainFrom(script, item);
   const [part, field] = keys.map(([key]) => key);

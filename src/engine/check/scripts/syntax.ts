@@ -12,7 +12,7 @@ export interface ScriptSource {
   path: string;
 }
 
-/** Parsed in front of a script. It makes an expression continue one, so that "{" opens no block. */
+/** These are parsed in front of a script. "0," keeps an expression that starts with "{" from being read as a block. */
 export const PARSE_PREFIXES: Record<ScriptKind, string> = { expression: '0,', common: '', action: '' };
 
 export const parserOptions = (kind: ScriptKind, isPrivileged: boolean): Options => ({
@@ -38,7 +38,7 @@ export function findingIn({ script, path }: ScriptSource, offset: number, messag
   };
 }
 
-// Parsed in front of a script. In the common script, it makes a redeclaration an error.
+// The check also declares our names in front of the common script, so that declaring one again is an error.
 const CHECK_PREFIXES: Record<ScriptKind, string> = { ...PARSE_PREFIXES, common: `let ${GIVEN_NAMES.join()};` };
 
 const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
@@ -48,7 +48,7 @@ interface Fault {
   message: string;
 }
 
-/** As a property's name, either word is harmless. */
+/** Finds `import` or `await` where they cannot be used. As the name of a property, either is harmless. */
 function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: boolean): Fault | undefined {
   for (const [i, { start, end }] of tokens.entries()) {
     const word = code.slice(start, end);

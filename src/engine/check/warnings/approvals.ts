@@ -7,7 +7,7 @@ import type { Move, StateGraph } from '../graph.ts';
 
 const reads = (row: Row, name: RegExp) => name.test(row.condition ?? '');
 
-/** Rows that move an item on the word of someone who may have no say in it. */
+/** Warns of rows that let someone move an item who probably should not be able to. */
 export function* unguardedMoves(rows: readonly Row[]): Generator<Finding> {
   for (const row of rows.filter(changesState)) {
     const move = `move it to "${row.newState}"`;

@@ -10,7 +10,7 @@ import { ANYTHING, type ItemPart } from '../scripts/item-access.ts';
 import type { TableScripts } from '../scripts/parse.ts';
 import { isForOthers } from './approvals.ts';
 
-export interface ReadTable {
+interface ReadTable {
   rows: readonly Row[];
   head: Partial<Pick<TableSource, 'final' | 'protect'>>;
   graph: StateGraph;

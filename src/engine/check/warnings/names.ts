@@ -9,7 +9,7 @@ import type { TableDraft } from '../draft.ts';
 import { chainFrom, type Script, type TableScripts } from '../scripts/parse.ts';
 import globals from 'globals';
 
-/** A slip in `protect` would leave the real field open. The schema may allow more fields, so only near misses count. */
+/** A typo in `protect` would leave the real field open. The schema may allow more fields, so only near misses count. */
 export function misspeltFields({ fields, protect }: Partial<TableSource>, rows: readonly Row[]): Finding[] {
   const labels = fieldLabelsOf(fields);
   const known = [...labels.keys()];
@@ -40,14 +40,14 @@ export const RESTRICTED_NAMES = [
   ...Object.keys(globals.es2025).filter((name) => !NOT_IN_SANDBOX.includes(name)),
 ];
 
-export const PRIVILEGED_NAMES = [
+const PRIVILEGED_NAMES = [
   ...GIVEN_NAMES,
   'store',
   'require',
   ...Object.keys({ ...globals.es2025, ...globals.nodeBuiltin }),
 ];
 
-// Each costs a search for the nearest name, and a pass over its script.
+// Each finding costs a search for the nearest name, and a pass over its script.
 const MAX_FINDINGS = 100;
 
 type Fault = [at: AnyNode, message: string];
