@@ -2,7 +2,7 @@ import { administer, type AdminParts } from '../administration/administer.ts';
 import { folderAt } from '../mail/addresses.ts';
 import { unqueuedMail } from '../mail/out/compose/stored.ts';
 import { BUILT_IN } from '../mail/out/transports/configuration.ts';
-import { resultsOf, type Parcel } from '../mail/out/transports/transport.ts';
+import { resultsOf, type MailToSend } from '../mail/out/transports/transport.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { OPERATOR, type Actor } from '../model/user.ts';
@@ -88,7 +88,7 @@ export class LinkMailer {
   readonly #isLocal: boolean;
   readonly #sending = new Set<Promise<unknown>>();
   /** At most one for each user. */
-  readonly #waiting = new Map<string, { link: Link; mail: Parcel; dueAt: number }>();
+  readonly #waiting = new Map<string, { link: Link; mail: MailToSend; dueAt: number }>();
 
   constructor(parts: LinkParts, transports: Transports, isLocal: boolean) {
     this.#parts = parts;
@@ -149,7 +149,7 @@ export class LinkMailer {
     if (this.#waiting.has(email)) this.#parts.log.warn({ email }, 'a sign-in link is waiting for the mail server');
   }
 
-  async #offer(link: Link, mail: Parcel): Promise<void> {
+  async #offer(link: Link, mail: MailToSend): Promise<void> {
     // An administrator can point any other transport at a server of their own, and this link is as good as a shell.
     const transport = this.#parts.privilegedAuthors.includes(link.email)
       ? this.#transports.get(BUILT_IN)

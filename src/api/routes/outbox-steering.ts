@@ -1,7 +1,7 @@
 import { Type, type TProperties } from 'typebox';
 import { administer, type AdminParts, type AdminWork } from '../../administration/administer.ts';
 import { MAX_IN_SET, Recipients } from '../../mail/out/mail-set.ts';
-import { steerMany, steerOne, VERBS, type Verb } from '../../mail/out/steer.ts';
+import { steerMany, steerOne, VERBS, type OutboxVerb } from '../../mail/out/steer.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Id, Options } from '../../model/schema.ts';
@@ -18,7 +18,7 @@ export interface OutboxSteeringRouteParts extends AdminParts {
 
 const MAX_TRIES = 3;
 
-const SUMMARIES: Record<Verb, string> = {
+const SUMMARIES: Record<OutboxVerb, string> = {
   hold: 'Keep queued mail from going until it is released',
   release: 'Let held mail go, at its send time',
   cancel: 'Give up mail that is queued, held or failed',
@@ -26,8 +26,8 @@ const SUMMARIES: Record<Verb, string> = {
 };
 
 const now = Type.Boolean({ description: 'It goes at once, whatever its send time. This hurries queued mail too.' });
-const optionsOfMany = (verb: Verb): TProperties => (verb === 'release' ? { now } : {});
-const optionsOfOne = (verb: Verb): TProperties =>
+const optionsOfMany = (verb: OutboxVerb): TProperties => (verb === 'release' ? { now } : {});
+const optionsOfOne = (verb: OutboxVerb): TProperties =>
   verb === 'resend' ? { to: Recipients(1), cc: Recipients(0), bcc: Recipients(0) } : optionsOfMany(verb);
 
 const SELECTION = {

@@ -3,7 +3,7 @@ import { administer } from '../../administration/administer.ts';
 import type { Office } from '../../documents/office.ts';
 import { folderAt } from '../../mail/addresses.ts';
 import { attachmentsOf } from '../../mail/out/compose/stored.ts';
-import { MailSet, queueing, type Surroundings } from '../../mail/out/mail-set.ts';
+import { MailSet, prepareMailSet, type MailSetLookups } from '../../mail/out/mail-set.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Nullable, Options } from '../../model/schema.ts';
@@ -45,7 +45,7 @@ const SuppressionView = Type.Object({
 const Count = Type.Integer();
 
 /** Each question is asked once for a whole set. */
-function surroundingsOf({ office, registry, domain }: OutboxRouteParts): Surroundings {
+function lookupsOf({ office, registry, domain }: OutboxRouteParts): MailSetLookups {
   const folders = new Map<string, string | null>([[`postmaster@${domain}`, null]]);
   let isInstalled: Promise<boolean> | undefined;
   return {
@@ -72,7 +72,7 @@ export const outboxRoutes = (parts: OutboxRouteParts): Route[] => [
       messages: Type.Array(Type.Object({ id: Type.String(), status: Status })),
     }),
     async handle(call) {
-      const { answer, submission } = await queueing({ parts, actor: call.actor }, surroundingsOf(parts), call.body);
+      const { answer, submission } = await prepareMailSet({ parts, actor: call.actor }, lookupsOf(parts), call.body);
       return submit(parts, call, submission, async () => ({ status: 201, body: answer }));
     },
   }),

@@ -2,7 +2,7 @@ import { Type, type Static } from 'typebox';
 import { isAdmin } from '../../engine/rights.ts';
 import { requestBody } from '../../mail/out/compose/compose.ts';
 import { attachmentsOf, contentOf } from '../../mail/out/compose/stored.ts';
-import { latestFates, withInterruptions } from '../../mail/out/delivery-status.ts';
+import { latestStatuses, withInterruptions } from '../../mail/out/delivery-status.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
@@ -82,7 +82,7 @@ export function outgoingView({ tokens }: { tokens: ReplyTokens }, message: AnyOu
   const { cc = [], bcc = [] } = letter.kind === 'request' || letter.kind === 'webhook' ? {} : letter;
   const running = status === 'sending' ? message.attempts.slice(-1) : [];
   const attempts = withInterruptions(message, message.attempts.slice(0, message.attempts.length - running.length));
-  const fates = latestFates({ ...message, attempts });
+  const fates = latestStatuses({ ...message, attempts });
   return {
     id,
     kind: letter.kind,

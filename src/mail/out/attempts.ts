@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storableText } from '../../model/json.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
+import type { Clock } from '../../runtime/clock.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import type { Claimed } from '../../store/claims.ts';
@@ -8,27 +9,26 @@ import { AlreadyDone, type Writes } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
 import { parseLane, type ClaimedMessage } from '../../store/outbox/lanes.ts';
 import type { DeliveryAttempt } from '../../store/outbox/outbox.ts';
-import type { MailParts } from '../parts.ts';
 import {
-  describeTrouble,
+  describeFailure,
   isNoSuchMailbox,
   lastTried,
-  latestFates,
+  latestStatuses,
   nextWait,
   reportFailure,
   reportFault,
   unreached,
 } from './delivery-status.ts';
-import { filingOf, recordFiling, reportUnfiled } from './filing.ts';
+import { filingOf, recordFiling, reportUnfiled, type FilingDeps } from './filing.ts';
 
-/** From the start of one commit to the next, so that the next is worth its flush of the disk. */
-const GATHER_MS = 10;
+/** Commits start at least this far apart, so that each has enough in it to be worth a flush of the disk. */
+const MIN_COMMIT_INTERVAL_MS = 10;
 
 /**
- * Lets the outbox have one commit under way at a time. Fates trickle in one by one, and would otherwise fill every
- * place on the commit path with tiny groups, ahead of the events that people wait for.
+ * Lets the outbox have one commit under way at a time. Results come in one by one, and would otherwise fill the commit
+ * path with tiny groups, ahead of the events that people wait for.
  */
-export class Together {
+class WriteBatcher {
   readonly #sinks: Sinks;
   readonly #waiting: (() => Promise<void>)[] = [];
   #isWriting = false;
@@ -37,7 +37,7 @@ export class Together {
     this.#sinks = sinks;
   }
 
-  /** Each still fails alone. */
+  /** One write that fails does not fail the others in its batch. */
   write(add: (writes: Writes) => void): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#waiting.push(() => this.#sinks.write(add).then(resolve, reject));
@@ -48,10 +48,15 @@ export class Together {
   async #drain(): Promise<void> {
     this.#isWriting = true;
     while (this.#waiting.length > 0) {
-      await Promise.all([sleep(GATHER_MS), ...this.#waiting.splice(0).map((write) => write())]);
+      await Promise.all([sleep(MIN_COMMIT_INTERVAL_MS), ...this.#waiting.splice(0).map((write) => write())]);
     }
     this.#isWriting = false;
   }
+}
+
+export interface RecorderDeps extends FilingDeps {
+  sinks: Sinks;
+  clock: Clock;
 }
 
 export interface RetryPolicy {
@@ -62,86 +67,89 @@ export interface RetryPolicy {
 }
 
 /** A claimed message with the attempts before this one, which began `at`. */
-export type Begun = Claimed<ClaimedMessage> & { at: string };
+export type AttemptedMessage = Claimed<ClaimedMessage> & { at: string };
 
-interface PutBack {
+interface RequeueOptions {
   status?: 'queued' | 'cancelled';
-  /** Default: it keeps its place in line. */
+  /** By default the message keeps its place in the queue. */
   until?: number;
   lane?: string;
   transport?: string;
   fault?: string;
 }
 
-export const isPassing = (error: unknown): boolean => isUnavailable(error) || error instanceof Refusal;
+export const isTransient = (error: unknown): boolean => isUnavailable(error) || error instanceof Refusal;
 
 /** Records how attempts end. */
-export class Settler {
-  readonly #parts: MailParts;
+export class AttemptRecorder {
+  readonly #deps: RecorderDeps;
   readonly #policy: RetryPolicy;
-  readonly #together: Together;
+  readonly #batcher: WriteBatcher;
 
-  constructor(parts: MailParts, policy: RetryPolicy) {
-    this.#parts = parts;
+  constructor(deps: RecorderDeps, policy: RetryPolicy) {
+    this.#deps = deps;
     this.#policy = policy;
-    this.#together = new Together(parts.sinks);
+    this.#batcher = new WriteBatcher(deps.sinks);
   }
 
   /** Whether its last attempt is to be followed by another. */
-  goesOn(message: Begun): boolean {
-    return !this.#needsPerson(message) && nextWait(message, this.#policy.retryMs) !== undefined;
+  willRetry(message: AttemptedMessage): boolean {
+    return !this.#mustBeHeld(message) && nextWait(message, this.#policy.retryMs) !== undefined;
   }
 
   /** Takes back the attempt that the claim put on record, since it did not happen. */
-  putBack(message: Begun, { status = 'queued', until, lane, transport, fault }: PutBack): Promise<void> {
+  requeue(
+    message: AttemptedMessage,
+    { status = 'queued', until, lane, transport, fault }: RequeueOptions,
+  ): Promise<void> {
     const { id, claim, attempts } = message;
     const dueAt = status === 'queued' ? new Date(until ?? message.dueAt ?? message.at).toISOString() : null;
-    return this.#together.write((writes) => {
+    return this.#batcher.write((writes) => {
       writes.add('deliveries', { id, claim, status, attempts, triedAt: lastTried(attempts), dueAt, lane, transport });
-      if (fault && transport) reportFault(writes, message, transport, fault, this.#parts.clock());
+      if (fault && transport) reportFault(writes, message, transport, fault, this.#deps.clock());
     });
   }
 
-  /** The fate, the move out of the queue, the incident and the filed item are one commit. `raw`: the mail as sent. */
-  async settle(begun: Begun, attempt?: DeliveryAttempt, raw?: Buffer): Promise<void> {
-    const { sinks, clock } = this.#parts;
-    const attempts = attempt?.recipients.length ? [...begun.attempts, attempt] : begun.attempts;
-    const [message, now] = [{ ...begun, attempts }, clock()];
+  /** Ends an attempt. Its result, any incident and any filed item are one commit. `raw` is the mail as it was sent. */
+  async finish(attempted: AttemptedMessage, attempt?: DeliveryAttempt, raw?: Buffer): Promise<void> {
+    const { sinks, clock } = this.#deps;
+    const attempts = attempt?.recipients.length ? [...attempted.attempts, attempt] : attempted.attempts;
+    const [message, now] = [{ ...attempted, attempts }, clock()];
     const { id, claim, itemId } = message;
-    const isHeld = this.#needsPerson(message);
+    const isHeld = this.#mustBeHeld(message);
     const wait = isHeld ? undefined : nextWait(message, this.#policy.retryMs);
     const status = isHeld ? 'held' : wait !== undefined ? 'queued' : unreached(message).length ? 'failed' : 'sent';
     const dueAt = wait === undefined ? null : new Date(now + wait).toISOString();
     const row = { id, claim, status, attempts, triedAt: lastTried(attempts), dueAt } as const;
 
     const what = isHeld ? 'may or may not have arrived, and is held' : 'could not be delivered';
-    const reason = isHeld || status === 'failed' ? describeTrouble(message, what) : undefined;
+    const reason = isHeld || status === 'failed' ? describeFailure(message, what) : undefined;
     const record = (writes: Writes, filedAs?: string) => {
       const { home: lane } = parseLane(message.lane);
       writes.add('deliveries', { ...row, lane, transport: attempt?.transport, itemId: filedAs });
       if (attempt) updateSuppressions(writes, message, attempt);
-      if (reason && isNews(message)) reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
+      if (reason && needsIncident(message))
+        reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
     };
     if ((status === 'sent' || status === 'failed') && (await this.#file(message, raw, record))) return;
-    if (!reason || !itemId || message.letter.kind === 'webhook')
-      return this.#together.write((writes) => record(writes));
+    if (!reason || !itemId || message.letter.kind === 'webhook') return this.#batcher.write((writes) => record(writes));
     const events: Submitted[] = [{ event: { type: 'undelivered', itemId, reason } }];
     await sinks.submit({ events, alongside: (writes) => record(writes) });
   }
 
-  /** Records the fate with the filing of the mail, and says whether there was any to do. */
-  async #file(message: Begun, raw: Buffer | undefined, record: (writes: Writes, filedAs?: string) => void) {
-    const { sinks, clock } = this.#parts;
+  /** If the mail is to be filed as an item, records its result in the same commit. It says whether it did so. */
+  async #file(message: AttemptedMessage, raw: Buffer | undefined, record: (writes: Writes, filedAs?: string) => void) {
+    const { sinks, clock } = this.#deps;
     try {
-      const filing = await filingOf(this.#parts, message, raw);
+      const filing = await filingOf(this.#deps, message, raw);
       if (!filing) return false;
       await sinks.submit({
         events: [filing],
         alongside: (writes, [outcome]) => record(writes, recordFiling(writes, message, outcome as Outcome, clock())),
       });
     } catch (error) {
-      if (isPassing(error) || error instanceof AlreadyDone) throw error;
-      // A folder that cannot take it must not get it sent twice.
+      if (isTransient(error) || error instanceof AlreadyDone) throw error;
+      // The result is recorded even if filing fails, or the mail would be sent twice.
       await sinks.write((writes) => {
         record(writes);
         reportUnfiled(writes, message, storableText(messageOf(error).slice(-200)), clock());
@@ -151,25 +159,27 @@ export class Settler {
   }
 
   /** The receiver of a webhook call knows a repeat by its id, and an alert that is held would warn nobody. */
-  #needsPerson({ letter, attempts }: Begun): boolean {
+  #mustBeHeld({ letter, attempts }: AttemptedMessage): boolean {
     if (this.#policy.unknownFate !== 'hold' || letter.kind === 'webhook' || letter.kind === 'alert') return false;
     return attempts.at(-1)?.recipients.some(({ status }) => status === 'unknown') ?? false;
   }
 }
 
-/** That a notice did not go to a suppressed address is what the list is for. A request would stall. */
-function isNews(message: Begun): boolean {
-  const fates = latestFates(message);
-  return message.letter.kind === 'request' || unreached(message).some((one) => fates.get(one)?.status !== 'suppressed');
+/** A notice that skips a suppressed address needs no incident. A request does, since its item would stall. */
+function needsIncident(message: AttemptedMessage): boolean {
+  const statuses = latestStatuses(message);
+  return (
+    message.letter.kind === 'request' || unreached(message).some((one) => statuses.get(one)?.status !== 'suppressed')
+  );
 }
 
-function updateSuppressions(writes: Writes, message: Begun, { at, recipients }: DeliveryAttempt): void {
+function updateSuppressions(writes: Writes, message: AttemptedMessage, { at, recipients }: DeliveryAttempt): void {
   if (message.letter.kind === 'webhook') return;
   // A relay takes mail for a mailbox that is gone, so that proves little unless a person has chosen to try again.
   const retried = message.cycleStart > 0 ? message.suppressed : null;
-  for (const fate of recipients) {
-    const { address, status, reply } = fate;
-    if (isNoSuchMailbox(fate)) writes.add('suppressions', { address, reason: reply, at });
+  for (const recipient of recipients) {
+    const { address, status, reply } = recipient;
+    if (isNoSuchMailbox(recipient)) writes.add('suppressions', { address, reason: reply, at });
     if (status === 'sent' && retried?.some((one) => one.address === address))
       writes.add('suppressionRemovals', { address });
   }

@@ -1,43 +1,38 @@
 import { randomUUID } from 'node:crypto';
 import { recipientsOf } from '../../model/letter.ts';
-import { newId } from '../../runtime/crypto.ts';
+import type { Clock } from '../../runtime/clock.ts';
 import { Writes } from '../../store/commit.ts';
 import { takeBounces, type Bounce, type Bounced } from '../../store/outbox/bounces.ts';
 import type { DeliveryStatus, OutboxMessage } from '../../store/outbox/outbox.ts';
-import type { MailParts } from '../parts.ts';
+import type { Db } from '../../store/sql.ts';
 import {
-  describeTrouble,
+  describeFailure,
   isNoSuchMailbox,
   lastTried,
-  latestFates,
+  latestStatuses,
   recipientsLeft,
   reportFailure,
 } from './delivery-status.ts';
 
-/** Keeps a report for `enterBounces`, since its message may be in the hands of a sender just now. */
-export function recordBounce(writes: Writes, { id }: OutboxMessage, failures: Bounce['failures'], now: number): void {
-  writes.add('bounces', { id: newId(), outboxId: id, failures, at: new Date(now).toISOString() });
-}
-
 /**
- * Only mail that went can come back. A report may name the address that the mail was forwarded to, and then stands
- * for the only recipient. Among several, it stands for none.
+ * The recipients whom a report is about. Only mail that was sent can bounce. A report may name an address that the mail
+ * was forwarded to, which stands for the recipient only if there was just one.
  */
 function bouncedAmong(message: OutboxMessage, failures: Bounce['failures']): DeliveryStatus[] {
-  const [all, fates] = [recipientsOf(message.letter), latestFates(message)];
+  const [all, statuses] = [recipientsOf(message.letter), latestStatuses(message)];
   return all.flatMap((address): DeliveryStatus[] => {
     const failure = failures.find(({ recipient }) => recipient === address) ?? (all.length === 1 && failures[0]);
-    const hasGone = ['sent', 'unknown'].includes(fates.get(address)?.status ?? '');
+    const hasGone = ['sent', 'unknown'].includes(statuses.get(address)?.status ?? '');
     return failure && hasGone ? [{ address, status: 'bounced', reply: failure.reason }] : [];
   });
 }
 
-/** Only its sender and its one recipient can cite it. Other mail is known to more people, or to an item's readers. */
+/** Whether only the sender and one recipient can cite this mail. Others could forge a bounce to suppress an address. */
 const isPrivate = ({ letter, itemId, extras }: OutboxMessage): boolean =>
   letter.kind === 'request' ||
   (letter.kind === 'notice' && !itemId && !extras?.isDigest && recipientsOf(letter).length === 1);
 
-function enter(writes: Writes, { bounces, claim, ...sent }: Bounced, now: number): void {
+function applyReports(writes: Writes, { bounces, claim, ...sent }: Bounced, now: number): void {
   const message = { ...sent, attempts: [...sent.attempts] };
   for (const { failures, at: arrived } of bounces) {
     const [recipients, at] = [bouncedAmong(message, failures), new Date(arrived).toISOString()];
@@ -53,14 +48,14 @@ function enter(writes: Writes, { bounces, claim, ...sent }: Bounced, now: number
   const isOver = hasBounced && (sent.status === 'sent' || recipientsLeft(message).size === 0);
   const [status, dueAt] = isOver ? (['failed', null] as const) : [sent.status, sent.dueAt?.toISOString() ?? null];
   writes.add('deliveries', { id, claim, status, attempts, triedAt: lastTried(attempts), dueAt });
-  if (hasBounced) reportFailure(writes, message, describeTrouble(message, 'bounced'), now);
+  if (hasBounced) reportFailure(writes, message, describeFailure(message, 'bounced'), now);
 }
 
-/** Enters waiting reports among the attempts of their messages, and says whether there were any. */
-export async function enterBounces({ db, clock }: MailParts): Promise<boolean> {
+/** Adds the reports that the inbox has stored to the attempts of their messages, and says whether there were any. */
+export async function applyBounces({ db, clock }: { db: Db; clock: Clock }): Promise<boolean> {
   const writes = new Writes();
   await db.transaction(async (trx) => {
-    for (const bounced of await takeBounces(trx, randomUUID())) enter(writes, bounced, clock());
+    for (const bounced of await takeBounces(trx, randomUUID())) applyReports(writes, bounced, clock());
     await writes.commit(trx);
   });
   return writes.rows('deliveries').length > 0;

@@ -3,29 +3,33 @@ import { actorOf } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
 import { newId } from '../../runtime/crypto.ts';
 import { addIncident } from '../../sinks/recorder.ts';
+import type { Registry } from '../../sinks/registry.ts';
 import { finalItemOf, type Outcome, type Submitted } from '../../sinks/submission.ts';
 import { Bodies, readBody } from '../../store/bodies.ts';
-import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import type { Writes } from '../../store/commit.ts';
+import type { AnyOutgoing } from '../../store/outbox/outbox.ts';
 import { noticeMessageId } from '../addresses.ts';
-import type { MailParts } from '../parts.ts';
-import { composeStored } from './compose/stored.ts';
 import { noticeBody } from './compose/compose.ts';
-import { latestFates } from './delivery-status.ts';
+import { composeStored, type ComposeDeps } from './compose/stored.ts';
+import { latestStatuses } from './delivery-status.ts';
+
+export interface FilingDeps extends ComposeDeps {
+  registry: Registry;
+}
 
 type Sent = AnyOutgoing & { at: string };
 
 /**
- * The event that makes an item of mail that has reached someone, if that was asked for and has not been done. It is
- * quiet, so whatever the folder's table does, no mail can come of it.
+ * The event that files sent mail as an item, if that was asked for and has not been done. The event is quiet, so it
+ * causes no more mail, whatever the folder's table says.
  */
-export async function filingOf(parts: MailParts, message: Sent, sent?: Buffer): Promise<Submitted | undefined> {
+export async function filingOf(deps: FilingDeps, message: Sent, sent?: Buffer): Promise<Submitted | undefined> {
   const { id, itemId, sender, queuedBy, letter, extras, attempts } = message;
   if (!extras?.fileIn || itemId || !queuedBy || letter.kind !== 'notice') return undefined;
-  if (![...latestFates(message).values()].some(({ status }) => status === 'sent')) return undefined;
-  const { db, registry, tokens, domain } = parts;
+  if (![...latestStatuses(message).values()].some(({ status }) => status === 'sent')) return undefined;
+  const { db, registry, tokens, domain } = deps;
   const { folder, credential } = extras.fileIn;
-  // Their rights may have changed while the mail waited.
+  // The rights of whoever queued the mail may have changed while it waited.
   const user = await registry.user(queuedBy);
   const actor = user?.active ? actorOf(user, credential) : null;
 
@@ -37,7 +41,7 @@ export async function filingOf(parts: MailParts, message: Sent, sent?: Buffer): 
     attachments.push({ ...file, hash: bodies.add(await tokens.maskFile(await readBody(db, file.hash))) });
   }
   const hashes = { textHash: bodies.addText(text), htmlHash: bodies.addText(await masked(letter.html ?? '')) };
-  const rawHash = bodies.add(sent ?? (await composeStored(parts, { ...message, letter })).raw);
+  const rawHash = bodies.add(sent ?? (await composeStored(deps, { ...message, letter })).raw);
   const [{ to, cc = [] }, date, messageId] = [letter, attempts[0]?.at ?? null, noticeMessageId(id, domain)];
   const mail: MailFacts = {
     // Blind copies stay blind.
@@ -69,6 +73,6 @@ export function recordFiling(writes: Writes, message: Sent, outcome: Outcome, no
 export function reportUnfiled(writes: Writes, { id, letter, extras }: Sent, why: string, now: number): void {
   const folder = extras?.fileIn?.folder ?? null;
   const detail = `The mail "${letter.subject}" was sent, but not filed. ${why} (/api/outbox/${id})`;
-  const trouble = { kind: 'delivery', cause: `filing ${id}`, itemId: null, folder, detail } as const;
-  addIncident(writes, { ...trouble, remedy: { unblocks: true } }, now);
+  const incident = { kind: 'delivery', cause: `filing ${id}`, itemId: null, folder, detail } as const;
+  addIncident(writes, { ...incident, remedy: { unblocks: true } }, now);
 }

@@ -1,30 +1,34 @@
+import type { Clock } from '../../runtime/clock.ts';
+import type { Log } from '../../runtime/log.ts';
 import { withClaimed, type Claimed, type Queue } from '../../store/claims.ts';
 import { parseLane } from '../../store/outbox/lanes.ts';
-import type { MailParts } from '../parts.ts';
+import type { Db } from '../../store/sql.ts';
 
-/** How many sends a lane may have begun lately. More than `usual` only while they are quick. */
+/** How many sends a lane may have in progress, not counting slow ones. It exceeds `usual` only while they are quick. */
 const WINDOW = { usual: 10, widest: 32, refilledAt: 20 };
-/** A busy server makes every send slower, and must not narrow the lane of requests for that. */
+/** A send that is quicker than this widens the window. Requests get longer, since a busy server slows every send. */
 const QUICK_MS = { urgent: 400, other: 100 };
-/** Those that take long included, and those whose fate is not yet stored. */
+/** This limit also counts slow sends, and those whose result is not stored yet. */
 const MAX_AT_ONCE = 64;
-/** After a fault, the pause doubles from the first to the second. */
+/** After each fault the pause doubles, up to the longest. */
 const PAUSE_MS = { first: 1000, longest: 8000 };
-/** A transport that names a longer wait may be changed or removed meanwhile, and no lane is told. */
+/**
+ * A busy transport is asked again after this long at most, since it may be changed or removed without telling a lane.
+ */
 const ASK_AGAIN_MS = 10_000;
 
-/** What one message takes up. Each of these may be called twice. */
-export interface Place {
-  /** It has been handed over, or is taking long: the next may begin. */
+/** One message's share of its lane's capacity. Both methods may be called more than once. */
+export interface Slot {
+  /** The message has been handed over, or is taking long, so the next may begin. */
   vacate(): void;
   end(): void;
 }
 
 /**
- * How much one lane may claim. All that is claimed counts as tried, and is in doubt after a kill, so the window is no
- * wider than the transport has shown that it can use. It narrows when the transport is busy, as in a mail server.
+ * Limits how much one lane may claim. Every claimed message counts as tried, and is in doubt after a crash, so the
+ * window is no wider than the transport has shown that it can use. It narrows when the transport is busy.
  */
-export class Pace {
+export class Throttle {
   readonly #quickMs: number;
   #window: number;
   #recent = 0;
@@ -32,21 +36,21 @@ export class Pace {
   #pause = { until: 0, ms: 0 };
   #busyUntil = 0;
 
-  /** A lane of parked mail begins with a single probe. */
+  /** A lane whose mail waits for a transport begins with a single message, as a probe. */
   constructor(lane: string) {
     const { home, transport } = parseLane(lane);
     this.#window = transport === undefined ? WINDOW.usual : 1;
     this.#quickMs = home === 'urgent' ? QUICK_MS.urgent : QUICK_MS.other;
   }
 
-  room(now: number, most = MAX_AT_ONCE): number {
+  room(now: number, maxAtOnce = MAX_AT_ONCE): number {
     if (now < Math.max(this.#pause.until, this.#busyUntil)) return 0;
-    // While the transport has enough to go on with, places gather, since a claim costs much the same for one as for many.
+    // A claim costs much the same for one message as for many, so nothing is claimed while the transport has enough.
     if (this.#recent > WINDOW.refilledAt) return 0;
-    return Math.max(0, Math.min(this.#window - this.#recent, most - this.#unfinished));
+    return Math.max(0, Math.min(this.#window - this.#recent, maxAtOnce - this.#unfinished));
   }
 
-  begin(onRoom: () => void): Place {
+  begin(onRoom: () => void): Slot {
     let [isRecent, isUnfinished] = [true, true];
     const leave = (hasEnded: boolean) => {
       if (isRecent) this.#recent--;
@@ -70,8 +74,8 @@ export class Pace {
     this.#busyUntil = now + Math.min(waitMs, ASK_AGAIN_MS);
   }
 
-  /** Its transport has finished a send, and may have room before the time that it named. */
-  relieved(): void {
+  /** The transport has finished a send, so it may have capacity before the time that it named. */
+  onCapacity(): void {
     this.#busyUntil = 0;
   }
 
@@ -86,37 +90,45 @@ export class Pace {
   }
 }
 
+interface LanesDeps {
+  db: Db;
+  clock: Clock;
+  log: Log;
+}
+
 /** What is done with the messages of a lane. */
-export interface Job<Row> {
+export interface LaneJob<Row> {
   queue: Queue<Row>;
-  /** It has no more than this at once, whatever the pace allows. */
-  most?: number;
+  /** A limit on the messages in progress, whatever the throttle allows. */
+  maxAtOnce?: number;
   /** After this long, a message no longer keeps the next from starting. */
-  patienceMs?: number;
-  /** `places`: one for each row. Those that it does not give up earlier end when it does. */
-  run(rows: Claimed<Row>[], places: Place[]): Promise<unknown>;
+  slowMs?: number;
+  /** Each row has a slot. Those that it does not end itself are ended when it returns. */
+  run(rows: Claimed<Row>[], slots: Slot[]): Promise<unknown>;
 }
 
 interface Lane {
-  pace: Pace;
+  throttle: Throttle;
   transport: string | undefined;
   mayHaveMore: boolean;
-  claiming: Promise<void> | undefined;
+  claiming?: Promise<void>;
 }
 
-/** Keeps every lane supplied with as much as it has room for. There are no rounds: each place is filled as it frees. */
+/**
+ * Claims as much for each lane of the outbox as it has room for. There are no rounds: a free slot is filled at once.
+ */
 export class Lanes {
-  readonly #parts: MailParts;
-  readonly #jobOf: (lane: string) => Job<unknown>;
+  readonly #deps: LanesDeps;
+  readonly #jobOf: (lane: string) => LaneJob<unknown>;
   readonly #lanes = new Map<string, Lane>();
   readonly #underWay = new Set<Promise<unknown>>();
-  #fault: unknown;
+  #error: unknown;
   #isClosed = false;
   /** It changes whenever anything is claimed or finished. */
   progress = 0;
 
-  constructor(parts: MailParts, jobOf: (lane: string) => Job<unknown>) {
-    this.#parts = parts;
+  constructor(deps: LanesDeps, jobOf: (lane: string) => LaneJob<unknown>) {
+    this.#deps = deps;
     this.#jobOf = jobOf;
   }
 
@@ -124,11 +136,11 @@ export class Lanes {
     return this.#underWay.size === 0;
   }
 
-  paceOf(name: string): Pace {
-    return this.#lane(name).pace;
+  throttleOf(name: string): Throttle {
+    return this.#lane(name).throttle;
   }
 
-  /** Something in it may be due. Resolves once that has been looked into. */
+  /** Claims what is due in a lane, and resolves once the claim has been made. */
   async wake(name: string): Promise<void> {
     const lane = this.#lane(name);
     lane.mayHaveMore = true;
@@ -136,11 +148,11 @@ export class Lanes {
     await lane.claiming;
   }
 
-  /** The transport has room again. */
-  relieve(transport: string): void {
+  /** Lets the lanes that wait for this transport claim again. */
+  onCapacity(transport: string): void {
     for (const [name, lane] of this.#lanes) {
       if (lane.transport !== transport) continue;
-      lane.pace.relieved();
+      lane.throttle.onCapacity();
       this.#fill(name, lane);
     }
   }
@@ -151,10 +163,10 @@ export class Lanes {
   }
 
   /** Throws what has gone wrong in the background since the last call. */
-  check(): void {
-    const fault = this.#fault;
-    this.#fault = undefined;
-    if (fault) throw fault;
+  throwIfFailed(): void {
+    const error = this.#error;
+    this.#error = undefined;
+    if (error) throw error;
   }
 
   /** Resolves once what is under way now has ended. */
@@ -168,54 +180,51 @@ export class Lanes {
   }
 
   #lane(name: string): Lane {
-    let lane = this.#lanes.get(name);
-    if (lane) return lane;
-    const { transport } = parseLane(name);
-    lane = { pace: new Pace(name), transport, mayHaveMore: false, claiming: undefined };
-    this.#lanes.set(name, lane);
-    return lane;
+    return this.#lanes.getOrInsertComputed(name, () => {
+      return { throttle: new Throttle(name), transport: parseLane(name).transport, mayHaveMore: false };
+    });
   }
 
-  /** One claim at a time, so that the places which free up meanwhile are filled together. */
+  /** A lane makes one claim at a time, so that the slots which free up meanwhile are filled together. */
   #fill(name: string, lane: Lane): void {
     if (this.#isClosed || lane.claiming || !lane.mayHaveMore) return;
     const job = this.#jobOf(name);
-    const room = lane.pace.room(this.#parts.clock(), job.most);
+    const room = lane.throttle.room(this.#deps.clock(), job.maxAtOnce);
     if (room <= 0) return;
     lane.mayHaveMore = false;
     let claimed: (() => void) | undefined;
     lane.claiming = new Promise((resolve) => (claimed = resolve));
-    const goOn = () => {
+    const claimMore = () => {
       if (!claimed) return;
       claimed();
       claimed = lane.claiming = undefined;
       this.#fill(name, lane);
     };
-    const batch = withClaimed(this.#parts, job.queue, room, (rows) => {
+    const batch = withClaimed(this.#deps, job.queue, room, (rows) => {
       lane.mayHaveMore ||= rows.length === room;
       const running = this.#run(name, lane, job, rows);
-      goOn();
+      claimMore();
       return running;
     })
-      .catch((error: unknown) => (this.#fault = error))
+      .catch((error: unknown) => (this.#error = error))
       .finally(() => {
         this.#underWay.delete(batch);
-        goOn();
+        claimMore();
       });
     this.#underWay.add(batch);
   }
 
-  async #run(name: string, lane: Lane, job: Job<unknown>, rows: Claimed<unknown>[]): Promise<void> {
-    // Later, so that the places which free up in one turn of the event loop are filled together.
-    const places = rows.map(() => lane.pace.begin(() => void setImmediate(() => this.#fill(name, lane))));
-    const makeRoom = () => places.forEach((place) => place.vacate());
-    const impatience = job.patienceMs === undefined ? undefined : setTimeout(makeRoom, job.patienceMs);
+  async #run(name: string, lane: Lane, job: LaneJob<unknown>, rows: Claimed<unknown>[]): Promise<void> {
+    // The refill is deferred, so that the slots which free up in one turn of the event loop are filled together.
+    const slots = rows.map(() => lane.throttle.begin(() => void setImmediate(() => this.#fill(name, lane))));
+    const makeRoom = () => slots.forEach((slot) => slot.vacate());
+    const timer = job.slowMs === undefined ? undefined : setTimeout(makeRoom, job.slowMs);
     this.progress++;
     try {
-      await job.run(rows, places);
+      await job.run(rows, slots);
     } finally {
-      clearTimeout(impatience);
-      for (const place of places) place.end();
+      clearTimeout(timer);
+      for (const slot of slots) slot.end();
       this.progress++;
     }
   }

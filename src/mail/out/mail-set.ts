@@ -6,18 +6,18 @@ import { Calendar } from '../../engine/time/calendar.ts';
 import { addDuration, DURATION_EXAMPLES, parseDuration } from '../../engine/time/duration.ts';
 import { normalAddress } from '../../model/address.ts';
 import { MAX_RECIPIENTS } from '../../model/effect.ts';
+import { Upload } from '../../model/item-input.ts';
 import type { Attachment } from '../../model/item.ts';
 import type { Notice } from '../../model/letter.ts';
 import { MAX_ATTACHMENTS, MAX_SUBJECT } from '../../model/limits.ts';
-import { Moment, parseMoment } from '../../model/time.ts';
 import { Refusal, type Finding, type ProblemCode } from '../../model/problem.ts';
 import { Address, describeFindings, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';
+import { Moment, parseMoment } from '../../model/time.ts';
 import { newId } from '../../runtime/crypto.ts';
+import { decode, type Caller } from '../../sinks/item-operations.ts';
+import type { Submission } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
 import type { WriteRows } from '../../store/commit.ts';
-import { decode, type Caller } from '../../sinks/item-operations.ts';
-import { Upload } from '../../model/item-input.ts';
-import type { Submission } from '../../sinks/submission.ts';
 
 export const MAX_IN_SET = 20_000;
 /** A larger set goes in the lane for bulk mail. */
@@ -56,9 +56,9 @@ type Message = Static<typeof MessageBody>;
 export const MailSet = Strict({ messages: Type.Array(MessageBody, { minItems: 1, maxItems: MAX_IN_SET }), ...Common });
 type MailSet = Static<typeof MailSet>;
 
-/** What a set needs from outside the sinks. */
-export interface Surroundings {
-  /** Undefined: no office document. Otherwise, whether it can be converted. */
+/** What the check of a set needs to know from other features. */
+export interface MailSetLookups {
+  /** Whether an office document can be converted. It gives undefined for any other file. */
   converts(file: Attachment): Promise<boolean | undefined>;
   folderAt(address: string): Promise<string | null>;
 }
@@ -86,16 +86,16 @@ async function checkFiling({ actor, parts }: Caller, name: string): Promise<void
 }
 
 /** Checks a set message by message, and gathers what is wrong with it. */
-class Check {
+class MailSetChecker {
   readonly findings = new Map<string, Finding & { code: ProblemCode }>();
   readonly #caller: Caller;
-  readonly #around: Surroundings;
+  readonly #lookups: MailSetLookups;
   readonly #set: MailSet;
   readonly #now: number;
 
-  constructor(caller: Caller, around: Surroundings, set: MailSet) {
+  constructor(caller: Caller, lookups: MailSetLookups, set: MailSet) {
     this.#caller = caller;
-    this.#around = around;
+    this.#lookups = lookups;
     this.#set = set;
     this.#now = caller.parts.clock();
   }
@@ -115,7 +115,7 @@ class Check {
     for (const [at, upload] of uploads.entries()) {
       const file = await this.#at(`${here}/attachments/${at}/base64`, () => decode(upload, bodies));
       if (file) attachments.push(file);
-      const converts = file && pdf && pdf !== 'none' ? await this.#around.converts(file) : undefined;
+      const converts = file && pdf && pdf !== 'none' ? await this.#lookups.converts(file) : undefined;
       if (converts) conversion = pdf as typeof conversion;
       const lack = 'Converting to PDF needs LibreOffice, which is not installed on this server.';
       if (converts === false) this.#note(place('pdf'), 'refused', lack);
@@ -130,7 +130,7 @@ class Check {
     const row = {
       id: newId(),
       itemId: null,
-      folder: await this.#around.folderAt(sender),
+      folder: await this.#lookups.folderAt(sender),
       sender,
       queuedBy: caller.actor.email,
       letter,
@@ -158,10 +158,12 @@ class Check {
   }
 }
 
-/** Checks a set that a program hands over, and gives what queues it all in one commit, and the answer to give then. */
-export async function queueing(caller: Caller, around: Surroundings, set: MailSet) {
-  const [check, setId] = [new Check(caller, around, set), newId()];
-  const queued: Awaited<ReturnType<Check['message']>>[] = [];
+/**
+ * Checks a set of messages. It gives the submission that queues them all in one commit, and the answer to send then.
+ */
+export async function prepareMailSet(caller: Caller, lookups: MailSetLookups, set: MailSet) {
+  const [check, setId] = [new MailSetChecker(caller, lookups, set), newId()];
+  const queued: Awaited<ReturnType<MailSetChecker['message']>>[] = [];
   for (const [index, message] of set.messages.entries()) {
     if (check.findings.size >= MAX_FINDINGS) break;
     queued.push(await check.message(message, index));

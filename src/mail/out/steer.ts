@@ -16,29 +16,38 @@ import { unreached } from './delivery-status.ts';
 import { addressesIn, MAX_IN_SET } from './mail-set.ts';
 
 export const VERBS = ['hold', 'release', 'cancel', 'resend'] as const;
-export type Verb = (typeof VERBS)[number];
+export type OutboxVerb = (typeof VERBS)[number];
 
 const HEADERS = ['to', 'cc', 'bcc'] as const;
 type Addresses = Partial<Record<(typeof HEADERS)[number], string | string[]>>;
 
-/** `now`: a release does not wait for the send time, or for the next attempt. */
-export type Order = { verb: Verb; now?: boolean } & Addresses;
+/**
+ * What an administrator asks of queued mail. With `now`, a release does not wait for the send time or the next attempt.
+ */
+export type OutboxCommand = { verb: OutboxVerb; now?: boolean } & Addresses;
 
 const MAX_IDS_AUDITED = 1000;
 
-/** `from`: the statuses that it changes. `done`: the one in which there is nothing left for it to do. */
-const RULES: Record<Verb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: OutboxChange; past: string }> = {
-  hold: { from: ['queued'], done: 'held', onReturn: 'holdOnReturn', past: 'held' },
-  release: { from: ['held'], done: 'queued', onReturn: 'releaseOnReturn', past: 'released' },
-  cancel: { from: ['queued', 'held', 'failed'], done: 'cancelled', onReturn: 'cancelOnReturn', past: 'cancelled' },
-  resend: { from: ['failed', 'cancelled', 'held', 'queued', 'sent'], past: 'sent again' },
-};
+/** `from` has the statuses that a verb changes, and `done` the one in which there is nothing left for it to do. */
+const RULES: Record<OutboxVerb, { from: OutboxStatus[]; done?: OutboxStatus; onReturn?: OutboxChange; past: string }> =
+  {
+    hold: { from: ['queued'], done: 'held', onReturn: 'holdOnReturn', past: 'held' },
+    release: { from: ['held'], done: 'queued', onReturn: 'releaseOnReturn', past: 'released' },
+    cancel: { from: ['queued', 'held', 'failed'], done: 'cancelled', onReturn: 'cancelOnReturn', past: 'cancelled' },
+    resend: { from: ['failed', 'cancelled', 'held', 'queued', 'sent'], past: 'sent again' },
+  };
 
-const statusesFor = ({ verb, now }: Order): OutboxStatus[] => (now ? ['held', 'queued'] : RULES[verb].from);
+const statusesFor = ({ verb, now }: OutboxCommand): OutboxStatus[] => (now ? ['held', 'queued'] : RULES[verb].from);
 
-async function apply({ trx, now, audit }: AdminWork, order: Order, ids: string[], subject: string, more?: object) {
-  const { verb, ...options } = order;
-  await changeOutgoing(trx, order.now ? 'hurry' : verb, ids, now);
+async function apply(
+  { trx, now, audit }: AdminWork,
+  command: OutboxCommand,
+  ids: string[],
+  subject: string,
+  more?: object,
+) {
+  const { verb, ...options } = command;
+  await changeOutgoing(trx, command.now ? 'hurry' : verb, ids, now);
   if (verb !== 'hold') await closeDeliveryIncidents(trx, ids, verb === 'cancel' ? 'dismissed' : 'retried');
   audit('outbox', subject, { action: verb, ...options, ...more });
 }
@@ -63,33 +72,33 @@ function readdressed(message: AnyOutgoing, given: Addresses): Notice {
   throw new Refusal('conflict', `Everyone has it already: ${recipientsOf(changed).slice(0, 20).join(', ')}.`);
 }
 
-function whyNot({ status, digestId }: AnyOutgoing, order: Order): string {
+function whyNot({ status, digestId }: AnyOutgoing, command: OutboxCommand): string {
   if (digestId) return `It is part of the digest ${digestId}, and goes where that goes.`;
   if (status === 'sending') return 'It is being sent just now. Look again in a moment.';
-  if (statusesFor(order).includes(status)) return 'Its content has been erased.';
-  return `It cannot be ${RULES[order.verb].past}, since it is ${status}.`;
+  if (statusesFor(command).includes(status)) return 'Its content has been erased.';
+  return `It cannot be ${RULES[command.verb].past}, since it is ${status}.`;
 }
 
 /** A message that is being sent is not touched, so the answer is never "cancelled" for mail that then arrives. */
-export async function steerOne(work: AdminWork, id: string, order: Order): Promise<void> {
+export async function steerOne(work: AdminWork, id: string, command: OutboxCommand): Promise<void> {
   const { trx, now } = work;
-  const [locked] = await lockOutgoing(trx, { ids: [id] }, statusesFor(order), 1);
+  const [locked] = await lockOutgoing(trx, { ids: [id] }, statusesFor(command), 1);
   const message = (await findOutgoing(trx, { ids: [id] })) as AnyOutgoing;
-  if (!locked && message.status === RULES[order.verb].done && !message.digestId) return;
-  if (!locked) throw new Refusal('conflict', whyNot(message, order));
-  const isReaddressed = HEADERS.some((name) => order[name]);
-  if (isReaddressed) await replaceLetter(trx, id, readdressed(message, order));
+  if (!locked && message.status === RULES[command.verb].done && !message.digestId) return;
+  if (!locked) throw new Refusal('conflict', whyNot(message, command));
+  const isReaddressed = HEADERS.some((name) => command[name]);
+  if (isReaddressed) await replaceLetter(trx, id, readdressed(message, command));
   else if (message.status === 'sent') await changeOutgoing(trx, 'resendToAll', [id], now);
-  await apply(work, order, [id], id, isReaddressed ? { was: recipientsOf(message.letter) } : undefined);
+  await apply(work, command, [id], id, isReaddressed ? { was: recipientsOf(message.letter) } : undefined);
 }
 
 /** Of mail that is being sent, only what comes back unsent is held or cancelled. */
-export async function steerMany(work: AdminWork, filter: OutboxFilter, order: Order) {
-  const [{ trx, now }, { verb }] = [work, order];
+export async function steerMany(work: AdminWork, filter: OutboxFilter, command: OutboxCommand) {
+  const [{ trx, now }, { verb }] = [work, command];
   const { onReturn } = RULES[verb];
   // Mail that arrived is sent again only one at a time, and mail that was cancelled only if that is asked for.
   const resendable: OutboxStatus[] = filter.ids || filter.status ? ['failed', 'cancelled'] : ['failed'];
-  const statuses: OutboxStatus[] = onReturn ? [...statusesFor(order), 'sending'] : resendable;
+  const statuses: OutboxStatus[] = onReturn ? [...statusesFor(command), 'sending'] : resendable;
   const found = await lockOutgoing(trx, filter, statuses, MAX_IN_SET + 1);
   const idsOf = (isSending: boolean) =>
     found.slice(0, MAX_IN_SET).flatMap(({ id, status }) => ((status === 'sending') === isSending ? id : []));
@@ -102,7 +111,7 @@ export async function steerMany(work: AdminWork, filter: OutboxFilter, order: Or
       ids: ids.slice(0, MAX_IDS_AUDITED),
       sending,
     };
-    await apply(work, order, ids, filter.set ?? 'many', record);
+    await apply(work, command, ids, filter.set ?? 'many', record);
   }
   return { changed: ids.length, sending, more: found.length > MAX_IN_SET };
 }

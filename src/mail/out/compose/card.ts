@@ -1,14 +1,14 @@
 import { escapeHtml } from '../../../runtime/characters.ts';
-import type { Rows, Shown, View } from './view.ts';
+import type { Shown, ShownRows, View } from './view.ts';
 
-// Outlook lays mail out with Word, and Gmail may drop a style sheet: so tables and inline styles. No text has a colour
-// or a background of its own unless it has both, or a grey that reads on white and on black.
+// Outlook lays mail out with Word, and Gmail may drop a style sheet, so the layout uses tables and inline styles. Text
+// sets both its colour and its background, or neither, or else is a grey that reads on white and on black.
 
 export const FONT = "font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif";
 export const WRAP = 'overflow-wrap:anywhere;word-break:break-word';
 export const RULE = '1px solid #d0d4da';
 
-/** For clients that honour it. The others recolour the mail themselves. */
+/** Only some clients use this style sheet. The others recolour the mail themselves. */
 export const DARK_MODE = `:root{color-scheme:light dark}
 @media (prefers-color-scheme:dark){
 .quiet{color:#a6adb7!important}
@@ -23,32 +23,28 @@ export const table = (rows: string, style = '', attributes = 'role="presentation
 
 type Cell = Shown & { text: string };
 
-export interface Column {
+interface Column {
   label: string;
   values: Cell[];
   isNumeric: boolean;
 }
 
 /** The width of a phone, and of the gap between two columns, in lower-case letters. */
-const ROOM = 40;
+const PHONE_WIDTH = 40;
 const GAP = 1.5;
 
 /** Line items as columns, if they all have the same plain values and those fit side by side. */
-export function columnsOf(items: Shown[]): Column[] | null {
+function columnsOf(items: Shown[]): Column[] | null {
   const records = items.flatMap((item) => (item.kind === 'rows' && !item.omitted ? [item.rows] : []));
   const [first] = records;
   if (!first || records.length < items.length || records.some(({ length }) => length !== first.length)) return null;
-  const columns = first.map(({ label }, at) =>
-    column(
-      label,
-      records.map((record) => record[at]!),
-    ),
-  );
+  const cellsAt = (at: number) => records.map((record) => record[at]!);
+  const columns = first.map(({ label }, at) => column(label, cellsAt(at)));
   if (columns.some(({ values }) => values.length < records.length)) return null;
-  return columns.reduce((sum, one) => sum + leastWidth(one) + GAP, -GAP) <= ROOM ? columns : null;
+  return columns.reduce((sum, one) => sum + leastWidth(one) + GAP, -GAP) <= PHONE_WIDTH ? columns : null;
 }
 
-function column(label: string, cells: Rows['rows']): Column {
+function column(label: string, cells: ShownRows['rows']): Column {
   const values = cells.flatMap((cell) => (cell.label === label && 'text' in cell.value ? cell.value : []));
   const isNumeric = values.every(({ kind }) => kind !== 'text');
   return { label, isNumeric, values: isNumeric ? alignedAtPoint(values) : values };
@@ -71,7 +67,7 @@ function leastWidth({ label, values }: Column): number {
   return words.reduce((most, word) => Math.max(most, width(word)), 0);
 }
 
-/** What fits beside its label on a phone. An account number that is broken in two is easy to misread. */
+/** Only this much fits beside a label on a phone. An account number that is broken in two is easy to misread. */
 const MAX_BESIDE_LABEL = 120;
 const WORD_TOO_LONG_BESIDE_LABEL = /\S{21}/;
 
@@ -102,7 +98,7 @@ function block(value: Shown): string {
     case 'remark':
       return remark(value.text);
     case 'text':
-      // Marks piled on one letter must not reach into the next row.
+      // Combining marks that are stacked on one letter must not reach into the next row.
       return `<div dir="auto" style="overflow:hidden">${textHtml(value.text)}</div>${omission(value.omitted)}`;
     case 'rows':
       return rows(value, false);
@@ -132,7 +128,7 @@ const titled = (title: string, html: string, isTop: boolean): string =>
 const barred = (html: string): string =>
   table(`<tr><td style="border-left:2px solid #d0d4da;padding-left:10px">${html}</td></tr>`, 'table-layout:fixed');
 
-function rows({ rows, omitted }: Rows, isTop: boolean): string {
+function rows({ rows, omitted }: ShownRows, isTop: boolean): string {
   const html = rows.map(({ label, value }, index) => {
     const rule = isTop && index ? `;border-top:${RULE}` : '';
     const style = `padding:${isTop ? 9 : 3}px 0${rule}`;

@@ -20,7 +20,7 @@ import { plainRequest, wholeSheet } from './plain.ts';
 import { fittedView } from './view.ts';
 import { wording } from './wording.ts';
 
-/** The two alternatives of a request, and where they cannot show all that it covers, a file that does. */
+/** The plain and HTML forms of a request. If they cannot show all that it covers, a text file that does is attached. */
 export function requestBody(
   letter: RequestLetter,
   replyTo: string,

@@ -1,10 +1,10 @@
-import { REPLY_MARKER, REQUEST_END, type RequestLetter, type RequestContent } from '../../../model/letter.ts';
+import { REPLY_MARKER, REQUEST_END, type RequestContent, type RequestLetter } from '../../../model/letter.ts';
 import { capitalised, escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';
 import { oneLineSubject } from '../../mime/write.ts';
 import { card, DARK_MODE, FONT, quiet, table, textHtml, WRAP } from './card.ts';
 import { containedHtml } from './note.ts';
 import type { View } from './view.ts';
-import { isApproval, UNSHARED, type Wording } from './wording.ts';
+import { DO_NOT_SHARE, isApproval, type Wording } from './wording.ts';
 
 const MAX_SIDE_BY_SIDE = 14;
 
@@ -27,7 +27,7 @@ export function htmlRequest(letter: RequestLetter, words: Wording, view: View, r
     part(warning(words.shortened), 16),
     part(buttons(letter, replyTo), 6),
     part(`<div style="font-size:14px">${howToAnswer(sheet.choices)}</div>`, 10),
-    part(`<div ${quiet('font-size:13px')}>${UNSHARED}</div>`, 10),
+    part(`<div ${quiet('font-size:13px')}>${DO_NOT_SHARE}</div>`, 10),
     part(`<div ${quiet('font-size:12px')}>${REQUEST_END}</div>`, 0),
   ];
   return `<!DOCTYPE html>
@@ -52,7 +52,7 @@ function warning(text: string | null): string | null {
   return text && table(`<tr><td class="warning" style="${style}">${escapeHtml(text)}</td></tr>`);
 }
 
-/** It is no blockquote, since a reply's quotes are found by those. */
+/** This is not a blockquote element, since those are how the quoted part of a reply is found. */
 function quotation({ intro, text, question }: NonNullable<Wording['earlier']>): string {
   const quote = `<div style="margin:6px 0 10px;padding-left:12px;border-left:3px solid #9aa3ad">${textHtml(text)}</div>`;
   return `<div>${intro}</div>${quote}${question ? `<div><b>${escapeHtml(question)}</b></div>` : ''}`;

@@ -3,7 +3,7 @@ import { capitalised, oneLine } from '../../../runtime/characters.ts';
 const ACRONYM = /^(id|url|iban|bic|vat|po|sku|pdf|eur|usd|gbp|chf)$/;
 const MONEY = /^(amount|total|subtotal|price|cost|fee|budget|salary|balance|net|gross|eur|usd|gbp|chf)$/;
 const QUANTITY = /^(quantity|qty|count|sum|limit|distance|mileage|weight|hours|km)$/;
-/** Enough for the last word. A list asks about its name once for each number in it. */
+/** Only this much of a name is searched for its last word, since that is done for each number in a list. */
 const NAME_ENDING = 24;
 
 /** `costCentre`, `cost_centre` and `cost-centre` give the same words. */
@@ -47,8 +47,8 @@ const spelledOut = (name: string): string =>
   JSON.stringify(name).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /**
- * Every digit of a number. A whole number may be an id, a year or a postcode, so digits are grouped only where the last
- * word of the field's name says that it is an amount.
+ * Shows a number without rounding. A whole number may be an id, a year or a postcode, so digits are grouped only where
+ * the last word of the field's name says that it is an amount.
  */
 export function numberText(value: number, name: string): string {
   const noun = wordsOf(name.slice(-NAME_ENDING)).at(-1)?.toLowerCase() ?? '';

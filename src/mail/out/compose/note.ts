@@ -11,9 +11,9 @@ const PROPERTY =
 const VALUE = /^(?:[\w\s#%.,'-]|rgba?\([\d\s.,%]*\))+$/;
 
 /**
- * The author's HTML, made fit to stand inside ours. A script may have put the submitter's text into it unescaped, and
- * a style sheet or an open comment could hide what is covered. So it keeps its formatting, closes what it opens, and
- * neither links to nor loads anything: a link's address and an image's description become text.
+ * Makes the author's HTML safe to put inside ours. A script may have put the submitter's text into it unescaped, and a
+ * style sheet or an open comment could hide what is covered. So the result keeps its formatting, closes what it opens,
+ * and neither links to nor loads anything: a link's address and an image's description become text.
  */
 export function containedHtml(source: string): string {
   const html: string[] = [];

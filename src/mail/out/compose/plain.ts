@@ -2,13 +2,13 @@ import { REPLY_MARKER, REQUEST_END, type RequestContent } from '../../../model/l
 import { htmlToPlain } from '../../../replies/visible.ts';
 import { legible, oneLine } from '../../../runtime/characters.ts';
 import { containedHtml } from './note.ts';
-import { wholeView, type Rows, type Shown, type View } from './view.ts';
-import { UNSHARED, type Wording } from './wording.ts';
+import { wholeView, type Shown, type ShownRows, type View } from './view.ts';
+import { DO_NOT_SHARE, type Wording } from './wording.ts';
 
 const firstWord = (text: string): string => /[\p{L}\p{N}]+/u.exec(text)?.[0].toLowerCase() ?? '';
 
 /** Tells whether a text's first word is that of one of the choices, in any of its forms. */
-export function choiceDetector(choices: string[]): (text: string) => boolean {
+function choiceDetector(choices: string[]): (text: string) => boolean {
   const words = choices.map(firstWord).filter(Boolean);
   const stems = words.filter((word) => word.length > 4).map((word) => word.slice(0, -1));
   const signs = choices.filter((choice) => !firstWord(choice));
@@ -20,15 +20,15 @@ export function choiceDetector(choices: string[]): (text: string) => boolean {
   };
 }
 
-/** Short enough that a client which quotes the mail has no cause to wrap it again (RFC 3676 §4.2). */
+/** Lines are short enough that a client which quotes the mail has no cause to wrap them again (RFC 3676 §4.2). */
 const WIDTH = 64;
 const MIN_WIDTH = 24;
 
 /**
- * Collects the lines of the plain twin. Some clients quote without marks, so that these lines come back looking like
- * the reader's own words. Therefore none has a choice as its first word, whatever signs stand before that.
+ * Collects the lines of the plain form. Some clients quote without marks, so these lines can come back looking like the
+ * reader's own words. Therefore none has a choice as its first word, whatever signs stand before that.
  */
-export class PlainLines {
+class PlainLines {
   readonly #lines: string[] = [];
   readonly #opensWithChoice: (text: string) => boolean;
   readonly #guard: string;
@@ -108,7 +108,7 @@ export function plainRequest({ note, choices }: RequestContent, words: Wording, 
   paragraph('To answer, reply to this mail. As its first line,');
   choices.forEach((choice, index) => lines.add(`${index ? 'or write' : 'write'} "${oneLine(choice)}"`, '  '));
   lines.add('Any comment goes on the lines below that.');
-  paragraph(UNSHARED);
+  paragraph(DO_NOT_SHARE);
   return `${REPLY_MARKER}\n\n${lines.toString()}\n${REQUEST_END}\n`;
 }
 
@@ -141,21 +141,23 @@ function addBlock(lines: PlainLines, value: Shown, indent: string): void {
   if ('omitted' in value && value.omitted) lines.add(`(${value.omitted})`, indent);
 }
 
-function addRow(lines: PlainLines, { label, value }: Rows['rows'][number], indent: string): void {
-  const brief = briefly(value);
+function addRow(lines: PlainLines, { label, value }: ShownRows['rows'][number], indent: string): void {
+  const brief = inlineText(value);
   const isInline = brief !== null && lines.fits(`${indent}* ${label}: ${brief}`);
   lines.add(isInline ? `${label}: ${brief}` : `${label}:`, `${indent}* `, `${indent}  | `);
   if (!isInline) addBlock(lines, value, `${indent}  `);
 }
 
 function addItem(lines: PlainLines, item: Shown, index: number, indent: string): void {
-  const brief = briefly(item);
+  const brief = inlineText(item);
   lines.add(brief ?? `Item ${index + 1}:`, `${indent}- `, `${indent}  | `);
   if (brief === null) addBlock(lines, item, `${indent}  `);
 }
 
-/** A value that can share a line. A run of spaces could push what follows it to the start of the next. */
-function briefly(value: Shown): string | null {
+/**
+ * The text of a value that can share a line with its label. A run of spaces could push what follows onto a new line.
+ */
+function inlineText(value: Shown): string | null {
   if (value.kind === 'rows' || value.kind === 'list' || (value.kind === 'text' && value.omitted)) return null;
   return /[\n\t]|\s\s/.test(value.text) ? null : textOf(value);
 }

@@ -2,17 +2,24 @@ import type { Attachment } from '../../../model/item.ts';
 import type { Letter, Notice, RequestContent } from '../../../model/letter.ts';
 import { Refusal } from '../../../model/problem.ts';
 import { escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';
+import type { Clock } from '../../../runtime/clock.ts';
 import { newId } from '../../../runtime/crypto.ts';
 import { readBody } from '../../../store/bodies.ts';
 import { noticesOfDigest } from '../../../store/outbox/lanes.ts';
 import type { OutboxMessage } from '../../../store/outbox/outbox.ts';
 import type { Db } from '../../../store/sql.ts';
 import { noticeMessageId, threadMessageId } from '../../addresses.ts';
-import type { MailParts } from '../../parts.ts';
-import type { Parcel } from '../transports/transport.ts';
+import type { ReplyTokens } from '../../tokens.ts';
+import type { MailToSend } from '../transports/transport.ts';
 import { FONT, quiet, RULE, textHtml, WRAP } from './card.ts';
 import { compose, noticeBody, type Composed } from './compose.ts';
 import { containedHtml } from './note.ts';
+
+export interface ComposeDeps {
+  db: Db;
+  tokens: ReplyTokens;
+  domain: string;
+}
 
 interface Entry {
   letter: Notice;
@@ -28,7 +35,7 @@ function aboutOf({ letter, folder, createdAt }: Entry): string {
   return [folder, time, files && `attached: ${files}`].filter(Boolean).join(', ');
 }
 
-/** Indented, so that no notice's text can pass for the heading of another. */
+/** The text is indented, so that no notice's text can pass for the heading of another. */
 function plainEntry(entry: Entry, index: number): string {
   const text = legible(noticeBody(entry.letter).text)
     .trim()
@@ -45,7 +52,7 @@ function htmlEntry(entry: Entry): string {
 }
 
 /** Several notices as the content of one, each under its subject. A file that several have is attached once. */
-export function digestOf(entries: Entry[]): Pick<Notice, 'text' | 'html' | 'attachments' | 'hops'> {
+function digestOf(entries: Entry[]): Pick<Notice, 'text' | 'html' | 'attachments' | 'hops'> {
   const files = entries.flatMap(({ letter }) => letter.attachments ?? []);
   const frame = `${FONT};font-size:15px;line-height:1.4;max-width:600px;${WRAP}`;
   return {
@@ -56,7 +63,7 @@ export function digestOf(entries: Entry[]): Pick<Notice, 'text' | 'html' | 'atta
   };
 }
 
-/** The letter with all that it says. Undefined, if that has been erased. `sheet`: its sheet, if that is at hand. */
+/** The letter with its full content, or undefined if that has been erased. `sheet` spares a query, if it is loaded. */
 export async function contentOf(db: Db, message: OutboxMessage, sheet?: Buffer | null): Promise<Letter | undefined> {
   const { id, letter, extras } = message;
   if (letter.kind === 'request') {
@@ -71,9 +78,12 @@ export async function contentOf(db: Db, message: OutboxMessage, sheet?: Buffer |
 export const attachmentsOf = (letter: Letter): Attachment[] =>
   (letter.kind === 'request' ? letter.sheet : letter).attachments ?? [];
 
-/** Builds a message from what was fixed at commit, so that every attempt sends the same one. `at`: when this one began. */
+/**
+ * Builds a message from what was fixed at commit, so that every attempt sends the same one. `at` is when this attempt
+ * began.
+ */
 export async function composeStored(
-  { db, tokens, domain }: MailParts,
+  { db, tokens, domain }: ComposeDeps,
   message: OutboxMessage & { at?: string },
   content?: Letter,
 ): Promise<Composed> {
@@ -84,7 +94,7 @@ export async function composeStored(
   return compose({
     letter,
     from: sender,
-    // Mail that was delayed would otherwise be sorted in among the old.
+    // The date is that of the first attempt, since mail that was scheduled would otherwise be sorted in among old mail.
     date: new Date(attempts[0]?.at ?? at ?? createdAt),
     messageId: isRequest ? tokens.messageId(id, domain) : noticeMessageId(id, domain),
     replyTo: isRequest && folder ? tokens.replyAddress(id, folder, domain) : undefined,
@@ -93,12 +103,12 @@ export async function composeStored(
   });
 }
 
-/** A short mail that goes to a transport past the outbox. `purpose` begins its Message-ID. */
+/** A short mail that goes straight to a transport, and not through the outbox. `purpose` begins its Message-ID. */
 export async function unqueuedMail(
-  { db, clock, domain }: Pick<MailParts, 'db' | 'clock' | 'domain'>,
+  { db, clock, domain }: { db: Db; clock: Clock; domain: string },
   purpose: string,
   { from, to, subject, text }: Record<'from' | 'to' | 'subject' | 'text', string>,
-): Promise<Parcel> {
+): Promise<MailToSend> {
   const mail = await compose({
     letter: { kind: 'notice', to: [to], subject, text },
     from,

@@ -1,18 +1,20 @@
 import type { Json } from '../../../model/json.ts';
 import type { RequestContent } from '../../../model/letter.ts';
+import { legible, truncate } from '../../../runtime/characters.ts';
 import { safeFilename } from '../../mime/write.ts';
-import { truncate, legible } from '../../../runtime/characters.ts';
 import { labelled, numberText, sizeText } from './labels.ts';
 
-/** A value as both twins show it. A `remark` is in our words, and `omitted` says what did not fit. */
+/**
+ * A value as both the plain and the HTML form show it. A `remark` is in our words, and `omitted` says what did not fit.
+ */
 export type Shown =
   | { kind: 'text'; text: string; omitted?: string }
   | { kind: 'number'; text: string }
   | { kind: 'remark'; text: string }
   | { kind: 'list'; items: Shown[]; omitted?: string }
-  | Rows;
+  | ShownRows;
 
-export interface Rows {
+export interface ShownRows {
   kind: 'rows';
   rows: { label: string; value: Shown }[];
   omitted?: string;
@@ -21,14 +23,14 @@ export interface Rows {
 /** What a request covers, ready to be laid out. */
 export interface View {
   subject: Shown | null;
-  fields: Rows;
+  fields: ShownRows;
   text: Shown | null;
   files: { names: { name: string; size: string }[]; omitted?: string };
   /** Something did not fit. */
   shortened: boolean;
 }
 
-interface Room {
+interface ViewLimits {
   /** Characters of the item's text, and of any other string. */
   text: number;
   string: number;
@@ -38,51 +40,57 @@ interface Room {
   depth: number;
 }
 
-/** From roomy to tight. Every value is held to the same room, so that a huge one cannot crowd out the amount. */
-const ROOMS: Room[] = [
+/** These are tried in order. Every value has the same limit, so that a huge one cannot crowd out the amount. */
+const LIMITS: ViewLimits[] = [
   { text: 20_000, string: 10_000, fields: 200, entries: 100, depth: 6 },
   { text: 8000, string: 2000, fields: 200, entries: 30, depth: 4 },
   { text: 3000, string: 500, fields: 150, entries: 10, depth: 2 },
 ];
-const TIGHTEST: Room = { text: 2000, string: 100, fields: 100, entries: 10, depth: 0 };
-const UNLIMITED: Room = { text: Infinity, string: Infinity, fields: Infinity, entries: Infinity, depth: Infinity };
+const TIGHTEST: ViewLimits = { text: 2000, string: 100, fields: 100, entries: 10, depth: 0 };
+const UNLIMITED: ViewLimits = {
+  text: Infinity,
+  string: Infinity,
+  fields: Infinity,
+  entries: Infinity,
+  depth: Infinity,
+};
 
 /** Gmail hides what lies beyond about 100 KB of HTML, and the buttons come last. */
 const MAX_BYTES = 75_000;
 const MARKUP_BYTES = 200;
-/** A line break takes as much room as this many characters. */
+/** A line break counts as this many characters. */
 const LINE_LENGTH = 40;
 
-export const wholeView = (sheet: RequestContent): View => new Fitting(UNLIMITED).view(sheet);
+export const wholeView = (sheet: RequestContent): View => new ViewBuilder(UNLIMITED).view(sheet);
 
-/** As much as a mail can show. */
+/** The view with the widest limits that still fits in a mail. */
 export function fittedView(sheet: RequestContent): View {
-  for (const room of ROOMS) {
-    const fitting = new Fitting(room);
-    const view = fitting.view(sheet);
-    if (fitting.bytes <= MAX_BYTES) return view;
+  for (const limits of LIMITS) {
+    const builder = new ViewBuilder(limits);
+    const view = builder.view(sheet);
+    if (builder.bytes <= MAX_BYTES) return view;
   }
-  return new Fitting(TIGHTEST).view(sheet);
+  return new ViewBuilder(TIGHTEST).view(sheet);
 }
 
-/** One attempt to show a sheet in the given room. */
-class Fitting {
-  /** An estimate of the HTML that it takes. */
+/** Builds a view of a request within the given limits. */
+class ViewBuilder {
+  /** An estimate of the size of its HTML. */
   bytes = 0;
   #shortened = false;
-  readonly #room: Room;
+  readonly #limits: ViewLimits;
 
-  constructor(room: Room) {
-    this.#room = room;
+  constructor(limits: ViewLimits) {
+    this.#limits = limits;
   }
 
   view({ subject, fields, text, attachments }: RequestContent): View {
-    const { kept, omitted } = this.#first(attachments, this.#room.entries);
+    const { kept, omitted } = this.#first(attachments, this.#limits.entries);
     const names = kept.map(({ filename, size }) => ({ name: safeFilename(filename), size: sizeText(size) }));
     const parts = {
-      subject: subject?.trim() ? this.#text(subject, this.#room.text) : null,
-      fields: this.#rows(fields, this.#room.fields, 0),
-      text: text?.trim() ? this.#text(text, this.#room.text) : null,
+      subject: subject?.trim() ? this.#text(subject, this.#limits.text) : null,
+      fields: this.#rows(fields, this.#limits.fields, 0),
+      text: text?.trim() ? this.#text(text, this.#limits.text) : null,
     };
     return { ...parts, files: { names, omitted }, shortened: this.#shortened };
   }
@@ -91,44 +99,44 @@ class Fitting {
     if (value === null) return { kind: 'remark', text: 'none' };
     if (typeof value === 'boolean') return { kind: 'text', text: value ? 'Yes' : 'No' };
     if (typeof value === 'number') return { kind: 'number', text: numberText(value, name) };
-    if (typeof value === 'string') return value.trim() ? this.#text(value, this.#room.string) : EMPTY;
+    if (typeof value === 'string') return value.trim() ? this.#text(value, this.#limits.string) : EMPTY;
     if (Object.keys(value).length === 0) return EMPTY;
-    if (depth >= this.#room.depth) return { kind: 'remark', text: this.#omit('too much to show here') };
+    if (depth >= this.#limits.depth) return { kind: 'remark', text: this.#omit('too much to show here') };
     if (Array.isArray(value)) {
-      const { kept, omitted } = this.#first(value, this.#room.entries);
+      const { kept, omitted } = this.#first(value, this.#limits.entries);
       return { kind: 'list', items: kept.map((item) => this.#value(item, name, depth + 1)), omitted };
     }
     const fields = Object.entries(value).map(([key, one]) => ({ name: key, label: key, value: one }));
-    return this.#rows(fields, this.#room.entries, depth + 1);
+    return this.#rows(fields, this.#limits.entries, depth + 1);
   }
 
-  #rows(fields: RequestContent['fields'], room: number, depth: number): Rows {
-    const { kept, omitted } = this.#first(labelled(fields), room);
+  #rows(fields: RequestContent['fields'], limit: number, depth: number): ShownRows {
+    const { kept, omitted } = this.#first(labelled(fields), limit);
     const rows = kept.map(({ name, label, value }) => {
-      const shown = this.#text(label, this.#room.string);
+      const shown = this.#text(label, this.#limits.string);
       return { label: shown.omitted ? `${shown.text}…` : shown.text, value: this.#value(value, name, depth) };
     });
     return { kind: 'rows', rows, omitted };
   }
 
-  #text(whole: string, room: number): Shown & { kind: 'text' } {
+  #text(whole: string, limit: number): Shown & { kind: 'text' } {
     const trimmed = whole.trimEnd();
-    const start = legible(truncate(trimmed, room));
+    const start = legible(truncate(trimmed, limit));
     const text =
-      room === Infinity
+      limit === Infinity
         ? start
-        : truncate(start, room)
-            .split('\n', room / LINE_LENGTH + 1)
+        : truncate(start, limit)
+            .split('\n', limit / LINE_LENGTH + 1)
             .join('\n');
     this.bytes += Buffer.byteLength(text) + 5 * (text.match(/[&<>"\n]/g)?.length ?? 0);
-    const isCut = trimmed.length > room || text.length < start.length;
+    const isCut = trimmed.length > limit || text.length < start.length;
     return { kind: 'text', text, omitted: isCut ? this.#omit('the rest is not shown here') : undefined };
   }
 
-  #first<T>(all: T[], room: number): { kept: T[]; omitted?: string } {
-    const kept = all.slice(0, room);
+  #first<T>(all: T[], limit: number): { kept: T[]; omitted?: string } {
+    const kept = all.slice(0, limit);
     this.bytes += kept.length * MARKUP_BYTES;
-    return { kept, omitted: all.length > room ? this.#omit(`${all.length - room} more not shown here`) : undefined };
+    return { kept, omitted: all.length > limit ? this.#omit(`${all.length - limit} more not shown here`) : undefined };
   }
 
   #omit(remark: string): string {

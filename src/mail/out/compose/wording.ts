@@ -1,11 +1,11 @@
-import type { RequestLetter, RequestContent } from '../../../model/letter.ts';
+import type { RequestContent, RequestLetter } from '../../../model/letter.ts';
 import type { EarlierReply } from '../../../model/message.ts';
 import type { AskReason } from '../../../model/request.ts';
-import { truncate, legible, oneLine } from '../../../runtime/characters.ts';
+import { legible, oneLine, truncate } from '../../../runtime/characters.ts';
 
-/** Our own sentences, the same in both twins. */
+/** Our own sentences in a request, which are the same in its plain and its HTML form. */
 export interface Wording {
-  /** Short, since an inbox shows it right after the reply marker. */
+  /** It is short, since an inbox shows it right after the reply marker. */
   headline: string;
   why: string[];
   /** Their reply that did not count, and the question that one word answers. */
@@ -22,7 +22,7 @@ const MAX_QUOTED = 2000;
 
 const ONLY_IF_MEANT = 'Answer this mail only if you mean it. If you did not write that reply, tell your administrator.';
 
-export const UNSHARED = 'This mail is for you alone. Do not forward it, copy anyone in, or change the subject.';
+export const DO_NOT_SHARE = 'This mail is for you alone. Do not forward it, copy anyone in, or change the subject.';
 
 const shortenedNotice = (filename: string): string =>
   `This is too large to show in full. Your answer covers all of it, so first read the attached ${filename}.`;

@@ -2,27 +2,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '../../../runtime/clock.ts';
 import { PERIOD_MS, type TransportDoc } from './configuration.ts';
 import { Signer } from './dkim.ts';
-import type { Carrier, Delivery, Fault, Parcel, Transport } from './transport.ts';
+import type { MailToSend, SendResult, Transport, TransportDriver, TransportFault } from './transport.ts';
 
-/** The pause between probes doubles from the first to the second, since accounts are locked for wrong passwords. */
+/** The pause between probes doubles up to the longest, since servers lock an account after many wrong passwords. */
 const PAUSE_MS = { first: 1000, longest: 10_000 };
-/** A host that has gone silent takes a probe 20 s. Mail does not wait that long for another transport. */
-const PROBE_PATIENCE_MS = 2000;
+/** A probe of a silent host takes 20 s. Mail waits only this long for it, so that it can fail over. */
+const PROBE_WAIT_MS = 2000;
 
-/** Whether a carrier can take mail, as far as is known. */
-export class Health {
+/** Tracks whether a driver can send mail. */
+class Health {
   lastFault: { at: string; message: string } | null = null;
-  readonly #carrier: Carrier;
+  readonly #driver: TransportDriver;
   readonly #clock: Clock;
   #outage: { fault: string; pauseMs: number; probeAt: number } | undefined;
-  #probing: { done: Promise<string | undefined>; briefly: Promise<unknown> } | undefined;
+  #probing: { done: Promise<string | undefined>; doneOrLate: Promise<unknown> } | undefined;
 
-  constructor(carrier: Carrier, clock: Clock) {
-    this.#carrier = carrier;
+  constructor(driver: TransportDriver, clock: Clock) {
+    this.#driver = driver;
     this.#clock = clock;
   }
 
-  /** What keeps it offline. */
+  /** The fault that keeps it offline, if it is offline. */
   get fault(): string | undefined {
     return this.#outage?.fault;
   }
@@ -31,22 +31,22 @@ export class Health {
   async recheck(): Promise<void> {
     if (!this.#outage || this.#clock() < this.#outage.probeAt) return;
     void this.probe();
-    await this.#probing?.briefly;
+    await this.#probing?.doneOrLate;
   }
 
   probe(): Promise<string | undefined> {
     if (this.#probing) return this.#probing.done;
-    const done = this.#carrier.probe().then((fault) => {
+    const done = this.#driver.probe().then((fault) => {
       const pauseMs = Math.min(2 * (this.#outage?.pauseMs ?? 0), PAUSE_MS.longest);
       this.#outage = this.#probing = undefined;
       if (fault !== undefined) this.note({ fault, offline: true }, pauseMs || PAUSE_MS.first);
       return fault;
     });
-    this.#probing = { done, briefly: Promise.race([done, sleep(PROBE_PATIENCE_MS, undefined, { ref: false })]) };
+    this.#probing = { done, doneOrLate: Promise.race([done, sleep(PROBE_WAIT_MS, undefined, { ref: false })]) };
     return done;
   }
 
-  note({ fault, offline }: Fault, pauseMs = PAUSE_MS.first): void {
+  note({ fault, offline }: TransportFault, pauseMs = PAUSE_MS.first): void {
     const now = this.#clock();
     this.lastFault = { at: new Date(now).toISOString(), message: fault };
     if (offline) this.#outage ??= { fault, pauseMs, probeAt: now + pauseMs };
@@ -54,10 +54,12 @@ export class Health {
 }
 
 /** The part of a limit that bulk mail may use, so that a large set leaves room for requests. */
-const FOR_BULK = 0.9;
+const BULK_FRACTION = 0.9;
 
-/** Keeps to a limit over any period, as providers count it: a bucket of tokens would allow twice that after a pause. */
-export class Rate {
+/**
+ * Keeps to a limit over any sliding period, as providers count it. A token bucket would allow twice that after a pause.
+ */
+class RateLimiter {
   limit: TransportDoc['rate'];
   /** When the latest messages went, oldest first. */
   #times: number[] = [];
@@ -66,7 +68,7 @@ export class Rate {
   waitMs(now: number, urgent: boolean): number {
     if (!this.limit) return 0;
     const { messages, per } = this.limit;
-    const oldest = this.#times.at(-(urgent ? messages : Math.max(1, Math.floor(messages * FOR_BULK))));
+    const oldest = this.#times.at(-(urgent ? messages : Math.max(1, Math.floor(messages * BULK_FRACTION))));
     return oldest === undefined ? 0 : Math.max(0, oldest + PERIOD_MS[per] - now);
   }
 
@@ -82,99 +84,107 @@ export class Rate {
   }
 }
 
-type Lane = 'urgent' | 'bulk';
+type Priority = 'urgent' | 'bulk';
 
-/** Real time, since it is the caller's own slots that are being held up. */
-const PATIENCE_MS = 1000;
+/** This is real time and not the site's clock, since the caller's own slots are held up meanwhile. */
+const MAX_WAIT_MS = 1000;
 
-/** Lets only so many messages go at once. Urgent ones go first, and one slot is kept for them unless it is the only one. */
-export class Slots {
-  readonly #all: number;
+/**
+ * Limits how many messages go at once. Urgent ones go first, and one connection is kept for them if there are several.
+ */
+class ConnectionLimiter {
+  readonly #max: number;
   readonly #waiting = { urgent: new Set<() => void>(), bulk: new Set<() => void>() };
   readonly #taken = { urgent: 0, bulk: 0 };
-  /** In these, a message has run out of patience since a slot was last given out, so others need not wait to. */
-  readonly #slow = new Set<Lane>();
+  /** The priorities at which a wait has timed out since a connection was last given out. Others there fail at once. */
+  readonly #slow = new Set<Priority>();
 
-  constructor(all: number) {
-    this.#all = all;
+  constructor(max: number) {
+    this.#max = max;
   }
 
-  /** It says whether there is a slot, which must then be given back. */
-  async take(lane: Lane, isPatient: boolean): Promise<boolean> {
-    if (this.#tryTake(lane)) return true;
-    if (this.#slow.has(lane) && !isPatient) return false;
+  /** Says whether a connection was acquired, which must then be released. */
+  async acquire(priority: Priority, waitsForEver: boolean): Promise<boolean> {
+    if (this.#tryAcquire(priority)) return true;
+    if (this.#slow.has(priority) && !waitsForEver) return false;
     return new Promise((settle) => {
       const giveUp = () => {
-        this.#waiting[lane].delete(go);
-        this.#slow.add(lane);
+        this.#waiting[priority].delete(go);
+        this.#slow.add(priority);
         settle(false);
       };
-      const timer = isPatient ? undefined : setTimeout(giveUp, PATIENCE_MS);
+      const timer = waitsForEver ? undefined : setTimeout(giveUp, MAX_WAIT_MS);
       const go = () => {
         clearTimeout(timer);
         settle(true);
       };
-      this.#waiting[lane].add(go);
+      this.#waiting[priority].add(go);
     });
   }
 
-  giveBack(from: Lane): void {
+  release(from: Priority): void {
     this.#taken[from]--;
-    for (const lane of ['urgent', 'bulk'] as const) {
-      for (const go of this.#waiting[lane]) {
-        if (!this.#tryTake(lane)) break;
-        this.#waiting[lane].delete(go);
+    for (const priority of ['urgent', 'bulk'] as const) {
+      for (const go of this.#waiting[priority]) {
+        if (!this.#tryAcquire(priority)) break;
+        this.#waiting[priority].delete(go);
         go();
       }
     }
   }
 
-  #tryTake(lane: Lane): boolean {
+  #tryAcquire(priority: Priority): boolean {
     const { urgent, bulk } = this.#taken;
-    if (urgent + bulk >= this.#all || (lane === 'bulk' && bulk >= Math.max(1, this.#all - 1))) return false;
-    this.#taken[lane]++;
-    this.#slow.delete(lane);
+    if (urgent + bulk >= this.#max || (priority === 'bulk' && bulk >= Math.max(1, this.#max - 1))) return false;
+    this.#taken[priority]++;
+    this.#slow.delete(priority);
     return true;
   }
 }
 
 const CONNECTIONS = 8;
-/** When mail that found no free connection is to come again. */
+/** Mail that found no free connection is tried again after this long. */
 const BUSY_MS = 500;
 
-/** What outlasts a change of a transport's settings. */
-export class History {
-  /** Of recipients, but for `faults`, which is of messages. */
+/** These are kept when a transport's settings change. */
+export class ChannelStats {
+  /** `faults` counts messages, and the others count recipients. */
   readonly counts = { sent: 0, deferred: 0, rejected: 0, unknown: 0, faults: 0 };
-  readonly rate = new Rate();
+  readonly rate = new RateLimiter();
 }
 
-/** A carrier with a name, and all that carriers have in common: turns, a rate limit, signatures, and being offline. */
+/** A named driver, with what all drivers need: limits on connections and rate, DKIM signing, and a health check. */
 export class Channel implements Transport {
   readonly health: Health;
   readonly signer: Signer;
-  readonly history: History;
+  readonly stats: ChannelStats;
   readonly name: string;
-  readonly #carrier: Carrier;
+  readonly #driver: TransportDriver;
   readonly #clock: Clock;
-  readonly #slots: Slots;
+  readonly #connections: ConnectionLimiter;
   readonly #underWay = new Set<Promise<unknown>>();
   #closed = false;
 
-  constructor(name: string, carrier: Carrier, doc: Partial<TransportDoc>, clock: Clock, history = new History()) {
+  constructor(
+    name: string,
+    driver: TransportDriver,
+    doc: Partial<TransportDoc>,
+    clock: Clock,
+    stats = new ChannelStats(),
+  ) {
     this.name = name;
-    this.#carrier = carrier;
+    this.#driver = driver;
     this.#clock = clock;
-    this.#slots = new Slots(doc.connections ?? CONNECTIONS);
-    this.health = new Health(carrier, clock);
+    this.#connections = new ConnectionLimiter(doc.connections ?? CONNECTIONS);
+    this.health = new Health(driver, clock);
     this.signer = new Signer(doc.dkim ?? {});
-    this.history = history;
-    history.rate.limit = doc.rate;
+    this.stats = stats;
+    stats.rate.limit = doc.rate;
   }
 
-  async send(mail: Parcel): Promise<Delivery> {
+  async send(mail: MailToSend): Promise<SendResult> {
     if (this.#closed) return { fault: 'The transport is closed', transport: this.name };
-    const sending = this.#inTurn(mail);
+    const sending = this.#sendWhenFree(mail);
     this.#underWay.add(sending);
     return { ...(await sending.finally(() => this.#underWay.delete(sending))), transport: this.name };
   }
@@ -182,34 +192,34 @@ export class Channel implements Transport {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#underWay);
-    await this.#carrier.close();
+    await this.#driver.close();
   }
 
-  async #inTurn(mail: Parcel): Promise<Delivery> {
+  async #sendWhenFree(mail: MailToSend): Promise<SendResult> {
     const { urgent = false, unqueued = false } = mail;
-    const lane = urgent ? 'urgent' : 'bulk';
+    const priority = urgent ? 'urgent' : 'bulk';
     await this.health.recheck();
-    const hindrance = this.#hindrance(urgent);
-    if (hindrance) return hindrance;
-    if (!(await this.#slots.take(lane, unqueued))) return { busyMs: BUSY_MS };
+    const obstacle = this.#obstacle(urgent);
+    if (obstacle) return obstacle;
+    if (!(await this.#connections.acquire(priority, unqueued))) return { busyMs: BUSY_MS };
     try {
-      return this.#hindrance(urgent) ?? (await this.#carry(mail));
+      return this.#obstacle(urgent) ?? (await this.#signAndSend(mail));
     } finally {
-      this.#slots.giveBack(lane);
+      this.#connections.release(priority);
     }
   }
 
-  #hindrance(urgent: boolean): Delivery | undefined {
+  #obstacle(urgent: boolean): SendResult | undefined {
     const { fault } = this.health;
     if (fault !== undefined) return { fault, offline: true };
-    const busyMs = this.history.rate.waitMs(this.#clock(), urgent);
+    const busyMs = this.stats.rate.waitMs(this.#clock(), urgent);
     return busyMs ? { busyMs } : undefined;
   }
 
-  async #carry(mail: Parcel): Promise<Delivery> {
-    const [{ counts, rate }, now] = [this.history, this.#clock()];
+  async #signAndSend(mail: MailToSend): Promise<SendResult> {
+    const [{ counts, rate }, now] = [this.stats, this.#clock()];
     rate.count(now);
-    const delivery = await this.#carrier.send({ ...mail, raw: await this.signer.sign(mail) });
+    const delivery = await this.#driver.send({ ...mail, raw: await this.signer.sign(mail) });
     if ('recipients' in delivery) for (const { status } of delivery.recipients) counts[status]++;
     if ('fault' in delivery) {
       counts.faults++;

@@ -1,20 +1,20 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import { checkLogin } from '../../../model/login.ts';
 import { isLoopback } from '../../../model/address.ts';
+import { checkLogin } from '../../../model/login.ts';
 import { Refusal, type Finding } from '../../../model/problem.ts';
 import { describeFindings, listOf, suggest } from '../../../model/schema.ts';
-import { BUILT_IN, type Rule, type TransportDoc } from './configuration.ts';
+import { BUILT_IN, type TransportDoc, type TransportRule } from './configuration.ts';
 import { dkimFindings } from './dkim.ts';
 
 type Docs = ReadonlyMap<string, TransportDoc>;
 
-const OF_CARRIERS = ['connections', 'rate', 'dkim'];
+const CHANNEL_KEYS = ['connections', 'rate', 'dkim'];
 const KEYS: Record<TransportDoc['type'], string[]> = {
-  smtp: ['host', 'port', 'tls', 'ca', 'login', ...OF_CARRIERS],
-  sendmail: OF_CARRIERS,
-  maildir: OF_CARRIERS,
-  discard: OF_CARRIERS,
+  smtp: ['host', 'port', 'tls', 'ca', 'login', ...CHANNEL_KEYS],
+  sendmail: CHANNEL_KEYS,
+  maildir: CHANNEL_KEYS,
+  discard: CHANNEL_KEYS,
   classifier: ['rules'],
 };
 /** Failover can try every path through the classifiers, so both are bounded. */
@@ -65,7 +65,7 @@ function isCertificate(pem: string): boolean {
   }
 }
 
-function* ruleFindings(rules: Rule[] | undefined, known: string[]): Generator<Finding> {
+function* ruleFindings(rules: TransportRule[] | undefined, known: string[]): Generator<Finding> {
   if (!rules) return yield { path: '/rules', message: 'is required' };
   for (const [index, { use, ...conditions }] of rules.entries()) {
     const [path, names] = [`/rules/${index}`, listOf(use)];
@@ -85,7 +85,7 @@ function* ruleFindings(rules: Rule[] | undefined, known: string[]): Generator<Fi
   }
 }
 
-/** What was stored has no circle, so any circle passes through `name`. */
+/** The stored transports have no circle, so any circle passes through `name`. */
 function nestingFindings(name: string, all: Docs): Finding[] {
   const longest = new Map<string, string[]>();
   let circle: string[] | undefined;

@@ -1,9 +1,9 @@
 import { listOf } from '../../../model/schema.ts';
 import { anyOf, foldedSpellings } from '../../wildcard.ts';
-import type { Rule } from './configuration.ts';
-import { merge, type Delivery, type Parcel, type Share, type Transport } from './transport.ts';
+import type { TransportRule } from './configuration.ts';
+import { merge, type MailToSend, type PartialResult, type SendResult, type Transport } from './transport.ts';
 
-/** What rules go by, for one recipient. */
+/** What the rules test, for one recipient. */
 export interface Sample {
   from: string;
   to: string;
@@ -18,7 +18,7 @@ function matcherOf(patterns: string | string[] | undefined): (text: string | nul
   return (text) => typeof text === 'string' && matches(foldedSpellings(text));
 }
 
-function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: Rule): (sample: Sample) => boolean {
+function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: TransportRule): (sample: Sample) => boolean {
   const [isFrom, isTo, isIn] = [matcherOf(rule.from), matcherOf(rule.to), matcherOf(rule.folder)];
   return ({ from, to, folder, bytes, urgent = false }) =>
     bytes >= minBytes &&
@@ -32,9 +32,9 @@ function conditionOf({ minBytes = 0, maxBytes = Infinity, ...rule }: Rule): (sam
 /** Sends each recipient's mail through the transports of the first rule that matches. */
 export class Classifier implements Transport {
   readonly #rules: { index: number; use: string[]; matches(sample: Sample): boolean }[];
-  readonly #sendThrough: (name: string, mail: Parcel) => Promise<Delivery>;
+  readonly #sendThrough: (name: string, mail: MailToSend) => Promise<SendResult>;
 
-  constructor(rules: Rule[], sendThrough: (name: string, mail: Parcel) => Promise<Delivery>) {
+  constructor(rules: TransportRule[], sendThrough: (name: string, mail: MailToSend) => Promise<SendResult>) {
     this.#rules = rules.map((rule, index) => ({ index, use: listOf(rule.use), matches: conditionOf(rule) }));
     this.#sendThrough = sendThrough;
   }
@@ -50,24 +50,21 @@ export class Classifier implements Transport {
     return rule;
   }
 
-  async send(mail: Parcel): Promise<Delivery> {
+  async send(mail: MailToSend): Promise<SendResult> {
     const { from, folder, urgent, raw } = mail;
-    // Recipients who take the same way share one message, whichever rules led them there.
-    const groups = new Map<string, { use: string[]; to: string[] }>();
-    for (const to of mail.to) {
-      const { use } = this.ruleFor({ from, to, folder, urgent, bytes: raw.length });
-      const group = groups.get(use.join()) ?? { use, to: [] };
-      group.to.push(to);
-      groups.set(use.join(), group);
-    }
-    const shares = await Promise.all([...groups.values()].map(({ use, to }) => this.#failOver(use, { ...mail, to })));
+    // Recipients who take the same transports share one message, whichever rules chose them. No name has a comma.
+    const useFor = (to: string) => this.ruleFor({ from, to, folder, urgent, bytes: raw.length }).use;
+    const groups = Map.groupBy(mail.to, (to) => useFor(to).join());
+    const shares = await Promise.all([...groups].map(([use, to]) => this.#failOver(use.split(','), { ...mail, to })));
     return merge(mail.to, shares.flat());
   }
 
   async close(): Promise<void> {}
 
-  /** Only a fault passes mail on. After any other answer the mail may have gone, or is to go this way later. */
-  async #failOver([name = '', ...others]: string[], mail: Parcel): Promise<Share[]> {
+  /**
+   * Only a fault passes mail to the next transport. After any other result it may have gone, or will go this way later.
+   */
+  async #failOver([name = '', ...others]: string[], mail: MailToSend): Promise<PartialResult[]> {
     const delivery = await this.#sendThrough(name, mail);
     const left = turnedAway(mail.to, delivery);
     if (left.length === 0 || others.length === 0) return [{ to: mail.to, delivery }];
@@ -75,13 +72,12 @@ export class Classifier implements Transport {
     if (!('fault' in delivery)) return [{ to: mail.to, delivery }, ...later];
     const next = merge(left, later);
     if (!('fault' in next)) return later;
-    return [
-      { to: left, delivery: { ...delivery, fault: `${delivery.fault}; then "${next.transport}": ${next.fault}` } },
-    ];
+    const fault = `${delivery.fault}; then "${next.transport}": ${next.fault}`;
+    return [{ to: left, delivery: { ...delivery, fault } }];
   }
 }
 
-function turnedAway(to: string[], delivery: Delivery): string[] {
+function turnedAway(to: string[], delivery: SendResult): string[] {
   if (!('recipients' in delivery)) return 'fault' in delivery ? to : [];
   return delivery.recipients.filter(({ untried }) => untried === 'fault').map(({ address }) => address);
 }

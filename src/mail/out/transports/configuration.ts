@@ -1,8 +1,8 @@
 import { Type, type Static } from 'typebox';
 import { differInMethod, LoginSchema } from '../../../model/login.ts';
-import { StringMatching, Name, OneOrMany, Options, Strict } from '../../../model/schema.ts';
+import { Name, OneOrMany, Options, Strict, StringMatching } from '../../../model/schema.ts';
 
-/** It takes all mail. */
+/** The transport that all mail is handed to. */
 export const DEFAULT = 'default';
 /** BUCKSLIP_SMTP_URL, or the Maildir of local mode. It takes all mail while there is no `default`. */
 export const BUILT_IN = 'builtin';
@@ -68,5 +68,5 @@ export const TRANSPORT = {
 };
 
 export type TransportDoc = Static<typeof TransportSchema>;
-export type Rule = Static<typeof RuleSchema>;
+export type TransportRule = Static<typeof RuleSchema>;
 export type DkimKeys = NonNullable<TransportDoc['dkim']>;

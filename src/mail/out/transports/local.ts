@@ -1,15 +1,17 @@
-import { access, constants, mkdir, open, rename, rm } from 'node:fs/promises';
+import { access, constants, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { v7 as timeOrderedId } from 'uuid';
 import { messageOf } from '../../../model/problem.ts';
 import { findProgram, runProgram, type ProgramResult } from '../../../runtime/program.ts';
 import type { Composed } from '../compose/compose.ts';
-import { merge, type Carrier, type Delivery, type RecipientResult, type Share } from './transport.ts';
+import { merge, type PartialResult, type RecipientResult, type SendResult, type TransportDriver } from './transport.ts';
+
+// The transports that use no network: a Maildir, a sendmail program, and one that discards mail.
 
 /** Each mail becomes one file in `dir/new`. The files hold live tokens, so they are private. */
-export function maildirTransport(dir: string): Carrier {
+export function maildirTransport(dir: string): TransportDriver {
   const root = resolve(dir);
-  const running = new Set<Promise<Delivery>>();
+  const running = new Set<Promise<SendResult>>();
   return {
     send(mail) {
       const delivery = deliver(root, mail).finally(() => running.delete(delivery));
@@ -29,13 +31,13 @@ export function maildirTransport(dir: string): Carrier {
   };
 }
 
-async function deliver(root: string, mail: Composed): Promise<Delivery> {
+async function deliver(root: string, mail: Composed): Promise<SendResult> {
   const name = `${timeOrderedId()}.eml`;
   const draft = join(root, 'tmp', name);
   const trace = [`Return-Path: <${mail.from}>\r\n`, ...mail.to.map((address) => `Delivered-To: ${address}\r\n`)];
   try {
     await makeFolders(root);
-    await writeDurably(draft, Buffer.concat([Buffer.from(trace.join('')), mail.raw]));
+    await writeFile(draft, [trace.join(''), mail.raw], { flag: 'wx', mode: 0o600, flush: true });
     await rename(draft, join(root, 'new', name));
     await syncFolder(join(root, 'new'));
     return { recipients: mail.to.map((address) => ({ address, status: 'sent', reply: `Saved as new/${name}` })) };
@@ -49,7 +51,7 @@ async function deliver(root: string, mail: Composed): Promise<Delivery> {
 const cannotWrite = (root: string, error: unknown): string =>
   `Cannot write to the Maildir ${root}: ${messageOf(error)}`;
 
-/** Done for every mail, since people empty a trial mailbox by deleting it. */
+/** This is done for every mail, since people empty a trial mailbox by deleting it. */
 async function makeFolders(root: string): Promise<void> {
   for (const name of ['tmp', 'new', 'cur']) {
     const folder = join(root, name);
@@ -57,16 +59,6 @@ async function makeFolders(root: string): Promise<void> {
     for (let made = folder; topmost && made.length >= topmost.length; made = dirname(made)) {
       await syncFolder(dirname(made));
     }
-  }
-}
-
-async function writeDurably(path: string, bytes: Buffer): Promise<void> {
-  const file = await open(path, 'wx', 0o600);
-  try {
-    await file.writeFile(bytes);
-    await file.sync();
-  } finally {
-    await file.close();
   }
 }
 
@@ -86,12 +78,12 @@ const ABOUT_THE_PROGRAM = [64, 69, 71, 72, 73, 74, 77, 78];
 const NO_ADDRESS = /^[-|/]/;
 
 /** Hands mail to a program that works as sendmail does: once for each recipient, since it has only one exit code. */
-export function sendmailTransport(program: string): Carrier {
+export function sendmailTransport(program: string): TransportDriver {
   return {
     async send({ from, to, raw }: Composed) {
-      // It takes the system's own line ends.
+      // sendmail expects the system's own line ends.
       const input = Buffer.from(raw.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
-      const shares: Share[] = [];
+      const shares: PartialResult[] = [];
       for (const address of to) {
         const before = shares.at(-1)?.delivery;
         const delivery = before && 'fault' in before ? before : await handOver(program, from, address, input);
@@ -104,7 +96,7 @@ export function sendmailTransport(program: string): Carrier {
   };
 }
 
-async function handOver(program: string, from: string, address: string, input: Buffer): Promise<Delivery> {
+async function handOver(program: string, from: string, address: string, input: Buffer): Promise<SendResult> {
   const result = (status: RecipientResult['status'], reply: string) => ({ recipients: [{ address, status, reply }] });
   const unsafe = [from, address].find((one) => NO_ADDRESS.test(one));
   if (unsafe) return result('rejected', `sendmail cannot be given an address that begins with "${unsafe[0]}"`);
@@ -122,7 +114,7 @@ async function handOver(program: string, from: string, address: string, input: B
   return result(ABOUT_THE_MAIL.includes(code) ? 'rejected' : 'deferred', reply);
 }
 
-export const discardingTransport = (): Carrier => ({
+export const discardingTransport = (): TransportDriver => ({
   send: async ({ to }) => ({ recipients: to.map((address) => ({ address, status: 'sent', reply: 'Discarded' })) }),
   probe: async () => undefined,
   async close() {},

@@ -47,7 +47,7 @@ export interface SmtpServer {
 const TIMEOUTS = { connectionTimeout: 20_000, greetingTimeout: 20_000, socketTimeout: 120_000 };
 
 /** nodemailer would ask the DNS about localhost, and the DNS could send a password anywhere. */
-export function connectionOptions(named: string, port: number): SMTPConnectionOptions {
+function connectionOptions(named: string, port: number): SMTPConnectionOptions {
   const host = named.toLowerCase();
   return { ...(host === 'localhost' ? { host: '127.0.0.1', servername: host } : { host }), port, ...TIMEOUTS };
 }

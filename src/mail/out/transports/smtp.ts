@@ -3,13 +3,14 @@ import SMTPConnection, { type SMTPConnectionOptions, type SMTPError } from 'node
 import XOAuth2 from 'nodemailer/lib/xoauth2';
 import { normalAddress } from '../../../model/address.ts';
 import { messageOf } from '../../../model/problem.ts';
+import { slicesOf } from '../../../runtime/bytes.ts';
 import type { Credentials, Logins } from '../../login.ts';
 import type { Composed } from '../compose/compose.ts';
 import type { SmtpServer } from './smtp-server.ts';
-import type { Carrier, Delivery, RecipientResult } from './transport.ts';
+import type { RecipientResult, SendResult, TransportDriver } from './transport.ts';
 
 /** The facts of one mail transaction (RFC 5321 §3.3). */
-export interface Exchange {
+interface Exchange {
   /** For each recipient, the answer to RCPT if it was a refusal. */
   refusals: (string | undefined)[];
   /** How much of the message was handed to the connection. */
@@ -17,10 +18,8 @@ export interface Exchange {
   end: { accepted: string } | { error: SMTPError };
 }
 
-const CHUNK_BYTES = 64 * 1024;
-
 /** A connection that is ready for mail: greeted, secured and signed in. nodemailer turns Nagle's algorithm off. */
-export function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
+function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
   return new Promise((resolve, reject) => {
     const connection = new SMTPConnection(options);
     const settle = (error?: Error | null): void => {
@@ -28,7 +27,7 @@ export function connect(options: SMTPConnectionOptions, login?: Credentials): Pr
       reject(error);
       connection.close();
     };
-    // This stays on: a later error ends the connection, and reaches the mail that was using it through `send`.
+    // This listener stays on. A later error ends the connection, and reaches the mail that was using it through `send`.
     connection.on('error', reject);
     connection.once('end', () => reject(new Error('Connection closed unexpectedly')));
     connection.connect((error) => {
@@ -38,12 +37,12 @@ export function connect(options: SMTPConnectionOptions, login?: Credentials): Pr
   });
 }
 
-export function transact(connection: SMTPConnection, mail: Composed): Promise<Exchange> {
+function transact(connection: SMTPConnection, mail: Composed): Promise<Exchange> {
   // A domain in its ASCII form needs no SMTPUTF8 (RFC 6531 §3.2).
   const to = mail.to.map(normalAddress);
   // nodemailer notes refusals on the envelope. Its error leaves them out when the message then fails too.
   const envelope = { from: normalAddress(mail.from), to, size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
-  const body = Readable.from(chunks(mail.raw), { objectMode: false });
+  const body = Readable.from(slicesOf(mail.raw, 64 * 1024), { objectMode: false });
   return new Promise((resolve) => {
     connection.send(envelope, body, (error, info) => {
       // Once MAIL is refused, the answers to the RCPT commands sent along with it mean nothing (RFC 2920 §3.1).
@@ -56,10 +55,6 @@ export function transact(connection: SMTPConnection, mail: Composed): Promise<Ex
       });
     });
   });
-}
-
-function* chunks(bytes: Buffer): Generator<Buffer> {
-  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
 }
 
 type Result = Omit<RecipientResult, 'address'>;
@@ -79,7 +74,7 @@ const ABOUT_US = [
 const TOO_LARGE = /^552\b|^\d{3}[ -]5\.(3\.4|2\.3)\b/;
 
 /** Says whom an exchange reached, and whether a failure lies with the mail or with the transport. */
-export function verdict(to: string[], { refusals, handedOver, end }: Exchange): Delivery {
+function resultOf(to: string[], { refusals, handedOver, end }: Exchange): SendResult {
   if ('error' in end && isFault(end.error, handedOver)) return { fault: end.error.message };
   const rest: Result = 'error' in end ? failure(end.error, handedOver) : { status: 'sent', reply: end.accepted };
   return {
@@ -103,7 +98,7 @@ function failure(error: SMTPError, handedOver: Exchange['handedOver']): Result {
   return { status: handedOver === 'all' ? 'unknown' : 'deferred', reply: error.message };
 }
 
-/** "Too many recipients" passes, even when it comes as a 552 (RFC 5321 §4.5.3.1.10). */
+/** "Too many recipients" is temporary, even when it comes as a 552 (RFC 5321 §4.5.3.1.10). */
 const refused = (reply: string): Result => ({
   status: reply.startsWith('4') || /^552[ -]5\.5\.3\b/.test(reply) || isAboutUs(reply) ? 'deferred' : 'rejected',
   reply,
@@ -111,7 +106,7 @@ const refused = (reply: string): Result => ({
 
 const isRefusal = (reply: string | undefined): reply is string => /^[45]\d\d\b/.test(reply ?? '');
 
-/** nodemailer would not offer it: it is above the server's size limit, or has no usable address. */
+/** nodemailer would not send the message, since it is above the server's size limit or has no usable address. */
 const isUnsendable = ({ code, response }: SMTPError): boolean =>
   !response && (code === 'EMESSAGE' || code === 'EENVELOPE');
 
@@ -124,10 +119,10 @@ function isAboutUs(reply: string): boolean {
 type SignsIn = Pick<Logins, 'credentials' | 'forget'>;
 
 /**
- * Has a connection for each mail that it is given at once, and keeps them. nodemailer's own pool does not tell whether
- * a message was handed over before its connection was lost, nor who was refused when the message then failed.
+ * Opens a connection for each mail that is sent at the same time, and keeps them. nodemailer's own pool does not tell
+ * whether a message was handed over before its connection was lost, nor who was refused when the message then failed.
  */
-export class SmtpPool implements Carrier {
+export class SmtpPool implements TransportDriver {
   readonly #server: SmtpServer;
   readonly #logins: SignsIn;
   readonly #idle = new Set<SMTPConnection>();
@@ -137,7 +132,7 @@ export class SmtpPool implements Carrier {
     this.#logins = logins;
   }
 
-  async send(mail: Composed): Promise<Delivery> {
+  async send(mail: Composed): Promise<SendResult> {
     try {
       const delivery = await this.#deliver(mail);
       return 'fault' in delivery ? { fault: this.#describe(delivery.fault) } : delivery;
@@ -155,16 +150,17 @@ export class SmtpPool implements Carrier {
     }
   }
 
-  /** Its channel has waited for the mail. */
+  /** The channel has already waited for mail in progress, so only idle connections are left. */
   async close(): Promise<void> {
     for (const connection of this.#idle) hangUp(connection);
   }
 
-  async #deliver(mail: Composed): Promise<Delivery> {
+  async #deliver(mail: Composed): Promise<SendResult> {
     const [kept] = this.#idle;
     if (kept) {
       const { delivery, untouched } = await this.#use(kept, mail);
-      // A kept connection may have gone stale or had its fill of mail. No byte of the message has left yet.
+      // A kept connection may be stale, or have reached the server's limit. If no byte has left yet, a new one is
+      // tried.
       if (!('fault' in delivery && untouched)) return delivery;
     }
     const fresh = await this.#connect();
@@ -182,12 +178,12 @@ export class SmtpPool implements Carrier {
     });
   }
 
-  async #use(connection: SMTPConnection, mail: Composed): Promise<{ delivery: Delivery; untouched: boolean }> {
+  async #use(connection: SMTPConnection, mail: Composed): Promise<{ delivery: SendResult; untouched: boolean }> {
     this.#idle.delete(connection);
     const exchange = await transact(connection, mail);
     if ('accepted' in exchange.end && !connection.destroyed) this.#idle.add(connection);
     else hangUp(connection);
-    return { delivery: verdict(mail.to, exchange), untouched: exchange.handedOver === 'none' };
+    return { delivery: resultOf(mail.to, exchange), untouched: exchange.handedOver === 'none' };
   }
 
   #describe(cause: string): string {

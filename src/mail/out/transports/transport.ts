@@ -1,12 +1,12 @@
 import type { Composed } from '../compose/compose.ts';
 
-/** What came of a message for some of its recipients. */
-export interface Share {
+/** The result of a message for some of its recipients. */
+export interface PartialResult {
   to: string[];
-  delivery: Delivery;
+  delivery: SendResult;
 }
 
-export function resultsOf({ to, delivery }: Share): RecipientResult[] {
+export function resultsOf({ to, delivery }: PartialResult): RecipientResult[] {
   const { transport } = delivery;
   if ('recipients' in delivery)
     return delivery.recipients.map((result) => ({ ...result, transport: result.transport ?? transport }));
@@ -15,8 +15,8 @@ export function resultsOf({ to, delivery }: Share): RecipientResult[] {
   return to.map((address) => ({ address, status: 'deferred', reply, transport, untried }));
 }
 
-/** One delivery out of several, of which the later count. It is a fault, or busy, only if nobody had their turn. */
-export function merge(to: string[], shares: Share[]): Delivery {
+/** Merges results, of which the later ones count. The whole is a fault, or busy, only if no recipient was tried. */
+export function merge(to: string[], shares: PartialResult[]): SendResult {
   const deliveries = shares.map(({ delivery }) => delivery);
   const tried = deliveries.find((delivery) => 'recipients' in delivery);
   const whole = tried ?? deliveries.find((delivery) => 'busyMs' in delivery) ?? deliveries[0];
@@ -31,29 +31,31 @@ export interface RecipientResult {
   status: 'sent' | 'deferred' | 'rejected' | 'unknown';
   /** The server's words, or what went wrong where it said none. */
   reply: string;
-  /** Where the recipients of one message took different transports: the name of this one's. */
+  /** The transport that this recipient's mail took, where the recipients of one message took different ones. */
   transport?: string;
-  /** Others got their turn, but this one is `deferred` for a fault of the transport, or because that was busy. */
+  /**
+   * Others were tried, but this recipient was `deferred` without a try, since the transport had a fault or was busy.
+   */
   untried?: 'fault' | 'busy';
 }
 
-export interface Fault {
+export interface TransportFault {
   fault: string;
-  /** No mail can go: it is not about this message or its sender. */
+  /** No mail at all can go: the fault has nothing to do with this message or its sender. */
   offline?: boolean;
 }
 
 /**
- * A fault is the transport's own (unreachable, TLS, password, quota, our sender refused): nobody got the mail, and it
- * uses up no attempt. Nor does `busyMs`, by which a transport that has its fill asks for the mail again later.
- * Otherwise there is a result for each recipient, in the order of the envelope.
+ * A fault lies with the transport (unreachable, TLS, password, quota, our sender refused): nobody got the mail, and it
+ * uses up no attempt. Nor does `busyMs`, by which a busy transport asks for the mail again later. Otherwise there is a
+ * result for each recipient, in the order of the envelope.
  */
-export type Delivery = (Fault | { busyMs: number } | { recipients: RecipientResult[] }) & {
+export type SendResult = (TransportFault | { busyMs: number } | { recipients: RecipientResult[] }) & {
   /** The name of the transport that this came from. */
   transport?: string;
 };
 
-export interface Parcel extends Composed {
+export interface MailToSend extends Composed {
   folder?: string | null;
   /** Someone is waiting for it, so it goes ahead of bulk mail. */
   urgent?: boolean;
@@ -63,13 +65,13 @@ export interface Parcel extends Composed {
 
 export interface Transport {
   /** Never throws, and never sends a message twice. */
-  send(mail: Parcel): Promise<Delivery>;
+  send(mail: MailToSend): Promise<SendResult>;
   /** Waits for what is being sent, and lets go of any connections. */
   close(): Promise<void>;
 }
 
-/** A transport that does the sending itself. Its channel sees to turns, limits and signatures. */
-export interface Carrier extends Transport {
+/** A transport that does the sending itself. Its `Channel` adds the limits, the signatures and the health check. */
+export interface TransportDriver extends Transport {
   /** Why it could not take mail now, if it could not. It sends nothing, and never throws. */
   probe(): Promise<string | undefined>;
 }

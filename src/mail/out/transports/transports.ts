@@ -4,15 +4,16 @@ import { opened } from '../../../administration/configurations.ts';
 import { sameJson } from '../../../model/json.ts';
 import { messageOf, Refusal, StartError } from '../../../model/problem.ts';
 import { Nullable } from '../../../model/schema.ts';
-import { Logins } from '../../login.ts';
-import type { MailParts } from '../../parts.ts';
+import type { Registry } from '../../../sinks/registry.ts';
+import { Logins, type LoginDeps } from '../../login.ts';
+import type { ReplyTokens } from '../../tokens.ts';
 import { Channel } from './channel.ts';
 import { Classifier, type Sample } from './classifier.ts';
 import { BUILT_IN, DEFAULT, TRANSPORT, type TransportDoc } from './configuration.ts';
 import { discardingTransport, maildirTransport, sendmailTransport } from './local.ts';
 import { parseSmtpUrl, smtpServerOf } from './smtp-server.ts';
 import { SmtpPool } from './smtp.ts';
-import type { Carrier, Delivery, Parcel, Transport } from './transport.ts';
+import type { MailToSend, SendResult, Transport, TransportDriver } from './transport.ts';
 
 const [Text, Count] = [Type.String(), Type.Integer()];
 
@@ -43,7 +44,7 @@ export const Explanation = Type.Object({
   ),
 });
 
-type Inspected = Pick<MailParts, 'tokens'> & { transports: Transports };
+type Inspected = { tokens: ReplyTokens; transports: Transports };
 
 function isOnline(transports: Transports, name: string, known = new Map<string, boolean>()): boolean {
   const transport = transports.get(name);
@@ -56,7 +57,7 @@ function isOnline(transports: Transports, name: string, known = new Map<string, 
 
 export function statusOf({ transports, tokens }: Inspected, name: string): Static<typeof TransportStatus> {
   const channels = [...transports.channelsOf(name).values()];
-  const sum = (key: keyof Channel['history']['counts']) => channels.reduce((n, one) => n + one.history.counts[key], 0);
+  const sum = (key: keyof Channel['stats']['counts']) => channels.reduce((n, one) => n + one.stats.counts[key], 0);
   const [last] = channels.flatMap(({ health }) => health.lastFault ?? []).sort((a, b) => b.at.localeCompare(a.at));
   return {
     online: isOnline(transports, name),
@@ -73,7 +74,7 @@ export function statusOf({ transports, tokens }: Inspected, name: string): Stati
   };
 }
 
-/** The way that mail would take now, and why. */
+/** Explains which transport mail would take now, and why. */
 export function explain(transports: Transports, name: string, sample: Sample): Static<typeof Explanation> {
   const transport = transports.get(name);
   if (transport instanceof Channel) {
@@ -86,8 +87,12 @@ export function explain(transports: Transports, name: string, sample: Sample): S
   return { ...way, steps: [step, ...way.steps] };
 }
 
-export interface TransportSettings {
-  /** Undefined: local mode. */
+interface TransportsDeps extends LoginDeps {
+  registry: Registry;
+}
+
+interface TransportOptions {
+  /** Undefined in local mode. */
   smtpUrl: string | undefined;
   dataDir: string;
   /** Where mail lands in local mode. */
@@ -96,30 +101,30 @@ export interface TransportSettings {
   sendmail: string;
 }
 
-/** All transports as one. It follows the registry, so a change on any node needs no restart. */
+/** Holds all transports, and sends through the default. It follows the registry, so a change needs no restart. */
 export class Transports implements Transport {
-  readonly #parts: MailParts;
-  readonly #settings: TransportSettings;
+  readonly #deps: TransportsDeps;
+  readonly #settings: TransportOptions;
   readonly #logins: Logins;
   readonly #builtIn: Channel;
   readonly #draining = new Set<Promise<void>>();
   #named = new Map<string, { doc: TransportDoc; transport: Channel | Classifier }>();
   #version: number | undefined;
 
-  constructor(parts: MailParts, settings: TransportSettings) {
+  constructor(deps: TransportsDeps, settings: TransportOptions) {
     const { smtpUrl, maildir } = settings;
-    this.#parts = parts;
+    this.#deps = deps;
     this.#settings = settings;
-    this.#logins = new Logins(parts);
+    this.#logins = new Logins(deps);
     try {
-      const carrier = smtpUrl ? new SmtpPool(parseSmtpUrl(smtpUrl), this.#logins) : maildirTransport(maildir);
-      this.#builtIn = new Channel(BUILT_IN, carrier, {}, parts.clock);
+      const driver = smtpUrl ? new SmtpPool(parseSmtpUrl(smtpUrl), this.#logins) : maildirTransport(maildir);
+      this.#builtIn = new Channel(BUILT_IN, driver, {}, deps.clock);
     } catch (error) {
       throw new StartError(`BUCKSLIP_SMTP_URL: ${messageOf(error)}`);
     }
   }
 
-  send(mail: Parcel): Promise<Delivery> {
+  send(mail: MailToSend): Promise<SendResult> {
     return this.#sendThrough(DEFAULT, mail);
   }
 
@@ -130,7 +135,7 @@ export class Transports implements Transport {
     return found;
   }
 
-  /** The carriers that mail can reach through a transport, by name. */
+  /** The channels that mail can reach through a transport, by name. */
   channelsOf(name = DEFAULT, found = new Map<string, Channel>(), seen = new Set<string>()): Map<string, Channel> {
     const transport = this.get(name);
     if (transport instanceof Channel) return found.set(transport.name, transport);
@@ -140,7 +145,7 @@ export class Transports implements Transport {
     return found;
   }
 
-  /** Tries each of those without sending anything. `fault` is null for one that works. */
+  /** Tries each of those channels without sending anything. `fault` is null for one that works. */
   probe(name = DEFAULT): Promise<{ transport: string; fault: string | null }[]> {
     const channels = [...this.channelsOf(name)];
     return Promise.all(
@@ -153,19 +158,19 @@ export class Transports implements Transport {
     await Promise.all([...all.map((transport) => transport.close()), ...this.#draining]);
   }
 
-  async #sendThrough(name: string, mail: Parcel): Promise<Delivery> {
+  async #sendThrough(name: string, mail: MailToSend): Promise<SendResult> {
     // Rules that were replaced while this mail was under way may name one that has since gone.
     return this.#find(name)?.send(mail) ?? { busyMs: 0, transport: name };
   }
 
   #find(name: string): Channel | Classifier | undefined {
-    if (this.#version !== this.#parts.registry.version) this.#catchUp();
+    if (this.#version !== this.#deps.registry.version) this.#reload();
     return this.#named.get(name)?.transport ?? (name === DEFAULT || name === BUILT_IN ? this.#builtIn : undefined);
   }
 
   /** Those that did not change keep their connections. The others finish what they have, and then close. */
-  #catchUp(): void {
-    const { registry, vault } = this.#parts;
+  #reload(): void {
+    const { registry, vault } = this.#deps;
     const before = this.#named;
     this.#named = new Map(
       [...registry.configured(TRANSPORT)].map(([name, sealed]) => {
@@ -184,19 +189,14 @@ export class Transports implements Transport {
   #build(name: string, doc: TransportDoc, old: Transport | undefined): Channel | Classifier {
     const { type, rules = [] } = doc;
     if (type === 'classifier') return new Classifier(rules, (next, mail) => this.#sendThrough(next, mail));
-    const carriers: Record<typeof type, () => Carrier> = {
+    const drivers: Record<typeof type, () => TransportDriver> = {
       smtp: () => new SmtpPool(smtpServerOf(doc), this.#logins),
       sendmail: () => sendmailTransport(this.#settings.sendmail),
       // A name holds no dot and no slash.
       maildir: () => maildirTransport(join(this.#settings.dataDir, 'maildirs', name)),
       discard: discardingTransport,
     };
-    return new Channel(
-      name,
-      carriers[type](),
-      doc,
-      this.#parts.clock,
-      old instanceof Channel ? old.history : undefined,
-    );
+    const stats = old instanceof Channel ? old.stats : undefined;
+    return new Channel(name, drivers[type](), doc, this.#deps.clock, stats);
   }
 }

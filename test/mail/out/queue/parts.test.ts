@@ -1,6 +1,6 @@
 import { mailSetFromXml } from '../../../../src/api/mail-set-xml.ts';
 import { isNoSuchMailbox, nextWait } from '../../../../src/mail/out/delivery-status.ts';
-import { Pace } from '../../../../src/mail/out/lanes.ts';
+import { Throttle } from '../../../../src/mail/out/lanes.ts';
 
 describe('a set in XML', () => {
   const xml = (encoding: string) =>
@@ -69,7 +69,7 @@ test('a recipient whose transport was away has used no attempt', () => {
 });
 
 test('a lane widens while sends are quick, narrows when busy, and probes with one message after a fault', () => {
-  const pace = new Pace('bulk');
+  const pace = new Throttle('bulk');
   const place = pace.begin(() => {});
   expect(pace.room(0)).toBe(9);
   place.vacate();
