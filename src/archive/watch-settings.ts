@@ -1,7 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { Type } from 'typebox';
-import { parseDuration, roughMs } from '../engine/time/duration.ts';
+import { parseDuration, roughMs } from '../engine/duration.ts';
 import { normalAddress } from '../model/address.ts';
 import type { ConfigurationKind, Configured } from '../model/configuration.ts';
 import { Refusal } from '../model/problem.ts';

@@ -18,7 +18,7 @@ export interface Endpoints {
   otherThan(name: string): string[] | undefined;
 }
 
-/** Everything that a decision depends on. The same situation always gives the same decision. */
+/** Everything that a decision depends on. The same input always gives the same decision. */
 export interface DecisionInput {
   event: Event;
   /** Unique to this event: it names a new request, and seeds `Math.random`. */

@@ -23,7 +23,7 @@ type ScriptValues = Record<ValueName, () => JsonObject | null>;
 
 /**
  * The functions that read something outside the item. `scope.ts` answers them for restricted scripts, and
- * `sinks/privileged/script-store.ts` for privileged ones. `sandbox/guest/globals.ts` has the side that scripts call.
+ * `sinks/script-store.ts` for privileged ones. `sandbox/guest/globals.ts` has the side that scripts call.
  */
 export const QUERY_NAMES = ['user'] as const;
 export type QueryName = (typeof QUERY_NAMES)[number];

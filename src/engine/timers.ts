@@ -3,7 +3,7 @@ import { Refusal } from '../model/problem.ts';
 import { nameRow } from '../model/row.ts';
 import type { Row } from '../model/table.ts';
 import type { Table } from './table/compile.ts';
-import { addDuration, nextOccurrence, parseDuration, roughMs, type Duration, type Schedule } from './time/duration.ts';
+import { addDuration, nextOccurrence, parseDuration, roughMs, type Duration, type Schedule } from './duration.ts';
 import type { EventContext } from './context.ts';
 
 /** How many dates an `at` row remembers, and how many it may catch up on at once. */

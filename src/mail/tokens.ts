@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, type Cipheriv, type Decipheriv } from 'node:crypto';
 import { parse as bytesOfId, stringify as idOfBytes } from 'uuid';
-import { filtered, filteredStream, slicesOf, type Chunks, type Filter } from '../runtime/bytes.ts';
+import { filtered, filteredStream, slicesOf, type Chunks, type ByteFilter } from '../runtime/bytes.ts';
 
 /** The body of a MIME part that may be in base64 (RFC 2045 §6.8). */
 const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
@@ -44,7 +44,7 @@ function cutIn(base64: string, offset: number): { offset: number; bytes: number 
 }
 
 /** Masks tokens in a stream of any length, through overlapping windows. All other bytes stay exactly as they are. */
-export class MaskingFilter implements Filter {
+export class MaskingFilter implements ByteFilter {
   readonly #mask: (text: string) => string;
   #held: Buffer = Buffer.alloc(0);
   #resumption: Resumption = [];

@@ -111,8 +111,8 @@ const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringi
 function changeText(change: Replacement | Splice): string {
   if (!('at' in change)) return `= ${json(change.to)}${change.from === undefined ? '' : `, was ${json(change.from)}`}`;
   const { removed, added } = change;
-  const deeds = [removed.length > 0 && `removed ${json(removed)}`, added.length > 0 && `added ${json(added)}`];
-  return `${spliceText(change)}: ${deeds.filter(Boolean).join(', ')}`;
+  const parts = [removed.length > 0 && `removed ${json(removed)}`, added.length > 0 && `added ${json(added)}`];
+  return `${spliceText(change)}: ${parts.filter(Boolean).join(', ')}`;
 }
 
 /** A line of text for each place in the fields that changed. */

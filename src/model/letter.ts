@@ -1,5 +1,6 @@
 import type { Attachment } from './item.ts';
 import type { Json, JsonObject } from './json.ts';
+import { MAX_SUBJECT } from './limits.ts';
 import type { EarlierReply } from './message.ts';
 import type { AskReason } from './request.ts';
 
@@ -67,6 +68,7 @@ export interface RequestLetter<S = RequestContent> extends Addressed {
   confirms: boolean;
   /** Their reply that did not count, which this mail quotes and asks about. */
   earlier?: EarlierReply;
+  /** What the mail shows. The name is stored in the outbox. */
   sheet: S;
 }
 
@@ -89,3 +91,11 @@ export const recipientsOf = (letter: Outgoing<unknown>): string[] =>
   letter.kind === 'request' || letter.kind === 'webhook'
     ? letter.to
     : [...new Set([...letter.to, ...(letter.cc ?? []), ...(letter.bcc ?? [])])];
+
+/** Makes text safe for one line of a mail, such as its subject. */
+export const headerText = (text: string, maxLength = MAX_SUBJECT): string =>
+  text
+    .slice(0, maxLength)
+    .replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
+    .trim()
+    .toWellFormed();

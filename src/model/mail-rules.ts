@@ -32,7 +32,7 @@ export const RoutingSchema = Options({
   catchAll: Nullable(Name),
 });
 
-export type Rule = Static<typeof RuleSchema>;
+export type RoutingRule = Static<typeof RuleSchema>;
 export type Routing = Static<typeof RoutingSchema>;
 
 /** A site has one set of rules, under the name `SITE_ROUTING`. */

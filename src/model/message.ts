@@ -60,10 +60,10 @@ export type Arrival =
   /** `trusted`: only the mailbox's own host can have written the first headers of what is in it. */
   | { via: 'imap'; source: string; trusted?: boolean }
   /** `by` ran the import. With `quiet`, the event that stores the message sends nothing. */
-  | { via: 'import'; by: string; quiet: boolean; restored?: Restored };
+  | { via: 'import'; by: string; quiet: boolean; restored?: ArchivedFacts };
 
 /** What an archive says of a message, besides its bytes. */
-export interface Restored {
+export interface ArchivedFacts {
   fields?: JsonObject;
   attachmentFields?: (JsonObject | null)[];
   startsItem?: boolean;

@@ -113,7 +113,7 @@ export interface Request {
   changed?: string[];
   /** An earlier request was about other content, so an answer through the API must say which one it means. */
   needsId?: boolean;
-  /** The event that opened the request. It is absent where no edit could renew the request. */
+  /** The event that opened the request, under its stored name. Absent where no edit could renew the request. */
   occasion?: RecordedEvent;
   /** The events that escalated it, the latest for each row. A migration removes them. */
   escalations?: RecordedEvent[];

@@ -63,7 +63,7 @@ export function release(buffers: Uint8Array[]): void {
 }
 
 /** Changes bytes as they pass, and holds back those that it cannot judge yet. */
-export interface Filter {
+export interface ByteFilter {
   push(chunk: Buffer): Buffer;
   end(): Buffer;
 }
@@ -72,13 +72,13 @@ export function* slicesOf(bytes: Buffer, size = SLICE_BYTES): Generator<Buffer> 
   for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
 }
 
-export function* filtered(filter: Filter, chunks: Buffer[]): Generator<Buffer> {
+export function* filtered(filter: ByteFilter, chunks: Buffer[]): Generator<Buffer> {
   for (const chunk of chunks) for (const slice of slicesOf(chunk)) yield filter.push(slice);
   yield filter.end();
 }
 
 /** `filtered` for the main thread, where other work gets its turn between slices. */
-export async function* filteredStream(filter: Filter, chunks: Chunks): AsyncGenerator<Buffer> {
+export async function* filteredStream(filter: ByteFilter, chunks: Chunks): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
     for (const slice of slicesOf(chunk)) {
       yield filter.push(slice);

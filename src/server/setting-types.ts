@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
-import { parseDuration, roughMs } from '../engine/time/duration.ts';
+import { parseDuration, roughMs } from '../engine/duration.ts';
 import { isAddress, isLoopback, normalAddress } from '../model/address.ts';
 import { trustedRelaysFault } from '../runtime/networks.ts';
 

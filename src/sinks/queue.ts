@@ -1,7 +1,7 @@
 import { MAX_GROUP_BYTES } from '../model/limits.ts';
 import type { SandboxJob } from '../sandbox/protocol.ts';
 import type { SandboxTier } from '../sandbox/sandbox.ts';
-import type { PrivilegedJob } from './privileged/job.ts';
+import type { PrivilegedJob } from './privileged-job.ts';
 import type { Outcome, Submission, Submitted } from './submission.ts';
 
 /** A larger group saves little more, and keeps the database or the sandbox idle while the other works on it. */

@@ -90,9 +90,9 @@ export class Recorder {
     const dueAt = event.type === 'timer' ? undefined : before.dueAt;
     this.#touched.set(item.id, { item, chain: endOf(link), progressHash: details.progress?.after, dueAt });
 
-    const sheets = new Map<RequestContent, string>();
+    const contentHashes = new Map<RequestContent, string>();
     for (const { letter, sendAt } of letters) {
-      this.#queue(item, this.#withSheetStored(item, letter, sheets), sendAt, letter.respondsTo);
+      this.#queue(item, this.#withContentStored(item, letter, contentHashes), sendAt, letter.respondsTo);
     }
     for (const call of webhooks) this.#queue(item, call, this.#now);
   }
@@ -157,12 +157,12 @@ export class Recorder {
   }
 
   /** Everyone who is asked sees the same content, which may be large, so it is stored once. */
-  #withSheetStored(item: Item, letter: Letter, sheets: Map<RequestContent, string>): Letter<string> {
+  #withContentStored(item: Item, letter: Letter, contentHashes: Map<RequestContent, string>): Letter<string> {
     if (letter.kind !== 'request') return letter;
-    let hash = sheets.get(letter.sheet);
+    let hash = contentHashes.get(letter.sheet);
     if (!hash) {
       const bodies = new Bodies();
-      sheets.set(letter.sheet, (hash = bodies.add(JSON.stringify(letter.sheet))));
+      contentHashes.set(letter.sheet, (hash = bodies.add(JSON.stringify(letter.sheet))));
       this.hold(item.id, bodies);
     }
     return { ...letter, sheet: hash };

@@ -10,7 +10,7 @@ import { isConflict, isUnavailable } from '../store/database/errors.ts';
 import type { Writes } from '../store/commit.ts';
 import { commitGroup, type CommitParts } from './commit-group.ts';
 import { DryRuns } from './dry-runs.ts';
-import { PrivilegedJob } from './privileged/job.ts';
+import { PrivilegedJob } from './privileged-job.ts';
 import type { Outcome, Submission } from './submission.ts';
 import { JobQueue, type QueuedJob } from './queue.ts';
 

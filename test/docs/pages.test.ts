@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkTable } from '../../src/engine/check/check.ts';
-import { Calendar } from '../../src/engine/time/calendar.ts';
-import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
+import { Calendar } from '../../src/engine/calendar.ts';
+import { addDuration, parseDuration } from '../../src/engine/duration.ts';
 import { INCIDENT_KINDS } from '../../src/model/incident.ts';
 import { DUTIES } from '../../src/model/node.ts';
 import { CalendarSchema, RowSchema, TableSchema } from '../../src/model/table.ts';

@@ -127,7 +127,7 @@ describe('timers', () => {
     expect(await Promise.all(ids.map(ticks))).toEqual([['applied'], ['applied'], []]);
   });
 
-  test('a turn whose condition is false lapses, and the next is tried', async () => {
+  test('an occurrence whose condition is false lapses, and the next is tried', async () => {
     const id = await begin([START, EDIT, timer({ every: '1h', condition: 'item.fields.on === true', newState: 'B' })]);
     await site.wait('1h');
     expect((await patch(id, { on: true })).body).toMatchObject({ state: 'A', version: 2 });
@@ -178,7 +178,7 @@ describe('timers', () => {
     expect((await last(quick)).seq).toBeLessThan((await failed()).at(-1).seq);
   });
 
-  test('after downtime, missed turns fire once and keep their beat, and timers fire in order', async () => {
+  test('after downtime, missed occurrences fire once and keep their schedule, and timers fire in order', async () => {
     const beat = await begin([START, timer({ every: '1h' }), move('Stop', 'B')]);
     const race = await begin([
       START,

@@ -1,4 +1,4 @@
-import { pairTimerRows } from '../../src/engine/events/migrate-timers.ts';
+import { pairTimerRows } from '../../src/engine/events/migrate.ts';
 import { compileTable } from '../../src/engine/table/compile.ts';
 
 const place = (rows: object[]) => ({
@@ -17,7 +17,7 @@ test.each([
   ['no name and a new duration', [remind], [expire, { ...remind, after: '3d' }], [1]],
   ['no name and a new action', [remind], [expire, { ...remind, action: 'audit("x")' }], [1]],
   ['a reminder that gives way to a move', [remind], [expire], [undefined]],
-  ['twins, in order', [remind, remind], [expire, remind, remind], [1, 2]],
+  ['identical rows, in order', [remind, remind], [expire, remind, remind], [1, 2]],
   ['one of two alike that goes', [remind, { ...remind, after: '4d' }], [{ ...remind, after: '4d' }], [undefined, 0]],
   ['a duration that becomes a date', [{ name: 'N', ...remind }], [{ name: 'N', at: 'null' }], [undefined]],
   ['a date in another state', [{ state: 'B', at: 'null' }], [remind, { state: 'B', at: 'null' }], [1]],

@@ -74,7 +74,7 @@ describe('a group', () => {
     expect(sizes).toEqual([10]);
   });
 
-  test('keeps the order on one item, through refusals and the slow lane', async () => {
+  test('keeps the order on one item, through refusals and the slow tier', async () => {
     const action = 'const { n } = item.fields; while (n === 2); if (n === 4) fail("No."); item.fields.seen.push(n)';
     const folder = await folderWith('item.fields.seen = []', {}, { event: 'onChange', state: 'A', action });
     const { item } = await submit(creation(folder));

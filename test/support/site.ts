@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { ParsedMail } from 'mailparser';
 import { createTransport } from 'nodemailer';
-import { Calendar } from '../../src/engine/time/calendar.ts';
-import { addDuration, parseDuration } from '../../src/engine/time/duration.ts';
+import { Calendar } from '../../src/engine/calendar.ts';
+import { addDuration, parseDuration } from '../../src/engine/duration.ts';
 import { startServer } from '../../src/server/server.ts';
 import { readSettings } from '../../src/server/settings.ts';
 import { freshDatabase } from './database.ts';

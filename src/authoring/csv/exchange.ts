@@ -1,5 +1,5 @@
 import { parse, tokTypes, type Expression, type Program, type Token } from 'acorn';
-import { checkScript } from '../../engine/check/scripts/syntax.ts';
+import { checkScript } from '../../engine/check/scripts/parse.ts';
 import { listOf } from '../../model/schema.ts';
 import { CellError } from './cells.ts';
 import { markUnconverted, marked, type ImportedRow } from './read-rows.ts';

@@ -1,5 +1,5 @@
 import { scriptText } from '../../engine/table/rows.ts';
-import { parseDuration } from '../../engine/time/duration.ts';
+import { parseDuration } from '../../engine/duration.ts';
 import { normalPrincipal } from '../../model/address.ts';
 import { isObject, type Json } from '../../model/json.ts';
 import { eventNamed } from '../../model/row.ts';

@@ -1,4 +1,4 @@
-import { DURATION_EXAMPLES, parseDuration } from '../../engine/time/duration.ts';
+import { DURATION_EXAMPLES, parseDuration } from '../../engine/duration.ts';
 import { isAddress } from '../../model/address.ts';
 import { storageFault } from '../../model/json.ts';
 import { messageOf, type Finding } from '../../model/problem.ts';

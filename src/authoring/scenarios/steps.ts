@@ -1,4 +1,4 @@
-import { addDuration, parseDuration } from '../../engine/time/duration.ts';
+import { addDuration, parseDuration } from '../../engine/duration.ts';
 import type { ChangeEvent, Event } from '../../model/event.ts';
 import type { Attachment, Content } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';

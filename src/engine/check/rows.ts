@@ -3,10 +3,10 @@ import { eventNamed, KEY_PLACES, WITH_ACTOR } from '../../model/row.ts';
 import { didYouMean, listOf, suggest } from '../../model/schema.ts';
 import { ROW_EVENTS, type Row, type RowSource } from '../../model/table.ts';
 import { ANY_STATE, changesState, rowOf } from '../table/rows.ts';
-import { DURATION_EXAMPLES, parseDuration, roughMs } from '../time/duration.ts';
+import { DURATION_EXAMPLES, parseDuration, roughMs } from '../duration.ts';
 import { withPaths, type RowDraft, type TableDraft } from './draft.ts';
 import { StateGraph } from './graph.ts';
-import { checkScript } from './scripts/syntax.ts';
+import { checkScript } from './scripts/parse.ts';
 
 type Key = keyof RowSource;
 /** A key of the row, or null for the row as a whole, and what is wrong with it. */

@@ -1,7 +1,7 @@
 import type { TimerEvent } from '../../model/event.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Row } from '../../model/table.ts';
-import { pairTimerRows } from './migrate-timers.ts';
+import { pairTimerRows } from './migrate.ts';
 import { RowRunner } from '../rows.ts';
 import type { Table } from '../table/compile.ts';
 import { takeDueTimer } from '../timers.ts';

@@ -1,12 +1,11 @@
 // Who is mailed about a request, and when: the first time, again, as a reminder, and on escalation.
 import { senderOf, type Attachment } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
-import type { RequestContent, RequestLetter } from '../../model/letter.ts';
+import { headerText, type RequestContent, type RequestLetter } from '../../model/letter.ts';
 import type { EarlierReply } from '../../model/message.ts';
 import { scriptError } from '../../model/problem.ts';
 import { holdersOf, isCovered, type AskReason, type Request, type Seat, type Terms } from '../../model/request.ts';
 import type { EventContext } from '../context.ts';
-import { headerText } from '../notice.ts';
 import { checkHeadcount, delegatesOf, expand, isActive, mainAddress, personKey } from '../people.ts';
 import { barredPeople, LostRoles, seatedPeople, stallOf } from './eligibility.ts';
 import { neededSeats, pendingOf } from './tally.ts';

@@ -1,5 +1,6 @@
 import type { AskOptions } from '../../model/effect.ts';
 import type { ItemSummary } from '../../model/item.ts';
+import { headerText } from '../../model/letter.ts';
 import { scriptError } from '../../model/problem.ts';
 import {
   DEFAULT_CHOICES,
@@ -14,7 +15,6 @@ import {
 import { listOf, suggest } from '../../model/schema.ts';
 import { namesChanged, resolveAttachments } from '../content.ts';
 import type { EventContext } from '../context.ts';
-import { headerText } from '../notice.ts';
 import { checkHeadcount, expand, isActive, mainAddress, personKey } from '../people.ts';
 import type { Table } from '../table/compile.ts';
 import { barredPeople } from './eligibility.ts';

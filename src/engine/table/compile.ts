@@ -4,7 +4,7 @@ import type { Finding } from '../../model/problem.ts';
 import { eventNamed } from '../../model/row.ts';
 import type { Published, Row, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
-import { Calendar } from '../time/calendar.ts';
+import { Calendar } from '../calendar.ts';
 import { fieldLabelsOf, fieldsChecker } from './fields.ts';
 import { indexRows, joinScripts, rowOf, scriptText, type RowsFor } from './rows.ts';
 

@@ -1,7 +1,7 @@
 import type { CreateEvent, Event } from '../../model/event.ts';
 import type { Folder } from '../../model/folder.ts';
 import { withFields } from '../../model/item.ts';
-import type { Arrival, MailFacts, Restored } from '../../model/message.ts';
+import type { Arrival, MailFacts, ArchivedFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { actorOf, addressesOf, type Actor } from '../../model/user.ts';
 import { asBuffer } from '../../runtime/bytes.ts';
@@ -68,7 +68,7 @@ function creationOf({ read, folder }: Incoming, mail: MailFacts, bodies: Bodies)
 }
 
 /** Imported mail joins an imported thread whoever sent it. It joins other items by the same rule as live mail. */
-async function importedThreadOf(deps: RoutingDeps, incoming: Incoming, { startsItem, joins }: Restored) {
+async function importedThreadOf(deps: RoutingDeps, incoming: Incoming, { startsItem, joins }: ArchivedFacts) {
   const { db } = deps;
   const { read, folder } = incoming;
   if (joins) {

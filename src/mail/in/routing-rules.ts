@@ -1,5 +1,5 @@
 import { domainOf, withoutTag } from '../../model/address.ts';
-import type { Routing, Rule } from '../../model/mail-rules.ts';
+import type { Routing, RoutingRule } from '../../model/mail-rules.ts';
 import { listOf } from '../../model/schema.ts';
 import { addressesIn } from '../mime/fields.ts';
 import { Head, valueOf } from '../mime/head.ts';
@@ -89,7 +89,7 @@ async function textsOf({ heading, envelopeFrom, source }: Candidate, condition: 
   return heading.decoded(condition.slice('headers/'.length).toLowerCase());
 }
 
-function compileRule({ name, folder, envelopeTo, headers = {}, ...plain }: Rule, index: number) {
+function compileRule({ name, folder, envelopeTo, headers = {}, ...plain }: RoutingRule, index: number) {
   const named = Object.entries(headers).map(([header, patterns]) => [`headers/${header}`, patterns] as const);
   return {
     rule: name ?? `rule ${index + 1}`,

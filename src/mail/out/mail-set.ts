@@ -1,14 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Type, type Static } from 'typebox';
-import { headerText } from '../../engine/notice.ts';
 import { checkMaySubmit, isAdmin } from '../../engine/rights.ts';
-import { Calendar } from '../../engine/time/calendar.ts';
-import { addDuration, DURATION_EXAMPLES, parseDuration } from '../../engine/time/duration.ts';
+import { Calendar } from '../../engine/calendar.ts';
+import { addDuration, DURATION_EXAMPLES, parseDuration } from '../../engine/duration.ts';
 import { normalAddress } from '../../model/address.ts';
 import { MAX_RECIPIENTS } from '../../model/effect.ts';
 import { Upload } from '../../model/item-input.ts';
 import type { Attachment } from '../../model/item.ts';
-import type { Notice } from '../../model/letter.ts';
+import { headerText, type Notice } from '../../model/letter.ts';
 import { MAX_ATTACHMENTS, MAX_SUBJECT } from '../../model/limits.ts';
 import { Refusal, type Finding, type ProblemCode } from '../../model/problem.ts';
 import { Address, describeFindings, listOf, Name, Nullable, Options, Strict } from '../../model/schema.ts';

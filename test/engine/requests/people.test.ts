@@ -43,7 +43,7 @@ describe('an account that is deactivated while it is awaited', () => {
     expect((await claim.answer('a', 'reject')).incidents).toHaveLength(1);
   });
 
-  test('is no trouble while a delegate or a deputy can answer for it', async () => {
+  test('raises no incident while a delegate or a deputy can answer for it', async () => {
     const claim = await openCase({ to: to('a') }, { a: away('d') });
     claim.setUser('a', { ...away('d'), active: false });
     expect((await claim.move('Escalate', at('e'))).incidents).toEqual([]);

@@ -1,5 +1,5 @@
 import { Machine } from '../../../src/sandbox/quickjs/machine.ts';
-import { compile, Session } from '../../../src/sandbox/quickjs/session.ts';
+import { compile, Session } from '../../../src/sandbox/quickjs/runner.ts';
 import { loadQuickJs, VARIABLE_BYTES } from '../../../src/sandbox/quickjs/wasm.ts';
 import { programOf, scopeOf } from './harness.ts';
 

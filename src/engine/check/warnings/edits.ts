@@ -4,7 +4,7 @@ import type { Row, TableSource } from '../../../model/table.ts';
 import { areAlternatives, changesState, nameRowWithin, renewingRows, type RowsFor } from '../../table/rows.ts';
 import { atRow } from '../draft.ts';
 import type { Move, StateGraph } from '../graph.ts';
-import { factsOf } from '../proof/search.ts';
+import { factsOf } from '../proof.ts';
 import type { ScriptAnalysis } from '../scripts/analysis.ts';
 import { ANYTHING, type ItemPart } from '../scripts/item-access.ts';
 import type { TableScripts } from '../scripts/parse.ts';

@@ -2,7 +2,7 @@ import type { Finding } from '../../../model/problem.ts';
 import { sameChoice } from '../../../model/request.ts';
 import type { Row, RowEvent } from '../../../model/table.ts';
 import { ANY_STATE, nameRowWithin, takesOutcome, type RowsFor } from '../../table/rows.ts';
-import { firstDelay, isAlwaysShorter } from '../../time/duration.ts';
+import { firstDelay, isAlwaysShorter } from '../../duration.ts';
 import { atRow } from '../draft.ts';
 import type { StateGraph } from '../graph.ts';
 import type { ScriptAnalysis } from '../scripts/analysis.ts';

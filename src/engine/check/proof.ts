@@ -1,9 +1,9 @@
 // Searches all the paths that an item can take through a table for one that breaks a claim.
 import type { AnyNode } from 'acorn';
-import type { Row, RowEvent } from '../../../model/table.ts';
-import { indexRows, type RowsFor } from '../../table/rows.ts';
-import { allOf, type ScriptAnalysis, type ScriptBehaviour } from '../scripts/analysis.ts';
-import type { MaybeScript, TableScripts } from '../scripts/parse.ts';
+import type { Row, RowEvent } from '../../model/table.ts';
+import { indexRows, type RowsFor } from '../table/rows.ts';
+import { allOf, type ScriptAnalysis, type ScriptBehaviour } from './scripts/analysis.ts';
+import type { MaybeScript, TableScripts } from './scripts/parse.ts';
 
 /** What is certain whenever a row's condition holds. Any other test in it is taken as possibly true. */
 interface ConditionFacts {

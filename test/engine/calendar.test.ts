@@ -1,6 +1,5 @@
 import * as fc from 'fast-check';
-import { readCalendar } from '../../../src/engine/time/calendar-source.ts';
-import { Calendar } from '../../../src/engine/time/calendar.ts';
+import { Calendar, readCalendar } from '../../src/engine/calendar.ts';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;

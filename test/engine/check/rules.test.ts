@@ -1,4 +1,4 @@
-import { checkTable } from '../../../../src/engine/check/check.ts';
+import { checkTable } from '../../../src/engine/check/check.ts';
 
 const fields = { properties: { amount: { type: 'number' }, note: { type: 'string' }, lines: { type: 'array' } } };
 const outcome = (state, word, newState, more = {}) => ({ event: 'onReceive', state, outcome: word, newState, ...more });

@@ -140,13 +140,13 @@ export function nextOccurrence({ since, every, after = every }: Schedule, now: n
   // A sum is applied largest unit first, so it keeps the order of the two only if `after` has no smaller unit.
   const addsUp = after === every || (after.business === every.business && !after.ms && !(after.days && every.months));
   const [start, wait] = addsUp ? [since, after] : [first, NO_TIME];
-  const turn = (n: number) => addDuration(start, plusTimes(wait, n, every), calendar);
+  const occurrence = (n: number) => addDuration(start, plusTimes(wait, n, every), calendar);
   let [past, future] = [0, 1];
-  while (turn(future) <= now) [past, future] = [future, future * 2];
+  while (occurrence(future) <= now) [past, future] = [future, future * 2];
   while (future - past > 1) {
     const middle = Math.floor((past + future) / 2);
-    if (turn(middle) <= now) past = middle;
+    if (occurrence(middle) <= now) past = middle;
     else future = middle;
   }
-  return turn(future);
+  return occurrence(future);
 }

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as fc from 'fast-check';
-import { decide } from '../../../../src/engine/decide.ts';
-import { checkTable } from '../../../../src/engine/check/check.ts';
-import { compileTable } from '../../../../src/engine/table/compile.ts';
-import { newFolder } from '../../../../src/model/folder.ts';
-import { actorOf, newUser } from '../../../../src/model/user.ts';
-import { createQuickJsRunner } from '../../../../src/sandbox/quickjs/runner.ts';
-import { plainWords } from '../../../../src/replies/own-words.ts';
+import { decide } from '../../../src/engine/decide.ts';
+import { checkTable } from '../../../src/engine/check/check.ts';
+import { compileTable } from '../../../src/engine/table/compile.ts';
+import { newFolder } from '../../../src/model/folder.ts';
+import { actorOf, newUser } from '../../../src/model/user.ts';
+import { createQuickJsRunner } from '../../../src/sandbox/quickjs/runner.ts';
+import { plainWords } from '../../../src/replies/own-words.ts';
 
 const scripts = await createQuickJsRunner({ runningMs: 20_000 });
 const limits = { messageBytes: 2 ** 20, fieldsBytes: 2 ** 20, jsonDepth: 64 };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import pg from 'pg';
-import { DOMAIN, startSite, uniqueKey } from '../../support/site.ts';
+import { DOMAIN, startSite, uniqueKey } from '../support/site.ts';
 
 const AUTHOR = 'trusted@example.com';
 const open = { name: 'Open', event: 'onCreate', newState: 'Open' };
@@ -118,10 +118,10 @@ describe('what scripts can do', () => {
     expect([(await slow).body.version, (await behind).body.version]).toEqual([2, 3]);
   });
 
-  test('twins under one Idempotency-Key run the action once', async () => {
+  test('requests under one Idempotency-Key run the action once', async () => {
     const [folder, key] = [await privileged([{ ...open, action: tell("'pay'") }]), uniqueKey()];
-    const twins = await Promise.all([1, 2, 3].map(() => create(folder, {}, key)));
-    expect(new Set(twins.map(({ body }) => body.id)).size).toBe(1);
+    const repeats = await Promise.all([1, 2, 3].map(() => create(folder, {}, key)));
+    expect(new Set(repeats.map(({ body }) => body.id)).size).toBe(1);
     expect(calls).toEqual(['pay']);
   });
 });

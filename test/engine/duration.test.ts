@@ -1,5 +1,5 @@
-import { Calendar } from '../../../src/engine/time/calendar.ts';
-import { addDuration, isAlwaysShorter, nextOccurrence, parseDuration } from '../../../src/engine/time/duration.ts';
+import { Calendar } from '../../src/engine/calendar.ts';
+import { addDuration, isAlwaysShorter, nextOccurrence, parseDuration } from '../../src/engine/duration.ts';
 
 const HOUR = 3_600_000;
 const utc = new Calendar();
@@ -83,7 +83,7 @@ describe('addDuration', () => {
 });
 
 describe('nextTurn', () => {
-  const turnAfter = (due, now, every, calendar) =>
+  const occurrenceAfter = (due, now, every, calendar) =>
     nextOccurrence({ since: due, after: parseDuration('0s'), every }, now, calendar);
 
   test.each([
@@ -96,10 +96,10 @@ describe('nextTurn', () => {
   ])('since %s, after %s, every %s does not drift', (since, after, every, calendar, expected) => {
     const schedule = { since: Date.parse(since), after: after && parseDuration(after), every: parseDuration(every) };
     let now = schedule.since;
-    const turns = expected.map(() =>
+    const occurrences = expected.map(() =>
       new Date((now = nextOccurrence(schedule, now, calendar))).toISOString().slice(5, 16),
     );
-    expect(turns).toEqual(expected);
+    expect(occurrences).toEqual(expected);
   });
 
   test.each([
@@ -112,22 +112,25 @@ describe('nextTurn', () => {
     ['2027-01-04T10:00+01:00', '2028-01-08T12:00+01:00', '1bm', berlin, '2028-01-10T09:01+01:00'],
     ['2027-01-04T10:00Z', '2027-01-09T00:00Z', '2bd', utc, '2027-01-12T10:00Z'],
   ])('due %s, now %s, every %s', (due, now, every, calendar, expected) => {
-    const turn = turnAfter(Date.parse(due), Date.parse(now), parseDuration(every), calendar);
-    expect(new Date(turn)).toEqual(new Date(expected));
+    const occurrence = occurrenceAfter(Date.parse(due), Date.parse(now), parseDuration(every), calendar);
+    expect(new Date(occurrence)).toEqual(new Date(expected));
   });
 
-  test.each(['7h', '3d', '5bh', '2bd'])('missing turns of %s keeps the schedule', (text) => {
+  test.each(['7h', '3d', '5bh', '2bd'])('missing occurrences of %s keeps the schedule', (text) => {
     const [due, every] = [Date.parse('2027-03-01T10:20Z'), parseDuration(text)];
-    let turn = due;
+    let occurrence = due;
     for (let i = 0; i < 100; i++) {
-      const next = turnAfter(turn, turn, every, berlin);
-      expect([turnAfter(due, turn, every, berlin), turnAfter(due, next - 1, every, berlin)]).toEqual([next, next]);
-      turn = next;
+      const next = occurrenceAfter(occurrence, occurrence, every, berlin);
+      expect([occurrenceAfter(due, occurrence, every, berlin), occurrenceAfter(due, next - 1, every, berlin)]).toEqual([
+        next,
+        next,
+      ]);
+      occurrence = next;
     }
   });
 
   test('refuses an interval of zero', () => {
-    expect(() => turnAfter(0, 1, parseDuration('0bh'), utc)).toThrow('above zero');
+    expect(() => occurrenceAfter(0, 1, parseDuration('0bh'), utc)).toThrow('above zero');
   });
 });
 

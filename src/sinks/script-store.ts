@@ -1,15 +1,15 @@
 import { Type } from 'typebox';
-import { itemView, userView } from '../../engine/scope.ts';
-import { isAddress, normalAddress } from '../../model/address.ts';
-import { storageFault } from '../../model/json.ts';
-import { checker, describeFindings, Id, Options, type Checked } from '../../model/schema.ts';
-import type { Actor } from '../../model/user.ts';
-import type { ScriptQuery } from '../../sandbox/privileged/protocol.ts';
-import { listItems, loadItem } from '../../store/items/items.ts';
-import type { CommitParts } from '../commit-group.ts';
-import { change, creation, deletion, transition } from '../item-operations.ts';
-import { ChangeBody, CreateBody, TransitionBody } from '../../model/item-input.ts';
-import type { Submitted } from '../submission.ts';
+import { itemView, userView } from '../engine/scope.ts';
+import { isAddress, normalAddress } from '../model/address.ts';
+import { storageFault } from '../model/json.ts';
+import { checker, describeFindings, Id, Options, type Checked } from '../model/schema.ts';
+import type { Actor } from '../model/user.ts';
+import type { ScriptQuery } from '../sandbox/privileged/protocol.ts';
+import { listItems, loadItem } from '../store/items/items.ts';
+import type { CommitParts } from './commit-group.ts';
+import { change, creation, deletion, transition } from './item-operations.ts';
+import { ChangeBody, CreateBody, TransitionBody } from '../model/item-input.ts';
+import type { Submitted } from './submission.ts';
 
 const version = Type.Optional(Type.Integer());
 const checkId = checker(Id);
