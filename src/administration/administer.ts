@@ -23,11 +23,14 @@ export interface AdminWork {
   trx: Db;
   site: Site;
   now: Date;
-  /** Puts a change on record. A change that is not on record would also go unnoticed by other nodes. */
+  /** Adds an entry to the audit trail. Other nodes notice a change by its entry, so every change needs one. */
   audit(this: void, event: string, subject: string, value?: object): void;
 }
 
-/** A request is let in before its body arrives. One that was shut out meanwhile must not make itself a new way in. */
+/**
+ * A request is authenticated before its body arrives. If the caller's access has ended since then, they must not be
+ * able to give themselves a new credential.
+ */
 async function requireStillValid({ trx, now }: AdminWork, { email, roles, credential }: Actor): Promise<void> {
   if (!('id' in credential)) return;
   const held = credential.kind === 'token' ? await listTokens(trx, email) : await listSessions(trx, email, now);
@@ -47,7 +50,7 @@ export function administer<T>(parts: AdminParts, actor: Actor | null, work: (wor
   });
 }
 
-/** For a sign-in, whose actor holds no credential until the work is done. */
+/** Like `administer`, but for a sign-in, whose actor has no credential to check until the work is done. */
 export async function administerUnchecked<T>(
   { db, clock, registry, sealer }: AdminParts,
   actor: Actor | null,

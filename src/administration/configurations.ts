@@ -31,7 +31,10 @@ const destinationsOf = (doc: unknown) => collect((visit) => mapKeys(doc, DESTINA
 
 const secretsOf = (doc: unknown) => collect((visit) => mapSecrets(doc, visit));
 
-/** The secrets of a stored document that a new one may use. Another server would learn a password that was kept for it. */
+/**
+ * The stored secrets that new settings may keep. If the destination changes, only signing keys are kept, or the new
+ * server would learn the old one's password.
+ */
 function reusableSecrets(stored: unknown, doc: unknown): Record<string, string> {
   if (sameJson(destinationsOf(stored), destinationsOf(doc))) return secretsOf(stored);
   return collect((visit) => mapKeys(stored, SIGNING_KEYS, visit));
@@ -56,7 +59,10 @@ export async function withStoredSecrets<Doc>(
   });
 }
 
-/** Secrets cannot be read back, so settings that a change of type displaces are kept until all theirs are replaced. */
+/**
+ * Secrets cannot be read back. So when a change of type replaces settings, the old ones are kept until each of their
+ * secrets has been replaced.
+ */
 function formerOf(kind: ConfigurationKind, before: StoredConfiguration | undefined, doc: object): unknown[] {
   if (!before) return [];
   const displaced = kind.changesType?.(before.doc as Configured<typeof kind>, doc as Configured<typeof kind>)
@@ -71,7 +77,10 @@ function formerOf(kind: ConfigurationKind, before: StoredConfiguration | undefin
   });
 }
 
-/** The successor of a refresh token opens the same mailbox, so it goes with the last login that names the token. */
+/**
+ * A provider may replace a refresh token, and we store the replacement. It opens the same mailbox, so it is deleted
+ * once no login uses the original.
+ */
 async function forgetRefreshTokens(trx: AdminWork['trx'], vault: Vault): Promise<void> {
   const all = await loadConfigurations(trx);
   const inUse = Object.values(collect((see) => mapKeys(all, ['refreshToken'], see)));
@@ -107,5 +116,5 @@ export async function removeConfiguration(
   audit(noun, name, { removed: true });
 }
 
-/** For use: with its secrets in the clear. */
-export const opened = <Doc>(vault: Vault, doc: Doc): Doc => mapSecrets(doc, (sealed) => vault.open(sealed));
+/** Decrypts the secrets in stored settings, so that they can be used. */
+export const withSecretsOpened = <Doc>(vault: Vault, doc: Doc): Doc => mapSecrets(doc, (sealed) => vault.open(sealed));

@@ -7,7 +7,10 @@ import { listWorkflows, loadFolders, saveFolder } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
 
-/** Refuses a document that names a folder which does not exist. The names are given by their places in it. */
+/**
+ * Refuses a document that names a folder which does not exist. `named` maps each path in the document to the name
+ * there.
+ */
 export async function requireFolders(db: Db, named: Record<string, string | null | undefined>): Promise<void> {
   const known = (await loadFolders(db)).map(({ name }) => name);
   for (const [path, name] of Object.entries(named)) {

@@ -49,11 +49,14 @@ async function requirePrivilege({ registry, privilegedAuthors }: CommitParts, au
   throw new Refusal('forbidden', `${what} needs an author in BUCKSLIP_PRIVILEGED_AUTHORS, and ${author} is none.`);
 }
 
-/** Who published a privileged table is part of what it is, since it runs on their right. */
+/** A privileged table runs with its publisher's privilege, so the same text from another publisher is a new version. */
 const identityOf = ({ source, uses, publishedBy }: Omit<Published, keyof WorkflowRef>) =>
   sha256(JSON.stringify([source, uses, isPrivileged(source) && publishedBy]));
 
-/** Checks a table whole, and stores it as a new version unless the latest is the same. In `over`, 0 is no version. */
+/**
+ * Checks a table, and stores it as a new version unless the latest is the same. `over` lists the versions that it may
+ * replace, where 0 means that there is none yet.
+ */
 export async function publish(parts: CommitParts, actor: Actor, name: string, given: unknown, over?: number[]) {
   if (isPrivileged(given)) await requirePrivilege(parts, actor.email, 'A privileged table');
   const { errors, warnings, uses } = await checkWithStoredScripts(parts, given);
@@ -93,7 +96,7 @@ export async function storeScript(
   name: string,
   source: string,
 ): Promise<SharedScript> {
-  // Whether it may use `await` depends on the table, and is checked with that.
+  // It is checked as part of a privileged table, which allows `await`. Each table that uses it checks it again.
   const holder = { mode: 'privileged', script: source, rows: [{ event: 'onCreate', newState: 'Any' }] };
   const { errors } = await parts.sandbox.checkTable(holder);
   refuseAny(

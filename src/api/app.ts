@@ -23,9 +23,9 @@ import {
 import { consoleRouter } from './console.ts';
 import { problemOf, problemReply } from './errors.ts';
 import { openApiDocument } from './openapi.ts';
-import { accepted } from './params.ts';
-import { bodyReader, Uploads } from './request-body.ts';
-import type { Reply, Route } from './route.ts';
+import { requireValid } from './params.ts';
+import { bodyReader, UploadBudget } from './request-body.ts';
+import type { HttpReply, Route } from './route.ts';
 import { sendLines } from './streams.ts';
 
 export interface AppParts extends AuthenticationParts {
@@ -39,14 +39,14 @@ export interface AppParts extends AuthenticationParts {
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 const PAGE_HEADERS = { ...JSON_HEADERS, 'content-type': 'text/html; charset=utf-8' };
 
-/** What strangers sent is only ever downloaded: it must not run as a page of ours. */
+/** Files come from untrusted senders, so a browser must download them, and never run them as one of our pages. */
 const FILE_HEADERS = {
   'cache-control': 'no-store',
   'x-content-type-options': 'nosniff',
   'content-security-policy': "sandbox; default-src 'none'",
 };
 
-function send(response: Response, { status = 200, headers, body, file, html }: Reply, log: Log): void {
+function send(response: Response, { status = 200, headers, body, file, html }: HttpReply, log: Log): void {
   if (file) {
     response.status(status).attachment(file.filename).set(FILE_HEADERS);
     if (/^[\w.+-]+\/[\w.+-]+$/.test(file.contentType ?? '')) response.setHeader('content-type', file.contentType ?? '');
@@ -69,8 +69,8 @@ function sendProblem(response: Response, error: unknown, log: Log): void {
   else send(response, problemReply(problem, error instanceof Throttled ? error.seconds : undefined), log);
 }
 
-/** The caller is known, and allowed, before a byte of the body is read. */
-function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: Uploads): RequestHandler {
+/** The caller is authenticated, and their role is checked, before any of the body is read. */
+function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: UploadBudget): RequestHandler {
   const readBody = route.body && bodyReader(route, parts.limits, uploads);
   const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
@@ -83,9 +83,9 @@ function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: 
     const actor = route.public ? undefined : await identify(headers, isWrite);
     if (actor && route.roles) requireRole(actor, route.roles);
     if (path.includes('%00')) throw new Refusal('bad_request', 'The URL holds a NUL.');
-    const query = route.query || path.includes('?') ? accepted(checkQuery(request.query), 'The query') : undefined;
+    const query = route.query || path.includes('?') ? requireValid(checkQuery(request.query), 'The query') : undefined;
     const given = await readBody?.(request, response);
-    const body = checkBody ? accepted(checkBody(given), 'The body') : given;
+    const body = checkBody ? requireValid(checkBody(given), 'The body') : given;
     const ip = () => request.ip ?? '';
     const call = { actor, ip, method, path, headers, params, query: query as never, body };
     const reply = await route.handle(call);
@@ -104,7 +104,7 @@ function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: 
 export function createApp(parts: AppParts, routes: Route[]): Express {
   const app = express().disable('x-powered-by').disable('etag').set('trust proxy', parts.signIn.trustedProxies);
   const identify = createIdentify(parts);
-  const uploads = new Uploads(parts.limits);
+  const uploads = new UploadBudget(parts.limits);
   const hasApi = parts.duties.includes('api');
   const served = routes.filter((route) => hasApi || route.everyNode);
   for (const route of served) app[route.method](route.path, handlerFor(route, parts, identify, uploads));

@@ -27,13 +27,13 @@ type Cookie = 'session' | 'oidc';
 
 const isHttps = (url: string) => /^https:/i.test(url);
 
-/** With the prefix, a neighbouring subdomain cannot plant the cookie. */
+/** The `__Host-` prefix stops a neighbouring subdomain from setting this cookie. */
 export const cookieName = (url: string, cookie: Cookie): string => `${isHttps(url) ? '__Host-' : ''}buckslip-${cookie}`;
 
 export const readCookie = (url: string, cookie: Cookie, headers: IncomingHttpHeaders): string | undefined =>
   parseCookie(headers.cookie ?? '')[cookieName(url, cookie)];
 
-/** Lax, because people arrive by links in mail and by the provider's redirect. */
+/** SameSite is Lax and not Strict, because people arrive by links in mail and by the provider's redirect. */
 export const setCookie = (url: string, cookie: Cookie, value: string, lifeMs: number): string =>
   stringifySetCookie({
     name: cookieName(url, cookie),
@@ -47,10 +47,10 @@ export const setCookie = (url: string, cookie: Cookie, value: string, lifeMs: nu
 
 export const clearCookie = (url: string, cookie: Cookie): string => setCookie(url, cookie, '', 0);
 
-/** Pages may read it, and it does not give away the cookie. */
+/** The token is a hash of the session's secret, so that pages may read it without learning the cookie. */
 export const csrfTokenOf = (sessionSecret: string): string => sha256(`csrf ${sessionSecret}`);
 
-export function requireCsrfToken(sessionSecret: string, headers: IncomingHttpHeaders): void {
+function requireCsrfToken(sessionSecret: string, headers: IncomingHttpHeaders): void {
   const digest = (text: string) => Buffer.from(sha256(text));
   const given = String(headers[CSRF_HEADER.toLowerCase()]);
   if (timingSafeEqual(digest(given), digest(csrfTokenOf(sessionSecret)))) return;

@@ -18,13 +18,13 @@ export interface ConfigurationRouteParts extends AdminParts {
 
 interface Description<Kind extends ConfigurationKind> {
   kind: Kind;
-  /** Names the path and the list: `sources`. */
+  /** The word in the routes' paths and in the list's answer, such as `sources`. */
   plural: string;
   /** Runs in the transaction of a PUT, with the secrets in the clear. It may refuse, and gives what is to be stored. */
   accept?(work: AdminWork, name: string, doc: Configured<Kind>): Promise<Configured<Kind>>;
-  /** Runs in the transaction of a DELETE. It may refuse, or tidy up. */
+  /** Runs in the transaction of a DELETE. It may refuse, or delete what depends on the settings. */
   release?(work: AdminWork, name: string): Promise<void>;
-  /** How each is doing now. */
+  /** Adds the current status to each one that is read. */
   status?: { schema: TSchema; of(names: string[]): Promise<Map<string, unknown>> };
 }
 
@@ -42,7 +42,8 @@ export function configurationRoutes<Kind extends ConfigurationKind>(
   description: Description<Kind>,
 ): Route[] {
   const { kind, plural, status } = description;
-  const [path, roles] = [`/api/${plural}/:name` as const, ['admin']];
+  const path = `/api/${plural}/:name` as '/:name';
+  const roles = ['admin'];
   const former = kind.changesType && { former: Type.Optional(Type.Array(kind.schema, FORMER)) };
   const viewWith = (name: TSchema, state: TSchema | undefined): TObject =>
     Strict({ name, ...kind.schema.properties, ...former, ...(state && { status: Type.Optional(state) }) });
@@ -75,7 +76,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(
     }),
     route({
       method: 'get',
-      path: path as '/:name',
+      path,
       summary: `Read a ${kind.noun}. Its secrets are hidden.`,
       roles,
       response: View,
@@ -83,7 +84,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(
     }),
     route({
       method: 'put',
-      path: path as '/:name',
+      path,
       summary: `Add or replace a ${kind.noun}. A secret that is left hidden is kept.`,
       roles,
       body: viewWith(Type.Optional(Type.String(IGNORED)), status && Type.Unknown(IGNORED)),
@@ -103,7 +104,7 @@ export function configurationRoutes<Kind extends ConfigurationKind>(
     }),
     route({
       method: 'delete',
-      path: path as '/:name',
+      path,
       summary: `Remove a ${kind.noun}.`,
       roles,
       status: 204,

@@ -4,7 +4,10 @@ import compression from 'compression';
 import express, { Router } from 'express';
 import { packagePath } from '../runtime/package.ts';
 
-/** Nothing is loaded from elsewhere, and no script runs but our own files. The code editor's styles bear the nonce. */
+/**
+ * The page may load nothing from other sites, and run only our own scripts. The nonce allows the code editor's inline
+ * styles.
+ */
 const policy = (nonce: string) =>
   [
     "default-src 'none'",

@@ -4,7 +4,7 @@ import type { Log } from '../runtime/log.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import type { StoredResponse } from '../store/idempotency.ts';
 
-/** RFC 9457. */
+/** The body of an error, as RFC 9457 lays it out. */
 export const problemBody = (problem: Problem) => {
   const status = STATUS_OF[problem.code];
   return { status, title: STATUS_CODES[status], ...problem };

@@ -12,7 +12,7 @@ import type { Route } from './route.ts';
 
 type Sent = { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal };
 
-/** An event stream has no end to wait for. */
+/** An event stream never ends, so it is passed on as a stream. Any other answer is read whole. */
 async function bodyOf(answer: IncomingMessage): Promise<ReadableStream | Buffer | null> {
   if (answer.headers['content-type']?.startsWith('text/event-stream')) return ReadableStream.from(answer);
   const bytes = await buffer(answer);
@@ -24,23 +24,29 @@ function inProcess(api: RequestListener, url: string) {
   const server = createServer(api);
   return async (address: string, init: RequestInit): Promise<Response> => {
     const { method, headers, body, signal } = init as Sent;
-    const [near, far] = duplexPair();
-    near.on('close', () => far.destroy());
-    far.on('close', () => near.destroy());
-    server.emit('connection', far);
+    const [clientSide, serverSide] = duplexPair();
+    clientSide.on('close', () => serverSide.destroy());
+    serverSide.on('close', () => clientSide.destroy());
+    server.emit('connection', serverSide);
     try {
-      const sent = request({ method, headers, signal, path: address.slice(url.length), createConnection: () => near });
+      const sent = request({
+        method,
+        headers,
+        signal,
+        path: address.slice(url.length),
+        createConnection: () => clientSide,
+      });
       // A refusal may come before the body has been read, and hanging up then is no fault.
       sent.on('error', () => {});
       const [answer] = (await once(sent.end(body), 'response')) as [IncomingMessage];
-      answer.on('close', () => near.destroy());
+      answer.on('close', () => clientSide.destroy());
       const type = answer.headers['content-type'];
       return new Response(await bodyOf(answer), {
         status: answer.statusCode,
         headers: type ? { 'content-type': type } : {},
       });
     } catch (error) {
-      near.destroy();
+      clientSide.destroy();
       throw error;
     }
   };
@@ -64,27 +70,30 @@ function restoreBody(request: HostRequest, jsonDepth: number): Problem | undefin
       'The program that hosts Buckslip has used up the body. It must mount Buckslip before its body parsers.';
     return { code: 'internal', detail };
   }
-  // A number too large would be written as null, which removes a field. The API itself is stricter about depth.
+  // JSON.stringify would turn an infinite number into null, which removes a field. Depth is checked properly later.
   const fault = storageFault(body, 2 * jsonDepth);
   if (fault) return { code: 'bad_request', detail: `The body ${fault}.` };
   request.body = Buffer.from(JSON.stringify(body));
   return undefined;
 }
 
-/** The API for a program that hosts it, whose requests no listener of ours can stop or wait for. */
+/**
+ * The API for a program that hosts Buckslip. Its requests do not pass our listener, so they are tracked here, to be
+ * waited for on closing.
+ */
 export function hosted(api: RequestListener, routes: Route[], url: string, jsonDepth: number) {
-  const underWay = new Set<ServerResponse>();
+  const openResponses = new Set<ServerResponse>();
   let isClosed = false;
   function serve(request: HostRequest, response: ServerResponse): void {
     if (isClosed) return refuse(response, { code: 'unavailable', detail: 'Buckslip has been closed.' });
     const problem = restoreBody(request, jsonDepth);
     if (problem) return refuse(response, problem);
-    if (!response.destroyed) underWay.add(response.once('close', () => underWay.delete(response)));
+    if (!response.destroyed) openResponses.add(response.once('close', () => openResponses.delete(response)));
     api(request, response);
   }
   return {
     fetch: inProcess(serve, url),
-    /** Only our own routes reach the API, whose last word is "not found". */
+    /** Only our own paths are passed to the API, which would answer any of the host's paths with "not found". */
     router(): Router {
       const router = Router().get(['/healthz', '/api/openapi.json'], serve);
       for (const { method, path } of routes) router[method](path, serve);
@@ -92,9 +101,9 @@ export function hosted(api: RequestListener, routes: Route[], url: string, jsonD
     },
     async close(): Promise<void> {
       isClosed = true;
-      const impatience = setTimeout(() => underWay.forEach((response) => response.destroy()), GRACE_MS);
-      await Promise.allSettled(Array.from(underWay, (response) => once(response, 'close')));
-      clearTimeout(impatience);
+      const deadline = setTimeout(() => openResponses.forEach((response) => response.destroy()), GRACE_MS);
+      await Promise.allSettled(Array.from(openResponses, (response) => once(response, 'close')));
+      clearTimeout(deadline);
     },
   };
 }

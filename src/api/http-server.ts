@@ -1,28 +1,22 @@
-import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { Socket } from 'node:net';
-import type { Express } from 'express';
 import type { Pems } from '../operations/certificate.ts';
 
 /** How long requests under way get to finish when the server stops. */
 export const GRACE_MS = 5000;
 
-/** Each may hold a small body. */
+/** Small bodies do not count against the upload budget, so this limit is what bounds their memory. */
 const MAX_CONNECTIONS = 10_000;
 
-/** Longer than the minute for which proxies keep a connection, or they would now and then write to a closed one. */
+/**
+ * Proxies keep an idle connection for a minute. If we closed it first, they would now and then write to a closed one.
+ */
 const KEEP_ALIVE_MS = 75_000;
 
-/**
- * express gives each request and response a new prototype, which throws away what V8 has learnt of them and costs
- * a third of the time of a request. This server makes them with that prototype, so nothing needs changing.
- */
 export function createHttpServer(pems?: Pems) {
-  class Request extends IncomingMessage {}
-  class Response extends ServerResponse<Request> {}
-  const classes = { IncomingMessage: Request, ServerResponse: Response as typeof ServerResponse };
-  const secure = pems && createSecureServer({ ...classes, ...pems });
-  const server: Server = secure ?? createServer(classes);
+  const secure = pems && createSecureServer(pems);
+  const server: Server = secure ?? createServer();
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.maxConnections = MAX_CONNECTIONS;
   const sockets = new Set<Socket>();
@@ -36,20 +30,15 @@ export function createHttpServer(pems?: Pems) {
   }
   return {
     server,
-    serve(app: Express): void {
-      app.request = Object.setPrototypeOf(Request.prototype, app.request) as Express['request'];
-      app.response = Object.setPrototypeOf(Response.prototype, app.response) as Express['response'];
-      server.on('request', app);
-    },
     useCertificate: (renewed: Pems) => secure?.setSecureContext(renewed),
     /** Takes no more requests, and resolves once those under way are answered or have had their time. */
     async close(): Promise<void> {
-      const impatience = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+      const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       // A connection that is kept alive becomes idle only when its answer has gone.
-      const tidying = setInterval(closeIdle, 20);
+      const idleCloser = setInterval(closeIdle, 20);
       await new Promise((resolve) => server.close(resolve));
-      clearTimeout(impatience);
-      clearInterval(tidying);
+      clearTimeout(deadline);
+      clearInterval(idleCloser);
     },
   };
 }

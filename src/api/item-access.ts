@@ -8,12 +8,13 @@ import { addressesOf } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { parseSearch } from '../search/query.ts';
 import type { Registry } from '../sinks/registry.ts';
+import { isBodyOf } from '../store/bodies.ts';
 import { loadItem, loadSummary } from '../store/items/items.ts';
 import type { ItemFilter } from '../store/items/listing.ts';
 import { inboxOf, submittedBy, type ReaderKeys } from '../store/lists.ts';
 import type { Db } from '../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from './params.ts';
-import type { Call } from './route.ts';
+import type { RouteCall } from './route.ts';
 
 export interface ItemAccessParts {
   db: Db;
@@ -21,13 +22,13 @@ export interface ItemAccessParts {
   registry: Registry;
 }
 
-export const keysOfCaller = (parts: ItemAccessParts, { actor }: Call): ReaderKeys =>
+export const readerKeysOf = (parts: ItemAccessParts, { actor }: RouteCall): ReaderKeys =>
   readsEverything(actor) ? null : keysOf(actor, parts.registry.folders());
 
-/** An item that the caller may not read is not found. */
+/** An item that the caller may not read is reported as not found, so that they do not learn that it exists. */
 async function ifReadable<T extends ItemSummary>(
   parts: ItemAccessParts,
-  { actor }: Call,
+  { actor }: RouteCall,
   item: T | undefined,
 ): Promise<T> {
   const folder = item && (await parts.registry.folder(item.folder));
@@ -41,15 +42,23 @@ function ifPresent<T extends ItemSummary>(item: T): T {
   return item;
 }
 
-/** The item in the path, even if deleted. */
-export const readableRecord = async (parts: ItemAccessParts, call: Call<'id'>): Promise<ItemSummary> =>
+/** The item that the path names, even if it was deleted or moved. */
+export const readableItemOrDeleted = async (parts: ItemAccessParts, call: RouteCall<'id'>): Promise<ItemSummary> =>
   ifReadable(parts, call, await loadSummary(parts.db, idParam(call.params.id, 'item')));
 
-export const readableItem = async (parts: ItemAccessParts, call: Call<'id'>): Promise<ItemSummary> =>
-  ifPresent(await readableRecord(parts, call));
+export const readableItem = async (parts: ItemAccessParts, call: RouteCall<'id'>): Promise<ItemSummary> =>
+  ifPresent(await readableItemOrDeleted(parts, call));
 
-export const readableItemWithText = async (parts: ItemAccessParts, call: Call<'id'>): Promise<Item> =>
+export const readableItemWithText = async (parts: ItemAccessParts, call: RouteCall<'id'>): Promise<Item> =>
   ifPresent(await ifReadable(parts, call, await loadItem(parts.db, idParam(call.params.id, 'item'))));
+
+/** The file that the path names by its hash. It may be one that the item had earlier, which has no content type. */
+export async function readableFile(parts: ItemAccessParts, call: RouteCall<'id' | 'hash' | 'filename'>) {
+  const { hash, filename } = call.params;
+  const item = await readableItem(parts, call);
+  if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
+  return { item, hash, filename, contentType: item.attachments.find((file) => file.hash === hash)?.contentType };
+}
 
 const Flag = (description: string) => Type.Enum(['true', 'false'], { description });
 const flagOf = (text?: string) => (text === undefined ? undefined : text === 'true');
@@ -76,7 +85,7 @@ export const itemFilters = {
 
 export async function itemFilterOf(
   parts: ItemAccessParts,
-  { actor }: Call,
+  { actor }: RouteCall,
   query: Partial<Static<TObject<typeof itemFilters>>>,
 ): Promise<ItemFilter> {
   const { folder, state, open, q = '', waiting, createdBy, unreadable, overdueDays } = query;

@@ -15,6 +15,6 @@ export interface LocalModeParts {
 }
 
 /** Undefined unless all mail goes to the trial mailbox. A named transport can take a site out of local mode. */
-export function trialOf({ trial, transports }: LocalModeParts): LocalMode | undefined {
+export function localModeOf({ trial, transports }: LocalModeParts): LocalMode | undefined {
   return trial && [...transports.channelsOf().keys()].every((name) => name === BUILT_IN) ? trial : undefined;
 }

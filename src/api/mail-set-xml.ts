@@ -4,11 +4,16 @@ import { messageOf, Refusal } from '../model/problem.ts';
 const MAX_ELEMENTS = 500_000;
 const MAX_OTHERS = 2_000_000;
 
-/** A comment or a CDATA section, whatever it holds; the start of an element; an attribute; an entity. */
+/**
+ * Matches a whole comment, CDATA section or processing instruction, or the start of an element, attribute or entity.
+ */
 const MARKUP = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<\?[^]*?(?:\?>|$)|<(?!\/)|=\s*["']|&/g;
 
-/** What XML has too much of, if anything. The parser builds a tree, at up to a hundred times the size of "<a/>". */
-export function excessIn(xml: string): string | undefined {
+/**
+ * Names the limit that the XML passes, if any. This is checked first, since the parser's tree can be a hundred times
+ * the size of the text.
+ */
+function exceededLimit(xml: string): string | undefined {
   let [elements, others] = [0, 0];
   for (const [mark] of xml.matchAll(MARKUP)) {
     if (mark === '<' && ++elements > MAX_ELEMENTS) return `${MAX_ELEMENTS} elements`;
@@ -25,7 +30,7 @@ const LISTS = new Map([
 ]);
 const WRAPPERS = new Set(LISTS.values());
 const REPEATABLE = new Set(['to', 'cc', 'bcc']);
-/** A program that fills in a template writes these whether it has a value or not. */
+/** These count as absent when empty, since a program that fills in a template writes them even if it has no value. */
 const ABSENT_IF_EMPTY = new Set(['cc', 'bcc', 'sendAt', 'delay']);
 const BOOLEANS = new Map([
   ['true', true],
@@ -43,9 +48,7 @@ function decode(bytes: Buffer, charset: string | undefined): string {
   const marked = Object.entries(marks).find(([, mark]) => start.startsWith(mark))?.[0];
   const encoding = marked ?? charset ?? /^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)/.exec(start)?.[1] ?? 'utf-8';
   try {
-    // Without `stream`, some versions of Node.js read Windows-1252 as Latin-1, and lose the euro sign.
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     throw refusal(`it cannot be read as ${encoding}. Save it as UTF-8, or name its encoding in the XML declaration.`);
   }
@@ -64,7 +67,7 @@ function leafOf(name: string, text: string): unknown {
 function objectOf(element: XmlElement, path: string, depth: number): object {
   if (depth > MAX_DEPTH) throw refusal(`${path} is nested too deep.`);
   const found = new Map<string, unknown>();
-  const listAt = (key: string) => (found.get(key) ?? found.set(key, []).get(key)) as unknown[];
+  const listAt = (key: string) => found.getOrInsert(key, []) as unknown[];
   function put(name: string, text: string): void {
     if (WRAPPERS.has(name)) throw refusal(`${path}/${name} must be an element.`);
     if (ABSENT_IF_EMPTY.has(name) && !text.trim()) return;
@@ -78,7 +81,8 @@ function objectOf(element: XmlElement, path: string, depth: number): object {
     }
     for (const [name, text] of Object.entries(parent.attributes)) if (!/^(xmlns(:|$)|xsi:)/.test(name)) put(name, text);
     for (const child of childrenOf(parent)) {
-      const [{ name }, key] = [child, LISTS.get(child.name)];
+      const { name } = child;
+      const key = LISTS.get(child.name);
       if (wraps && key !== wraps) throw refusal(`<${wraps}> at ${path || '/'} cannot hold <${name}>.`);
       if (key) listAt(key).push(objectOf(child, `${path}/${key}/${listAt(key).length}`, depth + 1));
       else if (WRAPPERS.has(name)) read(child, name);
@@ -96,7 +100,7 @@ export async function mailSetFromXml(bytes: Buffer, charset?: string): Promise<u
   const { parseXml } = await import('@rgrove/parse-xml');
   // Programs often put a line break before the declaration.
   const text = decode(bytes, charset).replace(/^\s+(?=<\?xml)/, '');
-  const excess = excessIn(text);
+  const excess = exceededLimit(text);
   if (excess) throw new Refusal('too_large', `The XML holds more than ${excess}. Send it as several sets.`);
   let document: ReturnType<typeof parseXml>;
   try {

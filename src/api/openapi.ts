@@ -71,7 +71,7 @@ function operationOf(route: Route) {
   };
 }
 
-/** Made from the very schemas that check the requests. */
+/** The document is made from the same schemas that check the requests, so the two cannot disagree. */
 export function openApiDocument(routes: Route[], url: string): object {
   const paths: Record<string, Record<string, unknown>> = {
     '/healthz': {

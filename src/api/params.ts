@@ -1,5 +1,6 @@
 import { Type, type TSchema } from 'typebox';
 import { isAddress, normalAddress } from '../model/address.ts';
+import type { Folder } from '../model/folder.ts';
 import { Refusal } from '../model/problem.ts';
 import {
   checker,
@@ -11,27 +12,28 @@ import {
   type Checked,
 } from '../model/schema.ts';
 import { Moment, parseMoment } from '../model/time.ts';
+import type { Registry } from '../sinks/registry.ts';
 import type { PageQuery, Period } from '../store/sql.ts';
 
 const IS_ID = new RegExp(`^${ID_PATTERN}$`);
 const DEFAULT_LIMIT = 100;
-/** For a list that comes whole unless it is very large. A page reaches its limit in bytes at about this many rows. */
-export const ROWS_THAT_FIT = 10_000;
+/**
+ * The page size of lists that come whole unless they are very large. A page reaches its limit in bytes at about this
+ * many rows.
+ */
+export const LARGE_PAGE_ROWS = 10_000;
 
-export function accepted<T>({ value, findings }: Checked<T>, what: string): T {
+export function requireValid<T>({ value, findings }: Checked<T>, what: string): T {
   if (!findings) return value;
   throw new Refusal('bad_request', `${what} is not right: ${describeFindings(findings)}`, { problems: findings });
 }
 
-/** What is no id names nothing, so it is simply not found. */
-const asId = (text: string): string | undefined => (IS_ID.test(text) ? text.toLowerCase() : undefined);
-
 export const notFound = (what: string): Refusal => new Refusal('not_found', `There is no such ${what}.`);
 
+/** Text that is not an id names nothing, so the answer is "not found". */
 export function idParam(text: string, what: string): string {
-  const id = asId(text);
-  if (!id) throw notFound(what);
-  return id;
+  if (!IS_ID.test(text)) throw notFound(what);
+  return text.toLowerCase();
 }
 
 export function addressParam(text: string): string {
@@ -40,7 +42,7 @@ export function addressParam(text: string): string {
 }
 
 const checkName = checker(Name);
-export const nameParam = (text: string): string => accepted(checkName(text), 'The name');
+export const nameParam = (text: string): string => requireValid(checkName(text), 'The name');
 
 const Limit = StringMatching('a number from 1 to 1000', '[1-9][0-9]{0,2}|1000');
 const Cursor = (pattern: string) => StringMatching('the "next" of the page before', pattern);
@@ -65,3 +67,9 @@ export const periodQuery = ({ since, until }: { since?: string; until?: string }
 
 export const PageOf = (key: string, row: TSchema) =>
   Type.Object({ [key]: Type.Array(row), next: Nullable(Type.String()) });
+
+export async function folderParam(registry: Registry, name: string): Promise<Folder> {
+  const folder = await registry.folder(name);
+  if (!folder) throw notFound('folder');
+  return folder;
+}

@@ -9,12 +9,12 @@ import { messageOf, Refusal } from '../model/problem.ts';
 import { suggest } from '../model/schema.ts';
 import type { Route } from './route.ts';
 
-/** A body of this size always has room, so ordinary work goes on beside a flood of large ones. */
+/** A body up to this size is always accepted, so that ordinary requests go on during a flood of large ones. */
 const SMALL_BYTES = 64 * 1024;
 /** How many messages of the largest size may be in memory at once. */
 const MAX_MESSAGES_HELD = 5;
-const LEAST_BYTES_HELD = 250 * 2 ** 20;
-/** The most that a byte can become once it is unpacked. Other encodings have no such bound. */
+const MIN_BUDGET_BYTES = 250 * 2 ** 20;
+/** How many times larger a body can become when it is decompressed. Other encodings have no such bound. */
 const GROWTH = new Map([
   ['identity', 1],
   ['gzip', 1032],
@@ -22,48 +22,52 @@ const GROWTH = new Map([
 ]);
 
 /** Bounds the memory of request bodies. Bytes count as they arrive, so a slow sender holds only what it has sent. */
-export class Uploads {
-  readonly #room: number;
-  /** Strangers have room of their own, or they could fill that of everyone else. */
-  readonly #held = { strangers: 0, users: 0 };
+export class UploadBudget {
+  readonly #budget: number;
+  /** Callers who are not signed in have a separate budget, so that they cannot use up that of those who are. */
+  readonly #held = { anonymous: 0, signedIn: 0 };
 
   constructor({ messageBytes, fieldsBytes }: Limits) {
-    this.#room = Math.max(LEAST_BYTES_HELD, (messageBytes + fieldsBytes) * MAX_MESSAGES_HELD);
+    this.#budget = Math.max(MIN_BUDGET_BYTES, (messageBytes + fieldsBytes) * MAX_MESSAGES_HELD);
   }
 
-  /** Counts a body of up to `most` bytes until it is answered. Call it just before the reading, which it may fail. */
-  count(request: IncomingMessage, response: ServerResponse, most: number, whose: 'strangers' | 'users'): void {
+  /**
+   * Counts a body of up to `max` until it is answered. RouteCall it just before reading, which fails if the budget runs
+   * out.
+   */
+  count(request: IncomingMessage, response: ServerResponse, max: number, pool: 'anonymous' | 'signedIn'): void {
     const { 'content-length': length = Infinity, 'content-encoding': encoding = 'identity' } = request.headers;
     const growth = GROWTH.get(encoding.toLowerCase()) ?? Infinity;
-    const largest = Math.min(most, Number(length) * growth || 0);
-    // The reader keeps nothing of a body that says that it is too large.
-    if (largest <= SMALL_BYTES || Number(request.headers['content-length']) > most || response.destroyed) return;
+    const largest = Math.min(max, Number(length) * growth || 0);
+    // A body whose Content-Length is over the limit is not counted, since express's reader keeps none of it.
+    if (largest <= SMALL_BYTES || Number(request.headers['content-length']) > max || response.destroyed) return;
     let own = 0;
     const hold = (bytes: number) => {
-      this.#held[whose] += bytes - own;
+      this.#held[pool] += bytes - own;
       own = bytes;
-      return own <= SMALL_BYTES || this.#held[whose] <= this.#room;
+      return own <= SMALL_BYTES || this.#held[pool] <= this.#budget;
     };
-    const letGo = () => {
+    const release = () => {
       request.off('data', onData);
       hold(0);
     };
     const refusal = () => {
-      letGo();
+      release();
       return new Refusal('overloaded', 'Too much is being uploaded at once. Try again shortly.');
     };
     // On an error, express's reader drops what it has, and reads the rest only to be able to answer.
-    const onData = ({ length: more }: Buffer) => hold(Math.min(most, own + more)) || request.emit('error', refusal());
-    response.once('close', letGo);
-    // What is unpacked cannot be counted as it comes, so a packed body counts for all that it might be.
+    const onData = ({ length: more }: Buffer) => hold(Math.min(max, own + more)) || request.emit('error', refusal());
+    response.once('close', release);
+    // Decompressed bytes cannot be counted as they arrive, so a compressed body counts as the most that it could
+    // become.
     if (growth > 1 && !hold(largest)) throw refusal();
-    if (growth === 1) request.on('data', onData).on('error', letGo);
+    if (growth === 1) request.on('data', onData).on('error', release);
   }
 }
 
 const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = [0x22, 0x5c, 0x2c, 0x5b, 0x7b];
 
-/** Where the string that opens at `start` closes, or the end. */
+/** The index of the quote that closes the string at `start`, or the length of the JSON if none does. */
 function endOfString(json: Buffer, start: number): number {
   for (let end = start; (end = json.indexOf(QUOTE, end + 1)) >= 0;) {
     let escapes = 0;
@@ -74,23 +78,23 @@ function endOfString(json: Buffer, start: number): number {
 }
 
 /**
- * Whether JSON has more than so many members, lists and objects. Parsing gives each of them some fifty bytes and cannot
- * be interrupted, so a body of "{},{},…" that is within its size would stall the server, or use up its memory.
+ * Whether JSON has more than `max` values. Parsing takes some fifty bytes for each and cannot be interrupted, so a body
+ * of "{},{},…" within the size limit could stall the server, or use up its memory.
  */
-export function hasMoreValues(json: Buffer, most: number): boolean {
-  if (json.length <= most) return false;
+export function hasMoreValues(json: Buffer, max: number): boolean {
+  if (json.length <= max) return false;
   for (let [at, values] = [0, 0]; at < json.length; at++) {
     const byte = json[at];
     if (byte === QUOTE) at = endOfString(json, at);
-    else if ((byte === COMMA || byte === BRACKET || byte === BRACE) && ++values > most) return true;
+    else if ((byte === COMMA || byte === BRACKET || byte === BRACE) && ++values > max) return true;
   }
   return false;
 }
 
 const JSON_PARTS = ['fields', 'workflow', 'attachmentFields'];
 
-/** A file's part cannot hold its fields, so one more part gives those of all, by filename. */
-function describe(files: { filename: string }[], byName: unknown = {}): object[] {
+/** A file's part cannot hold its fields, so the part "attachmentFields" gives them for all files, by filename. */
+function withFileFields(files: { filename: string }[], byName: unknown = {}): object[] {
   const refuse = (fault: string) => new Refusal('bad_request', `The part "attachmentFields" ${fault}.`);
   if (!isObject(byName)) throw refuse('must be an object, with the fields of each file under its name');
   const names = new Set(files.map(({ filename }) => filename));
@@ -101,7 +105,7 @@ function describe(files: { filename: string }[], byName: unknown = {}): object[]
 }
 
 /** A multipart form as the JSON body that says the same. Every file is an attachment. */
-export async function readForm(
+async function readForm(
   headers: IncomingHttpHeaders,
   bytes: Buffer,
   parseJson: (name: string, text: string) => unknown,
@@ -133,7 +137,7 @@ export async function readForm(
   const { attachmentFields, ...parts } = Object.fromEntries(
     Array.from(values, ([name, text]) => [name, valueOf(name, text)]),
   );
-  const attachments = describe(
+  const attachments = withFileFields(
     (await Promise.all(files)).filter((file) => file !== undefined),
     attachmentFields,
   );
@@ -141,23 +145,23 @@ export async function readForm(
 }
 
 const MB = 2 ** 20;
-/** A batch holds fields three levels down. */
+/** In a batch, an item's fields are three levels down. Those levels do not count against the limit on depth. */
 const WRAPPING_DEPTH = 3;
-/** Or as many as the largest fields have bytes, if that is more. */
+/** The limit on the values in a JSON body. It rises with BUCKSLIP_MAX_FIELDS, so that the largest fields always fit. */
 const MAX_VALUES = 2_000_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-function mostBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }: Limits): number {
+function maxBodyBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }: Limits): number {
   if (takes === 'message') return messageBytes;
   if (takes === 'table') return 4 * MB;
-  // Room for a whole message in base64.
+  // These routes need room for the largest message in base64, and for its fields.
   return raisesEvents || takes === 'files' ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
 }
 
 function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown {
-  const most = Math.max(MAX_VALUES, fieldsBytes);
-  if (hasMoreValues(json, most)) throw new Refusal('too_large', `${name} holds more than ${most} values.`);
+  const max = Math.max(MAX_VALUES, fieldsBytes);
+  if (hasMoreValues(json, max)) throw new Refusal('too_large', `${name} holds more than ${max} values.`);
   try {
     return JSON.parse(utf8.decode(json));
   } catch (error) {
@@ -165,7 +169,7 @@ function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown
   }
 }
 
-/** "<" in any encoding of Unicode, after a byte order mark and white space. */
+/** Matches "<" in any encoding of Unicode, after any byte order mark and white space. */
 const XML_START = /^[\s\0\xef\xbb\xbf\xfe\xff]*</;
 
 function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer, limits: Limits): unknown {
@@ -177,7 +181,7 @@ function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer, l
   return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
 }
 
-/** In a long list, such as a mail set or a batch: the entry that cannot be stored, and its key. */
+/** Says where the value is that cannot be stored, so that it can be found in a long mail set or batch. */
 function placeOfFault(body: unknown, maxDepth: number): string {
   let [value, path] = [body, ''];
   for (let depth = 1 - WRAPPING_DEPTH; depth <= 0 && typeof value === 'object' && value; depth++) {
@@ -190,11 +194,11 @@ function placeOfFault(body: unknown, maxDepth: number): string {
 }
 
 /** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
-export function bodyReader(route: Route, limits: Limits, uploads?: Uploads) {
-  const limit = mostBytes(route, limits);
+export function bodyReader(route: Route, limits: Limits, uploads?: UploadBudget) {
+  const limit = maxBodyBytes(route, limits);
   const readBytes: RequestHandler = express.raw({ type: () => true, limit });
   return async (request: Request, response: Response): Promise<unknown> => {
-    uploads?.count(request, response, limit, route.public ? 'strangers' : 'users');
+    uploads?.count(request, response, limit, route.public ? 'anonymous' : 'signedIn');
     await new Promise<void>((resolve, reject) => {
       void readBytes(request, response, (error?: unknown) => (error ? reject(error) : resolve()));
     });

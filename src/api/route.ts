@@ -9,7 +9,7 @@ type ParamsIn<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
     ? Name
     : never;
 
-export interface PublicCall<Params extends string = never, Body = unknown, Query = unknown> {
+export interface PublicRouteCall<Params extends string = never, Body = unknown, Query = unknown> {
   /** The client's IP address. It is worked out only when asked for. */
   ip(this: void): string;
   method: string;
@@ -20,7 +20,7 @@ export interface PublicCall<Params extends string = never, Body = unknown, Query
   query: Query;
 }
 
-export interface Call<Params extends string = never, Body = unknown, Query = unknown> extends PublicCall<
+export interface RouteCall<Params extends string = never, Body = unknown, Query = unknown> extends PublicRouteCall<
   Params,
   Body,
   Query
@@ -28,18 +28,18 @@ export interface Call<Params extends string = never, Body = unknown, Query = unk
   actor: Actor;
 }
 
-export interface Reply {
-  /** Default: the route's. */
+export interface HttpReply {
+  /** Overrides the route's status. */
   status?: number;
   headers?: OutgoingHttpHeaders;
   body?: unknown;
-  /** In place of a JSON body. */
+  /** A download, in place of a JSON body. */
   file?: { bytes: Buffer | AsyncIterable<Buffer>; filename: string; contentType?: string };
-  /** In place of a JSON body: the route writes the whole answer itself. */
+  /** Writes the whole answer, in place of a JSON body. */
   write?(response: ServerResponse): Promise<void>;
-  /** In place of a JSON body. Its headers must hold a Content-Security-Policy. */
+  /** A page, in place of a JSON body. `headers` must then hold a Content-Security-Policy. */
   html?: string;
-  /** In place of a JSON body. It is ended when the client goes away. */
+  /** JSON Lines, in place of a JSON body. The generator is ended when the client goes away. */
   lines?: AsyncGenerator<object>;
 }
 
@@ -57,31 +57,34 @@ export interface Route<
   summary: string;
   /** It needs no sign-in, and its handler gets no actor. */
   public?: Public;
-  /** One of these is needed. Without it, any signed-in user may call, and the handler goes by their rights. */
+  /**
+   * The caller needs one of these roles. If there is no list, any signed-in user may call, and the handler checks their
+   * rights.
+   */
   roles?: string[];
   /** A node serves it even without the duty `api`. */
   everyNode?: boolean;
   query?: Query;
   body?: Body;
   /**
-   * `upload`: JSON or multipart. `files`: JSON with room for a message in base64. `message`: raw mail. `table`: JSON
-   * that the handler checks itself. Default: JSON.
+   * The kind of body, which is JSON by default. `upload` is JSON or a multipart form. `files` is JSON with room for a
+   * message in base64. `message` is raw mail. `table` is larger JSON, which the handler checks itself.
    */
   takes?: 'upload' | 'files' | 'message' | 'table';
   /** It takes XML too, which this turns into the shape of the JSON. */
   fromXml?(this: void, bytes: Buffer, charset?: string): Promise<unknown>;
   /** It honours Idempotency-Key and If-Match. */
   raisesEvents?: boolean;
-  /** Default: 200. */
+  /** The status of a success, if that is not 200. */
   status?: number;
   response?: TSchema | 'file' | 'page';
   /** It answers in JSON Lines, or in server-sent `events`, and `response` describes one of them. */
   streams?: boolean | 'events';
   handle(
     call: Public extends true
-      ? PublicCall<ParamsIn<Path>, Given<Body>, Given<Query>>
-      : Call<ParamsIn<Path>, Given<Body>, Given<Query>>,
-  ): Promise<Reply>;
+      ? PublicRouteCall<ParamsIn<Path>, Given<Body>, Given<Query>>
+      : RouteCall<ParamsIn<Path>, Given<Body>, Given<Query>>,
+  ): Promise<HttpReply>;
 }
 
 export const route = <

@@ -9,7 +9,7 @@ import type { Log } from '../runtime/log.ts';
 import { problemBody, problemOf } from './errors.ts';
 
 const LINE_HEADERS = { 'content-type': 'application/x-ndjson; charset=utf-8', 'cache-control': 'no-store' };
-/** A client that stops reading must not hold the work open. */
+/** A client that reads nothing for this long is disconnected, so that it cannot hold the work open. */
 const STALLED_MS = 120_000;
 
 export function dropIfStalled(response: ServerResponse): void {
@@ -17,7 +17,10 @@ export function dropIfStalled(response: ServerResponse): void {
   if (response.socket instanceof Socket) response.setTimeout(STALLED_MS);
 }
 
-/** JSON Lines, made no faster than they are read. A fault before the first is an ordinary refusal, and later a line. */
+/**
+ * Sends JSON Lines, no faster than the client reads them. An error before the first line is an ordinary error answer,
+ * and a later one is sent as the last line.
+ */
 export async function sendLines(response: Response, lines: AsyncGenerator<object>, log: Log): Promise<void> {
   const first = await lines.next();
   async function* text() {
@@ -39,7 +42,7 @@ const EVENT_HEADERS = {
   // Neither a compressor nor nginx may hold events back.
   'cache-control': 'no-store, no-transform',
   'x-accel-buffering': 'no',
-  // Kept alive after its stream, the connection would hold up a server that is stopping.
+  // If the connection were kept alive after its stream, it would hold up a server that is stopping.
   connection: 'close',
 };
 const EVENTS_STALLED_MS = 60_000;
@@ -47,18 +50,18 @@ const EVENTS_STALLED_MS = 60_000;
 // HTML Living Standard §9.2.6. Events have no name, so that `onmessage` gets them all.
 const frame = (position: Position, data: object) => `id: ${positionText(position)}\ndata: ${JSON.stringify(data)}\n\n`;
 
-/** An id with no data raises no event, but lets a listener who hears little resume from close by. */
+/** An empty batch is sent as an id alone. That raises no event, but lets the client resume from a recent position. */
 const textOf = ({ entries, end }: StreamBatch) =>
   entries.map(({ position, event }) => frame(position, event)).join('') || `id: ${positionText(end)}\n\n`;
 
-/** A reader that takes nothing for a minute is cut off. It can resume. */
+/** Waits for the client to read. One that reads nothing for a minute is disconnected, and can resume later. */
 async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
-  const impatience = setTimeout(() => response.destroy(), EVENTS_STALLED_MS);
+  const deadline = setTimeout(() => response.destroy(), EVENTS_STALLED_MS);
   await once(response, 'drain', { signal }).catch(() => response.destroy());
-  clearTimeout(impatience);
+  clearTimeout(deadline);
 }
 
-/** Server-sent events, read from the record no faster than the client takes them. */
+/** Sends server-sent events, reading the audit trail no faster than the client takes them. */
 export async function sendEvents(response: ServerResponse, stream: EventStream, log: Log): Promise<void> {
   response.on('close', () => stream.end());
   if (response.destroyed || response.req.method === 'HEAD') stream.end();

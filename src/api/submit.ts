@@ -18,8 +18,8 @@ import type { Db } from '../store/sql.ts';
 import { TABLE_READERS } from './authentication.ts';
 import { problemReply } from './errors.ts';
 import { idParam } from './params.ts';
-import type { Call } from './route.ts';
-import { etagOf, ItemView, successOf, writtenView, type ItemViewParts } from './views/items.ts';
+import type { RouteCall } from './route.ts';
+import { etagOf, ItemView, itemViewAfterWrite, successStatusOf, type ItemViewParts } from './views/items.ts';
 
 export interface SubmitParts extends ItemViewParts {
   db: Db;
@@ -47,19 +47,25 @@ export const DryRunView = Type.Object({
 });
 export type DryRunView = Static<typeof DryRunView>;
 
-export const isDryRun = ({ query }: Call): boolean =>
+/** What the routes that change one item have in common. */
+export const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
+
+export const isDryRun = ({ query }: RouteCall): boolean =>
   (query as Static<typeof DryRunQuery> | undefined)?.dryRun === 'true';
 
-/** A table that comes with a dry run is checked aside too. */
-export const callerOf = (parts: SubmitParts & CommitParts, call: Call): Caller =>
+/** A dry run gets the sandbox of dry runs, so that checking a table which comes with it does not delay real events. */
+export const callerOf = (parts: SubmitParts & CommitParts, call: RouteCall): Caller =>
   isDryRun(call) ? { actor: call.actor, parts: parts.sinks.dryRuns.parts } : { actor: call.actor, parts };
 
 export const readsTables = ({ roles }: Actor): boolean => roles.some((role) => TABLE_READERS.includes(role));
 
-/** `last` is the item as the whole write would leave it, which is what the caller's right to read would rest on. */
+/**
+ * Gives the trace if the caller could read its entry. That depends on `last`, the item as the whole write would leave
+ * it.
+ */
 async function traceFor(
   parts: SubmitParts,
-  { actor }: Call,
+  { actor }: RouteCall,
   { outcome, before }: DryRunResult,
   last: Item | undefined,
 ) {
@@ -74,34 +80,25 @@ async function traceFor(
 }
 
 /** A result for each event or, where an atomic submission would fail, for the one that would fail alone. */
-export async function dryRunResults(parts: SubmitParts, call: Call, submission: Submission): Promise<DryResult[]> {
+export async function dryRunResults(parts: SubmitParts, call: RouteCall, submission: Submission): Promise<DryResult[]> {
   const { actor } = call;
-  const rehearsed = await parts.sinks.dryRuns.run(actor.email, submission);
-  const lastOf = new Map(rehearsed.map(({ outcome: { item } }) => [item?.id, item ?? undefined]));
+  const dryRun = await parts.sinks.dryRuns.run(actor.email, submission);
+  const lastOf = new Map(dryRun.map(({ outcome: { item } }) => [item?.id, item ?? undefined]));
   const results: DryResult[] = [];
-  for (const [index, one] of rehearsed.entries()) {
+  for (const [index, one] of dryRun.entries()) {
     const { problem, item } = one.outcome;
-    const status = problem ? STATUS_OF[problem.code] : successOf(submission.events[index] as Submitted);
+    const status = problem ? STATUS_OF[problem.code] : successStatusOf(submission.events[index] as Submitted);
     const left = finalItemOf(one.outcome);
-    const shown = left && !problem && status !== 204 ? await writtenView(parts, actor, left) : undefined;
+    const shown = left && !problem && status !== 204 ? await itemViewAfterWrite(parts, actor, left) : undefined;
     results.push({ status, item: shown, problem, trace: await traceFor(parts, call, one, lastOf.get(item?.id)) });
   }
   return results;
 }
 
-export async function dryRunOne(
-  parts: SubmitParts,
-  call: Call,
-  submitted: Submitted,
-): Promise<{ status: number; body: object }> {
-  const [result] = await dryRunResults(parts, call, { events: [submitted] });
-  return { status: 200, body: { dryRun: true, ...result } };
-}
-
 const MAX_KEY_LENGTH = 255;
 const MAX_ABRIDGED_DETAIL = 1000;
 
-/** What an answer that has no room for an item still says of it. */
+/** The short form of an item, for an answer that would otherwise be too large. */
 export const abridgedItem = ({ id, folder, state, open, version }: Item) =>
   ({ id, folder, state, open, version, abridged: true }) as const;
 
@@ -112,8 +109,8 @@ export const abridgedProblem = ({ code, detail, operation }: Problem): Problem &
   abridged: true,
 });
 
-/** The versions that If-Match allows (RFC 9110 §13.1.1). Undefined: any. */
-export function versionsAllowed(headers: Call['headers']): number[] | undefined {
+/** The versions that If-Match allows (RFC 9110 §13.1.1), or undefined if any will do. */
+export function versionsAllowed(headers: RouteCall['headers']): number[] | undefined {
   const match = headers['if-match']?.trim();
   if (match === undefined || match === '*') return undefined;
   // A proxy that compresses may have weakened the tag.
@@ -121,12 +118,12 @@ export function versionsAllowed(headers: Call['headers']): number[] | undefined 
 }
 
 /** The item in the path, and the versions of it that the caller allows. */
-export function targetOf({ params, headers }: Call<'id'>): Target {
+export function targetOf({ params, headers }: RouteCall<'id'>): Target {
   const ifVersion = versionsAllowed(headers);
   return { itemId: idParam(params.id, 'item'), ...(ifVersion && { ifVersion }) };
 }
 
-export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): IdempotencyKey | undefined {
+export function idempotencyKeyOf({ actor, method, path, headers, body }: RouteCall): IdempotencyKey | undefined {
   const key = headers['idempotency-key'];
   if (typeof key !== 'string') return undefined;
   if (key === '' || key.length > MAX_KEY_LENGTH) {
@@ -138,7 +135,7 @@ export function idempotencyKeyOf({ actor, method, path, headers, body }: Call): 
 /** Submits events and responds, honouring Idempotency-Key. */
 export async function submit(
   parts: SubmitParts,
-  call: Call,
+  call: RouteCall,
   submission: Submission,
   respond: Respond,
 ): Promise<StoredResponse> {
@@ -148,18 +145,25 @@ export async function submit(
 }
 
 /** Submits one event, and responds with the item as the event left it, wherever that is. */
-export function submitOne(parts: SubmitParts, call: Call, submitted: Submitted): Promise<StoredResponse> {
-  if (isDryRun(call)) return dryRunOne(parts, call, submitted);
+export async function submitOne(parts: SubmitParts, call: RouteCall, submitted: Submitted): Promise<StoredResponse> {
+  if (isDryRun(call)) {
+    const [result] = await dryRunResults(parts, call, { events: [submitted] });
+    return { status: 200, body: { dryRun: true, ...result } };
+  }
   return submit(parts, call, { events: [submitted] }, async (outcomes, isAbridged) => {
     const [outcome] = outcomes as [Outcome];
     if (outcome.problem) return problemReply(isAbridged ? abridgedProblem(outcome.problem) : outcome.problem);
     const item = finalItemOf(outcome);
-    const status = successOf(submitted);
+    const status = successStatusOf(submitted);
     if (status === 204 || !item) return { status };
     const headers =
       status === 201 || item !== outcome.item
         ? { location: `${parts.basePath}/api/items/${item.id}`, ...etagOf(item) }
         : etagOf(item);
-    return { status, headers, body: isAbridged ? abridgedItem(item) : await writtenView(parts, call.actor, item) };
+    return {
+      status,
+      headers,
+      body: isAbridged ? abridgedItem(item) : await itemViewAfterWrite(parts, call.actor, item),
+    };
   });
 }

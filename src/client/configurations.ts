@@ -2,7 +2,9 @@ import { path, type Connection } from './connection.ts';
 import type { Configured } from './shapes.ts';
 import type * as Api from './types.generated.ts';
 
-/** What the named things of every kind have. Secrets are read as `(hidden)`, and kept if that is put back. */
+/**
+ * The calls that all kinds of named settings share. A secret is read as `(hidden)`, and is kept if that is put back.
+ */
 function namedCalls<Settings, Status>(connection: Connection, plural: string) {
   type View = Configured<Settings, Status>;
   return {

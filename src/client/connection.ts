@@ -1,10 +1,10 @@
 import { isObject } from '../model/json.ts';
 import { messageOf, type Problem, type ProblemCode } from '../model/problem.ts';
 
-/** The server's own codes, and two for when it did not speak: no answer came, or one that is not Buckslip's. */
+/** The server's codes, and two of the client's: `no_answer`, and `bad_answer` for one that is not from Buckslip. */
 export type ErrorCode = ProblemCode | 'no_answer' | 'bad_answer';
 
-/** All that the client throws. */
+/** Every error that the client throws is one of these. */
 export class BuckslipError extends Error {
   override readonly name = 'BuckslipError';
   readonly code: ErrorCode;
@@ -27,7 +27,7 @@ export interface ClientOptions {
   /** The server's address, with its path if it is mounted under one, and without `/api`. */
   url: string;
   token: string;
-  /** In place of the global one: for a time limit, a proxy or more headers. */
+  /** Replaces the global `fetch`, for example to add a time limit, a proxy or more headers. */
   fetch?: Fetch;
 }
 
@@ -58,10 +58,15 @@ function segment(text: string): string {
 export const path = (parts: TemplateStringsArray, ...segments: string[]): string =>
   String.raw(parts, ...segments.map(segment));
 
-function searchOf(query: Query): string {
+export function searchOf(query: Query): string {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
   return search.size > 0 ? `?${search.toString()}` : '';
+}
+
+export function throwNoAnswer(url: string, error: unknown): never {
+  const cause = (error as Error).cause ?? error;
+  throw new BuckslipError('no_answer', `No answer from ${url}: ${messageOf(cause).trim()}.`, { cause });
 }
 
 /** Requests to one server, with one token. A route is a path below `/api`. */
@@ -88,28 +93,28 @@ export class Connection {
     return (response.status === 204 || response.status === 202 ? undefined : await this.#read(response)) as T;
   }
 
-  /** The one value that an answer wraps in a key. */
+  /** Gives the value under one key of the answer. */
   async under<T>(key: string, method: Method, route: string, options?: RequestOptions): Promise<T> {
     return (await this.json<Record<string, T>>(method, route, options))[key] as T;
   }
 
-  /** For a file that may not fit in memory. If the answer is cut short, the stream fails. */
+  /** Streams a file that may not fit in memory. If the answer is cut short, the stream fails. */
   async stream(method: Method, route: string, query?: Query): Promise<ReadableStream<Uint8Array>> {
     const { body, status } = await this.#send(method, route, { query });
-    if (!body) throw this.#strange(status);
+    if (!body) throw this.#badAnswer(status);
     return body;
   }
 
   async bytes(route: string): Promise<Uint8Array> {
     const response = await this.#send('GET', route, {});
-    return new Uint8Array(await response.arrayBuffer().catch((error: unknown) => this.#unanswered(error)));
+    return new Uint8Array(await response.arrayBuffer().catch((error: unknown) => throwNoAnswer(this.url, error)));
   }
 
   /** The answer of a route that streams JSON Lines. Leaving the loop ends the request. */
   async *lines<Line>(route: string, body: unknown): AsyncGenerator<Line, void> {
     const response = await this.#send('POST', route, { body });
     if (!response.body || !response.headers.get('content-type')?.includes('ndjson'))
-      throw this.#strange(response.status);
+      throw this.#badAnswer(response.status);
     let rest = '';
     try {
       for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
@@ -123,7 +128,8 @@ export class Connection {
         }
       }
     } catch (error) {
-      throw error instanceof BuckslipError ? error : this.#unanswered(error);
+      if (error instanceof BuckslipError) throw error;
+      throwNoAnswer(this.url, error);
     }
   }
 
@@ -142,32 +148,27 @@ export class Connection {
     const init: RequestInit = { method, headers, body: JSON.stringify(body), redirect: 'manual' };
     const send = this.#fetch;
     const response = await send(`${this.url}/api${route}${searchOf(query)}`, init).catch((error: unknown) =>
-      this.#unanswered(error),
+      throwNoAnswer(this.url, error),
     );
     if (response.ok) return response;
 
     const { status } = response;
     const problem = (await this.#read(response)) as Partial<Problem>;
-    if (typeof problem.code !== 'string' || typeof problem.detail !== 'string') throw this.#strange(status);
+    if (typeof problem.code !== 'string' || typeof problem.detail !== 'string') throw this.#badAnswer(status);
     throw new BuckslipError(problem.code, problem.detail, { status, problem: problem as Problem });
   }
 
   async #read(response: Response): Promise<object> {
     const answer: unknown = await response
       .json()
-      .catch((error: Error) => (error.name === 'SyntaxError' ? undefined : this.#unanswered(error)));
-    if (!isObject(answer)) throw this.#strange(response.status);
+      .catch((error: Error) => (error.name === 'SyntaxError' ? undefined : throwNoAnswer(this.url, error)));
+    if (!isObject(answer)) throw this.#badAnswer(response.status);
     return answer;
   }
 
-  #strange(status: number): BuckslipError {
+  #badAnswer(status: number): BuckslipError {
     const message = `${this.url} answered with status ${status}, and not as Buckslip does. Check the URL.`;
     return new BuckslipError('bad_answer', message, { status });
-  }
-
-  #unanswered(error: unknown): never {
-    const cause = (error as Error).cause ?? error;
-    throw new BuckslipError('no_answer', `No answer from ${this.url}: ${messageOf(cause).trim()}.`, { cause });
   }
 }
 

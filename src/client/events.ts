@@ -1,10 +1,10 @@
 import type { EventFilter, ObservedEvent } from '../model/observer.ts';
-import { messageOf, type Problem } from '../model/problem.ts';
-import { BuckslipError, type ClientOptions } from './connection.ts';
+import type { Problem } from '../model/problem.ts';
+import { BuckslipError, searchOf, throwNoAnswer, type ClientOptions } from './connection.ts';
 
-/** After a break, the wait before each try. Then it gives up. */
+/** The wait before each attempt to reconnect. After the last, the client gives up. */
 const RETRY_MS = [100, 500, 1000, 2000, 4000, 8000, 15_000];
-/** Three heartbeats. A connection that is silent for so long is dead. */
+/** A connection that is silent for this long has missed three of the server's heartbeats, and counts as dead. */
 const SILENCE_MS = 45_000;
 
 export interface EventOptions extends EventFilter {
@@ -28,22 +28,24 @@ async function bodyOf(response: Response, url: string): Promise<ReadableStream<U
   throw new BuckslipError('bad_answer', `${url} answered with status ${status}, and not as Buckslip does.`, { status });
 }
 
-/** One connection. It reads server-sent events as Buckslip writes them: a line for each field. */
+/**
+ * Reads the frames of one connection. It parses server-sent events only as Buckslip writes them, with one line for each
+ * field.
+ */
 async function* framesOf({ url, token, fetch: send = fetch }: ClientOptions, options: EventOptions) {
   const { events, folders, item, after, signal } = options;
-  const given = Object.entries({ events, folders, item, after }).filter(([, value]) => value !== undefined);
-  const search = new URLSearchParams(Object.fromEntries(given.map(([name, value]) => [name, String(value)])));
-  const address = `${url.replace(/\/+$/, '')}/api/events?${search.toString()}`;
-  const line = new AbortController();
-  const hangUp = () => line.abort();
+  const search = searchOf({ events: events?.toString(), folders: folders?.toString(), item, after });
+  const address = `${url.replace(/\/+$/, '')}/api/events${search}`;
+  const controller = new AbortController();
+  const disconnect = () => controller.abort();
   function unlessSilent<T>(waiting: Promise<T>): Promise<T> {
-    const timer = setTimeout(hangUp, SILENCE_MS);
+    const timer = setTimeout(disconnect, SILENCE_MS);
     return waiting.finally(() => clearTimeout(timer));
   }
-  signal?.addEventListener('abort', hangUp);
+  signal?.addEventListener('abort', disconnect);
   try {
     const headers = { authorization: `Bearer ${token}` };
-    const response = await unlessSilent(send(address, { headers, redirect: 'manual', signal: line.signal }));
+    const response = await unlessSilent(send(address, { headers, redirect: 'manual', signal: controller.signal }));
     const reader = (await bodyOf(response, url)).pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ''; ;) {
       const { done, value } = await unlessSilent(reader.read());
@@ -58,11 +60,10 @@ async function* framesOf({ url, token, fetch: send = fetch }: ClientOptions, opt
     }
   } catch (error) {
     if (error instanceof BuckslipError) throw error;
-    const cause = (error as Error).cause ?? error;
-    throw new BuckslipError('no_answer', `No answer from ${url}: ${messageOf(cause).trim()}.`, { cause });
+    throwNoAnswer(url, error);
   } finally {
-    signal?.removeEventListener('abort', hangUp);
-    hangUp();
+    signal?.removeEventListener('abort', disconnect);
+    disconnect();
   }
 }
 
@@ -78,25 +79,28 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
-/** It first yields nothing, once it is connected. After a break it resumes, so that no event is skipped or repeated. */
+/**
+ * Yields undefined once it is connected, and then each event. It reconnects where it left off, so that no event is
+ * skipped or repeated.
+ */
 async function* follow(client: ClientOptions, options: EventOptions): AsyncGenerator<HeardEvent | undefined, void> {
   const { signal } = options;
   let { after } = options;
-  let breaks: number | undefined;
+  let failures: number | undefined;
   while (!signal?.aborted) {
     try {
       for await (const { id, event, data } of framesOf(client, { ...options, after })) {
         if (signal?.aborted) return;
         after = id ?? after;
-        if (breaks === undefined) yield undefined;
-        // A greeting alone does not show that the server is well again.
-        breaks = event ? (breaks ?? 0) : 0;
+        if (failures === undefined) yield undefined;
+        // The "ready" event alone does not show that the server has recovered, so it does not reset the count.
+        failures = event ? (failures ?? 0) : 0;
         if (id && data && !event) yield { id, ...(JSON.parse(data) as ObservedEvent) };
       }
     } catch (error) {
       if (signal?.aborted) return;
       const { status = 503 } = error as BuckslipError;
-      const wait = breaks === undefined ? undefined : RETRY_MS[breaks++];
+      const wait = failures === undefined ? undefined : RETRY_MS[failures++];
       if (wait === undefined || (status < 500 && status !== 429)) throw error;
       await pause(wait, signal);
     }

@@ -7,7 +7,7 @@ type Write<Written> = (method: Method, route: string, body: unknown, options?: W
 
 const attachmentAt = (id: string, { hash, filename }: Named) => path`/items/${id}/attachments/${hash}/${filename}`;
 
-/** A download goes by the hash alone. */
+/** The server finds a file by its hash, so any filename will do. */
 const bytesAt = (id: string, { hash }: Pick<Api.Attachment, 'hash'>) => attachmentAt(id, { hash, filename: 'file' });
 
 export const attachmentWrites = <Written>(write: Write<Written>) => ({
@@ -29,7 +29,7 @@ export const contentCalls = (connection: Connection) => ({
   /** Newest first. */
   attachmentVersions: async (id: string, file: Named) =>
     Array.fromAsync(connection.rows<Api.AttachmentVersion>(`${attachmentAt(id, file)}/versions`, 'versions')),
-  /** Of one of its files, or else of the item. */
+  /** A PDF of one of the item's files or, with no `file`, of the item itself. */
   pdf: async (id: string, file?: Named) =>
     connection.bytes(`${file ? attachmentAt(id, file) : path`/items/${id}`}/pdf`),
   /** Whether search has read its text and each of its files. */

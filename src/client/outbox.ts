@@ -2,14 +2,14 @@ import { path, type Connection, type Once } from './connection.ts';
 import type { Filter } from './shapes.ts';
 import type * as Api from './types.generated.ts';
 
-/** Steers one message, by its id, or all that a selection matches. */
+/** Acts on one message, by its id, or on all that a selection matches. */
 export interface Steering<OfOne = never, OfMany = unknown> {
   (id: string, how?: OfOne, options?: Once): Promise<Api.OutgoingMailDetails>;
   (selection: Api.MailSelection & OfMany, how?: undefined, options?: Once): Promise<Api.Steered>;
 }
 
-/** It goes at once, whatever its send time. */
-type Hurry = { now?: boolean };
+/** With `now`, the mail is sent at once, whatever its send time. */
+type SendNow = { now?: boolean };
 
 export function outboxCalls(connection: Connection) {
   const steering = <OfOne = never, OfMany = unknown>(verb: string) =>
@@ -26,14 +26,14 @@ export function outboxCalls(connection: Connection) {
   return {
     /** Queues a set: all of it, or none. */
     send,
-    /** The same, for messages that share no settings. */
+    /** Like `send`, for messages that share no settings. */
     queue: async (messages: Api.NewMail[], options?: Once) => (await send({ messages }, options)).messages,
     get: async (id: string) => connection.json<Api.OutgoingMailDetails>('GET', path`/outbox/${id}`),
     list: (filter?: Filter<Api.OutboxQuery>) => connection.rows<Api.OutgoingMail>('/outbox', 'messages', filter),
     counts: (filter?: Omit<Api.OutboxQuery, 'limit' | 'cursor'>) =>
       connection.json<Api.OutboxCounts>('GET', '/outbox/counts', { query: filter }),
     hold: steering('hold'),
-    release: steering<Hurry, Hurry>('release'),
+    release: steering<SendNow, SendNow>('release'),
     cancel: steering('cancel'),
     resend: steering<Api.Readdressing>('resend'),
   };

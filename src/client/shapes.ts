@@ -18,7 +18,7 @@ export type Configured<Settings, Status> = Settings & { name: string; status?: S
 export type Folder = Required<Api.FolderSettings>;
 export type User = Required<Api.UserSettings>;
 
-/** What a write would come to. A refusal by the table is a result here, and is not thrown. */
+/** What a write would do. A refusal by the table is a result here, and is not thrown. */
 export type DryRun = Omit<Api.DryRunOutcome, 'problem'> & { problem?: Problem };
 
 /** Where an atomic batch would fail, there is that failure in place of results. */

@@ -52,10 +52,10 @@ export const folderCalls = (connection: Connection) => ({
     connection.json<Api.Retention>('PUT', path`/folders/${name}/retention`, { body: retention }),
   import: async (name: string, batch: Api.Import) =>
     connection.json<Api.ImportResult>('POST', path`/folders/${name}/imports`, { body: batch }),
-  /** As an mbox. */
+  /** Streams the folder's items as an mbox. */
   export: (folder: string, filter?: Filter<Omit<Api.ExportQuery, 'folder'>>) =>
     connection.stream('GET', '/export', { ...filter, folder }),
-  /** Replays its history through a draft table. The last line is the summary. */
+  /** Replays the folder's history through a draft table. The last line is the summary. */
   backtest: (name: string, backtest: Api.Backtest) =>
     connection.lines<Api.BacktestLine>(path`/folders/${name}/backtest`, backtest),
 });

@@ -1,6 +1,6 @@
 // The administration of webhook endpoints: their URLs, secrets and subscriptions.
 import type { AdminWork } from '../administration/administer.ts';
-import { opened, storeConfiguration } from '../administration/configurations.ts';
+import { withSecretsOpened, storeConfiguration } from '../administration/configurations.ts';
 import { normalAddress } from '../model/address.ts';
 import { HIDDEN } from '../model/configuration.ts';
 import { WEBHOOK, type Endpoint, type Subscription } from '../model/observer.ts';
@@ -16,7 +16,7 @@ export const wrongAt = (path: string, message: string): Refusal =>
   new Refusal('bad_request', `${path}: ${message}`, { problems: [{ path, message }] });
 
 async function storedEndpoint({ trx }: AdminWork, vault: Vault, name: string): Promise<Endpoint | undefined> {
-  return opened(vault, (await findConfiguration(trx, WEBHOOK.noun, name))?.doc as Endpoint | undefined);
+  return withSecretsOpened(vault, (await findConfiguration(trx, WEBHOOK.noun, name))?.doc as Endpoint | undefined);
 }
 
 function checkedSecret(given: string): string {

@@ -2,7 +2,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { STATUS_CODES } from 'node:http';
-import { opened } from '../administration/configurations.ts';
+import { withSecretsOpened } from '../administration/configurations.ts';
 import type { WebhookLetter } from '../model/letter.ts';
 import { WEBHOOK, type Endpoint } from '../model/observer.ts';
 import { messageOf } from '../model/problem.ts';
@@ -134,7 +134,7 @@ export class Webhooks {
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
     try {
-      const { url, secret, previous } = opened(vault, endpoint);
+      const { url, secret, previous } = withSecretsOpened(vault, endpoint);
       const secrets = previous && Date.parse(previous.until) > clock() ? [secret, previous.secret] : [secret];
       const body = tokens.mask(JSON.stringify(payload));
       const headers = { ...HEADERS, ...signedHeaders(secrets, id, clock(), body) };

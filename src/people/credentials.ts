@@ -57,7 +57,7 @@ async function storePassword({ trx, audit }: AdminWork, actor: Actor, email: str
   audit('password', email, { issuedBy });
 }
 
-/** It ends every session of that person but the one that asks. */
+/** Setting a password ends all of that person's sessions, except the one that sets it. */
 export const setPassword = (parts: AdminParts, actor: Actor, email: string, hash: string): Promise<void> =>
   administer(parts, actor, (work) => storePassword(work, actor, email, hash));
 
@@ -84,8 +84,8 @@ export function recoverAccount(parts: AdminParts, actor: Actor, email: string, h
 }
 
 /**
- * For someone who becomes a privileged author. An administrator who issued one of their credentials may have kept it,
- * and it would now be as good as a shell. What they made themselves stays, and so does what the server's token made.
+ * Ends the credentials that others issued to someone who has become a privileged author. The issuer may have kept a
+ * copy, which could now run programs on the server. Those made by the person, or with the server's token, stay.
  */
 export async function endCredentialsFromOthers({ trx, now, audit }: AdminWork, email: string): Promise<void> {
   const isFromOther = ({ issuedBy }: { issuedBy: string }) => issuedBy !== email && issuedBy !== OPERATOR;

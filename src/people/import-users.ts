@@ -14,7 +14,7 @@ export interface UserLine {
   line: number;
   email: string;
   given: Omit<Static<typeof UserSchema>, 'delegate'>;
-  /** Null empties that part. */
+  /** A null clears that part of the delegation. */
   delegate: Partial<Record<'to' | 'from' | 'until', string | null>>;
 }
 
@@ -41,7 +41,7 @@ function delegationAfter({ delegate }: UserLine, stored: User | undefined): User
   return null;
 }
 
-/** A heading in another letter case means the stored property, which would otherwise go stale beside it. */
+/** A heading in another letter case updates the stored property, so that the user does not end up with both. */
 function propertiesAfter({ given }: UserLine, stored: JsonObject): JsonObject {
   const properties = new Map(Object.entries(stored));
   const spellings = new Map([...properties.keys()].map((name) => [name.toLowerCase(), name]));
@@ -59,7 +59,7 @@ function userAfter(line: UserLine, stored: User | undefined): User {
   const delegate = delegationAfter(line, stored);
   const { value, findings } = checkUser({ ...before, ...line.given, properties, delegate });
   if (findings) throw new Refusal('bad_request', describeFindings(findings));
-  // As it will be stored, with no undefined parts, so that it compares with what is.
+  // The round trip drops undefined values, so that the result can be compared with the stored user.
   return JSON.parse(JSON.stringify(newUser(email, value))) as User;
 }
 
@@ -87,7 +87,7 @@ async function plan(work: AdminWork, lines: UserLine[], earlier: LineFault[]) {
   }
   if (faults.length) refuseFile(faults);
   const known = new Set([...found.keys(), ...changed.flatMap(({ email, aliases }) => [email, ...aliases])]);
-  return { created, updated, strangers: [...new Set(named)].filter((address) => !known.has(address)) };
+  return { created, updated, unknownManagers: [...new Set(named)].filter((address) => !known.has(address)) };
 }
 
 /** Stores all of the lines or none. `faults` are those found in reading the file, so that one refusal names all. */
@@ -98,13 +98,13 @@ export function importUsers(
   dryRun: boolean,
 ) {
   return administer(parts, actor, async (work) => {
-    const { created, updated, strangers } = await plan(work, lines, faults);
+    const { created, updated, unknownManagers } = await plan(work, lines, faults);
     if (!dryRun) await storeUsers(work, [...created, ...updated]);
     return {
       created,
       updated,
       unchanged: lines.length - created.length - updated.length,
-      warnings: strangers.map((address) => `The manager ${address} has no account.`),
+      warnings: unknownManagers.map((address) => `The manager ${address} has no account.`),
     };
   });
 }

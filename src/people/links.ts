@@ -11,12 +11,15 @@ import type { Log } from '../runtime/log.ts';
 import { deleteLinksOf, findLink, saveLink } from '../store/credentials.ts';
 import { findUsers } from '../store/users.ts';
 import { newSecret } from './credentials.ts';
-import type { Proof } from './sessions.ts';
+import type { SignInProof } from './sessions.ts';
 import { WINDOW_MS } from './throttle.ts';
 
 export const LINK_PATH = '/api/sign-in/link';
 export const LINK_LIFE_MS = WINDOW_MS;
-/** No other secret has a dot. The mark is hashed with the rest, so it can be neither added nor taken off. */
+/**
+ * Marks a link that was made with the server's token. No other secret has a dot, and the mark is hashed with the rest,
+ * so it can be neither added nor removed.
+ */
 const SERVER_MARK = 'server.';
 
 export const isByMail = (secret: string): boolean => !secret.startsWith(SERVER_MARK);
@@ -30,7 +33,7 @@ export interface LinkParts extends AdminParts {
   privilegedAuthors: string[];
 }
 
-/** A link for whoever holds the server's own token, to that token's account. It ends the account's earlier links. */
+/** Makes a link that signs in to the account of the server's own token. It ends that account's earlier links. */
 export function issueServerLink(parts: LinkParts, actor: Actor) {
   const [{ email }, secret] = [actor, SERVER_MARK + newSecret()];
   return administer(parts, actor, async ({ trx, now, audit }) => {
@@ -45,12 +48,12 @@ export function issueServerLink(parts: LinkParts, actor: Actor) {
   });
 }
 
-/** Undefined where the link is unknown, used or too old. Looking uses nothing up. */
+/** Looks a link up without using it. Gives undefined if it is unknown, used or too old. */
 export async function linkProof({ db, clock }: LinkParts, secret: string) {
   const link = await findLink(db, sha256(secret), new Date(clock()));
   const user = link && (await findUsers(db, [link.email])).get(link.email);
   if (!link || !user) return undefined;
-  const redeem: Proof['redeem'] = async ({ trx, now }) => {
+  const redeem: SignInProof['redeem'] = async ({ trx, now }) => {
     if (!(await findLink(trx, sha256(secret), now))) throw new Refusal('unauthorized', 'The link has been used.');
     await deleteLinksOf(trx, [user.email]);
   };
@@ -63,8 +66,8 @@ export async function linkProof({ db, clock }: LinkParts, secret: string) {
   } as const;
 }
 
-/** Until the next offer: to a transport that was busy or at fault, and to a server that said "later". */
-const PAUSE_MS = { untried: 5000, deferred: 60_000 };
+/** How long to wait before a retry: after a transport was busy or down, and after a server deferred the mail. */
+const RETRY_MS = { untried: 5000, deferred: 60_000 };
 
 interface Link {
   email: string;
@@ -80,14 +83,14 @@ const mailText = (email: string, link: string) =>
     'If you did not ask for it, you need do nothing.',
   ].join('\n\n');
 
-/** Mails sign-in links. One that must wait does so in memory, since the outbox would keep its secret in the database. */
+/** Mails sign-in links. Retries wait in memory, since the outbox would store the link's secret in the database. */
 export class LinkMailer {
   readonly #parts: LinkParts;
   readonly #transports: Transports;
-  /** The mail lands in the data folder, so a link shows no more than that its holder can read it there. */
+  /** In local mode mail goes to the data folder, so a link proves only that its holder can read that folder. */
   readonly #isLocal: boolean;
   readonly #sending = new Set<Promise<unknown>>();
-  /** At most one for each user. */
+  /** The links that wait for a retry, by address. A new link replaces the one that is waiting. */
   readonly #waiting = new Map<string, { link: Link; mail: MailToSend; dueAt: number }>();
 
   constructor(parts: LinkParts, transports: Transports, isLocal: boolean) {
@@ -100,15 +103,15 @@ export class LinkMailer {
   send(email: string, next: string): void {
     const link = { email, secret: newSecret(), expiresAt: this.#parts.clock() + LINK_LIFE_MS };
     this.#waiting.delete(email);
-    this.#begin(link, this.#issue(link, next));
+    this.#track(link, this.#issue(link, next));
   }
 
-  /** Offers again the links whose pause is over. */
+  /** Retries the links whose wait is over. */
   async work(): Promise<false> {
     for (const { link, mail, dueAt } of this.#waiting.values()) {
       if (dueAt > this.#parts.clock()) continue;
       this.#waiting.delete(link.email);
-      this.#begin(link, this.#offer(link, mail));
+      this.#track(link, this.#attempt(link, mail));
     }
     await this.idle();
     return false;
@@ -118,7 +121,7 @@ export class LinkMailer {
     await Promise.all(this.#sending);
   }
 
-  #begin({ email, secret }: Link, work: Promise<void>): void {
+  #track({ email, secret }: Link, work: Promise<void>): void {
     const sending = work
       .catch((error: unknown) => {
         // A server that refuses a message may quote the link in it.
@@ -132,7 +135,8 @@ export class LinkMailer {
   async #issue(link: Link, next: string): Promise<void> {
     const [{ db, registry, domain, url }, { email, secret }] = [this.#parts, link];
     const user = (await findUsers(db, [email])).get(email);
-    // Not to an alias: an administrator could add their own, and sign in with no mark on the session.
+    // No link goes to an alias: an administrator could add their own address as one, and sign in as this user
+    // unrecorded.
     if (user?.email !== email || !user.active) return;
     if (await folderAt(registry, domain, email))
       throw new Error("it is a folder's address, whose readers would see it");
@@ -145,18 +149,19 @@ export class LinkMailer {
       subject: 'Sign in to Buckslip',
       text: mailText(email, linkUrl(url, secret)),
     });
-    await this.#offer(link, mail);
+    await this.#attempt(link, mail);
     if (this.#waiting.has(email)) this.#parts.log.warn({ email }, 'a sign-in link is waiting for the mail server');
   }
 
-  async #offer(link: Link, mail: MailToSend): Promise<void> {
-    // An administrator can point any other transport at a server of their own, and this link is as good as a shell.
+  async #attempt(link: Link, mail: MailToSend): Promise<void> {
+    // A privileged author's link can run programs on the server. It goes by the built-in transport, since an
+    // administrator can point any other at a server of their own.
     const transport = this.#parts.privilegedAuthors.includes(link.email)
       ? this.#transports.get(BUILT_IN)
       : this.#transports;
     const [result] = resultsOf({ to: mail.to, delivery: await transport.send(mail) });
     if (!result || result.status === 'sent') return;
-    const dueAt = this.#parts.clock() + (result.untried ? PAUSE_MS.untried : PAUSE_MS.deferred);
+    const dueAt = this.#parts.clock() + (result.untried ? RETRY_MS.untried : RETRY_MS.deferred);
     if (result.status === 'rejected' || dueAt >= link.expiresAt) throw new Error(result.reply);
     this.#waiting.set(link.email, { link, mail, dueAt });
   }

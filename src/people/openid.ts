@@ -6,12 +6,14 @@ import type { Log } from '../runtime/log.ts';
 import { isPinnedTo, pinIdentity, type Identity } from '../store/credentials.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers } from '../store/users.ts';
-import type { Proof, ProviderSettings } from './sessions.ts';
+import type { ProviderSettings, SignInProof } from './sessions.ts';
 
 export const CALLBACK_PATH = '/api/sign-in/oidc/callback';
 const TIMEOUT_SECONDS = 10;
 
-/** All three come from one secret in the browser's cookie, so any node can finish what another began. */
+/**
+ * All three values derive from one secret in the browser's cookie, so any node can finish a sign-in that another began.
+ */
 const checksOf = (secret: string) => ({
   expectedState: sha256(`state ${secret}`),
   expectedNonce: sha256(`nonce ${secret}`),
@@ -19,7 +21,7 @@ const checksOf = (secret: string) => ({
 });
 
 /** An OpenID provider. It is first contacted when someone signs in, so the server starts without it. */
-export class Provider {
+export class OpenIdProvider {
   readonly #settings: ProviderSettings;
   readonly #callback: string;
   readonly #log: Log;
@@ -63,7 +65,7 @@ export class Provider {
       const verified = isVerified === true && typeof email === 'string' ? normalAddress(email) : undefined;
       return { issuer: claims.iss, subject: claims.sub, email: verified };
     } catch (error) {
-      // Not the whole error, whose cause may hold the tokens.
+      // Only the message is logged, since the error's cause may hold the tokens.
       const { error: code, cause } = error as { error?: string; cause?: unknown };
       const reason = messageOf(cause instanceof Error ? cause : error);
       this.#log.warn({ reason, code }, 'a sign-in through the OpenID provider failed');
@@ -92,14 +94,20 @@ export class Provider {
   }
 }
 
-/** The first sign-in pins the account, so that whoever gets the address at the provider later does not get it too. */
-export async function providerProof(db: Db, { email, ...identity }: Identity & { email?: string }): Promise<Proof> {
+/**
+ * The first sign-in pins the account to its identity, so that whoever later gets the address at the provider does not
+ * get the account.
+ */
+export async function providerProof(
+  db: Db,
+  { email, ...identity }: Identity & { email?: string },
+): Promise<SignInProof> {
   if (!email) throw new Refusal('unauthorized', 'The provider gave no verified mail address.');
   const user = (await findUsers(db, [email])).get(email);
   if (user?.email !== email || !user.active) {
     throw new Refusal('unauthorized', `${email} is not the main address of an active account here.`);
   }
-  const redeem: Proof['redeem'] = async ({ trx, audit }) => {
+  const redeem: SignInProof['redeem'] = async ({ trx, audit }) => {
     if (await isPinnedTo(trx, email, identity)) return;
     if (!(await pinIdentity(trx, email, identity))) {
       const advice = 'An administrator can release it.';

@@ -6,14 +6,14 @@ import type { Log } from '../runtime/log.ts';
 import { findPassword } from '../store/credentials.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers } from '../store/users.ts';
-import type { Proof } from './sessions.ts';
+import type { SignInProof } from './sessions.ts';
 import { throttle } from './throttle.ts';
 
-/** 32 MiB. Each hash records its own cost, so this can be raised. */
+/** This cost takes 32 MiB. Each hash records its own cost, so it can be raised later. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 const KEY_BYTES = 32;
 
-/** In NFKC, so that it is the same password on every keyboard. */
+/** The password is normalized to NFKC, so that it is the same on every keyboard. */
 const derive = (password: string, salt: string, cost: typeof COST) =>
   new Promise<Buffer>((resolve, reject) => {
     const options = { ...cost, maxmem: 256 * cost.N * cost.r };
@@ -24,13 +24,13 @@ const derive = (password: string, salt: string, cost: typeof COST) =>
 
 const hashText = (key: Buffer, salt: string) => ['scrypt', COST.N, COST.r, COST.p, salt, key.toString('hex')].join('$');
 
-export async function hashPassword(password: string): Promise<string> {
+async function hashPassword(password: string): Promise<string> {
   const salt = randomBytes(16).toString('hex');
   return hashText(await derive(password, salt, COST), salt);
 }
 
-/** With no hash it does the same work, against a key that no password gives. */
-export async function isPassword(password: string, hash = hashText(Buffer.alloc(KEY_BYTES), '')): Promise<boolean> {
+/** With no hash it does the same work and fails, so that the time taken does not show whether there is a password. */
+async function isPassword(password: string, hash = hashText(Buffer.alloc(KEY_BYTES), '')): Promise<boolean> {
   const [, N, r, p, salt = '', key = ''] = hash.split('$');
   const derived = await derive(password, salt, { N: Number(N), r: Number(r), p: Number(p) });
   return timingSafeEqual(derived, Buffer.from(key, 'hex'));
@@ -38,21 +38,21 @@ export async function isPassword(password: string, hash = hashText(Buffer.alloc(
 
 export const PasswordText = Type.String({ maxLength: 256, format: 'password' });
 
-const LEAST_LENGTH = 12;
-const LEAST_VARIETY = 5;
+const MIN_LENGTH = 12;
+const MIN_DISTINCT_CHARACTERS = 5;
 
 const wrongPassword = () => new Refusal('unauthorized', 'The address or the password is wrong.');
 
 export async function hashNewPassword(email: string, password: string): Promise<string> {
   const characters = Array.from(password);
-  if (characters.length < LEAST_LENGTH) {
+  if (characters.length < MIN_LENGTH) {
     throw faultAt(
       '/password',
       'bad_request',
-      `A password needs ${LEAST_LENGTH} characters or more. A few words will do.`,
+      `A password needs ${MIN_LENGTH} characters or more. A few words will do.`,
     );
   }
-  if (new Set(characters).size < LEAST_VARIETY || password.toLowerCase() === email) {
+  if (new Set(characters).size < MIN_DISTINCT_CHARACTERS || password.toLowerCase() === email) {
     throw faultAt('/password', 'bad_request', 'That password is too easy to guess. A few unrelated words will do.');
   }
   return hashPassword(password);
@@ -74,22 +74,22 @@ interface PasswordAttempt {
 export async function provePassword(
   parts: PasswordParts,
   { email, password, ip }: PasswordAttempt,
-): Promise<Proof | undefined> {
-  const forgive = await throttle(parts, 'password', email, ip);
+): Promise<SignInProof | undefined> {
+  const uncount = await throttle(parts, 'password', email, ip);
   const [stored, user] = [await findPassword(parts.db, email), (await findUsers(parts.db, [email])).get(email)];
   if (!(await isPassword(password, stored?.hash)) || !stored || !user?.active) {
     // An unknown address is not logged: it may be a password in the wrong box.
     parts.log.warn({ email: user?.email, ip }, 'a password was refused');
     return undefined;
   }
-  await forgive();
-  const redeem: Proof['redeem'] = async ({ trx }) => {
+  await uncount();
+  const redeem: SignInProof['redeem'] = async ({ trx }) => {
     if ((await findPassword(trx, email))?.hash !== stored.hash) throw wrongPassword();
   };
   return { user, method: 'password', issuedBy: stored.issuedBy, redeem };
 }
 
-export async function passwordProof(parts: PasswordParts, attempt: PasswordAttempt): Promise<Proof> {
+export async function passwordProof(parts: PasswordParts, attempt: PasswordAttempt): Promise<SignInProof> {
   const proof = await provePassword(parts, attempt);
   if (!proof) throw wrongPassword();
   return proof;

@@ -16,7 +16,7 @@ import { newSecret } from './credentials.ts';
 export interface ProviderSettings {
   issuer: string;
   clientId: string;
-  /** Undefined: a public client, which PKCE alone protects. */
+  /** It is undefined for a public client, which PKCE alone protects. */
   clientSecret: string | undefined;
 }
 
@@ -30,10 +30,13 @@ export interface SignInSettings {
 
 const REMEMBER_NETWORKS_MS = 30 * 24 * 3600_000;
 
-/** Someone has shown who they are. */
-export interface Proof extends Pick<StoredSession, 'method' | 'issuedBy'> {
+/** The result of a successful check of a password, a link or an identity at the provider. */
+export interface SignInProof extends Pick<StoredSession, 'method' | 'issuedBy'> {
   user: User;
-  /** Runs in turn with every change of credentials. It uses the proof up, or throws if that has just lapsed. */
+  /**
+   * Uses the proof up, or throws if it is no longer valid. It runs under the site's lock, so no credential changes
+   * meanwhile.
+   */
   redeem(this: void, work: AdminWork): Promise<void>;
 }
 
@@ -42,7 +45,7 @@ export const sessionActor = (user: User, { id, method, issuedBy }: Pick<StoredSe
 
 export function openSession(
   parts: AdminParts,
-  { user, method, issuedBy, redeem }: Proof,
+  { user, method, issuedBy, redeem }: SignInProof,
   { network, lifeMs }: { network: string; lifeMs: number },
 ): Promise<{ session: StoredSession; secret: string }> {
   const [{ email }, id, secret] = [user, newId(), newSecret()];

@@ -10,21 +10,21 @@ const DAY_MS = 24 * 3600_000;
 /** `pair` is one account from one network. `account` is one account from all networks that it has not signed in from. */
 interface Limit {
   per: 'network' | 'pair' | 'account';
-  most: number;
+  max: number;
   windowMs: number;
 }
 
-/** Counted in order up to the first that is full, so that one network alone cannot use up an account's guesses. */
+/** Counting stops at the first limit that is reached, so that one network alone cannot use up an account's attempts. */
 const LIMITS = {
   password: [
-    { per: 'network', most: 100, windowMs: WINDOW_MS },
-    { per: 'pair', most: 5, windowMs: WINDOW_MS },
-    { per: 'account', most: 20, windowMs: WINDOW_MS },
+    { per: 'network', max: 100, windowMs: WINDOW_MS },
+    { per: 'pair', max: 5, windowMs: WINDOW_MS },
+    { per: 'account', max: 20, windowMs: WINDOW_MS },
   ],
   mail: [
-    { per: 'network', most: 100, windowMs: WINDOW_MS },
-    { per: 'account', most: 3, windowMs: WINDOW_MS },
-    { per: 'account', most: 10, windowMs: DAY_MS },
+    { per: 'network', max: 100, windowMs: WINDOW_MS },
+    { per: 'account', max: 3, windowMs: WINDOW_MS },
+    { per: 'account', max: 10, windowMs: DAY_MS },
   ],
 } satisfies Record<string, Limit[]>;
 
@@ -38,7 +38,7 @@ export class Throttled extends Refusal {
   }
 }
 
-/** Whoever has one IPv6 address has the whole /64. */
+/** An IPv6 address counts as its /64 network, since whoever has one address usually has them all. */
 export function networkOf(ip: string): string {
   if (!ipaddr.isValid(ip)) return 'unknown';
   const address = ipaddr.process(ip);
@@ -59,14 +59,14 @@ export async function throttle(
   const [network, now] = [networkOf(ip), new Date(clock())];
   const isFamiliar = await hasSignedInFrom(db, email, network);
   const counted: Counter[] = [];
-  for (const { per, most, windowMs } of LIMITS[kind]) {
+  for (const { per, max, windowMs } of LIMITS[kind]) {
     const counter = {
       name: `${kind} ${per} ${windowMs}`,
       email: per === 'network' ? '' : email,
       network: per === 'account' && !isFamiliar ? '' : network,
     };
     const { count, endsAt } = await countAttempt(db, counter, now, windowMs);
-    if (count > most) throw new Throttled(endsAt.getTime() - now.getTime());
+    if (count > max) throw new Throttled(endsAt.getTime() - now.getTime());
     counted.push(counter);
   }
   return async () => {

@@ -19,22 +19,25 @@ const HEADINGS = {
   delegateUntil: ['delegate until', 'delegate end', 'deputy until'],
 };
 
-export type Known = keyof typeof HEADINGS;
-export type Column = Known | `properties.${string}`;
+type KnownColumn = keyof typeof HEADINGS;
+type Column = KnownColumn | `properties.${string}`;
 
 const folded = (heading: string) => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 const KNOWN = new Map(
-  Object.entries(HEADINGS).flatMap(([column, names]) => names.map((name) => [folded(name), column as Known])),
+  Object.entries(HEADINGS).flatMap(([column, names]) => names.map((name) => [folded(name), column as KnownColumn])),
 );
 
-/** A property must be asked for by name: an export may hold salaries, and users go into the audit trail. */
-export function columnOf(heading: string): Column | undefined {
+/**
+ * Only a heading such as "properties.team" is kept as a property, since an export may hold salaries, and users go into
+ * the audit trail.
+ */
+function columnOf(heading: string): Column | undefined {
   const property = /^propert(?:y|ies)[.:]\s*(\S.*)$/i.exec(heading)?.[1];
   return property ? `properties.${property}` : KNOWN.get(folded(heading));
 }
 
-export function ignoredColumn(heading: string): string {
+function ignoredColumn(heading: string): string {
   const advice = didYouMean(heading, Object.values(HEADINGS).flat()) ?? `to keep it, call it "properties.${heading}".`;
   return `The column "${heading}" was ignored; ${advice}`;
 }
@@ -46,7 +49,7 @@ function knownColumns(cells: string[]): number {
 
 const trimmed = ({ line, cells }: SheetRow): SheetRow => ({ line, cells: cells.map((cell) => cell.trim()) });
 
-export function readRows(csv: string): { header: SheetRow; rows: SheetRow[] } {
+function readRows(csv: string): { header: SheetRow; rows: SheetRow[] } {
   const sheet = readSheet(csv, knownColumns);
   if (sheet) return { header: trimmed(sheet.header), rows: sheet.rows.map(trimmed) };
   throw new Refusal(
@@ -63,10 +66,10 @@ function address(cell: string): string {
   throw new Refusal('bad_request', 'is no mail address; write it like ann@example.com');
 }
 
-type Read = (cell: string, user: UserLine, order: DateOrder | undefined) => unknown;
+type CellReader = (cell: string, user: UserLine, order: DateOrder | undefined) => unknown;
 
-/** An empty cell empties its part, except that it activates and deactivates nobody. */
-const READERS: Record<Known, Read> = {
+/** An empty cell clears its value, except in the column "active", where it changes nothing. */
+const READERS: Record<KnownColumn, CellReader> = {
   email: (cell, user) => (user.email = address(cell)),
   name: (cell, { given }) => (given.name = oneLine(cell)),
   firstName: (cell, { given }) => (given.name = oneLine(`${cell} ${given.name ?? ''}`)),
@@ -80,15 +83,15 @@ const READERS: Record<Known, Read> = {
   delegateUntil: (cell, { delegate }, order) => (delegate.until = cell ? isoDate(cell, order) : null),
 };
 
-const isKnown = (column: Column): column is Known => Object.hasOwn(READERS, column);
+const isKnown = (column: Column): column is KnownColumn => Object.hasOwn(READERS, column);
 
-function readerOf(column: Column): Read {
+function readerOf(column: Column): CellReader {
   if (isKnown(column)) return READERS[column];
   const name = column.slice(column.indexOf('.') + 1);
   return (cell, { given }) => (given.properties = { ...given.properties, [name]: cell || null });
 }
 
-function readersOf({ line, cells }: SheetRow): (Read | undefined)[] {
+function readersOf({ line, cells }: SheetRow): (CellReader | undefined)[] {
   const columns = cells.map(columnOf);
   const headings = new Map<Column, string>();
   for (const [index, column] of columns.entries()) {
@@ -97,8 +100,8 @@ function readersOf({ line, cells }: SheetRow): (Read | undefined)[] {
     if (first) refuseFile([{ line, message: `The columns "${first}" and "${heading}" say the same; remove one.` }]);
     headings.set(column, heading);
   }
-  const isSpare = (column: Column) => headings.has('name') && (column === 'firstName' || column === 'lastName');
-  return columns.map((column) => (column && !isSpare(column) ? readerOf(column) : undefined));
+  const isRedundant = (column: Column) => headings.has('name') && (column === 'firstName' || column === 'lastName');
+  return columns.map((column) => (column && !isRedundant(column) ? readerOf(column) : undefined));
 }
 
 /** Reads every line, and every fault, of a list of users as a spreadsheet saves it. */

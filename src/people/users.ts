@@ -47,7 +47,7 @@ async function findLastAdministrators(db: Db, users: User[]): Promise<Conflict[]
   }));
 }
 
-/** The answer holds until the commit, on every node, since administration takes turns on the site's row. */
+/** The answer stays true until the commit, on every node, because all administration holds the site's lock. */
 export const findConflicts = async ({ trx }: AdminWork, users: User[]): Promise<Conflict[]> => [
   ...(await findClashes(trx, users)),
   ...(await findLastAdministrators(trx, users)),
@@ -60,7 +60,10 @@ export async function endAccess({ trx, now }: AdminWork, emails: string[]): Prom
   await deleteLinksOf(trx, emails);
 }
 
-/** No event need ever reach such an item again, so it is now or never that someone is told. */
+/**
+ * Raises an incident for each open request that can no longer be decided. No later event may ever reach the item, so it
+ * must be done now.
+ */
 async function reportStalls({ trx, now }: AdminWork, addresses: string[]): Promise<void> {
   const items = await openRequestsOf(trx, addresses);
   const users = await findUsers(trx, [
@@ -111,7 +114,10 @@ type Delegation = NonNullable<User['delegate']>;
 
 const mistake = (key: keyof Delegation, message: string) => faultAt(`/${key}`, 'bad_request', message);
 
-/** An administrator may name any address. Here one slip of a finger would let a stranger approve. */
+/**
+ * A user may delegate only to an active account, since a typing error would let a stranger approve. An administrator
+ * may name any address.
+ */
 async function requireColleague({ trx, now }: AdminWork, email: string, { to, until }: Delegation): Promise<void> {
   const colleague = (await findUsers(trx, [to])).get(to);
   if (!colleague?.active) throw mistake('to', `${to} has no account here. Check the address, or ask an administrator.`);
@@ -119,7 +125,7 @@ async function requireColleague({ trx, now }: AdminWork, email: string, { to, un
   if (until && new Date(until) <= now) throw mistake('until', 'That time is already over.');
 }
 
-/** It changes nothing else of the user, whatever an administrator has just stored. */
+/** Reads the user under the lock, so that it cannot undo what an administrator has just stored. */
 export function setOwnDelegate(parts: AdminParts, actor: Actor, delegate: User['delegate']): Promise<User['delegate']> {
   const { email } = actor;
   return administer(parts, actor, async (work) => {

@@ -28,7 +28,7 @@ interface JobOptions {
   alerts: Parameters<typeof alertOfIncidents>[1];
   /** Stops this node if it no longer has the site's mail settings. */
   checkMode: () => Promise<void>;
-  /** Each takes up a renewed certificate. */
+  /** Each of these reloads one listener's certificate if its files have changed. */
   renewals: (() => Promise<void>)[];
 }
 
@@ -53,12 +53,12 @@ function jobsOf(
   const ofDuty: Record<DutyName, Jobs> = {
     api: {},
     'mail-in': {
-      inbox: [POLL_MS, overlapping((letGo) => workers.inbox.work(letGo))],
+      inbox: [POLL_MS, overlapping((release) => workers.inbox.work(release))],
       sources: [1000, () => workers.sources.work()],
       watching: [1000, () => workers.watcher.work()],
     },
     timers: {
-      timers: [POLL_MS, overlapping((letGo) => fireDueTimers(parts, letGo))],
+      timers: [POLL_MS, overlapping((release) => fireDueTimers(parts, release))],
       indexing: [1000, () => workers.indexer.work()],
       extracting: [POLL_MS, () => workers.indexer.extract('quick')],
       extractingSlowly: [1000, () => workers.indexer.extract('slow')],
@@ -99,10 +99,10 @@ export function startBackgroundJobs(parts: MailParts & { sealer: Sealer }, worke
     /** Resolves once nothing that is due is left to do. */
     async settle(): Promise<void> {
       // The outbox goes on sending between its runs, which may leave work for any job. So it goes first as well as last.
-      const inTurn = [running.get('outbox') ?? [], all].flat();
+      const inOrder = [running.get('outbox') ?? [], all].flat();
       for (let isBusy = true; isBusy;) {
         isBusy = false;
-        for (const job of inTurn) isBusy = (await job.wake()) || isBusy;
+        for (const job of inOrder) isBusy = (await job.wake()) || isBusy;
       }
     },
     async stop(): Promise<void> {

@@ -5,13 +5,13 @@ import { domainOf, isLoopback } from '../model/address.ts';
 import { messageOf } from '../model/problem.ts';
 import { readCertificate, type CertificateFiles } from '../operations/certificate.ts';
 import { fault, ok, warning, type Diagnosis } from '../operations/diagnosis.ts';
-import type { Settings } from './settings.ts';
+import type { ServerSettings } from './settings.ts';
 
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 14;
 
-/** Settings that are valid, but unwise on a site in real use. */
-function doubts({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail }: Settings): Diagnosis[] {
+/** Warns of settings that are valid, but unwise on a site in real use. */
+function warningsAbout({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail }: ServerSettings): Diagnosis[] {
   if (isTrial) return [warning('mode', 'This is a trial: it sends no real mail, and believes every sender.')];
   const isSecure = url ? url.startsWith('https:') || isLoopback(new URL(url).hostname) : http.tls !== undefined;
   const found = {
@@ -25,15 +25,14 @@ function doubts({ isTrial, senderPolicy, smtpUrl, domain, url, http, alertEmail 
     BUCKSLIP_ALERT_EMAIL:
       domainOf(alertEmail) === domain && `Alerts go to ${alertEmail}. Set a mailbox that someone reads.`,
   };
-  return Object.entries(found).flatMap(([name, doubt]) => (doubt ? [warning(name, doubt)] : []));
+  return Object.entries(found).flatMap(([name, text]) => (text ? [warning(name, text)] : []));
 }
 
 async function certificate(files: CertificateFiles, now: number): Promise<Diagnosis> {
   const subject = `${files.prefix}CERT`;
   try {
-    const days = Math.floor(
-      (Date.parse(new X509Certificate((await readCertificate(files)).cert).validTo) - now) / DAY_MS,
-    );
+    const { validToDate } = new X509Certificate((await readCertificate(files)).cert);
+    const days = Math.floor((validToDate.getTime() - now) / DAY_MS);
     if (days < 0) return fault(subject, 'It has expired. Replace the files; no restart is needed.');
     return (days < WARNING_DAYS ? warning : ok)(subject, `It expires in ${days} days.`);
   } catch (error) {
@@ -41,7 +40,7 @@ async function certificate(files: CertificateFiles, now: number): Promise<Diagno
   }
 }
 
-async function exposedFiles({ data }: Settings): Promise<Diagnosis[]> {
+async function exposedFiles({ data }: ServerSettings): Promise<Diagnosis[]> {
   if (process.platform === 'win32') return [];
   const files = [join(data, 'secret'), join(data, 'admin-token')];
   const modes = await Promise.all(files.map((file) => stat(file).catch(() => ({ mode: 0 }))));
@@ -50,11 +49,11 @@ async function exposedFiles({ data }: Settings): Promise<Diagnosis[]> {
     .map((file) => warning('data folder', `Others may read ${file}. Run chmod 600 on it.`));
 }
 
-export async function examineSettings(settings: Settings, now: number): Promise<Diagnosis[]> {
+export async function examineSettings(settings: ServerSettings, now: number): Promise<Diagnosis[]> {
   const certificates = [...new Set([settings.http.tls, settings.smtp.tls])].filter((files) => files !== undefined);
   return [
     ok('settings', 'All are valid.'),
-    ...doubts(settings),
+    ...warningsAbout(settings),
     ...(await Promise.all(certificates.map((files) => certificate(files, now)))),
     ...(await exposedFiles(settings)),
   ];

@@ -11,9 +11,9 @@ import { serverMarkIn } from '../store/database/open.ts';
 import { loadSiteSettings } from '../store/site.ts';
 import { examineSettings } from './examine-settings.ts';
 import { modeChangeOf } from './prepare-site.ts';
-import { readSettings, type Environment, type Settings } from './settings.ts';
+import { readSettings, type Environment, type ServerSettings } from './settings.ts';
 
-async function database(settings: Settings): Promise<Diagnosis[]> {
+async function database(settings: ServerSettings): Promise<Diagnosis[]> {
   const { databaseUrl: url, data: dataDir } = settings;
   // Opening an embedded database that is not there would make one.
   if (!url && ![clusterIn(dataDir), serverMarkIn(dataDir)].some(existsSync)) return [];
@@ -38,7 +38,7 @@ async function relay(url: string): Promise<Diagnosis> {
 
 /** The doctor's checks for when no server is running. They change nothing. */
 export async function examineStopped(readEnvironment: () => Promise<Environment>): Promise<Diagnosis[]> {
-  let settings: Settings;
+  let settings: ServerSettings;
   try {
     settings = readSettings(await readEnvironment());
   } catch (error) {

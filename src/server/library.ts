@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { accepted, addressParam } from '../api/params.ts';
+import { addressParam, requireValid } from '../api/params.ts';
 import { backtestMbox as replayMbox } from '../authoring/backtest/mbox.ts';
 import { createClient, type BacktestLine, type Client, type UserSettings } from '../client/index.ts';
 import { newFolder } from '../model/folder.ts';
@@ -31,7 +31,10 @@ export type Settings = {
 export interface StartOptions {
   /** Milliseconds since 1970. Default: `Date.now`. */
   clock?: () => number;
-  /** The server cannot go on, as when its database has stopped. By default it is thrown, where nothing can catch it. */
+  /**
+   * Called when the server cannot go on, as when its database has stopped. By default the error is thrown as an
+   * uncaught exception.
+   */
   onFatal?: (error: Error) => void;
 }
 
@@ -56,7 +59,8 @@ export interface Buckslip {
 function textOf(key: SettingKey, option: unknown): string {
   const { type, default: fallback, otherwise }: Declaration = SETTINGS[key];
   if (!type.isOption(option)) throw new StartError(`${key} must be ${type.optionType}.`);
-  // An empty variable means the default, which for a list of the trusted is not "nobody".
+  // An empty list would become an empty variable, which means the default. For a list of trusted addresses, that is not
+  // "nobody".
   if (Array.isArray(option) && option.length === 0 && (fallback ?? otherwise)) {
     throw new StartError(`${key} cannot be empty. Leave it out for the default.`);
   }
@@ -68,7 +72,8 @@ function environmentOf(settings: Settings): Environment {
   if (!isObject(settings as unknown)) throw new StartError('The settings must be an object.');
   const unknown = Object.keys(settings).find((key) => !Object.hasOwn(SETTINGS, key));
   if (unknown) throw new StartError(`"${unknown}" is no setting; ${suggest(unknown, SETTING_KEYS)}`);
-  // A trial, which believes every sender, is known by its loopback listeners. They say nothing of a host's own.
+  // A server counts as a trial, and believes every sender, if it listens only on loopback. A mounted one is reached
+  // through its host, so it must not.
   const options = { ...settings, senderAuth: settings.senderAuth ?? (settings.url ? 'dmarc' : undefined) };
   const given = SETTING_KEYS.filter((key) => options[key] !== undefined);
   return Object.fromEntries(given.map((key) => [variableOf(key), textOf(key, options[key])]));
@@ -121,7 +126,7 @@ export interface MboxBacktest {
   current: unknown;
   /** Whether senders count as verified. An archive cannot show it. */
   verified: boolean;
-  /** The directory, by address. */
+  /** The users, by address. */
   people?: Record<string, UserSettings>;
 }
 
@@ -129,14 +134,10 @@ export interface MboxBacktest {
 export async function* backtestMbox(path: string, backtest: MboxBacktest): AsyncGenerator<BacktestLine> {
   const { draft, current, verified, people = {} } = backtest;
   const users = Object.entries(people).map(([email, user]) =>
-    newUser(addressParam(email), accepted(checkUser(user), `The user ${email}`)),
+    newUser(addressParam(email), requireValid(checkUser(user), `The user ${email}`)),
   );
   const site = { users, folder: { ...newFolder('mbox', {}), workflow: null }, limits: DEFAULT_LIMITS };
   const tables = { draft: { source: draft, scripts: [] }, current: { source: current, scripts: [] } };
-  const file = await open(path);
-  try {
-    yield* replayMbox({ file, verified, now: Date.now(), ...tables, ...site });
-  } finally {
-    await file.close();
-  }
+  await using file = await open(path);
+  yield* replayMbox({ file, verified, now: Date.now(), ...tables, ...site });
 }

@@ -6,7 +6,7 @@ import type { MailParts } from '../mail/parts.ts';
 import { messageOf, StartError } from '../model/problem.ts';
 import { readCertificate, renewal } from '../operations/certificate.ts';
 import { httpUrl } from './addresses.ts';
-import type { Settings } from './settings.ts';
+import type { ServerSettings } from './settings.ts';
 
 const REASONS: Record<string, string> = {
   EADDRINUSE: 'the port is in use',
@@ -25,17 +25,17 @@ async function listen(server: Server, { host, port }: { host: string; port: numb
   return (server.address() as AddressInfo).port;
 }
 
-/** With `opens` false it has no port, and serves only the program that hosts it. */
-export async function startHttp({ http: settings }: Settings, opens: boolean) {
+/** If `opensPort` is false it does not listen, and serves only the program that hosts it. */
+export async function startHttp({ http: settings }: ServerSettings, opensPort: boolean) {
   const { tls, host } = settings;
   const pems = tls && (await readCertificate(tls));
   const http = createHttpServer(pems);
-  const port = opens ? await listen(http.server, settings, 'BUCKSLIP_') : undefined;
+  const port = opensPort ? await listen(http.server, settings, 'BUCKSLIP_') : undefined;
   const url = httpUrl(host, port ?? settings.port).replace('http', pems ? 'https' : 'http');
   return { ...http, port, url, renew: tls && pems && renewal(tls, pems, http.useCertificate) };
 }
 
-export async function startSmtp(parts: MailParts, { smtp: settings, smtpProxies, limits }: Settings) {
+export async function startSmtp(parts: MailParts, { smtp: settings, smtpProxies, limits }: ServerSettings) {
   const { tls } = settings;
   const pems = tls && (await readCertificate(tls));
   const smtp = createListener(parts, limits.messageBytes, {

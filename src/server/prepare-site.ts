@@ -16,7 +16,7 @@ import { markAsOnServer } from '../store/database/open.ts';
 import { loadFolders, loadSiteSettings, saveSiteSettings, type StoredSettings } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers } from '../store/users.ts';
-import type { Settings } from './settings.ts';
+import type { ServerSettings } from './settings.ts';
 
 /**
  * The settings that the database remembers, and that every node must share. A node that had lost one of them would
@@ -30,14 +30,14 @@ export type SiteMode = {
   senderPolicy: SenderPolicy;
 };
 
-/** Among the stored settings. Release 0.1.0 recorded only a part of the mode. */
+/** The mode as it is found among the stored settings. Release 0.1.0 recorded only a part of it. */
 export type RecordedMode = Partial<SiteMode> & { modeChanges?: number };
 
-export function modeOf({ isTrial, domain, smtpUrl, senderPolicy }: Settings): SiteMode {
+export function modeOf({ isTrial, domain, smtpUrl, senderPolicy }: ServerSettings): SiteMode {
   return { isTrial, domain, hasSmtpUrl: smtpUrl !== undefined, senderPolicy };
 }
 
-/** In words, and in a form that case and order do not affect. What is not known is undefined. */
+/** Puts each setting into words that letter case and order do not affect. One that was not recorded is undefined. */
 function describe({ isTrial, domain, hasSmtpUrl, senderPolicy }: Partial<SiteMode>) {
   const relay = senderPolicy?.mode === 'relay' ? senderPolicy : undefined;
   return {
@@ -61,7 +61,7 @@ export interface ModeChange {
 }
 
 /** How a node with these settings would change the site. Undefined if it would not, as at the first start. */
-export function modeChangeOf(stored: StoredSettings, settings: Settings): ModeChange | undefined {
+export function modeChangeOf(stored: StoredSettings, settings: ServerSettings): ModeChange | undefined {
   const recorded: RecordedMode = stored.settings ?? {};
   const { modeChanges = 0 } = recorded;
   // A trial has no real mail to lose.
@@ -72,7 +72,7 @@ export function modeChangeOf(stored: StoredSettings, settings: Settings): ModeCh
     .map((name) => `${name} was ${before[name]} and would be ${after[name]}`);
   if (differences.length === 0) return undefined;
 
-  // A code that is left among the settings must confirm nothing else: no later change, and none of a copy of the site.
+  // The code may stay in the environment, so it must not confirm a later change, or a change to a copy of the site.
   const database = settings.databaseUrl ?? settings.data;
   const code = sha256(JSON.stringify([stored.secretFingerprint, modeChanges, database, after])).slice(0, 8);
   const advice = recorded.isTrial
@@ -87,7 +87,7 @@ export function modeChangeOf(stored: StoredSettings, settings: Settings): ModeCh
 /** Gives a check to be run again and again. It calls `onOutdated` if another node has changed the site's mode. */
 export function watchMode(
   { db, registry }: { db: Db; registry: Registry },
-  settings: Settings,
+  settings: ServerSettings,
   onOutdated: (error: Error) => void,
 ): () => Promise<void> {
   let checkedVersion: number | undefined;
@@ -104,7 +104,7 @@ export function watchMode(
 }
 
 /** The settings that bear on whom Buckslip trusts, without their secrets. A change to them goes into the audit trail. */
-function auditedSettings(settings: Settings, modeChanges: number): JsonObject {
+function auditedSettings(settings: ServerSettings, modeChanges: number): JsonObject {
   const { adminEmail, limits, privilegedAuthors } = settings;
   const { provider } = settings.signIn;
   const signIn = { ...settings.signIn, provider: provider && { ...provider, clientSecret: undefined } };
@@ -115,7 +115,7 @@ function auditedSettings(settings: Settings, modeChanges: number): JsonObject {
 const privilegedIn = (settings: JsonObject | null) => new Set(settings?.privilegedAuthors as string[] | undefined);
 
 /** Refuses a node that would change the site's mode unasked. Otherwise its settings become the site's. */
-async function recordSettings(work: AdminWork, settings: Settings, fingerprint: string): Promise<void> {
+async function recordSettings(work: AdminWork, settings: ServerSettings, fingerprint: string): Promise<void> {
   const { trx, site, audit } = work;
   const change = modeChangeOf(site, settings);
   if (change && !change.isConfirmed) throw new StartError(change.explanation);
@@ -130,7 +130,7 @@ async function recordSettings(work: AdminWork, settings: Settings, fingerprint: 
 }
 
 /** Makes the database ready for this node's settings, or changes nothing. It says whether this is the first start. */
-export async function prepareSite(parts: AdminParts, settings: Settings, secret: string): Promise<boolean> {
+export async function prepareSite(parts: AdminParts, settings: ServerSettings, secret: string): Promise<boolean> {
   const { adminEmail, domain } = settings;
   const fingerprint = fingerprintOf(secret);
   await parts.registry.refresh();

@@ -16,7 +16,10 @@ export async function readSecretFile(dataDir: string, name: SecretName): Promise
   }
 }
 
-/** Whole or not at all, and on disk before the database comes to depend on it. Of two that race, the first stands. */
+/**
+ * Writes the file atomically, and flushes it before the database depends on it. If two processes race, the first one
+ * wins.
+ */
 async function makeSecret(dataDir: string, name: SecretName): Promise<void> {
   const draft = join(dataDir, `${name}.${process.pid}`);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
@@ -26,8 +29,8 @@ async function makeSecret(dataDir: string, name: SecretName): Promise<void> {
   });
   await rm(draft);
   if (process.platform === 'win32') return;
-  const folder = await open(dataDir);
-  await folder.sync().finally(() => folder.close());
+  await using folder = await open(dataDir);
+  await folder.sync();
 }
 
 /** A random value that is made at first start, and kept in the data folder, outside the database. */

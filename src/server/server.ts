@@ -2,7 +2,7 @@ import type { Clock } from '../runtime/clock.ts';
 import { createLog } from '../runtime/log.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { openDatabase } from '../store/database/open.ts';
-import type { Settings } from './settings.ts';
+import type { ServerSettings } from './settings.ts';
 
 export interface ServerOptions {
   clock?: Clock;
@@ -15,12 +15,12 @@ export interface ServerOptions {
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
 /** Resolves once HTTP, SMTP and the database are ready. If it fails, it leaves nothing running. */
-export async function startServer(settings: Settings, options: ServerOptions) {
+export async function startServer(settings: ServerSettings, options: ServerOptions) {
   const { clock = Date.now, listens = { http: true, smtp: true }, onFatal } = options;
   const log = createLog(settings.logLevel);
   await using resources = new AsyncDisposableStack();
 
-  // The threads start while this one loads the rest of the code.
+  // The database's and the sandbox's threads start while the main thread loads the rest of the code.
   const opening = openDatabase({ url: settings.databaseUrl, dataDir: settings.data, log, onFatal });
   const sandbox = new Sandbox(settings.limits);
   resources.defer(() => sandbox.close());
@@ -29,7 +29,7 @@ export async function startServer(settings: Settings, options: ServerOptions) {
   const server = await wire(settings, { db: database.knex, sandbox, clock, log, listens, resources, onOutdated });
 
   const running = resources.move();
-  // A second caller waits for the first, where a second `disposeAsync` would resolve at once.
+  // The promise is kept so that a second caller waits too. A second `disposeAsync` would resolve at once.
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= running.disposeAsync());
 

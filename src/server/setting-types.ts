@@ -103,7 +103,7 @@ export const networks = list('IP addresses, or ranges such as 192.0.2.0/24 but n
   trustedRelaysFault([given]) ? undefined : given,
 );
 
-/** Each is given in milliseconds. */
+/** The server gets each duration in milliseconds. */
 export const durations = list('durations such as 30m or 2d', (given) => {
   const duration = parseDuration(given);
   return duration ? roughMs(duration) : undefined;

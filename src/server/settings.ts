@@ -22,7 +22,7 @@ type ValueOf<Setting extends Declaration> =
 type Values = { [Key in SettingKey]: ValueOf<(typeof SETTINGS)[Key]> };
 
 export type { Environment };
-export type Settings = ReturnType<typeof readSettings>;
+export type ServerSettings = ReturnType<typeof readSettings>;
 
 /** Checks every setting, and adds what follows from several together. A wrong one is a `StartError` that names it. */
 export function readSettings(environment: Environment) {
@@ -40,7 +40,7 @@ export function readSettings(environment: Environment) {
     webhookNetworks: values.webhookNetworks ?? [],
     http: { host: values.host, port: values.port, tls },
     smtp: { host: values.smtpHost, port: values.smtpPort, tls: smtpTls },
-    /** It believes every sender, and nobody chose that. */
+    /** Whether the site believes every sender although nobody chose that. */
     isTrial,
     senderPolicy: senderPolicyOf(values, isTrial),
     signIn: signInOf(values),

@@ -17,7 +17,7 @@ import { Observers } from '../observers/observers.ts';
 import { Metrics } from '../operations/metrics.ts';
 import { Presence } from '../operations/presence.ts';
 import { LinkMailer } from '../people/links.ts';
-import { Provider } from '../people/openid.ts';
+import { OpenIdProvider } from '../people/openid.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Vault } from '../runtime/crypto.ts';
 import { masking, type Log } from '../runtime/log.ts';
@@ -33,9 +33,9 @@ import { examineSettings } from './examine-settings.ts';
 import { startHttp, startSmtp } from './listeners.ts';
 import { prepareSite, watchMode } from './prepare-site.ts';
 import { ensureSecretFile } from './secret-files.ts';
-import type { Settings } from './settings.ts';
+import type { ServerSettings } from './settings.ts';
 
-export interface Foundations {
+export interface WiringParts {
   db: Db;
   sandbox: Sandbox;
   clock: Clock;
@@ -48,8 +48,8 @@ export interface Foundations {
 }
 
 /** The one place where the parts are put together. */
-export async function wire(settings: Settings, foundations: Foundations) {
-  const { db, sandbox, clock, listens, resources, onOutdated } = foundations;
+export async function wire(settings: ServerSettings, given: WiringParts) {
+  const { db, sandbox, clock, listens, resources, onOutdated } = given;
   const {
     data: dataDir,
     domain,
@@ -64,7 +64,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const secret = settings.secret ?? (await ensureSecretFile(dataDir, 'secret'));
   const admin = { email: adminEmail, token: settings.adminToken ?? (await ensureSecretFile(dataDir, 'admin-token')) };
   const keys = { tokens: new ReplyTokens(secret), sealer: new Sealer(secret), vault: new Vault(secret) };
-  const log = masking(foundations.log, (text) => keys.tokens.mask(text));
+  const log = masking(given.log, (text) => keys.tokens.mask(text));
   const registry = new Registry(db);
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
   const processes = owned(new ScriptProcessPool(settings.scriptVariables));
@@ -93,7 +93,7 @@ export async function wire(settings: Settings, foundations: Foundations) {
   const basePath = new URL(url).pathname.replace(/\/$/, '');
   const linkMailer = new LinkMailer({ ...parts, url }, transports, !smtpUrl);
   resources.defer(() => linkMailer.idle());
-  const provider = signIn.provider && new Provider(signIn.provider, url, log);
+  const provider = signIn.provider && new OpenIdProvider(signIn.provider, url, log);
   const services = {
     ...parts,
     ...workers,
@@ -115,21 +115,22 @@ export async function wire(settings: Settings, foundations: Foundations) {
   };
   const routes = createRoutes(services);
   const api = createApp(services, routes);
-  http.serve(api);
-  const guest = hosted(api, routes, url, limits.jsonDepth);
+  http.server.on('request', api);
+  const hostedApi = hosted(api, routes, url, limits.jsonDepth);
 
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
   const pruning = new Pruning(parts, settings.outboxDays);
   const checkMode = watchMode(parts, settings, onOutdated);
   const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, { duties, alerts, checkMode, renewals });
-  // A round of extraction can take a minute, so it is cut short.
+  // Extracting text can take a minute, so the indexer is closed at once and not waited for.
   resources.defer(async () => {
     await Promise.all([jobs.stop(), workers.indexer.close()]);
   });
-  // What comes from outside ends first. An event stream would keep its connection open for ever.
+  // Requests end before anything else does. Event streams are closed too, or they would keep their connections open for
+  // ever.
   resources.defer(async () => {
-    await Promise.all([workers.observers.close(), http.close(), guest.close()]);
+    await Promise.all([workers.observers.close(), http.close(), hostedApi.close()]);
   });
 
   return {
@@ -138,8 +139,8 @@ export async function wire(settings: Settings, foundations: Foundations) {
     publicUrl: url,
     port: http.port,
     smtpPort: smtp?.port,
-    fetch: guest.fetch,
-    router: () => guest.router(),
+    fetch: hostedApi.fetch,
+    router: () => hostedApi.router(),
     admin,
     isFirstStart,
     /** Where sent mail lands, in local mode. */

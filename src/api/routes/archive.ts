@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox';
+import { asMbox } from '../../archive/export-files.ts';
 import { messagesFor, type ExportedMessage } from '../../archive/export.ts';
 import { importBatch } from '../../archive/import-batch.ts';
-import { asMbox } from '../../archive/export-files.ts';
 import { ImportRequest, ImportResponse } from '../../archive/protocol.ts';
 import { causeFor, intervalsOf, pathsOf, targetOf, WATCH } from '../../archive/watch-settings.ts';
 import type { Office } from '../../documents/office.ts';
@@ -15,9 +15,9 @@ import { removeWatch, requestWatchRun, watchStates } from '../../store/archive.t
 import { closeIncident } from '../../store/incidents.ts';
 import { listItems } from '../../store/items/items.ts';
 import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
-import { itemFilterOf, itemFilters, keysOfCaller } from '../item-access.ts';
-import { notFound } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { itemFilterOf, itemFilters, readerKeysOf } from '../item-access.ts';
+import { folderParam, notFound } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 
 export interface ArchiveRouteParts extends ConfigurationRouteParts, CommitParts {
   sinks: Sinks;
@@ -49,15 +49,18 @@ const Line = Type.Union([
 ]);
 export type ExportLine = Static<typeof Line>;
 
-/** Oldest first. The first page is read at once, so that a filter which is wrong is refused before the answer begins. */
+/**
+ * Gives the messages oldest first. The first page is read at once, so that a wrong filter is refused before the answer
+ * begins.
+ */
 async function exported(
   parts: ArchiveRouteParts,
-  call: Call,
+  call: RouteCall,
   filters: Static<typeof Filters>,
 ): Promise<AsyncIterable<ExportedMessage>> {
-  if (filters.folder !== undefined && !(await parts.registry.folder(filters.folder))) throw notFound('folder');
+  if (filters.folder !== undefined) await folderParam(parts.registry, filters.folder);
   const filter = { ...(await itemFilterOf(parts, call, filters)), limit: ITEMS_AT_ONCE };
-  const pageAt = (cursor?: string) => listItems(parts.db, keysOfCaller(parts, call), { ...filter, cursor }, false);
+  const pageAt = (cursor?: string) => listItems(parts.db, readerKeysOf(parts, call), { ...filter, cursor }, false);
   let page = await pageAt();
   return (async function* () {
     for (; ; page = await pageAt(page.next)) {
@@ -84,8 +87,7 @@ export const archiveRoutes = (parts: ArchiveRouteParts): Route[] => [
     takes: 'files',
     response: ImportResponse,
     async handle({ actor, params, body }) {
-      const folder = await parts.registry.folder(params.name);
-      if (!folder) throw notFound('folder');
+      const folder = await folderParam(parts.registry, params.name);
       if (!mayManage(actor, folder)) {
         throw new Refusal('forbidden', `Only administrators and the managers of ${folder.name} may import to it.`);
       }

@@ -9,16 +9,14 @@ import { decode, withinLimit } from '../../sinks/item-operations.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { listVersions } from '../../store/items/attachment-versions.ts';
 import { readableItem } from '../item-access.ts';
-import { notFound, PageOf, pageQuery, pagingByNumber, ROWS_THAT_FIT } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
-import { DryRunQuery, submitOne, targetOf, type SubmitParts } from '../submit.ts';
-import { attachmentView, AttachmentView, ItemView } from '../views/items.ts';
+import { LARGE_PAGE_ROWS, notFound, PageOf, pageQuery, pagingByNumber } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
+import { submitOne, targetOf, writesItem, type SubmitParts } from '../submit.ts';
+import { attachmentView, AttachmentView } from '../views/items.ts';
 
 export type AttachmentRouteParts = SubmitParts & CommitParts;
 
-const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
-
-const Uploads = (maxItems: number) =>
+const UploadBody = (maxItems: number) =>
   Strict({ attachments: Type.Array(ItemUpload, { minItems: 1, maxItems }), comment: Type.Optional(Comment) });
 
 const VersionView = Type.Object({
@@ -27,12 +25,15 @@ const VersionView = Type.Object({
   by: Nullable(Type.String()),
 });
 
-/** The hash in the path is that of the version which the caller saw, so nobody overwrites one that they have not. */
-const fileIn = ({ params: { hash, filename } }: Call<'hash' | 'filename'>) => ({ hash, filename });
+/**
+ * The hash in the path names the version that the caller saw, so that nobody overwrites a version that they have not
+ * seen.
+ */
+const fileInPath = ({ params: { hash, filename } }: RouteCall<'hash' | 'filename'>) => ({ hash, filename });
 
 function edit(
   parts: AttachmentRouteParts,
-  call: Call<'id'>,
+  call: RouteCall<'id'>,
   attachmentEdit: AttachmentEdit,
   comment?: string,
   bodies = new Bodies(),
@@ -48,7 +49,7 @@ export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
     summary: 'Add attachments, and keep the others. It raises onChange.',
     ...writesItem,
     takes: 'upload',
-    body: Uploads(MAX_ATTACHMENTS),
+    body: UploadBody(MAX_ATTACHMENTS),
     handle(call) {
       const bodies = new Bodies();
       const add = call.body.attachments.map((file) => decode(file, bodies));
@@ -63,7 +64,7 @@ export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
     body: Options({ filename: Filename, fields: AnyObject, comment: Comment }),
     handle(call) {
       const { filename, fields, comment } = call.body;
-      return edit(parts, call, { revise: fileIn(call), filename, fields }, comment);
+      return edit(parts, call, { revise: fileInPath(call), filename, fields }, comment);
     },
   }),
   route({
@@ -71,7 +72,7 @@ export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
     path: '/api/items/:id/attachments/:hash/:filename',
     summary: 'Take an attachment off the item. It raises onChange, and the audit trail keeps the file.',
     ...writesItem,
-    handle: (call) => edit(parts, call, { drop: fileIn(call) }),
+    handle: (call) => edit(parts, call, { drop: fileInPath(call) }),
   }),
   route({
     method: 'post',
@@ -79,11 +80,11 @@ export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
     summary: 'Put a new version in the place of an attachment, and keep the old. It raises onChange.',
     ...writesItem,
     takes: 'upload',
-    body: Uploads(1),
+    body: UploadBody(1),
     handle(call) {
       const bodies = new Bodies();
       const { fields, ...content } = decode(call.body.attachments[0]!, bodies);
-      return edit(parts, call, { revise: fileIn(call), content, fields }, call.body.comment, bodies);
+      return edit(parts, call, { revise: fileInPath(call), content, fields }, call.body.comment, bodies);
     },
   }),
   route({
@@ -95,9 +96,9 @@ export const attachmentRoutes = (parts: AttachmentRouteParts): Route[] => [
     response: PageOf('versions', VersionView),
     async handle(call) {
       const { id, attachments } = await readableItem(parts, call);
-      const current = attachments[findAttachment(attachments, fileIn(call))];
+      const current = attachments[findAttachment(attachments, fileInPath(call))];
       if (!current) throw notFound('attachment');
-      const { rows, next } = await listVersions(parts.db, id, current, pageQuery(call.query, ROWS_THAT_FIT));
+      const { rows, next } = await listVersions(parts.db, id, current, pageQuery(call.query, LARGE_PAGE_ROWS));
       const versions = rows.map(({ file, at, by }) => ({
         ...attachmentView(parts, id, file),
         at: at.toISOString(),

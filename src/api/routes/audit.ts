@@ -11,9 +11,9 @@ import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { listEntries } from '../../store/audit/listing.ts';
 import { valuesAt } from '../../store/items/items.ts';
 import type { Page, PageQuery } from '../../store/sql.ts';
-import { keysOfCaller, readableRecord, type ItemAccessParts } from '../item-access.ts';
-import { accepted, idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { readableItemOrDeleted, readerKeysOf, type ItemAccessParts } from '../item-access.ts';
+import { idParam, PageOf, pageQuery, pagingByNumber, period, periodQuery, requireValid } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import { entryView, EntryView, exportLayout } from '../views/audit.ts';
 
 export interface AuditRouteParts extends ItemAccessParts {
@@ -38,7 +38,7 @@ const Filters = Options({
 
 function pageOf(
   parts: AuditRouteParts,
-  call: Call,
+  call: RouteCall,
   filters: Static<typeof Filters>,
   page: PageQuery & { descending?: boolean },
 ) {
@@ -52,10 +52,10 @@ function pageOf(
     ...periodQuery(filters),
     ...page,
   };
-  return listEntries(parts.db, { keys: keysOfCaller(parts, call), email: call.actor.email }, filter);
+  return listEntries(parts.db, { keys: readerKeysOf(parts, call), email: call.actor.email }, filter);
 }
 
-/** Whoever may read an item's entries finds its subject among their changes in any case. */
+/** This needs no check of rights: whoever may read an item's entries can already see its subject in their changes. */
 async function withSubjects({ db }: AuditRouteParts, entries: EntryView[]) {
   const found = await valuesAt(
     db,
@@ -79,7 +79,7 @@ const CheckpointView = Strict({
 const checkCheckpoint = checker(CheckpointView);
 
 function exportedCheckpoint({ sealer }: AuditRouteParts, json: string): Checkpoint {
-  const checkpoint = accepted(checkCheckpoint(parse(json)), 'The checkpoint');
+  const checkpoint = requireValid(checkCheckpoint(parse(json)), 'The checkpoint');
   if (isGenuine(checkpoint, sealer.publicKey)) return checkpoint;
   throw new Refusal('bad_request', "The checkpoint was changed, or is not signed with this server's key.");
 }
@@ -92,7 +92,7 @@ export const auditRoutes = (parts: AuditRouteParts): Route[] => [
     query: Options(pagingByNumber),
     response: PageOf('entries', EntryView),
     async handle(call) {
-      const { id } = await readableRecord(parts, call);
+      const { id } = await readableItemOrDeleted(parts, call);
       return entriesOf(await listItemLinks(parts.db, id, pageQuery(call.query)));
     },
   }),

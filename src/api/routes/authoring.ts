@@ -13,8 +13,8 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
 import type { Db } from '../../store/sql.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
-import { accepted, notFound } from '../params.ts';
-import { route, type Reply, type Route } from '../route.ts';
+import { notFound, requireValid } from '../params.ts';
+import { route, type HttpReply, type Route } from '../route.ts';
 
 export interface AuthoringRouteParts {
   db: Db;
@@ -54,10 +54,10 @@ interface TableRoute<Body extends TSchema> {
   summary: string;
   body: Body;
   response: TSchema | 'file';
-  answer(body: Static<Body>): Promise<Reply>;
+  answer(body: Static<Body>): Promise<HttpReply>;
 }
 
-/** These store nothing. They are POSTs because they carry tables. */
+/** Describes a route that stores nothing, and is a POST only because its body carries tables. */
 function tableRoute<Body extends TSchema>(description: TableRoute<Body>) {
   const { path, summary, body: schema, response } = description;
   const check = checker(schema);
@@ -69,11 +69,11 @@ function tableRoute<Body extends TSchema>(description: TableRoute<Body>) {
     takes: 'table',
     body: schema,
     response,
-    handle: ({ body }) => description.answer(accepted(check(body), 'The body')),
+    handle: ({ body }) => description.answer(requireValid(check(body), 'The body')),
   });
 }
 
-const download = (text: string, filename: string): Reply => ({ file: { bytes: Buffer.from(text), filename } });
+const download = (text: string, filename: string): HttpReply => ({ file: { bytes: Buffer.from(text), filename } });
 
 const tableTools = new TableTools();
 

@@ -10,7 +10,7 @@ import type { Log } from '../../runtime/log.ts';
 import { unsubscribe } from '../../store/subscriptions.ts';
 import { createIdentify, type AuthenticationParts } from '../authentication.ts';
 import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
-import { accepted, nameParam, notFound } from '../params.ts';
+import { nameParam, notFound, requireValid } from '../params.ts';
 import { route, type Route } from '../route.ts';
 import { sendEvents } from '../streams.ts';
 
@@ -59,7 +59,7 @@ const List = (description: string) =>
 const split = (list: string | undefined) => list?.split(',').map((one) => one.trim());
 
 export const connectionRoutes = (parts: ConnectionRouteParts): Route[] => [
-  // The common PUT can neither make a secret nor show one.
+  // The usual PUT is replaced, because it can neither generate a secret nor show one.
   ...commonRoutes(parts).filter(({ method }) => method !== 'put'),
   route({
     method: 'put',
@@ -125,7 +125,10 @@ export const connectionRoutes = (parts: ConnectionRouteParts): Route[] => [
     response: ObservedEvent,
     streams: 'events',
     async handle({ actor, headers, query }) {
-      const lists = accepted(checkLists({ events: split(query.events), folders: split(query.folders) }), 'The query');
+      const lists = requireValid(
+        checkLists({ events: split(query.events), folders: split(query.folders) }),
+        'The query',
+      );
       // A browser that reconnects repeats the URL, so the header is the newer of the two.
       const after = headers['last-event-id'] || query.after;
       const identify = createIdentify(parts);
@@ -133,7 +136,7 @@ export const connectionRoutes = (parts: ConnectionRouteParts): Route[] => [
         actor,
         identify: () => identify(headers, false),
         filter: { ...lists, item: query.item?.toLowerCase() },
-        after: after === undefined ? undefined : parsePosition(accepted(checkEventId(after), 'Last-Event-ID')),
+        after: after === undefined ? undefined : parsePosition(requireValid(checkEventId(after), 'Last-Event-ID')),
       });
       return { write: (response) => sendEvents(response, stream, parts.log) };
     },

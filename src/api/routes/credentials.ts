@@ -20,9 +20,9 @@ import type { Log } from '../../runtime/log.ts';
 import { listSessions, listTokens } from '../../store/credentials.ts';
 import { clearCookie, currentSession, requireServerToken, type AuthenticationParts } from '../authentication.ts';
 import { idParam, notFound } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import { ownSessionView, OwnSessionView, SessionView } from '../views/sign-in.ts';
-import { ownAccount } from './users.ts';
+import { accountInPath } from './users.ts';
 
 export interface CredentialRouteParts extends AdminParts, AuthenticationParts {
   log: Log;
@@ -35,14 +35,17 @@ const FRESH_MS = 15 * 60_000;
 const Text = Type.String();
 const tokenFacts = { id: Text, email: Text, name: Text, issuedBy: Text, createdAt: Text, expiresAt: Nullable(Text) };
 
-function ownSession(parts: CredentialRouteParts, { actor, headers }: Call) {
+function ownSession(parts: CredentialRouteParts, { actor, headers }: RouteCall) {
   if (!sessionIdOf(actor)) throw notFound('session: this request came with a token');
   return currentSession(parts, headers);
 }
 
-/** The account to make a credential for. A privileged author's is as good as a shell, which no role gives. */
-async function accountToOpen(parts: CredentialRouteParts, call: Call<'email'>): Promise<string> {
-  const { email } = await ownAccount(parts, call);
+/**
+ * The account to make a credential for. A privileged author can run programs on the server, so being an administrator
+ * is not enough to make one for them.
+ */
+async function accountForCredential(parts: CredentialRouteParts, call: RouteCall<'email'>): Promise<string> {
+  const { email } = await accountInPath(parts, call);
   const { actor } = call;
   const reachesHost = actor.credential.kind === 'setting' || parts.privilegedAuthors.includes(actor.email);
   if (reachesHost || !parts.privilegedAuthors.includes(email)) return email;
@@ -52,7 +55,7 @@ async function accountToOpen(parts: CredentialRouteParts, call: Call<'email'>): 
 /** A browser that was left open, or a token that leaked, must not be enough to take an account over. */
 async function requireRightToSetPassword(
   parts: CredentialRouteParts,
-  call: Call,
+  call: RouteCall,
   email: string,
   current: string | undefined,
 ): Promise<void> {
@@ -96,7 +99,9 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     response: Type.Object({ sessions: Type.Array(SessionView) }),
     async handle(call) {
       const { db, clock } = parts;
-      return { body: { sessions: await listSessions(db, (await ownAccount(parts, call)).email, new Date(clock())) } };
+      return {
+        body: { sessions: await listSessions(db, (await accountInPath(parts, call)).email, new Date(clock())) },
+      };
     },
   }),
   route({
@@ -105,7 +110,12 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     summary: 'End a session.',
     status: 204,
     async handle(call) {
-      await closeSession(parts, call.actor, (await ownAccount(parts, call)).email, idParam(call.params.id, 'session'));
+      await closeSession(
+        parts,
+        call.actor,
+        (await accountInPath(parts, call)).email,
+        idParam(call.params.id, 'session'),
+      );
       return {};
     },
   }),
@@ -116,7 +126,7 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     body: Strict({ password: PasswordText, current: Type.Optional(PasswordText) }),
     response: Type.Object({ email: Text, issuedBy: Text }),
     async handle(call) {
-      const email = await accountToOpen(parts, call);
+      const email = await accountForCredential(parts, call);
       await requireRightToSetPassword(parts, call, email, call.body.current);
       await setPassword(parts, call.actor, email, await hashNewPassword(email, call.body.password));
       return { body: { email, issuedBy: issuerFor(email, call.actor) } };
@@ -129,7 +139,7 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     roles: ['admin'],
     status: 204,
     async handle(call) {
-      await releaseIdentity(parts, call.actor, (await ownAccount(parts, call)).email);
+      await releaseIdentity(parts, call.actor, (await accountInPath(parts, call)).email);
       return {};
     },
   }),
@@ -141,7 +151,7 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     status: 201,
     response: Type.Object({ token: Text, ...tokenFacts }),
     async handle(call) {
-      const email = await accountToOpen(parts, call);
+      const email = await accountForCredential(parts, call);
       // A token that could issue another would outlive its own expiry.
       if (!isAdmin(call.actor) && !sessionIdOf(call.actor)) {
         throw new Refusal('forbidden', 'A token cannot issue another. Sign in, or ask an administrator.');
@@ -160,7 +170,9 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     path: '/api/users/:email/tokens',
     summary: "List a user's tokens, without their secrets.",
     response: Type.Object({ tokens: Type.Array(Type.Object(tokenFacts)) }),
-    handle: async (call) => ({ body: { tokens: await listTokens(parts.db, (await ownAccount(parts, call)).email) } }),
+    handle: async (call) => ({
+      body: { tokens: await listTokens(parts.db, (await accountInPath(parts, call)).email) },
+    }),
   }),
   route({
     method: 'delete',
@@ -168,7 +180,12 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     summary: 'Revoke a token.',
     status: 204,
     async handle(call) {
-      await withdrawToken(parts, call.actor, (await ownAccount(parts, call)).email, idParam(call.params.id, 'token'));
+      await withdrawToken(
+        parts,
+        call.actor,
+        (await accountInPath(parts, call)).email,
+        idParam(call.params.id, 'token'),
+      );
       return {};
     },
   }),

@@ -12,11 +12,10 @@ import {
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import { isBodyOf, readBody } from '../../store/bodies.ts';
-import { readableItem, readableItemWithText } from '../item-access.ts';
-import { notFound } from '../params.ts';
-import { route, type Reply, type Route } from '../route.ts';
-import { messageIn, type MessageRouteParts } from './messages.ts';
+import { readBody } from '../../store/bodies.ts';
+import { readableFile, readableItem, readableItemWithText } from '../item-access.ts';
+import { route, type HttpReply, type Route } from '../route.ts';
+import { messageInPath, type MessageRouteParts } from './messages.ts';
 
 export type DocumentRouteParts = MessageRouteParts;
 
@@ -24,14 +23,14 @@ const pages = new ScreenPages();
 const tableTools = new TableTools();
 
 /**
- * `key` must change with anything that the page shows. It is masked once it is made, since entities and dropped tags
- * could hide a token until then.
+ * Answers with a safe page, cached under `key`, which must change with anything that the page shows. HttpReply tokens are
+ * masked in the finished page, since entities and dropped tags could hide one until then.
  */
 export async function screenPage(
   { office, tokens }: Pick<DocumentRouteParts, 'office' | 'tokens'>,
   key: unknown[],
   read: () => Promise<Printable>,
-): Promise<Reply> {
+): Promise<HttpReply> {
   const make = async () => tokens.maskFile(Buffer.from(await pages.make(read)));
   const made = await office.cache.get(JSON.stringify(['screen', ...key]), make);
   return { headers: SCREEN_HEADERS, html: made.toString() };
@@ -39,11 +38,11 @@ export async function screenPage(
 
 const KINDS = 'office documents, mail, HTML, text, and PNG, JPEG and GIF pictures';
 
-const asFile = (bytes: Buffer, name: string): Reply => ({
+const asFile = (bytes: Buffer, name: string): HttpReply => ({
   file: { bytes, filename: `${name}.pdf`, contentType: 'application/pdf' },
 });
 
-/** What is printed is read only in its turn, so that those who wait hold little memory. */
+/** The content is read only when LibreOffice is free, so that waiting requests hold little memory. */
 function print({ office, tokens }: DocumentRouteParts, read: () => Promise<Printable>): Promise<Buffer> {
   return office.print(async () => tokens.maskFile(Buffer.from(await pageOf(await read()))));
 }
@@ -75,10 +74,7 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
     summary: "Show the item's HTML, or an attached HTML file or mail, as a page that can run and load nothing.",
     response: 'page',
     async handle(call) {
-      const { hash, filename } = call.params;
-      const item = await readableItem(parts, call);
-      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
-      const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
+      const { item, hash, filename, contentType } = await readableFile(parts, call);
       const rawHash = hash === item.htmlHash ? item.origin?.rawHash : undefined;
       return screenPage(parts, [hash, filename, contentType, rawHash], async () => {
         const bytes = await readBody(parts.db, hash);
@@ -96,7 +92,7 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
     summary: 'Show the body of a message of the thread, with its inline pictures, as such a page.',
     response: 'page',
     async handle(call) {
-      const { raw } = await messageIn(parts, call);
+      const { raw } = await messageInPath(parts, call);
       return screenPage(parts, [raw.key], async () => ({ kind: 'body', raw: await raw.load() }));
     },
   }),
@@ -131,7 +127,7 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
     response: 'file',
     async handle(call) {
       const { params } = call;
-      const { raw } = await messageIn(parts, call);
+      const { raw } = await messageInPath(parts, call);
       const read = async () =>
         ({ kind: 'eml', filename: '', bytes: await parts.tokens.maskFile(await raw.load()) }) as const;
       return asFile(await parts.office.cache.get(raw.key, () => print(parts, read)), params.message);
@@ -143,11 +139,8 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
     summary: `Download an attachment as PDF. A PDF comes as it is, and these are converted: ${KINDS}.`,
     response: 'file',
     async handle(call) {
-      const { hash, filename } = call.params;
-      const item = await readableItem(parts, call);
-      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
+      const { hash, filename, contentType } = await readableFile(parts, call);
       const bytes = await readBody(parts.db, hash);
-      const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
       const convert = async () => convertFile(parts, { filename, contentType, bytes });
       const key = JSON.stringify([hash, filename, contentType]);
       return asFile(isPdf(bytes) ? bytes : await parts.office.cache.get(key, convert), parse(filename).name);

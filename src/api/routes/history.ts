@@ -12,9 +12,9 @@ import type { Sinks } from '../../sinks/sinks.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { unresolvedIncidents } from '../../store/items/items.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
-import { readableRecord } from '../item-access.ts';
-import { accepted, nameParam, notFound, pageQuery, pagingByNumber, period, periodQuery } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { readableItemOrDeleted } from '../item-access.ts';
+import { folderParam, nameParam, pageQuery, pagingByNumber, period, periodQuery, requireValid } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import { readsTables } from '../submit.ts';
 import { entryView, EntryView } from '../views/audit.ts';
 import { itemView, type ItemViewParts } from '../views/items.ts';
@@ -23,8 +23,8 @@ export interface HistoryRouteParts extends CommitParts, ItemViewParts {
   sinks: Sinks;
 }
 
-/** A page ends early once it holds this many, so that a long table cannot multiply a long trail. */
-const MAX_VERDICTS = 20_000;
+/** A page ends early once it explains this many rows, since a long table and a long trail multiply. */
+const MAX_EXPLAINED_ROWS = 20_000;
 
 const Text = Type.String();
 
@@ -48,7 +48,7 @@ export type Explanation = Omit<Static<typeof Explanation>, 'events'> & { events:
 
 async function waitingFor(
   parts: HistoryRouteParts,
-  { actor }: Call,
+  { actor }: RouteCall,
   item: ItemSummary,
 ): Promise<Explanation['waiting']> {
   const { db, registry } = parts;
@@ -60,8 +60,10 @@ async function waitingFor(
   };
 }
 
-/** By the version of the table that decided it. An entry whose details were erased names none. */
-async function explained(parts: HistoryRouteParts, { actor }: Call, link: StoredLink): Promise<Explained> {
+/**
+ * Explains an entry by the version of the table that decided it. An erased entry names no table, and so has no rows.
+ */
+async function explained(parts: HistoryRouteParts, { actor }: RouteCall, link: StoredLink): Promise<Explained> {
   const entry = entryView(link);
   const table = entry.workflow && (await parts.registry.table(entry.workflow));
   const options = { all: true, showsConditions: readsTables(actor) };
@@ -72,7 +74,7 @@ async function explained(parts: HistoryRouteParts, { actor }: Call, link: Stored
 const MAX_AT_ONCE = 2;
 
 const created = { since: Type.Optional(period.since), until: Type.Optional(period.until) };
-/** The table is checked in the worker. */
+/** The table itself is checked later, in a worker, since that can be slow. */
 const checkBody = checker(Strict({ table: Type.Unknown(), ...created }));
 
 /** Gives a function that passes a backtest's lines on, unless too many backtests are running. */
@@ -99,14 +101,14 @@ export function historyRoutes(parts: HistoryRouteParts): Route[] {
       query: Options(pagingByNumber),
       response: Explanation,
       async handle(call) {
-        const item = await readableRecord(parts, call);
+        const item = await readableItemOrDeleted(parts, call);
         const links = await listItemLinks(parts.db, item.id, pageQuery(call.query));
         const events: Explained[] = [];
-        let verdicts = 0;
+        let explainedRows = 0;
         for (const link of links.rows) {
           const event = await explained(parts, call, link);
           events.push(event);
-          if ((verdicts += event.rows.length) >= MAX_VERDICTS) break;
+          if ((explainedRows += event.rows.length) >= MAX_EXPLAINED_ROWS) break;
         }
         const next = events.length < links.rows.length ? String(events.at(-1)?.seq) : links.next;
         const { state, open, deleted } = item;
@@ -123,9 +125,8 @@ export function historyRoutes(parts: HistoryRouteParts): Route[] {
       response: BacktestLine,
       streams: true,
       async handle({ actor, params, body }) {
-        const { table, ...dates } = accepted(checkBody(body), 'The body');
-        const folder = await parts.registry.folder(params.name);
-        if (!folder) throw notFound('folder');
+        const { table, ...dates } = requireValid(checkBody(body), 'The body');
+        const folder = await folderParam(parts.registry, params.name);
         const { backtestFolder } = await import('../../authoring/backtest/folder.ts');
         const backtest = { folder, draft: table, reader: actor, ...periodQuery(dates) };
         return { lines: limited(backtestFolder(parts, backtest)) };

@@ -8,7 +8,7 @@ import type { WorkflowRef } from '../../model/table.ts';
 import { findSnippets } from '../../search/snippets.ts';
 import { listSorted } from '../../search/sort.ts';
 import { IndexingView, Snippet, StatsView } from '../../search/views.ts';
-import { isBodyOf, streamBody } from '../../store/bodies.ts';
+import { streamBody } from '../../store/bodies.ts';
 import { listThread, type ThreadRow } from '../../store/inbox/threads.ts';
 import { countOnLists, countOpenItems } from '../../store/items/listing.ts';
 import { inboxOf } from '../../store/lists.ts';
@@ -18,14 +18,15 @@ import {
   daysBefore,
   itemFilterOf,
   itemFilters,
-  keysOfCaller,
+  readableFile,
   readableItem,
+  readableItemOrDeleted,
   readableItemWithText,
-  readableRecord,
+  readerKeysOf,
   type ItemAccessParts,
 } from '../item-access.ts';
-import { notFound, PageOf, pageQuery, pagingById, pagingByName, ROWS_THAT_FIT } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { LARGE_PAGE_ROWS, PageOf, pageQuery, pagingById, pagingByName } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView, type ItemViewParts } from '../views/items.ts';
 
 export interface ItemReadRouteParts extends ItemAccessParts, ItemViewParts {
@@ -56,14 +57,14 @@ const FormView = Type.Object({
 const fieldsOf = async ({ registry }: ItemReadRouteParts, workflow: WorkflowRef | null) =>
   (workflow && (await registry.published(workflow)).source.fields) ?? {};
 
-async function formOf(parts: ItemReadRouteParts, { actor }: Call, { name, workflow }: Folder) {
+async function formOf(parts: ItemReadRouteParts, { actor }: RouteCall, { name, workflow }: Folder) {
   const protect = workflow ? (await parts.registry.table(workflow)).protect : [];
-  const isBarred = (allowed: string[]) => !allowed.includes('creator') && !admits(allowed, actor, null);
+  const isProtected = (allowed: string[]) => !allowed.includes('creator') && !admits(allowed, actor, null);
   return {
     folder: name,
     address: `${name}@${parts.domain}`,
     fields: await fieldsOf(parts, workflow),
-    protected: [...protect].filter(([, allowed]) => isBarred(allowed)).map(([field]) => field),
+    protected: [...protect].filter(([, allowed]) => isProtected(allowed)).map(([field]) => field),
   };
 }
 
@@ -84,7 +85,7 @@ const MessageView = Type.Object({
   status: Type.Optional(Type.String({ description: 'Of mail that went out, as in the outbox.' })),
 });
 
-/** Blind copies stay blind. */
+/** It leaves out Bcc, which the readers of an item must not see. */
 function messageView(row: ThreadRow) {
   const { id, direction, at } = row;
   if (row.direction === 'in') {
@@ -114,10 +115,7 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     summary: 'Download an attachment, or an earlier text, HTML or attachment that the audit trail names by its hash.',
     response: 'file',
     async handle(call) {
-      const { hash, filename } = call.params;
-      const item = await readableItem(parts, call);
-      if (!(await isBodyOf(parts.db, item, hash))) throw notFound('attachment');
-      const contentType = item.attachments.find((file) => file.hash === hash)?.contentType;
+      const { hash, filename, contentType } = await readableFile(parts, call);
       return { file: { bytes: streamBody(parts.db, hash), filename, contentType } };
     },
   }),
@@ -129,7 +127,7 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     response: PageOf('messages', MessageView),
     async handle(call) {
       const { id } = await readableItem(parts, call);
-      const { rows, next } = await listThread(parts.db, id, pageQuery(call.query, ROWS_THAT_FIT));
+      const { rows, next } = await listThread(parts.db, id, pageQuery(call.query, LARGE_PAGE_ROWS));
       const messages = rows.map(messageView).map((message) => ({
         ...message,
         attachments: message.attachments.map((file) => attachmentView(parts, id, file)),
@@ -155,7 +153,7 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     async handle(call) {
       const { actor, query } = call;
       const filter = { ...(await itemFilterOf(parts, call, query)), ...pageQuery(query) };
-      const { rows, next } = await listSorted(parts.db, keysOfCaller(parts, call), filter, query.sort ?? '-createdAt');
+      const { rows, next } = await listSorted(parts.db, readerKeysOf(parts, call), filter, query.sort ?? '-createdAt');
       const mask = (text: string) => parts.tokens.mask(text);
       const snippets = filter.search && (await findSnippets(parts.db, rows, filter.search, mask));
       const items = [];
@@ -208,7 +206,7 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     response: StatsView,
     async handle(call) {
       const { actor, query } = call;
-      const [scope, now] = [{ keys: keysOfCaller(parts, call), folder: query.folder }, parts.clock()];
+      const [scope, now] = [{ keys: readerKeysOf(parts, call), folder: query.folder }, parts.clock()];
       const overdueBefore = daysBefore(now, query.overdueDays ?? OVERDUE_DAYS);
       const states = await countOpenItems(parts.db, scope, new Date(now), overdueBefore);
       const waiting = await countOnLists(parts.db, scope, await inboxOf(parts.db, actor, now));
@@ -232,6 +230,8 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     path: '/api/items/:id/form',
     summary: "Read the `fields` schema of the item's own version of its table.",
     response: Type.Object({ fields: Fields }),
-    handle: async (call) => ({ body: { fields: await fieldsOf(parts, (await readableRecord(parts, call)).workflow) } }),
+    handle: async (call) => ({
+      body: { fields: await fieldsOf(parts, (await readableItemOrDeleted(parts, call)).workflow) },
+    }),
   }),
 ];

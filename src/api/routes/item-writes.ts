@@ -5,11 +5,11 @@ import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { Address, checker, Strict } from '../../model/schema.ts';
 import type { CommitParts } from '../../sinks/commit-group.ts';
-import { change, creation, deletion, transition } from '../../sinks/item-operations.ts';
+import { change, creation, deletion, transition, type Caller } from '../../sinks/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { problemBody, problemReply } from '../errors.ts';
-import { accepted, idParam } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { idParam, requireValid } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import {
   abridgedItem,
   abridgedProblem,
@@ -20,14 +20,15 @@ import {
   submit,
   submitOne,
   targetOf,
+  writesItem,
   type SubmitParts,
 } from '../submit.ts';
-import { ItemView, successOf, writtenView } from '../views/items.ts';
+import { ItemView, itemViewAfterWrite, successStatusOf } from '../views/items.ts';
 
 export type ItemWriteRouteParts = SubmitParts & CommitParts;
 
 const MAX_OPERATIONS = 1000;
-/** The results after this much are abridged, so that a batch which has committed can always be answered. */
+/** Once the answer is this large, further results are abridged, so that a committed batch can always be answered. */
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 
 const target = { id: Type.String(), version: Type.Optional(Type.Integer({ description: 'As If-Match.' })) };
@@ -45,43 +46,31 @@ const checkChange = checker(OPERATIONS.change);
 const checkTransition = checker(OPERATIONS.transition);
 const checkDelete = checker(OPERATIONS.delete);
 
-const targetIn = ({ id, version }: { id: string; version?: number }) => ({
+const operationTarget = ({ id, version }: { id: string; version?: number }) => ({
   itemId: idParam(id, 'item'),
   ifVersion: version === undefined ? undefined : [version],
 });
 
-function eventOf(
-  parts: ItemWriteRouteParts,
-  call: Call,
-  given: { op: keyof typeof OPERATIONS },
-): Submitted | Promise<Submitted> {
+/** A malformed operation fails alone, as does one that the table refuses. */
+async function prepare(caller: Caller, given: { op: keyof typeof OPERATIONS }): Promise<Submitted | Problem> {
   const what = 'The operation';
-  switch (given.op) {
-    case 'create': {
-      const operation = accepted(checkCreate(given), what);
-      return creation(callerOf(parts, call), operation.folder, operation);
-    }
-    case 'change': {
-      const operation = accepted(checkChange(given), what);
-      return change(callerOf(parts, call), targetIn(operation), operation);
-    }
-    case 'transition': {
-      const operation = accepted(checkTransition(given), what);
-      return transition(callerOf(parts, call), targetIn(operation), operation);
-    }
-    case 'delete':
-      return deletion(callerOf(parts, call), targetIn(accepted(checkDelete(given), what)));
-  }
-}
-
-/** An operation that is itself wrong fails alone, like one that the table refuses. */
-async function prepare(
-  parts: ItemWriteRouteParts,
-  call: Call,
-  given: { op: keyof typeof OPERATIONS },
-): Promise<Submitted | Problem> {
   try {
-    return await eventOf(parts, call, given);
+    switch (given.op) {
+      case 'create': {
+        const operation = requireValid(checkCreate(given), what);
+        return await creation(caller, operation.folder, operation);
+      }
+      case 'change': {
+        const operation = requireValid(checkChange(given), what);
+        return change(caller, operationTarget(operation), operation);
+      }
+      case 'transition': {
+        const operation = requireValid(checkTransition(given), what);
+        return transition(caller, operationTarget(operation), operation);
+      }
+      case 'delete':
+        return deletion(caller, operationTarget(requireValid(checkDelete(given), what)));
+    }
   } catch (error) {
     if (error instanceof Refusal) return error.problem;
     throw error;
@@ -92,21 +81,26 @@ const failureOf = (problem: Problem, isAbridged: boolean) => (isAbridged ? abrid
 
 async function resultOf(
   parts: ItemWriteRouteParts,
-  { actor }: Call,
+  { actor }: RouteCall,
   submitted: Submitted,
   outcome: Outcome,
   isAbridged: boolean,
 ) {
   if (outcome.problem) return problemBody(failureOf(outcome.problem, isAbridged));
   const item = finalItemOf(outcome);
-  const status = successOf(submitted);
+  const status = successStatusOf(submitted);
   if (status === 204 || !item) return { status };
-  const shown = isAbridged ? abridgedItem(item) : await writtenView(parts, actor, { ...item, text: undefined });
+  const shown = isAbridged ? abridgedItem(item) : await itemViewAfterWrite(parts, actor, { ...item, text: undefined });
   return { status, item: shown };
 }
 
-/** As for the real thing, the failure of an atomic batch is the whole answer. */
-async function dryRunBatch(parts: ItemWriteRouteParts, call: Call, prepared: (Submitted | Problem)[], atomic = false) {
+/** As in a real batch, the failure of an atomic batch is the whole answer. */
+async function dryRunBatch(
+  parts: ItemWriteRouteParts,
+  call: RouteCall,
+  prepared: (Submitted | Problem)[],
+  atomic = false,
+) {
   const tried = await dryRunResults(parts, call, { events: prepared.filter((one) => 'event' in one), atomic });
   if (atomic && tried[0]?.problem) return { body: { dryRun: true, ...tried[0] } };
   let next = 0;
@@ -116,8 +110,6 @@ async function dryRunBatch(parts: ItemWriteRouteParts, call: Call, prepared: (Su
   for (const result of results) if (result && 'item' in result) delete result.item?.text;
   return { body: { dryRun: true, status: 200, results } };
 }
-
-const writesItem = { raisesEvents: true, query: DryRunQuery, response: ItemView };
 
 export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
   route({
@@ -201,7 +193,7 @@ export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
     body: Strict({
       atomic: Type.Optional(Type.Boolean({ description: 'One failure undoes all, and is the answer.' })),
       operations: Type.Array(
-        // Each is checked by its own schema, later. These are for the reader.
+        // Each operation is checked later, by its own schema. `x-anyOf` only documents them.
         Type.Object(
           { op: Type.Enum(['create', 'change', 'transition', 'delete']) },
           { 'x-anyOf': Object.values(OPERATIONS) },
@@ -221,7 +213,7 @@ export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
     async handle(call) {
       const { atomic, operations } = call.body;
       const prepared: (Submitted | Problem)[] = [];
-      for (const given of operations) prepared.push(await prepare(parts, call, given));
+      for (const given of operations) prepared.push(await prepare(callerOf(parts, call), given));
       const operation = prepared.findIndex((one) => 'code' in one);
       if (atomic && operation >= 0) return problemReply({ ...(prepared[operation] as Problem), operation });
       if (isDryRun(call)) return dryRunBatch(parts, call, prepared, atomic);

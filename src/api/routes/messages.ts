@@ -15,7 +15,7 @@ import { findMessage } from '../../store/inbox/threads.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
 import { readableItem, type ItemAccessParts } from '../item-access.ts';
 import { idParam, notFound } from '../params.ts';
-import { route, type Call, type Reply, type Route } from '../route.ts';
+import { route, type HttpReply, type Route, type RouteCall } from '../route.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../views/messages.ts';
 
 export interface MessageRouteParts extends ItemAccessParts {
@@ -30,12 +30,12 @@ export interface MessageRouteParts extends ItemAccessParts {
   limits: Limits;
 }
 
-/** In place of a message's id: the one that the item arrived as. */
+/** In a path, this word stands for the id of the message that the item arrived as. */
 const ORIGIN = 'origin';
 
 type Found = MessageFacts & { raw: RawMessage };
 
-/** A copy of an item has its origin, and none of its thread. */
+/** A copy of an item keeps the original's mail but not its thread, so the message may have no id. */
 async function originOf(parts: MessageRouteParts, { id, origin }: ItemSummary): Promise<Found> {
   if (!origin) throw new Refusal('not_found', 'This item did not arrive as mail.');
   const filed = await findMessage(parts.db, id, { raw_hash: origin.rawHash });
@@ -44,14 +44,14 @@ async function originOf(parts: MessageRouteParts, { id, origin }: ItemSummary): 
   return { id: filed?.id ?? null, direction: 'in', delivery, flaws: origin.flaws, raw };
 }
 
-/** It is built afresh under a secret that is not the server's, so no real token is in it to be missed. */
+/** Sent mail is composed again with a dummy secret, so that it holds no real reply token that masking could miss. */
 async function rebuilt(parts: MessageRouteParts, sent: OutboxMessage): Promise<RawMessage> {
   const tokens = new ReplyTokens('');
   const raw = await tokens.maskFile((await composeStored({ ...parts, tokens }, sent)).raw);
   return { key: sha256(raw), load: async () => raw, stream: (start, end) => [raw.subarray(start, end)] };
 }
 
-export async function messageIn(parts: MessageRouteParts, call: Call<'id' | 'message'>): Promise<Found> {
+export async function messageInPath(parts: MessageRouteParts, call: RouteCall<'id' | 'message'>): Promise<Found> {
   const { params } = call;
   const item = await readableItem(parts, call);
   if (params.message === ORIGIN) return originOf(parts, item);
@@ -66,17 +66,17 @@ export async function messageIn(parts: MessageRouteParts, call: Call<'id' | 'mes
   return { id, direction: 'out', raw: await rebuilt(parts, sent) };
 }
 
-const rawFile = ({ tokens }: MessageRouteParts, { raw }: Found, name: string): Reply => ({
+const rawFile = ({ tokens }: MessageRouteParts, { raw }: Found, name: string): HttpReply => ({
   file: { bytes: tokens.maskStream(raw.stream()), filename: `${name}.eml`, contentType: 'message/rfc822' },
 });
 
 async function partFile(
   parts: MessageRouteParts,
-  call: Call<'id' | 'message'>,
+  call: RouteCall<'id' | 'message'>,
   find: (outline: Outline) => PartOutline | undefined,
 ) {
   const { parser, tokens } = parts;
-  const { raw } = await messageIn(parts, call);
+  const { raw } = await messageInPath(parts, call);
   const part = find(await parser.outline(raw.key, raw.load));
   if (!part) throw notFound('part');
   const { filename, contentType } = part;
@@ -101,7 +101,7 @@ export const messageRoutes = (parts: MessageRouteParts): Route[] => [
     response: WholeMessageView,
     async handle(call) {
       const { params } = call;
-      const { raw, ...facts } = await messageIn(parts, call);
+      const { raw, ...facts } = await messageInPath(parts, call);
       const path = `${parts.basePath}/api/items/${params.id}/messages/${params.message}`;
       return { body: wholeMessageView(facts, await parts.parser.outline(raw.key, raw.load), path) };
     },
@@ -112,7 +112,7 @@ export const messageRoutes = (parts: MessageRouteParts): Route[] => [
     summary: 'Download a message of the thread, with reply tokens masked.',
     response: 'file',
     async handle(call) {
-      return rawFile(parts, await messageIn(parts, call), call.params.message);
+      return rawFile(parts, await messageInPath(parts, call), call.params.message);
     },
   }),
   route({

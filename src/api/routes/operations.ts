@@ -78,7 +78,7 @@ const incidentView = ({ id, kind, status, at, count, folder, itemId, detail, rem
   retry: retryOf(remedy),
 });
 
-const settling = (
+const closeIncidentRoute = (
   parts: OperationRouteParts,
   verb: 'retry' | 'dismiss',
   status: 'retried' | 'dismissed',
@@ -191,13 +191,13 @@ export const operationRoutes = (parts: OperationRouteParts): Route[] => [
       return { file: { bytes, filename: `${incident.id}.eml`, contentType: 'message/rfc822' } };
     },
   }),
-  settling(
+  closeIncidentRoute(
     parts,
     'retry',
     'retried',
     'Close an incident and run its work again. If that fails too, there is a new incident.',
   ),
-  settling(parts, 'dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
+  closeIncidentRoute(parts, 'dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
   route({
     method: 'post',
     path: '/api/doctor',
@@ -215,7 +215,7 @@ export const operationRoutes = (parts: OperationRouteParts): Route[] => [
     summary: "Download a backup of the whole database. It needs the server's own token.",
     response: 'file',
     async handle({ actor }) {
-      // It holds password hashes, which no administrator can otherwise see, and raw mail with live reply tokens.
+      // A backup holds password hashes, which no administrator can otherwise see, and raw mail with live reply tokens.
       requireServerToken(actor);
       async function send(bytes: AsyncIterable<Buffer>, response: ServerResponse): Promise<void> {
         dropIfStalled(response.writeHead(200, BACKUP_HEADERS));

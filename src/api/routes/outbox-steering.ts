@@ -8,9 +8,9 @@ import { Id, Options } from '../../model/schema.ts';
 import { AlreadyDone, Writes } from '../../store/commit.ts';
 import { isConflict } from '../../store/database/errors.ts';
 import { findResponse, type StoredResponse } from '../../store/idempotency.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 import { idempotencyKeyOf } from '../submit.ts';
-import { Filter, filterFor, MAILERS, outgoingView, OutgoingView, ownMessage } from '../views/outbox.ts';
+import { Filter, filterFor, MAILERS, outgoingInPath, outgoingView, OutgoingView } from '../views/outbox.ts';
 
 export interface OutboxSteeringRouteParts extends AdminParts {
   tokens: ReplyTokens;
@@ -45,9 +45,9 @@ const Steered = Type.Object({
 });
 
 /** The change, its audit entry and the answer to its Idempotency-Key commit together. */
-async function steering(
+async function commitOnce(
   parts: OutboxSteeringRouteParts,
-  call: Call,
+  call: RouteCall,
   steer: (work: AdminWork) => Promise<{ id?: string; changed?: number }>,
   tries = 1,
 ): Promise<StoredResponse> {
@@ -65,7 +65,7 @@ async function steering(
     });
   } catch (error) {
     if (tries < MAX_TRIES && (isConflict(error) || error instanceof AlreadyDone))
-      return steering(parts, call, steer, tries + 1);
+      return commitOnce(parts, call, steer, tries + 1);
     throw error;
   }
 }
@@ -86,7 +86,7 @@ export const outboxSteeringRoutes = (parts: OutboxSteeringRouteParts): Route[] =
           throw new Refusal('bad_request', 'Say which: give ids, a set, a filter, or "all": true.');
         }
         const order = { verb, now: 'now' in body && body.now === true ? true : undefined };
-        return steering(parts, call, (work) => steerMany(work, filterFor(actor, body), order));
+        return commitOnce(parts, call, (work) => steerMany(work, filterFor(actor, body), order));
       },
     }),
     route({
@@ -98,9 +98,9 @@ export const outboxSteeringRoutes = (parts: OutboxSteeringRouteParts): Route[] =
       body: Options(optionsOfOne(verb)),
       response: OutgoingView,
       handle: (call) =>
-        steering(parts, call, async (work) => {
-          await steerOne(work, (await ownMessage(call, work.trx)).id, { ...call.body, verb });
-          return outgoingView(parts, await ownMessage(call, work.trx));
+        commitOnce(parts, call, async (work) => {
+          await steerOne(work, (await outgoingInPath(call, work.trx)).id, { ...call.body, verb });
+          return outgoingView(parts, await outgoingInPath(call, work.trx));
         }),
     }),
   ]);

@@ -21,9 +21,9 @@ import {
   filterFor,
   MAILERS,
   mailOf,
+  outgoingInPath,
   outgoingView,
   OutgoingView,
-  ownMessage,
   Status,
   wholeOutgoingView,
   WholeOutgoingView,
@@ -44,7 +44,7 @@ const SuppressionView = Type.Object({
 
 const Count = Type.Integer();
 
-/** Each question is asked once for a whole set. */
+/** The answers are cached, so that each is looked up once for a whole set. */
 function lookupsOf({ office, registry, domain }: OutboxRouteParts): MailSetLookups {
   const folders = new Map<string, string | null>([[`postmaster@${domain}`, null]]);
   let isInstalled: Promise<boolean> | undefined;
@@ -110,7 +110,7 @@ export const outboxRoutes = (parts: OutboxRouteParts): Route[] => [
     summary: 'Read an outgoing message, with its content and each attempt to send it.',
     roles: MAILERS,
     response: WholeOutgoingView,
-    handle: async (call) => ({ body: await wholeOutgoingView(parts, await ownMessage(call, parts.db)) }),
+    handle: async (call) => ({ body: await wholeOutgoingView(parts, await outgoingInPath(call, parts.db)) }),
   }),
   route({
     method: 'get',
@@ -119,8 +119,9 @@ export const outboxRoutes = (parts: OutboxRouteParts): Route[] => [
     roles: MAILERS,
     response: 'file',
     async handle(call) {
-      const [{ db, tokens }, { hash, filename }] = [parts, call.params];
-      const mail = await mailOf(parts, await ownMessage(call, db));
+      const { db, tokens } = parts;
+      const { hash, filename } = call.params;
+      const mail = await mailOf(parts, await outgoingInPath(call, db));
       const file = mail && attachmentsOf(mail).find((one) => one.hash === hash);
       if (!file) throw notFound('attachment');
       return {
@@ -135,9 +136,9 @@ export const outboxRoutes = (parts: OutboxRouteParts): Route[] => [
     roles: MAILERS,
     response: 'page',
     async handle(call) {
-      const { html } = await wholeOutgoingView(parts, await ownMessage(call, parts.db));
+      const { html } = await wholeOutgoingView(parts, await outgoingInPath(call, parts.db));
       if (!html) throw notFound('HTML');
-      // By content, since a digest changes when one of its items is erased.
+      // The page is cached by its content, since a digest changes when one of its items is erased.
       return screenPage(parts, ['outbox', sha256(html)], async () => ({ kind: 'body', html: Buffer.from(html) }));
     },
   }),

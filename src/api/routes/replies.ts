@@ -13,7 +13,7 @@ import { typedIn } from '../../replies/typed.ts';
 import { forgetSignatures, loadSignature } from '../../store/inbox/inbox.ts';
 import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
 import { route, type Route } from '../route.ts';
-import { ownAccount } from './users.ts';
+import { accountInPath } from './users.ts';
 
 export type ReplyRouteParts = ConfigurationRouteParts;
 
@@ -66,7 +66,7 @@ export const replyRoutes = (parts: ReplyRouteParts): Route[] => [
       signature: Lines('Lines that need no confirmation below their name.'),
       conditions: Lines('Lines that they did not confirm, and that are never taken for their signature.'),
     }),
-    handle: async (call) => ({ body: await loadSignature(parts.db, addressesOf(await ownAccount(parts, call))) }),
+    handle: async (call) => ({ body: await loadSignature(parts.db, addressesOf(await accountInPath(parts, call))) }),
   }),
   route({
     method: 'delete',
@@ -75,10 +75,10 @@ export const replyRoutes = (parts: ReplyRouteParts): Route[] => [
     status: 204,
     async handle(call) {
       const { actor, params } = call;
-      // Someone who is asked by mail needs no account, and must be able to be forgotten all the same.
+      // People who are asked by mail need no account, and an administrator must be able to forget their signatures too.
       const address = normalAddress(params.email);
       const isStranger = isAdmin(actor) && !(await parts.registry.user(address));
-      const addresses = isStranger ? [address] : addressesOf(await ownAccount(parts, call));
+      const addresses = isStranger ? [address] : addressesOf(await accountInPath(parts, call));
       await administer(parts, actor, async ({ trx, audit }) => {
         await forgetSignatures(trx, addresses);
         audit('signature', addresses[0]!, { removed: true });

@@ -11,9 +11,9 @@ import { endRetention, liftHold, placeHold, setRetention } from '../../retention
 import { requestsOf } from '../../store/items/items.ts';
 import { loadOutgoing } from '../../store/outbox/outbox.ts';
 import { findHold, findRetention, listHolds } from '../../store/retention.ts';
-import { readableRecord } from '../item-access.ts';
-import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { readableItemOrDeleted } from '../item-access.ts';
+import { folderParam, idParam, PageOf, pageQuery, pagingById } from '../params.ts';
+import { route, type Route } from '../route.ts';
 
 export interface RetentionRouteParts extends AdminParts {
   tokens: ReplyTokens;
@@ -30,11 +30,14 @@ const RetentionView = Strict({
   includeOpen: Type.Optional(Type.Boolean({ description: 'Open items too. Those of a plain store never close.' })),
 });
 
-/** Masking a token would spoil the hash and the sender's signature, so what holds a live one is left out whole. */
+/**
+ * Masking a reply token would break the hash and the sender's signature, so a receipt leaves out any file with a live
+ * one.
+ */
 const liveTokenScreen =
   ({ db, tokens, parser }: RetentionRouteParts): Screen =>
   async (bytes, isMail) => {
-    // Mail may hide a token under a transfer encoding.
+    // In mail, a token may be hidden by a transfer encoding, so mail is parsed first.
     const ids = isMail ? await parser.idsIn(bytes) : tokens.idsIn(bytes.toString('latin1'));
     if (!ids) return 'It cannot be read, so it may hold a reply token.';
     const sent = await loadOutgoing(db, [...new Set(ids)]);
@@ -47,11 +50,6 @@ const liveTokenScreen =
     return isLive ? 'It holds the reply token of a request that is still open.' : undefined;
   };
 
-async function folderIn(parts: RetentionRouteParts, { params }: Call<'name'>): Promise<string> {
-  if (!(await parts.registry.folder(params.name))) throw notFound('folder');
-  return params.name;
-}
-
 export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
   route({
     method: 'get',
@@ -60,7 +58,7 @@ export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
     response: 'file',
     async handle(call) {
       const { actor } = call;
-      const item = await readableRecord(parts, call);
+      const item = await readableItemOrDeleted(parts, call);
       const folder = await parts.registry.folder(item.folder);
       // It shows more than the item does: whole replies, earlier files and the table.
       if (!readsEverything(actor) && !(folder && mayManage(actor, folder))) {
@@ -104,7 +102,7 @@ export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
     body: Reason,
     response: HoldView,
     async handle(call) {
-      const { id } = await readableRecord(parts, call);
+      const { id } = await readableItemOrDeleted(parts, call);
       return { body: await placeHold(parts, call.actor, id, call.body.reason) };
     },
   }),
@@ -115,7 +113,7 @@ export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
     roles: ['admin', 'auditor'],
     response: Type.Object({ hold: Nullable(HoldView) }),
     async handle(call) {
-      const { id } = await readableRecord(parts, call);
+      const { id } = await readableItemOrDeleted(parts, call);
       return { body: { hold: (await findHold(parts.db, id)) ?? null } };
     },
   }),
@@ -150,7 +148,8 @@ export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
     body: RetentionView,
     response: RetentionView,
     async handle(call) {
-      const [folder, { days, includeOpen = false }] = [await folderIn(parts, call), call.body];
+      const { name: folder } = await folderParam(parts.registry, call.params.name);
+      const { days, includeOpen = false } = call.body;
       if (days === null) await endRetention(parts, call.actor, folder);
       else await setRetention(parts, call.actor, { folder, days, includeOpen });
       return { body: { days, includeOpen: days !== null && includeOpen } };
@@ -163,7 +162,8 @@ export const retentionRoutes = (parts: RetentionRouteParts): Route[] => [
     roles: ['admin', 'auditor'],
     response: RetentionView,
     async handle(call) {
-      const { days = null, includeOpen = false } = (await findRetention(parts.db, await folderIn(parts, call))) ?? {};
+      const { name } = await folderParam(parts.registry, call.params.name);
+      const { days = null, includeOpen = false } = (await findRetention(parts.db, name)) ?? {};
       return { body: { days, includeOpen } };
     },
   }),

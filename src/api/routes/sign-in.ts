@@ -12,43 +12,43 @@ import {
   type LinkMailer,
   type LinkParts,
 } from '../../people/links.ts';
-import { CALLBACK_PATH, providerProof, type Provider } from '../../people/openid.ts';
+import { CALLBACK_PATH, providerProof, type OpenIdProvider } from '../../people/openid.ts';
 import { passwordProof, PasswordText } from '../../people/passwords.ts';
 import type { SignInSettings } from '../../people/sessions.ts';
 import { throttle, WINDOW_MS } from '../../people/throttle.ts';
 import { clearCookie, readCookie, requireServerToken, setCookie } from '../authentication.ts';
-import { trialOf, type LocalModeParts } from '../local-mode.ts';
-import { route, type PublicCall, type Reply, type Route } from '../route.ts';
-import { confirmationPage, lapsedPage, OwnSessionView, refusedPage, startSession } from '../views/sign-in.ts';
+import { localModeOf, type LocalModeParts } from '../local-mode.ts';
+import { route, type HttpReply, type PublicRouteCall, type Route } from '../route.ts';
+import { confirmationPage, expiredLinkPage, OwnSessionView, refusedPage, startSession } from '../views/sign-in.ts';
 
 export interface SignInRouteParts extends LinkParts, LocalModeParts {
   basePath: string;
   signIn: SignInSettings;
   linkMailer: LinkMailer;
   /** Undefined where sign-in through a provider is off. */
-  provider: Provider | undefined;
+  provider: OpenIdProvider | undefined;
 }
 
 const Text = Type.String();
 const DEFAULT_NEXT = '/';
 const Next = Type.Optional(StringMatching('a path on this site, in ASCII, such as /items/1', '/[!-~]*', 1000));
-/** Mail filters add keys of their own to a link. */
+/** Unknown keys are allowed, because mail filters add their own to a link. */
 const LinkQuery = Type.Object({ secret: Text });
 
-const switchedOff = (method: SignInMethod) =>
+const methodIsOff = (method: SignInMethod) =>
   new Refusal('not_found', `Sign-in by ${method} is off here. GET /api/sign-in lists the ways that are on.`);
 
 function requireMethod(parts: SignInRouteParts, method: SignInMethod): void {
-  if (!parts.signIn.methods.includes(method)) throw switchedOff(method);
+  if (!parts.signIn.methods.includes(method)) throw methodIsOff(method);
 }
 
-function providerOf(parts: SignInRouteParts): Provider {
-  if (!parts.provider) throw switchedOff('oidc');
+function providerOf(parts: SignInRouteParts): OpenIdProvider {
+  if (!parts.provider) throw methodIsOff('oidc');
   return parts.provider;
 }
 
 /** The path goes after our own address, so that it cannot lead to another site. */
-const onwards = (parts: SignInRouteParts, next: string, cookies: string[]): Reply => ({
+const redirectTo = (parts: SignInRouteParts, next: string, cookies: string[]): HttpReply => ({
   headers: { location: new URL(parts.url + next).href, 'set-cookie': cookies, 'cache-control': 'no-store' },
 });
 
@@ -56,22 +56,23 @@ type LinkProof = NonNullable<Awaited<ReturnType<typeof linkProof>>>;
 
 async function withLink(
   parts: SignInRouteParts,
-  call: PublicCall<never, unknown, { secret: string }>,
-  use: (proof: LinkProof) => Promise<Reply>,
+  call: PublicRouteCall<never, unknown, { secret: string }>,
+  use: (proof: LinkProof) => Promise<HttpReply>,
 ) {
   const { secret } = call.query;
   if (isByMail(secret)) requireMethod(parts, 'mail');
   const proof = await linkProof(parts, secret);
-  return proof ? use(proof) : lapsedPage(parts, isByMail(secret));
+  return proof ? use(proof) : expiredLinkPage(parts, isByMail(secret));
 }
 
-async function finishAtProvider(parts: SignInRouteParts, call: PublicCall): Promise<Reply> {
-  const [provider, { db, url }] = [providerOf(parts), parts];
+async function finishAtProvider(parts: SignInRouteParts, call: PublicRouteCall): Promise<HttpReply> {
+  const { db, url } = parts;
+  const provider = providerOf(parts);
   const [, secret, next] = /^([\w-]+)(\/.*)$/.exec(readCookie(url, 'oidc', call.headers) ?? '') ?? [];
   if (!secret || !next) throw new Refusal('unauthorized', 'This browser has no sign-in under way. Start again.');
   const identity = await provider.identify(secret, new URL(call.path, url).search);
   const { cookie } = await startSession(parts, call, await providerProof(db, identity));
-  return onwards(parts, next, [cookie, clearCookie(url, 'oidc')]);
+  return redirectTo(parts, next, [cookie, clearCookie(url, 'oidc')]);
 }
 
 export const signInRoutes = (parts: SignInRouteParts): Route[] => [
@@ -81,7 +82,7 @@ export const signInRoutes = (parts: SignInRouteParts): Route[] => [
     summary: 'The ways to sign in that are on.',
     public: true,
     response: Type.Object({ methods: Type.Array(Type.Enum(SIGN_IN_METHODS)), localMode: Type.Boolean() }),
-    handle: async () => ({ body: { methods: parts.signIn.methods, localMode: trialOf(parts) !== undefined } }),
+    handle: async () => ({ body: { methods: parts.signIn.methods, localMode: localModeOf(parts) !== undefined } }),
   }),
   route({
     method: 'post',
@@ -136,7 +137,7 @@ export const signInRoutes = (parts: SignInRouteParts): Route[] => [
     status: 303,
     async handle(call) {
       return withLink(parts, call, async (proof) =>
-        onwards(parts, proof.next, [(await startSession(parts, call, proof)).cookie]),
+        redirectTo(parts, proof.next, [(await startSession(parts, call, proof)).cookie]),
       );
     },
   }),

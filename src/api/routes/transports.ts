@@ -1,6 +1,6 @@
 import { Type } from 'typebox';
 import type { AdminWork } from '../../administration/administer.ts';
-import { opened } from '../../administration/configurations.ts';
+import { withSecretsOpened } from '../../administration/configurations.ts';
 import { unqueuedMail } from '../../mail/out/compose/stored.ts';
 import { checkTransport, checkUnused } from '../../mail/out/transports/check.ts';
 import { DEFAULT, TRANSPORT, type TransportDoc } from '../../mail/out/transports/configuration.ts';
@@ -34,7 +34,7 @@ const SampleSchema = Strict({
   urgent: Type.Optional(Type.Boolean()),
 });
 
-const Trial = Type.Object({
+const TransportTest = Type.Object({
   ok: Type.Boolean(),
   probes: Type.Array(Type.Object({ transport: Text, fault: Nullable(Text) })),
   mail: Type.Optional(
@@ -42,7 +42,7 @@ const Trial = Type.Object({
   ),
 });
 
-/** From the database, under the site's lock: the registry may not yet know what another node has just put. */
+/** Reads the database under the site's lock, since the registry may not yet know what another node has just stored. */
 async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
   const stored = (await loadConfigurations(trx)).filter(({ kind }) => kind === TRANSPORT.noun);
   return new Map(stored.map(({ name, doc }) => [name, doc as TransportDoc]));
@@ -75,7 +75,9 @@ export const transportRoutes = (parts: TransportRouteParts): Route[] => [
       checkTransport(name, doc, stored);
       if (!doc.dkim) return doc;
       const former = (await loadConfigurations(trx)).flatMap((one) => one.former as TransportDoc[]);
-      const inUse = [stored.get(name), ...stored.values(), ...former].map((other) => opened(vault, other?.dkim ?? {}));
+      const inUse = [stored.get(name), ...stored.values(), ...former].map((other) =>
+        withSecretsOpened(vault, other?.dkim ?? {}),
+      );
       return { ...doc, dkim: await withPrivateKeys(doc.dkim, inUse) };
     },
     async release(work, name) {
@@ -102,7 +104,7 @@ export const transportRoutes = (parts: TransportRouteParts): Route[] => [
     summary: 'Connect and sign in to a transport, or to all of a classifier. With `to`, send a test mail too.',
     roles,
     body: Options({ to: Address, from: Address }),
-    response: Trial,
+    response: TransportTest,
     async handle({ params: { name }, body: { to, from } }) {
       const probes = await parts.transports.probe(name);
       const mail = to === undefined ? undefined : await sendTestMail(parts, name, to, from);

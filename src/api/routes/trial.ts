@@ -11,9 +11,9 @@ import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
 import { newId, type Vault } from '../../runtime/crypto.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
-import { trialOf, type LocalMode, type LocalModeParts } from '../local-mode.ts';
+import { localModeOf, type LocalMode, type LocalModeParts } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 
 export interface TrialRouteParts extends AdminParts, LocalModeParts {
   tokens: ReplyTokens;
@@ -50,14 +50,14 @@ const mailView = ({ tokens }: TrialRouteParts, { name, head, message, choices }:
   choices,
 });
 
-function requireTrial(parts: TrialRouteParts): LocalMode {
-  const trial = trialOf(parts);
+function requireLocalMode(parts: TrialRouteParts): LocalMode {
+  const trial = localModeOf(parts);
   if (!trial) throw new Refusal('not_found', 'This site is not in local mode, so it has no trial mailbox.');
   return trial;
 }
 
-async function mailIn(parts: TrialRouteParts, { params }: Call<'id'>): Promise<Sent> {
-  const sent = await findSent(parts, requireTrial(parts).maildir, params.id);
+async function mailInPath(parts: TrialRouteParts, { params }: RouteCall<'id'>): Promise<Sent> {
+  const sent = await findSent(parts, requireLocalMode(parts).maildir, params.id);
   if (!sent) throw notFound('mail');
   return sent;
 }
@@ -71,7 +71,7 @@ export const trialRoutes = (parts: TrialRouteParts): Route[] => [
     query: Options(pagingByName),
     response: PageOf('mails', MailView),
     async handle({ query }) {
-      const { rows, next } = await listSent(parts, requireTrial(parts).maildir, pageQuery(query));
+      const { rows, next } = await listSent(parts, requireLocalMode(parts).maildir, pageQuery(query));
       return { body: { mails: rows.map((sent) => mailView(parts, sent)), next } };
     },
   }),
@@ -82,7 +82,8 @@ export const trialRoutes = (parts: TrialRouteParts): Route[] => [
     roles: ['admin'],
     response: Type.Object({ ...MailView.properties, text: Text, hasHtml: Type.Boolean(), filenames: Texts }),
     async handle(call) {
-      const [sent, mask] = [await mailIn(parts, call), (text: string) => parts.tokens.mask(text)];
+      const sent = await mailInPath(parts, call);
+      const mask = (text: string) => parts.tokens.mask(text);
       const { text, html, filenames } = await readMail(sent.file);
       const content = { text: mask(text), hasHtml: Boolean(html), filenames: filenames.map(mask) };
       return { body: { ...mailView(parts, sent), ...content } };
@@ -102,14 +103,14 @@ export const trialRoutes = (parts: TrialRouteParts): Route[] => [
     async handle(call) {
       const { actor, body } = call;
       const [{ head, message }, { smtp }, from] = [
-        await mailIn(parts, call),
-        requireTrial(parts),
+        await mailInPath(parts, call),
+        requireLocalMode(parts),
         normalAddress(body.from),
       ];
       if (!head.to.includes(from)) throw new Refusal('bad_request', `The mail did not go to ${from}.`);
       if (!smtp) throw new Refusal('conflict', 'This server does not listen for mail, so no reply can reach it.');
       const messageId = `<trial.${newId()}@${parts.domain}>`;
-      // The answer will bear the recipient's name, so the trail must first say who really wrote it.
+      // The reply will carry the recipient's name, so the audit trail must first record who really wrote it.
       const at = await administer(parts, actor, async ({ audit, now }) => {
         audit('trial-reply', from, { messageId, itemId: message.itemId });
         return now;

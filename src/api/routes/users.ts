@@ -8,16 +8,16 @@ import { importUsers } from '../../people/import-users.ts';
 import { putUser, setOwnDelegate } from '../../people/users.ts';
 import type { Registry } from '../../sinks/registry.ts';
 import { listUsers } from '../../store/users.ts';
-import { trialOf, type LocalModeParts } from '../local-mode.ts';
-import { accepted, addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
-import { route, type Call, type Route } from '../route.ts';
+import { localModeOf, type LocalModeParts } from '../local-mode.ts';
+import { addressParam, notFound, PageOf, pageQuery, pagingByName, requireValid } from '../params.ts';
+import { route, type Route, type RouteCall } from '../route.ts';
 
 export type UserRouteParts = AdminParts & LocalModeParts;
 
 const Text = Type.String();
 
 /** A token that leaked must not be enough to hand someone's approvals to another. */
-function requireSession({ actor }: Call): void {
+function requireSession({ actor }: RouteCall): void {
   if (!sessionIdOf(actor)) throw new Refusal('forbidden', 'A token cannot do this. Sign in, or ask an administrator.');
 }
 
@@ -30,8 +30,11 @@ const ImportBody = Strict({
 });
 const checkImport = checker(ImportBody);
 
-/** The user in the path, who must be the caller unless that is an administrator. */
-export async function ownAccount(parts: { registry: Registry }, { actor, params }: Call<'email'>): Promise<User> {
+/** The user whom the path names. Only an administrator may name someone other than themselves. */
+export async function accountInPath(
+  parts: { registry: Registry },
+  { actor, params }: RouteCall<'email'>,
+): Promise<User> {
   const user = await parts.registry.user(addressParam(params.email));
   if (!isAdmin(actor) && user?.email !== actor.email) throw new Refusal('forbidden', 'This needs the role admin.');
   if (!user) throw notFound('user');
@@ -62,7 +65,7 @@ export const userRoutes = (parts: UserRouteParts): Route[] => [
     path: '/api/users/:email',
     summary: 'Read your own account or, as an administrator, any.',
     response: UserView,
-    handle: async (call) => ({ body: await ownAccount(parts, call) }),
+    handle: async (call) => ({ body: await accountInPath(parts, call) }),
   }),
   route({
     method: 'put',
@@ -94,7 +97,7 @@ export const userRoutes = (parts: UserRouteParts): Route[] => [
       warnings: Type.Array(Text),
     }),
     async handle({ actor, body }) {
-      const { csv, dryRun = false, dates } = accepted(checkImport(body), 'The body');
+      const { csv, dryRun = false, dates } = requireValid(checkImport(body), 'The body');
       const { readUsers } = await import('../../people/users-csv.ts');
       const file = readUsers(csv, dates);
       const report = await importUsers(parts, actor, file, dryRun);
@@ -115,7 +118,7 @@ export const userRoutes = (parts: UserRouteParts): Route[] => [
     }),
     async handle({ actor }) {
       const { name = '', delegate = null } = (await parts.registry.user(actor.email)) ?? {};
-      return { body: { ...actor, name, delegate, localMode: trialOf(parts) !== undefined } };
+      return { body: { ...actor, name, delegate, localMode: localModeOf(parts) !== undefined } };
     },
   }),
   route({

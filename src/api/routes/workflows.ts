@@ -78,7 +78,7 @@ export const workflowRoutes = (parts: WorkflowRouteParts): Route[] => [
     response: Type.Object({ ...published, source: TableSchema }),
     async handle({ actor, params, query }) {
       const workflow = await findWorkflow(parts.db, params.name, query.version ? Number(query.version) : undefined);
-      // An ad-hoc table is part of its item.
+      // An ad-hoc table is part of its item, so only those who may read every item may read it here.
       if (!workflow || (isAdhoc(workflow) && !readsEverything(actor))) throw notFound('table');
       return { body: workflow };
     },

@@ -58,13 +58,13 @@ function csvRow(entry: EntryView) {
   return { ...facts, issuedBy, choice: answer?.choice, comment, reason, details: JSON.stringify(details) };
 }
 
-export interface Layout {
+export interface ExportLayout {
   head: string[];
   linesOf(this: void, entry: EntryView): string[];
 }
 
-/** The lines of an export. Each must still be made `harmless`. */
-export async function exportLayout(format: 'jsonl' | 'csv'): Promise<Layout & { contentType: string }> {
+/** How to write an export in this format. The caller must still pass each line through `harmless`. */
+export async function exportLayout(format: 'jsonl' | 'csv'): Promise<ExportLayout & { contentType: string }> {
   if (format === 'jsonl')
     return { contentType: 'application/x-ndjson', head: [], linesOf: (entry) => [JSON.stringify(entry)] };
   const { stringify } = await import('csv-stringify/sync');

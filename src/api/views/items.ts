@@ -26,7 +26,7 @@ const Settable = Nullable(
   Type.Array(Text, { description: 'What the caller may set. Null: all that is not protected.' }),
 );
 
-export const Abilities = Type.Object(
+const Abilities = Type.Object(
   {
     edit: Type.Boolean(),
     editFields: Settable,
@@ -41,9 +41,9 @@ export const Abilities = Type.Object(
   },
   { description: "What is open to the caller now. No script is run for it, so a row's condition may still refuse." },
 );
-export type Abilities = Static<typeof Abilities>;
+type Abilities = Static<typeof Abilities>;
 
-export const NO_ABILITIES: Abilities = {
+const NO_ABILITIES: Abilities = {
   edit: false,
   editFields: [],
   delete: false,
@@ -54,7 +54,10 @@ export const NO_ABILITIES: Abilities = {
   protected: [],
 };
 
-/** The engine's own judgement. That waits for nothing, so it is made again until all whom it looks up are at hand. */
+/**
+ * Asks the engine whose seat the caller could answer for. The engine cannot wait for the database, so this notes the
+ * users and roles that it asks for, loads them, and asks again until none is missing.
+ */
 async function seatOwner({ registry, clock }: ItemViewParts, actor: Actor, item: ItemSummary): Promise<string | null> {
   const { request, asked } = item;
   if (request?.status !== 'open' || ![actor.email, ...actor.aliases].some((one) => asked.includes(one))) return null;
@@ -83,7 +86,7 @@ async function seatOwner({ registry, clock }: ItemViewParts, actor: Actor, item:
   }
 }
 
-function underTable(
+function abilitiesByTable(
   actor: Actor,
   item: ItemSummary,
   folder: Folder,
@@ -91,12 +94,14 @@ function underTable(
 ): Omit<Abilities, 'answer' | 'answerFor' | 'manage'> {
   const isOpen = (row: Row) => !whyForbidden(row, actor, item, folder, []);
   const open = table.rowsFor('onChange', item.state).filter(isOpen);
-  const barred = [...table.protect].filter(([, allowed]) => !admits(allowed, actor, item)).map(([name]) => name);
+  const protectedFields = [...table.protect]
+    .filter(([, allowed]) => !admits(allowed, actor, item))
+    .map(([name]) => name);
   const setsAll = mayChange(actor, item, folder);
   const settableBy = (rows: Row[]) =>
     setsAll && rows.length
       ? null
-      : [...new Set(rows.flatMap((row) => row.edits))].filter((one) => !barred.includes(one));
+      : [...new Set(rows.flatMap((row) => row.edits))].filter((one) => !protectedFields.includes(one));
 
   const plain = open.filter((row) => !row.manual);
   const names = new Set(open.filter((row) => row.manual).map((row) => row.label));
@@ -107,20 +112,21 @@ function underTable(
     return { name, newState: newState ?? null, fields: settableBy(rows) };
   });
   const deletes = table.rowsFor('onDelete', item.state).some(isOpen);
-  return { edit: plain.length > 0, editFields: settableBy(plain), delete: deletes, transitions, protected: barred };
+  return {
+    edit: plain.length > 0,
+    editFields: settableBy(plain),
+    delete: deletes,
+    transitions,
+    protected: protectedFields,
+  };
 }
 
-export async function abilitiesOf(
-  parts: ItemViewParts,
-  actor: Actor,
-  item: ItemSummary,
-  table?: Table,
-): Promise<Abilities> {
+async function abilitiesOf(parts: ItemViewParts, actor: Actor, item: ItemSummary, table?: Table): Promise<Abilities> {
   const folder = item.deleted ? undefined : await parts.registry.folder(item.folder);
   if (!folder) return NO_ABILITIES;
   const manage = mayManage(actor, folder);
   const answerFor = await seatOwner(parts, actor, item);
-  if (table) return { manage, answer: answerFor !== null, answerFor, ...underTable(actor, item, folder, table) };
+  if (table) return { manage, answer: answerFor !== null, answerFor, ...abilitiesByTable(actor, item, folder, table) };
   return mayChange(actor, item, folder)
     ? { ...NO_ABILITIES, edit: true, editFields: null, delete: true, manage }
     : { ...NO_ABILITIES, manage };
@@ -268,11 +274,14 @@ export async function itemView(
   };
 }
 
-export const successOf = ({ event }: Submitted): number =>
+export const successStatusOf = ({ event }: Submitted): number =>
   event.type === 'create' ? 201 : event.type === 'delete' ? 204 : 200;
 
-/** An event may shut its own caller out, who then learns where the item went, and not what scripts made of it. */
-export async function writtenView(
+/**
+ * An event may take away its caller's right to read the item. They then see where it went, but not what scripts wrote
+ * in it.
+ */
+export async function itemViewAfterWrite(
   parts: ItemViewParts,
   actor: Actor,
   item: ItemSummary & Partial<Item>,

@@ -70,7 +70,7 @@ function envelopeView({ arrival, recipients, at }: Delivery): Static<typeof Enve
   return arrival.via === 'import' ? { ...view, importedBy: arrival.by } : view;
 }
 
-/** `path` is the message's own. */
+/** `path` is the message's path in the API, which the URLs of its parts begin with. */
 export function wholeMessageView(facts: MessageFacts, outline: Outline, path: string): Static<typeof WholeMessageView> {
   const { id, direction, delivery, flaws = [] } = facts;
   const urlOf = ({ number }: Pick<PartOutline, 'number'>) => `${path}/parts/${number}`;

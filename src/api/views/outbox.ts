@@ -17,7 +17,7 @@ import {
 } from '../../store/outbox/outbox.ts';
 import type { Db } from '../../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from '../params.ts';
-import type { Call } from '../route.ts';
+import type { RouteCall } from '../route.ts';
 
 export interface OutboxViewParts {
   db: Db;
@@ -108,15 +108,16 @@ export function outgoingView({ tokens }: { tokens: ReplyTokens }, message: AnyOu
   };
 }
 
-/** All that a mail says. A webhook call, and mail that was erased, give nothing. */
+/** The full content of an outgoing mail. It is undefined for a webhook call, and for mail that was erased. */
 export const mailOf = async (
   { db }: OutboxViewParts,
   { letter, ...message }: AnyOutgoing,
 ): Promise<Letter | undefined> => (letter.kind === 'webhook' ? undefined : contentOf(db, { ...message, letter }));
 
 export async function wholeOutgoingView(parts: OutboxViewParts, message: AnyOutgoing): Promise<WholeOutgoingView> {
-  const [{ id, letter, extras, sender }, mail] = [message, await mailOf(parts, message)];
-  // The buttons in the HTML of a request hold its token. Its text does not.
+  const { id, letter, extras, sender } = message;
+  const mail = await mailOf(parts, message);
+  // Only the text of a request is shown, because the buttons in its HTML hold its reply token.
   const { text, html } = mail?.kind === 'request' ? { text: requestBody(mail, sender).text } : (mail ?? {});
   const masked = async (words?: string) =>
     words ? (await parts.tokens.maskFile(Buffer.from(words))).toString() : null;
@@ -154,8 +155,8 @@ export function filterFor(actor: Actor, given: Static<typeof Filter> & { ids?: s
   return { ...exact, recipient: recipient && normalAddress(recipient), ...periodQuery(given) };
 }
 
-/** The message in the path. */
-export async function ownMessage({ actor, params }: Call<'id'>, db: Db): Promise<AnyOutgoing> {
+/** The outgoing message that the path names, if the caller may see it. */
+export async function outgoingInPath({ actor, params }: RouteCall<'id'>, db: Db): Promise<AnyOutgoing> {
   const message = await findOutgoing(db, filterFor(actor, { ids: [idParam(params.id, 'message')] }));
   if (!message) throw notFound('message');
   return message;

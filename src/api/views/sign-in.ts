@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { Type } from 'typebox';
 import type { AdminParts } from '../../administration/administer.ts';
 import { SESSION_METHODS } from '../../model/user.ts';
-import { openSession, type Proof, type SignInSettings } from '../../people/sessions.ts';
+import { openSession, type SignInProof, type SignInSettings } from '../../people/sessions.ts';
 import { networkOf } from '../../people/throttle.ts';
 import type { StoredSession } from '../../store/credentials.ts';
 import { CSRF_HEADER, csrfTokenOf, setCookie } from '../authentication.ts';
-import type { PublicCall, Reply } from '../route.ts';
+import type { HttpReply, PublicRouteCall } from '../route.ts';
 
 const Text = Type.String();
 
@@ -32,8 +32,8 @@ export const ownSessionView = ({ session, secret }: { session: StoredSession; se
 
 export async function startSession(
   parts: AdminParts & { url: string; signIn: SignInSettings },
-  { ip }: PublicCall,
-  proof: Proof,
+  { ip }: PublicRouteCall,
+  proof: SignInProof,
 ) {
   const lifeMs = parts.signIn.sessionMs;
   const opened = await openSession(parts, proof, { network: networkOf(ip()), lifeMs });
@@ -67,7 +67,7 @@ type Site = { basePath: string };
 
 const escaped = (text: string) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
-const page = ({ basePath }: Site, status: number, title: string, content: string): Reply => ({
+const page = ({ basePath }: Site, status: number, title: string, content: string): HttpReply => ({
   status,
   headers: PAGE_HEADERS,
   html: `<!doctype html>
@@ -83,7 +83,7 @@ const page = ({ basePath }: Site, status: number, title: string, content: string
 });
 
 /** With no action, the form posts to the page's own address. */
-export function confirmationPage(site: Site, email: string, isByMail: boolean): Reply {
+export function confirmationPage(site: Site, email: string, isByMail: boolean): HttpReply {
   const who = `<b>${escaped(email)}</b>`;
   const words = isByMail
     ? `Go on only if ${who} is your address.`
@@ -91,16 +91,16 @@ export function confirmationPage(site: Site, email: string, isByMail: boolean): 
   return page(site, 200, 'Sign in to Buckslip', `<p>${words}</p><form method="post"><button>Sign in</button></form>`);
 }
 
-const setback = (site: Site, status: number, title: string, words: string): Reply =>
+const errorPage = (site: Site, status: number, title: string, words: string): HttpReply =>
   page(site, status, title, `<p>${escaped(words)}</p><a href="${escaped(site.basePath)}/">Go to Buckslip</a>`);
 
-export const lapsedPage = (site: Site, isByMail: boolean): Reply =>
-  setback(
+export const expiredLinkPage = (site: Site, isByMail: boolean): HttpReply =>
+  errorPage(
     site,
     401,
     'This link no longer works',
     `It has been used, or it is too old. ${isByMail ? 'Ask for a new one.' : '"npx buckslip sign-in" prints a new one.'}`,
   );
 
-export const refusedPage = (site: Site, status: number, reason: string): Reply =>
-  setback(site, status, 'You are not signed in', reason);
+export const refusedPage = (site: Site, status: number, reason: string): HttpReply =>
+  errorPage(site, status, 'You are not signed in', reason);

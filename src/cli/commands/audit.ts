@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import type { EntryView, Layout } from '../../api/views/audit.ts';
+import type { EntryView, ExportLayout } from '../../api/views/audit.ts';
 import type { Receipt } from '../../audit/receipt.ts';
 import type { AuditProblem, Verification } from '../../audit/verify.ts';
 import { ADMINISTRATION_CHAIN, type Checkpoint } from '../../model/audit.ts';
@@ -16,7 +16,7 @@ import { entryLines, trailPages, type TrailFilter } from '../trail.ts';
 const FORMATS = ['text', 'jsonl', 'csv'] as const;
 type Format = (typeof FORMATS)[number];
 
-const layoutOf = async (format: Format, namesItem: boolean): Promise<Layout> =>
+const layoutOf = async (format: Format, namesItem: boolean): Promise<ExportLayout> =>
   format === 'text'
     ? { head: [], linesOf: (entry) => entryLines(entry, { namesItem }) }
     : (await import('../../api/views/audit.ts')).exportLayout(format);

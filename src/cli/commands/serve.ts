@@ -8,7 +8,7 @@ import { isLoopback } from '../../model/address.ts';
 import { tuneHeap } from '../../runtime/heap.ts';
 import type { Server } from '../../server/server.ts';
 import { settingsHelp } from '../../server/setting-list.ts';
-import type { Settings } from '../../server/settings.ts';
+import type { ServerSettings } from '../../server/settings.ts';
 import { Api, path } from '../api.ts';
 import { readEnvironment } from '../environment.ts';
 import { itemLines } from '../item-lines.ts';
@@ -87,7 +87,10 @@ const THINGS_TO_TRY = `Or, in another terminal, in this folder, claim an expense
   npx buckslip audit $claim
 `;
 
-function banner({ smtp, domain, senderPolicy, data, databaseUrl, adminToken }: Settings, server: Server): string[] {
+function banner(
+  { smtp, domain, senderPolicy, data, databaseUrl, adminToken }: ServerSettings,
+  server: Server,
+): string[] {
   const { url, smtpPort, maildir, admin, isFirstStart } = server;
   const isGenerated = adminToken === undefined;
   const rows = [
@@ -118,7 +121,7 @@ async function offerSamples({ maildir }: Server, api: Api): Promise<string[]> {
  * A service's output goes to logs, which people who are not administrators may read. So a sign-in link is printed only
  * by a site in local mode that no other machine can reach, and only when someone is trying it out.
  */
-async function signInLines({ http, url, duties }: Settings, server: Server, api: Api, isWatched: boolean) {
+async function signInLines({ http, url, duties }: ServerSettings, server: Server, api: Api, isWatched: boolean) {
   if (!duties.includes('api')) return [];
   const isPrivate = server.maildir && isLoopback(http.host) && isLoopback(new URL(url ?? server.url).hostname);
   // If no link can be made, the user is sent to "buckslip sign-in", which says why.
@@ -133,7 +136,7 @@ async function signInLines({ http, url, duties }: Settings, server: Server, api:
   ];
 }
 
-async function welcome(settings: Settings, server: Server, samples: boolean): Promise<string[]> {
+async function welcome(settings: ServerSettings, server: Server, samples: boolean): Promise<string[]> {
   const api = new Api(server.url, server.admin.token);
   const folders = samples ? await offerSamples(server, api) : [];
   const signIn = await signInLines(settings, server, api, samples || process.stdout.isTTY);
@@ -164,5 +167,5 @@ export const serveCommand = () =>
   new Command('serve')
     .description('run the server, with settings from the environment or .env')
     .option('--samples', 'load the sample people, tables and claims, if the site is new and in local mode')
-    .addHelpText('after', () => ['', 'Settings:', ...columns(settingsHelp()).map((row) => `  ${row}`)].join('\n'))
+    .addHelpText('after', () => ['', 'ServerSettings:', ...columns(settingsHelp()).map((row) => `  ${row}`)].join('\n'))
     .action(serve);

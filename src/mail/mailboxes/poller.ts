@@ -1,4 +1,4 @@
-import { opened } from '../../administration/configurations.ts';
+import { withSecretsOpened } from '../../administration/configurations.ts';
 import { LEFTOVER_REASONS, withDefaults, type Source, type SourceSettings } from '../../model/source.ts';
 import type { WeightedSemaphore } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
@@ -173,7 +173,7 @@ export class Poller {
   async #connect(): Promise<Mailbox> {
     const { db, vault, limits, logins } = this.#deps;
     this.#stop.signal.throwIfAborted();
-    const mailbox = (this.#mailbox = new Mailbox(opened(vault, this.#source), logins, limits.messageBytes));
+    const mailbox = (this.#mailbox = new Mailbox(withSecretsOpened(vault, this.#source), logins, limits.messageBytes));
     await mailbox.connect({ onMail: () => this.#pollSoon(), onClose: () => this.#onDisconnect() });
     await saveConnected(db, this.#lease, true);
     return mailbox;

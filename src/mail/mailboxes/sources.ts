@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { opened } from '../../administration/configurations.ts';
+import { withSecretsOpened } from '../../administration/configurations.ts';
 import { sameJson } from '../../model/json.ts';
 import { SOURCE, withDefaults, type SourceSettings } from '../../model/source.ts';
 import { KeyedMutex, WeightedSemaphore } from '../../runtime/concurrency.ts';
@@ -64,7 +64,7 @@ export class Sources {
   /** Signs in on a connection of its own, and opens the mailbox. It takes and changes nothing. */
   async test(settings: SourceSettings) {
     const { vault, limits, tokens } = this.#deps;
-    const source = withDefaults(opened(vault, settings));
+    const source = withDefaults(withSecretsOpened(vault, settings));
     const mailbox = new Mailbox(source, this.#deps.logins, limits.messageBytes);
     let mailboxes: string[] = [];
     try {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Type, type Static } from 'typebox';
-import { opened } from '../../../administration/configurations.ts';
+import { withSecretsOpened } from '../../../administration/configurations.ts';
 import { sameJson } from '../../../model/json.ts';
 import { messageOf, Refusal, StartError } from '../../../model/problem.ts';
 import { Nullable } from '../../../model/schema.ts';
@@ -174,7 +174,7 @@ export class Transports implements Transport {
     const before = this.#named;
     this.#named = new Map(
       [...registry.configured(TRANSPORT)].map(([name, sealed]) => {
-        const [doc, old] = [opened(vault, sealed), before.get(name)];
+        const [doc, old] = [withSecretsOpened(vault, sealed), before.get(name)];
         return [name, old && sameJson(old.doc, doc) ? old : { doc, transport: this.#build(name, doc, old?.transport) }];
       }),
     );
