@@ -41,8 +41,11 @@ export function columns(rows: string[][]): string[] {
 
 const PROGRESS_INTERVAL_MS = 100;
 
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Like `counted`, with commas between the thousands. */
+export const countedInThousands = (count: number, noun: string): string =>
+  counted(count, noun).replace(/^\d+/, count.toLocaleString('en'));
 
 /** A line of progress that is overwritten in place. It is shown only on a terminal. */
 export class Progress {

@@ -1,22 +1,8 @@
-import { crc32 } from 'node:zlib';
+import { zip as zipOf } from './sample-files.ts';
 
 /** A ZIP file without compression. */
-export function zip(files: Record<string, string | Buffer>): Buffer {
-  const numbers = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
-  const shorts = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
-  const [entries, directory]: Buffer[][] = [[], []];
-  let offset = 0;
-  for (const [path, content] of Object.entries(files)) {
-    const [name, bytes] = [Buffer.from(path), Buffer.from(content)];
-    const facts = [shorts(20, 0, 0, 0, 33), numbers(crc32(bytes), bytes.length, bytes.length), shorts(name.length, 0)];
-    entries.push(numbers(0x04034b50), ...facts, name, bytes);
-    directory.push(numbers(0x02014b50), shorts(20), ...facts, shorts(0, 0, 0), numbers(0, offset), name);
-    offset += 30 + name.length + bytes.length;
-  }
-  const [count, listing] = [Object.keys(files).length, Buffer.concat(directory)];
-  const end = [numbers(0x06054b50), shorts(0, 0, count, count), numbers(listing.length, offset), shorts(0)];
-  return Buffer.concat([...entries, listing, ...end]);
-}
+export const zip = (files: Record<string, string | Buffer>): Buffer =>
+  zipOf(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, Buffer.from(content)])));
 
 const OASIS = 'urn:oasis:names:tc:opendocument:xmlns';
 const ODF_NAMES = [

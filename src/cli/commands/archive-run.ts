@@ -12,7 +12,7 @@ import { messageOf, Refusal } from '../../model/problem.ts';
 import { ApiFailure, isRefusal, path, type Api } from '../api.ts';
 import type { Output } from '../command.ts';
 import { readBytes } from '../files.ts';
-import { counted, Failure, Progress, warn } from '../terminal.ts';
+import { countedInThousands, Failure, Progress, warn } from '../terminal.ts';
 
 export type ImportFlags = ImportOptions & { fields?: string };
 
@@ -119,7 +119,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
     progress.clear();
   }
   if (total.refused > 0) process.exitCode = 1;
-  const timers = `Timers are running for ${counted(total.withTimers, 'item')}. What they send when they fire will be sent.`;
+  const timers = `Timers are running for ${countedInThousands(total.withTimers, 'item')}. What they send when they fire will be sent.`;
   return { value: total, lines: [`${summary()}.`, ...(total.withTimers && !sendMail ? [timers] : [])] };
 }
 
@@ -156,7 +156,8 @@ export async function runExport(api: Api, folder: string | undefined, flags: Exp
   if (!target) throw new Failure('Say where to: --mbox FILE, or --maildir DIRECTORY.');
   const progress = new Progress();
   const total = { items: 0, messages: 0 };
-  const summary = () => `${counted(total.items, 'item')} in ${counted(total.messages, 'message')}`;
+  const summary = () =>
+    `${countedInThousands(total.items, 'item')} in ${countedInThousands(total.messages, 'message')}`;
   async function* messages(): Messages {
     const filters = { folder, state, open: open && 'true', since, until, q: search };
     for await (const message of messagesIn(api.lines<ExportLine>('/export', filters))) {

@@ -23,7 +23,7 @@ import { ApiFailure, findServer } from '../api.ts';
 import { show, type ClientOptions } from '../command.ts';
 import { localSite, readEnvironment, settingIn } from '../environment.ts';
 import { cannotRead } from '../files.ts';
-import { counted, Failure, Progress, warn } from '../terminal.ts';
+import { countedInThousands, Failure, Progress, warn } from '../terminal.ts';
 
 const STDIO = '-';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -159,7 +159,7 @@ const AFTER_RESTORE = [
 ];
 
 const described = ({ rows, createdAt }: BackupSummary) =>
-  `${counted(rows.items ?? 0, 'item')} and ${counted(rows.audit ?? 0, 'audit record')}, as of ${createdAt}`;
+  `${countedInThousands(rows.items ?? 0, 'item')} and ${countedInThousands(rows.audit ?? 0, 'audit record')}, as of ${createdAt}`;
 
 const secretIn = async (environment: Environment) =>
   settingIn(environment, 'SECRET') ?? readSecretFile(databaseLocation(environment).dataDir, 'secret');

@@ -3,7 +3,7 @@ import type { MigrationResult, MigrationPage } from '../../authoring/migrate.ts'
 import { ALLOWANCES } from '../../model/event.ts';
 import { path, type Api } from '../api.ts';
 import { clientCommand, repeatable, withApi, type ClientOptions } from '../command.ts';
-import { Failure, warn } from '../terminal.ts';
+import { counted, Failure, warn } from '../terminal.ts';
 
 interface Options extends ClientOptions {
   to?: number;
@@ -51,8 +51,6 @@ async function runPages(api: Api, table: string, options: Options): Promise<Omit
   }
 }
 
-const count = (number: number) => `${number} item${number === 1 ? '' : 's'}`;
-
 /** Groups the items by text. An item may have several texts, and is then in several groups. */
 function groupByText(
   items: MigrationResult[],
@@ -69,8 +67,8 @@ const goingLines = (going: MigrationResult[]) =>
   groupByText(going, ({ version, from, to }) => [
     `${from} on version ${version}${from === to ? '' : ` -> ${to}`}`,
   ]).flatMap(([move, items]) => [
-    `  ${move}: ${count(items.length)}`,
-    ...groupByText(items, ({ notes }) => notes).map(([note, some]) => `      ${count(some.length)}: ${note}`),
+    `  ${move}: ${counted(items.length, 'item')}`,
+    ...groupByText(items, ({ notes }) => notes).map(([note, some]) => `      ${counted(some.length, 'item')}: ${note}`),
   ]);
 
 const firstOf = (ids: string[]) => [
@@ -80,7 +78,7 @@ const firstOf = (ids: string[]) => [
 
 const stayingLines = (staying: MigrationResult[]) =>
   groupByText(staying, ({ version, from, obstacle }) => [`${from} on version ${version}: ${obstacle}`]).flatMap(
-    ([why, items]) => [`  ${count(items.length)} in ${why}`, ...firstOf(items.map(({ id }) => id))],
+    ([why, items]) => [`  ${counted(items.length, 'item')} in ${why}`, ...firstOf(items.map(({ id }) => id))],
   );
 
 function reportLines(table: string, { to, applied, items }: Omit<MigrationPage, 'next'>): string[] {
@@ -89,10 +87,10 @@ function reportLines(table: string, { to, applied, items }: Omit<MigrationPage, 
   const incidents = going.flatMap((item) => item.incidents);
   const reason = going.some((item) => item.from !== item.to) ? ' and a --reason' : '';
   return [
-    `${count(going.length)} ${applied ? 'went' : 'would go'} to version ${to} of ${table}.`,
+    `${counted(going.length, 'item')} ${applied ? 'went' : 'would go'} to version ${to} of ${table}.`,
     ...goingLines(going),
     ...(incidents.length ? ['  These incidents stay open until they are retried:', ...firstOf(incidents)] : []),
-    ...(staying.length ? ['', `${count(staying.length)} cannot go.`, ...stayingLines(staying)] : []),
+    ...(staying.length ? ['', `${counted(staying.length, 'item')} cannot go.`, ...stayingLines(staying)] : []),
     ...(applied ? [] : ['', `This was a dry run. To migrate, repeat it with --to ${to} --apply${reason}`]),
   ];
 }

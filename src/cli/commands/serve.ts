@@ -1,5 +1,5 @@
 // The commands that run a server: serve, and demo.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
@@ -52,19 +52,13 @@ async function followOneClaim(server: Server, dataDir: string): Promise<void> {
 async function demo(): Promise<void> {
   const [{ readSettings }, { startServer }] = await importServer();
   const interrupted = stopSignal().then(() => new Failure('The demo was interrupted.'));
-  const dataDir = await mkdtemp(join(tmpdir(), 'buckslip-demo-'));
-  let server: Server | undefined;
-  try {
-    print([`Starting a server of its own in ${dataDir}, which is removed afterwards.`]);
-    // Nothing comes from the environment, so no configured database or relay can be reached.
-    const own = { BUCKSLIP_DATA: dataDir, BUCKSLIP_PORT: '0', BUCKSLIP_SMTP_PORT: '0', BUCKSLIP_LOG_LEVEL: 'error' };
-    server = await startServer(readSettings(own), { onFatal });
-    const failure = await Promise.race([interrupted, followOneClaim(server, dataDir)]);
-    if (failure) throw failure;
-  } finally {
-    await server?.close();
-    await rm(dataDir, { recursive: true, force: true });
-  }
+  await using folder = await mkdtempDisposable(join(tmpdir(), 'buckslip-demo-'));
+  print([`Starting a server of its own in ${folder.path}, which is removed afterwards.`]);
+  // Nothing comes from the environment, so no configured database or relay can be reached.
+  const own = { BUCKSLIP_DATA: folder.path, BUCKSLIP_PORT: '0', BUCKSLIP_SMTP_PORT: '0', BUCKSLIP_LOG_LEVEL: 'error' };
+  const server = await startServer(readSettings(own), { onFatal });
+  const failure = await Promise.race([interrupted, followOneClaim(server, folder.path)]).finally(() => server.close());
+  if (failure) throw failure;
 }
 
 export const demoCommand = () =>
