@@ -32,7 +32,7 @@ export class UploadBudget {
   }
 
   /**
-   * Counts a body of up to `max` until it is answered. RouteCall it just before reading, which fails if the budget runs
+   * Counts a body of up to `max` until it is answered. Call it just before reading, which fails if the budget runs
    * out.
    */
   count(request: IncomingMessage, response: ServerResponse, max: number, pool: 'anonymous' | 'signedIn'): void {

@@ -23,7 +23,7 @@ const pages = new ScreenPages();
 const tableTools = new TableTools();
 
 /**
- * Answers with a safe page, cached under `key`, which must change with anything that the page shows. HttpReply tokens are
+ * Answers with a safe page, cached under `key`, which must change with anything that the page shows. Reply tokens are
  * masked in the finished page, since entities and dropped tags could hide one until then.
  */
 export async function screenPage(

@@ -161,5 +161,5 @@ export const serveCommand = () =>
   new Command('serve')
     .description('run the server, with settings from the environment or .env')
     .option('--samples', 'load the sample people, tables and claims, if the site is new and in local mode')
-    .addHelpText('after', () => ['', 'ServerSettings:', ...columns(settingsHelp()).map((row) => `  ${row}`)].join('\n'))
+    .addHelpText('after', () => ['', 'Settings:', ...columns(settingsHelp()).map((row) => `  ${row}`)].join('\n'))
     .action(serve);
