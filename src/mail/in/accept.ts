@@ -45,16 +45,17 @@ export interface ArrivingMail {
   recipients: string[];
   arrival: Arrival;
   destinations: Destinations;
+  isOld?: boolean;
 }
 
 /** Adds a message to a commit, once for each of its folders. The store drops it for a folder that already has it. */
 export function addArrival(writes: Writes, mail: ArrivingMail, now: number): void {
-  const { raw, recipients, arrival, destinations } = mail;
+  const { raw, recipients, arrival, destinations, isOld } = mail;
   const bodies = new Bodies();
   const message = { rawHash: bodies.add(raw), fingerprint: fingerprint(raw), at: new Date(now).toISOString() };
   writes.addBodies(bodies);
   for (const [folder, ticketIds] of destinations) {
-    writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, recipients, ticketIds } });
+    writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, recipients, ticketIds, isOld } });
   }
 }
 

@@ -59,12 +59,13 @@ function mayKnowItem({ registry }: RefusalDeps, { type, actor }: CreateEvent | F
 export function tellOfRefusal(
   deps: RefusalDeps,
   writes: Writes,
-  { id, folder, wasRefused }: Claimed<InboxMail>,
+  { id, folder, wasRefused, envelope }: Claimed<InboxMail>,
   { events: [{ event }], answered }: MailEvents,
   outcome: Outcome,
 ): void {
   const { problem, item } = outcome;
-  if (!problem || wasRefused || (event.type !== 'create' && event.type !== 'followUp') || !event.mail) return;
+  if (wasRefused || envelope.isOld) return;
+  if (!problem || (event.type !== 'create' && event.type !== 'followUp') || !event.mail) return;
   const { origin, evidence, automatic, subject } = event.mail;
   // Most programs do not copy our count of hops into their answer, so it is taken from the notice that they answer.
   const earlier = answered?.letter.kind === 'notice' && answered.letter.refuses ? (answered.letter.hops ?? 0) : 0;

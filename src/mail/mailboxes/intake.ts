@@ -106,6 +106,8 @@ export class Downloads {
   }
 }
 
+/** Longer than any likely outage. What is older is the history of a mailbox that has just been added. */
+const OLD_MAIL_MS = 14 * 24 * 3600_000;
 const BATCH_MESSAGES = 100;
 const BATCH_BYTES = 2 * 2 ** 20;
 /** A backlog waits at its source while this much mail waits here, so that live mail is not queued behind it. */
@@ -180,7 +182,8 @@ async function sort({ deps, source, mailbox, downloads, lease: { name } }: Poll,
       if (destinations.size === 0) untaken.push({ ...message, reason: 'unrouted' });
       else {
         const arrival = { via: 'imap', source: name, trusted: source.trusted } as const;
-        fresh.set(print, { raw, recipients: [], arrival, destinations });
+        const isOld = deps.clock() - Number(message.receivedAt) > OLD_MAIL_MS;
+        fresh.set(print, { raw, recipients: [], arrival, destinations, isOld });
         stored.push(message.uid);
       }
     }

@@ -8,6 +8,8 @@ export interface Envelope {
   /** Mail that was stored by an early version has none. */
   recipients?: string[];
   ticketIds: string[];
+  /** It had lain in a polled mailbox for so long that its sender no longer awaits an answer. */
+  isOld?: boolean;
 }
 
 export interface StoredMail {

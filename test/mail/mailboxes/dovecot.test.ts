@@ -229,17 +229,26 @@ let world: World;
     expect(await stateAfter('Approve')).toBe('Approved');
   });
 
-  test('the sender of refused mail is told why, if the mailbox can vouch for them', async () => {
+  test('the sender of refused mail is told why, if the mailbox can vouch for them and the mail is recent', async () => {
     const box = await world.account({ rows: [{ event: 'onCreate', newState: 'Open', action: "fail('No receipt.')" }] });
     const from = world.site.address('writer');
     const verdict = 'Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\n';
-    for (const trusted of [false, true]) {
-      await box.put({ trusted });
-      await box.append(verdict + message(`trusted: ${trusted}`, { From: from }));
+    const proxy = await world.proxy();
+    async function receive(subject: string, daysAgo: number) {
+      // Dovecot stores no date that is in its own future, as those of the site's clock are.
+      const [, day, month, year] = new Date(world.site.now() - daysAgo * 86_400_000).toUTCString().split(' ');
+      proxy.answers = (chunk) => chunk.replace(/(?<=INTERNALDATE ")[^ ]+/g, `${day}-${month}-${year}`);
+      await box.append(verdict + message(subject, { From: from }));
       await box.poll();
     }
+    for (const trusted of [false, true]) {
+      await box.put({ trusted, port: proxy.port });
+      await receive(`trusted: ${trusted}`, 13);
+    }
+    await receive('old', 15);
     const told = [{ subject: 'Re: trusted: true', text: expect.stringContaining('No receipt.') }];
     expect(await world.site.mailTo(from)).toMatchObject(told);
+    expect((await box.poll()).taken).toBe(3);
   });
 
   test('of one message that was delivered for two addresses, each copy reaches its folder', async () => {
