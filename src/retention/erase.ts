@@ -8,10 +8,19 @@ import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { readChain } from '../store/audit/entries.ts';
+import { addIncident } from '../sinks/recorder.ts';
+import { hasAnswer, readChain } from '../store/audit/entries.ts';
 import { Writes } from '../store/commit.ts';
 import { isConflict } from '../store/database/errors.ts';
-import { bouncesOfErasedMail, eraseContent, erasedAt, eraseDetails, lockKeptMail } from '../store/erasure.ts';
+import {
+  bouncesOfErasedMail,
+  eraseContent,
+  erasedAt,
+  eraseDetails,
+  forgetBounce,
+  forgetMail,
+  lockKeptMail,
+} from '../store/erasure.ts';
 import { findIncident } from '../store/incidents.ts';
 import { loadItems, type StoredItem } from '../store/items/items.ts';
 import { findHold, lockRetentionRules } from '../store/retention.ts';
@@ -138,10 +147,19 @@ async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promi
   for (const one of [stored, ...predecessors]) await record(trx, parts, one, erasure);
 }
 
-/**
- * A bounce that is under a legal hold is left for a later walk. Anyone can write what looks like a bounce, so one on which
- * people have been asked to decide is left too: otherwise a submitter could arrange for an approved item to vanish.
- */
+/** Anyone can write what looks like a bounce, so a submitter could otherwise arrange for an approved item to vanish. */
+async function leaveToAdministrator(trx: Db, { clock }: ErasureParts, inboxId: string, { id, folder }: Item) {
+  const detail =
+    'This item came as a bounce or an automatic reply, and quotes mail that has been erased. ' +
+    `It was left, since someone has answered a request about it. If it must go too: POST /api/items/${id}/erase`;
+  const writes = new Writes();
+  const incident = { kind: 'delivery', cause: `bounce ${inboxId}`, itemId: id, folder, detail } as const;
+  addIncident(writes, { ...incident, remedy: { unblocks: true } }, clock());
+  await writes.commit(trx);
+  await forgetBounce(trx, inboxId);
+}
+
+/** A bounce that is under a legal hold is left for a later walk. */
 async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): Promise<void> {
   const grounds = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
   await lockRetentionRules(trx);
@@ -149,11 +167,16 @@ async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): 
   if (!mail || mail.isDue) return;
   if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, grounds);
   let { itemId } = mail;
+  let isAnswered = false;
   for (;;) {
     const [stored] = await loadItems(trx, [itemId]);
-    if (!stored || stored.item.asked.length > 0 || (await findHold(trx, itemId))) return;
-    if (!stored.item.movedTo) return tryErasure(trx, parts, { itemId, ...grounds });
-    itemId = stored.item.movedTo.itemId;
+    if (!stored || (await findHold(trx, itemId))) return;
+    const { item } = stored;
+    isAnswered ||= item.asked.length > 0 && (await hasAnswer(trx, itemId));
+    if (item.movedTo) itemId = item.movedTo.itemId;
+    else if (isAnswered) return leaveToAdministrator(trx, parts, inboxId, item);
+    else
+      return tryErasure(trx, parts, { itemId, ...grounds, isStillDue: async (_, now) => now.version === item.version });
   }
 }
 
@@ -175,6 +198,16 @@ export const eraseItem = (parts: ErasureParts, erasure: Erasure): Promise<void> 
 /** For a bounce that came after the erasure of what it quotes, or that was under a legal hold then. */
 export const eraseBounce = (parts: ErasureParts, inboxId: string): Promise<void> =>
   untilNoRace(parts, (trx) => tryErasingBounce(trx, parts, inboxId));
+
+/** For mail that reached no item, and whose incident an administrator dismissed long ago. */
+export const eraseDismissedMail = (parts: ErasureParts, inboxId: string, reason: string): Promise<void> =>
+  untilNoRace(parts, async (trx) => {
+    const mail = await lockKeptMail(trx, inboxId);
+    if (!mail || mail.isDue || mail.itemId) return;
+    await eraseEverywhere(trx, parts, { inboxId }, { actor: null, reason });
+    // Nobody asked for this erasure, so the same message must not be dropped as a repeat if it comes again.
+    await forgetMail(trx, inboxId);
+  });
 
 /** Erases the mail that an incident is about, and all that quotes it, provided that it never reached an item. */
 export function eraseMail(parts: AdminParts, actor: Actor, incidentId: string, reason: string) {

@@ -2,7 +2,7 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
 import { sweepPage, sweepPieces, claimSweep } from '../store/bodies.ts';
 import { isUnavailable } from '../store/database/errors.ts';
-import { bouncesOfErasedMail } from '../store/erasure.ts';
+import { bouncesOfErasedMail, dismissedMail } from '../store/erasure.ts';
 import {
   findRetention,
   listRetention,
@@ -11,21 +11,24 @@ import {
   type RetentionRule,
 } from '../store/retention.ts';
 import type { Db } from '../store/sql.ts';
-import { eraseBounce, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
+import { eraseBounce, eraseDismissedMail, eraseItem, type Erasure, type ErasureParts } from './erase.ts';
 
 const HOUR_MS = 3600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-type Due = Erasure | { inboxId: string };
+/** One erasure, and the id to log if it fails. */
+type Due = { about: { itemId: string } | { inboxId: string }; erase: () => Promise<void> };
 
-/** Once an hour, erases the items whose time is up, and the mail that has reached or quoted erased items since. */
+/** Once an hour, erases the items and the dismissed mail whose time is up, and the mail that has reached or quoted erased items since. */
 export class Expiry {
   readonly #parts: ErasureParts & { log: Log };
+  readonly #dismissedMailDays: number;
   #walk: AsyncGenerator<Due | undefined> | undefined;
   #nextWalkAt = 0;
 
-  constructor(parts: ErasureParts & { log: Log }) {
+  constructor(parts: ErasureParts & { log: Log }, dismissedMailDays: number) {
     this.#parts = parts;
+    this.#dismissedMailDays = dismissedMailDays;
   }
 
   /** Takes one short step, so that the server can stop between two, and says whether there are more. */
@@ -39,13 +42,9 @@ export class Expiry {
     const { done, value: due } = await this.#walk.next();
     if (done) this.#walk = undefined;
     if (done || !due) return !done;
-    const erasing = 'inboxId' in due ? eraseBounce(this.#parts, due.inboxId) : eraseItem(this.#parts, due);
-    await erasing.catch((error: unknown) => {
+    await due.erase().catch((error: unknown) => {
       if (isUnavailable(error)) throw error;
-      log.error(
-        { ...('inboxId' in due ? due : { itemId: due.itemId }), err: error },
-        'an item could not be erased, and will be tried again',
-      );
+      log.error({ ...due.about, err: error }, 'an item could not be erased, and will be tried again');
     });
     return true;
   }
@@ -55,15 +54,26 @@ export class Expiry {
     const { db, clock } = this.#parts;
     for (const rule of await listRetention(db)) {
       for await (const ids of walkExpired(db, rule, new Date(this.#cutoff(rule)))) {
-        yield* [...ids.map((id) => this.#expired(id, rule)), undefined];
+        yield* [...ids.map((id) => this.#item(this.#expired(id, rule))), undefined];
       }
     }
     // The hour lets the sender be told that their reply came too late.
     const reason = 'More reached the item after it was erased.';
     for await (const ids of walkChangedSinceErasure(db, new Date(clock() - HOUR_MS))) {
-      yield* [...ids.map((itemId) => ({ itemId, actor: null, reason })), undefined];
+      yield* [...ids.map((itemId) => this.#item({ itemId, actor: null, reason })), undefined];
     }
-    for (const inboxId of await bouncesOfErasedMail(db)) yield { inboxId };
+    for (const inboxId of await bouncesOfErasedMail(db)) {
+      yield { about: { inboxId }, erase: () => eraseBounce(this.#parts, inboxId) };
+    }
+    const days = this.#dismissedMailDays;
+    const dismissed = `Its incident was dismissed more than ${days} days ago.`;
+    for (const inboxId of await dismissedMail(db, new Date(clock() - days * DAY_MS))) {
+      yield { about: { inboxId }, erase: () => eraseDismissedMail(this.#parts, inboxId, dismissed) };
+    }
+  }
+
+  #item(erasure: Erasure): Due {
+    return { about: { itemId: erasure.itemId }, erase: () => eraseItem(this.#parts, erasure) };
   }
 
   #cutoff({ days }: RetentionRule): number {

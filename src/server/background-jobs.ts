@@ -30,6 +30,8 @@ interface JobOptions {
   checkMode: () => Promise<void>;
   /** Each of these reloads one listener's certificate if its files have changed. */
   renewals: (() => Promise<void>)[];
+  /** How long mail that belongs to no item is kept. */
+  outboxDays: number;
 }
 
 /** Jobs by name. One that resolves to true has found work, and is run again at once. */
@@ -38,9 +40,9 @@ type Jobs = Record<string, [everyMs: number, run: () => Promise<unknown>]>;
 function jobsOf(
   parts: MailParts & { sealer: Sealer },
   workers: Workers,
-  { duties, alerts, checkMode, renewals }: JobOptions,
+  { duties, alerts, checkMode, renewals, outboxDays }: JobOptions,
 ): Jobs {
-  const [expiry, sweep] = [new Expiry(parts), new Sweep(parts)];
+  const [expiry, sweep] = [new Expiry(parts, outboxDays), new Sweep(parts)];
   const ofEveryNode: Jobs = {
     registry: [POLL_MS, () => parts.registry.refresh()],
     mode: [POLL_MS, checkMode],

@@ -122,7 +122,8 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const renewals = [http.renew, smtp?.renew].filter((renew) => renew !== undefined);
   const pruning = new Pruning(parts, settings.outboxDays);
   const checkMode = watchMode(parts, settings, onOutdated);
-  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, { duties, alerts, checkMode, renewals });
+  const jobOptions = { duties, alerts, checkMode, renewals, outboxDays: settings.outboxDays };
+  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, jobOptions);
   // Extracting text can take a minute, so the indexer is closed at once and not waited for.
   resources.defer(async () => {
     await Promise.all([jobs.stop(), workers.indexer.close()]);

@@ -245,3 +245,20 @@ export function bouncesOfErasedMail(db: Db, outboxIds?: string[]): Promise<strin
   if (outboxIds) found.whereRaw('outbox_id = ANY (?::uuid[])', [outboxIds]);
   return found.groupBy('inbox_id').options(BY_INDEX).pluck('inbox_id');
 }
+
+/** Leaves a bounce out of `bouncesOfErasedMail` from now on. */
+export async function forgetBounce(db: Db, inboxId: string): Promise<void> {
+  await db('returned_mail').where({ inbox_id: inboxId }).delete();
+}
+
+export async function forgetMail(db: Db, inboxId: string): Promise<void> {
+  await db('inbox').where({ id: inboxId }).delete();
+}
+
+const DISMISSED_MAIL = `
+  SELECT remedy->>'inboxId' AS id FROM incidents WHERE remedy->>'inboxId' IS NOT NULL GROUP BY 1
+  HAVING bool_or(status = 'dismissed') AND every(item_id IS NULL AND coalesce(seen_closed_at < ?, false))`;
+
+/** The inbox ids of mail that was dismissed, and all of whose incidents were found closed before some time. */
+export const dismissedMail = async (db: Db, before: Date): Promise<string[]> =>
+  (await query<{ id: string }>(db, DISMISSED_MAIL, [before])).map(({ id }) => id);

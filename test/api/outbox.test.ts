@@ -489,4 +489,21 @@ describe('with a relay that wants a password, no LibreOffice, unknown fates held
     }));
     expect(left).toEqual({ events: [recent], files: [] });
   });
+
+  test('failed mail is removed once its incident is dismissed, but not mail of which nobody was told', async () => {
+    const [wrong, suppressed] = ['wrong', 'suppressed'].map(site.address);
+    await site.restart({
+      settings: { BUCKSLIP_OUTBOX_DAYS: '30', BUCKSLIP_SMTP_URL: relay.url.replace('//', '//us:right@') },
+    });
+    relay.refuse(wrong);
+    await site.admin.ok('PUT', `/api/suppressions/${suppressed}`, { reason: 'Left' });
+    const ids = await queue({ to: wrong }, { to: suppressed });
+    const statuses = async () =>
+      (await Promise.all(ids.map((id) => site.admin.call('GET', `/api/outbox/${id}`)))).map(({ body }) => body.status);
+    await site.wait('31d');
+    expect(await statuses()).toEqual(['failed', 'failed']);
+    await site.admin.ok('POST', `/api/incidents/${(await incidentsOf(ids[0]))[0].id}/dismiss`);
+    await site.wait('1d');
+    expect(await statuses()).toEqual([404, 'failed']);
+  });
 });

@@ -245,17 +245,22 @@ test('after an upgrade, the bounces of items that 0.1 erased are erased too', as
   expect(await itemsIn('postmaster')).toEqual([]);
 });
 
-test('what looks like a bounce, but was put to people for approval, is not erased with the item that it cites', async () => {
-  const { id } = await clerk.submit(await site.folder(approvalTable(`{ to: '${site.address('boss')}' }`)));
-  const folder = await site.folder(approvalTable(`{ to: '${site.address('boss')}' }`));
-  const headers = { 'Auto-Submitted': 'auto-replied' };
-  await site.deliver({ from: clerk.email, to: `${folder}@${DOMAIN}`, text: `<item.${id}@${DOMAIN}>`, headers });
+test('a bounce on which people were asked is erased too, and one that they answered is left to an administrator', async () => {
+  const boss = await site.user();
+  const table = approvalTable(`{ to: '${boss.email}' }`);
+  const [{ id }, folder] = [await clerk.submit(await site.folder(table)), await site.folder(table)];
+  const mail = { from: clerk.email, to: `${folder}@${DOMAIN}`, headers: { 'Auto-Submitted': 'auto-replied' } };
+  for (const subject of ['Asked', 'Answered']) await site.deliver({ ...mail, subject, text: `<item.${id}@${DOMAIN}>` });
+  const answered = (await itemsIn(folder)).find(({ subject }) => subject === 'Answered');
+  await boss.answer(answered.id, 'approve');
   await erase(id);
   await site.wait('2h');
-  expect(await itemsIn(folder)).toHaveLength(1);
+  expect(await itemsIn(folder)).toMatchObject([{ subject: 'Answered' }]);
+  const incidents = (await admin.get('/api/incidents')).incidents.filter((one) => one.folder === folder);
+  expect(incidents).toMatchObject([{ itemId: answered.id, count: 1, detail: expect.stringContaining('erase') }]);
 });
 
-test('by default what is over goes after 90 days, but not what a thread, a hold, kept mail or erasure needs', async () => {
+test('by default what is over goes after 90 days, but not what a thread, a hold or an open incident needs', async () => {
   const boss = site.address('boss');
   const failing = { event: 'onTimer', state: 'Pending', after: '1h', action: 'fail(item.subject)' };
   const calling = { event: 'onEnter', state: 'Pending', action: "webhook('erp', {})" };
@@ -265,7 +270,7 @@ test('by default what is over goes after 90 days, but not what a thread, a hold,
   const [plain, held, open] = [await clerk.submit(folder), await clerk.submit(folder), await clerk.submit(folder)];
   await admin.ok('PUT', `/api/items/${held.id}/hold`, { reason: 'Case 20' });
   const shut = await site.folder(undefined, { submitters: [] });
-  const refused = { from: site.address('writer'), to: `${shut}@${DOMAIN}`, subject: 'Invoice' };
+  const refused = { from: site.address('writer'), to: `${shut}@${DOMAIN}`, subject: 'Pangolin' };
   await site.deliver(refused);
   const { messages } = await admin.ok('POST', '/api/outbox', {
     messages: [{ to: site.address('reader'), text: 'Hi' }],
@@ -293,14 +298,17 @@ test('by default what is over goes after 90 days, but not what a thread, a hold,
   await site.wait('88d');
   const all = [plain.id, held.id, 'kept mail'].sort();
   expect(await left()).toMatchObject({ closed: all, open: 1, mail: [2, 2, 1, expect.any(Number)], set: 200 });
+  const raw = `/api/incidents/${(await incidents('dismissed')).find(({ itemId }) => !itemId).id}/raw`;
+  expect((await admin.call('GET', raw)).status).toBe(200);
   await site.wait('3d');
-  expect(await left()).toEqual({ closed: [held.id, 'kept mail'].sort(), open: 1, mail: [1, 2, 0, 0], set: 404 });
+  await site.wait('1d');
+  expect(await tablesThatHold('pangolin')).toEqual([[]]);
+  expect(await withDatabase((knex) => knex('inbox').where({ folder: shut }))).toEqual([]);
+  expect(await left()).toEqual({ closed: [held.id], open: 1, mail: [1, 2, 0, 0], set: 404 });
   expect(await withDatabase((knex) => knex('mail_events'))).toHaveLength(1);
 
   await site.reply((await site.mailTo(boss))[0], boss, 'Approve');
   expect((await itemsIn(folder)).filter(({ state }) => state === 'Approved')).toHaveLength(1);
-  const [kept] = (await incidents('dismissed')).filter(({ itemId }) => !itemId);
-  await admin.ok('POST', `/api/incidents/${kept.id}/erase`, { reason: 'The sender asked for it' });
   await verified();
 });
 

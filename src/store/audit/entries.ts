@@ -67,6 +67,12 @@ export async function firstSeqWithMac(db: Db): Promise<number | undefined> {
   return (await query<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))[0]?.seq;
 }
 
+/** Whether anyone has answered any request of this item. */
+export async function hasAnswer(db: Db, itemId: string): Promise<boolean> {
+  const sql = `SELECT FROM audit WHERE chain = ? AND details::json->'answer' IS NOT NULL LIMIT 1`;
+  return (await query(db, sql, [itemId])).length > 0;
+}
+
 /** A few entries of a chain, by position. */
 export const readChain = (db: Db, chain: string, first: number, last: number): Promise<StoredLink[]> =>
   links(db).where({ chain }).whereBetween('position', [first, last]).orderBy('position');

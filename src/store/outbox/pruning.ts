@@ -3,9 +3,14 @@ import { query, queryByIndex, type Db } from '../sql.ts';
 
 const AT_ONCE = 500;
 
-/** Mail that failed can still be sent again, and so is not finished, unless it only told of something that is kept. */
-const IS_FINISHED = `(status IN ('sent', 'cancelled')
-  OR status = 'failed' AND (letter->>'kind' = 'alert' OR letter->'refuses' IS NOT NULL))`;
+/**
+ * What failed is finished once its incident is closed. Mail to a suppressed address may have raised none, so it stays,
+ * unless it only told of something that is kept.
+ */
+const IS_FINISHED = `(status IN ('sent', 'cancelled') OR status = 'failed'
+  AND NOT EXISTS (SELECT FROM incidents WHERE cause = 'delivery ' || o.lane AND status IN ('open', 'running'))
+  AND (NOT attempts @> '[{"recipients": [{"status": "suppressed"}]}]'
+    OR letter->>'kind' = 'alert' OR letter->'refuses' IS NOT NULL))`;
 
 /**
  * An item's mail is its thread, and its reply tokens are the ids of these rows, so it always stays. Notices name their
