@@ -22,7 +22,8 @@ const refusal = (problem: Problem & { status: number }) =>
   new BuckslipError(problem.code, problem.detail, { status: problem.status, problem });
 
 async function bodyOf(response: Response, url: string): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {
-  const [{ status, body }, type] = [response, response.headers.get('content-type') ?? ''];
+  const { status, body } = response;
+  const type = response.headers.get('content-type') ?? '';
   if (body && type.startsWith('text/event-stream')) return body;
   if (type.startsWith('application/problem+json')) throw refusal({ ...((await response.json()) as Problem), status });
   throw new BuckslipError('bad_answer', `${url} answered with status ${status}, and not as Buckslip does.`, { status });

@@ -35,7 +35,8 @@ export interface LinkParts extends AdminParts {
 
 /** Makes a link that signs in to the account of the server's own token. It ends that account's earlier links. */
 export function issueServerLink(parts: LinkParts, actor: Actor) {
-  const [{ email }, secret] = [actor, SERVER_MARK + newSecret()];
+  const { email } = actor;
+  const secret = SERVER_MARK + newSecret();
   return administer(parts, actor, async ({ trx, now, audit }) => {
     if (!(await findUsers(trx, [email])).get(email)?.active) {
       throw new Refusal('conflict', `The account ${email} is deactivated. "buckslip users recover" restores it.`);
@@ -133,7 +134,8 @@ export class LinkMailer {
   }
 
   async #issue(link: Link, next: string): Promise<void> {
-    const [{ db, registry, domain, url }, { email, secret }] = [this.#parts, link];
+    const { db, registry, domain, url } = this.#parts;
+    const { email, secret } = link;
     const user = (await findUsers(db, [email])).get(email);
     // No link goes to an alias: an administrator could add their own address as one, and sign in as this user
     // unrecorded.

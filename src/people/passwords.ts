@@ -76,7 +76,8 @@ export async function provePassword(
   { email, password, ip }: PasswordAttempt,
 ): Promise<SignInProof | undefined> {
   const uncount = await throttle(parts, 'password', email, ip);
-  const [stored, user] = [await findPassword(parts.db, email), (await findUsers(parts.db, [email])).get(email)];
+  const stored = await findPassword(parts.db, email);
+  const user = (await findUsers(parts.db, [email])).get(email);
   if (!(await isPassword(password, stored?.hash)) || !stored || !user?.active) {
     // An unknown address is not logged: it may be a password in the wrong box.
     parts.log.warn({ email: user?.email, ip }, 'a password was refused');

@@ -48,7 +48,9 @@ export function openSession(
   { user, method, issuedBy, redeem }: SignInProof,
   { network, lifeMs }: { network: string; lifeMs: number },
 ): Promise<{ session: StoredSession; secret: string }> {
-  const [{ email }, id, secret] = [user, newId(), newSecret()];
+  const { email } = user;
+  const id = newId();
+  const secret = newSecret();
   return administerUnchecked(parts, sessionActor(user, { id, method, issuedBy }), async (work) => {
     const { trx, now, audit } = work;
     if (!(await findUsers(trx, [email])).get(email)?.active) {

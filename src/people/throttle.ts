@@ -56,7 +56,8 @@ export async function throttle(
   email: string,
   ip: string,
 ): Promise<() => Promise<void>> {
-  const [network, now] = [networkOf(ip), new Date(clock())];
+  const network = networkOf(ip);
+  const now = new Date(clock());
   const isFamiliar = await hasSignedInFrom(db, email, network);
   const counted: Counter[] = [];
   for (const { per, max, windowMs } of LIMITS[kind]) {

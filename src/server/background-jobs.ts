@@ -1,21 +1,27 @@
+import type { AdminParts } from '../administration/administer.ts';
 import { alertOfIncidents } from '../administration/incidents.ts';
 import { GRACE_MS } from '../api/http-server.ts';
-import type { Sealer } from '../audit/sealer.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
-import type { MailParts } from '../mail/parts.ts';
 import type { DutyName } from '../model/node.ts';
 import { HEARTBEAT_MS } from '../operations/presence.ts';
 import { forgetOldSignIns } from '../people/sessions.ts';
 import { Expiry, Sweep } from '../retention/expiry.ts';
 import { BackgroundJob, overlapping } from '../runtime/background-job.ts';
 import { poll } from '../runtime/clock.ts';
+import type { Log } from '../runtime/log.ts';
 import type { Indexer } from '../search/indexer.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
+import type { Sinks } from '../sinks/sinks.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
 /** How soon a node finds work that falls due, or that another node left. Its own new work wakes it at once. */
 const POLL_MS = 300;
 const MINUTE_MS = 60_000;
+
+interface JobParts extends AdminParts {
+  log: Log;
+  sinks: Sinks;
+}
 
 type Worker = { work(): Promise<boolean> };
 type Workers = { inbox: Inbox; indexer: Indexer } & Record<
@@ -38,11 +44,12 @@ interface JobOptions {
 type Jobs = Record<string, [everyMs: number, run: () => Promise<unknown>]>;
 
 function jobsOf(
-  parts: MailParts & { sealer: Sealer },
+  parts: JobParts,
   workers: Workers,
   { duties, alerts, checkMode, renewals, outboxDays }: JobOptions,
 ): Jobs {
-  const [expiry, sweep] = [new Expiry(parts, outboxDays), new Sweep(parts)];
+  const expiry = new Expiry(parts, outboxDays);
+  const sweep = new Sweep(parts);
   const ofEveryNode: Jobs = {
     registry: [POLL_MS, () => parts.registry.refresh()],
     mode: [POLL_MS, checkMode],
@@ -79,7 +86,7 @@ function jobsOf(
 }
 
 /** Starts the work that goes on in the background of this node. */
-export function startBackgroundJobs(parts: MailParts & { sealer: Sealer }, workers: Workers, options: JobOptions) {
+export function startBackgroundJobs(parts: JobParts, workers: Workers, options: JobOptions) {
   const { log, sinks, clock, sealer } = parts;
   const running = new Map(
     Object.entries(jobsOf(parts, workers, options)).map(([name, [everyMs, run]]) => [

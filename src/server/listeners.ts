@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo, Server } from 'node:net';
 import { createHttpServer } from '../api/http-server.ts';
-import { createListener } from '../mail/in/listener.ts';
-import type { MailParts } from '../mail/parts.ts';
+import { createListener, type ListenerDeps } from '../mail/in/listener.ts';
 import { messageOf, StartError } from '../model/problem.ts';
 import { readCertificate, renewal } from '../operations/certificate.ts';
 import { httpUrl } from './addresses.ts';
@@ -35,7 +34,7 @@ export async function startHttp({ http: settings }: ServerSettings, opensPort: b
   return { ...http, port, url, renew: tls && pems && renewal(tls, pems, http.useCertificate) };
 }
 
-export async function startSmtp(parts: MailParts, { smtp: settings, smtpProxies, limits }: ServerSettings) {
+export async function startSmtp(parts: ListenerDeps, { smtp: settings, smtpProxies, limits }: ServerSettings) {
   const { tls } = settings;
   const pems = tls && (await readCertificate(tls));
   const smtp = createListener(parts, limits.messageBytes, {

@@ -66,7 +66,8 @@ export function modeChangeOf(stored: StoredSettings, settings: ServerSettings): 
   const { modeChanges = 0 } = recorded;
   // A trial has no real mail to lose.
   if (recorded.isTrial && settings.isTrial) return undefined;
-  const [before, after] = [describe(recorded), describe(modeOf(settings))];
+  const before = describe(recorded);
+  const after = describe(modeOf(settings));
   const differences = (Object.keys(after) as (keyof typeof after)[])
     .filter((name) => before[name] && after[name] && before[name] !== after[name])
     .map((name) => `${name} was ${before[name]} and would be ${after[name]}`);

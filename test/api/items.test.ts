@@ -42,7 +42,7 @@ describe('If-Match', () => {
     expect((await admin.call('GET', `/api/items/${id}`)).headers.get('etag')).toBe(status === 200 ? '"2"' : '"1"');
   });
 
-  test('lets one of a crowd through', async () => {
+  test('lets only one of several concurrent writes through', async () => {
     const { id } = await admin.submit(counter);
     await Promise.all(times(10, () => patch(id, {}, { 'if-match': '"1"' })));
     expect((await admin.item(id)).fields.count).toBe(1);
@@ -50,7 +50,7 @@ describe('If-Match', () => {
 });
 
 describe('Idempotency-Key', () => {
-  test('gives twins one item, and the same answer', async () => {
+  test('gives two identical requests one item, and the same answer', async () => {
     const key = uniqueKey();
     const answers = await Promise.all(times(8, () => create({ subject: 'Twin' }, key)));
     expect(

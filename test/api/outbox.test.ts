@@ -422,7 +422,7 @@ test('a transport that discards counts as sending, and one that is offline holds
   expect(await site.mailTo(never)).toEqual([]);
 });
 
-describe('with a relay that wants a password, no LibreOffice, unknown fates held, and mail kept 30 days', () => {
+describe('with a relay that wants a password, no LibreOffice, mail that may have arrived held, and mail kept 30 days', () => {
   let relay: Sink;
   let password = 'right';
   beforeAll(async () => {
@@ -451,7 +451,7 @@ describe('with a relay that wants a password, no LibreOffice, unknown fates held
     expect(await incidentsOf('535')).toEqual([]);
   });
 
-  test('mail of unknown fate waits for a person', async () => {
+  test('mail that may have arrived waits for a person', async () => {
     const to = site.address('cut');
     relay.cutAfterData(to);
     const [id] = await queue({ to });

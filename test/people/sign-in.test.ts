@@ -88,7 +88,7 @@ describe('who issued it', () => {
     expect((await derived.call('POST', `/api/users/${email}/tokens`)).status).toBe(403);
   });
 
-  test('being an administrator does not wash it off, and a token from their own session has none', async () => {
+  test('being an administrator does not remove the mark, and a token from their own session has none', async () => {
     const second = await site.user({ roles: ['admin'] });
     const path = `/api/users/${second.email}/tokens`;
     expect((await second.ok('POST', path)).issuedBy).toBe(ADMIN);

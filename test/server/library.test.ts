@@ -303,7 +303,7 @@ describe('the client', () => {
     expect(textOf(await ann.items.pdf(id, attachments[0]))).toBe('%PDF-1.4');
   });
 
-  test('has one error for a bad id, a stranger and silence', async () => {
+  test('has one kind of error for a bad id, another kind of server and no answer', async () => {
     await expect(ann.items.get('..')).rejects.toMatchObject({ name: 'BuckslipError', code: 'bad_request' });
     const stranger = createClient({ url: `${origin}/elsewhere`, token: annToken });
     await expect(stranger.users.me()).rejects.toMatchObject({ code: 'bad_answer', status: 404 });

@@ -4,7 +4,6 @@ import { messagesFor, type ExportedMessage } from '../../archive/export.ts';
 import { importBatch } from '../../archive/import-batch.ts';
 import { ImportRequest, ImportResponse } from '../../archive/protocol.ts';
 import { causeFor, intervalsOf, pathsOf, targetOf, WATCH } from '../../archive/watch-settings.ts';
-import type { Office } from '../../documents/office.ts';
 import { mayManage } from '../../engine/rights.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
@@ -22,7 +21,6 @@ import { route, type Route, type RouteCall } from '../route.ts';
 export interface ArchiveRouteParts extends ConfigurationRouteParts, CommitParts {
   sinks: Sinks;
   tokens: ReplyTokens;
-  office: Office;
   importRoot: string | undefined;
 }
 

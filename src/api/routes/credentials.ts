@@ -198,7 +198,8 @@ export const credentialRoutes = (parts: CredentialRouteParts): Route[] => [
     response: Type.Object({ email: Text, password: Text }),
     async handle({ actor, body }) {
       requireServerToken(actor);
-      const [email, password] = [normalAddress(body.email ?? parts.admin.email), newSecret()];
+      const email = normalAddress(body.email ?? parts.admin.email);
+      const password = newSecret();
       await recoverAccount(parts, actor, email, await hashNewPassword(email, password));
       return { body: { email, password } };
     },

@@ -206,7 +206,8 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     response: StatsView,
     async handle(call) {
       const { actor, query } = call;
-      const [scope, now] = [{ keys: readerKeysOf(parts, call), folder: query.folder }, parts.clock()];
+      const scope = { keys: readerKeysOf(parts, call), folder: query.folder };
+      const now = parts.clock();
       const overdueBefore = daysBefore(now, query.overdueDays ?? OVERDUE_DAYS);
       const states = await countOpenItems(parts.db, scope, new Date(now), overdueBefore);
       const waiting = await countOnLists(parts.db, scope, await inboxOf(parts.db, actor, now));

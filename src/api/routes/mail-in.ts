@@ -1,7 +1,6 @@
 import { Type, type Static } from 'typebox';
 import { administer } from '../../administration/administer.ts';
 import { requireFolders } from '../../administration/folders.ts';
-import type { Office } from '../../documents/office.ts';
 import { folderAt } from '../../mail/addresses.ts';
 import { acceptMail } from '../../mail/in/accept.ts';
 import { RoutingHeaders, Rules } from '../../mail/in/routing-rules.ts';
@@ -15,7 +14,6 @@ import { HeaderName, ROUTING, RoutingSchema, SITE_ROUTING, type Routing } from '
 import { badValue, Refusal } from '../../model/problem.ts';
 import { listOf, Name, Nullable, OneOrMany, Options, Strict } from '../../model/schema.ts';
 import { checkSource, SOURCE, SourceStatusSchema } from '../../model/source.ts';
-import type { Log } from '../../runtime/log.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { addSource, deleteSource, statusOfSources } from '../../store/inbox/sources.ts';
 import { saveConfiguration } from '../../store/site.ts';
@@ -29,8 +27,6 @@ export interface MailInRouteParts extends ConfigurationRouteParts {
   limits: Limits;
   domain: string;
   tokens: ReplyTokens;
-  log: Log;
-  office: Office;
 }
 
 const Text = Type.String();

@@ -6,11 +6,8 @@ import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
 import { composeStored } from '../../mail/out/compose/stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
-import type { Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
-import { sha256, type Vault } from '../../runtime/crypto.ts';
-import type { Log } from '../../runtime/log.ts';
-import type { Sinks } from '../../sinks/sinks.ts';
+import { sha256 } from '../../runtime/crypto.ts';
 import { findMessage } from '../../store/inbox/threads.ts';
 import { loadOutgoing, type OutboxMessage } from '../../store/outbox/outbox.ts';
 import { readableItem, type ItemAccessParts } from '../item-access.ts';
@@ -24,10 +21,6 @@ export interface MessageRouteParts extends ItemAccessParts {
   basePath: string;
   domain: string;
   office: Office;
-  log: Log;
-  sinks: Sinks;
-  vault: Vault;
-  limits: Limits;
 }
 
 /** In a path, this word stands for the id of the message that the item arrived as. */

@@ -9,14 +9,12 @@ import type { Sources } from '../../mail/mailboxes/sources.ts';
 import type { Transports } from '../../mail/out/transports/transports.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { INCIDENT_KINDS, INCIDENT_STATUSES, type Incident, type Remedy } from '../../model/incident.ts';
-import type { Limits } from '../../model/limits.ts';
 import { DUTIES } from '../../model/node.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import type { Diagnosis } from '../../operations/diagnosis.ts';
 import { examineSite } from '../../operations/doctor.ts';
 import type { Metrics } from '../../operations/metrics.ts';
 import { liveNodes } from '../../operations/presence.ts';
-import type { Vault } from '../../runtime/crypto.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { streamBody } from '../../store/bodies.ts';
@@ -37,10 +35,7 @@ export interface OperationRouteParts extends AdminParts {
   sources: Sources;
   transports: Transports;
   examineSettings: () => Promise<Diagnosis[]>;
-  vault: Vault;
   office: Office;
-  limits: Limits;
-  domain: string;
 }
 
 const Text = Type.String();

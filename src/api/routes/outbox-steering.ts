@@ -57,7 +57,8 @@ async function commitOnce(
       const kept = key && (await findResponse(work.trx, key.email, key.key));
       if (kept && kept.fingerprint === key.fingerprint) return kept.response;
       if (kept) throw new Refusal('key_reused', 'This Idempotency-Key was used for a different request.');
-      const [response, writes] = [{ status: 200, body: await steer(work) }, new Writes()];
+      const response = { status: 200, body: await steer(work) };
+      const writes = new Writes();
       const quoted = { itemIds: [], outboxId: response.body.id };
       if (key) writes.add('responses', { ...key, ...quoted, response, at: work.now.toISOString() });
       await writes.commit(work.trx);

@@ -1,16 +1,13 @@
 import { Type } from 'typebox';
 import { administer, type AdminParts } from '../../administration/administer.ts';
-import type { Office } from '../../documents/office.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { readMail, replyTo } from '../../mail/trial-mailbox.ts';
 import { findSent, listSent, type Sent } from '../../mail/trial-sent.ts';
 import { normalAddress } from '../../model/address.ts';
-import { MAX_COMMENT, type Limits } from '../../model/limits.ts';
+import { MAX_COMMENT } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Address, Nullable, Options, Strict } from '../../model/schema.ts';
-import { newId, type Vault } from '../../runtime/crypto.ts';
-import type { Log } from '../../runtime/log.ts';
-import type { Sinks } from '../../sinks/sinks.ts';
+import { newId } from '../../runtime/crypto.ts';
 import { localModeOf, type LocalMode, type LocalModeParts } from '../local-mode.ts';
 import { notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Route, type RouteCall } from '../route.ts';
@@ -18,11 +15,6 @@ import { route, type Route, type RouteCall } from '../route.ts';
 export interface TrialRouteParts extends AdminParts, LocalModeParts {
   tokens: ReplyTokens;
   domain: string;
-  log: Log;
-  sinks: Sinks;
-  vault: Vault;
-  office: Office;
-  limits: Limits;
 }
 
 const Text = Type.String();
@@ -102,11 +94,9 @@ export const trialRoutes = (parts: TrialRouteParts): Route[] => [
     ),
     async handle(call) {
       const { actor, body } = call;
-      const [{ head, message }, { smtp }, from] = [
-        await mailInPath(parts, call),
-        requireLocalMode(parts),
-        normalAddress(body.from),
-      ];
+      const { head, message } = await mailInPath(parts, call);
+      const { smtp } = requireLocalMode(parts);
+      const from = normalAddress(body.from);
       if (!head.to.includes(from)) throw new Refusal('bad_request', `The mail did not go to ${from}.`);
       if (!smtp) throw new Refusal('conflict', 'This server does not listen for mail, so no reply can reach it.');
       const messageId = `<trial.${newId()}@${parts.domain}>`;

@@ -74,7 +74,7 @@ test('for any rights, reads, lists, the audit list, files, threads and writes al
 });
 
 describe('submitting', () => {
-  test('only submitters may, and only they and overseers see a refusal in the audit list', async () => {
+  test('only submitters may, and only they, auditors and administrators see a refusal in the audit list', async () => {
     const folder = await site.folder(undefined, { submitters: ['role:clerk'], readers: [cat.email] });
     expect([(await create(bob, folder)).status, (await create(ann, folder)).status]).toEqual([201, 403]);
     const refusals = async (who: Client) =>
