@@ -22,6 +22,8 @@ export interface OwnWords {
   belowName: string[];
   /** The words by which the sender signs, in lower case. */
   names: string[];
+  /** Those of the site's footers that are short enough to be a tag in the subject. */
+  gatewayTags?: string[];
   /** Why the reading cannot be relied on for more than a rejection: struck-out text, parts that disagree. */
   doubt: string | null;
   /** Why the message could not be read whole. With a flaw, the words make no choice at all. */

@@ -98,10 +98,10 @@ function phraseAt(text: string, tokens: Token[], start: number, options: Option[
   });
   if (best.end > start) return best;
 
-  // A name stands by itself: "Tom approved" reports his answer. Any name will do where it opens a letter.
+  // A name stands by itself: "Tom approved" reports his answer. Any name will do as a letter's first paragraph.
   // The initial N may be short for "no".
   const [token, next] = [tokens[start]!, tokens[start + 1]];
-  const isSalutation = start === 0 && /^,\s*\n/.test(text.slice(token.end, token.end + 5)) && isProperNoun(token);
+  const isSalutation = start === 0 && /^,\n\n/.test(text.slice(token.end, token.end + 5)) && isProperNoun(token);
   const endsName = !next || next.gap > Gap.space || names.includes(next.word);
   return {
     kind: isSalutation || (isName(token, names) && endsName && token.word !== 'n') ? 'name' : 'unknown',
@@ -158,18 +158,20 @@ function objectionToAgreement({ text, tokens, phrases }: Parsed, option: Option)
   if (phrases.some((phrase) => phrase.option && phrase.option !== option && !isBare(phrase, tokens)))
     return WHY.twoChoices;
   const isOnlyYes = phrases.every((phrase) => !phrase.option || isBare(phrase, tokens));
+  const isOrder = ({ start, end }: Phrase) => consistsOf(['toApprove'], tokens.slice(start, end));
   const unknown = phrases.find(({ kind, option: named, start }, index) => {
-    // Without its accent, the Spanish and Italian "yes" is also the Spanish and French "if": "si aprobado".
+    // Without its accent, the Spanish and Italian "yes" is also the Spanish and French "if": "si ok, validé".
     const isIf = tokens[start]!.raw.toLowerCase() === 'si' && tokens[start + 1]?.gap === Gap.space;
-    if (kind === 'yes' && isIf) return phrases[index + 1]?.kind === 'approve';
+    if (kind === 'yes' && isIf) return !['courtesy', 'please', 'name', undefined].includes(phrases[index + 1]?.kind);
     if (named) return named !== option;
     // "Please approve" asks someone else to, and "Yes, have a good trip" may be a yes to anything.
-    if (kind === 'please') return option.sense === 'approve' && phrases[index + 1]?.option === option;
+    if (kind === 'please') return [phrases[index - 1], phrases[index + 1]].some((near) => near && isOrder(near));
     if (kind === 'harmless') return isOnlyYes;
     return kind === 'unknown' || kind === 'no' || kind === 'reject';
   });
   if (!unknown) return undefined;
-  const { end, raw } = tokens[unknown.start]!;
+  // The quotation starts with the clause, since a lone "?" would tell the person nothing.
+  const { end, raw } = tokens.slice(0, unknown.start + 1).findLast(({ gap }) => gap > Gap.space)!;
   return whyUnknown(text.slice(end - raw.length));
 }
 
@@ -198,7 +200,13 @@ export function readChoice(words: OwnWords, choices: readonly string[]): Reading
   const options = choices.map(optionOf);
   const parsed = parse(words, options);
   const { text, tokens, phrases } = parsed;
-  const chosen = phrases.find(({ option }) => option);
+  // In "Thanks, JA" and "Cheers, Si", the last word is more likely the sender's name than a yes.
+  const isSigning = ({ start, end }: Phrase) => {
+    const { raw, word } = tokens[start]!;
+    const isLast = start > 0 && start === tokens.length - 1 && end === tokens.length;
+    return isLast && /^\p{Lu}/u.test(raw) && words.names.some((name) => name.startsWith(word));
+  };
+  const chosen = phrases.find((phrase) => phrase.option && !(phrase.option.sense === 'approve' && isSigning(phrase)));
   // A choice may consist of signs that are no tokens.
   const exact = options.find(({ choice }) => choice === text);
   const option = exact ?? chosen?.option;

@@ -14,16 +14,16 @@ const MAX_SIGNATURE_LINES = 40;
 const MAX_SIGNATURE_LINE = 2000;
 /** A paragraph that is repeated word for word, and is longer than this, was not typed twice. */
 const MAX_TYPED_TWICE = 150;
+/** A repeated line of this length may be part of a legal notice or a banner. */
+const MIN_NOTICE = 50;
 
 const linesOf = (text: string) => new Set(text.split('\n').map(lettersOf));
 const isBareWord = (choice: string) => yesOrNo(plainWords(choice)) !== null;
 const meansYes = (choice: string, choices: readonly string[]) =>
   readChoice(plainWords('yes'), choices).choice === choice;
 
-function mayQualify(line: string): boolean {
-  const tokens = tokenize(line);
-  return warningIn(tokens) !== undefined || longest('postscript', tokens, 0) > 0;
-}
+const isPostscript = (line: string) => longest('postscript', tokenize(line), 0) > 0;
+const mayQualify = (line: string) => warningIn(tokenize(line)) !== undefined || isPostscript(line);
 
 /** What the mail that asks again has to carry, so that one word can settle a reply that did not count. */
 export function earlierReply(
@@ -51,8 +51,8 @@ export function earlierReply(
 }
 
 /**
- * The words of a second reply, less what the first had too. Those lines were shown to the person, and are their
- * signature or their gateway's. One that may be a condition is let go only under a bare yes, and only if it stands apart.
+ * The words of a second reply, without the lines that the first had too. The person has been shown those, and they are
+ * taken for a signature or a footer. A line that may be a condition is left out only below the name, under a bare yes.
  */
 function withoutRepeats(words: OwnWords, earlier: EarlierReply, choices: readonly string[]): OwnWords {
   const shown = linesOf(earlier.text);
@@ -66,12 +66,17 @@ function withoutRepeats(words: OwnWords, earlier: EarlierReply, choices: readonl
   const answerAt = lines.findIndex(({ line }) => isAnswer(line));
   const kept = lines.filter(({ line, paragraph }, index) => {
     if (answerAt < 0 || index === answerAt || !isRepeat(line)) return true;
-    return mayQualify(line) && paragraph.length <= MAX_TYPED_TWICE && (index > answerAt || paragraph.length < 50);
+    if (paragraph.length > MAX_TYPED_TWICE) return false;
+    if (index < answerAt) return mayQualify(line) && paragraph.length < MIN_NOTICE;
+    // A signature stands apart from the answer, and does not begin in lower case.
+    return mayQualify(line) || paragraph === lines[answerAt]!.paragraph || /^\p{Ll}+ /u.test(paragraph);
   });
   const statement = kept.map(({ line }) => line).join('\n');
   const isYes = yesOrNo({ ...words, statement }) === 'yes';
   const isExcused = (line: string) =>
-    isRepeat(line) && (isYes || !mayQualify(line) || (line.length >= 50 && isChoice(statement)));
+    isRepeat(line) &&
+    !isPostscript(line) &&
+    (isYes || !mayQualify(line) || (line.length >= MIN_NOTICE && isChoice(statement)));
   return { ...words, statement, rest: words.rest.filter((line) => !isExcused(line)) };
 }
 

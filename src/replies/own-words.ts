@@ -19,6 +19,7 @@ const FULL_LINE = 50;
 const MAX_NOTICE_LINES = 25;
 const MAX_SHORT_LINE = 200;
 const MAX_GREETED = 4;
+const MAX_TAG = 60;
 /** More than any signature and footer have. It bounds the time, since later lines are kept as words without a look. */
 const MAX_SORTED_LINES = 300;
 
@@ -161,8 +162,9 @@ class Sorter {
     if (!line && !this.text.at(-1)) return;
     this.text.push(line);
     if (line) this.#previous = 'words';
-    if (place === 'spill') return;
-    if (place !== 'unsure' && !this.#isClosed) this.statement.push(line);
+    // The end of a quoted line is not the sender's, but a short remark in lower case looks just the same.
+    if (place === 'spill' && !warningIn(tokenize(line))) return;
+    if (place !== 'unsure' && place !== 'spill' && !this.#isClosed) this.statement.push(line);
     else if (line) this.rest.push(line);
     if (line && this.#hasName) this.belowName.push(line);
   }
@@ -194,6 +196,7 @@ export function ownWords({ passages, hasQuote, doubt, flaw }: Typed, sender: Sen
     rest,
     belowName,
     names: signature.names,
+    gatewayTags: known.footers?.filter(({ length }) => length <= MAX_TAG),
     doubt,
     flaw,
   };

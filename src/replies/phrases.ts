@@ -21,7 +21,7 @@ const TOKEN = new RegExp(
     `(?<link>${LINK.source})`,
     // English contractions are one word, so that "that's" and "thats" are alike.
     String.raw`(?<word>\p{N}+(?:[.,:/-]\p{N}+)*[\p{L}\p{N}]*|\p{L}[\p{L}\p{M}\p{N}]*(?:['’](?:[stmd]|ll|re|ve)(?!\p{L}))?)`,
-    String.raw`(?<sign>\[ ?\]|\( ?\)|_{3,}|[:;]-?[(/](?!\S)|;-?\))`,
+    String.raw`(?<sign>\+1(?![ (.-]{0,2}\d)|\[ ?\]|\( ?\)|_{3,}|[:;]-?[(/](?!\S)|;-?\))`,
     String.raw`(?<ignored>(?<=[\p{L}\p{N}])[-‐‑](?=[\p{L}\p{N}])|[*_"'\x60´‘’“”„«»¡®™\p{M}\p{Emoji_Modifier}])`,
     String.raw`(?<pause>:-?[)D](?!\p{L})|[,;:，：、()[\]/~•·\p{Pd}🙏🙌💪🎉🥳🚀🙂😊😀😃😄😁☺❤⭐✨😎💯🤝])`,
     String.raw`(?<stop>[.!…。！])|\n|\S`,
@@ -152,7 +152,7 @@ function literal(text: string): Pattern {
 
 /** Compiles a list in the notation that `languages/language.ts` describes. */
 export function compile(list: string, named: (name: string) => Pattern): Pattern {
-  const signs = (list.match(/\{\w+\}|[,()[\]|+]|[^\s,()[\]|+{}]+/g) ?? []).reverse();
+  const signs = (list.match(/\{\w+\}|\+1|[,()[\]|+]|[^\s,()[\]|+{}]+/g) ?? []).reverse();
   function alternatives(closing?: string): Pattern {
     const found: Pattern[][] = [[]];
     for (let sign = signs.pop(); sign !== closing; sign = signs.pop()) {

@@ -115,6 +115,9 @@ const isDateAndTime = (text: string) => HAS_DATE.test(text) && HAS_TIME.test(tex
 function attributionIn(line: Line, following: readonly Line[]): QuoteHeader | null {
   let text = line.text;
   if (text.length <= MAX_HEADER_LINE && isAttribution(text)) {
+    // People type "Dana wrote:" too. With no date or address in it, it heads a quote only if a marked one follows.
+    const isMarked = following.find((next) => next.text || next.quoted)?.quoted;
+    if (!isMarked && !/[\d@]/.test(text) && !markerIn(following.find((next) => next.text) ?? line, [])) return null;
     return { kind: 'attribution', length: 1, before: wordsBefore(text) };
   }
   const opener = runInOpener(text);

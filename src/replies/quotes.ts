@@ -31,6 +31,7 @@ export function layoutOf(lines: readonly Line[]): Layout {
   let run: Line[] = [];
   let quoteAbove: Line | undefined;
   let index = 0;
+  const requestStart = startOfRequest(lines);
 
   const endRun = (quoteFollows: boolean) => {
     const isBetween = quoteFollows && place === 'below';
@@ -45,6 +46,13 @@ export function layoutOf(lines: readonly Line[]): Layout {
       index++;
       continue;
     }
+    // What comes before the quoted request may only look like a quote, as "As I wrote:" and a list with ">" do.
+    if (index < requestStart) {
+      endRun(true);
+      passages.push({ place: 'unsure', lines: lines.slice(index, requestStart) });
+      index = requestStart;
+      continue;
+    }
     if (header && /[\p{L}\p{N}]/u.test(header.before)) run.push({ ...line, text: header.before.trim() });
     endRun(true);
 
@@ -54,9 +62,12 @@ export function layoutOf(lines: readonly Line[]): Layout {
 
     const quote = lines.slice(start, index).filter(({ text }) => /[^>\s]/.test(text));
     const [only] = quote.length === 1 ? quote : [];
-    // A client that marks only the first line, or markup that ends the quote right after it.
-    if (only && withoutInvisibles(only.text).includes(REPLY_MARKER))
-      return { passages, unmarkedQuote: lines.slice(start) };
+    // If only our first line is marked, either the client marks no more than that, or the person typed right under it.
+    if (only && withoutInvisibles(only.text).includes(REPLY_MARKER)) {
+      const unmarked = lines.slice(index).filter(({ quoted }) => !quoted);
+      if (belowRequest(unmarked)) return { passages, unmarkedQuote: lines.slice(start) };
+      place = 'unsure';
+    }
     // "> 500 needs a second signature" is no quote.
     if (only && !header && COMPARISON.test(only.text)) passages.push({ place: 'unsure', lines: [only] });
 
@@ -66,6 +77,25 @@ export function layoutOf(lines: readonly Line[]): Layout {
   }
   endRun(false);
   return { passages, unmarkedQuote: [] };
+}
+
+/** Where the last header or marked quote begins that comes before the first line of our request, or else 0. */
+function startOfRequest(lines: readonly Line[]): number {
+  const text = textOf(lines);
+  const marker = text.slice(0, Math.max(0, text.search(FIRST_LINE))).split('\n').length - 1;
+  const end = lines[marker]?.quoted ? marker + 1 : marker;
+  let start = 0;
+  let previous: 'words' | 'header' | 'quote' = 'words';
+  for (let index = 0; index < end;) {
+    const line = lines[index]!;
+    const header = line.quoted ? null : quoteHeaderAt(lines, index);
+    if (header ? previous !== 'header' : line.quoted && previous === 'words') start = index;
+    if (header) previous = 'header';
+    else if (line.quoted) previous = 'quote';
+    else if (line.text) previous = 'words';
+    index += header?.length ?? 1;
+  }
+  return start;
 }
 
 /** Where the quote starts, after all the headers and blank lines from `index` on. */

@@ -1,5 +1,6 @@
-import { LINK, runTogether, type Token, tokenize } from './phrases.ts';
-import { consistsOf, isGivenName, isProperNoun, longest, occurs, warningIn } from './vocabulary.ts';
+import type { ListName } from './languages/language.ts';
+import { LINK, regex, runTogether, type Token, tokenize } from './phrases.ts';
+import { BY_LANGUAGE, consistsOf, isGivenName, isProperNoun, longest, occurs, warningIn } from './vocabulary.ts';
 
 export interface Sender {
   name: string | null;
@@ -9,20 +10,23 @@ export interface Sender {
 const MAX_LINE = 200;
 const MAX_SENTENCE = 700;
 const MAX_COMPANY_WORDS = 6;
+const NOTICE_LISTS: ListName[] = ['notice', 'noticeOpens', 'noticeGoesOn', 'noticeWords', 'company'];
 /** What stands around a name: a title, a power to sign, pronouns. */
-const HONOURS = /^\W{0,3}(?:(?:dr|prof|mrs?|ms|ing|ppa|i\. ?[av])\.? )+| \(\w+ ?\/ ?\w+(?: ?\/ ?\w+)?\)/gi;
+const TITLES =
+  /^\W{0,3}(?:(?:dr|prof|mrs?|ms|ing|ppa|i\. ?[av])\.? )+| \((?:s?he|they)(?: ?\/ ?(?:hers?|him|his|them|theirs|they)){1,2}\)/gi;
 const SEPARATOR = /[|•·,;\t]| [-–—/@] | at (?=\p{Lu})| {3}/u;
-const PHONE = /(?<![\d.,])(?:\+ ?|\()?\d[\d ()./-]{5,22}\d|\b(?:x|ext\.? ?)\d[\d-]{1,6}/gi;
-/** A date, or an amount with its thousands set apart. */
-const NO_PHONE =
-  /^(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:\d\d){1,2}|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{3,6}|\d{1,4} ?- ?\d{1,2}00)$/;
+const PHONE = /(?<![\d.,])(?:\+ ?|\()?\d[\d ()./-]{5,22}\d|\b(?:x\d|ext\.? ?)\d[\d-]{1,6}/gi;
+/** These look like phone numbers: too few digits, dates, ranges, and amounts with cents or with thousands set apart. */
+const NOT_A_PHONE = regex`^(?:(?:\d[ ./-]{0,3}){1,6}|\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:\d\d){1,2}|
+  \d\d?[./][\d./]{0,8} ?- ?\d\d?[./][\d./]{1,8}|\d{1,5} ?- ?\d{1,3}00|[1-9]\d{0,2}(?: ?\d{3})*\.\d\d|
+  [1-9]\d{0,2}(?:[ .]\d{3})*[ .]\d00|[1-9]\d{6})$`;
 const ICON = /[☎📞📱📠✉📧📍🌐<>]/gu;
 const POSTCODE = /\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/;
 /** One that is a postcode even where no street comes before it: American or British. */
 const SURE_POSTCODE = /, ?[A-Z]{2} +\d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/;
 
 const wordsOf = (text: string) => tokenize(text.slice(0, MAX_LINE)).filter(({ word }) => /^\p{L}/u.test(word));
-const withoutPhones = (text: string) => text.replace(PHONE, (phone) => (NO_PHONE.test(phone) ? phone : ' '));
+const withoutPhones = (text: string) => text.replace(PHONE, (phone) => (NOT_A_PHONE.test(phone) ? phone : ' '));
 const isNumber = ({ word }: Token) => /\d/.test(word);
 const isAnswer = (tokens: Token[]) => consistsOf(['yes', 'no', 'approve', 'acknowledge', 'reject'], tokens);
 
@@ -39,7 +43,7 @@ export function namesOf({ name, address }: Sender): string[] {
     // Initials may spell a word that matters.
     return [...words, ...derived.filter((word) => word && !warningIn(tokenize(word)))];
   });
-  return [...new Set(names)].filter((word) => !isAnswer(tokenize(word)));
+  return [...new Set(names)].filter((word) => !consistsOf(['no', 'reject'], tokenize(word)));
 }
 
 let countries: Set<string> | undefined;
@@ -64,7 +68,8 @@ function isCountry(text: string): boolean {
 /** A job title or a department. After "of", one word may be any name, as in "Head of Widgets". */
 function isJob(tokens: Token[]): boolean {
   const isField = (token: Token) => tokens[tokens.indexOf(token) - 1]?.word === 'of' && isProperNoun(token);
-  return longest('job', tokens, 0) > 0 && consistsOf(['job', 'joiner', 'company'], tokens, isField);
+  const opens = longest('job', tokens, 0) > 0 || longest('field', tokens, 0) > 0;
+  return opens && occurs('job', tokens) && consistsOf(['job', 'field', 'joiner', 'company'], tokens, isField);
 }
 
 function isContact(text: string): boolean {
@@ -75,14 +80,10 @@ function isContact(text: string): boolean {
   return labels.length === 0 || consistsOf(['contact'], labels);
 }
 
-/** One word that could be any name, and perhaps some that say what the organisation does. */
-function isShortName([first, ...others]: Token[]): boolean {
-  return (
-    !!first &&
-    isProperNoun(first) &&
-    !isNumber(first) &&
-    (others.length === 0 || consistsOf(['job', 'company'], others))
-  );
+/** Up to `most` words that could be any name, and perhaps some that say what the organisation does. */
+function isShortName(tokens: Token[], most: number): boolean {
+  const isName = (token: Token) => tokens.indexOf(token) < most && isProperNoun(token);
+  return isName(tokens[0]!) && consistsOf(['job', 'field', 'company'], tokens, isName);
 }
 
 /** The parts of a line such as "Buyer | Acme, Inc. | 555 0100". */
@@ -102,10 +103,15 @@ export class Signature {
   readonly names: string[];
   /** The words in the name of the sender's organisation, as far as their domain and their signature show it. */
   readonly #organisation: Set<string>;
+  /** The part of their address before the @, which may be "dlee" for Dana Lee. */
+  readonly #mailbox: string;
   #previous: 'street' | 'job' | null = null;
+  /** Right under a bare name, a country may be a remark. */
+  #hasDetails = false;
 
   constructor(sender: Sender) {
     this.names = namesOf(sender);
+    this.#mailbox = sender.address?.split('@')[0] ?? '';
     const labels = sender.address?.split('@')[1]?.split('.').slice(0, -1) ?? [];
     this.#organisation = new Set(wordsOf(labels.join(' ')).map(({ word }) => word));
   }
@@ -113,7 +119,7 @@ export class Signature {
   /** What stands beside the sender's name in a line, or null if it does not open with that. `isExpected`: a name is due. */
   besideName(text: string, isExpected: boolean): string | null {
     if (text.length > MAX_LINE) return null;
-    const [signed = '', ...beside] = text.replace(HONOURS, '').split(SEPARATOR);
+    const [signed = '', ...beside] = text.replace(TITLES, '').split(SEPARATOR);
     const all = tokenize(withoutPhones(signed));
     // "Dana Lee MBA"
     const tokens =
@@ -128,7 +134,7 @@ export class Signature {
         ? mayOpen ||
           (isExpected && (isStranger ? first.word.length === 2 : this.#isPetName(first)) && !warningIn(tokens))
         : mayOpen &&
-          (isOwn(last) || isStranger) &&
+          (isOwn(last) || (isStranger && [first, last].some(({ word }) => this.#mailbox.includes(word)))) &&
           tokens.every((token) => isOwn(token) || isProperNoun(token) || longest('joiner', [token], 0) > 0);
     return isName && !isAnswer(tokens) ? beside.join(',') : null;
   }
@@ -136,17 +142,22 @@ export class Signature {
   /** Whether a line has only a title, an organisation, an address, and ways to reach the sender. */
   isDetail(text: string, nextLine = ''): boolean {
     if (text.length > MAX_LINE) return false;
+    if (/^\[.*\]$/.test(text) && consistsOf(['picture'], runTogether(tokenize(text)))) return true;
     const parts = partsOf(text);
     const hasStreet = parts.some(({ tokens }) => occurs('address', tokens));
     const hasPlace = hasStreet || SURE_POSTCODE.test(text) || (this.#previous === 'street' && POSTCODE.test(text));
+    const isState = ({ raw }: Token) => SURE_POSTCODE.test(text) && /^[A-Z]{2}$/.test(raw);
     const isPlace = (tokens: Token[]) =>
-      hasPlace && consistsOf(['address', 'joiner'], tokens, (token) => isNumber(token) || isProperNoun(token));
+      hasPlace &&
+      consistsOf(['address', 'joiner'], tokens, (token) => isNumber(token) || isProperNoun(token) || isState(token));
     // An organisation with no "Ltd" is known by where it stands: beside a title, or between one and a way to get in touch.
     const isEmployer = (index: number) =>
-      (index > 0
-        ? isJob(parts[index - 1]!.tokens) || isJob(parts[index + 1]?.tokens ?? [])
-        : this.#previous === 'job' && [...parts.slice(1), ...partsOf(nextLine)].some(isWayToReach)) &&
-      isShortName(parts[index]!.tokens);
+      index > 0
+        ? [parts[index - 1], parts[index + 1]].some((part) => part && isJob(part.tokens)) &&
+          isShortName(parts[index]!.tokens, 1)
+        : this.#previous === 'job' &&
+          [...parts.slice(1), ...partsOf(nextLine)].some(isWayToReach) &&
+          isShortName(parts[0]!.tokens, 2);
     const isDetail = parts.every(
       ({ part, tokens }, index) =>
         isJob(tokens) ||
@@ -154,8 +165,9 @@ export class Signature {
         this.#isOrganisation(tokens) ||
         isPlace(tokens) ||
         isEmployer(index) ||
-        (tokens.length <= 3 && isCountry(part)),
+        ((this.#hasDetails || index > 0) && tokens.length <= 3 && isCountry(part)),
     );
+    this.#hasDetails ||= isDetail && parts.length > 0;
     this.#previous = !isDetail ? null : hasStreet ? 'street' : parts.some(({ tokens }) => isJob(tokens)) ? 'job' : null;
     return isDetail;
   }
@@ -166,19 +178,27 @@ export class Signature {
     return sentences.every((sentence, index) => {
       if (sentence.length > MAX_SENTENCE) return false;
       const tokens = runTogether(tokenize(sentence.replace(/[<>|=#]/g, ' ')));
-      if (tokens.slice(0, MAX_COMPANY_WORDS).some((_, at) => longest('register', tokens, at) > 0)) {
+      // One word such as "Copyright" opens an entry in a register only if a number or a colon follows.
+      const fewestWords = /[\d:]/.test(sentence) ? 1 : 2;
+      if (tokens.slice(0, MAX_COMPANY_WORDS).some((_, at) => longest('register', tokens, at) >= fewestWords)) {
         const isEntry = (token: Token) =>
           isNumber(token) || isProperNoun(token) || /^(?:no|in|is|limited|@)$/.test(token.word);
         if (consistsOf(['register', 'company', 'address', 'joiner'], tokens, isEntry)) return true;
       }
-      const goesOn = (followsNotice || index > 0) && longest('noticeGoesOn', tokens, 0) > 0;
-      if (!(goesOn || longest('noticeOpens', tokens, 0) > 0) || !occurs('notice', tokens)) return false;
-      const inCompanies = new Set(
-        tokens.flatMap((_, at) => (longest('company', tokens, at) ? tokens.slice(Math.max(0, at - 2), at) : [])),
+      if (consistsOf(['noticeHeading'], tokens)) return true;
+      const isNamed = (token: Token) => {
+        const at = tokens.indexOf(token);
+        const isCompany = (offset: number) => longest('company', tokens, at + offset) > 0;
+        return this.#organisation.has(token.word) || isCompany(0) || (isProperNoun(token) && [1, 2].some(isCompany));
+      };
+      // With the small words of all languages together, almost anything could be said.
+      return BY_LANGUAGE.some(
+        (language) =>
+          (language.longest('noticeOpens', tokens, 0) > 0 ||
+            ((followsNotice || index > 0) && language.longest('noticeGoesOn', tokens, 0) > 0)) &&
+          language.occurs('notice', tokens) &&
+          language.consistsOf(NOTICE_LISTS, tokens, (token) => token.word === '@' || isNamed(token)),
       );
-      const isCompany = (token: Token) =>
-        this.#organisation.has(token.word) || (inCompanies.has(token) && isProperNoun(token));
-      return consistsOf(['notice', 'noticeOpens', 'noticeGoesOn', 'noticeWords', 'company'], tokens, isCompany);
     });
   }
 
@@ -188,7 +208,9 @@ export class Signature {
   }
 
   #isPetName(token: Token): boolean {
-    return isProperNoun(token) && token.word.startsWith(this.names[0]!.slice(0, 3));
+    const [{ word }, firstName] = [token, this.names[0]!];
+    const isDiminutive = /^.{3,6}(?:ie|[yio])$/.test(word) && word.startsWith(firstName.slice(0, 3));
+    return isProperNoun(token) && (isDiminutive || firstName.startsWith(word));
   }
 
   /** A name that ends in a word such as "Ltd", or that the sender's domain has. */
@@ -196,12 +218,16 @@ export class Signature {
     const words = tokens.map(({ word }) => word);
     if (this.#organisation.has(words.join(''))) return true;
     const isKnown = ({ word }: Token, at = 1) => this.#organisation.has(word) || (at > 0 && word === 'limited');
-    if (isKnown(tokens[0]!, 0) && consistsOf(['job', 'company'], tokens, isKnown)) return true;
+    if (isKnown(tokens[0]!, 0) && consistsOf(['job', 'field', 'company'], tokens, isKnown)) return true;
     const end = tokens.findIndex(
       (_, at) => consistsOf(['company', 'joiner'], tokens.slice(at)) && longest('company', tokens, at) > 0,
     );
     const name = tokens.slice(0, end);
-    if (end < 0 || end > 4 || !name.every((token) => isProperNoun(token) || consistsOf(['job', 'joiner'], [token])))
+    if (
+      end < 0 ||
+      end > 4 ||
+      !name.every((token) => isProperNoun(token) || consistsOf(['job', 'field', 'joiner'], [token]))
+    )
       return false;
     for (const { word } of name.filter(isProperNoun)) this.#organisation.add(word);
     return true;

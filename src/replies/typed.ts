@@ -23,10 +23,10 @@ const DOUBTS = {
   partsDiffer: 'The plain and the formatted version of the reply differ.',
 };
 
-/** What a client writes into the plain part for a link or a picture. */
+/** What a client writes into the plain part for a link or a picture. None has spaces, so it hides no remark. */
 const LINK_OR_PICTURE = new RegExp(
-  regex`<(?:https?|mailto|tel):[^\s<>]{1,2000}>|\[(?:cid|image|https?|mailto):[^\]]{0,500}\]|
-    \[[^\]]{0,200}(?:logo|icon|automatically generated|\.png|\.jpe?g|\.gif)[^\]]{0,60}\]`,
+  regex`<(?:https?|mailto|tel):[^\s<>]{1,2000}>|\[(?:cid|https?|mailto):[^\s\]]{0,500}\]|
+    \[(?:image: )?[^\s\]]{1,200}\.(?:png|jpe?g|gif)\]`,
   'gi',
 );
 
@@ -105,8 +105,9 @@ function reconciled(html: Part, isSound: boolean, plain: Part): Part {
   if (isPlaceholder) return { ...html, passages, doubt };
 
   const inHtml = finderIn(html.passages.flatMap(({ place, lines }) => (place === 'hidden' ? [] : lines)));
-  // Brackets hold the description of a picture.
-  const onlyInPlain = plainLines.filter((line) => !inHtml(line.replace(/\[[^[\]]{0,200}\]/g, '')));
+  // Brackets in the plain part hold the description of a picture, which may take several lines.
+  const undescribed = plainLines.join('\n').replace(/\[[^[\]]{0,200}\]/g, '');
+  const onlyInPlain = undescribed.split('\n').filter((line) => !inHtml(line));
   if (onlyInPlain.length > 0) passages.push({ place: 'unsure', lines: onlyInPlain });
   const isUnbacked = !plainText && passages.some(isSure);
   return { ...html, passages, doubt: doubt ?? plain.doubt ?? (isUnbacked ? DOUBTS.partsDiffer : null) };

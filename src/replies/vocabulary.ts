@@ -14,6 +14,7 @@ export const LANGUAGES: Language[] = [english, german, french, spanish, dutch, i
 
 const givenNames = new Set(fold(GIVEN_NAMES).split(/\s+/));
 const WARNINGS = ['condition', 'retraction', 'reservation'] as const;
+const NO_NAMES: ListName[] = ['approve', 'reject', 'no', 'commonWords'];
 /** The endings of adverbs and participles, which few names have. */
 const INFLECTED = /^.{3,}(?:[^lr]ly|ally|[^re]ed|ing|mente?|ment)$|ired$/;
 
@@ -26,7 +27,7 @@ export const isProperNoun = (token: Token): boolean =>
   /^\p{Lu}/u.test(token.raw) &&
   properNouns.getOrInsertComputed(
     token,
-    () => isGivenName(token) || (!INFLECTED.test(token.word) && !warningIn([token]) && !longest('approve', [token], 0)),
+    () => isGivenName(token) || (!INFLECTED.test(token.word) && !warningIn([token]) && !consistsOf(NO_NAMES, [token])),
   );
 
 /** The sender's name, a short form of it or their initials, or else a common given name. */
@@ -53,37 +54,38 @@ function listIn(language: Language, name: string): Pattern {
   });
 }
 
-const merged = new Map<ListName, Pattern>();
+/** Matches the word lists of some languages against tokens. */
+function matcherOf(languages: Language[]) {
+  const patterns = new Map<ListName, Pattern>();
 
-/** How many tokens the longest phrase of a list has that starts at `start`, in any language. */
-export function longest(
-  list: ListName,
-  tokens: readonly Token[],
-  start: number,
-  names: readonly string[] = [],
-): number {
-  const pattern = merged.getOrInsertComputed(list, () =>
-    either(LANGUAGES.flatMap((language) => (language[list] ? listIn(language, list) : []))),
-  );
-  return Math.max(start, ...pattern.ends({ tokens, start, names }, start)) - start;
-}
-
-export const occurs = (list: ListName, tokens: readonly Token[]): boolean =>
-  tokens.some((_, start) => longest(list, tokens, start) > 0);
-
-/** Whether the tokens are phrases of these lists from start to end. `skip` may account for a token that is in none. */
-export function consistsOf(
-  lists: ListName[],
-  tokens: readonly Token[],
-  skip: (token: Token) => boolean = () => false,
-): boolean {
-  for (let at = 0; at < tokens.length;) {
-    const length = Math.max(...lists.map((list) => longest(list, tokens, at))) || Number(skip(tokens[at]!));
-    if (length === 0) return false;
-    at += length;
+  /** How many tokens the longest phrase of a list has that starts at `start`. */
+  function longest(list: ListName, tokens: readonly Token[], start: number, names: readonly string[] = []): number {
+    const pattern = patterns.getOrInsertComputed(list, () =>
+      either(languages.flatMap((language) => (language[list] ? listIn(language, list) : []))),
+    );
+    return Math.max(start, ...pattern.ends({ tokens, start, names }, start)) - start;
   }
-  return tokens.length > 0;
+
+  const occurs = (list: ListName, tokens: readonly Token[]) => tokens.some((_, at) => longest(list, tokens, at) > 0);
+
+  /** Whether the tokens are phrases of these lists from start to end. `skip` may allow a token that is in none. */
+  function consistsOf(lists: ListName[], tokens: readonly Token[], skip?: (token: Token) => boolean): boolean {
+    for (let at = 0; at < tokens.length;) {
+      const length = Math.max(...lists.map((list) => longest(list, tokens, at))) || (skip?.(tokens[at]!) ? 1 : 0);
+      if (length === 0) return false;
+      at += length;
+    }
+    return tokens.length > 0;
+  }
+
+  return { longest, occurs, consistsOf };
 }
+
+/** These take the words of all languages together, since people mix them: "Passt, thanks". */
+export const { longest, occurs, consistsOf } = matcherOf(LANGUAGES);
+
+/** For a sentence that has to keep to one language. */
+export const BY_LANGUAGE = LANGUAGES.map((language) => matcherOf([language]));
 
 export type Warning = (typeof WARNINGS)[number] | 'question';
 

@@ -227,7 +227,8 @@ describe('answers below and between quotes', () => {
   });
 
   test('a quote that was wrapped badly does not stop an answer above it', () => {
-    expect(choiceOf(`Approved\n\n${WROTE}\n${LONG}\nand hotel\n> Answer.`)).toBe('approve');
+    expect(choiceOf(`Approved\n\n${WROTE}\n${LONG}\nand lunch\n> Answer.`)).toBe('approve');
+    expect(choiceOf(`Approved\n\n${WROTE}\n${LONG}\nnot the hotel\n> Answer.`)).toBeNull();
   });
 
   test.each([

@@ -1,13 +1,14 @@
 // Events that mail raises. `reply` decides whether mail is someone's answer, and is the guard against false approvals.
 import type { ExposureEvent, FollowUpEvent, ReplyEvent, UndeliveredEvent } from '../../model/event.ts';
 import { describeRemoval } from '../../model/item.ts';
-import type { Automatic, MailFacts, Reading } from '../../model/message.ts';
+import type { Automatic, MailFacts, OwnWords, Reading } from '../../model/message.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { Request, Ticket } from '../../model/request.ts';
 import { ONLY_ACKNOWLEDGES, readChoice } from '../../replies/choice.ts';
 import { earlierReply, readReply } from '../../replies/confirmation.ts';
+import { readSubject } from '../../replies/subject.ts';
 import type { EventContext } from '../context.ts';
-import { actorFor, personKey, mainAddress } from '../people.ts';
+import { actorFor, mainAddress, personKey } from '../people.ts';
 import { barredPeople, eligibilityOf, seatedPeople, type Eligible } from '../requests/eligibility.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { pendingOf } from '../requests/tally.ts';
@@ -73,6 +74,8 @@ interface ReplyContext extends Eligible {
   event: ReplyEvent;
   request: Request;
   person: string;
+  /** Their words, with any that they added to the subject. */
+  words: OwnWords;
 }
 
 const personOf = (ctx: EventContext, { ticket }: ReplyEvent) => mainAddress(ctx.input.people, ticket.person);
@@ -83,22 +86,6 @@ const isPerson = (ctx: EventContext, event: ReplyEvent, address: string | null) 
 /** Notices go to the address that was asked, never to whatever a reply claims to be from. */
 function tell(ctx: EventContext, event: ReplyEvent, text: string): void {
   ctx.send({ kind: 'notice', to: [personOf(ctx, event)], subject: `Re: ${event.ticket.subject}`, text });
-}
-
-/** Mail programs fold and respace subjects, gateways add and drop tags, and "RE:" may replace a prefix such as "PO:". */
-const squeezed = (subject: string) =>
-  subject
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s\p{C}]/gu, '');
-const TAG = /\[[^[\]]{0,40}\]/g;
-const PREFIXES = /^(?:\p{L}{1,3}:)+/u;
-
-function hasSubject(given: string, wanted: string): boolean {
-  // A tag with a number in it may be all that tells two requests apart.
-  const bare = (subject: string) => squeezed(subject).replace(TAG, (tag) => (/\d/.test(tag) ? tag : ''));
-  const core = bare(wanted).replace(PREFIXES, '');
-  return squeezed(given).includes(squeezed(wanted)) || (core !== '' && bare(given).includes(core));
 }
 
 /** Someone may send a reply on the person's behalf, unless that would get round a bar or give them two seats. */
@@ -116,11 +103,14 @@ function whyNotTheirs({ ctx, event, request, seat, person }: ReplyContext): stri
 }
 
 /** Why the reply might not be this person's answer to this request, though it bears their name and token. */
-function whyUntrusted({ mail, ticket, crossed }: ReplyEvent, wasExposed: boolean): string | undefined {
+function whyUntrusted(
+  { mail, ticket, crossed }: ReplyEvent,
+  wasExposed: boolean,
+  hasOtherSubject: boolean,
+): string | undefined {
   if (!mail.evidence.verified && !ticket.confirms) return 'Its sender could not be verified.';
   if (!mail.addressed) return 'It was not addressed to this folder in To or Cc.';
-  // Whatever changed the subject of the first reply would change that of its confirmation too.
-  if (!ticket.confirms && !hasSubject(mail.subject, ticket.subject)) return "Its subject is not the request's.";
+  if (hasOtherSubject) return "Its subject is not the request's.";
   if (crossed) return 'It refers to more than one request.';
   return wasExposed ? 'Earlier mail showed the reply address in other hands.' : undefined;
 }
@@ -152,7 +142,7 @@ function askAbout(replyContext: ReplyContext, reading: Reading, reason: 'unclear
   const { mail, ticket } = replyContext.event;
   const doubted = reason === 'confirm';
   const facts = { senderVerified: mail.evidence.verified, doubted, before: ticket.earlier };
-  const earlier = earlierReply(mail.words, reading, replyContext.request.terms.choices, facts);
+  const earlier = earlierReply(replyContext.words, reading, replyContext.request.terms.choices, facts);
   if (!doubted) replyContext.ctx.entry.details.reading!.likely = earlier.choice ?? undefined;
   askAgain(replyContext, reason, why, doubted || ticket.confirms, earlier);
 }
@@ -183,7 +173,8 @@ export async function reply(ctx: EventContext, event: ReplyEvent): Promise<void>
   const person = personOf(ctx, event);
   const wasExposed = noteExposure(ctx, event);
   if (mail.automatic) return ctx.ignore(describeAutomatic(mail.automatic));
-  ctx.entry.details.typed = mail.words.typed;
+  const { words, isOther } = readSubject(mail.words, mail.subject, ticket);
+  ctx.entry.details.typed = words.typed;
 
   if (deleted) return rejectReply(ctx, event, describeRemoval(ctx.item));
   if (request?.id !== ticket.requestId) {
@@ -196,14 +187,14 @@ export async function reply(ctx: EventContext, event: ReplyEvent): Promise<void>
     return;
   }
 
-  const replyContext = { ctx, event, request, ...eligibility, person };
+  const replyContext = { ctx, event, request, ...eligibility, person, words };
   const notTheirs = whyNotTheirs(replyContext);
   if (notTheirs) {
     ctx.ignore(notTheirs);
     return wasExposed ? undefined : askAgain(replyContext, 'otherSender', notTheirs, false);
   }
-  const { reading, learned } = readReply(mail.words, request.terms.choices, ticket.earlier);
-  const doubt = whyUntrusted(event, wasExposed);
+  const { reading, learned } = readReply(words, request.terms.choices, ticket.earlier);
+  const doubt = whyUntrusted(event, wasExposed, isOther);
   if (doubt) {
     ctx.ignore(`${doubt} A confirmation is needed.`);
     return askAbout(replyContext, reading, 'confirm', doubt);

@@ -17,6 +17,8 @@
 interface Lists {
   /** Says yes to the whole request, and can mean nothing else. */
   approve: string;
+  /** The verb by itself, which with "please" asks someone else to approve. */
+  toApprove: string;
   /** The bare word, which also answers a request for confirmation. */
   yes: string;
   /** Other answers to "Is that right?". */
@@ -45,6 +47,8 @@ interface Lists {
   condition: string;
   retraction: string;
   reservation: string;
+  /** Other words that are not taken for a name, even with a capital letter. */
+  commonWords: string;
   /** Opens an afterthought. */
   postscript: string;
 
@@ -53,16 +57,24 @@ interface Lists {
   device: string;
   /** The words of job titles and departments. */
   job: string;
+  /** Words that belong to a title only beside one of those, since alone they may name what is bought: "Software". */
+  field: string;
   /** Small words between those. */
   joiner: string;
   /** Ends the name of an organisation. */
   company: string;
   /** Stands beside a phone number or a link. */
   contact: string;
+  /** What a mail program writes in brackets for a picture in a signature. */
+  picture: string;
+  /** What mail programs and gateways add to a subject. */
+  subjectTag: string;
   /** The street in a postal address. */
   address: string;
   /** Opens a company's entry in a register, which goes on with names and numbers. */
   register: string;
+  /** The words of a heading above a legal notice. */
+  noticeHeading: string;
   /** How the first sentence of a legal notice or of a gateway's banner opens. */
   noticeOpens: string;
   /** How a later sentence may open, too. */

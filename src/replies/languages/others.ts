@@ -11,6 +11,7 @@ export const others: Language = {
     [min|mitt|mojego|mého|моего] (iphone*|ipad*|android*|samsung*|galaxy|outlook [för|til|for|для])+,
     (hämta|skaffa|hent|få|last ned|获取) outlook (för|til|for) (ios|android), 发自我的iphone, 发自我的ipad, 从我的iphone发送,
     從我的iphone傳送, iphoneから送信, ipadから送信, 나의 iphone에서 보냄, (iphone|ipad) umdan gönderildi`,
+  subjectTag: `sv, vs, vb, vl, odp, ynt, vá, atb, ats, отв, ответ, відп, απ, σχετ, השב, رد, 回复, 回覆, 答复, 答覆, 返信, 회신, 답장, ekstern, 外部`,
   company: `ab, oy, oyj, aps, asa, sp z o o, s r o`,
 
   quotes: {

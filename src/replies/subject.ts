@@ -1,0 +1,53 @@
+import type { OwnWords } from '../model/message.ts';
+import type { Ticket } from '../model/request.ts';
+import { runTogether, tokenize } from './phrases.ts';
+import { consistsOf } from './vocabulary.ts';
+
+/** A tag with a number in it may be all that tells two requests apart, so it counts as part of the subject. */
+const TAG = /\[[^[\]\d]{0,40}\]/g;
+const PREFIXES = /^(?:\s*\p{L}{1,3}\s*:)+/u;
+
+const normalized = (subject: string) => subject.normalize('NFKC').toLowerCase();
+
+/** The text without `part`, or null if it is not there. Spaces are ignored, since mail programs fold subjects. */
+function without(text: string, part: string): string | null {
+  const characters = Array.from(part.replace(/[\s\p{C}]/gu, ''), (character) => RegExp.escape(character));
+  const pattern = new RegExp(characters.join(String.raw`[\s\p{C}]*`), 'u');
+  return characters.length > 0 && pattern.test(text) ? text.replace(pattern, ' ') : null;
+}
+
+/** What a subject adds to the request's, or null if it is another. "RE:" may replace "PO:", and tags come and go. */
+function addedTo(wanted: string, given: string): string | null {
+  const core = wanted.replace(TAG, '').replace(PREFIXES, '');
+  const untagged = without(given.replace(TAG, ''), core);
+  if (untagged === null) return without(given, wanted);
+  const prefixes = PREFIXES.exec(wanted.replace(TAG, ''))?.[0] ?? '';
+  const tags = (given.match(TAG) ?? []).filter((tag) => !wanted.includes(tag));
+  return [without(untagged, prefixes) ?? untagged, ...tags].join(' ');
+}
+
+/**
+ * People also write into the subject, so one with unknown words is added to the reply's words as a line.
+ * `isOther` says that it is not the request's subject at all, and so the reply may be about something else.
+ */
+export function readSubject(
+  words: OwnWords,
+  subject: string,
+  ticket: Pick<Ticket, 'subject' | 'earlier'>,
+): { words: OwnWords; isOther: boolean } {
+  const added = addedTo(normalized(ticket.subject), normalized(subject));
+  if (added !== null) {
+    const unknown = (words.gatewayTags ?? []).reduce((text, tag) => without(text, normalized(tag)) ?? text, added);
+    const tokens = runTogether(tokenize(unknown.replace(/[{}<>=|]/g, ' ')));
+    if (tokens.length === 0 || consistsOf(['subjectTag'], tokens)) return { words, isOther: false };
+  }
+  const line = `Subject: ${subject.replace(/\s+/g, ' ')}`.trim();
+  // Whatever changed the subject of the first reply changes that of its confirmation in the same way.
+  const wasShown = ticket.earlier?.text.split('\n').includes(line) ?? false;
+  const withLine = (text: string) => `${line}\n\n${text}`.trim();
+  const rest = wasShown ? words.rest : [...words.rest, line];
+  return {
+    words: { ...words, typed: withLine(words.typed), text: withLine(words.text), rest },
+    isOther: added === null && !wasShown,
+  };
+}
