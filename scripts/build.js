@@ -29,7 +29,7 @@ const outputs = [STAMP, ...GENERATED, 'dist/web/index.html', ...compiled];
 
 // By content, since a checkout or a copy sets file times at will.
 const hash = createHash('sha256');
-for (const file of ['tsconfig.json', 'package.json', ...sources, ...filesIn('web')]) {
+for (const file of ['tsconfig.json', 'package.json', ...sources, ...filesIn('scripts'), ...filesIn('web')]) {
   if (!file.endsWith('.generated.ts')) hash.update(file).update(readFileSync(file));
 }
 const fingerprint = hash.digest('hex');
