@@ -147,11 +147,11 @@ describe('user()', () => {
     await hire('moved', 1);
     const folder = await folderWith('item.fields.manager = user("moved0@example.com").manager');
     const { registry } = parts;
-    const supply = registry.supply;
-    registry.supply = async (wants: any) => {
-      const facts = await supply.call(registry, wants);
-      if (!wants.user) return facts;
-      delete registry.supply;
+    const lookUp = registry.lookUp;
+    registry.lookUp = async (lookup: any) => {
+      const facts = await lookUp.call(registry, lookup);
+      if (!lookup.user) return facts;
+      delete registry.lookUp;
       await putUser(parts, actor, newUser('moved0@example.com', { manager: 'new@example.com' }));
       return facts;
     };
