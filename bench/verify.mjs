@@ -1,5 +1,5 @@
 // Fills a fresh database with audit entries, then times sealing and verifying them.
-// Usage, after `npm run build`: node bench/verify.mjs [ENTRIES]. With TEST_DATABASE_URL it uses that empty database.
+// Usage: node bench/verify.mjs [ENTRIES]. With TEST_DATABASE_URL it uses that empty database.
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,14 +7,14 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import pino from 'pino';
 import { v7 as uuid } from 'uuid';
-import { contentHash, EMPTY_CHAIN, endOf, linkTo } from '../dist/src/audit/chain.js';
-import { progressHash } from '../dist/src/audit/progress.js';
-import { Sealer } from '../dist/src/audit/sealer.js';
-import { verifyAudit } from '../dist/src/audit/verify/verify.js';
-import { changesBetween } from '../dist/src/engine/changes.js';
-import { newItem } from '../dist/src/engine/events/edit.js';
-import { openDatabase } from '../dist/src/store/database/open.js';
-import { Writes } from '../dist/src/store/writes.js';
+import { contentHash, progressHash } from '../src/audit/item-hashes.ts';
+import { EMPTY_CHAIN, endOf, linkTo } from '../src/audit/chain.ts';
+import { Sealer } from '../src/audit/sealer.ts';
+import { verifyAudit } from '../src/audit/verify.ts';
+import { changesBetween } from '../src/engine/content.ts';
+import { newItem } from '../src/engine/events/edit.ts';
+import { openDatabase } from '../src/store/database/open.ts';
+import { Writes } from '../src/store/commit.ts';
 
 const ENTRIES = Number(process.argv[2] ?? 200_000);
 const STATES = ['Pending', 'Pending', 'Checked', 'Approved'];

@@ -8,23 +8,23 @@ export const EMPTY_CHAIN: ChainEnd = { length: 0, hash: null };
 
 type Columns = Omit<Link, 'hash' | 'details' | 'detailsHash'>;
 
-function factsOf(link: Columns, previous: string | null): unknown[] {
+function columnsOf(link: Columns, previous: string | null): unknown[] {
   const { chain, position, at, itemId, folder, event, actor, row, from, to, result } = link;
   return [previous, chain, position, at, itemId, folder, event, actor, row, from, to, result];
 }
 
-/** Covers the link before, every column, and the details by way of their own hash. */
+/** An entry's hash covers the hash of the entry before it, every column, and the hash of its details. */
 export const hashOf = (link: Omit<Link, 'hash' | 'details'>, previous: string | null): string =>
-  sha256(JSON.stringify([...factsOf(link, previous), link.detailsHash]));
+  sha256(JSON.stringify([...columnsOf(link, previous), link.detailsHash]));
 
 /**
  * Anyone can work out an entry's hash, but only a node can work out its MAC. That goes first in the details, so it is
  * sealed with them and cannot be taken off. `members` is the rest of their JSON.
  */
 const detailsWithMac = (link: Columns, previous: string | null, members: string, sealer: Sealer): string =>
-  `${MAC_PREFIX}${sealer.mac(JSON.stringify(factsOf(link, previous)) + members)}",${members}`;
+  `${MAC_PREFIX}${sealer.mac(JSON.stringify(columnsOf(link, previous)) + members)}",${members}`;
 
-/** The entries of version 0.1 have none. */
+/** The entries that release 0.1 wrote have no MAC. */
 export const hasMac = ({ details }: Link): boolean => details?.startsWith(MAC_PREFIX) ?? false;
 
 export function hasGenuineMac(link: Link, previous: string | null, sealer: Sealer): boolean {
@@ -34,23 +34,7 @@ export function hasGenuineMac(link: Link, previous: string | null, sealer: Seale
 
 /** The salt keeps details that are short enough to guess from being found by their hash. */
 export function linkTo(chain: string, end: ChainEnd, entry: Entry, salt: string, sealer: Sealer): Link {
-  const { at, itemId, folder, event, actor, row, from, to, result } = entry;
-  const link = {
-    chain,
-    position: end.length + 1,
-    at,
-    itemId,
-    folder,
-    event,
-    actor,
-    row,
-    from,
-    to,
-    result,
-    details: '',
-    detailsHash: '',
-    hash: '',
-  };
+  const link = { ...entry, chain, position: end.length + 1, details: '', detailsHash: '', hash: '' };
   link.details = detailsWithMac(link, end.hash, JSON.stringify({ salt, ...entry.details }).slice(1), sealer);
   link.detailsHash = sha256(link.details);
   link.hash = hashOf(link, end.hash);

@@ -29,16 +29,12 @@ const MAX_RECORD_BYTES = 100 * 2 ** 20;
 /** About what an entry takes besides its details, with the path to its checkpoint. */
 const ENTRY_BYTES = 1500;
 
-interface Parts {
-  db: Db;
-  clock: Clock;
-  sealer: Sealer;
-}
+type ReceiptParts = { db: Db; clock: Clock; sealer: Sealer };
 
 /** Gives the reason why some bytes must not be shown, if there is one. */
 export type Screen = (bytes: Buffer, isMail: boolean) => Promise<string | undefined>;
 
-/** Finds the way from entries to their checkpoints. It keeps one tree, so it is best asked in order of seq. */
+/** Finds the Merkle paths from entries to their checkpoints. It caches one tree, so ask it in order of seq. */
 class Prover {
   readonly checkpoints = new Map<number, Checkpoint>();
   readonly #db: Db;
@@ -111,13 +107,13 @@ function recordCounter(): (bytes: number) => void {
   };
 }
 
-async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Receipt> {
+async function buildReceipt(parts: ReceiptParts, itemId: string, screen: Screen): Promise<Receipt> {
   const { db, clock, sealer } = parts;
   const issuedAt = new Date(clock()).toISOString();
   const [stored] = await loadItems(db, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
   const [links, count] = [[] as StoredLink[], recordCounter()];
-  // To the very end, since the item's own word for the length of its chain is no evidence.
+  // The chain is read to its very end, since the length that the item gives for it may have been tampered with.
   for await (const page of pagesOfChain(db, itemId)) {
     for (const { details } of page) count(ENTRY_BYTES + (details?.length ?? 0));
     links.push(...page);
@@ -144,10 +140,14 @@ async function gather(parts: Parts, itemId: string, screen: Screen): Promise<Rec
 }
 
 /** The server signs nothing that it has not checked as an outsider would. */
-export async function issueReceipt(parts: Parts, itemId: string, screen: Screen): Promise<AsyncIterable<Buffer>> {
+export async function issueReceipt(
+  parts: ReceiptParts,
+  itemId: string,
+  screen: Screen,
+): Promise<AsyncIterable<Buffer>> {
   const { sealer } = parts;
   try {
-    const receipt = await gather(parts, itemId, screen);
+    const receipt = await buildReceipt(parts, itemId, screen);
     await checkReceipt(receipt, sealer.publicKey);
     return packReceipt(receipt, (statement) => sealer.sign(statement));
   } catch (error) {

@@ -10,7 +10,7 @@ export type NamedContent = Omit<Content, 'text'>;
 
 export const NO_CONTENT: NamedContent = { subject: '', textHash: null, htmlHash: null, fields: {}, attachments: [] };
 
-/** RFC 8785. Entries do not record the order of keys, so the hash must not depend on it. */
+/** Canonical JSON (RFC 8785). Entries do not record the order of keys, so the hash must not depend on it. */
 function canonical(value: Json | undefined): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
@@ -20,19 +20,19 @@ function canonical(value: Json | undefined): string {
   return `{${members}}`;
 }
 
-/** A first version with no fields has only the first four, as in the entries from before there were more. */
-function factsOf({ filename, contentType, size, hash, fields, version, replaces }: Attachment): Json[] {
+/** A first version with no fields is hashed by its first four values alone, as it was in the oldest entries. */
+function hashedValuesOf({ filename, contentType, size, hash, fields, version, replaces }: Attachment): Json[] {
   const facts = [filename, contentType, size, hash];
   return (fields ?? version ?? replaces) ? [...facts, fields ?? {}, version ?? 1, replaces ?? null] : facts;
 }
 
 export function contentHash({ subject, textHash, htmlHash, fields, attachments }: NamedContent): string {
-  return sha256(canonical([subject, textHash, htmlHash, fields, attachments.map(factsOf)]));
+  return sha256(canonical([subject, textHash, htmlHash, fields, attachments.map(hashedValuesOf)]));
 }
 
 const after = <T>(change: Change | undefined, before: T): T => (change ? (applyChange(before, change) as T) : before);
 
-/** The very same object, where nothing that it says has changed. */
+/** Returns the same object if the content has not changed. */
 export function withChanges(
   content: NamedContent,
   { subject, text, html, attachments, fields }: Changes,
@@ -53,21 +53,14 @@ export const bodiesOf = ({ textHash, htmlHash, attachments }: NamedContent): str
 // An item's progress is all that it holds besides its content: its request with seats, policy and answers, who is
 // barred, its table, its timers. Entries record hashes of it, so that a change made by no event shows.
 
-/** What is left out is named, so that whatever items gain in future is covered. The database keeps the order of keys. */
-export function progressHash(item: ItemSummary & { text?: string }): string {
-  const none = undefined;
-  return sha256(
-    JSON.stringify({
-      ...item,
-      subject: none,
-      text: none,
-      textHash: none,
-      htmlHash: none,
-      fields: none,
-      attachments: none,
-    }),
-  );
-}
+const CONTENT_KEYS = ['subject', 'text', 'textHash', 'htmlHash', 'fields', 'attachments'];
+const WITHOUT_CONTENT = Object.fromEntries(CONTENT_KEYS.map((key) => [key, undefined]));
+
+/**
+ * It names the keys to leave out, so that any key which items gain is covered. The database keeps the order of keys.
+ */
+export const progressHash = (item: ItemSummary & { text?: string }): string =>
+  sha256(JSON.stringify({ ...item, ...WITHOUT_CONTENT }));
 
 export const choicesIn = (answers: Answer[]): string[] => answers.map(({ choice }) => choice);
 
@@ -84,7 +77,9 @@ export class RecordedChoices {
   }
 }
 
-/** Compares a stored item with the details of its last entry. Either may have been made into anything at all. */
+/**
+ * Compares a stored item with the details of its last entry. Either may have been tampered with, and so have any shape.
+ */
 export function faultInItem(item: ItemSummary, last: Details, recorded: RecordedChoices): string | undefined {
   try {
     if (contentHash(item) !== last.contentHash) return "The item's content is not what this entry, its last, records.";

@@ -1,3 +1,4 @@
+// The format of a receipt, and how one is checked with nothing but the public key.
 import { createHash, type KeyObject } from 'node:crypto';
 import { ADMINISTRATION_CHAIN, type Checkpoint, type Details } from '../model/audit.ts';
 import { own, sameJson, sizeOf } from '../model/json.ts';
@@ -18,7 +19,7 @@ import {
   type MerkleStep,
 } from './sealer.ts';
 
-/** An entry, and the way from it to the root of the checkpoint with this number. */
+/** An entry, with its Merkle path to the root of the checkpoint with this number. */
 export type SealedLink = StoredLink & { checkpoint: number; path: MerkleStep[] };
 
 export interface ReceiptTable extends Published {
@@ -26,7 +27,9 @@ export interface ReceiptTable extends Published {
   publication: (SealedLink & { previous: string | null }) | null;
 }
 
-/** All that it takes to check what was decided about one item. It holds no key: one from the file would prove nothing. */
+/**
+ * All that it takes to check what was decided about one item. It holds no key: one from the file would prove nothing.
+ */
 export interface Receipt {
   itemId: string;
   issuedAt: string;
@@ -37,7 +40,7 @@ export interface Receipt {
   checkpoints: Checkpoint[];
   /** Texts, attachments and raw mail, in base64, by hash. */
   bodies: Record<string, string>;
-  /** Why each of the others is not there. */
+  /** The reason for each body that is left out, by hash. */
   withheld: Record<string, string>;
 }
 
@@ -60,7 +63,9 @@ function* piecesOf(value: unknown, depth: number): Generator<string> {
   yield isList ? ']' : '}';
 }
 
-/** One line of JSON, in which every byte is either fixed or signed. It is written twice: to be hashed, and to be sent. */
+/**
+ * One line of JSON, in which every byte is either fixed or signed. It is written twice: to be hashed, and to be sent.
+ */
 export async function* packReceipt(receipt: Receipt, sign: (statement: string) => string): AsyncGenerator<Buffer> {
   const hash = createHash('sha256');
   for await (const piece of inTimeSlices(piecesOf(receipt, 2))) hash.update(piece);
@@ -101,7 +106,7 @@ export interface ReceiptHistory {
   workflows: WorkflowRef[];
   /** The hashes of the messages that reached the item. */
   mail: Set<string>;
-  /** Those, and the hashes of all that the contents name. */
+  /** The hashes of those messages, and of every body that the contents name. */
   bodies: string[];
 }
 
@@ -139,13 +144,13 @@ export async function historyOf(
   return { decisions, choices: replay.choices, current, contents, workflows: [...workflows.values()], mail, bodies };
 }
 
-function demand(holds: unknown, fault: string): asserts holds {
+function assertValid(holds: unknown, fault: string): asserts holds {
   if (!holds) throw new InvalidReceipt(fault);
 }
 
 function checkSeal(link: SealedLink, checkpoints: Map<number, Checkpoint>): void {
   const isSealed = rootFromPath(leafOf(link), link.path) === checkpoints.get(link.checkpoint)?.root;
-  demand(isSealed, `The entry with seq ${link.seq} is not the one that checkpoint ${link.checkpoint} sealed.`);
+  assertValid(isSealed, `The entry with seq ${link.seq} is not the one that checkpoint ${link.checkpoint} sealed.`);
 }
 
 function isAsPublished(table: ReceiptTable): boolean {
@@ -157,24 +162,26 @@ function isAsPublished(table: ReceiptTable): boolean {
   return publication !== undefined && isPublished(table, publication);
 }
 
-/** Checks that every part of a receipt hangs from a signed checkpoint, and gives what its entries tell. */
+/**
+ * Checks that every part of a receipt is covered by a signed checkpoint, and gives the history that its entries record.
+ */
 export async function checkReceipt(receipt: Receipt, key: KeyObject): Promise<ReceiptHistory> {
   const { itemId, entries, tables, bodies, withheld } = receipt;
-  for (const one of receipt.checkpoints) demand(isGenuine(one, key), `Checkpoint ${one.number} is not genuine.`);
+  for (const one of receipt.checkpoints) assertValid(isGenuine(one, key), `Checkpoint ${one.number} is not genuine.`);
   const checkpoints = new Map(receipt.checkpoints.map((checkpoint) => [checkpoint.number, checkpoint]));
-  demand(entries.length > 0 && entries.every(({ chain }) => chain === itemId), "The entries are not the item's.");
+  assertValid(entries.length > 0 && entries.every(({ chain }) => chain === itemId), "The entries are not the item's.");
   for await (const link of inTimeSlices(entries)) checkSeal(link, checkpoints);
 
   const history = await historyOf(entries, { publicKey: key });
-  demand(sameJson(history.contents, receipt.contents), 'The contents are not those that the entries record.');
+  assertValid(sameJson(history.contents, receipt.contents), 'The contents are not those that the entries record.');
   for (const name of history.workflows.map(workflowKey)) {
     const table = tables.find((one) => workflowKey(one) === name);
-    demand(table && isAsPublished(table), `The table ${name} is not the one that was published.`);
+    assertValid(table && isAsPublished(table), `The table ${name} is not the one that was published.`);
     if (table.publication) checkSeal(table.publication, checkpoints);
   }
-  for (const hash of history.bodies) demand(hash in bodies || hash in withheld, `The body ${hash} is missing.`);
+  for (const hash of history.bodies) assertValid(hash in bodies || hash in withheld, `The body ${hash} is missing.`);
   for (const [hash, base64] of Object.entries(bodies)) {
-    demand(sha256(Buffer.from(base64, 'base64')) === hash, `The body ${hash} was changed.`);
+    assertValid(sha256(Buffer.from(base64, 'base64')) === hash, `The body ${hash} was changed.`);
   }
   return history;
 }
@@ -200,7 +207,10 @@ export function summarise(
     const { position, at, event, actor, row, from, to } = link;
     return {
       ...{ position, at, event, actor, row, from, to, answer, mail, credential, comment },
-      /** Of the request that was answered. Null where that is still open, or was closed or made void first. */
+      /**
+       * The outcome of the request that was answered. It is null if that is still open, or was closed or made void
+       * first.
+       */
       outcome: outcomes.get(answer?.request) ?? null,
       sealedAt: sealedAt.get(entries[position - 1]?.checkpoint ?? 0),
       contentHash: contentHash(content),

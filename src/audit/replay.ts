@@ -35,7 +35,7 @@ export class ChainReplay {
   readonly #keys: VerificationKeys;
   readonly #report: (link: StoredLink, fault: string) => void;
   #last: StoredLink | undefined;
-  /** Undefined where a fault or an erasure has left it unknown. */
+  /** This is undefined where a fault or an erasure has left the content unknown. */
   #content: NamedContent | undefined = NO_CONTENT;
   #contentHash: string | undefined;
   #state: string | null = null;
@@ -53,7 +53,7 @@ export class ChainReplay {
     return this.#content;
   }
 
-  /** It gives the entry's details, if they are there and all is well. */
+  /** Checks the next entry, and returns its details unless they are missing or it has a fault. */
   take(link: StoredLink): Details | undefined {
     let details: Details | undefined;
     let fault = this.#faultInLink(link);

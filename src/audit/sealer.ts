@@ -22,9 +22,9 @@ import {
 } from '../store/audit/entries.ts';
 import type { Db } from '../store/sql.ts';
 
-// All that the server's key signs. Each statement begins with its kind, so that none can pass for another.
+// These statements are all that the server's key signs. Each begins with its kind, so that none can pass for another.
 
-export function checkpointStatement(checkpoint: Omit<Checkpoint, 'signature'>): string {
+function checkpointStatement(checkpoint: Omit<Checkpoint, 'signature'>): string {
   const { number, at, after, through, entries, root, previous } = checkpoint;
   return JSON.stringify(['buckslip-checkpoint-1', number, at, after, through, entries, root, previous]);
 }
@@ -96,20 +96,17 @@ export const rootFromPath = (leaf: string, path: MerkleStep[]): string =>
 /** RFC 8410 §7: what stands before the 32 bytes of an Ed25519 private key in PKCS #8. */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-/** Building the tree of so many takes a few milliseconds. */
+/** The most entries under one checkpoint. Building their tree takes a few milliseconds. */
 const MAX_ENTRIES = 2000;
 
-interface Parts {
-  db: Db;
-  clock: Clock;
-}
+type SealerParts = { db: Db; clock: Clock };
 
 /** Signs with keys that come from the server's secret, and so are not in the database. */
 export class Sealer {
   readonly #key: KeyObject;
   readonly #macKey: KeyObject;
   readonly publicKey: KeyObject;
-  #witnessed: Checkpoint | undefined;
+  #lastSeen: Checkpoint | undefined;
 
   constructor(secret: string) {
     const seed = Buffer.from(hkdfSync('sha256', secret, '', 'buckslip audit seal', 32));
@@ -119,34 +116,37 @@ export class Sealer {
   }
 
   /** The newest checkpoint that this node has seen. Nobody can take it back by writing to the database. */
-  get witnessed(): Checkpoint | undefined {
-    return this.#witnessed;
+  get lastSeen(): Checkpoint | undefined {
+    return this.#lastSeen;
   }
 
   sign(statement: string): string {
     return sign(null, Buffer.from(statement), this.#key).toString('hex');
   }
 
-  /** For every entry, where a signature would take longer than all the rest of an event. */
+  /** Each entry gets a MAC and not a signature, which would take longer than all the rest of an event. */
   mac(text: string): string {
     return createHmac('sha256', this.#macKey).update(text).digest('hex');
   }
 
   /** Makes one checkpoint if anything is new, and says whether a backlog is left. */
-  async seal(parts: Parts): Promise<boolean> {
-    if ((await newestSeq(parts.db)) === this.#witnessed?.through) return false;
+  async seal(parts: SealerParts): Promise<boolean> {
+    if ((await newestSeq(parts.db)) === this.#lastSeen?.through) return false;
     return this.#extend(parts, await settledSeq(parts.db));
   }
 
   /** Seals all that has been committed so far, and gives the newest checkpoint. */
-  async catchUp(parts: Parts): Promise<Checkpoint | undefined> {
+  async catchUp(parts: SealerParts): Promise<Checkpoint | undefined> {
     const settled = await settledSeq(parts.db);
     while (await this.#extend(parts, settled));
-    return this.#witnessed;
+    return this.#lastSeen;
   }
 
-  /** It says whether entries up to `settled` may be left. Nodes need no lock: one of them gets each number. */
-  async #extend({ db, clock }: Parts, settled: number): Promise<boolean> {
+  /**
+   * Returns whether entries up to `settled` may be left. Nodes need no lock, since only one of them can insert each
+   * number.
+   */
+  async #extend({ db, clock }: SealerParts, settled: number): Promise<boolean> {
     const last = await this.#latest(db);
     const after = last?.through ?? 0;
     const found = await leavesToSeal(db, after, settled, MAX_ENTRIES);
@@ -162,13 +162,13 @@ export class Sealer {
       previous: last ? checkpointHash(last) : null,
     };
     const checkpoint = { ...unsigned, signature: this.sign(checkpointStatement(unsigned)) };
-    if (await addCheckpoint(db, { ...checkpoint, leaves: found.leaves })) this.#witness(checkpoint);
-    return (this.#witnessed?.through ?? 0) < settled;
+    if (await addCheckpoint(db, { ...checkpoint, leaves: found.leaves })) this.#remember(checkpoint);
+    return (this.#lastSeen?.through ?? 0) < settled;
   }
 
-  /** To build on a forged checkpoint, or to seal again what was sealed before, would be to vouch for a forgery. */
+  /** Refuses a forged or replaced checkpoint, because to build on it would be to vouch for the forgery. */
   async #latest(db: Db): Promise<Checkpoint | undefined> {
-    const known = this.#witnessed;
+    const known = this.#lastSeen;
     const latest = await latestCheckpoint(db);
     const stop = (why: string) => new Refusal('conflict', `Sealing has stopped: ${why}. Run "buckslip audit verify".`);
     if (known) {
@@ -179,12 +179,12 @@ export class Sealer {
     }
     if (latest && latest.number !== known?.number) {
       if (!isGenuine(latest, this.publicKey)) throw stop(`checkpoint ${latest.number} is not signed by this server`);
-      this.#witness(latest);
+      this.#remember(latest);
     }
     return latest;
   }
 
-  #witness(checkpoint: Checkpoint): void {
-    if (checkpoint.number > (this.#witnessed?.number ?? 0)) this.#witnessed = checkpoint;
+  #remember(checkpoint: Checkpoint): void {
+    if (checkpoint.number > (this.#lastSeen?.number ?? 0)) this.#lastSeen = checkpoint;
   }
 }

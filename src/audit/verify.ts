@@ -25,7 +25,8 @@ import { bodiesOf, faultInItem, NO_CONTENT, RecordedChoices, withChanges } from 
 import { ChainReplay, serverKeys, tookPlace, type VerificationKeys } from './replay.ts';
 import { checkpointHash, isGenuine, MerkleTree, type Sealer } from './sealer.ts';
 
-const MOST = 100;
+const MAX_PROBLEMS = 100;
+const WRONG_END = 'The chain should end with this entry, and does not.';
 const { Optional } = Type;
 
 const AuditProblem = Type.Object({
@@ -42,35 +43,37 @@ export const Verification = Type.Object({
   entries: Type.Integer(),
   checkpoints: Type.Integer(),
   sealedThrough: Type.Integer({ description: 'The last seq under a checkpoint.' }),
-  problems: Type.Array(AuditProblem, { description: `The first ${MOST}, by seq.` }),
+  problems: Type.Array(AuditProblem, { description: `The first ${MAX_PROBLEMS}, by seq.` }),
   warnings: Type.Array(AuditProblem, { description: 'What may have an innocent cause.' }),
 });
 export type Verification = Static<typeof Verification>;
 
-const placeOf = ({ seq }: AuditProblem) => seq ?? Number.MAX_SAFE_INTEGER;
+const seqOrder = ({ seq }: AuditProblem) => seq ?? Number.MAX_SAFE_INTEGER;
 
 /** Keeps the earliest problems, in whatever order and number they are found. */
-export class Findings {
+class Findings {
   #kept: AuditProblem[] = [];
 
   add(problem: AuditProblem): void {
-    if (this.#kept.push(problem) > 2 * MOST) this.#kept = this.earliest();
+    if (this.#kept.push(problem) > 2 * MAX_PROBLEMS) this.#kept = this.earliest();
   }
 
   earliest(): AuditProblem[] {
-    return this.#kept.toSorted((a, b) => placeOf(a) - placeOf(b)).slice(0, MOST);
+    return this.#kept.toSorted((a, b) => seqOrder(a) - seqOrder(b)).slice(0, MAX_PROBLEMS);
   }
 }
 
-/** Checks the whole trail and all that it vouches for, in flat memory, while writing goes on. */
+/**
+ * Checks the whole trail and all that it vouches for. Its memory does not grow with the trail, and writing may go on.
+ */
 export async function verifyAudit(db: Db, sealer: Sealer, exported?: Checkpoint): Promise<Verification> {
-  const { publicKey, witnessed } = sealer;
+  const { publicKey, lastSeen } = sealer;
   const [problems, warnings] = [new Findings(), new Findings()];
   const entries = await checkChains(db, await serverKeys(db, sealer), problems);
   await checkItems(db, problems);
   await checkBodies(db, problems);
   const last = await checkSeals(db, publicKey, problems, warnings);
-  const anchors = witnessed?.signature === exported?.signature ? [exported] : [exported, witnessed];
+  const anchors = lastSeen?.signature === exported?.signature ? [exported] : [exported, lastSeen];
   for (const anchor of anchors) if (anchor) await checkAnchor(db, anchor, last, problems);
   const found = problems.earliest();
   return {
@@ -84,7 +87,7 @@ export async function verifyAudit(db: Db, sealer: Sealer, exported?: Checkpoint)
 }
 
 /** Mail that was refused may have gone to another item on a retry, and been erased with that one. */
-function mentionsIn({ seq, chain, position, result }: StoredLink, { changes = {}, mail }: Details): BodyReference[] {
+function referencesIn({ seq, chain, position, result }: StoredLink, { changes = {}, mail }: Details): BodyReference[] {
   if (!tookPlace(result)) return [];
   // Where only part of the list of attachments is recorded, this gives the files that were added.
   const bodies = bodiesOf(withChanges(NO_CONTENT, { ...changes, fields: undefined }));
@@ -101,13 +104,13 @@ async function isIntact(db: Db, named: WorkflowRef | TablePublication): Promise<
 }
 
 /** Replays every chain, checks that what its entries name is still there, and gives the number of entries. */
-export async function checkChains(db: Db, keys: VerificationKeys, problems: Findings): Promise<number> {
+async function checkChains(db: Db, keys: VerificationKeys, problems: Findings): Promise<number> {
   const report = ({ seq, chain, position }: Omit<BodyReference, 'body'>, message: string) =>
     problems.add({ seq, chain, position, message });
   let current: { chain: string; replay: ChainReplay } | undefined;
   let entries = 0;
   for await (const links of scanLinks(db)) {
-    const mentions: BodyReference[] = [];
+    const references: BodyReference[] = [];
     for await (const link of inTimeSlices(links)) {
       if (current?.chain !== link.chain) {
         current?.replay.finish();
@@ -116,23 +119,24 @@ export async function checkChains(db: Db, keys: VerificationKeys, problems: Find
       if (link.lacksItem) report(link, 'The item that it created is gone.');
       const details = current.replay.take(link);
       if (!details) continue;
-      mentions.push(...mentionsIn(link, details));
+      references.push(...referencesIn(link, details));
       const table = publicationIn(link, details) ?? adhocTableIn(link, details);
       if (table && !(await isIntact(db, table)))
         report(link, `Its table ${workflowKey(table)} was changed or removed.`);
     }
-    for (const mention of await findMissingBodies(db, mentions)) report(mention, `Its body ${mention.body} is gone.`);
+    for (const reference of await findMissingBodies(db, references))
+      report(reference, `Its body ${reference.body} is gone.`);
     entries += links.length;
   }
   current?.replay.finish();
 
   const position = await brokenSiteChainLength(db);
-  const message = 'The chain should end with this entry, and does not.';
-  if (position !== undefined) problems.add({ chain: ADMINISTRATION_CHAIN, position, message });
+
+  if (position !== undefined) problems.add({ chain: ADMINISTRATION_CHAIN, position, message: WRONG_END });
   return entries;
 }
 
-/** What cannot be read is reported with its chain, and here matches nothing. */
+/** Details that cannot be read are reported when their chain is checked. Here they simply match nothing. */
 function detailsIn(json: string | null): Details {
   try {
     return (JSON.parse(json ?? '') as Details | null) ?? {};
@@ -150,10 +154,7 @@ async function choicesOf(db: Db, { id, answers }: ScannedItem): Promise<Recorded
   return choices;
 }
 
-function faultIn(
-  { doc, state, textHash, to, result, details }: ScannedItem,
-  choices: RecordedChoices,
-): string | undefined {
+function faultIn({ doc, state, textHash, to, result, details }: ScannedItem, choices: RecordedChoices) {
   const isAsRecorded = !tookPlace(result) || to === (doc?.deleted ? null : state);
   if (!isAsRecorded || state !== doc?.state) return "The item's state is not what this entry, its last, records.";
   if (textHash !== doc?.textHash) return "The item's text is not what this entry, its last, records.";
@@ -161,12 +162,12 @@ function faultIn(
 }
 
 /** Checks that every item is as the end of its chain says. */
-export async function checkItems(db: Db, problems: Findings): Promise<void> {
+async function checkItems(db: Db, problems: Findings): Promise<void> {
   for await (const items of scanItems(db)) {
     for (const item of items) {
       const { id: chain, seq, position, hash, endLength, endHash } = item;
       if (seq === null || position !== endLength || hash !== endHash) {
-        problems.add({ chain, position: endLength, message: 'The chain should end with this entry, and does not.' });
+        problems.add({ chain, position: endLength, message: WRONG_END });
         continue;
       }
       const message = faultIn(item, await choicesOf(db, item));
@@ -188,7 +189,7 @@ async function isIntactInPieces(db: Db, hash: string): Promise<boolean> {
 }
 
 /** Checks that every text, attachment and raw message still has the hash that names it. */
-export async function checkBodies(db: Db, problems: Findings): Promise<void> {
+async function checkBodies(db: Db, problems: Findings): Promise<void> {
   for await (const bodies of scanBodies(db)) {
     for (const { hash, bytes } of bodies) {
       if (bytes ? sha256(bytes) === hash : await isIntactInPieces(db, hash)) continue;
@@ -212,8 +213,8 @@ function* differences(sealed: Map<number, string>, found: Map<number, string>): 
   const seqOf = new Map([...found].map(([seq, hash]) => [hash, seq]));
   for (const [seq, hash] of sealed) {
     if (found.get(seq) === hash) continue;
-    const fate = seqOf.has(hash) ? `moved to seq ${seqOf.get(hash)}` : found.has(seq) ? 'rewritten' : 'removed';
-    yield { seq, message: `It was ${fate} after it was sealed.` };
+    const change = seqOf.has(hash) ? `moved to seq ${seqOf.get(hash)}` : found.has(seq) ? 'rewritten' : 'removed';
+    yield { seq, message: `It was ${change} after it was sealed.` };
   }
   for (const seq of found.keys()) if (!sealed.has(seq)) yield { seq, message: 'It was put in among sealed entries.' };
 }
@@ -227,19 +228,17 @@ function checkEntriesOf({ number, after, through, root, leaves, found }: Scanned
     return;
   }
   const entries = found !== null && isSigned(found) ? '' : `, and so were entries from here to seq ${through}`;
-  problems.add({
-    seq: after + 1,
-    checkpoint: number,
-    message: `The checkpoint's list of entries was changed${entries}.`,
-  });
+  const message = `The checkpoint's list of entries was changed${entries}.`;
+  problems.add({ seq: after + 1, checkpoint: number, message });
 }
 
 /** Checks every checkpoint against the one before and against its entries, and gives the last. */
-export async function checkSeals(db: Db, key: KeyObject, problems: Findings, warnings: Findings) {
+async function checkSeals(db: Db, key: KeyObject, problems: Findings, warnings: Findings) {
   let last: Checkpoint | undefined;
   for await (const page of scanCheckpoints(db)) {
     const linked = page.map((checkpoint, index) => follows(checkpoint, page[index - 1] ?? last));
-    // A signature costs as much as ten entries, and where the links hold, the last one vouches for all.
+    // Checking a signature costs as much as checking ten entries. If the hashes link up, the last signature vouches for
+    // all.
     const areGenuine = linked.every(Boolean) && page.slice(-1).every((checkpoint) => isGenuine(checkpoint, key));
     for (const [index, checkpoint] of page.entries()) {
       const place = { seq: (last?.through ?? 0) + 1, checkpoint: checkpoint.number };
@@ -260,18 +259,15 @@ export async function checkSeals(db: Db, key: KeyObject, problems: Findings, war
 }
 
 /** A checkpoint that was kept outside the database must still be in it. */
-export async function checkAnchor(db: Db, anchor: Checkpoint, last: Checkpoint | undefined, problems: Findings) {
+async function checkAnchor(db: Db, anchor: Checkpoint, last: Checkpoint | undefined, problems: Findings) {
   const { number, at, through } = anchor;
   const stored = await findCheckpoint(db, number);
   if (stored && checkpointHash(stored) === checkpointHash(anchor)) return;
   const known = `On ${at} it was sealed through seq ${through}`;
-  problems.add(
-    stored
-      ? { checkpoint: number, message: `The trail was sealed again. ${known}, by another checkpoint of this number.` }
-      : {
-          seq: Math.min(last?.through ?? 0, anchor.after) + 1,
-          checkpoint: number,
-          message: `The trail was cut off. ${known}.`,
-        },
-  );
+  if (stored) {
+    const message = `The trail was sealed again. ${known}, by another checkpoint of this number.`;
+    return problems.add({ checkpoint: number, message });
+  }
+  const seq = Math.min(last?.through ?? 0, anchor.after) + 1;
+  problems.add({ seq, checkpoint: number, message: `The trail was cut off. ${known}.` });
 }

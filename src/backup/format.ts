@@ -12,7 +12,7 @@ const Text = Type.String();
 export const Header = Type.Object({
   format: Type.Literal(FORMAT),
   version: Type.Literal(FORMAT_VERSION),
-  /** Of Buckslip. */
+  /** The release of Buckslip that made the backup. */
   release: Text,
   createdAt: Text,
   migrations: Type.Array(Text, { minItems: 1 }),
@@ -31,5 +31,5 @@ export type Trailer = Static<typeof Trailer>;
 
 export type BackupSummary = Header & Trailer;
 
-/** What an operator can put right. The message is for them. */
+/** A fault that an operator can put right. Its message is written for them. */
 export class BackupError extends Error {}

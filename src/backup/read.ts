@@ -5,14 +5,14 @@ import { createGunzip } from 'node:zlib';
 import { Check } from 'typebox/value';
 import { BackupError, FORMAT, FORMAT_VERSION, Header, TableHeader, Trailer, type BackupSummary } from './format.ts';
 
-/** PostgreSQL could take no longer one as a value of jsonb. */
-const LONGEST_LINE = 2 ** 28;
+/** PostgreSQL could not take a longer line as a jsonb value. */
+const MAX_LINE_BYTES = 2 ** 28;
 const NEWLINE = 0x0a;
 const GZIP_MAGIC = '\x1f\x8b';
 
-export const damaged = (how: string) => new BackupError(`The backup is damaged: ${how}.`);
-export const cutShort = () => new BackupError('The backup is cut short: its end is missing.');
-export const notABackup = () => new BackupError('That is not a Buckslip backup.');
+const damaged = (how: string) => new BackupError(`The backup is damaged: ${how}.`);
+const cutShort = () => new BackupError('The backup is cut short: its end is missing.');
+const notABackup = () => new BackupError('That is not a Buckslip backup.');
 
 /** Says what a file is instead, by how it begins. */
 function notGzip(start: string): BackupError {
@@ -31,7 +31,7 @@ async function* unpacked(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     }
   }
   try {
-    // A failure of either reaches the last stream.
+    // An error in either stage is thrown by the last stream, so the callback has nothing to do.
     yield* pipeline(watched, createGunzip({ chunkSize: 2 ** 20 }), () => {}) as AsyncIterable<Buffer>;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
@@ -41,8 +41,8 @@ async function* unpacked(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   }
 }
 
-/** The lines of a gzip file, a run at a time, each with its line feed. */
-export async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
+/** The lines of a gzip file, a group at a time, each with its line feed. */
+async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
   const begun: Buffer[] = [];
   for await (const chunk of unpacked(bytes)) {
     const lines: Buffer[] = [];
@@ -52,7 +52,7 @@ export async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buf
       lines.push(begun.length > 0 ? Buffer.concat([...begun.splice(0), line]) : line);
     }
     if (start < chunk.length) begun.push(chunk.subarray(start));
-    if (begun.reduce((size, { length }) => size + length, 0) > LONGEST_LINE) throw damaged('a line never ends');
+    if (begun.reduce((size, { length }) => size + length, 0) > MAX_LINE_BYTES) throw damaged('a line never ends');
     yield lines;
   }
   if (begun.length > 0) yield [Buffer.concat(begun)];
@@ -67,8 +67,8 @@ type Batch = TableHeader & { rows: string[]; bytes: number };
 export interface OpenBackup {
   header: Header;
   /**
-   * Reads to the end. Only if it resolves was the file whole. If `take` fails, the rest is still read: damage would be
-   * the true cause.
+   * Reads to the end, and resolves only if the file was whole. If `take` fails, the rest is still read, because damage
+   * to the file would be the true cause.
    */
   read(this: void, take?: (batch: Batch) => Promise<void>): Promise<BackupSummary>;
 }
@@ -93,7 +93,7 @@ function headerIn(line: Buffer | undefined): Header {
 }
 
 /** Follows the lines after the header, and gathers rows into batches. */
-class Reading {
+class BackupParser {
   readonly #hash = createHash('sha256');
   readonly #counts = new Map<string, number>();
   #batch: Batch | undefined;
@@ -103,7 +103,7 @@ class Reading {
     this.#hash.update(header);
   }
 
-  /** It gives the batch that this line has ended, if any. */
+  /** Returns the batch that this line has ended, if any. */
   add(line: Buffer): Batch | undefined {
     if (this.trailer) throw damaged('something follows its end');
     if (line.at(-1) !== 0x0a) throw cutShort();
@@ -139,30 +139,30 @@ class Reading {
 
 /** Reads the header, and hands the rest to `use`. */
 export async function withBackup<T>(bytes: AsyncIterable<Buffer>, use: (backup: OpenBackup) => Promise<T>): Promise<T> {
-  const runs = linesOf(bytes);
-  const nextRun = async () => (await runs.next()).value as Buffer[] | undefined;
+  const lineGroups = linesOf(bytes);
+  const nextLines = async () => (await lineGroups.next()).value as Buffer[] | undefined;
   try {
-    let lines = await nextRun();
-    while (lines?.length === 0) lines = await nextRun();
+    let lines = await nextLines();
+    while (lines?.length === 0) lines = await nextLines();
     const first = lines?.shift();
     const header = headerIn(first);
-    const reading = new Reading(first as Buffer);
+    const parser = new BackupParser(first as Buffer);
 
     const read: OpenBackup['read'] = async (take) => {
       const faults: unknown[] = [];
-      for (; lines; lines = await nextRun()) {
+      for (; lines; lines = await nextLines()) {
         for (const line of lines) {
-          const batch = reading.add(line);
+          const batch = parser.add(line);
           if (batch && faults.length === 0) await take?.(batch).catch((error: unknown) => faults.push(error));
         }
       }
-      if (!reading.trailer) throw cutShort();
+      if (!parser.trailer) throw cutShort();
       if (faults.length > 0) throw faults[0];
-      return { ...header, ...reading.trailer };
+      return { ...header, ...parser.trailer };
     };
     return await use({ header, read });
   } finally {
-    await runs.return(undefined);
+    await lineGroups.return(undefined);
   }
 }
 

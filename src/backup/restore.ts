@@ -25,7 +25,7 @@ import { lockFolder } from '../store/database/folder-lock.ts';
 import { lockSchema, migrate, serverMarkIn } from '../store/database/open.ts';
 import type { Db } from '../store/sql.ts';
 import { BackupError, type Header, type BackupSummary } from './format.ts';
-import { withDatabase, type DatabaseLocation } from './place.ts';
+import { withDatabase, type DatabaseLocation } from './location.ts';
 import { withBackup, type OpenBackup } from './read.ts';
 
 /** The migrations that give the schema which the backup was made of. */
@@ -48,7 +48,7 @@ export function secretFault({ secretFingerprint }: Header, secret: string | unde
 
 const CHECKPOINT_EVERY_BYTES = 64 * 2 ** 20;
 
-export interface RestoreOptions extends DatabaseLocation {
+interface RestoreOptions extends DatabaseLocation {
   secret: string | undefined;
   clock: Clock;
   log: Log;
@@ -85,7 +85,7 @@ async function loadTables(
   return { ...summary, leftOut: [...leftOut] };
 }
 
-/** One transaction, from the first table to the entry in the audit trail. */
+/** Restores in one transaction, from the first table to the entry in the audit trail. */
 function restoreDatabase(db: Db, backup: OpenBackup, { url, secret, clock, log }: RestoreOptions): Promise<Restored> {
   return db.transaction(async (trx) => {
     await allowLongWork(trx);
@@ -110,7 +110,9 @@ function restoreDatabase(db: Db, backup: OpenBackup, { url, secret, clock, log }
   });
 }
 
-/** The database is built aside and gets its name when it is whole, so a kill leaves nothing that a server would open. */
+/**
+ * The database is built aside and gets its name when it is whole, so a kill leaves nothing that a server would open.
+ */
 async function restoreFolder(backup: OpenBackup, options: RestoreOptions): Promise<Restored> {
   const { dataDir, log } = options;
   const [cluster, scratch] = [clusterIn(dataDir), scratchIn(dataDir)];
@@ -123,26 +125,23 @@ async function restoreFolder(backup: OpenBackup, options: RestoreOptions): Promi
   }
   requireEmpty();
   prepareDataFolder(dataDir);
-  const unlock = await lockFolder(dataDir);
-  try {
-    requireEmpty();
-    await clearScratch();
-    const restored = await withDatabase({ dataDir: scratch }, log, async (db) => {
-      const loaded = await restoreDatabase(db, backup, options);
-      await vacuumAll(db);
-      return loaded;
-    });
-    await rename(clusterIn(scratch), cluster);
-    await rm(serverMarkIn(dataDir), { force: true });
-    sync(dataDir);
-    return restored;
-  } finally {
-    await clearScratch();
-    unlock();
-  }
+  await using cleanup = new AsyncDisposableStack();
+  cleanup.defer(await lockFolder(dataDir));
+  cleanup.defer(clearScratch);
+  requireEmpty();
+  await clearScratch();
+  const restored = await withDatabase({ dataDir: scratch }, log, async (db) => {
+    const loaded = await restoreDatabase(db, backup, options);
+    await vacuumAll(db);
+    return loaded;
+  });
+  await rename(clusterIn(scratch), cluster);
+  await rm(serverMarkIn(dataDir), { force: true });
+  sync(dataDir);
+  return restored;
 }
 
-/** All or nothing, into an empty database or data folder. */
+/** Restores into an empty database or data folder, either wholly or not at all. */
 export function restoreBackup(bytes: AsyncIterable<Buffer>, options: RestoreOptions): Promise<Restored> {
   return withBackup(bytes, async (backup) => {
     schemaOf(backup.header);

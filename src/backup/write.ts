@@ -13,7 +13,7 @@ import { copyCluster } from '../store/database/cluster-copy.ts';
 import { clusterIn, scratchIn } from '../store/database/data-folder.ts';
 import type { Db } from '../store/sql.ts';
 import { BackupError, FORMAT, FORMAT_VERSION, type Header, type TableHeader, type Trailer } from './format.ts';
-import { withDatabase, type DatabaseLocation } from './place.ts';
+import { withDatabase, type DatabaseLocation } from './location.ts';
 
 /** Takes the bytes of a backup, which are made no faster than it reads them. */
 export type Receiver<T> = (bytes: AsyncIterable<Buffer>) => Promise<T>;
@@ -43,7 +43,7 @@ async function* contentOf(snapshot: DatabaseSnapshot, createdAt: string): AsyncG
   yield line({ rows, sha256: hash.copy().digest('hex') });
 }
 
-/** Dumps a database that nothing else needs this connection to. It changes nothing, not even an older schema. */
+/** Dumps a database, and occupies one of its connections meanwhile. It changes nothing, not even an older schema. */
 export async function writeBackup<T>(db: Db, clock: Clock, receive: Receiver<T>): Promise<T> {
   if (!(await tableNames(db)).includes('site')) throw new BackupError('The database holds no Buckslip site.');
   return withSnapshot(db, async (snapshot) => {
@@ -62,13 +62,13 @@ export async function writeBackup<T>(db: Db, clock: Clock, receive: Receiver<T>)
 /** Backups of a running site. The dump never uses the site's own connections, so it may be as slow as its reader. */
 export class Backups {
   readonly #parts: AdminParts & { log: Log };
-  readonly #place: DatabaseLocation;
+  readonly #location: DatabaseLocation;
   readonly #closing = new AbortController();
   #running: Promise<void> | undefined;
 
-  constructor(parts: AdminParts & { log: Log }, place: DatabaseLocation) {
+  constructor(parts: AdminParts & { log: Log }, location: DatabaseLocation) {
     this.#parts = parts;
-    this.#place = place;
+    this.#location = location;
   }
 
   async make(actor: Actor, receive: Receiver<void>): Promise<void> {
@@ -84,14 +84,14 @@ export class Backups {
 
   async #make(actor: Actor, receive: Receiver<void>): Promise<void> {
     const { db, clock, log } = this.#parts;
-    const dump = (place: DatabaseLocation) => withDatabase(place, log, (own) => writeBackup(own, clock, receive));
+    const dump = (location: DatabaseLocation) => withDatabase(location, log, (own) => writeBackup(own, clock, receive));
     await administer(this.#parts, actor, async ({ audit }) => audit('backup', 'server'));
-    if (this.#place.url) return dump(this.#place);
+    if (this.#location.url) return dump(this.#location);
 
     // The embedded database has one connection, so a second instance dumps a copy of it.
-    const scratch = scratchIn(this.#place.dataDir);
+    const scratch = scratchIn(this.#location.dataDir);
     try {
-      await copyCluster(db, clusterIn(this.#place.dataDir), clusterIn(scratch), this.#closing.signal);
+      await copyCluster(db, clusterIn(this.#location.dataDir), clusterIn(scratch), this.#closing.signal);
       await dump({ dataDir: scratch });
     } finally {
       await rm(scratch, { recursive: true, force: true });

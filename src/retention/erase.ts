@@ -3,7 +3,7 @@ import { administer, type AdminParts } from '../administration/administer.ts';
 import { endOf, linkTo } from '../audit/chain.ts';
 import { contentHash, NO_CONTENT, progressHash } from '../audit/item-hashes.ts';
 import { erasureStatement, type Sealer } from '../audit/sealer.ts';
-import { ERASE, type Entry } from '../model/audit.ts';
+import { ERASE, type ChainEnd, type Entry } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
@@ -26,7 +26,7 @@ import { loadItems, type StoredItem } from '../store/items/items.ts';
 import { findHold, lockRetentionRules } from '../store/retention.ts';
 import type { Db } from '../store/sql.ts';
 
-const MAX_RACES = 50;
+const MAX_TRIES = 50;
 
 export interface ErasureParts {
   db: Db;
@@ -39,11 +39,14 @@ export interface Erasure {
   /** Null where the server erases of its own accord. */
   actor: Actor | null;
   reason: string;
-  /** Asked at the last moment, of the item as it then is. */
+  /** This is asked inside the transaction, about the item as it then is. */
   isStillDue?(trx: Db, item: Item): Promise<boolean>;
 }
 
-/** What stays is named, so that whatever items gain in future is not kept by oversight. The trail keeps its readers. */
+/**
+ * It names the keys to keep, so that any key which items gain is erased. The readers stay, because they may still read
+ * the trail.
+ */
 function emptied(item: Item, at: string): Item {
   const { id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked } =
     item;
@@ -64,60 +67,64 @@ function emptied(item: Item, at: string): Item {
   };
 }
 
-type Grounds = Pick<Erasure, 'actor' | 'reason'>;
+type Justification = Pick<Erasure, 'actor' | 'reason'>;
 
-/** The entry that refused mail quotes it, and is alone in the chain of the item that it would have become. */
-async function eraseRefusal(trx: Db, { clock, sealer }: ErasureParts, chain: string, { actor, reason }: Grounds) {
-  const last = (await readChain(trx, chain, 1, 2 ** 31 - 1)).at(-1);
-  if (!last) return;
-  const place = { itemId: null, folder: last.folder, row: null, from: null, to: null };
-  const facts = { ...place, at: new Date(clock()).toISOString(), event: ERASE, actor: actor?.email ?? null };
-  const signature = sealer.sign(erasureStatement({ ...facts, chain }, last.hash));
-  const details = { reason, credential: actor?.credential, signature };
-  const link = linkTo(chain, endOf(last), { ...facts, result: 'applied', details }, randomUUID(), sealer);
+type ErasureTarget = Parameters<typeof eraseContent>[1];
+type ErasureEntry = Pick<Entry, 'at' | 'itemId' | 'folder' | 'from' | 'details'>;
+
+/** Commits the signed entry that allows the earlier entries of a chain to lose their details. */
+async function addErasureEntry(
+  trx: Db,
+  sealer: Sealer,
+  chain: string,
+  end: ChainEnd,
+  entry: ErasureEntry,
+  why: Justification,
+) {
+  const columns = { ...entry, event: ERASE, actor: why.actor?.email ?? null, row: null, to: null };
+  const signature = sealer.sign(erasureStatement({ ...columns, chain }, end.hash));
+  const details = { reason: why.reason, credential: why.actor?.credential, ...entry.details, signature };
+  const link = linkTo(chain, end, { ...columns, result: 'applied', details }, randomUUID(), sealer);
   const writes = new Writes();
   writes.add('links', link);
   await writes.commit(trx);
-  await eraseDetails(trx, chain, link.position);
+  return endOf(link);
+}
+
+/** The entry that refused mail quotes it, and is alone in the chain of the item that the mail would have become. */
+async function eraseRefusal(trx: Db, { clock, sealer }: ErasureParts, chain: string, why: Justification) {
+  const last = (await readChain(trx, chain, 1, 2 ** 31 - 1)).at(-1);
+  if (!last) return;
+  const entry = { at: new Date(clock()).toISOString(), itemId: null, folder: last.folder, from: null, details: {} };
+  const end = await addErasureEntry(trx, sealer, chain, endOf(last), entry, why);
+  await eraseDetails(trx, chain, end.length);
 }
 
 /** Erases the content of an item or of one message, and then the refusals and bounces that quote it. */
-export async function eraseEverywhere(
-  trx: Db,
-  parts: ErasureParts,
-  what: Parameters<typeof eraseContent>[1],
-  grounds: Grounds,
-): Promise<void> {
+async function eraseEverywhere(trx: Db, parts: ErasureParts, what: ErasureTarget, why: Justification) {
   const { refusalChains, outboxIds, digestIds, alertIds } = await eraseContent(trx, what);
-  for (const chain of refusalChains) await eraseRefusal(trx, parts, chain, grounds);
+  for (const chain of refusalChains) await eraseRefusal(trx, parts, chain, why);
   const sent = [...outboxIds, ...digestIds, ...alertIds];
   for (const inboxId of await bouncesOfErasedMail(trx, sent)) await tryErasingBounce(trx, parts, inboxId);
 }
 
-/** The entry goes in first, as in any commit: of this and an event that races it, one loses on the position. */
-async function record(trx: Db, parts: ErasureParts, stored: StoredItem, { actor, reason }: Grounds) {
-  const { clock, sealer } = parts;
-  const at = new Date(clock()).toISOString();
+/** The entry is written first, as in any commit. If an event races with it, one of the two fails on its position. */
+async function eraseStoredItem(trx: Db, parts: ErasureParts, stored: StoredItem, why: Justification) {
+  const at = new Date(parts.clock()).toISOString();
   const item = emptied(stored.item, at);
   const { id, folder, state, version } = item;
-  const facts = { at, itemId: id, folder, event: ERASE, actor: actor?.email ?? null, row: null, from: state, to: null };
-  const signature = sealer.sign(erasureStatement({ ...facts, chain: id }, stored.chain.hash));
-  const hashes = { contentHash: contentHash(item), progress: { after: progressHash(item) } };
-  const details = { reason, credential: actor?.credential, version, ...hashes, signature };
-  const entry: Entry = { ...facts, result: 'applied', details };
-  const link = linkTo(id, stored.chain, entry, randomUUID(), sealer);
-  const writes = new Writes();
-  writes.add('links', link);
-  await writes.commit(trx);
+  const details = { version, contentHash: contentHash(item), progress: { after: progressHash(item) } };
+  const entry = { at, itemId: id, folder, from: state, details };
+  const chain = await addErasureEntry(trx, parts.sealer, id, stored.chain, entry, why);
   const [last] = await readChain(trx, id, stored.chain.length, stored.chain.length);
-  await eraseEverywhere(trx, parts, { item, chain: endOf(link), lastEntryAt: last?.at ?? at }, { actor, reason });
+  await eraseEverywhere(trx, parts, { item, chain, lastEntryAt: last?.at ?? at }, why);
 }
 
 const isErased = async (trx: Db, { item, chain }: StoredItem) => (await erasedAt(trx, item.id)) === chain.length;
 
 /**
- * What an item was in the folders that it moved from, where nobody sees it any more, as far as that is not erased.
- * One that has itself moved on leaves them to the item that it became.
+ * The copies that an item left in the folders that it moved from, unless they are erased. An item that has itself moved
+ * on has none, because they are erased with the item that it became.
  */
 async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
   const found: StoredItem[] = [];
@@ -140,11 +147,11 @@ async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promi
   const predecessors = await predecessorsOf(trx, stored.item);
   for (const { item } of predecessors) {
     if (!(await findHold(trx, item.id))) continue;
-    // The server tries again at its next walk.
+    // The hourly job tries again later.
     if (!erasure.actor) return;
     throw new Refusal('conflict', `The item moved from ${item.id}, which is under a legal hold. Lift that first.`);
   }
-  for (const one of [stored, ...predecessors]) await record(trx, parts, one, erasure);
+  for (const one of [stored, ...predecessors]) await eraseStoredItem(trx, parts, one, erasure);
 }
 
 /** Anyone can write what looks like a bounce, so a submitter could otherwise arrange for an approved item to vanish. */
@@ -159,13 +166,13 @@ async function leaveToAdministrator(trx: Db, { clock }: ErasureParts, inboxId: s
   await forgetBounce(trx, inboxId);
 }
 
-/** A bounce that is under a legal hold is left for a later walk. */
+/** A bounce that is under a legal hold is left for a later run of the hourly job. */
 async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): Promise<void> {
-  const grounds = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
+  const why = { actor: null, reason: 'It is a bounce or an automatic reply that quotes erased mail.' };
   await lockRetentionRules(trx);
   const mail = await lockKeptMail(trx, inboxId);
   if (!mail || mail.isDue) return;
-  if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, grounds);
+  if (!mail.itemId) return eraseEverywhere(trx, parts, { inboxId }, why);
   let { itemId } = mail;
   let isAnswered = false;
   for (;;) {
@@ -175,13 +182,12 @@ async function tryErasingBounce(trx: Db, parts: ErasureParts, inboxId: string): 
     isAnswered ||= item.asked.length > 0 && (await hasAnswer(trx, itemId));
     if (item.movedTo) itemId = item.movedTo.itemId;
     else if (isAnswered) return leaveToAdministrator(trx, parts, inboxId, item);
-    else
-      return tryErasure(trx, parts, { itemId, ...grounds, isStillDue: async (_, now) => now.version === item.version });
+    else return tryErasure(trx, parts, { itemId, ...why, isStillDue: async (_, now) => now.version === item.version });
   }
 }
 
-async function untilNoRace({ db }: ErasureParts, attempt: (trx: Db) => Promise<void>): Promise<void> {
-  for (let races = 0; races < MAX_RACES; races++) {
+async function retryOnConflict({ db }: ErasureParts, attempt: (trx: Db) => Promise<void>): Promise<void> {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     try {
       return await db.transaction(attempt);
     } catch (error) {
@@ -191,17 +197,19 @@ async function untilNoRace({ db }: ErasureParts, attempt: (trx: Db) => Promise<v
   throw new Refusal('overloaded', 'The item is too busy. Try again.');
 }
 
-/** Removes all that an item says or ever said, for good and in one transaction. No table is asked. */
+/**
+ * Removes all content that an item has or ever had, for good and in one transaction. Its action table is not consulted.
+ */
 export const eraseItem = (parts: ErasureParts, erasure: Erasure): Promise<void> =>
-  untilNoRace(parts, (trx) => tryErasure(trx, parts, erasure));
+  retryOnConflict(parts, (trx) => tryErasure(trx, parts, erasure));
 
 /** For a bounce that came after the erasure of what it quotes, or that was under a legal hold then. */
 export const eraseBounce = (parts: ErasureParts, inboxId: string): Promise<void> =>
-  untilNoRace(parts, (trx) => tryErasingBounce(trx, parts, inboxId));
+  retryOnConflict(parts, (trx) => tryErasingBounce(trx, parts, inboxId));
 
 /** For mail that reached no item, and whose incident an administrator dismissed long ago. */
 export const eraseDismissedMail = (parts: ErasureParts, inboxId: string, reason: string): Promise<void> =>
-  untilNoRace(parts, async (trx) => {
+  retryOnConflict(parts, async (trx) => {
     const mail = await lockKeptMail(trx, inboxId);
     if (!mail || mail.isDue || mail.itemId) return;
     await eraseEverywhere(trx, parts, { inboxId }, { actor: null, reason });

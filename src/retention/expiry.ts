@@ -19,7 +19,10 @@ const DAY_MS = 24 * HOUR_MS;
 /** One erasure, and the id to log if it fails. */
 type Due = { about: { itemId: string } | { inboxId: string }; erase: () => Promise<void> };
 
-/** Once an hour, erases the items and the dismissed mail whose time is up, and the mail that has reached or quoted erased items since. */
+/**
+ * Once an hour, erases the items and the dismissed mail whose time is up, and the mail that has reached or quoted
+ * erased items since.
+ */
 export class Expiry {
   readonly #parts: ErasureParts & { log: Log };
   readonly #dismissedMailDays: number;
@@ -49,7 +52,7 @@ export class Expiry {
     return true;
   }
 
-  /** It gives nothing for a portion of items that has been looked through. */
+  /** It yields undefined after each batch of items, so that a step stays short even if nothing is due. */
   async *#due(): AsyncGenerator<Due | undefined> {
     const { db, clock } = this.#parts;
     for (const rule of await listRetention(db)) {
@@ -93,11 +96,11 @@ export class Expiry {
   }
 }
 
-/** Under the duty's minute, so that no round comes just too early. */
-const REST_MS = 50_000;
-const PAGES_A_TURN = 10;
+/** This is a little under the minute between two runs of the job, so that no run comes just too early. */
+const SWEEP_INTERVAL_MS = 50_000;
+const PAGES_PER_RUN = 10;
 
-/** Removes bodies that nothing holds. It goes round the table, a stretch at each turn, whichever node takes it. */
+/** Removes bodies that nothing refers to. Each run, on whichever node, goes on from where the last one stopped. */
 export class Sweep {
   readonly #parts: { db: Db; clock: Clock };
 
@@ -105,11 +108,11 @@ export class Sweep {
     this.#parts = parts;
   }
 
-  /** It never asks for another round at once. */
+  /** Returns false, because the next run is never due at once. */
   async work(): Promise<false> {
     const { db, clock } = this.#parts;
-    let after = await claimSweep(db, new Date(clock()), new Date(clock() + REST_MS));
-    for (let page = 0; page < PAGES_A_TURN && after !== undefined; page++) {
+    let after = await claimSweep(db, new Date(clock()), new Date(clock() + SWEEP_INTERVAL_MS));
+    for (let page = 0; page < PAGES_PER_RUN && after !== undefined; page++) {
       after = await sweepPage(db, after);
       if (after) continue;
       await sweepPieces(db);

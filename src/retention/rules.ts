@@ -10,7 +10,7 @@ import {
   type RetentionRule,
 } from '../store/retention.ts';
 
-/** It is audited as administration, not in the item's trail, where those whom the matter concerns would see it. */
+/** A hold is audited as administration. In the item's own trail, the people whom it concerns would see it. */
 export const placeHold = (parts: AdminParts, actor: Actor, itemId: string, reason: string): Promise<LegalHold> =>
   administer(parts, actor, async ({ trx, now, audit }) => {
     const hold = { itemId, reason, placedBy: actor.email, placedAt: now };

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { withDatabase } from '../backup/place.ts';
+import { withDatabase } from '../backup/location.ts';
 import { parseSmtpUrl } from '../mail/out/transports/smtp-server.ts';
 import { SmtpPool } from '../mail/out/transports/smtp.ts';
 import { messageOf } from '../model/problem.ts';

@@ -1,5 +1,6 @@
+// The queries of imports, exports and watched directories.
 import type { Queue } from './claims.ts';
-import { query, queryByIndex, type Db } from './sql.ts';
+import { query, queryByIndex, queryOne, type Db } from './sql.ts';
 
 export interface ImportedDocument {
   key: string;
@@ -15,7 +16,7 @@ export async function importedDocuments(db: Db, keys: string[]): Promise<Map<str
 /** What has become of a message in a folder's inbox. */
 export interface ImportedMailStatus {
   fingerprint: string;
-  /** Its turn is still to come, or under way. */
+  /** It is waiting to be processed, or is being processed now. */
   isAwaited: boolean;
   /** It failed, and will be tried again. */
   isPutOff: boolean;
@@ -24,11 +25,14 @@ export interface ImportedMailStatus {
   refusal: string | null;
 }
 
-/** One probe each. Given "fingerprint = ANY", the planner reads all the mail of a folder that it believes to be small. */
+/**
+ * This probes the index once for each fingerprint. With "fingerprint = ANY", the planner would read all the mail of a
+ * folder that it believes to be small.
+ */
 const WITH_FINGERPRINTS = `id = ANY (ARRAY(
   SELECT (SELECT id FROM inbox WHERE folder = ? AND fingerprint = one) FROM unnest(?::text[]) one))`;
 
-const STANDINGS = `
+const IMPORTED_MAIL_STATUSES = `
   SELECT fingerprint, raw_hash IS NULL AS "isErased",
     due_at IS NOT NULL AND (tries = 0 OR claim IS NOT NULL) AS "isAwaited",
     due_at IS NOT NULL AND tries > 0 AND claim IS NULL AS "isPutOff",
@@ -37,7 +41,7 @@ const STANDINGS = `
   FROM inbox i WHERE ${WITH_FINGERPRINTS}`;
 
 export async function importedMailStatuses(db: Db, folder: string, fingerprints: string[]) {
-  const rows = await query<ImportedMailStatus>(db, STANDINGS, [folder, fingerprints]);
+  const rows = await query<ImportedMailStatus>(db, IMPORTED_MAIL_STATUSES, [folder, fingerprints]);
   return new Map(rows.map((row) => [row.fingerprint, row]));
 }
 
@@ -52,12 +56,9 @@ const FORGET_REFUSED = `
     WHERE cause = ANY (ARRAY(SELECT 'mail ' || id FROM forgotten)) AND status = 'open')
   SELECT * FROM forgotten`;
 
-interface Forgotten {
-  id: string;
-  fingerprint: string;
-}
+type Forgotten = { id: string; fingerprint: string };
 
-/** Makes way for another try at imported mail that reached no item. Mail that was delivered is never touched. */
+/** Removes imported mail that reached no item, so that it can be imported again. Delivered mail is never touched. */
 export const forgetRefusedMail = (db: Db, folder: string, fingerprints: string[]): Promise<Forgotten[]> =>
   query(db, FORGET_REFUSED, [folder, fingerprints]);
 
@@ -66,24 +67,26 @@ const REPOINT_REFUSALS = `
   FROM json_to_recordset(?) AS old(id text, fingerprint text) JOIN inbox i ON (i.folder, i.fingerprint) = (?, old.fingerprint)
   WHERE remedy->>'inboxId' = old.id`;
 
-/** Ties the incidents of earlier tries to the mail as it is stored now, so that erasing it finds what they quote. */
+/** Points the incidents of earlier tries at the new inbox row, so that erasing the mail also erases what they quote. */
 export async function repointRefusals(db: Db, folder: string, forgotten: Forgotten[]): Promise<void> {
   if (forgotten.length > 0) await queryByIndex(db, REPOINT_REFUSALS, [JSON.stringify(forgotten), folder]);
 }
 
 const IMPORTED_THREAD = `
-  SELECT item_id AS id FROM messages m
+  SELECT max(item_id::text COLLATE "C") AS id FROM messages m
   WHERE message_id = ANY (?::text[])
     AND (SELECT envelope->'arrival'->>'via' = 'import' FROM inbox WHERE id = m.id)
     AND (SELECT folder = ? AND NOT deleted FROM items WHERE id = m.item_id)`;
 
 /** The newest item in a folder that holds imported mail with one of these Message-IDs. */
 export async function findImportedThread(db: Db, folder: string, messageIds: string[]): Promise<string | undefined> {
-  const found = await query<{ id: string }>(db, IMPORTED_THREAD, [messageIds, folder], 'find-imported-thread');
-  return found
-    .map(({ id }) => id)
-    .sort()
-    .at(-1);
+  const found = await queryOne<{ id: string | null }>(
+    db,
+    IMPORTED_THREAD,
+    [messageIds, folder],
+    'find-imported-thread',
+  );
+  return found?.id ?? undefined;
 }
 
 /** Those of these items that are in a folder, or were until they were deleted. */
@@ -93,9 +96,8 @@ export async function itemsAmong(db: Db, folder: string, ids: string[]): Promise
   return new Set(rows.filter((row) => row.folder === folder).map(({ id }) => id));
 }
 
-export async function countWithTimers(db: Db, itemIds: string[]): Promise<number> {
-  return (await query(db, 'SELECT FROM timers WHERE id = ANY (?::uuid[])', [itemIds])).length;
-}
+export const countWithTimers = async (db: Db, itemIds: string[]): Promise<number> =>
+  (await query(db, 'SELECT FROM timers WHERE id = ANY (?::uuid[])', [itemIds])).length;
 
 const RECEIVED = `
   SELECT m.id, m.doc->>'at' AS at, m.doc->>'from' AS "from", (SELECT raw_hash FROM inbox WHERE id = m.id) AS "rawHash"
@@ -128,7 +130,7 @@ export const WATCHES: Queue<{ lastRun: WatchRun | null }> = {
   returning: 'q.last_run AS "lastRun"',
 };
 
-/** It runs as soon as it can, after any run that is under way, and tries again what it refused. */
+/** Has a watch run as soon as any current run has ended, and try again the files that it refused. */
 export async function requestWatchRun(db: Db, id: string, now: Date): Promise<void> {
   await db('watches').insert({ id, due_at: now, wanted: true }).onConflict('id').merge();
   await db('watched_files').where({ watch: id }).whereNotNull('refused_under').update({ refused_under: null });
@@ -138,7 +140,7 @@ export async function removeWatch(db: Db, id: string): Promise<void> {
   await db('watches').where({ id }).delete();
 }
 
-/** It says whether the claim still held. */
+/** Returns whether the claim still held. */
 export async function finishRun(db: Db, id: string, claim: string, run: WatchRun, next: Date): Promise<boolean> {
   const sql = `
     UPDATE watches SET last_run = ?, due_at = CASE WHEN wanted THEN due_at ELSE ? END, claim = NULL, leased_until = NULL
@@ -147,12 +149,9 @@ export async function finishRun(db: Db, id: string, claim: string, run: WatchRun
 }
 
 export function watchStates(db: Db, ids: string[], now: Date) {
-  return query<{ id: string; running: boolean; nextRunAt: Date; lastRun: WatchRun | null }>(
-    db,
-    `SELECT id, coalesce(leased_until > ?, false) AS running, due_at AS "nextRunAt", last_run AS "lastRun"
-     FROM watches WHERE id = ANY (?::text[])`,
-    [now, ids],
-  );
+  const sql = `SELECT id, coalesce(leased_until > ?, false) AS running, due_at AS "nextRunAt", last_run AS "lastRun"
+    FROM watches WHERE id = ANY (?::text[])`;
+  return query<{ id: string; running: boolean; nextRunAt: Date; lastRun: WatchRun | null }>(db, sql, [now, ids]);
 }
 
 export interface WatchedFile {

@@ -1,11 +1,11 @@
+// Reads and loads the whole database. Tables, columns and sequences come from the catalogue and are never listed by
+// hand, so nothing that a later migration adds can be forgotten.
 import { migrationsApplied } from './operations.ts';
 import { query, type Db } from './sql.ts';
 
-// Tables, columns and sequences are never listed by hand, so none that a later migration adds can be forgotten.
-
-export interface DatabaseColumn {
+interface DatabaseColumn {
   name: string;
-  /** Fit to be put into SQL, as is `Table.sql`. */
+  /** The name, quoted for use in SQL. */
   sql: string;
   type: string;
   isBytes: boolean;
@@ -19,13 +19,13 @@ export interface DatabaseTable {
   columns: DatabaseColumn[];
 }
 
-/** What is in the schema, and no extension's. */
+/** SQL for the relations of one kind in the current schema, without those that belong to extensions. */
 const ownRelations = (kind: string) => `
   SELECT * FROM pg_class c
   WHERE relkind = '${kind}' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')`;
 
-/** knex's own tables and sequences come with the migrations. */
+/** knex's own tables and sequences are left out, because running the migrations fills them. */
 const IS_DATA = `relname !~ '^knex_migrations'`;
 
 const TABLES = `
@@ -41,10 +41,12 @@ export const listTables = (db: Db): Promise<DatabaseTable[]> => query(db, TABLES
 export const tableNames = async (db: Db): Promise<string[]> =>
   (await query<{ relname: string }>(db, `${ownRelations('r')} ORDER BY relname`)).map(({ relname }) => relname);
 
-export const sqlList = (named: { sql: string }[]): string => named.map(({ sql }) => sql).join(', ');
+const sqlList = (named: { sql: string }[]): string => named.map(({ sql }) => sql).join(', ');
 
-/** The last value that each sequence gave, if any. Sequences know no snapshot, so no row in one is ahead of this. */
-export async function readSequences(db: Db): Promise<Record<string, string>> {
+/**
+ * The last value that each sequence gave, if any. Sequences ignore snapshots, so no row in the backup is ahead of this.
+ */
+async function readSequences(db: Db): Promise<Record<string, string>> {
   const sql = `SELECT relname AS name, pg_sequence_last_value(oid)::text AS value
     FROM (${ownRelations('S')}) c WHERE ${IS_DATA} ORDER BY relname`;
   const found = await query<{ name: string; value: string | null }>(db, sql);
@@ -57,7 +59,7 @@ export async function setSequences(db: Db, values: Record<string, string>): Prom
   await query(db, sql, [JSON.stringify(values)]);
 }
 
-/** Ordinary sessions are tuned for short statements, and an operator may have limited how long one can take. */
+/** Lifts any time limits that an operator has set, and fixes the order of scans and the spelling of values. */
 export async function allowLongWork(trx: Db): Promise<void> {
   await query(
     trx,
@@ -75,14 +77,14 @@ export interface DatabaseSnapshot {
   secretFingerprint: string | null;
   sequences: Record<string, string>;
   tables: DatabaseTable[];
-  /** A batch at a time. Each row is a JSON array of its values, as text. */
+  /** Gives the rows in batches. Each row is a JSON array of its values as text. */
   rowsOf(table: DatabaseTable): AsyncGenerator<string[]>;
 }
 
 const BATCH_BYTES = 2 ** 20;
 const BATCH_ROWS = 2000;
 
-/** Text is the one form that every version of PostgreSQL reads alike. For bytes that would be hex. */
+/** Every version of PostgreSQL reads text alike. Bytes are in base64, since their text form is hex and larger. */
 const asText = ({ sql, isBytes }: DatabaseColumn) => (isBytes ? `encode(${sql}, 'base64')` : `${sql}::text`);
 const sizeOf = ({ sql, isBytes }: DatabaseColumn) => `coalesce(octet_length(${sql}${isBytes ? '' : '::text'}), 0)`;
 
@@ -98,7 +100,7 @@ function* batchesOf(sizes: { size: number }[]): Generator<number> {
   if (rows > 0) yield rows;
 }
 
-/** FETCH counts rows and not bytes, so a second cursor runs ahead and weighs them. */
+/** FETCH counts rows and not bytes, so a second cursor runs ahead and measures them. */
 async function* rowsOf(trx: Db, { sql, columns }: DatabaseTable): AsyncGenerator<string[]> {
   const size = ['0', ...columns.filter(({ isLong }) => isLong).map(sizeOf)].join(' + ');
   const line = `to_json(ARRAY[${columns.map(asText).join(', ')}]::text[])::text`;
@@ -114,20 +116,18 @@ async function* rowsOf(trx: Db, { sql, columns }: DatabaseTable): AsyncGenerator
   await query(trx, 'CLOSE ALL');
 }
 
-/** It writes nothing, and holds up nothing but a migration. */
+/** Reads in one read-only transaction, which blocks nothing but a migration. */
 export async function withSnapshot<T>(db: Db, use: (snapshot: DatabaseSnapshot) => Promise<T>): Promise<T> {
   const known = await listTables(db);
   const read = async (trx: Db) => {
-    // Before the first query fixes the snapshot, to which a table that a migration then rewrote would look empty.
+    // The lock comes before the first query fixes the snapshot. A table that a migration rewrote after that would look
+    // empty.
     await query(trx, `LOCK ${sqlList(known)} IN ACCESS SHARE MODE`);
     await allowLongWork(trx);
-    const [site] = await query<{ fingerprint: string | null }>(
-      trx,
-      'SELECT secret_fingerprint AS fingerprint FROM site',
-    );
+    const site = await trx('site').first<{ secret_fingerprint: string | null } | undefined>('secret_fingerprint');
     return use({
       migrations: (await migrationsApplied(trx)).sort(),
-      secretFingerprint: site?.fingerprint ?? null,
+      secretFingerprint: site?.secret_fingerprint ?? null,
       sequences: await readSequences(trx),
       tables: await listTables(trx),
       rowsOf: (table) => rowsOf(trx, table),
@@ -136,10 +136,10 @@ export async function withSnapshot<T>(db: Db, use: (snapshot: DatabaseSnapshot) 
   return db.transaction(read, { isolationLevel: 'repeatable read', readOnly: true });
 }
 
-/** Foreign keys come first, since one may rest on an index. */
-const SET_ASIDE = `
-  SELECT 1 AS turn, format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS remove,
-    format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS "putBack"
+/** The statements that remove and restore each constraint. Foreign keys go first, since one may depend on an index. */
+const CONSTRAINTS = `
+  SELECT 1 AS step, format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS remove,
+    format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS "restore"
   FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY (?::regclass[])
   UNION ALL
   SELECT 2, format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid)
@@ -149,9 +149,9 @@ const SET_ASIDE = `
   SELECT 3, format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, tgname),
     format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)
   FROM pg_trigger WHERE NOT tgisinternal AND tgenabled = 'O' AND tgrelid = ANY (?::regclass[])
-  ORDER BY turn`;
+  ORDER BY step`;
 
-/** To knex, a question mark would be a parameter. */
+/** Escapes question marks, which knex would take for parameters. */
 const run = (trx: Db, statement: string) => query(trx, statement.replaceAll('?', '\\?'));
 
 /**
@@ -160,11 +160,11 @@ const run = (trx: Db, statement: string) => query(trx, statement.replaceAll('?',
  */
 export async function withoutConstraints<T>(trx: Db, tables: DatabaseTable[], load: () => Promise<T>): Promise<T> {
   const names = tables.map(({ sql }) => sql);
-  const steps = await query<{ remove: string; putBack: string }>(trx, SET_ASIDE, [names, names, names]);
+  const steps = await query<{ remove: string; restore: string }>(trx, CONSTRAINTS, [names, names, names]);
   for (const { remove } of steps) await run(trx, remove);
   await query(trx, `TRUNCATE ${sqlList(tables)}`);
   const result = await load();
-  for (const { putBack } of steps.toReversed()) await run(trx, putBack);
+  for (const { restore } of steps.toReversed()) await run(trx, restore);
   return result;
 }
 
@@ -185,8 +185,8 @@ export async function insertRows(
 }
 
 /**
- * Leaves things as if every node had died long ago. A lease is ended and not removed, since what was under way must be
- * taken up as such: a privileged action becomes an incident, and mail is of unknown fate.
+ * Leaves things as if every node had died long ago. Leases are expired and not removed, so that interrupted work is
+ * known as such: a privileged action becomes an incident, and mail that was being sent gets an unknown outcome.
  */
 export async function expireLeases(trx: Db): Promise<void> {
   for (const { sql, columns } of await listTables(trx)) {
@@ -200,12 +200,15 @@ export async function analyseTables(trx: Db): Promise<void> {
   await query(trx, `ANALYZE ${sqlList(await listTables(trx))}`);
 }
 
-/** For the embedded database, whose upkeep waits for a transaction to end. Its log would grow as large as the site. */
+/**
+ * The embedded database's maintenance waits for a transaction to end, so without this its log would grow as large as
+ * the site.
+ */
 export async function checkpoint(trx: Db): Promise<void> {
   await query(trx, 'CHECKPOINT');
 }
 
-/** For the embedded database, whose upkeep would otherwise do this later, while the site waits. */
+/** The embedded database's maintenance would otherwise do this later, while the site waits. */
 export async function vacuumAll(db: Db): Promise<void> {
   await query(db, 'SELECT pg_stat_force_next_flush()');
   await query(db, 'VACUUM');

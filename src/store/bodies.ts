@@ -1,16 +1,15 @@
+// Bodies are the texts, attachments and raw mail. Each is stored once under its SHA-256, and never changes.
 import type { ItemSummary } from '../model/item.ts';
 import { slicesOf } from '../runtime/bytes.ts';
 import { newId, sha256 } from '../runtime/crypto.ts';
-import { query, type Db } from './sql.ts';
+import { query, queryOne, type Db } from './sql.ts';
 
-export const PIECE_BYTES = 256 * 1024;
+const PIECE_BYTES = 256 * 1024;
 
-/** Bytes on their way into the store, by hash. Equal bytes are stored once, and never change. */
+/** Bodies that are yet to be stored, by hash. */
 export class Bodies extends Map<string, Buffer> {
   get bytes(): number {
-    let total = 0;
-    for (const { length } of this.values()) total += length;
-    return total;
+    return this.values().reduce((total, { length }) => total + length, 0);
   }
 
   add(content: Buffer | string): string {
@@ -28,13 +27,11 @@ export class Bodies extends Map<string, Buffer> {
 
 type StoredBody = { hash: string; size: number } & ({ bytes: Buffer } | { bytes: null; largeId: string });
 
-const FIND = `
-  SELECT hash, bytes, large_id AS "largeId", body_size(b) AS size FROM bodies b WHERE hash = ?`;
+const FIND = 'SELECT hash, bytes, large_id AS "largeId", body_size(b) AS size FROM bodies b WHERE hash = ?';
 
-const PIECE_AT = `
-  SELECT start, bytes FROM body_pieces WHERE large_id = ? AND start <= ? ORDER BY start DESC LIMIT 1`;
+const PIECE_AT = 'SELECT start, bytes FROM body_pieces WHERE large_id = ? AND start <= ? ORDER BY start DESC LIMIT 1';
 
-/** What a body throws that is not stored, or has lost a piece. */
+/** The body is not stored, or has lost a piece. */
 export class MissingBody extends Error {
   constructor(hash: string) {
     super(`the body ${hash} is missing`);
@@ -67,18 +64,21 @@ export async function readBody(db: Db, hash: string): Promise<Buffer> {
   return whole;
 }
 
-/** A body, or the bytes from `start` up to `end`, with one statement for each piece and nothing held in between. */
+/** Streams a body, or its bytes from `start` up to `end`. It holds no connection between two pieces. */
 export async function* streamBody(db: Db, hash: string, start?: number, end?: number): AsyncGenerator<Buffer> {
   yield* piecesOf(db, await findBody(db, hash), start, end);
 }
 
-/** Whether a body is or was part of this item. A copy holds its raw message too, which may bear a live token. */
+/**
+ * Whether a body is or was part of this item. The raw message counts only if it is also an attachment, because it may
+ * contain a live reply token.
+ */
 export async function isBodyOf(db: Db, { id, origin, attachments }: ItemSummary, hash: string): Promise<boolean> {
   if (hash === origin?.rawHash) return attachments.some((file) => file.hash === hash);
   return (await db('item_bodies').where({ item_id: id, hash }).first('hash')) !== undefined;
 }
 
-/** The sizes of those that are stored. */
+/** A body that is not stored is left out of the result. */
 export async function sizesOfBodies(db: Db, hashes: string[]): Promise<Map<string, number>> {
   const sql = 'SELECT hash, body_size(b) AS size FROM bodies b WHERE hash = ANY (?::text[])';
   const found = await query<{ hash: string; size: number }>(db, sql, [hashes]);
@@ -91,19 +91,23 @@ export async function removeUnreferenced(db: Db, hashes: string[]): Promise<void
 }
 
 /**
- * Runs `letGo`, and removes those of these bodies that nothing holds after it. They are locked first, so a commit that
- * takes hold of the same bytes either is seen, or fails on its foreign key and then stores them afresh.
+ * Runs `removeReferences`, and then removes those of these bodies that nothing refers to. They are locked first, so a
+ * commit that refers to the same bytes either is seen, or fails on its foreign key and then stores them again.
  */
-export async function releaseBodies(trx: Db, hashes: string[], letGo: () => Promise<unknown>): Promise<void> {
+export async function releaseBodies(
+  trx: Db,
+  hashes: string[],
+  removeReferences: () => Promise<unknown>,
+): Promise<void> {
   await query(trx, 'SELECT FROM bodies WHERE hash = ANY (?::text[]) ORDER BY hash FOR UPDATE', [hashes]);
-  await letGo();
+  await removeReferences();
   await removeUnreferenced(trx, hashes);
 }
 
 /** A larger body is stored in pieces. */
 const MAX_WHOLE_BYTES = 2 ** 20;
-/** A parameter is copied several times on its way, so what passes this goes ahead in statements of its own. */
-const MAX_BYTES_AT_ONCE = 2 * 2 ** 20;
+/** A parameter is copied several times on its way, so bodies beyond this size are written ahead of the commit. */
+const MAX_STATEMENT_BYTES = 2 * 2 ** 20;
 
 /** All whole bodies travel as one binary parameter, since an array of them would be sent as hex. */
 export const STORE_BODIES = `bodies_written AS (
@@ -112,9 +116,9 @@ export const STORE_BODIES = `bodies_written AS (
   FROM json_to_recordset(?) AS r(hash text, start integer, size integer, "largeId" uuid, "largeSize" integer)
   ON CONFLICT DO NOTHING)`;
 
-type Place = { hash: string } & ({ start: number; size: number } | { largeId: string; largeSize: number });
+type BodyLocation = { hash: string } & ({ start: number; size: number } | { largeId: string; largeSize: number });
 
-/** One short statement for each, and no transaction. What no commit goes on to name is swept away. */
+/** Writes each piece in a short statement of its own. If no commit goes on to refer to them, the sweep removes them. */
 async function writePieces(db: Db, bytes: Buffer): Promise<string> {
   const id = newId();
   await query(db, 'INSERT INTO large_bodies (id) VALUES (?)', [id]);
@@ -127,51 +131,51 @@ async function writePieces(db: Db, bytes: Buffer): Promise<string> {
 }
 
 /**
- * Writes ahead what is too much for one statement, and gives the bindings of STORE_BODIES. They are in order of hash, so that two
- * commits that share bodies cannot deadlock.
+ * Writes ahead what is too large for one statement, and gives the bindings of `STORE_BODIES` for the rest. They are in
+ * order of hash, so that two commits that share bodies cannot deadlock.
  */
 export async function packBodies(db: Db, given: ReadonlyMap<string, Buffer>): Promise<unknown[]> {
   const whole: Buffer[] = [];
-  const places: Place[] = [];
+  const locations: BodyLocation[] = [];
   let end = 1;
-  const takeBindings = () => [Buffer.concat(whole.splice(0)), JSON.stringify(places.splice(0))];
+  const takeBindings = () => [Buffer.concat(whole.splice(0)), JSON.stringify(locations.splice(0))];
   for (const [hash, bytes] of [...given].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const size = bytes.length;
     if (size <= MAX_WHOLE_BYTES) {
-      if (end + size > MAX_BYTES_AT_ONCE) {
+      if (end + size > MAX_STATEMENT_BYTES) {
         await query(db, `WITH ${STORE_BODIES} SELECT`, takeBindings(), 'write-bodies');
         end = 1;
       }
       whole.push(bytes);
-      places.push({ hash, size, start: (end += size) - size });
+      locations.push({ hash, size, start: (end += size) - size });
     } else if (!(await sizesOfBodies(db, [hash])).has(hash)) {
-      places.push({ hash, largeId: await writePieces(db, bytes), largeSize: size });
+      locations.push({ hash, largeId: await writePieces(db, bytes), largeSize: size });
     }
   }
   return takeBindings();
 }
 
 const PAGE_BODIES = 2000;
-/** Each is a subtransaction, and may take many pieces with it. */
-const REMOVED_AT_ONCE = 25;
+/** Each removal is a subtransaction, and may take many pieces with it, so one statement makes only this many. */
+const MAX_REMOVALS = 25;
 
-/** Gives the hash after which to go on, unless some node has taken a turn since the last fell due. */
+/** Gives the hash after which to go on, or undefined if the sweep is not due because a node has just run it. */
 export async function claimSweep(db: Db, now: Date, nextDue: Date): Promise<string | undefined> {
   const sql = 'UPDATE sweep SET due_at = ? WHERE due_at <= ? RETURNING after';
-  return (await query<{ after: string }>(db, sql, [nextDue, now]))[0]?.after;
+  return (await queryOne<{ after: string }>(db, sql, [nextDue, now]))?.after;
 }
 
-/** The two tables that hold nearly all bodies only narrow the search, by their indexes alone. */
-const PAGE = `
+/** The two tables that refer to nearly all bodies narrow the search cheaply. The foreign keys have the last word. */
+const SWEEP_PAGE = `
   SELECT count(*) AS count, max(hash) AS last, coalesce(array_agg(hash::text) FILTER (WHERE
     (SELECT true FROM item_bodies h WHERE h.hash = page.hash LIMIT 1) IS NULL AND
-    (SELECT true FROM inbox WHERE raw_hash = page.hash LIMIT 1) IS NULL), '{}') AS suspects
+    (SELECT true FROM inbox WHERE raw_hash = page.hash LIMIT 1) IS NULL), '{}') AS candidates
   FROM (SELECT hash FROM bodies WHERE hash > ? ORDER BY hash LIMIT ${PAGE_BODIES}) page`;
 
 /** Sweeps the bodies that follow a hash, and gives the last of them, or '' at the end of the table. */
 export async function sweepPage(db: Db, after: string): Promise<string> {
-  const [page] = await query<{ count: number; last: string; suspects: string[] }>(db, PAGE, [after]);
-  while (page?.suspects.length) await removeUnreferenced(db, page.suspects.splice(0, REMOVED_AT_ONCE));
+  const [page] = await query<{ count: number; last: string; candidates: string[] }>(db, SWEEP_PAGE, [after]);
+  while (page?.candidates.length) await removeUnreferenced(db, page.candidates.splice(0, MAX_REMOVALS));
   const next = page?.count === PAGE_BODIES ? page.last : '';
   await db('sweep').update({ after: next });
   return next;

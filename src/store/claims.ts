@@ -8,34 +8,34 @@ export const LEASE_MS = 15_000;
 /** A table whose rows fall due, and are then worked on by one process at a time. */
 export interface Queue<Row> {
   table: 'timers' | 'inbox' | 'outbox' | 'watches' | 'extractions';
-  /** Tells its statement from those of other queues on the same table. */
+  /** Names its prepared statement, where the table has more than one queue. */
   name?: string;
-  /** SQL that may name the row as `q`, and the time as `now`. */
+  /** This, `where` and `set` are SQL, which may call the row `q` and the time `now`. */
   returning: string;
   where?: string;
-  /** Only the rows with this value. */
+  /** Restricts the queue to the rows that have this value in this column. */
   among?: { column: string; value: string };
   set?: string;
-  /** Never set: it carries the type of what `returning` gives. */
+  /** This is never set. It only carries the type of the rows that `returning` gives. */
   row?: Row;
 }
 
 /**
- * With a parameter as its only limit, PostgreSQL would plan it afresh each time, which costs more than running it.
- * So the inner limit is fixed. Rows are locked as they are read, so none beyond the outer limit is.
+ * If its only limit were a parameter, PostgreSQL would plan this for each run, which costs more than running it. So the
+ * inner limit is a constant. Rows are locked as they are read, so none beyond the outer limit is locked.
  */
-const claimSql = ({ table, returning, where = 'true', set, among }: Queue<unknown>, most: number) => `
+const claimSql = ({ table, returning, where = 'true', set, among }: Queue<unknown>, fixedLimit: number) => `
   UPDATE ${table} q SET claim = ?, leased_until = ?${set ? `, ${set}` : ''}
   FROM (SELECT ?::timestamptz AS now) clock
   WHERE q.id = ANY (ARRAY(SELECT id FROM (
     SELECT id FROM ${table} q WHERE due_at <= now AND (leased_until IS NULL OR leased_until <= now) AND ${where}
     ${among ? `AND ${among.column} = (SELECT ?::text)` : ''}
-    ORDER BY due_at LIMIT ${most} FOR UPDATE SKIP LOCKED) due LIMIT (SELECT ?::integer)))
+    ORDER BY due_at LIMIT ${fixedLimit} FOR UPDATE SKIP LOCKED) due LIMIT (SELECT ?::integer)))
   RETURNING q.id, ${returning}`;
 
 export type Claimed<Row> = Row & { id: string; claim: string };
 
-/** Claims rows that are due, and keeps their lease alive while `work` runs. It says whether there were any. */
+/** Claims rows that are due, and renews their lease while `work` runs. Returns whether there were any. */
 export async function withClaimed<Row>(
   { db, clock }: { db: Db; clock: Clock },
   queue: Queue<Row>,
@@ -45,17 +45,17 @@ export async function withClaimed<Row>(
   const claim = randomUUID();
   const leaseEnd = () => new Date(clock() + LEASE_MS);
   const bindings = [claim, leaseEnd(), new Date(clock()), ...(queue.among ? [queue.among.value] : []), limit];
-  const most = Math.ceil(limit / 32) * 32;
-  const name = `claim-${queue.name ?? queue.table}-${most}`;
-  const rows = await query<Row & { id: string }>(db, claimSql(queue, most), bindings, name);
+  const fixedLimit = Math.ceil(limit / 32) * 32;
+  const name = `claim-${queue.name ?? queue.table}-${fixedLimit}`;
+  const rows = await query<Row & { id: string }>(db, claimSql(queue, fixedLimit), bindings, name);
   if (rows.length === 0) return false;
 
   const ids = rows.map(({ id }) => id);
   const renew = () => db(queue.table).whereIn('id', ids).where({ claim }).update({ leased_until: leaseEnd() });
-  // A renewal that fails only lets the lease run out, which settling allows for.
+  // If a renewal fails, the lease runs out. That is safe, because a commit checks that its claim still holds.
   const renewal = setInterval(() => void renew().catch(() => {}), LEASE_MS / 3);
   try {
-    // Ids are in order of time.
+    // Ids sort by time, so this hands over the oldest row first.
     await work(rows.map((row) => ({ ...row, claim })).sort((a, b) => (a.id < b.id ? -1 : 1)));
     return true;
   } finally {

@@ -26,10 +26,9 @@ type ItemRow = Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'crea
 /** The rows of each kind of write. Times are ISO strings. */
 export interface WriteRows {
   items: ItemRow;
-  /** Items that are stored already. */
   itemUpdates: ItemRow;
   bodyRefs: { itemId: string; hash: string };
-  /** Lets go of all that this id holds. */
+  /** Removes all the references to bodies that this id has. */
   bodyRefRemovals: { itemId: string };
   links: Link;
   timers: { id: string; folder: string; dueAt: string };
@@ -46,11 +45,11 @@ export interface WriteRows {
     extras?: Extras;
     at: string;
     dueAt: string;
-    /** Default: that of its kind. */
+    /** By default, the lane follows from the kind of letter. */
     lane?: string;
     held?: boolean;
   };
-  /** What is left out stays as it is. */
+  /** An optional column that is left out keeps its value. */
   deliveries: {
     id: string;
     claim: string;
@@ -90,7 +89,7 @@ export interface WriteRows {
   };
 }
 
-export type WriteKind = keyof WriteRows;
+type WriteKind = keyof WriteRows;
 
 const ITEM_COLUMNS = `id uuid, state text, open boolean, deleted boolean, audience text[], "textHash" text,
   length integer, hash text, lists text[], "stateSince" timestamptz, doc json`;
@@ -200,10 +199,10 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
   ],
 };
 
-export const KINDS = Object.keys(STATEMENTS) as WriteKind[];
+const KINDS = Object.keys(STATEMENTS) as WriteKind[];
 
 /** For each kind, its part of the commit's statement, and the one parameter of that. */
-export const PARTS = Object.fromEntries(
+const PARTS = Object.fromEntries(
   KINDS.map((kind) => {
     const [columns, statement] = STATEMENTS[kind];
     const rows = recordset(columns);
@@ -211,8 +210,11 @@ export const PARTS = Object.fromEntries(
   }),
 ) as Record<WriteKind, Recordset>;
 
-/** These fail the commit unless each finds its row: work that someone else has taken over must not be done twice. */
-const EXCLUSIVE: WriteKind[] = ['inboxUpdates', 'deliveries'];
+/**
+ * Each of these rows must still have its claim, or the commit fails: work that another node has taken over must not be
+ * done twice.
+ */
+const CLAIMED_KINDS: WriteKind[] = ['inboxUpdates', 'deliveries'];
 
 const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM arrivals_written) AS arrived';
 
@@ -240,10 +242,10 @@ export class Writes {
   }
 
   async commit(db: Db): Promise<void> {
-    // Steering locks rows in this order too.
+    // `lockOutgoing` locks rows in this order too, so the two cannot deadlock.
     this.#rows.deliveries?.sort((a, b) => (a.id < b.id ? -1 : 1));
     const kinds = KINDS.filter((kind) => this.#rows[kind]);
-    const exclusive = kinds.filter((kind) => EXCLUSIVE.includes(kind));
+    const claimed = kinds.filter((kind) => CLAIMED_KINDS.includes(kind));
     const parts = kinds.map((kind) => PARTS[kind].sql);
     const bindings: unknown[] = kinds.map((kind) => PARTS[kind].parameterOf(this.rows(kind)));
     if (this.#bodies.size) {
@@ -252,8 +254,8 @@ export class Writes {
     }
     if (parts.length === 0) return;
 
-    const checks = exclusive.map((kind) => `require_claims((SELECT count(*) FROM ${kind}_written), ?)`);
-    bindings.push(...exclusive.map((kind) => this.rows(kind).length));
+    const checks = claimed.map((kind) => `require_claims((SELECT count(*) FROM ${kind}_written), ?)`);
+    bindings.push(...claimed.map((kind) => this.rows(kind).length));
     const shape = `${KINDS.map((kind) => Number(kinds.includes(kind))).join('')}${Math.sign(this.#bodies.size)}`;
     const results = this.#rows.arrivals ? [...checks, ARRIVED] : checks;
     const sql = `WITH ${parts.join(', ')} SELECT ${results.join(', ')}`;
@@ -268,7 +270,7 @@ export class Writes {
     }
   }
 
-  /** A repeat is dropped from the inbox. Its bytes would be out of reach of erasure, or bring erased mail back. */
+  /** A repeated message gets no inbox row. Its bytes must go too, or they would be out of reach of erasure. */
   async #removeRepeats(db: Db, arrived: string[]): Promise<void> {
     const dropped = new Set(this.rows('arrivals').map(({ rawHash }) => rawHash)).difference(new Set(arrived));
     // The commit has succeeded, so it must not be reported as failed. The sweep removes what this leaves.

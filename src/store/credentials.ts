@@ -1,3 +1,4 @@
+// What signs a person in: passwords, OpenID identities, API tokens, sessions and links, and the counts of attempts.
 import type { SessionMethod, User } from '../model/user.ts';
 import { query, type Db } from './sql.ts';
 
@@ -26,11 +27,11 @@ export interface Identity {
 export const isPinnedTo = async (db: Db, email: string, { issuer, subject }: Identity): Promise<boolean> =>
   (await db('identities').where({ email, issuer, subject }).first('email')) !== undefined;
 
-/** False where the account, or the identity, is pinned already. */
+/** Returns false if the account or the identity is already pinned. */
 export const pinIdentity = async (trx: Db, email: string, { issuer, subject }: Identity): Promise<boolean> =>
   (await trx('identities').insert({ email, issuer, subject }).onConflict().ignore().returning('email')).length > 0;
 
-/** It says whether the account was pinned. */
+/** Returns whether the account was pinned. */
 export const unpinIdentity = async (trx: Db, email: string): Promise<boolean> =>
   (await trx('identities').where({ email }).delete()) > 0;
 
@@ -56,19 +57,12 @@ export const listTokens = (db: Db, email: string): Promise<StoredToken[]> =>
   liveTokens(db).where({ email }).orderBy('id');
 
 export async function saveToken(trx: Db, token: StoredToken, hash: string): Promise<void> {
-  const { id, email, name, issuedBy, createdAt, expiresAt } = token;
-  await trx('tokens').insert({
-    id,
-    hash,
-    email,
-    name,
-    issued_by: issuedBy,
-    created_at: createdAt,
-    expires_at: expiresAt,
-  });
+  const { issuedBy, createdAt, expiresAt, id, email, name } = token;
+  const times = { created_at: createdAt, expires_at: expiresAt };
+  await trx('tokens').insert({ id, hash, email, name, issued_by: issuedBy, ...times });
 }
 
-/** It says whether there was such a token. */
+/** Returns whether there was such a token. */
 export const revokeToken = async (trx: Db, email: string, id: string, now: Date): Promise<boolean> =>
   (await trx('tokens').where({ id, email, revoked_at: null }).update({ revoked_at: now })) > 0;
 
@@ -106,7 +100,7 @@ export async function saveSession(trx: Db, session: StoredSession, hash: string)
   await trx('sessions').insert({ ...same, hash, issued_by: issuedBy, created_at: createdAt, expires_at: expiresAt });
 }
 
-/** It says whether there was such a session. */
+/** Returns whether there was such a session. */
 export const endSession = async (trx: Db, email: string, id: string): Promise<boolean> =>
   (await trx('sessions').where({ id, email, ended: false }).update({ ended: true })) > 0;
 
@@ -123,7 +117,7 @@ export async function deleteSessionsBefore(db: Db, moment: Date): Promise<void> 
 }
 
 /** A link that signs someone in once. Only a hash of its secret is stored. */
-export interface SignInLink {
+interface SignInLink {
   email: string;
   /** The path to go to afterwards. */
   next: string;

@@ -3,11 +3,11 @@ import type { Item } from '../model/item.ts';
 import { releaseBodies } from './bodies.ts';
 import { eraseResponses } from './idempotency.ts';
 import { eraseFromSearch } from './search/indexing.ts';
-import { BY_INDEX, query, queryByIndex, type Db } from './sql.ts';
+import { BY_INDEX, query, queryByIndex, queryOne, type Db } from './sql.ts';
 
 /** What is being erased: an item with its mail, or one message that never reached an item. */
-export interface ErasureScope {
-  /** As it is to be stored, with its chain, which already ends with the erasure. */
+interface ErasureScope {
+  /** The emptied item, with its chain, which already ends with the entry of the erasure. */
   erased?: { item: Item; chain: ChainEnd; lastEntryAt: string };
   itemId: string | null;
   inboxIds: string[];
@@ -33,10 +33,10 @@ const statements =
 
 /** Where in its chain the item was last erased. */
 export async function erasedAt(db: Db, id: string): Promise<number | undefined> {
-  return (await query<{ position: number }>(db, 'SELECT position FROM erasures WHERE item_id = ?', [id]))[0]?.position;
+  return (await queryOne<{ position: number }>(db, 'SELECT position FROM erasures WHERE item_id = ?', [id]))?.position;
 }
 
-/** Of all entries in a chain that ends with an erasure at this position. */
+/** Removes the details of all entries in a chain that ends with an erasure at this position. */
 export async function eraseDetails(trx: Db, chain: string, position: number): Promise<void> {
   await trx('erasures').insert({ item_id: chain, position }).onConflict('item_id').merge();
   await trx('audit').where({ chain }).whereNot({ event: ERASE }).whereNotNull('details').update({ details: null });
@@ -53,11 +53,11 @@ const eraseRecord: Step = async (trx, { erased }) => {
   await eraseDetails(trx, id, chain.length);
 };
 
-/** What a server said of a message may quote it. The address stays on the list. */
+/** A server's reply may quote the message, so the reason is erased. The address stays on the list. */
 const ERASE_SUPPRESSIONS = `
   UPDATE suppressions SET reason = '(erased)' WHERE added_by IS NULL AND address = ANY (ARRAY(
-    SELECT fate->>'address' FROM outbox, jsonb_path_query(attempts, '$[*].recipients[*]') fate
-    WHERE id = ANY (:outboxIds::uuid[] || :digestIds::uuid[]) AND fate->>'status' IN ('rejected', 'bounced')))`;
+    SELECT recipient->>'address' FROM outbox, jsonb_path_query(attempts, '$[*].recipients[*]') recipient
+    WHERE id = ANY (:outboxIds::uuid[] || :digestIds::uuid[]) AND recipient->>'status' IN ('rejected', 'bounced')))`;
 
 /** A request keeps what ties a late reply to this item. Otherwise that reply, quote and all, would become a new one. */
 const ERASE_OUTGOING = `
@@ -93,24 +93,24 @@ const ERASE_INCIDENTS = [
 ];
 
 /** The answer to holding, cancelling or resending a message shows that message. */
-const ERASE_STEERING_RESPONSES = `
+const ERASE_OUTBOX_RESPONSES = `
   UPDATE idempotency SET response = json_build_object('status', 200, 'body', json_build_object('id', outbox_id, 'erased', true))
   WHERE outbox_id = ANY (:outboxIds::uuid[] || :digestIds::uuid[] || :alertIds::uuid[])`;
 
-const eraseKeptResponses: Step = async (trx, scope) => {
+const eraseStoredResponses: Step = async (trx, scope) => {
   const { erased } = scope;
-  await query(trx, ERASE_STEERING_RESPONSES, scope);
+  await query(trx, ERASE_OUTBOX_RESPONSES, scope);
   if (erased) await eraseResponses(trx, erased.item.id, erased.item.createdAt, erased.lastEntryAt);
 };
 
 const eraseSearch: Step = async (trx, { itemId }) => itemId && eraseFromSearch(trx, itemId);
 
-const HELD_BODIES = `
+const REFERENCED_BODIES = `
   SELECT hash FROM item_bodies WHERE item_id = :itemId
   UNION SELECT raw_hash FROM inbox WHERE id = ANY (:inboxIds::uuid[]) AND raw_hash IS NOT NULL`;
 
 /** The inbox keeps its row, so that the same message sent again is known as a repeat. */
-const letGoOfBodies = statements(
+const removeBodyReferences = statements(
   `UPDATE inbox SET raw_hash = NULL, envelope = '{}', due_at = NULL, claim = NULL, leased_until = NULL
    WHERE id = ANY (:inboxIds::uuid[])`,
   'DELETE FROM messages WHERE item_id = :itemId',
@@ -118,8 +118,8 @@ const letGoOfBodies = statements(
 );
 
 const eraseBodies: Step = async (trx, scope) => {
-  const hashes = (await query<{ hash: string }>(trx, HELD_BODIES, scope)).map(({ hash }) => hash);
-  await releaseBodies(trx, hashes, () => letGoOfBodies(trx, scope));
+  const hashes = (await query<{ hash: string }>(trx, REFERENCED_BODIES, scope)).map(({ hash }) => hash);
+  await releaseBodies(trx, hashes, () => removeBodyReferences(trx, scope));
 };
 
 const ADMINISTRATION = { holdsOnly: 'what administrators and authors set up' };
@@ -139,7 +139,7 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
   outbox: { erasedBy: statements(ERASE_OUTGOING, ERASE_ALERTS, ERASE_SHARED_REPLIES) },
   bounces: { erasedBy: statements(ERASE_BOUNCES) },
   incidents: { erasedBy: statements(...ERASE_INCIDENTS) },
-  idempotency: { erasedBy: eraseKeptResponses },
+  idempotency: { erasedBy: eraseStoredResponses },
   search_items: { erasedBy: eraseSearch },
   search_files: { erasedBy: eraseSearch },
   search_passages: { erasedBy: eraseSearch },
@@ -198,21 +198,21 @@ const SCOPE = `
     UNION ALL
     SELECT id, NULL FROM outbox WHERE EXISTS (SELECT FROM kept) AND item_id IS NULL AND responds_to IS NOT NULL
       AND letter->>'refuses' IN (SELECT id::text FROM mail)),
-  troubles AS (
+  related AS (
     SELECT id FROM kept
     UNION
     SELECT id FROM incidents WHERE item_id = :itemId OR cause = ANY (ARRAY(
       SELECT unnest(ARRAY['delivery ' || id, 'filing ' || id, 'delivery ' || digest_id]) FROM sent)))
   SELECT ARRAY(SELECT id::text FROM mail) AS "inboxIds", ARRAY(SELECT id::text FROM sent) AS "outboxIds",
     ARRAY(SELECT DISTINCT digest_id::text FROM sent WHERE digest_id IS NOT NULL) AS "digestIds",
-    ARRAY(SELECT id::text FROM troubles) AS "incidentIds",
+    ARRAY(SELECT id::text FROM related) AS "incidentIds",
     ARRAY(SELECT remedy->>'chain' FROM kept WHERE remedy->>'chain' IS NOT NULL) AS "refusalChains",
     ARRAY(
       SELECT id::text FROM outbox
-      WHERE EXISTS (SELECT FROM troubles) AND item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'
-        AND letter->>'text' LIKE ANY (ARRAY(SELECT '%' || id || '%' FROM troubles))) AS "alertIds"`;
+      WHERE EXISTS (SELECT FROM related) AND item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'
+        AND letter->>'text' LIKE ANY (ARRAY(SELECT '%' || id || '%' FROM related))) AS "alertIds"`;
 
-/** Removes all that an item or a message said from every table, and gives what that was found in. */
+/** Removes the content of an item or a message from every table, and returns the rows that it was found in. */
 export async function eraseContent(
   trx: Db,
   what: NonNullable<ErasureScope['erased']> | { inboxId: string },
@@ -227,7 +227,7 @@ export async function eraseContent(
 }
 
 /** Incoming mail whose bytes are still here. */
-export interface KeptMail {
+interface KeptMail {
   isDue: boolean;
   itemId: string | null;
 }

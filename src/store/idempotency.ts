@@ -11,7 +11,7 @@ export async function findResponse(db: Db, email: string, key: string) {
   return (await query<{ fingerprint: string; response: StoredResponse }>(db, sql, [email, key], 'find-response'))[0];
 }
 
-/** A portion at a time, so that other work is not kept waiting. It says whether it found any. */
+/** Deletes one batch, so that other work is not stored waiting. Returns whether it found any. */
 export async function forgetResponses(db: Db, before: Date): Promise<boolean> {
   const old = db('idempotency').select('email', 'key').where('created_at', '<', before).limit(1000);
   return (await db('idempotency').whereIn(['email', 'key'], old).delete().options(BY_INDEX)) > 0;
@@ -34,15 +34,15 @@ function withoutItem(result: Result, id: string): object {
 }
 
 /**
- * Blanks what the answers given between two times say of an item. Each key stays taken, so that a repeat of the request
+ * Blanks what the responses given between two times say of an item. Each key stays taken, so that repeating the request
  * does not bring the content back.
  */
 export async function eraseResponses(trx: Db, itemId: string, from: string, until: string): Promise<void> {
   const keys = await query<{ email: string; key: string }>(trx, ABOUT_ITEM, [from, until, itemId, itemId]);
-  // One at a time, since there may be thousands, each with a copy of a large item.
+  // They are read one at a time, since there may be thousands, each with a copy of a large item.
   for (const { email, key } of keys) {
-    const kept = await findResponse(trx, email, key);
-    const response = kept?.response as { body?: Result & { results?: Result[] } } | undefined;
+    const stored = await findResponse(trx, email, key);
+    const response = stored?.response as { body?: Result & { results?: Result[] } } | undefined;
     if (!response?.body) continue;
     const results = response.body.results?.map((result) => withoutItem(result, itemId));
     const body = results ? { ...response.body, results } : withoutItem(response.body, itemId);

@@ -1,49 +1,44 @@
 import type { Incident, NewIncident } from '../model/incident.ts';
-import { page, query, queryByIndex, type Db, type Page, type PageQuery } from './sql.ts';
+import { isoText, page, query, queryByIndex, type Db, type Page, type PageQuery } from './sql.ts';
 
 const COLUMNS = `id, kind, cause, item_id AS "itemId", folder, detail, remedy, status, count,
-  to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
+  ${isoText('at')} AS at`;
 
 const incidents = (db: Db) => db('incidents').select(db.raw(COLUMNS));
 
 export const listIncidents = (db: Db, filter: { status: string } & PageQuery): Promise<Page<Incident>> =>
-  page(incidents(db).where({ status: filter.status }), filter, ['id', 'desc'], (incident: Incident) => incident.id);
+  page(incidents(db).where({ status: filter.status }), filter, ['id', 'desc']);
 
 export const findIncident = (db: Db, id: string): Promise<Incident | undefined> => incidents(db).where({ id }).first();
 
-/** It says whether there was such an incident still open. */
+/** Returns whether there was such an incident that was still open. */
 export async function closeIncident(db: Db, which: { id: string } | { cause: string }, status: Incident['status']) {
   return (await db('incidents').where(which).where({ status: 'open' }).update({ status })) > 0;
 }
 
 export async function closeIncidents(db: Db, causes: string[], status: Incident['status']): Promise<void> {
-  await query(db, `UPDATE incidents SET status = ? WHERE cause = ANY (?::text[]) AND status = 'open'`, [
-    status,
-    causes,
-  ]);
+  await db('incidents').whereRaw('cause = ANY (?::text[])', [causes]).where({ status: 'open' }).update({ status });
 }
 
+const TAKE_UNALERTED = `
+  WITH due AS (
+    UPDATE site SET alerted_at = ?
+    WHERE (alerted_at IS NULL OR alerted_at <= ?) AND EXISTS (SELECT FROM incidents WHERE NOT alerted) RETURNING 1)
+  UPDATE incidents SET alerted = true WHERE NOT alerted AND EXISTS (SELECT FROM due) RETURNING ${COLUMNS}`;
+
 /** Takes the incidents that nobody has been told of, unless the last alert went out after `quietSince`. */
-export function takeUnalerted(trx: Db, now: Date, quietSince: Date): Promise<Incident[]> {
-  return queryByIndex(
-    trx,
-    `WITH turn AS (
-       UPDATE site SET alerted_at = ?
-       WHERE (alerted_at IS NULL OR alerted_at <= ?) AND EXISTS (SELECT FROM incidents WHERE NOT alerted) RETURNING 1)
-     UPDATE incidents SET alerted = true WHERE NOT alerted AND EXISTS (SELECT FROM turn) RETURNING ${COLUMNS}`,
-    [now, quietSince],
-  );
-}
+export const takeUnalerted = (trx: Db, now: Date, quietSince: Date): Promise<Incident[]> =>
+  queryByIndex(trx, TAKE_UNALERTED, [now, quietSince]);
 
 export async function anyUnalerted(db: Db): Promise<boolean> {
   return (await query(db, 'SELECT FROM incidents WHERE NOT alerted LIMIT 1', [], 'any-unalerted')).length > 0;
 }
 
-const PRUNED_AT_ONCE = 500;
+const PRUNE_BATCH_SIZE = 500;
 
 const NOTE_CLOSED = `
   UPDATE incidents SET seen_closed_at = ? WHERE id = ANY (ARRAY(
-    SELECT id FROM incidents WHERE status IN ('retried', 'dismissed') AND seen_closed_at IS NULL LIMIT ${PRUNED_AT_ONCE}))
+    SELECT id FROM incidents WHERE status IN ('retried', 'dismissed') AND seen_closed_at IS NULL LIMIT ${PRUNE_BATCH_SIZE}))
   RETURNING 1`;
 
 const NAMED_IN_ALERTS = `
@@ -51,8 +46,8 @@ const NAMED_IN_ALERTS = `
   WHERE item_id IS NULL AND folder IS NULL AND letter->>'kind' = 'alert'`;
 
 /**
- * Some closed incidents are still needed. One may be the only way to the mail that it keeps, or the way by which erasure
- * finds an alert, or the audit entry of a refusal.
+ * Some closed incidents are still needed: one may be the only way to reach its mail, or the way by which erasure finds
+ * an alert or the audit entry of a refusal.
  */
 const PRUNE = `
   DELETE FROM incidents WHERE id = ANY (ARRAY(
@@ -61,38 +56,28 @@ const PRUNE = `
       AND NOT EXISTS (SELECT FROM legal_holds h WHERE h.item_id = i.item_id)
       AND (i.item_id IS NOT NULL OR NOT EXISTS (
         SELECT FROM inbox WHERE id = (i.remedy->>'inboxId')::uuid AND raw_hash IS NOT NULL))
-    LIMIT ${PRUNED_AT_ONCE}))
+    LIMIT ${PRUNE_BATCH_SIZE}))
   RETURNING 1`;
 
-/** Removes the incidents that were found closed before some time. It pauses after each portion. */
+/** Removes the incidents that were found closed before some time. It yields after each batch. */
 export async function* pruneIncidents(db: Db, now: Date, before: Date): AsyncGenerator<void> {
   while ((await query(db, NOTE_CLOSED, [now])).length > 0) yield;
   const named = (await query<{ id: string }>(db, NAMED_IN_ALERTS)).map(({ id }) => id);
   while ((await query(db, PRUNE, [before, named])).length > 0) yield;
 }
 
-// A mark says that a privileged action, or a retry, is under way. It is an incident in waiting: the event's commit removes it,
-// and if that never comes, its lease runs out and it opens.
+// An incident with the status "running" records that a privileged action or a retry is under way. The event's commit
+// removes it. If that commit never comes, its lease runs out and it becomes an open incident.
 
-/** It says whether the mark was set, which it is not while an earlier run of the same event is unaccounted for. */
-export async function addRunningIncident(
-  db: Db,
-  id: string,
-  trouble: NewIncident,
-  now: Date,
-  leasedUntil: Date,
-): Promise<boolean> {
-  const { kind, cause, itemId, folder, detail, remedy } = trouble;
-  const rows = await query(
-    db,
-    `INSERT INTO incidents (id, kind, cause, item_id, folder, detail, remedy, at, leased_until, status, alerted)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', true) ON CONFLICT DO NOTHING RETURNING 1`,
-    [id, kind, cause, itemId, folder, detail, JSON.stringify(remedy), now, leasedUntil],
-  );
-  return rows.length > 0;
+/** Returns false, and adds nothing, while an earlier run of the same event is unaccounted for. */
+export async function addRunningIncident(db: Db, id: string, incident: NewIncident, now: Date, leasedUntil: Date) {
+  const { kind, cause, itemId, folder, detail, remedy } = incident;
+  const row = { id, kind, cause, item_id: itemId, folder, detail, remedy: JSON.stringify(remedy), at: now };
+  const insert = db('incidents').insert({ ...row, leased_until: leasedUntil, status: 'running', alerted: true });
+  return (await insert.onConflict().ignore().returning('id')).length > 0;
 }
 
-/** It gets a cause of its own, so that the same trouble again is a new incident. */
+/** The incident gets a cause of its own, so that if the same fault happens again, that is a new incident. */
 export async function markIncidentRunning(db: Db, id: string, leasedUntil: Date): Promise<void> {
   await db('incidents')
     .where({ id })

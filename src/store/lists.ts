@@ -1,4 +1,5 @@
-// The names in item_lists, beside the keys of audiences. No key looks like one of these.
+// The table item_lists has a list of items for each key of an audience, and the lists that are named here. No key looks
+// like one of these names.
 import { addressesOf, type Actor, type User } from '../model/user.ts';
 import { sql, type Db, type Fragment } from './sql.ts';
 
@@ -11,7 +12,7 @@ export const submittedBy = (person: string): string => `by ${person}`;
 export const awaiting = (person: string, owner = person): string =>
   person === owner ? `awaits ${person}` : `awaits ${person} for ${owner}`;
 
-/** Whatever these keys open is on one of these lists. */
+/** Every item that these keys may read is on one of these lists. */
 export const listsForKeys = (keys: string[]): string[] => [
   ...keys,
   ...keys.filter((key) => key.includes('@')).map(submittedBy),
@@ -20,7 +21,7 @@ export const listsForKeys = (keys: string[]): string[] => [
 export const itemsOn = (lists: string[]): Fragment =>
   sql`SELECT item_id AS id FROM item_lists WHERE list = ANY (${lists}::text[])`;
 
-/** What waits for a person's answer: in their own name, and for those whom they now stand in for. */
+/** The lists of the items that await a person's answer, in their own name or as somebody's current delegate. */
 export async function inboxOf(db: Db, actor: Actor, now: number): Promise<string[]> {
   const mine = addressesOf(actor);
   const owners = new Set<string>();

@@ -1,3 +1,4 @@
+// What operators look at: the nodes that are running, the database itself, and the length of the queues.
 import type { DutyName } from '../model/node.ts';
 import { query, queryByIndex, type Db } from './sql.ts';
 
@@ -18,12 +19,10 @@ export async function saveNode(db: Db, { startedAt, seenAt, ...node }: NodeRow):
 }
 
 export const nodesSeenSince = (db: Db, since: Date): Promise<NodeRow[]> =>
-  query(
-    db,
-    `SELECT id, name, version, duties, started_at AS "startedAt", seen_at AS "seenAt" FROM nodes
-     WHERE seen_at >= ? ORDER BY name, id`,
-    [since],
-  );
+  db('nodes')
+    .select('id', 'name', 'version', 'duties', { startedAt: 'started_at', seenAt: 'seen_at' })
+    .where('seen_at', '>=', since)
+    .orderBy(['name', 'id']);
 
 export async function forgetNodes(db: Db, id: string, unseenSince: Date): Promise<void> {
   await db('nodes').where({ id }).orWhere('seen_at', '<', unseenSince).delete();
@@ -45,7 +44,7 @@ export interface Backlog {
   seconds: number;
 }
 
-/** So that looking stays cheap when it matters most. */
+/** Counting stops here, so that it stays cheap when a queue is very long. */
 const MAX_COUNTED = 100_000;
 
 const BACKLOGS = ['inbox', 'timers', 'outbox']

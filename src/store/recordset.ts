@@ -1,7 +1,8 @@
-// Many rows as one parameter: a line for each, with tabs between its cells, and nothing for NULL.
-// PostgreSQL reads this in about half the time of json_to_recordset, which would parse each document thrice.
+// Sends many rows as one parameter: a line for each, with tabs between its cells, and nothing for NULL. The plain way,
+// json_to_recordset, parses each document three times. It makes a large commit cost PostgreSQL about half as much CPU
+// time again, and saves Node.js little.
 
-/** Such a text travels as a JSON string. */
+/** A text that would be ambiguous in a cell is sent as a JSON string. */
 const needsQuotes = (text: string) => text === '' || text[0] === '"' || text.includes('\t') || text.includes('\n');
 const UNREADABLE_ESCAPE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
 
@@ -19,12 +20,12 @@ function jsonCell(value: unknown): string {
   return json;
 }
 
-const member = (text: string) => text.replaceAll('\\', '\\\\').replaceAll('"', '\\"');
-const listCell = (texts: string[]) => textCell(texts.length ? `{"${texts.map(member).join('","')}"}` : '{}');
+const escapeElement = (text: string) => text.replaceAll('\\', '\\\\').replaceAll('"', '\\"');
+const listCell = (texts: string[]) => textCell(texts.length ? `{"${texts.map(escapeElement).join('","')}"}` : '{}');
 
 type ToCell = (value: never) => string;
 
-/** A value of any other type is spelt as it is. If that needs quotes, it is wrong, and PostgreSQL refuses it. */
+/** A value of any other type is sent as it is. One that would need quotes is invalid, and PostgreSQL refuses it. */
 const CELLS: Record<string, ToCell> = { text: textCell, 'text[]': listCell, json: jsonCell, jsonb: jsonCell };
 const plainCell = (value: string | number | boolean) => (typeof value === 'string' ? textCell(value) : String(value));
 

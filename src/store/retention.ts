@@ -1,4 +1,4 @@
-import { ADMINISTRATION_CHAIN } from '../model/audit.ts';
+import { NIL } from 'uuid';
 import { page, query, queryByIndex, type Db, type Page, type PageQuery } from './sql.ts';
 
 export interface RetentionRule {
@@ -35,7 +35,7 @@ export const findHold = (db: Db, itemId: string): Promise<LegalHold | undefined>
   holds(db).where({ item_id: itemId }).first();
 
 export const listHolds = (db: Db, paging: PageQuery): Promise<Page<LegalHold>> =>
-  page(holds(db), paging, ['item_id', 'desc'], (hold: LegalHold) => hold.itemId);
+  page(holds(db), paging, ['item_id', 'desc']);
 
 export async function saveHold(trx: Db, { itemId, reason, placedBy, placedAt }: LegalHold): Promise<void> {
   const row = { item_id: itemId, reason, placed_by: placedBy, placed_at: placedAt };
@@ -50,19 +50,16 @@ export async function lockRetentionRules(trx: Db): Promise<void> {
   await query(trx, 'SELECT FROM site FOR SHARE');
 }
 
-const WALKED_AT_ONCE = 500;
+const BATCH_SIZE = 500;
 const NOT_HELD = 'NOT EXISTS (SELECT FROM legal_holds WHERE item_id = id)';
 
-/** Walks items a portion at a time, so that the write path needs no index for this. Portions may be empty. */
+/** Goes through items in batches, so that commits need not maintain an index for this. A batch may be empty. */
 async function* walk(db: Db, sql: string, bindings: unknown[]): AsyncGenerator<string[]> {
-  for (let after: string | undefined = ADMINISTRATION_CHAIN; after;) {
-    const rows: { id: string; due: boolean }[] = await queryByIndex(db, `${sql} LIMIT ?`, [
-      ...bindings,
-      after,
-      WALKED_AT_ONCE,
-    ]);
+  const batchAfter = (id: string) => queryByIndex<{ id: string; due: boolean }>(db, sql, [...bindings, id, BATCH_SIZE]);
+  for (let after: string | undefined = NIL; after;) {
+    const rows = await batchAfter(after);
     yield rows.filter((row) => row.due).map((row) => row.id);
-    after = rows[WALKED_AT_ONCE - 1]?.id;
+    after = rows[BATCH_SIZE - 1]?.id;
   }
 }
 
@@ -72,15 +69,15 @@ export const walkExpired = (db: Db, { folder, includeOpen }: RetentionRule, befo
     db,
     `SELECT id, CASE WHEN (? OR NOT open) AND created_at < ? AND NOT EXISTS (SELECT FROM erasures WHERE item_id = id)
        THEN (doc->>'updatedAt')::timestamptz < ? AND ${NOT_HELD} END AS due
-     FROM items WHERE folder = ? AND id > ? ORDER BY id`,
+     FROM items WHERE folder = ? AND id > ? ORDER BY id LIMIT ?`,
     [includeOpen, before, before, folder],
   );
 
-/** The erased items that something, such as a late reply, had reached again before some time. */
+/** The erased items that got a new entry before some time, as from a late reply. */
 export const walkChangedSinceErasure = (db: Db, before: Date) =>
   walk(
     db,
     `SELECT id, (SELECT at < ? AND ${NOT_HELD} FROM audit WHERE chain = id AND position = erased + 1) AS due
-     FROM erasures AS e (id, erased) WHERE id > ? ORDER BY id`,
+     FROM erasures AS e (id, erased) WHERE id > ? ORDER BY id LIMIT ?`,
     [before],
   );

@@ -29,8 +29,18 @@ export const query = <T>(db: Db, sql: string, bindings: Bindings = [], name?: st
 export const queryByIndex = <T>(db: Db, sql: string, bindings: Bindings = []): Promise<T[]> =>
   run(db, sql, bindings, BY_INDEX);
 
-/** A list for `= ANY` in a named statement. If the planner could see how short it is, it would plan each run afresh. */
+/**
+ * A list parameter for `= ANY` in a prepared statement. The subquery hides its length, because PostgreSQL would
+ * otherwise plan the statement again for each run.
+ */
 export const givenList = (type: 'text' | 'uuid'): string => `((SELECT ?::${type}[])::${type}[])`;
+
+/** The first row of a statement, if it gives any. */
+export const queryOne = async <T>(db: Db, sql: string, bindings?: Bindings, name?: string): Promise<T | undefined> =>
+  (await query<T>(db, sql, bindings, name))[0];
+
+/** SQL for a time in the form that `Date#toISOString` gives. */
+export const isoText = (time: string): string => `to_char(${time} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
 export interface PageQuery {
   limit: number;
@@ -44,14 +54,14 @@ export interface Page<T> {
 }
 
 /**
- * Pages by a unique column, so that rows which come and go meanwhile shift nothing. A page ends early with the row that
- * brings it to `MAX_PAGE_BYTES`. `size` is SQL for what a row weighs, where that is not the length of all its columns.
+ * Pages by a unique column, so that rows which are added or removed meanwhile shift nothing. A page ends early with the
+ * row that brings it to `MAX_PAGE_BYTES`. `size` is SQL for the size of a row, by default that of all its columns.
  */
 export async function page<T>(
   rows: Knex.QueryBuilder,
   { limit, cursor }: PageQuery,
   [column, order]: [string, 'asc' | 'desc'],
-  keyOf: (row: T) => string | number,
+
   size = 'octet_length(found::text)',
 ): Promise<Page<T>> {
   if (cursor !== undefined) rows.where(column, order === 'asc' ? '>' : '<', cursor);
@@ -65,13 +75,23 @@ export async function page<T>(
       FROM (SELECT *, coalesce(${size}, 0) AS page_size FROM ? found OFFSET 0) sized
       WINDOW earlier AS (ORDER BY page_key ${order} ROWS UNBOUNDED PRECEDING)) summed
     WHERE page_offset < ${MAX_PAGE_BYTES} ORDER BY page_key ${order} LIMIT ?`;
-  type Paging = Record<'page_key' | 'page_size' | 'page_offset' | 'page_goes_on', unknown>;
+  type Paging = { page_key: string | number; page_size: number; page_offset: string; page_goes_on: true | null };
   const found = ((await rows.client.raw(sql, [rows, limit]).options(BY_INDEX)) as { rows: Paging[] }).rows;
   const kept = found.map(({ page_key: _k, page_size: _s, page_offset: _o, page_goes_on: _g, ...row }) => row as T);
-  return { rows: kept, next: found.at(-1)?.page_goes_on ? String(keyOf(kept.at(-1) as T)) : null };
+  const last = found.at(-1);
+  return { rows: kept, next: last?.page_goes_on ? String(last.page_key) : null };
 }
 
-/** The conditions that were given. */
+/** Follows the cursor of a paged query to its end. */
+export async function* allPages<T>(pageAt: (cursor?: string) => Promise<Page<T>>): AsyncGenerator<T[]> {
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const { rows, next }: Page<T> = await pageAt(cursor);
+    yield rows;
+    cursor = next;
+  }
+}
+
+/** Leaves out the conditions that are undefined, which knex would refuse. */
 export const given = (conditions: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(conditions).filter(([, value]) => value !== undefined));
 
@@ -104,7 +124,7 @@ export class Fragment {
   }
 }
 
-/** Whatever is put in becomes a binding, unless it is a fragment itself. */
+/** A template tag. Each interpolated value becomes a binding, unless it is a fragment itself. */
 export function sql(texts: TemplateStringsArray, ...values: unknown[]): Fragment {
   const parts = values.map((value) => (value instanceof Fragment ? value : new Fragment('?', [value])));
   return new Fragment(
@@ -115,10 +135,10 @@ export function sql(texts: TemplateStringsArray, ...values: unknown[]): Fragment
 
 type Optional = Fragment | false | undefined | null;
 
-function joined(given: Optional[], joint: string, ofNone: string): Fragment {
+function joined(given: Optional[], operator: string, ifEmpty: string): Fragment {
   const parts = given.filter((part) => part instanceof Fragment);
   return new Fragment(
-    `(${parts.map(({ text }) => `(${text})`).join(` ${joint} `) || ofNone})`,
+    `(${parts.map(({ text }) => `(${text})`).join(` ${operator} `) || ifEmpty})`,
     parts.flatMap(({ bindings }) => bindings),
   );
 }

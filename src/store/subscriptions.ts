@@ -1,3 +1,4 @@
+// The events that webhooks and streams observe, and how far each webhook has followed them.
 import type { Result } from '../model/audit.ts';
 import type { Position } from '../model/observer.ts';
 import { newestSeq, settledSeq } from './audit/entries.ts';
@@ -5,7 +6,7 @@ import { query, type Db } from './sql.ts';
 
 const columnsOf = ({ audit, mail }: Position) => ({ audit_seq: audit, mail_seq: mail });
 
-/** One that is there already keeps its position. */
+/** An endpoint that is already subscribed keeps its position. */
 export async function subscribe(db: Db, endpoint: string, from: Position): Promise<void> {
   await db('subscriptions')
     .insert({ endpoint, ...columnsOf(from) })
@@ -20,7 +21,7 @@ export async function unsubscribe(db: Db, endpoint: string): Promise<void> {
 export const loadSubscriptions = (db: Db): Promise<({ endpoint: string } & Position)[]> =>
   query(db, 'SELECT endpoint, audit_seq AS audit, mail_seq AS mail FROM subscriptions', [], 'subscriptions');
 
-/** It says whether the subscription was still at `from`: another node may have been quicker. */
+/** Returns false if the subscription is no longer at `from`, because another node has advanced it. */
 export async function advanceSubscription(db: Db, endpoint: string, from: Position, to: Position): Promise<boolean> {
   const rows = db('subscriptions').where({ endpoint, ...columnsOf(from) });
   return (await rows.update(columnsOf(to))) > 0;
@@ -30,7 +31,7 @@ export async function newestPosition(db: Db): Promise<Position> {
   return { audit: await newestSeq(db), mail: await newestSeq(db, 'mail_events') };
 }
 
-/** A position up to which no event can appear any more. Where nothing is newer than `known`, it is cheap. */
+/** A position up to which no more events can appear. It is cheap to find if nothing is newer than `known`. */
 export async function settledPosition(db: Db, known: Position): Promise<Position> {
   const newest = await newestPosition(db);
   return {
@@ -52,7 +53,7 @@ export interface ItemEventRow {
   result: Result;
   /** The entry took the item out of its last state, and on to another folder. */
   moved: boolean | null;
-  /** As it is now. Null where the entry is of no item. */
+  /** The item's current audience, or null for an entry that has no item. */
   audience: string[] | null;
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withDatabase } from '../../src/backup/place.ts';
+import { withDatabase } from '../../src/backup/location.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { findProgram } from '../../src/runtime/program.ts';
 import { runBuckslip } from '../cli/run.ts';

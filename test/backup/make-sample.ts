@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { withDatabase } from '../../src/backup/place.ts';
+import { withDatabase } from '../../src/backup/location.ts';
 import { checkBackup } from '../../src/backup/read.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import { createLog } from '../../src/runtime/log.ts';

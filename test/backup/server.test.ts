@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { migrations } from '../../migrations/index.ts';
-import { withDatabase } from '../../src/backup/place.ts';
+import { withDatabase } from '../../src/backup/location.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { writeBackup } from '../../src/backup/write.ts';
 import { createLog } from '../../src/runtime/log.ts';

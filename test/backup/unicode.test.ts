@@ -2,7 +2,7 @@
 import { createPublicKey } from 'node:crypto';
 import { createReadStream, readFileSync } from 'node:fs';
 import { checkReceipt, unpackReceipt } from '../../src/audit/receipt.ts';
-import { withDatabase } from '../../src/backup/place.ts';
+import { withDatabase } from '../../src/backup/location.ts';
 import { restoreBackup } from '../../src/backup/restore.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { emptyFolder, freshDatabase, type FreshDatabase } from '../support/database.ts';

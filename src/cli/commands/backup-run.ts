@@ -8,7 +8,7 @@ import { dirname } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { BackupError, type BackupSummary } from '../../backup/format.ts';
-import { withDatabase, type DatabaseLocation } from '../../backup/place.ts';
+import { withDatabase, type DatabaseLocation } from '../../backup/location.ts';
 import { checkBackup } from '../../backup/read.ts';
 import { restoreBackup, schemaOf, secretFault } from '../../backup/restore.ts';
 import { writeBackup, type Receiver } from '../../backup/write.ts';

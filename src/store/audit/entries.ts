@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ADMINISTRATION_CHAIN, MAC_PREFIX, type Checkpoint, type Link } from '../../model/audit.ts';
 import { Refusal } from '../../model/problem.ts';
-import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
+import { allPages, isoText, page, query, queryOne, type Db, type Page, type PageQuery } from '../sql.ts';
 
 export type StoredLink = Link & { seq: number };
 
-export const LINK_COLUMNS = `seq, to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at, chain, item_id AS "itemId", position, folder,
+export const LINK_COLUMNS = `seq, ${isoText('at')} AS at, chain, item_id AS "itemId", position, folder,
   event, actor, row_name AS row, from_state AS "from", to_state AS "to", result, details,
   details_hash AS "detailsHash", hash`;
 
@@ -15,7 +15,7 @@ const links = (db: Db) => db('audit').select(db.raw(LINK_COLUMNS));
 const LINK_BYTES = 'octet_length(details)';
 
 export const listItemLinks = (db: Db, itemId: string, paging: PageQuery): Promise<Page<StoredLink>> =>
-  page(links(db).where('chain', itemId), paging, ['seq', 'asc'], (link: StoredLink) => link.seq, LINK_BYTES);
+  page(links(db).where('chain', itemId), paging, ['seq', 'asc'], LINK_BYTES);
 
 const WRITERS = `
   SELECT virtualtransaction AS writer FROM pg_locks
@@ -27,20 +27,13 @@ const MAX_WAITS = 1000;
 /** The tables that only grow, and that are followed by their `seq`. */
 type Journal = 'audit' | 'mail_events';
 
-export async function newestSeq(db: Db, table: Journal = 'audit'): Promise<number> {
-  const [newest] = await query<{ seq: number | null }>(
-    db,
-    `SELECT max(seq) AS seq FROM ${table}`,
-    [],
-    `newest-${table}`,
-  );
-  return newest?.seq ?? 0;
-}
+export const newestSeq = async (db: Db, table: Journal = 'audit'): Promise<number> =>
+  (await queryOne<{ seq: number | null }>(db, `SELECT max(seq) AS seq FROM ${table}`, [], `newest-${table}`))?.seq ?? 0;
 
 /**
- * A seq up to which no entry can appear any more. Commits may overtake each other, so a reader who took the newest
- * seq for this could skip an entry for good. A writer locks the table before it draws a number: once those who held
- * that lock have gone, every number drawn so far is settled. No writer waits for this.
+ * The highest seq up to which no more entries can appear. Commits may finish out of order, so a reader that followed
+ * the newest seq could miss an entry for good. A writer locks the table before it takes a number, so once those that
+ * hold the lock now have finished, every number taken so far is final. Writers never wait for this.
  */
 export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<number> {
   const writers = async () => (await query<{ writer: string }>(db, WRITERS, [table])).map(({ writer }) => writer);
@@ -54,17 +47,22 @@ export async function settledSeq(db: Db, table: Journal = 'audit'): Promise<numb
   return newest;
 }
 
-/** The entries of administration for one kind of event that have this subject, or maybe a like one. Oldest first. */
+/**
+ * The entries of administration for one kind of event, oldest first. They include all that have this subject, and maybe
+ * others.
+ */
 export const entriesAbout = (db: Db, event: string, subject: string): Promise<StoredLink[]> =>
   links(db)
     .where({ chain: ADMINISTRATION_CHAIN, event })
     .whereRaw('strpos(details, ?) > 0', [`"${subject}"`])
     .orderBy('position');
 
-/** Of the chain of administration, in which a node writes before it takes any event. */
+/**
+ * The first entry with a MAC is in the chain of administration, because a node writes there before it takes any event.
+ */
 export async function firstSeqWithMac(db: Db): Promise<number | undefined> {
   const sql = 'SELECT seq FROM audit WHERE chain = ? AND starts_with(details, ?) ORDER BY position LIMIT 1';
-  return (await query<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))[0]?.seq;
+  return (await queryOne<{ seq: number }>(db, sql, [ADMINISTRATION_CHAIN, MAC_PREFIX]))?.seq;
 }
 
 /** Whether anyone has answered any request of this item. */
@@ -77,21 +75,18 @@ export async function hasAnswer(db: Db, itemId: string): Promise<boolean> {
 export const readChain = (db: Db, chain: string, first: number, last: number): Promise<StoredLink[]> =>
   links(db).where({ chain }).whereBetween('position', [first, last]).orderBy('position');
 
-/** A chain from its start, to its end or up to a position. */
-export async function* pagesOfChain(db: Db, chain: string, last = 2 ** 31 - 1): AsyncGenerator<StoredLink[]> {
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const rows = links(db).where({ chain }).where('position', '<=', last);
-    const paging = { limit: 1000, cursor };
-    const found: Page<StoredLink> = await page(rows, paging, ['position', 'asc'], (link) => link.position, LINK_BYTES);
-    yield found.rows;
-    cursor = found.next;
-  }
+/** The entries of a chain, or those of one event in it, from its start to its end or up to a position. */
+export function pagesOfLinks(db: Db, which: { chain: string; event?: string }, last = 2 ** 31 - 1) {
+  const rows = () => links(db).where(which).where('position', '<=', last);
+  return allPages((cursor) => page<StoredLink>(rows(), { limit: 1000, cursor }, ['position', 'asc'], LINK_BYTES));
 }
+
+export const pagesOfChain = (db: Db, chain: string, last?: number) => pagesOfLinks(db, { chain }, last);
 
 /** `leaves` has a line for each entry: its seq, a space, and its hash. */
 export type StoredCheckpoint = Checkpoint & { leaves: string };
 
-export const CHECKPOINT_COLUMNS = `number, to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at, after_seq AS after,
+export const CHECKPOINT_COLUMNS = `number, ${isoText('at')} AS at, after_seq AS after,
   through_seq AS through, entries, root, previous, signature`;
 
 export const LEAVES = `string_agg(seq || ' ' || hash, E'\\n' ORDER BY seq)`;
@@ -107,18 +102,14 @@ export const findCheckpoint = (db: Db, number: number): Promise<Checkpoint | und
 export const checkpointOver = (db: Db, seq: number): Promise<StoredCheckpoint | undefined> =>
   checkpoints(db).select('leaves').where('through_seq', '>=', seq).orderBy('through_seq').first();
 
-/** The first entries between two seqs, if there are any. */
-export async function leavesToSeal(db: Db, after: number, settled: number, limit: number) {
-  const [found] = await query<{ leaves: string; through: number }>(
-    db,
-    `SELECT ${LEAVES} AS leaves, max(seq) AS through
-     FROM (SELECT seq, hash FROM audit WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?) a HAVING count(*) > 0`,
-    [after, settled, limit],
-  );
-  return found;
+/** The leaves of the first entries between two seqs, if there are any. */
+export function leavesToSeal(db: Db, after: number, settled: number, limit: number) {
+  const sql = `SELECT ${LEAVES} AS leaves, max(seq) AS through
+    FROM (SELECT seq, hash FROM audit WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?) a HAVING count(*) > 0`;
+  return queryOne<{ leaves: string; through: number }>(db, sql, [after, settled, limit]);
 }
 
-/** It says whether the number was still free: another node may have been quicker. */
+/** Returns false if another node has already taken the number. */
 export async function addCheckpoint(db: Db, { after, through, ...rest }: StoredCheckpoint): Promise<boolean> {
   const row = { ...rest, after_seq: after, through_seq: through };
   return (await db('checkpoints').insert(row).onConflict('number').ignore().returning('number')).length > 0;

@@ -1,32 +1,32 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ADMINISTRATION_CHAIN, ERASE, MAC_PREFIX, type Link } from '../../model/audit.ts';
 import type { ItemSummary } from '../../model/item.ts';
-import { query, queryByIndex, type Db } from '../sql.ts';
+import { query, queryByIndex, queryOne, type Db } from '../sql.ts';
 import { CHECKPOINT_COLUMNS, LEAVES, LINK_COLUMNS, type StoredCheckpoint, type StoredLink } from './entries.ts';
 
-// Each scan is a run of short statements, so that it holds no snapshot open and live work gets in between them.
-// Whatever must agree is read by one statement.
+// Reads the whole database for verification. Each scan is a series of short statements, so it holds no snapshot open
+// and lets live work in between. Values that must agree with each other are read by a single statement.
 
 const PAGE_ROWS = 1000;
 const PAGE_BYTES = 4 * 2 ** 20;
 const PAGE_LEAVES = 4000;
 const MAX_ANSWER_ENTRY_BYTES = 8 * 1024;
 
-/** The rows after a key, cut off where their weights pass the budget. */
-const pageOf = (table: string, key: string, weight: string, budget: number) => `(
+/** SQL for the rows after a key, up to the one at which their total size reaches the budget. */
+const pageOf = (table: string, key: string, size: string, budget: number) => `(
   SELECT * FROM (
-    SELECT *, sum(${weight}) OVER (ORDER BY ${key} ROWS UNBOUNDED PRECEDING) - ${weight} AS before
+    SELECT *, sum(${size}) OVER (ORDER BY ${key} ROWS UNBOUNDED PRECEDING) - ${size} AS before
     FROM ${table} WHERE (${key}) > (${key.replace(/\w+/g, '?')}) ORDER BY ${key} LIMIT ${PAGE_ROWS}
-  ) weighed WHERE before < ${budget})`;
+  ) sized WHERE before < ${budget})`;
 
-/** The next page is on its way while the caller works on this one. */
+/** Fetches the next page while the caller works on this one. */
 async function* scan<Row>(db: Db, sql: string, start: unknown[], keyOf: (row: Row) => unknown[]) {
   for (let next = queryByIndex<Row>(db, sql, start); ;) {
     const rows = await next;
     const last = rows.at(-1);
     if (!last) return;
     next = queryByIndex<Row>(db, sql, keyOf(last));
-    // It is awaited in its turn, unless the caller has given up.
+    // This prevents an unhandled rejection if the caller stops before it gets to that page.
     next.catch(() => {});
     // Without a turn of the event loop, the statement would not leave until the caller is done.
     await nextTurn();
@@ -34,7 +34,7 @@ async function* scan<Row>(db: Db, sql: string, start: unknown[], keyOf: (row: Ro
   }
 }
 
-export type ScannedLink = StoredLink & { lacksItem: boolean };
+type ScannedLink = StoredLink & { lacksItem: boolean };
 
 const LINKS = `
   SELECT ${LINK_COLUMNS},
@@ -43,14 +43,13 @@ const LINKS = `
   FROM ${pageOf('audit', 'chain, position', 'coalesce(octet_length(details), 0)', PAGE_BYTES)} a
   ORDER BY chain, position`;
 
-/** Every entry, chain by chain. */
 export const scanLinks = (db: Db) =>
   scan<ScannedLink>(db, LINKS, [ADMINISTRATION_CHAIN, -(2 ** 31)], (link) => [link.chain, link.position]);
 
 export type ScannedCheckpoint = StoredCheckpoint & {
-  /** The leaves of the entries that are in its range now, where those are not the stored ones. */
+  /** The leaves of the entries that are now in its range, if they differ from the stored leaves. */
   found: string | null;
-  /** From its oldest entry to its signing. */
+  /** How long its oldest entry waited to be signed. */
   waitedMs: number | null;
 };
 
@@ -80,14 +79,14 @@ export interface ScannedItem {
   result: Link['result'] | null;
   details: string | null;
   /**
-   * Where the last entry is of version 0.1 and the item has a request: the entries that may hold an answer. Large ones
+   * The entries that may hold an answer, if the item has a request and release 0.1 wrote its last entry. Large entries
    * come without their details.
    */
   answers: Pick<Link, 'position' | 'result' | 'details'>[] | null;
 }
 
-/** A small item may end with a large entry. */
-const ITEM_WEIGHT = `(octet_length(doc::text)
+/** The last entry is counted too, because a small item may end with a large one. */
+const ITEM_SIZE = `(octet_length(doc::text)
   + coalesce((SELECT octet_length(details) FROM audit WHERE chain = items.id ORDER BY position DESC LIMIT 1), 0))`;
 
 const ITEMS = `
@@ -96,7 +95,7 @@ const ITEMS = `
       SELECT json_agg(json_build_object('position', position, 'result', result,
         'details', CASE WHEN octet_length(details) <= ${MAX_ANSWER_ENTRY_BYTES} THEN details END) ORDER BY position) FROM audit
       WHERE chain = i.id AND strpos(details, '"answer":{') > 0) END AS answers
-  FROM ${pageOf('items', 'id', ITEM_WEIGHT, PAGE_BYTES)} i LEFT JOIN LATERAL (
+  FROM ${pageOf('items', 'id', ITEM_SIZE, PAGE_BYTES)} i LEFT JOIN LATERAL (
     SELECT seq, position, hash, to_state AS "to", result, details FROM audit WHERE chain = i.id
     ORDER BY position DESC LIMIT 1) last ON true
   ORDER BY id`;
@@ -109,30 +108,27 @@ const BODIES = `SELECT hash, bytes FROM ${pageOf('bodies', 'hash', 'coalesce(oct
 export const scanBodies = (db: Db) =>
   scan<{ hash: string; bytes: Buffer | null }>(db, BODIES, [''], ({ hash }) => [hash]);
 
-/** An entry's mention of a body. */
+/** An entry, and the hash of a body that it names. */
 export type BodyReference = Pick<StoredLink, 'seq' | 'chain' | 'position'> & { body: string };
 
-/** Those whose body is gone, though their item has not been erased since. */
-export async function findMissingBodies(db: Db, mentions: BodyReference[]): Promise<BodyReference[]> {
-  if (mentions.length === 0) return [];
-  return query(
-    db,
-    `SELECT * FROM json_to_recordset(?) AS m(seq bigint, chain uuid, position integer, body text)
-     WHERE CASE WHEN (SELECT hash FROM bodies WHERE hash = m.body) IS NULL THEN
-       NOT EXISTS (SELECT FROM audit a WHERE a.chain = m.chain AND a.position > m.position AND a.event = ?) END`,
-    [JSON.stringify(mentions), ERASE],
-  );
-}
+const MISSING_BODIES = `
+  SELECT * FROM json_to_recordset(?) AS m(seq bigint, chain uuid, position integer, body text)
+  WHERE CASE WHEN (SELECT hash FROM bodies WHERE hash = m.body) IS NULL THEN
+    NOT EXISTS (SELECT FROM audit a WHERE a.chain = m.chain AND a.position > m.position AND a.event = ?) END`;
+
+/** The references whose body is gone although their item has not been erased since. */
+export const findMissingBodies = async (db: Db, references: BodyReference[]): Promise<BodyReference[]> =>
+  references.length === 0 ? [] : query(db, MISSING_BODIES, [JSON.stringify(references), ERASE]);
 
 export async function itemWithBody(db: Db, hash: string): Promise<string | undefined> {
   const sql = `SELECT item_id AS id FROM item_bodies WHERE hash = ?
     UNION ALL SELECT item_id FROM inbox JOIN messages USING (id) WHERE raw_hash = ? LIMIT 1`;
-  return (await query<{ id: string }>(db, sql, [hash, hash]))[0]?.id;
+  return (await queryOne<{ id: string }>(db, sql, [hash, hash]))?.id;
 }
 
-/** The length that the site gives for the chain of administration, unless the chain does end there. */
+/** If the chain of administration does not end where the site row says, this is the length that the row gives. */
 export async function brokenSiteChainLength(db: Db): Promise<number | undefined> {
   const sql = `SELECT audit_length AS length FROM site
     WHERE audit_hash IS DISTINCT FROM (SELECT hash FROM audit WHERE chain = ? ORDER BY position DESC LIMIT 1)`;
-  return (await query<{ length: number }>(db, sql, [ADMINISTRATION_CHAIN]))[0]?.length;
+  return (await queryOne<{ length: number }>(db, sql, [ADMINISTRATION_CHAIN]))?.length;
 }

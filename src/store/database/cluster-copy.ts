@@ -7,10 +7,10 @@ import { query, type Db } from '../sql.ts';
 
 const LOG = 'pg_wal';
 const MIB = 2 ** 20;
-/** The site stops if its disk fills. */
+/** The copy leaves this much free, because the site stops if its disk fills. */
 const SPARE_BYTES = 256 * MIB;
 
-/** The site drops files as it works, and the log says so. */
+/** A file may vanish while the database works. The log records that, so the copy does not need the file. */
 function unlessGone(error: unknown): undefined {
   if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
 }
@@ -46,8 +46,9 @@ const keepLog = (db: Db, value: 'on' | 'off') => query(db, 'SELECT set_config(?,
 
 /**
  * Copies the embedded database's files while it goes on working, as a base backup does (PostgreSQL manual, "Continuous
- * Archiving and Point-in-Time Recovery"). The data files may be caught half written. But the log is copied after them, and
- * holds a whole image of each page changed since the last checkpoint, so the copy recovers as it would from a crash.
+ * Archiving and Point-in-Time Recovery"). The data files may be caught half written. But the log is copied after them,
+ * and holds a whole image of each page changed since the last checkpoint, so the copy recovers as it would from a
+ * crash.
  */
 export async function copyCluster(db: Db, cluster: string, target: string, signal: AbortSignal): Promise<void> {
   const copy = (path: string) => {

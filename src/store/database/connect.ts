@@ -7,10 +7,10 @@ import type { Embedded } from './embedded.ts';
 import { isTimeout, reasonOf } from './errors.ts';
 import { supportIndexPlans } from './index-plans.ts';
 
-const OLDEST_SERVER = 15;
-/** A request waits no longer for a connection, and is then answered with 503. */
+const MIN_SERVER_VERSION = 15;
+/** A request waits this long for a connection, and is then answered with 503. */
 const ACQUIRE_MS = 5000;
-/** A machine that is starting many things at once may need longer for its first one. */
+/** The first connection may take longer, on a machine that is starting many things at once. */
 const START_MS = 30_000;
 
 const SESSION_SETTINGS = `
@@ -22,7 +22,7 @@ const SESSION_SETTINGS = `
   set jit = off;
 `;
 
-/** So that the server frees the locks of a node that has frozen, or whose machine has vanished, within 20 s. */
+/** With these, the server frees the locks of a node within 20 s if that has frozen or its machine has vanished. */
 const SERVER_SETTINGS = `${SESSION_SETTINGS}
   set tcp_keepalives_idle = 10;
   set tcp_keepalives_interval = 3;
@@ -31,7 +31,8 @@ const SERVER_SETTINGS = `${SESSION_SETTINGS}
   set idle_in_transaction_session_timeout = '15s';
 `;
 
-type Done = (error?: Error) => void;
+type Prepare = (client: pg.Client) => Promise<void>;
+type Pool = { size: number; acquireMs: number; prepare: Prepare };
 
 async function prepareSession(client: pg.Client, settings: string): Promise<void> {
   // pg tells only the running query of a FATAL error, so the pool would lend the dying connection to the next one.
@@ -46,14 +47,13 @@ async function prepareServerSession(client: pg.Client, connection: pg.ClientConf
   const session: { pid?: number } = {};
   endIfSilent(client, connection, () => session.pid);
   await prepareSession(client, SERVER_SETTINGS);
-  // The one that pg was told on connecting is made up, if a pooler stands between.
+  // The process ID that pg was given on connecting is made up if there is a pooler in between.
   Object.assign(session, (await client.query('select pg_backend_pid() as pid')).rows[0]);
 }
 
-const afterCreate = (prepare: (client: pg.Client) => Promise<unknown>) => (client: pg.Client, done: Done) =>
-  void prepare(client).then(() => done(), done);
-
-function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log): Knex {
+function createPool(connection: pg.ClientConfig, { size, acquireMs, prepare }: Pool, log: Log): Knex {
+  const afterCreate = (client: pg.Client, done: (error?: Error) => void) =>
+    void prepare(client).then(() => done(), done);
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   // knex reports only what it also throws, or what the pool mends by itself.
@@ -61,7 +61,7 @@ function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log
   return createKnex({
     client: 'pg',
     connection: () => ({ ...connection, types }) as Knex.PgConnectionConfig,
-    pool,
+    pool: { min: size, max: size, acquireTimeoutMillis: acquireMs, afterCreate },
     compileSqlOnError: false,
     log: { debug, warn: debug, error: debug, deprecate: debug, enableColors: false },
   });
@@ -71,12 +71,7 @@ function createPool(connection: pg.ClientConfig, pool: Knex.PoolConfig, log: Log
 export const connectToEmbedded = (embedded: Embedded, log: Log): Knex =>
   createPool(
     { stream: () => embedded.connect(), user: 'postgres', database: 'postgres', ssl: false },
-    {
-      min: 1,
-      max: 1,
-      acquireTimeoutMillis: 30_000,
-      afterCreate: afterCreate((client) => prepareSession(client, SESSION_SETTINGS)),
-    },
+    { size: 1, acquireMs: 30_000, prepare: (client) => prepareSession(client, SESSION_SETTINGS) },
     log,
   );
 
@@ -88,16 +83,11 @@ export async function connectToServer(url: string, log: Log): Promise<Knex> {
     keepAlive: true,
     keepAliveInitialDelayMillis: 5000,
   };
-  const place = describePlace(connection);
-  const pool = {
-    min: 8,
-    max: 8,
-    acquireTimeoutMillis: ACQUIRE_MS,
-    afterCreate: afterCreate((client) => prepareServerSession(client, connection)),
-  };
-  const knex = createPool(connection, pool, log);
+  const place = describeDatabase(connection);
+  const prepare: Prepare = (client) => prepareServerSession(client, connection);
+  const knex = createPool(connection, { size: 8, acquireMs: ACQUIRE_MS, prepare }, log);
   try {
-    checkServer(await factsOf(knex, performance.now() + START_MS), log);
+    checkServer(await readServerFacts(knex, performance.now() + START_MS), log);
     return knex;
   } catch (error) {
     await knex.destroy();
@@ -105,7 +95,7 @@ export async function connectToServer(url: string, log: Log): Promise<Knex> {
   }
 }
 
-async function factsOf(knex: Knex, deadline: number): Promise<ServerFacts> {
+async function readServerFacts(knex: Knex, deadline: number): Promise<ServerFacts> {
   try {
     const { rows } = await knex.raw<{ rows: [ServerFacts] }>(`
       select current_setting('server_version_num')::int / 10000 as version,
@@ -115,13 +105,13 @@ async function factsOf(knex: Knex, deadline: number): Promise<ServerFacts> {
     return rows[0];
   } catch (error) {
     if (!isTimeout(error)) throw error;
-    if (performance.now() < deadline) return factsOf(knex, deadline);
+    if (performance.now() < deadline) return readServerFacts(knex, deadline);
     throw new Error(`it did not answer within ${START_MS / 1000} s`, { cause: error });
   }
 }
 
 /** Names the database without its password. */
-function describePlace(connection: pg.ClientConfig): string {
+function describeDatabase(connection: pg.ClientConfig): string {
   const advice = 'Write postgres://user:password@host:5432/database, and percent-encode any / ? # @ in the password.';
   const malformed = new StartError(`DATABASE_URL is not a PostgreSQL URL. ${advice}`);
   // An unescaped / ? or # ends the authority early (RFC 3986 §3.2), and the password would pass for a host or a path.
@@ -145,7 +135,8 @@ interface ServerFacts {
 }
 
 export function checkServer({ version, encoding, readOnly, fsync }: ServerFacts, log: Log): void {
-  if (version < OLDEST_SERVER) throw new Error(`it is PostgreSQL ${version}, and ${OLDEST_SERVER} or later is needed`);
+  if (version < MIN_SERVER_VERSION)
+    throw new Error(`it is PostgreSQL ${version}, and ${MIN_SERVER_VERSION} or later is needed`);
   if (encoding !== 'UTF8') throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
   if (readOnly) throw new Error('it is read-only');
   if (!fsync) log.warn('The database server runs with fsync off, so a power cut can lose or corrupt data.');
@@ -155,16 +146,16 @@ export function checkServer({ version, encoding, readOnly, fsync }: ServerFacts,
 const QUIET_MS = 4000;
 
 /** A session that has only just begun to wait for us may have its answer on the way. */
-const IS_AT_WORK = `
+const IS_SESSION_BUSY = `
   select from pg_stat_activity
   where pid = $1 and (wait_event_type is distinct from 'Client' or state_change > now() - interval '2 seconds')`;
 
-async function isAtWork(connection: pg.ClientConfig, pid: number | undefined): Promise<boolean> {
+async function isSessionBusy(connection: pg.ClientConfig, pid: number | undefined): Promise<boolean> {
   const probe = new pg.Client({ ...connection, query_timeout: connection.connectionTimeoutMillis });
   probe.on('error', () => {});
   try {
     await probe.connect();
-    return (await probe.query(IS_AT_WORK, [pid])).rowCount === 1;
+    return (await probe.query(IS_SESSION_BUSY, [pid])).rowCount === 1;
   } catch (error) {
     // A server that has no room for one more session is there, and may well be working.
     return error instanceof pg.DatabaseError;
@@ -177,13 +168,13 @@ async function isAtWork(connection: pg.ClientConfig, pid: number | undefined): P
  * Ends a connection whose answer will never come, as after a failover or behind a proxy that has hung, which TCP may
  * not notice. A time limit would also end migrations and backups, so the server is asked over another connection.
  */
-export function endIfSilent(client: pg.Client, connection: pg.ClientConfig, pidOf: () => number | undefined): void {
+function endIfSilent(client: pg.Client, connection: pg.ClientConfig, pidOf: () => number | undefined): void {
   const socket = client.connection.stream as Socket;
-  async function look(): Promise<void> {
+  async function check(): Promise<void> {
     if ((client as { readyForQuery?: boolean }).readyForQuery) return;
-    const heard = socket.bytesRead;
-    if ((await isAtWork(connection, pidOf())) || socket.bytesRead > heard) socket.setTimeout(QUIET_MS);
+    const bytesRead = socket.bytesRead;
+    if ((await isSessionBusy(connection, pidOf())) || socket.bytesRead > bytesRead) socket.setTimeout(QUIET_MS);
     else socket.destroy(Object.assign(new Error('the database server has gone silent'), { code: 'ETIMEDOUT' }));
   }
-  socket.setTimeout(QUIET_MS).on('timeout', () => void look());
+  socket.setTimeout(QUIET_MS).on('timeout', () => void check());
 }

@@ -4,7 +4,7 @@ import { NodeFS } from '@electric-sql/pglite/nodefs';
 import { messageOf } from '../../model/problem.ts';
 import { CAN_SYNC_FOLDERS } from './data-folder.ts';
 
-export interface Postgres {
+interface Postgres {
   /** Answers a run of whole wire-protocol messages. */
   exchange(request: Uint8Array): Promise<Uint8Array[]>;
   query<Row>(sql: string): Promise<Row[]>;
@@ -23,9 +23,9 @@ const SETTINGS = {
   // The session's errors go to the client. The log is kept only to explain a crash.
   log_min_messages: 'fatal',
   log_min_error_statement: 'panic',
-  // All of it is touched at the start, and the operating system caches the files anyway.
+  // This is small, because all of it is touched at the start and the operating system caches the files anyway.
   shared_buffers: '32MB',
-  // ANALYZE holds up the only session, for as long as its sample is large.
+  // ANALYZE blocks the only session, so its sample is kept small.
   default_statistics_target: '10',
   // The default of 4 is meant for spinning disks.
   random_page_cost: '1.1',
@@ -45,7 +45,7 @@ interface FileOperations {
   write(this: void, ...args: unknown[]): number;
 }
 
-/** PGlite's own file system takes every fsync for a success without making it. */
+/** PGlite's own file system reports every fsync as a success without making it. */
 class DurableFS extends NodeFS {
   bytesWritten = 0;
   readonly #die: Die;
@@ -90,8 +90,8 @@ class DurableFS extends NodeFS {
 
 /** Starts PGlite so that a commit is on disk before it is acknowledged, and any fault of the host ends in `die`. */
 export async function startPostgres(folder: string, die: Die): Promise<Postgres> {
-  let lastWords: string | undefined;
-  const crash = (error: unknown) => die(lastWords ?? (error as Partial<Error>).message ?? messageOf(error));
+  let fatalMessage: string | undefined;
+  const crash = (error: unknown) => die(fatalMessage ?? (error as Partial<Error>).message ?? messageOf(error));
   const files = new DurableFS(folder, die);
   const pglite = await PGlite.create({
     fs: files,
@@ -100,7 +100,7 @@ export async function startPostgres(folder: string, die: Die): Promise<Postgres>
       ...Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
     ],
     onStderr(line) {
-      lastWords ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
+      fatalMessage ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
       return false;
     },
   }).catch(crash);
@@ -130,9 +130,9 @@ export async function startPostgres(folder: string, die: Die): Promise<Postgres>
 }
 
 const MIB = 2 ** 20;
-const LOOK_EVERY_BYTES = 4 * MIB;
+const CHECK_EVERY_BYTES = 4 * MIB;
 
-/** The log that a restart after a crash has to replay. */
+/** This limits how much of the log a restart after a crash has to replay. */
 const CHECKPOINT_AFTER_BYTES = 24 * MIB;
 
 /** While the session has this set to "on" there is no checkpoint, so no part of the log is given up. */
@@ -158,9 +158,9 @@ const TABLE_MOST_DUE = `
  * written. Call it between statements; it takes one table at a time, because the only session waits meanwhile.
  */
 export function createMaintenance(postgres: Postgres, warn: (message: string) => void): () => Promise<void> {
-  let nextLook = postgres.bytesWritten() + LOOK_EVERY_BYTES;
+  let nextCheck = postgres.bytesWritten() + CHECK_EVERY_BYTES;
   return async () => {
-    if (postgres.bytesWritten() < nextLook || postgres.isInTransaction()) return;
+    if (postgres.bytesWritten() < nextCheck || postgres.isInTransaction()) return;
     try {
       await postgres.query('select pg_stat_force_next_flush()');
       const [table] = await postgres.query<{ name: string }>(TABLE_MOST_DUE);
@@ -168,8 +168,8 @@ export function createMaintenance(postgres: Postgres, warn: (message: string) =>
       const [log] = await postgres.query<{ bytes: number }>(LOG_SINCE_CHECKPOINT);
       if (log && log.bytes >= CHECKPOINT_AFTER_BYTES) await postgres.query('checkpoint');
     } catch (error) {
-      warn(`Upkeep of the embedded database failed: ${messageOf(error)}`);
+      warn(`Maintenance of the embedded database failed: ${messageOf(error)}`);
     }
-    nextLook = postgres.bytesWritten() + LOOK_EVERY_BYTES;
+    nextCheck = postgres.bytesWritten() + CHECK_EVERY_BYTES;
   };
 }

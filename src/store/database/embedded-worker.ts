@@ -19,7 +19,7 @@ process.on('uncaughtException', (error) => die(messageOf(error)));
 prepareDataFolder(dataDir);
 const unlock = await lockFolder(dataDir);
 const postgres = await startPostgres(await prepareCluster(dataDir), die);
-const upkeep = createMaintenance(postgres, (message) => report({ kind: 'warning', message }));
+const maintain = createMaintenance(postgres, (message) => report({ kind: 'warning', message }));
 
 // Nothing overlaps: PostgreSQL runs synchronously, so each task ends before the thread takes its next message.
 parent.on('message', (command: WorkerCommand) => void (command === 'stop' ? stop() : serve(command)));
@@ -34,7 +34,7 @@ async function serve(port: MessagePort): Promise<void> {
 
 async function answer(port: MessagePort, request: ArrayBuffer): Promise<void> {
   sendBytes(port, await postgres.exchange(new Uint8Array(request)));
-  await upkeep();
+  await maintain();
 }
 
 async function stop(): Promise<void> {

@@ -5,7 +5,7 @@ import { messageOf, StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
 import { modulePath } from '../../runtime/package.ts';
 
-/** To the database's thread: a port that will carry a session in PostgreSQL's wire protocol, or the word to stop. */
+/** A message to the database's thread: a port that will carry a session in PostgreSQL's wire protocol, or 'stop'. */
 export type WorkerCommand = MessagePort | 'stop';
 
 export type WorkerReport = { kind: 'ready' } | { kind: 'warning' | 'fatal'; message: string };
@@ -22,7 +22,7 @@ export function sendBytes(port: MessagePort, chunks: Uint8Array[]): void {
 }
 
 /** As much of a socket as pg needs, over a message port. */
-export class PortSocket extends Duplex {
+class PortSocket extends Duplex {
   readonly #port: MessagePort;
 
   constructor(port: MessagePort) {

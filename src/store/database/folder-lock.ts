@@ -7,11 +7,14 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 type Unlock = () => void;
 
-/** About a second in all: enough for a process that was just killed to vanish, and for rivals to fall out of step. */
+/**
+ * These take about a second in all, which lets a process that was just killed vanish, and competing ones fall out of
+ * step.
+ */
 const ATTEMPTS = 40;
 
 /** A socket's path holds 103 bytes on macOS, of which the name takes 17. */
-const LONGEST_FOLDER = 86;
+const MAX_FOLDER_BYTES = 86;
 
 /**
  * Keeps other processes out of a folder. The lock is a listening socket, which the kernel closes however its process
@@ -65,7 +68,7 @@ async function claimSocket(locks: string): Promise<Unlock | undefined> {
 }
 
 async function withShortPath<T>(folder: string, use: (path: string) => Promise<T>): Promise<T> {
-  if (Buffer.byteLength(folder) <= LONGEST_FOLDER) return use(folder);
+  if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use(folder);
   // Not TMPDIR, which may itself be long.
   const link = `/tmp/buckslip-${randomBytes(8).toString('hex')}`;
   fs.symlinkSync(folder, link);
@@ -82,7 +85,7 @@ async function listen(path: string): Promise<Server> {
   return server.unref();
 }
 
-/** In doubt, it is. */
+/** An unknown error counts as listening, so that a lock is never taken from a live process. */
 async function isListening(path: string): Promise<boolean> {
   const socket = connect(path);
   try {

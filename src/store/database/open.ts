@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import type { Knex } from 'knex';
 import { StartError } from '../../model/problem.ts';
 import type { Log } from '../../runtime/log.ts';
+import { migrationsApplied } from '../operations.ts';
+import { query } from '../sql.ts';
 import { startEmbedded } from './embedded.ts';
 import { reasonOf } from './errors.ts';
 
@@ -14,7 +16,7 @@ export interface Database {
   close(this: void): Promise<void>;
 }
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   /** A PostgreSQL server. Without one, the database is embedded and lives in `dataDir`. */
   url?: string;
   dataDir: string;
@@ -27,8 +29,8 @@ export interface DatabaseOptions {
 export const serverMarkIn = (dataDir: string): string => join(dataDir, 'uses-database-server');
 
 /**
- * A node that had lost DATABASE_URL would otherwise start an empty site, or an outdated one, and take its mail.
- * A node may have no data folder, or none that it can write to, so a failure here is no fault.
+ * Without this file, a node that had lost DATABASE_URL would start an empty or outdated site, and accept its mail. A
+ * node may have no data folder that it can write to, so a failure is ignored.
  */
 export async function markAsOnServer(dataDir: string): Promise<void> {
   const note = 'While this file is here, Buckslip does not start in this folder without DATABASE_URL.\n';
@@ -59,9 +61,8 @@ export async function connectDatabase({ url, dataDir, log, onFatal }: DatabaseOp
 
 /** Opens the database and brings its schema up to date. */
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
-  const [database, { migrate }, { migrations }] = await Promise.all([
+  const [database, { migrations }] = await Promise.all([
     connectDatabase(options),
-    import('./open.ts'),
     import('../../../migrations/index.ts'),
   ]);
   try {
@@ -76,7 +77,7 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 type Migrations = Record<string, Knex.Migration>;
 type Entry = [name: string, migration: Knex.Migration];
 
-/** Until the transaction ends, a node that starts waits. */
+/** Makes any node that starts wait until this transaction ends. */
 export async function lockSchema(trx: Knex): Promise<void> {
   await trx.raw(`select pg_advisory_xact_lock(hashtext('buckslip migrations'))`);
 }
@@ -107,10 +108,8 @@ export async function migrate(knex: Knex, migrations: Migrations, log: Log): Pro
 }
 
 async function findPending(trx: Knex, known: string[]): Promise<string[]> {
-  const { rows } = await trx.raw<{ rows: [{ isNew: boolean }] }>(
-    `select to_regclass('knex_migrations') is null as "isNew"`,
-  );
-  const applied = rows[0].isNew ? [] : await trx<{ name: string }>('knex_migrations').pluck('name');
+  const isNew = (await query(trx, `SELECT WHERE to_regclass('knex_migrations') IS NULL`)).length > 0;
+  const applied = isNew ? [] : await migrationsApplied(trx);
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new StartError(`The database's schema is newer than this Buckslip (it has "${unknown}"). Upgrade Buckslip.`);

@@ -22,19 +22,19 @@ export interface StoredMail {
 export const STORED_MAIL = 'q.folder, q.raw_hash AS "rawHash", q.envelope, q.received_at AS "receivedAt"';
 
 export interface InboxMail extends StoredMail {
-  /** With this one. */
+  /** How often it has been tried, counting this try. */
   tries: number;
-  /** It took too long in the parser's quick lane. */
+  /** It took too long to parse, and waits for the parser's slow worker. */
   slow: boolean;
   /** It was refused before, and an administrator is having it tried again. */
   wasRefused: boolean;
-  /** Null for a large message, which is read when its turn comes. */
+  /** This is null for a large message, which is read only when it is processed. */
   raw: Buffer | null;
 }
 
 /**
- * A try is counted before it starts, so that mail which ends the process cannot do so for ever. A claim counts against
- * many messages at once, so it does that only until it shows that one has come round again. Then `countTry` takes over.
+ * A try is counted before it starts, so that mail which crashes the process cannot do so for ever. A claim takes many
+ * messages, of which only one may be to blame, so it counts only the first two tries. `countTry` counts the later ones.
  */
 export const INBOX: Queue<InboxMail> = {
   table: 'inbox',
@@ -53,7 +53,7 @@ export async function requeueMail(db: Db, id: string, now: Date): Promise<void> 
   await db('inbox').where({ id, due_at: null }).update({ due_at: now, tries: 0 });
 }
 
-/** Puts mail back until the slow lane may be free. That is not counted as a try. */
+/** Puts mail back until the slow worker may be free. That is not counted as a try. */
 export async function postponeMail(db: Db, { id, claim }: Claimed<InboxMail>, dueAt: Date): Promise<void> {
   const waiting = { slow: true, tries: db.raw('tries - 1'), due_at: dueAt, claim: null, leased_until: null };
   await db('inbox').where({ id, claim }).update(waiting);
@@ -63,7 +63,7 @@ export async function rawHashOf(db: Db, inboxId: string): Promise<string | undef
   return (await db('inbox').where({ id: inboxId }).first<{ raw_hash: string } | undefined>('raw_hash'))?.raw_hash;
 }
 
-/** Enough for several signatures. Lines that were called conditions come first, so that none is ever left out. */
+/** This is enough for several signatures. Conditions are loaded first, so that none is ever left out. */
 const MAX_LINES = 500;
 
 /** What is remembered of the lines below a person's name, under any of their addresses. The newest come first. */

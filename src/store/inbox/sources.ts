@@ -1,5 +1,6 @@
+// The state of polled mailboxes. A leftover is a message that was not taken, or is yet to be marked, moved or deleted.
 import type { LeftoverReason, SourceStatus } from '../../model/source.ts';
-import { query, type Db } from '../sql.ts';
+import { isoText, query, queryOne, type Db } from '../sql.ts';
 
 /** A node's hold on a source. What is written under a lease that has passed to another node changes nothing. */
 export type SourceLease = { name: string; node: string };
@@ -26,16 +27,12 @@ export async function deleteSource(db: Db, name: string): Promise<void> {
 
 /** Renews a node's leases on these sources, takes those that are free, and gives the names of all that it now holds. */
 export async function leaseSources(db: Db, node: string, names: string[], now: Date, until: Date): Promise<string[]> {
-  const rows = await query<{ name: string }>(
-    db,
-    `UPDATE sources SET connected = connected AND node IS NOT DISTINCT FROM ?, node = ?, leased_until = ?
-     WHERE name = ANY (ARRAY(
-       SELECT name FROM sources WHERE name = ANY (?::text[]) AND (node = ? OR node IS NULL OR leased_until <= ?)
-       ORDER BY name FOR NO KEY UPDATE))
-     RETURNING name`,
-    [node, node, until, names, node, now],
-    'lease-sources',
-  );
+  const sql = `UPDATE sources SET connected = connected AND node IS NOT DISTINCT FROM :node, node = :node, leased_until = :until
+    WHERE name = ANY (ARRAY(
+      SELECT name FROM sources WHERE name = ANY (:names::text[]) AND (node = :node OR node IS NULL OR leased_until <= :now)
+      ORDER BY name FOR NO KEY UPDATE))
+    RETURNING name`;
+  const rows = await query<{ name: string }>(db, sql, { node, names, now, until }, 'lease-sources');
   return rows.map(({ name }) => name);
 }
 
@@ -46,16 +43,16 @@ export async function releaseSources(db: Db, node: string, names: string[]): Pro
     .update({ node: null, leased_until: null, connected: false });
 }
 
-/** Undefined once the lease is lost. */
+/** Gives undefined once the lease is lost. */
 export function loadState(db: Db, lease: SourceLease): Promise<SourceState | undefined> {
   const columns = 'generation, last_uid::float8 AS "lastUid", tried_with AS "triedWith", failures, asked, answered';
   return db('sources').where(lease).first(db.raw(columns));
 }
 
-/** It gives the number of this request, for `isAnswered`. */
+/** Returns the number of this request, which `isAnswered` takes. */
 export async function askForPoll(db: Db, name: string): Promise<number> {
   const sql = 'UPDATE sources SET asked = asked + 1 WHERE name = ? RETURNING asked';
-  return (await query<{ asked: number }>(db, sql, [name]))[0]?.asked ?? 0;
+  return (await queryOne<{ asked: number }>(db, sql, [name]))?.asked ?? 0;
 }
 
 export async function isAnswered(db: Db, name: string, asked: number): Promise<boolean> {
@@ -89,14 +86,13 @@ export async function saveFailure(db: Db, lease: SourceLease, poll: { at: Date; 
 type StatusRow = Omit<SourceStatus, 'left'> & { name: string; left: Partial<SourceStatus['left']> | null };
 
 const NOTHING_LEFT = { tooLarge: 0, unrouted: 0, unreadable: 0, untidied: 0 };
-const ISO = `'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'`;
 
 export async function statusOfSources(db: Db, names: string[], now: Date): Promise<Map<string, SourceStatus>> {
   const rows = await query<StatusRow>(
     db,
     `SELECT name, CASE WHEN leased_until > ? THEN node END AS node, connected AND leased_until > ? AS connected,
-       to_char(polled_at, ${ISO}) AS "lastPollAt", failures, error AS "lastError",
-       to_char(error_at, ${ISO}) AS "lastErrorAt", taken::float8,
+       ${isoText('polled_at')} AS "lastPollAt", failures, error AS "lastError",
+       ${isoText('error_at')} AS "lastErrorAt", taken::float8,
        (SELECT json_object_agg(reason, count)
         FROM (SELECT reason, count(*) FROM source_leftovers WHERE source = s.name GROUP BY reason) counts) AS "left"
      FROM sources s WHERE name = ANY (?::text[])`,
@@ -105,7 +101,7 @@ export async function statusOfSources(db: Db, names: string[], now: Date): Promi
   return new Map(rows.map(({ name, left, ...status }) => [name, { ...status, left: { ...NOTHING_LEFT, ...left } }]));
 }
 
-/** A lease, and the mailbox that UIDs are meant in. */
+/** A lease, with the generation of the mailbox that its UIDs refer to. */
 export type MailboxLease = SourceLease & { generation: string };
 
 export interface Leftover {
@@ -115,32 +111,25 @@ export interface Leftover {
 
 /** What became of some messages. */
 export interface SourceProgress {
-  /** Those of the messages that have been stored. */
+  /** The fingerprints of the messages that have been stored. */
   fingerprints: string[];
   left: Leftover[];
   /** The UIDs with which there is no more to do. */
   done: number[];
 }
 
-/** UIDs of another mailbox or UIDVALIDITY mean nothing (RFC 9051 §2.3.1.1). The fingerprints stay. */
+/** UIDs of another mailbox or UIDVALIDITY mean nothing (RFC 9051 §2.3.1.1), so they are dropped. Fingerprints stay. */
 export async function startGeneration(db: Db, { name, node, generation }: MailboxLease): Promise<void> {
-  await query(
-    db,
-    `WITH s AS (UPDATE sources SET generation = ?, last_uid = 0 WHERE name = ? AND node = ? RETURNING name)
-     DELETE FROM source_leftovers WHERE source = (SELECT name FROM s)`,
-    [generation, name, node],
-  );
+  const sql = `WITH s AS (UPDATE sources SET generation = ?, last_uid = 0 WHERE name = ? AND node = ? RETURNING name)
+    DELETE FROM source_leftovers WHERE source = (SELECT name FROM s)`;
+  await query(db, sql, [generation, name, node]);
 }
 
 export async function knownFingerprints(db: Db, source: string, fingerprints: string[]): Promise<Set<string>> {
-  const rows = await query<{ fingerprint: string }>(
-    db,
-    // Each is looked up by itself: on a young table the planner would rather read all of the source's.
-    `SELECT m.fingerprint FROM unnest(?::text[]) wanted,
-       LATERAL (SELECT fingerprint FROM source_messages WHERE source = ? AND fingerprint = wanted LIMIT 1) m`,
-    [fingerprints, source],
-    'known-fingerprints',
-  );
+  // Each is looked up by itself, because on a small table the planner would rather read all rows of the source.
+  const sql = `SELECT m.fingerprint FROM unnest(?::text[]) wanted,
+    LATERAL (SELECT fingerprint FROM source_messages WHERE source = ? AND fingerprint = wanted LIMIT 1) m`;
+  const rows = await query<{ fingerprint: string }>(db, sql, [fingerprints, source], 'known-fingerprints');
   return new Set(rows.map(({ fingerprint }) => fingerprint));
 }
 
@@ -155,13 +144,9 @@ const SAVE_PROGRESS = `
     ON CONFLICT (source, uid) DO UPDATE SET reason = excluded.reason)
   SELECT FROM s`;
 
-/** It says whether the position was still the node's. */
-export async function saveProgress(
-  db: Db,
-  position: MailboxLease,
-  { fingerprints, left, done }: SourceProgress,
-): Promise<boolean> {
-  const { name, node, generation } = position;
+/** Returns whether the node still held the lease. */
+export async function saveProgress(db: Db, lease: MailboxLease, { fingerprints, left, done }: SourceProgress) {
+  const { name, node, generation } = lease;
   const lastUid = Math.max(0, ...done, ...left.map(({ uid }) => uid));
   const bindings = [lastUid, fingerprints.length, name, node, generation, fingerprints, done, JSON.stringify(left)];
   return (await query(db, SAVE_PROGRESS, bindings, 'save-progress')).length > 0;

@@ -3,7 +3,7 @@ import type { Attachment } from '../../model/item.ts';
 import type { Letter } from '../../model/letter.ts';
 import { MAX_OWN_WORDS } from '../../model/message.ts';
 import { IS_MAIL, type OutboxStatus } from '../outbox/outbox.ts';
-import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
+import { isoText, page, query, queryOne, type Db, type Page, type PageQuery } from '../sql.ts';
 import { STORED_MAIL, type StoredMail } from './inbox.ts';
 
 /** Mail that reached an item, as its thread shows it. */
@@ -17,7 +17,7 @@ export interface ThreadMessage {
   subject: string;
   /** The sender's own words. */
   text: string;
-  /** Of the mail that started the item, in place of `text`: the body with all of its text. */
+  /** The mail that created the item has this in place of `text`: the hash of the body with all of its text. */
   textHash?: string | null;
   attachments: Attachment[];
   verified: boolean;
@@ -37,13 +37,13 @@ const THREAD_ROWS = `(
       SELECT left(convert_from(body_bytes(b), 'UTF8'), ${MAX_OWN_WORDS}) FROM bodies b WHERE hash = doc->>'textHash') AS text
     FROM messages WHERE item_id = ?
     UNION ALL
-    SELECT id, 'out', to_char(created_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), letter, sender, status, NULL
+    SELECT id, 'out', ${isoText('created_at')}, letter, sender, status, NULL
     FROM outbox q WHERE item_id = ? AND ${IS_MAIL}) mail) thread`;
 
 /** The mail that reached an item and the mail that it sent, oldest first. */
 export function listThread(db: Db, itemId: string, paging: PageQuery): Promise<Page<ThreadRow>> {
   const rows = db.select('*').from(db.raw(THREAD_ROWS, [itemId, itemId]));
-  return page(rows, paging, ['place', 'asc'], (row: ThreadRow) => row.place);
+  return page(rows, paging, ['place', 'asc']);
 }
 
 /** The mail that reached an item, by its id or by the hash of its bytes. */
@@ -74,38 +74,31 @@ const THREAD = `
   ORDER BY i.id DESC LIMIT 1`;
 
 /** The newest item in a folder that is among those cited, and in whose thread the sender already has a part. */
-export async function findThread(
-  db: Db,
-  folder: string,
-  cited: ThreadIds,
-  sender: string[],
-): Promise<string | undefined> {
+export async function findThread(db: Db, folder: string, cited: ThreadIds, sender: string[]) {
   const bindings = [cited.itemIds, cited.messageIds, folder, sender, sender, sender];
   const [found] = await query<{ id: string }>(db, THREAD, bindings, 'find-thread');
   return found && followMoves(db, found.id);
 }
 
+const FOLDERS_CITED = `
+  SELECT DISTINCT folder FROM items
+  WHERE id = ANY (?::uuid[] || ARRAY(SELECT item_id FROM messages WHERE message_id = ANY (?::text[])))
+    AND (NOT deleted OR doc->'movedTo' IS NOT NULL) ORDER BY folder`;
+
 /** The folders of the items that are named, or that hold one of these messages, or did until they moved. */
-export async function foldersCited(db: Db, cited: ThreadIds): Promise<string[]> {
-  const rows = await query<{ folder: string }>(
-    db,
-    `SELECT DISTINCT folder FROM items
-     WHERE id = ANY (?::uuid[] || ARRAY(SELECT item_id FROM messages WHERE message_id = ANY (?::text[])))
-       AND (NOT deleted OR doc->'movedTo' IS NOT NULL) ORDER BY folder`,
-    [cited.itemIds, cited.messageIds],
-    'folders-cited',
-  );
+export async function foldersCited(db: Db, { itemIds, messageIds }: ThreadIds): Promise<string[]> {
+  const rows = await query<{ folder: string }>(db, FOLDERS_CITED, [itemIds, messageIds], 'folders-cited');
   return rows.map(({ folder }) => folder);
 }
 
-const WHERE_NOW = `
+const FOLLOW_MOVES = `
   WITH RECURSIVE stops AS (
     SELECT id, deleted, (doc->'movedTo'->>'itemId')::uuid AS next FROM items WHERE id = ?
     UNION ALL
     SELECT i.id, i.deleted, (i.doc->'movedTo'->>'itemId')::uuid FROM stops JOIN items i ON i.id = stops.next)
   SELECT id FROM stops WHERE NOT deleted`;
 
-/** This item or, if it was moved, the one that it has become. Nothing if that was deleted. */
+/** The id of this item or, if it was moved, of the item that it has become. It is undefined if that was deleted. */
 export async function followMoves(db: Db, id: string): Promise<string | undefined> {
-  return (await query<{ id: string }>(db, WHERE_NOW, [id], 'where-now'))[0]?.id;
+  return (await queryOne<{ id: string }>(db, FOLLOW_MOVES, [id], 'follow-moves'))?.id;
 }

@@ -1,7 +1,7 @@
 import type { Attachment } from '../../model/item.ts';
 import { sizeOf } from '../../model/json.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
-import { page, type Db, type Page, type PageQuery } from '../sql.ts';
+import { allPages, page, type Db, type Page, type PageQuery } from '../sql.ts';
 
 /** A version of an attachment as it last was, and the event that brought it. */
 export interface AttachmentVersion {
@@ -10,33 +10,23 @@ export interface AttachmentVersion {
   by: string | null;
 }
 
-const ENTRIES_AT_ONCE = 100;
+const PAGE_ENTRIES = 100;
 
 const FILES = `(SELECT coalesce(change->'to', change->'added')
   FROM (SELECT details::json->'changes'->'attachments' AS change OFFSET 0) recorded) AS files`;
 
-interface Listing {
-  position: number;
-  at: Date;
-  actor: string | null;
-  files: Attachment[] | null;
-}
-
 /** The attachments that each entry wrote, newest first: the whole list, or the part of a long one that changed. */
-async function* listsOf(db: Db, itemId: string): AsyncGenerator<Listing> {
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const entries = db('audit')
-      .select('position', 'at', 'actor', db.raw(FILES))
-      .where({ chain: itemId })
-      .whereRaw(`strpos(details, '"attachments":') > 0`);
-    const paging = { limit: ENTRIES_AT_ONCE, cursor };
-    const found: Page<Listing> = await page(entries, paging, ['position', 'desc'], (one: Listing) => one.position);
-    yield* found.rows;
-    cursor = found.next;
-  }
+async function* listsOf(db: Db, itemId: string) {
+  type Row = { at: Date; actor: string | null; files: Attachment[] | null };
+  const entries = db('audit').select('at', 'actor', db.raw(FILES)).where({ chain: itemId });
+  entries.whereRaw(`strpos(details, '"attachments":') > 0`);
+  const pageAt = (cursor?: string) => page<Row>(entries.clone(), { limit: PAGE_ENTRIES, cursor }, ['position', 'desc']);
+  for await (const rows of allPages(pageAt)) yield* rows;
 }
 
-/** Newest first. A version is complete only once the oldest entry that lists it has been passed. */
+/**
+ * Gives the newest version first. Who added a version is known only once the oldest entry that lists it has been read.
+ */
 async function* versionsOf(db: Db, itemId: string, current: Attachment): AsyncGenerator<AttachmentVersion> {
   let last: AttachmentVersion | undefined;
   for await (const { at, actor: by, files } of listsOf(db, itemId)) {
@@ -55,7 +45,7 @@ async function* versionsOf(db: Db, itemId: string, current: Attachment): AsyncGe
   if (last) yield last;
 }
 
-/** They are read from the audit trail, which records them anyway, so an item does not grow with them. */
+/** Versions are read from the audit trail, which records them anyway, so an item does not grow with them. */
 export async function listVersions(
   db: Db,
   itemId: string,

@@ -1,10 +1,10 @@
 import { ADMINISTRATION_CHAIN } from '../../model/audit.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
-import { LINK_COLUMNS, type StoredLink } from '../audit/entries.ts';
+import { LINK_COLUMNS, pagesOfLinks, type StoredLink } from '../audit/entries.ts';
 import type { ThreadMessage } from '../inbox/threads.ts';
 import type { ReaderKeys } from '../lists.ts';
-import { during, page, query, queryByIndex, type Db, type Period } from '../sql.ts';
+import { during, page, queryByIndex, type Db, type Period } from '../sql.ts';
 
 /** All that is on record of one item, up to the moment at which the item was read. */
 export interface ItemHistory {
@@ -17,7 +17,7 @@ export interface ItemHistory {
 
 /** An item whose entries and mail are more than a page, and have been left unread. */
 export interface LongHistory extends Pick<ItemHistory, 'item' | 'text'> {
-  /** Of its chain. */
+  /** The number of its audit entries. */
   length: number;
   mailBytes: number;
 }
@@ -57,14 +57,9 @@ const SIZES = `
   (SELECT coalesce(sum(octet_length(details)), 0) FROM audit WHERE chain = items.id) AS "trailBytes",
   (SELECT coalesce(sum(octet_length(m.doc::text)), 0) FROM messages m WHERE item_id = items.id) AS "mailBytes"`;
 
-export async function messagesOfItems(
-  db: Db,
-  ids: string[],
-): Promise<(ItemHistory['messages'][number] & { itemId: string })[]> {
-  const found = await queryByIndex<{ itemId: string; messageId: string | null; doc: ThreadMessage }>(db, MESSAGES, [
-    ids,
-  ]);
-  return found.map(({ doc, ...names }) => ({ ...doc, ...names }));
+export async function messagesOfItems(db: Db, ids: string[]) {
+  type Row = { itemId: string; messageId: string | null; doc: ThreadMessage };
+  return (await queryByIndex<Row>(db, MESSAGES, [ids])).map(({ doc, ...columns }) => ({ ...doc, ...columns }));
 }
 
 /** The next few items by id, which is oldest first. Only the last of them can be long. */
@@ -77,16 +72,14 @@ export async function pageOfHistories(
   const size = '"trailBytes" + "mailBytes" + octet_length(item::text)';
   const paging = { limit: PAGE_ITEMS, cursor: after };
   type Row = LongHistory & { trailBytes: number };
-  const found = await page<Row>(rows, paging, ['id', 'asc'], ({ item }) => item.id, size);
+  const found = await page<Row>(rows, paging, ['id', 'asc'], size);
   let entries = 0;
   const taken = found.rows.filter(({ length }) => (entries += length) - length < PAGE_ENTRIES);
   const short = taken.filter(({ trailBytes, mailBytes }) => trailBytes + mailBytes <= MAX_PAGE_BYTES);
 
   const ids = short.map(({ item }) => item.id);
-  const links = Map.groupBy(
-    await queryByIndex<StoredLink>(db, LINKS, [ids, short.map(({ length }) => length)]),
-    ({ chain }) => chain,
-  );
+  const allLinks = await queryByIndex<StoredLink>(db, LINKS, [ids, short.map(({ length }) => length)]);
+  const links = Map.groupBy(allLinks, ({ chain }) => chain);
   const messages = Map.groupBy(await messagesOfItems(db, ids), ({ itemId }) => itemId);
   const histories = short.map(({ item, text }) => ({
     item,
@@ -99,12 +92,5 @@ export async function pageOfHistories(
 
 /** Every time that a user or a folder was stored, oldest first. */
 export async function* administrationOf(db: Db, event: 'user' | 'folder'): AsyncGenerator<StoredLink> {
-  const sql = `SELECT ${LINK_COLUMNS} FROM audit WHERE chain = ? AND event = ? AND position > ?
-    ORDER BY position LIMIT ${PAGE_ENTRIES}`;
-  for (let last: StoredLink | undefined; ;) {
-    const links = await query<StoredLink>(db, sql, [ADMINISTRATION_CHAIN, event, last?.position ?? 0]);
-    yield* links;
-    if (links.length < PAGE_ENTRIES) return;
-    last = links.at(-1);
-  }
+  for await (const links of pagesOfLinks(db, { chain: ADMINISTRATION_CHAIN, event })) yield* links;
 }

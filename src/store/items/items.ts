@@ -6,7 +6,7 @@ import type { Request } from '../../model/request.ts';
 import { findMatches } from '../candidates.ts';
 import type { Queue } from '../claims.ts';
 import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
-import { given, givenList, page, query, sql, type Db, type Page, type PageQuery } from '../sql.ts';
+import { given, givenList, page, query, queryOne, sql, type Db, type Page, type PageQuery } from '../sql.ts';
 import { itemCandidates, type ItemFilter } from './listing.ts';
 
 export interface StoredItem {
@@ -22,7 +22,7 @@ interface ItemRow {
 }
 
 /** The size of an item with its text, for a statement on `items`. */
-export const ITEM_BYTES = `octet_length(doc::text)
+const ITEM_BYTES = `octet_length(doc::text)
   + CASE WHEN text_hash IS NULL THEN 0 ELSE coalesce((SELECT body_size(b) FROM bodies b WHERE hash = text_hash), 0) END`;
 
 const TEXT = `(SELECT convert_from(body_bytes(b), 'UTF8') FROM bodies b WHERE hash = text_hash)`;
@@ -31,7 +31,7 @@ const LOAD = `
   SELECT doc, audit_length AS length, audit_hash AS hash, CASE WHEN text_hash IS NOT NULL THEN ${TEXT} END AS text
   FROM items WHERE id = ANY ${givenList('uuid')}`;
 
-/** An item that is left out comes as its id and size. OFFSET 0 has each size worked out once. */
+/** An item that does not fit comes as its id and size. OFFSET 0 has each size worked out only once. */
 const LOAD_WITHIN = `
   SELECT CASE WHEN fits THEN doc END AS doc, length, hash,
     CASE WHEN fits AND text_hash IS NOT NULL THEN ${TEXT} END AS text, CASE WHEN NOT fits THEN id END AS id, bytes
@@ -45,7 +45,7 @@ const storedItemOf = ({ doc, text, length, hash }: ItemRow): StoredItem => ({
   chain: { length, hash },
 });
 
-/** Deleted items too. */
+/** Loads deleted items too. */
 export async function loadItems(db: Db, ids: readonly string[]): Promise<StoredItem[]> {
   if (ids.length === 0) return [];
   return (await query<ItemRow>(db, LOAD, [`{${ids.join()}}`], 'load-items')).map(storedItemOf);
@@ -67,12 +67,10 @@ export async function loadItemsWithin(
 /** The requests of these items as far as an answer depends on them, by item. The rest of an item may be large. */
 export async function requestsOf(db: Db, ids: readonly string[]): Promise<Map<string, Request>> {
   if (ids.length === 0) return new Map();
+  type Row = { id: string; request: Request };
   const rows = await sql`
     SELECT id, (doc->'request')::jsonb #- '{terms,text}' #- '{terms,html}' #- '{terms,attachments}' AS request
-    FROM items WHERE id = ANY (${ids}::uuid[]) AND json_typeof(doc->'request') = 'object'`.rows<{
-    id: string;
-    request: Request;
-  }>(db);
+    FROM items WHERE id = ANY (${ids}::uuid[]) AND json_typeof(doc->'request') = 'object'`.rows<Row>(db);
   return new Map(rows.map(({ id, request }) => [id, request]));
 }
 
@@ -80,9 +78,11 @@ export const loadItem = async (db: Db, id: string): Promise<Item | undefined> =>
 
 /** For a caller that has no use for the text, which may be tens of megabytes. */
 export const loadSummary = async (db: Db, id: string): Promise<ItemSummary | undefined> =>
-  (await query<{ doc: ItemSummary }>(db, 'SELECT doc FROM items WHERE id = ?', [id], 'load-summary'))[0]?.doc;
+  (await queryOne<{ doc: ItemSummary }>(db, 'SELECT doc FROM items WHERE id = ?', [id], 'load-summary'))?.doc;
 
-/** The first of these ids that fit on a page, one at least. Recursion is the only way to stop reading at a sum. */
+/**
+ * Loads as many of these items as fit on a page, and at least one. Only recursion can stop reading at a running total.
+ */
 export async function loadPage(db: Db, ids: string[]): Promise<ItemSummary[]> {
   const rows = await sql`
     WITH RECURSIVE given(ids) AS MATERIALIZED (SELECT ${`{${ids.join()}}`}::uuid[]), loaded(place, doc, bytes) AS (
@@ -94,13 +94,8 @@ export async function loadPage(db: Db, ids: string[]): Promise<ItemSummary[]> {
   return rows.map(({ doc }) => doc);
 }
 
-/** In order of creation: newest first, unless told otherwise. */
-export async function listItems(
-  db: Db,
-  keys: ReaderKeys,
-  filter: ItemFilter & PageQuery,
-  descending = true,
-): Promise<Page<ItemSummary>> {
+/** Lists items in order of creation. */
+export async function listItems(db: Db, keys: ReaderKeys, filter: ItemFilter & PageQuery, descending = true) {
   const ids = await findMatches(
     db,
     await itemCandidates(db, keys, filter, descending),
@@ -138,7 +133,7 @@ export const TIMERS: Queue<{ folder: string }> = {
 };
 
 /** Which items a migration is about. */
-export interface MigrationSelection {
+interface MigrationSelection {
   table: string;
   /** Items on this version are done. */
   to: number;
@@ -148,12 +143,6 @@ export interface MigrationSelection {
   includeClosed?: boolean;
 }
 
-interface Candidate {
-  id: string;
-  state: string;
-  workflow: { name: string; version: number } | null;
-}
-
 export interface ItemToMigrate {
   id: string;
   state: string;
@@ -161,8 +150,8 @@ export interface ItemToMigrate {
 }
 
 /**
- * `limit` counts the items looked at, so that the write path needs no index for this. A page may be empty.
- * Its items are loaded together afterwards, so it is their size that ends it early.
+ * `limit` counts the items that are looked at, so commits need not maintain an index for this, and a page may be empty.
+ * The caller loads the items together, so their size can end a page early.
  */
 export async function findItemsToMigrate(
   db: Db,
@@ -174,11 +163,16 @@ export async function findItemsToMigrate(
     .select('id', 'state', db.raw(`doc->'workflow' AS workflow, ${ITEM_BYTES} AS bytes`))
     .where(given({ folder, deleted: false, open: includeClosed ? undefined : true }));
   if (items) live.whereIn('id', items);
-  const { rows, next } = await page<Candidate>(live, paging, ['id', 'asc'], (row) => row.id, 'bytes');
-  const migrants = rows.flatMap(({ id, state, workflow }) =>
+  const { rows, next } = await page<Pick<Item, 'id' | 'workflow'> & { state: string }>(
+    live,
+    paging,
+    ['id', 'asc'],
+    'bytes',
+  );
+  const onTable = rows.flatMap(({ id, state, workflow }) =>
     workflow?.name === table ? { id, state, version: workflow.version } : [],
   );
-  return { rows: migrants.filter(({ version }) => version !== to && version === (from ?? version)), next };
+  return { rows: onTable.filter(({ version }) => version !== to && version === (from ?? version)), next };
 }
 
 export type UnresolvedIncident = Pick<Incident, 'id' | 'kind' | 'detail'> & { itemId: string };

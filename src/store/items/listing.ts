@@ -1,7 +1,8 @@
+// Which items match a filter, and how many are in each state.
 import { idsMadeIn } from '../audit/listing.ts';
 import type { CandidateSearch, CandidateRange } from '../candidates.ts';
 import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
-import { matchesSearch, searchGathers, type Search } from '../search/terms.ts';
+import { matchesSearch, searchCandidates, type Search } from '../search/terms.ts';
 import { allOf, sql, unionOf, type Db, type Fragment, type Period } from '../sql.ts';
 
 export interface ItemFilter extends Period {
@@ -19,8 +20,8 @@ export interface ItemFilter extends Period {
 
 const IN_A_STATE = sql`state IS NOT NULL AND NOT deleted`;
 
-/** Each `folder`, `state` and `open` that items have, found by leaping through the index. */
-export const STATES = sql`
+/** Each combination of `folder`, `state` and `open` that items have. It is found by skipping through the index. */
+const STATES = sql`
   WITH RECURSIVE states AS (
     (SELECT folder, state, open FROM items WHERE ${IN_A_STATE} ORDER BY folder, state, open LIMIT 1)
     UNION ALL
@@ -29,13 +30,13 @@ export const STATES = sql`
       ORDER BY folder, state, open LIMIT 1) next)
   SELECT * FROM states`;
 
-/** The row `s` of `STATES`. */
-export const IN_THAT_STATE = sql`folder = s.folder AND state = s.state AND open = s.open AND NOT deleted`;
+/** A condition on `items`: it has the values of the row `s` of `STATES`. */
+const IN_THAT_STATE = sql`folder = s.folder AND state = s.state AND open = s.open AND NOT deleted`;
 
 const UNREADABLE = sql`
   SELECT item_id AS id FROM search_files f, extractions e WHERE e.id = f.hash AND status IN ('partial', 'unreadable')`;
 
-const walkLists =
+const nextOnLists =
   (lists: string[]) =>
   ({ isPast, direction, count }: CandidateRange) => sql`
     SELECT id FROM unnest(${lists}::text[]) name, LATERAL (
@@ -45,7 +46,7 @@ const walkLists =
 const nextItems = (condition: Fragment, { isPast, direction, count }: CandidateRange) =>
   sql`SELECT id FROM items WHERE ${condition} AND ${isPast(sql`id`)} ORDER BY id ${direction} LIMIT ${count}`;
 
-function placeOf({ folder, state, open }: ItemFilter): Fragment {
+function hasState({ folder, state, open }: ItemFilter): Fragment {
   return allOf(
     folder !== undefined && sql`folder = ${folder}`,
     state !== undefined && sql`state = ${state}`,
@@ -54,13 +55,13 @@ function placeOf({ folder, state, open }: ItemFilter): Fragment {
 }
 
 /** Items in plain stores have no state, and are open. */
-function walkPlaces(filter: ItemFilter, step: CandidateRange): Fragment {
+function nextInStates(filter: ItemFilter, range: CandidateRange): Fragment {
   const { folder, state, open } = filter;
   const plainFolders = sql`SELECT name FROM folders WHERE ${allOf(folder !== undefined && sql`name = ${folder}`)}`;
-  const inPlainFolder = nextItems(sql`folder = f.name AND state IS NULL AND NOT deleted`, step);
+  const inPlainFolder = nextItems(sql`folder = f.name AND state IS NULL AND NOT deleted`, range);
   return unionOf(
-    sql`SELECT id FROM (SELECT * FROM (${STATES}) every WHERE ${placeOf(filter)}) s,
-      LATERAL (${nextItems(IN_THAT_STATE, step)}) next`,
+    sql`SELECT id FROM (SELECT * FROM (${STATES}) every WHERE ${hasState(filter)}) s,
+      LATERAL (${nextItems(IN_THAT_STATE, range)}) next`,
     state === undefined && open !== false && sql`SELECT id FROM (${plainFolders}) f, LATERAL (${inPlainFolder}) next`,
   );
 }
@@ -72,19 +73,19 @@ export async function itemCandidates(
   descending: boolean,
 ): Promise<CandidateSearch> {
   const { folder, state, open, inStateBefore, since, until, lists = [], search, unreadable } = filter;
-  const walks = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(walkLists);
-  if ((folder ?? state ?? open) !== undefined) walks.push((step) => walkPlaces(filter, step));
-  if (walks.length === 0) walks.push((step) => nextItems(sql`true`, step));
+  const ordered = [...lists, ...(keys ? [listsForKeys(keys)] : [])].map(nextOnLists);
+  if ((folder ?? state ?? open) !== undefined) ordered.push((range) => nextInStates(filter, range));
+  if (ordered.length === 0) ordered.push((range) => nextItems(sql`true`, range));
 
   const period = allOf(since && sql`created_at >= ${since}`, until && sql`created_at < ${until}`);
-  const gathers = search ? searchGathers(search) : [];
-  if (unreadable) gathers.unshift(UNREADABLE);
+  const unordered = search ? searchCandidates(search) : [];
+  if (unreadable) unordered.unshift(UNREADABLE);
   const within = (since ?? until) && (await idsMadeIn(db, { since, until }));
 
   const isWanted = allOf(
     sql`NOT deleted`,
     keys && sql`audience && ${keys}::text[]`,
-    placeOf(filter),
+    hasState(filter),
     period,
     inStateBefore && sql`state IS NOT NULL AND state_since < ${inStateBefore}`,
     ...lists.map((group) => sql`lists && ${group}::text[]`),
@@ -94,13 +95,13 @@ export async function itemCandidates(
     search && sql`SELECT ${matchesSearch(search)} FROM search_items s WHERE item_id = c.id`,
     unreadable !== undefined && sql`((${UNREADABLE} AND item_id = c.id LIMIT 1) IS NOT NULL) = ${unreadable}`,
   );
-  return { type: 'uuid', descending, within, walks, gathers, check };
+  return { type: 'uuid', descending, within, ordered, unordered, check };
 }
 
-/** For someone who reads fewer items than this, to look at each of theirs is quicker than to look at all open ones. */
+/** For someone who may read fewer items than this, it is quicker to check each of those than all open items. */
 const FEW_ITEMS = 5000;
 
-export interface StateCount {
+interface StateCount {
   folder: string;
   state: string;
   open: number;
@@ -109,7 +110,7 @@ export interface StateCount {
   longestSeconds: number;
 }
 
-export interface CountScope {
+interface CountScope {
   keys: ReaderKeys;
   folder?: string;
 }
@@ -144,8 +145,7 @@ export async function countOpenItems(db: Db, scope: CountScope, now: Date, overd
 
 export async function countOnLists(db: Db, { keys, folder }: CountScope, lists: string[]): Promise<number> {
   const isReadable = allOf(sql`NOT deleted`, isInFolder(folder), keys && sql`audience && ${keys}::text[]`);
-  const [row] = await sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`.rowsByIndex<{
-    count: number;
-  }>(db);
+  const count = sql`SELECT count(*) FROM (${itemsAmong(lists)}) i WHERE ${isReadable}`;
+  const [row] = await count.rowsByIndex<{ count: number }>(db);
   return row?.count ?? 0;
 }

@@ -1,4 +1,4 @@
-import { page, query, type Db, type Page, type PageQuery } from '../sql.ts';
+import { isoText, page, query, type Db, type Page, type PageQuery } from '../sql.ts';
 import { OUTBOX_COLUMNS, type OutboxMessage } from './outbox.ts';
 
 export interface Bounce {
@@ -25,21 +25,21 @@ export type Bounced = OutboxMessage & { claim: string; bounces: Pick<Bounce, 'fa
 /** Takes the waiting reports, with their messages. Those about mail that is still being sent stay for later. */
 export const takeBounces = (trx: Db, claim: string): Promise<Bounced[]> => query(trx, TAKE, [claim]);
 
-/** An address that gets no mail but alerts, or, where the entry is automatic, none from sets. */
+/** An address that gets no mail but alerts. If the entry was added automatically, only mail from sets is stopped. */
 export interface StoredSuppression {
   address: string;
   reason: string;
-  /** Null: a server said that there is no such mailbox. */
+  /** This is null if the entry was added automatically, because a server said that there is no such mailbox. */
   addedBy: string | null;
   at: string;
 }
 
-const COLUMNS = `address, reason, added_by AS "addedBy", to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at`;
+const COLUMNS = `address, reason, added_by AS "addedBy", ${isoText('at')} AS at`;
 
 export function listSuppressions(db: Db, filter: { q?: string } & PageQuery): Promise<Page<StoredSuppression>> {
   const rows = db('suppressions').select(db.raw(COLUMNS));
   if (filter.q) rows.whereRaw('strpos(address, ?) > 0', [filter.q]);
-  return page(rows, filter, ['address', 'asc'], ({ address }: StoredSuppression) => address);
+  return page(rows, filter, ['address', 'asc']);
 }
 
 export async function saveSuppression(db: Db, { addedBy, ...entry }: StoredSuppression): Promise<void> {
@@ -49,6 +49,6 @@ export async function saveSuppression(db: Db, { addedBy, ...entry }: StoredSuppr
     .merge();
 }
 
-/** It says whether the address was on the list. */
+/** Returns whether the address was on the list. */
 export const removeSuppression = async (db: Db, address: string): Promise<boolean> =>
   (await db('suppressions').where({ address }).delete()) > 0;

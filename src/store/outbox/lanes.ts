@@ -1,11 +1,11 @@
 import type { Notice, Outgoing } from '../../model/letter.ts';
 import type { Queue } from '../claims.ts';
-import { query, type Db } from '../sql.ts';
+import { isoText, query, type Db } from '../sql.ts';
 import { OUTBOX_COLUMNS, outboxRows, type AnyOutgoing, type OutboxMessage } from './outbox.ts';
 
-// A message starts in the lane of its kind: "urgent", "notice", "bulk", "webhook:NAME", or for work that comes before
-// sending, "convert" or "digest". While its transport is busy it is parked in "KIND TRANSPORT", and during a fault in
-// "KIND TRANSPORT SENDER", so that the rest of its lane goes past it.
+// A lane is a queue within the outbox. A message starts in the lane of its kind: "urgent", "notice", "bulk" or
+// "webhook:NAME", or "convert" or "digest" for work that comes before sending. While its transport is busy it waits in
+// "KIND TRANSPORT", and during a fault in "KIND TRANSPORT SENDER", so that it does not hold up the rest of its lane.
 
 export const RESPONSES_PER_HOUR = 30;
 
@@ -23,8 +23,8 @@ export function parseLane(lane: string): { home: string; transport?: string; sen
   return { home, transport, sender };
 }
 
-/** One probe of the index for each lane, however long the lanes are. */
-const SURVEY = `
+/** This probes the index once for each lane, however long the lanes are. */
+const ACTIVITY = `
   WITH RECURSIVE heads AS (
     (SELECT lane, due_at FROM outbox WHERE due_at IS NOT NULL ORDER BY lane, due_at LIMIT 1)
     UNION ALL
@@ -33,14 +33,14 @@ const SURVEY = `
   SELECT (SELECT coalesce(json_object_agg(lane, due_at <= ?), '{}') FROM heads) AS lanes,
     EXISTS (SELECT FROM bounces) AS "anyBounces"`;
 
-interface Survey {
-  /** Of each lane in which anything waits, whether any of it is due. */
+interface OutboxActivity {
+  /** For each lane that has messages, whether any of them is due. */
   lanes: Record<string, boolean>;
   anyBounces: boolean;
 }
 
-export const outboxActivity = async (db: Db, now: Date): Promise<Survey> =>
-  (await query<Survey>(db, SURVEY, [now], 'survey-outbox'))[0] as Survey;
+export const outboxActivity = async (db: Db, now: Date): Promise<OutboxActivity> =>
+  (await query<OutboxActivity>(db, ACTIVITY, [now], 'outbox-activity'))[0] as OutboxActivity;
 
 /** A message whose attempt is on record, with what the claim looked up to spare further round trips. */
 export interface ClaimedMessage extends AnyOutgoing {
@@ -49,7 +49,7 @@ export interface ClaimedMessage extends AnyOutgoing {
   suppressed: { address: string; reason: string; isAutomatic: boolean }[] | null;
   /** If it is a response: when the latest others to the same person were sent, oldest first. */
   responded: Date[] | null;
-  /** The sheet of a request, if it is small. */
+  /** The body that a request's `sheet` names, if it is small. */
   sheet: Buffer | null;
 }
 
@@ -64,17 +64,17 @@ const LOOKED_UP = `q.wanted,
   CASE WHEN q.item_id IS NOT NULL THEN (
     SELECT body_bytes(b) FROM bodies b WHERE b.hash = q.letter->>'sheet' AND body_size(b) < 65536) END AS sheet`;
 
-/** The claim puts the attempt on record, so only as many may be claimed as can be handed over at once. */
+/** Claiming a message records an attempt, so claim only as many as can be sent at once. */
 export const sendQueue = (lane: string): Queue<ClaimedMessage> => ({
   table: 'outbox',
   name: 'outbox-to-send',
   among: { column: 'lane', value: lane },
   set: `status = 'sending', tried_at = now, attempts = q.attempts || jsonb_build_object(
-    'at', to_char(now AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'recipients', '[]'::jsonb)`,
+    'at', ${isoText('now')}, 'recipients', '[]'::jsonb)`,
   returning: `${OUTBOX_COLUMNS}, ${LOOKED_UP}`,
 });
 
-/** These stay queued meanwhile. Steering one takes the claim away. */
+/** These messages stay queued while they are claimed. Holding or cancelling one takes the claim away. */
 export const prepareQueue = (lane: string): Queue<OutboxMessage> => ({
   table: 'outbox',
   name: 'outbox-to-prepare',
@@ -85,8 +85,8 @@ export const prepareQueue = (lane: string): Queue<OutboxMessage> => ({
 export type DigestNotice = OutboxMessage<Notice>;
 
 /**
- * A person's notices that wait for a digest, but not those whose own `delay` has yet to pass. The list ends with the one
- * that brings it to either limit.
+ * A person's notices that wait for a digest, but not those whose own `delay` has yet to pass. The list ends with the
+ * one that brings it to either limit.
  */
 export async function lockWaitingNotices(
   trx: Db,
@@ -106,13 +106,12 @@ export async function lockWaitingNotices(
   return outboxRows(trx).whereIn('id', ids).orderBy(['due_at', 'id']);
 }
 
-const change = (trx: Db, notices: DigestNotice[], changes: object) =>
-  trx('outbox')
-    .whereIn(
-      'id',
-      notices.map(({ id }) => id),
-    )
+function change(trx: Db, notices: DigestNotice[], changes: object) {
+  const ids = notices.map(({ id }) => id);
+  return trx('outbox')
+    .whereIn('id', ids)
     .update({ ...changes, claim: null, leased_until: null });
+}
 
 export async function putInDigest(trx: Db, notices: DigestNotice[], digestId: string): Promise<void> {
   await change(trx, notices, { digest_id: digestId, due_at: null });
@@ -122,6 +121,6 @@ export async function sendAlone(trx: Db, notice: DigestNotice, now: Date): Promi
   await change(trx, [notice], { lane: 'notice', due_at: now });
 }
 
-/** Oldest first, and without those that have been erased. */
+/** Gives the notices oldest first, without those that have been erased. */
 export const noticesOfDigest = (db: Db, digestId: string): Promise<DigestNotice[]> =>
   outboxRows(db).where({ digest_id: digestId }).whereRaw(`json_array_length(letter->'to') > 0`).orderBy('id');

@@ -9,10 +9,11 @@ export type OutboxStatus = (typeof OUTBOX_STATUSES)[number];
 
 export const DELIVERY_OUTCOMES = ['sent', 'deferred', 'rejected', 'unknown', 'bounced', 'suppressed'] as const;
 
+/** What became of one recipient in one attempt. */
 export interface DeliveryStatus {
   address: string;
   status: (typeof DELIVERY_OUTCOMES)[number];
-  /** The server's words. */
+  /** What the server replied. */
   reply: string;
   transport?: string;
   /** Their transport was offline or busy while others got the message, so this used up no attempt of theirs. */
@@ -22,7 +23,7 @@ export interface DeliveryStatus {
 export interface DeliveryAttempt {
   at: string;
   transport?: string;
-  /** Empty while it runs, and where a crash cut it short. */
+  /** This is empty while the attempt runs, and if a crash cut it short. */
   recipients: DeliveryStatus[];
 }
 
@@ -32,7 +33,7 @@ export interface Extras {
   pdf?: 'replace' | 'add';
   /** Once sent, it becomes an item there, submitted by whoever queued it. */
   fileIn?: { folder: string; credential: Credential };
-  /** It has no words of its own: it carries the notices that name it. */
+  /** A digest has no text of its own. It carries the notices whose `digestId` names it. */
   isDigest?: true;
 }
 
@@ -41,7 +42,7 @@ export interface OutboxMessage<L = Letter<string>> {
   itemId: string | null;
   folder: string | null;
   sender: string;
-  /** Who handed it over, and in which set, if no table or incident made it. */
+  /** Who queued it through the API, and in which set. Both are null for the mail of a table or an incident. */
   queuedBy: string | null;
   setId: string | null;
   digestId: string | null;
@@ -51,7 +52,7 @@ export interface OutboxMessage<L = Letter<string>> {
   letter: L;
   extras: Extras | null;
   attempts: DeliveryAttempt[];
-  /** How many of the attempts belong to earlier cycles. */
+  /** How many of the attempts came before it was last requeued. Those do not count towards the limit on retries. */
   cycleStart: number;
   /** How many of them came before it was last sent again to everyone. */
   freshStart: number;
@@ -71,7 +72,7 @@ export const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
 
 export const outboxRows = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${OUTBOX_COLUMNS}`));
 
-/** Mail only. */
+/** Webhook calls are left out. */
 export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<OutboxMessage[]> {
   if (ids.length === 0) return [];
   const sql = `SELECT q.id, ${OUTBOX_COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[]) AND ${IS_MAIL}`;
@@ -93,15 +94,15 @@ export interface OutboxFilter extends Period {
   item?: string;
   transport?: string;
   folder?: string;
-  /** The limit of a mailer's sight. */
+  /** A mailer sees only the messages that they queued. */
   queuedBy?: string;
 }
 
-export function matching(rows: Knex.QueryBuilder, filter: OutboxFilter): Knex.QueryBuilder {
+function matching(rows: Knex.QueryBuilder, filter: OutboxFilter): Knex.QueryBuilder {
   const { ids, status, recipient, set, item, transport, folder, queuedBy } = filter;
   rows.where(given({ status, set_id: set, item_id: item, transport, folder, queued_by: queuedBy }));
   if (ids) rows.whereRaw('id = ANY (?::uuid[])', [ids]);
-  // The search of the text spares nearly every row the parsing.
+  // Searching the JSON as text first rules out nearly every row without parsing it.
   const isFor = 'CASE WHEN strpos(letter::text, ?) > 0 THEN ? IN (SELECT recipients_of(letter)) END';
   if (recipient) rows.whereRaw(isFor, [recipient, recipient]);
   return during(rows, 'created_at', filter);
@@ -114,10 +115,10 @@ export const findOutgoing = (db: Db, filter: OutboxFilter): Promise<AnyOutgoing 
 export function listOutgoing(db: Db, filter: OutboxFilter & PageQuery): Promise<Page<AnyOutgoing>> {
   const columns = `q.id, ${BESIDES_LETTER}, q.letter::jsonb - '{text,html,data,attachments}'::text[] AS letter`;
   const rows = matching(db('outbox AS q').select(db.raw(columns)), filter);
-  return page(rows, filter, ['id', 'desc'], (message: AnyOutgoing) => message.id);
+  return page(rows, filter, ['id', 'desc']);
 }
 
-/** Sent mail piles up for ever, and counting it all would keep the database from other work. */
+/** Sent mail is kept for ever, and counting it all would keep the database from other work. */
 export const MAX_COUNTED_AS_SENT = 100_000;
 
 export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Record<OutboxStatus, number>> {
@@ -133,9 +134,11 @@ export async function countOutgoing(db: Db, filter: OutboxFilter): Promise<Recor
   return counts;
 }
 
-export const NEW_CYCLE = 'cycle_start = jsonb_array_length(attempts)';
+const NEW_CYCLE = 'cycle_start = jsonb_array_length(attempts)';
 
-/** For the retry of an incident: a new cycle for its message. That of a webhook call stands for all to its endpoint. */
+/**
+ * Requeues the message of an incident that is retried. A webhook's incident covers all failed calls to its endpoint.
+ */
 export async function requeueOutgoing(db: Db, id: string, now: Date): Promise<void> {
   const sql = `UPDATE outbox SET status = 'queued', due_at = ?, ${NEW_CYCLE}
     WHERE status IN ('failed', 'held') AND id = ANY (?::uuid || ARRAY(
@@ -146,7 +149,10 @@ export async function requeueOutgoing(db: Db, id: string, now: Date): Promise<vo
 
 const UNCLAIMED = 'claim = NULL, leased_until = NULL';
 
-/** Each may name the time as `now`. */
+/**
+ * The SET clause of each change, which may call the time `now`. Those "on return" apply to a message that is being
+ * sent, should it come back to the queue.
+ */
 const CHANGES = {
   hold: `status = 'held', send_at = due_at, due_at = NULL, ${UNCLAIMED}`,
   release: `status = 'queued', due_at = greatest(send_at, now)`,
@@ -163,7 +169,7 @@ export type OutboxChange = keyof typeof CHANGES;
 /** Erasure leaves a notice no recipients, and a request no sheet. */
 const HAS_CONTENT = `coalesce(letter->>'sheet' <> '', EXISTS (SELECT recipients_of(letter)))`;
 
-/** In order of id, as a commit locks them. A notice in a digest goes where the digest goes. */
+/** Locks in order of id, as a commit does. A notice in a digest is left out, because it follows its digest. */
 export function lockOutgoing(
   trx: Db,
   filter: OutboxFilter,
@@ -187,15 +193,15 @@ export async function replaceLetter(trx: Db, id: string, letter: Letter<string>)
     .update({ letter: JSON.stringify(letter) });
 }
 
-/** `what`: the id of a mail, or the lane of a webhook's calls. */
+/** The cause of a delivery incident. `what` is the id of a mail, or the lane of a webhook's calls. */
 export const deliveryCause = (what: string): string => `delivery ${what}`;
 
 export async function closeDeliveryIncidents(trx: Db, ids: string[], status: 'retried' | 'dismissed'): Promise<void> {
-  const mended = await query<{ lane: string }>(
+  const recovered = await query<{ lane: string }>(
     trx,
     `SELECT lane FROM outbox WHERE id = ANY (?::uuid[]) AND lane LIKE 'webhook:%'
      EXCEPT SELECT lane FROM outbox WHERE status = 'failed' AND letter->>'kind' = 'webhook'`,
     [ids],
   );
-  await closeIncidents(trx, [...ids, ...mended.map(({ lane }) => lane)].map(deliveryCause), status);
+  await closeIncidents(trx, [...ids, ...recovered.map(({ lane }) => lane)].map(deliveryCause), status);
 }

@@ -1,7 +1,7 @@
 import { NIL } from 'uuid';
 import { query, queryByIndex, type Db } from '../sql.ts';
 
-const AT_ONCE = 500;
+const BATCH_SIZE = 500;
 
 /**
  * What failed is finished once its incident is closed. Mail to a suppressed address may have raised none, so it stays,
@@ -26,21 +26,21 @@ const IS_UNNEEDED = `
   AND NOT EXISTS (SELECT FROM mail_events WHERE outbox_id = o.id AND seq > (SELECT min(mail_seq) FROM subscriptions))`;
 
 const PRUNE_MESSAGES = `
-  WITH page AS (SELECT id, created_at FROM outbox WHERE id > :after ORDER BY id LIMIT ${AT_ONCE}),
+  WITH page AS (SELECT id, created_at FROM outbox WHERE id > :after ORDER BY id LIMIT ${BATCH_SIZE}),
   gone AS (
     DELETE FROM outbox o WHERE id = ANY (ARRAY(SELECT id FROM page)) AND coalesce(tried_at, created_at) < :before
       AND ${IS_FINISHED} AND ${IS_UNNEEDED}
     RETURNING id),
-  unheld AS (DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT id FROM gone)))
-  SELECT max(id::text) AS last FROM page HAVING count(*) = ${AT_ONCE} AND min(created_at) < :before`;
+  released AS (DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT id FROM gone)))
+  SELECT max(id::text) AS last FROM page HAVING count(*) = ${BATCH_SIZE} AND min(created_at) < :before`;
 
-/** The newest stays, since it says how far the record has come. So do those that an endpoint has yet to hear of. */
+/** The newest event stays, since it marks the current position. So do those that a webhook has yet to be told of. */
 const PRUNE_EVENTS = `
-  DELETE FROM mail_events WHERE seq = ANY (ARRAY(SELECT seq FROM mail_events ORDER BY seq LIMIT ${AT_ONCE}))
+  DELETE FROM mail_events WHERE seq = ANY (ARRAY(SELECT seq FROM mail_events ORDER BY seq LIMIT ${BATCH_SIZE}))
     AND at < ? AND seq < (SELECT max(seq) FROM mail_events) AND seq <= ALL (SELECT mail_seq FROM subscriptions)
   RETURNING seq`;
 
-/** Removes what was over and done with before some time. It pauses after each portion. */
+/** Removes the messages and events that were finished before some time. It yields after each batch. */
 export async function* pruneOutbox(db: Db, before: Date): AsyncGenerator<void> {
   for (let after: string | undefined = NIL; after; yield) {
     const rows: { last: string }[] = await queryByIndex(db, PRUNE_MESSAGES, { after, before });

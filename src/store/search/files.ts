@@ -1,5 +1,5 @@
 import type { Queue } from '../claims.ts';
-import { anyOf, Fragment, queryByIndex, sql, type Db } from '../sql.ts';
+import { anyOf, Fragment, sql, type Db } from '../sql.ts';
 import { SHORT_TEXT } from './indexing.ts';
 import { isInPassage, type Term } from './terms.ts';
 
@@ -19,21 +19,21 @@ export interface Extraction {
 /** The id is the hash of a body. */
 type Job = { id: string; claim: string };
 
-/** Each statement is to be short. */
-const PASSAGES_AT_ONCE = 16;
+/** This keeps each statement short. */
+const PASSAGES_PER_STATEMENT = 16;
 
-export const extractionsIn = (lane: ExtractionSpeed): Queue<object> => ({
+export const extractionsIn = (speed: ExtractionSpeed): Queue<object> => ({
   table: 'extractions',
-  name: `extractions-${lane}`,
+  name: `extractions-${speed}`,
   returning: 'q.slow',
-  where: `slow = ${lane === 'slow'}`,
+  where: `slow = ${speed === 'slow'}`,
 });
 
-/** The status comes with the last of the passages. Nothing is written for a file that has been erased meanwhile. */
+/** The status is saved with the last of the passages. Nothing is written for a file that has been erased meanwhile. */
 export async function saveExtraction(db: Db, job: Job, { status, reason }: Extraction, passages: IndexedPassage[]) {
   const left = passages.map((passage, number) => ({ number, ...passage }));
   do {
-    const rows = JSON.stringify(left.splice(0, PASSAGES_AT_ONCE));
+    const rows = JSON.stringify(left.splice(0, PASSAGES_PER_STATEMENT));
     const changes = left.length
       ? sql`claim = claim`
       : sql`status = ${status}, reason = ${reason}, due_at = NULL, claim = NULL`;
@@ -45,21 +45,18 @@ export async function saveExtraction(db: Db, job: Job, { status, reason }: Extra
   } while (left.length);
 }
 
-/** Gives a file back to be done later, in this lane. */
-export async function requeue(db: Db, { id, claim }: Job, lane: ExtractionSpeed): Promise<void> {
+/** Puts a file back, in the quick or the slow queue. */
+export async function requeue(db: Db, { id, claim }: Job, speed: ExtractionSpeed): Promise<void> {
   await db('extractions')
     .where({ id, claim })
-    .update({ slow: lane === 'slow', claim: null, leased_until: null });
+    .update({ slow: speed === 'slow', claim: null, leased_until: null });
 }
 
-/** Undefined where the item has not been indexed yet. */
+/** Gives undefined if the item has not been indexed yet. */
 export async function extractionsOf(db: Db, itemId: string): Promise<Map<string, Extraction> | undefined> {
-  const rows = await queryByIndex<Extraction & { hash: string }>(
-    db,
-    `SELECT hash, status, reason FROM search_items LEFT JOIN search_files USING (item_id)
-     LEFT JOIN extractions ON id = hash WHERE item_id = ?`,
-    [itemId],
-  );
+  const rows = await sql`
+    SELECT hash, status, reason FROM search_items LEFT JOIN search_files USING (item_id)
+    LEFT JOIN extractions ON id = hash WHERE item_id = ${itemId}`.rowsByIndex<Extraction & { hash: string }>(db);
   return rows.length ? new Map(rows.map(({ hash, ...extraction }) => [hash, extraction])) : undefined;
 }
 
@@ -70,13 +67,13 @@ export interface Texts {
   passages: { hash: string; isText: boolean; text: string }[] | null;
 }
 
-export function textsMatching(db: Db, ids: string[], terms: Term[], mostFiles: number): Promise<Texts[]> {
+export function textsMatching(db: Db, ids: string[], terms: Term[], maxFiles: number): Promise<Texts[]> {
   return sql`
     SELECT id, ${new Fragment(SHORT_TEXT)} AS text, (
       SELECT json_agg(hits) FROM (
         SELECT f.hash, is_text AS "isText", p.text FROM search_files f, LATERAL (
           SELECT text FROM search_passages p WHERE p.hash = f.hash AND ${anyOf(...terms.map(isInPassage))}
           ORDER BY number LIMIT 1) p
-        WHERE f.item_id = i.id LIMIT ${mostFiles}) hits) AS passages
+        WHERE f.item_id = i.id LIMIT ${maxFiles}) hits) AS passages
     FROM items i WHERE id = ANY (${ids}::uuid[])`.rowsByIndex(db);
 }

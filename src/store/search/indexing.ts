@@ -1,9 +1,9 @@
 import type { ItemSummary } from '../../model/item.ts';
 import { summarizeBlocks } from '../audit/listing.ts';
-import { query, type Db } from '../sql.ts';
+import { query, queryByIndex, queryOne, type Db } from '../sql.ts';
 
 /** A longer text is indexed as files are, in another process. */
-const LONGEST_OWN_TEXT = 32 * 1024;
+const MAX_SHORT_TEXT_BYTES = 32 * 1024;
 /** A batch ends with the item that brings it to about this much. */
 const BATCH_BYTES = 2 * 2 ** 20;
 
@@ -18,7 +18,7 @@ export interface IndexEntry {
 
 /** The text of the item `i`, unless it has none or a long one. */
 export const SHORT_TEXT = `CASE WHEN i.text_hash IS NOT NULL THEN (
-  SELECT convert_from(body_bytes(b), 'UTF8') FROM bodies b WHERE hash = i.text_hash AND body_size(b) <= ${LONGEST_OWN_TEXT}) END`;
+  SELECT convert_from(body_bytes(b), 'UTF8') FROM bodies b WHERE hash = i.text_hash AND body_size(b) <= ${MAX_SHORT_TEXT_BYTES}) END`;
 
 /** The size of a compressed document is not known without reading it, so it is guessed. */
 const CHANGED = `
@@ -27,7 +27,7 @@ const CHANGED = `
       SELECT seq, is_new, position, doc, text_hash,
         pg_column_size(doc) * CASE WHEN pg_column_compression(doc) IS NULL THEN 1 ELSE 10 END
         + CASE WHEN text_hash IS NULL THEN 0
-          ELSE (SELECT least(body_size(b), ${LONGEST_OWN_TEXT}) FROM bodies b WHERE hash = text_hash) END AS size
+          ELSE (SELECT least(body_size(b), ${MAX_SHORT_TEXT_BYTES}) FROM bodies b WHERE hash = text_hash) END AS size
       FROM (
         SELECT item_id, min(seq) AS seq, min(position) = 1 AS is_new, max(position) AS last,
           bool_or(position = 1 OR strpos(details, '"changes":{"') > 0) AS is_changed
@@ -47,7 +47,7 @@ export interface ChangedItem {
 }
 
 export async function indexedSeq(db: Db): Promise<number> {
-  return (await query<{ seq: number }>(db, 'SELECT seq FROM search_progress', [], 'indexed-seq'))[0]?.seq ?? 0;
+  return (await queryOne<{ seq: number }>(db, 'SELECT seq FROM search_progress', [], 'indexed-seq'))?.seq ?? 0;
 }
 
 /**
@@ -85,7 +85,7 @@ const REMOVE = `
   WITH entries AS (DELETE FROM search_items WHERE item_id = ANY (?::uuid[]))
   DELETE FROM search_files WHERE item_id = ANY (?::uuid[]) RETURNING hash`;
 
-export interface IndexBatch {
+interface IndexBatch {
   after: number;
   through: number;
   /** The items whose earlier entries must go. */
@@ -95,8 +95,8 @@ export interface IndexBatch {
 }
 
 /**
- * Of nodes that index the same entries, one moves the mark and the others write nothing. Each read its items after it
- * had read the mark, so an older version of an item never replaces a newer one.
+ * If several nodes index the same entries, one advances search_progress and the others write nothing. Each read its
+ * items after it had read the progress, so an older version of an item never replaces a newer one.
  */
 export function writeBatch(db: Db, { after, through, outdated, entries, at }: IndexBatch): Promise<void> {
   const rows = JSON.stringify(
@@ -113,15 +113,14 @@ export function writeBatch(db: Db, { after, through, outdated, entries, at }: In
   });
 }
 
-/** Extracted text goes when the last item lets go of it, even though the audit trail may keep the file. */
-export const removeUnusedExtractions = (db: Db, released: { hash: string }[]): Promise<unknown> =>
-  query(
-    db,
-    'DELETE FROM extractions WHERE id = ANY (?::text[]) AND NOT EXISTS (SELECT FROM search_files WHERE hash = id)',
-    [released.map(({ hash }) => hash)],
-  );
+/** Extracted text is removed when no item has the file any more, even though the audit trail may keep the file. */
+async function removeUnusedExtractions(db: Db, released: { hash: string }[]): Promise<void> {
+  const sql =
+    'DELETE FROM extractions WHERE id = ANY (?::text[]) AND NOT EXISTS (SELECT FROM search_files WHERE hash = id)';
+  await queryByIndex(db, sql, [released.map(({ hash }) => hash)]);
+}
 
-/** It waits for an indexer that is writing, which might otherwise add a holder of a text just as that is dropped. */
+/** The lock waits for an indexer that is writing, which might otherwise refer to a text just as that is removed. */
 export async function eraseFromSearch(trx: Db, itemId: string): Promise<void> {
   await query(trx, 'SELECT FROM search_progress FOR SHARE');
   await trx('search_items').where({ item_id: itemId }).delete();

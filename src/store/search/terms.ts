@@ -1,14 +1,14 @@
 import { allOf, anyOf, sql, unionOf, type Fragment } from '../sql.ts';
 
-/** It stands for all the words of an item that has more of them than a tsvector holds. */
+/** This is indexed in place of the words of an item that has more of them than a tsvector holds. */
 export const ANY_WORD = '#';
 
-/** So many of a search's clauses are each tried as the way in. */
-const MAX_GATHERS = 3;
+/** At most this many of a search's clauses are each tried as the source of candidates. */
+const MAX_SOURCES = 3;
 
 export interface Term {
   negated: boolean;
-  /** Undefined: anywhere. */
+  /** Without a field, the term may be anywhere. */
   field?: string;
   /** A tsquery that every match meets, if one can be given. */
   words?: string;
@@ -16,7 +16,7 @@ export interface Term {
   pattern?: string;
   /** A jsonpath predicate over an item's measures. */
   measure?: string;
-  /** For a range, in place of `words`. It is too broad to help where there are any. */
+  /** A tsquery that every match of a range meets. It is so broad that it is used only if no term has `words`. */
   bands?: string;
 }
 
@@ -34,7 +34,10 @@ const hasWords = (words: string) => sql`words @@ ${words}::tsquery`;
 const itemHasWords = (words: string) => hasWords(`${words} | ${ANY_WORD}`);
 const meets = (measure: string) => sql`jsonb_path_match(measures, ${measure}::jsonpath)`;
 
-/** For the passage `p` of the file `f`. IS TRUE keeps the planner from searching the whole index for each file. */
+/**
+ * A condition on the passage `p` of the file `f`. IS TRUE keeps the planner from searching the whole index for each
+ * file.
+ */
 export function isInPassage(term: Term): Fragment | undefined {
   const files = filesOf(term);
   const { words, pattern } = term;
@@ -58,14 +61,14 @@ function matchesTerm(term: Term): Fragment {
   return sql`${anyOf(inItem, inFiles)} ${negated ? sql`IS NOT TRUE` : sql`IS TRUE`}`;
 }
 
-/** For the row `s` of search_items. Each term may be found in another of the item's texts. */
+/** A condition on the row `s` of search_items. Each term may be found in a different text of the item. */
 export const matchesSearch = (search: Search): Fragment =>
   allOf(...search.map((clause) => anyOf(...clause.map(matchesTerm))));
 
 const wordsOf = (terms: Term[]) => `(${terms.map(({ words, bands }) => words ?? bands).join(' | ')})`;
 
 /** The items whose own words meet all of these clauses, and those with a file whose words meet any. */
-function gatherClauses(clauses: Term[][], measures: Fragment): Fragment {
+function candidatesOf(clauses: Term[][], measures: Fragment): Fragment {
   const inFiles = clauses.flat().filter(filesOf);
   const own = allOf(clauses.length > 0 && itemHasWords(clauses.map(wordsOf).join(' & ')), measures);
   return unionOf(
@@ -76,8 +79,11 @@ function gatherClauses(clauses: Term[][], measures: Fragment): Fragment {
   );
 }
 
-/** All clauses together, and then each alone, the longest first: one common word in files would swamp the first. */
-export function searchGathers(search: Search): Fragment[] {
+/**
+ * The sources of candidates: all clauses together, and then each alone, the longest first. The first source is not
+ * enough, because one word that is common in files would make it too large.
+ */
+export function searchCandidates(search: Search): Fragment[] {
   const positive = search.filter((clause) => clause.every(({ negated }) => !negated));
   const worded = positive.filter((clause) => clause.every(({ words }) => words));
   const measured = positive.filter((clause) => clause.every(({ measure }) => measure));
@@ -85,9 +91,9 @@ export function searchGathers(search: Search): Fragment[] {
   const measures = allOf(...measured.map((clause) => anyOf(...clause.map(({ measure = '' }) => meets(measure)))));
   const banded = measured.filter((clause) => clause.every(({ bands }) => bands));
   if (worded.length === 0 && banded.length > 0) {
-    return banded.slice(0, MAX_GATHERS).map((clause) => gatherClauses([clause], measures));
+    return banded.slice(0, MAX_SOURCES).map((clause) => candidatesOf([clause], measures));
   }
-  const longest = worded.toSorted((a, b) => wordsOf(b).length - wordsOf(a).length).slice(0, MAX_GATHERS);
+  const longest = worded.toSorted((a, b) => wordsOf(b).length - wordsOf(a).length).slice(0, MAX_SOURCES);
   const alone = worded.length > 1 && worded.flat().some(filesOf) ? longest.map((clause) => [clause]) : [];
-  return [worded, ...alone].map((clauses) => gatherClauses(clauses, measures));
+  return [worded, ...alone].map((clauses) => candidatesOf(clauses, measures));
 }

@@ -9,11 +9,14 @@ export interface DatabaseLocation {
   dataDir: string;
 }
 
-/** Opens it without migrating it. If an embedded one stops, its reason is given, and not the broken connection. */
-export async function withDatabase<T>(place: DatabaseLocation, log: Log, use: (db: Db) => Promise<T>): Promise<T> {
+/**
+ * Opens the database without migrating it. If an embedded one stops, the error gives the reason, not just a lost
+ * connection.
+ */
+export async function withDatabase<T>(location: DatabaseLocation, log: Log, use: (db: Db) => Promise<T>): Promise<T> {
   let fatal: BackupError | undefined;
   const onFatal = ({ message }: Error) => void (fatal = new BackupError(message));
-  const database = await connectDatabase({ ...place, log, onFatal });
+  const database = await connectDatabase({ ...location, log, onFatal });
   try {
     return await use(database.knex).finally(database.close);
   } catch (error) {
