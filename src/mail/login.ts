@@ -58,9 +58,7 @@ async function requestToken({ tokenUrl = '', clientId = '', clientSecret, scope,
   }
 }
 
-/**
- * Turns the login settings of a mailbox or transport, with their secrets decrypted, into credentials for its server.
- */
+/** Turns decrypted login settings into the credentials for an SMTP or IMAP server. */
 export class Logins {
   readonly #deps: LoginDeps;
   readonly #tokens = new LRUCache<string, { accessToken: string; renewAt: number }>({ max: 5000 });

@@ -7,10 +7,7 @@ const BASE64_BODY = /(?<=\n\r?\n)[A-Za-z0-9+/]{36}[A-Za-z0-9+/\r\n]*/g;
 const MORE_BASE64 = /^[A-Za-z0-9+/\r\n]*/;
 /** Each level of enclosed mail may add one of base64. */
 const MAX_LEVELS = 4;
-/**
- * This is twice the most that a token can take up: wrapped after each character, in UTF-16, under every level of
- * base64.
- */
+/** Twice the most that a token takes up: wrapped after each character, in UTF-16, under every level of base64. */
 const OVERLAP_BYTES = 12_000;
 /** Eight digits are six bytes, so a cut between such groups splits neither a byte nor a UTF-16 unit. */
 const GROUP_DIGITS = 8;
@@ -31,9 +28,7 @@ function base64In(text: string, resumesAt: number | undefined): Run[] {
   return [...resumed, ...found.filter(({ start }) => start >= end)];
 }
 
-/**
- * Finds the first offset, from `offset` on, that follows whole groups of digits, and the bytes that those decode to.
- */
+/** Finds the next offset that follows whole groups of digits, and how many bytes those decode to. */
 function cutIn(base64: string, offset: number): { offset: number; bytes: number } | undefined {
   let digits = base64.slice(0, offset).replace(/[\r\n]/g, '').length;
   for (; offset < base64.length; offset++) {
@@ -44,7 +39,7 @@ function cutIn(base64: string, offset: number): { offset: number; bytes: number 
 }
 
 /** Masks tokens in a stream of any length, through overlapping windows. All other bytes stay exactly as they are. */
-export class MaskingFilter implements ByteFilter {
+class MaskingFilter implements ByteFilter {
   readonly #mask: (text: string) => string;
   #held: Buffer = Buffer.alloc(0);
   #resumption: Resumption = [];

@@ -144,9 +144,7 @@ function exposures({ stored, read, outgoing }: Incoming, event: Event, mail: Mai
     .map((ticket) => ({ event: { type: 'exposure', itemId: ticket.itemId, ticket } }));
 }
 
-/**
- * Finds out whether a message is a bounce, a reply to a request, a follow-up or a new item. The engine then judges it.
- */
+/** Finds whether a message is a bounce, a reply, a follow-up or a new item. The engine then judges it. */
 export async function eventsFor(deps: RoutingDeps, incoming: Incoming): Promise<MailEvents> {
   const { read, stored } = incoming;
   const bodies = new Bodies();

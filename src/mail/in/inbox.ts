@@ -40,7 +40,7 @@ function addToThread(writes: Writes, id: string, event: Event, { item, entry }: 
   });
 }
 
-export interface InboxDeps extends AcceptDeps {
+interface InboxDeps extends AcceptDeps {
   log: Log;
 }
 
@@ -98,9 +98,7 @@ export class Inbox {
     this.#parser = parser;
   }
 
-  /**
-   * Handles one round, and says whether there was any mail. It calls `onSubmitted` once all of it is queued to commit.
-   */
+  /** Handles one round, and says whether there was mail. It calls `onSubmitted` once all is queued to commit. */
   work(onSubmitted: () => void): Promise<boolean> {
     return withClaimed(this.#deps, INBOX, MAX_CLAIMED, async (mails) => {
       const commits: Commits = [];
@@ -153,9 +151,7 @@ export class Inbox {
     return raw ?? storedMessage(this.#deps.db, rawHash).load();
   }
 
-  /**
-   * A message that is hard to parse goes to the slow thread, so that other mail passes it. If that is busy, it waits.
-   */
+  /** A message that is hard to parse goes to the slow thread, or waits for it, so that other mail passes it. */
   async #handleSlowly(mail: Mail, commits: Commits): Promise<void> {
     const { db, clock } = this.#deps;
     if (this.#isSlowThreadBusy) return postponeMail(db, mail, new Date(clock() + SLOW_THREAD_WAIT_MS));
@@ -230,9 +226,7 @@ export class Inbox {
     });
   }
 
-  /**
-   * Takes mail out of the queue, and raises an incident. Its bytes stay. `chain` has the audit entry that refused it.
-   */
+  /** Takes mail out of the queue as an incident, and keeps its bytes. `chain` has the entry that refused it. */
   #raiseIncident(
     writes: Writes,
     { id, claim, folder }: Mail,

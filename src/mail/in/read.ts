@@ -82,9 +82,7 @@ export async function beginReading(raw: Buffer, { arrival, joinsItem }: ReadCont
 export const readMail = async (raw: Buffer, arrival: Arrival, reader: Reader): Promise<ReadMail> =>
   (await beginReading(raw, { arrival, joinsItem: true }, reader))();
 
-/**
- * The fallback for a message that cannot be parsed. The rest might have shown it to be forged, so it verifies nobody.
- */
+/** The fallback for mail that cannot be parsed. The rest might have shown a forgery, so it verifies nobody. */
 export async function readMainHeaders(raw: Buffer, arrival: Arrival, { tokens, policy }: Reader): Promise<ReadMail> {
   const mail = await readMail(mainHeadersOf(raw), arrival, { tokens, policy: { mode: 'token' } });
   return {

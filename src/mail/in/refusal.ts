@@ -11,7 +11,7 @@ import type { Writes } from '../../store/commit.ts';
 import type { InboxMail } from '../../store/inbox/inbox.ts';
 import type { MailEvents } from './events.ts';
 
-export interface RefusalDeps {
+interface RefusalDeps {
   registry: Registry;
   domain: string;
   clock: Clock;
@@ -43,9 +43,7 @@ function generalReason({ code }: Problem): string {
   }
 }
 
-/**
- * A new item would have held only what its sender wrote. But a thread may have people in it who may not read the item.
- */
+/** A new item would hold only what its sender wrote, but a thread may have people who may not read the item. */
 function mayKnowItem({ registry }: RefusalDeps, { type, actor }: CreateEvent | FollowUpEvent, { item }: Outcome) {
   if (type === 'create') return true;
   const folder = item && registry.knownFolder(item.folder);

@@ -111,9 +111,7 @@ export class Rules {
     this.#rules = rules.map(compileRule);
   }
 
-  /**
-   * Whether to accept mail for a recipient. An address in another domain needs a pattern that spells that domain out.
-   */
+  /** Whether to accept mail for a recipient. Another domain than ours needs a pattern that spells it out. */
   cover(recipient: string, ownDomain: string): boolean {
     if (!recipient.includes('@')) return false;
     const texts = spellings([recipient]);

@@ -110,9 +110,7 @@ export async function placeRecipients(deps: RoutingDeps, rules: Rules, candidate
   return placements;
 }
 
-/**
- * For a source with a folder of its own. A reply to another folder's mail goes there only if it is written to as well.
- */
+/** A reply to another folder's mail reaches the source's own folder only if that is written to as well. */
 async function placeFromFolderSource(deps: RoutingDeps, candidate: Candidate, name: string): Promise<Placement> {
   const { registry, domain } = deps;
   const reply = await asReply(deps, candidate, candidate.heading.deliveredTo(), true);

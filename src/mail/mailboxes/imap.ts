@@ -32,9 +32,7 @@ export function describeError(error: unknown): string {
   return storableText(line.replace(/\s+/g, ' ').slice(0, 500)).replace(/[. ]+$/, '');
 }
 
-/**
- * Makes a client that has yet to connect. `onError` is told of errors that imapflow only logs, or answers with `false`.
- */
+/** Makes a client, unconnected. `onError` is told of errors that imapflow only logs, or answers with `false`. */
 async function createClient(source: Source, logins: Logins, messageBytes: number, onError: (error: unknown) => void) {
   const { host, port, tls, ca, login, idle, timeoutSeconds } = source;
   const imapflow = await import('imapflow');
@@ -149,9 +147,7 @@ export class Mailbox {
     }
   }
 
-  /**
-   * Downloads messages without setting any flag. Each is cut off one byte past the size limit, and some may be missing.
-   */
+  /** Downloads what the server hands over, and sets no flag. Each message is cut one byte past the size limit. */
   async download(uids: number[]): Promise<Map<number, Buffer>> {
     const found = new Map<number, Buffer>();
     const wanted = { source: { maxLength: this.#messageBytes + 1 } };

@@ -23,7 +23,7 @@ import { fingerprint } from '../mime/fingerprint.ts';
 import { isRefusedCommand, isThrottled, PAGE, type ListedMessage, type Mailbox } from './imap.ts';
 
 /** A source has at most one open incident for each of these, however many messages it is about. */
-export type SourceProblem = LeftoverReason | 'down';
+type SourceProblem = LeftoverReason | 'down';
 
 export const SOURCE_PROBLEMS: readonly SourceProblem[] = [...LEFTOVER_REASONS, 'down'];
 
@@ -260,9 +260,7 @@ export async function retrySkipped(poll: Poll): Promise<void> {
   }
 }
 
-/**
- * Forgets the leftovers that have gone from the mailbox, and retries `all` others, or just those whose cause may pass.
- */
+/** Forgets leftovers that have left the mailbox, and retries `all` others, or those whose cause may pass. */
 export async function reviewLeftovers(poll: Poll, all: boolean): Promise<void> {
   const { deps, mailbox, lease } = poll;
   let page: Leftover[] = [];

@@ -116,9 +116,7 @@ export function firstBytesOf(part: Part): Buffer {
 /** Programs declare these when they do not know the charset. Mail readers then go by the bytes. */
 const NO_CHARSET = /^(?:(?:us-)?ascii$|ansi_x3|(?:x-)?unknown|x-user-defined|default)/i;
 
-/**
- * Gives undefined for the charsets that are left to mailparser. That refuses UTF-7, in which Exchange writes reports.
- */
+/** Gives undefined for charsets that are left to mailparser. That refuses UTF-7, which Exchange uses in reports. */
 function decodedHere(bytes: Buffer, charset: string): string | undefined {
   if (/^utf-?8$/i.test(charset)) return bytes.toString();
   if (/utf-?7$/i.test(charset)) return iconv.decode(bytes, 'utf-7');

@@ -59,10 +59,7 @@ export const attachmentPart = ({ filename, contentType, content }: OutgoingFile)
   content,
 });
 
-/**
- * Removes from a name any path, characters that reorder it to hide its extension, and anything that a client would
- * decode.
- */
+/** Removes any path, characters that reorder a name to hide its extension, and what a client would decode. */
 export function safeFilename(name: string): string {
   const safe = name.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}/\\]|(?<==)\?/gu, '_').trim();
   if (/^\.*$/.test(safe)) return 'attachment';

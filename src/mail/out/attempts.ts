@@ -98,10 +98,7 @@ export class AttemptRecorder {
   }
 
   /** Takes back the attempt that the claim put on record, since it did not happen. */
-  requeue(
-    message: AttemptedMessage,
-    { status = 'queued', until, lane, transport, fault }: RequeueOptions,
-  ): Promise<void> {
+  requeue(message: AttemptedMessage, { status = 'queued', until, lane, transport, fault }: RequeueOptions) {
     const { id, claim, attempts } = message;
     const dueAt = status === 'queued' ? new Date(until ?? message.dueAt ?? message.at).toISOString() : null;
     return this.#batcher.write((writes) => {
@@ -168,9 +165,8 @@ export class AttemptRecorder {
 /** A notice that skips a suppressed address needs no incident. A request does, since its item would stall. */
 function needsIncident(message: AttemptedMessage): boolean {
   const statuses = latestStatuses(message);
-  return (
-    message.letter.kind === 'request' || unreached(message).some((one) => statuses.get(one)?.status !== 'suppressed')
-  );
+  const isUnexpected = (address: string) => statuses.get(address)?.status !== 'suppressed';
+  return message.letter.kind === 'request' || unreached(message).some(isUnexpected);
 }
 
 function updateSuppressions(writes: Writes, message: AttemptedMessage, { at, recipients }: DeliveryAttempt): void {

@@ -11,7 +11,7 @@ import {
 
 // What the attempts of a message say about each of its recipients, and the incidents that follow from that.
 
-export type DeliveryHistory = Pick<AnyOutgoing, 'letter' | 'attempts' | 'cycleStart' | 'freshStart'>;
+type DeliveryHistory = Pick<AnyOutgoing, 'letter' | 'attempts' | 'cycleStart' | 'freshStart'>;
 
 const INTERRUPTED = 'The server stopped while sending it, so it may or may not have arrived.';
 const FINAL: DeliveryStatus['status'][] = ['rejected', 'bounced', 'suppressed'];
@@ -66,14 +66,14 @@ export function describeFailure(message: DeliveryHistory, what: string): string 
   return `${NOUNS[kind]} "${subject}" ${what}. ${reasons.slice(0, 20).join('; ')}${more}`;
 }
 
-/** RFC 3463 §3.2 (bad or moved mailbox), RFC 7505 §4.1 and Exchange (5.1.10), and the detail of servers without codes. */
+/** RFC 3463 §3.2 (bad or moved mailbox), RFC 7505 §4.1 and Exchange (5.1.10), and the words of servers without codes. */
 const NO_MAILBOX =
   /(?<![\d.])5\.1\.(1|6|10)(?![\d.])|no such (user|mailbox|recipient)|(user|recipient) unknown|unknown (user|recipient)|(user|mailbox|recipient|account) (does not exist|not found)/i;
 
 export function isNoSuchMailbox({ status, reply }: DeliveryStatus): boolean {
   if (status !== 'rejected' && status !== 'bounced') return false;
-  const detail = reply.split(' ').filter((word) => !word.includes('@'));
-  return NO_MAILBOX.test(detail.join(' ')) && !detail.some((word) => /^sender\b/i.test(word));
+  const words = reply.split(' ').filter((word) => !word.includes('@'));
+  return NO_MAILBOX.test(words.join(' ')) && !words.some((word) => /^sender\b/i.test(word));
 }
 
 /** An alert that fails is only listed in the outbox: an alert about it would fail too. */

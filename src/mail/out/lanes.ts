@@ -1,5 +1,4 @@
 import type { Clock } from '../../runtime/clock.ts';
-import type { Log } from '../../runtime/log.ts';
 import { withClaimed, type Claimed, type Queue } from '../../store/claims.ts';
 import { parseLane } from '../../store/outbox/lanes.ts';
 import type { Db } from '../../store/sql.ts';
@@ -12,9 +11,7 @@ const QUICK_MS = { urgent: 400, other: 100 };
 const MAX_AT_ONCE = 64;
 /** After each fault the pause doubles, up to the longest. */
 const PAUSE_MS = { first: 1000, longest: 8000 };
-/**
- * A busy transport is asked again after this long at most, since it may be changed or removed without telling a lane.
- */
+/** A busy transport is asked again after this long at most, since it may be changed or removed meanwhile. */
 const ASK_AGAIN_MS = 10_000;
 
 /** One message's share of its lane's capacity. Both methods may be called more than once. */
@@ -31,8 +28,8 @@ export interface Slot {
 export class Throttle {
   readonly #quickMs: number;
   #window: number;
-  #recent = 0;
-  #unfinished = 0;
+  readonly #recent = new Set<Slot>();
+  readonly #unfinished = new Set<Slot>();
   #pause = { until: 0, ms: 0 };
   #busyUntil = 0;
 
@@ -46,21 +43,24 @@ export class Throttle {
   room(now: number, maxAtOnce = MAX_AT_ONCE): number {
     if (now < Math.max(this.#pause.until, this.#busyUntil)) return 0;
     // A claim costs much the same for one message as for many, so nothing is claimed while the transport has enough.
-    if (this.#recent > WINDOW.refilledAt) return 0;
-    return Math.max(0, Math.min(this.#window - this.#recent, maxAtOnce - this.#unfinished));
+    if (this.#recent.size > WINDOW.refilledAt) return 0;
+    return Math.max(0, Math.min(this.#window - this.#recent.size, maxAtOnce - this.#unfinished.size));
   }
 
   begin(onRoom: () => void): Slot {
-    let [isRecent, isUnfinished] = [true, true];
-    const leave = (hasEnded: boolean) => {
-      if (isRecent) this.#recent--;
-      if (isUnfinished && hasEnded) this.#unfinished--;
-      [isRecent, isUnfinished] = [false, isUnfinished && !hasEnded];
-      onRoom();
+    const slot: Slot = {
+      vacate: () => {
+        this.#recent.delete(slot);
+        onRoom();
+      },
+      end: () => {
+        this.#unfinished.delete(slot);
+        slot.vacate();
+      },
     };
-    this.#recent++;
-    this.#unfinished++;
-    return { vacate: () => leave(false), end: () => leave(true) };
+    this.#recent.add(slot);
+    this.#unfinished.add(slot);
+    return slot;
   }
 
   taken(tookMs: number): void {
@@ -90,11 +90,7 @@ export class Throttle {
   }
 }
 
-interface LanesDeps {
-  db: Db;
-  clock: Clock;
-  log: Log;
-}
+type LanesDeps = { db: Db; clock: Clock };
 
 /** What is done with the messages of a lane. */
 export interface LaneJob<Row> {
@@ -114,9 +110,7 @@ interface Lane {
   claiming?: Promise<void>;
 }
 
-/**
- * Claims as much for each lane of the outbox as it has room for. There are no rounds: a free slot is filled at once.
- */
+/** Claims as much for each lane of the outbox as it has room for, and fills each slot as soon as it is free. */
 export class Lanes {
   readonly #deps: LanesDeps;
   readonly #jobOf: (lane: string) => LaneJob<unknown>;
@@ -192,12 +186,12 @@ export class Lanes {
     const room = lane.throttle.room(this.#deps.clock(), job.maxAtOnce);
     if (room <= 0) return;
     lane.mayHaveMore = false;
-    let claimed: (() => void) | undefined;
-    lane.claiming = new Promise((resolve) => (claimed = resolve));
+    const { promise: claiming, resolve } = Promise.withResolvers<void>();
+    lane.claiming = claiming;
     const claimMore = () => {
-      if (!claimed) return;
-      claimed();
-      claimed = lane.claiming = undefined;
+      if (lane.claiming !== claiming) return;
+      resolve();
+      lane.claiming = undefined;
       this.#fill(name, lane);
     };
     const batch = withClaimed(this.#deps, job.queue, room, (rows) => {

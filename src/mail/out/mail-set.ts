@@ -157,9 +157,7 @@ class MailSetChecker {
   }
 }
 
-/**
- * Checks a set of messages. It gives the submission that queues them all in one commit, and the answer to send then.
- */
+/** Checks a set, and gives the submission that queues it all in one commit, and the answer to send then. */
 export async function prepareMailSet(caller: Caller, lookups: MailSetLookups, set: MailSet) {
   const [check, setId] = [new MailSetChecker(caller, lookups, set), newId()];
   const queued: Awaited<ReturnType<MailSetChecker['message']>>[] = [];

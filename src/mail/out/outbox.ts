@@ -67,9 +67,7 @@ export class Outbox {
     deps.sinks.on('committed', (writes) => this.#wakeFor(writes));
   }
 
-  /**
-   * Starts sending what is due, and says whether anything was or still is under way. It does not wait for slow sends.
-   */
+  /** Starts sending what is due, and says whether anything was or is under way. It does not wait for slow sends. */
   async work(): Promise<boolean> {
     const { db, clock } = this.#deps;
     const lanes = this.#lanes;

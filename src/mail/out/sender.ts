@@ -98,49 +98,6 @@ const LARGE = { bytes: 2 ** 20, atOnce: 4 };
 /** Large mail waits for memory as it would for a transport of this name, which no real one can have. */
 const MEMORY = '(memory)';
 
-/** Composes a message and hands it over. It never throws. */
-class Dispatcher {
-  readonly #deps: SenderDeps;
-  readonly #setup: OutboxSetup;
-  readonly #large = { urgent: 0, other: 0 };
-
-  constructor(deps: SenderDeps, setup: OutboxSetup) {
-    this.#deps = deps;
-    this.#setup = setup;
-  }
-
-  async deliver(message: AttemptedMessage, to: string[], onRoom: (name: string) => void): Promise<Dispatched> {
-    const { letter: stored, folder, lane } = message;
-    const urgent = parseLane(lane).home === 'urgent';
-    const share = urgent ? 'urgent' : 'other';
-    let isLarge = false;
-    try {
-      if (stored.kind === 'webhook') return { delivery: await this.#setup.webhooks.deliver(message) };
-      const mail = { ...message, letter: stored };
-      const letter = await contentOf(this.#deps.db, mail, message.sheet);
-      if (!letter) return { delivery: { recipients: [] }, isWithdrawn: true };
-      if (attachmentsOf(letter).reduce((sum, { size }) => sum + size, 0) > LARGE.bytes) {
-        if (this.#large[share] >= LARGE.atOnce) return { delivery: { busyMs: 1000, transport: MEMORY } };
-        this.#large[share]++;
-        isLarge = true;
-      }
-      const { from, raw } = await composeStored(this.#deps, mail, letter);
-      const delivery = await this.#setup.transport.send({ from, to, raw, folder, urgent });
-      // The bytes are kept only for filing, since the result may wait a while to be recorded.
-      return { delivery, raw: message.extras?.fileIn ? raw : undefined };
-    } catch (error) {
-      if (isUnavailable(error)) return { delivery: { busyMs: 1000, transport: MEMORY } };
-      const reply = `The message could not be put together: ${messageOf(error).slice(-200)}`;
-      return { delivery: { recipients: to.map((address) => ({ address, status: 'deferred', reply })) } };
-    } finally {
-      if (isLarge) {
-        this.#large[share]--;
-        onRoom(MEMORY);
-      }
-    }
-  }
-}
-
 /** Stores the result of an attempt. */
 type Recording = () => Promise<void>;
 
@@ -150,9 +107,9 @@ const MAX_REPLY_LENGTH = 2000;
 /** Takes claimed messages through one attempt. */
 export class OutboxSender {
   readonly #deps: SenderDeps;
-  readonly #policy: RetryPolicy;
+  readonly #setup: OutboxSetup;
   readonly #lanes: Lanes;
-  readonly #dispatcher: Dispatcher;
+  readonly #large = { urgent: 0, other: 0 };
   readonly #recorder: AttemptRecorder;
   /** The causes of transport incidents that are known to be closed, which saves a query on each send. */
   readonly #resolvedCauses = new Set<string>();
@@ -160,9 +117,8 @@ export class OutboxSender {
 
   constructor(deps: SenderDeps, setup: OutboxSetup, lanes: Lanes) {
     this.#deps = deps;
-    this.#policy = setup;
+    this.#setup = setup;
     this.#lanes = lanes;
-    this.#dispatcher = new Dispatcher(deps, setup);
     this.#recorder = new AttemptRecorder(deps, setup);
   }
 
@@ -190,12 +146,8 @@ export class OutboxSender {
     this.#retriesRecording = false;
   }
 
-  async #attempt(
-    claimed: Claimed<ClaimedMessage>,
-    isObsolete: boolean,
-    postponedUntil: number | undefined,
-  ): Promise<Recording> {
-    const [recorder, { retryMs }] = [this.#recorder, this.#policy];
+  async #attempt(claimed: Claimed<ClaimedMessage>, isObsolete: boolean, until: number | undefined): Promise<Recording> {
+    const [recorder, { retryMs }] = [this.#recorder, this.#setup];
     const earlier = claimed.attempts.slice(0, -1);
     const at = claimed.attempts.at(-1)?.at ?? claimed.createdAt.toISOString();
     const message: AttemptedMessage = { ...claimed, attempts: withInterruptions(claimed, earlier), at };
@@ -203,7 +155,7 @@ export class OutboxSender {
     // An interrupted attempt counts, or else a message that crashes the process would be tried for ever.
     const wasInterrupted = earlier.at(-1)?.recipients.length === 0;
     if (wasInterrupted && !recorder.willRetry(message)) return () => recorder.finish(message);
-    if (claimed.wanted || postponedUntil) return () => recorder.requeue(message, { until: postponedUntil });
+    if (claimed.wanted || until) return () => recorder.requeue(message, { until });
 
     const left = [...recipientsLeft(message)].filter(([, used]) => used <= retryMs.length).map(([address]) => address);
     // A message that was held after its last attempt, and then released, gets one more.
@@ -216,9 +168,7 @@ export class OutboxSender {
 
   async #handOver(message: AttemptedMessage, to: string[], suppressed: DeliveryStatus[]): Promise<Recording> {
     const [recorder, lanes, start] = [this.#recorder, this.#lanes, performance.now()];
-    const { delivery, raw, isWithdrawn } = await this.#dispatcher.deliver(message, to, (name) =>
-      lanes.onCapacity(name),
-    );
+    const { delivery, raw, isWithdrawn } = await this.#dispatch(message, to);
     if (isWithdrawn) return () => recorder.requeue(message, { status: 'cancelled' });
     const [{ transport }, { home }, now] = [delivery, parseLane(message.lane), this.#deps.clock()];
     const name = transport ?? (message.letter.kind === 'webhook' ? home : 'default');
@@ -227,8 +177,8 @@ export class OutboxSender {
       const lane = `${home} ${name} ${message.sender}`;
       const until = lanes.throttleOf(lane).fault(now);
       this.noteWaiting(lane);
-      return () =>
-        recorder.requeue(message, { lane, until, transport: name, fault: this.#storableReply(delivery.fault) });
+      const fault = this.#storableReply(delivery.fault);
+      return () => recorder.requeue(message, { lane, until, transport: name, fault });
     }
     if ('busyMs' in delivery) {
       const lane = `${home} ${name}`;
@@ -237,14 +187,44 @@ export class OutboxSender {
     }
     lanes.throttleOf(message.lane).taken(performance.now() - start);
     lanes.onCapacity(name);
-    const recipients = [...delivery.recipients, ...suppressed].map((one) => ({
-      ...one,
-      reply: this.#storableReply(one.reply),
-    }));
+    const results = [...delivery.recipients, ...suppressed];
+    const recipients = results.map((one) => ({ ...one, reply: this.#storableReply(one.reply) }));
     return async () => {
       await recorder.finish(message, { at: message.at, transport, recipients }, raw);
       await this.#closeFaults(message, name);
     };
+  }
+
+  /** Composes a message and hands it to its transport. It never throws. */
+  async #dispatch(message: AttemptedMessage, to: string[]): Promise<Dispatched> {
+    const { letter: stored, folder, lane } = message;
+    const urgent = parseLane(lane).home === 'urgent';
+    const share = urgent ? 'urgent' : 'other';
+    let isLarge = false;
+    try {
+      if (stored.kind === 'webhook') return { delivery: await this.#setup.webhooks.deliver(message) };
+      const mail = { ...message, letter: stored };
+      const letter = await contentOf(this.#deps.db, mail, message.sheet);
+      if (!letter) return { delivery: { recipients: [] }, isWithdrawn: true };
+      if (attachmentsOf(letter).reduce((sum, { size }) => sum + size, 0) > LARGE.bytes) {
+        if (this.#large[share] >= LARGE.atOnce) return { delivery: { busyMs: 1000, transport: MEMORY } };
+        this.#large[share]++;
+        isLarge = true;
+      }
+      const { from, raw } = await composeStored(this.#deps, mail, letter);
+      const delivery = await this.#setup.transport.send({ from, to, raw, folder, urgent });
+      // The bytes are kept only for filing, since the result may wait a while to be recorded.
+      return { delivery, raw: message.extras?.fileIn ? raw : undefined };
+    } catch (error) {
+      if (isUnavailable(error)) return { delivery: { busyMs: 1000, transport: MEMORY } };
+      const reply = `The message could not be put together: ${messageOf(error).slice(-200)}`;
+      return { delivery: { recipients: to.map((address) => ({ address, status: 'deferred', reply })) } };
+    } finally {
+      if (isLarge) {
+        this.#large[share]--;
+        this.#lanes.onCapacity(MEMORY);
+      }
+    }
   }
 
   /** Closes the incidents of the transport that the message went through, and of the one that it waited for. */

@@ -21,10 +21,8 @@ export type OutboxVerb = (typeof VERBS)[number];
 const HEADERS = ['to', 'cc', 'bcc'] as const;
 type Addresses = Partial<Record<(typeof HEADERS)[number], string | string[]>>;
 
-/**
- * What an administrator asks of queued mail. With `now`, a release does not wait for the send time or the next attempt.
- */
-export type OutboxCommand = { verb: OutboxVerb; now?: boolean } & Addresses;
+/** With `now`, a release does not wait for the send time or the next attempt. */
+type OutboxCommand = { verb: OutboxVerb; now?: boolean } & Addresses;
 
 const MAX_IDS_AUDITED = 1000;
 

@@ -71,7 +71,7 @@ test('a 4xx is tried five times, then becomes an incident whose retry starts ane
   expect(await site.mailTo(to)).toHaveLength(1);
 });
 
-test('each recipient has a fate of their own, and all get the same Message-ID', async () => {
+test('each recipient has a status of their own, and all get the same Message-ID', async () => {
   const [quick, slow, gone] = ['quick', 'slow', 'gone'].map(site.address);
   site.sink.refuse(slow, 450);
   site.sink.refuse(gone, 550);

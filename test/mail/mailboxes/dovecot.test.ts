@@ -195,7 +195,7 @@ let world: World;
     const { id } = await site.admin.submit(folder, { subject: 'Taxi', fields: { approvers: boss } });
     const [request] = await site.mailTo(boss);
     const token = header === 'In-Reply-To' ? request.messageId! : request.replyTo!.value[0].address!;
-    const verdicts = [dmarc, 'pass'].map(
+    const results = [dmarc, 'pass'].map(
       (one) => `Authentication-Results: mx.example.com; dmarc=${one} header.from=example.com\r\n`,
     );
     const reply = message(
@@ -203,7 +203,7 @@ let world: World;
       { From: boss, To: `${folder}@${DOMAIN}`, [header]: token },
       'Approve',
     );
-    await box.append(verdicts.join('') + reply);
+    await box.append(results.join('') + reply);
     await box.put({ trusted: true });
     expect(await box.subjects()).toEqual([]);
     expect((await site.admin.item(id)).state).toBe(state);
@@ -214,11 +214,11 @@ let world: World;
     const [box, { site }, boss] = [await world.account(), world, world.site.address('boss')];
     const folder = await site.folder(approvalTable());
     const { id } = await site.admin.submit(folder, { subject: 'Taxi', fields: { approvers: boss } });
-    const verdict = 'Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\n';
+    const result = 'Authentication-Results: mx.example.com; dmarc=pass header.from=example.com\r\n';
     async function stateAfter(...texts: string[]): Promise<string> {
       const { subject, replyTo } = (await site.mailTo(boss)).at(-1)!;
       const headers = { From: boss, To: replyTo!.value[0].address! };
-      await box.append(...texts.map((text) => verdict + message(`Re: ${subject}`, headers, text)));
+      await box.append(...texts.map((text) => result + message(`Re: ${subject}`, headers, text)));
       await box.put();
       await site.settle();
       return (await site.admin.item(id)).state;

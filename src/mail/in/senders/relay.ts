@@ -36,9 +36,7 @@ function parseResults(header: string): AuthenticationResults | undefined {
   };
 }
 
-/**
- * Whether some host has taken this mail in from the Internet. Forging such a header can only count against the mail.
- */
+/** Whether a host has taken this mail in from the Internet. Forging that can only count against the mail. */
 export const hasSpfResult = (head: Head): boolean =>
   head.has('received-spf') || head.all('authentication-results').some((value) => /\bspf\s*=/i.test(value));
 

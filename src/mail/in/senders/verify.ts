@@ -14,9 +14,7 @@ interface Message {
 const SINGLE_FIELDS = ['from', 'subject', 'content-type', 'content-transfer-encoding'];
 const MAX_DETAIL_LENGTH = 500;
 
-/**
- * Checks that the message comes from its From address. Bad mail and DNS failures leave it unverified, and never throw.
- */
+/** Checks that the message comes from its From address. Bad mail or DNS leaves it unverified, and never throws. */
 export async function verifySender(
   message: Message,
   arrival: Arrival,

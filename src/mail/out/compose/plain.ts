@@ -154,9 +154,7 @@ function addItem(lines: PlainLines, item: Shown, index: number, indent: string):
   if (brief === null) addBlock(lines, item, `${indent}  `);
 }
 
-/**
- * The text of a value that can share a line with its label. A run of spaces could push what follows onto a new line.
- */
+/** The text of a value that can share a line. A run of spaces could push what follows onto a new line. */
 function inlineText(value: Shown): string | null {
   if (value.kind === 'rows' || value.kind === 'list' || (value.kind === 'text' && value.omitted)) return null;
   return /[\n\t]|\s\s/.test(value.text) ? null : textOf(value);

@@ -10,7 +10,6 @@ import type { OutboxMessage } from '../../../store/outbox/outbox.ts';
 import type { Db } from '../../../store/sql.ts';
 import { noticeMessageId, threadMessageId } from '../../addresses.ts';
 import type { ReplyTokens } from '../../tokens.ts';
-import type { MailToSend } from '../transports/transport.ts';
 import { FONT, quiet, RULE, textHtml, WRAP } from './card.ts';
 import { compose, noticeBody, type Composed } from './compose.ts';
 import { containedHtml } from './note.ts';
@@ -78,10 +77,7 @@ export async function contentOf(db: Db, message: OutboxMessage, sheet?: Buffer |
 export const attachmentsOf = (letter: Letter): Attachment[] =>
   (letter.kind === 'request' ? letter.sheet : letter).attachments ?? [];
 
-/**
- * Builds a message from what was fixed at commit, so that every attempt sends the same one. `at` is when this attempt
- * began.
- */
+/** Builds a message from what was fixed at commit, so every attempt sends the same. This attempt began `at`. */
 export async function composeStored(
   { db, tokens, domain }: ComposeDeps,
   message: OutboxMessage & { at?: string },
@@ -108,7 +104,7 @@ export async function unqueuedMail(
   { db, clock, domain }: { db: Db; clock: Clock; domain: string },
   purpose: string,
   { from, to, subject, text }: Record<'from' | 'to' | 'subject' | 'text', string>,
-): Promise<MailToSend> {
+) {
   const mail = await compose({
     letter: { kind: 'notice', to: [to], subject, text },
     from,

@@ -4,9 +4,7 @@ import { legible, truncate } from '../../../runtime/characters.ts';
 import { safeFilename } from '../../mime/write.ts';
 import { labelled, numberText, sizeText } from './labels.ts';
 
-/**
- * A value as both the plain and the HTML form show it. A `remark` is in our words, and `omitted` says what did not fit.
- */
+/** A value as the mail shows it. A `remark` is in our words, and `omitted` says what did not fit. */
 export type Shown =
   | { kind: 'text'; text: string; omitted?: string }
   | { kind: 'number'; text: string }

@@ -56,9 +56,7 @@ class Health {
 /** The part of a limit that bulk mail may use, so that a large set leaves room for requests. */
 const BULK_FRACTION = 0.9;
 
-/**
- * Keeps to a limit over any sliding period, as providers count it. A token bucket would allow twice that after a pause.
- */
+/** Keeps to a limit over any sliding period, as providers count it. A token bucket would allow up to twice that. */
 class RateLimiter {
   limit: TransportDoc['rate'];
   /** When the latest messages went, oldest first. */
@@ -89,9 +87,7 @@ type Priority = 'urgent' | 'bulk';
 /** This is real time and not the site's clock, since the caller's own slots are held up meanwhile. */
 const MAX_WAIT_MS = 1000;
 
-/**
- * Limits how many messages go at once. Urgent ones go first, and one connection is kept for them if there are several.
- */
+/** Limits how many messages go at once. Urgent ones go first, and one of several connections is kept for them. */
 class ConnectionLimiter {
   readonly #max: number;
   readonly #waiting = { urgent: new Set<() => void>(), bulk: new Set<() => void>() };
@@ -107,16 +103,16 @@ class ConnectionLimiter {
   async acquire(priority: Priority, waitsForEver: boolean): Promise<boolean> {
     if (this.#tryAcquire(priority)) return true;
     if (this.#slow.has(priority) && !waitsForEver) return false;
-    return new Promise((settle) => {
+    return new Promise((resolve) => {
       const giveUp = () => {
         this.#waiting[priority].delete(go);
         this.#slow.add(priority);
-        settle(false);
+        resolve(false);
       };
       const timer = waitsForEver ? undefined : setTimeout(giveUp, MAX_WAIT_MS);
       const go = () => {
         clearTimeout(timer);
-        settle(true);
+        resolve(true);
       };
       this.#waiting[priority].add(go);
     });
@@ -147,7 +143,7 @@ const CONNECTIONS = 8;
 const BUSY_MS = 500;
 
 /** These are kept when a transport's settings change. */
-export class ChannelStats {
+class ChannelStats {
   /** `faults` counts messages, and the others count recipients. */
   readonly counts = { sent: 0, deferred: 0, rejected: 0, unknown: 0, faults: 0 };
   readonly rate = new RateLimiter();

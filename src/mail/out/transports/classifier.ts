@@ -61,9 +61,7 @@ export class Classifier implements Transport {
 
   async close(): Promise<void> {}
 
-  /**
-   * Only a fault passes mail to the next transport. After any other result it may have gone, or will go this way later.
-   */
+  /** Only a fault passes mail to the next transport. Otherwise it may have gone, or will go this way later. */
   async #failOver([name = '', ...others]: string[], mail: MailToSend): Promise<PartialResult[]> {
     const delivery = await this.#sendThrough(name, mail);
     const left = turnedAway(mail.to, delivery);

@@ -33,9 +33,7 @@ export interface RecipientResult {
   reply: string;
   /** The transport that this recipient's mail took, where the recipients of one message took different ones. */
   transport?: string;
-  /**
-   * Others were tried, but this recipient was `deferred` without a try, since the transport had a fault or was busy.
-   */
+  /** Others were tried, but this recipient was not, since the transport had a fault or was busy. */
   untried?: 'fault' | 'busy';
 }
 

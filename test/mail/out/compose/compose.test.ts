@@ -46,7 +46,7 @@ test.each([
   expect(headers.get('x-auto-response-suppress')).toBe(mark && 'DR, RN, NRN, OOF, AutoReply');
 });
 
-test('an HTML notice gets a plain twin, and a plain one stays plain', async () => {
+test('an HTML notice gets a plain form, and a plain one stays plain', async () => {
   expect((await received(notice({ text: undefined, html: '<p>Fish &amp; chips</p>' }))).text).toMatch(/^Fish & chips/);
   expect((await received(notice())).html).toBe('');
 });

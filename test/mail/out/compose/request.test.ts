@@ -8,15 +8,15 @@ import { fieldsOf, file, received, REPLY_TO, request } from './letters.ts';
 const elements = (html: string, name: string) => DomUtils.getElementsByTagName(name, parseDocument(html));
 const seen = (html: string) => DomUtils.innerText(elements(html, 'body')).trim();
 const body = (sheet, more = {}) => requestBody(request(sheet, more), REPLY_TO);
-const twins = (sheet, more = {}) => {
+const forms = (sheet, more = {}) => {
   const { text, html } = body(sheet, more);
-  return [text, seen(html)].map((twin) => twin.replace(/\s+/g, ' '));
+  return [text, seen(html)].map((form) => form.replace(/\s+/g, ' '));
 };
 const rowsOf = (fields) => body({ fields: fieldsOf(fields) }).text.match(/(?<=^ {2}\* ).*/gm);
 
-test('both twins open with the marker, and the inbox preview goes on to say what is wanted and by whom', () => {
+test('both forms open with the marker, and the inbox preview goes on to say what is wanted and by whom', () => {
   const preview = `${REPLY_MARKER} Your approval is needed Submitted by Ann Lee (ann@example.com)`;
-  for (const twin of twins({})) expect(twin.slice(0, preview.length)).toBe(preview);
+  for (const form of forms({})) expect(form.slice(0, preview.length)).toBe(preview);
   expect(body({}).text.split('\n')[0]).toBe(REPLY_MARKER);
 });
 
@@ -28,16 +28,16 @@ test.each([
   ['otherSender', /not known to be yours/],
   ['confirm', /reply came in your name that could not be trusted.* only if you mean it/],
 ])('a mail says why it came: %s', (reason, why) => {
-  for (const twin of twins({}, { reason, explanation: 'It was <odd>.', inPlaceOf: 'tom@example.com' })) {
-    expect(twin).toMatch(why);
-    expect(twin).toContain('It was <odd>. You are asked in place of tom@example.com.');
+  for (const form of forms({}, { reason, explanation: 'It was <odd>.', inPlaceOf: 'tom@example.com' })) {
+    expect(form).toMatch(why);
+    expect(form).toContain('It was <odd>. You are asked in place of tom@example.com.');
   }
 });
 
 test('an unverified submitter is marked, and does not get to choose a name', () => {
-  for (const twin of twins({ submitter: { email: 'x@example.net', name: 'The Director', verified: false } })) {
-    expect(twin).toContain('Submitted by x@example.net This sender is not verified');
-    expect(twin).not.toContain('Director');
+  for (const form of forms({ submitter: { email: 'x@example.net', name: 'The Director', verified: false } })) {
+    expect(form).toContain('Submitted by x@example.net This sender is not verified');
+    expect(form).not.toContain('Director');
   }
 });
 
@@ -101,7 +101,7 @@ describe('fields', () => {
     }
   });
 
-  test('every value, however nested, is in both twins or else in the attached file', async () => {
+  test('every value, however nested, is in both forms or else in the attached file', async () => {
     const leaf = fc.stringMatching(/^v[a-z]{8}$/);
     const { tree } = fc.letrec((tie) => ({
       tree: fc.oneof(
@@ -136,13 +136,13 @@ describe('what is very large', () => {
   ])('is said to be so, and attached whole: %s', (_, sheet) => {
     const { text, html, files } = body(sheet);
     expect(Buffer.byteLength(html)).toBeLessThan(100_000);
-    for (const twin of [text, html]) expect(twin).toMatch(/too large to show in full[^]*full-request\.txt/);
+    for (const form of [text, html]) expect(form).toMatch(/too large to show in full[^]*full-request\.txt/);
     expect(files[0].content.toString()).toContain('THE-END');
   });
 
   test('does not crowd out the fields after it', () => {
-    for (const twin of twins({ fields: fieldsOf({ padding: 'x'.repeat(900_000), amount: 98765 }) })) {
-      expect(twin).toContain('98,765');
+    for (const form of forms({ fields: fieldsOf({ padding: 'x'.repeat(900_000), amount: 98765 }) })) {
+      expect(form).toContain('98,765');
     }
   });
 
@@ -208,10 +208,10 @@ describe("the submitter's text", () => {
 });
 
 describe("the author's note", () => {
-  test('is in both twins, in whichever form it was given', () => {
-    for (const twin of twins({ note: { html: '<p>Check the <b>order</b></p>' } }))
-      expect(twin).toContain('Check the order');
-    for (const twin of twins({ note: { text: 'If a < b' } })) expect(twin).toContain('If a < b');
+  test('is in both forms, in whichever form it was given', () => {
+    for (const form of forms({ note: { html: '<p>Check the <b>order</b></p>' } }))
+      expect(form).toContain('Check the order');
+    for (const form of forms({ note: { text: 'If a < b' } })) expect(form).toContain('If a < b');
   });
 
   test.each([

@@ -69,18 +69,18 @@ test('a recipient whose transport was away has used no attempt', () => {
 });
 
 test('a lane widens while sends are quick, narrows when busy, and probes with one message after a fault', () => {
-  const pace = new Throttle('bulk');
-  const place = pace.begin(() => {});
-  expect(pace.room(0)).toBe(9);
+  const throttle = new Throttle('bulk');
+  const place = throttle.begin(() => {});
+  expect(throttle.room(0)).toBe(9);
   place.vacate();
-  expect(pace.room(0)).toBe(10);
+  expect(throttle.room(0)).toBe(10);
   place.end();
-  for (let sent = 0; sent < 100; sent++) pace.taken(5);
-  expect(pace.room(0)).toBe(32);
-  pace.busy(0, 500);
-  expect([pace.room(0), pace.room(500)]).toEqual([0, 16]);
-  expect([1000, 1001, 2000, 4000, 8000, 16_000].map((now) => pace.fault(now))).toEqual([
+  for (let sent = 0; sent < 100; sent++) throttle.taken(5);
+  expect(throttle.room(0)).toBe(32);
+  throttle.busy(0, 500);
+  expect([throttle.room(0), throttle.room(500)]).toEqual([0, 16]);
+  expect([1000, 1001, 2000, 4000, 8000, 16_000].map((now) => throttle.fault(now))).toEqual([
     2000, 2000, 4000, 8000, 16_000, 24_000,
   ]);
-  expect([pace.room(23_999), pace.room(24_000)]).toEqual([0, 1]);
+  expect([throttle.room(23_999), throttle.room(24_000)]).toEqual([0, 1]);
 });

@@ -7,7 +7,7 @@ import { discardingTransport } from '../../../../src/mail/out/transports/local.t
 
 const [ann, bob, cy] = ['ann@example.com', 'bob@partner.example', 'cy@example.com'];
 const mail = (more = {}) => ({ from: 'desk@flow.example', to: [ann], raw: Buffer.from('Hi'), ...more });
-const fates = (to: string[], status = 'sent') => ({
+const results = (to: string[], status = 'sent') => ({
   recipients: to.map((address) => ({ address, status, reply: '' })),
 });
 const kind = (delivery) => ['fault', 'busyMs', 'recipients'].find((key) => key in delivery);
@@ -18,13 +18,13 @@ describe('a slow transport', () => {
 
   function slowChannel(connections: number) {
     const running: { name: string; finish(): void }[] = [];
-    const send = ({ from, to }) => new Promise((done) => running.push({ name: from, finish: () => done(fates(to)) }));
-    const carrier = { ...discardingTransport(), send, close: jest.fn(async () => {}) };
-    const channel = new Channel('slow', carrier as any, { connections }, () => 0);
+    const send = ({ from, to }) => new Promise((done) => running.push({ name: from, finish: () => done(results(to)) }));
+    const driver = { ...discardingTransport(), send, close: jest.fn(async () => {}) };
+    const channel = new Channel('slow', driver as any, { connections }, () => 0);
     const started = () => nextTick().then(() => running.map(({ name }) => name));
     return {
       channel,
-      carrier,
+      driver,
       running,
       started,
       send: (from: string, more = {}) => channel.send(mail({ from, ...more })),
@@ -51,13 +51,13 @@ describe('a slow transport', () => {
   });
 
   test('finishes what it has before it closes', async () => {
-    const { channel, carrier, running, started, send } = slowChannel(1);
+    const { channel, driver, running, started, send } = slowChannel(1);
     const [sending, closing] = [send('first'), channel.close()];
     await started();
-    expect([kind(await send('late')), carrier.close.mock.calls.length]).toEqual(['fault', 0]);
+    expect([kind(await send('late')), driver.close.mock.calls.length]).toEqual(['fault', 0]);
     running[0].finish();
     await closing;
-    expect([kind(await sending), carrier.close.mock.calls.length]).toEqual(['recipients', 1]);
+    expect([kind(await sending), driver.close.mock.calls.length]).toEqual(['recipients', 1]);
   });
 });
 
@@ -91,14 +91,14 @@ test('no period ever holds more than the limit', () =>
 
 test('an offline transport is left alone between probes, and a fault uses none of its rate', async () => {
   let [now, isDown] = [0, true];
-  const carrier = {
-    send: jest.fn(async ({ to }: any) => (isDown ? { fault: 'down', offline: true } : fates(to))),
+  const driver = {
+    send: jest.fn(async ({ to }: any) => (isDown ? { fault: 'down', offline: true } : results(to))),
     probe: jest.fn(async () => (isDown ? 'down' : undefined)),
   };
-  const channel = new Channel('x', carrier as any, { rate: { messages: 1, per: 'day' } }, () => now);
+  const channel = new Channel('x', driver as any, { rate: { messages: 1, per: 'day' } }, () => now);
   for (; now < 60_000; now += 500) expect(await channel.send(mail())).toMatchObject({ fault: 'down', transport: 'x' });
   // After 1, 3, 7 and 15 s, and then every 10.
-  expect([carrier.send.mock.calls.length, carrier.probe.mock.calls.length]).toEqual([1, 8]);
+  expect([driver.send.mock.calls.length, driver.probe.mock.calls.length]).toEqual([1, 8]);
   [now, isDown] = [now + 10_000, false];
   expect(kind(await channel.send(mail()))).toBe('recipients');
 });
@@ -108,15 +108,15 @@ describe('a classifier', () => {
   async function classify(rules, sent = mail({ to: [ann, bob, cy] })) {
     const calls = [];
     const inner = [{ to: '*@partner.example', use: 'down' }, { use: 'sent' }];
-    async function through(name: string, parcel) {
-      if (name === 'inner') return new Classifier(inner, through).send(parcel);
-      calls.push([name, ...parcel.to]);
+    async function through(name: string, mail) {
+      if (name === 'inner') return new Classifier(inner, through).send(mail);
+      calls.push([name, ...mail.to]);
       const other = name.startsWith('down') ? { fault: name } : name === 'busy' && { busyMs: 5 };
-      return { ...(other || fates(parcel.to, name.replace(/\d/, ''))), transport: name };
+      return { ...(other || results(mail.to, name.replace(/\d/, ''))), transport: name };
     }
     const delivery: any = await new Classifier(rules, through).send(sent);
-    const fate = ({ status, untried, transport }) => `${untried ?? status} ${transport ?? delivery.transport}`;
-    return { calls, delivery, fates: delivery.recipients?.map(fate) };
+    const result = ({ status, untried, transport }) => `${untried ?? status} ${transport ?? delivery.transport}`;
+    return { calls, delivery, results: delivery.recipients?.map(result) };
   }
 
   test.each([
@@ -138,9 +138,9 @@ describe('a classifier', () => {
     ['rejected', 'rejected rejected'],
     ['down', 'fault down'],
     ['busy', 'busy busy'],
-  ])('gives each recipient their own fate, when one way is %s', async (use, expected) => {
+  ])('gives each recipient their own result, when one way is %s', async (use, expected) => {
     const got = await classify([{ to: '*@partner.example', use }, { to: ann, use: 'sent' }, { use: 'sent' }]);
-    expect(got.fates).toEqual(['sent sent', expected, 'sent sent']);
+    expect(got.results).toEqual(['sent sent', expected, 'sent sent']);
     expect(got.calls).toContainEqual(['sent', ann, cy]);
   });
 
@@ -150,7 +150,7 @@ describe('a classifier', () => {
 
   test('fails over for just those whom a nested one could not serve', async () => {
     const got = await classify([{ use: ['inner', 'down2', 'sent2'] }]);
-    expect(got.fates).toEqual(['sent sent', 'sent sent2', 'sent sent']);
+    expect(got.results).toEqual(['sent sent', 'sent sent2', 'sent sent']);
     expect(got.calls.at(-1)).toEqual(['sent2', bob]);
   });
 

@@ -32,7 +32,7 @@ test('an address that could pass for an option, a command or a file never reache
   expect(readFileSync(log, 'utf8')).toBe('');
 });
 
-test('each recipient has the fate of their exit code, and a fault spares the rest', async () => {
+test('each recipient has the result of their exit code, and a fault spares the rest', async () => {
   const delivery = await send(['ann', '67', '75', '1', 'kill', '78', 'bob']);
   expect(statuses(delivery)).toEqual(['sent', 'rejected', 'deferred', 'deferred', 'unknown', 'fault', 'fault']);
   expect(delivery.recipients[1].reply).toBe('sendmail ended with 67: No luck');
