@@ -19,7 +19,7 @@ const WHY = {
   unknown: 'The reply has words that may change its answer',
 };
 
-/** No more is read, which bounds the time. A longer comment cannot be vouched for. */
+/** Only this many characters are parsed, which bounds the time. A longer reply needs confirming. */
 const MAX_READ = 1000;
 const MAX_EXCERPT = 80;
 
@@ -34,7 +34,7 @@ interface Option {
   qualifier: Token[];
 }
 
-/** Of two phrases of one length, the kind that comes first here is taken. */
+/** If two phrases have the same length, the kind that comes first here is taken. */
 const KINDS = ['yes', 'no', 'approve', 'reject', 'acknowledge', 'harmless', 'courtesy', 'please'] as const;
 const SENSES: Partial<Record<ListName, Option['sense']>> = {
   yes: 'approve',
@@ -98,7 +98,8 @@ function phraseAt(text: string, tokens: Token[], start: number, options: Option[
   });
   if (best.end > start) return best;
 
-  // A name stands by itself: "Tom approved" reports his answer. Any name will do as a letter's first paragraph.
+  // A name must end its clause, since "Tom approved" only reports Tom's answer. An unknown name is accepted only
+  // as the whole first paragraph, with a comma.
   // The initial N may be short for "no".
   const [token, next] = [tokens[start]!, tokens[start + 1]];
   const isSalutation = start === 0 && /^,\n\n/.test(text.slice(token.end, token.end + 5)) && isProperNoun(token);
@@ -110,7 +111,7 @@ function phraseAt(text: string, tokens: Token[], start: number, options: Option[
   };
 }
 
-/** A statement, taken apart. */
+/** A statement, split into tokens and phrases. */
 interface Parsed {
   text: string;
   tokens: Token[];
@@ -120,27 +121,27 @@ interface Parsed {
 const isBare = ({ start, end }: Phrase, tokens: Token[]) => consistsOf(['yes', 'no'], tokens.slice(start, end));
 const endsClause = ({ end }: Phrase, tokens: Token[]) => tokens[end]?.gap !== Gap.space;
 
-/** What stands against a rejection or an inquiry. Its reasons may say anything, but it has to be meant, and meant now. */
+/** Why a rejection or an inquiry cannot count, if it cannot. It may give any reason, but must be firm and unconditional. */
 function objectionToRefusal({ tokens, phrases }: Parsed, chosen: Phrase): string | undefined {
   const later = phrases.slice(phrases.indexOf(chosen) + 1);
   const after = tokens.slice(chosen.end);
   const stop = after.findIndex(({ gap }) => gap === Gap.stop);
   const sentence = stop < 0 ? after : after.slice(0, stop);
   const isInquiry = chosen.option?.sense === 'inquiry';
-  const isWeak = isBare(chosen, tokens);
+  const isBareNo = isBare(chosen, tokens);
 
   if (after[0]?.word === '?') return `${WHY.question}.`;
   if (!endsClause(chosen, tokens) && !isInquiry && !(later[0]?.kind === 'courtesy' && endsClause(later[0], tokens))) {
-    if (isWeak || longest('because', after, 0) === 0) return WHY.runsOn;
+    if (isBareNo || longest('because', after, 0) === 0) return WHY.runsOn;
     if (sentence.at(-1)?.word === '?') return `${WHY.question}.`;
   }
   if (!isInquiry && occurs('condition', sentence)) return `${WHY.condition}.`;
   const opensClause = (at: number) => tokens[at]!.gap > Gap.space;
   if (later.some(({ start }) => opensClause(start) && longest('retraction', tokens, start) > 0))
     return `${WHY.retraction}.`;
-  const clauses = later.filter((phrase) => opensClause(phrase.start) && (isWeak || endsClause(phrase, tokens)));
+  const clauses = later.filter((phrase) => opensClause(phrase.start) && (isBareNo || endsClause(phrase, tokens)));
   if (clauses.some(({ option }) => option && option !== chosen.option)) return WHY.twoChoices;
-  if (!isWeak) return undefined;
+  if (!isBareNo) return undefined;
   const agrees = clauses.some(({ kind }) => kind === 'acknowledge' || kind === 'approve');
   // "No. 4410" is a number.
   return agrees || /^\d/.test(after[0]?.word ?? '') || occurs('undecided', after) ? WHY.unsureNo : undefined;
@@ -153,19 +154,19 @@ function whyUnknown(text: string): string {
   return `${WHY[warningIn(tokenize(text.slice(0, MAX_READ))) ?? 'unknown']}: "${shown}".`;
 }
 
-/** What stands against any other choice: every phrase has to be one that leaves it whole. */
+/** Why any other choice cannot count, if it cannot. Every phrase of the reply must be known to be harmless. */
 function objectionToAgreement({ text, tokens, phrases }: Parsed, option: Option): string | undefined {
   if (phrases.some((phrase) => phrase.option && phrase.option !== option && !isBare(phrase, tokens)))
     return WHY.twoChoices;
   const isOnlyYes = phrases.every((phrase) => !phrase.option || isBare(phrase, tokens));
-  const isOrder = ({ start, end }: Phrase) => consistsOf(['toApprove'], tokens.slice(start, end));
+  const isImperative = ({ start, end }: Phrase) => consistsOf(['toApprove'], tokens.slice(start, end));
   const unknown = phrases.find(({ kind, option: named, start }, index) => {
     // Without its accent, the Spanish and Italian "yes" is also the Spanish and French "if": "si ok, validé".
     const isIf = tokens[start]!.raw.toLowerCase() === 'si' && tokens[start + 1]?.gap === Gap.space;
     if (kind === 'yes' && isIf) return !['courtesy', 'please', 'name', undefined].includes(phrases[index + 1]?.kind);
     if (named) return named !== option;
     // "Please approve" asks someone else to, and "Yes, have a good trip" may be a yes to anything.
-    if (kind === 'please') return [phrases[index - 1], phrases[index + 1]].some((near) => near && isOrder(near));
+    if (kind === 'please') return [phrases[index - 1], phrases[index + 1]].some((near) => near && isImperative(near));
     if (kind === 'harmless') return isOnlyYes;
     return kind === 'unknown' || kind === 'no' || kind === 'reject';
   });
@@ -201,12 +202,12 @@ export function readChoice(words: OwnWords, choices: readonly string[]): Reading
   const parsed = parse(words, options);
   const { text, tokens, phrases } = parsed;
   // In "Thanks, JA" and "Cheers, Si", the last word is more likely the sender's name than a yes.
-  const isSigning = ({ start, end }: Phrase) => {
+  const isSendersName = ({ start, end }: Phrase) => {
     const { raw, word } = tokens[start]!;
     const isLast = start > 0 && start === tokens.length - 1 && end === tokens.length;
     return isLast && /^\p{Lu}/u.test(raw) && words.names.some((name) => name.startsWith(word));
   };
-  const chosen = phrases.find((phrase) => phrase.option && !(phrase.option.sense === 'approve' && isSigning(phrase)));
+  const chosen = phrases.find((phrase) => phrase.option && !(phrase.option.sense === 'approve' && isSendersName(phrase)));
   // A choice may consist of signs that are no tokens.
   const exact = options.find(({ choice }) => choice === text);
   const option = exact ?? chosen?.option;
@@ -235,11 +236,11 @@ export function readChoice(words: OwnWords, choices: readonly string[]): Reading
     (exact ? undefined : objectionToAgreement(parsed, option)) ??
     (words.rest.length > 0 ? whyUnknown(words.rest.join(' ')) : undefined);
   if (!objection) return { choice: option.choice, comment };
-  // A choice that is only mentioned inside a sentence, as in "I would not approve", is not put into their mouth.
-  const isStated = exact ?? (tokens[chosen!.start]!.gap > Gap.space || before.at(-1)?.kind !== 'unknown');
-  return isStated && objection !== WHY.twoChoices
+  // A choice that is only mentioned inside a sentence, as in "I would not approve", is not offered for confirmation.
+  const opensClause = exact ?? (tokens[chosen!.start]!.gap > Gap.space || before.at(-1)?.kind !== 'unknown');
+  return opensClause && objection !== WHY.twoChoices
     ? unsure(objection, option)
-    : unsure(isStated ? objection : WHY.noChoice);
+    : unsure(opensClause ? objection : WHY.noChoice);
 }
 
 /** Whether a statement is a bare yes with nothing but courtesies, or opens with a yes or a no and goes on. */

@@ -52,7 +52,7 @@ export function earlierReply(
 
 /**
  * The words of a second reply, without the lines that the first had too. The person has been shown those, and they are
- * taken for a signature or a footer. A line that may be a condition is left out only below the name, under a bare yes.
+ * taken for a signature or a footer. A line that may be a condition is left out only if it stands apart from a bare yes.
  */
 function withoutRepeats(words: OwnWords, earlier: EarlierReply, choices: readonly string[]): OwnWords {
   const shown = linesOf(earlier.text);
@@ -73,11 +73,11 @@ function withoutRepeats(words: OwnWords, earlier: EarlierReply, choices: readonl
   });
   const statement = kept.map(({ line }) => line).join('\n');
   const isYes = yesOrNo({ ...words, statement }) === 'yes';
-  const isExcused = (line: string) =>
+  const isIgnored = (line: string) =>
     isRepeat(line) &&
     !isPostscript(line) &&
     (isYes || !mayQualify(line) || (line.length >= MIN_NOTICE && isChoice(statement)));
-  return { ...words, statement, rest: words.rest.filter((line) => !isExcused(line)) };
+  return { ...words, statement, rest: words.rest.filter((line) => !isIgnored(line)) };
 }
 
 function readConfirmation(

@@ -1,11 +1,11 @@
 import type { OwnWords, SignatureLines } from '../model/message.ts';
 import { Gap, lettersOf, runTogether, type Token, tokenize } from './phrases.ts';
-import { type Sender, Signature } from './signature.ts';
+import { type Sender, SignatureMatcher } from './signature.ts';
 import type { Typed } from './typed.ts';
 import { consistsOf, isProperNoun, longest, warningIn } from './vocabulary.ts';
 
-/** What a site knows beyond the word lists. */
-export interface Known {
+/** Lines that a site knows to be no part of a reply, beyond those that the word lists recognise. */
+export interface KnownLines {
   /** The texts that its gateway adds. */
   footers?: readonly string[];
   /** What the sender's earlier confirmations showed. */
@@ -20,8 +20,8 @@ const MAX_NOTICE_LINES = 25;
 const MAX_SHORT_LINE = 200;
 const MAX_GREETED = 4;
 const MAX_TAG = 60;
-/** More than any signature and footer have. It bounds the time, since later lines are kept as words without a look. */
-const MAX_SORTED_LINES = 300;
+/** No signature and footer are longer than this. Later lines are kept as the sender's words, which bounds the time. */
+const MAX_CLASSIFIED_LINES = 300;
 
 /** Where a greeting such as "Dear Mr. Okafor," ends in a line, or 0. */
 function greetingEnd(line: string): number {
@@ -56,27 +56,27 @@ function afterSignOff(line: string): string | null {
   return end === tokens.length ? '' : line.slice(tokens[end - 1]!.end).replace(/^[\s,.!]+/, '');
 }
 
-/** Sorts the lines of a message, one passage after another. A line that it does not recognise is kept as words. */
-class Sorter {
+/** Classifies the lines of a message, one passage after another. A line that it does not recognise is kept as words. */
+class LineClassifier {
   readonly text: string[] = [];
   readonly statement: string[] = [];
   readonly rest: string[] = [];
   readonly belowName: string[] = [];
-  readonly signature: Signature;
+  readonly signature: SignatureMatcher;
   greeting = '';
 
   readonly #footers: string[];
   readonly #remembered: Set<string>;
-  #sorted = 0;
+  #classified = 0;
   /** A signature has begun, so that nothing more can make a choice. */
-  #isClosed = false;
+  #hasSignatureBegun = false;
   #hasName = false;
-  /** It began in this passage. After a quote, a line such as "Finance" may answer a question. */
-  #isSigned = false;
+  /** The signature began in this passage. After a quote, a line such as "Finance" may answer a question. */
+  #isInSignature = false;
   #previous: 'words' | 'signOff' | 'signature' | 'notice' = 'words';
 
-  constructor(sender: Sender, { footers = [], remembered }: Known) {
-    this.signature = new Signature(sender);
+  constructor(sender: Sender, { footers = [], remembered }: KnownLines) {
+    this.signature = new SignatureMatcher(sender);
     this.#footers = footers.flatMap((footer) => footer.split(/\n\s*\n/).map(lettersOf)).filter(Boolean);
     this.#remembered = new Set(remembered?.signature.map(lettersOf));
     for (const line of ['', ...(remembered?.conditions ?? [])]) this.#remembered.delete(lettersOf(line));
@@ -85,51 +85,51 @@ class Sorter {
   add({ place, text }: Typed['passages'][number]): void {
     const lines = text.split('\n');
     this.#previous = 'words';
-    this.#isSigned = false;
+    this.#isInSignature = false;
     for (let index = 0; index < lines.length;) {
-      const length = lines[index] && this.#sorted++ < MAX_SORTED_LINES ? this.#recognised(lines, index) : 0;
+      const length = lines[index] && this.#classified++ < MAX_CLASSIFIED_LINES ? this.#recognisedLength(lines, index) : 0;
       if (length === 0) this.#keep(lines[index]!, place);
       index += length || 1;
     }
     this.#keep('', place);
   }
 
-  /** How many lines, from `index` on, only frame the person's words. */
-  #recognised(lines: string[], index: number): number {
+  /** How many lines, from `index` on, are a sign-off, a signature, a footer or a banner. It is 0 for any other line. */
+  #recognisedLength(lines: string[], index: number): number {
     const line = lines[index]!;
-    // RFC 3676, section 4.3.
-    if (line === '--') return this.#signs('signOff');
-    if (RULE.test(line) || (this.#isSigned && !lettersOf(line) && tokenize(line).length === 0)) return 1;
+    // This line opens a signature (RFC 3676, section 4.3).
+    if (line === '--') return this.#markSignature('signOff');
+    if (RULE.test(line) || (this.#isInSignature && !lettersOf(line) && tokenize(line).length === 0)) return 1;
     if (line.length <= MAX_SHORT_LINE && consistsOf(['device'], runTogether(tokenize(line)))) return 1;
 
-    const hasSpoken = this.text.length > 0;
+    const hasWords = this.text.length > 0;
     const nextLine = lines[index + 1] || (lines[index + 2] ?? '');
     const signed = afterSignOff(line);
     // "Thanks!" may as well open a message, and "Dana," may be whom it is for.
-    if (signed === '' && (hasSpoken || this.signature.besideName(nextLine, false) === '')) {
+    if (signed === '' && (hasWords || this.signature.besideName(nextLine, false) === '')) {
       this.#previous = 'signOff';
       return 1;
     }
-    const isAddressee = !hasSpoken && (/[,:–-]$/.test(line) || signed !== null);
+    const isAddressee = !hasWords && (/[,:–-]$/.test(line) || signed !== null);
     const beside = isAddressee ? null : this.signature.besideName(signed || line, this.#previous === 'signOff');
     const isNameLine = beside !== null && this.signature.isDetail(beside, nextLine);
-    if (isNameLine || (beside !== null && hasSpoken)) this.#hasName = this.#isClosed = this.#isSigned = true;
-    if (isNameLine) return this.#signs('signature');
+    if (isNameLine || (beside !== null && hasWords)) this.#hasName = this.#hasSignatureBegun = this.#isInSignature = true;
+    if (isNameLine) return this.#markSignature('signature');
     if (
-      (this.#isSigned || (this.#isClosed && this.#previous === 'signOff')) &&
+      (this.#isInSignature || (this.#hasSignatureBegun && this.#previous === 'signOff')) &&
       this.signature.isDetail(line, nextLine)
     ) {
-      return this.#signs('signature');
+      return this.#markSignature('signature');
     }
-    if (this.#hasName && this.#remembered.has(lettersOf(line))) return this.#signs('signature');
+    if (this.#hasName && this.#remembered.has(lettersOf(line))) return this.#markSignature('signature');
     const length = this.#footerLength(lines, index) || this.#noticeLength(lines, index);
     if (length > 0) this.#previous = 'notice';
     return length;
   }
 
-  #signs(kind: 'signOff' | 'signature'): number {
-    [this.#previous, this.#isClosed] = [kind, true];
-    this.#isSigned ||= kind === 'signature';
+  #markSignature(kind: 'signOff' | 'signature'): number {
+    [this.#previous, this.#hasSignatureBegun] = [kind, true];
+    this.#isInSignature ||= kind === 'signature';
     return 1;
   }
 
@@ -158,18 +158,18 @@ class Sorter {
       if (warningIn(tokenize(whole))) this.rest.push(whole);
       return;
     }
-    const line = this.text.length === 0 && place === 'above' && !this.#isClosed ? this.#ungreeted(whole) : whole;
+    const line = this.text.length === 0 && place === 'above' && !this.#hasSignatureBegun ? this.#withoutGreeting(whole) : whole;
     if (!line && !this.text.at(-1)) return;
     this.text.push(line);
     if (line) this.#previous = 'words';
     // The end of a quoted line is not the sender's, but a short remark in lower case looks just the same.
-    if (place === 'spill' && !warningIn(tokenize(line))) return;
-    if (place !== 'unsure' && place !== 'spill' && !this.#isClosed) this.statement.push(line);
+    if (place === 'wrapped' && !warningIn(tokenize(line))) return;
+    if (place !== 'unsure' && place !== 'wrapped' && !this.#hasSignatureBegun) this.statement.push(line);
     else if (line) this.rest.push(line);
     if (line && this.#hasName) this.belowName.push(line);
   }
 
-  #ungreeted(whole: string): string {
+  #withoutGreeting(whole: string): string {
     const line = whole.replace(EXTERNAL_TAG, '');
     const end = this.greeting ? 0 : greetingEnd(line);
     this.greeting ||= line.slice(0, end).trim();
@@ -177,18 +177,18 @@ class Sorter {
   }
 }
 
-/** Sets the sender's words apart from what frames them. */
-export function ownWords({ passages, hasQuote, doubt, flaw }: Typed, sender: Sender, known: Known = {}): OwnWords {
+/** Separates the sender's own words from their greeting and signature, and from footers and banners. */
+export function ownWords({ passages, hasQuote, doubt, flaw }: Typed, sender: Sender, known: KnownLines = {}): OwnWords {
   // Most mail replies to nothing, and has no passages.
   if (passages.length === 0) return { ...plainWords(''), doubt, flaw };
-  const sorter = new Sorter(sender, known);
-  for (const passage of passages) sorter.add(passage);
+  const classifier = new LineClassifier(sender, known);
+  for (const passage of passages) classifier.add(passage);
   const visible = passages.filter(({ place }) => place !== 'hidden');
   const typed = visible.map(({ text }) => text.trim()).join('\n\n');
-  const text = sorter.text.join('\n').trim();
+  const text = classifier.text.join('\n').trim();
   // A button writes its choice on the first line and quotes nothing. That choice may look like a greeting or a name.
-  const alone = text ? '' : sorter.greeting || (hasQuote ? '' : typed.split('\n', 1)[0]!);
-  const { statement, rest, belowName, signature } = sorter;
+  const alone = text ? '' : classifier.greeting || (hasQuote ? '' : typed.split('\n', 1)[0]!);
+  const { statement, rest, belowName, signature } = classifier;
   return {
     typed,
     text: text || alone,

@@ -56,15 +56,15 @@ export function tokenize(text: string): Token[] {
 /** The same tokens as one clause, for text whose punctuation says nothing. */
 export const runTogether = (tokens: readonly Token[]): Token[] => tokens.map((token) => ({ ...token, gap: Gap.space }));
 
-/** Equal for two texts that differ only in case, spacing, punctuation and links. */
+/** Gives the same key for two texts that differ only in case, spacing, punctuation and links. */
 export const lettersOf = (text: string): string =>
   text
     .replace(LINK, '')
     .replace(/[^\p{L}\p{N}\p{Extended_Pictographic}?]+/gu, '')
     .toLowerCase();
 
-/** One attempt to match a phrase. */
-export interface Attempt {
+/** The tokens that a phrase is matched against, and where it is to start. */
+export interface MatchInput {
   tokens: readonly Token[];
   start: number;
   /** The words by which the sender is known, as tokens have them. */
@@ -76,16 +76,16 @@ export interface Pattern {
   first: string[] | null;
   optional?: boolean;
   /** Every place where it can end, if it starts at `at`. */
-  ends(attempt: Attempt, at: number): number[];
+  ends(input: MatchInput, at: number): number[];
 }
 
 /** A pattern for one token. */
-export function single(fits: (token: Token, attempt: Attempt) => boolean, first: string[] | null = null): Pattern {
+export function single(fits: (token: Token, input: MatchInput) => boolean, first: string[] | null = null): Pattern {
   return {
     first,
-    ends(attempt, at) {
-      const token = attempt.tokens[at];
-      return token && (at === attempt.start || token.gap <= Gap.line) && fits(token, attempt) ? [at + 1] : [];
+    ends(input, at) {
+      const token = input.tokens[at];
+      return token && (at === input.start || token.gap <= Gap.line) && fits(token, input) ? [at + 1] : [];
     },
   };
 }
@@ -102,10 +102,10 @@ export function either(patterns: Pattern[]): Pattern {
   const others = patterns.filter(({ first }) => !first);
   return {
     first: firstOf(patterns),
-    ends(attempt, at) {
+    ends(input, at) {
       const ends: number[] = [];
-      for (const pattern of byWord.get(attempt.tokens[at]?.word ?? '') ?? []) ends.push(...pattern.ends(attempt, at));
-      for (const pattern of others) ends.push(...pattern.ends(attempt, at));
+      for (const pattern of byWord.get(input.tokens[at]?.word ?? '') ?? []) ends.push(...pattern.ends(input, at));
+      for (const pattern of others) ends.push(...pattern.ends(input, at));
       return ends;
     },
   };
@@ -115,9 +115,9 @@ function sequence(parts: Pattern[]): Pattern {
   if (parts.length === 1) return parts[0]!;
   return {
     first: firstOf(parts.slice(0, parts.findIndex(({ optional }) => !optional) + 1)),
-    ends(attempt, start) {
+    ends(input, start) {
       let places = [start];
-      for (const part of parts) if (places.length > 0) places = endsFrom(places, (at) => part.ends(attempt, at));
+      for (const part of parts) if (places.length > 0) places = endsFrom(places, (at) => part.ends(input, at));
       return places;
     },
   };
@@ -126,19 +126,19 @@ function sequence(parts: Pattern[]): Pattern {
 const optional = (pattern: Pattern): Pattern => ({
   first: pattern.first,
   optional: true,
-  ends: (attempt, at) => [at, ...pattern.ends(attempt, at)],
+  ends: (input, at) => [at, ...pattern.ends(input, at)],
 });
 
-/** In words. No phrase is then longer than some fixed length, which keeps the time of reading linear. */
+/** A repetition covers at most this many words. That bounds the length of a phrase, and so keeps reading linear. */
 const MAX_REPEATED = 12;
 
 const repeated = (pattern: Pattern): Pattern => ({
   first: pattern.first,
-  ends(attempt, start) {
+  ends(input, start) {
     // A set's iterator also visits what is added meanwhile, so each place is tried once.
-    const places = new Set(pattern.ends(attempt, start));
+    const places = new Set(pattern.ends(input, start));
     for (const at of places)
-      if (at - start < MAX_REPEATED) for (const end of pattern.ends(attempt, at)) places.add(end);
+      if (at - start < MAX_REPEATED) for (const end of pattern.ends(input, at)) places.add(end);
     return [...places];
   },
 });
@@ -169,7 +169,7 @@ export function compile(list: string, named: (name: string) => Pattern): Pattern
   return alternatives();
 }
 
-/** A regular expression that is blind to case, written without doubled backslashes. Line breaks in it are left out. */
+/** A regular expression that ignores case, written without doubled backslashes. Line breaks in it are left out. */
 export function regex(strings: TemplateStringsArray, ...parts: string[]): RegExp {
   return new RegExp(String.raw(strings, ...parts).replace(/\n */g, ''), 'i');
 }

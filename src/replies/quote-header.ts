@@ -1,5 +1,5 @@
 import { REPLY_MARKER } from '../model/letter.ts';
-import type { Line } from './page.ts';
+import type { Line } from './lines.ts';
 import { regex } from './phrases.ts';
 import { anyOf } from './vocabulary.ts';
 
@@ -31,7 +31,7 @@ const MARKER = wrapped(REPLY_MARKER);
 const TITLE = regex`[-‐—_=]{2,40} ?${anyOf('original')} ?[-‐—_=]{2}|^${anyOf('original')}:?$`;
 const ANY_TITLE = /^-{5,} ?[^-]{1,30}-{5,}$/;
 const FORWARD = regex`[-—_=]{2,40} ?${anyOf('forwarded')}(?: .{1,120}?)? ?[-—_=]{2}|^${anyOf('forwarded')} ?:?$`;
-/** GroupWise, and the collapsed section of Notes. */
+/** Matches the header that GroupWise writes, and that of a collapsed section in Notes. */
 const STAMP = regex`^>>> .{5,200} >>>$|^.{1,120} ---\d[\d./-]{5,9} \d[\d:]{3,7}(?: [ap]m)?---`;
 
 const FIELD = String.raw`[*\s]{0,3}[:：]`;

@@ -1,14 +1,14 @@
 import { REPLY_MARKER, REQUEST_END } from '../model/letter.ts';
-import { COMPARISON, withoutInvisibles, type Line } from './page.ts';
+import { COMPARISON, withoutInvisibles, type Line } from './lines.ts';
 import { quoteHeaderAt, wrapped, type QuoteHeader } from './quote-header.ts';
 
 /** A run of lines outside the quotes. */
 export interface Passage {
   /**
-   * `between` and `below` are the person's only if the marks of the quote above can be trusted. `spill` looks like the
+   * `between` and `below` are the person's only if the marks of the quote above can be trusted. `wrapped` looks like the
    * end of a quoted line that was wrapped without its mark. `unsure` may be the person's or the quote's.
    */
-  place: 'above' | 'between' | 'below' | 'spill' | 'unsure';
+  place: 'above' | 'between' | 'below' | 'wrapped' | 'unsure';
   lines: Line[];
 }
 
@@ -22,7 +22,9 @@ export interface Layout {
 const NARROWEST_WRAP = 60;
 /** Our own lines are shorter than this even when quoted, so a remark under one does not pass for its end. */
 const USUAL_WRAP = 72;
-const MAX_SPILL_WORDS = 5;
+const MAX_WRAPPED_WORDS = 5;
+/** A marked quote that starts later than this, in lines, is taken to be inside one that has no marks. */
+const MAX_INSERTED = 4;
 
 /** Tells the lines that the sender wrote from those that they quote. */
 export function layoutOf(lines: readonly Line[]): Layout {
@@ -57,6 +59,12 @@ export function layoutOf(lines: readonly Line[]): Layout {
     endRun(true);
 
     const { start, kinds } = skipHeaders(lines, index, header);
+    // The cursor may have been between "On Monday, Ann wrote:" and the quote.
+    const isAttribution = kinds.size === 1 && kinds.has('attribution');
+    if (isAttribution && !lines[start]?.quoted && lines.slice(start, start + MAX_INSERTED).some(({ quoted }) => quoted)) {
+      [index, place] = [start, 'unsure'];
+      continue;
+    }
     if (kinds.has('forward') || !lines[start]?.quoted) return { passages, unmarkedQuote: lines.slice(index) };
     for (index = start; lines[index]?.quoted;) index++;
 
@@ -120,12 +128,12 @@ function passagesOf(lines: Line[], place: Passage['place'], above: Line | undefi
   const touching = blank < 0 ? lines : lines.slice(0, blank);
   const words = touching.flatMap(({ text }) => text.split(' '));
   const width = above.text.length + 1 + (words[0]?.length ?? 0);
-  const isWedged = blank < 0 && quoteFollows;
-  if (width < NARROWEST_WRAP && !isWedged) return [{ place, lines }];
+  const isBetweenQuotedLines = blank < 0 && quoteFollows;
+  if (width < NARROWEST_WRAP && !isBetweenQuotedLines) return [{ place, lines }];
   const goesOn = width >= USUAL_WRAP && !/[.!?]$/.test(above.text) && /^[\p{Ll}\d]|^\S{40}/u.test(first.text);
-  const isSpill = isWedged && goesOn && words.length <= MAX_SPILL_WORDS;
+  const isWrapped = isBetweenQuotedLines && goesOn && words.length <= MAX_WRAPPED_WORDS;
   return [
-    { place: isSpill ? 'spill' : 'unsure', lines: touching },
+    { place: isWrapped ? 'wrapped' : 'unsure', lines: touching },
     { place, lines: lines.slice(touching.length) },
   ];
 }

@@ -11,7 +11,7 @@ const MAX_LINE = 200;
 const MAX_SENTENCE = 700;
 const MAX_COMPANY_WORDS = 6;
 const NOTICE_LISTS: ListName[] = ['notice', 'noticeOpens', 'noticeGoesOn', 'noticeWords', 'company'];
-/** What stands around a name: a title, a power to sign, pronouns. */
+/** What may stand around a name: a title, a German power to sign such as "ppa.", or pronouns. */
 const TITLES =
   /^\W{0,3}(?:(?:dr|prof|mrs?|ms|ing|ppa|i\. ?[av])\.? )+| \((?:s?he|they)(?: ?\/ ?(?:hers?|him|his|them|theirs|they)){1,2}\)/gi;
 const SEPARATOR = /[|•·,;\t]| [-–—/@] | at (?=\p{Lu})| {3}/u;
@@ -22,7 +22,7 @@ const NOT_A_PHONE = regex`^(?:(?:\d[ ./-]{0,3}){1,6}|\d{4}-\d\d-\d\d|\d\d?[./-]\
   [1-9]\d{0,2}(?:[ .]\d{3})*[ .]\d00|[1-9]\d{6})$`;
 const ICON = /[☎📞📱📠✉📧📍🌐<>]/gu;
 const POSTCODE = /\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/;
-/** One that is a postcode even where no street comes before it: American or British. */
+/** American and British postcodes can be recognised even where no street comes before them. */
 const SURE_POSTCODE = /, ?[A-Z]{2} +\d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b/;
 
 const wordsOf = (text: string) => tokenize(text.slice(0, MAX_LINE)).filter(({ word }) => /^\p{L}/u.test(word));
@@ -95,11 +95,11 @@ function partsOf(line: string): { part: string; tokens: Token[] }[] {
   return parts.map((part) => ({ part, tokens: runTogether(tokenize(part)) })).filter(({ tokens }) => tokens.length > 0);
 }
 
-const isWayToReach = ({ part, tokens }: { part: string; tokens: Token[] }) =>
+const isContactOrAddress = ({ part, tokens }: { part: string; tokens: Token[] }) =>
   isContact(part) || occurs('address', tokens);
 
 /** Recognises the lines of one sender's signature and notices. It is given them in order. */
-export class Signature {
+export class SignatureMatcher {
   readonly names: string[];
   /** The words in the name of the sender's organisation, as far as their domain and their signature show it. */
   readonly #organisation: Set<string>;
@@ -116,25 +116,25 @@ export class Signature {
     this.#organisation = new Set(wordsOf(labels.join(' ')).map(({ word }) => word));
   }
 
-  /** What stands beside the sender's name in a line, or null if it does not open with that. `isExpected`: a name is due. */
+  /** What follows the sender's name in a line, or null if it does not open with that. After a sign-off, a name `isExpected`. */
   besideName(text: string, isExpected: boolean): string | null {
     if (text.length > MAX_LINE) return null;
     const [signed = '', ...beside] = text.replace(TITLES, '').split(SEPARATOR);
     const all = tokenize(withoutPhones(signed));
-    // "Dana Lee MBA"
+    // A qualification may follow with no comma, as in "Dana Lee MBA".
     const tokens =
       all.length > 2 && isJob(all.slice(-1)) && !this.names.includes(all.at(-1)!.word) ? all.slice(0, -1) : all;
     const isOwn = ({ word }: Token) => this.names.includes(word) || this.#isInitials(word);
     const [first, last] = [tokens[0], tokens.at(-1)];
     if (!first || !last || tokens.length > 5) return null;
     const mayOpen = isOwn(first) || ((isExpected || tokens.length > 1) && isGivenName(first));
-    const isStranger = this.names.length === 0;
+    const hasNoKnownName = this.names.length === 0;
     const isName =
       tokens.length === 1
         ? mayOpen ||
-          (isExpected && (isStranger ? first.word.length === 2 : this.#isPetName(first)) && !warningIn(tokens))
+          (isExpected && (hasNoKnownName ? first.word.length === 2 : this.#isNickname(first)) && !warningIn(tokens))
         : mayOpen &&
-          (isOwn(last) || (isStranger && [first, last].some(({ word }) => this.#mailbox.includes(word)))) &&
+          (isOwn(last) || (hasNoKnownName && [first, last].some(({ word }) => this.#mailbox.includes(word)))) &&
           tokens.every((token) => isOwn(token) || isProperNoun(token) || longest('joiner', [token], 0) > 0);
     return isName && !isAnswer(tokens) ? beside.join(',') : null;
   }
@@ -156,7 +156,7 @@ export class Signature {
         ? [parts[index - 1], parts[index + 1]].some((part) => part && isJob(part.tokens)) &&
           isShortName(parts[index]!.tokens, 1)
         : this.#previous === 'job' &&
-          [...parts.slice(1), ...partsOf(nextLine)].some(isWayToReach) &&
+          [...parts.slice(1), ...partsOf(nextLine)].some(isContactOrAddress) &&
           isShortName(parts[0]!.tokens, 2);
     const isDetail = parts.every(
       ({ part, tokens }, index) =>
@@ -202,12 +202,12 @@ export class Signature {
     });
   }
 
-  /** With a middle initial that the From header does not give. */
+  /** Whether a word is the sender's initials, with a middle one that the From header does not give. */
   #isInitials(word: string): boolean {
     return word.length === 3 && this.names.includes(word[0]! + word[2]!) && !warningIn(tokenize(word));
   }
 
-  #isPetName(token: Token): boolean {
+  #isNickname(token: Token): boolean {
     const [{ word }, firstName] = [token, this.names[0]!];
     const isDiminutive = /^.{3,6}(?:ie|[yio])$/.test(word) && word.startsWith(firstName.slice(0, 3));
     return isProperNoun(token) && (isDiminutive || firstName.startsWith(word));

@@ -1,5 +1,5 @@
 import { MAX_OWN_WORDS } from '../model/message.ts';
-import { type Line, Page, pageOfText, withoutPgpArmour } from './page.ts';
+import { type Line, LineCollector, collectLines, withoutPgpArmour } from './lines.ts';
 import { lettersOf, regex, tokenize } from './phrases.ts';
 import { belowRequest, layoutOf, type Passage, quotesRequest } from './quotes.ts';
 import { visibleLines } from './visible.ts';
@@ -33,14 +33,14 @@ const LINK_OR_PICTURE = new RegExp(
 /** One version of the body, plain or HTML. */
 type Part = Typed<{ lines: string[] }>;
 
-function partOf({ lines, overflowed }: Page): Part {
+function partOf({ lines, overflowed }: LineCollector): Part {
   const bare = lines.map((line) =>
     line.quoted ? line : { ...line, text: line.text.replace(LINK_OR_PICTURE, '').trim() },
   );
   const { passages, unmarkedQuote } = layoutOf(withoutPgpArmour(bare));
   const hasQuote = passages.length > 1 || unmarkedQuote.length > 0;
   // If the true end of the request was cut off, what follows is the submitter's. So it can stop an answer, but not give one.
-  passages.push({ place: 'unsure', lines: belowRequest(unmarkedQuote) ?? afterthoughtIn(unmarkedQuote) });
+  passages.push({ place: 'unsure', lines: belowRequest(unmarkedQuote) ?? postscriptIn(unmarkedQuote) });
   const all = passages.flatMap((passage) => passage.lines);
   // A submitter must not be able to push a remark out of sight by making the request long.
   const isCut = overflowed && (unmarkedQuote.length === 0 || quotesRequest(unmarkedQuote));
@@ -65,7 +65,7 @@ const isAltered = ({ struck, hidden, text }: Line) =>
   struck === true || (text !== '' && /\p{L}{2}/u.test(hidden ?? ''));
 
 /** Nothing shows where an unmarked quote of other mail ends, but a postscript in its last paragraphs may be the sender's. */
-function afterthoughtIn(quote: readonly Line[]): Line[] {
+function postscriptIn(quote: readonly Line[]): Line[] {
   const openings = quote.flatMap(({ text }, index) => (text && !quote[index - 1]?.text ? index : []));
   const isPostscript = (index: number) => longest('postscript', tokenize(quote[index]!.text.slice(0, 40)), 0) > 0;
   const start = openings.slice(1).slice(-2).find(isPostscript);
@@ -76,7 +76,7 @@ const isSure = ({ place }: Part['passages'][number]) => place === 'above' || pla
 
 const sureLines = ({ passages }: Part) => passages.filter(isSure).flatMap(({ lines }) => lines);
 
-/** Tells of one text after another whether the lines have it, further on than the last that they had. */
+/** Returns a function that says whether the lines contain a text. Each search starts where the last match ended. */
 function finderIn(lines: string[]): (text: string) => boolean {
   const letters = lines.map(lettersOf).join('');
   let cursor = 0;
@@ -89,8 +89,8 @@ function finderIn(lines: string[]): (text: string) => boolean {
   };
 }
 
-/** The HTML is what the person saw. The plain part bears out where its quotes end, and may show more. */
-function reconciled(html: Part, isSound: boolean, plain: Part): Part {
+/** Combines both parts. The HTML is what the person saw, and the plain part confirms where its quotes end. */
+function reconciled(html: Part, isWellFormed: boolean, plain: Part): Part {
   const plainLines = sureLines(plain);
   const plainText = plainLines.join(' ');
   const isPlaceholder = !plain.hasQuote && (!plainText || (plainText.length < 200 && /\bHTML\b/.test(plainText)));
@@ -98,10 +98,10 @@ function reconciled(html: Part, isSound: boolean, plain: Part): Part {
   const passages = html.passages.map((passage) => {
     if (!isSure(passage)) return passage;
     // Quoted markup can end its blockquote and start another, which looks just like an answer between two quotes.
-    const isBorneOut = isPlaceholder ? isSound && passage.place === 'below' : passage.lines.map(inPlain).every(Boolean);
-    return isBorneOut || passage.place === 'above' ? passage : { ...passage, place: 'unsure' as const };
+    const isConfirmedByPlain = isPlaceholder ? isWellFormed && passage.place === 'below' : passage.lines.map(inPlain).every(Boolean);
+    return isConfirmedByPlain || passage.place === 'above' ? passage : { ...passage, place: 'unsure' as const };
   });
-  const doubt = html.doubt ?? (isSound ? null : DOUBTS.mixed);
+  const doubt = html.doubt ?? (isWellFormed ? null : DOUBTS.mixed);
   if (isPlaceholder) return { ...html, passages, doubt };
 
   const inHtml = finderIn(html.passages.flatMap(({ place, lines }) => (place === 'hidden' ? [] : lines)));
@@ -109,8 +109,8 @@ function reconciled(html: Part, isSound: boolean, plain: Part): Part {
   const undescribed = plainLines.join('\n').replace(/\[[^[\]]{0,200}\]/g, '');
   const onlyInPlain = undescribed.split('\n').filter((line) => !inHtml(line));
   if (onlyInPlain.length > 0) passages.push({ place: 'unsure', lines: onlyInPlain });
-  const isUnbacked = !plainText && passages.some(isSure);
-  return { ...html, passages, doubt: doubt ?? plain.doubt ?? (isUnbacked ? DOUBTS.partsDiffer : null) };
+  const isOnlyInHtml = !plainText && passages.some(isSure);
+  return { ...html, passages, doubt: doubt ?? plain.doubt ?? (isOnlyInHtml ? DOUBTS.partsDiffer : null) };
 }
 
 /** Lines are joined again, so that a reply token which was wrapped over several can be found and masked. */
@@ -127,9 +127,9 @@ function withinLimit(typed: Part): Typed {
 
 /** What a person sees in a message outside its quotes, up to MAX_OWN_WORDS characters. */
 export function typedIn(body: { text: string | null; html: string | null }): Typed {
-  const plain = partOf(pageOfText(body.text ?? ''));
+  const plain = partOf(collectLines(body.text ?? ''));
   if (!body.html) return withinLimit(plain);
-  const page = new Page();
-  const { sound } = visibleLines(body.html, (line) => page.add(line));
-  return withinLimit(reconciled(partOf(page), sound, plain));
+  const collector = new LineCollector();
+  const { wellFormed } = visibleLines(body.html, (line) => collector.add(line));
+  return withinLimit(reconciled(partOf(collector), wellFormed, plain));
 }

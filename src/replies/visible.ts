@@ -7,7 +7,7 @@ import {
   type StyleSheet,
 } from './appearance.ts';
 import { type Attributes, walkHtml } from './html-walk.ts';
-import { type Line, withoutInvisibles } from './page.ts';
+import { type Line, withoutInvisibles } from './lines.ts';
 import { regex } from './phrases.ts';
 
 interface Context {
@@ -45,7 +45,7 @@ export function htmlToPlain(html: string): string {
 }
 
 /** Hands over each line of an HTML body as a person sees it. Says whether its markup could be followed. */
-export function visibleLines(html: string, take: (line: Line) => void, { links = false } = {}): { sound: boolean } {
+export function visibleLines(html: string, take: (line: Line) => void, { links = false } = {}): { wellFormed: boolean } {
   const sheet: StyleSheet = new Map();
   const root: Context = { appearance: DEFAULT_APPEARANCE, content: 'text', quoted: false, signature: false };
   let line: Line = { text: '', quoted: false };
@@ -113,7 +113,7 @@ export function visibleLines(html: string, take: (line: Line) => void, { links =
     },
   });
   endLine();
-  return { sound: !tooDeep && !strayQuoteEnd && !endsMoreQuotes(html, quotesOpened) };
+  return { wellFormed: !tooDeep && !strayQuoteEnd && !endsMoreQuotes(html, quotesOpened) };
 }
 
 /** A link that shows its own address, or shows nothing, is left as it is. */

@@ -89,7 +89,7 @@ export const BY_LANGUAGE = LANGUAGES.map((language) => matcherOf([language]));
 
 export type Warning = (typeof WARNINGS)[number] | 'question';
 
-/** A sign that the text may qualify an answer. It explains and it vetoes, but its absence never lets a text pass. */
+/** Finds a word that may qualify an answer. It gives the reason for asking again; a text without one is not thereby safe. */
 export function warningIn(tokens: readonly Token[]): Warning | undefined {
   if (tokens.some(({ word }) => /^[?¿؟]/.test(word))) return 'question';
   return WARNINGS.find((list) => occurs(list, tokens));

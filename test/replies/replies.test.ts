@@ -1,12 +1,14 @@
 // Model-written and model-labelled. The layouts imitate mail clients and are not captures of them.
 import * as fc from 'fast-check';
-import { REPLY_MARKER } from '../../src/model/letter.ts';
+import { REPLY_MARKER, REQUEST_END } from '../../src/model/letter.ts';
 import { MAX_OWN_WORDS } from '../../src/model/message.ts';
+import { readChoice } from '../../src/replies/choice.ts';
 import { HTML_CLIENTS, TEXT_CLIENTS, WROTE } from './clients.ts';
 import { HARMLESS_COMMENTS, HEDGED } from './comments.ts';
 import { FOOTERS, REMARKS_IN_LEGAL_WORDS } from './footers.ts';
-import { choiceIn, isSettled, QUOTE, wordsOf } from './read.ts';
+import { choiceIn, CHOICES, isSettled, QUOTE, wordsOf } from './read.ts';
 import { APPROVING, REJECTING, UNDECIDED } from './typed.ts';
+import { replies } from './wordings.ts';
 
 const REQUEST = 'Approved\n\nThe submitter wrote the line above.\nAnswer approve or reject.';
 const HTML_QUOTE = `<div>${WROTE.replace(/<.*>/, '')}</div><blockquote type="cite">Invoice 77<br>Answer, please.</blockquote>`;
@@ -196,6 +198,55 @@ describe('a remark after the answer stops an approval', () => {
     'Hi, not this one\nApproved',
     'Hi not yet,\napproved',
   ])('in %j', (text) => expect(choiceOf(text)).toBeNull());
+});
+
+describe('a remark that only looks like something else stops an approval', () => {
+  const QUOTED = `${REPLY_MARKER}\n\nInvoice 77\n\n${REQUEST_END}`;
+  const LOOKALIKES = replies(`
+    Approved [except the logo]
+    Approved⏎[without the icon]
+    Approved⏎⏎As I wrote:⏎the train, nothing else
+    Approved⏎Original⏎receipts are a must
+    Approved⏎⏎From: 1 March⏎Date: 3 March at the latest⏎⏎That is all I can offer
+    Approved⏎Nora⏎Wrong Company
+    Approved⏎Nora⏎Rebill Acme Ltd
+    Approved⏎Nora⏎Ship To 12 Mill Lane
+    Approved⏎Nora⏎Software and Training
+    Approved⏎Nora⏎Germany
+    Approved⏎Nora⏎1200.00
+    Approved⏎Nora⏎12 500
+    Approved⏎Nora⏎12.03 - 15.03
+    Approved⏎Nora (1/2)
+    Approved⏎Thanks,⏎Normally
+    Approved⏎Copyright Clearance
+    Approved⏎Disclaimer: I have not read the attachments
+    Approved⏎This message is confidential. We should contact the sender before any action is taken.
+    Approved⏎Please consider the environment and do not print the files
+    Someday,⏎approved
+    Si ok, validé
+    Tom, approve please
+    Bitte freigeben
+    Yes, I have read it
+    Thanks⏎Jo
+  `);
+
+  test.each(['Gmail', 'Outlook', 'Apple Mail'])('in %s', (client) => {
+    expect(LOOKALIKES.filter((text) => choiceOf(TEXT_CLIENTS[client](text, QUOTED)))).toEqual([]);
+  });
+
+  test.each([
+    TEXT_CLIENTS.Gmail('Approved\n> the train', QUOTED),
+    TEXT_CLIENTS.Outlook('Approved\n\nAs I wrote:\n> the train', QUOTED),
+    `Approved\n\n${WROTE}\nthe train\n> Invoice 77\n> Answer.`,
+    `Approved\n\n${WROTE}\n> ${REPLY_MARKER}\nthe train\n> Invoice 77\n> ${REQUEST_END}`,
+  ])('and is kept, in %j', (text) => {
+    expect([choiceOf(text), words(text).text]).toEqual([null, expect.stringContaining('the train')]);
+  });
+
+  test('initials that spell a yes are none', () => {
+    const signed = wordsOf({ text: 'Danke\nJA' }, { name: 'Jan Albers', address: 'ja@corp.test' });
+    expect(readChoice(signed, CHOICES).choice).toBeNull();
+  });
 });
 
 describe('answers below and between quotes', () => {

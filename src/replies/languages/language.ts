@@ -40,10 +40,10 @@ interface Lists {
   /** Thanks, apologies and the words that join phrases. */
   courtesy: string;
   please: string;
-  /** Comments that are common, and leave any answer whole. */
+  /** Comments that are common, and cannot limit an answer. */
   harmless: string;
 
-  /** These three never let a text pass. They give the reason for asking, and keep a word from being taken for a name. */
+  /** These three lists never make a text acceptable. They give the reason for asking, and keep a word from being taken for a name. */
   condition: string;
   retraction: string;
   reservation: string;

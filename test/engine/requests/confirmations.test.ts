@@ -38,8 +38,17 @@ test.each([
   ['Approve: Ladders', 'Re: Approve: [EXT] Ladders', 'Done'],
   ['[4711] Ladders', 'Re: [4712] Ladders', 'Pending'],
   ['[Ladders]', 'Re: Lunch?', 'Pending'],
+  ['Ladders', 'Re: Ladders [checked by the gateway]', 'Pending'],
 ])('a reply to %j with the subject %j leaves it %s, and no subject is a dead end', async (wanted, subject, state) => {
   const claim = await asking({ subject: wanted });
   expect((await claim.reply('a', 'Approved', { subject })).entry.to).toBe(state);
   expect((await claim.reply('a', 'Yes', { subject })).entry.to).toBe('Done');
+});
+
+test('a confirmation under a subject that the first reply did not have is asked about again', async () => {
+  const claim = await asking({ subject: 'Ladders' });
+  await claim.reply('a', 'Approved', { verified: false });
+  for (const subject of ['Re: Lunch?', 'Re: Ladders, only one']) {
+    expect((await claim.reply('a', 'Yes', { subject })).entry.to).toBe('Pending');
+  }
 });

@@ -20,7 +20,7 @@ const MAX_CHARACTERS = 10 * MAX_OWN_WORDS;
 const KEPT_QUOTE_LINES = 8;
 const KEPT_QUOTE_WIDTH = 200;
 const INVISIBLE = /[\p{Cf}\u{34f}\u{115f}\u{1160}\u{3164}\u{fffc}\u{ffa0}]/gu;
-/** Combining strokes, Markdown's tildes, and the right-to-left override. */
+/** Plain text can be struck out by combining strokes or Markdown's tildes, and reversed by the right-to-left override. */
 const STRUCK = /[\u0335-\u0338\u202e]|~~\p{L}|\p{L}~~/u;
 /** GroupWise heads an unmarked quote with ">>> Name date >>>". */
 const QUOTE_MARK = /^>(?!>> .{5,200} >>>$)/;
@@ -30,7 +30,7 @@ export const COMPARISON = /^>=? ?[\d€$£]/;
 export const withoutInvisibles = (text: string) => text.replace(INVISIBLE, '');
 
 /** Gathers the lines of a body, and keeps of a long quote or a run of blank lines only what later steps look at. */
-export class Page {
+export class LineCollector {
   readonly lines: Line[] = [];
   /** It holds more than any reply that a person wrote, and the rest was left out. */
   overflowed = false;
@@ -77,15 +77,15 @@ export class Page {
   }
 }
 
-export function pageOfText(text: string): Page {
-  const page = new Page();
-  for (let start = 0; start <= text.length && !page.overflowed;) {
+export function collectLines(text: string): LineCollector {
+  const collector = new LineCollector();
+  for (let start = 0; start <= text.length && !collector.overflowed;) {
     const found = text.indexOf('\n', start);
     const end = found < 0 ? text.length : found;
-    page.add({ text: text.slice(start, end), quoted: false });
+    collector.add({ text: text.slice(start, end), quoted: false });
     start = end + 1;
   }
-  return page;
+  return collector;
 }
 
 const ARMOUR_HEADER = /^(?:Hash|Version|Comment|Charset): /;
