@@ -1,19 +1,19 @@
 import type { Problem } from '../../../src/model/problem.ts';
 import type { Routes } from './routes.generated.ts';
 
-/** Where the site is mounted, with no slash at the end. */
+/** The path at which the site is mounted, without a trailing slash. */
 export const BASE_PATH = new URL(document.baseURI).pathname.replace(/\/$/, '');
 
 /** A method and a path below /api: `GET /items/:id`. */
 export type RouteName = keyof Routes;
-export type Answer<Name extends RouteName> = Routes[Name]['response'];
-export type Body<Name extends RouteName> = Routes[Name]['body'];
+export type ResponseOf<Name extends RouteName> = Routes[Name]['response'];
+export type BodyOf<Name extends RouteName> = Routes[Name]['body'];
 
 export interface Input<Name extends RouteName> {
   params?: Routes[Name]['params'];
   query?: Routes[Name]['query'];
-  body?: Body<Name> | FormData | Blob;
-  /** The version of the item that the person saw. */
+  body?: BodyOf<Name> | FormData | Blob;
+  /** Sent as If-Match, so that the write fails if the item has changed since the user saw it. */
   ifVersion?: number;
   idempotencyKey?: string;
   signal?: AbortSignal;
@@ -30,12 +30,12 @@ export class ApiError extends Error {
   }
 }
 
-const NO_ANSWER: Problem = { code: 'unavailable', detail: 'The server did not answer. Check your connection.' };
+const UNREACHABLE: Problem = { code: 'unavailable', detail: 'The server did not answer. Check your connection.' };
 
 let csrfToken = '';
 export const setCsrfToken = (token: string): void => void (csrfToken = token);
 
-/** The address of a route, for a link, a frame or a download. */
+/** The URL of a route, for a link, a frame or a download. */
 export function urlOf<Name extends RouteName>(name: Name, { params, query }: Input<Name> = {}): string {
   const values: Record<string, string> = params ?? {};
   const path = name.replace(/^\w+ /, '').replace(/:(\w+)/g, (_, key: string) => encodeURIComponent(values[key] ?? ''));
@@ -46,7 +46,7 @@ export function urlOf<Name extends RouteName>(name: Name, { params, query }: Inp
   return `${BASE_PATH}/api${path}${search.size > 0 ? `?${search.toString()}` : ''}`;
 }
 
-/** Gives the response of a call that succeeds, and throws an ApiError for any other. */
+/** Returns the response if the call succeeds, and throws an ApiError otherwise. */
 export async function send<Name extends RouteName>(name: Name, input: Input<Name> = {}): Promise<Response> {
   const { body, ifVersion, idempotencyKey, signal } = input;
   const isRaw = body === undefined || body instanceof FormData || body instanceof Blob;
@@ -59,11 +59,11 @@ export async function send<Name extends RouteName>(name: Name, input: Input<Name
   const response = await fetch(urlOf(name, input), request).catch(() => undefined);
   if (response?.ok) return response;
   // A proxy in front of a server that is down answers with a page of its own.
-  const isOurs = response?.headers.get('content-type')?.includes('problem+json');
-  throw new ApiError(response?.status ?? 0, isOurs ? ((await response?.json()) as Problem) : NO_ANSWER);
+  const isProblem = response?.headers.get('content-type')?.includes('problem+json');
+  throw new ApiError(response?.status ?? 0, isProblem ? ((await response?.json()) as Problem) : UNREACHABLE);
 }
 
-export async function call<Name extends RouteName>(name: Name, input?: Input<Name>): Promise<Answer<Name>> {
+export async function call<Name extends RouteName>(name: Name, input?: Input<Name>): Promise<ResponseOf<Name>> {
   const text = await (await send(name, input)).text();
-  return JSON.parse(text || 'null') as Answer<Name>;
+  return JSON.parse(text || 'null') as ResponseOf<Name>;
 }

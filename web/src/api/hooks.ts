@@ -9,57 +9,57 @@ import {
   useQuery,
   type QueryMeta,
 } from '@tanstack/react-query';
-import { ApiError, call, type Answer, type Input, type RouteName } from './call.ts';
+import { ApiError, call, type ResponseOf, type Input, type RouteName } from './call.ts';
 import { asOnePage, lengthOf, readFromStart, type Page, type Pages } from './pages.ts';
 
 export const SESSION_KEY = ['session'];
 const MAX_LIVE_ROWS = 200;
 
-function noticeSignOut(error: Error): void {
+function checkSessionOn401(error: Error): void {
   if (error instanceof ApiError && error.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
 }
 
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: checkSessionOn401 }),
+  mutationCache: new MutationCache({ onError: checkSessionOn401 }),
   defaultOptions: {
     queries: {
       staleTime: 5000,
       networkMode: 'always',
       retry: (failures, error) => failures < 2 && error instanceof ApiError && error.problem.code === 'unavailable',
     },
-    // A write made while offline must fail now, and not go through unwatched an hour later.
+    // An offline write must fail at once. By default it would be queued, and sent later when nobody is watching.
     mutations: { networkMode: 'always' },
   },
 });
 
-/** Reads again all that is on the screen. */
+/** Refetches everything that is on the screen. */
 export const refresh = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ['api'] });
 
 interface ReadOptions {
   enabled?: boolean;
   /** In milliseconds. */
   refetchInterval?: number;
-  /** 0: it is forgotten once it leaves the screen. */
+  /** With 0, the data is dropped from the cache as soon as it leaves the screen. */
   gcTime?: number;
 }
 
 export function useRead<Name extends RouteName>(name: Name, input: Input<Name> = {}, options: ReadOptions = {}) {
   return useQuery({
     queryKey: ['api', name, input],
-    queryFn: ({ signal }): Promise<Answer<Name>> => call(name, { ...input, signal }),
+    queryFn: ({ signal }): Promise<ResponseOf<Name>> => call(name, { ...input, signal }),
     ...options,
   });
 }
 
 type RowOf<Rows> = Rows extends (infer Row)[] ? Row : never;
 
-/** Whether it may be read again though the person has done nothing. A long list, or a costly one, waits for them. */
+/** Whether a query may be refetched in the background. Long or costly lists are refetched only on request. */
 export const isLive = ({ meta, state }: { meta?: QueryMeta; state: { data: unknown } }): boolean =>
   !meta || (meta.live === true && lengthOf(state.data as Pages | undefined) <= MAX_LIVE_ROWS);
 
-/** A list that is read a page at a time, and again in one request. While a changed query loads, the old rows stay. */
-export function usePages<Name extends RouteName, Key extends keyof Answer<Name>>(
+/** Loads a list a page at a time, and refreshes it in one request. The old rows stay while a changed query loads. */
+export function usePages<Name extends RouteName, Key extends keyof ResponseOf<Name>>(
   name: Name,
   key: Key,
   input: Input<Name> = {},
@@ -87,13 +87,13 @@ export function usePages<Name extends RouteName, Key extends keyof Answer<Name>>
     refetchInterval: (query) => isLive(query) && refetchInterval,
     ...options,
   });
-  return { ...pages, data: pages.data?.pages[0]?.rows as RowOf<Answer<Name>[Key]>[] | undefined };
+  return { ...pages, data: pages.data?.pages[0]?.rows as RowOf<ResponseOf<Name>[Key]>[] | undefined };
 }
 
-/** A write. Once it has been tried, what is on the screen is read again. */
+/** A mutation that refreshes the screen afterwards, whether it succeeded or not. */
 export function useWrite<Name extends RouteName>(name: Name) {
   return useMutation({
-    mutationFn: (input: Input<Name>): Promise<Answer<Name>> => call(name, input),
+    mutationFn: (input: Input<Name>): Promise<ResponseOf<Name>> => call(name, input),
     onSettled: () => void refresh(),
   });
 }

@@ -1,4 +1,4 @@
-/** The most that the API gives at once. */
+/** The API's largest page. */
 const MAX_ROWS = 1000;
 
 export interface Page {
@@ -15,10 +15,10 @@ export const lengthOf = (data: Pages | undefined): number => data?.pages[0]?.row
 
 const joined = (pages: Page[]): Page => ({ rows: pages.flatMap(({ rows }) => rows), next: pages.at(-1)?.next });
 
-/** A refresh makes a request for each page that is kept, one after the other. So all are kept as one. */
+/** Joins the pages into one, because a refresh would otherwise make one request for each, in sequence. */
 export const asOnePage = ({ pages }: Pages): Pages => ({ pages: [joined(pages)], pageParams: [undefined] });
 
-/** Whole pages of this size, enough to take the place of the rows that are shown. */
+/** Reads enough whole pages to replace the rows that are shown. */
 export async function readFromStart(
   read: (count: number, cursor?: string) => Promise<Page>,
   size: number,

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
-import { ApiError, call, setCsrfToken, type Answer } from './call.ts';
+import { ApiError, call, setCsrfToken, type ResponseOf } from './call.ts';
 import { queryClient, SESSION_KEY } from './hooks.ts';
 
-export type Me = Answer<'GET /me'>;
+export type Me = ResponseOf<'GET /me'>;
 
-async function whoIsHere(): Promise<Me | null> {
+async function fetchSession(): Promise<Me | null> {
   try {
     const [session, me] = await Promise.all([call('GET /session'), call('GET /me')]);
     setCsrfToken(session.csrfToken);
@@ -16,12 +16,13 @@ async function whoIsHere(): Promise<Me | null> {
   }
 }
 
-/** Another tab may have signed in or out meanwhile. */
-export const useSession = () => useQuery({ queryKey: SESSION_KEY, queryFn: whoIsHere, refetchOnWindowFocus: 'always' });
+/** The session is refetched on focus, because another tab may have signed in or out. */
+export const useSession = () =>
+  useQuery({ queryKey: SESSION_KEY, queryFn: fetchSession, refetchOnWindowFocus: 'always' });
 
-export const readSessionAgain = (): Promise<void> => queryClient.invalidateQueries({ queryKey: SESSION_KEY });
+export const refreshSession = (): Promise<void> => queryClient.invalidateQueries({ queryKey: SESSION_KEY });
 
 export const MeContext = createContext<Me | null>(null);
 
-/** Who is signed in. It is for the screens, which are shown to nobody else. */
+/** The signed-in user. Screens are rendered only when there is one. */
 export const useMe = (): Me => use(MeContext)!;

@@ -11,23 +11,23 @@ import { toast } from '../ui/toast.tsx';
 import { useUnsaved } from '../ui/unsaved.ts';
 import { Attachments } from './attachments.tsx';
 import type { Item } from './item.ts';
-import { PlainText, undisguised } from './plain-text.tsx';
+import { PlainText, revealInvisible } from './plain-text.tsx';
 import { ChangedNote, explainConflict, type Seen } from './seen.tsx';
 import { toneOf } from './state-badge.tsx';
 
-const LOOKS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', bad: 'danger' };
+const VARIANTS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', bad: 'danger' };
 
-/** Also where an answer did arrive, and only the response to it was lost. */
-const OVERTAKEN = { message: 'This no longer waits for your answer. Its history shows what was recorded.' };
+/** This also covers an answer that was recorded, but whose response was lost. */
+const NO_LONGER_PENDING = { message: 'This no longer waits for your answer. Its history shows what was recorded.' };
 
 interface AnswerBoxProps {
-  /** Of the item that is shown beside the box. */
+  /** The version of the item that is shown beside the box. */
   seen: Seen;
   heading?: string;
   onDone?(this: void, item: Item, choice: string): void;
 }
 
-/** A comment, and a button for each choice. Nothing, if no answer is wanted from this person. */
+/** A comment field and a button for each choice. It is not shown if this user has nothing to answer. */
 export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
   const item = seen.latest;
   const [comment, setComment] = useState('');
@@ -42,14 +42,14 @@ export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
     onSuccess(answered, choice) {
       setComment('');
       seen.accept(answered);
-      toast(`Your answer was recorded: ${undisguised(choice)}.`);
+      toast(`Your answer was recorded: ${revealInvisible(choice)}.`);
       onDone?.(answered, choice);
     },
     onSettled: refresh,
   });
   const asked = item.may.answer && item.request;
   useUnsaved(Boolean(asked && comment.trim()));
-  if (!asked) return <ErrorNote error={answer.error && OVERTAKEN} />;
+  if (!asked) return <ErrorNote error={answer.error && NO_LONGER_PENDING} />;
   return (
     <div className="stack" role="group" aria-label="Your answer">
       {heading && <h2>{heading}</h2>}
@@ -81,12 +81,12 @@ export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
         {asked.choices.map((choice) => (
           <Button
             key={choice}
-            look={LOOKS[toneOf(choice)]}
+            variant={VARIANTS[toneOf(choice)]}
             disabled={seen.isStale}
             busy={answer.isPending}
             onClick={() => answer.mutate(choice)}
           >
-            {capitalised(undisguised(choice))}
+            {capitalised(revealInvisible(choice))}
           </Button>
         ))}
       </div>

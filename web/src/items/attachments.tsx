@@ -9,7 +9,7 @@ interface AttachmentsProps {
   item: Pick<Item, 'id' | 'attachments'>;
   /** Default: the item's own. */
   files?: Attachment[];
-  /** Buttons for a file. */
+  /** Renders the buttons beside a file. */
   actions?(this: void, file: Attachment): ReactNode;
 }
 

@@ -8,7 +8,7 @@ import { ChangeList } from './changes.tsx';
 import { entryWords } from './entry-words.ts';
 import { FieldValue } from './fields.tsx';
 import type { Entry } from './item.ts';
-import { PlainText, undisguised } from './plain-text.tsx';
+import { PlainText, revealInvisible } from './plain-text.tsx';
 
 const RESULTS: Partial<Record<Entry['result'], [Tone, string]>> = {
   refused: ['warn', 'Refused'],
@@ -58,7 +58,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
           <strong>
             <PlainText>{who}</PlainText>
           </strong>{' '}
-          {undisguised(did)} {word && <Badge tone={tone}>{word}</Badge>}
+          {revealInvisible(did)} {word && <Badge tone={tone}>{word}</Badge>}
         </p>
         <span className="muted small">
           <Time at={at} exact />
@@ -70,7 +70,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
           <strong className="entry-state">{to}</strong>
         </p>
       )}
-      {reason && <p className="muted prose">{undisguised(reason)}</p>}
+      {reason && <p className="muted prose">{revealInvisible(reason)}</p>}
       {typed && (
         <blockquote className="quote" aria-label="All that they wrote">
           <PlainText>{typed}</PlainText>
@@ -103,7 +103,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
       ))}
       {remarksOf(entry).map((remark, index) => (
         <p key={index} className="muted small">
-          {undisguised(remark)}
+          {revealInvisible(remark)}
         </p>
       ))}
       {children}

@@ -9,15 +9,15 @@ import type { Attachment } from './item.ts';
 import { PlainText } from './plain-text.tsx';
 import { propertiesOf, schemaOf } from './schema.ts';
 
-type Listed = Pick<Attachment, 'filename' | 'hash'> & { fields?: unknown };
+type ListedFile = Pick<Attachment, 'filename' | 'hash'> & { fields?: unknown };
 type Show = (value: unknown) => ReactNode;
 
-const isNothing = (value: unknown) => [undefined, null, '', []].some((nothing) => sameJson(value, nothing));
+const isEmpty = (value: unknown) => [undefined, null, '', []].some((nothing) => sameJson(value, nothing));
 
 function BeforeAndAfter({ from, to, show }: Replacement & { show: Show }) {
   return (
     <div className="change">
-      {!isNothing(from) && (
+      {!isEmpty(from) && (
         <>
           <del>{show(from)}</del>
           <span className="muted" role="img" aria-label="changed to">
@@ -25,7 +25,7 @@ function BeforeAndAfter({ from, to, show }: Replacement & { show: Show }) {
           </span>
         </>
       )}
-      <div>{isNothing(to) ? <i className="muted">removed</i> : show(to)}</div>
+      <div>{isEmpty(to) ? <i className="muted">removed</i> : show(to)}</div>
     </div>
   );
 }
@@ -35,16 +35,16 @@ const sidesOf = (change: Replacement | Splice): Replacement =>
 
 const showPlainly: Show = (value) => <FieldValue value={value} />;
 
-/** An entry can touch far more places than a page can show. */
-const MAX_PLACES = 200;
+/** An entry can change far more paths than a page can show. */
+const MAX_PATHS = 200;
 
-/** Of a large value, an entry has only the places that changed, so each is named. */
+/** For a large value, an entry records only the paths that changed, so each is shown with its path. */
 function ValueChange({ change, show = showPlainly }: { change: Change; show?: Show }) {
   if (!('within' in change || 'at' in change)) return <BeforeAndAfter {...change} show={show} />;
-  const places = [...changedPaths(change)];
+  const paths = [...changedPaths(change)];
   return (
     <div className="stack tight">
-      {places.slice(0, MAX_PLACES).map(([path, one], index) => (
+      {paths.slice(0, MAX_PATHS).map(([path, one], index) => (
         <div key={index}>
           <span className="muted small">
             <PlainText>{[pathText(path), 'at' in one && spliceText(one)].filter(Boolean).join(', ')}</PlainText>
@@ -52,30 +52,31 @@ function ValueChange({ change, show = showPlainly }: { change: Change; show?: Sh
           <BeforeAndAfter {...sidesOf(one)} show={showPlainly} />
         </div>
       ))}
-      {places.length > MAX_PLACES && (
-        <span className="muted">and {places.length - MAX_PLACES} more, which an export of the audit trail lists</span>
+      {paths.length > MAX_PATHS && (
+        <span className="muted">and {paths.length - MAX_PATHS} more, which an export of the audit trail lists</span>
       )}
     </div>
   );
 }
 
 function Files({ from = [], to = [] }: Replacement) {
-  const [before, after] = [from, to] as [Listed[], Listed[]];
-  const twinIn = (files: Listed[], { filename }: Listed) => files.filter((one) => one.filename === filename);
-  function fateOf(file: Listed): string | undefined {
-    const twins = twinIn(before, file);
-    const same = twins.find(({ hash }) => hash === file.hash);
-    if (!same) return twins.length > 0 ? 'new version' : 'added';
+  const [before, after] = [from, to] as [ListedFile[], ListedFile[]];
+  const sameNameIn = (files: ListedFile[], { filename }: ListedFile) =>
+    files.filter((one) => one.filename === filename);
+  function changeOf(file: ListedFile): string | undefined {
+    const sameName = sameNameIn(before, file);
+    const same = sameName.find(({ hash }) => hash === file.hash);
+    if (!same) return sameName.length > 0 ? 'new version' : 'added';
     return sameJson(same.fields, file.fields) ? undefined : 'details changed';
   }
-  const fates = [
-    ...before.filter((file) => twinIn(after, file).length === 0).map((file) => [file, 'removed'] as const),
-    ...after.map((file) => [file, fateOf(file)] as const).filter(([, fate]) => fate),
+  const changes = [
+    ...before.filter((file) => sameNameIn(after, file).length === 0).map((file) => [file, 'removed'] as const),
+    ...after.map((file) => [file, changeOf(file)] as const).filter(([, change]) => change),
   ];
-  if (fates.length === 0) return <span className="muted">changed</span>;
-  return fates.map(([{ filename }, fate], index) => (
+  if (changes.length === 0) return <span className="muted">changed</span>;
+  return changes.map(([{ filename }, change], index) => (
     <div key={index}>
-      <PlainText>{filename}</PlainText> <span className="muted">({fate})</span>
+      <PlainText>{filename}</PlainText> <span className="muted">({change})</span>
     </div>
   ));
 }
@@ -84,7 +85,7 @@ interface ChangeListProps {
   changes: Changes;
   /** The table's `fields`, for labels. */
   schema?: JsonObject;
-  /** With it, the text before and after can be downloaded. */
+  /** If it is given, the old and the new text can be downloaded. */
   itemId?: string | null;
 }
 
@@ -118,9 +119,7 @@ export function ChangeList({ changes, schema, itemId }: ChangeListProps) {
           'Text',
           body && (
             <div className="change">
-              <span className="muted">
-                {isNothing(body.from) ? 'added' : isNothing(body.to) ? 'removed' : 'changed'}
-              </span>
+              <span className="muted">{isEmpty(body.from) ? 'added' : isEmpty(body.to) ? 'removed' : 'changed'}</span>
               {link(text?.from, 'Before')}
               {link(text?.to, text?.from ? 'After' : 'Download')}
             </div>

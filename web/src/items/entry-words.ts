@@ -28,8 +28,8 @@ function administration({ event, subject = '', value }: Entry): string {
   return phrases[event] ?? `${removed ? 'removed' : 'saved'} ${what}`;
 }
 
-/** What was done, as it reads after the name of whoever did it, and as it reads after "tried to". */
-function deedOf(entry: Entry): [done: string, tried: string] {
+/** Describes the action in two forms: one to follow the actor's name, and one to follow "tried to". */
+function actionOf(entry: Entry): [done: string, tried: string] {
   const { event, answer, mail, transition, reassigned, migrated, routedFrom, onBehalfOf, row } = entry;
   if (event === 'onCreate') {
     if (routedFrom) return [`passed it on from ${routedFrom.folder}`, `pass it on from ${routedFrom.folder}`];
@@ -63,10 +63,10 @@ function deedOf(entry: Entry): [done: string, tried: string] {
 /** An entry as a sentence in two parts: who, and what they did. */
 export function entryWords(entry: Entry): { who: string; did: string } {
   const { actor, mail, result, event } = entry;
-  const stranger = mail && event !== 'delivery' && `${mail.from ?? 'An unknown sender'} (not verified)`;
-  const [done, tried] = deedOf(entry);
+  const unverified = mail && event !== 'delivery' && `${mail.from ?? 'An unknown sender'} (not verified)`;
+  const [done, tried] = actionOf(entry);
   return {
-    who: actor ?? (stranger || 'Buckslip'),
+    who: actor ?? (unverified || 'Buckslip'),
     did: result === 'refused' || result === 'failed' ? `tried to ${tried}` : done,
   };
 }

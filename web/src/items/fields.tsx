@@ -10,22 +10,22 @@ import './items.css';
 import { PlainText } from './plain-text.tsx';
 import { itemsOf, optionsOf, propertiesOf, schemaOf, type Schema } from './schema.ts';
 
-const LISTED_AT_FIRST = 50;
+const INITIAL_LIST_LENGTH = 50;
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 
 interface ValueProps {
   value: unknown;
-  /** Of its field. It tells an amount, whose digits are grouped, from an id. */
+  /** The field's name, which tells an amount, whose digits are grouped, from an id. */
   name?: string;
   schema?: Schema;
 }
 
 function List({ values, name, schema }: { values: unknown[]; name: string; schema: Schema }) {
-  const [isWhole, setWhole] = useState(values.length <= LISTED_AT_FIRST);
+  const [isWhole, setWhole] = useState(values.length <= INITIAL_LIST_LENGTH);
   return (
     <>
       <ul className="value-list" data-nested={values.some((value) => typeof value === 'object')}>
-        {(isWhole ? values : values.slice(0, LISTED_AT_FIRST)).map((value, index) => (
+        {(isWhole ? values : values.slice(0, INITIAL_LIST_LENGTH)).map((value, index) => (
           <li key={index}>
             <FieldValue {...{ value, name, schema }} />
           </li>
@@ -62,7 +62,7 @@ export function FieldValue({ value, name = '', schema = schemaOf() }: ValueProps
   );
 }
 
-/** All of an item's fields. If their labels cannot be read, their names stand in. */
+/** All of an item's fields. Their names are used if the schema with their labels cannot be loaded. */
 export function ItemFields({ item }: { item: Pick<Item, 'id' | 'workflow' | 'fields'> }) {
   const { data, isPending } = useFieldsSchema(item);
   if (Object.keys(item.fields).length === 0) return null;

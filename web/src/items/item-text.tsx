@@ -6,16 +6,16 @@ import './items.css';
 import { PlainText } from './plain-text.tsx';
 
 const LINE = { characters: 80, pixels: 24 };
-const HEIGHT = { least: 180, most: 560 };
+const HEIGHT = { min: 180, max: 560 };
 
-/** The frame is of another origin and runs no script, so its content cannot be measured. */
-function likelyHeight(text: string): number {
+/** The frame has another origin and runs no script, so its height cannot be measured. */
+function estimateHeight(text: string): number {
   const lines = text.split('\n', 100).reduce((sum, line) => sum + Math.ceil((line.length + 1) / LINE.characters), 5);
-  return Math.min(HEIGHT.most, Math.max(HEIGHT.least, lines * LINE.pixels));
+  return Math.min(HEIGHT.max, Math.max(HEIGHT.min, lines * LINE.pixels));
 }
 
-/** A page that the server has made of a stranger's HTML. Only its links work, and they open in a new tab. */
-export function MailFrame({ src, title, height = HEIGHT.most }: { src: string; title: string; height?: number }) {
+/** Shows untrusted HTML that the server has sanitised. Only its links work, and they open in a new tab. */
+export function MailFrame({ src, title, height = HEIGHT.max }: { src: string; title: string; height?: number }) {
   return (
     <div className="mail-frame" style={{ height }}>
       <iframe
@@ -49,12 +49,12 @@ export function ItemText({ item: { text = '', htmlUrl } }: { item: Pick<Item, 't
   return (
     <div className="stack tight">
       {(isPlain && plain) || (
-        <MailFrame src={`${htmlUrl}/page`} title="The text, as it was formatted" height={likelyHeight(text)} />
+        <MailFrame src={`${htmlUrl}/page`} title="The text, as it was formatted" height={estimateHeight(text)} />
       )}
       <div className="row end">
         {!isPlain && <NoRemotePictures />}
         {plain && (
-          <Button look="quiet" onClick={() => setPlain(!isPlain)}>
+          <Button variant="quiet" onClick={() => setPlain(!isPlain)}>
             {isPlain ? 'Show formatted' : 'Show plain text'}
           </Button>
         )}

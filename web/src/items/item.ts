@@ -1,11 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { Details } from '../../../src/model/audit.ts';
 import type { JsonObject } from '../../../src/model/json.ts';
-import { call, type Answer } from '../api/call.ts';
+import { call, type ResponseOf } from '../api/call.ts';
 
-export type Item = Answer<'GET /items/:id'>;
+export type Item = ResponseOf<'GET /items/:id'>;
 export type Attachment = Item['attachments'][number];
-export type Entry = Answer<'GET /items/:id/audit'>['entries'][number] & Omit<Details, 'notes'> & { erased?: boolean };
+export type Entry = ResponseOf<'GET /items/:id/audit'>['entries'][number] &
+  Omit<Details, 'notes'> & { erased?: boolean };
 
 /** The `fields` schema of the item's own version of its table. A version never changes, so it is read once. */
 export function useFieldsSchema({ id, workflow }: Pick<Item, 'id' | 'workflow'>) {

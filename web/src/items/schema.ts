@@ -3,7 +3,7 @@ import { isObject, own, type Json, type JsonObject } from '../../../src/model/js
 
 const MAX_REFERENCES = 8;
 
-/** A part of a JSON Schema, and the whole that its references point into. */
+/** A subschema, with the root schema that its references point into. */
 export interface Schema {
   part: JsonObject;
   root: JsonObject;
@@ -17,14 +17,14 @@ export interface Property {
 
 export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
-/** RFC 6901 §4. */
+/** Splits a JSON Pointer into its keys (RFC 6901 §4). */
 export const stepsOf = (pointer: string): string[] =>
   pointer
     .split('/')
     .slice(1)
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 
-/** With its `$ref` followed, where that points into the same schema. */
+/** Returns a subschema with its local `$ref` resolved. */
 export function schemaOf(root: JsonObject = {}, given: Json = root): Schema {
   let part = objectOr(given);
   for (let followed = 0; followed < MAX_REFERENCES; followed++) {
@@ -37,7 +37,7 @@ export function schemaOf(root: JsonObject = {}, given: Json = root): Schema {
 
 export const itemsOf = ({ part, root }: Schema): Schema => schemaOf(root, part.items ?? {});
 
-/** Those of the schema in its order, and then the others, labelled as they are in request mail. */
+/** Lists the schema's properties in order and then `others`, with the labels that request mail gives them. */
 export function propertiesOf({ part, root }: Schema, others: string[] = []): Property[] {
   const known = objectOr(part.properties);
   return labelled(

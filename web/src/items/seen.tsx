@@ -17,27 +17,27 @@ const differing = (before: Record<string, unknown>, after: Record<string, unknow
 
 const partsOf = ({ subject, text, htmlUrl, attachments }: Item) => ({ subject, text, html: htmlUrl, attachments });
 
-const meaningOf = (item: Item) => [partsOf(item), item.fields, item.state, item.request?.id];
+const significantParts = (item: Item) => [partsOf(item), item.fields, item.state, item.request?.id];
 
 export type Seen = ReturnType<typeof useSeen>;
 
 /**
- * The item as the person first saw it. A later version that is read in the background takes its place only if it says
- * the same, as after someone else's answer, or once the person has accepted what changed.
+ * Holds the item as the user first saw it, so that nobody approves something they have not seen. A newer version
+ * replaces it only if its content is the same, as after someone else's answer, or once the user accepts the change.
  */
 export function useSeen(latest: Item) {
   const [{ accepted, next }, setVersions] = useState<{ accepted: Item; next?: Item }>({ accepted: latest });
-  const isStale = latest.version > accepted.version && !sameJson(meaningOf(accepted), meaningOf(latest));
-  // The change that is put to the person holds still, so that a click cannot accept one that came a moment before it.
+  const isStale = latest.version > accepted.version && !sameJson(significantParts(accepted), significantParts(latest));
+  // The version on offer is frozen, so that a click cannot accept one that arrived a moment before it.
   if (isStale !== Boolean(next)) setVersions({ accepted, next: isStale ? latest : undefined });
   const accept = (item: Item) => setVersions({ accepted: item });
   return { item: isStale ? accepted : latest, accepted, next, latest, isStale, accept };
 }
 
-/** Of the item whose page is open. It dates from when the page was opened, not from when a dialog on it was. */
+/** The version seen on the open item page. It dates from when the page was opened, not from when a dialog was. */
 export const SeenContext = createContext<Seen | null>(null);
 
-/** For a write that named a version which is no longer the latest. */
+/** Turns the 412 of a write on an outdated version into a message for the user. */
 export async function explainConflict(error: Error): Promise<never> {
   if (!(error instanceof ApiError && error.status === 412)) throw error;
   await refresh();

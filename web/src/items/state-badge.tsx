@@ -1,7 +1,7 @@
 import { Badge, type Tone } from '../ui/feedback.tsx';
 import type { Item } from './item.ts';
 
-/** A table does not say which endings are happy, so only the plainest words get a colour. */
+/** A table does not say which outcomes are good, so only unambiguous words get a colour. */
 export function toneOf(word: string): Tone {
   if (/^(approved?|accept(ed)?|agreed?|granted|paid|done|resolved|completed?|published|yes)$/i.test(word))
     return 'good';

@@ -1,4 +1,4 @@
-import { call, type Answer } from '../api/call.ts';
+import { call, type ResponseOf } from '../api/call.ts';
 import { useRead } from '../api/hooks.ts';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { DataTable, type Column } from '../ui/data-table.tsx';
@@ -7,19 +7,19 @@ import { formatMoment, Time } from '../ui/format.tsx';
 import { Card } from '../ui/page.tsx';
 import { Issuer } from './issuer.tsx';
 
-type Session = Answer<'GET /users/:email/sessions'>['sessions'][number];
+type Session = ResponseOf<'GET /users/:email/sessions'>['sessions'][number];
 
-const METHODS = {
+const SIGN_IN_METHODS = {
   password: 'With a password',
   mail: 'With a link by mail',
   oidc: 'With single sign-on',
   server: 'With a link from the server',
 };
 
-function End({ session: { email, id, network, createdAt } }: { session: Session }) {
+function EndSession({ session: { email, id, network, createdAt } }: { session: Session }) {
   return (
     <ConfirmButton
-      look="quiet"
+      variant="quiet"
       action="Sign out"
       title="End this session?"
       onConfirm={() => call('DELETE /users/:email/sessions/:id', { params: { email, id } })}
@@ -39,7 +39,7 @@ export function Sessions({ email }: { email: string }) {
       kind: 'main',
       cell: (session) => (
         <>
-          {METHODS[session.method]}
+          {SIGN_IN_METHODS[session.method]}
           <Issuer of={session} />
         </>
       ),
@@ -51,7 +51,8 @@ export function Sessions({ email }: { email: string }) {
       id: 'actions',
       header: 'Actions',
       kind: 'actions',
-      cell: (session) => (session.id === current ? <Badge tone="good">This browser</Badge> : <End session={session} />),
+      cell: (session) =>
+        session.id === current ? <Badge tone="good">This browser</Badge> : <EndSession session={session} />,
     },
   ];
   const empty = <p className="card-body muted">Not signed in anywhere.</p>;

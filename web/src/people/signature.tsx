@@ -16,7 +16,7 @@ function Lines({ about, lines }: { about: string; lines: string[] }) {
   );
 }
 
-/** What is remembered of someone's mail signature, if anything is. */
+/** The lines that are remembered as someone's mail signature, if there are any. */
 export function Signature({ email }: { email: string }) {
   const { signature = [], conditions = [] } = useRead('GET /users/:email/signature', { params: { email } }).data ?? {};
   if (signature.length + conditions.length === 0) return null;

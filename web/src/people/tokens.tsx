@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { call, type Answer } from '../api/call.ts';
+import { call, type ResponseOf } from '../api/call.ts';
 import { useRead } from '../api/hooks.ts';
 import { Button } from '../ui/button.tsx';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
@@ -14,7 +14,7 @@ import { Time } from '../ui/format.tsx';
 import { Card } from '../ui/page.tsx';
 import { Issuer } from './issuer.tsx';
 
-type Token = Answer<'GET /users/:email/tokens'>['tokens'][number];
+type Token = ResponseOf<'GET /users/:email/tokens'>['tokens'][number];
 
 const DAY_MS = 86_400_000;
 
@@ -44,7 +44,7 @@ const COLUMNS: Column<Token>[] = [
     kind: 'actions',
     cell: ({ email, id, name }) => (
       <ConfirmButton
-        look="quiet"
+        variant="quiet"
         action="Revoke"
         title={name ? `Revoke “${name}”?` : 'Revoke this token?'}
         onConfirm={() => call('DELETE /users/:email/tokens/:id', { params: { email, id } })}

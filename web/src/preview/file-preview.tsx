@@ -5,7 +5,7 @@ import { nameInPath } from '../../../src/model/item.ts';
 import { send } from '../api/call.ts';
 import { MailFrame, NoRemotePictures } from '../items/item-text.tsx';
 import type { Attachment } from '../items/item.ts';
-import { PlainText, undisguised } from '../items/plain-text.tsx';
+import { PlainText, revealInvisible } from '../items/plain-text.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Empty, Note, Spinner } from '../ui/feedback.tsx';
 import { formatBytes } from '../ui/format.tsx';
@@ -23,7 +23,7 @@ interface PreviewProps {
   file: Pick<Attachment, 'filename' | 'contentType' | 'hash' | 'size' | 'url'>;
 }
 
-/** A file never changes, so it is read once, and it is large, so it is let go as soon as it is off the screen. */
+/** A file never changes, so it is fetched once. It may be large, so it is not cached once it leaves the screen. */
 function useFile<Read>(
   route: typeof ORIGINAL | typeof AS_PDF,
   { itemId: id, file }: PreviewProps,
@@ -42,33 +42,33 @@ function useFile<Read>(
 function Html({ file }: PreviewProps) {
   return (
     <>
-      <MailFrame src={`${file.url}/page`} title={undisguised(file.filename)} />
+      <MailFrame src={`${file.url}/page`} title={revealInvisible(file.filename)} />
       <NoRemotePictures />
     </>
   );
 }
 
-function Pdf({ otherwise, ...props }: PreviewProps & { otherwise?: ReactNode }) {
+function Pdf({ fallback, ...props }: PreviewProps & { fallback?: ReactNode }) {
   const { data, error } = useFile(AS_PDF, props, (response) => response.arrayBuffer());
   if (data) return <PdfView bytes={data} />;
   if (!error) return <Spinner />;
   return (
     <>
       <Note tone="warn">{error.message}</Note>
-      {otherwise}
+      {fallback}
     </>
   );
 }
 
-const Mail = (props: PreviewProps) => <Pdf {...props} otherwise={<Html {...props} />} />;
+const Mail = (props: PreviewProps) => <Pdf {...props} fallback={<Html {...props} />} />;
 
-/** In an `img`, even an SVG file runs and loads nothing. */
+/** In an `img` element, even an SVG file can run no script and load nothing. */
 function Picture({ file }: PreviewProps) {
   const [isBroken, setBroken] = useState(false);
   if (isBroken) return <Note tone="warn">Your browser cannot show this picture. You can still download it.</Note>;
   return (
     <div className="preview-paper" tabIndex={0} role="group" aria-label="Picture">
-      <img src={file.url} alt={undisguised(file.filename)} onError={() => setBroken(true)} />
+      <img src={file.url} alt={revealInvisible(file.filename)} onError={() => setBroken(true)} />
     </div>
   );
 }
@@ -81,7 +81,9 @@ function Text(props: PreviewProps) {
       <pre className="preview-paper" tabIndex={0} role="group" aria-label="Text">
         <PlainText>{data.text}</PlainText>
       </pre>
-      {data.isCut && <span className="muted small">This is only the beginning. Download the file to read it all.</span>}
+      {data.isTruncated && (
+        <span className="muted small">This is only the beginning. Download the file to read it all.</span>
+      )}
     </>
   );
 }
@@ -94,7 +96,7 @@ const Unknown = () => (
 
 const VIEWS = { pdf: Pdf, converted: Pdf, mail: Mail, picture: Picture, html: Html, text: Text };
 
-/** Shows an attachment without ever running it. In a flex column, it takes the height that is left. */
+/** Shows an attachment without running anything in it. In a flex column, it fills the remaining height. */
 export function FilePreview(props: PreviewProps) {
   const { itemId, file } = props;
   const kind = kindOf(file);
@@ -111,7 +113,7 @@ export function FilePreview(props: PreviewProps) {
 export function FilePreviewDialog({ onClose, ...props }: PreviewProps & { onClose(this: void): void }) {
   const { filename, url, size } = props.file;
   return (
-    <Dialog title={undisguised(filename)} wide onClose={onClose}>
+    <Dialog title={revealInvisible(filename)} wide onClose={onClose}>
       <FilePreview {...props} />
       <div className="row end">
         <a className="button" href={url} download>

@@ -15,7 +15,7 @@ const KINDS: [Kind, extension: RegExp, type: RegExp][] = [
   ['text', /\.(txt|csv|tsv|log|md|json|xml|ics|vcf)$/i, /^text\/|[/+](json|xml)\b/i],
 ];
 
-/** How a file is shown. Its name comes first, since mail programs call most files application/octet-stream. */
+/** Chooses a viewer. The extension is tried first, since mail programs call most files application/octet-stream. */
 export function kindOf({ filename, contentType }: Pick<Attachment, 'filename' | 'contentType'>): Kind | undefined {
   const byName = KINDS.find(([, extension]) => extension.test(filename.trim()));
   return (byName ?? KINDS.find(([, , type]) => type.test(contentType)))?.[0];

@@ -3,18 +3,18 @@ import { useEffect, useRef, useState, type CSSProperties } from 'react';
 import { ErrorNote } from '../ui/feedback.tsx';
 import { TextLayer } from './pdf-reader.ts';
 
-/** Safari on a phone draws nothing on a canvas that is larger. */
+/** Safari on a phone leaves a larger canvas blank. */
 const MAX_PIXELS = 2 ** 24;
 const A4 = { width: 595, height: 842 };
 
-/** The picture, and over it the text, unseen, for selecting and for screen readers. It gives a way to clear both. */
-function draw(page: PDFPageProxy, sheet: HTMLElement, width: number, onError: (error: Error) => void) {
+/** Draws a page, with invisible text over it for selection and screen readers. Returns a function that clears both. */
+function draw(page: PDFPageProxy, element: HTMLElement, width: number, onError: (error: Error) => void) {
   const size = page.getViewport({ scale: 1 });
-  const sharpest = Math.sqrt(MAX_PIXELS / (size.width * size.height));
-  const viewport = page.getViewport({ scale: Math.min((width / size.width) * devicePixelRatio, sharpest) });
+  const maxScale = Math.sqrt(MAX_PIXELS / (size.width * size.height));
+  const viewport = page.getViewport({ scale: Math.min((width / size.width) * devicePixelRatio, maxScale) });
   const canvas = Object.assign(document.createElement('canvas'), { width: viewport.width, height: viewport.height });
   const container = Object.assign(document.createElement('div'), { className: 'pdf-text' });
-  sheet.replaceChildren(canvas, container);
+  element.replaceChildren(canvas, container);
 
   const picture = page.render({ canvas, viewport });
   const text = new TextLayer({ textContentSource: page.streamTextContent(), container, viewport: size });
@@ -24,30 +24,30 @@ function draw(page: PDFPageProxy, sheet: HTMLElement, width: number, onError: (e
     isCleared = true;
     picture.cancel();
     text.cancel();
-    sheet.replaceChildren();
+    element.replaceChildren();
     page.cleanup();
   };
 }
 
-/** It is drawn only while it is in view or nearly so, so that a long document takes no more memory than a short one. */
+/** A page is drawn only while it is in or near the viewport, so that a long document takes no extra memory. */
 export function PdfPage({ pdf, number, width }: { pdf: PDFDocumentProxy; number: number; width: number }) {
-  const sheet = useRef<HTMLDivElement>(null);
+  const element = useRef<HTMLDivElement>(null);
   const [isNear, setNear] = useState(false);
   const [page, setPage] = useState<PDFPageProxy>();
   const [error, setError] = useState<Error>();
 
   useEffect(() => {
     const observer = new IntersectionObserver((seen) => setNear(seen.at(-1)?.isIntersecting ?? false), {
-      root: sheet.current?.closest('.preview-paper'),
+      root: element.current?.closest('.preview-paper'),
       rootMargin: '100%',
     });
-    observer.observe(sheet.current!);
+    observer.observe(element.current!);
     return () => observer.disconnect();
   }, []);
   useEffect(() => {
     if (isNear) pdf.getPage(number).then(setPage, setError);
   }, [pdf, number, isNear]);
-  useEffect(() => (isNear && page ? draw(page, sheet.current!, width, setError) : undefined), [page, isNear, width]);
+  useEffect(() => (isNear && page ? draw(page, element.current!, width, setError) : undefined), [page, isNear, width]);
 
   const size = page?.getViewport({ scale: 1 }) ?? A4;
   const scale = (width / size.width) * (page?.userUnit ?? 1);
@@ -57,7 +57,7 @@ export function PdfPage({ pdf, number, width }: { pdf: PDFDocumentProxy; number:
       <ErrorNote
         error={error && { message: `Page ${number} could not be drawn whole. Download the file to see it.` }}
       />
-      <div ref={sheet} className="pdf-page" role="group" aria-label={`Page ${number}`} style={style} />
+      <div ref={element} className="pdf-page" role="group" aria-label={`Page ${number}`} style={style} />
     </>
   );
 }

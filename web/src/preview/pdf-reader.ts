@@ -15,7 +15,7 @@ const RESOURCES = import.meta.glob<string>(
   { query: '?url', import: 'default', eager: true, exhaustive: true },
 );
 
-/** pdf.js would look in a folder, but the build gives each file a name of its own. */
+/** Fetches those resources for pdf.js, which would look in a folder although the build has hashed their names. */
 class Files {
   async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
     const [, url] = Object.entries(RESOURCES).find(([path]) => path.endsWith(`/${filename}`)) ?? [];
@@ -25,12 +25,12 @@ class Files {
 }
 
 /**
- * Reads a stranger's PDF in a worker of its own. Scripts, forms and links are the work of pdf.js's viewer, which is
- * not loaded: only the pages are drawn.
+ * Parses an untrusted PDF in its own worker. Its scripts, forms and links do nothing, because the pdf.js viewer that
+ * handles them is not loaded.
  */
 export const readPdf = (bytes: ArrayBuffer) =>
   getDocument({
-    // The worker takes the bytes away.
+    // The buffer is copied because it is transferred to the worker.
     data: bytes.slice(0),
     enableXfa: false,
     useWorkerFetch: false,

@@ -8,7 +8,7 @@ import { PdfPage } from './pdf-page.tsx';
 import { readPdf } from './pdf-reader.ts';
 
 const MAX_PAGES = 500;
-const ZOOM = { step: 0.5, most: 3 };
+const ZOOM = { step: 0.5, max: 3 };
 
 function useWidth() {
   const [element, setElement] = useState<HTMLElement | null>(null);
@@ -24,7 +24,7 @@ function useWidth() {
 function Pages({ pdf }: { pdf: PDFDocumentProxy }) {
   const [width, measure] = useWidth();
   const [zoom, setZoom] = useState(1);
-  const zoomBy = (step: number) => () => setZoom(Math.min(ZOOM.most, Math.max(1, zoom + step)));
+  const zoomBy = (step: number) => () => setZoom(Math.min(ZOOM.max, Math.max(1, zoom + step)));
   const length = width > 0 ? Math.min(pdf.numPages, MAX_PAGES) : 0;
   return (
     <>

@@ -7,9 +7,9 @@ export const SECTIONS = ['Work', 'Oversight', 'Design', 'Operations', 'Administr
 export interface Screen {
   /** A wouter pattern. */
   path: string;
-  /** Its code is fetched when it is first shown, unless most people see it first. */
+  /** Loads the screen when it is first shown. The inbox, which most people see first, is in the main bundle. */
   load(this: void): Promise<{ default: ComponentType }>;
-  /** Who is shown it. The server checks every call whatever this says. */
+  /** Decides who sees the screen. The server checks every call regardless. */
   isFor?(this: void, me: Me): boolean;
   link?: {
     section: (typeof SECTIONS)[number];
@@ -24,3 +24,5 @@ export const forRoles =
   (...roles: string[]) =>
   (me: Me): boolean =>
     roles.some((role) => me.roles.includes(role));
+
+export const mayDesign = forRoles('admin', 'author');

@@ -9,22 +9,22 @@ import { DataTable, type Column } from '../ui/data-table.tsx';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Editor, POLL_MS, useStored, type Editable } from './editor.tsx';
-import { useArrival, useSelection } from './selection.ts';
+import { useFocusNewPage, useSelection } from './selection.ts';
 
-/** Things that administrators set up by name, and of which there are few. */
+/** Describes a kind of named setting of which there are few, such as folders or webhooks. */
 export interface Kind<Doc, Values> extends Editable<Doc, Values> {
-  /** In the address: `?source=payables`. */
+  /** The URL parameter that selects one, as in `?source=payables`. */
   key: string;
   noun: string;
   heading: string;
   icon: LucideIcon;
-  /** What one is good for, said where there is none. */
+  /** Explains what they are for, and is shown when the list is empty. */
   purpose: string;
   list(this: void): Promise<Doc[]>;
   /** A line below its name. */
   summary(this: void, doc: Doc): ReactNode;
   columns: Column<Doc>[];
-  /** Above the form of one that exists. */
+  /** Shown above the form when an existing one is edited. */
   Status?: ComponentType<{ doc: Doc }>;
   Fields: ComponentType<{ isNew: boolean }>;
   removal?: { effect: string; remove(this: void, name: string): Promise<unknown> };
@@ -34,16 +34,16 @@ export interface Kind<Doc, Values> extends Editable<Doc, Values> {
 
 type Of<Doc, Values> = { kind: Kind<Doc, Values> };
 
-function AddLink({ kind: { key, noun }, look }: { kind: { key: string; noun: string }; look?: 'primary' }) {
+function AddLink({ kind: { key, noun }, variant }: { kind: { key: string; noun: string }; variant?: 'primary' }) {
   return (
-    <Link className="button" data-look={look} href={useSelection(key).hrefOf('')}>
+    <Link className="button" data-variant={variant} href={useSelection(key).hrefOf('')}>
       <Plus size={16} aria-hidden />
       Add a {noun}
     </Link>
   );
 }
 
-/** One that is alone on its page leaves the heading and the button to the page. */
+/** When a list is alone on its page, the page shows the heading and the Add button. */
 function List<Doc extends { name: string }, Values>({ kind, isAlone }: Of<Doc, Values> & { isAlone: boolean }) {
   const { key, heading, icon, purpose, list, summary } = kind;
   const query = useQuery({ queryKey: ['api', 'collection', key], queryFn: list, refetchInterval: POLL_MS });
@@ -83,9 +83,9 @@ function Add<Doc extends { name: string }, Values extends FieldValues>({
   const { key, noun, purpose, secretOf, Fields } = kind;
   const { hrefOf, open } = useSelection(key);
   const [added, setAdded] = useState<Doc>();
-  useArrival();
+  useFocusNewPage();
   return (
-    <Page title={`Add a ${noun}`} lead={purpose} back={{ href: hrefOf(null), label: back }}>
+    <Page title={`Add a ${noun}`} subtitle={purpose} back={{ href: hrefOf(null), label: back }}>
       <Editor
         of={kind}
         submit={`Add the ${noun}`}
@@ -106,10 +106,10 @@ function One<Doc extends { name: string }, Values extends FieldValues>(
   const { key, noun, read, summary, removal, Status, Fields } = kind;
   const { hrefOf, open } = useSelection(key);
   const query = useStored(key, name, read);
-  useArrival();
+  useFocusNewPage();
   const remove = removal && query.data && (
     <ConfirmButton
-      look="danger"
+      variant="danger"
       action="Delete"
       title={`Delete the ${noun} “${name}”?`}
       onConfirm={() => removal.remove(name).then(() => open(null))}
@@ -120,7 +120,7 @@ function One<Doc extends { name: string }, Values extends FieldValues>(
   return (
     <Page
       title={name}
-      lead={query.data && summary(query.data)}
+      subtitle={query.data && summary(query.data)}
       back={{ href: hrefOf(null), label: back }}
       actions={remove}
     >
@@ -149,19 +149,19 @@ export const collection = <Doc extends { name: string }, Values extends FieldVal
 
 interface CollectionsProps {
   title: string;
-  lead: string;
+  subtitle: string;
   of: ReturnType<typeof collection>[];
-  /** Above the lists. */
+  /** Shown above the lists. */
   children?: ReactNode;
 }
 
-export function Collections({ title, lead, of, children }: CollectionsProps) {
+export function Collections({ title, subtitle, of, children }: CollectionsProps) {
   const [search] = useSearchParams();
   const opened = of.find(({ key }) => search.has(key));
   if (opened) return opened.page(search.get(opened.key) ?? '', title);
   const only = of.length === 1 ? of[0] : undefined;
   return (
-    <Page {...{ title, lead }} actions={only && <AddLink kind={only} look="primary" />}>
+    <Page {...{ title, subtitle }} actions={only && <AddLink kind={only} variant="primary" />}>
       {children}
       {of.map(({ list }) => list(only !== undefined))}
     </Page>

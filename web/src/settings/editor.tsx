@@ -7,11 +7,11 @@ import { toast } from '../ui/toast.tsx';
 import { useUnsaved } from '../ui/unsaved.ts';
 import { withChanges } from './changes.ts';
 
-/** How something that is put whole by name is shown as a form, and saved from one. */
+/** Converts between a form and a document that is saved whole under its name. */
 export interface Editable<Doc, Values> {
   /** The field that holds the name. Default: `name`. */
   nameField?: string;
-  /** With no document, those of a new one. */
+  /** Without a document, returns the values for a new one. */
   valuesOf(this: void, doc?: Doc): Values;
   bodyOf(this: void, values: Values): object;
   read(this: void, name: string): Promise<Doc>;
@@ -21,13 +21,13 @@ export interface Editable<Doc, Values> {
 
 export const POLL_MS = 10_000;
 
-/** Nothing is cached past the page, so a form never opens on settings that were replaced long ago. */
+/** Nothing is cached after the page closes, so a form never opens with outdated settings. */
 export const useStored = <Doc,>(kind: string, name: string, read: (name: string) => Promise<Doc>) =>
   useQuery({ queryKey: ['api', 'stored', kind, name], queryFn: () => read(name), refetchInterval: POLL_MS, gcTime: 0 });
 
 interface EditorProps<Doc, Values> {
   of: Editable<Doc, Values>;
-  /** Without it, one is added. */
+  /** If it is left out, the form adds a new one. */
   doc?: Doc;
   submit?: string;
   onSaved?(this: void, doc: Doc): void;
@@ -35,7 +35,7 @@ interface EditorProps<Doc, Values> {
   children: ReactNode;
 }
 
-function unlessMissing(error: Error): undefined {
+function ignoreNotFound(error: Error): undefined {
   if (!(error instanceof ApiError && error.status === 404)) throw error;
 }
 
@@ -48,14 +48,14 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
   const frame = useRef<HTMLDivElement>(null);
   useUnsaved(isDirty);
 
-  // The button may be far above the place where a failure is told.
+  // The error may be far from the button, so it is scrolled into view.
   useEffect(() => {
     if (errors.root) frame.current?.querySelector('form > [role=alert]')?.scrollIntoView({ block: 'center' });
   }, [errors.root]);
 
   async function bodyFor(name: string, after: object): Promise<object> {
     if (opened) return withChanges({ opened, latest: await read(name), before: bodyOf(valuesOf(opened)), after });
-    if (!(await read(name).catch(unlessMissing))) return after;
+    if (!(await read(name).catch(ignoreNotFound))) return after;
     const problem = { path: `/${nameField}`, message: 'This is in use already.' };
     throw new ApiError(409, { code: 'conflict', detail: problem.message, problems: [problem] });
   }
@@ -80,7 +80,7 @@ function Draft<Doc extends object, Values extends FieldValues>(props: EditorProp
   );
 }
 
-/** Data that is read again in the background never touches what was typed. Only saving starts the form afresh. */
+/** A background refetch never changes what was typed. Only saving resets the form. */
 export function Editor<Doc extends object, Values extends FieldValues>(props: EditorProps<Doc, Values>) {
   const [{ saved, saves }, setSaved] = useState<{ saved?: Doc; saves: number }>({ saves: 0 });
   function onSaved(doc: Doc): void {

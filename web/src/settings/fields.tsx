@@ -6,7 +6,7 @@ import { useRead } from '../api/hooks.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field, Input, Select, type Labelling } from '../ui/form.tsx';
 import { Suggestions } from '../ui/list-input.tsx';
-import { useSettled } from '../ui/use-settled.ts';
+import { useDebounced } from '../ui/use-settled.ts';
 import './settings.css';
 
 type InputProps = ComponentProps<typeof Input>;
@@ -16,10 +16,10 @@ export const useText = (name: string) => (useWatch({ name }) as string | undefin
 
 export const useFolderNames = (): string[] => useRead('GET /folders').data?.folders.map(({ name }) => name) ?? [];
 
-export const faultOfAddress = (entry: string) =>
+export const addressError = (entry: string) =>
   /^[^\s@]+@[^\s@]+$/.test(entry) ? undefined : `“${entry}” is not a mail address.`;
 
-export const faultUnlessIn = (names: string[], noun: string) => (entry: string) =>
+export const errorUnlessIn = (names: string[], noun: string) => (entry: string) =>
   names.includes(entry) ? undefined : `There is no ${noun} “${entry}”.`;
 
 export function Section({ title, about, children }: { title: string; about?: ReactNode; children: ReactNode }) {
@@ -35,8 +35,8 @@ export function Section({ title, about, children }: { title: string; about?: Rea
   );
 }
 
-/** For what a machine will read: nothing is corrected, and the spaces that come with pasting go. */
-export function Exact({ rules, ...rest }: InputProps) {
+/** An input for hosts, addresses and the like. It has no autocorrection, and trims pasted spaces. */
+export function ExactInput({ rules, ...rest }: InputProps) {
   const trimmed = { ...rules, setValueAs: (text?: string | null) => text?.trim() ?? '' } as InputProps['rules'];
   return <Input autoComplete="off" autoCapitalize="none" spellCheck={false} rules={trimmed} {...rest} />;
 }
@@ -46,10 +46,10 @@ export function NameInput({ hint = 'It cannot be changed later.' }: { hint?: str
     value: /^[a-z0-9][a-z0-9_-]{0,36}$/,
     message: 'Use up to 37 lower-case letters, digits, “-” and “_”.',
   };
-  return <Exact name="name" label="Name" hint={hint} required rules={{ pattern }} />;
+  return <ExactInput name="name" label="Name" hint={hint} required rules={{ pattern }} />;
 }
 
-export function Whole(props: InputProps) {
+export function IntegerInput(props: InputProps) {
   const setValueAs = (text?: string | number | null) => (String(text ?? '').trim() === '' ? '' : Number(text));
   const validate = (value: unknown) =>
     value === '' || Number.isInteger(value) || 'Give a whole number, in digits only.';
@@ -68,7 +68,7 @@ export function Choice({ of, ...rest }: SelectProps & { of: Record<string, strin
   );
 }
 
-/** The one that is chosen is always on offer, so that it survives while the others load. */
+/** The current value is always an option, so that it is not lost while the other names load. */
 export function NameSelect({ names, none = 'Choose…', ...rest }: SelectProps & { names: string[]; none?: string }) {
   const offered = [...new Set([useText(rest.name), ...names])].filter(Boolean).sort();
   return (
@@ -85,14 +85,14 @@ export function FolderSelect(props: SelectProps & { none?: string }) {
   return <NameSelect names={useFolderNames()} {...props} />;
 }
 
-/** An address, with the users who match it on offer. */
+/** An address input that suggests matching users. */
 export function PersonInput(props: InputProps) {
-  const [id, q] = [useId(), useSettled(useText(props.name).slice(0, 100))];
+  const [id, q] = [useId(), useDebounced(useText(props.name).slice(0, 100))];
   const query = { q, active: 'true', limit: '8' } as const;
   const { data } = useRead('GET /users', { query }, { enabled: q.length > 1 && !q.includes('@') });
   return (
     <>
-      <Exact inputMode="email" list={id} placeholder="A name or an address" {...props} />
+      <ExactInput inputMode="email" list={id} placeholder="A name or an address" {...props} />
       <Suggestions id={id} of={data?.users.map(({ email }) => email) ?? []} />
     </>
   );
@@ -156,7 +156,7 @@ export function Rows({ name, noun, blank, children }: RowsProps) {
   );
 }
 
-/** Rules for a field of `Rows` that becomes a key, where a second of the same would replace the first. */
+/** Validates that a field of `Rows` is unique, for values that become keys and would overwrite each other. */
 export const distinctIn = (rows: (values: never) => string[]): InputProps['rules'] => ({
   validate: (value: string, values) =>
     rows(values as never).filter((one) => one.trim() === value).length < 2 || 'This is given twice.',

@@ -3,16 +3,16 @@ import { useState, type ComponentType } from 'react';
 import { useFieldArray, useFormContext, useWatch, type FieldValues } from 'react-hook-form';
 import { Button, IconButton } from '../ui/button.tsx';
 
-export interface RuleWords {
+export interface RuleDescription {
   title: string;
-  /** All must hold. */
+  /** A rule matches when all of these do. */
   conditions: [what: string, patterns: string[] | undefined][];
 }
 
 interface RuleListProps<Rule> {
   blank: Rule;
   empty: string;
-  describe(this: void, rule: Rule): RuleWords;
+  describe(this: void, rule: Rule): RuleDescription;
   Fields: ComponentType<{ at: string }>;
 }
 
@@ -31,13 +31,13 @@ function Summary<Rule>({ at, describe }: { at: string } & Pick<RuleListProps<Rul
   );
 }
 
-/** The form's `rules`, in their order. Only those that are opened have fields, so a thousand stay quick. */
+/** Edits the form's ordered `rules`. Only expanded rules render their fields, so a long list stays fast. */
 export function RuleList<Rule extends FieldValues>({ blank, empty, describe, Fields }: RuleListProps<Rule>) {
   const { fields, append, remove, move } = useFieldArray({ name: 'rules' });
   const { trigger } = useFormContext();
   const [stored] = useState(() => new Set(fields.map(({ id }) => id)));
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
-  const [news, setNews] = useState('');
+  const [announcement, setAnnouncement] = useState('');
   const isOpen = (id: string) => toggled[id] ?? !stored.has(id);
 
   async function toggle(id: string, at: string): Promise<void> {
@@ -47,7 +47,7 @@ export function RuleList<Rule extends FieldValues>({ blank, empty, describe, Fie
   function shift(from: number, to: number): void {
     if (!fields[to]) return;
     move(from, to);
-    setNews(`Rule ${from + 1} is now rule ${to + 1} of ${fields.length}.`);
+    setAnnouncement(`Rule ${from + 1} is now rule ${to + 1} of ${fields.length}.`);
   }
 
   return (
@@ -100,7 +100,7 @@ export function RuleList<Rule extends FieldValues>({ blank, empty, describe, Fie
           Add a rule
         </Button>
         <span className="visually-hidden" aria-live="polite">
-          {news}
+          {announcement}
         </span>
       </div>
     </>
@@ -110,5 +110,5 @@ export function RuleList<Rule extends FieldValues>({ blank, empty, describe, Fie
 /** The API takes one or many, and a form holds a list. */
 export const listOf = (given: string | string[] | undefined): string[] => [given ?? []].flat();
 
-/** One pattern goes back as it is usually written, by itself. */
+/** A single pattern is saved as a string, as people usually write it. */
 export const oneOrMany = (list: string[] = []): string | string[] => (list.length === 1 ? list[0]! : list);

@@ -1,8 +1,8 @@
 import { useEffect } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
-import { arrive } from '../ui/page.tsx';
+import { focusNewPage } from '../ui/page.tsx';
 
-/** Which one of a list is open, kept in the address beside the list's filters. An empty name is one being added. */
+/** Tracks the open entry of a list in the URL, beside the list's filters. An empty name means a new entry. */
 export function useSelection(key: string) {
   const [[path, navigate], [search]] = [useLocation(), useSearchParams()];
   function hrefOf(name: string | null): string {
@@ -15,5 +15,5 @@ export function useSelection(key: string) {
   return { selected: search.get(key), hrefOf, open };
 }
 
-/** For the page of what was selected, which has the same path as its list. */
-export const useArrival = (): void => useEffect(arrive, []);
+/** Focuses the page of a selected entry. The router does not, because it has the same path as its list. */
+export const useFocusNewPage = (): void => useEffect(focusNewPage, []);

@@ -5,23 +5,23 @@ import { Button } from '../ui/button.tsx';
 import { ErrorNote, Note, type Tone } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
 
-export type Verdict = [tone: Tone, words: ReactNode];
+export type CheckResult = [tone: Tone, words: ReactNode];
 
 interface StatusCardProps {
   title?: string;
-  /** By the words on their buttons. They use what is saved, not what is typed below. */
-  trials: Record<string, () => Promise<Verdict>>;
+  /** The checks, keyed by button label. They use the saved settings, not what is typed in the form. */
+  checks: Record<string, () => Promise<CheckResult>>;
   actions?: ReactNode;
   children: ReactNode;
 }
 
-/** How something is doing, with the buttons that try it and what came of the last. */
-export function StatusCard({ title = 'Status', trials, actions, children }: StatusCardProps) {
+/** Shows a status, with buttons that run checks, and the result of the last one. */
+export function StatusCard({ title = 'Status', checks, actions, children }: StatusCardProps) {
   const { mutate, data, error, isPending, variables } = useMutation({
-    mutationFn: (label: string) => trials[label]!(),
+    mutationFn: (label: string) => checks[label]!(),
     onSettled: () => void refresh(),
   });
-  const buttons = Object.keys(trials).map((label) => (
+  const buttons = Object.keys(checks).map((label) => (
     <Button
       key={label}
       title="With the settings that are saved"

@@ -8,15 +8,15 @@ import type { Screen } from '../screens/screen.ts';
 import { Loaded, Spinner } from '../ui/feedback.tsx';
 import { NotFound } from '../ui/not-found.tsx';
 import { Toasts } from '../ui/toast.tsx';
-import { Boundary } from './boundary.tsx';
+import { ErrorBoundary } from './boundary.tsx';
 import { useLiveRefresh } from './live.ts';
 import { Navigation } from './navigation.tsx';
 import './shell.css';
 
-/** Not `lazy`, since React holds back whatever has suspended for 300 ms, however soon it is ready. */
-function OnDemand({ path, load }: Screen) {
-  const forGood = { staleTime: 'static', gcTime: Infinity } as const;
-  const { data } = useQuery({ queryKey: ['screen', path], queryFn: load, throwOnError: true, ...forGood });
+/** React's `lazy` is not used, because Suspense delays content by 300 ms however soon it is ready. */
+function LazyScreen({ path, load }: Screen) {
+  const cacheForever = { staleTime: 'static', gcTime: Infinity } as const;
+  const { data } = useQuery({ queryKey: ['screen', path], queryFn: load, throwOnError: true, ...cacheForever });
   return data ? <data.default /> : <Spinner />;
 }
 
@@ -31,35 +31,35 @@ function Console({ me }: { me: Me }) {
         </button>
         <Navigation screens={screens} />
         <main tabIndex={-1}>
-          <Boundary place={location}>
+          <ErrorBoundary place={location}>
             <Switch>
               {screens.map((screen) => (
                 <Route key={screen.path} path={screen.path}>
-                  <OnDemand key={screen.path} {...screen} />
+                  <LazyScreen key={screen.path} {...screen} />
                 </Route>
               ))}
               <Route>
                 <NotFound what="page" />
               </Route>
             </Switch>
-          </Boundary>
+          </ErrorBoundary>
         </main>
       </div>
     </MeContext>
   );
 }
 
-/** When a session ends, the console stays as it is behind the sign-in, with all that was typed into it. */
-function Gate({ me }: { me: Me | null }) {
+/** When a session ends, the console stays behind the sign-in dialog, so that nothing typed is lost. */
+function SessionGate({ me }: { me: Me | null }) {
   const [last, setLast] = useState(me);
-  const isAnother = Boolean(me && last && me.email !== last.email);
-  if (me && me !== last && !isAnother) setLast(me);
+  const isOtherUser = Boolean(me && last && me.email !== last.email);
+  if (me && me !== last && !isOtherUser) setLast(me);
   useLiveRefresh(me !== null);
-  // Loading the page afresh leaves nothing of the other person's in memory.
+  // Reloading clears the previous user's data from memory.
   useEffect(() => {
-    if (isAnother) location.reload();
-  }, [isAnother]);
-  if (isAnother) return null;
+    if (isOtherUser) location.reload();
+  }, [isOtherUser]);
+  if (isOtherUser) return null;
   if (!last) return <SignIn />;
   return (
     <>
@@ -72,7 +72,7 @@ function Gate({ me }: { me: Me | null }) {
 export function App() {
   return (
     <>
-      <Loaded query={useSession()}>{(me) => <Gate me={me} />}</Loaded>
+      <Loaded query={useSession()}>{(me) => <SessionGate me={me} />}</Loaded>
       <Toasts />
     </>
   );

@@ -14,8 +14,8 @@ interface State {
   hasFailed: boolean;
 }
 
-/** A screen that fails, as when an upgrade has replaced its files, leaves the menu working. */
-export class Boundary extends Component<Props, State> {
+/** Keeps the menu working when a screen fails, as when an upgrade has replaced its files. */
+export class ErrorBoundary extends Component<Props, State> {
   override state = { place: this.props.place, hasFailed: false };
 
   static getDerivedStateFromError() {

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { BASE_PATH, call } from '../api/call.ts';
 import { useMe } from '../api/session.ts';
-import { shelfOf } from '../screens/designer/draft/shelf.ts';
+import { draftStorageOf } from '../screens/designer/draft/shelf.ts';
 import { SECTIONS, type Screen } from '../screens/screen.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { IconButton } from '../ui/button.tsx';
@@ -19,13 +19,13 @@ export function Brand() {
   );
 }
 
-/** Whoever uses this browser next must find nothing of this person's, in its storage or in the page's memory. */
+/** Signs out and clears this user's data from storage and memory, since someone else may use the browser next. */
 function SignOut({ email }: { email: string }) {
   const [isAsking, setAsking] = useState(false);
-  const drafts = shelfOf(email);
+  const drafts = draftStorageOf(email);
   async function signOut(): Promise<void> {
     await call('DELETE /session');
-    for (const name of drafts.names()) drafts.keep(name, null);
+    for (const name of drafts.names()) drafts.save(name, null);
     // Another application may share this origin.
     for (const key of Object.keys(sessionStorage)) if (key.startsWith('buckslip.')) sessionStorage.removeItem(key);
     location.assign(`${BASE_PATH}/`);

@@ -3,17 +3,17 @@ import { Button } from './button.tsx';
 import { Confirm } from './dialog.tsx';
 
 interface ConfirmButtonProps extends Omit<ComponentProps<typeof Button>, 'onClick'> {
-  /** The words on the button, and on the one that confirms. */
+  /** The label of this button and of the one that confirms. */
   action: string;
   title: string;
-  /** It destroys nothing, though it cannot be undone. */
+  /** The action destroys nothing, so the confirming button is not styled as dangerous. */
   harmless?: boolean;
   onConfirm(this: void): Promise<unknown>;
   /** What will happen. */
   children: ReactNode;
 }
 
-/** A button that asks first. */
+/** A button that asks for confirmation. */
 export function ConfirmButton({ action, title, harmless, onConfirm, children, ...button }: ConfirmButtonProps) {
   const [isAsking, setAsking] = useState(false);
   return (
@@ -24,7 +24,7 @@ export function ConfirmButton({ action, title, harmless, onConfirm, children, ..
       {isAsking && (
         <Confirm
           {...{ action, title, onConfirm }}
-          look={harmless ? 'primary' : 'danger'}
+          variant={harmless ? 'primary' : 'danger'}
           onClose={() => setAsking(false)}
         >
           {children}

@@ -10,7 +10,7 @@ export function Copyable({ label, text }: { label: string; text: string }) {
   const code = useRef<HTMLElement>(null);
   const [copied, setCopied] = useState<string>();
   async function copy(): Promise<void> {
-    // Without https there is no clipboard, and the selection is what is left to copy by hand.
+    // Without HTTPS there is no clipboard API, so the text is also selected for copying by hand.
     getSelection()?.selectAllChildren(code.current!);
     await navigator.clipboard.writeText(text);
     setCopied(text);
@@ -34,7 +34,7 @@ export function ShownOnce({ label, secret, onClose }: { label: string; secret: s
       <Note tone="warn">Copy it now, and keep it as you would a password. It will not be shown again.</Note>
       <Copyable label={label} text={secret} />
       <div className="row end">
-        <Button look="primary" onClick={onClose}>
+        <Button variant="primary" onClick={onClose}>
           Done
         </Button>
       </div>

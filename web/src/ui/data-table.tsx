@@ -23,13 +23,13 @@ interface DataTableProps<Row> {
   columns: Column<Row>[];
   rows: Row[];
   keyOf(this: void, row: Row): string;
-  /** In place of a table with no rows. */
+  /** Shown instead of the table when there are no rows. */
   empty: ReactNode;
   /** The key of the row that is shown elsewhere on the page. */
   current?: string;
-  /** With these, each row has a box to tick. */
+  /** Gives each row a checkbox. */
   selection?: { keys: string[]; onChange(this: void, keys: string[]): void; nameOf(this: void, row: Row): string };
-  /** The server sorts. */
+  /** The current order. Sorting is done by the server. */
   sort?: Sort;
   onSort?(this: void, sort: Sort): void;
   pages?: MorePages;
@@ -37,8 +37,8 @@ interface DataTableProps<Row> {
 
 const features = tableFeatures({ rowSelectionFeature });
 
-/** A click anywhere on a row is a click on the link or button of its main cell, which is what a keyboard reaches. */
-function passClick({ target, currentTarget }: MouseEvent): void {
+/** Forwards a click on a row to the link or button in its main cell, which is what keyboard users reach. */
+function forwardClick({ target, currentTarget }: MouseEvent): void {
   if ((target as Element).closest('a, button, input, label, select, dialog') || getSelection()?.toString()) return;
   currentTarget.querySelector<HTMLElement>('[data-kind=main] :is(a, button)')?.click();
 }
@@ -65,7 +65,7 @@ function Heading<Row>({
   );
 }
 
-/** While `columns` stays the same array, a row is drawn again only if it has changed, however long the list. */
+/** Cells are memoised, so an unchanged row is not rendered again while `columns` is the same array. */
 function Line<Row>(props: { row: Row; columns: Column<Row>[]; isCurrent: boolean; children: ReactNode }) {
   const { row, columns, isCurrent, children } = props;
   const cells = useMemo(
@@ -78,7 +78,7 @@ function Line<Row>(props: { row: Row; columns: Column<Row>[]; isCurrent: boolean
     [row, columns],
   );
   return (
-    <tr aria-current={isCurrent || undefined} onClick={passClick}>
+    <tr aria-current={isCurrent || undefined} onClick={forwardClick}>
       {children}
       {cells}
     </tr>

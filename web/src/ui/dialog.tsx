@@ -11,7 +11,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** It is open for as long as it is rendered. */
+/** A modal dialog, which is open for as long as it is rendered. */
 export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const [ref, id] = [useRef<HTMLDialogElement>(null), useId()];
   useLayoutEffect(() => {
@@ -37,13 +37,13 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
 interface ConfirmProps extends DialogProps {
   /** The words on the button: "Delete". */
   action: string;
-  /** Of that button. Default: danger. */
-  look?: 'primary' | 'danger';
+  /** The style of that button. Default: danger. */
+  variant?: 'primary' | 'danger';
   onConfirm(this: void): Promise<unknown>;
 }
 
 /** Asks before something that cannot be undone. */
-export function Confirm({ action, look = 'danger', onConfirm, children, ...dialog }: ConfirmProps) {
+export function Confirm({ action, variant = 'danger', onConfirm, children, ...dialog }: ConfirmProps) {
   const [state, setState] = useState<Error | 'busy'>();
   function confirm(): void {
     setState('busy');
@@ -55,7 +55,7 @@ export function Confirm({ action, look = 'danger', onConfirm, children, ...dialo
       {state !== 'busy' && <ErrorNote error={state} />}
       <div className="row end">
         <Button onClick={dialog.onClose}>Go back</Button>
-        <Button look={look} busy={state === 'busy'} onClick={confirm}>
+        <Button variant={variant} busy={state === 'busy'} onClick={confirm}>
           {action}
         </Button>
       </div>

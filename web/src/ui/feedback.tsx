@@ -49,7 +49,7 @@ interface LoadedProps<Data> {
   children(this: void, data: Data): ReactNode;
 }
 
-/** What was read stays on the screen if reading it again fails, so that nothing typed beside it is lost. */
+/** Renders a query's data. It stays on the screen if a refetch fails, so that nothing typed beside it is lost. */
 export function Loaded<Data>({ query: { data, error }, children }: LoadedProps<Data>) {
   return (
     <>

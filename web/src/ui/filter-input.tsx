@@ -5,7 +5,7 @@ import { useUrlState } from './url-state.ts';
 
 const PAUSE_MS = 250;
 
-/** A filter that is kept in the page's address, which follows once the typing pauses. */
+/** A text filter that is stored in the URL once the user pauses typing. */
 export function FilterInput({ name, label, ...rest }: { name: string; label: string } & ComponentProps<'input'>) {
   const [value, setValue] = useUrlState(name, '');
   const [typed, setTyped] = useState<string>();

@@ -5,11 +5,11 @@ import { useUrlState } from './url-state.ts';
 interface FilterSelectProps {
   name: string;
   label: string;
-  /** The first is the one that the address need not name. */
+  /** The first option is the default, and is left out of the URL. */
   options: (readonly [value: string, words: string])[];
 }
 
-/** A choice that is kept in the page's address. One that a link has made is shown, though it is not on offer. */
+/** A filter that is stored in the URL. A value from a link is shown even if it is not among the options. */
 export function FilterSelect({ name, label, options }: FilterSelectProps) {
   const [chosen, choose] = useUrlState(name, options[0]?.[0] ?? '');
   const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];

@@ -16,7 +16,7 @@ import { ErrorNote } from './feedback.tsx';
 
 interface FormProps<Values extends FieldValues> {
   form: UseFormReturn<Values>;
-  /** What it throws is shown: beside each field that a problem's path names, and the rest above the buttons. */
+  /** If it throws, each problem is shown beside the field that its path names, and the rest above the buttons. */
   onSubmit(this: void, values: Values): Promise<unknown>;
   /** The words on the button. */
   submit: string;
@@ -54,7 +54,7 @@ export function Form<Values extends FieldValues>(props: FormProps<Values>) {
         <ErrorNote error={errors.root} />
         <div className="row end">
           {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-          <Button type="submit" look="primary" busy={isSubmitting}>
+          <Button type="submit" variant="primary" busy={isSubmitting}>
             {submit}
           </Button>
         </div>

@@ -10,18 +10,18 @@ const WEEK_MS = 7 * 86_400_000;
 
 export const formatMoment = (at: string): string => FULL.format(new Date(at));
 
-function nearness(at: Date): string {
+function relativeTime(at: Date): string {
   const ms = at.getTime() - Date.now();
   if (Math.abs(ms) >= WEEK_MS) return DAY.format(at);
   const [unit, size] = UNITS.find(([, length]) => Math.abs(ms) >= length) ?? [];
   return unit && size ? RELATIVE.format(Math.round(ms / size), unit) : 'just now';
 }
 
-/** Within a week, how long ago or ahead it is, unless `exact`. */
+/** Shows a relative time if it is within a week, unless `exact` is set. */
 export function Time({ at, exact }: { at: string; exact?: boolean }) {
   return (
     <time dateTime={at} title={formatMoment(at)}>
-      {exact ? formatMoment(at) : nearness(new Date(at))}
+      {exact ? formatMoment(at) : relativeTime(new Date(at))}
     </time>
   );
 }

@@ -12,12 +12,12 @@ interface ListInputProps extends Labelling {
   /** An entry may hold commas and semicolons, which otherwise come between entries. */
   phrases?: boolean;
   /** What is wrong with an entry, if anything. */
-  faultOf?(this: void, entry: string): string | undefined;
+  errorOf?(this: void, entry: string): string | undefined;
 }
 
-/** A list of short texts. What is still being typed is in the form's value already, so no Enter is ever missed. */
-export function ListInput({ name, label, hint, required, placeholder, suggestions, phrases, faultOf }: ListInputProps) {
-  const validate = (entries: string[] = []) => faultOf && entries.map(faultOf).find(Boolean);
+/** A list of short texts. Text still being typed is already in the form's value, so forgetting Enter loses nothing. */
+export function ListInput({ name, label, hint, required, placeholder, suggestions, phrases, errorOf }: ListInputProps) {
+  const validate = (entries: string[] = []) => errorOf && entries.map(errorOf).find(Boolean);
   const { field, fieldState } = useController({ name, rules: { required: required && 'This is needed.', validate } });
   const [typed, setTyped] = useState('');
   const entriesIn = (text: string) => (phrases ? [text] : text.split(/[,;]/)).map((one) => one.trim()).filter(Boolean);

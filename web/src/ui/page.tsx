@@ -2,8 +2,8 @@ import { ChevronLeft } from 'lucide-react';
 import { Fragment, useEffect, type ReactNode } from 'react';
 import { Link } from 'wouter';
 
-/** A new page begins at its top, and takes the keyboard there, as one that was loaded would. */
-export function arrive(): void {
+/** Scrolls to the top and focuses the content, as loading a new page would. */
+export function focusNewPage(): void {
   scrollTo(0, 0);
   document.querySelector('main')?.focus({ preventScroll: true });
 }
@@ -11,14 +11,14 @@ export function arrive(): void {
 interface PageProps {
   title: string;
   /** A line below the title. */
-  lead?: ReactNode;
+  subtitle?: ReactNode;
   back?: { href: string; label: string };
   actions?: ReactNode;
   width?: 'narrow' | 'full';
   children: ReactNode;
 }
 
-export function Page({ title, lead, back, actions, width, children }: PageProps) {
+export function Page({ title, subtitle, back, actions, width, children }: PageProps) {
   useEffect(() => void (document.title = `${title} · Buckslip`), [title]);
   return (
     <div className="page" data-width={width}>
@@ -31,7 +31,7 @@ export function Page({ title, lead, back, actions, width, children }: PageProps)
             </Link>
           )}
           <h1>{title}</h1>
-          {lead && <p>{lead}</p>}
+          {subtitle && <p>{subtitle}</p>}
         </div>
         {actions && <div className="row">{actions}</div>}
       </div>
@@ -43,7 +43,7 @@ export function Page({ title, lead, back, actions, width, children }: PageProps)
 interface CardProps {
   title?: string;
   actions?: ReactNode;
-  /** Its content, such as a table, reaches its edges. */
+  /** Removes the padding, for content such as a table. */
   flush?: boolean;
   children: ReactNode;
 }

@@ -1,7 +1,7 @@
 import { useSearchParams } from 'wouter';
 import { FilterInput } from './filter-input.tsx';
 
-/** In the person's own time zone, as times are shown. Undefined for what is no date. */
+/** The start of a day in the user's own time zone, or undefined if it is not a date. */
 function startOf(day: string | null, daysLater = 0): string | undefined {
   const start = new Date(`${day}T00:00`);
   start.setDate(start.getDate() + daysLater);
@@ -9,7 +9,7 @@ function startOf(day: string | null, daysLater = 0): string | undefined {
   return /^[1-9]\d{3}-/.test(day ?? '') && !Number.isNaN(start.getTime()) ? start.toISOString() : undefined;
 }
 
-/** The days of `PeriodFilter`, both whole, as the API takes them. */
+/** The range of `PeriodFilter`, including both days in full, in the form that the API takes. */
 export function usePeriod() {
   const [search] = useSearchParams();
   return { since: startOf(search.get('since')), until: startOf(search.get('until'), 1) };

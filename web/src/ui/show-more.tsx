@@ -1,6 +1,6 @@
 import { Button } from './button.tsx';
 
-/** What `usePages` gave. */
+/** The paging part of the result of `usePages`. */
 export interface MorePages {
   hasNextPage: boolean;
   isFetchingNextPage: boolean;
@@ -11,7 +11,7 @@ export function ShowMore({ pages }: { pages: MorePages }) {
   if (!pages.hasNextPage) return null;
   return (
     <div className="show-more">
-      <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
+      <Button variant="quiet" busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
         Show more
       </Button>
     </div>

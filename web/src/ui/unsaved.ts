@@ -8,13 +8,13 @@ export const mayLeave = (): boolean =>
 
 addEventListener('beforeunload', (event) => unsaved.size > 0 && event.preventDefault());
 
-// Back and Forward cannot be held back in a browser without the Navigation API.
+// Back and Forward can be intercepted only in browsers that have the Navigation API.
 window.navigation?.addEventListener('navigate', (event) => {
   const isBackOrForward = event.navigationType === 'traverse' && event.destination.sameDocument;
   if (isBackOrForward && event.cancelable && !mayLeave()) event.preventDefault();
 });
 
-/** While it is true, the person is asked before a link, Back, a reload or closing the tab takes the page away. */
+/** While `isUnsaved` is true, the user is asked before leaving by a link, Back, a reload or closing the tab. */
 export function useUnsaved(isUnsaved: boolean): void {
   useEffect(() => {
     const holder = {};

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 
-/** A value, once it has stopped changing. */
-export function useSettled<Value>(value: Value, pauseMs = 250): Value {
+/** Returns the value once it has stopped changing for `pauseMs`. */
+export function useDebounced<Value>(value: Value, pauseMs = 250): Value {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), pauseMs);

@@ -73,7 +73,7 @@ export default function Account() {
   const { email, name, roles } = useMe();
   const hasPasswords = useRead('GET /sign-in').data?.methods.includes('password');
   return (
-    <Page title="Your account" lead={[name, email, roles.join(', ')].filter(Boolean).join(' · ')} width="narrow">
+    <Page title="Your account" subtitle={[name, email, roles.join(', ')].filter(Boolean).join(' · ')} width="narrow">
       <Delegate />
       <Appearance />
       {hasPasswords && <Password email={email} />}

@@ -5,7 +5,7 @@ export type Delegation = NonNullable<Me['delegate']>;
 
 const isPast = (moment: string) => Date.parse(moment) <= Date.now();
 
-/** One that is in force, or still to come. */
+/** The user's delegation, if it is in force or has yet to start. */
 export const delegationOf = ({ delegate }: Me): Delegation | undefined =>
   delegate && !(delegate.until && isPast(delegate.until)) ? delegate : undefined;
 

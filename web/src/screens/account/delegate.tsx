@@ -1,14 +1,14 @@
 import { useMutation } from '@tanstack/react-query';
 import { useForm } from 'react-hook-form';
 import { call } from '../../api/call.ts';
-import { readSessionAgain, useMe } from '../../api/session.ts';
+import { refreshSession, useMe } from '../../api/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote, Note } from '../../ui/feedback.tsx';
 import { Form, Input } from '../../ui/form.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Away, delegationOf, type Delegation } from './away.tsx';
 
-/** Days are those of the person's own time zone. */
+/** The start of a day in the user's own time zone. */
 function midnight(day: string, daysLater = 0): string | undefined {
   if (!day) return undefined;
   const moment = new Date(`${day}T00:00`);
@@ -16,11 +16,11 @@ function midnight(day: string, daysLater = 0): string | undefined {
   return moment.toISOString();
 }
 
-function Choose() {
+function DelegateForm() {
   const form = useForm({ defaultValues: { to: '', from: '', until: '' } });
   async function submit({ to, from, until }: Required<Delegation>): Promise<void> {
     await call('PUT /me/delegate', { body: { to: to.trim(), from: midnight(from), until: midnight(until, 1) } });
-    await readSessionAgain();
+    await refreshSession();
   }
   const validate = (until: string) => !until || until >= form.getValues('from') || 'This comes before the first day.';
   return (
@@ -45,8 +45,8 @@ function Choose() {
   );
 }
 
-function Current({ delegation }: { delegation: Delegation }) {
-  const end = useMutation({ mutationFn: () => call('DELETE /me/delegate'), onSuccess: readSessionAgain });
+function CurrentDelegation({ delegation }: { delegation: Delegation }) {
+  const end = useMutation({ mutationFn: () => call('DELETE /me/delegate'), onSuccess: refreshSession });
   return (
     <>
       <div role="status">
@@ -66,5 +66,9 @@ function Current({ delegation }: { delegation: Delegation }) {
 
 export function Delegate() {
   const delegation = delegationOf(useMe());
-  return <Card title="While you are away">{delegation ? <Current delegation={delegation} /> : <Choose />}</Card>;
+  return (
+    <Card title="While you are away">
+      {delegation ? <CurrentDelegation delegation={delegation} /> : <DelegateForm />}
+    </Card>
+  );
 }

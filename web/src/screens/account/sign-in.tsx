@@ -1,18 +1,18 @@
 import { useEffect, useLayoutEffect, useRef } from 'react';
 import { refresh, useRead } from '../../api/hooks.ts';
-import { readSessionAgain } from '../../api/session.ts';
+import { refreshSession } from '../../api/session.ts';
 import { Brand } from '../../shell/navigation.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import './sign-in.css';
-import { Ways } from './ways.tsx';
+import { SignInMethods } from './ways.tsx';
 
-function Panel({ title, lead, email }: { title: string; lead: string; email?: string }) {
+function Panel({ title, subtitle, email }: { title: string; subtitle: string; email?: string }) {
   const query = useRead('GET /sign-in');
-  // The person may sign in from a window beside this one, which never hides it.
+  // The user may sign in from another window while this one stays visible, so only its focus event tells us.
   useEffect(() => {
-    const look = () => void readSessionAgain();
-    addEventListener('focus', look);
-    return () => removeEventListener('focus', look);
+    const recheck = () => void refreshSession();
+    addEventListener('focus', recheck);
+    return () => removeEventListener('focus', recheck);
   }, []);
   return (
     <>
@@ -20,9 +20,9 @@ function Panel({ title, lead, email }: { title: string; lead: string; email?: st
       <div className="card stack">
         <div className="stack tight">
           <h1>{title}</h1>
-          <p className="muted">{lead}</p>
+          <p className="muted">{subtitle}</p>
         </div>
-        <Loaded query={query}>{(site) => <Ways {...site} known={email} />}</Loaded>
+        <Loaded query={query}>{(site) => <SignInMethods {...site} knownEmail={email} />}</Loaded>
       </div>
       {query.data?.localMode && (
         <p className="muted small">
@@ -37,12 +37,12 @@ export function SignIn() {
   useEffect(() => void (document.title = 'Sign in · Buckslip'), []);
   return (
     <main className="sign-in">
-      <Panel title="Sign in" lead="See what waits for you, and what became of your submissions." />
+      <Panel title="Sign in" subtitle="See what waits for you, and what became of your submissions." />
     </main>
   );
 }
 
-/** It is a dialog so that it can stand above one that is open. Only signing in ends it. */
+/** This is a dialog so that it can appear above one that is already open. Only signing in closes it. */
 export function SignInAgain({ email }: { email: string }) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -63,7 +63,7 @@ export function SignInAgain({ email }: { email: string }) {
     >
       <Panel
         title="Your session has ended"
-        lead="Sign in again to carry on. What you typed is still there."
+        subtitle="Sign in again to carry on. What you typed is still there."
         {...{ email }}
       />
     </dialog>

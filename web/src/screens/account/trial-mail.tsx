@@ -1,6 +1,6 @@
 import { ChevronLeft } from 'lucide-react';
 import { Link } from 'wouter';
-import { urlOf, type Answer } from '../../api/call.ts';
+import { urlOf, type ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { MailFrame } from '../../items/item-text.tsx';
 import { PlainText, subjectOf } from '../../items/plain-text.tsx';
@@ -8,7 +8,7 @@ import { Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { TrialReply } from './trial-reply.tsx';
 
-function Body({ mail: { itemId, outboxId, hasHtml, text } }: { mail: Answer<'GET /trial/mail/:id'> }) {
+function MailBody({ mail: { itemId, outboxId, hasHtml, text } }: { mail: ResponseOf<'GET /trial/mail/:id'> }) {
   if (!hasHtml || !itemId) return <PlainText>{text.trimEnd()}</PlainText>;
   const src = urlOf('GET /items/:id/messages/:message/page', { params: { id: itemId, message: outboxId } });
   return <MailFrame src={src} title="The mail, as its recipient sees it" height={400} />;
@@ -32,7 +32,7 @@ export function TrialMail({ id }: { id: string }) {
                 From {mail.from} to {mail.to.join(', ')} · <Time at={mail.at} exact />
               </p>
             </div>
-            <Body mail={mail} />
+            <MailBody mail={mail} />
             {mail.filenames.length > 0 && (
               <p className="muted small">
                 Attached: <PlainText>{mail.filenames.join(', ')}</PlainText>

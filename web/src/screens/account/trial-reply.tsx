@@ -3,25 +3,25 @@ import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { Link } from 'wouter';
 import { capitalised } from '../../../../src/runtime/characters.ts';
-import { call, type Answer } from '../../api/call.ts';
+import { call, type ResponseOf } from '../../api/call.ts';
 import type { Entry } from '../../items/item.ts';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote, Note } from '../../ui/feedback.tsx';
 import { Form, Select, TextArea } from '../../ui/form.tsx';
 
-type Sent = Answer<'POST /trial/mail/:id/replies'>;
+type Sent = ResponseOf<'POST /trial/mail/:id/replies'>;
 
-const LOOK_EVERY_MS = 400;
-const MAX_LOOKS = 50;
+const POLL_MS = 400;
+const MAX_POLLS = 50;
 
-function fateOf({ answer, reason, from, to }: Entry): string {
+function describeResult({ answer, reason, from, to }: Entry): string {
   const moved = to !== null && to !== from ? ` The item is now ${to}.` : '';
   if (answer) return `The reply counts as “${answer.choice}” from ${answer.from}.${moved}`;
   return `The reply counts as no answer. ${reason ? capitalised(reason) : 'It is kept with the item.'}${moved}`;
 }
 
-/** Mail is read in the background, and the audit trail then says what became of it. */
+/** Mail is processed in the background, so this polls the audit trail for the result. */
 function Outcome({ sent: { messageId, at } }: { sent: Sent }) {
   const { data: entry, error } = useQuery({
     queryKey: ['reply', messageId],
@@ -31,22 +31,22 @@ function Outcome({ sent: { messageId, at } }: { sent: Sent }) {
       if (!found) throw new Error('The reply was delivered, but the audit trail does not tell of it yet.');
       return found;
     },
-    retry: MAX_LOOKS,
-    retryDelay: LOOK_EVERY_MS,
+    retry: MAX_POLLS,
+    retryDelay: POLL_MS,
     staleTime: Infinity,
   });
   if (!entry) return error ? <ErrorNote error={error} /> : <Note>Delivered. Buckslip is reading the reply…</Note>;
   return (
     <Note tone={entry.answer ? 'good' : 'warn'}>
       <p>
-        {undisguised(fateOf(entry))}{' '}
+        {revealInvisible(describeResult(entry))}{' '}
         {entry.itemId && <Link href={`/items/${entry.itemId}`}>See the item and its history</Link>}
       </p>
     </Note>
   );
 }
 
-export function TrialReply({ mail: { id, to, choices } }: { mail: Answer<'GET /trial/mail/:id'> }) {
+export function TrialReply({ mail: { id, to, choices } }: { mail: ResponseOf<'GET /trial/mail/:id'> }) {
   const form = useForm({ defaultValues: { from: to[0] ?? '', text: '' } });
   const [sent, setSent] = useState<Sent>();
   const submit = (body: { from: string; text: string }) =>
@@ -86,7 +86,7 @@ export function TrialReply({ mail: { id, to, choices } }: { mail: Answer<'GET /t
           <span className="muted small">Try</span>
           {[...choices, `${choices[0]} if it is in the budget`].map(capitalised).map((words) => (
             <Button key={words} onClick={() => suggest(words)}>
-              {undisguised(words)}
+              {revealInvisible(words)}
             </Button>
           ))}
         </div>

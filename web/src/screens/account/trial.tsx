@@ -16,7 +16,7 @@ export default function Trial() {
   return (
     <Page
       title="Trial mailbox"
-      lead="This site sends no real mail. Read here what it would send, and reply as the recipient."
+      subtitle="This site sends no real mail. Read here what it would send, and reply as the recipient."
     >
       <Loaded query={pages}>
         {(mails) =>

@@ -1,29 +1,29 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { BASE_PATH, call, type Answer } from '../../api/call.ts';
-import { readSessionAgain } from '../../api/session.ts';
+import { BASE_PATH, call, type ResponseOf } from '../../api/call.ts';
+import { refreshSession } from '../../api/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote, Note } from '../../ui/feedback.tsx';
 import { Form, Input } from '../../ui/form.tsx';
 
-const LONGEST_NEXT = 1000;
+const MAX_NEXT_LENGTH = 1000;
 
-/** The page that was asked for. */
-function next(): string {
+/** The page to return to after signing in. */
+function nextPath(): string {
   const path = location.pathname.slice(BASE_PATH.length) + location.search;
-  return path.startsWith('/') && path.length <= LONGEST_NEXT ? path : '/';
+  return path.startsWith('/') && path.length <= MAX_NEXT_LENGTH ? path : '/';
 }
 
-/** `keepsPage`: what was typed here must not be left behind, so the provider gets a tab of its own. */
+/** With `keepsPage`, the provider opens in a new tab, so that what was typed on this page is not lost. */
 function Provider({ keepsPage, isOnly }: { keepsPage: boolean; isOnly: boolean }) {
   const begin = useMutation({
-    mutationFn: () => call('POST /sign-in/oidc', { body: { next: next() } }),
+    mutationFn: () => call('POST /sign-in/oidc', { body: { next: nextPath() } }),
     onSuccess: ({ url }) => (keepsPage ? open(url, '_blank', 'noopener') : location.assign(url)),
   });
   return (
     <>
-      <Button look={isOnly ? 'primary' : undefined} busy={begin.isPending} onClick={() => begin.mutate()}>
+      <Button variant={isOnly ? 'primary' : undefined} busy={begin.isPending} onClick={() => begin.mutate()}>
         Continue with single sign-on
       </Button>
       <ErrorNote error={begin.error} />
@@ -60,18 +60,22 @@ function LinkSent({ email, localMode, onBack }: { email: string; localMode: bool
   );
 }
 
-/** `known`: the address of someone whose session has ended. */
-export function Ways({ methods, localMode, known }: Answer<'GET /sign-in'> & { known?: string }) {
-  const form = useForm({ defaultValues: { email: known ?? '', password: '' } });
+/** `knownEmail` is the address of a user whose session has ended. */
+export function SignInMethods({
+  methods,
+  localMode,
+  knownEmail,
+}: ResponseOf<'GET /sign-in'> & { knownEmail?: string }) {
+  const form = useForm({ defaultValues: { email: knownEmail ?? '', password: '' } });
   const typed = methods.filter((method) => method !== 'oidc');
   const [isByMail, setByMail] = useState(!typed.includes('password'));
   const [sentTo, setSentTo] = useState<string>();
 
   async function submit(values: { email: string; password: string }): Promise<void> {
     const email = values.email.trim();
-    if (isByMail) return call('POST /sign-in/mail', { body: { email, next: next() } }).then(() => setSentTo(email));
+    if (isByMail) return call('POST /sign-in/mail', { body: { email, next: nextPath() } }).then(() => setSentTo(email));
     await call('POST /sign-in/password', { body: { email, password: values.password } });
-    await readSessionAgain();
+    await refreshSession();
   }
 
   function change(): void {
@@ -83,17 +87,24 @@ export function Ways({ methods, localMode, known }: Answer<'GET /sign-in'> & { k
   if (sentTo) return <LinkSent email={sentTo} localMode={localMode} onBack={() => setSentTo(undefined)} />;
   return (
     <>
-      {methods.includes('oidc') && <Provider keepsPage={known !== undefined} isOnly={typed.length === 0} />}
+      {methods.includes('oidc') && <Provider keepsPage={knownEmail !== undefined} isOnly={typed.length === 0} />}
       {typed.length > 0 && (
         <Form form={form} onSubmit={submit} submit={isByMail ? 'Mail me a link' : 'Sign in'}>
-          <Input name="email" label="Mail address" type="email" autoComplete="username" autoFocus={!known} required />
+          <Input
+            name="email"
+            label="Mail address"
+            type="email"
+            autoComplete="username"
+            autoFocus={!knownEmail}
+            required
+          />
           {!isByMail && (
             <Input name="password" label="Password" type="password" autoComplete="current-password" required />
           )}
         </Form>
       )}
       {typed.length > 1 && (
-        <Button look="quiet" onClick={change}>
+        <Button variant="quiet" onClick={change}>
           {isByMail ? 'Use a password instead' : 'No password? Get a link by mail'}
         </Button>
       )}

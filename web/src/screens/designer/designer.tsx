@@ -9,11 +9,11 @@ import { Time } from '../../ui/format.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
-import { useSettled } from '../../ui/use-settled.ts';
+import { useDebounced } from '../../ui/use-settled.ts';
 import { DesignerContext, type Designer, type Selection } from './context.ts';
 import './designer.css';
 import { rowAt, useProblems } from './draft/problems.ts';
-import { isChanged, shelfOf } from './draft/shelf.ts';
+import { isChanged, draftStorageOf } from './draft/shelf.ts';
 import { useDraft, type Published } from './draft/use-draft.ts';
 import { Backtest } from './release/backtest.tsx';
 import { Changes } from './release/changes.tsx';
@@ -32,7 +32,7 @@ const TABS = {
   migrate: 'Migrate',
 };
 const PAUSE_MS = 350;
-const LOOK_EVERY_MS = 30_000;
+const POLL_MS = 30_000;
 
 interface Table {
   name: string;
@@ -46,7 +46,7 @@ async function readTable(name: string): Promise<Table> {
   return { name, latest, folders: listed?.folders ?? [] };
 }
 
-function Standing({ latest, hasChanges }: { latest: Published | null; hasChanges: boolean }) {
+function PublishStatus({ latest, hasChanges }: { latest: Published | null; hasChanges: boolean }) {
   if (!latest) return <Badge tone="warn">Not published</Badge>;
   return (
     <>
@@ -60,23 +60,23 @@ function OpenTable({ table }: { table: Table }) {
   const { name, latest } = table;
   const editing = useDraft(name, latest);
   const { draft, history, faults } = editing;
-  const settled = useSettled(draft.readable, PAUSE_MS);
+  const settled = useDebounced(draft.readable, PAUSE_MS);
   const { problems, error, isChecked } = useProblems(settled);
   const [view, setView] = useUrlState<keyof typeof TABS>('view', 'diagram');
   const [side, setSide] = useUrlState<Side>('side', 'editor');
   const [row, setRow] = useUrlState('row', '');
   const [state, setState] = useUrlState('state', '');
-  const [sought, setSought] = useState<Designer['sought']>();
+  const [revealed, setRevealed] = useState<Designer['revealed']>();
   const simulation = useSimulation(table, settled, side === 'simulator');
 
   function select(selection: Selection): void {
     setRow(selection.row === undefined ? '' : String(selection.row + 1));
     setState(selection.state ?? '');
     if (selection.row !== undefined || selection.state !== undefined) setSide('editor');
-    setSought(undefined);
+    setRevealed(undefined);
   }
 
-  function seek(place: { path: string; message: string }): void {
+  function reveal(place: { path: string; message: string }): void {
     const index = rowAt(place.path)?.index;
     const hasEditor = !faults && (index !== undefined || /^\/(script|description)\b/.test(place.path));
     if (!hasEditor) setView('json');
@@ -85,7 +85,7 @@ function OpenTable({ table }: { table: Table }) {
       select({ row: index });
       setSide('editor');
     }
-    setSought({ ...place });
+    setRevealed({ ...place });
   }
 
   const designer: Designer = {
@@ -94,8 +94,8 @@ function OpenTable({ table }: { table: Table }) {
     problems,
     selection: { row: row ? Number(row) - 1 : undefined, state: state || undefined },
     select,
-    sought,
-    seek,
+    revealed,
+    reveal,
     edit: (change, place) => history.change({ text: change(history.now().draft.text) }, place),
     played: side === 'simulator' ? simulation.played : undefined,
   };
@@ -106,7 +106,7 @@ function OpenTable({ table }: { table: Table }) {
         title={name}
         width="full"
         back={BACK}
-        lead={<Standing latest={latest} hasChanges={isChanged(draft)} />}
+        subtitle={<PublishStatus latest={latest} hasChanges={isChanged(draft)} />}
         actions={<Toolbar />}
       >
         <DraftNotes />
@@ -116,7 +116,7 @@ function OpenTable({ table }: { table: Table }) {
           value={view}
           onChange={(next) => {
             setView(next);
-            setSought(undefined);
+            setRevealed(undefined);
           }}
         >
           {view === 'changes' ? (
@@ -139,15 +139,15 @@ function OpenTable({ table }: { table: Table }) {
 
 export default function DesignerScreen() {
   const { name = '' } = useParams();
-  const shelf = shelfOf(useMe().email);
+  const storage = draftStorageOf(useMe().email);
   const query = useQuery({
     queryKey: ['api', 'table', name],
     queryFn: () => readTable(name),
-    refetchInterval: LOOK_EVERY_MS,
+    refetchInterval: POLL_MS,
     gcTime: 0,
   });
-  // Publishing takes the draft off the shelf a moment before the table is read again.
-  const [drafts] = useState(shelf.names);
+  // The names are read once, because publishing removes the draft a moment before the table is refetched.
+  const [drafts] = useState(storage.names);
   return (
     <Loaded query={query}>
       {(table) =>

@@ -1,7 +1,5 @@
 import { Workflow } from 'lucide-react';
-import { forRoles, type Screen } from '../screen.ts';
-
-export const mayDesign = forRoles('admin', 'author');
+import { mayDesign, type Screen } from '../screen.ts';
 
 export const designerScreens: Screen[] = [
   {

@@ -6,7 +6,7 @@ import { Form, Input, Select } from '../../ui/form.tsx';
 import { named, tableFromFiles } from './draft/from-files.ts';
 import { printJson, readJson } from './draft/json-text.ts';
 import { textOf } from './draft/outline.ts';
-import { draftOf, shelfOf } from './draft/shelf.ts';
+import { draftOf, draftStorageOf } from './draft/shelf.ts';
 
 const SAMPLES = import.meta.glob<string>(['../../../../workflows/*.json', '!**/*.test.json'], {
   query: '?raw',
@@ -37,14 +37,14 @@ interface Values {
 }
 
 export function NewTable({ taken, onClose }: { taken: string[]; onClose(this: void): void }) {
-  const shelf = shelfOf(useMe().email);
+  const storage = draftStorageOf(useMe().email);
   const [, navigate] = useLocation();
   const form = useForm<Values>({ defaultValues: { name: '', starter: 'Two states' } });
   const starter = STARTERS.get(useWatch({ control: form.control, name: 'starter' }));
 
   async function make({ name, files }: Values): Promise<void> {
     const text = named(starter ?? (await tableFromFiles(Array.from(files ?? []))), name);
-    if (!shelf.keep(name, draftOf(text, { version: 0, text: '' })))
+    if (!storage.save(name, draftOf(text, { version: 0, text: '' })))
       throw new Error('This browser has no room for the draft.');
     navigate(`/workflows/${name}`);
   }

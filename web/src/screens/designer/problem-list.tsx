@@ -24,7 +24,7 @@ export function ProblemMark({ problems }: { problems: Problem[] }) {
   );
 }
 
-function placeWords(path: string, { rows }: Outline): string {
+function describePath(path: string, { rows }: Outline): string {
   const place = rowAt(path);
   const rule = /^\/rules\/(\d+)/.exec(path)?.[1];
   if (rule) return `Rule ${Number(rule) + 1}`;
@@ -32,9 +32,9 @@ function placeWords(path: string, { rows }: Outline): string {
   return [rows[place.index]?.label, place.key].filter(Boolean).join(' › ');
 }
 
-/** Each line leads to its place. */
-export function ProblemLines({ problems, onSeek }: { problems: Problem[]; onSeek?(this: void): void }) {
-  const { outline, seek, faults, draft } = useDesigner();
+/** Each problem is a button that shows its place in the table. */
+export function ProblemLines({ problems, onReveal }: { problems: Problem[]; onReveal?(this: void): void }) {
+  const { outline, reveal, faults, draft } = useDesigner();
   return (
     <ul className="problem-lines">
       {problems.slice(0, MAX_LISTED).map((problem, number) => (
@@ -43,15 +43,15 @@ export function ProblemLines({ problems, onSeek }: { problems: Problem[]; onSeek
             type="button"
             className="line-button"
             onClick={() => {
-              onSeek?.();
-              seek(problem);
+              onReveal?.();
+              reveal(problem);
             }}
           >
             <ProblemMark problems={[problem]} />
             <b>
               {faults?.[number]
                 ? `Line ${lineAt(draft.text, faults[number].offset)}`
-                : placeWords(problem.path, outline)}
+                : describePath(problem.path, outline)}
             </b>{' '}
             <span className="muted">{sentence(problem.message)}</span>
           </button>

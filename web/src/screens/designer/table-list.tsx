@@ -1,7 +1,7 @@
 import { Plus, Workflow } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';
 import { Button } from '../../ui/button.tsx';
@@ -9,10 +9,10 @@ import { DataTable, type Column } from '../../ui/data-table.tsx';
 import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
-import { shelfOf } from './draft/shelf.ts';
+import { draftStorageOf } from './draft/shelf.ts';
 import { NewTable } from './new-table.tsx';
 
-type Workflow = Answer<'GET /workflows'>['workflows'][number];
+type Workflow = ResponseOf<'GET /workflows'>['workflows'][number];
 type Listed = Partial<Workflow> & { name: string; hasDraft: boolean };
 
 const COLUMNS: Column<Listed>[] = [
@@ -44,14 +44,14 @@ function withDrafts(workflows: Workflow[], drafts: string[]): Listed[] {
 
 export default function TableList() {
   const query = useRead('GET /workflows');
-  const tables = withDrafts(query.data?.workflows ?? [], shelfOf(useMe().email).names());
+  const tables = withDrafts(query.data?.workflows ?? [], draftStorageOf(useMe().email).names());
   const [isAdding, setAdding] = useState(false);
   return (
     <Page
       title="Workflows"
-      lead="Each is a table that says what may happen to the items in a folder, and who is asked."
+      subtitle="Each is a table that says what may happen to the items in a folder, and who is asked."
       actions={
-        <Button look="primary" icon={Plus} onClick={() => setAdding(true)}>
+        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
           New workflow
         </Button>
       }

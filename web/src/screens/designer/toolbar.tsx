@@ -8,23 +8,23 @@ import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Note } from '../../ui/feedback.tsx';
 import { useUnsaved } from '../../ui/unsaved.ts';
 import { useDesigner } from './context.ts';
-import { isChanged, shelfOf } from './draft/shelf.ts';
+import { isChanged, draftStorageOf } from './draft/shelf.ts';
 import { draftOfPublished } from './draft/use-draft.ts';
 import { Publish } from './release/publish.tsx';
 
-/** Fields in these edit something other than the draft, and have the browser's own undo. */
-const APART = 'dialog, form, .cm-panels';
+/** Fields inside these elements do not edit the draft, so they keep the browser's own undo. */
+const HAS_OWN_UNDO = 'dialog, form, .cm-panels';
 
 export function Toolbar() {
   const { name, latest, draft, past, future, history, faults } = useDesigner();
-  const shelf = shelfOf(useMe().email);
+  const storage = draftStorageOf(useMe().email);
   const [, navigate] = useLocation();
   const [isPublishing, setPublishing] = useState(false);
 
   useEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const { ctrlKey, metaKey, altKey, shiftKey, key, target } = event;
-      if (!(ctrlKey || metaKey) || altKey || (target as Element).closest(APART)) return;
+      if (!(ctrlKey || metaKey) || altKey || (target as Element).closest(HAS_OWN_UNDO)) return;
       const move = { z: shiftKey ? history.redo : history.undo, y: history.redo }[key.toLowerCase()];
       if (move) event.preventDefault();
       move?.();
@@ -35,7 +35,7 @@ export function Toolbar() {
 
   async function discard(): Promise<void> {
     if (latest) return history.change(draftOfPublished(latest));
-    shelf.keep(name, null);
+    storage.save(name, null);
     navigate('/workflows', { replace: true });
   }
 
@@ -49,7 +49,7 @@ export function Toolbar() {
           ? `You will be back at version ${latest.version}.`
           : 'It has never been published, so nothing of it will be left.'}
       </ConfirmButton>
-      <Button look="primary" icon={Upload} disabled={faults !== undefined} onClick={() => setPublishing(true)}>
+      <Button variant="primary" icon={Upload} disabled={faults !== undefined} onClick={() => setPublishing(true)}>
         Publish
       </Button>
       {isPublishing && <Publish onClose={() => setPublishing(false)} />}
@@ -58,12 +58,12 @@ export function Toolbar() {
 }
 
 export function DraftNotes() {
-  const { name, latest, draft, isKept } = useDesigner();
+  const { name, latest, draft, isSaved } = useDesigner();
   const { version } = draft.base;
-  useUnsaved(!isKept);
+  useUnsaved(!isSaved);
   return (
     <>
-      {!isKept && (
+      {!isSaved && (
         <Note tone="bad">This browser has no room to keep the draft. Download it before you leave the page.</Note>
       )}
       {latest && latest.version > version && isChanged(draft) && (

@@ -23,7 +23,7 @@ interface WorkbenchProps {
 
 /** A view of the draft with its problems, and beside it an editor or the simulator. */
 export function Workbench({ view, side, setSide, simulation, check }: WorkbenchProps) {
-  const { faults, seek, edit, draft } = useDesigner();
+  const { faults, reveal, edit, draft } = useDesigner();
   // An edit to the last readable text would throw away what has been typed since.
   const isFrozen = faults !== undefined;
   return (
@@ -34,7 +34,7 @@ export function Workbench({ view, side, setSide, simulation, check }: WorkbenchP
             <span className="grow">
               The JSON is unfinished, so this is the table as it last could be read. What you typed is kept.
             </span>
-            <Button onClick={() => seek({ path: '', message: '' })}>Finish the JSON</Button>
+            <Button onClick={() => reveal({ path: '', message: '' })}>Finish the JSON</Button>
             <Button onClick={() => edit(() => draft.readable)}>Go back to this</Button>
           </div>
         </Note>
@@ -50,10 +50,15 @@ export function Workbench({ view, side, setSide, simulation, check }: WorkbenchP
         </div>
         <div className="workbench-side">
           <div className="switch" role="group" aria-label="Beside the table">
-            <Button look="quiet" icon={Pencil} aria-pressed={side === 'editor'} onClick={() => setSide('editor')}>
+            <Button variant="quiet" icon={Pencil} aria-pressed={side === 'editor'} onClick={() => setSide('editor')}>
               <span>Edit</span>
             </Button>
-            <Button look="quiet" icon={Play} aria-pressed={side === 'simulator'} onClick={() => setSide('simulator')}>
+            <Button
+              variant="quiet"
+              icon={Play}
+              aria-pressed={side === 'simulator'}
+              onClick={() => setSide('simulator')}
+            >
               <span>Simulate</span>
             </Button>
             {side !== 'none' && (

@@ -13,13 +13,13 @@ import { Preview } from './preview-pane.tsx';
 import { ResultsPane, useResults } from './results-pane.tsx';
 import { useCriteria } from './use-criteria.ts';
 
-/** As in documents.css. */
+/** This breakpoint must match documents.css. */
 const hasOnePane = () => matchMedia('(width < 1200px)').matches;
 
 const focusOn = (id: string) => document.querySelector<HTMLElement>(`[data-item="${CSS.escape(id)}"]`)?.focus();
 
-/** The place, from 1, of the file that the search hit, or else of the first document. 0 stands for the text. */
-function likeliestFile({ attachments, snippets = [] }: Found): number {
+/** The file to preview, counting from 1: the one that matched the search, or else the first document. 0 is the text. */
+function defaultFile({ attachments, snippets = [] }: Found): number {
   const hit = snippets.find(({ attachment }) => attachment)?.attachment;
   if (hit) return attachments.findIndex(({ hash }) => hash === hit.hash) + 1;
   if (snippets.some(({ place }) => place === 'text')) return 0;
@@ -33,11 +33,11 @@ export default function DocumentBrowser() {
   const fields = useMemo(() => fieldsOf(results.pages.data ?? []), [results.pages.data]);
   const [search, setSearch] = useSearchParams();
   const current = search.get('item') ?? '';
-  // It hides the criteria where there are three panes, and shows them where there is one.
+  // With three panes the toggle hides the criteria, and with one pane it shows them.
   const [isToggled, setToggled] = useState(false);
   const preview = useRef<HTMLElement>(null);
 
-  // Where one pane takes the place of another, the focus goes with it.
+  // On a narrow screen the preview replaces the results, and the focus must follow.
   useEffect(() => {
     if (!current || !hasOnePane()) return undefined;
     preview.current?.focus();
@@ -46,7 +46,7 @@ export default function DocumentBrowser() {
 
   function show(item?: Found): void {
     const changed = new URLSearchParams(location.search);
-    const file = item ? likeliestFile(item) : 0;
+    const file = item ? defaultFile(item) : 0;
     for (const name of ['item', 'file']) changed.delete(name);
     if (item) changed.set('item', item.id);
     if (file > 0) changed.set('file', String(file));
@@ -88,7 +88,7 @@ export default function DocumentBrowser() {
           onCriteria={() => setToggled(!isToggled)}
         />
         <section ref={preview} className="preview-pane" aria-label="Preview" tabIndex={-1} onKeyDown={leave}>
-          <Button look="quiet" className="button one-pane" icon={ChevronLeft} onClick={() => show()}>
+          <Button variant="quiet" className="button one-pane" icon={ChevronLeft} onClick={() => show()}>
             Results
           </Button>
           {current ? (

@@ -5,12 +5,12 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { fieldOfId, idOfField, labelOf, STANDARD } from './columns.tsx';
 
-const AT_FIRST = ['state', 'createdAt'];
+const DEFAULT_COLUMNS = ['state', 'createdAt'];
 
-/** The browser remembers them for each person. */
+/** The chosen columns, which are kept in local storage for each user. */
 export function useChosenColumns() {
   const key = `columns ${useMe().email}`;
-  const [ids, setIds] = useState(() => localStorage.getItem(key)?.split('\n') ?? AT_FIRST);
+  const [ids, setIds] = useState(() => localStorage.getItem(key)?.split('\n') ?? DEFAULT_COLUMNS);
   function choose(chosen: string[]): void {
     setIds(chosen);
     localStorage.setItem(key, chosen.join('\n'));
@@ -25,7 +25,7 @@ interface ChooserProps {
 }
 
 function Choices({ chosen, fields, onChange }: ChooserProps) {
-  // One that the results lack stays on offer when it is unticked.
+  // The list is fixed on opening, so that a field that the results lack does not vanish when it is unticked.
   const [paths] = useState(() => Array.from(new Set([...fields, ...chosen.flatMap(fieldOfId)])));
   const box = (id: string, label: string) => (
     <label key={id} className="check">
@@ -61,8 +61,8 @@ export function ColumnChooser(props: ChooserProps) {
         <Dialog title="Columns" onClose={() => setOpen(false)}>
           <Choices {...props} />
           <div className="row end">
-            <Button onClick={() => props.onChange(AT_FIRST)}>Reset</Button>
-            <Button look="primary" onClick={() => setOpen(false)}>
+            <Button onClick={() => props.onChange(DEFAULT_COLUMNS)}>Reset</Button>
+            <Button variant="primary" onClick={() => setOpen(false)}>
               Done
             </Button>
           </div>

@@ -1,16 +1,16 @@
 import { Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isObject, own } from '../../../../src/model/json.ts';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { FieldValue } from '../../items/fields.tsx';
-import { subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { subjectOf, revealInvisible } from '../../items/plain-text.tsx';
 import { propertiesOf, schemaOf } from '../../items/schema.ts';
 import { StateBadge } from '../../items/state-badge.tsx';
 import type { Column } from '../../ui/data-table.tsx';
 import { counted, Time } from '../../ui/format.tsx';
 import { Hit, Marked } from './snippets.tsx';
 
-export type Found = Answer<'GET /items'>['items'][number];
+export type Found = ResponseOf<'GET /items'>['items'][number];
 
 const FIELD = 'fields.';
 /** A field may be an object with thousands of keys. */
@@ -32,7 +32,7 @@ export function fieldsOf(rows: Found[]): string[] {
   return Array.from(new Set(paths)).slice(0, MAX_FIELDS).sort();
 }
 
-const senderOf = ({ fromName, from }: Found) => undisguised(fromName || (from ?? ''));
+const senderOf = ({ fromName, from }: Found) => revealInvisible(fromName || (from ?? ''));
 const brief = (content: ReactNode, title?: string | null) => (
   <div className="truncate brief" title={title ?? undefined}>
     {content}
@@ -48,7 +48,9 @@ function FieldCell({ fields, path }: { fields: Found['fields']; path: string }) 
   if (typeof value !== 'object') return brief(<FieldValue value={value} name={path} />);
   const values = Object.values(value);
   return brief(
-    values.every((one) => typeof one === 'string') ? undisguised(values.join(', ')) : counted(values.length, 'value'),
+    values.every((one) => typeof one === 'string')
+      ? revealInvisible(values.join(', '))
+      : counted(values.length, 'value'),
   );
 }
 
@@ -76,7 +78,7 @@ function Subject({ item, hasSender }: { item: Found; hasSender: boolean }) {
   );
 }
 
-/** By the names that the server sorts by. */
+/** The built-in columns, keyed by the names that the server sorts by. */
 export const STANDARD: Record<string, Pick<Column<Found>, 'header' | 'cell'>> = {
   from: { header: 'Sender', cell: (item) => brief(senderOf(item), item.from) },
   folder: { header: 'Folder', cell: ({ folder }) => folder },

@@ -88,11 +88,11 @@ export function CriteriaPane({ criteria, rows, fields, onDone }: CriteriaPanePro
         />
         <Conditions criteria={criteria} fields={fields} />
         {isAny && (
-          <Button look="quiet" onClick={clear}>
+          <Button variant="quiet" onClick={clear}>
             Clear all
           </Button>
         )}
-        <Button look="primary" className="button one-pane" onClick={onDone}>
+        <Button variant="primary" className="button one-pane" onClick={onDone}>
           Show the results
         </Button>
       </div>

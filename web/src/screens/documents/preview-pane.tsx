@@ -5,7 +5,7 @@ import { useRead } from '../../api/hooks.ts';
 import { ItemFields } from '../../items/fields.tsx';
 import { ItemText } from '../../items/item-text.tsx';
 import type { Attachment, Item } from '../../items/item.ts';
-import { PlainText, subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { PlainText, subjectOf, revealInvisible } from '../../items/plain-text.tsx';
 import { StateBadge } from '../../items/state-badge.tsx';
 import { FilePreview, FilePreviewDialog } from '../../preview/file-preview.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -15,18 +15,18 @@ import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { MessageDialog } from '../item/message-dialog.tsx';
 
-const UNSEARCHED = {
+const INDEXING_NOTES = {
   pending: 'It has yet to be read for search',
   partial: 'Only a part of it can be searched',
   unsupported: 'It has no text that can be searched',
   unreadable: 'It could not be read for search',
 };
 
-function Unsearched({ item: { id }, file }: { item: Item; file?: Attachment }) {
+function IndexingNote({ item: { id }, file }: { item: Item; file?: Attachment }) {
   const { data } = useRead('GET /items/:id/indexing', { params: { id } });
   const read = file ? data?.attachments.find(({ hash }) => hash === file.hash) : data?.text;
   if (!read || read.status === 'indexed') return null;
-  const words = UNSEARCHED[read.status];
+  const words = INDEXING_NOTES[read.status];
   if (read.status === 'pending' || read.status === 'unsupported') return <p className="muted small">{words}.</p>;
   return (
     <Note tone="warn">
@@ -36,14 +36,14 @@ function Unsearched({ item: { id }, file }: { item: Item; file?: Attachment }) {
 }
 
 /** A file may have come with a later mail than the item did, or with none. */
-function CameIn({ item, file }: { item: Item; file?: Attachment }) {
+function OriginalMail({ item, file }: { item: Item; file?: Attachment }) {
   const [isOpen, setOpen] = useState(false);
   const { data } = useRead('GET /items/:id/messages', { params: { id: item.id } }, { enabled: Boolean(file) });
   const received = data?.messages.filter(({ direction }) => direction === 'in');
-  const bearer = received?.find(({ attachments }) => attachments.some(({ hash }) => hash === file?.hash));
+  const carrier = received?.find(({ attachments }) => attachments.some(({ hash }) => hash === file?.hash));
   // A copy has the origin of the item that it was made from, and none of its thread.
   const isOrigin = item.rawUrl && (!file || (item.routedFrom && data));
-  const message = bearer?.id ?? (isOrigin ? 'origin' : undefined);
+  const message = carrier?.id ?? (isOrigin ? 'origin' : undefined);
   if (!message) return null;
   return (
     <>
@@ -52,7 +52,7 @@ function CameIn({ item, file }: { item: Item; file?: Attachment }) {
       </Button>
       {isOpen && (
         <MessageDialog
-          title={subjectOf(bearer ?? item)}
+          title={subjectOf(carrier ?? item)}
           params={{ id: item.id, message }}
           onClose={() => setOpen(false)}
         />
@@ -61,7 +61,7 @@ function CameIn({ item, file }: { item: Item; file?: Attachment }) {
   );
 }
 
-function Larger({ item, file }: { item: Item; file: Attachment }) {
+function EnlargeButton({ item, file }: { item: Item; file: Attachment }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -91,13 +91,13 @@ function Document({ item }: { item: Item }) {
     ...attachments.map(({ filename }, index) => [
       `file-${index + 1}`,
       <span key={index} className="truncate">
-        {undisguised(filename)}
+        {revealInvisible(filename)}
       </span>,
     ]),
   ]) as Record<string, string>;
   const shown = (
     <>
-      <Unsearched item={item} file={file} />
+      <IndexingNote item={item} file={file} />
       {file ? <FilePreview itemId={id} file={file} /> : <Content item={item} />}
     </>
   );
@@ -108,7 +108,7 @@ function Document({ item }: { item: Item }) {
           <h2 className="grow">
             <PlainText>{subjectOf(item)}</PlainText>
           </h2>
-          {file && <Larger item={item} file={file} />}
+          {file && <EnlargeButton item={item} file={file} />}
         </div>
         <div className="row small muted">
           <StateBadge item={item} />
@@ -136,7 +136,7 @@ function Document({ item }: { item: Item }) {
         </Tabs>
       )}
       <div className="row">
-        <Link className="button" data-look="primary" href={`/items/${id}`}>
+        <Link className="button" data-variant="primary" href={`/items/${id}`}>
           Open the item
         </Link>
         {file && (
@@ -145,7 +145,7 @@ function Document({ item }: { item: Item }) {
             Download
           </a>
         )}
-        <CameIn item={item} file={file} />
+        <OriginalMail item={item} file={file} />
       </div>
     </>
   );

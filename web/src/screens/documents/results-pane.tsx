@@ -10,11 +10,11 @@ import { ColumnChooser, useChosenColumns } from './column-chooser.tsx';
 import { columnsOf, type Found } from './columns.tsx';
 import type { Criteria } from './use-criteria.ts';
 
-/** What the arrow keys only pass over is not fetched, or converted. */
-const REST_MS = 150;
+/** The preview waits this long, so that results that the arrow keys only pass over are not fetched or converted. */
+const PREVIEW_DELAY_MS = 150;
 const keyOf = ({ id }: Found) => id;
 
-/** They hold still while they are read, whatever arrives. */
+/** Results are not refreshed in the background, so that they do not move while the user reads them. */
 export function useResults({ filters }: Criteria) {
   const [sort, setSort] = useUrlState('sort', '-createdAt');
   return { sort, setSort, pages: usePages('GET /items', 'items', { query: { ...filters, sort } }, { live: false }) };
@@ -22,13 +22,13 @@ export function useResults({ filters }: Criteria) {
 
 const itemAt = (target: EventTarget) => (target as HTMLElement).closest<HTMLElement>('[data-item]')?.dataset.item;
 
-function Nothing({ criteria: { isAny, clear } }: { criteria: Criteria }) {
+function NoResults({ criteria: { isAny, clear } }: { criteria: Criteria }) {
   return isAny ? (
     <Empty icon={FileSearch} title="Nothing matches">
       <p>
         Only whole words are found. To find a part of one, write <code>*part*</code>.
       </p>
-      <Button look="quiet" onClick={clear}>
+      <Button variant="quiet" onClick={clear}>
         Clear the criteria
       </Button>
     </Empty>
@@ -76,7 +76,7 @@ export function ResultsPane({ criteria, results, fields, current, onChoose, onCr
     button.focus({ preventScroll: true });
     button.closest('tr')?.scrollIntoView({ block: 'nearest' });
     clearTimeout(timer.current);
-    timer.current = window.setTimeout(() => onChoose(itemAt(button)!, 'arrow'), REST_MS);
+    timer.current = window.setTimeout(() => onChoose(itemAt(button)!, 'arrow'), PREVIEW_DELAY_MS);
   }
 
   const count = pages.data && `${pages.hasNextPage ? 'The first ' : ''}${counted(pages.data.length, 'result')}`;
@@ -86,7 +86,7 @@ export function ResultsPane({ criteria, results, fields, current, onChoose, onCr
         <span className="muted small grow" role="status">
           {pages.isPlaceholderData ? 'Searching…' : count}
         </span>
-        <Button look="quiet" icon={SlidersHorizontal} onClick={onCriteria}>
+        <Button variant="quiet" icon={SlidersHorizontal} onClick={onCriteria}>
           Criteria {criteria.count > 0 && <Badge tone="info">{criteria.count}</Badge>}
         </Button>
         <ColumnChooser chosen={chosen} fields={fields} onChange={choose} />
@@ -98,7 +98,7 @@ export function ResultsPane({ criteria, results, fields, current, onChoose, onCr
             <DataTable
               label="Documents"
               {...{ columns, rows, keyOf, current, pages }}
-              empty={<Nothing criteria={criteria} />}
+              empty={<NoResults criteria={criteria} />}
               sort={{ id: sortedBy, descending: sort.startsWith('-') }}
               onSort={({ id, descending }) => setSort(descending ? `-${id}` : id)}
             />

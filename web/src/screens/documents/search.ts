@@ -24,12 +24,12 @@ const tests = {
 } satisfies Record<string, Test>;
 export const TESTS: Record<keyof typeof tests, Test> = tests;
 
-/** The server would take anything else for a word. */
+/** A number or a date. The server would treat anything else as a word. */
 export const MEASURE = /^\s*(-?\d+(\.\d+)?|\d{4}-\d\d(-\d\d)?)\s*$/;
 
 export const searchName = (field: string): string => field.replace(/[^\p{L}\p{M}\p{N}.]/gu, '');
 
-/** As it stands in the page's address. */
+/** Encodes a condition for the page's URL. */
 export const conditionText = ({ field, test, value }: Condition): string =>
   [field.replaceAll(':', ' ').trim(), test, TESTS[test].takes ? value.trim() : ''].join(':');
 
@@ -42,7 +42,8 @@ export function searchOf(words: string, sender: string, conditions: Condition[])
   return [
     sender.trim() && `from:${phrase(sender)}*`,
     ...conditions.map(({ field, test, value }) => TESTS[test].term(searchName(field), value)),
-    // They come last, where an open quote can swallow nothing. An OR before them would undo the term above.
+    // The user's words come last, so an unclosed quote swallows nothing. A leading OR is removed, as it would cancel
+    // the term before.
     words.replace(/^(\s*([^\p{L}\p{N}\s*]+|OR|AND)\s)+/u, '').trim(),
   ]
     .filter(Boolean)

@@ -1,9 +1,9 @@
 import { Paperclip } from 'lucide-react';
 import { Fragment } from 'react';
-import type { Answer } from '../../api/call.ts';
-import { undisguised } from '../../items/plain-text.tsx';
+import type { ResponseOf } from '../../api/call.ts';
+import { revealInvisible } from '../../items/plain-text.tsx';
 
-export type Snippet = NonNullable<Answer<'GET /items'>['items'][number]['snippets']>[number];
+export type Snippet = NonNullable<ResponseOf<'GET /items'>['items'][number]['snippets']>[number];
 
 const MAX_BEFORE = 24;
 
@@ -12,28 +12,28 @@ export function Marked({ snippet: { text, marks } }: { snippet: Pick<Snippet, 't
     <bdi>
       {marks.map(({ start, end }, index) => (
         <Fragment key={start}>
-          {undisguised(text.slice(marks[index - 1]?.end ?? 0, start))}
-          <mark>{undisguised(text.slice(start, end))}</mark>
+          {revealInvisible(text.slice(marks[index - 1]?.end ?? 0, start))}
+          <mark>{revealInvisible(text.slice(start, end))}</mark>
         </Fragment>
       ))}
-      {undisguised(text.slice(marks.at(-1)?.end ?? 0))}
+      {revealInvisible(text.slice(marks.at(-1)?.end ?? 0))}
     </bdi>
   );
 }
 
-/** A narrow pane shows only its first lines, so little may stand before the first mark. */
-function nearItsMark({ text, marks }: Snippet) {
+/** A narrow pane shows only the start of a snippet, so the text before the first match is shortened. */
+function trimBeforeMark({ text, marks }: Snippet) {
   const first = marks[0]?.start ?? 0;
   if (first <= MAX_BEFORE) return { text, marks };
-  const lead = `…${text.slice(first - MAX_BEFORE, first).replace(/^\S*\s|^\p{Cs}/u, '')}`;
-  const shift = lead.length - first;
+  const prefix = `…${text.slice(first - MAX_BEFORE, first).replace(/^\S*\s|^\p{Cs}/u, '')}`;
+  const shift = prefix.length - first;
   return {
-    text: lead + text.slice(first),
+    text: prefix + text.slice(first),
     marks: marks.map(({ start, end }) => ({ start: start + shift, end: end + shift })),
   };
 }
 
-/** `place`: the label of the field that it is from. */
+/** One search hit. `place` is the label of the field that it is from. */
 export function Hit({ snippet, place }: { snippet: Snippet; place?: string }) {
   const filename = snippet.attachment?.filename;
   return (
@@ -45,12 +45,12 @@ export function Hit({ snippet, place }: { snippet: Snippet; place?: string }) {
           <Paperclip size={12} role="img" aria-label="In the attachment" />{' '}
           {filename !== snippet.text && (
             <>
-              <bdi className="truncate">{undisguised(filename)}</bdi>:{' '}
+              <bdi className="truncate">{revealInvisible(filename)}</bdi>:{' '}
             </>
           )}
         </span>
       )}
-      <Marked snippet={nearItsMark(snippet)} />
+      <Marked snippet={trimBeforeMark(snippet)} />
     </div>
   );
 }

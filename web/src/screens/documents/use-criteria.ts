@@ -5,7 +5,7 @@ import { conditionIn, conditionText, searchOf, type Condition } from './search.t
 
 type Filters = NonNullable<Input<'GET /export'>['query']>;
 
-/** What the page's address holds beside criteria. */
+/** The URL parameters that are not search criteria. */
 const VIEW = ['sort', 'item', 'file'];
 
 export const STATUSES = { open: 'Open', closed: 'Closed', overdue: 'Overdue' };
@@ -16,7 +16,7 @@ export function useCriteria() {
   const given = (name: string) => search.get(name) ?? '';
   const conditions = search.getAll('where').flatMap((text) => conditionIn(text) ?? []);
   const status = given('status');
-  // Mail that was imported arrived long after the day on which it was written.
+  // The period can apply to the Date header, since imported mail arrives long after it was written.
   const written: Condition[] = [];
   const isByDate = given('dated') === 'sent';
   if (isByDate && period.since) written.push({ field: 'date', test: 'least', value: given('since') });
@@ -39,7 +39,7 @@ export function useCriteria() {
     filters,
     conditions,
     isAny: Object.values(filters).some(Boolean),
-    /** Those beside the words. */
+    /** The number of criteria other than the search words. */
     count: Array.from(search.keys()).filter((name) => ![...VIEW, 'q', 'days', 'dated'].includes(name)).length,
     setConditions: (all: Condition[]) =>
       keep(

@@ -3,10 +3,10 @@ import { memo, useState } from 'react';
 import { Link } from 'wouter';
 import { AuditEntry } from '../../items/audit-entry.tsx';
 import type { Entry } from '../../items/item.ts';
-import { subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { subjectOf, revealInvisible } from '../../items/plain-text.tsx';
 import { Facts } from '../../ui/page.tsx';
 
-export type Listed = Entry & { itemSubject?: string };
+export type ListedEntry = Entry & { itemSubject?: string };
 
 export const RESULTS: Record<Entry['result'], string> = {
   applied: 'Carried out',
@@ -16,7 +16,7 @@ export const RESULTS: Record<Entry['result'], string> = {
   ignored: 'Ignored',
 };
 
-function Details({ entry: { itemSubject: _subject, ...entry } }: { entry: Listed }) {
+function Details({ entry: { itemSubject: _subject, ...entry } }: { entry: ListedEntry }) {
   const { seq, at, result, row, workflow, version, mail, hash } = entry;
   return (
     <div className="entry-box stack">
@@ -28,20 +28,20 @@ function Details({ entry: { itemSubject: _subject, ...entry } }: { entry: Listed
           ['Workflow', workflow && `${workflow.name}, version ${workflow.version}`],
           ['Row of the table', row],
           ['Version of the item', version],
-          ['Mail', mail && undisguised(`“${mail.subject}” from ${mail.from ?? 'an unknown sender'}`)],
+          ['Mail', mail && revealInvisible(`“${mail.subject}” from ${mail.from ?? 'an unknown sender'}`)],
           ['Fingerprint', <code key="hash">{hash}</code>],
         ]}
       />
       <details>
         <summary className="muted">The whole record, as it is exported</summary>
-        <pre className="prose">{undisguised(JSON.stringify(entry, null, 2))}</pre>
+        <pre className="prose">{revealInvisible(JSON.stringify(entry, null, 2))}</pre>
       </details>
     </div>
   );
 }
 
-/** At first it says who did what. What they changed, and the evidence, is drawn only when it is asked for. */
-export const AuditRow = memo(function AuditRow({ entry }: { entry: Listed }) {
+/** Shows who did what. The changes and the evidence are rendered only when the row is expanded. */
+export const AuditRow = memo(function AuditRow({ entry }: { entry: ListedEntry }) {
   const [isOpen, setOpen] = useState(false);
   const { itemId, itemSubject = '', folder, seq, erased, event } = entry;
   const Chevron = isOpen ? ChevronUp : ChevronDown;

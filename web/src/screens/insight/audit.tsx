@@ -12,7 +12,7 @@ import { FilterSelect } from '../../ui/filter-select.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { PeriodFilter, usePeriod } from '../../ui/period.tsx';
 import { ShowMore } from '../../ui/show-more.tsx';
-import { AuditRow, RESULTS, type Listed } from './audit-row.tsx';
+import { AuditRow, RESULTS, type ListedEntry } from './audit-row.tsx';
 import './audit.css';
 import { CheckpointDialog } from './checkpoint.tsx';
 import { VerifyDialog } from './verify.tsx';
@@ -77,7 +77,7 @@ function Entries({ filters }: { filters: Filters }) {
           )}
           <ol className="audit-list" aria-label="Entries" aria-busy={pages.isPlaceholderData}>
             {entries.map((entry) => (
-              <AuditRow key={entry.seq} entry={entry as Listed} />
+              <AuditRow key={entry.seq} entry={entry as ListedEntry} />
             ))}
           </ol>
           <ShowMore pages={pages} />
@@ -97,7 +97,7 @@ export default function AuditExplorer() {
         Export
       </Button>
       <Button onClick={() => setDialog('checkpoint')}>Checkpoint</Button>
-      <Button look="primary" icon={ShieldCheck} onClick={() => setDialog('verify')}>
+      <Button variant="primary" icon={ShieldCheck} onClick={() => setDialog('verify')}>
         Verify
       </Button>
     </>
@@ -105,7 +105,7 @@ export default function AuditExplorer() {
   return (
     <Page
       title="Audit trail"
-      lead="Who did what, and when. Entries are sealed, so that a later change shows."
+      subtitle="Who did what, and when. Entries are sealed, so that a later change shows."
       actions={actions}
     >
       <div className="list-filters" role="search" aria-label="Filters">

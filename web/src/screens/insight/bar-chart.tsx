@@ -18,7 +18,7 @@ interface BarChartProps {
   tone: 'accent' | 'info' | 'warn';
 }
 
-/** A list of links whose text says all that the bars show. */
+/** A bar chart made of links, whose text gives screen readers all that the bars show. */
 export function BarChart({ title, bars, scale, tone }: BarChartProps) {
   const lengthOf = (value: number) => ({ width: `${(100 * value) / (scale || 1)}%` });
   return (

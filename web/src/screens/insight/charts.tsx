@@ -1,6 +1,6 @@
 import { ChartBar, ChevronRight } from 'lucide-react';
 import { Link } from 'wouter';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { FolderFilter } from '../../ui/folder-filter.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
@@ -11,7 +11,7 @@ import { useUrlState } from '../../ui/url-state.ts';
 import { BarChart } from './bar-chart.tsx';
 import './charts.css';
 
-type Stats = Answer<'GET /stats'>;
+type Stats = ResponseOf<'GET /stats'>;
 type Count = Stats['states'][number];
 
 const REFRESH_MS = 60_000;
@@ -31,13 +31,13 @@ function duration(seconds: number): string {
   );
 }
 
-const itemsAt = (criteria: Record<string, string>) =>
+const documentsUrl = (criteria: Record<string, string>) =>
   `/documents?${new URLSearchParams(Object.entries({ status: 'open', ...criteria }).filter(([, value]) => value)).toString()}`;
 const LONGEST_FIRST = { sort: 'stateSince' };
-const overdueAt = (days: string) => ({ status: 'overdue', days, ...LONGEST_FIRST });
+const overdueCriteria = (days: string) => ({ status: 'overdue', days, ...LONGEST_FIRST });
 
 const sumOf = (counts: Count[], of: (count: Count) => number) => counts.reduce((sum, count) => sum + of(count), 0);
-const mostOf = (counts: Count[], key: 'open' | 'longestSeconds') => Math.max(0, ...counts.map((count) => count[key]));
+const maxOf = (counts: Count[], key: 'open' | 'longestSeconds') => Math.max(0, ...counts.map((count) => count[key]));
 
 function Headline({ label, value, href }: { label: string; value: string; href?: string }) {
   const content = (
@@ -72,7 +72,11 @@ function Headlines({
     <div className="headlines">
       <Headline label="Open items" value={formatCount(open)} />
       <Headline label="Average time in state" value={open > 0 ? duration(mean) : '–'} />
-      <Headline label="Overdue" value={formatCount(overdue)} href={itemsAt({ folder, ...overdueAt(days) })} />
+      <Headline
+        label="Overdue"
+        value={formatCount(overdue)}
+        href={documentsUrl({ folder, ...overdueCriteria(days) })}
+      />
       <Headline label="Waiting for you" value={formatCount(waiting)} href="/" />
     </div>
   );
@@ -81,7 +85,7 @@ function Headlines({
 /** All folders are drawn to the same scales, so that they can be compared. */
 function FolderCharts({ folder, all, days }: { folder: string; all: Count[]; days: string }) {
   const counts = all.filter((count) => count.folder === folder);
-  const scale = mostOf(all, 'open');
+  const scale = maxOf(all, 'open');
   const total = <span className="muted small">{formatCount(sumOf(counts, ({ open }) => open))} open</span>;
   return (
     <Card title={folder} actions={total}>
@@ -94,13 +98,13 @@ function FolderCharts({ folder, all, days }: { folder: string; all: Count[]; day
             label: state,
             value: open,
             words: counted(open, 'item'),
-            href: itemsAt({ folder, state }),
+            href: documentsUrl({ folder, state }),
           }))}
         />
         <BarChart
           title="Average time in state"
           tone="info"
-          scale={mostOf(all, 'longestSeconds')}
+          scale={maxOf(all, 'longestSeconds')}
           bars={counts.map(({ state, meanSeconds, longestSeconds }) => ({
             label: state,
             value: meanSeconds,
@@ -108,7 +112,7 @@ function FolderCharts({ folder, all, days }: { folder: string; all: Count[]; day
             words: duration(meanSeconds),
             aside:
               duration(longestSeconds) === duration(meanSeconds) ? undefined : `longest ${duration(longestSeconds)}`,
-            href: itemsAt({ folder, state, ...LONGEST_FIRST }),
+            href: documentsUrl({ folder, state, ...LONGEST_FIRST }),
           }))}
         />
         <BarChart
@@ -121,7 +125,7 @@ function FolderCharts({ folder, all, days }: { folder: string; all: Count[]; day
             behind: open,
             words: formatCount(overdue),
             aside: `of ${formatCount(open)}`,
-            href: itemsAt({ folder, state, ...overdueAt(days) }),
+            href: documentsUrl({ folder, state, ...overdueCriteria(days) }),
           }))}
         />
       </div>
@@ -145,7 +149,7 @@ export default function Charts() {
     </div>
   );
   return (
-    <Page title="Charts" lead="The open work that you may read. Each bar leads to its items." actions={filters}>
+    <Page title="Charts" subtitle="The open work that you may read. Each bar leads to its items." actions={filters}>
       <Loaded query={stats}>
         {(data) => (
           <>

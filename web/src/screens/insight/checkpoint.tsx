@@ -41,7 +41,7 @@ export function CheckpointDialog({ onClose }: { onClose(this: void): void }) {
               )}
               <a
                 className="button"
-                data-look="primary"
+                data-variant="primary"
                 href={asFile(`${JSON.stringify(data, null, 2)}\n`)}
                 download={`checkpoint-${data.at.slice(0, 10)}.json`}
               >

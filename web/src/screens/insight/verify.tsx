@@ -2,14 +2,14 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import { ADMINISTRATION_CHAIN } from '../../../../src/model/audit.ts';
-import { call, type Answer } from '../../api/call.ts';
+import { call, type ResponseOf } from '../../api/call.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { ErrorNote, Note } from '../../ui/feedback.tsx';
 import { Field } from '../../ui/form.tsx';
 import { counted } from '../../ui/format.tsx';
 
-type Verification = Answer<'GET /audit/verify'>;
+type Verification = ResponseOf<'GET /audit/verify'>;
 type Finding = Verification['problems'][number];
 
 const MAX_CHECKPOINT_BYTES = 2000;
@@ -36,7 +36,7 @@ function Findings({ label, of }: { label: string; of: Finding[] }) {
   );
 }
 
-function Verdict({ found, isAnchored }: { found: Verification; isAnchored: boolean }) {
+function VerificationResult({ found, hasCheckpoint }: { found: Verification; hasCheckpoint: boolean }) {
   const { ok, entries, problems, warnings } = found;
   const checked = counted(entries, 'entry', 'entries');
   return (
@@ -45,7 +45,7 @@ function Verdict({ found, isAnchored }: { found: Verification; isAnchored: boole
         <Note tone="good">
           <strong>No sign of tampering.</strong> All {checked} were checked. No sealed entry has been changed, and the
           items and files are as the trail says.
-          {isAnchored && ' All that your checkpoint covers is still there.'}
+          {hasCheckpoint && ' All that your checkpoint covers is still there.'}
         </Note>
       ) : (
         <Note tone="bad">
@@ -55,7 +55,7 @@ function Verdict({ found, isAnchored }: { found: Verification; isAnchored: boole
         </Note>
       )}
       {!ok && <Findings label="Problems" of={problems} />}
-      {ok && !isAnchored && (
+      {ok && !hasCheckpoint && (
         <p className="muted">
           Without a checkpoint that you kept yourself, this cannot rule out that the latest entries were cut off.
         </p>
@@ -90,11 +90,11 @@ export function VerifyDialog({ onClose }: { onClose(this: void): void }) {
       </Field>
       <div className="stack verdict" role="status">
         {isPending && <p className="muted">Checking…</p>}
-        {data && <Verdict found={data} isAnchored={file !== undefined} />}
+        {data && <VerificationResult found={data} hasCheckpoint={file !== undefined} />}
         <ErrorNote error={error} />
       </div>
       <div className="row end">
-        <Button look="primary" busy={isPending} onClick={() => mutate(file)}>
+        <Button variant="primary" busy={isPending} onClick={() => mutate(file)}>
           {data ? 'Verify again' : 'Verify now'}
         </Button>
       </div>

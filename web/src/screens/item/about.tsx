@@ -2,10 +2,10 @@ import { AlarmClock } from 'lucide-react';
 import { Link } from 'wouter';
 import { useMe } from '../../api/session.ts';
 import type { Item } from '../../items/item.ts';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Facts } from '../../ui/page.tsx';
-import { mayDesign } from '../designer/index.ts';
+import { mayDesign } from '../screen.ts';
 
 export function Timers({ item: { timers } }: { item: Item }) {
   if (timers.length === 0) return null;
@@ -43,8 +43,8 @@ export function About({ item }: { item: Item }) {
               routedFrom?.how === 'copy' ? 'Copied from' : 'Moved from',
               routedFrom && <Link href={`/items/${routedFrom.itemId}`}>{routedFrom.folder}</Link>,
             ],
-            ['To', undisguised(to.join(', '))],
-            ['Cc', undisguised(cc.join(', '))],
+            ['To', revealInvisible(to.join(', '))],
+            ['Cc', revealInvisible(cc.join(', '))],
             ['Created', <Time key="at" at={createdAt} exact />],
             ['Changed', version > 1 && <Time at={updatedAt} exact />],
             [

@@ -22,7 +22,7 @@ function DeleteDialog(props: ItemDialogProps) {
   );
 }
 
-/** The buttons that are open to this person. */
+/** The buttons for what this user may do to the item. */
 export function Actions({ item }: { item: Item }) {
   const [open, setOpen] = useState<'edit' | 'delete' | Transition>();
   const { data: schema = {}, isPending } = useFieldsSchema(item);

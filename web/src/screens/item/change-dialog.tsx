@@ -14,11 +14,11 @@ import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
 
 export type Transition = Item['may']['transitions'][number];
 
-/** `settable` is a plain edit's, or a transition's. */
+/** Whether the user may set a field. `settable` lists what a plain edit or a transition allows, and is null for all. */
 export const maySet = ({ may }: Item, name: string, settable = may.editFields): boolean =>
   (settable?.includes(name) ?? true) && !may.protected.includes(name);
 
-/** Only what the person changed is sent, so that it cannot undo what someone else changed meanwhile. */
+/** Only what the user changed is sent, so that it cannot undo what someone else has changed meanwhile. */
 function useChanges(item: Item, schema: JsonObject, settable: string[] | null) {
   const [{ shape, first }] = useState(() => {
     const made = formOf(schemaOf(schema), item.fields as JsonObject, settable, item.may.protected);
@@ -38,7 +38,7 @@ const Comment = () => (
   <TextArea name="comment" label="Comment" rows={2} maxLength={MAX_COMMENT} placeholder="Optional" />
 );
 
-/** A text area gives its line ends as LF. */
+/** Ignores differences in line endings, which a text area turns into LF. */
 const ifChanged = (before: string, after: string) =>
   before.replaceAll('\r', '') === after.replaceAll('\r', '') ? undefined : after;
 

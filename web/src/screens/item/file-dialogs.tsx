@@ -4,7 +4,7 @@ import { nameInPath } from '../../../../src/model/item.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import { call } from '../../api/call.ts';
 import type { Attachment, Item } from '../../items/item.ts';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { schemaOf } from '../../items/schema.ts';
 import { Input } from '../../ui/form.tsx';
 import { Controls } from './form/controls.tsx';
@@ -28,7 +28,7 @@ export function UploadDialog({ file, ...props }: ItemDialogProps & { file?: Atta
     <WriteDialog
       {...props}
       form={useForm({ defaultValues: { comment: '' } })}
-      title={file ? `New version of ${undisguised(file.filename)}` : 'Add files'}
+      title={file ? `New version of ${revealInvisible(file.filename)}` : 'Add files'}
       submit="Upload"
       done="It was uploaded."
       write={async ({ comment }, seen) => {
@@ -97,7 +97,7 @@ export function RemoveDialog({ file, ...props }: FileDialogProps) {
       }
     >
       <p>
-        <strong>{undisguised(file.filename)}</strong> is taken off the item. The audit trail keeps it.
+        <strong>{revealInvisible(file.filename)}</strong> is taken off the item. The audit trail keeps it.
       </p>
     </WriteDialog>
   );

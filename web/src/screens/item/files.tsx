@@ -2,7 +2,7 @@ import { History, Paperclip, Pencil, Trash2, Upload, type LucideIcon } from 'luc
 import { useState } from 'react';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Attachment, Item } from '../../items/item.ts';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { ViewButton } from '../../preview/view-button.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { maySet } from './change-dialog.tsx';
@@ -26,7 +26,11 @@ export function Files({ item }: { item: Item }) {
 
   function actions(file: Attachment) {
     const button = (kind: keyof typeof DIALOGS, icon: LucideIcon, verb: string) => (
-      <IconButton icon={icon} label={`${verb} ${undisguised(file.filename)}`} onClick={() => setOpen({ kind, file })} />
+      <IconButton
+        icon={icon}
+        label={`${verb} ${revealInvisible(file.filename)}`}
+        onClick={() => setOpen({ kind, file })}
+      />
     );
     return (
       <div className="file-actions">

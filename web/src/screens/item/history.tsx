@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { JsonObject } from '../../../../src/model/json.ts';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';
 import { AuditEntry } from '../../items/audit-entry.tsx';
 import type { Entry } from '../../items/item.ts';
@@ -9,10 +9,10 @@ import { Button } from '../../ui/button.tsx';
 import { Badge, Loaded, type Tone } from '../../ui/feedback.tsx';
 import { counted } from '../../ui/format.tsx';
 
-type Verdict = Answer<'GET /items/:id/explanation'>['events'][number]['rows'][number];
-export type Event = Entry & { rows: Verdict[] };
+type RowResult = ResponseOf<'GET /items/:id/explanation'>['events'][number]['rows'][number];
+export type Event = Entry & { rows: RowResult[] };
 
-const VERDICTS: Record<Verdict['verdict'], [Tone, string]> = {
+const ROW_RESULTS: Record<RowResult['verdict'], [Tone, string]> = {
   fired: ['good', 'Fired'],
   ran: ['good', 'Ran'],
   undone: ['bad', 'Undone'],
@@ -22,8 +22,8 @@ const VERDICTS: Record<Verdict['verdict'], [Tone, string]> = {
   other: ['neutral', 'No part'],
 };
 
-/** The rows are drawn only once they are asked for: a table may have thousands. */
-function Why({ rows }: { rows: Verdict[] }) {
+/** The rows are rendered only on request, since a table may have thousands. */
+function Why({ rows }: { rows: RowResult[] }) {
   const [extent, setExtent] = useState<'none' | 'involved' | 'all'>('none');
   const involved = rows.filter(({ verdict }) => verdict !== 'other');
   if (involved.length === 0) return null;
@@ -34,7 +34,7 @@ function Why({ rows }: { rows: Verdict[] }) {
       <ul className="entry-box verdicts plain-list">
         {{ none: [], involved, all: rows }[extent].map(({ number, row, verdict, reason, condition }) => (
           <li key={number}>
-            <Badge tone={VERDICTS[verdict][0]}>{VERDICTS[verdict][1]}</Badge>
+            <Badge tone={ROW_RESULTS[verdict][0]}>{ROW_RESULTS[verdict][1]}</Badge>
             <div>
               <strong>{row}</strong>
               <span className="muted">: {reason}</span>
@@ -44,7 +44,7 @@ function Why({ rows }: { rows: Verdict[] }) {
         ))}
       </ul>
       {extent === 'involved' && others > 0 && (
-        <Button look="quiet" onClick={() => setExtent('all')}>
+        <Button variant="quiet" onClick={() => setExtent('all')}>
           Show {counted(others, 'other row')}
         </Button>
       )}
@@ -52,7 +52,7 @@ function Why({ rows }: { rows: Verdict[] }) {
   );
 }
 
-function markOf({ result, answer, from, to }: Event): Tone {
+function toneOfEvent({ result, answer, from, to }: Event): Tone {
   if (result === 'failed' || result === 'refused') return result === 'failed' ? 'bad' : 'warn';
   if (answer && toneOf(answer.choice) !== 'neutral') return toneOf(answer.choice);
   return from === to ? 'neutral' : 'info';
@@ -68,7 +68,7 @@ export function History({ id, schema }: { id: string; schema?: JsonObject }) {
         <>
           <ol className="timeline plain-list" aria-label="History">
             {(events as Event[]).map((event) => (
-              <li key={event.seq} data-tone={markOf(event)}>
+              <li key={event.seq} data-tone={toneOfEvent(event)}>
                 <AuditEntry entry={event} schema={schema}>
                   <Why rows={event.rows} />
                 </AuditEntry>

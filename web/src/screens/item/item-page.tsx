@@ -30,7 +30,7 @@ const REFRESH_MS = 30_000;
 
 const isNotFound = (error: Error | null) => error instanceof ApiError && error.status === 404;
 
-function Lead({ item }: { item: Item }) {
+function Byline({ item }: { item: Item }) {
   const { createdBy, from, sender, createdAt } = item;
   return (
     <span className="row">
@@ -62,27 +62,27 @@ function Content({ item }: { item: Item }) {
   );
 }
 
-function Present({ item }: { item: Item }) {
+function ItemView({ item }: { item: Item }) {
   const [tab, setTab] = useUrlState<'history' | 'mail' | 'diagram'>('tab', 'history');
   const schema = useFieldsSchema(item).data;
   const seen = useSeen(item);
   const { id, version } = item;
-  // Only the item is read again and again. The rest follows when it has changed.
+  // Only the item is polled. Its history and mail are refetched when its version changes.
   useEffect(() => {
     for (const name of ['GET /items/:id/explanation', 'GET /items/:id/messages']) {
       void queryClient.invalidateQueries({ queryKey: ['api', name, { params: { id } }] }, { cancelRefetch: false });
     }
   }, [id, version]);
   const { answerFor } = item.may;
-  const isStandIn = answerFor !== useMe().email && answerFor !== null;
+  const isDelegate = answerFor !== useMe().email && answerFor !== null;
   return (
     <SeenContext value={seen}>
-      <Page title={subjectOf(item)} lead={<Lead item={item} />} actions={<Actions item={item} />}>
+      <Page title={subjectOf(item)} subtitle={<Byline item={item} />} actions={<Actions item={item} />}>
         <div className="item-layout">
           <div className="stack">
             <Content item={item} />
             <div className="item-answer">
-              <AnswerBox seen={seen} heading={isStandIn ? `Your answer, for ${answerFor}` : 'Your answer'} />
+              <AnswerBox seen={seen} heading={isDelegate ? `Your answer, for ${answerFor}` : 'Your answer'} />
             </div>
           </div>
           <div className="stack item-aside">
@@ -108,17 +108,21 @@ function Present({ item }: { item: Item }) {
 }
 
 /** An item that was deleted, moved or erased still has its history. */
-function Absent({ id }: { id: string }) {
+function RemovedItemView({ id }: { id: string }) {
   const { data, error, hasNextPage } = useHistory(id);
   if (isNotFound(error)) return <NotFound what="item" />;
   if (!data) return <Loaded query={{ data, error }}>{() => null}</Loaded>;
   const events = data as Event[];
   const isErased = events.some(({ erased }) => erased);
   const moved = events.flatMap(({ routedTo = [] }) => routedTo).find(({ how }) => how === 'move');
-  const fate = moved ? 'has moved' : hasNextPage ? 'is no longer here' : 'was deleted';
-  const lead = moved ? <Link href={`/items/${moved.itemId}`}>Open it in {moved.folder}</Link> : 'Its history remains.';
+  const status = moved ? 'has moved' : hasNextPage ? 'is no longer here' : 'was deleted';
+  const subtitle = moved ? (
+    <Link href={`/items/${moved.itemId}`}>Open it in {moved.folder}</Link>
+  ) : (
+    'Its history remains.'
+  );
   return (
-    <Page title={`This item ${isErased ? 'was erased' : fate}`} lead={lead} width="narrow">
+    <Page title={`This item ${isErased ? 'was erased' : status}`} subtitle={subtitle} width="narrow">
       <History id={id} />
       <Records id={id} isErased={isErased} />
     </Page>
@@ -127,10 +131,10 @@ function Absent({ id }: { id: string }) {
 
 function ItemAt({ id }: { id: string }) {
   const item = useRead('GET /items/:id', { params: { id } }, { refetchInterval: REFRESH_MS });
-  // The error is forgotten while the item is read again, and the page must not blink.
+  // The query clears its error while it refetches, so this is remembered to keep the page from flickering.
   const [isAbsent, setAbsent] = useState(false);
   if (!item.isFetching && isAbsent !== isNotFound(item.error)) setAbsent(!isAbsent);
-  return isAbsent ? <Absent id={id} /> : <Loaded query={item}>{(found) => <Present item={found} />}</Loaded>;
+  return isAbsent ? <RemovedItemView id={id} /> : <Loaded query={item}>{(found) => <ItemView item={found} />}</Loaded>;
 }
 
 export default function ItemPage() {

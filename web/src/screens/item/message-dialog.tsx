@@ -1,10 +1,10 @@
 import { Mail } from 'lucide-react';
 import { useState } from 'react';
-import { urlOf, type Answer } from '../../api/call.ts';
+import { urlOf, type ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { download } from '../../items/download.ts';
 import { MailFrame, NoRemotePictures } from '../../items/item-text.tsx';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { formatBytes, Time } from '../../ui/format.tsx';
@@ -12,40 +12,40 @@ import { Facts } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { DownloadButton } from './download-button.tsx';
 
-type Whole = Answer<'GET /items/:id/messages/:message'>;
+type FullMessage = ResponseOf<'GET /items/:id/messages/:message'>;
 
 const TABS = { body: 'Message', headers: 'Headers', parts: 'Parts' };
-const WAYS = { smtp: 'By SMTP', api: 'Through the API', imap: 'From a mailbox', import: 'By an import' };
+const ARRIVALS = { smtp: 'By SMTP', api: 'Through the API', imap: 'From a mailbox', import: 'By an import' };
 
-const people = (list: Whole['from']) =>
-  undisguised(list.map(({ name, address }) => (name ? `${name} <${address}>` : address)).join(', '));
+const people = (list: FullMessage['from']) =>
+  revealInvisible(list.map(({ name, address }) => (name ? `${name} <${address}>` : address)).join(', '));
 
-function Headers({ message: { headers, envelope } }: { message: Whole }) {
-  const source = envelope && [WAYS[envelope.via], envelope.ip, envelope.helo, envelope.source, envelope.importedBy];
+function Headers({ message: { headers, envelope } }: { message: FullMessage }) {
+  const source = envelope && [ARRIVALS[envelope.via], envelope.ip, envelope.helo, envelope.source, envelope.importedBy];
   return (
     <>
       {envelope && (
         <Facts
           of={[
-            ['Arrived', undisguised(source?.filter(Boolean).join(', ') ?? '')],
-            ['Envelope from', undisguised(envelope.from ?? '')],
-            ['Envelope to', undisguised(envelope.recipients.join(', '))],
+            ['Arrived', revealInvisible(source?.filter(Boolean).join(', ') ?? '')],
+            ['Envelope from', revealInvisible(envelope.from ?? '')],
+            ['Envelope to', revealInvisible(envelope.recipients.join(', '))],
           ]}
         />
       )}
-      <pre className="prose">{undisguised(headers.map(({ name, value }) => `${name}: ${value}`).join('\n'))}</pre>
+      <pre className="prose">{revealInvisible(headers.map(({ name, value }) => `${name}: ${value}`).join('\n'))}</pre>
     </>
   );
 }
 
-function Parts({ message: { parts } }: { message: Whole }) {
+function Parts({ message: { parts } }: { message: FullMessage }) {
   return (
     <ul className="files" aria-label="Parts">
       {parts.map(({ number, filename, contentType, size, url }) => (
         <li key={number}>
           <span className="muted number">{number}</span>
           <a className="grow prose" href={url} download>
-            {undisguised(filename ? `${filename} (${contentType})` : contentType)}
+            {revealInvisible(filename ? `${filename} (${contentType})` : contentType)}
           </a>
           <span className="muted small file-size">{formatBytes(size)}</span>
         </li>

@@ -40,7 +40,7 @@ export default function NewItem() {
     return (
       <Page
         title={`New in ${titleOf(folder)}`}
-        lead={chosen && (descriptionOf(chosen) ?? `It also takes mail, at ${chosen.address}.`)}
+        subtitle={chosen && (descriptionOf(chosen) ?? `It also takes mail, at ${chosen.address}.`)}
         back={{ href: '/new', label: 'All folders' }}
         width="narrow"
       >
@@ -58,10 +58,10 @@ export default function NewItem() {
       </Page>
     );
   }
-  // Every site has that folder, since mail servers must take mail for it.
+  // The postmaster folder is hidden. Every site has one, because mail servers must accept mail for it.
   const offered = forms.data?.forms.filter((form) => form.folder !== 'postmaster') ?? [];
   return (
-    <Page title="New item" lead="Choose where it should go." width="narrow">
+    <Page title="New item" subtitle="Choose where it should go." width="narrow">
       <Loaded query={forms}>
         {() =>
           offered.length > 0 ? (

@@ -36,15 +36,15 @@ function ReasonDialog({ title, submit, act, onClose, children }: ReasonProps) {
   );
 }
 
-/** Copies to keep, the legal hold, and erasure. `item` is missing where it was deleted or has moved. */
+/** Downloads, the legal hold and erasure. `item` is undefined if it was deleted or has moved. */
 export function Records({ id, item, isErased }: { id: string; item?: Item; isErased?: boolean }) {
   const me = useMe();
-  const [isAdmin, oversees] = [forRoles('admin')(me), forRoles('admin', 'auditor')(me)];
+  const [isAdmin, canAudit] = [forRoles('admin')(me), forRoles('admin', 'auditor')(me)];
   const params = { id };
-  const hold = useRead('GET /items/:id/hold', { params }, { enabled: oversees }).data?.hold;
+  const hold = useRead('GET /items/:id/hold', { params }, { enabled: canAudit }).data?.hold;
   const [open, setOpen] = useState<'hold' | 'erase'>();
   const onClose = () => setOpen(undefined);
-  if (isErased || (!item && !oversees)) return null;
+  if (isErased || (!item && !canAudit)) return null;
   return (
     <Card title="Records">
       {hold && (
@@ -58,21 +58,21 @@ export function Records({ id, item, isErased }: { id: string; item?: Item; isEra
       <div className="menu-list">
         {item && (
           <DownloadButton
-            look="quiet"
+            variant="quiet"
             get={() => download('GET /items/:id/pdf', { params }, `${item.subject.slice(0, 80) || id}.pdf`)}
           >
             Download as PDF
           </DownloadButton>
         )}
         {item?.rawUrl && (
-          <a className="button" data-look="quiet" href={item.rawUrl} download>
+          <a className="button" data-variant="quiet" href={item.rawUrl} download>
             <Mail size={16} aria-hidden />
             Download the original mail
           </a>
         )}
-        {(oversees || item?.may.manage) && (
+        {(canAudit || item?.may.manage) && (
           <DownloadButton
-            look="quiet"
+            variant="quiet"
             icon={BadgeCheck}
             get={() => download('GET /items/:id/receipt', { params }, `${id}.receipt.json`)}
           >
@@ -81,7 +81,7 @@ export function Records({ id, item, isErased }: { id: string; item?: Item; isEra
         )}
         {isAdmin && hold && (
           <ConfirmButton
-            look="quiet"
+            variant="quiet"
             icon={LockOpen}
             action="Lift the hold"
             title="Lift the legal hold?"
@@ -92,10 +92,10 @@ export function Records({ id, item, isErased }: { id: string; item?: Item; isEra
         )}
         {isAdmin && hold === null && (
           <>
-            <Button look="quiet" icon={Lock} onClick={() => setOpen('hold')}>
+            <Button variant="quiet" icon={Lock} onClick={() => setOpen('hold')}>
               Put under a legal hold
             </Button>
-            <Button look="quiet" icon={Eraser} onClick={() => setOpen('erase')}>
+            <Button variant="quiet" icon={Eraser} onClick={() => setOpen('erase')}>
               Erase for good
             </Button>
           </>

@@ -62,11 +62,11 @@ export function Answers({ item }: { item: Item }) {
   const [from, setFrom] = useState<string>();
   if (!item.request) return null;
   const { answers, pending, later, status, outcome } = item.request;
-  const standing = outcome ? <Choice choice={outcome} /> : <Badge>{status === 'open' ? 'Open' : 'Closed'}</Badge>;
+  const badge = outcome ? <Choice choice={outcome} /> : <Badge>{status === 'open' ? 'Open' : 'Closed'}</Badge>;
   const reassign = (email: string) =>
     item.may.manage && <IconButton icon={UserRoundPen} label={`Reassign ${email}`} onClick={() => setFrom(email)} />;
   return (
-    <Card title="Answers" actions={standing}>
+    <Card title="Answers" actions={badge}>
       {status !== 'open' && answers.length === 0 ? (
         <p className="muted">It was closed before anyone answered.</p>
       ) : (

@@ -3,7 +3,7 @@ import { useForm } from 'react-hook-form';
 import { useLocation } from 'wouter';
 import { isObject, type JsonObject } from '../../../../src/model/json.ts';
 import { MAX_SUBJECT } from '../../../../src/model/limits.ts';
-import { ApiError, call, type Answer } from '../../api/call.ts';
+import { ApiError, call, type ResponseOf } from '../../api/call.ts';
 import { useMe } from '../../api/session.ts';
 import { schemaOf } from '../../items/schema.ts';
 import { Form, Input, TextArea } from '../../ui/form.tsx';
@@ -14,7 +14,7 @@ import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from './form/draft.t
 import { formOf } from './form/shape.ts';
 import { uploadOf, Uploads } from './form/uploads.tsx';
 
-export type FolderForm = Answer<'GET /forms'>['forms'][number];
+export type FolderForm = ResponseOf<'GET /forms'>['forms'][number];
 
 type Values = Record<'subject' | 'text' | 'others' | 'onBehalfOf', string> & { fields: object };
 
@@ -26,9 +26,9 @@ function objectIn(text: string): JsonObject | undefined {
 /** `randomUUID` is missing from a page that is served over plain HTTP. */
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-export function SubmitForm({ folder, fields: schema, protected: barred }: FolderForm) {
-  // A table that is published meanwhile must not shift what was typed to other fields.
-  const [shape] = useState(() => formOf(schemaOf(schema as JsonObject), {}, null, barred));
+export function SubmitForm({ folder, fields: schema, protected: protectedNames }: FolderForm) {
+  // The shape is fixed on opening, so that a newly published table cannot shift typed values into other fields.
+  const [shape] = useState(() => formOf(schemaOf(schema as JsonObject), {}, null, protectedNames));
   const form = useForm<Values>({
     defaultValues: {
       subject: '',
@@ -44,8 +44,10 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
   const key = useRef<string>(undefined);
   useUnsaved(form.formState.isDirty || files.length > 0);
 
-  /** The key is kept unless the server surely made nothing, so that no retry can make a second item. */
-  function judge(error: Error): never {
+  /**
+   * The idempotency key is kept unless the server certainly created nothing, so a retry cannot create a second item.
+   */
+  function handleSubmitError(error: Error): never {
     if (!(error instanceof ApiError)) throw error;
     if (error.problem.code === 'key_reused') {
       throw new Error(
@@ -62,7 +64,7 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
     const all = { ...objectIn(others), ...fieldsOf(shape, fields as Draft) };
     const body = { subject, text, fields: all, attachments, onBehalfOf: onBehalfOf.trim() || undefined };
     const { id } = await call('POST /folders/:name/items', { params: { name: folder }, body, idempotencyKey }).catch(
-      judge,
+      handleSubmitError,
     );
     // A table may hide an item from whoever submitted it.
     const address = await call('GET /items/:id', { params: { id } }).then(
@@ -75,12 +77,12 @@ export function SubmitForm({ folder, fields: schema, protected: barred }: Folder
 
   return (
     <Form form={form} onSubmit={submit} submit="Submit" fieldAt={(pointer) => controlAt(shape, pointer)}>
-      {!barred.includes('subject') && (
+      {!protectedNames.includes('subject') && (
         <Input name="subject" label="Subject" maxLength={MAX_SUBJECT} autoComplete="off" />
       )}
       <Controls form={shape} />
-      {!barred.includes('text') && <TextArea name="text" label="Message" rows={4} />}
-      {!barred.includes('attachments') && <Uploads files={files} onChange={setFiles} />}
+      {!protectedNames.includes('text') && <TextArea name="text" label="Message" rows={4} />}
+      {!protectedNames.includes('attachments') && <Uploads files={files} onChange={setFiles} />}
       {isAgent && (
         <Input name="onBehalfOf" type="email" label="On behalf of" hint="Leave it empty if it is your own." />
       )}

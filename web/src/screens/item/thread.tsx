@@ -1,17 +1,17 @@
 import { ArrowDownLeft, ArrowUpRight, MailOpen } from 'lucide-react';
 import { useState } from 'react';
 import { capitalised } from '../../../../src/runtime/characters.ts';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Item } from '../../items/item.ts';
-import { PlainText, subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { PlainText, subjectOf, revealInvisible } from '../../items/plain-text.tsx';
 import { Badge, Empty, Loaded, Note } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { ShowMore } from '../../ui/show-more.tsx';
 import { MessageDialog } from './message-dialog.tsx';
 
-type Message = Answer<'GET /items/:id/messages'>['messages'][number];
+type Message = ResponseOf<'GET /items/:id/messages'>['messages'][number];
 
 function Summary({ item, message, onOpen }: { item: Item; message: Message; onOpen(this: void): void }) {
   const { direction, from, to, cc, at, text, attachments, flaws = [], verified, result, status } = message;
@@ -24,7 +24,7 @@ function Summary({ item, message, onOpen }: { item: Item; message: Message; onOp
           <p className="grow">
             <span className="muted">{direction === 'in' ? 'From' : 'To'}</span>{' '}
             <strong>
-              {undisguised(direction === 'in' ? (from ?? 'an unknown sender') : [...to, ...cc].join(', '))}
+              {revealInvisible(direction === 'in' ? (from ?? 'an unknown sender') : [...to, ...cc].join(', '))}
             </strong>{' '}
             {verified === false && <Badge tone="warn">Sender not verified</Badge>}{' '}
             {result && !['applied', 'recorded'].includes(result) && <Badge tone="warn">{capitalised(result)}</Badge>}

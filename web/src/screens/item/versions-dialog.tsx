@@ -1,6 +1,6 @@
 import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';
-import { undisguised } from '../../items/plain-text.tsx';
+import { revealInvisible } from '../../items/plain-text.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
@@ -12,7 +12,7 @@ export function VersionsDialog({ item, file, onClose }: FileDialogProps) {
     params: paramsOf(item, file),
   });
   return (
-    <Dialog title={`Versions of ${undisguised(file.filename)}`} onClose={onClose}>
+    <Dialog title={`Versions of ${revealInvisible(file.filename)}`} onClose={onClose}>
       <Loaded query={versions}>
         {(all) =>
           all.map((one) => (

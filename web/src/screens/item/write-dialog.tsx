@@ -15,12 +15,12 @@ export interface ItemDialogProps {
 type Props<Values extends FieldValues> = ItemDialogProps &
   Pick<ComponentProps<typeof Form<Values>>, 'form' | 'submit' | 'fieldAt' | 'children'> & {
     title: string;
-    /** What is said when it has worked. */
+    /** The message that is shown on success. */
     done: string;
     write(this: void, values: Values, seen: { params: { id: string }; ifVersion: number }): Promise<Item | null>;
   };
 
-/** A form whose write names the version that the person saw. */
+/** A form that changes an item, on condition that it is still the version that the user saw. */
 export function WriteDialog<Values extends FieldValues>(props: Props<Values>) {
   const { item, title, done, write, onClose, children, ...rest } = props;
   const seen = use(SeenContext)!;

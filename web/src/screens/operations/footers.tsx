@@ -1,10 +1,10 @@
 import { PanelBottom } from 'lucide-react';
-import { call, type Answer } from '../../api/call.ts';
+import { call, type ResponseOf } from '../../api/call.ts';
 import { collection, Collections } from '../../settings/collection.tsx';
 import { NameInput, Section } from '../../settings/fields.tsx';
 import { TextArea } from '../../ui/form.tsx';
 
-type Footer = Answer<'GET /footers/:name'>;
+type Footer = ResponseOf<'GET /footers/:name'>;
 
 const MAX_SUMMARY = 120;
 
@@ -48,7 +48,7 @@ export default function Footers() {
   return (
     <Collections
       title="Footers"
-      lead="The footers and banners that your mail gateway adds to replies."
+      subtitle="The footers and banners that your mail gateway adds to replies."
       of={[footers]}
     />
   );

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { Link } from 'wouter';
-import { call, urlOf, type Answer } from '../../api/call.ts';
+import { call, urlOf, type ResponseOf } from '../../api/call.ts';
 import { useWrite } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
@@ -11,7 +11,7 @@ import { Form, Input } from '../../ui/form.tsx';
 import { counted } from '../../ui/format.tsx';
 import { toast, toastError } from '../../ui/toast.tsx';
 
-export type Incident = Answer<'GET /incidents'>['incidents'][number];
+export type Incident = ResponseOf<'GET /incidents'>['incidents'][number];
 
 const TITLES: Record<Incident['kind'], string> = {
   timer: 'A timer failed',
@@ -33,10 +33,10 @@ const DISMISSAL = {
   none: 'Do this once you have dealt with it. Work that it holds back may then run again.',
 };
 
-/** The server ends the words about an outgoing message with that message's path. */
+/** The server ends the detail of an incident about outgoing mail with that message's path. */
 const OUTBOX_PATH = / \(\/api\/outbox\/([\da-f-]{36})\)$/;
 
-export function Story({ incident }: { incident: Incident }) {
+export function IncidentSummary({ incident }: { incident: Incident }) {
   const { id, kind, status, count, folder, itemId, source, detail, retry } = incident;
   const outboxId = OUTBOX_PATH.exec(detail)?.[1];
   return (
@@ -77,7 +77,7 @@ function EraseMail({ id }: { id: string }) {
   }
   return (
     <>
-      <Button look="quiet" onClick={() => setAsking(true)}>
+      <Button variant="quiet" onClick={() => setAsking(true)}>
         Erase
       </Button>
       {isAsking && (
@@ -92,7 +92,7 @@ function EraseMail({ id }: { id: string }) {
   );
 }
 
-export function Settle({ incident: { id, kind, status, retry } }: { incident: Incident }) {
+export function IncidentActions({ incident: { id, kind, status, retry } }: { incident: Incident }) {
   const { mutateAsync, isPending } = useWrite('POST /incidents/:id/retry');
   const params = { id };
   const again = () =>
@@ -109,7 +109,7 @@ export function Settle({ incident: { id, kind, status, retry } }: { incident: In
         </Button>
       )}
       <ConfirmButton
-        look="quiet"
+        variant="quiet"
         action="Dismiss"
         title={`Dismiss “${TITLES[kind]}”?`}
         onConfirm={() => call('POST /incidents/:id/dismiss', { params })}

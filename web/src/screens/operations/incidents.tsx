@@ -7,13 +7,13 @@ import { Card, Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { IncidentCount } from './incident-count.tsx';
-import { Settle, Story, type Incident } from './incident.tsx';
+import { IncidentActions, IncidentSummary, type Incident } from './incident.tsx';
 import './operations.css';
 
 const COLUMNS: Column<Incident>[] = [
-  { id: 'story', header: 'What happened', cell: (incident) => <Story incident={incident} /> },
+  { id: 'story', header: 'What happened', cell: (incident) => <IncidentSummary incident={incident} /> },
   { id: 'at', header: 'When', cell: ({ at }) => <Time at={at} /> },
-  { id: 'settle', header: 'Actions', kind: 'actions', cell: (incident) => <Settle incident={incident} /> },
+  { id: 'settle', header: 'Actions', kind: 'actions', cell: (incident) => <IncidentActions incident={incident} /> },
 ];
 
 const NONE = {
@@ -41,7 +41,7 @@ export default function Incidents() {
     </Empty>
   );
   return (
-    <Page title="Incidents" lead="Work that stalled, and waits for someone to look.">
+    <Page title="Incidents" subtitle="Work that stalled, and waits for someone to look.">
       <Tabs label="Status" tabs={tabs} value={status} onChange={setStatus}>
         <Card flush>
           <div className="incidents">

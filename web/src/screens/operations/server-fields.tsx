@@ -1,16 +1,17 @@
 import type { Login } from '../../../../src/model/login.ts';
-import { Choice, Exact, SecretInput, useText, Whole } from '../../settings/fields.tsx';
+import { Choice, ExactInput, SecretInput, useText, IntegerInput } from '../../settings/fields.tsx';
 import { TextArea } from '../../ui/form.tsx';
 
 const TLS = { '': 'Automatic', implicit: 'TLS from the start', starttls: 'STARTTLS', none: 'None' };
-const WAYS = { password: 'With a password', oauth: 'With OAuth2' };
+const LOGIN_METHODS = { password: 'With a password', oauth: 'With OAuth2' };
 
-export type Way = keyof typeof WAYS | 'none';
+export type LoginMethod = keyof typeof LOGIN_METHODS | 'none';
 
-export const wayOf = (login: Login | undefined): Way => (login ? (login.tokenUrl ? 'oauth' : 'password') : 'none');
+export const loginMethodOf = (login: Login | undefined): LoginMethod =>
+  login ? (login.tokenUrl ? 'oauth' : 'password') : 'none';
 
-/** Only the parts of a login that belong to the way that is chosen. */
-export function loginBy(way: Way, login: Partial<Login> = {}): Partial<Login> | undefined {
+/** Keeps only the parts of a login that the chosen method uses. */
+export function loginFor(way: LoginMethod, login: Partial<Login> = {}): Partial<Login> | undefined {
   const { user, password, tokenUrl, clientId, clientSecret, scope, refreshToken } = login;
   return {
     none: undefined,
@@ -19,19 +20,19 @@ export function loginBy(way: Way, login: Partial<Login> = {}): Partial<Login> | 
   }[way];
 }
 
-/** A login with the parts of former ones filled in, so that going back to another way finds its secrets. */
+/** Fills in the parts of former logins, so that switching back to another method finds its secrets. */
 export const withFormerLogins = (login: Login | undefined, former: { login?: Login }[] = []): Login =>
   Object.assign({}, ...former.toReversed().map((one) => one.login), login) as Login;
 
 export const SECRETS_NOTE = 'Secrets are stored enciphered. If you change the server, give them again.';
 
-/** Where an IMAP or SMTP server is. */
+/** The fields for the address of an IMAP or SMTP server. */
 export function ServerFields({ example }: { example: string }) {
   return (
     <>
-      <Exact name="host" label="Host" required placeholder={example} />
+      <ExactInput name="host" label="Host" required placeholder={example} />
       <div className="columns">
-        <Whole name="port" label="Port" placeholder="Automatic" />
+        <IntegerInput name="port" label="Port" placeholder="Automatic" />
         <Choice name="tls" label="Encryption" of={TLS} />
       </div>
       <TextArea
@@ -49,21 +50,21 @@ export function LoginFields({ optional }: { optional?: boolean }) {
   const way = useText('way');
   return (
     <>
-      <Choice name="way" label="Sign in" of={optional ? { none: 'Not at all', ...WAYS } : WAYS} />
+      <Choice name="way" label="Sign in" of={optional ? { none: 'Not at all', ...LOGIN_METHODS } : LOGIN_METHODS} />
       {way !== 'none' && (
         <div className="columns">
-          <Exact name="login.user" label="User" required />
+          <ExactInput name="login.user" label="User" required />
           {way === 'password' && <SecretInput name="login.password" label="Password" required />}
         </div>
       )}
       {way === 'oauth' && (
         <>
-          <Exact name="login.tokenUrl" label="Token address" required placeholder="https://" />
+          <ExactInput name="login.tokenUrl" label="Token address" required placeholder="https://" />
           <div className="columns">
-            <Exact name="login.clientId" label="Client ID" required />
+            <ExactInput name="login.clientId" label="Client ID" required />
             <SecretInput name="login.clientSecret" label="Client secret" />
           </div>
-          <Exact name="login.scope" label="Scope" />
+          <ExactInput name="login.scope" label="Scope" />
           <SecretInput
             name="login.refreshToken"
             label="Refresh token"

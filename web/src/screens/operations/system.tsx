@@ -1,5 +1,5 @@
 import { Server } from 'lucide-react';
-import type { Answer } from '../../api/call.ts';
+import type { ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { DataTable, type Column } from '../../ui/data-table.tsx';
 import { Badge, Empty, Loaded, Note } from '../../ui/feedback.tsx';
@@ -7,7 +7,7 @@ import { counted, formatCount, Time } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import './operations.css';
 
-type Site = Answer<'GET /nodes'>;
+type Site = ResponseOf<'GET /nodes'>;
 type Node = Site['nodes'][number];
 
 const DUTIES = {
@@ -61,7 +61,7 @@ export default function System() {
   const query = useRead('GET /nodes', {}, { refetchInterval: 5000 });
   const empty = <Empty icon={Server} title="No node has reported yet" />;
   return (
-    <Page title="System" lead="The servers that are running, and the work that waits for them.">
+    <Page title="System" subtitle="The servers that are running, and the work that waits for them.">
       <Loaded query={query}>
         {({ nodes, unattended, backlogs }) => (
           <>

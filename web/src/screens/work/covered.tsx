@@ -5,34 +5,34 @@ import { Attachments } from '../../items/attachments.tsx';
 import { ItemFields } from '../../items/fields.tsx';
 import { ItemText } from '../../items/item-text.tsx';
 import type { Item } from '../../items/item.ts';
-import { PlainText, subjectOf, undisguised } from '../../items/plain-text.tsx';
+import { PlainText, subjectOf, revealInvisible } from '../../items/plain-text.tsx';
 import { ViewButton } from '../../preview/view-button.tsx';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Badge, Note } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 
-const AT_FIRST = { lines: 5, characters: 400, answers: 3 };
+const PREVIEW = { lines: 5, characters: 400, answers: 3 };
 
 function Text({ item }: { item: Item }) {
   const [isWhole, setWhole] = useState(false);
   const text = item.text?.trim() ?? '';
-  const start = text.split('\n', AT_FIRST.lines).join('\n').slice(0, AT_FIRST.characters);
+  const start = text.split('\n', PREVIEW.lines).join('\n').slice(0, PREVIEW.characters);
   if (isWhole || (start === text && !item.htmlUrl)) return <ItemText item={item} />;
   return (
     <div className="request-text">
       <p dir="auto">
         <PlainText>{start === text ? text : `${start.trimEnd()}…`}</PlainText>
       </p>
-      <Button look="quiet" onClick={() => setWhole(true)}>
+      <Button variant="quiet" onClick={() => setWhole(true)}>
         {start === text ? 'Show it as it was formatted' : 'Show the whole text'}
       </Button>
     </div>
   );
 }
 
-/** Who asks, and all that the answer is about: what the request's mail shows. */
-export function Covered({ item }: { item: Item }) {
+/** Shows who is asking, and everything that the answer covers, just as the request's mail does. */
+export function RequestContent({ item }: { item: Item }) {
   const { id, folder, from, createdBy, request, may, flaws } = item;
   const covers = (name: string) => request?.covers?.includes(name) ?? true;
   const fields = Object.fromEntries(Object.entries(item.fields).filter(([name]) => covers(name)));
@@ -49,7 +49,7 @@ export function Covered({ item }: { item: Item }) {
             </Link>
           </h2>
           <p className="muted small">
-            {author && `${undisguised(author)}${createdBy ? '' : ' (not verified)'} · `}
+            {author && `${revealInvisible(author)}${createdBy ? '' : ' (not verified)'} · `}
             {folder} · <Time at={item.stateSince ?? item.createdAt} />
           </p>
         </div>
@@ -63,9 +63,9 @@ export function Covered({ item }: { item: Item }) {
       <ItemFields item={{ ...item, fields }} />
       {covers('text') && <Text item={item} />}
       {covers('attachments') && <Attachments item={item} actions={(file) => <ViewButton itemId={id} file={file} />} />}
-      {request?.answers.slice(-AT_FIRST.answers).map(({ from: who, choice, comment }) => (
+      {request?.answers.slice(-PREVIEW.answers).map(({ from: who, choice, comment }) => (
         <p key={who} className="muted small request-earlier">
-          {who} answered “{undisguised(choice)}”{comment && ': '}
+          {who} answered “{revealInvisible(choice)}”{comment && ': '}
           <PlainText>{comment}</PlainText>
         </p>
       ))}

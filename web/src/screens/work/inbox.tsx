@@ -9,8 +9,8 @@ import { Away, delegationOf } from '../account/away.tsx';
 import { hasTrialMailbox } from '../account/index.ts';
 import './inbox.css';
 import { RequestCard } from './request-card.tsx';
-import { Steady } from './steady.tsx';
-import { usePlaces, useWaiting } from './waiting.ts';
+import { ClickGuard } from './steady.tsx';
+import { useInboxEntries, useWaiting } from './waiting.ts';
 
 export function InboxCount() {
   const { data = [], hasNextPage } = useWaiting();
@@ -23,7 +23,7 @@ export function InboxCount() {
   );
 }
 
-function Nothing() {
+function EmptyInbox() {
   if (!hasTrialMailbox(useMe())) {
     return (
       <Empty icon={CheckCheck} title="You are all caught up">
@@ -39,7 +39,7 @@ function Nothing() {
           request there, reply as the approver, and see what becomes of it.
         </p>
         <div>
-          <Link className="button" data-look="primary" href="/trial">
+          <Link className="button" data-variant="primary" href="/trial">
             Open the trial mailbox
           </Link>
         </div>
@@ -57,17 +57,17 @@ function summary({ data, hasNextPage }: ReturnType<typeof useWaiting>): string {
 
 export function Inbox() {
   const waiting = useWaiting();
-  const { places, error, settle } = usePlaces(waiting.data);
+  const { entries, error, markAnswered } = useInboxEntries(waiting.data);
   const delegation = delegationOf(useMe());
   const away = !delegation && (
-    <Link className="button inbox-away" data-look="quiet" href="/account">
+    <Link className="button inbox-away" data-variant="quiet" href="/account">
       <Plane size={16} aria-hidden />
       Going away?
     </Link>
   );
   return (
-    <Steady>
-      <Page title="Inbox" lead={summary(waiting)} actions={away}>
+    <ClickGuard>
+      <Page title="Inbox" subtitle={summary(waiting)} actions={away}>
         {delegation && (
           <Note>
             <p>
@@ -75,20 +75,20 @@ export function Inbox() {
             </p>
           </Note>
         )}
-        <Loaded query={{ data: places, error: waiting.error ?? error }}>
+        <Loaded query={{ data: entries, error: waiting.error ?? error }}>
           {(shown) => (
             <div className="stack">
               {shown.length === 0 && (
                 <Card flush>
-                  <Nothing />
+                  <EmptyInbox />
                 </Card>
               )}
-              {shown.map((place, index) => (
+              {shown.map((entry, index) => (
                 <RequestCard
                   key={index}
-                  place={place}
-                  version={waiting.data?.find(({ id }) => id === place.first.id)?.version}
-                  onDone={(item, choice) => settle(place, { item, choice })}
+                  entry={entry}
+                  version={waiting.data?.find(({ id }) => id === entry.first.id)?.version}
+                  onDone={(item, choice) => markAnswered(entry, { item, choice })}
                 />
               ))}
               <ShowMore pages={waiting} />
@@ -96,6 +96,6 @@ export function Inbox() {
           )}
         </Loaded>
       </Page>
-    </Steady>
+    </ClickGuard>
   );
 }

@@ -19,7 +19,7 @@ const VIEWS = {
 } as const;
 type View = keyof typeof VIEWS;
 
-function Awaited({ request }: Item) {
+function WaitingFor({ request }: Item) {
   const pending = request?.status === 'open' ? request.pending : [];
   return pending.length > 0 && <span title={pending.join(', ')}>{namesOf(pending)}</span>;
 }
@@ -37,7 +37,7 @@ const COLUMNS: Column<Item>[] = [
   },
   { id: 'folder', header: 'Folder', cell: ({ folder }) => folder },
   { id: 'state', header: 'State', cell: (item) => <StateBadge item={item} /> },
-  { id: 'pending', header: 'Waiting for', cell: Awaited },
+  { id: 'pending', header: 'Waiting for', cell: WaitingFor },
   { id: 'createdAt', header: 'Submitted', cell: ({ createdAt }) => <Time at={createdAt} /> },
 ];
 
@@ -51,13 +51,13 @@ export default function Mine() {
     </Empty>
   );
   const create = (
-    <Link className="button" data-look="primary" href="/new">
+    <Link className="button" data-variant="primary" href="/new">
       <Plus size={16} aria-hidden />
       New item
     </Link>
   );
   return (
-    <Page title="My submissions" lead="What you have sent in, and where it stands." actions={create}>
+    <Page title="My submissions" subtitle="What you have sent in, and where it stands." actions={create}>
       <Tabs
         label="Which"
         tabs={{ all: 'All', open: 'Under way', finished: 'Finished' }}

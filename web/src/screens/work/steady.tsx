@@ -1,10 +1,10 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 
-/** About the time that it takes to see a change and hold back a click. */
+/** Roughly how long a person needs to notice a change and stop a click. */
 const SETTLE_MS = 500;
 
-/** Some things must move the page, such as an error. For a moment after that, no choice in it takes a click. */
-export function Steady({ children }: { children: ReactNode }) {
+/** Ignores clicks on choices for a moment after the layout shifts, so that nobody answers the wrong request. */
+export function ClickGuard({ children }: { children: ReactNode }) {
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = ref.current!;

@@ -1,14 +1,14 @@
 import { Folders as FoldersIcon } from 'lucide-react';
 import { Link } from 'wouter';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { collection, Collections } from '../../../settings/collection.tsx';
-import { Choice, Exact, faultOfAddress, NameInput, NameSelect, Section } from '../../../settings/fields.tsx';
+import { Choice, ExactInput, addressError, NameInput, NameSelect, Section } from '../../../settings/fields.tsx';
 import { ListInput } from '../../../ui/list-input.tsx';
 import { Card, Facts } from '../../../ui/page.tsx';
 import { Retention } from './retention.tsx';
 
-type Folder = Answer<'GET /folders/:name'>;
+type Folder = ResponseOf<'GET /folders/:name'>;
 type Values = Omit<Folder, 'address'>;
 
 const BLANK: Values = {
@@ -23,8 +23,8 @@ const BLANK: Values = {
 };
 const ADHOC = { forbid: 'No', allow: 'They may', require: 'They must' };
 
-function faultOfPrincipal(entry: string): string | undefined {
-  if (/^(anyone|creator|(role|folder):.+)$/.test(entry) || !faultOfAddress(entry)) return undefined;
+function principalError(entry: string): string | undefined {
+  if (/^(anyone|creator|(role|folder):.+)$/.test(entry) || !addressError(entry)) return undefined;
   return `“${entry}” is no address. For a role, write role:${entry}.`;
 }
 
@@ -33,7 +33,7 @@ function Fields({ isNew }: { isNew: boolean }) {
   const folders = useRead('GET /folders').data?.folders ?? [];
   const named = folders.flatMap(({ managers, readers, submitters }) => [...managers, ...readers, ...submitters]);
   const suggestions = [...new Set(['anyone', 'creator', ...named.filter((one) => !one.startsWith('folder:'))])].sort();
-  const rights = { suggestions, faultOf: faultOfPrincipal, placeholder: 'Nobody' };
+  const rights = { suggestions, errorOf: principalError, placeholder: 'Nobody' };
   return (
     <>
       <Section title="Workflow" about="New items start on its latest version. Those that exist keep theirs.">
@@ -63,8 +63,8 @@ function Fields({ isNew }: { isNew: boolean }) {
         <ListInput name="managers" label="Who manages it" {...rights} hint="They read, change and delete its items." />
       </Section>
       <Section title="Mail">
-        <ListInput name="aliases" label="Other addresses that it takes mail at" faultOf={faultOfAddress} />
-        <Exact name="from" label="Send its mail from" inputMode="email" placeholder="Its own address" />
+        <ListInput name="aliases" label="Other addresses that it takes mail at" errorOf={addressError} />
+        <ExactInput name="from" label="Send its mail from" inputMode="email" placeholder="Its own address" />
       </Section>
     </>
   );
@@ -89,7 +89,7 @@ function Overview({ doc: { name, workflow } }: { doc: Folder }) {
   );
 }
 
-function inBrief([first = 'Nobody', ...others]: string[]): string {
+function summarize([first = 'Nobody', ...others]: string[]): string {
   return others.length > 0 ? `${first} and ${others.length} more` : first;
 }
 
@@ -103,18 +103,18 @@ const folders = collection<Folder, Values>({
   read: (name) => call('GET /folders/:name', { params: { name } }),
   put: (name, body) => call('PUT /folders/:name', { params: { name }, body }),
   valuesOf: (doc = { ...BLANK, address: '' }) => ({ ...doc, workflow: doc.workflow ?? '', from: doc.from ?? '' }),
-  // Empty lists are sent as they are: with no `submitters` at all, anyone could submit.
+  // Empty lists must be sent, because a missing `submitters` would let anyone submit.
   bodyOf: (values) => ({ ...values, workflow: values.workflow || null, from: values.from || null }),
   summary: ({ address }) => address,
   columns: [
     { id: 'workflow', header: 'Workflow', cell: ({ workflow }) => workflow ?? <span className="muted">None</span> },
-    { id: 'submitters', header: 'Who may submit', cell: ({ submitters }) => inBrief(submitters) },
-    { id: 'managers', header: 'Managed by', cell: ({ managers }) => inBrief(managers) },
+    { id: 'submitters', header: 'Who may submit', cell: ({ submitters }) => summarize(submitters) },
+    { id: 'managers', header: 'Managed by', cell: ({ managers }) => summarize(managers) },
   ],
   Status: Overview,
   Fields,
 });
 
 export default function Folders() {
-  return <Collections title="Folders" lead="Where items live, and who may do what with them." of={[folders]} />;
+  return <Collections title="Folders" subtitle="Where items live, and who may do what with them." of={[folders]} />;
 }

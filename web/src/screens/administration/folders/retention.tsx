@@ -1,22 +1,22 @@
 import { useState } from 'react';
 import { useForm, useWatch } from 'react-hook-form';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
-import { Whole } from '../../../settings/fields.tsx';
+import { IntegerInput } from '../../../settings/fields.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Loaded, Note } from '../../../ui/feedback.tsx';
 import { Checkbox, Form } from '../../../ui/form.tsx';
 import { counted } from '../../../ui/format.tsx';
 
-type Rule = Answer<'GET /folders/:name/retention'>;
+type Rule = ResponseOf<'GET /folders/:name/retention'>;
 
-function inWords({ days, includeOpen }: Rule): string {
+function describeRule({ days, includeOpen }: Rule): string {
   if (days === null) return 'Items are kept for ever.';
   return `${includeOpen ? 'All' : 'Closed and deleted'} items are erased ${counted(days, 'day')} after their last change.`;
 }
 
-function Change({ name, rule, onClose }: { name: string; rule: Rule; onClose(this: void): void }) {
+function RetentionDialog({ name, rule, onClose }: { name: string; rule: Rule; onClose(this: void): void }) {
   const form = useForm({
     defaultValues: { days: rule.days ?? ('' as const), includeOpen: rule.includeOpen, agreed: false },
   });
@@ -30,7 +30,7 @@ function Change({ name, rule, onClose }: { name: string; rule: Rule; onClose(thi
         onCancel={onClose}
         onSubmit={() => call('PUT /folders/:name/retention', { params: { name }, body }).then(onClose)}
       >
-        <Whole name="days" label="Days to keep an item after its last change" placeholder="For ever" />
+        <IntegerInput name="days" label="Days to keep an item after its last change" placeholder="For ever" />
         {Boolean(days) && (
           <>
             <Checkbox
@@ -39,7 +39,7 @@ function Change({ name, rule, onClose }: { name: string; rule: Rule; onClose(thi
               hint="In a folder with no table, items never close."
             />
             <Note tone="warn">
-              {inWords(body)} Those that are older already go within the hour, unless they are on legal hold.
+              {describeRule(body)} Those that are older already go within the hour, unless they are on legal hold.
             </Note>
             <Checkbox name="agreed" label="I understand that erasure cannot be undone" required />
           </>
@@ -56,11 +56,11 @@ export function Retention({ name }: { name: string }) {
     <Loaded query={query}>
       {(rule) => (
         <div className="stack tight">
-          {inWords(rule)}
+          {describeRule(rule)}
           <div>
             <Button onClick={() => setChanging(true)}>Change retention</Button>
           </div>
-          {isChanging && <Change {...{ name, rule }} onClose={() => setChanging(false)} />}
+          {isChanging && <RetentionDialog {...{ name, rule }} onClose={() => setChanging(false)} />}
         </div>
       )}
     </Loaded>

@@ -1,6 +1,6 @@
 import { get, useWatch } from 'react-hook-form';
 import { useMe } from '../../../api/session.ts';
-import { Choice, distinctIn, Exact, faultOfAddress, PersonInput, Rows, Section } from '../../../settings/fields.tsx';
+import { Choice, distinctIn, ExactInput, addressError, PersonInput, Rows, Section } from '../../../settings/fields.tsx';
 import { Note } from '../../../ui/feedback.tsx';
 import { Checkbox, Input } from '../../../ui/form.tsx';
 import { ListInput } from '../../../ui/list-input.tsx';
@@ -8,7 +8,7 @@ import { ROLES, type Property, type Values } from './values.ts';
 
 const KINDS = { text: 'Text', number: 'Number', json: 'Other, as JSON' };
 
-function faultOfValue({ kind, text }: Property): string | undefined {
+function valueError({ kind, text }: Property): string | undefined {
   if (kind === 'text') return undefined;
   if (kind === 'number')
     return /^\s*-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?\s*$/i.test(text) ? undefined : 'Write it like 1250.50.';
@@ -26,13 +26,13 @@ function Properties() {
     <Rows name="properties" noun="property" blank={{ name: '', kind: 'text', text: '' }}>
       {(at) => (
         <>
-          <Exact name={`${at}.name`} label="Property" required rules={names} />
+          <ExactInput name={`${at}.name`} label="Property" required rules={names} />
           <Choice name={`${at}.kind`} label="Kind" of={KINDS} />
           <Input
             name={`${at}.text`}
             label="Value"
             autoComplete="off"
-            rules={{ validate: (_, values) => faultOfValue(get(values, at) as Property) }}
+            rules={{ validate: (_, values) => valueError(get(values, at) as Property) }}
           />
         </>
       )}
@@ -40,7 +40,7 @@ function Properties() {
   );
 }
 
-export function Fields({ isNew }: { isNew: boolean }) {
+export function PersonFields({ isNew }: { isNew: boolean }) {
   const [email, siteRoles, delegate] = useWatch<Values, ['email', 'siteRoles', 'delegate']>({
     name: ['email', 'siteRoles', 'delegate'],
   });
@@ -55,11 +55,17 @@ export function Fields({ isNew }: { isNew: boolean }) {
       >
         <div className="columns">
           {isNew && (
-            <Exact name="email" label="Main address" inputMode="email" required rules={{ validate: faultOfAddress }} />
+            <ExactInput
+              name="email"
+              label="Main address"
+              inputMode="email"
+              required
+              rules={{ validate: addressError }}
+            />
           )}
           <Input name="name" label="Name" autoComplete="off" />
         </div>
-        <ListInput name="aliases" label="Other addresses" faultOf={faultOfAddress} />
+        <ListInput name="aliases" label="Other addresses" errorOf={addressError} />
         <PersonInput name="manager" label="Manager" />
       </Section>
       <Section title="Roles" about="Folders and tables give rights to roles, and ask those who hold them.">

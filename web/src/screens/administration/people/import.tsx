@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { FormProvider, useForm } from 'react-hook-form';
 import { useLocation } from 'wouter';
-import { ApiError, call, type Answer } from '../../../api/call.ts';
+import { ApiError, call, type ResponseOf } from '../../../api/call.ts';
 import { useWrite } from '../../../api/hooks.ts';
 import { DateOrder, Section } from '../../../settings/fields.tsx';
 import { Button } from '../../../ui/button.tsx';
@@ -15,9 +15,9 @@ import { toast } from '../../../ui/toast.tsx';
 import { columnsOf } from './columns.tsx';
 import type { User } from './values.ts';
 
-type Report = Answer<'POST /users/import'>;
+type Report = ResponseOf<'POST /users/import'>;
 
-const PAGE = 50;
+const PAGE_SIZE = 50;
 const COLUMNS = columnsOf(({ email, name }) => <strong>{name || email}</strong>);
 
 async function textOf(file: File): Promise<string> {
@@ -37,7 +37,7 @@ const Lines = ({ of }: { of: string[] }) => (
   </ul>
 );
 
-function Faults({ error }: { error: Error | null }) {
+function ImportErrors({ error }: { error: Error | null }) {
   const problems = (error instanceof ApiError && error.problem.problems) || [];
   return (
     error && (
@@ -50,11 +50,11 @@ function Faults({ error }: { error: Error | null }) {
 }
 
 function Group({ title, users }: { title: string; users: User[] }) {
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(PAGE_SIZE);
   const pages = {
     hasNextPage: users.length > shown,
     isFetchingNextPage: false,
-    fetchNextPage: async () => setShown(shown + PAGE),
+    fetchNextPage: async () => setShown(shown + PAGE_SIZE),
   };
   if (users.length === 0) return null;
   return (
@@ -99,12 +99,12 @@ function Preview({ body, report }: { body: { csv: string; dates?: 'dmy' | 'mdy' 
           Nothing is stored yet.
         </p>
         {changed.length > 0 && (
-          <Button look="primary" busy={isPending} onClick={() => mutate({ body }, { onSuccess })}>
+          <Button variant="primary" busy={isPending} onClick={() => mutate({ body }, { onSuccess })}>
             Import {counted(changed.length, 'person', 'people')}
           </Button>
         )}
       </div>
-      <Faults error={error} />
+      <ImportErrors error={error} />
       {cautions.length > 0 && (
         <Note tone="warn">
           <Lines of={cautions} />
@@ -125,7 +125,7 @@ export default function Import() {
       return { body, report: await call('POST /users/import', { body: { ...body, dryRun: true } }) };
     },
   });
-  function look(chosen: File | undefined): void {
+  function chooseFile(chosen: File | undefined): void {
     setFile(chosen);
     if (chosen) preview.mutate(chosen);
     else preview.reset();
@@ -133,7 +133,7 @@ export default function Import() {
   return (
     <Page
       title="Import people"
-      lead="You see what would change before anything does."
+      subtitle="You see what would change before anything does."
       back={{ href: '/people', label: 'People' }}
     >
       <Section
@@ -145,25 +145,25 @@ export default function Import() {
           hint="It needs a column “email”. It may have name, roles, manager, aliases, active, delegate, and properties.NAME."
         >
           {(control) => (
-            // Emptied first, or choosing the same file once it is corrected would change nothing.
+            // The input is cleared first, or choosing the same file again after correcting it would fire no event.
             <input
               {...control}
               type="file"
               accept=".csv,.tsv,.txt,text/csv"
               onClick={({ currentTarget }) => {
                 currentTarget.value = '';
-                look(undefined);
+                chooseFile(undefined);
               }}
-              onChange={({ target }) => look(target.files?.[0])}
+              onChange={({ target }) => chooseFile(target.files?.[0])}
             />
           )}
         </Field>
         <FormProvider {...form}>
-          <DateOrder rules={{ onChange: () => look(file) }} />
+          <DateOrder rules={{ onChange: () => chooseFile(file) }} />
         </FormProvider>
       </Section>
       {preview.isPending && <Spinner />}
-      <Faults error={preview.error} />
+      <ImportErrors error={preview.error} />
       {preview.data && <Preview {...preview.data} />}
     </Page>
   );

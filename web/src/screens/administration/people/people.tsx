@@ -28,14 +28,14 @@ function List() {
         <Upload size={16} aria-hidden />
         Import
       </Link>
-      <Link className="button" data-look="primary" href={hrefOf('')}>
+      <Link className="button" data-variant="primary" href={hrefOf('')}>
         <Plus size={16} aria-hidden />
         Add a person
       </Link>
     </>
   );
   return (
-    <Page title="People" lead="Everyone who can sign in or be asked." actions={actions}>
+    <Page title="People" subtitle="Everyone who can sign in or be asked." actions={actions}>
       <div className="list-filters" role="search">
         <FilterInput name="q" label="Search" placeholder="A name or an address" maxLength={100} />
         <FilterInput name="role" label="Role" maxLength={100} />

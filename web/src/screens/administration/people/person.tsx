@@ -5,7 +5,7 @@ import { useRead } from '../../../api/hooks.ts';
 import { useMe } from '../../../api/session.ts';
 import { Credentials } from '../../../people/credentials.tsx';
 import { Editor, useStored } from '../../../settings/editor.tsx';
-import { useArrival, useSelection } from '../../../settings/selection.ts';
+import { useFocusNewPage, useSelection } from '../../../settings/selection.ts';
 import { Button } from '../../../ui/button.tsx';
 import { ConfirmButton } from '../../../ui/confirm-button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
@@ -13,7 +13,7 @@ import { Loaded, Note } from '../../../ui/feedback.tsx';
 import { Form, Input } from '../../../ui/form.tsx';
 import { Page } from '../../../ui/page.tsx';
 import { toast } from '../../../ui/toast.tsx';
-import { Fields } from './fields.tsx';
+import { PersonFields } from './fields.tsx';
 import { PERSON, type User } from './values.ts';
 
 function SetPassword({ email, onClose }: { email: string; onClose(this: void): void }) {
@@ -64,7 +64,7 @@ function Actions({ user: { email, name, active } }: { user: User }) {
       )}
       <ConfirmButton
         {...{ action }}
-        look={active ? 'danger' : undefined}
+        variant={active ? 'danger' : undefined}
         harmless={!active}
         title={`${action} ${name || email}?`}
         onConfirm={toggle}
@@ -81,11 +81,11 @@ function Actions({ user: { email, name, active } }: { user: User }) {
 export function Person({ email }: { email: string }) {
   const query = useStored('person', email, PERSON.read);
   const [{ data }, me, { hrefOf }] = [query, useMe(), useSelection('person')];
-  useArrival();
+  useFocusNewPage();
   return (
     <Page
       title={data?.name || email}
-      lead={data?.name && data.email}
+      subtitle={data?.name && data.email}
       back={{ href: hrefOf(null), label: 'People' }}
       actions={data && data.email !== me.email && <Actions user={data} />}
     >
@@ -96,7 +96,7 @@ export function Person({ email }: { email: string }) {
               <Note tone="warn">This person is deactivated. They cannot sign in, and are asked nothing.</Note>
             )}
             <Editor of={PERSON} doc={user}>
-              <Fields isNew={false} />
+              <PersonFields isNew={false} />
             </Editor>
             {user.active && <Credentials email={user.email} />}
           </>
@@ -108,11 +108,11 @@ export function Person({ email }: { email: string }) {
 
 export function NewPerson() {
   const { hrefOf, open } = useSelection('person');
-  useArrival();
+  useFocusNewPage();
   return (
     <Page title="Add a person" back={{ href: hrefOf(null), label: 'People' }}>
       <Editor of={PERSON} submit="Add the person" onSaved={({ email }) => open(email)} onCancel={() => open(null)}>
-        <Fields isNew />
+        <PersonFields isNew />
       </Editor>
     </Page>
   );

@@ -1,9 +1,9 @@
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import type { Editable } from '../../../settings/editor.tsx';
 
-export type User = Answer<'GET /users/:email'>;
+export type User = ResponseOf<'GET /users/:email'>;
 
-/** Those that Buckslip itself gives a meaning. */
+/** The built-in roles. */
 export const ROLES = {
   admin: 'Runs the site, and may read and change everything',
   author: 'Publishes tables and scripts, for every folder',
@@ -28,15 +28,15 @@ export interface Values extends Pick<User, 'email' | 'name' | 'aliases'> {
   properties: Property[];
 }
 
-const isOfSite = (role: string) => Object.hasOwn(ROLES, role);
+const isSiteRole = (role: string) => Object.hasOwn(ROLES, role);
 
-/** As a `datetime-local` field holds it. */
-function local(at: string | undefined): string {
+/** Formats a time for a `datetime-local` input. */
+function toLocalInput(at: string | undefined): string {
   if (!at) return '';
   return new Date(Date.parse(at) - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-const instant = (text: string) => (text ? new Date(text).toISOString() : undefined);
+const toIso = (text: string) => (text ? new Date(text).toISOString() : undefined);
 
 function propertyOf([name, value]: [string, unknown]): Property {
   // A one-line field would drop line breaks.
@@ -59,9 +59,9 @@ export const PERSON: Editable<User, Values> = {
     name,
     aliases,
     manager: manager ?? '',
-    siteRoles: roles.filter(isOfSite),
-    roles: roles.filter((role) => !isOfSite(role)),
-    delegate: { to: delegate?.to ?? '', from: local(delegate?.from), until: local(delegate?.until) },
+    siteRoles: roles.filter(isSiteRole),
+    roles: roles.filter((role) => !isSiteRole(role)),
+    delegate: { to: delegate?.to ?? '', from: toLocalInput(delegate?.from), until: toLocalInput(delegate?.until) },
     properties: Object.entries(properties).map(propertyOf),
   }),
   bodyOf: ({ name, aliases, manager, siteRoles, roles, delegate: { to, from, until }, properties }) => ({
@@ -69,7 +69,7 @@ export const PERSON: Editable<User, Values> = {
     aliases,
     manager: manager || null,
     roles: [...siteRoles, ...roles],
-    delegate: to ? { to, from: instant(from), until: instant(until) } : null,
+    delegate: to ? { to, from: toIso(from), until: toIso(until) } : null,
     properties: Object.fromEntries(
       properties.map((one) => [one.name, one.kind === 'text' ? one.text : (JSON.parse(one.text) as unknown)]),
     ),

@@ -4,7 +4,7 @@ import type { Declarations, Name } from './script-names.ts';
 const WORD = /[\w$]*$/;
 /** `item.fields.` or `user(x)?.` */
 const CHAIN = /(?:[\w$]+(?:\([^()]*\))?\??\.)+$/;
-/** Where a key begins, in the object that a function is called with. */
+/** Matches the start of a key in the object that is passed to a function. */
 const OPTION = /([\w$]+)\(\s*\{(?:(?:[^{}]|\{[^{}]*\})*,)?\s*$/;
 const DECLARED = /^(?:async )?(function|const|let|var) ([\w$]+)/gm;
 /** No completion needs to look further back. */
@@ -23,7 +23,7 @@ const commonNames = ({ table }: Outline): Name[] =>
     type: kind === 'function' ? 'function' : 'variable',
   }));
 
-/** The names that may stand at the end of `script`, and how much of one is typed. */
+/** The names that could complete the end of `script`, and the part that has been typed so far. */
 export function namesAfter(script: string, { globals, types }: Declarations, outline: Outline) {
   const typed = WORD.exec(script.slice(-MAX_BEFORE))![0];
   const before = script.slice(-MAX_BEFORE, -typed.length || undefined);

@@ -56,7 +56,7 @@ const valuesAt = ({ path }: Location, schema: JsonObject, outline?: Outline): Co
   ),
 ];
 
-/** Keys and values from a JSON Schema. In a table, which has an `outline`, also states and the names in scripts. */
+/** Completes keys and values from a JSON Schema. With a table's `outline`, it also completes states and scripts. */
 export const jsonCompletion =
   (schema: JsonObject = {}, outline?: Outline): CompletionSource =>
   (context) => {

@@ -17,19 +17,19 @@ interface EditorProps {
   value: string;
   onChange(this: void, value: string): void;
   complete: CompletionSource;
-  /** It has line numbers and search. */
+  /** Adds line numbers and search. */
   large?: boolean;
-  /** What it edits is not the draft, so it needs an undo of its own. */
-  apart?: boolean;
+  /** Gives the editor its own undo history, for text that is not part of the draft. */
+  ownUndo?: boolean;
   diagnostics?: Diagnostic[];
-  /** Each new `cue` puts the cursor at the offset. */
-  cursor?: { cue?: object; offset?: number };
+  /** The cursor moves to `offset` whenever `trigger` is a new object. */
+  cursor?: { trigger?: object; offset?: number };
   describedBy?: string;
 }
 
 const fromOutside = Annotation.define<true>();
 
-/** The least replacement, so that the view stays where it is. */
+/** The smallest change that turns one text into the other, so that the scroll position is kept. */
 function difference(old: string, text: string) {
   const most = Math.min(old.length, text.length);
   let [from, tail] = [0, 0];
@@ -38,9 +38,9 @@ function difference(old: string, text: string) {
   return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
 }
 
-/** Tab leaves it, as it leaves any field. */
+/** A code editor. Tab moves the focus on, as in any other field, and does not indent. */
 export function Editor(props: EditorProps) {
-  const { label, language, value, large, apart, diagnostics, cursor: { cue } = {}, describedBy = '' } = props;
+  const { label, language, value, large, ownUndo, diagnostics, cursor: { trigger } = {}, describedBy = '' } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const latest = useEffectEvent(() => props);
@@ -59,11 +59,11 @@ export function Editor(props: EditorProps) {
       tooltips({ position: 'fixed' }),
       keymap.of([...closeBracketsKeymap, ...defaultKeymap]),
       large ? [lineNumbers(), lintGutter(), search({ top: true }), keymap.of(searchKeymap)] : EditorView.lineWrapping,
-      apart ? [history(), keymap.of(historyKeymap)] : [],
+      ownUndo ? [history(), keymap.of(historyKeymap)] : [],
     ];
     const made = (view.current = new EditorView({ parent: parent.current!, doc: latest().value, extensions }));
     return () => made.destroy();
-  }, [label, language, large, apart, describedBy]);
+  }, [label, language, large, ownUndo, describedBy]);
 
   useLayoutEffect(() => {
     const old = view.current?.state.doc.toString() ?? value;
@@ -80,13 +80,13 @@ export function Editor(props: EditorProps) {
   }, [diagnostics]);
 
   useEffect(() => {
-    if (!cue || !view.current) return;
+    if (!trigger || !view.current) return;
     const anchor = Math.min(latest().cursor?.offset ?? 0, view.current.state.doc.length);
     view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
     view.current.focus();
-  }, [cue]);
+  }, [trigger]);
 
-  // A problem that comes or goes above it moves it, while its list of completions is open.
+  // The editor moves when an error appears above it, and an open list of completions must move with it.
   useEffect(() => {
     if (view.current?.hasFocus) repositionTooltips(view.current);
   });

@@ -4,21 +4,25 @@ import { spanOf } from '../../../../../src/authoring/locate-finding.ts';
 import type { JsonObject } from '../../../../../src/model/json.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { useDesigner } from '../context.ts';
-import { treeOf, type Fault } from '../draft/json-text.ts';
+import { treeOf, type JsonError } from '../draft/json-text.ts';
 import { sentence } from '../draft/problems.ts';
 import { jsonCompletion } from './completions.ts';
 import { Editor } from './editor.tsx';
 
-const marked = (text: string, { offset, length, message }: Fault, severity: Diagnostic['severity']): Diagnostic => ({
+const marked = (
+  text: string,
+  { offset, length, message }: JsonError,
+  severity: Diagnostic['severity'],
+): Diagnostic => ({
   from: offset,
-  // A mark under a whole list would hide those within it.
+  // Only the first line is marked, since a mark under a whole list would hide those inside it.
   to: offset + text.slice(offset, offset + length).split('\n', 1)[0]!.length,
   severity,
   message: sentence(message),
 });
 
 export function JsonView() {
-  const { draft, edit, outline, faults, problems, sought } = useDesigner();
+  const { draft, edit, outline, faults, problems, revealed } = useDesigner();
   const { text } = draft;
   const schema = useRead('GET /authoring/schema').data as JsonObject | undefined;
 
@@ -28,8 +32,8 @@ export function JsonView() {
     return problems.map((problem) => marked(text, spanOf(text, root, problem), problem.severity));
   }, [text, faults, problems]);
 
-  const place = sought && (faults?.[0] ?? spanOf(text, treeOf(text)!, sought));
-  const cursor = { cue: sought, offset: place?.offset };
+  const place = revealed && (faults?.[0] ?? spanOf(text, treeOf(text)!, revealed));
+  const cursor = { trigger: revealed, offset: place?.offset };
 
   return (
     <Editor

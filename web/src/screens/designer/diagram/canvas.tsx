@@ -26,7 +26,7 @@ const MARKER = {
   markerUnits: 'userSpaceOnUse',
   color: 'var(--muted)',
 };
-const LEAST_ZOOM = 0.15;
+const MIN_ZOOM = 0.15;
 
 function flowOf(chart: Chart) {
   const size = layOut(chart);
@@ -66,10 +66,10 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
   const fit = useCallback(() => {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
     void setViewport(
-      getViewportForBounds({ x: 0, y: 0, width, height }, clientWidth, clientHeight, LEAST_ZOOM, 1.1, '20px'),
+      getViewportForBounds({ x: 0, y: 0, width, height }, clientWidth, clientHeight, MIN_ZOOM, 1.1, '20px'),
     );
   }, [width, height, setViewport]);
-  // It is kept in view until the author moves it.
+  // The diagram is fitted to the frame until the author pans or zooms.
   const [isMoved, setMoved] = useState(false);
   useEffect(() => {
     const observer = new ResizeObserver(fit);
@@ -105,7 +105,7 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
         onEdgeClick={(_, { data }) => select({ row: data?.arrow.index })}
         onMove={(event) => event && setMoved(true)}
         onPaneClick={() => select({})}
-        // The buttons within them take the focus.
+        // The buttons inside nodes and edges take the focus instead.
         nodesFocusable={false}
         edgesFocusable={false}
         nodesDraggable={false}
@@ -114,7 +114,7 @@ export function Canvas({ chart, onDrag }: CanvasProps) {
         zoomOnScroll={false}
         zoomOnDoubleClick={false}
         preventScrolling={false}
-        minZoom={LEAST_ZOOM}
+        minZoom={MIN_ZOOM}
       >
         <Background gap={20} color="var(--line-strong)" />
         <Panel position="top-right" className="canvas-zoom">

@@ -8,7 +8,7 @@ import { Empty } from '../../../ui/feedback.tsx';
 import { Form, Input, Select } from '../../../ui/form.tsx';
 import { useDesigner } from '../context.ts';
 import { ANY_STATE } from '../draft/outline.ts';
-import { addRow, transitionRow, whyNoStateName } from '../draft/table-edits.ts';
+import { addRow, transitionRow, stateNameError } from '../draft/table-edits.ts';
 import { Canvas } from './canvas.tsx';
 import './diagram.css';
 import { chartOf, MAX_ARROWS, type Box } from './layout.ts';
@@ -34,7 +34,7 @@ function StateDialog({ from, onAdd, onClose }: Adding & { from?: Origin }) {
           name="name"
           label="Name"
           autoComplete="off"
-          rules={{ validate: (name: string) => whyNoStateName(name.trim(), outline) }}
+          rules={{ validate: (name: string) => stateNameError(name.trim(), outline) }}
         />
       </Form>
     </Dialog>

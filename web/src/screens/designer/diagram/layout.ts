@@ -2,7 +2,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 import { captionOf } from '../../../../../src/authoring/diagram/captions.ts';
 import { ANY_STATE, type DraftRow, type Outline } from '../draft/outline.ts';
 
-/** Layout takes more than linear time, and it runs while the author types. */
+/** Layout time grows faster than the number of arrows, and layout runs while the author types. */
 export const MAX_ARROWS = 150;
 const MAX_INSIDE = 8;
 const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
@@ -18,7 +18,7 @@ interface Bounds extends Point {
   height: number;
 }
 
-export interface Tag {
+export interface RowLabel {
   index: number;
   name: string;
   trigger: string;
@@ -28,12 +28,12 @@ export interface Box extends Bounds {
   id: string;
   kind: 'start' | 'state' | 'final' | 'any' | 'deleted';
   name: string;
-  /** The rows that leave the item in this state, and how many more there are. */
-  inside: Tag[];
+  /** The rows that keep the item in this state, and how many more are not listed. */
+  inside: RowLabel[];
   more: number;
 }
 
-export interface Arrow extends Bounds, Tag {
+export interface Arrow extends Bounds, RowLabel {
   from: Box;
   to: Box;
   points: Point[];
@@ -49,12 +49,12 @@ const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };
 const widthOf = (texts: string[], least: number) =>
   Math.min(SIZES.widest, Math.max(least, ...texts.map(({ length }) => Math.ceil(length * SIZES.letter) + 20)));
 
-export function tagOf(row: DraftRow): Tag {
+export function labelOfRow(row: DraftRow): RowLabel {
   const { name, trigger } = captionOf(row);
   return { index: row.index, name, trigger: trigger.join(' ') };
 }
 
-/** A box for each state, and an arrow for each row and state that it leaves. Nothing has a place yet. */
+/** Builds a box for each state, and an arrow for each row and each state that it leaves. `layOut` positions them. */
 export function chartOf({ rows, states, final }: Outline): Chart {
   const boxes = new Map<string, Box>();
   const arrows: Arrow[] = [];
@@ -69,7 +69,7 @@ export function chartOf({ rows, states, final }: Outline): Chart {
   const start = box('start', 'New item');
   for (const state of states) stateBox(state);
   for (const row of rows) {
-    const tag = tagOf(row);
+    const tag = labelOfRow(row);
     const next = row.newState === undefined ? undefined : stateBox(row.newState);
     const to = row.event === 'onDelete' ? box('deleted', 'Deleted') : next;
     for (const from of row.event === 'onCreate' ? [start] : row.states.map(stateBox)) {
@@ -81,7 +81,7 @@ export function chartOf({ rows, states, final }: Outline): Chart {
   return { boxes: [...boxes.values()], arrows };
 }
 
-/** Gives everything its place, and gives the size of the whole. */
+/** Sets the position of every box and arrow, and returns the size of the diagram. */
 export function layOut({ boxes, arrows }: Chart): { width: number; height: number } {
   const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 20, edgesep: 8, ranksep: 44 });
   for (const box of boxes) {
@@ -104,7 +104,7 @@ export function layOut({ boxes, arrows }: Chart): { width: number; height: numbe
   return { width, height };
 }
 
-/** A line that begins and ends at the points, and rounds those between. */
+/** An SVG path from the first point to the last, curving near those in between. */
 export function pathThrough(points: Point[]): string {
   const steps = points.map(({ x, y }, index) => {
     const [next, isLastBend] = [points[index + 1], index === points.length - 2];

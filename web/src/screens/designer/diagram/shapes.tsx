@@ -5,12 +5,12 @@ import type { ComponentProps } from 'react';
 import { useDesigner } from '../context.ts';
 import { problemsAt } from '../draft/problems.ts';
 import { ProblemMark } from '../problem-list.tsx';
-import { pathThrough, type Arrow, type Box, type Tag } from './layout.ts';
+import { pathThrough, type Arrow, type Box, type RowLabel } from './layout.ts';
 
 export type BoxNode = Node<{ box: Box }>;
 export type ArrowEdge = Edge<{ arrow: Arrow }>;
 
-function RowButton({ tag: { index, name, trigger }, ...rest }: { tag: Tag } & ComponentProps<'button'>) {
+function RowButton({ tag: { index, name, trigger }, ...rest }: { tag: RowLabel } & ComponentProps<'button'>) {
   const { selection, select, problems, played } = useDesigner();
   return (
     <button

@@ -11,7 +11,7 @@ async function textOf(file: File): Promise<string> {
   }
 }
 
-/** What the import has to say of each line goes above the table, as comments. */
+/** Imports a CSV file, and puts the findings above the table as comments. */
 async function fromRows(file: File): Promise<string> {
   const { table, findings } = await call('POST /authoring/rows/import', { body: { csv: await textOf(file) } });
   const remarks = findings.map(({ line, message }) =>
@@ -20,7 +20,7 @@ async function fromRows(file: File): Promise<string> {
   return [...remarks, printJson(table), ''].join('\n');
 }
 
-/** A table file as it is written, with its script file put into it. Or rows from a spreadsheet. */
+/** Reads a table from a JSON file, inlining its script file, or from a CSV file. */
 export async function tableFromFiles(files: File[]): Promise<string> {
   const [file, second] = files.filter(({ name }) => !/\.(js|test\.json)$/i.test(name));
   if (!file || second) throw new Error('Choose one table, and its script file if it has one.');
@@ -35,6 +35,6 @@ export async function tableFromFiles(files: File[]): Promise<string> {
   return setAt(setAt(text, ['scriptFile'], undefined), ['script'], (await textOf(script)).split('\n'));
 }
 
-/** A table that names itself must bear the name that it is published under. */
+/** If a table has a `name`, it must be the name under which it is published. */
 export const named = (text: string, name: string): string =>
   readJson(text).value?.name === undefined ? text : setAt(text, ['name'], name);

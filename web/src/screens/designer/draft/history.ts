@@ -4,27 +4,27 @@ import type { Base, Draft } from './shelf.ts';
 const MAX_UNDOS = 200;
 const PAUSE_MS = 1500;
 
-export interface Moment {
+export interface HistoryState {
   past: Draft[];
   draft: Draft;
   future: Draft[];
-  /** It would survive a reload. */
-  isKept: boolean;
+  /** Whether the draft is in local storage, and so would survive a reload. */
+  isSaved: boolean;
 }
 
-/** The one draft that all views edit, with one line of undo for them all. */
+/** The draft that all views edit, with one undo history shared between them. */
 export class DraftHistory {
-  #now: Moment;
+  #now: HistoryState;
   #typing: { place?: string; at: number } = { at: 0 };
-  readonly #keep: (draft: Draft) => boolean;
+  readonly #save: (draft: Draft) => boolean;
   readonly #listeners = new Set<() => void>();
 
-  constructor(draft: Draft, keep: (draft: Draft) => boolean) {
-    this.#now = { past: [], draft, future: [], isKept: true };
-    this.#keep = keep;
+  constructor(draft: Draft, save: (draft: Draft) => boolean) {
+    this.#now = { past: [], draft, future: [], isSaved: true };
+    this.#save = save;
   }
 
-  now = (): Moment => this.#now;
+  now = (): HistoryState => this.#now;
 
   subscribe = (listener: () => void): (() => void) => {
     this.#listeners.add(listener);
@@ -37,39 +37,39 @@ export class DraftHistory {
     const next = { ...draft, ...changes };
     if (readJson(next.text).value) next.readable = next.text;
     const at = performance.now();
-    const goesOn = place !== undefined && place === this.#typing.place && at - this.#typing.at < PAUSE_MS;
-    this.#go(goesOn ? past : [...past.slice(-MAX_UNDOS), draft], next, []);
+    const isContinued = place !== undefined && place === this.#typing.place && at - this.#typing.at < PAUSE_MS;
+    this.#commit(isContinued ? past : [...past.slice(-MAX_UNDOS), draft], next, []);
     this.#typing = { place, at };
   }
 
   undo = (): void => {
     const { past, draft, future } = this.#now;
-    if (past.length) this.#go(past.slice(0, -1), past.at(-1)!, [draft, ...future]);
+    if (past.length) this.#commit(past.slice(0, -1), past.at(-1)!, [draft, ...future]);
   };
 
   redo = (): void => {
     const { past, draft, future } = this.#now;
-    if (future.length) this.#go([...past, draft], future[0]!, future.slice(1));
+    if (future.length) this.#commit([...past, draft], future[0]!, future.slice(1));
   };
 
-  /** Once a draft is published, to undo is to change the new version. */
+  /** After publishing, every undo step counts as a change to the new version. */
   rebase(base: Base): void {
     const { past, draft, future } = this.#now;
     const rebased = (one: Draft) => ({ ...one, base });
-    this.#go(past.map(rebased), { ...rebased(draft), spare: [] }, future.map(rebased));
+    this.#commit(past.map(rebased), { ...rebased(draft), spare: [] }, future.map(rebased));
   }
 
-  /** Takes up a draft from elsewhere, and stores nothing. */
+  /** Switches to a draft from elsewhere, such as another tab, without saving it. */
   adopt(draft: Draft): void {
-    this.#show({ past: [], draft, future: [], isKept: true });
+    this.#notify({ past: [], draft, future: [], isSaved: true });
   }
 
-  #go(past: Draft[], draft: Draft, future: Draft[]): void {
-    this.#show({ past, draft, future, isKept: this.#keep(draft) });
+  #commit(past: Draft[], draft: Draft, future: Draft[]): void {
+    this.#notify({ past, draft, future, isSaved: this.#save(draft) });
   }
 
-  #show(moment: Moment): void {
-    this.#now = moment;
+  #notify(state: HistoryState): void {
+    this.#now = state;
     this.#typing = { at: 0 };
     for (const listener of this.#listeners) listener();
   }

@@ -1,4 +1,4 @@
-// Each of these changes the least text that it can. The `modify` of jsonc-parser lays out whole lines afresh.
+// These edits keep the author's formatting and comments. The `modify` of jsonc-parser would reformat whole lines.
 import { applyEdits, findNodeAtLocation, type Edit, type JSONPath, type Node } from 'jsonc-parser';
 import { printJson, treeOf } from './json-text.ts';
 
@@ -12,12 +12,12 @@ function nodeAt(text: string, path: JSONPath): Node | undefined {
   return root && findNodeAtLocation(root, path);
 }
 
-/** After the last member, and on a line of its own if that one is. */
-function addition(text: string, parent: Node, lead: string, value: unknown): Edit {
+/** Adds a member after the last one, on its own line if that one has its own line. */
+function addition(text: string, parent: Node, prefix: string, value: unknown): Edit {
   const last = parent.children?.at(-1);
   const outer = indentAt(text, parent.offset);
   const indent = last ? indentAt(text, last.offset) : `${outer}  `;
-  const member = lead + printJson(value, indent, lead.length);
+  const member = prefix + printJson(value, indent, prefix.length);
   if (!last) return between(parent.offset + 1, parent.offset + 1, `\n${indent}${member}\n${outer}`);
   const gap = lineBefore(text, last.offset).trim() ? ' ' : `\n${indent}`;
   return between(endOf(last), endOf(last), `,${gap}${member}`);
@@ -28,7 +28,7 @@ function removal(text: string, node: Node): Edit {
   const siblings = member.parent?.children ?? [];
   const before = siblings[siblings.indexOf(member) - 1];
   if (before && member === siblings.at(-1)) return between(endOf(before), endOf(member));
-  // A comment after its comma is about the next.
+  // A comment after the comma belongs to the next member, so it is kept.
   const comma = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*,\s*/.exec(text.slice(endOf(member)))?.[0] ?? '';
   return between(member.offset, endOf(member) + comma.length);
 }

@@ -1,13 +1,13 @@
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { isObject, type JsonObject } from '../../../../../src/model/json.ts';
 
-export interface Fault {
+export interface JsonError {
   offset: number;
   length: number;
   message: string;
 }
 
-export type Reading = { value: JsonObject; faults?: undefined } | { value?: undefined; faults: Fault[] };
+export type ParsedJson = { value: JsonObject; faults?: undefined } | { value?: undefined; faults: JsonError[] };
 
 const WIDTH = 100;
 
@@ -15,8 +15,8 @@ const WIDTH = 100;
 export const treeOf = (text: string, errors: ParseError[] = []): Node | undefined =>
   parseTree(text, errors, { allowTrailingComma: true });
 
-/** Of two keys of one name, an edit would find the first and the server the last. */
-function* repeatedKeys({ type, children = [] }: Node): Generator<Fault> {
+/** A repeated key is an error, because an edit would change the first and the server would read the last. */
+function* repeatedKeys({ type, children = [] }: Node): Generator<JsonError> {
   const seen = new Set<unknown>();
   for (const child of children) {
     const key = type === 'object' ? child.children?.[0] : undefined;
@@ -26,10 +26,10 @@ function* repeatedKeys({ type, children = [] }: Node): Generator<Fault> {
   }
 }
 
-export function readJson(text: string): Reading {
+export function readJson(text: string): ParsedJson {
   const errors: ParseError[] = [];
   const root = treeOf(text, errors);
-  // Those after the first mostly follow from it.
+  // Only the first error is reported, since the others usually follow from it.
   const [first] = errors;
   if (first) {
     const words = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
@@ -42,7 +42,7 @@ export function readJson(text: string): Reading {
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
-const membersOf = (value: object): [lead: string, member: unknown][] =>
+const membersOf = (value: object): [prefix: string, member: unknown][] =>
   Object.entries(value)
     .filter(([, member]) => member !== undefined)
     .map(([key, member]) => [Array.isArray(value) ? '' : `${JSON.stringify(key)}: `, member]);
@@ -50,19 +50,19 @@ const membersOf = (value: object): [lead: string, member: unknown][] =>
 function onOneLine(value: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const inner = membersOf(value)
-    .map(([lead, member]) => lead + onOneLine(member))
+    .map(([prefix, member]) => prefix + onOneLine(member))
     .join(', ');
   return Array.isArray(value) ? `[${inner}]` : inner ? `{ ${inner} }` : '{}';
 }
 
-/** As people write tables: what fits on a line stays on one. `taken` is how much of the first line is in use. */
+/** Formats JSON as people write tables, keeping on one line what fits. `taken` is the width used on the first line. */
 export function printJson(value: unknown, indent = '', taken = 0): string {
   const line = onOneLine(value);
   if (typeof value !== 'object' || value === null) return line;
   const isList = Array.isArray(value) && value.some(isObject);
   if (!isList && indent.length + taken + line.length <= WIDTH && (indent || line === '{}')) return line;
   const inner = `${indent}  `;
-  const lines = membersOf(value).map(([lead, member]) => inner + lead + printJson(member, inner, lead.length));
+  const lines = membersOf(value).map(([prefix, member]) => inner + prefix + printJson(member, inner, prefix.length));
   const [open, close] = Array.isArray(value) ? '[]' : '{}';
   return `${open}\n${lines.join(',\n')}\n${indent}${close}`;
 }

@@ -5,11 +5,11 @@ import type { Row } from '../../../../../src/model/table.ts';
 export const ANY_STATE = '*';
 
 export interface DraftRow extends Row {
-  /** As it is written, with whatever is wrong with it. */
+  /** The row as it is written, errors included. */
   source: JsonObject;
 }
 
-/** As much as can be made out of a table that may be wrong in any way. */
+/** A best-effort reading of a draft, which may be invalid in any way. */
 export interface Outline {
   table: JsonObject;
   rows: DraftRow[];
@@ -48,7 +48,7 @@ function rowOf(given: Json, index: number): DraftRow {
   };
 }
 
-/** `spare` are states that have been added in the diagram, and that the table may not name yet. */
+/** `spare` have been added in the diagram, but may not be named in the table yet. */
 export function outlineOf(table: JsonObject, spare: string[] = []): Outline {
   const rows = Array.isArray(table.rows) ? table.rows.map(rowOf) : [];
   const final = textsOf(table.final);

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
-import { call, type Body } from '../../../api/call.ts';
+import { call, type BodyOf } from '../../../api/call.ts';
 import { readJson } from './json-text.ts';
 
 export interface Problem {
@@ -11,9 +11,9 @@ export interface Problem {
 }
 
 /** The server checks whatever it is given, so a draft need not be what the type says. */
-export const tableIn = (text: string) => readJson(text).value as Body<'POST /authoring/check'>;
+export const tableIn = (text: string) => readJson(text).value as BodyOf<'POST /authoring/check'>;
 
-/** While another text is checked, the problems of the last stay. */
+/** The previous problems stay on the screen while a new text is checked. */
 export function useProblems(text: string) {
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['designer', 'check', text],

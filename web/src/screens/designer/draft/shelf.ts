@@ -1,15 +1,16 @@
-/** The published version that a draft began from. Version 0 is none. */
+/** The published version that a draft is based on, or version 0 for a new table. */
 export interface Base {
   version: number;
   text: string;
 }
 
+/** Drafts are kept in local storage under these keys, so renaming one would break the drafts that people have. */
 export interface Draft {
   base: Base;
   text: string;
-  /** The latest text that was JSON, which the diagram and the rows show while this one is not. */
+  /** The last text that was valid JSON. The diagram and the rows show it while `text` is invalid. */
   readable: string;
-  /** States that no row names yet. */
+  /** States that have been added in the diagram, and that no row names yet. */
   spare: string[];
 }
 
@@ -18,14 +19,14 @@ export const draftOf = (text: string, base: Base): Draft => ({ base, text, reada
 export const isChanged = ({ text, base, spare }: Draft): boolean => text !== base.text || spare.length > 0;
 
 /** One person's unpublished drafts, in this browser. */
-export function shelfOf(email: string) {
+export function draftStorageOf(email: string) {
   const prefix = `buckslip.draft.${email}/`;
   return {
     keyOf: (name: string) => prefix + name,
     names: () => Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : [])),
     read: (name: string) => JSON.parse(localStorage.getItem(prefix + name) ?? 'null') as Draft | null,
-    /** False if the browser has no room for it. */
-    keep(name: string, draft: Draft | null): boolean {
+    /** Saves or removes a draft. Returns false if local storage is full. */
+    save(name: string, draft: Draft | null): boolean {
       try {
         if (draft && isChanged(draft)) localStorage.setItem(prefix + name, JSON.stringify(draft));
         else localStorage.removeItem(prefix + name);

@@ -4,7 +4,7 @@ import { keysFor, type RowEvent } from '../../../../../src/model/row.ts';
 import { moveIn, replaceAll, setAt } from './json-edits.ts';
 import { ANY_STATE, objectOf, textsOf, type DraftRow, type Outline } from './outline.ts';
 
-/** A list of lines stays one, and a string stays one unless it was a single line and is no longer. */
+/** Keeps a script's form, a list of lines or a string. A one-line string becomes a list when it gains a second line. */
 export function scriptValue(script: string, was: Json | undefined): Json | undefined {
   if (script === '') return undefined;
   const isList = Array.isArray(was) || (script.includes('\n') && !textsOf(was)[0]?.includes('\n'));
@@ -14,7 +14,7 @@ export function scriptValue(script: string, was: Json | undefined): Json | undef
 export const addRow = (text: string, { rows }: Outline, row: JsonObject, place = rows.length): string =>
   moveIn(setAt(text, ['rows', rows.length], row), ['rows'], rows.length, place);
 
-/** A manual row, since one that took any edit would move items that nobody meant to move. Null is the start. */
+/** Makes a manual row, because one that fired on any edit would move items by accident. A null `from` is a new item. */
 export const transitionRow = (from: string | null, to: string): JsonObject =>
   from === null
     ? { event: 'onCreate', newState: to }
@@ -24,10 +24,10 @@ export const transitionRow = (from: string | null, to: string): JsonObject =>
 export function changeEvent(text: string, { index, event: was }: DraftRow, event: RowEvent): string {
   const dropped = keysFor(was).filter((key) => !keysFor(event).includes(key));
   const changed = setAt(text, ['rows', index, 'event'], event);
-  return dropped.reduce((sofar, key) => setAt(sofar, ['rows', index, key], undefined), changed);
+  return dropped.reduce((current, key) => setAt(current, ['rows', index, key], undefined), changed);
 }
 
-/** Each member of what may be one value or a list, with its path. */
+/** Lists a value, or each member if it is an array, with its path. */
 const eachOf = (value: Json | undefined, path: JSONPath): [Json | undefined, JSONPath][] =>
   Array.isArray(value) ? value.map((one, index) => [one, [...path, index]]) : [[value, path]];
 
@@ -47,24 +47,24 @@ function placesOf(state: string, holder: JsonObject, path: JSONPath = []): JSONP
 export const renameState = (text: string, { table }: Outline, from: string, to: string): string =>
   replaceAll(text, placesOf(from, table), to);
 
-/** The rows that have no point without a state. */
+/** The rows that must be deleted along with a state. */
 export const rowsNeeding = ({ rows }: Outline, state: string): DraftRow[] =>
   rows.filter(({ states, newState }) => newState === state || (states.length === 1 && states[0] === state));
 
-/** Rules stay as they are, so that no safeguard goes unnoticed: the check will point at them. */
+/** Rules that name the state are kept, so that no safeguard is dropped silently. The check will report them. */
 export function deleteState(text: string, outline: Outline, state: string): string {
-  const doomed = new Set(rowsNeeding(outline, state).map(({ index }) => index));
+  const deletedRows = new Set(rowsNeeding(outline, state).map(({ index }) => index));
   const mentions = placesOf(state, outline.table).filter(
-    ([key, index]) => key === 'final' || (key === 'rows' && !doomed.has(Number(index))),
+    ([key, index]) => key === 'final' || (key === 'rows' && !deletedRows.has(Number(index))),
   );
-  const paths = [...mentions.toReversed(), ...[...doomed].toReversed().map((index) => ['rows', index])];
-  return paths.reduce((sofar, path) => setAt(sofar, path, undefined), text);
+  const paths = [...mentions.toReversed(), ...[...deletedRows].toReversed().map((index) => ['rows', index])];
+  return paths.reduce((current, path) => setAt(current, path, undefined), text);
 }
 
 export const setFinal = (text: string, { final }: Outline, state: string, isFinal: boolean): string =>
   setAt(text, ['final'], isFinal ? [...final, state] : final.filter((one) => one !== state));
 
-export function whyNoStateName(name: string, { states }: Outline): string | undefined {
+export function stateNameError(name: string, { states }: Outline): string | undefined {
   if (name === '') return 'A state needs a name.';
   if (name === ANY_STATE) return '* stands for any state.';
   return states.includes(name) ? 'There is a state of that name already.' : undefined;

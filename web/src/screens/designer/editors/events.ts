@@ -1,6 +1,6 @@
 import type { RowEvent } from '../../../../../src/model/row.ts';
 
-export const EVENT_WORDS: Record<RowEvent, string> = {
+export const EVENT_LABELS: Record<RowEvent, string> = {
   onCreate: 'An item is created',
   onChange: 'An edit, or a button',
   onReceive: 'An answer, or other mail',

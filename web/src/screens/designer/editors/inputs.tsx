@@ -11,7 +11,7 @@ import { ANY_STATE, scriptOf, textOf, textsOf } from '../draft/outline.ts';
 import { problemsAt, sentence } from '../draft/problems.ts';
 import { scriptValue } from '../draft/table-edits.ts';
 
-/** Each of these edits one key of the draft as it is typed, and shows that key's problems. */
+/** The props of an input that edits one key of the draft as the author types, and shows that key's problems. */
 export interface KeyProps {
   path: JSONPath;
   value: Json | undefined;
@@ -30,14 +30,18 @@ function KeyField({
 }: KeyProps & { children(this: void, control: Control, set: Setter): ReactNode }) {
   const { problems, edit } = useDesigner();
   const pointer = `/${path.join('/')}`;
-  const said = (severity: string) =>
+  const messagesOf = (severity: string) =>
     problemsAt(problems, pointer)
       .flatMap((one) => (one.severity === severity ? sentence(one.message) : []))
       .join(' ');
-  const warning = said('warning');
+  const warning = messagesOf('warning');
   return (
     <div data-pointer={pointer}>
-      <Field label={label} error={said('error')} hint={warning ? <span className="warning">{warning}</span> : hint}>
+      <Field
+        label={label}
+        error={messagesOf('error')}
+        hint={warning ? <span className="warning">{warning}</span> : hint}
+      >
         {(control) => children(control, (value) => edit((text) => setAt(text, path, value), pointer))}
       </Field>
     </div>
@@ -79,7 +83,7 @@ const listIn = (text: string) => text.split(',').flatMap((one) => one.trim() || 
 
 export function ListKey(props: KeyProps) {
   const list = textsOf(props.value);
-  // A comma that has just been typed is in no list yet.
+  // The typed text is kept, because a trailing comma would be lost on its way through the list.
   const [typed, setTyped] = useState('');
   return (
     <KeyField {...props}>
@@ -117,12 +121,12 @@ export function ScriptKey(props: KeyProps) {
   );
 }
 
-export const stateWords = (state: string): string => (state === ANY_STATE ? 'Any state' : state);
+export const stateLabel = (state: string): string => (state === ANY_STATE ? 'Any state' : state);
 
 const stateOptions = (states: string[]) =>
   states.map((state) => (
     <option key={state} value={state}>
-      {stateWords(state)}
+      {stateLabel(state)}
     </option>
   ));
 
@@ -157,10 +161,10 @@ export function StatesKey(props: KeyProps) {
               key={state}
               type="button"
               className="button state-chip"
-              aria-label={`Remove ${stateWords(state)}`}
+              aria-label={`Remove ${stateLabel(state)}`}
               onClick={() => set(valueOf(chosen.filter((one) => one !== state)))}
             >
-              <span className="truncate">{stateWords(state)}</span>
+              <span className="truncate">{stateLabel(state)}</span>
               <X size={13} aria-hidden />
             </button>
           ))}

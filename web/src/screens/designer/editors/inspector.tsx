@@ -7,7 +7,7 @@ import { RowEditor } from './row-editor.tsx';
 import { StateEditor } from './state-editor.tsx';
 
 function TableEditor() {
-  const { outline, seek } = useDesigner();
+  const { outline, reveal } = useDesigner();
   const { table, fields } = outline;
   return (
     <Card title="Table">
@@ -23,7 +23,7 @@ function TableEditor() {
         <p className="muted">{Object.keys(fields).join(', ') || 'None are declared, so an item may have any.'}</p>
       </div>
       <div className="row">
-        <Button onClick={() => seek({ path: '/fields', message: '' })}>Edit fields and rules in JSON</Button>
+        <Button onClick={() => reveal({ path: '/fields', message: '' })}>Edit fields and rules in JSON</Button>
       </div>
     </Card>
   );
@@ -31,24 +31,24 @@ function TableEditor() {
 
 /** The editor of whatever is selected, or else that of the table. */
 export function Inspector() {
-  const { outline, selection, sought } = useDesigner();
+  const { outline, selection, revealed } = useDesigner();
   const ref = useRef<HTMLDivElement>(null);
   const row = outline.rows[selection.row ?? -1];
   const state = outline.states.find((one) => one === selection.state);
   const key = row?.index ?? state;
 
-  // On a phone it is below the view, out of sight.
+  // On a phone the editor is below the view, so it is scrolled into sight.
   useEffect(() => {
     const top = ref.current?.getBoundingClientRect().top ?? 0;
     if (key !== undefined && top > innerHeight * 0.7) ref.current?.closest('.workbench-side')?.scrollIntoView();
   }, [key]);
 
   useEffect(() => {
-    if (!sought) return;
+    if (!revealed) return;
     const fields = Array.from(ref.current?.querySelectorAll<HTMLElement>('[data-pointer]') ?? []);
-    const field = fields.find(({ dataset }) => `${sought.path}/`.startsWith(`${dataset.pointer}/`)) ?? fields[0];
+    const field = fields.find(({ dataset }) => `${revealed.path}/`.startsWith(`${dataset.pointer}/`)) ?? fields[0];
     field?.querySelector<HTMLElement>('input, select, textarea, [contenteditable]')?.focus();
-  }, [sought, key]);
+  }, [revealed, key]);
 
   return (
     <div ref={ref}>

@@ -10,7 +10,7 @@ import { setAt } from '../draft/json-edits.ts';
 import { textOf, type DraftRow } from '../draft/outline.ts';
 import { problemsAt, rowAt, sentence, toneOf } from '../draft/problems.ts';
 import { addRow, changeEvent } from '../draft/table-edits.ts';
-import { EVENT_WORDS } from './events.ts';
+import { EVENT_LABELS } from './events.ts';
 import { ListKey, ScriptKey, StateKey, StatesKey, SwitchKey, TextKey } from './inputs.tsx';
 
 function EventField({ row }: { row: DraftRow }) {
@@ -27,7 +27,7 @@ function EventField({ row }: { row: DraftRow }) {
             onChange={({ target }) => edit((text) => changeEvent(text, row, target.value as RowEvent))}
           >
             {!event && <option value="">Choose one</option>}
-            {Object.entries(EVENT_WORDS).map(([value, words]) => (
+            {Object.entries(EVENT_LABELS).map(([value, words]) => (
               <option key={value} value={value}>
                 {words} ({value})
               </option>
@@ -39,7 +39,7 @@ function EventField({ row }: { row: DraftRow }) {
   );
 }
 
-/** Only the keys that fit the row's event. Any other is shown as it is, and can be removed. */
+/** Has inputs for the keys that apply to the row's event. Any other key is shown as JSON, and can be removed. */
 export function RowEditor({ row }: { row: DraftRow }) {
   const { outline, problems, edit, select } = useDesigner();
   const { index, source, event } = row;

@@ -5,12 +5,12 @@ import { Button, IconButton } from '../../../ui/button.tsx';
 import { Badge, Empty } from '../../../ui/feedback.tsx';
 import { useUrlState } from '../../../ui/url-state.ts';
 import { useDesigner } from '../context.ts';
-import { tagOf } from '../diagram/layout.ts';
+import { labelOfRow } from '../diagram/layout.ts';
 import { moveIn } from '../draft/json-edits.ts';
 import { ANY_STATE, type DraftRow } from '../draft/outline.ts';
 import { problemsAt, sentence, toneOf } from '../draft/problems.ts';
 import { addRow } from '../draft/table-edits.ts';
-import { stateWords } from './inputs.tsx';
+import { stateLabel } from './inputs.tsx';
 import './rows.css';
 
 const PAGE = 200;
@@ -18,7 +18,7 @@ const PAGE = 200;
 function RowSummary({ row }: { row: DraftRow }) {
   const { selection, select, problems } = useDesigner();
   const { index, event, states, newState } = row;
-  const { name, trigger } = tagOf(row);
+  const { name, trigger } = labelOfRow(row);
   const to = event === 'onDelete' ? 'Deleted' : newState;
   return (
     <button
@@ -32,7 +32,7 @@ function RowSummary({ row }: { row: DraftRow }) {
       <span className="row-move">
         <Badge>
           <span className="truncate">
-            {event === 'onCreate' ? 'New item' : states.map(stateWords).join(', ') || 'No state'}
+            {event === 'onCreate' ? 'New item' : states.map(stateLabel).join(', ') || 'No state'}
           </span>
         </Badge>
         {to !== undefined && (
@@ -71,7 +71,7 @@ export function RowsView() {
   useEffect(() => {
     list.current?.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest' });
   }, [selection.row]);
-  // The focus goes with the row, so that the same key moves it further.
+  // The focus follows the moved row, so that pressing the key again moves it further.
   useEffect(
     () => list.current?.querySelector<HTMLElement>(`[data-move="${moved?.way} ${moved?.to}"]`)?.focus(),
     [moved],
@@ -159,7 +159,7 @@ export function RowsView() {
         })}
         {rows.length > shown.length && (
           <li>
-            <Button look="quiet" onClick={() => setMost(most + PAGE)}>
+            <Button variant="quiet" onClick={() => setMost(most + PAGE)}>
               Show more
             </Button>
           </li>

@@ -8,11 +8,11 @@ import { counted } from '../../../ui/format.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { useDesigner } from '../context.ts';
-import { tagOf } from '../diagram/layout.ts';
+import { labelOfRow } from '../diagram/layout.ts';
 import { scriptOf, type Outline } from '../draft/outline.ts';
-import { addRow, deleteState, renameState, rowsNeeding, setFinal, whyNoStateName } from '../draft/table-edits.ts';
+import { addRow, deleteState, renameState, rowsNeeding, setFinal, stateNameError } from '../draft/table-edits.ts';
 
-/** The scripts that hold a state's name in quotes. Whether they mean the state, only the author can tell. */
+/** The scripts that contain a state's name in quotes. Only the author can tell whether they mean the state. */
 function scriptsNaming({ table, rows }: Outline, state: string): string[] {
   const names = (script?: string) => ['"', "'", '`'].some((quote) => script?.includes(quote + state + quote));
   const inRows = rows.filter(({ condition, action, at }) => [condition, action, at].some(names));
@@ -24,7 +24,7 @@ export function StateEditor({ state }: { state: string }) {
   const form = useForm({ defaultValues: { name: state } });
   const [isDeleting, setDeleting] = useState(false);
   const rows = outline.rows.filter(({ states }) => states.includes(state));
-  const doomed = rowsNeeding(outline, state);
+  const deletedRows = rowsNeeding(outline, state);
   const scripts = scriptsNaming(outline, state).join(', ');
 
   async function rename({ name: typed }: { name: string }): Promise<void> {
@@ -55,7 +55,7 @@ export function StateEditor({ state }: { state: string }) {
           <IconButton
             icon={Trash2}
             label="Delete the state"
-            onClick={() => (doomed.length ? setDeleting(true) : void remove())}
+            onClick={() => (deletedRows.length ? setDeleting(true) : void remove())}
           />
           <IconButton icon={X} label="Close the state" onClick={() => select({})} />
         </>
@@ -67,7 +67,7 @@ export function StateEditor({ state }: { state: string }) {
           label="Name"
           autoComplete="off"
           hint={scripts && `Scripts are not changed by renaming. It is named in ${scripts}.`}
-          rules={{ validate: (name: string) => name.trim() === state || whyNoStateName(name.trim(), outline) }}
+          rules={{ validate: (name: string) => name.trim() === state || stateNameError(name.trim(), outline) }}
         />
       </Form>
       <label className="check">
@@ -81,7 +81,7 @@ export function StateEditor({ state }: { state: string }) {
       <div className="stack tight">
         <h3>Rows for this state</h3>
         {rows.length === 0 && <p className="muted">None. Nothing can happen to an item here.</p>}
-        {rows.map(tagOf).map(({ index, name, trigger }) => (
+        {rows.map(labelOfRow).map(({ index, name, trigger }) => (
           <button key={index} type="button" className="line-button truncate" onClick={() => select({ row: index })}>
             <b>{name}</b> <span className="muted">{trigger}</span>
           </button>
@@ -94,7 +94,7 @@ export function StateEditor({ state }: { state: string }) {
       </div>
       {isDeleting && (
         <Confirm title={`Delete ${state}?`} action="Delete" onConfirm={remove} onClose={() => setDeleting(false)}>
-          {counted(doomed.length, 'row')} will go with it: {doomed.map(({ label }) => label).join(', ')}.
+          {counted(deletedRows.length, 'row')} will go with it: {deletedRows.map(({ label }) => label).join(', ')}.
         </Confirm>
       )}
     </Card>

@@ -11,12 +11,12 @@ import { counted, formatCount, formatMoment } from '../../../ui/format.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { sentence, tableIn } from '../draft/problems.ts';
-import { MAX_KEPT, useBacktest, type Finding } from './use-backtest.ts';
+import { MAX_FINDINGS, useBacktest, type Finding } from './use-backtest.ts';
 
 type Difference = Extract<Finding, { misfits: unknown }>;
 type Summary = NonNullable<NonNullable<ReturnType<typeof useBacktest>['run']>['summary']>;
 
-function endingWords(ending: Difference['was']): string {
+function describeEnding(ending: Difference['was']): string {
   if (!ending) return 'not created';
   const { state, movedTo, deleted, outcome } = ending;
   return movedTo ? `moved to ${movedTo}` : deleted ? 'deleted' : `${state}${outcome ? ` (${outcome})` : ''}`;
@@ -28,8 +28,8 @@ function DifferenceLines({ difference: { type, was, would, parting, misfits, dou
   return (
     <>
       <p className="row">
-        Was <Badge>{endingWords(was)}</Badge> {type === 'same' ? 'and would still be' : 'and would be'}{' '}
-        <Badge tone="info">{endingWords(would)}</Badge>
+        Was <Badge>{describeEnding(was)}</Badge> {type === 'same' ? 'and would still be' : 'and would be'}{' '}
+        <Badge tone="info">{describeEnding(would)}</Badge>
       </p>
       {fields.map((name) => (
         <p key={name} className="small">
@@ -52,7 +52,7 @@ function DifferenceLines({ difference: { type, was, would, parting, misfits, dou
   );
 }
 
-function Verdict({ summary: { items, same, different, failed, skipped, misfits } }: { summary: Summary }) {
+function SummaryNote({ summary: { items, same, different, failed, skipped, misfits } }: { summary: Summary }) {
   if (items === 0) return <Note tone="neutral">There are no items to replay, of those that you may read.</Note>;
   const parts = [
     `${formatCount(same)} would end the same`,
@@ -92,7 +92,7 @@ function BacktestOf({ folders }: { folders: string[] }) {
         </Form>
       </Card>
       <div role="status">
-        {run?.summary && <Verdict summary={run.summary} />}
+        {run?.summary && <SummaryNote summary={run.summary} />}
         {run?.progress && !run.isRunning && !run.summary && (
           <Note tone="warn">It stopped before the end, so this is not all.</Note>
         )}
@@ -109,7 +109,11 @@ function BacktestOf({ folders }: { folders: string[] }) {
         </div>
       )}
       {run && run.findings.length > 0 && (
-        <Card title={run.findings.length === MAX_KEPT ? `The first ${MAX_KEPT} items to look at` : 'Items to look at'}>
+        <Card
+          title={
+            run.findings.length === MAX_FINDINGS ? `The first ${MAX_FINDINGS} items to look at` : 'Items to look at'
+          }
+        >
           <ul className="findings">
             {run.findings.map((finding) => (
               <li key={finding.item}>

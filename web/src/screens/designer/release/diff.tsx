@@ -1,13 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { diffArrays } from 'diff';
-import { call, type Answer, type Body } from '../../../api/call.ts';
+import { call, type ResponseOf, type BodyOf } from '../../../api/call.ts';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { printJson } from '../draft/json-text.ts';
 import './release.css';
 
-type TableDiff = Answer<'POST /authoring/diff'>;
+type TableDiff = ResponseOf<'POST /authoring/diff'>;
 type RowChange = TableDiff['rows'][number];
-type Operand = Body<'POST /authoring/diff'>['from'];
+type Operand = BodyOf<'POST /authoring/diff'>['from'];
 
 const TONES = { added: 'good', removed: 'bad', changed: 'info', moved: 'neutral' } as const;
 const SIGNS: Record<string, string> = { '+': 'good', '-': 'bad' };
@@ -29,7 +29,7 @@ function linesIn(value: unknown): string[] {
   return (isWords ? words.join(', ') : printJson(value)).split('\n');
 }
 
-/** The server gives the lines of a script. Those of any other value are compared here. */
+/** The server diffs scripts by line. Other values are diffed here. */
 function linesOf({ from, to, lines }: RowChange['keys'][number]): string[] {
   if (lines) return lines;
   const [before, after] = [linesIn(from), linesIn(to)];

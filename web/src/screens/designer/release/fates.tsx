@@ -1,13 +1,13 @@
 import { Link } from 'wouter';
 import { Badge } from '../../../ui/feedback.tsx';
 import { counted } from '../../../ui/format.tsx';
-import { alike, type Fate } from './migration.ts';
+import { groupByResult, type MigrationResult } from './migration.ts';
 
 const MAX_GROUPS = 50;
 const MAX_LINKS = 5;
 
-export function Fates({ fates }: { fates: Fate[] }) {
-  const groups = alike(fates);
+export function MigrationResults({ results }: { results: MigrationResult[] }) {
+  const groups = groupByResult(results);
   return (
     <ul className="findings">
       {groups.slice(0, MAX_GROUPS).map((group) => {
@@ -32,8 +32,8 @@ export function Fates({ fates }: { fates: Fate[] }) {
               </p>
             )}
             <p className="row small">
-              {group.slice(0, MAX_LINKS).map((fate, number) => (
-                <Link key={fate.id} href={`/items/${fate.id}`} target="_blank">
+              {group.slice(0, MAX_LINKS).map((result, number) => (
+                <Link key={result.id} href={`/items/${result.id}`} target="_blank">
                   {group.length > 1 ? `Item ${number + 1}` : 'See the item'}
                 </Link>
               ))}

@@ -12,8 +12,8 @@ import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { outlineOf } from '../draft/outline.ts';
 import { VersionOptions } from './changes.tsx';
-import { Fates } from './fates.tsx';
-import { applied, fatesOf, type Fate, type Plan } from './migration.ts';
+import { MigrationResults } from './fates.tsx';
+import { applyMigration, migrationPages, type MigrationResult, type Plan } from './migration.ts';
 
 type Allowance = NonNullable<Plan['allow']>[number];
 
@@ -36,7 +36,7 @@ interface Values {
 
 interface Run {
   plan: Plan;
-  fates: Fate[];
+  results: MigrationResult[];
   isApplied: boolean;
   isDone: boolean;
 }
@@ -65,20 +65,20 @@ function Migration({ version }: { version: number }) {
 
   async function follow(plan: Plan, ids?: string[]): Promise<void> {
     const { signal } = (control.current = new AbortController());
-    const fates: Fate[] = [];
-    const show = (isDone: boolean) => setRun({ plan, fates, isApplied: ids !== undefined, isDone });
-    for await (const page of ids ? applied(name, plan, ids, signal) : fatesOf(name, plan, signal)) {
-      fates.push(...page);
+    const results: MigrationResult[] = [];
+    const show = (isDone: boolean) => setRun({ plan, results, isApplied: ids !== undefined, isDone });
+    for await (const page of ids ? applyMigration(name, plan, ids, signal) : migrationPages(name, plan, signal)) {
+      results.push(...page);
       show(false);
     }
     show(true);
-    setFound([...new Set([...found, ...fates.map(({ from }) => from)])]);
+    setFound([...new Set([...found, ...results.map(({ from }) => from)])]);
   }
 
   const plan = planOf(values, found);
-  const going = (run?.fates ?? []).flatMap(({ id, obstacle }) => (obstacle ? [] : id));
-  const staying = (run?.fates.length ?? 0) - going.length;
-  const isRehearsed = run?.isDone && !run.isApplied && JSON.stringify(run.plan) === JSON.stringify(plan);
+  const migratable = (run?.results ?? []).flatMap(({ id, obstacle }) => (obstacle ? [] : id));
+  const blocked = (run?.results.length ?? 0) - migratable.length;
+  const hasDryRun = run?.isDone && !run.isApplied && JSON.stringify(run.plan) === JSON.stringify(plan);
   return (
     <>
       <Card>
@@ -137,24 +137,24 @@ function Migration({ version }: { version: number }) {
       {run && (
         <Card title={run.isApplied ? 'What was done' : 'What would happen'}>
           <div role="status">
-            <Note tone={staying || !run.isDone ? 'warn' : 'good'}>
+            <Note tone={blocked || !run.isDone ? 'warn' : 'good'}>
               {!run.isDone && 'So far: '}
-              {run.fates.length === 0
+              {run.results.length === 0
                 ? `No item needs to go to version ${run.plan.to}.`
-                : `${counted(going.length, 'item')} ${run.isApplied ? 'went' : 'can go'} to version ${run.plan.to}.`}
-              {staying > 0 && ` ${counted(staying, 'item')} cannot.`}
+                : `${counted(migratable.length, 'item')} ${run.isApplied ? 'went' : 'can go'} to version ${run.plan.to}.`}
+              {blocked > 0 && ` ${counted(blocked, 'item')} cannot.`}
             </Note>
           </div>
-          <Fates fates={run.fates} />
-          {going.length > 0 && (!run.isApplied || !run.isDone) && (
+          <MigrationResults results={run.results} />
+          {migratable.length > 0 && (!run.isApplied || !run.isDone) && (
             <div className="row end">
-              {!isRehearsed && run.isDone && <span className="muted">The plan has changed. Do the dry run again.</span>}
+              {!hasDryRun && run.isDone && <span className="muted">The plan has changed. Do the dry run again.</span>}
               <ConfirmButton
-                look="primary"
-                disabled={!isRehearsed}
+                variant="primary"
+                disabled={!hasDryRun}
                 action="Migrate"
-                title={`Migrate ${counted(going.length, 'item')}?`}
-                onConfirm={() => follow(run.plan, going)}
+                title={`Migrate ${counted(migratable.length, 'item')}?`}
+                onConfirm={() => follow(run.plan, migratable)}
               >
                 From now on version {run.plan.to} decides what happens to them. If this is interrupted, do it again:
                 those that have gone are left alone.

@@ -1,13 +1,17 @@
-import { call, type Answer, type Body } from '../../../api/call.ts';
+import { call, type ResponseOf, type BodyOf } from '../../../api/call.ts';
 
 const ROUTE = 'POST /workflows/:name/migrations';
-const ITEMS_AT_ONCE = 500;
+const BATCH_SIZE = 500;
 
-export type Plan = Body<typeof ROUTE>;
-export type Fate = Answer<typeof ROUTE>['items'][number];
+export type Plan = BodyOf<typeof ROUTE>;
+export type MigrationResult = ResponseOf<typeof ROUTE>['items'][number];
 
-/** Every page of a plan, or of a dry run. */
-export async function* fatesOf(name: string, plan: Plan, signal?: AbortSignal): AsyncGenerator<Fate[]> {
+/** Runs a plan or its dry run, and yields the results a page at a time. */
+export async function* migrationPages(
+  name: string,
+  plan: Plan,
+  signal?: AbortSignal,
+): AsyncGenerator<MigrationResult[]> {
   let cursor: string | undefined;
   do {
     const { items, next } = await call(ROUTE, { params: { name }, body: { ...plan, cursor }, signal });
@@ -16,20 +20,25 @@ export async function* fatesOf(name: string, plan: Plan, signal?: AbortSignal): 
   } while (cursor);
 }
 
-/** Migrates the items that a dry run showed, and none that has come since. */
-export async function* applied(name: string, plan: Plan, ids: string[], signal?: AbortSignal): AsyncGenerator<Fate[]> {
-  for (let first = 0; first < ids.length; first += ITEMS_AT_ONCE) {
-    yield* fatesOf(name, { ...plan, items: ids.slice(first, first + ITEMS_AT_ONCE), apply: true }, signal);
+/** Migrates only the items that the dry run showed, and none that have arrived since. */
+export async function* applyMigration(
+  name: string,
+  plan: Plan,
+  ids: string[],
+  signal?: AbortSignal,
+): AsyncGenerator<MigrationResult[]> {
+  for (let first = 0; first < ids.length; first += BATCH_SIZE) {
+    yield* migrationPages(name, { ...plan, items: ids.slice(first, first + BATCH_SIZE), apply: true }, signal);
   }
 }
 
-/** Items that fare alike, those that cannot go first. */
-export function alike(fates: Fate[]): Fate[][] {
-  const groups = new Map<string, Fate[]>();
-  for (const fate of fates) {
-    const key = JSON.stringify([fate.version, fate.from, fate.to, fate.obstacle]);
+/** Groups items with the same result. Those that cannot be migrated come first. */
+export function groupByResult(results: MigrationResult[]): MigrationResult[][] {
+  const groups = new Map<string, MigrationResult[]>();
+  for (const result of results) {
+    const key = JSON.stringify([result.version, result.from, result.to, result.obstacle]);
     if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(fate);
+    groups.get(key)!.push(result);
   }
   return [...groups.values()].sort(([a], [b]) => Number(b?.obstacle !== null) - Number(a?.obstacle !== null));
 }

@@ -10,7 +10,7 @@ import { tableIn, toneOf, useProblems } from '../draft/problems.ts';
 import { ProblemLines } from '../problem-list.tsx';
 import { Diff, NO_TABLE, useDiff } from './diff.tsx';
 
-/** It publishes over the version whose differences are on the screen, and the server refuses if there is a later one. */
+/** Publishes over the version whose diff is shown. The server refuses if there is a later one. */
 export function Publish({ onClose }: { onClose(this: void): void }) {
   const { name, latest, folders, draft, history } = useDesigner();
   const { text, base } = draft;
@@ -20,10 +20,10 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
   const diff = useDiff(latest ? `${name}@${over}` : NO_TABLE, table);
   const publishing = useWrite('PUT /workflows/:name');
   const [accepted, setAccepted] = useState(base.version);
-  const isOvertaken = over > base.version;
+  const isOutdated = over > base.version;
   const hasErrors = toneOf(problems) === 'bad';
-  // A table may be too large to compare, and can be published all the same.
-  const isReady = isChecked && !hasErrors && !diff.isPending && (!isOvertaken || accepted === over);
+  // A failed diff does not block publishing, since a table may be too large to compare.
+  const isReady = isChecked && !hasErrors && !diff.isPending && (!isOutdated || accepted === over);
 
   function onSuccess({ version }: { version: number }): void {
     history.rebase({ version, text });
@@ -50,7 +50,7 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
           <h3>
             {hasErrors ? 'It cannot be published until its errors are mended' : counted(problems.length, 'warning')}
           </h3>
-          <ProblemLines problems={problems} onSeek={onClose} />
+          <ProblemLines problems={problems} onReveal={onClose} />
         </div>
       )}
       {isChecked && !hasErrors && (
@@ -60,7 +60,7 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
         </div>
       )}
       <div className="publish-foot stack">
-        {latest && isOvertaken && (
+        {latest && isOutdated && (
           <Note tone="warn">
             <p>
               {latest.publishedBy} has published version {over} since you began. Your draft lacks their changes, so the
@@ -80,7 +80,7 @@ export function Publish({ onClose }: { onClose(this: void): void }) {
         <div className="row end">
           <Button onClick={onClose}>Cancel</Button>
           <Button
-            look="primary"
+            variant="primary"
             disabled={!isReady}
             busy={publishing.isPending}
             onClick={() => publishing.mutate({ params: { name }, body: table, ifVersion: over }, { onSuccess })}

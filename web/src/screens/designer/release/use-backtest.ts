@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from 'react';
-import { send, type Answer, type Input } from '../../../api/call.ts';
+import { send, type ResponseOf, type Input } from '../../../api/call.ts';
 
 const ROUTE = 'POST /folders/:name/backtest';
-/** The summary counts them all. */
-export const MAX_KEPT = 200;
+/** Only this many are listed, but the summary counts them all. */
+export const MAX_FINDINGS = 200;
 
-type Line = Answer<typeof ROUTE> | { type: 'problem'; detail: string };
+type Line = ResponseOf<typeof ROUTE> | { type: 'problem'; detail: string };
 export type Finding = Extract<Line, { item: string }>;
 
 interface Run {
@@ -25,13 +25,13 @@ async function* linesOf(response: Response): AsyncGenerator<Line> {
   }
 }
 
-function after(run: Run, line: Exclude<Line, { type: 'problem' }>): Run {
+function withLine(run: Run, line: Exclude<Line, { type: 'problem' }>): Run {
   if (line.type === 'progress') return { ...run, progress: line };
   if (line.type === 'summary') return { ...run, summary: line };
-  return run.findings.length < MAX_KEPT ? { ...run, findings: [...run.findings, line] } : run;
+  return run.findings.length < MAX_FINDINGS ? { ...run, findings: [...run.findings, line] } : run;
 }
 
-/** A backtest, as it streams in. Leaving the screen stops it. */
+/** Runs a backtest and follows its results as they stream in. Leaving the screen stops it. */
 export function useBacktest() {
   const [run, setRun] = useState<Run>();
   const control = useRef<AbortController>(null);
@@ -40,17 +40,17 @@ export function useBacktest() {
 
   async function start(input: Input<typeof ROUTE>): Promise<void> {
     const { signal } = (control.current = new AbortController());
-    let sofar: Run = { isRunning: true, findings: [] };
-    setRun(sofar);
+    let current: Run = { isRunning: true, findings: [] };
+    setRun(current);
     try {
       for await (const line of linesOf(await send(ROUTE, { ...input, signal }))) {
         if (line.type === 'problem') throw new Error(line.detail);
-        setRun((sofar = after(sofar, line)));
+        setRun((current = withLine(current, line)));
       }
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
-      setRun({ ...sofar, isRunning: false });
+      setRun({ ...current, isRunning: false });
     }
   }
 

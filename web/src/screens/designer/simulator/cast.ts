@@ -1,16 +1,16 @@
 import type { Json, JsonObject } from '../../../../../src/model/json.ts';
-import type { Body } from '../../../api/call.ts';
+import type { BodyOf } from '../../../api/call.ts';
 import { objectOf, textsOf, type Outline } from '../draft/outline.ts';
 
-type Tests = Body<'POST /authoring/simulate'>['tests'];
+type Tests = BodyOf<'POST /authoring/simulate'>['tests'];
 export type Step = Tests['scenarios'][number]['steps'][number];
 /** A scenario file without its scenarios. */
-export type Setting = Omit<Tests, 'scenarios'>;
+export type ScenarioSetting = Omit<Tests, 'scenarios'>;
 
 const ROLE = /role:([\p{L}\p{N}_.-]+)|hasRole\([^,]*,\s*\\?['"]([\p{L}\p{N}_.-]+)/gu;
 
-/** Someone with a manager, and two people in each role that the table names. All may read the item. */
-export function settingFor({ table }: Outline): Setting {
+/** Makes up an employee with a manager, and two people in each role that the table names. All may read the item. */
+export function defaultSetting({ table }: Outline): ScenarioSetting {
   const roles = new Set(Array.from(JSON.stringify(table).matchAll(ROLE), (match) => match[1] ?? match[2] ?? ''));
   const holders = [...roles].flatMap((role) =>
     [1, 2].map(
@@ -39,6 +39,6 @@ function exampleOf(schema: JsonObject): Json {
   return schema.format === 'date' ? '2030-04-01' : schema.format === 'email' ? 'manager@example.com' : 'Example';
 }
 
-/** A value for each required field, to be changed. */
+/** An example value for each required field. */
 export const exampleFields = ({ required, properties }: JsonObject): JsonObject =>
   Object.fromEntries(textsOf(required).map((name) => [name, exampleOf(objectOf(objectOf(properties)[name]))]));

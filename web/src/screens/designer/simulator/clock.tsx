@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/feedback.tsx';
 import { shortName } from './cast.ts';
-import type { Simulation, Told } from './use-simulation.ts';
+import type { Simulation, SimulationResult } from './use-simulation.ts';
 
 const FORMAT = new Intl.DateTimeFormat(undefined, {
   weekday: 'short',
@@ -15,12 +15,12 @@ const FORMAT = new Intl.DateTimeFormat(undefined, {
   timeZone: 'UTC',
 });
 
-/** In UTC, as scenarios are. */
+/** Times are shown in UTC, which scenarios use. */
 export const clockTime = (at: string): string => FORMAT.format(new Date(at));
 
 interface ClockProps {
   now: string;
-  item: NonNullable<Told['item']>;
+  item: NonNullable<SimulationResult['item']>;
   play: Simulation['play'];
 }
 

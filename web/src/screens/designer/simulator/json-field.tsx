@@ -10,7 +10,7 @@ function validate(text: string): string | undefined {
   return fault && `Line ${lineAt(text, fault.offset)}: ${fault.message}.`;
 }
 
-/** A form's field that holds the text of a JSON object, with its keys completed from a schema. */
+/** A form field for the text of a JSON object, with its keys completed from a schema. */
 export function JsonField({
   name,
   schema,
@@ -26,7 +26,7 @@ export function JsonField({
     <Field {...labelling} error={fieldState.error?.message}>
       {(control) => (
         <Editor
-          apart
+          ownUndo
           label={labelling.label}
           describedBy={control['aria-describedby']}
           language="json"

@@ -16,20 +16,20 @@ import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { printJson, readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
-import { shortName, type Setting } from './cast.ts';
+import { shortName, type ScenarioSetting } from './cast.ts';
 import { Clock } from './clock.tsx';
 import { JsonField } from './json-field.tsx';
 import './simulator.css';
 import { StepForm } from './step-form.tsx';
-import { Story } from './story.tsx';
-import { scenarioFile, whyNotPlayed, type Simulation, type Told } from './use-simulation.ts';
+import { StepList } from './story.tsx';
+import { scenarioFile, whyNotPlayed, type Simulation, type SimulationResult } from './use-simulation.ts';
 
 function SettingDialog({ simulation, onClose }: { simulation: Simulation; onClose(this: void): void }) {
   const { table } = useDesigner().outline;
   const schema = useRead('GET /authoring/test/schema').data as JsonObject | undefined;
   const form = useForm({ defaultValues: { text: printJson(simulation.setting) } });
   async function save({ text }: { text: string }): Promise<void> {
-    const { scenarios, ...setting }: Setting & { scenarios?: unknown } = readJson(text).value ?? {};
+    const { scenarios, ...setting }: ScenarioSetting & { scenarios?: unknown } = readJson(text).value ?? {};
     const { errors } = await call('POST /authoring/simulate', {
       body: { table, tests: scenarioFile(setting, [{ wait: '1s' }]) },
     });
@@ -52,7 +52,7 @@ function SettingDialog({ simulation, onClose }: { simulation: Simulation; onClos
   );
 }
 
-function ItemNow({ item }: { item: NonNullable<Told['item']> }) {
+function ItemNow({ item }: { item: NonNullable<SimulationResult['item']> }) {
   const { fields } = useDesigner().outline.table;
   return (
     <div className="stack tight">
@@ -73,10 +73,10 @@ function ItemNow({ item }: { item: NonNullable<Told['item']> }) {
 export function Simulator({ simulation }: { simulation: Simulation }) {
   const { name, outline } = useDesigner();
   const { query, setting, steps, change, play } = simulation;
-  const { data: told, error } = query;
-  const [isSetting, setSetting] = useState(false);
-  const why = told && whyNotPlayed(told);
-  const { item = null, steps: played = [], asked = [] } = told ?? {};
+  const { data: result, error } = query;
+  const [isEditing, setEditing] = useState(false);
+  const why = result && whyNotPlayed(result);
+  const { item = null, steps: played = [], asked = [] } = result ?? {};
 
   function save(): void {
     const tested = played.map(({ expect }, number) => ({ ...asked[number], expect }));
@@ -88,7 +88,7 @@ export function Simulator({ simulation }: { simulation: Simulation }) {
       title="Simulator"
       actions={
         <>
-          <IconButton icon={Users} label="People and folder" onClick={() => setSetting(true)} />
+          <IconButton icon={Users} label="People and folder" onClick={() => setEditing(true)} />
           <IconButton
             icon={StepBack}
             label="Take back the last step"
@@ -106,25 +106,25 @@ export function Simulator({ simulation }: { simulation: Simulation }) {
       }
     >
       <ErrorNote error={error} />
-      {!told && !error && <Spinner />}
+      {!result && !error && <Spinner />}
       {why && (
         <Note tone="warn">
-          {told.halted && `Step ${played.length + 1} cannot be played any more. `}
+          {result.halted && `Step ${played.length + 1} cannot be played any more. `}
           {why}
         </Note>
       )}
       {steps.length === 0 && <p className="muted">Try the draft on a make-believe item. Nothing is stored or sent.</p>}
       {item && <ItemNow item={item} />}
       {item && <Clock now={played.at(-1)!.now} {...{ item, play }} />}
-      {told?.errors.length === 0 && item?.state !== null && (
-        // What was typed stays for as long as the same things can be done, so that a refused step can be mended.
+      {result?.errors.length === 0 && item?.state !== null && (
+        // The form keeps its values while the available actions stay the same, so that a refused step can be corrected.
         <StepForm
           key={JSON.stringify([item?.state, item?.pending, item?.transitions, item?.fields, outline.table.fields])}
           {...{ simulation, item }}
         />
       )}
-      {played.length > 0 && <Story steps={asked} told={played} />}
-      {isSetting && <SettingDialog simulation={simulation} onClose={() => setSetting(false)} />}
+      {played.length > 0 && <StepList steps={asked} result={played} />}
+      {isEditing && <SettingDialog simulation={simulation} onClose={() => setEditing(false)} />}
     </Card>
   );
 }

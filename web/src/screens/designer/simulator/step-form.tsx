@@ -10,22 +10,22 @@ import { readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
 import { exampleFields, shortName, type Step } from './cast.ts';
 import { JsonField } from './json-field.tsx';
-import type { Simulation, Told } from './use-simulation.ts';
+import type { Simulation, SimulationResult } from './use-simulation.ts';
 
 interface Values {
-  /** A verb of scenarios. For an answer or a transition, a colon and its name follow. */
-  deed: string;
+  /** The verb of a scenario step. For an answer or a transition, a colon and its name follow. */
+  action: string;
   by: string;
   subject: string;
   words: string;
   fields: Draft;
-  /** In place of those, where the table declares no fields. */
+  /** Used instead of `fields` if the table declares none. */
   json: string;
   files: string;
   verified: boolean;
 }
 
-const partsOf = (deed: string) => [deed.split(':', 1)[0]!, deed.slice(deed.indexOf(':') + 1)] as const;
+const partsOf = (action: string) => [action.split(':', 1)[0]!, action.slice(action.indexOf(':') + 1)] as const;
 
 const TAKES: Record<string, (keyof Values)[]> = {
   create: ['subject', 'fields', 'files'],
@@ -37,13 +37,13 @@ const TAKES: Record<string, (keyof Values)[]> = {
   edit: ['fields', 'files'],
 };
 
-function deedsFor(item: Told['item']): [deed: string, words: string][] {
+function actionsFor(item: SimulationResult['item']): [action: string, words: string][] {
   if (!item)
     return [
       ['create', 'Submits an item'],
       ['mail', 'Mails an item in'],
     ];
-  const pair = (deed: string, words: string): [string, string] => [deed, words];
+  const pair = (action: string, words: string): [string, string] => [action, words];
   return [
     ...(item.pending.length ? item.choices : []).map((choice) => pair(`answer:${choice}`, `Answers “${choice}”`)),
     ...item.transitions.map((name) => pair(`transition:${name}`, `Presses “${name}”`)),
@@ -54,8 +54,8 @@ function deedsFor(item: Told['item']): [deed: string, words: string][] {
   ];
 }
 
-function stepOf({ deed, by, subject, words, files, verified }: Values, given: JsonObject): Step {
-  const [verb, name] = partsOf(deed);
+function stepOf({ action, by, subject, words, files, verified }: Values, given: JsonObject): Step {
+  const [verb, name] = partsOf(action);
 
   const fields = Object.keys(given).length ? given : undefined;
   const names = files.split(',').flatMap((one) => one.trim() || []);
@@ -73,10 +73,16 @@ function stepOf({ deed, by, subject, words, files, verified }: Values, given: Js
   return steps[verb] ?? { delete: true, by };
 }
 
-/** What someone does next. It offers what the table may refuse too, since that is worth trying. */
-export function StepForm({ simulation: { setting, play }, item }: { simulation: Simulation; item: Told['item'] }) {
+/** The form for the next step. It also offers actions that the table may refuse, since those are worth trying. */
+export function StepForm({
+  simulation: { setting, play },
+  item,
+}: {
+  simulation: Simulation;
+  item: SimulationResult['item'];
+}) {
   const schema = objectOf(useDesigner().outline.table.fields);
-  const deeds = deedsFor(item);
+  const actions = actionsFor(item);
   const people = [
     ...new Set([...Object.keys(setting.people ?? {}), ...(item?.asked ?? []), 'outsider@example.org'].map(shortName)),
   ];
@@ -87,7 +93,7 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
     hasForm ? patchBetween(before, fieldsOf(shape, fields)) : (readJson(json).value ?? {});
   const form = useForm<Values>({
     defaultValues: {
-      deed: deeds[0]?.[0],
+      action: actions[0]?.[0],
       by: shortName(item?.pending[0] ?? people[0] ?? ''),
       subject: 'A trial item',
       words: '',
@@ -97,7 +103,7 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
       verified: true,
     },
   });
-  const [verb] = partsOf(useWatch({ control: form.control, name: 'deed' }));
+  const [verb] = partsOf(useWatch({ control: form.control, name: 'action' }));
   const takes = (name: keyof Values) => TAKES[verb]?.includes(name);
   return (
     <Form form={form} submit="Play" onSubmit={(values) => play(stepOf(values, changesIn(values)))}>
@@ -107,9 +113,9 @@ export function StepForm({ simulation: { setting, play }, item }: { simulation: 
             <option key={person}>{person}</option>
           ))}
         </Select>
-        <Select name="deed" label="Does what">
-          {deeds.map(([deed, words]) => (
-            <option key={deed} value={deed}>
+        <Select name="action" label="Does what">
+          {actions.map(([action, words]) => (
+            <option key={action} value={action}>
               {words}
             </option>
           ))}

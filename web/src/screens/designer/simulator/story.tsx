@@ -3,17 +3,17 @@ import { PlainText } from '../../../items/plain-text.tsx';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { counted } from '../../../ui/format.tsx';
 import { useDesigner } from '../context.ts';
-import { tagOf } from '../diagram/layout.ts';
+import { labelOfRow } from '../diagram/layout.ts';
 import { shortName, type Step } from './cast.ts';
 import { clockTime } from './clock.tsx';
-import type { Told } from './use-simulation.ts';
+import type { SimulationResult } from './use-simulation.ts';
 
-type StepTold = Told['steps'][number];
-type EventTold = StepTold['events'][number];
+type StepResult = SimulationResult['steps'][number];
+type EventResult = StepResult['events'][number];
 
-function stepWords({ by, create, mail, answer, reply, followUp, transition, edit, wait }: Step): string {
+function describeStep({ by, create, mail, answer, reply, followUp, transition, edit, wait }: Step): string {
   if (wait !== undefined) return /^\d{4}-/.test(wait) ? 'Time passes' : `${wait} passes`;
-  const deeds = {
+  const actions = {
     submits: create,
     'mails in': mail,
     answers: answer,
@@ -21,14 +21,14 @@ function stepWords({ by, create, mail, answer, reply, followUp, transition, edit
     writes: followUp,
     presses: transition,
   };
-  const [verb, words] = Object.entries(deeds).find(([, given]) => given !== undefined) ?? [];
+  const [verb, words] = Object.entries(actions).find(([, given]) => given !== undefined) ?? [];
   if (verb) return `${by} ${verb} “${words}”`;
   return edit ? `${by} edits ${Object.keys(edit).join(', ') || 'it'}` : `${by} deletes it`;
 }
 
-function Verdicts({ rows }: { rows: EventTold['rows'] }) {
+function RowResults({ rows }: { rows: EventResult['rows'] }) {
   const { select, outline } = useDesigner();
-  const nameOf = (number: number) => outline.rows.slice(number - 1, number).map(tagOf)[0]?.name;
+  const nameOf = (number: number) => outline.rows.slice(number - 1, number).map(labelOfRow)[0]?.name;
   return rows.map(({ number, row, verdict, reason }) => (
     <button key={number} type="button" className="line-button" onClick={() => select({ row: number - 1 })}>
       <b>{nameOf(number) ?? row}</b>{' '}
@@ -43,12 +43,12 @@ function Verdicts({ rows }: { rows: EventTold['rows'] }) {
   ));
 }
 
-function EventStory({ event: { at, event, from, to, result, remarks, rows } }: { event: EventTold }) {
+function EventDetails({ event: { at, event, from, to, result, remarks, rows } }: { event: EventResult }) {
   const others = rows.filter(({ verdict }) => verdict === 'other');
   return (
     <div className="story-event small">
       {event === 'onTimer' && <p className="muted">Timer, {clockTime(at)}</p>}
-      <Verdicts rows={rows.filter(({ verdict }) => verdict !== 'other')} />
+      <RowResults rows={rows.filter(({ verdict }) => verdict !== 'other')} />
       {result === 'applied' && to !== from && (
         <p>
           {to === null ? (
@@ -70,14 +70,20 @@ function EventStory({ event: { at, event, from, to, result, remarks, rows } }: {
       {others.length > 0 && (
         <details>
           <summary className="muted">Why not the {counted(others.length, 'other row')}</summary>
-          <Verdicts rows={others} />
+          <RowResults rows={others} />
         </details>
       )}
     </div>
   );
 }
 
-function Letter({ mail: { to, subject, text, attachments }, open }: { mail: StepTold['mail'][number]; open: boolean }) {
+function MailDetails({
+  mail: { to, subject, text, attachments },
+  open,
+}: {
+  mail: StepResult['mail'][number];
+  open: boolean;
+}) {
   return (
     <details className="letter small" open={open}>
       <summary>
@@ -93,12 +99,12 @@ function Letter({ mail: { to, subject, text, attachments }, open }: { mail: Step
 }
 
 /** What each step did, newest first. */
-export function Story({ steps, told }: { steps: Step[]; told: StepTold[] }) {
-  const stories = told.map(({ now, refusal, events, eventCount, mail, mailCount }, number) => (
+export function StepList({ steps, result }: { steps: Step[]; result: StepResult[] }) {
+  const entries = result.map(({ now, refusal, events, eventCount, mail, mailCount }, number) => (
     <li key={number} className="stack tight">
       <div>
         <h3>
-          {number + 1}. {stepWords(steps[number]!)}
+          {number + 1}. {describeStep(steps[number]!)}
         </h3>
         <time className="muted small" dateTime={now}>
           {clockTime(now)}
@@ -112,7 +118,7 @@ export function Story({ steps, told }: { steps: Step[]; told: StepTold[] }) {
         </p>
       )}
       {events.map((event, index) => (
-        <EventStory key={index} event={event} />
+        <EventDetails key={index} event={event} />
       ))}
       {mailCount > mail.length && (
         <p className="muted small">
@@ -120,13 +126,13 @@ export function Story({ steps, told }: { steps: Step[]; told: StepTold[] }) {
         </p>
       )}
       {mail.map((one, index) => (
-        <Letter key={index} mail={one} open={number === told.length - 1 && mail.length === 1} />
+        <MailDetails key={index} mail={one} open={number === result.length - 1 && mail.length === 1} />
       ))}
     </li>
   ));
   return (
     <ol className="story" reversed>
-      {stories.toReversed()}
+      {entries.toReversed()}
     </ol>
   );
 }

@@ -4,7 +4,7 @@ import { get, useFieldArray, useFormContext, type FieldError } from 'react-hook-
 import { capitalised } from '../../../../../src/runtime/characters.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { Checkbox, Input, Select, TextArea } from '../../../ui/form.tsx';
-import { draftOf, faultIn } from './draft.ts';
+import { draftOf, inputError } from './draft.ts';
 import './form.css';
 import type { Group, Shape } from './shape.ts';
 
@@ -18,10 +18,10 @@ interface ControlProps<Kind = Shape> {
   shape: Kind;
 }
 
-/** A date that is half typed has no value, and would pass as left empty. */
+/** A half-typed date has an empty value, and would otherwise pass as left blank. */
 const isHalfTyped = (name: string) => (document.getElementsByName(name)[0] as HTMLInputElement).validity.badInput;
 
-/** Its hidden control takes a problem with the whole, such as too few entries. */
+/** The hidden input receives errors about the section as a whole, such as too few entries. */
 function Section({ name, label, hint, children }: ControlProps & { children: ReactNode }) {
   const { register, formState } = useFormContext();
   const error = (get(formState.errors, `${name}.whole`) as FieldError | undefined)?.message;
@@ -59,7 +59,7 @@ function List(props: ControlProps<Shape & { kind: 'list' }>) {
           <IconButton icon={X} label={`Remove ${label} ${index + 1}`} onClick={() => remove(index)} />
         </div>
       ))}
-      {fields.length < shape.most && (
+      {fields.length < shape.maxItems && (
         <div>
           <Button icon={Plus} aria-label={`Add to ${label}`} onClick={add}>
             Add
@@ -94,7 +94,7 @@ function Control(props: ControlProps) {
       </Select>
     );
   }
-  const rules = { validate: (text: string) => (isHalfTyped(name) ? 'This is not complete.' : faultIn(shape, text)) };
+  const rules = { validate: (text: string) => (isHalfTyped(name) ? 'This is not complete.' : inputError(shape, text)) };
   if (shape.kind === 'long') return <TextArea {...common} />;
   if (shape.kind === 'json') {
     return (
@@ -104,7 +104,7 @@ function Control(props: ControlProps) {
   return <Input {...common} rules={rules} type={TYPES[shape.kind]} autoComplete="off" />;
 }
 
-/** The controls for a group of fields. What an optional group requires is left to the server to ask for. */
+/** The controls for a group of fields. Required fields of an optional group are checked only by the server. */
 export function Controls({
   name = 'fields',
   form,

@@ -2,12 +2,12 @@ import { isObject, own, sameJson, type Json, type JsonObject } from '../../../..
 import { objectOr, stepsOf } from '../../../items/schema.ts';
 import type { Group, Shape } from './shape.ts';
 
-/** What the controls hold. Parts are known by their place, since a field's name may hold any character. */
+/** The values of the controls. Parts are keyed by position, since a field's name may contain any character. */
 export type Draft = string | boolean | GroupDraft | { entries: { value: Draft }[] };
 
 interface GroupDraft {
   parts: Draft[];
-  /** It had a value to begin with, so a box that is not ticked says something. */
+  /** Whether the group had a value when the form opened. If so, an unticked box means false and not "left empty". */
   existed: boolean;
 }
 
@@ -19,12 +19,12 @@ function localMoment(moment: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toJSON()?.slice(0, 16) ?? '';
 }
 
-/** `isNew`: what has no value gets its default. */
+/** Converts a value for the controls. With `isNew`, missing values get their defaults. */
 export function draftOf(shape: Shape, value: Json | undefined, isNew: boolean): Draft {
   if (shape.kind === 'group') {
     const given = objectOr(value);
     const parts = shape.parts.map((part) =>
-      draftOf(part.shape, own(given, part.name) ?? (isNew ? part.standard : undefined), isNew),
+      draftOf(part.shape, own(given, part.name) ?? (isNew ? part.defaultValue : undefined), isNew),
     );
     return { parts, existed: isObject(value) };
   }
@@ -46,8 +46,8 @@ export function jsonIn(text: string): Json | undefined {
   }
 }
 
-/** "1,200" is twelve hundred to some and one and a fifth to others, so it is not guessed at. */
-export function faultIn({ kind }: Shape, typed: string): string | undefined {
+/** Commas are refused, because "1,200" means 1200 in some countries and 1.2 in others. */
+export function inputError({ kind }: Shape, typed: string): string | undefined {
   const text = typed.trim();
   if (text === '') return undefined;
   if (kind === 'json') return jsonIn(text) === undefined ? 'This is not valid JSON.' : undefined;
@@ -61,11 +61,14 @@ function groupValue({ parts }: Group, draft: GroupDraft, isRequired: boolean): J
     const value = valueOf(shape, draft.parts[place] ?? '', isNeeded);
     return value === undefined ? [] : [[name, value] as const];
   });
-  const says = given.some(([, value]) => draft.existed || (value !== false && !sameJson(value, [])));
-  return says || isRequired ? Object.fromEntries(given) : undefined;
+  const hasValue = given.some(([, value]) => draft.existed || (value !== false && !sameJson(value, [])));
+  return hasValue || isRequired ? Object.fromEntries(given) : undefined;
 }
 
-/** Undefined where it was left empty. An empty entry stays, so that the others keep their numbers. */
+/**
+ * Returns undefined for a control that was left empty. An empty list entry is kept, so that the others keep their
+ * numbers.
+ */
 function valueOf(shape: Shape, draft: Draft, isRequired: boolean): Json | undefined {
   if (typeof draft === 'boolean') return draft;
   if (typeof draft === 'object') {

@@ -1,16 +1,16 @@
 import { isObject, own, sameJson, type Json, type JsonObject } from '../../../../../src/model/json.ts';
 import { itemsOf, optionsOf, propertiesOf, type Schema } from '../../../items/schema.ts';
 
-/** A schema may refer to itself, and a form cannot. */
-const DEEPEST = 4;
-const LONGEST_LINE = 200;
+/** A schema may be recursive, so nesting is limited. */
+const MAX_DEPTH = 4;
+const MAX_LINE_LENGTH = 200;
 const MAX_ENTRIES = 100;
 
 /** Which control a value gets. `any` is JSON, or else text. */
 export type Shape =
   | { kind: 'text' | 'long' | 'email' | 'url' | 'date' | 'moment' | 'number' | 'boolean' | 'json' | 'any' }
   | { kind: 'choice'; options: { value: Json; title?: string }[] }
-  | { kind: 'list'; entry: Shape; most: number }
+  | { kind: 'list'; entry: Shape; maxItems: number }
   | Group;
 
 export interface Group {
@@ -23,7 +23,7 @@ interface Part {
   label: string;
   hint?: string;
   isRequired: boolean;
-  standard?: Json;
+  defaultValue?: Json;
   shape: Shape;
 }
 
@@ -41,7 +41,7 @@ function groupOf(schema: Schema, depth: number, others: string[] = []): Group {
     label,
     hint: typeof inner.part.description === 'string' ? inner.part.description : undefined,
     isRequired: required.includes(name),
-    standard: inner.part.default,
+    defaultValue: inner.part.default,
     shape: shapeOf(inner, depth + 1),
   }));
   return { kind: 'group', parts };
@@ -57,16 +57,16 @@ function shapeOf(schema: Schema, depth: number): Shape {
   if (only === 'number' || only === 'integer') return { kind: 'number' };
   if (only === 'string') {
     const special = typeof format === 'string' && own(FORMATS, format);
-    return { kind: special || (Number(maxLength) > LONGEST_LINE ? 'long' : 'text') };
+    return { kind: special || (Number(maxLength) > MAX_LINE_LENGTH ? 'long' : 'text') };
   }
-  if (only === 'object' && isObject(properties) && depth < DEEPEST) return groupOf(schema, depth);
-  if (only === 'array' && isObject(items) && depth < DEEPEST) {
-    return { kind: 'list', entry: shapeOf(itemsOf(schema), depth + 1), most: Number(maxItems ?? Infinity) };
+  if (only === 'object' && isObject(properties) && depth < MAX_DEPTH) return groupOf(schema, depth);
+  if (only === 'array' && isObject(items) && depth < MAX_DEPTH) {
+    return { kind: 'list', entry: shapeOf(itemsOf(schema), depth + 1), maxItems: Number(maxItems ?? Infinity) };
   }
   return { kind: only ? 'json' : 'any' };
 }
 
-/** Whether its control can hold this value with nothing lost. */
+/** Whether the shape's control can hold this value without losing anything. */
 function fits(shape: Shape, value: Json | undefined): boolean {
   if (value === undefined || shape.kind === 'json' || shape.kind === 'any') return true;
   if (shape.kind === 'choice') return shape.options.some((option) => sameJson(option.value, value));
@@ -85,19 +85,20 @@ function fits(shape: Shape, value: Json | undefined): boolean {
 }
 
 function shapeLike(value: Json | undefined): Shape {
-  if (typeof value === 'string') return { kind: value.includes('\n') || value.length > LONGEST_LINE ? 'long' : 'text' };
+  if (typeof value === 'string')
+    return { kind: value.includes('\n') || value.length > MAX_LINE_LENGTH ? 'long' : 'text' };
   return { kind: typeof value === 'number' ? 'number' : typeof value === 'boolean' ? 'boolean' : 'json' };
 }
 
-/** What `protect` and `edits` mean by these names is not a field. */
+/** In `protect` and `edits`, these names mean parts of the item and not fields. */
 const CONTENT = ['subject', 'text', 'attachments'];
 
-/** The form for some fields. `only` is null for all that are not `barred`. */
-export function formOf(schema: Schema, values: JsonObject, only: string[] | null, barred: string[]): Group {
+/** Builds the form for the fields in `only`, or for all if that is null. Protected fields are left out. */
+export function formOf(schema: Schema, values: JsonObject, only: string[] | null, protectedNames: string[]): Group {
   const named = [...Object.keys(values), ...(only ?? []).filter((name) => !CONTENT.includes(name))];
   const readOnly = propertiesOf(schema).flatMap((one) => (one.schema.part.readOnly ? one.name : []));
   const parts = groupOf(schema, 0, named)
-    .parts.filter(({ name }) => (only?.includes(name) ?? !readOnly.includes(name)) && !barred.includes(name))
+    .parts.filter(({ name }) => (only?.includes(name) ?? !readOnly.includes(name)) && !protectedNames.includes(name))
     .map((part) => {
       const value = own(values, part.name);
       const isLike = part.shape.kind === 'any' ? value !== undefined : !fits(part.shape, value ?? undefined);

@@ -6,7 +6,7 @@ import { IconButton } from '../../../ui/button.tsx';
 import { formatBytes } from '../../../ui/format.tsx';
 import './form.css';
 
-/** A file as the API takes it. */
+/** Reads a file into the form that the API takes. */
 export function uploadOf(file: File): Promise<{ filename: string; contentType: string; base64: string }> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();

@@ -1,6 +1,6 @@
 import { Time } from '../../../ui/format.tsx';
 import { Card } from '../../../ui/page.tsx';
-import { FateBadge, type Message } from './message-status.tsx';
+import { RecipientBadge, type Message } from './message-status.tsx';
 
 const UNTRIED = {
   fault: 'The transport was down, so this does not count.',
@@ -14,14 +14,14 @@ export function Attempts({ message: { attempts } }: { message: Message }) {
         <Time at={at} exact /> {transport && <span className="muted">by {transport}</span>}
       </h3>
       {recipients.length === 0 && <p className="muted">Under way.</p>}
-      {recipients.map((fate, place) => (
+      {recipients.map((recipient, place) => (
         <div key={place} className="fate">
-          {fate.address} <FateBadge fate={fate.status} />{' '}
+          {recipient.address} <RecipientBadge status={recipient.status} />{' '}
           <span className="muted small">
-            {fate.transport && fate.transport !== transport && `By ${fate.transport}. `}
-            {fate.untried && UNTRIED[fate.untried]}
+            {recipient.transport && recipient.transport !== transport && `By ${recipient.transport}. `}
+            {recipient.untried && UNTRIED[recipient.untried]}
           </span>
-          <code>{fate.reply}</code>
+          <code>{recipient.reply}</code>
         </div>
       ))}
     </li>

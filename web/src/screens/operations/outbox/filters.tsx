@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useSearchParams } from 'wouter';
-import type { Body } from '../../../api/call.ts';
+import type { BodyOf } from '../../../api/call.ts';
 import { Button } from '../../../ui/button.tsx';
 import { FilterInput } from '../../../ui/filter-input.tsx';
 import { FolderFilter } from '../../../ui/folder-filter.tsx';
@@ -8,7 +8,7 @@ import { PeriodFilter, usePeriod } from '../../../ui/period.tsx';
 
 const TEXTS = ['recipient', 'folder', 'transport', 'set', 'item'] as const;
 
-export type Filter = Pick<Body<'POST /outbox/hold'>, (typeof TEXTS)[number] | 'since' | 'until'>;
+export type Filter = Pick<BodyOf<'POST /outbox/hold'>, (typeof TEXTS)[number] | 'since' | 'until'>;
 
 export function useFilter(): Filter {
   const [search] = useSearchParams();

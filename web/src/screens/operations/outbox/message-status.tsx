@@ -1,11 +1,11 @@
-import type { Answer } from '../../../api/call.ts';
+import type { ResponseOf } from '../../../api/call.ts';
 import { Badge, type Tone } from '../../../ui/feedback.tsx';
 
-export type Message = Answer<'GET /outbox'>['messages'][number];
+export type Message = ResponseOf<'GET /outbox'>['messages'][number];
 export type Status = Message['status'];
-type Fate = Message['recipients'][number]['status'];
+type RecipientStatus = Message['recipients'][number]['status'];
 
-/** Those that need someone come first. */
+/** Statuses that need attention come first. */
 export const STATUSES: Record<Status, [string, Tone]> = {
   failed: ['Failed', 'bad'],
   held: ['Held', 'warn'],
@@ -15,7 +15,7 @@ export const STATUSES: Record<Status, [string, Tone]> = {
   cancelled: ['Cancelled', 'neutral'],
 };
 
-const FATES: Record<Fate, [string, Tone]> = {
+const RECIPIENT_STATUSES: Record<RecipientStatus, [string, Tone]> = {
   pending: ['Not tried', 'neutral'],
   sent: ['Accepted', 'good'],
   deferred: ['Put off', 'warn'],
@@ -34,13 +34,15 @@ export const KINDS: Record<Message['kind'], string> = {
 
 export const isInDoubt = ({ recipients }: Message): boolean => recipients.some(({ status }) => status === 'unknown');
 
-export const FateBadge = ({ fate }: { fate: Fate }) => <Badge tone={FATES[fate][1]}>{FATES[fate][0]}</Badge>;
+export const RecipientBadge = ({ status }: { status: RecipientStatus }) => (
+  <Badge tone={RECIPIENT_STATUSES[status][1]}>{RECIPIENT_STATUSES[status][0]}</Badge>
+);
 
 export function StatusBadge({ message }: { message: Message }) {
   const [words, tone] = STATUSES[message.status];
   return (
     <>
-      <Badge tone={tone}>{words}</Badge> {isInDoubt(message) && <FateBadge fate="unknown" />}
+      <Badge tone={tone}>{words}</Badge> {isInDoubt(message) && <RecipientBadge status="unknown" />}
     </>
   );
 }

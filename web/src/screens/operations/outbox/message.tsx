@@ -1,31 +1,31 @@
 import { Link } from 'wouter';
-import { urlOf, type Answer } from '../../../api/call.ts';
+import { urlOf, type ResponseOf } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { Attachments } from '../../../items/attachments.tsx';
 import { FieldValue } from '../../../items/fields.tsx';
 import { ItemText } from '../../../items/item-text.tsx';
 import { subjectOf } from '../../../items/plain-text.tsx';
-import { useArrival } from '../../../settings/selection.ts';
+import { useFocusNewPage } from '../../../settings/selection.ts';
 import { Loaded, Note } from '../../../ui/feedback.tsx';
 import { Time } from '../../../ui/format.tsx';
 import { Card, Facts, Page } from '../../../ui/page.tsx';
 import { Attempts } from './attempts.tsx';
-import { FateBadge, isInDoubt, KINDS, StatusBadge } from './message-status.tsx';
-import { SteerOne } from './steer-one.tsx';
+import { RecipientBadge, isInDoubt, KINDS, StatusBadge } from './message-status.tsx';
+import { MessageActions } from './steer-one.tsx';
 
-type Whole = Answer<'GET /outbox/:id'>;
+type FullMessage = ResponseOf<'GET /outbox/:id'>;
 
 const PDF = { none: '', replace: 'Sent as PDF', add: 'Sent with a PDF of each' };
 
-function Envelope({ message }: { message: Whole }) {
+function Envelope({ message }: { message: FullMessage }) {
   const { kind, from, to, cc, bcc, status, createdAt, dueAt, queuedBy, folder, itemId, set, pdf, fileIn } = message;
-  const fates = new Map(message.recipients.map((one) => [one.address, one.status]));
+  const statuses = new Map(message.recipients.map((one) => [one.address, one.status]));
   const people = (addresses: string[]) =>
     addresses.length > 0 && (
       <div className="stack tight">
         {addresses.map((address) => (
           <div key={address}>
-            {address} <FateBadge fate={fates.get(address) ?? 'pending'} />
+            {address} <RecipientBadge status={statuses.get(address) ?? 'pending'} />
           </div>
         ))}
       </div>
@@ -57,7 +57,7 @@ function Envelope({ message }: { message: Whole }) {
   );
 }
 
-function Content({ message: { id, text, html, attachments, data } }: { message: Whole }) {
+function Content({ message: { id, text, html, attachments, data } }: { message: FullMessage }) {
   const files = attachments.map((file) => ({ ...file, hash: '', version: 1, fields: {} }));
   return (
     <Card title="Content">
@@ -74,11 +74,11 @@ function Content({ message: { id, text, html, attachments, data } }: { message: 
 export function MessagePage({ id, back }: { id: string; back: string }) {
   const query = useRead('GET /outbox/:id', { params: { id } }, { refetchInterval: 5000 });
   const { data } = query;
-  useArrival();
+  useFocusNewPage();
   return (
     <Page
       title={data ? subjectOf(data) : 'Message'}
-      lead={
+      subtitle={
         data && (
           <>
             <StatusBadge message={data} /> {KINDS[data.kind]}
@@ -86,7 +86,7 @@ export function MessagePage({ id, back }: { id: string; back: string }) {
         )
       }
       back={{ href: back, label: 'Outbox' }}
-      actions={data && <SteerOne message={data} />}
+      actions={data && <MessageActions message={data} />}
     >
       <Loaded query={query}>
         {(message) => (

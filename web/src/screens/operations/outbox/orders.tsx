@@ -5,17 +5,17 @@ import { ConfirmButton } from '../../../ui/confirm-button.tsx';
 import { toastError } from '../../../ui/toast.tsx';
 import type { Status } from './message-status.tsx';
 
-export interface Order {
+export interface OutboxAction {
   verb: 'hold' | 'release' | 'cancel' | 'resend';
   now?: true;
   label: string;
   past: string;
   from: Status[];
-  /** Said before an order that cannot be taken back. */
+  /** The text of the confirmation, for an action that cannot be undone. */
   effect?: string;
 }
 
-export const RESEND: Order = {
+export const RESEND: OutboxAction = {
   verb: 'resend',
   label: 'Resend',
   past: 'queued again',
@@ -23,7 +23,7 @@ export const RESEND: Order = {
   effect: 'Mail goes now, to those who did not get it.',
 };
 
-export const ORDERS: Order[] = [
+export const ACTIONS: OutboxAction[] = [
   { verb: 'hold', label: 'Hold', past: 'held', from: ['queued'] },
   {
     verb: 'release',
@@ -50,17 +50,21 @@ export const ORDERS: Order[] = [
   },
 ];
 
-interface OrderButtonProps {
-  order: Order;
+interface ActionButtonProps {
+  action: OutboxAction;
   /** "this message" or "3 messages". */
   what: string;
-  /** Some of it may have arrived. */
+  /** Whether an earlier attempt may have been delivered. */
   inDoubt: boolean;
-  give(this: void): Promise<unknown>;
+  perform(this: void): Promise<unknown>;
 }
 
-export function OrderButton({ order: { verb, label, effect }, what, inDoubt, give }: OrderButtonProps) {
-  const { mutate, isPending } = useMutation({ mutationFn: give, onError: toastError, onSettled: () => void refresh() });
+export function ActionButton({ action: { verb, label, effect }, what, inDoubt, perform }: ActionButtonProps) {
+  const { mutate, isPending } = useMutation({
+    mutationFn: perform,
+    onError: toastError,
+    onSettled: () => void refresh(),
+  });
   if (!effect)
     return (
       <Button busy={isPending} onClick={() => mutate()}>
@@ -72,9 +76,9 @@ export function OrderButton({ order: { verb, label, effect }, what, inDoubt, giv
     <ConfirmButton
       action={label}
       title={`${label}: ${what}?`}
-      look={sends ? undefined : 'danger'}
+      variant={sends ? undefined : 'danger'}
       harmless={sends}
-      onConfirm={give}
+      onConfirm={perform}
     >
       {effect} {inDoubt && sends && 'Where an earlier attempt may have arrived, someone may get it twice.'}
     </ConfirmButton>

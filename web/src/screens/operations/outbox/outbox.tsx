@@ -1,7 +1,7 @@
 import { Ban, Send } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import type { Answer } from '../../../api/call.ts';
+import type { ResponseOf } from '../../../api/call.ts';
 import { usePages, useRead } from '../../../api/hooks.ts';
 import { useMe } from '../../../api/session.ts';
 import { subjectOf } from '../../../items/plain-text.tsx';
@@ -16,9 +16,9 @@ import '../operations.css';
 import { Filters, useFilter, type Filter } from './filters.tsx';
 import { KINDS, StatusBadge, STATUSES, type Message, type Status } from './message-status.tsx';
 import { MessagePage } from './message.tsx';
-import { SteerMany } from './steer-many.tsx';
+import { BulkActions } from './steer-many.tsx';
 
-type Counts = Answer<'GET /outbox/counts'>;
+type Counts = ResponseOf<'GET /outbox/counts'>;
 
 const LIVE = { refetchInterval: 15_000 };
 const MAX_COUNTED_AS_SENT = 100_000;
@@ -49,7 +49,7 @@ const COLUMNS: Column<Message>[] = [
 
 function Messages({ filter, status, counts }: { filter: Filter; status?: Status; counts?: Counts }) {
   const pages = usePages('GET /outbox', 'messages', { query: { ...filter, status } }, LIVE);
-  // Ticks belong to the list in which they were made.
+  // The selection is cleared when the filter or the tab changes.
   const list = JSON.stringify([filter, status]);
   const [ticks, setTicks] = useState({ list, keys: [] as string[] });
   const keys = ticks.list === list && !pages.isPlaceholderData ? ticks.keys : [];
@@ -80,7 +80,7 @@ function Messages({ filter, status, counts }: { filter: Filter; status?: Status;
         </Loaded>
       </Card>
       {chosen.length > 0 && (
-        <SteerMany
+        <BulkActions
           key={keys.join()}
           {...{ chosen, counts }}
           list={{ rows: pages.data ?? [], filter, status }}
@@ -116,7 +116,7 @@ function List() {
   return (
     <Page
       title="Outbox"
-      lead={isAdmin ? 'All outgoing mail and webhook calls.' : 'The mail that you have queued.'}
+      subtitle={isAdmin ? 'All outgoing mail and webhook calls.' : 'The mail that you have queued.'}
       actions={suppressions}
     >
       <Tabs label="Status" tabs={{ all: 'All', ...tabs }} value={tab} onChange={setTab}>

@@ -1,17 +1,21 @@
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { call } from '../../../api/call.ts';
-import { faultOfAddress } from '../../../settings/fields.tsx';
+import { addressError } from '../../../settings/fields.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { ListInput } from '../../../ui/list-input.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { isInDoubt, type Message } from './message-status.tsx';
-import { OrderButton, ORDERS, RESEND, type Order } from './orders.tsx';
+import { ActionButton, ACTIONS, RESEND, type OutboxAction } from './orders.tsx';
 
 const HEADERS = { to: 'To', cc: 'Cc', bcc: 'Bcc' };
-const TO_ALL: Order = { ...RESEND, from: ['sent'], effect: 'Everyone has it already, and gets it a second time.' };
+const RESEND_TO_ALL: OutboxAction = {
+  ...RESEND,
+  from: ['sent'],
+  effect: 'Everyone has it already, and gets it a second time.',
+};
 
 function Readdress({ message, onClose }: { message: Message; onClose(this: void): void }) {
   const reached = message.recipients.filter(({ status }) => status === 'sent').map(({ address }) => address);
@@ -19,7 +23,7 @@ function Readdress({ message, onClose }: { message: Message; onClose(this: void)
   const form = useForm({ defaultValues: { to: missed(message.to), cc: missed(message.cc), bcc: missed(message.bcc) } });
   const needsTo = missed(message.to).length === message.to.length;
   async function resend({ to, cc, bcc }: Record<keyof typeof HEADERS, string[]>): Promise<void> {
-    // The API takes no empty To, and without one it would try the old addresses again.
+    // The API refuses an empty `to`, and would use the old addresses again if it were left out.
     const body = { to: to.length > 0 ? to : message.to.filter((address) => reached.includes(address)), cc, bcc };
     await call('POST /outbox/:id/resend', { params: { id: message.id }, body });
     toast('The message was queued for the new addresses.');
@@ -32,17 +36,17 @@ function Readdress({ message, onClose }: { message: Message; onClose(this: void)
       </p>
       <Form form={form} submit="Send" onSubmit={resend} onCancel={onClose}>
         {Object.entries(HEADERS).map(([name, label]) => (
-          <ListInput key={name} {...{ name, label }} required={name === 'to' && needsTo} faultOf={faultOfAddress} />
+          <ListInput key={name} {...{ name, label }} required={name === 'to' && needsTo} errorOf={addressError} />
         ))}
       </Form>
     </Dialog>
   );
 }
 
-export function SteerOne({ message }: { message: Message }) {
+export function MessageActions({ message }: { message: Message }) {
   const { id, kind, status, digest } = message;
   const [isReaddressing, setReaddressing] = useState(false);
-  async function give({ verb, now, past }: Order): Promise<void> {
+  async function perform({ verb, now, past }: OutboxAction): Promise<void> {
     await call(`POST /outbox/:id/${verb}`, { params: { id }, body: { now } });
     toast(`The message was ${past}.`);
   }
@@ -52,15 +56,15 @@ export function SteerOne({ message }: { message: Message }) {
       {(kind === 'notice' || kind === 'alert') && status !== 'sending' && (
         <Button onClick={() => setReaddressing(true)}>Readdress</Button>
       )}
-      {[TO_ALL, ...ORDERS]
+      {[RESEND_TO_ALL, ...ACTIONS]
         .filter(({ from }) => from.includes(status))
-        .map((order) => (
-          <OrderButton
-            key={order.label}
-            order={order}
+        .map((action) => (
+          <ActionButton
+            key={action.label}
+            action={action}
             what="this message"
             inDoubt={isInDoubt(message)}
-            give={() => give(order)}
+            perform={() => perform(action)}
           />
         ))}
       {isReaddressing && <Readdress message={message} onClose={() => setReaddressing(false)} />}

@@ -1,9 +1,9 @@
 import { Ban, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { usePages } from '../../../api/hooks.ts';
-import { Exact, faultOfAddress } from '../../../settings/fields.tsx';
+import { ExactInput, addressError } from '../../../settings/fields.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { ConfirmButton } from '../../../ui/confirm-button.tsx';
 import { DataTable, type Column } from '../../../ui/data-table.tsx';
@@ -15,7 +15,7 @@ import { Time } from '../../../ui/format.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { useUrlState } from '../../../ui/url-state.ts';
 
-type Suppression = Answer<'GET /suppressions'>['suppressions'][number];
+type Suppression = ResponseOf<'GET /suppressions'>['suppressions'][number];
 
 const COLUMNS: Column<Suppression>[] = [
   {
@@ -37,7 +37,7 @@ const COLUMNS: Column<Suppression>[] = [
     kind: 'actions',
     cell: ({ address }) => (
       <ConfirmButton
-        look="quiet"
+        variant="quiet"
         harmless
         action="Remove"
         title="Send mail to this address again?"
@@ -61,12 +61,12 @@ function Add({ onClose }: { onClose(this: void): void }) {
           call('PUT /suppressions/:address', { params: { address }, body: { reason } }).then(onClose)
         }
       >
-        <Exact
+        <ExactInput
           name="address"
           label="Address"
           inputMode="email"
           required
-          rules={{ validate: faultOfAddress }}
+          rules={{ validate: addressError }}
           hint="It gets no more mail, requests included."
         />
         <Input name="reason" label="Reason" autoComplete="off" />
@@ -87,7 +87,7 @@ export default function Suppressions() {
   return (
     <Page
       title="Suppression list"
-      lead="Mail to these addresses fails without being sent. An entry from a mail server stops only the mail of sets."
+      subtitle="Mail to these addresses fails without being sent. An entry from a mail server stops only the mail of sets."
       back={{ href: '/outbox', label: 'Outbox' }}
       actions={
         <Button icon={Plus} onClick={() => setAdding(true)}>

@@ -2,8 +2,8 @@ import { useState } from 'react';
 import { get, useFormContext } from 'react-hook-form';
 import { useRead } from '../../../api/hooks.ts';
 import { Editor, useStored } from '../../../settings/editor.tsx';
-import { Choice, distinctIn, Exact, FolderSelect, Rows, Section } from '../../../settings/fields.tsx';
-import { RuleList, type RuleWords } from '../../../settings/rule-list.tsx';
+import { Choice, distinctIn, ExactInput, FolderSelect, Rows, Section } from '../../../settings/fields.tsx';
+import { RuleList, type RuleDescription } from '../../../settings/rule-list.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Loaded } from '../../../ui/feedback.tsx';
 import { Input } from '../../../ui/form.tsx';
@@ -14,7 +14,7 @@ import { CONDITIONS, ROUTING, routingOf, ruleValuesOf, type Routing, type RuleVa
 
 const MODES = { first: 'Only the first gets the mail', all: 'Each gets a copy' };
 
-const describe = (rule: RuleValues): RuleWords => ({
+const describe = (rule: RuleValues): RuleDescription => ({
   title: rule.folder ? `${rule.name || 'Mail'} → ${rule.folder}` : rule.name || 'New rule',
   conditions: [
     ...Object.entries(CONDITIONS).map(([key, words]): [string, string[]] => [
@@ -55,7 +55,7 @@ function RuleFields({ at }: { at: string }) {
       <Rows name={`${at}.headers`} noun="header" blank={{ name: '', patterns: [] }}>
         {(row) => (
           <>
-            <Exact name={`${row}.name`} label="Header" required rules={headers} placeholder="X-Priority" />
+            <ExactInput name={`${row}.name`} label="Header" required rules={headers} placeholder="X-Priority" />
             <ListInput name={`${row}.patterns`} label="Its value" required phrases />
           </>
         )}
@@ -97,7 +97,7 @@ export default function RoutingScreen() {
   const query = useStored('routing', '', ROUTING.read);
   const [draft, setDraft] = useState<Routing>();
   return (
-    <Page title="Routing" lead="Where mail goes that is sent to no folder’s own address.">
+    <Page title="Routing" subtitle="Where mail goes that is sent to no folder’s own address.">
       <Loaded query={query}>
         {(doc) => (
           <Editor of={ROUTING} doc={doc}>

@@ -1,16 +1,16 @@
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
-import { filledIn } from '../../../settings/changes.ts';
-import { Exact, NameSelect, useText } from '../../../settings/fields.tsx';
+import { withoutEmpty } from '../../../settings/changes.ts';
+import { ExactInput, NameSelect, useText } from '../../../settings/fields.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { Form, Input, TextArea } from '../../../ui/form.tsx';
 import { Facts } from '../../../ui/page.tsx';
 import { CONDITIONS, type Routing } from './values.ts';
 
-type Explanation = Answer<'POST /routing/test'>;
+type Explanation = ResponseOf<'POST /routing/test'>;
 
 const BLANK = { source: '', envelopeTo: '', from: '', subject: '', raw: '' };
 
@@ -57,8 +57,8 @@ function Sample() {
         <NameSelect name="source" label="It comes from the mailbox" names={sources} none="None: it is delivered here" />
       )}
       <div className="columns">
-        <Exact name="envelopeTo" label="Sent to" inputMode="email" required={!isFetched} />
-        <Exact name="from" label="From" inputMode="email" />
+        <ExactInput name="envelopeTo" label="Sent to" inputMode="email" required={!isFetched} />
+        <ExactInput name="from" label="From" inputMode="email" />
       </div>
       <Input name="subject" label="Subject" autoComplete="off" />
       <TextArea
@@ -72,13 +72,13 @@ function Sample() {
   );
 }
 
-/** Open while there are rules to try. The sample is kept in between, to be tried again after a change. */
+/** A dialog that is open while `routing` is set. It keeps the sample message, to try it again after a change. */
 export function TryMessage({ routing, onClose }: { routing?: Routing; onClose(this: void): void }) {
   const form = useForm({ defaultValues: BLANK });
   const [last, setLast] = useState<{ routing?: Routing; outcome: Explanation }>();
   async function explain({ envelopeTo, ...sample }: typeof BLANK): Promise<void> {
     const recipient = sample.source ? { headers: { 'Delivered-To': envelopeTo } } : { envelopeTo };
-    const body = { ...(filledIn({ ...sample, ...recipient }) as object), routing };
+    const body = { ...(withoutEmpty({ ...sample, ...recipient }) as object), routing };
     setLast({ routing, outcome: await call('POST /routing/test', { body }) });
   }
   if (!routing) return null;

@@ -1,9 +1,9 @@
-import { call, type Answer } from '../../../api/call.ts';
-import { filledIn } from '../../../settings/changes.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
+import { withoutEmpty } from '../../../settings/changes.ts';
 import type { Editable } from '../../../settings/editor.tsx';
 import { listOf, oneOrMany } from '../../../settings/rule-list.tsx';
 
-export type Routing = Answer<'GET /routing'>;
+export type Routing = ResponseOf<'GET /routing'>;
 type Rule = Routing['rules'][number];
 
 export const CONDITIONS = {
@@ -38,7 +38,7 @@ export const ruleValuesOf = (rule: Rule): RuleValues => ({
 });
 
 const ruleOf = (rule: RuleValues) =>
-  filledIn({
+  withoutEmpty({
     name: rule.name,
     ...eachCondition((key) => oneOrMany(rule[key])),
     headers: Object.fromEntries(rule.headers.map(({ name, patterns }) => [name, oneOrMany(patterns)])),

@@ -1,10 +1,10 @@
-import { call, type Answer } from '../../../api/call.ts';
-import { StatusCard, type Verdict } from '../../../settings/trials.tsx';
+import { call, type ResponseOf } from '../../../api/call.ts';
+import { StatusCard, type CheckResult } from '../../../settings/trials.tsx';
 import { Badge } from '../../../ui/feedback.tsx';
 import { counted, Time } from '../../../ui/format.tsx';
 import { Facts } from '../../../ui/page.tsx';
 
-export type Mailbox = Answer<'GET /sources/:name'>;
+export type Mailbox = ResponseOf<'GET /sources/:name'>;
 
 const LEFT: Record<string, string> = {
   tooLarge: 'too large',
@@ -24,14 +24,14 @@ export function MailboxState({ doc }: { doc: Mailbox }) {
 
 export function MailboxStatus({ doc }: { doc: Mailbox }) {
   const [{ status, enabled = true }, params] = [doc, { name: doc.name }];
-  async function test(): Promise<Verdict> {
+  async function test(): Promise<CheckResult> {
     const { ok, error, messages, mailboxes } = await call('POST /sources/:name/test', { params });
     const others = mailboxes.length > 0 ? ` The account has: ${mailboxes.join(', ')}.` : '';
     return ok
       ? ['good', `Signed in. The mailbox holds ${counted(messages ?? 0, 'message')}.${others}`]
       : ['bad', `The test failed: ${error}${others}`];
   }
-  async function poll(): Promise<Verdict> {
+  async function poll(): Promise<CheckResult> {
     const { finished, status: now } = await call('POST /sources/:name/poll', { params });
     if (!finished) return ['info', 'It is still fetching, and goes on by itself.'];
     return now.failures
@@ -39,7 +39,7 @@ export function MailboxStatus({ doc }: { doc: Mailbox }) {
       : ['good', `Done, with ${counted(now.taken - (status?.taken ?? 0), 'new message')}.`];
   }
   return (
-    <StatusCard trials={{ Test: test, ...(enabled && { 'Fetch now': poll }) }}>
+    <StatusCard checks={{ Test: test, ...(enabled && { 'Fetch now': poll }) }}>
       <Facts
         of={[
           ['State', <MailboxState key="state" doc={doc} />],

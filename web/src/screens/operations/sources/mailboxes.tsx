@@ -1,19 +1,27 @@
 import { MailOpen } from 'lucide-react';
 import { call } from '../../../api/call.ts';
-import { filledIn } from '../../../settings/changes.ts';
+import { withoutEmpty } from '../../../settings/changes.ts';
 import { collection } from '../../../settings/collection.tsx';
-import { Choice, Exact, FolderSelect, NameInput, Section, useText, Whole } from '../../../settings/fields.tsx';
+import {
+  Choice,
+  ExactInput,
+  FolderSelect,
+  NameInput,
+  Section,
+  useText,
+  IntegerInput,
+} from '../../../settings/fields.tsx';
 import { Note } from '../../../ui/feedback.tsx';
 import { Checkbox, Input } from '../../../ui/form.tsx';
 import { formatCount, Time } from '../../../ui/format.tsx';
 import {
-  loginBy,
+  loginFor,
   LoginFields,
   SECRETS_NOTE,
   ServerFields,
-  wayOf,
+  loginMethodOf,
   withFormerLogins,
-  type Way,
+  type LoginMethod,
 } from '../server-fields.tsx';
 import { MailboxState, MailboxStatus, type Mailbox } from './mailbox-status.tsx';
 
@@ -32,12 +40,12 @@ function Fields({ isNew }: { isNew: boolean }) {
       </Section>
       <Section title="Mail" about="A message is marked, moved or deleted only after it is safely stored here.">
         <div className="columns">
-          <Exact name="mailbox" label="Take it from" placeholder="INBOX" />
+          <ExactInput name="mailbox" label="Take it from" placeholder="INBOX" />
           <FolderSelect name="folder" label="Put it in" none="Wherever the routing rules say" />
         </div>
         <div className="columns">
           <Choice name="after" label="Afterwards" of={AFTER} />
-          {after === 'move' && <Exact name="moveTo" label="Move it to" required />}
+          {after === 'move' && <ExactInput name="moveTo" label="Move it to" required />}
         </div>
         <Checkbox
           name="trusted"
@@ -56,15 +64,15 @@ function Fields({ isNew }: { isNew: boolean }) {
         <Checkbox name="enabled" label="Fetch mail" hint="To test the settings first, leave this off." />
         <Checkbox name="idle" label="Stay connected, to hear of new mail at once" />
         <div className="columns">
-          <Whole name="pollSeconds" label="Seconds between checks" placeholder="60" />
-          <Whole name="timeoutSeconds" label="Seconds to wait for an answer" placeholder="60" />
+          <IntegerInput name="pollSeconds" label="Seconds between checks" placeholder="60" />
+          <IntegerInput name="timeoutSeconds" label="Seconds to wait for an answer" placeholder="60" />
         </div>
       </Section>
     </>
   );
 }
 
-export const mailboxes = collection<Mailbox, Partial<Mailbox> & { way: Way }>({
+export const mailboxes = collection<Mailbox, Partial<Mailbox> & { way: LoginMethod }>({
   key: 'source',
   noun: 'mailbox',
   heading: 'Mailboxes',
@@ -84,10 +92,10 @@ export const mailboxes = collection<Mailbox, Partial<Mailbox> & { way: Way }>({
     ...doc,
     folder: doc?.folder ?? '',
     login: withFormerLogins(doc?.login, doc?.former),
-    way: doc ? wayOf(doc.login) : 'password',
+    way: doc ? loginMethodOf(doc.login) : 'password',
   }),
   bodyOf: ({ way, login, moveTo, ...rest }) =>
-    filledIn({ ...rest, login: loginBy(way, login), moveTo: rest.after === 'move' ? moveTo : '' }) as object,
+    withoutEmpty({ ...rest, login: loginFor(way, login), moveTo: rest.after === 'move' ? moveTo : '' }) as object,
   summary: ({ login, host }) => `${login.user} at ${host}`,
   columns: [
     { id: 'folder', header: 'Goes to', cell: ({ folder }) => folder ?? 'Routing rules' },

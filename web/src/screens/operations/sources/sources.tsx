@@ -4,6 +4,10 @@ import { watches } from './watches.tsx';
 
 export default function Sources() {
   return (
-    <Collections title="Sources" lead="Places from which mail and documents are fetched." of={[mailboxes, watches]} />
+    <Collections
+      title="Sources"
+      subtitle="Places from which mail and documents are fetched."
+      of={[mailboxes, watches]}
+    />
   );
 }

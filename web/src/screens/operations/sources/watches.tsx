@@ -1,15 +1,23 @@
 import { FolderSearch } from 'lucide-react';
-import { call, type Answer } from '../../../api/call.ts';
-import { filledIn } from '../../../settings/changes.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
+import { withoutEmpty } from '../../../settings/changes.ts';
 import { collection } from '../../../settings/collection.tsx';
-import { Choice, DateOrder, Exact, FolderSelect, NameInput, PersonInput, Section } from '../../../settings/fields.tsx';
-import { StatusCard, type Verdict } from '../../../settings/trials.tsx';
+import {
+  Choice,
+  DateOrder,
+  ExactInput,
+  FolderSelect,
+  NameInput,
+  PersonInput,
+  Section,
+} from '../../../settings/fields.tsx';
+import { StatusCard, type CheckResult } from '../../../settings/trials.tsx';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { Checkbox } from '../../../ui/form.tsx';
 import { Time } from '../../../ui/format.tsx';
 import { Facts } from '../../../ui/page.tsx';
 
-type Watch = Answer<'GET /watches/:name'>;
+type Watch = ResponseOf<'GET /watches/:name'>;
 
 const DECIMAL_MARKS = { '': 'Refuse it', point: 'The comma marks thousands', comma: 'The comma is the decimal mark' };
 
@@ -21,12 +29,12 @@ function State({ doc: { status } }: { doc: Watch }) {
 
 function Status({ doc }: { doc: Watch }) {
   const run = doc.status?.lastRun;
-  async function look(): Promise<Verdict> {
+  async function runNow(): Promise<CheckResult> {
     await call('POST /watches/:name/run', { params: { name: doc.name } });
     return ['info', 'It looks now, and tries again what was refused. The result will show here.'];
   }
   return (
-    <StatusCard trials={{ 'Look now': look }}>
+    <StatusCard checks={{ 'Look now': runNow }}>
       <Facts
         of={[
           ['State', <State key="state" doc={doc} />],
@@ -61,12 +69,12 @@ function Fields({ isNew }: { isNew: boolean }) {
       >
         {isNew && <NameInput />}
         <div className="columns">
-          <Exact name="path" label="Directory to watch" required placeholder="scans" />
-          <Exact name="moveTo" label="Move imported files to" placeholder="They stay where they are" />
+          <ExactInput name="path" label="Directory to watch" required placeholder="scans" />
+          <ExactInput name="moveTo" label="Move imported files to" placeholder="They stay where they are" />
         </div>
         <div className="columns">
-          <Exact name="every" label="Look every" placeholder="1m" hint="Such as 30s, 5m or 1d." />
-          <Exact name="stillFor" label="Wait until a file is unchanged for" placeholder="10s" />
+          <ExactInput name="every" label="Look every" placeholder="1m" hint="Such as 30s, 5m or 1d." />
+          <ExactInput name="stillFor" label="Wait until a file is unchanged for" placeholder="10s" />
         </div>
       </Section>
       <Section title="Items" about="Whoever can write to the directory acts as this user, so make one for the purpose.">
@@ -77,7 +85,7 @@ function Fields({ isNew }: { isNew: boolean }) {
         <Checkbox name="sendMail" label="Send the mail that the workflow makes for each new item" />
       </Section>
       <Section title="Fields" about="With a CSV file, a document waits until it has a row there.">
-        <Exact name="fields" label="CSV file" placeholder="None" />
+        <ExactInput name="fields" label="CSV file" placeholder="None" />
         <div className="columns">
           <DateOrder />
           <Choice name="decimal" label="A number such as 1,234" of={DECIMAL_MARKS} />
@@ -101,7 +109,7 @@ export const watches = collection<Watch, Partial<Watch>>({
     remove: (name) => call('DELETE /watches/:name', { params: { name } }),
   },
   valuesOf: (doc) => ({ sendMail: !doc, ...doc }),
-  bodyOf: (values) => filledIn(values) as object,
+  bodyOf: (values) => withoutEmpty(values) as object,
   summary: ({ path, as }) => `The directory ${path}, as ${as}`,
   columns: [
     { id: 'folder', header: 'Goes to', cell: ({ folder }) => folder },

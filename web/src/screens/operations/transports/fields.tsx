@@ -2,16 +2,16 @@ import { useRead } from '../../../api/hooks.ts';
 import {
   Choice,
   distinctIn,
-  Exact,
-  faultUnlessIn,
+  ExactInput,
+  errorUnlessIn,
   NameInput,
   Rows,
   Section,
   useFolderNames,
   useText,
-  Whole,
+  IntegerInput,
 } from '../../../settings/fields.tsx';
-import { RuleList, type RuleWords } from '../../../settings/rule-list.tsx';
+import { RuleList, type RuleDescription } from '../../../settings/rule-list.tsx';
 import { Note } from '../../../ui/feedback.tsx';
 import { Input, TextArea } from '../../../ui/form.tsx';
 import { formatBytes } from '../../../ui/format.tsx';
@@ -36,7 +36,7 @@ function UseInput({ name, label }: { name: string; label: string }) {
       {...{ name, label, hint }}
       required
       suggestions={names}
-      faultOf={faultUnlessIn(names, 'other transport')}
+      errorOf={errorUnlessIn(names, 'other transport')}
     />
   );
 }
@@ -58,15 +58,15 @@ function RuleFields({ at }: { at: string }) {
         <Choice name={`${at}.urgent`} label="Kind" of={URGENCY} />
       </div>
       <div className="columns">
-        <Whole name={`${at}.minBytes`} label="At least, in bytes" />
-        <Whole name={`${at}.maxBytes`} label="At most, in bytes" />
+        <IntegerInput name={`${at}.minBytes`} label="At least, in bytes" />
+        <IntegerInput name={`${at}.maxBytes`} label="At most, in bytes" />
       </div>
       <UseInput name={`${at}.use`} label="Send it by" />
     </>
   );
 }
 
-const describe = ({ to, from, folder, urgent, minBytes, maxBytes, use }: RuleValues): RuleWords => ({
+const describe = ({ to, from, folder, urgent, minBytes, maxBytes, use }: RuleValues): RuleDescription => ({
   title: use.length > 0 ? `Send by ${use.join(', or else ')}` : 'New rule',
   conditions: [
     ['To', to],
@@ -78,15 +78,15 @@ const describe = ({ to, from, folder, urgent, minBytes, maxBytes, use }: RuleVal
   ],
 });
 
-function CarrierFields() {
+function DeliveryFields() {
   const domains = distinctIn(({ keys }: Values) => keys.map(({ domain }) => domain));
   return (
     <>
       <Section title="Pace" about="These count for each node. Mail over the limit waits in the outbox.">
         <div className="columns">
-          <Whole name="rate.messages" label="Most messages" placeholder="No limit" />
+          <IntegerInput name="rate.messages" label="Most messages" placeholder="No limit" />
           <Choice name="rate.per" label="In any" of={PERIODS} />
-          <Whole name="connections" label="Messages at once" placeholder="8" />
+          <IntegerInput name="connections" label="Messages at once" placeholder="8" />
         </div>
       </Section>
       <Section
@@ -96,8 +96,8 @@ function CarrierFields() {
         <Rows name="keys" noun="domain" blank={{ domain: '', selector: 'buckslip1', privateKey: '' }}>
           {(at) => (
             <>
-              <Exact name={`${at}.domain`} label="Domain" required rules={domains} placeholder="example.com" />
-              <Exact name={`${at}.selector`} label="Selector" required />
+              <ExactInput name={`${at}.domain`} label="Domain" required rules={domains} placeholder="example.com" />
+              <ExactInput name={`${at}.selector`} label="Selector" required />
               <TextArea
                 name={`${at}.privateKey`}
                 label="Private key"
@@ -141,7 +141,7 @@ export function Fields({ isNew }: { isNew: boolean }) {
           <UseInput name="otherwise" label="Send all other mail by" />
         </Section>
       ) : (
-        <CarrierFields />
+        <DeliveryFields />
       )}
     </>
   );

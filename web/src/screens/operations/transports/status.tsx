@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { useMe } from '../../../api/session.ts';
-import { Exact } from '../../../settings/fields.tsx';
-import { StatusCard, type Verdict } from '../../../settings/trials.tsx';
+import { ExactInput } from '../../../settings/fields.tsx';
+import { StatusCard, type CheckResult } from '../../../settings/trials.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Copyable } from '../../../ui/copy.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
@@ -12,12 +12,12 @@ import { Form } from '../../../ui/form.tsx';
 import { formatCount, Time } from '../../../ui/format.tsx';
 import { Facts } from '../../../ui/page.tsx';
 
-type Status = Answer<'GET /transports/:name/status'>;
+type Status = ResponseOf<'GET /transports/:name/status'>;
 
 export const Online = ({ status }: { status?: Status }) =>
   status?.online ? <Badge tone="good">No fault known</Badge> : <Badge tone="bad">Offline</Badge>;
 
-async function test(name: string, body: { to?: string; from?: string } = {}): Promise<Verdict> {
+async function test(name: string, body: { to?: string; from?: string } = {}): Promise<CheckResult> {
   const { ok, probes, mail } = await call('POST /transports/:name/test', { params: { name }, body });
   const lines = probes.map(({ transport, fault }) => `${transport}: ${fault ?? 'ready to take mail.'}`);
   if (mail)
@@ -34,18 +34,18 @@ async function test(name: string, body: { to?: string; from?: string } = {}): Pr
 
 function TestMail({ name, onClose }: { name: string; onClose(this: void): void }) {
   const form = useForm({ defaultValues: { to: useMe().email, from: '' } });
-  const [verdict, setVerdict] = useState<Verdict>();
+  const [result, setResult] = useState<CheckResult>();
   return (
     <Dialog title="Send a test mail" onClose={onClose}>
       <Form
         form={form}
         submit="Send"
-        onSubmit={({ to, from }) => test(name, { to, from: from || undefined }).then(setVerdict)}
+        onSubmit={({ to, from }) => test(name, { to, from: from || undefined }).then(setResult)}
       >
-        <Exact name="to" label="To" inputMode="email" required />
-        <Exact name="from" label="From" inputMode="email" placeholder="The postmaster" />
+        <ExactInput name="to" label="To" inputMode="email" required />
+        <ExactInput name="from" label="From" inputMode="email" placeholder="The postmaster" />
         <div className="verdict" aria-live="polite">
-          {verdict && <Note tone={verdict[0]}>{verdict[1]}</Note>}
+          {result && <Note tone={result[0]}>{result[1]}</Note>}
         </div>
       </Form>
     </Dialog>
@@ -56,17 +56,17 @@ export function TransportStatus({ name, title, status }: { name: string; title?:
   const [isMailing, setMailing] = useState(false);
   if (!status) return null;
   const { counts, lastFault, dkimRecords } = status;
-  const tally = Object.entries(counts).filter(([fate, count]) => count > 0 || fate === 'sent');
+  const tally = Object.entries(counts).filter(([outcome, count]) => count > 0 || outcome === 'sent');
   const mail = <Button onClick={() => setMailing(true)}>Send a test mail</Button>;
   return (
-    <StatusCard title={title} trials={{ Test: () => test(name) }} actions={mail}>
+    <StatusCard title={title} checks={{ Test: () => test(name) }} actions={mail}>
       <Facts
         of={[
           ['State', <Online key="state" status={status} />],
           [
             'Since this node started',
             tally
-              .map(([fate, count]) => `${formatCount(count)} ${fate === 'faults' ? 'met a fault' : fate}`)
+              .map(([outcome, count]) => `${formatCount(count)} ${outcome === 'faults' ? 'met a fault' : outcome}`)
               .join(', '),
           ],
           [

@@ -45,7 +45,7 @@ export default function Transports() {
   return (
     <Collections
       title="Transports"
-      lead="The ways out for mail. The one named “default” takes all of it."
+      subtitle="The ways out for mail. The one named “default” takes all of it."
       of={[transports]}
     >
       <BuiltIn />

@@ -1,10 +1,10 @@
 import { HIDDEN } from '../../../../../src/model/configuration.ts';
-import type { Answer } from '../../../api/call.ts';
-import { filledIn } from '../../../settings/changes.ts';
+import type { ResponseOf } from '../../../api/call.ts';
+import { withoutEmpty } from '../../../settings/changes.ts';
 import { listOf, oneOrMany } from '../../../settings/rule-list.tsx';
-import { loginBy, wayOf, withFormerLogins, type Way } from '../server-fields.tsx';
+import { loginFor, loginMethodOf, withFormerLogins, type LoginMethod } from '../server-fields.tsx';
 
-export type Transport = Answer<'GET /transports/:name'>;
+export type Transport = ResponseOf<'GET /transports/:name'>;
 type Rule = NonNullable<Transport['rules']>[number];
 
 export const TYPES = {
@@ -22,7 +22,7 @@ export interface RuleValues extends Record<'from' | 'to' | 'folder' | 'use', str
 }
 
 export interface Values extends Partial<Omit<Transport, 'rules' | 'dkim' | 'rate'>> {
-  way: Way;
+  way: LoginMethod;
   rate: { messages: number | ''; per: string };
   keys: { domain: string; selector: string; privateKey?: string }[];
   /** All but the last, which has no conditions. */
@@ -49,7 +49,7 @@ const ruleOf = ({ from, to, folder, use, urgent, ...sizes }: RuleValues) => ({
   use: oneOrMany(use),
 });
 
-/** The fields that its type does not show start as they last were, so that going back to another type restores them. */
+/** Fills the fields of other types with their last values, so that switching back to such a type restores them. */
 function withFormer(doc: Transport): Transport {
   const { type, former = [] } = doc;
   const { host, port, tls, ca, login } = [doc, ...former].find((one) => one.type === 'smtp') ?? doc;
@@ -63,10 +63,10 @@ export function valuesOf(stored?: Transport): Values {
   return {
     type: 'smtp',
     ...rest,
-    way: doc ? wayOf(doc.login) : 'password',
+    way: doc ? loginMethodOf(doc.login) : 'password',
     login: withFormerLogins(doc?.login, doc?.former),
     rate,
-    // Given no key, the server keeps the selector's own. So a changed selector gets a new one, as it should.
+    // With no key, the server keeps the one stored for the selector, and makes a new one for a new selector.
     keys: Object.entries(dkim).map(([domain, { selector }]) => ({ domain, selector, privateKey: '' })),
     rules: rules.slice(0, -1).map(ruleValuesOf),
     otherwise: listOf(rules.at(-1)?.use),
@@ -76,14 +76,14 @@ export function valuesOf(stored?: Transport): Values {
 function settingsOf({ type, host, port, tls, ca, way, login, connections, rate, keys, rules, otherwise }: Values) {
   if (type === 'classifier') return { rules: [...rules.map(ruleOf), { use: oneOrMany(otherwise) }] };
   const dkim = Object.fromEntries(keys.map(({ domain, ...key }) => [domain, key]));
-  const server = type === 'smtp' && { host, port, tls, ca, login: loginBy(way, login) };
+  const server = type === 'smtp' && { host, port, tls, ca, login: loginFor(way, login) };
   return { ...server, connections, rate: rate.messages === '' ? undefined : rate, dkim };
 }
 
 export const bodyOf = (values: Values) =>
-  filledIn({ type: values.type, description: values.description, ...settingsOf(values) }) as object;
+  withoutEmpty({ type: values.type, description: values.description, ...settingsOf(values) }) as object;
 
-/** A signing key that is left out goes with its selector, where a hidden one would outlast a change of selector. */
+/** Leaves out hidden signing keys. Sending the placeholder would keep the old key after a change of selector. */
 export function withKeysKept({ dkim, ...rest }: Transport): Transport {
   const keys = Object.entries(dkim ?? {}).map(
     ([domain, key]) => [domain, key.privateKey === HIDDEN ? { selector: key.selector } : key] as const,

@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
 import { Link } from 'wouter';
-import { call, type Answer } from '../../../api/call.ts';
+import { call, type ResponseOf } from '../../../api/call.ts';
 import { Choice } from '../../../settings/fields.tsx';
-import { StatusCard, type Verdict } from '../../../settings/trials.tsx';
+import { StatusCard, type CheckResult } from '../../../settings/trials.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { ShownOnce } from '../../../ui/copy.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
@@ -12,7 +12,7 @@ import { Form } from '../../../ui/form.tsx';
 import { Time } from '../../../ui/format.tsx';
 import { Facts } from '../../../ui/page.tsx';
 
-export type Webhook = Answer<'GET /webhooks/:name'>;
+export type Webhook = ResponseOf<'GET /webhooks/:name'>;
 
 const OVERLAPS = { 0: 'No longer: it has leaked', 1: 'For an hour', 24: 'For a day', 168: 'For a week' };
 
@@ -47,7 +47,7 @@ function Rotate({ name, onClose }: { name: string; onClose(this: void): void }) 
 export function Status({ doc }: { doc: Webhook }) {
   const { name, previous } = doc;
   const [isRotating, setRotating] = useState(false);
-  async function test(): Promise<Verdict> {
+  async function test(): Promise<CheckResult> {
     const { status, reply, body } = await call('POST /webhooks/:name/test', { params: { name } });
     const words = (
       <>
@@ -58,7 +58,7 @@ export function Status({ doc }: { doc: Webhook }) {
   }
   return (
     <StatusCard
-      trials={{ 'Send a test call': test }}
+      checks={{ 'Send a test call': test }}
       actions={<Button onClick={() => setRotating(true)}>Replace the secret</Button>}
     >
       <Facts

@@ -1,9 +1,16 @@
 import { Webhook as WebhookIcon } from 'lucide-react';
 import { useController, useWatch } from 'react-hook-form';
 import { call } from '../../../api/call.ts';
-import { filledIn } from '../../../settings/changes.ts';
+import { withoutEmpty } from '../../../settings/changes.ts';
 import { collection, Collections } from '../../../settings/collection.tsx';
-import { Exact, faultUnlessIn, NameInput, PersonInput, Section, useFolderNames } from '../../../settings/fields.tsx';
+import {
+  ExactInput,
+  errorUnlessIn,
+  NameInput,
+  PersonInput,
+  Section,
+  useFolderNames,
+} from '../../../settings/fields.tsx';
 import { Checkbox } from '../../../ui/form.tsx';
 import { ListInput } from '../../../ui/list-input.tsx';
 import { State, Status, type Webhook } from './status.tsx';
@@ -73,7 +80,7 @@ function Fields({ isNew }: { isNew: boolean }) {
     <>
       <Section title="Endpoint" about="Calls are signed as Standard Webhooks.">
         {isNew && <NameInput hint="Scripts call it by this name. It cannot be changed later." />}
-        <Exact
+        <ExactInput
           name="url"
           label="Address"
           required
@@ -99,7 +106,7 @@ function Fields({ isNew }: { isNew: boolean }) {
                 label="In the folders"
                 placeholder="All"
                 suggestions={folders}
-                faultOf={faultUnlessIn(folders, 'folder')}
+                errorOf={errorUnlessIn(folders, 'folder')}
               />
             </div>
           </>
@@ -128,7 +135,7 @@ const webhooks = collection<Webhook, Values>({
     listens: !doc || Boolean(doc.observes),
     observes: { as: '', events: ['item.transitioned'], folders: [], ...doc?.observes },
   }),
-  bodyOf: ({ url, listens, observes }) => filledIn({ url, observes: listens ? observes : undefined }) as object,
+  bodyOf: ({ url, listens, observes }) => withoutEmpty({ url, observes: listens ? observes : undefined }) as object,
   secretOf: ({ secret }) => secret,
   summary: ({ url }) => url,
   columns: [
@@ -140,5 +147,5 @@ const webhooks = collection<Webhook, Values>({
 });
 
 export default function Webhooks() {
-  return <Collections title="Webhooks" lead="Other systems that are told what happens here." of={[webhooks]} />;
+  return <Collections title="Webhooks" subtitle="Other systems that are told what happens here." of={[webhooks]} />;
 }
