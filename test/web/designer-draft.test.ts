@@ -7,7 +7,7 @@ import { DraftHistory } from '../../web/src/screens/designer/draft/history.ts';
 import { moveIn, setAt } from '../../web/src/screens/designer/draft/json-edits.ts';
 import { printJson, readJson } from '../../web/src/screens/designer/draft/json-text.ts';
 import { outlineOf } from '../../web/src/screens/designer/draft/outline.ts';
-import { draftOf } from '../../web/src/screens/designer/draft/shelf.ts';
+import { draftOf } from '../../web/src/screens/designer/draft/storage.ts';
 import {
   changeEvent,
   deleteState,

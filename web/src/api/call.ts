@@ -9,7 +9,7 @@ export type RouteName = keyof Routes;
 export type ResponseOf<Name extends RouteName> = Routes[Name]['response'];
 export type BodyOf<Name extends RouteName> = Routes[Name]['body'];
 
-export interface Input<Name extends RouteName> {
+export interface CallInput<Name extends RouteName> {
   params?: Routes[Name]['params'];
   query?: Routes[Name]['query'];
   body?: BodyOf<Name> | FormData | Blob;
@@ -36,7 +36,7 @@ let csrfToken = '';
 export const setCsrfToken = (token: string): void => void (csrfToken = token);
 
 /** The URL of a route, for a link, a frame or a download. */
-export function urlOf<Name extends RouteName>(name: Name, { params, query }: Input<Name> = {}): string {
+export function urlOf<Name extends RouteName>(name: Name, { params, query }: CallInput<Name> = {}): string {
   const values: Record<string, string> = params ?? {};
   const path = name.replace(/^\w+ /, '').replace(/:(\w+)/g, (_, key: string) => encodeURIComponent(values[key] ?? ''));
   const search = new URLSearchParams();
@@ -47,7 +47,7 @@ export function urlOf<Name extends RouteName>(name: Name, { params, query }: Inp
 }
 
 /** Returns the response if the call succeeds, and throws an ApiError otherwise. */
-export async function send<Name extends RouteName>(name: Name, input: Input<Name> = {}): Promise<Response> {
+export async function send<Name extends RouteName>(name: Name, input: CallInput<Name> = {}): Promise<Response> {
   const { body, ifVersion, idempotencyKey, signal } = input;
   const isRaw = body === undefined || body instanceof FormData || body instanceof Blob;
   const headers = new Headers({ 'x-csrf-token': csrfToken });
@@ -63,7 +63,7 @@ export async function send<Name extends RouteName>(name: Name, input: Input<Name
   throw new ApiError(response?.status ?? 0, isProblem ? ((await response?.json()) as Problem) : UNREACHABLE);
 }
 
-export async function call<Name extends RouteName>(name: Name, input?: Input<Name>): Promise<ResponseOf<Name>> {
+export async function call<Name extends RouteName>(name: Name, input?: CallInput<Name>): Promise<ResponseOf<Name>> {
   const text = await (await send(name, input)).text();
   return JSON.parse(text || 'null') as ResponseOf<Name>;
 }

@@ -9,7 +9,7 @@ import {
   useQuery,
   type QueryMeta,
 } from '@tanstack/react-query';
-import { ApiError, call, type ResponseOf, type Input, type RouteName } from './call.ts';
+import { ApiError, call, type ResponseOf, type CallInput, type RouteName } from './call.ts';
 import { asOnePage, lengthOf, readFromStart, type Page, type Pages } from './pages.ts';
 
 export const SESSION_KEY = ['session'];
@@ -44,7 +44,7 @@ interface ReadOptions {
   gcTime?: number;
 }
 
-export function useRead<Name extends RouteName>(name: Name, input: Input<Name> = {}, options: ReadOptions = {}) {
+export function useRead<Name extends RouteName>(name: Name, input: CallInput<Name> = {}, options: ReadOptions = {}) {
   return useQuery({
     queryKey: ['api', name, input],
     queryFn: ({ signal }): Promise<ResponseOf<Name>> => call(name, { ...input, signal }),
@@ -62,7 +62,7 @@ export const isLive = ({ meta, state }: { meta?: QueryMeta; state: { data: unkno
 export function usePages<Name extends RouteName, Key extends keyof ResponseOf<Name>>(
   name: Name,
   key: Key,
-  input: Input<Name> = {},
+  input: CallInput<Name> = {},
   { live = true, refetchInterval, ...options }: ReadOptions & { live?: boolean } = {},
 ) {
   const { limit = '50' } = (input.query ?? {}) as { limit?: string };
@@ -71,7 +71,7 @@ export function usePages<Name extends RouteName, Key extends keyof ResponseOf<Na
     queryFn({ client, queryKey, signal, pageParam }): Promise<Page> {
       async function read(count: number, cursor?: string): Promise<Page> {
         const query = { ...input.query, limit: String(count), cursor };
-        const page = await call(name, { ...input, query, signal } as Input<Name>);
+        const page = await call(name, { ...input, query, signal } as CallInput<Name>);
         return { rows: (page as Record<Key, unknown[]>)[key], next: (page as Partial<Page>).next };
       }
       if (pageParam) return read(Number(limit), pageParam);
@@ -93,7 +93,7 @@ export function usePages<Name extends RouteName, Key extends keyof ResponseOf<Na
 /** A mutation that refreshes the screen afterwards, whether it succeeded or not. */
 export function useWrite<Name extends RouteName>(name: Name) {
   return useMutation({
-    mutationFn: (input: Input<Name>): Promise<ResponseOf<Name>> => call(name, input),
+    mutationFn: (input: CallInput<Name>): Promise<ResponseOf<Name>> => call(name, input),
     onSettled: () => void refresh(),
   });
 }

@@ -1,14 +1,83 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { JsonObject } from '../../../src/model/json.ts';
+import { isObject, type JsonObject } from '../../../src/model/json.ts';
 import { describeReading } from '../../../src/replies/describe.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
 import { Time } from '../ui/format.tsx';
 import { ChangeList } from './changes.tsx';
-import { entryWords } from './entry-words.ts';
 import { FieldValue } from './fields.tsx';
 import type { Entry } from './item.ts';
 import { PlainText, revealInvisible } from './plain-text.tsx';
+
+const NOUNS: Record<string, string> = { user: 'the person', settings: 'the settings of the' };
+
+function administration({ event, subject = '', value }: Entry): string {
+  const { version, removed, revoked, held, status, action } = isObject(value) ? value : ({} as Record<string, never>);
+  const what = `${NOUNS[event] ?? `the ${event}`} ${subject}`;
+  const phrases: Record<string, string> = {
+    'sign-in': 'signed in',
+    'sign-in-link': `made a sign-in link for ${subject}`,
+    'trial-reply': `replied as ${subject} from the trial mailbox`,
+    'sign-out': `ended a session of ${subject}`,
+    token: `${revoked ? 'revoked a token of' : 'issued a token for'} ${subject}`,
+    password: `${removed ? 'removed' : 'set'} the password of ${subject}`,
+    identity: `changed how ${subject} signs in`,
+    recovery: `restored the access of ${subject}`,
+    hold: held ? 'put an item under a legal hold' : 'lifted a legal hold',
+    retention: `changed how long ${subject} keeps its items`,
+    incident: `marked an incident as ${typeof status === 'string' ? status : 'settled'}`,
+    suppression: `${removed ? 'allowed' : 'stopped'} mail to ${subject}`,
+    'site-mode': "made a confirmed change to the site's mail settings",
+    upgrade: 'began a new release',
+    routing: 'changed the routing rules',
+    outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
+  };
+  if (typeof version === 'number') return `published version ${version} of ${what}`;
+  return phrases[event] ?? `${removed ? 'removed' : 'saved'} ${what}`;
+}
+
+/** Describes the action in two forms: one to follow the actor's name, and one to follow "tried to". */
+function actionOf(entry: Entry): [done: string, tried: string] {
+  const { event, answer, mail, transition, reassigned, migrated, routedFrom, onBehalfOf, row } = entry;
+  if (event === 'onCreate') {
+    if (routedFrom) return [`passed it on from ${routedFrom.folder}`, `pass it on from ${routedFrom.folder}`];
+    if (mail) return ['sent it by mail', 'send it by mail'];
+    return [onBehalfOf ? `submitted it for ${onBehalfOf}` : 'submitted it', 'submit it'];
+  }
+  if (event === 'onChange') {
+    const name = transition && (transition.name ?? row ?? transition.state);
+    return name ? [`chose “${name}”`, `choose “${name}”`] : ['edited it', 'change it'];
+  }
+  if (answer) {
+    const how = `“${answer.choice}”${answer.for === answer.from ? '' : ` for ${answer.for}`}${mail ? ' by mail' : ''}`;
+    return [`answered ${how}`, `answer ${how}`];
+  }
+  if (event === 'onReceive') return mail ? ['sent a mail', 'reply by mail'] : ['answered', 'answer'];
+  if (event === 'onDelete') return ['deleted it', 'delete it'];
+  if (event === 'erase') return ['erased its content for good', 'erase it'];
+  if (event === 'onTimer') return [row ? `ran the timer “${row}”` : 'checked a timer', 'run a timer'];
+  if (event === 'delivery') return ['noted a problem with its mail', 'note a problem with its mail'];
+  if (event === 'reassign') {
+    return [
+      reassigned ? `asked ${reassigned.to} in place of ${reassigned.from}` : 'asked someone else',
+      'ask someone else',
+    ];
+  }
+  const target = `${migrated ? `version ${migrated.to}` : 'another version'} of its workflow`;
+  if (event === 'migrate') return [`moved it to ${target}`, `move it to ${target}`];
+  return [administration(entry), `change the ${event}`];
+}
+
+/** An entry as a sentence in two parts: who, and what they did. */
+function entryWords(entry: Entry): { who: string; did: string } {
+  const { actor, mail, result, event } = entry;
+  const unverified = mail && event !== 'delivery' && `${mail.from ?? 'An unknown sender'} (not verified)`;
+  const [done, tried] = actionOf(entry);
+  return {
+    who: actor ?? (unverified || 'Buckslip'),
+    did: result === 'refused' || result === 'failed' ? `tried to ${tried}` : done,
+  };
+}
 
 const RESULTS: Partial<Record<Entry['result'], [Tone, string]>> = {
   refused: ['warn', 'Refused'],

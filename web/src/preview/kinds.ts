@@ -1,6 +1,6 @@
 import type { Attachment } from '../items/item.ts';
 
-export type Kind = 'pdf' | 'converted' | 'mail' | 'picture' | 'html' | 'text';
+type Kind = 'pdf' | 'converted' | 'mail' | 'picture' | 'html' | 'text';
 
 const KINDS: [Kind, extension: RegExp, type: RegExp][] = [
   ['pdf', /\.pdf$/i, /^application\/(x-)?pdf/i],

@@ -12,7 +12,7 @@ import { Editor, POLL_MS, useStored, type Editable } from './editor.tsx';
 import { useFocusNewPage, useSelection } from './selection.ts';
 
 /** Describes a kind of named setting of which there are few, such as folders or webhooks. */
-export interface Kind<Doc, Values> extends Editable<Doc, Values> {
+interface Kind<Doc, Values> extends Editable<Doc, Values> {
   /** The URL parameter that selects one, as in `?source=payables`. */
   key: string;
   noun: string;

@@ -6,7 +6,7 @@ import { useRead } from '../api/hooks.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field, Input, Select, type Labelling } from '../ui/form.tsx';
 import { Suggestions } from '../ui/list-input.tsx';
-import { useDebounced } from '../ui/use-settled.ts';
+import { useDebounced } from '../ui/use-debounced.ts';
 import './settings.css';
 
 type InputProps = ComponentProps<typeof Input>;

@@ -1,17 +1,53 @@
 import { useQuery } from '@tanstack/react-query';
-import { useEffect, useState } from 'react';
+import { TriangleAlert } from 'lucide-react';
+import { Component, useEffect, useState, type ReactNode } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { MeContext, useSession, type Me } from '../api/session.ts';
-import { SignIn, SignInAgain } from '../screens/account/sign-in.tsx';
 import { SCREENS } from '../screens/index.ts';
 import type { Screen } from '../screens/screen.ts';
-import { Loaded, Spinner } from '../ui/feedback.tsx';
+import { Button } from '../ui/button.tsx';
+import { Empty, Loaded, Spinner } from '../ui/feedback.tsx';
 import { NotFound } from '../ui/not-found.tsx';
+import { Page } from '../ui/page.tsx';
 import { Toasts } from '../ui/toast.tsx';
-import { ErrorBoundary } from './boundary.tsx';
 import { useLiveRefresh } from './live.ts';
 import { Navigation } from './navigation.tsx';
+import { SignIn, SignInAgain } from './sign-in.tsx';
 import './shell.css';
+
+interface Props {
+  place: string;
+  children: ReactNode;
+}
+
+interface State {
+  place: string;
+  hasFailed: boolean;
+}
+
+/** Keeps the menu working when a screen fails, as when an upgrade has replaced its files. */
+class ErrorBoundary extends Component<Props, State> {
+  override state = { place: this.props.place, hasFailed: false };
+
+  static getDerivedStateFromError() {
+    return { hasFailed: true };
+  }
+
+  static getDerivedStateFromProps({ place }: Props, state: State) {
+    return place === state.place ? null : { place, hasFailed: false };
+  }
+
+  override render() {
+    if (!this.state.hasFailed) return this.props.children;
+    return (
+      <Page title="Something went wrong">
+        <Empty icon={TriangleAlert} title="This page could not be shown">
+          <Button onClick={() => location.reload()}>Reload</Button>
+        </Empty>
+      </Page>
+    );
+  }
+}
 
 /** React's `lazy` is not used, because Suspense delays content by 300 ms however soon it is ready. */
 function LazyScreen({ path, load }: Screen) {

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { BASE_PATH, call } from '../api/call.ts';
 import { useMe } from '../api/session.ts';
-import { draftStorageOf } from '../screens/designer/draft/shelf.ts';
+import { draftStorageOf } from '../screens/designer/draft/storage.ts';
 import { SECTIONS, type Screen } from '../screens/screen.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { IconButton } from '../ui/button.tsx';

@@ -6,7 +6,7 @@ const [section, isFor] = ['Administration' as const, forRoles('admin')];
 export const administrationScreens: Screen[] = [
   {
     path: '/folders',
-    load: () => import('./folders/folders.tsx'),
+    load: () => import('./folders.tsx'),
     isFor,
     link: { section, label: 'Folders', icon: Folders },
   },

@@ -9,11 +9,10 @@ import { Time } from '../../ui/format.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
-import { useDebounced } from '../../ui/use-settled.ts';
+import { useDebounced } from '../../ui/use-debounced.ts';
 import { DesignerContext, type Designer, type Selection } from './context.ts';
-import './designer.css';
 import { rowAt, useProblems } from './draft/problems.ts';
-import { isChanged, draftStorageOf } from './draft/shelf.ts';
+import { isChanged, draftStorageOf } from './draft/storage.ts';
 import { useDraft, type Published } from './draft/use-draft.ts';
 import { Backtest } from './release/backtest.tsx';
 import { Changes } from './release/changes.tsx';
@@ -21,6 +20,7 @@ import { Migrate } from './release/migrate.tsx';
 import { useSimulation } from './simulator/use-simulation.ts';
 import { DraftNotes, Toolbar } from './toolbar.tsx';
 import { Workbench, type Side } from './workbench.tsx';
+import './designer.css';
 
 const BACK = { href: '/workflows', label: 'Workflows' };
 const TABS = {

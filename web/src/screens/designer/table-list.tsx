@@ -9,7 +9,7 @@ import { DataTable, type Column } from '../../ui/data-table.tsx';
 import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card, Page } from '../../ui/page.tsx';
-import { draftStorageOf } from './draft/shelf.ts';
+import { draftStorageOf } from './draft/storage.ts';
 import { NewTable } from './new-table.tsx';
 
 type Workflow = ResponseOf<'GET /workflows'>['workflows'][number];

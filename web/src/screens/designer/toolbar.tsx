@@ -8,7 +8,7 @@ import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Note } from '../../ui/feedback.tsx';
 import { useUnsaved } from '../../ui/unsaved.ts';
 import { useDesigner } from './context.ts';
-import { isChanged, draftStorageOf } from './draft/shelf.ts';
+import { isChanged, draftStorageOf } from './draft/storage.ts';
 import { draftOfPublished } from './draft/use-draft.ts';
 import { Publish } from './release/publish.tsx';
 

@@ -1,9 +1,9 @@
 import { useSearchParams } from 'wouter';
-import type { Input } from '../../api/call.ts';
-import { usePeriod } from '../../ui/period.tsx';
+import type { CallInput } from '../../api/call.ts';
+import { usePeriod } from '../../ui/filters.tsx';
 import { conditionIn, conditionText, searchOf, type Condition } from './search.ts';
 
-type Filters = NonNullable<Input<'GET /export'>['query']>;
+type Filters = NonNullable<CallInput<'GET /export'>['query']>;
 
 /** The URL parameters that are not search criteria. */
 const VIEW = ['sort', 'item', 'file'];

@@ -1,13 +1,140 @@
 import { History, Paperclip, Pencil, Trash2, Upload, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
+import { useForm } from 'react-hook-form';
+import { nameInPath } from '../../../../src/model/item.ts';
+import type { JsonObject } from '../../../../src/model/json.ts';
+import { call } from '../../api/call.ts';
+import { usePages } from '../../api/hooks.ts';
 import { Attachments } from '../../items/attachments.tsx';
 import type { Attachment, Item } from '../../items/item.ts';
 import { revealInvisible } from '../../items/plain-text.tsx';
+import { schemaOf } from '../../items/schema.ts';
 import { ViewButton } from '../../preview/view-button.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Input } from '../../ui/form.tsx';
+import { Time } from '../../ui/format.tsx';
+import { ShowMore } from '../../ui/show-more.tsx';
 import { maySet } from './change-dialog.tsx';
-import { DetailsDialog, RemoveDialog, UploadDialog } from './file-dialogs.tsx';
-import { VersionsDialog } from './versions-dialog.tsx';
+import { Controls } from './form/controls.tsx';
+import { draftOf, fieldsOf, patchBetween, type Draft } from './form/draft.ts';
+import { formOf } from './form/shape.ts';
+import { uploadOf, Uploads } from './form/uploads.tsx';
+import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
+
+type FileDialogProps = ItemDialogProps & { file: Attachment };
+
+const paramsOf = ({ id }: Item, { hash, filename }: Attachment) => ({
+  id,
+  hash,
+  filename: nameInPath(filename),
+});
+
+/** Adds files, or with `file` puts a new version in its place. */
+function UploadDialog({ file, ...props }: ItemDialogProps & { file?: Attachment }) {
+  const [files, setFiles] = useState<File[]>([]);
+  return (
+    <WriteDialog
+      {...props}
+      form={useForm({ defaultValues: { comment: '' } })}
+      title={file ? `New version of ${revealInvisible(file.filename)}` : 'Add files'}
+      submit="Upload"
+      done="It was uploaded."
+      write={async ({ comment }, seen) => {
+        if (files.length === 0) throw new Error('Choose a file first.');
+        const body = { attachments: await Promise.all(files.map(uploadOf)), comment: comment || undefined };
+        if (!file) return call('POST /items/:id/attachments', { ...seen, body });
+        return call('POST /items/:id/attachments/:hash/:filename/versions', {
+          ...seen,
+          body,
+          params: paramsOf(props.item, file),
+        });
+      }}
+    >
+      <Uploads files={files} onChange={setFiles} single={Boolean(file)} />
+      <Input name="comment" label="Comment" placeholder="Optional" />
+    </WriteDialog>
+  );
+}
+
+function DetailsDialog({ file, ...props }: FileDialogProps) {
+  const shape = formOf(schemaOf(), file.fields as JsonObject, null, []);
+  const first = draftOf(shape, file.fields as JsonObject, false);
+  const form = useForm({ defaultValues: { filename: file.filename, fields: first as object, name: '', value: '' } });
+  return (
+    <WriteDialog
+      {...props}
+      form={form}
+      title="Details of the file"
+      submit="Save"
+      done="Your changes were saved."
+      write={({ filename, fields, name, value }, seen) => {
+        const patch = patchBetween(fieldsOf(shape, first), fieldsOf(shape, fields as Draft));
+        const body = { filename, fields: name.trim() ? { ...patch, [name.trim()]: value } : patch };
+        return call('PATCH /items/:id/attachments/:hash/:filename', {
+          ...seen,
+          body,
+          params: paramsOf(props.item, file),
+        });
+      }}
+    >
+      <Input name="filename" label="File name" required />
+      <Controls form={shape} />
+      <div className="form-grid">
+        <Input
+          name="name"
+          label="New detail"
+          placeholder="Its name"
+          rules={{ validate: (name: string, { value }) => Boolean(name.trim() || !value) || 'Give it a name.' }}
+        />
+        <Input name="value" label="Its value" />
+      </div>
+    </WriteDialog>
+  );
+}
+
+function RemoveDialog({ file, ...props }: FileDialogProps) {
+  return (
+    <WriteDialog
+      {...props}
+      form={useForm()}
+      title="Remove this file?"
+      submit="Remove"
+      done="It was removed."
+      write={(_values, seen) =>
+        call('DELETE /items/:id/attachments/:hash/:filename', { ...seen, params: paramsOf(props.item, file) })
+      }
+    >
+      <p>
+        <strong>{revealInvisible(file.filename)}</strong> is taken off the item. The audit trail keeps it.
+      </p>
+    </WriteDialog>
+  );
+}
+
+function VersionsDialog({ item, file, onClose }: FileDialogProps) {
+  const versions = usePages('GET /items/:id/attachments/:hash/:filename/versions', 'versions', {
+    params: paramsOf(item, file),
+  });
+  return (
+    <Dialog title={`Versions of ${revealInvisible(file.filename)}`} onClose={onClose}>
+      <Loaded query={versions}>
+        {(all) =>
+          all.map((one) => (
+            <div key={one.version} className="stack tight">
+              <span className="muted small">
+                Version {one.version}, from {one.by ?? 'an unverified sender'}, <Time at={one.at} exact />
+              </span>
+              <Attachments item={item} files={[one]} />
+            </div>
+          ))
+        }
+      </Loaded>
+      <ShowMore pages={versions} />
+    </Dialog>
+  );
+}
 
 const DIALOGS = {
   versions: VersionsDialog,

@@ -1,6 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { Link, useParams } from 'wouter';
-import { ApiError } from '../../api/call.ts';
+import { ApiError, send } from '../../api/call.ts';
 import { queryClient, useRead } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';
 import { AnswerBox } from '../../items/answer-box.tsx';
@@ -18,13 +19,32 @@ import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { About, Timers } from './about.tsx';
 import { Actions } from './actions.tsx';
-import { Diagram } from './diagram.tsx';
 import { Files } from './files.tsx';
 import { History, useHistory, type Event } from './history.tsx';
-import './item.css';
 import { Records } from './records.tsx';
 import { Answers } from './request.tsx';
 import { Thread } from './thread.tsx';
+import './item.css';
+
+function Diagram({ item: { id, workflow, state } }: { item: Item }) {
+  const picture = useQuery({
+    queryKey: ['diagram', workflow, state],
+    queryFn: async () => (await send('GET /items/:id/diagram', { params: { id } })).text(),
+    staleTime: Infinity,
+  });
+  return (
+    <Loaded query={picture}>
+      {(svg) => (
+        <div className="place-diagram" tabIndex={0} role="group" aria-label="Diagram">
+          <img
+            src={`data:image/svg+xml,${encodeURIComponent(svg)}`}
+            alt={`The states that an item can pass through. This one is in ${state}.`}
+          />
+        </div>
+      )}
+    </Loaded>
+  );
+}
 
 const REFRESH_MS = 30_000;
 

@@ -2,7 +2,6 @@ import { Mail } from 'lucide-react';
 import { useState } from 'react';
 import { urlOf, type ResponseOf } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
-import { download } from '../../items/download.ts';
 import { MailFrame, NoRemotePictures } from '../../items/item-text.tsx';
 import { revealInvisible } from '../../items/plain-text.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -10,7 +9,7 @@ import { Loaded } from '../../ui/feedback.tsx';
 import { formatBytes, Time } from '../../ui/format.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { DownloadButton } from './download-button.tsx';
+import { download, DownloadButton } from './download.tsx';
 
 type FullMessage = ResponseOf<'GET /items/:id/messages/:message'>;
 

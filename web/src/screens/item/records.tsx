@@ -4,7 +4,6 @@ import { useForm } from 'react-hook-form';
 import { call } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';
-import { download } from '../../items/download.ts';
 import type { Item } from '../../items/item.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
@@ -14,7 +13,7 @@ import { Checkbox, Form, TextArea } from '../../ui/form.tsx';
 import { Time } from '../../ui/format.tsx';
 import { Card } from '../../ui/page.tsx';
 import { forRoles } from '../screen.ts';
-import { DownloadButton } from './download-button.tsx';
+import { download, DownloadButton } from './download.tsx';
 
 interface ReasonProps {
   title: string;

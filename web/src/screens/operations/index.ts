@@ -26,7 +26,7 @@ export const operationsScreens: Screen[] = [
   },
   {
     path: '/routing',
-    load: () => import('./routing/routing.tsx'),
+    load: () => import('./routing.tsx'),
     isFor,
     link: { section, label: 'Routing', icon: Split },
   },
@@ -44,7 +44,7 @@ export const operationsScreens: Screen[] = [
   },
   {
     path: '/webhooks',
-    load: () => import('./webhooks/webhooks.tsx'),
+    load: () => import('./webhooks.tsx'),
     isFor,
     link: { section, label: 'Webhooks', icon: Webhook },
   },

@@ -1,4 +1,5 @@
 import { CheckCheck, Mailbox, Plane } from 'lucide-react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useMe } from '../../api/session.ts';
 import { Empty, Loaded, Note } from '../../ui/feedback.tsx';
@@ -7,10 +8,29 @@ import { Card, Page } from '../../ui/page.tsx';
 import { ShowMore } from '../../ui/show-more.tsx';
 import { Away, delegationOf } from '../account/away.tsx';
 import { hasTrialMailbox } from '../account/index.ts';
-import './inbox.css';
 import { RequestCard } from './request-card.tsx';
-import { ClickGuard } from './steady.tsx';
 import { useInboxEntries, useWaiting } from './waiting.ts';
+import './inbox.css';
+
+/** Roughly how long a person needs to notice a change and stop a click. */
+const SETTLE_MS = 500;
+
+/** Ignores clicks on choices for a moment after the layout shifts, so that nobody answers the wrong request. */
+function ClickGuard({ children }: { children: ReactNode }) {
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const element = ref.current!;
+    let timer: ReturnType<typeof setTimeout>;
+    const observer = new ResizeObserver(() => {
+      element.dataset.moving = 'true';
+      clearTimeout(timer);
+      timer = setTimeout(() => delete element.dataset.moving, SETTLE_MS);
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return <div ref={ref}>{children}</div>;
+}
 
 export function InboxCount() {
   const { data = [], hasNextPage } = useWaiting();

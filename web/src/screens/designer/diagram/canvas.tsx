@@ -1,21 +1,114 @@
 import {
   Background,
+  BaseEdge,
   ConnectionLineType,
   ConnectionMode,
+  EdgeLabelRenderer,
   getViewportForBounds,
+  Handle,
   MarkerType,
   Panel,
+  Position,
   ReactFlow,
   useReactFlow,
+  type Edge,
+  type EdgeProps,
+  type Node,
+  type NodeProps,
   type OnConnectEnd,
 } from '@xyflow/react';
-import '@xyflow/react/base.css';
-import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
-import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
+import { CircleCheck, MapPin, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
+import { useCallback, useEffect, useMemo, useRef, useState, type ComponentProps } from 'react';
 import { IconButton } from '../../../ui/button.tsx';
 import { useDesigner } from '../context.ts';
-import { layOut, type Box, type Chart } from './layout.ts';
-import { ArrowShape, BoxShape, type ArrowEdge, type BoxNode } from './shapes.tsx';
+import { problemsAt } from '../draft/problems.ts';
+import { ProblemMark } from '../problem-list.tsx';
+import { layOut, pathThrough, type Arrow, type Box, type Chart, type RowLabel } from './layout.ts';
+import '@xyflow/react/base.css';
+
+type BoxNode = Node<{ box: Box }>;
+type ArrowEdge = Edge<{ arrow: Arrow }>;
+
+function RowButton({ tag: { index, name, trigger }, ...rest }: { tag: RowLabel } & ComponentProps<'button'>) {
+  const { selection, select, problems, played } = useDesigner();
+  return (
+    <button
+      type="button"
+      title={`${name}: ${trigger}`}
+      aria-pressed={selection.row === index}
+      data-fired={played?.rows.includes(index)}
+      onClick={() => select({ row: index })}
+      {...rest}
+    >
+      <b className="truncate">
+        <ProblemMark problems={problemsAt(problems, `/rows/${index}`)} />
+        {name}
+      </b>{' '}
+      <span className="truncate">{trigger}</span>
+    </button>
+  );
+}
+
+/** The whole box is a handle, so that a transition can be dragged from any part of it. */
+function BoxShape({ data: { box } }: NodeProps<BoxNode>) {
+  const { selection, select, played } = useDesigner();
+  const { kind, name, inside, more } = box;
+  const isState = kind === 'state' || kind === 'final';
+  const isCurrent = isState && played?.state === name;
+  return (
+    <Handle
+      type="source"
+      position={Position.Bottom}
+      isConnectable={kind !== 'deleted'}
+      className="box"
+      data-kind={kind}
+      data-current={isCurrent}
+    >
+      {isState ? (
+        <button
+          type="button"
+          className="box-head"
+          title={name}
+          aria-pressed={selection.state === name}
+          onClick={() => select({ state: name })}
+        >
+          {isCurrent && <MapPin size={14} role="img" aria-label="The item is here:" />}
+          <span className="truncate">{name}</span>
+          {kind === 'final' && <CircleCheck size={14} role="img" aria-label="(final)" />}
+        </button>
+      ) : (
+        <div className="box-head">{name}</div>
+      )}
+      {inside.length > 0 && (
+        <div className="box-rows">
+          {inside.map((tag) => (
+            <RowButton key={tag.index} tag={tag} />
+          ))}
+          {more > 0 && <span className="muted">and {more} more</span>}
+        </div>
+      )}
+    </Handle>
+  );
+}
+
+function ArrowShape({ data, markerEnd }: EdgeProps<ArrowEdge>) {
+  const { selection, played } = useDesigner();
+  const { arrow } = data!;
+  const { index, points, x, y, width, height } = arrow;
+  const isLit = selection.row === index || played?.rows.includes(index);
+  return (
+    <>
+      <BaseEdge path={pathThrough(points)} markerEnd={markerEnd} className={isLit ? 'lit' : undefined} />
+      <EdgeLabelRenderer>
+        <RowButton
+          tag={arrow}
+          className="arrow-label nopan"
+          style={{ left: x - width / 2, top: y - height / 2, width, height }}
+        />
+      </EdgeLabelRenderer>
+    </>
+  );
+}
 
 const NODE_TYPES = { box: BoxShape };
 const EDGE_TYPES = { arrow: ArrowShape };

@@ -7,7 +7,7 @@ export const MAX_ARROWS = 150;
 const MAX_INSIDE = 8;
 const SIZES = { head: 36, line: 22, label: 36, letter: 6.6, widest: 200 };
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }

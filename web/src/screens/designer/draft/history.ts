@@ -1,10 +1,10 @@
 import { readJson } from './json-text.ts';
-import type { Base, Draft } from './shelf.ts';
+import type { Base, Draft } from './storage.ts';
 
 const MAX_UNDOS = 200;
 const PAUSE_MS = 1500;
 
-export interface HistoryState {
+interface HistoryState {
   past: Draft[];
   draft: Draft;
   future: Draft[];

@@ -7,7 +7,7 @@ export interface JsonError {
   message: string;
 }
 
-export type ParsedJson = { value: JsonObject; faults?: undefined } | { value?: undefined; faults: JsonError[] };
+type ParsedJson = { value: JsonObject; faults?: undefined } | { value?: undefined; faults: JsonError[] };
 
 const WIDTH = 100;
 

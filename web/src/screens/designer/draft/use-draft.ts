@@ -4,7 +4,7 @@ import { useMe } from '../../../api/session.ts';
 import { DraftHistory } from './history.ts';
 import { printJson, readJson } from './json-text.ts';
 import { outlineOf } from './outline.ts';
-import { draftOf, isChanged, draftStorageOf, type Draft } from './shelf.ts';
+import { draftOf, isChanged, draftStorageOf, type Draft } from './storage.ts';
 
 export type Published = ResponseOf<'GET /workflows/:name'>;
 

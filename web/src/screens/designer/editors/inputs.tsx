@@ -12,7 +12,7 @@ import { problemsAt, sentence } from '../draft/problems.ts';
 import { scriptValue } from '../draft/table-edits.ts';
 
 /** The props of an input that edits one key of the draft as the author types, and shows that key's problems. */
-export interface KeyProps {
+interface KeyProps {
   path: JSONPath;
   value: Json | undefined;
   label: string;

@@ -10,8 +10,17 @@ import { setAt } from '../draft/json-edits.ts';
 import { textOf, type DraftRow } from '../draft/outline.ts';
 import { problemsAt, rowAt, sentence, toneOf } from '../draft/problems.ts';
 import { addRow, changeEvent } from '../draft/table-edits.ts';
-import { EVENT_LABELS } from './events.ts';
 import { ListKey, ScriptKey, StateKey, StatesKey, SwitchKey, TextKey } from './inputs.tsx';
+
+const EVENT_LABELS: Record<RowEvent, string> = {
+  onCreate: 'An item is created',
+  onChange: 'An edit, or a button',
+  onReceive: 'An answer, or other mail',
+  onTimer: 'A timer',
+  onEnter: 'The state is entered',
+  onExit: 'The state is left',
+  onDelete: 'The item is deleted',
+};
 
 function EventField({ row }: { row: DraftRow }) {
   const { edit, problems } = useDesigner();

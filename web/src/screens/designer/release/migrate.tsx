@@ -1,19 +1,103 @@
 import { Lock, Upload } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { useForm, useWatch } from 'react-hook-form';
+import { Link } from 'wouter';
 import type { JsonObject } from '../../../../../src/model/json.ts';
+import { call, type BodyOf, type ResponseOf } from '../../../api/call.ts';
 import { useRead } from '../../../api/hooks.ts';
 import { useMe } from '../../../api/session.ts';
 import { ConfirmButton } from '../../../ui/confirm-button.tsx';
-import { Empty, Note } from '../../../ui/feedback.tsx';
+import { Badge, Empty, Note } from '../../../ui/feedback.tsx';
 import { Checkbox, Form, Input, Select } from '../../../ui/form.tsx';
 import { counted } from '../../../ui/format.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { outlineOf } from '../draft/outline.ts';
 import { VersionOptions } from './changes.tsx';
-import { MigrationResults } from './fates.tsx';
-import { applyMigration, migrationPages, type MigrationResult, type Plan } from './migration.ts';
+
+const ROUTE = 'POST /workflows/:name/migrations';
+const BATCH_SIZE = 500;
+
+type Plan = BodyOf<typeof ROUTE>;
+export type MigrationResult = ResponseOf<typeof ROUTE>['items'][number];
+
+/** Runs a plan or its dry run, and yields the results a page at a time. */
+async function* migrationPages(name: string, plan: Plan, signal?: AbortSignal): AsyncGenerator<MigrationResult[]> {
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await call(ROUTE, { params: { name }, body: { ...plan, cursor }, signal });
+    yield items;
+    cursor = next ?? undefined;
+  } while (cursor);
+}
+
+/** Migrates only the items that the dry run showed, and none that have arrived since. */
+async function* applyMigration(
+  name: string,
+  plan: Plan,
+  ids: string[],
+  signal?: AbortSignal,
+): AsyncGenerator<MigrationResult[]> {
+  for (let first = 0; first < ids.length; first += BATCH_SIZE) {
+    yield* migrationPages(name, { ...plan, items: ids.slice(first, first + BATCH_SIZE), apply: true }, signal);
+  }
+}
+
+/** Groups items with the same result. Those that cannot be migrated come first. */
+function groupByResult(results: MigrationResult[]): MigrationResult[][] {
+  const groups = new Map<string, MigrationResult[]>();
+  for (const result of results) {
+    const key = JSON.stringify([result.version, result.from, result.to, result.obstacle]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(result);
+  }
+  return [...groups.values()].sort(([a], [b]) => Number(b?.obstacle !== null) - Number(a?.obstacle !== null));
+}
+
+const MAX_GROUPS = 50;
+const MAX_LINKS = 5;
+
+function MigrationResults({ results }: { results: MigrationResult[] }) {
+  const groups = groupByResult(results);
+  return (
+    <ul className="findings">
+      {groups.slice(0, MAX_GROUPS).map((group) => {
+        const { id, version, from, to, obstacle, notes } = group[0]!;
+        return (
+          <li key={id}>
+            <p className="row">
+              <b>{counted(group.length, 'item')}</b> on version {version}, in <Badge>{from}</Badge>
+              {obstacle ? (
+                <Badge tone="bad">cannot go</Badge>
+              ) : (
+                <>
+                  to <Badge tone="info">{to}</Badge>
+                </>
+              )}
+            </p>
+            {obstacle && <p>{obstacle}</p>}
+            {notes.length > 0 && (
+              <p className="muted small">
+                {group.length > 1 && 'For example: '}
+                {notes.join(' ')}
+              </p>
+            )}
+            <p className="row small">
+              {group.slice(0, MAX_LINKS).map((result, number) => (
+                <Link key={result.id} href={`/items/${result.id}`} target="_blank">
+                  {group.length > 1 ? `Item ${number + 1}` : 'See the item'}
+                </Link>
+              ))}
+            </p>
+          </li>
+        );
+      })}
+      {groups.length > MAX_GROUPS && (
+        <li className="muted">and {counted(groups.slice(MAX_GROUPS).flat().length, 'more item')}</li>
+      )}
+    </ul>
+  );
+}
 
 type Allowance = NonNullable<Plan['allow']>[number];
 

@@ -3,7 +3,7 @@ import { Clock as ClockIcon, FastForward } from 'lucide-react';
 import { useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/feedback.tsx';
-import { shortName } from './cast.ts';
+import { shortName } from './defaults.ts';
 import type { Simulation, SimulationResult } from './use-simulation.ts';
 
 const FORMAT = new Intl.DateTimeFormat(undefined, {

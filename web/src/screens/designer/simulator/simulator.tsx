@@ -16,13 +16,13 @@ import { Card } from '../../../ui/page.tsx';
 import { useDesigner } from '../context.ts';
 import { printJson, readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
-import { shortName, type ScenarioSetting } from './cast.ts';
+import { shortName, type ScenarioSetting } from './defaults.ts';
 import { Clock } from './clock.tsx';
 import { JsonField } from './json-field.tsx';
-import './simulator.css';
 import { StepForm } from './step-form.tsx';
-import { StepList } from './story.tsx';
+import { StepList } from './step-list.tsx';
 import { scenarioFile, whyNotPlayed, type Simulation, type SimulationResult } from './use-simulation.ts';
+import './simulator.css';
 
 function SettingDialog({ simulation, onClose }: { simulation: Simulation; onClose(this: void): void }) {
   const { table } = useDesigner().outline;

@@ -8,7 +8,7 @@ import { formOf } from '../../item/form/shape.ts';
 import { useDesigner } from '../context.ts';
 import { readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
-import { exampleFields, shortName, type Step } from './cast.ts';
+import { exampleFields, shortName, type Step } from './defaults.ts';
 import { JsonField } from './json-field.tsx';
 import type { Simulation, SimulationResult } from './use-simulation.ts';
 

@@ -6,7 +6,7 @@ import { useMe } from '../../../api/session.ts';
 import { readJson } from '../draft/json-text.ts';
 import { outlineOf } from '../draft/outline.ts';
 import { sentence } from '../draft/problems.ts';
-import { defaultSetting, type ScenarioSetting, type Step } from './cast.ts';
+import { defaultSetting, type ScenarioSetting, type Step } from './defaults.ts';
 
 export type SimulationResult = ResponseOf<'POST /authoring/simulate'>;
 export type Simulation = ReturnType<typeof useSimulation>;

@@ -2,9 +2,7 @@ import { X } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { BodyOf } from '../../../api/call.ts';
 import { Button } from '../../../ui/button.tsx';
-import { FilterInput } from '../../../ui/filter-input.tsx';
-import { FolderFilter } from '../../../ui/folder-filter.tsx';
-import { PeriodFilter, usePeriod } from '../../../ui/period.tsx';
+import { FilterInput, FolderFilter, PeriodFilter, usePeriod } from '../../../ui/filters.tsx';
 
 const TEXTS = ['recipient', 'folder', 'transport', 'set', 'item'] as const;
 

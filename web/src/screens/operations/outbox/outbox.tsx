@@ -12,11 +12,11 @@ import { formatCount, Time } from '../../../ui/format.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { Tabs } from '../../../ui/tabs.tsx';
 import { useUrlState } from '../../../ui/url-state.ts';
-import '../operations.css';
 import { Filters, useFilter, type Filter } from './filters.tsx';
 import { KINDS, StatusBadge, STATUSES, type Message, type Status } from './message-status.tsx';
 import { MessagePage } from './message.tsx';
-import { BulkActions } from './steer-many.tsx';
+import { BulkActions } from './actions.tsx';
+import '../operations.css';
 
 type Counts = ResponseOf<'GET /outbox/counts'>;
 

@@ -9,7 +9,7 @@ import { ConfirmButton } from '../../../ui/confirm-button.tsx';
 import { DataTable, type Column } from '../../../ui/data-table.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/feedback.tsx';
-import { FilterInput } from '../../../ui/filter-input.tsx';
+import { FilterInput } from '../../../ui/filters.tsx';
 import { Form, Input } from '../../../ui/form.tsx';
 import { Time } from '../../../ui/format.tsx';
 import { Card, Page } from '../../../ui/page.tsx';

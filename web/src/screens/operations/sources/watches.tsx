@@ -11,7 +11,7 @@ import {
   PersonInput,
   Section,
 } from '../../../settings/fields.tsx';
-import { StatusCard, type CheckResult } from '../../../settings/trials.tsx';
+import { StatusCard, type CheckResult } from '../../../settings/status-card.tsx';
 import { Badge, Note } from '../../../ui/feedback.tsx';
 import { Checkbox } from '../../../ui/form.tsx';
 import { Time } from '../../../ui/format.tsx';

@@ -1,11 +1,14 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { BASE_PATH, call, type ResponseOf } from '../../api/call.ts';
-import { refreshSession } from '../../api/session.ts';
-import { Button } from '../../ui/button.tsx';
-import { ErrorNote, Note } from '../../ui/feedback.tsx';
-import { Form, Input } from '../../ui/form.tsx';
+import { BASE_PATH, call, type ResponseOf } from '../api/call.ts';
+import { refresh, useRead } from '../api/hooks.ts';
+import { refreshSession } from '../api/session.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote, Loaded, Note } from '../ui/feedback.tsx';
+import { Form, Input } from '../ui/form.tsx';
+import { Brand } from './navigation.tsx';
+import './sign-in.css';
 
 const MAX_NEXT_LENGTH = 1000;
 
@@ -61,11 +64,7 @@ function LinkSent({ email, localMode, onBack }: { email: string; localMode: bool
 }
 
 /** `knownEmail` is the address of a user whose session has ended. */
-export function SignInMethods({
-  methods,
-  localMode,
-  knownEmail,
-}: ResponseOf<'GET /sign-in'> & { knownEmail?: string }) {
+function SignInMethods({ methods, localMode, knownEmail }: ResponseOf<'GET /sign-in'> & { knownEmail?: string }) {
   const form = useForm({ defaultValues: { email: knownEmail ?? '', password: '' } });
   const typed = methods.filter((method) => method !== 'oidc');
   const [isByMail, setByMail] = useState(!typed.includes('password'));
@@ -109,5 +108,69 @@ export function SignInMethods({
         </Button>
       )}
     </>
+  );
+}
+
+function Panel({ title, subtitle, email }: { title: string; subtitle: string; email?: string }) {
+  const query = useRead('GET /sign-in');
+  // The user may sign in from another window while this one stays visible, so only its focus event tells us.
+  useEffect(() => {
+    const recheck = () => void refreshSession();
+    addEventListener('focus', recheck);
+    return () => removeEventListener('focus', recheck);
+  }, []);
+  return (
+    <>
+      <Brand />
+      <div className="card stack">
+        <div className="stack tight">
+          <h1>{title}</h1>
+          <p className="muted">{subtitle}</p>
+        </div>
+        <Loaded query={query}>{(site) => <SignInMethods {...site} knownEmail={email} />}</Loaded>
+      </div>
+      {query.data?.localMode && (
+        <p className="muted small">
+          Trying Buckslip out? For a link that signs you in, run <code>npx buckslip sign-in</code> in its folder.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function SignIn() {
+  useEffect(() => void (document.title = 'Sign in · Buckslip'), []);
+  return (
+    <main className="sign-in">
+      <Panel title="Sign in" subtitle="See what waits for you, and what became of your submissions." />
+    </main>
+  );
+}
+
+/** This is a dialog so that it can appear above one that is already open. Only signing in closes it. */
+export function SignInAgain({ email }: { email: string }) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => {
+      dialog?.close();
+      void refresh();
+    };
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className="sign-in"
+      aria-label="Sign in again"
+      onCancel={(event) => event.preventDefault()}
+      onClose={({ currentTarget }) => currentTarget.showModal()}
+    >
+      <Panel
+        title="Your session has ended"
+        subtitle="Sign in again to carry on. What you typed is still there."
+        {...{ email }}
+      />
+    </dialog>
   );
 }

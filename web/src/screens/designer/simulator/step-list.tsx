@@ -4,7 +4,7 @@ import { Badge, Note } from '../../../ui/feedback.tsx';
 import { counted } from '../../../ui/format.tsx';
 import { useDesigner } from '../context.ts';
 import { labelOfRow } from '../diagram/layout.ts';
-import { shortName, type Step } from './cast.ts';
+import { shortName, type Step } from './defaults.ts';
 import { clockTime } from './clock.tsx';
 import type { SimulationResult } from './use-simulation.ts';
 
