@@ -30,7 +30,8 @@ const set = JSON.parse(
   readFileSync(positionals[0] ?? new URL('../test/replies/labelled.json', import.meta.url), 'utf8'),
 );
 const invalid = set.find(({ label, text }) => !LABELS.includes(label) || typeof text !== 'string');
-if (invalid) throw new Error(`This needs a text, and one of the labels ${LABELS}: ${JSON.stringify(invalid)}`);
+if (invalid)
+  throw new Error(`This needs a text, and one of the labels ${LABELS.join(', ')}: ${JSON.stringify(invalid)}`);
 const results = set.map((reply) => ({ ...reply, ...read(reply) }));
 
 function report(title, labels, counts, isListed) {

@@ -7,7 +7,7 @@ import { describeFindings } from '../model/schema.ts';
 import type { Published, SharedScript, TableSource, WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
+import type { CommitParts } from '../sinks/parts.ts';
 import { Writes } from '../store/commit.ts';
 import { findWorkflow, latestScripts, saveScript } from '../store/site.ts';
 import { administer } from './administer.ts';

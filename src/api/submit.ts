@@ -7,7 +7,7 @@ import { Refusal, STATUS_OF, type Problem } from '../model/problem.ts';
 import { Options } from '../model/schema.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
+import type { CommitParts } from '../sinks/parts.ts';
 import type { DryRunResult } from '../sinks/dry-runs.ts';
 import { submitOnce, type IdempotencyKey, type Respond } from '../sinks/idempotency.ts';
 import type { Caller, Target } from '../sinks/item-operations.ts';

@@ -13,7 +13,7 @@ import { MAX_SUBJECT } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
+import type { CommitParts } from '../sinks/parts.ts';
 import { creation, decode } from '../sinks/item-operations.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../sinks/submission.ts';

@@ -1,6 +1,7 @@
 import type { Change, Changes, Details } from '../model/audit.ts';
 import { applyChange } from '../model/changes.ts';
-import type { Attachment, Content, ItemSummary } from '../model/item.ts';
+import type { Attachment } from '../model/attachment.ts';
+import type { Content, ItemSummary } from '../model/item.ts';
 import { sameJson, type Json } from '../model/json.ts';
 import type { Answer } from '../model/request.ts';
 import { sha256 } from '../runtime/crypto.ts';

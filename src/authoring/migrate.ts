@@ -5,7 +5,7 @@ import { Refusal } from '../model/problem.ts';
 import { Id, Name, Nullable, Options, suggest } from '../model/schema.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
-import type { CommitParts } from '../sinks/commit-group.ts';
+import type { CommitParts } from '../sinks/parts.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import type { Outcome } from '../sinks/submission.ts';
 import {

@@ -1,7 +1,7 @@
 // The confined process that makes the pages for `pages.ts`.
 import { parseMessage } from '../mail/mime/parse.ts';
 import { bytesOf, splitParts, withDescendants } from '../mail/mime/parts.ts';
-import type { Origin } from '../model/item.ts';
+import type { Origin } from '../model/message.ts';
 import { asBuffer, decodeText } from '../runtime/bytes.ts';
 import { escapeHtml, legible, oneLine } from '../runtime/characters.ts';
 import { serveConfined } from '../runtime/confined-program.ts';

@@ -1,4 +1,5 @@
-import type { Attachment, Content, Item } from './item.ts';
+import type { Attachment } from './attachment.ts';
+import type { Content, Item } from './item.ts';
 import type { JsonObject } from './json.ts';
 import type { MailFacts } from './message.ts';
 import type { Ticket } from './request.ts';

@@ -1,36 +1,9 @@
+import type { Attachment } from './attachment.ts';
 import type { JsonObject } from './json.ts';
-import type { Delivery } from './message.ts';
+import type { Origin } from './message.ts';
 import type { Request } from './request.ts';
 import type { Hop, Provenance } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
-
-/** A file. Its bytes are the body with this hash. */
-export interface Attachment {
-  filename: string;
-  contentType: string;
-  size: number;
-  hash: string;
-  /** Absent where it has none. */
-  fields?: JsonObject;
-  /** Counts from 2, since a first version has neither this nor `replaces`. */
-  version?: number;
-  /** The hash of the version before. */
-  replaces?: string;
-}
-
-/** Sets a file's fields. Empty fields are left out, so that `{}` in place of none does not count as a change. */
-export function withFields({ fields: _old, ...file }: Attachment, fields: JsonObject | undefined): Attachment {
-  return fields && Object.keys(fields).length ? { ...file, fields } : file;
-}
-
-/** Gives the name by which a URL refers to a file. A name of nothing but dots cannot be a step of a path. */
-export const nameInPath = (filename: string): string => filename.replace(/^\.*$/, 'file');
-
-/** The index of the first file with this hash and name, or -1. */
-export const findAttachment = (
-  files: Attachment[],
-  { hash, filename }: Pick<Attachment, 'hash' | 'filename'>,
-): number => files.findIndex((file) => file.hash === hash && nameInPath(file.filename) === filename);
 
 /** What an item says. A hash is the SHA-256 of a body, in hex; null stands for no such content. */
 export interface Content {
@@ -40,23 +13,6 @@ export interface Content {
   htmlHash: string | null;
   fields: JsonObject;
   attachments: Attachment[];
-}
-
-/** The headers of a message that arrived. They are the sender's claims. */
-export interface Origin {
-  from: string | null;
-  fromName: string | null;
-  /** Who sent it on behalf of `from`, by its Sender header. Absent where that names nobody else. */
-  sender?: string;
-  to: string[];
-  cc: string[];
-  bcc: string[];
-  date: string | null;
-  messageId: string | null;
-  rawHash: string;
-  /** Why it could not be read whole. */
-  flaws?: string[];
-  delivery?: Delivery;
 }
 
 export interface Timer {

@@ -1,4 +1,4 @@
-import type { Attachment } from './item.ts';
+import type { Attachment } from './attachment.ts';
 import type { Json, JsonObject } from './json.ts';
 import { MAX_SUBJECT } from './limits.ts';
 import type { EarlierReply } from './message.ts';

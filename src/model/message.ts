@@ -1,4 +1,4 @@
-import type { Attachment, Origin } from './item.ts';
+import type { Attachment } from './attachment.ts';
 import type { JsonObject } from './json.ts';
 
 /** Why no person wrote a message. */
@@ -78,6 +78,23 @@ export interface Delivery {
   recipients: string[];
   /** When it was stored. */
   at: string;
+}
+
+/** The headers of a message that arrived. They are the sender's claims. */
+export interface Origin {
+  from: string | null;
+  fromName: string | null;
+  /** Who sent it on behalf of `from`, by its Sender header. Absent where that names nobody else. */
+  sender?: string;
+  to: string[];
+  cc: string[];
+  bcc: string[];
+  date: string | null;
+  messageId: string | null;
+  rawHash: string;
+  /** Why it could not be read whole. */
+  flaws?: string[];
+  delivery?: Delivery;
 }
 
 export interface SenderEvidence {

@@ -1,4 +1,4 @@
-import type { Attachment } from './item.ts';
+import type { Attachment } from './attachment.ts';
 import type { JsonObject } from './json.ts';
 import type { EarlierReply } from './message.ts';
 

@@ -102,7 +102,7 @@ function phraseAt(text: string, tokens: Token[], start: number, options: Option[
   // as the whole first paragraph, with a comma.
   // The initial N may be short for "no".
   const [token, next] = [tokens[start]!, tokens[start + 1]];
-  const isSalutation = start === 0 && /^,\n\n/.test(text.slice(token.end, token.end + 5)) && isProperNoun(token);
+  const isSalutation = start === 0 && text.startsWith(',\n\n', token.end) && isProperNoun(token);
   const endsName = !next || next.gap > Gap.space || names.includes(next.word);
   return {
     kind: isSalutation || (isName(token, names) && endsName && token.word !== 'n') ? 'name' : 'unknown',
@@ -207,7 +207,9 @@ export function readChoice(words: OwnWords, choices: readonly string[]): Reading
     const isLast = start > 0 && start === tokens.length - 1 && end === tokens.length;
     return isLast && /^\p{Lu}/u.test(raw) && words.names.some((name) => name.startsWith(word));
   };
-  const chosen = phrases.find((phrase) => phrase.option && !(phrase.option.sense === 'approve' && isSendersName(phrase)));
+  const chosen = phrases.find(
+    (phrase) => phrase.option && !(phrase.option.sense === 'approve' && isSendersName(phrase)),
+  );
   // A choice may consist of signs that are no tokens.
   const exact = options.find(({ choice }) => choice === text);
   const option = exact ?? chosen?.option;

@@ -87,7 +87,8 @@ class LineClassifier {
     this.#previous = 'words';
     this.#isInSignature = false;
     for (let index = 0; index < lines.length;) {
-      const length = lines[index] && this.#classified++ < MAX_CLASSIFIED_LINES ? this.#recognisedLength(lines, index) : 0;
+      const length =
+        lines[index] && this.#classified++ < MAX_CLASSIFIED_LINES ? this.#recognisedLength(lines, index) : 0;
       if (length === 0) this.#keep(lines[index]!, place);
       index += length || 1;
     }
@@ -113,7 +114,8 @@ class LineClassifier {
     const isAddressee = !hasWords && (/[,:–-]$/.test(line) || signed !== null);
     const beside = isAddressee ? null : this.signature.besideName(signed || line, this.#previous === 'signOff');
     const isNameLine = beside !== null && this.signature.isDetail(beside, nextLine);
-    if (isNameLine || (beside !== null && hasWords)) this.#hasName = this.#hasSignatureBegun = this.#isInSignature = true;
+    if (isNameLine || (beside !== null && hasWords))
+      this.#hasName = this.#hasSignatureBegun = this.#isInSignature = true;
     if (isNameLine) return this.#markSignature('signature');
     if (
       (this.#isInSignature || (this.#hasSignatureBegun && this.#previous === 'signOff')) &&
@@ -158,7 +160,8 @@ class LineClassifier {
       if (warningIn(tokenize(whole))) this.rest.push(whole);
       return;
     }
-    const line = this.text.length === 0 && place === 'above' && !this.#hasSignatureBegun ? this.#withoutGreeting(whole) : whole;
+    const line =
+      this.text.length === 0 && place === 'above' && !this.#hasSignatureBegun ? this.#withoutGreeting(whole) : whole;
     if (!line && !this.text.at(-1)) return;
     this.text.push(line);
     if (line) this.#previous = 'words';

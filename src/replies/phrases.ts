@@ -137,8 +137,7 @@ const repeated = (pattern: Pattern): Pattern => ({
   ends(input, start) {
     // A set's iterator also visits what is added meanwhile, so each place is tried once.
     const places = new Set(pattern.ends(input, start));
-    for (const at of places)
-      if (at - start < MAX_REPEATED) for (const end of pattern.ends(input, at)) places.add(end);
+    for (const at of places) if (at - start < MAX_REPEATED) for (const end of pattern.ends(input, at)) places.add(end);
     return [...places];
   },
 });

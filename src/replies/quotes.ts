@@ -61,7 +61,11 @@ export function layoutOf(lines: readonly Line[]): Layout {
     const { start, kinds } = skipHeaders(lines, index, header);
     // The cursor may have been between "On Monday, Ann wrote:" and the quote.
     const isAttribution = kinds.size === 1 && kinds.has('attribution');
-    if (isAttribution && !lines[start]?.quoted && lines.slice(start, start + MAX_INSERTED).some(({ quoted }) => quoted)) {
+    if (
+      isAttribution &&
+      !lines[start]?.quoted &&
+      lines.slice(start, start + MAX_INSERTED).some(({ quoted }) => quoted)
+    ) {
       [index, place] = [start, 'unsure'];
       continue;
     }

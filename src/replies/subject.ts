@@ -7,7 +7,10 @@ import { consistsOf } from './vocabulary.ts';
 const TAG = /\[[^[\]\d]{0,40}\]/g;
 const PREFIXES = /^(?:\s*\p{L}{1,3}\s*:)+/u;
 
-const normalized = (subject: string) => subject.normalize('NFKC').toLowerCase();
+/** Some mail programs count the replies, as in "Re[2]:". */
+const REPLY_COUNT = /(?<=\bre)(?:\[\d+\]|\(\d+\)|\^?\d+)(?=:)/g;
+
+const normalized = (subject: string) => subject.normalize('NFKC').toLowerCase().replace(REPLY_COUNT, '');
 
 /** The text without `part`, or null if it is not there. Spaces are ignored, since mail programs fold subjects. */
 function without(text: string, part: string): string | null {
@@ -18,6 +21,7 @@ function without(text: string, part: string): string | null {
 
 /** What a subject adds to the request's, or null if it is another. "RE:" may replace "PO:", and tags come and go. */
 function addedTo(wanted: string, given: string): string | null {
+  if (given === wanted) return '';
   const core = wanted.replace(TAG, '').replace(PREFIXES, '');
   const untagged = without(given.replace(TAG, ''), core);
   if (untagged === null) return without(given, wanted);

@@ -98,7 +98,9 @@ function reconciled(html: Part, isWellFormed: boolean, plain: Part): Part {
   const passages = html.passages.map((passage) => {
     if (!isSure(passage)) return passage;
     // Quoted markup can end its blockquote and start another, which looks just like an answer between two quotes.
-    const isConfirmedByPlain = isPlaceholder ? isWellFormed && passage.place === 'below' : passage.lines.map(inPlain).every(Boolean);
+    const isConfirmedByPlain = isPlaceholder
+      ? isWellFormed && passage.place === 'below'
+      : passage.lines.map(inPlain).every(Boolean);
     return isConfirmedByPlain || passage.place === 'above' ? passage : { ...passage, place: 'unsure' as const };
   });
   const doubt = html.doubt ?? (isWellFormed ? null : DOUBTS.mixed);

@@ -45,7 +45,11 @@ export function htmlToPlain(html: string): string {
 }
 
 /** Hands over each line of an HTML body as a person sees it. Says whether its markup could be followed. */
-export function visibleLines(html: string, take: (line: Line) => void, { links = false } = {}): { wellFormed: boolean } {
+export function visibleLines(
+  html: string,
+  take: (line: Line) => void,
+  { links = false } = {},
+): { wellFormed: boolean } {
   const sheet: StyleSheet = new Map();
   const root: Context = { appearance: DEFAULT_APPEARANCE, content: 'text', quoted: false, signature: false };
   let line: Line = { text: '', quoted: false };

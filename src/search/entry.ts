@@ -1,4 +1,5 @@
-import { senderOf, type Attachment, type ItemSummary } from '../model/item.ts';
+import type { Attachment } from '../model/attachment.ts';
+import { senderOf, type ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
 import { spellingsOf } from '../runtime/networks.ts';
 import type { ChangedItem, IndexEntry } from '../store/search/indexing.ts';

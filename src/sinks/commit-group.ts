@@ -1,16 +1,13 @@
-import type { Sealer } from '../audit/sealer.ts';
 import { withFollowers, type Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
-import { MAX_BATCH_BYTES, MAX_GROUP_BYTES, type Limits } from '../model/limits.ts';
-import type { Clock } from '../runtime/clock.ts';
-import type { Log } from '../runtime/log.ts';
-import type { ScriptProcessPool } from '../sandbox/privileged/processes.ts';
+import { MAX_BATCH_BYTES, MAX_GROUP_BYTES } from '../model/limits.ts';
 import { batchTooLarge, eventsOf, type SandboxJob, type JobResult } from '../sandbox/protocol.ts';
-import type { SandboxTier, Sandbox } from '../sandbox/sandbox.ts';
+import type { SandboxTier } from '../sandbox/sandbox.ts';
 import { Writes } from '../store/commit.ts';
 import { loadItems, loadItemsWithin, type StoredItem } from '../store/items/items.ts';
 import type { Db } from '../store/sql.ts';
+import type { CommitParts } from './parts.ts';
 import type { QueuedJob } from './queue.ts';
 import { Recorder } from './recorder.ts';
 import type { Registry } from './registry.ts';
@@ -37,19 +34,6 @@ async function loadGroup(db: Db, all: SandboxJob[]): Promise<{ jobs: SandboxJob[
   const besidesLargest = (first.itemBytes ?? 0) - Math.max(0, ...sizesOf(first));
   if (first.events.length > 1 && besidesLargest > MAX_BATCH_BYTES) throw batchTooLarge();
   return { jobs, loaded: await loadItems(db, itemIdsOf(jobs)) };
-}
-
-export interface CommitParts {
-  db: Db;
-  clock: Clock;
-  registry: Registry;
-  sealer: Sealer;
-  sandbox: Sandbox;
-  processes: ScriptProcessPool;
-  log: Log;
-  domain: string;
-  limits: Limits;
-  privilegedAuthors: string[];
 }
 
 async function foldersFor(registry: Registry, events: Event[], loaded: StoredItem[]): Promise<Map<string, Folder>> {

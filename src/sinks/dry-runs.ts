@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import { KeyedMutex } from '../runtime/concurrency.ts';
-import { loadAndDecide, type CommitParts } from './commit-group.ts';
+import type { CommitParts } from './parts.ts';
+import { loadAndDecide } from './commit-group.ts';
 import type { Outcome, Submission } from './submission.ts';
 
 const MAX_WAITING = 64;

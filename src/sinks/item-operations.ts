@@ -2,14 +2,14 @@ import type { Static } from 'typebox';
 import { checkMaySubmit } from '../engine/rights.ts';
 import type { ChangeEvent, KeptAttachment } from '../model/event.ts';
 import type { ChangeBody, CreateBody, ItemUpload, TransitionBody, UploadOrKept } from '../model/item-input.ts';
-import { withFields, type Attachment } from '../model/item.ts';
+import { withFields, type Attachment } from '../model/attachment.ts';
 import { Refusal } from '../model/problem.ts';
 import { describeFindings } from '../model/schema.ts';
 import { ADHOC_PREFIX, type Published, type TableSource } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
 import { newId, sha256 } from '../runtime/crypto.ts';
 import { Bodies } from '../store/bodies.ts';
-import type { CommitParts } from './commit-group.ts';
+import type { CommitParts } from './parts.ts';
 import type { Submitted } from './submission.ts';
 
 // Turns what a caller gives into the events that the commit path takes.

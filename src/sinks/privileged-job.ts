@@ -22,7 +22,7 @@ import { LEASE_MS } from '../store/claims.ts';
 import type { Writes } from '../store/commit.ts';
 import { isUnavailable } from '../store/database/errors.ts';
 import { addRunningIncident, openRunningIncident, renewRunningIncidents } from '../store/incidents.ts';
-import type { CommitParts } from './commit-group.ts';
+import type { CommitParts } from './parts.ts';
 import { answerScript } from './script-store.ts';
 import type { Submitted } from './submission.ts';
 

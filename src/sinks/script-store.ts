@@ -6,7 +6,7 @@ import { checker, describeFindings, Id, Options, type Checked } from '../model/s
 import type { Actor } from '../model/user.ts';
 import type { ScriptQuery } from '../sandbox/privileged/protocol.ts';
 import { listItems, loadItem } from '../store/items/items.ts';
-import type { CommitParts } from './commit-group.ts';
+import type { CommitParts } from './parts.ts';
 import { change, creation, deletion, transition } from './item-operations.ts';
 import { ChangeBody, CreateBody, TransitionBody } from '../model/item-input.ts';
 import type { Submitted } from './submission.ts';

@@ -146,7 +146,7 @@ describe('an explanation', () => {
 
   test("says how a reply would be read, by the choices of an item's request or by those given", async () => {
     expect((await buckslip(ann, 'explain', id, '--reply', 'Approved if it is cheap')).stdout).toContain(
-      'It would need a confirmation of "approve". The reply seems to set a condition: "if it is cheap".',
+      'It would need a confirmation of "approve". The reply seems to set a condition: "Approved if it is cheap".',
     );
     const { stdout } = await buckslip(ann, 'explain', '--reply', 'Cancel, thanks', '--choice', 'renew', 'cancel');
     expect(stdout).toContain('It would count at once as "cancel".');

@@ -70,10 +70,14 @@ describe('a confirmation', () => {
     expect(converse([framed('Approved'), framed('Yes')]).choice).toBe('approve');
   });
 
-  test.each(['Approved\nOnly the train', 'Yes\n\nOnly the train', 'Yes\nTylko pociąg', 'Yes\n\no ile budżet pozwala', signed('Yes', 'PS: the train'), signed('Approved', 'Hotel Excluded')])(
-    'is not given by sending %j again',
-    (text) => expect(converse([text, text]).choice).toBeNull(),
-  );
+  test.each([
+    'Approved\nOnly the train',
+    'Yes\n\nOnly the train',
+    'Yes\nTylko pociąg',
+    'Yes\n\no ile budżet pozwala',
+    signed('Yes', 'PS: the train'),
+    signed('Approved', 'Hotel Excluded'),
+  ])('is not given by sending %j again', (text) => expect(converse([text, text]).choice).toBeNull());
 });
 
 describe('a signature is remembered', () => {

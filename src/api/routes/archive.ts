@@ -8,7 +8,7 @@ import { mayManage } from '../../engine/rights.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { Refusal } from '../../model/problem.ts';
 import { Nullable, Options } from '../../model/schema.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { removeWatch, requestWatchRun, watchStates } from '../../store/archive.ts';
 import { closeIncident } from '../../store/incidents.ts';

@@ -1,10 +1,10 @@
 import { Type } from 'typebox';
 import type { AttachmentEdit } from '../../model/event.ts';
 import { Comment, Filename, ItemUpload } from '../../model/item-input.ts';
-import { findAttachment } from '../../model/item.ts';
+import { findAttachment } from '../../model/attachment.ts';
 import { MAX_ATTACHMENTS } from '../../model/limits.ts';
 import { AnyObject, Nullable, Options, Strict } from '../../model/schema.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import { decode, withinLimit } from '../../sinks/item-operations.ts';
 import { Bodies } from '../../store/bodies.ts';
 import { listVersions } from '../../store/items/attachment-versions.ts';

@@ -9,7 +9,7 @@ import { TableTools } from '../../authoring/table-tools.ts';
 import type { Limits } from '../../model/limits.ts';
 import { AnyObject, checker, Name, Strict, StringMatching } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
 import type { Db } from '../../store/sql.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';

@@ -7,7 +7,7 @@ import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { unresolvedIncidents } from '../../store/items/items.ts';

@@ -4,7 +4,7 @@ import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/ite
 import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import { Address, checker, Strict } from '../../model/schema.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import { change, creation, deletion, transition, type Caller } from '../../sinks/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { problemBody, problemReply } from '../errors.ts';

@@ -8,7 +8,7 @@ import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
 import { Nullable, Options } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/crypto.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import { readBody } from '../../store/bodies.ts';
 import { listSuppressions, removeSuppression, saveSuppression } from '../../store/outbox/bounces.ts';
 import { countOutgoing, listOutgoing, MAX_COUNTED_AS_SENT } from '../../store/outbox/outbox.ts';

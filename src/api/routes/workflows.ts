@@ -6,7 +6,7 @@ import { scriptText } from '../../engine/table/rows.ts';
 import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
 import { OneOrMany, Options, Strict, StringMatching } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
-import type { CommitParts } from '../../sinks/commit-group.ts';
+import type { CommitParts } from '../../sinks/parts.ts';
 import { findWorkflow, latestScripts, listVersions, listWorkflows } from '../../store/site.ts';
 import { TABLE_AUTHORS, TABLE_READERS } from '../authentication.ts';
 import { nameParam, notFound } from '../params.ts';

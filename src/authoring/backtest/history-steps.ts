@@ -96,7 +96,7 @@ function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor
     // The reply passed the checks of its sender, token and wording at the time, perhaps through a confirmation. The
     // replay checks only that its choice is still offered and that the person may still answer.
     const earlier = { text: '', belowName: [], choice: null, comment: answer.comment, verified: true, doubted: false };
-    const ticket = { id: '', itemId, person: answer.from, subject: '', confirms: true, earlier };
+    const ticket = { id: '', itemId, person: answer.from, subject: mail.subject, confirms: true, earlier };
     const read = { ...mail, words: { ...mail.words, statement: answer.choice } };
     const reply = { type: 'reply', itemId, mail: read, crossed: false, enclosesToken: false } as const;
     return (people, { item }) => ({

@@ -3,7 +3,7 @@ import type { Table } from '../../engine/table/compile.ts';
 import type { Decision } from '../../engine/context.ts';
 import { requestBody } from '../../mail/out/compose/compose.ts';
 import type { Entry } from '../../model/audit.ts';
-import type { Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
 import { isObject, own, sameJson, type Json } from '../../model/json.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import type { Finding, Problem } from '../../model/problem.ts';

@@ -1,6 +1,7 @@
 import { addDuration, parseDuration } from '../../engine/duration.ts';
 import type { ChangeEvent, Event } from '../../model/event.ts';
-import type { Attachment, Content } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
+import type { Content } from '../../model/item.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { didYouMean, listOf } from '../../model/schema.ts';

@@ -1,5 +1,6 @@
 // Who is mailed about a request, and when: the first time, again, as a reminder, and on escalation.
-import { senderOf, type Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
+import { senderOf } from '../../model/item.ts';
 import { own } from '../../model/json.ts';
 import { headerText, type RequestContent, type RequestLetter } from '../../model/letter.ts';
 import type { EarlierReply } from '../../model/message.ts';

@@ -1,6 +1,6 @@
 import type { CreateEvent, Event } from '../../model/event.ts';
 import type { Folder } from '../../model/folder.ts';
-import { withFields } from '../../model/item.ts';
+import { withFields } from '../../model/attachment.ts';
 import type { Arrival, MailFacts, ArchivedFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { actorOf, addressesOf, type Actor } from '../../model/user.ts';

@@ -1,6 +1,6 @@
 import { parseAddressHeader } from 'mailparser';
 import { isAddress, normalAddress } from '../../model/address.ts';
-import type { Origin } from '../../model/item.ts';
+import type { Origin } from '../../model/message.ts';
 import { storableText } from '../../model/json.ts';
 import type { Head } from './head.ts';
 

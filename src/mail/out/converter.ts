@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
 import { recipientsOf, type Notice } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import { Refusal } from '../../model/problem.ts';

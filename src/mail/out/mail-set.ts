@@ -6,7 +6,7 @@ import { addDuration, DURATION_EXAMPLES, parseDuration } from '../../engine/dura
 import { normalAddress } from '../../model/address.ts';
 import { MAX_RECIPIENTS } from '../../model/effect.ts';
 import { Upload } from '../../model/item-input.ts';
-import type { Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
 import { headerText, type Notice } from '../../model/letter.ts';
 import { MAX_ATTACHMENTS, MAX_SUBJECT } from '../../model/limits.ts';
 import { Refusal, type Finding, type ProblemCode } from '../../model/problem.ts';

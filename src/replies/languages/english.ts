@@ -164,7 +164,7 @@ export const english: Language = {
   contact: `t, m, f, p, e, w, d, o, c, ph, tel, telephone, phone, mob, mobile, cell, fax, facsimile, e-mail, email, mail, web, website,
     office, direct, dial, line, ddi, main, desk, work, voice, pager, ext, extension, x, switchboard, linkedin, twitter, skype, teams`,
   picture: `[image] [{Proper}+|company] (logo|icon) [description automatically generated], image [{Proper}]`,
-  subjectTag: `re [{number}], fw, fwd, ext, external, e-mail, email, mail, message, sender, source, caution, warning, [possible|suspected] spam,
+  subjectTag: `re, fw, fwd, ext, external, e-mail, email, mail, message, sender, source, caution, warning, [possible|suspected] spam,
     bulk, marketing, secure, encrypted, encrypt, signed, unverified, [sec] (official|unofficial|unclassified), internal, confidential,
     (ticket|case|ref) [#] {number}, # {number}`,
   address: `{number} {Proper}+ (street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way|place|square|plaza|

@@ -1,5 +1,5 @@
 import type { Result } from '../../model/audit.ts';
-import type { Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
 import type { Letter } from '../../model/letter.ts';
 import { MAX_OWN_WORDS } from '../../model/message.ts';
 import { IS_MAIL, type OutboxStatus } from '../outbox/outbox.ts';

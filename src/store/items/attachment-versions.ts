@@ -1,4 +1,4 @@
-import type { Attachment } from '../../model/item.ts';
+import type { Attachment } from '../../model/attachment.ts';
 import { sizeOf } from '../../model/json.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { allPages, page, type Db, type Page, type PageQuery } from '../sql.ts';

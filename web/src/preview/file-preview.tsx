@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download, FileQuestion } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
-import { nameInPath } from '../../../src/model/item.ts';
+import { nameInPath } from '../../../src/model/attachment.ts';
 import { send } from '../api/call.ts';
 import { MailFrame, NoRemotePictures } from '../items/item-text.tsx';
 import type { Attachment } from '../items/item.ts';

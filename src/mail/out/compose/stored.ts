@@ -1,4 +1,4 @@
-import type { Attachment } from '../../../model/item.ts';
+import type { Attachment } from '../../../model/attachment.ts';
 import type { Letter, Notice, RequestContent } from '../../../model/letter.ts';
 import { Refusal } from '../../../model/problem.ts';
 import { escapeHtml, legible, oneLine } from '../../../runtime/characters.ts';

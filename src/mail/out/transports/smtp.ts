@@ -19,7 +19,7 @@ interface Exchange {
 }
 
 /** A connection that is ready for mail: greeted, secured and signed in. nodemailer turns Nagle's algorithm off. */
-function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
+export function connect(options: SMTPConnectionOptions, login?: Credentials): Promise<SMTPConnection> {
   return new Promise((resolve, reject) => {
     const connection = new SMTPConnection(options);
     const settle = (error?: Error | null): void => {

@@ -1,7 +1,6 @@
 import { Logins } from '../../../../src/mail/login.ts';
 import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-server.ts';
-import { connect } from '../../../../src/cli/api.ts';
-import { SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
+import { connect, SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
 import { smtpError, startSink } from '../../../support/smtp-sink.ts';
 import { startRelay } from './relay.ts';
 

@@ -1,7 +1,7 @@
 import { History, Paperclip, Pencil, Trash2, Upload, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
 import { useForm } from 'react-hook-form';
-import { nameInPath } from '../../../../src/model/item.ts';
+import { nameInPath } from '../../../../src/model/attachment.ts';
 import type { JsonObject } from '../../../../src/model/json.ts';
 import { call } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';

@@ -4,8 +4,8 @@ import { namesChanged } from '../content.ts';
 import type { EventContext } from '../context.ts';
 import type { EventDetails } from '../scope.ts';
 import type { Table } from '../table/compile.ts';
-import { keepEscalation } from './mailing.ts';
-import { changedSince, isEditing, isOutdated, openRequest } from './open.ts';
+import { keepEscalation } from '../requests/mailing.ts';
+import { changedSince, isEditing, isOutdated, openRequest } from '../requests/open.ts';
 import { noteChange } from './recorded-event.ts';
 import { askedNow, escalatedNow } from './replay.ts';
 

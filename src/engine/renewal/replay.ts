@@ -12,9 +12,9 @@ import type { Scope } from '../scripts.ts';
 import type { Table } from '../table/compile.ts';
 import { ANY_STATE, areAlternatives } from '../table/rows.ts';
 import type { EventContext } from '../context.ts';
-import type { Escalation } from './mailing.ts';
+import type { Escalation } from '../requests/mailing.ts';
 import { namesIn, NO_VALUES, restored, valuesReplaced, viewWithText } from './recorded-event.ts';
-import { requestView } from './tally.ts';
+import { requestView } from '../requests/tally.ts';
 
 type LocatedEvent = RecordedEvent & Required<Pick<RecordedEvent, 'scripts'>>;
 
