@@ -5,6 +5,9 @@ COPY . .
 RUN npm ci --no-audit --no-fund && npm prune --omit=dev --ignore-scripts
 
 FROM node:26-bookworm-slim
+# Tesseract reads scans. For more languages, add packages such as tesseract-ocr-deu to this argument.
+ARG OCR=tesseract-ocr
+RUN apt-get update && apt-get install -y --no-install-recommends $OCR && rm -rf /var/lib/apt/lists/*
 # With --build-arg LIBREOFFICE=yes, office documents can be shown and sent as PDF. It about doubles the image.
 ARG LIBREOFFICE=no
 RUN if [ "$LIBREOFFICE" = yes ]; then \

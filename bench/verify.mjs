@@ -52,7 +52,7 @@ function addClaims(writes, count) {
         details,
       };
       const link = linkTo(item.id, claim.chain, entry, randomUUID(), sealer);
-      writes.add('links', link);
+      writes.add('auditEntries', link);
       Object.assign(claim, { item, before: item, chain: endOf(link) });
     }
   }

@@ -13,6 +13,7 @@ import * as lifetimes from './012-lifetimes.ts';
 import * as addresses from './013-addresses.ts';
 import * as siteMode from './014-site-mode.ts';
 import * as signatures from './015-signatures.ts';
+import * as reindex from './016-reindex.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -31,4 +32,5 @@ export const migrations = {
   '013-addresses': addresses,
   '014-site-mode': siteMode,
   '015-signatures': signatures,
+  '016-reindex': reindex,
 };

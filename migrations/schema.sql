@@ -375,6 +375,9 @@ CREATE INDEX search_passages_words_idx ON search_passages USING gin (words) WITH
 CREATE TABLE search_progress (
   only_row boolean NOT NULL DEFAULT true,
   seq bigint NOT NULL DEFAULT 0,
+  reindex_after uuid,
+  reindexed integer NOT NULL DEFAULT 0,
+  reindex_total integer NOT NULL DEFAULT 0,
   PRIMARY KEY (only_row),
   CHECK (only_row)
 );

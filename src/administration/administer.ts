@@ -73,7 +73,7 @@ export async function administerUnchecked<T>(
         ...noItem,
       };
       const link = linkTo(ADMINISTRATION_CHAIN, end, entry, randomUUID(), sealer);
-      writes.add('links', link);
+      writes.add('auditEntries', link);
       end = endOf(link);
     };
     const value = await work({ trx, site, now, audit });

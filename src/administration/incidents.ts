@@ -80,7 +80,7 @@ export async function alertOfIncidents(
     const letter = { kind: 'alert' as const, to: [to], subject, text: alertText(incidents, url) };
     const at = now.toISOString();
     const writes = new Writes();
-    writes.add('letters', { id: newId(), itemId: null, folder: null, sender, letter, at, dueAt: at });
+    writes.add('outboxRows', { id: newId(), itemId: null, folder: null, sender, letter, at, dueAt: at });
     await writes.commit(trx);
     return true;
   });

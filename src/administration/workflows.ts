@@ -80,7 +80,7 @@ export async function publish(parts: CommitParts, actor: Actor, name: string, gi
     }
     const next = { ...table, name, version: (latest?.version ?? 0) + 1, at: now.toISOString() };
     const writes = new Writes();
-    writes.add('tables', next);
+    writes.add('workflows', next);
     await writes.commit(trx);
     const pinned = uses.map((script) => ({ ...script, source: undefined, hash: sha256(script.source) }));
     audit('workflow', name, { version: next.version, hash: sha256(JSON.stringify(source)), uses: pinned });

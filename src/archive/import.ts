@@ -6,6 +6,7 @@ import { Head } from '../mail/mime/head.ts';
 import type { FieldSheet } from './field-sheet.ts';
 import { FileReader, reasonOf, type FoundFile } from './files.ts';
 import { splitLabel } from './label.ts';
+import { isIndexFile, isMarkedDeleted, isTrashed, openEmlx } from './mail-stores.ts';
 import { isMbox, lineEndFault, messageIn, OPENING_BYTES, spansIn, type Span } from './mbox.ts';
 import { MAX_ENTRIES, refused, type ImportEntry, type ImportResult } from './protocol.ts';
 
@@ -18,7 +19,9 @@ interface Location {
   number?: number;
 }
 
-type Content = Location & ({ kind: ImportEntry['kind']; bytes: Buffer; note?: string } | { fault: string });
+/** With `isSkipped`, the `fault` only says why it is rightly left out. */
+type Content = Location &
+  ({ kind: ImportEntry['kind']; bytes: Buffer; note?: string } | { fault: string; isSkipped?: true });
 
 const sizeOf = ({ file, span }: Location): number => (span ? span.end - span.start : file.size);
 
@@ -47,15 +50,27 @@ const isOneMessage = ({ isMail, name }: FoundFile, bytes: Buffer): boolean =>
 
 async function readContent(reader: FileReader, location: Location, maxBytes: number): Promise<Content> {
   const { file, span } = location;
+  const deleted = { ...location, fault: 'Its mail program has marked it as deleted.', isSkipped: true } as const;
+  if (isIndexFile(file))
+    return { ...location, fault: 'It belongs to a mail program, and is no mail.', isSkipped: true };
+  if (isTrashed(file)) return deleted;
   if (sizeOf(location) > maxBytes)
     return { ...location, fault: `It is larger than the server's limit, ${maxBytes} bytes.` };
   if (sizeOf(location) === 0) return { ...location, fault: 'It is empty.' };
   const bytes = await reader.read(file, span);
+  if (/\.emlx$/i.test(file.name)) {
+    const { message, isDeleted } = openEmlx(bytes);
+    const note = /\.partial\.emlx$/i.test(file.name)
+      ? 'Apple Mail keeps its attachments as separate files.'
+      : undefined;
+    return isDeleted ? deleted : { ...location, kind: 'message', bytes: message, note };
+  }
   if (span || isOneMessage(file, bytes)) {
     const fault = lineEndFault(bytes);
     if (fault) return { ...location, fault };
     const hasFromLine = span ?? isMbox(bytes.subarray(0, OPENING_BYTES));
-    return { ...location, kind: 'message', bytes: hasFromLine ? messageIn(bytes) : withoutPadding(bytes) };
+    const message = hasFromLine ? messageIn(bytes) : withoutPadding(bytes);
+    return span && isMarkedDeleted(message) ? deleted : { ...location, kind: 'message', bytes: message };
   }
   if (!/\.msg$/i.test(file.name)) return { ...location, kind: 'document', bytes };
   const converted = await reader.convert(bytes);
@@ -114,7 +129,8 @@ export async function* readContents(files: FoundFiles, maxBytes: number) {
 const BATCH_BYTES = 2 * 2 ** 20;
 
 /** What became of a file, or of one message in it. */
-interface FileReport extends ImportResult {
+interface FileReport extends Omit<ImportResult, 'status'> {
+  status: ImportResult['status'] | 'skipped';
   file: FoundFile;
   /** The number of a message in an mbox, counting from 1. */
   number?: number;
@@ -134,7 +150,7 @@ export interface ImportJob {
 }
 
 interface Prepared {
-  report: Omit<FileReport, 'status'>;
+  report: Omit<FileReport, 'status'> & { status?: 'skipped' };
   /** The entry to send, or the reason why there is none. */
   entry: ImportEntry | string;
 }
@@ -142,7 +158,8 @@ interface Prepared {
 function prepare(content: Content, { sheet, needsRow }: ImportJob): Prepared {
   const { file, number } = content;
   const report = { file, number, bytes: sizeOf(content) };
-  if ('fault' in content) return { report, entry: content.fault };
+  if ('fault' in content)
+    return { report: content.isSkipped ? { ...report, status: 'skipped' } : report, entry: content.fault };
   const row = sheet?.rowFor(file);
   if (sheet && needsRow && !row) return { report, entry: `It has no row in ${basename(sheet.path)}.` };
   const { kind, bytes, note } = content;
@@ -170,8 +187,8 @@ async function sendBatch(batch: Prepared[], job: ImportJob): Promise<FileReport[
   const entries = batch.flatMap(({ entry }) => (typeof entry === 'string' ? [] : entry));
   const results = entries.length ? await job.send(entries) : [];
   return batch.map(({ report, entry }) => ({
-    ...report,
     ...(typeof entry === 'string' ? refused(entry) : (results.shift() as ImportResult)),
+    ...report,
   }));
 }
 

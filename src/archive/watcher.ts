@@ -159,6 +159,7 @@ class Scan {
     const refusals = new Map<FoundFile, string>();
     const job = { maxBytes: this.#parts.limits.messageBytes, sheet, needsRow: true, send };
     for await (const report of importFiles(files, job)) {
+      if (report.status === 'skipped') continue;
       if (report.status !== 'refused') this.#run[report.status]++;
       else if (!refusals.has(report.file)) refusals.set(report.file, lineOf(report));
     }

@@ -4,7 +4,7 @@ import { StartError } from '../model/problem.ts';
 import { VERSION } from '../runtime/package.ts';
 import { archiveCommands, backupCommands } from './commands/archive.ts';
 import { auditCommand, receiptCommand } from './commands/audit.ts';
-import { doctorCommand } from './commands/doctor.ts';
+import { doctorCommand, reindexCommand } from './commands/doctor.ts';
 import { eraseCommand, itemCommands } from './commands/items.ts';
 import { mailboxCommand, replyCommand } from './commands/mailbox.ts';
 import { outboxCommand } from './commands/outbox.ts';
@@ -15,7 +15,7 @@ import { Failure, warn } from './terminal.ts';
 
 // The files imported above are loaded at every start, so they import anything heavy only when their command runs.
 const GROUPS = {
-  'Run:': [serveCommand(), demoCommand(), signInCommand(), doctorCommand(), ...backupCommands()],
+  'Run:': [serveCommand(), demoCommand(), signInCommand(), doctorCommand(), reindexCommand(), ...backupCommands()],
   'Work with a server:': [
     publishCommand(),
     ...itemCommands(),

@@ -7,10 +7,11 @@ import { WEBHOOK, type Endpoint, type Subscription } from '../model/observer.ts'
 import { Refusal } from '../model/problem.ts';
 import { suggest } from '../model/schema.ts';
 import type { Vault } from '../runtime/crypto.ts';
+import { closeIncidents } from '../store/incidents.ts';
 import { findConfiguration, loadFolders } from '../store/site.ts';
 import { newestPosition, subscribe, unsubscribe } from '../store/subscriptions.ts';
 import { findUsers } from '../store/users.ts';
-import { isSecret, newSecret } from './webhooks.ts';
+import { goneCause, isSecret, newSecret } from './webhooks.ts';
 
 export const wrongAt = (path: string, message: string): Refusal =>
   new Refusal('bad_request', `${path}: ${message}`, { problems: [{ path, message }] });
@@ -42,14 +43,21 @@ export async function putEndpoint(
   work: AdminWork,
   vault: Vault,
   name: string,
-  given: Pick<Endpoint, 'url' | 'observes'> & { secret?: string },
+  given: Pick<Endpoint, 'url' | 'observes' | 'enabled'> & { secret?: string },
 ): Promise<string | undefined> {
   const stored = await storedEndpoint(work, vault, name);
   const own = given.secret === undefined || given.secret === HIDDEN ? undefined : checkedSecret(given.secret);
   const secret = own ?? stored?.secret ?? newSecret();
   const previous = secret === stored?.secret ? stored.previous : undefined;
   const observes = given.observes && (await checkedSubscription(work, given.observes));
-  await storeConfiguration(work, vault, WEBHOOK, name, { url: given.url, secret, previous, observes });
+  await storeConfiguration(work, vault, WEBHOOK, name, {
+    url: given.url,
+    secret,
+    previous,
+    observes,
+    enabled: given.enabled,
+  });
+  if (given.enabled !== false) await closeIncidents(work.trx, [goneCause(name)], 'retried');
   await (observes ? subscribe(work.trx, name, await newestPosition(work.trx)) : unsubscribe(work.trx, name));
   return own || stored ? undefined : secret;
 }

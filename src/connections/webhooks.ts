@@ -2,14 +2,16 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { STATUS_CODES } from 'node:http';
-import { withSecretsOpened } from '../administration/configurations.ts';
+import { administer, type AdminParts } from '../administration/administer.ts';
+import { storeConfiguration, withSecretsOpened } from '../administration/configurations.ts';
 import type { WebhookLetter } from '../model/letter.ts';
 import { WEBHOOK, type Endpoint } from '../model/observer.ts';
 import { messageOf } from '../model/problem.ts';
-import type { Clock } from '../runtime/clock.ts';
 import { newId, type Vault } from '../runtime/crypto.ts';
-import type { Registry } from '../sinks/registry.ts';
+import { addIncident } from '../sinks/recorder.ts';
+import { Writes } from '../store/commit.ts';
 import type { OutboxMessage } from '../store/outbox/outbox.ts';
+import { findConfiguration } from '../store/site.ts';
 import { HttpClient, ForbiddenAddress, urlFault, type HttpResponse } from './http-client.ts';
 
 const SECRET_PREFIX = 'whsec_';
@@ -52,7 +54,7 @@ function parseRetryAfter(retryAfter: string, now: number): number | undefined {
   return Number.isNaN(ms) ? undefined : Math.max(0, Math.min(ms, MAX_PAUSE_MS));
 }
 
-/** Standard Webhooks 1.0.0, "CallDelivery success and failure". */
+/** Standard Webhooks 1.0.0, "Delivery success and failure". */
 export function resultOf({ status, retryAfter = '' }: Omit<HttpResponse, 'text'>, now: number): CallResult {
   const line = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
   if (status >= 200 && status < 300) return { status: 'sent', reply: line };
@@ -67,9 +69,9 @@ export function resultOf({ status, retryAfter = '' }: Omit<HttpResponse, 'text'>
 const TIMEOUT_MS = 15_000;
 const HEADERS = { 'content-type': 'application/json', 'user-agent': 'Buckslip' };
 
-interface WebhookParts {
-  clock: Clock;
-  registry: Registry;
+export const goneCause = (name: string): string => `webhook ${name} gone`;
+
+interface WebhookParts extends AdminParts {
   vault: Vault;
   /** Hides reply tokens, which must not leave in a call. */
   tokens: { mask(text: string): string };
@@ -107,12 +109,17 @@ export class Webhooks {
     if (!registry.configured(WEBHOOK).has(address)) await registry.refresh().catch(() => {});
     const endpoint = registry.configured(WEBHOOK).get(address);
     if (!endpoint) return { recipients: [{ address, status: 'rejected', reply: 'There is no such webhook.' }] };
+    if (endpoint.enabled === false) {
+      return { recipients: [{ address, status: 'rejected', reply: 'The webhook is switched off.' }] };
+    }
     const busyMs = (this.#pausedUntil.get(endpoint.url) ?? 0) - clock();
     if (busyMs > 0) return { busyMs };
 
     const payload = { type: letter.subject, timestamp: createdAt, data: letter.data };
     // The body of the response is not kept. It may repeat the item's data, which would then survive an erasure.
     const { pauseMs, status, reply } = await this.#call(endpoint, id, payload);
+    // If this fails, the next call gets the same answer.
+    if (reply.startsWith('410')) await this.#switchOff(address, endpoint).catch(() => {});
     if (pauseMs) this.#pausedUntil.set(endpoint.url, clock() + pauseMs);
     return { recipients: [{ address, status, reply }] };
   }
@@ -127,6 +134,21 @@ export class Webhooks {
 
   async close(): Promise<void> {
     this.#http.close();
+  }
+
+  /** Standard Webhooks: an endpoint that answers 410 Gone wants no more calls. */
+  async #switchOff(name: string, { url }: Endpoint): Promise<void> {
+    const { vault } = this.#parts;
+    await administer(this.#parts, null, async (work) => {
+      const stored = (await findConfiguration(work.trx, WEBHOOK.noun, name))?.doc as Endpoint | undefined;
+      if (stored?.url !== url || stored.enabled === false) return;
+      await storeConfiguration(work, vault, WEBHOOK, name, { ...withSecretsOpened(vault, stored), enabled: false });
+      const detail = `The webhook "${name}" answered 410 Gone, and is switched off. Switch it on again, or remove it.`;
+      const incident = { cause: goneCause(name), itemId: null, folder: null, detail };
+      const writes = new Writes();
+      addIncident(writes, { kind: 'webhook', ...incident, remedy: { retriesItself: true } }, work.now.getTime());
+      await writes.commit(work.trx);
+    });
   }
 
   async #call(endpoint: Endpoint, id: string, payload: object): Promise<CallResult & { text?: string }> {

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { isTnef } from '../mail/mime/parts.ts';
 
 // Detects a file's format from its bytes. Names and declared types are often wrong, and one stored body may have
 // several of them.
@@ -9,8 +10,10 @@ export interface Document {
   bytes: Buffer;
 }
 
-type Readable = 'pdf' | 'doc' | 'rtf' | 'ooxml' | 'openDocument' | 'xlsx' | 'xls' | 'msg' | 'eml' | 'html' | 'text';
-export type FileFormat = Readable | 'encrypted' | 'damaged' | 'other';
+type OfficeFormat = 'doc' | 'rtf' | 'ooxml' | 'openDocument' | 'xlsx' | 'xls';
+type Container = 'msg' | 'eml' | 'tnef' | 'zip';
+export type FileFormat =
+  OfficeFormat | Container | 'pdf' | 'picture' | 'html' | 'text' | 'encrypted' | 'damaged' | 'other';
 
 const COMPOUND_FILE = 'd0cf11e0a1b11ae1';
 const ZIP_END = Buffer.from('504b0506', 'hex');
@@ -42,21 +45,38 @@ function compoundFormat(bytes: Buffer): FileFormat {
   return has('Root Entry') ? 'other' : 'damaged';
 }
 
-/** An archive may enclose another, so names are searched for from the end, where its own list of files is. */
+/** APPNOTE §4.3.12: the start of an entry in the list, whose lowest flag says that the file is encrypted. */
+const ENCRYPTED_ENTRY = /504b0102.{9}[13579bdf]/;
+
+/** Goes by the archive's own list of files, since it may hold an office document whose names would show in its bytes. */
 function zipFormat(bytes: Buffer): FileFormat {
-  if (!bytes.subarray(-(2 ** 16) - 22).includes(ZIP_END)) return 'damaged';
+  const end = bytes.lastIndexOf(ZIP_END);
+  if (end < Math.max(0, bytes.length - 2 ** 16 - 22) || end + 22 > bytes.length) return 'damaged';
   // OpenDocument 1.3, part 2, §3.3: the first file in the package is its media type.
   if (bytes.toString('latin1', 30, 80).startsWith('mimetypeapplication/vnd.oasis.opendocument')) {
     return 'openDocument';
   }
-  const text = Math.max(bytes.lastIndexOf('word/document'), bytes.lastIndexOf('ppt/presentation.xml'));
-  const sheet = bytes.lastIndexOf('xl/workbook.xml');
-  return text === sheet ? 'other' : text > sheet ? 'ooxml' : 'xlsx';
+  // APPNOTE §4.3.16: the list comes just before this last record, which gives its size.
+  const list = bytes.subarray(Math.max(0, end - bytes.readUInt32LE(end + 12)));
+  if (ENCRYPTED_ENTRY.test(list.toString('hex', 0, 2 ** 20))) return 'encrypted';
+  if (list.includes('word/document') || list.includes('ppt/presentation.xml')) return 'ooxml';
+  return list.includes('xl/workbook.xml') ? 'xlsx' : 'zip';
 }
+
+/** A greymap, as `pdf.ts` makes of a scanned page. */
+export const isPixels = (bytes: Buffer): boolean => /^P5 \d+ \d+ 255\n/.test(bytes.toString('latin1', 0, 30));
+
+/** The pictures that Tesseract reads: those that `pictureOf` knows, greymaps, TIFF and WebP. */
+export const isScanFormat = (bytes: Buffer): boolean =>
+  pictureOf(bytes) !== undefined ||
+  isPixels(bytes) ||
+  /^(?:49492a00|4d4d002a|52494646.{8}57454250)/.test(bytes.toString('hex', 0, 12));
 
 export function detectFormat(bytes: Buffer): FileFormat {
   if (bytes.toString('hex', 0, 8) === COMPOUND_FILE) return compoundFormat(bytes);
   if (bytes.toString('hex', 0, 4) === '504b0304') return zipFormat(bytes);
+  if (isTnef(bytes)) return 'tnef';
+  if (isScanFormat(bytes)) return 'picture';
   const raw = bytes.toString('latin1', 0, 16_384);
   const isUtf16 = /^(?:\xff\xfe|\xfe\xff)/.test(raw);
   const head = (isUtf16 ? raw.replaceAll('\0', '') : raw).replace(/^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '');
@@ -71,6 +91,9 @@ export function detectFormat(bytes: Buffer): FileFormat {
 
 /** PDF readers tolerate a byte order mark or empty lines before the header, so some programs write them. */
 export const isPdf = (bytes: Buffer): boolean => /^\W*%PDF-/.test(bytes.toString('latin1', 0, 1024));
+
+/** A smaller picture is a logo or an icon, as under most mail, and is not worth reading. */
+export const MIN_SCAN_PIXELS = 150_000;
 
 interface Picture {
   type: string;
@@ -94,7 +117,7 @@ export function pictureOf(bytes: Buffer): Picture | undefined {
   const start = bytes.toString('latin1', 0, 8);
   if (start === '\x89PNG\r\n\x1a\n')
     return { type: 'png', width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20) };
-  if (start.startsWith('GIF8')) return { type: 'gif', width: bytes.readUInt16LE(6), height: bytes.readUInt16LE(8) };
+  if (/^GIF8[79]a/.test(start)) return { type: 'gif', width: bytes.readUInt16LE(6), height: bytes.readUInt16LE(8) };
   const size = start.startsWith('\xff\xd8') ? jpegSize(bytes) : undefined;
   return size && { type: 'jpeg', ...size };
 }

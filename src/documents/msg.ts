@@ -1,58 +1,15 @@
 // Converts Outlook's .msg files (MS-OXMSG) to MIME messages.
-import { decompressRTF } from '@kenjiuno/decompressrtf';
 import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
-import iconv from 'iconv-lite';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { Head, type Field } from '../mail/mime/head.ts';
+import { bodyOf, charsetOf } from '../mail/mime/outlook-body.ts';
 import { subjectHeader } from '../mail/mime/write.ts';
 import { sha256 } from '../runtime/crypto.ts';
-import { contentOfRtf, type BodyContent } from './rtf.ts';
-
-const CHARSETS: Record<number, string> = {
-  932: 'shift_jis',
-  936: 'gbk',
-  949: 'euc-kr',
-  950: 'big5',
-  1200: 'utf-16le',
-  20866: 'koi8-r',
-  21866: 'koi8-u',
-  38598: 'iso-8859-8',
-  50220: 'iso-2022-jp',
-  50221: 'iso-2022-jp',
-  50222: 'iso-2022-jp',
-  51932: 'euc-jp',
-  51949: 'euc-kr',
-  54936: 'gb18030',
-  65001: 'utf-8',
-};
-
-/** The MIME name of a Windows code page. Windows itself reads ASCII and Latin-1 as 1252. */
-function charsetOf(page = 1252): string {
-  if (page > 28591 && page <= 28605) return `iso-8859-${page - 28590}`;
-  return CHARSETS[page] ?? (page === 874 || (page >= 1250 && page <= 1258) ? `windows-${page}` : 'windows-1252');
-}
 
 /** The charset of the strings in a file that is not in Unicode. Outlook stores all Japanese mail as Shift JIS. */
 function ansiCharsetOf({ messageCodepage, internetCodepage }: FieldsData): string {
   const charset = charsetOf(messageCodepage || internetCodepage);
   return charset.endsWith('-jp') ? 'shift_jis' : charset;
-}
-
-/** iconv-lite does not support charsets that have shift states, such as ISO-2022-JP. */
-const decoded = (bytes: Uint8Array, charset: string): string =>
-  charset === 'iso-2022-jp' ? new TextDecoder(charset).decode(bytes) : iconv.decode(Buffer.from(bytes), charset);
-
-function bodyOf({ body: text, bodyHtml, html, compressedRtf, internetCodepage }: FieldsData): BodyContent {
-  if (bodyHtml) return { text, html: bodyHtml };
-  if (html?.length) return { text, html: decoded(html, charsetOf(internetCodepage)) };
-  if (!compressedRtf?.length) return { text };
-  try {
-    return { ...contentOfRtf(Buffer.from(decompressRTF(Array.from(compressedRtf)))), ...(text && { text }) };
-  } catch (error) {
-    // Damaged RTF does not matter if the message also has the same content as plain text.
-    if (text) return { text };
-    throw error;
-  }
 }
 
 const MsgReader = msgreader.default;
@@ -127,11 +84,24 @@ function transportFields({ headers = '' }: FieldsData): Field[] {
   return fields.filter(({ name }) => /^[!-9;-~]+$/.test(name) && !/^(content-|mime-version$)/.test(name));
 }
 
+/** MS-OXOSMIME §2.1: a signed or encrypted message has one attachment, which is its whole MIME body. */
+function smimeEntity(reader: Reader, { messageClass = '', attachments = [] }: FieldsData): Buffer | undefined {
+  const [file, ...others] = attachments;
+  if (!/^IPM\..*\bSMIME\b/i.test(messageClass) || file?.dataId === undefined || others.length > 0) return undefined;
+  const content = Buffer.from(reader.getAttachment(file).content);
+  if (new Head(content).has('content-type')) return content;
+  const head = 'Content-Type: application/pkcs7-mime; name=smime.p7m\r\nContent-Transfer-Encoding: base64\r\n\r\n';
+  return Buffer.from(head + content.toString('base64').replace(/.{1,76}/g, '$&\r\n'));
+}
+
 async function convert(bytes: Buffer, level: number): Promise<Buffer> {
   // The file is read twice, because the code page of its strings is itself one of its properties.
   const { reader, data } = read(bytes, ansiCharsetOf(read(bytes).data));
+  const entity = smimeEntity(reader, data);
   // An attachment that is a link, or an OLE object in the RTF, has no content to attach.
-  const files = (data.attachments ?? []).filter((file) => file.innerMsgContent || file.dataId !== undefined);
+  const files = (entity ? [] : (data.attachments ?? [])).filter(
+    (file) => file.innerMsgContent || file.dataId !== undefined,
+  );
   const { text, html } = bodyOf(data);
   const headers = headersOf(data);
   const message = new MailComposer({
@@ -152,8 +122,9 @@ async function convert(bytes: Buffer, level: number): Promise<Buffer> {
   // The composer invents these if they are missing, which would make each conversion of the same file differ.
   const invented = [!headers.date && 'date', !headers.messageId && 'message-id'];
   const added = fields.filter(({ name }) => !invented.includes(name) && !original.some((one) => one.name === name));
-  const head = [...original, ...added].map(({ line }) => `${line}\r\n`).join('');
-  return Buffer.concat([Buffer.from(`${head}\r\n`, 'latin1'), built.subarray(bodyStart)]);
+  const kept = [...original, ...added].filter(({ name }) => !entity || !name.startsWith('content-'));
+  const head = Buffer.from(kept.map(({ line }) => `${line}\r\n`).join(''), 'latin1');
+  return Buffer.concat(entity ? [head, entity] : [head, Buffer.from('\r\n'), built.subarray(bodyStart)]);
 }
 
 /**

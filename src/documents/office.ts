@@ -1,13 +1,12 @@
 // Converts office documents with LibreOffice.
-import { mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Refusal } from '../model/problem.ts';
 import { WeightedSemaphore } from '../runtime/concurrency.ts';
-import { findProgram, runProgram } from '../runtime/program.ts';
 import type { Document } from './formats.ts';
-import { makeProfile, runConfined } from './office-confinement.ts';
+import { inTemporaryFolder, NativeProgram } from './native-program.ts';
+import { makeProfile } from './office-profile.ts';
 
 type Family = 'text' | 'sheet' | 'slides';
 type Container = 'odf' | 'ooxml' | 'ole' | 'rtf';
@@ -121,39 +120,21 @@ export const NOT_CONFINED =
 
 /**
  * Converts documents with LibreOffice, where that is installed. Each conversion has a process, a profile and a folder
- * of its own, so nothing of one document reaches the next.
+ * of its own, so nothing of one document reaches the next. Its own settings do not confine it, because its RTF and SVG
+ * readers open any picture whose path they are given.
  */
-export class Office {
+export class Office extends NativeProgram {
   readonly cache = new RenderCache();
   readonly #program: string | undefined;
   readonly #limits: OfficeLimits;
-  readonly #closing = new AbortController();
   readonly #pending = new Set<Promise<Buffer>>();
   readonly #slots = new WeightedSemaphore(MAX_CONCURRENT);
-  #confinementWorks: boolean | undefined;
 
   /** `program` is the path of LibreOffice. Without it, `soffice` is looked for on the PATH. */
   constructor(program: string | undefined, limits: Partial<OfficeLimits> = {}) {
+    super('soffice', program);
     this.#program = program;
     this.#limits = { ...LIMITS, ...limits };
-  }
-
-  async isInstalled(): Promise<boolean> {
-    return (await this.#find()) !== undefined;
-  }
-
-  /** Whether LibreOffice can be kept from the network and from other files on this machine. */
-  async isConfined(): Promise<boolean> {
-    const program = await this.#find();
-    return program !== undefined && this.#canConfine(program);
-  }
-
-  /**
-   * Whether conversion is refused because LibreOffice cannot be confined. A document could then put a picture from this
-   * disk into its PDF, and only the operator can accept that risk, by naming the program.
-   */
-  async isBlocked(): Promise<boolean> {
-    return this.#program === undefined && (await this.isInstalled()) && !(await this.isConfined());
   }
 
   /** Whether its name or type is that of an office document, which `convert` can take. */
@@ -184,41 +165,23 @@ export class Office {
 
   /** Ends the conversions that are under way. */
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.stop();
     await Promise.allSettled(this.#pending);
   }
 
-  #find(): Promise<string | undefined> {
-    return findProgram(this.#program ?? 'soffice');
-  }
-
-  /** Tries confinement once. An attempt that was interrupted proves nothing, so it must not switch confinement off. */
-  async #canConfine(program: string): Promise<boolean> {
-    this.#confinementWorks ??= await inTemporaryFolder(async (folder) => {
-      const run = { ...runOptions(folder), limitMs: LIMITS.ms, signal: this.#closing.signal };
-      const attempt = await runConfined(program, ['--version'], run).catch((error: NodeJS.ErrnoException) => {
-        if (error.code !== 'ENOENT') throw error;
-      });
-      return attempt?.code === null ? undefined : attempt?.code === 0;
-    });
-    return this.#confinementWorks ?? true;
-  }
-
   async #enqueue(name: string, bytes: Job['bytes'], format: ImportFilter, to: 'pdf' | 'xlsx'): Promise<Buffer> {
-    const program = await this.#find();
-    if (!program) throw notInstalled(this.#program);
+    if (!(await this.isInstalled())) throw notInstalled(this.#program);
     if (this.#pending.size >= MAX_CONCURRENT + this.#limits.waiting) {
       throw new Refusal('overloaded', 'Too many documents are being converted. Try again shortly.');
     }
     const work = this.#slots.run(1, () =>
-      inTemporaryFolder((folder) => this.#run({ program, folder, name, bytes, format, to })),
+      inTemporaryFolder((folder) => this.#convert({ folder, name, bytes, format, to })),
     );
     this.#pending.add(work);
     return work.finally(() => this.#pending.delete(work));
   }
 
-  async #run({ program, folder, name, bytes, format, to }: Job): Promise<Buffer> {
-    const { signal } = this.#closing;
+  async #convert({ folder, name, bytes, format, to }: Job): Promise<Buffer> {
     const { ms, outputBytes } = this.#limits;
     // The sender chose the document's name, so it is kept out of the command line.
     const [input, output] = [join(folder, 'document'), join(folder, `document.${to}`)];
@@ -226,10 +189,8 @@ export class Office {
     const target = to === 'pdf' ? `pdf:${PDF_FILTERS[format.family]}` : 'xlsx:Calc MS Excel 2007 XML';
     const options = [...(await makeProfile(folder)), '--headless', '--norestore', `--infilter=${format.filter}`];
     const args = [...options, '--convert-to', target, '--outdir', folder, input];
-    const run = (await this.#canConfine(program)) ? runConfined : runProgram;
-    const result = await run(program, args, { ...runOptions(folder), limitMs: ms, signal });
+    const result = await this.run(args, { folder, limitMs: ms });
 
-    if (signal.aborted) throw new Refusal('overloaded', 'The server is stopping. Try again shortly.');
     if (result.timedOut) throw new Refusal('refused', `${name} took more than ${ms / 1000} s to convert.`);
     // It exits with 0 even when it could not read the file.
     const size = result.code === 0 ? (await stat(output).catch(() => undefined))?.size : undefined;
@@ -240,7 +201,6 @@ export class Office {
 }
 
 interface Job {
-  program: string;
   folder: string;
   /** The document's name, which is used only in error messages. */
   name: string;
@@ -253,13 +213,6 @@ const APPLICATIONS = { text: 'Writer', sheet: 'Calc', slides: 'Impress' };
 const NOT_OFFICE = 'is not a Word, Excel, PowerPoint, OpenDocument or RTF file.';
 const MISNAMED = 'is damaged, or is not the kind of file that its name says. Open it, and save it again.';
 const UNREADABLE = 'could not be converted: it is damaged or has a password, or this';
-
-const runOptions = (cwd: string) => ({ cwd, environment: { HOME: cwd, TMPDIR: cwd, LANG: 'C.UTF-8' } });
-
-async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'buckslip-office-')));
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
-}
 
 function notInstalled(named: string | undefined): Refusal {
   const cause = named ? 'BUCKSLIP_LIBREOFFICE names no program that can be run' : 'it is not installed on the server';

@@ -12,6 +12,7 @@ import { checkSize, exceedsBytes, resolveAttachments } from './content.ts';
 import type { EventContext } from './context.ts';
 import { addDuration, parseDuration } from './duration.ts';
 import { checkHeadcount, expand, mainAddress } from './people.ts';
+import { refuseReplyTo, unvouchedReplyTos } from './reply-to.ts';
 import { escalate, remind } from './requests/mailing.ts';
 import { openRequest, termsOf } from './requests/open.ts';
 import { routeItem } from './routing.ts';
@@ -55,9 +56,13 @@ function sendNotice(ctx: EventContext, table: Table, options: MailOptions): void
   checkHeadcount(everyone.length);
 
   const robots = personal ? [] : automaticSenders(ctx);
-  const dropped = everyone.filter((address) => robots.includes(address));
-  if (dropped.length) ctx.note(`Mail to ${dropped.join(', ')} was dropped, since their mail was automatic.`);
-  if (dropped.length === everyone.length) return;
+  const automatic = everyone.filter((address) => robots.includes(address));
+  if (automatic.length) ctx.note(`Mail to ${automatic.join(', ')} was dropped, since their mail was automatic.`);
+  const strangers = unvouchedReplyTos(ctx, table, everyone);
+  if (strangers.length)
+    ctx.note(`Mail to ${strangers.join(', ')} was dropped, since only a stranger's Reply-To names it.`);
+  const dropped = [...automatic, ...strangers];
+  if (everyone.every((address) => dropped.includes(address))) return;
   const [to = [], cc, bcc] = named.map((addresses) => addresses.filter((address) => !dropped.includes(address)));
 
   const subject = headerText(options.subject ?? ctx.item.subject);
@@ -96,7 +101,7 @@ function storable<T>(ctx: EventContext, value: T): T {
   return value;
 }
 
-function applyWrites(ctx: EventContext, written: unknown): void {
+function applyWrites(ctx: EventContext, table: Table, written: unknown): void {
   const { subject, fields, readers, authors, attachments } = valid(checkWritable(storable(ctx, written)));
   Object.assign(ctx.item, {
     subject,
@@ -105,6 +110,7 @@ function applyWrites(ctx: EventContext, written: unknown): void {
     authors: authors.map(normalPrincipal),
     attachments: resolveAttachments(ctx, attachments),
   });
+  refuseReplyTo(ctx, table, [...ctx.item.readers, ...ctx.item.authors]);
   checkSize(ctx.item, ctx.input.limits);
 }
 
@@ -140,7 +146,10 @@ const EFFECTS: Record<EffectName, (ctx: EventContext, args: Json[], table: Table
     openRequest(ctx, termsOf(ctx, table, valid(checkAsk(options))));
   },
   remind,
-  escalate: (ctx, args) => escalate(ctx, escalatedBy({ args })),
+  escalate(ctx, args, table) {
+    refuseReplyTo(ctx, table, escalatedBy({ args }).map(normalPrincipal));
+    escalate(ctx, escalatedBy({ args }));
+  },
   mail: (ctx, [options], table) => sendNotice(ctx, table, valid(checkMail(options))),
   audit: (ctx, [text = null, data]) => ctx.note(typeof text === 'string' ? text : JSON.stringify(text), data),
   remove: (ctx) => (ctx.item.deleted = true),
@@ -155,9 +164,9 @@ function checkTotal({ input: { limits } }: EventContext, what: string, all: read
 }
 
 /** Checks the item as it came out of the sandbox, and copies its writable parts into the working copy. */
-export function applyItem(ctx: EventContext, row: Row, written: ScriptResults['item']): void {
+export function applyItem(ctx: EventContext, table: Table, row: Row, written: ScriptResults['item']): void {
   ctx.offered = ctx.item.attachments;
-  if (written) atPlace(`${nameRow(row)}, the item as its scripts left it`, () => applyWrites(ctx, written));
+  if (written) atPlace(`${nameRow(row)}, the item as its scripts left it`, () => applyWrites(ctx, table, written));
 }
 
 /** Checks the calls that came out of the sandbox, and carries them out in order. */

@@ -99,7 +99,7 @@ export class RowRunner {
 
     const results = this.#acted ? await (await this.#scripts()).results() : undefined;
     const [asking, escalating] = results ? this.#recordings(row, itemOnEntry, results) : [];
-    if (results) applyItem(ctx, row, results.item);
+    if (results) applyItem(ctx, this.#table, row, results.item);
     // This comes before timers and effects use the fields, so that bad input is not reported as a script's mistake.
     if (!item.deleted) checkFields(ctx, this.#table);
     await this.setAtTimers(to);

@@ -56,6 +56,7 @@ export function itemView(item: ItemSummary): JsonObject {
     automatic: item.automatic,
     from: senderOf(item),
     fromName: origin?.fromName ?? null,
+    replyTo: origin?.replyTo ?? senderOf(item),
     to: origin?.to ?? [],
     cc: origin?.cc ?? [],
     bcc: origin?.bcc ?? [],
@@ -89,7 +90,14 @@ export function scopeOf(ctx: EventContext, { changed = [], comment, received }: 
     },
     text: () => item.text,
     previous: () => before && { ...itemView(before), text: before.text },
-    reply: () => (received ? { ...received, attachments: attachmentsView(mail?.attachments ?? []) } : null),
+    reply: () =>
+      received
+        ? {
+            ...received,
+            replyTo: mail?.origin.replyTo ?? received.from,
+            attachments: attachmentsView(mail?.attachments ?? []),
+          }
+        : null,
     request: () => item.request && requestView(item.request),
     user(address) {
       const user = typeof address === 'string' ? userView(input.people.user(normalAddress(address))) : null;

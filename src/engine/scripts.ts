@@ -32,7 +32,7 @@ type ScriptQueries = Record<QueryName, (...args: Json[]) => Json>;
 const words = (text: string) => text.split(' ');
 
 const ITEM_KEYS = [
-  ...words('id folder state version createdBy agent automatic from fromName to cc bcc date messageId text'),
+  ...words('id folder state version createdBy agent automatic from fromName replyTo to cc bcc date messageId text'),
   ...words('subject fields readers authors attachments'),
 ];
 
@@ -41,7 +41,7 @@ export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['item', ITEM_KEYS],
   ['previous', ITEM_KEYS],
   ['event', words('type actor verified automatic from to changed comment at routedFrom')],
-  ['reply', words('from text attachments via choice comment outcome')],
+  ['reply', words('from replyTo text attachments via choice comment outcome')],
   ['request', words('id status choices pending answers outcome')],
 ]);
 

@@ -1,8 +1,10 @@
 import { isObject } from './json.ts';
 
-// Dot-atoms only (RFC 5322 §3.2.3, with RFC 6532's UTF-8), so that an address is safe in any header or SMTP command.
-const ATOM = '[^\\s\\p{C}"(),.:;<>@\\[\\\\\\]]+';
-export const ADDRESS_PATTERN = `${ATOM}(?:\\.${ATOM})*@${ATOM}(?:\\.${ATOM})*`;
+// Only atoms and dots (RFC 5322 §3.2.3, with RFC 6532's UTF-8), so that an address is safe in any header or SMTP command.
+// Some carriers issue addresses with two dots running, or a dot before the "@", so there a dot may stand anywhere.
+const SPECIALS = '\\s\\p{C}"(),:;<>@\\[\\\\\\]';
+const ATOM = `[^${SPECIALS}.]+`;
+export const ADDRESS_PATTERN = `\\.*[^${SPECIALS}.][^${SPECIALS}]*@${ATOM}(?:\\.${ATOM})*`;
 export const MAX_ADDRESS_LENGTH = 254;
 
 const ADDRESS = new RegExp(`^${ADDRESS_PATTERN}$`, 'u');
@@ -18,12 +20,20 @@ export const domainOf = (address: string): string => address.slice(address.lastI
 export const asciiDomain = (domain: string): string =>
   /[/\\?#%:@\s]/.test(domain) ? '' : (URL.parse(`http://${domain}`)?.hostname ?? '');
 
+const QUOTED = new RegExp(`(?<![^\\s<,:])"([^${SPECIALS}]+)"(?=@)`, 'gu');
+
+/** Quotes round nothing but atoms and dots do not change which mailbox is meant (RFC 5321 §4.1.2). */
+export const withoutQuotes = (text: string): string => (text.includes('"@') ? text.replace(QUOTED, '$1') : text);
+
+/** An address as mail must carry it: with quotes, where its dots are not all between atoms. */
+export const quotedAddress = (address: string): string => address.replace(/^(?=\.|[^@]*\.[.@])[^@]+/, '"$&"');
+
 /**
  * The one form in which addresses are stored and compared: lower case, with the domain as DNS has it. Before the "@"
  * only ASCII is folded, since other letters may tell two mailboxes apart: the Kelvin sign must not become a k.
  */
 export function normalAddress(given: string): string {
-  const address = given.trim().replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  const address = withoutQuotes(given.trim()).replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
   const domain = domainOf(address);
   if (!/\P{ASCII}/u.test(domain) || domain.length > MAX_ADDRESS_LENGTH) return address;
   const converted = address.slice(0, -domain.length) + asciiDomain(domain);

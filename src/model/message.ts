@@ -24,6 +24,8 @@ export interface OwnWords {
   names: string[];
   /** Those of the site's footers that are short enough to be a tag in the subject. */
   gatewayTags?: string[];
+  /** How the request's subject names its document, in lower case: "invoice" and "77". */
+  reference?: [noun: string, number: string];
   /** Why the reading cannot be relied on for more than a rejection: struck-out text, parts that disagree. */
   doubt: string | null;
   /** Why the message could not be read whole. With a flaw, the words make no choice at all. */
@@ -86,6 +88,8 @@ export interface Origin {
   fromName: string | null;
   /** Who sent it on behalf of `from`, by its Sender header. Absent where that names nobody else. */
   sender?: string;
+  /** Its Reply-To, which nothing verifies. Absent where that is the From address. */
+  replyTo?: string;
   to: string[];
   cc: string[];
   bcc: string[];

@@ -91,6 +91,7 @@ const Endpoint = Strict({
     Strict({ secret: Type.String(), until: Type.String() }, { description: 'After a rotation, this signs too.' }),
   ),
   observes: Type.Optional(Subscription),
+  enabled: Type.Optional(Type.Boolean({ description: 'Default: true. An answer of 410 Gone sets it to false.' })),
 });
 
 /** Where webhook calls go. Tables and letters know an endpoint only by its name. */

@@ -88,7 +88,7 @@ export function checkSource(given: SourceSettings): void {
 }
 
 /** Why a message is still at the source, and not done with. Only an `untidied` one has been stored here. */
-export const LEFTOVER_REASONS = ['tooLarge', 'unrouted', 'unreadable', 'untidied'] as const;
+export const LEFTOVER_REASONS = ['tooLarge', 'unrouted', 'unreadable', 'untidied', 'deleted'] as const;
 
 export type LeftoverReason = (typeof LEFTOVER_REASONS)[number];
 

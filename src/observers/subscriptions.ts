@@ -18,16 +18,16 @@ function callsFor({ clock, domain }: SubscriptionParts, endpoint: string, entrie
   for (const { type, timestamp: at, data } of entries.map(({ event }) => event)) {
     const letter: WebhookLetter = { kind: 'webhook', to: [endpoint], subject: type, data };
     const { itemId, folder } = data;
-    writes.add('letters', { id: newId(), itemId, folder, sender: `postmaster@${domain}`, letter, at, dueAt });
+    writes.add('outboxRows', { id: newId(), itemId, folder, sender: `postmaster@${domain}`, letter, at, dueAt });
   }
   return writes;
 }
 
-/** Returns undefined while the endpoint's user is deactivated. Its position then stays put, so it misses no event. */
+/** Undefined while the endpoint is off or its user deactivated. Its position then stays put, so it misses no event. */
 async function observerAt({ registry }: SubscriptionParts, endpoint: string) {
-  const filter = registry.configured(WEBHOOK).get(endpoint)?.observes;
-  const user = filter && (await registry.user(filter.as));
-  return filter && user?.active ? { filter, actor: actorOf(user, { kind: 'setting' }) } : undefined;
+  const { observes: filter, enabled = true } = registry.configured(WEBHOOK).get(endpoint) ?? {};
+  const user = filter && enabled && (await registry.user(filter.as));
+  return filter && user && user.active ? { filter, actor: actorOf(user, { kind: 'setting' }) } : undefined;
 }
 
 /** The calls commit together with the new position, which only one node can set, so each call is queued once. */

@@ -1,4 +1,6 @@
-import { NOT_CONFINED, type Office } from '../documents/office.ts';
+import type { Programs } from '../documents/converters.ts';
+import { NOT_CONFINED } from '../documents/office.ts';
+import { NO_TESSERACT, PHOTOS_BLOCKED } from '../documents/tesseract.ts';
 import type { Sources } from '../mail/mailboxes/sources.ts';
 import type { Transports } from '../mail/out/transports/transports.ts';
 import { SOURCE } from '../model/source.ts';
@@ -6,15 +8,15 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Registry } from '../sinks/registry.ts';
 import { statusOfSources } from '../store/inbox/sources.ts';
 import { backlogs, databaseFacts, openIncidentsByKind } from '../store/operations.ts';
+import { reindexProgress } from '../store/search/indexing.ts';
 import type { Db } from '../store/sql.ts';
 import { fault, ok, warning, type Diagnosis } from './diagnosis.ts';
 import { liveNodes } from './presence.ts';
 
-interface DoctorParts {
+interface DoctorParts extends Programs {
   db: Db;
   clock: Clock;
   registry: Registry;
-  office: Office;
   transports: Pick<Transports, 'probe'>;
   sources: Pick<Sources, 'test'>;
 }
@@ -80,6 +82,21 @@ async function libreOffice({ office }: DoctorParts): Promise<Diagnosis[]> {
   return [warning(subject, (await office.isBlocked()) ? NOT_CONFINED : accepted)];
 }
 
+async function scans({ tesseract }: DoctorParts): Promise<Diagnosis[]> {
+  const subject = 'Tesseract';
+  if (!(await tesseract.isInstalled())) return [warning(subject, NO_TESSERACT)];
+  if (await tesseract.isConfined()) return [ok(subject, 'It runs with no network and none of your files.')];
+  return [warning(subject, (await tesseract.isBlocked()) ? PHOTOS_BLOCKED : 'It runs unconfined.')];
+}
+
+async function search({ db }: DoctorParts): Promise<Diagnosis[]> {
+  const reindex = await reindexProgress(db);
+  const detail = `${reindex?.done} of ${reindex?.total} items have been indexed again. Search works meanwhile.`;
+  return reindex ? [ok('reindex', detail)] : [];
+}
+
 /** Examines a running site from one of its nodes. It changes nothing, and sends no mail. */
 export const examineSite = async (parts: DoctorParts): Promise<Diagnosis[]> =>
-  (await Promise.all([database, work, transports, sources, libreOffice].map((check) => check(parts)))).flat();
+  (
+    await Promise.all([database, work, transports, sources, libreOffice, scans, search].map((check) => check(parts)))
+  ).flat();

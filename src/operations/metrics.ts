@@ -75,8 +75,8 @@ export class Metrics {
 
   #count(writes: Writes): void {
     this.#commits.inc();
-    this.#arrivals.inc(writes.rows('arrivals').length);
-    for (const { event, result } of writes.rows('links')) this.#events.inc({ event, result });
+    this.#arrivals.inc(writes.rows('inboxRows').length);
+    for (const { event, result } of writes.rows('auditEntries')) this.#events.inc({ event, result });
     for (const { status } of writes.rows('deliveries')) this.#deliveries.inc({ status });
   }
 }

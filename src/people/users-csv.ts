@@ -7,6 +7,7 @@ import { refuseFile, type LineFault, type UserLine } from './import-users.ts';
 /** What people, and the programs that they export from, call each column. The first name is ours. */
 const HEADINGS = {
   email: ['email', 'email address', 'mail', 'mail address', 'work email', 'primary email', 'user email'],
+  signInName: ['user principal name'],
   name: ['name', 'full name', 'display name', 'employee name'],
   firstName: ['first name', 'given name', 'forename'],
   lastName: ['last name', 'surname', 'family name'],
@@ -14,6 +15,7 @@ const HEADINGS = {
   manager: ['manager', 'manager email', "manager's email", 'line manager', 'reports to', 'supervisor'],
   aliases: ['aliases', 'alias', 'other emails', 'other addresses'],
   active: ['active', 'is active', 'enabled', 'account enabled', 'status'],
+  blocked: ['block credential', 'block sign in', 'block sign in yes no'],
   delegate: ['delegate', 'delegate to', 'delegate email', 'deputy'],
   delegateFrom: ['delegate from', 'delegate start', 'deputy from'],
   delegateUntil: ['delegate until', 'delegate end', 'deputy until'],
@@ -34,17 +36,27 @@ const KNOWN = new Map(
  */
 function columnOf(heading: string): Column | undefined {
   const property = /^propert(?:y|ies)[.:]\s*(\S.*)$/i.exec(heading)?.[1];
-  return property ? `properties.${property}` : KNOWN.get(folded(heading));
+  if (property) return `properties.${property}`;
+  // Google writes "Email Address [Required]", and Entra ID "User name [userPrincipalName] Required".
+  const [, label = heading, inBrackets = ''] = /^(.*?)\[(.*)\]/.exec(heading) ?? [];
+  return KNOWN.get(folded(label)) ?? KNOWN.get(folded(inBrackets));
 }
 
-function ignoredColumn(heading: string): string {
-  const advice = didYouMean(heading, Object.values(HEADINGS).flat()) ?? `to keep it, call it "properties.${heading}".`;
-  return `The column "${heading}" was ignored; ${advice}`;
+/** An export has dozens of other columns, so only those that look like a mistake get a warning each. */
+function ignoredColumns(headings: string[]): string[] {
+  const advised = headings.map((heading) => [heading, didYouMean(heading, Object.values(HEADINGS).flat())] as const);
+  const others = advised.flatMap(([heading, advice]) => (advice ? [] : heading));
+  const [first, ...more] = others;
+  const subject = more.length ? `The columns "${others.join('", "')}" were` : `The column "${first}" was`;
+  return [
+    ...advised.flatMap(([heading, advice]) => (advice ? `The column "${heading}" was ignored; ${advice}` : [])),
+    ...(first ? [`${subject} ignored; to keep ${more.length ? 'one' : 'it'}, call it "properties.${first}".`] : []),
+  ];
 }
 
 function knownColumns(cells: string[]): number {
   const columns = cells.flatMap((cell) => columnOf(cell.trim()) ?? []);
-  return columns.includes('email') ? columns.length : 0;
+  return columns.includes('email') || columns.includes('signInName') ? columns.length : 0;
 }
 
 const trimmed = ({ line, cells }: SheetRow): SheetRow => ({ line, cells: cells.map((cell) => cell.trim()) });
@@ -70,7 +82,9 @@ type CellReader = (cell: string, user: UserLine, order: DateOrder | undefined) =
 
 /** An empty cell clears its value, except in the column "active", where it changes nothing. */
 const READERS: Record<KnownColumn, CellReader> = {
-  email: (cell, user) => (user.email = address(cell)),
+  email: (cell, user) => cell && (user.email = address(cell)),
+  // In Entra ID, someone without a mailbox has only this. That of a guest is no address at which mail arrives.
+  signInName: (cell, user) => cell && !/#EXT#/i.test(cell) && (user.email ||= address(cell)),
   name: (cell, { given }) => (given.name = oneLine(cell)),
   firstName: (cell, { given }) => (given.name = oneLine(`${cell} ${given.name ?? ''}`)),
   lastName: (cell, { given }) => (given.name = oneLine(`${given.name ?? ''} ${cell}`)),
@@ -78,6 +92,7 @@ const READERS: Record<KnownColumn, CellReader> = {
   manager: (cell, { given }) => (given.manager = cell ? address(cell) : null),
   aliases: (cell, { given }) => (given.aliases = listIn(cell.replace(/\s/g, ',')).map(address)),
   active: (cell, { given }) => cell && (given.active = parseYesNo(cell)),
+  blocked: (cell, { given }) => cell && (given.active = !parseYesNo(cell)),
   delegate: (cell, { delegate }) => (delegate.to = cell ? address(cell) : null),
   delegateFrom: (cell, { delegate }, order) => (delegate.from = cell ? isoDate(cell, order) : null),
   delegateUntil: (cell, { delegate }, order) => (delegate.until = cell ? isoDate(cell, order) : null),
@@ -129,5 +144,5 @@ export function readUsers(csv: string, order: DateOrder | undefined) {
     if (user.email) lines.push(user);
     else faults.push({ line, message: 'There is no email; add it, or remove the line.' });
   }
-  return { lines, faults, warnings: header.cells.filter((cell) => cell && !columnOf(cell)).map(ignoredColumn) };
+  return { lines, faults, warnings: ignoredColumns(header.cells.filter((cell) => cell && !columnOf(cell))) };
 }

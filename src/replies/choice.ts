@@ -185,9 +185,21 @@ function commentOf({ text, tokens, phrases }: Parsed, chosen: Phrase): string {
   return rest.replace(/^[*_"'’”»)\].,;:!…。，！：\p{Pd}]*(?:\s[\s.,;:!\p{Pd}]*(?<=\s))?/u, '').trim();
 }
 
-function parse({ statement: text, names }: OwnWords, options: Option[]): Parsed & { isCut: boolean } {
+/** In a reply about "Invoice 77", those words say no more than "invoice". Any other number may be a limit. */
+function withReferenceJoined(tokens: Token[], reference: OwnWords['reference']): Token[] {
+  const startsAt = (at: number) =>
+    reference &&
+    tokens[at]?.word === reference[0] &&
+    tokens[at + 1]?.word === reference[1] &&
+    tokens[at + 1]?.gap === Gap.space;
+  return tokens.flatMap((token, at) =>
+    startsAt(at - 1) ? [] : startsAt(at) ? { ...token, end: tokens[at + 1]!.end } : token,
+  );
+}
+
+function parse({ statement: text, names, reference }: OwnWords, options: Option[]): Parsed & { isCut: boolean } {
   const limit = MAX_READ + Math.max(0, ...options.map(({ choice }) => choice.length));
-  const tokens = tokenize(text.slice(0, limit));
+  const tokens = withReferenceJoined(tokenize(text.slice(0, limit)), reference);
   const phrases: Phrase[] = [];
   for (let at = 0; at < tokens.length; at = phrases.at(-1)!.end)
     phrases.push(phraseAt(text, tokens, at, options, names));

@@ -32,6 +32,7 @@ export function earlierReply(
   choices: readonly string[],
   { senderVerified, doubted, before }: { senderVerified: boolean; doubted: boolean; before?: EarlierReply },
 ): EarlierReply {
+  // A reply that passed every check is theirs even from an unverified sender, since it bore a confirmation's token.
   const verified = senderVerified || !doubted;
   const likely = reading.choice === null ? reading.likely : reading.choice;
   // Where a choice is itself called "yes" or "no", nobody can be asked to say yes to another.

@@ -30,15 +30,25 @@ function addedTo(wanted: string, given: string): string | null {
   return [without(untagged, prefixes) ?? untagged, ...tags].join(' ');
 }
 
+/** With two numbers in the subject, naming one of them might approve only that. */
+function referenceIn(subject: string): OwnWords['reference'] {
+  const tokens = tokenize(subject);
+  const at = tokens.findIndex(({ word }) => /\d/.test(word));
+  const [noun, number, ...later] = tokens.slice(Math.max(at - 1, 0));
+  const isOnlyOne = at > 0 && !later.some(({ word }) => /\d/.test(word));
+  return isOnlyOne && noun && number && consistsOf(['document'], [noun]) ? [noun.word, number.word] : undefined;
+}
+
 /**
  * People also write into the subject, so one with unknown words is added to the reply's words as a line.
  * `isOther` says that it is not the request's subject at all, and so the reply may be about something else.
  */
 export function readSubject(
-  words: OwnWords,
+  given: OwnWords,
   subject: string,
   ticket: Pick<Ticket, 'subject' | 'earlier'>,
 ): { words: OwnWords; isOther: boolean } {
+  const words = { ...given, reference: referenceIn(ticket.subject) };
   const added = addedTo(normalized(ticket.subject), normalized(subject));
   if (added !== null) {
     const unknown = (words.gatewayTags ?? []).reduce((text, tag) => without(text, normalized(tag)) ?? text, added);

@@ -86,7 +86,7 @@ async function addErasureEntry(
   const details = { reason: why.reason, credential: why.actor?.credential, ...entry.details, signature };
   const link = linkTo(chain, end, { ...columns, result: 'applied', details }, randomUUID(), sealer);
   const writes = new Writes();
-  writes.add('links', link);
+  writes.add('auditEntries', link);
   await writes.commit(trx);
   return endOf(link);
 }

@@ -3,6 +3,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { own } from '../model/json.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Chunks } from './bytes.ts';
 import { codePaths } from './package.ts';
@@ -20,7 +21,15 @@ export interface ReadFailure {
   fault: string;
 }
 
-export type ConfinedMessage<In> = { piece: Buffer } | { input: In };
+export type ConfinedMessage<In> = { piece: Buffer } | { input: In } | { reply: unknown };
+
+/** Functions that the process may call during one call, for what it is not allowed to do itself. */
+export type Services = Record<string, (...args: never[]) => Promise<unknown>>;
+
+export interface ServiceCall {
+  service: string;
+  args: never[];
+}
 
 /** The process ends after this long without work, to give its memory back. */
 const IDLE_MS = 10_000;
@@ -53,8 +62,8 @@ export class ConfinedProcess<In, Out extends object> {
   }
 
   /** A file goes over in pieces, so the server need not hold it whole. A stop meanwhile is refused as `overloaded`. */
-  call(input: In, file: Chunks = []): Promise<Out | ReadFailure> {
-    const answer = this.#last.then(() => this.#exchange(input, file));
+  call(input: In, file: Chunks = [], services: Services = {}): Promise<Out | ReadFailure> {
+    const answer = this.#last.then(() => this.#exchange(input, file, services));
     this.#last = answer.catch(() => {});
     return answer;
   }
@@ -65,31 +74,41 @@ export class ConfinedProcess<In, Out extends object> {
     this.#child = undefined;
   }
 
-  async #exchange(input: In, file: Chunks): Promise<Out | ReadFailure> {
+  async #exchange(input: In, file: Chunks, services: Services): Promise<Out | ReadFailure> {
     const { seconds, secondsPerMb = 0, megabytes } = this.#limits;
     clearTimeout(this.#idle);
     const child = this.#child ?? (await this.#start());
     const over = new AbortController();
     const { signal } = over;
-    const ending = nextMessage<Out | ReadFailure>(child, signal, (killer) => ({
+    const ending = exitOf(child, signal).then((killer) => ({
       fault: killer ? `reading it takes more than ${megabytes} MB of memory` : 'it is damaged: it broke its reader',
     }));
     // A process that ends before it has taken the file is dealt with when it exits.
     const send = (command: ConfinedMessage<In>) => new Promise((sent) => child.send(command, sent));
-    const handOver = async (): Promise<ReadFailure> => {
+    const converse = async (): Promise<Out | ReadFailure> => {
       let bytes = 0;
       for await (const piece of file) {
         bytes += piece.length;
         await send({ piece });
       }
-      await send({ input });
       const limit = Math.round(seconds + (bytes / 2 ** 20) * secondsPerMb);
-      await sleep(limit * 1000, undefined, { signal });
+      let [leftMs, command]: [number, ConfinedMessage<In>] = [limit * 1000, { input }];
+      // Only the process's own time counts, and not that of the services which it waits for.
+      for (;;) {
+        const start = performance.now();
+        const answered = once(child, 'message', { signal }) as Promise<[Out | ReadFailure | ServiceCall]>;
+        void send(command);
+        const [message] = await Promise.race([answered, sleep(Math.max(0, leftMs), [], { signal })]);
+        if (!message) break;
+        if (!('service' in message)) return message;
+        leftMs -= performance.now() - start;
+        command = { reply: await own(services, message.service)?.(...message.args) };
+      }
       this.close();
       return { fault: `reading it takes more than ${limit} seconds` };
     };
     try {
-      return await Promise.race([ending, handOver()]);
+      return await Promise.race([ending, converse()]);
     } catch (error) {
       // The process may hold part of this file, which must not reach the next call.
       this.close();
@@ -113,19 +132,17 @@ export class ConfinedProcess<In, Out extends object> {
     };
     this.#child = child.on('exit', forget).on('error', forget);
     const over = new AbortController();
-    const isReady = await nextMessage(child, over.signal, () => false).finally(() => over.abort());
+    const { signal } = over;
+    const [ready, ended] = [once(child, 'message', { signal }), exitOf(child, signal).then(() => false)];
+    const isReady = await Promise.race([ready, ended]).finally(() => over.abort());
     if (!isReady) throw new Error(`the process ${this.#program} did not start`);
     return child;
   }
 }
 
-function nextMessage<T>(child: ChildProcess, signal: AbortSignal, onExit: (killer: string | null) => T): Promise<T> {
-  return Promise.race([
-    once(child, 'message', { signal }).then(([message]) => message as T),
-    once(child, 'exit', { signal }).then(([, killer]) => {
-      if (STOP_SIGNALS.includes(killer as string))
-        throw new Refusal('overloaded', 'The server is stopping. Try again.');
-      return onExit(killer as string | null);
-    }),
-  ]);
+/** Waits for the process to end, and gives the signal that ended it, if one did. */
+async function exitOf(child: ChildProcess, signal: AbortSignal): Promise<string | null> {
+  const [, killer] = (await once(child, 'exit', { signal })) as [unknown, string | null];
+  if (killer && STOP_SIGNALS.includes(killer)) throw new Refusal('overloaded', 'The server is stopping. Try again.');
+  return killer;
 }

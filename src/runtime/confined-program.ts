@@ -1,9 +1,23 @@
 // The other end of a ConfinedProcess. It runs twice: in the main thread, and as the watchdog.
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { messageOf } from '../model/problem.ts';
-import type { ConfinedMessage, ReadFailure } from './confined-process.ts';
+import type { ConfinedMessage, ReadFailure, ServiceCall, Services } from './confined-process.ts';
 
 const WATCH_EVERY_MS = 20;
+
+let onReply: (reply: unknown) => void = () => {};
+
+/** The services that the server gave to the current call. They must be called one at a time. */
+export const serverServices = <Given extends Services>(): Given =>
+  new Proxy({} as Given, {
+    get:
+      (_, service: string) =>
+      (...args: never[]) =>
+        new Promise((resolve) => {
+          onReply = resolve;
+          process.send?.({ service, args } satisfies ServiceCall);
+        }),
+  });
 
 /** Answers the calls of a `ConfinedProcess`. The module that the process runs must call this. */
 export function serveConfined<In, Out>(handle: (input: In, file: Buffer) => Promise<Out>): void {
@@ -14,6 +28,7 @@ export function serveConfined<In, Out>(handle: (input: In, file: Buffer) => Prom
   const pieces: Buffer[] = [];
   process.on('message', (command: ConfinedMessage<In>) => {
     if ('piece' in command) return void pieces.push(command.piece);
+    if ('reply' in command) return onReply(command.reply);
     void handle(command.input, Buffer.concat(pieces.splice(0)))
       .catch((error: unknown): ReadFailure => ({ fault: messageOf(error) }))
       .then((answer) => process.send?.(answer));

@@ -96,7 +96,7 @@ export function isoDate(cell: string, order: DateOrder | undefined): string {
 }
 
 const YES = ['yes', 'y', 'true', '1', 'active', 'enabled'];
-const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended'];
+const NO = ['no', 'n', 'false', '0', 'inactive', 'disabled', 'deactivated', 'suspended', 'archived'];
 
 export function parseYesNo(cell: string): boolean {
   const word = cell.toLowerCase();

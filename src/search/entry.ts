@@ -9,10 +9,12 @@ import { fieldName, Vocabulary } from './words.ts';
 
 /** A tsvector holds at most a megabyte, and a character takes up to three bytes. */
 const MAX_VOCABULARY = 250_000;
+/** A plain part this short may only say to read the HTML, so that is indexed too. */
+const MAX_PLACEHOLDER_LENGTH = 1000;
 
 /** One searchable value of an item, with the name by which a search can ask for it. */
 interface Value {
-  place: 'subject' | 'text' | 'field';
+  place: 'subject' | 'text' | 'followUp' | 'field';
   name: string;
   text: string;
   attachment?: Attachment;
@@ -26,10 +28,18 @@ function addField(values: Value[], name: string, value: Json | undefined, attach
   else for (const key of Object.keys(value)) addField(values, name ? `${name}.${key}` : key, value[key], attachment);
 }
 
+/** The item's files, and then those that only its later mail has. */
+export function filesOf({ attachments }: ItemSummary, followUps: ChangedItem['followUps']): Attachment[] {
+  if (!followUps) return attachments;
+  const own = new Set(attachments.map(({ hash }) => hash));
+  return [...attachments, ...followUps.flatMap((mail) => mail.attachments).filter(({ hash }) => !own.has(hash))];
+}
+
 /** Bcc is left out: a search must not tell a reader who else got the message. */
-export function valuesOf(item: ItemSummary, text: string | null): Value[] {
+export function valuesOf(item: ItemSummary, { text, followUps }: Pick<ChangedItem, 'text' | 'followUps'>): Value[] {
   const values: Value[] = [{ place: 'subject', name: 'subject', text: item.subject }];
   if (text) values.push({ place: 'text', name: 'text', text });
+  for (const mail of followUps ?? []) values.push({ place: 'followUp', name: 'text', text: mail.text });
   addField(values, '', item.fields);
   const [from, { origin }] = [senderOf(item), item];
   addField(values, 'from', from && spellingsOf(from));
@@ -37,7 +47,7 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
     const [to, cc] = [origin.to.flatMap(spellingsOf), origin.cc.flatMap(spellingsOf)];
     addField(values, '', { from: origin.fromName, to, cc });
   }
-  for (const file of item.attachments) {
+  for (const file of filesOf(item, followUps)) {
     addField(values, 'filename', file.filename, file);
     addField(values, '', file.fields, file);
   }
@@ -46,15 +56,16 @@ export function valuesOf(item: ItemSummary, text: string | null): Value[] {
 
 /**
  * Builds an item's entry in the index. `text` is null if it is too long to be loaded with the item. It is then queued
- * for extraction like an attachment, as an HTML body is.
+ * for extraction like an attachment.
  */
-export function entryOf({ doc: item, text, position }: ChangedItem, mask: (text: string) => string): IndexEntry {
+export function entryOf(changed: ChangedItem, mask: (text: string) => string): IndexEntry {
+  const { doc: item, text, position, followUps } = changed;
   const vocabulary = new Vocabulary();
   const measures = Object.create(null) as Record<string, Measure[]>;
   let wording = '';
   let field = '';
   let lastName: string | undefined;
-  for (const { place, name, text: value } of valuesOf(item, text)) {
+  for (const { place, name, text: value } of valuesOf(item, changed)) {
     if (name !== lastName) field = fieldName(name);
     wording += name === lastName ? '|' : `\n${field}\t`;
     lastName = name;
@@ -66,8 +77,9 @@ export function entryOf({ doc: item, text, position }: ChangedItem, mask: (text:
   for (const name in measures)
     for (const measure of measures[name] ?? []) vocabulary.addVerbatim(bandWord(name, measure));
 
-  const ownFile = text === null ? (item.textHash ?? item.htmlHash) : null;
-  const files = item.attachments.map(({ hash }) => ({ hash, isText: false }));
+  const ownFile =
+    text === null ? (item.textHash ?? item.htmlHash) : text.length <= MAX_PLACEHOLDER_LENGTH && item.htmlHash;
+  const files = filesOf(item, followUps).map(({ hash }) => ({ hash, isText: false }));
   if (ownFile) files.push({ hash: ownFile, isText: true });
   const words = vocabulary.toString();
   return { id: item.id, position, words: words.length > MAX_VOCABULARY ? ANY_WORD : words, wording, measures, files };

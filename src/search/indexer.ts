@@ -1,109 +1,21 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { Office } from '../documents/office.ts';
-import { Refusal } from '../model/problem.ts';
-import type { Chunks } from '../runtime/bytes.ts';
-import type { Clock } from '../runtime/clock.ts';
-import { ConfinedProcess, type ProcessLimits } from '../runtime/confined-process.ts';
-import { modulePath } from '../runtime/package.ts';
 import { newestSeq, settledSeq } from '../store/audit/entries.ts';
-import { readBody, streamBody } from '../store/bodies.ts';
-import { withClaimed } from '../store/claims.ts';
-import { extractionsIn, requeue, saveExtraction, type ExtractionSpeed } from '../store/search/files.ts';
-import { indexedSeq, readChanged, writeBatch, type IndexEntry } from '../store/search/indexing.ts';
-import type { Db } from '../store/sql.ts';
+import { isExtractionBehind, type ExtractionSpeed } from '../store/search/files.ts';
+import {
+  readChanged,
+  readForReindex,
+  readProgress,
+  writeBatch,
+  type ChangedItem,
+  type IndexEntry,
+  type Progress,
+} from '../store/search/indexing.ts';
 import { entryOf } from './entry.ts';
-import type { Extracted } from './passages.ts';
+import { Extractor, type ExtractorParts } from './extractor.ts';
 
-interface IndexerParts {
-  db: Db;
-  clock: Clock;
-  office: Office;
+interface IndexerParts extends ExtractorParts {
   /** Hides reply tokens, which a search must never reveal. */
   tokens: { mask(text: string): string };
-}
-
-const FILES_AT_ONCE: Record<ExtractionSpeed, number> = { quick: 16, slow: 1 };
-
-/** A file that exceeds the quick limits is moved to the slow queue, where it delays only other large files. */
-const LIMITS: Record<ExtractionSpeed, ProcessLimits> = {
-  quick: { seconds: 3, megabytes: 384 },
-  slow: { seconds: 60, megabytes: 1024 },
-};
-
-const UNCONFINED =
-  'An xls file is not read, since this machine cannot confine LibreOffice and BUCKSLIP_LIBREOFFICE is not set.';
-
-/** `failure` says why the file could not be read within these limits. Undefined means that the server is stopping. */
-type ReadResult = Extracted | { failure: string } | undefined;
-
-/** Extracts the text of the files in one queue, the quick or the slow. */
-class Extractor {
-  readonly #parts: IndexerParts;
-  readonly #speed: ExtractionSpeed;
-  readonly #process: ConfinedProcess<undefined, Extracted>;
-  #isClosed = false;
-
-  constructor(parts: IndexerParts, speed: ExtractionSpeed) {
-    this.#parts = parts;
-    this.#speed = speed;
-    this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), LIMITS[speed]);
-  }
-
-  /**
-   * Returns whether there were any files. After an error of the server's own, a file is retried when its lease ends.
-   */
-  async work(): Promise<boolean> {
-    if (this.#isClosed) return false;
-    return withClaimed(this.#parts, extractionsIn(this.#speed), FILES_AT_ONCE[this.#speed], async (jobs) => {
-      const faults: unknown[] = [];
-      for (const job of jobs) await this.#extract(job).catch((error: unknown) => faults.push(error));
-      if (faults.length) throw faults[0];
-    });
-  }
-
-  close(): void {
-    this.#isClosed = true;
-    this.#process.close();
-  }
-
-  async #extract(job: { id: string; claim: string }): Promise<void> {
-    const { db, office } = this.#parts;
-    const isLastAttempt = this.#speed === 'slow';
-    let result = await this.#read(streamBody(db, job.id));
-    if (result && 'status' in result && result.needsOffice && (await office.isInstalled())) {
-      if (!isLastAttempt) return requeue(db, job, 'slow');
-      result = (await office.isBlocked())
-        ? { ...result, reason: UNCONFINED }
-        : await this.#readConverted(await readBody(db, job.id));
-    }
-    // The process is restarted, so that the memory left by one large file does not count against the next.
-    if (isLastAttempt) this.#process.close();
-    if (!result) return requeue(db, job, this.#speed);
-    if ('status' in result) return saveExtraction(db, job, result, result.passages);
-    return isLastAttempt
-      ? saveExtraction(db, job, { status: 'unreadable', reason: result.failure }, [])
-      : requeue(db, job, 'slow');
-  }
-
-  async #read(file: Chunks): Promise<ReadResult> {
-    if (this.#isClosed) return undefined;
-    try {
-      const result = await this.#process.call(undefined, file);
-      return 'fault' in result ? { failure: `${result.fault.replace(/^./, (first) => first.toUpperCase())}.` } : result;
-    } catch (error) {
-      if (error instanceof Refusal && error.problem.code === 'overloaded') return undefined;
-      throw error;
-    }
-  }
-
-  async #readConverted(bytes: Buffer): Promise<ReadResult> {
-    try {
-      return await this.#read([await this.#parts.office.convert({ filename: 'sheet.xls', bytes }, 'xlsx')]);
-    } catch (error) {
-      if (!(error instanceof Refusal) || error.problem.code !== 'refused') throw error;
-      return { failure: error.message };
-    }
-  }
 }
 
 const MAX_ENTRIES = 2000;
@@ -122,26 +34,24 @@ export class Indexer {
 
   /**
    * Indexes one batch, and returns whether more is waiting. Otherwise entries collect until the next run, since a
-   * larger batch costs less for each.
+   * larger batch costs less for each. New entries go before a reindex, which gets one batch after each of theirs.
    */
   async work(): Promise<boolean> {
-    const { db, clock, tokens } = this.#parts;
-    const after = await indexedSeq(db);
-    if ((await newestSeq(db)) <= after) return false;
-    const settled = await settledSeq(db);
-    const { items, through } = await readChanged(db, after, Math.min(settled, after + MAX_ENTRIES));
-
-    const entries: IndexEntry[] = [];
-    let done = 0;
-    for (const changed of items) {
-      if (changed.doc.deleted) continue;
-      const entry = entryOf(changed, (value) => tokens.mask(value));
-      entries.push(entry);
-      if ((done += entry.wording.length) > YIELD_AFTER) done = await yieldToEventLoop(0);
+    const { db } = this.#parts;
+    let from = await readProgress(db);
+    if ((await newestSeq(db)) > from.seq) {
+      const settled = await settledSeq(db);
+      const { items, through } = await readChanged(db, from.seq, Math.min(settled, from.seq + MAX_ENTRIES));
+      const to = { ...from, seq: through };
+      await this.#write(items, from, to);
+      from = to;
+      if (through < settled) return true;
     }
-    const outdated = items.filter(({ isNew }) => !isNew).map(({ doc }) => doc.id);
-    await writeBatch(db, { after, through, outdated, entries, at: new Date(clock()) });
-    return through < settled;
+    // A reindex waits for the files of its last batch, so that those of new mail do not queue behind all the old ones.
+    if (from.reindexAfter === null || (await isExtractionBehind(db))) return false;
+    const { items, last } = await readForReindex(db, from.reindexAfter);
+    await this.#write(items, from, { ...from, reindexAfter: last });
+    return true;
   }
 
   /** Extracts the text of some files, and returns whether there were any. */
@@ -151,5 +61,20 @@ export class Indexer {
 
   async close(): Promise<void> {
     for (const extractor of Object.values(this.#extractors)) extractor.close();
+    this.#parts.tesseract.stop();
+  }
+
+  async #write(items: ChangedItem[], from: Progress, to: Progress): Promise<void> {
+    const { db, clock, tokens } = this.#parts;
+    const entries: IndexEntry[] = [];
+    let done = 0;
+    for (const changed of items) {
+      if (changed.doc.deleted) continue;
+      const entry = entryOf(changed, (value) => tokens.mask(value));
+      entries.push(entry);
+      if ((done += entry.wording.length) > YIELD_AFTER) done = await yieldToEventLoop(0);
+    }
+    const outdated = items.filter(({ isNew }) => !isNew).map(({ doc }) => doc.id);
+    await writeBatch(db, { from, to, outdated, entries, at: new Date(clock()) });
   }
 }

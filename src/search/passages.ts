@@ -12,7 +12,7 @@ const PASSAGE_LENGTH = 32_000;
 const OVERLAP = 1500;
 const MAX_WORD_LENGTH = 200;
 
-export type Extracted = Extraction & { passages: IndexedPassage[]; needsOffice?: true };
+export type Extracted = Extraction & { passages: IndexedPassage[] };
 
 /** The next boundary between words, or the position itself if there is none nearby. */
 const nextBreak = (text: string, position: number) =>
@@ -28,11 +28,11 @@ export function passagesOf(text: string): IndexedPassage[] {
   return passages;
 }
 
-export function extractedFrom({ text, status, reason, needsOffice }: FileText): Extracted {
+export function extractedFrom({ text, status, reason }: FileText): Extracted {
   const compact = maskPossibleTokens(text).replace(/\s{3,}/g, '\n');
   const passages = passagesOf(compact.slice(0, MAX_CHARACTERS));
   if (compact.length > MAX_CHARACTERS) {
     return { status: 'partial', reason: `Only its first ${MAX_CHARACTERS} characters are indexed.`, passages };
   }
-  return { status, reason: reason && storableText(maskPossibleTokens(reason).slice(0, 300)), passages, needsOffice };
+  return { status, reason: reason && storableText(maskPossibleTokens(reason).slice(0, 300)), passages };
 }

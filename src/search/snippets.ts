@@ -4,7 +4,7 @@ import { inTimeSlices } from '../runtime/clock.ts';
 import { textsMatching, type Texts } from '../store/search/files.ts';
 import type { Search, Term } from '../store/search/terms.ts';
 import type { Db } from '../store/sql.ts';
-import { valuesOf } from './entry.ts';
+import { filesOf, valuesOf } from './entry.ts';
 import type { Snippet } from './views.ts';
 import { fieldName, fold, IN_WORD, wordingOf } from './words.ts';
 
@@ -116,16 +116,19 @@ const appliesTo = ({ field }: Matcher, name: string) =>
   field === undefined || `${fieldName(name)}.`.startsWith(`${field}.`);
 
 function snippetsOf(item: ItemSummary, texts: Texts | undefined, matchers: Matcher[], mask: (text: string) => string) {
+  const { text: ownText = null, followUps = null } = texts ?? {};
   const inFiles = (texts?.passages ?? []).flatMap(({ hash, isText, text }) => {
-    const attachment = item.attachments.find((file) => file.hash === hash);
+    const attachment = filesOf(item, followUps).find((file) => file.hash === hash);
     if (isText) return { place: 'text', name: 'text', text, attachment: undefined } as const;
     return attachment ? ({ place: 'attachment', name: 'attachment', text, attachment } as const) : [];
   });
-  const inItem = valuesOf(item, texts?.text ?? null);
+  const inItem = valuesOf(item, { text: ownText, followUps });
   const isField = ({ place }: { place: string }) => place === 'field';
   const snippets: Snippet[] = [];
   for (const value of [...inItem.filter((one) => !isField(one)), ...inFiles, ...inItem.filter(isField)]) {
     const { place, name, text, attachment: file } = value;
+    // The HTML mostly says what the text does.
+    if (place === 'text' && snippets.some((found) => found.place === 'text')) continue;
     const applicable = matchers.filter((matcher) => appliesTo(matcher, name));
     const excerpt = excerptOf(mask(text), applicable);
     const attachment = file && { filename: file.filename, hash: file.hash };

@@ -5,7 +5,7 @@ const Text = Type.String();
 const Count = Type.Integer();
 
 export const Snippet = Type.Object({
-  place: Type.Enum(['subject', 'text', 'field', 'attachment']),
+  place: Type.Enum(['subject', 'text', 'followUp', 'field', 'attachment']),
   field: Type.Optional(Type.String({ description: 'Such as "from", "filename" or "supplier.name".' })),
   attachment: Type.Optional(Type.Object({ filename: Text, hash: Text })),
   text: Type.String({ description: 'Plain text, never HTML.' }),

@@ -1,6 +1,7 @@
 // Splits text into words for the index. PostgreSQL's parser is not used, because it depends on the server's locale and
 // extensions. Each text is indexed in two forms: its set of distinct words, which finds candidates quickly, and its
 // "wording", the folded words in order, in which phrases and wildcards are then matched.
+import { domainToUnicode } from 'node:url';
 
 /** Accents, Hebrew and Arabic vowel points, and invisible characters. The marks of other scripts change the word. */
 const IGNORED = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f]|[\p{Default_Ignorable_Code_Point}\u0640]/gu;
@@ -22,12 +23,18 @@ export const IN_WORD = '[^ |\n]';
 /** A longer word is cut to this length in the set of words. The wording keeps all of it. */
 const MAX_INDEXED_LENGTH = 32;
 
-/** Numbers in groups, such as INV-2027/0042 or an IBAN, and a word that is broken at the end of a line. */
-const GROUPED =
-  /(?<![a-z\d])(?:[a-z]{1,8}[-/ ]?)?\d{1,20}(?:[-/ ]\d{1,20}){1,8}|(?<!\p{L})\p{L}{2,30}-\r?\n\p{L}{2,30}/gu;
+/** A word that is broken at the end of a line, by a hyphen of any kind. */
+const BROKEN = /(?<!\p{L})(\p{L}{2,30})[-\u00ad\u2010\u2011][ \t]*\r?\n[ \t]*(\p{L}{2,30})/gu;
+const MAY_BE_BROKEN = /[-\u00ad\u2010\u2011][ \t]*\r?\n/;
 const THOUSANDS = /(?<![\d.,])\d{1,3}([.,'’])\d{3}(?:\1\d{3}){0,5}(?:[.,]\d\d)?(?!\d)/g;
-const MAY_BE_GROUPED = /\d\D\d|-\r?\n/;
-const MIN_GROUPED_LENGTH = 7;
+const WITH_PUNYCODE = /(?<![\w.+@-])(?=[\w.+@-]{0,250}xn--)[\w.+@-]+/g;
+
+/** Digits in groups, as in INV-2027/0042 or an IBAN. A point before two last digits is a decimal point, and ends them. */
+const GROUPED_DIGITS = /(?<!\d)\d+(?:(?:[ _]| ?[/\p{Pd}] ?|\.(?!\d\d(?![\d.])))\d+)+/gu;
+/** A number of this many digits is found however they are grouped. A shorter one would match by chance. */
+export const MIN_NUMBER_DIGITS = 5;
+/** So many digits of a number are enough to find its candidates. */
+export const NUMBER_KEY_DIGITS = 12;
 
 const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
 
@@ -48,14 +55,26 @@ export const fieldName = (name: string): string =>
     .slice(0, 100)
     .toWellFormed();
 
-/** The grouped numbers and broken words of a text without their separators, since people also search for them so. */
-function withoutSeparators(folded: string): string[] {
-  if (!MAY_BE_GROUPED.test(folded)) return [];
-  const grouped = (folded.match(GROUPED) ?? []).filter(({ length }) => length >= MIN_GROUPED_LENGTH);
-  return [
-    ...grouped.map((group) => group.replace(/[-/\s]/g, '')),
-    ...Array.from(folded.matchAll(THOUSANDS), ([number, separator = '']) => number.replaceAll(separator, '')),
-  ];
+/** Other spellings by which people search for parts of a text: of broken words, amounts and international domains. */
+function variantsIn(text: string, folded: string): string[] {
+  const variants = Array.from(folded.matchAll(THOUSANDS), ([number, mark = '']) => number.replaceAll(mark, ''));
+  if (MAY_BE_BROKEN.test(text)) for (const [, start, end] of text.matchAll(BROKEN)) variants.push(fold(start! + end!));
+  if (folded.includes('xn--')) {
+    for (const [name] of folded.matchAll(WITH_PUNYCODE))
+      variants.push(fold(name.replace(/xn--[\w-]+/g, domainToUnicode)));
+  }
+  return variants;
+}
+
+/** For each group of a number, the digits from there on, since it is not known at which group the number starts. */
+function* numberKeysIn(folded: string): Generator<string> {
+  for (const [number] of folded.matchAll(GROUPED_DIGITS)) {
+    let key = '';
+    for (const group of number.split(/\D+/).reverse()) {
+      key = (group + key).slice(0, NUMBER_KEY_DIGITS);
+      if (key.length >= MIN_NUMBER_DIGITS) yield key;
+    }
+  }
 }
 
 /**
@@ -81,7 +100,8 @@ export class Vocabulary {
   add(text: string): string {
     const folded = fold(text);
     let wording = wordingOf(folded, this.#addWord);
-    for (const variant of withoutSeparators(folded)) wording += `|${wordingOf(variant, this.#addWord)}`;
+    for (const variant of variantsIn(text, folded)) wording += `|${wordingOf(variant, this.#addWord)}`;
+    for (const key of numberKeysIn(folded)) this.#words.add(key);
     return wording;
   }
 

@@ -97,9 +97,9 @@ export function startBackgroundJobs(parts: JobParts, workers: Workers, options: 
   sinks.on('committed', (writes) => {
     const now = new Date(clock()).toISOString();
     const isDue = ({ dueAt }: { dueAt: string | null }) => dueAt !== null && dueAt <= now;
-    if (writes.rows('arrivals').length) void running.get('inbox')?.wake();
+    if (writes.rows('inboxRows').length) void running.get('inbox')?.wake();
     if (writes.rows('timers').some(isDue)) void running.get('timers')?.wake();
-    if (writes.rows('letters').some(isDue)) void running.get('outbox')?.wake();
+    if (writes.rows('outboxRows').some(isDue)) void running.get('outbox')?.wake();
   });
   const all = [...running.values()];
   for (const job of all) job.start();

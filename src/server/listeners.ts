@@ -34,8 +34,9 @@ export async function startHttp({ http: settings }: ServerSettings, opensPort: b
   return { ...http, port, url, renew: tls && pems && renewal(tls, pems, http.useCertificate) };
 }
 
-export async function startSmtp(parts: ListenerDeps, { smtp: settings, smtpProxies, limits }: ServerSettings) {
-  const { tls } = settings;
+export async function startSmtp(parts: ListenerDeps, settings: ServerSettings) {
+  const { smtpProxies, limits } = settings;
+  const { tls } = settings.smtp;
   const pems = tls && (await readCertificate(tls));
   const smtp = createListener(parts, limits.messageBytes, {
     ...(pems && { ...pems, minVersion: 'TLSv1.2', disabledCommands: ['AUTH'] }),
@@ -43,7 +44,7 @@ export async function startSmtp(parts: ListenerDeps, { smtp: settings, smtpProxi
     useProxy: smtpProxies as boolean | undefined,
   });
   return {
-    port: await listen(smtp.server, settings, 'BUCKSLIP_SMTP_'),
+    port: await listen(smtp.server, settings.smtp, 'BUCKSLIP_SMTP_'),
     renew: tls && pems && renewal(tls, pems, (renewed) => smtp.updateSecureContext(renewed)),
     close: () => new Promise<void>((resolve) => smtp.close(resolve)),
   };

@@ -20,7 +20,7 @@ const megabytes = (bytes: number) => `${bytes / 2 ** 20}MB`;
 
 /**
  * Every setting of the server. An entry `smtpUrl` here gives the variable BUCKSLIP_SMTP_URL, the library's option
- * `smtpUrl`, a line of `buckslip serve --help`, and `settings.smtpUrl` in the wiring.
+ * `smtpUrl`, a line of `buckslip serve --help`, and `settings.smtpUrl` in the code.
  */
 export const SETTINGS = {
   databaseUrl: {
@@ -111,6 +111,12 @@ export const SETTINGS = {
     help: 'how deeply fields may be nested',
   },
   libreoffice: { type: types.text, otherwise: 'soffice on the PATH', help: 'the program that converts to PDF' },
+  tesseract: { type: types.text, otherwise: 'tesseract on the PATH', help: 'the program that reads scans' },
+  ocrLanguages: {
+    type: types.checked('like eng+deu', (text) => /^\w+(?:\+\w+)*$/.test(text)),
+    default: 'eng+deu+fra+spa+nld+ita+por',
+    help: 'the languages of scans, of which Tesseract uses those that it has',
+  },
   privilegedAuthors: { type: types.addresses, help: 'who may publish privileged tables' },
 } satisfies Record<string, Declaration>;
 

@@ -7,6 +7,7 @@ import { Sealer } from '../audit/sealer.ts';
 import { Backups } from '../backup/write.ts';
 import { Webhooks } from '../connections/webhooks.ts';
 import { Office } from '../documents/office.ts';
+import { Tesseract } from '../documents/tesseract.ts';
 import { Inbox } from '../mail/in/inbox.ts';
 import { Parser } from '../mail/in/parser.ts';
 import { Sources } from '../mail/mailboxes/sources.ts';
@@ -69,7 +70,9 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
   const processes = owned(new ScriptProcessPool(settings.scriptVariables));
   const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors, ...keys };
-  const parts = { ...core, sinks: new Sinks(core), office: owned(new Office(settings.libreoffice)), importRoot };
+  const office = owned(new Office(settings.libreoffice));
+  const tesseract = new Tesseract(settings.tesseract, settings.ocrLanguages);
+  const parts = { ...core, sinks: new Sinks(core), office, tesseract, importRoot };
   const isFirstStart = await prepareSite(parts, settings, secret);
 
   const maildir = join(dataDir, 'mail');

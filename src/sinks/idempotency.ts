@@ -58,7 +58,7 @@ async function submitUnlessKept(
           const isTooLarge = sizeOf(response, MAX_KEPT_BYTES) > MAX_KEPT_BYTES;
           const toKeep = isTooLarge ? await respond(outcomes, true) : response;
           const at = new Date(clock()).toISOString();
-          writes.add('responses', { ...key, itemIds: itemIdsOf(outcomes), response: toKeep, at });
+          writes.add('idempotentResponses', { ...key, itemIds: itemIdsOf(outcomes), response: toKeep, at });
         },
       });
     } catch (error) {

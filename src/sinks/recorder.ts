@@ -84,7 +84,7 @@ export class Recorder {
       details.progress = { before: before.progressHash, after: progressHash(item), tally };
     }
     const link = linkTo(event.itemId, before.chain, entry, seed, this.#sealer);
-    this.#writes.add('links', link);
+    this.#writes.add('auditEntries', link);
     for (const incident of incidents) addIncident(this.#writes, incident, this.#now);
     if (!item) return;
     const dueAt = event.type === 'timer' ? undefined : before.dueAt;
@@ -104,17 +104,17 @@ export class Recorder {
     // This goes by the item as it arrived, since its scripts may have dropped a file and still mailed it.
     const { changes = {}, ownChanges = changes } = decision.entry.details;
     const hashes = [...bodiesOf(withChanges(NO_CONTENT, ownChanges)), ...(item.origin ? [item.origin.rawHash] : [])];
-    for (const hash of new Set(hashes)) this.#writes.add('bodyRefs', { itemId: item.id, hash });
+    for (const hash of new Set(hashes)) this.#writes.add('itemBodies', { itemId: item.id, hash });
   }
 
   /** Stores bodies, and ties them to an item for as long as it or its audit trail lasts. */
   hold(itemId: string, bodies: Bodies): void {
     this.#writes.addBodies(bodies);
-    for (const hash of bodies.keys()) this.#writes.add('bodyRefs', { itemId, hash });
+    for (const hash of bodies.keys()) this.#writes.add('itemBodies', { itemId, hash });
   }
 
   keepTable(table: Published): void {
-    this.#writes.add('tables', { ...table, at: isoTime(this.#now) });
+    this.#writes.add('workflows', { ...table, at: isoTime(this.#now) });
   }
 
   /** Each item is written once, as the last of its events left it. */
@@ -148,7 +148,7 @@ export class Recorder {
 
   #queue({ id: itemId, folder }: Item, letter: Outgoing<string>, sendAt: number, respondsTo?: string): void {
     const [at, dueAt, sender] = [isoTime(this.#now), isoTime(sendAt), this.#senderOf(folder)];
-    this.#writes.add('letters', { id: newId(), itemId, folder, sender, respondsTo, letter, at, dueAt });
+    this.#writes.add('outboxRows', { id: newId(), itemId, folder, sender, respondsTo, letter, at, dueAt });
   }
 
   #untouched(id: string): Omit<Touched, 'item'> & { item?: Item } {

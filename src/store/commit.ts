@@ -27,13 +27,13 @@ type ItemRow = Pick<Item, 'id' | 'folder' | 'state' | 'open' | 'deleted' | 'crea
 export interface WriteRows {
   items: ItemRow;
   itemUpdates: ItemRow;
-  bodyRefs: { itemId: string; hash: string };
+  itemBodies: { itemId: string; hash: string };
   /** Removes all the references to bodies that this id has. */
-  bodyRefRemovals: { itemId: string };
-  links: Link;
+  itemBodyRemovals: { itemId: string };
+  auditEntries: Link;
   timers: { id: string; folder: string; dueAt: string };
   timerRemovals: { id: string };
-  letters: {
+  outboxRows: {
     id: string;
     itemId: string | null;
     folder: string | null;
@@ -66,7 +66,7 @@ export interface WriteRows {
   suppressions: Omit<StoredSuppression, 'addedBy'>;
   /** Takes an address off the suppression list, unless a person put it there. */
   suppressionRemovals: { address: string };
-  arrivals: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
+  inboxRows: { id: string; folder: string; fingerprint: string; rawHash: string; envelope: Envelope; at: string };
   /** Inbox rows that are done with, or that wait for another try. */
   inboxUpdates: { id: string; claim: string; dueAt: string | null };
   messages: { id: string; itemId: string; messageId: string | null; participants: string[]; doc: ThreadMessage };
@@ -76,8 +76,8 @@ export interface WriteRows {
   incidents: NewIncident & { id: string; at: string };
   incidentRemovals: { id: string };
   imports: { key: string; itemId: string; fieldsHash: string | null };
-  tables: Published & { at: string };
-  responses: {
+  workflows: Published & { at: string };
+  idempotentResponses: {
     /** What it may quote, for erasure. */
     itemIds: string[];
     outboxId?: string;
@@ -110,9 +110,9 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
        (r.state, r.open, r.deleted, r.audience, r."textHash", r.length, r.hash, r.lists, r."stateSince", r.doc)
      FROM r WHERE i.id = ANY (ARRAY[r.id])`,
   ],
-  bodyRefs: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
-  bodyRefRemovals: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
-  links: [
+  itemBodies: ['"itemId" uuid, hash text', 'INSERT INTO item_bodies SELECT * FROM r ON CONFLICT DO NOTHING'],
+  itemBodyRemovals: ['"itemId" uuid', 'DELETE FROM item_bodies WHERE item_id = ANY (ARRAY(SELECT * FROM r))'],
+  auditEntries: [
     `at timestamptz, chain uuid, "itemId" uuid, position integer, folder text, event text, actor text, row text,
      "from" text, "to" text, result text, "detailsHash" text, hash text, details text`,
     `INSERT INTO audit (at, chain, item_id, position, folder, event, actor, row_name, from_state, to_state, result,
@@ -124,7 +124,7 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
      ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
   ],
   timerRemovals: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
-  letters: [
+  outboxRows: [
     `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
      "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
     `INSERT INTO outbox (id, item_id, folder, sender, responds_to, letter, created_at, queued_by, set_id, extras, lane,
@@ -152,7 +152,7 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
     'address text',
     'DELETE FROM suppressions WHERE address = ANY (ARRAY(SELECT * FROM r)) AND added_by IS NULL',
   ],
-  arrivals: [
+  inboxRows: [
     'id uuid, folder text, fingerprint text, "rawHash" text, envelope json, at timestamptz',
     `INSERT INTO inbox (id, folder, fingerprint, raw_hash, envelope, received_at, due_at) SELECT *, at FROM r
      ON CONFLICT (folder, fingerprint) DO NOTHING RETURNING raw_hash`,
@@ -188,11 +188,11 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
     'key text, "itemId" uuid, "fieldsHash" text',
     'INSERT INTO imports (key, item_id, fields_hash) SELECT * FROM r',
   ],
-  tables: [
+  workflows: [
     'name text, version integer, source json, uses json, "publishedBy" text, at timestamptz',
     'INSERT INTO workflows (name, version, source, uses, published_by, published_at) SELECT * FROM r ON CONFLICT DO NOTHING',
   ],
-  responses: [
+  idempotentResponses: [
     'email text, key text, fingerprint text, response json, at timestamptz, "itemIds" text[], "outboxId" uuid',
     `INSERT INTO idempotency (email, key, fingerprint, response, created_at, item_ids, outbox_id)
      SELECT email, key, fingerprint, response, at, "itemIds"::uuid[], "outboxId" FROM r`,
@@ -216,12 +216,13 @@ const PARTS = Object.fromEntries(
  */
 const CLAIMED_KINDS: WriteKind[] = ['inboxUpdates', 'deliveries'];
 
-const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM arrivals_written) AS arrived';
+const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM inboxRows_written) AS arrived';
 
 /** Another commit got there first, and deciding again would not help: its lease or its Idempotency-Key is taken. */
 export class AlreadyDone extends Error {}
 
-const inLane = (row: WriteRows['letters']) => (row.lane ? row : Object.assign(row, initialLane(row.letter, row.dueAt)));
+const inLane = (row: WriteRows['outboxRows']) =>
+  row.lane ? row : Object.assign(row, initialLane(row.letter, row.dueAt));
 
 /** Everything that a group of events changes. It commits as one statement, and so in one round trip. */
 export class Writes {
@@ -229,7 +230,7 @@ export class Writes {
   readonly #bodies = new Map<string, Buffer>();
 
   add<K extends WriteKind>(kind: K, row: WriteRows[K]): void {
-    const added = kind === 'letters' ? inLane(row as WriteRows['letters']) : row;
+    const added = kind === 'outboxRows' ? inLane(row as WriteRows['outboxRows']) : row;
     ((this.#rows[kind] ??= []) as unknown[]).push(added);
   }
 
@@ -257,7 +258,7 @@ export class Writes {
     const checks = claimed.map((kind) => `require_claims((SELECT count(*) FROM ${kind}_written), ?)`);
     bindings.push(...claimed.map((kind) => this.rows(kind).length));
     const shape = `${KINDS.map((kind) => Number(kinds.includes(kind))).join('')}${Math.sign(this.#bodies.size)}`;
-    const results = this.#rows.arrivals ? [...checks, ARRIVED] : checks;
+    const results = this.#rows.inboxRows ? [...checks, ARRIVED] : checks;
     const sql = `WITH ${parts.join(', ')} SELECT ${results.join(', ')}`;
     try {
       const [row] = await query<{ arrived?: string[] }>(db, sql, bindings, `commit-${shape}`);
@@ -272,7 +273,7 @@ export class Writes {
 
   /** A repeated message gets no inbox row. Its bytes must go too, or they would be out of reach of erasure. */
   async #removeRepeats(db: Db, arrived: string[]): Promise<void> {
-    const dropped = new Set(this.rows('arrivals').map(({ rawHash }) => rawHash)).difference(new Set(arrived));
+    const dropped = new Set(this.rows('inboxRows').map(({ rawHash }) => rawHash)).difference(new Set(arrived));
     // The commit has succeeded, so it must not be reported as failed. The sweep removes what this leaves.
     if (dropped.size > 0) await removeUnreferenced(db, [...dropped]).catch(() => {});
   }

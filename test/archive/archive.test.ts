@@ -67,6 +67,31 @@ const mail = (id: string, from: string, day: number, cites?: string) =>
 const mbox = (...messages: string[]) => messages.map((one) => `From - Mon Mar  2 09:00:00 2020\n${one}\n`).join('');
 const plainTable = (more = {}) => ({ rows: [{ event: 'onCreate', newState: 'Filed' }], ...more });
 
+test('what mail programs have marked as deleted, and their indexes, are left out', async () => {
+  const emlx = (message: string, flags: number) =>
+    `${message.length}  \n${message}<key>flags</key><integer>${flags}</integer>`;
+  const directory = directoryOf({
+    Inbox: mbox(
+      `X-Mozilla-Status: 0001\n${mail('read', 'ann', 1)}`,
+      `X-Mozilla-Status: 0009\n${mail('expunged', 'ann', 2)}`,
+      `X-Mozilla-Status2: 00200000\n${mail('flagged', 'ann', 3)}`,
+      `X-Status: AD\n${mail('mutt', 'ann', 4)}`,
+    ),
+    'Inbox.msf': '// <!-- <mdb:mork:z v="1.4"/> -->',
+    'Apple.mbox/Info.plist': '<plist/>',
+    'Apple.mbox/1.emlx': emlx(mail('apple', 'ann', 5), 8590195713),
+    'Apple.mbox/2.emlx': emlx(mail('binned', 'ann', 6), 8590195715),
+    'box/cur/1583139600.a.host:2,S': mail('seen', 'ann', 7),
+    'box/cur/1583139600.b.host:2,ST': mail('trashed', 'ann', 8),
+  });
+  const folder = await site.folder();
+  const { stdout } = await command(directory, 'import', folder, '.');
+  expect(stdout).toMatch(/^3 imported, 0 already there, 0 refused.\nLeft out: 7,/);
+  expect((await itemsOf(folder)).map(({ subject, text }) => [subject, text])).toEqual(
+    ['apple', 'read', 'seen'].map((subject) => [subject, `About ${subject}\n`]),
+  );
+});
+
 describe('documents', () => {
   test("the manual's example prints what it shows, and a repeat adds nothing", async () => {
     const manual = readFileSync('docs/reference/routing.md', 'utf8');

@@ -57,7 +57,7 @@ export async function commitEvent(db, given: any = {}): Promise<string> {
   recorder.hold(id, bodies);
   recorder.finish();
   if (withoutMac) {
-    const [link] = writes.rows('links');
+    const [link] = writes.rows('auditEntries');
     takeMacOff(link, stored?.chain.hash ?? null);
     writes.rows(stored ? 'itemUpdates' : 'items')[0].hash = link.hash;
   }

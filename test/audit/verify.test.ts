@@ -238,7 +238,7 @@ test('an erasure that the server did not sign covers nothing', () =>
     const [last] = await readChain(trx, second, 2, 2);
     const writes = new Writes();
     const entry = { ...last, event: 'erase', details: { signature: '0'.repeat(128) } };
-    writes.add('links', linkTo(second, endOf(last), entry, 'salt', sealer));
+    writes.add('auditEntries', linkTo(second, endOf(last), entry, 'salt', sealer));
     await writes.commit(trx);
     await trx('audit').where({ chain: second }).whereNot({ event: 'erase' }).update({ details: null });
     const [one, two] = (await verifyAfresh(trx)).problems;
@@ -302,7 +302,7 @@ test('a chain longer than a page and a checkpoint is followed across both', asyn
   const [chain, facts] = ['ffffffff-0000-7000-8000-000000000000', (await readChain(db, first, 1, 1))[0]];
   for (let end = { length: 0, hash: null }; end.length < 2100;) {
     const link = linkTo(chain, end, { ...facts, itemId: null, result: 'refused', details: {} }, 'salt', sealer);
-    writes.add('links', link);
+    writes.add('auditEntries', link);
     end = endOf(link);
   }
   await writes.commit(db);

@@ -1,6 +1,7 @@
 import iconv from 'iconv-lite';
 import { simpleParser } from 'mailparser';
 import { msgToEml } from '../../src/documents/msg.ts';
+import { parseMessage } from '../../src/mail/mime/parse.ts';
 import { msgFile, rtfProperty, type Msg } from './msg-file.ts';
 
 const parsed = async (message: Msg) => simpleParser(await msgToEml(msgFile(message)), { keepCidLinks: true });
@@ -105,3 +106,22 @@ test('an embedded message becomes an attached one, and an inline image keeps its
 
 test('another kind of file is refused', () =>
   expect(msgToEml(Buffer.alloc(600, 'text'))).rejects.toThrow('no Outlook message'));
+
+test('a signed message gives the text and files of the MIME body that Outlook kept whole', async () => {
+  const signed = [
+    'Content-Type: multipart/signed; boundary=s\r\n\r\n--s\r\nContent-Type: multipart/mixed; boundary=m\r\n',
+    '--m\r\n\r\nSigned words\r\n--m\r\nContent-Disposition: attachment; filename=plan.pdf\r\n\r\n%PDF\r\n--m--',
+    '--s\r\nContent-Type: application/pkcs7-signature\r\n\r\nsignature\r\n--s--\r\n',
+  ].join('\r\n');
+  const properties = { ...QUOTE.properties, '001A': 'IPM.Note.SMIME.MultipartSigned' };
+  const file = msgFile({
+    properties,
+    attachments: [{ properties: { '370E': 'multipart/signed', '3701': Buffer.from(signed) } }],
+  });
+  expect(await parseMessage(await msgToEml(file), null)).toMatchObject({
+    subject: 'Größe',
+    text: 'Signed words',
+    attachments: [{ filename: 'plan.pdf' }],
+    flaws: [],
+  });
+});

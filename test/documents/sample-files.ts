@@ -1,4 +1,5 @@
 // Tiny documents, made here so that what they say can be read beside the tests.
+import { readFileSync } from 'node:fs';
 import { deflateSync } from 'node:zlib';
 import { strToU8, zipSync } from 'fflate';
 
@@ -33,27 +34,33 @@ export const odt = (content: string, manifest = '') =>
     'META-INF/manifest.xml': manifest,
   });
 
-export const xlsx = (text: string) =>
+const rowOf = (cells: string | string[], index: number) =>
+  `<row r="${index + 1}">${[cells]
+    .flat()
+    .map((text, at) => `<c r="${'ABCDEFGH'[at]}${index + 1}" t="inlineStr"><is><t>${text}</t></is></c>`)
+    .join('')}</row>`;
+
+export const xlsx = (...rows: (string | string[])[]) =>
   zip({
     'xl/workbook.xml': `<workbook xmlns:r="${OFFICE}/officeDocument/2006/relationships">
       <sheets><sheet name="Costs" sheetId="1" r:id="one"/></sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="one" Target="worksheets/sheet1.xml"
       Type="${OFFICE}/officeDocument/2006/relationships/worksheet"/></Relationships>`,
-    'xl/worksheets/sheet1.xml': `<worksheet><sheetData><row r="1">
-      <c r="A1" t="inlineStr"><is><t>${text}</t></is></c></row></sheetData></worksheet>`,
+    'xl/worksheets/sheet1.xml': `<worksheet><sheetData>${rows.map(rowOf).join('')}</sheetData></worksheet>`,
   });
 
-function pdfOf(stream: Buffer, filter: string, trailer = ''): Buffer {
+function pdfOf(stream: Buffer, filter: string, trailer = '', more: Record<string, string> = {}): Buffer {
+  const { catalog = '', resources = '', objects = '' } = more;
   const head = `%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+1 0 obj <</Type/Catalog/Pages 2 0 R${catalog}>> endobj
 2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
 3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
-  /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+  /Resources<<${resources}/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
 4 0 obj <</Length ${stream.length}/Filter[${filter}]>> stream\n`;
   return Buffer.concat([
     Buffer.from(head),
     stream,
-    Buffer.from(`\nendstream endobj\ntrailer <</Root 1 0 R${trailer}>>\n%%EOF`),
+    Buffer.from(`\nendstream endobj\n${objects}\ntrailer <</Root 1 0 R${trailer}>>\n%%EOF`, 'latin1'),
   ]);
 }
 
@@ -70,3 +77,30 @@ export const endlessPdf = () =>
     deflateSync(deflateSync(Buffer.alloc(2 ** 26, Buffer.from([129, 32])))),
     '/FlateDecode/FlateDecode/RunLengthDecode',
   );
+
+const showing = (text: string) => `BT /F 12 Tf 50 700 Td (${text}) Tj ET`;
+
+/** A form in which a name was typed and a unit picked, and which holds an XML file. */
+export const formPdf = (typed: string, picked: string, xml: string) =>
+  pdfOf(Buffer.from(showing('Payee')), '', '', {
+    catalog:
+      '/AcroForm<</Fields[5 0 R 6 0 R]>>/Names<</EmbeddedFiles<</Names[(data.xml)<</F(data.xml)/EF<</F 7 0 R>>>>]>>>>',
+    objects: `5 0 obj <</Subtype/Widget/FT/Tx/T(payee)/V(${typed})/Rect[0 0 9 9]>> endobj
+6 0 obj <</Subtype/Widget/FT/Ch/T(unit)/V(2)/Opt[[(1)(Unpicked)][(2)(${picked})]]/Rect[0 0 9 9]>> endobj
+7 0 obj <</Length ${xml.length}>> stream\n${xml}\nendstream endobj`,
+  });
+
+/** A picture of the lines "Lakeside guesthouse", "Two nights with breakfast" and "Total 184.00 EUR". */
+export const receiptPng = () => readFileSync(new URL('receipt.png', import.meta.url));
+
+/** That picture on a page, below a line of real text. A PDF takes a PNG's compressed rows as they are. */
+export function scannedPdf(stamp: string): Buffer {
+  const png = receiptPng();
+  const at = png.indexOf('IDAT');
+  const rows = png.toString('latin1', at + 4, at + 4 + png.readUInt32BE(at - 4));
+  return pdfOf(Buffer.from(`${showing(stamp)} 600 0 0 200 0 400 cm /Scan Do`), '', '', {
+    resources: '/XObject<</Scan 5 0 R>>',
+    objects: `5 0 obj <</Subtype/Image/Width 900/Height 300/BitsPerComponent 8/ColorSpace/DeviceGray/Length ${rows.length}
+      /Filter/FlateDecode/DecodeParms<</Predictor 15/Columns 900>>>> stream\n${rows}\nendstream endobj`,
+  });
+}

@@ -156,14 +156,29 @@ describe('an observing endpoint', () => {
     });
   });
 
+  test('that meets 410 switches its endpoint off, which misses no later event once it is on again', async () => {
+    const folder = await observed();
+    const path = `/api/webhooks/${folder}`;
+    const gone = async () =>
+      (await site.admin.get('/api/incidents')).incidents.filter(({ detail }) => detail.includes('switched off'));
+    receiver.answers.set(folder, (response) => response.writeHead(410).end());
+    for (let count = 0; count < 2; count++) await site.admin.submit(folder).then(site.settle);
+    const read = await site.admin.get(path);
+    expect([read.status, receiver.at(folder).length, (await gone()).length]).toEqual(['off', 1, 1]);
+
+    receiver.answers.delete(folder);
+    await site.admin.ok('PUT', path, { ...read, enabled: true }).then(site.settle);
+    expect([receiver.at(folder).length, await gone()]).toEqual([2, []]);
+  });
+
   test('that fails hears nothing of that, nor of the alert, and leaves the item as it was', async () => {
     const folder = await observed(undefined, { folders: undefined });
-    receiver.answers.set(folder, (response) => response.writeHead(410).end('It may quote the item'));
+    receiver.answers.set(folder, (response) => response.writeHead(422).end('It may quote the item'));
     const { id, version } = await site.admin.submit(folder);
     await site.wait('1h');
     await site.admin.ok('DELETE', `/api/webhooks/${folder}`);
     const { text } = (await site.mailTo(ADMIN)).at(-1)!;
-    expect(text).toContain('410 Gone');
+    expect(text).toContain('422 Unprocessable');
     expect(text).not.toContain('quote the item');
     expect(typesAt(folder)).toEqual(['item.created']);
     expect((await site.admin.item(id)).version).toBe(version);

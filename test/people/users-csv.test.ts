@@ -1,5 +1,7 @@
+import { csvOf } from '../../src/documents/table-file.ts';
 import { isoDate } from '../../src/runtime/spreadsheet.ts';
 import { readUsers } from '../../src/people/users-csv.ts';
+import { pdf, xlsx } from '../documents/sample-files.ts';
 
 const read = (csv: string) => readUsers(csv, undefined);
 const faults = (csv: string) => read(csv).faults.map(({ line, message }) => `${line}: ${message}`);
@@ -70,4 +72,36 @@ test.each([
 
 test.each(['31/02/2031', '3/25/2031', '03/04/31', '47911', 'soon'])('%s is no date in dmy order', (cell) => {
   expect(() => isoDate(cell, 'dmy')).toThrow(/write it like 2027-03-31/);
+});
+
+test.each([
+  [
+    'Google Workspace',
+    'First Name [Required],Last Name [Required],Email Address [Required],Password [Required],Status [READ ONLY],' +
+      'Recovery Email,Manager Email,New Status [UPLOAD ONLY]\nAnn,Bäck,ann@example.com,****,Suspended,ann@home.example,,',
+  ],
+  [
+    'Entra ID',
+    'userPrincipalName,displayName,surname,mail,givenName,userType,accountEnabled\n' +
+      'a.b@example.onmicrosoft.com,Ann Bäck,Bäck,ann@example.com,Ann,Member,False',
+  ],
+  ['Microsoft 365', 'Block credential,Display name,User principal name,Licenses\nTrue,Ann Bäck,ann@example.com,E3'],
+  [
+    "Entra ID's template",
+    'version:v1.0\nName [displayName] Required,User name [userPrincipalName] Required,' +
+      'Block sign in (Yes/No) [accountEnabled] Required\nAnn Bäck,ann@example.com,Yes',
+  ],
+])('an export of %s is taken as it comes', (_name, csv) => {
+  const { lines, faults, warnings } = read(csv);
+  expect([faults, warnings.length < 2]).toEqual([[], true]);
+  expect(lines).toMatchObject([{ email: 'ann@example.com', given: { name: 'Ann Bäck', active: false } }]);
+});
+
+test('a workbook, UTF-16 and Windows-1252 give what UTF-8 does, and any other file is named', async () => {
+  const csv = 'email,name\nann@example.com,Ann Bäck\n';
+  const workbook = xlsx(['email', 'name'], ['ann@example.com', 'Ann Bäck']);
+  for (const file of [workbook, Buffer.from(`\ufeff${csv}`, 'utf16le'), Buffer.from(csv, 'latin1')]) {
+    expect(await csvOf(file)).toBe(csv);
+  }
+  await expect(csvOf(pdf('Staff'))).rejects.toThrow('neither CSV nor XLSX');
 });

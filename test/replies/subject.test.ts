@@ -31,3 +31,16 @@ test("a gateway's own tag adds no words once it is among the site's footers", ()
   expect(read('[Outsider] Re: PO: Two ladders').choice).toBeNull();
   expect(read('[Outsider] Re: PO: Two ladders', { footers: ['[Outsider]'] }).choice).toBe('approve');
 });
+
+test.each([
+  ['Invoice 77', 'Invoice 77 is approved.', 'approve'],
+  ['Invoice 77 from Acme', 'I hereby approve invoice 77.', 'approve'],
+  ['Rechnung 77', 'Rechnung 77 ist freigegeben.', 'approve'],
+  ['Invoice 77', 'Invoice 78 is approved.', null],
+  ['Invoice 77', 'Approved 77', null],
+  ['Invoice 77 and 78', 'Invoice 77 is approved.', null],
+  ['Expenses 500', 'Approved expenses 500', null],
+])('under the subject %j, %j gives %j', (subject, text, choice) => {
+  const { words } = readSubject(wordsOf({ text }, SENDER), `Re: ${subject}`, { subject });
+  expect(readChoice(words, CHOICES).choice).toBe(choice);
+});

@@ -46,6 +46,7 @@ export async function startSink(options: SMTPServerOptions = {}) {
   async function start() {
     if (server) return;
     const starting = (server = new SMTPServer({
+      lenientAddressParsing: true,
       authOptional: true,
       disabledCommands: ['STARTTLS'],
       disableReverseLookup: true,

@@ -1,12 +1,13 @@
 import { Type } from 'typebox';
 import { administer } from '../../administration/administer.ts';
 import { putEndpoint, rotateSecret, wrongAt } from '../../connections/endpoints.ts';
-import type { Webhooks } from '../../connections/webhooks.ts';
+import { goneCause, type Webhooks } from '../../connections/webhooks.ts';
 import { withSecretsHidden } from '../../model/configuration.ts';
 import { EVENT_PATTERNS, ObservedEvent, parsePosition, POSITION_PATTERN, WEBHOOK } from '../../model/observer.ts';
 import { checker, Id, Name, Options, Strict, StringMatching } from '../../model/schema.ts';
 import type { Observers } from '../../observers/observers.ts';
 import type { Log } from '../../runtime/log.ts';
+import { closeIncidents } from '../../store/incidents.ts';
 import { unsubscribe } from '../../store/subscriptions.ts';
 import { createIdentify, type AuthenticationParts } from '../authentication.ts';
 import { configurationRoutes, type ConfigurationRouteParts } from '../configuration-routes.ts';
@@ -28,12 +29,13 @@ const Ignored = Type.Optional(Type.Unknown({ description: 'Ignored, so that what
 const Secret = Type.String({ maxLength: 200, description: '"whsec_" and 24 to 64 bytes in base64.' });
 const { properties } = WEBHOOK.schema;
 
-const State = Type.Enum(['idle', 'observing', 'suspended'], {
-  description: '"idle": only scripts call it. "suspended": its user is deactivated.',
+const State = Type.Enum(['idle', 'observing', 'suspended', 'off'], {
+  description: '"idle": only scripts call it. "suspended": its user is deactivated. "off": it is not enabled.',
 });
 
 async function stateOf({ registry }: ConnectionRouteParts, name: string) {
-  const observes = registry.configured(WEBHOOK).get(name)?.observes;
+  const { observes, enabled } = registry.configured(WEBHOOK).get(name) ?? {};
+  if (enabled === false) return 'off';
   if (!observes) return 'idle';
   return (await registry.user(observes.as))?.active ? 'observing' : 'suspended';
 }
@@ -42,7 +44,10 @@ const commonRoutes = (parts: ConnectionRouteParts) =>
   configurationRoutes(parts, {
     kind: WEBHOOK,
     plural: 'webhooks',
-    release: ({ trx }, name) => unsubscribe(trx, name),
+    async release({ trx }, name) {
+      await unsubscribe(trx, name);
+      await closeIncidents(trx, [goneCause(name)], 'dismissed');
+    },
     status: {
       schema: State,
       of: async (names) =>

@@ -1,10 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { Type } from 'typebox';
-import type { AdminParts } from '../../administration/administer.ts';
+import { administer, type AdminParts } from '../../administration/administer.ts';
 import { settleIncident } from '../../administration/incidents.ts';
 import type { Backups } from '../../backup/write.ts';
-import type { Office } from '../../documents/office.ts';
+import type { Programs } from '../../documents/converters.ts';
 import type { Sources } from '../../mail/mailboxes/sources.ts';
 import type { Transports } from '../../mail/out/transports/transports.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
@@ -21,12 +21,13 @@ import { streamBody } from '../../store/bodies.ts';
 import { rawHashOf } from '../../store/inbox/inbox.ts';
 import { findIncident, listIncidents } from '../../store/incidents.ts';
 import { backlogs, openIncidentsByKind } from '../../store/operations.ts';
+import { reindexProgress, startReindex } from '../../store/search/indexing.ts';
 import { requireServerToken } from '../authentication.ts';
 import { idParam, notFound, PageOf, pageQuery, pagingById } from '../params.ts';
 import { route, type Route } from '../route.ts';
 import { dropIfStalled } from '../streams.ts';
 
-export interface OperationRouteParts extends AdminParts {
+export interface OperationRouteParts extends AdminParts, Programs {
   log: Log;
   sinks: Sinks;
   tokens: ReplyTokens;
@@ -35,7 +36,6 @@ export interface OperationRouteParts extends AdminParts {
   sources: Sources;
   transports: Transports;
   examineSettings: () => Promise<Diagnosis[]>;
-  office: Office;
 }
 
 const Text = Type.String();
@@ -103,6 +103,7 @@ const BACKUP_HEADERS = {
 };
 
 const Duties = (description: string) => Type.Array(Type.Enum(DUTIES), { description });
+const ReindexView = Type.Object({ progress: Nullable(Type.Object({ done: Type.Integer(), total: Type.Integer() })) });
 const MONITORS = ['admin', 'monitor'];
 
 export const operationRoutes = (parts: OperationRouteParts): Route[] => [
@@ -193,6 +194,29 @@ export const operationRoutes = (parts: OperationRouteParts): Route[] => [
     'Close an incident and run its work again. If that fails too, there is a new incident.',
   ),
   closeIncidentRoute(parts, 'dismiss', 'dismissed', 'Close an incident, and leave its work undone.'),
+  route({
+    method: 'get',
+    path: '/api/reindex',
+    summary: 'How far the reindex has come, if one is under way.',
+    roles: MONITORS,
+    response: ReindexView,
+    handle: async () => ({ body: { progress: await reindexProgress(parts.db) } }),
+  }),
+  route({
+    method: 'post',
+    path: '/api/reindex',
+    summary: 'Index every item and read every file again, in the background, as after installing Tesseract.',
+    roles: ['admin'],
+    response: ReindexView,
+    async handle({ actor }) {
+      const progress = await administer(parts, actor, async ({ trx, audit }) => {
+        await startReindex(trx);
+        audit('reindex', 'search');
+        return reindexProgress(trx);
+      });
+      return { body: { progress } };
+    },
+  }),
   route({
     method: 'post',
     path: '/api/doctor',

@@ -60,7 +60,7 @@ async function commitOnce(
       const response = { status: 200, body: await steer(work) };
       const writes = new Writes();
       const quoted = { itemIds: [], outboxId: response.body.id };
-      if (key) writes.add('responses', { ...key, ...quoted, response, at: work.now.toISOString() });
+      if (key) writes.add('idempotentResponses', { ...key, ...quoted, response, at: work.now.toISOString() });
       await writes.commit(work.trx);
       return response;
     });

@@ -1,15 +1,16 @@
 import { Type } from 'typebox';
 import type { AdminParts } from '../../administration/administer.ts';
+import { csvOf } from '../../documents/table-file.ts';
 import { isAdmin } from '../../engine/rights.ts';
 import { Refusal } from '../../model/problem.ts';
-import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
+import { Nullable, Options, Strict } from '../../model/schema.ts';
 import { Delegation, newUser, sessionIdOf, UserSchema, type User } from '../../model/user.ts';
 import { importUsers } from '../../people/import-users.ts';
 import { putUser, setOwnDelegate } from '../../people/users.ts';
 import type { Registry } from '../../sinks/registry.ts';
 import { listUsers } from '../../store/users.ts';
 import { localModeOf, type LocalModeParts } from '../local-mode.ts';
-import { addressParam, notFound, PageOf, pageQuery, pagingByName, requireValid } from '../params.ts';
+import { addressParam, notFound, PageOf, pageQuery, pagingByName } from '../params.ts';
 import { route, type Route, type RouteCall } from '../route.ts';
 
 export type UserRouteParts = AdminParts & LocalModeParts;
@@ -24,11 +25,11 @@ function requireSession({ actor }: RouteCall): void {
 const UserView = Type.Object({ email: Text, ...Type.Required(UserSchema).properties });
 
 const ImportBody = Strict({
-  csv: Type.String({ description: 'The text of the file.' }),
+  csv: Type.Optional(Type.String({ description: 'The text of a CSV file.' })),
+  base64: Type.Optional(Type.String({ description: 'In place of `csv`: the bytes of a CSV or XLSX file.' })),
   dryRun: Type.Optional(Type.Boolean()),
   dates: Type.Optional(Type.Enum(['dmy', 'mdy'], { description: 'How to read a date such as 01/02/2027.' })),
 });
-const checkImport = checker(ImportBody);
 
 /** The user whom the path names. Only an administrator may name someone other than themselves. */
 export async function accountInPath(
@@ -86,9 +87,9 @@ export const userRoutes = (parts: UserRouteParts): Route[] => [
   route({
     method: 'post',
     path: '/api/users/import',
-    summary: 'Add and change users from CSV, all or none. What the file leaves out stays as it is.',
+    summary: 'Add and change users from CSV or XLSX, all or none. What the file leaves out stays as it is.',
     roles: ['admin'],
-    takes: 'table',
+    takes: 'files',
     body: ImportBody,
     response: Type.Object({
       created: Type.Array(UserView),
@@ -96,10 +97,9 @@ export const userRoutes = (parts: UserRouteParts): Route[] => [
       unchanged: Type.Integer(),
       warnings: Type.Array(Text),
     }),
-    async handle({ actor, body }) {
-      const { csv, dryRun = false, dates } = requireValid(checkImport(body), 'The body');
+    async handle({ actor, body: { csv, base64 = '', dryRun = false, dates } }) {
       const { readUsers } = await import('../../people/users-csv.ts');
-      const file = readUsers(csv, dates);
+      const file = readUsers(await csvOf(csv === undefined ? Buffer.from(base64, 'base64') : Buffer.from(csv)), dates);
       const report = await importUsers(parts, actor, file, dryRun);
       return { body: { ...report, warnings: [...file.warnings, ...report.warnings] } };
     },

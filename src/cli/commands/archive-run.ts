@@ -79,7 +79,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   const { bytes, unmatchedRows } = await survey(roots, sheet);
 
   const progress = new Progress();
-  const total = { imported: 0, present: 0, refused: 0, withTimers: 0, problems: [] as string[] };
+  const total = { imported: 0, present: 0, refused: 0, skipped: 0, withTimers: 0, problems: [] as string[] };
   const summary = () => `${total.imported} imported, ${total.present} already there, ${total.refused} refused`;
   function say(line: string): void {
     progress.clear();
@@ -108,7 +108,7 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
     })) {
       total[one.status]++;
       done += one.bytes;
-      if (one.reason ?? one.note) report(lineOf(one, shown(one.file.path)));
+      if (one.status !== 'skipped' && (one.reason ?? one.note)) report(lineOf(one, shown(one.file.path)));
       progress.show(() => `${Math.min(100, Math.floor((100 * done) / (bytes || 1)))}%  ${summary()}`);
     }
   } catch (error) {
@@ -120,7 +120,11 @@ export async function runImport(api: Api, folder: string, paths: string[], flags
   }
   if (total.refused > 0) process.exitCode = 1;
   const timers = `Timers are running for ${countedInThousands(total.withTimers, 'item')}. What they send when they fire will be sent.`;
-  return { value: total, lines: [`${summary()}.`, ...(total.withTimers && !sendMail ? [timers] : [])] };
+  const skipped = `Left out: ${total.skipped}, which a mail program has marked as deleted, or keeps as its index.`;
+  return {
+    value: total,
+    lines: [`${summary()}.`, ...(total.skipped ? [skipped] : []), ...(total.withTimers && !sendMail ? [timers] : [])],
+  };
 }
 
 export interface ExportFlags {

@@ -5,7 +5,7 @@ import { isAddress } from '../../model/address.ts';
 import { fault, ok, type Diagnosis } from '../../operations/diagnosis.ts';
 import { poll } from '../../runtime/clock.ts';
 import { ApiFailure, connect, path, type Api } from '../api.ts';
-import { clientCommand, type ClientOptions } from '../command.ts';
+import { clientCommand, withApi, type ClientOptions } from '../command.ts';
 import { localSite, readEnvironment } from '../environment.ts';
 import { columns, Failure, print, printJson, warn } from '../terminal.ts';
 import { readTrail } from '../trail.ts';
@@ -97,3 +97,18 @@ export const doctorCommand = (): Command =>
       else print(columns(findings.map(({ level, subject, detail }) => [level, subject, detail])));
       if (findings.some(({ level }) => level === 'fault')) process.exitCode = 1;
     });
+
+type Reindex = { progress: { done: number; total: number } | null };
+
+export const reindexCommand = (): Command =>
+  clientCommand('reindex')
+    .description('index every item and read every file again, in the background')
+    .option('--status', 'only show how far it has come')
+    .action(({ status, ...options }: ClientOptions & { status?: boolean }) =>
+      withApi(options, async (api) => {
+        const value = await (status ? api.get<Reindex>('/reindex') : api.post<Reindex>('/reindex', {}));
+        const { progress } = value;
+        const state = progress ? `${progress.done} of ${progress.total} items are done.` : 'No reindex is under way.';
+        return { value, lines: [status ? state : `Started. ${state} To follow it: buckslip reindex --status`] };
+      }),
+    );

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import type { User } from '../../model/user.ts';
 import { path } from '../api.ts';
 import { clientCommand, withApi, withOwnServer, type ClientOptions } from '../command.ts';
-import { readText } from '../files.ts';
+import { readBytes } from '../files.ts';
 
 const signIn = (options: ClientOptions) =>
   withOwnServer(options, async (api) => {
@@ -62,7 +62,8 @@ function userLine(verb: string, { email, name, roles, manager, aliases, delegate
 
 const importUsers = (file: string, { dryRun, dates, ...options }: UserImportOptions) =>
   withApi(options, async (api) => {
-    const report = await api.post<ImportReport>('/users/import', { csv: await readText(file), dryRun, dates });
+    const base64 = (await readBytes(file)).toString('base64');
+    const report = await api.post<ImportReport>('/users/import', { base64, dryRun, dates });
     const { created, updated, unchanged, warnings } = report;
     const counts = `${created.length} added, ${updated.length} changed, ${unchanged} unchanged.`;
     const lines = [
@@ -97,8 +98,8 @@ export const usersCommand = () =>
     .description('import users, set a password, or recover the admin account')
     .addCommand(
       clientCommand('import')
-        .description('add and change users from a CSV file, all or none')
-        .argument('<file>', 'CSV with a column "email"')
+        .description('add and change users from a CSV or XLSX file, all or none')
+        .argument('<file>', 'a table with a column "email", or an export of Google or Microsoft')
         .option('--dry-run', 'show what would change, and store nothing')
         .addOption(new Option('--dates <order>', 'how to read a date such as 01/02/2027').choices(['dmy', 'mdy']))
         .action(importUsers),

@@ -1,3 +1,4 @@
+import { normalPrincipal } from '../../model/address.ts';
 import type { AskOptions } from '../../model/effect.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { headerText } from '../../model/letter.ts';
@@ -16,6 +17,7 @@ import { listOf, suggest } from '../../model/schema.ts';
 import { namesChanged, resolveAttachments } from '../content.ts';
 import type { EventContext } from '../context.ts';
 import { checkHeadcount, expand, isActive, mainAddress, personKey } from '../people.ts';
+import { refuseReplyTo } from '../reply-to.ts';
 import type { Table } from '../table/compile.ts';
 import { barredPeople } from './eligibility.ts';
 import { askThoseDue } from './mailing.ts';
@@ -55,8 +57,14 @@ function coversOf({ item }: EventContext, table: Table, options: AskOptions): Te
 
 export function termsOf(ctx: EventContext, table: Table, options: AskOptions): Terms {
   const { inOrder = false, self = false, receipt = true, subject, text, html, attachments } = options;
+  const groups = groupsOf(options);
+  refuseReplyTo(
+    ctx,
+    table,
+    groups.flatMap(({ to }) => to.map(normalPrincipal)),
+  );
   return {
-    groups: groupsOf(options),
+    groups,
     ...choicesOf(options),
     covers: coversOf(ctx, table, options),
     except: listOf(options.except),

@@ -13,6 +13,8 @@ export interface Table extends Program {
   rows: Row[];
   /** Its scripts run on the host, for as long as all of these people have the right to put them there. */
   privileged?: { authors: string[] };
+  /** Its scripts may have taken an address from a Reply-To header. */
+  readsReplyTo: boolean;
   final: ReadonlySet<string>;
   protect: ReadonlyMap<string, string[]>;
   calendar: Calendar;
@@ -31,6 +33,7 @@ export function compileTable(source: TableSource): Table {
   return {
     script: scriptText(source.script),
     rows,
+    readsReplyTo: /\breplyTo\b/.test(JSON.stringify([source.script, source.rows])),
     final: new Set(source.final),
     protect: new Map(protect.map(([field, principals]) => [field, principals.map(normalPrincipal)])),
     calendar: new Calendar(source.calendar),

@@ -55,7 +55,7 @@ export function addArrival(writes: Writes, mail: ArrivingMail, now: number): voi
   const message = { rawHash: bodies.add(raw), fingerprint: fingerprint(raw), at: new Date(now).toISOString() };
   writes.addBodies(bodies);
   for (const [folder, ticketIds] of destinations) {
-    writes.add('arrivals', { ...message, id: newId(), folder, envelope: { arrival, recipients, ticketIds, isOld } });
+    writes.add('inboxRows', { ...message, id: newId(), folder, envelope: { arrival, recipients, ticketIds, isOld } });
   }
 }
 

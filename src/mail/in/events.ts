@@ -42,7 +42,18 @@ async function factsOf(deps: RoutingDeps, incoming: Incoming, bodies: Bodies): P
     const hash = bodies.add(files[index] as Buffer);
     return { filename, contentType, size: content.length, hash };
   });
-  const origin = { from, fromName, sender, to, cc, bcc, date, messageId, rawHash: stored.rawHash };
+  const origin = {
+    from,
+    fromName,
+    sender,
+    replyTo: read.replyTo,
+    to,
+    cc,
+    bcc,
+    date,
+    messageId,
+    rawHash: stored.rawHash,
+  };
   const addressed = others.length < to.length + cc.length;
   return { origin, subject, words, attachments, automatic, evidence, addressed, others, hops };
 }

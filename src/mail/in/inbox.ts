@@ -75,6 +75,8 @@ const contextOf = ({ envelope: { arrival, ticketIds } }: Mail): ReadContext => (
   joinsItem: ticketIds.length > 0 || (arrival.via === 'import' && arrival.restored?.joins !== undefined),
 });
 
+const markDone = (writes: Writes, { id, claim }: Mail) => writes.add('inboxUpdates', { id, claim, dueAt: null });
+
 /** A bounce that joins no thread is erased with the mail that it quotes, so erasure must be able to find it. */
 function addReturned(writes: Writes, { id }: Mail, { returns }: ReadMail): void {
   for (const citedId of returns) writes.add('returnedMail', { inboxId: id, citedId });
@@ -142,7 +144,7 @@ export class Inbox {
       return;
     }
     const pairs = mails.map((mail, index): [Mail, ReadMail] => [mail, read[index] as ReadMail]);
-    await this.#submit(pairs, commits);
+    await this.#toEvents(pairs, commits);
     // A large message should be out of memory before the next is read.
     if (first.raw === null) await waitBriefly(Promise.all(commits));
   }
@@ -158,7 +160,7 @@ export class Inbox {
     this.#isSlowThreadBusy = true;
     const handle = async () => {
       const own: Commits = [];
-      await this.#submit([[mail, await this.#parser.readSlowly(() => this.#load(mail), contextOf(mail))]], own);
+      await this.#toEvents([[mail, await this.#parser.readSlowly(() => this.#load(mail), contextOf(mail))]], own);
       await Promise.all(own);
     };
     commits.push(
@@ -168,7 +170,7 @@ export class Inbox {
     );
   }
 
-  async #submit(mails: [Mail, ReadMail][], commits: Commits): Promise<void> {
+  async #toEvents(mails: [Mail, ReadMail][], commits: Commits): Promise<void> {
     const { db, registry } = this.#deps;
     const ids = mails.flatMap(([stored, read]) => citationsOf(stored, read).map(({ id }) => id));
     const outgoing = new Map((await loadOutgoing(db, ids)).map((sent) => [sent.id, sent]));
@@ -185,7 +187,7 @@ export class Inbox {
       const delivery = await deliveryOf(this.#deps, stored);
       Object.assign(mailIn(found.events[0].event)?.origin ?? {}, { flaws, delivery });
       const key = read.messageId && !this.#committing.has(keyOf(read.messageId)) ? keyOf(read.messageId) : stored.id;
-      const commit = this.#commit(stored, read, found)
+      const commit = this.#submit(stored, read, found)
         .catch(failed)
         .finally(() => {
           this.#committing.delete(key);
@@ -196,7 +198,7 @@ export class Inbox {
     }
   }
 
-  async #commit(mail: Mail, read: ReadMail, found: MailEvents): Promise<void> {
+  async #submit(mail: Mail, read: ReadMail, found: MailEvents): Promise<void> {
     const { events, bounced } = found;
     const { sinks, clock } = this.#deps;
     const about = `Mail from ${read.from ?? 'an unknown sender'} ("${read.subject}")`;
@@ -216,7 +218,7 @@ export class Inbox {
         const chain = itemId ? undefined : events[0].event.itemId;
         if (outcome.problem)
           this.#raiseIncident(writes, mail, `${about} was not taken. ${outcome.problem.detail}`, itemId, chain);
-        else writes.add('inboxUpdates', { id: mail.id, claim: mail.claim, dueAt: null });
+        else markDone(writes, mail);
         tellOfRefusal(this.#deps, writes, mail, found, outcome);
         if (events[0].event.type === 'create') addReturned(writes, mail, read);
         if (bounced) addBounce(writes, bounced.id, read, clock());
@@ -227,14 +229,9 @@ export class Inbox {
   }
 
   /** Takes mail out of the queue as an incident, and keeps its bytes. `chain` has the entry that refused it. */
-  #raiseIncident(
-    writes: Writes,
-    { id, claim, folder }: Mail,
-    detail: string,
-    itemId: string | null,
-    chain?: string,
-  ): void {
-    writes.add('inboxUpdates', { id, claim, dueAt: null });
+  #raiseIncident(writes: Writes, mail: Mail, detail: string, itemId: string | null, chain?: string): void {
+    const { id, folder } = mail;
+    markDone(writes, mail);
     const remedy = { inboxId: id, chain };
     const incident = { kind: 'mail', cause: `mail ${id}`, itemId, folder, detail, remedy } as const;
     addIncident(writes, incident, this.#deps.clock());

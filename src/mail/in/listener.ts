@@ -84,6 +84,8 @@ export function createListener(deps: ListenerDeps, messageBytes: number, more: S
     maxClients: MAX_CONNECTIONS,
     disabledCommands: ['AUTH', 'STARTTLS'],
     disableReverseLookup: true,
+    // Some carriers issue addresses such as jo..doe@, and refusing those would lose their mail.
+    ...{ lenientAddressParsing: true },
     closeTimeout: 2000,
     onRcptTo: ({ address }, session, done) => answer(checkRecipient(address, session), done),
     onData: (stream, session, done) => answer(receive(stream, session), done),

@@ -61,7 +61,7 @@ export async function beginReading(raw: Buffer, { arrival, joinsItem }: ReadCont
   const mail = masked(
     {
       ...parsed,
-      text: text ?? (html === null ? '' : htmlToPlain(html)),
+      text: html === null || text?.trim() ? (text ?? '') : htmlToPlain(html),
       typed: flaws[0] ? withFlaw(typed, flaws[0]) : typed,
       cited,
       returns: returnedIn(raw, parsed, cited),

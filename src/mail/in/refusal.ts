@@ -84,5 +84,5 @@ export function tellOfRefusal(
   const at = new Date(deps.clock()).toISOString();
   // It comes from the folder that was written to, and so does not tell where the item has since moved.
   const place = { itemId: item?.id ?? null, folder, sender };
-  writes.add('letters', { id: newId(), ...place, respondsTo: origin.from, letter, at, dueAt: at });
+  writes.add('outboxRows', { id: newId(), ...place, respondsTo: origin.from, letter, at, dueAt: at });
 }

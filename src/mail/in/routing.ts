@@ -13,7 +13,7 @@ import type { ReplyTokens } from '../tokens.ts';
 import { citationsIn, mailCited, MAX_REFERENCES, threadIdsIn, type Citation } from './citations.ts';
 import { RoutingHeaders, Rules, type Candidate, type RuleResult } from './routing-rules.ts';
 
-// Chooses the folders for a message whose recipient is no folder's own address, or that was polled from a mailbox.
+// Finds the folders for a message: by its address, or else by the mail that it answers, a rule or the catch-all.
 
 /** What it takes to find the folder, and then the item, that a message belongs to. */
 export interface RoutingDeps {

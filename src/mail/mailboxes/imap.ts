@@ -67,6 +67,8 @@ export interface ListedMessage {
   /** Some servers only estimate it. */
   size: number;
   receivedAt: Date | undefined;
+  /** Someone has deleted it, though the server keeps it until the mailbox is expunged. */
+  isDeleted: boolean;
 }
 
 export const PAGE = 500;
@@ -124,11 +126,12 @@ export class Mailbox {
     const found = new Map<number, ListedMessage>();
     const firstPage = () => [...found.values()].sort((a, b) => a.uid - b.uid).slice(0, PAGE);
     let ceiling = Infinity;
-    const wanted = { size: true, internalDate: true };
-    for await (const { uid, size, internalDate } of this.#imap.fetch(uids, wanted, { uid: true })) {
+    const wanted = { size: true, internalDate: true, flags: true };
+    for await (const { uid, size, internalDate, flags } of this.#imap.fetch(uids, wanted, { uid: true })) {
       // A change of flags by another client is reported in the same form, without a size.
       if (size === undefined || uid > ceiling) continue;
-      found.set(uid, { uid, size, receivedAt: internalDate instanceof Date ? internalDate : undefined });
+      const receivedAt = internalDate instanceof Date ? internalDate : undefined;
+      found.set(uid, { uid, size, receivedAt, isDeleted: flags?.has('\\Deleted') ?? false });
       if (found.size < 2 * PAGE) continue;
       ceiling = firstPage().at(-1)?.uid ?? ceiling;
       for (const known of found.keys()) if (known > ceiling) found.delete(known);

@@ -129,7 +129,7 @@ export interface Poll {
   signal: AbortSignal;
 }
 
-type Untaken = ListedMessage & { reason: Exclude<LeftoverReason, 'untidied'> };
+type Untaken = ListedMessage & { reason: Exclude<LeftoverReason, 'untidied' | 'deleted'> };
 
 const uidsOf = (messages: { uid: number }[]) => messages.map(({ uid }) => uid);
 const bytesOf = (messages: ListedMessage[]) => messages.reduce((sum, { size }) => sum + size, 0);
@@ -198,7 +198,8 @@ async function sort({ deps, source, mailbox, downloads, lease: { name } }: Poll,
 async function store(poll: Poll, batch: ListedMessage[], reportsUnreadable: boolean): Promise<number[]> {
   const { deps, source, lease } = poll;
   const since = new Date(source.since ?? NaN);
-  const wanted = batch.filter(({ receivedAt }) => !(receivedAt && receivedAt < since));
+  const recent = batch.filter(({ receivedAt }) => !(receivedAt && receivedAt < since));
+  const wanted = recent.filter(({ isDeleted }) => !isDeleted);
   const { fresh, stored, untaken } = await sort(poll, wanted);
   const reported = untaken.filter(({ reason }) => reportsUnreadable || reason !== 'unreadable');
   if (fresh.size || reported.length) {
@@ -212,7 +213,9 @@ async function store(poll: Poll, batch: ListedMessage[], reportsUnreadable: bool
     }, bytes);
   }
   const untidied = source.after === 'keep' ? [] : stored;
-  const left: Leftover[] = [...untaken, ...untidied.map((uid) => ({ uid, reason: 'untidied' as const }))];
+  // A deleted message is remembered, so that it is taken if someone undeletes it.
+  const deleted = recent.filter(({ isDeleted }) => isDeleted).map(({ uid }) => ({ uid, reason: 'deleted' as const }));
+  const left: Leftover[] = [...untaken, ...deleted, ...untidied.map((uid) => ({ uid, reason: 'untidied' as const }))];
   const done = uidsOf(batch).filter((uid) => !left.some((one) => one.uid === uid));
   await save(poll, { fingerprints: [...fresh.keys()], left, done });
   return untidied;
@@ -245,7 +248,7 @@ async function take(poll: Poll, messages: ListedMessage[], reportsUnreadable: bo
   }
 }
 
-/** Takes what has come since the last poll. It goes by UID, so flags make no difference. */
+/** Takes what has come since the last poll. It goes by UID, so whether mail has been read makes no difference. */
 export async function takeNew(poll: Poll, lastUid: number, highestUid: number): Promise<void> {
   for await (const page of poll.mailbox.pages(lastUid, highestUid)) await take(poll, page, true);
 }
@@ -272,6 +275,11 @@ export async function reviewLeftovers(poll: Poll, all: boolean): Promise<void> {
     const remaining = new Set(uidsOf(present));
     await save(poll, { done: uidsOf(page).filter((uid) => !remaining.has(uid)) });
     await tidy(poll, uidsOf(having('untidied')));
+    await take(
+      poll,
+      having('deleted').filter(({ isDeleted }) => !isDeleted),
+      true,
+    );
     await take(poll, all ? having('unreadable', 'tooLarge', 'unrouted') : having('unreadable'), all);
   }
 }

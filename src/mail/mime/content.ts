@@ -1,7 +1,7 @@
 import { MailParser } from 'mailparser';
 import { detectExtension, detectMimeType } from 'nodemailer/lib/mime-funcs/mime-types';
 import { storableText } from '../../model/json.ts';
-import { bytesOf, hasField, sizeOf, textOf, withDescendants, type Part } from './parts.ts';
+import { bytesOf, hasField, isTnef, sizeOf, textOf, withDescendants, type Part } from './parts.ts';
 
 export interface Body {
   text: string | null;
@@ -11,6 +11,8 @@ export interface Body {
 export interface AttachedFile {
   filename: string;
   contentType: string;
+  /** The charset that its part declares. */
+  charset?: string;
   content: Buffer;
 }
 
@@ -39,7 +41,30 @@ export async function readContent(root: Part): Promise<MimeContent> {
   const attached = withDescendants(root).filter(
     (part) => part.children.length === 0 && !used.parts.has(part) && !isSignature(part),
   );
-  return { ...body, attachments: await Promise.all(attached.map(fileOf)), isTooLong: used.bytes > MAX_TEXT_BYTES };
+  const attachments = await Promise.all(attached.map(fileOf));
+  let content = { ...body, attachments, isTooLong: used.bytes > MAX_TEXT_BYTES };
+  for (const file of attachments) if (isTnef(file.content)) content = await withTnefOpened(content, file);
+  return content;
+}
+
+/**
+ * Puts the files of a winmail.dat in its place. Its text becomes the formatted version of the message, so that a reply
+ * is read in both. One that is damaged, or whose text has no place in the body, stays among the attachments.
+ */
+async function withTnefOpened(content: MimeContent, packed: AttachedFile): Promise<MimeContent> {
+  const { readTnef } = await import('./tnef.ts');
+  const inner = await Promise.try(readTnef, packed.content).catch(() => undefined);
+  if (!inner) return content;
+  const [text, html] = [inner.text, inner.html].map((form) => (form?.trim() ? storableText(form) : null));
+  const files = inner.files.map((file) => attachedFile(storableText(file.filename), file.contentType, file.content));
+  const fits = content.html === null && (text?.length ?? 0) + (html?.length ?? 0) <= MAX_TEXT_BYTES;
+  const stays = (text || html) && !fits;
+  const attachments = content.attachments.flatMap((file) =>
+    file === packed ? (stays ? [file, ...files] : files) : file,
+  );
+  if (stays || !(text || html)) return { ...content, attachments };
+  const body = { text: text ?? null, html: html ?? null };
+  return { ...content, attachments, ...(content.text?.trim() ? { html: asHtml(body) } : body) };
 }
 
 async function bodyOf(part: Part, used: BodyParts): Promise<Body> {
@@ -105,8 +130,12 @@ const fileTypeOf = ({ node, type }: Part): string => (node.multipart ? 'text/pla
 export const filenameOf = (part: Part): string =>
   storableText(part.node.filename || `attachment.${detectExtension(fileTypeOf(part))}`);
 
+function attachedFile(filename: string, declaredType: string | undefined, content: Buffer): AttachedFile {
+  const isNamed = declaredType && declaredType !== 'application/octet-stream';
+  return { filename, contentType: isNamed ? storableText(declaredType) : detectMimeType(filename), content };
+}
+
 async function fileOf(part: Part): Promise<AttachedFile> {
-  const [type, filename] = [fileTypeOf(part), filenameOf(part)];
-  const contentType = type === 'application/octet-stream' ? detectMimeType(filename) : type;
-  return { filename, contentType, content: await bytesOf(part) };
+  const file = attachedFile(filenameOf(part), fileTypeOf(part), await bytesOf(part));
+  return { ...file, charset: part.node.charset || undefined };
 }

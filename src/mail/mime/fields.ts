@@ -1,5 +1,5 @@
 import { parseAddressHeader } from 'mailparser';
-import { isAddress, normalAddress } from '../../model/address.ts';
+import { isAddress, normalAddress, withoutQuotes } from '../../model/address.ts';
 import type { Origin } from '../../model/message.ts';
 import { storableText } from '../../model/json.ts';
 import type { Head } from './head.ts';
@@ -38,6 +38,12 @@ export function authorOf(head: Head): Pick<Origin, 'from' | 'fromName' | 'sender
   return { from: mailbox.address, fromName: storableText(mailbox.name) || null, sender: senders[0] };
 }
 
+/** Where the writer wants answers to go, if that is one address and not their own. Anyone can write any. */
+export function replyToOf(head: Head, from: string | null): string | undefined {
+  const [address, ...others] = addressesIn(head.authored('reply-to'));
+  return others.length === 0 && address !== from ? address : undefined;
+}
+
 /** An address may have spaces around its "@" and its dots (RFC 5322 §4.4). */
 const AT_DOMAIN = /@ ?[^ .@]+ ?\. ?[^ ]/;
 
@@ -46,7 +52,9 @@ const AT_DOMAIN = /@ ?[^ .@]+ ?\. ?[^ ]/;
  * address. A relay that checked the sender may have read such a field differently, so it names nobody.
  */
 function namesOnly(value: string, address: string): boolean {
-  const unquoted = value.replace(/"(?:[^"\\]|\\.)*(?:"|\\?$)|\([^()]*\)/gs, ' ');
+  const unquoted = value.replace(/("(?:[^"\\]|\\.)*(?:"@?|\\?$))|\([^()]*\)/gs, (_, quoted: string = '') =>
+    withoutQuotes(quoted) === quoted ? (quoted.endsWith('"@') ? ' @' : ' ') : withoutQuotes(quoted),
+  );
   const bracketed = unquoted.match(/(?<=<)[^<>]*/g);
   const candidates = bracketed ?? unquoted.split(/[\s,:;]+/).filter((word) => word.includes('@'));
   if (candidates.length !== 1 || normalAddress(candidates[0] ?? '') !== address) return false;

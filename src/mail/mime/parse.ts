@@ -3,7 +3,7 @@ import type { Automatic } from '../../model/message.ts';
 import { slicesOf } from '../../runtime/bytes.ts';
 import { detectAutomatic } from './automatic.ts';
 import { readContent, type AttachedFile, type MimeContent } from './content.ts';
-import { addressesIn, authorOf, messageIdsIn, threadFieldsOf } from './fields.ts';
+import { addressesIn, authorOf, messageIdsIn, replyToOf, threadFieldsOf } from './fields.ts';
 import { Head, isWellFormed } from './head.ts';
 import { bytesOf, decodeWords, encodingOf, sizeOf, splitParts, withDescendants, type Part } from './parts.ts';
 import { isEnveloped, unwrapSigned } from './smime.ts';
@@ -127,6 +127,7 @@ export interface ParsedMessage {
   from: string | null;
   fromName: string | null;
   sender?: string;
+  replyTo?: string;
   to: string[];
   cc: string[];
   bcc: string[];
@@ -160,8 +161,10 @@ export async function parseMessage(
   const root = outer && (await unwrapSigned(outer));
   const parts = root ? withDescendants(root) : [];
   const { isTooLong, ...content } = root ? await readContent(root) : NO_CONTENT;
+  const author = authorOf(head);
   const message = {
-    ...authorOf(head),
+    ...author,
+    replyTo: replyToOf(head, author.from),
     to: addressesIn(head.authored('to')),
     cc: addressesIn(head.authored('cc')),
     bcc: addressesIn(head.authored('bcc')),

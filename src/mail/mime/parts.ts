@@ -123,18 +123,21 @@ function decodedHere(bytes: Buffer, charset: string): string | undefined {
   return NO_CHARSET.test(charset) ? decodeText(bytes) : undefined;
 }
 
-/** Undoes the transfer encoding, the charset and format=flowed (RFC 3676). */
-export async function textOf(part: Part): Promise<string> {
-  const { node } = part;
-  const flowed = node.flowed ? `; format=flowed; delsp=${node.delSp ? 'yes' : 'no'}` : '';
-  const declared = /[\w.:-]+/.exec(node.charset || '')?.[0] ?? 'us-ascii';
-  const given = await bytesOf(part);
+/** Decodes text in the charset that its part declares. `flowed` has the parameters of format=flowed (RFC 3676). */
+export async function decodeAs(given: Buffer, declaredCharset: string, flowed = ''): Promise<string> {
+  const declared = /[\w.:-]+/.exec(declaredCharset)?.[0] ?? 'us-ascii';
   const known = decodedHere(given, declared);
   // This is all that mailparser would do with the commonest text, at many times the cost.
   if (!flowed && known !== undefined) return known.replaceAll('\r\n', '\n');
   const [bytes, charset] = known === undefined ? [given, declared] : [Buffer.from(known), 'utf-8'];
   const head = `Content-Type: text/plain; charset="${charset}"${flowed}\r\n\r\n`;
   return (await simpleParser(Buffer.concat([Buffer.from(head), bytes]), PARSER_OPTIONS)).text ?? '';
+}
+
+/** Undoes the transfer encoding, the charset and format=flowed. */
+export async function textOf(part: Part): Promise<string> {
+  const { flowed, delSp, charset } = part.node;
+  return decodeAs(await bytesOf(part), charset || '', flowed ? `; format=flowed; delsp=${delSp ? 'yes' : 'no'}` : '');
 }
 
 /** Undoes encoded words (RFC 2047). */
@@ -149,3 +152,6 @@ function typeOf({ contentType, parentNode, headers }: Node): string {
   if (inDigest && headers && !headers.hasHeader('content-type')) return 'message/rfc822';
   return /^[\w.+-]{1,127}\/[\w.+-]{1,127}/.exec(contentType || '')?.[0] ?? 'text/plain';
 }
+
+/** Whether bytes are a winmail.dat (MS-OXTNEF §2.1.3.1), whose name and declared type are often wrong. */
+export const isTnef = (bytes: Buffer): boolean => bytes.toString('hex', 0, 4) === '789f3e22';

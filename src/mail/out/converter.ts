@@ -64,7 +64,7 @@ export class Converter {
       }
       return (writes) => {
         writes.addBodies(bodies);
-        for (const hash of bodies.keys()) writes.add('bodyRefs', { itemId: id, hash });
+        for (const hash of bodies.keys()) writes.add('itemBodies', { itemId: id, hash });
         const letter = { ...original, attachments };
         writes.add('deliveries', { ...row, status: 'queued', dueAt: after(0), lane: 'notice', letter });
       };

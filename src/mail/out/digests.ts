@@ -40,7 +40,7 @@ function gather({ db, clock, domain }: DigestDeps, person: string): Promise<bool
     const { folder, sender } = isOneFolder ? first : { folder: null, sender: `postmaster@${domain}` };
     // The digest's row holds none of the notices' text, so erasing an item need not touch it.
     const letter: Notice = { kind: 'notice', to: [person], subject: `Digest of ${notices.length} notices` };
-    writes.add('letters', { id, itemId: null, folder, sender, letter, extras: { isDigest: true }, at, dueAt: at });
+    writes.add('outboxRows', { id, itemId: null, folder, sender, letter, extras: { isDigest: true }, at, dueAt: at });
     await writes.commit(trx);
     await putInDigest(trx, notices, id);
     return true;

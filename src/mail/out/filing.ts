@@ -64,9 +64,9 @@ export function recordFiling(writes: Writes, message: Sent, outcome: Outcome, no
   if (outcome.problem) reportUnfiled(writes, message, outcome.problem.detail, now);
   const [{ id, letter }, itemId] = [message, finalItemOf(outcome)?.id];
   if (outcome.problem || !itemId || letter.kind !== 'notice') return undefined;
-  writes.add('bodyRefRemovals', { itemId: id });
+  writes.add('itemBodyRemovals', { itemId: id });
   // Masking may have given the item other bodies than those that were sent.
-  for (const { hash } of letter.attachments ?? []) writes.add('bodyRefs', { itemId, hash });
+  for (const { hash } of letter.attachments ?? []) writes.add('itemBodies', { itemId, hash });
   return itemId;
 }
 

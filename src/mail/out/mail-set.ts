@@ -138,7 +138,7 @@ class MailSetChecker {
       held,
       at: new Date(this.#now).toISOString(),
       dueAt: new Date(due ?? this.#now).toISOString(),
-    } satisfies WriteRows['letters'];
+    } satisfies WriteRows['outboxRows'];
     return { row, bodies };
   }
 
@@ -173,9 +173,9 @@ export async function prepareMailSet(caller: Caller, lookups: MailSetLookups, se
   }
   const alongside: Submission['alongside'] = (writes) => {
     for (const { row, bodies } of queued) {
-      writes.add('letters', { ...row, setId });
+      writes.add('outboxRows', { ...row, setId });
       writes.addBodies(bodies);
-      for (const hash of bodies.keys()) writes.add('bodyRefs', { itemId: row.id, hash });
+      for (const hash of bodies.keys()) writes.add('itemBodies', { itemId: row.id, hash });
     }
   };
   const messages = queued.map(({ row: { id, held } }) => ({ id, status: held ? 'held' : 'queued' }));

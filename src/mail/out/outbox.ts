@@ -90,7 +90,7 @@ export class Outbox {
 
   /** Mail that this node has just queued or moved is sent at once, without waiting for the next round. */
   #wakeFor(writes: Writes): void {
-    const moved = [...writes.rows('letters'), ...writes.rows('deliveries')];
+    const moved = [...writes.rows('outboxRows'), ...writes.rows('deliveries')];
     if (moved.length === 0) return;
     const now = new Date(this.#deps.clock()).toISOString();
     const due = new Set(moved.flatMap(({ lane, dueAt }) => (lane && dueAt && dueAt <= now ? lane : [])));

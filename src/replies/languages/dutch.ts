@@ -16,6 +16,7 @@ export const dutch: Language = {
     je (mag|kunt|kan) (doorgaan|bestellen|betalen), {forMe} geen (bezwaar|probleem)`,
   yes: `(ja|jazeker) [hoor|graag]`,
   confirm: `[dat] klopt, bevestigd, juist`,
+  document: `factuur, bestelling, aanvraag`,
   acknowledge: `prima [hoor], goed, oké, top, natuurlijk, zeker, geen probleem, helemaal goed`,
   reject: `afwijzen, afkeuren, afgewezen, afgekeurd, geweigerd, (niet|geen) (akkoord|goedgekeurd), ik ga niet akkoord`,
   no: `nee, neen`,

@@ -18,6 +18,7 @@ export const french: Language = {
     (je donne|je (te|vous) donne|tu as|vous avez) mon (accord|feu vert), merci de procéder [au paiement]`,
   yes: `(oui|ouais) [s'il (te|vous) plaît|svp]`,
   confirm: `je confirme, confirmé, exact, c'est (ça|exact), tout à fait`,
+  document: `facture, commande, demande, contrat`,
   acknowledge: `parfait, très bien, entendu, bien sûr, volontiers, (pas de|aucun) (problème|souci), rien à (signaler|ajouter|redire) [{forMe}]`,
   reject: `refuser, rejeter, [c'est|demande] (refusé|refusée|rejeté|rejetée|(non|pas) {approved}), je (refuse|rejette) [{it}], pas d'accord`,
   no: `non`,

@@ -13,7 +13,6 @@ export const german: Language = {
   approve: `{toApprove}, [{forMe}] [{it}|{thing}] [ist|wird] [hiermit|so|gerne|alles|zur zahlung] {approved} [{forMe}|wie (beantragt|besprochen)|zur zahlung],
     [{forMe}] [{it}] (ist|geht) [so] {ok} [so] [{forMe}], alles (ok|okay|bestens) [{forMe}], {forMe} (ja|kein problem|kann es losgehen|grünes licht|freigabe),
     [das] (klingt|hört sich) gut [an], [das] (können|machen) wir so [machen], (leg|legt) los, nur zu, ich habe {it} {approved}, sachlich [und rechnerisch] richtig,
-   
     [ich] (genehmige|bewillige|akzeptiere) [hiermit] [{it}], hiermit (genehmige|bewillige) ich [{it}], [ich] stimme [{it}|dem] [hiermit|gerne] zu, hiermit (gebe ich {it} frei|stimme ich zu|erteile ich [die|meine] freigabe),
     [ich] gebe [{it}] [hiermit] frei, [ich] bin [damit] (einverstanden|dafür), [meine] (freigabe|genehmigung|zustimmung) [ist] [hiermit] erteilt,
     freigabe [{forMe}], [{it}] passt [so|schon|alles] [{forMe}], {forMe} (passt [{it}] [so]|[ist {it}|alles] {ok}|gerne), {ok} {forMe},
@@ -24,6 +23,7 @@ export const german: Language = {
     (du hast|sie haben) (mein ok|meine (freigabe|zustimmung))`,
   yes: `(ja|jawohl|jep|jup|jap) [bitte]`,
   confirm: `richtig, korrekt, [das] stimmt, genau, [ich] bestätige, bestätigt`,
+  document: `rechnung, bestellung, antrag, vertrag`,
   acknowledge: `gut, [alles] klar, alles gut, gerne, gern, natürlich, selbstverständlich, kein problem, sehr gut, perfekt`,
   reject: `ablehnen, [{it}] [ist|wird] [hiermit] (abgelehnt|nicht {approved}), ich lehne [{it}] ab`,
   no: `nein, auf keinen fall`,

@@ -16,6 +16,7 @@ export const italian: Language = {
     mi sembra (ok|tutto (ok|a posto)|corretto), {forMe} nessun problema, nessun problema {forMe}, hai il mio ok`,
   yes: `sì [per favore|certo]`,
   confirm: `confermo, confermato, esatto`,
+  document: `fattura, ordine, richiesta, contratto`,
   acknowledge: `certo, certamente, perfetto, benissimo, bene, ottimo, nessun problema`,
   reject: `rifiuta, rifiutare, respinto, respinta, rifiutato, rifiutata, negato, non {approved}, non (approvo|autorizzo)`,
   because: `perché, per, manca, troppo`,

@@ -23,6 +23,8 @@ interface Lists {
   yes: string;
   /** Other answers to "Is that right?". */
   confirm: string;
+  /** What is approved, where a number after it names it and cannot be an amount. */
+  document: string;
   /** Goes well with a yes, but alone may only acknowledge the mail. */
   acknowledge: string;
   reject: string;

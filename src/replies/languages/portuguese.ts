@@ -15,6 +15,7 @@ export const portuguese: Language = {
     parece-me bem, (siga|segue|vá) em frente`,
   yes: `sim [por favor]`,
   confirm: `confirmo, correto, isso mesmo`,
+  document: `fatura, pedido, contrato`,
   acknowledge: `certo, perfeito, ótimo, beleza, com certeza, sem (problema|problemas)`,
   reject: `rejeitar, recusar, rejeitado, rejeitada, recusado, recusada, reprovado, não {approved}, não (aprovo|autorizo)`,
   no: `não`,

@@ -85,7 +85,7 @@ export async function saveFailure(db: Db, lease: SourceLease, poll: { at: Date; 
 
 type StatusRow = Omit<SourceStatus, 'left'> & { name: string; left: Partial<SourceStatus['left']> | null };
 
-const NOTHING_LEFT = { tooLarge: 0, unrouted: 0, unreadable: 0, untidied: 0 };
+const NOTHING_LEFT = { tooLarge: 0, unrouted: 0, unreadable: 0, untidied: 0, deleted: 0 };
 
 export async function statusOfSources(db: Db, names: string[], now: Date): Promise<Map<string, SourceStatus>> {
   const rows = await query<StatusRow>(

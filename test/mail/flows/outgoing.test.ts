@@ -165,7 +165,7 @@ async function stopWithStoredMail(folder: string, raw: Buffer) {
   const envelope = { arrival: { via: 'api' as const }, ticketIds: [] };
   const [rawHash, at] = [bodies.add(raw), new Date(site.now()).toISOString()];
   writes.addBodies(bodies);
-  writes.add('arrivals', { id: uuid(), folder, fingerprint: rawHash, rawHash, envelope, at });
+  writes.add('inboxRows', { id: uuid(), folder, fingerprint: rawHash, rawHash, envelope, at });
   await writes.commit(knex).finally(close);
 }
 

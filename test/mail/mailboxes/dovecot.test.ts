@@ -48,9 +48,11 @@ let world: World;
     if (!isModern) proxy.answers = (chunk) => chunk.replace(/ (?:UIDPLUS|MOVE)\b/g, '').replace(/\[UIDNEXT \d+\] /, '');
     await box.append([message('large', {}, `${'x'.repeat(98)}\r\n`.repeat(LIMIT / 90)), '\\Deleted'], message('small'));
     const status = await box.put({ port: proxy.port, after, ...(after === 'move' && { moveTo: 'Geprüft' }) });
-    expect(status).toMatchObject({ taken: 1, left: { tooLarge: 1, untidied: 0 } });
+    expect(status).toMatchObject({ taken: 1, left: { deleted: 1, untidied: 0 } });
     expect(await box.atSource()).toEqual(remaining);
     if (after === 'move') expect(await box.atSource('Geprüft')).toEqual(['small']);
+    await world.dovecot.as(box.name, (client) => client.messageFlagsRemove('1', ['\\Deleted'], { uid: true }));
+    expect((await box.poll()).left).toMatchObject({ deleted: 0, tooLarge: 1 });
     expect(await box.incidents()).toMatchObject([
       { kind: 'source', detail: expect.stringMatching(/UID 1.*larger than/) },
     ]);
@@ -249,6 +251,16 @@ let world: World;
     const told = [{ subject: 'Re: trusted: true', text: expect.stringContaining('No receipt.') }];
     expect(await world.site.mailTo(from)).toMatchObject(told);
     expect((await box.poll()).taken).toBe(3);
+  });
+
+  test('mail that is flagged as deleted is left, and taken if someone undeletes it', async () => {
+    const box = await world.account();
+    await box.append([message('binned'), '\\Deleted'], message('kept'));
+    expect((await box.put()).left.deleted).toBe(1);
+    expect([await box.subjects(), await box.incidents()]).toEqual([['kept'], []]);
+    await world.dovecot.as(box.name, (client) => client.messageFlagsRemove('1', ['\\Deleted']), 'INBOX');
+    expect((await box.poll()).left.deleted).toBe(0);
+    expect(await box.subjects()).toEqual(['binned', 'kept']);
   });
 
   test('of one message that was delivered for two addresses, each copy reaches its folder', async () => {

@@ -1,4 +1,4 @@
-import { normalAddress } from '../../../model/address.ts';
+import { normalAddress, quotedAddress } from '../../../model/address.ts';
 import type { Letter, Notice, RequestContent, RequestLetter } from '../../../model/letter.ts';
 import { htmlToPlain } from '../../../replies/visible.ts';
 import { sha256 } from '../../../runtime/crypto.ts';
@@ -84,8 +84,8 @@ export async function compose(mail: MailToCompose): Promise<Composed> {
     ...automaticHeaders(letter),
     From: mail.from,
     // RFC 5322 §3.6.3: with blind copies alone, an empty group stands in.
-    To: letter.to.length + cc.length ? letter.to.join(', ') : 'undisclosed-recipients:;',
-    Cc: cc.join(', '),
+    To: letter.to.length + cc.length ? letter.to.map(quotedAddress).join(', ') : 'undisclosed-recipients:;',
+    Cc: cc.map(quotedAddress).join(', '),
     'Reply-To': mail.replyTo,
     'In-Reply-To': inReplyTo,
     References: references.join(' '),

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import SMTPConnection, { type SMTPConnectionOptions, type SMTPError } from 'nodemailer/lib/smtp-connection';
 import XOAuth2 from 'nodemailer/lib/xoauth2';
-import { normalAddress } from '../../../model/address.ts';
+import { normalAddress, quotedAddress } from '../../../model/address.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { slicesOf } from '../../../runtime/bytes.ts';
 import type { Credentials, Logins } from '../../login.ts';
@@ -37,19 +37,30 @@ export function connect(options: SMTPConnectionOptions, login?: Credentials): Pr
   });
 }
 
+/** RFC 5321 §4.5.3.2.6: a server may take this long to answer the end of a message. Giving up sooner makes duplicates. */
+const END_OF_DATA_MS = 10 * 60_000;
+const NO_UTF8 = '553 5.6.7 The address is not ASCII, and the server does not offer SMTPUTF8';
+
 function transact(connection: SMTPConnection, mail: Composed): Promise<Exchange> {
   // A domain in its ASCII form needs no SMTPUTF8 (RFC 6531 §3.2).
-  const to = mail.to.map(normalAddress);
+  const [from = '', ...all] = [mail.from, ...mail.to].map((address) => quotedAddress(normalAddress(address)));
+  // nodemailer keeps what the server offers to itself, and would send such an address in any case.
+  const offers = (connection as unknown as { _supportedExtensions: string[] })._supportedExtensions;
+  const fits = (address: string) => offers.includes('SMTPUTF8') || !/\P{ASCII}/u.test(from + address);
   // nodemailer notes refusals on the envelope. Its error leaves them out when the message then fails too.
-  const envelope = { from: normalAddress(mail.from), to, size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
+  const envelope = { from, to: all.filter(fits), size: mail.raw.length, rejectedErrors: [] as SMTPError[] };
   const body = Readable.from(slicesOf(mail.raw, 64 * 1024), { objectMode: false });
+  const socket = connection._socket || undefined;
+  const usualMs = socket?.timeout ?? 0;
+  body.once('end', () => socket?.setTimeout(END_OF_DATA_MS));
   return new Promise((resolve) => {
     connection.send(envelope, body, (error, info) => {
+      socket?.setTimeout(usualMs);
       // Once MAIL is refused, the answers to the RCPT commands sent along with it mean nothing (RFC 2920 §3.1).
       const errors = error?.command === 'MAIL FROM' ? [] : envelope.rejectedErrors;
       const refused = new Map(errors.map(({ recipient, response }) => [recipient, response]));
       resolve({
-        refusals: to.map((address) => refused.get(address)),
+        refusals: all.map((address) => (fits(address) ? refused.get(address) : NO_UTF8)),
         handedOver: body.readableEnded ? 'all' : body.readableDidRead ? 'part' : 'none',
         end: error ? { error } : { accepted: info?.response ?? '' },
       });

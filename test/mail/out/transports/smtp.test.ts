@@ -52,6 +52,28 @@ test('a mail arrives byte for byte, with its envelope', async () => {
   ]);
 });
 
+test('an address outside ASCII goes only to a server that offers SMTPUTF8, and others get their mail', async () => {
+  const zoë = 'zoë@example.com';
+  expect(statuses(await (await serve()).transport.send(mail([zoë, ann])))).toEqual(['sent', 'sent']);
+  const { sink, transport } = await serve({ hideSMTPUTF8: true });
+  const delivery = await transport.send(mail([zoë, ann]));
+  expect([statuses(delivery), delivery.recipients[0].reply]).toEqual([
+    ['rejected', 'sent'],
+    expect.stringContaining('SMTPUTF8'),
+  ]);
+  expect(statuses(await transport.send(mail([zoë])))).toEqual(['rejected']);
+  expect(sink.messages.map(({ to }) => to)).toEqual([[ann]]);
+});
+
+test('the answer to the end of a message may take longer than any other', async () => {
+  const onData = (stream, _session, done) => stream.resume().on('end', () => setTimeout(() => done(), 900));
+  const { sink } = await serve({ onData });
+  const server = parseSmtpUrl(`smtp://127.0.0.1:${sink.port}`);
+  const transport = new SmtpPool({ ...server, options: { ...server.options, socketTimeout: 600 } }, {} as any);
+  cleanups.push(() => transport.close());
+  expect(statuses(await transport.send(mail()))).toEqual(['sent']);
+});
+
 describe.each([
   ['with', {}],
   ['without', { hidePIPELINING: true }],

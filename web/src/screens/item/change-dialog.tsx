@@ -9,7 +9,8 @@ import { Input, TextArea } from '../../ui/form.tsx';
 import { Controls } from './form/controls.tsx';
 import { controlAt, draftOf, fieldsOf, patchBetween, type Draft } from './form/draft.ts';
 import { formOf } from './form/shape.ts';
-import { uploadOf, Uploads } from './form/uploads.tsx';
+import { uploadOf } from '../../api/upload.ts';
+import { Uploads } from './form/uploads.tsx';
 import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
 
 export type Transition = Item['may']['transitions'][number];

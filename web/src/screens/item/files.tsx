@@ -20,7 +20,8 @@ import { maySet } from './change-dialog.tsx';
 import { Controls } from './form/controls.tsx';
 import { draftOf, fieldsOf, patchBetween, type Draft } from './form/draft.ts';
 import { formOf } from './form/shape.ts';
-import { uploadOf, Uploads } from './form/uploads.tsx';
+import { uploadOf } from '../../api/upload.ts';
+import { Uploads } from './form/uploads.tsx';
 import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
 
 type FileDialogProps = ItemDialogProps & { file: Attachment };

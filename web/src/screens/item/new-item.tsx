@@ -17,7 +17,8 @@ import { useUnsaved } from '../../ui/unsaved.ts';
 import { Controls } from './form/controls.tsx';
 import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from './form/draft.ts';
 import { formOf } from './form/shape.ts';
-import { uploadOf, Uploads } from './form/uploads.tsx';
+import { uploadOf } from '../../api/upload.ts';
+import { Uploads } from './form/uploads.tsx';
 import './item.css';
 
 type FolderForm = ResponseOf<'GET /forms'>['forms'][number];

@@ -29,6 +29,7 @@ export type Webhook = ResponseOf<'GET /webhooks/:name'>;
 const OVERLAPS = { 0: 'No longer: it has leaked', 1: 'For an hour', 24: 'For a day', 168: 'For a week' };
 
 export function State({ doc: { status } }: { doc: Webhook }) {
+  if (status === 'off') return <Badge tone="bad">Switched off</Badge>;
   if (status === 'suspended') return <Badge tone="warn">Its user is deactivated</Badge>;
   return status === 'observing' ? <Badge tone="good">Listening</Badge> : <Badge>Only for scripts</Badge>;
 }
@@ -92,7 +93,7 @@ function Status({ doc }: { doc: Webhook }) {
 
 type Observes = NonNullable<Webhook['observes']>;
 type Pattern = Observes['events'][number];
-type Values = Partial<Pick<Webhook, 'name' | 'url'>> & { listens: boolean; observes: Observes };
+type Values = Partial<Pick<Webhook, 'name' | 'url' | 'enabled'>> & { listens: boolean; observes: Observes };
 
 const EVENTS: Record<Pattern, string> = {
   'item.*': 'All that happens to items',
@@ -163,6 +164,7 @@ function Fields({ isNew }: { isNew: boolean }) {
           placeholder="https://"
           hint="Auditors can see it, so put no secret in it."
         />
+        <Checkbox name="enabled" label="Switched on" hint="An answer of 410 Gone switches it off." />
       </Section>
       <Section title="Events" about="An event names an item and its states, and holds nothing that people wrote.">
         <Checkbox name="listens" label="Tell it of events" hint="Otherwise only scripts call it." />
@@ -199,7 +201,8 @@ const webhooks = collection<Webhook, Values>({
   purpose: 'Buckslip can call another system whenever something happens to an item.',
   list: async () => (await call('GET /webhooks')).webhooks,
   read: (name) => call('GET /webhooks/:name', { params: { name } }),
-  put: (name, { url, observes }: Webhook) => call('PUT /webhooks/:name', { params: { name }, body: { url, observes } }),
+  put: (name, { url, observes, enabled }: Webhook) =>
+    call('PUT /webhooks/:name', { params: { name }, body: { url, observes, enabled } }),
   removal: {
     effect: 'It hears of nothing more, calls that are waiting fail, and its secret is lost.',
     remove: (name) => call('DELETE /webhooks/:name', { params: { name } }),
@@ -207,10 +210,12 @@ const webhooks = collection<Webhook, Values>({
   valuesOf: (doc) => ({
     name: doc?.name,
     url: doc?.url,
+    enabled: doc?.enabled ?? true,
     listens: !doc || Boolean(doc.observes),
     observes: { as: '', events: ['item.transitioned'], folders: [], ...doc?.observes },
   }),
-  bodyOf: ({ url, listens, observes }) => withoutEmpty({ url, observes: listens ? observes : undefined }) as object,
+  bodyOf: ({ url, enabled, listens, observes }) =>
+    withoutEmpty({ url, enabled: enabled ? undefined : false, observes: listens ? observes : undefined }) as object,
   secretOf: ({ secret }) => secret,
   summary: ({ url }) => url,
   columns: [

@@ -4,6 +4,7 @@ import { FormProvider, useForm } from 'react-hook-form';
 import { useLocation } from 'wouter';
 import { ApiError, call, type ResponseOf } from '../../../api/call.ts';
 import { useWrite } from '../../../api/hooks.ts';
+import { uploadOf } from '../../../api/upload.ts';
 import { DateOrder, Section } from '../../../settings/fields.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { DataTable } from '../../../ui/data-table.tsx';
@@ -19,15 +20,6 @@ type Report = ResponseOf<'POST /users/import'>;
 
 const PAGE_SIZE = 50;
 const COLUMNS = columnsOf(({ email, name }) => <strong>{name || email}</strong>);
-
-async function textOf(file: File): Promise<string> {
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error('The file is not text in UTF-8. In a spreadsheet, save it as “CSV UTF-8”.');
-  }
-}
 
 const Lines = ({ of }: { of: string[] }) => (
   <ul>
@@ -71,7 +63,7 @@ function Group({ title, users }: { title: string; users: User[] }) {
   );
 }
 
-function Preview({ body, report }: { body: { csv: string; dates?: 'dmy' | 'mdy' }; report: Report }) {
+function Preview({ body, report }: { body: { base64: string; dates?: 'dmy' | 'mdy' }; report: Report }) {
   const { created, updated, unchanged, warnings } = report;
   const [[, navigate], { mutate, isPending, error }] = [useLocation(), useWrite('POST /users/import')];
   const changed = [...created, ...updated];
@@ -121,7 +113,7 @@ export default function Import() {
   const [file, setFile] = useState<File>();
   const preview = useMutation({
     async mutationFn(chosen: File) {
-      const body = { csv: await textOf(chosen), dates: form.getValues('dates') || undefined };
+      const body = { base64: (await uploadOf(chosen)).base64, dates: form.getValues('dates') || undefined };
       return { body, report: await call('POST /users/import', { body: { ...body, dryRun: true } }) };
     },
   });
@@ -141,15 +133,15 @@ export default function Import() {
         about="A person or a column that the file lacks stays as it is. An empty cell empties its part."
       >
         <Field
-          label="CSV file"
-          hint="It needs a column “email”. It may have name, roles, manager, aliases, active, delegate, and properties.NAME."
+          label="CSV or Excel file"
+          hint="It needs a column “email”. It may have name, roles, manager, aliases, active, delegate, and properties.NAME. Exports of Google Workspace and Microsoft 365 are taken as they come."
         >
           {(control) => (
             // The input is cleared first, or choosing the same file again after correcting it would fire no event.
             <input
               {...control}
               type="file"
-              accept=".csv,.tsv,.txt,text/csv"
+              accept=".xlsx,.csv,.tsv,.txt,text/csv"
               onClick={({ currentTarget }) => {
                 currentTarget.value = '';
                 chooseFile(undefined);

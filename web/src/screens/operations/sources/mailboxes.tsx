@@ -33,6 +33,7 @@ const LEFT: Record<string, string> = {
   unrouted: 'that no rule takes',
   unreadable: 'that the server will not hand over',
   untidied: 'stored, but not marked, moved or deleted',
+  deleted: 'that someone has deleted',
 };
 
 const leftAt = ({ status }: Mailbox) => Object.entries<number>(status?.left ?? {}).filter(([, count]) => count > 0);
@@ -40,7 +41,7 @@ const leftAt = ({ status }: Mailbox) => Object.entries<number>(status?.left ?? {
 function MailboxState({ doc }: { doc: Mailbox }) {
   if (doc.enabled === false) return <Badge>Paused</Badge>;
   if (doc.status?.failures) return <Badge tone="bad">Failing</Badge>;
-  if (leftAt(doc).length > 0) return <Badge tone="warn">Mail left behind</Badge>;
+  if (leftAt(doc).some(([reason]) => reason !== 'deleted')) return <Badge tone="warn">Mail left behind</Badge>;
   return doc.status?.lastPollAt ? <Badge tone="good">Working</Badge> : <Badge tone="info">Starting</Badge>;
 }
 

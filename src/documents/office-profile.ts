@@ -1,8 +1,7 @@
-// Keeps LibreOffice from the network and from the server's files, by its own settings and by Linux namespaces.
-import { mkdir, realpath, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+// Keeps LibreOffice from the network and from the server's files, as far as its own settings can.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { runProgram, type ProgramResult, type ProgramOptions } from '../runtime/program.ts';
 
 const SCRIPTING = 'Office.Common/Security/Scripting';
 
@@ -57,47 +56,4 @@ export async function makeProfile(folder: string): Promise<string[]> {
   return [`UserInstallation=${url}`, `BUNDLED_EXTENSIONS=${url}/bundled`, `UNO_SHARED_PACKAGES=${url}/shared`].map(
     (variable) => `-env:${variable}`,
   );
-}
-
-/** The system paths that LibreOffice needs. The rest of /usr is hidden, since many containers keep their data there. */
-const SYSTEM_PATHS = [
-  '/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/share /usr/local/share/fonts',
-  '/etc/alternatives /etc/fonts /etc/ld.so.cache /etc/libreoffice /etc/localtime /etc/papersize /etc/passwd',
-  '/var/cache/fontconfig /var/lib/libreoffice /dev/null /dev/urandom',
-].flatMap((paths) => paths.split(' '));
-
-/**
- * Takes paths, `--` and a command, and runs the command in a new root that holds only those paths and the working
- * folder. A remount keeps flags such as nosuid, which a new namespace may not drop.
- */
-const IN_NEW_ROOT = `set -e
-root="$PWD/root"
-mkdir "$root"
-mount -t tmpfs tmpfs "$root"
-mkdir "$root/tmp" "$root/proc"
-mount -t proc proc "$root/proc"
-while [ "$1" != -- ]; do
-  if [ -d "$1" ]; then mkdir -p "$root$1"; elif [ -e "$1" ]; then mkdir -p "$root\${1%/*}"; : >"$root$1"; fi
-  if [ -e "$1" ]; then mount --rbind "$1" "$root$1"; mount -o remount,bind,ro "$root$1"; fi
-  shift
-done
-mkdir -p "$root$PWD"
-mount --bind "$PWD" "$root$PWD"
-exec unshare --root="$root" --wd="$PWD" "$@"`;
-
-/**
- * Runs LibreOffice in Linux namespaces, with no network and none of the server's files. Its own settings are not
- * enough, because its RTF and SVG readers open any picture whose path they are given. This fails on a machine that does
- * not allow namespaces.
- */
-export async function runConfined(
-  program: string,
-  args: string[],
-  run: ProgramOptions & { cwd: string },
-): Promise<ProgramResult> {
-  const real = await realpath(program);
-  const installation = basename(dirname(real)) === 'program' ? [dirname(dirname(real))] : [];
-  const namespaces = ['--map-root-user', '--mount', '--net', '--ipc', '--pid', '--fork', '--kill-child'];
-  const script = ['sh', '-c', IN_NEW_ROOT, 'sh', ...SYSTEM_PATHS, ...installation];
-  return runProgram('unshare', [...namespaces, ...script, '--', real, ...args], run);
 }
