@@ -42,6 +42,8 @@ declare namespace Buckslip {
     /** The From of its mail, verified or not, or else its creator. */
     readonly from: string | null;
     readonly fromName: string | null;
+    /** The Reply-To of its mail, which nothing verifies, or else `from`. */
+    readonly replyTo: string | null;
     readonly to: readonly string[];
     readonly cc: readonly string[];
     readonly bcc: readonly string[];
@@ -82,6 +84,8 @@ declare namespace Buckslip {
 
   interface Reply {
     readonly from: string | null;
+    /** The Reply-To of the mail, which nothing verifies, or else `from`. */
+    readonly replyTo: string | null;
     /** The sender's own words. */
     readonly text: string;
     readonly attachments: readonly Attachment[];

@@ -15,7 +15,7 @@ export async function decideAlone(situation: DecisionInput): Promise<Outcome> {
     one.event === event
       ? { ...situation, ...one }
       : { ...situation, ...one, folder: plainStore(one.folder.name), table: null };
-  const judge: Decider = {
+  const decider: Decider = {
     now,
     begin() {},
     decide: (one) => decide(situationOf(one)),
@@ -23,9 +23,9 @@ export async function decideAlone(situation: DecisionInput): Promise<Outcome> {
     followersOf: () => [],
     identify: (key) => ({ seed: key, itemId: uuid(key, NIL) }),
   };
-  const shelf = {
+  const source = {
     item: () => item ?? undefined,
     folder: (name: string) => (name === folder.name ? folder : plainStore(name)),
   };
-  return (await decideJob({ events: [{ event, seed }], atomic: false }, shelf, judge))[0]!;
+  return (await decideJob({ events: [{ event, seed }], atomic: false }, source, decider))[0]!;
 }

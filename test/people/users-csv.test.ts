@@ -33,7 +33,7 @@ test('an empty first cell between tabs shifts nothing', () => {
 test('only columns that ask for it become properties, and their values stay text', () => {
   const { lines, warnings } = read('email,Salary,Manger,properties.costCentre\nann@example.com,1,x,007');
   expect(lines[0].given).toEqual({ properties: { costCentre: '007' } });
-  expect(warnings).toEqual([expect.stringContaining('"properties.Salary"'), expect.stringContaining('"manager"?')]);
+  expect(warnings).toEqual([expect.stringContaining('"manager"?'), expect.stringContaining('"properties.Salary"')]);
 });
 
 test('every fault is named with its line, value and fix', () => {
@@ -45,7 +45,7 @@ test('every fault is named with its line, value and fix', () => {
     '5: email "bob" is no mail address; write it like ann@example.com.',
     '5: Active "maybe" is neither yes nor no; write one of those.',
     expect.stringMatching(/^5: Delegate until "01\/02\/2031" could be 2031-02-01 or 2031-01-02; .*--dates dmy/),
-    '6: email "" is no mail address; write it like ann@example.com.',
+    '6: There is no email; add it, or remove the line.',
     expect.stringMatching(/^7: The cell "more" is past the last column/),
   ]);
 });

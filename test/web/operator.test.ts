@@ -331,7 +331,7 @@ test('the search of users takes every character as itself, and filters by role a
 
 test('people are imported only after a preview, and a bad file says why', async () => {
   const choose = (buffer: Buffer) =>
-    field('CSV file').setInputFiles({ name: 'staff.csv', mimeType: 'text/csv', buffer });
+    field('CSV or Excel file').setInputFiles({ name: 'staff.csv', mimeType: 'text/csv', buffer });
   const csv = '\ufeffEmail;Name;Roles\r\nrene@example.com;René;staff\r\n';
   await page.goto('/people/import');
   await choose(Buffer.from(csv.slice(1), 'latin1'));

@@ -217,7 +217,7 @@ describe('attachments', () => {
       leaf('message/rfc822', 'Subject: Hi'),
     ];
     expect((await parse({}, multipart('mixed', parts))).attachments).toEqual([
-      { filename: 'café.txt', contentType: 'text/plain', content: Buffer.from([0xe9, 13, 10]) },
+      { filename: 'café.txt', contentType: 'text/plain', charset: 'latin1', content: Buffer.from([0xe9, 13, 10]) },
       { filename: 'bill.pdf', contentType: 'application/pdf', content: Buffer.from('%PDF') },
       { filename: 'attachment.eml', contentType: 'message/rfc822', content: Buffer.from('Subject: Hi') },
     ]);
