@@ -9,7 +9,7 @@ import { Tesseract } from '../src/documents/tesseract.ts';
 import { ConfinedProcess } from '../src/runtime/confined-process.ts';
 
 const programs = { office: new Office(undefined), tesseract: new Tesseract(undefined, 'eng') };
-const services = { ...convertersOf(programs), declaration: async () => ({}) };
+const services = { ...convertersOf(programs, 'slow'), declaration: async () => ({}) };
 const worker = new URL('../src/search/extract-worker.ts', import.meta.url).pathname;
 
 function peakMegabytes() {

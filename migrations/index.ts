@@ -14,6 +14,7 @@ import * as addresses from './013-addresses.ts';
 import * as siteMode from './014-site-mode.ts';
 import * as signatures from './015-signatures.ts';
 import * as reindex from './016-reindex.ts';
+import * as processes from './017-processes.ts';
 
 /** In order. A released migration is never edited or renamed. */
 export const migrations = {
@@ -33,4 +34,5 @@ export const migrations = {
   '014-site-mode': siteMode,
   '015-signatures': signatures,
   '016-reindex': reindex,
+  '017-processes': processes,
 };

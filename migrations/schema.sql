@@ -106,6 +106,18 @@ CREATE TABLE extractions (
 CREATE INDEX extractions_id_idx ON extractions (id) WHERE status = ANY (ARRAY['partial'::text, 'unreadable'::text]);
 CREATE INDEX extractions_slow_due_at_idx ON extractions (slow, due_at) WHERE due_at IS NOT NULL;
 
+CREATE TABLE family_events (
+  id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  item_id uuid NOT NULL,
+  event json NOT NULL,
+  due_at timestamptz NOT NULL,
+  claim uuid,
+  leased_until timestamptz,
+  PRIMARY KEY (id)
+);
+CREATE INDEX family_events_due_at_idx ON family_events (due_at);
+CREATE INDEX family_events_item_id_id_idx ON family_events (item_id, id);
+
 CREATE TABLE folders (
   name text COLLATE "C" NOT NULL,
   workflow text COLLATE "C",
@@ -192,6 +204,15 @@ CREATE TABLE item_bodies (
 );
 CREATE INDEX item_bodies_hash_idx ON item_bodies (hash);
 
+CREATE TABLE item_keys (
+  key sha256 NOT NULL,
+  item_id uuid NOT NULL,
+  turn integer,
+  PRIMARY KEY (key, item_id)
+);
+CREATE INDEX item_keys_item_id_idx ON item_keys (item_id);
+CREATE UNIQUE INDEX item_keys_key_turn_idx ON item_keys (key, turn) WHERE turn IS NOT NULL;
+
 CREATE TABLE item_lists (
   list text COLLATE "C" NOT NULL,
   item_id uuid NOT NULL,
@@ -232,6 +253,16 @@ CREATE TABLE legal_holds (
   placed_by text NOT NULL,
   placed_at timestamptz NOT NULL,
   PRIMARY KEY (item_id)
+);
+
+CREATE TABLE lists (
+  name text COLLATE "C" NOT NULL,
+  version integer NOT NULL,
+  changed_by text NOT NULL,
+  changed_at timestamptz NOT NULL,
+  summary json NOT NULL,
+  content json,
+  PRIMARY KEY (name, version)
 );
 
 CREATE TABLE mail_events (
@@ -298,7 +329,7 @@ CREATE INDEX outbox_queued_by_id_idx ON outbox (queued_by, id) WHERE queued_by I
 CREATE INDEX outbox_responds_to_tried_at_idx ON outbox (responds_to, tried_at) WHERE responds_to IS NOT NULL AND tried_at IS NOT NULL;
 CREATE INDEX outbox_set_id_id_idx ON outbox (set_id, id) WHERE set_id IS NOT NULL;
 CREATE INDEX outbox_status_id_idx ON outbox (status, id) WHERE status <> 'sent'::text;
-CREATE TRIGGER observed AFTER UPDATE OF status ON outbox FOR EACH ROW WHEN ((new.status = ANY (ARRAY['sent'::text, 'failed'::text])) AND new.status <> old.status AND ((new.letter ->> 'kind'::text) <> ALL (ARRAY['webhook'::text, 'alert'::text]))) EXECUTE FUNCTION note_mail_event();
+CREATE TRIGGER observed AFTER UPDATE OF status ON outbox FOR EACH ROW WHEN ((new.status = ANY (ARRAY['sent'::text, 'failed'::text])) AND new.status <> old.status AND ((new.letter ->> 'kind'::text) <> ALL (ARRAY['webhook'::text, 'call'::text, 'alert'::text]))) EXECUTE FUNCTION note_mail_event();
 CREATE TRIGGER with_notices AFTER UPDATE OF status ON outbox FOR EACH ROW WHEN ((new.extras -> 'isDigest'::text) IS NOT NULL AND new.status <> old.status) EXECUTE FUNCTION follow_digest();
 
 CREATE TABLE passwords (
@@ -307,6 +338,14 @@ CREATE TABLE passwords (
   issued_by text NOT NULL,
   PRIMARY KEY (email),
   FOREIGN KEY (email) REFERENCES users(email)
+);
+
+CREATE TABLE readings (
+  hash sha256 NOT NULL,
+  kind text NOT NULL,
+  value json,
+  PRIMARY KEY (hash, kind),
+  FOREIGN KEY (hash) REFERENCES bodies(hash) ON DELETE CASCADE
 );
 
 CREATE TABLE refresh_tokens (
@@ -332,6 +371,17 @@ CREATE TABLE returned_mail (
   FOREIGN KEY (inbox_id) REFERENCES inbox(id) ON DELETE CASCADE
 );
 CREATE INDEX returned_mail_outbox_id_idx ON returned_mail (outbox_id);
+
+CREATE TABLE schedules (
+  id sha256 NOT NULL,
+  folder text COLLATE "C" NOT NULL,
+  doc json NOT NULL,
+  set_by text NOT NULL,
+  due_at timestamptz,
+  claim uuid,
+  leased_until timestamptz,
+  PRIMARY KEY (id)
+);
 
 CREATE TABLE scripts (
   name text COLLATE "C" NOT NULL,

@@ -3,9 +3,11 @@ import { badValue, Refusal } from '../model/problem.ts';
 import { didYouMean } from '../model/schema.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { Actor } from '../model/user.ts';
-import { listWorkflows, loadFolders, saveFolder } from '../store/site.ts';
+import { findWorkflow, listWorkflows, loadFolders, saveFolder } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { administer, type AdminParts, type AdminWork } from './administer.ts';
+import { indexKeys } from './keys.ts';
+import { storeSchedules } from './schedules.ts';
 
 /**
  * Refuses a document that names a folder which does not exist. `named` maps each path in the document to the name
@@ -45,5 +47,11 @@ export async function storeFolder(
   return folder;
 }
 
-export const putFolder = (parts: AdminParts & { domain: string }, actor: Actor, settings: FolderSettings) =>
-  administer(parts, actor, (work) => storeFolder(work, settings, parts.domain));
+export async function putFolder(parts: AdminParts & { domain: string }, actor: Actor, settings: FolderSettings) {
+  const table = settings.workflow ? await findWorkflow(parts.db, settings.workflow) : undefined;
+  await indexKeys(parts, actor, settings.name, table?.source.keys);
+  return administer(parts, actor, async (work) => {
+    await storeSchedules(work, actor, settings);
+    return storeFolder(work, settings, parts.domain);
+  });
+}

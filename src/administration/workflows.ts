@@ -11,6 +11,7 @@ import type { CommitParts } from '../sinks/parts.ts';
 import { Writes } from '../store/commit.ts';
 import { findWorkflow, latestScripts, saveScript } from '../store/site.ts';
 import { administer } from './administer.ts';
+import { indexKeys } from './keys.ts';
 
 /** Checks a table on a server, off its main thread and with the stored scripts that it names. It stores nothing. */
 export async function checkWithStoredScripts(
@@ -71,6 +72,10 @@ export async function publish(parts: CommitParts, actor: Actor, name: string, gi
 
   const source = given as TableSource;
   const table = { source, uses, publishedBy: actor.email };
+  if (source.keys) await parts.registry.refresh();
+  for (const folder of source.keys ? parts.registry.folders() : []) {
+    if (folder.workflow?.name === name) await indexKeys(parts, actor, folder.name, source.keys);
+  }
   const version = await administer(parts, actor, async ({ trx, now, audit }) => {
     const latest = await findWorkflow(trx, name);
     if (latest && identityOf(latest) === identityOf(table)) return latest.version;

@@ -72,7 +72,7 @@ function sendProblem(response: Response, error: unknown, log: Log): void {
 /** The caller is authenticated, and their role is checked, before any of the body is read. */
 function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: UploadBudget): RequestHandler {
   const readBody = route.body && bodyReader(route, parts.limits, uploads);
-  const checkBody = route.body && route.takes !== 'message' && route.takes !== 'table' && checker(route.body);
+  const checkBody = route.body && route.takes !== 'table' && checker(route.body);
   const checkQuery = checker(route.query ?? Options({}));
   const isWrite = route.method !== 'get';
   const name = `${route.method.toUpperCase()} ${route.path}`;
@@ -85,7 +85,7 @@ function handlerFor(route: Route, parts: AppParts, identify: Identify, uploads: 
     if (path.includes('%00')) throw new Refusal('bad_request', 'The URL holds a NUL.');
     const query = route.query || path.includes('?') ? requireValid(checkQuery(request.query), 'The query') : undefined;
     const given = await readBody?.(request, response);
-    const body = checkBody ? requireValid(checkBody(given), 'The body') : given;
+    const body = checkBody && !Buffer.isBuffer(given) ? requireValid(checkBody(given), 'The body') : given;
     const ip = () => request.ip ?? '';
     const call = { actor, ip, method, path, headers, params, query: query as never, body };
     const reply = await route.handle(call);

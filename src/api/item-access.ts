@@ -3,7 +3,7 @@ import { keysOf, mayRead, readsEverything } from '../engine/rights.ts';
 import { ADDRESS_PATTERN, normalAddress } from '../model/address.ts';
 import { describeRemoval, type Item, type ItemSummary } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
-import { StringMatching } from '../model/schema.ts';
+import { Id, StringMatching } from '../model/schema.ts';
 import { addressesOf } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { parseSearch } from '../search/query.ts';
@@ -11,7 +11,7 @@ import type { Registry } from '../sinks/registry.ts';
 import { isBodyOf } from '../store/bodies.ts';
 import { loadItem, loadSummary } from '../store/items/items.ts';
 import type { ItemFilter } from '../store/items/listing.ts';
-import { inboxOf, submittedBy, type ReaderKeys } from '../store/lists.ts';
+import { childrenOf, inboxOf, submittedBy, type ReaderKeys } from '../store/items/item-lists.ts';
 import type { Db } from '../store/sql.ts';
 import { idParam, notFound, period, periodQuery } from './params.ts';
 import type { RouteCall } from './route.ts';
@@ -79,6 +79,7 @@ export const itemFilters = {
   }),
   waiting: Type.Enum(['me'], { description: 'Its open request waits for your answer, as yourself or as a delegate.' }),
   createdBy: StringMatching('"me" or a mail address', `me|${ADDRESS_PATTERN}`),
+  parent: { ...Id, description: 'It is a child of this item.' },
   unreadable: Flag('Whether it has a file that is damaged, encrypted or too large to be searched whole.'),
   ...period,
 };
@@ -92,6 +93,7 @@ export async function itemFilterOf(
   const lists: string[][] = [];
   if (waiting) lists.push(await inboxOf(parts.db, actor, parts.clock()));
   if (createdBy) lists.push((createdBy === 'me' ? addressesOf(actor) : [normalAddress(createdBy)]).map(submittedBy));
+  if (query.parent) lists.push([childrenOf(query.parent.toLowerCase())]);
   const flags = { open: flagOf(open), unreadable: flagOf(unreadable) };
   const overdue = overdueDays && { open: true, inStateBefore: daysBefore(parts.clock(), overdueDays) };
   if (overdue && open === 'false') throw new Refusal('bad_request', 'Only open items can be overdue.');

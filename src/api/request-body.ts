@@ -5,8 +5,10 @@ import busboy from 'busboy';
 import express, { type Request, type RequestHandler, type Response } from 'express';
 import { isObject, own, storableText, storageFault } from '../model/json.ts';
 import { MAX_ATTACHMENTS, type Limits } from '../model/limits.ts';
+import { LIST_LIMITS } from '../model/list.ts';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { suggest } from '../model/schema.ts';
+import { looksLikeXml } from '../runtime/xml.ts';
 import type { Route } from './route.ts';
 
 /** A body up to this size is always accepted, so that ordinary requests go on during a flood of large ones. */
@@ -155,6 +157,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 function maxBodyBytes({ takes, raisesEvents }: Route, { messageBytes, fieldsBytes }: Limits): number {
   if (takes === 'message') return messageBytes;
   if (takes === 'table') return 4 * MB;
+  if (takes === 'sheet') return LIST_LIMITS.bytes;
   // These routes need room for the largest message in base64, and for its fields.
   return raisesEvents || takes === 'files' ? Math.ceil((messageBytes * 4) / 3) + fieldsBytes : MB;
 }
@@ -169,15 +172,12 @@ function parseJson(name: string, json: Buffer, { fieldsBytes }: Limits): unknown
   }
 }
 
-/** Matches "<" in any encoding of Unicode, after any byte order mark and white space. */
-const XML_START = /^[\s\0\xef\xbb\xbf\xfe\xff]*</;
-
 function parse({ takes, fromXml }: Route, { headers }: Request, bytes: Buffer, limits: Limits): unknown {
   const type = headers['content-type'] ?? '';
   if (takes === 'upload' && /^multipart\/form-data/i.test(type)) {
     return readForm(headers, bytes, (name, text) => parseJson(name, Buffer.from(text), limits));
   }
-  if (!fromXml || !XML_START.test(bytes.toString('latin1', 0, 1000))) return parseJson('The body', bytes, limits);
+  if (!fromXml || !looksLikeXml(bytes)) return parseJson('The body', bytes, limits);
   return fromXml(bytes, /;\s*charset="?([\w.:-]+)/i.exec(type)?.[1]);
 }
 
@@ -193,6 +193,8 @@ function placeOfFault(body: unknown, maxDepth: number): string {
   return path && `, at ${path}`;
 }
 
+const looksLikeJson = (bytes: Buffer) => /^\s*(?:\{|\[\s*[{\]])/.test(bytes.toString('utf8', 0, 100));
+
 /** Gives a function that reads a route's body. The Content-Type is not insisted on, since `curl -d` sends a wrong one. */
 export function bodyReader(route: Route, limits: Limits, uploads?: UploadBudget) {
   const limit = maxBodyBytes(route, limits);
@@ -203,7 +205,7 @@ export function bodyReader(route: Route, limits: Limits, uploads?: UploadBudget)
       void readBytes(request, response, (error?: unknown) => (error ? reject(error) : resolve()));
     });
     const bytes = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
-    if (route.takes === 'message') return bytes;
+    if (route.takes === 'message' || (route.takes === 'sheet' && !looksLikeJson(bytes))) return bytes;
     if (bytes.length === 0) return {};
 
     const body = await parse(route, request, bytes, limits);

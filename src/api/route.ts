@@ -68,9 +68,10 @@ export interface Route<
   body?: Body;
   /**
    * The kind of body, which is JSON by default. `upload` is JSON or a multipart form. `files` is JSON with room for a
-   * message in base64. `message` is raw mail. `table` is larger JSON, which the handler checks itself.
+   * message in base64. `message` is raw mail. `table` is larger JSON, which the handler checks itself. `sheet` is
+   * JSON, or else a spreadsheet, whose bytes the handler gets.
    */
-  takes?: 'upload' | 'files' | 'message' | 'table';
+  takes?: 'upload' | 'files' | 'message' | 'table' | 'sheet';
   /** It takes XML too, which this turns into the shape of the JSON. */
   fromXml?(this: void, bytes: Buffer, charset?: string): Promise<unknown>;
   /** It honours Idempotency-Key and If-Match. */

@@ -3,6 +3,7 @@ import { decide, refuse } from '../engine/decide.ts';
 import { decideJob, type EventInput, type Decider, type Outcome } from '../engine/job.ts';
 import type { DecisionInput } from '../engine/context.ts';
 import { newFolder } from '../model/folder.ts';
+import { sha256 } from '../runtime/crypto.ts';
 
 /**
  * Decides an event as a server would, but as if its item were the only one, so no script can queue another event. Any
@@ -22,8 +23,10 @@ export async function decideAlone(situation: DecisionInput): Promise<Outcome> {
     refuse: (one, problem) => refuse(situationOf(one), problem),
     followersOf: () => [],
     identify: (key) => ({ seed: key, itemId: uuid(key, NIL) }),
+    hashOf: sha256,
   };
   const source = {
+    ...situation.others,
     item: () => item ?? undefined,
     folder: (name: string) => (name === folder.name ? folder : plainStore(name)),
   };

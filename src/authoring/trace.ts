@@ -4,6 +4,7 @@ import type { Table } from '../engine/table/compile.ts';
 import type { Decision } from '../engine/context.ts';
 import { RESULTS, type Changes } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
+import type { ListUse } from '../model/list.ts';
 import { Nullable } from '../model/schema.ts';
 import { explainRows, RowVerdict, timersOf, TimerView } from './explain.ts';
 
@@ -36,6 +37,16 @@ export const Trace = Type.Object({
   webhooks: Type.Array(
     Type.Object({ endpoint: Text, data: Optional(Type.Unknown({ description: 'For administrators only.' })) }),
   ),
+  calls: Type.Array(
+    Type.Object({
+      connection: Text,
+      method: Text,
+      path: Text,
+      body: Optional(Type.Unknown({ description: 'For administrators only.' })),
+    }),
+  ),
+  lists: Type.Array(Type.Unsafe<ListUse>({ type: 'object' }), { description: 'The rows that were looked up.' }),
+  found: Type.Array(Text, { description: 'The ids of the items that find() gave.' }),
   routes: Type.Array(Type.Omit(HopSchema, ['itemId'])),
   timers: Type.Object({ set: Type.Array(TimerView), cancelled: Type.Array(TimerView) }),
   incidents: Type.Array(Type.Object({ kind: Text, detail: Text })),
@@ -81,8 +92,9 @@ export function traceOf(
   table: Table | undefined,
   access: TraceAccess,
 ): Trace {
-  const { item, entry, letters, webhooks, routes, incidents } = decision;
+  const { item, entry, letters, calls, routes, incidents } = decision;
   const { at, event, result, row, from, to, details } = entry;
+  const ifAllowed = <T>(value: T) => (access.outbox ? value : undefined);
   return {
     ...{ at, event, result, row, from, to },
     rows: table ? explainRows(entry, table, { showsConditions: access.table }) : [],
@@ -90,7 +102,19 @@ export function traceOf(
     notes: details.notes ?? [],
     asked: (details.asked ?? []).map(({ request: _request, ...asked }) => asked),
     mail: access.thread || access.outbox ? letters.map((letter) => mailView(letter, access)) : undefined,
-    webhooks: webhooks.map(({ to: [endpoint], data }) => ({ endpoint, data: access.outbox ? data : undefined })),
+    webhooks: calls.flatMap(({ kind, to: [endpoint], data }) =>
+      kind === 'webhook' ? { endpoint, data: ifAllowed(data) } : [],
+    ),
+    calls: calls
+      .filter((one) => one.kind === 'call')
+      .map(({ to: [connection], method, path, data }) => ({
+        connection,
+        method,
+        path: ifAllowed(path) ?? path.split('?')[0]!,
+        body: ifAllowed(data),
+      })),
+    lists: details.lists ?? [],
+    found: (details.found ?? []).map(({ id }) => id),
     routes: routes.map(({ folder, how }) => ({ folder, how })),
     timers: timerChanges(timersOf(before, table), timersOf(item, table)),
     incidents: incidents.map(({ kind, detail }) => ({ kind, detail })),

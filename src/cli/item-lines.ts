@@ -75,10 +75,22 @@ export const dryRunOption = () => new Option('--dry-run', 'show what would happe
 
 const json = (value: unknown) => (value === undefined ? 'nothing' : JSON.stringify(value));
 
-function effectRows({ at, changes, notes, asked, mail = [], webhooks, routes, timers, incidents }: Trace): string[][] {
+const ROUTES = {
+  move: ['Moves', 'the item to'],
+  copy: ['Copies', 'the item to'],
+  spawn: ['Makes', 'a child in'],
+} as const;
+
+function effectRows(trace: Trace): string[][] {
+  const { at, changes, notes, asked, mail = [], webhooks, calls, lists, found, routes, timers, incidents } = trace;
   const { fields = {}, ...parts } = changes;
   const notices = mail.filter(({ kind }) => kind !== 'request');
   return [
+    ...lists.map(({ list, rows }) => [
+      'Looks up',
+      `${list}: ${rows.map(({ row }) => `row ${row}`).join(', ') || 'no row'}`,
+    ]),
+    ...found.map((id) => ['Finds', id]),
     ...Object.keys(parts).map((part) => ['Sets', part]),
     ...fieldChangeLines(fields).map((line) => ['Sets', line]),
     ...asked.map(({ person, for: owner }) => ['Asks', person === owner ? person : `${person} for ${owner}`]),
@@ -87,7 +99,8 @@ function effectRows({ at, changes, notes, asked, mail = [], webhooks, routes, ti
       return ['Mails', `${json(subject)} to ${recipients.join(', ')}${sendAt > at ? ` at ${momentText(sendAt)}` : ''}`];
     }),
     ...webhooks.map(({ endpoint }) => ['Calls', `the webhook ${endpoint}`]),
-    ...routes.map(({ folder, how }) => [how === 'move' ? 'Moves' : 'Copies', `the item to ${folder}`]),
+    ...calls.map(({ connection, method, path }) => ['Calls', `${connection} ${method} ${path}`]),
+    ...routes.map(({ folder, how }) => [ROUTES[how][0], `${ROUTES[how][1]} ${folder}`]),
     ...timers.set.map((timer) => ['Starts', `the timer ${timerText(timer)}`]),
     ...timers.cancelled.map(({ row }) => ['Cancels', `the timer "${row}"`]),
     ...incidents.map(({ detail }) => ['Incident', detail]),

@@ -1,18 +1,23 @@
 // Signs and posts webhook calls, following Standard Webhooks 1.0.0.
 import { createHmac, randomBytes } from 'node:crypto';
-import { lookup } from 'node:dns/promises';
-import { STATUS_CODES } from 'node:http';
 import { administer, type AdminParts } from '../administration/administer.ts';
 import { storeConfiguration, withSecretsOpened } from '../administration/configurations.ts';
 import type { WebhookLetter } from '../model/letter.ts';
 import { WEBHOOK, type Endpoint } from '../model/observer.ts';
-import { messageOf } from '../model/problem.ts';
 import { newId, type Vault } from '../runtime/crypto.ts';
 import { addIncident } from '../sinks/recorder.ts';
 import { Writes } from '../store/commit.ts';
 import type { OutboxMessage } from '../store/outbox/outbox.ts';
 import { findConfiguration } from '../store/site.ts';
-import { HttpClient, ForbiddenAddress, urlFault, type HttpResponse } from './http-client.ts';
+import {
+  ForbiddenAddress,
+  parseRetryAfter,
+  statusLine,
+  TimedOut,
+  whyUnanswered,
+  type HttpClient,
+  type HttpResponse,
+} from './http-client.ts';
 
 const SECRET_PREFIX = 'whsec_';
 
@@ -33,7 +38,6 @@ export function signedHeaders(secrets: string[], id: string, now: number, body: 
   return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': secrets.map(sign).join(' ') };
 }
 
-const MAX_PAUSE_MS = 3600_000;
 /** The pause for an endpoint that is overloaded and sends no Retry-After. */
 const DEFAULT_PAUSE_MS = 30_000;
 
@@ -48,25 +52,17 @@ interface CallResult {
   pauseMs?: number;
 }
 
-/** RFC 9110 §10.2.3: seconds, or a date. */
-function parseRetryAfter(retryAfter: string, now: number): number | undefined {
-  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
-  return Number.isNaN(ms) ? undefined : Math.max(0, Math.min(ms, MAX_PAUSE_MS));
-}
-
 /** Standard Webhooks 1.0.0, "Delivery success and failure". */
-export function resultOf({ status, retryAfter = '' }: Omit<HttpResponse, 'text'>, now: number): CallResult {
-  const line = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  if (status >= 200 && status < 300) return { status: 'sent', reply: line };
-  const isRedirect = status >= 300 && status < 400;
-  const reply = isRedirect ? `${line}: redirects are not followed, so change the URL` : line;
+export function resultOf({ status, retryAfter }: Pick<HttpResponse, 'status' | 'retryAfter'>, now: number): CallResult {
+  const reply = statusLine(status);
+  if (status >= 200 && status < 300) return { status: 'sent', reply };
   if (PERMANENT.includes(status)) return { status: 'rejected', reply };
   const pauseMs = parseRetryAfter(retryAfter, now) ?? (OVERLOADED.includes(status) ? DEFAULT_PAUSE_MS : undefined);
   return { status: 'deferred', reply, pauseMs };
 }
 
-/** The limit for a whole call, from the DNS lookup to the end of the response. */
-const TIMEOUT_MS = 15_000;
+/** Only the status matters, and the start of the body is read for a test alone. */
+const LIMITS = { timeoutMs: 15_000, maxBytes: 4096 };
 const HEADERS = { 'content-type': 'application/json', 'user-agent': 'Buckslip' };
 
 export const goneCause = (name: string): string => `webhook ${name} gone`;
@@ -83,22 +79,15 @@ type CallDelivery = { recipients: (Omit<CallResult, 'pauseMs'> & { address: stri
 /** Posts the outbox's webhook calls. */
 export class Webhooks {
   readonly #parts: WebhookParts;
-  readonly #networks: string[];
   readonly #http: HttpClient;
   /**
    * When each paused URL may be called again. A pause is only a courtesy, so it is not stored or shared between nodes.
    */
   readonly #pausedUntil = new Map<string, number>();
 
-  /** `privateNetworks` lists the private addresses and ranges at which endpoints are allowed. */
-  constructor(parts: WebhookParts, privateNetworks: string[]) {
+  constructor(parts: WebhookParts, http: HttpClient) {
     this.#parts = parts;
-    this.#networks = privateNetworks;
-    this.#http = new HttpClient(privateNetworks, lookup);
-  }
-
-  urlFault(url: string): string | undefined {
-    return urlFault(url, this.#networks);
+    this.#http = http;
   }
 
   /** This never throws. Every attempt has the same id and body, so the receiver can recognise a repeat. */
@@ -132,10 +121,6 @@ export class Webhooks {
     return { status, reply, body: text };
   }
 
-  async close(): Promise<void> {
-    this.#http.close();
-  }
-
   /** Standard Webhooks: an endpoint that answers 410 Gone wants no more calls. */
   async #switchOff(name: string, { url }: Endpoint): Promise<void> {
     const { vault } = this.#parts;
@@ -153,25 +138,16 @@ export class Webhooks {
 
   async #call(endpoint: Endpoint, id: string, payload: object): Promise<CallResult & { text?: string }> {
     const { vault, tokens, clock } = this.#parts;
-    const limit = new AbortController();
-    const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
     try {
       const { url, secret, previous } = withSecretsOpened(vault, endpoint);
       const secrets = previous && Date.parse(previous.until) > clock() ? [secret, previous.secret] : [secret];
       const body = tokens.mask(JSON.stringify(payload));
       const headers = { ...HEADERS, ...signedHeaders(secrets, id, clock(), body) };
-      const answer = await this.#http.post(url, headers, body, limit.signal);
-      return { ...resultOf(answer, clock()), text: answer.text };
+      const answer = await this.#http.send({ method: 'POST', url, headers, body, ...LIMITS });
+      return { ...resultOf(answer, clock()), text: answer.bytes.toString() };
     } catch (error) {
-      if (error instanceof ForbiddenAddress) return { status: 'rejected', reply: error.message };
-      if (limit.signal.aborted) {
-        return { status: 'deferred', reply: `No answer within ${TIMEOUT_MS / 1000} s.`, pauseMs: DEFAULT_PAUSE_MS };
-      }
-      // Where a name has several addresses, each has an error of its own.
-      const causes: unknown[] = error instanceof AggregateError ? error.errors : [error];
-      return { status: 'deferred', reply: `No answer: ${causes.map(messageOf).join('; ')}` };
-    } finally {
-      clearTimeout(timer);
+      const status = error instanceof ForbiddenAddress ? 'rejected' : 'deferred';
+      return { status, reply: whyUnanswered(error), pauseMs: error instanceof TimedOut ? DEFAULT_PAUSE_MS : undefined };
     }
   }
 }

@@ -14,18 +14,23 @@ export interface Programs {
   tesseract: Tesseract;
 }
 
-/** `beforeRun` is called before a program starts, and may throw to put the work off. */
-export const convertersOf = ({ office, tesseract }: Programs, beforeRun = () => {}): Converters => ({
+/** A file is tried within the quick limits first, so that a large one delays only other large ones. */
+export const READING_LIMITS = { quick: { seconds: 3, megabytes: 384 }, slow: { seconds: 60, megabytes: 1024 } };
+
+/** The file needs LibreOffice or Tesseract, which a quick reading does not wait for. */
+export class NeedsMoreTime extends Error {}
+
+export const convertersOf = ({ office, tesseract }: Programs, speed: keyof typeof READING_LIMITS): Converters => ({
   async readPicture(picture) {
     const reason = await tesseract.whyNot(asBuffer(picture));
     if (reason) return { reason };
-    beforeRun();
+    if (speed === 'quick') throw new NeedsMoreTime();
     return tesseract.read(asBuffer(picture));
   },
   async convertXls(sheet) {
     if (!(await office.isInstalled())) return { reason: NO_OFFICE };
     if (await office.isBlocked()) return { reason: OFFICE_BLOCKED };
-    beforeRun();
+    if (speed === 'quick') throw new NeedsMoreTime();
     try {
       return { xlsx: await office.convert({ filename: 'sheet.xls', bytes: asBuffer(sheet) }, 'xlsx') };
     } catch (error) {

@@ -4,13 +4,11 @@ import { ConfinedProcess } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
 import { detectFormat } from './formats.ts';
 
-const MAX_FILE_MB = 4;
 const LIMITS = { seconds: 30, megabytes: 1024 };
 
 /** A table that someone has saved, as CSV. Of a workbook, that is the first sheet with anything in it. */
-export async function csvOf(bytes: Buffer): Promise<string> {
-  if (bytes.length > MAX_FILE_MB * 2 ** 20)
-    throw new Refusal('too_large', `The file is larger than ${MAX_FILE_MB} MB.`);
+export async function csvOf(bytes: Buffer, maxMb = 4): Promise<string> {
+  if (bytes.length > maxMb * 2 ** 20) throw new Refusal('too_large', `The file is larger than ${maxMb} MB.`);
   const format = detectFormat(bytes);
   if (format === 'text') return decodeText(bytes);
   if (format !== 'xlsx') {

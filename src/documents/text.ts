@@ -196,7 +196,21 @@ async function read(bytes: Buffer, reading: Reading): Promise<FileText> {
   }
 }
 
-export function extractText(bytes: Buffer, converters: Converters, charset: Reading['charset']): Promise<FileText> {
+/** `declaration` gives where the charset may be declared: in the type of an upload, or in the mail that brought it. */
+export type TextServices = Converters & {
+  declaration(this: void): Promise<{ contentType?: string; message?: Uint8Array }>;
+};
+
+async function charsetOf(file: Buffer, { declaration }: TextServices): Promise<string | undefined> {
+  const { contentType = '', message } = await declaration();
+  const declared = /;\s*charset="?([\w.:-]+)/i.exec(contentType)?.[1];
+  if (declared || !message) return declared;
+  const { parseMessage } = await import('../mail/mime/parse.ts');
+  const { attachments } = await parseMessage(asBuffer(message), null);
+  return attachments.find(({ content }) => content.equals(file))?.charset;
+}
+
+export function extractText(bytes: Buffer, server: TextServices): Promise<FileText> {
   const left = { files: MAX_FILES, bytes: MAX_UNPACKED_MB * 2 ** 20, scans: MAX_SCANS };
-  return read(bytes, { converters, charset, level: 0, left });
+  return read(bytes, { converters: server, charset: () => charsetOf(bytes, server), level: 0, left });
 }

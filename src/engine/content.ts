@@ -44,7 +44,7 @@ export const exceedsBytes = (text: string, bytes: number): boolean =>
   text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes;
 
 /** Checks an item's size. It is applied after a caller's edit and again after scripts, since small edits add up. */
-export function checkSize({ subject, fields, attachments }: Content, limits: Limits): void {
+export function checkSize({ subject, fields, attachments }: Omit<Content, 'textHash'>, limits: Limits): void {
   const refuse = (detail: string) => new Refusal('too_large', detail);
   if (subject.length > MAX_SUBJECT) throw refuse(`The subject is longer than ${MAX_SUBJECT} characters.`);
   if (attachments.length > MAX_ATTACHMENTS) throw refuse(`An item can have ${MAX_ATTACHMENTS} attachments at most.`);
@@ -65,13 +65,16 @@ export function checkSize({ subject, fields, attachments }: Content, limits: Lim
   }
 }
 
+export const filesShown = ({ item, offered, mail, input }: EventContext): Attachment[] =>
+  [offered, item.attachments, mail?.attachments ?? [], input.item?.attachments ?? []].flat();
+
 /**
  * Finds the files that a script or caller names, among those that it was shown. Knowing a hash gives no right to a
  * file.
  */
-export function resolveAttachments({ item, offered, mail, input }: EventContext, refs: AttachmentRefs): Attachment[] {
+export function resolveAttachments(ctx: EventContext, refs: AttachmentRefs): Attachment[] {
   if (refs.length === 0) return [];
-  const shown = [offered, item.attachments, mail?.attachments ?? [], input.item?.attachments ?? []].flat();
+  const shown = filesShown(ctx);
   const byHash = new Map(shown.map((file) => [file.hash, file]));
   const byName = new Map(shown.toReversed().map((file) => [file.hash + file.filename, file]));
   return refs.map(({ hash, filename, fields }) => {

@@ -1,12 +1,14 @@
 import type { Changes, Entry } from '../model/audit.ts';
-import { actorIn, mailIn, type Event, type RoutingContext } from '../model/event.ts';
-import type { Folder, Hop } from '../model/folder.ts';
+import { actorIn, mailIn, type Event, type FamilyEvent, type RoutingContext } from '../model/event.ts';
+import type { Folder, Hop, Relative } from '../model/folder.ts';
 import type { NewIncident } from '../model/incident.ts';
-import type { Attachment } from '../model/attachment.ts';
-import type { Item } from '../model/item.ts';
+import type { Attachment, ReadingRef } from '../model/attachment.ts';
+import type { Content, Item, ItemSummary } from '../model/item.ts';
 import type { Json } from '../model/json.ts';
-import { recipientsOf, type Letter, type WebhookLetter } from '../model/letter.ts';
+import type { KeyQuery } from '../model/keys.ts';
+import { recipientsOf, type Letter, type HttpLetter } from '../model/letter.ts';
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
+import type { ListAnswer, ListQuery } from '../model/list.ts';
 import type { MailFacts } from '../model/message.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
 import { isoTime } from '../model/time.ts';
@@ -17,6 +19,22 @@ import type { Table } from './table/compile.ts';
 export interface Endpoints {
   /** The names of the registered webhook endpoints, if this one is not among them. */
   otherThan(name: string): string[] | undefined;
+  /** The names of the connections that this folder may call, if this one is not among them. */
+  connectionsOtherThan(name: string, folder: string): string[] | undefined;
+}
+
+/** Lists and the content of files. Either may throw a `Refusal`. */
+export interface ScriptData {
+  rows(query: ListQuery): ListAnswer;
+  reading(ref: ReadingRef): Json;
+}
+
+/** The items besides its own that an event can see. */
+export interface OtherItems {
+  /** Oldest first. It may stop after `MAX_FOUND` and one more. */
+  withKey(query: KeyQuery): ItemSummary[];
+  /** Each as it is now or, if it has left the state that is given, as it was at the version that is given. */
+  relatives(wanted: (Relative | { id: string })[]): ItemSummary[];
 }
 
 /** Everything that a decision depends on. The same input always gives the same decision. */
@@ -35,15 +53,19 @@ export interface DecisionInput {
   people: Directory;
   /** Absent in scenarios and backtests, where a script may name any endpoint. */
   endpoints?: Endpoints;
+  data: ScriptData;
+  others: OtherItems;
   scripts: ScriptRunner;
   limits: Limits;
   privilegedAuthors: readonly string[];
 }
 
-/** A `moveTo` or `copyTo`, which the other folder has yet to take. */
+/** A `moveTo`, `copyTo` or `spawn`, which the other folder has yet to take. */
 export interface PendingRoute extends Pick<Hop, 'folder' | 'how'> {
   /** The people whose rights the other folder checks. */
   hands: { email: string | null; actor: Actor | null }[];
+  /** For a child: what it says, and who is barred from answering about it. */
+  child?: Required<Pick<Item, 'barred'>> & { content: Omit<Content, 'textHash'> };
 }
 
 export interface Decision {
@@ -51,7 +73,8 @@ export interface Decision {
   item: Item | null;
   entry: Entry;
   letters: { letter: Letter; sendAt: number }[];
-  webhooks: WebhookLetter[];
+  calls: HttpLetter[];
+  familyEvents: FamilyEvent[];
   routes: PendingRoute[];
   incidents: NewIncident[];
   /** How many effects its scripts had. An event shares one limit with those that follow from it. */
@@ -70,6 +93,9 @@ const EVENT_NAMES: Record<Event['type'], string> = {
   reply: 'onReceive',
   followUp: 'onReceive',
   outcome: 'onReceive',
+  child: 'onChild',
+  parent: 'onParent',
+  result: 'onResult',
   reassign: 'reassign',
   migrate: 'migrate',
   undelivered: 'delivery',
@@ -93,10 +119,12 @@ export class EventContext {
   ownChanges: Changes | undefined;
   readonly entry: Entry;
   letters: Decision['letters'] = [];
-  readonly webhooks: WebhookLetter[] = [];
+  readonly calls: HttpLetter[] = [];
   readonly routes: PendingRoute[] = [];
   readonly incidents: NewIncident[] = [];
   effects = 0;
+  /** The editors of the relatives that its scripts have read. */
+  contributors: Set<string> | undefined;
 
   constructor(input: DecisionInput, item: Item) {
     const { event, now } = input;

@@ -5,9 +5,11 @@ import { changesBetween } from './content.ts';
 import { EventContext, type Decision, type DecisionInput } from './context.ts';
 import { answer, answerFailed, retryOutcome } from './events/answer.ts';
 import { change, create, newItem, remove } from './events/edit.ts';
+import { familyEventFailed, familyEventsOf, hearOfRelative } from './events/family.ts';
 import { expose, followUp, reply, replyFailed, undelivered } from './events/mail.ts';
 import { migrate } from './events/migrate.ts';
 import { reassign } from './events/reassign.ts';
+import { hearOfResult, resultFailed } from './events/result.ts';
 import { timerFailed, fireTimer } from './events/timer.ts';
 
 function itemOf(input: DecisionInput): Item {
@@ -43,6 +45,11 @@ function dispatch(ctx: EventContext): Promise<void> | void {
       return fireTimer(ctx, event);
     case 'outcome':
       return retryOutcome(ctx, event);
+    case 'child':
+    case 'parent':
+      return hearOfRelative(ctx, event);
+    case 'result':
+      return hearOfResult(ctx, event);
     case 'undelivered':
       return undelivered(ctx, event);
     case 'exposure':
@@ -59,7 +66,7 @@ export async function decide(input: DecisionInput): Promise<Decision> {
     if (error instanceof Refusal) return refuse(input, error.problem, ctx);
     throw error;
   }
-  const { item, entry, letters, webhooks, routes, incidents, effects } = ctx;
+  const { item, entry, letters, calls, routes, incidents, effects } = ctx;
   if (entry.result !== 'ignored') {
     item.version += 1;
     if (item.state !== null) item.stateSince ??= item.updatedAt;
@@ -69,10 +76,11 @@ export async function decide(input: DecisionInput): Promise<Decision> {
   }
   entry.to = item.deleted ? null : item.state;
   entry.details.version = item.version;
-  return { item, entry, letters, webhooks, routes, incidents, effects };
+  const familyEvents = familyEventsOf(input.item, item, ['create', 'child', 'parent'].includes(input.event.type));
+  return { item, entry, letters, calls, familyEvents, routes, incidents, effects };
 }
 
-/** The decision for an event that is refused. Nothing of the attempt is kept, except which rows were tried. */
+/** The decision for an event that is refused. Nothing of the attempt is kept, except what it tried and looked up. */
 export function refuse(input: DecisionInput, problem: Problem, attempt?: EventContext): Decision {
   const { event } = input;
   const ctx = new EventContext(input, itemOf(input));
@@ -85,11 +93,15 @@ export function refuse(input: DecisionInput, problem: Problem, attempt?: EventCo
   entry.details.ran = attempt?.entry.details.ran;
   entry.details.skipped = attempt?.entry.details.skipped;
   entry.details.tried = problem.tried ?? attempt?.entry.details.tried;
+  entry.details.lists = attempt?.entry.details.lists;
+  entry.details.found = attempt?.entry.details.found;
 
+  if (event.type === 'child' || event.type === 'parent') familyEventFailed(ctx, event, problem);
+  if (event.type === 'result') resultFailed(ctx, event, problem);
   if (event.type === 'timer') timerFailed(ctx, event, problem);
   if (event.type === 'reply') replyFailed(ctx, event, problem);
   if ((event.type === 'answer' && failed) || event.type === 'outcome') answerFailed(ctx, event, problem);
-  const refusal = { letters, webhooks: [], routes: [], incidents, effects: 0, problem };
+  const refusal = { letters, calls: [], familyEvents: [], routes: [], incidents, effects: 0, problem };
   if (event.type === 'create') return { item: null, entry: { ...entry, itemId: null }, ...refusal };
   return { item: ctx.item, entry, ...refusal };
 }

@@ -1,21 +1,31 @@
 // Checks and applies what scripts did: their writes to the item, and their calls of `ask`, `mail` and the rest.
 import { normalPrincipal } from '../model/address.ts';
-import { AskSchema, EscalateSchema, MailSchema, WritableSchema, type MailOptions } from '../model/effect.ts';
+import {
+  AskSchema,
+  CallSchema,
+  EscalateSchema,
+  MailSchema,
+  SpawnSchema,
+  WritableSchema,
+  type MailOptions,
+} from '../model/effect.ts';
 import { storageFault, type Json } from '../model/json.ts';
 import { headerText, recipientsOf, type Notice } from '../model/letter.ts';
 import { Refusal, scriptError } from '../model/problem.ts';
 import type { Terms } from '../model/request.ts';
 import { nameRow } from '../model/row.ts';
 import { checker, describeFindings, didYouMean, listOf, type Checked } from '../model/schema.ts';
-import { isAdhoc, type Row } from '../model/table.ts';
+import type { Row } from '../model/table.ts';
+import { queueCall } from './calls.ts';
 import { checkSize, exceedsBytes, resolveAttachments } from './content.ts';
 import type { EventContext } from './context.ts';
 import { addDuration, parseDuration } from './duration.ts';
+import { refuseAdhoc } from './inputs.ts';
 import { checkHeadcount, expand, mainAddress } from './people.ts';
 import { refuseReplyTo, unvouchedReplyTos } from './reply-to.ts';
 import { escalate, remind } from './requests/mailing.ts';
 import { openRequest, termsOf } from './requests/open.ts';
-import { routeItem } from './routing.ts';
+import { routeItem, spawnChild } from './routing.ts';
 import type { EffectCall, EffectName, ScriptResults } from './scripts.ts';
 import type { Table } from './table/compile.ts';
 
@@ -77,6 +87,8 @@ const checkWritable = checker(WritableSchema);
 const checkAsk = checker(AskSchema);
 const checkEscalate = checker(EscalateSchema);
 const checkMail = checker(MailSchema);
+const checkSpawn = checker(SpawnSchema);
+const checkCall = checker(CallSchema);
 
 function valid<T>({ value, findings }: Checked<T>): T {
   if (findings) throw scriptError(describeFindings(findings).replace(/^\//, ''));
@@ -128,14 +140,14 @@ const SCRIPT_CALL = 'script.called';
 
 /** Carries out `webhook()`. */
 function callWebhook(ctx: EventContext, name: Json | undefined, data: Json = null): void {
-  if (isAdhoc(ctx.item.workflow)) throw scriptError('an ad-hoc table cannot call webhooks');
+  refuseAdhoc(ctx, 'call webhooks');
   if (typeof name !== 'string' || !name) throw scriptError('it takes the name of an endpoint first');
   const known = ctx.input.endpoints?.otherThan(name);
   if (known) {
     const fix = didYouMean(name, known) ?? 'have an administrator register it';
     throw scriptError(`there is no endpoint "${name.slice(0, 100)}"; ${fix}`);
   }
-  ctx.webhooks.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
+  ctx.calls.push({ kind: 'webhook', to: [name], subject: SCRIPT_CALL, data });
   (ctx.entry.details.webhooks ??= []).push(name);
 }
 
@@ -156,6 +168,8 @@ const EFFECTS: Record<EffectName, (ctx: EventContext, args: Json[], table: Table
   webhook: (ctx, [name, data]) => callWebhook(ctx, name, data),
   moveTo: (ctx, [folder]) => routeItem(ctx, 'move', folder),
   copyTo: (ctx, [folder]) => routeItem(ctx, 'copy', folder),
+  spawn: (ctx, [folder, options]) => spawnChild(ctx, folder, valid(checkSpawn(options ?? {}))),
+  call: (ctx, [name, options]) => queueCall(ctx, name, valid(checkCall(options ?? {}))),
 };
 
 function checkTotal({ input: { limits } }: EventContext, what: string, all: readonly object[] | undefined): void {
@@ -174,10 +188,10 @@ export function applyEffects(ctx: EventContext, table: Table, effects: readonly 
   for (const effect of effects) {
     atPlace(placeOf(table, effect), () => {
       const args = storable(ctx, effect.args);
-      ctx.countEffects(1);
+      if (effect.name !== 'spawn') ctx.countEffects(1);
       EFFECTS[effect.name](ctx, args, table);
     });
   }
   checkTotal(ctx, 'audit notes', ctx.entry.details.notes);
-  checkTotal(ctx, 'webhook calls', ctx.webhooks);
+  checkTotal(ctx, 'calls', ctx.calls);
 }

@@ -1,10 +1,11 @@
 import { actorIn, mailIn, type Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
-import { nextDueAt, type Item } from '../model/item.ts';
+import { asRelative, firstTold, isStillAs, nextDueAt, parentOf, type Item, type ItemSummary } from '../model/item.ts';
+import { keyText, type KeyQuery } from '../model/keys.ts';
 import { recipientsOf } from '../model/letter.ts';
-import { SCRIPT_LIMITS } from '../model/limits.ts';
+import { CHILD_LIMITS, SCRIPT_LIMITS } from '../model/limits.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Decision, DecisionInput } from './context.ts';
+import type { Decision, DecisionInput, OtherItems } from './context.ts';
 import { mayRead } from './rights.ts';
 import { routedCreateEvent } from './routing.ts';
 
@@ -23,12 +24,12 @@ export type DecidedEvent = Decision & { seed: string; followers?: DecidedEvent[]
 /** The result of an event. One that never reached an item has only a problem, and gets no audit entry. */
 export type Outcome = DecidedEvent | { problem: Problem; item?: undefined; entry?: undefined };
 
-export interface ItemSource {
+export interface ItemSource extends OtherItems {
   item(id: string): Item | undefined;
   folder(name: string): Folder | undefined;
 }
 
-export type EventInput = Pick<DecisionInput, 'event' | 'seed' | 'item' | 'folder'>;
+export type EventInput = Pick<DecisionInput, 'event' | 'seed' | 'item' | 'folder' | 'others'>;
 
 /** Decides single events for `decideJob`, supplying the table and the script runner that each needs. */
 export interface Decider {
@@ -40,6 +41,7 @@ export interface Decider {
   followersOf(seed: string): readonly SeededEvent[];
   /** Names a routed item and its onCreate. The same key gives the same names whenever the job is decided again. */
   identify(key: string): { seed: string; itemId: string };
+  hashOf(this: void, text: string): string;
 }
 
 /** An outcome, and all that followed from it, in the order of deciding. */
@@ -62,6 +64,7 @@ const notFound = (detail: string): Outcome => ({ problem: { code: 'not_found', d
  */
 function isReachable(event: Event, item: Item, folder: Folder, now: number): boolean {
   if (event.type === 'timer') return Boolean(event.again) || (nextDueAt(item) ?? Infinity) <= now;
+  if (event.type === 'child' || event.type === 'parent') return !item.deleted && (item.open || event.type === 'child');
   const caller = 'mail' in event ? null : actorIn(event);
   return !caller || (!item.deleted && mayRead(caller, item, folder));
 }
@@ -83,6 +86,23 @@ export class ItemOverlay implements ItemSource {
     return this.#below.folder(name);
   }
 
+  withKey(query: KeyQuery): ItemSummary[] {
+    const { folder, names, text } = query;
+    const fits = (item: Item) => item.folder === folder && !item.deleted && keyText(names, item.fields) === text;
+    const unchanged = this.#below.withKey(query).filter(({ id }) => !this.#changed.has(id));
+    return [...unchanged, ...this.#changed.values().filter(fits)].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  relatives(wanted: Parameters<OtherItems['relatives']>[0]): ItemSummary[] {
+    const here = wanted.map((one) => {
+      const item = this.#changed.get(one.id);
+      return item && isStillAs(item, one) ? item : undefined;
+    });
+    const rest = wanted.filter((_, index) => !here[index]);
+    const below = (rest.length ? this.#below.relatives(rest) : []).values();
+    return here.map((item) => item ?? below.next().value!);
+  }
+
   apply(outcome: Outcome): void {
     for (const { item } of withFollowers(outcome)) if (item) this.#changed.set(item.id, item);
   }
@@ -92,15 +112,18 @@ export class ItemOverlay implements ItemSource {
 interface Spent {
   effects: number;
   hops: number;
+  children: number;
 }
 
-function overspent({ effects, hops }: Spent): string | undefined {
-  const max = SCRIPT_LIMITS;
-  if (hops > max.hops) return `An event can have at most ${max.hops} routing hops. Is there a cycle?`;
+function overspent({ effects, hops, children }: Spent, event: Event): string | undefined {
+  const max = { hops: SCRIPT_LIMITS.hops, effects: SCRIPT_LIMITS.effects + children * CHILD_LIMITS.effectsEach };
+  const depth = (event.type === 'create' && event.routed?.start?.path.match(/\//g)?.length) || 0;
+  if (Math.max(hops, depth) > max.hops) return `An event can have at most ${max.hops} routing hops. Is there a cycle?`;
+  if (children > CHILD_LIMITS.inEvent) return `An event can make at most ${CHILD_LIMITS.inEvent} children.`;
   return effects > max.effects ? `An event can have at most ${max.effects} effects in all.` : undefined;
 }
 
-/** Makes the onCreate events for a decision's `moveTo` and `copyTo`, and notes in the decision where they lead. */
+/** Makes the onCreate events for a decision's `moveTo`, `copyTo` and `spawn`, and notes in the decision where they lead. */
 function routesOf(
   { event, seed, item: before }: EventInput,
   { item, entry, routes }: Decision,
@@ -116,7 +139,10 @@ function routesOf(
     const hop = { itemId: named.itemId, folder, how };
     (entry.details.routedTo ??= []).push(hop);
     if (how === 'move') item.movedTo = hop;
-    return { seed: named.seed, event: routedCreateEvent(item, route, named.itemId, { ...start, path }) };
+    return {
+      seed: named.seed,
+      event: routedCreateEvent(item, route, named.itemId, { ...start, path }, decider.hashOf),
+    };
   });
 }
 
@@ -126,8 +152,17 @@ function refusalOfParent({ event }: SeededEvent, { code, detail, problems }: Pro
     return { code: 'script_error', detail: `The ${event.type} that a script queued was refused. ${detail}` };
   }
   if (code === 'script_limit') return { code, detail };
-  const told = `The ${event.routed.from.how} to "${event.folder.slice(0, 100)}" was refused. ${detail}`;
+  const { how } = event.routed.from;
+  const told = `The ${how === 'spawn' ? 'child in' : `${how} to`} "${event.folder.slice(0, 100)}" was refused. ${detail}`;
   return { code: code === 'not_found' ? 'script_error' : code, detail: told, problems };
+}
+
+function adoptChildren({ item, followers = [] }: DecidedEvent): void {
+  const born = followers.flatMap(({ item: child }) =>
+    child?.version === 1 && parentOf(child) === item?.id ? child : [],
+  );
+  if (!item || born.length === 0) return;
+  item.children = [...(item.children ?? []), ...born.map(asRelative).map(firstTold)];
 }
 
 /** Decides an event, and then its followers. If one of those is refused, so is the event. */
@@ -144,7 +179,7 @@ async function decideEvent(
     return notFound('There is no such item.');
   }
 
-  const one = { event, seed, item, folder };
+  const one = { event, seed, item, folder, others: source };
   const decided: DecidedEvent = Object.assign(await decider.decide(one), { seed });
   if (decided.entry.result !== 'applied') return decided;
   const refused = (problem: Problem): DecidedEvent => {
@@ -153,8 +188,8 @@ async function decideEvent(
     return { ...refusal, seed };
   };
   spent.effects += decided.effects;
-  spent.hops += decided.routes.length;
-  const excess = overspent(spent);
+  for (const { child } of decided.routes) spent[child ? 'children' : 'hops']++;
+  const excess = overspent(spent, event);
   if (excess) return refused({ code: 'script_limit', detail: excess });
   const queued = [...routesOf(one, decided, decider), ...decider.followersOf(seed)];
   if (queued.length === 0) return decided;
@@ -168,6 +203,7 @@ async function decideEvent(
     overlay.apply(outcome);
     decided.followers.push(outcome as DecidedEvent);
   }
+  adoptChildren(decided);
   return decided;
 }
 
@@ -180,7 +216,7 @@ export async function decideJob(job: Job, source: ItemSource, decider: Decider):
   const outcomes: Outcome[] = [];
   for (const [index, seeded] of job.events.entries()) {
     decider.begin(index);
-    const outcome = await decideEvent(seeded, overlay, decider, { effects: 0, hops: 0 });
+    const outcome = await decideEvent(seeded, overlay, decider, { effects: 0, hops: 0, children: 0 });
     if (job.atomic && outcome.problem) return [failedAlone(outcome, { ...outcome.problem, operation: index }, source)];
     if (seeded.event.type === 'create' && seeded.event.quiet) withFollowers(outcome).forEach(withhold);
     overlay.apply(outcome);
@@ -197,17 +233,17 @@ function failedAlone(outcome: Outcome, problem: Problem, source: ItemSource): Ou
 }
 
 /**
- * Removes all mail and webhook calls from the decision of a quiet event, and lists them in its audit entry. A request
+ * Removes all mail and calls from the decision of a quiet event, and lists them in its audit entry. A request
  * stays open, so its people can answer through the API. They have no reply token until `remind()` mails them one.
  */
 export function withhold(decision: Decision): void {
   const { item, entry } = decision;
-  const unsent = [...decision.letters.map(({ letter }) => letter), ...decision.webhooks];
+  const unsent = [...decision.letters.map(({ letter }) => letter), ...decision.calls];
   if (unsent.length === 0) return;
   entry.details.withheld = unsent.map((one) => ({ kind: one.kind, to: recipientsOf(one), subject: one.subject }));
-  entry.details.asked = entry.details.webhooks = undefined;
+  entry.details.asked = entry.details.webhooks = entry.details.calls = undefined;
   decision.letters = [];
-  decision.webhooks = [];
+  decision.calls = [];
 
   const asked = unsent.flatMap((letter) => (letter.kind === 'request' ? letter.to : []));
   if (item?.request && asked.length) item.request.unmailed = [...new Set([...(item.request.unmailed ?? []), ...asked])];

@@ -1,10 +1,12 @@
 import type { JsonObject } from '../model/json.ts';
-import { Refusal, type TriedRow } from '../model/problem.ts';
+import { ANY_VALUE, comparable } from '../model/list.ts';
+import { Refusal, type Finding, type TriedRow } from '../model/problem.ts';
 import { nameRow } from '../model/row.ts';
 import { describeFindings } from '../model/schema.ts';
-import { isAdhoc, type Row } from '../model/table.ts';
+import { isAdhoc, type Row, type RowEvent } from '../model/table.ts';
 import type { EventContext } from './context.ts';
 import { applyEffects, applyItem } from './effects.ts';
+import { lookUpRows } from './inputs.ts';
 import { closeRequest } from './requests/open.ts';
 import { recordEvent, remember } from './renewal/recorded-event.ts';
 import { recordChanges, recordEditor, renewIfOutdated } from './renewal/renew.ts';
@@ -12,14 +14,33 @@ import { checkAdhocMail, checkPrivilege } from './rights.ts';
 import { scopeOf, type EventDetails } from './scope.ts';
 import type { Scope, ScriptResults, ScriptSession } from './scripts.ts';
 import type { Table } from './table/compile.ts';
+import type { ListChoice } from './table/fields.ts';
 import { areAlternatives, renewingRows } from './table/rows.ts';
 import { setAtTimer, restartTimers } from './timers.ts';
 
 /** Gives the reason why a row is not for this event or this actor, or nothing if it is. */
 type RowFilter = (row: Row) => string | undefined;
 
-export function checkFields({ item }: EventContext, table: Table): void {
-  const problems = table.checkFields(item.fields);
+/** The values that are none of their list's choices. One that the item had before stays good when the list drops it. */
+function unlisted(ctx: EventContext, table: Table, choices: ListChoice[]): Finding[] {
+  if (choices.length === 0) return [];
+  const keyOf = ({ list, column, value }: ListChoice) => JSON.stringify([list, column, value]);
+  const held = new Set(ctx.input.item ? table.checkFields(ctx.input.item.fields).choices.map(keyOf) : []);
+  return choices.flatMap((choice) => {
+    const { list, column, value, path } = choice;
+    if (held.has(keyOf(choice))) return [];
+    const { columns, rows } = lookUpRows(ctx, { list, values: { [column]: value }, all: true });
+    const index = columns.findIndex((one) => comparable(one) === comparable(column));
+    const isListed = value !== ANY_VALUE && rows.some(({ cells }) => String(cells[index]) === String(value));
+    return isListed
+      ? []
+      : { path, message: `is ${JSON.stringify(value).slice(0, 100)}, which is not in the list "${list}"` };
+  });
+}
+
+export function checkFields(ctx: EventContext, table: Table): void {
+  const { findings, choices } = table.checkFields(ctx.item.fields);
+  const problems = findings.length ? findings : unlisted(ctx, table, choices);
   if (problems.length === 0) return;
   throw new Refusal('invalid_fields', `The fields do not fit: ${describeFindings(problems)}.`, { problems });
 }
@@ -89,7 +110,7 @@ export class RowRunner {
       item.open = !this.#table.final.has(row.newState);
       item.enteredAt = item.version + 1;
       item.stateSince = ctx.at;
-      if (row.event !== 'onCreate' && row.event !== 'onTimer') item.advancedBy = ctx.actor?.email ?? null;
+      if (row.event === 'onChange' || row.event === 'onReceive') item.advancedBy = ctx.actor?.email ?? null;
       restartTimers(ctx, this.#table);
       const entryRows = this.#table.rowsFor('onEnter', row.newState);
       if (this.#acted && entryRows.length) itemOnEntry = (await (await this.#scripts()).results()).item;
@@ -120,7 +141,7 @@ export class RowRunner {
       if (!call || !this.#scope || !this.#isRenewable()) return undefined;
       const rows = fired.event === 'onTimer' ? this.#timersLike(fired) : this.#candidates();
       const caller = this.#table.rows[call.row] as Row;
-      return recordEvent({ scope: this.#scope, rows, caller, itemOnEntry, itemAtEnd });
+      return recordEvent({ scope: this.#scope, about: this.#cause.about, rows, caller, itemOnEntry, itemAtEnd });
     });
   }
 
@@ -186,4 +207,14 @@ export class RowRunner {
     ctx.letters = ctx.letters.filter(({ letter }) => letter.kind !== 'request');
     ctx.entry.details.asked = undefined;
   }
+}
+
+/** Fires the first row that takes an event which has no actor, and says whether there was one. */
+export async function fireFirstRow(ctx: EventContext, event: RowEvent, details: EventDetails): Promise<boolean> {
+  const { table } = ctx.input;
+  if (!table) return false;
+  const rows = new RowRunner(ctx, table, details);
+  const row = await rows.choose(table.rowsFor(event, ctx.item.state));
+  if (row) await rows.fire(row);
+  return row !== undefined;
 }

@@ -1,9 +1,12 @@
 import { normalAddress } from '../model/address.ts';
 import { senderOf, type Item, type ItemSummary } from '../model/item.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { Json, JsonObject } from '../model/json.ts';
+import { rowObject, type ListAnswer } from '../model/list.ts';
+import type { EventSubject } from '../model/request.ts';
 import type { Provenance } from '../model/folder.ts';
 import { isAdhoc } from '../model/table.ts';
 import type { User } from '../model/user.ts';
+import { childrenValues, childView, findItems, listQueryOf, lookUpRows, parentView, readingOf } from './inputs.ts';
 import { requestView } from './requests/tally.ts';
 import type { Scope } from './scripts.ts';
 import type { EventContext } from './context.ts';
@@ -24,6 +27,7 @@ export interface EventDetails {
   changed?: string[];
   comment?: string;
   received?: Received;
+  about?: EventSubject;
 }
 
 const attachmentsView = (files: Item['attachments']) =>
@@ -43,6 +47,8 @@ export function userView(user: User | null): JsonObject | null {
   const { email, name, roles, manager, properties, active } = user;
   return { email, name, roles: active ? roles : [], manager, properties, active };
 }
+
+export const rowsView = ({ columns, rows }: ListAnswer): Json[] => rows.map(({ cells }) => rowObject(columns, cells));
 
 export function itemView(item: ItemSummary): JsonObject {
   const { id, folder, state, version, createdBy, origin, subject, fields, readers, authors } = item;
@@ -70,7 +76,7 @@ export function itemView(item: ItemSummary): JsonObject {
   };
 }
 
-export function scopeOf(ctx: EventContext, { changed = [], comment, received }: EventDetails): Scope {
+export function scopeOf(ctx: EventContext, { changed = [], comment, received, about }: EventDetails): Scope {
   const { item, entry, mail, routed, input } = ctx;
   const before = input.item;
   return {
@@ -88,6 +94,7 @@ export function scopeOf(ctx: EventContext, { changed = [], comment, received }: 
       at: ctx.at,
       routedFrom: routed ? provenanceView(routed.from) : null,
     },
+    reads: input.table?.read ?? [],
     text: () => item.text,
     previous: () => before && { ...itemView(before), text: before.text },
     reply: () =>
@@ -99,6 +106,13 @@ export function scopeOf(ctx: EventContext, { changed = [], comment, received }: 
           }
         : null,
     request: () => item.request && requestView(item.request),
+    parent: () => parentView(ctx, about?.parent),
+    child: () => (about?.child ? childView(ctx, about.child) : null),
+    result: () => about?.result ?? null,
+    children: (key) => childrenValues(ctx, key),
+    rows: (...args) => rowsView(lookUpRows(ctx, listQueryOf(...args))),
+    find: (values) => findItems(ctx, values),
+    reading: (hash, kind) => readingOf(ctx, hash, kind),
     user(address) {
       const user = typeof address === 'string' ? userView(input.people.user(normalAddress(address))) : null;
       // Anyone may write an ad-hoc table, and properties may hold what not everyone should read.

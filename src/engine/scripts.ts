@@ -13,11 +13,13 @@ export const EFFECT_NAMES = [
   'webhook',
   'moveTo',
   'copyTo',
+  'spawn',
+  'call',
 ] as const;
 export type EffectName = (typeof EFFECT_NAMES)[number];
 
 /** The read-only objects that are fetched whole when a script first reads them. `scope.ts` makes them. */
-export const VALUE_NAMES = ['previous', 'reply', 'request'] as const;
+export const VALUE_NAMES = ['previous', 'reply', 'request', 'parent', 'child', 'result'] as const;
 export type ValueName = (typeof VALUE_NAMES)[number];
 type ScriptValues = Record<ValueName, () => JsonObject | null>;
 
@@ -25,7 +27,7 @@ type ScriptValues = Record<ValueName, () => JsonObject | null>;
  * The functions that read something outside the item. `scope.ts` answers them for restricted scripts, and
  * `sinks/script-store.ts` for privileged ones. `sandbox/guest/globals.ts` has the side that scripts call.
  */
-export const QUERY_NAMES = ['user'] as const;
+export const QUERY_NAMES = ['user', 'rows', 'find', 'children', 'reading'] as const;
 export type QueryName = (typeof QUERY_NAMES)[number];
 type ScriptQueries = Record<QueryName, (...args: Json[]) => Json>;
 
@@ -36,6 +38,8 @@ const ITEM_KEYS = [
   ...words('subject fields readers authors attachments'),
 ];
 
+export const RELATIVE_KEYS = words('id folder state open subject fields');
+
 /** The objects that every script is given, with their keys. */
 export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['item', ITEM_KEYS],
@@ -43,9 +47,22 @@ export const GIVEN_OBJECTS: ReadonlyMap<string, readonly string[]> = new Map([
   ['event', words('type actor verified automatic from to changed comment at routedFrom')],
   ['reply', words('from replyTo text attachments via choice comment outcome')],
   ['request', words('id status choices pending answers outcome')],
+  ['parent', RELATIVE_KEYS],
+  ['child', RELATIVE_KEYS],
+  ['result', words('connection path ok status body error')],
 ]);
 
-export const GIVEN_NAMES = [...GIVEN_OBJECTS.keys(), ...QUERY_NAMES, 'hasRole', 'html', 'fail', ...EFFECT_NAMES];
+export const GIVEN_NAMES = [
+  ...GIVEN_OBJECTS.keys(),
+  ...words('children user hasRole lookup lookupAll find html fail'),
+  ...EFFECT_NAMES,
+];
+
+/** A table may not declare these. Any other name of ours gives way to the table's own, so a new one breaks no table. */
+export const RESERVED_NAMES = [
+  ...words('item previous event reply request user hasRole html fail'),
+  ...words('ask remind escalate mail audit remove webhook moveTo copyTo'),
+];
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -67,6 +84,8 @@ export interface Scope extends ScriptValues, ScriptQueries {
   event: JsonObject;
   /** The fields and parts of the item to which writes have no effect. */
   kept?: string[];
+  /** What can be read of each attachment, by the table's `read`. */
+  reads: readonly string[];
   /** The item's text may be large, so it is fetched only if a script reads it. */
   text(): string;
 }

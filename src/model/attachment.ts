@@ -27,3 +27,18 @@ export const findAttachment = (
   files: Attachment[],
   { hash, filename }: Pick<Attachment, 'hash' | 'filename'>,
 ): number => files.findIndex((file) => file.hash === hash && nameInPath(file.filename) === filename);
+
+/** What a table can have read from its attachments, by its key `read`. */
+export const READING_KINDS = ['text', 'invoice'] as const;
+export type ReadingKind = (typeof READING_KINDS)[number];
+
+/** Names one thing that is read from one file. */
+export interface ReadingRef {
+  hash: string;
+  kind: ReadingKind;
+  /** Either may declare the charset of a text file: its type, or the mail that brought it. */
+  contentType?: string;
+  messageHash?: string;
+}
+
+export const readingKey = ({ hash, kind }: ReadingRef): string => `${hash} ${kind}`;

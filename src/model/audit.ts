@@ -3,7 +3,10 @@ import type { Outgoing } from './letter.ts';
 import type { Automatic, SenderEvidence, SignatureLines } from './message.ts';
 import type { ProblemCode, TriedRow } from './problem.ts';
 import type { Answer } from './request.ts';
-import type { Hop, Provenance } from './folder.ts';
+import type { CallResult } from './connection.ts';
+import type { Item } from './item.ts';
+import type { ListUse } from './list.ts';
+import type { Hop, Provenance, Relative } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Credential } from './user.ts';
 
@@ -65,6 +68,8 @@ export interface Details {
   credential?: Credential;
   onBehalfOf?: string;
   answer?: Answer & { request: string; outcome: string | null };
+  /** The fields that the answer to a task gave, whether or not they changed. */
+  filled?: string[];
   /** For mail in the item's thread: every line that the sender typed outside the quotes. */
   typed?: string;
   /** How a reply to a request was read. `reason` says why it makes no choice. */
@@ -81,7 +86,16 @@ export interface Details {
   /** The items that this event made in other folders. */
   routedTo?: Hop[];
   /** With the editors of the item that it came from, who stay barred from answering. */
-  routedFrom?: Provenance & { editors: Record<string, string[]> };
+  routedFrom?: Provenance & Pick<Item, 'editors' | 'barred'>;
+  /** The child or parent whose change this event tells of. */
+  relative?: Relative;
+  lists?: ListUse[];
+  /** The items that `find` gave. */
+  found?: { id: string; version: number }[];
+  /** The calls that were queued, each as its connection, method and path. */
+  calls?: string[];
+  /** The answer's body is named by its hash, since the item's readers may not see it. */
+  callResult?: Omit<CallResult, 'body'> & { callId: string; bodyHash: string };
   importedBy?: string;
   /** The endpoints that were called, once for each call. */
   webhooks?: string[];

@@ -1,5 +1,7 @@
 import { Type, type Static } from 'typebox';
 import { ADDRESS_PATTERN } from './address.ts';
+import { CALL_METHODS } from './connection.ts';
+import type { Json } from './json.ts';
 import { StringMatching, OneOrMany, Options, Principal, ROLE_PATTERN, Strict, AnyObject } from './schema.ts';
 
 const { Optional } = Type;
@@ -27,6 +29,7 @@ export const AskSchema = Options({
   decisive: OneOrMany(Choice),
   inOrder: Type.Boolean(),
   covers: OneOrMany(Type.String()),
+  fields: Type.Array(Type.String(), { minItems: 1, maxItems: 200, uniqueItems: true }),
   except: Recipients,
   self: Type.Boolean(),
   receipt: Type.Boolean(),
@@ -46,6 +49,21 @@ export const MailSchema = Options({
   ...mailParts,
 });
 export type MailOptions = Static<typeof MailSchema>;
+
+export const SpawnSchema = Options({
+  subject: Type.String(),
+  text: Type.String(),
+  fields: AnyObject,
+  attachments: AttachmentRefs,
+});
+export type SpawnOptions = Static<typeof SpawnSchema>;
+
+export const CallSchema = Options({
+  method: Type.String({ enum: [...CALL_METHODS] }),
+  path: Type.String({ maxLength: 2000 }),
+  body: Type.Unsafe<Json>({}),
+});
+export type CallOptions = Static<typeof CallSchema>;
 
 /** The parts of an item that scripts may write. */
 export const WritableSchema = Type.Object({

@@ -3,14 +3,15 @@ import type { Content, Item } from './item.ts';
 import type { JsonObject } from './json.ts';
 import type { MailFacts } from './message.ts';
 import type { Ticket } from './request.ts';
-import type { Provenance } from './folder.ts';
+import type { CallResult } from './connection.ts';
+import type { Provenance, Relative } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 import type { Actor } from './user.ts';
 
 /** What a routed item brings with it, besides its content. */
 export interface RoutingContext {
   from: Provenance;
-  carried: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic' | 'readers' | 'authors' | 'editors'>;
+  carried: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic' | 'readers' | 'authors' | 'editors' | 'barred'>;
   /** The people in `from.hands`, with the rights that they have now. */
   hands: (Actor | null)[];
   /** The event that began the routing. It is absent when a backtest replays the past. */
@@ -77,6 +78,8 @@ export interface AnswerEvent extends ByCaller {
   comment: string;
   /** The id of the request that the person saw. */
   request?: string;
+  /** For a task: a merge patch of the item's fields. */
+  fields?: JsonObject;
 }
 
 export interface ReassignEvent extends ByCaller {
@@ -160,7 +163,33 @@ export interface ExposureEvent {
   ticket: Ticket;
 }
 
+/** Tells an item that its child, or its parent, has changed state. */
+export interface FamilyEvent {
+  type: 'child' | 'parent';
+  itemId: string;
+  relative: Relative;
+  /** No person, timer or call made that change: it came of another such event, or of the child's creation. */
+  isEcho: boolean;
+  /** Runs an event that failed once more, provided that the item still has this `enteredAt`. */
+  again?: number;
+}
+
+/** A call has been answered, or has failed for the last time. */
+export interface ResultEvent {
+  type: 'result';
+  itemId: string;
+  /** The id of the call in the outbox. */
+  callId: string;
+  /** The item's `enteredAt` when it made the call. */
+  enteredAt: number;
+  result: CallResult;
+  /** Of the result's body as JSON. */
+  bodyHash: string;
+}
+
 export type Event =
+  | FamilyEvent
+  | ResultEvent
   | CreateEvent
   | ChangeEvent
   | DeleteEvent

@@ -1,8 +1,8 @@
-import type { AnswerEvent, OutcomeEvent, TimerEvent } from './event.ts';
+import type { AnswerEvent, FamilyEvent, OutcomeEvent, ResultEvent, TimerEvent } from './event.ts';
 
 /** What retrying an incident does. */
 export type Remedy =
-  | { event: TimerEvent | AnswerEvent | OutcomeEvent }
+  | { event: TimerEvent | AnswerEvent | OutcomeEvent | FamilyEvent | ResultEvent }
   | { inboxId: string }
   | { outboxId: string }
   | { transport: true }
@@ -23,6 +23,9 @@ export const INCIDENT_KINDS = [
   'import',
   'webhook',
   'address',
+  'family',
+  'call',
+  'schedule',
 ] as const;
 
 /** An incident before it is stored: work that has stalled, and needs an administrator. */
@@ -44,3 +47,6 @@ export interface Incident extends NewIncident {
   count: number;
   at: string;
 }
+
+/** The cause of a delivery incident. `what` is the id of a mail or a call, or the lane of a webhook's calls. */
+export const deliveryCause = (what: string): string => `delivery ${what}`;

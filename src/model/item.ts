@@ -2,7 +2,7 @@ import type { Attachment } from './attachment.ts';
 import type { JsonObject } from './json.ts';
 import type { Origin } from './message.ts';
 import type { Request } from './request.ts';
-import type { Hop, Provenance } from './folder.ts';
+import type { Hop, Provenance, Relative } from './folder.ts';
 import type { WorkflowRef } from './table.ts';
 
 /** What an item says. A hash is the SHA-256 of a body, in hex; null stands for no such content. */
@@ -41,7 +41,7 @@ export interface Item extends Content {
   enteredAt: number;
   /** When the item entered its state. It is absent without a table, and in older items, where `updatedAt` stands in. */
   stateSince?: string;
-  /** Who last changed its state, not counting its creation and timers. Null for an unverified sender. */
+  /** Who last changed its state by an edit or an answer. Null for an unverified sender. */
   advancedBy?: string | null;
   version: number;
   createdBy: string | null;
@@ -68,12 +68,33 @@ export interface Item extends Content {
   routedFrom?: Provenance;
   /** An item that was moved counts as deleted here. */
   movedTo?: Hop;
+  /** Each child as the latest onChild event told of it, so that scripts learn of the changes one at a time. */
+  children?: Relative[];
+  /** For a child: who was barred from answering about its parent. `claimed` are those whom only a header names. */
+  barred?: { proven: string[]; claimed: string[] };
+  /** How often its relatives have made it change state or spawn, with no outside cause. It stops an endless loop. */
+  echoes?: number;
 }
 
 /** An item without its text, which may be large. */
 export type ItemSummary = Omit<Item, 'text'>;
 
 export const senderOf = (item: ItemSummary): string | null => (item.origin ? item.origin.from : item.createdBy);
+
+export const parentOf = ({ routedFrom }: Pick<Item, 'routedFrom'>): string | null =>
+  routedFrom?.how === 'spawn' ? routedFrom.itemId : null;
+
+export function asRelative({ id, folder, state, open, deleted, version }: ItemSummary): Relative {
+  return { id, folder, state: deleted ? null : state, open: open && !deleted, version };
+}
+
+/** A new child as its parent lists it. One that is closed already counts as open, at version 0, until onChild says so. */
+export const firstTold = (child: Relative): Relative =>
+  child.open ? child : { ...child, state: null, open: true, version: 0 };
+
+/** Whether the item is still in the state in which it was told of. */
+export const isStillAs = (item: ItemSummary, told: Relative | { id: string }): boolean =>
+  !('state' in told) || told.version === 0 || told.state === asRelative(item).state;
 
 export const describeRemoval = ({ movedTo }: ItemSummary): string =>
   movedTo ? `The item has moved to ${movedTo.folder}, where it is ${movedTo.itemId}.` : 'The item has been deleted.';

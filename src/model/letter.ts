@@ -53,6 +53,8 @@ export interface RequestContent {
   /** The `text` and `html` given to `ask`. */
   note: { text?: string; html?: string };
   choices: string[];
+  /** For a task: the labels of the fields to fill in, which takes the form. */
+  task?: string[];
 }
 
 /** Mail to one person that can be answered. `S` is what it shows or, once that is stored, its hash. */
@@ -84,11 +86,31 @@ export interface WebhookLetter {
   data: Json;
 }
 
+/** A script's call to a connection. Its answer raises onResult. */
+export interface CallLetter {
+  kind: 'call';
+  /** The name of the connection. */
+  to: [string];
+  /** The method and the path, for people to read. */
+  subject: string;
+  method: string;
+  path: string;
+  /** The body. Null: it has none. */
+  data: Json;
+  /** The item's `enteredAt`, which tells whether it is still in the state that waits for the answer. */
+  enteredAt: number;
+}
+
+export type HttpLetter = WebhookLetter | CallLetter;
+
 /** Whatever the outbox holds. */
-export type Outgoing<S = RequestContent> = Letter<S> | WebhookLetter;
+export type Outgoing<S = RequestContent> = Letter<S> | HttpLetter;
+
+export const isHttp = (letter: Outgoing<unknown>): letter is HttpLetter =>
+  letter.kind === 'webhook' || letter.kind === 'call';
 
 export const recipientsOf = (letter: Outgoing<unknown>): string[] =>
-  letter.kind === 'request' || letter.kind === 'webhook'
+  letter.kind === 'request' || isHttp(letter)
     ? letter.to
     : [...new Set([...letter.to, ...(letter.cc ?? []), ...(letter.bcc ?? [])])];
 

@@ -9,6 +9,9 @@ export const DEFAULT_LIMITS: Limits = { messageBytes: 50 * 2 ** 20, fieldsBytes:
 
 export const SCRIPT_LIMITS = { runningMs: 250, memoryBytes: 64 * 2 ** 20, effects: 1000, hops: 16, lookUps: 5000 };
 
+/** Each child adds `effectsEach` to the effects that the event which spawns it may have in all. */
+export const CHILD_LIMITS = { inEvent: 1000, ofItem: 5000, effectsEach: 10, echoes: 100 };
+
 export const PRIVILEGED_LIMITS = { runningMs: 30_000, eventsInJob: 100 };
 
 /** Of the server's environment, privileged scripts are handed only the settings whose names begin so. */

@@ -5,7 +5,7 @@ import { Strict } from './schema.ts';
 
 const Given = (description: string) => Type.Optional(Type.String({ minLength: 1, maxLength: 10_000, description }));
 
-/** How Buckslip signs in to a mail server: with a password, or with OAuth2. `checkLogin` says which keys go together. */
+/** How Buckslip signs in to a server: with a password, or with OAuth2. `checkLogin` says which keys go together. */
 export const LoginSchema = Strict({
   user: Type.String({ title: 'a user name on one line', pattern: '^\\P{Cc}+$', maxLength: 500 }),
   password: Given('For a sign-in without OAuth2.'),
@@ -17,9 +17,10 @@ export const LoginSchema = Strict({
 });
 
 export type Login = Static<typeof LoginSchema>;
+type Secrets = Omit<Login, 'user'>;
 
 /** Whether one signs in with a password and the other with OAuth2. */
-export const differInMethod = (a: Login | undefined, b: Login | undefined): boolean =>
+export const differInMethod = (a: Secrets | undefined, b: Secrets | undefined): boolean =>
   a !== undefined && b !== undefined && Boolean(a.tokenUrl) !== Boolean(b.tokenUrl);
 
 const OAUTH_KEYS = ['tokenUrl', 'clientId', 'clientSecret', 'scope', 'refreshToken'] as const;
@@ -30,7 +31,7 @@ function isSafeForSecrets(text: string): boolean {
   return !username && !password && (protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname)));
 }
 
-function faultOf(login: Login): [key: keyof Login, message: string] | undefined {
+function faultOf(login: Secrets): [key: keyof Login, message: string] | undefined {
   const oauthKey = OAUTH_KEYS.find((key) => login[key]);
   if (login.password) return oauthKey && [oauthKey, 'is for OAuth2, and cannot go with a password'];
   if (!oauthKey) return ['password', 'is required, or else tokenUrl and clientId for OAuth2'];
@@ -43,7 +44,7 @@ function faultOf(login: Login): [key: keyof Login, message: string] | undefined 
 }
 
 /** Refuses a login that cannot work or is not safe. `at` is its place in the document. */
-export function checkLogin(login: Login, at = '/login'): void {
+export function checkLogin(login: Secrets, at = '/login'): void {
   const fault = faultOf(login);
   if (fault) throw badValue(`${at}/${fault[0]}`, fault[1]);
 }

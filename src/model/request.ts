@@ -1,4 +1,6 @@
 import type { Attachment } from './attachment.ts';
+import type { CallResult } from './connection.ts';
+import type { Relative } from './folder.ts';
 import type { JsonObject } from './json.ts';
 import type { EarlierReply } from './message.ts';
 
@@ -23,6 +25,8 @@ export interface Terms {
   inOrder: boolean;
   /** Null: the subject, text, attachments and all fields. */
   covers: string[] | null;
+  /** For a task: the fields that an answer may set. */
+  fields?: string[];
   except: string[];
   self: boolean;
   receipt: boolean;
@@ -43,6 +47,13 @@ export interface EarlierValues {
   absent: string[];
 }
 
+/** What `child`, `parent` or `result` is in the event that bears its name. */
+export interface EventSubject {
+  child?: Relative;
+  parent?: Relative;
+  result?: CallResult;
+}
+
 /**
  * The event whose scripts asked or escalated, kept so that they can be run again after an edit. A script that then
  * reads something that is missing here makes the edit fail.
@@ -52,6 +63,8 @@ export interface RecordedEvent {
   event: JsonObject;
   reply?: JsonObject | null;
   request?: JsonObject | null;
+  /** What an onChild, onParent or onResult event was about. */
+  about?: EventSubject;
   /** Where the item before that event differs from the item now. Null on create. */
   previous?: EarlierValues | null;
   /** The names that edits have changed since. */

@@ -1,10 +1,19 @@
 // The rows of an action table. This file has no schemas, so that the console and script processes load it quickly.
 
-export const ROW_EVENTS = ['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const;
+/** The events that tell an item of something that happened elsewhere. They have no actor. */
+export const NOTIFYING_EVENTS = ['onChild', 'onParent', 'onResult'] as const;
+
+export const ROW_EVENTS = [
+  ...(['onCreate', 'onChange', 'onDelete', 'onTimer', 'onReceive', 'onEnter', 'onExit'] as const),
+  ...NOTIFYING_EVENTS,
+] as const;
 export type RowEvent = (typeof ROW_EVENTS)[number];
 
 export const eventNamed = (name: string): RowEvent | undefined =>
   ROW_EVENTS.find((event) => event.toLowerCase() === name.toLowerCase());
+
+/** The events whose rows can take an item from one state to another. */
+export const MOVING_EVENTS: RowEvent[] = ['onChange', 'onReceive', 'onTimer', ...NOTIFYING_EVENTS];
 
 export const WITH_ACTOR: RowEvent[] = ['onCreate', 'onChange', 'onDelete', 'onReceive'];
 
@@ -17,7 +26,7 @@ export const KEY_PLACES: [RowKey, RowEvent[]][] = [
   ['at', ['onTimer']],
   ['by', WITH_ACTOR],
   ['edits', WITH_ACTOR],
-  ['newState', ['onCreate', 'onChange', 'onTimer', 'onReceive']],
+  ['newState', ['onCreate', ...MOVING_EVENTS]],
 ];
 
 const ON_ANY_ROW = ['name', 'description', 'event', 'condition', 'action', 'compensate'] as const;

@@ -1,4 +1,6 @@
 import { Type, type Static } from 'typebox';
+import { READING_KINDS } from './attachment.ts';
+import { KeysSchema } from './keys.ts';
 import { ROW_EVENTS, type Row, type RowEvent } from './row.ts';
 import { AnyObject, Name, OneOrMany, Options, Principal, PrincipalOrFolder, Strict } from './schema.ts';
 
@@ -90,6 +92,10 @@ export const TableSchema = Strict({
   final: Optional(Type.Array(Label('A state.'), { description: 'The states in which the work is over.' })),
   protect: Optional(
     Type.Record(Type.String(), Type.Array(PrincipalOrFolder), { description: 'Who may set each field.' }),
+  ),
+  keys: Optional(KeysSchema),
+  read: Optional(
+    Type.Array(Type.Enum(READING_KINDS), { uniqueItems: true, description: 'What scripts can read of attachments.' }),
   ),
   calendar: Optional(described(CalendarSchema, 'The time zone and working hours, for business time.')),
   rules: Optional(Type.Array(RuleSchema, { maxItems: 100, description: 'What must be proved before publishing.' })),

@@ -64,6 +64,7 @@ export const OPERATOR = 'operator';
 
 /** How someone proved who they are. Where `issuedBy` is not their own address, someone else could have used it too. */
 export type Credential =
+  | { kind: 'schedule' }
   | { kind: 'token'; id: string; issuedBy: string }
   | { kind: 'session'; id: string; method: SessionMethod; issuedBy: string }
   | { kind: 'setting' }

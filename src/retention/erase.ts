@@ -3,12 +3,13 @@ import { administer, type AdminParts } from '../administration/administer.ts';
 import { endOf, linkTo } from '../audit/chain.ts';
 import { contentHash, NO_CONTENT, progressHash } from '../audit/item-hashes.ts';
 import { erasureStatement, type Sealer } from '../audit/sealer.ts';
+import { familyEventsOf } from '../engine/events/family.ts';
 import { ERASE, type ChainEnd, type Entry } from '../model/audit.ts';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Actor } from '../model/user.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { addIncident } from '../sinks/recorder.ts';
+import { addIncident, queueFamilyEvents } from '../sinks/recorder.ts';
 import { hasAnswer, readChain } from '../store/audit/entries.ts';
 import { Writes } from '../store/commit.ts';
 import { isConflict } from '../store/database/errors.ts';
@@ -53,6 +54,7 @@ function emptied(item: Item, at: string): Item {
   return {
     ...{ id, folder, workflow, state, enteredAt, createdBy, agent, createdAt, automatic, readers, authors, asked },
     movedTo: item.movedTo,
+    children: item.children,
     routedFrom: item.routedFrom && { ...item.routedFrom, hands: [] },
     ...NO_CONTENT,
     text: '',
@@ -116,6 +118,9 @@ async function eraseStoredItem(trx: Db, parts: ErasureParts, stored: StoredItem,
   const details = { version, contentHash: contentHash(item), progress: { after: progressHash(item) } };
   const entry = { at, itemId: id, folder, from: state, details };
   const chain = await addErasureEntry(trx, parts.sealer, id, stored.chain, entry, why);
+  const writes = new Writes();
+  queueFamilyEvents(writes, familyEventsOf(stored.item, item, false), parts.clock());
+  await writes.commit(trx);
   const [last] = await readChain(trx, id, stored.chain.length, stored.chain.length);
   await eraseEverywhere(trx, parts, { item, chain, lastEntryAt: last?.at ?? at }, why);
 }
@@ -136,12 +141,16 @@ async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
   return found;
 }
 
-async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure): Promise<void> {
+async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure, noun = 'The item'): Promise<void> {
   const { itemId } = erasure;
   await lockRetentionRules(trx);
   const [stored] = await loadItems(trx, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
-  if (await findHold(trx, itemId)) throw new Refusal('conflict', 'The item is under a legal hold. Lift that first.');
+  if (await findHold(trx, itemId)) throw new Refusal('conflict', `${noun} is under a legal hold. Lift that first.`);
+  // Its children hold copies of what it says. A retention rule leaves them to the rules of their own folders.
+  for (const { id } of erasure.actor ? (stored.item.children ?? []) : []) {
+    await tryErasure(trx, parts, { ...erasure, itemId: id }, `Its child ${id}`);
+  }
   if (await isErased(trx, stored)) return;
   if (erasure.isStillDue && !(await erasure.isStillDue(trx, stored.item))) return;
   const predecessors = await predecessorsOf(trx, stored.item);

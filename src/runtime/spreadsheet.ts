@@ -38,21 +38,26 @@ function rowsOf(text: string, options: Options): SheetRow[] {
 }
 
 /** The header is the row, and the delimiter the one, with the highest score. Undefined where none scores. */
-export function readSheet(csv: string, scoreOf: (cells: string[]) => number) {
+export function readSheet(csv: string, scoreOf: (cells: string[], delimiter: string) => number) {
   // The parser would count a CRLF inside quotes as two lines.
   const text = csv.replace(/\r\n?/g, '\n');
   const candidates = DELIMITERS.flatMap((delimiter) =>
     rowsOf(text, { delimiter, to: HEAD_ROWS, skip_records_with_error: true }).map((header) => ({
       header,
       delimiter,
-      score: scoreOf(header.cells),
+      score: scoreOf(header.cells, delimiter),
     })),
   );
-  const [best] = candidates.sort((a, b) => b.score - a.score);
+  const [best] = candidates.sort((a, b) => b.score - a.score || a.header.line - b.header.line);
   if (!best?.score) return undefined;
   const { header, delimiter } = best;
   try {
-    return { header, rows: rowsOf(text, { delimiter }).filter(({ line }) => line > header.line) };
+    const all = rowsOf(text, { delimiter });
+    return {
+      header,
+      above: all.filter(({ line }) => line < header.line),
+      rows: all.filter(({ line }) => line > header.line),
+    };
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     return refuseSheet([{ line: Number(error.lines), message: error.message }]);
@@ -91,7 +96,7 @@ export function isoDate(cell: string, order: DateOrder | undefined): string {
   if (!date)
     throw new Refusal('bad_request', `is no date${order ? ` in ${order} order` : ''}; write it like 2027-03-31`);
   if (!other) return date;
-  const fix = 'write it as one of those, or give the order with --dates dmy or --dates mdy';
+  const fix = 'write it as one of those, or set the option "dates" to dmy or mdy';
   throw new Refusal('bad_request', `could be ${date} or ${other}; ${fix}`);
 }
 
@@ -104,7 +109,7 @@ export function parseYesNo(cell: string): boolean {
   throw new Refusal('bad_request', 'is neither yes nor no; write one of those');
 }
 
-type DecimalMark = 'point' | 'comma';
+export type DecimalMark = 'point' | 'comma';
 
 const NUMBER_WITH = {
   point: /^([+-]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
@@ -126,5 +131,8 @@ export function parseDecimal(cell: string, mark: DecimalMark | undefined): numbe
     throw new Refusal('bad_request', `is no number; write it like 1234${mark === 'comma' ? ',' : '.'}50`);
   }
   if (other === undefined) return number;
-  throw new Refusal('bad_request', `could be ${number} or ${other}; give --decimal point or --decimal comma`);
+  throw new Refusal(
+    'bad_request',
+    `could be ${number} or ${other}; write it as one of those, or set the option "decimal" to point or comma`,
+  );
 }

@@ -5,19 +5,23 @@ import { workflowOf } from '../engine/events/edit.ts';
 import { formerWorkflowOf } from '../engine/events/migrate.ts';
 import type { EventInput, Decider, SeededEvent } from '../engine/job.ts';
 import type { ScriptRunner } from '../engine/scripts.ts';
-import type { Decision, DecisionInput } from '../engine/context.ts';
-import { sizeOf } from '../model/json.ts';
+import type { Decision, DecisionInput, ScriptData } from '../engine/context.ts';
+import { readingKey, type ReadingRef } from '../model/attachment.ts';
+import { sizeOf, type Json } from '../model/json.ts';
 import { MAX_BATCH_BYTES } from '../model/limits.ts';
 import { Refusal, type Problem } from '../model/problem.ts';
+import { sha256 } from '../runtime/crypto.ts';
 import type { SetDeadline } from '../runtime/killable-worker.ts';
+import type { DataCache } from './data-cache.ts';
 import type { SiteCache } from './site-cache.ts';
 import { replay } from './privileged/replay.ts';
 import { batchTooLarge, type DecideCall, type TierSettings, type SandboxJob } from './protocol.ts';
 
-/** What a worker thread keeps from one job to the next. */
+/** What the jobs of a group share. All but `data` stays for the next group. */
 export interface WorkerState {
   settings: TierSettings;
   cache: SiteCache;
+  data: DataCache;
   scripts: ScriptRunner;
   setDeadline: SetDeadline;
   stopwatch(this: void): number;
@@ -25,6 +29,16 @@ export interface WorkerState {
 
 /** Thrown in the quick tier for a job that must be decided in the slow one. */
 export class TooSlow extends Error {}
+
+/** Stops the decision of a job until the main thread has read these files. */
+export class ReadingNeeded extends Error {
+  readonly refs: ReadingRef[];
+
+  constructor(refs: ReadingRef[]) {
+    super();
+    this.refs = refs;
+  }
+}
 
 const TIMED_OUT: Problem = { code: 'script_limit', detail: 'The event took too long, and was stopped.' };
 /** A batch whose events are each quick enough may still be slow as a whole. */
@@ -36,8 +50,8 @@ const COMPILE_MS = 10_000;
 const COPIES_OF_INPUT = 3;
 
 /** The letters of a request share their content, which repeats the item, so it is not counted for each of them. */
-function sizeOfDecision({ item, entry, letters, webhooks, problem }: Decision): number {
-  let size = sizeOf(item) + sizeOf(entry.details) + sizeOf(webhooks) + sizeOf(problem);
+function sizeOfDecision({ item, entry, letters, calls, problem }: Decision): number {
+  let size = sizeOf(item) + sizeOf(entry.details) + sizeOf(calls) + sizeOf(problem);
   for (const { letter } of letters) size += sizeOf({ ...letter, sheet: undefined });
   return size;
 }
@@ -52,6 +66,8 @@ export class JobDecider implements Decider {
   readonly #job: SandboxJob;
   readonly #firstStep: number;
   readonly #start = performance.now();
+  readonly #data: ScriptData = { rows: (query) => this.#worker.data.rows(query), reading: (ref) => this.#reading(ref) };
+  readonly #unread: ReadingRef[] = [];
   #step = 0;
   #largestBytes = 0;
   #inputBytes: number | undefined;
@@ -83,6 +99,9 @@ export class JobDecider implements Decider {
     setDeadline(this.#step, settings.killMs);
     const start = stopwatch();
     const decision = await decide(input);
+    // The scripts went on as if those files held nothing, so the other kinds that they asked for may not be needed.
+    const [first] = this.#unread;
+    if (first) throw new ReadingNeeded(this.#unread.filter(({ kind }) => kind === first.kind));
     const ranOut = decision.problem?.code === 'script_limit' && stopwatch() - start >= settings.runningMs;
     if (ranOut && settings.defersToSlow) throw new TooSlow();
     return this.#counted(this.#withCompensationNotes(one, decision));
@@ -101,6 +120,14 @@ export class JobDecider implements Decider {
     const random = createHash('sha256').update(key).digest();
     const itemId = v7({ msecs: this.#job.begunAt, seq: this.#step - this.#firstStep, random });
     return { seed: v4({ random: random.subarray(16) }), itemId };
+  }
+
+  readonly hashOf = sha256;
+
+  #reading(ref: ReadingRef): Json {
+    const known = this.#job.readings?.[readingKey(ref)] ?? this.#worker.data.stored(ref);
+    if (!known && !this.#unread.some((one) => readingKey(one) === readingKey(ref))) this.#unread.push(ref);
+    return known?.value ?? null;
   }
 
   #counted(decision: Decision): Decision {
@@ -128,10 +155,10 @@ export class JobDecider implements Decider {
     cache.onLookUp = () => {
       if (++lookUps !== settings.lookUps + 1) return;
       if (settings.defersToSlow) throw new TooSlow();
-      throw new Refusal('script_limit', `An event can look up at most ${settings.lookUps} people.`);
+      throw new Refusal('script_limit', `An event can look up at most ${settings.lookUps} people, rows and items.`);
     };
     setDeadline(this.#step, COMPILE_MS);
-    const { event, seed, item, folder } = one;
+    const { event, seed, item, folder, others } = one;
     const workflow = this.#workflowOf(one);
     const table = (workflow && cache.table(workflow)) ?? null;
     const former = formerWorkflowOf(event, item);
@@ -145,6 +172,8 @@ export class JobDecider implements Decider {
       formerTable: former && cache.table(former),
       people: cache,
       endpoints: cache,
+      data: this.#data,
+      others,
       limits: settings.limits,
       now,
       scripts,

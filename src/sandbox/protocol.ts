@@ -1,8 +1,13 @@
+import type { OtherItems } from '../engine/context.ts';
 import type { Job, Outcome } from '../engine/job.ts';
+import type { ReadingRef } from '../model/attachment.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
 import type { Item } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
+import type { KeyQuery } from '../model/keys.ts';
 import { MAX_BATCH_BYTES, type Limits } from '../model/limits.ts';
+import type { ListQuery } from '../model/list.ts';
 import { Refusal, type Finding, type Problem } from '../model/problem.ts';
 import type { WorkflowRef } from '../model/table.ts';
 import type { ScriptWork, Transcript } from './privileged/protocol.ts';
@@ -24,6 +29,8 @@ export interface SandboxJob extends Job {
   begunAt?: number;
   /** The size of the items that it names, once they have been found too large for a group. */
   itemBytes?: number;
+  /** What has been read of files for it, by `readingKey`. */
+  readings?: Record<string, ReadingRef & { value: Json }>;
   /** The transcripts of its privileged events, by seed. */
   transcripts?: Record<string, Transcript>;
 }
@@ -51,14 +58,35 @@ export interface Group {
 
 /**
  * The outcomes of a job, or why it has none. `slow`: it needs the slow tier. `later`: it must wait for another group.
- * `work`: a privileged script must run first. `refused`: it is refused whole, with no audit entry. `fault`: a bug of
+ * `work`: a privileged script must run first. `read`: these files must be read first. `refused`: it is refused whole, with no audit entry. `fault`: a bug of
  * ours.
  */
-export type JobResult = Outcome[] | 'slow' | 'later' | { work: ScriptWork } | { refused: Problem } | { fault: string };
+export type JobResult =
+  | Outcome[]
+  | 'slow'
+  | 'later'
+  | { work: ScriptWork }
+  | { read: ReadingRef[] }
+  | { refused: Problem }
+  | { fault: string };
 
-/** What the worker lacks: a user, the members of a role, a published table, a folder, or a webhook endpoint. */
+/** What the worker lacks: a user, the members of a role, a published table, a folder, a webhook or a connection. */
 export type Lookup =
-  { user: string } | { role: string } | { workflow: WorkflowRef } | { folder: string } | { endpoint: string };
+  | { user: string }
+  | { role: string }
+  | { workflow: WorkflowRef }
+  | { folder: string }
+  | { endpoint: string }
+  | { connection: string; from: string };
+
+/** What the worker asks for scripts. The answers hold for one group, and each is a `DataAnswer`. */
+export type DataLookup =
+  | { rows: ListQuery }
+  | { withKey: KeyQuery }
+  | { relatives: Parameters<OtherItems['relatives']>[0] }
+  | { reading: ReadingRef };
+
+export type DataAnswer<T = unknown> = { value: T; problem?: undefined } | { problem: Problem };
 
 export interface DecideCall {
   group: Group;

@@ -1,7 +1,16 @@
 import { SCRIPT_LIMITS, type Limits } from '../model/limits.ts';
 import { BRIEF_IDLE_MS, KillableWorker, WorkerKilled } from '../runtime/killable-worker.ts';
 import { modulePath } from '../runtime/package.ts';
-import type { SandboxAnswer, SandboxCall, Group, TierSettings, TableReport, JobResult, Lookup } from './protocol.ts';
+import type {
+  SandboxAnswer,
+  SandboxCall,
+  Group,
+  TierSettings,
+  TableReport,
+  JobResult,
+  Lookup,
+  DataLookup,
+} from './protocol.ts';
 
 /**
  * Every event starts in the quick tier, with a fraction of its time. One that needs more is decided again in the slow
@@ -21,7 +30,7 @@ export type SandboxTier = keyof typeof TIERS;
 /** Answers the worker's look-ups. `version` changes whenever the answers may have changed. */
 export interface LookupSource {
   readonly version: number;
-  lookUp(lookup: Lookup): Promise<unknown>;
+  lookUp(lookup: Lookup | DataLookup): Promise<unknown>;
 }
 
 const jobAt = ({ jobs }: Group, step: number): number => jobs.findIndex((job) => (step -= job.events.length) < 0);
@@ -57,7 +66,9 @@ export class Sandbox {
     for (;;) {
       try {
         const call = { group, killedSteps, directoryVersion: lookups.version };
-        return (await this.#workers[tier].call(call, (lookup: Lookup) => lookups.lookUp(lookup))) as JobResult[];
+        return (await this.#workers[tier].call(call, (lookup: Lookup | DataLookup) =>
+          lookups.lookUp(lookup),
+        )) as JobResult[];
       } catch (error) {
         if (!(error instanceof WorkerKilled) || killedSteps.includes(error.step)) throw error;
         this.#workers[tier].start();

@@ -1,5 +1,7 @@
 import {
   EFFECT_NAMES,
+  RELATIVE_KEYS,
+  RESERVED_NAMES,
   VALUE_NAMES,
   type EffectCall,
   type EffectName,
@@ -9,7 +11,7 @@ import {
   type ValueName,
 } from '../engine/scripts.ts';
 import { isObject, own, type Json, type JsonObject } from '../model/json.ts';
-import { SCRIPT_LIMITS } from '../model/limits.ts';
+import { CHILD_LIMITS, SCRIPT_LIMITS } from '../model/limits.ts';
 import { Refusal, type ProblemCode } from '../model/problem.ts';
 import type { Row } from '../model/table.ts';
 import { FIRST_MOMENT, LAST_MOMENT, parseIsoTime } from '../model/time.ts';
@@ -17,7 +19,13 @@ import type { Host, RecordName } from './guest/host.ts';
 import { capped, isStatements, nameFault, nameScript, type ScriptName, type ScriptSpan } from './link.ts';
 
 const WRITABLE_PARTS = ['subject', 'fields', 'readers', 'authors', 'attachments'];
-export const NAME_LISTS = { writableParts: WRITABLE_PARTS, valueNames: VALUE_NAMES, effectNames: EFFECT_NAMES };
+export const NAME_LISTS = {
+  writableParts: WRITABLE_PARTS,
+  valueNames: VALUE_NAMES,
+  effectNames: EFFECT_NAMES,
+  relativeKeys: RELATIVE_KEYS,
+  reservedNames: RESERVED_NAMES,
+};
 
 /** The writable parts of an item, with the changes that actions report. The original is shared, never changed. */
 class WrittenItem {
@@ -65,6 +73,7 @@ export abstract class ScriptHost implements Host {
   readonly #spans: readonly ScriptSpan[];
   readonly #item: WrittenItem;
   readonly #effects: EffectCall[] = [];
+  #children = 0;
   #state: Json | undefined;
 
   constructor(scope: Scope, spans: readonly ScriptSpan[]) {
@@ -98,13 +107,25 @@ export abstract class ScriptHost implements Host {
     return this.scope.kept ?? [];
   }
 
-  query(name: QueryName, argsJson: string): Json {
-    return this.scope[name](...(JSON.parse(argsJson) as Json[]));
+  reads(): readonly string[] {
+    return this.scope.reads;
+  }
+
+  query(name: QueryName, argsJson: string): Json | undefined {
+    try {
+      return this.scope[name](...(JSON.parse(argsJson) as Json[]));
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.problem.code !== 'script_error') throw error;
+      this.stop('script_error', `${name === 'rows' ? 'lookup' : name}(): ${error.message}`);
+      return undefined;
+    }
   }
 
   effect(name: EffectName, argsJson: string): boolean {
     const args = this.#fromAction(argsJson);
-    if (this.#effects.length >= SCRIPT_LIMITS.effects) {
+    if (name === 'spawn' && ++this.#children > CHILD_LIMITS.inEvent) {
+      this.stop('script_limit', `an event can make at most ${CHILD_LIMITS.inEvent} children`);
+    } else if (name !== 'spawn' && this.#effects.length - this.#children >= SCRIPT_LIMITS.effects) {
       this.stop('script_limit', `an event can have at most ${SCRIPT_LIMITS.effects} effects`);
     } else if (Array.isArray(args)) {
       this.#effects.push({ row: this.row!.index, name, args });

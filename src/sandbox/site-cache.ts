@@ -14,9 +14,10 @@ export class SiteCache implements Directory, Endpoints {
   readonly #folders = new Map<string, Folder>();
   readonly #tables = new LRUCache<string, Table>({ max: 5000 });
   readonly #ask: (lookup: Lookup) => unknown;
+  readonly #connections = new Map<string, string[]>();
   #endpoints: string[] = [];
   #version = -1;
-  /** Called before each look-up of people. It may throw, to limit them. */
+  /** Called before each look-up of people or of data. It may throw, to limit them. */
   onLookUp = (): void => {};
 
   constructor(ask: (lookup: Lookup) => unknown) {
@@ -30,6 +31,7 @@ export class SiteCache implements Directory, Endpoints {
     this.#users.clear();
     this.#roles.clear();
     this.#folders.clear();
+    this.#connections.clear();
     this.#endpoints = [];
   }
 
@@ -62,6 +64,13 @@ export class SiteCache implements Directory, Endpoints {
   otherThan(endpoint: string): string[] | undefined {
     if (!this.#endpoints.includes(endpoint)) this.#endpoints = this.#ask({ endpoint }) as string[];
     return this.#endpoints.includes(endpoint) ? undefined : this.#endpoints;
+  }
+
+  connectionsOtherThan(connection: string, from: string): string[] | undefined {
+    let allowed = this.#connections.get(from);
+    if (!allowed?.includes(connection))
+      this.#connections.set(from, (allowed = this.#ask({ connection, from }) as string[]));
+    return allowed.includes(connection) ? undefined : allowed;
   }
 
   table(workflow: WorkflowRef): Table {

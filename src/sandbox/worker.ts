@@ -3,7 +3,8 @@ import { decideJob, ItemOverlay, type ItemSource } from '../engine/job.ts';
 import { MAX_GROUP_BYTES } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { serveCalls } from '../runtime/killable-worker.ts';
-import { JobDecider, TooSlow, type WorkerState } from './job-decider.ts';
+import { DataCache } from './data-cache.ts';
+import { JobDecider, ReadingNeeded, TooSlow, type WorkerState } from './job-decider.ts';
 import { checkSettled, ScriptWorkNeeded } from './privileged/replay.ts';
 import type { SandboxAnswer, SandboxCall, DecideCall, TierSettings, SandboxJob, JobResult } from './protocol.ts';
 import { createQuickJsRunner } from './quickjs/runner.ts';
@@ -19,6 +20,7 @@ async function resultOf(job: SandboxJob, source: ItemSource, decider: JobDecider
     return outcomes;
   } catch (error) {
     if (error instanceof ScriptWorkNeeded) return { work: error.work };
+    if (error instanceof ReadingNeeded) return { read: error.refs };
     if (error instanceof Refusal) return { refused: error.problem };
     return error instanceof TooSlow ? 'slow' : { fault: (error as Error).stack ?? String(error) };
   }
@@ -32,6 +34,8 @@ async function decideGroup(worker: WorkerState, call: DecideCall): Promise<JobRe
   const source = new ItemOverlay({
     item: (id) => items.get(id),
     folder: (name) => folders.get(name) ?? worker.cache.folder(name),
+    withKey: (query) => worker.data.withKey(query),
+    relatives: (wanted) => worker.data.relatives(wanted),
   });
   const deferred = new Set<string>();
   const results: JobResult[] = [];
@@ -55,14 +59,19 @@ const CHECK_MS = 10_000;
 
 await serveCalls<TierSettings, SandboxCall, SandboxAnswer>(async (settings, setDeadline, caller) => {
   const scripts = await createQuickJsRunner({ runningMs: settings.runningMs, stopwatch: caller.ownMs });
-  const worker = { settings, setDeadline, scripts, stopwatch: caller.ownMs, cache: new SiteCache(caller.ask) };
+  const cache = new SiteCache(caller.ask);
+  const newData = () =>
+    new DataCache((lookup) => {
+      cache.onLookUp();
+      return caller.ask(lookup);
+    });
   return async (call) => {
     if ('check' in call) {
       const { checkTable } = await import('../engine/check/check.ts');
       setDeadline(0, CHECK_MS);
       return checkTable(call.check);
     }
-    worker.cache.advanceTo(call.directoryVersion);
-    return decideGroup(worker, call);
+    cache.advanceTo(call.directoryVersion);
+    return decideGroup({ settings, setDeadline, scripts, stopwatch: caller.ownMs, cache, data: newData() }, call);
   };
 });

@@ -1,13 +1,13 @@
-import { convertersOf, type Programs } from '../documents/converters.ts';
+import { convertersOf, NeedsMoreTime, READING_LIMITS, type Programs } from '../documents/converters.ts';
 import { Refusal } from '../model/problem.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { ConfinedProcess, type ProcessLimits } from '../runtime/confined-process.ts';
+import { ConfinedProcess } from '../runtime/confined-process.ts';
 import { modulePath } from '../runtime/package.ts';
 import { readBody, streamBody } from '../store/bodies.ts';
 import { withClaimed, type Claimed } from '../store/claims.ts';
 import { declarationOf, extractionsIn, requeue, saveExtraction, type ExtractionSpeed } from '../store/search/files.ts';
 import type { Db } from '../store/sql.ts';
-import type { ExtractServices } from './extract-worker.ts';
+import type { TextServices } from '../documents/text.ts';
 import type { Extracted } from './passages.ts';
 
 export interface ExtractorParts extends Programs {
@@ -16,15 +16,6 @@ export interface ExtractorParts extends Programs {
 }
 
 const FILES_AT_ONCE: Record<ExtractionSpeed, number> = { quick: 16, slow: 1 };
-
-/** A file that exceeds the quick limits is moved to the slow queue, where it delays only other large files. */
-const LIMITS: Record<ExtractionSpeed, ProcessLimits> = {
-  quick: { seconds: 3, megabytes: 384 },
-  slow: { seconds: 60, megabytes: 1024 },
-};
-
-/** The file needs LibreOffice or Tesseract, which only the slow queue waits for. */
-class NeedsSlowQueue extends Error {}
 
 /** Extracts the text of the files in one queue, the quick or the slow. */
 export class Extractor {
@@ -36,7 +27,7 @@ export class Extractor {
   constructor(parts: ExtractorParts, speed: ExtractionSpeed) {
     this.#parts = parts;
     this.#speed = speed;
-    this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), LIMITS[speed]);
+    this.#process = new ConfinedProcess(modulePath(import.meta, './extract-worker'), READING_LIMITS[speed]);
   }
 
   /** Returns whether there were any files. After an error of the server's own, a file is retried when its lease ends. */
@@ -64,7 +55,7 @@ export class Extractor {
       const reason = `${result.fault.replace(/^./, (first) => first.toUpperCase())}.`;
       await saveExtraction(db, job, { status: 'unreadable', reason }, []);
     } catch (error) {
-      if (error instanceof NeedsSlowQueue) return requeue(db, job, 'slow');
+      if (error instanceof NeedsMoreTime) return requeue(db, job, 'slow');
       if (error instanceof Refusal && error.problem.code === 'overloaded') return requeue(db, job, this.#speed);
       throw error;
     } finally {
@@ -73,12 +64,10 @@ export class Extractor {
     }
   }
 
-  #servicesFor(hash: string): ExtractServices {
+  #servicesFor(hash: string): TextServices {
     const { db } = this.#parts;
     return {
-      ...convertersOf(this.#parts, () => {
-        if (this.#speed === 'quick') throw new NeedsSlowQueue();
-      }),
+      ...convertersOf(this.#parts, this.#speed),
       async declaration() {
         const { contentType, rawHash } = await declarationOf(db, hash);
         return { contentType, message: rawHash ? await readBody(db, rawHash) : undefined };

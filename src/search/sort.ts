@@ -5,7 +5,7 @@ import { ID_PATTERN } from '../model/schema.ts';
 import { findMatches } from '../store/candidates.ts';
 import { listItems, loadPage, valuesAt } from '../store/items/items.ts';
 import { itemCandidates, type ItemFilter } from '../store/items/listing.ts';
-import { type ReaderKeys } from '../store/lists.ts';
+import { type ReaderKeys } from '../store/items/item-lists.ts';
 import type { Db, Page, PageQuery } from '../store/sql.ts';
 import { measureIn } from './measures.ts';
 import { fold } from './words.ts';

@@ -1,4 +1,4 @@
-import type { AdminParts } from '../administration/administer.ts';
+import { submitDueItems } from '../administration/schedules.ts';
 import { alertOfIncidents } from '../administration/incidents.ts';
 import { GRACE_MS } from '../api/http-server.ts';
 import type { Inbox } from '../mail/in/inbox.ts';
@@ -8,9 +8,10 @@ import { forgetOldSignIns } from '../people/sessions.ts';
 import { Expiry, Sweep } from '../retention/expiry.ts';
 import { BackgroundJob, overlapping } from '../runtime/background-job.ts';
 import { poll } from '../runtime/clock.ts';
-import type { Log } from '../runtime/log.ts';
 import type { Indexer } from '../search/indexer.ts';
+import { raiseFamilyEvents } from '../sinks/family-events.ts';
 import { forgetOldKeys } from '../sinks/idempotency.ts';
+import type { CommitParts } from '../sinks/parts.ts';
 import type { Sinks } from '../sinks/sinks.ts';
 import { fireDueTimers } from '../sinks/timers.ts';
 
@@ -18,8 +19,7 @@ import { fireDueTimers } from '../sinks/timers.ts';
 const POLL_MS = 300;
 const MINUTE_MS = 60_000;
 
-interface JobParts extends AdminParts {
-  log: Log;
+interface JobParts extends CommitParts {
   sinks: Sinks;
 }
 
@@ -68,6 +68,8 @@ function jobsOf(
     },
     timers: {
       timers: [POLL_MS, overlapping((release) => fireDueTimers(parts, release))],
+      family: [POLL_MS, overlapping((release) => raiseFamilyEvents(parts, release))],
+      schedules: [1000, () => submitDueItems(parts)],
       indexing: [1000, () => workers.indexer.work()],
       extracting: [POLL_MS, () => workers.indexer.extract('quick')],
       extractingSlowly: [1000, () => workers.indexer.extract('slow')],
@@ -99,6 +101,7 @@ export function startBackgroundJobs(parts: JobParts, workers: Workers, options: 
     const isDue = ({ dueAt }: { dueAt: string | null }) => dueAt !== null && dueAt <= now;
     if (writes.rows('inboxRows').length) void running.get('inbox')?.wake();
     if (writes.rows('timers').some(isDue)) void running.get('timers')?.wake();
+    if (writes.rows('familyEvents').length) void running.get('family')?.wake();
     if (writes.rows('outboxRows').some(isDue)) void running.get('outbox')?.wake();
   });
   const all = [...running.values()];

@@ -97,7 +97,7 @@ export const SETTINGS = {
     help: 'how many days finished mail that belongs to no item is kept',
   },
   sendmail: { type: types.text, default: '/usr/sbin/sendmail', help: 'the program of sendmail transports' },
-  webhookNetworks: { type: types.networks, help: 'the private addresses that webhooks may call' },
+  webhookNetworks: { type: types.networks, help: 'the private addresses that webhooks and connections may call' },
 
   maxMessage: { type: types.size, default: megabytes(DEFAULT_LIMITS.messageBytes), help: 'the largest message' },
   maxFields: {

@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns/promises';
 import { join } from 'node:path';
 import { createApp } from '../api/app.ts';
 import { hosted } from '../api/hosted.ts';
@@ -5,6 +6,9 @@ import { createRoutes } from '../api/routes/index.ts';
 import { Watcher } from '../archive/watcher.ts';
 import { Sealer } from '../audit/sealer.ts';
 import { Backups } from '../backup/write.ts';
+import { Calls } from '../connections/calls.ts';
+import { HttpClient } from '../connections/http-client.ts';
+import { FileReader } from '../documents/reader.ts';
 import { Webhooks } from '../connections/webhooks.ts';
 import { Office } from '../documents/office.ts';
 import { Tesseract } from '../documents/tesseract.ts';
@@ -69,20 +73,23 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const registry = new Registry(db);
   const owned = <Part extends { close(): Promise<void> }>(part: Part) => resources.adopt(part, () => part.close());
   const processes = owned(new ScriptProcessPool(settings.scriptVariables));
-  const core = { db, clock, log, registry, sandbox, processes, domain, limits, privilegedAuthors, ...keys };
-  const office = owned(new Office(settings.libreoffice));
-  const tesseract = new Tesseract(settings.tesseract, settings.ocrLanguages);
-  const parts = { ...core, sinks: new Sinks(core), office, tesseract, importRoot };
+  const programs = {
+    office: owned(new Office(settings.libreoffice)),
+    tesseract: new Tesseract(settings.tesseract, settings.ocrLanguages),
+  };
+  const reader = owned(new FileReader({ ...programs, ...keys }));
+  const core = { db, clock, log, registry, sandbox, processes, reader, domain, limits, privilegedAuthors, ...keys };
+  const parts = { ...core, ...programs, sinks: new Sinks(core), importRoot };
   const isFirstStart = await prepareSite(parts, settings, secret);
 
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
-  const webhooks = owned(new Webhooks(parts, settings.webhookNetworks));
+  const httpClient = owned(new HttpClient(settings.webhookNetworks, lookup));
+  const [webhooks, calls] = [new Webhooks(parts, httpClient), new Calls(parts, httpClient)];
   const parser = owned(new Parser({ secret, policy: settings.senderPolicy }));
   const { retry: retryMs, unknownFate } = settings;
   const workers = {
     inbox: new Inbox(parts, parser),
-    outbox: owned(new Outbox(parts, { transport: transports, webhooks, retryMs, unknownFate })),
     sources: owned(new Sources(parts)),
     indexer: new Indexer(parts),
     watcher: owned(new Watcher(parts)),
@@ -94,6 +101,7 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const http = owned(await startHttp(settings, listens.http));
   const url = settings.url ?? http.url;
   const basePath = new URL(url).pathname.replace(/\/$/, '');
+  const outbox = owned(new Outbox({ ...parts, url }, { transport: transports, webhooks, calls, retryMs, unknownFate }));
   const linkMailer = new LinkMailer({ ...parts, url }, transports, !smtpUrl);
   resources.defer(() => linkMailer.idle());
   const provider = signIn.provider && new OpenIdProvider(signIn.provider, url, log);
@@ -108,7 +116,10 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
     trial: smtpUrl ? undefined : { maildir, smtp: smtp && { host: reachable(settings.smtp.host), port: smtp.port } },
     metrics: new Metrics(parts),
     transports,
+    outbox,
+    httpClient,
     webhooks,
+    calls,
     url,
     basePath,
     admin,
@@ -126,7 +137,7 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const pruning = new Pruning(parts, settings.outboxDays);
   const checkMode = watchMode(parts, settings, onOutdated);
   const jobOptions = { duties, alerts, checkMode, renewals, outboxDays: settings.outboxDays };
-  const jobs = startBackgroundJobs(parts, { ...workers, linkMailer, pruning }, jobOptions);
+  const jobs = startBackgroundJobs(parts, { ...workers, outbox, linkMailer, pruning }, jobOptions);
   // Extracting text can take a minute, so the indexer is closed at once and not waited for.
   resources.defer(async () => {
     await Promise.all([jobs.stop(), workers.indexer.close()]);

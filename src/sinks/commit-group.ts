@@ -1,12 +1,14 @@
 import { withFollowers, type Outcome } from '../engine/job.ts';
 import type { Event } from '../model/event.ts';
 import type { Folder } from '../model/folder.ts';
+import { FOLDER_KEYS } from '../model/keys.ts';
 import { MAX_BATCH_BYTES, MAX_GROUP_BYTES } from '../model/limits.ts';
 import { batchTooLarge, eventsOf, type SandboxJob, type JobResult } from '../sandbox/protocol.ts';
 import type { SandboxTier } from '../sandbox/sandbox.ts';
 import { Writes } from '../store/commit.ts';
 import { loadItems, loadItemsWithin, type StoredItem } from '../store/items/items.ts';
 import type { Db } from '../store/sql.ts';
+import { GroupLookups } from './lookups.ts';
 import type { CommitParts } from './parts.ts';
 import type { QueuedJob } from './queue.ts';
 import { Recorder } from './recorder.ts';
@@ -73,10 +75,11 @@ export async function loadAndDecide(parts: CommitParts, tier: SandboxTier, all: 
 
   const now = clock();
   const items = loaded.map(({ item }) => item);
+  const lookups = new GroupLookups(db, registry);
   const results: JobResult[] = events.length
-    ? await sandbox.decide(tier, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, registry)
+    ? await sandbox.decide(tier, { jobs, items, folders: [...folders.values()], now, privilegedAuthors }, lookups)
     : jobs.map(() => []);
-  return { loaded, now, results };
+  return { loaded, now, results, turns: lookups.turns };
 }
 
 /** Loads, decides and commits a group, in two statements and one call to the sandbox, however many events it has. */
@@ -87,7 +90,7 @@ export async function commitGroup(
 ): Promise<[JobResult[], Writes]> {
   const { db, domain, registry, sealer } = parts;
   const jobs = group.map(({ job }) => job);
-  const { loaded, now, results } = await loadAndDecide(parts, tier, jobs);
+  const { loaded, now, results, turns } = await loadAndDecide(parts, tier, jobs);
 
   const writes = new Writes();
   const senderOf = (name: string) => registry.knownFolder(name)?.from ?? `${name}@${domain}`;
@@ -100,6 +103,11 @@ export async function commitGroup(
     if (queued.submission.alongside) await queued.submission.alongside(writes, result);
   }
   recorder.finish();
+  recorder.recordKeys(registry.configured(FOLDER_KEYS), turns);
+  for (const { readings = {} } of jobs) {
+    for (const reading of Object.values(readings))
+      writes.add('readings', { ...reading, isNew: writes.hasBody(reading.hash) });
+  }
   await writes.commit(db);
   return [results, writes];
 }

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import type { Item } from '../model/item.ts';
 import { Refusal } from '../model/problem.ts';
 import { KeyedMutex } from '../runtime/concurrency.ts';
+import type { SandboxJob } from '../sandbox/protocol.ts';
 import type { CommitParts } from './parts.ts';
 import { loadAndDecide } from './commit-group.ts';
+import { readFor } from './readings.ts';
 import type { Outcome, Submission } from './submission.ts';
 
 const MAX_WAITING = 64;
@@ -40,11 +42,16 @@ export class DryRuns {
     }
   }
 
-  async #decide({ events, atomic = false }: Submission): Promise<DryRunResult[]> {
-    const seeded = events.map(({ event }) => ({ event, seed: randomUUID() }));
+  async #decide(submission: Submission, begun?: SandboxJob): Promise<DryRunResult[]> {
+    const { events, atomic = false } = submission;
+    const job = begun ?? { events: events.map(({ event }) => ({ event, seed: randomUUID() })), atomic };
     // The slow tier gives an event all of its time, so its result is the one that a real event would end with.
-    const { loaded, results } = await loadAndDecide(this.parts, 'slow', [{ events: seeded, atomic }]);
+    const { loaded, results } = await loadAndDecide(this.parts, 'slow', [job]);
     const [result] = results;
+    if (typeof result === 'object' && 'read' in result) {
+      await readFor(this.parts, job, events, result.read);
+      return this.#decide(submission, job);
+    }
     if (typeof result === 'object' && 'work' in result) {
       throw new Refusal('forbidden', 'This would run a privileged script, which a dry run never does.');
     }

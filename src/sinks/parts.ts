@@ -1,4 +1,6 @@
 import type { Sealer } from '../audit/sealer.ts';
+import type { ReadingRef } from '../model/attachment.ts';
+import type { Json } from '../model/json.ts';
 import type { Limits } from '../model/limits.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Log } from '../runtime/log.ts';
@@ -15,6 +17,7 @@ export interface CommitParts {
   sealer: Sealer;
   sandbox: Sandbox;
   processes: ScriptProcessPool;
+  reader: { read(ref: ReadingRef, bytesOf: (hash: string) => Promise<Buffer>): Promise<Json> };
   log: Log;
   domain: string;
   limits: Limits;

@@ -48,7 +48,7 @@ class PrivilegedRun {
   #process: ScriptProcess | undefined;
 
   constructor(parts: CommitParts, first: RunScript, table: Table, submitted: Map<string, Submitted>) {
-    this.transcript = { version: first.version, steps: [], followers: [] };
+    this.transcript = { version: first.version, steps: [], lookUps: [], followers: [] };
     this.#parts = parts;
     this.#first = first;
     this.#table = table;
@@ -125,7 +125,9 @@ class PrivilegedRun {
       followers.push({ event: submitted.event, seed });
       this.#submitted.set(seed, submitted);
     };
-    return answerScript(this.#parts, actor, queue, query);
+    const answer = await answerScript(this.#parts, actor, queue, query);
+    if (query.name === 'rows') this.transcript.lookUps.push(query.args);
+    return answer;
   }
 
   async #mark(call: ScriptCall, key: string): Promise<boolean> {

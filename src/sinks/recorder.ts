@@ -5,9 +5,9 @@ import type { Decision } from '../engine/context.ts';
 import { neededSeats } from '../engine/requests/tally.ts';
 import { audienceOf } from '../engine/rights.ts';
 import type { ChainEnd } from '../model/audit.ts';
-import type { Event } from '../model/event.ts';
+import type { Event, FamilyEvent } from '../model/event.ts';
 import type { NewIncident } from '../model/incident.ts';
-import { nextDueAt, type Item, type ItemSummary } from '../model/item.ts';
+import { nextDueAt, parentOf, type Item, type ItemSummary } from '../model/item.ts';
 import type { Letter, Outgoing, RequestContent } from '../model/letter.ts';
 import type { Request } from '../model/request.ts';
 import type { Published } from '../model/table.ts';
@@ -16,7 +16,8 @@ import { newId } from '../runtime/crypto.ts';
 import { Bodies } from '../store/bodies.ts';
 import type { Writes } from '../store/commit.ts';
 import type { StoredItem } from '../store/items/items.ts';
-import { awaiting, submittedBy } from '../store/lists.ts';
+import { awaiting, childrenOf, submittedBy } from '../store/items/item-lists.ts';
+import { keyHashesOf } from '../store/items/keys.ts';
 
 function awaited(request: Request): string[] {
   const answered = new Set(request.answers.map((answer) => answer.from));
@@ -33,14 +34,21 @@ function awaited(request: Request): string[] {
  * The lists that an item is on. They are written with each commit, and so are exact at once. There is one for each key
  * in its audience, except that the creator's submissions stand in for the creator's own.
  */
-export function listsOf({ createdBy, request, deleted }: ItemSummary, audience: string[]): string[] {
+export function listsOf(item: ItemSummary, audience: string[]): string[] {
+  const { createdBy, request, deleted } = item;
+  const parent = parentOf(item);
   const lists = audience.filter((key) => key !== createdBy);
   if (createdBy) lists.push(submittedBy(createdBy));
+  if (parent) lists.push(childrenOf(parent));
   return request && !deleted ? lists.concat(awaited(request)) : lists;
 }
 
 export function addIncident(writes: Writes, incident: NewIncident, now: number): void {
   writes.add('incidents', { ...incident, id: newId(), at: isoTime(now) });
+}
+
+export function queueFamilyEvents(writes: Writes, events: FamilyEvent[], now: number): void {
+  for (const event of events) writes.add('familyEvents', { itemId: event.itemId, event, dueAt: isoTime(now) });
 }
 
 interface Touched {
@@ -74,7 +82,7 @@ export class Recorder {
   record(
     event: Pick<Event, 'type' | 'itemId'>,
     seed: string,
-    { item, entry, letters, webhooks, incidents }: Decision,
+    { item, entry, letters, calls, familyEvents, incidents }: Decision,
   ): void {
     const before = this.#touched.get(event.itemId) ?? this.#untouched(event.itemId);
     const { details } = entry;
@@ -94,12 +102,18 @@ export class Recorder {
     for (const { letter, sendAt } of letters) {
       this.#queue(item, this.#withContentStored(item, letter, contentHashes), sendAt, letter.respondsTo);
     }
-    for (const call of webhooks) this.#queue(item, call, this.#now);
+    for (const call of calls) this.#queue(item, call, this.#now);
+    queueFamilyEvents(this.#writes, familyEvents, this.#now);
   }
 
   /** A routed item takes its own hold on the bodies that it shares, so that it outlives the item that it came from. */
   recordRouted(seed: string, decision: Decision): void {
     const item = decision.item as Item;
+    if (parentOf(item) && item.text) {
+      const bodies = new Bodies();
+      bodies.add(item.text);
+      this.#writes.addBodies(bodies);
+    }
     this.record({ type: 'create', itemId: item.id }, seed, decision);
     // This goes by the item as it arrived, since its scripts may have dropped a file and still mailed it.
     const { changes = {}, ownChanges = changes } = decision.entry.details;
@@ -143,6 +157,21 @@ export class Recorder {
       if (next === dueAt) continue;
       if (next === null) this.#writes.add('timerRemovals', { id });
       else this.#writes.add('timers', { id, folder, dueAt: isoTime(next) });
+    }
+  }
+
+  /** Brings the index of keys up to date. `turns` has the last turn of each key that a script looked for. */
+  recordKeys(byFolder: ReadonlyMap<string, { keys: string[][] }>, turns: Map<string, number>): void {
+    if (byFolder.size === 0) return;
+    for (const [itemId, { item }] of this.#touched) {
+      const keys = byFolder.get(item.folder)?.keys ?? [];
+      const [was, is] = [keyHashesOf(keys, this.#loaded.get(itemId)?.item), keyHashesOf(keys, item)];
+      for (const key of was) if (!is.includes(key)) this.#writes.add('itemKeyRemovals', { key, itemId });
+      for (const key of is.filter((one) => !was.includes(one))) {
+        const last = turns.get(key);
+        if (last !== undefined) turns.set(key, last + 1);
+        this.#writes.add('itemKeys', { key, itemId, turn: turns.get(key) });
+      }
     }
   }
 

@@ -1,13 +1,16 @@
 import { LRUCache } from 'lru-cache';
+import { ListIndex, noSuchList } from '../engine/list-index.ts';
 import { compilePublished, type Table } from '../engine/table/compile.ts';
 import type { ConfigurationKind, Configured } from '../model/configuration.ts';
+import { CONNECTION } from '../model/connection.ts';
 import type { Folder } from '../model/folder.ts';
+import { storableText } from '../model/json.ts';
 import { WEBHOOK } from '../model/observer.ts';
 import { workflowKey, type Published, type WorkflowRef } from '../model/table.ts';
 import type { User } from '../model/user.ts';
 import type { Lookup } from '../sandbox/protocol.ts';
-import type { LookupSource } from '../sandbox/sandbox.ts';
 import { findToken, type StoredToken } from '../store/credentials.ts';
+import { latestLists, latestListVersion, loadList, versionsOfList, type ListVersion } from '../store/lists.ts';
 import { findWorkflow, loadConfigurations, loadFolders, siteVersion, type StoredConfiguration } from '../store/site.ts';
 import type { Db } from '../store/sql.ts';
 import { findUsers, membersOf } from '../store/users.ts';
@@ -33,10 +36,13 @@ class Snapshot {
   }
 }
 
+const MAX_CACHED_CELLS = 5_000_000;
+
 /** Caches users, tokens, folders, tables and configurations, until the site's version changes. */
-export class Registry implements LookupSource {
+export class Registry {
   readonly #db: Db;
   readonly #tables = new LRUCache<string, { published: Published; table?: Table }>({ max: 5000 });
+  readonly #lists = new LRUCache<string, Promise<ListIndex>>({ maxSize: MAX_CACHED_CELLS });
   #known = new Snapshot(-1, [], []);
 
   constructor(db: Db) {
@@ -122,12 +128,40 @@ export class Registry implements LookupSource {
     return known;
   }
 
+  /** The latest version of a list, or the one that is named. It never relies on the cache to know which is the latest. */
+  async list(name: string, named?: ListVersion): Promise<ListIndex> {
+    const found = named ?? (await latestListVersion(this.#db, storableText(name)));
+    if (!found || found.isRemoved)
+      throw noSuchList(
+        name,
+        (await latestLists(this.#db)).map((one) => one.name),
+      );
+    const key = `${name} ${found.version}`;
+    let index = this.#lists.get(key);
+    if (!index) {
+      const load = async () =>
+        new ListIndex((await loadList(this.#db, name, found.version))!, await versionsOfList(this.#db, name));
+      this.#lists.delete(`${name} ${found.version - 1}`);
+      this.#lists.set(key, (index = load()), {
+        size: Math.min(1000 + found.size * found.columns.length, MAX_CACHED_CELLS / 2),
+      });
+      index.catch(() => this.#lists.delete(key));
+    }
+    return index;
+  }
+
   async lookUp(lookup: Lookup): Promise<unknown> {
     if ('user' in lookup) return this.user(lookup.user);
     if ('folder' in lookup) return (await this.folder(lookup.folder)) ?? null;
     if ('endpoint' in lookup) {
       if (!this.configured(WEBHOOK).has(lookup.endpoint)) await this.refresh();
       return [...this.configured(WEBHOOK).keys()];
+    }
+    if ('connection' in lookup) {
+      await this.refresh();
+      return [...this.configured(CONNECTION)].flatMap(([name, { folders }]) =>
+        folders.includes(lookup.from) ? name : [],
+      );
     }
     return 'role' in lookup ? this.members(lookup.role) : this.published(lookup.workflow);
   }

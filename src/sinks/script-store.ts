@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
-import { itemView, userView } from '../engine/scope.ts';
+import { listQueryOf } from '../engine/inputs.ts';
+import { itemView, rowsView, userView } from '../engine/scope.ts';
 import { isAddress, normalAddress } from '../model/address.ts';
 import { storageFault } from '../model/json.ts';
 import { checker, describeFindings, Id, Options, type Checked } from '../model/schema.ts';
@@ -38,7 +39,7 @@ const targetOf = (id: unknown, seen: number | undefined) => ({
   ifVersion: seen === undefined ? undefined : [seen],
 });
 
-/** Answers what a privileged script asks: `user()` and `store`. It reads what has been committed. */
+/** Answers what a privileged script asks: `user()`, `lookup()` and `store`. It reads what has been committed. */
 export async function answerScript(
   parts: CommitParts,
   actor: Actor,
@@ -54,6 +55,14 @@ export async function answerScript(
       return typeof first === 'string' && isAddress(first)
         ? userView(await parts.registry.user(normalAddress(first)))
         : null;
+    case 'rows': {
+      const query = listQueryOf(...args);
+      return rowsView((await parts.registry.list(query.list)).answer(query));
+    }
+    case 'find':
+    case 'children':
+    case 'reading':
+      throw new Error(`${name}() is for restricted mode; use store.list()`);
     case 'get': {
       const item = await loadItem(parts.db, valid(checkId(first)));
       return item && !item.deleted ? { ...itemView(item), text: item.text } : null;

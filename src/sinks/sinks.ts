@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ReadingRef } from '../model/attachment.ts';
 import { Refusal } from '../model/problem.ts';
 import { KeyedMutex } from '../runtime/concurrency.ts';
 import type { ScriptWork } from '../sandbox/privileged/protocol.ts';
@@ -12,6 +13,7 @@ import type { CommitParts } from './parts.ts';
 import { commitGroup } from './commit-group.ts';
 import { DryRuns } from './dry-runs.ts';
 import { PrivilegedJob } from './privileged-job.ts';
+import { readFor } from './readings.ts';
 import type { Outcome, Submission } from './submission.ts';
 import { JobQueue, type QueuedJob } from './queue.ts';
 
@@ -124,16 +126,20 @@ export class Sinks extends EventEmitter<{ committed: [Writes] }> {
     if (result === 'slow') queued.tier = 'slow';
     if (typeof result === 'string') queued.taken = false;
     else if (Array.isArray(result)) this.#end(queued, () => queued.resolve(result));
-    else if ('work' in result) void this.#doScriptWork(queued, result.work);
+    else if ('work' in result || 'read' in result) void this.#prepare(queued, result);
     else if ('refused' in result) this.#fail(queued, new Refusal(result.refused.code, result.refused.detail));
     else this.#fail(queued, new Error(result.fault));
   }
 
   /** The job stays queued meanwhile but is in no group, so only events on the same items wait for it. */
-  async #doScriptWork(queued: QueuedJob, work: ScriptWork): Promise<void> {
+  async #prepare(queued: QueuedJob, needed: { work: ScriptWork } | { read: ReadingRef[] }): Promise<void> {
     const { job, submitted, submission } = queued;
     try {
-      await (queued.scripts ??= new PrivilegedJob(this.#parts, job, submitted, submission.key)).doScriptWork(work);
+      if ('read' in needed) await readFor(this.#parts, job, [...submitted.values()], needed.read);
+      else
+        await (queued.scripts ??= new PrivilegedJob(this.#parts, job, submitted, submission.key)).doScriptWork(
+          needed.work,
+        );
       queued.taken = false;
     } catch (error) {
       this.#fail(queued, error);

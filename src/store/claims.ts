@@ -7,7 +7,7 @@ export const LEASE_MS = 15_000;
 
 /** A table whose rows fall due, and are then worked on by one process at a time. */
 export interface Queue<Row> {
-  table: 'timers' | 'inbox' | 'outbox' | 'watches' | 'extractions';
+  table: 'timers' | 'inbox' | 'outbox' | 'watches' | 'extractions' | 'family_events' | 'schedules';
   /** Names its prepared statement, where the table has more than one queue. */
   name?: string;
   /** This, `where` and `set` are SQL, which may call the row `q` and the time `now`. */

@@ -1,6 +1,9 @@
+import type { ReadingRef } from '../model/attachment.ts';
 import type { Link } from '../model/audit.ts';
+import type { FamilyEvent } from '../model/event.ts';
 import type { NewIncident } from '../model/incident.ts';
 import type { Item } from '../model/item.ts';
+import type { Json } from '../model/json.ts';
 import type { Outgoing } from '../model/letter.ts';
 import type { Published } from '../model/table.ts';
 import { packBodies, removeUnreferenced, STORE_BODIES, type Bodies } from './bodies.ts';
@@ -33,6 +36,13 @@ export interface WriteRows {
   auditEntries: Link;
   timers: { id: string; folder: string; dueAt: string };
   timerRemovals: { id: string };
+  itemKeys: { key: string; itemId: string; turn: number | undefined };
+  itemKeyRemovals: { key: string; itemId: string };
+  familyEvents: { itemId: string; event: FamilyEvent; dueAt: string };
+  familyEventRemovals: { id: string };
+  /** `isNew`: the file is stored in this same commit. */
+  readings: ReadingRef & { value: Json; isNew: boolean };
+  scheduleTurns: { id: string; claim: string; dueAt: string | null };
   outboxRows: {
     id: string;
     itemId: string | null;
@@ -124,6 +134,29 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
      ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
   ],
   timerRemovals: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
+  itemKeys: [
+    'key text, "itemId" uuid, turn integer',
+    'INSERT INTO item_keys SELECT * FROM r ON CONFLICT (key, item_id) DO UPDATE SET turn = excluded.turn',
+  ],
+  itemKeyRemovals: [
+    'key text, "itemId" uuid',
+    'DELETE FROM item_keys k USING r WHERE k.item_id = ANY (ARRAY[r."itemId"]) AND k.key = r.key',
+  ],
+  familyEvents: [
+    '"itemId" uuid, event json, "dueAt" timestamptz',
+    'INSERT INTO family_events (item_id, event, due_at) SELECT * FROM r',
+  ],
+  familyEventRemovals: ['id bigint', 'DELETE FROM family_events WHERE id = ANY (ARRAY(SELECT id FROM r)) RETURNING 1'],
+  readings: [
+    'hash text, kind text, value json, "isNew" boolean',
+    `INSERT INTO readings SELECT hash, kind, value FROM r
+     WHERE "isNew" OR (SELECT true FROM bodies b WHERE b.hash = r.hash) ON CONFLICT DO NOTHING`,
+  ],
+  scheduleTurns: [
+    'id text, claim uuid, "dueAt" timestamptz',
+    `UPDATE schedules s SET due_at = r."dueAt", claim = NULL, leased_until = NULL
+     FROM r WHERE s.id = r.id AND s.claim = r.claim RETURNING 1`,
+  ],
   outboxRows: [
     `id uuid, "itemId" uuid, folder text, sender text, "respondsTo" text, letter json, at timestamptz,
      "queuedBy" text, "setId" uuid, extras jsonb, lane text, "dueAt" timestamptz, held boolean`,
@@ -214,7 +247,7 @@ const PARTS = Object.fromEntries(
  * Each of these rows must still have its claim, or the commit fails: work that another node has taken over must not be
  * done twice.
  */
-const CLAIMED_KINDS: WriteKind[] = ['inboxUpdates', 'deliveries'];
+const CLAIMED_KINDS: WriteKind[] = ['inboxUpdates', 'deliveries', 'familyEventRemovals', 'scheduleTurns'];
 
 const ARRIVED = 'ARRAY(SELECT raw_hash::text FROM inboxRows_written) AS arrived';
 
@@ -236,6 +269,10 @@ export class Writes {
 
   addBodies(bodies: Bodies): void {
     for (const [hash, bytes] of bodies) this.#bodies.set(hash, bytes);
+  }
+
+  hasBody(hash: string): boolean {
+    return this.#bodies.has(hash);
   }
 
   rows<K extends WriteKind>(kind: K): readonly WriteRows[K][] {

@@ -146,6 +146,8 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
   extractions: { erasedBy: eraseSearch },
   returned_mail: { erasedBy: statements('DELETE FROM returned_mail WHERE inbox_id = ANY (:inboxIds::uuid[])') },
   signature_lines: { erasedBy: statements('DELETE FROM signature_lines WHERE item_id = :itemId') },
+  item_keys: { erasedBy: statements('DELETE FROM item_keys WHERE item_id = :itemId') },
+  readings: { erasedBy: eraseBodies },
   inbox: { erasedBy: eraseBodies },
   messages: { erasedBy: eraseBodies },
   item_bodies: { erasedBy: eraseBodies },
@@ -162,7 +164,9 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
 
   configurations: ADMINISTRATION,
   folders: ADMINISTRATION,
+  lists: ADMINISTRATION,
   retention: ADMINISTRATION,
+  schedules: ADMINISTRATION,
   scripts: ADMINISTRATION,
   site: ADMINISTRATION,
   refresh_tokens: ADMINISTRATION,
@@ -179,6 +183,7 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
 
   checkpoints: BOOKKEEPING,
   erasures: BOOKKEEPING,
+  family_events: BOOKKEEPING,
   imports: BOOKKEEPING,
   mail_events: BOOKKEEPING,
   nodes: BOOKKEEPING,

@@ -1,38 +1,58 @@
-// The table item_lists has a list of items for each key of an audience, and the lists that are named here. No key looks
-// like one of these names.
-import { addressesOf, type Actor, type User } from '../model/user.ts';
-import { sql, type Db, type Fragment } from './sql.ts';
+import type { List, ListStamp } from '../model/list.ts';
+import { isoText, query, queryOne, type Db } from './sql.ts';
 
-/** The caller's keys (see `audienceOf`), or null for someone who reads everything. */
-export type ReaderKeys = string[] | null;
+/** What can be told of a version without loading its rows. The counts compare it with the version before. */
+export interface ListSummary extends Pick<List, 'editors' | 'overlaps' | 'columns'> {
+  size: number;
+  counts: Record<'added' | 'changed' | 'moved' | 'removed', number>;
+}
 
-export const submittedBy = (person: string): string => `by ${person}`;
+export type ListVersion = ListStamp & ListSummary & { name: string; isRemoved: boolean };
 
-/** A delegate's list names the owner, since it counts only while that delegation lasts. */
-export const awaiting = (person: string, owner = person): string =>
-  person === owner ? `awaits ${person}` : `awaits ${person} for ${owner}`;
+const STAMP = `version, changed_by AS "by", ${isoText('changed_at')} AS at`;
+const VERSIONS = `name, ${STAMP}, summary, content IS NULL AS "isRemoved" FROM lists`;
 
-/** Every item that these keys may read is on one of these lists. */
-export const listsForKeys = (keys: string[]): string[] => [
-  ...keys,
-  ...keys.filter((key) => key.includes('@')).map(submittedBy),
-];
+type VersionRow = Omit<ListVersion, keyof ListSummary> & { summary: ListSummary };
+const versionOf = ({ summary, ...row }: VersionRow): ListVersion => ({ ...row, ...summary });
 
-export const itemsOn = (lists: string[]): Fragment =>
-  sql`SELECT item_id AS id FROM item_lists WHERE list = ANY (${lists}::text[])`;
+/** The latest version of each list that has not been removed. */
+export async function latestLists(db: Db): Promise<ListVersion[]> {
+  const rows = await query<VersionRow>(db, `SELECT DISTINCT ON (name) ${VERSIONS} ORDER BY name, version DESC`);
+  return rows.filter(({ isRemoved }) => !isRemoved).map(versionOf);
+}
 
-/** The lists of the items that await a person's answer, in their own name or as somebody's current delegate. */
-export async function inboxOf(db: Db, actor: Actor, now: number): Promise<string[]> {
-  const mine = addressesOf(actor);
-  const owners = new Set<string>();
-  for (let delegates = mine; delegates.length > 0;) {
-    const away = await sql`
-      SELECT doc FROM users WHERE doc->'delegate'->>'to' = ANY (${delegates}::text[])
-        AND tstzrange((doc->'delegate'->>'from')::timestamptz, (doc->'delegate'->>'until')::timestamptz)
-          @> ${new Date(now)}::timestamptz`.rows<{ doc: User }>(db);
-    const found = away.map(({ doc }) => doc).filter(({ email }) => !owners.has(email) && !mine.includes(email));
-    for (const address of found.flatMap(addressesOf)) owners.add(address);
-    delegates = found.filter(({ active }) => active).flatMap(addressesOf);
-  }
-  return mine.flatMap((person) => [person, ...owners].map((owner) => awaiting(person, owner)));
+export async function latestListVersion(db: Db, name: string): Promise<ListVersion | undefined> {
+  const sql = `SELECT ${VERSIONS} WHERE name = ? ORDER BY version DESC LIMIT 1`;
+  const row = await queryOne<VersionRow>(db, sql, [name], 'latest-list');
+  return row && versionOf(row);
+}
+
+/** Newest first. */
+export async function versionsOfList(db: Db, name: string): Promise<ListVersion[]> {
+  return (await query<VersionRow>(db, `SELECT ${VERSIONS} WHERE name = ? ORDER BY version DESC`, [name])).map(
+    versionOf,
+  );
+}
+
+export async function loadList(db: Db, name: string, version: number): Promise<List | undefined> {
+  type Row = ListStamp & { summary: ListSummary; content: Pick<List, 'rows' | 'since'> };
+  const sql = `SELECT ${STAMP}, summary, content FROM lists WHERE name = ? AND version = ? AND content IS NOT NULL`;
+  const row = await queryOne<Row>(db, sql, [name, version]);
+  if (!row) return undefined;
+  const { columns, editors, overlaps } = row.summary;
+  return { name, version, by: row.by, at: row.at, columns, editors, overlaps, ...row.content };
+}
+
+export async function saveList(trx: Db, list: List, counts: ListSummary['counts'], isRemoved = false): Promise<void> {
+  const { name, version, by, at, columns, editors, overlaps, rows, since } = list;
+  const summary: ListSummary = { columns, editors, overlaps, size: rows.length, counts };
+  const content = isRemoved ? null : JSON.stringify({ rows, since });
+  await trx('lists').insert({
+    name,
+    version,
+    changed_by: by,
+    changed_at: at,
+    summary: JSON.stringify(summary),
+    content,
+  });
 }

@@ -1,7 +1,8 @@
 import { extractText } from '../../src/documents/text.ts';
 import { docx, xlsx } from './sample-files.ts';
 
-const textOf = async (file: Buffer) => (await extractText(file, {} as never, () => undefined)).text.trim();
+const textOf = async (file: Buffer) =>
+  (await extractText(file, { declaration: async () => ({}) } as never)).text.trim();
 
 test('a long docx keeps every character', async () => {
   const text = 'Grüße 請求書 '.repeat(2000).trim();

@@ -334,9 +334,9 @@ test('people are imported only after a preview, and a bad file says why', async 
     field('CSV or Excel file').setInputFiles({ name: 'staff.csv', mimeType: 'text/csv', buffer });
   const csv = '\ufeffEmail;Name;Roles\r\nrene@example.com;René;staff\r\n';
   await page.goto('/people/import');
+  await choose(Buffer.from('%PDF-1.7'));
+  await see('neither CSV nor XLSX');
   await choose(Buffer.from(csv.slice(1), 'latin1'));
-  await see('not text in UTF-8');
-  await choose(Buffer.from(csv));
   await see('1 to add, 0 to change');
   await isAccessible();
   expect((await site.admin.call('GET', '/api/users/rene@example.com')).status).toBe(404);

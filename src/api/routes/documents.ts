@@ -1,4 +1,5 @@
 import { parse } from 'node:path';
+import { Type } from 'typebox';
 import { TableTools } from '../../authoring/table-tools.ts';
 import { isPdf, type Document } from '../../documents/formats.ts';
 import {
@@ -9,10 +10,14 @@ import {
   type Printable,
   type PrintedItem,
 } from '../../documents/pages.ts';
+import { readingKey } from '../../model/attachment.ts';
+import { InvoiceSchema } from '../../model/invoice.ts';
 import type { Item } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
+import { Nullable } from '../../model/schema.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { readBody } from '../../store/bodies.ts';
+import { findReading } from '../../store/readings.ts';
 import { readableFile, readableItem, readableItemWithText } from '../item-access.ts';
 import { route, type HttpReply, type Route } from '../route.ts';
 import { messageInPath, type MessageRouteParts } from './messages.ts';
@@ -84,6 +89,23 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
         const raw = rawHash && /cid:/i.test(bytes.toString()) ? await readBody(parts.db, rawHash) : undefined;
         return { kind: 'body', html: bytes, raw };
       });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/items/:id/attachments/:hash/:filename/invoice',
+    summary: 'Read the e-invoice in an attachment: UBL or CII, alone or inside a PDF. Null if it holds none.',
+    response: Type.Object({ invoice: Nullable(InvoiceSchema) }),
+    async handle(call) {
+      const { db, reader, office } = parts;
+      const ref = { hash: (await readableFile(parts, call)).hash, kind: 'invoice' } as const;
+      const read = async () => {
+        const { value } = (await findReading(db, ref)) ?? {
+          value: await reader.read(ref, (hash) => readBody(db, hash)),
+        };
+        return Buffer.from(JSON.stringify(value));
+      };
+      return { body: { invoice: JSON.parse((await office.cache.get(readingKey(ref), read)).toString()) as unknown } };
     },
   }),
   route({

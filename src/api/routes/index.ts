@@ -9,6 +9,7 @@ import { documentRoutes } from './documents.ts';
 import { historyRoutes } from './history.ts';
 import { itemReadRoutes } from './item-reads.ts';
 import { itemWriteRoutes } from './item-writes.ts';
+import { listRoutes } from './lists.ts';
 import { mailInRoutes } from './mail-in.ts';
 import { messageRoutes } from './messages.ts';
 import { operationRoutes } from './operations.ts';
@@ -20,6 +21,7 @@ import { signInRoutes } from './sign-in.ts';
 import { transportRoutes } from './transports.ts';
 import { trialRoutes } from './trial.ts';
 import { userRoutes } from './users.ts';
+import { webhookRoutes } from './webhooks.ts';
 import { workflowRoutes } from './workflows.ts';
 
 /** express tries the routes in turn, so the busiest come first. */
@@ -32,6 +34,7 @@ const FEATURES = [
   retentionRoutes,
   mailInRoutes,
   workflowRoutes,
+  listRoutes,
   authoringRoutes,
   historyRoutes,
   userRoutes,
@@ -41,6 +44,7 @@ const FEATURES = [
   archiveRoutes,
   transportRoutes,
   documentRoutes,
+  webhookRoutes,
   connectionRoutes,
   outboxRoutes,
   outboxSteeringRoutes,

@@ -1,18 +1,21 @@
-import { Type } from 'typebox';
+import { Type, type Static } from 'typebox';
 import { StateGraph } from '../../engine/check/graph.ts';
 import { admits, mayList } from '../../engine/rights.ts';
+import { fieldLabelsOf } from '../../engine/table/fields.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import type { Folder } from '../../model/folder.ts';
+import type { ItemSummary } from '../../model/item.ts';
 import { AnyObject, Nullable, Options, StringMatching } from '../../model/schema.ts';
-import type { WorkflowRef } from '../../model/table.ts';
 import { findSnippets } from '../../search/snippets.ts';
 import { listSorted } from '../../search/sort.ts';
 import { IndexingView, Snippet, StatsView } from '../../search/views.ts';
 import { streamBody } from '../../store/bodies.ts';
 import { listThread, type ThreadRow } from '../../store/inbox/threads.ts';
 import { countOnLists, countOpenItems } from '../../store/items/listing.ts';
-import { inboxOf } from '../../store/lists.ts';
+import { inboxOf } from '../../store/items/item-lists.ts';
 import { extractionsOf, type Extraction } from '../../store/search/files.ts';
+import { allPages, type Page, type PageQuery } from '../../store/sql.ts';
+import { formFieldsOf } from '../forms.ts';
 import {
   Days,
   daysBefore,
@@ -25,8 +28,10 @@ import {
   readerKeysOf,
   type ItemAccessParts,
 } from '../item-access.ts';
+import { COLUMN_NAMES, DEFAULT_COLUMNS, rowMaker } from '../item-export.ts';
 import { LARGE_PAGE_ROWS, PageOf, pageQuery, pagingById, pagingByName } from '../params.ts';
 import { route, type Route, type RouteCall } from '../route.ts';
+import { SheetFormat, sheetReply } from '../spreadsheets.ts';
 import { attachmentView, AttachmentView, etagOf, itemView, ItemView, type ItemViewParts } from '../views/items.ts';
 
 export interface ItemReadRouteParts extends ItemAccessParts, ItemViewParts {
@@ -54,16 +59,13 @@ const FormView = Type.Object({
   protected: Type.Array(Text, { description: 'What the caller may not set.' }),
 });
 
-const fieldsOf = async ({ registry }: ItemReadRouteParts, workflow: WorkflowRef | null) =>
-  (workflow && (await registry.published(workflow)).source.fields) ?? {};
-
 async function formOf(parts: ItemReadRouteParts, { actor }: RouteCall, { name, workflow }: Folder) {
   const protect = workflow ? (await parts.registry.table(workflow)).protect : [];
   const isProtected = (allowed: string[]) => !allowed.includes('creator') && !admits(allowed, actor, null);
   return {
     folder: name,
     address: `${name}@${parts.domain}`,
-    fields: await fieldsOf(parts, workflow),
+    fields: await formFieldsOf(parts, workflow),
     protected: [...protect].filter(([, allowed]) => isProtected(allowed)).map(([field]) => field),
   };
 }
@@ -96,6 +98,32 @@ function messageView(row: ThreadRow) {
   const { cc = [], text = '', attachments = [] } = letter.kind === 'request' ? { text: letter.explanation } : letter;
   const { to, subject, kind } = letter;
   return { id, direction, kind, at, from, to, cc, subject, text, attachments, status };
+}
+
+const DOWNLOADED_AT_ONCE = 1000;
+
+async function download(
+  { registry }: ItemReadRouteParts,
+  format: Static<typeof SheetFormat>,
+  { columns, folder }: { columns?: string; folder?: string },
+  pageOf: (paging: PageQuery) => Promise<Page<ItemSummary>>,
+) {
+  // A query that is wrong is refused before the answer begins.
+  const first = await pageOf({ limit: DOWNLOADED_AT_ONCE });
+  const workflow = folder && first.rows.length ? registry.knownFolder(folder)?.workflow : undefined;
+  const fields = workflow ? fieldLabelsOf((await registry.published(workflow)).source.fields).keys() : [];
+  const names = columns?.split(',').map((one) => one.trim()) ?? [
+    ...DEFAULT_COLUMNS,
+    ...Array.from(fields, (name) => `fields.${name}`),
+  ];
+  const rowOf = rowMaker(names);
+  async function* pages() {
+    for await (const items of allPages(async (cursor) =>
+      cursor ? pageOf({ limit: DOWNLOADED_AT_ONCE, cursor }) : first,
+    ))
+      yield items.map(rowOf);
+  }
+  return sheetReply(format, workflow ? folder! : 'items', names, pages());
 }
 
 export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
@@ -146,6 +174,11 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
         description:
           'createdAt, updatedAt, stateSince, date, subject, from, createdBy, folder, state, version or fields.NAME. After "-", falling.',
       },
+      format: { ...SheetFormat, description: 'Download every match as a spreadsheet.' },
+      columns: Type.String({
+        maxLength: 10_000,
+        description: `With format, and with commas between: any of ${COLUMN_NAMES.join(', ')} and fields.NAME.`,
+      }),
       limit: pagingById.limit,
       cursor: StringMatching('the "next" of the page before', '[\\w-]+', 8000),
     }),
@@ -153,7 +186,10 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     async handle(call) {
       const { actor, query } = call;
       const filter = { ...(await itemFilterOf(parts, call, query)), ...pageQuery(query) };
-      const { rows, next } = await listSorted(parts.db, readerKeysOf(parts, call), filter, query.sort ?? '-createdAt');
+      const pageOf = (paging?: PageQuery) =>
+        listSorted(parts.db, readerKeysOf(parts, call), { ...filter, ...paging }, query.sort ?? '-createdAt');
+      if (query.format) return download(parts, query.format, query, pageOf);
+      const { rows, next } = await pageOf();
       const mask = (text: string) => parts.tokens.mask(text);
       const snippets = filter.search && (await findSnippets(parts.db, rows, filter.search, mask));
       const items = [];
@@ -232,7 +268,7 @@ export const itemReadRoutes = (parts: ItemReadRouteParts): Route[] => [
     summary: "Read the `fields` schema of the item's own version of its table.",
     response: Type.Object({ fields: Fields }),
     handle: async (call) => ({
-      body: { fields: await fieldsOf(parts, (await readableItemOrDeleted(parts, call)).workflow) },
+      body: { fields: await formFieldsOf(parts, (await readableItemOrDeleted(parts, call)).workflow) },
     }),
   }),
 ];

@@ -3,7 +3,7 @@ import { finalItemOf } from '../../engine/job.ts';
 import { ChangeBody, Comment, CreateBody, TransitionBody } from '../../model/item-input.ts';
 import { sizeOf } from '../../model/json.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
-import { Address, checker, Strict } from '../../model/schema.ts';
+import { Address, AnyObject, checker, Strict } from '../../model/schema.ts';
 import type { CommitParts } from '../../sinks/parts.ts';
 import { change, creation, deletion, transition, type Caller } from '../../sinks/item-operations.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
@@ -148,6 +148,10 @@ export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
     body: Strict({
       choice: Type.String({ maxLength: 100 }),
       comment: Type.Optional(Comment),
+      fields: Type.Optional({
+        ...AnyObject,
+        description: 'For a task: the fields that it names. The first choice needs them all.',
+      }),
       request: Type.Optional(
         Type.String({
           maxLength: 100,
@@ -156,9 +160,9 @@ export const itemWriteRoutes = (parts: ItemWriteRouteParts): Route[] => [
       ),
     }),
     handle(call) {
-      const { choice, comment = '', request } = call.body;
+      const { choice, comment = '', request, fields } = call.body;
       return submitOne(parts, call, {
-        event: { type: 'answer', ...targetOf(call), actor: call.actor, choice, comment, request },
+        event: { type: 'answer', ...targetOf(call), actor: call.actor, choice, comment, request, fields },
       });
     },
   }),

@@ -3,7 +3,7 @@ import { deliveryOf } from '../../mail/in/accept.ts';
 import type { Parser } from '../../mail/in/parser.ts';
 import { allParts, inlineParts, storedMessage, streamPart, type RawMessage } from '../../mail/in/stored-message.ts';
 import type { Outline, PartOutline } from '../../mail/mime/outline.ts';
-import { composeStored } from '../../mail/out/compose/stored.ts';
+import { composeStored, type ComposeDeps } from '../../mail/out/compose/stored.ts';
 import { ReplyTokens } from '../../mail/tokens.ts';
 import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
@@ -15,7 +15,7 @@ import { idParam, notFound } from '../params.ts';
 import { route, type HttpReply, type Route, type RouteCall } from '../route.ts';
 import { wholeMessageView, WholeMessageView, type MessageFacts } from '../views/messages.ts';
 
-export interface MessageRouteParts extends ItemAccessParts {
+export interface MessageRouteParts extends ComposeDeps, ItemAccessParts {
   tokens: ReplyTokens;
   parser: Parser;
   basePath: string;

@@ -51,7 +51,7 @@ async function storedTransports(trx: Db): Promise<Map<string, TransportDoc>> {
 /** In local mode the built-in transport is a Maildir, in which a backlog would count as sent and reach nobody. */
 async function requireNoMailWaiting({ trx, now }: AdminWork): Promise<void> {
   const { lanes } = await outboxActivity(trx, now);
-  if (Object.keys(lanes).every((lane) => lane.startsWith('webhook:'))) return;
+  if (Object.keys(lanes).every((lane) => /^(?:webhook|call):/.test(lane))) return;
   throw new Refusal(
     'conflict',
     'Mail is waiting, and would go to the local Maildir. Put another "default" over this one, or hold that mail first.',

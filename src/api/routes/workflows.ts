@@ -6,6 +6,7 @@ import { scriptText } from '../../engine/table/rows.ts';
 import { FolderSchema, newFolder, type Folder } from '../../model/folder.ts';
 import { OneOrMany, Options, Strict, StringMatching } from '../../model/schema.ts';
 import { isAdhoc, TableSchema } from '../../model/table.ts';
+import type { Actor } from '../../model/user.ts';
 import type { CommitParts } from '../../sinks/parts.ts';
 import { findWorkflow, latestScripts, listVersions, listWorkflows } from '../../store/site.ts';
 import { TABLE_AUTHORS, TABLE_READERS } from '../authentication.ts';
@@ -20,10 +21,13 @@ const ScriptView = Type.Object({ name: Text, version: Type.Integer(), source: Te
 
 const Shown = Type.String({ description: 'Ignored in a PUT, so that what was read can be put back.' });
 const FolderBody = Options({ name: Shown, address: Shown, ...FolderSchema.properties });
-const FolderView = Type.Required(FolderBody);
+const { schedules: Schedules, ...always } = FolderBody.properties;
+const FolderView = Strict({ ...Type.Required(Type.Object(always)).properties, schedules: Schedules });
 
-const folderView = (folder: Folder, domain: string) => ({
+/** A schedule holds the content of an item, so not every submitter may see it. */
+const folderView = (folder: Folder, actor: Actor, domain: string) => ({
   ...folder,
+  schedules: readsEverything(actor) ? folder.schedules : undefined,
   workflow: folder.workflow?.name ?? null,
   address: `${folder.name}@${domain}`,
 });
@@ -122,7 +126,9 @@ export const workflowRoutes = (parts: WorkflowRouteParts): Route[] => [
     body: FolderBody,
     response: FolderView,
     async handle({ actor, params, body }) {
-      return { body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), parts.domain) };
+      return {
+        body: folderView(await putFolder(parts, actor, newFolder(nameParam(params.name), body)), actor, parts.domain),
+      };
     },
   }),
   route({
@@ -133,7 +139,7 @@ export const workflowRoutes = (parts: WorkflowRouteParts): Route[] => [
     async handle({ actor }) {
       const { registry, domain } = parts;
       const folders = registry.folders().filter((folder) => mayList(actor, folder));
-      return { body: { folders: folders.map((folder) => folderView(folder, domain)) } };
+      return { body: { folders: folders.map((folder) => folderView(folder, actor, domain)) } };
     },
   }),
   route({
@@ -144,7 +150,7 @@ export const workflowRoutes = (parts: WorkflowRouteParts): Route[] => [
     async handle({ actor, params }) {
       const folder = await parts.registry.folder(params.name);
       if (!folder || !mayList(actor, folder)) throw notFound('folder');
-      return { body: folderView(folder, parts.domain) };
+      return { body: folderView(folder, actor, parts.domain) };
     },
   }),
 ];

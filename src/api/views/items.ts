@@ -6,7 +6,7 @@ import { admits, mayChange, mayManage, mayRead, whyForbidden } from '../../engin
 import type { Table } from '../../engine/table/compile.ts';
 import { HopSchema, type Folder } from '../../model/folder.ts';
 import { nameInPath, withFields, type Attachment } from '../../model/attachment.ts';
-import { senderOf, type Item, type ItemSummary } from '../../model/item.ts';
+import { parentOf, senderOf, type Item, type ItemSummary } from '../../model/item.ts';
 import type { Request } from '../../model/request.ts';
 import { AnyObject, Nullable } from '../../model/schema.ts';
 import type { Row } from '../../model/table.ts';
@@ -163,6 +163,7 @@ const RequestView = Type.Object({
   ),
   outcome: Nullable(Text),
   covers: Nullable(Type.Array(Text, { description: 'What an answer is about. Null: the whole item.' })),
+  fields: Nullable(Type.Array(Text, { description: 'For a task: the fields that an answer sets.' })),
   later: Type.Array(Text, { description: 'Those whose turn to be asked has not come.' }),
   subject: Nullable(Type.String({ description: 'This, `text` and `attachments` are what `ask` was given.' })),
   text: Nullable(Text),
@@ -194,6 +195,10 @@ export const ItemView = Type.Object({
   createdAt: Text,
   updatedAt: Text,
   routedFrom: Nullable(HopSchema),
+  parent: Nullable(Text),
+  children: Type.Array(Type.Object({ id: Text, folder: Text, state: Nullable(Text), open: Type.Boolean() }), {
+    description: 'As its table has been told of them. GET /api/items?parent=ID has those that you may read, whole.',
+  }),
   fields: AnyObject,
   attachments: Type.Array(AttachmentView),
   readers: Texts,
@@ -218,11 +223,12 @@ export function attachmentView(
 }
 
 function wholeRequestView(parts: ItemViewParts, itemId: string, request: Request): Static<typeof RequestView> {
-  const { covers, subject = null, text = null, attachments = [] } = request.terms;
+  const { covers, fields = null, subject = null, text = null, attachments = [] } = request.terms;
   const later = request.status === 'open' ? request.seats.filter(({ holder }) => holder === null) : [];
   return {
     ...requestView(request),
     covers,
+    fields,
     later: later.map(({ owner }) => owner),
     subject,
     text,
@@ -264,6 +270,8 @@ export async function itemView(
     createdAt,
     updatedAt,
     routedFrom: came ? { itemId: came.itemId, folder: came.folder, how: came.how } : null,
+    parent: parentOf(item),
+    children: item.children?.map(({ version: _version, ...child }) => child) ?? [],
     fields: item.fields,
     attachments: item.attachments.map((file) => attachmentView(parts, id, file)),
     readers: item.readers,
@@ -289,7 +297,7 @@ export async function itemViewAfterWrite(
 ): Promise<ItemView> {
   const folder = await parts.registry.folder(item.folder);
   if (folder && mayRead(actor, item, folder)) return itemView(parts, actor, item);
-  const blank = { subject: '', fields: {}, readers: [], authors: [], request: null, timers: [] };
+  const blank = { subject: '', fields: {}, readers: [], authors: [], request: null, timers: [], children: [] };
   const attachments = item.attachments.map((file) => withFields(file, undefined));
   return { ...(await itemView(parts, actor, { ...item, ...blank, attachments })), transitions: [], may: NO_ABILITIES };
 }

@@ -5,7 +5,7 @@ import { attachmentsOf, contentOf } from '../../mail/out/compose/stored.ts';
 import { latestStatuses, withInterruptions } from '../../mail/out/delivery-status.ts';
 import type { ReplyTokens } from '../../mail/tokens.ts';
 import { normalAddress } from '../../model/address.ts';
-import { recipientsOf, type Letter } from '../../model/letter.ts';
+import { isHttp, recipientsOf, type Letter } from '../../model/letter.ts';
 import { Id, Name, Nullable, Options } from '../../model/schema.ts';
 import type { Actor } from '../../model/user.ts';
 import {
@@ -42,14 +42,14 @@ const FateView = Type.Object({
 
 export const OutgoingView = Type.Object({
   id: Text,
-  kind: Type.Enum(['request', 'notice', 'alert', 'webhook']),
+  kind: Type.Enum(['request', 'notice', 'alert', 'webhook', 'call']),
   itemId: described('The item that sent it, or that it was filed as.'),
   folder: Nullable(Text),
   set: Nullable(Text),
   queuedBy: Nullable(Text),
   digest: described('The message that carries this notice.'),
   from: Text,
-  to: Type.Array(Text, { description: 'Of a webhook call, the name of the endpoint.' }),
+  to: Type.Array(Text, { description: 'Of a call, the name of the webhook or the connection.' }),
   cc: Type.Array(Text),
   bcc: Type.Array(Text),
   subject: Text,
@@ -70,7 +70,7 @@ export const WholeOutgoingView = Type.Object({
   text: Nullable(Text),
   html: described("The sender's own, not made safe to show. Null for a request."),
   attachments: Type.Array(Type.Object({ filename: Text, contentType: Text, size: Type.Integer(), url: Text })),
-  data: Optional(Type.Unknown({ description: 'Of a webhook call.' })),
+  data: Optional(Type.Unknown({ description: 'Of a call.' })),
   pdf: Type.Enum(['none', 'replace', 'add']),
   fileIn: Nullable(Text),
 });
@@ -79,7 +79,7 @@ export type WholeOutgoingView = Static<typeof WholeOutgoingView>;
 export function outgoingView({ tokens }: { tokens: ReplyTokens }, message: AnyOutgoing): OutgoingView {
   const { id, itemId, folder, setId, queuedBy, digestId, sender, letter, status, transport, createdAt, dueAt } =
     message;
-  const { cc = [], bcc = [] } = letter.kind === 'request' || letter.kind === 'webhook' ? {} : letter;
+  const { cc = [], bcc = [] } = letter.kind === 'request' || isHttp(letter) ? {} : letter;
   const running = status === 'sending' ? message.attempts.slice(-1) : [];
   const attempts = withInterruptions(message, message.attempts.slice(0, message.attempts.length - running.length));
   const fates = latestStatuses({ ...message, attempts });
@@ -112,7 +112,7 @@ export function outgoingView({ tokens }: { tokens: ReplyTokens }, message: AnyOu
 export const mailOf = async (
   { db }: OutboxViewParts,
   { letter, ...message }: AnyOutgoing,
-): Promise<Letter | undefined> => (letter.kind === 'webhook' ? undefined : contentOf(db, { ...message, letter }));
+): Promise<Letter | undefined> => (isHttp(letter) ? undefined : contentOf(db, { ...message, letter }));
 
 export async function wholeOutgoingView(parts: OutboxViewParts, message: AnyOutgoing): Promise<WholeOutgoingView> {
   const { id, letter, extras, sender } = message;
@@ -129,7 +129,7 @@ export async function wholeOutgoingView(parts: OutboxViewParts, message: AnyOutg
       const url = `${parts.basePath}/api/outbox/${id}/attachments/${hash}/${encodeURIComponent(filename.toWellFormed())}`;
       return { filename, contentType, size, url };
     }),
-    data: letter.kind === 'webhook' ? letter.data : undefined,
+    data: isHttp(letter) ? letter.data : undefined,
     pdf: extras?.pdf ?? 'none',
     fileIn: extras?.fileIn?.folder ?? null,
   };

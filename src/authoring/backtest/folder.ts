@@ -20,6 +20,7 @@ import {
 import { readBody } from '../../store/bodies.ts';
 import { findWorkflow, latestScripts } from '../../store/site.ts';
 import type { Db, Period } from '../../store/sql.ts';
+import { PastData, type PastDataParts } from './past-data.ts';
 import type { Dated } from './past.ts';
 import { omitted, type BacktestLine } from './report.ts';
 import { runBacktest, type BacktestJob, type DataRequest } from './run.ts';
@@ -104,9 +105,10 @@ async function* pagesOf(db: Db, filter: HistoryFilter): AsyncGenerator<BacktestJ
 
 /** Replays the stored history of a folder's items through a draft table. It sends nothing and stores nothing. */
 export async function* backtestFolder(
-  { db, clock, limits }: { db: Db; clock: Clock; limits: Limits },
+  parts: PastDataParts & { clock: Clock; limits: Limits },
   { folder, draft, reader, since, until }: FolderBacktest,
 ): AsyncGenerator<BacktestLine> {
+  const { db, clock, limits } = parts;
   const keys = readsEverything(reader) ? null : keysOf(reader, [folder]);
   const filter = { folder: folder.name, keys, since, until };
   const users = await versionsOf<User>(db, 'user');
@@ -118,10 +120,12 @@ export async function* backtestFolder(
     limits,
     now: clock(),
   };
-  const fetchData = async (request: DataRequest) =>
-    'text' in request
-      ? (await readBody(db, request.text)).toString()
-      : findWorkflow(db, request.workflow.name, request.workflow.version);
+  const past = new PastData(parts, reader);
+  async function fetchData(request: DataRequest) {
+    if ('data' in request) return past.answer(request.data, request.when);
+    if ('text' in request) return (await readBody(db, request.text)).toString();
+    return findWorkflow(db, request.workflow.name, request.workflow.version);
+  }
   const open = async () => ({ total: await countHistories(db, filter), pages: pagesOf(db, filter), fetchData });
   yield* runBacktest(settings, open);
 }

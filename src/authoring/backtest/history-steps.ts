@@ -10,7 +10,7 @@ import type { WorkflowRef } from '../../model/table.ts';
 import { actorOf, type Actor, type Directory } from '../../model/user.ts';
 import { plainWords } from '../../replies/own-words.ts';
 import type { ItemHistory } from '../../store/items/histories.ts';
-import type { TrailPosition } from './past.ts';
+import type { RecordedMoment } from './past.ts';
 import type { ReplayStep } from './replay.ts';
 import { differingFields, Timeline } from './timeline.ts';
 
@@ -63,14 +63,14 @@ function routingOf(
   people: Directory,
 ): RoutingContext | undefined {
   if (!entry.details.routedFrom) return undefined;
-  const { editors, ...from } = entry.details.routedFrom;
+  const { editors, barred, ...from } = entry.details.routedFrom;
   const { createdBy, agent, origin, automatic } = item;
   // A creation records every value whole.
   const listIn = (change: Changes['readers']) => ((change as Replacement | undefined)?.to ?? []) as string[];
   const [readers, authors] = [listIn(changes.readers), listIn(changes.authors)];
   return {
     from,
-    carried: { createdBy, agent, origin, automatic, readers, authors, editors },
+    carried: { createdBy, agent, origin, automatic, readers, authors, editors, barred },
     hands: from.hands.map((email) => (email === null ? null : actorAt(people, email, entry))),
   };
 }
@@ -91,6 +91,21 @@ function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor
     const created = { type: 'create', itemId, folder, content, onBehalfOf, mail: arrived } as const;
     return (people) => ({ ...created, actor: sender(people), routed: routingOf(entry, changes, context, people) });
   }
+  const { relative, callResult } = details;
+  if (relative) {
+    const type = kind === 'onChild' ? 'child' : 'parent';
+    const isRelated = (item: Item | undefined) =>
+      type === 'parent' || item?.children?.some(({ id }) => id === relative.id);
+    return (_, { item }) => (isRelated(item) ? { type, itemId, relative, isEcho: false } : undefined);
+  }
+  if (callResult) {
+    const { callId, bodyHash, ...facts } = callResult;
+    return (_, { calls }) => {
+      const call = calls.findLast(({ to }) => to[0] === facts.connection);
+      const result = call && { ...facts, body: JSON.parse(context.textOf(bodyHash)) as Json };
+      return result && { type: 'result', itemId, callId, enteredAt: call.enteredAt, result, bodyHash };
+    };
+  }
   if (mail && !answer) return (people) => ({ type: 'followUp', itemId, actor: sender(people), mail });
   if (mail && answer) {
     // The reply passed the checks of its sender, token and wording at the time, perhaps through a confirmation. The
@@ -109,7 +124,9 @@ function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor
   if (email === null) return undefined;
   const by = (people: Directory) => ({ itemId, actor: actorAt(people, email, entry) });
   if (answer) {
-    const said = { choice: answer.choice, comment: answer.comment };
+    const after = withChanges(context.before, changes).fields;
+    const fields = details.filled && Object.fromEntries(details.filled.map((name) => [name, own(after, name) ?? null]));
+    const said = { choice: answer.choice, comment: answer.comment, fields };
     return (people, { item }) => ({ type: 'answer', ...by(people), ...said, request: item?.request?.id });
   }
   if (reassigned) return (people) => ({ type: 'reassign', ...by(people), ...reassigned, external: true });
@@ -125,7 +142,7 @@ function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor
 export interface RecordedHistory {
   steps: ReplayStep[];
   /** When its timers fired, each with the number of steps that came before it. */
-  firedTimers: (TrailPosition & { seed: string; after: number })[];
+  firedTimers: (RecordedMoment & { after: number })[];
   timeline: Timeline;
   /** The table under which the item was created. */
   workflow: WorkflowRef | undefined;
@@ -157,7 +174,13 @@ export function readHistory({ item, links, messages }: ItemHistory, textOf: Entr
     // The salt was the event's seed, so `Math.random` returns the same numbers as it did then.
     const details = withNormalAddresses(JSON.parse(link.details ?? '{}') as Details & { salt: string });
     const entry: Entry = { ...link, actor: link.actor && normalAddress(link.actor), details };
-    const when = { at: Date.parse(link.at), seq: link.seq, seed: details.salt };
+    const when = {
+      at: Date.parse(link.at),
+      seq: link.seq,
+      seed: details.salt,
+      lists: details.lists,
+      found: details.found,
+    };
     const counted = tookPlace(link.result) && link.result !== 'ignored';
     const isTimer = link.event === 'onTimer';
     if (link.event === 'onCreate') recorded.workflow = details.workflow;

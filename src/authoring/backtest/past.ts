@@ -1,3 +1,4 @@
+import type { Details } from '../../model/audit.ts';
 import type { Folder } from '../../model/folder.ts';
 import type { Directory, User } from '../../model/user.ts';
 
@@ -6,6 +7,9 @@ export interface TrailPosition {
   at: number;
   seq: number;
 }
+
+/** When an event happened, with its seed and what its audit entry says that its scripts were given. */
+export type RecordedMoment = TrailPosition & Pick<Details, 'lists' | 'found'> & { seed: string };
 
 export type Dated<T> = TrailPosition & { value: T };
 

@@ -59,7 +59,11 @@ export async function backtestHistory(
   if (isAdhoc(item.workflow)) return skipped('It brought its own table.');
 
   // The item may have changed since the backtest began.
-  const context = { ...site, now: Math.max(site.now, Date.parse(links.at(-1)?.at ?? item.updatedAt)) };
+  const context = {
+    ...site,
+    children: item.children,
+    now: Math.max(site.now, Date.parse(links.at(-1)?.at ?? item.updatedAt)),
+  };
   const recorded = readHistory(history, (hash) =>
     hash === null ? '' : ((hash === item.textHash ? text : null) ?? stored.text(hash)),
   );

@@ -1,16 +1,20 @@
+import type { OtherItems, ScriptData } from '../../engine/context.ts';
 import { refuse } from '../../engine/decide.ts';
 import type { ScriptRunner } from '../../engine/scripts.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Event } from '../../model/event.ts';
+import type { Relative } from '../../model/folder.ts';
 import type { Remedy } from '../../model/incident.ts';
-import { nextDueAt, type Item } from '../../model/item.ts';
+import { asRelative, firstTold, nextDueAt, parentOf, type Item, type ItemSummary } from '../../model/item.ts';
 import { sameJson } from '../../model/json.ts';
+import type { CallLetter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Answer } from '../../model/request.ts';
 import type { Directory } from '../../model/user.ts';
+import type { DataCache } from '../../sandbox/data-cache.ts';
 import { decideAlone } from '../decide-alone.ts';
-import type { TrailPosition, SiteHistory } from './past.ts';
+import type { RecordedMoment, SiteHistory, TrailPosition } from './past.ts';
 import type { ItemDifference, FinalState, UncountedAnswer } from './report.ts';
 import { finalStateOf, firstDivergence, Timeline } from './timeline.ts';
 
@@ -20,8 +24,7 @@ const MAX_TIMERS = 20_000;
 export class ReplayLimitError extends Error {}
 
 /** Something that was done to an item from outside, and so would have happened under any table. */
-export interface ReplayStep extends TrailPosition {
-  seed: string;
+export interface ReplayStep extends RecordedMoment {
   /** Builds the event for the item as it now is in the replay. Undefined if the step no longer applies. */
   eventFor(people: Directory, replay: ItemReplay): Event | undefined;
   /** The answer that the step counted as when it really happened. */
@@ -30,6 +33,9 @@ export interface ReplayStep extends TrailPosition {
 
 export interface ReplayContext {
   siteHistory: SiteHistory;
+  dataAt(when: RecordedMoment): DataCache;
+  /** The children that the item really had. */
+  children?: Relative[];
   scripts: ScriptRunner;
   limits: Limits;
   now: number;
@@ -39,7 +45,7 @@ export interface ReplayContext {
 
 /** When timers really fired, keyed by when they were due. A server is always a little late, and is sometimes down. */
 export interface TimerDelays {
-  fired: Map<number, (TrailPosition & { seed: string })[]>;
+  fired: Map<number, RecordedMoment[]>;
   /** The last step that arrived while the timer was overdue. The end of the replay counts as a step. */
   overtaken: Map<number, number>;
 }
@@ -53,9 +59,13 @@ export class ItemReplay {
   item: Item | undefined;
   /** What an administrator could retry, if no row handled a request's outcome. */
   stalled: Remedy | undefined;
+  /** The calls that the table has made. */
+  readonly calls: CallLetter[] = [];
   events = 0;
   readonly #context: ReplayContext;
   readonly #table: Table | null;
+  /** The children that the table has made, and that the real item never had. */
+  readonly #imagined = new Map<string, ItemSummary>();
   #clock = -Infinity;
   #timers = 0;
 
@@ -86,7 +96,7 @@ export class ItemReplay {
     this.misfits.push({ at: entry.at, from, choice, why: why ?? 'Nobody has been asked about this item.' });
   }
 
-  async fireTimer(when: TrailPosition & { seed: string }): Promise<void> {
+  async fireTimer(when: RecordedMoment): Promise<void> {
     if (++this.#timers > MAX_TIMERS) throw new ReplayLimitError(`Its timers fire more than ${MAX_TIMERS} times.`);
     if (this.item) await this.#decide({ type: 'timer', itemId: this.item.id }, when, undefined);
   }
@@ -100,7 +110,17 @@ export class ItemReplay {
     }
   }
 
-  async #decide(event: Event, when: TrailPosition & { seed: string }, step: number | undefined): Promise<Entry> {
+  /** A new child takes the place of the next real one in its folder, so that the real one's changes are told to it. */
+  #adopt(child: Item, past: DataCache): void {
+    const children = this.item?.children ?? [];
+    const taken = new Set(children.map(({ id }) => id));
+    const real = this.#context.children?.find(({ id, folder }) => folder === child.folder && !taken.has(id));
+    if (!real) return void this.#imagined.set(child.id, child);
+    const born = asRelative(past.relatives([{ id: real.id }])[0]!);
+    children[children.findIndex(({ id }) => id === child.id)] = firstTold(born);
+  }
+
+  async #decide(event: Event, when: RecordedMoment, step: number | undefined): Promise<Entry> {
     const { siteHistory, scripts, limits } = this.#context;
     this.#context.beforeEvent();
     this.events += 1;
@@ -110,7 +130,19 @@ export class ItemReplay {
     const table = this.#table;
     const folder = { ...siteHistory.folder(position), workflow: table && { name: 'backtest', version: 0 } };
     const people = siteHistory.people(position);
-    const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
+    const past = this.#context.dataAt({
+      at: now,
+      seq: when.seq,
+      seed: when.seed,
+      lists: when.lists,
+      found: when.found,
+    });
+    const data: ScriptData = { rows: (query) => past.rows(query), reading: (ref) => past.stored(ref)?.value ?? null };
+    const others: OtherItems = {
+      withKey: (query) => past.withKey(query),
+      relatives: (wanted) => wanted.map((one) => this.#imagined.get(one.id) ?? past.relatives([one])[0]!),
+    };
+    const setting = { folder, now, table, people, data, others, scripts, limits, privilegedAuthors: [] };
     const situation = { ...setting, event, seed: when.seed, item: this.item ?? null };
     const outcome = await decideAlone(situation);
 
@@ -118,6 +150,8 @@ export class ItemReplay {
     if (outcome.entry) {
       entry = outcome.entry;
       this.item = outcome.item ?? undefined;
+      this.calls.push(...outcome.calls.filter((call) => call.kind === 'call'));
+      for (const { item } of outcome.followers ?? []) if (item && parentOf(item)) this.#adopt(item, past);
       this.stalled = outcome.incidents.find(({ kind }) => kind === 'outcome')?.remedy ?? this.stalled;
     } else {
       const detail = this.item?.deleted ? 'The item has been deleted.' : 'They may not read the item.';

@@ -21,6 +21,7 @@ const EventHandling = Type.Object({
   state: Nullable(Text),
   reason: Type.Optional(Text),
   routes: Type.Optional(Type.Array(Type.Omit(HopSchema, ['itemId']))),
+  calls: Type.Optional(Type.Array(Text, { description: 'The calls to connections.' })),
   webhooks: Type.Optional(Type.Array(Text, { description: 'The endpoints that were called.' })),
   tried: Type.Optional(Type.Array(Type.Object({ row: Text, reason: Text }))),
 });

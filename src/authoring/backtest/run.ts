@@ -5,8 +5,9 @@ import type { SharedScript, WorkflowRef } from '../../model/table.ts';
 import type { User } from '../../model/user.ts';
 import { KillableWorker, WorkerKilled, type QueryHandler } from '../../runtime/killable-worker.ts';
 import { modulePath } from '../../runtime/package.ts';
+import type { DataLookup } from '../../sandbox/protocol.ts';
 import type { ItemHistory } from '../../store/items/histories.ts';
-import type { Dated } from './past.ts';
+import type { Dated, RecordedMoment } from './past.ts';
 import type { MailThread } from './replay-thread.ts';
 import { omitted, type BacktestLine, type BacktestSummary, type ItemResult } from './report.ts';
 
@@ -30,7 +31,7 @@ export interface BacktestSettings {
 /** One item to replay, or the result for an item that cannot be replayed. */
 export type BacktestJob = { history: ItemHistory } | { thread: MailThread } | { result: ItemResult };
 
-export type DataRequest = { text: string } | { workflow: WorkflowRef };
+export type DataRequest = { text: string } | { workflow: WorkflowRef } | { data: DataLookup; when: RecordedMoment };
 
 export function nameOf(job: Exclude<BacktestJob, { result: ItemResult }>): { item: string; subject: string } {
   if ('thread' in job) return { item: job.thread.name, subject: '' };

@@ -47,9 +47,9 @@ const haveSameEffect = (a: TimelineEntry, b: TimelineEntry) =>
 function handlingOf(event: TimelineEntry | undefined): EventHandling | null {
   if (!event) return null;
   const { result, row, details } = event.entry;
-  const { reason, tried, webhooks, routedTo } = details;
+  const { reason, tried, webhooks, calls, routedTo } = details;
   const routes = routedTo?.map(({ folder, how }) => ({ folder, how }));
-  return { result, row, state: event.state, reason, tried, routes, webhooks };
+  return { result, row, state: event.state, reason, tried, routes, webhooks, calls };
 }
 
 function describeEvent(happened: TimelineEntry): string {

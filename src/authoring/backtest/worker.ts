@@ -6,10 +6,12 @@ import { Refusal, type Problem } from '../../model/problem.ts';
 import { describeFindings } from '../../model/schema.ts';
 import type { TableSource } from '../../model/table.ts';
 import { serveCalls, type MainThread, type SetDeadline } from '../../runtime/killable-worker.ts';
+import { DataCache } from '../../sandbox/data-cache.ts';
+import type { DataAnswer } from '../../sandbox/protocol.ts';
 import { SiteCache } from '../../sandbox/site-cache.ts';
 import { createQuickJsRunner } from '../../sandbox/quickjs/runner.ts';
 import { compileJoined } from '../drafts.ts';
-import { SiteHistory } from './past.ts';
+import { SiteHistory, type RecordedMoment } from './past.ts';
 import { backtestHistory } from './replay-history.ts';
 import { ReplayLimitError, type ReplayContext } from './replay.ts';
 import { omitted, type ItemResult } from './report.ts';
@@ -27,6 +29,15 @@ function compileDraft({ source: given, scripts }: UncheckedTable, what: string):
   const problems = ready.findings;
   throw new Refusal('invalid_workflow', `${what} is not right: ${describeFindings(problems)}`, { problems });
 }
+
+/** An mbox is replayed with no site. Saying so is better than letting a script go on as if nothing were found. */
+const WITHOUT_SITE: DataAnswer = {
+  problem: {
+    code: 'script_error',
+    detail:
+      'a backtest of an mbox has no lists, other items or file contents; import the mail into a folder, and backtest that',
+  },
+};
 
 const COMPILE_MS = 10_000;
 const EVENT_MS = 2000;
@@ -53,7 +64,8 @@ async function prepare(settings: BacktestSettings, watch: SetDeadline, { ask, ow
     watch(index, ms);
   }
   const siteHistory = new SiteHistory(settings.users, settings.folder, settings.folderVersions);
-  const context: ReplayContext = { siteHistory, scripts, limits, now, beforeEvent };
+  const dataAt = (when: RecordedMoment) => new DataCache((data) => (mail ? WITHOUT_SITE : ask({ data, when })));
+  const context: ReplayContext = { siteHistory, dataAt, scripts, limits, now, beforeEvent };
   const published = new SiteCache(ask);
   const stored = { text: (text: string) => ask({ text }) as string, table: published.table.bind(published) };
   const backtestThread =

@@ -15,6 +15,7 @@ import {
   type ScenarioStep,
 } from './format.ts';
 import { addressOf, isPerson, userOf } from './people.ts';
+import { listIndexOf } from './surroundings.ts';
 
 const MAX_DEPTH = 80;
 const checkShape = checker(ScenarioFileSchema);
@@ -58,12 +59,15 @@ function* checkPeople(path: string, profiles: Profiles | undefined, known: Known
   }
 }
 
-function* checkSetup(path: string, { people, folder, start }: Scenario | ScenarioFile, known: Known) {
+function* checkSetup(path: string, { people, folder, start, lists = {} }: Scenario | ScenarioFile, known: Known) {
   yield* checkPeople(`${path}/people`, people, known);
   for (const key of ['managers', 'readers', 'submitters'] as const) {
     for (const [index, principal] of (folder?.[key] ?? []).entries()) {
       if (isPerson(principal)) yield* checkKnown(`${path}/folder/${key}/${index}`, principal, known);
     }
+  }
+  for (const [name, rows] of Object.entries(lists)) {
+    yield* findingIfThrows(`${path}/lists${pointerStep(name)}`, () => listIndexOf(name, rows));
   }
   if (start !== undefined) yield* findingIfThrows(`${path}/start`, () => parseMoment('it', start));
 }

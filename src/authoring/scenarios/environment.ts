@@ -6,7 +6,7 @@ import type { Decision } from '../../engine/context.ts';
 import type { Event } from '../../model/event.ts';
 import { newFolder, type Folder } from '../../model/folder.ts';
 import { nextDueAt, type Item } from '../../model/item.ts';
-import type { Letter } from '../../model/letter.ts';
+import type { CallLetter, Letter } from '../../model/letter.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { SignatureLines } from '../../model/message.ts';
 import { parseMoment } from '../../model/time.ts';
@@ -15,6 +15,7 @@ import { decideAlone } from '../decide-alone.ts';
 import { addressOf, ScenarioPeople, isPerson } from './people.ts';
 import type { Scenario } from './format.ts';
 import type { PreparedSuite } from './prepare.ts';
+import { surroundingsOf } from './surroundings.ts';
 
 const DEFAULT_START = '2030-03-04T09:00:00Z';
 /** Enough for a timer that fires every hour for a year. */
@@ -53,6 +54,9 @@ export class TestEnvironment {
   readonly sent: Letter[] = [];
   /** What each person's confirmations have shown about their signature. */
   readonly remembered = new Map<string, SignatureLines>();
+  readonly surroundings: ReturnType<typeof surroundingsOf>;
+  /** The calls that have had no result yet. */
+  readonly openCalls: CallLetter[] = [];
   now: number;
   item: Item | undefined;
   lastStep: StepResult = { timers: [], mail: [] };
@@ -66,6 +70,7 @@ export class TestEnvironment {
     const rights = { managers: whole(managers), readers: whole(readers), submitters: whole(submitters) };
     this.folder = { ...newFolder(folderName, rights), workflow: { name, version: 1 } };
     this.table = table;
+    this.surroundings = surroundingsOf(file, scenario, folderName);
     this.now = parseMoment('start', scenario.start ?? file.start ?? DEFAULT_START).getTime();
     this.people.add(file.people);
     this.people.add(scenario.people);
@@ -83,10 +88,13 @@ export class TestEnvironment {
     beforeEvent();
     const { item = null, folder, now, table, people } = this;
     const seed = uuid(String(this.#events++), NIL);
-    const setting = { folder, now, table, people, scripts, limits, privilegedAuthors: [] };
+    const { data, others, relatives } = this.surroundings;
+    const setting = { folder, now, table, people, data, others, scripts, limits, privilegedAuthors: [] };
     const outcome = await decideAlone({ ...setting, event, seed, item });
     if (!outcome.item) return outcome;
     this.item = outcome.item;
+    for (const { item: child } of outcome.followers ?? []) if (child) relatives.set(child.id, child);
+    this.openCalls.push(...outcome.calls.filter((call) => call.kind === 'call'));
     const { actor, details } = outcome.entry;
     if (actor && details.reading?.learned) {
       const known = this.remembered.getOrInsert(actor, { signature: [], conditions: [] });

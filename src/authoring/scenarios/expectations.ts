@@ -1,10 +1,12 @@
+import type { DecidedEvent } from '../../engine/job.ts';
 import { pendingOf } from '../../engine/requests/tally.ts';
 import type { Table } from '../../engine/table/compile.ts';
 import type { Decision } from '../../engine/context.ts';
 import { requestBody } from '../../mail/out/compose/compose.ts';
 import type { Entry } from '../../model/audit.ts';
 import type { Attachment } from '../../model/attachment.ts';
-import { isObject, own, sameJson, type Json } from '../../model/json.ts';
+import { parentOf } from '../../model/item.ts';
+import { isObject, own, sameJson, type Json, type JsonObject } from '../../model/json.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import type { Finding, Problem } from '../../model/problem.ts';
 import { didYouMean, listOf, pointerStep } from '../../model/schema.ts';
@@ -90,18 +92,46 @@ const matchesData = (wanted: unknown, data: Json): boolean =>
     ? Object.entries(wanted).every(([key, value]) => sameJson(value, own(data, key) ?? null))
     : sameJson(wanted, data);
 
-export function* checkWebhooks({ webhooks: expected }: Expectation, decisions: Decision[]): Generator<Finding> {
+/** Compares two lists in order. Of each element, only the keys that are expected are looked at. */
+function* checkEach(
+  key: string,
+  expected: object[] | undefined,
+  actual: JsonObject[],
+  nameKey: string,
+): Generator<Finding> {
   if (!expected) return;
-  const made = decisions.flatMap(({ webhooks }) => webhooks);
-  const [wanted, actual] = [expected.map(({ name }) => name), made.map(({ to }) => to[0])];
-  if (!sameJson(wanted, actual)) {
-    return yield mismatch('webhooks', `calls to ${quoted(wanted)}`, `they went to ${quoted(actual)}`);
+  if (expected.length !== actual.length) {
+    return yield mismatch(
+      key,
+      `${expected.length} ${key}`,
+      `there were ${actual.length}: ${quoted(actual.map((one) => one[nameKey]))}`,
+    );
   }
-  for (const [index, { data }] of expected.entries()) {
-    const sent = made[index]?.data ?? null;
-    if (data === undefined || matchesData(data, sent)) continue;
-    yield mismatch(`webhooks/${index}/data`, `data like ${quoted(data)}`, `it is ${quoted(sent)}`);
+  for (const [index, wanted] of expected.entries()) {
+    for (const [part, value] of Object.entries(wanted)) {
+      const found = actual[index]?.[part] ?? null;
+      if (!matchesData(value, found))
+        yield mismatch(`${key}/${index}/${part}`, `${part} like ${quoted(value)}`, `it is ${quoted(found)}`);
+    }
   }
+}
+
+function* checkEffects({ webhooks, calls, children }: Expectation, decisions: DecidedEvent[]): Generator<Finding> {
+  const made = decisions.flatMap((decision) => decision.calls);
+  const posted = made.flatMap(({ kind, to: [name], data }) => (kind === 'webhook' ? { name, data } : []));
+  const called = made
+    .filter((one) => one.kind === 'call')
+    .map(({ to: [connection], method, path, data }) => ({ connection, method, path, body: data }));
+  const born = decisions
+    .flatMap(({ followers = [] }) => followers)
+    .flatMap(({ item }) =>
+      item && parentOf(item)
+        ? { folder: item.folder, subject: item.subject, fields: item.fields, attachments: namesOf(item.attachments) }
+        : [],
+    );
+  yield* checkEach('webhooks', webhooks, posted, 'name');
+  yield* checkEach('calls', calls, called, 'connection');
+  yield* checkEach('children', children, born, 'subject');
 }
 
 const listed = (names: string[], none: string) => truncated([...new Set(names)].join(', ')) || none;
@@ -211,7 +241,7 @@ export function mismatches(expected: Expectation, env: TestEnvironment): Finding
   const sent = [
     ...checkMail(expected, mail),
     ...checkRoutes(expected, decisions),
-    ...checkWebhooks(expected, decisions),
+    ...checkEffects(expected, decisions),
   ];
   return [...checkItem(expected, env), ...checkAudit(expected, env), ...sent];
 }

@@ -1,6 +1,7 @@
 import { Type, type Static, type TSchema } from 'typebox';
+import { RowSchema } from '../../lists/changes.ts';
 import { ADDRESS_PATTERN } from '../../model/address.ts';
-import type { JsonObject } from '../../model/json.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
 import { MAX_ATTACHMENTS, MAX_COMMENT, MAX_SUBJECT } from '../../model/limits.ts';
 import { Moment } from '../../model/time.ts';
 import { STATUS_OF, type ProblemCode } from '../../model/problem.ts';
@@ -46,6 +47,32 @@ const ExpectedCallSchema = Strict({
   data: Optional(Type.Unknown({ description: 'Its data. Of an object, each of these keys has exactly this value.' })),
 });
 
+const ExpectedConnectionCall = Strict({
+  connection: Words,
+  method: Optional(Words),
+  path: Optional(Type.String()),
+  body: Optional(Type.Unknown({ description: 'Of an object, each of these keys has exactly this value.' })),
+});
+
+const ExpectedChild = Options({
+  folder: Name,
+  subject: Type.String(),
+  fields: Fields('Each of these fields has exactly this value.'),
+  attachments: Files('The names of exactly its files.'),
+});
+
+const otherItem = {
+  state: Nullable(Words),
+  open: Type.Boolean(),
+  subject: Type.String(),
+  fields: Fields('Its fields or, in a step, a merge patch of them.'),
+};
+const change = {
+  state: about('Its new state. Null: it is deleted.', otherItem.state),
+  open: Optional(about('Default: false.', otherItem.open)),
+  fields: Optional(otherItem.fields),
+};
+
 const Code = Type.Enum(Object.keys(STATUS_OF) as ProblemCode[]);
 
 export const ExpectSchema = Options({
@@ -62,6 +89,10 @@ export const ExpectSchema = Options({
   movedTo: about('The folder that the item moved to in this step. Null: it did not move.', Nullable(Name)),
   copiedTo: about('Exactly these folders got a copy in this step.', OneOrMany(Name)),
   webhooks: Type.Array(ExpectedCallSchema, { description: 'Exactly these calls were made in this step, in order.' }),
+  calls: Type.Array(ExpectedConnectionCall, {
+    description: 'Exactly these connections were called in this step, in order.',
+  }),
+  children: Type.Array(ExpectedChild, { description: 'Exactly these children were made in this step, in order.' }),
   refused: about(
     'The step is refused with this code.',
     Type.Union([Type.Unsafe<ProblemCode>({ type: 'string', ...Code }), Strict({ code: Code, text: Optional(Words) })]),
@@ -82,13 +113,26 @@ export const StepSchema = Options({
     Strict({ from: Person, to: Person, external: Optional(Type.Boolean()) }),
   ),
   delete: Type.Unsafe<true>({ enum: [true], description: 'Deletes the item.' }),
+  child: about(
+    'The child with this number, from 1, changes state.',
+    Strict({ number: Type.Integer({ minimum: 1 }), ...change }),
+  ),
+  parent: about('The parent changes state.', Strict(change)),
+  result: about(
+    'The oldest call that is still open ends so. A status of null: no answer came.',
+    Strict({
+      status: Nullable(Type.Integer({ minimum: 100, maximum: 599 })),
+      body: Optional(Type.Unsafe<Json>({})),
+      connection: Optional(Words),
+    }),
+  ),
   wait: Text('A duration such as "3bd", or a date to wait for.'),
   people: about('Adds or replaces these people.', People),
 
   by: about('Who does it.', Person),
   subject: Text('A new subject, or that of a reply.', MAX_SUBJECT),
   text: Text("The item's text."),
-  fields: Fields("The item's fields, or with a transition, a merge patch of them."),
+  fields: Fields("The item's fields, or with a transition or an answer, a merge patch of them."),
   attachments: Files('File names.'),
   comment: Text('What the person says with it.', MAX_COMMENT),
   onBehalfOf: Person,
@@ -107,6 +151,14 @@ export const StepSchema = Options({
 const setting = {
   people: Optional(People),
   folder: Optional(Options({ name: Name, managers: Principals, readers: Principals, submitters: Principals })),
+  lists: Optional(Type.Record(Type.String(), Type.Array(RowSchema), { description: 'The rows of each list.' })),
+  files: Optional(
+    Type.Record(Type.String(), Options({ text: Type.String(), invoice: Fields('What it leaves out is null.') }), {
+      description: 'What is read from the attachment of each name.',
+    }),
+  ),
+  items: Optional(Type.Array(Options(otherItem), { description: "The folder's other items, for find()." })),
+  parent: Optional(Options({ folder: Name, ...otherItem }, { description: 'Makes the item a child of this one.' })),
   start: Optional(about('When the clock starts, in ISO 8601. Default: 2030-03-04T09:00:00Z, a Monday.', Moment)),
 };
 
@@ -151,11 +203,14 @@ export const VERBS = {
   mail: [...BY_MAIL, 'text'],
   edit: ['by', 'subject', 'text', 'attachments'],
   transition: ['by', 'fields', 'attachments', 'comment'],
-  answer: ['by', 'comment'],
+  answer: ['by', 'comment', 'fields'],
   reply: [...BY_MAIL, 'subject', 'sentTo', 'earlier'],
   followUp: BY_MAIL,
   reassign: ['by'],
   delete: ['by'],
+  child: [],
+  parent: [],
+  result: [],
   wait: [],
   people: [],
 } as const satisfies Partial<Record<keyof ScenarioStep, readonly (keyof ScenarioStep)[]>>;

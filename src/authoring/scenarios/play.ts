@@ -1,5 +1,6 @@
 import type { Outcome } from '../../engine/job.ts';
 import type { Finding } from '../../model/problem.ts';
+import { describeExchanges } from '../explain.ts';
 import { decisionsOf, StepError, outcomesOf, TestEnvironment, type PlayOptions } from './environment.ts';
 import { describeLetter, mismatches, rowsFired } from './expectations.ts';
 import type { ScenarioStep } from './format.ts';
@@ -22,15 +23,14 @@ function abridge<T>(parts: T[], max: number, describe: (part: T) => string | str
 function describeEvent(outcome: Outcome): string[] {
   if (!outcome.entry) return ['It reached no item: the item is deleted, or this person may not read it or sign in.'];
   const { at, event, actor, row, from, to, result, details } = outcome.entry;
-  const { tried = [], ran = [], reason, notes = [], answer, routedTo = [], webhooks = [] } = details;
+  const { tried = [], ran = [], reason, notes = [], answer } = details;
   const move = to === from ? '' : `, now ${to ?? (outcome.item?.movedTo ? 'moved' : 'deleted')}`;
   const lines = [
     ...(answer ? [`counted the answer "${answer.choice}" for ${answer.for}`] : []),
     ...abridge(tried, MAX_LINES, (one) => `passed over ${one.row}: ${one.reason}`),
     ...(row === null ? [] : [`chose ${row}`]),
     ...(ran.length ? [`also ran ${truncated(ran.join(', '))}`] : []),
-    ...routedTo.map(({ how, folder }) => `${how === 'move' ? 'moved' : 'copied'} it to ${folder}`),
-    ...abridge(webhooks, MAX_LINES, (name) => `called the webhook ${name}`),
+    ...abridge(describeExchanges(details), MAX_LINES, truncated),
     ...(reason ? [truncated(reason)] : []),
     ...abridge(notes, MAX_LINES, ({ text }) => `noted: ${truncated(text)}`),
   ];

@@ -2,7 +2,7 @@ import type { DecidedEvent } from '../../engine/job.ts';
 import { pendingOf } from '../../engine/requests/tally.ts';
 import { recipientsOf, type Letter } from '../../model/letter.ts';
 import { describeReading } from '../../replies/describe.ts';
-import { explainRows, waitingOf } from '../explain.ts';
+import { describeExchanges, explainRows, waitingOf } from '../explain.ts';
 import { decisionsOf, TestEnvironment } from './environment.ts';
 import { bodyOf, filesOf } from './expectations.ts';
 import type { Expectation } from './format.ts';
@@ -29,13 +29,12 @@ const stateOf = ({ item }: TestEnvironment) => (item && !item.deleted ? item.sta
 function describeEvent({ table, lastStep }: TestEnvironment, decision: DecidedEvent): SimulatedEvent {
   const { entry, incidents } = decision;
   const { at, event, result, from, to, details } = entry;
-  const { reason, notes = [], routedTo = [], webhooks = [] } = details;
+  const { reason, notes = [] } = details;
   const remarks = [
     ...describeReading(details),
     ...(reason && !decision.problem ? [reason] : []),
     ...incidents.map(({ detail }) => `An incident is raised: ${detail}`),
-    ...routedTo.map(({ how, folder }) => `It is ${how === 'move' ? 'moved' : 'copied'} to ${folder}.`),
-    ...webhooks.map((name) => `The webhook ${name} is called.`),
+    ...describeExchanges(details),
     ...notes.map(({ text }) => text),
   ];
   const rows = explainRows(entry, table, { all: decision === lastStep.own }).slice(0, MAX_VERDICTS);

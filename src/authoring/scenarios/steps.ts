@@ -1,7 +1,8 @@
 import { addDuration, parseDuration } from '../../engine/duration.ts';
-import type { ChangeEvent, Event } from '../../model/event.ts';
+import type { ChangeEvent, Event, RoutingContext } from '../../model/event.ts';
 import type { Attachment } from '../../model/attachment.ts';
-import type { Content } from '../../model/item.ts';
+import { asRelative, type Content, type ItemSummary } from '../../model/item.ts';
+import { mergePatch } from '../../model/json.ts';
 import type { MailFacts } from '../../model/message.ts';
 import type { Ticket } from '../../model/request.ts';
 import { didYouMean, listOf } from '../../model/schema.ts';
@@ -108,15 +109,89 @@ function eventByMail(env: TestEnvironment, step: ScenarioStep): Event | undefine
   return { type: 'reply', itemId, ticket, crossed: false, enclosesToken: false, ...sent };
 }
 
-function eventByApi({ itemId, item, folder }: TestEnvironment, step: ScenarioStep, actor: Actor): Event {
+function spawnedBy({ id: itemId, folder, state }: ItemSummary, actor: Actor): RoutingContext {
+  return {
+    from: { itemId, folder, state, how: 'spawn', hands: [actor.email] },
+    carried: {
+      createdBy: actor.email,
+      agent: null,
+      origin: null,
+      automatic: false,
+      readers: [],
+      authors: [],
+      editors: {},
+    },
+    hands: [actor],
+  };
+}
+
+function familyEventOf(
+  { itemId, item, surroundings }: TestEnvironment,
+  { child, parent }: ScenarioStep,
+): Event | undefined {
+  const change = child ?? parent;
+  if (!change) return undefined;
+  const id = child ? item?.children?.[child.number - 1]?.id : surroundings.parent?.id;
+  const before = id && surroundings.relatives.get(id);
+  if (!before) {
+    throw new StepError(
+      child
+        ? `the item has ${item?.children?.length ?? 0} children`
+        : 'the item has no parent; give the scenario "parent"',
+    );
+  }
+  const { state, open = false, fields = {} } = change;
+  const after = { ...before, state, open, version: before.version + 1, fields: mergePatch(before.fields, fields) };
+  surroundings.relatives.set(after.id, after);
+  return { type: child ? 'child' : 'parent', itemId, relative: asRelative(after), isEcho: false };
+}
+
+function resultEventOf({ itemId, openCalls }: TestEnvironment, given: ScenarioStep['result']): Event | undefined {
+  if (!given) return undefined;
+  const { status, body = null } = given;
+  const index = openCalls.findIndex(({ to }) => to[0] === (given.connection ?? to[0]));
+  const [call] = index < 0 ? [] : openCalls.splice(index, 1);
+  if (!call) throw new StepError('no such call is waiting for its result');
+  const ok = status !== null && status >= 200 && status < 300;
+  const result = {
+    connection: call.to[0],
+    path: call.path,
+    ok,
+    status,
+    body,
+    error: ok ? null : String(status ?? 'No answer.'),
+  };
+  return { type: 'result', itemId, callId: 'scenario', enteredAt: call.enteredAt, result, bodyHash: '' };
+}
+
+function eventByApi(
+  { itemId, item, folder, surroundings: { parent } }: TestEnvironment,
+  step: ScenarioStep,
+  actor: Actor,
+): Event {
   const { create, onBehalfOf, answer, comment, reassign, transition } = step;
   const caller = { itemId, actor };
   if (create !== undefined) {
     const content = contentOf(create, step);
-    return { type: 'create', ...caller, folder: folder.name, content, onBehalfOf: onBehalfOf && addressOf(onBehalfOf) };
+    const routed = parent && spawnedBy(parent, actor);
+    return {
+      type: 'create',
+      ...caller,
+      folder: folder.name,
+      content,
+      routed,
+      onBehalfOf: onBehalfOf && addressOf(onBehalfOf),
+    };
   }
   if (answer !== undefined) {
-    return { type: 'answer', ...caller, choice: answer, comment: comment ?? '', request: item?.request?.id };
+    return {
+      type: 'answer',
+      ...caller,
+      choice: answer,
+      comment: comment ?? '',
+      fields: step.fields,
+      request: item?.request?.id,
+    };
   }
   if (reassign)
     return { type: 'reassign', ...caller, ...reassign, from: addressOf(reassign.from), to: addressOf(reassign.to) };
@@ -164,6 +239,8 @@ function endOf({ now, table }: TestEnvironment, wait: string): number {
 export async function playStep(env: TestEnvironment, step: ScenarioStep): Promise<void> {
   env.lastStep = { timers: [], mail: [] };
   env.people.add(step.people);
-  if (step.by) env.lastStep.own = await playAction(env, step);
+  const news = familyEventOf(env, step) ?? resultEventOf(env, step.result);
+  if (news && !env.item) throw new StepError('there is no item yet; begin with "create" or "mail"');
+  if (news ?? step.by) env.lastStep.own = await (news ? env.decide(news) : playAction(env, step));
   await env.runUntil(step.wait === undefined ? env.now : endOf(env, step.wait));
 }

@@ -14,13 +14,19 @@ import { checkScript, readScripts, type TableScripts } from './scripts/parse.ts'
 import { classifyMoves, editsAfterApproval, unguardedMoves } from './warnings/approvals.ts';
 import { editsAfterRouting, editsPastAsking, unrenewableEdits } from './warnings/edits.ts';
 import { deadEnds, rowsThatNeverFire, unreachedStates, untakenOutcomes } from './warnings/flow.ts';
-import { misspeltFields, unknownNames, unknownOutcomes } from './warnings/names.ts';
+import { misspeltFields, unknownNames, unknownOutcomes, unreadInvoices } from './warnings/names.ts';
 
 const MAX_DEPTH = 64;
 
-function checkHead({ findings, valid: { script, fields, calendar } }: TableDraft, isPrivileged: boolean): Finding[] {
+function checkHead({ findings, valid }: TableDraft, isPrivileged: boolean): Finding[] {
+  const { script, fields, calendar } = valid;
+  const restrictedOnly = (['keys', 'read'] as const).filter((key) => isPrivileged && valid[key]);
   return [
     ...findings,
+    ...restrictedOnly.map((key) => ({
+      path: `/${key}`,
+      message: 'is for restricted mode; do this in a table of its own',
+    })),
     ...(fields ? checkFieldsSchema(fields) : []),
     ...checkScript(script, 'common', '/script', isPrivileged),
     ...(calendar ? readCalendar(calendar).findings : []),
@@ -39,6 +45,7 @@ function* warningsOf(table: TableDraft, rows: Row[], parsed: TableScripts, analy
   yield* editsAfterApproval(graph, rowsFor, scripts);
   yield* rowsThatNeverFire(rows, graph, rowsFor);
   yield* misspeltFields(table.valid, rows);
+  yield* unreadInvoices(table.valid, scripts);
   if (!analysis) return;
   const read = { rows, head: table.valid, graph, rowsFor, scripts: parsed, analysis };
   yield* unreachedStates(graph);

@@ -1,7 +1,9 @@
 // Searches all the paths that an item can take through a table for one that breaks a claim.
 import type { AnyNode } from 'acorn';
 import type { Row, RowEvent } from '../../model/table.ts';
-import { indexRows, type RowsFor } from '../table/rows.ts';
+import { MOVING_EVENTS } from '../../model/row.ts';
+import { ANYTHING, type ItemPart } from './scripts/item-access.ts';
+import { indexRows, rowOf, type RowsFor } from '../table/rows.ts';
 import { allOf, type ScriptAnalysis, type ScriptBehaviour } from './scripts/analysis.ts';
 import type { MaybeScript, TableScripts } from './scripts/parse.ts';
 
@@ -65,9 +67,10 @@ export interface ProofStep {
 }
 
 /** A delete ends the item, and so leads nowhere. */
-const STEPPING: RowEvent[] = ['onChange', 'onReceive', 'onTimer'];
+export const isStepping = ({ event }: Row): boolean => event === 'onCreate' || MOVING_EVENTS.includes(event);
 
-export const isStepping = ({ event }: Row): boolean => event === 'onCreate' || STEPPING.includes(event);
+/** An answer sets a task's fields whether or not a row takes it. This stands for that in a path. */
+export const TASK_ANSWER = rowOf({ name: "a task's answer" }, 'onReceive', -1);
 
 function memoized<K, V>(make: (key: K) => V): (key: K) => V {
   const made = new Map<K, V>();
@@ -77,7 +80,12 @@ function memoized<K, V>(make: (key: K) => V): (key: K) => V {
 type StepsFrom = (state: string | null) => readonly ProofStep[];
 
 /** All that may happen in each state. Every row can fire, even below one that always would, unless `by` is empty. */
-export function stepsOf(rows: readonly Row[], scripts: TableScripts, analysis: ScriptAnalysis): StepsFrom {
+export function stepsOf(
+  rows: readonly Row[],
+  scripts: TableScripts,
+  analysis: ScriptAnalysis,
+  hasTasks: boolean,
+): StepsFrom {
   const rowsFor: RowsFor = indexRows(rows);
   const behaviourOn = (event: RowEvent) =>
     memoized((state: string) => allOf(rowsFor(event, state).map((row) => analysis.of(row))));
@@ -91,9 +99,25 @@ export function stepsOf(rows: readonly Row[], scripts: TableScripts, analysis: S
     return { row, from, to, facts: facts(row), behaviours: [analysis.of(row), ...around] };
   }
 
-  return memoized((state) => {
-    const events: RowEvent[] = state === null ? ['onCreate'] : STEPPING;
+  const byRows: StepsFrom = memoized((state) => {
+    const events: RowEvent[] = state === null ? ['onCreate'] : MOVING_EVENTS;
     return events.flatMap((event) => rowsFor(event, state)).flatMap((row) => stepOf(row, state));
+  });
+  if (!hasTasks) return byRows;
+
+  const fillable = new Map<string | null, Set<ItemPart>>([[null, new Set()]]);
+  for (const state of fillable.keys()) {
+    for (const { to, behaviours } of byRows(state)) {
+      const fields = fillable.getOrInsertComputed(to, () => new Set());
+      for (const ask of behaviours.flatMap(({ asks }) => asks))
+        for (const one of ask.fields ?? ([ANYTHING] as const)) fields.add(one);
+    }
+  }
+  return memoized((state) => {
+    const writes = [...(fillable.get(state) ?? [])];
+    if (state === null || writes.length === 0) return byRows(state);
+    const answer = { row: TASK_ANSWER, from: state, to: state, facts: factsOf(undefined) };
+    return [...byRows(state), { ...answer, behaviours: [allOf([{ writes }])] }];
   });
 }
 

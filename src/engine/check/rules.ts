@@ -4,9 +4,9 @@ import { sameChoice } from '../../model/request.ts';
 import { listOf, suggest } from '../../model/schema.ts';
 import type { Milestone, Row, RuleSource, TableSource } from '../../model/table.ts';
 import { fieldLabelsOf } from '../table/fields.ts';
-import { nameRowWithin } from '../table/rows.ts';
+import { nameRowWithin, namesFieldsOption } from '../table/rows.ts';
 import { withPaths } from './draft.ts';
-import { isStepping, shortestViolation, stepsOf, type Claim, type Path, type ProofStep } from './proof.ts';
+import { isStepping, shortestViolation, stepsOf, TASK_ANSWER, type Claim, type Path, type ProofStep } from './proof.ts';
 import type { ScriptAnalysis } from './scripts/analysis.ts';
 import { ANYTHING } from './scripts/item-access.ts';
 import type { TableScripts } from './scripts/parse.ts';
@@ -32,8 +32,10 @@ function editsTo(covers: readonly string[] | undefined, protect: TableSource['pr
     for (const { writes } of behaviours) {
       const target = writes.find((one) => one === ANYTHING || !covers || covers.includes(one));
       if (target === undefined) continue;
+      const what = target === ANYTHING ? 'any field' : target;
+      if (row === TASK_ANSWER) return { note: `it may set ${what}`, fix: `ask for that earlier, ${OR_COVER_LESS}` };
       const fix = `take that change out of the scripts that run with ${nameRowWithin(row)}, ${OR_COVER_LESS}`;
-      return { note: `its scripts may change ${target === ANYTHING ? 'any field' : target}`, fix };
+      return { note: `its scripts may change ${what}`, fix };
     }
     return undefined;
   }
@@ -86,6 +88,8 @@ function creatorsWay(step: ProofStep, isNamed: boolean, mayAnswer: boolean): str
   const { row, facts } = step;
   if (row.event === 'onCreate') return '';
   if (row.event === 'onTimer') return 'it needs only time';
+  if (row.event === 'onResult') return 'it needs only the answer to a call';
+  if (row.event === 'onChild' || row.event === 'onParent') return 'the creator may be who changed its relative';
   if (row.outcome !== undefined && !mayAnswer) return undefined;
   if (facts.notByCreator) {
     if (!isVerified(step)) return 'unverified mail has no actor, and so passes its condition';
@@ -201,7 +205,7 @@ export function checkRules(
 ): Finding[] {
   if (!table.rules) return [];
   const known = knownNamesOf(table, rows);
-  const stepsFrom = stepsOf(rows, scripts, analysis);
+  const stepsFrom = stepsOf(rows, scripts, analysis, namesFieldsOption(table.script, rows));
   const scriptsAct = table.mode === 'privileged' && rows.some((row) => analysis.of(row).raises);
   const advised = new Set<string>();
   return table.rules.flatMap((rule, index) => {

@@ -57,7 +57,7 @@ export function newItem({ folder, now, people }: DecisionInput, event: CreateEve
 }
 
 /** Checks what the actor has changed, before any script sees it, and gives the names. */
-function checkOwnChanges(ctx: EventContext): string[] {
+export function checkOwnChanges(ctx: EventContext): string[] {
   const { item, actor, routed, input } = ctx;
   checkSize(item, input.limits);
   ctx.ownChanges = changesBetween(input.item, item);
@@ -84,7 +84,7 @@ export async function create(
   const { item, entry } = ctx;
   const { folder, table } = ctx.input;
   if (routed) {
-    entry.details.routedFrom = { ...routed.from, editors: routed.carried.editors };
+    entry.details.routedFrom = { ...routed.from, editors: routed.carried.editors, barred: routed.carried.barred };
     checkMayRoute(routed, folder);
   } else if (mail?.importedBy) checkAdhoc(folder, false);
   else checkMaySubmit(actor, folder, adhoc !== undefined);

@@ -12,7 +12,7 @@ import { actorFor, mainAddress, personKey } from '../people.ts';
 import { barredPeople, eligibilityOf, seatedPeople, type Eligible } from '../requests/eligibility.ts';
 import { askAgain, askThoseDue } from '../requests/mailing.ts';
 import { pendingOf } from '../requests/tally.ts';
-import { countAnswer, receiveMail } from './answer.ts';
+import { countAnswer, fieldsMissing, receiveMail } from './answer.ts';
 
 const AUTOMATIC_KINDS: Record<Automatic['kind'], string> = {
   bounce: 'a delivery report',
@@ -150,6 +150,11 @@ function askAbout(replyContext: ReplyContext, reading: Reading, reason: 'unclear
 async function actOn(replyContext: ReplyContext, reading: Reading): Promise<void> {
   const { ctx, event, request, person } = replyContext;
   const { text } = event.mail.words;
+  if (reading.choice !== null && fieldsMissing(request, reading.choice).length) {
+    const why = 'This task has fields to fill in, which a reply cannot do. Please use the form.';
+    ctx.ignore(why);
+    return askAgain(replyContext, 'unclear', why, event.ticket.confirms);
+  }
   if (reading.choice !== null) {
     await countAnswer(ctx, request, replyContext, { from: person, ...reading, text, via: 'mail' });
     if (request.terms.receipt) tell(ctx, event, receiptText(replyContext, reading.choice));

@@ -48,6 +48,7 @@ export function restored(view: JsonObject, values: EarlierValues, kept: readonly
 /** An event whose scripts have asked or escalated. Each item is null where no action had written to it by then. */
 interface ScriptRun {
   scope: Scope;
+  about: RecordedEvent['about'];
   rows: readonly Row[];
   caller: Row;
   itemOnEntry: JsonObject | null;
@@ -55,7 +56,7 @@ interface ScriptRun {
 }
 
 /** Records what the scripts saw. It must be called before the new request replaces the one that they saw. */
-export function recordEvent({ scope, rows, caller, itemOnEntry, itemAtEnd }: ScriptRun): RecordedEvent {
+export function recordEvent({ scope, about, rows, caller, itemOnEntry, itemAtEnd }: ScriptRun): RecordedEvent {
   const [previous, reply] = [scope.previous(), scope.reply()];
   const atEnd = itemAtEnd ?? scope.item;
   const onEntry = caller.event === 'onEnter';
@@ -64,6 +65,7 @@ export function recordEvent({ scope, rows, caller, itemOnEntry, itemAtEnd }: Scr
     event: scope.event,
     reply: reply && withShortText(reply),
     request: scope.request(),
+    about,
     previous: previous && valuesReplaced(previous, { ...atEnd, text: scope.text() }),
     edited: [],
     scripts: {

@@ -18,13 +18,16 @@ function credit(item: Item, editor: string, names: string[]): void {
  * a script, as a quantity reaches a total; and whoever mails a file that the item takes on has edited it. An unverified
  * From does not count, or else a forged one could take a strict approver off the request.
  */
-export function recordEditor({ item, actor, mail, input }: EventContext, { changed = [] }: EventDetails): void {
+export function recordEditor(ctx: EventContext, { changed = [] }: EventDetails): void {
+  const { item, actor, mail, input, contributors } = ctx;
   const { event } = input;
   if (event.type === 'create' && event.routed) {
     // What this table's scripts make of a routed item may rest on any earlier edit.
     const derived = namesChanged({ ...item, ...event.content }, item);
     for (const earlier of Object.keys(item.editors)) credit(item, earlier, derived);
   }
+  const taken = contributors && input.item ? namesChanged(input.item, item) : [];
+  if (taken.length) for (const contributor of contributors ?? []) credit(item, contributor, taken);
   const editor = actor?.email;
   const isEdit = changed.length > 0;
   if (!input.item || !editor || !(isEdit || mail?.attachments.length)) return;

@@ -3,6 +3,7 @@ import type { Item } from '../../model/item.ts';
 import { sameJson, type JsonObject } from '../../model/json.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { RecordedEvent, Request, Terms } from '../../model/request.ts';
+import { MOVING_EVENTS } from '../../model/row.ts';
 import type { Row } from '../../model/table.ts';
 import { escalatedBy, termsAsked } from '../effects.ts';
 import { actorFor } from '../people.ts';
@@ -47,7 +48,7 @@ function unknown(name: string): never {
  */
 function scopeFor({ ctx, item, recorded }: Replay, state: string | null, kept: string[]): Scope {
   const { seed, previous, reply, request, edited, scripts } = recorded;
-  const present = scopeOf(ctx, {});
+  const present = scopeOf(ctx, { about: recorded.about });
   const event: JsonObject = { ...recorded.event, at: ctx.at };
   for (const key of Object.keys(present.event).filter((one) => !(one in event))) {
     Object.defineProperty(event, key, { enumerable: true, get: () => unknown(`event.${key}`) });
@@ -161,7 +162,7 @@ function* possibleEvents(ctx: EventContext, table: Table, item: Item, request: R
   for (const row of table.rows.filter((one) => mayCall('ask', one, table))) {
     const stays = row.newState === undefined;
     const isHere = stays ? table.rowsFor(row.event, item.state).includes(row) : row.newState === item.state;
-    const isOwnEvent = ['onChange', 'onReceive', 'onTimer'].includes(row.event);
+    const isOwnEvent = MOVING_EVENTS.includes(row.event);
     const known = request.occasion ?? (stays ? blank : entry);
     if (!isHere || !isOwnEvent || (known.event.type ?? row.event) !== row.event) continue;
     const [only, other] = stays ? [item.state] : row.states;

@@ -23,9 +23,12 @@ interface ItemContext {
 
 /** The `personKey` of everyone who may not answer: those excepted, and whoever made or changed what is asked about. */
 export function barredPeople({ item, input: { people } }: ItemContext, terms: Terms): Set<string> {
-  const editors = Object.entries(item.editors).filter(([, names]) => names.some((name) => isCovered(terms, name)));
+  // Whoever has filled in a task may be asked to fill it in again.
+  const bars = (name: string) => isCovered(terms, name) && !terms.fields?.includes(name);
+  const editors = Object.entries(item.editors).flatMap(([editor, names]) => (names.some(bars) ? editor : []));
+  const inherited = item.barred ? [...item.barred.proven, ...item.barred.claimed] : [];
   const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];
-  const makers = [item.createdBy, item.agent, senderOf(item), ...onBehalf, ...editors.map(([editor]) => editor)];
+  const makers = [item.createdBy, item.agent, senderOf(item), ...onBehalf, ...editors, ...inherited];
   const barred = [...expand(people, terms.except), ...(terms.self ? [] : makers.filter((one) => one !== null))];
   return new Set(barred.map((address) => personKey(people, address)));
 }

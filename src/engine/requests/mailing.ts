@@ -41,6 +41,7 @@ function requestContentOf(ctx: EventContext, terms: Terms): RequestContent {
     submitter: submitterOf(ctx),
     note: { text: terms.text, html: terms.html },
     choices: terms.choices,
+    task: terms.fields?.map((name) => labels?.get(name) ?? name),
   };
 }
 

@@ -55,6 +55,15 @@ function coversOf({ item }: EventContext, table: Table, options: AskOptions): Te
   return covers;
 }
 
+function taskFieldsOf({ item }: EventContext, table: Table, { fields }: AskOptions): Terms['fields'] {
+  if (!fields) return undefined;
+  if (!table.mayAskForFields) throw scriptError('in a table with rules, write out "fields:" where the task is made');
+  const known = [...table.fieldLabels.keys(), ...Object.keys(item.fields)];
+  const unknown = table.fieldLabels.size ? fields.find((name) => !known.includes(name)) : undefined;
+  if (unknown) throw scriptError(`fields names "${unknown}", which is no field; ${suggest(unknown, known)}`);
+  return fields;
+}
+
 export function termsOf(ctx: EventContext, table: Table, options: AskOptions): Terms {
   const { inOrder = false, self = false, receipt = true, subject, text, html, attachments } = options;
   const groups = groupsOf(options);
@@ -67,6 +76,7 @@ export function termsOf(ctx: EventContext, table: Table, options: AskOptions): T
     groups,
     ...choicesOf(options),
     covers: coversOf(ctx, table, options),
+    fields: taskFieldsOf(ctx, table, options),
     except: listOf(options.except),
     reassigned: [],
     inOrder,
@@ -85,7 +95,7 @@ const MAX_REQUEST_SUBJECT = 180;
 const unmet = (detail: string) => scriptError(`the request cannot be met: ${detail}`);
 
 function subjectOf({ item }: EventContext, terms: Terms): string {
-  const lead = /^approve/i.test(terms.choices[0] ?? '') ? 'Approval needed' : 'Answer needed';
+  const lead = /^approve/i.test(terms.choices[0] ?? '') ? 'Approval needed' : terms.fields ? 'To do' : 'Answer needed';
   const given = headerText(terms.subject ?? '', MAX_REQUEST_SUBJECT);
   return given || headerText(`${lead}: ${item.subject.trim() || item.folder}`, MAX_REQUEST_SUBJECT);
 }
@@ -95,7 +105,8 @@ function subjectOf({ item }: EventContext, terms: Terms): string {
  * or Sender, and an agent can name any creator, so neither may be enough to remove an approver.
  */
 function checkDropped({ item, input }: EventContext, terms: Terms, dropped: string[]): void {
-  const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [] };
+  const barred = item.barred && { ...item.barred, claimed: [] };
+  const proven = { ...item, createdBy: item.agent ? null : item.createdBy, origin: null, filesSentBy: [], barred };
   const surelyBarred = barredPeople({ item: proven, input }, terms);
   const keyOf = (address: string) => personKey(input.people, address);
   const claimed = dropped.find((owner) => !surelyBarred.has(keyOf(owner)));
@@ -160,7 +171,7 @@ function seatsOf(ctx: EventContext, terms: Terms): Seat[] {
 }
 
 export const isEditing = ({ entry, input }: EventContext): boolean =>
-  ['change', 'followUp', 'reply'].includes(input.event.type) && !entry.details.answer;
+  ['change', 'followUp', 'reply', 'child', 'parent', 'result'].includes(input.event.type) && !entry.details.answer;
 
 /** The names that have changed since a request was opened. For one that has no record of it, all that were ever edited. */
 export const changedSince = ({ editors }: ItemSummary, request: Request): string[] =>
@@ -179,7 +190,7 @@ function followsOtherContent({ item }: EventContext, terms: Terms): boolean {
   return needsId(item, earlier) || changedSince(item, earlier).some(matters);
 }
 
-/** An edit, or mail that is no answer, has changed what the item's request was about. */
+/** An edit, mail that is no answer, or news of a relative or a call has changed what the item's request was about. */
 export function isOutdated(ctx: EventContext): boolean {
   const { item, input } = ctx;
   const request = input.item?.request;
@@ -207,6 +218,9 @@ export function openRequest(ctx: EventContext, asked: Terms): Request {
   };
   if (!canAgree(request)) throw unmet('one person would have to count for two groups');
   ctx.item.request = request;
+  for (const { owner } of terms.fields ? request.seats : []) {
+    if (!ctx.input.people.user(owner)) ctx.note(`${owner} has no account, and needs one to fill in the task.`);
+  }
   askThoseDue(ctx, request);
   return request;
 }

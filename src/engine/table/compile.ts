@@ -1,12 +1,11 @@
 import { normalAddress, normalPrincipal } from '../../model/address.ts';
 import type { JsonObject } from '../../model/json.ts';
-import type { Finding } from '../../model/problem.ts';
 import { eventNamed } from '../../model/row.ts';
 import type { Published, Row, TableSource } from '../../model/table.ts';
 import type { Program } from '../scripts.ts';
 import { Calendar } from '../calendar.ts';
-import { fieldLabelsOf, fieldsChecker } from './fields.ts';
-import { indexRows, joinScripts, rowOf, scriptText, type RowsFor } from './rows.ts';
+import { fieldLabelsOf, fieldsChecker, type CheckedFields } from './fields.ts';
+import { indexRows, joinScripts, namesFieldsOption, rowOf, scriptText, type RowsFor } from './rows.ts';
 
 /** One version of a table, ready to decide events. */
 export interface Table extends Program {
@@ -15,6 +14,10 @@ export interface Table extends Program {
   privileged?: { authors: string[] };
   /** Its scripts may have taken an address from a Reply-To header. */
   readsReplyTo: boolean;
+  /** Its scripts may give `ask` fields to set. The proof of its rules rests on this. */
+  mayAskForFields: boolean;
+  keys: readonly string[][];
+  read: readonly string[];
   final: ReadonlySet<string>;
   protect: ReadonlyMap<string, string[]>;
   calendar: Calendar;
@@ -23,7 +26,7 @@ export interface Table extends Program {
   /** Gives the rows for an event and a state, in table order and with those for "*". The state is null for onCreate. */
   rowsFor: RowsFor;
   /** Checks fields against the schema. A `pattern` may never end, so call this only in a thread that can be killed. */
-  checkFields(fields: JsonObject): Finding[];
+  checkFields(fields: JsonObject): CheckedFields;
 }
 
 /** Compiles a table that has passed `checkTable`. */
@@ -34,12 +37,15 @@ export function compileTable(source: TableSource): Table {
     script: scriptText(source.script),
     rows,
     readsReplyTo: /\breplyTo\b/.test(JSON.stringify([source.script, source.rows])),
+    mayAskForFields: !source.rules || namesFieldsOption(source.script, rows),
+    keys: source.keys ?? [],
+    read: source.read ?? [],
     final: new Set(source.final),
     protect: new Map(protect.map(([field, principals]) => [field, principals.map(normalPrincipal)])),
     calendar: new Calendar(source.calendar),
     fieldLabels: fieldLabelsOf(source.fields),
     rowsFor: indexRows(rows),
-    checkFields: source.fields ? fieldsChecker(source.fields) : () => [],
+    checkFields: source.fields ? fieldsChecker(source.fields) : () => ({ findings: [], choices: [] }),
   };
 }
 

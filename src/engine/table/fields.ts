@@ -2,9 +2,10 @@ import { Ajv, str, type ErrorObject, type FuncKeywordDefinition, type Options } 
 import formats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { Type, type Static } from 'typebox';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import type { Finding } from '../../model/problem.ts';
-import { findingsOf } from '../../model/schema.ts';
+import { findingsOf, Name, Strict } from '../../model/schema.ts';
 
 const DRAFTS = new Map([
   ['json-schema.org/draft-07/schema', Ajv],
@@ -20,6 +21,7 @@ const OPTIONS: Options = {
   strict: false,
   validateSchema: false,
   logger: false,
+  passContext: true,
 };
 
 // ajv divides exactly, and so finds that 19.99 is no multiple of 0.01.
@@ -34,10 +36,39 @@ const MULTIPLE_OF: FuncKeywordDefinition = {
   },
 };
 
+/** A value that must be in a column of a list, by the keyword `choicesFrom`. */
+export interface ListChoice extends ChoiceSource {
+  value: string | number;
+  path: string;
+}
+
+export const ChoiceSourceSchema = Strict({ list: Name, column: Type.String(), label: Type.Optional(Type.String()) });
+export type ChoiceSource = Static<typeof ChoiceSourceSchema>;
+
+// It only collects the values. Whether they are checked depends on whether they are new.
+const CHOICES_FROM: FuncKeywordDefinition = {
+  keyword: 'choicesFrom',
+  type: ['string', 'number'],
+  errors: false,
+  metaSchema: ChoiceSourceSchema,
+  validate(
+    this: ListChoice[],
+    source: ChoiceSource,
+    value: string | number,
+    _schema,
+    where?: { instancePath: string },
+  ) {
+    this.push({ ...source, value, path: `/fields${where?.instancePath}` });
+    return true;
+  },
+};
+
 /** An ajv of its own for the draft that `$schema` names (default: 07), so that no `$id` is shared between tables. */
 export function ajvFor({ $schema }: JsonObject): Ajv | undefined {
   const Draft = typeof $schema === 'string' ? DRAFTS.get($schema.replace(/^https?:\/\/|#$/g, '')) : Ajv;
-  return Draft && formats.default(new Draft(OPTIONS)).removeKeyword('multipleOf').addKeyword(MULTIPLE_OF);
+  return (
+    Draft && formats.default(new Draft(OPTIONS)).removeKeyword('multipleOf').addVocabulary([MULTIPLE_OF, CHOICES_FROM])
+  );
 }
 
 export const under = (prefix: string, findings: readonly Finding[]): Finding[] =>
@@ -47,15 +78,22 @@ export const under = (prefix: string, findings: readonly Finding[]): Finding[] =
 const withoutTitle = (error: ErrorObject): ErrorObject =>
   error.keyword === 'pattern' ? { ...error, parentSchema: undefined } : error;
 
+export interface CheckedFields {
+  findings: Finding[];
+  choices: ListChoice[];
+}
+
 /** Throws if the schema does not compile. */
-export function fieldsChecker(schema: JsonObject): (fields: JsonObject) => Finding[] {
+export function fieldsChecker(schema: JsonObject): (fields: JsonObject) => CheckedFields {
   const validate = ajvFor(schema)?.compile(schema);
   if (!validate) throw new RangeError('The fields schema names an unknown draft.');
   return (fields) => {
-    if (validate(fields)) return [];
+    const choices: ListChoice[] = [];
+    if (validate.call(choices, fields)) return { findings: [], choices };
     const findings = findingsOf((validate.errors ?? []).filter(({ keyword }) => keyword !== 'if').map(withoutTitle));
     // findingsOf reads only the first errors, and an empty list would pass the fields.
-    return under('/fields', findings.length ? findings : [{ path: '', message: 'must match the schema' }]);
+    if (findings.length === 0) findings.push({ path: '', message: 'must match the schema' });
+    return { findings: under('/fields', findings), choices };
   };
 }
 

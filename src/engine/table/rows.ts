@@ -1,6 +1,6 @@
 import { normalPrincipal } from '../../model/address.ts';
 import { sameChoice } from '../../model/request.ts';
-import { ROW_EVENTS, type Row, type RowEvent } from '../../model/row.ts';
+import { NOTIFYING_EVENTS, ROW_EVENTS, type Row, type RowEvent } from '../../model/row.ts';
 import { listOf } from '../../model/schema.ts';
 import type { RowSource, SharedScript, TableSource } from '../../model/table.ts';
 
@@ -12,6 +12,12 @@ export const scriptText = (script: string | string[] | undefined): string | unde
 /** The common script, with the stored scripts that it builds on in front. */
 export const joinScripts = (uses: readonly SharedScript[], own: TableSource['script']): string | undefined =>
   uses.length ? [...uses.map(({ source }) => source), scriptText(own) ?? ''].join('\n;') : scriptText(own);
+
+/** Whether the scripts write an object with the key `fields` anywhere, as they must for a task. */
+export const namesFieldsOption = (common: TableSource['script'], rows: readonly Row[]): boolean =>
+  [scriptText(common), ...rows.map(({ action }) => action)].some((text) =>
+    /[{,]\s*['"]?fields['"]?\s*[:,}]/.test(text ?? ''),
+  );
 
 export function rowOf(source: Omit<RowSource, 'event'>, event: RowEvent, index: number): Row {
   return {
@@ -81,6 +87,7 @@ export const renewingRows = (rowsFor: RowsFor, state: string | null): Row[] =>
   [
     ...rowsFor('onChange', state),
     ...rowsFor('onReceive', state).filter(({ action, outcome }) => action !== undefined && outcome === undefined),
+    ...NOTIFYING_EVENTS.flatMap((event) => rowsFor(event, state)).filter(({ action }) => action !== undefined),
   ].filter(({ newState }) => newState === undefined);
 
 /** Whether some onReceive row of the state would take this outcome. */

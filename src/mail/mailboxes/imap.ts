@@ -2,7 +2,7 @@ import type { ImapFlow, ImapFlowError } from 'imapflow';
 import { storableText } from '../../model/json.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Source } from '../../model/source.ts';
-import type { Logins } from '../login.ts';
+import type { Logins } from '../../administration/logins.ts';
 
 /** This is long enough that the client does not enter IDLE between the commands of one poll. */
 const IDLE_AFTER_MS = 200;

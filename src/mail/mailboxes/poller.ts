@@ -14,7 +14,7 @@ import {
   type SourceLease,
   type SourceState,
 } from '../../store/inbox/sources.ts';
-import type { LoginDeps, Logins } from '../login.ts';
+import type { LoginDeps, Logins } from '../../administration/logins.ts';
 import { describeError, isRefusedLogin, Mailbox } from './imap.ts';
 import {
   closeSourceIncidents,

@@ -8,7 +8,7 @@ import { KeyedMutex, WeightedSemaphore } from '../../runtime/concurrency.ts';
 import { sha256 } from '../../runtime/crypto.ts';
 import { askForPoll, isAnswered, leaseSources, releaseSources, sourcesAsked } from '../../store/inbox/sources.ts';
 import { routingOf } from '../in/routing.ts';
-import { Logins } from '../login.ts';
+import { Logins } from '../../administration/logins.ts';
 import { describeError, Mailbox } from './imap.ts';
 import { Poller, type PollerDeps } from './poller.ts';
 

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CallResult } from '../../model/connection.ts';
 import { storableText } from '../../model/json.ts';
+import { isHttp, type CallLetter } from '../../model/letter.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
+import { Bodies } from '../../store/bodies.ts';
 import type { Claimed } from '../../store/claims.ts';
 import { AlreadyDone, type Writes } from '../../store/commit.ts';
 import { isUnavailable } from '../../store/database/errors.ts';
@@ -78,6 +81,34 @@ interface RequeueOptions {
   fault?: string;
 }
 
+/** What an attempt leaves, besides the fate of each recipient. */
+export interface Handover {
+  /** The mail as it was sent, if it is to be filed. */
+  raw?: Buffer;
+  /** What a connection answered. */
+  answer?: Pick<CallResult, 'status' | 'body'>;
+}
+
+/** The onResult event of a call that is over. */
+function resultOf(
+  message: AttemptedMessage,
+  itemId: string,
+  letter: CallLetter,
+  answer: Handover['answer'],
+): Submitted {
+  const { status = null, body = null } = answer ?? {};
+  const [connection] = letter.to;
+  const last = latestStatuses(message).get(connection);
+  const ok = last?.status === 'sent';
+  const result = { connection, path: letter.path, ok, status, body, error: ok ? null : (last?.reply ?? '') };
+  const bodies = new Bodies();
+  const bodyHash = bodies.add(JSON.stringify(body));
+  return {
+    event: { type: 'result', itemId, callId: message.id, enteredAt: letter.enteredAt, result, bodyHash },
+    bodies,
+  };
+}
+
 export const isTransient = (error: unknown): boolean => isUnavailable(error) || error instanceof Refusal;
 
 /** Records how attempts end. */
@@ -107,12 +138,12 @@ export class AttemptRecorder {
     });
   }
 
-  /** Ends an attempt. Its result, any incident and any filed item are one commit. `raw` is the mail as it was sent. */
-  async finish(attempted: AttemptedMessage, attempt?: DeliveryAttempt, raw?: Buffer): Promise<void> {
+  /** Ends an attempt. Its result, any incident, and any filed item or onResult are one commit. */
+  async finish(attempted: AttemptedMessage, attempt?: DeliveryAttempt, { raw, answer }: Handover = {}): Promise<void> {
     const { sinks, clock } = this.#deps;
     const attempts = attempt?.recipients.length ? [...attempted.attempts, attempt] : attempted.attempts;
     const [message, now] = [{ ...attempted, attempts }, clock()];
-    const { id, claim, itemId } = message;
+    const { id, claim, itemId, letter } = message;
     const isHeld = this.#mustBeHeld(message);
     const wait = isHeld ? undefined : nextWait(message, this.#policy.retryMs);
     const status = isHeld ? 'held' : wait !== undefined ? 'queued' : unreached(message).length ? 'failed' : 'sent';
@@ -128,8 +159,13 @@ export class AttemptRecorder {
       if (reason && needsIncident(message))
         reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
     };
+    if (letter.kind === 'call' && itemId && status !== 'queued') {
+      const events = [resultOf(message, itemId, letter, answer)];
+      await sinks.submit({ events, keepsBodies: true, key: `result ${id}`, alongside: (writes) => record(writes) });
+      return;
+    }
     if ((status === 'sent' || status === 'failed') && (await this.#file(message, raw, record))) return;
-    if (!reason || !itemId || message.letter.kind === 'webhook') return this.#batcher.write((writes) => record(writes));
+    if (!reason || !itemId || isHttp(letter)) return this.#batcher.write((writes) => record(writes));
     const events: Submitted[] = [{ event: { type: 'undelivered', itemId, reason } }];
     await sinks.submit({ events, alongside: (writes) => record(writes) });
   }
@@ -155,22 +191,24 @@ export class AttemptRecorder {
     return true;
   }
 
-  /** The receiver of a webhook call knows a repeat by its id, and an alert that is held would warn nobody. */
+  /** The receiver of a call knows a repeat by its id, and an alert that is held would warn nobody. */
   #mustBeHeld({ letter, attempts }: AttemptedMessage): boolean {
-    if (this.#policy.unknownFate !== 'hold' || letter.kind === 'webhook' || letter.kind === 'alert') return false;
+    if (this.#policy.unknownFate !== 'hold' || isHttp(letter) || letter.kind === 'alert') return false;
     return attempts.at(-1)?.recipients.some(({ status }) => status === 'unknown') ?? false;
   }
 }
 
 /** A notice that skips a suppressed address needs no incident. A request does, since its item would stall. */
 function needsIncident(message: AttemptedMessage): boolean {
+  // Its table may deal with the failure, so that is for onResult to decide.
+  if (message.letter.kind === 'call') return false;
   const statuses = latestStatuses(message);
   const isUnexpected = (address: string) => statuses.get(address)?.status !== 'suppressed';
   return message.letter.kind === 'request' || unreached(message).some(isUnexpected);
 }
 
 function updateSuppressions(writes: Writes, message: AttemptedMessage, { at, recipients }: DeliveryAttempt): void {
-  if (message.letter.kind === 'webhook') return;
+  if (isHttp(message.letter)) return;
   // A relay takes mail for a mailbox that is gone, so that proves little unless a person has chosen to try again.
   const retried = message.cycleStart > 0 ? message.suppressed : null;
   for (const recipient of recipients) {

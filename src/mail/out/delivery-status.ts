@@ -2,12 +2,8 @@ import { recipientsOf } from '../../model/letter.ts';
 import { addIncident } from '../../sinks/recorder.ts';
 import type { Writes } from '../../store/commit.ts';
 import { parseLane } from '../../store/outbox/lanes.ts';
-import {
-  deliveryCause,
-  type AnyOutgoing,
-  type DeliveryAttempt,
-  type DeliveryStatus,
-} from '../../store/outbox/outbox.ts';
+import { deliveryCause } from '../../model/incident.ts';
+import type { AnyOutgoing, DeliveryAttempt, DeliveryStatus } from '../../store/outbox/outbox.ts';
 
 // What the attempts of a message say about each of its recipients, and the incidents that follow from that.
 
@@ -15,7 +11,13 @@ type DeliveryHistory = Pick<AnyOutgoing, 'letter' | 'attempts' | 'cycleStart' | 
 
 const INTERRUPTED = 'The server stopped while sending it, so it may or may not have arrived.';
 const FINAL: DeliveryStatus['status'][] = ['rejected', 'bounced', 'suppressed'];
-const NOUNS = { request: 'The request', webhook: 'The webhook call', notice: 'The mail', alert: 'The alert' };
+const NOUNS = {
+  request: 'The request',
+  webhook: 'The webhook call',
+  call: 'The call',
+  notice: 'The mail',
+  alert: 'The alert',
+};
 
 const statusesIn = (attempts: DeliveryAttempt[]): DeliveryStatus[] => attempts.flatMap(({ recipients }) => recipients);
 

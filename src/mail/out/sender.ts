@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storableText } from '../../model/json.ts';
+import { isHttp } from '../../model/letter.ts';
 import { messageOf } from '../../model/problem.ts';
 import { awaits } from '../../model/request.ts';
 import type { Log } from '../../runtime/log.ts';
@@ -14,6 +15,7 @@ import {
   AttemptRecorder,
   isTransient,
   type AttemptedMessage,
+  type Handover,
   type RecorderDeps,
   type RetryPolicy,
 } from './attempts.ts';
@@ -54,7 +56,7 @@ function rateLimitedAmong(messages: Claimed<ClaimedMessage>[], now: number): Map
   const sent = new Map<string, number[]>();
   const postponed = new Map<string, number>();
   for (const { id, letter, responded } of messages) {
-    if (letter.kind === 'webhook' || !letter.respondsTo) continue;
+    if (isHttp(letter) || !letter.respondsTo) continue;
     const times = sent.get(letter.respondsTo) ?? (responded ?? []).map(Number);
     const oldest = times.at(-RESPONSES_PER_HOUR);
     if (oldest === undefined) sent.set(letter.respondsTo, [...times, now]);
@@ -83,12 +85,11 @@ function suppressedAmong(message: ClaimedMessage, left: string[]): DeliveryStatu
 export interface OutboxSetup extends RetryPolicy {
   transport: Transport;
   webhooks: { deliver(message: AnyOutgoing): Promise<SendResult> };
+  calls: { deliver(message: AnyOutgoing): Promise<SendResult & Pick<Handover, 'answer'>> };
 }
 
-interface Dispatched {
+interface Dispatched extends Handover {
   delivery: SendResult;
-  /** The mail as it was handed over. */
-  raw?: Buffer;
   /** It is a digest of notices that have all been erased. */
   isWithdrawn?: boolean;
 }
@@ -168,10 +169,10 @@ export class OutboxSender {
 
   async #handOver(message: AttemptedMessage, to: string[], suppressed: DeliveryStatus[]): Promise<Recording> {
     const [recorder, lanes, start] = [this.#recorder, this.#lanes, performance.now()];
-    const { delivery, raw, isWithdrawn } = await this.#dispatch(message, to);
+    const { delivery, isWithdrawn, ...handover } = await this.#dispatch(message, to);
     if (isWithdrawn) return () => recorder.requeue(message, { status: 'cancelled' });
     const [{ transport }, { home }, now] = [delivery, parseLane(message.lane), this.#deps.clock()];
-    const name = transport ?? (message.letter.kind === 'webhook' ? home : 'default');
+    const name = transport ?? (isHttp(message.letter) ? home : 'default');
 
     if ('fault' in delivery) {
       const lane = `${home} ${name} ${message.sender}`;
@@ -190,7 +191,7 @@ export class OutboxSender {
     const results = [...delivery.recipients, ...suppressed];
     const recipients = results.map((one) => ({ ...one, reply: this.#storableReply(one.reply) }));
     return async () => {
-      await recorder.finish(message, { at: message.at, transport, recipients }, raw);
+      await recorder.finish(message, { at: message.at, transport, recipients }, handover);
       await this.#closeFaults(message, name);
     };
   }
@@ -203,6 +204,10 @@ export class OutboxSender {
     let isLarge = false;
     try {
       if (stored.kind === 'webhook') return { delivery: await this.#setup.webhooks.deliver(message) };
+      if (stored.kind === 'call') {
+        const delivery = await this.#setup.calls.deliver(message);
+        return { delivery, answer: delivery.answer };
+      }
       const mail = { ...message, letter: stored };
       const letter = await contentOf(this.#deps.db, mail, message.sheet);
       if (!letter) return { delivery: { recipients: [] }, isWithdrawn: true };

@@ -1,5 +1,5 @@
 import type { AdminWork } from '../../administration/administer.ts';
-import { recipientsOf, type Notice } from '../../model/letter.ts';
+import { isHttp, recipientsOf, type Notice } from '../../model/letter.ts';
 import { Refusal } from '../../model/problem.ts';
 import {
   changeOutgoing,
@@ -56,7 +56,7 @@ function readdressed(message: AnyOutgoing, given: Addresses): Notice {
   if (letter.kind === 'request') {
     throw new Refusal('conflict', "Request mail is for one person only. Reassign their seat in the item's request.");
   }
-  if (letter.kind === 'webhook') throw new Refusal('conflict', 'A webhook call cannot go to another endpoint.');
+  if (isHttp(letter)) throw new Refusal('conflict', 'A call cannot go to another endpoint.');
   if (message.lane === 'digest')
     throw new Refusal('conflict', 'It waits for a digest. Readdress that, once it exists.');
   const [missed, changed] = [new Set(unreached(message)), { ...letter }];

@@ -1,4 +1,4 @@
-import type { EffectName } from '../../engine/scripts.ts';
+import type { EffectName, QueryName } from '../../engine/scripts.ts';
 import type { Guards, ValueHelpers } from './guards.ts';
 import type { Host, NameLists, RecordName } from './host.ts';
 
@@ -11,7 +11,7 @@ export function createViews(
   host: Host,
   { bare }: ValueHelpers,
   guards: Guards,
-  { writableParts, valueNames }: NameLists,
+  { writableParts, valueNames, relativeKeys }: NameLists,
 ) {
   /** `moving` is the key whose value may differ from one script to the next. */
   function createRecord(name: RecordName, moving: string, writableKeys: readonly string[]): Properties {
@@ -26,6 +26,7 @@ export function createViews(
       if (value === undefined) return (target as Properties)[key];
       if (key === moving) return value;
       if (typeof value !== 'object' || value === null) return (known[key] = value);
+      if (key === 'attachments') guards.withReadings(value);
       return (known[key] = writable[key] ? guards.writable(value, key) : guards.sealed(value, `${name}.${key}`));
     }
 
@@ -46,6 +47,32 @@ export function createViews(
     return new Proxy({}, bare(traps));
   }
 
+  /** Each key is fetched for all children at once, when it is first read of any. */
+  function createChildren(): readonly object[] {
+    const fetched: Record<string, unknown[]> = bare({});
+    const valuesOf = (key: string) => {
+      const all = (host.query('children', `["${key}"]`) ?? []) as unknown[];
+      return (fetched[key] = key === 'fields' ? (guards.sealed(all, 'children') as unknown[]) : all);
+    };
+    type Child = { index: number };
+    const isKey = (key: string | symbol) => relativeKeys.includes(key as string);
+    const get = (child: Child, key: string) =>
+      (fetched[key] ?? (isKey(key) ? valuesOf(key) : undefined))?.[child.index] ??
+      (isKey(key) ? null : Reflect.get(Object.prototype, key));
+    const traps = bare<ProxyHandler<Child>>({
+      ...guards.readOnly('children'),
+      get,
+      has: (_, key) => isKey(key),
+      ownKeys: () => relativeKeys,
+      getOwnPropertyDescriptor: (child, key: string) =>
+        isKey(key) ? { get: () => get(child, key), enumerable: true, configurable: true } : undefined,
+    });
+    const children = [];
+    for (let index = 0, { length } = valuesOf('state'); index < length; index++)
+      children[index] = new Proxy({ index }, traps);
+    return Object.freeze(children);
+  }
+
   const item = createRecord('item', 'state', writableParts);
   const event = createRecord('event', 'to', []);
   const values: Properties = bare({});
@@ -57,10 +84,12 @@ export function createViews(
     const get = () => {
       if (name in values) return values[name];
       const value = host.value(name);
+      guards.withReadings(value?.attachments);
       return (values[name] = value && guards.sealed(value, name));
     };
     descriptors[name] = { get };
   }
+  descriptors.children = { get: () => (values.children ??= createChildren()) };
   return { item, descriptors };
 }
 
@@ -118,7 +147,33 @@ export function createFunctions(host: Host, guards: Guards, { effectNames }: Nam
   const user = (address: unknown) =>
     typeof address === 'string' ? (host.query('user', `[${stringify(address)}]`) as { roles: unknown[] } | null) : null;
 
+  /** A value that is undefined counts as empty. Leaving it out of a query would make more rows fit. */
+  function query(name: QueryName, ...args: unknown[]): object[] {
+    const answer = host.query(
+      name,
+      stringify(args, (_, value) => value ?? null),
+    );
+    if (answer === undefined) throw new Error(`${name} failed`);
+    return answer as object[];
+  }
+
+  /** People capitalise their columns as they like. A misspelt one must not pass for an empty cell. */
+  const rowTraps: ProxyHandler<Properties> = {
+    get(row, key) {
+      if (key in row || typeof key !== 'string' || key === 'toJSON' || key === 'then') return row[key];
+      const column = Object.keys(row).find((one) => one.toLowerCase() === key.toLowerCase());
+      if (column === undefined)
+        throw new TypeError(`the list has no column "${key}"; it has ${Object.keys(row).join(', ')}`);
+      return row[column];
+    },
+  };
+  const rows = (list: unknown, values: unknown, all: boolean) =>
+    query('rows', list, values, all).map((row) => new Proxy(row, rowTraps));
+
   return {
+    lookup: (list: unknown, values: unknown) => rows(list, values, false)[0] ?? null,
+    lookupAll: (list: unknown, values: unknown = {}) => rows(list, values, true),
+    find: (values: unknown) => query('find', values),
     ...Object.fromEntries(effectNames.map((name) => [name, effect(name)])),
     user,
     hasRole: (address: unknown, role: unknown): boolean => user(address)?.roles.includes(role) ?? false,
@@ -134,12 +189,25 @@ export function createFunctions(host: Host, guards: Guards, { effectNames }: Nam
 export type Outputs = ReturnType<typeof createOutputs>;
 
 /** Installs the globals, and makes the functions that check what a script gives and turn it into JSON text. */
-export function createOutputs(host: Host, { describe }: ValueHelpers, views: Views, functions: object) {
+export function createOutputs(
+  host: Host,
+  { describe }: ValueHelpers,
+  views: Views,
+  functions: object,
+  { reservedNames }: NameLists,
+) {
   const { stringify } = JSON;
   const toText = String;
 
-  const install = (name: string, descriptor: PropertyDescriptor) =>
-    Object.defineProperty(globalThis, name, { ...descriptor, enumerable: true, configurable: false });
+  function install(name: string, descriptor: PropertyDescriptor): void {
+    const set = (value: unknown) => Object.defineProperty(globalThis, name, { value, writable: true });
+    const { get = () => descriptor.value } = descriptor as { get?: () => unknown };
+    const yielding = { get, set, configurable: true };
+    Object.defineProperty(globalThis, name, {
+      ...(reservedNames.includes(name) ? descriptor : yielding),
+      enumerable: true,
+    });
+  }
   for (const [name, descriptor] of Object.entries(views.descriptors)) install(name, descriptor);
   for (const [name, value] of Object.entries(functions)) install(name, { value, writable: false });
 

@@ -94,6 +94,18 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: ValueH
   const isKept = (log: WriteLog, name: string): boolean =>
     acting && name in kept() && (log === fieldWrites || name !== 'fields');
 
+  /** Gives a file, or each of a list of them, its `text` and `invoice`. They are fetched when read, and never stored. */
+  function withReadings<T>(files: T): T {
+    for (const file of [files].flat() as { hash?: unknown }[]) {
+      for (const kind of typeof file?.hash === 'string' ? host.reads() : []) {
+        let reading: unknown;
+        const get = () => (reading ??= host.query('reading', stringify([file.hash, kind])));
+        defineProperty(file, kind, { get });
+      }
+    }
+    return files;
+  }
+
   /** Notes a write, and gives the value to store. */
   function admit(log: WriteLog, name: string, value: unknown): unknown {
     requireAction('change the item');
@@ -101,6 +113,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: ValueH
     if (typeof value !== 'object' || value === null) return value;
     // A copy, so that `item.attachments = reply.attachments` leaves a list that can be added to.
     const stored = sealedObjects.has(value) ? parse(stringify(value)) : value;
+    if (stored !== value && log === partWrites && name === 'attachments') withReadings(stored);
     inserted.add(stored);
     return stored;
   }
@@ -196,6 +209,7 @@ export function createGuards(host: Host, { bare, isPlain, faithfulJson }: ValueH
     refuse,
     requireAction,
     readOnly,
+    withReadings,
     sealed: (object: object, name: string) => guarded(object, readOnly(name), sealedObjects),
     writable: (object: object, part: string) =>
       guarded(object, part === 'fields' ? fieldsGuard : new WriteGuard(partWrites, part)),

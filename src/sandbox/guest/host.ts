@@ -15,7 +15,10 @@ export interface Host {
   value(name: ValueName): JsonObject | null;
   /** The fields and parts of the item to which writes have no effect. */
   kept(): string[];
-  query(name: QueryName, argsJson: string): Json;
+  /** What can be read of each attachment. */
+  reads(): readonly string[];
+  /** Undefined if the query is wrong, which ends the event. */
+  query(name: QueryName, argsJson: string): Json | undefined;
   random(): number;
   /** Records a call. False once the event has had all the effects that it may. */
   effect(name: EffectName, argsJson: string): boolean;
@@ -32,4 +35,6 @@ export interface NameLists {
   writableParts: readonly string[];
   valueNames: readonly ValueName[];
   effectNames: readonly EffectName[];
+  relativeKeys: readonly string[];
+  reservedNames: readonly string[];
 }

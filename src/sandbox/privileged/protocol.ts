@@ -25,6 +25,7 @@ interface ScriptAnswer {
 export type PlainScope = Pick<Scope, 'seed' | 'now' | 'item' | 'event'> & {
   text: string;
   values: Record<string, JsonObject | null>;
+  children: Record<string, Json>;
 };
 
 /**
@@ -37,6 +38,8 @@ export interface Transcript {
   version: number;
   steps: (ScriptCall & ScriptAnswer)[];
   results?: ScriptResults;
+  /** The arguments of each look-up in a list, which the engine repeats so that the audit entry names its rows. */
+  lookUps: Json[][];
   /** The changes that the scripts queued through `store`. */
   followers: SeededEvent[];
   /** Refuses the event, whatever the scripts said. */

@@ -1,6 +1,6 @@
 import type { DecisionInput } from '../../engine/context.ts';
 import { withFollowers, type Outcome } from '../../engine/job.ts';
-import { VALUE_NAMES, type Scope, type ScriptRunner } from '../../engine/scripts.ts';
+import { RELATIVE_KEYS, VALUE_NAMES, type Scope, type ScriptRunner } from '../../engine/scripts.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Row, WorkflowRef } from '../../model/table.ts';
 import { hasActed, type PlainScope, type ScriptCall, type ScriptWork, type Transcript } from './protocol.ts';
@@ -18,7 +18,8 @@ export class ScriptWorkNeeded extends Error {
 function plain(scope: Scope): PlainScope {
   const { seed, now, item, event } = scope;
   const values = Object.fromEntries(VALUE_NAMES.map((name) => [name, scope[name]()]));
-  return { seed, now, item, event, text: scope.text(), values };
+  const children = Object.fromEntries(RELATIVE_KEYS.map((key) => [key, scope.children(key)]));
+  return { seed, now, item, event, text: scope.text(), values, children };
 }
 
 /** Answers the engine from a transcript, and asks for the first script that is not in it. */
@@ -32,6 +33,7 @@ export function replay(
   if (transcript && transcript.version !== version) throw new ScriptWorkNeeded({ diverged: seed });
   return {
     open(_program, scope) {
+      for (const args of transcript?.lookUps ?? []) scope.rows(...args);
       const steps = (transcript?.steps ?? []).values();
       let state = item?.state ?? null;
       function answer(script: ScriptCall['script'], { index: row }: Row, to: string | null) {

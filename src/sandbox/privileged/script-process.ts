@@ -38,10 +38,11 @@ function askServer(query: ScriptQuery): Json {
   return value;
 }
 
-function scopeOf({ text, values, ...rest }: PlainScope): Scope {
+function scopeOf({ text, values, children, ...rest }: PlainScope): Scope {
   const getters = VALUE_NAMES.map((name) => [name, () => values[name]]);
   const queries = QUERY_NAMES.map((name) => [name, (...args: Json[]) => askServer({ name, args })]);
-  return { ...rest, text: () => text, ...Object.fromEntries([...getters, ...queries]) };
+  const given = { text: () => text, reads: [], children: (key: string) => children[key] ?? [] };
+  return { ...rest, ...Object.fromEntries([...getters, ...queries]), ...given };
 }
 
 class PrivilegedSession extends ScriptHost {
@@ -60,7 +61,9 @@ class PrivilegedSession extends ScriptHost {
     this.#source = source;
     const functions = createFunctions(this, this.#guards, NAME_LISTS, createHtmlTag());
     const require = createRequire(join(process.cwd(), 'script.js'));
-    this.#outputs = createOutputs(this, this.#values, this.#views, { ...functions, store: this.#store(), require });
+    const all = { ...functions, store: this.#store(), require };
+    const reservedNames = [...NAME_LISTS.reservedNames, 'store', 'require'];
+    this.#outputs = createOutputs(this, this.#values, this.#views, all, { ...NAME_LISTS, reservedNames });
   }
 
   async run(call: ScriptCall): Promise<ScriptReport> {

@@ -20,6 +20,7 @@ const HOST_CALLS = [
   'property',
   'value',
   'kept',
+  'reads',
   'query',
   'random',
   'effect',
@@ -146,7 +147,7 @@ export class Machine {
   #answer(name: keyof Host, argc: number, argv: JSValueConstPointer): JSValuePointer {
     const argument = (i: number) =>
       i < argc ? this.#read(this.#wasm.ffi.QTS_ArgvGetJSValueConstPointer(argv, i)) : undefined;
-    const host = this.#supervisor as Record<keyof Host, (a?: string, b?: string) => Json | undefined>;
+    const host = this.#supervisor as unknown as Record<keyof Host, (a?: string, b?: string) => Json | undefined>;
     return this.#copyIn(host[name](argument(0), argument(1)));
   }
 

@@ -68,5 +68,5 @@ export const PRELUDE = `({ host, ${Object.keys(PARTS).join()} }) => {
   const lists = ${JSON.stringify(NAME_LISTS)};
   const views = createViews(host, values, guards, lists);
   const functions = createFunctions(host, guards, lists, createHtmlTag());
-  return createEntry(host, guards, views, createOutputs(host, values, views, functions));
+  return createEntry(host, guards, views, createOutputs(host, values, views, functions, lists));
 }`;

@@ -174,17 +174,15 @@ const ROW: Row = {
   action: 'item.fields.list.push({ at: new Date() }); mail({ html: html`${item.text}${item.fields.list[0] * 2}` })',
 };
 
-const SCOPE: Scope = {
+/** It has only what that action reads. */
+const SCOPE = {
   seed: '',
   now: 0,
   item: { fields: { list: [1.5] } },
   event: {},
   text: () => '<',
-  previous: () => null,
-  reply: () => null,
-  request: () => null,
-  user: () => null,
-};
+  reads: [],
+} as Partial<Scope> as Scope;
 
 /** V8 compiles each WebAssembly function at its first call, which would take milliseconds from the first event. */
 function warmUp(machine: Machine): void {

@@ -4,7 +4,7 @@ import type { Result } from '../../model/audit.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { spellingsOf } from '../../runtime/networks.ts';
 import { findMatches, type CandidateSearch } from '../candidates.ts';
-import { type ReaderKeys, itemsOn, listsForKeys } from '../lists.ts';
+import { type ReaderKeys, itemsOn, listsForKeys } from '../items/item-lists.ts';
 import { allOf, Fragment, query, sql, unionOf, type Db, type Page, type PageQuery, type Period } from '../sql.ts';
 import { LINK_COLUMNS, settledSeq, type StoredLink } from './entries.ts';
 

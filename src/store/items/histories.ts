@@ -3,7 +3,7 @@ import type { ItemSummary } from '../../model/item.ts';
 import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import { LINK_COLUMNS, pagesOfLinks, type StoredLink } from '../audit/entries.ts';
 import type { ThreadMessage } from '../inbox/threads.ts';
-import type { ReaderKeys } from '../lists.ts';
+import type { ReaderKeys } from './item-lists.ts';
 import { during, page, queryByIndex, type Db, type Period } from '../sql.ts';
 
 /** All that is on record of one item, up to the moment at which the item was read. */

@@ -5,7 +5,7 @@ import { MAX_PAGE_BYTES } from '../../model/limits.ts';
 import type { Request } from '../../model/request.ts';
 import { findMatches } from '../candidates.ts';
 import type { Queue } from '../claims.ts';
-import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
+import { itemsOn, listsForKeys, type ReaderKeys } from './item-lists.ts';
 import { given, givenList, page, query, queryOne, sql, type Db, type Page, type PageQuery } from '../sql.ts';
 import { itemCandidates, type ItemFilter } from './listing.ts';
 

@@ -1,7 +1,7 @@
 // Which items match a filter, and how many are in each state.
 import { idsMadeIn } from '../audit/listing.ts';
 import type { CandidateSearch, CandidateRange } from '../candidates.ts';
-import { itemsOn, listsForKeys, type ReaderKeys } from '../lists.ts';
+import { itemsOn, listsForKeys, type ReaderKeys } from './item-lists.ts';
 import { matchesSearch, searchCandidates, type Search } from '../search/terms.ts';
 import { allOf, sql, unionOf, type Db, type Fragment, type Period } from '../sql.ts';
 

@@ -1,17 +1,17 @@
-import type { Notice, Outgoing } from '../../model/letter.ts';
+import { isHttp, type Notice, type Outgoing } from '../../model/letter.ts';
 import type { Queue } from '../claims.ts';
 import { isoText, query, type Db } from '../sql.ts';
 import { OUTBOX_COLUMNS, outboxRows, type AnyOutgoing, type OutboxMessage } from './outbox.ts';
 
-// A lane is a queue within the outbox. A message starts in the lane of its kind: "urgent", "notice", "bulk" or
-// "webhook:NAME", or "convert" or "digest" for work that comes before sending. While its transport is busy it waits in
+// A lane is a queue within the outbox. A message starts in the lane of its kind: "urgent", "notice", "bulk",
+// "webhook:NAME" or "call:NAME", or "convert" or "digest" for work that comes before sending. While its transport is busy it waits in
 // "KIND TRANSPORT", and during a fault in "KIND TRANSPORT SENDER", so that it does not hold up the rest of its lane.
 
 export const RESPONSES_PER_HOUR = 30;
 
 /** Where and when a new letter starts out. */
 export function initialLane(letter: Outgoing<string>, dueAt: string): { lane: string; dueAt: string } {
-  if (letter.kind === 'webhook') return { lane: `webhook:${letter.to[0]}`, dueAt };
+  if (isHttp(letter)) return { lane: `${letter.kind}:${letter.to[0]}`, dueAt };
   if (letter.kind === 'notice' && letter.digestMs) {
     return { lane: 'digest', dueAt: new Date(Date.parse(dueAt) + letter.digestMs).toISOString() };
   }

@@ -1,4 +1,5 @@
 import type { Knex } from 'knex';
+import { deliveryCause } from '../../model/incident.ts';
 import type { Letter, Outgoing } from '../../model/letter.ts';
 import type { Credential } from '../../model/user.ts';
 import { closeIncidents } from '../incidents.ts';
@@ -68,11 +69,11 @@ const BESIDES_LETTER = `q.item_id AS "itemId", q.folder, q.sender, q.status, q.a
   q.digest_id AS "digestId", q.lane, q.transport, q.extras,
   CASE q.status WHEN 'held' THEN q.send_at ELSE q.due_at END AS "dueAt"`;
 export const OUTBOX_COLUMNS = `${BESIDES_LETTER}, q.letter`;
-export const IS_MAIL = `q.letter->>'kind' <> 'webhook'`;
+export const IS_MAIL = `q.letter->>'kind' NOT IN ('webhook', 'call')`;
 
 export const outboxRows = (db: Db) => db('outbox AS q').select(db.raw(`q.id, ${OUTBOX_COLUMNS}`));
 
-/** Webhook calls are left out. */
+/** Calls to webhooks and connections are left out. */
 export async function loadOutgoing(db: Db, ids: readonly string[]): Promise<OutboxMessage[]> {
   if (ids.length === 0) return [];
   const sql = `SELECT q.id, ${OUTBOX_COLUMNS} FROM outbox q WHERE id = ANY (?::uuid[]) AND ${IS_MAIL}`;
@@ -193,9 +194,6 @@ export async function replaceLetter(trx: Db, id: string, letter: Letter<string>)
     .update({ letter: JSON.stringify(letter) });
 }
 
-/** The cause of a delivery incident. `what` is the id of a mail, or the lane of a webhook's calls. */
-export const deliveryCause = (what: string): string => `delivery ${what}`;
-
 export async function closeDeliveryIncidents(trx: Db, ids: string[], status: 'retried' | 'dismissed'): Promise<void> {
   const recovered = await query<{ lane: string }>(
     trx,
@@ -205,3 +203,22 @@ export async function closeDeliveryIncidents(trx: Db, ids: string[], status: 're
   );
   await closeIncidents(trx, [...ids, ...recovered.map(({ lane }) => lane)].map(deliveryCause), status);
 }
+
+export interface CallFailures {
+  connection: string;
+  /** How many calls have failed for good, and how many wait for another attempt. */
+  failed: number;
+  waiting: number;
+  last: { id: string; at: string; reply: string } | null;
+}
+
+const CALL_FAILURES = `
+  SELECT letter->'to'->>0 AS connection, count(*) FILTER (WHERE status = 'failed')::integer AS failed,
+    count(*) FILTER (WHERE status = 'queued')::integer AS waiting,
+    (array_agg(json_build_object('id', id, 'at', attempts->-1->'at', 'reply', attempts->-1->'recipients'->0->'reply')
+      ORDER BY tried_at DESC))[1] AS last
+  FROM outbox WHERE status IN ('failed', 'queued') AND lane LIKE 'call:%' AND letter->>'kind' = 'call'
+    AND attempts->-1->'recipients'->0 IS NOT NULL
+  GROUP BY 1`;
+
+export const callFailures = (db: Db): Promise<CallFailures[]> => query(db, CALL_FAILURES);

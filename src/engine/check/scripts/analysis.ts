@@ -2,7 +2,14 @@ import type { AnyNode, Identifier } from 'acorn';
 import type { JsonObject } from '../../../model/json.ts';
 import { DEFAULT_CHOICES } from '../../../model/request.ts';
 import type { Row } from '../../../model/table.ts';
-import { ANYTHING, readsThrough, simpleFieldsOf, writesThrough, type ItemPart } from './item-access.ts';
+import {
+  ANYTHING,
+  readsThrough,
+  simpleFieldsOf,
+  writesThrough,
+  type ItemPart,
+  type TableNames,
+} from './item-access.ts';
 import { chainFrom, keyOf, type MaybeScript, type Script, type TableScripts } from './parse.ts';
 
 /** One use of `ask`, as far as its source tells. */
@@ -13,11 +20,13 @@ export interface Ask {
   choices: readonly string[] | undefined;
   /** Undefined where it covers everything, or does not spell out what. */
   covers?: readonly string[];
+  /** The fields that its answers may set. Undefined where they are not spelt out. */
+  fields: readonly string[] | undefined;
   /** The names in the options that say who is asked. */
   who?: { script: Script; uses: Identifier[] };
 }
 
-const UNKNOWN_ASK: Ask = { self: true, choices: undefined };
+const UNKNOWN_ASK: Ask = { self: true, choices: undefined, fields: undefined };
 
 /** Undefined unless the call spells out each of its options. */
 function optionsOf(script: Script, ask: Identifier): Map<string, AnyNode> | undefined {
@@ -54,12 +63,13 @@ function readAsk(script: Script, ask: Identifier, common: MaybeScript): Ask {
   const options = optionsOf(script, ask);
   if (!options) return UNKNOWN_ASK;
   const [self, choices] = [options.get('self'), options.get('choices')];
-  const covers = options.get('covers');
+  const [covers, fields] = [options.get('covers'), options.get('fields')];
   const covered = covers && constantBehind(covers, script, common);
   const people = ['to', 'groups', 'policy'].flatMap((name) => options.get(name) ?? []);
   const uses = [...script.free, ...[...script.declared.values()].flat()];
   return {
     covers: covered?.type === 'Literal' ? [String(covered.value)] : textsIn(covered),
+    fields: fields ? textsIn(constantBehind(fields, script, common)) : [],
     who: { script, uses: uses.filter((use) => people.some(({ start, end }) => start <= use.start && use.end <= end)) },
     self: self !== undefined && !(self.type === 'Literal' && self.value === false),
     choices: choices ? textsIn(constantBehind(choices, script, common)) : DEFAULT_CHOICES,
@@ -120,14 +130,14 @@ function statementAround(script: Script, node: AnyNode): AnyNode {
 /** What the actions of a table may do, with all that they call in the common script. No script is run. */
 export class ScriptAnalysis {
   readonly #common: MaybeScript;
-  readonly #simpleFields: ReadonlySet<string>;
+  readonly #names: TableNames;
   readonly #fixed = new Map<string, Piece[]>();
   readonly #actions = new Map<Row, ScriptBehaviour>();
   readonly #tested = new Map<Row, ItemPart[]>();
 
   constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
     this.#common = common;
-    this.#simpleFields = simpleFieldsOf(fields);
+    this.#names = { simple: simpleFieldsOf(fields), isTaken: (name) => common?.declared.has(name) ?? false };
     const always = this.#follow(common ? this.#sortCommon(common) : this.#piecesOf(common));
     const expressions = [...rows.values()].flatMap(({ condition, at }) => [condition, at]);
     const handedOver = allOf(expressions.map((one) => this.#follow(this.#piecesOf(one))).filter((one) => one.shares));
@@ -171,8 +181,7 @@ export class ScriptAnalysis {
   #pieceAt(script: Script, use: Identifier): Piece {
     const { name } = use;
     if (this.#common?.declared.has(name)) return this.#fixed.has(name) ? { uses: name } : { shares: true };
-    if (name === 'item')
-      return { writes: writesThrough(script, use, this.#simpleFields), reads: readsThrough(script, use) };
+    if (name === 'item') return { writes: writesThrough(script, use, this.#names), reads: readsThrough(script, use) };
     if (name === 'ask') return { asks: [readAsk(script, use, this.#common)] };
     if (name === 'store') return { raises: !['get', 'list'].includes(chainFrom(script, use).keys[0]?.[0] ?? '') };
     return DYNAMIC_ACCESS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };

@@ -37,9 +37,12 @@ function isAssigned(script: Script, node: AnyNode): boolean {
 }
 
 /** The value ends up in an operator, a text or a function of ours, and so in no variable. */
-function isOnlyRead(script: Script, value: AnyNode): boolean {
+function isOnlyRead(script: Script, value: AnyNode, isTaken: (name: string) => boolean): boolean {
   const isReading = (callee: AnyNode) =>
-    callee.type === 'Identifier' && script.free.has(callee) && READING_FUNCTIONS.includes(callee.name);
+    callee.type === 'Identifier' &&
+    script.free.has(callee) &&
+    READING_FUNCTIONS.includes(callee.name) &&
+    !isTaken(callee.name);
   let parent = script.parentOf(value);
   while (CARRIERS.includes(parent.type)) parent = script.parentOf(parent);
   if (parent.type === 'CallExpression') return isReading(parent.callee);
@@ -55,8 +58,14 @@ function keysTakenFrom(script: Script, value: AnyNode): ItemPart[] {
   return parent.id.properties.map((one) => (one.type === 'Property' ? keyOf(one.key, one.computed) : null) ?? ANYTHING);
 }
 
+export interface TableNames {
+  simple: ReadonlySet<string>;
+  /** Whether the common script declares this name, so that it is not ours. */
+  isTaken(this: void, name: string): boolean;
+}
+
 /** What one use of `item` may change. A list or object that is passed where we cannot follow it counts as changed. */
-export function writesThrough(script: Script, item: Identifier, simple: ReadonlySet<string>): ItemPart[] {
+export function writesThrough(script: Script, item: Identifier, { simple, isTaken }: TableNames): ItemPart[] {
   const { keys, top } = chainFrom(script, item);
   const [part, field] = keys.map(([key]) => key);
   const parent = script.parentOf(top);
@@ -69,7 +78,7 @@ export function writesThrough(script: Script, item: Identifier, simple: Readonly
   if (isAssigned(script, top)) return [target];
   if (isField ? simple.has(field) : part === 'subject') return [];
   const last = keys.at(-1)?.[0] ?? '';
-  if (isCalled ? READING_METHODS.includes(last) : isOnlyRead(script, top)) return [];
+  if (isCalled ? READING_METHODS.includes(last) : isOnlyRead(script, top, isTaken)) return [];
   if (part !== 'fields' || keys.length > 1) return part === 'attachments' && field === 'length' ? [] : [target];
   return keysTakenFrom(script, top).filter((name) => name === ANYTHING || !simple.has(name));
 }

@@ -13,7 +13,7 @@ import { analyze } from 'eslint-scope';
 import { messageOf, type Finding } from '../../../model/problem.ts';
 import { listOf } from '../../../model/schema.ts';
 import type { Row } from '../../../model/table.ts';
-import { GIVEN_NAMES } from '../../scripts.ts';
+import { RESERVED_NAMES } from '../../scripts.ts';
 import { scriptText } from '../../table/rows.ts';
 import type { TableDraft } from '../draft.ts';
 
@@ -51,8 +51,8 @@ function findingIn({ script, path }: ScriptSource, offset: number, message: stri
   };
 }
 
-// The check also declares our names in front of the common script, so that declaring one again is an error.
-const CHECK_PREFIXES: Record<ScriptKind, string> = { ...PARSE_PREFIXES, common: `let ${GIVEN_NAMES.join()};` };
+// The check also declares the reserved names in front of the common script, so that declaring one again is an error.
+const CHECK_PREFIXES: Record<ScriptKind, string> = { ...PARSE_PREFIXES, common: `let ${RESERVED_NAMES.join()};` };
 
 const ONE_EXPRESSION = 'write one expression, such as "item.fields.amount > 50"';
 
@@ -76,7 +76,7 @@ function unsupportedWord(code: string, tokens: readonly Token[], isPrivileged: b
 
 function explain(reason: string, kind: ScriptKind, isAtEnd: boolean): string {
   const redeclared = /^Identifier '(.+)' has already been declared/.exec(reason)?.[1];
-  if (kind === 'common' && redeclared && GIVEN_NAMES.includes(redeclared)) {
+  if (kind === 'common' && redeclared && RESERVED_NAMES.includes(redeclared)) {
     return `"${redeclared}" is a name of Buckslip's own; choose another`;
   }
   if (reason.startsWith("'return' outside")) return '"return" is outside a function; remove it';

@@ -1,5 +1,6 @@
 // Edits that a table allows, and that cannot have the effect which its author expects.
 import type { Finding } from '../../../model/problem.ts';
+import { MOVING_EVENTS } from '../../../model/row.ts';
 import type { Row, TableSource } from '../../../model/table.ts';
 import { areAlternatives, changesState, nameRowWithin, renewingRows, type RowsFor } from '../../table/rows.ts';
 import { atRow } from '../draft.ts';
@@ -109,7 +110,7 @@ export function editsAfterRouting(table: ReadTable, isApproval: (move: Move) => 
     const approvedIn = approvals.flatMap((move) => graph.statesOf(move));
     const exposed = graph.leadingTo(approvedIn, ignores);
     for (const state of graph.reachableFrom(ends, ignores)) {
-      const onward = [...rowsFor('onChange', state), ...rowsFor('onReceive', state), ...rowsFor('onTimer', state)];
+      const onward = MOVING_EVENTS.flatMap((event) => rowsFor(event, state));
       const isSettled = ends.includes(state) && !head.final?.includes(state) && onward.every(ignores);
       for (const row of onward.filter((one) => !warnings.has(one) && ignores(one) && mayEdit(one, name, table))) {
         if (!exposed.has(row.newState ?? state) && !(isSettled && !row.manual && row.newState === undefined)) continue;

@@ -1,5 +1,6 @@
 import type { Finding } from '../../../model/problem.ts';
 import { sameChoice } from '../../../model/request.ts';
+import { MOVING_EVENTS } from '../../../model/row.ts';
 import type { Row, RowEvent } from '../../../model/table.ts';
 import { ANY_STATE, nameRowWithin, takesOutcome, type RowsFor } from '../../table/rows.ts';
 import { firstDelay, isAlwaysShorter } from '../../duration.ts';
@@ -79,7 +80,7 @@ export function unreachedStates(graph: StateGraph): Finding[] {
   }));
 }
 
-const IN_A_STATE: RowEvent[] = ['onEnter', 'onChange', 'onReceive', 'onTimer', 'onDelete'];
+const IN_A_STATE: RowEvent[] = ['onEnter', 'onDelete', ...MOVING_EVENTS];
 
 /** States in which an item stays open for ever. A table that names no final state means them all to be so. */
 export function deadEnds(

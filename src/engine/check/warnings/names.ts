@@ -1,20 +1,22 @@
 import type { AnyNode, Identifier } from 'acorn';
+import { hasKey } from '../../../model/keys.ts';
 import type { Finding } from '../../../model/problem.ts';
 import { DEFAULT_CHOICES, sameChoice } from '../../../model/request.ts';
 import { didYouMean, pointerStep, suggest } from '../../../model/schema.ts';
 import type { Row, TableSource } from '../../../model/table.ts';
-import { GIVEN_NAMES, GIVEN_OBJECTS } from '../../scripts.ts';
+import { GIVEN_NAMES, GIVEN_OBJECTS, RESERVED_NAMES } from '../../scripts.ts';
 import { fieldLabelsOf } from '../../table/fields.ts';
 import type { TableDraft } from '../draft.ts';
-import { chainFrom, type Script, type TableScripts } from '../scripts/parse.ts';
+import { chainFrom, keyOf, type Script, type TableScripts } from '../scripts/parse.ts';
 import globals from 'globals';
 
 /** A typo in `protect` would leave the real field open. The schema may allow more fields, so only near misses count. */
-export function misspeltFields({ fields, protect }: Partial<TableSource>, rows: readonly Row[]): Finding[] {
+export function misspeltFields({ fields, protect, keys = [] }: Partial<TableSource>, rows: readonly Row[]): Finding[] {
   const labels = fieldLabelsOf(fields);
   const known = [...labels.keys()];
   const named = [
     ...Object.keys(protect ?? {}).map((field) => ({ field, path: `/protect${pointerStep(field)}` })),
+    ...keys.flatMap((key, index) => key.map((field, i) => ({ field, path: `/keys/${index}/${i}` }))),
     ...rows.flatMap(({ edits, index }) => edits.map((field, i) => ({ field, path: `/rows/${index}/edits/${i}` }))),
   ];
   return named.flatMap(({ field, path }) => {
@@ -70,8 +72,25 @@ function keyFault(script: Script, use: Identifier, { valid }: TableDraft): Fault
     const isField = known.includes('fields') && fieldLabelsOf(valid.fields).has(key);
     return [keyAt, `${use.name} has no "${key}"; ${isField ? `write ${use.name}.fields.${key}` : suggest(key, known)}`];
   }
-  const fix = key === 'fields' && field !== undefined && fieldFix(field, valid);
+  const isOwnItem = use.name === 'item' || use.name === 'previous';
+  const fix = isOwnItem && key === 'fields' && field !== undefined && fieldFix(field, valid);
   return fix ? [fieldAt, `the fields schema has no "${field}"; ${fix}`] : undefined;
+}
+
+function findFault(script: Script, use: Identifier, { valid: { keys = [] } }: TableDraft): Fault | undefined {
+  const call = script.parentOf(use);
+  if (use.name !== 'find' || call.type !== 'CallExpression' || call.arguments[0]?.type !== 'ObjectExpression')
+    return undefined;
+  const names = call.arguments[0].properties.map((one) => one.type === 'Property' && keyOf(one.key, one.computed));
+  if (!names.every((name) => typeof name === 'string') || hasKey(keys, names)) return undefined;
+  return [use, `the table has no such key; add ${JSON.stringify(names)} to its "keys"`];
+}
+
+/** Without `read`, a file has no `invoice`, and a script would take every file for none. */
+export function unreadInvoices({ read }: Partial<TableSource>, scripts: string): Finding[] {
+  if (read?.includes('invoice') || !/\battachments\b.*\.invoice\b/.test(scripts.replaceAll('fields.invoice', '')))
+    return [];
+  return [{ path: '/read', message: 'a script reads the invoice in a file; add "read": ["invoice"]' }];
 }
 
 function nameFault(script: Script, use: Identifier, known: ReadonlySet<string>): Fault | undefined {
@@ -95,7 +114,9 @@ export function unknownNames(table: TableDraft, { common, rows }: TableScripts):
   for (const script of [common, ...[...rows.values()].flatMap((scripts) => Object.values(scripts))]) {
     if (!script) continue;
     for (const use of script.free) {
-      const fault = keyFault(script, use, table) ?? (seesAllNames ? nameFault(script, use, known) : undefined);
+      const isOurs = RESERVED_NAMES.includes(use.name) || (seesAllNames && !common?.declared.has(use.name));
+      const misuse = isOurs ? (keyFault(script, use, table) ?? findFault(script, use, table)) : undefined;
+      const fault = misuse ?? (seesAllNames ? nameFault(script, use, known) : undefined);
       if (fault && findings.push(script.finding(...fault)) === MAX_FINDINGS) return findings;
     }
   }

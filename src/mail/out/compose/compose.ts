@@ -24,10 +24,11 @@ import { wording } from './wording.ts';
 export function requestBody(
   letter: RequestLetter,
   replyTo: string,
+  itemUrl = '',
 ): { text: string; html: string; files: OutgoingFile[] } {
   const view = fittedView(letter.sheet);
   const file = view.shortened ? wholeAsFile(letter.sheet) : null;
-  const words = wording(letter, file?.filename);
+  const words = wording(letter, itemUrl, file?.filename);
   return {
     text: plainRequest(letter.sheet, words, view),
     html: htmlRequest(letter, words, view, replyTo),
@@ -50,6 +51,8 @@ export interface MailToCompose {
   date: Date;
   /** The reply address of a request: FOLDER+TOKEN@DOMAIN. */
   replyTo?: string;
+  /** Where the console shows the item. */
+  itemUrl?: string;
   references: string[];
   readBody(hash: string): Promise<Buffer>;
 }
@@ -73,7 +76,8 @@ export async function compose(mail: MailToCompose): Promise<Composed> {
   const { letter } = mail;
   const { cc = [], bcc = [] } = letter.kind === 'request' ? {} : letter;
   const { attachments = [] } = letter.kind === 'request' ? letter.sheet : letter;
-  const body: Body = letter.kind === 'request' ? requestBody(letter, mail.replyTo ?? mail.from) : noticeBody(letter);
+  const body: Body =
+    letter.kind === 'request' ? requestBody(letter, mail.replyTo ?? mail.from, mail.itemUrl) : noticeBody(letter);
   const files: Entity[] = [];
   for (const one of attachments) files.push(await filePart({ ...one, content: await mail.readBody(one.hash) }));
   for (const made of body.files ?? []) files.push(await filePart(made));

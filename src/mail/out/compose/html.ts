@@ -25,8 +25,9 @@ export function htmlRequest(letter: RequestLetter, words: Wording, view: View, r
     part(noteHtml(sheet.note), 14),
     part(card(view), 16),
     part(warning(words.shortened), 16),
-    part(buttons(letter, replyTo), 6),
-    part(`<div style="font-size:14px">${howToAnswer(sheet.choices)}</div>`, 10),
+    part(words.form && escapeHtml(words.form.intro), 12),
+    part(buttons(letter, replyTo, words.form), 6),
+    part(howToAnswer(words.form ? sheet.choices.slice(1) : sheet.choices), 10),
     part(`<div ${quiet('font-size:13px')}>${DO_NOT_SHARE}</div>`, 10),
     part(`<div ${quiet('font-size:12px')}>${REQUEST_END}</div>`, 0),
   ];
@@ -63,8 +64,9 @@ function noteHtml({ html, text = '' }: RequestContent['note']): string {
   return note && `<div style="overflow:auto">${note}</div>`;
 }
 
-function buttons({ subject, sheet: { choices } }: RequestLetter, replyTo: string): string {
+function buttons({ subject, sheet: { choices } }: RequestLetter, replyTo: string, form: Wording['form']): string {
   const cells = choices.map((choice) => button(choice, mailto(replyTo, `Re: ${oneLineSubject(subject)}`, choice)));
+  if (form) cells[0] = button('Open the form', form.url);
   const gap = '<td width="10"></td>';
   const isPair = choices.length === 2 && choices.every((choice) => choice.length <= MAX_SIDE_BY_SIDE);
   const rows = (isPair ? [cells.join(gap)] : cells).map((row) => `<tr>${row}</tr><tr><td height="10"></td></tr>`);
@@ -87,8 +89,10 @@ function mailto(address: string, subject: string, body: string): string {
   return `mailto:${to}?subject=${encoded(subject)}&body=${encoded(body)}`;
 }
 
-function howToAnswer(choices: string[]): string {
+function howToAnswer(choices: string[]): string | null {
+  if (choices.length === 0) return null;
   const named = choices.map((choice) => `<b dir="ltr">${escapeHtml(oneLine(choice))}</b>`);
   const listed = [named.slice(0, -1).join(', '), named.at(-1)].filter(Boolean).join(' or ');
-  return `A button opens a reply for you to send. Or just reply, with ${listed} on the first line, and comment below.`;
+  const text = `A button opens a reply for you to send. Or just reply, with ${listed} on the first line, and comment below.`;
+  return `<div style="font-size:14px">${text}</div>`;
 }

@@ -105,9 +105,13 @@ export function plainRequest({ note, choices }: RequestContent, words: Wording, 
   paragraph(legible(note.text || htmlToPlain(containedHtml(note.html ?? ''))).trimEnd(), '| ');
   addCovered(lines, view);
   paragraph(words.shortened);
-  paragraph('To answer, reply to this mail. As its first line,');
-  choices.forEach((choice, index) => lines.add(`${index ? 'or write' : 'write'} "${oneLine(choice)}"`, '  '));
-  lines.add('Any comment goes on the lines below that.');
+  paragraph(words.form && `${words.form.intro} The form is at ${words.form.url}`);
+  const byReply = words.form ? choices.slice(1) : choices;
+  if (byReply.length) {
+    paragraph(`To answer${words.form ? ' otherwise' : ''}, reply to this mail. As its first line,`);
+    byReply.forEach((choice, index) => lines.add(`${index ? 'or write' : 'write'} "${oneLine(choice)}"`, '  '));
+    lines.add('Any comment goes on the lines below that.');
+  }
   paragraph(DO_NOT_SHARE);
   return `${REPLY_MARKER}\n\n${lines.toString()}\n${REQUEST_END}\n`;
 }

@@ -12,10 +12,12 @@ import { noticeMessageId, threadMessageId } from '../../addresses.ts';
 import type { ReplyTokens } from '../../tokens.ts';
 import { FONT, quiet, RULE, textHtml, WRAP } from './card.ts';
 import { compose, noticeBody, type Composed } from './compose.ts';
+import { withInvoices, type InvoiceDeps } from './invoices.ts';
 import { containedHtml } from './note.ts';
 
-export interface ComposeDeps {
-  db: Db;
+export interface ComposeDeps extends InvoiceDeps {
+  /** The public address of the site. */
+  url: string;
   tokens: ReplyTokens;
   domain: string;
 }
@@ -79,16 +81,18 @@ export const attachmentsOf = (letter: Letter): Attachment[] =>
 
 /** Builds a message from what was fixed at commit, so every attempt sends the same. This attempt began `at`. */
 export async function composeStored(
-  { db, tokens, domain }: ComposeDeps,
+  deps: ComposeDeps,
   message: OutboxMessage & { at?: string },
   content?: Letter,
 ): Promise<Composed> {
+  const { db, tokens, domain, url } = deps;
   const { id, itemId, folder, sender, attempts, at, createdAt } = message;
   const letter = content ?? (await contentOf(db, message));
   if (!letter) throw new Refusal('not_found', 'The message has been erased.');
   const isRequest = letter.kind === 'request';
   return compose({
-    letter,
+    letter: isRequest ? { ...letter, sheet: await withInvoices(deps, letter.sheet) } : letter,
+    itemUrl: `${url}/items/${itemId}`,
     from: sender,
     // The date is that of the first attempt, since mail that was scheduled would otherwise be sorted in among old mail.
     date: new Date(attempts[0]?.at ?? at ?? createdAt),

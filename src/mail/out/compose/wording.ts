@@ -16,6 +16,8 @@ export interface Wording {
   unverified: string | null;
   /** Where to find what did not fit. */
   shortened: string | null;
+  /** For a task, whose first choice takes the form. */
+  form: { intro: string; url: string } | null;
 }
 
 const MAX_QUOTED = 2000;
@@ -29,7 +31,7 @@ const shortenedNotice = (filename: string): string =>
 
 export const isApproval = (choice = ''): boolean => choice.toLowerCase() === 'approve';
 
-export function wording(letter: RequestLetter, wholeFilename?: string): Wording {
+export function wording(letter: RequestLetter, itemUrl: string, wholeFilename?: string): Wording {
   const { reason, explanation, inPlaceOf, confirms, earlier, sheet } = letter;
   const [headline, because] =
     reason === 'unclear' && earlier?.choice
@@ -44,6 +46,7 @@ export function wording(letter: RequestLetter, wholeFilename?: string): Wording 
     submitter: sheet.submitter && submittedBy(sheet.submitter),
     unverified:
       sheet.submitter?.verified === false ? 'This sender is not verified: anyone could have used that address.' : null,
+    form: sheet.task ? { intro: oneLine(`Please fill in: ${sheet.task.join(', ')}.`), url: itemUrl } : null,
     shortened: wholeFilename ? shortenedNotice(wholeFilename) : null,
   };
 }

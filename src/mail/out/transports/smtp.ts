@@ -4,7 +4,7 @@ import XOAuth2 from 'nodemailer/lib/xoauth2';
 import { normalAddress, quotedAddress } from '../../../model/address.ts';
 import { messageOf } from '../../../model/problem.ts';
 import { slicesOf } from '../../../runtime/bytes.ts';
-import type { Credentials, Logins } from '../../login.ts';
+import type { Credentials, Logins } from '../../../administration/logins.ts';
 import type { Composed } from '../compose/compose.ts';
 import type { SmtpServer } from './smtp-server.ts';
 import type { RecipientResult, SendResult, TransportDriver } from './transport.ts';

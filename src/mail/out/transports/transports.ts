@@ -5,7 +5,7 @@ import { sameJson } from '../../../model/json.ts';
 import { messageOf, Refusal, StartError } from '../../../model/problem.ts';
 import { Nullable } from '../../../model/schema.ts';
 import type { Registry } from '../../../sinks/registry.ts';
-import { Logins, type LoginDeps } from '../../login.ts';
+import { Logins, type LoginDeps } from '../../../administration/logins.ts';
 import type { ReplyTokens } from '../../tokens.ts';
 import { Channel } from './channel.ts';
 import { Classifier, type Sample } from './classifier.ts';

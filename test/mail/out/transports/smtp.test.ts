@@ -1,4 +1,4 @@
-import { Logins } from '../../../../src/mail/login.ts';
+import { Logins } from '../../../../src/administration/logins.ts';
 import { parseSmtpUrl } from '../../../../src/mail/out/transports/smtp-server.ts';
 import { connect, SmtpPool } from '../../../../src/mail/out/transports/smtp.ts';
 import { smtpError, startSink } from '../../../support/smtp-sink.ts';

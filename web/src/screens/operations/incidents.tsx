@@ -31,6 +31,9 @@ const TITLES: Record<Incident['kind'], string> = {
   source: 'A mailbox needs attention',
   import: 'Files were not imported',
   webhook: 'Webhook calls failed',
+  call: 'A call failed',
+  family: 'News of a parent or child failed',
+  schedule: 'A schedule failed',
   address: 'Two spellings of an address became one',
 };
 

@@ -30,6 +30,7 @@ export const KINDS: Record<Message['kind'], string> = {
   notice: 'Mail',
   alert: 'Alert',
   webhook: 'Webhook call',
+  call: 'Call to a connection',
 };
 
 export const isInDoubt = ({ recipients }: Message): boolean => recipients.some(({ status }) => status === 'unknown');
