@@ -12,16 +12,14 @@ CREATE TABLE lists (
   PRIMARY KEY (name, version)
 );
 
--- The hash of each key that an item has. An event that looked for a key, and then gives it to an item, takes the turn
--- after the last that it saw. Of two that did so at once, one fails on the unique index and is decided again.
-CREATE TABLE item_keys (
-  key sha256 NOT NULL,
-  item_id uuid NOT NULL,
-  turn integer,
-  PRIMARY KEY (key, item_id)
-);
-CREATE UNIQUE INDEX ON item_keys (key, turn) WHERE turn IS NOT NULL;
+-- The hash of each key that an item has.
+CREATE TABLE item_keys (key sha256 NOT NULL, item_id uuid NOT NULL, PRIMARY KEY (key, item_id));
 CREATE INDEX ON item_keys (item_id);
+
+-- An event that looked for a key which its item has takes the turn after the last that it saw. Of two that did so at
+-- once, one fails on the primary key and is decided again, and then finds the other.
+CREATE TABLE key_turns (key sha256 NOT NULL, turn integer NOT NULL, item_id uuid NOT NULL, PRIMARY KEY (key, turn));
+CREATE INDEX ON key_turns (item_id);
 
 -- The onChild and onParent events that have yet to be raised, in order.
 CREATE TABLE family_events (

@@ -207,11 +207,9 @@ CREATE INDEX item_bodies_hash_idx ON item_bodies (hash);
 CREATE TABLE item_keys (
   key sha256 NOT NULL,
   item_id uuid NOT NULL,
-  turn integer,
   PRIMARY KEY (key, item_id)
 );
 CREATE INDEX item_keys_item_id_idx ON item_keys (item_id);
-CREATE UNIQUE INDEX item_keys_key_turn_idx ON item_keys (key, turn) WHERE turn IS NOT NULL;
 
 CREATE TABLE item_lists (
   list text COLLATE "C" NOT NULL,
@@ -240,6 +238,14 @@ CREATE INDEX items_folder_id_idx1 ON items (folder, id) WHERE state IS NULL AND 
 CREATE INDEX items_folder_state_open_id_idx ON items (folder, state, open, id) WHERE state IS NOT NULL AND NOT deleted;
 CREATE TRIGGER list_new AFTER INSERT ON items REFERENCING NEW TABLE AS new_items FOR EACH STATEMENT EXECUTE FUNCTION list_new_items();
 CREATE TRIGGER relist AFTER UPDATE ON items FOR EACH ROW WHEN (old.lists <> new.lists) EXECUTE FUNCTION relist_item();
+
+CREATE TABLE key_turns (
+  key sha256 NOT NULL,
+  turn integer NOT NULL,
+  item_id uuid NOT NULL,
+  PRIMARY KEY (key, turn)
+);
+CREATE INDEX key_turns_item_id_idx ON key_turns (item_id);
 
 CREATE TABLE large_bodies (
   id uuid NOT NULL,

@@ -16,7 +16,7 @@ declare namespace Buckslip {
     [name: string]: any;
   }
 
-  /** A reference to a file. A script can pass it on, rename it and set its fields, but not read it. */
+  /** A reference to a file. A script can pass it on, rename it and set its fields. */
   interface Attachment {
     filename: string;
     readonly contentType: string;
@@ -25,7 +25,61 @@ declare namespace Buckslip {
     /** From 1. */
     readonly version: number;
     fields: AttachmentFields;
+    /** With "read": ["text"]. Null if it has none, or cannot be read. */
+    readonly text?: string | null;
+    /** With "read": ["invoice"]. Null if it holds none. */
+    readonly invoice?: Invoice | null;
   }
+
+  /** An e-invoice. Whatever it does not say is null, and dates are YYYY-MM-DD. */
+  interface Invoice {
+    readonly kind: 'invoice' | 'creditNote';
+    readonly number: string | null;
+    readonly issued: string | null;
+    readonly due: string | null;
+    readonly currency: string | null;
+    readonly net: number | null;
+    readonly tax: number | null;
+    readonly payable: number | null;
+    readonly order: string | null;
+    readonly buyerReference: string | null;
+    readonly seller: { readonly name: string | null; readonly vat: string | null; readonly iban: string | null };
+    readonly buyer: { readonly name: string | null; readonly vat: string | null };
+    readonly lines: readonly {
+      readonly name: string | null;
+      readonly quantity: number | null;
+      readonly net: number | null;
+      readonly account: string | null;
+    }[];
+  }
+
+  /** A parent or a child. */
+  interface Relative {
+    readonly id: string;
+    readonly folder: string;
+    /** Null once it is deleted or moved. */
+    readonly state: string | null;
+    /** False in a final state. */
+    readonly open: boolean;
+    readonly subject: string;
+    readonly fields: Readonly<AttachmentFields>;
+  }
+
+  interface Result {
+    readonly connection: string;
+    readonly path: string;
+    /** The status is 2xx, and the answer was read whole. */
+    readonly ok: boolean;
+    /** Null if no answer came. */
+    readonly status: number | null;
+    /** Parsed, if it is JSON. */
+    // oxlint-disable-next-line typescript/no-explicit-any -- only the service knows its type
+    readonly body: any;
+    /** Why it is not `ok`. */
+    readonly error: string | null;
+  }
+
+  type Values = Record<string, string | number | boolean | Date | null | undefined>;
 
   interface Item {
     readonly id: string;
@@ -60,8 +114,8 @@ declare namespace Buckslip {
   }
 
   interface Event {
-    readonly type: 'onCreate' | 'onChange' | 'onDelete' | 'onTimer' | 'onReceive';
-    /** Null for a timer, and for an unverified sender. */
+    readonly type: 'onCreate' | 'onChange' | 'onDelete' | 'onTimer' | 'onReceive' | 'onChild' | 'onParent' | 'onResult';
+    /** Null for a timer, a relative or a result, and for an unverified sender. */
     readonly actor: string | null;
     readonly verified: boolean;
     readonly automatic: boolean;
@@ -73,11 +127,11 @@ declare namespace Buckslip {
     readonly changed: readonly string[];
     readonly comment: string | null;
     readonly at: string;
-    /** In an onCreate that `moveTo` or `copyTo` raised: the item that it came from, and the state that one was left in. */
+    /** In an onCreate that `moveTo`, `copyTo` or `spawn` raised: the item that it came from, and the state that one was left in. */
     readonly routedFrom: {
       readonly itemId: string;
       readonly folder: string;
-      readonly how: 'move' | 'copy';
+      readonly how: 'move' | 'copy' | 'spawn';
       readonly state: string | null;
     } | null;
   }
@@ -152,6 +206,8 @@ declare namespace Buckslip {
     inOrder?: boolean;
     /** What the answers are about. An edit to it voids them. Default: everything. */
     covers?: string | readonly string[];
+    /** Makes it a task: an answer may set these fields, and the first choice needs them all. */
+    fields?: readonly string[];
     except?: Recipients;
     /** Let those who made or edited the item answer too. */
     self?: boolean;
@@ -229,6 +285,14 @@ declare const event: Buckslip.Event;
 declare const reply: Buckslip.Reply | null;
 /** The item's latest request, with this answer counted. Null before any `ask`. */
 declare const request: Buckslip.Request | null;
+/** The item that spawned this one, or null. */
+declare const parent: Buckslip.Relative | null;
+/** The item's children, each in the state that onChild has last told of. */
+declare const children: readonly Buckslip.Relative[];
+/** The child whose change raised onChild. Null in other events. */
+declare const child: Buckslip.Relative | null;
+/** How the call ended that raised onResult. Null in other events. */
+declare const result: Buckslip.Result | null;
 
 /** Opens a request in place of any other, and mails each person. */
 declare function ask(options: Buckslip.AskOptions): void;
@@ -250,6 +314,27 @@ declare function moveTo(folder: string): void;
 declare function copyTo(folder: string): void;
 /** Queues a signed POST to the endpoint that an administrator registered under this name. */
 declare function webhook(name: string, data?: unknown): void;
+/** Makes a child in another folder, in the same commit. */
+declare function spawn(
+  folder: string,
+  content?: {
+    subject?: string;
+    text?: string;
+    fields?: Buckslip.AttachmentFields;
+    attachments?: readonly Buckslip.Attachment[];
+  },
+): void;
+/** Queues a call to a connection. Its answer raises onResult. */
+declare function call(
+  connection: string,
+  request?: { method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'; path?: string; body?: unknown },
+): void;
+/** The first row of a list that fits these values, or null. */
+declare function lookup(list: string, values: Buckslip.Values): Buckslip.AttachmentFields | null;
+/** All rows of a list that fit these values. */
+declare function lookupAll(list: string, values?: Buckslip.Values): Buckslip.AttachmentFields[];
+/** Up to 100 other items of the folder that have these fields, which must be one of the table's `keys`. */
+declare function find(values: Buckslip.Values): Omit<Buckslip.Relative, 'folder'>[];
 /** Looks a person up in the directory. Null if unknown. */
 declare function user(address: string | null | undefined): Buckslip.User | null;
 declare function hasRole(address: string | null | undefined, role: string): boolean;

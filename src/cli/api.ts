@@ -71,8 +71,12 @@ export class Api {
     return pages((cursor) => this.get<Page & { next: string | null }>(route, { ...query, cursor }), first);
   }
 
-  put<T>(route: string, body: unknown): Promise<T> {
-    return this.#call('PUT', route, { body });
+  put<T>(route: string, body: unknown, query?: Query): Promise<T> {
+    return this.#call('PUT', route, { body, query });
+  }
+
+  stream(route: string, query: Query): Promise<ReadableStream<Uint8Array>> {
+    return this.#inWords('GET', this.#connection.stream('GET', route, query));
   }
 
   post<T>(route: string, body: unknown, idempotencyKey?: string): Promise<T> {
@@ -89,7 +93,11 @@ export class Api {
   }
 
   #call<T>(method: Method, route: string, options: RequestOptions): Promise<T> {
-    return this.#connection.json<T>(method, route, options).catch((error: unknown) => {
+    return this.#inWords(method, this.#connection.json<T>(method, route, options));
+  }
+
+  #inWords<T>(method: Method, call: Promise<T>): Promise<T> {
+    return call.catch((error: unknown) => {
       throw error instanceof BuckslipError ? this.#failureOf(method, error) : error;
     });
   }

@@ -1,4 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../model/problem.ts';
 import { Failure, print } from './terminal.ts';
@@ -63,4 +64,11 @@ export function withFileErrors<T>(file: string, work: () => T): T {
     const placed = problems?.map(({ path, message }) => `${file}:${path.replace('/lines/', '')}: ${message}`);
     throw new Failure(placed ?? `${file}: ${detail}`);
   }
+}
+
+/** A file as the API takes an attachment. */
+export async function uploadOf(file: string) {
+  const { detectMimeType } = await import('nodemailer/lib/mime-funcs');
+  const base64 = (await readBytes(file)).toString('base64');
+  return { filename: basename(file), contentType: detectMimeType(basename(file)), base64 };
 }

@@ -11,10 +11,11 @@ import { columns, quoted } from './terminal.ts';
 
 export const momentText = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)}Z`;
 
-function requestRows({ id, status, outcome, choices, pending, answers }: NonNullable<ItemView['request']>) {
+function requestRows({ id, status, outcome, choices, fields, pending, answers }: NonNullable<ItemView['request']>) {
   return [
     ['Request', `${id} (${outcome === null ? status : `${status}: ${outcome}`})`],
     ['Choices', status === 'open' ? choices.join(', ') : ''],
+    ['Fill in', (status === 'open' && fields?.join(', ')) || ''],
     ['Waiting for', status === 'open' ? pending.join(', ') : ''],
     ...answers.map(({ from, for: owner, choice, via, comment }) => [
       'Answer',
@@ -37,6 +38,8 @@ export function itemLines(item: ItemView): string[] {
       'File',
       `${filename} (${contentType}, ${size} bytes)`,
     ]),
+    ['Parent', item.parent ?? ''],
+    ...item.children.map(({ id, folder, state }) => ['Child', `${id} in ${folder}: ${state ?? '-'}`]),
     ...(request ? requestRows(request) : []),
     ['Transitions', item.transitions.join(', ')],
   ];

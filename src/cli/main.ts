@@ -6,6 +6,7 @@ import { archiveCommands, backupCommands } from './commands/archive.ts';
 import { auditCommand, receiptCommand } from './commands/audit.ts';
 import { doctorCommand, reindexCommand } from './commands/doctor.ts';
 import { eraseCommand, itemCommands } from './commands/items.ts';
+import { listsCommand } from './commands/lists.ts';
 import { mailboxCommand, replyCommand } from './commands/mailbox.ts';
 import { outboxCommand } from './commands/outbox.ts';
 import { demoCommand, serveCommand } from './commands/serve.ts';
@@ -24,6 +25,7 @@ const GROUPS = {
     eraseCommand(),
     tokenCommand(),
     usersCommand(),
+    listsCommand(),
     outboxCommand(),
     ...archiveCommands(),
   ],

@@ -2,6 +2,7 @@
 import type { EntryView } from '../api/views/audit.ts';
 import type { Details } from '../model/audit.ts';
 import { fieldChangeLines } from '../model/changes.ts';
+import { describeExchanges } from '../model/exchanges.ts';
 import { describeReading } from '../replies/describe.ts';
 import { path, type Api } from './api.ts';
 import { momentText } from './item-lines.ts';
@@ -47,6 +48,7 @@ function detailsOf(entry: EntryView): (string | undefined)[] {
       `answer: ${answer.choice}${onBehalf}, by ${answer.via}${answer.comment && `: ${JSON.stringify(answer.comment)}`}`,
     entry.typed && `wrote: ${JSON.stringify(entry.typed)}`,
     ...describeReading(entry),
+    ...describeExchanges(entry),
     comment && `comment: ${JSON.stringify(comment)}`,
     reason && `reason: ${reason}`,
     ...(entry.row ? [] : tried.map((one) => `tried ${one.row}: ${one.reason}`)),

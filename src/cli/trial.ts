@@ -7,7 +7,7 @@ import { messageOf } from '../model/problem.ts';
 import { poll } from '../runtime/clock.ts';
 import { packagePath } from '../runtime/package.ts';
 import { Api, path } from './api.ts';
-import { readText } from './files.ts';
+import { readText, uploadOf } from './files.ts';
 import { publishFile } from './table-file.ts';
 import { columns, Failure, quoted } from './terminal.ts';
 import { readTrail } from './trail.ts';
@@ -15,7 +15,9 @@ import { readTrail } from './trail.ts';
 interface Samples {
   users: Record<string, object>;
   folders: Record<string, { workflow?: string }>;
-  items: { by: string; folder: string; item: object }[];
+  lists: Record<string, object>;
+  connections: Record<string, object>;
+  items: { by: string; folder: string; item: object; attach?: string[] }[];
 }
 
 const sampleFile = (name: string) => packagePath(`workflows/${name}.json`);
@@ -33,21 +35,24 @@ export async function isUntouched(api: Api): Promise<boolean> {
 
 /** Returns the names of the sample folders. */
 export async function loadSamples(api: Api): Promise<string[]> {
-  const { users, folders } = await readSamples();
+  const { users, folders, lists, connections } = await readSamples();
   for (const [email, user] of Object.entries(users)) await api.put(path`/users/${email}`, user);
   for (const [name, folder] of Object.entries(folders)) {
     if (folder.workflow) await publishFile(api, sampleFile(folder.workflow));
     await api.put(path`/folders/${name}`, folder);
   }
+  for (const [name, list] of Object.entries(lists)) await api.put(path`/lists/${name}`, list);
+  for (const [name, connection] of Object.entries(connections)) await api.put(path`/connections/${name}`, connection);
   return Object.keys(folders);
 }
 
 /** Submits each sample item as one of the sample people, with a token that expires after a minute. */
 export async function submitSamples(api: Api): Promise<void> {
-  for (const { by, folder, item } of (await readSamples()).items) {
+  for (const { by, folder, item, attach = [] } of (await readSamples()).items) {
     const expiresAt = new Date(Date.now() + 60_000).toISOString();
     const { token } = await api.post<{ token: string }>(path`/users/${by}/tokens`, { name: 'Samples', expiresAt });
-    await new Api(api.url, token).post(path`/folders/${folder}/items`, item);
+    const attachments = await Array.fromAsync(attach, (name) => uploadOf(packagePath(`workflows/setup/${name}`)));
+    await new Api(api.url, token).post(path`/folders/${folder}/items`, { ...item, attachments });
   }
 }
 

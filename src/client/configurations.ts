@@ -63,3 +63,24 @@ export const webhookCalls = (connection: Connection) => ({
   rotate: async (name: string, rotation: Api.Rotation = {}) =>
     connection.json<Api.NewSecret>('POST', path`/webhooks/${name}/rotate`, { body: rotation }),
 });
+
+export const connectionCalls = (connection: Connection) => ({
+  ...namedCalls<Api.ConnectionSettings, Api.ConnectionStatus>(connection, 'connections'),
+  /** Sends one GET, to the connection's URL or to a path below it. */
+  test: async (name: string, below?: string) =>
+    connection.json<Api.ConnectionTest>('POST', path`/connections/${name}/test`, { body: { path: below } }),
+});
+
+type ListOptions = Omit<Api.ListEditQuery, 'dryRun'> & { dryRun?: boolean; ifVersion?: number };
+
+export const listCalls = (connection: Connection) => ({
+  /** Takes rows and settings, or the bytes of a CSV or XLSX file. */
+  put: async (name: string, body: Api.ListEdit | Uint8Array, { ifVersion, ...query }: ListOptions = {}) =>
+    connection.json<Api.ListChange>('PUT', path`/lists/${name}`, { body, query, ifVersion }),
+  get: async (name: string, version?: number) =>
+    connection.json<Api.List>('GET', path`/lists/${name}`, { query: { version } }),
+  delete: async (name: string) => connection.json<void>('DELETE', path`/lists/${name}`),
+  list: () => connection.rows<Api.ListSummary>('/lists', 'lists'),
+  versions: async (name: string) =>
+    connection.under<Api.ListVersion[]>('versions', 'GET', path`/lists/${name}/versions`),
+});

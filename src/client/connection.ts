@@ -141,11 +141,17 @@ export class Connection {
 
   async #send(method: Method, route: string, { query = {}, body, ifVersion, idempotencyKey }: RequestOptions) {
     const headers: Record<string, string> = { authorization: `Bearer ${this.#token}` };
-    if (body !== undefined) headers['content-type'] = 'application/json';
+    const isFile = body instanceof Uint8Array;
+    if (body !== undefined) headers['content-type'] = isFile ? 'application/octet-stream' : 'application/json';
     if (ifVersion !== undefined) headers['if-match'] = `"${ifVersion}"`;
     if (idempotencyKey !== undefined) headers['idempotency-key'] = idempotencyKey;
     // A redirect could take the token elsewhere, or turn a write into a GET.
-    const init: RequestInit = { method, headers, body: JSON.stringify(body), redirect: 'manual' };
+    const init: RequestInit = {
+      method,
+      headers,
+      body: isFile ? (body as Uint8Array<ArrayBuffer>) : JSON.stringify(body),
+      redirect: 'manual',
+    };
     const send = this.#fetch;
     const response = await send(`${this.url}/api${route}${searchOf(query)}`, init).catch((error: unknown) =>
       throwNoAnswer(this.url, error),

@@ -1,5 +1,7 @@
 import {
+  connectionCalls,
   footerCalls,
+  listCalls,
   replyCalls,
   routingCalls,
   sourceCalls,
@@ -52,6 +54,8 @@ export function createClient(options: ClientOptions) {
     watches: watchCalls(connection),
     transports: transportCalls(connection),
     webhooks: webhookCalls(connection),
+    connections: connectionCalls(connection),
+    lists: listCalls(connection),
     site: siteCalls(connection),
     events: eventCalls(options),
     /** For any other JSON route, by its path below `/api`. */

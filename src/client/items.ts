@@ -32,6 +32,9 @@ export const contentCalls = (connection: Connection) => ({
   /** A PDF of one of the item's files or, with no `file`, of the item itself. */
   pdf: async (id: string, file?: Named) =>
     connection.bytes(`${file ? attachmentAt(id, file) : path`/items/${id}`}/pdf`),
+  /** The e-invoice in one of its files, or null. */
+  invoice: async (id: string, file: Named) =>
+    connection.under<Api.Invoice | null>('invoice', 'GET', `${attachmentAt(id, file)}/invoice`),
   /** Whether search has read its text and each of its files. */
   indexing: async (id: string) => connection.json<Api.Indexing>('GET', path`/items/${id}/indexing`),
   messages: async (id: string) =>
@@ -74,7 +77,11 @@ export const itemCalls = (connection: Connection) => ({
     connection.under<BatchResult[]>('results', 'POST', '/batch', { ...options, body: batch }),
   get: async (id: string) => connection.json<Api.Item>('GET', path`/items/${id}`),
   /** Newest first, and without their text. With `q` it is a search, and each has `snippets`. */
-  list: (filter?: Filter<Api.ItemQuery>) => connection.rows<ListedItem>('/items', 'items', filter),
+  list: (filter?: Omit<Filter<Api.ItemQuery>, 'format' | 'columns'>) =>
+    connection.rows<ListedItem>('/items', 'items', filter),
+  /** Every match as a spreadsheet. */
+  spreadsheet: (format: 'csv' | 'xlsx', filter?: Filter<Api.ItemQuery>) =>
+    connection.stream('GET', '/items', { ...filter, format }),
   stats: (filter?: Filter<Api.StatsQuery>) => connection.json<Api.Stats>('GET', '/stats', { query: filter }),
   /** Oldest first. */
   audit: (id: string) => connection.rows<AuditEntry>(path`/items/${id}/audit`, 'entries'),

@@ -19,6 +19,8 @@ import { ForbiddenAddress, parseRetryAfter, statusLine, whyUnanswered, type Http
 interface CallParts extends LoginDeps {
   registry: Registry;
   limits: Limits;
+  /** Mail goes to a folder on this machine, as on a trial site. */
+  isLocal: boolean;
   /** Hides reply tokens, which must not leave in a call. */
   tokens: { mask(text: string): string };
 }
@@ -30,6 +32,9 @@ const OUR_HEADERS = ['host', 'content-length', 'transfer-encoding', 'connection'
 /** A header's value of less than this is no secret, and hiding it would garble answers. */
 const MIN_SECRET_LENGTH = 8;
 const SECRET_HEADER = /auth|key|token|secret|pass|cookie|sign|session|credential/i;
+
+/** In local mode, a connection with this URL stands in for a real service, so that a process can be tried without one. */
+const STAND_IN = 'trial:';
 
 /** How one attempt went. */
 interface Attempt extends Pick<CallResult, 'status' | 'body'> {
@@ -78,7 +83,8 @@ export class Calls {
       ['/url', url],
       ['/login/tokenUrl', login?.tokenUrl],
     ] as const) {
-      const fault = given === undefined ? undefined : this.#http.urlFault(given);
+      const fault =
+        given === undefined || (given === STAND_IN && this.#parts.isLocal) ? undefined : this.#http.urlFault(given);
       if (fault) throw badValue(path, `is not allowed. ${fault.replace(/\.$/, '')}`);
     }
     if (login) checkLogin(login);
@@ -119,7 +125,11 @@ export class Calls {
   }
 
   async #attempt(stored: Connection, id: string, call: Pick<CallLetter, 'method' | 'path' | 'data'>): Promise<Attempt> {
-    const { vault, tokens, clock, limits } = this.#parts;
+    const { vault, tokens, clock, limits, isLocal } = this.#parts;
+    if (stored.url === STAND_IN) {
+      if (!isLocal) return unanswered('rejected', 'The connection is a stand-in for trials. Give it the real URL.');
+      return { fate: 'sent', reply: statusLine(201), status: 201, body: { id: `TRIAL-${id.slice(-6).toUpperCase()}` } };
+    }
     try {
       const connection = withSecretsOpened(vault, stored);
       const own = await this.#headersOf(connection);

@@ -5,5 +5,5 @@ import { sheetsOf } from './xlsx.ts';
 
 serveConfined(async (_input: undefined, file) => {
   const sheets = await sheetsOf(file);
-  return { csv: stringify(sheets.find(({ rows }) => rows.length > 0)?.rows ?? []) };
+  return { csv: stringify(sheets.find(({ rows }) => rows.some((cells) => cells.some(Boolean)))?.rows ?? []) };
 });

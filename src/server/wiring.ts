@@ -85,7 +85,7 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   const maildir = join(dataDir, 'mail');
   const transports = owned(new Transports(parts, { smtpUrl, dataDir, maildir, sendmail: settings.sendmail }));
   const httpClient = owned(new HttpClient(settings.webhookNetworks, lookup));
-  const [webhooks, calls] = [new Webhooks(parts, httpClient), new Calls(parts, httpClient)];
+  const [webhooks, calls] = [new Webhooks(parts, httpClient), new Calls({ ...parts, isLocal: !smtpUrl }, httpClient)];
   const parser = owned(new Parser({ secret, policy: settings.senderPolicy }));
   const { retry: retryMs, unknownFate } = settings;
   const workers = {

@@ -167,10 +167,11 @@ export class Recorder {
       const keys = byFolder.get(item.folder)?.keys ?? [];
       const [was, is] = [keyHashesOf(keys, this.#loaded.get(itemId)?.item), keyHashesOf(keys, item)];
       for (const key of was) if (!is.includes(key)) this.#writes.add('itemKeyRemovals', { key, itemId });
-      for (const key of is.filter((one) => !was.includes(one))) {
+      for (const key of is) {
+        if (!was.includes(key)) this.#writes.add('itemKeys', { key, itemId });
         const last = turns.get(key);
-        if (last !== undefined) turns.set(key, last + 1);
-        this.#writes.add('itemKeys', { key, itemId, turn: turns.get(key) });
+        if (last !== undefined) this.#writes.add('keyTurns', { key, turn: last + 1, itemId });
+        turns.delete(key);
       }
     }
   }

@@ -36,7 +36,8 @@ export interface WriteRows {
   auditEntries: Link;
   timers: { id: string; folder: string; dueAt: string };
   timerRemovals: { id: string };
-  itemKeys: { key: string; itemId: string; turn: number | undefined };
+  itemKeys: { key: string; itemId: string };
+  keyTurns: { key: string; turn: number; itemId: string };
   itemKeyRemovals: { key: string; itemId: string };
   familyEvents: { itemId: string; event: FamilyEvent; dueAt: string };
   familyEventRemovals: { id: string };
@@ -134,10 +135,8 @@ const STATEMENTS: Record<WriteKind, [columns: string, sql: string]> = {
      ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, claim = NULL, leased_until = NULL`,
   ],
   timerRemovals: ['id uuid', 'DELETE FROM timers WHERE id = ANY (ARRAY(SELECT id FROM r))'],
-  itemKeys: [
-    'key text, "itemId" uuid, turn integer',
-    'INSERT INTO item_keys SELECT * FROM r ON CONFLICT (key, item_id) DO UPDATE SET turn = excluded.turn',
-  ],
+  itemKeys: ['key text, "itemId" uuid', 'INSERT INTO item_keys SELECT * FROM r ON CONFLICT DO NOTHING'],
+  keyTurns: ['key text, turn integer, "itemId" uuid', 'INSERT INTO key_turns SELECT * FROM r ORDER BY key'],
   itemKeyRemovals: [
     'key text, "itemId" uuid',
     'DELETE FROM item_keys k USING r WHERE k.item_id = ANY (ARRAY[r."itemId"]) AND k.key = r.key',

@@ -147,6 +147,7 @@ export const TABLES: Record<string, { erasedBy: Step } | { holdsOnly: string }> 
   returned_mail: { erasedBy: statements('DELETE FROM returned_mail WHERE inbox_id = ANY (:inboxIds::uuid[])') },
   signature_lines: { erasedBy: statements('DELETE FROM signature_lines WHERE item_id = :itemId') },
   item_keys: { erasedBy: statements('DELETE FROM item_keys WHERE item_id = :itemId') },
+  key_turns: { erasedBy: statements('DELETE FROM key_turns WHERE item_id = :itemId') },
   readings: { erasedBy: eraseBodies },
   inbox: { erasedBy: eraseBodies },
   messages: { erasedBy: eraseBodies },

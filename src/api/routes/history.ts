@@ -11,6 +11,7 @@ import type { CommitParts } from '../../sinks/parts.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
 import { unresolvedIncidents } from '../../store/items/items.ts';
+import { openCallsOf } from '../../store/outbox/outbox.ts';
 import { TABLE_AUTHORS } from '../authentication.ts';
 import { readableItemOrDeleted } from '../item-access.ts';
 import { folderParam, nameParam, pageQuery, pagingByNumber, period, periodQuery, requireValid } from '../params.ts';
@@ -35,6 +36,8 @@ const Explanation = Type.Object({
   waiting: Type.Object({
     people: Type.Array(Text),
     timers: Type.Array(TimerView),
+    children: Type.Array(Text, { description: 'The ids of those that are still open.' }),
+    calls: Type.Array(Text, { description: 'The connections whose answer has yet to come.' }),
     transitions: Type.Array(Text, { description: 'The manual rows that are open to the caller.' }),
     incidents: Type.Array(Type.Object({ kind: Text, id: Type.Optional(Text), detail: Type.Optional(Text) }), {
       description: 'Only administrators see more than the kind.',
@@ -54,6 +57,8 @@ async function waitingFor(
   const { db, registry } = parts;
   const incidents = await unresolvedIncidents(db, [item.id]);
   return {
+    children: item.children?.flatMap(({ id, open }) => (open ? id : [])) ?? [],
+    calls: await openCallsOf(db, item.id),
     ...waitingOf(item, item.workflow ? await registry.table(item.workflow) : undefined),
     transitions: (await itemView(parts, actor, item)).transitions,
     incidents: incidents.map(({ kind, id, detail }) => (isAdmin(actor) ? { kind, id, detail } : { kind })),

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../engine/job.ts';
 import type { Finding } from '../../model/problem.ts';
-import { describeExchanges } from '../explain.ts';
+import { describeExchanges } from '../../model/exchanges.ts';
 import { decisionsOf, StepError, outcomesOf, TestEnvironment, type PlayOptions } from './environment.ts';
 import { describeLetter, mismatches, rowsFired } from './expectations.ts';
 import type { ScenarioStep } from './format.ts';

@@ -68,9 +68,11 @@ function eventLines(events: Explained[], mail: Mail[], showsAll: boolean): strin
 
 function waitingLines({ state, open, deleted, waiting }: Explanation): string[] {
   if (deleted) return ['The item has been deleted.'];
-  const { people, timers, transitions, incidents } = waiting;
+  const { people, children, calls, timers, transitions, incidents } = waiting;
   const rows = [
     ...people.map((person) => ['Answer', `from ${person}`]),
+    ...children.map((id) => ['Child', id]),
+    ...calls.map((name) => ['Result', `from ${name}`]),
     ...timers.map((timer) => ['Timer', timerText(timer)]),
     ...incidents.map(({ kind, id, detail }) => ['Incident', id ? `${id}: ${detail}` : `${kind}, for an administrator`]),
   ];

@@ -1,14 +1,14 @@
 // The commands that work on items: submit, list, show, answer, transition and erase.
-import { basename } from 'node:path';
 import type { Command } from 'commander';
 import type { ItemView } from '../../api/views/items.ts';
 import { isObject, type Json, type JsonObject } from '../../model/json.ts';
 import type { Snippet } from '../../search/views.ts';
 import { ApiFailure, isRefusal, path } from '../api.ts';
 import { clientCommand, repeatable, withApi, type ClientOptions } from '../command.ts';
-import { readBytes } from '../files.ts';
+import { uploadOf } from '../files.ts';
 import { dryRun, dryRunOption, itemLines, itemOutput, type DryRunOptions } from '../item-lines.ts';
 import { columns, Failure } from '../terminal.ts';
+import { saveSheet } from './lists.ts';
 
 interface ContentOptions {
   field?: string[];
@@ -50,13 +50,7 @@ export async function fieldsOf({ field = [], fields = '{}' }: ContentOptions): P
   return Object.fromEntries(all);
 }
 
-async function upload(file: string) {
-  const { detectMimeType } = await import('nodemailer/lib/mime-funcs');
-  const base64 = (await readBytes(file)).toString('base64');
-  return { filename: basename(file), contentType: detectMimeType(basename(file)), base64 };
-}
-
-const attachmentsOf = ({ attach = [] }: ContentOptions) => Promise.all(attach.map(upload));
+const attachmentsOf = ({ attach = [] }: ContentOptions) => Promise.all(attach.map(uploadOf));
 
 interface SubmitOptions extends ClientOptions, DryRunOptions, ContentOptions {
   subject?: string;
@@ -92,6 +86,9 @@ interface ListOptions extends ClientOptions {
   sort?: string;
   limit?: string;
   cursor?: string;
+  parent?: string;
+  output?: string;
+  columns?: string;
 }
 
 type Listed = ItemView & { snippets?: Snippet[] };
@@ -119,7 +116,8 @@ function tableOf(items: Listed[]): string[] {
 
 const list = (folder: string | undefined, { state, open, search, sort, limit, cursor, ...options }: ListOptions) =>
   withApi(options, async (api) => {
-    const query = { folder, state, open, q: search, sort, limit, cursor };
+    const query = { folder, state, open, parent: options.parent, q: search, sort, limit, cursor };
+    if (options.output) return saveSheet(api, '/items', { ...query, columns: options.columns }, options.output);
     const page = await api.get<{ items: Listed[]; next: string | null }>('/items', query);
     const table = page.items.length ? tableOf(page.items) : ['There are no such items.'];
     return { value: page, lines: page.next ? [...table, `For more, add --cursor ${page.next}`] : table };
@@ -135,6 +133,9 @@ const listCommand = () =>
     .option('--sort <column>', 'such as subject, date or fields.amount; after a "-", falling')
     .option('--limit <count>', 'how many, up to 1000 (default: 100)')
     .option('--cursor <cursor>', 'go on from an earlier page')
+    .option('--parent <item>', 'only the children of this item')
+    .option('-o, --output <file>', 'save all that match in a .csv or .xlsx file')
+    .option('--columns <names>', 'for --output, such as subject,state,fields.amount')
     .action(list);
 
 const showCommand = () =>
@@ -145,7 +146,7 @@ const showCommand = () =>
       withApi(options, async (api) => itemOutput(await api.get<ItemView>(path`/items/${id}`))),
     );
 
-interface AnswerOptions extends ClientOptions, DryRunOptions {
+interface AnswerOptions extends ClientOptions, DryRunOptions, ContentOptions {
   comment?: string;
   request?: string;
 }
@@ -155,7 +156,8 @@ interface AnswerOptions extends ClientOptions, DryRunOptions {
  */
 const answer = (id: string, choice: string, { comment, request, ...options }: AnswerOptions) =>
   withApi(options, async (api) => {
-    const [route, body] = [path`/items/${id}/answers`, { choice, comment, request }];
+    const fields = (options.field ?? options.fields) ? await fieldsOf(options) : undefined;
+    const [route, body] = [path`/items/${id}/answers`, { choice, comment, request, fields }];
     if (options.dryRun) return dryRun(api, route, body);
     try {
       return itemOutput(await api.post<ItemView>(route, body));
@@ -169,8 +171,8 @@ const answer = (id: string, choice: string, { comment, request, ...options }: An
   });
 
 const answerCommand = () =>
-  clientCommand('answer')
-    .description("answer an item's request")
+  withFieldOptions(clientCommand('answer'))
+    .description("answer an item's request, or fill in a task")
     .argument('<item>', "the item's id")
     .argument('<choice>', 'one of the choices, such as approve')
     .option('--comment <text>', 'a comment to go with it')

@@ -137,7 +137,7 @@ async function welcome(settings: ServerSettings, server: Server, samples: boolea
   if (folders.length === 0) return signIn;
   const loaded = [
     `The sample folders are loaded: ${folders.join(', ')}.`,
-    'A few claims wait in the trial mailbox, for you to approve.',
+    'A few claims wait in the trial mailbox, for you to approve. An e-invoice waits in payables for carl@example.com.',
   ];
   return ['', ...loaded, ...signIn, '', ...THINGS_TO_TRY.split('\n')];
 }

@@ -16,7 +16,7 @@ export function keyHashesOf(keys: readonly string[][], item: Keyed | undefined):
 // One more than a script gets, since its own item may be among them.
 const WITH_KEY = `
   SELECT ARRAY(SELECT item_id::text FROM item_keys k WHERE k.key = wanted ORDER BY item_id LIMIT ${MAX_FOUND + 1}) AS ids,
-    coalesce((SELECT max(turn) FROM item_keys k WHERE k.key = wanted), 0) AS turn
+    coalesce((SELECT max(turn) FROM key_turns k WHERE k.key = wanted), 0) AS turn
   FROM (SELECT ?::sha256 AS wanted) given`;
 
 /** The oldest items with this key, and the last turn that was taken on it, as of one moment. */

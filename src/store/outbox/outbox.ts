@@ -222,3 +222,10 @@ const CALL_FAILURES = `
   GROUP BY 1`;
 
 export const callFailures = (db: Db): Promise<CallFailures[]> => query(db, CALL_FAILURES);
+
+/** The connection of each of an item's calls that has not ended. */
+export async function openCallsOf(db: Db, itemId: string): Promise<string[]> {
+  const sql = `SELECT letter->'to'->>0 AS name FROM outbox
+    WHERE item_id = ? AND lane LIKE 'call:%' AND status IN ('queued', 'sending', 'held') ORDER BY id`;
+  return (await query<{ name: string }>(db, sql, [itemId])).map(({ name }) => name);
+}

@@ -38,14 +38,20 @@ function isAssigned(script: Script, node: AnyNode): boolean {
 
 /** The value ends up in an operator, a text or a function of ours, and so in no variable. */
 function isOnlyRead(script: Script, value: AnyNode, isTaken: (name: string) => boolean): boolean {
-  const isReading = (callee: AnyNode) =>
-    callee.type === 'Identifier' &&
-    script.free.has(callee) &&
-    READING_FUNCTIONS.includes(callee.name) &&
-    !isTaken(callee.name);
+  const isReading = (callee: AnyNode, names = READING_FUNCTIONS) =>
+    callee.type === 'Identifier' && script.free.has(callee) && names.includes(callee.name) && !isTaken(callee.name);
   let parent = script.parentOf(value);
   while (CARRIERS.includes(parent.type)) parent = script.parentOf(parent);
-  if (parent.type === 'CallExpression') return isReading(parent.callee);
+  if (parent.type === 'CallExpression') {
+    const { callee, arguments: given } = parent;
+    if (callee.type !== 'MemberExpression') return isReading(callee);
+    // With a second argument, it would hand the value to that function.
+    return (
+      given.length === 1 &&
+      isReading(callee.object, ['JSON']) &&
+      keyOf(callee.property, callee.computed) === 'stringify'
+    );
+  }
   if (parent.type !== 'TemplateLiteral') return READERS.includes(parent.type);
   const tagged = script.parentOf(parent);
   return tagged.type !== 'TaggedTemplateExpression' || isReading(tagged.tag);
