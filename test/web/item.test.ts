@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Dialog, Page } from 'playwright-core';
 import { schemaOf } from '../../web/src/items/schema.ts';
-import { draftOf, fieldsOf } from '../../web/src/screens/item/form/draft.ts';
-import { formOf } from '../../web/src/screens/item/form/shape.ts';
+import { draftOf, fieldsOf } from '../../web/src/items/form/draft.ts';
+import { formOf } from '../../web/src/items/form/shape.ts';
 import { seriousFaults, startBrowser, type Browser } from '../support/browser.ts';
 import { ADMIN, approvalTable, DOMAIN, startSite, type Client, type Site } from '../support/site.ts';
 

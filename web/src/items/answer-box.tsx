@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { capitalised } from '../../../src/runtime/characters.ts';
 import { MAX_COMMENT } from '../../../src/model/limits.ts';
+import type { JsonObject } from '../../../src/model/json.ts';
 import { call } from '../api/call.ts';
 import { refresh } from '../api/hooks.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,6 +15,7 @@ import type { Item } from './item.ts';
 import { PlainText, revealInvisible } from './plain-text.tsx';
 import { ChangedNote, explainConflict, type Seen } from './seen.tsx';
 import { toneOf } from './state-badge.tsx';
+import { TaskForm, type Task } from './task-form.tsx';
 
 const VARIANTS: Partial<Record<Tone, 'primary' | 'danger'>> = { good: 'primary', bad: 'danger' };
 
@@ -27,19 +29,20 @@ interface AnswerBoxProps {
   onDone?(this: void, item: Item, choice: string): void;
 }
 
-/** A comment field and a button for each choice. It is not shown if this user has nothing to answer. */
+/** The fields of a task, a comment field, and a button for each choice. It is not shown if this user has nothing to answer. */
 export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
   const item = seen.latest;
   const [comment, setComment] = useState('');
   const { id, version, request } = seen.item;
+  const task = useRef<Task>(null);
   const answer = useMutation({
-    mutationFn: (choice: string) =>
+    mutationFn: ({ choice, fields }: { choice: string; fields?: JsonObject }) =>
       call('POST /items/:id/answers', {
         params: { id },
-        body: { choice, comment, request: request?.id },
+        body: { choice, comment, fields, request: request?.id },
         ifVersion: version,
       }).catch(explainConflict),
-    onSuccess(answered, choice) {
+    onSuccess(answered, { choice }) {
       setComment('');
       seen.accept(answered);
       toast(`Your answer was recorded: ${revealInvisible(choice)}.`);
@@ -47,6 +50,11 @@ export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
     },
     onSettled: refresh,
   });
+  async function choose(choice: string): Promise<void> {
+    if (!request?.fields?.length || choice !== request.choices[0]) return answer.mutate({ choice });
+    const fields = await task.current?.read();
+    if (fields) answer.mutate({ choice, fields }, { onError: (error) => task.current?.place(error) && answer.reset() });
+  }
   const asked = item.may.answer && item.request;
   useUnsaved(Boolean(asked && comment.trim()));
   if (!asked) return <ErrorNote error={answer.error && NO_LONGER_PENDING} />;
@@ -64,6 +72,7 @@ export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
         </p>
       )}
       <Attachments item={item} files={asked.attachments} />
+      {request?.fields && <TaskForm ref={task} item={seen.item} names={request.fields} isSent={answer.isSuccess} />}
       <Field label="Comment">
         {(control) => (
           <textarea
@@ -84,7 +93,7 @@ export function AnswerBox({ seen, heading, onDone }: AnswerBoxProps) {
             variant={VARIANTS[toneOf(choice)]}
             disabled={seen.isStale}
             busy={answer.isPending}
-            onClick={() => answer.mutate(choice)}
+            onClick={() => void choose(choice)}
           >
             {capitalised(revealInvisible(choice))}
           </Button>

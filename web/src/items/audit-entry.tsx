@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import { isObject, type JsonObject } from '../../../src/model/json.ts';
 import { describeReading } from '../../../src/replies/describe.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
 import { Time } from '../ui/format.tsx';
 import { ChangeList } from './changes.tsx';
+import { EntryLinks } from './entry-links.tsx';
+import { EntryValue } from './entry-value.tsx';
 import { FieldValue } from './fields.tsx';
 import type { Entry } from './item.ts';
 import { PlainText, revealInvisible } from './plain-text.tsx';
@@ -32,14 +33,35 @@ function administration({ event, subject = '', value }: Entry): string {
     routing: 'changed the routing rules',
     outbox: `chose to ${typeof action === 'string' ? action : 'change'} outgoing mail`,
   };
-  if (typeof version === 'number') return `published version ${version} of ${what}`;
+  if (event === 'list' && !removed && typeof version === 'number') return `saved version ${version} of ${what}`;
+  if (!removed && typeof version === 'number') return `published version ${version} of ${what}`;
   return phrases[event] ?? `${removed ? 'removed' : 'saved'} ${what}`;
+}
+
+/** What an item was told of its parent, of a child, or of a call. */
+function newsOf({ event, relative, callResult }: Entry): string | undefined {
+  if (event === 'onResult') {
+    if (!callResult) return 'the result of a call';
+    const { connection, ok, status } = callResult;
+    return `that the call to ${connection} ${ok ? 'succeeded' : 'failed'}${status === null ? '' : `, with status ${status}`}`;
+  }
+  if (event !== 'onChild' && event !== 'onParent') return undefined;
+  const who = event === 'onChild' ? 'a child' : 'its parent';
+  if (!relative) return `that ${who} changed state`;
+  return `that ${who} in ${relative.folder} ${relative.state === null ? 'is gone' : `is now in ${relative.state}`}`;
 }
 
 /** Describes the action in two forms: one to follow the actor's name, and one to follow "tried to". */
 function actionOf(entry: Entry): [done: string, tried: string] {
   const { event, answer, mail, transition, reassigned, migrated, routedFrom, onBehalfOf, row } = entry;
+  const news = newsOf(entry);
+  if (news) return [`noted ${news}`, `note ${news}`];
   if (event === 'onCreate') {
+    if (entry.credential?.kind === 'schedule') return ['submitted it by a schedule', 'submit it by a schedule'];
+    if (routedFrom?.how === 'spawn') {
+      const child = `it as a child of an item in ${routedFrom.folder}`;
+      return [`made ${child}`, `make ${child}`];
+    }
     if (routedFrom) return [`passed it on from ${routedFrom.folder}`, `pass it on from ${routedFrom.folder}`];
     if (mail) return ['sent it by mail', 'send it by mail'];
     return [onBehalfOf ? `submitted it for ${onBehalfOf}` : 'submitted it', 'submit it'];
@@ -87,7 +109,18 @@ const RESULTS: Partial<Record<Entry['result'], [Tone, string]>> = {
 const ASKED = { reminder: 'Reminded', escalated: 'Escalated to', first: 'Asked' };
 
 function remarksOf(entry: Entry): string[] {
-  const { actor, asked = [], webhooks = [], withheld = [], credential, importedBy, erased, mail } = entry;
+  const {
+    actor,
+    asked = [],
+    webhooks = [],
+    calls = [],
+    callResult,
+    withheld = [],
+    credential,
+    importedBy,
+    erased,
+    mail,
+  } = entry;
   const verbOf = (reason: string) => ASKED[reason as keyof typeof ASKED] ?? 'Asked again:';
   const askedWith = (verb: string) => asked.filter(({ reason }) => verbOf(reason) === verb).map(({ person }) => person);
   const issuer = credential && 'issuedBy' in credential && credential.issuedBy !== actor && credential.issuedBy;
@@ -98,6 +131,8 @@ function remarksOf(entry: Entry): string[] {
       (verb) => `${verb} ${askedWith(verb).join(', ')}`,
     ),
     ...webhooks.map((name) => `Called the webhook ${name}`),
+    ...calls.map((made) => `Called the connection ${made.replace(' ', ': ')}`),
+    ...(callResult?.error ? [callResult.error] : []),
     ...withheld.map(({ to }) => `Sent no mail to ${to.join(', ')}`),
     ...(mail?.sender ? [`Sent on their behalf by ${mail.sender}`] : []),
     ...(importedBy ? [`Imported by ${importedBy}`] : []),
@@ -110,12 +145,15 @@ interface AuditEntryProps {
   entry: Entry;
   /** The table's `fields`, for labels. */
   schema?: JsonObject;
+  /** Leaves out what was changed, and the notes of scripts. */
+  isBrief?: boolean;
   children?: ReactNode;
 }
 
 /** One entry of the audit trail, in plain words. */
-export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
-  const { at, from, to, result, reason, changes = {}, notes, routedTo = [], itemId, value } = entry;
+export function AuditEntry({ entry, schema, isBrief, children }: AuditEntryProps) {
+  const { at, from, to, result, reason, itemId, event } = entry;
+  const { changes = {}, notes = [], value }: Partial<Entry> = isBrief ? {} : entry;
   const { who, did } = entryWords(entry);
   const [tone, word] = RESULTS[result] ?? [];
   const comment = entry.answer?.comment || entry.comment;
@@ -157,7 +195,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
       )}
       {value && (
         <div className="entry-box">
-          <FieldValue value={value} />
+          <EntryValue {...{ event, value }} />
         </div>
       )}
       {notes.map(({ text, data }, index) => (
@@ -165,11 +203,7 @@ export function AuditEntry({ entry, schema, children }: AuditEntryProps) {
           <PlainText>{text}</PlainText> {data !== undefined && <FieldValue value={data} />}
         </div>
       ))}
-      {routedTo.map(({ itemId: id, folder, how }) => (
-        <p key={id} className="muted small">
-          {how === 'move' ? 'Moved' : 'Copied'} to <Link href={`/items/${id}`}>{folder}</Link>
-        </p>
-      ))}
+      <EntryLinks entry={entry} />
       {remarksOf(entry).map((remark, index) => (
         <p key={index} className="muted small">
           {revealInvisible(remark)}

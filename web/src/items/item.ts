@@ -8,12 +8,12 @@ export type Attachment = Item['attachments'][number];
 export type Entry = ResponseOf<'GET /items/:id/audit'>['entries'][number] &
   Omit<Details, 'notes'> & { erased?: boolean };
 
-/** The `fields` schema of the item's own version of its table. A version never changes, so it is read once. */
+/** The `fields` schema of the item's own version of its table. Its choices may come from lists, which change. */
 export function useFieldsSchema({ id, workflow }: Pick<Item, 'id' | 'workflow'>) {
   return useQuery({
-    queryKey: ['fields', workflow],
+    queryKey: ['api', 'fields', workflow],
     queryFn: async () =>
       workflow ? ((await call('GET /items/:id/form', { params: { id } })).fields as JsonObject) : {},
-    staleTime: Infinity,
+    staleTime: 60_000,
   });
 }

@@ -2,13 +2,15 @@ import { useQuery } from '@tanstack/react-query';
 import { Download, FileQuestion } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { nameInPath } from '../../../src/model/attachment.ts';
-import { send } from '../api/call.ts';
+import { send, type ResponseOf } from '../api/call.ts';
 import { MailFrame, NoRemotePictures } from '../items/item-text.tsx';
 import type { Attachment } from '../items/item.ts';
 import { PlainText, revealInvisible } from '../items/plain-text.tsx';
+import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Empty, Note, Spinner } from '../ui/feedback.tsx';
 import { formatBytes } from '../ui/format.tsx';
+import { InvoiceView } from './invoice-view.tsx';
 import { kindOf } from './kinds.ts';
 import './preview.css';
 
@@ -44,6 +46,7 @@ const PdfView = lazy(() => import('./pdf-view.tsx'));
 
 const ORIGINAL = 'GET /items/:id/attachments/:hash/:filename';
 const AS_PDF = `${ORIGINAL}/pdf` as const;
+const AS_INVOICE = `${ORIGINAL}/invoice` as const;
 
 interface PreviewProps {
   itemId: string;
@@ -52,7 +55,7 @@ interface PreviewProps {
 
 /** A file never changes, so it is fetched once. It may be large, so it is not cached once it leaves the screen. */
 function useFile<Read>(
-  route: typeof ORIGINAL | typeof AS_PDF,
+  route: typeof ORIGINAL | typeof AS_PDF | typeof AS_INVOICE,
   { itemId: id, file }: PreviewProps,
   read: (response: Response) => Promise<Read>,
 ) {
@@ -115,13 +118,52 @@ function Text(props: PreviewProps) {
   );
 }
 
+const useInvoice = (props: PreviewProps) =>
+  useFile(AS_INVOICE, props, async (response) => ((await response.json()) as ResponseOf<typeof AS_INVOICE>).invoice);
+
+function Xml(props: PreviewProps) {
+  const { data: invoice, isPending } = useInvoice(props);
+  const [isRaw, setRaw] = useState(false);
+  if (!invoice) return isPending ? <Spinner /> : <Text {...props} />;
+  return (
+    <>
+      {isRaw ? <Text {...props} /> : <InvoiceView invoice={invoice} />}
+      <div>
+        <Button variant="quiet" onClick={() => setRaw(!isRaw)}>
+          {isRaw ? 'Show the invoice' : 'Show the XML'}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+/** Both are shown, since the e-invoice inside a PDF may differ from its pages. */
+function PdfWithInvoice(props: PreviewProps) {
+  const { data: invoice } = useInvoice(props);
+  const [isHidden, setHidden] = useState(false);
+  return (
+    <>
+      {invoice && (
+        <div className="row">
+          <span className="muted small grow">This PDF holds an e-invoice, which is what workflows read.</span>
+          <Button variant="quiet" onClick={() => setHidden(!isHidden)}>
+            {isHidden ? 'Show' : 'Hide'} the e-invoice
+          </Button>
+        </div>
+      )}
+      {invoice && !isHidden && <InvoiceView invoice={invoice} />}
+      <Pdf {...props} />
+    </>
+  );
+}
+
 const Unknown = () => (
   <Empty icon={FileQuestion} title="This kind of file cannot be shown">
     Download it to open it, if you trust its sender.
   </Empty>
 );
 
-const VIEWS = { pdf: Pdf, converted: Pdf, mail: Mail, picture: Picture, html: Html, text: Text };
+const VIEWS = { pdf: PdfWithInvoice, converted: Pdf, mail: Mail, picture: Picture, html: Html, xml: Xml, text: Text };
 
 /** Shows an attachment without running anything in it. In a flex column, it fills the remaining height. */
 export function FilePreview(props: PreviewProps) {

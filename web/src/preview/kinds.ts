@@ -1,6 +1,6 @@
 import type { Attachment } from '../items/item.ts';
 
-type Kind = 'pdf' | 'converted' | 'mail' | 'picture' | 'html' | 'text';
+type Kind = 'pdf' | 'converted' | 'mail' | 'picture' | 'html' | 'xml' | 'text';
 
 const KINDS: [Kind, extension: RegExp, type: RegExp][] = [
   ['pdf', /\.pdf$/i, /^application\/(x-)?pdf/i],
@@ -12,7 +12,8 @@ const KINDS: [Kind, extension: RegExp, type: RegExp][] = [
     /msword|ms-(word|excel|powerpoint|outlook)|officedocument|opendocument|\/rtf/i,
   ],
   ['html', /\.x?html?$/i, /^text\/html/i],
-  ['text', /\.(txt|csv|tsv|log|md|json|xml|ics|vcf)$/i, /^text\/|[/+](json|xml)\b/i],
+  ['xml', /\.xml$/i, /[/+]xml\b/i],
+  ['text', /\.(txt|csv|tsv|log|md|json|ics|vcf)$/i, /^text\/|[/+]json\b/i],
 ];
 
 /** Chooses a viewer. The extension is tried first, since mail programs call most files application/octet-stream. */

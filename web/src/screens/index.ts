@@ -4,6 +4,7 @@ import { designerScreens } from './designer/index.ts';
 import { documentsScreens } from './documents/index.ts';
 import { insightScreens } from './insight/index.ts';
 import { itemScreens } from './item/index.ts';
+import { listScreens } from './lists/index.tsx';
 import { operationsScreens } from './operations/index.ts';
 import { workScreens } from './work/index.ts';
 
@@ -12,6 +13,7 @@ export const SCREENS = [
   ...workScreens,
   ...itemScreens,
   ...documentsScreens,
+  ...listScreens,
   ...insightScreens,
   ...designerScreens,
   ...operationsScreens,

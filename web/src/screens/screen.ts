@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react';
-import type { ComponentType } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import type { Me } from '../api/session.ts';
 
 export const SECTIONS = ['Work', 'Oversight', 'Design', 'Operations', 'Administration'] as const;
@@ -17,6 +17,8 @@ export interface Screen {
     icon: LucideIcon;
     /** A count beside the label. */
     badge?: ComponentType;
+    /** Wraps the link, and may hide it for a reason other than the user's roles. */
+    Gate?: ComponentType<{ children: ReactNode }>;
   };
 }
 

@@ -19,6 +19,11 @@ export const useFolderNames = (): string[] => useRead('GET /folders').data?.fold
 export const addressError = (entry: string) =>
   /^[^\s@]+@[^\s@]+$/.test(entry) ? undefined : `“${entry}” is not a mail address.`;
 
+export function principalError(entry: string): string | undefined {
+  if (/^(anyone|creator|(role|folder):.+)$/.test(entry) || !addressError(entry)) return undefined;
+  return `“${entry}” is no address. For a role, write role:${entry}.`;
+}
+
 export const errorUnlessIn = (names: string[], noun: string) => (entry: string) =>
   names.includes(entry) ? undefined : `There is no ${noun} “${entry}”.`;
 

@@ -1,5 +1,5 @@
 import { LogOut, Menu, X } from 'lucide-react';
-import { useState } from 'react';
+import { Fragment, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { BASE_PATH, call } from '../api/call.ts';
 import { useMe } from '../api/session.ts';
@@ -70,12 +70,14 @@ export function Navigation({ screens }: { screens: Screen[] }) {
             {index > 0 && <p className="sidebar-section">{section}</p>}
             {links
               .filter((link) => link.section === section)
-              .map(({ href, label, icon: Icon, badge: Badge }) => (
-                <Link key={href} href={href} aria-current={isCurrent(href) ? 'page' : undefined}>
-                  <Icon size={16} aria-hidden />
-                  <span className="grow">{label}</span>
-                  {Badge && <Badge />}
-                </Link>
+              .map(({ href, label, icon: Icon, badge: Badge, Gate = Fragment }) => (
+                <Gate key={href}>
+                  <Link href={href} aria-current={isCurrent(href) ? 'page' : undefined}>
+                    <Icon size={16} aria-hidden />
+                    <span className="grow">{label}</span>
+                    {Badge && <Badge />}
+                  </Link>
+                </Gate>
               ))}
           </div>
         ))}

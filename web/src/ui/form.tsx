@@ -28,21 +28,30 @@ interface FormProps<Values extends FieldValues> {
 
 const dotted = (pointer: string) => pointer.slice(1).replaceAll('/', '.');
 
+/** Shows each of the server's problems beside its control within `frame`, and says whether that tells the whole error. */
+export function placeProblems<Values extends FieldValues>(
+  form: UseFormReturn<Values>,
+  frame: Element | null,
+  error: Error,
+  fieldAt: (pointer: string) => string,
+): boolean {
+  const names = Array.from(frame?.querySelectorAll('[name]') ?? [], (field) => field.getAttribute('name'));
+  const problems = (error instanceof ApiError && error.problem.problems) || [];
+  const placed = problems.filter(({ path, message }, index) => {
+    const name = names.find((one) => `${fieldAt(path)}.`.startsWith(`${one}.`));
+    if (name) form.setError(name as Path<Values>, { message }, { shouldFocus: index === 0 });
+    return name;
+  });
+  return placed.length > 0 && placed.length === problems.length;
+}
+
 export function Form<Values extends FieldValues>(props: FormProps<Values>) {
   const { form, onSubmit, submit, onCancel, fieldAt = dotted, children } = props;
   const id = useId();
 
   function show(error: Error): void {
-    const names = Array.from(document.getElementById(id)?.querySelectorAll('[name]') ?? [], (field) =>
-      field.getAttribute('name'),
-    );
-    const problems = (error instanceof ApiError && error.problem.problems) || [];
-    const placed = problems.filter(({ path, message }, index) => {
-      const name = names.find((one) => `${fieldAt(path)}.`.startsWith(`${one}.`));
-      if (name) form.setError(name as Path<Values>, { message }, { shouldFocus: index === 0 });
-      return name;
-    });
-    if (placed.length === 0 || placed.length < problems.length) form.setError('root', { message: error.message });
+    if (!placeProblems(form, document.getElementById(id), error, fieldAt))
+      form.setError('root', { message: error.message });
   }
 
   const handle = form.handleSubmit((values) => onSubmit(values).then(() => void refresh(), show));

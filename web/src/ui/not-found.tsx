@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { Empty } from './feedback.tsx';
 import { Page } from './page.tsx';
 
-export function NotFound({ what }: { what: 'page' | 'item' }) {
+export function NotFound({ what }: { what: 'page' | 'item' | 'list' }) {
   return (
     <Page title="Not found">
       <Empty icon={Compass} title={`There is no such ${what}, or it is not open to you`}>

@@ -12,6 +12,7 @@ import {
   IntegerInput,
   NameInput,
   NameSelect,
+  principalError,
   Section,
 } from '../../settings/fields.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -21,6 +22,7 @@ import { Checkbox, Form } from '../../ui/form.tsx';
 import { counted } from '../../ui/format.tsx';
 import { ListInput } from '../../ui/list-input.tsx';
 import { Card, Facts } from '../../ui/page.tsx';
+import { scheduleOf, Schedules, scheduleValuesOf, type ScheduleValues } from './schedules.tsx';
 
 type Rule = ResponseOf<'GET /folders/:name/retention'>;
 
@@ -81,10 +83,11 @@ export function Retention({ name }: { name: string }) {
 }
 
 type Folder = ResponseOf<'GET /folders/:name'>;
-type Values = Omit<Folder, 'address'>;
+type Values = Omit<Folder, 'address' | 'schedules'> & { schedules: ScheduleValues[] };
 
-const BLANK: Values = {
+const BLANK: Folder = {
   name: '',
+  address: '',
   workflow: null,
   adhoc: 'forbid',
   managers: [],
@@ -94,11 +97,6 @@ const BLANK: Values = {
   aliases: [],
 };
 const ADHOC = { forbid: 'No', allow: 'They may', require: 'They must' };
-
-function principalError(entry: string): string | undefined {
-  if (/^(anyone|creator|(role|folder):.+)$/.test(entry) || !addressError(entry)) return undefined;
-  return `“${entry}” is no address. For a role, write role:${entry}.`;
-}
 
 function Fields({ isNew }: { isNew: boolean }) {
   const workflows = useRead('GET /workflows').data?.workflows.map(({ name }) => name) ?? [];
@@ -138,6 +136,7 @@ function Fields({ isNew }: { isNew: boolean }) {
         <ListInput name="aliases" label="Other addresses that it takes mail at" errorOf={addressError} />
         <ExactInput name="from" label="Send its mail from" inputMode="email" placeholder="Its own address" />
       </Section>
+      <Schedules />
     </>
   );
 }
@@ -174,9 +173,19 @@ const folders = collection<Folder, Values>({
   list: async () => (await call('GET /folders')).folders,
   read: (name) => call('GET /folders/:name', { params: { name } }),
   put: (name, body) => call('PUT /folders/:name', { params: { name }, body }),
-  valuesOf: (doc = { ...BLANK, address: '' }) => ({ ...doc, workflow: doc.workflow ?? '', from: doc.from ?? '' }),
+  valuesOf: (doc = BLANK) => ({
+    ...doc,
+    workflow: doc.workflow ?? '',
+    from: doc.from ?? '',
+    schedules: (doc.schedules ?? []).map(scheduleValuesOf),
+  }),
   // Empty lists must be sent, because a missing `submitters` would let anyone submit.
-  bodyOf: (values) => ({ ...values, workflow: values.workflow || null, from: values.from || null }),
+  bodyOf: (values) => ({
+    ...values,
+    workflow: values.workflow || null,
+    from: values.from || null,
+    schedules: values.schedules.map(scheduleOf),
+  }),
   summary: ({ address }) => address,
   columns: [
     { id: 'workflow', header: 'Workflow', cell: ({ workflow }) => workflow ?? <span className="muted">None</span> },

@@ -1,5 +1,6 @@
 import { Columns3, FileSearch, RotateCw, SlidersHorizontal } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react';
+import { urlOf } from '../../api/call.ts';
 import { usePages } from '../../api/hooks.ts';
 import { useMe } from '../../api/session.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -7,6 +8,7 @@ import { DataTable } from '../../ui/data-table.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Badge, Empty, Loaded } from '../../ui/feedback.tsx';
 import { counted } from '../../ui/format.tsx';
+import { SheetDownload } from '../../ui/sheet-download.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { columnsOf, fieldOfId, idOfField, labelOf, STANDARD, type Found } from './columns.tsx';
 import type { Criteria } from './use-criteria.ts';
@@ -157,6 +159,16 @@ export function ResultsPane({ criteria, results, fields, current, onChoose, onCr
         <Button variant="quiet" icon={SlidersHorizontal} onClick={onCriteria}>
           Criteria {criteria.count > 0 && <Badge tone="info">{criteria.count}</Badge>}
         </Button>
+        <SheetDownload
+          variant="quiet"
+          hrefOf={(format) =>
+            urlOf('GET /items', {
+              query: { ...criteria.filters, sort, format, columns: columns.map(({ id }) => id).join() },
+            })
+          }
+        >
+          The file holds every item that matches your search, with the columns and the order that you have chosen.
+        </SheetDownload>
         <ColumnChooser chosen={chosen} fields={fields} onChange={choose} />
         <IconButton icon={RotateCw} label="Search again" busy={pages.isFetching} onClick={() => void pages.refetch()} />
       </div>

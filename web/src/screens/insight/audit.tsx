@@ -57,7 +57,7 @@ const AuditRow = memo(function AuditRow({ entry }: { entry: ListedEntry }) {
   const isErased = erased || event === 'erase';
   return (
     <li>
-      <AuditEntry entry={isOpen ? entry : { ...entry, changes: undefined, value: undefined, notes: [] }}>
+      <AuditEntry entry={entry} isBrief={!isOpen}>
         <div className="audit-foot small">
           <span className="muted truncate">
             {folder ?? 'Administration'}
@@ -90,6 +90,9 @@ const EVENTS = {
   onReceive: 'Answers and replies',
   onChange: 'Edits and moves',
   onTimer: 'Timers',
+  onChild: 'News of children',
+  onParent: 'News of parents',
+  onResult: 'Results of calls',
   onDelete: 'Deletions',
   reassign: 'Reassignments',
   migrate: 'Migrations',
@@ -102,6 +105,8 @@ const EVENTS = {
   password: 'Changes to passwords',
   folder: 'Changes to folders',
   workflow: 'Changes to workflows',
+  list: 'Changes to lists',
+  connection: 'Changes to connections',
 };
 
 function useFilters(): Filters {

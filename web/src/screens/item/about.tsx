@@ -41,7 +41,9 @@ export function About({ item }: { item: Item }) {
             ['Folder', folder],
             [
               routedFrom?.how === 'copy' ? 'Copied from' : 'Moved from',
-              routedFrom && <Link href={`/items/${routedFrom.itemId}`}>{routedFrom.folder}</Link>,
+              routedFrom && routedFrom.how !== 'spawn' && (
+                <Link href={`/items/${routedFrom.itemId}`}>{routedFrom.folder}</Link>
+              ),
             ],
             ['To', revealInvisible(to.join(', '))],
             ['Cc', revealInvisible(cc.join(', '))],

@@ -6,11 +6,11 @@ import { call } from '../../api/call.ts';
 import type { Item } from '../../items/item.ts';
 import { schemaOf } from '../../items/schema.ts';
 import { Input, TextArea } from '../../ui/form.tsx';
-import { Controls } from './form/controls.tsx';
-import { controlAt, draftOf, fieldsOf, patchBetween, type Draft } from './form/draft.ts';
-import { formOf } from './form/shape.ts';
+import { Controls } from '../../items/form/controls.tsx';
+import { controlAt, draftOf, fieldsOf, patchBetween, type Draft } from '../../items/form/draft.ts';
+import { formOf } from '../../items/form/shape.ts';
 import { uploadOf } from '../../api/upload.ts';
-import { Uploads } from './form/uploads.tsx';
+import { Uploads } from '../../items/form/uploads.tsx';
 import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
 
 export type Transition = Item['may']['transitions'][number];

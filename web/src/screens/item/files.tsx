@@ -17,11 +17,11 @@ import { Input } from '../../ui/form.tsx';
 import { Time } from '../../ui/format.tsx';
 import { ShowMore } from '../../ui/show-more.tsx';
 import { maySet } from './change-dialog.tsx';
-import { Controls } from './form/controls.tsx';
-import { draftOf, fieldsOf, patchBetween, type Draft } from './form/draft.ts';
-import { formOf } from './form/shape.ts';
+import { Controls } from '../../items/form/controls.tsx';
+import { draftOf, fieldsOf, patchBetween, type Draft } from '../../items/form/draft.ts';
+import { formOf } from '../../items/form/shape.ts';
 import { uploadOf } from '../../api/upload.ts';
-import { Uploads } from './form/uploads.tsx';
+import { Uploads } from '../../items/form/uploads.tsx';
 import { WriteDialog, type ItemDialogProps } from './write-dialog.tsx';
 
 type FileDialogProps = ItemDialogProps & { file: Attachment };

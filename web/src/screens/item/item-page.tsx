@@ -19,6 +19,7 @@ import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { About, Timers } from './about.tsx';
 import { Actions } from './actions.tsx';
+import { Children, Parent } from './family.tsx';
 import { Files } from './files.tsx';
 import { History, useHistory, type Event } from './history.tsx';
 import { Records } from './records.tsx';
@@ -107,6 +108,8 @@ function ItemView({ item }: { item: Item }) {
           </div>
           <div className="stack item-aside">
             <Answers item={item} />
+            {item.parent && item.routedFrom && <Parent id={item.parent} folder={item.routedFrom.folder} />}
+            {item.children.length > 0 && <Children item={item} />}
             <Timers item={item} />
             <About item={item} />
             <Records id={item.id} item={item} />

@@ -14,11 +14,11 @@ import { Form, Input, TextArea } from '../../ui/form.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { useUnsaved } from '../../ui/unsaved.ts';
-import { Controls } from './form/controls.tsx';
-import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from './form/draft.ts';
-import { formOf } from './form/shape.ts';
+import { Controls } from '../../items/form/controls.tsx';
+import { controlAt, draftOf, fieldsOf, jsonIn, type Draft } from '../../items/form/draft.ts';
+import { formOf } from '../../items/form/shape.ts';
 import { uploadOf } from '../../api/upload.ts';
-import { Uploads } from './form/uploads.tsx';
+import { Uploads } from '../../items/form/uploads.tsx';
 import './item.css';
 
 type FolderForm = ResponseOf<'GET /forms'>['forms'][number];

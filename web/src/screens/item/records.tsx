@@ -10,7 +10,7 @@ import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Note } from '../../ui/feedback.tsx';
 import { Checkbox, Form, TextArea } from '../../ui/form.tsx';
-import { Time } from '../../ui/format.tsx';
+import { counted, Time } from '../../ui/format.tsx';
 import { Card } from '../../ui/page.tsx';
 import { forRoles } from '../screen.ts';
 import { download, DownloadButton } from './download.tsx';
@@ -119,6 +119,16 @@ export function Records({ id, item, isErased }: { id: string; item?: Item; isEra
         >
           <Note tone="warn">
             Its text, fields, files, mail and comments are removed, in every version. Who did what, and when, stays.
+            {item?.children.length !== 0 && (
+              <p>
+                <strong>
+                  {item
+                    ? `Its ${counted(item.children.length, 'child is', 'children are')}`
+                    : 'Any children that it has are'}{' '}
+                  erased too.
+                </strong>
+              </p>
+            )}
           </Note>
           <Checkbox name="sure" label="I understand that this cannot be undone" required />
         </ReasonDialog>

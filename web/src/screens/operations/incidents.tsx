@@ -17,6 +17,7 @@ import { toast, toastError } from '../../ui/toast.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { IncidentCount } from './incident-count.tsx';
 import './operations.css';
+import { isCall } from './outbox/message-status.tsx';
 
 export type Incident = ResponseOf<'GET /incidents'>['incidents'][number];
 
@@ -59,9 +60,7 @@ function IncidentSummary({ incident }: { incident: Incident }) {
       <p className="prose muted">{detail.replace(OUTBOX_PATH, '')}</p>
       <div className="incident-links small">
         {itemId && <Link href={`/items/${itemId}`}>Open the item</Link>}
-        {outboxId && (
-          <Link href={`/outbox?message=${outboxId}`}>Open the {kind === 'webhook' ? 'call' : 'message'}</Link>
-        )}
+        {outboxId && <Link href={`/outbox?message=${outboxId}`}>Open the {isCall(kind) ? 'call' : 'message'}</Link>}
         {kind === 'mail' && (
           <a href={urlOf('GET /incidents/:id/raw', { params: { id } })} download>
             Download the mail
@@ -69,6 +68,7 @@ function IncidentSummary({ incident }: { incident: Incident }) {
         )}
         {source && <Link href={`/sources?source=${source}`}>Open the mailbox</Link>}
         {kind === 'import' && <Link href="/sources">Watched folders</Link>}
+        {kind === 'call' && <Link href="/connections">Connections</Link>}
         {kind === 'transport' && <Link href="/transports">Transports</Link>}
         {folder && <Link href={`/folders?folder=${folder}`}>Folder {folder}</Link>}
       </div>

@@ -1,4 +1,4 @@
-import { Activity, MailOpen, PanelBottom, Route, Send, Split, TriangleAlert, Webhook } from 'lucide-react';
+import { Activity, Cable, MailOpen, PanelBottom, Route, Send, Split, TriangleAlert, Webhook } from 'lucide-react';
 import { forRoles, type Screen } from '../screen.ts';
 import { IncidentCount } from './incident-count.tsx';
 
@@ -47,6 +47,12 @@ export const operationsScreens: Screen[] = [
     load: () => import('./webhooks.tsx'),
     isFor,
     link: { section, label: 'Webhooks', icon: Webhook },
+  },
+  {
+    path: '/connections',
+    load: () => import('./connections.tsx'),
+    isFor,
+    link: { section, label: 'Connections', icon: Cable },
   },
   {
     path: '/system',

@@ -7,7 +7,7 @@ const LOGIN_METHODS = { password: 'With a password', oauth: 'With OAuth2' };
 
 export type LoginMethod = keyof typeof LOGIN_METHODS | 'none';
 
-export const loginMethodOf = (login: Login | undefined): LoginMethod =>
+export const loginMethodOf = (login: Partial<Login> | undefined): LoginMethod =>
   login ? (login.tokenUrl ? 'oauth' : 'password') : 'none';
 
 /** Keeps only the parts of a login that the chosen method uses. */
@@ -21,7 +21,7 @@ export function loginFor(way: LoginMethod, login: Partial<Login> = {}): Partial<
 }
 
 /** Fills in the parts of former logins, so that switching back to another method finds its secrets. */
-export const withFormerLogins = (login: Login | undefined, former: { login?: Login }[] = []): Login =>
+export const withFormerLogins = (login: Partial<Login> | undefined, former: { login?: Partial<Login> }[] = []): Login =>
   Object.assign({}, ...former.toReversed().map((one) => one.login), login) as Login;
 
 export const SECRETS_NOTE = 'Secrets are stored enciphered. If you change the server, give them again.';
@@ -46,12 +46,12 @@ export function ServerFields({ example }: { example: string }) {
   );
 }
 
-export function LoginFields({ optional }: { optional?: boolean }) {
+export function LoginFields({ optional, oauthHasNoUser }: { optional?: boolean; oauthHasNoUser?: boolean }) {
   const way = useText('way');
   return (
     <>
       <Choice name="way" label="Sign in" of={optional ? { none: 'Not at all', ...LOGIN_METHODS } : LOGIN_METHODS} />
-      {way !== 'none' && (
+      {(way === 'password' || (way === 'oauth' && !oauthHasNoUser)) && (
         <div className="columns">
           <ExactInput name="login.user" label="User" required />
           {way === 'password' && <SecretInput name="login.password" label="Password" required />}

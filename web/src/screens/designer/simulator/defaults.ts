@@ -10,7 +10,7 @@ export type ScenarioSetting = Omit<Tests, 'scenarios'>;
 const ROLE = /role:([\p{L}\p{N}_.-]+)|hasRole\([^,]*,\s*\\?['"]([\p{L}\p{N}_.-]+)/gu;
 
 /** Makes up an employee with a manager, and two people in each role that the table names. All may read the item. */
-export function defaultSetting({ table }: Outline): ScenarioSetting {
+export function defaultSetting({ table, rows }: Outline): ScenarioSetting {
   const roles = new Set(Array.from(JSON.stringify(table).matchAll(ROLE), (match) => match[1] ?? match[2] ?? ''));
   const holders = [...roles].flatMap((role) =>
     [1, 2].map(
@@ -19,7 +19,11 @@ export function defaultSetting({ table }: Outline): ScenarioSetting {
     ),
   );
   const people = { employee: { manager: 'manager' }, manager: { manager: 'director' }, director: {} };
-  return { people: { ...people, ...Object.fromEntries(holders) }, folder: { readers: ['anyone'] } };
+  return {
+    people: { ...people, ...Object.fromEntries(holders) },
+    folder: { readers: ['anyone'] },
+    ...(rows.some(({ event }) => event === 'onParent') && { parent: { folder: 'parents' } }),
+  };
 }
 
 /** In a scenario, a short name stands for an address at example.com. */

@@ -45,7 +45,7 @@ function SettingDialog({ simulation, onClose }: { simulation: Simulation; onClos
           name="text"
           label="The head of a scenario file"
           schema={schema}
-          hint="People, folder, start and standIns. You may paste a whole scenario file. Nobody here gets real mail."
+          hint="People, folder, start, standIns, lists, files, items and parent. The site’s own lists are used too, unless they are long. You may paste a whole scenario file. Nobody here gets real mail."
         />
       </Form>
     </Dialog>
@@ -80,7 +80,7 @@ export function Simulator({ simulation }: { simulation: Simulation }) {
 
   function save(): void {
     const tested = played.map(({ expect }, number) => ({ ...asked[number], expect }));
-    saveFile(`${printJson(scenarioFile(setting, tested))}\n`, `${name}.test.json`);
+    saveFile(`${printJson(scenarioFile(result?.setting ?? setting, tested))}\n`, `${name}.test.json`);
   }
 
   return (

@@ -2,17 +2,21 @@ import { useForm, useWatch } from 'react-hook-form';
 import type { JsonObject } from '../../../../../src/model/json.ts';
 import { schemaOf } from '../../../items/schema.ts';
 import { Checkbox, Form, Input, Select, TextArea } from '../../../ui/form.tsx';
-import { Controls } from '../../item/form/controls.tsx';
-import { draftOf, fieldsOf, patchBetween, type Draft } from '../../item/form/draft.ts';
-import { formOf } from '../../item/form/shape.ts';
+import { Controls } from '../../../items/form/controls.tsx';
+import { draftOf, fieldsOf, patchBetween, type Draft } from '../../../items/form/draft.ts';
+import { formOf } from '../../../items/form/shape.ts';
 import { useDesigner } from '../context.ts';
 import { readJson } from '../draft/json-text.ts';
 import { objectOf } from '../draft/outline.ts';
 import { exampleFields, shortName, type Step } from './defaults.ts';
 import { JsonField } from './json-field.tsx';
+import { FIRST_NEWS, isNews, newsFor, NewsFields, newsStep, type News } from './news.tsx';
 import type { Simulation, SimulationResult } from './use-simulation.ts';
 
 interface Values {
+  news: News;
+  /** The fields that an answer to a task sets, as JSON. */
+  task: string;
   /** The verb of a scenario step. For an answer or a transition, a colon and its name follow. */
   action: string;
   by: string;
@@ -30,7 +34,7 @@ const partsOf = (action: string) => [action.split(':', 1)[0]!, action.slice(acti
 const TAKES: Record<string, (keyof Values)[]> = {
   create: ['subject', 'fields', 'files'],
   mail: ['subject', 'words', 'files', 'verified'],
-  answer: ['words'],
+  answer: ['words', 'task'],
   reply: ['words', 'verified'],
   followUp: ['words', 'files', 'verified'],
   transition: ['fields', 'words'],
@@ -54,17 +58,20 @@ function actionsFor(item: SimulationResult['item']): [action: string, words: str
   ];
 }
 
-function stepOf({ action, by, subject, words, files, verified }: Values, given: JsonObject): Step {
-  const [verb, name] = partsOf(action);
+const ifAny = (fields: JsonObject = {}) => (Object.keys(fields).length ? fields : undefined);
 
-  const fields = Object.keys(given).length ? given : undefined;
+function stepOf({ action, by, subject, words, files, verified, news, task }: Values, given: JsonObject): Step {
+  const [verb, name] = partsOf(action);
+  if (isNews(verb)) return newsStep(verb, news);
+
+  const fields = ifAny(given);
   const names = files.split(',').flatMap((one) => one.trim() || []);
   const attachments = names.length ? names : undefined;
   const [said, sender] = [words || undefined, { by, verified: verified && undefined }];
   const steps: Record<string, Step> = {
     create: { create: subject, by, fields, attachments },
     mail: { mail: subject, ...sender, text: said, attachments },
-    answer: { answer: name, by, comment: said },
+    answer: { answer: name, by, comment: said, fields: ifAny(readJson(task).value) },
     reply: { reply: words, ...sender },
     followUp: { followUp: words, ...sender, attachments },
     transition: { transition: name, by, fields, comment: said },
@@ -81,11 +88,13 @@ export function StepForm({
   simulation: Simulation;
   item: SimulationResult['item'];
 }) {
-  const schema = objectOf(useDesigner().outline.table.fields);
-  const actions = actionsFor(item);
-  const people = [
-    ...new Set([...Object.keys(setting.people ?? {}), ...(item?.asked ?? []), 'outsider@example.org'].map(shortName)),
-  ];
+  const { outline } = useDesigner();
+  const schema = objectOf(outline.table.fields);
+  const actions = [...actionsFor(item), ...(item ? newsFor(outline) : [])];
+  const known = Object.keys(setting.people ?? {}).map(shortName);
+  // A scenario takes a short name only for its own people, and a list may name others.
+  const nameOf = (address: string) => (known.includes(shortName(address)) ? shortName(address) : address);
+  const people = [...new Set([...known, ...(item?.asked ?? []).map(nameOf), 'outsider@example.org'])];
   const before = (item?.fields ?? {}) as JsonObject;
   const shape = formOf(schemaOf(schema), before, null, []);
   const hasForm = schema.properties !== undefined;
@@ -94,11 +103,13 @@ export function StepForm({
   const form = useForm<Values>({
     defaultValues: {
       action: actions[0]?.[0],
-      by: shortName(item?.pending[0] ?? people[0] ?? ''),
+      by: nameOf(item?.pending[0] ?? people[0] ?? ''),
       subject: 'A trial item',
       words: '',
       fields: draftOf(shape, item ? before : exampleFields(schema), !item),
       json: '{}',
+      task: '{}',
+      news: FIRST_NEWS,
       files: '',
       verified: true,
     },
@@ -108,11 +119,13 @@ export function StepForm({
   return (
     <Form form={form} submit="Play" onSubmit={(values) => play(stepOf(values, changesIn(values)))}>
       <div className="step-choice">
-        <Select name="by" label="Who">
-          {people.map((person) => (
-            <option key={person}>{person}</option>
-          ))}
-        </Select>
+        {!isNews(verb) && (
+          <Select name="by" label="Who">
+            {people.map((person) => (
+              <option key={person}>{person}</option>
+            ))}
+          </Select>
+        )}
         <Select name="action" label="Does what">
           {actions.map(([action, words]) => (
             <option key={action} value={action}>
@@ -130,6 +143,13 @@ export function StepForm({
           ) : (
             <JsonField name="json" label="Those to set, as JSON" />
           )}
+        </details>
+      )}
+      {isNews(verb) && <NewsFields verb={verb} />}
+      {takes('task') && (
+        <details className="step-fields">
+          <summary>If it is a task</summary>
+          <JsonField name="task" label="What the answer fills in, as JSON" />
         </details>
       )}
       {takes('words') && (

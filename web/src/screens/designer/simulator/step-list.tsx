@@ -11,7 +11,13 @@ import type { SimulationResult } from './use-simulation.ts';
 type StepResult = SimulationResult['steps'][number];
 type EventResult = StepResult['events'][number];
 
-function describeStep({ by, create, mail, answer, reply, followUp, transition, edit, wait }: Step): string {
+function describeStep(step: Step): string {
+  const { by, create, mail, answer, reply, followUp, transition, edit, wait, child, parent, result } = step;
+  const relative = child ?? parent;
+  if (relative) {
+    return `${child ? `Child ${child.number}` : 'The parent'} ${relative.state === null ? 'is deleted' : `goes to ${relative.state}`}`;
+  }
+  if (result) return result.status === null ? 'A call gets no answer' : `A call is answered with ${result.status}`;
   if (wait !== undefined) return /^\d{4}-/.test(wait) ? 'Time passes' : `${wait} passes`;
   const actions = {
     submits: create,

@@ -7,6 +7,7 @@ import { readJson } from '../draft/json-text.ts';
 import { outlineOf } from '../draft/outline.ts';
 import { sentence } from '../draft/problems.ts';
 import { defaultSetting, type ScenarioSetting, type Step } from './defaults.ts';
+import { withSiteLists } from './site-lists.ts';
 
 export type SimulationResult = ResponseOf<'POST /authoring/simulate'>;
 export type Simulation = ReturnType<typeof useSimulation>;
@@ -28,10 +29,12 @@ const simulationQuery = (name: string, text: string, setting: ScenarioSetting, s
   queryOptions({
     queryKey: ['designer', 'simulate', name, text, setting, steps],
     queryFn: async ({ signal }) => {
-      const body = { table: { name, ...readJson(text).value }, tests: scenarioFile(setting, steps) };
+      const whole = steps.length ? await withSiteLists(setting, text) : setting;
+      const body = { table: { name, ...readJson(text).value }, tests: scenarioFile(whole, steps) };
       return {
         ...(steps.length ? await call('POST /authoring/simulate', { body, signal }) : NOT_STARTED),
         asked: steps,
+        setting: whole,
       };
     },
     staleTime: 60_000,

@@ -19,7 +19,7 @@ export function Filters({ filter: { set, item } }: { filter: Filter }) {
   return (
     <>
       <div className="list-filters" role="search">
-        <FilterInput name="recipient" label="Recipient" placeholder="Address or webhook" />
+        <FilterInput name="recipient" label="Recipient" placeholder="Address or name" />
         <FolderFilter />
         <FilterInput name="transport" label="Transport" />
         <PeriodFilter />

@@ -33,6 +33,9 @@ export const KINDS: Record<Message['kind'], string> = {
   call: 'Call to a connection',
 };
 
+/** Whether a message or an incident of this kind is about HTTP, and not about mail. */
+export const isCall = (kind: string): boolean => kind === 'webhook' || kind === 'call';
+
 export const isInDoubt = ({ recipients }: Message): boolean => recipients.some(({ status }) => status === 'unknown');
 
 export const RecipientBadge = ({ status }: { status: RecipientStatus }) => (

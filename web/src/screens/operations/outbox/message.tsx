@@ -10,7 +10,7 @@ import { Loaded, Note } from '../../../ui/feedback.tsx';
 import { Time } from '../../../ui/format.tsx';
 import { Card, Facts, Page } from '../../../ui/page.tsx';
 import { MessageActions } from './actions.tsx';
-import { isInDoubt, KINDS, RecipientBadge, StatusBadge, type Message } from './message-status.tsx';
+import { isCall, isInDoubt, KINDS, RecipientBadge, StatusBadge, type Message } from './message-status.tsx';
 
 const UNTRIED = {
   fault: 'The transport was down, so this does not count.',
@@ -70,7 +70,7 @@ function Envelope({ message }: { message: FullMessage }) {
     <Card>
       <Facts
         of={[
-          ['From', kind !== 'webhook' && from],
+          ['From', !isCall(kind) && from],
           ['To', people(to)],
           ['Cc', people(cc)],
           ['Bcc', people(bcc)],

@@ -61,7 +61,7 @@ function Messages({ filter, status, counts }: { filter: Filter; status?: Status;
     </Empty>
   ) : (
     <Empty icon={Send} title={status ? `No message is ${status}` : 'Nothing has been sent yet'}>
-      Requests, other mail and webhook calls all pass through here.
+      Requests, other mail, and calls to webhooks and connections all pass through here.
     </Empty>
   );
   return (
@@ -116,7 +116,9 @@ function List() {
   return (
     <Page
       title="Outbox"
-      subtitle={isAdmin ? 'All outgoing mail and webhook calls.' : 'The mail that you have queued.'}
+      subtitle={
+        isAdmin ? 'All outgoing mail, and calls to webhooks and connections.' : 'The mail that you have queued.'
+      }
       actions={suppressions}
     >
       <Tabs label="Status" tabs={{ all: 'All', ...tabs }} value={tab} onChange={setTab}>

@@ -1,9 +1,9 @@
 import { FileUp, Paperclip, X } from 'lucide-react';
 import { useState, type DragEvent } from 'react';
-import { PlainText } from '../../../items/plain-text.tsx';
-import '../../../items/items.css';
-import { IconButton } from '../../../ui/button.tsx';
-import { formatBytes } from '../../../ui/format.tsx';
+import { PlainText } from '../plain-text.tsx';
+import '../items.css';
+import { IconButton } from '../../ui/button.tsx';
+import { formatBytes } from '../../ui/format.tsx';
 import './form.css';
 
 /** Reads a file into the form that the API takes. */

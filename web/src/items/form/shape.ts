@@ -1,5 +1,5 @@
-import { isObject, own, sameJson, type Json, type JsonObject } from '../../../../../src/model/json.ts';
-import { itemsOf, optionsOf, propertiesOf, type Schema } from '../../../items/schema.ts';
+import { isObject, own, sameJson, type Json, type JsonObject } from '../../../../src/model/json.ts';
+import { itemsOf, optionsOf, propertiesOf, type Schema } from '../schema.ts';
 
 /** A schema may be recursive, so nesting is limited. */
 const MAX_DEPTH = 4;
@@ -9,7 +9,7 @@ const MAX_ENTRIES = 100;
 /** Which control a value gets. `any` is JSON, or else text. */
 export type Shape =
   | { kind: 'text' | 'long' | 'email' | 'url' | 'date' | 'moment' | 'number' | 'boolean' | 'json' | 'any' }
-  | { kind: 'choice'; options: { value: Json; title?: string }[] }
+  | { kind: 'choice'; options: { value: Json; title?: string }[]; isFromList: boolean }
   | { kind: 'list'; entry: Shape; maxItems: number }
   | Group;
 
@@ -50,7 +50,7 @@ function groupOf(schema: Schema, depth: number, others: string[] = []): Group {
 function shapeOf(schema: Schema, depth: number): Shape {
   const { type, format, maxLength, maxItems, properties, items } = schema.part;
   const options = optionsOf(schema);
-  if (options) return { kind: 'choice', options };
+  if (options) return { kind: 'choice', options, isFromList: 'choicesFrom' in schema.part };
   const types = [type ?? (properties ? 'object' : [])].flat().filter((one) => one !== 'null');
   const only = types.length === 1 && types[0];
   if (only === 'boolean') return { kind: 'boolean' };
@@ -64,6 +64,23 @@ function shapeOf(schema: Schema, depth: number): Shape {
     return { kind: 'list', entry: shapeOf(itemsOf(schema), depth + 1), maxItems: Number(maxItems ?? Infinity) };
   }
   return { kind: only ? 'json' : 'any' };
+}
+
+/** A value may have left its list since it was chosen. It is still offered, since the server lets it stay. */
+function withPresentChoices(shape: Shape, value: Json | undefined): Shape {
+  if (shape.kind === 'list' && Array.isArray(value)) {
+    return { ...shape, entry: value.reduce<Shape>(withPresentChoices, shape.entry) };
+  }
+  if (shape.kind === 'group' && isObject(value)) {
+    const parts = shape.parts.map((part) => ({
+      ...part,
+      shape: withPresentChoices(part.shape, own(value, part.name)),
+    }));
+    return { ...shape, parts };
+  }
+  const isScalar = typeof value === 'string' || typeof value === 'number';
+  if (shape.kind !== 'choice' || !shape.isFromList || !isScalar || fits(shape, value)) return shape;
+  return { ...shape, options: [...shape.options, { value, title: `${value} (no longer listed)` }] };
 }
 
 /** Whether the shape's control can hold this value without losing anything. */
@@ -101,8 +118,9 @@ export function formOf(schema: Schema, values: JsonObject, only: string[] | null
     .parts.filter(({ name }) => (only?.includes(name) ?? !readOnly.includes(name)) && !protectedNames.includes(name))
     .map((part) => {
       const value = own(values, part.name);
-      const isLike = part.shape.kind === 'any' ? value !== undefined : !fits(part.shape, value ?? undefined);
-      return isLike ? { ...part, shape: shapeLike(value) } : part;
+      const shape = withPresentChoices(part.shape, value);
+      const isLike = shape.kind === 'any' ? value !== undefined : !fits(shape, value ?? undefined);
+      return { ...part, shape: isLike ? shapeLike(value) : shape };
     });
   return { kind: 'group', parts };
 }

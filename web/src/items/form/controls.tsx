@@ -1,9 +1,9 @@
 import { Plus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useId, type ReactNode } from 'react';
 import { get, useFieldArray, useFormContext, type FieldError } from 'react-hook-form';
-import { capitalised } from '../../../../../src/runtime/characters.ts';
-import { Button, IconButton } from '../../../ui/button.tsx';
-import { Checkbox, Input, Select, TextArea } from '../../../ui/form.tsx';
+import { capitalised } from '../../../../src/runtime/characters.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { Checkbox, Input, Select, TextArea } from '../../ui/form.tsx';
 import { draftOf, inputError } from './draft.ts';
 import './form.css';
 import type { Group, Shape } from './shape.ts';
@@ -19,7 +19,8 @@ interface ControlProps<Kind = Shape> {
 }
 
 /** A half-typed date has an empty value, and would otherwise pass as left blank. */
-const isHalfTyped = (name: string) => (document.getElementsByName(name)[0] as HTMLInputElement).validity.badInput;
+const isHalfTyped = (id: string) =>
+  document.querySelector<HTMLInputElement>(`[data-control="${id}"]`)?.validity.badInput;
 
 /** The hidden input receives errors about the section as a whole, such as too few entries. */
 function Section({ name, label, hint, children }: ControlProps & { children: ReactNode }) {
@@ -73,6 +74,8 @@ function List(props: ControlProps<Shape & { kind: 'list' }>) {
 function Control(props: ControlProps) {
   const { shape, ...common } = props;
   const { name, required, hint } = common;
+  // The inbox may show several forms, so a name does not identify a control.
+  const id = useId();
   if (shape.kind === 'list') return <List {...common} shape={shape} />;
   if (shape.kind === 'boolean') return <Checkbox {...common} required={false} />;
   if (shape.kind === 'group') {
@@ -94,14 +97,14 @@ function Control(props: ControlProps) {
       </Select>
     );
   }
-  const rules = { validate: (text: string) => (isHalfTyped(name) ? 'This is not complete.' : inputError(shape, text)) };
+  const rules = { validate: (text: string) => (isHalfTyped(id) ? 'This is not complete.' : inputError(shape, text)) };
   if (shape.kind === 'long') return <TextArea {...common} />;
   if (shape.kind === 'json') {
     return (
       <TextArea {...common} rules={rules} className="json" spellCheck={false} hint={`${hint ?? ''} Written as JSON.`} />
     );
   }
-  return <Input {...common} rules={rules} type={TYPES[shape.kind]} autoComplete="off" />;
+  return <Input {...common} rules={rules} type={TYPES[shape.kind]} data-control={id} autoComplete="off" />;
 }
 
 /** The controls for a group of fields. Required fields of an optional group are checked only by the server. */

@@ -1,5 +1,5 @@
-import { isObject, own, sameJson, type Json, type JsonObject } from '../../../../../src/model/json.ts';
-import { objectOr, stepsOf } from '../../../items/schema.ts';
+import { isObject, own, sameJson, type Json, type JsonObject } from '../../../../src/model/json.ts';
+import { objectOr, stepsOf } from '../schema.ts';
 import type { Group, Shape } from './shape.ts';
 
 /** The values of the controls. Parts are keyed by position, since a field's name may contain any character. */
