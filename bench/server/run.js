@@ -8,6 +8,7 @@ import { lists } from './lists.js';
 import { mail } from './mail.js';
 import { observers } from './observers.js';
 import { outbox } from './outbox.js';
+import { processes } from './processes.js';
 import { shapes } from './shapes.js';
 import { sources } from './sources.js';
 import { store } from './store.js';
@@ -15,7 +16,20 @@ import { sustained } from './sustained.js';
 import { timers } from './timers.js';
 
 const usual = { approvals, mail, timers };
-const groups = { ...usual, shapes, interfaces, store, sources, archive, outbox, observers, lists, backup, sustained };
+const groups = {
+  ...usual,
+  shapes,
+  processes,
+  interfaces,
+  store,
+  sources,
+  archive,
+  outbox,
+  observers,
+  lists,
+  backup,
+  sustained,
+};
 const all = Object.assign({}, ...Object.values(groups));
 
 function workloadsIn(name) {

@@ -139,7 +139,7 @@ function* rangeFaults({ rows }: ListContent, range: Range, options: ReadingOptio
         if (bound && bound.kind !== (kind ??= bound.kind))
           yield [row, column, `is a ${bound.kind}, in a range of ${kind}s`];
       } catch (error) {
-        yield [row, column, messageOf(error)];
+        yield [row, column, messageOf(error).replace(/--(\w+) (\w+) or --\w+ (\w+)/, 'the option "$1" as $2 or $3')];
       }
     }
     const [from, to] = endsOf(cells, range);

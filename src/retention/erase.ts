@@ -119,7 +119,8 @@ async function eraseStoredItem(trx: Db, parts: ErasureParts, stored: StoredItem,
   const entry = { at, itemId: id, folder, from: state, details };
   const chain = await addErasureEntry(trx, parts.sealer, id, stored.chain, entry, why);
   const writes = new Writes();
-  queueFamilyEvents(writes, familyEventsOf(stored.item, item, false), parts.clock());
+  // Its relatives may be waiting for it. Once it is closed they are not, and an event would only put off their expiry.
+  if (stored.item.open) queueFamilyEvents(writes, familyEventsOf(stored.item, item, false), parts.clock());
   await writes.commit(trx);
   const [last] = await readChain(trx, id, stored.chain.length, stored.chain.length);
   await eraseEverywhere(trx, parts, { item, chain, lastEntryAt: last?.at ?? at }, why);

@@ -96,7 +96,7 @@ export function isoDate(cell: string, order: DateOrder | undefined): string {
   if (!date)
     throw new Refusal('bad_request', `is no date${order ? ` in ${order} order` : ''}; write it like 2027-03-31`);
   if (!other) return date;
-  const fix = 'write it as one of those, or set the option "dates" to dmy or mdy';
+  const fix = 'write it as one of those, or give the order with --dates dmy or --dates mdy';
   throw new Refusal('bad_request', `could be ${date} or ${other}; ${fix}`);
 }
 
@@ -131,8 +131,5 @@ export function parseDecimal(cell: string, mark: DecimalMark | undefined): numbe
     throw new Refusal('bad_request', `is no number; write it like 1234${mark === 'comma' ? ',' : '.'}50`);
   }
   if (other === undefined) return number;
-  throw new Refusal(
-    'bad_request',
-    `could be ${number} or ${other}; write it as one of those, or set the option "decimal" to point or comma`,
-  );
+  throw new Refusal('bad_request', `could be ${number} or ${other}; give --decimal point or --decimal comma`);
 }

@@ -47,11 +47,11 @@ export interface Backlog {
 /** Counting stops here, so that it stays cheap when a queue is very long. */
 const MAX_COUNTED = 100_000;
 
-const BACKLOGS = ['inbox', 'timers', 'outbox']
+const BACKLOGS = Object.entries({ inbox: 'inbox', timers: 'timers', family: 'family_events', outbox: 'outbox' })
   .map(
-    (queue) => `
+    ([queue, table]) => `
     SELECT '${queue}' AS queue, count(*) AS due, coalesce(extract(epoch FROM :now - min(due_at)), 0)::float AS seconds
-    FROM (SELECT due_at FROM ${queue} WHERE due_at <= :now ORDER BY due_at LIMIT ${MAX_COUNTED}) first`,
+    FROM (SELECT due_at FROM ${table} WHERE due_at <= :now ORDER BY due_at LIMIT ${MAX_COUNTED}) first`,
   )
   .join(' UNION ALL ');
 

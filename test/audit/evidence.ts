@@ -52,7 +52,7 @@ export async function commitEvent(db, given: any = {}): Promise<string> {
   };
   const writes = new Writes();
   const recorder = new Recorder(writes, loaded, NOW, new Sealer(secret), () => '');
-  const decision: any = { item, entry, letters: [], webhooks: [], incidents: [] };
+  const decision: any = { item, entry, letters: [], calls: [], familyEvents: [], incidents: [] };
   recorder.record({ type: 'change', itemId: id }, randomUUID(), decision);
   recorder.hold(id, bodies);
   recorder.finish();

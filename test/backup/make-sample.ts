@@ -19,7 +19,8 @@ async function setUp(site: Site, importRoot: string) {
   await ok('PUT', '/api/scripts/shared', { source: '' });
   const lapse = { name: 'Lapse', event: 'onTimer', state: 'Pending', after: '3d', newState: 'Rejected' };
   await site.folder(approvalTable(`{ to: '${MAX}' }`, lapse), {}, 'claims');
-  await site.folder(undefined, {}, 'scans');
+  await site.folder(undefined, { schedules: [{ cron: '0 8 1 1 *', item: { subject: 'Clear out' } }] }, 'scans');
+  await ok('PUT', '/api/lists/centres', { rows: [{ centre: '0420' }] });
   await ok('PUT', '/api/folders/scans/retention', { days: 3650 });
   await ok('PUT', '/api/suppressions/gone@example.com', {});
   const login = { user: 'payables', password: MAILBOX_PASSWORD };

@@ -43,3 +43,30 @@ export function blocksOf(place: string, language: string): { place: string; code
     .filter((match) => match[1] === language)
     .map((match) => ({ place: `${page}:${lineAt(match.index)}`, code: match[2] }));
 }
+
+/** A line of an example may end in the value that it gives, or the error. */
+const CLAIM = /^(?<code>.*); \/\/ (?:→ (?<value>.*)|error: (?<error>.*))$/;
+
+export const claimsOf = (page: string) =>
+  blocksOf(page, 'js').map(({ place, code }) => ({
+    place,
+    lines: code
+      .trim()
+      .split('\n')
+      .map((line) => CLAIM.exec(line)?.groups ?? { code: line }),
+  }));
+
+/** Runs the lines of an example as an action, by `play`, which gives the audit entry. */
+export async function checkClaims(lines: any[], play: (action: string[]) => Promise<any>) {
+  const sound = lines.filter(({ error }) => !error);
+  const action = sound.map(({ code, value }) => (value ? `audit('value', [${code}]);` : code));
+  const { result, reason, notes = [] } = await play(action);
+  expect({ result, reason }).toEqual({ result: 'applied' });
+  expect(notes.filter(({ text }) => text === 'value').map(({ data }) => data[0])).toEqual(
+    sound.filter(({ value }) => value).map(({ value }) => JSON.parse(value)),
+  );
+
+  for (const { code, error } of lines.filter((line) => line.error)) {
+    expect((await play([...action, code])).reason).toContain(error);
+  }
+}

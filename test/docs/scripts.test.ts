@@ -1,18 +1,9 @@
 import { EFFECT_NAMES } from '../../src/engine/scripts.ts';
 import { type Client, type Site, startSite } from '../support/site.ts';
-import { blocksOf, proseOf } from './pages.ts';
+import { checkClaims, claimsOf, proseOf } from './pages.ts';
 
 const PAGE = 'docs/scripts.md';
-/** A line of an example may end in the value that it gives, or the error. */
-const CLAIM = /^(?<code>.*); \/\/ (?:→ (?<value>.*)|error: (?<error>.*))$/;
-
-const examples = blocksOf(PAGE, 'js').map(({ place, code }) => ({
-  place,
-  lines: code
-    .trim()
-    .split('\n')
-    .map((line) => CLAIM.exec(line)?.groups ?? { code: line }),
-}));
+const examples = claimsOf(PAGE);
 const areConditions = ({ lines }) => lines[0].code === '// Each line is a condition.';
 
 let site: Site;
@@ -38,19 +29,9 @@ async function play(scripts: object) {
   return (await site.admin.trail(id))[1];
 }
 
-test.each(examples.filter((example) => !areConditions(example)))('the action at $place', async ({ lines }) => {
-  const sound = lines.filter(({ error }) => !error);
-  const action = sound.map(({ code, value }) => (value ? `audit('value', [${code}]);` : code));
-  const { result, reason, notes = [] } = await play({ action });
-  expect({ result, reason }).toEqual({ result: 'applied' });
-  expect(notes.filter(({ text }) => text === 'value').map(({ data }) => data[0])).toEqual(
-    sound.filter(({ value }) => value).map(({ value }) => JSON.parse(value)),
-  );
-
-  for (const { code, error } of lines.filter((line) => line.error)) {
-    expect((await play({ action: [...action, code] })).reason).toContain(error);
-  }
-});
+test.each(examples.filter((example) => !areConditions(example)))('the action at $place', ({ lines }) =>
+  checkClaims(lines, (action) => play({ action })),
+);
 
 const conditions = examples.filter(areConditions).flatMap(({ lines }) => lines.slice(1));
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { decideAlone } from '../../src/authoring/decide-alone.ts';
-import { checkRoutes, checkWebhooks } from '../../src/authoring/scenarios/expectations.ts';
+import { checkRoutes, checkEffects } from '../../src/authoring/scenarios/expectations.ts';
 import { compileTable } from '../../src/engine/table/compile.ts';
 import { newFolder } from '../../src/model/folder.ts';
 import { DEFAULT_LIMITS } from '../../src/model/limits.ts';
@@ -31,8 +31,8 @@ async function created(action: string, more = {}): Promise<any> {
 
 test('a quiet event sends nothing and says what, and the first reminder is the first request', async () => {
   const action = "ask({ to: 'max@example.com' }); mail({ to: item.from, text: 'Hi' }); webhook('ledger')";
-  const { item, entry, letters, webhooks, remind } = await created(action, { quiet: true });
-  expect([letters, webhooks, entry.details.asked, item.request.status]).toEqual([[], [], undefined, 'open']);
+  const { item, entry, letters, calls, remind } = await created(action, { quiet: true });
+  expect([letters, calls, entry.details.asked, item.request.status]).toEqual([[], [], undefined, 'open']);
   expect(entry.details.withheld.map(({ kind, to }) => `${kind} ${to}`)).toEqual([
     'request max@example.com',
     'notice ann@example.com',
@@ -56,7 +56,7 @@ test('a call is audited, is no mail, and can be expected by a scenario', async (
   const decision = await created("webhook('ledger', { total: 9, by: item.from }); copyTo('archive')");
   expect([decision.entry.details.webhooks, decision.letters]).toEqual([['ledger'], []]);
   const misses = (expected) =>
-    [...checkWebhooks(expected, [decision]), ...checkRoutes(expected, [decision])].map(({ path }) => path);
+    [...checkEffects(expected, [decision]), ...checkRoutes(expected, [decision])].map(({ path }) => path);
   expect(misses({ webhooks: [{ name: 'ledger', data: { total: 9 } }], copiedTo: 'archive', movedTo: null })).toEqual(
     [],
   );

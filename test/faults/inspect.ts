@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ORDER_FOLDERS } from './orders.ts';
 import type { Node } from './rig/node.ts';
 import { WATCHER } from './tables.ts';
 import type { File } from './users.ts';
@@ -16,7 +17,7 @@ async function unfinishedWork(node: Node): Promise<string[]> {
   const kept = (await node.all('/api/incidents?status=open', 'incidents')).filter(({ kind }) => kind === 'mail');
   for (const { id, detail } of kept)
     if (/interrupted/.test(detail)) await node.ok('POST', `/api/incidents/${id}/retry`);
-  const due = backlogs.filter(({ queue, due: count }) => count > 0 && /^(inbox|timers|outbox)$/.test(queue));
+  const due = backlogs.filter(({ queue, due: count }) => count > 0 && /^(inbox|timers|family|outbox)$/.test(queue));
   return [...due.map((one) => `${one.due} in ${one.queue}`), ...[...unsent, ...kept].map(({ id }) => id)];
 }
 
@@ -49,7 +50,7 @@ const byKey = (a, b) => a.key.localeCompare(b.key);
 
 /** Compares every item with its model, and tells the files their ids. */
 export async function compareItems({ nodes: [node] }: World, files: File[]): Promise<void> {
-  const items = await node.all('/api/items?', 'items');
+  const items = (await node.all('/api/items?', 'items')).filter(({ folder }) => !ORDER_FOLDERS.includes(folder));
   const [archived, live] = [true, false].map((is) => items.filter(({ folder }) => (folder === 'archive') === is));
   const found = live.map(({ fields, folder, state, request }) =>
     shown({ ...fields, folder, state, pending: request?.status === 'open' ? request.pending : [] }),

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Dice } from './dice.ts';
 import { checkRecords, comeToRest, compareItems, compareMail } from './inspect.ts';
+import { compareOrders, setUpOrders } from './orders.ts';
 import { IS_LONG_RUN, times } from './rig/node.ts';
 import { describeWithPostgres } from './rig/postgres.ts';
 import { ARCHIVE, CLERK, PEOPLE, randomPlan, tableOf } from './tables.ts';
@@ -30,6 +31,7 @@ async function setUp(world: World, dice: Dice) {
   });
   const plans = Array.from({ length: IS_LONG_RUN ? 12 : 4 }, () => randomPlan(dice));
   await node.folder('archive', ARCHIVE);
+  await setUpOrders(node, world.depot);
   for (const [index, plan] of plans.entries()) await node.folder(`table${index}`, tableOf(plan));
   return { plans, users: new Users(world, Object.fromEntries(tokens)) };
 }
@@ -43,10 +45,18 @@ async function play(world: World, dice: Dice, story: string[]) {
       return users.open(key, `table${table}`, plans[table], new Dice(`${SEED} ${key}`));
     }).then((opened) => files.push(...opened));
 
+  const orders: string[] = [];
+  /** They are spread out, so that the fault finds some of them calling and some joining. */
+  async function placeOrders(): Promise<void> {
+    for (let left = NEW_EACH_ROUND; left > 0; left--)
+      await users.order(orders[orders.push(`order-${orders.length}`) - 1]);
+  }
+
   async function compare(): Promise<void> {
     await comeToRest(world);
     await compareItems(world, files);
     compareMail(world, files);
+    await compareOrders(world.nodes[0], world.depot, orders);
   }
 
   /** The fault comes with some acknowledgement, or just after the last, while mail is still being read and sent. */
@@ -56,7 +66,7 @@ async function play(world: World, dice: Dice, story: string[]) {
     let left = dice.below(2 * AT_WORK);
     const moment = new Promise<void>((strike) => (users.onAcknowledged = () => left-- === 0 && strike()));
     const busy = files.filter(({ model }) => !model.isGone).slice(-AT_WORK);
-    const working = Promise.all([...busy.map((file) => users.workOn(file)), open(NEW_EACH_ROUND)]);
+    const working = Promise.all([...busy.map((file) => users.workOn(file)), open(NEW_EACH_ROUND), placeOrders()]);
     await Promise.all([working, Promise.race([moment, working]).then(fault)]);
   }
 

@@ -58,6 +58,10 @@ export class Users {
     return file;
   }
 
+  order(subject: string): Promise<void> {
+    return this.#write(new Dice(subject), 201, CLERK, 'POST', '/api/folders/orders/items', { subject });
+  }
+
   /** Mail comes last, since nothing says whether it or a later call would take effect first. */
   async workOn(file: File): Promise<void> {
     const { model, dice } = file;

@@ -2,6 +2,7 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freshEmbedded } from '../support/database.ts';
+import { startService } from '../support/service.ts';
 import { startSink } from '../support/smtp-sink.ts';
 import type { Dice } from './dice.ts';
 import { makeDisk } from './rig/disk.ts';
@@ -27,6 +28,8 @@ const DUTY_SPLITS = [
 export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd: (close: () => unknown) => void) {
   const [disk, sink] = [await makeDisk(), await startSink()];
   onEnd(() => Promise.all([disk.remove(), sink.stop()]));
+  const depot = await startService();
+  onEnd(depot.stop);
   const postgres = kind === 'server' ? await startPostgres(disk.folder) : undefined;
   const links = postgres ? await times(2, () => startLink(postgres.url)) : [];
   onEnd(() => Promise.all([postgres?.stop(), ...links.map((link) => link.close())]));
@@ -34,6 +37,7 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
   const common = {
     BUCKSLIP_DATA: join(disk.folder, 'data'),
     BUCKSLIP_SMTP_URL: sink.url,
+    BUCKSLIP_WEBHOOK_NETWORKS: '127.0.0.1',
     BUCKSLIP_RETRY: Array(20).fill('1s').join(),
   };
   if (!postgres) {
@@ -121,5 +125,5 @@ export async function startWorld(kind: 'server' | 'embedded', dice: Dice, onEnd:
   const withDuty = (duty: string) => nodes.filter(({ settings }) => settings.BUCKSLIP_DUTIES?.includes(duty) ?? true);
   const commitsCut = () => links.reduce((sum, link) => sum + link.commitsCut(), 0);
   const logs = () => [...nodes.map(({ log }) => log), postgres?.log() ?? ''];
-  return { nodes, sink, logs, commitsCut, faults, passTime, withDuty, now: () => Date.now() + aheadMs };
+  return { nodes, sink, depot, logs, commitsCut, faults, passTime, withDuty, now: () => Date.now() + aheadMs };
 }

@@ -16,7 +16,7 @@ export type Company = Awaited<ReturnType<typeof startCompany>>;
 
 /** A server with all the samples loaded, and a client for each of their people, by first name. */
 export async function startCompany() {
-  const site = await startSite();
+  const site = await startSite({ BUCKSLIP_WEBHOOK_NETWORKS: '127.0.0.1' });
   const people: Record<string, Client> = {};
   const published: Record<string, any> = {};
   for (const [email, profile] of Object.entries<object>(samples.users)) {
@@ -28,6 +28,7 @@ export async function startCompany() {
   for (const [name, folder] of Object.entries(samples.folders)) {
     await site.admin.ok('PUT', `/api/folders/${name}`, folder);
   }
+  for (const [name, list] of Object.entries(samples.lists)) await site.admin.ok('PUT', `/api/lists/${name}`, list);
 
   /** Each test gives its item a subject of its own. */
   async function mailAbout(address: string, subject: string) {

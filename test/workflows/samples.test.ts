@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { startService } from '../support/service.ts';
 import { type Company, samples, startCompany, tables } from './company.ts';
 
 // What the tables decide is in their scenarios. Here is what needs real mail, or the real API.
@@ -64,4 +66,45 @@ test("a customer's reply in the thread opens a solved ticket again", async () =>
 test('nothing has stalled, and the audit trail is whole', async () => {
   expect((await company.site.admin.get('/api/incidents')).incidents).toEqual([]);
   expect(await company.site.admin.get('/api/audit/verify')).toMatchObject({ ok: true });
+});
+
+test('of two copies of an e-invoice one is flagged, and the other is approved by its cost centres and posted', async () => {
+  const { site, people, mailIn, lastRequest, answerByMail, stateOf } = company;
+  const ledger = await startService();
+  ledger.answer = () => [201, { id: 5001 }];
+  await site.admin.ok('PUT', '/api/connections/ledger', { url: ledger.url, folders: ['payables'] });
+  const attachments = [{ filename: 'invoice.xml', content: readFileSync('workflows/setup/invoice.xml') }];
+  const copies = await Array.fromAsync(['Copy 1', 'Copy 2'], (subject) =>
+    mailIn('payables', { from: 'billing@paper.example', subject, attachments }),
+  );
+  const { fields } = copies[0];
+  fields.lines[1].centre = '0510';
+  const keyed = await Promise.all(copies.map(({ id }) => people.carl.answer(id, 'done', { fields })));
+  expect(keyed.map(({ state }) => state).sort()).toEqual(['Approving', 'Flagged']);
+
+  const { id } = keyed.find(({ state }) => state === 'Approving');
+  const { text } = await lastRequest(people.max.email, 'cost centre 0420');
+  expect([text.includes('Copy paper'), text.includes('Office chairs')]).toEqual([true, false]);
+  await answerByMail(people.max, 'cost centre 0420', 'Approved');
+  expect(await stateOf(id)).toBe('Approving');
+  await answerByMail(people.lee, 'cost centre 0510', 'Looks good to me');
+  ledger.stop();
+  expect(await site.admin.item(id)).toMatchObject({ state: 'Posted', fields: { entry: '5001' } });
+  expect(ledger.calls.map(({ body }) => JSON.parse(body).amount)).toEqual([880.6]);
+});
+
+test("a joiner's tasks reach three inboxes, and cancelling reaches those that are open", async () => {
+  const { site, people } = company;
+  const { id, children } = await people.hana.submit('joiner', { fields: { name: 'Jo', start: '2099-04-01' } });
+  expect((await people.sam.get('/api/items?waiting=me&folder=joiner-tasks')).items).toMatchObject([
+    { request: { fields: ['laptop'] } },
+  ]);
+  await people.sam.answer(children[0].id, 'done', { fields: { laptop: 'L-7' } });
+  await site.settle();
+  await people.hana.move(id, 'Cancel');
+  await site.settle();
+  expect(await people.hana.item(id)).toMatchObject({
+    fields: { laptop: 'L-7' },
+    children: ['Done', 'Cancelled', 'Cancelled'].map((state) => ({ state })),
+  });
 });

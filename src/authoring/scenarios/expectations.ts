@@ -116,7 +116,10 @@ function* checkEach(
   }
 }
 
-function* checkEffects({ webhooks, calls, children }: Expectation, decisions: DecidedEvent[]): Generator<Finding> {
+export function* checkEffects(
+  { webhooks, calls, children }: Expectation,
+  decisions: DecidedEvent[],
+): Generator<Finding> {
   const made = decisions.flatMap((decision) => decision.calls);
   const posted = made.flatMap(({ kind, to: [name], data }) => (kind === 'webhook' ? { name, data } : []));
   const called = made

@@ -62,11 +62,11 @@ describe.each([
       mail({ to: item.createdBy, text: 'Received.' }); audit('asked'); webhook('ledger', {}); copyTo('archive');`;
     const claim = await open([create(), enter(action)]);
     age(claim);
-    const { mailed, letters, webhooks, routes, item, entry } = await claim.edit('clerk', {
+    const { mailed, letters, calls, routes, item, entry } = await claim.edit('clerk', {
       amount: 7,
       memo: 'Taxi',
     });
-    expect([mailed, webhooks, routes, item!.fields.round]).toEqual([['max renewed'], [], [], 1]);
+    expect([mailed, calls, routes, item!.fields.round]).toEqual([['max renewed'], [], [], 1]);
     expect(letters[0].letter).toMatchObject({ subject: 'Round 1: 7', sheet: { note: { text: 'Taxi' } } });
     expect(entry.details.notes).toHaveLength(1);
   });

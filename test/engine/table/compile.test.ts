@@ -5,7 +5,7 @@ const withFields = (fields) => compileTable({ fields, rows: [create] });
 const pathsOf = (schema, fields) =>
   withFields(schema)
     .checkFields(fields)
-    .map(({ path }) => path);
+    .findings.map(({ path }) => path);
 
 test('resolves the spellings of a table', () => {
   const table = compileTable({
@@ -29,7 +29,7 @@ test('resolves the spellings of a table', () => {
     edits: [],
     action: 'a()\nb()',
   });
-  expect(table.checkFields({ any: 'thing' })).toEqual([]);
+  expect(table.checkFields({ any: 'thing' }).findings).toEqual([]);
 });
 
 test('gives the rows for a state in table order, each once', () => {
@@ -75,9 +75,10 @@ describe('fields', () => {
   test('takes whole cents as multiples of 0.01', () => {
     const table = withFields({ properties: { sum: { multipleOf: 0.01 } } });
     for (const base of [0, -5000, 123_456_789_000]) {
-      for (let cents = base; cents < base + 2000; cents++) expect(table.checkFields({ sum: cents / 100 })).toEqual([]);
+      for (let cents = base; cents < base + 2000; cents++)
+        expect(table.checkFields({ sum: cents / 100 }).findings).toEqual([]);
     }
-    expect(table.checkFields({ sum: 1_000_000.001 })).toEqual([
+    expect(table.checkFields({ sum: 1_000_000.001 }).findings).toEqual([
       { path: '/fields/sum', message: 'must be a multiple of 0.01' },
     ]);
   });

@@ -56,21 +56,19 @@ describe('a call', () => {
   let receiver: Awaited<ReturnType<typeof startReceiver>>;
   const toReceiver = async () => [{ address: '127.0.0.1', family: 4 }];
   const caller = new HttpClient(['127.0.0.1'], toReceiver);
-  const post = (path: string, signal = new AbortController().signal) =>
-    caller.post(receiver.url(path), {}, '{}', signal);
+  const request = { method: 'POST', headers: {}, body: '{}', maxBytes: 4096, timeoutMs: 20_000 };
+  const post = (path: string, more = {}) => caller.send({ ...request, url: receiver.url(path), ...more });
   beforeAll(async () => void (receiver = await startReceiver()));
   afterAll(() => (caller.close(), receiver.close()));
 
   test.each(['127.0.0.1', 'localhost'])('does not reach %s by default', async (host) => {
     const url = receiver.url('closed').replace('http://127.0.0.1', `https://${host}`);
-    await expect(new HttpClient([], toReceiver).post(url, {}, '{}', new AbortController().signal)).rejects.toThrow(
-      ForbiddenAddress,
-    );
+    await expect(new HttpClient([], toReceiver).send({ ...request, url })).rejects.toThrow(ForbiddenAddress);
   });
 
   test('reaches a name in an allowed network', async () => {
     const url = receiver.url('named').replace('127.0.0.1', 'localhost');
-    expect((await caller.post(url, {}, '{}', new AbortController().signal)).status).toBe(204);
+    expect((await caller.send({ ...request, url })).status).toBe(204);
   });
 
   test('follows no redirect', async () => {
@@ -81,13 +79,12 @@ describe('a call', () => {
 
   test('reads only the start of an answer that has no end', async () => {
     receiver.answers.set('endless', (response) => response.write('x'.repeat(100_000)));
-    expect(await post('endless')).toMatchObject({ status: 200, text: 'x'.repeat(4096) });
+    expect(await post('endless')).toMatchObject({ status: 200, bytes: Buffer.alloc(4096, 'x'), ending: 'cut' });
   });
 
   test('ends when its time is up', async () => {
-    const limit = new AbortController();
-    receiver.answers.set('silent', () => limit.abort());
-    await expect(post('silent', limit.signal)).rejects.toThrow(/aborted/);
+    receiver.answers.set('silent', () => {});
+    await expect(post('silent', { timeoutMs: 100 })).rejects.toThrow('No answer within 0.1 s.');
   });
 
   test('ends when the endpoint switches protocols', async () => {
