@@ -25,8 +25,8 @@ function firstTurn(schedule: Schedule, now: Date, path: string): Date {
   const example = 'write minute, hour, day, month and weekday, as in "0 8 1 * *"';
   let turn: Date | null;
   try {
-    // The library would take a date in place of the fields.
-    if (schedule.cron.includes(':')) throw new Error('it holds a colon');
+    // The library would also take a date, or a year.
+    if (!/^[^\s:]+(?:\s+[^\s:]+){4,5}$/.test(schedule.cron.trim())) throw new Error('it needs five or six fields');
     turn = turnAfter(schedule, now.getTime());
   } catch (error) {
     throw badValue(`${path}/cron`, `cannot be read (${messageOf(error).replace(/^Cron\w*: /, '')}); ${example}`);

@@ -42,11 +42,11 @@ function checkSize(rows: number, columns: number): void {
   if (excess) throw new Refusal('too_large', `A list can have at most ${LIST_LIMITS[excess]} ${excess}.`);
 }
 
-/** With no rows, a list keeps the columns that it had. */
+/** The columns that the list has keep their order, which JSON does not promise. With no rows, they all stay. */
 export function fromObjects(objects: Record<string, Cell>[], known: string[] = []): GivenRows {
   const names = new Set(objects.length ? [] : known);
   for (const object of objects) for (const name in object) names.add(name);
-  const columns = [...names];
+  const columns = [...new Set([...known.filter((name) => names.has(name)), ...names])];
   checkSize(objects.length, columns.length);
   return {
     columns,

@@ -94,7 +94,7 @@ export interface Details {
   found?: { id: string; version: number }[];
   /** The calls that were queued, each as its connection, method and path. */
   calls?: string[];
-  /** The answer's body is named by its hash, since the item's readers may not see it. */
+  /** It leaves out the answer's body, which the item's readers may not be meant to see. */
   callResult?: Omit<CallResult, 'body'> & { callId: string; bodyHash: string };
   importedBy?: string;
   /** The endpoints that were called, once for each call. */

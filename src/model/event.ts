@@ -183,7 +183,7 @@ export interface ResultEvent {
   /** The item's `enteredAt` when it made the call. */
   enteredAt: number;
   result: CallResult;
-  /** Of the result's body as JSON. */
+  /** Of the result's body, which is kept for backtests. It is enciphered, since the item's readers can fetch its bodies. */
   bodyHash: string;
 }
 

@@ -57,7 +57,7 @@ async function work(site: Site) {
 
 /** What only an outside server, a fault or a running node would leave. */
 async function addRareRows(db: any, at: Date) {
-  const hash = '0'.repeat(64);
+  const [hash, gone] = ['0'.repeat(64), randomUUID()];
   const sent = await db('outbox').orderBy('id', 'desc').first('id');
   const trouble = { kind: 'timer', cause: 'sample', detail: 'A script failed.', remedy: '{}', alerted: true };
   const rows = {
@@ -68,6 +68,10 @@ async function addRareRows(db: any, at: Date) {
     bounces: { id: randomUUID(), outbox_id: sent.id, failures: '[]', at },
     returned_mail: { inbox_id: (await db('inbox').first('id')).id, outbox_id: sent.id },
     signature_lines: { person: MAX, item_id: randomUUID(), line: 'Onwards', is_condition: false, at },
+    item_keys: { key: hash, item_id: randomUUID() },
+    key_turns: { key: hash, turn: 1, item_id: randomUUID() },
+    family_events: { item_id: gone, event: JSON.stringify({ type: 'child', itemId: gone }), due_at: at },
+    readings: { hash: (await db('item_bodies').first('hash')).hash, kind: 'invoice', value: null },
     incidents: { id: randomUUID(), ...trouble, status: 'dismissed', at },
     nodes: { id: randomUUID(), name: 'old-node', version: VERSION, duties: ['api'], started_at: at, seen_at: at },
   };

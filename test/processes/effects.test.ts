@@ -226,6 +226,10 @@ describe('a call', () => {
         headers: { 'idempotency-key': service.calls[0].headers['idempotency-key'] },
       })),
     );
+    const { bodyHash } = (await site.admin.trail(id)).at(-1).callResult;
+    expect((await site.admin.call('GET', `/api/items/${id}/attachments/${bodyHash}/body`)).bytes.includes('saw')).toBe(
+      false,
+    );
     expect(await backtest(folder, POSTING)).toMatchObject({ same: 1 });
   });
 

@@ -7,6 +7,7 @@ import { isObject } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Actor, User } from '../../model/user.ts';
 import { inTimeSlices, type Clock } from '../../runtime/clock.ts';
+import type { Vault } from '../../runtime/crypto.ts';
 import { pagesOfChain, type StoredLink } from '../../store/audit/entries.ts';
 import {
   messagesOfItems,
@@ -105,7 +106,7 @@ async function* pagesOf(db: Db, filter: HistoryFilter): AsyncGenerator<BacktestJ
 
 /** Replays the stored history of a folder's items through a draft table. It sends nothing and stores nothing. */
 export async function* backtestFolder(
-  parts: PastDataParts & { clock: Clock; limits: Limits },
+  parts: PastDataParts & { clock: Clock; limits: Limits; vault: Vault },
   { folder, draft, reader, since, until }: FolderBacktest,
 ): AsyncGenerator<BacktestLine> {
   const { db, clock, limits } = parts;
@@ -123,8 +124,9 @@ export async function* backtestFolder(
   const past = new PastData(parts, reader);
   async function fetchData(request: DataRequest) {
     if ('data' in request) return past.answer(request.data, request.when);
-    if ('text' in request) return (await readBody(db, request.text)).toString();
-    return findWorkflow(db, request.workflow.name, request.workflow.version);
+    if ('workflow' in request) return findWorkflow(db, request.workflow.name, request.workflow.version);
+    const text = (await readBody(db, request.text)).toString();
+    return request.isSealed ? parts.vault.open(text) : text;
   }
   const open = async () => ({ total: await countHistories(db, filter), pages: pagesOf(db, filter), fetchData });
   yield* runBacktest(settings, open);

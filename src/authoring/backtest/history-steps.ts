@@ -21,7 +21,7 @@ interface EntryContext {
   before: NamedContent;
   /** The parts of the item that never change. */
   item: Pick<Item, 'createdBy' | 'agent' | 'origin' | 'automatic'>;
-  textOf(this: void, hash: string | null): string;
+  textOf(this: void, hash: string | null, isSealed?: boolean): string;
 }
 
 /** The merge patch (RFC 7396) that turns one value into another. */
@@ -102,7 +102,7 @@ function eventOfEntry(entry: Entry, context: EntryContext): ReplayStep['eventFor
     const { callId, bodyHash, ...facts } = callResult;
     return (_, { calls }) => {
       const call = calls.findLast(({ to }) => to[0] === facts.connection);
-      const result = call && { ...facts, body: JSON.parse(context.textOf(bodyHash)) as Json };
+      const result = call && { ...facts, body: JSON.parse(context.textOf(bodyHash, true)) as Json };
       return result && { type: 'result', itemId, callId, enteredAt: call.enteredAt, result, bodyHash };
     };
   }

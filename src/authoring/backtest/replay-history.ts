@@ -9,7 +9,7 @@ import { finalStateOf } from './timeline.ts';
 
 /** Data that the worker fetches from the main thread only when it is needed. */
 interface StoredData {
-  text(hash: string): string;
+  text(hash: string, isSealed?: boolean): string;
   table(workflow: WorkflowRef): Table;
 }
 
@@ -64,8 +64,8 @@ export async function backtestHistory(
     children: item.children,
     now: Math.max(site.now, Date.parse(links.at(-1)?.at ?? item.updatedAt)),
   };
-  const recorded = readHistory(history, (hash) =>
-    hash === null ? '' : ((hash === item.textHash ? text : null) ?? stored.text(hash)),
+  const recorded = readHistory(history, (hash, isSealed) =>
+    hash === null ? '' : ((hash === item.textHash ? text : null) ?? stored.text(hash, isSealed)),
   );
   const { steps, timeline, workflow, notReplayed } = recorded;
   const before = { ending: finalStateOf(item), timeline };

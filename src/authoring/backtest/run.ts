@@ -31,7 +31,8 @@ export interface BacktestSettings {
 /** One item to replay, or the result for an item that cannot be replayed. */
 export type BacktestJob = { history: ItemHistory } | { thread: MailThread } | { result: ItemResult };
 
-export type DataRequest = { text: string } | { workflow: WorkflowRef } | { data: DataLookup; when: RecordedMoment };
+export type DataRequest =
+  { text: string; isSealed?: boolean } | { workflow: WorkflowRef } | { data: DataLookup; when: RecordedMoment };
 
 export function nameOf(job: Exclude<BacktestJob, { result: ItemResult }>): { item: string; subject: string } {
   if ('thread' in job) return { item: job.thread.name, subject: '' };

@@ -67,7 +67,10 @@ async function prepare(settings: BacktestSettings, watch: SetDeadline, { ask, ow
   const dataAt = (when: RecordedMoment) => new DataCache((data) => (mail ? WITHOUT_SITE : ask({ data, when })));
   const context: ReplayContext = { siteHistory, dataAt, scripts, limits, now, beforeEvent };
   const published = new SiteCache(ask);
-  const stored = { text: (text: string) => ask({ text }) as string, table: published.table.bind(published) };
+  const stored = {
+    text: (text: string, isSealed?: boolean) => ask({ text, isSealed }) as string,
+    table: published.table.bind(published),
+  };
   const backtestThread =
     mail && (await import('./replay-thread.ts')).threadBacktester(context, current, draft, mail.verified);
 

@@ -4,6 +4,7 @@ import { storableText } from '../../model/json.ts';
 import { isHttp, type CallLetter } from '../../model/letter.ts';
 import { messageOf, Refusal } from '../../model/problem.ts';
 import type { Clock } from '../../runtime/clock.ts';
+import type { Vault } from '../../runtime/crypto.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import type { Outcome, Submitted } from '../../sinks/submission.ts';
 import { Bodies } from '../../store/bodies.ts';
@@ -60,6 +61,7 @@ class WriteBatcher {
 export interface RecorderDeps extends FilingDeps {
   sinks: Sinks;
   clock: Clock;
+  vault: Vault;
 }
 
 export interface RetryPolicy {
@@ -91,6 +93,7 @@ export interface Handover {
 
 /** The onResult event of a call that is over. */
 function resultOf(
+  vault: Vault,
   message: AttemptedMessage,
   itemId: string,
   letter: CallLetter,
@@ -102,7 +105,7 @@ function resultOf(
   const ok = last?.status === 'sent';
   const result = { connection, path: letter.path, ok, status, body, error: ok ? null : (last?.reply ?? '') };
   const bodies = new Bodies();
-  const bodyHash = bodies.add(JSON.stringify(body));
+  const bodyHash = bodies.add(vault.seal(JSON.stringify(body)));
   return {
     event: { type: 'result', itemId, callId: message.id, enteredAt: letter.enteredAt, result, bodyHash },
     bodies,
@@ -160,7 +163,7 @@ export class AttemptRecorder {
         reportFailure(writes, { ...message, itemId: filedAs ?? itemId }, reason, now);
     };
     if (letter.kind === 'call' && itemId && status !== 'queued') {
-      const events = [resultOf(message, itemId, letter, answer)];
+      const events = [resultOf(this.#deps.vault, message, itemId, letter, answer)];
       await sinks.submit({ events, keepsBodies: true, key: `result ${id}`, alongside: (writes) => record(writes) });
       return;
     }
