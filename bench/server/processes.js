@@ -51,7 +51,7 @@ const family = (count) => () =>
       final: ['Done'],
       rows: [
         { event: 'onCreate', newState: 'Open' },
-        { event: 'onChange', state: 'Open', newState: 'Done' },
+        { event: 'onChange', state: 'Open', manual: true, newState: 'Done' },
       ],
     });
     const join = {
@@ -67,7 +67,7 @@ const family = (count) => () =>
       const start = performance.now();
       const { id, children } = await call('POST', '/api/folders/work/items', {});
       async function loop() {
-        for (let child; (child = children.shift());) await call('PATCH', `/api/items/${child.id}`, {});
+        for (let child; (child = children.shift());) await call('POST', `/api/items/${child.id}/transitions`, { state: 'Done' });
       }
       await Promise.all(times(16, loop));
       await until(async () => (await call('GET', `/api/items/${id}`)).state === 'Done', 20);

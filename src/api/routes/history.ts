@@ -7,6 +7,7 @@ import type { ItemSummary } from '../../model/item.ts';
 import { Refusal } from '../../model/problem.ts';
 import { checker, Nullable, Options, Strict } from '../../model/schema.ts';
 import { TableSchema } from '../../model/table.ts';
+import type { Vault } from '../../runtime/crypto.ts';
 import type { CommitParts } from '../../sinks/parts.ts';
 import type { Sinks } from '../../sinks/sinks.ts';
 import { listItemLinks, type StoredLink } from '../../store/audit/entries.ts';
@@ -22,6 +23,7 @@ import { itemView, type ItemViewParts } from '../views/items.ts';
 
 export interface HistoryRouteParts extends CommitParts, ItemViewParts {
   sinks: Sinks;
+  vault: Vault;
 }
 
 /** A page ends early once it explains this many rows, since a long table and a long trail multiply. */
