@@ -19,11 +19,11 @@ export class FileReader {
     this.#parts = parts;
   }
 
-  /** Null if the file has no such thing, or cannot be read. */
+  /** Null if the file holds no invoice. Undefined if it could not be read, which may be otherwise another time. */
   async read(
     { hash, kind, contentType, messageHash }: ReadingRef,
     bytesOf: (hash: string) => Promise<Buffer>,
-  ): Promise<Json> {
+  ): Promise<Json | undefined> {
     const file = [await bytesOf(hash)];
     const declaration = async () => ({ contentType, message: messageHash ? await bytesOf(messageHash) : undefined });
     let result = await this.#quick
@@ -33,7 +33,7 @@ export class FileReader {
       });
     if (!result || 'fault' in result)
       result = await this.#slow.call(kind, file, { ...convertersOf(this.#parts, 'slow'), declaration });
-    if ('fault' in result) return null;
+    if ('fault' in result || (kind === 'text' && result.value === null)) return undefined;
     return typeof result.value === 'string' ? this.#parts.tokens.mask(result.value) : result.value;
   }
 

@@ -44,10 +44,18 @@ export function routeItem(
   if (how === 'move') item.deleted = true;
 }
 
-/** Everyone who made or edited the item, or is excepted from its request. A child's fields may rest on any of that. */
-function barredForChild({ item, input }: EventContext): Item['barred'] & {} {
+/**
+ * Everyone who made or edited the item or a relative that the script read, or is excepted from its request. A child's
+ * fields may rest on any of that.
+ */
+function barredForChild({ item, input, contributors = new Set() }: EventContext): Item['barred'] & {} {
   const { barred, editors, request, origin, filesSentBy = [] } = item;
-  const proven = [barred?.proven ?? [], Object.keys(editors), expand(input.people, request?.terms.except ?? [])];
+  const proven = [
+    barred?.proven ?? [],
+    Object.keys(editors),
+    [...contributors],
+    expand(input.people, request?.terms.except ?? []),
+  ];
   const claimed = [barred?.claimed ?? [], filesSentBy, origin?.from ?? [], origin?.sender ?? []];
   return { proven: [...new Set(proven.flat())], claimed: [...new Set(claimed.flat())] };
 }

@@ -171,4 +171,7 @@ export interface Ticket {
 
 export const sameChoice = (a: string, b: string): boolean => a.trim().toLowerCase() === b.trim().toLowerCase();
 
+/** Whether a request only has its fields filled in. One with any other first choice may be an approval of them. */
+export const isOnlyTask = ({ fields, choices }: Terms): boolean => !!fields && sameChoice(choices[0]!, 'done');
+
 export const isCovered = ({ covers }: Terms, name: string): boolean => covers === null || covers.includes(name);

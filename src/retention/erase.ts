@@ -142,19 +142,25 @@ async function predecessorsOf(trx: Db, item: Item): Promise<StoredItem[]> {
   return found;
 }
 
+async function idAfterMoves(trx: Db, id: string): Promise<string> {
+  const [stored] = await loadItems(trx, [id]);
+  return stored?.item.movedTo ? idAfterMoves(trx, stored.item.movedTo.itemId) : id;
+}
+
 async function tryErasure(trx: Db, parts: ErasureParts, erasure: Erasure, noun = 'The item'): Promise<void> {
   const { itemId } = erasure;
   await lockRetentionRules(trx);
   const [stored] = await loadItems(trx, [itemId]);
   if (!stored) throw new Refusal('not_found', 'There is no such item.');
   if (await findHold(trx, itemId)) throw new Refusal('conflict', `${noun} is under a legal hold. Lift that first.`);
+  const predecessors = await predecessorsOf(trx, stored.item);
   // Its children hold copies of what it says. A retention rule leaves them to the rules of their own folders.
-  for (const { id } of erasure.actor ? (stored.item.children ?? []) : []) {
-    await tryErasure(trx, parts, { ...erasure, itemId: id }, `Its child ${id}`);
+  const children = erasure.actor ? [stored, ...predecessors].flatMap(({ item }) => item.children ?? []) : [];
+  for (const { id } of children) {
+    await tryErasure(trx, parts, { ...erasure, itemId: await idAfterMoves(trx, id) }, `Its child ${id}`);
   }
   if (await isErased(trx, stored)) return;
   if (erasure.isStillDue && !(await erasure.isStillDue(trx, stored.item))) return;
-  const predecessors = await predecessorsOf(trx, stored.item);
   for (const { item } of predecessors) {
     if (!(await findHold(trx, item.id))) continue;
     // The hourly job tries again later.

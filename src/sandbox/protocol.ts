@@ -30,7 +30,7 @@ export interface SandboxJob extends Job {
   /** The size of the items that it names, once they have been found too large for a group. */
   itemBytes?: number;
   /** What has been read of files for it, by `readingKey`. */
-  readings?: Record<string, ReadingRef & { value: Json }>;
+  readings?: Record<string, ReadingRef & { value: Json | undefined }>;
   /** The transcripts of its privileged events, by seed. */
   transcripts?: Record<string, Transcript>;
 }

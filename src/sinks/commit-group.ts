@@ -105,8 +105,9 @@ export async function commitGroup(
   recorder.finish();
   recorder.recordKeys(registry.configured(FOLDER_KEYS), turns);
   for (const { readings = {} } of jobs) {
-    for (const reading of Object.values(readings))
-      writes.add('readings', { ...reading, isNew: writes.hasBody(reading.hash) });
+    for (const { value, ...ref } of Object.values(readings)) {
+      if (value !== undefined) writes.add('readings', { ...ref, value, isNew: writes.hasBody(ref.hash) });
+    }
   }
   await writes.commit(db);
   return [results, writes];

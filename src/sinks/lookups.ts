@@ -84,23 +84,26 @@ export class GroupLookups implements LookupSource {
     const key = keyHash(folder, text);
     const { ids, turn } = await idsWithKey(this.#db, key);
     this.turns.set(key, turn);
-    const items = ids.length ? await loadPage(this.#db, ids) : [];
+    const items = await this.#load(ids, 'items that were found');
     return items.filter(({ deleted, fields }) => !deleted && keyText(names, fields) === text);
   }
 
-  async #relatives(wanted: Parameters<OtherItems['relatives']>[0]): Promise<ItemSummary[]> {
+  async #load(ids: string[], noun: string): Promise<ItemSummary[]> {
     const items: ItemSummary[] = [];
-    for (let pages = 0; items.length < wanted.length; pages++) {
+    for (let pages = 0; items.length < ids.length; pages++) {
       if (pages * MAX_PAGE_BYTES >= MAX_BATCH_BYTES) {
-        throw new Refusal('script_limit', `The children are larger than ${MAX_BATCH_BYTES / 2 ** 20} MB in all.`);
+        throw new Refusal('script_limit', `The ${noun} are larger than ${MAX_BATCH_BYTES / 2 ** 20} MB in all.`);
       }
-      items.push(
-        ...(await loadPage(
-          this.#db,
-          wanted.slice(items.length).map(({ id }) => id),
-        )),
-      );
+      items.push(...(await loadPage(this.#db, ids.slice(items.length))));
     }
+    return items;
+  }
+
+  async #relatives(wanted: Parameters<OtherItems['relatives']>[0]): Promise<ItemSummary[]> {
+    const items = await this.#load(
+      wanted.map(({ id }) => id),
+      'children',
+    );
     // One that has moved on is shown as it was, so that "Approved" never comes with fields that were edited since.
     for (const [index, told] of wanted.entries()) {
       const item = items[index]!;

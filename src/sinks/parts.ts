@@ -17,7 +17,7 @@ export interface CommitParts {
   sealer: Sealer;
   sandbox: Sandbox;
   processes: ScriptProcessPool;
-  reader: { read(ref: ReadingRef, bytesOf: (hash: string) => Promise<Buffer>): Promise<Json> };
+  reader: { read(ref: ReadingRef, bytesOf: (hash: string) => Promise<Buffer>): Promise<Json | undefined> };
   log: Log;
   domain: string;
   limits: Limits;

@@ -109,6 +109,40 @@ describe('children', () => {
     expect((await site.admin.trail(id)).at(-1)).toMatchObject({ event: 'onChild', result: 'applied' });
   });
 
+  test('are not acted on by a retry once they have moved on', async () => {
+    const row = { event: 'onChild', state: 'Waiting', condition: "child.state === 'Good'", newState: 'Done' };
+    const { id, ids } = await family([1], { ...row, action: "lookup('mended', {})" });
+    await batch(move(ids[0], 'Good'), move(ids[0], 'Open'));
+    await site.settle();
+    await site.admin.ok('PUT', '/api/lists/mended', { rows: [] });
+    await site.admin.ok('POST', `/api/incidents/${(await incidentsOf(id))[0].id}/retry`);
+    expect((await settled(id)).state).toBe('Waiting');
+  });
+
+  test('are erased with their parent, though both have moved', async () => {
+    const elsewhere = await site.folder();
+    const leave = { ...manual('Leave', 'Gone'), action: `moveTo('${elsewhere}')` };
+    const below = await site.folder({ rows: [{ event: 'onCreate', newState: 'Open' }, leave] });
+    const above = await site.folder({
+      rows: [{ event: 'onCreate', newState: 'Open', action: `spawn('${below}', { subject: 'Part' })` }, leave],
+    });
+    const { id, children } = await site.admin.submit(above, { subject: 'Top' });
+    await batch(move(children[0].id, 'Leave'), move(id, 'Leave'));
+    const moved = async () => (await site.admin.get(`/api/items?folder=${elsewhere}`)).items;
+    const top = (await moved()).find(({ subject }) => subject === 'Top');
+    await site.admin.ok('POST', `/api/items/${top.id}/erase`, { reason: 'Asked' });
+    expect(await moved()).toEqual([]);
+  });
+
+  test('bar whoever edited the sibling that they were made from', async () => {
+    const [ed, max] = [await site.user({ roles: ['admin'] }), await site.user()];
+    const approvals = await site.folder(approvalTable(`{ to: ['${ed.email}', '${max.email}'], policy: 'any' }`));
+    const action = `spawn('${approvals}', { fields: child.fields })`;
+    const { id, ids } = await family([1], { event: 'onChild', state: 'Waiting', action });
+    await ed.move(ids[0], 'Good', { fields: { n: 50 } });
+    expect((await site.admin.item((await settled(id)).children[1].id)).request.pending).toEqual([max.email]);
+  });
+
   test('cannot keep each other going for ever', async () => {
     const flip = (event: string) => [
       { event, state: 'A', newState: 'B' },
@@ -365,12 +399,39 @@ describe('a task', () => {
     expect(await backtest(folder, table)).toMatchObject({ same: 1 });
   });
 
+  test('that is an approval bars earlier editors, and cannot change what another has approved', async () => {
+    const [ed, ida, joe] = [await site.user({ roles: ['admin'] }), await site.user(), await site.user()];
+    const to = JSON.stringify([ed.email, ida.email, joe.email]);
+    const { id } = await site.admin.submit(await site.folder(approvalTable(`{ to: ${to}, fields: ['amount'] }`)));
+    expect((await ed.edit(id, { fields: { amount: 100 } })).request.pending).not.toContain(ed.email);
+    const approve = async (who, amount: number) => {
+      const body = { choice: 'approve', fields: { amount }, request: (await who.item(id)).request.id };
+      return (await who.call('POST', `/api/items/${id}/answers`, body)).status;
+    };
+    expect([await approve(ida, 90), await approve(joe, 10_000), await approve(joe, 90)]).toEqual([200, 409, 200]);
+  });
+
+  test('moves a timer whose date it sets, though no row takes the answer', async () => {
+    const [ida, joe] = [await site.user(), await site.user()];
+    const action = `ask({ to: ['${ida.email}', '${joe.email}'], choices: ['done'], fields: ['due'] })`;
+    const late = { event: 'onTimer', state: 'Open', at: 'item.fields.due', newState: 'Late' };
+    const folder = await site.folder({ rows: [{ event: 'onCreate', newState: 'Open', action }, late] });
+    const { id } = await site.admin.submit(folder, { fields: { due: '2098-01-01T00:00:00Z' } });
+    const { timers } = await ida.answer(id, 'done', { fields: { due: '2099-01-01T00:00:00Z' } });
+    expect(JSON.stringify(timers)).toContain('2099-01-01');
+  });
+
   test.each([
     ["ask({ to: 'a@example.com', fields: ['amount'] })", 'it may set amount'],
+    ["KEYED.push('amount'); ask({ to: 'a@example.com', fields: KEYED })", 'it may set any field'],
     ["const task = { to: 'a@example.com', fields: ['note'] }; ask(task)", 'it may set any field'],
   ])('counts as an edit in the proof of a rule: %s', async (action, message) => {
     const rules = [{ state: 'Approved', frozen: true, covers: ['amount'] }];
-    const table = { ...approvalTable(undefined, { event: 'onEnter', state: 'Approved', action }), rules };
+    const table = {
+      ...approvalTable(undefined, { event: 'onEnter', state: 'Approved', action }),
+      rules,
+      script: "const KEYED = ['note']",
+    };
     expect((await site.admin.call('PUT', '/api/workflows/frozen', table)).body.detail).toContain(message);
   });
 });

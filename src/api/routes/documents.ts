@@ -103,7 +103,7 @@ export const documentRoutes = (parts: DocumentRouteParts): Route[] => [
         const { value } = (await findReading(db, ref)) ?? {
           value: await reader.read(ref, (hash) => readBody(db, hash)),
         };
-        return Buffer.from(JSON.stringify(value));
+        return Buffer.from(JSON.stringify(value ?? null));
       };
       return { body: { invoice: JSON.parse((await office.cache.get(readingKey(ref), read)).toString()) as unknown } };
     },

@@ -1,6 +1,6 @@
 import type { AnswerEvent, OutcomeEvent } from '../../model/event.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
-import { sameChoice, type Answer, type Request } from '../../model/request.ts';
+import { isCovered, isOnlyTask, sameChoice, type Answer, type Request } from '../../model/request.ts';
 import { mergePatch, own, type Json, type JsonObject } from '../../model/json.ts';
 import { pointerStep, suggest } from '../../model/schema.ts';
 import type { Row } from '../../model/table.ts';
@@ -35,6 +35,7 @@ export async function receive(ctx: EventContext, received: Received, changed: st
   if (row) return rows.fire(row);
   if (changed.length) {
     checkFields(ctx, table);
+    await rows.setAtTimers(item.state);
     recordEditor(ctx, { changed });
     recordChanges(ctx);
   }
@@ -73,7 +74,16 @@ function fillIn(ctx: EventContext, request: Request, choice: string, fields: Jso
   if (!fields) return [];
   ctx.item.fields = mergePatch(ctx.item.fields, fields);
   ctx.entry.details.filled = Object.keys(fields);
-  return checkOwnChanges(ctx);
+  const changed = checkOwnChanges(ctx);
+  const agreed =
+    request.answers.length && !isOnlyTask(request.terms)
+      ? changed.filter((name) => isCovered(request.terms, name))
+      : [];
+  if (agreed.length) {
+    const fault = `Others have answered about the present ${agreed.join(', ')}, so this answer cannot change that.`;
+    throw new Refusal('conflict', `${fault} Edit the item, which asks them again.`);
+  }
+  return changed;
 }
 
 /** Counts an answer that has passed every check, by mail or by the API, and raises onReceive. */

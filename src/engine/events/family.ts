@@ -1,6 +1,6 @@
 // How a parent and its children hear of each other's changes of state.
 import type { FamilyEvent } from '../../model/event.ts';
-import { asRelative, parentOf, type ItemSummary } from '../../model/item.ts';
+import { asRelative, isStillAs, parentOf, type ItemSummary } from '../../model/item.ts';
 import { CHILD_LIMITS } from '../../model/limits.ts';
 import { Refusal, type Problem } from '../../model/problem.ts';
 import type { EventContext } from '../context.ts';
@@ -29,10 +29,19 @@ function noteRelative({ item, entry }: EventContext, { type, relative }: FamilyE
   );
 }
 
+/** A retry comes late, and must not act on an approval that has been withdrawn since. */
+function isSuperseded({ item, input }: EventContext, { type, relative }: FamilyEvent): boolean {
+  if (type === 'child')
+    return item.children!.some(({ id, version }) => id === relative.id && version > relative.version);
+  return !isStillAs(input.others.relatives([{ id: relative.id }])[0]!, relative);
+}
+
 export async function hearOfRelative(ctx: EventContext, event: FamilyEvent): Promise<void> {
   const { item } = ctx;
   const { type, relative, isEcho, again = item.enteredAt } = event;
   if (again !== item.enteredAt) return ctx.ignore('The item has moved on since this failed.');
+  if (event.again !== undefined && isSuperseded(ctx, event))
+    return ctx.ignore(`Its ${type} has moved on since this failed.`);
   noteRelative(ctx, event);
   const { state } = item;
   await fireFirstRow(ctx, type === 'child' ? 'onChild' : 'onParent', { about: { [type]: relative } });

@@ -10,19 +10,21 @@ function noteResult({ entry }: EventContext, { result, callId, bodyHash }: Resul
 }
 
 const MAX_QUOTED = 300;
+const MOVED_ON = 'The item has left the state in which it made the call.';
 
 /** Raises onResult. The item stays as it is if it has left the state in which it called. */
 export async function hearOfResult(ctx: EventContext, event: ResultEvent): Promise<void> {
   const { item } = ctx;
   const { result, callId } = event;
   noteResult(ctx, event);
-  if (item.deleted || item.enteredAt !== event.enteredAt) {
-    ctx.entry.details.reason = 'The item has left the state in which it made the call.';
-  } else if (await fireFirstRow(ctx, 'onResult', { about: { result } })) return;
+  const hasMovedOn = item.deleted || item.enteredAt !== event.enteredAt;
+  if (hasMovedOn) ctx.entry.details.reason = MOVED_ON;
+  else if (await fireFirstRow(ctx, 'onResult', { about: { result } })) return;
   if (result.ok) return;
   const said =
     result.body === null ? '' : ` It said: ${JSON.stringify(result.body).slice(0, MAX_QUOTED).toWellFormed()}`;
-  const detail = `The call to "${result.connection}" failed: ${result.error}${said}`;
+  const caution = hasMovedOn ? `${MOVED_ON} Retry only if the call is still wanted. ` : '';
+  const detail = `${caution}The call to "${result.connection}" failed: ${result.error}${said}`;
   const about = { kind: 'call', cause: deliveryCause(callId), itemId: item.id, folder: item.folder } as const;
   ctx.incidents.push({ ...about, detail, remedy: { outboxId: callId } });
 }

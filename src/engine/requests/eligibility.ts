@@ -5,6 +5,7 @@ import { senderOf, type ItemSummary } from '../../model/item.ts';
 import {
   holdersOf,
   isCovered,
+  isOnlyTask,
   peopleOf,
   type Reassignment,
   type Request,
@@ -24,7 +25,7 @@ interface ItemContext {
 /** The `personKey` of everyone who may not answer: those excepted, and whoever made or changed what is asked about. */
 export function barredPeople({ item, input: { people } }: ItemContext, terms: Terms): Set<string> {
   // Whoever has filled in a task may be asked to fill it in again.
-  const bars = (name: string) => isCovered(terms, name) && !terms.fields?.includes(name);
+  const bars = (name: string) => isCovered(terms, name) && !(isOnlyTask(terms) && terms.fields?.includes(name));
   const editors = Object.entries(item.editors).flatMap(([editor, names]) => (names.some(bars) ? editor : []));
   const inherited = item.barred ? [...item.barred.proven, ...item.barred.claimed] : [];
   const onBehalf = [item.origin?.sender ?? null, ...((isCovered(terms, 'attachments') && item.filesSentBy) || [])];

@@ -44,13 +44,48 @@ function optionsOf(script: Script, ask: Identifier): Map<string, AnyNode> | unde
   return options;
 }
 
-/** For a name of the common script, the value that it is declared with. */
-function constantBehind(node: AnyNode, script: Script, common: MaybeScript): AnyNode | null | undefined {
-  if (node.type !== 'Identifier') return node;
-  const isCommon = script === common ? common.declared.get(node.name)?.includes(node) : script.free.has(node);
-  return common?.program.body
-    .flatMap((one) => (isCommon && one.type === 'VariableDeclaration' && one.kind === 'const' ? one.declarations : []))
-    .find(({ id }) => id.type === 'Identifier' && id.name === node.name)?.init;
+const READ_ONLY_KEYS = ['length', 'at', 'concat', 'includes', 'indexOf', 'join', 'slice', 'toReversed', 'toSorted'];
+/** These hand the list itself to their function, as its third argument. */
+const VISITING_KEYS = ['every', 'filter', 'find', 'flatMap', 'forEach', 'map', 'some'];
+
+function leavesListAlone(script: Script, use: Identifier): boolean {
+  const around = script.parentOf(use);
+  const outer = script.parentOf(around);
+  if (around.type === 'SpreadElement' || around.type === 'ForOfStatement') return true;
+  if (around.type === 'VariableDeclarator') return around.id === use;
+  if (around.type === 'Property') {
+    const call = script.parentOf(outer);
+    return (
+      call.type === 'CallExpression' &&
+      call.callee.type === 'Identifier' &&
+      call.callee.name === 'ask' &&
+      script.free.has(call.callee)
+    );
+  }
+  if (around.type !== 'MemberExpression' || around.object !== use) return false;
+  if (outer.type === 'AssignmentExpression' ? outer.left === around : outer.type === 'UpdateExpression') return false;
+  const key = keyOf(around.property, around.computed) ?? '';
+  const visitor = outer.type === 'CallExpression' && VISITING_KEYS.includes(key) ? outer.arguments[0] : undefined;
+  if (visitor?.type !== 'ArrowFunctionExpression') return READ_ONLY_KEYS.includes(key);
+  return visitor.params.length < 3 && visitor.params.every(({ type }) => type !== 'RestElement');
+}
+
+/** The values of the common script's constants. A list is left out if any script might change what it holds. */
+function constantsOf({ common, rows }: TableScripts): Map<string, AnyNode> {
+  const constants = new Map<string, AnyNode>();
+  if (!common) return constants;
+  const scripts = [...rows.values()].flatMap((row) => Object.values(row).flatMap((script) => script ?? []));
+  const isLeftAlone = (name: string) =>
+    common.declared.get(name)?.every((use) => leavesListAlone(common, use)) &&
+    scripts.every((script) => [...script.free].every((use) => use.name !== name || leavesListAlone(script, use)));
+  for (const statement of common.program.body) {
+    if (statement.type !== 'VariableDeclaration' || statement.kind !== 'const') continue;
+    for (const { id, init } of statement.declarations) {
+      if (id.type !== 'Identifier' || !init) continue;
+      if (init.type !== 'ArrayExpression' || isLeftAlone(id.name)) constants.set(id.name, init);
+    }
+  }
+  return constants;
 }
 
 function textsIn(list: AnyNode | null | undefined): string[] | undefined {
@@ -59,20 +94,25 @@ function textsIn(list: AnyNode | null | undefined): string[] | undefined {
   return texts.length === list.elements.length ? texts : undefined;
 }
 
-function readAsk(script: Script, ask: Identifier, common: MaybeScript): Ask {
+function readAsk(script: Script, ask: Identifier, common: MaybeScript, constants: Map<string, AnyNode>): Ask {
   const options = optionsOf(script, ask);
   if (!options) return UNKNOWN_ASK;
+  function valueOf(node: AnyNode): AnyNode | undefined {
+    if (node.type !== 'Identifier') return node;
+    const isCommon = script === common ? common.declared.get(node.name)?.includes(node) : script.free.has(node);
+    return isCommon ? constants.get(node.name) : undefined;
+  }
   const [self, choices] = [options.get('self'), options.get('choices')];
   const [covers, fields] = [options.get('covers'), options.get('fields')];
-  const covered = covers && constantBehind(covers, script, common);
+  const covered = covers && valueOf(covers);
   const people = ['to', 'groups', 'policy'].flatMap((name) => options.get(name) ?? []);
   const uses = [...script.free, ...[...script.declared.values()].flat()];
   return {
     covers: covered?.type === 'Literal' ? [String(covered.value)] : textsIn(covered),
-    fields: fields ? textsIn(constantBehind(fields, script, common)) : [],
+    fields: fields ? textsIn(valueOf(fields)) : [],
     who: { script, uses: uses.filter((use) => people.some(({ start, end }) => start <= use.start && use.end <= end)) },
     self: self !== undefined && !(self.type === 'Literal' && self.value === false),
-    choices: choices ? textsIn(constantBehind(choices, script, common)) : DEFAULT_CHOICES,
+    choices: choices ? textsIn(valueOf(choices)) : DEFAULT_CHOICES,
   };
 }
 
@@ -130,6 +170,7 @@ function statementAround(script: Script, node: AnyNode): AnyNode {
 /** What the actions of a table may do, with all that they call in the common script. No script is run. */
 export class ScriptAnalysis {
   readonly #common: MaybeScript;
+  readonly #constants: Map<string, AnyNode>;
   readonly #names: TableNames;
   readonly #fixed = new Map<string, Piece[]>();
   readonly #actions = new Map<Row, ScriptBehaviour>();
@@ -137,6 +178,7 @@ export class ScriptAnalysis {
 
   constructor({ common, rows }: TableScripts, fields: JsonObject | undefined) {
     this.#common = common;
+    this.#constants = constantsOf({ common, rows });
     this.#names = { simple: simpleFieldsOf(fields), isTaken: (name) => common?.declared.has(name) ?? false };
     const always = this.#follow(common ? this.#sortCommon(common) : this.#piecesOf(common));
     const expressions = [...rows.values()].flatMap(({ condition, at }) => [condition, at]);
@@ -182,7 +224,7 @@ export class ScriptAnalysis {
     const { name } = use;
     if (this.#common?.declared.has(name)) return this.#fixed.has(name) ? { uses: name } : { shares: true };
     if (name === 'item') return { writes: writesThrough(script, use, this.#names), reads: readsThrough(script, use) };
-    if (name === 'ask') return { asks: [readAsk(script, use, this.#common)] };
+    if (name === 'ask') return { asks: [readAsk(script, use, this.#common, this.#constants)] };
     if (name === 'store') return { raises: !['get', 'list'].includes(chainFrom(script, use).keys[0]?.[0] ?? '') };
     return DYNAMIC_ACCESS.includes(name) ? UNKNOWN : { removes: name === 'remove' || name === 'moveTo' };
   }

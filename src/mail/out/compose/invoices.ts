@@ -25,7 +25,7 @@ async function invoiceIn({ db, reader }: InvoiceDeps, file: Attachment): Promise
     : isOfKind('xml')(file)
       ? await reader.read(ref, (hash) => readBody(db, hash))
       : null;
-  return invoice as Invoice | null;
+  return (invoice ?? null) as Invoice | null;
 }
 
 const given = (values: Record<string, Json>) =>
