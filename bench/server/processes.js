@@ -39,6 +39,23 @@ async function fill({ call }) {
   await until(async () => (await call('GET', '/api/nodes')).backlogs.every(({ due }) => due === 0), 500);
 }
 
+/** Events with and without `find` alternate, since the database is still busy with what was just stored. */
+const find = () =>
+  withBuckslip({}, async (server) => {
+    const action = 'if (!item.fields.filler) item.fields.seen = find({ number: item.fields.number }).length';
+    await server.folder('work', onCreate(action, { keys: [['number']] }));
+    await fill(server);
+    const [without, within] = [[], []];
+    for (let n = 0; n < 4000; n++) {
+      const fields = { number: (n * 7919) % ITEMS, filler: n % 2 === 0 };
+      const start = performance.now();
+      await server.call('POST', '/api/folders/work/items', { fields });
+      (fields.filler ? without : within).push(performance.now() - start);
+    }
+    const median = (all) => all.toSorted((a, b) => a - b)[all.length / 2];
+    return { 'ms without find': median(without), 'ms with find': median(within) };
+  });
+
 const invoice = readFileSync('workflows/setup/invoice.xml', 'utf8').replace(
   /<cac:InvoiceLine>[^]*<\/cac:InvoiceLine>/,
   (two) => two.repeat(500),
@@ -67,7 +84,8 @@ const family = (count) => () =>
       const start = performance.now();
       const { id, children } = await call('POST', '/api/folders/work/items', {});
       async function loop() {
-        for (let child; (child = children.shift());) await call('POST', `/api/items/${child.id}/transitions`, { state: 'Done' });
+        for (let child; (child = children.shift());)
+          await call('POST', `/api/items/${child.id}/transitions`, { state: 'Done' });
       }
       await Promise.all(times(16, loop));
       await until(async () => (await call('GET', `/api/items/${id}`)).state === 'Done', 20);
@@ -86,13 +104,7 @@ export const processes = {
     numbered,
     matrix,
   ),
-  find: alone(
-    onCreate('if (!item.fields.filler) item.fields.seen = find({ number: item.fields.number }).length', {
-      keys: [['number']],
-    }),
-    numbered,
-    fill,
-  ),
+  find,
   'large-invoice': alone(
     onCreate('item.fields.lines = item.attachments[0].invoice.lines.length', { read: ['invoice'] }),
     (n) => ({

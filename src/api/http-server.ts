@@ -1,6 +1,7 @@
-import { createServer, type Server } from 'node:http';
+import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { Socket } from 'node:net';
+import type { Express } from 'express';
 import type { Pems } from '../operations/certificate.ts';
 
 /** How long requests under way get to finish when the server stops. */
@@ -15,8 +16,12 @@ const MAX_CONNECTIONS = 10_000;
 const KEEP_ALIVE_MS = 75_000;
 
 export function createHttpServer(pems?: Pems) {
-  const secure = pems && createSecureServer(pems);
-  const server: Server = secure ?? createServer();
+  // express sets the prototype of each request and response, which is slow unless they were made with it.
+  class Request extends IncomingMessage {}
+  class Response extends ServerResponse<Request> {}
+  const classes = { IncomingMessage: Request, ServerResponse: Response as typeof ServerResponse };
+  const secure = pems && createSecureServer({ ...classes, ...pems });
+  const server: Server = secure ?? createServer(classes);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.maxConnections = MAX_CONNECTIONS;
   const sockets = new Set<Socket>();
@@ -30,6 +35,11 @@ export function createHttpServer(pems?: Pems) {
   }
   return {
     server,
+    serve(app: Express): void {
+      app.request = Object.setPrototypeOf(Request.prototype, app.request) as Express['request'];
+      app.response = Object.setPrototypeOf(Response.prototype, app.response) as Express['response'];
+      server.on('request', app);
+    },
     useCertificate: (renewed: Pems) => secure?.setSecureContext(renewed),
     /** Takes no more requests, and resolves once those under way are answered or have had their time. */
     async close(): Promise<void> {

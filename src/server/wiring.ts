@@ -129,7 +129,7 @@ export async function wire(settings: ServerSettings, given: WiringParts) {
   };
   const routes = createRoutes(services);
   const api = createApp(services, routes);
-  http.server.on('request', api);
+  http.serve(api);
   const hostedApi = hosted(api, routes, url, limits.jsonDepth);
 
   const alerts = { to: settings.alertEmail, sender: `postmaster@${domain}`, url };
