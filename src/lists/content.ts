@@ -185,7 +185,9 @@ function* overlapFaults(content: GivenRows, ranges: Range[]): Generator<Fault> {
       const theirs = content
         .placeOf(other.row, ranges[along]!.to)
         .name.replace(/^In (row \d+).*|^Cell/, (_, row?: string) => row ?? 'cell');
-      const fix = 'end one where the other begins, or have an administrator allow overlaps';
+      const fix =
+        'end one where the other begins, move any column that tells them apart to the left of the ranges, ' +
+        'or have an administrator allow overlaps';
       yield [box.row, ranges[along]!.from, `begins a range that overlaps the one which ends in ${theirs}; ${fix}`];
     }
   }
