@@ -10,13 +10,21 @@ const PREFIXES = /^(?:\s*\p{L}{1,3}\s*:)+/u;
 /** Some mail programs count the replies, as in "Re[2]:". */
 const REPLY_COUNT = /(?<=\bre)(?:\[\d+\]|\(\d+\)|\^?\d+)(?=:)/g;
 
+const SPACES = /[\s\p{C}]+/gu;
+const WORDS = /[^\s\p{C}]+/gu;
+
 const normalized = (subject: string) => subject.normalize('NFKC').toLowerCase().replace(REPLY_COUNT, '');
 
 /** The text without `part`, or null if it is not there. Spaces are ignored, since mail programs fold subjects. */
 function without(text: string, part: string): string | null {
-  const characters = Array.from(part.replace(/[\s\p{C}]/gu, ''), (character) => RegExp.escape(character));
-  const pattern = new RegExp(characters.join(String.raw`[\s\p{C}]*`), 'u');
-  return characters.length > 0 && pattern.test(text) ? text.replace(pattern, ' ') : null;
+  const wanted = part.replace(SPACES, '');
+  const start = wanted ? text.replace(SPACES, '').indexOf(wanted) : -1;
+  if (start < 0) return null;
+  // Where each code unit that is left stands in the text. A pattern made from `part` would take 2 ms to compile.
+  const places = [...text.matchAll(WORDS)].flatMap(({ 0: { length }, index }) =>
+    Array.from({ length }, (_, n) => index + n),
+  );
+  return `${text.slice(0, places[start])} ${text.slice(places[start + wanted.length - 1]! + 1)}`;
 }
 
 /** What a subject adds to the request's, or null if it is another. "RE:" may replace "PO:", and tags come and go. */
