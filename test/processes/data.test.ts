@@ -309,3 +309,11 @@ test('a download has every match that the caller may read, and text stays text',
   expect([rows.length, rows[1]]).toEqual([1003, ['=1001', '-1001', '007']]);
   expect((await download('format=csv&columns=subjekt')).body.detail).toContain('did you mean "subject"');
 });
+
+test('find gives every match, though they are larger in all than one page', async () => {
+  const action = 'if (!item.fields.padding) item.fields.found = find({ number: 1 }).length';
+  const folder = await site.folder({ keys: [['number']], rows: [{ event: 'onCreate', newState: 'Open', action }] });
+  for (let n = 0; n < 45; n++)
+    await site.admin.submit(folder, { subject: `${n}`, fields: { number: 1, padding: 'x'.repeat(200_000) } });
+  expect((await site.admin.submit(folder, { fields: { number: 1 } })).fields.found).toBe(45);
+});

@@ -119,6 +119,29 @@ describe('children', () => {
     expect((await settled(id)).state).toBe('Waiting');
   });
 
+  test('do not act, on a retry, on a state that their parent has left', async () => {
+    const follow = { event: 'onParent', state: 'Open', condition: "parent.state === 'Yes'", newState: 'Paid' };
+    const below = await site.folder({
+      rows: [
+        { event: 'onCreate', newState: 'Open' },
+        { ...follow, action: "lookup('restored', {})" },
+      ],
+    });
+    const above = await site.folder({
+      rows: [
+        { event: 'onCreate', newState: 'Open', action: `spawn('${below}')` },
+        manual('Yes', 'Yes'),
+        manual('No', 'No'),
+      ],
+    });
+    const { id, children } = await site.admin.submit(above);
+    await batch(move(id, 'Yes'), move(id, 'No'));
+    await site.settle();
+    await site.admin.ok('PUT', '/api/lists/restored', { rows: [] });
+    await site.admin.ok('POST', `/api/incidents/${(await incidentsOf(children[0].id))[0].id}/retry`);
+    expect((await settled(children[0].id)).state).toBe('Open');
+  });
+
   test('are erased with their parent, though both have moved', async () => {
     const elsewhere = await site.folder();
     const leave = { ...manual('Leave', 'Gone'), action: `moveTo('${elsewhere}')` };
@@ -297,6 +320,19 @@ describe('a call', () => {
       result: 'recorded',
       callResult: { ok: true },
     });
+  });
+
+  test('that fails after the item has moved on says so in its incident', async () => {
+    const held = Promise.withResolvers<any>();
+    service.answer = (_, response) => held.resolve(response);
+    const id = await post(await connect());
+    const response = await held.promise;
+    await site.admin.move(id, 'Cancel');
+    response.writeHead(400).end();
+    await site.settle();
+    expect(await incidentsOf(id)).toMatchObject([
+      { detail: expect.stringContaining('Retry only if the call is still wanted') },
+    ]);
   });
 
   test('that is answered without end is cut off', async () => {

@@ -93,6 +93,29 @@ test('of two copies of an e-invoice one is flagged, and the other is approved by
   expect(ledger.calls.map(({ body }) => JSON.parse(body).amount)).toEqual([880.6]);
 });
 
+describe('an invoice that is keyed', () => {
+  const attachments = [{ filename: 'invoice.xml', base64: readFileSync('workflows/setup/invoice.xml', 'base64') }];
+  async function keyed(sender, number: string) {
+    const { id, fields } = await sender.submit('payables', { attachments });
+    fields.lines[1].centre = '0420';
+    return company.people.carl.answer(id, 'done', { fields: { ...fields, number } });
+  }
+
+  test('goes to finance if its approver sent it in', async () => {
+    const { site, people } = company;
+    const { children } = await keyed(people.max, 'OWN-1');
+    const { pending } = (await site.admin.item(children[0].id)).request;
+    expect([pending.includes(people.fay.email), pending.includes(people.max.email)]).toEqual([true, false]);
+  });
+
+  test('is flagged if it has more copies than find() gives', async () => {
+    const { site, people } = company;
+    const copy = { op: 'create', folder: 'payables', fields: { vat: 'DE123456789', number: 'LOOP-1' } };
+    await site.admin.ok('POST', '/api/batch', { atomic: true, operations: Array.from({ length: 100 }, () => copy) });
+    expect((await keyed(people.ann, 'LOOP-1')).fields.flags).toEqual([expect.stringContaining('too often')]);
+  });
+});
+
 test("a joiner's tasks reach three inboxes, and cancelling reaches those that are open", async () => {
   const { site, people } = company;
   const { id, children } = await people.hana.submit('joiner', { fields: { name: 'Jo', start: '2099-04-01' } });
